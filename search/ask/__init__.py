@@ -1,0 +1,1 @@
+"""A model's investigation, with checked citations."""

@@ -1,0 +1,1 @@
+"""What matches: the programs that search, behind one small interface."""

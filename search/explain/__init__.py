@@ -1,0 +1,1 @@
+"""Why a target was missed, and how profiles differ."""

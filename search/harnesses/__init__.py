@@ -1,0 +1,1 @@
+"""One folder a harness: its arguments, its wording and its log reader."""

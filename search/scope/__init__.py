@@ -1,0 +1,1 @@
+"""Which files: allowed roots, walking, ignore rules, text and archives."""

@@ -1,0 +1,1 @@
+"""Ranks files by keywords and by meaning."""

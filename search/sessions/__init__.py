@@ -1,0 +1,1 @@
+"""Agents' logs: discovery, findings and coverage."""

@@ -1,0 +1,137 @@
+"""The user's settings file, and the folders where grepglass keeps its own files."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+
+FORMAT_VERSION = 1
+_APP = "grepglass"
+_TYPE_NAMES = {str: "text", int: "a whole number", bool: "true or false", dict: "a table"}
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    """An OpenAI-compatible endpoint. Its key stays in the environment."""
+
+    name: str
+    base_url: str
+    model: str | None = None
+    api_key_env: str | None = None
+    reasoning_effort: str | None = None
+    timeout: int = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    theme: str | None = None
+    embedding_model: str | None = None
+    default_provider: str | None = None
+    providers: Mapping[str, Provider] = field(default_factory=dict)
+
+
+def config_folder() -> Path:
+    return platformdirs.user_config_path(_APP)
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path(_APP)
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path(_APP)
+
+
+def settings_file() -> Path:
+    return config_folder() / "settings.toml"
+
+
+def load_settings() -> Settings:
+    """Read the settings file. With none, every setting has its default."""
+    path = settings_file()
+    if not os.path.exists(path):
+        return Settings()
+    table = read_toml(path, ErrorKind.SETTINGS, FORMAT_VERSION)
+    try:
+        names = dict.fromkeys(("theme", "embedding_model", "default_provider"), str)
+        check_keys(table, names | {"providers": dict})
+        providers = table.pop("providers", {})
+        check_keys(providers, dict.fromkeys(providers, dict), "providers.")
+        return Settings(**table, providers={n: _provider(n, t) for n, t in providers.items()})
+    except ValueError as problem:
+        raise GrepglassError(ErrorKind.SETTINGS, f"{path}: {problem}") from None
+
+
+def save_setting(name: str, value: str) -> None:
+    """Change one setting, keeping the user's comments. A damaged file is left as it is."""
+    import tomlkit
+
+    load_settings()
+    path = settings_file()
+    try:
+        document = tomlkit.parse(_decoded(path) if path.exists() else "")
+        document.setdefault("version", FORMAT_VERSION)
+        document[name] = value
+        write_atomically(path, tomlkit.dumps(document))
+    except OSError as error:
+        message = f"{path}: could not save the setting: {error.strerror}"
+        raise GrepglassError(ErrorKind.SETTINGS, message) from None
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Replace `path` whole or not at all, so that a full disk loses nothing."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="")
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_toml(path: Path, kind: ErrorKind, newest_version: int) -> dict[str, Any]:
+    """Read one of our versioned TOML formats, less its `version` key, which defaults to 1."""
+    try:
+        table = tomllib.loads(_decoded(path))
+    except OSError as error:
+        raise GrepglassError(kind, f"{path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise GrepglassError(kind, f"{path}: not valid TOML: {error}") from None
+    version = table.pop("version", 1)
+    if type(version) is not int or not 1 <= version <= newest_version:
+        message = f"{path}: version is {version!r}; this grepglass reads up to {newest_version}"
+        raise GrepglassError(kind, message)
+    return table
+
+
+def check_keys(table: Mapping[str, Any], known: Mapping[str, type], prefix: str = "") -> None:
+    """Raise a `ValueError` that names the first unknown or mistyped key."""
+    for key, value in table.items():
+        if key not in known:
+            raise ValueError(f"unknown key '{prefix}{key}'; the keys are {', '.join(known)}")
+        if type(value) is not known[key]:
+            wanted = _TYPE_NAMES.get(known[key], "a list")
+            raise ValueError(f"'{prefix}{key}' must be {wanted}, not {value!r}")
+
+
+def _provider(name: str, table: dict[str, Any]) -> Provider:
+    texts = dict.fromkeys(("base_url", "model", "api_key_env", "reasoning_effort"), str)
+    check_keys(table, texts | {"timeout": int}, f"providers.{name}.")
+    if "base_url" not in table:
+        raise ValueError(f"'providers.{name}' needs a base_url")
+    return Provider(name, **table)
+
+
+def _decoded(path: Path) -> str:
+    # Windows editors add a byte order mark, or save as UTF-16.
+    data = path.read_bytes()
+    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")

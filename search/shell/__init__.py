@@ -1,0 +1,1 @@
+"""Parses and replays command lines, without a shell."""

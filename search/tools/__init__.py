@@ -1,0 +1,1 @@
+"""The pipeline that every call takes, and the default profile's tools."""

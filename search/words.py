@@ -1,0 +1,54 @@
+"""How numbers, sizes and untrusted text are written for people."""
+
+import re
+
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+_CONTROL_PICTURES = 0x2400
+_AGES = (("y", 365 * 86400), ("d", 86400), ("h", 3600), ("m", 60))
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    """`1 file`, `2,500 files`."""
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def size_text(size: int) -> str:
+    """`512 B`, `1.5 KB`, `132 KB`; a KB is 1,024 bytes."""
+    amount = float(size)
+    for unit in ("B", "KB", "MB"):
+        if amount < 1024:
+            break
+        amount /= 1024
+    else:
+        unit = "GB"
+    return f"{amount:.{1 if amount < 10 and unit != 'B' else 0}f} {unit}"
+
+
+def age_text(seconds: float) -> str:
+    """`40s`, `5m`, `3d`: the largest unit that fits."""
+    for unit, length in _AGES:
+        if seconds >= length:
+            return f"{int(seconds // length)}{unit}"
+    return f"{max(0, int(seconds))}s"
+
+
+def printable(text: str) -> str:
+    """Swap each character that a terminal would obey for one that it draws.
+
+    Tabs and newlines stay. One character becomes one, so offsets into the text still hold.
+    """
+    return _UNPRINTABLE.sub(_picture, text)
+
+
+def one_line(text: str) -> str:
+    """`printable`, for a name or query that must not break its row."""
+    return printable(text).replace("\n", "␊").replace("\t", "␉")
+
+
+def _picture(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    if code < 0x20:
+        return chr(_CONTROL_PICTURES + code)
+    return "␡" if code == 0x7F else "\ufffd"

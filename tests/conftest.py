@@ -1,0 +1,54 @@
+"""Keeps every test away from the user's own home, settings and terminal."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.trees import write_tree
+
+# Textual reads some of these when it is imported, so a fixture would be too late.
+for name in ("NO_COLOR", "TEXTUAL_THEME", "ALLOWED_ROOTS", "RIPGREP_CONFIG_PATH"):
+    os.environ.pop(name, None)
+
+MODEL_CACHE = Path(__file__).parent.parent / ".pytest_cache" / "models"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "ripgrep: needs ripgrep on PATH")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("ripgrep") and not shutil.which("rg"):
+        pytest.skip("ripgrep is not on PATH")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """An empty home folder. Only the downloaded embedding model is shared between tests."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HOME", str(folder))
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "GIT_CONFIG", "MIMOCODE_")) or name.endswith("_HOME"):
+            monkeypatch.delenv(name)
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
+    monkeypatch.setenv("FASTEMBED_CACHE_PATH", str(MODEL_CACHE))
+    return folder
+
+
+@pytest.fixture
+def tree(tmp_path):
+    """Call with `{name: body}`, and `git=True` for a repository; gives the root."""
+    return lambda files, git=False: write_tree(tmp_path / "project", files, git=git)

@@ -1,0 +1,1 @@
+"""One pane a job; each owns its state."""
