@@ -6,6 +6,7 @@ _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _CONTROL_PICTURES = 0x2400
+_SIZE_UNITS = ("B", "KB", "MB", "GB")
 _AGES = (("y", 365 * 86400), ("d", 86400), ("h", 3600), ("m", 60))
 
 
@@ -16,14 +17,9 @@ def counted(count: int, singular: str, plural: str = "") -> str:
 
 def size_text(size: int) -> str:
     """`512 B`, `1.5 KB`, `132 KB`; a KB is 1,024 bytes."""
-    amount = float(size)
-    for unit in ("B", "KB", "MB"):
-        if amount < 1024:
-            break
-        amount /= 1024
-    else:
-        unit = "GB"
-    return f"{amount:.{1 if amount < 10 and unit != 'B' else 0}f} {unit}"
+    power = min(max(size.bit_length() - 1, 0) // 10, len(_SIZE_UNITS) - 1)
+    amount = size / 1024**power
+    return f"{amount:.{1 if power and amount < 10 else 0}f} {_SIZE_UNITS[power]}"
 
 
 def age_text(seconds: float) -> str:
