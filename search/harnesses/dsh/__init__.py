@@ -1,0 +1,1 @@
+"""dsh, the DeepSeek Harness."""
