@@ -1,0 +1,160 @@
+"""Inflates a ZIP into a private folder, so that the rest of the engine sees a folder."""
+
+import errno
+import os
+import re
+import stat
+import tempfile
+import unicodedata
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.scope.archive_names import entry_names, entry_time
+from grepglass.search.scope.archive_reader import ArchiveReader, can_inflate, is_encrypted
+
+_MAX_DEPTH = 100
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_IGNORE_SOURCES = (".git", ".jj", ".ignore", ".rgignore")
+_REASONS = {
+    "encrypted": "this entry is encrypted, so it was not opened",
+    "nested-zip": "a ZIP inside the archive stays closed",
+    "link": "this entry is a link, and links in an archive are not followed",
+    "unsafe-name": "this entry's name cannot be placed inside the archive's folder",
+    "macos-metadata": "this entry holds macOS metadata, not a file",
+    "unknown-compression": "this entry is compressed by a method that grepglass cannot inflate",
+}
+_NAME_TAKEN = "duplicate-name"
+
+
+class Inflated:
+    """An archive's entries in a temporary folder, which goes on `close` or when Python exits."""
+
+    def __init__(self) -> None:
+        self._temporary = tempfile.TemporaryDirectory(prefix="grepglass-", dir=_neutral_folder())
+        self._skipped: Counter[str] = Counter()
+        self._left_out: dict[str, str] = {}
+        self.folder = os.path.realpath(self._temporary.name)
+
+    @property
+    def skipped(self) -> Mapping[str, int]:
+        """How many entries cannot be searched, by cause."""
+        return dict(self._skipped)
+
+    @property
+    def left_out(self) -> Mapping[str, str]:
+        """The cause for each name that cannot be read. Of these, only a nested ZIP is listed."""
+        return self._left_out
+
+    def refusal(self, name: str) -> GrepglassError | None:
+        """Why the entry called `name` cannot be read, if it was left out."""
+        if cause := self._left_out.get(name):
+            return GrepglassError(ErrorKind.ARCHIVE, f"{name}: {_REASONS[cause]}")
+        return None
+
+    def close(self) -> None:
+        self._temporary.cleanup()
+
+    def _add(self, reader: ArchiveReader, entry: zipfile.ZipInfo, name: str) -> None:
+        cause = _reason_to_leave_out(entry, name) or self._write(reader, entry, name)
+        if cause is None and name.lower().endswith(".zip"):
+            cause = "nested-zip"
+        if cause is None or name.endswith("/"):
+            return
+        self._skipped[cause] += 1
+        if cause != _NAME_TAKEN:
+            self._left_out[name] = cause
+
+    def _write(self, reader: ArchiveReader, entry: zipfile.ZipInfo, name: str) -> str | None:
+        """Place one entry, or give the cause that kept it out. No mode or owner is carried over."""
+        target = Path(self.folder, name)
+        try:
+            if name.endswith("/"):
+                target.mkdir(parents=True, exist_ok=True)
+                return None
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with target.open("xb") as file:
+                file.writelines(reader.chunks(entry, name))
+        except (FileExistsError, NotADirectoryError, IsADirectoryError):
+            return _NAME_TAKEN
+        except UnicodeEncodeError:
+            return "unsafe-name"
+        except OSError as error:
+            if error.errno in (errno.ENAMETOOLONG, errno.EILSEQ, errno.EINVAL):
+                return "unsafe-name"
+            raise
+        os.utime(target, (entry_time(entry),) * 2)
+        return None
+
+
+def inflate(path: str, prefix: str | None = None) -> Inflated:
+    """Inflate the ZIP at `path`, or only its folder `prefix`. Entries keep their whole names."""
+    with ArchiveReader(path) as reader:
+        entries = reader.entries()
+        folder = _folder_form(prefix or "")
+        named = zip(entries, map(_tidy, entry_names(entries)), strict=True)
+        wanted = [(entry, name) for entry, name in named if _composed(name).startswith(folder)]
+        if folder and not wanted:
+            raise GrepglassError(ErrorKind.MISSING, f"{path}: the archive has no folder {prefix}")
+        try:
+            return _inflate_all(reader, wanted)
+        except OSError as error:
+            message = f"{path}: could not inflate into a temporary folder: {error.strerror}"
+            raise GrepglassError(ErrorKind.ARCHIVE, message) from None
+
+
+def _inflate_all(reader: ArchiveReader, wanted: Iterable[tuple[zipfile.ZipInfo, str]]) -> Inflated:
+    inflated = Inflated()
+    try:
+        for entry, name in wanted:
+            inflated._add(reader, entry, name)
+    except BaseException:
+        inflated.close()
+        raise
+    return inflated
+
+
+def _reason_to_leave_out(entry: zipfile.ZipInfo, name: str) -> str | None:
+    parts = name.split("/")
+    if not name or _ABSOLUTE.match(name) or ".." in parts or "\0" in name:
+        return "unsafe-name"
+    if len(parts) > _MAX_DEPTH:
+        return "unsafe-name"
+    if "__MACOSX" in parts:
+        return "macos-metadata"
+    if stat.S_ISLNK(entry.external_attr >> 16):
+        return "link"
+    if is_encrypted(entry):
+        return "encrypted"
+    return None if can_inflate(entry) else "unknown-compression"
+
+
+def _tidy(name: str) -> str:
+    """Without `./` and doubled slashes; a leading or trailing slash stays."""
+    return re.sub(r"(?<=/)(\.?/)+|^(\./+)+(?=.)", "", name)
+
+
+def _folder_form(prefix: str) -> str:
+    parts = [part for part in re.split(r"[/\\]", _composed(prefix)) if part not in ("", ".")]
+    return "".join(f"{part}/" for part in parts)
+
+
+def _composed(name: str) -> str:
+    # macOS stores é as two characters, and people type it as one.
+    return unicodedata.normalize("NFC", name)
+
+
+def _neutral_folder() -> str:
+    """A folder for temporary files with no repository or ignore file above it, if there is one.
+
+    ripgrep obeys those, and they have nothing to do with the archive.
+    """
+    usual = tempfile.gettempdir()
+    for candidate in (usual, "/tmp", "/var/tmp"):
+        real = Path(candidate).resolve()
+        above = (folder / name for folder in (real, *real.parents) for name in _IGNORE_SOURCES)
+        if os.access(real, os.W_OK) and not any(map(os.path.lexists, above)):
+            return candidate
+    return usual
