@@ -6,14 +6,24 @@ import time
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 _UTF8_FLAG = 0x800
 _UNICODE_PATH = 0x7075
 _UNIX_TIME = 0x5455
 _WESTERN_PAGES = ("cp437", "cp850", "cp1252")
-_OTHER_PAGES = ("cp932", "gbk", "cp949", "cp950", "cp866")
-_LONG_FOREIGN_RUN = re.compile(rb"[\x80-\xff]{3}|(?:[\x80-\xff].){3}")
+# Each page's everyday characters. Names are too short for a statistical guess, but names in one
+# page seldom fall wholly among the everyday characters of another. The narrowest come first.
+_EVERYDAY = {
+    "cp949": re.compile(rb"(?:[\0-\x7f]*[\xb0-\xc8][\xa1-\xfe]){3,}[\0-\x7f]*"),
+    "cp866": re.compile(rb"[\0-\xaf\xe0-\xf1\xfc]*"),
+    "cp932": re.compile(rb"(?:[\0-\x7f]|[\x81-\x9f][\x40-\xfc])*"),
+    "gbk": re.compile(rb"(?:[\0-\x7f]|[\xa1-\xa3\xb0-\xf7][\xa1-\xfe])*"),
+    "cp950": re.compile(rb"(?:[\0-\x7f]|[\xa1-\xc6][\x40-\xfe])*"),
+}
+_KATAKANA = re.compile(rb"(?:\x83[\x40-\x96]){2}")
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 
 
 def entry_names(entries: Sequence[zipfile.ZipInfo]) -> list[str]:
@@ -50,18 +60,39 @@ def _unicode_name(entry: zipfile.ZipInfo) -> str | bytes:
 def _code_page(names: Sequence[bytes]) -> str:
     """A guess, as a ZIP does not say. One machine wrote all the names, so they vote together."""
     sample = b"\n".join(names)
-    if not _LONG_FOREIGN_RUN.search(sample):
-        for page in _WESTERN_PAGES:
-            if all(_is_latin(letter) for letter in sample.decode(page, "replace")):
-                return page
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(sample, cp_isolation=list(_OTHER_PAGES)).best()
-    return guess.encoding if guess else "cp437"
+    likely = [page for page in _WESTERN_PAGES if _reads_as_western(sample, page)]
+    likely += [page for page, everyday in _EVERYDAY.items() if everyday.fullmatch(sample)]
+    if "cp866" in likely and not _reads_as_cyrillic(sample):
+        likely.remove("cp866")
+    return next((page for page in likely if _decodes(sample, page)), "cp437")
 
 
-def _is_latin(letter: str) -> bool:
-    return letter.isascii() or unicodedata.name(letter, "").startswith("LATIN")
+def _reads_as_western(sample: bytes, page: str) -> bool:
+    """Whether the words are mostly ASCII, with an accent here and there."""
+    words = [word.decode(page, "replace") for word in _WORD.findall(sample) if not word.isascii()]
+    letters = "".join(words)
+    accented = [letter for letter in letters if not letter.isascii()]
+    return (
+        len(accented) * 2 <= len(letters)
+        and not _KATAKANA.search(sample)
+        and all(unicodedata.name(letter, "").startswith("LATIN") for letter in accented)
+        and not any(a.islower() and b.isupper() and b in accented for a, b in _pairs(words))
+    )
+
+
+def _reads_as_cyrillic(sample: bytes) -> bool:
+    """Shift JIS uses the same bytes, but then capitals turn up in the middle of words."""
+    words = [word.decode("cp866") for word in _WORD.findall(sample) if not word.isascii()]
+    plain = [word for word in words if word.islower() or word.istitle()]
+    return any(re.fullmatch("[А-яЁё]{3,}", word) for word in plain)
+
+
+def _pairs(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    return (pair for word in words for pair in pairwise(word))
+
+
+def _decodes(sample: bytes, page: str) -> bool:
+    return "\ufffd" not in sample.decode(page, "replace")
 
 
 def _extra_field(entry: zipfile.ZipInfo, wanted: int) -> bytes:
