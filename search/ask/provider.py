@@ -1,0 +1,99 @@
+"""Picks the endpoint that a question goes to. There is none but those in the settings file."""
+
+import ipaddress
+import os
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.settings import Provider, Settings, settings_file
+
+REASONING_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """A provider with every choice made."""
+
+    provider: str
+    base_url: str
+    model: str
+    timeout: float
+    reasoning_effort: str | None = None
+    key: str | None = field(default=None, repr=False)
+
+    @property
+    def host(self) -> str:
+        """With its port, and without any password that the address holds."""
+        return urlsplit(self.base_url).netloc.rpartition("@")[2]
+
+    @property
+    def is_loopback(self) -> bool:
+        name = urlsplit(self.base_url).hostname or ""
+        try:
+            return ipaddress.ip_address(name).is_loopback
+        except ValueError:
+            return name == "localhost"
+
+    def __str__(self) -> str:
+        return f"{self.model} on {self.provider}"
+
+
+def choose_endpoint(
+    settings: Settings,
+    provider: str | None = None,
+    model: str | None = None,
+    reasoning_effort: str | None = None,
+) -> Endpoint | None:
+    """The named provider, else the default, else the only one. None if none is set up."""
+    name = provider or settings.default_provider
+    if name is None and not settings.providers:
+        if model or reasoning_effort:
+            raise _unusable("a model or a reasoning effort needs a provider, and none is set up")
+        return None
+    chosen = _named(settings, name)
+    if not _is_web_address(chosen.base_url):
+        raise _unusable(f"the base_url of {chosen.name} must be like http://localhost:11434/v1")
+    if not (model := model or chosen.model):
+        raise _unusable(f"{chosen.name} names no model; set one, or pass --model")
+    effort = reasoning_effort or chosen.reasoning_effort
+    if effort not in (None, *REASONING_EFFORTS):
+        raise _unusable(f"reasoning effort is '{effort}'; use {', '.join(REASONING_EFFORTS)}")
+    if chosen.timeout < 1:
+        raise _unusable(f"the timeout of {chosen.name} must be 1 second or more")
+    return Endpoint(chosen.name, chosen.base_url, model, chosen.timeout, effort, _key(chosen))
+
+
+def _named(settings: Settings, name: str | None) -> Provider:
+    known = ", ".join(settings.providers) or "none"
+    if name is None and len(settings.providers) > 1:
+        raise _unusable(f"set default_provider, or pass --provider; the providers are {known}")
+    if name is None:
+        return next(iter(settings.providers.values()))
+    if name not in settings.providers:
+        raise _unusable(f"there is no provider '{name}'; the providers are {known}")
+    return settings.providers[name]
+
+
+def _is_web_address(address: str) -> bool:
+    try:
+        parts = urlsplit(address)
+        is_plain = address.isprintable() and " " not in address and parts.port != 0
+    except ValueError:
+        return False
+    return is_plain and parts.scheme in ("http", "https") and bool(parts.hostname)
+
+
+def _key(provider: Provider) -> str | None:
+    if (variable := provider.api_key_env) is None:
+        return None
+    # The variable's name is not repeated: people paste the key itself there.
+    if not (key := os.environ.get(variable, "").strip()):
+        raise _unusable(f"the variable that api_key_env of {provider.name} names is not set")
+    if not (key.isascii() and key.isprintable()):
+        raise _unusable(f"the key in {variable} has characters that HTTP cannot carry")
+    return key
+
+
+def _unusable(problem: str) -> GrepglassError:
+    return GrepglassError(ErrorKind.SETTINGS, f"{settings_file()}: {problem}")

@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+import pytest
+
+from grepglass.search.ask.provider import choose_endpoint
+from grepglass.search.errors import GrepglassError
+from grepglass.search.settings import Provider, Settings
+
+LOCAL = Provider("local", "http://localhost:11434/v1", "small", reasoning_effort="low")
+HOSTED = Provider("hosted", "https://me:pw@models.example/v1", "large", api_key_env="HOSTED_KEY")
+BOTH = {"local": LOCAL, "hosted": HOSTED}
+
+
+def only(**changes):
+    return Settings(providers={"local": replace(LOCAL, **changes)})
+
+
+def test_with_no_provider_there_is_no_endpoint_whatever_the_environment_says(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "key")
+    assert choose_endpoint(Settings()) is None
+
+
+def test_the_only_provider_is_the_default():
+    endpoint = choose_endpoint(only())
+    assert (str(endpoint), endpoint.reasoning_effort) == ("small on local", "low")
+    assert endpoint.is_loopback
+
+
+def test_choices_beat_the_settings_and_secrets_are_not_shown(monkeypatch):
+    monkeypatch.setenv("HOSTED_KEY", "secret\n")
+    settings = Settings(default_provider="local", providers=BOTH)
+    assert choose_endpoint(settings).provider == "local"
+    endpoint = choose_endpoint(settings, "hosted", "larger", "max")
+    assert (endpoint.model, endpoint.reasoning_effort, endpoint.key) == ("larger", "max", "secret")
+    assert (endpoint.host, endpoint.is_loopback) == ("models.example", False)
+    assert "secret" not in repr(endpoint)
+
+
+@pytest.mark.parametrize(
+    ("settings", "choices", "problem"),
+    [
+        (Settings(), {"model": "big"}, "needs a provider"),
+        (Settings(default_provider="gone"), {}, "no provider 'gone'; the providers are none"),
+        (Settings(providers=BOTH), {}, "set default_provider"),
+        (
+            Settings(providers=BOTH),
+            {"provider": "hosted"},
+            "api_key_env of hosted names is not set",
+        ),
+        (only(base_url=""), {}, "base_url"),
+        (only(base_url="localhost:11434"), {}, "base_url"),
+        (only(base_url="http://localhost:port"), {}, "base_url"),
+        (only(model=None), {}, "names no model"),
+        (only(reasoning_effort="lots"), {}, "reasoning effort is 'lots'"),
+        (only(timeout=0), {}, "timeout"),
+    ],
+)
+def test_a_provider_that_cannot_be_used_says_why(settings, choices, problem):
+    with pytest.raises(GrepglassError, match=problem):
+        choose_endpoint(settings, **choices)
