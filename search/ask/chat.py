@@ -17,6 +17,7 @@ RETRY_SECONDS = (1.0, 4.0)
 _LONGEST_WAIT = 30
 _BUSY = (429, 500, 502, 503, 504)
 _PLAIN_HEADERS = ("accept", "accept-encoding", "content-length", "content-type", "host")
+_RAW_REPLY_HEADER = "x-stainless-raw-response"  # The SDK reads this back from its own request.
 _DETAIL_LENGTH = 300
 
 
@@ -118,7 +119,7 @@ async def _post(endpoint: Endpoint, request: Json) -> _Response:
 
     async def send_only_what_was_set_up(outgoing: Any) -> None:
         # The SDK adds headers from OPENAI_* variables, which were not meant for this server.
-        for name in set(outgoing.headers) - set(_PLAIN_HEADERS):
+        for name in set(outgoing.headers) - {*_PLAIN_HEADERS, _RAW_REPLY_HEADER}:
             del outgoing.headers[name]
         outgoing.headers["user-agent"] = "grepglass"
         if endpoint.key:
