@@ -1,14 +1,14 @@
 """The frozen values that a log is read into. Times are seconds since the epoch."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Call, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from grepglass.search.model import Call
+from grepglass.search.model import Call, Row
 
 Arguments = Mapping[str, Any] | str
 """A call's arguments; text for a free-form tool, or where the model wrote broken JSON."""
@@ -84,6 +84,8 @@ class LoggedCall:
     spill: Spill | None = None
     edited: tuple[str, ...] = ()
     """The files that an edit, write or patch changed, as logged: absolute, or from `cwd`."""
+    rows: tuple[Row, ...] | None = None
+    """What the text shows, where the log lists that apart from the text."""
 
 
 Event = Message | LoggedCall
@@ -136,6 +138,10 @@ class Session(SessionSummary):
     branch: str | None = None
     tools: tuple[str, ...] = ()
     """The tools that the model was offered, where the log lists them."""
+    roots: tuple[str, ...] = ()
+    """The folders or ZIPs that the tools could reach, where the log lists them."""
+    prefix: str = ""
+    """The part of the root that the tools were held to, if not all of it."""
     variant: VariantHint | None = None
     skipped: Mapping[Skip, int] = field(default_factory=dict)
     stamps: Mapping[Path, Stamp] = field(default_factory=dict, compare=False, repr=False)

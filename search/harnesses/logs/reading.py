@@ -1,0 +1,141 @@
+"""Drives a format over a file: lists its sessions, or reads one and folds in its subagents."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from operator import itemgetter
+from typing import Any
+
+from grepglass.search.harnesses.logs.draft import Draft, DraftCall
+from grepglass.search.harnesses.logs.files import LogFile
+from grepglass.search.harnesses.logs.format import LogFormat
+from grepglass.search.harnesses.logs.values import (
+    Event,
+    LoggedCall,
+    Message,
+    Session,
+    SessionSummary,
+)
+
+
+def summarise(log_format: LogFormat, file: LogFile) -> list[SessionSummary]:
+    """The sessions in a file, subagents' included."""
+    heads = (head for head in log_format.heads(file) if head.id)
+    return [SessionSummary(**_summary_fields(log_format, file, head)) for head in heads]
+
+
+def read_session(log_format: LogFormat, file: LogFile, session_id: str) -> Session:
+    draft = _read(log_format, file, session_id)
+    events = draft.events
+    if subagents := list(_subagents(log_format, file, draft)):
+        strands = [draft.events, *_own_events(draft, subagents)]
+        events = [event for _, event in heapq.merge(*map(_timed, strands), key=itemgetter(0))]
+    for subagent in subagents:
+        draft.skipped += subagent.skipped
+        draft.stamps = subagent.stamps | draft.stamps
+    return Session(
+        **_summary_fields(log_format, file, draft),
+        timeline=tuple([_frozen(log_format, event) for event in events]),
+        version=draft.version or None,
+        model=draft.model or None,
+        commit=draft.commit or None,
+        branch=draft.branch or None,
+        tools=draft.tools,
+        roots=draft.roots,
+        prefix=draft.prefix,
+        variant=draft.variant,
+        skipped=dict(draft.skipped),
+        stamps=draft.stamps,
+    )
+
+
+def _read(log_format: LogFormat, file: LogFile, session_id: str) -> Draft:
+    draft = Draft(session_id)
+    draft.watch(file)
+    log_format.read(file, draft)
+    return draft
+
+
+def _summary_fields(log_format: LogFormat, file: LogFile, draft: Draft) -> dict[str, Any]:
+    return {
+        "id": draft.id,
+        "harness": log_format.harness,
+        "path": file.path,
+        "cwd": draft.cwd or None,
+        "started": draft.started or next((e.time for e in draft.events if e.time), None),
+        "updated": draft.updated or file.modified,
+        "title": draft.heading,
+        "parent": draft.parent or None,
+    }
+
+
+def _subagents(log_format: LogFormat, file: LogFile, draft: Draft) -> Iterator[Draft]:
+    """Every session that descends from `draft`, read in full."""
+    children = defaultdict(list)
+    for relative in log_format.relatives(file, draft):
+        for head in log_format.heads(relative):
+            children[head.parent].append((relative, head.id))
+    family, seen = [draft.id], {draft.id}
+    for parent in family:
+        for relative, child in children[parent]:
+            if child and child not in seen:
+                seen.add(child)
+                family.append(child)
+                yield _read(log_format, relative, child)
+
+
+def _own_events(parent: Draft, subagents: list[Draft]) -> Iterator[list[Message | DraftCall]]:
+    """Each subagent's events under its name, less the history that a fork copies."""
+    count: Counter[str] = Counter()
+    for subagent in subagents:
+        role = subagent.role or "subagent"
+        count[role] += 1
+        name = role if count[role] == 1 else f"{role} #{count[role]}"
+        events: list[Message | DraftCall] = []
+        for event in subagent.events:
+            if isinstance(event, DraftCall) and _is_copy(event, parent):
+                events.clear()
+            else:
+                events.append(replace(event, subagent=name))
+        yield events
+
+
+def _is_copy(call: DraftCall, parent: Draft) -> bool:
+    first = parent.calls.get(call.id)
+    if first is None or (first.tool, first.args, first.text) != (call.tool, call.args, call.text):
+        return False
+    # Some providers count ids from zero in each conversation; a copy also keeps the long id.
+    return first.time == call.time or len(call.id) > 16
+
+
+def _timed(events: list[Message | DraftCall]) -> Iterator[tuple[float, Message | DraftCall]]:
+    """Each event with a time that never runs backwards; one with none takes its neighbour's."""
+    time = next((event.time for event in events if event.time), float("inf"))
+    for event in events:
+        time = max(time, event.time or time)
+        yield time, event
+
+
+def _frozen(log_format: LogFormat, event: Message | DraftCall) -> Event:
+    if isinstance(event, Message):
+        return event
+    tool, args = event.tool, event.args
+    return LoggedCall(
+        id=event.id,
+        tool=tool,
+        args=args,
+        text=event.text,
+        replay=log_format.replay(tool, args) if event.replay is None else event.replay,
+        is_error=event.is_error,
+        exit_code=event.exit_code,
+        time=event.time,
+        cwd=event.cwd or None,
+        subagent=event.subagent,
+        notice=event.notice,
+        total=event.total,
+        truncated=event.truncated,
+        spill=event.spill,
+        rows=event.rows,
+        edited=() if event.is_error else event.edited or log_format.edited(tool, args),
+    )

@@ -1,0 +1,182 @@
+"""Turns a log's bytes into JSON records, however it was compressed, encoded or laid out."""
+
+import codecs
+import io
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import zstandard
+
+from grepglass.search.harnesses.logs.fields import Record
+from grepglass.search.harnesses.logs.values import Skip
+
+MAX_RECORD = 128 * 2**20
+"""Characters in one line, or in all of a log that spreads its records over many lines."""
+MAX_LOG = 2 * 2**30
+"""Characters in one file, which bounds what a compression bomb can cost."""
+
+# zipfile raises RuntimeError for a password, and a subclass of it for an unknown method.
+READ_ERRORS = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+    zstandard.ZstdError,
+)
+
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_AS_WINDOWS_1252 = "grepglass.windows-1252"
+_BUFFER = 2**16
+# Each fault in a spread-out log costs a pass over the text before it.
+_MAX_FAULTS = 200
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x00\x1a\x1e]*")
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _name: None)
+
+
+@contextmanager
+def decoded(stream: IO[bytes], newline: str | None = None) -> Iterator[IO[str]]:
+    """The text of a seekable stream, which may be zstd frames and may be UTF-16 or UTF-32."""
+    compressed = stream.read(len(_ZSTD_MAGIC)) == _ZSTD_MAGIC
+    stream.seek(0)
+    raw: Any = stream
+    if compressed:
+        raw = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+    # A failed read loses its whole buffer, so damaged frames are met with a small one.
+    buffered = io.BufferedReader(raw, 256 if compressed else _BUFFER)
+    encoding = _encoding(buffered.peek(4)[:4])
+    errors = _AS_WINDOWS_1252 if encoding == "utf-8-sig" else "replace"
+    with io.TextIOWrapper(buffered, encoding, errors, newline) as text:
+        yield text
+
+
+def parse_records(
+    text: IO[str], ignore: re.Pattern[str] | None = None
+) -> Generator[Record | Skip, None, None]:
+    """Each record, or why it is lost. Lines that start with a match of `ignore` are not parsed."""
+    decode, size, started = _DECODER.raw_decode, 0, False
+    while line := text.readline(MAX_RECORD):
+        size += len(line)
+        if len(line) == MAX_RECORD:
+            size += _drain_line(text, line)
+            yield Skip.TOO_LARGE
+        elif ignore is None or not ignore.match(line):
+            try:
+                record, end = decode(line)
+            except (ValueError, RecursionError):
+                record = end = None
+            if end == len(line) - 1 and type(record) is dict:
+                started = True
+                yield record
+            elif line.strip() == "{" or (not started and _is_unfinished(line)):
+                yield from _parse_run(line + text.read(MAX_RECORD) + text.readline(MAX_RECORD))
+            else:
+                yield from _parse_run(line)
+        if size > MAX_LOG:
+            yield Skip.TOO_LARGE
+            return
+
+
+def parse_value(text: object) -> Any:
+    """The JSON that a string field or a column holds, or None."""
+    if type(text) is not str:
+        return None
+    try:
+        return _DECODER.decode(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def parse_table(text: object) -> Record:
+    """The JSON object that a string field or a column holds, or an empty one."""
+    value = text if type(text) is dict else parse_value(text)
+    return value if type(value) is dict else {}
+
+
+def unzstd(frame: bytes) -> str | None:
+    """The text of one compressed record, or None if it is damaged."""
+    try:
+        with decoded(io.BytesIO(frame)) as text:
+            return text.read(MAX_RECORD)
+    except READ_ERRORS:
+        return None
+
+
+def _parse_run(text: str) -> Iterator[Record | Skip]:
+    """Records that follow each other, bare or in an array, each on any number of lines."""
+    position = faults = 0
+    while (position := _next_record(text, position)) < len(text) and faults < _MAX_FAULTS:
+        try:
+            record, end = _DECODER.raw_decode(text, position)
+        except ValueError:
+            record = Skip.BROKEN
+        except RecursionError:
+            record = Skip.TOO_DEEP
+        if type(record) is dict:
+            position = end
+            yield record
+        else:
+            position, faults = _next_sibling(text, position), faults + 1
+            yield record if isinstance(record, Skip) else Skip.BROKEN
+
+
+def _next_record(text: str, position: int) -> int:
+    gap = _BETWEEN_RECORDS.match(text, position)
+    return gap.end() if gap else position
+
+
+def _next_sibling(text: str, position: int) -> int:
+    """Where the next line opens an object at the same indentation as the one at `position`."""
+    before = text[text.rfind("\n", 0, position) + 1 : position]
+    found = text.find("\n" + (before if before.isspace() else "") + "{", position)
+    return len(text) if found < 0 else found
+
+
+def _is_unfinished(line: str) -> bool:
+    """Whether the line is sound JSON as far as it goes."""
+    try:
+        json.loads(line)
+    except json.JSONDecodeError as error:
+        return bool(line.strip()) and error.pos >= len(line.rstrip())
+    except (ValueError, RecursionError):
+        pass
+    return False
+
+
+def _drain_line(text: IO[str], piece: str) -> int:
+    size = 0
+    while piece and not piece.endswith("\n") and size <= MAX_LOG:
+        piece = text.readline(_BUFFER)
+        size += len(piece)
+    return size
+
+
+def _encoding(start: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if start.startswith(mark):
+            return encoding
+    # JSON opens with ASCII, so its zero bytes give UTF-16 away when there is no mark.
+    zeros = [index for index, byte in enumerate(start) if byte == 0]
+    return {(1, 3): "utf-16-le", (0, 2): "utf-16-be"}.get(tuple(zeros), "utf-8-sig")
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """Read the bytes that are not UTF-8 as an editor on Windows would have saved them."""
+    if not isinstance(error, UnicodeDecodeError):
+        raise error
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_AS_WINDOWS_1252, _as_windows_1252)

@@ -1,0 +1,56 @@
+"""Reads an agent's SQLite store, live or closed, and creates or changes no file beside it."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import IO
+
+MAGIC = b"SQLite format 3\x00"
+
+
+def write_ahead_log(path: Path) -> Path:
+    return Path(f"{os.path.realpath(path)}-wal")
+
+
+@contextmanager
+def open_store(path: Path) -> Iterator[sqlite3.Connection]:
+    """Connect in the one way that suits the store's state.
+
+    Read-only mode alone will not do: it creates `-wal` and `-shm` files and writes to the second.
+    """
+    path = Path(os.path.realpath(path))
+    log = write_ahead_log(path)
+    with ExitStack() as stack:
+        if not log.is_file() or not log.stat().st_size:
+            yield stack.enter_context(_connect(path, "immutable=1"))
+        elif Path(f"{path}-shm").is_file():
+            yield stack.enter_context(_connect(path, "readonly_shm=1"))
+        else:
+            streams = stack.enter_context(path.open("rb")), stack.enter_context(log.open("rb"))
+            yield stack.enter_context(open_copy(*streams))
+
+
+@contextmanager
+def open_copy(store: IO[bytes], log: IO[bytes] | None) -> Iterator[sqlite3.Connection]:
+    """Connect to a private copy of a store and its write-ahead log."""
+    with tempfile.TemporaryDirectory(prefix="grepglass-") as folder:
+        for name, stream in (("store", store), ("store-wal", log)):
+            if stream is not None:
+                with Path(folder, name).open("wb") as copy:
+                    shutil.copyfileobj(stream, copy)
+        with _connect(Path(folder, "store"), "cache=private") as connection:
+            yield connection
+
+
+@contextmanager
+def _connect(path: Path, option: str) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&{option}", uri=True)) as connection:
+        connection.text_factory = lambda data: data.decode("utf-8", "replace")
+        connection.execute("PRAGMA trusted_schema = OFF")
+        # One transaction, so that every query sees the same moment of a live store.
+        connection.execute("BEGIN")
+        yield connection

@@ -1,0 +1,91 @@
+"""Loads one session, named by its id, the start of its id, `last` or a path."""
+
+import os
+from contextlib import closing
+from pathlib import Path
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.harnesses.logs.files import LogFile
+from grepglass.search.harnesses.logs.reading import read_session
+from grepglass.search.harnesses.logs.registry import log_formats
+from grepglass.search.harnesses.logs.values import Session, SessionSummary
+from grepglass.search.sessions.discovery import find_sessions, in_project, sessions_at
+
+LAST = "last"
+_PICK = "#"
+_EXAMPLES = 5
+# Logs that were copied together were written together, whichever session came later.
+_SAME_MOMENT = 5.0
+
+
+def load_session(name: str, home: Path | None = None, project: Path | None = None) -> Session:
+    """The one session that `name` stands for. `project`, for `last`, is the current folder's."""
+    sessions = resolve_sessions(name, home, project)
+    if len(sessions) > 1:
+        example = f"{name}{_PICK}{sessions[0].id}"
+        message = f"{name} holds {len(sessions)} sessions; name one, as in {example}"
+        raise GrepglassError(ErrorKind.LOG, f"{message}\n{_listing(sessions)}")
+    return load_summary(sessions[0])
+
+
+def resolve_sessions(
+    name: str, home: Path | None = None, project: Path | None = None
+) -> list[SessionSummary]:
+    """The sessions that `name` stands for: one, unless it is a path that holds several.
+
+    `PATH#ID` and `PATH#last` pick one of those.
+    """
+    if not name.strip() or "\0" in name:
+        raise GrepglassError(ErrorKind.BAD_ARGUMENT, f"name a session: an id, a path or {LAST}")
+    if name == LAST:
+        return [_last_in(project or Path.cwd(), home)]
+    path = Path(os.path.expanduser(name))
+    holder, _, pick = str(path).rpartition(_PICK)
+    if not os.path.lexists(path) and holder and os.path.exists(holder):
+        held = sessions_at(Path(holder))
+        return [_latest(held) if pick == LAST else _by_id(pick, held, f"in {holder}")]
+    if os.path.lexists(path) or os.sep in name:
+        return sessions_at(path)
+    return [_by_id(name, find_sessions(home), f"under {home or '~'}, and no file has that name")]
+
+
+def load_summary(summary: SessionSummary) -> Session:
+    """Read a listed session in full, or a loaded one again."""
+    with closing(LogFile.at(summary.path)) as file:
+        if reason := file.refusal():
+            raise GrepglassError(ErrorKind.UNREADABLE, reason)
+        return read_session(log_formats()[summary.harness], file, summary.id)
+
+
+def _last_in(project: Path, home: Path | None) -> SessionSummary:
+    """The latest session of `project`, or if it has none, of the repository that it lies in."""
+    sessions = find_sessions(home)
+    folders = (project.absolute(), *project.absolute().parents)
+    repository = next((f for f in folders if os.path.exists(f / ".git")), project)
+    for folder in (project, repository):
+        if own := [session for session in sessions if in_project(session, folder)]:
+            return _latest(own)
+    hint = f"; the newest from other folders are:\n{_listing(sessions)}" if sessions else ""
+    raise GrepglassError(ErrorKind.LOG, f"no agent session ran in {project}{hint}")
+
+
+def _latest(newest_first: list[SessionSummary]) -> SessionSummary:
+    """The session that was written to last, which may be an old one that was resumed."""
+    written = max(session.updated or 0 for session in newest_first)
+    return next(s for s in newest_first if (s.updated or 0) >= written - _SAME_MOMENT)
+
+
+def _by_id(name: str, sessions: list[SessionSummary], where: str) -> SessionSummary:
+    matches = [s for s in sessions if s.id == name] or [
+        s for s in sessions if s.id.startswith(name)
+    ]
+    if not matches:
+        raise GrepglassError(ErrorKind.MISSING, f"no session has the id {name} {where}")
+    if len(matches) > 1:
+        message = f"{len(matches)} sessions have an id that starts with {name}:"
+        raise GrepglassError(ErrorKind.LOG, f"{message}\n{_listing(matches)}")
+    return matches[0]
+
+
+def _listing(sessions: list[SessionSummary]) -> str:
+    return "\n".join(f"  {s.id}  {s.harness}  {s.title}".rstrip() for s in sessions[:_EXAMPLES])
