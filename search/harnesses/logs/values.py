@@ -1,7 +1,7 @@
 """The frozen values that a log is read into. Times are seconds since the epoch."""
 
 import os
-from collections.abc import Call, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
