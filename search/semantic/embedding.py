@@ -1,0 +1,64 @@
+"""Embeds the files that lack vectors, on worker threads."""
+
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.semantic.embedder import Embedder
+from grepglass.search.semantic.passages import cut_passages
+from grepglass.search.semantic.roles import is_prose
+from grepglass.search.semantic.segment import Entry
+from grepglass.search.semantic.sources import current_text
+from grepglass.search.semantic.vectors import Stage, Vectors, pack
+from grepglass.search.semantic.wording import card_text, passage_text
+
+_SAVE_EVERY_SECONDS = 1.0
+
+
+def embed_files(
+    due: Mapping[str, Entry],
+    stage: Stage,
+    embedder: Embedder,
+    vectors: Vectors,
+    *,
+    workers: int,
+    cancel: CancelToken,
+    progress: Callable[[int, int], object],
+) -> None:
+    """The likeliest answers go first. What is done is saved, however this ends."""
+    keys = sorted(due, key=lambda key: (due[key].role, due[key].path))
+    sizes = {key: 1 if stage is Stage.CARDS else due[key].passages for key in keys}
+    done, total, saved_at = 0, sum(sizes.values()), time.monotonic()
+    unsaved: dict[str, bytes] = {}
+    stop = CancelToken()
+    with ExitStack() as cleanup:
+        cleanup.callback(lambda: vectors.add(unsaved))
+        pool = ThreadPoolExecutor(workers, "embed")
+        cleanup.callback(pool.shutdown, cancel_futures=True)
+        cleanup.callback(stop.cancel)  # Ctrl-C reaches this thread only.
+        cleanup.enter_context(cancel.on_cancel(stop.cancel))
+        progress(done, total)
+        results = pool.map(lambda key: _embedded(due[key], stage, embedder, stop), keys)
+        for key, packed in zip(keys, results, strict=True):
+            if packed:
+                unsaved[key] = packed
+            done += sizes[key]
+            if done == total or time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
+                vectors.add(unsaved)
+                unsaved, saved_at = {}, time.monotonic()
+            progress(done, total)
+
+
+def _embedded(entry: Entry, stage: Stage, embedder: Embedder, stop: CancelToken) -> bytes | None:
+    stop.check()
+    if (text := current_text(entry)) is None:
+        return None
+    if stage is Stage.CARDS:
+        return pack([embedder.embed(card_text(entry.name, text))])
+    found, prose = [], is_prose(entry.name)
+    for start, end in cut_passages(text):
+        stop.check()
+        found.append(embedder.embed(passage_text(text[start:end], prose=prose)))
+    return pack(found)

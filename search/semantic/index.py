@@ -1,0 +1,230 @@
+"""The semantic index of some roots: built in stages, and searchable from the first."""
+
+import os
+import time
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.model import Ranking, Row
+from grepglass.search.scope.roots import Roots, is_under
+from grepglass.search.scope.text import file_status
+from grepglass.search.semantic.catalogue import Catalogue, Snapshot
+from grepglass.search.semantic.corpus import Corpus
+from grepglass.search.semantic.embedder import Embedder
+from grepglass.search.semantic.embedding import embed_files
+from grepglass.search.semantic.postings import Mask
+from grepglass.search.semantic.query import Query, parse_query
+from grepglass.search.semantic.ranking import Cosines, Mode, Ranker
+from grepglass.search.semantic.results import Results, Standing
+from grepglass.search.semantic.store import Store, index_file
+from grepglass.search.semantic.vectors import Stage, Vectors
+from grepglass.search.settings import load_settings
+
+HUGE_FILES = 20_000
+HUGE_PASSAGES = 150_000
+_MOST_WORKERS = 8
+_REPORT_EVERY_SECONDS = 0.1
+_TOO_HUGE = "this tree is too large to embed unasked; `grepglass index` does it"
+
+
+@dataclass(frozen=True, slots=True)
+class IndexStatus:
+    stage: Stage = Stage.KEYWORDS
+    """The stage that is being built; once nothing is, the last that has begun."""
+    model: str | None = None
+    done: int = 0
+    total: int = 0
+    """This stage's work: files, or at the last stage chunks. 0 while the model is fetched."""
+    embedded: float = 0.0
+    """The share of files, from 0 to 1, that have their vectors at this stage."""
+    notice: str = ""
+    building: bool = False
+
+
+OnProgress = Callable[[IndexStatus], object]
+
+
+class SemanticIndex:
+    """Cheap to make, and safe to share between threads."""
+
+    def __init__(self, roots: Roots) -> None:
+        self._roots = roots
+        self._store = Store(None if roots.is_temporary else index_file(roots.folders))
+        self._catalogue = Catalogue(roots, self._store)
+        self._embedder = Embedder(load_settings().embedding_model)
+        self._vectors = Vectors(self._store, self._embedder.identity)
+        self._closed = CancelToken()
+        self._status = IndexStatus()
+        self._reported_at = 0.0
+        self._model_notice = ""
+
+    @property
+    def status(self) -> IndexStatus:
+        """As of the last step of a build, or the last search. Asking does no work."""
+        notices = filter(None, (self._store.notice, self._model_notice))
+        return replace(self._status, notice="; ".join(notices))
+
+    def close(self) -> None:
+        """Stop any build. Nothing else is held open."""
+        self._closed.cancel()
+
+    def build(
+        self, cancel: CancelToken, on_progress: OnProgress | None = None, *, unasked: bool = False
+    ) -> None:
+        """Bring each stage up to date in turn. Without a model it stops, with a notice.
+
+        An `unasked` build takes one core, and on a huge tree stops after the keywords.
+        """
+        stop = CancelToken()
+        report = partial(self._report, on_progress)
+        try:
+            with cancel.on_cancel(stop.cancel), self._closed.on_cancel(stop.cancel):
+                report(Stage.KEYWORDS, 0, 0)
+                corpus = self._catalogue.refresh(stop, partial(report, Stage.KEYWORDS)).corpus
+                self._vectors.read_saved()
+                if unasked and _is_huge(corpus):
+                    if self._vectors.reach(corpus)[0] is Stage.KEYWORDS:
+                        self._model_notice = _TOO_HUGE
+                elif corpus.live.any():
+                    report(Stage.CARDS, 0, 0)
+                    self._embed(stop, report, 1 if unasked else _cores())
+        except GrepglassError as error:
+            self._model_notice = error.message
+            if error.kind is not ErrorKind.MODEL and not unasked:
+                raise
+        finally:
+            self._settle()
+        if on_progress:
+            on_progress(self.status)
+
+    def search(
+        self,
+        query: str,
+        cancel: CancelToken,
+        *,
+        path: str | None = None,
+        mode: Mode = Mode.HYBRID,
+        limit: int = 0,
+    ) -> tuple[Results, tuple[Row, ...]]:
+        """Rank the files under `path`, as typed, and make the first `limit` rows.
+
+        Changed files are indexed by keyword first. Nothing is downloaded or embedded but the query.
+        """
+        parsed = parse_query(query)
+        if not query.strip():
+            raise GrepglassError(ErrorKind.BAD_ARGUMENT, "the query is empty")
+        folder = None
+        if path:
+            folder = os.path.realpath(self._roots.resolve(path))
+            file_status(folder, path)
+        snapshot = self._catalogue.recent() or self._refreshed(cancel)
+        results = self._ranked(snapshot, parsed, folder, mode)
+        rows = tuple(islice(results.rows(0, cancel), limit))
+        if changed := [results.paths[at] for at, row in enumerate(rows) if row.line is None]:
+            results = self._ranked(self._refreshed(cancel, changed), parsed, folder, mode)
+            rows = tuple(islice(results.rows(0, cancel), limit))
+        return results, rows
+
+    def explain(
+        self,
+        query: str,
+        target: str,
+        cancel: CancelToken,
+        *,
+        path: str | None = None,
+        mode: Mode = Mode.HYBRID,
+    ) -> Standing:
+        """The rank and score of `target`, an absolute path, or why it has none."""
+        self._refreshed(cancel)
+        return self.search(query, cancel, path=path, mode=mode)[0].standing(target)
+
+    def _refreshed(self, cancel: CancelToken, redo: Collection[str] = ()) -> Snapshot:
+        snapshot = self._catalogue.refresh(cancel, redo=redo)
+        self._vectors.read_saved()
+        if not self._status.building:
+            self._settle()
+        return snapshot
+
+    def _ranked(self, snapshot: Snapshot, query: Query, folder: str | None, mode: Mode) -> Results:
+        corpus = snapshot.corpus
+        stage, share = self._vectors.reach(corpus)
+        cosines = None if stage is Stage.KEYWORDS else self._cosines(corpus, query)
+        if cosines:
+            ranking = Ranking(mode.value, stage.value, self._embedder.name, share)
+        else:
+            ranking = Ranking(Mode.KEYWORD.value, Stage.KEYWORDS.value, None, 0.0)
+        within, skipped = self._narrowed(snapshot, folder)
+        ranker = Ranker(corpus, query, within, cosines)
+        return Results(self._roots, snapshot, query, ranker, ranking, skipped, self.status.notice)
+
+    def _cosines(self, corpus: Corpus, query: Query) -> Cosines | None:
+        try:
+            return self._vectors.cosines(corpus, self._embedder.embed_query(query.sentence))
+        except GrepglassError as error:
+            self._model_notice = self._model_notice or error.message
+            return None
+
+    def _narrowed(self, snapshot: Snapshot, folder: str | None) -> tuple[Mask, Mapping[str, int]]:
+        """The files under `folder`, and how many there are not indexed."""
+        corpus = snapshot.corpus
+        if folder is None or (folder,) == self._roots.folders:
+            return corpus.live, snapshot.skipped
+        within = np.array([is_under(entry.path, folder) for entry in corpus.entries], dtype=bool)
+        return within, snapshot.skipped_under(folder) + self._roots.left_out([folder])
+
+    def _embed(
+        self, stop: CancelToken, report: Callable[[Stage, int, int], None], workers: int
+    ) -> None:
+        self._embedder.fetch(stop)
+        self._model_notice = ""
+        for stage in (Stage.CARDS, Stage.CHUNKS):
+            corpus = self._refreshed(stop).corpus
+            due = self._vectors.missing(corpus, stage)
+            embed_files(
+                due,
+                stage,
+                self._embedder,
+                self._vectors,
+                workers=workers,
+                cancel=stop,
+                progress=partial(report, stage),
+            )
+        self._vectors.prune(self._refreshed(stop).corpus)
+
+    def _report(self, on_progress: OnProgress | None, stage: Stage, done: int, total: int) -> None:
+        if 0 < done < total and time.monotonic() - self._reported_at < _REPORT_EVERY_SECONDS:
+            return
+        self._reported_at = time.monotonic()
+        model, share = None, 0.0
+        if stage is not Stage.KEYWORDS and (snapshot := self._catalogue.snapshot):
+            model, share = self._embedder.name, self._vectors.share(snapshot.corpus, stage)
+        self._status = IndexStatus(stage, model, done, total, share, building=True)
+        if on_progress:
+            on_progress(self.status)
+
+    def _settle(self) -> None:
+        """Record where the index stands, now that nothing is being built."""
+        self._status = IndexStatus()
+        if snapshot := self._catalogue.snapshot:
+            stage, share = self._vectors.reach(snapshot.corpus)
+            model = None if stage is Stage.KEYWORDS else self._embedder.name
+            files = int(snapshot.corpus.live.sum())
+            self._status = IndexStatus(
+                stage, model, round(share * files) if model else files, files, share
+            )
+
+
+def _is_huge(corpus: Corpus) -> bool:
+    passages = corpus.passage_text.corpus_size
+    return corpus.file_text.corpus_size > HUGE_FILES or passages > HUGE_PASSAGES
+
+
+def _cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, _MOST_WORKERS)

@@ -1,0 +1,33 @@
+"""Cuts a file into passages: the chunks that are scored, embedded and shown as snippets."""
+
+import re
+from collections.abc import Iterator
+
+from grepglass.search.model import Span
+
+MAX_BYTES = 1000
+_MIN_BYTES = 300
+_BLANK_LINE = re.compile(rb"\n[ \t\r]*\n(?=([ \t]*)\S)")
+
+
+def cut_passages(text: bytes) -> Iterator[Span]:
+    """Spans that cover UTF-8 `text`. An empty file has one, so that its path can be found."""
+    start = 0
+    while len(text) - start > MAX_BYTES:
+        end = _best_cut(text, start + _MIN_BYTES, start + MAX_BYTES)
+        yield start, end
+        start = end
+    yield start, len(text)
+
+
+def _best_cut(text: bytes, low: int, high: int) -> int:
+    """The last blank line before the shallowest code; failing that, a line's or a word's end."""
+    blanks = [(-len(blank[1]), blank.end()) for blank in _BLANK_LINE.finditer(text, low, high)]
+    if blanks:
+        return max(blanks)[1]
+    for separator in (b"\n", b" "):
+        if (found := text.rfind(separator, low, high)) >= 0:
+            return found + 1
+    while text[high] & 0xC0 == 0x80:  # Inside a character.
+        high -= 1
+    return high

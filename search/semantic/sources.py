@@ -1,0 +1,97 @@
+"""Lists the files to index, and reads them."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.model import Cause
+from grepglass.search.scope.area import Area, Verdict
+from grepglass.search.scope.extract import extract, is_document
+from grepglass.search.scope.roots import Roots, as_prefix, is_under
+from grepglass.search.scope.survey import Survey
+from grepglass.search.scope.text import MAX_IN_MEMORY, file_status, looks_binary, opened, to_utf8
+from grepglass.search.scope.walk import UNREADABLE
+from grepglass.search.semantic.segment import Entry, SegmentBuilder, digest_of
+from grepglass.search.semantic.terms import utf8
+from grepglass.search.words import size_text
+
+MAX_TEXT_BYTES = 4 * 1024 * 1024
+_HEAD_BYTES = 8192
+_CAUSES = {ErrorKind.LIMIT: Cause.TOO_LARGE.value, ErrorKind.BINARY: Cause.BINARY.value}
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """The roots at one moment, in the scope that the default `grep` has."""
+
+    stamps: Mapping[str, str]
+    left_out: Mapping[str, Verdict]
+    unlisted: Counter[str]
+    """What has no path of its own here, such as an unreadable folder, by cause."""
+
+
+def scan(roots: Roots, cancel: CancelToken) -> Scan:
+    survey = Survey(roots, Area(roots.cwd, roots.folders), cancel)
+    stamps, left_out = {}, {}
+    for path in survey.checked(survey.entries):
+        if verdict := survey.verdict(path):
+            left_out[path] = verdict
+        else:
+            stamps[path] = _stamp(path)
+    return Scan(stamps, left_out, survey.skipped)
+
+
+def add_file(builder: SegmentBuilder, roots: Roots, path: str, stamp: str) -> None:
+    base = next(folder for folder in (roots.cwd, *roots.folders) if is_under(path, folder))
+    entry = Entry(path, path.removeprefix(as_prefix(base)), stamp)
+    try:
+        if is_document(path):
+            _check_size(entry, MAX_IN_MEMORY)
+            document = extract(path)
+            entry = entry._replace(extracted=document.text, page_starts=document.page_starts)
+            builder.add(entry, utf8(document.text))
+        else:
+            builder.add(entry, _read(entry))
+    except GrepglassError as error:
+        builder.skip(entry, _CAUSES.get(error.kind, UNREADABLE), error.message)
+
+
+def current_text(entry: Entry) -> bytes | None:
+    """The text that was indexed, or None if the file no longer holds it."""
+    if is_document(entry.path):
+        return utf8(entry.extracted) if _stamp(entry.path) == entry.stamp else None
+    try:
+        text = _read(entry)
+    except GrepglassError:
+        return None
+    return text if digest_of(text) == entry.digest else None
+
+
+def _read(entry: Entry) -> bytes:
+    """Valid UTF-8, whatever the file holds."""
+    _check_size(entry, MAX_TEXT_BYTES)
+    with opened(entry.path, entry.name) as file:
+        data = file.read(_HEAD_BYTES)
+        if not looks_binary(data):
+            data += file.read()
+    if looks_binary(data):
+        raise GrepglassError(ErrorKind.BINARY, f"{entry.name}: a binary file")
+    text = to_utf8(data)
+    return text if text.isascii() else text.decode(errors="replace").encode()
+
+
+def _check_size(entry: Entry, limit: int) -> None:
+    if file_status(entry.path, entry.name).st_size > limit:
+        raise GrepglassError(ErrorKind.LIMIT, f"{entry.name}: over {size_text(limit)}")
+
+
+def _stamp(path: str) -> str:
+    # The ctime catches an edit that kept the size and put the mtime back.
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

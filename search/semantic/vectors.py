@@ -1,0 +1,136 @@
+"""The vectors that exist so far, kept by content and model, and their cosines with a query."""
+
+import threading
+from collections.abc import Mapping
+from enum import StrEnum
+
+import numpy as np
+
+from grepglass.search.semantic.corpus import Corpus
+from grepglass.search.semantic.postings import Floats, Integers, joined
+from grepglass.search.semantic.ranking import Cosines
+from grepglass.search.semantic.roles import Role, is_prose
+from grepglass.search.semantic.segment import Entry, digest_of
+from grepglass.search.semantic.store import Store
+from grepglass.search.semantic.terms import utf8
+
+_STORED_AS = np.dtype("<f2")
+_MOST_DATA_PASSAGES = 50
+
+
+class Stage(StrEnum):
+    """In the order in which they are built."""
+
+    KEYWORDS = "keywords"
+    CARDS = "cards"
+    CHUNKS = "chunks"
+
+
+def vector_key(entry: Entry, stage: Stage) -> str | None:
+    """Names what is embedded for a file at this stage; None if that is nothing."""
+    if stage is Stage.CARDS:
+        return f"card {entry.digest} {digest_of(utf8(entry.name))}"
+    bulk_data = entry.role == Role.DATA and entry.passages > _MOST_DATA_PASSAGES
+    if bulk_data or entry.role in (Role.TRANSLATION, Role.GENERATED):
+        return None
+    return f"{'prose' if is_prose(entry.name) else 'code'} {entry.digest}"
+
+
+def pack(vectors: list[Floats]) -> bytes:
+    return np.stack(vectors).astype(_STORED_AS).tobytes()
+
+
+class Vectors:
+    """One model's vectors. Threads may share it."""
+
+    def __init__(self, store: Store, model: str) -> None:
+        self._store = store
+        self._kind = f"vectors {model}"
+        self._packed: dict[str, bytes] = {}
+        self._lock = threading.Lock()
+        self._corpus: Corpus | None = None
+        self._layers: dict[Stage, _Layer] = {}
+
+    def read_saved(self) -> None:
+        with self._lock:
+            self._store.read_new(self._kind, self._packed.__setitem__)
+
+    def add(self, packed: Mapping[str, bytes]) -> None:
+        with self._lock:
+            self._packed |= packed
+        self._store.save(self._kind, packed)
+
+    def missing(self, corpus: Corpus, stage: Stage) -> dict[str, Entry]:
+        """What is still to be embedded, by key."""
+        with self._lock:
+            waiting = self._layers_of(corpus)[stage].waiting
+            return {key: corpus.entries[files[0]] for key, files in waiting.items()}
+
+    def share(self, corpus: Corpus, stage: Stage) -> float:
+        """The share of files that are through this stage."""
+        with self._lock:
+            return self._layers_of(corpus)[stage].share
+
+    def reach(self, corpus: Corpus) -> tuple[Stage, float]:
+        """The last stage that has begun, and its share."""
+        with self._lock:
+            layers = self._layers_of(corpus) if self._packed else {}
+            begun = [(stage, layer.share) for stage, layer in layers.items() if layer.blocks]
+            return begun[-1] if begun else (Stage.KEYWORDS, 0.0)
+
+    def cosines(self, corpus: Corpus, query: Floats) -> Cosines:
+        with self._lock:
+            cards, passages = (layer.cosines(query) for layer in self._layers_of(corpus).values())
+        return Cosines(cards, passages)
+
+    def prune(self, corpus: Corpus) -> None:
+        """Forget unused vectors once they are the greater part: another branch may want them."""
+        with self._lock:
+            unused = set(self._packed).difference(
+                *(x.keys for x in self._layers_of(corpus).values())
+            )
+            if 2 * len(unused) <= len(self._packed):
+                return
+            for key in unused:
+                del self._packed[key]
+        self._store.delete(self._kind, unused)
+
+    def _layers_of(self, corpus: Corpus) -> dict[Stage, "_Layer"]:
+        if corpus is not self._corpus:
+            self._corpus = corpus
+            self._layers = {stage: _Layer(corpus, stage) for stage in (Stage.CARDS, Stage.CHUNKS)}
+        for layer in self._layers.values():
+            layer.absorb(self._packed)
+        return self._layers
+
+
+class _Layer:
+    """One stage's vectors for one corpus, in matrices that grow as more arrive."""
+
+    def __init__(self, corpus: Corpus, stage: Stage) -> None:
+        by_file = stage is Stage.CARDS
+        self._firsts = np.arange(len(corpus.entries) + 1) if by_file else corpus.firsts
+        self.waiting: dict[str, list[int]] = {}
+        for file in np.flatnonzero(corpus.live).tolist():
+            if key := vector_key(corpus.entries[file], stage):
+                self.waiting.setdefault(key, []).append(file)
+        self._files = max(int(corpus.live.sum()), 1)
+        self.keys = set(self.waiting)
+        self.blocks: list[tuple[Integers, Floats]] = []
+
+    @property
+    def share(self) -> float:
+        return 1 - sum(map(len, self.waiting.values())) / self._files
+
+    def absorb(self, packed: Mapping[str, bytes]) -> None:
+        arrived = [key for key in self.waiting if key in packed]
+        if files := [(file, key) for key in arrived for file in self.waiting.pop(key)]:
+            units = joined(np.arange(*self._firsts[file : file + 2]) for file, _ in files)
+            numbers = np.frombuffer(b"".join(packed[key] for _, key in files), _STORED_AS)
+            self.blocks.append((units, numbers.astype(np.float32).reshape(len(units), -1)))
+
+    def cosines(self, query: Floats) -> Floats:
+        cosines = np.full(self._firsts[-1], np.nan)
+        for units, matrix in self.blocks:
+            cosines[units] = matrix @ query
+        return cosines
