@@ -25,7 +25,13 @@ _BOOKKEEPING = re.compile(
 )
 _BOOKKEEPING_LINE = re.compile(rf'\{{"type": ?"(?:{_BOOKKEEPING.pattern})"')
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle"}
-_NOT_TYPED = ("<local-command-", "<command-name>", "<system-reminder>", "<task-notification>")
+_NOT_TYPED = (
+    "<local-command-",
+    "<command-name>",
+    "<bash-",
+    "<system-reminder>",
+    "<task-notification>",
+)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SPILL_NOTICE = re.compile(r"Full output saved to: (.+)")
 _EXIT_CODE = re.compile(r"Exit code (\d{1,3})\b")

@@ -176,11 +176,11 @@ class _Reader:
         output = item.get("output")
         if type(output) is dict:
             output = output.get("content")
-        if type(output) is list and token_limit:
+        text = joined_text(output)
+        if type(output) is list:
+            parts = [part for part in text_parts(output) or () if part]
             # The log has the reply from before its last cut.
-            text: str | None = "\n".join(fit_parts(text_parts(output) or [], token_limit))
-        else:
-            text = joined_text(output)
+            text = "\n".join(fit_parts(parts, token_limit) if token_limit else parts)
         call = self._draft.answer(string(item, "call_id"), text)
         if call is None or text is None:
             return

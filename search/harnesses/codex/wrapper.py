@@ -15,7 +15,7 @@ def cut_middle(text: str, tokens: int) -> str:
 
 def fit_parts(parts: list[str], tokens: int) -> list[str]:
     """The last cut of a script's reply, whose parts share one budget in their order."""
-    kept = []
+    kept: list[str] = []
     for part in parts:
         if tokens <= 0:
             return [*kept, f"[omitted {len(parts) - len(kept)} text items ...]"]

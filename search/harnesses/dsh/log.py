@@ -27,6 +27,7 @@ _BOOKKEEPING = re.compile(
 )
 _BOOKKEEPING_LINE = re.compile(r'\{"type":"(?:assistant/chunk|step/|agent/|[a-z-]+-chunks)')
 _SPILL_NOTICE = re.compile(r"result stored at: (.+?\.txt)\. ")
+_EXIT_CODE = re.compile(r"\[exit code: (\d{1,3})\]\Z")
 _SPILL = rf"dsh-spill-\w+/session-[0-9a-f]+/{NAME}\.txt"
 
 
@@ -106,6 +107,8 @@ def _add_results(draft: Draft, data: Record) -> None:
         if call := draft.answer(string(result, "toolCallId"), text, flag(result, "isError")):
             call.total = integer(meta, "total", "totalLines")
             call.truncated = flag(meta, "truncated")
+            if code := _EXIT_CODE.search(text[-30:] if text and call.tool == "bash" else ""):
+                call.exit_code = int(code[1])
             if path := named_path(text, _SPILL_NOTICE):
                 call.spill, call.truncated = spill_under(temp_folder(), path, _SPILL), True
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from grepglass.search.harnesses.logs.draft import Draft, DraftCall
 from grepglass.search.harnesses.logs.fields import (
     Record,
-    integer,
     joined_text,
     moment,
     string,
@@ -23,6 +22,7 @@ _QUERY = re.compile(r"\s*<user_query>\n?(.*)</user_query>", re.DOTALL)
 _WORKSPACE = re.compile(r"^Workspace Path: (.+)", re.MULTILINE)
 _SPILL_NOTICE = re.compile(r"full output at: ([^\]\n]+)\]")
 _EXIT_CODE = re.compile(r"exit: (-?\d{1,9})\b")
+_LATER_UPDATE_LINE = re.compile(r'.{0,200}?"update":\{"sessionUpdate":"(?!tool_call")')
 _OTHER_EVENT_LINE = re.compile(r'\{"ts":"[^"]*","type":"(?!tool_completed")')
 
 
@@ -141,29 +141,41 @@ def _add_details(call: DraftCall, folder: LogFile) -> None:
 
 def _add_outcomes(draft: Draft, folder: LogFile) -> None:
     """Add the times and failures that the history lacks, and the calls that compaction took."""
-    outcomes = {
-        string(event, "tool_call_id"): event
-        for event in (folder / "events.jsonl").records(_OTHER_EVENT_LINE)
-        if not isinstance(event, Skip) and event.get("type") == "tool_completed"
+    updates = folder / "updates.jsonl"
+    starts = {
+        string(update, "toolCallId"): _time_of(record)
+        for record in _sound(updates, _LATER_UPDATE_LINE)
+        if (update := table(record, "params", "update")).get("sessionUpdate") == "tool_call"
     }
-    if not outcomes.keys() <= draft.calls.keys() and (folder / "updates.jsonl").is_file():
+    # The newest call may reach the stream before the history, so only the first tells.
+    if starts and next(iter(starts)) not in draft.calls:
         sent, draft.events, draft.calls = draft.calls, [], {}
-        _add_updates(draft, folder / "updates.jsonl")
+        _add_updates(draft, updates)
         for call in draft.calls.values():
             if call.id in sent and sent[call.id].text is not None:
                 call.text = sent[call.id].text
-    for call_id, outcome in outcomes.items():
-        if known := draft.calls.get(call_id):
-            ended, duration = moment(outcome, "ts"), integer(outcome, "duration_ms") or 0
-            known.time = ended - duration / 1000 if ended and 0 <= duration < ended else ended
-            known.is_error = outcome.get("outcome") == "error"
+    for call in draft.calls.values():
+        call.time = starts.get(call.id)
+    for event in _sound(folder / "events.jsonl", _OTHER_EVENT_LINE):
+        completed = draft.calls.get(string(event, "tool_call_id"))
+        if completed and event.get("type") == "tool_completed":
+            completed.is_error = event.get("outcome") == "error"
+
+
+def _sound(file: LogFile, ignore: re.Pattern[str]) -> Iterator[Record]:
+    return (record for record in file.records(ignore) if not isinstance(record, Skip))
+
+
+def _time_of(update: Record) -> float | None:
+    exact = moment(table(update, "params", "_meta"), "agentTimestampMs")
+    return exact or moment(update, "timestamp")
 
 
 def _add_updates(draft: Draft, file: LogFile) -> None:
     for record in draft.records(file):
         params, update = table(record, "params"), table(record, "params", "update")
         kind, call_id = update.get("sessionUpdate"), string(update, "toolCallId")
-        time = moment(table(params, "_meta"), "agentTimestampMs") or moment(record, "timestamp")
+        time = _time_of(record)
         draft.id = draft.id or string(params, "sessionId")
         if kind == "tool_call":
             draft.call(call_id, string(update, "title"), update.get("rawInput"), time)

@@ -1,7 +1,7 @@
 """A session while it is being read. Readers add to it, and it pairs calls with results."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -50,6 +50,9 @@ class DraftCall:
     rows: tuple[Row, ...] | None = None
 
 
+DraftEvent = Message | DraftCall
+
+
 class Draft:
     """An empty string is a fact that the log has not given yet."""
 
@@ -75,12 +78,14 @@ class Draft:
         """Where the next calls are made, if that is no longer `cwd`."""
         self.subagent: str | None = None
         """Who makes the next calls, in a log that several agents share."""
-        self.events: list[Message | DraftCall] = []
+        self.events: list[DraftEvent] = []
         self.calls: dict[str, DraftCall] = {}
         """The latest call with each id."""
         self.skipped: Counter[Skip] = Counter()
         self.stamps: dict[Path, Stamp] = {}
         self._first_prompt = ""
+        # Calls of one turn that share an id, or have none, are answered in order.
+        self._namesakes: dict[str, deque[DraftCall]] = {}
 
     @property
     def heading(self) -> str:
@@ -135,6 +140,11 @@ class Draft:
         call = DraftCall(call_id, tool, {} if args is None else args, time, cwd, self.subagent)
         if args is None:
             call.replay = ()
+        earlier = self.calls.get(call_id)
+        if earlier and earlier.text is None and earlier.time == time:
+            self._namesakes.setdefault(call_id, deque([earlier])).append(call)
+        else:
+            self._namesakes.pop(call_id, None)
         self.calls[call_id] = call
         self.events.append(call)
         return call
@@ -143,7 +153,8 @@ class Draft:
         self, call_id: str, text: str | None, is_error: bool | None = None
     ) -> DraftCall | None:
         """Give a call its reply, and return it. The first reply stands: it is the one sent."""
-        call = self.calls.get(call_id)
+        waiting = self._namesakes.get(call_id)
+        call = waiting.popleft() if waiting else self.calls.get(call_id)
         if call is None or text is None:
             self.skip(Skip.UNPAIRED if call is None else Skip.MALFORMED)
             return None

@@ -1,13 +1,15 @@
 """Drives a format over a file: lists its sessions, or reads one and folds in its subagents."""
 
 import heapq
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate
 from operator import itemgetter
 from typing import Any
 
-from grepglass.search.harnesses.logs.draft import Draft, DraftCall
+from grepglass.search.harnesses.logs.draft import Draft, DraftCall, DraftEvent
 from grepglass.search.harnesses.logs.files import LogFile
 from grepglass.search.harnesses.logs.format import LogFormat
 from grepglass.search.harnesses.logs.values import (
@@ -17,6 +19,8 @@ from grepglass.search.harnesses.logs.values import (
     Session,
     SessionSummary,
 )
+
+_SHORT_ID = 16
 
 
 def summarise(log_format: LogFormat, file: LogFile) -> list[SessionSummary]:
@@ -29,8 +33,8 @@ def read_session(log_format: LogFormat, file: LogFile, session_id: str) -> Sessi
     draft = _read(log_format, file, session_id)
     events = draft.events
     if subagents := list(_subagents(log_format, file, draft)):
-        strands = [draft.events, *_own_events(draft, subagents)]
-        events = [event for _, event in heapq.merge(*map(_timed, strands), key=itemgetter(0))]
+        strands = [_timed_late(draft.events), *map(_timed, _own_events(draft, subagents))]
+        events = [event for _, event in heapq.merge(*strands, key=itemgetter(0))]
     for subagent in subagents:
         draft.skipped += subagent.skipped
         draft.stamps = subagent.stamps | draft.stamps
@@ -85,14 +89,14 @@ def _subagents(log_format: LogFormat, file: LogFile, draft: Draft) -> Iterator[D
                 yield _read(log_format, relative, child)
 
 
-def _own_events(parent: Draft, subagents: list[Draft]) -> Iterator[list[Message | DraftCall]]:
+def _own_events(parent: Draft, subagents: list[Draft]) -> Iterator[list[DraftEvent]]:
     """Each subagent's events under its name, less the history that a fork copies."""
     count: Counter[str] = Counter()
     for subagent in subagents:
         role = subagent.role or "subagent"
         count[role] += 1
         name = role if count[role] == 1 else f"{role} #{count[role]}"
-        events: list[Message | DraftCall] = []
+        events: list[DraftEvent] = []
         for event in subagent.events:
             if isinstance(event, DraftCall) and _is_copy(event, parent):
                 events.clear()
@@ -105,19 +109,25 @@ def _is_copy(call: DraftCall, parent: Draft) -> bool:
     first = parent.calls.get(call.id)
     if first is None or (first.tool, first.args, first.text) != (call.tool, call.args, call.text):
         return False
-    # Some providers count ids from zero in each conversation; a copy also keeps the long id.
-    return first.time == call.time or len(call.id) > 16
+    # Some providers count ids from zero in each conversation, so a short id proves nothing.
+    return first.time == call.time or len(call.id) > _SHORT_ID
 
 
-def _timed(events: list[Message | DraftCall]) -> Iterator[tuple[float, Message | DraftCall]]:
-    """Each event with a time that never runs backwards; one with none takes its neighbour's."""
-    time = next((event.time for event in events if event.time), float("inf"))
+def _timed(events: list[DraftEvent]) -> Iterator[tuple[float, DraftEvent]]:
+    """Each event with its time, or that of the one before. With no times at all, they go last."""
+    time = next((event.time for event in events if event.time), math.inf)
     for event in events:
-        time = max(time, event.time or time)
+        time = event.time or time
         yield time, event
 
 
-def _frozen(log_format: LogFormat, event: Message | DraftCall) -> Event:
+def _timed_late(events: list[DraftEvent]) -> Iterator[tuple[float, DraftEvent]]:
+    """Each event with its time, or that of the one after: a parent waits for its subagents."""
+    times = accumulate(reversed(events), lambda time, event: event.time or time, initial=math.inf)
+    return zip(reversed(list(times)), events, strict=False)
+
+
+def _frozen(log_format: LogFormat, event: DraftEvent) -> Event:
     if isinstance(event, Message):
         return event
     tool, args = event.tool, event.args

@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import lzma
 import re
 import zipfile
 import zlib
@@ -28,6 +29,7 @@ READ_ERRORS = (
     RuntimeError,
     zipfile.BadZipFile,
     zlib.error,
+    lzma.LZMAError,
     zstandard.ZstdError,
 )
 
@@ -169,7 +171,7 @@ def _encoding(start: bytes) -> str:
             return encoding
     # JSON opens with ASCII, so its zero bytes give UTF-16 away when there is no mark.
     zeros = [index for index, byte in enumerate(start) if byte == 0]
-    return {(1, 3): "utf-16-le", (0, 2): "utf-16-be"}.get(tuple(zeros), "utf-8-sig")
+    return "utf-16-le" if zeros == [1, 3] else "utf-16-be" if zeros == [0, 2] else "utf-8-sig"
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
