@@ -40,6 +40,20 @@ class Cause(StrEnum):
     MISSING = "missing"
 
 
+_LABELS = {
+    Cause.EXCLUDED: ("excluded", "excluded by"),
+    Cause.IGNORED: ("ignored", "ignored by"),
+    Cause.DOTFILE: ("in dotfiles", "in dotfiles, by"),
+    Cause.SYMLINK: ("behind symbolic links", "behind symbolic links, by"),
+    Cause.TOO_LARGE: ("in files too large", "in files too large, by"),
+    Cause.BINARY: ("in binary files", "in binary files, by"),
+    Cause.ENCODING: ("in another encoding", "in another encoding, by"),
+    Cause.ERROR: ("lost to the error", "lost:"),
+    Cause.OFFSET: ("before the offset", "before"),
+    Cause.CAP: ("past the cap", "past"),
+}
+
+
 class Unit(StrEnum):
     """What a reply counts: matching lines (for a read, the file's lines) or files."""
 
@@ -182,6 +196,12 @@ class HiddenGroup:
     count: int
     rule: Rule | None
     _store: RowStore = field(compare=False, repr=False)
+
+    @property
+    def label(self) -> str:
+        """Words to follow the count: "past the cap of 100", "ignored by .gitignore:1 build/"."""
+        alone, before_rule = _LABELS.get(self.cause, (self.cause.value, self.cause.value + ":"))
+        return f"{before_rule} {self.rule}" if self.rule else alone
 
     def rows(
         self, offset: int = 0, limit: int | None = None, cancel: CancelToken | None = None

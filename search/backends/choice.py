@@ -1,0 +1,29 @@
+"""The four backends, in the order that they are tried."""
+
+import sys
+
+from grepglass.search.backends.git_grep import GitGrep
+from grepglass.search.backends.grep import Grep
+from grepglass.search.backends.matcher import Matcher
+from grepglass.search.backends.python import PythonWalker
+from grepglass.search.backends.ripgrep import Ripgrep
+from grepglass.search.errors import ErrorKind, GrepglassError
+
+RIPGREP, GIT_GREP, GREP, PYTHON = Ripgrep(), GitGrep(), Grep(), PythonWalker()
+MATCHERS: dict[str, Matcher] = {m.name: m for m in (RIPGREP, GIT_GREP, GREP, PYTHON)}
+
+INSTALL_RIPGREP = "brew install ripgrep" if sys.platform == "darwin" else "sudo apt install ripgrep"
+NO_RIPGREP = f"ripgrep is not installed; to get it: {INSTALL_RIPGREP}"
+
+_ALIASES = {"rg": "ripgrep", "git": "git-grep", "git grep": "git-grep"}
+
+
+def first_available() -> Matcher:
+    return next(matcher for matcher in MATCHERS.values() if matcher.available)
+
+
+def matcher_named(name: str) -> Matcher:
+    if matcher := MATCHERS.get(_ALIASES.get(name, name)):
+        return matcher
+    message = f"there is no backend {name!r}; the backends are {', '.join(MATCHERS)}"
+    raise GrepglassError(ErrorKind.BACKEND, message)

@@ -1,0 +1,134 @@
+"""git grep: it obeys .gitignore, searches dotfiles, and stays out of nested repositories."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from types import MappingProxyType
+
+from grepglass.search.backends.matcher import Line, Pattern, PatternError, Sweep, parse_counts
+from grepglass.search.backends.posix import PosixMatcher, dialect, pattern_flags
+from grepglass.search.backends.runner import Finished, Runner, batches
+from grepglass.search.model import Backend, Cause
+from grepglass.search.scope import git, text
+from grepglass.search.scope.area import Scope
+from grepglass.search.scope.roots import as_prefix, is_under
+from grepglass.search.scope.survey import Kinds, Survey
+
+SAFE_GIT = ("git", "--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=")
+"""git, kept from running a program that the repository's settings name."""
+
+_GREP = ("grep", "-a", "-z", "--no-textconv", "--no-recurse-submodules", "--no-column")
+_PLAIN = ("filename", "linenumber", "separator", "selected")
+_COLOURS = ("color.grep.match=#010203", *(f"color.grep.{part}=normal" for part in _PLAIN))
+_SNIFF_BYTES = 8000
+_FILES_A_RUN = 500
+"""git tests every path against every pathspec."""
+
+
+@dataclass(frozen=True, slots=True)
+class GitGrep(PosixMatcher):
+    name = "git-grep"
+    program = "git"
+    scope = Scope(
+        dotfiles=True,
+        dot_folders=True,
+        require_git=False,
+        ignore_files=(),
+        excluded=(".git",),
+        nested_repositories=False,
+        named_paths=False,
+    )
+    env = MappingProxyType({"GIT_LITERAL_PATHSPECS": "1", "GIT_DIR": os.devnull})
+    """With no repository, git searches any file that it is given, and reads no settings there."""
+
+    def describe(self, pattern: Pattern | None = None) -> Backend:
+        return Backend(f"git grep {self.version()}", dialect(pattern))
+
+    def sweep(self, pattern: Pattern, survey: Survey, runner: Runner) -> Sweep:
+        if not self._walks(survey):
+            return PosixMatcher.sweep(self, pattern, survey, runner)
+        counts: dict[str, int] = {}
+        for top in survey.tops.values():
+            argv = [*_GREP, "--untracked", "-c", "--no-color", *pattern_flags(pattern)]
+            counts |= {
+                as_prefix(top) + path: count
+                for path, count in parse_counts(_in_repository(argv, top, runner)).items()
+            }
+        listed = self.list_files(survey, runner.unlogged()).counts
+        # What git skips although it lists it, and UTF-16, are left for the ledger to count.
+        read = [p for p in survey.checked(list(listed)) if not survey.verdict(p)]
+        zeros = dict.fromkeys((path for path in read if not text.is_utf16(path)), 0)
+        return Sweep(zeros | {path: n for path, n in counts.items() if path in listed})
+
+    def list_files(self, survey: Survey, runner: Runner) -> Sweep:
+        if survey.kinds is not Kinds.FILES or not self._walks(survey):
+            return PosixMatcher.list_files(self, survey, runner)
+        argv = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+        listed = {
+            as_prefix(top) + path
+            for top in survey.tops.values()
+            for path in os.fsdecode(_in_repository(argv, top, runner)).split("\0")
+        }
+        return Sweep({path: 1 for path in survey.entries if path in listed})
+
+    def count_plain(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
+        real = {path: os.path.realpath(path) for path in files if os.access(path, os.R_OK)}
+        counts: dict[str, int] = {}
+        runs = list(_by_folder(sorted(set(real.values())), runner))
+        for folder, names in runs or [(runner.roots.folders[0], [".git/no-such-file"])]:
+            argv = [*SAFE_GIT, *_GREP, "--no-index", "-c", "--no-color", *pattern_flags(pattern)]
+            done = _checked(runner.run([*argv, "--", *names], folder, env=self.env))
+            counts |= {as_prefix(folder) + p: n for p, n in parse_counts(done.stdout).items()}
+        return {path: counts.get(target, 0) for path, target in real.items()}
+
+    def plain_lines(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> Iterator[Line]:
+        colours = [word for setting in _COLOURS for word in ("-c", setting)]
+        argv = [*SAFE_GIT, *colours, *_GREP, "--no-index", "-n", "--color=always"]
+        for run in _ascending_runs(files):
+            for folder, names in _by_folder(list(run), runner):
+                command = [*argv, *pattern_flags(pattern), "--", *names]
+                for line in self.coloured_lines(command, folder, runner):
+                    yield line._replace(path=run[line.path])
+
+    def guard(self, path: str, scope: Scope) -> Cause | None:
+        head = text.head_of(path, _SNIFF_BYTES)
+        if head[:2] in text.UTF16_MARKS:
+            return Cause.ENCODING
+        return Cause.BINARY if b"\0" in head and not scope.binary else None
+
+    def _walks(self, survey: Survey) -> bool:
+        """Whether git's own walk answers this search; if not, ours finds the files."""
+        tops = survey.tops.values()
+        in_repository = all(os.path.isdir(top) and git.repository_of(top) for top in tops)
+        return in_repository and survey.area.scope == self.scope and not survey.area.globs
+
+
+def _in_repository(argv: Sequence[str], folder: str, runner: Runner) -> bytes:
+    return _checked(runner.run([*SAFE_GIT, "-c", "grep.fullName=false", *argv], folder)).stdout
+
+
+def _checked(done: Finished) -> Finished:
+    if done.status not in (0, 1):
+        raise PatternError(done)
+    return done
+
+
+def _ascending_runs(files: Sequence[str]) -> Iterator[dict[str, str]]:
+    """git prints files in its own order, so each run of it gets files that are in that order."""
+    run: dict[str, str] = {}
+    for path in files:
+        real = os.path.realpath(path)
+        if run and os.fsencode(real) <= os.fsencode(next(reversed(run))):
+            yield run
+            run = {}
+        run[real] = path
+    if run:
+        yield run
+
+
+def _by_folder(files: Sequence[str], runner: Runner) -> Iterator[tuple[str, list[str]]]:
+    """git takes only paths below its working folder."""
+    for root in sorted(runner.roots.folders):
+        inside = (path[len(as_prefix(root)) :] for path in files if is_under(path, root))
+        for names in batches(inside, _FILES_A_RUN):
+            yield root, names

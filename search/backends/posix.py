@@ -1,0 +1,116 @@
+"""What grep and git grep share: POSIX patterns, coloured output, and no notion of UTF-16."""
+
+import os
+import re
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import groupby, islice
+from typing import ClassVar
+
+from grepglass.search.backends.matcher import MAX_SPANS, Line, Matcher, Pattern
+from grepglass.search.backends.runner import Runner
+from grepglass.search.errors import GrepglassError
+from grepglass.search.model import Span
+from grepglass.search.scope import text
+
+# Neither program reports where it matched, except by colouring it. No file is likely to use this.
+MATCH_COLOUR = "38;2;1;2;3"
+_MATCH = re.compile(
+    rb"\x1b\[%b(?:m\x1b\[K|m)(.*?)\x1b\[0*(?:m\x1b\[K|m)" % MATCH_COLOUR.encode(), re.S
+)
+_ROW = re.compile(rb"([^\0]+)\0(\d+)[:\0](.*)", re.DOTALL)
+_SYNTAXES = {"-P": "PCRE", "--perl-regexp": "PCRE", "-F": "fixed strings"}
+
+
+class PosixMatcher(Matcher):
+    env: ClassVar[Mapping[str, str]] = {}
+
+    @abstractmethod
+    def count_plain(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
+        """As `count`, for files that need no decoding."""
+
+    @abstractmethod
+    def plain_lines(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> Iterator[Line]:
+        """As `lines`, for files that need no decoding."""
+
+    def count(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
+        wide = runner.remembered(("utf-16", tuple(files)), lambda: _utf16_among(files, runner))
+        counts = self.count_plain(pattern, [path for path in files if path not in wide], runner)
+        if wide:
+            with _decoded(wide, runner) as (copies, reader):
+                found = self.count_plain(pattern, list(copies), reader)
+            counts |= {copies[copy]: count for copy, count in found.items()}
+        return counts
+
+    def lines(
+        self, pattern: Pattern, files: Sequence[str], runner: Runner, skip: int = 0
+    ) -> Iterator[Line]:
+        return islice(self._all_lines(pattern, files, runner), skip, None)
+
+    def _all_lines(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> Iterator[Line]:
+        for is_wide, run in groupby(files, text.is_utf16):
+            if not is_wide:
+                yield from self.plain_lines(pattern, list(run), runner)
+                continue
+            with _decoded(dict.fromkeys(run), runner) as (copies, reader):
+                for line in self.plain_lines(pattern, list(copies), reader):
+                    yield line._replace(path=copies[line.path])
+
+    def coloured_lines(self, argv: Sequence[str], cwd: str, runner: Runner) -> Iterator[Line]:
+        with runner.streaming(argv, cwd, env=self.env) as stream:
+            pending = b""
+            for record in stream:
+                pending += record  # A name may hold a newline.
+                if row := _ROW.fullmatch(pending):
+                    path, pending = os.path.join(cwd, os.fsdecode(row[1])), b""
+                    yield Line(path, int(row[2]), *_uncoloured(row[3]))
+
+
+def pattern_flags(pattern: Pattern) -> list[str]:
+    chosen = not _SYNTAXES.keys().isdisjoint(pattern.flags)
+    syntax = [] if chosen else ["-F" if pattern.literal else "-G" if pattern.basic else "-E"]
+    return [*syntax, *["-i"] * pattern.ignore_case, "-e", pattern.text, *pattern.flags]
+
+
+def dialect(pattern: Pattern | None) -> str:
+    usual = "POSIX basic" if pattern and pattern.basic else "POSIX extended"
+    return next((_SYNTAXES[f] for f in (pattern.flags if pattern else ()) if f in _SYNTAXES), usual)
+
+
+def _uncoloured(coloured: bytes) -> tuple[bytes, list[Span]]:
+    parts = _MATCH.split(coloured)
+    spans, place = [], 0
+    for index, part in enumerate(parts[: 2 * MAX_SPANS]):
+        if index % 2:
+            spans.append((place, place + len(part)))
+        place += len(part)
+    return b"".join(parts), spans
+
+
+def _utf16_among(files: Sequence[str], runner: Runner) -> dict[str, None]:
+    found: dict[str, None] = {}
+    for path in files:
+        runner.cancel.check()
+        if text.is_utf16(path):
+            found[path] = None
+    return found
+
+
+@contextmanager
+def _decoded(files: Mapping[str, None], runner: Runner) -> Iterator[tuple[dict[str, str], Runner]]:
+    """UTF-8 copies of UTF-16 files, each with its original, and a runner that may read them."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="grepglass-") as name:
+        folder, copies = os.path.realpath(name), {}
+        for number, path in enumerate(files):
+            try:
+                data = text.to_utf8(text.read_whole(path, path))
+            except GrepglassError:
+                continue
+            with open(copy := os.path.join(folder, f"{number:09}"), "wb") as file:
+                file.write(data)
+            copies[copy] = path
+        yield copies, replace(runner, roots=runner.roots.widened(folder), memo=None, log=[])

@@ -1,0 +1,89 @@
+"""Python's `re` over our own walk. It is always there."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from grepglass.search.backends.matcher import MAX_SPANS, Line, Matcher, Pattern, PatternError
+from grepglass.search.backends.runner import Runner
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.model import Backend, Cause
+from grepglass.search.scope import text
+from grepglass.search.scope.area import Scope
+
+SECONDS_A_BLOCK = 10
+"""A regex that spends longer on one file, or one megabyte of it, has run away."""
+
+
+@dataclass(frozen=True, slots=True)
+class PythonWalker(Matcher):
+    name = "python"
+    program = "python"
+    scope = Scope()
+
+    reads_utf16: bool = True
+    whole_file: bool = False
+    """One search over each file, with no flags: `^` is the start of the file."""
+
+    @property
+    def available(self) -> bool:
+        return True
+
+    def describe(self, pattern: Pattern | None = None) -> Backend:
+        return Backend(f"python {sys.version.split()[0]}", "Python re")
+
+    def regex(self, pattern: Pattern) -> str:
+        """The pattern in Python's syntax; a stand-in for another dialect translates here."""
+        return pattern.text
+
+    def count(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
+        request = self._request(pattern, files) | {"count": True}
+        return runner.remembered(
+            json.dumps(request),
+            lambda: {files[index]: count for index, count in _ask(request, runner)},
+        )
+
+    def lines(
+        self, pattern: Pattern, files: Sequence[str], runner: Runner, skip: int = 0
+    ) -> Iterator[Line]:
+        request = self._request(pattern, files) | {"count": False, "skip": skip}
+        for index, number, raw, spans in _ask(request, runner):
+            data = raw.encode("utf-8", "surrogateescape")
+            yield Line(files[index], number, data, [(start, stop) for start, stop in spans])
+
+    def guard(self, path: str, scope: Scope) -> Cause | None:
+        if not self.reads_utf16:
+            return Matcher.guard(self, path, scope)
+        return None if scope.binary or text.first_nul(path) is None else Cause.BINARY
+
+    def _request(self, pattern: Pattern, files: Sequence[str]) -> dict[str, Any]:
+        if pattern.flags:
+            message = f"the Python backend has no equivalent of {' '.join(pattern.flags)}"
+            raise GrepglassError(ErrorKind.BACKEND, message)
+        return {
+            "regex": pattern.text if pattern.literal else self.regex(pattern),
+            "literal": pattern.literal,
+            "ignore_case": pattern.ignore_case,
+            "multiline": pattern.multiline,
+            "whole_file": self.whole_file or pattern.multiline,
+            "files": list(files),
+            "seconds": SECONDS_A_BLOCK,
+            "max_spans": MAX_SPANS,
+        }
+
+
+def _ask(request: dict[str, Any], runner: Runner) -> Iterator[list[Any]]:
+    """A regex that has run away cannot be interrupted in a thread, but a process can be killed."""
+    with open(os.path.join(os.path.dirname(__file__), "python_worker.py")) as worker:
+        argv = [os.path.realpath(sys.executable), "-I", "-S", "-c", worker.read()]
+    runner.log.append(
+        f"# Python: re.compile({request['regex']!r}), {len(request['files']):,} files"
+    )
+    with runner.unlogged().streaming(argv, "/", stdin=json.dumps(request).encode()) as stream:
+        yield from map(json.loads, stream)
+        if (done := stream.finish()).status:
+            runner.cancel.check()
+            raise PatternError(done)

@@ -1,0 +1,219 @@
+"""ripgrep: Rust regex, and a walk of its own."""
+
+import json
+import os
+from binascii import a2b_base64
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+from grepglass.search.backends.matcher import (
+    MAX_SPANS,
+    Line,
+    Matcher,
+    Pattern,
+    PatternError,
+    Sweep,
+    Withheld,
+    parse_counts,
+)
+from grepglass.search.backends.ripgrep_flags import area_flags, can_express, pattern_flags
+from grepglass.search.backends.runner import Finished, Runner, batches
+from grepglass.search.model import Backend, Cause
+from grepglass.search.scope import text
+from grepglass.search.scope.area import Scope
+from grepglass.search.scope.globs import escape_glob
+from grepglass.search.scope.judge import FileTypes
+from grepglass.search.scope.roots import as_prefix
+from grepglass.search.scope.survey import Kinds, Survey
+
+T = TypeVar("T")
+
+_RG = ("rg", "--no-config")
+_COUNT = ("--count", "--include-zero", "--with-filename", "--null")
+_MATCH_RECORD = b'{"type":"match"'
+_BUFFER_BYTES = 64 * 1024
+_NOT_FATAL = ("(os error", "No files were searched", "line ")
+
+
+@dataclass(frozen=True, slots=True)
+class Ripgrep(Matcher):
+    name = "ripgrep"
+    program = "rg"
+    scope = Scope()
+
+    def describe(self, pattern: Pattern | None = None) -> Backend:
+        pcre = pattern and not {"-P", "--pcre2"}.isdisjoint(pattern.flags)
+        return Backend(f"ripgrep {self.version()}", "PCRE2" if pcre else "Rust regex")
+
+    def count(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
+        counts: dict[str, int] = {}
+        for batch in batches(files or [os.devnull]):
+            argv = [*_RG, *_COUNT, "--text", *pattern_flags(pattern), "--", *batch]
+            counts |= parse_counts(_checked(runner.run(argv, runner.roots.cwd)).stdout)
+        counts.pop(os.devnull, None)
+        return self._in_lines(pattern, counts, runner)
+
+    def lines(
+        self, pattern: Pattern, files: Sequence[str], runner: Runner, skip: int = 0
+    ) -> Iterator[Line]:
+        argv = [*_RG, "--json", "--text", "--threads=1", *pattern_flags(pattern), "--"]
+        runs = (_records([*argv, *batch], runner.roots.cwd, runner) for batch in batches(files))
+        records = (record for run in runs for record in run)
+        if _spans_lines(pattern):
+            return islice(_lines(records), skip, None)
+        return _lines(islice(records, skip, None))
+
+    def sweep(self, pattern: Pattern, survey: Survey, runner: Runner) -> Sweep:
+        if not can_express(survey.area.scope):
+            return Matcher.sweep(self, pattern, survey, runner)
+        # A named file is read as text: what to do about a binary one is the harness's choice.
+        named = [top for top in dict.fromkeys(survey.tops.values()) if os.path.isfile(top)]
+        named = list(filter(survey.passes_extra_filters, named))
+        folders = [typed for typed, top in survey.tops.items() if not os.path.isfile(top)]
+        counts = self.count(pattern, named, runner) if named or not folders else {}
+        if not folders:
+            return Sweep(counts)
+        argv = self._argv([*_COUNT, *pattern_flags(pattern)], survey, folders)
+        done = _checked(runner.run(argv, survey.area.cwd, meanwhile=lambda: survey.entries))
+        found = self._in_lines(pattern, _located(parse_counts(done.stdout), survey), runner)
+        partial = self._late_binaries(pattern, found, survey, runner)
+        found |= counts | {path: rest.stop for path, rest in partial.items()}
+        return Sweep(found, done.status, done.stderr, partial)
+
+    def list_files(self, survey: Survey, runner: Runner) -> Sweep:
+        if survey.kinds is not Kinds.FILES or not can_express(survey.area.scope):
+            return Matcher.list_files(self, survey, runner)
+        argv = self._argv(["--files", "--null"], survey, list(survey.tops))
+        done = _checked(runner.run(argv, survey.area.cwd, meanwhile=lambda: survey.entries))
+        listed = dict.fromkeys(os.fsdecode(done.stdout).split("\0")[:-1], 1)
+        return Sweep(_located(listed, survey), done.status, done.stderr)
+
+    def first_lines(
+        self, pattern: Pattern, survey: Survey, runner: Runner
+    ) -> Iterator[Line] | None:
+        tops = list(survey.tops.values())
+        if len(tops) > 1 or not os.path.isdir(tops[0]) or not can_express(survey.area.scope):
+            return None
+        flags = ["--json", "--sort=path", "--line-buffered", *pattern_flags(pattern)]
+        argv = self._argv(flags, survey, list(survey.tops))
+        return (
+            line._replace(path=path)
+            for line in _lines(_records(argv, survey.area.cwd, runner))
+            for path in _located({line.path: None}, survey)
+        )
+
+    def withheld(
+        self, pattern: Pattern, counts: Mapping[str, int], survey: Survey, runner: Runner
+    ) -> Iterator[tuple[str, Withheld]]:
+        if can_express(survey.area.scope):
+            return iter(())
+        walked = {path: count for path, count in counts.items() if not survey.is_named(path)}
+        return Matcher.withheld(self, pattern, walked, survey, runner)
+
+    def guard(self, path: str, scope: Scope) -> Cause | None:
+        return None if scope.binary or text.first_nul(path) is None else Cause.BINARY
+
+    def file_types(self, runner: Runner) -> FileTypes:
+        listed = runner.unlogged().run([*_RG, "--type-list"], "/").stdout.decode()
+        rows = (row.partition(": ") for row in listed.splitlines())
+        types = {name: globs.split(", ") for name, _, globs in rows}
+        return types | {"all": [glob for globs in types.values() for glob in globs]}
+
+    def _argv(self, flags: Sequence[str], survey: Survey, typed: Sequence[str]) -> list[str]:
+        paths = [_as_passed(path, survey) for path in typed if survey.area.paths]
+        return [*_RG, *flags, *area_flags(survey.area, survey.roots.cwd), "--", *paths]
+
+    def _in_lines(self, pattern: Pattern, counts: dict[str, int], runner: Runner) -> dict[str, int]:
+        """Across lines, ripgrep counts matches; we count the lines that they cover."""
+        if _spans_lines(pattern):
+            matched = [path for path, count in counts.items() if count]
+            counts |= Counter(line.path for line in self.lines(pattern, matched, runner.unlogged()))
+        return counts
+
+    def _late_binaries(
+        self, pattern: Pattern, read: Mapping[str, int], survey: Survey, runner: Runner
+    ) -> dict[str, Withheld]:
+        """ripgrep prints a binary file's matches up to the buffer that holds its first NUL."""
+        unread = [path for path in survey.entries if path not in read]
+        late = [p for p in survey.checked(unread) if not survey.verdict(p) and _starts_as_text(p)]
+        runner, found = runner.unlogged(), {}
+        for path, count in self.count(pattern, late, runner).items() if late else ():
+            if count and not survey.is_named(path):
+                folder, name = os.path.split(path)
+                alone = ["--max-depth=1", f"--glob=/{escape_glob(name)}", "--", "."]
+                argv = [*_RG, "--json", *pattern_flags(pattern), *alone]
+                printed = sum(1 for _ in _lines(_records(argv, folder, runner)))
+                found[path] = Withheld(Cause.BINARY, printed, count)
+        return found
+
+
+def _as_passed(typed: str, survey: Survey) -> str:
+    """As typed, since ripgrep matches globs against that, unless it names another place."""
+    top = survey.tops[typed]
+    same = os.path.normpath(os.path.join(survey.area.cwd, typed)) == top
+    return typed if same and typed not in ("", "-") else top
+
+
+def _located(found: Mapping[str, T], survey: Survey) -> dict[str, T]:
+    """Key by absolute path, and apply the filters that ripgrep does not know."""
+    area, base = survey.area, as_prefix(survey.area.cwd)
+    passed = [_as_passed(typed, survey) for typed in area.paths]
+    if not passed:
+        located = {base + path: value for path, value in found.items()}
+    elif len(passed) == 1 and os.path.isdir(top := survey.tops[area.paths[0]]):
+        base, start = as_prefix(top), len(as_prefix(passed[0]))
+        located = {base + path[start:]: value for path, value in found.items()}
+    else:
+        located = {os.path.normpath(os.path.join(base, p)): value for p, value in found.items()}
+    if not (area.only or area.accepts):
+        return located
+    # The file type that stands for `only` lets dotfiles through, which a mere filter must not.
+    return {
+        path: value
+        for path, value in located.items()
+        if survey.passes_extra_filters(path) and not ("/." in path and survey.verdict(path))
+    }
+
+
+def _checked(done: Finished) -> Finished:
+    """Status 2 also means that one file could not be read; the search then stands."""
+    complaint = done.stderr.removeprefix("rg: ")
+    is_usage = complaint.startswith(("regex ", "error parsing", "PCRE2"))
+    is_partial = done.status == 2 and not is_usage and any(s in complaint for s in _NOT_FATAL)
+    if done.status not in (0, 1) and not (is_partial or (done.status == 2 and done.stdout)):
+        raise PatternError(done)
+    return done
+
+
+def _spans_lines(pattern: Pattern) -> bool:
+    return pattern.multiline or not {"-U", "--multiline"}.isdisjoint(pattern.flags)
+
+
+def _starts_as_text(path: str) -> bool:
+    head = text.head_of(path, _BUFFER_BYTES + 1)
+    return len(head) > _BUFFER_BYTES and b"\0" not in head[:-1]
+
+
+def _records(argv: Sequence[str], cwd: str, runner: Runner) -> Iterator[bytes]:
+    with runner.streaming(argv, cwd) as stream:
+        yield from (record for record in stream if record.startswith(_MATCH_RECORD))
+
+
+def _lines(records: Iterable[bytes]) -> Iterator[Line]:
+    for record in records:
+        data = json.loads(record)["data"]
+        path, rest = os.fsdecode(_bytes(data["path"])), _bytes(data["lines"])
+        spans = [(match["start"], match["end"]) for match in data["submatches"][:MAX_SPANS]]
+        number, start = data["line_number"], 0
+        while start < len(rest):  # One record holds every line of a match across lines.
+            stop = rest.find(b"\n", start) + 1 or len(rest)
+            own = [(max(a, start) - start, b - start) for a, b in spans if a < stop and b >= start]
+            yield Line(path, number, rest[start:stop], own)
+            number, start = number + 1, stop
+
+
+def _bytes(value: Mapping[str, Any]) -> bytes:
+    return str(value["text"]).encode() if "text" in value else a2b_base64(value["bytes"])

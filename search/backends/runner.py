@@ -1,0 +1,213 @@
+"""Runs child processes: never through a shell, always confined, and killed on cancellation."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import IO, Any, NamedTuple, TypeVar
+
+from grepglass.search.backends.sandbox import confined
+from grepglass.search.cancel import CancelToken
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.scope.roots import Roots, checked_name
+from grepglass.search.words import size_text
+
+T = TypeVar("T")
+
+MAX_RECORD_BYTES = 64 * 1024 * 1024
+_ARGV_BYTES = 400_000
+_WORDS_LOGGED = 60
+_INHERITED = ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "LD_LIBRARY_PATH", "TZ")
+
+
+class Finished(NamedTuple):
+    status: int
+    stdout: bytes
+    stderr: str
+
+
+def find_program(name: str) -> str | None:
+    """The program on PATH. Relative entries are passed over: they would be the searched tree's."""
+    paths = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
+    return next((p for p in paths if os.path.isfile(p) and os.access(p, os.X_OK)), None)
+
+
+def batches(paths: Iterable[str], most: int = 8000) -> Iterator[list[str]]:
+    """Split `paths` into lists that fit one command line."""
+    batch: list[str] = []
+    size = 0
+    for path in paths:
+        batch.append(path)
+        size += (len(path) if path.isascii() else 4 * len(path)) + 9
+        if size >= _ARGV_BYTES or len(batch) >= most:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+@dataclass(frozen=True, slots=True)
+class Runner:
+    roots: Roots
+    cancel: CancelToken
+    memo: dict[Hashable, Any] | None = None
+    """Set where the files are taken not to change, so that calls can share their work."""
+    log: list[str] = field(default_factory=list)
+    """The command lines that ran."""
+
+    def unlogged(self, cancel: CancelToken | None = None) -> "Runner":
+        return replace(self, cancel=cancel or self.cancel, log=[])
+
+    def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
+        if self.memo is None:
+            return work()
+        if key not in self.memo:
+            self.memo[key] = work()
+        result: T = self.memo[key]
+        return result
+
+    def run(
+        self,
+        argv: Sequence[str],
+        cwd: str,
+        *,
+        stdin: bytes | None = None,
+        env: Mapping[str, str] | None = None,
+        meanwhile: Callable[[], object] | None = None,
+    ) -> Finished:
+        """Run a program to its end, doing `meanwhile` as it works."""
+
+        def work() -> Finished:
+            # A file, unlike a pipe, takes any amount of output without waking us.
+            with _scratch() as out, _scratch() as errors:
+                with self._started(argv, cwd, stdin, env, out, errors) as process:
+                    if meanwhile:
+                        meanwhile()
+                    status = process.wait()
+                return Finished(status, _contents(out), _contents(errors).decode(errors="replace"))
+
+        self._log(argv, cwd)
+        return self.remembered((tuple(argv), cwd, stdin, tuple((env or {}).items())), work)
+
+    @contextmanager
+    def streaming(
+        self,
+        argv: Sequence[str],
+        cwd: str,
+        *,
+        stdin: bytes | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> Iterator["Stream"]:
+        """Run a program for as long as its output is wanted."""
+        self._log(argv, cwd)
+        with (
+            _scratch() as errors,
+            self._started(argv, cwd, stdin, env, subprocess.PIPE, errors) as process,
+        ):
+            yield Stream(process, errors, self.cancel)
+
+    @contextmanager
+    def _started(
+        self,
+        argv: Sequence[str],
+        cwd: str,
+        stdin: bytes | None,
+        env: Mapping[str, str] | None,
+        out: IO[bytes] | int,
+        errors: IO[bytes],
+    ) -> Iterator["subprocess.Popen[bytes]"]:
+        self.cancel.check()
+        process = self._start(argv, cwd, stdin, env or {}, out, errors)
+        with process, self.cancel.on_cancel(process.kill):
+            try:
+                yield process
+            finally:
+                process.kill()
+        self.cancel.check()
+
+    def _start(
+        self,
+        argv: Sequence[str],
+        cwd: str,
+        stdin: bytes | None,
+        env: Mapping[str, str],
+        out: IO[bytes] | int,
+        errors: IO[bytes],
+    ) -> "subprocess.Popen[bytes]":
+        checked_name("".join(argv), "an argument")
+        program = argv[0] if os.path.isabs(argv[0]) else find_program(argv[0])
+        if not program:
+            raise GrepglassError(ErrorKind.BACKEND, f"{argv[0]} is not installed")
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        with _scratch(stdin or b"") as source:
+
+            def start() -> "subprocess.Popen[bytes]":
+                return subprocess.Popen(
+                    argv,
+                    executable=program,
+                    cwd=cwd,
+                    env=inherited | {"LC_ALL": "C.UTF-8"} | dict(env),
+                    stdin=subprocess.DEVNULL if stdin is None else source,
+                    stdout=out,
+                    stderr=errors,
+                )
+
+            try:
+                return confined(self.roots, program, start)
+            except OSError as error:
+                message = f"could not run {argv[0]} in {self.roots.display(cwd)}: {error.strerror}"
+                raise GrepglassError(ErrorKind.BACKEND, message) from None
+
+    def _log(self, argv: Sequence[str], cwd: str) -> None:
+        line = shlex.join(argv[:_WORDS_LOGGED])
+        if len(argv) > _WORDS_LOGGED:
+            line += f"  # and {len(argv) - _WORDS_LOGGED:,} more files"
+        self.log.append(line if cwd == self.roots.cwd else f"cd {shlex.quote(cwd)} && {line}")
+
+
+class Stream:
+    """A running program's output, a line at a time."""
+
+    def __init__(
+        self, process: "subprocess.Popen[bytes]", errors: IO[bytes], cancel: CancelToken
+    ) -> None:
+        self._process, self._errors, self._cancel = process, errors, cancel
+
+    def __iter__(self) -> Iterator[bytes]:
+        assert self._process.stdout
+        while record := self._process.stdout.readline(MAX_RECORD_BYTES):
+            if not record.endswith(b"\n"):
+                self._cancel.check()
+                if len(record) == MAX_RECORD_BYTES:
+                    message = f"a line of output is over the limit of {size_text(len(record))}"
+                    raise GrepglassError(ErrorKind.LIMIT, message)
+            yield record
+        self._cancel.check()
+
+    def finish(self) -> Finished:
+        """The exit status and error text, once all of the output has been read."""
+        return Finished(self._process.wait(), b"", _contents(self._errors).decode(errors="replace"))
+
+
+@contextmanager
+def _scratch(content: bytes = b"") -> Iterator[IO[bytes]]:
+    """A file with no name, so that nothing is left behind however we end."""
+    with _nameless_file() as file:
+        file.write(content)
+        file.seek(0)
+        yield file
+
+
+def _nameless_file() -> IO[bytes]:
+    if hasattr(os, "memfd_create"):
+        return open(os.memfd_create("grepglass"), "w+b")
+    import tempfile
+
+    return tempfile.TemporaryFile()
+
+
+def _contents(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    return file.read()

@@ -1,0 +1,204 @@
+"""The one door: panes, commands, MCP, replay and Ask all make their calls here."""
+
+import copy
+import threading
+import time
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Self
+
+from grepglass.search.backends.choice import matcher_named
+from grepglass.search.backends.runner import Runner
+from grepglass.search.cancel import Cancelled, CancelToken
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.harnesses.profile import Profile
+from grepglass.search.harnesses.registry import DEFAULT, load_profile
+from grepglass.search.model import Backend, Call, Reply, Row, Unit
+from grepglass.search.scope.pages import PagedFile, open_text
+from grepglass.search.scope.roots import Roots
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.conversation import Conversation
+from grepglass.search.tools.file_lines import READER
+from grepglass.search.tools.reply import ReplyBuilder
+from grepglass.search.tools.tool import Kind, Tool
+
+if TYPE_CHECKING:
+    from grepglass.search.semantic.index import SemanticIndex
+
+_PREVIEW_SECONDS = 0.04
+
+
+class Engine:
+    """Searches some roots as one profile would. Threads may share it.
+
+    Only making one raises `GrepglassError`; a call's failure is in its reply.
+    """
+
+    def __init__(
+        self,
+        roots: "str | PathLike[str] | Iterable[str | PathLike[str]] | Roots" = (),
+        *,
+        profile: "str | Profile" = DEFAULT,
+        backend: str | None = None,
+        prefix: str | None = None,
+    ) -> None:
+        """With no roots: `ALLOWED_ROOTS`, or else the working folder.
+
+        `backend` replaces the profile's own; `prefix` narrows each root to one folder in it.
+        """
+        self._configure(profile, backend)
+        if isinstance(roots, str | PathLike):
+            roots = [roots]
+        self.roots = roots if isinstance(roots, Roots) else Roots(roots, prefix)
+        self._index = _LazyIndex(self.roots)
+        self._memo: dict[Hashable, Any] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Remove the temporary folders of any archives."""
+        self._index.close()
+        self.roots.close()
+
+    def using(self, profile: "str | Profile", backend: str | None = None) -> Self:
+        """The same roots and index, under another profile."""
+        other = copy.copy(self)
+        other._configure(profile, backend)
+        return other
+
+    def call(
+        self,
+        call: Call,
+        *,
+        conversation: Conversation | None = None,
+        cancel: CancelToken | None = None,
+    ) -> Reply:
+        """Answer one call. With no `conversation` it stands alone, and saves no spill file."""
+        *_, reply = self._snapshots(call, conversation, cancel or CancelToken(), early=False)
+        return reply
+
+    def stream(
+        self,
+        call: Call,
+        *,
+        conversation: Conversation | None = None,
+        cancel: CancelToken | None = None,
+    ) -> Iterator[Reply]:
+        """As `call`, but rows come first, in snapshots marked `counting`. The last is the reply."""
+        return self._snapshots(call, conversation, cancel or CancelToken(), early=True)
+
+    def grep(self, pattern: str, **args: Any) -> Reply:
+        """This and the next three call the default profile's tool of the same name."""
+        return self._call_default("grep", pattern=pattern, **args)
+
+    def find(self, pattern: str = "", **args: Any) -> Reply:
+        return self._call_default("find", pattern=pattern, **args)
+
+    def read_file(self, path: str, **args: Any) -> Reply:
+        return self._call_default("read_file", path=path, **args)
+
+    def file_search(self, query: str, **args: Any) -> Reply:
+        return self._call_default("file_search", query=query, **args)
+
+    @property
+    def index(self) -> "SemanticIndex":
+        return self._index.get()
+
+    def open(self, path: str) -> PagedFile:
+        """A file for a person to read, whatever the profile would make of it."""
+        resolved = self.roots.resolve(path)
+        return open_text(resolved, self.roots.display(resolved))
+
+    def assuming_unchanged(self) -> Self:
+        """An engine whose calls share their searches, for a burst of related ones."""
+        other = copy.copy(self)
+        other._memo = {} if self._memo is None else self._memo
+        return other
+
+    def _configure(self, profile: str | Profile, backend: str | None) -> None:
+        self.profile = load_profile(profile) if isinstance(profile, str) else profile
+        self.backend = backend
+        if backend:
+            if not (matcher := matcher_named(backend)).available:
+                raise GrepglassError(ErrorKind.BACKEND, f"{matcher.program} is not installed")
+            chosen = {"backend": matcher, "stands_in_for": ""}
+            self.profile = self.profile.behaving({Kind.GREP: chosen, Kind.FIND: chosen})
+
+    def _call_default(self, tool: str, /, **args: Any) -> Reply:
+        return self.using(DEFAULT, self.backend).call(Call(tool, args))
+
+    def _snapshots(
+        self, call: Call, conversation: Conversation | None, cancel: CancelToken, *, early: bool
+    ) -> Iterator[Reply]:
+        started = time.perf_counter()
+        tool = self.profile.tool_for(call)
+        context = self._context(
+            call, tool, conversation or Conversation(saves_spills=False), cancel
+        )
+        is_listing = tool and tool.kind in (Kind.FIND, Kind.LIST, Kind.SEARCH)
+        unit = Unit.FILE if is_listing else Unit.LINE
+        blank = Reply(call, self.profile.name, "", _backend_of(tool), unit, counting=True)
+        if early and tool and (rows := _preview(tool, context)):
+            yield replace(blank, rows=rows, seconds=time.perf_counter() - started)
+        builder = ReplyBuilder(blank, self.profile.answer(context), context)
+        if early:
+            yield replace(builder.uncounted, seconds=time.perf_counter() - started)
+        reply = builder.finished()
+        cancel.check()
+        yield replace(reply, seconds=time.perf_counter() - started)
+
+    def _context(
+        self, call: Call, tool: Tool | None, conversation: Conversation, cancel: CancelToken
+    ) -> Context:
+        spills = conversation.spill_folder
+        runner = Runner(self.roots.widened(spills) if spills else self.roots, cancel, self._memo)
+        behaviour = tool.behaviour if tool else Behaviour()
+        return Context(call, behaviour, runner, conversation, self._index.get)
+
+
+def _backend_of(tool: Tool | None) -> Backend:
+    """What a reply names if it never opens a source."""
+    if tool and tool.kind in (Kind.GREP, Kind.FIND):
+        return tool.behaviour.describe()
+    return READER if tool and tool.kind is Kind.READ else Backend("grepglass")
+
+
+def _preview(tool: Tool, context: Context) -> tuple[Row, ...]:
+    """The rows that a moment's search finds."""
+    if not tool.preview:
+        return ()
+    rows: list[Row] = []
+    deadline = CancelToken()
+    timer = threading.Timer(_PREVIEW_SECONDS, deadline.cancel)
+    hurried = replace(context, runner=context.runner.unlogged(deadline))
+    timer.start()
+    with suppress(Cancelled, GrepglassError), context.cancel.on_cancel(deadline.cancel):
+        rows.extend(tool.preview(tool.read_arguments(context.call.args), hurried))
+    timer.cancel()
+    return tuple(rows)
+
+
+class _LazyIndex:
+    """The semantic index is costly to import, and most calls never need it."""
+
+    def __init__(self, roots: Roots) -> None:
+        self._roots, self._lock = roots, threading.Lock()
+        self._index: SemanticIndex | None = None
+
+    def get(self) -> "SemanticIndex":
+        from grepglass.search.semantic.index import SemanticIndex
+
+        with self._lock:
+            self._index = self._index or SemanticIndex(self._roots)
+            return self._index
+
+    def close(self) -> None:
+        if self._index:
+            self._index.close()

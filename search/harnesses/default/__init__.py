@@ -1,0 +1,1 @@
+"""Our own tools, and the log of calls that agents and Ask make to them."""

@@ -1,0 +1,96 @@
+"""A profile: one harness's file tools, at a stated version and setting."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.model import Call, Failure, Flag, FlagKind
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.params import ArgumentError
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+
+_OUR_OWN_REFUSALS = (ErrorKind.OUTSIDE_ROOTS, ErrorKind.NOT_REPLAYED)
+_OUR_WORDS = Flag(FlagKind.STAND_IN, "the words are grepglass's; the harness's are not known")
+
+
+class Evidence(StrEnum):
+    OURS = "ours"
+    RECORDED = "recorded"
+    SOURCE = "from source only"
+    CUSTOM = "custom"
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    name: str
+    version: str
+    evidence: Evidence
+    tools: tuple[Tool, ...]
+    summary: str = ""
+    """The setting, or what sets it apart, in a few words."""
+    word_refusal: Callable[[Refusal, Call], str] = lambda refusal, call: refusal.message
+    """Wraps a failed tool's message as the model gets it."""
+    word_bad_argument: Callable[[ArgumentError, Call], str | None] = lambda error, call: None
+    word_unknown_tool: Callable[[Call], str | None] = lambda call: None
+    """These two give None where the harness's words are not known."""
+    finish: Callable[[Answer, Context], Answer] = lambda answer, context: answer
+    """What the harness does to every tool's answer, failures included."""
+
+    def tool(self, kind: Kind) -> Tool | None:
+        return next((tool for tool in self.tools if tool.kind is kind), None)
+
+    def tool_for(self, call: Call) -> Tool | None:
+        named = (tool for tool in self.tools if tool.name == call.tool)
+        return next((tool for tool in named if not tool.handles or tool.handles(call.args)), None)
+
+    def behaving(self, changes: Mapping[Kind, Mapping[str, Any]], **fields: Any) -> "Profile":
+        """A variant of this profile, with other settings for some kinds of tool."""
+        tools = tuple(
+            replace(tool, behaviour=replace(tool.behaviour, **changes.get(tool.kind, {})))
+            for tool in self.tools
+        )
+        return replace(self, tools=tools, **fields)
+
+    def answer(self, context: Context) -> Answer:
+        """Run the context's call. Bad input becomes the answer."""
+        call = context.call
+        try:
+            try:
+                answer = self._run(call, context)
+            except Refusal as refusal:
+                answer = _failed(refusal, self.word_refusal(refusal, call))
+            return self.finish(answer, context)
+        except GrepglassError as error:
+            return self._in_our_words(error, context)
+
+    def _run(self, call: Call, context: Context) -> Answer:
+        if tool := self.tool_for(call):
+            try:
+                return tool.run(tool.read_arguments(call.args), context)
+            except ArgumentError as bad_argument:
+                words = self.word_bad_argument(bad_argument, call)
+                error: GrepglassError = bad_argument
+        else:
+            names = ", ".join(dict.fromkeys(tool.name for tool in self.tools))
+            message = f"{self.name} has no tool {call.tool!r}; its tools are {names}"
+            error = GrepglassError(ErrorKind.UNKNOWN_TOOL, message)
+            words = self.word_unknown_tool(call)
+        if words is None:
+            raise error
+        return _failed(error, words)
+
+    def _in_our_words(self, error: GrepglassError, context: Context) -> Answer:
+        """Never passed off as the harness's reply."""
+        if error.kind in _OUR_OWN_REFUSALS:
+            context.sources.clear()
+        if self.evidence is Evidence.OURS:
+            backend = f" ({context.sources[0].backend})" if context.sources else ""
+            return _failed(error, f"Error{backend}: {error.message}")
+        answer = _failed(error, f"grepglass: {error.message}")
+        return answer if error.kind in _OUR_OWN_REFUSALS else replace(answer, flags=(_OUR_WORDS,))
+
+
+def _failed(error: GrepglassError, text: str) -> Answer:
+    return Answer(text, error=Failure(error.kind, error.message))

@@ -1,0 +1,119 @@
+"""Gitignore-style patterns, matched against one entry at a time, as a walk meets it."""
+
+import re
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+
+MAX_ALTERNATIVES = 1000
+
+# pathspec lets a pattern match everything below what it names. Ending both pattern and path
+# with a part that no real path has pins the match to the entry itself.
+_FILE, _FOLDER, _EITHER = "/\0f", "/\0d", "/\0?"
+_INNER_BRACES = re.compile(r"\\.|\[[^]]+\]|\{((?:\\.|[^{}\\])*)\}")
+_COMMA = re.compile(r"(?<!\\),")
+_GROUP_NAME = re.compile(r"\(\?P<\w+>")
+
+
+@dataclass(frozen=True, slots=True)
+class Glob:
+    """One line of an ignore file, or one `--glob`."""
+
+    text: str
+    line: int
+    negated: bool
+    anchored: bool
+    regex: str
+
+
+class GlobSet:
+    """Patterns in order; the last that matches decides. Lines that are no pattern are skipped."""
+
+    def __init__(self, lines: Iterable[str], *, ignore_case: bool = False) -> None:
+        parsed = (_parse(text, number) for number, text in enumerate(lines, 1))
+        self.globs = [glob for glob in parsed if glob]
+        self._flags = re.DOTALL | (re.IGNORECASE if ignore_case else 0)
+        self._compiled: dict[str, re.Pattern[str]] = {}
+        # Most paths match nothing, and most patterns look at the name alone.
+        self._any_name, self._any_path = self._union(anchored=False), self._union(anchored=True)
+
+    def last_match(self, relative: str, is_folder: bool = False) -> Glob | None:
+        end = _FOLDER if is_folder else _FILE
+        name, path = relative[relative.rfind("/") + 1 :] + end, relative + end
+        if self._any_name.match(name) or self._any_path.match(path):
+            for glob in reversed(self.globs):
+                if self._compile(glob.regex).match(path if glob.anchored else name):
+                    return glob
+        return None
+
+    def _union(self, *, anchored: bool) -> re.Pattern[str]:
+        return self._compile("|".join(g.regex for g in self.globs if g.anchored == anchored))
+
+    def _compile(self, regex: str) -> re.Pattern[str]:
+        if regex not in self._compiled:
+            self._compiled[regex] = re.compile(regex or "(?!)", self._flags)
+        return self._compiled[regex]
+
+
+def checked_glob(text: str, *, ignore_case: bool = False) -> GlobSet:
+    """The glob that a caller typed; unlike an ignore file's line, it has to be valid."""
+    globs = GlobSet(["\\" + text if text.startswith("#") else text], ignore_case=ignore_case)
+    if not globs.globs:
+        raise GrepglassError(ErrorKind.BAD_PATTERN, f"{text!r} is not a valid glob")
+    return globs
+
+
+def escape_glob(name: str) -> str:
+    return re.sub(r"[][*?{}\\]|^[!#]| $", r"\\\g<0>", name)
+
+
+def expand_braces(pattern: str) -> list[str]:
+    """`*.{c,h}` gives `*.c` and `*.h`."""
+    done: dict[str, None] = {}
+    waiting = [pattern]
+    for _ in range(2 * MAX_ALTERNATIVES):
+        if not waiting:
+            return list(done)
+        text = waiting.pop()
+        if braces := next((m for m in _INNER_BRACES.finditer(text) if m[1] is not None), None):
+            head, tail = text[: braces.start()], text[braces.end() :]
+            waiting += [head + choice + tail for choice in reversed(_COMMA.split(braces[1]))]
+        else:
+            done[text] = None
+    message = f"a glob's braces may stand for at most {MAX_ALTERNATIVES:,} patterns"
+    raise GrepglassError(ErrorKind.LIMIT, message)
+
+
+@lru_cache(maxsize=4096)
+def _parse(text: str, line: int) -> Glob | None:
+    if not text.endswith("\\ "):
+        text = text.rstrip()
+    body = text.removeprefix("!")
+    if text.startswith("#") or not body.strip("/"):
+        return None
+    end = _FOLDER if body.endswith("/") else _EITHER
+    body = body.removesuffix("/")
+    anchored = "/" in body
+    try:
+        regex = "|".join(_regex(choice, end) for choice in expand_braces(body.removeprefix("/")))
+    except (ValueError, re.error, GrepglassError):
+        return None
+    return Glob(text, line, text.startswith("!"), anchored, regex)
+
+
+def _regex(body: str, end: str) -> str:
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    if body == "**" or body.endswith("/**"):
+        body += "/*"
+    regex, _ = GitIgnoreSpecPattern.pattern_to_regex(f"/{body}{end}")
+    if not isinstance(regex, str):
+        raise ValueError(body)
+    # To a glob these are plain members of a class; Python warns that they may become operators.
+    regex = _GROUP_NAME.sub("(?:", re.sub(r"(?<!\\)\[\[", r"[\\[", regex))
+    with warnings.catch_warnings(action="ignore"):
+        re.compile(regex)
+    return regex

@@ -1,0 +1,106 @@
+"""Ignore files, in ripgrep's order of precedence. A verdict keeps its file and line."""
+
+import os
+from functools import cached_property
+from typing import NamedTuple
+
+from grepglass.search.model import Rule
+from grepglass.search.scope import git
+from grepglass.search.scope.area import Scope
+from grepglass.search.scope.globs import GlobSet
+from grepglass.search.scope.roots import Roots, as_prefix, is_under
+
+
+class Ruling(NamedTuple):
+    rule: Rule
+    ignored: bool
+    """False for a negation, which brings the entry back."""
+
+
+class _IgnoreFile(NamedTuple):
+    path: str
+    base: str
+    globs: GlobSet
+
+
+class _Chain(NamedTuple):
+    """The ignore files that apply inside one folder, deepest first."""
+
+    named: tuple[tuple[_IgnoreFile, ...], ...]
+    gitignores: tuple[_IgnoreFile, ...] = ()
+    excludes: tuple[_IgnoreFile, ...] = ()
+    in_repository: bool = False
+
+
+class IgnoreRules:
+    def __init__(self, roots: Roots, scope: Scope, cwd: str, top: str) -> None:
+        self._roots, self._scope, self._cwd, self._top = roots, scope, cwd, top
+        self._chains: dict[str, _Chain] = {}
+        self._ranked: dict[str, list[_IgnoreFile]] = {}
+
+    def ruling(self, path: str, is_folder: bool) -> Ruling | None:
+        """The strongest rule that names this entry itself; its folders are not considered."""
+        for file in self._files_for(os.path.dirname(path)):
+            if glob := file.globs.last_match(path.removeprefix(file.base), is_folder):
+                return Ruling(Rule(self._name(file.path), glob.line, glob.text), not glob.negated)
+        return None
+
+    def _files_for(self, folder: str) -> list[_IgnoreFile]:
+        if folder not in self._ranked:
+            chain = self._chain(folder)
+            files = [file for same_name in chain.named for file in same_name]
+            if self._scope.gitignore and (chain.in_repository or not self._scope.require_git):
+                files += [*chain.gitignores, *chain.excludes, *self._global]
+            self._ranked[folder] = [*files, *self._at_root]
+        return self._ranked[folder]
+
+    def _chain(self, folder: str) -> _Chain:
+        unknown = []
+        while folder not in self._chains:
+            unknown.append(folder)
+            if (parent := os.path.dirname(folder)) == folder:
+                break
+            folder = parent
+        chain = self._chains.get(folder, _Chain(((),) * len(self._scope.ignore_files)))
+        for inner in reversed(unknown):
+            chain = self._chains[inner] = self._entered(chain, inner)
+        return chain
+
+    def _entered(self, outer: _Chain, folder: str) -> _Chain:
+        scope, base = self._scope, as_prefix(folder)
+        is_top = os.path.exists(base + ".git") or os.path.exists(base + ".jj")
+        if not scope.parent_ignore_files and not is_under(folder, self._top):
+            return outer._replace(in_repository=outer.in_repository or is_top)
+        pairs = zip(scope.ignore_files, outer.named, strict=True)
+        named = tuple(_load(base + name, folder) + above for name, above in pairs)
+        if not scope.gitignore:
+            return _Chain(named)
+        if is_top and scope.require_git:  # An outer repository's rules stop at an inner one.
+            outer = _Chain(named)
+        return _Chain(
+            named,
+            _load(base + ".gitignore", folder) + outer.gitignores,
+            (_load(git.exclude_file(folder), folder) if is_top else ()) + outer.excludes,
+            outer.in_repository or is_top,
+        )
+
+    @cached_property
+    def _global(self) -> tuple[_IgnoreFile, ...]:
+        return _load(git.global_ignore_file(), self._cwd)
+
+    @cached_property
+    def _at_root(self) -> list[_IgnoreFile]:
+        root, names = self._roots.cwd, reversed(self._scope.root_ignore_files)
+        return [file for name in names for file in _load(os.path.join(root, name), self._cwd)]
+
+    def _name(self, path: str) -> str:
+        shown = self._roots.display(path)
+        if os.path.isabs(shown) and is_under(self._roots.cwd, os.path.dirname(path)):
+            return os.path.relpath(path, self._roots.cwd)
+        return shown
+
+
+def _load(path: str, base: str) -> tuple[_IgnoreFile, ...]:
+    text = git.read_small(path)
+    globs = GlobSet(text.split("\n")) if text else None
+    return (_IgnoreFile(path, as_prefix(base), globs),) if globs and globs.globs else ()

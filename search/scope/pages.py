@@ -1,0 +1,168 @@
+"""A file of any size as lines and pages, indexed only as far as it has been read."""
+
+import os
+import threading
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from io import BytesIO
+from itertools import count
+from typing import NamedTuple
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.scope import text
+from grepglass.search.scope.extract import Extracted, extract, is_document
+from grepglass.search.words import size_text
+
+PAGE_BYTES = 50 * 1024
+MAX_LINE_BYTES = 16 * 1024 * 1024
+_SNIFF_BYTES = 8192
+_PAGES_A_STEP = 20
+_CONTINUATION_BYTES = range(0x80, 0xC0)
+
+
+class Page(NamedTuple):
+    first_line: int
+    lines: list[bytes]
+    starts_mid_line: bool
+    ends_mid_line: bool
+
+
+class PagedFile:
+    """Pages hold whole lines, but a line longer than a page runs over several.
+
+    Safe to share between threads, and holds no file open. Lines and pages count from 1.
+    """
+
+    def __init__(self, path: str, shown: str, data: bytes | None = None, skip: int = 0) -> None:
+        """`data` stands in for the file's bytes; `skip` passes over a byte order mark."""
+        self.path, self.shown, self._data = path, shown, data
+        self.size = text.file_status(path, shown).st_size
+        self.document: Extracted | None = None
+        self._end = self.size if data is None else len(data)
+        self._starts, self._first_lines = [skip], [1]
+        self._mid_line: set[int] = set()
+        self._lock = threading.Lock()
+
+    @property
+    def complete(self) -> bool:
+        return self._starts[-1] >= self._end
+
+    @property
+    def lines_known(self) -> int:
+        """How many lines have been indexed; all of them, once `complete`."""
+        return self._first_lines[-1] - 1
+
+    @property
+    def pages_known(self) -> int:
+        return max(1, len(self._starts) - 1)
+
+    def index(self, cancel: CancelToken | None = None) -> "PagedFile":
+        """Index the rest of the file, so that the counts of lines and pages are final."""
+        self._index_until(lambda: False, cancel)
+        return self
+
+    def page_of(self, line: int, cancel: CancelToken | None = None) -> int:
+        """The page on which `line` starts; the last page, for a line past the end."""
+        self._index_until(lambda: self.lines_known >= line, cancel)
+        firsts = self._first_lines
+        place = min(bisect_left(firsts, line), len(firsts) - 1)
+        return min(max(1, place + (firsts[place] == line)), self.pages_known)
+
+    def page(self, number: int, cancel: CancelToken | None = None) -> Page:
+        """A page past the end has no lines."""
+        self._index_until(lambda: len(self._starts) > number, cancel)
+        if number >= len(self._starts):
+            return Page(self.lines_known + 1, [], False, False)
+        start, stop = self._starts[number - 1 : number + 1]
+        lines = BytesIO(self._read(start, stop - start)).readlines()
+        mid_line = self._mid_line
+        return Page(self._first_lines[number - 1], lines, start in mid_line, stop in mid_line)
+
+    def lines(
+        self, first: int = 1, cancel: CancelToken | None = None, width: int = MAX_LINE_BYTES
+    ) -> Iterator[bytes]:
+        """The lines from `first` on, with their endings, each cut to `width` bytes."""
+        carried: list[bytes] = []
+        for number in count(self.page_of(first, cancel)):
+            page = self.page(number, cancel)
+            if not page.lines:
+                return
+            if not page.ends_mid_line:
+                if carried:
+                    page.lines[0] = b"".join([*carried, page.lines[0]])
+                    carried = []
+                yield from (raw[:width] for raw in page.lines[max(0, first - page.first_line) :])
+            elif (len(carried) - 1) * PAGE_BYTES < width:
+                carried.append(page.lines[0])
+
+    def _index_until(self, enough: Callable[[], bool], cancel: CancelToken | None) -> None:
+        while not self.complete and not enough():
+            if cancel:
+                cancel.check()
+            with self._lock:
+                self._index_more()
+
+    def _index_more(self) -> None:
+        base = self._starts[-1]
+        wanted = min(_PAGES_A_STEP * PAGE_BYTES + 1, self._end - base)
+        block = self._read(base, wanted)
+        if len(block) < wanted:
+            raise GrepglassError(ErrorKind.UNREADABLE, f"{self.shown}: it shrank while being read")
+        start, is_last = 0, base + len(block) == self._end
+        while len(block) - start > (0 if is_last else PAGE_BYTES):
+            stop = _page_end(block, start)
+            ended = block.count(b"\n", start, stop)
+            if block[stop - 1] != ord("\n"):
+                if stop == len(block):
+                    ended += 1
+                else:
+                    self._mid_line.add(base + stop)
+            self._first_lines.append(self._first_lines[-1] + ended)
+            self._starts.append(base + stop)
+            start = stop
+
+    def _read(self, start: int, size: int) -> bytes:
+        if self._data is not None:
+            return self._data[start : start + size]
+        with text.opened(self.path, self.shown) as file:
+            return os.pread(file.fileno(), size, start)
+
+
+def _page_end(block: bytes, start: int) -> int:
+    stop = start + PAGE_BYTES
+    if stop >= len(block):
+        return len(block)
+    if newline := block.rfind(b"\n", start, stop) + 1:
+        return newline
+    return next((n for n in range(stop, stop - 4, -1) if block[n] not in _CONTINUATION_BYTES), stop)
+
+
+def open_text(path: str, shown: str, *, binary: bool = False) -> PagedFile:
+    """Open a file as people read it: UTF-16 decoded, and a PDF or DOCX as its text.
+
+    A binary file is refused, unless `binary` asks for any file's own lines.
+    """
+    status = text.file_status(path, shown)
+    return _open_text(path, shown, binary, (status.st_ctime_ns, status.st_size, status.st_ino))
+
+
+@lru_cache(maxsize=4)
+def _open_text(path: str, shown: str, binary: bool, _version: tuple[int, ...]) -> PagedFile:
+    with text.opened(path, shown) as file:
+        head = file.read(_SNIFF_BYTES)
+    if not binary and is_document(path):
+        try:
+            document = extract(path)
+        except GrepglassError as error:
+            raise GrepglassError(error.kind, error.message.replace(path, shown)) from None
+        paged = PagedFile(path, shown, document.text.encode("utf-8", "replace"))
+        paged.document = document
+        return paged
+    if not binary and text.looks_binary(head):
+        size = size_text(os.path.getsize(path))
+        raise GrepglassError(ErrorKind.BINARY, f"{shown}: a binary file ({size}), not shown")
+    if head[:2] in text.UTF16_MARKS:
+        return PagedFile(path, shown, text.to_utf8(text.read_whole(path, shown)))
+    return PagedFile(path, shown, skip=len(text.UTF8_MARK) * head.startswith(text.UTF8_MARK))

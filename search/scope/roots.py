@@ -1,0 +1,171 @@
+"""The allowed roots. Everything outside them is invisible."""
+
+import copy
+import os
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from grepglass.search.errors import ErrorKind, GrepglassError, path_error
+
+if TYPE_CHECKING:
+    from grepglass.search.scope.archive import Inflated
+
+PathLike = str | os.PathLike[str]
+
+
+def is_under(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or inside it, going by the names alone."""
+    return path == folder or path.startswith(as_prefix(folder))
+
+
+def as_prefix(folder: str) -> str:
+    return folder if folder.endswith("/") else folder + "/"
+
+
+def outermost(paths: Iterable[str]) -> tuple[str, ...]:
+    """The paths, once each, less those that lie inside another."""
+    unique = dict.fromkeys(paths)
+    return tuple(path for path in unique if not any(up in unique for up in ancestors(path)))
+
+
+def ancestors(path: str) -> list[str]:
+    """The folders above `path`, nearest first."""
+    found = []
+    while (parent := os.path.dirname(path)) != path:
+        found.append(path := parent)
+    return found
+
+
+class Roots:
+    """The folders and ZIP archives that may be searched.
+
+    The first is the working folder: relative paths start there, and its files are shown
+    relative to it. Files of the other roots are shown in full.
+    """
+
+    def __init__(
+        self, paths: Iterable[PathLike] = (), prefix: str | None = None, *, trusted: bool = False
+    ) -> None:
+        """`trusted` is for folders that grepglass made itself; `ALLOWED_ROOTS` does not apply."""
+        given = [os.fspath(path) for path in paths]
+        self.given = tuple(_located(path) for path in (given if trusted else _allowed(given)))
+        self._archives: dict[str, Inflated] = {}
+        try:
+            bases = [self._open(path, prefix) for path in dict.fromkeys(self.given)]
+            self.cwd = bases[0]
+            self.folders = outermost(self._narrowed(base, prefix) for base in bases)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def is_temporary(self) -> bool:
+        return bool(self._archives)
+
+    def close(self) -> None:
+        for archive in self._archives.values():
+            archive.close()
+
+    def widened(self, folder: str) -> "Roots":
+        """These roots and one more, such as the folder of a conversation's spill files."""
+        wider = copy.copy(self)
+        wider.folders = outermost([*self.folders, folder])
+        return wider
+
+    def contains(self, path: str) -> bool:
+        """Whether `path`, with its links followed, is inside a root."""
+        return self._covers(os.path.realpath(path))
+
+    def resolve(self, typed: str, cwd: str | None = None) -> str:
+        """The absolute path that `typed` names. It need not exist; its links are kept."""
+        joined = os.path.join(cwd or self.cwd, self._in_archive(checked_name(typed)))
+        real, tidy = os.path.realpath(joined), os.path.normpath(joined)
+        if not self._covers(real):
+            if is_under(real, self.cwd) and is_under(self.folders[0], real):
+                return self.folders[0]  # Above the prefix, which is all that there is to see.
+            raise GrepglassError(ErrorKind.OUTSIDE_ROOTS, f"{typed}: outside the allowed roots")
+        self._refuse_if_left_out(real)
+        return tidy if self._covers(tidy) and os.path.realpath(tidy) == real else real
+
+    def display(self, path: str) -> str:
+        """How an absolute path is shown. `resolve` takes the result back."""
+        if is_under(path, self.cwd):
+            return path[len(as_prefix(self.cwd)) :] or "."
+        for name, archive in self._archives.items():
+            if is_under(path, archive.folder):
+                return name + path[len(archive.folder) :]
+        return path
+
+    def left_out(self, folders: Iterable[str]) -> Counter[str]:
+        """How many archive entries under `folders` were never inflated, by cause."""
+        counts: Counter[str] = Counter()
+        for folder in folders:
+            for archive in self._archives.values():
+                if folder == archive.folder:
+                    counts.update(archive.skipped)
+                elif is_under(folder, archive.folder):
+                    inner = os.path.relpath(folder, archive.folder)
+                    entries = archive.left_out.items()
+                    counts.update(cause for name, cause in entries if is_under(name, inner))
+        return counts
+
+    def _covers(self, path: str) -> bool:
+        return any(is_under(path, folder) for folder in self.folders)
+
+    def _open(self, path: str, prefix: str | None) -> str:
+        if os.path.isdir(path):
+            return path
+        if not os.path.isfile(path):
+            raise GrepglassError(ErrorKind.NOT_A_FILE, f"{path}: not a folder or a ZIP archive")
+        from grepglass.search.scope.archive import inflate
+
+        self._archives[path] = inflate(path, prefix)
+        return self._archives[path].folder
+
+    def _narrowed(self, base: str, prefix: str | None) -> str:
+        if not prefix or any(base == archive.folder for archive in self._archives.values()):
+            return base
+        folder = os.path.realpath(os.path.join(base, checked_name(prefix).strip("/")))
+        if not is_under(folder, base) or not os.path.isdir(folder):
+            raise GrepglassError(ErrorKind.MISSING, f"{base} has no folder {prefix}")
+        return folder
+
+    def _in_archive(self, typed: str) -> str:
+        for name, archive in self._archives.items():
+            if is_under(typed, name):
+                return archive.folder + typed[len(name) :]
+        return typed
+
+    def _refuse_if_left_out(self, path: str) -> None:
+        for archive in self._archives.values():
+            refusal = archive.refusal(os.path.relpath(path, archive.folder))
+            if refusal and not os.path.lexists(path):
+                raise refusal
+
+
+def checked_name(text: str, what: str = "a path") -> str:
+    """`text`, if the system can take it as a path or an argument."""
+    try:
+        if b"\0" not in os.fsencode(text):
+            return text
+    except UnicodeEncodeError:
+        raise GrepglassError(ErrorKind.BAD_ARGUMENT, f"{what} is not valid Unicode") from None
+    raise GrepglassError(ErrorKind.BAD_ARGUMENT, f"{what} cannot hold a NUL character")
+
+
+def _allowed(given: list[str]) -> list[str]:
+    listed = [path for path in os.environ.get("ALLOWED_ROOTS", "").split(os.pathsep) if path]
+    allowed = [os.path.realpath(os.path.expanduser(path)) for path in listed]
+    for path in given:
+        real = os.path.realpath(checked_name(path))
+        if allowed and not any(is_under(real, folder) for folder in allowed):
+            raise GrepglassError(ErrorKind.OUTSIDE_ROOTS, f"{path}: outside ALLOWED_ROOTS")
+    return given or allowed or ["."]
+
+
+def _located(path: str) -> str:
+    try:
+        return os.path.realpath(path, strict=True)
+    except OSError as error:
+        raise path_error(path, error) from None

@@ -1,0 +1,199 @@
+"""Everything that a call asks about, with no scope rule applied: the ledger's universe."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from enum import Flag, auto
+from functools import cached_property
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.model import Cause
+from grepglass.search.scope.area import VCS_FOLDERS, Area, Links, Verdict
+from grepglass.search.scope.judge import FileTypes, Judge, first_cause
+from grepglass.search.scope.roots import Roots, ancestors, is_under
+from grepglass.search.scope.walk import BROKEN_LINK, NOT_A_FILE, Listing, walk
+
+_VCS_ENDINGS = tuple(f"/{name}" for name in VCS_FOLDERS)
+
+
+class Kinds(Flag):
+    """What a listing holds."""
+
+    FILES = auto()
+    FOLDERS = auto()
+    LINKS = auto()
+    """Links as entries of their own, whatever they lead to."""
+    ALL = FILES | FOLDERS | LINKS
+
+
+class Survey:
+    """Walks an area when its `entries` are first wanted, and judges only the paths asked about."""
+
+    def __init__(
+        self,
+        roots: Roots,
+        area: Area,
+        cancel: CancelToken,
+        kinds: Kinds = Kinds.FILES,
+        file_types: FileTypes | None = None,
+    ) -> None:
+        self.roots, self.area, self.kinds = roots, area, kinds
+        self.tops = {typed: roots.resolve(typed, area.cwd) for typed in area.paths or (".",)}
+        self.skipped: Counter[str] = roots.left_out(self.tops.values())
+        self.folders: set[str] = set()
+        self._cancel, self._file_types = cancel, file_types or {}
+        self._judges: dict[str, Judge] = {}
+        self._named = frozenset(self.tops.values())
+        self._unfollowed: set[str] = set()
+
+    @cached_property
+    def entries(self) -> list[str]:
+        """The absolute paths that pass the call's filters, in walk order."""
+        found: list[str] = []
+        for top in dict.fromkeys(self.tops.values()):
+            if os.path.isdir(top):
+                found += self._under(top, self._judge(top))
+            elif os.path.isfile(top) and self.passes_extra_filters(top):
+                found.append(top)
+        return self._once_each(found) if self._unfollowed or len(self._named) > 1 else found
+
+    def verdict(self, path: str) -> Verdict | None:
+        """Why one of the `entries` is out of scope, or None if it is in."""
+        if path in self._named and self.area.scope.named_paths:
+            return None
+        verdict = self._judge(self._top_of(path)).verdict(path, path in self.folders)
+        return first_cause(verdict, Verdict(Cause.SYMLINK)) if path in self._unfollowed else verdict
+
+    def in_scope(self) -> list[str]:
+        return [path for path in self.checked(self.entries) if not self.verdict(path)]
+
+    def passes_extra_filters(self, path: str) -> bool:
+        area = self.area
+        if not (area.only or area.accepts):
+            return True
+        top = area.cwd if path in self._named else self._top_of(path)
+        return self._judge(top).passes_extra_filters(path)
+
+    def is_named(self, path: str) -> bool:
+        return path in self._named
+
+    def checked(self, paths: list[str]) -> Iterator[str]:
+        """`paths`, for a slow loop that a cancellation should end."""
+        for start in range(0, len(paths), 256):
+            self._cancel.check()
+            yield from paths[start : start + 256]
+
+    def _judge(self, top: str) -> Judge:
+        if top not in self._judges:
+            self._judges[top] = Judge(self.roots, self.area, top, self._file_types)
+        return self._judges[top]
+
+    def _top_of(self, path: str) -> str:
+        if len(self._named) == 1:
+            return next(iter(self._named))
+        return next((up for up in (path, *ancestors(path)) if up in self._named), self.area.cwd)
+
+    def _under(self, top: str, judge: Judge) -> list[str]:
+        listing = self._walk(top, judge, self.area.max_depth)
+        unwanted = set() if Kinds.FOLDERS in self.kinds else listing.folders
+        if Kinds.FILES not in self.kinds:
+            unwanted = set(listing.entries) - listing.links - (listing.folders - unwanted)
+        found = [path for path in listing.entries if path not in unwanted]
+        if listing.links and Kinds.LINKS not in self.kinds:
+            found = self._through_links(found, listing.links, top, judge)
+        if judge.filters:
+            found = [p for p in self.checked(found) if judge.asks_about(p, p in self.folders)]
+        return found
+
+    def _walk(self, folder: str, judge: Judge, max_depth: int | None) -> Listing:
+        def is_skipped_metadata(path: str, is_folder: bool) -> bool:
+            return path.endswith(_VCS_ENDINGS) and bool(judge.verdict(path, is_folder))
+
+        metadata = set()
+
+        def enters(path: str) -> bool:
+            if is_skipped_metadata(path, True):
+                metadata.add(path)
+                return False
+            return judge.enters(path)
+
+        listing = walk(folder, enters, self._cancel, max_depth)
+        # A worktree or a submodule has a file in place of its .git folder.
+        pointers = {f"{inner}/.git" for inner in (folder, *listing.folders)}
+        metadata |= {p for p in pointers.intersection(listing.entries) if judge.verdict(p)}
+        if metadata:
+            listing.entries = [path for path in listing.entries if path not in metadata]
+        self.folders |= listing.folders
+        self.skipped += listing.skipped
+        self.skipped += Counter(NOT_A_FILE for path in listing.special if judge.asks_about(path))
+        return listing
+
+    def _through_links(
+        self, paths: list[str], links: set[str], top: str, judge: Judge
+    ) -> list[str]:
+        """Swap each link for the files that it leads to."""
+        found: list[str] = []
+        entered: set[str] = set()
+        stack = [iter(paths)]
+        while stack:
+            for path in stack[-1]:
+                if path not in links:
+                    found.append(path)
+                elif inner := self._behind(path, top, judge, entered, links):
+                    stack.append(iter(inner))
+                    break
+                elif self._is_linked_file(path, judge):
+                    found.append(path)
+            else:
+                stack.pop()
+        return found
+
+    def _is_linked_file(self, link: str, judge: Judge) -> bool:
+        if Kinds.FILES not in self.kinds or not self.roots.contains(link):
+            return False
+        if not os.path.exists(link) and judge.asks_about(link):
+            self.skipped[BROKEN_LINK] += 1
+        if self.area.scope.links is Links.NONE:
+            self._unfollowed.add(link)
+        return os.path.isfile(link)
+
+    def _behind(
+        self, link: str, top: str, judge: Judge, entered: set[str], links: set[str]
+    ) -> list[str]:
+        """The entries of the folder that `link` leads to, if they are worth a walk."""
+        follows, real = self.area.scope.links is Links.ALL, os.path.realpath(link)
+        if not os.path.isdir(real) or not self.roots.contains(real) or not judge.enters(link):
+            return []
+        if follows:
+            seen = any(os.path.realpath(up) == real for up in ancestors(link) if is_under(up, top))
+        else:
+            seen = real in entered or is_under(real, os.path.realpath(top))
+        depth = self.area.max_depth
+        left = None if depth is None else depth - link.count("/") + top.rstrip("/").count("/")
+        if seen or left == 0:
+            return []
+        entered.add(real)
+        listing = self._walk(link, judge, left)
+        links |= listing.links
+        if not follows:
+            self._unfollowed.update(listing.entries)
+        return [p for p in listing.entries if _kind(p, listing) & (self.kinds | Kinds.LINKS)]
+
+    def _once_each(self, paths: list[str]) -> list[str]:
+        """Drop repeats, and unfollowed links to files that are counted already."""
+        unique = dict.fromkeys(paths)
+        counted = unique.keys() - self._unfollowed
+        real_tops = {os.path.realpath(top): top for top in self._named}
+        for link in sorted(unique.keys() & self._unfollowed):
+            real = os.path.realpath(link)
+            aliases = {real_tops[up] + real[len(up) :] for up in ancestors(real) if up in real_tops}
+            if real in counted or not aliases.isdisjoint(counted):
+                del unique[link]
+            counted.add(real)
+        return list(unique)
+
+
+def _kind(path: str, listing: Listing) -> Kinds:
+    if path in listing.links:
+        return Kinds.LINKS
+    return Kinds.FOLDERS if path in listing.folders else Kinds.FILES

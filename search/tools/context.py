@@ -1,0 +1,128 @@
+"""What a running tool can reach: the roots, the sources, and its own settings."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from grepglass.search.backends.matcher import Line, Pattern
+from grepglass.search.backends.runner import Runner
+from grepglass.search.cancel import CancelToken
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.model import Call, Flag, FlagKind, Unit
+from grepglass.search.scope.area import Area
+from grepglass.search.scope.pages import PagedFile
+from grepglass.search.scope.roots import Roots, checked_name
+from grepglass.search.scope.survey import Kinds, Survey
+from grepglass.search.scope.text import opened, read_whole
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.conversation import Conversation
+from grepglass.search.tools.cuts import plain_text
+from grepglass.search.tools.file_lines import FileLines
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.searches import AreaSearch, FileList, LineSearch
+from grepglass.search.tools.selection import Selection, select_all
+from grepglass.search.tools.source import Source
+from grepglass.search.tools.worded import Text
+
+if TYPE_CHECKING:
+    from grepglass.search.semantic.index import SemanticIndex
+
+S = TypeVar("S", bound=Source)
+A = TypeVar("A", bound=AreaSearch)
+
+MAX_PATTERN_LENGTH = 30_000
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """Every source that a tool opens here is counted in its reply's ledger."""
+
+    call: Call
+    behaviour: Behaviour
+    runner: Runner
+    conversation: Conversation
+    index: Callable[[], "SemanticIndex"]
+    sources: list[Source] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
+    spills: list[str] = field(default_factory=list)
+
+    @property
+    def roots(self) -> Roots:
+        return self.runner.roots
+
+    @property
+    def cwd(self) -> str:
+        return self.roots.cwd
+
+    @property
+    def cancel(self) -> CancelToken:
+        return self.runner.cancel
+
+    def behaving(self, **changes: Any) -> "Context":
+        """The same call, with other settings for one search: a fallback, or a shell's program."""
+        return replace(self, behaviour=replace(self.behaviour, **changes))
+
+    def resolve(self, typed: str | None, cwd: str | None = None) -> str:
+        return self.roots.resolve(typed or ".", cwd)
+
+    def area(self, *paths: str, cwd: str | None = None, **filters: Any) -> Area:
+        """The tool's scope over `paths`; `filters` are the other fields of `Area`."""
+        return Area(cwd or self.cwd, paths, self.behaviour.effective_scope, **filters)
+
+    def grep(self, pattern: Pattern, area: Area, unit: Unit = Unit.LINE) -> Selection[LineSearch]:
+        """Search with the tool's backend and case, in its order. See `source.failure`."""
+        pattern, matcher = self._cased(pattern), self.behaviour.matcher
+        if caveat := matcher.caveat(pattern):
+            self.flags.append(Flag(FlagKind.STAND_IN, caveat))
+        backend, survey = self.behaviour.describe(pattern), self._survey(area, Kinds.FILES)
+        search = LineSearch(matcher, backend, survey, self.runner, pattern, unit)
+        search.line_base = self.behaviour.line_base
+        return self._ordered(search)
+
+    def first_lines(self, pattern: Pattern, area: Area) -> Iterator[Line]:
+        """For a preview: a grep's lines in path order, if the backend can give them early."""
+        survey = self._survey(area, Kinds.FILES)
+        lines = self.behaviour.matcher.first_lines(self._cased(pattern), survey, self.runner)
+        return lines or iter(())
+
+    def files(self, area: Area, kinds: Kinds = Kinds.FILES) -> Selection[FileList]:
+        """List the area's entries, in the tool's order."""
+        backend = replace(self.behaviour.describe(), dialect="glob")
+        survey = self._survey(area, kinds)
+        return self._ordered(FileList(self.behaviour.matcher, backend, survey, self.runner))
+
+    def read(
+        self, path: str, convert: Callable[[bytes], bytes] | None = None
+    ) -> Selection[FileLines]:
+        """A file's lines, split at LF. `convert` first rewrites its bytes, to decode them."""
+        shown = self.roots.display(path := self.resolve(path))
+        with opened(path, shown):
+            data = convert(read_whole(path, shown)) if convert else None
+        return self.add(FileLines(self.roots, PagedFile(path, shown, data), self.cancel))
+
+    def add(self, source: S) -> Selection[S]:
+        self.sources.append(source)
+        return select_all(source, self.cancel)
+
+    def spill(self, text: Text, name: str) -> str:
+        """Save what did not fit under a relative `name`, and give the file's path."""
+        path = self.conversation.spill(plain_text(text), name)
+        if self.conversation.spill_folder:
+            self.spills.append(path)
+        return path
+
+    def _ordered(self, source: A) -> Selection[A]:
+        order = self.behaviour.order
+        source.order_varies = order is Order.THREADS and len(source.reached) > 1
+        return self.add(source).ordered(order)
+
+    def _cased(self, pattern: Pattern) -> Pattern:
+        if len(checked_name(pattern.text, "a pattern")) > MAX_PATTERN_LENGTH:
+            message = f"the pattern is over the limit of {MAX_PATTERN_LENGTH:,} characters"
+            raise GrepglassError(ErrorKind.LIMIT, message)
+        ignore_case = pattern.ignore_case or self.behaviour.case.ignored_in(pattern.text)
+        return replace(pattern, ignore_case=ignore_case)
+
+    def _survey(self, area: Area, kinds: Kinds) -> Survey:
+        types = self.behaviour.matcher.file_types(self.runner) if area.types else None
+        return Survey(self.roots, area, self.cancel, kinds, types)

@@ -1,0 +1,57 @@
+"""The orders in which tools list files."""
+
+import os
+import unicodedata
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Any
+
+_PUNCTUATION = "\t\n\x0b\x0c\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
+_PRIMARY = str.maketrans({mark: chr(place) for place, mark in enumerate(_PUNCTUATION, 1)})
+
+SortKey = Callable[[str], Any]
+
+
+class Order(StrEnum):
+    PATH = "path"
+    """Folder by folder, as `rg --sort path`."""
+    CODE_POINT = "code-point"
+    LOCALE = "locale"
+    NEWEST = "newest"
+    OLDEST = "oldest"
+    WALK = "walk"
+    """As the system lists each folder."""
+    THREADS = "threads"
+    """Whichever thread ends first. We show path order, and say that it varies."""
+
+    @property
+    def key(self) -> SortKey | None:
+        return _KEYS.get(self)
+
+
+def path_key(path: str) -> str:
+    return path.replace("/", "\0")
+
+
+def locale_key(text: str) -> tuple[str, str, str]:
+    """JavaScript's `localeCompare`: letters decide first, then accents, then case."""
+    accented = unicodedata.normalize("NFD", text)
+    bare = "".join(c for c in accented if not unicodedata.combining(c))
+    return bare.lower().translate(_PRIMARY), accented.lower(), accented.swapcase()
+
+
+def modified_ns(path: str) -> int:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return 0
+
+
+_KEYS: dict[Order, SortKey] = {
+    Order.PATH: path_key,
+    Order.THREADS: path_key,
+    Order.CODE_POINT: str,
+    Order.LOCALE: locale_key,
+    Order.NEWEST: lambda path: -modified_ns(path),
+    Order.OLDEST: modified_ns,
+}

@@ -1,0 +1,48 @@
+"""`grepglass call`: one JSON call a line in, one reply a line out."""
+
+import sys
+from typing import Any
+
+import click
+
+from grepglass.search import Conversation, Engine, GrepglassError
+from grepglass.search.calls import MAX_CALL_BYTES, parse_call
+from grepglass.search.model import Backend, Call, Failure, Reply
+from grepglass.tui.cli import options
+from grepglass.tui.cli.output import say_json
+
+
+@click.command("call")
+@options.root_option
+@options.prefix_option
+@options.profile_option
+@options.backend_option
+def command(roots: tuple[str, ...], prefix: str | None, profile: str, backend: str | None) -> None:
+    """Answer JSON calls from standard input, as one conversation.
+
+    Each line is {"tool": ..., "args": {...}} in the profile's own names. Add
+    "why": "path:line" to learn whether the reply showed that target, and if not, why.
+    """
+    conversation = Conversation()
+    with Engine(roots, profile=profile, backend=backend, prefix=prefix) as engine:
+        while line := _next_line():
+            if line.strip():
+                say_json(_answer(engine, line, conversation))
+
+
+def _next_line() -> bytes:
+    line = rest = sys.stdin.buffer.readline(MAX_CALL_BYTES + 1)
+    while len(rest) > MAX_CALL_BYTES and not rest.endswith(b"\n"):
+        rest = sys.stdin.buffer.readline(MAX_CALL_BYTES + 1)
+    return line
+
+
+def _answer(engine: Engine, line: bytes, conversation: Conversation) -> dict[str, Any]:
+    try:
+        call, _ = parse_call(line)
+    except GrepglassError as error:
+        text, failure = f"grepglass: {error.message}", Failure(error.kind, error.message)
+        blank = Reply(Call(""), engine.profile.name, text, Backend("grepglass"), error=failure)
+        return blank.to_json()
+    reply = engine.call(call, conversation=conversation)
+    return reply.to_json()
