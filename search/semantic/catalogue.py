@@ -19,8 +19,10 @@ from grepglass.search.semantic.store import Store
 Progress = Callable[[int, int], object]
 
 _KIND = "segment"
-_ALWAYS_SCANNED_FILES = 1000
-_TRUSTED_SCAN_TIMES = 10
+ALWAYS_WALKED_FILES = 1000
+_WALK_EVERY_SECONDS = 60
+_TRUSTED_SCAN_TIMES = 20
+_MOST_TRUSTED_SECONDS = 2
 _SMALL_SEGMENT_PASSAGES = 1000
 _MOST_SMALL_SEGMENTS = 8
 _LOCK_POLL_SECONDS = 0.05
@@ -53,7 +55,7 @@ class Catalogue:
         self._roots, self._store = roots, store
         self._lock = threading.Lock()
         self._segments: dict[str, Segment] = {}
-        self._trusted_until = 0.0
+        self._walked_at = self._trusted_until = 0.0
         self.snapshot: Snapshot | None = None
 
     def recent(self) -> Snapshot | None:
@@ -66,15 +68,23 @@ class Catalogue:
         """Index what is new or changed, and the files to `redo` whatever their stamps say."""
         with self._exclusive(cancel):
             started = time.monotonic()
-            found = scan(self._roots, cancel)
-            scan_seconds = time.monotonic() - started
+            found = self._scanned(cancel)
+            spent = min(time.monotonic() - started, _MOST_TRUSTED_SECONDS / _TRUSTED_SCAN_TIMES)
             if redo or self.snapshot is None or found.stamps != self.snapshot.scan.stamps:
                 self.snapshot = Snapshot(found, self._caught_up(found, redo, cancel, progress))
-            elif found != self.snapshot.scan:
+            elif found is not self.snapshot.scan:
                 self.snapshot = Snapshot(found, self.snapshot.corpus)
-            is_large = len(found.stamps) + len(found.left_out) > _ALWAYS_SCANNED_FILES
-            self._trusted_until = time.monotonic() + is_large * _TRUSTED_SCAN_TIMES * scan_seconds
+            self._trusted_until = time.monotonic() + _is_large(found) * _TRUSTED_SCAN_TIMES * spent
             return self.snapshot
+
+    def _scanned(self, cancel: CancelToken) -> Scan:
+        last = self.snapshot and self.snapshot.scan
+        is_young = time.monotonic() - self._walked_at < _WALK_EVERY_SECONDS
+        if last and _is_large(last) and is_young and last.still_holds(cancel):
+            return last
+        found = scan(self._roots, cancel)
+        self._walked_at = time.monotonic()
+        return found
 
     def _caught_up(
         self, found: Scan, redo: Collection[str], cancel: CancelToken, progress: Progress | None
@@ -130,3 +140,7 @@ class Catalogue:
             yield
         finally:
             self._lock.release()
+
+
+def _is_large(found: Scan) -> bool:
+    return len(found.stamps) + len(found.left_out) > ALWAYS_WALKED_FILES

@@ -9,13 +9,13 @@ from grepglass.search.semantic.bm25 import Bm25, FileField, SegmentedField
 from grepglass.search.semantic.mentions import Mentions
 from grepglass.search.semantic.postings import Floats, Integers, Mask
 from grepglass.search.semantic.priors import Priors
-from grepglass.search.semantic.segment import Segment
+from grepglass.search.semantic.segment import Segment, Stamp
 
 
 class Corpus:
     """Files and passages are numbered through all segments, and a query fills arrays of each."""
 
-    def __init__(self, segments: Sequence[Segment], stamps: Mapping[str, str]) -> None:
+    def __init__(self, segments: Sequence[Segment], stamps: Mapping[str, Stamp]) -> None:
         self.segments = segments
         self.entries = [entry for segment in segments for entry in segment.entries]
         self.numbers = {
@@ -28,6 +28,7 @@ class Corpus:
         self.live: Mask = np.zeros(len(sizes), dtype=bool)
         self.live[list(self.numbers.values())] = True
         self.live &= sizes > 0
+        self.file_count = int(self.live.sum())
         self.firsts: Integers = np.concatenate([[0], np.cumsum(sizes)])
         self.owners: Integers = np.repeat(np.arange(len(sizes)), sizes)
 

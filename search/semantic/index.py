@@ -5,13 +5,12 @@ import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.model import Ranking, Row
+from grepglass.search.model import Ranking
 from grepglass.search.scope.roots import Roots, is_under
 from grepglass.search.scope.text import file_status
 from grepglass.search.semantic.catalogue import Catalogue, Snapshot
@@ -40,7 +39,7 @@ class IndexStatus:
     model: str | None = None
     done: int = 0
     total: int = 0
-    """This stage's work: files, or at the last stage chunks. 0 while the model is fetched."""
+    """Files; or chunks, while those are embedded. 0 while walking or fetching the model."""
     embedded: float = 0.0
     """The share of files, from 0 to 1, that have their vectors at this stage."""
     notice: str = ""
@@ -48,6 +47,7 @@ class IndexStatus:
 
 
 OnProgress = Callable[[IndexStatus], object]
+_Report = Callable[[Stage, int, int], None]
 
 
 class SemanticIndex:
@@ -75,7 +75,12 @@ class SemanticIndex:
         self._closed.cancel()
 
     def build(
-        self, cancel: CancelToken, on_progress: OnProgress | None = None, *, unasked: bool = False
+        self,
+        cancel: CancelToken,
+        on_progress: OnProgress | None = None,
+        *,
+        unasked: bool = False,
+        last: Stage = Stage.CHUNKS,
     ) -> None:
         """Bring each stage up to date in turn. Without a model it stops, with a notice.
 
@@ -89,11 +94,10 @@ class SemanticIndex:
                 corpus = self._catalogue.refresh(stop, partial(report, Stage.KEYWORDS)).corpus
                 self._vectors.read_saved()
                 if unasked and _is_huge(corpus):
-                    if self._vectors.reach(corpus)[0] is Stage.KEYWORDS:
-                        self._model_notice = _TOO_HUGE
-                elif corpus.live.any():
-                    report(Stage.CARDS, 0, 0)
-                    self._embed(stop, report, 1 if unasked else _cores())
+                    is_embedded = self._vectors.reach(corpus)[0] is not Stage.KEYWORDS
+                    self._model_notice = "" if is_embedded else _TOO_HUGE
+                elif last is not Stage.KEYWORDS and corpus.file_count:
+                    self._embed(last, 1 if unasked else _cores(), stop, report)
         except GrepglassError as error:
             self._model_notice = error.message
             if error.kind is not ErrorKind.MODEL and not unasked:
@@ -109,27 +113,24 @@ class SemanticIndex:
         cancel: CancelToken,
         *,
         path: str | None = None,
-        mode: Mode = Mode.HYBRID,
+        mode: str = Mode.HYBRID,
         limit: int = 0,
-    ) -> tuple[Results, tuple[Row, ...]]:
-        """Rank the files under `path`, as typed, and make the first `limit` rows.
+    ) -> Results:
+        """Rank the files under `path`, as typed. The first `limit` are checked against the disk.
 
         Changed files are indexed by keyword first. Nothing is downloaded or embedded but the query.
         """
         parsed = parse_query(query)
-        if not query.strip():
-            raise GrepglassError(ErrorKind.BAD_ARGUMENT, "the query is empty")
         folder = None
         if path:
             folder = os.path.realpath(self._roots.resolve(path))
             file_status(folder, path)
-        snapshot = self._catalogue.recent() or self._refreshed(cancel)
-        results = self._ranked(snapshot, parsed, folder, mode)
-        rows = tuple(islice(results.rows(0, cancel), limit))
-        if changed := [results.paths[at] for at, row in enumerate(rows) if row.line is None]:
-            results = self._ranked(self._refreshed(cancel, changed), parsed, folder, mode)
-            rows = tuple(islice(results.rows(0, cancel), limit))
-        return results, rows
+        ranked = partial(self._ranked, query=parsed, folder=folder, mode=Mode(mode))
+        results = ranked(self._catalogue.recent() or self._refreshed(cancel))
+        if changed := results.pin(limit):
+            results = ranked(self._refreshed(cancel, changed))
+            results.pin(limit)
+        return results
 
     def explain(
         self,
@@ -138,11 +139,10 @@ class SemanticIndex:
         cancel: CancelToken,
         *,
         path: str | None = None,
-        mode: Mode = Mode.HYBRID,
+        mode: str = Mode.HYBRID,
     ) -> Standing:
         """The rank and score of `target`, an absolute path, or why it has none."""
-        self._refreshed(cancel)
-        return self.search(query, cancel, path=path, mode=mode)[0].standing(target)
+        return self.search(query, cancel, path=path, mode=mode).standing(target)
 
     def _refreshed(self, cancel: CancelToken, redo: Collection[str] = ()) -> Snapshot:
         snapshot = self._catalogue.refresh(cancel, redo=redo)
@@ -178,12 +178,11 @@ class SemanticIndex:
         within = np.array([is_under(entry.path, folder) for entry in corpus.entries], dtype=bool)
         return within, snapshot.skipped_under(folder) + self._roots.left_out([folder])
 
-    def _embed(
-        self, stop: CancelToken, report: Callable[[Stage, int, int], None], workers: int
-    ) -> None:
+    def _embed(self, last: Stage, workers: int, stop: CancelToken, report: _Report) -> None:
+        report(Stage.CARDS, 0, 0)
         self._embedder.fetch(stop)
         self._model_notice = ""
-        for stage in (Stage.CARDS, Stage.CHUNKS):
+        for stage in dict.fromkeys((Stage.CARDS, last)):
             corpus = self._refreshed(stop).corpus
             due = self._vectors.missing(corpus, stage)
             embed_files(
@@ -214,15 +213,14 @@ class SemanticIndex:
         if snapshot := self._catalogue.snapshot:
             stage, share = self._vectors.reach(snapshot.corpus)
             model = None if stage is Stage.KEYWORDS else self._embedder.name
-            files = int(snapshot.corpus.live.sum())
-            self._status = IndexStatus(
-                stage, model, round(share * files) if model else files, files, share
-            )
+            files = snapshot.corpus.file_count
+            done = round(share * files) if model else files
+            self._status = IndexStatus(stage, model, done, files, share)
 
 
 def _is_huge(corpus: Corpus) -> bool:
     passages = corpus.passage_text.corpus_size
-    return corpus.file_text.corpus_size > HUGE_FILES or passages > HUGE_PASSAGES
+    return corpus.file_count > HUGE_FILES or passages > HUGE_PASSAGES
 
 
 def _cores() -> int:

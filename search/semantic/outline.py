@@ -21,7 +21,8 @@ _DEFINITION = re.compile(
             (\w++) \([^()'"{};]{0,300}+\) (?::[^\n{;=]++|[ ]\w[\w ,]*+)? \s*+ \{  # int name() {
         )
       | (?:export[ ])? (?:(?:const|let|var)[ ])? (?:\w++\.){0,2}+ \$?([A-Za-z_]\w*+)
-        (?::[^=\n]++|[ ])=[ ] (?!require\()                               # name = at the top level
+        (?::[^=\n]++|[ ])=[ ]                                             # name = at the top level
+        (?!require\( | [A-Za-z_][\w.]*+;?\r?\n (?<!True\n)(?<!False\n)(?<!None\n))  # but no alias
     )"""
     % (_MODIFIERS, _KEYWORDS),
     re.VERBOSE,

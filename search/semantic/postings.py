@@ -63,6 +63,10 @@ class PostingsBuilder:
         self._vocabulary = _Vocabulary(analyse)
         self._term_ids: list[bytes] = []
 
+    @property
+    def distinct_words(self) -> int:
+        return len(self._vocabulary)
+
     def add(self, words: Iterable[bytes]) -> None:
         self._term_ids.append(b"".join(map(self._vocabulary.__getitem__, words)))
 

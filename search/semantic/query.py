@@ -5,8 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
+from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Span
 from grepglass.search.semantic.terms import WORD_PART, plain_words, raw_words, terms_of, utf8
 
@@ -52,6 +54,9 @@ class Query:
 def parse_query(text: str) -> Query:
     text = text.strip()[:_MAX_CHARACTERS]
     typed = [word.decode() for word in raw_words(utf8(text))]
+    if not typed:
+        message = "the query has no words; grep finds punctuation" if text else "the query is empty"
+        raise GrepglassError(ErrorKind.BAD_ARGUMENT, message)
     words = [word for word in typed if not _FILLER.fullmatch(word)] or typed
     is_symbol = len(text.split()) == 1
     return Query(
@@ -68,10 +73,13 @@ def parse_query(text: str) -> Query:
 
 def matched_spans(query: Query, text: str) -> tuple[Span, ...]:
     """Where `text` has one of the query's words, be it only a part of an identifier."""
-    parts = list(WORD_PART.finditer(text))
-    wanted = query.spellings.keys()
-    matching = {word for word in {p[0] for p in parts} if not wanted.isdisjoint(terms_of(word))}
-    return tuple(part.span() for part in parts if part[0] in matching)
+    wanted, parts = query.spellings.keys(), WORD_PART.finditer(text)
+    return tuple(part.span() for part in parts if not wanted.isdisjoint(_part_terms(part[0])))
+
+
+@lru_cache(maxsize=1 << 14)
+def _part_terms(part: str) -> list[str]:
+    return terms_of(part)
 
 
 def _weighted_terms(words: list[str], text: str) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,13 +14,21 @@ from grepglass.search.semantic.postings import Floats, Hits, Integers, Mask
 from grepglass.search.semantic.query import Query
 from grepglass.search.semantic.segment import exact_name, loose_name
 
-# Every signal runs from 0 to 1. The keyword and vector weights add up to 1.
-_BEST_PASSAGE = 0.07
-_WHOLE_FILE = 0.08
-_MANY_PASSAGES = 0.16
-_DEFINED_NAMES = 0.13
-_PATH = 0.07
-_TITLE = 0.09
+
+class _KeywordWeights(NamedTuple):
+    """Every signal runs from 0 to 1, and the weights add up to `_KEYWORD_SHARE`."""
+
+    best_passage: float
+    whole_file: float
+    many_passages: float
+    defined_names: float
+    path: float
+    title: float
+
+
+_FOR_QUESTIONS = _KeywordWeights(0.07, 0.08, 0.16, 0.13, 0.07, 0.09)
+# Some word of a long report is in almost any path, so the text has to decide.
+_FOR_REPORTS = _KeywordWeights(0.14, 0.18, 0.07, 0.11, 0.06, 0.04)
 _CARD_VECTOR = 0.20
 _PASSAGE_VECTOR = 0.20
 _KEYWORD_SHARE = 1 - _CARD_VECTOR - _PASSAGE_VECTOR
@@ -97,21 +106,23 @@ class Ranker:
 
     def _keyword_scores(self) -> tuple[Floats, Floats]:
         corpus, terms = self._corpus, self._query.terms
+        weights = _FOR_REPORTS if self._query.is_report else _FOR_QUESTIONS
         text = _scaled(corpus.passage_text.get_scores(terms), self._passages_within)
         names = _scaled(corpus.passage_names.get_scores(terms), self._passages_within)
         # Cubing leaves the strong passages: a file with several is about the subject.
         many = np.log1p(np.bincount(corpus.owners, text**3, len(corpus.entries)))
         signals = (
-            (_BEST_PASSAGE, corpus.best_of_each_file(text)),
-            (_WHOLE_FILE, corpus.file_text.get_scores(terms)),
-            (_MANY_PASSAGES, many),
-            (_DEFINED_NAMES, corpus.best_of_each_file(names)),
-            (_PATH, corpus.paths.get_scores(terms)),
+            (weights.best_passage, corpus.best_of_each_file(text)),
+            (weights.whole_file, corpus.file_text.get_scores(terms)),
+            (weights.many_passages, many),
+            (weights.defined_names, corpus.best_of_each_file(names)),
+            (weights.path, corpus.paths.get_scores(terms)),
         )
-        files = _TITLE * self._title_coverage()
+        files = weights.title * self._title_coverage()
         for weight, signal in signals:
             files += weight * _scaled(signal, self.within)
-        return files, (_BEST_PASSAGE + _MANY_PASSAGES) * text + _DEFINED_NAMES * names
+        text_weight = weights.best_passage + weights.many_passages
+        return files, text_weight * text + weights.defined_names * names
 
     def _title_coverage(self) -> Floats:
         """The share of the words in each file's name that the query has, or that abbreviate it."""
@@ -131,7 +142,7 @@ class Ranker:
         spelling = np.repeat([1 - _LOOSE_SPELLING, _LOOSE_SPELLING], len(query.symbols))
         definers = corpus.file_names.lookup(names)
         holders = np.bincount(definers.terms, minlength=len(names))
-        size = corpus.file_text.corpus_size
+        size = corpus.file_count
         worth = spelling * idf(holders, size) / idf(np.array(1), max(size, 1))
         defined = np.bincount(definers.units, worth[definers.terms], len(corpus.entries))
         weight = _SYMBOL_DEFINED if query.is_symbol else _WORD_DEFINED

@@ -1,11 +1,11 @@
 """One query's answer: every ranked file, with its snippet made on demand."""
 
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 
-from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Cause, Ranking, Row, Rule, Score, Span
 from grepglass.search.scope.area import VCS_FOLDERS
 from grepglass.search.scope.extract import Extracted
@@ -13,7 +13,6 @@ from grepglass.search.scope.roots import Roots
 from grepglass.search.scope.walk import UNREADABLE
 from grepglass.search.semantic.catalogue import Snapshot
 from grepglass.search.semantic.passages import cut_passages
-from grepglass.search.semantic.postings import Integers
 from grepglass.search.semantic.query import Query, matched_spans
 from grepglass.search.semantic.ranking import Mode, Ranker
 from grepglass.search.semantic.sources import current_text
@@ -41,20 +40,22 @@ class Results:
     skipped: Mapping[str, int]
     notice: str
     """Why the answer is less than it could be."""
+    _rows: dict[str, Row] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def paths(self) -> list[str]:
         """Absolute, best first."""
-        return [self.snapshot.corpus.entries[file].path for file in self._order]
+        entries = self.snapshot.corpus.entries
+        return [entries[file].path for file in self.ranker.order(self._mode).tolist()]
 
-    def __len__(self) -> int:
-        return len(self._order)
-
-    def rows(self, offset: int, cancel: CancelToken) -> Iterator[Row]:
+    def row(self, path: str) -> Row:
         """A file that has changed since it was ranked gets no snippet, and no `line`."""
-        for file in self._order[offset:]:
-            cancel.check()
-            yield self._row(int(file))
+        return self._rows.get(path) or self._row(self.snapshot.corpus.numbers[path])
+
+    def pin(self, count: int) -> list[str]:
+        """Make the first rows now, and keep them. Gives the paths that turned out changed."""
+        self._rows.update({path: self.row(path) for path in self.paths[:count]})
+        return [path for path, row in self._rows.items() if row.line is None]
 
     def standing(self, path: str) -> Standing:
         """`path` is absolute."""
@@ -68,15 +69,13 @@ class Results:
             return Standing(cause=cause, reason=corpus.entries[file].reason)
         if score := self.ranker.score(file, self._mode):
             return Standing(score)
-        return Standing(cause=Cause.NO_MATCH if self.ranker.within[file] else Cause.OUTSIDE_PATH)
+        if not self.ranker.within[file]:
+            return Standing(cause=Cause.OUTSIDE_PATH)
+        return Standing(cause=Cause.NO_MATCH, reason=f"it scores 0 in {self._mode} mode")
 
     @property
     def _mode(self) -> Mode:
         return Mode(self.ranking.mode)
-
-    @property
-    def _order(self) -> Integers:
-        return self.ranker.order(self._mode)
 
     def _row(self, file: int) -> Row:
         entry = self.snapshot.corpus.entries[file]

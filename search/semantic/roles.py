@@ -19,6 +19,7 @@ class Role(IntEnum):
 
 
 _OPENING_BYTES = 600
+_MINIFIED_LINE_BYTES = 2000
 _PROSE = re.compile(
     r"\.(md|mdx|markdown|rst|txt|text|adoc|asciidoc|org|tex|pdf|docx|eml|[1-8])$"
     r"|(^|/)(readme|licen[cs]e|copying|authors|notice|contributing)$",
@@ -28,13 +29,16 @@ _GENERATED_MARK = re.compile(
     rb"(?m)^\W*(?:@generated|(?:code |this file (?:is|was) )?(?:auto-?|automatically )generated\b"
     rb"|(?:code )?generated (?:by|from)\b|.{0,60}\bdo not edit\b)"
 )
+_LANGUAGE = r"(ar|de|es|fa|fr|he|ja|ko|nl|pt|ru|tr|uk|vi|zh)([-_][A-Za-z]{2,4})?"
 _BY_PATH = {
     Role.GENERATED: r"[.-]min\.\w+$|\.(map|lock|snap|svg|sum)$|-lock\.\w+$|_pb2\w*\.py|\.pb\.\w+$"
     r"|(^|/)(node_modules|_?vendor(ed)?|third_?party|dist|_*generated_*)/",
     Role.TRANSLATION: r"\.(pot?|xlf|xliff|arb|strings)$"
-    r"|(^|/)(locales?|i18n|l10n|translations?|lang)/(?!en\b)[a-z]{2}([-_]\w+)?[/.]",
+    r"|(^|/)(locales?|i18n|l10n|translations?|lang)/(?!en\b)[a-z]{2}([-_]\w+)?[/.]"
+    rf"|(^|/)docs?/{_LANGUAGE}/|[._-]{_LANGUAGE}\.(md|rst)$",
     Role.TEST: r"(^|/)(tests|__tests__|__mocks__|spec|e2e|\w+_tests|testdata|fixtures)/"
-    r"|(^|^src/|^[^/]+/[^/]+/(src/)?)test/|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
+    # Inside a Python package, `test` is usually the library's own support for testing.
+    r"|^test(ing)?/|/test/(?!.*\.py$)|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
     r"|[._-](tests?|spec)(-d)?\.\w+$|[a-z]Tests?\.\w+$",
     Role.HISTORY: r"(?i:(^|/)(change(log|s)|history|news|release[-_]?notes)(\.(md|rst|txt))?$"
     r"|(^|/)(releases|release[-_]?notes|changelogs?|whats_?new|changes)/.*\.(md|rst|txt)$)",
@@ -57,4 +61,6 @@ def role_of(path: str, text: bytes) -> Role:
             return role
     if is_prose(path):
         return Role.PROSE
-    return Role.GENERATED if _GENERATED_MARK.search(text[:_OPENING_BYTES].lower()) else Role.SOURCE
+    is_minified = len(text) > _MINIFIED_LINE_BYTES * (text.count(b"\n") + 1)
+    is_marked = _GENERATED_MARK.search(text[:_OPENING_BYTES].lower())
+    return Role.GENERATED if is_minified or is_marked else Role.SOURCE

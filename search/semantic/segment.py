@@ -16,7 +16,11 @@ from grepglass.search.semantic.postings import Integers, Postings, PostingsBuild
 from grepglass.search.semantic.roles import Role, is_prose, role_of
 from grepglass.search.semantic.terms import plain_words, raw_words, utf8, word_terms
 
+Stamp = tuple[int, int, int]
+"""Size, mtime and ctime. The last catches an edit that kept the size and put the mtime back."""
+
 _FULL_BYTES = 24 << 20
+_FULL_WORDS = 400_000
 _POSTINGS = ("text", "names", "paths", "titles")
 _ARRAYS = tuple(field.name for field in fields(Postings))
 
@@ -27,8 +31,7 @@ class Entry(NamedTuple):
     path: str
     name: str
     """The path below its root."""
-    stamp: str
-    """Changes whenever the file does."""
+    stamp: Stamp
     digest: str = ""
     role: int = Role.SOURCE
     passages: int = 0
@@ -64,7 +67,8 @@ class Segment:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Segment":
         with np.load(io.BytesIO(data)) as arrays:
-            entries = [Entry(*row) for row in json.loads(arrays["entries"].tobytes())]
+            rows = json.loads(arrays["entries"].tobytes())
+            entries = [Entry(path, name, tuple(stamp), *rest) for path, name, stamp, *rest in rows]
             lists = (Postings(*(arrays[f"{k}.{name}"] for name in _ARRAYS)) for k in _POSTINGS)
             return cls(entries, *lists)
 
@@ -81,7 +85,7 @@ class SegmentBuilder:
     @property
     def full(self) -> bool:
         """Building takes many times a segment's size in memory, so each stays small."""
-        return self._size >= _FULL_BYTES
+        return self._size >= _FULL_BYTES or self._text.distinct_words >= _FULL_WORDS
 
     def add(self, entry: Entry, text: bytes) -> None:
         role = role_of(entry.name, text)
@@ -104,7 +108,7 @@ class SegmentBuilder:
     def _list(self, entry: Entry) -> None:
         self._entries.append(entry)
         module = module_path(entry.name)
-        self._paths.add(raw_words(utf8(" ".join(module))))
+        self._paths.add(raw_words(utf8(" ".join(dict.fromkeys(module)))))
         self._titles.add([utf8(word) for word in plain_words(module[-1])])
 
 

@@ -1,9 +1,11 @@
 """Lists the files to index, and reads them."""
 
 import os
+import time
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
@@ -14,12 +16,13 @@ from grepglass.search.scope.roots import Roots, as_prefix, is_under
 from grepglass.search.scope.survey import Survey
 from grepglass.search.scope.text import MAX_IN_MEMORY, file_status, looks_binary, opened, to_utf8
 from grepglass.search.scope.walk import UNREADABLE
-from grepglass.search.semantic.segment import Entry, SegmentBuilder, digest_of
+from grepglass.search.semantic.segment import Entry, SegmentBuilder, Stamp, digest_of
 from grepglass.search.semantic.terms import utf8
 from grepglass.search.words import size_text
 
 MAX_TEXT_BYTES = 4 * 1024 * 1024
 _HEAD_BYTES = 8192
+_CLOCK_TICK_NS = 2 * 10**9  # FAT's, the coarsest.
 _CAUSES = {ErrorKind.LIMIT: Cause.TOO_LARGE.value, ErrorKind.BINARY: Cause.BINARY.value}
 
 
@@ -27,13 +30,26 @@ _CAUSES = {ErrorKind.LIMIT: Cause.TOO_LARGE.value, ErrorKind.BINARY: Cause.BINAR
 class Scan:
     """The roots at one moment, in the scope that the default `grep` has."""
 
-    stamps: Mapping[str, str]
+    stamps: Mapping[str, Stamp]
     left_out: Mapping[str, Verdict]
     unlisted: Counter[str]
     """What has no path of its own here, such as an unreadable folder, by cause."""
+    watched: Mapping[str, Stamp] | None
+    """Stamps of the folders and ignore files; None if one was changing during the walk."""
+
+    def still_holds(self, cancel: CancelToken) -> bool:
+        """Much quicker than a new scan, but blind to ignore files outside the walk."""
+        if self.watched is None:
+            return False
+        for path, stamp in chain(self.watched.items(), self.stamps.items()):
+            cancel.check()
+            if _stamp(path) != stamp:
+                return False
+        return True
 
 
 def scan(roots: Roots, cancel: CancelToken) -> Scan:
+    settled_by = time.time_ns() - _CLOCK_TICK_NS
     survey = Survey(roots, Area(roots.cwd, roots.folders), cancel)
     stamps, left_out = {}, {}
     for path in survey.checked(survey.entries):
@@ -41,10 +57,13 @@ def scan(roots: Roots, cancel: CancelToken) -> Scan:
             left_out[path] = verdict
         else:
             stamps[path] = _stamp(path)
-    return Scan(stamps, left_out, survey.skipped)
+    rules = (path for path in chain(left_out, stamps) if path.endswith("ignore"))
+    watched = {path: _stamp(path) for path in chain(roots.folders, survey.folders, rules)}
+    is_settled = all(changed < settled_by for _, _, changed in watched.values())
+    return Scan(stamps, left_out, survey.skipped, watched if is_settled else None)
 
 
-def add_file(builder: SegmentBuilder, roots: Roots, path: str, stamp: str) -> None:
+def add_file(builder: SegmentBuilder, roots: Roots, path: str, stamp: Stamp) -> None:
     base = next(folder for folder in (roots.cwd, *roots.folders) if is_under(path, folder))
     entry = Entry(path, path.removeprefix(as_prefix(base)), stamp)
     try:
@@ -88,10 +107,9 @@ def _check_size(entry: Entry, limit: int) -> None:
         raise GrepglassError(ErrorKind.LIMIT, f"{entry.name}: over {size_text(limit)}")
 
 
-def _stamp(path: str) -> str:
-    # The ctime catches an edit that kept the size and put the mtime back.
+def _stamp(path: str) -> Stamp:
     try:
         status = os.stat(path)
     except OSError:
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return 0, 0, 0
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns

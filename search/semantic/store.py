@@ -33,6 +33,16 @@ def index_file(folders: Iterable[str]) -> Path:
     return index_folder() / f"{name}.{_FORMAT}.sqlite"
 
 
+def all_index_files() -> list[Path]:
+    """Those of every project, in every format."""
+    return list(index_folder().glob("*.sqlite"))
+
+
+def remove_index(path: Path) -> None:
+    for each in (path.with_name(f"{path.name}-journal"), path):
+        each.unlink(missing_ok=True)
+
+
 class Store:
     """With no `path` it keeps nothing."""
 
@@ -90,11 +100,6 @@ class Store:
             remove_index(path)
         self._last_read.clear()
         self.notice = "the saved index was damaged, so it was started afresh"
-
-
-def remove_index(path: Path) -> None:
-    for each in (path.with_name(f"{path.name}-journal"), path):
-        each.unlink(missing_ok=True)
 
 
 class _BadChecksum(Exception):

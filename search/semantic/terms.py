@@ -7,9 +7,7 @@ from itertools import pairwise
 
 import Stemmer
 
-MAX_WORD_BYTES = 200
-"""A longer run of letters is data, such as base64, unless it is in a script without spaces."""
-
+_MAX_WORD_BYTES = 200  # A longer run of ASCII letters is data, such as base64.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0970-\u0dff"
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -17,7 +15,16 @@ _ASCII_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9
 _RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[{_MARKS}])+)")
 _SPACES = bytes(b if b > 127 or b == ord("_") or chr(b).isalnum() else 32 for b in range(256))
 WORD_PART = re.compile(rf"[a-zA-Z]*+[^\W\x00-\x7f][^\W_]*|{_ASCII_PART.pattern}")
-_stemmers = threading.local()
+
+
+class _English(threading.local):
+    """A stemmer has state, so each thread needs its own."""
+
+    def __init__(self) -> None:
+        self.stemmer = Stemmer.Stemmer("english", maxCacheSize=0)
+
+
+_english = _English()
 
 
 def raw_words(text: bytes) -> list[bytes]:
@@ -28,9 +35,9 @@ def raw_words(text: bytes) -> list[bytes]:
 def word_terms(word: bytes) -> list[str]:
     """`parseHeaders` gives `pars`, `header` and `parsheader`; so does `parse_header`."""
     if word.isascii():
-        return _identifier_terms(word.decode()) if len(word) <= MAX_WORD_BYTES else []
+        return _identifier_terms(word.decode()) if len(word) <= _MAX_WORD_BYTES else []
     terms: list[str] = []
-    for unspaced, spaced in _RUN.findall(_composed(word.decode(errors="replace"))):
+    for unspaced, spaced in _RUN.findall(unicodedata.normalize("NFKC", word.decode())):
         if unspaced:
             terms += [a + b for a, b in pairwise(unspaced)] or [unspaced]
         elif (plain := _unaccented(spaced)).isascii():
@@ -58,16 +65,11 @@ def utf8(text: str) -> bytes:
 
 
 def _identifier_terms(identifier: str) -> list[str]:
-    # A stemmer has state, so each thread needs its own.
-    if not hasattr(_stemmers, "english"):
-        _stemmers.english = Stemmer.Stemmer("english", 0)
+    if identifier.isalpha() and identifier[1:].islower():
+        return [_english.stemmer.stemWord(identifier.lower())]
     parts = " ".join(_ASCII_PART.findall(identifier)).lower().split()
-    stems: list[str] = _stemmers.english.stemWords(parts)
+    stems: list[str] = _english.stemmer.stemWords(parts)
     return [*stems, "".join(stems)] if len(stems) > 1 else stems
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
 
 
 def _unaccented(text: str) -> str:

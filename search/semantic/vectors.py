@@ -114,7 +114,7 @@ class _Layer:
         for file in np.flatnonzero(corpus.live).tolist():
             if key := vector_key(corpus.entries[file], stage):
                 self.waiting.setdefault(key, []).append(file)
-        self._files = max(int(corpus.live.sum()), 1)
+        self._files = max(corpus.file_count, 1)
         self.keys = set(self.waiting)
         self.blocks: list[tuple[Integers, Floats]] = []
 
