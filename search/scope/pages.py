@@ -156,7 +156,8 @@ def _open_text(path: str, shown: str, binary: bool, _version: tuple[int, ...]) -
         try:
             document = extract(path)
         except GrepglassError as error:
-            raise GrepglassError(error.kind, error.message.replace(path, shown)) from None
+            problem = error.message.removeprefix(os.path.basename(path))
+            raise GrepglassError(error.kind, shown + problem) from None
         paged = PagedFile(path, shown, document.text.encode("utf-8", "replace"))
         paged.document = document
         return paged

@@ -50,6 +50,7 @@ class Roots:
         """`trusted` is for folders that grepglass made itself; `ALLOWED_ROOTS` does not apply."""
         given = [os.fspath(path) for path in paths]
         self.given = tuple(_located(path) for path in (given if trusted else _allowed(given)))
+        self.prefix = prefix
         self._archives: dict[str, Inflated] = {}
         try:
             bases = [self._open(path, prefix) for path in dict.fromkeys(self.given)]
