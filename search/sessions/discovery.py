@@ -9,6 +9,7 @@ from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 from grepglass.search.harnesses.logs.files import LogFile
 from grepglass.search.harnesses.logs.format import Home, LogFormat
 from grepglass.search.harnesses.logs.reading import summarise
+from grepglass.search.harnesses.logs.records import json_fault
 from grepglass.search.harnesses.logs.registry import detect_format, log_formats
 from grepglass.search.harnesses.logs.values import SessionSummary
 
@@ -113,6 +114,8 @@ def _no_log(path: Path, file: LogFile) -> GrepglassError:
         found = "holds no session"
     elif reason := file.refusal():
         return GrepglassError(ErrorKind.UNREADABLE, reason)
+    elif file.opening.lstrip().startswith("{") and (fault := json_fault(file.text() or "")):
+        found = f"is damaged or cut short: its JSON breaks at {fault}"
     else:
         found = "is no session log" if file.opening.strip() else "is empty"
     harnesses = ", ".join(sorted(log_formats()))

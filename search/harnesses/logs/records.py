@@ -11,6 +11,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
+import jiter
 import zstandard
 
 from grepglass.search.harnesses.logs.fields import Record
@@ -68,18 +69,15 @@ def parse_records(
     text: IO[str], ignore: re.Pattern[str] | None = None
 ) -> Generator[Record | Skip, None, None]:
     """Each record, or why it is lost. Lines that start with a match of `ignore` are not parsed."""
-    decode, size, started = _DECODER.raw_decode, 0, False
+    size, started = 0, False
     while line := text.readline(MAX_RECORD):
         size += len(line)
         if len(line) == MAX_RECORD:
             size += _drain_line(text, line)
             yield Skip.TOO_LARGE
         elif ignore is None or not ignore.match(line):
-            try:
-                record, end = decode(line)
-            except (ValueError, RecursionError):
-                record = end = None
-            if end == len(line) - 1 and type(record) is dict:
+            record = _parse_quickly(line)
+            if type(record) is dict:
                 started = True
                 yield record
             elif line.strip() == "{" or (not started and _is_unfinished(line)):
@@ -96,7 +94,7 @@ def parse_value(text: object) -> Any:
     if type(text) is not str:
         return None
     try:
-        return _DECODER.decode(text)
+        return _parse_quickly(text) or _DECODER.decode(text)
     except (ValueError, RecursionError):
         return None
 
@@ -107,12 +105,31 @@ def parse_table(text: object) -> Record:
     return value if type(value) is dict else {}
 
 
+def json_fault(text: str) -> str | None:
+    """Where a text that opens as JSON breaks off or goes wrong, if it does."""
+    try:
+        _DECODER.raw_decode(text.lstrip())
+    except json.JSONDecodeError as error:
+        return f"line {error.lineno}, column {error.colno}"
+    except (ValueError, RecursionError):
+        pass
+    return None
+
+
 def unzstd(frame: bytes) -> str | None:
     """The text of one compressed record, or None if it is damaged."""
     try:
         with decoded(io.BytesIO(frame)) as text:
             return text.read(MAX_RECORD)
     except READ_ERRORS:
+        return None
+
+
+def _parse_quickly(text: str) -> object:
+    """Strict JSON at three times the speed of `json`, which is left what needs patience."""
+    try:
+        return jiter.from_json(text.encode(), allow_inf_nan=False, cache_mode="keys")
+    except ValueError:
         return None
 
 

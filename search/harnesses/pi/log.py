@@ -76,7 +76,7 @@ class PiLog(LogFormat):
     def add_details(self, call: DraftCall, details: Record) -> None:
         """Note what the log holds about a call besides its reply."""
         cut = table(details, "truncation")
-        if cut.get("truncated") or any(limit in details for limit in _LIMITS):
+        if cut.get("truncated") or not details.keys().isdisjoint(_LIMITS):
             call.truncated = True
         if call.tool == "bash":
             text = call.text or ""
