@@ -19,6 +19,15 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
+class Draft:
+    """An answer whose citations have not been checked. With no model's answer, it has no prose."""
+
+    prose: str
+    claims: tuple[Claim, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Grounded:
     citations: tuple[Citation, ...]
     unopened: int
@@ -29,10 +38,9 @@ class Grounded:
     """No claim held, so the citations are just files that were opened."""
 
 
-def ground(
-    prose: str, claims: Sequence[Claim], opened: Sequence[str], text_of: Callable[[str], Extracted]
-) -> Grounded:
-    """Keep what is true of `claims`. If any file was opened, at least one is cited."""
+def ground(draft: Draft, opened: Sequence[str], text_of: Callable[[str], Extracted]) -> Grounded:
+    """Keep what is true of the claims. If any file was opened, at least one is cited."""
+    prose, claims = draft.prose, draft.claims
     held = [(path, claim) for claim in claims if (path := path_among(claim.path, opened))]
     checked = [_cite(path, claim.excerpt, text_of) for path, claim in held]
     misquoted = sum(

@@ -87,3 +87,18 @@ def docx_bytes(*paragraphs):
     buffer = io.BytesIO()
     document.save(buffer)
     return buffer.getvalue()
+
+
+def contracts_zip(folder):
+    """A bundle as people send them: text, PDF, DOCX, a scan and an encrypted entry."""
+    lease = pdf_bytes(["Lease of 4 Mill Lane"], ["No assignment of this lease", "without consent."])
+    supply = docx_bytes("Supply agreement", "Either party may make an assignment to an affiliate.")
+    return raw_zip(
+        folder / "contracts.zip",
+        raw_entry(b"legal/lease.pdf", lease),
+        raw_entry(b"legal/supply.docx", supply),
+        raw_entry(b"legal/nda.txt", b"Mutual NDA\r\nSecrets stay secret\r\nfor five years.\r\n"),
+        raw_entry(b"legal/scan.pdf", pdf_bytes([])),
+        raw_entry(b"legal/salaries.txt", flags=1),
+        raw_entry(b"kitchen/menu.txt", b"Soup of the day\n"),
+    )

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grepglass.search.ask.answer import Citation
-from grepglass.search.ask.grounding import Claim, ground
+from grepglass.search.ask.grounding import Claim, Draft, ground
 from grepglass.search.scope.extract import Extracted
 
 FILES = {
@@ -12,7 +12,7 @@ FILES = {
 
 
 def grounded(*claims, prose="", opened=tuple(FILES)):
-    return ground(prose, [Claim(*claim) for claim in claims], opened, FILES.__getitem__)
+    return ground(Draft(prose, [Claim(*claim) for claim in claims]), opened, FILES.__getitem__)
 
 
 def test_an_unwrapped_quote_is_cut_from_the_file_with_its_line_and_page():
@@ -59,7 +59,7 @@ def lying_model(draw):
 @given(lying_model(), st.text())
 def test_no_lie_gets_through(scene, prose):
     files, opened, claims = scene
-    citations = ground(prose, claims, opened, lambda path: Extracted(files[path])).citations
+    citations = ground(Draft(prose, claims), opened, lambda path: Extracted(files[path])).citations
     assert bool(citations) == bool(opened)
     for citation in citations:
         assert citation.path in opened

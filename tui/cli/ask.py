@@ -1,0 +1,90 @@
+"""`grepglass ask`: a question about a folder or ZIP, answered with checked citations."""
+
+import textwrap
+
+import click
+
+from grepglass.search import CancelToken, Engine, GrepglassError
+from grepglass.search.ask import answer as ask
+from grepglass.search.ask.investigation import investigate
+from grepglass.search.ask.provider import REASONING_EFFORTS, choose_endpoint
+from grepglass.search.settings import load_settings, settings_file
+from grepglass.search.words import counted, one_line
+from grepglass.tui.cli import options
+from grepglass.tui.cli.output import say, say_json
+
+
+@click.command("ask")
+@click.argument("question")
+@options.root_option
+@options.prefix_option
+@click.option("--provider", metavar="NAME", help="A provider from the settings file.")
+@click.option("--model", metavar="NAME", help="In place of the provider's own model.")
+@click.option("--reasoning-effort", type=click.Choice(REASONING_EFFORTS))
+@click.option(
+    "--max-iterations",
+    type=click.IntRange(1, ask.MAX_ITERATIONS),
+    default=ask.DEFAULT_ITERATIONS,
+    show_default=True,
+    help="The model's turns, its answer included.",
+)
+@click.option(
+    "--max-files",
+    type=click.IntRange(1, ask.MAX_FILES),
+    default=ask.DEFAULT_FILES,
+    show_default=True,
+    help="Files that it may open.",
+)
+@options.json_option
+def command(
+    question: str,
+    roots: tuple[str, ...],
+    prefix: str | None,
+    provider: str | None,
+    model: str | None,
+    reasoning_effort: str | None,
+    max_iterations: int,
+    max_files: int,
+    as_json: bool,
+) -> None:
+    """Answer a question about a folder or ZIP, with checked citations.
+
+    A model from the settings file investigates. With none set up, nothing leaves this machine,
+    and you get the best passages.
+    """
+    endpoint = choose_endpoint(load_settings(), provider, model, reasoning_effort)
+    limits = ask.Limits(max_iterations, max_files)
+    progress = _ignore if as_json else _progress
+    with Engine(roots, prefix=prefix) as engine:
+        if endpoint:
+            progress(ask.Step(None, remark=f"asking {endpoint} at {endpoint.host}"))
+        else:
+            progress(ask.Step(None, remark=f"no provider is set up in {settings_file()}"))
+        answer = investigate(engine, question, endpoint, limits, CancelToken(), progress)
+    if as_json:
+        say_json(answer.to_json())
+    else:
+        _print(answer)
+    if answer.error:
+        raise GrepglassError(answer.error.kind, answer.error.message)
+    raise SystemExit(0 if answer.prose or answer.citations else 1)
+
+
+def _ignore(step: ask.Step) -> None:
+    pass
+
+
+def _progress(step: ask.Step) -> None:
+    line = f"{step.action}  → {step.outcome}" if step.reply else step.remark or step.words
+    click.echo(f"{step.turn or '·':>2}  {one_line(line)}", err=True)
+
+
+def _print(answer: ask.Answer) -> None:
+    say(answer.text)
+    for number, citation in enumerate(answer.citations, 1):
+        say(f"\n[{number}] {one_line(citation.location)}")
+        if citation.excerpt:
+            say(textwrap.indent("\n".join(citation.excerpt.splitlines()), "    "))
+    say(f"\n{counted(len(answer.files_inspected), 'file')} inspected.")
+    if answer.session:
+        say(f"To audit it: grepglass --session {answer.session}")
