@@ -115,6 +115,8 @@ class LineSearch(AreaSearch):
         unit: Unit,
     ) -> None:
         self.pattern, self.unit = pattern, unit
+        self.cut_short: frozenset[str] = frozenset()
+        """The files that turned out binary after the backend had printed a match."""
         super().__init__(matcher, backend, survey, runner)
         held = matcher.withheld(pattern, self.reached, survey, runner)
         for path, (cause, start, stop) in held:
@@ -131,6 +133,7 @@ class LineSearch(AreaSearch):
 
     def _sweep(self) -> Sweep:
         sweep = self.matcher.sweep(self.pattern, self.survey, self._runner)
+        self.cut_short = frozenset(path for path, rest in sweep.partial.items() if rest.start)
         for path, (cause, start, stop) in sweep.partial.items():
             if start < stop and (self.unit is Unit.LINE or not start):
                 self.drop(cause, None, [(path, start, stop)])

@@ -1,0 +1,91 @@
+"""What ripgrep prints besides matching lines: its counts, its binary notices, its complaints."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from grepglass.search.backends.matcher import parse_counts
+from grepglass.search.backends.ripgrep import Ripgrep
+from grepglass.search.backends.ripgrep_flags import pattern_flags
+from grepglass.search.backends.runner import batches
+from grepglass.search.errors import ErrorKind
+from grepglass.search.model import Cause, Rule
+from grepglass.search.scope import text
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.searches import AreaSearch, LineSearch
+from grepglass.search.tools.selection import Selection
+
+_SNIFFED_BYTES = 64 * 1024
+_NOT_COUNTED = Rule("a count, which gives up at the first NUL")
+
+
+def complaint(source: AreaSearch, named: str = "") -> tuple[ErrorKind, str] | None:
+    """Why ripgrep ended with status 2, and its stderr. `named` is the path that it was given."""
+    kind = source.failure.kind if source.failure else ErrorKind.BACKEND
+    if kind is ErrorKind.MISSING:
+        cause = "No such file or directory (os error 2)"
+        return kind, f"rg: {named}: IO error for operation on {named}: {cause}\n"
+    if source.status < 2 and not source.failure:
+        return None
+    return kind, source.stderr or (source.failure.message if source.failure else "")
+
+
+def named_binary(source: LineSearch) -> str | None:
+    """The file that was named as the path, if it matches and ripgrep sees that it is binary."""
+    for path in filter(source.survey.is_named, source.reached):
+        place = None if source.survey.area.scope.binary else text.first_nul(path)
+        if place is not None and place < _SNIFFED_BYTES:
+            return path
+    return None
+
+
+def binary_matches(path: str) -> str:
+    return f"binary file matches {_found_nul(path)}"
+
+
+def stopped_searching(path: str) -> str:
+    """The last line for a file that turned out binary after its first matches."""
+    return f"WARNING: stopped searching binary file after match {_found_nul(path)}"
+
+
+def countable(found: Selection[LineSearch]) -> Selection[LineSearch]:
+    """The files that `--count` reports."""
+    return found.keep(lambda path: path not in found.source.cut_short, Cause.BINARY, _NOT_COUNTED)
+
+
+def line_counts(found: Selection[LineSearch], context: Context) -> Mapping[str, int]:
+    """`--count`: matching lines by file, but matches where the pattern can span lines."""
+    if found.source.pattern.multiline and isinstance(found.source.matcher, Ripgrep):
+        return _counted("--count", found.source, found.paths, context)
+    return {path: found.source.counts[path] for path in found.paths}
+
+
+def match_counts(found: Selection[LineSearch], context: Context) -> Mapping[str, int]:
+    """`--count-matches`."""
+    source = found.source
+    if isinstance(source.matcher, Ripgrep):
+        return _counted("--count-matches", source, found.paths, context)
+    counts: Counter[str] = Counter()
+    for line in source.matcher.lines(source.pattern, found.paths, context.runner):
+        counts[line.path] += len(line.spans) or 1
+    return counts
+
+
+def spelled(path: str, top: str, named: str) -> str:
+    """How ripgrep prints `path`, which it met under `top` when given that as `named`."""
+    return named if path == top else os.path.join(named, path[len(top) :].lstrip("/"))
+
+
+def _counted(flag: str, source: LineSearch, paths: Sequence[str], context: Context) -> Counter[str]:
+    argv = ["rg", "--no-config", flag, "--text", "--with-filename", "--null"]
+    counts: Counter[str] = Counter()
+    for batch in batches(paths):
+        done = context.runner.run(
+            [*argv, *pattern_flags(source.pattern), "--", *batch], context.cwd
+        )
+        counts.update(parse_counts(done.stdout))
+    return counts
+
+
+def _found_nul(path: str) -> str:
+    return f'(found "\\0" byte around offset {text.first_nul(path) or 0})'
