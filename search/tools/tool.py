@@ -1,6 +1,6 @@
 """A tool as a profile declares it, and what running one gives."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
@@ -74,6 +74,8 @@ class Tool:
     """False if the harness, as shipped, keeps it from the model."""
     strict: bool = False
     """Whether an unknown argument is an error."""
+    prepare: Callable[[Sequence[Param], Args], Args] = lambda params, given: given
+    """What the harness does to the arguments before it checks them, such as reading "2" as 2."""
     preset: Mapping[str, Any] = field(default_factory=dict)
     """The arguments that make it do its kind's job, such as printing lines rather than files."""
     handles: Callable[[Args], bool] | None = None
@@ -87,7 +89,7 @@ class Tool:
         return next((param for param in self.params if param.role is role), None)
 
     def read_arguments(self, given: Args) -> Args:
-        args = read_arguments(self.params, given, strict=self.strict)
+        args = read_arguments(self.params, self.prepare(self.params, given), strict=self.strict)
         if (limit := self.param(Role.LIMIT)) and args[limit.name] is None:
             args[limit.name] = self.behaviour.limit
         return args

@@ -1,0 +1,33 @@
+"""One level of a folder, as a harness lists it in its own process."""
+
+import os
+
+from grepglass.search.backends.choice import PYTHON
+from grepglass.search.scope.area import EVERYTHING
+from grepglass.search.scope.survey import Kinds
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.searches import FileList
+from grepglass.search.tools.selection import Selection
+
+LISTING = Behaviour(backend=PYTHON, scope=EVERYTHING)
+"""Dot names, ignored names and links are all listed."""
+
+
+def entries_of(folder: str, context: Context) -> Selection[FileList]:
+    """The folder's entries, as the results of the call."""
+    return context.files(context.area(folder, max_depth=1), Kinds.ALL)
+
+
+def leads_to_folder(path: str, context: Context) -> bool:
+    """What a link out of the roots leads to is not ours to tell."""
+    return context.roots.contains(path) and os.path.isdir(path)
+
+
+def names_beside(path: str, context: Context) -> list[str]:
+    """The names in the folder that would hold `path`, in the system's order."""
+    folder = os.path.dirname(path)
+    try:
+        return os.listdir(folder) if context.roots.contains(folder) else []
+    except OSError:
+        return []

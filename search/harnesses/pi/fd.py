@@ -1,0 +1,66 @@
+"""Stands in for `fd --glob --hidden`: its scope, its smart case and its complaints."""
+
+import os
+import re
+from dataclasses import replace
+
+from grepglass.search.backends.choice import PYTHON
+from grepglass.search.errors import ErrorKind
+from grepglass.search.scope import git
+from grepglass.search.scope.area import Scope
+from grepglass.search.scope.globs import GlobSet
+from grepglass.search.scope.survey import Kinds
+from grepglass.search.tools.behaviour import Behaviour, Case
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.searches import FileList
+from grepglass.search.tools.selection import Selection
+from grepglass.search.tools.tool import Refusal
+
+FD = Behaviour(
+    backend=PYTHON,
+    stands_in_for="fd",
+    scope=Scope(dotfiles=True, dot_folders=True, ignore_files=(".fdignore", ".ignore")),
+    case=Case.SMART,
+    order=Order.THREADS,
+)
+
+_TOKEN = re.compile(r"\\.|\[[!^]?+\]?+[^]]*\]|.", re.DOTALL)
+_RANGE = re.compile(r"(.)-(.)")
+
+
+def search(folder: str, glob: str, context: Context, *, ignore_case: bool) -> Selection[FileList]:
+    """Files, folders and links. A glob with a slash must match the whole absolute path."""
+    if not os.path.isdir(folder):
+        complaints = f"Search path '{folder}' is not a directory.", "No valid search paths given."
+        raise _complaint(ErrorKind.MISSING, *complaints)
+    if fault := _fault_in(glob):
+        raise _complaint(ErrorKind.BAD_PATTERN, f"error parsing glob '{glob}': {fault}")
+    globs = GlobSet(["/" + (glob.removeprefix("/") or "*")], ignore_case=ignore_case)
+
+    def matches(path: str) -> bool:
+        return bool(globs.last_match(path[1:] if "/" in glob else os.path.basename(path)))
+
+    area = context.area(folder, accepts=matches)
+    if not git.repository_of(folder):
+        area = replace(area, scope=replace(area.scope, require_git=False))
+    return context.files(area, Kinds.ALL)
+
+
+def _fault_in(glob: str) -> str | None:
+    depth = 0
+    for token in _TOKEN.findall(glob):
+        if token == "[":
+            return "unclosed character class; missing ']'"
+        if token == "\\":
+            return "dangling '\\'"
+        for low, high in _RANGE.findall(token[1:-1]):
+            if low > high:
+                return f"invalid range; '{low}' > '{high}'"
+        if (depth := depth + (token == "{") - (token == "}")) < 0:
+            return "unopened alternate group; missing '{' (maybe escape '}' with '[}]'?)"
+    return "unclosed alternate group; missing '}' (maybe escape '{' with '[{]'?)" if depth else None
+
+
+def _complaint(kind: ErrorKind, *messages: str) -> Refusal:
+    return Refusal(kind, "\n".join(f"[fd error]: {message}" for message in messages))

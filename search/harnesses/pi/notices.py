@@ -1,0 +1,56 @@
+"""The byte cap that pi's searches and listings share, and the notices that follow it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from grepglass.search.model import Flag, FlagKind
+from grepglass.search.tools.cuts import fit_lines
+from grepglass.search.tools.tool import Answer
+from grepglass.search.tools.worded import Text, Worded, joined
+
+MAX_BYTES = 50 * 1024
+MAX_LINES = 2000
+
+_USELESS_ADVICE = Flag(FlagKind.MISLEADING, "a higher limit shows no more: the byte cap came first")
+
+
+def size_name(size: int) -> str:
+    """`512B`, `50.0KB`. JavaScript rounds a half upwards."""
+    if size < 1024:
+        return f"{size}B"
+    amount, unit = (size / 1024, "KB") if size < 1024**2 else (size / 1024**2, "MB")
+    return f"{math.floor(amount * 10 + 0.5) / 10:.1f}{unit}"
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """The lines that fit the byte cap."""
+
+    text: Worded
+    reached: int | None
+    """The byte cap, if it left a line out."""
+
+    @classmethod
+    def within(cls, size: int | None, lines: Iterable[Text]) -> "Listed":
+        fitted = fit_lines(lines, size=size)
+        return cls(joined(fitted.kept), size if fitted.by_size else None)
+
+    def answer(
+        self, noun: str, limit: int | None, *more: str, flags: tuple[Flag, ...] = ()
+    ) -> Answer:
+        """`limit` is the cap on results, if it left one out; `more` are further notices."""
+        notices = []
+        if limit:
+            advice = "" if noun == "entries" else ", or refine pattern"
+            notices.append(f"{limit} {noun} limit reached. Use limit={limit * 2} for more{advice}")
+        if self.reached:
+            notices.append(f"{size_name(self.reached)} limit reached")
+            flags += (_USELESS_ADVICE,) if limit else ()
+        closing = ". ".join([*notices, *more])
+        return Answer(
+            self.text + (f"\n\n[{closing}]" if closing else ""),
+            says_capped=bool(notices),
+            flags=flags,
+            next_args={"limit": limit * 2} if limit and not self.reached else None,
+        )

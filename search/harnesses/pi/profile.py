@@ -1,0 +1,33 @@
+"""pi. It offers `read` and `bash`; `grep`, `find` and `ls` have to be switched on."""
+
+from dataclasses import replace
+
+from grepglass.search.harnesses.pi.find import FIND, LS
+from grepglass.search.harnesses.pi.grep import GREP
+from grepglass.search.harnesses.pi.read import READ
+from grepglass.search.harnesses.pi.read_back import NO_OUTPUT
+from grepglass.search.harnesses.pi.validation import fault_words, not_found, validation_report
+from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.tool import Answer
+
+_TOOLS = (GREP, FIND, LS, READ)
+_NOT_IMITATED = ("edit", "write")
+
+
+def _never_empty(answer: Answer, context: Context) -> Answer:
+    return answer if len(answer.text) else replace(answer, text=answer.text + NO_OUTPUT)
+
+
+PROFILES = (
+    Profile(
+        "pi",
+        "1.10.0",
+        Evidence.RECORDED,
+        _TOOLS,
+        "with grep, find and ls switched on",
+        word_bad_argument=validation_report(_TOOLS, fault_words),
+        word_unknown_tool=lambda call: None if call.tool in _NOT_IMITATED else not_found(call),
+        finish=_never_empty,
+    ),
+)

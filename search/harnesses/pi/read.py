@@ -1,0 +1,104 @@
+"""pi's read: bare lines, in which a final newline counts as one line more."""
+
+import os
+from itertools import chain
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.attachments import ATTACHED, image_type
+from grepglass.search.harnesses.common.coercion import coerced
+from grepglass.search.harnesses.pi import paths, read_back
+from grepglass.search.harnesses.pi.notices import MAX_BYTES, MAX_LINES, size_name
+from grepglass.search.scope.text import head_of
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Fitted, Measure, fit_lines
+from grepglass.search.tools.file_lines import FileLines
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.selection import Selection
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import joined, quote
+
+_SNIFF_BYTES = 32
+
+
+def image_answer(path: str) -> Answer | None:
+    kind = image_type(head_of(path, _SNIFF_BYTES)) if os.path.isfile(path) else None
+    return Answer(f"Read image file [{kind}]", flags=(ATTACHED,)) if kind else None
+
+
+def _run(args: Args, context: Context) -> Answer:
+    path, behaviour = _located(args["path"], context), context.behaviour
+    if image := image_answer(path):
+        return image
+    lines = context.read(path)
+    last = next(lines.source.file.lines(len(lines) or 1), b"\n")
+    total = len(lines) + last.endswith(b"\n")
+    start = max(0, behaviour.line_at(args["offset"]) - 1)
+    if start >= total:
+        message = f"Offset {args['offset']} is beyond end of file ({total} lines total)"
+        raise Refusal(ErrorKind.MISSING, message)
+    stop = total if context.call.args.get("limit") is None else min(start + args["limit"], total)
+    fitted = _page(lines, range(total)[start:stop], start, behaviour)
+    text, cap = joined(fitted.kept), behaviour.output_limit or 0
+    if fitted.next is not None and not fitted.kept:
+        notice = (
+            f"[Line {start + 1} is {size_name(Measure.BYTES.of(fitted.next))}, exceeds "
+            f"{size_name(cap)} limit. Use bash: sed -n '{start + 1}p' {args['path']} "
+            f"| head -c {cap}]"
+        )
+        return Answer(notice, says_capped=True)
+    if fitted.next is not None:
+        stop, why = start + len(fitted.kept), f" ({size_name(cap)} limit)" * fitted.by_size
+        notice = f"Showing lines {start + 1}-{stop} of {total}{why}"
+    elif stop < total:
+        notice = f"{total - stop} more lines in file"
+    else:
+        return Answer(text)
+    offset = behaviour.offset_of(stop + 1)
+    text += f"\n\n[{notice}. Use offset={offset} to continue.]"
+    return Answer(text, says_capped=True, says_total=total, next_args={"offset": offset})
+
+
+def _located(typed: str, context: Context) -> str:
+    path = paths.resolve(typed, context)
+    path = path if os.path.exists(path) else next(paths.respellings(path, context), path)
+    try:
+        os.stat(path)
+    except NotADirectoryError:
+        raise Refusal(ErrorKind.MISSING, f"ENOTDIR: not a directory, access '{path}'") from None
+    except FileNotFoundError:
+        message = f"ENOENT: no such file or directory, access '{path}'"
+        raise Refusal(ErrorKind.MISSING, message) from None
+    except OSError:
+        return path  # Reading it will fail too, and say why.
+    if os.path.isdir(path):
+        raise Refusal(ErrorKind.NOT_A_FILE, "EISDIR: illegal operation on a directory, read")
+    return path
+
+
+def _page(lines: Selection[FileLines], wanted: range, start: int, behaviour: Behaviour) -> Fitted:
+    """`wanted` can end in the empty line after the final newline, which the line cap spares."""
+    after_the_end = [""] * (len(lines) in wanted)
+    most = behaviour.limit or len(wanted)
+    if after_the_end and len(wanted) == most + 1:
+        most += 1
+    selected = lines.skip(start).take(len(wanted))
+    selected.take(most)
+    quoted = (quote(hit) + hit.ending.removesuffix("\n") for hit in selected)
+    clipped = (Measure.UTF16.clip(line, behaviour.line_limit) for line in quoted)
+    return fit_lines(chain(clipped, after_the_end), most=most, size=behaviour.output_limit)
+
+
+READ = Tool(
+    "read",
+    Kind.READ,
+    (
+        Param("path", role=Role.PATH, required=True),
+        Param("offset", int, role=Role.OFFSET),
+        Param("limit", int, role=Role.LIMIT),
+    ),
+    _run,
+    Behaviour(limit=MAX_LINES, output_limit=MAX_BYTES, says_cap=True, says_total=True),
+    prepare=coerced,
+    read_back=read_back.lines,
+)

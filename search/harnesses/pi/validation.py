@@ -1,0 +1,51 @@
+"""How pi refuses a call that does not fit its tools."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+
+from grepglass.search.harnesses.common.coercion import coerced
+from grepglass.search.model import Call
+from grepglass.search.tools.params import ArgumentError, Param, Problem, read_arguments
+from grepglass.search.tools.tool import Tool
+
+_VALUE_TYPES = {str: "string", bool: "boolean", list: "array", dict: "object"}
+
+
+def not_found(call: Call) -> str:
+    return f"Tool {call.tool} not found"
+
+
+def type_name(kind: type) -> str:
+    return _VALUE_TYPES.get(kind, "number")
+
+
+def validation_report(
+    tools: Sequence[Tool], fault: Callable[[ArgumentError], str | None]
+) -> Callable[[ArgumentError, Call], str | None]:
+    """A `Profile.word_bad_argument` that lists every fault, each as `fault` words it."""
+
+    def word(_: ArgumentError, call: Call) -> str | None:
+        params = [param for tool in tools if tool.name == call.tool for param in tool.params]
+        faults = {error.param.name: fault(error) for error in _errors(params, call)}
+        if not all(faults.values()):
+            return None
+        listed = "\n".join(f"  - {name}: {words}" for name, words in faults.items())
+        received = json.dumps(dict(call.args), indent=2, ensure_ascii=False, default=str)
+        heading = f'Validation failed for tool "{call.tool}":'
+        return f"{heading}\n{listed}\n\nReceived arguments:\n{received}"
+
+    return word
+
+
+def fault_words(error: ArgumentError) -> str | None:
+    if error.problem is Problem.TYPE:
+        return f"expected {type_name(error.param.type)}, got {type_name(type(error.value))}"
+    return "missing" if error.problem is Problem.MISSING else None
+
+
+def _errors(params: Sequence[Param], call: Call) -> Iterator[ArgumentError]:
+    for param in params:
+        try:
+            read_arguments([param], coerced(params, call.args), strict=False)
+        except ArgumentError as error:
+            yield error
