@@ -10,6 +10,7 @@ from grepglass.search.harnesses.logs.reading import read_session
 from grepglass.search.harnesses.logs.registry import log_formats
 from grepglass.search.harnesses.logs.values import Session, SessionSummary
 from grepglass.search.sessions.discovery import find_sessions, in_project, sessions_at
+from grepglass.search.words import one_line
 
 LAST = "last"
 _PICK = "#"
@@ -88,4 +89,5 @@ def _by_id(name: str, sessions: list[SessionSummary], where: str) -> SessionSumm
 
 
 def _listing(sessions: list[SessionSummary]) -> str:
-    return "\n".join(f"  {s.id}  {s.harness}  {s.title}".rstrip() for s in sessions[:_EXAMPLES])
+    rows = (f"  {s.id}  {s.harness}  {s.title}".rstrip() for s in sessions[:_EXAMPLES])
+    return "\n".join(map(one_line, rows))

@@ -8,7 +8,7 @@ import sqlite3
 import zipfile
 from collections import defaultdict
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -129,11 +129,11 @@ class LogFile:
             return f"{self.path}: {error}"
         return None
 
-    def text(self, limit: int = MAX_RECORD) -> str | None:
-        """The first `limit` characters, or None if the file cannot be read."""
+    def text(self) -> str | None:
+        """The text, up to the size of a record, or None if the file cannot be read."""
         try:
             with self._open() as stream, decoded(stream, newline="") as text:
-                return text.read(limit)
+                return text.read(MAX_RECORD)
         except READ_ERRORS:
             return None
 
@@ -149,8 +149,12 @@ class LogFile:
 
     @cached_property
     def opening(self) -> str:
-        """The first few thousand characters."""
-        return (self.text(_OPENING) or "").replace("\r", "\n")
+        """The first few thousand characters, or those before the first damage."""
+        found = ""
+        with suppress(*READ_ERRORS), self._open() as stream, decoded(stream) as text:
+            while line := text.readline(_OPENING - len(found)):
+                found += line
+        return found
 
     @cached_property
     def head(self) -> list[Record]:

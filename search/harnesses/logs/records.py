@@ -49,16 +49,26 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x00\x1a\x1e]*")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _name: None)
 
 
+class _Frames(io.RawIOBase):
+    """Inflates zstd a step at a time, so that a damaged frame does not take earlier ones along."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._reader = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._reader.readinto1(buffer)
+
+
 @contextmanager
 def decoded(stream: IO[bytes], newline: str | None = None) -> Iterator[IO[str]]:
     """The text of a seekable stream, which may be zstd frames and may be UTF-16 or UTF-32."""
     compressed = stream.read(len(_ZSTD_MAGIC)) == _ZSTD_MAGIC
     stream.seek(0)
-    raw: Any = stream
-    if compressed:
-        raw = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
-    # A failed read loses its whole buffer, so damaged frames are met with a small one.
-    buffered = io.BufferedReader(raw, 256 if compressed else _BUFFER)
+    raw: Any = _Frames(stream) if compressed else stream
+    buffered = io.BufferedReader(raw, _BUFFER)
     encoding = _encoding(buffered.peek(4)[:4])
     errors = _AS_WINDOWS_1252 if encoding == "utf-8-sig" else "replace"
     with io.TextIOWrapper(buffered, encoding, errors, newline) as text:
