@@ -1,0 +1,149 @@
+import json
+
+import pytest
+import zstandard
+
+from grepglass.search.model import Call
+from grepglass.search.sessions.discovery import find_sessions
+
+from support.logs import CWD, iso, lines, load, story, write
+
+DAY = 86400
+HEADER = "Script completed\nWall time 0.1 seconds\nOutput:\n"
+
+
+def record(kind, second=0, **payload):
+    return {"timestamp": iso(second), "type": kind, "payload": payload}
+
+
+def meta(thread="t1", **fields):
+    return record("session_meta", id=thread, cwd=CWD, cli_version="0.150.0", **fields)
+
+
+def message(role, text, second=0):
+    return record("response_item", second, type="message", role=role, content=[{"text": text}])
+
+
+def call(tool, args, output, second=0, call_id="c1"):
+    request = {"name": tool, "arguments": json.dumps(args), "call_id": call_id}
+    return [
+        record("response_item", second, type="function_call", **request),
+        record(
+            "response_item", second, type="function_call_output", call_id=call_id, output=output
+        ),
+    ]
+
+
+def script(parts, *steps):
+    output = [{"type": "input_text", "text": part} for part in parts]
+    result = record("response_item", type="custom_tool_call_output", call_id="c1", output=output)
+    return [
+        record("response_item", type="custom_tool_call", name="exec", input="run()", call_id="c1"),
+        *(record("event_msg", type="item_completed", item=step) for step in steps),
+        result | {"metadata": {"fallback_token_limit_override": 22}},
+    ]
+
+
+@pytest.fixture
+def path(home):
+    return home / ".codex/sessions/2026/05/28/rollout-t1.jsonl"
+
+
+def test_a_direct_call_keeps_its_wrapper(path):
+    output = "Wall time: 0.1 seconds\nProcess exited with code 1\nOutput:\nExit code: 7"
+    log = [
+        meta(git={"commit_hash": "abc", "branch": "main"}),
+        message("user", "<environment_context>…"),
+        record("turn_context", cwd=f"{CWD}/api", model="gpt-5.5"),
+        message("user", "Find x"),
+        record("event_msg", type="user_message", message="Find x"),
+        *call("exec_command", {"cmd": "rg x"}, output),
+    ]
+    write(path, log)
+    session = load("t1")
+    assert story(session) == ["user: Find x", f"exec_command -> {output}"]
+    assert (session.commit, session.branch, session.version) == ("abc", "main", "0.150.0")
+    assert (session.calls[0].exit_code, session.calls[0].cwd) == (1, f"{CWD}/api")
+    assert session.variant.profiles == ("codex",)
+
+
+def test_a_model_outside_the_catalogue_tells_the_variant(path):
+    session = load(write(path, [meta(), record("turn_context", model="llama")]))
+    assert session.variant.profiles == ("codex.unknown-model",)
+
+
+def test_a_script_gives_its_commands_and_the_files_it_changed(path):
+    ran = {"type": "CommandExecution", "id": "exec-1", "cwd": f"file://{CWD}"}
+    log = script(
+        [HEADER, "", "a.py"],
+        ran | {"command": ["/bin/bash", "-lc", "rg -l x"]},
+        ran | {"command": ["ls", "my dir"], "cwd": f"file://{CWD}/a%20b"},
+        {"type": "FileChange", "status": "completed", "changes": {"/a.py": {}}},
+        {"type": "FileChange", "status": "declined", "changes": {"/b.py": {}}},
+    )
+    session = load(write(path, [meta(), *log]))
+    (found,) = session.calls
+    assert (found.tool, found.args, found.text) == ("exec", "run()", f"{HEADER}\na.py")
+    assert found.replay == (
+        Call("exec_command", {"cmd": "rg -l x"}),
+        Call("exec_command", {"cmd": "ls 'my dir'", "workdir": f"{CWD}/a b"}),
+    )
+    assert (found.edited, session.variant.profiles[0]) == (("/a.py",), "codex.code-mode")
+
+
+def test_the_cut_that_the_log_lacks_is_made_again(path):
+    (found,) = load(write(path, [meta(), *script([HEADER, "a" * 50 + "b" * 50])])).calls
+    assert found.text == f"{HEADER}\n{'a' * 20}…15 tokens truncated…{'b' * 20}"
+
+
+@pytest.mark.parametrize(
+    ("tool", "args"),
+    [
+        ("shell", {"command": ["bash", "-lc", "rg x"], "workdir": "api"}),
+        ("shell", {"command": ["rg", "x"], "workdir": "api"}),
+        ("shell_command", {"command": "rg x", "workdir": "api", "timeout_ms": 5}),
+    ],
+)
+def test_older_shell_tools_replay_as_exec_command(path, tool, args):
+    output = '{"output":"","metadata":{"exit_code":2,"duration_seconds":0.0}}'
+    (found,) = load(write(path, [meta(), *call(tool, args, output)])).calls
+    assert (found.tool, found.args, found.text, found.exit_code) == (tool, args, output, 2)
+    assert found.replay == (Call("exec_command", {"cmd": "rg x", "workdir": "api"}),)
+
+
+@pytest.mark.parametrize("as_document", [False, True])
+def test_the_first_formats_had_bare_items(path, as_document):
+    header = {"id": "t0", "timestamp": iso(), "instructions": None}
+    items = [
+        {"type": "local_shell_call", "call_id": "c1", "action": {"command": ["ls"]}},
+        {"type": "function_call_output", "call_id": "c1", "output": "a.py"},
+    ]
+    log = {"session": header, "items": items} if as_document else [header, *items]
+    session = load(write(path, log))
+    assert (session.id, story(session)) == ("t0", ["local_shell -> a.py"])
+    assert session.calls[0].replay == (Call("exec_command", {"cmd": "ls"}),)
+
+
+def test_a_patch_names_its_files_even_through_the_shell(path):
+    patch = "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n+*** Add File: no\n"
+    log = [
+        meta(),
+        record("response_item", type="custom_tool_call", name="apply_patch", input=patch),
+        *call("shell", {"command": ["apply_patch", patch]}, "ok"),
+    ]
+    assert [found.edited for found in load(write(path, log)).calls] == [("a.py", "b.py")] * 2
+
+
+def test_a_subagent_of_the_next_day_is_folded_in_without_its_copied_history(path, home):
+    shared = [message("user", "Go"), *call("exec_command", {}, "first", 1, "call_" + "x" * 20)]
+    write(path, [meta(), *shared, message("assistant", "Done.", DAY + 9)])
+    child = meta("t2", parent_thread_id="t1", source={"subagent": {}}, agent_role="explorer")
+    log = lines([child, meta(), *shared, *call("exec_command", {}, "second", DAY)])
+    write(path.parent.parent / "29/rollout-t2.jsonl.zst", zstandard.compress(log.encode()))
+    assert [summary.id for summary in find_sessions(home)] == ["t1"]
+    assert story(load("t1")) == [
+        "user: Go",
+        "exec_command -> first",
+        "[explorer] exec_command -> second",
+        "agent: Done.",
+    ]

@@ -1,0 +1,87 @@
+import os
+
+import pytest
+
+from grepglass.search.errors import GrepglassError
+from grepglass.search.sessions.loading import load_session, load_summary, resolve_sessions
+
+from support.logs import PI_STORY, START, lines, load, pi_entry, pi_log, story, write
+
+
+@pytest.fixture
+def shop(tmp_path):
+    (tmp_path / "shop/.git").mkdir(parents=True)
+    return tmp_path / "shop"
+
+
+@pytest.fixture
+def logs(home, shop):
+    folder = home / ".pi/agent/sessions/x"
+    for second, (name, cwd) in enumerate([("ab", shop), ("abc1", shop), ("abd2", "/other")]):
+        os.utime(write(folder / f"{name}.jsonl", pi_log(name, str(cwd), second)), (START, START))
+    return folder
+
+
+@pytest.mark.parametrize(("name", "found"), [("ab", "ab"), ("abc", "abc1"), ("abd2", "abd2")])
+def test_an_id_or_its_start_names_a_session(logs, name, found):
+    assert load(name).id == found
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("a", r"3 sessions have an id that starts with a:\n  abd2  pi  Where"),
+        ("zz", "no session has the id zz under ~, and no file has that name"),
+        ("no/such.jsonl", "no/such.jsonl: no such file"),
+        ("", "name a session"),
+        ("a\0b", "name a session"),
+    ],
+)
+def test_a_name_that_fits_none_or_many_says_so(logs, name, message):
+    with pytest.raises(GrepglassError, match=message):
+        load(name)
+
+
+def test_last_is_the_projects_newest(logs, shop, monkeypatch):
+    monkeypatch.chdir(shop)
+    assert load("last").id == "abc1"
+
+
+def test_last_is_an_older_session_once_that_is_resumed(logs, shop):
+    os.utime(logs / "ab.jsonl", (START + 60, START + 60))
+    assert load_session("last", project=shop).id == "ab"
+
+
+def test_last_in_a_subfolder_falls_back_on_the_repository(logs, shop):
+    assert load_session("last", project=shop / "api").id == "abc1"
+
+
+def test_last_never_means_another_projects_session(logs, tmp_path):
+    with pytest.raises(GrepglassError, match=r"(?s)no agent session ran in .*blog.*abd2"):
+        load_session("last", project=tmp_path / "blog")
+
+
+def test_one_of_the_sessions_at_a_path_can_be_picked(logs):
+    assert len(resolve_sessions(str(logs))) == 3
+    with pytest.raises(GrepglassError, match=r"holds 3 sessions; name one, as in .*x#abd2"):
+        load(logs)
+    assert (load(f"{logs}#abc").id, load(f"{logs}#last").id) == ("abc1", "abd2")
+
+
+def test_a_log_that_lost_its_header_is_named_after_its_file(tmp_path):
+    session = load(write(tmp_path / "piece.jsonl", pi_log()[1:]))
+    assert (session.id, session.cwd, story(session)) == ("piece", None, PI_STORY)
+
+
+def test_a_running_session_can_be_followed_until_its_log_is_gone(logs):
+    session = load("ab")
+    assert not session.has_changed()
+    with session.path.open("a") as log:
+        log.write(lines([pi_entry("user", "Thanks")]))
+    assert session.has_changed()
+    session = load_summary(session)
+    assert (story(session)[-1], session.has_changed()) == ("user: Thanks", False)
+    session.path.unlink()
+    assert session.has_changed()
+    with pytest.raises(GrepglassError, match="no such file"):
+        load_summary(session)

@@ -1,0 +1,105 @@
+"""Writes small agent logs, and reads them back."""
+
+import json
+import sqlite3
+import zipfile
+from contextlib import closing
+from datetime import UTC, datetime
+
+from grepglass.search.harnesses.logs.values import Message
+from grepglass.search.sessions.loading import load_session
+
+START = 1_780_000_000
+CWD = "/srv/shop"
+
+
+def iso(second=0):
+    return datetime.fromtimestamp(START + second, UTC).isoformat().replace("+00:00", "Z")
+
+
+def millis(second=0):
+    return (START + second) * 1000
+
+
+def lines(records):
+    return "".join(json.dumps(r, separators=(",", ":"), ensure_ascii=False) + "\n" for r in records)
+
+
+def write(path, body):
+    """Write text, bytes, one record, or a list of records as JSONL."""
+    if isinstance(body, dict | list):
+        body = lines(body if isinstance(body, list) else [body])
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(body.encode() if isinstance(body, str) else body)
+    return path
+
+
+def write_store(path, **tables):
+    """Write an SQLite store in WAL mode from lists of rows; objects and lists become JSON."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path)) as store, store:
+        store.execute("PRAGMA journal_mode = WAL")
+        for name, rows in tables.items():
+            columns = list(dict.fromkeys(column for row in rows for column in row))
+            store.execute(f"CREATE TABLE {name} ({', '.join(columns)})")
+            for row in rows:
+                values = [row.get(column) for column in columns]
+                values = [json.dumps(v) if isinstance(v, dict | list) else v for v in values]
+                store.execute(f"INSERT INTO {name} VALUES ({','.join('?' * len(values))})", values)
+    return path
+
+
+def zip_folder(folder, archive):
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as bundle:
+        for path in sorted(folder.rglob("*")):
+            bundle.write(path, path.relative_to(folder))
+    return archive
+
+
+def load(name):
+    return load_session(str(name))
+
+
+def story(session):
+    """The timeline in brief: `user: …`, `agent: …` and `TOOL -> TEXT`, each after its subagent."""
+    told = []
+    for event in session.timeline:
+        is_message = isinstance(event, Message)
+        line = f"{event.speaker}: {event.text}" if is_message else f"{event.tool} -> {event.text}"
+        told.append(f"[{event.subagent}] {line}" if event.subagent else line)
+    return told
+
+
+def pi_header(session_id="a1", cwd=CWD, second=0):
+    return {"type": "session", "version": 3, "id": session_id, "timestamp": iso(second), "cwd": cwd}
+
+
+def pi_entry(role, content, second=0, **fields):
+    message = {"role": role, "content": content, **fields}
+    return {"type": "message", "parentId": None, "timestamp": iso(second), "message": message}
+
+
+def pi_call(call_id, tool, args, text, second=0, api="anthropic-messages", **result):
+    request = {"type": "toolCall", "id": call_id, "name": tool, "arguments": args}
+    content = [{"type": "text", "text": text}]
+    return [
+        pi_entry("assistant", [request], second, api=api, model="m-1"),
+        pi_entry("toolResult", content, second, toolCallId=call_id, toolName=tool, **result),
+    ]
+
+
+def pi_log(session_id="a1", cwd=CWD, second=0):
+    """A whole session, in the simplest of the formats."""
+    return [
+        pi_header(session_id, cwd, second),
+        pi_entry("user", "Where is the café's total?", second),
+        *pi_call("c1", "grep", {"pattern": "total"}, "cart.py:3: total = 0", second),
+        pi_entry("assistant", [{"type": "text", "text": "In cart.py."}], second),
+    ]
+
+
+PI_STORY = [
+    "user: Where is the café's total?",
+    "grep -> cart.py:3: total = 0",
+    "agent: In cart.py.",
+]
