@@ -58,7 +58,7 @@ def _embedded(entry: Entry, stage: Stage, embedder: Embedder, stop: CancelToken)
     if stage is Stage.CARDS:
         return pack([embedder.embed(card_text(entry.name, text))])
     found, prose = [], is_prose(entry.name)
-    for start, end in cut_passages(text):
+    for start, end in cut_passages(text, entry.page_starts):
         stop.check()
         found.append(embedder.embed(passage_text(text[start:end], prose=prose)))
     return pack(found)

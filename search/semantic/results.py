@@ -82,7 +82,8 @@ class Results:
         path, score = self.roots.display(entry.path), self.ranker.score(file, self._mode)
         if (text := current_text(entry)) is None:
             return Row(path, score=score)
-        span = next(islice(cut_passages(text), self.ranker.best_passage(file, self._mode), None))
+        passages = cut_passages(text, entry.page_starts)
+        span = next(islice(passages, self.ranker.best_passage(file, self._mode), None))
         line, snippet = _snippet(text, span)
         return Row(
             path,

@@ -90,7 +90,7 @@ class SegmentBuilder:
     def add(self, entry: Entry, text: bytes) -> None:
         role = role_of(entry.name, text)
         is_code = role not in (Role.DATA, Role.TRANSLATION) and not is_prose(entry.name)
-        spans = list(cut_passages(text))
+        spans = list(cut_passages(text, entry.page_starts))
         for start, end in spans:
             passage = text[start:end]
             self._text.add(raw_words(passage))

@@ -33,7 +33,7 @@ def vector_key(entry: Entry, stage: Stage) -> str | None:
     bulk_data = entry.role == Role.DATA and entry.passages > _MOST_DATA_PASSAGES
     if bulk_data or entry.role in (Role.TRANSLATION, Role.GENERATED):
         return None
-    return f"{'prose' if is_prose(entry.name) else 'code'} {entry.digest}"
+    return f"{'prose' if is_prose(entry.name) else 'code'} {entry.digest} {entry.passages}"
 
 
 def pack(vectors: list[Floats]) -> bytes:
