@@ -34,7 +34,7 @@ def investigate(
     if not question.strip():
         raise GrepglassError(ErrorKind.BAD_ARGUMENT, "the question is empty")
     warnings: list[str] = []
-    log = SessionLog(question, engine.roots, warnings.append, endpoint and endpoint.model)
+    log = SessionLog(question, engine.roots, warnings.append, endpoint.model if endpoint else None)
     log.prompt(question)
 
     def report(step: Step) -> None:
