@@ -87,6 +87,10 @@ class Judge:
             return self._exclusion(path, is_folder) or inherited
         return first_cause(inherited, self._own_verdict(path, is_folder))
 
+    def excludes_contents(self, folder: str) -> bool:
+        """Whether a built-in rule covers any name at all in the folder."""
+        return bool(self._exclusion(folder + "/*", False))
+
     def _folder_verdict(self, folder: str) -> Verdict | None:
         unknown, above = [], folder
         while above not in self._folders:

@@ -74,6 +74,19 @@ class Survey:
         top = area.cwd if path in self._named else self._top_of(path)
         return self._judge(top).passes_extra_filters(path)
 
+    def covers(self, path: str) -> bool:
+        """Whether `path` is under one of the searched paths, whatever the filters say."""
+        return any(is_under(path, top) for top in self._named)
+
+    def asks_about(self, path: str) -> bool:
+        """Whether a path that it `covers` passes the call's filters."""
+        top = self._top_of(path)
+        judge, between = self._judge(top), [up for up in ancestors(path) if is_under(up, top)]
+        depth = self.area.max_depth
+        if depth is not None and len(between) > depth:
+            return False
+        return all(map(judge.enters, between[:-1])) and judge.asks_about(path, os.path.isdir(path))
+
     def is_named(self, path: str) -> bool:
         return path in self._named
 
@@ -107,7 +120,10 @@ class Survey:
 
     def _walk(self, folder: str, judge: Judge, max_depth: int | None) -> Listing:
         def is_skipped_metadata(path: str, is_folder: bool) -> bool:
-            return path.endswith(_VCS_ENDINGS) and bool(judge.verdict(path, is_folder))
+            # A rule may name the folder itself or, as `.git/*` does, all that is in it.
+            return path.endswith(_VCS_ENDINGS) and bool(
+                judge.verdict(path, is_folder) or judge.excludes_contents(path)
+            )
 
         metadata = set()
 

@@ -1,0 +1,91 @@
+"""MiMo Code's grep and glob: opencode's, but newest first, and grep gives its total."""
+
+import os
+from dataclasses import replace
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.grep_options import listed
+from grepglass.search.harnesses.opencode import search as opencode
+from grepglass.search.harnesses.opencode.arguments import located
+from grepglass.search.harnesses.opencode.read_back import NOTHING
+from grepglass.search.scope.area import Scope
+from grepglass.search.scope.text import is_utf8
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.order import Order, modified_ns
+from grepglass.search.tools.params import Args
+from grepglass.search.tools.searches import LineSearch
+from grepglass.search.tools.selection import Selection
+from grepglass.search.tools.tool import Answer, Refusal
+
+_SCOPE = Scope(dotfiles=True, dot_folders=True, excluded_by_default=(".git/*",))
+_BLOCK = 1024 * 1024
+
+
+def _grep(args: Args, context: Context) -> Answer:
+    pattern, asked = opencode.pattern_of(args), located(args["path"], context)
+    folder = _existing(asked if os.path.isdir(asked) else os.path.dirname(asked))
+    name = "." if folder == asked else os.path.basename(asked)
+    found = context.grep(pattern, context.area(name, cwd=folder, globs=listed(args["include"])))
+    if _has_unprintable_match(found):
+        raise Refusal(ErrorKind.ENCODING, "invalid ripgrep output")
+    if not found:
+        return Answer(NOTHING)
+    page, total = found.take(context.behaviour.limit), len(found)
+    if context.behaviour.order is Order.NEWEST:
+        found.source.order_varies = _has_ties(found.paths[: len(page.paths) + 1])
+    heading, text = f"Found {total} matches", opencode.by_file(page, folder, folder, context)
+    if hidden := total - len(page):
+        heading += f" (showing first {len(page)})"
+        counts = f"showing {len(page)} of {total} matches ({hidden} hidden)"
+        text += f"\n\n(Results truncated: {counts}. {opencode.ADVICE})"
+    if found.source.status == 2:
+        text += "\n\n(Some paths were inaccessible and skipped)"
+    return Answer(f"{heading}\n" + text, says_capped=bool(hidden), says_total=total)
+
+
+def _has_unprintable_match(found: Selection[LineSearch]) -> bool:
+    """Every match is parsed, past the cap too. Only files that are not UTF-8 need fetching."""
+    suspects = {path for path in found.source.survey.checked(found.paths) if not _is_utf8(path)}
+    theirs = replace(found, slices=[piece for piece in found.slices if piece[0] in suspects])
+    return not all(map(opencode.is_printable, theirs))
+
+
+def _is_utf8(path: str) -> bool:
+    try:
+        with open(path, encoding="utf-8", newline="") as file:
+            while file.read(_BLOCK):
+                pass
+    except (OSError, UnicodeDecodeError):
+        return False
+    return is_utf8(os.fsencode(path))
+
+
+def _has_ties(paths: list[str]) -> bool:
+    """Files from the same millisecond stay in the order of ripgrep's threads."""
+    return len({modified_ns(path) // 1_000_000 for path in paths}) < len(paths)
+
+
+def _glob(args: Args, context: Context) -> Answer:
+    folder = _existing(opencode.glob_folder(args, context))
+    found = context.files(context.area(".", cwd=folder, globs=listed(args["pattern"])))
+    if not found.source.countable:
+        raise Refusal(ErrorKind.BAD_PATTERN, found.source.stderr.strip())
+    page = found.take(context.behaviour.limit)
+    if context.behaviour.order is Order.THREADS:  # It sorts only what survived the cap.
+        page = page.ordered(Order.NEWEST)
+        found.source.order_varies = len(page) < len(found) or _has_ties(page.paths)
+    return opencode.file_list(page, len(page) < len(found), context)
+
+
+def _existing(folder: str) -> str:
+    if not os.path.isdir(folder):
+        raise Refusal(ErrorKind.MISSING, f"No such file or directory: '{folder}'")
+    return folder
+
+
+GREP = replace(
+    opencode.GREP,
+    run=_grep,
+    behaviour=replace(opencode.GREP.behaviour, scope=_SCOPE, order=Order.NEWEST, says_total=True),
+)
+GLOB = replace(opencode.GLOB, run=_glob, behaviour=replace(opencode.GLOB.behaviour, scope=_SCOPE))

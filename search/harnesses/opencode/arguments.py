@@ -1,0 +1,52 @@
+"""How opencode takes a call's arguments, and how it refuses them."""
+
+import json
+import os
+from collections.abc import Sequence
+
+from grepglass.search.model import Call
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.params import Args, ArgumentError, Param, Problem
+
+_TOOL_NAMES = "bash, edit, glob, grep, invalid, read, skill, task, todowrite, webfetch, write"
+_OFFERED_AT_TIMES = ("apply_patch", "question", "websearch", "lsp")
+
+
+def located(typed: str | None, context: Context) -> str:
+    return context.resolve(os.path.normpath(typed or "."))
+
+
+def without_nulls(params: Sequence[Param], given: Args) -> Args:
+    """To opencode a null is a value of the wrong type, not an argument left out."""
+    for param in params:
+        if param.name in given and given[param.name] is None:
+            raise ArgumentError(param, Problem.TYPE, None, f"{param.name} cannot be null")
+    return given
+
+
+def word_bad_argument(error: ArgumentError, call: Call) -> str | None:
+    param, got = error.param, json.dumps(error.value, ensure_ascii=False, default=str)
+    if error.problem is Problem.MISSING:
+        fault = "Missing key"
+    elif error.problem is Problem.TOO_SMALL and param.minimum is not None:
+        fault = f"Expected a value greater than or equal to {param.minimum}, got {got}"
+    elif error.problem is not Problem.TYPE:
+        return None
+    elif param.type is int and isinstance(error.value, float):
+        fault = f"Expected an integer, got {got}"
+    else:
+        wanted = "number" if param.type is int else param.json_type
+        fault = f"Expected {wanted}{'' if param.required else ' | undefined'}, got {got}"
+    return (
+        f"The {call.tool} tool was called with invalid arguments: SchemaError({fault}\n"
+        f'  at ["{param.name}"]).\nPlease rewrite the input so it satisfies the expected schema.'
+    )
+
+
+def word_unknown_tool(call: Call) -> str | None:
+    if call.tool.lower() in (*_TOOL_NAMES.split(", "), *_OFFERED_AT_TIMES):
+        return None
+    return (
+        "The arguments provided to the tool are invalid: "
+        f"Model tried to call unavailable tool '{call.tool}'. Available tools: {_TOOL_NAMES}."
+    )

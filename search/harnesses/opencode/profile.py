@@ -1,0 +1,18 @@
+"""opencode: grep, glob, a read that also lists folders, and bash."""
+
+from grepglass.search.harnesses.opencode.arguments import word_bad_argument, word_unknown_tool
+from grepglass.search.harnesses.opencode.read import READ
+from grepglass.search.harnesses.opencode.search import GLOB, GREP
+from grepglass.search.harnesses.profile import Evidence, Profile
+
+PROFILES = (
+    Profile(
+        "opencode",
+        "1.19.5",
+        Evidence.RECORDED,
+        (GREP, GLOB, READ),
+        "as shipped",
+        word_bad_argument=word_bad_argument,
+        word_unknown_tool=word_unknown_tool,
+    ),
+)

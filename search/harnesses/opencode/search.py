@@ -1,0 +1,168 @@
+"""opencode's grep and glob: the first results that ripgrep happens to print."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+
+from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.backends.matcher import Pattern
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.grep_options import listed
+from grepglass.search.harnesses.common.json_records import record_size
+from grepglass.search.harnesses.opencode import read_back
+from grepglass.search.harnesses.opencode.arguments import located, without_nulls
+from grepglass.search.model import Flag, FlagKind
+from grepglass.search.scope.area import Scope
+from grepglass.search.scope.text import is_utf8
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.source import Hit
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import Text, Worded, joined, quote
+
+ADVICE = "Consider using a more specific path or pattern."
+
+_LARGEST_RECORD = 65_536
+_GIT = ("**/.git/**",)
+_REGEX_COMPLAINTS = ("regex parse error", "error parsing regex")
+
+
+def pattern_of(args: Args) -> Pattern:
+    if not args["pattern"]:
+        raise Refusal(ErrorKind.BAD_ARGUMENT, "pattern is required")
+    return Pattern(args["pattern"])
+
+
+def is_printable(hit: Hit) -> bool:
+    """Whether `rg --json` gives the path and the line as text, rather than in base 64."""
+    return is_utf8(hit.raw) and is_utf8(os.fsencode(hit.path))
+
+
+def by_file(hits: Iterable[Hit], folder: str, shown_as: str, context: Context) -> Worded:
+    """A heading for each file, then its lines, which keep their own endings."""
+
+    def pieces() -> Iterator[Text]:
+        for place, (path, own) in enumerate(groupby(hits, lambda hit: hit.path)):
+            yield "\n" * bool(place) + os.path.join(shown_as, os.path.relpath(path, folder)) + ":"
+            for hit in own:
+                line = Measure.UTF16.clip(quote(hit) + hit.ending, behaviour.line_limit, "...")
+                yield f"  Line {hit.number}: " + line
+
+    behaviour = context.behaviour
+    return Measure.BYTES.clip(joined(pieces()), behaviour.output_limit)
+
+
+def file_list(hits: Iterable[Hit], is_truncated: bool, context: Context) -> Answer:
+    behaviour = context.behaviour
+    text = Measure.BYTES.clip(joined(quote(hit, hit.path) for hit in hits), behaviour.output_limit)
+    if is_truncated:
+        text += f"\n\n(Results are truncated: showing first {behaviour.limit} results. {ADVICE})"
+    return Answer(text or read_back.NOTHING, says_capped=is_truncated)
+
+
+def glob_folder(args: Args, context: Context) -> str:
+    folder = located(args["path"], context)
+    if os.path.isfile(folder):
+        raise Refusal(ErrorKind.BAD_ARGUMENT, f"glob path must be a directory: {folder}")
+    return folder
+
+
+def _grep(args: Args, context: Context) -> Answer:
+    pattern, asked = pattern_of(args), located(args["path"], context)
+    folder, shown_as = _searched_folder(asked, context)
+    found = context.grep(pattern, context.area(".", cwd=folder, globs=listed(args["include"])))
+    if not found.source.countable and any(s in found.source.stderr for s in _REGEX_COMPLAINTS):
+        raise Refusal(ErrorKind.BAD_PATTERN, found.source.stderr.strip())
+    limit = context.behaviour.limit or len(found) + 1
+    found.take(limit)
+    hits = [_parsed(hit, folder) for hit in islice(found, limit + 1)][:limit]
+    flags = () if folder == asked else (_wrong_folder(asked, folder, context),)
+    if not hits:
+        return Answer(read_back.NOTHING, flags=flags)
+    text = by_file(hits, folder, shown_as, context)
+    if len(hits) < limit:
+        return Answer(f"Found {len(hits)} matches\n" + text, says_total=len(hits), flags=flags)
+    text = f"Found {limit} matches (more matches available)\n" + text
+    return Answer(text + f"\n\n(Results truncated. {ADVICE})", says_capped=True, flags=flags)
+
+
+def _searched_folder(asked: str, context: Context) -> tuple[str, str]:
+    """Where ripgrep runs, and the folder that its results are printed under."""
+    if os.path.isdir(asked):
+        return asked, asked
+    parent = context.resolve(os.path.dirname(os.path.realpath(asked)))
+    if os.path.isfile(parent):
+        raise Refusal(ErrorKind.MISSING, f"ENOTDIR: not a directory, lstat '{asked}'")
+    return _existing(parent), os.path.dirname(asked)
+
+
+def _wrong_folder(asked: str, folder: str, context: Context) -> Flag:
+    state = "is a file" if os.path.exists(asked) else "does not exist"
+    show = context.roots.display
+    return Flag(FlagKind.MISLEADING, f"{show(asked)} {state}, so {show(folder)}/ was searched")
+
+
+def _parsed(hit: Hit, folder: str) -> Hit:
+    """One record that opencode cannot take fails the whole search."""
+    if record_size(hit, "./" + os.path.relpath(hit.path, folder)) > _LARGEST_RECORD:
+        raise Refusal(ErrorKind.LIMIT, f"Ripgrep JSON record exceeded {_LARGEST_RECORD} bytes")
+    if not is_printable(hit):
+        raise Refusal(ErrorKind.ENCODING, "Invalid ripgrep match output")
+    return hit
+
+
+def _glob(args: Args, context: Context) -> Answer:
+    folder = _existing(glob_folder(args, context))
+    found = context.files(context.area(".", cwd=folder, globs=listed(args["pattern"])))
+    page = found.take(context.behaviour.limit)
+    return file_list(page, len(page) == context.behaviour.limit, context)
+
+
+def _existing(folder: str) -> str:
+    if not os.path.isdir(folder):
+        raise Refusal(ErrorKind.MISSING, "ripgrep execution failed")
+    return folder
+
+
+_PATTERN_AND_PATH = (
+    Param("pattern", role=Role.PATTERN, required=True),
+    Param("path", role=Role.PATH),
+)
+
+GREP = Tool(
+    "grep",
+    Kind.GREP,
+    (*_PATTERN_AND_PATH, Param("include", role=Role.GLOB)),
+    _grep,
+    Behaviour(
+        backend=RIPGREP,
+        scope=Scope(dotfiles=True, dot_folders=True, excluded=_GIT),
+        order=Order.THREADS,
+        limit=100,
+        line_limit=2000,
+        says_cap=True,
+        says_total=False,
+    ),
+    prepare=without_nulls,
+    read_back=read_back.grep,
+)
+
+GLOB = Tool(
+    "glob",
+    Kind.FIND,
+    _PATTERN_AND_PATH,
+    _glob,
+    Behaviour(
+        backend=RIPGREP,
+        scope=Scope(excluded=_GIT),
+        order=Order.THREADS,
+        limit=100,
+        says_cap=True,
+        says_total=False,
+    ),
+    prepare=without_nulls,
+    read_back=read_back.glob,
+)
