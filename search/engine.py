@@ -81,7 +81,7 @@ class Engine:
         cancel: CancelToken | None = None,
     ) -> Reply:
         """Answer one call. With no `conversation` it stands alone, and saves no spill file."""
-        *_, reply = self._snapshots(call, conversation, cancel or CancelToken(), early=False)
+        *_, reply = self._snapshots(self._context(call, conversation, cancel), early=False)
         return reply
 
     def stream(
@@ -92,7 +92,7 @@ class Engine:
         cancel: CancelToken | None = None,
     ) -> Iterator[Reply]:
         """As `call`, but rows come first, in snapshots marked `counting`. The last is the reply."""
-        return self._snapshots(call, conversation, cancel or CancelToken(), early=True)
+        return self._snapshots(self._context(call, conversation, cancel), early=True)
 
     def grep(self, pattern: str, **args: Any) -> Reply:
         """This and the next three call the default profile's tool of the same name."""
@@ -116,6 +116,12 @@ class Engine:
         resolved = self.roots.resolve(path)
         return open_text(resolved, self.roots.display(resolved))
 
+    def trace(self, call: Call, cancel: CancelToken | None = None) -> tuple[Reply, Context]:
+        """A call's reply, with the sources that it opened, to experiment on."""
+        context = self._context(call, None, cancel)
+        *_, reply = self._snapshots(context, early=False)
+        return reply, context
+
     def assuming_unchanged(self) -> Self:
         """An engine whose calls share their searches, for a burst of related ones."""
         other = copy.copy(self)
@@ -134,14 +140,9 @@ class Engine:
     def _call_default(self, tool: str, /, **args: Any) -> Reply:
         return self.using(DEFAULT, self.backend).call(Call(tool, args))
 
-    def _snapshots(
-        self, call: Call, conversation: Conversation | None, cancel: CancelToken, *, early: bool
-    ) -> Iterator[Reply]:
-        started = time.perf_counter()
+    def _snapshots(self, context: Context, *, early: bool) -> Iterator[Reply]:
+        started, call = time.perf_counter(), context.call
         tool = self.profile.tool_for(call)
-        context = self._context(
-            call, tool, conversation or Conversation(saves_spills=False), cancel
-        )
         is_listing = tool and tool.kind in (Kind.FIND, Kind.LIST, Kind.SEARCH)
         unit = Unit.FILE if is_listing else Unit.LINE
         blank = Reply(call, self.profile.name, "", _backend_of(tool), unit, counting=True)
@@ -151,14 +152,16 @@ class Engine:
         if early:
             yield replace(builder.uncounted, seconds=time.perf_counter() - started)
         reply = builder.finished()
-        cancel.check()
+        context.cancel.check()
         yield replace(reply, seconds=time.perf_counter() - started)
 
     def _context(
-        self, call: Call, tool: Tool | None, conversation: Conversation, cancel: CancelToken
+        self, call: Call, conversation: Conversation | None, cancel: CancelToken | None
     ) -> Context:
-        spills = conversation.spill_folder
-        runner = Runner(self.roots.widened(spills) if spills else self.roots, cancel, self._memo)
+        conversation = conversation or Conversation(saves_spills=False)
+        tool, spills = self.profile.tool_for(call), conversation.spill_folder
+        roots = self.roots.widened(spills) if spills else self.roots
+        runner = Runner(roots, cancel or CancelToken(), self._memo)
         behaviour = tool.behaviour if tool else Behaviour()
         return Context(call, behaviour, runner, conversation, self._index.get)
 

@@ -3,9 +3,8 @@
 import os
 import re
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import groupby, islice
 from typing import ClassVar
 
@@ -39,7 +38,7 @@ class PosixMatcher(Matcher):
         wide = runner.remembered(("utf-16", tuple(files)), lambda: _utf16_among(files, runner))
         counts = self.count_plain(pattern, [path for path in files if path not in wide], runner)
         if wide:
-            with _decoded(wide, runner) as (copies, reader):
+            with runner.on_copies(_decoded(wide)) as (copies, reader):
                 found = self.count_plain(pattern, list(copies), reader)
             counts |= {copies[copy]: count for copy, count in found.items()}
         return counts
@@ -54,7 +53,7 @@ class PosixMatcher(Matcher):
             if not is_wide:
                 yield from self.plain_lines(pattern, list(run), runner)
                 continue
-            with _decoded(dict.fromkeys(run), runner) as (copies, reader):
+            with runner.on_copies(_decoded(run)) as (copies, reader):
                 for line in self.plain_lines(pattern, list(copies), reader):
                     yield line._replace(path=copies[line.path])
 
@@ -98,19 +97,7 @@ def _utf16_among(files: Sequence[str], runner: Runner) -> dict[str, None]:
     return found
 
 
-@contextmanager
-def _decoded(files: Mapping[str, None], runner: Runner) -> Iterator[tuple[dict[str, str], Runner]]:
-    """UTF-8 copies of UTF-16 files, each with its original, and a runner that may read them."""
-    import tempfile
-
-    with tempfile.TemporaryDirectory(prefix="grepglass-") as name:
-        folder, copies = os.path.realpath(name), {}
-        for number, path in enumerate(files):
-            try:
-                data = text.to_utf8(text.read_whole(path, path))
-            except GrepglassError:
-                continue
-            with open(copy := os.path.join(folder, f"{number:09}"), "wb") as file:
-                file.write(data)
-            copies[copy] = path
-        yield copies, replace(runner, roots=runner.roots.widened(folder), memo=None, log=[])
+def _decoded(files: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    for path in files:
+        with suppress(GrepglassError):
+            yield path, text.to_utf8(text.read_whole(path, path))

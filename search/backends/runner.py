@@ -60,6 +60,24 @@ class Runner:
     def unlogged(self, cancel: CancelToken | None = None) -> "Runner":
         return replace(self, cancel=cancel or self.cancel, log=[])
 
+    @contextmanager
+    def on_copies(
+        self, contents: Iterable[tuple[str, bytes]]
+    ) -> Iterator[tuple[dict[str, str], "Runner"]]:
+        """Temporary files, each with the name that it was given, and a runner that may read them.
+
+        For searching text that a program cannot decode itself.
+        """
+        import tempfile
+
+        with tempfile.TemporaryDirectory(prefix="grepglass-") as made:
+            folder, copies = os.path.realpath(made), {}
+            for number, (name, data) in enumerate(contents):
+                with open(copy := os.path.join(folder, f"{number:09}"), "wb") as file:
+                    file.write(data)
+                copies[copy] = name
+            yield copies, Runner(self.roots.widened(folder), self.cancel)
+
     def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
         if self.memo is None:
             return work()

@@ -31,7 +31,8 @@ def values_of(tool: Tool, call: Call) -> dict[Role, Any]:
         param.role: value
         for param in tool.params
         if param.role and (value := call.args.get(param.name)) not in (None, "")
-        if isinstance(value, param.type) and value is not False
+        if isinstance(value, (list, tuple) if param.type is list else param.type)
+        and value is not False
     }
     if tool.kind is Kind.READ and Role.OFFSET in values:
         values[Role.OFFSET] = tool.behaviour.line_at(values[Role.OFFSET])

@@ -13,10 +13,7 @@ from grepglass.tui.cli.output import say_json
 
 
 @click.command("call")
-@options.root_option
-@options.prefix_option
-@options.profile_option
-@options.backend_option
+@options.engine_options
 def command(roots: tuple[str, ...], prefix: str | None, profile: str, backend: str | None) -> None:
     """Answer JSON calls from standard input, as one conversation.
 
@@ -39,10 +36,16 @@ def _next_line() -> bytes:
 
 def _answer(engine: Engine, line: bytes, conversation: Conversation) -> dict[str, Any]:
     try:
-        call, _ = parse_call(line)
+        call, target = parse_call(line)
     except GrepglassError as error:
         text, failure = f"grepglass: {error.message}", Failure(error.kind, error.message)
         blank = Reply(Call(""), engine.profile.name, text, Backend("grepglass"), error=failure)
         return blank.to_json()
     reply = engine.call(call, conversation=conversation)
-    return reply.to_json()
+    return reply.to_json() | ({"why": _why(engine, reply, target)} if target else {})
+
+
+def _why(engine: Engine, reply: Reply, target: str) -> dict[str, Any]:
+    from grepglass.search.explain.why import why
+
+    return why(engine, reply.call, target, reply).to_json()

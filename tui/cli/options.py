@@ -1,9 +1,15 @@
 """The options that commands share."""
 
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
 import click
 
 from grepglass.search.backends.choice import MATCHERS
 from grepglass.search.harnesses.registry import DEFAULT, profile_names
+
+Command = Callable[..., Any]
 
 
 def _complete_profile(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
@@ -30,3 +36,22 @@ backend_option = click.option(
     "--backend", type=click.Choice(list(MATCHERS)), help="Search with this program instead."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+path_argument = click.argument("path", required=False, type=click.Path(readable=False))
+
+
+def _together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda inner, add: add(inner), reversed(decorators), command)
+
+
+engine_options = _together(root_option, prefix_option, profile_option, backend_option)
+paging_options = _together(
+    click.option("--limit", type=int, help="The most results to show; by default, the profile's."),
+    click.option("--offset", type=int, help="Results to skip."),
+)
+grep_options = _together(
+    click.option("-g", "--glob", help="Only the files that match, such as '*.py'."),
+    click.option("--file", "files", multiple=True, help="Exactly this file; repeatable."),
+    click.option("-i", "--ignore-case", is_flag=True, help="Match either case."),
+    click.option("-F", "--literal", is_flag=True, help="The pattern is plain text."),
+    click.option("-C", "--context", type=int, help="Lines to show around each match."),
+)

@@ -1,0 +1,170 @@
+"""Whether one call showed a target, and if not, the one cause."""
+
+import os
+from dataclasses import dataclass, replace
+
+from grepglass.search.engine import Engine
+from grepglass.search.errors import ErrorKind
+from grepglass.search.explain.experiments import (
+    Obstacle,
+    find_obstacle,
+    glob_obstacle,
+    likely_encoding,
+    matches,
+)
+from grepglass.search.explain.target import Target
+from grepglass.search.harnesses.translate import values_of
+from grepglass.search.model import Cause, Failure, Reply, Row, Rule, Unit
+from grepglass.search.scope import text
+from grepglass.search.scope.roots import Roots
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.file_lines import FileLines
+from grepglass.search.tools.params import Role
+from grepglass.search.tools.searches import AreaSearch, LineSearch
+from grepglass.search.tools.source import Source
+from grepglass.search.tools.tool import Kind
+
+_REFUSALS = {
+    ErrorKind.BINARY: Cause.BINARY,
+    ErrorKind.ENCODING: Cause.ENCODING,
+    ErrorKind.REFUSED: Cause.EXCLUDED,
+    ErrorKind.LIMIT: Cause.TOO_LARGE,
+}
+_FAR_MISSES = (Cause.OUTSIDE_PATH, Cause.NO_MATCH)
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    cause: Cause
+    rule: Rule | None = None
+    detail: str = ""
+    obstacle: Obstacle | None = None
+    source: Source | None = None
+    rank: int | None = None
+
+
+def row_of(reply: Reply, target: Target, roots: Roots) -> Row | None:
+    """The row that shows the target best, if any does."""
+    wants_text = target.line is not None and reply.unit is Unit.LINE
+    rows = (
+        row
+        for row in reply.rows
+        if (_covers(row, target.line) if row.line else not wants_text) and target.is_in(row, roots)
+    )
+    return min(rows, key=lambda row: (row.clipped, row.context), default=None)
+
+
+def _covers(row: Row, line: int | None) -> bool:
+    return line is None or (row.line or 0) <= line <= (row.end_line or row.line or 0)
+
+
+def diagnose(engine: Engine, reply: Reply, context: Context, target: Target) -> Miss | None:
+    """None if the target was seen. `context` is from running the reply's call."""
+    tool = engine.profile.tool_for(reply.call)
+    if row := row_of(reply, target, engine.roots):
+        return _flaw_in(row, target, context)
+    if tool and tool.kind is Kind.SEARCH and not reply.error:
+        return _by_rank(engine, reply, context, target)
+    for group in reply.groups or ():
+        if group.holds(target.shown, target.line, context.cancel):
+            owner = next((s for s in context.sources if target.path in s.reached), None)
+            detail = reply.error.message if reply.error and group.cause is Cause.ERROR else ""
+            return Miss(group.cause, group.rule, detail, source=owner or _first_search(context))
+    glob = (
+        values_of(tool, reply.call).get(Role.PATTERN) if tool and tool.kind is Kind.FIND else None
+    )
+    misses = [_by_experiment(s, target, context, glob) for s in context.sources if s.countable]
+    nearest = min(misses, key=lambda miss: miss.cause in _FAR_MISSES, default=None)
+    if reply.error and (not nearest or nearest.cause in _FAR_MISSES):
+        is_read = tool is not None and tool.kind is Kind.READ
+        return replace(_by_failure(reply.error, is_read, target), source=_first_search(context))
+    return nearest or Miss(Cause.OUTSIDE_PATH, detail="the call looked at no file")
+
+
+def _first_search(context: Context) -> Source | None:
+    return next((source for source in context.sources if isinstance(source, AreaSearch)), None)
+
+
+def _flaw_in(row: Row, target: Target, context: Context) -> Miss | None:
+    source = _first_search(context)
+    if row.line and not row.spans and {"\ufffd", "\0"} & set(row.text):
+        encoding = likely_encoding(target) if "\ufffd" in row.text or _is_wide(target) else None
+        if encoding and not text.is_utf8(text.head_of(target.path, 1 << 20).rpartition(b"\n")[0]):
+            obstacle = Obstacle(Cause.ENCODING, "", encoding=encoding)
+            detail = f"it came out garbled; the file looks like {encoding}"
+            return Miss(Cause.ENCODING, None, detail, obstacle, source)
+    return Miss(Cause.LINE_CUT, source=source) if row.clipped else None
+
+
+def _is_wide(target: Target) -> bool:
+    return text.is_utf16(target.path)
+
+
+def _by_failure(error: Failure, is_read: bool, target: Target) -> Miss:
+    cause = _REFUSALS.get(error.kind, Cause.ERROR) if is_read else Cause.ERROR
+    if cause is Cause.BINARY and _is_wide(target):
+        cause = Cause.ENCODING
+    return Miss(cause, detail=error.message)
+
+
+def _by_rank(engine: Engine, reply: Reply, context: Context, target: Target) -> Miss:
+    args = reply.call.args
+    mode = args.get("mode") or "hybrid"
+    standing = engine.index.explain(
+        args["query"], target.path, context.cancel, path=args.get("path"), mode=mode
+    )
+    if not (score := standing.score):
+        detail = standing.reason or "it was not indexed"
+        return Miss(standing.cause or Cause.NO_MATCH, standing.rule, detail)
+    detail = f"it ranks {score.rank:,} with a score of {score.total:.3f}"
+    if score.rank <= reply.shown:
+        return Miss(Cause.LINE_CUT, detail=f"{detail}, but the snippet is another passage")
+    return Miss(Cause.RANK, detail=f"{detail}, and {reply.shown} were shown", rank=score.rank)
+
+
+def _by_experiment(source: Source, target: Target, context: Context, glob: str | None) -> Miss:
+    if not isinstance(source, AreaSearch):
+        read = source.file.shown if isinstance(source, FileLines) else "something else"
+        return Miss(Cause.OUTSIDE_PATH, detail=f"the call read {read}")
+    survey, obstacle = source.survey, None
+    if isinstance(source, LineSearch):
+        runner = context.runner.unlogged()
+        if os.path.isdir(target.path):
+            return Miss(Cause.NO_MATCH, detail="it is a folder")
+        if not matches(source.matcher, source.pattern, target, runner):
+            if not (obstacle := find_obstacle(source.matcher, source.pattern, target, runner)):
+                return Miss(Cause.NO_MATCH, source=source)
+            return Miss(obstacle.cause, None, f"it matches {obstacle.condition}", obstacle, source)
+    if not survey.covers(target.path):
+        searched = ", ".join(map(source.roots.display, list(survey.tops.values())[:3]))
+        return Miss(Cause.OUTSIDE_PATH, detail=f"the call searched {searched}", source=source)
+    if not survey.asks_about(target.path):
+        return _by_filter(source, target, glob)
+    return _left_uncounted(source, target)
+
+
+def _by_filter(source: AreaSearch, target: Target, glob: str | None) -> Miss:
+    """`glob` is a find's pattern; any other filter that misses is the cause by itself."""
+    area, survey = source.survey.area, source.survey
+    if glob is None:
+        return Miss(Cause.GLOB, detail="the call's filter leaves the file out", source=source)
+    obstacle = glob_obstacle(glob, target, [*survey.tops.values(), area.cwd])
+    if not obstacle:
+        return Miss(Cause.NO_MATCH, source=source)
+    detail = f"it matches {obstacle.condition}"
+    if obstacle.condition == f"as {glob}":
+        detail = "this tool reads the pattern otherwise"
+    return Miss(obstacle.cause, None, detail, obstacle, source)
+
+
+def _left_uncounted(source: AreaSearch, target: Target) -> Miss:
+    """It was asked about and it matches, yet the ledger has no place for it."""
+    if verdict := source.survey.verdict(target.path):
+        return Miss(verdict.cause, verdict.rule, source=source)
+    if os.path.realpath(target.path) != target.path and target.path not in source.reached:
+        return Miss(Cause.SYMLINK, source=source)
+    if os.path.isdir(target.path):
+        return Miss(Cause.ARGUMENTS, detail="the call lists files, not folders", source=source)
+    if not os.access(target.path, os.R_OK):
+        return Miss(Cause.ERROR, detail="the file cannot be read", source=source)
+    return Miss(Cause.ARGUMENTS, detail="it matches, but the call does not print it", source=source)

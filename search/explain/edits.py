@@ -1,0 +1,146 @@
+"""Small changes to a call, in its harness's own terms."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import Any
+
+from grepglass.search.harnesses.profile import Profile
+from grepglass.search.harnesses.translate import values_of
+from grepglass.search.model import Call
+from grepglass.search.tools.params import Role
+from grepglass.search.tools.tool import Kind, Tool
+
+
+class Switch(Enum):
+    IGNORE_CASE = auto()
+    LITERAL = auto()
+    MULTILINE = auto()
+    EXTENDED = auto()
+    PERL = auto()
+    CRLF = auto()
+    IGNORED = auto()
+    DOTFILES = auto()
+    LINKS = auto()
+    BINARY = auto()
+
+
+class Edits(ABC):
+    """Each method gives the changed call, or None if this tool cannot say it."""
+
+    def __init__(self, profile: Profile, tool: Tool, call: Call, root: str) -> None:
+        self.profile, self.tool, self.call, self.root = profile, tool, call, root
+        self.values = values_of(tool, call)
+
+    @property
+    @abstractmethod
+    def glob(self) -> str | None:
+        """A grep's file filter, or a find's pattern."""
+
+    @abstractmethod
+    def with_pattern(self, text: str) -> Call | None: ...
+
+    @abstractmethod
+    def with_glob(self, glob: str | None) -> Call | None: ...
+
+    @abstractmethod
+    def with_path(self, path: str) -> Call | None:
+        """`path` is absolute."""
+
+    @abstractmethod
+    def switched(self, switch: Switch) -> Call | None: ...
+
+    @abstractmethod
+    def reaching(self, place: int | None, line: int | None) -> Iterator[Call | None]:
+        """Calls that get past a cap: to the result at `place`, from 0, or to a read's `line`."""
+
+    def with_encoding(self, name: str) -> Call | None:
+        return None
+
+    def corrected(self) -> Iterator[tuple[Call, str]]:
+        """The call without each likely slip in its arguments, and what that slip does."""
+        return iter(())
+
+    def setting(self, changes: dict[Role, Any]) -> Call | None:
+        """Set arguments by role; None removes one."""
+        args = dict(self.call.args)
+        for role, value in changes.items():
+            if param := self.tool.param(role):
+                args[param.name] = value
+            elif value is not None:
+                return None
+        return Call(self.call.tool, {name: v for name, v in args.items() if v is not None})
+
+
+_ROLES = {
+    Switch.IGNORE_CASE: Role.IGNORE_CASE,
+    Switch.LITERAL: Role.LITERAL,
+    Switch.MULTILINE: Role.MULTILINE,
+    Switch.IGNORED: Role.INCLUDE_IGNORED,
+}
+_LARGEST_LIMIT_OFFERED = 2000
+
+
+class ToolEdits(Edits):
+    """For a tool with arguments of its own."""
+
+    @property
+    def glob(self) -> str | None:
+        glob: str | None = self.values.get(self._glob_role)
+        return glob
+
+    def with_pattern(self, text: str) -> Call | None:
+        return self.setting({Role.PATTERN: text})
+
+    def with_glob(self, glob: str | None) -> Call | None:
+        return self.setting({self._glob_role: glob}) if glob or self._filters else None
+
+    def with_path(self, path: str) -> Call | None:
+        changes = {Role.PATH: self._spelled(path), Role.FILES: None, Role.OFFSET: None}
+        if self.glob and "/" in self.glob:  # It was rooted at the old path.
+            changes[self._glob_role] = self.glob.rstrip("/").rpartition("/")[2]
+        return self.setting(changes)
+
+    def switched(self, switch: Switch) -> Call | None:
+        return self.setting({_ROLES[switch]: True}) if switch in _ROLES else None
+
+    def reaching(self, place: int | None, line: int | None) -> Iterator[Call | None]:
+        if self.tool.kind is Kind.READ:
+            yield from self._reading_from(line or 1)
+            return
+        size = self.values.get(Role.LIMIT) or self.tool.behaviour.limit or 1
+        if place is not None:
+            yield self.setting({Role.OFFSET: place // size * size or None})
+            yield self.setting({Role.OFFSET: place or None})
+            if size <= place < _LARGEST_LIMIT_OFFERED:
+                yield self.setting({Role.LIMIT: place + 1})
+        yield self.setting({Role.LIMIT: _LARGEST_LIMIT_OFFERED, Role.OFFSET: None})
+
+    def corrected(self) -> Iterator[tuple[Call, str]]:
+        slips = {
+            Role.LITERAL: "the literal switch turns the regex into plain text",
+            Role.FILE_TYPE: "the file type leaves the file out",
+        }
+        for role, effect in slips.items():
+            if role in self.values and (call := self.setting({role: None})):
+                yield call, effect
+
+    def _reading_from(self, line: int) -> Iterator[Call | None]:
+        offset = self.tool.behaviour.offset_of(line)
+        yield self.setting({Role.OFFSET: offset, Role.PAGE: None})
+        yield self.setting({Role.OFFSET: offset, Role.LIMIT: 1, Role.PAGE: None})
+        yield self.setting({Role.RANGE: [line, line]})
+
+    @property
+    def _filters(self) -> bool:
+        return self._glob_role is Role.GLOB
+
+    @property
+    def _glob_role(self) -> Role:
+        return Role.PATTERN if self.tool.kind is Kind.FIND else Role.GLOB
+
+    def _spelled(self, path: str) -> str:
+        param = self.tool.param(Role.PATH)
+        relative = os.path.relpath(path, self.root)
+        return path if (param and param.absolute) or relative.startswith("..") else relative

@@ -1,0 +1,113 @@
+"""Finds what stands between a pattern and a target, by relaxing one thing at a time."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from grepglass.search.backends.choice import PYTHON, RIPGREP
+from grepglass.search.backends.matcher import Matcher, Pattern
+from grepglass.search.backends.runner import Runner
+from grepglass.search.errors import GrepglassError
+from grepglass.search.explain.readings import Reading, glob_readings, pattern_readings
+from grepglass.search.explain.target import Target
+from grepglass.search.model import Cause
+from grepglass.search.scope import text
+from grepglass.search.scope.globs import GlobSet
+from grepglass.search.scope.roots import as_prefix
+
+# Python and ripgrep both know each of these by this name.
+_ENCODINGS = (
+    *("windows-1252", "gbk", "shift_jis", "euc-jp", "euc-kr", "big5"),
+    *("windows-1251", "windows-1250", "koi8-r", "windows-1253", "windows-1254", "gb18030"),
+)
+_WIDE_ENCODINGS = ("utf-16le", "utf-16be")
+
+
+class Obstacle(NamedTuple):
+    """The relaxation under which the target matches."""
+
+    cause: Cause
+    condition: str
+    pattern: Pattern | None = None
+    """The pattern that the same backend matches it with, if there is one."""
+    encoding: str | None = None
+
+
+def matches(matcher: Matcher, pattern: Pattern, target: Target, runner: Runner) -> bool:
+    """With no scope rule, filter or cap."""
+    with suppress(GrepglassError):
+        for found in matcher.lines(pattern, [target.path], runner):
+            if target.line is None or found.number >= target.line:
+                return target.line in (None, found.number)
+    return False
+
+
+def find_obstacle(
+    matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
+) -> Obstacle | None:
+    """For a pattern that does not match as it stands. None if no reading of it does."""
+    for attempt in dict.fromkeys([pattern, replace(pattern, ignore_case=True)]):
+        for cause, relaxed, condition in _with_pairs(attempt):
+            if matches(matcher, relaxed, target, runner):
+                return Obstacle(cause, condition, relaxed)
+        if obstacle := _in_other_dialect(matcher, attempt, target, runner):
+            return obstacle
+    return _in_other_encoding(matcher, pattern, target, runner)
+
+
+def glob_obstacle(glob: str, target: Target, bases: list[str]) -> Obstacle | None:
+    """Whether a generous reading of a glob that missed names the target."""
+    names = {target.path.removeprefix(as_prefix(base)) for base in bases} | {target.path[1:]}
+    for cause, relaxed in [(Cause.GLOB, glob), *glob_readings(glob)]:
+        globs = GlobSet([relaxed])
+        if any(globs.last_match(name, os.path.isdir(target.path)) for name in names):
+            return Obstacle(cause, f"as {relaxed}" if cause is Cause.GLOB else _CONDITIONS[cause])
+    return None
+
+
+def likely_encoding(target: Target) -> str | None:
+    """For a file that is not UTF-8, and that no pattern can tell us about."""
+    from charset_normalizer import from_bytes
+
+    head = text.head_of(target.path, 64 * 1024)
+    guess = from_bytes(head, cp_isolation=[*_ENCODINGS, *_WIDE_ENCODINGS]).best()
+    known = (name for name in (*_ENCODINGS, *_WIDE_ENCODINGS) if guess)
+    return next((name for name in known if head.decode(name, "replace") == str(guess)), None)
+
+
+_CONDITIONS = {Cause.CASE: "if case is ignored", Cause.ENCODING: "in another Unicode form"}
+
+
+def _with_pairs(pattern: Pattern) -> Iterator[Reading]:
+    for reading in pattern_readings(pattern):
+        yield reading
+        if reading.cause is Cause.LINE_ENDING and not pattern.multiline:
+            yield reading._replace(pattern=replace(reading.pattern, multiline=True))
+
+
+def _in_other_dialect(
+    matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
+) -> Obstacle | None:
+    if pattern.literal or pattern.flags:
+        return None
+    for other in (RIPGREP, PYTHON):
+        if other != matcher and other.available and matches(other, pattern, target, runner):
+            return Obstacle(Cause.DIALECT, f"in {other.describe().dialect}")
+    return None
+
+
+def _in_other_encoding(
+    matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
+) -> Obstacle | None:
+    try:
+        data = text.read_whole(target.path, target.shown)
+    except GrepglassError:
+        return None
+    names = (*_WIDE_ENCODINGS * (b"\0" in data), *_ENCODINGS * (not text.is_utf8(data)))
+    for name in names:
+        with runner.on_copies([(name, data.decode(name, "replace").encode())]) as (copies, reader):
+            if matches(matcher, pattern, replace(target, path=next(iter(copies))), reader):
+                return Obstacle(Cause.ENCODING, f"if the file is read as {name}", encoding=name)
+    return None

@@ -1,0 +1,101 @@
+"""What an empty result would have found, had one thing been different."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.explain.command_edits import edits_for
+from grepglass.search.explain.edits import Edits
+from grepglass.search.explain.readings import glob_readings, pattern_readings
+from grepglass.search.explain.remedies import saying
+from grepglass.search.model import Call, Cause, HiddenGroup, Reply
+from grepglass.search.tools.searches import AreaSearch, LineSearch
+from grepglass.search.tools.tool import Kind
+
+_PLACES = {
+    Cause.IGNORED: ("an ignored file", "ignored files"),
+    Cause.DOTFILE: ("a dotfile", "dotfiles"),
+    Cause.BINARY: ("a binary file", "binary files"),
+    Cause.EXCLUDED: ("a file that the harness excludes", "files that the harness excludes"),
+}
+
+Attempt = tuple[Cause, str, Call | None]
+
+
+@dataclass(frozen=True, slots=True)
+class NearMiss:
+    cause: Cause
+    count: int
+    condition: str
+    call: Call | None = None
+    """The call that finds them. None for hidden matches, which are in the reply's groups."""
+
+    def __str__(self) -> str:
+        return f"{self.count:,} {self.condition}"
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {"cause": self.cause.value, "count": self.count, "condition": self.condition}
+        return fields | {"call": self.call and self.call.to_json()}
+
+
+@dataclass(frozen=True, slots=True)
+class NearMisses:
+    misses: tuple[NearMiss, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.misses)
+
+    @property
+    def sentence(self) -> str:
+        return "; ".join(["0 matches", *map(str, self.misses)])
+
+
+def near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = None) -> NearMisses:
+    """Empty unless the reply is of a search that ran and showed nothing."""
+    if reply.shown or reply.error:
+        return NearMisses()
+    engine = engine.assuming_unchanged()
+    edits = edits_for(engine.profile, reply.call, engine.roots.cwd)
+    if not edits or edits.tool.kind in (Kind.READ, Kind.SEARCH, Kind.LIST):
+        return NearMisses()
+    sources = engine.trace(reply.call, cancel)[1].sources
+    source = next((source for source in sources if isinstance(source, AreaSearch)), None)
+    found: dict[Cause, NearMiss] = {}
+    answered: set[str] = set()
+    for cause, condition, call in _attempts(edits, source):
+        if call and call != reply.call and cause not in found and condition not in answered:
+            other = engine.call(call, cancel=cancel)
+            if not other.error:
+                answered.add(condition)
+                if count := (other.total or 0) - (reply.total or 0):
+                    found[cause] = NearMiss(cause, count, condition, call)
+    relaxed = [miss for miss in found.values() if miss.count > 0]
+    return NearMisses((*relaxed, *_hidden(reply.groups or ())))
+
+
+def _attempts(edits: Edits, source: AreaSearch | None) -> Iterator[Attempt]:
+    for call, slip in edits.corrected():
+        yield Cause.ARGUMENTS, f"but for a slip: {slip}", call
+    if isinstance(source, LineSearch):
+        for cause, wanted, condition in pattern_readings(source.pattern):
+            yield from ((cause, condition, c) for c in saying(edits, source.pattern, wanted))
+        if edits.glob:
+            yield Cause.GLOB, "without the glob", edits.with_glob(None)
+    elif edits.glob:
+        for cause, glob in glob_readings(edits.glob):
+            condition = "if case is ignored" if cause is Cause.CASE else f"with {glob}"
+            yield cause, condition, edits.with_glob(glob)
+    if source and not source.survey.covers(edits.root):
+        yield Cause.OUTSIDE_PATH, "outside the path", edits.with_path(edits.root)
+
+
+def _hidden(groups: tuple[HiddenGroup, ...]) -> Iterator[NearMiss]:
+    for cause in dict.fromkeys(group.cause for group in groups):
+        own = [group for group in groups if group.cause is cause]
+        condition = own[0].label
+        if places := _PLACES.get(cause):
+            files = {path for group in own for path in group.files()}
+            condition = f"in {places[len(files) > 1]}"
+        yield NearMiss(cause, sum(group.count for group in own), condition)

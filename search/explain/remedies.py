@@ -1,0 +1,214 @@
+"""Finds the smallest change to a call that shows the target, by running the candidates."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+
+from grepglass.search.backends.matcher import Pattern
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.errors import GrepglassError
+from grepglass.search.explain.command_edits import edits_for
+from grepglass.search.explain.diagnosis import Miss, diagnose
+from grepglass.search.explain.edits import Edits, Switch
+from grepglass.search.explain.readings import (
+    as_regex,
+    either_case,
+    glob_readings,
+    pattern_readings,
+    swap_syntax,
+    without_lookaround,
+)
+from grepglass.search.explain.target import Target
+from grepglass.search.harnesses.translate import call_for, command_line, translate
+from grepglass.search.model import Call, Cause, FlagKind, Reply
+from grepglass.search.scope.globs import escape_glob
+from grepglass.search.scope.roots import ancestors, is_under
+from grepglass.search.tools.params import Role
+from grepglass.search.tools.searches import FileList, LineSearch
+from grepglass.search.tools.tool import Kind
+
+_MOST_TRIES = 60
+_MOST_CHANGES = 4
+_WORTH_A_READ = (Cause.LINE_CUT, Cause.OFFSET, Cause.CAP)
+_PATTERN_CAUSES = (Cause.CASE, Cause.DIALECT, Cause.LINE_ENDING, Cause.ENCODING)
+_SCOPE_SWITCHES = {
+    Cause.IGNORED: Switch.IGNORED,
+    Cause.DOTFILE: Switch.DOTFILES,
+    Cause.SYMLINK: Switch.LINKS,
+    Cause.BINARY: Switch.BINARY,
+}
+
+Candidates = Iterator[Call | None]
+
+
+class RemedySearch:
+    def __init__(self, engine: Engine, target: Target, cancel: CancelToken) -> None:
+        self._engine, self._target, self._cancel = engine, target, cancel
+        self._tried: list[Call] = []
+
+    def find(self, reply: Reply, miss: Miss) -> Call | None:
+        """The same tool first, then a read where that is fair, then the harness's shell."""
+        if miss.cause in (Cause.NO_MATCH, Cause.MISSING):
+            return None
+        self._tried = [reply.call]
+        if remedy := self._improved(reply, miss, (miss.cause,)):
+            return remedy
+        reads = self._reads() if miss.cause in _WORTH_A_READ else iter(())
+        self._tried = [reply.call]
+        return self._first_to_work(reads, None) or self._first_to_work(self._shell(miss), ())
+
+    def works(self, call: Call) -> bool:
+        return self._try(call)[0]
+
+    def _improved(self, reply: Reply, miss: Miss, overcome: tuple[Cause, ...]) -> Call | None:
+        edits = edits_for(self._engine.profile, reply.call, self._engine.roots.cwd)
+        if not edits or len(overcome) > _MOST_CHANGES:
+            return None
+        return self._first_to_work(self._changes(edits, miss), overcome)
+
+    def _first_to_work(self, calls: Candidates, overcome: tuple[Cause, ...] | None) -> Call | None:
+        """A change that only uncovers another cause is built on, if none works alone."""
+        promising: dict[Cause, tuple[Reply, Miss]] = {}
+        for call in calls:
+            if not call or call in self._tried or len(self._tried) > _MOST_TRIES:
+                continue
+            self._tried.append(call)
+            worked, reply, miss = self._try(call)
+            if worked:
+                return call
+            if miss and miss.cause not in (*(overcome or ()), Cause.NO_MATCH):
+                promising.setdefault(miss.cause, (reply, miss))
+        for cause, (reply, miss) in promising.items() if overcome is not None else ():
+            if remedy := self._improved(reply, miss, (*(overcome or ()), cause)):
+                return remedy
+        return None
+
+    def _try(self, call: Call) -> tuple[bool, Reply, Miss | None]:
+        reply, context = self._engine.trace(call, self._cancel)
+        miss = diagnose(self._engine, reply, context, self._target)
+        by_luck = reply.capped and any(f.kind is FlagKind.ORDER_VARIES for f in reply.flags)
+        if not miss and by_luck:
+            miss = Miss(Cause.CAP, source=context.sources[0])
+        return not miss and not reply.error, reply, miss
+
+    def _changes(self, edits: Edits, miss: Miss) -> Candidates:
+        yield from (call for call, _ in edits.corrected())
+        if switch := _SCOPE_SWITCHES.get(miss.cause):
+            yield edits.switched(switch)
+        if miss.cause in (Cause.CAP, Cause.OFFSET, Cause.LINE_CUT):
+            yield from edits.reaching(self._place(edits, miss), self._target.line)
+        if miss.cause is Cause.RANK:
+            yield edits.setting({Role.LIMIT: miss.rank})
+        if miss.cause in (*_PATTERN_CAUSES, Cause.ERROR):
+            yield from _rewordings(edits, miss)
+        if miss.cause is Cause.LINE_CUT:
+            return
+        if edits.glob and (miss.cause is Cause.GLOB or isinstance(miss.source, FileList)):
+            yield from (edits.with_glob(glob) for _, glob in glob_readings(edits.glob))
+        if miss.cause not in _PATTERN_CAUSES or not isinstance(miss.source, LineSearch):
+            yield from self._aimed(edits, miss)
+
+    def _aimed(self, edits: Edits, miss: Miss) -> Candidates:
+        """Point the call at the target: by its folders, widest first, and then by its name."""
+        path, name = self._target.path, escape_glob(os.path.basename(self._target.path))
+        folders = [up for up in reversed(ancestors(path)) if self._engine.roots.contains(up)]
+        if miss.cause in (Cause.GLOB, Cause.ERROR, *_PATTERN_CAUSES):
+            yield edits.with_glob(None)
+            yield edits.with_glob("**/" + name)
+        if miss.cause is not Cause.GLOB:
+            yield from map(edits.with_path, folders[-1:] if len(folders) > 4 else ())
+            yield from map(edits.with_path, folders[:4])
+        if edits.tool.kind is not Kind.FIND:
+            yield edits.with_path(path)
+        yield edits.with_glob(name)
+
+    def _place(self, edits: Edits, miss: Miss) -> int | None:
+        """The target's place among all the results that paging reaches, from 0."""
+        target, source = self._target, miss.source
+        if not source or edits.tool.kind is Kind.READ:
+            return None
+        order = edits.tool.behaviour.order.key
+        paths = sorted(source.reached, key=order) if order else list(source.reached)
+        if target.path not in source.reached:
+            return None
+        before = sum(source.reached[path] for path in paths[: paths.index(target.path)])
+        within = source.place_of(target.path, target.line, self._cancel) if target.line else 0
+        return before + (within or 0)
+
+    def _reads(self) -> Candidates:
+        target, profile = self._target, self._engine.profile
+        if target.line is not None:
+            values = {Role.PATH: target.shown, Role.OFFSET: target.line, Role.LIMIT: 1}
+            with suppress(GrepglassError):
+                yield translate(profile, Kind.READ, values, self._engine.roots.cwd).call
+
+    def _shell(self, miss: Miss) -> Candidates:
+        """The same search, typed afresh."""
+        if not (shell := self._engine.profile.tool(Kind.SHELL)):
+            return
+        for line in _command_lines(miss, self._target, self._engine.roots.cwd):
+            yield call_for(shell, {Role.COMMAND: line}, self._engine.roots.cwd).call
+
+
+def _rewordings(edits: Edits, miss: Miss) -> Candidates:
+    if miss.obstacle and miss.obstacle.encoding:
+        yield edits.with_encoding(miss.obstacle.encoding)
+    if not isinstance(miss.source, LineSearch):
+        typed = edits.values.get(Role.PATTERN)
+        if typed and edits.tool.kind is Kind.GREP:  # Refused before any search began.
+            yield from _rewordings_of(edits, Pattern(typed), None)
+        elif miss.cause is Cause.CASE:
+            yield edits.switched(Switch.IGNORE_CASE)
+        return
+    if miss.cause is Cause.LINE_ENDING:
+        yield edits.switched(Switch.CRLF)
+    found = miss.obstacle.pattern if miss.obstacle else None
+    yield from _rewordings_of(edits, miss.source.pattern, found)
+
+
+def _rewordings_of(edits: Edits, typed: Pattern, found: Pattern | None) -> Candidates:
+    """`found` is the reading that matched; a pattern that failed outright has none."""
+    if not found:
+        yield edits.switched(Switch.PERL)
+    for wanted in [found] if found else [reading.pattern for reading in pattern_readings(typed)]:
+        yield from saying(edits, typed, wanted)
+    if typed.text.startswith("-"):
+        yield edits.with_pattern("[-]" + typed.text[1:])
+    yield edits.with_pattern(without_lookaround(typed.text))
+
+
+def saying(edits: Edits, typed: Pattern, wanted: Pattern) -> Candidates:
+    """Calls that turn the `typed` pattern into the `wanted` one, or a step of the way."""
+    if wanted.text != typed.text:
+        yield edits.with_pattern(wanted.text)
+    elif wanted.literal and not typed.literal:
+        yield edits.switched(Switch.LITERAL)
+        yield edits.with_pattern(as_regex(typed.text, basic=typed.basic))
+    elif wanted.basic != typed.basic:
+        yield edits.switched(Switch.EXTENDED)
+        yield edits.with_pattern(swap_syntax(typed.text))
+    elif wanted.multiline != typed.multiline:
+        yield edits.switched(Switch.MULTILINE)
+    elif wanted.ignore_case != typed.ignore_case:
+        yield edits.switched(Switch.IGNORE_CASE)
+        yield edits.with_pattern("(?i)" + typed.text)
+        yield edits.with_pattern(either_case(typed.text))
+
+
+def _command_lines(miss: Miss, target: Target, root: str) -> Iterator[str]:
+    source = miss.source
+    path = target.shown if is_under(target.path, root) else target.path
+    if isinstance(source, FileList) or (target.line is None and not source):
+        folder, name = os.path.split(path)
+        yield shlex.join(["find", os.path.join(".", folder), "-name", escape_glob(name)])
+        return
+    pattern = source.pattern if isinstance(source, LineSearch) else Pattern("")
+    text = swap_syntax(pattern.text) if pattern.basic and not pattern.literal else pattern.text
+    values = {Role.PATTERN: text, Role.IGNORE_CASE: pattern.ignore_case, Role.PATH: path}
+    values |= {Role.LITERAL: pattern.literal, Role.MULTILINE: pattern.multiline}
+    yield command_line(Kind.GREP, values)
+    if miss.cause is Cause.LINE_CUT and text:
+        near = f".{{0,80}}(?:{as_regex(text) if pattern.literal else text}).{{0,80}}"
+        yield shlex.join(["rg", "-n", "-o", *["-i"] * pattern.ignore_case, "-e", near, path])

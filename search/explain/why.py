@@ -1,0 +1,138 @@
+"""Why a call did not show a target, in one sentence, with a remedy that was seen to work."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.explain.command_edits import edits_for
+from grepglass.search.explain.diagnosis import Miss, diagnose, row_of
+from grepglass.search.explain.remedies import RemedySearch
+from grepglass.search.explain.target import Target, find_target
+from grepglass.search.model import Call, Cause, FlagKind, Reply, Rule
+
+_NO_TARGET = {
+    ErrorKind.MISSING: Cause.MISSING,
+    ErrorKind.BAD_ARGUMENT: Cause.MISSING,
+    ErrorKind.OUTSIDE_ROOTS: Cause.OUTSIDE_ROOTS,
+}
+_MAY_BE_A_SLIP = (Cause.NO_MATCH, Cause.LINE_CUT, Cause.OUTSIDE_PATH, Cause.ARGUMENTS)
+_SENTENCES = {
+    Cause.EXCLUDED: "The harness keeps {target} out of its results",
+    Cause.IGNORED: "{target} is ignored",
+    Cause.DOTFILE: "{target} is a dotfile, or in a dot folder, and this search skips those",
+    Cause.SYMLINK: "{target} is behind a symbolic link, and this search does not follow links",
+    Cause.TOO_LARGE: "{target} is in a file too large for this tool",
+    Cause.BINARY: "{target} is in a file that this tool takes for binary",
+    Cause.ENCODING: "{target} is in an encoding or Unicode form that this tool does not read",
+    Cause.ERROR: "The call failed, so {target} never came back",
+    Cause.OFFSET: "{target} comes before the part that the call asked for",
+    Cause.CAP: "{target} comes past {rule}",
+    Cause.LINE_CUT: "{target} was shown only in part",
+    Cause.GLOB: "The glob does not match {target}",
+    Cause.CASE: "The letter case of {target} differs from the pattern's",
+    Cause.DIALECT: "This backend does not read the pattern as it was meant, so {target} is missed",
+    Cause.LINE_ENDING: "A carriage return ends {target}, and the pattern does not allow for it",
+    Cause.ARGUMENTS: "The call's arguments changed the search, so {target} was not shown",
+    Cause.OUTSIDE_PATH: "{target} is not under the path that the call was given",
+    Cause.RANK: "{target} is ranked below the limit",
+    Cause.NO_MATCH: "{target} really does not match",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    seen: bool
+    sentence: str
+    cause: Cause | None = None
+    rule: Rule | None = None
+    remedy: Call | None = None
+    """A call that this profile accepts, and that showed the target when we ran it."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "seen": self.seen,
+            "cause": self.cause and self.cause.value,
+            "rule": self.rule and self.rule.location,
+            "rule_pattern": (self.rule and self.rule.pattern) or None,
+            "sentence": self.sentence,
+            "remedy": self.remedy and self.remedy.to_json(),
+        }
+
+
+def why(
+    engine: Engine,
+    call: Call,
+    target: str,
+    reply: Reply | None = None,
+    cancel: CancelToken | None = None,
+    *,
+    with_remedy: bool = True,
+) -> Explanation:
+    """Explain `target`, a `path[:line]`. Give `reply` if the model's differs from a fresh one."""
+    cancel, engine = cancel or CancelToken(), engine.assuming_unchanged()
+    try:
+        found = find_target(target, engine.roots, cancel)
+    except GrepglassError as error:
+        return Explanation(False, _sentence(error.message), _NO_TARGET.get(error.kind, Cause.ERROR))
+    fresh, context = engine.trace(call, cancel)
+    if (
+        fresh.error
+        and fresh.error.kind is ErrorKind.NOT_REPLAYED
+        and not _shows(reply, found, engine)
+    ):
+        return Explanation(False, _sentence(f"We cannot tell: {fresh.error.message}"), Cause.ERROR)
+    miss = diagnose(engine, reply or fresh, context, found)
+    if not miss:
+        return Explanation(True, _seen(reply or fresh, found, engine))
+    if reply and miss.cause is Cause.ARGUMENTS and _shows(fresh, found, engine):
+        return _only_in_replay(reply, found)
+    remedies = RemedySearch(engine, found, cancel)
+    if miss.cause in _MAY_BE_A_SLIP and (
+        edits := edits_for(engine.profile, call, engine.roots.cwd)
+    ):
+        for corrected, slip in edits.corrected():
+            if remedies.works(corrected):
+                return replace(
+                    _explained(Miss(Cause.ARGUMENTS, None, slip), found), remedy=corrected
+                )
+    remedy = remedies.find(fresh, miss) if with_remedy else None
+    return replace(_explained(miss, found), remedy=remedy)
+
+
+def _shows(reply: Reply | None, target: Target, engine: Engine) -> bool:
+    return bool(reply and row_of(reply, target, engine.roots))
+
+
+def _only_in_replay(reply: Reply, target: Target) -> Explanation:
+    sentence = f"The same call shows {target} now, but this reply did not"
+    if reply.capped:
+        return Explanation(False, f"{sentence}: it was capped, and order varies.", Cause.CAP)
+    return Explanation(
+        False, f"{sentence}: the files or the harness's state differed.", Cause.ERROR
+    )
+
+
+def _explained(miss: Miss, target: Target) -> Explanation:
+    sentence = _SENTENCES[miss.cause].format(target=target, rule=miss.rule or "the cap")
+    if miss.rule and miss.cause not in (Cause.CAP, Cause.ERROR):
+        sentence += f" by {miss.rule}" if miss.cause is Cause.IGNORED else f" ({miss.rule})"
+    if miss.detail:
+        sentence += f": {' '.join(miss.detail.split())}"
+    return Explanation(False, _sentence(sentence), miss.cause, miss.rule)
+
+
+def _seen(reply: Reply, target: Target, engine: Engine) -> str:
+    row = row_of(reply, target, engine.roots)
+    if row and row.score:
+        return f"The agent saw {target}: it ranks {row.score.rank}, scoring {row.score.total:.3f}."
+    if row and row.line is None and target.line is not None:
+        return f"The agent saw the name of {target.shown}; this call shows no lines."
+    if reply.capped and any(flag.kind is FlagKind.ORDER_VARIES for flag in reply.flags):
+        return f"The agent saw {target} this time; order varies, so the cap may drop it next time."
+    return f"The agent saw {target}."
+
+
+def _sentence(words: str) -> str:
+    return words if words.endswith((".", "?", "!")) else words + "."
