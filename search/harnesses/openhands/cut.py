@@ -1,0 +1,26 @@
+"""The cut of a long view: its middle is swapped for a notice, mid-line."""
+
+from grepglass.search.tools.worded import Worded
+
+CLIP_MARK = "<response clipped>"
+
+_CLIPPED = (
+    CLIP_MARK + "<NOTE>Due to the max output limit, only part of this {} has been shown to you."
+    " You should {}.</NOTE>"
+)
+CLIPPED_FILE = _CLIPPED.format(
+    "file",
+    "retry this tool after you have searched inside the file with `grep -n` in order to find the"
+    " line numbers of what you are looking for",
+)
+CLIPPED_FOLDER = _CLIPPED.format(
+    "directory", "use `ls -la` instead to view large directories incrementally"
+)
+
+
+def cut_middle(text: Worded, size: int | None, notice: str) -> Worded:
+    """The notice counts towards `size`. A text that fits is given back itself."""
+    if size is None or len(text) <= size:
+        return text
+    room = max(size - len(notice), 0)
+    return text[: (room + 1) // 2] + notice + text[len(text) - room // 2 :]

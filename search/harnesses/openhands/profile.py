@@ -1,0 +1,97 @@
+"""OpenHands."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from grepglass.search.harnesses.common.streak import Streak
+from grepglass.search.harnesses.openhands.search import (
+    BY_GREP,
+    BY_PYTHON,
+    BY_PYTHON_GLOB,
+    GLOB_TOOL,
+    GREP_TOOL,
+)
+from grepglass.search.harnesses.openhands.view import FILE_EDITOR
+from grepglass.search.harnesses.openhands.wrapper import ERROR_HEADER
+from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.model import Call, Flag, FlagKind
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import plain_text
+from grepglass.search.tools.params import Args, ArgumentError, Param, Problem
+from grepglass.search.tools.tool import Answer, Kind
+
+_TOOLS = (GREP_TOOL, GLOB_TOOL, FILE_EDITOR)
+_UNUSED_ARGUMENTS = ("summary", "security_risk", "file_text", "old_str", "new_str", "insert_line")
+_REPEATS_THAT_STOP = 4
+_STUCK = Flag(FlagKind.MISLEADING, "never sent: a fourth identical call and result stops the run")
+_LONGEST_ECHO = 50
+
+
+def _prepare(params: Sequence[Param], given: Args) -> Args:
+    return {name: value for name, value in given.items() if name not in _UNUSED_ARGUMENTS}
+
+
+def _word_bad_argument(error: ArgumentError, call: Call) -> str | None:
+    """In Pydantic's words."""
+    value, choices = error.value, [repr(choice) for choice in error.param.choices]
+    if error.problem is Problem.UNKNOWN:
+        code, problem = "extra_forbidden", "Extra inputs are not permitted"
+    elif error.problem is Problem.MISSING:
+        code, problem, value = "missing", "Field required", _prepare((), call.args)
+    elif error.problem is Problem.CHOICE:
+        code, problem = (
+            "literal_error",
+            f"Input should be {', '.join(choices[:-1])} or {choices[-1]}",
+        )
+    elif error.problem is Problem.TYPE and error.param.type is str:
+        code, problem = "string_type", "Input should be a valid string"
+    else:
+        return None
+    if len(echo := repr(value)) > _LONGEST_ECHO:
+        echo = f"{echo[: _LONGEST_ECHO // 2]}...{echo[1 - _LONGEST_ECHO // 2 :]}"
+    action = call.tool.title().replace("_", "") + "Action"
+    return (
+        f"Error validating tool '{call.tool}': 1 validation error for {action}\n{error.param.name}\n"
+        f"  {problem} [type={code}, input_value={echo}, input_type={type(value).__name__}]\n"
+        f"    For further information visit https://errors.pydantic.dev/2.14/v/{code}."
+        f" Parameters provided: {list(call.args)}"
+    )
+
+
+def _word_unknown_tool(call: Call) -> str:
+    names = [*(tool.name for tool in _TOOLS), "finish", "think"]
+    return f"Tool '{call.tool}' not found. Available: {names}"
+
+
+def _finish(answer: Answer, context: Context) -> Answer:
+    repeats = context.conversation.memory(Streak).extend((context.call, plain_text(answer.text)))
+    return (
+        replace(answer, flags=(*answer.flags, _STUCK)) if repeats >= _REPEATS_THAT_STOP else answer
+    )
+
+
+_OPENHANDS = Profile(
+    "openhands",
+    "1.58.2",
+    Evidence.RECORDED,
+    tuple(replace(tool, strict=True, prepare=_prepare) for tool in _TOOLS),
+    "with ripgrep",
+    word_refusal=lambda refusal, call: f"{ERROR_HEADER}\n{refusal.message}",
+    word_bad_argument=_word_bad_argument,
+    word_unknown_tool=_word_unknown_tool,
+    finish=_finish,
+)
+
+PROFILES = (
+    _OPENHANDS,
+    _OPENHANDS.behaving(
+        {Kind.GREP: BY_GREP, Kind.FIND: BY_PYTHON_GLOB},
+        name="openhands.grep",
+        summary="with grep but no ripgrep",
+    ),
+    _OPENHANDS.behaving(
+        {Kind.GREP: BY_PYTHON, Kind.FIND: BY_PYTHON_GLOB},
+        name="openhands.python",
+        summary="with neither ripgrep nor grep",
+    ),
+)

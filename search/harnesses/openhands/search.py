@@ -1,0 +1,182 @@
+"""grep and glob. Both give file names only, newest first, and never name their backend."""
+
+import os
+import re
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import cache
+from itertools import takewhile
+from typing import Any
+
+from grepglass.search.backends.choice import GREP, PYTHON, RIPGREP
+from grepglass.search.backends.matcher import Pattern
+from grepglass.search.backends.python import PythonWalker
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.dash_patterns import flag_complaint
+from grepglass.search.harnesses.common.path_globs import glob_base, python_glob
+from grepglass.search.harnesses.openhands.read_back import read_back_files
+from grepglass.search.model import Cause, Failure, Flag, FlagKind, Unit
+from grepglass.search.scope.area import Links, Scope
+from grepglass.search.scope.roots import ancestors, is_under
+from grepglass.search.tools.behaviour import Behaviour, Case
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure, fit_lines
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.searches import FileList, LineSearch
+from grepglass.search.tools.selection import Selection
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import joined, quote
+
+_UNIGNORING = Scope(gitignore=False, ignore_files=(), links=Links.ALL)
+BY_GREP: dict[str, Any] = {"backend": GREP, "scope": _UNIGNORING}
+BY_PYTHON: dict[str, Any] = {
+    "backend": PythonWalker(reads_utf16=False, whole_file=True),
+    "scope": replace(_UNIGNORING, links=Links.FILES, binary=True),
+}
+BY_PYTHON_GLOB: dict[str, Any] = {"backend": PYTHON, "scope": _UNIGNORING}
+
+_WILDCARD = re.compile(r"[*?[]")
+_NEVER_MATCHES = Flag(
+    FlagKind.MISLEADING, "include is tested on base names, with no braces, so this matches nothing"
+)
+
+
+def _grep(args: Args, context: Context) -> Answer:
+    pattern, include = args["pattern"], args["include"]
+    folder = _folder(args["path"], context)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(pattern)
+    except (re.error, OverflowError, RecursionError, ValueError) as error:
+        raise Refusal(ErrorKind.BAD_PATTERN, f"Invalid regex pattern: {error}") from None
+    if include and re.search(r"/|\{.*,.*\}|^!", include):
+        context.flags.append(_NEVER_MATCHES)
+    complaint = flag_complaint(pattern, context)
+    found = _containing(pattern, include, folder, context)
+    if context.behaviour.backend is GREP and (complaint or found.source.failure):
+        context.sources.clear()
+        complaint = None
+        found = _containing(pattern, include, folder, context.behaving(**BY_PYTHON))
+    asked, filtered = (
+        f"containing pattern '{pattern}'",
+        f" (filtered by '{include}')" * bool(include),
+    )
+    if complaint:
+        answer = _listed(replace(found, slices=[]), asked, folder, filtered, context)
+        return replace(answer, silent_error=Failure(ErrorKind.BAD_PATTERN, complaint))
+    return _listed(found, asked, folder, filtered, context, spell=os.path.realpath)
+
+
+def _containing(
+    pattern: str, include: str | None, folder: str, context: Context
+) -> Selection[LineSearch]:
+    scope, backend = context.behaviour.effective_scope, context.behaviour.backend
+    is_second_name = _second_names(folder) if scope.links is not Links.NONE else None
+
+    def accepts(path: str) -> bool:
+        if is_second_name and is_second_name(path):
+            return False
+        return not include or fnmatchcase(os.path.basename(path), include)
+
+    area = context.area(folder, accepts=accepts if include or is_second_name else None)
+    if include and backend is RIPGREP:
+        area = replace(area, globs=(include,))
+    elif include:
+        area = replace(area, scope=replace(scope, dotfiles=True))
+    found = context.grep(Pattern(pattern, basic=backend is GREP), area, Unit.FILE)
+    return found.keep(
+        lambda path: scope.dot_folders or "/." not in os.path.dirname(path)[len(folder) :],
+        Cause.DOTFILE,
+    )
+
+
+def _second_names(folder: str) -> Callable[[str], bool]:
+    """Links are resolved, so one that leads elsewhere in the folder adds no result."""
+    real_folder = cache(os.path.realpath)
+
+    def is_second_name(path: str) -> bool:
+        parent = os.path.dirname(path)
+        is_linked = real_folder(parent) != parent or os.path.islink(path)
+        return is_linked and is_under(os.path.realpath(path), folder)
+
+    return is_second_name
+
+
+def _glob(args: Args, context: Context) -> Answer:
+    typed, pattern = args["path"], args["pattern"]
+    if not typed and os.path.isabs(pattern):
+        plain = "/".join(takewhile(lambda part: not _WILDCARD.search(part), pattern.split("/")))
+        typed, pattern = plain or "/", pattern[len(plain) + 1 :] or "**/*"
+    folder, asked = _folder(typed, context), f"matching pattern '{args['pattern']}'"
+    if context.behaviour.backend is not RIPGREP:
+        return _listed(_by_python_glob(pattern, folder, context), asked, folder, "", context)
+    found = context.files(context.area(folder, globs=(pattern,) if pattern else ()))
+    if "/" in pattern.removeprefix("**/") and folder != context.cwd and not found:
+        anchored = "a pattern with a slash starts at the working folder, not at path"
+        context.flags.append(Flag(FlagKind.MISLEADING, anchored))
+    return _listed(found, asked, folder, "", context, warns_when_full=True)
+
+
+def _by_python_glob(pattern: str, folder: str, context: Context) -> Selection[FileList]:
+    pattern = pattern if "**" in pattern else f"**/{pattern}"
+    base = context.resolve(glob_base(pattern, folder))
+    area = context.area(base, accepts=python_glob(pattern, folder, dot_names=True))
+    if spells_dot := "/." in f"/{pattern}" and not area.scope.dotfiles:
+        area = replace(area, scope=replace(area.scope, dotfiles=True, dot_folders=True))
+    found = context.behaving(order=Order.WALK).files(area)
+    found = found.keep(python_glob(pattern, folder), Cause.DOTFILE) if spells_dot else found
+    # It meets a folder's own files before those below it, which settles ties in time.
+    met = dict.fromkeys(up for path in found.paths for up in reversed(ancestors(path)))
+    ranks = {parent: place for place, parent in enumerate(met)}
+    return found.ordered(lambda path: ranks[os.path.dirname(path)]).ordered(context.behaviour.order)
+
+
+def _folder(typed: str | None, context: Context) -> str:
+    folder = os.path.realpath(context.resolve(typed))
+    if not os.path.isdir(folder):
+        kind = ErrorKind.BAD_ARGUMENT if os.path.exists(folder) else ErrorKind.MISSING
+        raise Refusal(kind, f"Search path '{folder}' is not a valid directory")
+    return folder
+
+
+def _listed(
+    found: Selection[Any],
+    asked: str,
+    folder: str,
+    filtered: str,
+    context: Context,
+    *,
+    spell: Callable[[str], str] = str,
+    warns_when_full: bool = False,
+) -> Answer:
+    if not found:
+        return Answer(f"No files found {asked} in directory '{folder}'{filtered}")
+    behaviour, units = context.behaviour, Measure.CHARACTERS
+    page = found.take(behaviour.limit)
+    names = (units.clip(quote(hit, spell(hit.path)), behaviour.line_limit) for hit in page)
+    rows = fit_lines(names, size=behaviour.output_limit, measure=units).kept
+    text = f"Found {len(rows)} file(s) {asked} in '{folder}'{filtered}:\n" + joined(rows)
+    if is_capped := len(rows) < len(found) or (warns_when_full and len(rows) == behaviour.limit):
+        text += f"\n\n[Results truncated to first {len(rows)} files."
+        text += " Consider using a more specific pattern.]"
+    return Answer(text, says_capped=is_capped, says_total=len(rows))
+
+
+_PARAMS = (Param("pattern", role=Role.PATTERN, required=True), Param("path", role=Role.PATH))
+_BEHAVIOUR = Behaviour(RIPGREP, order=Order.NEWEST, limit=100, says_cap=True, says_total=False)
+
+GREP_TOOL = Tool(
+    "grep",
+    Kind.GREP,
+    (*_PARAMS, Param("include", role=Role.GLOB)),
+    _grep,
+    replace(_BEHAVIOUR, case=Case.INSENSITIVE),
+    offered=False,
+    read_back=read_back_files,
+)
+GLOB_TOOL = Tool(
+    "glob", Kind.FIND, _PARAMS, _glob, _BEHAVIOUR, offered=False, read_back=read_back_files
+)

@@ -1,0 +1,181 @@
+"""file_editor's `view`, of a file or a folder. Both lose their middle when they are long."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from grepglass.search.backends.choice import PYTHON
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.harnesses.common.attachments import ATTACHED
+from grepglass.search.harnesses.common.folders import leads_to_folder
+from grepglass.search.harnesses.common.guessed_encoding import guessed_to_utf8
+from grepglass.search.harnesses.openhands.cut import CLIPPED_FILE, CLIPPED_FOLDER, cut_middle
+from grepglass.search.harnesses.openhands.read_back import read_back_view
+from grepglass.search.model import Flag, FlagKind
+from grepglass.search.scope.area import Scope
+from grepglass.search.scope.survey import Kinds
+from grepglass.search.scope.text import UTF16_MARKS, file_status, head_of, is_utf8, looks_binary
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.file_lines import FileLines
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.selection import Selection
+from grepglass.search.tools.source import Hit, split
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import Worded, joined, quote
+
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
+_MEGABYTE = 1024 * 1024
+_MOST_MEGABYTES = 10
+_SNIFF_BYTES = 1024
+_MOST_CONTROL_BYTES = 0.3
+_UNIGNORING = Scope(gitignore=False, ignore_files=())
+_MISNUMBERED = Flag(FlagKind.MISLEADING, "the line numbers after the cut are wrong")
+_BINARY_GUESS = Flag(FlagKind.STAND_IN, "OpenHands guesses at what is binary, and may show this")
+
+
+def _run(args: Args, context: Context) -> Answer:
+    if args["command"] != "view":
+        raise GrepglassError(ErrorKind.NOT_REPLAYED, f"not replayed: {args['command']} writes")
+    path, wanted = _checked_path(args["path"], context), args["view_range"]
+    shown = "/" + "/".join(part for part in args["path"].split("/") if part not in ("", "."))
+    if os.path.isdir(path):
+        if wanted:
+            reason = "The `view_range` parameter is not allowed when `path` points to a directory."
+            raise _invalid("view_range", wanted, reason)
+        return _view_folder(path, shown, context)
+    size = file_status(path, shown).st_size
+    if path.lower().endswith(_IMAGES):
+        text = f"Image file {shown} read successfully. Displaying image content."
+        return Answer(text, flags=(ATTACHED,))
+    _check_file(path, shown, size, context)
+    return _view_file(context.read(path, _with_plain_newlines), shown, wanted, context)
+
+
+def _checked_path(typed: str, context: Context) -> str:
+    path = context.resolve(typed)
+    if not os.path.isabs(typed):
+        guess = f" Maybe you meant {os.path.join(context.cwd, typed)}?" * os.path.exists(path)
+        raise _invalid("path", typed, f"The path should be an absolute path.{guess}")
+    if not os.path.exists(path):
+        reason = f"The path {typed} does not exist. Please provide a valid path."
+        raise _invalid("path", typed, reason, ErrorKind.MISSING)
+    return path
+
+
+def _check_file(path: str, shown: str, size: int, context: Context) -> None:
+    failed = f"File validation failed for {shown}: File"
+    if size > _MOST_MEGABYTES * _MEGABYTE:
+        sizes = f"({size / _MEGABYTE:.1f}MB). Maximum allowed size is {_MOST_MEGABYTES}MB."
+        raise Refusal(ErrorKind.LIMIT, f"{failed} is too large {sizes}")
+    head = head_of(path, _SNIFF_BYTES)
+    controls = 0 if head[:2] in UTF16_MARKS else sum(byte < ord("\b") for byte in head)
+    is_mostly_controls = controls > _MOST_CONTROL_BYTES * len(head)
+    if looks_binary(head) or is_mostly_controls:
+        if is_utf8(head) and not is_mostly_controls:
+            context.flags.append(_BINARY_GUESS)
+        reason = "appears to be binary and this file type cannot be read or edited by this tool."
+        raise Refusal(ErrorKind.BINARY, f"{failed} {reason}")
+
+
+def _with_plain_newlines(data: bytes) -> bytes:
+    return guessed_to_utf8(data).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _view_file(
+    lines: Selection[FileLines], shown: str, wanted: list[object] | None, context: Context
+) -> Answer:
+    behaviour, total, note = context.behaviour, len(lines), ""
+    first, last = _range(wanted, total, behaviour) if wanted else (1, total)
+    if last > total:
+        note = f"NOTE: We only show up to {total} since there're only {total} lines in this file.\n"
+    page = lines.skip(first - 1).take(last - first + 1).take(behaviour.limit)
+    whole = Worded(
+        *(
+            Measure.CHARACTERS.clip(quote(hit), behaviour.line_limit) + hit.ending
+            for hit in _ends(page, behaviour.output_limit)
+        )
+    )
+    whole = whole.removesuffix("\n") if wanted else whole
+    text = cut_middle(whole, behaviour.output_limit, CLIPPED_FILE)
+    rows = text.split()
+    if not rows[-1] and not rows[-1].hits():
+        rows.pop()
+    numbered = (f"{n:6}\t" + row + "\n" for n, row in enumerate(rows, behaviour.offset_of(first)))
+    is_cut = text is not whole
+    return Answer(
+        Worded(f"{note}Here's the result of running `cat -n` on {shown}:\n", *numbered),
+        says_capped=is_cut or last < total,
+        flags=(_MISNUMBERED,) * (is_cut and len(rows) < len(page)),
+    )
+
+
+def _range(wanted: list[object], total: int, behaviour: Behaviour) -> tuple[int, int]:
+    match wanted:
+        case [int(first), int(last)]:
+            if not 1 <= behaviour.line_at(first) <= total:
+                lines = f"the range of lines of the file: {[1, total]}."
+                raise _invalid(
+                    "view_range", wanted, f"Its first element `{first}` should be within {lines}"
+                )
+            if last != -1 and last < first:
+                least = f"greater than or equal to the first element `{first}`."
+                raise _invalid(
+                    "view_range", wanted, f"Its second element `{last}` should be {least}"
+                )
+            return behaviour.line_at(first), total if last == -1 else behaviour.line_at(last)
+    raise _invalid("view_range", wanted, "It should be a list of two integers.")
+
+
+def _ends(page: Selection[FileLines], size: int | None) -> Iterator[Hit]:
+    """The lines from each end that could outlast a cut to `size`, and a few more."""
+    most = len(page) if size is None else size // 2 + 2
+    head, rest = split(page.slices, most)
+    _, tail = split(rest, max(len(page) - 2 * most, 0))
+    return iter(replace(page, slices=[*head, *tail]))
+
+
+def _view_folder(folder: str, shown: str, context: Context) -> Answer:
+    lister = context.behaving(backend=PYTHON, scope=_UNIGNORING)
+    hits = list(lister.files(lister.area(folder, max_depth=2), Kinds.ALL))
+    for link in [hit.path for hit in hits if os.path.dirname(hit.path) == folder]:
+        if os.path.islink(link) and leads_to_folder(link, context):
+            hits += lister.files(lister.area(link, max_depth=1), Kinds.ALL)
+    rows = (
+        quote(hit, shown + hit.path.removeprefix(folder)) + "/" * leads_to_folder(hit.path, context)
+        for hit in sorted(hits, key=lambda hit: hit.path)
+    )
+    whole = joined([f"{shown}/", *rows])
+    listing = cut_middle(whole, context.behaviour.output_limit, CLIPPED_FOLDER)
+    text = f"Here's the files and directories up to 2 levels deep in {shown}, excluding hidden items:\n"
+    names = os.listdir(folder) if os.access(folder, os.R_OK) else []
+    hidden = sum(name.startswith(".") for name in names)
+    note = f"\n\n{hidden} hidden files/directories in this directory are excluded."
+    note += f" You can use 'ls -la {shown}' to see them."
+    return Answer(text + listing + note * bool(hidden), says_capped=listing is not whole)
+
+
+def _invalid(
+    name: str, value: object, reason: str, kind: ErrorKind = ErrorKind.BAD_ARGUMENT
+) -> Refusal:
+    return Refusal(kind, f"Invalid `{name}` parameter: {value}. {reason}")
+
+
+FILE_EDITOR = Tool(
+    "file_editor",
+    Kind.READ,
+    (
+        Param(
+            "command",
+            required=True,
+            choices=("view", "create", "str_replace", "insert", "undo_edit"),
+        ),
+        Param("path", role=Role.PATH, required=True, absolute=True),
+        Param("view_range", list, role=Role.RANGE),
+    ),
+    _run,
+    Behaviour(output_limit=16_000, says_cap=True, says_total=False),
+    preset={"command": "view"},
+    read_back=read_back_view,
+)

@@ -1,0 +1,217 @@
+"""grep_search: by ripgrep, or else by git grep, grep and JavaScript in turn."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from itertools import groupby
+from typing import Any
+
+from grepglass.search.backends.choice import GIT_GREP, GREP, RIPGREP
+from grepglass.search.backends.javascript import (
+    JAVASCRIPT,
+    WHITE_SPACE,
+    JavaScriptSyntaxError,
+    to_python,
+)
+from grepglass.search.backends.matcher import Matcher, Pattern
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.path_globs import npm_glob, npm_walk_key
+from grepglass.search.harnesses.common.verdicts import keep_unjudged
+from grepglass.search.harnesses.qwen_code.cut import ELLIPSIS, cut_to_ends
+from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, OWN_RULES, rules
+from grepglass.search.harnesses.qwen_code.paths import WORKSPACE, left_out, searched_path
+from grepglass.search.harnesses.qwen_code.read_back import read_back_grouped, read_back_ripgrep
+from grepglass.search.model import Flag, FlagKind
+from grepglass.search.scope import git
+from grepglass.search.scope.area import Links, Scope
+from grepglass.search.scope.roots import as_prefix, is_under
+from grepglass.search.scope.text import is_utf8
+from grepglass.search.tools.behaviour import Behaviour, Case
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure, fit_lines
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.searches import LineSearch
+from grepglass.search.tools.selection import Selection
+from grepglass.search.tools.source import Hit
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import Text, Worded, joined, quote, without_match
+
+Found = Selection[LineSearch]
+
+_UNITS = Measure.UTF16
+_LEAST_OF_A_LINE = 10
+_HARNESS_SHARE = 0.8
+"""The harness cuts again, at this share of the tool's own limit."""
+_MATCHES_THAT_MAY_OVERFLOW = 60_000
+_OVERFLOW = Flag(
+    FlagKind.STAND_IN, "Qwen stops at 20 MB of ripgrep's output, and may then give a lower count"
+)
+_SKIPPED_FOLDERS = ("node_modules/", ".git/", "bower_components/", ".svn/", ".hg/")
+_GREP_SCOPE = replace(GREP.scope, excluded=_SKIPPED_FOLDERS)
+
+FALLBACKS: dict[Matcher, dict[str, Any]] = {
+    GIT_GREP: {"scope": None, "case": Case.INSENSITIVE, "order": Order.CODE_POINT},
+    GREP: {"scope": _GREP_SCOPE, "case": Case.SENSITIVE, "order": Order.WALK},
+    JAVASCRIPT: {
+        "scope": replace(_GREP_SCOPE, links=Links.FILES, binary=True),
+        "case": Case.INSENSITIVE,
+        "order": Order.WALK,
+    },
+}
+"""In the order that they are tried."""
+
+
+def _run_ripgrep(args: Args, context: Context) -> Answer:
+    path = _checked_path(args, context, files_too=True)
+    area = context.area(path, globs=(args["glob"],) if args["glob"] else ())
+    found = context.grep(Pattern(args["pattern"]), area)
+    if (failure := found.source.failure) and found.source.matcher is RIPGREP:
+        failed = f"Command failed: {_command(args, path, context)}\n{found.source.stderr}"
+        raise Refusal(failure.kind, f"Error during grep search operation: {failed}")
+    found = keep_unjudged(found, rules(OWN_RULES, context))
+    if len(found) > _MATCHES_THAT_MAY_OVERFLOW:
+        context.flags.append(_OVERFLOW)
+    size = context.behaviour.output_limit
+    lines = (_flat_row(hit, context) for hit in _page(found, args, context))
+    kept, overflowing, _, used = fit_lines(lines, size=size, measure=_UNITS)
+    shown = len(kept)
+    if size and overflowing is not None:
+        room = max(size - used - bool(kept), _LEAST_OF_A_LINE)
+        kept.append(_UNITS.head(overflowing, room) + ELLIPSIS)
+    notice = f"\n---\n{left_out(len(found) - shown, 'line')}" * (shown < len(found))
+    return _answer(args, context, len(found), joined(kept), notice)
+
+
+def _run_fallback(args: Args, context: Context) -> Answer:
+    folder = _checked_path(args, context, files_too=False)
+    found, size = _first_that_works(args, folder, context), context.behaviour.output_limit
+    pieces = _grouped_rows(_page(found, args, context), folder, context)
+    kept, overflowing, _, used = fit_lines(pieces, size=size, measure=_UNITS, gap=0)
+    shown = len(Worded(*kept, overflowing or "").hits())
+    if size and overflowing is not None:
+        kept.append(_UNITS.head(overflowing, size - used) + ELLIPSIS)
+    is_cut = shown < len(found) or overflowing is not None
+    notice = f" {left_out(len(found) - shown, 'line')}" * is_cut
+    return _answer(args, context, len(found), Worded(*kept), notice)
+
+
+def _checked_path(args: Args, context: Context, *, files_too: bool) -> str:
+    try:
+        to_python(args["pattern"])
+    except JavaScriptSyntaxError as error:
+        message = f"Invalid regular expression pattern: {args['pattern']}. Error: {error.message}"
+        raise Refusal(ErrorKind.BAD_PATTERN, message) from None
+    return searched_path(args["path"], context, files_too=files_too)
+
+
+def _command(args: Args, path: str, context: Context) -> str:
+    present = sorted(filter(os.path.isfile, (f"{context.cwd}/{name}" for name in IGNORE_FILES)))
+    words = [
+        f"rg --json --no-messages --path-separator / --ignore-case --regexp {args['pattern']}",
+        *(f"--ignore-file {file}" for file in present),
+        *[f"--glob {args['glob']}"] * bool(args["glob"]),
+        f"--threads 4 {path}",
+    ]
+    return " ".join(words)
+
+
+def _first_that_works(args: Args, folder: str, context: Context) -> Found:
+    backend, chain = context.behaviour.backend, list(FALLBACKS)
+    later = chain[chain.index(backend) + 1 :] if backend in chain else []
+    if backend is not GIT_GREP or git.repository_of(folder):
+        found = _search(args, folder, context)
+        if not (found.source.failure and later):
+            return found
+        context.sources.remove(found.source)
+    following = context.behaving(backend=later[0], **FALLBACKS[later[0]])
+    return _first_that_works(args, folder, following)
+
+
+def _search(args: Args, folder: str, context: Context) -> Found:
+    backend = context.behaviour.backend
+    accepts = _glob_filter(args["glob"], folder, backend) if args["glob"] else None
+    found = context.grep(Pattern(args["pattern"]), context.area(folder, accepts=accepts))
+    if backend is JAVASCRIPT and context.behaviour.order is Order.WALK:
+        found.source.order_varies = len(set(map(os.path.dirname, found.paths))) > 1
+        return found.ordered(npm_walk_key)
+    return found
+
+
+def _glob_filter(glob: str, folder: str, backend: Matcher | None) -> Callable[[str], bool]:
+    """One argument is a pathspec to git, a base name to grep, and an anchored glob otherwise."""
+    if backend is GIT_GREP:
+        named = os.path.normpath(os.path.join(folder, glob))
+        spec, base = named.removeprefix(as_prefix(folder)), as_prefix(folder)
+        return lambda path: is_under(path, named) or fnmatchcase(path.removeprefix(base), spec)
+    if backend is GREP:
+        return lambda path: fnmatchcase(os.path.basename(path), glob)
+    return npm_glob(glob, folder)
+
+
+def _page(found: Found, args: Args, context: Context) -> Found:
+    return found.take(min(args["limit"], context.behaviour.limit or args["limit"]))
+
+
+def _flat_row(hit: Hit, context: Context) -> Worded:
+    place = f"{hit.path}:{hit.number}:"
+    if not is_utf8(hit.raw):  # ripgrep's JSON has such a line as bytes, which Qwen never reads.
+        return without_match(hit, place)
+    return place + _UNITS.clip(quote(hit), context.behaviour.line_limit, ELLIPSIS)
+
+
+def _grouped_rows(page: Found, folder: str, context: Context) -> Iterator[Text]:
+    for path, hits in groupby(page, lambda hit: hit.path):
+        yield f"File: {os.path.relpath(path, folder)}\n"
+        for hit in hits:
+            text = quote(hit, hit.text.strip(WHITE_SPACE))
+            yield f"L{hit.number}: " + _UNITS.clip(text, context.behaviour.line_limit, "...") + "\n"
+        yield "---\n"
+
+
+def _answer(args: Args, context: Context, total: int, rows: Worded, notice: str) -> Answer:
+    where = f'in path "{args["path"]}"' if args["path"] else WORKSPACE
+    asked = f'for pattern "{args["pattern"]}" {where}'
+    asked += f' (filter: "{args["glob"]}")' if args["glob"] else ""
+    if not total:
+        return Answer(f"No matches found {asked}.", says_total=0)
+    text = f"Found {total} match{'es' * (total != 1)} {asked}:\n---\n" + rows + notice
+    answer = Answer(text.rstrip(WHITE_SPACE), says_capped=bool(notice), says_total=total)
+    if (size := context.behaviour.output_limit) is None:
+        return answer
+    room = int(size * _HARNESS_SHARE)
+    cut = cut_to_ends(answer, context, over=room, room=room)
+    if notice and cut is not answer:
+        twice = "cut twice: the count of truncated lines leaves out the middle"
+        return replace(cut, flags=(Flag(FlagKind.MISLEADING, twice),))
+    return cut
+
+
+BY_RIPGREP = Tool(
+    "grep_search",
+    Kind.GREP,
+    (
+        Param("pattern", role=Role.PATTERN, required=True),
+        Param("path", role=Role.PATH),
+        Param("glob", role=Role.GLOB),
+        Param("limit", int, role=Role.LIMIT, minimum=1),
+    ),
+    _run_ripgrep,
+    Behaviour(
+        backend=RIPGREP,
+        scope=Scope(root_ignore_files=IGNORE_FILES),
+        case=Case.INSENSITIVE,
+        order=Order.THREADS,
+        limit=1000,
+        output_limit=25_000,
+        says_cap=True,
+        says_total=True,
+    ),
+    read_back=read_back_ripgrep,
+)
+
+
+def falling_back_to(backend: Matcher) -> Tool:
+    behaviour = replace(BY_RIPGREP.behaviour, backend=backend, **FALLBACKS[backend])
+    return replace(BY_RIPGREP, run=_run_fallback, behaviour=behaviour, read_back=read_back_grouped)

@@ -1,0 +1,27 @@
+"""Qwen's own ignore files, which it checks by itself whatever the backend did."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from grepglass.search.scope.area import EVERYTHING, Area, Scope, Verdict
+from grepglass.search.scope.judge import Judge
+from grepglass.search.scope.roots import is_under
+from grepglass.search.tools.context import Context
+
+IGNORE_FILES = (".aiignore", ".agentignore", ".qwenignore")
+OWN_RULES = replace(EVERYTHING, root_ignore_files=IGNORE_FILES)
+
+LISTING_SCOPE = Scope(
+    dotfiles=True,
+    dot_folders=True,
+    ignore_files=(),
+    root_ignore_files=IGNORE_FILES,
+    excluded=(".git",),
+    named_paths=False,
+)
+
+
+def rules(scope: Scope, context: Context) -> Callable[[str], Verdict | None]:
+    """Judges a path from the workspace down. Even a folder is taken for a file, as Qwen does."""
+    judge = Judge(context.roots, Area(context.cwd, (), scope), context.cwd, {})
+    return lambda path: judge.verdict(path) if is_under(path, context.cwd) else None

@@ -1,0 +1,179 @@
+"""glob and list_directory."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from grepglass.search.backends.choice import PYTHON
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.folders import leads_to_folder
+from grepglass.search.harnesses.common.path_globs import glob_base, npm_glob, npm_walk_key
+from grepglass.search.harnesses.common.verdicts import keep_unjudged
+from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, LISTING_SCOPE, rules
+from grepglass.search.harnesses.qwen_code.paths import WORKSPACE, left_out, searched_path
+from grepglass.search.harnesses.qwen_code.read_back import read_back_glob, read_back_listing
+from grepglass.search.model import Flag, FlagKind, Rule
+from grepglass.search.scope.area import EVERYTHING, Area, Scope, Verdict
+from grepglass.search.scope.survey import Kinds
+from grepglass.search.tools.behaviour import Behaviour, Case
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure, fit_lines
+from grepglass.search.tools.order import Order, locale_key
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.searches import FileList
+from grepglass.search.tools.selection import Selection
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import Worded, joined, quote
+
+_MOST_COLLECTED = 1000
+_RECENT_SECONDS = 24 * 3600
+_NOT_NEWEST = Flag(FlagKind.MISLEADING, "says newest first, but files over a day old go by name")
+
+
+def _glob(args: Args, context: Context) -> Answer:
+    pattern = args["pattern"]
+    if not pattern.strip():
+        raise Refusal(ErrorKind.BAD_ARGUMENT, "The 'pattern' parameter cannot be empty.")
+    folder = searched_path(args["path"], context)
+    where = f"within {folder}" if args["path"] else WORKSPACE
+    found = _matching(pattern, folder, context)
+    if not found:
+        return Answer(f'No files found matching pattern "{pattern}" {where}', says_total=0)
+    if stopped := len(found) > _MOST_COLLECTED:
+        found.source.order_varies = True
+        stop = Rule(f"the first {_MOST_COLLECTED:,} files met")
+        found = found.ordered(npm_walk_key).take(_MOST_COLLECTED, stop)
+    found = _recent_first(found, context)
+    page = found.take(context.behaviour.limit)
+    rows = _fitted((quote(hit, hit.path) for hit in page), context)
+    if stopped:
+        notice = f"[Results truncated after scanning {len(found)} matching files."
+        rows += f"\n---\n{notice} Narrow the pattern or path.]"
+    elif rest := len(found) - len(rows.hits()):
+        rows += f"\n---\n{left_out(rest, 'file')}"
+    header = f'Found {"at least " * stopped}{len(found)} file(s) matching "{pattern}" {where}'
+    times = [_modified(path) for path in page.paths]
+    return Answer(
+        f"{header}, sorted by modification time (newest first):\n---\n" + rows,
+        says_capped=stopped or len(rows.hits()) < len(found),
+        says_total=None if stopped else len(found),
+        flags=() if times == sorted(times, reverse=True) else (_NOT_NEWEST,),
+    )
+
+
+def _matching(pattern: str, folder: str, context: Context) -> Selection[FileList]:
+    named = context.resolve(pattern, folder)
+    if os.path.isfile(named):
+        area = context.area(os.path.dirname(named), accepts=named.__eq__, max_depth=1)
+    else:
+        ignore_case = context.behaviour.case.ignored_in(pattern)
+        base = context.resolve(glob_base(pattern, folder))
+        area = context.area(base, accepts=npm_glob(pattern, folder, ignore_case=ignore_case))
+    return context.files(area, Kinds.FILES | Kinds.LINKS)
+
+
+def _recent_first(found: Selection[FileList], context: Context) -> Selection[FileList]:
+    if context.behaviour.order is not Order.LOCALE:
+        return found.ordered(context.behaviour.order)
+    since = time.time() - _RECENT_SECONDS
+    return found.ordered(lambda path: (-max(_modified(path), since), locale_key(path)))
+
+
+def _modified(path: str) -> float:
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0
+
+
+def _list(args: Args, context: Context) -> Answer:
+    typed = args["path"]
+    folder = _listed_folder(typed, context)
+    unwanted = [glob.replace("[", "[[]") for glob in args["ignore"] or () if isinstance(glob, str)]
+
+    def accepts(path: str) -> bool:
+        return not any(fnmatchcase(os.path.basename(path), glob) for glob in unwanted)
+
+    def is_folder(path: str) -> bool:
+        return leads_to_folder(path, context)
+
+    area = Area(context.cwd, (folder,), EVERYTHING, accepts=accepts, max_depth=1)
+    found = context.files(area, Kinds.ALL)
+    if not (names := os.listdir(folder)):
+        return Answer(f"Directory {typed} is empty.", says_total=0)
+    verdict = rules(_listing_scope(args, context), context)
+    ignored = Counter(_owner(v) for name in names if (v := verdict(os.path.join(folder, name))))
+    found = keep_unjudged(found, verdict).ordered(lambda path: not is_folder(path))
+    page = found.take(context.behaviour.limit)
+    entries = ("[DIR] " * is_folder(h.path) + quote(h, os.path.basename(h.path)) for h in page)
+    text = f"Listed {len(found)} item(s) in {typed}:\n---\n" + _fitted(entries, context)
+    if rest := len(found) - len(text.hits()):
+        text += f"\n---\n{left_out(rest, 'item')}"
+    if ignored:
+        text += f"\n\n({', '.join(f'{n} {owner}-ignored' for owner, n in sorted(ignored.items()))})"
+    return Answer(text, says_capped=bool(rest), says_total=len(found))
+
+
+def _listed_folder(typed: str, context: Context) -> str:
+    if not os.path.isabs(typed):
+        raise Refusal(ErrorKind.BAD_ARGUMENT, f"Path must be absolute: {typed}")
+    folder = context.resolve(typed)
+    if not os.path.exists(folder):
+        message = f"Error listing directory: ENOENT: no such file or directory, stat '{typed}'"
+        raise Refusal(ErrorKind.MISSING, message)
+    if not os.path.isdir(folder):
+        raise Refusal(ErrorKind.BAD_ARGUMENT, f"Error: Path is not a directory: {typed}")
+    if not os.access(folder, os.R_OK):
+        message = f"Error listing directory: EACCES: permission denied, scandir '{typed}'"
+        raise Refusal(ErrorKind.UNREADABLE, message)
+    return folder
+
+
+def _listing_scope(args: Args, context: Context) -> Scope:
+    scope, options = context.behaviour.effective_scope, args["file_filtering_options"] or {}
+    if options.get("respect_git_ignore") is False:
+        excluded = tuple(glob for glob in scope.excluded if glob != ".git")
+        scope = replace(scope, gitignore=False, excluded=excluded)
+    if options.get("respect_qwen_ignore") is False:
+        scope = replace(scope, root_ignore_files=())
+    return scope
+
+
+def _owner(verdict: Verdict) -> str:
+    return "qwen" if verdict.rule and verdict.rule.source in IGNORE_FILES else "git"
+
+
+def _fitted(rows: Iterator[Worded], context: Context) -> Worded:
+    behaviour, units = context.behaviour, Measure.UTF16
+    clipped = (units.clip(row, behaviour.line_limit) for row in rows)
+    return joined(fit_lines(clipped, size=behaviour.output_limit, measure=units).kept)
+
+
+_LISTING = Behaviour(
+    PYTHON, "Node's readdir", LISTING_SCOPE, order=Order.LOCALE, limit=100, says_cap=True
+)
+
+GLOB = Tool(
+    "glob",
+    Kind.FIND,
+    (Param("pattern", role=Role.PATTERN, required=True), Param("path", role=Role.PATH)),
+    _glob,
+    replace(_LISTING, stands_in_for="npm glob", case=Case.INSENSITIVE, says_total=True),
+    read_back=read_back_glob,
+)
+LIST_DIRECTORY = Tool(
+    "list_directory",
+    Kind.LIST,
+    (
+        Param("path", role=Role.PATH, required=True, absolute=True),
+        Param("ignore", list),
+        Param("file_filtering_options", dict),
+    ),
+    _list,
+    replace(_LISTING, says_total=True),
+    offered=False,
+    read_back=read_back_listing,
+)

@@ -1,0 +1,70 @@
+"""Qwen Code."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from grepglass.search.harnesses.common.coercion import coerced
+from grepglass.search.harnesses.common.streak import Streak
+from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.harnesses.qwen_code.grep import BY_RIPGREP, FALLBACKS, falling_back_to
+from grepglass.search.harnesses.qwen_code.listing import GLOB, LIST_DIRECTORY
+from grepglass.search.harnesses.qwen_code.read import READ_FILE
+from grepglass.search.model import Call, Flag, FlagKind
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.params import Args, ArgumentError, Param, Problem
+from grepglass.search.tools.tool import Answer, Tool
+from grepglass.search.tools.worded import Worded
+
+_REPEATS_THAT_HALT = 5
+_HALTED = Flag(FlagKind.MISLEADING, "the fifth identical call in a row halts the run")
+
+
+def _prepare(params: Sequence[Param], given: Args) -> Args:
+    """Text is read as a number, but a fraction is not rounded."""
+    fractions = {name: value for name, value in given.items() if isinstance(value, float)}
+    return {**coerced(params, given), **fractions}
+
+
+def _word_bad_argument(error: ArgumentError, call: Call) -> str | None:
+    param = error.param
+    return {
+        Problem.MISSING: f"params must have required property '{param.name}'",
+        Problem.TYPE: f"params/{param.name} must be {param.json_type}",
+        Problem.TOO_SMALL: param.minimum and f"params/{param.name} must be >= {param.minimum}",
+    }.get(error.problem) or None
+
+
+def _finish(answer: Answer, context: Context) -> Answer:
+    if context.conversation.memory(Streak).extend(context.call) >= _REPEATS_THAT_HALT:
+        answer = replace(answer, flags=(*answer.flags, _HALTED))
+    if answer.text:
+        return answer
+    return replace(
+        answer, text=Worded(answer.text, f"({context.call.tool} completed with no output)")
+    )
+
+
+def _profile(name: str, grep: Tool, summary: str) -> Profile:
+    tools = (grep, GLOB, LIST_DIRECTORY, READ_FILE)
+    return Profile(
+        name,
+        "0.24.4",
+        Evidence.RECORDED,
+        tuple(replace(tool, prepare=_prepare) for tool in tools),
+        summary,
+        word_bad_argument=_word_bad_argument,
+        finish=_finish,
+    )
+
+
+PROFILES = (
+    _profile("qwen-code", BY_RIPGREP, "with ripgrep"),
+    *(
+        _profile(
+            f"qwen-code.{backend.name}",
+            falling_back_to(backend),
+            f"without ripgrep, from {backend.name} on",
+        )
+        for backend in FALLBACKS
+    ),
+)
