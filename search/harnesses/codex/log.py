@@ -37,10 +37,10 @@ _QUIET_ITEMS = (
     "tool_search_output",
 )
 _BOOKKEEPING_LINE = re.compile(
-    r'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:'
+    r'\{"timestamp": ?"[^"]*", ?(?:"ordinal": ?\d+, ?)?"type": ?"(?:'
     rf'(?:{"|".join(_BOOKKEEPING)})"'
-    r'|event_msg","payload":\{"type":"(?!item_completed")'
-    rf'|response_item","payload":\{{"type":"(?:{"|".join(_QUIET_ITEMS)})")'
+    r'|event_msg", ?"payload": ?\{"type": ?"(?!item_completed")'
+    rf'|response_item", ?"payload": ?\{{"type": ?"(?:{"|".join(_QUIET_ITEMS)})")'
 )
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = tuple(f"{kind}_output" for kind in _CALLS)

@@ -1,9 +1,11 @@
 """Drives a format over a file: lists its sessions, or reads one and folds in its subagents."""
 
+import gc
 import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import accumulate
 from operator import itemgetter
@@ -29,6 +31,19 @@ def summarise(log_format: LogFormat, file: LogFile) -> list[SessionSummary]:
     return [SessionSummary(**_summary_fields(log_format, file, head)) for head in heads]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many lasting objects and no cycles, so collecting would only cost time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 def read_session(log_format: LogFormat, file: LogFile, session_id: str) -> Session:
     draft = _read(log_format, file, session_id)
     events = draft.events
