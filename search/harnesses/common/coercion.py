@@ -26,3 +26,8 @@ def _as_type(wanted: type | None, value: Any) -> Any:
     if wanted is str and isinstance(value, int | float):
         return json.dumps(value)
     return value
+
+
+def unquoted(params: Sequence[Param], given: Args) -> Args:
+    """A `Tool.prepare` that only reads a number or boolean out of a string."""
+    return coerced([param for param in params if isinstance(given.get(param.name), str)], given)

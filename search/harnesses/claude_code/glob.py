@@ -1,0 +1,89 @@
+"""Claude Code's Glob: no ignore rules, oldest first, and a hundred paths if there are many."""
+
+import os
+import re
+
+from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.claude_code import paths, read_back, wording
+from grepglass.search.harnesses.common.grep_options import listed
+from grepglass.search.model import Cause
+from grepglass.search.scope.area import Links, Scope
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure, fit_lines
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.searches import FileList
+from grepglass.search.tools.selection import Selection
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import joined, quote
+
+_LIMIT = 100
+_LISTED_WHOLE = 500
+_NOTHING = "No files found"
+_LEADING_FOLDERS = re.compile(r"(?!!)[^*?[{]*/(?=.)")
+_UPWARD = (
+    'A relative pattern with a ".." folder matches nothing. Give the folder to search as `path`.'
+)
+
+
+def _run(args: Args, context: Context) -> Answer:
+    top, pattern = paths.existing(args["path"], "Directory", context), args["pattern"]
+    if not os.path.isdir(top):
+        raise Refusal(ErrorKind.NOT_A_FILE, f"Path is not a directory: {args['path']}")
+    is_relative = not os.path.isabs(pattern)
+    if is_relative and ".." in pattern.split("/"):
+        raise Refusal(ErrorKind.BAD_PATTERN, wording.tool_error(_UPWARD))
+    folder, inner = top, ""
+    if leading := _LEADING_FOLDERS.match(pattern):
+        inner, pattern = leading[0], "/" * is_relative + pattern[leading.end() :]
+        folder = context.resolve(inner, top)
+    if not os.path.isdir(folder):
+        # An area that admits nothing: the reply then has a ledger, and it is empty.
+        context.files(context.area(top, max_depth=0))
+        return Answer(_NOTHING)
+    found = context.files(context.area(".", cwd=folder, globs=listed(pattern)))
+    wording.raise_if_rejected(found.source)
+    is_linked = os.path.realpath(folder) != os.path.normpath(f"{os.path.realpath(top)}/{inner}")
+    if is_relative and is_linked and context.behaviour.effective_scope.links is not Links.ALL:
+        found = found.keep(lambda _: False, Cause.SYMLINK)
+    return _listing(found, context)
+
+
+def _listing(found: Selection[FileList], context: Context) -> Answer:
+    limit, size = context.behaviour.limit or _LIMIT, context.behaviour.output_limit
+
+    def overflows(most: int) -> bool:
+        names = (paths.shown(path, context) for path in found.paths)
+        return fit_lines(names, most=most, size=size, measure=Measure.UTF16).next is not None
+
+    # A profile that lowers the cap means it, so it gets no allowance.
+    page = found.take(limit) if overflows(max(limit, _LISTED_WHOLE * (limit >= _LIMIT))) else found
+    text = joined(quote(hit, paths.shown(hit.path, context)) for hit in page) or _NOTHING
+    if not (more := len(found) - len(page)):
+        return Answer(text)
+    notice = (
+        f"\n(Showing {len(page)} of {len(found)} matching files; {more} more are not listed. "
+        "Narrow the pattern or path to see the rest.)"
+    )
+    return Answer(text + notice, says_capped=True, says_total=len(found))
+
+
+GLOB = Tool(
+    "Glob",
+    Kind.FIND,
+    (Param("pattern", role=Role.PATTERN, required=True), Param("path", role=Role.PATH)),
+    _run,
+    Behaviour(
+        RIPGREP,
+        scope=Scope(dotfiles=True, dot_folders=True, gitignore=False, ignore_files=()),
+        order=Order.OLDEST,
+        limit=_LIMIT,
+        output_limit=40_000,
+        says_cap=True,
+        says_total=True,
+    ),
+    strict=True,
+    read_back=read_back.glob,
+)

@@ -1,0 +1,184 @@
+"""Claude Code's Grep: sorted, paged by lines of output, and saved to a file when large."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.harnesses.claude_code import paths, read_back, wording
+from grepglass.search.harnesses.common.coercion import unquoted
+from grepglass.search.harnesses.common.grep_options import (
+    CONTENT,
+    FILES,
+    SEARCH_PARAMS,
+    context_params,
+    listed,
+    pattern_of,
+)
+from grepglass.search.harnesses.common.output_lines import Around, Found, Layout, Page, page_of
+from grepglass.search.harnesses.common.ripgrep_facts import (
+    binary_matches,
+    countable,
+    line_counts,
+    named_binary,
+)
+from grepglass.search.model import Cause, Flag, FlagKind, Unit
+from grepglass.search.scope.area import VCS_FOLDERS, Scope
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.source import Hit
+from grepglass.search.tools.tool import Answer, Kind, Tool
+from grepglass.search.tools.worded import Text, joined, quote, without_match
+
+_ORDER = Order.CODE_POINT
+_NO_ENTRIES = "No entries at this offset"
+_GLOB_WORD = re.compile(r"(?:\{[^{}\s]*\}|[^,\s])+")
+_MOST_LINES = 200_000
+_STOPPED = Flag(
+    FlagKind.STAND_IN, f"grepglass stopped at {_MOST_LINES:,} lines, so the size is too low"
+)
+_NOTICE_LOST = Flag(
+    FlagKind.MISLEADING,
+    'the "full output" is one page, and the paging notice is not in the preview',
+)
+
+
+def _run(args: Args, context: Context) -> Answer:
+    top, mode = paths.existing(args["path"], "Path", context), args["output_mode"]
+    folder = top if os.path.isdir(top) else os.path.dirname(top)
+    globs = tuple(_GLOB_WORD.findall(args["glob"] or ""))
+    target = "." if folder == top else top
+    area = context.area(target, cwd=folder, globs=globs, types=listed(args["type"]))
+    found = context.grep(pattern_of(args), area, Unit.LINE if mode == CONTENT else Unit.FILE)
+    wording.raise_if_rejected(found.source)
+    answer = {CONTENT: _content, FILES: _files}.get(mode, _counts)(found, args, context)
+    size, limit = Measure.UTF16.of(answer.text), context.behaviour.output_limit
+    if limit is None or size <= limit:
+        return answer
+    text = wording.saved(joined([answer.text]), size, context)
+    following = {"offset": args["offset"] + max(1, len(text.hits()))}
+    return Answer(text, True, next_args=following, flags=(_NOTICE_LOST,) * answer.says_capped)
+
+
+def _files(found: Found, args: Args, context: Context) -> Answer:
+    if context.behaviour.order is _ORDER:
+        found = found.ordered(Order.LOCALE).ordered(Order.NEWEST)
+    page = _file_page(found, args, lambda hit: paths.shown(hit.path, context))
+    paging, count = _paging(page, args), len(page.lines)
+    if not count:
+        return Answer(f"{_NO_ENTRIES}. {_notice(paging)}" if paging else "No files found")
+    header = f"Found {_counted(count, 'file')} {paging}".rstrip()
+    return replace(_paged(joined([header, *page.lines]), page, args), says_total=count)
+
+
+def _counts(found: Found, args: Args, context: Context) -> Answer:
+    found = countable(found)
+    counts = line_counts(found, context)
+    page = _file_page(found, args, lambda h: f"{paths.shown(h.path, context)}:{counts[h.path]}")
+    total = _counted(sum(counts.values()), "total occurrence")
+    summary = f"\n\nFound {total} across {_counted(len(found), 'file')}."
+    if paging := _paging(page, args):
+        summary += f" with pagination = {paging}"
+    return replace(_paged(_body(page, args) + summary, page, args), says_total=len(found))
+
+
+def _content(found: Found, args: Args, context: Context) -> Answer:
+    source, offset, limit = found.source, args["offset"], args["head_limit"] or _MOST_LINES
+    both = args["context"] or args["-C"]
+    around = Around(both or args["-B"] or 0, both or args["-A"] or 0)
+    binary = named_binary(source)
+
+    def lines(hit: Hit) -> Iterator[Text]:
+        if not binary or b"\0" not in hit.raw:
+            name = "" if source.survey.is_named(hit.path) else paths.shown(hit.path, context)
+            yield from _lines(hit, name, args, context.behaviour.line_limit)
+        elif not hit.context:
+            source.drop(Cause.BINARY, None, [hit.slice])
+
+    if not (around or args["-o"] or binary or source.cut_short):
+        found, offset = found.skip(offset), 0
+    layout = Layout(lines, around, lambda p: f"{paths.shown(p, context)}:{binary_matches(p)}")
+    notices = [binary_matches(binary)] if binary else []
+    page = page_of(found, chain(layout.of(found), notices), offset, limit)
+    if page.more and not args["head_limit"]:
+        context.flags.append(_STOPPED)
+        page = page._replace(more=False)
+    paging = _paging(page, args)
+    return _paged(_body(page, args) + (paging and f"\n\n{_notice(paging)}"), page, args)
+
+
+def _lines(hit: Hit, name: str, args: Args, width: int | None) -> Iterator[Text]:
+    mark = "-" if hit.context else ":"
+    prefix = (name and name + mark) + f"{hit.number}{mark}" * args["-n"]
+    only_matches = args["-o"] and hit.spans
+    for text in [hit.text[a:b] for a, b in hit.spans or ()] if only_matches else [hit.text]:
+        if width is not None and Measure.UTF16.of(text) > width:
+            kind = "context" if hit.context else "matching"
+            yield prefix + without_match(hit, f"[Omitted long {kind} line]")
+        else:
+            yield prefix + quote(hit, text)
+
+
+def _file_page(found: Found, args: Args, word: Callable[[Hit], str]) -> Page:
+    rest = found.skip(args["offset"])
+    kept = rest.take(args["head_limit"] or None)
+    return Page([quote(hit, word(hit)) for hit in kept], len(kept) < len(rest))
+
+
+def _body(page: Page, args: Args) -> Text:
+    if page.lines:
+        return joined(page.lines)
+    return _NO_ENTRIES if args["offset"] else "No matches found"
+
+
+def _paged(text: Text, page: Page, args: Args) -> Answer:
+    return Answer(text, page.more, next_args={"offset": args["offset"] + len(page.lines)})
+
+
+def _paging(page: Page, args: Args) -> str:
+    parts = {"limit": page.more and args["head_limit"], "offset": args["offset"]}
+    return ", ".join(f"{name}: {value}" for name, value in parts.items() if value)
+
+
+def _notice(paging: str) -> str:
+    return f"[Showing results with pagination = {paging}]"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+GREP = Tool(
+    "Grep",
+    Kind.GREP,
+    (
+        *SEARCH_PARAMS,
+        Param("output_mode", default=FILES, choices=(CONTENT, FILES, "count")),
+        Param("-n", bool, True),
+        Param("-o", bool, False),
+        *context_params(minimum=0),
+        Param("context", int, minimum=0),
+        Param("head_limit", int, role=Role.LIMIT, minimum=0),
+        Param("offset", int, 0, Role.OFFSET, minimum=0),
+    ),
+    _run,
+    Behaviour(
+        RIPGREP,
+        scope=Scope(dotfiles=True, dot_folders=True, excluded_by_default=VCS_FOLDERS),
+        order=_ORDER,
+        limit=250,
+        line_limit=500,
+        output_limit=20_000,
+        says_cap=True,
+        says_total=False,
+    ),
+    strict=True,
+    prepare=unquoted,
+    preset={"output_mode": CONTENT},
+    read_back=read_back.grep,
+)

@@ -1,0 +1,219 @@
+"""Claude Code's Read: no cap on lines, but one on tokens, whose notice is sent apart."""
+
+import math
+import os
+from collections.abc import Iterator
+from itertools import accumulate, takewhile
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.claude_code import paths, read_back, wording
+from grepglass.search.harnesses.common.coercion import unquoted
+from grepglass.search.harnesses.common.file_lines import (
+    Lines,
+    Window,
+    extension_of,
+    is_under_a_file,
+    is_valid_utf8,
+    not_imitated,
+    read_without_mark,
+    refuse,
+    split_count,
+    window_of,
+)
+from grepglass.search.harnesses.common.folders import names_beside
+from grepglass.search.model import Cause, Flag, FlagKind, Rule
+from grepglass.search.scope import text
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import Worded, joined, quote
+
+_MOST_BYTES = 256 * 1024
+_CHARACTERS_A_TOKEN = 4
+_MARGIN = 0.85
+_RETRIES, _SHRINKAGE = 6, 0.7
+_SNIFFED_BYTES = 8192
+_UTF16_LE, _UTF16_BE = text.UTF16_MARKS
+_CONVERTED = ("png", "jpg", "jpeg", "gif", "webp", "pdf", "ipynb")
+_BINARY = (
+    "3ds 7z a aac ai aiff apk app avi avif bin blend bmp bz2 class dat data db deb dll dmg doc "
+    "docx dylib ear eot eps exe fig fla flac flv gz heic heif ico idx iso jar lib lockb lz4 m4a "
+    "m4v max mdb mkv mov mp3 mp4 mpeg mpg msi node npy o obj odp ods odt ogg opus otf parquet ppt "
+    "pptx psd pyc pyo rar rlib rpm sketch so sqlite sqlite3 swf tar tgz tif tiff ttf war wasm wav "
+    "webm wma wmv woff woff2 xd xls xlsx xz z zip zst"
+)
+_NARROW = (
+    "Use offset and limit parameters to read specific portions of the file, or search for "
+    "specific content instead of reading the whole file."
+)
+_ANYWAY = (
+    "To read it anyway, up to what still fits in your context, call Read again with allow_large: "
+    "true — only if you genuinely need all of it or the user asked for the whole file."
+)
+_NOT_EDITABLE = (
+    "Edit and Write will refuse it: to change it, use a shell command that keeps its encoding and "
+    "other bytes, or ask the user whether to convert it to UTF-8 or repair it."
+)
+_ESTIMATED = Flag(FlagKind.STAND_IN, "tokens are estimated; the API's count would move the cut")
+_NOTICE_APART = Flag(FlagKind.MISLEADING, "the partial-view notice comes in a separate message")
+
+
+def _run(args: Args, context: Context) -> Answer:
+    path, behaviour = _readable(args["file_path"], context), context.behaviour
+    head = text.head_of(path, _SNIFFED_BYTES)
+    is_utf16 = head.startswith(_UTF16_LE)
+    lines = context.read(path, text.to_utf8) if is_utf16 else read_without_mark(path, context)
+    first, limit = max(1, behaviour.line_at(args["offset"])), max(0, args["limit"] or 0) or None
+    if (size := lines.source.file.size) > _MOST_BYTES and not (limit or args["allow_large"]):
+        sizes = f"({wording.size_name(size)}) exceeds maximum allowed size (256KB)"
+        raise Refusal(ErrorKind.LIMIT, f"File content {sizes}. {_NARROW} {_ANYWAY}")
+    note = "" if is_utf16 else _encoding_note(path, head, context)
+    window = window_of(lines, first, limit)
+    if not window.size or not len(lines):
+        return Answer(_warning(lines, first, args["offset"]) + note)
+    following = first + window.size
+    if behaviour.output_limit and not args["allow_large"]:
+        lengths = [Measure.UTF16.of(hit.text) for hit in window.lines]
+        budget = _Budget(lengths + [0] * (window.empty_last is not None), behaviour.output_limit)
+        if budget.tokens > budget.most:
+            context.flags.append(_ESTIMATED)
+            if limit or first > 1:
+                raise Refusal(ErrorKind.LIMIT, budget.refusal())
+            return _partial(window.lines, budget, note, behaviour)
+    # A range that the model chose needs no notice.
+    chose_end = context.call.args.get("limit") is not None and following <= len(lines)
+    body = joined(_numbered(window, behaviour)) + note
+    return Answer(body, chose_end, next_args={"offset": behaviour.offset_of(following)})
+
+
+class _Budget:
+    """The token cap, against the lengths of the lines that were asked for."""
+
+    def __init__(self, lengths: list[int], characters: int) -> None:
+        self.ends = [end - 1 for end in accumulate(length + 1 for length in lengths)]
+        self.most = max(1, characters // _CHARACTERS_A_TOKEN)
+        self.tokens = _tokens(self.ends[-1])
+        self.characters = math.floor(self.most * _CHARACTERS_A_TOKEN * _MARGIN)
+
+    def whole_lines(self) -> int | None:
+        """How many lines a partial view holds; None if it has to cut by characters."""
+        count = max(1, math.floor(len(self.ends) * self.most / self.tokens * _MARGIN))
+        for _ in range(_RETRIES):
+            if _tokens(self.ends[count - 1]) <= self.most:
+                return count
+            count = max(1, math.floor(count * _SHRINKAGE))
+        return None
+
+    def lines_within(self) -> int:
+        return sum(1 for _ in takewhile(lambda end: end <= self.characters, self.ends))
+
+    def refusal(self) -> str:
+        advice = _NARROW
+        if fitting := self.lines_within():
+            advice = (
+                "That count is for the range asked for. With this offset, set limit to "
+                f"{fitting} or less, or search for specific content."
+            )
+        counts = f"({self.tokens} tokens) exceeds maximum allowed tokens ({self.most})"
+        return f"File content {counts}. {advice} {_ANYWAY}"
+
+
+def _tokens(characters: int) -> int:
+    return (characters + _CHARACTERS_A_TOKEN // 2) // _CHARACTERS_A_TOKEN
+
+
+def _partial(lines: Lines, budget: _Budget, note: str, behaviour: Behaviour) -> Answer:
+    rule, whole = Rule(f"the cap of {budget.most:,} tokens"), budget.whole_lines()
+    count = whole or budget.lines_within()
+    shown = list(_numbered(Window(lines.take(count + (not whole), rule), None), behaviour))
+    if not whole:
+        left = budget.characters - (budget.ends[count - 1] + 1 if count else 0)
+        prefix, last = f"{behaviour.offset_of(count + 1)}\t", shown.pop()
+        if left >= 0:
+            shown.append(prefix + Measure.UTF16.head(last[len(prefix) :], left))
+    following = {"offset": behaviour.offset_of(count + 1), "limit": max(1, count)}
+    return Answer(joined(shown) + note, next_args=following, flags=(_NOTICE_APART,))
+
+
+def _numbered(window: Window, behaviour: Behaviour) -> Iterator[Worded]:
+    for hit in window.lines:
+        line = Measure.UTF16.clip(quote(hit, hit.text.replace("\0", " ")), behaviour.line_limit)
+        yield f"{behaviour.offset_of(hit.place + 1)}\t" + line
+    if window.empty_last:
+        yield Worded(f"{behaviour.offset_of(window.empty_last)}\t")
+
+
+def _readable(typed: str, context: Context) -> str:
+    path = paths.resolve(typed, context)
+    if (extension := extension_of(path)) in _BINARY.split():
+        message = (
+            f"This tool cannot read binary files. The file appears to be a binary .{extension} "
+            "file. Use a skill for this file type if one is available, or a shell command or "
+            "script that can read the format."
+        )
+        refuse(path, context, Cause.BINARY, wording.tool_error(message))
+    if is_under_a_file(path):
+        raise Refusal(ErrorKind.MISSING, f"ENOTDIR: not a directory, open '{path}'")
+    if not os.path.exists(path):
+        message = f"File does not exist. {paths.reminder(context)}{_suggestion(path, context)}"
+        raise Refusal(ErrorKind.MISSING, message)
+    if os.path.isdir(path):
+        message = f"EISDIR: illegal operation on a directory, read '{path}'"
+        raise Refusal(ErrorKind.NOT_A_FILE, message)
+    if extension in _CONVERTED:
+        raise not_imitated(path, context, "Claude Code")
+    text.file_status(path, typed)
+    return path
+
+
+def _suggestion(path: str, context: Context) -> str:
+    folder, stem = os.path.dirname(path), os.path.splitext(path)[0]
+    siblings = (os.path.join(folder, name) for name in names_beside(path, context))
+    similar = (other for other in siblings if os.path.splitext(other)[0] == stem and other != path)
+    return next((f" Did you mean {other}?" for other in similar), "")
+
+
+def _warning(lines: Lines, first: int, offset: int | None) -> str:
+    fault = "the contents are empty."
+    if first > 1:
+        total = split_count(lines)
+        fault = f"is shorter than the provided offset ({offset}). The file has {total} lines."
+    return f"<system-reminder>Warning: the file exists but {fault}</system-reminder>"
+
+
+def _encoding_note(path: str, head: bytes, context: Context) -> str:
+    if head.startswith(_UTF16_BE):
+        fault = "is UTF-16 big-endian (it starts FE FF), which these tools cannot write."
+    elif b"\0" in head:
+        fault = (
+            "has NUL bytes in its first 8 KB: binary data, UTF-32, UTF-16 without a byte-order "
+            "mark, or text with embedded NULs."
+        )
+    elif not is_valid_utf8(path, context):
+        fault = (
+            "is not valid UTF-8: it uses a legacy encoding such as Windows-1252, Shift-JIS or GBK, "
+            "it is UTF-8 with damaged or cut-off characters, or it is binary. Its undecodable "
+            "bytes show above as U+FFFD."
+        )
+    else:
+        return ""
+    return f"\n\n[This file {fault} {_NOT_EDITABLE}]"
+
+
+READ = Tool(
+    "Read",
+    Kind.READ,
+    (
+        Param("file_path", role=Role.PATH, required=True),
+        Param("offset", int, role=Role.OFFSET),
+        Param("limit", int, role=Role.LIMIT),
+        Param("pages"),
+        Param("allow_large", bool, False),
+    ),
+    _run,
+    Behaviour(output_limit=25_000 * _CHARACTERS_A_TOKEN, says_cap=False, says_total=False),
+    prepare=unquoted,
+    read_back=read_back.read,
+)

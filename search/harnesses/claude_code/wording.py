@@ -1,0 +1,99 @@
+"""Claude Code's words for failures, and for output that it saves instead of sending."""
+
+import json
+import re
+import secrets
+
+from grepglass.search.harnesses.common.ripgrep_facts import complaint
+from grepglass.search.harnesses.common.tool_names import is_file_tool
+from grepglass.search.model import Call
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.params import ArgumentError, Problem
+from grepglass.search.tools.searches import AreaSearch
+from grepglass.search.tools.tool import Refusal
+from grepglass.search.tools.worded import Worded
+
+REJECTED = "Search failed — ripgrep rejected the pattern, glob, or file type without searching:\n"
+SAVED = "<persisted-output>\n"
+
+_PREVIEW = 2000
+_ADVICE = {
+    "Consider enabling PCRE2": (
+        "PCRE2 cannot be turned on here: write the pattern without backreferences and look-around."
+    ),
+    "Consider enabling multiline": "Set multiline: true to match across lines.",
+}
+_JS_TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "array"}
+_INSTEAD = {"Grep": "search file contents with `grep`", "Glob": "find files with `find`"}
+
+
+def tool_error(message: str) -> str:
+    return f"<tool_use_error>{message}</tool_use_error>"
+
+
+def raise_if_rejected(source: AreaSearch) -> None:
+    """Files that could not be read are passed over in silence."""
+    if source.failure and (failed := complaint(source)):
+        kind, stderr = failed
+        for ripgreps, own in _ADVICE.items():
+            stderr = re.sub(f"(?ms)^{ripgreps}.*", own, stderr)
+        raise Refusal(kind, REJECTED + stderr.strip())
+
+
+def size_name(size: int) -> str:
+    amount, unit = size / 1024, "KB"
+    for larger in ("MB", "GB"):
+        if amount >= 1024:
+            amount, unit = amount / 1024, larger
+    return f"{amount:.1f}".removesuffix(".0") + unit
+
+
+def saved(text: Worded, size: int, context: Context) -> Worded:
+    """What the model gets in place of a text that is too large."""
+    path = context.spill(text, f"tool-results/{secrets.token_hex(5)}.txt")
+    preview = Measure.UTF16.head(text, _PREVIEW)
+    if (newline := preview.plain.rfind("\n")) > _PREVIEW // 2:
+        preview = preview[:newline]
+    notice = f"Output too large ({size_name(size)}). Full output saved to: {path}"
+    more = "...\n" * (len(text) > _PREVIEW)
+    return f"{SAVED}{notice}\n\nPreview (first 2KB):\n" + preview + f"\n{more}</persisted-output>"
+
+
+def unknown_tool(call: Call) -> str | None:
+    if not is_file_tool(call.tool):
+        return None
+    message = f"Error: No such tool available: {call.tool}"
+    if instead := _INSTEAD.get(call.tool):
+        message += (
+            f". {call.tool} is not available in this session — {instead} via the Bash tool instead."
+        )
+    return tool_error(message)
+
+
+def bad_argument(error: ArgumentError, call: Call) -> str | None:
+    name = error.param.name
+    if error.problem is Problem.TOO_SMALL and error.param.minimum == 0:
+        if name not in ("head_limit", "offset"):
+            flag, why = name.replace("context", "-C"), "invalid digit found in string"
+            return f"{REJECTED}rg: error parsing flag {flag}: value is not a valid number: {why}"
+        hint = " Pass 0 for unlimited." * (name == "head_limit")
+        return tool_error(f"{name} must be a whole number of 0 or more, got {error.value}.{hint}")
+    if error.problem is Problem.CHOICE:
+        return tool_error(f"InputValidationError: {_bad_choice(name, error.param.choices)}")
+    wanted, given = _JS_TYPES.get(error.param.type), _JS_TYPES.get(type(error.value), "object")
+    issue = {
+        Problem.MISSING: f"The required parameter `{name}` is missing",
+        Problem.UNKNOWN: f"An unexpected parameter `{name}` was provided",
+        Problem.TYPE: (
+            f"The parameter `{name}` type is expected as `{wanted}` but provided as `{given}`"
+        ),
+    }.get(error.problem)
+    opening = f"InputValidationError: {call.tool} failed due to the following issue:\n"
+    return issue and tool_error(opening + issue)
+
+
+def _bad_choice(name: str, choices: tuple[str, ...]) -> str:
+    message = "Invalid option: expected one of " + "|".join(map(json.dumps, choices))
+    issue = {"code": "invalid_value", "values": choices, "path": [name], "message": message}
+    return json.dumps([issue], indent=2)
