@@ -35,7 +35,7 @@ _RG = ("rg", "--no-config")
 _COUNT = ("--count", "--include-zero", "--with-filename", "--null")
 _MATCH_RECORD = b'{"type":"match"'
 _BUFFER_BYTES = 64 * 1024
-_NOT_FATAL = ("(os error", "No files were searched", "line ")
+_NOT_FATAL = ("(os error", "No files were searched", ": line ")
 
 
 @dataclass(frozen=True, slots=True)
