@@ -19,10 +19,8 @@ from grepglass.search.semantic.store import Store
 Progress = Callable[[int, int], object]
 
 _KIND = "segment"
-ALWAYS_WALKED_FILES = 1000
 _WALK_EVERY_SECONDS = 60
-_TRUSTED_SCAN_TIMES = 20
-_MOST_TRUSTED_SECONDS = 2
+_BURST_SECONDS = 1
 _SMALL_SEGMENT_PASSAGES = 1000
 _MOST_SMALL_SEGMENTS = 8
 _LOCK_POLL_SECONDS = 0.05
@@ -67,20 +65,18 @@ class Catalogue:
     ) -> Snapshot:
         """Index what is new or changed, and the files to `redo` whatever their stamps say."""
         with self._exclusive(cancel):
-            started = time.monotonic()
             found = self._scanned(cancel)
-            spent = min(time.monotonic() - started, _MOST_TRUSTED_SECONDS / _TRUSTED_SCAN_TIMES)
             if redo or self.snapshot is None or found.stamps != self.snapshot.scan.stamps:
                 self.snapshot = Snapshot(found, self._caught_up(found, redo, cancel, progress))
             elif found is not self.snapshot.scan:
                 self.snapshot = Snapshot(found, self.snapshot.corpus)
-            self._trusted_until = time.monotonic() + _is_large(found) * _TRUSTED_SCAN_TIMES * spent
+            self._trusted_until = time.monotonic() + (_BURST_SECONDS if found.is_large else 0)
             return self.snapshot
 
     def _scanned(self, cancel: CancelToken) -> Scan:
         last = self.snapshot and self.snapshot.scan
         is_young = time.monotonic() - self._walked_at < _WALK_EVERY_SECONDS
-        if last and _is_large(last) and is_young and last.still_holds(cancel):
+        if last and last.is_large and is_young and last.still_holds(cancel):
             return last
         found = scan(self._roots, cancel)
         self._walked_at = time.monotonic()
@@ -140,7 +136,3 @@ class Catalogue:
             yield
         finally:
             self._lock.release()
-
-
-def _is_large(found: Scan) -> bool:
-    return len(found.stamps) + len(found.left_out) > ALWAYS_WALKED_FILES

@@ -118,7 +118,8 @@ def _key(term: str) -> bytes:
 def _ranges(starts: Integers, sizes: Integers) -> Integers:
     """Every `range(start, start + size)`, end to end."""
     shifts = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
-    return shifts + np.arange(len(shifts))
+    shifts += np.arange(len(shifts))
+    return shifts
 
 
 def _narrow(numbers: Integers) -> Integers:

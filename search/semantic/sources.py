@@ -22,6 +22,7 @@ from grepglass.search.words import size_text
 
 MAX_TEXT_BYTES = 4 * 1024 * 1024
 _HEAD_BYTES = 8192
+_LARGE_TREE_FILES = 500
 _CLOCK_TICK_NS = 2 * 10**9  # FAT's, the coarsest.
 _CAUSES = {ErrorKind.LIMIT: Cause.TOO_LARGE.value, ErrorKind.BINARY: Cause.BINARY.value}
 
@@ -36,6 +37,11 @@ class Scan:
     """What has no path of its own here, such as an unreadable folder, by cause."""
     watched: Mapping[str, Stamp] | None
     """Stamps of the folders and ignore files; None if one was changing during the walk."""
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a query would spend most of its time on a new scan."""
+        return len(self.stamps) + len(self.left_out) > _LARGE_TREE_FILES
 
     def still_holds(self, cancel: CancelToken) -> bool:
         """Much quicker than a new scan, but blind to ignore files outside the walk."""

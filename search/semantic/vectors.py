@@ -132,5 +132,6 @@ class _Layer:
     def cosines(self, query: Floats) -> Floats:
         cosines = np.full(self._firsts[-1], np.nan)
         for units, matrix in self.blocks:
-            cosines[units] = matrix @ query
+            # Not `@`: BLAS's threads are many times slower as soon as a core is busy.
+            cosines[units] = np.vecdot(matrix, query)
         return cosines

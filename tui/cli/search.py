@@ -9,13 +9,14 @@ from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Row
 from grepglass.search.tools.file_search import MAX_LIMIT, MODES
 from grepglass.search.words import one_line
-from grepglass.tui.cli.options import json_option, prefix_option, root_option
+from grepglass.tui.cli.answers import roots_and_path
+from grepglass.tui.cli.options import json_option, path_argument, prefix_option, root_option
 from grepglass.tui.cli.output import exit_status, say, say_json
 
 
 @click.command("search")
 @click.argument("query")
-@click.argument("path", required=False)
+@path_argument
 @root_option
 @prefix_option
 @click.option("--limit", type=int, help=f"Files to show: 10, or at most {MAX_LIMIT}.")
@@ -38,6 +39,7 @@ def command(
     """
     if query == "-":
         query = sys.stdin.buffer.read().decode(errors="replace")
+    roots, path = roots_and_path(roots, path)
     with Engine(roots, prefix=prefix) as engine:
         reply = engine.file_search(query, path=path, limit=limit, mode=mode)
     if as_json:
