@@ -142,8 +142,8 @@ class LogFile:
     ) -> Generator[Record | Skip, None, None]:
         """Each JSON record in turn, or why it is lost."""
         try:
-            with self._open() as stream, decoded(stream) as text:
-                yield from parse_records(text, ignore)
+            with self._open() as stream:
+                yield from parse_records(stream, ignore)
         except READ_ERRORS:
             yield Skip.UNREADABLE
 

@@ -8,7 +8,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
 from typing import IO, Any
 
 import jiter
@@ -18,9 +17,9 @@ from grepglass.search.harnesses.logs.fields import Record
 from grepglass.search.harnesses.logs.values import Skip
 
 MAX_RECORD = 128 * 2**20
-"""Characters in one line, or in all of a log that spreads its records over many lines."""
+"""Bytes in one line, or in all of a log that spreads its records over many lines."""
 MAX_LOG = 2 * 2**30
-"""Characters in one file, which bounds what a compression bomb can cost."""
+"""Bytes in one file, which bounds what a compression bomb can cost."""
 
 # zipfile raises RuntimeError for a password, and a subclass of it for an unknown method.
 READ_ERRORS = (
@@ -36,6 +35,7 @@ READ_ERRORS = (
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF8, "utf-8-sig"),
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -43,6 +43,7 @@ _BYTE_ORDER_MARKS = (
 )
 _AS_WINDOWS_1252 = "grepglass.windows-1252"
 _BUFFER = 2**16
+_LINE_START = 256
 # Each fault in a spread-out log costs a pass over the text before it.
 _MAX_FAULTS = 200
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x00\x1a\x1e]*")
@@ -62,38 +63,47 @@ class _Frames(io.RawIOBase):
         return self._reader.readinto1(buffer)
 
 
-@contextmanager
-def decoded(stream: IO[bytes], newline: str | None = None) -> Iterator[IO[str]]:
+class _Recoded(io.RawIOBase):
+    """Gives text in another encoding as UTF-8."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self._text = text
+        self._ready = b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        ready = self._ready or self._text.read(_BUFFER).encode()
+        size = min(len(buffer), len(ready))
+        buffer[:size], self._ready = ready[:size], ready[size:]
+        return size
+
+
+def decoded(stream: IO[bytes], newline: str | None = None) -> IO[str]:
     """The text of a seekable stream, which may be zstd frames and may be UTF-16 or UTF-32."""
-    compressed = stream.read(len(_ZSTD_MAGIC)) == _ZSTD_MAGIC
-    stream.seek(0)
-    raw: Any = _Frames(stream) if compressed else stream
-    buffered = io.BufferedReader(raw, _BUFFER)
-    encoding = _encoding(buffered.peek(4)[:4])
-    errors = _AS_WINDOWS_1252 if encoding == "utf-8-sig" else "replace"
-    with io.TextIOWrapper(buffered, encoding, errors, newline) as text:
-        yield text
+    return io.TextIOWrapper(_as_utf8(stream), "utf-8", _AS_WINDOWS_1252, newline)
 
 
 def parse_records(
-    text: IO[str], ignore: re.Pattern[str] | None = None
+    stream: IO[bytes], ignore: re.Pattern[str] | None = None
 ) -> Generator[Record | Skip, None, None]:
     """Each record, or why it is lost. Lines that start with a match of `ignore` are not parsed."""
-    size, started = 0, False
-    while line := text.readline(MAX_RECORD):
+    data, size, started = _as_utf8(stream), 0, False
+    while line := data.readline(MAX_RECORD):
         size += len(line)
         if len(line) == MAX_RECORD:
-            size += _drain_line(text, line)
+            size += _drain_line(data, line)
             yield Skip.TOO_LARGE
-        elif ignore is None or not ignore.match(line):
-            record = _parse_quickly(line)
-            if type(record) is dict:
-                started = True
-                yield record
-            elif line.strip() == "{" or (not started and _is_unfinished(line)):
-                yield from _parse_run(line + text.read(MAX_RECORD) + text.readline(MAX_RECORD))
-            else:
-                yield from _parse_run(line)
+        elif ignore and ignore.match(line[:_LINE_START].decode("latin-1")) and line[-1:] == b"\n":
+            pass
+        elif type(record := _parse_quickly(line)) is dict:
+            started = True
+            yield record
+        else:
+            if line.strip() == b"{" or (not started and _is_unfinished(_text_of(line))):
+                line += data.read(MAX_RECORD) + data.readline(MAX_RECORD)
+            yield from _parse_run(_text_of(line))
         if size > MAX_LOG:
             yield Skip.TOO_LARGE
             return
@@ -104,7 +114,7 @@ def parse_value(text: object) -> Any:
     if type(text) is not str:
         return None
     try:
-        return _parse_quickly(text) or _DECODER.decode(text)
+        return _parse_quickly(text.encode(errors="surrogatepass")) or _DECODER.decode(text)
     except (ValueError, RecursionError):
         return None
 
@@ -135,10 +145,24 @@ def unzstd(frame: bytes) -> str | None:
         return None
 
 
-def _parse_quickly(text: str) -> object:
+def _as_utf8(stream: IO[bytes]) -> IO[bytes]:
+    compressed = stream.read(len(_ZSTD_MAGIC)) == _ZSTD_MAGIC
+    stream.seek(0)
+    raw: Any = _Frames(stream) if compressed else stream
+    data = io.BufferedReader(raw, _BUFFER)
+    if encoding := _marked_encoding(data.peek(4)[:4]):
+        return io.BufferedReader(_Recoded(io.TextIOWrapper(data, encoding, "replace", "")), _BUFFER)
+    return data
+
+
+def _text_of(data: bytes) -> str:
+    return data.decode("utf-8", _AS_WINDOWS_1252)
+
+
+def _parse_quickly(data: bytes) -> object:
     """Strict JSON at three times the speed of `json`, which is left what needs patience."""
     try:
-        return jiter.from_json(text.encode(), allow_inf_nan=False, cache_mode="keys")
+        return jiter.from_json(data, allow_inf_nan=False, cache_mode="keys")
     except ValueError:
         return None
 
@@ -184,21 +208,21 @@ def _is_unfinished(line: str) -> bool:
     return False
 
 
-def _drain_line(text: IO[str], piece: str) -> int:
+def _drain_line(data: IO[bytes], piece: bytes) -> int:
     size = 0
-    while piece and not piece.endswith("\n") and size <= MAX_LOG:
-        piece = text.readline(_BUFFER)
+    while piece and not piece.endswith(b"\n") and size <= MAX_LOG:
+        piece = data.readline(_BUFFER)
         size += len(piece)
     return size
 
 
-def _encoding(start: bytes) -> str:
+def _marked_encoding(start: bytes) -> str | None:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if start.startswith(mark):
             return encoding
     # JSON opens with ASCII, so its zero bytes give UTF-16 away when there is no mark.
     zeros = [index for index, byte in enumerate(start) if byte == 0]
-    return "utf-16-le" if zeros == [1, 3] else "utf-16-be" if zeros == [0, 2] else "utf-8-sig"
+    return "utf-16-le" if zeros == [1, 3] else "utf-16-be" if zeros == [0, 2] else None
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
