@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.file_lines import is_valid_utf8
 from grepglass.search.harnesses.common.grep_options import listed
 from grepglass.search.harnesses.opencode import search as opencode
 from grepglass.search.harnesses.opencode.arguments import located
@@ -18,7 +19,6 @@ from grepglass.search.tools.selection import Selection
 from grepglass.search.tools.tool import Answer, Refusal
 
 _SCOPE = Scope(dotfiles=True, dot_folders=True, excluded_by_default=(".git/*",))
-_BLOCK = 1024 * 1024
 
 
 def _grep(args: Args, context: Context) -> Answer:
@@ -26,7 +26,7 @@ def _grep(args: Args, context: Context) -> Answer:
     folder = _existing(asked if os.path.isdir(asked) else os.path.dirname(asked))
     name = "." if folder == asked else os.path.basename(asked)
     found = context.grep(pattern, context.area(name, cwd=folder, globs=listed(args["include"])))
-    if _has_unprintable_match(found):
+    if _has_unprintable_match(found, context):
         raise Refusal(ErrorKind.ENCODING, "invalid ripgrep output")
     if not found:
         return Answer(NOTHING)
@@ -43,21 +43,15 @@ def _grep(args: Args, context: Context) -> Answer:
     return Answer(f"{heading}\n" + text, says_capped=bool(hidden), says_total=total)
 
 
-def _has_unprintable_match(found: Selection[LineSearch]) -> bool:
+def _has_unprintable_match(found: Selection[LineSearch], context: Context) -> bool:
     """Every match is parsed, past the cap too. Only files that are not UTF-8 need fetching."""
-    suspects = {path for path in found.source.survey.checked(found.paths) if not _is_utf8(path)}
+    suspects = {
+        path
+        for path in found.paths
+        if not (is_utf8(os.fsencode(path)) and is_valid_utf8(path, context))
+    }
     theirs = replace(found, slices=[piece for piece in found.slices if piece[0] in suspects])
     return not all(map(opencode.is_printable, theirs))
-
-
-def _is_utf8(path: str) -> bool:
-    try:
-        with open(path, encoding="utf-8", newline="") as file:
-            while file.read(_BLOCK):
-                pass
-    except (OSError, UnicodeDecodeError):
-        return False
-    return is_utf8(os.fsencode(path))
 
 
 def _has_ties(paths: list[str]) -> bool:

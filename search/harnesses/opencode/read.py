@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.common.attachments import ATTACHED, image_type
+from grepglass.search.harnesses.common.file_lines import Lines, is_under_a_file, refuse
 from grepglass.search.harnesses.common.folders import (
     LISTING,
     entries_of,
@@ -17,14 +18,13 @@ from grepglass.search.harnesses.opencode import read_back
 from grepglass.search.harnesses.opencode.arguments import located, without_nulls
 from grepglass.search.harnesses.opencode.instructions import reminder_for
 from grepglass.search.model import Cause, Flag, FlagKind
+from grepglass.search.scope.roots import is_under
 from grepglass.search.scope.text import head_of
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.cuts import Measure, fit_lines, skip_lines
-from grepglass.search.tools.file_lines import FileLines
 from grepglass.search.tools.order import locale_key
 from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.selection import Selection
 from grepglass.search.tools.source import Hit
 from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
 from grepglass.search.tools.worded import Text, joined, quote
@@ -61,18 +61,14 @@ class Read:
         head = head_of(path, _SNIFF_BYTES) if os.path.isfile(path) else b""
         if medium := _medium(path, head):
             return Answer(f"{medium} read successfully", flags=(ATTACHED,))
-        lines = context.read(path)
         if _is_binary(path, head):
-            lines.keep(lambda _: False, Cause.BINARY)
-            raise Refusal(ErrorKind.BINARY, f"Cannot read binary file: {path}")
-        answer = self._page(lines, first, args["limit"], context.behaviour)
+            refuse(path, context, Cause.BINARY, f"Cannot read binary file: {path}")
+        answer = self._page(context.read(path), first, args["limit"], context.behaviour)
         text = _wrapped(path, "file", "content", answer.text) + reminder_for(path, context)
-        asks = _is_secret(path) or not path.startswith(context.cwd)
+        asks = _is_secret(path) or not is_under(path, context.cwd)
         return replace(answer, text=text, flags=answer.flags + (_ASKS_FIRST,) * asks)
 
-    def _page(
-        self, lines: Selection[FileLines], first: int, limit: int, behaviour: Behaviour
-    ) -> Answer:
+    def _page(self, lines: Lines, first: int, limit: int, behaviour: Behaviour) -> Answer:
         lone_returns = sum(
             raw[:-1].removesuffix(b"\r").count(b"\r") for raw in _with_returns(lines)
         )
@@ -114,7 +110,7 @@ class Read:
                 yield Measure.UTF16.clip(quote(hit, part), width, mark)
 
 
-def _with_returns(lines: Selection[FileLines]) -> Iterator[bytes]:
+def _with_returns(lines: Lines) -> Iterator[bytes]:
     return (raw for raw in lines.source.file.lines(1, lines.cancel) if b"\r" in raw)
 
 
@@ -140,7 +136,7 @@ def _wrapped(path: str, kind: str, tag: str, body: Text) -> Text:
 
 def _not_found(path: str, context: Context) -> Refusal:
     folder, wanted = os.path.dirname(path), os.path.basename(path).lower()
-    if os.path.isfile(folder):
+    if is_under_a_file(path):
         return Refusal(ErrorKind.MISSING, f"BadResource: FileSystem.stat ({path})")
     names = names_beside(path, context)
     alike = [

@@ -3,6 +3,7 @@
 import os
 import re
 
+from grepglass.search.harnesses.common.logged import located
 from grepglass.search.model import Row
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.params import Args
@@ -49,7 +50,7 @@ def read(args: Args, text: str, cwd: str, behaviour: Behaviour) -> Reading | Non
     if not (heading := _HEADING.match(text)):
         return Reading() if text.endswith(" read successfully") else _without_results(text)
     typed = heading[1] or args.get("filePath") or args.get("file_path")
-    path = os.path.normpath(os.path.join(cwd, str(typed)))
+    path = located(cwd, typed)
     body, _, footer = text[heading.end() :].partition("\n\n")
     if heading[2] == "directory":
         names = filter(None, body.split("\n"))

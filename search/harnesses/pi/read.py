@@ -6,15 +6,14 @@ from itertools import chain
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.common.attachments import ATTACHED, image_type
 from grepglass.search.harnesses.common.coercion import coerced
+from grepglass.search.harnesses.common.file_lines import Lines, is_under_a_file, split_count
 from grepglass.search.harnesses.pi import paths, read_back
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, MAX_LINES, size_name
 from grepglass.search.scope.text import head_of
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.cuts import Fitted, Measure, fit_lines
-from grepglass.search.tools.file_lines import FileLines
 from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.selection import Selection
 from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
 from grepglass.search.tools.worded import joined, quote
 
@@ -31,8 +30,7 @@ def _run(args: Args, context: Context) -> Answer:
     if image := image_answer(path):
         return image
     lines = context.read(path)
-    last = next(lines.source.file.lines(len(lines) or 1), b"\n")
-    total = len(lines) + last.endswith(b"\n")
+    total = split_count(lines)
     start = max(0, behaviour.line_at(args["offset"]) - 1)
     if start >= total:
         message = f"Offset {args['offset']} is beyond end of file ({total} lines total)"
@@ -62,21 +60,16 @@ def _run(args: Args, context: Context) -> Answer:
 def _located(typed: str, context: Context) -> str:
     path = paths.resolve(typed, context)
     path = path if os.path.exists(path) else next(paths.respellings(path, context), path)
-    try:
-        os.stat(path)
-    except NotADirectoryError:
-        raise Refusal(ErrorKind.MISSING, f"ENOTDIR: not a directory, access '{path}'") from None
-    except FileNotFoundError:
-        message = f"ENOENT: no such file or directory, access '{path}'"
-        raise Refusal(ErrorKind.MISSING, message) from None
-    except OSError:
-        return path  # Reading it will fail too, and say why.
+    if is_under_a_file(path):
+        raise Refusal(ErrorKind.MISSING, f"ENOTDIR: not a directory, access '{path}'")
+    if not os.path.exists(path):
+        raise Refusal(ErrorKind.MISSING, f"ENOENT: no such file or directory, access '{path}'")
     if os.path.isdir(path):
         raise Refusal(ErrorKind.NOT_A_FILE, "EISDIR: illegal operation on a directory, read")
     return path
 
 
-def _page(lines: Selection[FileLines], wanted: range, start: int, behaviour: Behaviour) -> Fitted:
+def _page(lines: Lines, wanted: range, start: int, behaviour: Behaviour) -> Fitted:
     """`wanted` can end in the empty line after the final newline, which the line cap spares."""
     after_the_end = [""] * (len(lines) in wanted)
     most = behaviour.limit or len(wanted)

@@ -3,6 +3,7 @@
 import os
 import re
 
+from grepglass.search.harnesses.common.logged import whole_number
 from grepglass.search.harnesses.pi.paths import absolute
 from grepglass.search.model import Row
 from grepglass.search.tools.behaviour import Behaviour
@@ -74,8 +75,7 @@ def lines(args: Args, text: str, cwd: str, behaviour: Behaviour) -> Reading | No
 
 
 def first_line(args: Args, behaviour: Behaviour) -> int:
-    offset = re.match(r"\d{1,12}", str(args.get("offset")))
-    return max(1, behaviour.line_at(int(offset[0]) if offset else None))
+    return max(1, behaviour.line_at(whole_number(args, "offset")))
 
 
 def is_failure(text: str) -> bool:

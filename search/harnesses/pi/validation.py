@@ -24,9 +24,9 @@ def validation_report(
 ) -> Callable[[ArgumentError, Call], str | None]:
     """A `Profile.word_bad_argument` that lists every fault, each as `fault` words it."""
 
-    def word(_: ArgumentError, call: Call) -> str | None:
+    def word(first: ArgumentError, call: Call) -> str | None:
         params = [param for tool in tools if tool.name == call.tool for param in tool.params]
-        faults = {error.param.name: fault(error) for error in _errors(params, call)}
+        faults = {error.param.name: fault(error) for error in [*_errors(params, call), first]}
         if not all(faults.values()):
             return None
         listed = "\n".join(f"  - {name}: {words}" for name, words in faults.items())

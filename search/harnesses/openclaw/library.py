@@ -1,0 +1,42 @@
+"""The grep and find that OpenClaw ships but does not offer: pi's, from an earlier day."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.grep_options import listed
+from grepglass.search.harnesses.common.json_records import record_size
+from grepglass.search.harnesses.pi import find, grep
+from grepglass.search.tools.source import Hit
+from grepglass.search.tools.surroundings import with_context
+from grepglass.search.tools.tool import Refusal
+
+_LARGEST_RECORD = 1024 * 1024
+_RECORD_TOO_LARGE = (
+    "grep stopped because ripgrep emitted a JSON record larger than 1 MiB; narrow the path or "
+    "pattern, exclude generated/minified files, or inspect the file with a bounded read"
+)
+
+
+def _each_with_its_own_context(hits: Iterable[Hit], before: int, after: int) -> Iterator[Hit]:
+    for match in hits:
+        for hit in with_context([match], before, after):
+            if record_size(hit, hit.path) > _LARGEST_RECORD:
+                raise Refusal(ErrorKind.LIMIT, _RECORD_TOO_LARGE)
+            yield hit
+
+
+def _at_any_depth(pattern: str, folder: str) -> str:
+    return f"**/{pattern}" if "/" in pattern and not pattern.startswith(("/", "**/")) else pattern
+
+
+GREP = replace(
+    grep.GREP,
+    run=grep.Grep(
+        area=lambda top, glob, context: context.area(top, globs=listed(glob)),
+        surround=_each_with_its_own_context,
+        tidy=lambda line: line.replace("\r", ""),
+        long_line_advice="",
+    ),
+)
+FIND = replace(find.FIND, run=find.Find(_at_any_depth))

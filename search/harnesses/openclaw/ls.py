@@ -1,0 +1,78 @@
+"""OpenClaw's ls: quoted names, paged by the last one shown."""
+
+import json
+import os
+from dataclasses import replace
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.coercion import coerced
+from grepglass.search.harnesses.common.file_lines import is_under_a_file
+from grepglass.search.harnesses.common.folders import LISTING, entries_of
+from grepglass.search.harnesses.openclaw import budget, read_back
+from grepglass.search.harnesses.pi import paths
+from grepglass.search.harnesses.pi.notices import MAX_BYTES
+from grepglass.search.model import Cause, Flag, FlagKind
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure, fit_lines
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import joined, quote
+
+_NOT_EMPTY = Flag(FlagKind.MISLEADING, "says empty, but `after` is only past the last entry")
+
+
+def _run(args: Args, context: Context) -> Answer:
+    everything, after = entries_of(_folder(args["path"], context), context), args["after"] or ""
+    entries = everything.keep(lambda path: os.path.basename(path) > after, Cause.OFFSET)
+    if not entries:
+        return Answer("(empty directory)", flags=(_NOT_EMPTY,) * bool(everything))
+    page, folders = entries.take(max(1, args["limit"])), entries.source.survey.folders
+    names = [os.path.basename(path) for path in page.paths]
+    quoted = (
+        quote(hit, _quoted(name + "/" * (hit.path in folders)))
+        for hit, name in zip(page, names, strict=True)
+    )
+    kept, characters = fit_lines(quoted, size=MAX_BYTES).kept, context.behaviour.output_limit
+    for count in range(len(kept), 0, -1):
+        has_more, last = count < len(entries), names[count - 1]
+        notice = f"\n\n[More entries. Continue with the same path and after={_quoted(last)}.]"
+        plain = "\n".join(line.plain for line in kept[:count]) + notice * has_more
+        if Measure.BYTES.of(plain) <= MAX_BYTES and budget.weight(plain) <= (
+            characters or MAX_BYTES
+        ):
+            text = joined(kept[:count]) + notice * has_more
+            return Answer(text, says_capped=has_more, next_args={"after": last})
+    message = "A directory entry cannot fit within the listing output budget."
+    raise Refusal(ErrorKind.LIMIT, message)
+
+
+def _folder(typed: str | None, context: Context) -> str:
+    path = paths.resolve(typed, context)
+    if os.path.isdir(path):
+        return path
+    if os.path.exists(path) or is_under_a_file(path):
+        raise Refusal(ErrorKind.BAD_ARGUMENT, f"ENOTDIR: not a directory, scandir '{path}'")
+    raise Refusal(ErrorKind.MISSING, f"ENOENT: no such file or directory, scandir '{path}'")
+
+
+def _quoted(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False)
+
+
+LS = Tool(
+    "ls",
+    Kind.LIST,
+    (Param("path", role=Role.PATH), Param("limit", int, role=Role.LIMIT), Param("after")),
+    _run,
+    replace(
+        LISTING,
+        order=Order.CODE_POINT,
+        limit=500,
+        output_limit=budget.LARGEST_BUDGET,
+        says_cap=True,
+        says_total=False,
+    ),
+    prepare=coerced,
+    read_back=read_back.names,
+)

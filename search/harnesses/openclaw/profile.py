@@ -1,0 +1,60 @@
+"""OpenClaw. It offers no grep and no find, and its caps follow the model's context window."""
+
+import json
+from dataclasses import replace
+
+from grepglass.search.harnesses.openclaw import library
+from grepglass.search.harnesses.openclaw.ls import LS
+from grepglass.search.harnesses.openclaw.read import READ, Read
+from grepglass.search.harnesses.pi.validation import not_found, type_name, validation_report
+from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.model import Call
+from grepglass.search.tools.params import ArgumentError, Problem
+from grepglass.search.tools.tool import Kind, Refusal
+
+_VERSION = "2026.9.6"
+_TOOLS = (READ, LS)
+_KNOWN_TO_BE_ABSENT = ("grep", "find", "glob")
+
+
+def _word_refusal(refusal: Refusal, call: Call) -> str:
+    report = {"status": "error", "tool": call.tool, "error": refusal.message}
+    return json.dumps(report, indent=2, ensure_ascii=False)
+
+
+def _fault_words(error: ArgumentError) -> str | None:
+    param = error.param
+    wanted = "integer" if param.name in ("offset", "cursor") else type_name(param.type)
+    words = {Problem.MISSING: f"must have required properties {param.name}"}
+    words[Problem.TYPE] = f"must be {wanted}"
+    if param.minimum is not None:
+        words[Problem.TOO_SMALL] = f"must be >= {param.minimum}"
+    return words.get(error.problem)
+
+
+_OPENCLAW = Profile(
+    "openclaw",
+    _VERSION,
+    Evidence.RECORDED,
+    _TOOLS,
+    "a model with a window of 1,000,000 tokens",
+    word_refusal=_word_refusal,
+    word_bad_argument=validation_report(_TOOLS, _fault_words),
+    word_unknown_tool=lambda call: not_found(call) if call.tool in _KNOWN_TO_BE_ABSENT else None,
+)
+
+_SMALLER = replace(_OPENCLAW, tools=(replace(READ, run=Read(50 * 1024)), LS)).behaving(
+    {kind: {"output_limit": 32_000} for kind in (Kind.READ, Kind.LIST, Kind.SHELL)},
+    name="openclaw.128k",
+    summary="a model with a window of 128,000 tokens",
+)
+
+_LIBRARY = Profile(
+    "openclaw.library",
+    _VERSION,
+    Evidence.RECORDED,
+    (library.GREP, library.FIND, LS, replace(READ, run=Read(None))),
+    "the tools of its session library, called directly",
+).behaving({kind: {"output_limit": None} for kind in (Kind.READ, Kind.LIST)})
+
+PROFILES = (_OPENCLAW, _SMALLER, _LIBRARY)
