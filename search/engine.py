@@ -73,6 +73,10 @@ class Engine:
         other._configure(profile, backend)
         return other
 
+    def on_backend(self, backend: str | None) -> Self:
+        """The same profile on another backend; with None, on its own again."""
+        return self.using(self._own_profile, backend)
+
     def call(
         self,
         call: Call,
@@ -130,7 +134,7 @@ class Engine:
 
     def _configure(self, profile: str | Profile, backend: str | None) -> None:
         self.profile = load_profile(profile) if isinstance(profile, str) else profile
-        self.backend = backend
+        self._own_profile, self.backend = self.profile, backend
         if backend:
             if not (matcher := matcher_named(backend)).available:
                 raise GrepglassError(ErrorKind.BACKEND, f"{matcher.program} is not installed")
