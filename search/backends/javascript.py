@@ -34,6 +34,7 @@ _CLASSES = {
 }
 # Our lines keep the CR of a CRLF, which JavaScript's have lost.
 _ANCHORS = {"^": "^", "$": r"(?=\r?\Z)", r"\b": r"(?a:\b)", r"\B": r"(?a:\B)", "|": "|"}
+_SMALL_PATTERN = 40
 _ANY = "[^\n\r\u2028\u2029]"
 _CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 
@@ -61,13 +62,16 @@ class JavaScriptWalker(PythonWalker):
     def caveat(self, pattern: Pattern) -> str | None:
         try:
             with warnings.catch_warnings(action="ignore"):
-                re.compile("" if pattern.literal else self.regex(pattern))
+                regex = re.compile("(?!)" if pattern.literal else self.regex(pattern))
         except JavaScriptSyntaxError:
             return None
         except (re.error, OverflowError, RecursionError, ValueError) as error:
             return f"JavaScript takes this pattern, but its stand-in, Python, cannot: {error}"
         if re.search(r"\\u[dD][89a-fA-F]|\(\?[ims-]*s[ims-]*:", pattern.text):
             return "the stand-in for JavaScript does not follow surrogate pairs or (?s:)"
+        # Only a pattern too small to run away is tried outside the child process.
+        if len(pattern.text) < _SMALL_PATTERN and "{" not in pattern.text and regex.match(""):
+            return "JavaScript also matches an empty line after each file's final newline"
         return None
 
 

@@ -1,20 +1,20 @@
-"""The cut of a long view: its middle is swapped for a notice, mid-line."""
+"""The cut of a long text: its middle is swapped for a notice, mid-line."""
 
 from grepglass.search.tools.worded import Worded
 
 CLIP_MARK = "<response clipped>"
 
 _CLIPPED = (
-    CLIP_MARK + "<NOTE>Due to the max output limit, only part of this {} has been shown to you."
-    " You should {}.</NOTE>"
+    CLIP_MARK + "<NOTE>Due to the max output limit, only part of {} has been shown to you.{}</NOTE>"
 )
+CLIPPED_RESPONSE = _CLIPPED.format("the full response", "")
 CLIPPED_FILE = _CLIPPED.format(
-    "file",
-    "retry this tool after you have searched inside the file with `grep -n` in order to find the"
-    " line numbers of what you are looking for",
+    "this file",
+    " You should retry this tool after you have searched inside the file with `grep -n` in order"
+    " to find the line numbers of what you are looking for.",
 )
 CLIPPED_FOLDER = _CLIPPED.format(
-    "directory", "use `ls -la` instead to view large directories incrementally"
+    "this directory", " You should use `ls -la` instead to view large directories incrementally."
 )
 
 

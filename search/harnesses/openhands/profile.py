@@ -11,6 +11,7 @@ from grepglass.search.harnesses.openhands.search import (
     GLOB_TOOL,
     GREP_TOOL,
 )
+from grepglass.search.harnesses.openhands.terminal import TERMINAL
 from grepglass.search.harnesses.openhands.view import FILE_EDITOR
 from grepglass.search.harnesses.openhands.wrapper import ERROR_HEADER
 from grepglass.search.harnesses.profile import Evidence, Profile
@@ -20,8 +21,16 @@ from grepglass.search.tools.cuts import plain_text
 from grepglass.search.tools.params import Args, ArgumentError, Param, Problem
 from grepglass.search.tools.tool import Answer, Kind
 
-_TOOLS = (GREP_TOOL, GLOB_TOOL, FILE_EDITOR)
-_UNUSED_ARGUMENTS = ("summary", "security_risk", "file_text", "old_str", "new_str", "insert_line")
+_TOOLS = (GREP_TOOL, GLOB_TOOL, FILE_EDITOR, TERMINAL)
+_UNUSED_ARGUMENTS = (
+    "summary",
+    "security_risk",
+    "timeout",
+    "file_text",
+    "old_str",
+    "new_str",
+    "insert_line",
+)
 _REPEATS_THAT_STOP = 4
 _STUCK = Flag(FlagKind.MISLEADING, "never sent: a fourth identical call and result stops the run")
 _LONGEST_ECHO = 50
@@ -51,7 +60,8 @@ def _word_bad_argument(error: ArgumentError, call: Call) -> str | None:
         echo = f"{echo[: _LONGEST_ECHO // 2]}...{echo[1 - _LONGEST_ECHO // 2 :]}"
     action = call.tool.title().replace("_", "") + "Action"
     return (
-        f"Error validating tool '{call.tool}': 1 validation error for {action}\n{error.param.name}\n"
+        f"Error validating tool '{call.tool}': 1 validation error for {action}\n"
+        f"{error.param.name}\n"
         f"  {problem} [type={code}, input_value={echo}, input_type={type(value).__name__}]\n"
         f"    For further information visit https://errors.pydantic.dev/2.14/v/{code}."
         f" Parameters provided: {list(call.args)}"

@@ -1,9 +1,9 @@
 """Turns OpenHands' logged replies into rows."""
 
-import os
 import re
 from dataclasses import replace
 
+from grepglass.search.harnesses.common.logged import located, numbered_rows
 from grepglass.search.harnesses.openhands.cut import CLIP_MARK
 from grepglass.search.harnesses.openhands.wrapper import ERROR_HEADER
 from grepglass.search.model import Row
@@ -13,9 +13,8 @@ from grepglass.search.tools.tool import Reading
 
 FAILURES = (ERROR_HEADER, "Error validating tool", "ERROR:")
 
-_FOUND = re.compile(r"Found (\d+) file\(s\) .*?:\n(?=/)", re.DOTALL)
-_NUMBERED = re.compile(r"^ *(\d+)\t(.*)", re.MULTILINE)
-_CLAMPED = re.compile(r"NOTE: We only show up to (\d+) ")
+_FOUND = re.compile(r"Found (\d{1,12}) file\(s\) .*?:\n(?=/)", re.DOTALL)
+_CLAMPED = re.compile(r"NOTE: We only show up to (\d{1,12}) ")
 
 
 def read_back_files(args: Args, text: str, cwd: str, _: Behaviour) -> Reading | None:
@@ -40,12 +39,9 @@ def read_back_view(args: Args, text: str, cwd: str, _: Behaviour) -> Reading | N
         return Reading(tuple(entries), says_capped=CLIP_MARK in text)
     if "the result of running `cat -n`" not in text:
         return None
-    path = os.path.normpath(os.path.join(cwd, str(args.get("path", ""))))
+    path = located(cwd, args.get("path"))
     head, mark, tail = text.partition(CLIP_MARK)
-    rows, late = (
-        [Row(path, int(number), line) for number, line in _NUMBERED.findall(part)]
-        for part in (head, tail)
-    )
+    rows, late = (list(numbered_rows(part, path, "\t")) for part in (head, tail))
     # The numbers after the cut are wrong. They can be put right only from a known last line.
     if last := _last_line(args, text):
         rows += [replace(row, line=n) for n, row in enumerate(late, last - len(late) + 1)]

@@ -7,11 +7,12 @@ from dataclasses import replace
 from grepglass.search.backends.choice import PYTHON
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.common.attachments import ATTACHED
+from grepglass.search.harnesses.common.file_lines import refuse
 from grepglass.search.harnesses.common.folders import leads_to_folder
 from grepglass.search.harnesses.common.guessed_encoding import guessed_to_utf8
 from grepglass.search.harnesses.openhands.cut import CLIPPED_FILE, CLIPPED_FOLDER, cut_middle
 from grepglass.search.harnesses.openhands.read_back import read_back_view
-from grepglass.search.model import Flag, FlagKind
+from grepglass.search.model import Cause, Flag, FlagKind
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.survey import Kinds
 from grepglass.search.scope.text import UTF16_MARKS, file_status, head_of, is_utf8, looks_binary
@@ -68,7 +69,7 @@ def _check_file(path: str, shown: str, size: int, context: Context) -> None:
     failed = f"File validation failed for {shown}: File"
     if size > _MOST_MEGABYTES * _MEGABYTE:
         sizes = f"({size / _MEGABYTE:.1f}MB). Maximum allowed size is {_MOST_MEGABYTES}MB."
-        raise Refusal(ErrorKind.LIMIT, f"{failed} is too large {sizes}")
+        refuse(path, context, Cause.TOO_LARGE, f"{failed} is too large {sizes}")
     head = head_of(path, _SNIFF_BYTES)
     controls = 0 if head[:2] in UTF16_MARKS else sum(byte < ord("\b") for byte in head)
     is_mostly_controls = controls > _MOST_CONTROL_BYTES * len(head)
@@ -76,7 +77,7 @@ def _check_file(path: str, shown: str, size: int, context: Context) -> None:
         if is_utf8(head) and not is_mostly_controls:
             context.flags.append(_BINARY_GUESS)
         reason = "appears to be binary and this file type cannot be read or edited by this tool."
-        raise Refusal(ErrorKind.BINARY, f"{failed} {reason}")
+        refuse(path, context, Cause.BINARY, f"{failed} {reason}")
 
 
 def _with_plain_newlines(data: bytes) -> bytes:
@@ -97,7 +98,6 @@ def _view_file(
             for hit in _ends(page, behaviour.output_limit)
         )
     )
-    whole = whole.removesuffix("\n") if wanted else whole
     text = cut_middle(whole, behaviour.output_limit, CLIPPED_FILE)
     rows = text.split()
     if not rows[-1] and not rows[-1].hits():
@@ -146,14 +146,14 @@ def _view_folder(folder: str, shown: str, context: Context) -> Answer:
         quote(hit, shown + hit.path.removeprefix(folder)) + "/" * leads_to_folder(hit.path, context)
         for hit in sorted(hits, key=lambda hit: hit.path)
     )
-    whole = joined([f"{shown}/", *rows])
-    listing = cut_middle(whole, context.behaviour.output_limit, CLIPPED_FOLDER)
-    text = f"Here's the files and directories up to 2 levels deep in {shown}, excluding hidden items:\n"
+    header = f"Here's the files and directories up to 2 levels deep in {shown}"
     names = os.listdir(folder) if os.access(folder, os.R_OK) else []
     hidden = sum(name.startswith(".") for name in names)
     note = f"\n\n{hidden} hidden files/directories in this directory are excluded."
     note += f" You can use 'ls -la {shown}' to see them."
-    return Answer(text + listing + note * bool(hidden), says_capped=listing is not whole)
+    whole = joined([f"{header}, excluding hidden items:", f"{shown}/", *rows]) + note * bool(hidden)
+    text = cut_middle(whole, context.behaviour.output_limit, CLIPPED_FOLDER)
+    return Answer(text, says_capped=text is not whole)
 
 
 def _invalid(

@@ -9,6 +9,7 @@ from grepglass.search.harnesses.profile import Evidence, Profile
 from grepglass.search.harnesses.qwen_code.grep import BY_RIPGREP, FALLBACKS, falling_back_to
 from grepglass.search.harnesses.qwen_code.listing import GLOB, LIST_DIRECTORY
 from grepglass.search.harnesses.qwen_code.read import READ_FILE
+from grepglass.search.harnesses.qwen_code.shell import RUN_SHELL_COMMAND
 from grepglass.search.model import Call, Flag, FlagKind
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.params import Args, ArgumentError, Param, Problem
@@ -45,7 +46,7 @@ def _finish(answer: Answer, context: Context) -> Answer:
 
 
 def _profile(name: str, grep: Tool, summary: str) -> Profile:
-    tools = (grep, GLOB, LIST_DIRECTORY, READ_FILE)
+    tools = (grep, GLOB, LIST_DIRECTORY, READ_FILE, RUN_SHELL_COMMAND)
     return Profile(
         name,
         "0.24.4",

@@ -5,11 +5,18 @@ from collections.abc import Iterable
 from itertools import chain
 
 from grepglass.search.backends.javascript import WHITE_SPACE
-from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.file_lines import (
+    is_under_a_file,
+    not_imitated,
+    refuse,
+    split_count,
+    window_of,
+)
 from grepglass.search.harnesses.common.guessed_encoding import guessed_to_utf8
 from grepglass.search.harnesses.qwen_code.ignoring import OWN_RULES, rules
 from grepglass.search.harnesses.qwen_code.read_back import read_back_file
-from grepglass.search.model import Failure
+from grepglass.search.model import Cause, Failure
 from grepglass.search.scope.text import (
     MAX_IN_MEMORY,
     UTF8_MARK,
@@ -55,7 +62,7 @@ def _run(args: Args, context: Context) -> Answer:
     path = _checked_path(args, context)
     shown = os.path.relpath(path, context.cwd)
     status = file_status(path, shown)
-    _refuse_other_than_text(path, shown)
+    _refuse_other_than_text(path, shown, context)
     version, known = (status.st_mtime_ns, status.st_size), context.conversation.memory(_WholeReads)
     asks_for_all = all(context.call.args.get(name) is None for name in ("offset", "limit", "pages"))
     if asks_for_all and known.get(path) == version:
@@ -69,17 +76,14 @@ def _run(args: Args, context: Context) -> Answer:
 def _lines(args: Args, context: Context, path: str, size: int) -> Answer:
     behaviour = context.behaviour
     lines = context.read(path, guessed_to_utf8 if size <= MAX_IN_MEMORY else None)
-    # Qwen splits at each newline, so the last one starts a line that the file does not have.
-    last = list(lines.source.file.lines(len(lines), context.cancel)) if lines else []
-    total = len(lines) + (not last or last[-1].endswith(b"\n"))
-    start = max(behaviour.line_at(args["offset"]) - 1, 0)
-    page = lines.skip(start).take(args["limit"])
+    total, start = split_count(lines), max(behaviour.line_at(args["offset"]) - 1, 0)
+    page, empty_last = window_of(lines, start + 1, args["limit"])
     is_svg = path.lower().endswith(".svg")
     rows: Iterable[Text] = (
         _UNITS.clip(quote(hit).rstrip("" if is_svg else WHITE_SPACE), behaviour.line_limit, "...")
         for hit in page
     )
-    if start <= len(lines) < min(total, start + args["limit"]):
+    if empty_last:
         rows = chain(rows, [""])
     kept, overflowing, _, used = fit_lines(rows, size=behaviour.output_limit, measure=_UNITS)
     if behaviour.output_limit and overflowing is not None:
@@ -112,8 +116,8 @@ def _checked_path(args: Args, context: Context) -> str:
     path = context.resolve(typed)
     if (verdict := rules(OWN_RULES, context)(path)) and verdict.rule:
         message = f"File path '{typed}' is ignored by {verdict.rule.source} pattern(s)."
-        raise Refusal(ErrorKind.REFUSED, message)
-    if os.path.isfile(os.path.dirname(path)):
+        refuse(path, context, verdict.cause, message, verdict.rule)
+    if is_under_a_file(path):
         failed = f"Error reading file {os.path.relpath(path, context.cwd)}"
         raise Refusal(ErrorKind.MISSING, f"{failed}: ENOTDIR: not a directory, stat '{path}'")
     if not os.path.exists(path):
@@ -123,13 +127,12 @@ def _checked_path(args: Args, context: Context) -> str:
     return path
 
 
-def _refuse_other_than_text(path: str, shown: str) -> None:
+def _refuse_other_than_text(path: str, shown: str, context: Context) -> None:
     ending = os.path.splitext(path)[1].lower()
     if ending in _CONVERTED_ENDINGS:
-        message = f"{shown}: Qwen converts such a file, or sends it as media; that is not replayed"
-        raise GrepglassError(ErrorKind.NOT_REPLAYED, message)
+        raise not_imitated(path, context, "Qwen Code")
     if ending in _BINARY_ENDINGS or (ending not in _TEXT_ENDINGS and _looks_binary(path)):
-        raise Refusal(ErrorKind.BINARY, f"Cannot display content of binary file: {shown}")
+        refuse(path, context, Cause.BINARY, f"Cannot display content of binary file: {shown}")
 
 
 def _looks_binary(path: str) -> bool:

@@ -5,18 +5,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from grepglass.search.harnesses.common.logged import located
 from grepglass.search.harnesses.qwen_code.cut import LEAD_IN, OPENING, SEPARATOR
 from grepglass.search.model import Row
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.params import Args
 from grepglass.search.tools.tool import Reading
 
-_HEADER = re.compile(r"(?:Found|Listed) (at least )?(\d+) .*?:\n(?:---\n)?", re.DOTALL)
+_HEADER = re.compile(r"(?:Found|Listed) (at least )?(\d{1,12}) .*?:\n(?:---\n)?", re.DOTALL)
 _NOTICE = re.compile(r"\[(?:\d+ \w+ truncated\] \.\.\.|Results truncated after|Search did not)")
 _NOTHING = ("No matches found", "No files found", "Directory ")
-_FLAT_ROW = re.compile(r"^(/.*?):(\d+):(.*)", re.MULTILINE)
-_GROUPED_ROW = re.compile(r"^(?:File: (.*)|L(\d+): ?(.*))", re.MULTILINE)
-_RANGE = re.compile(r"Showing lines (\d+)-(\d+) of (\d+) total lines\.\n\n---\n\n")
+_FLAT_ROW = re.compile(r"^(/.*?):(\d{1,12}):(.*)", re.MULTILINE)
+_GROUPED_ROW = re.compile(r"^(?:File: (.*)|L(\d{1,12}): ?(.*))", re.MULTILINE)
+_RANGE = re.compile(r"Showing lines (\d{1,12})-(\d{1,12}) of (\d{1,12}) total lines\.\n\n---\n\n")
 _READ_FAILURE = re.compile(
     r"File not found|File path |Path is a directory|Cannot display content|Error reading file"
     r"|Offset must be|Limit must be|params[/ ]|The 'file_path' parameter"
@@ -43,7 +44,7 @@ def read_back_grouped(args: Args, text: str, cwd: str, _: Behaviour) -> Reading 
     head, _separator, tail = body.partition(SEPARATOR)
     # In the tail, rows before the first heading belong to a file whose name may have been cut.
     named = re.findall(r"^File: .*", head, re.MULTILINE)[-1:] if "File: " not in tail else []
-    folder = _path(args, "path", cwd)
+    folder = located(cwd, args.get("path"))
     rows = (*_grouped(head, folder), *_grouped("\n".join([*named, tail]), folder))
     return replace(reading, rows=rows)
 
@@ -55,7 +56,7 @@ def read_back_glob(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
 
 def read_back_listing(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
     body, reading = _opened(text)
-    folder, entries = _path(args, "path", cwd), re.split(r"\n\n|\n---\n", body)[0].split("\n")
+    folder, entries = located(cwd, args.get("path")), re.split(r"\n\n|\n---\n", body)[0].split("\n")
     rows = (
         Row(os.path.join(folder, entry.removeprefix("[DIR] ")), folder=entry.startswith("[DIR] "))
         for entry in filter(None, entries)
@@ -70,7 +71,7 @@ def read_back_file(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
         return Reading()
     if re.match(r"\[File .* unchanged since|\[Unsupported |Jupyter Notebook \(", text):
         return Reading(None)
-    path, first, is_capped = _path(args, "file_path", cwd), 1, False
+    path, first, is_capped = located(cwd, args.get("file_path")), 1, False
     if header := _RANGE.match(text):
         first, text = int(header[1]), text[header.end() :]
         is_capped = int(header[2]) < int(header[3])
@@ -98,7 +99,3 @@ def _grouped(body: str, folder: str) -> Iterator[Row]:
             path = os.path.join(folder, name)
         elif path and line:
             yield Row(path, int(line), text)
-
-
-def _path(args: Args, name: str, cwd: str) -> str:
-    return os.path.normpath(os.path.join(cwd, str(args.get(name) or ".")))

@@ -1,0 +1,212 @@
+"""search_files over contents. It pipes a grep through `head`, and parses what is left."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from itertools import groupby, islice
+from typing import Any, NamedTuple
+
+from grepglass.search.backends.choice import GREP, RIPGREP
+from grepglass.search.backends.matcher import Pattern
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.dash_patterns import flag_complaint
+from grepglass.search.harnesses.common.output_lines import Found
+from grepglass.search.harnesses.common.ripgrep_facts import countable, named_binary
+from grepglass.search.harnesses.hermes.names import listed
+from grepglass.search.harnesses.hermes.payload import Number
+from grepglass.search.harnesses.hermes.privacy import SECRET_FILES, is_secret_file, masked
+from grepglass.search.harnesses.hermes.read_back import read_back_search
+from grepglass.search.harnesses.hermes.search import (
+    PARAMS,
+    Outcome,
+    Query,
+    answered,
+    searches_names,
+)
+from grepglass.search.model import Cause, Failure, Flag, FlagKind, Rule, Unit
+from grepglass.search.scope.area import Scope
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure, record_dropped
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.params import Param, Role
+from grepglass.search.tools.selection import cap_of
+from grepglass.search.tools.source import Hit
+from grepglass.search.tools.surroundings import with_context, with_gaps
+from grepglass.search.tools.tool import Kind, Tool
+from grepglass.search.tools.worded import Worded, joined, quote, without_match
+
+BY_GREP: dict[str, Any] = {
+    "backend": GREP,
+    "scope": Scope(dotfiles=True, gitignore=False, ignore_files=()),
+    "order": Order.WALK,
+}
+
+_SPARE_LINES = 200
+_GROUPED_FROM = 5
+_GROUPED = (
+    "path-grouped: each file path on its own line, followed by indented '<line>: <content>' rows"
+    " for matches in that file"
+)
+_NEWLINE = re.compile(r"\n|(?<!\\)(?:\\\\)*\\n")
+_LINE_ORIENTED = (
+    "0 results found. Note: search_files content search is line-oriented and does not run ripgrep"
+    r" with -U/--multiline, so `\n` in the regex does not match line breaks. Use context=N to"
+    r" inspect neighboring lines, or escape as `\\n` when searching for a literal backslash+n."
+)
+_LOOKS_LIKE_A_RESULT = re.compile(r"\S+$|\S.*[:-]\d")
+_SPACED = Rule("the filter on output lines", None, "a name with white space")
+_DOT_FOLDERS = Rule("built-in rule", None, "--exclude-dir='.*'")
+_EXCLUDES_ITSELF = Flag(FlagKind.MISLEADING, "grep's --exclude-dir='.*' excludes the path itself")
+_GARBLED = Flag(
+    FlagKind.MISLEADING, "a row is split at the wrong digits: its path and line are wrong"
+)
+
+
+class _Row(NamedTuple):
+    path: str
+    line: Worded
+    content: Worded
+
+
+def _search(query: Query, context: Context) -> Outcome:
+    mode = {"files_only": _files, "count": _counts}.get(query.args["output_mode"])
+    complaint = flag_complaint(query.args["pattern"], context)
+    found = _found(query, context, Unit.FILE if mode else Unit.LINE)
+    failure = Failure(ErrorKind.BAD_PATTERN, complaint) if complaint else found.source.failure
+    if failure:
+        words = "\n".join(line for line in failure.message.split("\n") if line.strip())
+        outcome = Outcome(error=replace(failure, message=f"Search failed: {words}"))
+    else:
+        outcome = (mode or _lines)(found, query, context)
+    is_other_failure = failure and "not allowed" not in failure.message
+    if outcome.total or is_other_failure or not _NEWLINE.search(query.args["pattern"]):
+        return outcome
+    return replace(outcome, fields={**outcome.fields, "warning": _LINE_ORIENTED}, error=None)
+
+
+def _found(query: Query, context: Context, unit: Unit) -> Found:
+    args, area, backend = query.args, query.area(context), context.behaviour.backend
+    if (glob := args["file_glob"]) and backend is GREP:
+        area = replace(area, accepts=lambda path: fnmatchcase(os.path.basename(path), glob))
+    elif glob:
+        area = replace(area, globs=(glob,))
+    if backend is GREP and unit is Unit.FILE:  # With no line to print, it reads binary files too.
+        area = replace(area, scope=replace(area.scope, binary=True))
+    found = context.grep(Pattern(args["pattern"], basic=backend is GREP), area, unit)
+    if _excludes_itself(query, context):
+        context.flags.append(_EXCLUDES_ITSELF)
+        return found.keep(lambda path: False, Cause.EXCLUDED, _DOT_FOLDERS)
+    return found
+
+
+def _excludes_itself(query: Query, context: Context) -> bool:
+    is_dotted = "/." in f"/{query.args['path']}" and os.path.isdir(query.top)
+    skips_dotted = not context.behaviour.effective_scope.dot_folders
+    return context.behaviour.backend is GREP and is_dotted and skips_dotted
+
+
+def _files(found: Found, query: Query, context: Context) -> Outcome:
+    fetched = found.take(query.end, cap_of(query.limit)).keep(
+        lambda path: bool(_LOOKS_LIKE_A_RESULT.match(query.spelled(path))), Cause.ERROR, _SPACED
+    )
+    whole_names = context.behaving(line_limit=None)
+    return listed(fetched.skip(query.offset), len(fetched), query, whole_names)
+
+
+def _counts(found: Found, query: Query, context: Context) -> Outcome:
+    source, found = found.source, countable(found)
+    paths, true_total = found.paths, sum(source.counts[path] for path in found.paths)
+    if context.behaviour.backend is GREP and not _excludes_itself(query, context):
+        matching = set(paths)  # grep also prints each file that has no match.
+        paths = [p for p in source.survey.entries if p in matching or source.counts.get(p) == 0]
+    fetched = {path: source.counts[path] for path in paths[: query.end]}
+    shown = [path for path in fetched if not is_secret_file(path)]
+    found = found.keep(fetched.__contains__, Cause.CAP, cap_of(query.end))
+    hits = {hit.path: hit for hit in found.keep(shown.__contains__, Cause.EXCLUDED, SECRET_FILES)}
+    counts = {
+        quote(hits[path], query.spelled(path)) if path in hits else query.spelled(path): fetched[
+            path
+        ]
+        for path in shown
+    }
+    if (total := sum(fetched.values())) != true_total:
+        message = f"says {total:,} lines, there are {true_total:,}"
+        context.flags.append(Flag(FlagKind.WRONG_COUNT, message))
+    return Outcome(total, {"counts": counts}, omitted=len(fetched) - len(shown), claims_total=False)
+
+
+def _lines(found: Found, query: Query, context: Context) -> Outcome:
+    binary = named_binary(found.source)
+    found = found.keep(lambda path: path != binary, Cause.BINARY)
+    around = max(query.args["context"], 0)
+    if around:
+        found.source.drop(Cause.CAP, cap_of(query.limit), found.slices)
+        lines = with_gaps(with_context(found, around, around))
+        fetched = [hit for hit in islice(lines, query.end + _SPARE_LINES) if hit]
+        skipped = [hit.slice for hit in fetched[: query.offset] if not hit.context]
+        found.source.drop(Cause.OFFSET, None, skipped)
+        total, page = len(fetched), fetched[query.offset : query.end]
+    else:
+        total, page = min(len(found), query.end), list(found.skip(query.offset).take(query.limit))
+    secret = set(filter(is_secret_file, {hit.path for hit in page}))
+    record_dropped((quote(h) for h in page if h.path in secret), Cause.EXCLUDED, SECRET_FILES)
+    last = page[-1] if page and total <= query.end else None
+    rows = [_parsed(h, query, context, is_last=h is last) for h in page if h.path not in secret]
+    return Outcome(total, _laid_out(rows), total > query.end, len(page) - len(rows))
+
+
+def _parsed(hit: Hit, query: Query, context: Context, *, is_last: bool) -> _Row:
+    """Hermes finds the path and the line again in the printed row, and can get them wrong."""
+    path, mark = query.spelled(hit.path), "-" if hit.context else ":"
+    content = quote(hit) + hit.ending.removesuffix("\n")
+    content, prefix = content.rstrip() if is_last else content, f"{path}{mark}{hit.number}{mark}"
+    printed, line = prefix + content.plain, str(hit.number)
+    split = re.match(r"(.*?):(\d+):", printed) or re.match(r"(.*)-(\d+)-", printed)
+    if split and split.end() != len(prefix):
+        context.flags.append(_GARBLED)
+        path, line, content = (
+            split[1],
+            split[2].lstrip("0") or "0",
+            (prefix + content)[split.end() :],
+        )
+    content = masked(Measure.CHARACTERS.clip(content, context.behaviour.line_limit), context)
+    return _Row(path, without_match(hit, line), content)
+
+
+def _laid_out(rows: list[_Row]) -> dict[str, object]:
+    if len(rows) < _GROUPED_FROM:
+        matches = [{"path": r.path, "line": Number(r.line), "content": r.content} for r in rows]
+        return {"matches": matches}
+    groups = (_group(path, own) for path, own in groupby(rows, lambda row: row.path))
+    return {"matches_format": _GROUPED, "matches_text": joined(groups)}
+
+
+def _group(path: str, rows: Iterable[_Row]) -> Worded:
+    return joined([path, *("  " + row.line + ": " + row.content.rstrip() for row in rows)])
+
+
+BY_CONTENT = Tool(
+    "search_files",
+    Kind.GREP,
+    (
+        *PARAMS,
+        Param("file_glob", role=Role.GLOB),
+        Param("output_mode", default="content"),
+        Param("context", int, 0, Role.CONTEXT),
+    ),
+    answered(_search),
+    Behaviour(
+        RIPGREP,
+        order=Order.THREADS,
+        limit=50,
+        line_limit=500,
+        output_limit=100_000,
+        says_cap=False,
+        says_total=False,
+    ),
+    handles=lambda args: not searches_names(args),
+    read_back=read_back_search,
+)

@@ -1,0 +1,82 @@
+"""search_files with `target` files: by ripgrep, or else by find."""
+
+import os
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+from grepglass.search.backends.choice import PYTHON, RIPGREP
+from grepglass.search.harnesses.hermes.privacy import SECRET_FILES, is_secret_file
+from grepglass.search.harnesses.hermes.read_back import read_back_search
+from grepglass.search.harnesses.hermes.search import (
+    PARAMS,
+    Outcome,
+    Query,
+    answered,
+    searches_names,
+)
+from grepglass.search.model import Cause, Flag, FlagKind
+from grepglass.search.scope.area import Scope
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.selection import Selection
+from grepglass.search.tools.tool import Kind, Tool
+from grepglass.search.tools.worded import quote
+
+BY_FIND: dict[str, Any] = {
+    "backend": PYTHON,
+    "stands_in_for": "find",
+    "scope": Scope(gitignore=False, ignore_files=()),
+    "says_cap": False,
+}
+
+_FOLDERS_DROPPED = Flag(FlagKind.MISLEADING, "the pattern's folders are thrown away")
+
+
+def listed(page: Selection[Any], total: int, query: Query, context: Context) -> Outcome:
+    shown = page.keep(lambda path: not is_secret_file(path), Cause.EXCLUDED, SECRET_FILES)
+    width = context.behaviour.line_limit
+    files = [Measure.CHARACTERS.clip(quote(hit, query.spelled(hit.path)), width) for hit in shown]
+    return Outcome(total, {"files": files}, omitted=len(page) - len(shown))
+
+
+def _search(query: Query, context: Context) -> Outcome:
+    folders, _, name = query.args["pattern"].rpartition("/")
+    if folders.strip("*."):
+        context.flags.append(_FOLDERS_DROPPED)
+    if context.behaviour.backend is not RIPGREP:
+        return _by_find(name, query, context)
+    glob = name if name.startswith("*") else f"*{name}"
+    found = context.files(replace(query.area(context), globs=(glob,)))
+    page = found.skip(query.offset).take(query.limit)
+    outcome = listed(page, min(len(found), query.end), query, context)
+    return replace(outcome, truncated=len(found) >= query.end)
+
+
+def _by_find(name: str, query: Query, context: Context) -> Outcome:
+    def accepts(path: str) -> bool:
+        return fnmatchcase(os.path.basename(path), name)
+
+    found = context.behaving(order=Order.CODE_POINT).files(
+        replace(query.area(context), accepts=accepts)
+    )
+    if context.behaviour.order is Order.NEWEST:  # `sort -rn` turns ties round as well.
+        found = replace(found, slices=found.slices[::-1])
+    page = found.ordered(context.behaviour.order).skip(query.offset).take(query.limit)
+    return listed(page, len(page), query, context)
+
+
+BY_NAME = Tool(
+    "search_files",
+    Kind.FIND,
+    PARAMS,
+    answered(_search),
+    Behaviour(
+        RIPGREP, order=Order.NEWEST, limit=50, output_limit=100_000, says_cap=True, says_total=False
+    ),
+    preset={"target": "files"},
+    handles=searches_names,
+    read_back=read_back_search,
+)

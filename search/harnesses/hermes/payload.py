@@ -1,0 +1,38 @@
+"""Hermes answers in one line of JSON."""
+
+import json
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.model import Failure
+from grepglass.search.tools.tool import Answer
+from grepglass.search.tools.worded import Worded, joined
+
+
+class Number(NamedTuple):
+    """Digits that stand for a result."""
+
+    digits: Worded
+
+
+def dumped(value: object) -> Worded:
+    """`json.dumps`, for values that may hold `Worded` text."""
+    if isinstance(value, Number):
+        return value.digits
+    if isinstance(value, Worded):
+        return '"' + value.respelled(lambda text: _plain(text)[1:-1]) + '"'
+    if isinstance(value, Mapping):
+        pairs = (dumped(key) + ": " + dumped(item) for key, item in value.items())
+        return "{" + joined(pairs, ", ") + "}"
+    if isinstance(value, list):
+        return "[" + joined(map(dumped, value), ", ") + "]"
+    return Worded(_plain(value))
+
+
+def failed(kind: ErrorKind, fields: Mapping[str, object]) -> Answer:
+    return Answer(dumped(fields), error=Failure(kind, str(fields["error"])))
+
+
+def _plain(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,69 @@
+"""Hermes Agent."""
+
+import json
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+
+from grepglass.search.harnesses.common.coercion import coerced
+from grepglass.search.harnesses.hermes.content import BY_CONTENT, BY_GREP
+from grepglass.search.harnesses.hermes.names import BY_FIND, BY_NAME
+from grepglass.search.harnesses.hermes.read import READ_FILE
+from grepglass.search.harnesses.hermes.read_back import SPILLED
+from grepglass.search.harnesses.hermes.state import with_loop_warning
+from grepglass.search.harnesses.hermes.terminal import TERMINAL_TOOL
+from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.params import Args, Param
+from grepglass.search.tools.tool import Answer, Kind
+from grepglass.search.tools.worded import Worded
+
+_PREVIEW = 1500
+_KILOBYTE = 1024
+
+
+def _prepare(params: Sequence[Param], given: Args) -> Args:
+    """What cannot be read as a number gives way to the default."""
+    numbers = {param.name for param in params if param.type is int}
+    args = coerced(params, given)
+    return {name: it for name, it in args.items() if name not in numbers or isinstance(it, int)}
+
+
+def _finish(answer: Answer, context: Context) -> Answer:
+    answer = with_loop_warning(answer, context)
+    text, most = Worded(answer.text), context.behaviour.output_limit
+    if context.call.tool != BY_CONTENT.name or most is None or len(text) <= most:
+        return answer
+    path = context.spill(text, f"hermes-results/call_{secrets.token_hex(6)}.txt")
+    kilobytes = len(text) / _KILOBYTE
+    size = f"{kilobytes:.1f} KB" if kilobytes < _KILOBYTE else f"{kilobytes / _KILOBYTE:.1f} MB"
+    notice = (
+        f"{SPILLED}\nThis tool result was too large ({len(text):,} characters, {size}).\n"
+        f"Full output saved to: {path}\n"
+        "Use the read_file tool with offset and limit to access specific sections of this output."
+        f"\n\nPreview (first {_PREVIEW} chars):\n"
+    )
+    preview = notice + text[:_PREVIEW] + "\n...\n</persisted-output>"
+    return replace(answer, text=preview, says_capped=True, next_args=None)
+
+
+_HERMES = Profile(
+    "hermes",
+    "0.19.0",
+    Evidence.RECORDED,
+    tuple(
+        replace(tool, prepare=_prepare) for tool in (BY_CONTENT, BY_NAME, READ_FILE, TERMINAL_TOOL)
+    ),
+    "with ripgrep",
+    word_refusal=lambda refusal, call: json.dumps({"error": refusal.message}),
+    finish=_finish,
+)
+
+PROFILES = (
+    _HERMES,
+    _HERMES.behaving(
+        {Kind.GREP: BY_GREP, Kind.FIND: BY_FIND},
+        name="hermes.no-ripgrep",
+        summary="with grep and find",
+    ),
+)

@@ -1,0 +1,121 @@
+"""What the two halves of search_files share: its checks, its memory and its reply."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.ripgrep_facts import spelled
+from grepglass.search.harnesses.hermes.payload import dumped, failed
+from grepglass.search.harnesses.hermes.privacy import denial, is_secret_file
+from grepglass.search.harnesses.hermes.state import located, state_of
+from grepglass.search.harnesses.hermes.suggestions import similar_paths
+from grepglass.search.model import Failure
+from grepglass.search.scope.area import Area
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer
+
+PARAMS = (
+    Param("pattern", default="", role=Role.PATTERN),
+    Param("target", default="content"),
+    Param("path", default=".", role=Role.PATH),
+    Param("limit", int, role=Role.LIMIT),
+    Param("offset", int, 0, Role.OFFSET),
+)
+
+_WARNED_AT, _BLOCKED_AT = 3, 4
+_REPEATED = (
+    "You have run this exact search {} times consecutively. The results have not changed."
+    " Use the information you already have."
+)
+_BLOCKED = (
+    "BLOCKED: You have run this exact search {} times in a row. The results have NOT changed."
+    " You already have this information. STOP re-searching and proceed with your task."
+)
+_OMITTED = (
+    "{} result(s) omitted because they target credential, token, cache, or secret-bearing"
+    " environment files."
+)
+_HINT = (
+    "\n\n[Hint: Results truncated. Use offset={} to see more, or narrow with a more specific"
+    " pattern or file_glob.]"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    args: Args
+    top: str
+    offset: int
+    limit: int
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.limit
+
+    def spelled(self, path: str) -> str:
+        return spelled(path, self.top, self.args["path"])
+
+    def area(self, context: Context) -> Area:
+        return context.area(self.args["path"], cwd=state_of(context).folder)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    total: int = 0
+    """What `head` let through, which the reply passes off as the total."""
+    fields: dict[str, object] = field(default_factory=dict)
+    truncated: bool = False
+    omitted: int = 0
+    error: Failure | None = None
+    claims_total: bool = True
+    """False where `total` is not a count of the reply's rows."""
+
+
+def searches_names(args: Args) -> bool:
+    return args.get("target") in ("files", "find")
+
+
+def answered(search: Callable[[Query, Context], Outcome]) -> Callable[[Args, Context], Answer]:
+    def run(args: Args, context: Context) -> Answer:
+        top = located(args["path"], context)
+        query = Query(args, top, max(args["offset"], 0), max(args["limit"], 1))
+        compared = (args["pattern"], searches_names(args), args["path"], args.get("file_glob"))
+        repeats = state_of(context).in_a_row.extend((*compared, query.offset, query.limit))
+        if repeats >= _BLOCKED_AT:
+            fields = {"pattern": args["pattern"], "already_searched": repeats}
+            return failed(ErrorKind.REFUSED, {"error": _BLOCKED.format(repeats), **fields})
+        if is_secret_file(top):
+            return failed(ErrorKind.REFUSED, {"error": denial(os.path.realpath(top))})
+        exists = args["path"] and os.path.exists(top)
+        return _worded(
+            search(query, context) if exists else _missing(query, context), query, repeats
+        )
+
+    return run
+
+
+def _missing(query: Query, context: Context) -> Outcome:
+    message = f"Path not found: {query.args['path']}"
+    if similar := similar_paths(query.args["path"], context):
+        message += f". Similar paths: {', '.join(similar)}"
+    return Outcome(error=Failure(ErrorKind.MISSING, message))
+
+
+def _worded(outcome: Outcome, query: Query, repeats: int) -> Answer:
+    optional = {
+        **outcome.fields,
+        "truncated": outcome.truncated,
+        "error": outcome.error and outcome.error.message,
+        "_omitted": outcome.omitted and _OMITTED.format(outcome.omitted),
+        "_warning": repeats >= _WARNED_AT and _REPEATED.format(repeats),
+    }
+    fields = {"total_count": outcome.total} | {key: it for key, it in optional.items() if it}
+    return Answer(
+        dumped(fields) + _HINT.format(query.end) * outcome.truncated,
+        says_capped=outcome.truncated,
+        says_total=outcome.total - outcome.omitted if outcome.claims_total else None,
+        error=outcome.error,
+        next_args={"offset": query.end},
+    )

@@ -1,0 +1,88 @@
+"""terminal: both streams in one JSON field, cut in the middle."""
+
+import re
+from dataclasses import replace
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.harnesses.common.logged import located as logged_path
+from grepglass.search.harnesses.hermes.payload import dumped
+from grepglass.search.harnesses.hermes.privacy import masked
+from grepglass.search.harnesses.hermes.read_back import fields_of
+from grepglass.search.harnesses.hermes.state import TERMINAL, located, state_of
+from grepglass.search.shell.setting import Shell
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer, Kind, Reading, Tool
+from grepglass.search.tools.worded import Worded
+
+_SHELL = Shell("/usr/bin/bash: line 3")
+_TRAILER = 56
+"""The length of the mark, apart from the folder's name, by which Hermes follows a `cd`."""
+_HEAD_SHARE = 0.4
+_CUT_MARK = "\n\n... [OUTPUT TRUNCATED - "
+_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_NO_MATCHES = "No matches found (not an error)"
+_MEANINGS_OF_1 = {
+    **dict.fromkeys(("rg", "grep", "egrep", "fgrep"), _NO_MATCHES),
+    "find": "Some directories were inaccessible (partial results may still be valid)",
+    "git": "Non-zero exit (often normal — e.g. 'git diff' returns 1 when files differ)",
+}
+
+
+def _run(args: Args, context: Context) -> Answer:
+    from grepglass.search.shell.replay import replay
+
+    if args["background"] or args["pty"]:
+        message = "not replayed: it runs in the background, or on a terminal of its own"
+        raise GrepglassError(ErrorKind.NOT_REPLAYED, message)
+    command, state = args["command"], state_of(context)
+    output = replay(command, context, _SHELL, located(args["workdir"] or ".", context))
+    state.folder = output.cwd
+    state.in_a_row.extend(TERMINAL)
+    state.rereads.clear()
+    kept = _cut(output.text, _TRAILER + len(output.cwd), context.behaviour.output_limit)
+    text = kept.respelled(lambda piece: _ESCAPE.sub("", piece)).strip()
+    fields: dict[str, object] = {"output": masked(text, context, in_terminal=True)}
+    fields |= {"exit_code": output.status, "error": None}
+    last_program = next(iter(re.split(r"&&|[|;]", command)[-1].split()), "")
+    if output.status == 1 and last_program in _MEANINGS_OF_1:
+        fields["exit_code_meaning"] = _MEANINGS_OF_1[last_program]
+    return output.answer(dumped(fields), says_capped=kept is not output.text)
+
+
+def _cut(text: Worded, trailer: int, size: int | None) -> Worded:
+    total = len(text) + trailer
+    if size is None or total <= size:
+        return text
+    notice = ""
+    for _ in range(3):  # The notice counts towards the size, and so changes its own number.
+        room = max(size - len(notice), 0)
+        notice = f"{_CUT_MARK}{total - room:,} chars omitted out of {total:,} total] ...\n\n"
+    head = int(room * _HEAD_SHARE)
+    return text[:head] + notice + text[total - (room - head) :]
+
+
+def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading | None:
+    if not (fields := fields_of(text)) or not isinstance(output := fields.get("output"), str):
+        return None
+    folder = logged_path(cwd, args.get("workdir"))
+    from grepglass.search.shell.read_back import read_back_output
+
+    reading = read_back_output(str(args.get("command", "")), output, folder, _SHELL)
+    return replace(reading, says_capped=reading.says_capped or _CUT_MARK in output)
+
+
+TERMINAL_TOOL = Tool(
+    TERMINAL,
+    Kind.SHELL,
+    (
+        Param("command", role=Role.COMMAND, required=True),
+        Param("workdir", role=Role.WORKDIR),
+        Param("background", bool, False),
+        Param("pty", bool, False),
+    ),
+    _run,
+    Behaviour(output_limit=50_000, says_cap=True, says_total=False),
+    read_back=_read_back,
+)

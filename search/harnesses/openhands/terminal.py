@@ -1,0 +1,88 @@
+"""terminal: one lasting shell on a plain pty, whose escapes reach the model."""
+
+import re
+from dataclasses import dataclass, replace
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.harnesses.openhands import wrapper
+from grepglass.search.harnesses.openhands.cut import CLIP_MARK, CLIPPED_RESPONSE, cut_middle
+from grepglass.search.harnesses.openhands.read_back import FAILURES
+from grepglass.search.model import Flag, FlagKind
+from grepglass.search.shell.setting import Shell
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer, Kind, Reading, Refusal, Tool
+from grepglass.search.tools.worded import Worded
+
+_SHELL = Shell(terminal=True, keeps_middle=False)
+_PASTE_OFF, _PASTE_ON = "\x1b[?2004l", "\x1b[?2004h"
+_COMPLETED = "\n[The command completed with exit code {}.]"
+_FOOTER = re.compile(r"\n?\[(?:The command completed|Current working directory: )")
+_FOLDER = re.compile(r"^\[Current working directory: (.*)\]$", re.MULTILINE)
+_SAVED_CUT = Flag(FlagKind.MISLEADING, "the saved output is called complete, but is cut as well")
+
+
+@dataclass
+class _Terminal:
+    folder: str | None = None
+
+
+def _run(args: Args, context: Context) -> Answer:
+    from grepglass.search.shell.replay import replay
+
+    terminal = context.conversation.memory(_Terminal)
+    if args["reset"] or args["is_input"]:
+        terminal.folder = None if args["reset"] else terminal.folder
+        raise GrepglassError(ErrorKind.NOT_REPLAYED, "not replayed: it steers the terminal itself")
+    if not args["command"].strip():
+        raise Refusal(ErrorKind.BAD_ARGUMENT, "No previous running command to retrieve logs from.")
+    output = replay(args["command"], context, _SHELL, terminal.folder)
+    terminal.folder = output.cwd
+    whole = _PASTE_OFF + output.text.respelled(lambda text: text.replace("\r", "")) + _PASTE_ON
+    body = cut_middle(whole, context.behaviour.output_limit, CLIPPED_RESPONSE)
+    text = body + _COMPLETED.format(output.status)
+    text += wrapper.terminal_footer(output.cwd, "python", output.status)
+    if (
+        len(text) <= wrapper.TERMINAL_LIMIT
+        or context.behaviour.output_limit != wrapper.TERMINAL_LIMIT
+    ):
+        return output.answer(text, says_capped=body is not whole)
+    answer = output.answer(_saved_and_cut(text, context), says_capped=True)
+    return answer if body is whole else replace(answer, flags=(_SAVED_CUT,))
+
+
+def _saved_and_cut(text: Worded, context: Context) -> Worded:
+    path = context.spill(text, f"observations/{wrapper.spill_name(text.plain)}")
+    cut = wrapper.cut_terminal_text(text.plain, path)
+    start = cut.index(CLIP_MARK, (len(cut) - len(CLIPPED_RESPONSE)) // 2)
+    stop = cut.index("</NOTE>", start) + len("</NOTE>")
+    return text[:start] + cut[start:stop] + text[len(text) - len(cut) + stop :]
+
+
+def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
+    if text.startswith(FAILURES):
+        return Reading(failed=True)
+    command = str(args.get("command", ""))
+    # The footer names the folder after the command, so it is no use if the command moved there.
+    if (folder := _FOLDER.search(text)) and not re.search(r"\bcd\b", command):
+        cwd = folder[1]
+    output = _FOOTER.split(text)[0].replace(_PASTE_OFF, "").replace(_PASTE_ON, "")
+    from grepglass.search.shell.read_back import read_back_output
+
+    reading = read_back_output(command, output, cwd, _SHELL)
+    return replace(reading, says_capped=reading.says_capped or CLIP_MARK in output)
+
+
+TERMINAL = Tool(
+    "terminal",
+    Kind.SHELL,
+    (
+        Param("command", role=Role.COMMAND, required=True),
+        Param("is_input", bool, False),
+        Param("reset", bool, False),
+    ),
+    _run,
+    Behaviour(output_limit=wrapper.TERMINAL_LIMIT, says_cap=True, says_total=False),
+    read_back=_read_back,
+)

@@ -1,0 +1,63 @@
+"""run_shell_command: seven labelled fields."""
+
+import os
+import re
+from dataclasses import replace
+
+from grepglass.search.backends.javascript import WHITE_SPACE
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.logged import located
+from grepglass.search.harnesses.qwen_code.cut import SEPARATOR, cut_to_ends
+from grepglass.search.harnesses.qwen_code.read_back import uncut
+from grepglass.search.shell.setting import Shell
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer, Kind, Reading, Refusal, Tool
+
+_SHELL = Shell("bash: line 1")
+_ROOM = 4000
+_EMPTY = "(empty)"
+_OUTPUT = re.compile(r"\nDirectory: [^\n]*\n(?:Output|Stdout): (.*)\nError: ", re.DOTALL)
+
+
+def _run(args: Args, context: Context) -> Answer:
+    from grepglass.search.shell.replay import replay
+
+    command, directory = args["command"], args["directory"]
+    if not command.strip():
+        raise Refusal(ErrorKind.BAD_ARGUMENT, "Command cannot be empty.")
+    if directory and not os.path.isabs(directory):
+        raise Refusal(ErrorKind.BAD_ARGUMENT, "Directory must be an absolute path.")
+    output = replay(command, context, _SHELL, context.resolve(directory))
+    text = (
+        f"Command: {command}\nDirectory: {directory or '(root)'}\nOutput: "
+        + (output.text.strip(WHITE_SPACE) or _EMPTY)
+        + f"\nError: (none)\nExit Code: {output.status}\nSignal: (none)\nProcess Group PGID: (none)"
+    )
+    over = context.behaviour.output_limit
+    return cut_to_ends(output.answer(text), context, over=over, room=min(over or _ROOM, _ROOM))
+
+
+def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading | None:
+    if not (fields := _OUTPUT.search(uncut(text))):
+        return None
+    output = "" if fields[1] == _EMPTY else fields[1]
+    folder = located(cwd, args.get("directory"))
+    from grepglass.search.shell.read_back import read_back_output
+
+    reading = read_back_output(str(args.get("command", "")), output, folder, _SHELL)
+    return replace(reading, says_capped=reading.says_capped or SEPARATOR in output)
+
+
+RUN_SHELL_COMMAND = Tool(
+    "run_shell_command",
+    Kind.SHELL,
+    (
+        Param("command", role=Role.COMMAND, required=True),
+        Param("directory", role=Role.WORKDIR, absolute=True),
+    ),
+    _run,
+    Behaviour(output_limit=30_000, says_cap=True, says_total=False),
+    read_back=_read_back,
+)
