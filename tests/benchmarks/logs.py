@@ -25,7 +25,6 @@ def turn(kind, number, content, **fields):
 def write_log(path, size, hits):
     """A Claude Code log of greps, which holds each reply twice as a real one does."""
     text = "".join(f'src/cart.py:{line}:    total = price("item")\n' for line in range(hits))
-    args = {"pattern": "x"}
     with path.open("w") as log:
         log.write(turn("user", "", "Where is the total?"))
         while (number := log.tell()) < size:
