@@ -1,0 +1,101 @@
+"""Drives the real app in tests. Nothing here sleeps: `settle` waits for the work itself."""
+
+import asyncio
+from contextlib import asynccontextmanager
+from functools import wraps
+
+from textual import events
+
+from grepglass.search import Engine
+from grepglass.tui.app import GrepglassApp
+from grepglass.tui.jobs import crew_of
+
+
+def app_test(test):
+    """Lets pytest run an `async def` test."""
+
+    @wraps(test)
+    def run(*args, **kwargs):
+        asyncio.run(test(*args, **kwargs))
+
+    return run
+
+
+class User:
+    """Each action returns once the app has nothing left to do."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+        self.workspace = self.app.workspace
+
+    @property
+    def pane(self):
+        return self.workspace.pane
+
+    @property
+    def viewer(self):
+        return self.workspace.viewer
+
+    async def settle(self):
+        crew, calm = crew_of(self.app), 0
+        while calm < 3:
+            if working := [t for token, t in crew.running.items() if not token.cancelled]:
+                await asyncio.to_thread(working[0].join, 0.05)
+            await self.pilot.pause(0)
+            self.screen()  # Drawing is what asks for the rows in view.
+            calm = 0 if working or crew.busy else calm + 1
+        assert not crew.faults, crew.faults[0]
+
+    async def press(self, *keys):
+        for key in keys:
+            self.app.simulate_key(key)
+            await self.settle()
+
+    async def type(self, text):
+        """Replace the focused field's text, as a paste would."""
+        self.app.focused.select_all()
+        self.app.post_message(events.Paste(text))
+        await self.settle()
+
+    async def fill(self, name, text):
+        """Type into one of the front pane's arguments."""
+        self.app.screen.set_focus(self.pane.form.fields[name])
+        await self.type(text)
+
+    async def go(self, tab):
+        await self.workspace.show_tab(tab)
+        await self.settle()
+
+    async def click(self, text, times=1):
+        """Click where `text` first appears."""
+        y, line = next((y, line) for y, line in enumerate(self.lines()) if text in line)
+        await self.pilot.click(offset=(line.index(text), y), times=times)
+        await self.settle()
+
+    async def resize(self, width, height):
+        await self.pilot.resize_terminal(width, height)
+        await self.settle()
+
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    def screen(self):
+        """All the text on the screen in front."""
+        return "\n".join(self.lines())
+
+    def selected(self):
+        """The lines that have a cursor."""
+        return [line for line in self.lines() if "▶" in line]
+
+    def told(self):
+        """The notifications so far."""
+        return "\n".join(note.message for note in self.app._notifications)
+
+
+@asynccontextmanager
+async def running(root, size=(120, 36), tab="grep", **engine_options):
+    with Engine(root, **engine_options) as engine:
+        async with GrepglassApp(engine, tab).run_test(size=size) as pilot:
+            user = User(pilot)
+            await user.settle()
+            yield user

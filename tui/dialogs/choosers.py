@@ -1,0 +1,103 @@
+"""The lists that the user picks from: profiles, backends, themes and earlier queries."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from textual.dom import DOMNode
+
+from grepglass.search.backends.choice import MATCHERS
+from grepglass.search.engine import Engine
+from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses.profile import Evidence
+from grepglass.search.harnesses.registry import load_profile, profile_names
+from grepglass.search.model import Call
+from grepglass.search.settings import save_setting
+from grepglass.themes.palettes import THEMES
+from grepglass.tui.dialogs.dialog import Option, Picker
+from grepglass.tui.drawing import tell
+from grepglass.tui.history import Query
+from grepglass.tui.jobs import Job
+from grepglass.tui.notices import call_words
+from grepglass.tui.panes.pane import OpenCall, Pane
+
+T = TypeVar("T")
+Switch = Callable[[Engine], object]
+
+_OWN_BACKEND = "the profile's own"
+
+
+def choose_profile(job: Job, owner: DOMNode, engine: Engine, switch: Switch) -> None:
+    def chosen(name: str) -> None:
+        job.run(lambda _: engine.using(name, engine.backend), switch)
+
+    job.run(
+        lambda _: list(map(_profile_option, profile_names())),
+        lambda options: _pick(owner, Picker("Profile", options, engine.profile.name), chosen),
+    )
+
+
+def choose_backend(job: Job, owner: DOMNode, engine: Engine, switch: Switch) -> None:
+    def options() -> list[Option[str]]:
+        found = [Option(_OWN_BACKEND, _OWN_BACKEND, "what the agent would use")]
+        for name, matcher in MATCHERS.items():
+            backend = matcher.describe(None) if matcher.available else None
+            detail = f"{backend.name} · {backend.dialect}" if backend else "not installed"
+            found.append(Option(name, name, detail))
+        return found
+
+    def chosen(name: str) -> None:
+        job.run(lambda _: engine.on_backend(None if name == _OWN_BACKEND else name), switch)
+
+    current = engine.backend or _OWN_BACKEND
+    job.run(lambda _: options(), lambda own: _pick(owner, Picker("Backend", own, current), chosen))
+
+
+def choose_theme(job: Job, owner: DOMNode) -> None:
+    def chosen(name: str) -> None:
+        owner.app.theme = name
+        job.run(lambda _: save_setting("theme", name))
+
+    options = [Option(name, name) for name in THEMES]
+    _pick(owner, Picker("Theme", options, owner.app.theme), chosen)
+
+
+def choose_query(job: Job, pane: Pane, queries: Sequence[Query]) -> None:
+    """A query comes back under the profile that it was made in."""
+    engine = pane.engine
+
+    def chosen(query: Query) -> None:
+        is_same = query.profile == engine.profile.name
+        job.run(
+            lambda _: engine if is_same else engine.using(query.profile, engine.backend),
+            lambda own: pane.post_message(OpenCall(own, query.call)),
+        )
+
+    options = [Option(query, _arguments(query.call), query.profile) for query in queries]
+    if options:
+        _pick(pane, Picker("Earlier queries", options), chosen)
+    else:
+        tell(pane, "No earlier queries yet. One is kept when you use its results.")
+
+
+def _arguments(call: Call) -> str:
+    return call_words(call).partition(" ")[2]
+
+
+def _profile_option(name: str) -> Option[str]:
+    try:
+        profile = load_profile(name)
+    except GrepglassError as error:
+        return Option(name, name, error.message)
+    evidence = "" if profile.evidence is Evidence.OURS else profile.evidence.value
+    return Option(
+        name, name, " · ".join(filter(None, (profile.version, evidence, profile.summary)))
+    )
+
+
+def _pick(owner: DOMNode, picker: Picker[T], chosen: Callable[[T], object]) -> None:
+    def closed(value: T | None) -> None:
+        if value is not None:
+            chosen(value)
+
+    if len(owner.app.screen_stack) == 1:
+        owner.app.push_screen(picker, closed)

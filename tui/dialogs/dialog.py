@@ -1,0 +1,151 @@
+"""The frame that every dialog shares, and the three plain kinds: a sheet, a prompt, a picker."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Generic, NamedTuple, TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.errors import GrepglassError
+from grepglass.themes import stylesheet
+from grepglass.tui.drawing import BAD, MUTED, plain, prose
+from grepglass.tui.jobs import Job
+from grepglass.tui.widgets.fields import LineInput
+from grepglass.tui.widgets.lines import ChoiceList, steering
+
+T = TypeVar("T")
+
+
+class _Frame(VerticalScroll, can_focus=False, inherit_bindings=False):
+    """Leaves the arrow keys to the dialog."""
+
+
+class Dialog(ModalScreen[T], Generic[T]):
+    """Escape, or a click outside it, closes it with no result."""
+
+    DEFAULT_CSS = stylesheet("dialog")
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close"), *steering("steer")]
+
+    def __init__(self, title: str, keys: str) -> None:
+        super().__init__()
+        self.frame = _Frame(id="dialog")
+        self.frame.border_title = plain(title)
+        self.frame.border_subtitle = plain(keys)
+        self.job = Job(self)
+
+    def compose(self) -> ComposeResult:
+        with self.frame:
+            yield from self.contents()
+
+    def contents(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def close(self, result: T | None = None) -> None:
+        self.job.cancel()
+        if self.is_active:
+            self.dismiss(result)
+
+    def action_close(self) -> None:
+        self.close()
+
+    def action_steer(self, key: str) -> None:
+        lines = self.frame.size.height - 1 if key.startswith("page") else 1
+        self.frame.scroll_relative(y=lines if key.endswith("down") else -lines, animate=False)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.close()
+
+
+class Sheet(Dialog[None]):
+    """Something to read."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q,f1,f6", "close")]
+
+    def __init__(self, title: str, text: Content) -> None:
+        super().__init__(title, "↑↓ scroll · Esc close")
+        self._text = text
+
+    def contents(self) -> ComposeResult:
+        yield Static(self._text)
+
+
+class Prompt(Dialog[str]):
+    """Asks for a line. `act` gets it off the UI thread; if it raises, the user can try again."""
+
+    def __init__(
+        self,
+        title: str,
+        question: str,
+        text: str = "",
+        act: Callable[[str, CancelToken], str] = lambda text, cancel: text,
+    ) -> None:
+        super().__init__(title, "Enter go · Esc cancel")
+        self._input, self._act = LineInput(text), act
+        self._words = Static(plain(question, MUTED))
+
+    def contents(self) -> ComposeResult:
+        yield from (self._input, self._words)
+
+    def on_input_submitted(self) -> None:
+        if (text := self._input.text) and not self.job.running:
+            self._words.update(plain("Working…", MUTED))
+            self.job.run(lambda cancel: self._act(text, cancel), self.close, self._refuse)
+
+    def _refuse(self, error: GrepglassError) -> None:
+        self._words.update(prose(error.message, BAD))
+
+
+class Option(NamedTuple, Generic[T]):
+    value: T
+    name: str
+    detail: str = ""
+
+
+class Picker(Dialog[T]):
+    """A list that narrows as the user types."""
+
+    def __init__(self, title: str, options: Sequence[Option[T]], current: T | None = None) -> None:
+        super().__init__(title, "type to filter · Enter choose · Esc cancel")
+        self._options, self._current = options, current
+        self._name_width = max((len(option.name) for option in options), default=0)
+        self._list = ChoiceList(self._draw, classes="-driven")
+        self._list.can_focus = False
+
+    def contents(self) -> ComposeResult:
+        yield from (LineInput(placeholder="filter"), self._list)
+
+    def on_mount(self) -> None:
+        values = [option.value for option in self._options]
+        self._list.show(
+            self._options, values.index(self._current) if self._current in values else 0
+        )
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        typed = event.value.casefold()
+        found = [o for o in self._options if typed in f"{o.name} {o.detail}".casefold()]
+        self._list.show(sorted(found, key=lambda o: not o.name.casefold().startswith(typed)))
+
+    def on_input_submitted(self) -> None:
+        if option := self._list.selected:
+            self.close(option.value)
+
+    def on_line_view_chosen(self) -> None:
+        self.on_input_submitted()
+
+    def action_steer(self, key: str) -> None:
+        self._list.action_steer(key)
+
+    def _draw(self, option: Option[T], width: int) -> Content:
+        is_current = option.value == self._current
+        name = plain(option.name, "bold" * is_current)
+        name = name.truncate(min(self._name_width, width * 2 // 3), ellipsis=True, pad=True)
+        return Content.assemble(
+            " ● " if is_current else "   ", name, "  ", plain(option.detail, MUTED)
+        )

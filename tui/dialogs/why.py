@@ -1,0 +1,73 @@
+"""Why the agent missed a target, and the call that would have shown it."""
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Static
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.errors import GrepglassError
+from grepglass.search.explain.why import Explanation, why
+from grepglass.search.model import Call, Reply
+from grepglass.tui.dialogs.dialog import Dialog
+from grepglass.tui.drawing import BAD, GOOD, KEY, LINE, MUTED, plain, prose
+from grepglass.tui.notices import call_words
+from grepglass.tui.widgets.fields import LineInput
+
+_DEBOUNCE_SECONDS = 0.25
+_QUESTION = plain("Type a path, or path:line, that the agent should have found.", MUTED)
+
+
+class WhyDialog(Dialog[Call]):
+    """Closes with the remedy, if the user takes it."""
+
+    def __init__(self, engine: Engine, reply: Reply, target: str) -> None:
+        super().__init__("Why did the agent not see…", "type another target · Esc close")
+        self._engine, self._reply = engine, reply
+        self._input = LineInput(target, "src/app.py:12")
+        self._answer = Static()
+        self._remedy: Call | None = None
+
+    def contents(self) -> ComposeResult:
+        yield from (self._input, self._answer)
+
+    def on_mount(self) -> None:
+        self._input.select_all()
+        self._explain()
+
+    def on_input_changed(self) -> None:
+        self._explain(_DEBOUNCE_SECONDS)
+
+    def on_input_submitted(self) -> None:
+        if self._remedy:
+            self.close(self._remedy)
+
+    def _explain(self, delay: float = 0) -> None:
+        target, reply = self._input.text.strip(), self._reply
+        self._remedy = None
+        self._answer.update(plain("Trying one change at a time…", MUTED) if target else _QUESTION)
+
+        def work(cancel: CancelToken) -> Explanation:
+            return why(self._engine, reply.call, target, None if reply.counting else reply, cancel)
+
+        if target:
+            self.job.run(work, self._show, self._refuse, delay)
+        else:
+            self.job.cancel()
+
+    def _refuse(self, error: GrepglassError) -> None:
+        self._answer.update(prose(error.message, BAD))
+
+    def _show(self, found: Explanation) -> None:
+        self._remedy = found.remedy
+        verdict = plain("✓ SEEN", f"bold {GOOD}")
+        if not found.seen:
+            verdict = plain(f"✗ NOT SEEN: {found.cause}", f"bold {LINE}")
+        lines = [verdict + plain(f"   {found.rule or ''}"), prose(found.sentence), Content()]
+        if found.remedy:
+            lines += [
+                plain("Enter", KEY) + plain(" runs the remedy, which showed it when we tried:"),
+                plain(call_words(found.remedy), GOOD),
+                Content(),
+            ]
+        self._answer.update(Content("\n").join(lines))

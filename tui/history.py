@@ -1,0 +1,70 @@
+"""Earlier queries, kept in the user's data folder."""
+
+import json
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.model import Call
+from grepglass.search.settings import data_folder, write_atomically
+
+FORMAT_VERSION = 1
+MOST_QUERIES = 300
+_LONGEST_QUERY = 20_000
+
+_lock = threading.Lock()
+
+
+class Query(NamedTuple):
+    kind: str
+    profile: str
+    call: Call
+
+
+def history_file() -> Path:
+    return data_folder() / "history.json"
+
+
+def recent(kind: str) -> list[Query]:
+    """Newest first."""
+    return [query for query in _read() if query.kind == kind]
+
+
+def add(kind: str, profile: str, call: Call) -> None:
+    """A file that we cannot read is left as it is."""
+    if not call.args or len(json.dumps(call.to_json())) > _LONGEST_QUERY:
+        return
+    new = Query(kind, profile, call)
+    with _lock:
+        queries = [new, *(query for query in _read() if query != new)][:MOST_QUERIES]
+        records = [{"kind": q.kind, "profile": q.profile, **q.call.to_json()} for q in queries]
+        try:
+            write_atomically(
+                history_file(), json.dumps({"version": FORMAT_VERSION, "queries": records})
+            )
+        except OSError as error:
+            raise _problem(f"the query was not saved: {error.strerror}") from None
+
+
+def _read() -> list[Query]:
+    try:
+        stored = json.loads(history_file().read_bytes())
+        if stored["version"] != FORMAT_VERSION:
+            raise _problem(
+                f"version is {stored['version']!r}; this grepglass reads {FORMAT_VERSION}"
+            )
+        return [
+            Query(str(q["kind"]), str(q["profile"]), Call(str(q["tool"]), dict(q["args"])))
+            for q in stored["queries"]
+        ]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise _problem(error.strerror or str(error)) from None
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise _problem("it is damaged; delete it to start a new history") from None
+
+
+def _problem(words: str) -> GrepglassError:
+    return GrepglassError(ErrorKind.SETTINGS, f"{history_file()}: {words}")

@@ -1,0 +1,69 @@
+"""Who sees what: a row for each file, and a column for each profile."""
+
+from collections.abc import Mapping, Sequence
+
+from textual.content import Content
+
+from grepglass.search.explain.compare import Entry, Sight
+from grepglass.tui.drawing import GOOD, LINE, MUTED, plain, tail
+
+GridRow = tuple[str, Mapping[str, Sight]]
+
+_WIDEST_CELL = 12
+_NARROWEST_CELL = 5
+_WIDEST_PATH = 44
+LEGEND = Content.assemble(
+    ("●", GOOD), " all  ", ("◐", LINE), " some  ", ("○", LINE), " none, and why  · no match"
+).stylize_before(MUTED)
+
+
+class Columns:
+    """The profiles that fit the width, the chosen one always among them."""
+
+    def __init__(self, entries: Sequence[Entry], chosen: int, width: int) -> None:
+        self._path_width = min(_WIDEST_PATH, width // 4)
+        room = max(1, width - self._path_width - 1)
+        self._cell = max(_NARROWEST_CELL, min(_WIDEST_CELL, room // max(1, len(entries))))
+        count = max(1, room // self._cell)
+        first = max(0, chosen - count + 1)
+        self._entries = entries[first : first + count]
+        self._chosen = chosen - first
+
+    def heading(self) -> Content:
+        """Two lines, so that even a narrow column tells its profile from the others."""
+        width = self._cell - 1
+        lines = [Content(" " * (self._path_width + 2))] * 2
+        for place, entry in enumerate(self._entries):
+            style = "bold underline $primary" if place == self._chosen else MUTED
+            for row, part in enumerate(_halves(entry.profile, width)):
+                lines[row] += plain(part[:width], style).truncate(width, pad=True) + " "
+        return Content("\n").join(lines)
+
+    def line(self, row: GridRow) -> Content:
+        path, sights = row
+        line = plain(tail(path, self._path_width)).truncate(self._path_width + 1, pad=True)
+        for entry in self._entries:
+            is_known = entry.reply and entry.reply.groups is not None
+            cell = _cell(sights.get(entry.profile), self._cell - 3, is_known=bool(is_known))
+            line += cell.truncate(self._cell, pad=True)
+        return line
+
+
+def sight_words(path: str, profile: str, sight: Sight | None) -> str:
+    if not sight:
+        return f"{profile} has no result in {path}"
+    hidden = f", {sight.hidden:,} hidden: {sight.cause}" if sight.hidden else ""
+    return f"{profile} in {path}: {sight.shown:,} shown{hidden}"
+
+
+def _halves(name: str, width: int) -> tuple[str, str]:
+    harness, _, variant = name.partition(".")
+    return (harness, f".{variant}") if variant else (name[:width], name[width:])
+
+
+def _cell(sight: Sight | None, width: int, *, is_known: bool) -> Content:
+    if not sight:
+        return plain("·" if is_known else "?", MUTED)
+    if not sight.hidden:
+        return plain("●", GOOD)
+    return plain("◐ " if sight.shown else "○ ", LINE) + plain(str(sight.cause)[:width], MUTED)

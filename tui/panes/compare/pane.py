@@ -1,0 +1,230 @@
+"""The Compare pane: a table of profiles, over either the grid or two replies."""
+
+from collections.abc import Iterator
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.explain.compare import Entry, compare, who_sees_what
+from grepglass.search.harnesses.registry import profile_names
+from grepglass.search.harnesses.translate import Values
+from grepglass.search.model import Row
+from grepglass.search.tools.params import Param, Role
+from grepglass.search.tools.tool import Kind
+from grepglass.themes import stylesheet
+from grepglass.tui import notices
+from grepglass.tui.commands import IN_COMPARE, bindings
+from grepglass.tui.drawing import MUTED, plain, rule, spread
+from grepglass.tui.jobs import Job
+from grepglass.tui.panes.compare import grid, table
+from grepglass.tui.panes.pane import OpenCall, Pane
+from grepglass.tui.widgets.bar import Bar
+from grepglass.tui.widgets.fields import Edited, Switch
+from grepglass.tui.widgets.form import ArgumentForm
+from grepglass.tui.widgets.lines import ChoiceList, LineView, steering
+from grepglass.tui.widgets.text_view import TextView
+
+_DEBOUNCE_SECONDS = 0.3
+_SWITCHES = (Role.IGNORE_CASE, Role.LITERAL)
+_ROLES = {
+    Kind.GREP: (Role.PATTERN, Role.PATH, Role.GLOB, *_SWITCHES),
+    Kind.FIND: (Role.PATTERN, Role.PATH),
+    Kind.READ: (Role.PATH, Role.OFFSET, Role.LIMIT),
+    Kind.SHELL: (Role.COMMAND,),
+}
+_KIND = Param("kind", default=Kind.GREP.value, choices=tuple(kind.value for kind in _ROLES))
+_VARIANTS = Param("variants", bool, False, help="Also each harness's other backends and settings.")
+_WELCOME = notices.welcome(
+    "The same search gets a different answer from every agent. Type one, and see them all.",
+    (("F9", "in another pane, brings its search here"), ("^F", "grep, find, read or a command")),
+)
+
+
+class _Answer(NamedTuple):
+    entry: Entry
+    engine: Engine | None
+
+
+class ComparePane(Pane):
+    DEFAULT_CSS = stylesheet("compare")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *steering("steer"),
+        *bindings(*IN_COMPARE),
+        Binding("left", "steer('up')", show=False),
+        Binding("right", "steer('down')", show=False),
+    ]
+    COMMANDS = IN_COMPARE
+    HINTS = (("f3", "grid/replies"), ("ctrl+n", "pin"), ("enter", "open"), ("ctrl+f", "kind"))
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self.wants_viewer = False
+        self.form = ArgumentForm()
+        self.table = ChoiceList(self._draw_entry, id="table", classes="-driven")
+        self.grid = ChoiceList(self._draw_file, id="grid")
+        self._texts = TextView(), TextView()
+        self._entries: list[Entry] = []
+        self._engines: dict[str, Engine | None] = {}
+        self._pinned = engine.profile.name
+        self._kind = Kind.GREP
+        self._comparing, self._gridding = Job(self), Job(self)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.form, Static(_WELCOME, id="welcome"))
+        with Vertical(id="answers"):
+            yield from (Bar(lambda width: table.heading(self._entries, width)), self.table)
+            with Vertical(id="files"):
+                yield Bar(lambda width: rule("who sees what", width, "$border-blurred"))
+                yield Bar(lambda width: self._columns(width - 2).heading(), id="names")
+                yield from (self.grid, Bar(self._draw_sight))
+            with Horizontal(id="replies"):
+                yield Vertical(Bar(lambda w: self._draw_name(self._left, w)), self._texts[0])
+                yield Vertical(
+                    Bar(lambda w: self._draw_name(self.table.selected, w)), self._texts[1]
+                )
+
+    def on_mount(self) -> None:
+        self.ask(Kind.GREP, {})
+
+    def enter(self) -> None:
+        self.form.main.focus()
+
+    def use(self, engine: Engine) -> None:
+        has_moved = engine.roots is not self.engine.roots
+        super().use(engine)
+        if has_moved:
+            self.action_rerun()
+
+    def ask(self, kind: Kind, values: Values) -> None:
+        """Compare this request. Any role in it gets a field, so that none is lost unseen."""
+        self._kind = kind if kind in _ROLES else Kind.GREP
+        variants = self.form.args.get(_VARIANTS.name)
+        roles = dict.fromkeys((*_ROLES[self._kind], *values))
+        main, *others = (_param(role, values.get(role)) for role in roles)
+        self.form.offer([main, _KIND, *others, _VARIANTS], {})
+        fields = {role.value: value for role, value in values.items()}
+        kind_field = None if self._kind is Kind.GREP else self._kind.value
+        self.form.fill(fields | {_KIND.name: kind_field, _VARIANTS.name: variants})
+        self.action_rerun()
+
+    def on_edited(self, event: Edited) -> None:
+        event.stop()
+        if (kind := Kind(self.form.args.get(_KIND.name, _KIND.default))) is self._kind:
+            self.action_rerun(_DEBOUNCE_SECONDS)
+        else:
+            self.ask(kind, {r: v for r, v in self._values.items() if r in _ROLES[kind]})
+            self.enter()
+
+    def on_input_submitted(self) -> None:
+        self.on_line_view_chosen()
+
+    def on_line_view_chosen(self) -> None:
+        entry = self.table.selected
+        if entry and entry.call and (engine := self._engines[entry.profile]):
+            self.post_message(OpenCall(engine, entry.call, entry.reply))
+
+    def on_line_view_moved(self, event: LineView.Moved) -> None:
+        event.stop()
+        self._follow_cursors()
+
+    def action_steer(self, key: str) -> None:
+        self.table.action_steer(key)
+
+    def action_flip_view(self) -> None:
+        self.toggle_class("-replies")
+
+    def action_pin(self) -> None:
+        if entry := self.table.selected:
+            self._pinned = entry.profile
+            self.add_class("-replies")
+            self.table.refresh()
+            self._follow_cursors()
+
+    def action_next_kind(self) -> None:
+        if isinstance(kind := self.form.fields[_KIND.name], Switch):
+            kind.action_step(1)
+
+    def action_rerun(self, delay: float = 0) -> None:
+        engine, kind, values = self.engine, self._kind, self._values
+        with_variants = self.form.args.get(_VARIANTS.name)
+        self._comparing.cancel()
+        self._gridding.cancel()
+        self._entries, self._engines = [], {}
+        self.table.show(self._entries)
+        self.grid.show(())
+        self.set_class(_ROLES[kind][0] in values, "-asked")
+
+        def work(cancel: CancelToken) -> Iterator[_Answer | None]:
+            names = [name for name in profile_names() if with_variants or "." not in name]
+            for entry in compare(engine, kind, values, names, cancel):
+                yield _Answer(entry, engine.using(entry.profile) if entry.reply else None)
+            yield None
+
+        if self.has_class("-asked"):
+            self._comparing.stream(work, self._add, delay=delay)
+
+    @property
+    def _values(self) -> Values:
+        args = self.form.args
+        return {Role(n): v for n, v in args.items() if n not in (_KIND.name, _VARIANTS.name)}
+
+    @property
+    def _left(self) -> Entry | None:
+        pinned = (entry for entry in self._entries if entry.profile == self._pinned)
+        return next(pinned, self._entries[0] if self._entries else None)
+
+    def _add(self, answer: _Answer | None) -> None:
+        """None follows the last answer."""
+        if answer:
+            self._entries = [*self._entries, answer.entry]
+            self._engines[answer.entry.profile] = answer.engine
+            self.table.show(self._entries, self.table.cursor or 0)
+        else:
+            entries = self._entries
+            self._gridding.run(lambda _: list(who_sees_what(entries).items()), self.grid.show)
+
+    def _follow_cursors(self) -> None:
+        entry, file = self.table.selected, self.grid.selected
+        engine = self._engines[entry.profile] if entry else None
+        is_starting = self._comparing.running and not entry
+        self.show_reply(entry and entry.reply, engine, busy=is_starting)
+        self.show_file(file and Row(file[0]))
+        for view, own in zip(self._texts, (self._left, entry), strict=True):
+            view.show(own.reply.text if own and own.reply else "")
+        for widget in (self.grid, *self.query(Bar)):
+            widget.refresh()
+
+    def _columns(self, width: int) -> grid.Columns:
+        return grid.Columns(self._entries, self.table.cursor or 0, width)
+
+    def _draw_entry(self, entry: Entry, width: int) -> Content:
+        is_pinned = self.has_class("-replies") and entry is self._left
+        return table.entry_line(entry, self._entries, is_pinned, width)
+
+    def _draw_file(self, row: grid.GridRow, width: int) -> Content:
+        return self._columns(width).line(row)
+
+    def _draw_sight(self, width: int) -> Content:
+        entry, file = self.table.selected, self.grid.selected
+        if not entry or not file:
+            is_working = self._comparing.running or self._gridding.running
+            return plain(" comparing…" if is_working else " No profile has a result.", MUTED)
+        words = plain(" " + grid.sight_words(file[0], entry.profile, file[1].get(entry.profile)))
+        fits = words.cell_length + grid.LEGEND.cell_length + 3 <= width
+        return spread(words, grid.LEGEND + " ", width) if fits else words
+
+    def _draw_name(self, entry: Entry | None, width: int) -> Content:
+        words = notices.call_words(entry.call) if entry and entry.call else ""
+        name = plain(f" {entry.profile}  " if entry else "", "bold $secondary")
+        return name + plain(words, MUTED)
+
+
+def _param(role: Role, value: object) -> Param:
+    usual = bool if role in _SWITCHES else int if role in (Role.OFFSET, Role.LIMIT) else str
+    return Param(role.value, usual if value is None else type(value), role=role)

@@ -1,0 +1,44 @@
+"""The Find pane."""
+
+from grepglass.search.harnesses.translate import Values, translate
+from grepglass.search.model import Cause, Reply
+from grepglass.search.tools.params import Role
+from grepglass.search.tools.tool import Kind
+from grepglass.tui.commands import IN_A_SEARCH, IN_FIND, bindings
+from grepglass.tui.drawing import tell
+from grepglass.tui.jobs import Job
+from grepglass.tui.panes.pane import AskGrep
+from grepglass.tui.panes.search import SearchPane
+
+
+class FindPane(SearchPane):
+    KIND = Kind.FIND
+    BINDINGS = bindings(*IN_FIND)
+    COMMANDS = (*IN_A_SEARCH, *IN_FIND)
+    HINTS = (("f3", "agent's text"), ("f4", "why"), ("ctrl+g", "grep these"), ("ctrl+n", "hidden"))
+    PROMPT = "a glob such as *.py"
+    INTRODUCTION = "List files as the agent would, with those that it would never hear of."
+    EXAMPLES = (("**/*.py", "by suffix"), ("src/**/test_*", "by folder and name"))
+
+    def action_grep_these(self) -> None:
+        """Every file that paging would reach, not only those before the cap."""
+        if not (reply := self.reply) or reply.counting or not reply.shown:
+            tell(self, "There are no files to search in yet.")
+            return
+        self.remember()
+        profile = self.asker.engine.profile
+        if not translate(profile, Kind.GREP, {Role.FILES: []}, self.engine.roots.cwd).lost:
+            Job(self).run(lambda _: {Role.FILES: _reachable(reply)}, self._narrow)
+            return
+        tell(self, f"The grep of {profile.name} takes no list of files, so it gets the glob.")
+        values = self.values
+        scope = {Role.GLOB: values.get(Role.PATTERN), Role.PATH: values.get(Role.PATH)}
+        self._narrow({role: value for role, value in scope.items() if value})
+
+    def _narrow(self, scope: Values) -> None:
+        self.post_message(AskGrep(scope))
+
+
+def _reachable(reply: Reply) -> list[str]:
+    paged = (group for group in reply.groups or () if group.cause in (Cause.OFFSET, Cause.CAP))
+    return [*(row.path for row in reply.results), *(path for g in paged for path in g.files())]

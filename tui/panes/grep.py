@@ -1,0 +1,18 @@
+"""The Grep pane."""
+
+from grepglass.search.tools.tool import Kind
+from grepglass.tui.panes.search import SearchPane
+
+
+class GrepPane(SearchPane):
+    KIND = Kind.GREP
+    HINTS = (("f3", "agent's text"), ("f4", "why"), ("ctrl+n", "hidden"), ("f6", "command"))
+    PROMPT = "a pattern, a command line or a JSON call"
+    INTRODUCTION = (
+        "Search as the agent would. Above the line is what it gets; below, what it misses."
+    )
+    EXAMPLES = (
+        (r"handle_\w+", "a pattern"),
+        ("rg -n TODO src | head", "a command line"),
+        ('{"tool": "grep", …}', "a call from a log"),
+    )

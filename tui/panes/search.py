@@ -1,0 +1,264 @@
+"""What Find, Grep and Semantic share: a tool's arguments above the list of its results."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.content import Content
+from textual.widgets import Static
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses.translate import Values, values_of
+from grepglass.search.model import Backend, Call, Reply
+from grepglass.search.tools.params import Args, Role
+from grepglass.search.tools.tool import Kind
+from grepglass.themes import stylesheet
+from grepglass.tui import history, notices
+from grepglass.tui.commands import IN_A_SEARCH, Command, bindings
+from grepglass.tui.drawing import plain
+from grepglass.tui.jobs import Job
+from grepglass.tui.panes.asking import Asker
+from grepglass.tui.panes.pane import FocusViewer, Pane
+from grepglass.tui.place import line_ranges
+from grepglass.tui.results.listing import Listing, Offer
+from grepglass.tui.results.result_list import ResultList
+from grepglass.tui.widgets.fields import Edited
+from grepglass.tui.widgets.form import ArgumentForm
+from grepglass.tui.widgets.lines import steering
+from grepglass.tui.widgets.text_view import TextView
+
+DEBOUNCE_SECONDS = 0.1
+_PAUSE_BEFORE_NEAR_MISSES = 0.25
+
+
+class SearchPane(Pane):
+    DEFAULT_CSS = stylesheet("search")
+    BINDINGS: ClassVar[list[BindingType]] = [*steering("steer"), *bindings(*IN_A_SEARCH)]
+    COMMANDS: ClassVar[Sequence[Command]] = IN_A_SEARCH
+    KIND: ClassVar[Kind]
+    PROMPT: ClassVar[str]
+    INTRODUCTION: ClassVar[str]
+    EXAMPLES: ClassVar[Sequence[tuple[str, str]]]
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self.asker = Asker.of(engine, self.KIND)
+        self.form, self.results, self.literal = ArgumentForm(), ResultList(), TextView()
+        self._caption, self._notice = Static(id="caption"), Static(id="notice")
+        self._searching, self._missing, self._recalling = Job(self), Job(self), Job(self)
+        self._carried: tuple[Args, Values] = ({}, {})
+        """The fields as a change of profile left them, and all that they were to say."""
+        self._opened: Call | None = None
+        """The call that the fields were filled from, until they are edited."""
+        self._origin = ""
+        self._used = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self.form, self._caption, self._notice, self.results, self.literal)
+
+    def on_mount(self) -> None:
+        self._offer_fields()
+        self.ask({})
+
+    @property
+    def idle_backend(self) -> Backend | None:
+        return None if self.KIND is Kind.SEARCH else Backend(self.asker.tool.behaviour.matcher.name)
+
+    @property
+    def values(self) -> Values:
+        """The request by role, with whatever an earlier profile had a field for and this has not."""
+        fields, carried = self._carried
+        if fields == self.form.args:
+            return carried
+        unsaid = {role: v for role, v in carried.items() if not self.asker.tool.param(role)}
+        typed = self.asker.values(self.form.args)
+        return typed if self.asker.is_shell or Role.COMMAND in unsaid else unsaid | typed
+
+    def request(self) -> tuple[Kind, Values] | None:
+        call = self.reply and self.reply.call
+        tool = call and self.reply_engine.profile.tool_for(call)
+        if call and tool and (tool is not self.asker.tool or self._is_whole_call(call)):
+            return tool.kind, values_of(tool, call)
+        return (Kind.SHELL if Role.COMMAND in self.values else self.KIND), self.values
+
+    def enter(self) -> None:
+        self.form.main.focus()
+
+    def use(self, engine: Engine) -> None:
+        values = self.values
+        self._adopt(engine)
+        self.ask(values)
+
+    def ask(self, values: Values) -> None:
+        """Fill in the fields by role, and search."""
+        fields, lost = self.asker.fields_for(values)
+        self.form.fill(fields)
+        self._carried, self._opened = (self.form.args, values), None
+        self._origin = f"{self.asker.tool.name} has no {' or '.join(lost)} argument." * bool(lost)
+        self.search()
+
+    def open(self, engine: Engine, call: Call, reply: Reply | None, caption: str) -> None:
+        self._adopt(engine)
+        self.form.fill(self.asker.fields_of(call))
+        self._carried, self._opened, self._origin = ({}, {}), call, caption
+        self.search(ready=reply)
+
+    def search(self, delay: float = 0, ready: Reply | None = None, *, again: bool = False) -> None:
+        asker, args, opened = self.asker, self.form.args, self._opened
+        self._missing.cancel()
+        if not opened and asker.is_blank(args):
+            self._searching.cancel()
+            self._show_words(notices.welcome(self.INTRODUCTION, self.EXAMPLES))
+            return
+
+        def work(cancel: CancelToken) -> Iterator[Listing]:
+            replies = [ready] if ready else None
+            return map(
+                Listing, replies or asker.engine.stream(opened or asker.call(args), cancel=cancel)
+            )
+
+        is_first = not again
+
+        def show(listing: Listing) -> None:
+            nonlocal is_first
+            self._show(listing, keep_cursor=not is_first)
+            is_first = False
+
+        self.show_reply(self.reply, self.reply_engine, busy=True)
+        self._searching.stream(work, show, self._refuse, delay)
+
+    def answered(self, reply: Reply) -> None:
+        """The counts are in."""
+        if not reply.shown and not reply.error:
+            engine = self.asker.engine
+            self._missing.run(
+                lambda cancel: notices.nothing_found(engine, reply, cancel),
+                self._show_near_misses,
+                delay=_PAUSE_BEFORE_NEAR_MISSES,
+            )
+
+    def remember(self) -> None:
+        """Put the query in the history. Typing alone does not, or every prefix would be there."""
+        if (reply := self.reply) and not self._used:
+            self._used = True
+            Job(self).run(lambda _: history.add(self.KIND, reply.profile, reply.call))
+
+    def on_edited(self, event: Edited) -> None:
+        event.stop()
+        self._opened, self._origin = None, ""
+        self.search(DEBOUNCE_SECONDS)
+
+    def on_input_submitted(self) -> None:
+        self.remember()
+        if not self.busy:
+            self.results.action_choose()
+
+    def on_descendant_blur(self) -> None:
+        self.remember()
+
+    def on_line_view_moved(self, event: ResultList.Moved) -> None:
+        event.stop()
+        if event.view is not self.results:
+            return
+        row, reply, seen = self.results.row, self.reply, None
+        tool = reply and self.reply_engine.profile.tool_for(reply.call)
+        if row and reply and tool and tool.kind is Kind.READ:
+            seen = line_ranges(own.line for own in reply.rows if own.line and own.path == row.path)
+        self.show_file(row, self.reply_engine, seen)
+
+    def on_line_view_chosen(self, event: ResultList.Chosen) -> None:
+        event.stop()
+        if isinstance(entry := self.results.entry, Offer):
+            self.open(self.engine, entry.call, None, "")
+        else:
+            self.post_message(FocusViewer())
+
+    def action_steer(self, key: str) -> None:
+        self.remember()
+        (self.literal if self.has_class("-literal") else self.results).action_steer(key)
+
+    def action_cross_line(self) -> None:
+        self.remember()
+        self.results.cross_line()
+
+    def action_literal(self) -> None:
+        had_list = self.results.has_focus or self.literal.has_focus
+        self.toggle_class("-literal")
+        self._show_caption()
+        if had_list:
+            (self.literal if self.has_class("-literal") else self.results).focus()
+
+    def action_rerun(self) -> None:
+        self._origin = ""
+        self.search(again=True)
+
+    def action_recall(self) -> None:
+        from grepglass.tui.dialogs.choosers import choose_query
+
+        job = self._recalling
+        job.run(lambda _: history.recent(self.KIND), lambda found: choose_query(job, self, found))
+
+    def _adopt(self, engine: Engine) -> None:
+        self.engine, self.asker = engine, Asker.of(engine, self.KIND)
+        self._offer_fields()
+
+    def _offer_fields(self) -> None:
+        params = self.asker.params
+        prompt = "a command line, such as rg -n TODO" if self.asker.is_shell else self.PROMPT
+        self.form.offer(params, self.asker.placeholders | {params[0].name: prompt})
+
+    def _show(self, listing: Listing, *, keep_cursor: bool) -> None:
+        reply = listing.reply
+        self._used = self._used and keep_cursor
+        self.show_reply(reply, self.asker.engine)
+        self.prepare(listing)
+        self.results.show(listing, keep_cursor=keep_cursor)
+        self.literal.show(reply.text)
+        self._show_notice(notices.about(reply))
+        self._show_caption()
+        if not reply.counting:
+            self.answered(reply)
+
+    def prepare(self, listing: Listing) -> None:
+        """The listing is about to be shown."""
+
+    def _refuse(self, error: GrepglassError) -> None:
+        self._show_words(notices.failure("This is not a call that can be made", error.message))
+
+    def _show_words(self, words: Content) -> None:
+        self.show_reply(None)
+        self.results.show(None)
+        self.literal.show("")
+        self._show_notice(words)
+        self._show_caption()
+
+    def _show_near_misses(self, found: tuple[Content, Sequence[Offer]]) -> None:
+        self._show_notice(found[0])
+        self.results.offer(found[1])
+
+    def _show_notice(self, words: Content) -> None:
+        self._notice.display = bool(words)
+        if words:
+            self._notice.update(words)
+
+    def captions(self) -> list[str]:
+        """What the user should know about how the fields were read."""
+        words = [self._origin, self.asker.note]
+        if self.reply and self._is_whole_call(self.reply.call):
+            words.append(f"Sent to {self.reply.profile} as {notices.call_words(self.reply.call)}")
+        if self.has_class("-literal"):
+            words.insert(0, "The agent's text, exactly as it gets it; F3 goes back.")
+        return words
+
+    def _is_whole_call(self, call: Call) -> bool:
+        return call != Call(self.asker.tool.name, self.form.args)
+
+    def _show_caption(self) -> None:
+        words = " ".join(filter(None, self.captions()))
+        self._caption.display = bool(words)
+        if words:
+            self._caption.update(plain(words))
+        self.form.show_only_main(bool(self.reply and self._is_whole_call(self.reply.call)))

@@ -1,0 +1,130 @@
+"""The Semantic pane: ranked files, the shares of their scores, and the index behind them."""
+
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.model import Cause, Reply
+from grepglass.search.tools.tool import Kind
+from grepglass.tui.commands import IN_A_SEARCH, IN_SEMANTIC, bindings
+from grepglass.tui.drawing import MUTED, plain, tell
+from grepglass.tui.jobs import Job
+from grepglass.tui.panes.pane import Progress
+from grepglass.tui.panes.search import SearchPane
+from grepglass.tui.results.listing import Listing
+from grepglass.tui.widgets.fields import Switch
+
+if TYPE_CHECKING:
+    from grepglass.search.semantic.index import IndexStatus
+
+_BAR_CELLS = 8
+
+
+class SemanticPane(SearchPane):
+    KIND = Kind.SEARCH
+    BINDINGS = bindings(*IN_SEMANTIC)
+    COMMANDS = (*IN_A_SEARCH, *IN_SEMANTIC)
+    HINTS = (
+        ("f3", "agent's text"),
+        ("f4", "why"),
+        ("ctrl+f", "flip mode"),
+        ("ctrl+n", "runners-up"),
+    )
+    PROMPT = "a question, a name, or a whole bug report"
+    INTRODUCTION = "Rank files by keywords and by meaning. Keywords answer at once; vectors follow."
+    EXAMPLES = (("where are passwords hashed", "a question"), ("QuerySet.select_related", "a name"))
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._building = Job(self)
+        self._status: IndexStatus | None = None
+        self._ranked: Reply | None = None
+
+    def on_mount(self) -> None:
+        self._build(unasked=True)
+
+    def use(self, engine: Engine) -> None:
+        has_moved = engine.roots is not self.engine.roots
+        super().use(engine)
+        if has_moved:
+            self._build(unasked=True)
+
+    def action_flip(self) -> None:
+        if isinstance(mode := self.form.fields.get("mode"), Switch):
+            mode.action_step(1)
+
+    def action_embed_all(self) -> None:
+        tell(self, "Embedding the whole tree, on every core.")
+        self._build(unasked=False)
+
+    def prepare(self, listing: Listing) -> None:
+        reply = listing.reply
+        for place, group in enumerate(listing.groups):
+            if group.cause is Cause.CAP:
+                listing.toggle(place)
+        before, self._ranked = self._ranked, reply
+        if not before or not before.ranking or not reply.ranking or _query(before) != _query(reply):
+            self.results.earlier_mode = None
+        elif before.ranking.mode != reply.ranking.mode:
+            self.results.earlier_mode = before.ranking.mode
+
+    def answered(self, reply: Reply) -> None:
+        # A search indexes changed files by keyword only.
+        is_idle = self._status and not self._status.notice and not self._building.running
+        if is_idle and reply.ranking and reply.ranking.embedded < 1:
+            self._build(unasked=True)
+
+    def captions(self) -> list[str]:
+        words = super().captions()
+        if self.reply and (ranking := self.reply.ranking):
+            if earlier := self.results.earlier_mode:
+                words.append(f"▲▼ since {earlier} ·")
+            vectors = f"{ranking.model} · {int(100 * ranking.embedded)}% embedded"
+            words.append(
+                f"stage {ranking.stage} · {vectors if ranking.model else 'no vectors used'}"
+            )
+        return words
+
+    def _build(self, *, unasked: bool) -> None:
+        engine, job = self.engine, self._building
+
+        def build(cancel: CancelToken) -> "IndexStatus":
+            index = engine.index
+            index.build(cancel, lambda s: job.report(cancel, self._advance, s), unasked=unasked)
+            return index.status
+
+        job.run(build, self._finish)
+
+    def _advance(self, status: "IndexStatus") -> None:
+        before, self._status = self._status, status
+        self.post_message(Progress(_progress(status)))
+        if before and (before.stage, before.building) != (status.stage, status.building):
+            self._search_if_behind(status)
+
+    def _finish(self, status: "IndexStatus") -> None:
+        self._status = status
+        self.post_message(Progress(_progress(status)))
+        self._search_if_behind(status)
+
+    def _search_if_behind(self, status: "IndexStatus") -> None:
+        ranking = self.reply.ranking if self.reply else None
+        if ranking and (ranking.stage, ranking.embedded) != (status.stage, status.embedded):
+            self.search(again=True)
+
+
+def _query(reply: Reply) -> dict[str, object]:
+    return {name: value for name, value in reply.call.args.items() if name != "mode"}
+
+
+def _progress(status: "IndexStatus") -> Content:
+    if not status.building:
+        words = "index ready" if status.embedded >= 1 else "index: keywords only; ^G embeds"
+        return plain(words, MUTED)
+    if not status.total:
+        return plain("index: scanning…" if status.stage == "keywords" else "index: model…", MUTED)
+    share = status.done / status.total
+    filled = int(share * _BAR_CELLS)
+    bar = plain("▰" * filled, "$primary") + plain("▱" * (_BAR_CELLS - filled), MUTED)
+    return Content.assemble((f"{status.stage} ", MUTED), bar, f" {int(100 * share)}%")

@@ -1,0 +1,211 @@
+"""The result list. Hidden rows are searched for a page at a time, as they scroll into view."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.geometry import Region
+from textual.strip import Strip
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.errors import GrepglassError
+from grepglass.search.model import HiddenGroup, Row
+from grepglass.tui.drawing import GOOD, MUTED, PATH, plain, tail
+from grepglass.tui.jobs import Job
+from grepglass.tui.results import rows, scores
+from grepglass.tui.results.listing import (
+    Divider,
+    Entry,
+    FileHeading,
+    GroupHeading,
+    HiddenRow,
+    Listing,
+    Offer,
+    ScoreLine,
+)
+from grepglass.tui.widgets.lines import LineView
+
+_PAGE_ROWS = 100
+_PAGES_KEPT = 64
+_PINNED_GROUPS = 4
+
+PageKey = tuple[int, int]
+"""A group, and a page of its rows."""
+
+
+class ResultList(LineView):
+    """While the line is out of sight, it and the first groups stay pinned to the bottom."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "choose", show=False),
+        Binding("left", "close_group", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__(classes="-driven")
+        self.listing: Listing | None = None
+        self.earlier_mode: str | None = None
+        """The ranking mode that ranks are compared with."""
+        self._pages: dict[PageKey, Sequence[Row]] = {}
+        self._asked: list[PageKey] = []
+        self._paging = Job(self)
+
+    @property
+    def entry(self) -> Entry | None:
+        return None if self.listing is None or self.cursor is None else self.listing[self.cursor]
+
+    @property
+    def row(self) -> Row | None:
+        """The row under the cursor; on a group's heading, the group's first."""
+        match self.entry:
+            case Row() as row:
+                return row
+            case HiddenRow(group, offset):
+                return self._hidden_row(group, offset)
+            case GroupHeading(group):
+                return self._hidden_row(group, 0)
+        return None
+
+    def show(self, listing: Listing | None, *, keep_cursor: bool = False) -> None:
+        was_on = self.entry if keep_cursor else None
+        self._paging.cancel()
+        self.listing, self._pages, self._asked, self.cursor = listing, {}, [], None
+        self.set_length(len(listing or ()))
+        index = listing.index_of(was_on) if listing and isinstance(was_on, Row) else None
+        if index is None:
+            self.scroll_top_to(0)
+        self.move_to(index or 0)
+
+    def offer(self, offers: Sequence[Offer]) -> None:
+        if self.listing is not None:
+            self.listing.offer(offers)
+            self.set_length(len(self.listing))
+            self.move_to(self.cursor or 0)
+
+    def toggle(self, group: int) -> None:
+        if listing := self.listing:
+            listing.toggle(group)
+            self.set_length(len(listing))
+            heading = listing.heading_of(group)
+            self.reveal(heading + min(listing.groups[group].count, self.size.height // 2))
+            self.move_to(heading)
+
+    def cross_line(self) -> None:
+        """Go to the next hidden group; from the last one, back to the top."""
+        if listing := self.listing:
+            headings = map(listing.heading_of, range(len(listing.groups)))
+            self.move_to(next((index for index in headings if index > (self.cursor or 0)), 0))
+
+    def action_choose(self) -> None:
+        if isinstance(entry := self.entry, GroupHeading):
+            self.toggle(entry.group)
+        else:
+            super().action_choose()
+
+    def action_close_group(self) -> None:
+        entry, opened = self.entry, self.listing.opened if self.listing else ()
+        if isinstance(entry, GroupHeading | HiddenRow) and entry.group in opened:
+            self.toggle(entry.group)
+
+    def clicked(self, index: int, times: int) -> None:
+        entry = self.listing[index] if self.listing else None
+        if not isinstance(entry, GroupHeading):
+            super().clicked(
+                index - entry.part - 1 if isinstance(entry, ScoreLine) else index, times
+            )
+        elif times == 1:
+            self.toggle(entry.group)
+
+    def selectable(self, index: int) -> bool:
+        assert self.listing is not None
+        return not isinstance(self.listing[index], FileHeading | ScoreLine | Divider)
+
+    def index_at(self, y: int) -> int:
+        index, room = super().index_at(y), self.size.height - self.covered
+        if self.listing and y >= room and self.listing.divider > super().index_at(room):
+            pinned = y - room
+            return self.listing.heading_of(pinned - 1) if pinned else self.listing.divider
+        return index
+
+    @property
+    def covered(self) -> int:
+        groups = len(self.listing.groups) if self.listing else 0
+        return 1 + min(groups, _PINNED_GROUPS, self.size.height // 4) if groups else 0
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._page_in()
+        return super().render_lines(crop)
+
+    def line(self, index: int, width: int) -> Content:
+        assert self.listing is not None
+        listing = self.listing
+        match listing[index]:
+            case FileHeading(path):
+                return plain(tail(path, width), PATH)
+            case Row() as row:
+                return self._shown_line(row, listing, width)
+            case ScoreLine(Row(score=score), part) if score:
+                best = listing.reply.rows[0].score or score
+                return scores.terms_line(score) if part else scores.shares_line(score, best.total)
+            case GroupHeading(group):
+                count_width = len(f"{listing.reply.hidden_count:,}")
+                return rows.group_line(listing.groups[group], group in listing.opened, count_width)
+            case HiddenRow(group, offset):
+                return self._hidden_line(group, offset, width)
+            case Offer(words):
+                return plain(" ↳ try: ", GOOD) + plain(words)
+        return rows.divider(listing.reply, width)
+
+    def _shown_line(self, row: Row, listing: Listing, width: int) -> Content:
+        if row.score:
+            return scores.ranked_line(row, row.score, self.earlier_mode, width)
+        if row.line:
+            return rows.shown_line(row, listing.number_width, width)
+        return rows.file_line(row, width)
+
+    def _hidden_line(self, group: int, offset: int, width: int) -> Content:
+        if (row := self._hidden_row(group, offset)) is None:
+            is_gone = (group, offset // _PAGE_ROWS) in self._pages
+            return plain("    no longer there; F5 searches again" if is_gone else "    …", MUTED)
+        if row.score:
+            return scores.ranked_line(row, row.score, self.earlier_mode, width, hidden=True)
+        return rows.hidden_line(row, width)
+
+    def _hidden_row(self, group: int, offset: int) -> Row | None:
+        page, place = divmod(offset, _PAGE_ROWS)
+        found = self._pages.get((group, page), ())
+        return found[place] if place < len(found) else None
+
+    def _page_in(self) -> None:
+        if not (listing := self.listing):
+            return
+        top = self.scroll_offset.y
+        entries = [listing[i] for i in range(top, min(len(listing), top + self.size.height))]
+        keys = [(e.group, e.offset // _PAGE_ROWS) for e in entries if isinstance(e, HiddenRow)]
+        if isinstance(heading := self.entry, GroupHeading):
+            keys.insert(0, (heading.group, 0))
+        wanted = [key for key in dict.fromkeys(keys) if key not in self._pages]
+        if not set(wanted) <= set(self._asked):
+            self._asked = wanted
+            self._paging.stream(lambda cancel: _fetch(listing.groups, wanted, cancel), self._keep)
+
+    def _keep(self, page: tuple[PageKey, Sequence[Row]]) -> None:
+        had_row = self.row
+        self._pages[page[0]] = page[1]
+        if len(self._pages) > _PAGES_KEPT:
+            del self._pages[next(iter(self._pages))]
+        self.refresh()
+        if self.row != had_row:
+            self.post_message(self.Moved(self))
+
+
+def _fetch(
+    groups: Sequence[HiddenGroup], keys: Sequence[PageKey], cancel: CancelToken
+) -> Iterator[tuple[PageKey, Sequence[Row]]]:
+    for group, page in keys:
+        try:
+            found = list(groups[group].rows(page * _PAGE_ROWS, _PAGE_ROWS, cancel))
+        except GrepglassError:
+            found = []
+        yield (group, page), found

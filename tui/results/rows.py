@@ -1,0 +1,52 @@
+"""How a result is drawn on one line."""
+
+import time
+
+from textual.content import Content
+
+from grepglass.search.model import HiddenGroup, Reply, Row
+from grepglass.search.words import age_text, size_text
+from grepglass.tui.drawing import HIDDEN, LINE, MUTED, WARN, excerpt, plain, rule, spread, tail
+
+_CLIPPED = plain(" ! match cut off", WARN)
+_INDENT = "    "
+
+
+def shown_line(row: Row, number_width: int, width: int) -> Content:
+    number = plain(f" {row.line:>{max(3, number_width)}}{'-' if row.context else ' '} ", MUTED)
+    flag = _CLIPPED if row.clipped else Content()
+    room = width - number.cell_length - flag.cell_length
+    text = excerpt(row.text, row.spans, room, MUTED if row.context else "")
+    return spread(number + text, flag, width)
+
+
+def file_line(row: Row, width: int, *, hidden: bool = False) -> Content:
+    size = "" if row.size is None else size_text(row.size)
+    age = "" if row.modified is None else age_text(time.time() - row.modified)
+    facts = plain(f" {size:>7} {age:>4} " if size or age else "", MUTED)
+    facts += _CLIPPED if row.clipped else ""
+    lead = _INDENT if hidden else " "
+    folder, slash, name = tail(row.path, width - facts.cell_length - len(lead) - 1).rpartition("/")
+    path = plain(folder + slash, MUTED) + plain(name + "/" * row.folder, HIDDEN * hidden)
+    return spread(lead + path, facts, width)
+
+
+def hidden_line(row: Row, width: int) -> Content:
+    if row.line is None:
+        return file_line(row, width, hidden=True)
+    where = plain(f"{_INDENT}{tail(f'{row.path}:{row.line}', max(12, width // 2))}  ", MUTED)
+    return where + excerpt(row.text, row.spans, width - where.cell_length, HIDDEN)
+
+
+def group_line(group: HiddenGroup, is_open: bool, count_width: int) -> Content:
+    count = plain(f"{group.count:>{count_width},}", f"bold {LINE}")
+    return Content.assemble(" ▾ " if is_open else " ▸ ", count, "  ", plain(group.label))
+
+
+def divider(reply: Reply, width: int) -> Content:
+    if reply.groups:
+        return rule("the agent sees nothing below", width)
+    if reply.groups is None:
+        return rule("counting…" if reply.counting else "what was hidden is unknown", width, MUTED)
+    sure = reply.total_is_exact and not reply.skipped
+    return rule("nothing is hidden" if sure else "nothing is known to be hidden", width, MUTED)

@@ -1,0 +1,48 @@
+"""How a ranked file is drawn: its rank, its shares, its terms, and how it moved."""
+
+from textual.content import Content
+
+from grepglass.search.model import Row, Score
+from grepglass.tui.drawing import GOOD, HIDDEN, MUTED, PATH, WARN, plain, spread, tail
+
+_BAR_CELLS = 12
+_SHARES = (("keyword", "█", "$primary"), ("vector", "▓", "$secondary"), ("boost", "░", "$accent"))
+_INDENT = " " * 5
+
+
+def ranked_line(
+    row: Row, score: Score, earlier_mode: str | None, width: int, *, hidden: bool = False
+) -> Content:
+    rank = plain(f"{score.rank:>3}  ", MUTED if hidden else "bold")
+    right = _movement(score, earlier_mode) + plain(f" {score.total:.2f} ", MUTED * hidden)
+    lines = f":{row.line}-{row.end_line}" if row.line and not hidden else ""
+    path = tail(row.path, width - rank.cell_length - right.cell_length - len(lines))
+    return spread(
+        rank + plain(path, HIDDEN if hidden else PATH) + plain(lines, MUTED), right, width
+    )
+
+
+def shares_line(score: Score, best: float) -> Content:
+    bar, figures = Content(), Content()
+    for name, block, colour in _SHARES:
+        share: float = getattr(score, name)
+        bar += plain(block * round(_BAR_CELLS * max(0, share) / best if best > 0 else 0), colour)
+        figures += plain(f" {name} ", MUTED) + plain(f"{share:.2f}", colour)
+    return _INDENT + bar.truncate(_BAR_CELLS, pad=True) + figures
+
+
+def terms_line(score: Score) -> Content:
+    if not score.terms:
+        return plain(f"{_INDENT}no term matched", MUTED)
+    return plain(f"{_INDENT}terms ", MUTED) + plain(" ".join(score.terms), "italic")
+
+
+def _movement(score: Score, earlier_mode: str | None) -> Content:
+    if earlier_mode is None:
+        return Content()
+    if (before := score.ranks.get(earlier_mode)) is None:
+        return plain(" new", GOOD)
+    if before == score.rank:
+        return plain(" =", MUTED)
+    arrow, style = ("▲", GOOD) if before > score.rank else ("▼", WARN)
+    return plain(f" {arrow}{abs(before - score.rank):,}", style)

@@ -1,0 +1,51 @@
+"""Reads a file's lines in blocks: plain at once, and coloured a moment later."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from textual.content import Span
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.scope.pages import PagedFile
+from grepglass.search.scope.text import line_text
+from grepglass.search.words import printable
+
+BLOCK_LINES = 200
+LINE_BYTES = 8000
+_LEXED_FROM_THE_TOP = 3000
+_PAUSE_BEFORE_COLOURS = 0.03
+
+
+class Block(NamedTuple):
+    number: int
+    """From 0."""
+    lines: Sequence[str]
+    colours: Sequence[Sequence[Span]] | None = None
+
+
+def block_of(line: int) -> int:
+    return (line - 1) // BLOCK_LINES
+
+
+def read_block(file: PagedFile, number: int, cancel: CancelToken) -> Block:
+    return Block(number, _lines(file, number * BLOCK_LINES + 1, BLOCK_LINES, cancel))
+
+
+def load_blocks(file: PagedFile, numbers: Sequence[int], cancel: CancelToken) -> Iterator[Block]:
+    blocks = [read_block(file, number, cancel) for number in numbers]
+    yield from blocks
+    cancel.sleep(_PAUSE_BEFORE_COLOURS)  # A held arrow key skips the colouring.
+    from grepglass.tui.viewer.colours import colour
+
+    for block in blocks:
+        # A string or comment may begin above the block.
+        above = block.number * BLOCK_LINES
+        lead = above if above <= _LEXED_FROM_THE_TOP else BLOCK_LINES
+        lines = [*_lines(file, above - lead + 1, lead, cancel), *block.lines]
+        yield block._replace(colours=colour(file.path, lines, cancel)[lead:])
+
+
+def _lines(file: PagedFile, first: int, count: int, cancel: CancelToken) -> list[str]:
+    raws = islice(file.lines(first, cancel, LINE_BYTES), count)
+    return [printable(line_text(raw)) + "…" * (len(raw) == LINE_BYTES) for raw in raws]

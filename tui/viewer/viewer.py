@@ -1,0 +1,200 @@
+"""The viewer: opens the file of a `Place`, and keeps the agent's pages up with the cursor."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.model import Row
+from grepglass.search.scope.pages import PagedFile
+from grepglass.search.words import size_text
+from grepglass.themes import stylesheet
+from grepglass.tui.drawing import MUTED, PATH, WARN, button, plain, prose, spread, tail, tell
+from grepglass.tui.jobs import Job
+from grepglass.tui.place import Place
+from grepglass.tui.viewer.blocks import Block, block_of, read_block
+from grepglass.tui.viewer.file_view import FileView
+from grepglass.tui.viewer.paging import AgentPage, Pager, page_holding
+from grepglass.tui.widgets.bar import Bar
+
+_NOTHING = "The file of the selected result opens here,\npaged as the agent would read it."
+_PAUSE_BEFORE_PAGING = 0.08
+
+
+class _Opened(NamedTuple):
+    place: Place
+    file: PagedFile
+    block: Block
+
+
+class Viewer(Widget):
+    DEFAULT_CSS = stylesheet("viewer")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n,right_square_bracket", "turn(1)", show=False),
+        Binding("p,left_square_bracket", "turn(-1)", show=False),
+        Binding("g,colon", "app.go_to", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.place: Place | None = None
+        self.view = FileView()
+        self.view.display = False
+        self._title = Bar(self._draw_title, id="title")
+        self._blank = Static(_NOTHING, id="blank")
+        self._pager: Pager | None = None
+        self._opened: _Opened | None = None
+        self._opening, self._indexing, self._paging, self._seeking = (Job(self) for _ in range(4))
+
+    def compose(self) -> ComposeResult:
+        yield from (self._title, self._blank, self.view)
+
+    def on_mount(self) -> None:
+        self.watch(self.view, "scroll_y", self._page, init=False)
+
+    @property
+    def row(self) -> Row | None:
+        """Where the cursor is."""
+        if not self.place:
+            return None
+        return Row(self.place.row.path, self.view.line_number) if self._opened else self.place.row
+
+    def show(self, place: Place | None) -> None:
+        if place == self.place:
+            return
+        self.place = place
+        self._seeking.cancel()
+        if place is None or place.row.folder:
+            self._opening.cancel()
+            self._show_words("A folder." if place else _NOTHING)
+        else:
+            self._opening.run(lambda cancel: _open(place, cancel), self._show_file, self._refuse)
+
+    def go_to(self, where: str) -> None:
+        """A line such as `120`, or one of the agent's pages such as `p3`."""
+        words = where.strip().lower().replace(",", "")
+        digits = words.removeprefix("page").removeprefix("p").strip()
+        if not (opened := self._opened) or not (pager := self._pager):
+            tell(self, "No file is open.")
+        elif not digits.isdecimal() or len(digits) > 18:
+            tell(self, f"{where!r} is not a line such as 120, or a page such as p3.", bad=True)
+        elif digits != words:
+            self._seeking.run(lambda cancel: pager.first_line_of(int(digits), cancel), self._land)
+        else:
+            self._seeking.run(lambda cancel: _reach(opened.file, int(digits), cancel), self._land)
+
+    def action_turn(self, step: int) -> None:
+        if not (page := self.view.page):
+            return
+        if step > 0:
+            self.view.go_to(page.last + 1)
+        elif self.view.line_number > page.first:
+            self.view.go_to(page.first)
+        elif page.number and page.number > 1:
+            self.go_to(f"p{page.number - 1}")
+        else:
+            self.view.go_to(max(1, 2 * page.first - page.last - 1))
+
+    def on_line_view_moved(self, event: FileView.Moved) -> None:
+        event.stop()
+        self._title.refresh()
+        self._page()
+
+    def on_descendant_focus(self) -> None:
+        self.add_class("-reading")
+
+    def on_descendant_blur(self) -> None:
+        self.remove_class("-reading")
+
+    def _show_file(self, opened: _Opened) -> None:
+        before, self._opened = self._opened, opened
+        place, file, block = opened
+        if not before or before.file is not file or before.place.engine is not place.engine:
+            self._paging.cancel()
+            self._pager = Pager(place.engine, file)
+            self.view.set_pages(())
+            self._indexing.run(file.index, lambda _: self._show_pages(None), self._refuse)
+        self._blank.display, self.view.display = False, True
+        self.view.show(file, place, block)
+
+    def _refuse(self, error: GrepglassError) -> None:
+        self._show_words(error.message)
+
+    def _show_words(self, words: str) -> None:
+        self._indexing.cancel()
+        self._paging.cancel()
+        self._opened = self._pager = None
+        self._blank.update(prose(words))
+        self._blank.display, self.view.display = True, False
+        self._title.refresh()
+
+    def _land(self, line: int) -> None:
+        self._show_pages(None)
+        self.view.go_to(line)
+        self.view.focus()
+
+    def _page(self) -> None:
+        view, pager = self.view, self._pager
+        first, last = view.lines_in_view
+        lines = [n for n in (view.line_number, first, last) if not page_holding(view.pages, n)]
+        if pager and lines and view.length:
+
+            def work(cancel: CancelToken) -> Iterator[list[AgentPage]]:
+                return pager.cover(lines, cancel)
+
+            self._paging.stream(work, self._show_pages, self._cannot_page, _PAUSE_BEFORE_PAGING)
+
+    def _show_pages(self, pages: list[AgentPage] | None) -> None:
+        self.view.set_pages(self.view.pages if pages is None else pages)
+        self._title.refresh()
+
+    def _cannot_page(self, error: GrepglassError) -> None:
+        self._show_pages([AgentPage(None, 1, self.view.length, failure=error.message)])
+
+    def _draw_title(self, width: int) -> Content:
+        if not self.place:
+            return Content()
+        facts = Content()
+        if opened := self._opened:
+            facts = Content.assemble(
+                "  ",
+                self._page_words(width // 2),
+                plain(f"  {size_text(opened.file.size)} ", MUTED),
+            )
+        path = tail(
+            (opened.place if opened else self.place).row.path, width - facts.cell_length - 1
+        )
+        return spread(plain(f" {path}", PATH), button(facts, "app.go_to"), width)
+
+    def _page_words(self, width: int) -> Content:
+        if not (page := self.view.page) or not self._pager:
+            return Content()
+        if page.failure:
+            return plain(f"! not read: {page.failure}", WARN).truncate(width, ellipsis=True)
+        if page.number is None:
+            return plain(f"a read from line {page.first:,}")
+        count = self._pager.count
+        return plain(f"page {page.number:,}" + (f" of {count:,}" if count else ""))
+
+
+def _open(place: Place, cancel: CancelToken) -> _Opened:
+    file = place.engine.open(place.row.path)
+    line = _reach(file, place.row.line or 1, cancel)
+    if not file.lines_known:
+        raise GrepglassError(ErrorKind.MISSING, f"{file.shown} is empty.")
+    if line != (place.row.line or 1):
+        place = replace(place, row=Row(place.row.path, line))
+    return _Opened(place, file, read_block(file, block_of(line), cancel))
+
+
+def _reach(file: PagedFile, line: int, cancel: CancelToken) -> int:
+    """Index as far as `line`, and give the nearest line that there is."""
+    file.page_of(max(1, line), cancel)
+    return max(1, min(line, file.lines_known))

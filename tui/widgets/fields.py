@@ -1,0 +1,170 @@
+"""One-line controls, one for each type of a tool's argument."""
+
+import json
+import shlex
+from contextlib import suppress
+from typing import Any, ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Input
+
+from grepglass.search.tools.params import Param
+from grepglass.search.words import counted, one_line
+from grepglass.themes import stylesheet
+from grepglass.tui.drawing import MUTED, plain
+
+_NARROWEST, _WIDEST = 4, 28
+_LONGEST_TYPED_LIST = 3
+
+
+class Edited(Message):
+    """The user changed a field."""
+
+
+class LineInput(Input):
+    """Keeps all of a paste, and draws control characters as pictures of themselves."""
+
+    DEFAULT_CSS = stylesheet("field")
+
+    def __init__(self, text: str = "", placeholder: str = "", *, id: str | None = None) -> None:
+        super().__init__(placeholder=placeholder, select_on_focus=False, id=id)
+        self.cursor_blink = False
+        self._originals: dict[int, str] = {}
+        self._first = text
+
+    def on_mount(self) -> None:
+        if self._first and not self.value:
+            self.text = self._first
+
+    @property
+    def text(self) -> str:
+        """The value, with the control characters that it was given."""
+        return self.value.translate(self._originals)
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self._originals = {}
+        with self.prevent(Input.Changed):
+            self.value = text
+        self.cursor_position = len(text)
+
+    def validate_value(self, value: str) -> str:
+        shown = one_line(value)
+        if shown != value:
+            self._originals |= {ord(a): b for a, b in zip(shown, value, strict=True) if a != b}
+        return shown
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.prevent_default().stop()
+        self.replace(
+            event.text.replace("\r\n", "\n").replace("\r", "\n").strip("\n"), *self.selection
+        )
+
+
+class TextField(LineInput):
+    """Text, a number or a list. What does not parse is sent as typed, for the tool to refuse."""
+
+    def __init__(self, param: Param, placeholder: str) -> None:
+        super().__init__(placeholder=placeholder)
+        self.param = param
+
+    @property
+    def natural_width(self) -> int:
+        least = _NARROWEST if self.param.type is int else 2 * _NARROWEST
+        return min(max(least, len(self.value or self.placeholder) + 1), _WIDEST)
+
+    def get(self) -> Any:
+        if not (text := self.text) or self.param.type is str:
+            return text or None
+        with suppress(ValueError, RecursionError):
+            if self.param.type is not list or text.lstrip().startswith("["):
+                return json.loads(text)
+            return [int(word) if word.isdecimal() else word for word in shlex.split(text)]
+        return text
+
+    def put(self, value: Any) -> None:
+        self.text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        event.stop()
+        self.post_message(Edited())
+
+
+class ListField(TextField):
+    """A long list, such as Find's results, is held whole behind its count until it is edited."""
+
+    _held: list[Any] | None = None
+
+    def get(self) -> Any:
+        return self._held or super().get()
+
+    def put(self, value: Any) -> None:
+        self._held = value if isinstance(value, list) and len(value) > _LONGEST_TYPED_LIST else None
+        super().put(f"‹{counted(len(value), 'file')}›" if self._held else value)
+
+    def on_input_changed(self) -> None:
+        if self._held:
+            self.put(None)
+
+
+class Switch(Widget, can_focus=True):
+    """Steps through a few values: a flag's two, or an argument's choices."""
+
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space,enter,right", "step(1)", show=False),
+        Binding("left", "step(-1)", show=False),
+    ]
+
+    def __init__(self, param: Param) -> None:
+        super().__init__()
+        self.param = param
+        self._value: Any = None
+
+    @property
+    def natural_width(self) -> int:
+        return self.render().cell_length
+
+    @property
+    def effective(self) -> Any:
+        return self.param.default if self._value is None else self._value
+
+    def get(self) -> Any:
+        return self._value
+
+    def put(self, value: Any) -> None:
+        self._value = value
+        self.refresh()
+
+    def render(self) -> Content:
+        focus = "underline " * self.has_focus
+        style = focus + ("$foreground" if self._value is not None else MUTED)
+        if self.param.type is bool:
+            box = plain("■ ", "$accent") if self.effective else plain("□ ", MUTED)
+            return box + plain(self.param.name, style)
+        name = plain(f"{self.param.name} ", MUTED)
+        return name + plain(f"‹{self.effective or 'any'}›", style)
+
+    def action_step(self, step: int) -> None:
+        default = self.param.default
+        others = [not default] if self.param.type is bool else self.param.choices
+        values = [None, *(value for value in others if value != default)]
+        place = values.index(self._value) if self._value in values else 0
+        self.put(values[(place + step) % len(values)])
+        self.post_message(Edited())
+
+    def on_click(self) -> None:
+        self.action_step(1)
+
+
+Field = TextField | Switch
+
+
+def field_for(param: Param, placeholder: str) -> Field:
+    if param.type is bool or param.choices:
+        return Switch(param)
+    return (ListField if param.type is list else TextField)(param, placeholder)

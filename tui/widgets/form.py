@@ -1,0 +1,112 @@
+"""A tool's arguments as fields: the main one on a line of its own, the rest flowing below."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from textual.geometry import NULL_OFFSET, NULL_SPACING, Region, Size
+from textual.layout import ArrangeResult, Layout, WidgetPlacement
+from textual.widget import Widget
+from textual.widgets import Static
+
+from grepglass.search.tools.params import Args, Param
+from grepglass.themes import stylesheet
+from grepglass.tui.drawing import plain
+from grepglass.tui.widgets.fields import Edited, Field, Switch, TextField, field_for
+
+_GAP = 2
+
+
+class Caption(Static):
+    """The name in front of a field."""
+
+    def __init__(self, field: TextField) -> None:
+        super().__init__(plain(field.param.name))
+        self.field = field
+
+    @property
+    def natural_width(self) -> int:
+        return len(self.field.param.name) + 1
+
+    def on_click(self) -> None:
+        self.field.focus()
+
+
+class _Flow(Layout):
+    name = "flow"
+
+    def arrange(
+        self, parent: Widget, children: list[Widget], size: Size, greedy: bool = True
+    ) -> ArrangeResult:
+        placements = []
+        x = y = 0
+        for child in children:
+            assert isinstance(child, Caption | TextField | Switch)
+            width = needed = child.natural_width
+            if isinstance(child, Caption):
+                needed += child.field.natural_width
+            if x and x + needed > size.width and not isinstance(child, TextField):
+                x, y = 0, y + 1
+            if y == 0 and isinstance(child, TextField):
+                width = size.width
+            region = Region(x, y, max(1, min(width, size.width - x)), 1)
+            placements.append(WidgetPlacement(region, NULL_OFFSET, NULL_SPACING, child))
+            x += width + (0 if isinstance(child, Caption) else _GAP)
+        return placements
+
+
+class ArgumentForm(Widget):
+    """Posts `Edited` when the user changes a field. The main field lasts as long as the form."""
+
+    DEFAULT_CSS = stylesheet("form")
+
+    def __init__(self) -> None:
+        self.main = TextField(Param(""), "")
+        self._main_caption = Caption(self.main).add_class("-main")
+        super().__init__(self._main_caption, self.main)
+        self._flow = _Flow()
+        self._params: Sequence[Param] = ()
+        self.fields: dict[str, Field] = {}
+
+    @property
+    def layout(self) -> Layout:
+        return self._flow
+
+    @property
+    def args(self) -> dict[str, Any]:
+        """What has been filled in."""
+        values = {name: field.get() for name, field in self.fields.items()}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def offer(self, params: Sequence[Param], placeholders: Mapping[str, str]) -> None:
+        """Show a field for each of `params`, the first being the main one."""
+        main, *others = params
+        if params != self._params:
+            self._params, self.main.param = params, main
+            self._main_caption.update(plain(main.name))
+            self.fields = {main.name: self.main}
+            self.fields |= {param.name: field_for(param, "") for param in others}
+            self.remove_children(self.children[2:])
+            self.mount_all([part for param in others for part in self._parts(param)])
+        for name, field in self.fields.items():
+            if isinstance(field, TextField):
+                default = field.param.default
+                field.placeholder = placeholders.get(name, "" if default is None else str(default))
+
+    def fill(self, args: Args) -> None:
+        for name, field in self.fields.items():
+            field.put(args.get(name))
+        self.refresh(layout=True)
+
+    def show_only_main(self, only: bool) -> None:
+        """For when the main field holds a whole call, which the other fields have no say in."""
+        for child in self.children[2:]:
+            child.display = not only
+
+    def on_edited(self, _: Edited) -> None:
+        if not self.main.has_focus:
+            self.refresh(layout=True)
+
+    def _parts(self, param: Param) -> list[Widget]:
+        field = self.fields[param.name].add_class("field")
+        field.tooltip = plain(param.help) if param.help else None
+        return [Caption(field), field] if isinstance(field, TextField) else [field]

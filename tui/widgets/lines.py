@@ -1,0 +1,182 @@
+"""Lists that draw only their visible lines, however many they have."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from grepglass.themes import stylesheet
+
+T = TypeVar("T")
+
+_MARGIN = 2
+_CURSOR = Content.styled("▶", "$primary")
+_NO_CURSOR = Content(" ")
+
+
+def steering(action: str) -> list[BindingType]:
+    """Bindings by which a focused field moves a list's cursor; `action` takes the key's name."""
+    keys = ("up", "down", "pageup", "pagedown")
+    return [Binding(key, f"{action}('{key}')", show=False) for key in keys]
+
+
+class LineView(ScrollView, can_focus=True):
+    """Subclasses give `line`, and call `set_length`. The first column is the cursor's."""
+
+    DEFAULT_CSS = stylesheet("lines")
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"lines--cursor"}
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *steering("steer"),
+        Binding("k", "steer('up')", show=False),
+        Binding("j", "steer('down')", show=False),
+        Binding("home", "steer('home')", show=False),
+        Binding("end", "steer('end')", show=False),
+        Binding("enter", "choose", show=False),
+    ]
+
+    @dataclass
+    class Moved(Message):
+        """The cursor is on another line."""
+
+        view: "LineView"
+
+        @property
+        def control(self) -> "LineView":
+            return self.view
+
+    @dataclass
+    class Chosen(Message):
+        """Enter, or a double click."""
+
+        view: "LineView"
+
+        @property
+        def control(self) -> "LineView":
+            return self.view
+
+    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self.cursor: int | None = None
+        self.length = 0
+
+    def line(self, index: int, width: int) -> Content:
+        raise NotImplementedError
+
+    def selectable(self, index: int) -> bool:
+        return True
+
+    def index_at(self, y: int) -> int:
+        return y + self.scroll_offset.y
+
+    @property
+    def covered(self) -> int:
+        """How many lines at the bottom may be drawn over, so that the cursor keeps above them."""
+        return 0
+
+    def set_length(self, length: int) -> None:
+        self.length = length
+        if self.cursor is not None and self.cursor >= length:
+            self.cursor = self._nearest(length - 1, -1)
+        self.virtual_size = Size(0, length)
+        self.refresh()
+
+    def move_to(self, index: int, direction: int = 1) -> None:
+        """Put the cursor on the nearest line that takes it, and bring that into view."""
+        self.cursor = self._nearest(index, direction)
+        self.reveal(index if self.cursor is None else self.cursor)
+        self.refresh()
+        self.post_message(self.Moved(self))
+
+    def reveal(self, index: int) -> None:
+        height = max(0, self.size.height - self.covered)
+        margin = min(_MARGIN, max(0, height - 1) // 2)
+        top = min(self.scroll_offset.y, index - margin)
+        self.scroll_top_to(max(top, index + margin + 1 - height) if height else 0)
+
+    def scroll_top_to(self, top: int) -> None:
+        self.scroll_to(y=max(0, top), animate=False, force=True, immediate=True)
+
+    def action_steer(self, key: str) -> None:
+        page = max(1, self.size.height - 1)
+        steps = {"up": -1, "down": 1, "pageup": -page, "pagedown": page}
+        step = steps.get(key, self.length if key == "end" else -self.length)
+        if self.cursor is None:
+            self.scroll_top_to(self.scroll_offset.y + step)
+        else:
+            self.move_to(self.cursor + step, 1 if step > 0 else -1)
+
+    def action_choose(self) -> None:
+        if self.cursor is not None:
+            self.post_message(self.Chosen(self))
+
+    def on_click(self, event: events.Click) -> None:
+        if offset := event.get_content_offset(self):
+            index = self.index_at(offset.y)
+            if index < self.length and self.cursor is not None:
+                self.clicked(index, event.chain)
+
+    def clicked(self, index: int, times: int) -> None:
+        if times == 1:
+            self.cursor = self._nearest(index, 1)
+            self.refresh()
+            self.post_message(self.Moved(self))
+        else:
+            self.action_choose()
+
+    def render_line(self, y: int) -> Strip:
+        index, width = self.index_at(y), self.scrollable_content_region.width
+        style = self.visual_style
+        if index >= self.length or width < 2:
+            return Strip.blank(width, style.rich_style)
+        if index == self.cursor:
+            style = self.get_visual_style("lines--cursor")
+        line = (_CURSOR if index == self.cursor else _NO_CURSOR) + self.line(index, width - 1)
+        segments = line.truncate(width, ellipsis=True).render_segments(style)
+        return Strip(segments).adjust_cell_length(width, style.rich_style)
+
+    def _nearest(self, index: int, direction: int) -> int | None:
+        index = max(0, min(index, self.length - 1))
+        onward, back = range(index, self.length), range(index, -1, -1)
+        for places in (onward, back) if direction > 0 else (back, onward):
+            for place in places if self.length else ():
+                if self.selectable(place):
+                    return place
+        return None
+
+
+class ChoiceList(LineView, Generic[T]):
+    """A line for each item; `draw` gets the item and the width."""
+
+    def __init__(
+        self,
+        draw: Callable[[T, int], Content],
+        *,
+        id: str | None = None,
+        classes: str | None = None,
+    ) -> None:
+        super().__init__(id=id, classes=classes)
+        self._draw = draw
+        self.items: Sequence[T] = ()
+
+    @property
+    def selected(self) -> T | None:
+        return None if self.cursor is None else self.items[self.cursor]
+
+    def show(self, items: Sequence[T], cursor: int = 0) -> None:
+        self.items = items
+        self.set_length(len(items))
+        self.move_to(cursor)
+
+    def line(self, index: int, width: int) -> Content:
+        return self._draw(self.items[index], width)
+
+    def on_resize(self) -> None:
+        self.reveal(self.cursor or 0)

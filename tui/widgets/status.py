@@ -1,0 +1,109 @@
+"""The status bar: a reply's backend, cap, hidden count, tokens and time, under its warnings."""
+
+from textual.content import Content
+from textual.geometry import Size
+from textual.widget import Widget
+
+from grepglass.search.model import Backend, Cause, FlagKind, Reply
+from grepglass.tui.drawing import BAD, GOOD, MUTED, WARN, button, plain, rounded
+
+_MOST_WARNINGS = 2
+_DIVIDER = Content.styled(" │ ", "$border-blurred")
+
+
+class StatusBar(Widget):
+    """Takes a second line rather than leave a fact out."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.set_reactive(Widget.auto_links, False)
+        self._facts: list[Content] = []
+        self._warnings: list[str] = []
+
+    def show(self, reply: Reply | None, idle: Backend | None, *, busy: bool = False) -> None:
+        """With no reply, `idle` is the backend that would answer."""
+        if reply:
+            self._facts, self._warnings = _facts(reply, busy), warnings_of(reply)
+        else:
+            waiting = plain("searching…" if busy else "ready", MUTED)
+            self._facts = [_backend(idle), waiting] if idle else [waiting]
+            self._warnings = [idle.note] if idle and idle.note else []
+        self.refresh(layout=len(self._lines(self.size.width)) != self.size.height)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines(width))
+
+    def render(self) -> Content:
+        return Content("\n").join(self._lines(self.size.width))
+
+    def _lines(self, width: int) -> list[Content]:
+        lines: list[Content] = []
+        for fact in self._facts:
+            if lines and lines[-1].cell_length + len(_DIVIDER) + fact.cell_length <= width:
+                lines[-1] += _DIVIDER + fact
+            else:
+                lines.append(" " + fact)
+        filled = [line.truncate(width, ellipsis=True, pad=True) for line in lines]
+        return [*self._warning_lines(width), *(f.stylize_before("on $panel") for f in filled)]
+
+    def _warning_lines(self, width: int) -> list[Content]:
+        lines = [plain(f" ! {warning}", WARN) for warning in self._warnings[:_MOST_WARNINGS]]
+        if more := len(self._warnings) - len(lines):
+            note = plain(f"  +{more} more: F6", MUTED)
+            lines[-1] = lines[-1].truncate(max(1, width - note.cell_length), ellipsis=True) + note
+        return [button(line, "app.details") for line in lines]
+
+
+def warnings_of(reply: Reply) -> list[str]:
+    """All that qualifies the counts, or misleads in the text."""
+    found = [flag.message for flag in reply.flags if flag.kind is not FlagKind.ORDER_VARIES]
+    if reply.skipped:
+        causes = ", ".join(f"{count:,} {cause}" for cause, count in reply.skipped.items())
+        found.append(f"files not searched: {causes}")
+    return [*found, reply.backend.note] if reply.backend.note else found
+
+
+def cap_status(reply: Reply) -> Content:
+    if reply.error:
+        return plain("FAILED", BAD)
+    if reply.counting:
+        return plain(f"{reply.shown:,} shown, counting…")
+    if reply.total is None:
+        return plain(f"{reply.shown:,} of unknown", WARN)
+    counts = f"{reply.shown:,} of {_at_least(reply)}{reply.total:,}"
+    if reply.capped:
+        return plain(f"CAPPED {counts}", "bold $accent")
+    if Cause.OFFSET in (reply.hidden or {}):
+        return plain(f"last {counts}")
+    return plain(f"complete {counts}", GOOD) if reply.total_is_exact else plain(counts, WARN)
+
+
+def hidden_status(reply: Reply) -> Content:
+    if reply.hidden_count is None:
+        return plain("counting…" if reply.counting else "unknown", MUTED)
+    style = "bold $accent" if reply.hidden_count else ""
+    return plain(f"{_at_least(reply)}{reply.hidden_count:,}", style)
+
+
+def _at_least(reply: Reply) -> str:
+    return "" if reply.total_is_exact else "at least "
+
+
+def _facts(reply: Reply, busy: bool) -> list[Content]:
+    facts = [_backend(reply.backend), cap_status(reply), "hidden " + hidden_status(reply)]
+    if any(flag.kind is FlagKind.ORDER_VARIES for flag in reply.flags):
+        facts.append(plain("order varies", WARN))
+    if reply.text or not reply.counting:
+        facts.append(plain(f"~{rounded(reply.tokens)} tokens"))
+    return [*facts, plain("searching…" if busy else duration(reply.seconds), MUTED)]
+
+
+def _backend(backend: Backend) -> Content:
+    dialect = plain(f" · {backend.dialect}" if backend.dialect else "", MUTED)
+    return button(plain(str(backend)) + dialect, "app.pick_backend")
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"

@@ -1,0 +1,129 @@
+"""The one screen: tabs of panes beside the viewer, above the status bar."""
+
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.screen import Screen
+
+from grepglass.search.engine import Engine
+from grepglass.search.tools.params import Role
+from grepglass.search.tools.tool import Kind
+from grepglass.themes import stylesheet
+from grepglass.tui.panes.pane import AskGrep, FocusViewer, Hint, OpenCall, Pane, Progress
+from grepglass.tui.panes.search import SearchPane
+from grepglass.tui.panes.tabs import TABS, Tab
+from grepglass.tui.viewer.viewer import Viewer
+from grepglass.tui.widgets import chrome
+from grepglass.tui.widgets.bar import Bar
+from grepglass.tui.widgets.status import StatusBar
+
+_SIDE_BY_SIDE_COLUMNS = 100
+_TAB_FOR = {Kind.FIND: "find", Kind.LIST: "find", Kind.SEARCH: "semantic"}
+_SCOPE_ROLES = (Role.PATH, Role.GLOB, Role.FILES, Role.OFFSET, Role.COMMAND)
+_VIEWER_HINTS = (("n", "next page"), ("g", "go to"), ("f4", "why"), ("escape", "back"))
+
+
+class Workspace(Screen[None]):
+    DEFAULT_CSS = stylesheet("workspace")
+    AUTO_FOCUS = ""
+    _TABS: ClassVar[dict[str, Tab]] = {tab.name: tab for tab in TABS}
+
+    def __init__(self, engine: Engine, tab: str) -> None:
+        super().__init__()
+        self.engine = self.home = engine
+        self.tab = self._TABS[tab]
+        self.panes = {tab: self.tab.load()(engine)}
+        self.viewer, self.status = Viewer(), StatusBar()
+        self._progress = Content()
+        self._deck = Container(self.pane, id="panes")
+        self._header = Bar(self._draw_header, id="header")
+        self._tabs = Bar(lambda width: chrome.tab_strip(self.tab.name, width))
+        self._keys = Bar(lambda width: chrome.key_bar(self._hints, width), id="keys")
+
+    @property
+    def pane(self) -> Pane:
+        """The one in front."""
+        return self.panes[self.tab.name]
+
+    def compose(self) -> ComposeResult:
+        self.set_class(self.app.size.width < _SIDE_BY_SIDE_COLUMNS, "-narrow", update=False)
+        yield from (self._header, self._tabs, Container(self._deck, self.viewer, id="body"))
+        yield from (self.status, self._keys)
+
+    def on_mount(self) -> None:
+        self.watch(self, "focused", lambda: self._keys.refresh())
+        self._follow_pane()
+        self.pane.enter()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.set_class(event.size.width < _SIDE_BY_SIDE_COLUMNS, "-narrow")
+        self._follow_pane()
+
+    async def show_tab(self, name: str) -> Pane:
+        """Bring a pane to the front, mounting it if this is its first time."""
+        if name not in self.panes:
+            self.panes[name] = self._TABS[name].load()(self.engine)
+            self.panes[name].display = False
+            await self._deck.mount(self.panes[name])
+        self.tab = self._TABS[name]
+        for pane in self.panes.values():
+            pane.display = pane is self.pane
+        self.use(self.engine)
+        self._tabs.refresh()
+        self._keys.refresh()
+        self._follow_pane()
+        self.pane.enter()
+        return self.pane
+
+    def use(self, engine: Engine) -> None:
+        """Change the profile, the backend or the roots."""
+        self.engine = engine
+        if engine.roots is self.home.roots:
+            self.home = engine
+        self._header.refresh()
+        if self.pane.engine is not engine:
+            self.pane.use(engine)
+
+    async def on_open_call(self, message: OpenCall) -> None:
+        tool = message.engine.profile.tool_for(message.call)
+        pane = await self.show_tab(_TAB_FOR.get(tool.kind, "grep") if tool else "grep")
+        assert isinstance(pane, SearchPane)
+        pane.open(message.engine, message.call, message.reply, message.caption)
+        self.use(message.engine)
+
+    async def on_ask_grep(self, message: AskGrep) -> None:
+        pane = await self.show_tab("grep")
+        assert isinstance(pane, SearchPane)
+        kept = {role: value for role, value in pane.values.items() if role not in _SCOPE_ROLES}
+        pane.ask({**kept, **message.scope})
+
+    def on_pane_changed(self, message: Pane.Changed) -> None:
+        if message.pane is self.pane:
+            self._follow_pane()
+
+    def on_focus_viewer(self, _: FocusViewer) -> None:
+        if self.viewer.view.display:
+            self.viewer.view.focus()
+
+    def on_progress(self, message: Progress) -> None:
+        self._progress = message.text
+        self._header.refresh()
+
+    @property
+    def _hints(self) -> tuple[Hint, ...]:
+        return _VIEWER_HINTS if self.focused is self.viewer.view else tuple(self.pane.HINTS)
+
+    def _follow_pane(self) -> None:
+        pane = self.pane
+        self.status.show(pane.reply, pane.idle_backend, busy=pane.busy)
+        self.viewer.display = pane.wants_viewer and bool(
+            pane.place or not self.has_class("-narrow")
+        )
+        self.viewer.show(pane.place)
+
+    def _draw_header(self, width: int) -> Content:
+        is_away = self.engine.roots is not self.home.roots
+        return chrome.header(self.engine, self._progress, is_away, width)
