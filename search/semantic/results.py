@@ -10,12 +10,11 @@ from grepglass.search.model import Cause, Ranking, Row, Rule, Score, Span
 from grepglass.search.scope.area import VCS_FOLDERS
 from grepglass.search.scope.extract import Extracted
 from grepglass.search.scope.roots import Roots
-from grepglass.search.scope.walk import UNREADABLE
 from grepglass.search.semantic.catalogue import Snapshot
 from grepglass.search.semantic.passages import cut_passages
 from grepglass.search.semantic.query import Query, matched_spans
 from grepglass.search.semantic.ranking import Mode, Ranker
-from grepglass.search.semantic.sources import current_text
+from grepglass.search.semantic.sources import SKIP_CAUSES, current_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +64,7 @@ class Results:
         if (file := corpus.numbers.get(path)) is None:
             return _unlisted(path)
         if skipped := corpus.entries[file].skipped:
-            cause = Cause.ERROR if skipped == UNREADABLE else Cause(skipped)
-            return Standing(cause=cause, reason=corpus.entries[file].reason)
+            return Standing(cause=SKIP_CAUSES[skipped], reason=corpus.entries[file].reason)
         if score := self.ranker.score(file, self._mode):
             return Standing(score)
         if not self.ranker.within[file]:

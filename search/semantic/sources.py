@@ -21,10 +21,18 @@ from grepglass.search.semantic.terms import utf8
 from grepglass.search.words import size_text
 
 MAX_TEXT_BYTES = 4 * 1024 * 1024
+NO_TEXT = "no-text"
+SKIP_CAUSES = {
+    Cause.TOO_LARGE.value: Cause.TOO_LARGE,
+    Cause.BINARY.value: Cause.BINARY,
+    NO_TEXT: Cause.BINARY,
+    UNREADABLE: Cause.ERROR,
+}
+"""What a file that was not indexed is counted as, and the cause that `why` names for it."""
+
 _HEAD_BYTES = 8192
 _LARGE_TREE_FILES = 500
 _CLOCK_TICK_NS = 2 * 10**9  # FAT's, the coarsest.
-_CAUSES = {ErrorKind.LIMIT: Cause.TOO_LARGE.value, ErrorKind.BINARY: Cause.BINARY.value}
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +89,7 @@ def add_file(builder: SegmentBuilder, roots: Roots, path: str, stamp: Stamp) -> 
         else:
             builder.add(entry, _read(entry))
     except GrepglassError as error:
-        builder.skip(entry, _CAUSES.get(error.kind, UNREADABLE), error.message)
+        builder.skip(entry, _skipped_as(path, error.kind), error.message)
 
 
 def current_text(entry: Entry) -> bytes | None:
@@ -93,6 +101,12 @@ def current_text(entry: Entry) -> bytes | None:
     except GrepglassError:
         return None
     return text if digest_of(text) == entry.digest else None
+
+
+def _skipped_as(path: str, kind: ErrorKind) -> str:
+    if kind is ErrorKind.BINARY:
+        return NO_TEXT if is_document(path) else Cause.BINARY.value
+    return Cause.TOO_LARGE.value if kind is ErrorKind.LIMIT else UNREADABLE
 
 
 def _read(entry: Entry) -> bytes:

@@ -3,7 +3,8 @@
     python tests/benchmarks/semantic.py DJANGO LINUX [SEMBLE_PYTHON]
 
 Every figure comes from a fresh process with a home folder of its own. semble's interpreter runs
-this file too, so nothing but the standard library is imported at the top.
+this file too, so nothing but the standard library is imported at the top. Install it
+with `pip install semble "tokenizers<1"`: its model2vec 0.10 fails on tokenizers 1.0.
 """
 
 import json

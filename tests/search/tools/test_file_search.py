@@ -69,10 +69,10 @@ def test_files_that_were_never_indexed_are_counted_by_cause(tree, tmp_path):
     (tmp_path / "secret.txt").write_text("rain")
     files = {".ignore": "*.log\n", "in/a.log": "rain", "in/a.txt": "rain", "b.bin": b"rain\0"}
     files |= {"big.txt": "r" * (MAX_TEXT_BYTES + 1), "locked.pdf": pdf_bytes(["rain"], locked=True)}
-    root = tree(files | {"out.txt": Link("../secret.txt")})
+    root = tree(files | {"scan.pdf": pdf_bytes([]), "out.txt": Link("../secret.txt")})
     os.mkfifo(root / "pipe")
     reply = Engine(root).file_search("rain")
-    causes = ("dotfile", "ignored", "binary", "too-large", "unreadable", "not-a-file")
+    causes = ("dotfile", "ignored", "binary", "no-text", "too-large", "unreadable", "not-a-file")
     assert reply.skipped == dict.fromkeys(causes, 1)
     assert [row.path for row in reply.rows] == ["in/a.txt"]
     assert Engine(root).file_search("rain", path="in").skipped == {"ignored": 1}
