@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from support.trees import write_tree
 
@@ -13,6 +13,7 @@ from support.trees import write_tree
 for name in ("NO_COLOR", "TEXTUAL_THEME", "ALLOWED_ROOTS", "RIPGREP_CONFIG_PATH"):
     os.environ.pop(name, None)
 
+MOVES_USER_FILES = ("XDG_", "GIT_CONFIG", "CLAUDE_", "MIMOCODE_", "OPENCLAW_", "PI_CODING_")
 MODEL_CACHE = Path(__file__).parent.parent / ".pytest_cache" / "models"
 
 settings.register_profile(
@@ -20,10 +21,23 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
+    phases=[Phase.explicit, Phase.generate, Phase.shrink],
     max_examples=40,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test rather than skip it")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr}"
+    return report
 
 
 def pytest_configure(config):
@@ -41,9 +55,8 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(folder))
     for name in list(os.environ):
-        if name.startswith(("XDG_", "GIT_CONFIG", "MIMOCODE_")) or name.endswith("_HOME"):
+        if name.startswith(MOVES_USER_FILES) or name.endswith("_HOME"):
             monkeypatch.delenv(name)
-    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
     monkeypatch.setenv("FASTEMBED_CACHE_PATH", str(MODEL_CACHE))
     return folder
 

@@ -52,7 +52,7 @@ class GitGrep(PosixMatcher):
             argv = [*_GREP, "--untracked", "-c", "--no-color", *pattern_flags(pattern)]
             counts |= {
                 as_prefix(top) + path: count
-                for path, count in parse_counts(_in_repository(argv, top, runner)).items()
+                for path, count in parse_counts(_git_output(argv, top, runner)).items()
             }
         listed = self.list_files(survey, runner.unlogged()).counts
         # What git skips although it lists it, and UTF-16, are left for the ledger to count.
@@ -67,7 +67,7 @@ class GitGrep(PosixMatcher):
         listed = {
             as_prefix(top) + path
             for top in survey.tops.values()
-            for path in os.fsdecode(_in_repository(argv, top, runner)).split("\0")
+            for path in os.fsdecode(_git_output(argv, top, runner)).split("\0")
         }
         return Sweep({path: 1 for path in survey.entries if path in listed})
 
@@ -99,11 +99,17 @@ class GitGrep(PosixMatcher):
     def _walks(self, survey: Survey) -> bool:
         """Whether git's own walk answers this search; if not, ours finds the files."""
         tops = survey.tops.values()
-        in_repository = all(os.path.isdir(top) and git.repository_of(top) for top in tops)
+        in_repository = all(os.path.isdir(top) and _is_in_repository(top) for top in tops)
         return in_repository and survey.area.scope == self.scope and not survey.area.globs
 
 
-def _in_repository(argv: Sequence[str], folder: str, runner: Runner) -> bytes:
+def _is_in_repository(folder: str) -> bool:
+    """ripgrep takes any `.git` for a repository; git itself wants a real one."""
+    top = git.repository_of(folder)
+    return top is not None and os.path.isfile(os.path.join(git.git_folders(top)[0], "HEAD"))
+
+
+def _git_output(argv: Sequence[str], folder: str, runner: Runner) -> bytes:
     return _checked(runner.run([*SAFE_GIT, "-c", "grep.fullName=false", *argv], folder)).stdout
 
 

@@ -57,11 +57,11 @@ def near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = None)
     if reply.shown or reply.error:
         return NearMisses()
     engine = engine.assuming_unchanged()
-    edits = edits_for(engine.profile, reply.call, engine.roots.cwd)
-    if not edits or edits.tool.kind in (Kind.READ, Kind.SEARCH, Kind.LIST):
-        return NearMisses()
     sources = engine.trace(reply.call, cancel)[1].sources
     source = next((source for source in sources if isinstance(source, AreaSearch)), None)
+    edits = edits_for(engine.profile, reply.call, engine.roots.cwd, source)
+    if not edits or edits.tool.kind in (Kind.READ, Kind.SEARCH, Kind.LIST):
+        return NearMisses()
     found: dict[Cause, NearMiss] = {}
     answered: set[str] = set()
     for cause, condition, call in _attempts(edits, source):

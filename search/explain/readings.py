@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Cause
-from grepglass.search.scope.globs import expand_braces
+from grepglass.search.scope.globs import either_case, expand_braces
 
 _OPERATOR = re.compile(r"\\?[|(){}+?]|\\.|\[\^?\]?[^]]*\]")
 _END = re.compile(r"\\n|\\.|\[\^?\]?[^]]*\]|\$")
@@ -90,12 +90,6 @@ def as_regex(text: str, *, basic: bool = False) -> str:
     """A regex that matches `text` itself, in any dialect."""
     escaped = re.sub(r"[\\.^$*[]" if basic else r"[][\\.^$*+?(){}|]", r"\\\g<0>", text)
     return re.sub("^-", "[-]", escaped)
-
-
-def either_case(text: str) -> str:
-    """For a regex or a glob that has no switch for it."""
-    tokens = re.compile(r"\\.|\[[^]]*\]|([^\W\d_])")
-    return tokens.sub(lambda m: f"[{m[1]}{m[1].swapcase()}]" if m[1] else m[0], text)
 
 
 def without_lookaround(text: str) -> str:

@@ -14,7 +14,6 @@ from grepglass.search.explain.diagnosis import Miss, diagnose
 from grepglass.search.explain.edits import Edits, Switch
 from grepglass.search.explain.readings import (
     as_regex,
-    either_case,
     glob_readings,
     pattern_readings,
     swap_syntax,
@@ -23,7 +22,7 @@ from grepglass.search.explain.readings import (
 from grepglass.search.explain.target import Target
 from grepglass.search.harnesses.translate import call_for, command_line, translate
 from grepglass.search.model import Call, Cause, FlagKind, Reply
-from grepglass.search.scope.globs import escape_glob
+from grepglass.search.scope.globs import either_case, escape_glob
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.tools.params import Role
 from grepglass.search.tools.searches import FileList, LineSearch
@@ -63,7 +62,7 @@ class RemedySearch:
         return self._try(call)[0]
 
     def _improved(self, reply: Reply, miss: Miss, overcome: tuple[Cause, ...]) -> Call | None:
-        edits = edits_for(self._engine.profile, reply.call, self._engine.roots.cwd)
+        edits = edits_for(self._engine.profile, reply.call, self._engine.roots.cwd, miss.source)
         if not edits or len(overcome) > _MOST_CHANGES:
             return None
         return self._first_to_work(self._changes(edits, miss), overcome)

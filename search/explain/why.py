@@ -90,7 +90,7 @@ def why(
         return _only_in_replay(reply, found)
     remedies = RemedySearch(engine, found, cancel)
     if miss.cause in _MAY_BE_A_SLIP and (
-        edits := edits_for(engine.profile, call, engine.roots.cwd)
+        edits := edits_for(engine.profile, call, engine.roots.cwd, miss.source)
     ):
         for corrected, slip in edits.corrected():
             if remedies.works(corrected):

@@ -1,5 +1,6 @@
 """Gitignore-style patterns, matched against one entry at a time, as a walk meets it."""
 
+import os
 import re
 import warnings
 from collections.abc import Iterable
@@ -32,8 +33,12 @@ class Glob:
 class GlobSet:
     """Patterns in order; the last that matches decides. Lines that are no pattern are skipped."""
 
-    def __init__(self, lines: Iterable[str], *, ignore_case: bool = False) -> None:
-        parsed = (_parse(text, number) for number, text in enumerate(lines, 1))
+    def __init__(
+        self, lines: Iterable[str], *, ignore_case: bool = False, bytewise: bool = True
+    ) -> None:
+        """To ripgrep and git, `?` and a class stand for one byte, not one character."""
+        self._bytewise = bytewise
+        parsed = (_parse(text, number, bytewise) for number, text in enumerate(lines, 1))
         self.globs = [glob for glob in parsed if glob]
         self._flags = re.DOTALL | (re.IGNORECASE if ignore_case else 0)
         self._compiled: dict[str, re.Pattern[str]] = {}
@@ -42,6 +47,8 @@ class GlobSet:
 
     def last_match(self, relative: str, is_folder: bool = False) -> Glob | None:
         end = _FOLDER if is_folder else _FILE
+        if self._bytewise and not relative.isascii():
+            relative = _as_bytes(relative)
         name, path = relative[relative.rfind("/") + 1 :] + end, relative + end
         if self._any_name.match(name) or self._any_path.match(path):
             for glob in reversed(self.globs):
@@ -60,7 +67,8 @@ class GlobSet:
 
 def checked_glob(text: str, *, ignore_case: bool = False) -> GlobSet:
     """The glob that a caller typed; unlike an ignore file's line, it has to be valid."""
-    globs = GlobSet(["\\" + text if text.startswith("#") else text], ignore_case=ignore_case)
+    line = "\\" + text if text.startswith("#") else text
+    globs = GlobSet([line], ignore_case=ignore_case, bytewise=False)
     if not globs.globs:
         raise GrepglassError(ErrorKind.BAD_PATTERN, f"{text!r} is not a valid glob")
     return globs
@@ -68,6 +76,12 @@ def checked_glob(text: str, *, ignore_case: bool = False) -> GlobSet:
 
 def escape_glob(name: str) -> str:
     return re.sub(r"[][*?{}\\]|^[!#]| $", r"\\\g<0>", name)
+
+
+def either_case(text: str) -> str:
+    """Makes a glob, or a regex, ignore case where there is no switch for that."""
+    tokens = re.compile(r"\\.|\[[^]]*\]|([^\W\d_])")
+    return tokens.sub(lambda m: f"[{m[1]}{m[1].swapcase()}]" if m[1] else m[0], text)
 
 
 def expand_braces(pattern: str) -> list[str]:
@@ -88,7 +102,7 @@ def expand_braces(pattern: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _parse(text: str, line: int) -> Glob | None:
+def _parse(text: str, line: int, bytewise: bool) -> Glob | None:
     if not text.endswith("\\ "):
         text = text.rstrip()
     body = text.removeprefix("!")
@@ -98,10 +112,15 @@ def _parse(text: str, line: int) -> Glob | None:
     body = body.removesuffix("/")
     anchored = "/" in body
     try:
+        body = _as_bytes(body) if bytewise else body
         regex = "|".join(_regex(choice, end) for choice in expand_braces(body.removeprefix("/")))
     except (ValueError, re.error, GrepglassError):
         return None
     return Glob(text, line, text.startswith("!"), anchored, regex)
+
+
+def _as_bytes(text: str) -> str:
+    return os.fsencode(text).decode("latin-1")
 
 
 def _regex(body: str, end: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.scope.globs import either_case
 from grepglass.search.scope.survey import Kinds
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
@@ -34,18 +35,18 @@ Test = Callable[[os.stat_result], bool]
 
 
 def _run(args: Args, context: Context) -> Answer:
-    now = time.time()
+    now, kinds = time.time(), _KINDS[args["type"]]
     area = context.area(
         *searched_paths(args, context),
         only=_glob(args["pattern"], context),
-        accepts=_passing(_tests(args, now)),
+        accepts=_passing(_tests(args, now), follow_links=Kinds.LINKS not in kinds),
     )
-    found = context.files(area, _KINDS[args["type"]])
+    found = context.files(area, kinds)
     raise_if_failed(found.source)
     lines = (_worded(hit, now) for hit in found.skip(args["offset"]).take(args["limit"]))
     kept = fit_lines(lines, size=context.behaviour.output_limit).kept
     following = {"offset": args["offset"] + len(kept)}
-    noun = "file" if _KINDS[args["type"]] is Kinds.FILES else "path"
+    noun = "file" if kinds is Kinds.FILES else "path"
     return Answer(joined(kept), next_args=following, footer=closing_notice(noun))
 
 
@@ -55,10 +56,7 @@ def _glob(pattern: str, context: Context) -> str | None:
     if pattern in ("", "*", "**", "**/*"):
         return None
     glob = f"*{pattern}*" if set(pattern).isdisjoint("*?[{/\\") else pattern
-    if context.behaviour.case.ignored_in(glob):
-        either = re.compile(r"\\.|\[[^]]*\]|([a-zA-Z])")
-        return either.sub(lambda m: f"[{m[1]}{m[1].swapcase()}]" if m[1] else m[0], glob)
-    return glob
+    return either_case(glob) if context.behaviour.case.ignored_in(glob) else glob
 
 
 def _tests(args: Args, now: float) -> list[Test]:
@@ -92,10 +90,10 @@ def _size_test(text: str) -> Test:
     return lambda status: status.st_size >= limit if sign in "+>" else status.st_size <= limit
 
 
-def _passing(tests: list[Test]) -> Callable[[str], bool] | None:
+def _passing(tests: list[Test], *, follow_links: bool) -> Callable[[str], bool] | None:
     def passes(path: str) -> bool:
         try:
-            status = os.lstat(path)
+            status = os.stat(path, follow_symlinks=follow_links)
         except OSError:
             return False
         return all(test(status) for test in tests)
