@@ -1,5 +1,6 @@
 """The frozen values that a call takes and gives."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -10,6 +11,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind
 
 BYTES_PER_TOKEN = 4
+_LONGEST_VALUE = 200
 
 Span = tuple[int, int]
 
@@ -80,6 +82,12 @@ class Call:
 
     tool: str
     args: Mapping[str, Any] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        """`grep pattern="a b" limit=5`, with long values cut."""
+        values = {name: json.dumps(value, ensure_ascii=False) for name, value in self.args.items()}
+        cut = {n: v[:_LONGEST_VALUE] + "…" * (len(v) > _LONGEST_VALUE) for n, v in values.items()}
+        return " ".join([self.tool, *(f"{name}={value}" for name, value in cut.items())])
 
     def to_json(self) -> dict[str, Any]:
         return {"tool": self.tool, "args": dict(self.args)}
