@@ -34,7 +34,8 @@ def hidden_groups(
     for source in sources:
         own = [hit.slice for hit in hits if hit.source is source]
         for cause, rule, slices in _settled(source, own, failed):
-            parts.setdefault((cause, rule), []).append((source, slices))
+            if asked := source.sieve(slices) if source.sieve else slices:
+                parts.setdefault((cause, rule), []).append((source, asked))
     groups = (
         HiddenGroup(cause, sum(size_of(slices) for _, slices in own), rule, _Store(own))
         for (cause, rule), own in parts.items()
@@ -55,6 +56,10 @@ def _settled(source: Source, shown: Sequence[Slice], failed: bool) -> Iterator[D
         drops = [drop for drop in drops if _PRECEDENCE[drop.cause] <= _PRECEDENCE[Cause.ERROR]]
     settled = []
     unclaimed = sum(source.reached.values()) - len(set(shown))
+    if unasked := without(_merged(source.unasked), taken):
+        unclaimed -= size_of(unasked)
+        for path, ranges in ranges_by_file(unasked).items():
+            taken.setdefault(path, []).extend(ranges)
     for place, drop in enumerate(ranked := sorted(drops, key=lambda d: _PRECEDENCE[d.cause]), 1):
         if slices := without(_merged(drop.slices), taken):
             settled.append(drop._replace(slices=slices))

@@ -1,8 +1,10 @@
 """Where a call's results come from. A source holds counts, and fetches rows only when asked."""
 
+import sys
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -73,6 +75,10 @@ class Source(ABC):
         """How many results each file has, in the order that the backend met the files."""
         self.drops: list[Drop] = []
         """What the steps have left out so far."""
+        self.unasked: list[Slice] = []
+        """Results that a pipeline filtered out or summed up: neither shown nor hidden."""
+        self.sieve: Callable[[Sequence[Slice]], Sequence[Slice]] | None = None
+        """Picks, from hidden results, those that a pipeline's filters would have let through."""
         self.failure: Failure | None = None
         self.countable = True
         """False where the reference search cannot run, so that no count is known."""
@@ -133,18 +139,27 @@ def split(slices: Sequence[Slice], count: int) -> tuple[list[Slice], list[Slice]
 def without(slices: Iterable[Slice], taken: Mapping[str, Sequence[Span]]) -> list[Slice]:
     """`slices`, less the ranges that `taken` lists for each file."""
     left: list[Slice] = []
+    gaps: dict[str, list[Span]] = {}
     for piece in slices:
-        if piece[0] not in taken:
+        path, start, stop = piece
+        if path not in taken:
             left.append(piece)
             continue
-        path, start, stop = piece
-        for first, last in sorted(taken[path]):
-            if start < min(first, stop):
-                left.append((path, start, min(first, stop)))
-            start = max(start, last)
-        if start < stop:
-            left.append((path, start, stop))
+        free = gaps.get(path) or gaps.setdefault(path, _gaps_between(taken[path]))
+        place = bisect_right(free, start, key=lambda gap: gap[1])
+        while place < len(free) and free[place][0] < stop:
+            left.append((path, max(start, free[place][0]), min(stop, free[place][1])))
+            place += 1
     return left
+
+
+def _gaps_between(ranges: Iterable[Span]) -> list[Span]:
+    gaps, start = [], 0
+    for first, last in sorted(ranges):
+        if start < first:
+            gaps.append((start, first))
+        start = max(start, last)
+    return [*gaps, (start, sys.maxsize)]
 
 
 def ranges_by_file(slices: Iterable[Slice]) -> dict[str, list[Span]]:
