@@ -1,5 +1,6 @@
 """The default profile: it keeps the promises that harnesses break."""
 
+from grepglass.search.harnesses.default.shell import SHELL
 from grepglass.search.harnesses.profile import Evidence, Profile
 from grepglass.search.tools.file_search import FILE_SEARCH
 from grepglass.search.tools.find import FIND
@@ -11,7 +12,7 @@ PROFILES = (
         "default",
         "",
         Evidence.OURS,
-        (GREP, FIND, READ_FILE, FILE_SEARCH),
+        (GREP, FIND, READ_FILE, FILE_SEARCH, SHELL),
         "grepglass's own tools",
         word_refusal=lambda refusal, call: f"Error: {refusal.message}",
     ),

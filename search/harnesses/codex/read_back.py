@@ -1,0 +1,59 @@
+"""Takes Codex's wrapper, of this or an earlier version, off a logged reply."""
+
+import json
+import os
+import re
+from dataclasses import replace
+
+from grepglass.search.shell.read_back import read_back_output
+from grepglass.search.shell.setting import Shell
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.params import Args
+from grepglass.search.tools.tool import Reading
+
+_HEADER = re.compile(
+    r"(?:(?:Chunk ID|Command|Exit code|Script|Wall time)\b.*\n)(?:.*\n){0,5}?Output:\n?"
+)
+_WARNING = re.compile(
+    r"(?:Warning: truncated output .*\n)?(?:Total output lines: \d+|\.\.\. \d+ bytes omitted \.\.\.)\n\n"
+)
+_TOTAL = re.compile(r"^Total output lines: (\d{1,7})$", re.MULTILINE)
+_MARKER = re.compile(r"…\d+ (tokens|chars) truncated…|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]")
+_FAILED = ("exec_command failed", "failed to parse", "unsupported call", "Script failed")
+_CUT_LINE = "\0cut"
+
+
+def read_back(
+    args: Args, text: str, cwd: str, behaviour: Behaviour, *, in_tokens: bool
+) -> Reading | None:
+    if text.startswith(_FAILED):
+        return Reading(failed=True)
+    command, body = args.get("cmd"), _body_of(text)
+    if not isinstance(command, str):
+        return None
+    cwd = os.path.join(cwd, str(args.get("workdir") or ""))
+    shell = Shell(terminal=args.get("tty") is True)
+    if not (marker := _MARKER.search(body)):
+        return read_back_output(command, body, cwd, shell)
+    if marker[1] == "chars" and in_tokens:
+        return None
+    total = _TOTAL.search(text[:500])
+    head, tail = body[: marker.start()].split("\n")[:-1], body[marker.end() :].split("\n")[1:]
+    # With the total, lines after the cut keep their numbers. Without it they are left out.
+    missing = int(total[1]) - len(head) - len(tail) + (tail[-1:] == [""]) if total else 0
+    lines = [*head, *[_CUT_LINE] * missing, *tail] if missing > 0 else head
+    reading = read_back_output(command, "\n".join(lines), cwd, shell)
+    rows = reading.rows and tuple(r for r in reading.rows if _CUT_LINE not in r.path + r.text)
+    return replace(reading, rows=rows, says_capped=True)
+
+
+def _body_of(text: str) -> str:
+    if text.startswith('{"output"'):
+        try:
+            text = str(json.loads(text)["output"])
+        except (ValueError, RecursionError):
+            return text
+    for wrapper in (_HEADER, _WARNING):
+        if found := wrapper.match(text):
+            text = text[found.end() :]
+    return text

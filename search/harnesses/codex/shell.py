@@ -1,0 +1,116 @@
+"""Codex's `exec_command`: a header, then the two ends of the output."""
+
+import errno
+import os
+import secrets
+import time
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.codex.read_back import read_back
+from grepglass.search.model import BYTES_PER_TOKEN, Flag, FlagKind
+from grepglass.search.shell.output import Output
+from grepglass.search.shell.replay import replay
+from grepglass.search.shell.setting import Shell
+from grepglass.search.shell.syntax import NotReplayed
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import Worded
+
+_COLLECTED_BYTES = 1024 * 1024
+_ALLOWANCE = 1.2
+"""The whole reply, with its header, may be this many times the model's budget."""
+_STREAMS_RACE = Flag(FlagKind.ORDER_VARIES, "errors and output come in either order")
+_NO_PROCESS = (
+    'exec_command failed: CreateProcess {{ message: "Rejected(\\"Failed to create unified exec '
+    'process: {} (os error {})\\")" }}'
+)
+
+
+class Budget(NamedTuple):
+    size: int
+    """In bytes."""
+    in_tokens: bool
+    """Whether the marker counts what was cut in tokens, rather than characters."""
+
+
+def exec_command(budget: Budget) -> Tool:
+    return Tool(
+        "exec_command",
+        Kind.SHELL,
+        (
+            Param("cmd", role=Role.COMMAND, required=True),
+            Param("workdir", role=Role.WORKDIR),
+            Param("max_output_tokens", int, 10_000, minimum=0),
+            Param("tty", bool, False),
+            Param("shell"),
+        ),
+        partial(_run, in_tokens=budget.in_tokens),
+        Behaviour(output_limit=budget.size, says_cap=True, says_total=True),
+        read_back=partial(read_back, in_tokens=budget.in_tokens),
+    )
+
+
+def _run(args: Args, context: Context, *, in_tokens: bool) -> Answer:
+    if os.path.basename(args["shell"] or "bash") != "bash":
+        raise NotReplayed(f"only bash is modelled, and not {args['shell']}")
+    started, is_tty = time.perf_counter(), args["tty"]
+    shell = Shell("/bin/bash: line 1", terminal=is_tty, colour=False, keeps_middle=False)
+    output = replay(args["cmd"], context, shell, _folder(args["workdir"], context))
+    text, size = output.text, output.size
+    if is_tty:
+        text = text.respelled(lambda piece: piece.replace("\n", "\r\n"))
+        size += len(text) - len(output.text)
+    header = (
+        f"Chunk ID: {secrets.token_hex(3)}\nWall time: {time.perf_counter() - started:.4f} seconds\n"
+        f"Process exited with code {output.status}\nOriginal token count: {_tokens(size)}\nOutput:\n"
+    )
+    model = Budget(context.behaviour.output_limit or _COLLECTED_BYTES, in_tokens)
+    asked = Budget(args["max_output_tokens"] * BYTES_PER_TOKEN, in_tokens=True)
+    budget = asked if asked.size < model.size else model
+    body = _cut(text, size, budget)
+    if (excess := len(header) + Measure.BYTES.of(body) - int(_ALLOWANCE * model.size)) > 0:
+        body = _cut(text, size, budget._replace(size=max(0, budget.size - excess)))
+    answer = output.answer(header + body, says_capped=body is not text)
+    return replace(answer, flags=(_STREAMS_RACE,)) if _has_both_streams(output, is_tty) else answer
+
+
+def _has_both_streams(output: Output, is_tty: bool) -> bool:
+    return not is_tty and len({printed.is_error for printed in output.printed}) > 1
+
+
+def _folder(typed: str | None, context: Context) -> str:
+    folder = context.resolve(typed) if typed else context.cwd
+    if os.path.isdir(folder):
+        return folder
+    code = errno.ENOTDIR if os.path.exists(folder) else errno.ENOENT
+    raise Refusal(ErrorKind.MISSING, _NO_PROCESS.format(os.strerror(code), code))
+
+
+def _cut(text: Worded, size: int, budget: Budget) -> Worded:
+    """`size` is the output's own, in bytes. Of a very long one, `text` has only the ends."""
+    measure, omitted = Measure.BYTES, size - _COLLECTED_BYTES
+    if omitted > 0:
+        note, half = f"... {omitted} bytes omitted ...", _COLLECTED_BYTES // 2
+        text = measure.head(text, half) + f"\n{note}\n" + measure.tail(text, half)
+    elif measure.of(text) > budget.size:
+        lines = text.plain.removesuffix("\n").count("\n") + 1
+        note = f"Total output lines: {lines}"
+    else:
+        return text
+    head, tail = measure.head(text, budget.size // 2), measure.tail(text, -(-budget.size // 2))
+    if budget.in_tokens:
+        lost = f"{_tokens(measure.of(text) - budget.size)} tokens"
+    else:
+        lost = f"{len(text) - len(head) - len(tail)} chars"
+    warning = f"Warning: truncated output (original token count: {_tokens(size)})\n{note}\n\n"
+    return warning + head + f"…{lost} truncated…" + tail
+
+
+def _tokens(size: int) -> int:
+    return -(-size // BYTES_PER_TOKEN)

@@ -1,0 +1,117 @@
+"""Collects what a line prints, within bounds, and words it for the ledger."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from grepglass.search.model import Failure
+from grepglass.search.shell.pipes import Line
+from grepglass.search.shell.syntax import NotReplayed
+from grepglass.search.tools.tool import Answer
+from grepglass.search.tools.worded import Piece, Text, Worded, quote, without_match
+from grepglass.search.words import size_text
+
+MAX_OUTPUT_BYTES = 64 * 1024 * 1024
+END_BYTES = 512 * 1024
+"""How much of each end of the output remembers its results. No harness shows more."""
+
+
+class Printed(NamedTuple):
+    line: Line
+    is_error: bool
+
+
+class Capture:
+    def __init__(self, *, keeps_middle: bool) -> None:
+        self.size = 0
+        self._keeps_middle = keeps_middle
+        self._head: list[Printed] = []
+        self._middle: list[tuple[bytearray, bool]] = []
+        self._tail: deque[Printed] = deque()
+        self._tail_size = 0
+
+    def write(self, lines: Iterable[Line], *, is_error: bool = False) -> None:
+        for line in lines:
+            if self.size < END_BYTES:
+                self._head.append(Printed(line, is_error))
+            else:
+                self._push(Printed(line, is_error))
+            self.size += len(line.data)
+
+    def printed(self) -> tuple[Printed, ...]:
+        middle = (Printed(Line(bytes(data)), is_error) for data, is_error in self._middle)
+        return (*self._head, *middle, *self._tail)
+
+    def _push(self, printed: Printed) -> None:
+        if self._keeps_middle and self.size > MAX_OUTPUT_BYTES:
+            raise NotReplayed(f"its output is over the limit of {size_text(MAX_OUTPUT_BYTES)}")
+        self._tail.append(printed)
+        self._tail_size += len(printed.line.data)
+        while self._tail_size - len(self._tail[0].line.data) >= END_BYTES:
+            line, is_error = self._tail.popleft()
+            self._tail_size -= len(line.data)
+            if self._keeps_middle:
+                if not self._middle or self._middle[-1][1] != is_error:
+                    self._middle.append((bytearray(), is_error))
+                self._middle[-1][0].extend(line.data)
+
+
+@dataclass(frozen=True)
+class Output:
+    """Bad bytes are U+FFFD in the texts; nothing is trimmed."""
+
+    printed: tuple[Printed, ...]
+    size: int
+    """Of all that was printed, in bytes."""
+    status: int
+    last_program: str
+    """Whose status it is."""
+    cwd: str
+    failures: tuple[Failure, ...]
+    """Whether or not their messages were printed. A search that finds nothing is not one."""
+
+    @cached_property
+    def text(self) -> Worded:
+        """Both streams, in the order written."""
+        return Worded(*(text for text, _ in self._runs))
+
+    @cached_property
+    def stdout(self) -> Worded:
+        return Worded(*(text for text, is_error in self._runs if not is_error))
+
+    @cached_property
+    def stderr(self) -> Worded:
+        return Worded(*(text for text, is_error in self._runs if is_error))
+
+    def answer(self, text: Text, *, says_capped: bool = False, shows_status: bool = True) -> Answer:
+        """The answer whose text is this output in a harness's wrapper."""
+        shown = Worded(text).plain
+        for failure in self.failures:
+            first = failure.message.partition("\n")[0]
+            escaped = first.replace("\\", "\\\\").replace('"', '\\"')
+            if first in shown or escaped in shown or (shows_status and self.status > 1):
+                return Answer(text, says_capped, error=failure)
+        return Answer(text, says_capped, silent_error=next(iter(self.failures), None))
+
+    @cached_property
+    def _runs(self) -> list[tuple[Worded, bool]]:
+        return [
+            (Worded(*(part for line, _ in run for part in _worded(line))), is_error)
+            for is_error, run in groupby(self.printed, lambda printed: printed.is_error)
+        ]
+
+
+def _worded(line: Line) -> Iterator[Text | Piece]:
+    data, hit = line.data, line.hit
+    yield from (Piece("", other, True) for other in line.others)
+    if not hit:
+        yield data.decode(errors="replace")
+        return
+    own = data[line.start :].decode(errors="replace")
+    body = own.removesuffix("\n").removesuffix("\r")
+    yield data[: line.start].decode(errors="replace")
+    yield quote(hit, body) if line.whole or hit.spans else without_match(hit, body)
+    yield own[len(body) :]

@@ -1,0 +1,1 @@
+"""The programs that can be replayed, one family a module."""

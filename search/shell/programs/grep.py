@@ -1,0 +1,239 @@
+"""grep: GNU's, or ugrep where the harness puts that in its place."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from grepglass.search.backends.choice import GREP
+from grepglass.search.backends.matcher import Pattern
+from grepglass.search.backends.posix import pattern_flags
+from grepglass.search.errors import ErrorKind
+from grepglass.search.model import Cause
+from grepglass.search.scope import text
+from grepglass.search.scope.area import Area, Links, Scope
+from grepglass.search.shell.commands import Command
+from grepglass.search.shell.pipes import Line
+from grepglass.search.shell.programs import ugrep
+from grepglass.search.shell.programs.listing import NO_RULES, followed_links, spelling
+from grepglass.search.shell.programs.piped import filter_input
+from grepglass.search.shell.programs.printer import Layout
+from grepglass.search.shell.programs.searching import (
+    Mode,
+    Report,
+    context_of,
+    refusal_to_search,
+    unknown_flag,
+)
+from grepglass.search.shell.run import Complaint, Run, Running, about
+from grepglass.search.shell.syntax import NotReplayed
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.searches import LineSearch
+
+_SYNTAXES = ("--extended-regexp", "--basic-regexp", "--fixed-strings", "--perl-regexp")
+_CHANGE_THE_MATCH = {"--word-regexp": "-w", "--line-regexp": "-x", "--invert-match": "-v"}
+_RECURSIVE = ("--recursive", "--dereference-recursive")
+_NO_SUCH_FLAG = (
+    "grep: unrecognized option '--no-ignore-files'\n"
+    "Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n"
+)
+
+
+def grep(run: Run) -> Running:
+    command = run.command
+    if run.shell.grep_is_ugrep and not (command.is_system or command.has("--null")):
+        return (yield from _ugrep(run))
+    if command.has("--no-ignore-files"):
+        yield Complaint(_NO_SUCH_FLAG, ErrorKind.BAD_ARGUMENT)
+        return 2
+    if complaint := unknown_flag(run):
+        yield complaint
+        return 2
+    pattern = pattern_of(command)
+    if _reads_input(command):
+        return (yield from _filter(run, pattern))
+    mode, binary_files = Mode.of(command), _binary_files(command)
+    as_text = binary_files == "text" or (mode is not Mode.LINES and binary_files == "binary")
+    area, operands, faults = _where(run, replace(NO_RULES, binary=as_text), "grep: ")
+    found = run.searching(GREP, Order.WALK).grep(pattern, area, mode.unit)
+    if complaint := refusal_to_search(found.source):
+        yield complaint
+        return 2
+    notices = _binary_notices(found.source) if binary_files == "binary" and not as_text else {}
+    layout = layout_of(run, pattern, many_files=_has_many_files(command, operands))
+    prints_zero = mode is Mode.COUNT
+    report = Report(run, found, layout, mode, operands, faults, notices, prints_zero=prints_zero)
+    yield from report.parts()
+    return _status(command, bool(found or notices), bool(faults))
+
+
+def _ugrep(run: Run) -> Running:
+    command = run.command
+    if option := command.unlisted:
+        raise NotReplayed(f"ugrep {option.typed} is not modelled")
+    typed = pattern_of(command)
+    pattern = ugrep.translated(run, typed)
+    if run.real(_filter_argv(pattern), b"").status > 1:
+        yield ugrep.complaint_about(typed)
+        return 2
+    if _reads_input(command):
+        return (yield from _filter(run, pattern))
+    scope = ugrep.scope_of(command, as_text=_binary_files(command) == "text")
+    area, operands, faults = _where(run, scope, "ugrep: warning: ", enters_folders=True)
+    mode = Mode.of(command)
+    found = run.searching(ugrep.STAND_IN, Order.THREADS, "ugrep").grep(pattern, area, mode.unit)
+    layout = layout_of(run, pattern, many_files=_has_many_files(command, operands, True))
+    operands = [(ugrep.without_dot(name), top) for name, top in operands]
+    report = Report(run, found, layout, mode, operands, faults, order=Order.THREADS)
+    yield from replace(report, prints_zero=mode is Mode.COUNT, clean=ugrep.without_mark).parts()
+    return _status(command, bool(found), bool(faults))
+
+
+def pattern_of(command: Command) -> Pattern:
+    """For grep and git grep."""
+    syntaxes = {option.name for option in command.options if option.name in _SYNTAXES}
+    if not command.patterns or len(syntaxes) > 1:
+        raise NotReplayed(f"{command.program} is replayed only with a pattern in one syntax")
+    first, *others = (pattern.text for pattern in command.patterns)
+    flags = [short for name, short in _CHANGE_THE_MATCH.items() if command.has(name)]
+    flags += ["-P"] * command.has("--perl-regexp")
+    flags += [word for other in others for word in ("-e", other)]
+    return Pattern(
+        first,
+        ignore_case=command.has("--ignore-case"),
+        literal=command.has("--fixed-strings"),
+        basic=not command.has("--extended-regexp"),
+        flags=tuple(flags),
+    )
+
+
+def layout_of(run: Run, pattern: Pattern, *, many_files: bool) -> Layout:
+    """For grep and git grep."""
+    command = run.command
+    colour = command.value("--color", "never")
+    if colour != "never" and (colour not in ("", "auto") or run.on_terminal):
+        raise NotReplayed("grep's colours are not modelled")
+    names = command.chosen("--with-filename", "--no-filename")
+    return Layout(
+        many_files if names is None else names == "--with-filename",
+        command.has("--line-number"),
+        *context_of(command),
+        null=command.has("--null"),
+        rewriter=(*_filter_argv(pattern), "-o") if command.has("--only-matching") else (),
+    )
+
+
+def _filter_argv(pattern: Pattern) -> tuple[str, ...]:
+    return ("grep", "-n", "-a", *pattern_flags(pattern))
+
+
+def _filter(run: Run, pattern: Pattern) -> Running:
+    layout = layout_of(run, pattern, many_files=False)
+    return filter_input(run, _filter_argv(pattern), layout, "(standard input)")
+
+
+def _reads_input(command: Command) -> bool:
+    if "-" in command.paths and len(command.paths) > 1:
+        raise NotReplayed("searching the input beside files is not modelled")
+    return command.paths == ["-"] or not (command.paths or command.has(*_RECURSIVE))
+
+
+def _binary_files(command: Command) -> str:
+    option = command.last("--text", "-I", "--binary-files")
+    handling = (
+        {"--text": "text", "-I": "without-match"}.get(option.name, option.text)
+        if option
+        else "binary"
+    )
+    if handling not in ("binary", "text", "without-match"):
+        raise NotReplayed(f"--binary-files={handling} is not modelled")
+    return handling
+
+
+def _has_many_files(
+    command: Command, operands: list[tuple[str, str]], enters_folders: bool = False
+) -> bool:
+    enters = enters_folders or command.has(*_RECURSIVE)
+    return len(command.paths) > 1 or (enters and any(os.path.isdir(top) for _, top in operands))
+
+
+def _where(
+    run: Run, scope: Scope, prefix: str, *, enters_folders: bool = False
+) -> tuple[Area, list[tuple[str, str]], dict[str, Complaint]]:
+    """The area, the operands, and the complaints about them. ugrep looks one level into a folder."""
+    command = run.command
+    operands = [(typed, run.resolve(typed)) for typed in command.paths] or [("", run.resolve("."))]
+    is_recursive = command.has(*_RECURSIVE)
+    wants_file = not (is_recursive or enters_folders)
+    faults = {
+        top: about(prefix + "{path}: {why}", typed, fault)
+        for typed, top in operands
+        if command.paths and (fault := run.fault(typed, wants_file=wants_file))
+    }
+    skipped = [glob.rstrip("/") for glob in command.values("--exclude-dir")]
+    named = {top: typed for typed, top in operands}
+    operands = [
+        (typed, top)
+        for typed, top in operands
+        if not (typed and os.path.isdir(top) and any(_ends_as(typed, glob) for glob in skipped))
+    ]
+    if command.has("--dereference-recursive"):
+        scope = replace(scope, links=Links.ALL)
+        faults |= _broken_links(run, operands, skipped, prefix)
+    area = Area(
+        run.cwd,
+        tuple(typed or "." for typed, _ in operands) or tuple(command.paths),
+        scope,
+        globs=tuple(f"!{glob}/" for glob in skipped if glob and "/" not in glob),
+        accepts=_name_filter(command, named),
+        max_depth=None if is_recursive and operands else int(enters_folders and bool(operands)),
+    )
+    is_muted = command.has("--no-messages")
+    return area, operands, {path: said._replace(is_muted=is_muted) for path, said in faults.items()}
+
+
+def _broken_links(
+    run: Run, operands: list[tuple[str, str]], skipped: list[str], prefix: str
+) -> dict[str, Complaint]:
+    def follows(path: str) -> bool:
+        name = os.path.basename(path)
+        return not (os.path.isdir(path) and any(fnmatchcase(name, glob) for glob in skipped))
+
+    return {
+        link: about(prefix + "{path}: {why}", spelling(typed, top, link, run.cwd), fault)
+        for typed, top in operands
+        for link in followed_links(run, [top], follows)
+        if (fault := run.fault(link))
+    }
+
+
+def _name_filter(command: Command, named: dict[str, str]) -> Callable[[str], bool] | None:
+    """The last `--include` or `--exclude` that matches decides; if none does, the first one's opposite."""
+    rules = [o for o in command.options if o.name in ("--include", "--exclude")]
+
+    def accepts(path: str) -> bool:
+        name = named.get(path) or os.path.basename(path)
+        rule = next((rule for rule in reversed(rules) if _ends_as(name, rule.text)), None)
+        return rule.name == "--include" if rule else rules[0].name == "--exclude"
+
+    return accepts if rules else None
+
+
+def _ends_as(typed: str, glob: str) -> bool:
+    """Whether the path, or any part of it that follows a slash, matches."""
+    parts = typed.split("/")
+    return any(fnmatchcase("/".join(parts[start:]), glob) for start in range(len(parts)))
+
+
+def _binary_notices(source: LineSearch) -> dict[str, Callable[[str], Line | Complaint]]:
+    """UTF-16 gets none: as bytes, it does not match."""
+    drops = (drop for drop in source.drops if drop.cause in (Cause.BINARY, Cause.ENCODING))
+    paths = {path for drop in drops for path, _, _ in drop.slices if not text.is_utf16(path)}
+    return dict.fromkeys(paths, lambda name: Complaint(f"grep: {name}: binary file matches\n"))
+
+
+def _status(command: Command, has_matches: bool, has_failed: bool) -> int:
+    has_matches = has_matches and command.count("--max-count") != 0
+    return (
+        2 if has_failed and not (has_matches and command.has("--quiet")) else int(not has_matches)
+    )

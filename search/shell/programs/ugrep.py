@@ -1,0 +1,79 @@
+"""The stand-in for ugrep, as Claude Code sets it up: GNU grep's matching with ugrep's scope."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from grepglass.search.backends.grep import Grep
+from grepglass.search.backends.matcher import Pattern, Withheld
+from grepglass.search.backends.runner import Runner
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.model import Cause, FlagKind
+from grepglass.search.scope import text
+from grepglass.search.scope.area import Scope
+from grepglass.search.shell.commands import Command
+from grepglass.search.shell.run import Complaint, Run
+from grepglass.search.tools.source import Hit
+
+_ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^]])*\]")
+_PERL_ONLY = re.compile(r"\(\?|[*+?}]\?")
+_PERL_ESCAPE = re.compile(r"\\[dDtrnfvxpPhAzQ]")
+_IN_POSIX = {"\\d": "[0-9]", "\\D": "[^0-9]", "\\t": "\t"}
+_BEYOND_US = "grep stands in for ugrep, whose syntax for this pattern differs"
+_SHOWN_WHOLE = 40
+
+
+@dataclass(frozen=True, slots=True)
+class _StandIn(Grep):
+    """ugrep decodes UTF-16, and prints a line whatever its bytes."""
+
+    def guard(self, path: str, scope: Scope) -> Cause | None:
+        return None if scope.binary or text.first_nul(path) is None else Cause.BINARY
+
+    def unprintable(
+        self, pattern: Pattern, paths: Iterable[str], scope: Scope, runner: Runner
+    ) -> Iterator[tuple[str, Withheld]]:
+        return iter(())
+
+
+STAND_IN = _StandIn()
+
+
+def scope_of(command: Command, *, as_text: bool) -> Scope:
+    """It reads the `.gitignore` of each folder that it enters, and nothing else of git's."""
+    ignore_files = () if command.has("--no-ignore-files") else (".gitignore",)
+    return replace(Grep.scope, ignore_files=ignore_files, parent_ignore_files=False, binary=as_text)
+
+
+def translated(run: Run, pattern: Pattern) -> Pattern:
+    """ugrep's POSIX syntaxes take much of Perl's as well."""
+    if pattern.literal or "-P" in pattern.flags:
+        return pattern
+    tokens = _ESCAPE_OR_CLASS.findall(pattern.text)
+    escapes = [t for t in tokens if _PERL_ESCAPE.match(t) or (t[0] == "[" and "\\" in t)]
+    is_perl = not pattern.basic and _PERL_ONLY.search(_ESCAPE_OR_CLASS.sub("x", pattern.text))
+    if not is_perl and all(escape in _IN_POSIX for escape in escapes):
+        spelled = _ESCAPE_OR_CLASS.sub(lambda m: _IN_POSIX.get(m[0], m[0]), pattern.text)
+        return replace(pattern, text=spelled)
+    run.flag(FlagKind.STAND_IN, _BEYOND_US)
+    return pattern if pattern.basic else replace(pattern, flags=("-P", *pattern.flags))
+
+
+def complaint_about(pattern: Pattern) -> Complaint:
+    """Only the wording for a group left open is known."""
+    bare = _ESCAPE_OR_CLASS.sub("x", pattern.text)
+    is_open = bare.count("(") > bare.count(")") and "[" not in bare
+    if pattern.basic or pattern.flags or not is_open or len(pattern.text) > _SHOWN_WHOLE:
+        raise GrepglassError(ErrorKind.BAD_PATTERN, f"grep, for ugrep, rejects {pattern.text!r}")
+    regex = f"(?m{'i' * pattern.ignore_case}){pattern.text}"
+    pointer = " " * len(regex) + "\\___mismatched ( )"
+    said = f"ugrep: error: error at position {len(regex)}\n{regex}\n{pointer}\n\n"
+    return Complaint(said, ErrorKind.BAD_PATTERN)
+
+
+def without_dot(typed: str) -> str:
+    return "" if typed == "." else typed
+
+
+def without_mark(hit: Hit) -> bytes:
+    return hit.raw.removeprefix(text.UTF8_MARK) if hit.line == 1 else hit.raw

@@ -1,0 +1,70 @@
+"""xargs, for a program that reads the files which another has listed."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from grepglass.search.model import FlagKind
+from grepglass.search.shell.commands import read_command
+from grepglass.search.shell.flags import Argument
+from grepglass.search.shell.pipes import data_of, held
+from grepglass.search.shell.run import Program, Run, Running
+from grepglass.search.shell.sieve import fit_sieves
+from grepglass.search.shell.syntax import NotReplayed
+from grepglass.search.shell.vetting import vet
+from grepglass.search.tools.ledger import hidden_groups
+
+_LINE_BYTES = 128 * 1024
+"""GNU xargs starts the program again when its command line reaches this size."""
+_SOME_RUN_FAILED = 123
+
+
+def xargs(run: Run, programs: Mapping[str, Program]) -> Running:
+    command, status = run.command, 0
+    names = _names(run)
+    if not names and command.has("--no-run-if-empty"):
+        return 0
+    for batch in _batches(names, [operand.text for operand in command.operands]):
+        arguments = [
+            *command.operands,
+            *(Argument(name, command.operands[-1].span) for name in batch),
+        ]
+        vet(inner := replace(read_command(arguments), is_system=True))
+        shell = replace(run.shell, stdin_is_pipe=False, terminal=False)
+        if (
+            yield from programs[inner.program](replace(run, command=inner, shell=shell, stdin=None))
+        ):
+            status = _SOME_RUN_FAILED
+    return status
+
+
+def _names(run: Run) -> list[str]:
+    """The listing is used up here, so it leaves the ledger; what it hid is flagged instead."""
+    sources = run.context.sources
+    known = len(sources)
+    lines = held(run.input(), "xargs")
+    hits = [hit for line in lines for hit in (line.hit, *line.others) if hit]
+    feeders, sources[known:] = sources[known:], []
+    fit_sieves((opened for opened in run.opened if opened.source in feeders), run.context.cancel)
+    for group in hidden_groups([s for s in feeders if s.countable], hits, failed=False):
+        run.flag(FlagKind.MISLEADING, f"{group.count:,} never reached xargs: {group.label}")
+    text = os.fsdecode(data_of(lines))
+    if run.command.has("--null"):
+        return text.removesuffix("\0").split("\0") if text else []
+    if re.search("['\"\\\\\0]", text):
+        raise NotReplayed("the input of xargs holds quotes, which is not modelled")
+    return re.findall(r"[^ \t\n]+", text)
+
+
+def _batches(names: list[str], fixed: list[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    base = size = sum(len(os.fsencode(word)) + 1 for word in fixed)
+    for name in names:
+        cost = len(os.fsencode(name)) + 1
+        if batch and size + cost > _LINE_BYTES:
+            yield batch
+            batch, size = [], base
+        batch.append(name)
+        size += cost
+    yield batch

@@ -1,0 +1,89 @@
+"""A command line as a small frozen tree. Spans are offsets into the line's text."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.model import Span
+
+
+class NotReplayed(GrepglassError):
+    """The line would write, run another program or leave the roots, or we do not model it."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(ErrorKind.NOT_REPLAYED, f"not replayed: {reason}")
+        self.reason = reason
+
+
+class Part(NamedTuple):
+    """A run of one word, with its quotes removed."""
+
+    text: str
+    quoted: bool = False
+    is_variable: bool = False
+    """`text` is then the variable's name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    parts: tuple[Part, ...]
+    span: Span
+
+    @property
+    def text(self) -> str:
+        """Before any expansion."""
+        return "".join("$" * part.is_variable + part.text for part in self.parts)
+
+
+class Route(Enum):
+    """The redirections that write no file."""
+
+    FROM_FILE = auto()
+    OUT_TO_NULL = auto()
+    ERRORS_TO_NULL = auto()
+    ERRORS_TO_OUT = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Redirect:
+    route: Route
+    target: Word
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Simple:
+    words: tuple[Word, ...]
+    span: Span
+    redirects: tuple[Redirect, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    body: "Script"
+    is_subshell: bool
+    span: Span
+    redirects: tuple[Redirect, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Loop:
+    variable: str
+    values: tuple[Word, ...]
+    body: "Script"
+    span: Span
+    redirects: tuple[Redirect, ...] = ()
+
+
+Stage = Simple | Group | Loop
+
+
+@dataclass(frozen=True, slots=True)
+class Pipeline:
+    stages: tuple[Stage, ...]
+    after: str = ";"
+    """What joins it to the pipeline before: `;`, `&&` or `||`."""
+
+
+Script = tuple[Pipeline, ...]
