@@ -27,6 +27,7 @@ from grepglass.search.harnesses.hermes.search import (
 )
 from grepglass.search.model import Cause, Failure, Flag, FlagKind, Rule, Unit
 from grepglass.search.scope.area import Scope
+from grepglass.search.scope.text import first_nul
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.cuts import Measure, record_dropped
@@ -60,6 +61,7 @@ _LOOKS_LIKE_A_RESULT = re.compile(r"\S+$|\S.*[:-]\d")
 _SPACED = Rule("the filter on output lines", None, "a name with white space")
 _DOT_FOLDERS = Rule("built-in rule", None, "--exclude-dir='.*'")
 _EXCLUDES_ITSELF = Flag(FlagKind.MISLEADING, "grep's --exclude-dir='.*' excludes the path itself")
+_BINARY_COUNT = Flag(FlagKind.STAND_IN, "grep also ends a binary file's lines at NUL; we do not")
 _GARBLED = Flag(
     FlagKind.MISLEADING, "a row is split at the wrong digits: its path and line are wrong"
 )
@@ -123,6 +125,10 @@ def _counts(found: Found, query: Query, context: Context) -> Outcome:
         matching = set(paths)  # grep also prints each file that has no match.
         paths = [p for p in source.survey.entries if p in matching or source.counts.get(p) == 0]
     fetched = {path: source.counts[path] for path in paths[: query.end]}
+    if context.behaviour.backend is GREP and any(
+        count and first_nul(path) is not None for path, count in fetched.items()
+    ):
+        context.flags.append(_BINARY_COUNT)
     shown = [path for path in fetched if not is_secret_file(path)]
     found = found.keep(fetched.__contains__, Cause.CAP, cap_of(query.end))
     hits = {hit.path: hit for hit in found.keep(shown.__contains__, Cause.EXCLUDED, SECRET_FILES)}

@@ -10,7 +10,7 @@ from grepglass.search.harnesses.hermes.privacy import SECRET_FILES, denial, is_s
 from grepglass.search.harnesses.hermes.read_back import read_back_file
 from grepglass.search.harnesses.hermes.state import Region, located, state_of
 from grepglass.search.harnesses.hermes.suggestions import similar_files
-from grepglass.search.model import Cause, Failure
+from grepglass.search.model import Cause, Flag, FlagKind
 from grepglass.search.scope.text import head_of
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
@@ -24,6 +24,7 @@ from grepglass.search.tools.worded import Text, joined, quote
 
 _MOST_LINES = 2000
 _BLOCKED_AT = 3
+_PAST_END = Flag(FlagKind.MISLEADING, "shows an empty line past the end of the file")
 _LARGE_BYTES, _MANY_LINES = 512_000, 200
 _SNIFF_BYTES, _MOST_CONTROLS = 1000, 0.3
 _CONVERTED_ENDINGS = (".ipynb", ".docx", ".xlsx")
@@ -131,12 +132,11 @@ def _page(lines: Selection[FileLines], first: int, limit: int, context: Context)
         )
     if is_capped and file.size > _LARGE_BYTES and limit > _MANY_LINES:
         fields["_hint"] = _LARGE.format(file.size)
-    past_end = Failure(ErrorKind.BAD_ARGUMENT, "the offset is past the end of the file")
     return Answer(
         dumped(fields),
         says_capped=is_capped,
         says_total=total,
-        silent_error=past_end if first > max(len(lines), 1) else None,
+        flags=(_PAST_END,) * (first > max(len(lines), 1)),
         next_args={"offset": following},
     )
 

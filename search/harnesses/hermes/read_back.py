@@ -28,7 +28,8 @@ def fields_of(text: str) -> dict[str, Any] | None:
 
 def read_back_search(args: Args, text: str, cwd: str, behaviour: Behaviour) -> Reading | None:
     if text.startswith(SPILLED):
-        return Reading(None, says_capped=True)
+        preview = read_back_search(args, _closed_preview(text), cwd, behaviour)
+        return replace(preview or Reading(None), says_capped=True)
     if (fields := fields_of(text)) is None:
         return None
     if fields.get("error"):
@@ -36,10 +37,10 @@ def read_back_search(args: Args, text: str, cwd: str, behaviour: Behaviour) -> R
     try:
         rows = tuple(replace(row, path=located(cwd, row.path)) for row in _results(fields))
         limit = int(args.get("limit") or behaviour.limit or 0)
-        total = len(fields["counts"]) if "counts" in fields else int(fields["total_count"])
+        total = int(fields["total_count"])
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
         return None
-    says_total = None if "counts" in fields else total
+    says_total = None if "counts" in fields or args.get("context") else total
     return Reading(
         rows, bool(fields.get("truncated")), says_total, fills_cap=len(rows) >= limit > 0
     )
@@ -55,6 +56,14 @@ def read_back_file(args: Args, text: str, cwd: str, _: Behaviour) -> Reading | N
     rows = numbered_rows(content.replace("\r\n", "\n"), located(cwd, args.get("path")), r"\|")
     rows = rows if "truncated_by" in fields else without_empty_last(rows)
     return Reading(rows, says_capped=bool(fields.get("truncated")))
+
+
+def _closed_preview(text: str) -> str:
+    """The start of a saved reply, made whole JSON again."""
+    preview = text.partition(" chars):\n")[2].rpartition("\n...\n")[0]
+    if '"matches_text": ' in preview:
+        return re.sub(r"\\+(?:u\w{0,3})?$", "", preview) + '"}'
+    return preview.rpartition('", "')[0] + '"]}'
 
 
 def _results(fields: dict[str, Any]) -> Iterator[Row]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grepglass.search.harnesses.common.streak import Streak
+from grepglass.search.harnesses.common.tool_names import is_file_tool
 from grepglass.search.harnesses.openhands.search import (
     BY_GREP,
     BY_PYTHON,
@@ -68,9 +69,9 @@ def _word_bad_argument(error: ArgumentError, call: Call) -> str | None:
     )
 
 
-def _word_unknown_tool(call: Call) -> str:
+def _word_unknown_tool(call: Call) -> str | None:
     names = [*(tool.name for tool in _TOOLS), "finish", "think"]
-    return f"Tool '{call.tool}' not found. Available: {names}"
+    return f"Tool '{call.tool}' not found. Available: {names}" if is_file_tool(call.tool) else None
 
 
 def _finish(answer: Answer, context: Context) -> Answer:

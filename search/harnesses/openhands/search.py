@@ -8,7 +8,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache
 from itertools import takewhile
-from typing import Any
+from typing import Any, TypeVar
 
 from grepglass.search.backends.choice import GREP, PYTHON, RIPGREP
 from grepglass.search.backends.matcher import Pattern
@@ -29,6 +29,8 @@ from grepglass.search.tools.searches import FileList, LineSearch
 from grepglass.search.tools.selection import Selection
 from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
 from grepglass.search.tools.worded import joined, quote
+
+S = TypeVar("S", FileList, LineSearch)
 
 _UNIGNORING = Scope(gitignore=False, ignore_files=(), links=Links.ALL)
 BY_GREP: dict[str, Any] = {"backend": GREP, "scope": _UNIGNORING}
@@ -86,7 +88,12 @@ def _containing(
         area = replace(area, globs=(include,))
     elif include:
         area = replace(area, scope=replace(scope, dotfiles=True))
-    found = context.grep(Pattern(pattern, basic=backend is GREP), area, Unit.FILE)
+    query = Pattern(pattern, basic=backend is GREP)
+    if isinstance(backend, PythonWalker):
+        found = context.behaving(order=Order.WALK).grep(query, area, Unit.FILE)
+        found = _as_python_walks(found, context)
+    else:
+        found = context.grep(query, area, Unit.FILE)
     return found.keep(
         lambda path: scope.dot_folders or "/." not in os.path.dirname(path)[len(folder) :],
         Cause.DOTFILE,
@@ -128,7 +135,11 @@ def _by_python_glob(pattern: str, folder: str, context: Context) -> Selection[Fi
         area = replace(area, scope=replace(area.scope, dotfiles=True, dot_folders=True))
     found = context.behaving(order=Order.WALK).files(area)
     found = found.keep(python_glob(pattern, folder), Cause.DOTFILE) if spells_dot else found
-    # It meets a folder's own files before those below it, which settles ties in time.
+    return _as_python_walks(found, context)
+
+
+def _as_python_walks(found: Selection[S], context: Context) -> Selection[S]:
+    """Python meets a folder's own files before those below it, which settles ties in time."""
     met = dict.fromkeys(up for path in found.paths for up in reversed(ancestors(path)))
     ranks = {parent: place for place, parent in enumerate(met)}
     return found.ordered(lambda path: ranks[os.path.dirname(path)]).ordered(context.behaviour.order)

@@ -15,7 +15,7 @@ from grepglass.search.harnesses.openhands.read_back import read_back_view
 from grepglass.search.model import Cause, Flag, FlagKind
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.survey import Kinds
-from grepglass.search.scope.text import UTF16_MARKS, file_status, head_of, is_utf8, looks_binary
+from grepglass.search.scope.text import UTF16_MARKS, file_status, head_of, looks_binary
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.cuts import Measure
@@ -33,7 +33,9 @@ _SNIFF_BYTES = 1024
 _MOST_CONTROL_BYTES = 0.3
 _UNIGNORING = Scope(gitignore=False, ignore_files=())
 _MISNUMBERED = Flag(FlagKind.MISLEADING, "the line numbers after the cut are wrong")
-_BINARY_GUESS = Flag(FlagKind.STAND_IN, "OpenHands guesses at what is binary, and may show this")
+_BINARY_GUESS = Flag(
+    FlagKind.STAND_IN, "OpenHands guesses at what is binary, and may answer otherwise"
+)
 
 
 def _run(args: Args, context: Context) -> Answer:
@@ -74,7 +76,7 @@ def _check_file(path: str, shown: str, size: int, context: Context) -> None:
     controls = 0 if head[:2] in UTF16_MARKS else sum(byte < ord("\b") for byte in head)
     is_mostly_controls = controls > _MOST_CONTROL_BYTES * len(head)
     if looks_binary(head) or is_mostly_controls:
-        if is_utf8(head) and not is_mostly_controls:
+        if not is_mostly_controls:
             context.flags.append(_BINARY_GUESS)
         reason = "appears to be binary and this file type cannot be read or edited by this tool."
         refuse(path, context, Cause.BINARY, f"{failed} {reason}")
@@ -104,9 +106,13 @@ def _view_file(
         rows.pop()
     numbered = (f"{n:6}\t" + row + "\n" for n, row in enumerate(rows, behaviour.offset_of(first)))
     is_cut = text is not whole
+    # After a cut, the way on is the line that it broke off in.
+    end = first + (len(text.plain.partition(CLIPPED_FILE)[0].split("\n")) - 1 or 1)
+    following = [behaviour.offset_of(end), behaviour.offset_of(2 * end - first - 1)]
     return Answer(
         Worded(f"{note}Here's the result of running `cat -n` on {shown}:\n", *numbered),
         says_capped=is_cut or last < total,
+        next_args={"view_range": following},
         flags=(_MISNUMBERED,) * (is_cut and len(rows) < len(page)),
     )
 

@@ -16,7 +16,7 @@ from grepglass.search.harnesses.common.file_lines import (
 from grepglass.search.harnesses.common.guessed_encoding import guessed_to_utf8
 from grepglass.search.harnesses.qwen_code.ignoring import OWN_RULES, rules
 from grepglass.search.harnesses.qwen_code.read_back import read_back_file
-from grepglass.search.model import Cause, Failure
+from grepglass.search.model import Cause, Flag, FlagKind
 from grepglass.search.scope.text import (
     MAX_IN_MEMORY,
     UTF8_MARK,
@@ -33,6 +33,7 @@ from grepglass.search.tools.worded import Text, joined, quote
 
 _UNITS = Measure.UTF16
 _CUT_MARK = "... [truncated]"
+_PAST_END = Flag(FlagKind.MISLEADING, "names a range past the end of the file")
 _LEAST_OF_A_LINE = 10
 _SNIFF_BYTES = 4096
 _MOST_CONTROL_BYTES = 0.3
@@ -93,11 +94,10 @@ def _lines(args: Args, context: Context, path: str, size: int) -> Answer:
     if not start and end == total and overflowing is None:
         return Answer(joined(kept))
     header = f"Showing lines {start + 1}-{end} of {total} total lines.\n\n---\n\n"
-    past_end = Failure(ErrorKind.BAD_ARGUMENT, "the offset is past the end of the file")
     return Answer(
         header + joined(kept),
         says_capped=end < len(lines) or overflowing is not None or not start,
-        silent_error=past_end if start >= total else None,
+        flags=(_PAST_END,) * (start >= total),
         next_args={"offset": behaviour.offset_of(end + 1)},
     )
 
