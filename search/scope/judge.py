@@ -112,7 +112,7 @@ class Judge:
         if (
             self._scope.max_size is not None
             and not is_folder
-            and _size(path) > self._scope.max_size
+            and file_size(path) > self._scope.max_size
         ):
             return Verdict(Cause.TOO_LARGE, Rule(BUILT_IN, None, f"{self._scope.max_size:,} bytes"))
         return None
@@ -149,7 +149,7 @@ def _type_globs(types: Sequence[str], file_types: FileTypes) -> list[str]:
     ]
 
 
-def _size(path: str) -> int:
+def file_size(path: str) -> int:
     try:
         return os.stat(path).st_size
     except OSError:

@@ -1,5 +1,6 @@
 """What a running tool can reach: the roots, the sources, and its own settings."""
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -45,6 +46,7 @@ class Context:
     sources: list[Source] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
     spills: list[str] = field(default_factory=list)
+    started: float = field(default_factory=time.perf_counter)
 
     @property
     def roots(self) -> Roots:

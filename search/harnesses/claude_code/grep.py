@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -17,7 +17,15 @@ from grepglass.search.harnesses.common.grep_options import (
     listed,
     pattern_of,
 )
-from grepglass.search.harnesses.common.output_lines import Around, Found, Layout, Page, page_of
+from grepglass.search.harnesses.common.output_lines import (
+    Around,
+    Found,
+    Layout,
+    Page,
+    file_page,
+    page_of,
+)
+from grepglass.search.harnesses.common.plurals import plural
 from grepglass.search.harnesses.common.ripgrep_facts import (
     binary_matches,
     countable,
@@ -68,20 +76,20 @@ def _run(args: Args, context: Context) -> Answer:
 def _files(found: Found, args: Args, context: Context) -> Answer:
     if context.behaviour.order is _ORDER:
         found = found.ordered(Order.LOCALE).ordered(Order.NEWEST)
-    page = _file_page(found, args, lambda hit: paths.shown(hit.path, context))
+    page = file_page(found, *_range(args), lambda path: paths.shown(path, context))
     paging, count = _paging(page, args), len(page.lines)
     if not count:
         return Answer(f"{_NO_ENTRIES}. {_notice(paging)}" if paging else "No files found")
-    header = f"Found {_counted(count, 'file')} {paging}".rstrip()
+    header = f"Found {plural(count, 'file')} {paging}".rstrip()
     return replace(_paged(joined([header, *page.lines]), page, args), says_total=count)
 
 
 def _counts(found: Found, args: Args, context: Context) -> Answer:
     found = countable(found)
     counts = line_counts(found, context)
-    page = _file_page(found, args, lambda h: f"{paths.shown(h.path, context)}:{counts[h.path]}")
-    total = _counted(sum(counts.values()), "total occurrence")
-    summary = f"\n\nFound {total} across {_counted(len(found), 'file')}."
+    page = file_page(found, *_range(args), lambda p: f"{paths.shown(p, context)}:{counts[p]}")
+    total = plural(sum(counts.values()), "total occurrence")
+    summary = f"\n\nFound {total} across {plural(len(found), 'file')}."
     if paging := _paging(page, args):
         summary += f" with pagination = {paging}"
     return replace(_paged(_body(page, args) + summary, page, args), says_total=len(found))
@@ -124,10 +132,8 @@ def _lines(hit: Hit, name: str, args: Args, width: int | None) -> Iterator[Text]
             yield prefix + quote(hit, text)
 
 
-def _file_page(found: Found, args: Args, word: Callable[[Hit], str]) -> Page:
-    rest = found.skip(args["offset"])
-    kept = rest.take(args["head_limit"] or None)
-    return Page([quote(hit, word(hit)) for hit in kept], len(kept) < len(rest))
+def _range(args: Args) -> tuple[int, int | None]:
+    return args["offset"], args["head_limit"] or None
 
 
 def _body(page: Page, args: Args) -> Text:
@@ -147,10 +153,6 @@ def _paging(page: Page, args: Args) -> str:
 
 def _notice(paging: str) -> str:
     return f"[Showing results with pagination = {paging}]"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 GREP = Tool(

@@ -1,19 +1,32 @@
 """Claude Code, with its search tools switched on, and as shipped: without them."""
 
+from dataclasses import replace
+
 from grepglass.search.harnesses.claude_code import wording
+from grepglass.search.harnesses.claude_code.bash import bash_tool
 from grepglass.search.harnesses.claude_code.glob import GLOB
 from grepglass.search.harnesses.claude_code.grep import GREP
 from grepglass.search.harnesses.claude_code.read import READ
 from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.shell.setting import Shell
 
+_SHELL = Shell(name="/bin/bash: line 1")
 _MAIN = Profile(
     "claude-code",
     "2.1.358",
     Evidence.RECORDED,
-    (GREP, GLOB, READ),
+    (replace(GREP, offered=False), replace(GLOB, offered=False), READ, bash_tool(_SHELL)),
     "with Grep and Glob switched on",
     word_bad_argument=wording.bad_argument,
     word_unknown_tool=wording.unknown_tool,
 )
 
-PROFILES = (_MAIN,)
+PROFILES = (
+    _MAIN,
+    replace(
+        _MAIN,
+        name="claude-code.shell-search",
+        summary="as shipped: grep is ugrep and find is bfs, in Bash",
+        tools=(READ, bash_tool(replace(_SHELL, grep_is_ugrep=True, find_is_bfs=True))),
+    ),
+)

@@ -9,7 +9,7 @@ from grepglass.search.tools.searches import LineSearch
 from grepglass.search.tools.selection import Selection, cap_of
 from grepglass.search.tools.source import Hit
 from grepglass.search.tools.surroundings import with_context, with_gaps
-from grepglass.search.tools.worded import Text, Worded
+from grepglass.search.tools.worded import Text, Worded, quote
 
 GAP = "--"
 
@@ -60,6 +60,13 @@ def page_of(found: Found, lines: Iterable[Text], offset: int, limit: int | None)
         hits = [hit for line in fitted.kept for hit in line.hits() if not hit.context]
         found.take(_count_through(found, hits[-1]) if hits else 0, cap_of(limit))
     return Page(fitted.kept, fitted.next is not None)
+
+
+def file_page(found: Found, offset: int, limit: int | None, word: Callable[[str], str]) -> Page:
+    """A page of files, each on the line that `word` makes of its path."""
+    rest = found.skip(offset)
+    kept = rest.take(limit)
+    return Page([quote(hit, word(hit.path)) for hit in kept], len(kept) < len(rest))
 
 
 def _count_through(found: Found, last: Hit) -> int:

@@ -76,6 +76,12 @@ def spelled(path: str, top: str, named: str) -> str:
     return named if path == top else os.path.join(named, path[len(top) :].lstrip("/"))
 
 
+def as_named(typed: str, context: Context) -> str:
+    """The path to spell results with: as it was typed, unless it resolves to another place."""
+    top = context.resolve(typed)
+    return typed if os.path.normpath(os.path.join(context.cwd, typed)) == top else top
+
+
 def _counted(flag: str, source: LineSearch, paths: Sequence[str], context: Context) -> Counter[str]:
     argv = ["rg", "--no-config", flag, "--text", "--with-filename", "--null"]
     counts: Counter[str] = Counter()

@@ -1,0 +1,84 @@
+"""dsh's bash: the end of each stream, with the errors and the status after the output."""
+
+import re
+import secrets
+from dataclasses import replace
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.logged import located
+from grepglass.search.harnesses.common.logged_tails import read_back_ends
+from grepglass.search.harnesses.dsh import read_back
+from grepglass.search.harnesses.dsh.spills import OUTPUT_LIMIT
+from grepglass.search.harnesses.dsh.wording import ERROR
+from grepglass.search.model import Flag, FlagKind
+from grepglass.search.shell.replay import replay
+from grepglass.search.shell.setting import Shell
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer, Kind, Reading, Refusal, Tool
+from grepglass.search.tools.worded import Text, Worded
+
+_SHELL = Shell(name="bash: line 1")
+_STREAM_BYTES = 64_000
+_NO_OUTPUT = "(no output)"
+_TRUNCATED = re.compile(r"\n\[output truncated; full output: .*\]")
+_STATUS = re.compile(r"\[exit code: (\d{1,3})\]\Z")
+_START_LOST = Flag(FlagKind.MISLEADING, 'the start is gone too, and "Omitted" does not count it')
+
+
+def _run(args: Args, context: Context) -> Answer:
+    if not args["command"].strip():
+        raise Refusal(ErrorKind.BAD_ARGUMENT, "invalid command: expected a non-empty string")
+    output = replay(args["command"], context, _SHELL, context.resolve(args["workdir"]))
+    most = max(_STREAM_BYTES, context.behaviour.output_limit or 0)
+    text = _end_of(output.stdout, "stdout", most, context)
+    if output.stderr:
+        text = _then(text, "[stderr]\n" + _end_of(output.stderr, "stderr", most, context))
+    text = text or Worded(_NO_OUTPUT)
+    if output.status:
+        text = _then(text, f"[exit code: {output.status}]")
+    is_cut = Measure.BYTES.of(output.stdout) > most
+    return replace(output.answer(text, says_capped=is_cut), flags=(_START_LOST,) * is_cut)
+
+
+def _end_of(stream: Worded, name: str, most: int, context: Context) -> Worded:
+    if Measure.BYTES.of(stream) <= most:
+        return stream
+    path = context.spill(stream, f"dsh-subprocess-{secrets.token_hex(11)}-{name}.log")
+    return Measure.BYTES.tail(stream, most) + f"\n[output truncated; full output: {path}]"
+
+
+def _then(text: Worded, section: Text) -> Worded:
+    return (text and text.removesuffix("\n") + "\n") + section
+
+
+def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
+    if text.startswith(f"{ERROR}invalid "):
+        return Reading(failed=True)
+    head, tail = read_back.halves(text)
+    last = head if tail is None else tail
+    status = int(found[1]) if (found := _STATUS.search(last)) else 0
+    last, cuts = _TRUNCATED.subn("", _STATUS.sub("", last).replace("[stderr]\n", "", 1))
+    folder, command = located(cwd, args.get("workdir")), args.get("command")
+    if tail is None and not cuts:
+        printed = "" if last.rstrip("\n") == _NO_OUTPUT else last
+        return read_back_ends(command, (printed, None), folder, _SHELL, status)
+    if cuts and tail is not None:
+        head, last = "", head[: head.rfind("\n") + 1] + last.partition("\n")[2]
+    return read_back_ends(command, ("" if cuts else head, last), folder, _SHELL, status)
+
+
+BASH = Tool(
+    "bash",
+    Kind.SHELL,
+    (
+        Param("command", role=Role.COMMAND, required=True),
+        Param("description", required=True),
+        Param("workdir", role=Role.WORKDIR),
+    ),
+    _run,
+    Behaviour(output_limit=OUTPUT_LIMIT, says_cap=True, says_total=False),
+    read_back=_read_back,
+)

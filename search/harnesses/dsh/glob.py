@@ -1,0 +1,89 @@
+"""dsh's glob: the hundred oldest paths, or as an option a sample across top-level folders."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice, zip_longest
+
+from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.harnesses.common.grep_options import listed
+from grepglass.search.harnesses.dsh import read_back, wording
+from grepglass.search.harnesses.dsh.paths import speller
+from grepglass.search.harnesses.dsh.spills import OUTPUT_LIMIT, stored
+from grepglass.search.model import Cause
+from grepglass.search.scope.area import VCS_FOLDERS, Scope
+from grepglass.search.scope.roots import as_prefix
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.searches import FileList
+from grepglass.search.tools.selection import Selection, cap_of
+from grepglass.search.tools.tool import Answer, Kind, Tool
+from grepglass.search.tools.worded import joined, quote
+
+Files = Selection[FileList]
+
+
+def _run(args: Args, context: Context, *, samples: bool) -> Answer:
+    wording.check_search(args)
+    found = context.files(context.area(*listed(args["path"]), globs=(args["pattern"],)))
+    wording.raise_if_failed(found.source, "glob", args["path"])
+    name, behaviour = speller(args["path"], context), context.behaviour
+    limit, total, how = behaviour.limit or len(found), len(found), "."
+    if samples and total > limit:
+        page, how = _sample(found, context.resolve(args["path"]), limit)
+    else:
+        page = found.take(limit)
+    text = joined(Measure.UTF16.clip(quote(h, name(h.path)), behaviour.line_limit) for h in page)
+    if total <= limit:
+        return Answer(text or "No files found")
+    where = stored("\n".join(map(name, found.paths)), "glob-results.txt", context)
+    footer = f"\n\n(Showing {limit} of {total} paths{how} Full sorted result {where})"
+    return Answer(text + footer, says_capped=True, says_total=total)
+
+
+def _sample(found: Files, top: str, limit: int) -> tuple[Files, str]:
+    """Take from each top-level entry in turn. Also gives the words that say so."""
+    groups: dict[str, list[str]] = {}
+    for path in found.paths:
+        groups.setdefault(path.removeprefix(as_prefix(top)).partition("/")[0], []).append(path)
+    rounds = filter(None, chain.from_iterable(zip_longest(*groups.values())))
+    chosen = set(islice(rounds, limit))
+    places = {path: place for place, paths in enumerate(groups.values()) for path in paths}
+    page = found.keep(chosen.__contains__, Cause.CAP, cap_of(limit)).ordered(places.__getitem__)
+    if len(groups) == len(found):
+        return page, "."
+    how = (
+        f", sampled across {min(limit, len(groups))} of the {len(groups)} top-level entries this "
+        "pattern matched instead of taken in modification-time order."
+    )
+    return page, how + " Narrow path to inspect a specific subtree." * (len(groups) > limit)
+
+
+GLOB = Tool(
+    "glob",
+    Kind.FIND,
+    (Param("pattern", role=Role.PATTERN, required=True), Param("path", role=Role.PATH)),
+    partial(_run, samples=False),
+    Behaviour(
+        RIPGREP,
+        scope=Scope(
+            dotfiles=True,
+            dot_folders=True,
+            gitignore=False,
+            ignore_files=(),
+            excluded=tuple(f"**/{name}{inner}" for name in VCS_FOLDERS for inner in ("", "/**")),
+        ),
+        order=Order.OLDEST,
+        limit=100,
+        output_limit=OUTPUT_LIMIT,
+        says_cap=True,
+        says_total=True,
+    ),
+    read_back=partial(read_back.glob, samples=False),
+)
+
+SAMPLING_GLOB = replace(
+    GLOB, run=partial(_run, samples=True), read_back=partial(read_back.glob, samples=True)
+)

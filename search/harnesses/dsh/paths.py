@@ -1,0 +1,15 @@
+"""How dsh prints the paths that ripgrep gives it."""
+
+import os
+from collections.abc import Callable
+
+from grepglass.search.harnesses.common.ripgrep_facts import as_named, spelled
+from grepglass.search.tools.context import Context
+
+
+def speller(typed: str | None, context: Context) -> Callable[[str], str]:
+    """A relative `path` is kept as it was typed; an absolute one is made relative."""
+    if typed is None or os.path.isabs(named := as_named(typed, context)):
+        return context.roots.display
+    top = context.resolve(typed)
+    return lambda path: spelled(path, top, named)

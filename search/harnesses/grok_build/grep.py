@@ -1,0 +1,133 @@
+"""Grok Build's grep: a budget in lines of ripgrep's output, whose only sign is "at least"."""
+
+import os
+from collections.abc import Callable, Iterator
+
+from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.harnesses.common import ripgrep_facts as rg
+from grepglass.search.harnesses.common.grep_options import (
+    CONTENT,
+    FILES,
+    SEARCH_PARAMS,
+    context_params,
+    listed,
+    pattern_of,
+)
+from grepglass.search.harnesses.common.output_lines import (
+    Around,
+    Found,
+    Layout,
+    Page,
+    file_page,
+    page_of,
+)
+from grepglass.search.harnesses.grok_build import read_back, wording
+from grepglass.search.model import Cause, Unit
+from grepglass.search.scope.area import Scope
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure, fit_lines
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.source import Hit
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import Text, Worded, joined, quote
+
+_LINES, _MOST_LINES = 200, 2000
+_FILES, _MOST_FILES = 500, 10_000
+
+Speller = Callable[[str], str]
+
+
+def _run(args: Args, context: Context) -> Answer:
+    top, named = wording.located(args["path"] or None, context)
+    if not os.path.exists(top):
+        raise wording.missing(named)
+    is_content = args["output_mode"] == CONTENT
+    area = context.area(named, globs=listed(args["glob"]), types=listed(args["type"]))
+    found = context.grep(pattern_of(args), area, Unit.LINE if is_content else Unit.FILE)
+    if failed := rg.complaint(found.source, named):
+        raise Refusal(failed[0], f"Error calling tool: {failed[1]} (exit 2, root: {context.cwd})")
+    if not found:
+        return Answer(_wrapped(["No matches found"], context))
+    listing = _content if is_content else _files
+    header, page = listing(found, args, context, lambda path: rg.spelled(path, top, named))
+    width = context.behaviour.line_limit
+    clipped = (
+        Measure.CHARACTERS.clip(line, width, f" [... truncated ({len(line)} chars total)]")
+        for line in page.lines
+    )
+    kept = fit_lines(clipped, size=context.behaviour.output_limit, gap=0).kept
+    lines: list[Text] = [header, *kept]
+    if lost := page.lines[len(kept) :]:
+        count = _matching(lost) if is_content else len(lost)
+        lines.append(f"... [{'at least ' * page.more}{count} lines truncated] ...")
+    return Answer(_wrapped(lines, context), says_capped=page.more or bool(lost))
+
+
+def _wrapped(lines: list[Text], context: Context) -> Worded:
+    opening = f'<workspace_result workspace_path="{context.cwd}">'
+    return joined([opening, *lines, "</workspace_result>"])
+
+
+def _content(found: Found, args: Args, context: Context, name: Speller) -> tuple[str, Page]:
+    behaviour = context.behaviour
+    budget = min(args["head_limit"], max(_MOST_LINES, behaviour.limit or 0))
+
+    def lines(hit: Hit) -> Iterator[Text]:
+        text, width = quote(hit), behaviour.line_limit
+        # ripgrep measures the line in bytes, and then cuts it in characters.
+        if width and len(hit.raw) > width:
+            text = text[:width] + " [... omitted end of long line]"
+        yield f"{hit.number}{'-' if hit.context else ':'}" + text
+
+    if binary := rg.named_binary(found.source):
+        notice = f"{name(binary)}: {rg.binary_matches(binary)}"
+        page = page_of(found.keep(lambda _: False, Cause.BINARY), [notice], 0, budget)
+    else:
+        around = Around(args["-B"] or args["-C"] or 0, args["-A"] or args["-C"] or 0)
+        layout = Layout(lines, around, lambda p: f"{name(p)}: {rg.stopped_searching(p)}", name)
+        page = page_of(found, layout.of(found), 0, budget)
+    return f"Found {'at least ' * page.more}{_matching(page.lines)} matching lines", page
+
+
+def _files(found: Found, args: Args, context: Context, name: Speller) -> tuple[str, Page]:
+    is_default = context.call.args.get("head_limit") is None and args["head_limit"] == _LINES
+    budget = _FILES if is_default else min(args["head_limit"], _MOST_FILES)
+    if args["output_mode"] == FILES:
+        page = file_page(found, 0, budget, name)
+        return f"Found {'at least ' * page.more}{len(page.lines)} files", page
+    found = rg.countable(found)
+    counts = rg.line_counts(found, context)
+    page = file_page(found, 0, budget, lambda path: f"{name(path)}:{counts[path]}")
+    total = sum(counts[path] for path in found.paths[:budget])
+    return f"Found {total} across {'at least ' * page.more}{len(page.lines)} files", page
+
+
+def _matching(lines: list[Worded]) -> int:
+    return sum(not hit.context for line in lines for hit in line.hits())
+
+
+GREP = Tool(
+    "grep",
+    Kind.GREP,
+    (
+        *SEARCH_PARAMS,
+        *context_params(minimum=0),
+        Param("head_limit", int, role=Role.LIMIT, minimum=0),
+        Param("output_mode", default=CONTENT, choices=(CONTENT, FILES, "count")),
+    ),
+    _run,
+    Behaviour(
+        RIPGREP,
+        scope=Scope(max_size=5 * 1024 * 1024),
+        order=Order.THREADS,
+        limit=_LINES,
+        line_limit=1000,
+        output_limit=40_000,
+        says_cap=True,
+        says_total=False,
+    ),
+    prepare=wording.lenient,
+    read_back=read_back.grep,
+)

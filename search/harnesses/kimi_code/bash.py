@@ -1,0 +1,88 @@
+"""Kimi Code's Bash. Its stdin is a closed pipe, so `rg` with no path searches nothing."""
+
+import os
+import re
+import secrets
+from dataclasses import replace
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.logged import located
+from grepglass.search.harnesses.common.logged_tails import read_back_ends
+from grepglass.search.harnesses.kimi_code import read_back
+from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, cut
+from grepglass.search.harnesses.kimi_code.wording import FAILED, REMINDER
+from grepglass.search.model import Flag, FlagKind
+from grepglass.search.shell.replay import replay
+from grepglass.search.shell.setting import Shell
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer, Kind, Reading, Refusal, Tool
+from grepglass.search.tools.worded import Worded
+
+_SHELL = Shell(name="/bin/bash: line 1", stdin_is_pipe=True)
+_SUCCEEDED = "Command executed successfully."
+_CLOSING = re.compile(
+    r"(?:Process exited with code \d+\n)?"
+    r"(?:Command failed with exit code: (\d{1,3})\.|\n*Command executed successfully\.)"
+    r"(?:\n+task_id: .*\n.*\n.*)?\Z"
+)
+_NOT_A_FAILURE = Flag(FlagKind.MISLEADING, "nothing matched, but the call is reported as failed")
+
+
+def _run(args: Args, context: Context) -> Answer:
+    if not args["command"]:
+        message = 'Invalid args for tool "Bash": /command must NOT have fewer than 1 characters'
+        raise Refusal(ErrorKind.BAD_ARGUMENT, message)
+    if not os.path.exists(folder := context.resolve(args["cwd"])):
+        message = f"{_SHELL.name}: cd: {folder}: No such file or directory\n{_failed(1)}"
+        raise Refusal(ErrorKind.MISSING, message)
+    output = replay(args["command"], context, _SHELL, folder)
+    # The streams are read apart, and the errors tend to arrive last.
+    text, status = output.stdout + output.stderr, output.status
+    if status:
+        text = Worded(text or f"Process exited with code {status}").removesuffix("\n")
+        text += f"\n{_failed(status)}"
+    task = f"bash-{secrets.token_hex(4)}"
+    if shortened := cut(text, context, f"tasks/{task}/output.log"):
+        text = shortened + ("\n\n" if status else f"\n\n{_SUCCEEDED}\n")
+        text += (
+            f"task_id: {task}\noutput_size_bytes: {output.size}\n"
+            f'next_step: Use TaskOutput(task_id="{task}") to query the task output.'
+        )
+    answer = output.answer(text or _SUCCEEDED, says_capped=bool(shortened))
+    is_no_match = status == 1 and not output.failures
+    return replace(
+        answer, text=FAILED * bool(status) + answer.text, flags=(_NOT_A_FAILURE,) * is_no_match
+    )
+
+
+def _failed(status: int) -> str:
+    return f"Command failed with exit code: {status}."
+
+
+def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
+    body, tail, failed, is_cut = read_back.unwrapped(text)
+    closing = _CLOSING.search(text.partition(REMINDER)[0])
+    status = int(closing[1]) if closing and closing[1] else 0
+    if failed and not status:
+        return Reading(failed=True)
+    ends = _CLOSING.sub("", body), None if tail is None else _CLOSING.sub("", tail)
+    folder = located(cwd, args.get("cwd"))
+    reading = read_back_ends(args.get("command"), ends, folder, _SHELL, status)
+    return replace(reading, says_capped=is_cut)
+
+
+BASH = Tool(
+    "Bash",
+    Kind.SHELL,
+    (
+        Param("command", role=Role.COMMAND, required=True),
+        Param("cwd", role=Role.WORKDIR),
+        Param("description"),
+        Param("timeout", int),
+    ),
+    _run,
+    Behaviour(output_limit=OUTPUT_LIMIT, says_cap=True, says_total=False),
+    read_back=_read_back,
+)

@@ -1,0 +1,52 @@
+"""Kimi Code's limit on any result but a read's: long lines are cut, or else the middle."""
+
+import secrets
+
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure, fit_lines
+from grepglass.search.tools.worded import Worded, joined
+
+OUTPUT_LIMIT = 50_000
+LINE_MARK = "[...truncated]"
+POINTER = "[Per-line truncation occurred; the complete output was saved to a file."
+
+_LINE, _HEAD, _TAIL = 2000, 4096, 1024
+_NEXT_STEP = (
+    "next_step: Use Read with output_path to page through the saved output, or Grep to search it."
+)
+_JS = Measure.UTF16
+
+
+def cut(text: Worded, context: Context, name: str = "") -> Worded | None:
+    """What the model gets in place of `text`; None if it fits. `name` is for the saved file."""
+    limit, tool = context.behaviour.output_limit, context.call.tool
+    if limit is None or (size := _JS.of(text)) <= limit:
+        return None
+    path = context.spill(text, name or f"tool-results/{tool}-{secrets.token_hex(8)}.txt")
+    pointer = f"output_path: {path}\n{_NEXT_STEP}"
+    if (shortened := _with_short_lines(text, limit)) is not None:
+        return shortened.removesuffix("\n") + f"\n{POINTER}\n{pointer}]"
+    first, last = min(_HEAD, limit * 4 // 5), size - min(_TAIL, limit // 5)
+    return Worded(
+        f"Tool output exceeded {limit} characters; the full output was saved to a file.\n"
+        f"tool_name: {tool}\ntool_call_id: call_0000\noutput_size_chars: {size}\n"
+        f"output_size_bytes: {Measure.BYTES.of(text)}\n{pointer}\n\n"
+        f"[preview: chars [0, {first})]\n",
+        _JS.head(text, first),
+        f"\n\n[elided: chars [{first}, {last})]\n\n[preview: chars [{last}, {size})]\n",
+        _JS.tail(text, size - last),
+    )
+
+
+def _with_short_lines(text: Worded, limit: int) -> Worded | None:
+    # Most large outputs have no long line, and are not worth splitting.
+    if sum(min(len(line) + 1, _LINE) for line in text.plain.split("\n")) > limit + 1:
+        return None
+    *ended, last = text.split()
+    lines = [*(_short(line, _LINE - 1) for line in ended), _short(last, _LINE)]
+    fitted = fit_lines(lines, size=limit, measure=_JS)
+    return joined(fitted.kept) if fitted.next is None else None
+
+
+def _short(line: Worded, width: int) -> Worded:
+    return line if _JS.of(line) <= width else _JS.head(line, width - len(LINE_MARK)) + LINE_MARK

@@ -1,0 +1,97 @@
+"""Kimi Code's Glob: newest first, paged, with paths relative to the searched folder."""
+
+import os
+
+from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.grep_options import listed
+from grepglass.search.harnesses.common.ripgrep_facts import complaint
+from grepglass.search.harnesses.kimi_code import read_back, sensitive
+from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, cut
+from grepglass.search.model import Flag, FlagKind
+from grepglass.search.scope.roots import as_prefix, is_under
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import Text, joined, quote
+
+_OTHER_BASE = Flag(FlagKind.MISLEADING, "paths are relative to `path`, so Read cannot take them")
+
+
+def _run(args: Args, context: Context) -> Answer:
+    top = _folder(args["path"], context)
+    context = sensitive.scoped(context, include_ignored=args["include_ignored"])
+    found = context.files(context.area(".", cwd=top, globs=listed(args["pattern"])))
+    if found.source.failure and (failed := complaint(found.source)):
+        raise Refusal(failed[0], f"Glob failed: {failed[1].strip()}")
+    found, held = sensitive.filtered(found)
+    offset, total, width = args["offset"], len(found), context.behaviour.line_limit
+    if not total:
+        filtered = f"No non-sensitive matches found ({len(held)} sensitive file(s) filtered)."
+        return Answer(filtered if held else "No matches found")
+    page = found.skip(offset).take(args["head_limit"] or None)
+    base, end = as_prefix(top) * is_under(top, context.cwd), offset + len(page)
+    lines: list[Text] = [
+        *_opening(offset, end, total),
+        *(Measure.UTF16.clip(quote(hit, hit.path.removeprefix(base)), width) for hit in page),
+    ]
+    if held:
+        lines.append(f"Filtered {len(held)} sensitive file(s).")
+    if not offset and total == args["head_limit"]:
+        lines.append(f"Found {total} matches")
+    text = joined(lines)
+    shortened = cut(text, context)
+    return Answer(
+        shortened or text,
+        says_capped=end < total or bool(shortened),
+        says_total=total,
+        flags=(_OTHER_BASE,) * bool(base and page and top != context.cwd),
+        next_args={"offset": end} if end < total else None,
+    )
+
+
+def _folder(typed: str | None, context: Context) -> str:
+    if not os.path.exists(top := sensitive.resolve(typed, context)):
+        raise Refusal(ErrorKind.MISSING, f"{top} does not exist")
+    if not os.path.isdir(top):
+        raise Refusal(ErrorKind.NOT_A_FILE, f"{top} is not a directory")
+    return top
+
+
+def _opening(offset: int, end: int, total: int) -> list[str]:
+    if offset >= total:
+        return [f"No more matches at offset={offset} in the current result set ({total} matches)."]
+    lines = [f"Showing matches {offset + 1}–{end} of {total}."] if offset or end < total else []
+    if end < total:
+        lines.append(f"Continue with the same search arguments and offset={end}.")
+        lines.append("To remove the match-count limit, omit offset and use head_limit=0.")
+    return lines
+
+
+GLOB = Tool(
+    "Glob",
+    Kind.FIND,
+    (
+        Param("pattern", role=Role.PATTERN, required=True),
+        Param("path", role=Role.PATH),
+        Param("head_limit", int, role=Role.LIMIT, minimum=0),
+        Param("offset", int, 0, Role.OFFSET, minimum=0),
+        Param("include_ignored", bool, False, Role.INCLUDE_IGNORED),
+        Param("include_dirs", bool, False),
+    ),
+    _run,
+    Behaviour(
+        RIPGREP,
+        scope=sensitive.SCOPE,
+        order=Order.NEWEST,
+        limit=100,
+        output_limit=OUTPUT_LIMIT,
+        says_cap=True,
+        says_total=True,
+    ),
+    strict=True,
+    read_back=read_back.glob,
+)

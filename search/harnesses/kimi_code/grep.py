@@ -1,0 +1,193 @@
+"""Kimi Code's Grep: ripgrep's own order, paged by lines of output, with the true total."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.harnesses.common import ripgrep_facts as rg
+from grepglass.search.harnesses.common.grep_options import (
+    CONTENT,
+    FILES,
+    SEARCH_PARAMS,
+    context_params,
+    listed,
+    pattern_of,
+)
+from grepglass.search.harnesses.common.output_lines import (
+    Around,
+    Found,
+    Layout,
+    Page,
+    file_page,
+    page_of,
+)
+from grepglass.search.harnesses.common.plurals import plural
+from grepglass.search.harnesses.kimi_code import read_back, sensitive
+from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, cut
+from grepglass.search.model import Cause, Flag, FlagKind, Rule, Unit
+from grepglass.search.scope.judge import file_size
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.order import Order, modified_ns
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.searches import LineSearch
+from grepglass.search.tools.source import Hit
+from grepglass.search.tools.surroundings import with_context
+from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.tools.worded import Text, Worded, joined, quote
+
+_COUNTS = "count_matches"
+_BUFFER_BYTES = 10 * 1024 * 1024
+_WIDEST_NUMBER = len(":9999999999:")
+_NOTHING = "No non-sensitive matches found"
+_OVERFLOWED = (
+    f"[Output truncated at {_BUFFER_BYTES} bytes of rg output — the result set is incomplete. "
+    "Narrow the pattern, path, or glob filters and re-run to recover complete results.]"
+)
+_PAST_THE_END = Flag(FlagKind.MISLEADING, "says no matches, but the offset is past their end")
+
+
+class _Listing(NamedTuple):
+    page: Page
+    total: int
+    """In lines of output."""
+    summary: str = ""
+
+
+def _run(args: Args, context: Context) -> Answer:
+    top, mode = sensitive.resolve(args["path"], context), args["output_mode"]
+    context = sensitive.scoped(context, include_ignored=args["include_ignored"])
+    area = context.area(top, globs=listed(args["glob"]), types=listed(args["type"]))
+    found = context.grep(pattern_of(args), area, Unit.LINE if mode == CONTENT else Unit.FILE)
+    _raise_if_failed(found.source, top)
+    buffered = _buffered(found, _around(args)) if mode == CONTENT else found
+    allowed, held = sensitive.filtered(buffered)
+    if mode == _COUNTS:
+        listing = _counts(allowed, args, context, is_filtered=bool(held))
+    else:
+        listing = (_content if mode == CONTENT else _files)(allowed, args, context)
+    names = [context.roots.display(path) for path in held]
+    is_partial, page = len(buffered) < len(found), listing.page
+    text = _worded(listing, args, names, is_partial=is_partial)
+    shortened = cut(text, context)
+    return Answer(
+        shortened or text,
+        says_capped=page.more or is_partial or bool(shortened),
+        says_total=listing.total if page.more and not is_partial else None,
+        flags=(_PAST_THE_END,) * bool(allowed and not page.lines and not listing.summary),
+        next_args={"offset": args["offset"] + len(page.lines)} if page.more else None,
+    )
+
+
+def _worded(listing: _Listing, args: Args, held: list[str], *, is_partial: bool) -> Worded:
+    page, limit = listing.page, args["head_limit"]
+    filtered = held and f"Filtered {len(held)} sensitive file(s): {', '.join(held)}"
+    total = f"{listing.total}{' of a partial result set' * is_partial}"
+    paging = page.more * (
+        f"Results truncated to {limit} lines (total: {total}). "
+        f"Use offset={args['offset'] + len(page.lines)} to see more."
+    )
+    if listing.summary:
+        lines = [listing.summary, paging, *page.lines, filtered or ""]
+    else:
+        lines = [*(page.lines or [_NOTHING]), filtered or "", paging, _OVERFLOWED * is_partial]
+    return joined(filter(None, lines))
+
+
+def _raise_if_failed(source: LineSearch, top: str) -> None:
+    if failed := rg.complaint(source, top):
+        kind, stderr = failed[0], failed[1].strip()
+        lines = stderr.split("\n")
+        gist = next((line for line in reversed(lines) if line.startswith("error:")), lines[-1])
+        raise Refusal(kind, f"Failed to grep: {gist}\n\nripgrep stderr:\n{stderr}")
+
+
+def _around(args: Args) -> Around:
+    if args["-C"] is not None:
+        return Around(args["-C"], args["-C"])
+    return Around(args["-B"] or 0, args["-A"] or 0)
+
+
+def _buffered(found: Found, around: Around) -> Found:
+    """The matches within the bytes of ripgrep's output that are kept."""
+    lines_a_match = 1 + around.before + around.after
+    at_most = sum(
+        file_size(path) + (stop - start) * lines_a_match * (len(path) + _WIDEST_NUMBER)
+        for path, start, stop in found.slices
+    )
+    size = count = 0
+    for hit in with_context(found, *around) if at_most > _BUFFER_BYTES else ():
+        size += len(os.fsencode(f"{hit.path}:{hit.line}:")) + len(hit.raw)
+        if size > _BUFFER_BYTES:
+            return found.take(count, Rule("the 10 MiB kept of ripgrep's output"))
+        count += not hit.context
+    return found
+
+
+def _files(found: Found, args: Args, context: Context) -> _Listing:
+    if context.behaviour.order is Order.THREADS:
+        seconds = {path: modified_ns(path) // 10**9 for path in found.paths}
+        found = found.ordered(lambda path: -seconds[path])
+        found.source.order_varies = len(set(seconds.values())) < len(seconds)
+    page = file_page(found, args["offset"], args["head_limit"] or None, context.roots.display)
+    return _Listing(page, len(found))
+
+
+def _counts(found: Found, args: Args, context: Context, *, is_filtered: bool) -> _Listing:
+    found = rg.countable(found)
+    counts, limit = rg.match_counts(found, context), args["head_limit"] or None
+    page = file_page(
+        found, args["offset"], limit, lambda path: f"{context.roots.display(path)}:{counts[path]}"
+    )
+    total = plural(sum(counts.values()), f"total {'non-sensitive ' * is_filtered}occurrence")
+    summary = f"Found {total} across {plural(len(found), 'file')}."
+    return _Listing(page, len(found), summary if found else "")
+
+
+def _content(found: Found, args: Args, context: Context) -> _Listing:
+    shown, offset, limit = context.roots.display, args["offset"], args["head_limit"] or None
+    if found and (binary := rg.named_binary(found.source)):
+        notice = f"{shown(binary)}: {rg.binary_matches(binary)}"
+        return _Listing(page_of(found.keep(lambda _: False, Cause.BINARY), [notice], offset, 1), 1)
+
+    def lines(hit: Hit) -> Iterator[Text]:
+        mark = "-" if hit.context and args["-n"] else ":"
+        text = Measure.UTF16.clip(quote(hit), context.behaviour.line_limit)
+        yield shown(hit.path) + mark + f"{hit.number}{mark}" * args["-n"] + text
+
+    layout = Layout(lines, _around(args), lambda p: f"{shown(p)}: {rg.stopped_searching(p)}")
+    if layout.around or found.source.cut_short:
+        total = sum(1 for _ in layout._replace(lines=lambda _: [""]).of(found))
+        return _Listing(page_of(found, layout.of(found), offset, limit), total)
+    rest = found.skip(offset)
+    return _Listing(page_of(rest, layout.of(rest), 0, limit), len(found))
+
+
+GREP = Tool(
+    "Grep",
+    Kind.GREP,
+    (
+        *SEARCH_PARAMS,
+        Param("output_mode", default=FILES, choices=(CONTENT, FILES, _COUNTS)),
+        Param("-n", bool, True),
+        *context_params(minimum=0),
+        Param("head_limit", int, role=Role.LIMIT, minimum=0),
+        Param("offset", int, 0, Role.OFFSET, minimum=0),
+        Param("include_ignored", bool, False, Role.INCLUDE_IGNORED),
+    ),
+    _run,
+    Behaviour(
+        RIPGREP,
+        scope=sensitive.SCOPE,
+        order=Order.THREADS,
+        limit=250,
+        output_limit=OUTPUT_LIMIT,
+        says_cap=True,
+        says_total=True,
+    ),
+    strict=True,
+    preset={"output_mode": CONTENT},
+    read_back=read_back.grep,
+)

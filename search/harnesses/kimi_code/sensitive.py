@@ -1,0 +1,61 @@
+"""What Kimi Code keeps from the model: some files silently, by glob, and others by name."""
+
+import os
+import re
+from dataclasses import replace
+from typing import TypeVar
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.model import Cause, Rule
+from grepglass.search.scope.area import VCS_FOLDERS, Scope
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.selection import Selection
+from grepglass.search.tools.source import Source
+from grepglass.search.tools.tool import Refusal
+
+S = TypeVar("S", bound=Source)
+
+RULE = Rule("the sensitive-file filter")
+
+_KEYS = ("id_rsa", "id_ed25519", "id_ecdsa")
+_COPIES = ("bak", "backup", "copy", "disabled", "key", "old", "orig", "pem", "save", "tmp")
+_KEY_ENDINGS = ("", "[-_]*", *(f".{copy}" for copy in _COPIES))
+_SENSITIVE = re.compile(
+    r"\.env(?:\.(?!(?:example|sample|template)\Z).*)?"
+    rf"|(?:credentials|{'|'.join(_KEYS)})(?:[-_].*|\.(?:{'|'.join(_COPIES)}))?",
+    re.DOTALL,
+)
+
+SCOPE = Scope(
+    dotfiles=True,
+    dot_folders=True,
+    excluded_by_default=VCS_FOLDERS,
+    excluded=(
+        "**/.env",
+        *(f"**/{key}{ending}" for key in _KEYS for ending in _KEY_ENDINGS),
+        *(f"**/{cloud}/credentials{inner}" for cloud in (".aws", ".gcp") for inner in ("", "/**")),
+    ),
+)
+
+
+def is_sensitive(path: str) -> bool:
+    return bool(_SENSITIVE.fullmatch(os.path.basename(path).lower()))
+
+
+def filtered(found: Selection[S]) -> tuple[Selection[S], list[str]]:
+    """The results that may be shown, and the files that were held back."""
+    held = dict.fromkeys(filter(is_sensitive, found.paths))
+    return found.keep(lambda path: path not in held, Cause.EXCLUDED, RULE), list(held)
+
+
+def scoped(context: Context, *, include_ignored: bool) -> Context:
+    if not include_ignored:
+        return context
+    scope = replace(context.behaviour.effective_scope, gitignore=False, ignore_files=())
+    return context.behaving(scope=scope)
+
+
+def resolve(typed: str | None, context: Context) -> str:
+    if typed == "":
+        raise Refusal(ErrorKind.BAD_ARGUMENT, "Path cannot be empty")
+    return context.resolve(typed)
