@@ -17,6 +17,7 @@ class Command(NamedTuple):
 
 ANYWHERE = (
     Command("f1", "help", "Help"),
+    Command("ctrl+p", "palette", "Commands", "Every command, by name"),
     Command("f2", "pick_profile", "Switch profile", "See the same search as another agent would"),
     Command("f4", "why", "Why", "Why the agent missed the selected line, or any other"),
     Command("f6", "details", "Details", "The exact command that ran, and every warning"),
@@ -51,6 +52,11 @@ IN_COMPARE = (
     Command("f5", "rerun", "Compare again"),
     Command("ctrl+n", "pin", "Pin this reply", "Keep it on the left, beside the selected one"),
     Command("ctrl+f", "next_kind", "Next kind of call", "Grep, find, read or a command line"),
+)
+IN_ASK = (
+    Command("f5", "ask", "Ask again"),
+    Command("ctrl+n", "next_citation", "Next citation"),
+    Command("escape", "cancel", "Cancel the investigation", "What was inspected is kept"),
 )
 
 

@@ -1,12 +1,10 @@
 """What an investigation takes, reports as it goes, and gives."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Failure, Reply
-from grepglass.search.words import counted
 
 DEFAULT_ITERATIONS, MAX_ITERATIONS = 12, 50
 DEFAULT_FILES, MAX_FILES = 50, 200
@@ -39,31 +37,6 @@ class Step:
     words: str = ""
     """What the model said beside its calls."""
     remark: str = ""
-
-    @property
-    def action(self) -> str:
-        """The call, as in `grep pattern="rent" limit=5`."""
-        if self.reply is None:
-            return ""
-        args = self.reply.call.args.items()
-        written = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in args)
-        return " ".join((self.reply.call.tool, *written))
-
-    @property
-    def outcome(self) -> str:
-        """The reply's cap and hidden counts, or its failure."""
-        if (reply := self.reply) is None:
-            return ""
-        if reply.error:
-            return f"failed: {reply.error.message}"
-        if reply.total is None:
-            return f"{counted(reply.shown, reply.unit)}, hidden unknown"
-        shown = counted(reply.shown, reply.unit)
-        if reply.capped:
-            floor = "" if reply.total_is_exact else "at least "
-            shown = f"CAPPED {reply.shown:,} of {floor}{counted(reply.total, reply.unit)}"
-        skipped = sum(reply.skipped.values())
-        return f"{shown}, hidden {reply.hidden_count:,}" + f", skipped {skipped:,}" * bool(skipped)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import textwrap
 
 import click
 
-from grepglass.search import CancelToken, Engine, GrepglassError
+from grepglass.search import CancelToken, Engine, GrepglassError, Reply
 from grepglass.search.ask import answer as ask
 from grepglass.search.ask.investigation import investigate
 from grepglass.search.ask.provider import REASONING_EFFORTS, choose_endpoint
@@ -75,8 +75,21 @@ def _ignore(step: ask.Step) -> None:
 
 
 def _progress(step: ask.Step) -> None:
-    line = f"{step.action}  → {step.outcome}" if step.reply else step.remark or step.words
+    reply = step.reply
+    line = f"{reply.call}  → {_outcome(reply)}" if reply else step.remark or step.words
     click.echo(f"{step.turn or '·':>2}  {one_line(line)}", err=True)
+
+
+def _outcome(reply: Reply) -> str:
+    if reply.error:
+        return f"failed: {reply.error.message}"
+    shown = counted(reply.shown, reply.unit)
+    if reply.total is None:
+        return f"{shown}, hidden unknown"
+    floor = "" if reply.total_is_exact else "at least "
+    if reply.capped:
+        shown = f"CAPPED {reply.shown:,} of {floor}{counted(reply.total, reply.unit)}"
+    return f"{shown}, hidden {floor}{reply.hidden_count:,}"
 
 
 def _print(answer: ask.Answer) -> None:

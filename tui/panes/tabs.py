@@ -26,4 +26,5 @@ TABS = (
     Tab("grep", "Lines that match a pattern, a command line or a pasted call"),
     Tab("semantic", "Files ranked by keywords and by meaning"),
     Tab("compare", "One search under every profile"),
+    Tab("ask", "A question, answered with checked citations"),
 )

@@ -13,7 +13,6 @@ from grepglass.search.settings import data_folder
 
 from support.bundles import contracts_zip
 from support.model_server import HANG, Http, answers, calls, model_server, reads, says
-from support.trees import numbered
 
 QUESTION = "which contracts mention assignment?"
 NDA, LEASE, SUPPLY = "legal/nda.txt", "legal/lease.pdf", "legal/supply.docx"
@@ -164,17 +163,6 @@ def test_a_cancel_keeps_what_was_inspected(engine):
     )
     assert "cancelled" in answer.text
     assert (answer.files_inspected, answer.error) == ((NDA,), None)
-
-
-def test_each_step_tells_its_cap_and_hidden_counts(tree):
-    steps = []
-    with Engine(tree({"a.txt": numbered("rent {}", 5), ".b.txt": "rent\n"})) as engine:
-        grep = calls(("grep", {"pattern": "rent", "limit": 2}))
-        ask(engine, grep, reads("a.txt"), says("Yes."), on_step=steps.append)
-    assert [(step.action, step.outcome) for step in steps[1:]] == [
-        ('grep pattern="rent" limit=2', "CAPPED 2 of 5 lines, hidden 4"),
-        ('read_file path="a.txt"', "5 lines, hidden 0"),
-    ]
 
 
 def test_the_investigation_is_a_session_with_what_the_model_was_told(engine):

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from support.bundles import contracts_zip
-from support.model_server import Http, answers, model_server, reads
+from support.model_server import Http, answers, calls, model_server, reads
 
 GREPGLASS = Path(sys.executable).with_name("grepglass")
 LEASE = "legal/lease.pdf"
@@ -31,11 +31,12 @@ def test_json_has_the_answer_its_citations_and_the_files(tmp_path):
 
 
 def test_text_shows_the_provider_the_turns_and_no_control_codes(tmp_path):
-    with model_server(reads(LEASE), answers("No\x1b[2Jbody.", (LEASE, "No assignment"))) as server:
+    page = calls(("read_file", {"path": LEASE, "limit": 2}))
+    with model_server(page, answers("No\x1b[2Jbody.", (LEASE, "No assignment"))) as server:
         server.set_up_as_provider()
         result = ask(contracts_zip(tmp_path))
     assert "asking tiny on local at 127.0.0.1" in result.stderr
-    assert f' 1  read_file path="{LEASE}"  → 3 lines, hidden 0' in result.stderr
+    assert f' 1  read_file path="{LEASE}" limit=2  → CAPPED 2 of 3 lines, hidden 1' in result.stderr
     assert f"[1] {LEASE}:2 (page 2)\n    No assignment\n" in result.stdout
     assert "\x1b" not in result.stdout
 

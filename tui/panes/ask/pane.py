@@ -1,0 +1,206 @@
+"""The Ask pane."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.content import Content
+from textual.widgets import Static
+
+from grepglass.search.ask.answer import Answer, Citation, Limits, Step
+from grepglass.search.ask.investigation import investigate
+from grepglass.search.ask.provider import REASONING_EFFORTS, Endpoint, choose_endpoint
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses.registry import DEFAULT
+from grepglass.search.model import Reply, Row
+from grepglass.search.settings import Settings, load_settings, settings_file
+from grepglass.search.tools.params import Param, read_arguments
+from grepglass.search.tools.read import READ_FILE
+from grepglass.themes import stylesheet
+from grepglass.tui import notices
+from grepglass.tui.commands import IN_ASK, bindings
+from grepglass.tui.drawing import BAD, GOOD, MUTED, WARN, plain, tell, with_tilde
+from grepglass.tui.jobs import Job
+from grepglass.tui.panes.ask.transcript import Transcript
+from grepglass.tui.panes.pane import FocusViewer, OpenCall, Pane
+from grepglass.tui.place import LineRange, line_ranges
+from grepglass.tui.widgets.fields import Edited
+from grepglass.tui.widgets.form import ArgumentForm
+from grepglass.tui.widgets.lines import LineView, steering
+
+_PROVIDER, _NO_MODEL = "provider", "no model"
+_QUESTION = Param("question", required=True)
+_MODEL = Param("model", help="In place of the provider's own model.")
+_EFFORT = Param("effort", choices=REASONING_EFFORTS, help="How hard the model should reason.")
+_TURNS = Param("turns", int, Limits().iterations, help="The model's turns, its answer included.")
+_FILES = Param("files", int, Limits().files, help="The most files that may be opened.")
+_WELCOME = notices.welcome(
+    "Ask about these files, PDF and DOCX too. Every citation is checked against the file.",
+    (
+        ("Enter", "asks; on a citation, opens the excerpt"),
+        ("Esc", "cancels, keeping what was read"),
+    ),
+)
+
+
+class AskPane(Pane):
+    DEFAULT_CSS = stylesheet("ask")
+    BINDINGS: ClassVar[list[BindingType]] = [*steering("steer"), *bindings(*IN_ASK)]
+    COMMANDS = IN_ASK
+    HINTS = (("enter", "ask/open"), ("ctrl+n", "next citation"), ("escape", "cancel"))
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self.form, self.transcript = ArgumentForm(), Transcript()
+        self._destination = Static(id="destination")
+        self._settings: Settings | GrepglassError = Settings()
+        self._asked_engine = engine
+        self._asking = Job(self)
+        self._stop: CancelToken | None = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self.form, self._destination, Static(_WELCOME, id="welcome"), self.transcript)
+
+    def enter(self) -> None:
+        """The settings are read afresh, so a provider can be set up while the app is open."""
+        try:
+            self._settings = load_settings()
+        except GrepglassError as error:
+            self._settings = error
+        kept = self.form.args
+        self.form.offer(self._params(), {_QUESTION.name: "what you want to know about these files"})
+        self.form.fill(kept)
+        self._name_destination()
+        is_returning = self.has_class("-asked") and not self.has_focus_within
+        (self.transcript if is_returning else self.form.main).focus()
+
+    def on_edited(self, event: Edited) -> None:
+        event.stop()
+        self._name_destination()
+
+    def on_input_submitted(self) -> None:
+        self.action_ask()
+
+    def on_line_view_moved(self, event: LineView.Moved) -> None:
+        event.stop()
+        item, engine = self.transcript.selected, self._asked_engine
+        reply = item.reply if isinstance(item, Step) else None
+        row = None
+        if isinstance(item, Citation):
+            text = (item.excerpt or "").replace("\r\n", "\n")
+            last = item.line and item.line + text.count("\n")
+            row = Row(item.path, item.line, text, ((0, len(text)),), end_line=last)
+            reply = next(reversed(self._reads_of(item.path)), None)
+        elif reply and reply.results and self._stop is None:
+            row = reply.results[0]
+        self.show_reply(reply, engine, busy=self._stop is not None)
+        self.show_file(row, engine, self._lines_read(row.path) if row else None)
+
+    def on_line_view_chosen(self) -> None:
+        item = self.transcript.selected
+        reply = item.reply if isinstance(item, Step) else None
+        if reply and not reply.error and reply.call.tool != READ_FILE.name:
+            self.post_message(OpenCall(self._asked_engine, reply.call, reply, "From Ask."))
+        elif self.place:
+            self.post_message(FocusViewer())
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "cancel" or self._stop is not None
+
+    def action_steer(self, key: str) -> None:
+        if self.has_class("-asked"):
+            self.transcript.focus()
+            self.transcript.action_steer(key)
+
+    def action_next_citation(self) -> None:
+        if self.has_class("-asked"):
+            self.transcript.focus()
+            self.transcript.next_citation()
+
+    def action_cancel(self) -> None:
+        if self._stop:
+            self._stop.cancel()
+
+    def action_ask(self) -> None:
+        try:
+            args = read_arguments((_QUESTION, _TURNS, _FILES), self.form.args, strict=False)
+            endpoint, limits = self._endpoint(), Limits(args[_TURNS.name], args[_FILES.name])
+        except GrepglassError as error:
+            tell(self, error.message, bad=True)
+            return
+        # The user's own token: cancelling the job would drop the answer so far.
+        stop = self._stop = CancelToken()
+        engine = self._asked_engine = self.engine.using(DEFAULT)
+
+        def work(cancel: CancelToken) -> Answer:
+            def report(step: Step) -> None:
+                self._asking.report(cancel, self.transcript.add, step)
+
+            with cancel.on_cancel(stop.cancel):
+                return investigate(engine, args[_QUESTION.name], endpoint, limits, stop, report)
+
+        self.add_class("-asked")
+        self.transcript.clear()
+        self.transcript.focus()
+        self._asking.run(work, self._conclude, self._fail)
+        self._destination.update(plain("Investigating… ", "bold") + self._destination_words())
+
+    def _conclude(self, answer: Answer) -> None:
+        self._stop = None
+        self.transcript.conclude(answer)
+        self._name_destination()
+
+    def _fail(self, error: GrepglassError) -> None:
+        self._conclude(Answer(notes=(error.message,)))
+
+    def _params(self) -> list[Param]:
+        settings = self._settings
+        if not isinstance(settings, Settings) or not settings.providers:
+            return [_QUESTION, _FILES]
+        choices = (*settings.providers, _NO_MODEL)
+        provider = Param(_PROVIDER, default=_usual_provider(settings), choices=choices)
+        return [_QUESTION, provider, _MODEL, _EFFORT, _TURNS, _FILES]
+
+    def _endpoint(self) -> Endpoint | None:
+        if isinstance(self._settings, GrepglassError):
+            raise self._settings
+        args = self.form.args
+        if (provider := args.get(_PROVIDER, _usual_provider(self._settings))) == _NO_MODEL:
+            return None
+        model, effort = args.get(_MODEL.name), args.get(_EFFORT.name)
+        return choose_endpoint(self._settings, provider, model, effort)
+
+    def _name_destination(self) -> None:
+        """While a question runs, the line goes on naming where that one went."""
+        if self._stop is None:
+            self._destination.update(self._destination_words())
+
+    def _destination_words(self) -> Content:
+        try:
+            endpoint = self._endpoint()
+        except GrepglassError as error:
+            return plain(with_tilde(error.message), BAD)
+        if endpoint is None:
+            where = f" Providers go in {with_tilde(str(settings_file()))}"
+            hint = plain("" if _PROVIDER in self.form.fields else where, MUTED)
+            return plain("No model: nothing leaves this machine.", GOOD) + hint
+        if endpoint.is_loopback:
+            return plain(f"Asks {endpoint}, at {endpoint.host}.", GOOD)
+        return plain(f"Sends the question and file text to {endpoint}, at {endpoint.host}.", WARN)
+
+    def _reads_of(self, path: str) -> list[Reply]:
+        replies = (step.reply for step in self.transcript.steps if step.reply)
+        reads = (reply for reply in replies if reply.call.tool == READ_FILE.name)
+        return [reply for reply in reads if reply.rows and reply.rows[0].path == path]
+
+    def _lines_read(self, path: str) -> list[LineRange] | None:
+        rows = (row for reply in self._reads_of(path) for row in reply.rows)
+        return line_ranges(row.line for row in rows if row.line) or None
+
+
+def _usual_provider(settings: Settings) -> str:
+    """Among several with no default, none is picked for the user."""
+    lone = next(iter(settings.providers)) if len(settings.providers) == 1 else _NO_MODEL
+    return settings.default_provider or lone

@@ -1,0 +1,137 @@
+"""An investigation as lines: each turn, then the answer, then its citations."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from textual.content import Content
+
+from grepglass.search.ask.answer import Answer, Citation, Step
+from grepglass.search.words import counted
+from grepglass.tui.drawing import BAD, LINE, MUTED, PATH, WARN, plain, prose, rule, spread, tail
+from grepglass.tui.widgets.lines import LineView
+from grepglass.tui.widgets.status import cap_status, hidden_status
+
+_EXCERPT_LINES = 4
+_INDENT = "    "
+_NARROWEST = 20
+
+
+class _Line(NamedTuple):
+    text: Content
+    item: Step | Citation | None = None
+    selectable: bool = True
+
+
+_GAP = _Line(Content(), selectable=False)
+
+
+class Transcript(LineView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.steps: list[Step] = []
+        self._answer: Answer | None = None
+        self._lines: list[_Line] = []
+
+    @property
+    def selected(self) -> Step | Citation | None:
+        return None if self.cursor is None else self._lines[self.cursor].item
+
+    def clear(self) -> None:
+        self.steps, self._answer = [], None
+        self._lay_out()
+        self.move_to(0)
+
+    def add(self, step: Step) -> None:
+        """The cursor follows the newest step, unless the user has moved it away."""
+        is_following = self.cursor is None or self.cursor == self.length - 1
+        self.steps.append(step)
+        self._lines += _step_lines(step, self._width)
+        self.set_length(len(self._lines))
+        if is_following:
+            self.move_to(self.length - 1)
+
+    def conclude(self, answer: Answer) -> None:
+        """Go to the first citation, or if that would hide the answer's start, to the start."""
+        start, self._answer = self.length, answer
+        self._lay_out()
+        cited = next(self._citation_places(), start)
+        self.scroll_top_to(start)
+        self.move_to(cited if cited - start < self.size.height // 2 else start + 1)
+
+    def next_citation(self) -> None:
+        if places := list(self._citation_places()):
+            self.move_to(next((at for at in places if at > (self.cursor or 0)), places[0]))
+
+    def line(self, index: int, width: int) -> Content:
+        return self._lines[index].text
+
+    def selectable(self, index: int) -> bool:
+        return self._lines[index].selectable
+
+    def on_resize(self) -> None:
+        item = self.selected
+        self._lay_out()
+        if item:
+            self.cursor = next(at for at, line in enumerate(self._lines) if line.item is item)
+        self.reveal(self.cursor or 0)
+
+    @property
+    def _width(self) -> int:
+        return max(_NARROWEST, self.scrollable_content_region.width - 1)
+
+    def _citation_places(self) -> Iterator[int]:
+        for place, line in enumerate(self._lines):
+            if isinstance(line.item, Citation) and line.item is not self._lines[place - 1].item:
+                yield place
+
+    def _lay_out(self) -> None:
+        self._lines = [line for step in self.steps for line in _step_lines(step, self._width)]
+        if self._answer:
+            self._lines += _answer_lines(self._answer, self._width)
+        self.set_length(len(self._lines))
+
+
+def _step_lines(step: Step, width: int) -> list[_Line]:
+    turn = plain(f"{step.turn or '·':>2} ", LINE)
+    if (reply := step.reply) is None:
+        words = plain(step.remark, WARN) if step.remark else plain(step.words, f"italic {MUTED}")
+        return [_Line(turn + words, step)]
+    counts = cap_status(reply)
+    if not reply.error:
+        counts += plain("  hidden ", MUTED) + hidden_status(reply)
+    lines = [spread(turn + plain(str(reply.call)), " " + counts, width)]
+    if reply.error:
+        lines.append(plain(_INDENT + reply.error.message, MUTED))
+    return [_Line(line, step) for line in lines]
+
+
+def _answer_lines(answer: Answer, width: int) -> Iterator[_Line]:
+    yield _Line(rule(answer.byline.removesuffix("."), width), selectable=False)
+    paragraphs = [prose(answer.prose)] if answer.prose else []
+    paragraphs += [prose(note, BAD if answer.error else MUTED) for note in answer.notes]
+    for paragraph in paragraphs:
+        yield from map(_Line, _wrapped(paragraph, width))
+    inspected = counted(len(answer.files_inspected), "file")
+    label = f"{counted(len(answer.citations), 'citation')}, {inspected} inspected"
+    yield from (_GAP, _Line(rule(label, width, MUTED), selectable=False))
+    for citation in answer.citations:
+        yield _Line(plain(" " + tail(citation.location, width - 1), PATH), citation)
+        for text in _excerpt_lines(citation, width - len(_INDENT)):
+            yield _Line(_INDENT + text, citation)
+    if answer.session:
+        yield from (_GAP, _Line(plain(" Saved; the Sessions tab can audit it.", MUTED)))
+
+
+def _excerpt_lines(citation: Citation, width: int) -> list[Content]:
+    if citation.excerpt is None:
+        return [plain("no excerpt", MUTED)]
+    lines = _wrapped(
+        plain(" ".join(citation.excerpt.split())[: width * (_EXCERPT_LINES + 1)]), width
+    )
+    if len(lines) > _EXCERPT_LINES:
+        lines[_EXCERPT_LINES - 1 :] = [lines[_EXCERPT_LINES - 1] + " …"]
+    return lines
+
+
+def _wrapped(text: Content, width: int) -> list[Content]:
+    return [" " + line for line in text.wrap(width - 2)]
