@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.mimo_code.bash import BASH
 from grepglass.search.harnesses.mimo_code.search import GLOB, GREP
 from grepglass.search.harnesses.opencode import read as opencode
 from grepglass.search.harnesses.profile import Evidence, Profile
@@ -28,4 +29,6 @@ _READ = replace(
     run=_read,
 )
 
-PROFILES = (Profile("mimo-code", "0.1.16", Evidence.SOURCE, (GREP, GLOB, _READ), "never run"),)
+PROFILES = (
+    Profile("mimo-code", "0.1.16", Evidence.SOURCE, (GREP, GLOB, _READ, BASH), "never run"),
+)

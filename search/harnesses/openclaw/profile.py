@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from grepglass.search.harnesses.openclaw import library
 from grepglass.search.harnesses.openclaw.ls import LS
-from grepglass.search.harnesses.openclaw.read import READ, Read
+from grepglass.search.harnesses.openclaw.read import PLACES, READ, Read
+from grepglass.search.harnesses.openclaw.shell import EXEC
 from grepglass.search.harnesses.pi.validation import not_found, type_name, validation_report
 from grepglass.search.harnesses.profile import Evidence, Profile
 from grepglass.search.model import Call
@@ -13,7 +14,7 @@ from grepglass.search.tools.params import ArgumentError, Problem
 from grepglass.search.tools.tool import Kind, Refusal
 
 _VERSION = "2026.9.6"
-_TOOLS = (READ, LS)
+_TOOLS = (READ, LS, EXEC)
 _KNOWN_TO_BE_ABSENT = ("grep", "find", "glob")
 
 
@@ -24,7 +25,7 @@ def _word_refusal(refusal: Refusal, call: Call) -> str:
 
 def _fault_words(error: ArgumentError) -> str | None:
     param = error.param
-    wanted = "integer" if param.name in ("offset", "cursor") else type_name(param.type)
+    wanted = "integer" if param.name in PLACES else type_name(param.type)
     words = {Problem.MISSING: f"must have required properties {param.name}"}
     words[Problem.TYPE] = f"must be {wanted}"
     if param.minimum is not None:
@@ -43,7 +44,7 @@ _OPENCLAW = Profile(
     word_unknown_tool=lambda call: not_found(call) if call.tool in _KNOWN_TO_BE_ABSENT else None,
 )
 
-_SMALLER = replace(_OPENCLAW, tools=(replace(READ, run=Read(50 * 1024)), LS)).behaving(
+_SMALLER = replace(_OPENCLAW, tools=(replace(READ, run=Read(50 * 1024)), LS, EXEC)).behaving(
     {kind: {"output_limit": 32_000} for kind in (Kind.READ, Kind.LIST, Kind.SHELL)},
     name="openclaw.128k",
     summary="a model with a window of 128,000 tokens",

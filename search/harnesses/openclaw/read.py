@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grepglass.search.errors import ErrorKind
@@ -23,6 +24,8 @@ from grepglass.search.tools.params import Args, ArgumentError, Param, Problem, R
 from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
 from grepglass.search.tools.worded import Worded
 from grepglass.search.words import size_text
+
+PLACES = ("offset", "cursor")
 
 _DAILY_NOTES = re.compile(r"(?:\./)*memory/\d{4}-\d\d-\d\d\.md")
 _ENV_FILE = re.compile(r"(?:/\.env\.[^/]+|\.env)\Z", re.IGNORECASE)
@@ -70,6 +73,12 @@ class Read:
             return ()
         message = f"says capped at {size_text(self.read_bytes)}, but stops at {size_text(size)}"
         return (Flag(FlagKind.MISLEADING, message),)
+
+
+def _prepare(params: Sequence[Param], given: Args) -> Args:
+    """A fraction is rounded as a limit, but refused as a place."""
+    places = {name: given[name] for name in PLACES if isinstance(given.get(name), float)}
+    return {**coerced(params, given), **places}
 
 
 def _start(args: Args, context: Context) -> Place:
@@ -157,6 +166,6 @@ READ = Tool(
     ),
     Read(128 * 1024),
     Behaviour(limit=MAX_LINES, output_limit=LARGEST_BUDGET, says_cap=True, says_total=False),
-    prepare=coerced,
+    prepare=_prepare,
     read_back=read_back.lines,
 )

@@ -1,6 +1,7 @@
 """opencode: grep, glob, a read that also lists folders, and bash."""
 
 from grepglass.search.harnesses.opencode.arguments import word_bad_argument, word_unknown_tool
+from grepglass.search.harnesses.opencode.bash import BASH
 from grepglass.search.harnesses.opencode.read import READ
 from grepglass.search.harnesses.opencode.search import GLOB, GREP
 from grepglass.search.harnesses.profile import Evidence, Profile
@@ -10,7 +11,7 @@ PROFILES = (
         "opencode",
         "1.19.5",
         Evidence.RECORDED,
-        (GREP, GLOB, READ),
+        (GREP, GLOB, READ, BASH),
         "as shipped",
         word_bad_argument=word_bad_argument,
         word_unknown_tool=word_unknown_tool,

@@ -7,6 +7,7 @@ from itertools import groupby, islice
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.file_lines import is_under_a_file
 from grepglass.search.harnesses.common.grep_options import listed
 from grepglass.search.harnesses.common.json_records import record_size
 from grepglass.search.harnesses.opencode import read_back
@@ -93,9 +94,9 @@ def _searched_folder(asked: str, context: Context) -> tuple[str, str]:
     """Where ripgrep runs, and the folder that its results are printed under."""
     if os.path.isdir(asked):
         return asked, asked
-    parent = context.resolve(os.path.dirname(os.path.realpath(asked)))
-    if os.path.isfile(parent):
+    if is_under_a_file(asked):
         raise Refusal(ErrorKind.MISSING, f"ENOTDIR: not a directory, lstat '{asked}'")
+    parent = context.resolve(os.path.dirname(os.path.realpath(asked)))
     return _existing(parent), os.path.dirname(asked)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from grepglass.search.harnesses.pi.bash import BASH
 from grepglass.search.harnesses.pi.find import FIND, LS
 from grepglass.search.harnesses.pi.grep import GREP
 from grepglass.search.harnesses.pi.read import READ
@@ -11,7 +12,7 @@ from grepglass.search.harnesses.profile import Evidence, Profile
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.tool import Answer
 
-_TOOLS = (GREP, FIND, LS, READ)
+_TOOLS = (GREP, FIND, LS, READ, BASH)
 _NOT_IMITATED = ("edit", "write")
 
 

@@ -1,0 +1,14 @@
+"""The cut that keeps the end of a command's output."""
+
+from grepglass.search.tools.cuts import Fitted, fit_lines
+from grepglass.search.tools.worded import Worded
+
+
+def last_lines(text: Worded, *, most: int | None, size: int | None) -> Fitted:
+    """The last whole lines within both limits, in order; `size` is in bytes.
+
+    `next` is the line above them or, of a line far over `size`, only its end.
+    """
+    end = text if size is None else text[-size - 1 :]
+    fitted = fit_lines(reversed(end.split()), most=most, size=size)
+    return fitted._replace(kept=fitted.kept[::-1])

@@ -1,0 +1,92 @@
+"""OpenClaw's exec, through which it does all its searching."""
+
+import os
+import re
+import unicodedata
+from dataclasses import replace
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.harnesses.common.coercion import coerced
+from grepglass.search.harnesses.common.logged import located
+from grepglass.search.harnesses.common.logged_tails import read_back_tail
+from grepglass.search.harnesses.openclaw import budget
+from grepglass.search.harnesses.openclaw.read_back import is_failure
+from grepglass.search.model import Failure
+from grepglass.search.shell.replay import replay
+from grepglass.search.shell.setting import Shell
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure, fit_lines
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer, Kind, Reading, Tool
+from grepglass.search.tools.worded import Worded, joined
+
+_SHELL = Shell(name="/bin/bash: line 1", stdin_is_pipe=True, keeps_middle=False)
+_RETAINED = 200_000
+_DISCARDED = "[earlier output was discarded at the retention cap and cannot be recovered]\n\n"
+_NO_OUTPUT = "(no output)"
+_NO_WORKDIR = (
+    'workdir "{}" is unavailable or not a directory: command was not executed. workdir is treated '
+    'as a literal path; shell expansions such as "~" are not applied. Use an existing directory, '
+    "omit an explicit workdir to use the default cwd, or update the configured default cwd."
+)
+_UNUSUAL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[^\t\n\r -~]")
+_STATUS = re.compile(r"\n\n\(Command exited with code \d+\)\Z")
+_CUT = re.compile(r"\[\.\.\. \d+ more characters truncated[^]]*\]\Z")
+
+
+def _run(args: Args, context: Context) -> Answer:
+    if changed := next((name for name in ("env", "pty", "background") if args[name]), None):
+        message = f"not replayed: `{changed}` changes how the command runs"
+        raise GrepglassError(ErrorKind.NOT_REPLAYED, message)
+    folder, behaviour = context.resolve(args["workdir"]), context.behaviour
+    if not os.path.isdir(folder):
+        refusal = _NO_WORKDIR.format(args["workdir"])
+        return Answer(refusal, error=Failure(ErrorKind.MISSING, refusal))
+    output = replay(args["command"], context, _SHELL, folder)
+    printed = output.text.respelled(lambda piece: _UNUSUAL.sub(_escaped, piece))
+    retained = Measure.UTF16.tail(printed, _RETAINED)
+    whole = Worded(_DISCARDED * (len(retained) < len(printed)), retained.strip() or _NO_OUTPUT)
+    if output.status:
+        whole += f"\n\n(Command exited with code {output.status})"
+    if behaviour.limit:
+        whole = joined(fit_lines(whole.split(), most=behaviour.limit).kept)
+    # Under a smaller budget the cut runs twice, and its notice counts the second alone.
+    size = behaviour.output_limit or budget.LARGEST_BUDGET
+    text = budget.cut(budget.cut(whole, max(size, budget.LARGEST_BUDGET)), size)
+    return output.answer(text, says_capped=text is not whole or len(retained) < len(printed))
+
+
+def _escaped(match: re.Match[str]) -> str:
+    """Colours and invisible marks are dropped, and control characters are spelled out."""
+    category = unicodedata.category(match[0]) if len(match[0]) == 1 else "Cf"
+    return "" if category == "Cf" else f"\\x{ord(match[0]):02x}" if category == "Cc" else match[0]
+
+
+def _read_back(args: Args, text: str, cwd: str, behaviour: Behaviour) -> Reading:
+    if is_failure(text):
+        return Reading(failed=True)
+    output, cuts = _CUT.subn("", _STATUS.sub("", text))
+    if lost_start := output.startswith(_DISCARDED):  # It then starts in the middle of a line.
+        output = output.removeprefix(_DISCARDED).partition("\n")[2]
+    output = output.partition(budget.MIDDLE)[0]
+    output, folder = "" if output == _NO_OUTPUT else output, located(cwd, args.get("workdir"))
+    reading = read_back_tail(args.get("command"), output, folder, _SHELL, cut=lost_start)
+    return replace(reading, says_capped=True) if cuts else reading
+
+
+EXEC = Tool(
+    "exec",
+    Kind.SHELL,
+    (
+        Param("command", role=Role.COMMAND, required=True),
+        Param("workdir", role=Role.WORKDIR),
+        Param("env", dict),
+        Param("pty", bool),
+        Param("background", bool),
+    ),
+    _run,
+    Behaviour(output_limit=budget.LARGEST_BUDGET, says_cap=True, says_total=False),
+    prepare=coerced,
+    read_back=_read_back,
+)

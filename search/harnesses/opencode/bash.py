@@ -1,0 +1,74 @@
+"""opencode's bash: the end of the output, and no exit status."""
+
+import os
+import re
+import secrets
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.logged import located as logged_path
+from grepglass.search.harnesses.common.logged_tails import read_back_tail
+from grepglass.search.harnesses.common.tails import last_lines
+from grepglass.search.harnesses.opencode.arguments import located, without_nulls
+from grepglass.search.shell.output import Output
+from grepglass.search.shell.replay import replay
+from grepglass.search.shell.setting import Shell
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer, Kind, Reading, Refusal, Tool
+from grepglass.search.tools.worded import Worded, joined
+
+NO_OUTPUT = "(no output)"
+
+_SHELL = Shell(name="/bin/bash: line 1")
+_HEADER = re.compile(r"\.\.\.output truncated\.\.\.\n\nFull output saved to: .*\n\n")
+_METADATA = re.compile(r"\n\n<(?:shell|bash)_metadata>\n.*", re.DOTALL)
+
+
+def output_of(args: Args, context: Context) -> Output:
+    folder = located(args["workdir"], context)
+    if not os.path.exists(folder):
+        raise Refusal(ErrorKind.MISSING, f"NotFound: FileSystem.access ({folder})")
+    return replay(args["command"], context, _SHELL, folder)
+
+
+def end_of(whole: Worded, most: int | None, size: int | None) -> Worded:
+    """The last whole lines; or, if the very last is over `size`, the end of that one."""
+    kept = last_lines(whole, most=most, size=size).kept
+    return joined(kept) if kept else Measure.BYTES.tail(whole, size or 0)
+
+
+def saved(whole: Worded, context: Context) -> str:
+    path = context.spill(whole, f"tool-output/tool_{secrets.token_hex(13)}")
+    return f"Full output saved to: {path}"
+
+
+def _run(args: Args, context: Context) -> Answer:
+    output, behaviour = output_of(args, context), context.behaviour
+    end = end_of(output.text, behaviour.limit, behaviour.output_limit)
+    is_cut = len(end) < len(output.text)
+    header = f"...output truncated...\n\n{saved(output.text, context)}\n\n" if is_cut else ""
+    return output.answer(header + (end or NO_OUTPUT), says_capped=is_cut, shows_status=False)
+
+
+def read_back(args: Args, text: str, cwd: str, behaviour: Behaviour) -> Reading:
+    header = _HEADER.match(text)
+    output = _METADATA.sub("", text[header.end() if header else 0 :])
+    output, folder = "" if output == NO_OUTPUT else output, logged_path(cwd, args.get("workdir"))
+    return read_back_tail(args.get("command"), output, folder, _SHELL, cut=bool(header))
+
+
+BASH = Tool(
+    "bash",
+    Kind.SHELL,
+    (
+        Param("command", role=Role.COMMAND, required=True),
+        Param("timeout", int),
+        Param("workdir", role=Role.WORKDIR),
+    ),
+    _run,
+    Behaviour(limit=2000, output_limit=50 * 1024, says_cap=True, says_total=False),
+    prepare=without_nulls,
+    read_back=read_back,
+)

@@ -1,0 +1,67 @@
+"""pi's bash: the end of the output, with the whole of it saved to a file."""
+
+import re
+import secrets
+
+from grepglass.search.harnesses.common.coercion import coerced
+from grepglass.search.harnesses.common.logged_tails import read_back_tail
+from grepglass.search.harnesses.common.tails import last_lines
+from grepglass.search.harnesses.pi.notices import MAX_BYTES, MAX_LINES, size_name
+from grepglass.search.shell.replay import replay
+from grepglass.search.shell.setting import Shell
+from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import Measure
+from grepglass.search.tools.params import Args, Param, Role
+from grepglass.search.tools.tool import Answer, Kind, Reading, Tool
+from grepglass.search.tools.worded import Text, Worded, joined
+
+_SHELL = Shell(name="/bin/bash: line 1")
+_NO_OUTPUT = "(no output)"
+_STATUS = re.compile(r"\n\nCommand (?:exited with code \d+|timed out .*|aborted)\Z")
+_CUT = re.compile(r"\n\n\[Showing (?:lines|last) .*\]\Z")
+
+
+def _run(args: Args, context: Context) -> Answer:
+    output = replay(args["command"], context, _SHELL)
+    cut = _cut(output.text, context)
+    text = cut or output.text or _NO_OUTPUT
+    if output.status:
+        text += f"\n\nCommand exited with code {output.status}"
+    return output.answer(text, says_capped=cut is not None)
+
+
+def _cut(whole: Worded, context: Context) -> Text | None:
+    """None if all of it fits."""
+    body, size = whole.removesuffix("\n"), context.behaviour.output_limit or MAX_BYTES
+    fitted = last_lines(body, most=context.behaviour.limit, size=size)
+    if fitted.next is None and Measure.BYTES.of(whole) <= size:
+        return None
+    text, total = joined(fitted.kept), body.plain.count("\n") + 1
+    first = total - len(fitted.kept) + 1
+    if fitted.by_size and not text.plain.strip():
+        text = Measure.BYTES.tail(body, size)
+        line = size_name(Measure.BYTES.of(body.plain.rstrip().rpartition("\n")[2]))
+        notice = f"last {size_name(Measure.BYTES.of(text))} of line {first - 1} (line is {line})"
+    else:
+        is_by_size = len(fitted.kept) != context.behaviour.limit
+        notice = f"lines {first}-{total} of {total}" + f" ({size_name(size)} limit)" * is_by_size
+    spill = context.spill(whole, f"pi-bash-{secrets.token_hex(8)}.log")
+    return text + f"\n\n[Showing {notice}. Full output: {spill}]"
+
+
+def _read_back(args: Args, text: str, cwd: str, behaviour: Behaviour) -> Reading:
+    output, cuts = _CUT.subn("", _STATUS.sub("", text))
+    output = "" if output == _NO_OUTPUT else output
+    return read_back_tail(args.get("command"), output, cwd, _SHELL, cut=bool(cuts))
+
+
+BASH = Tool(
+    "bash",
+    Kind.SHELL,
+    (Param("command", role=Role.COMMAND, required=True), Param("timeout", int)),
+    _run,
+    Behaviour(limit=MAX_LINES, output_limit=MAX_BYTES, says_cap=True, says_total=True),
+    prepare=coerced,
+    read_back=_read_back,
+)
