@@ -1,14 +1,9 @@
 """What each of `commands.ANYWHERE` does. Dialogs are imported here, when they are first wanted."""
 
 import json
-from collections.abc import Iterator
-from functools import partial
-
-from textual.app import SystemCommand
 
 from grepglass.search.model import Call, Reply, Row
 from grepglass.search.scope.roots import Roots
-from grepglass.tui.commands import ANYWHERE, key_name
 from grepglass.tui.drawing import tell
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.pane import OpenCall
@@ -22,17 +17,6 @@ class Actions:
 
     workspace: Workspace
     errand: Job
-
-    def palette(self) -> Iterator[SystemCommand]:
-        space = self.workspace
-        for owner, own in ((space.pane, space.pane.COMMANDS), (space.app, ANYWHERE)):
-            for key, action, title, words in own:
-                keyed = " · ".join(filter(None, (key_name(key), words)))
-                yield SystemCommand(title, keyed, partial(owner.run_action, action))
-        for tab in TABS:
-            yield SystemCommand(
-                f"Go to {tab.title}", tab.summary, partial(space.show_tab, tab.name)
-            )
 
     async def action_show_tab(self, name: str) -> None:
         await self.workspace.show_tab(name)
@@ -79,6 +63,11 @@ class Actions:
 
         if reply := self._reply():
             space.app.push_screen(WhyDialog(engine, reply, target_of(row) if row else ""), take)
+
+    def action_palette(self) -> None:
+        from grepglass.tui.dialogs.choosers import choose_command
+
+        choose_command(self.workspace.pane)
 
     def action_pick_profile(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_profile

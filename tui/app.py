@@ -1,10 +1,9 @@
 """The terminal app. It only wires: the workspace, the themes, the keys and the palette."""
 
 import os
-from collections.abc import Iterable
 from typing import ClassVar
 
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
@@ -22,6 +21,7 @@ from grepglass.tui.workspace import Workspace
 
 class GrepglassApp(Actions, App[None]):
     TITLE = "grepglass"
+    ENABLE_COMMAND_PALETTE = False  # Ours takes one line a command, and keeps their order.
     CSS = stylesheet("app")
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings(*ANYWHERE),
@@ -42,14 +42,13 @@ class GrepglassApp(Actions, App[None]):
         self._complaint = ""
         for theme in THEMES.values():
             self.register_theme(theme)
-        self.theme = self._saved_theme()
+        # Set without its watcher, which would parse every stylesheet a second time.
+        self.set_reactive(App.theme, self._saved_theme())
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[None]:
         self.workspace = Workspace(*self._first)
         return self.workspace
-
-    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        return self.palette() if screen is self.workspace else ()
 
     def on_mount(self) -> None:
         if self._complaint:

@@ -17,7 +17,7 @@ from grepglass.tui.drawing import tell
 T = TypeVar("T")
 OnError = Callable[[GrepglassError], object]
 
-_GRACE_SECONDS = 0.5
+_GRACE_SECONDS = 0.25
 
 
 class Crew:
@@ -37,8 +37,8 @@ class Crew:
         for token in self.running:
             token.cancel()
         deadline = time.monotonic() + _GRACE_SECONDS
-        for thread in self.running.values():
-            thread.join(max(0, deadline - time.monotonic()))
+        while self.running:
+            self.running.popitem()[1].join(max(0, deadline - time.monotonic()))
 
 
 _CREWS: WeakKeyDictionary[object, Crew] = WeakKeyDictionary()
@@ -121,7 +121,7 @@ class Job:
         self._app.call_later(deliver)
 
     def _finish(self, token: CancelToken, crew: Crew) -> None:
-        del crew.running[token]
+        crew.running.pop(token, None)
         if token is self._token:
             self._token = None
 

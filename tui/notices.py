@@ -1,6 +1,5 @@
 """What a search pane says when it has no rows to show."""
 
-import json
 from collections.abc import Sequence
 
 from textual.content import Content
@@ -8,12 +7,11 @@ from textual.content import Content
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
-from grepglass.search.model import Call, Reply
+from grepglass.search.model import Reply
 from grepglass.tui.drawing import BAD, MUTED, plain, prose
 from grepglass.tui.results.listing import Offer
 
 _LONGEST_MESSAGE = 1500
-_LONGEST_VALUE = 200
 _HEADLINES = {
     ErrorKind.BAD_PATTERN: "The pattern cannot be read",
     ErrorKind.BAD_ARGUMENT: "An argument was refused",
@@ -50,10 +48,3 @@ def nothing_found(engine: Engine, reply: Reply, cancel: CancelToken) -> tuple[Co
     found = near_misses(engine, reply, cancel)
     offers = [Offer(str(miss), miss.call) for miss in found.misses if miss.call]
     return about(reply) + (plain(f"{found.sentence}.") + "\n" if found else ""), offers
-
-
-def call_words(call: Call) -> str:
-    """`grep pattern="a b" limit=5`."""
-    values = {name: json.dumps(value, ensure_ascii=False) for name, value in call.args.items()}
-    cut = {n: v[:_LONGEST_VALUE] + "…" * (len(v) > _LONGEST_VALUE) for n, v in values.items()}
-    return " ".join([call.tool, *(f"{name}={value}" for name, value in cut.items())])

@@ -12,7 +12,6 @@ from grepglass.search.model import Reply, Row
 from grepglass.search.scope.roots import Roots, checked_name
 from grepglass.search.settings import data_folder
 from grepglass.search.words import counted, one_line, printable
-from grepglass.tui.notices import call_words
 
 
 def suggested_path(roots: Sequence[Roots], suffix: str) -> str:
@@ -49,7 +48,7 @@ def write_new(typed: str, lines: Iterable[str], roots: Sequence[Roots]) -> str:
 
 def complete_result(reply: Reply, cancel: CancelToken) -> Iterator[str]:
     """Every row, shown and hidden, as `path:line:text`, under a `#` heading for each group."""
-    yield f"# {one_line(reply.profile)}: {one_line(call_words(reply.call))}"
+    yield f"# {one_line(reply.profile)}: {one_line(str(reply.call))}"
     yield f"# {counted(reply.shown, reply.unit.value)} shown"
     yield from map(_row_line, reply.results)
     if reply.groups is None:

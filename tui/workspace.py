@@ -54,9 +54,16 @@ class Workspace(Screen[None]):
         yield from (self.status, self._keys)
 
     def on_mount(self) -> None:
-        self.watch(self, "focused", lambda: self._keys.refresh())
         self._follow_pane()
         self.pane.enter()
+
+    def on_descendant_focus(self) -> None:
+        # Restyling the whole screen for this would cost a frame or two.
+        is_reading = self.focused is self.viewer.view
+        if is_reading != self.has_class("-reading"):
+            self.set_class(is_reading, "-reading", update=False)
+            self.app.stylesheet.update_nodes([self._deck, self.viewer.title])
+        self._keys.refresh()
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width < _SIDE_BY_SIDE_COLUMNS, "-narrow")
@@ -123,6 +130,8 @@ class Workspace(Screen[None]):
             pane.place or not self.has_class("-narrow")
         )
         self.viewer.show(pane.place)
+        if self.focused is self.viewer.view and not pane.place:
+            pane.enter()
 
     def _draw_header(self, width: int) -> Content:
         is_away = self.engine.roots is not self.home.roots

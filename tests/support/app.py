@@ -40,9 +40,10 @@ class User:
         crew, calm = crew_of(self.app), 0
         while calm < 3:
             if working := [t for token, t in crew.running.items() if not token.cancelled]:
-                await asyncio.to_thread(working[0].join, 0.05)
+                await asyncio.to_thread(working[0].join, 1)
             await self.pilot.pause(0)
-            self.screen()  # Drawing is what asks for the rows in view.
+            if not crew.busy:
+                self.screen()  # Drawing is what asks for the rows in view.
             calm = 0 if working or crew.busy else calm + 1
         assert not crew.faults, crew.faults[0]
 

@@ -1,4 +1,4 @@
-"""The lists that the user picks from: profiles, backends, themes and earlier queries."""
+"""The lists that the user picks from: commands, profiles, backends, themes and earlier queries."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -13,12 +13,13 @@ from grepglass.search.harnesses.registry import load_profile, profile_names
 from grepglass.search.model import Call
 from grepglass.search.settings import save_setting
 from grepglass.themes.palettes import THEMES
+from grepglass.tui.commands import ANYWHERE, Command, key_name
 from grepglass.tui.dialogs.dialog import Option, Picker
 from grepglass.tui.drawing import tell
 from grepglass.tui.history import Query
 from grepglass.tui.jobs import Job
-from grepglass.tui.notices import call_words
 from grepglass.tui.panes.pane import OpenCall, Pane
+from grepglass.tui.panes.tabs import TABS
 
 T = TypeVar("T")
 Switch = Callable[[Engine], object]
@@ -79,8 +80,25 @@ def choose_query(job: Job, pane: Pane, queries: Sequence[Query]) -> None:
         tell(pane, "No earlier queries yet. One is kept when you use its results.")
 
 
+def choose_command(pane: Pane) -> None:
+    tabs = [
+        Command("", f"show_tab('{tab.name}')", f"Go to {tab.title}", tab.summary) for tab in TABS
+    ]
+    options = [
+        Option(command, command.title, f"{key_name(command.key):<4} {command.help}")
+        for command in (*pane.COMMANDS, *ANYWHERE, *tabs)
+        if command.action != "palette"
+    ]
+
+    def chosen(command: Command) -> None:
+        owner = pane if command in pane.COMMANDS else pane.app
+        pane.app.call_later(pane.app.run_action, command.action, owner)
+
+    _pick(pane, Picker("Commands", options), chosen)
+
+
 def _arguments(call: Call) -> str:
-    return call_words(call).partition(" ")[2]
+    return str(call).partition(" ")[2]
 
 
 def _profile_option(name: str) -> Option[str]:

@@ -129,8 +129,15 @@ class Picker(Dialog[T]):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         typed = event.value.casefold()
-        found = [o for o in self._options if typed in f"{o.name} {o.detail}".casefold()]
-        self._list.show(sorted(found, key=lambda o: not o.name.casefold().startswith(typed)))
+
+        def holds(text: str) -> bool:
+            return all(word in text.casefold() for word in typed.split())
+
+        def distance(option: Option[T]) -> tuple[bool, bool]:
+            return not option.name.casefold().startswith(typed), not holds(option.name)
+
+        found = (option for option in self._options if holds(f"{option.name} {option.detail}"))
+        self._list.show(sorted(found, key=distance))
 
     def on_input_submitted(self) -> None:
         if option := self._list.selected:
@@ -147,5 +154,8 @@ class Picker(Dialog[T]):
         name = plain(option.name, "bold" * is_current)
         name = name.truncate(min(self._name_width, width * 2 // 3), ellipsis=True, pad=True)
         return Content.assemble(
-            " ● " if is_current else "   ", name, "  ", plain(option.detail, MUTED)
+            " ● " if is_current else " " if self._current is None else "   ",
+            name,
+            "  ",
+            plain(option.detail, MUTED),
         )

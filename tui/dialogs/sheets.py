@@ -21,7 +21,6 @@ _MOVING = (
     ("Enter", "Open or close a hidden group; on a result, read its file"),
     ("Tab", "The next field, the results, the viewer; Space flips a switch"),
     ("Esc", "Back to the first field"),
-    ("^P", "Every command, by name"),
 )
 _VIEWER = (
     ("n p", "The agent's next or previous page"),

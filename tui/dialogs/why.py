@@ -11,7 +11,6 @@ from grepglass.search.explain.why import Explanation, why
 from grepglass.search.model import Call, Reply
 from grepglass.tui.dialogs.dialog import Dialog
 from grepglass.tui.drawing import BAD, GOOD, KEY, LINE, MUTED, plain, prose
-from grepglass.tui.notices import call_words
 from grepglass.tui.widgets.fields import LineInput
 
 _DEBOUNCE_SECONDS = 0.25
@@ -67,7 +66,7 @@ class WhyDialog(Dialog[Call]):
         if found.remedy:
             lines += [
                 plain("Enter", KEY) + plain(" runs the remedy, which showed it when we tried:"),
-                plain(call_words(found.remedy), GOOD),
+                plain(str(found.remedy), GOOD),
                 Content(),
             ]
         self._answer.update(Content("\n").join(lines))

@@ -125,4 +125,6 @@ def _is_json_call(text: str) -> bool:
 
 
 def _looks_like_command(text: str) -> bool:
-    return text.split(" ")[0] in ("rg", "grep") and " " in text
+    from grepglass.search.shell.classify import looks_like_command
+
+    return looks_like_command(text)

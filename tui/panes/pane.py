@@ -108,5 +108,5 @@ class Pane(Widget):
         seen: Sequence[LineRange] | None = None,
     ) -> None:
         """Open the viewer at a row; see `Place`. None empties it."""
-        self.place = row and Place(engine or self.engine, row, seen)
+        self.place = Place(engine or self.engine, row, seen) if row else None
         self.post_message(self.Changed(self))

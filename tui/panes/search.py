@@ -69,7 +69,7 @@ class SearchPane(Pane):
 
     @property
     def values(self) -> Values:
-        """The request by role, with whatever an earlier profile had a field for and this has not."""
+        """The request by role, with what only an earlier profile had a field for."""
         fields, carried = self._carried
         if fields == self.form.args:
             return carried
@@ -217,7 +217,7 @@ class SearchPane(Pane):
         self.prepare(listing)
         self.results.show(listing, keep_cursor=keep_cursor)
         self.literal.show(reply.text)
-        self._show_notice(notices.about(reply))
+        self.show_notice(notices.about(reply))
         self._show_caption()
         if not reply.counting:
             self.answered(reply)
@@ -232,14 +232,14 @@ class SearchPane(Pane):
         self.show_reply(None)
         self.results.show(None)
         self.literal.show("")
-        self._show_notice(words)
+        self.show_notice(words)
         self._show_caption()
 
     def _show_near_misses(self, found: tuple[Content, Sequence[Offer]]) -> None:
-        self._show_notice(found[0])
+        self.show_notice(found[0])
         self.results.offer(found[1])
 
-    def _show_notice(self, words: Content) -> None:
+    def show_notice(self, words: Content) -> None:
         self._notice.display = bool(words)
         if words:
             self._notice.update(words)
@@ -248,7 +248,7 @@ class SearchPane(Pane):
         """What the user should know about how the fields were read."""
         words = [self._origin, self.asker.note]
         if self.reply and self._is_whole_call(self.reply.call):
-            words.append(f"Sent to {self.reply.profile} as {notices.call_words(self.reply.call)}")
+            words.append(f"Sent to {self.reply.profile} as {self.reply.call}")
         if self.has_class("-literal"):
             words.insert(0, "The agent's text, exactly as it gets it; F3 goes back.")
         return words

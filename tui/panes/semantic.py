@@ -14,7 +14,7 @@ from grepglass.tui.jobs import Job
 from grepglass.tui.panes.pane import Progress
 from grepglass.tui.panes.search import SearchPane
 from grepglass.tui.results.listing import Listing
-from grepglass.tui.widgets.fields import Switch
+from grepglass.tui.widgets.fields import Toggle
 
 if TYPE_CHECKING:
     from grepglass.search.semantic.index import IndexStatus
@@ -52,7 +52,7 @@ class SemanticPane(SearchPane):
             self._build(unasked=True)
 
     def action_flip(self) -> None:
-        if isinstance(mode := self.form.fields.get("mode"), Switch):
+        if isinstance(mode := self.form.fields.get("mode"), Toggle):
             mode.action_step(1)
 
     def action_embed_all(self) -> None:
@@ -100,6 +100,8 @@ class SemanticPane(SearchPane):
     def _advance(self, status: "IndexStatus") -> None:
         before, self._status = self._status, status
         self.post_message(Progress(_progress(status)))
+        if self.busy and not self.reply and status.stage == "keywords":
+            self.show_notice(plain("Reading the files. Later searches will be quick."))
         if before and (before.stage, before.building) != (status.stage, status.building):
             self._search_if_behind(status)
 

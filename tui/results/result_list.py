@@ -122,11 +122,15 @@ class ResultList(LineView):
         return not isinstance(self.listing[index], FileHeading | ScoreLine | Divider)
 
     def index_at(self, y: int) -> int:
-        index, room = super().index_at(y), self.size.height - self.covered
-        if self.listing and y >= room and self.listing.divider > super().index_at(room):
-            pinned = y - room
+        pinned = y - (self.size.height - self.covered)
+        if self.listing and pinned >= 0 and self._is_pinned:
             return self.listing.heading_of(pinned - 1) if pinned else self.listing.divider
-        return index
+        return super().index_at(y)
+
+    @property
+    def _is_pinned(self) -> bool:
+        bottom = self.scroll_offset.y + self.size.height - self.covered
+        return bool(self.listing and self.covered and self.listing.divider > bottom)
 
     @property
     def covered(self) -> int:
@@ -147,7 +151,11 @@ class ResultList(LineView):
                 return self._shown_line(row, listing, width)
             case ScoreLine(Row(score=score), part) if score:
                 best = listing.reply.rows[0].score or score
-                return scores.terms_line(score) if part else scores.shares_line(score, best.total)
+                return (
+                    scores.terms_line(score, width)
+                    if part
+                    else scores.shares_line(score, best.total)
+                )
             case GroupHeading(group):
                 count_width = len(f"{listing.reply.hidden_count:,}")
                 return rows.group_line(listing.groups[group], group in listing.opened, count_width)
@@ -155,7 +163,7 @@ class ResultList(LineView):
                 return self._hidden_line(group, offset, width)
             case Offer(words):
                 return plain(" ↳ try: ", GOOD) + plain(words)
-        return rows.divider(listing.reply, width)
+        return rows.divider(listing.reply, width, is_pinned=self._is_pinned)
 
     def _shown_line(self, row: Row, listing: Listing, width: int) -> Content:
         if row.score:

@@ -43,9 +43,9 @@ def group_line(group: HiddenGroup, is_open: bool, count_width: int) -> Content:
     return Content.assemble(" ▾ " if is_open else " ▸ ", count, "  ", plain(group.label))
 
 
-def divider(reply: Reply, width: int) -> Content:
+def divider(reply: Reply, width: int, *, is_pinned: bool) -> Content:
     if reply.groups:
-        return rule("the agent sees nothing below", width)
+        return rule("↓ more rows; then " * is_pinned + "the agent sees nothing below", width)
     if reply.groups is None:
         return rule("counting…" if reply.counting else "what was hidden is unknown", width, MUTED)
     sure = reply.total_is_exact and not reply.skipped

@@ -5,7 +5,7 @@ from textual.content import Content
 from grepglass.search.model import Row, Score
 from grepglass.tui.drawing import GOOD, HIDDEN, MUTED, PATH, WARN, plain, spread, tail
 
-_BAR_CELLS = 12
+_BAR_CELLS = 10
 _SHARES = (("keyword", "█", "$primary"), ("vector", "▓", "$secondary"), ("boost", "░", "$accent"))
 _INDENT = " " * 5
 
@@ -31,10 +31,13 @@ def shares_line(score: Score, best: float) -> Content:
     return _INDENT + bar.truncate(_BAR_CELLS, pad=True) + figures
 
 
-def terms_line(score: Score) -> Content:
-    if not score.terms:
-        return plain(f"{_INDENT}no term matched", MUTED)
-    return plain(f"{_INDENT}terms ", MUTED) + plain(" ".join(score.terms), "italic")
+def terms_line(score: Score, width: int) -> Content:
+    """With the file's rank in each mode, where there is room."""
+    terms = plain(f"{_INDENT}{'terms ' if score.terms else 'no term matched'}", MUTED)
+    terms += plain(" ".join(score.terms), "italic")
+    ranks = plain("".join(f" {mode} #{rank:,}" for mode, rank in score.ranks.items()) + " ", MUTED)
+    fits = len(score.ranks) > 1 and terms.cell_length + ranks.cell_length < width
+    return spread(terms, ranks, width) if fits else terms
 
 
 def _movement(score: Score, earlier_mode: str | None) -> Content:

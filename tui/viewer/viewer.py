@@ -47,14 +47,14 @@ class Viewer(Widget):
         self.place: Place | None = None
         self.view = FileView()
         self.view.display = False
-        self._title = Bar(self._draw_title, id="title")
+        self.title = Bar(self._draw_title, id="title")
         self._blank = Static(_NOTHING, id="blank")
         self._pager: Pager | None = None
         self._opened: _Opened | None = None
         self._opening, self._indexing, self._paging, self._seeking = (Job(self) for _ in range(4))
 
     def compose(self) -> ComposeResult:
-        yield from (self._title, self._blank, self.view)
+        yield from (self.title, self._blank, self.view)
 
     def on_mount(self) -> None:
         self.watch(self.view, "scroll_y", self._page, init=False)
@@ -104,14 +104,8 @@ class Viewer(Widget):
 
     def on_line_view_moved(self, event: FileView.Moved) -> None:
         event.stop()
-        self._title.refresh()
+        self.title.refresh()
         self._page()
-
-    def on_descendant_focus(self) -> None:
-        self.add_class("-reading")
-
-    def on_descendant_blur(self) -> None:
-        self.remove_class("-reading")
 
     def _show_file(self, opened: _Opened) -> None:
         before, self._opened = self._opened, opened
@@ -133,7 +127,7 @@ class Viewer(Widget):
         self._opened = self._pager = None
         self._blank.update(prose(words))
         self._blank.display, self.view.display = True, False
-        self._title.refresh()
+        self.title.refresh()
 
     def _land(self, line: int) -> None:
         self._show_pages(None)
@@ -153,7 +147,7 @@ class Viewer(Widget):
 
     def _show_pages(self, pages: list[AgentPage] | None) -> None:
         self.view.set_pages(self.view.pages if pages is None else pages)
-        self._title.refresh()
+        self.title.refresh()
 
     def _cannot_page(self, error: GrepglassError) -> None:
         self._show_pages([AgentPage(None, 1, self.view.length, failure=error.message)])

@@ -3,6 +3,7 @@
 import json
 import shlex
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from textual import events
@@ -17,12 +18,15 @@ from grepglass.search.words import counted, one_line
 from grepglass.themes import stylesheet
 from grepglass.tui.drawing import MUTED, plain
 
-_NARROWEST, _WIDEST = 4, 28
+_NUMBER_WIDTH, _TEXT_WIDTH, _WIDEST = 4, 7, 28
 _LONGEST_TYPED_LIST = 3
 
 
+@dataclass
 class Edited(Message):
     """The user changed a field."""
+
+    field: Widget
 
 
 class LineInput(Input):
@@ -32,7 +36,7 @@ class LineInput(Input):
 
     def __init__(self, text: str = "", placeholder: str = "", *, id: str | None = None) -> None:
         super().__init__(placeholder=placeholder, select_on_focus=False, id=id)
-        self.cursor_blink = False
+        self.set_reactive(Input.cursor_blink, False)
         self._originals: dict[int, str] = {}
         self._first = text
 
@@ -74,7 +78,7 @@ class TextField(LineInput):
 
     @property
     def natural_width(self) -> int:
-        least = _NARROWEST if self.param.type is int else 2 * _NARROWEST
+        least = _NUMBER_WIDTH if self.param.type is int else _TEXT_WIDTH
         return min(max(least, len(self.value or self.placeholder) + 1), _WIDEST)
 
     def get(self) -> Any:
@@ -91,7 +95,7 @@ class TextField(LineInput):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
-        self.post_message(Edited())
+        self.post_message(Edited(self))
 
 
 class ListField(TextField):
@@ -106,12 +110,12 @@ class ListField(TextField):
         self._held = value if isinstance(value, list) and len(value) > _LONGEST_TYPED_LIST else None
         super().put(f"‹{counted(len(value), 'file')}›" if self._held else value)
 
-    def on_input_changed(self) -> None:
+    def on_input_changed(self, event: Input.Changed) -> None:
         if self._held:
             self.put(None)
 
 
-class Switch(Widget, can_focus=True):
+class Toggle(Widget, can_focus=True):
     """Steps through a few values: a flag's two, or an argument's choices."""
 
     ALLOW_SELECT = False
@@ -155,16 +159,16 @@ class Switch(Widget, can_focus=True):
         values = [None, *(value for value in others if value != default)]
         place = values.index(self._value) if self._value in values else 0
         self.put(values[(place + step) % len(values)])
-        self.post_message(Edited())
+        self.post_message(Edited(self))
 
     def on_click(self) -> None:
         self.action_step(1)
 
 
-Field = TextField | Switch
+Field = TextField | Toggle
 
 
 def field_for(param: Param, placeholder: str) -> Field:
     if param.type is bool or param.choices:
-        return Switch(param)
+        return Toggle(param)
     return (ListField if param.type is list else TextField)(param, placeholder)

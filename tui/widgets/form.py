@@ -11,7 +11,7 @@ from textual.widgets import Static
 from grepglass.search.tools.params import Args, Param
 from grepglass.themes import stylesheet
 from grepglass.tui.drawing import plain
-from grepglass.tui.widgets.fields import Edited, Field, Switch, TextField, field_for
+from grepglass.tui.widgets.fields import Edited, Field, TextField, Toggle, field_for
 
 _GAP = 2
 
@@ -19,8 +19,8 @@ _GAP = 2
 class Caption(Static):
     """The name in front of a field."""
 
-    def __init__(self, field: TextField) -> None:
-        super().__init__(plain(field.param.name))
+    def __init__(self, field: TextField, *, id: str | None = None) -> None:
+        super().__init__(plain(field.param.name), id=id)
         self.field = field
 
     @property
@@ -40,7 +40,7 @@ class _Flow(Layout):
         placements = []
         x = y = 0
         for child in children:
-            assert isinstance(child, Caption | TextField | Switch)
+            assert isinstance(child, Caption | TextField | Toggle)
             width = needed = child.natural_width
             if isinstance(child, Caption):
                 needed += child.field.natural_width
@@ -61,9 +61,9 @@ class ArgumentForm(Widget):
 
     def __init__(self) -> None:
         self.main = TextField(Param(""), "")
-        self._main_caption = Caption(self.main).add_class("-main")
+        self._main_caption = Caption(self.main, id="main")
         super().__init__(self._main_caption, self.main)
-        self._flow = _Flow()
+        self._flow, self._only_main = _Flow(), False
         self._params: Sequence[Param] = ()
         self.fields: dict[str, Field] = {}
 
@@ -85,8 +85,8 @@ class ArgumentForm(Widget):
             self._main_caption.update(plain(main.name))
             self.fields = {main.name: self.main}
             self.fields |= {param.name: field_for(param, "") for param in others}
-            self.remove_children(self.children[2:])
-            self.mount_all([part for param in others for part in self._parts(param)])
+            # The main field is on screen, and takes keys, a frame before the others.
+            self.call_after_refresh(self._mount_fields)
         for name, field in self.fields.items():
             if isinstance(field, TextField):
                 default = field.param.default
@@ -99,14 +99,27 @@ class ArgumentForm(Widget):
 
     def show_only_main(self, only: bool) -> None:
         """For when the main field holds a whole call, which the other fields have no say in."""
+        self._only_main = only
         for child in self.children[2:]:
             child.display = not only
 
-    def on_edited(self, _: Edited) -> None:
-        if not self.main.has_focus:
+    def on_edited(self, message: Edited) -> None:
+        if message.field is not self.main:
             self.refresh(layout=True)
 
-    def _parts(self, param: Param) -> list[Widget]:
-        field = self.fields[param.name].add_class("field")
-        field.tooltip = plain(param.help) if param.help else None
-        return [Caption(field), field] if isinstance(field, TextField) else [field]
+    async def _mount_fields(self) -> None:
+        others = list(self.fields.values())[1:]
+        if others and others[0].parent:
+            return
+        had_focus = self.has_focus_within
+        async with self.batch():
+            await self.remove_children(self.children[2:])
+            await self.mount_all([part for field in others for part in _parts(field)])
+            self.show_only_main(self._only_main)
+        if had_focus:
+            self.main.focus()
+
+
+def _parts(field: Field) -> list[Widget]:
+    field.tooltip = plain(field.param.help) if field.param.help else None
+    return [Caption(field), field] if isinstance(field, TextField) else [field]

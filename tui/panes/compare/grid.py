@@ -11,18 +11,20 @@ GridRow = tuple[str, Mapping[str, Sight]]
 
 _WIDEST_CELL = 12
 _NARROWEST_CELL = 5
-_WIDEST_PATH = 44
+_SHORT_CAUSE = 3
 LEGEND = Content.assemble(
-    ("●", GOOD), " all  ", ("◐", LINE), " some  ", ("○", LINE), " none, and why  · no match"
+    ("●", GOOD), " all  ", ("◐", LINE), " some  ", ("○", LINE), " none  · no match  ? unknown"
 ).stylize_before(MUTED)
 
 
 class Columns:
     """The profiles that fit the width, the chosen one always among them."""
 
-    def __init__(self, entries: Sequence[Entry], chosen: int, width: int) -> None:
-        self._path_width = min(_WIDEST_PATH, width // 4)
-        room = max(1, width - self._path_width - 1)
+    def __init__(self, entries: Sequence[Entry], chosen: int, paths: int, width: int) -> None:
+        """`paths` is the width that the files' names would like."""
+        spare = max(width // 4, width - _WIDEST_CELL * len(entries))
+        self._path_width = max(_NARROWEST_CELL, min(paths + 1, spare))
+        room = max(1, width - self._path_width - 2)
         self._cell = max(_NARROWEST_CELL, min(_WIDEST_CELL, room // max(1, len(entries))))
         count = max(1, room // self._cell)
         first = max(0, chosen - count + 1)
@@ -30,18 +32,18 @@ class Columns:
         self._chosen = chosen - first
 
     def heading(self) -> Content:
-        """Two lines, so that even a narrow column tells its profile from the others."""
-        width = self._cell - 1
-        lines = [Content(" " * (self._path_width + 2))] * 2
+        """The names take turns on two lines, so that each has the width of two columns."""
+        lines = [Content(), Content()]
         for place, entry in enumerate(self._entries):
             style = "bold underline $primary" if place == self._chosen else MUTED
-            for row, part in enumerate(_halves(entry.profile, width)):
-                lines[row] += plain(part[:width], style).truncate(width, pad=True) + " "
+            start, room = self._path_width + 3 + place * self._cell, 2 * self._cell - 1
+            name = tail(entry.profile, room) if "." in entry.profile else entry.profile[:room]
+            lines[place % 2] = lines[place % 2].truncate(start, pad=True) + plain(name, style)
         return Content("\n").join(lines)
 
     def line(self, row: GridRow) -> Content:
         path, sights = row
-        line = plain(tail(path, self._path_width)).truncate(self._path_width + 1, pad=True)
+        line = plain(" " + tail(path, self._path_width)).truncate(self._path_width + 2, pad=True)
         for entry in self._entries:
             is_known = entry.reply and entry.reply.groups is not None
             cell = _cell(sights.get(entry.profile), self._cell - 3, is_known=bool(is_known))
@@ -56,14 +58,11 @@ def sight_words(path: str, profile: str, sight: Sight | None) -> str:
     return f"{profile} in {path}: {sight.shown:,} shown{hidden}"
 
 
-def _halves(name: str, width: int) -> tuple[str, str]:
-    harness, _, variant = name.partition(".")
-    return (harness, f".{variant}") if variant else (name[:width], name[width:])
-
-
 def _cell(sight: Sight | None, width: int, *, is_known: bool) -> Content:
     if not sight:
         return plain("·" if is_known else "?", MUTED)
     if not sight.hidden:
         return plain("●", GOOD)
-    return plain("◐ " if sight.shown else "○ ", LINE) + plain(str(sight.cause)[:width], MUTED)
+    cause = str(sight.cause)
+    cause = cause if len(cause) <= width else cause[:_SHORT_CAUSE] * (width >= _SHORT_CAUSE)
+    return plain("◐ " if sight.shown else "○ ", LINE) + plain(cause, MUTED)

@@ -25,12 +25,13 @@ from grepglass.tui.jobs import Job
 from grepglass.tui.panes.compare import grid, table
 from grepglass.tui.panes.pane import OpenCall, Pane
 from grepglass.tui.widgets.bar import Bar
-from grepglass.tui.widgets.fields import Edited, Switch
+from grepglass.tui.widgets.fields import Edited, Toggle
 from grepglass.tui.widgets.form import ArgumentForm
 from grepglass.tui.widgets.lines import ChoiceList, LineView, steering
 from grepglass.tui.widgets.text_view import TextView
 
 _DEBOUNCE_SECONDS = 0.3
+_ROWS_MEASURED = 200
 _SWITCHES = (Role.IGNORE_CASE, Role.LITERAL)
 _ROLES = {
     Kind.GREP: (Role.PATTERN, Role.PATH, Role.GLOB, *_SWITCHES),
@@ -72,6 +73,7 @@ class ComparePane(Pane):
         self._entries: list[Entry] = []
         self._engines: dict[str, Engine | None] = {}
         self._pinned = engine.profile.name
+        self._longest_path = 0
         self._kind = Kind.GREP
         self._comparing, self._gridding = Job(self), Job(self)
 
@@ -80,7 +82,7 @@ class ComparePane(Pane):
         with Vertical(id="answers"):
             yield from (Bar(lambda width: table.heading(self._entries, width)), self.table)
             with Vertical(id="files"):
-                yield Bar(lambda width: rule("who sees what", width, "$border-blurred"))
+                yield Bar(lambda width: rule("who sees what", width, MUTED))
                 yield Bar(lambda width: self._columns(width - 2).heading(), id="names")
                 yield from (self.grid, Bar(self._draw_sight))
             with Horizontal(id="replies"):
@@ -147,7 +149,7 @@ class ComparePane(Pane):
             self._follow_cursors()
 
     def action_next_kind(self) -> None:
-        if isinstance(kind := self.form.fields[_KIND.name], Switch):
+        if isinstance(kind := self.form.fields[_KIND.name], Toggle):
             kind.action_step(1)
 
     def action_rerun(self, delay: float = 0) -> None:
@@ -187,13 +189,17 @@ class ComparePane(Pane):
             self.table.show(self._entries, self.table.cursor or 0)
         else:
             entries = self._entries
-            self._gridding.run(lambda _: list(who_sees_what(entries).items()), self.grid.show)
+            self._gridding.run(lambda _: list(who_sees_what(entries).items()), self._show_grid)
+
+    def _show_grid(self, rows: list[grid.GridRow]) -> None:
+        self._longest_path = max((len(path) for path, _ in rows[:_ROWS_MEASURED]), default=0)
+        self.grid.show(rows)
 
     def _follow_cursors(self) -> None:
         entry, file = self.table.selected, self.grid.selected
         engine = self._engines[entry.profile] if entry else None
         is_starting = self._comparing.running and not entry
-        self.show_reply(entry and entry.reply, engine, busy=is_starting)
+        self.show_reply(entry.reply if entry else None, engine, busy=is_starting)
         self.show_file(file and Row(file[0]))
         for view, own in zip(self._texts, (self._left, entry), strict=True):
             view.show(own.reply.text if own and own.reply else "")
@@ -201,11 +207,11 @@ class ComparePane(Pane):
             widget.refresh()
 
     def _columns(self, width: int) -> grid.Columns:
-        return grid.Columns(self._entries, self.table.cursor or 0, width)
+        return grid.Columns(self._entries, self.table.cursor or 0, self._longest_path, width)
 
     def _draw_entry(self, entry: Entry, width: int) -> Content:
         is_pinned = self.has_class("-replies") and entry is self._left
-        return table.entry_line(entry, self._entries, is_pinned, width)
+        return " " + table.entry_line(entry, self._entries, is_pinned, width - 1)
 
     def _draw_file(self, row: grid.GridRow, width: int) -> Content:
         return self._columns(width).line(row)
@@ -220,7 +226,7 @@ class ComparePane(Pane):
         return spread(words, grid.LEGEND + " ", width) if fits else words
 
     def _draw_name(self, entry: Entry | None, width: int) -> Content:
-        words = notices.call_words(entry.call) if entry and entry.call else ""
+        words = str(entry.call) if entry and entry.call else ""
         name = plain(f" {entry.profile}  " if entry else "", "bold $secondary")
         return name + plain(words, MUTED)
 

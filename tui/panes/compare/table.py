@@ -15,7 +15,7 @@ _WIDE = 110
 
 
 def heading(entries: Sequence[Entry], width: int) -> Content:
-    return " " + _row([plain(name, MUTED) for name in _HEADINGS], entries, width - 2)
+    return "  " + _row([plain(name, MUTED) for name in _HEADINGS], entries, width - 3)
 
 
 def entry_line(entry: Entry, entries: Sequence[Entry], is_pinned: bool, width: int) -> Content:
