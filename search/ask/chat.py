@@ -5,11 +5,14 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grepglass.search.ask.provider import Endpoint
 from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
 
 Json = Mapping[str, Any]
 
@@ -114,7 +117,7 @@ def _exchange(endpoint: Endpoint, request: Json, cancel: CancelToken) -> _Respon
         raise Cancelled from None
 
 
-async def _post(endpoint: Endpoint, request: Json) -> _Response:
+def _client(endpoint: Endpoint) -> "AsyncOpenAI":
     import openai
 
     async def send_only_what_was_set_up(outgoing: Any) -> None:
@@ -125,20 +128,30 @@ async def _post(endpoint: Endpoint, request: Json) -> _Response:
         if endpoint.key:
             outgoing.headers["authorization"] = f"Bearer {endpoint.key}"
 
-    transport = openai.DefaultAsyncHttpxClient(
-        event_hooks={"request": [send_only_what_was_set_up]},
-        follow_redirects=False,
-        trust_env=not endpoint.is_loopback,  # A proxy would take a local question off the machine.
-    )
-    client = openai.AsyncOpenAI(
+    try:
+        transport = openai.DefaultAsyncHttpxClient(
+            event_hooks={"request": [send_only_what_was_set_up]},
+            follow_redirects=False,
+            # A proxy would take a local question off the machine.
+            trust_env=not endpoint.is_loopback,
+        )
+    except (ImportError, OSError, ValueError) as error:
+        problem = "cannot be reached with these proxy or certificate variables"
+        raise _failure(endpoint, problem, str(error)) from None
+    return openai.AsyncOpenAI(
         base_url=endpoint.base_url,
         api_key="set by the hook",
         http_client=transport,
         max_retries=0,
         timeout=None,
     )
+
+
+async def _post(endpoint: Endpoint, request: Json) -> _Response:
+    import openai
+
     try:
-        async with client, asyncio.timeout(endpoint.timeout):
+        async with _client(endpoint) as client, asyncio.timeout(endpoint.timeout):
             raw = await client.chat.completions.with_raw_response.create(**request)
             return _Response(raw.status_code, raw.text)
     except openai.APIStatusError as error:

@@ -72,8 +72,16 @@ class Desk:
             return Extracted("")
         return Extracted(data.decode("utf-8", "replace"))
 
+    def name_of(self, typed: object) -> str:
+        """The one name of the file that `typed` stands for. Empty if reading it must fail."""
+        roots = self._engine.roots
+        with suppress(GrepglassError):
+            if isinstance(typed, str):
+                return roots.display(roots.resolve(typed))
+        return ""
+
     def _read(self, call: Call, turn: int | None) -> Reply:
-        path = self._shown(call.args.get("path"))
+        path = self.name_of(call.args.get("path"))
         if path and path not in self.opened and len(self.opened) >= self.max_files:
             self.ran_out_of_files = True
             message = f"the limit of {self.max_files} opened files is reached; answer from those"
@@ -87,11 +95,3 @@ class Desk:
             self.opened.append(path)
         self.report(Step(turn, reply))
         return reply
-
-    def _shown(self, typed: object) -> str:
-        """The one name of the file that `typed` stands for. Empty if reading it must fail."""
-        roots = self._engine.roots
-        with suppress(GrepglassError):
-            if isinstance(typed, str):
-                return roots.display(roots.resolve(typed))
-        return ""

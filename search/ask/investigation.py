@@ -64,7 +64,9 @@ def _draft(
     try:
         if endpoint is None:
             return best_passages(question, desk), None
-        return _with_sources_opened(Dialogue(desk, endpoint, limits).run(question), desk), None
+        draft = Dialogue(desk, endpoint, limits).run(question)
+        claims = tuple(replace(c, path=desk.name_of(c.path) or c.path) for c in draft.claims)
+        return _with_sources_opened(replace(draft, claims=claims), desk), None
     except Cancelled:
         return Draft("", notes=("The investigation was cancelled.",)), None
     except GrepglassError as error:

@@ -3,6 +3,7 @@ import threading
 import pytest
 
 from grepglass.search.ask import chat
+from grepglass.search.ask.provider import Endpoint
 from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.errors import GrepglassError
 
@@ -46,6 +47,14 @@ def test_variables_that_the_user_did_not_name_are_not_used(monkeypatch):
     assert "private" not in str(server.headers)
     assert "authorization" not in server.headers[0]
     assert "reasoning_effort" not in server.requests[0]
+
+
+def test_a_proxy_setting_that_cannot_work_is_named(monkeypatch):
+    monkeypatch.setattr(Endpoint, "is_loopback", False)
+    with model_server(says("hi")) as server:
+        monkeypatch.setenv("all_proxy", server.url.replace("http", "gopher"))
+        monkeypatch.setenv("no_proxy", "")
+        assert "with these proxy or certificate variables" in failure(server.endpoint())
 
 
 def test_a_redirect_is_not_followed():

@@ -60,6 +60,13 @@ def test_lies_are_dropped_and_counted(engine):
     assert "Dropped 2 citations of files that were not opened. Dropped 1 excerpt" in answer.text
 
 
+def test_a_file_may_be_cited_by_the_absolute_path_that_opened_it(tree):
+    root = tree({"a.txt": "rent\n"})
+    path = str(root / "a.txt")
+    answer, _ = ask(Engine(root), reads(path), answers("Yes.", (path, "rent")))
+    assert answer.citations == (Citation("a.txt", "rent", 1),)
+
+
 def test_an_excerpt_keeps_the_files_own_line_endings(engine):
     answer, _ = ask(engine, reads(NDA), answers("Five.", (NDA, "secret\nfor five years")))
     assert answer.citations == (Citation(NDA, "secret\r\nfor five years", 2),)
@@ -187,6 +194,7 @@ def test_with_no_provider_the_best_passages_are_cited(engine):
     assert {citation.path for citation in answer.citations} == {LEASE, SUPPLY}
     assert all("assignment" in citation.excerpt for citation in answer.citations)
     assert set(answer.files_inspected) == {LEASE, SUPPLY}
+    assert "could not be searched: 1 encrypted, 1 no-text" in answer.text
 
 
 def test_bad_limits_and_an_empty_question_are_refused(engine):
