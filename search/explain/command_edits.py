@@ -30,7 +30,16 @@ _FLAGS = {
 }
 _LISTERS = ("find", "ls", "git ls-files")
 _SYNTAXES = ("--extended-regexp", "--basic-regexp", "--fixed-strings")
-_GLOBS = ("--glob", "--iglob", "--include", "--exclude", "--exclude-dir", "-name", "-path")
+_GLOBS = (
+    "--glob",
+    "--iglob",
+    "--include",
+    "--exclude",
+    "--exclude-dir",
+    "-name",
+    "-iname",
+    "-path",
+)
 _LIMITS = ("--max-count", "--max-columns")
 _SLIPS = {
     "--replace": "in ripgrep, -r replaces each match, and does not mean recursive",
@@ -85,7 +94,7 @@ class CommandEdits(Edits):
         return None if is_attached else self._changed([(span, shlex.quote(text))])
 
     def with_glob(self, glob: str | None) -> Call | None:
-        options = [option for option in self._command.options if option.name in _GLOBS]
+        options = [o for o in self._command.options if o.name in (*_GLOBS, "--type")]
         if self._command.program == "find":
             if not glob or not options:
                 return None
@@ -136,9 +145,9 @@ class CommandEdits(Edits):
         for option in command.options:
             if option.name in _SLIPS:
                 yield self._changed([self._removal(option)]), _SLIPS[option.name]
-            is_glob = option.name in (*_GLOBS, "-iname") and option.value
-            if is_glob and option.value and self._typed(option.value.span) == option.text:
-                quoted = [(option.value.span, shlex.quote(option.text))]
+            glob = option.value if option.name in _GLOBS else None
+            if glob and self._typed(glob.span) == glob.text:
+                quoted = [(glob.span, shlex.quote(glob.text))]
                 yield self._changed(quoted), "the shell expanded the glob, as it was not quoted"
         if self._is("rg") and not command.paths:
             yield self.with_path(self._cwd), "given no path, ripgrep read its empty input instead"

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
+from grepglass.search.explain.command_edits import edits_for
+from grepglass.search.explain.edits import Edits
 from grepglass.search.explain.experiments import (
     Obstacle,
     find_obstacle,
@@ -13,10 +15,9 @@ from grepglass.search.explain.experiments import (
     matches,
 )
 from grepglass.search.explain.target import Target
-from grepglass.search.harnesses.translate import values_of
 from grepglass.search.model import Cause, Failure, Reply, Row, Rule, Unit
 from grepglass.search.scope import text
-from grepglass.search.scope.roots import Roots
+from grepglass.search.scope.roots import Roots, is_under
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.file_lines import FileLines
 from grepglass.search.tools.params import Role
@@ -70,10 +71,8 @@ def diagnose(engine: Engine, reply: Reply, context: Context, target: Target) -> 
             owner = next((s for s in context.sources if target.path in s.reached), None)
             detail = reply.error.message if reply.error and group.cause is Cause.ERROR else ""
             return Miss(group.cause, group.rule, detail, source=owner or _first_search(context))
-    glob = (
-        values_of(tool, reply.call).get(Role.PATTERN) if tool and tool.kind is Kind.FIND else None
-    )
-    misses = [_by_experiment(s, target, context, glob) for s in context.sources if s.countable]
+    countable = (source for source in context.sources if source.countable)
+    misses = [_by_experiment(engine, source, target, context) for source in countable]
     nearest = min(misses, key=lambda miss: miss.cause in _FAR_MISSES, default=None)
     if reply.error and (not nearest or nearest.cause in _FAR_MISSES):
         is_read = tool is not None and tool.kind is Kind.READ
@@ -122,39 +121,58 @@ def _by_rank(engine: Engine, reply: Reply, context: Context, target: Target) -> 
     return Miss(Cause.RANK, detail=f"{detail}, and {reply.shown} were shown", rank=score.rank)
 
 
-def _by_experiment(source: Source, target: Target, context: Context, glob: str | None) -> Miss:
-    if not isinstance(source, AreaSearch):
-        read = source.file.shown if isinstance(source, FileLines) else "something else"
-        return Miss(Cause.OUTSIDE_PATH, detail=f"the call read {read}")
-    survey, obstacle = source.survey, None
+def _by_experiment(engine: Engine, source: Source, target: Target, context: Context) -> Miss:
     if isinstance(source, LineSearch):
-        runner = context.runner.unlogged()
-        if os.path.isdir(target.path):
-            return Miss(Cause.NO_MATCH, detail="it is a folder")
-        if not matches(source.matcher, source.pattern, target, runner):
-            if not (obstacle := find_obstacle(source.matcher, source.pattern, target, runner)):
-                return Miss(Cause.NO_MATCH, source=source)
-            return Miss(obstacle.cause, None, f"it matches {obstacle.condition}", obstacle, source)
-    if not survey.covers(target.path):
-        searched = ", ".join(map(source.roots.display, list(survey.tops.values())[:3]))
-        return Miss(Cause.OUTSIDE_PATH, detail=f"the call searched {searched}", source=source)
-    if not survey.asks_about(target.path):
-        return _by_filter(source, target, glob)
+        return _in_a_grep(source, target, context)
+    if isinstance(source, AreaSearch):
+        edits = edits_for(engine.profile, context.call, engine.roots.cwd, source)
+        return _in_a_listing(source, target, edits)
+    read = source.file.shown if isinstance(source, FileLines) else "something else"
+    return Miss(Cause.OUTSIDE_PATH, detail=f"the call read {read}")
+
+
+def _in_a_grep(source: LineSearch, target: Target, context: Context) -> Miss:
+    runner = context.runner.unlogged()
+    if os.path.isdir(target.path):
+        return Miss(Cause.NO_MATCH, detail="it is a folder")
+    if not matches(source.matcher, source.pattern, target, runner):
+        if not (obstacle := find_obstacle(source.matcher, source.pattern, target, runner)):
+            return Miss(Cause.NO_MATCH, source=source)
+        return Miss(obstacle.cause, None, f"it matches {obstacle.condition}", obstacle, source)
+    if not source.survey.covers(target.path):
+        return _elsewhere(source)
+    if not source.survey.asks_about(target.path):
+        return Miss(Cause.GLOB, detail="the call's filter leaves the file out", source=source)
     return _left_uncounted(source, target)
 
 
-def _by_filter(source: AreaSearch, target: Target, glob: str | None) -> Miss:
-    """`glob` is a find's pattern; any other filter that misses is the cause by itself."""
-    area, survey = source.survey.area, source.survey
-    if glob is None:
-        return Miss(Cause.GLOB, detail="the call's filter leaves the file out", source=source)
-    obstacle = glob_obstacle(glob, target, [*survey.tops.values(), area.cwd])
-    if not obstacle:
+def _in_a_listing(source: AreaSearch, target: Target, edits: Edits | None) -> Miss:
+    survey, glob = source.survey, edits.glob if edits else None
+    tops = list(survey.tops.values())
+    if edits and edits.tool.kind is Kind.FIND:
+        # Some tools take the pattern's leading folders for the path. That is not the call's path.
+        tops = [source.roots.resolve(edits.values.get(Role.PATH, "."))]
+    if not any(is_under(target.path, top) for top in (*tops, *survey.tops.values())):
+        return _elsewhere(source)
+    is_asked_about = survey.covers(target.path) and survey.asks_about(target.path)
+    if not glob:
+        return _left_uncounted(source, target) if is_asked_about else _too_deep(source)
+    if not (obstacle := glob_obstacle(glob, target, [*tops, survey.area.cwd, source.roots.cwd])):
         return Miss(Cause.NO_MATCH, source=source)
-    detail = f"it matches {obstacle.condition}"
-    if obstacle.condition == f"as {glob}":
-        detail = "this tool reads the pattern otherwise"
-    return Miss(obstacle.cause, None, detail, obstacle, source)
+    if obstacle.condition:
+        return Miss(obstacle.cause, None, f"it matches {obstacle.condition}", obstacle, source)
+    if is_asked_about:
+        return _left_uncounted(source, target)
+    return Miss(Cause.GLOB, detail="this tool reads the pattern in its own way", source=source)
+
+
+def _elsewhere(source: AreaSearch) -> Miss:
+    searched = ", ".join(map(source.roots.display, list(source.survey.tops.values())[:3]))
+    return Miss(Cause.OUTSIDE_PATH, detail=f"the call searched {searched}", source=source)
+
+
+def _too_deep(source: AreaSearch) -> Miss:
+    return Miss(Cause.OUTSIDE_PATH, detail="the listing does not reach it", source=source)
 
 
 def _left_uncounted(source: AreaSearch, target: Target) -> Miss:

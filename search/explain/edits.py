@@ -94,7 +94,9 @@ class ToolEdits(Edits):
         return self.setting({Role.PATTERN: text})
 
     def with_glob(self, glob: str | None) -> Call | None:
-        return self.setting({self._glob_role: glob}) if glob or self._filters else None
+        if self.tool.kind is Kind.FIND and not glob:
+            return None
+        return self.setting({self._glob_role: glob, Role.FILE_TYPE: None})
 
     def with_path(self, path: str) -> Call | None:
         changes = {Role.PATH: self._spelled(path), Role.FILES: None, Role.OFFSET: None}
@@ -118,23 +120,14 @@ class ToolEdits(Edits):
         yield self.setting({Role.LIMIT: _LARGEST_LIMIT_OFFERED, Role.OFFSET: None})
 
     def corrected(self) -> Iterator[tuple[Call, str]]:
-        slips = {
-            Role.LITERAL: "the literal switch turns the regex into plain text",
-            Role.FILE_TYPE: "the file type leaves the file out",
-        }
-        for role, effect in slips.items():
-            if role in self.values and (call := self.setting({role: None})):
-                yield call, effect
+        if Role.LITERAL in self.values and (call := self.setting({Role.LITERAL: None})):
+            yield call, "the literal switch turns the regex into plain text"
 
     def _reading_from(self, line: int) -> Iterator[Call | None]:
         offset = self.tool.behaviour.offset_of(line)
         yield self.setting({Role.OFFSET: offset, Role.PAGE: None})
         yield self.setting({Role.OFFSET: offset, Role.LIMIT: 1, Role.PAGE: None})
         yield self.setting({Role.RANGE: [line, line]})
-
-    @property
-    def _filters(self) -> bool:
-        return self._glob_role is Role.GLOB
 
     @property
     def _glob_role(self) -> Role:

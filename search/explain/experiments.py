@@ -23,6 +23,7 @@ _ENCODINGS = (
     *("windows-1251", "windows-1250", "koi8-r", "windows-1253", "windows-1254", "gb18030"),
 )
 _WIDE_ENCODINGS = ("utf-16le", "utf-16be")
+_CONDITIONS = {Cause.CASE: "if case is ignored", Cause.ENCODING: "in another Unicode form"}
 
 
 class Obstacle(NamedTuple):
@@ -58,12 +59,12 @@ def find_obstacle(
 
 
 def glob_obstacle(glob: str, target: Target, bases: list[str]) -> Obstacle | None:
-    """Whether a generous reading of a glob that missed names the target."""
+    """The reading of a glob that names the target; with no condition, the usual one does."""
     names = {target.path.removeprefix(as_prefix(base)) for base in bases} | {target.path[1:]}
     for cause, relaxed in [(Cause.GLOB, glob), *glob_readings(glob)]:
         globs = GlobSet([relaxed])
         if any(globs.last_match(name, os.path.isdir(target.path)) for name in names):
-            return Obstacle(cause, f"as {relaxed}" if cause is Cause.GLOB else _CONDITIONS[cause])
+            return Obstacle(cause, _CONDITIONS.get(cause, f"as {relaxed}") * (relaxed != glob))
     return None
 
 
@@ -75,9 +76,6 @@ def likely_encoding(target: Target) -> str | None:
     guess = from_bytes(head, cp_isolation=[*_ENCODINGS, *_WIDE_ENCODINGS]).best()
     known = (name for name in (*_ENCODINGS, *_WIDE_ENCODINGS) if guess)
     return next((name for name in known if head.decode(name, "replace") == str(guess)), None)
-
-
-_CONDITIONS = {Cause.CASE: "if case is ignored", Cause.ENCODING: "in another Unicode form"}
 
 
 def _with_pairs(pattern: Pattern) -> Iterator[Reading]:

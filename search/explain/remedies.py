@@ -25,7 +25,7 @@ from grepglass.search.model import Call, Cause, FlagKind, Reply
 from grepglass.search.scope.globs import either_case, escape_glob
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.tools.params import Role
-from grepglass.search.tools.searches import FileList, LineSearch
+from grepglass.search.tools.searches import AreaSearch, FileList, LineSearch
 from grepglass.search.tools.tool import Kind
 
 _MOST_TRIES = 60
@@ -113,12 +113,14 @@ class RemedySearch:
         """Point the call at the target: by its folders, widest first, and then by its name."""
         path, name = self._target.path, escape_glob(os.path.basename(self._target.path))
         folders = [up for up in reversed(ancestors(path)) if self._engine.roots.contains(up)]
+        if isinstance(miss.source, AreaSearch) and miss.source.survey.covers(path):
+            tops = miss.source.survey.tops.values()
+            folders = [up for up in folders if not any(is_under(top, up) for top in tops)]
         if miss.cause in (Cause.GLOB, Cause.ERROR, *_PATTERN_CAUSES):
             yield edits.with_glob(None)
             yield edits.with_glob("**/" + name)
         if miss.cause is not Cause.GLOB:
-            yield from map(edits.with_path, folders[-1:] if len(folders) > 4 else ())
-            yield from map(edits.with_path, folders[:4])
+            yield from map(edits.with_path, [*folders[:3], *folders[-1:]])
         if edits.tool.kind is not Kind.FIND:
             yield edits.with_path(path)
         yield edits.with_glob(name)

@@ -17,7 +17,14 @@ _NO_TARGET = {
     ErrorKind.BAD_ARGUMENT: Cause.MISSING,
     ErrorKind.OUTSIDE_ROOTS: Cause.OUTSIDE_ROOTS,
 }
-_MAY_BE_A_SLIP = (Cause.NO_MATCH, Cause.LINE_CUT, Cause.OUTSIDE_PATH, Cause.ARGUMENTS)
+_MAY_BE_A_SLIP = (
+    Cause.NO_MATCH,
+    Cause.LINE_CUT,
+    Cause.OUTSIDE_PATH,
+    Cause.ARGUMENTS,
+    Cause.GLOB,
+    Cause.ERROR,
+)
 _SENTENCES = {
     Cause.EXCLUDED: "The harness keeps {target} out of its results",
     Cause.IGNORED: "{target} is ignored",

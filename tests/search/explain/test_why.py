@@ -1,0 +1,154 @@
+"""Each cause is found by experiment, and each remedy really shows the target."""
+
+import unicodedata
+
+import pytest
+
+from grepglass.search import Call, Engine
+from grepglass.search.explain.why import why
+
+from support.trees import Link, numbered
+
+pytestmark = pytest.mark.ripgrep
+
+FILES = {
+    ".gitignore": "dist/\n*.tmp\n",
+    ".config/app.yml": "retry: 3\n",
+    "dist/pack/out.js": "retry()\n",
+    "lib/net.py": "import os\nclass Retry:\n    def wait(self): ...\n",
+    "lib/[slug]/page.ts": "page\n",
+    "lib/rows.txt": numbered("row {};", 450),
+    "lib/win.txt": "ends here\r\n",
+    "lib/wide.js": "x" * 3000 + " beacon\n",
+    "lib/blob": b"\0retry\n",
+    "lib/old.txt": "привет мир\n".encode("cp1251"),
+    "lib/" + unicodedata.normalize("NFD", "résumé.md"): unicodedata.normalize("NFD", "café\n"),
+    "shared/notes.md": "lamp\n",
+    "site/docs": Link("../shared"),
+}
+
+
+def grep(pattern, **args):
+    return Call("grep", {"pattern": pattern, **args})
+
+
+def shell(line):
+    return Call("shell", {"command": line})
+
+
+@pytest.fixture
+def engine(tree):
+    return Engine(tree(FILES, git=True))
+
+
+def explained(engine, call, target):
+    explanation = why(engine, call, target)
+    if explanation.remedy:
+        assert why(engine, explanation.remedy, target).seen
+    return explanation
+
+
+@pytest.mark.parametrize(
+    ("call", "target", "cause", "remedy"),
+    [
+        (grep("retry"), "dist/pack/out.js:1", "ignored", grep("retry", path="dist")),
+        (grep("retry"), ".config/app.yml:1", "dotfile", grep("retry", path=".config")),
+        (
+            grep("lamp", path="site"),
+            "site/docs/notes.md:1",
+            "symlink",
+            grep("lamp", path="site/docs"),
+        ),
+        (grep("retry"), "lib/blob:1", "binary", shell("rg -a -n retry lib/blob")),
+        (
+            grep("мир"),
+            "lib/old.txt:1",
+            "encoding",
+            shell("rg -E windows-1251 -n 'мир' lib/old.txt"),
+        ),
+        (grep("café"), "lib/résumé.md:1", "encoding", grep("cafe\u0301")),
+        (grep("wait("), "lib/net.py:3", "error", grep("wait(", literal=True)),
+        (grep("row", offset=100), "lib/rows.txt:7", "offset", grep("row")),
+        (grep("row"), "lib/rows.txt:250", "cap", grep("row", offset=200)),
+        (grep("Retry", glob="*.ts"), "lib/net.py:2", "glob", grep("Retry")),
+        (grep("class retry"), "lib/net.py:2", "case", grep("class retry", ignore_case=True)),
+        (grep(r"Retry\|x"), "lib/net.py:2", "dialect", grep("Retry|x")),
+        (grep("wait(self)"), "lib/net.py:3", "dialect", grep("wait(self)", literal=True)),
+        (grep("here$"), "lib/win.txt:1", "line-ending", grep(r"here\s?$")),
+        (grep("R.try", literal=True), "lib/net.py:2", "arguments", grep("R.try")),
+        (grep("Retry", path="site"), "lib/net.py:2", "outside-path", grep("Retry", path=".")),
+        (grep("RETRY"), "dist/pack/out.js:1", "case", grep("RETRY", ignore_case=True, path="dist")),
+        (grep("Retry"), "../x.py:1", "outside-roots", None),
+        (grep("Retry"), "lib/net.py:1", "no-match", None),
+        (grep("Retry"), "lib/net.py:4", "missing", None),
+        (grep("Retry"), "lib/none.py", "missing", None),
+        (Call("find", {"pattern": "*.md"}), "lib/net.py", "no-match", None),
+        (
+            Call("find", {"pattern": "lib/[slug]/*"}),
+            "lib/[slug]/page.ts",
+            "glob",
+            Call("find", {"pattern": r"lib/\[slug\]/*"}),
+        ),
+        (
+            Call("read_file", {"path": "lib/net.py", "offset": 3}),
+            "lib/net.py:2",
+            "offset",
+            Call("read_file", {"path": "lib/net.py", "offset": 2}),
+        ),
+        (shell("rg -n row lib | head -5"), "lib/rows.txt:9", "cap", shell("rg -n row lib")),
+        (shell("rg -n retry"), "dist/pack/out.js:1", "ignored", shell("rg --no-ignore -n retry")),
+        (shell("rg -rn Retry ."), "lib/net.py:2", "arguments", shell("rg -n Retry .")),
+        (
+            shell("cd lib && grep -r 'Retry|x' ."),
+            "lib/net.py:2",
+            "dialect",
+            shell("cd lib && grep -E -r 'Retry|x' ."),
+        ),
+        (shell("rg Retry | grep -v class"), "lib/net.py:2", "arguments", shell("rg Retry")),
+        (shell("find . -name 'NET.py'"), "lib/net.py", "case", shell("find . -iname 'NET.py'")),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_cause_and_the_smallest_remedy(engine, call, target, cause, remedy):
+    explanation = explained(engine, call, target)
+    assert (explanation.seen, explanation.cause, explanation.remedy) == (False, cause, remedy)
+
+
+def test_an_ignored_target_names_its_rule(engine):
+    explanation = why(engine, grep("retry"), "dist/pack/out.js:1")
+    assert explanation.sentence == "dist/pack/out.js:1 is ignored by .gitignore:1 dist/."
+    assert explanation.to_json()["rule"] == ".gitignore:1"
+
+
+@pytest.mark.parametrize(
+    ("call", "target"),
+    [
+        (grep("Retry"), "lib/net.py:2"),
+        (grep("Retry"), "lib/net.py"),
+        (grep("Retry", context=1), "lib/net.py:3"),
+        (grep("lamp"), "site/docs/notes.md:1"),
+        (Call("find", {"pattern": "*.py"}), "lib/net.py"),
+    ],
+)
+def test_what_reached_the_model_is_seen(engine, call, target):
+    explanation = why(engine, call, target)
+    assert (explanation.seen, explanation.cause, explanation.remedy) == (True, None, None)
+
+
+def test_a_clipped_match_is_remedied_by_a_read(engine):
+    explanation = explained(engine.using("pi"), grep("beacon"), "lib/wide.js:1")
+    assert (explanation.cause, explanation.remedy.tool) == ("line-cut", "read")
+
+
+def test_a_tool_that_cannot_get_there_is_remedied_through_its_shell(engine):
+    explanation = explained(engine.using("opencode"), grep("retry"), "lib/blob:1")
+    assert (explanation.cause, explanation.remedy.tool) == ("binary", "bash")
+
+
+def test_a_ranked_file_gives_its_rank(engine):
+    call = Call("file_search", {"query": "retry wait", "limit": 1, "mode": "keyword"})
+    assert "it ranks 1" in why(engine, call, "lib/net.py").sentence
+    assert why(engine, call, "dist/pack/out.js").cause == "ignored"
+    crowded = Call("file_search", {"query": "retry wait lamp", "limit": 1, "mode": "keyword"})
+    causes = {explained(engine, crowded, path).cause for path in ("lib/net.py", "shared/notes.md")}
+    assert causes == {None, "rank"}
