@@ -1,7 +1,6 @@
 """terminal: both streams in one JSON field, cut in the middle."""
 
 import re
-from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.common.logged import located as logged_path
@@ -64,13 +63,15 @@ def _cut(text: Worded, trailer: int, size: int | None) -> Worded:
 
 
 def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading | None:
+    from grepglass.search.harnesses.common.logged_tails import read_back_ends
+
     if not (fields := fields_of(text)) or not isinstance(output := fields.get("output"), str):
         return None
     folder = logged_path(cwd, args.get("workdir"))
-    from grepglass.search.shell.read_back import read_back_output
-
-    reading = read_back_output(str(args.get("command", "")), output, folder, _SHELL)
-    return replace(reading, says_capped=reading.says_capped or _CUT_MARK in output)
+    head, cut, tail = output.partition(_CUT_MARK)
+    ends = (head, tail.partition("\n\n")[2] if cut else None)
+    status = code if isinstance(code := fields.get("exit_code"), int) else 0
+    return read_back_ends(args.get("command"), ends, folder, _SHELL, status)
 
 
 TERMINAL_TOOL = Tool(

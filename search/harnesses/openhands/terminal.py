@@ -20,6 +20,7 @@ _PASTE_OFF, _PASTE_ON = "\x1b[?2004l", "\x1b[?2004h"
 _COMPLETED = "\n[The command completed with exit code {}.]"
 _FOOTER = re.compile(r"\n?\[(?:The command completed|Current working directory: )")
 _FOLDER = re.compile(r"^\[Current working directory: (.*)\]$", re.MULTILINE)
+_STATUS = re.compile(r"\[Command finished with exit code (\d{1,3})\]$")
 _SAVED_CUT = Flag(FlagKind.MISLEADING, "the saved output is called complete, but is cut as well")
 
 
@@ -61,6 +62,8 @@ def _saved_and_cut(text: Worded, context: Context) -> Worded:
 
 
 def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
+    from grepglass.search.harnesses.common.logged_tails import read_back_ends
+
     if text.startswith(FAILURES):
         return Reading(failed=True)
     command = str(args.get("command", ""))
@@ -68,10 +71,9 @@ def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
     if (folder := _FOLDER.search(text)) and not re.search(r"\bcd\b", command):
         cwd = folder[1]
     output = _FOOTER.split(text)[0].replace(_PASTE_OFF, "").replace(_PASTE_ON, "")
-    from grepglass.search.shell.read_back import read_back_output
-
-    reading = read_back_output(command, output, cwd, _SHELL)
-    return replace(reading, says_capped=reading.says_capped or CLIP_MARK in output)
+    head, cut, tail = output.partition(CLIP_MARK)
+    status = int(found[1]) if (found := _STATUS.search(text)) else 0
+    return read_back_ends(command, (head, tail if cut else None), cwd, _SHELL, status)
 
 
 TERMINAL = Tool(

@@ -17,6 +17,7 @@ from grepglass.search.backends.javascript import (
 from grepglass.search.backends.matcher import Matcher, Pattern
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.common.path_globs import npm_glob, npm_walk_key
+from grepglass.search.harnesses.common.plurals import plural
 from grepglass.search.harnesses.common.verdicts import keep_unjudged
 from grepglass.search.harnesses.qwen_code.cut import ELLIPSIS, cut_to_ends
 from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, OWN_RULES, rules
@@ -176,7 +177,7 @@ def _answer(args: Args, context: Context, total: int, rows: Worded, notice: str)
     asked += f' (filter: "{args["glob"]}")' if args["glob"] else ""
     if not total:
         return Answer(f"No matches found {asked}.", says_total=0)
-    text = f"Found {total} match{'es' * (total != 1)} {asked}:\n---\n" + rows + notice
+    text = f"Found {plural(total, 'match', 'es')} {asked}:\n---\n" + rows + notice
     answer = Answer(text.rstrip(WHITE_SPACE), says_capped=bool(notice), says_total=total)
     if (size := context.behaviour.output_limit) is None:
         return answer

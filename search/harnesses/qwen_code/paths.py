@@ -3,6 +3,7 @@
 import os
 
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.plurals import plural
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.tool import Refusal
 
@@ -19,4 +20,4 @@ def searched_path(typed: str | None, context: Context, *, files_too: bool = Fals
 
 
 def left_out(count: int, noun: str) -> str:
-    return f"[{count} {noun}{'s' * (count != 1)} truncated] ..."
+    return f"[{plural(count, noun)} truncated] ..."

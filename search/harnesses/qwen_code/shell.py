@@ -2,7 +2,6 @@
 
 import os
 import re
-from dataclasses import replace
 
 from grepglass.search.backends.javascript import WHITE_SPACE
 from grepglass.search.errors import ErrorKind
@@ -18,7 +17,7 @@ from grepglass.search.tools.tool import Answer, Kind, Reading, Refusal, Tool
 _SHELL = Shell("bash: line 1")
 _ROOM = 4000
 _EMPTY = "(empty)"
-_OUTPUT = re.compile(r"\nDirectory: [^\n]*\n(?:Output|Stdout): (.*)\nError: ", re.DOTALL)
+_OUTPUT = re.compile(r"(?s)\nDirectory: [^\n]*\nOutput: (.*)\nError: .*\nExit Code: (\d{0,3})")
 
 
 def _run(args: Args, context: Context) -> Answer:
@@ -40,14 +39,15 @@ def _run(args: Args, context: Context) -> Answer:
 
 
 def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading | None:
+    from grepglass.search.harnesses.common.logged_tails import read_back_ends
+
     if not (fields := _OUTPUT.search(uncut(text))):
         return None
     output = "" if fields[1] == _EMPTY else fields[1]
     folder = located(cwd, args.get("directory"))
-    from grepglass.search.shell.read_back import read_back_output
-
-    reading = read_back_output(str(args.get("command", "")), output, folder, _SHELL)
-    return replace(reading, says_capped=reading.says_capped or SEPARATOR in output)
+    head, cut, tail = output.partition(SEPARATOR)
+    ends = (head, tail if cut else None)
+    return read_back_ends(args.get("command"), ends, folder, _SHELL, int(fields[2] or 0))
 
 
 RUN_SHELL_COMMAND = Tool(

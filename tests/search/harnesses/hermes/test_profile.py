@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support.agents import Agent, flags
+from support.replies import Agent, flags
 from support.trees import Link, numbered
 
 FILES = {"a.py": "token one\nrest\n", "lib/b.py": "token two\n", ".env": "token\n"}
@@ -23,7 +23,7 @@ def test_a_few_matches_are_a_list(hermes):
     assert reply.text == (
         '{"total_count": 1, "matches": [{"path": "./a.py", "line": 1, "content": "token one"}]}'
     )
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
 
 
 def test_the_cap_is_silent_and_the_total_is_what_was_fetched(hermes):
@@ -32,7 +32,7 @@ def test_the_cap_is_silent_and_the_total_is_what_was_fetched(hermes):
     assert fields(reply)["matches_text"].startswith("./a.txt\n  11: hit 11\n")
     assert reply.hidden == {"offset": 10, "cap": 240}
     assert flags(reply) == ["says 60, there are 300", "capped with no notice"]
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
     assert agent.read_back(reply).fills_cap
 
 
@@ -74,7 +74,7 @@ def test_an_oversized_reply_becomes_a_preview(hermes):
     reply = agent("search_files", pattern="hit", limit=300)
     assert reply.text.startswith("<persisted-output>")
     assert (reply.shown, reply.total) == (4, 300)
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
 
 
 def test_without_ripgrep_the_default_path_excludes_itself(hermes):
@@ -92,7 +92,7 @@ def test_a_file_search_throws_away_the_folders_of_its_pattern(hermes, variant, s
     assert (fields(reply)["files"], reply.total) == (["./lib/b.py"], 2)
     assert ("truncated" in fields(reply)) is says_capped
     assert "the pattern's folders are thrown away" in flags(reply)
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
 
 
 def test_a_repeated_search_is_warned_of_and_then_blocked(hermes):
@@ -107,7 +107,7 @@ def test_a_read_ends_with_a_row_that_is_not_a_line(hermes):
     agent = hermes()
     reply = agent("read_file", path="a.py", limit=1)
     assert (fields(reply)["content"], reply.shown) == ("1|token one\n2|", 1)
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
     assert fields(agent("read_file", path="a.py", limit=1))["status"] == "unchanged"
     assert fields(agent("read_file", path="a.py", limit=1))["already_read"] == 3
 
@@ -128,7 +128,7 @@ def test_a_missing_file_suggests_others_but_none_outside_the_roots(hermes, tmp_p
 def test_a_cd_moves_later_searches(hermes):
     agent = hermes()
     assert (
-        agent.text("terminal", command="cd lib") == '{"output": "", "exit_code": 0, "error": null}'
+        agent("terminal", command="cd lib").text == '{"output": "", "exit_code": 0, "error": null}'
     )
     reply = agent("search_files", pattern="token")
     assert (fields(reply)["matches"][0]["path"], reply.results[0].path) == ("./b.py", "lib/b.py")
@@ -139,6 +139,7 @@ def test_the_terminal_cuts_the_middle_and_counts_no_match_as_a_failure(hermes):
     reply = agent("terminal", command="cat a.txt")
     assert "[OUTPUT TRUNCATED - " in fields(reply)["output"]
     assert (reply.total, reply.results[-1].line) == (9000, 9000)
+    assert all(row.text == f"line {row.line}" for row in agent.read_back(reply).rows)
     *_, third = (agent("terminal", command=f"grep {word} a.txt") for word in "xyz")
     assert fields(third)["exit_code_meaning"] == "No matches found (not an error)"
     assert "same_tool_failure_warning; count=3" in third.text

@@ -1,6 +1,6 @@
 import pytest
 
-from support.agents import Agent, flags
+from support.replies import Agent, flags
 from support.trees import Link, numbered
 
 FILES = {
@@ -26,11 +26,12 @@ def paths(reply):
 def test_grep_gives_names_newest_first(openhands):
     agent = openhands()
     reply = agent("grep", pattern="token")
-    assert agent.text("grep", pattern="token") == (
-        "Found 2 file(s) containing pattern 'token' in 'ROOT':\nROOT/lib/b.py\nROOT/a.py"
+    assert agent("grep", pattern="token").text == (
+        f"Found 2 file(s) containing pattern 'token' in '{agent.root}':\n"
+        f"{agent.root}/lib/b.py\n{agent.root}/a.py"
     )
     assert (reply.unit, reply.hidden) == ("file", {"ignored": 1, "dotfile": 2})
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
 
 
 @pytest.mark.parametrize("variant", ["", ".grep", ".python"])
@@ -85,9 +86,9 @@ def test_python_glob_lists_links_and_needs_the_dot_spelled(openhands):
 def test_a_view_clamps_its_range(openhands):
     agent = openhands()
     args = {"command": "view", "path": f"{agent.root}/a.py", "view_range": [2, 9]}
-    assert agent.text("file_editor", **args) == (
+    assert agent("file_editor", **args).text == (
         "NOTE: We only show up to 2 since there're only 2 lines in this file.\n"
-        "Here's the result of running `cat -n` on ROOT/a.py:\n     2\tToken(x)\n"
+        f"Here's the result of running `cat -n` on {agent.root}/a.py:\n     2\tToken(x)\n"
     )
 
 
@@ -109,7 +110,7 @@ def test_a_folder_shows_two_levels_and_counts_only_the_top_ones_hidden(openhands
     reply = agent("file_editor", command="view", path=str(agent.root))
     assert "\n2 hidden files/directories" in reply.text
     assert paths(reply) == ["lib", "lib/deep"]
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
 
 
 def test_an_edit_is_not_replayed(openhands):
@@ -121,7 +122,7 @@ def test_an_edit_is_not_replayed(openhands):
 
 def test_an_unknown_argument_is_a_validation_error(openhands):
     agent = openhands()
-    assert "limit\n  Extra inputs are not permitted" in agent.text("glob", pattern="*", limit=1)
+    assert "limit\n  Extra inputs are not permitted" in agent("glob", pattern="*", limit=1).text
     assert agent("glob", pattern="*.py", summary="look").error is None
 
 
@@ -131,7 +132,7 @@ def test_the_terminal_remembers_its_folder(openhands):
     reply = agent("terminal", command="cat b.py")
     assert reply.text.startswith("\x1b[?2004ltoken --quick\n\x1b[?2004h\n[The command completed")
     assert f"[Current working directory: {agent.root}/lib]" in reply.text
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
 
 
 def test_long_terminal_output_is_cut_before_it_is_saved(openhands):

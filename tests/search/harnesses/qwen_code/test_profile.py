@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from support.agents import Agent, flags
+from support.replies import Agent, flags
 from support.trees import Link, numbered
 
 FILES = {
@@ -30,7 +30,7 @@ def test_grep_ignores_case_and_names_the_rule_behind_each_hidden_match(qwen):
     )
     assert reply.hidden == {"ignored": 2, "dotfile": 1}
     assert {g.rule.source for g in reply.groups if g.rule} == {".gitignore", ".qwenignore"}
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
 
 
 def test_a_glob_outranks_gitignore_but_not_qwenignore(qwen):
@@ -47,9 +47,10 @@ def test_a_pattern_must_compile_in_javascript(qwen):
 @pytest.mark.ripgrep
 @pytest.mark.parametrize("pattern", ["a(?=b)", r"a\nb"])
 def test_a_failure_of_ripgrep_quotes_the_command(qwen, pattern):
-    text = qwen().text("grep_search", pattern=pattern)
+    agent = qwen()
+    text = agent("grep_search", pattern=pattern).text
     assert text.startswith("Error during grep search operation: Command failed: rg --json")
-    assert "--ignore-file ROOT/.qwenignore --threads 4 ROOT\n" in text
+    assert f"--ignore-file {agent.root}/.qwenignore --threads 4 {agent.root}\n" in text
 
 
 def test_a_line_that_is_not_utf8_loses_its_text(qwen):
@@ -80,7 +81,7 @@ def test_each_fallback_has_its_own_scope_and_case(qwen, variant, paths):
     reply = agent("grep_search", pattern="token")
     assert {row.path for row in reply.results} == paths
     assert "File: lib/b.py\nL1: token 2\n---" in reply.text
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
 
 
 def test_a_pattern_that_git_and_grep_refuse_reaches_javascript(qwen):
@@ -108,7 +109,7 @@ def test_glob_puts_only_recent_files_first(qwen):
     reply = agent("glob", pattern="*.py")
     assert [row.path for row in reply.results] == ["z.py", "a.py", "b.PY"]
     assert flags(reply) == ["says newest first, but files over a day old go by name"]
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
 
 
 def test_glob_stops_collecting_before_it_sorts(qwen):
@@ -123,7 +124,7 @@ def test_a_listing_counts_what_is_ignored_but_keeps_ignored_folders(qwen):
     assert reply.text.endswith(
         "[DIR] lib\n[DIR] out\n.hidden\na.py\n\n(1 git-ignored, 1 qwen-ignored)"
     )
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
 
 
 def test_a_read_counts_its_offset_from_zero(qwen):
@@ -132,16 +133,16 @@ def test_a_read_counts_its_offset_from_zero(qwen):
     assert reply.text == "Showing lines 4-5 of 10 total lines.\n\n---\n\nline 4\nline 5"
     assert reply.hidden == {"offset": 3, "cap": 4}
     assert reply.next_call.args["offset"] == 5
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
 
 
 def test_a_second_whole_read_is_a_placeholder_until_the_file_changes(qwen):
     agent = qwen()
     path = agent.root / "a.py"
-    assert agent.text("read_file", file_path=str(path)) == "Token one\nrest\n"
-    assert agent.text("read_file", file_path=str(path)).startswith("[File a.py unchanged")
+    assert agent("read_file", file_path=str(path)).text == "Token one\nrest\n"
+    assert agent("read_file", file_path=str(path)).text.startswith("[File a.py unchanged")
     path.write_text("new\n")
-    assert agent.text("read_file", file_path=str(path)) == "new\n"
+    assert agent("read_file", file_path=str(path)).text == "new\n"
 
 
 def test_a_read_refuses_what_qwenignore_names(qwen):
@@ -155,7 +156,7 @@ def test_the_shell_labels_its_fields_and_keeps_two_ends(qwen):
     agent = qwen({"a.txt": numbered("line {}", 9000)})
     reply = agent("run_shell_command", command="sed -n 2p a.txt")
     assert reply.text.startswith("Command: sed -n 2p a.txt\nDirectory: (root)\nOutput: line 2\n")
-    assert agent.reads_back(reply)
+    agent.assert_round_trip(reply)
     flood = agent("run_shell_command", command="cat a.txt")
     assert (flood.results[0].line, flood.results[-1].line, flood.total) == (1, 9000, 9000)
     assert len(flood.text) < 4500
