@@ -2,7 +2,7 @@
 
 import json
 
-from grepglass.search.model import Call, Reply, Row
+from grepglass.search.model import Reply, Row
 from grepglass.search.scope.roots import Roots
 from grepglass.tui.drawing import tell
 from grepglass.tui.jobs import Job
@@ -57,9 +57,9 @@ class Actions:
         space = self.workspace
         engine, row = space.pane.reply_engine, self._selected_row()
 
-        def take(remedy: Call | None) -> None:
+        def take(remedy: OpenCall | None) -> None:
             if remedy:
-                space.post_message(OpenCall(engine, remedy))
+                space.post_message(remedy)
 
         if reply := self._reply():
             space.app.push_screen(WhyDialog(engine, reply, target_of(row) if row else ""), take)
@@ -122,6 +122,7 @@ class Actions:
 
         if (row := self._row()) and (place := self.workspace.pane.place):
             edit(self.workspace, place.engine, row)
+            self.workspace.viewer.reload()
 
     def _copy(self, text: str, what: str) -> None:
         from grepglass.tui.errands import copy

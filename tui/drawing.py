@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from rich.cells import cell_len
 from textual.content import Content
@@ -16,7 +17,8 @@ MUTED = "$text-muted"
 PATH = "bold $primary"
 KEY = "bold $primary"
 LINE = "$accent"
-MATCH = "bold underline $accent on $accent-muted"
+MATCH = "bold reverse" if os.environ.get("NO_COLOR") else "bold $accent on $accent-muted"
+HIDDEN_MATCH = "bold $accent"
 HIDDEN = "dim $foreground"
 GOOD = "$success"
 WARN = "$warning"
@@ -37,27 +39,26 @@ def prose(text: str, style: str = "") -> Content:
     return Content.styled(shown, style) if style else Content(shown)
 
 
-def marked(text: str, spans: Iterable[Span], style: str = "") -> Content:
+def with_marks(line: Content, spans: Iterable[Span], style: str = MATCH) -> Content:
     """A line of a file, with its matches picked out."""
-    return with_marks(Content.styled(printable(text).replace("\n", "␊"), style), spans)
-
-
-def with_marks(line: Content, spans: Iterable[Span]) -> Content:
-    for _, (start, stop) in zip(range(_MOST_MARKS), spans, strict=False):
+    for start, stop in islice(spans, _MOST_MARKS):
         if start < stop:
-            line = line.stylize(MATCH, start, stop)
+            line = line.stylize(style, start, stop)
     return line.expand_tabs(_TAB_WIDTH)
 
 
 def excerpt(text: str, spans: Sequence[Span], width: int, style: str = "") -> Content:
-    """`marked`, less its indent, and moved along if the first match would be out of sight."""
+    """A matching line less its indent, and moved along if the first match would be out of sight."""
     first, end = spans[0] if spans else (len(text), 0)
     start = min(len(text) - len(text.lstrip()), first)
     lead = ""
     if cell_len(text[start:end].expandtabs(_TAB_WIDTH)) >= width and first - start > width // 4:
         start, lead = first - width // 4, "…"
     moved = [(a - start + len(lead), b - start + len(lead)) for a, b in spans]
-    return marked(lead + text[start : start + width + 1], moved, style)
+    line = Content.styled(
+        printable(lead + text[start : start + width + 1]).replace("\n", "␊"), style
+    )
+    return with_marks(line, moved, HIDDEN_MATCH if style == HIDDEN else MATCH)
 
 
 def rule(label: str, width: int, style: str = LINE) -> Content:

@@ -98,13 +98,14 @@ class Workspace(Screen[None]):
         tool = message.engine.profile.tool_for(message.call)
         pane = await self.show_tab(_TAB_FOR.get(tool.kind, "grep") if tool else "grep")
         assert isinstance(pane, SearchPane)
-        pane.open(message.engine, message.call, message.reply, message.caption)
+        pane.open(message)
         self.use(message.engine)
 
     async def on_ask_grep(self, message: AskGrep) -> None:
         pane = await self.show_tab("grep")
         assert isinstance(pane, SearchPane)
-        kept = {role: value for role, value in pane.values.items() if role not in _SCOPE_ROLES}
+        kind, values = pane.request()
+        kept = {r: v for r, v in values.items() if r not in _SCOPE_ROLES and kind is Kind.GREP}
         pane.ask({**kept, **message.scope})
 
     def on_pane_changed(self, message: Pane.Changed) -> None:

@@ -7,8 +7,10 @@ from functools import wraps
 from textual import events
 
 from grepglass.search import Engine
+from grepglass.search.backends.matcher import Matcher
 from grepglass.tui.app import GrepglassApp
 from grepglass.tui.jobs import crew_of
+from grepglass.tui.widgets import status
 
 
 def app_test(test):
@@ -63,6 +65,12 @@ class User:
         self.app.screen.set_focus(self.pane.form.fields[name])
         await self.type(text)
 
+    async def choose(self, key, text):
+        """Open a list or a prompt with `key`, type into it, and press Enter."""
+        await self.press(key)
+        await self.type(text)
+        await self.press("enter")
+
     async def go(self, tab):
         await self.workspace.show_tab(tab)
         await self.settle()
@@ -100,3 +108,25 @@ async def running(root, size=(120, 36), tab="grep", **engine_options):
             user = User(pilot)
             await user.settle()
             yield user
+
+
+def steady(monkeypatch):
+    """Take the machine out of the picture: programs' versions, and how long things took."""
+    monkeypatch.setattr(Matcher, "version", lambda self: "15.2.0")
+    monkeypatch.setattr(status, "duration", lambda seconds: "14 ms")
+
+
+def snapshot_matches(snap_compare, monkeypatch, root, script, size=(120, 36), tab="grep"):
+    """Run `script(user)`, which asserts the numbers, then compare the screen with its snapshot.
+
+    Keep `root` inside the home folder, so that the header shows no temporary path.
+    """
+    steady(monkeypatch)
+
+    async def run_before(pilot):
+        user = User(pilot)
+        await user.settle()
+        await script(user)
+
+    with Engine(root) as engine:
+        return snap_compare(GrepglassApp(engine, tab), terminal_size=size, run_before=run_before)

@@ -7,17 +7,19 @@ from textual.widgets import Static
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
+from grepglass.search.explain.target import split_target
 from grepglass.search.explain.why import Explanation, why
-from grepglass.search.model import Call, Reply
+from grepglass.search.model import Reply, Row
 from grepglass.tui.dialogs.dialog import Dialog
 from grepglass.tui.drawing import BAD, GOOD, KEY, LINE, MUTED, plain, prose
+from grepglass.tui.panes.pane import OpenCall
 from grepglass.tui.widgets.fields import LineInput
 
 _DEBOUNCE_SECONDS = 0.25
 _QUESTION = plain("Type a path, or path:line, that the agent should have found.", MUTED)
 
 
-class WhyDialog(Dialog[Call]):
+class WhyDialog(Dialog[OpenCall]):
     """Closes with the remedy, if the user takes it."""
 
     def __init__(self, engine: Engine, reply: Reply, target: str) -> None:
@@ -25,7 +27,7 @@ class WhyDialog(Dialog[Call]):
         self._engine, self._reply = engine, reply
         self._input = LineInput(target, "src/app.py:12")
         self._answer = Static()
-        self._remedy: Call | None = None
+        self._remedy: OpenCall | None = None
 
     def contents(self) -> ComposeResult:
         yield from (self._input, self._answer)
@@ -58,12 +60,13 @@ class WhyDialog(Dialog[Call]):
         self._answer.update(prose(error.message, BAD))
 
     def _show(self, found: Explanation) -> None:
-        self._remedy = found.remedy
         verdict = plain("✓ SEEN", f"bold {GOOD}")
         if not found.seen:
             verdict = plain(f"✗ NOT SEEN: {found.cause}", f"bold {LINE}")
-        lines = [verdict + plain(f"   {found.rule or ''}"), prose(found.sentence), Content()]
+        lines = [verdict, prose(found.sentence), Content()]
         if found.remedy:
+            target = Row(*split_target(self._input.text.strip()))
+            self._remedy = OpenCall(self._engine, found.remedy, select=target)
             lines += [
                 plain("Enter", KEY) + plain(" runs the remedy, which showed it when we tried:"),
                 plain(str(found.remedy), GOOD),

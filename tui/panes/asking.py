@@ -11,6 +11,7 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.registry import DEFAULT
 from grepglass.search.harnesses.translate import Values, call_for, translate, values_of
 from grepglass.search.model import Call
+from grepglass.search.shell.classify import classify, looks_like_command
 from grepglass.search.tools.params import Args, Param, Role
 from grepglass.search.tools.tool import Kind, Tool
 
@@ -64,55 +65,81 @@ class Asker:
         main = self.params[0]
         return main.name not in args and (main.required or self.kind is not Kind.FIND)
 
-    def values(self, args: Args) -> dict[Role, Any]:
-        """The fields by role, ready for another profile."""
-        values = values_of(self.tool, Call(self.tool.name, args))
+    def request(self, args: Args) -> tuple[Kind, dict[Role, Any]]:
+        """What the fields ask, by role, ready for another profile."""
+        try:
+            call = self.call(args)
+        except GrepglassError:
+            call = Call("")
+        tool, text = self.engine.profile.tool_for(call), args.get(self.params[0].name, "")
+        if not tool:
+            return self.kind, {Role.COMMAND: text}
+        if self._is_bare_word(text):
+            return self.kind, {Role.PATTERN: text}
+        values = values_of(tool, call)
         if path := values.pop(Role.PATH, None):
             shown = self.engine.roots.display(path)
             values |= {Role.PATH: shown} if shown != "." else {}
-        return values
+        return tool.kind, values
 
-    def fields_for(self, values: Values) -> tuple[dict[str, Any], tuple[Role, ...]]:
-        """The fields that say `values`, and the roles that have no field."""
-        root = self.engine.roots.cwd
-        if self.is_shell and not values.get(Role.PATTERN) and self.kind is Kind.GREP:
-            values = {Role.COMMAND: values.get(Role.COMMAND, "")}
-        if Role.COMMAND in values:
-            blank = call_for(self.tool, {}, root).call.args
-            return {**blank, self.params[0].name: values[Role.COMMAND]}, ()
-        call, lost = translate(self.engine.profile, self.kind, values, root)
-        return dict(call.args), lost
+    def fields_for(self, kind: Kind, values: Values) -> tuple[dict[str, Any], tuple[Role, ...]]:
+        """The fields that make a request, and the roles that have no field."""
+        needs_more = self.is_shell and self.kind is Kind.GREP and kind is not Kind.READ
+        if (
+            Role.COMMAND in values
+            or kind is Kind.SHELL
+            or (needs_more and not values.get(Role.PATTERN))
+        ):
+            return self._holding(values.get(Role.COMMAND, "")), ()
+        try:
+            call, lost = translate(self.engine.profile, kind, values, self.engine.roots.cwd)
+        except GrepglassError:
+            return self._holding(""), tuple(values)
+        return (dict(call.args) if kind is self.kind else self.fields_of(call)), lost
 
     def fields_of(self, call: Call) -> dict[str, Any]:
-        """The fields that say `call`: its arguments, its command line, or else it all as JSON."""
-        tool, main = self.engine.profile.tool_for(call), self.params[0].name
+        """The fields that make `call`: its arguments, its command line, or else its JSON."""
+        tool = self.engine.profile.tool_for(call)
         if tool is self.tool and all(map(self._fits, call.args.items())):
-            if not self._is_whole_call(str(call.args.get(main, ""))) or self.is_shell:
+            text = call.args.get(self.params[0].name, "")
+            if not self._is_bare_word(text) and not self._is_whole_call(call.args):
                 return dict(call.args)
         elif tool and tool.kind is Kind.SHELL:
             values = values_of(tool, call)
-            if values.get(Role.WORKDIR) in (None, ".", self.engine.roots.cwd):
-                command = values.get(Role.COMMAND, "")
-                if _looks_like_command(command):
-                    return self.fields_for({Role.COMMAND: command})[0]
-        return self.fields_for({Role.COMMAND: json.dumps(call.to_json(), ensure_ascii=False)})[0]
+            is_here = values.get(Role.WORKDIR) in (None, ".", self.engine.roots.cwd)
+            if is_here and looks_like_command(command := values.get(Role.COMMAND, "")):
+                return self._holding(command)
+        return self._holding(json.dumps(call.to_json(), ensure_ascii=False))
 
     def call(self, args: Args) -> Call:
         """The main field may hold a pasted call or a command line, in place of a pattern."""
         profile, root = self.engine.profile, self.engine.roots.cwd
         text = args.get(self.params[0].name, "")
+        if self._is_bare_word(text):
+            return translate(profile, self.kind, {Role.PATTERN: text}, root).call
+        if not self._is_whole_call(args):
+            return Call(self.tool.name, args)
         if _is_json_call(text):
             return parse_call(text)[0]
-        if self.is_shell and not _looks_like_command(text) and " " not in text.strip():
-            return translate(profile, self.kind, {Role.PATTERN: text}, root).call
-        if not self.is_shell and self._is_whole_call(text):
-            if not (shell := profile.tool(Kind.SHELL)):
-                raise GrepglassError(ErrorKind.UNKNOWN_TOOL, f"{profile.name} has no shell tool")
-            return call_for(shell, {Role.COMMAND: text}, root).call
-        return Call(self.tool.name, args)
+        if not (shell := profile.tool(Kind.SHELL)):
+            raise GrepglassError(ErrorKind.UNKNOWN_TOOL, f"{profile.name} has no shell tool")
+        return call_for(shell, {Role.COMMAND: text}, root).call
 
-    def _is_whole_call(self, text: str) -> bool:
-        return _is_json_call(text) or (self.kind is not Kind.SEARCH and _looks_like_command(text))
+    def _holding(self, text: str) -> dict[str, Any]:
+        blank = call_for(self.tool, {}, self.engine.roots.cwd).call.args
+        return {**blank, self.params[0].name: text}
+
+    def _is_bare_word(self, text: str) -> bool:
+        """Typed at a shell, where it can only be meant as something to search for."""
+        is_word = self.is_shell and len(text.split()) == 1 and not _is_json_call(text)
+        return is_word and classify(text) is None
+
+    def _is_whole_call(self, args: Args) -> bool:
+        text, literal = args.get(self.params[0].name, ""), self.tool.param(Role.LITERAL)
+        if literal and args.get(literal.name):
+            return False
+        takes_commands = not self.is_shell and self.kind is not Kind.SEARCH
+        return _is_json_call(text) or (takes_commands and looks_like_command(text))
 
     def _fits(self, argument: tuple[str, Any]) -> bool:
         name, value = argument
@@ -122,9 +149,3 @@ class Asker:
 
 def _is_json_call(text: str) -> bool:
     return bool(_JSON_CALL.match(text)) and ('"tool"' in text or '"name"' in text)
-
-
-def _looks_like_command(text: str) -> bool:
-    from grepglass.search.shell.classify import looks_like_command
-
-    return looks_like_command(text)

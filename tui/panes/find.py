@@ -31,7 +31,7 @@ class FindPane(SearchPane):
             Job(self).run(lambda _: {Role.FILES: _reachable(reply)}, self._narrow)
             return
         tell(self, f"The grep of {profile.name} takes no list of files, so it gets the glob.")
-        values = self.values
+        _, values = self.request()
         scope = {Role.GLOB: values.get(Role.PATTERN), Role.PATH: values.get(Role.PATH)}
         self._narrow({role: value for role, value in scope.items() if value})
 

@@ -29,6 +29,8 @@ class OpenCall(Message):
     """Shown as it is, instead of running the call, until the user edits it or presses F5."""
     caption: str = ""
     """Where a ready-made reply came from."""
+    select: Row | None = None
+    """The path and line to put the cursor on, if the reply shows them."""
 
 
 @dataclass

@@ -11,17 +11,17 @@ from textual.widgets import Static
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
-from grepglass.search.harnesses.translate import Values, values_of
-from grepglass.search.model import Backend, Call, Reply
+from grepglass.search.harnesses.translate import Values
+from grepglass.search.model import Backend, Call, Reply, Row
 from grepglass.search.tools.params import Args, Role
 from grepglass.search.tools.tool import Kind
 from grepglass.themes import stylesheet
 from grepglass.tui import history, notices
 from grepglass.tui.commands import IN_A_SEARCH, Command, bindings
-from grepglass.tui.drawing import plain
+from grepglass.tui.drawing import plain, tell
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.asking import Asker
-from grepglass.tui.panes.pane import FocusViewer, Pane
+from grepglass.tui.panes.pane import FocusViewer, OpenCall, Pane
 from grepglass.tui.place import line_ranges
 from grepglass.tui.results.listing import Listing, Offer
 from grepglass.tui.results.result_list import ResultList
@@ -49,12 +49,12 @@ class SearchPane(Pane):
         self.form, self.results, self.literal = ArgumentForm(), ResultList(), TextView()
         self._caption, self._notice = Static(id="caption"), Static(id="notice")
         self._searching, self._missing, self._recalling = Job(self), Job(self), Job(self)
-        self._carried: tuple[Args, Values] = ({}, {})
+        self._carried: tuple[Args | None, tuple[Kind, Values]] = (None, (self.KIND, {}))
         """The fields as a change of profile left them, and all that they were to say."""
         self._opened: Call | None = None
         """The call that the fields were filled from, until they are edited."""
         self._origin = ""
-        self._used = False
+        self._used, self._keeps_history = False, True
 
     def compose(self) -> ComposeResult:
         yield from (self.form, self._caption, self._notice, self.results, self.literal)
@@ -67,46 +67,43 @@ class SearchPane(Pane):
     def idle_backend(self) -> Backend | None:
         return None if self.KIND is Kind.SEARCH else Backend(self.asker.tool.behaviour.matcher.name)
 
-    @property
-    def values(self) -> Values:
-        """The request by role, with what only an earlier profile had a field for."""
-        fields, carried = self._carried
+    def request(self) -> tuple[Kind, Values]:
+        """With what only an earlier profile had a field for, so that switching back restores it."""
+        fields, (kind, carried) = self._carried
         if fields == self.form.args:
-            return carried
-        unsaid = {role: v for role, v in carried.items() if not self.asker.tool.param(role)}
-        typed = self.asker.values(self.form.args)
-        return typed if self.asker.is_shell or Role.COMMAND in unsaid else unsaid | typed
-
-    def request(self) -> tuple[Kind, Values] | None:
-        call = self.reply and self.reply.call
-        tool = call and self.reply_engine.profile.tool_for(call)
-        if call and tool and (tool is not self.asker.tool or self._is_whole_call(call)):
-            return tool.kind, values_of(tool, call)
-        return (Kind.SHELL if Role.COMMAND in self.values else self.KIND), self.values
+            return kind, carried
+        kind, typed = self.asker.request(self.form.args)
+        if kind is not self.KIND or Role.COMMAND in carried:
+            return kind, typed
+        return kind, {r: v for r, v in carried.items() if not self.asker.tool.param(r)} | typed
 
     def enter(self) -> None:
         self.form.main.focus()
 
     def use(self, engine: Engine) -> None:
-        values = self.values
+        kind, values = self.request()
         self._adopt(engine)
-        self.ask(values)
+        self.ask(values, kind)
 
-    def ask(self, values: Values) -> None:
+    def ask(self, values: Values, kind: Kind | None = None) -> None:
         """Fill in the fields by role, and search."""
-        fields, lost = self.asker.fields_for(values)
+        kind = kind or self.KIND
+        fields, lost = self.asker.fields_for(kind, values)
         self.form.fill(fields)
-        self._carried, self._opened = (self.form.args, values), None
+        self._carried, self._opened = (self.form.args, (kind, values)), None
         self._origin = f"{self.asker.tool.name} has no {' or '.join(lost)} argument." * bool(lost)
         self.search()
 
-    def open(self, engine: Engine, call: Call, reply: Reply | None, caption: str) -> None:
-        self._adopt(engine)
-        self.form.fill(self.asker.fields_of(call))
-        self._carried, self._opened, self._origin = ({}, {}), call, caption
-        self.search(ready=reply)
+    def open(self, order: OpenCall) -> None:
+        self._adopt(order.engine)
+        self.form.fill(self.asker.fields_of(order.call))
+        self._carried, self._opened = (None, (self.KIND, {})), order.call
+        self._origin = order.caption
+        self.search(ready=order.reply, select=order.select)
 
-    def search(self, delay: float = 0, ready: Reply | None = None, *, again: bool = False) -> None:
+    def search(
+        self, delay: float = 0, ready: Reply | None = None, select: Row | None = None
+    ) -> None:
         asker, args, opened = self.asker, self.form.args, self._opened
         self._missing.cancel()
         if not opened and asker.is_blank(args):
@@ -115,20 +112,11 @@ class SearchPane(Pane):
             return
 
         def work(cancel: CancelToken) -> Iterator[Listing]:
-            replies = [ready] if ready else None
-            return map(
-                Listing, replies or asker.engine.stream(opened or asker.call(args), cancel=cancel)
-            )
-
-        is_first = not again
-
-        def show(listing: Listing) -> None:
-            nonlocal is_first
-            self._show(listing, keep_cursor=not is_first)
-            is_first = False
+            call = opened or asker.call(args)
+            return map(Listing, [ready] if ready else asker.engine.stream(call, cancel=cancel))
 
         self.show_reply(self.reply, self.reply_engine, busy=True)
-        self._searching.stream(work, show, self._refuse, delay)
+        self._searching.stream(work, lambda found: self._show(found, select), self._refuse, delay)
 
     def answered(self, reply: Reply) -> None:
         """The counts are in."""
@@ -142,9 +130,12 @@ class SearchPane(Pane):
 
     def remember(self) -> None:
         """Put the query in the history. Typing alone does not, or every prefix would be there."""
-        if (reply := self.reply) and not self._used:
+        if (reply := self.reply) and not self._used and self._keeps_history:
             self._used = True
-            Job(self).run(lambda _: history.add(self.KIND, reply.profile, reply.call))
+            Job(self).run(
+                lambda _: history.add(self.KIND, reply.profile, reply.call),
+                on_error=self._give_up_history,
+            )
 
     def on_edited(self, event: Edited) -> None:
         event.stop()
@@ -172,7 +163,7 @@ class SearchPane(Pane):
     def on_line_view_chosen(self, event: ResultList.Chosen) -> None:
         event.stop()
         if isinstance(entry := self.results.entry, Offer):
-            self.open(self.engine, entry.call, None, "")
+            self.open(OpenCall(self.engine, entry.call))
         else:
             self.post_message(FocusViewer())
 
@@ -193,13 +184,17 @@ class SearchPane(Pane):
 
     def action_rerun(self) -> None:
         self._origin = ""
-        self.search(again=True)
+        self.search()
 
     def action_recall(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_query
 
         job = self._recalling
         job.run(lambda _: history.recent(self.KIND), lambda found: choose_query(job, self, found))
+
+    def _give_up_history(self, error: GrepglassError) -> None:
+        self._keeps_history = False
+        tell(self, error.message, bad=True)
 
     def _adopt(self, engine: Engine) -> None:
         self.engine, self.asker = engine, Asker.of(engine, self.KIND)
@@ -210,12 +205,15 @@ class SearchPane(Pane):
         prompt = "a command line, such as rg -n TODO" if self.asker.is_shell else self.PROMPT
         self.form.offer(params, self.asker.placeholders | {params[0].name: prompt})
 
-    def _show(self, listing: Listing, *, keep_cursor: bool) -> None:
+    def _show(self, listing: Listing, select: Row | None) -> None:
         reply = listing.reply
-        self._used = self._used and keep_cursor
+        is_same = bool(self.reply and self.reply.call == reply.call)
+        self._used = self._used and is_same
+        # While counting, the user may already have moved on through the first rows.
+        select = self.results.row if is_same and not select else select
         self.show_reply(reply, self.asker.engine)
         self.prepare(listing)
-        self.results.show(listing, keep_cursor=keep_cursor)
+        self.results.show(listing, select)
         self.literal.show(reply.text)
         self.show_notice(notices.about(reply))
         self._show_caption()

@@ -1,5 +1,6 @@
 """The Semantic pane: ranked files, the shares of their scores, and the index behind them."""
 
+import os
 from typing import TYPE_CHECKING
 
 from textual.content import Content
@@ -81,7 +82,9 @@ class SemanticPane(SearchPane):
         if self.reply and (ranking := self.reply.ranking):
             if earlier := self.results.earlier_mode:
                 words.append(f"▲▼ since {earlier} ·")
-            vectors = f"{ranking.model} · {int(100 * ranking.embedded)}% embedded"
+            vectors = (
+                f"{os.path.basename(ranking.model or '')} · {int(100 * ranking.embedded)}% embedded"
+            )
             words.append(
                 f"stage {ranking.stage} · {vectors if ranking.model else 'no vectors used'}"
             )
@@ -113,7 +116,7 @@ class SemanticPane(SearchPane):
     def _search_if_behind(self, status: "IndexStatus") -> None:
         ranking = self.reply.ranking if self.reply else None
         if ranking and (ranking.stage, ranking.embedded) != (status.stage, status.embedded):
-            self.search(again=True)
+            self.search()
 
 
 def _query(reply: Reply) -> dict[str, object]:

@@ -59,6 +59,7 @@ class Listing:
         self._head: list[Entry] = list(_shown(reply.rows))
         if not reply.error or reply.groups:
             self._head.append(Divider())
+        self._files = [i for i, entry in enumerate(self._head) if isinstance(entry, FileHeading)]
         self._offers: Sequence[Offer] = ()
         self._lay_out()
 
@@ -80,6 +81,15 @@ class Listing:
 
     def heading_of(self, group: int) -> int:
         return self._starts[group]
+
+    def heading_over(self, index: int) -> int:
+        """The heading of the file or group that a line is in; with none, the line itself."""
+        match self[index]:
+            case HiddenRow(group):
+                return self._starts[group]
+            case Row(line=line, score=None) if line:
+                return self._files[bisect_right(self._files, index) - 1]
+        return index
 
     def index_of(self, row: Row) -> int | None:
         wanted = (row.path, row.line)

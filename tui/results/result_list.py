@@ -35,7 +35,7 @@ PageKey = tuple[int, int]
 
 
 class ResultList(LineView):
-    """While the line is out of sight, it and the first groups stay pinned to the bottom."""
+    """The heading above stays pinned to the top; the line and the first groups, to the bottom."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "choose", show=False),
@@ -67,12 +67,11 @@ class ResultList(LineView):
                 return self._hidden_row(group, 0)
         return None
 
-    def show(self, listing: Listing | None, *, keep_cursor: bool = False) -> None:
-        was_on = self.entry if keep_cursor else None
+    def show(self, listing: Listing | None, select: Row | None = None) -> None:
         self._paging.cancel()
         self.listing, self._pages, self._asked, self.cursor = listing, {}, [], None
         self.set_length(len(listing or ()))
-        index = listing.index_of(was_on) if listing and isinstance(was_on, Row) else None
+        index = listing.index_of(select) if listing and select else None
         if index is None:
             self.scroll_top_to(0)
         self.move_to(index or 0)
@@ -125,7 +124,10 @@ class ResultList(LineView):
         pinned = y - (self.size.height - self.covered)
         if self.listing and pinned >= 0 and self._is_pinned:
             return self.listing.heading_of(pinned - 1) if pinned else self.listing.divider
-        return super().index_at(y)
+        index = super().index_at(y)
+        if self.listing and y == 0 and index < self.length and index != self.cursor:
+            return self.listing.heading_over(index)
+        return index
 
     @property
     def _is_pinned(self) -> bool:
@@ -135,7 +137,8 @@ class ResultList(LineView):
     @property
     def covered(self) -> int:
         groups = len(self.listing.groups) if self.listing else 0
-        return 1 + min(groups, _PINNED_GROUPS, self.size.height // 4) if groups else 0
+        pinned = min(groups, _PINNED_GROUPS, self.size.height // 4)
+        return 1 + pinned if pinned else 0
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._page_in()

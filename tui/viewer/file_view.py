@@ -122,7 +122,7 @@ class FileView(LineView):
 
     @property
     def _number_width(self) -> int:
-        return max(3, len(str(self.length)))
+        return max(3, len(str(self.length))) + 1
 
     def _is_target(self, number: int) -> bool:
         row = self._place.row if self._place else None

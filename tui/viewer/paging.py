@@ -16,6 +16,7 @@ from grepglass.tui.place import LineRange, line_ranges
 _MOST_READS = 40
 _MOST_BYTES_READ = 64 * 1024**2
 """Each read may pass over the whole file, so a huge one is followed for fewer pages."""
+_NEAR_LINES = 60
 _SMALL_FILE = 256 * 1024
 
 
@@ -75,14 +76,18 @@ class Pager:
     def _read_to(self, line: int, cancel: CancelToken) -> None:
         if self.numbers_pages:
             number = self._file.page_of(line, cancel)
-            first = self._file.page(number, cancel).first_line
+            page = self._file.page(number, cancel)
+            first = min(line, page.first_line + page.starts_mid_line)
             self._read(self._call({Role.PAGE: number}), number, first, cancel)
             return
         self._follow(cancel, line=line)
-        if not page_holding(list(self._known.values()), line):
-            before = page_holding(list(self._known.values()), line - 1)
-            call = before.next_call if before else None
-            self._read(call or self._call({Role.OFFSET: line}), None, line, cancel)
+        while not page_holding(known := list(self._known.values()), line):
+            near = [page for page in known if 0 < line - page.last <= _NEAR_LINES]
+            before = max(near, key=lambda page: page.last, default=None)
+            if before and before.next_call:
+                self._read(before.next_call, None, before.last + 1, cancel)
+            else:
+                self._read(self._call({Role.OFFSET: line}), None, line, cancel)
 
     def _follow(
         self, cancel: CancelToken, line: int | None = None, pages: int = _MOST_READS

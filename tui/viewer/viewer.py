@@ -1,7 +1,7 @@
 """The viewer: opens the file of a `Place`, and keeps the agent's pages up with the cursor."""
 
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
@@ -67,10 +67,13 @@ class Viewer(Widget):
         return Row(self.place.row.path, self.view.line_number) if self._opened else self.place.row
 
     def show(self, place: Place | None) -> None:
-        if place == self.place:
-            return
-        self.place = place
-        self._seeking.cancel()
+        if place is not self.place:
+            self.place = place
+            self.reload()
+
+    def reload(self) -> None:
+        """Costs only a look at the file's date, unless the file or the place has changed."""
+        place = self.place
         if place is None or place.row.folder:
             self._opening.cancel()
             self._show_words("A folder." if place else _NOTHING)
@@ -110,6 +113,9 @@ class Viewer(Widget):
     def _show_file(self, opened: _Opened) -> None:
         before, self._opened = self._opened, opened
         place, file, block = opened
+        if before and before.file is file and before.place == place:
+            return
+        self._seeking.cancel()
         if not before or before.file is not file or before.place.engine is not place.engine:
             self._paging.cancel()
             self._pager = Pager(place.engine, file)
@@ -122,8 +128,8 @@ class Viewer(Widget):
         self._show_words(error.message)
 
     def _show_words(self, words: str) -> None:
-        self._indexing.cancel()
-        self._paging.cancel()
+        for job in (self._indexing, self._paging, self._seeking):
+            job.cancel()
         self._opened = self._pager = None
         self._blank.update(prose(words))
         self._blank.display, self.view.display = True, False
@@ -136,13 +142,12 @@ class Viewer(Widget):
 
     def _page(self) -> None:
         view, pager = self.view, self._pager
+        if not pager or not view.length:
+            return
         first, last = view.lines_in_view
-        lines = [n for n in (view.line_number, first, last) if not page_holding(view.pages, n)]
-        if pager and lines and view.length:
-
-            def work(cancel: CancelToken) -> Iterator[list[AgentPage]]:
-                return pager.cover(lines, cancel)
-
+        wanted = (view.line_number, last, *[first] * pager.numbers_pages)
+        if lines := [line for line in wanted if not page_holding(view.pages, line)]:
+            work = partial(pager.cover, lines)
             self._paging.stream(work, self._show_pages, self._cannot_page, _PAUSE_BEFORE_PAGING)
 
     def _show_pages(self, pages: list[AgentPage] | None) -> None:
@@ -153,18 +158,16 @@ class Viewer(Widget):
         self._show_pages([AgentPage(None, 1, self.view.length, failure=error.message)])
 
     def _draw_title(self, width: int) -> Content:
-        if not self.place:
-            return Content()
-        facts = Content()
-        if opened := self._opened:
-            facts = Content.assemble(
-                "  ",
-                self._page_words(width // 2),
-                plain(f"  {size_text(opened.file.size)} ", MUTED),
-            )
-        path = tail(
-            (opened.place if opened else self.place).row.path, width - facts.cell_length - 1
+        if not (opened := self._opened):
+            return plain(f" {tail(self.place.row.path, width - 1)}" if self.place else "", PATH)
+        document = opened.file.document
+        pdf_page = document and document.page_of(self.view.line_number)
+        facts = Content.assemble(
+            f"  PDF page {pdf_page} · " if pdf_page else "  ",
+            self._page_words(width // 2),
+            plain(f"  {size_text(opened.file.size)} ", MUTED),
         )
+        path = tail(opened.place.row.path, width - facts.cell_length - 1)
         return spread(plain(f" {path}", PATH), button(facts, "app.go_to"), width)
 
     def _page_words(self, width: int) -> Content:

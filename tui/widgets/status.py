@@ -39,12 +39,10 @@ class StatusBar(Widget):
         return Content("\n").join(self._lines(self.size.width))
 
     def _lines(self, width: int) -> list[Content]:
-        lines: list[Content] = []
-        for fact in self._facts:
-            if lines and lines[-1].cell_length + len(_DIVIDER) + fact.cell_length <= width:
-                lines[-1] += _DIVIDER + fact
-            else:
-                lines.append(" " + fact)
+        lines = _packed(self._facts, _DIVIDER, width)
+        if len(lines) > 1:
+            tight = [f[:-3] if f.plain.endswith(" tokens") else f for f in self._facts]
+            lines = min(lines, _packed(tight, Content("  "), width), key=len)
         filled = [line.truncate(width, ellipsis=True, pad=True) for line in lines]
         return [*self._warning_lines(width), *(f.stylize_before("on $panel") for f in filled)]
 
@@ -54,6 +52,16 @@ class StatusBar(Widget):
             note = plain(f"  +{more} more: F6", MUTED)
             lines[-1] = lines[-1].truncate(max(1, width - note.cell_length), ellipsis=True) + note
         return [button(line, "app.details") for line in lines]
+
+
+def _packed(facts: list[Content], divider: Content, width: int) -> list[Content]:
+    lines: list[Content] = []
+    for fact in facts:
+        if lines and lines[-1].cell_length + len(divider) + fact.cell_length <= width:
+            lines[-1] += divider + fact
+        else:
+            lines.append(" " + fact)
+    return lines
 
 
 def warnings_of(reply: Reply) -> list[str]:

@@ -20,7 +20,7 @@ from grepglass.search.tools.tool import Kind
 from grepglass.themes import stylesheet
 from grepglass.tui import notices
 from grepglass.tui.commands import IN_COMPARE, bindings
-from grepglass.tui.drawing import MUTED, plain, rule, spread
+from grepglass.tui.drawing import MUTED, plain, rule, spread, tell
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.compare import grid, table
 from grepglass.tui.panes.pane import OpenCall, Pane
@@ -74,6 +74,7 @@ class ComparePane(Pane):
         self._engines: dict[str, Engine | None] = {}
         self._pinned = engine.profile.name
         self._longest_path = 0
+        self._typed: Values = {}
         self._kind = Kind.GREP
         self._comparing, self._gridding = Job(self), Job(self)
 
@@ -105,7 +106,10 @@ class ComparePane(Pane):
 
     def ask(self, kind: Kind, values: Values) -> None:
         """Compare this request. Any role in it gets a field, so that none is lost unseen."""
-        self._kind = kind if kind in _ROLES else Kind.GREP
+        if kind not in _ROLES:
+            tell(self, f"Compare takes a grep, a find, a read or a command line; not a {kind}.")
+            return
+        self._kind = kind
         variants = self.form.args.get(_VARIANTS.name)
         roles = dict.fromkeys((*_ROLES[self._kind], *values))
         main, *others = (_param(role, values.get(role)) for role in roles)
@@ -120,7 +124,8 @@ class ComparePane(Pane):
         if (kind := Kind(self.form.args.get(_KIND.name, _KIND.default))) is self._kind:
             self.action_rerun(_DEBOUNCE_SECONDS)
         else:
-            self.ask(kind, {r: v for r, v in self._values.items() if r in _ROLES[kind]})
+            self._typed = {**self._typed, **self._values}
+            self.ask(kind, {r: v for r, v in self._typed.items() if r in _ROLES[kind]})
             self.enter()
 
     def on_input_submitted(self) -> None:

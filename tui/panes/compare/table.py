@@ -9,9 +9,8 @@ from grepglass.search.model import Reply
 from grepglass.tui.drawing import BAD, LINE, MUTED, WARN, plain, rounded
 from grepglass.tui.widgets.status import warnings_of
 
-_HEADINGS = ("profile", "backend", "shown", "hidden", "tokens", "flags")
-_NUMBER_WIDTHS = (6, 10, 7)
-_WIDE = 110
+_HEADINGS = ("profile", "backend", "shown", "hidden", "unit", "tokens", "flags")
+_NUMBER_WIDTHS = (6, 8, 6, 7)
 
 
 def heading(entries: Sequence[Entry], width: int) -> Content:
@@ -22,14 +21,14 @@ def entry_line(entry: Entry, entries: Sequence[Entry], is_pinned: bool, width: i
     name = plain(entry.profile, "bold") + plain(" ◆" * is_pinned, "$secondary")
     notes = [plain(note, MUTED) for note in entry.notes]
     if not (reply := entry.reply):
-        return _row([name, *[plain("–", MUTED)] * 4, Content("; ").join(notes)], entries, width)
+        return _row([name, *[plain("–", MUTED)] * 5, Content("; ").join(notes)], entries, width)
     flags = [plain(f"failed: {reply.error.message}", BAD)] if reply.error else []
     flags += [plain("CAPPED", f"bold {LINE}")] * reply.capped
     warnings = dict.fromkeys([*(flag.message for flag in reply.flags), *warnings_of(reply)])
     flags += [*(plain(words, WARN) for words in warnings), *notes]
     cells = [plain(str(reply.backend)), plain(f"{reply.shown:,}"), _hidden(reply)]
-    tokens = plain(f"~{rounded(reply.tokens)}")
-    return _row([name, *cells, tokens, plain("; ", MUTED).join(flags)], entries, width)
+    cells += [plain(f"{reply.unit}s", MUTED), plain(f"~{rounded(reply.tokens)}")]
+    return _row([name, *cells, plain("; ", MUTED).join(flags)], entries, width)
 
 
 def _hidden(reply: Reply) -> Content:
@@ -43,10 +42,12 @@ def _row(cells: Sequence[Content], entries: Sequence[Entry], width: int) -> Cont
     name, backend, *numbers, flags = cells
     longest = max((len(entry.profile) for entry in entries), default=0)
     name_width = max(len(_HEADINGS[0]), min(longest + 2, width // 4))
+    backends = (len(str(entry.reply.backend)) for entry in entries if entry.reply)
+    backend_width = min(max(backends, default=len(_HEADINGS[1])), width // 4)
     return Content.assemble(
         name.truncate(name_width, ellipsis=True, pad=True),
         " ",
-        backend.truncate(28 if width >= _WIDE else 14, ellipsis=True, pad=True),
+        backend.truncate(backend_width, ellipsis=True, pad=True),
         *(
             number.pad_left(max(1, room - number.cell_length))
             for number, room in zip(numbers, _NUMBER_WIDTHS, strict=True)
