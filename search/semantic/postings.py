@@ -1,9 +1,8 @@
 """Inverted lists in numpy arrays: for each term, the passages or files that hold it."""
 
-import struct
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,9 @@ Integers = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
-_KEY = np.dtype("<u8")
-_TERM_ID = struct.Struct("<I")
+_TERM_ID = np.dtype("I")
+_UNIT_BITS = 32
+_HASH_BASE = 0x9E3779B97F4A7C15  # Odd, so its powers never wrap round to zero.
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,48 +71,44 @@ class PostingsBuilder:
         self._term_ids.append(b"".join(map(self._vocabulary.__getitem__, words)))
 
     def finish(self) -> Postings:
-        unit_count = len(self._term_ids)
-        lengths = np.fromiter(map(len, self._term_ids), np.int64, unit_count) // _TERM_ID.size
-        keys, places = np.unique(
-            np.frombuffer(self._vocabulary.keys_by_id, _KEY), return_inverse=True
-        )
-        terms = places[np.frombuffer(b"".join(self._term_ids), _TERM_ID.format)]
-        units = np.repeat(np.arange(unit_count), lengths)
-        pairs, counts = np.unique(terms * unit_count + units, return_counts=True)
-        starts = np.searchsorted(pairs, np.arange(len(keys) + 1) * unit_count)
-        return Postings(keys, *map(_narrow, (starts, pairs % max(unit_count, 1), counts, lengths)))
+        sizes = np.fromiter(map(len, self._term_ids), np.int64, len(self._term_ids))
+        lengths = sizes // _TERM_ID.itemsize
+        keys, places = np.unique(term_keys(self._vocabulary.terms), return_inverse=True)
+        # A term and its unit share one integer, so that one sort groups and counts them.
+        pairs = (places << _UNIT_BITS)[np.frombuffer(b"".join(self._term_ids), _TERM_ID)]
+        pairs |= np.repeat(np.arange(len(lengths)), lengths)
+        pairs, counts = np.unique(pairs, return_counts=True)
+        starts = np.searchsorted(pairs, np.arange(len(keys) + 1) << _UNIT_BITS)
+        units = pairs & ((1 << _UNIT_BITS) - 1)
+        return Postings(keys, *map(_narrow, (starts, units, counts, lengths)))
 
 
 class _Vocabulary(dict[bytes, bytes]):
-    """Each word's term ids, packed, so that a known word costs no Python call."""
+    """Each word's places in `terms`, packed, so that a known word costs no Python call."""
 
     def __init__(self, analyse: Callable[[bytes], Iterable[str]]) -> None:
         self._analyse = analyse
-        self._ids: dict[str, bytes] = {}
-        self.keys_by_id = bytearray()
+        self.terms: list[str] = []
 
     def __missing__(self, word: bytes) -> bytes:
-        packed = b""
-        for term in self._analyse(word):
-            if term not in self._ids:
-                self._ids[term] = _TERM_ID.pack(len(self._ids))
-                self.keys_by_id += _key(term)
-            packed += self._ids[term]
-        self[word] = packed
+        first = len(self.terms)
+        self.terms += self._analyse(word)
+        packed = self[word] = array(_TERM_ID.char, range(first, len(self.terms))).tobytes()
         return packed
 
 
 def term_keys(terms: Iterable[str]) -> Integers:
-    return np.frombuffer(b"".join(map(_key, terms)), _KEY)
+    """A polynomial hash of each term, all in one pass."""
+    data = np.frombuffer("\n".join([*terms, ""]).encode(), np.uint8)
+    sizes = np.diff(np.flatnonzero(data == ord("\n")), prepend=-1)
+    powers = np.cumprod(np.full(sizes.max(initial=0), _HASH_BASE, np.uint64))
+    addends = data * powers[_ranges(np.zeros_like(sizes), sizes)]
+    return np.add.reduceat(addends, np.cumsum(sizes) - sizes)
 
 
 def joined(arrays: Iterable[Integers]) -> Integers:
     """`np.concatenate`, which also takes no arrays at all."""
     return np.concatenate([np.empty(0, np.int64), *arrays], dtype=np.int64)
-
-
-def _key(term: str) -> bytes:
-    return blake2b(term.encode(), digest_size=_KEY.itemsize).digest()
 
 
 def _ranges(starts: Integers, sizes: Integers) -> Integers:

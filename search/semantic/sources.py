@@ -14,7 +14,7 @@ from grepglass.search.scope.area import Area, Verdict
 from grepglass.search.scope.extract import extract, is_document
 from grepglass.search.scope.roots import Roots, as_prefix, is_under
 from grepglass.search.scope.survey import Survey
-from grepglass.search.scope.text import MAX_IN_MEMORY, file_status, looks_binary, opened, to_utf8
+from grepglass.search.scope.text import MAX_IN_MEMORY, is_utf8, looks_binary, opened, to_utf8
 from grepglass.search.scope.walk import UNREADABLE
 from grepglass.search.semantic.segment import Entry, SegmentBuilder, Stamp, digest_of
 from grepglass.search.semantic.terms import utf8
@@ -87,6 +87,7 @@ def add_file(builder: SegmentBuilder, roots: Roots, path: str, stamp: Stamp) -> 
             entry = entry._replace(extracted=document.text, page_starts=document.page_starts)
             builder.add(entry, utf8(document.text))
         else:
+            _check_size(entry, MAX_TEXT_BYTES)
             builder.add(entry, _read(entry))
     except GrepglassError as error:
         builder.skip(entry, _skipped_as(path, error.kind), error.message)
@@ -111,19 +112,18 @@ def _skipped_as(path: str, kind: ErrorKind) -> str:
 
 def _read(entry: Entry) -> bytes:
     """Valid UTF-8, whatever the file holds."""
-    _check_size(entry, MAX_TEXT_BYTES)
     with opened(entry.path, entry.name) as file:
         data = file.read(_HEAD_BYTES)
         if not looks_binary(data):
-            data += file.read()
+            data += file.read(entry.stamp[0])  # Enough to tell if the file has grown.
     if looks_binary(data):
         raise GrepglassError(ErrorKind.BINARY, f"{entry.name}: a binary file")
     text = to_utf8(data)
-    return text if text.isascii() else text.decode(errors="replace").encode()
+    return text if text.isascii() or is_utf8(text) else text.decode(errors="replace").encode()
 
 
 def _check_size(entry: Entry, limit: int) -> None:
-    if file_status(entry.path, entry.name).st_size > limit:
+    if entry.stamp[0] > limit:
         raise GrepglassError(ErrorKind.LIMIT, f"{entry.name}: over {size_text(limit)}")
 
 

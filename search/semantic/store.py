@@ -14,7 +14,7 @@ from pathlib import Path
 
 from grepglass.search.settings import cache_folder
 
-_FORMAT = 1  # Raise it whenever terms, passages, roles or the wording for the model change.
+_FORMAT = 2  # Raise it whenever terms, passages, roles or the wording for the model change.
 _BUSY_SECONDS = 20
 _SIGNS_OF_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 _SCHEMA = """
