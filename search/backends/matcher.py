@@ -20,7 +20,7 @@ from grepglass.search.scope.survey import Survey
 MAX_SPANS = 200
 """How many of one line's matches keep their place; minified code can hold millions."""
 
-_COUNT = re.compile(r"([^\0]+)\0(\d+)\n")
+_COUNT = re.compile(r"([^\0]+)\0(\d+)\r?\n")
 _versions: dict[str, str] = {}
 
 
