@@ -20,7 +20,7 @@ _RIPGREP = """
     -g --glob=, --iglob=, -t --type=, -T --type-not=, -d --maxdepth --max-depth=, --max-filesize=,
     -. --hidden, --no-hidden, -u --unrestricted, --no-ignore, --no-ignore-vcs, --no-ignore-dot,
     --no-ignore-parent, --no-require-git, -L --follow, --no-follow, --binary,
-    --no-config, --line-buffered
+    --no-config, --line-buffered, -E --encoding=
 """
 _GREP = """
     -x --line-regexp, -r --recursive, -R --dereference-recursive, -s --no-messages, -Z --null,

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from itertools import pairwise
 
 from grepglass.search.shell.parser import MAX_NESTING, skim
 from grepglass.search.tools.tool import Kind
@@ -64,9 +65,7 @@ def _kinds_in(command: str, depth: int) -> set[Kind | None]:
             kinds.add(
                 Kind.FIND if (program, True) == ("rg", "--files" in words) else _KINDS[program]
             )
-            ran = (
-                after for flag, after in zip(words, words[1:], strict=False) if flag in _EXECUTED
-            )
+            ran = (after for flag, after in pairwise(words) if flag in _EXECUTED)
             kinds |= {_KINDS.get(name) for name in ran}
     return kinds
 

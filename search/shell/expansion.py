@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from itertools import islice
+from itertools import islice, pairwise
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.scope.roots import Roots
@@ -12,6 +12,8 @@ from grepglass.search.shell.flags import Argument
 from grepglass.search.shell.syntax import NotReplayed, Part, Word
 
 MAX_ALTERNATIVES = 1000
+MAX_ARGUMENTS = 100_000
+_MOST_BRACES = 30
 
 _Parts = Sequence[Part]
 _OPEN, _COMMA, _CLOSE = Part("{"), Part(","), Part("}")
@@ -23,6 +25,8 @@ _SPECIAL = re.compile(r"[*?\[]")
 def expand(
     word: Word, variables: Mapping[str, str], cwd: str, roots: Roots, cancel: CancelToken
 ) -> Iterator[Argument]:
+    if word.parts.count(_OPEN) > _MOST_BRACES:
+        raise NotReplayed(f"a word has over {_MOST_BRACES} pairs of braces")
     choices = list(islice(_braces(word.parts), MAX_ALTERNATIVES + 1))
     if len(choices) > MAX_ALTERNATIVES:
         raise NotReplayed(f"braces may stand for at most {MAX_ALTERNATIVES:,} words")
@@ -56,7 +60,7 @@ def _first_braces(parts: _Parts) -> tuple[int, int, list[_Parts]] | None:
             opened[-1].append(place)
         elif part == _CLOSE and opened:
             marks = [*opened.pop(), place]
-            choices = [parts[a + 1 : b] for a, b in zip(marks, marks[1:], strict=False)]
+            choices = [parts[a + 1 : b] for a, b in pairwise(marks)]
             choices = choices if len(choices) > 1 else _range(choices[0])
             if choices and (not first or marks[0] < first[0]):
                 first = marks[0], place + 1, choices
@@ -88,20 +92,22 @@ def _substituted(part: Part, variables: Mapping[str, str]) -> _Parts:
 def _matches(parts: _Parts, cwd: str, roots: Roots, cancel: CancelToken) -> list[str]:
     if not any(not part.quoted and _SPECIAL.search(part.text) for part in parts):
         return []
-    found = [""]
-    steps = list(_steps(parts))
+    found, steps = [""], list(_steps(parts))
+    if not any(glob for _, glob in steps):
+        return []
     for place, (name, glob) in enumerate(steps, 1):
         cancel.check()
         if glob:
             found = [path + match for path in found for match in _names(glob, path, cwd, roots)]
         else:
             found = [path + name for path in found]
+        if len(found) > MAX_ARGUMENTS:
+            raise NotReplayed(f"a glob matches over {MAX_ARGUMENTS:,} paths")
         found = [path + "/" * (place < len(steps)) for path in found]
-    if not steps[-1][1] and any(glob for _, glob in steps):
-        for path in found:
+    for path in () if steps[-1][1] else found:
+        if not path.endswith("/"):
             _check_inside(os.path.dirname(path), cwd, roots)
-    globbed = any(glob for _, glob in steps)
-    return sorted(path for path in found if globbed and os.path.lexists(os.path.join(cwd, path)))
+    return sorted(path for path in found if os.path.lexists(os.path.join(cwd, path)))
 
 
 def _steps(parts: _Parts) -> Iterator[tuple[str, str | None]]:

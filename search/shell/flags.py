@@ -88,7 +88,7 @@ class Grammar:
 def split_expression(
     arguments: Iterable[Argument], primaries: Mapping[str, bool]
 ) -> tuple[list[Option], list[Argument]]:
-    """For `find`: its starting points, and then an expression. True marks a primary with a value."""
+    """For `find`: its starting points, then an expression. True marks a primary with a value."""
     rest = deque(arguments)
     options: list[Option] = []
     operands: list[Argument] = []

@@ -30,7 +30,7 @@ def entries_in(
     on_terminal: bool,
     is_folder: Callable[[str], bool] | None = None,
 ) -> Iterator[list[Entry]]:
-    """For each line, its entries. Without `is_folder`, a file is known by being printed as typed."""
+    """Each line's entries. Without `is_folder`, a file is known by being printed as typed."""
     typed = command.paths or ["."]
     has_headers = len(typed) > 1 or command.has("--recursive")
     folder = "" if has_headers or command.has("--directory") else typed[0]

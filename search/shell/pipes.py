@@ -190,8 +190,9 @@ class Chain(Pipe):
 
     def _remaining(self) -> Iterator[Pipe]:
         yield self._part
-        for self._part in self._parts:
-            yield self._part
+        for part in self._parts:
+            self._part = part
+            yield part
 
 
 def plain(data: bytes) -> Pipe:

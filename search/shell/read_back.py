@@ -91,9 +91,9 @@ def _stages(pipeline: Pipeline) -> list[Command]:
 
 def _before_any_error(lines: Sequence[str]) -> list[str]:
     """A bad pattern's message runs over several lines, and comes with no results."""
-    if lines and _COMPLAINT.match(lines[0]) and re.search("error|unrecog|invalid", lines[0]):
-        if "No such file" not in lines[0] and "os error" not in lines[0]:
-            return []
+    first = lines[0] if lines and _COMPLAINT.match(lines[0]) else ""
+    if re.search("error|unrecog|invalid", first) and not re.search("No such file|os error", first):
+        return []
     return [line for line in lines if not _COMPLAINT.match(line)]
 
 

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Failure
 from grepglass.search.shell.commands import Command, read_command
-from grepglass.search.shell.expansion import expand
+from grepglass.search.shell.expansion import MAX_ARGUMENTS, expand
 from grepglass.search.shell.flags import Argument
 from grepglass.search.shell.output import Capture, Output
 from grepglass.search.shell.parser import parse
@@ -205,7 +206,10 @@ class _Interpreter:
         self._context.cancel.check()
         variables = {"PWD": state.cwd, **state.variables, "?": str(state.status)}
         where = state.cwd, self._context.roots, self._context.cancel
-        return [argument for word in words for argument in expand(word, variables, *where)]
+        expanded = (argument for word in words for argument in expand(word, variables, *where))
+        if len(arguments := list(islice(expanded, MAX_ARGUMENTS + 1))) > MAX_ARGUMENTS:
+            raise NotReplayed(f"a command would get over {MAX_ARGUMENTS:,} arguments")
+        return arguments
 
     def _run_of(self, command: Command, state: _State, wiring: _Wiring) -> Run:
         ends = wiring.stdin, wiring.on_terminal, wiring.course

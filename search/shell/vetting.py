@@ -28,6 +28,8 @@ def vet_script(script: Script) -> None:
 def vet(command: Command) -> None:
     program = command.program
     if program not in (*allowed.GRAMMARS, *allowed.WITHOUT_FLAGS, "find"):
+        if option := command.unlisted:  # Only git has flags before its name is known.
+            raise NotReplayed(f"git {option.typed} is not modelled")
         raise NotReplayed(f"{program} is not one of the programs that we replay")
     for option in command.options:
         is_dangerous = option.typed in allowed.DANGERS.get(program, ())

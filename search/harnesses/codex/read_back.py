@@ -11,11 +11,10 @@ from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.params import Args
 from grepglass.search.tools.tool import Reading
 
-_HEADER = re.compile(
-    r"(?:(?:Chunk ID|Command|Exit code|Script|Wall time)\b.*\n)(?:.*\n){0,5}?Output:\n?"
-)
+_HEADER = re.compile(r"(?:Chunk ID|Command|Exit code|Script|Wall time)\b(?:.*\n){1,6}?Output:\n?")
 _WARNING = re.compile(
-    r"(?:Warning: truncated output .*\n)?(?:Total output lines: \d+|\.\.\. \d+ bytes omitted \.\.\.)\n\n"
+    r"(?:Warning: truncated output .*\n)?"
+    r"(?:Total output lines: \d+|\.\.\. \d+ bytes omitted \.\.\.)\n\n"
 )
 _TOTAL = re.compile(r"^Total output lines: (\d{1,7})$", re.MULTILINE)
 _MARKER = re.compile(r"…\d+ (tokens|chars) truncated…|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]")

@@ -67,8 +67,10 @@ def _run(args: Args, context: Context, *, in_tokens: bool) -> Answer:
         text = text.respelled(lambda piece: piece.replace("\n", "\r\n"))
         size += len(text) - len(output.text)
     header = (
-        f"Chunk ID: {secrets.token_hex(3)}\nWall time: {time.perf_counter() - started:.4f} seconds\n"
-        f"Process exited with code {output.status}\nOriginal token count: {_tokens(size)}\nOutput:\n"
+        f"Chunk ID: {secrets.token_hex(3)}\n"
+        f"Wall time: {time.perf_counter() - started:.4f} seconds\n"
+        f"Process exited with code {output.status}\n"
+        f"Original token count: {_tokens(size)}\nOutput:\n"
     )
     model = Budget(context.behaviour.output_limit or _COLLECTED_BYTES, in_tokens)
     asked = Budget(args["max_output_tokens"] * BYTES_PER_TOKEN, in_tokens=True)

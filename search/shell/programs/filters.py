@@ -50,13 +50,16 @@ def uniq(run: Run) -> Running:
 
     def once_each(pipe: Pipe) -> Iterator[Line]:
         for _, same in groupby((line.ended() for line in pipe), lambda line: line.data):
-            first = next(same)
-            count = 1 + UNASKED.settle(same)
+            repeats = iter(same)
+            first = next(repeats)
+            count = 1 + UNASKED.settle(repeats)
             if command.has("--unique" if count > 1 else "--repeated"):
                 UNASKED.settle([first])
             else:
                 yield first.prefixed(b"%7d " % count) if command.has("--count") else first
 
+    if command.has("--count"):
+        run.course.onward = None  # What a later filter sees of a hidden line cannot be known.
     return each_input(run, lambda pipe: Pipe(once_each(pipe)))
 
 
@@ -109,6 +112,7 @@ def wc(run: Run) -> Running:
         raise NotReplayed("wc - is not modelled")
     if command.paths:
         return (yield from _count_files(run, argv))
+    run.course.onward = None  # Later filters see only the count.
     if {option.name for option in command.options} == {"--lines"}:
         counts = [b"%d" % run.input().skip(ALL, UNASKED)]
     else:

@@ -2,21 +2,23 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from grepglass.search.backends.choice import GIT_GREP
 from grepglass.search.backends.git_grep import SAFE_GIT
 from grepglass.search.errors import ErrorKind
-from grepglass.search.model import Backend, Cause, Rule
+from grepglass.search.model import Cause, Rule
 from grepglass.search.scope.area import Area, Scope, Verdict
 from grepglass.search.scope.git import repository_of
+from grepglass.search.scope.roots import is_under
 from grepglass.search.scope.survey import Survey
 from grepglass.search.shell.pipes import Line
 from grepglass.search.shell.programs.grep import layout_of, pattern_of
 from grepglass.search.shell.programs.listing import as_names, listing
-from grepglass.search.shell.programs.searching import Mode, Report, refusal_to_search
+from grepglass.search.shell.programs.report import Notice, Report
+from grepglass.search.shell.programs.searching import Mode, refusal_to_search
 from grepglass.search.shell.run import Complaint, Run, Running
 from grepglass.search.shell.syntax import NotReplayed
 from grepglass.search.tools.order import Order
@@ -42,12 +44,9 @@ def ls_files(run: Run) -> Running:
     flags = [o.typed for o in command.options if o.name not in ("-C", "--no-pager", "--", "-z")]
     paths = _listed(run, flags)
     survey = _TrackedSurvey(run, GIT_GREP.scope, paths)
-    unlisted = (
-        dict if command.has("--ignored") or not _lists_tracked(run) else lambda: survey.untracked
-    )
-    found = listing(
-        run, paths, area=survey.area, unlisted=unlisted, backend=Backend("git ls-files")
-    )
+    lists_tracked = command.has("--cached") or not command.has("--others")
+    unlisted = survey.untracked if lists_tracked and not command.has("--ignored") else dict
+    found = listing(run, paths, area=survey.area, unlisted=unlisted)
     if command.has("-z"):
         render = as_names(lambda path: os.path.relpath(path, run.cwd), b"\0")
     else:
@@ -76,14 +75,11 @@ def grep(run: Run) -> Running:
     )
     found = context.add(source)
     if complaint := refusal_to_search(source):
-        yield complaint._replace(
-            text=complaint.text
-            if command.has("--regexp")
-            else complaint.text.replace("-e option", "command line", 1)
-        )
+        origin = "-e option" if command.has("--regexp") else "command line"
+        yield complaint._replace(text=complaint.text.replace("-e option", origin, 1))
         return _FATAL
     binary = [] if command.has("-I") else [d for d in source.drops if d.cause is Cause.BINARY]
-    notices: dict[str, Callable[[str], Line | Complaint]] = dict.fromkeys(
+    notices: dict[str, Notice] = dict.fromkeys(
         (path for drop in binary for path, _, _ in drop.slices),
         lambda name: Line(os.fsencode(f"Binary file {name} matches\n")),
     )
@@ -107,7 +103,6 @@ class _TrackedSurvey(Survey):
         files = (path for path in (*self._listed, *self._others) if os.path.isfile(path))
         return [path for path in files if not os.path.islink(path) and self.roots.contains(path)]
 
-    @cached_property
     def untracked(self) -> Mapping[str, Verdict]:
         return {path: self.verdict(path) or UNTRACKED for path in self._others}
 
@@ -116,11 +111,7 @@ class _TrackedSurvey(Survey):
 
     @cached_property
     def _others(self) -> list[str]:
-        quiet = replace(
-            self._run,
-            context=replace(self._run.context, runner=self._run.context.runner.unlogged()),
-        )
-        return [path for path in _listed(quiet, ["--others"]) if path not in self._listed]
+        return [path for path in _listed(self._run, ["--others"]) if path not in self._listed]
 
 
 def _in_its_folder(run: Run) -> Run:
@@ -131,30 +122,21 @@ def _in_its_folder(run: Run) -> Run:
     run.locate(".")
     for pathspec in run.command.paths:
         path = _MAGIC.sub("", pathspec, 1) if _MAGIC.match(pathspec) else pathspec
-        run.locate(path)
-        if path.startswith(":") or os.path.relpath(os.path.join(run.cwd, path), run.cwd).startswith(
-            ".."
-        ):
+        if path.startswith(":") or not is_under(run.locate(path), run.cwd):
             raise NotReplayed(f"the pathspec {pathspec} is not modelled")
     return run
 
 
-def _lists_tracked(run: Run) -> bool:
-    return run.command.has("--cached") or not run.command.has("--others")
-
-
 def _refuse_revisions(run: Run) -> None:
-    """Before `--`, git takes a word that is not a path for a commit."""
+    """Before `--`, git takes a word that is not a path for a commit, and `(` for an operator."""
     command = run.command
     dashes = command.last("--")
-    for operand in command.operands[len(command.operands) - len(command.paths) :]:
-        is_path = (
-            operand.span > dashes.span
-            if dashes
-            else "*" in operand.text or operand.text.startswith(":") or not run.fault(operand.text)
-        )
-        if not is_path:
-            raise NotReplayed(f"git would take {operand.text} for a commit, which is not modelled")
+    if any(operand.text in ("(", ")") for operand in command.operands):
+        raise NotReplayed("git grep's boolean expressions are not modelled")
+    for typed, span in command.operands[len(command.operands) - len(command.paths) :]:
+        looks_like_path = "*" in typed or typed.startswith(":") or not run.fault(typed)
+        if not (span > dashes.span if dashes else looks_like_path):
+            raise NotReplayed(f"git would take {typed} for a commit, which is not modelled")
 
 
 def _listed(run: Run, flags: Sequence[str]) -> list[str]:
@@ -171,12 +153,10 @@ def _quoted(name: str) -> str:
     """As git prints a path that is not plain ASCII."""
     if not _NEEDS_QUOTES.search(name):
         return name
-    spelled = (
-        f"\\{_C_ESCAPES[byte]}"
-        if byte in _C_ESCAPES
-        else chr(byte)
-        if 32 <= byte < 127
-        else f"\\{byte:03o}"
-        for byte in os.fsencode(name)
-    )
-    return f'"{"".join(spelled)}"'
+    return f'"{"".join(map(_escaped, os.fsencode(name)))}"'
+
+
+def _escaped(byte: int) -> str:
+    if byte in _C_ESCAPES:
+        return "\\" + _C_ESCAPES[byte]
+    return chr(byte) if ord(" ") <= byte <= ord("~") else f"\\{byte:03o}"

@@ -1,28 +1,30 @@
 """grep: GNU's, or ugrep where the harness puts that in its place."""
 
 import os
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
-from grepglass.search.backends.choice import GREP
-from grepglass.search.backends.matcher import Pattern
+from grepglass.search.backends.grep import Grep
+from grepglass.search.backends.matcher import Pattern, Withheld
 from grepglass.search.backends.posix import pattern_flags
+from grepglass.search.backends.runner import Runner
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause
 from grepglass.search.scope import text
 from grepglass.search.scope.area import Area, Links, Scope
+from grepglass.search.scope.survey import Survey
 from grepglass.search.shell.commands import Command
-from grepglass.search.shell.pipes import Line
 from grepglass.search.shell.programs import ugrep
 from grepglass.search.shell.programs.listing import NO_RULES, followed_links, spelling
 from grepglass.search.shell.programs.piped import filter_input
 from grepglass.search.shell.programs.printer import Layout
+from grepglass.search.shell.programs.report import Notice, Report
 from grepglass.search.shell.programs.searching import (
     Mode,
-    Report,
     context_of,
     refusal_to_search,
+    status_of,
     unknown_flag,
 )
 from grepglass.search.shell.run import Complaint, Run, Running, about
@@ -32,11 +34,31 @@ from grepglass.search.tools.searches import LineSearch
 
 _SYNTAXES = ("--extended-regexp", "--basic-regexp", "--fixed-strings", "--perl-regexp")
 _CHANGE_THE_MATCH = {"--word-regexp": "-w", "--line-regexp": "-x", "--invert-match": "-v"}
+_SMALLEST_BUFFER = 32 * 1024
 _RECURSIVE = ("--recursive", "--dereference-recursive")
 _NO_SUCH_FLAG = (
     "grep: unrecognized option '--no-ignore-files'\n"
     "Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n"
 )
+
+
+@dataclass(frozen=True, slots=True)
+class _AsTyped(Grep):
+    """grep prints a binary file's matches up to the buffer that holds its first NUL."""
+
+    def withheld(
+        self, pattern: Pattern, counts: Mapping[str, int], survey: Survey, runner: Runner
+    ) -> Iterator[tuple[str, Withheld]]:
+        for path, held in Grep.withheld(self, pattern, counts, survey, runner):
+            printed = 0
+            if held.cause is Cause.BINARY and b"\0" not in text.head_of(path, _SMALLEST_BUFFER):
+                done = runner.unlogged().run(["grep", *pattern_flags(pattern), "--", path], "/")
+                printed = done.stdout.count(b"\n")
+            if printed < held.stop:
+                yield path, held._replace(start=printed)
+
+
+_AS_TYPED = _AsTyped()
 
 
 def grep(run: Run) -> Running:
@@ -55,27 +77,30 @@ def grep(run: Run) -> Running:
     mode, binary_files = Mode.of(command), _binary_files(command)
     as_text = binary_files == "text" or (mode is not Mode.LINES and binary_files == "binary")
     area, operands, faults = _where(run, replace(NO_RULES, binary=as_text), "grep: ")
-    found = run.searching(GREP, Order.WALK).grep(pattern, area, mode.unit)
+    found = run.searching(_AS_TYPED, Order.WALK).grep(pattern, area, mode.unit)
     if complaint := refusal_to_search(found.source):
         yield complaint
         return 2
-    notices = _binary_notices(found.source) if binary_files == "binary" and not as_text else {}
+    notices = {}
+    if binary_files == "binary" and not as_text:
+        notices = _binary_notices(found.source, command.count("--max-count"))
     layout = layout_of(run, pattern, many_files=_has_many_files(command, operands))
     prints_zero = mode is Mode.COUNT
     report = Report(run, found, layout, mode, operands, faults, notices, prints_zero=prints_zero)
     yield from report.parts()
-    return _status(command, bool(found or notices), bool(faults))
+    return status_of(command, bool(found or notices), bool(faults))
 
 
 def _ugrep(run: Run) -> Running:
     command = run.command
     if option := command.unlisted:
         raise NotReplayed(f"ugrep {option.typed} is not modelled")
-    typed = pattern_of(command)
+    if complaint := ugrep.syntax_error(typed := pattern_of(command)):
+        yield complaint
+        return 2
     pattern = ugrep.translated(run, typed)
     if run.real(_filter_argv(pattern), b"").status > 1:
-        yield ugrep.complaint_about(typed)
-        return 2
+        raise ugrep.rejection(typed)
     if _reads_input(command):
         return (yield from _filter(run, pattern))
     scope = ugrep.scope_of(command, as_text=_binary_files(command) == "text")
@@ -86,7 +111,7 @@ def _ugrep(run: Run) -> Running:
     operands = [(ugrep.without_dot(name), top) for name, top in operands]
     report = Report(run, found, layout, mode, operands, faults, order=Order.THREADS)
     yield from replace(report, prints_zero=mode is Mode.COUNT, clean=ugrep.without_mark).parts()
-    return _status(command, bool(found), bool(faults))
+    return status_of(command, bool(found), bool(faults))
 
 
 def pattern_of(command: Command) -> Pattern:
@@ -160,7 +185,7 @@ def _has_many_files(
 def _where(
     run: Run, scope: Scope, prefix: str, *, enters_folders: bool = False
 ) -> tuple[Area, list[tuple[str, str]], dict[str, Complaint]]:
-    """The area, the operands, and the complaints about them. ugrep looks one level into a folder."""
+    """The area, the operands and their faults. ugrep looks one level into any folder."""
     command = run.command
     operands = [(typed, run.resolve(typed)) for typed in command.paths] or [("", run.resolve("."))]
     is_recursive = command.has(*_RECURSIVE)
@@ -208,7 +233,7 @@ def _broken_links(
 
 
 def _name_filter(command: Command, named: dict[str, str]) -> Callable[[str], bool] | None:
-    """The last `--include` or `--exclude` that matches decides; if none does, the first one's opposite."""
+    """The last rule that matches decides. If none does, the first rule's opposite holds."""
     rules = [o for o in command.options if o.name in ("--include", "--exclude")]
 
     def accepts(path: str) -> bool:
@@ -225,15 +250,13 @@ def _ends_as(typed: str, glob: str) -> bool:
     return any(fnmatchcase("/".join(parts[start:]), glob) for start in range(len(parts)))
 
 
-def _binary_notices(source: LineSearch) -> dict[str, Callable[[str], Line | Complaint]]:
-    """UTF-16 gets none: as bytes, it does not match."""
-    drops = (drop for drop in source.drops if drop.cause in (Cause.BINARY, Cause.ENCODING))
-    paths = {path for drop in drops for path, _, _ in drop.slices if not text.is_utf16(path)}
+def _binary_notices(source: LineSearch, most: int | None) -> dict[str, Notice]:
+    """UTF-16 gets none: as bytes, it does not match. Nor does a line after the `most` wanted."""
+    paths = {
+        path
+        for drop in source.drops
+        if drop.cause in (Cause.BINARY, Cause.ENCODING)
+        for path, start, _ in drop.slices
+        if (most is None or start < most) and not text.is_utf16(path)
+    }
     return dict.fromkeys(paths, lambda name: Complaint(f"grep: {name}: binary file matches\n"))
-
-
-def _status(command: Command, has_matches: bool, has_failed: bool) -> int:
-    has_matches = has_matches and command.count("--max-count") != 0
-    return (
-        2 if has_failed and not (has_matches and command.has("--quiet")) else int(not has_matches)
-    )

@@ -16,7 +16,7 @@ from grepglass.search.shell.syntax import NotReplayed
 
 
 def filter_input(run: Run, argv: Sequence[str], layout: Layout, name: str) -> Running:
-    """`argv` prints the matching lines of its input, numbered. `name` is what it calls the input."""
+    """`argv` prints the matching lines of its input, numbered. It calls the input `name`."""
     mode, pipe = Mode.of(run.command), run.input()
     if (trial := run.real(argv, b"")).status > 1:
         yield from (said._replace(kind=ErrorKind.BAD_PATTERN) for said in complaints(trial))

@@ -143,7 +143,7 @@ def _amount(run: Run) -> tuple[str, int, bool, Rule]:
 def _is_old_form(run: Run) -> bool:
     """Whether GNU takes `-5`. Its tail does so for one file at most."""
     (first, *rest), operands = run.command.options, run.command.operands
-    leads = all(first.span < other.span for other in (*rest, *operands))
+    leads = all(first.span < operand.span for operand in operands)
     alone = not any(option.typed[1:].isdigit() for option in rest)
     return leads and alone and (run.command.program == "head" or (len(operands) < 2 and not rest))
 

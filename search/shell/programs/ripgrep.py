@@ -1,41 +1,46 @@
 """rg: the engine's own search, printed as the typed command would print it."""
 
 import os
-from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
 
 from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.backends.ripgrep_notices import (
+    binary_matches,
+    is_plainly_binary,
+    stopped_searching,
+)
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, FlagKind, Rule
-from grepglass.search.scope import text
 from grepglass.search.scope.area import Area, Links
 from grepglass.search.scope.survey import Survey
 from grepglass.search.shell.pipes import Line
 from grepglass.search.shell.programs.listing import followed_links
 from grepglass.search.shell.programs.piped import filter_input
-from grepglass.search.shell.programs.printer import Layout
+from grepglass.search.shell.programs.report import Notice, Report
 from grepglass.search.shell.programs.ripgrep_flags import (
     area_of,
     filter_argv,
     layout_of,
     pattern_of,
 )
-from grepglass.search.shell.programs.searching import Mode, Report, refusal_to_search, unknown_flag
+from grepglass.search.shell.programs.searching import (
+    Mode,
+    refusal_to_search,
+    status_of,
+    unknown_flag,
+)
 from grepglass.search.shell.run import Complaint, Run, Running, about
 from grepglass.search.shell.syntax import NotReplayed
 from grepglass.search.tools.order import Order
-from grepglass.search.tools.searches import AreaSearch
-from grepglass.search.tools.selection import Selection
 
 SEARCHED_STDIN = Rule("rg was given no path, so it searched its empty input")
 
 _SORTS = {"path": Order.PATH, "modified": Order.OLDEST, "none": Order.THREADS}
-_SNIFFED_BYTES = 64 * 1024
 
 
 def ripgrep(run: Run) -> Running:
     command = run.command
-    if complaint := unknown_flag(run):
+    if complaint := unknown_flag(run) or _unknown_encoding(run):
         yield complaint
         return 2
     if not command.has("--files"):
@@ -48,10 +53,18 @@ def ripgrep(run: Run) -> Running:
     return (yield from _search(run))
 
 
+def _unknown_encoding(run: Run) -> Complaint | None:
+    """Agents often give rg the -E of grep, which then takes their pattern for an encoding."""
+    if not (option := run.command.last("--encoding")):
+        return None
+    said = run.real(["rg", "--no-config", option.typed, option.text], b"").stderr
+    return Complaint(said, ErrorKind.BAD_ARGUMENT) if "unknown encoding" in said else None
+
+
 def _filter(run: Run) -> Running:
     pattern = pattern_of(run.command)
-    if run.command.has("--multiline"):
-        raise NotReplayed("rg -U on a pipe is not modelled")
+    if option := run.command.last("--multiline", "--encoding"):
+        raise NotReplayed(f"rg {option.typed} on a pipe is not modelled")
     layout = layout_of(run, pattern, many_files=False)
     return filter_input(run, filter_argv(pattern), layout, "<stdin>")
 
@@ -65,30 +78,31 @@ def _search(run: Run) -> Running:
     layout, order = layout_of(run, pattern, many_files=many_files), _order(run)
     faults = _faults(run, area, operands, is_threaded=many_files and order is Order.THREADS)
     context = run.searching(RIPGREP, order)
-    found: Selection[Any] = (
-        context.grep(pattern, area, mode.unit) if pattern else context.files(area)
-    )
-    source: AreaSearch = found.source
-    if complaint := refusal_to_search(source):
+    found = context.grep(pattern, area, mode.unit) if pattern else context.files(area)
+    if complaint := refusal_to_search(found.source):
         yield complaint
         return 2
-    if pattern and not command.paths and run.shell.stdin_is_pipe:
-        return _searched_stdin(run, found)
-    notices = {}
-    if mode is Mode.LINES and not command.has("--text"):
-        found, notices = _binary_notices(run, found, layout)
-    remarks = "".join(x for x in source.stderr.splitlines(True) if "(os error" not in x)
-    if remarks:
-        yield Complaint(remarks, ErrorKind.MISSING if "No files were" in remarks else None)
     backwards = command.chosen("--sort", "--sortr") == "--sortr"
-    report = Report(run, found, layout, mode, operands, faults, notices, order, backwards)
+    report = Report(run, found, layout, mode, operands, faults, order=order, backwards=backwards)
+    if pattern and not command.paths and run.shell.stdin_is_pipe:
+        return _searched_stdin(report)
+    return (yield from _printed(_with_binary_guard(report) if pattern else report))
+
+
+def _printed(report: Report) -> Running:
+    found, mode = report.found, report.mode
+    said = found.source.stderr.splitlines(keepends=True)
+    searched_nothing = any("No files were searched" in line for line in said)
+    if searched_nothing:
+        yield Complaint("".join(said), ErrorKind.MISSING)
+    elif warnings := [line for line in said if "error parsing glob" in line]:
+        yield Complaint("".join(warnings))
     yield from report.parts()
     if mode is Mode.OTHER_FILES:
-        has_results = len(found) < len(source.counts)
+        has_results = len(found) < len(found.source.counts)
     else:
-        has_results = bool(found or notices) and command.count("--max-count") != 0
-    has_failed = bool(faults) or "No files were" in remarks
-    return 2 if has_failed and not (has_results and mode is Mode.QUIET) else int(not has_results)
+        has_results = bool(found or report.notices)
+    return status_of(report.run.command, has_results, bool(report.faults) or searched_nothing)
 
 
 def _order(run: Run) -> Order:
@@ -119,26 +133,33 @@ def _faults(
     }
 
 
-def _searched_stdin(run: Run, found: Selection[Any]) -> int:
-    found.source.drop(Cause.ERROR, SEARCHED_STDIN, found.slices)
-    found.source.order_varies = False
+def _searched_stdin(report: Report) -> int:
+    run, source = report.run, report.found.source
+    source.drop(Cause.ERROR, SEARCHED_STDIN, report.found.slices)
+    source.order_varies = False
+    run.sift_as(source, report.would_print)
     run.flag(FlagKind.MISLEADING, f"{SEARCHED_STDIN}, and not the folder")
     return 1
 
 
-def _binary_notices(
-    run: Run, found: Selection[Any], layout: Layout
-) -> tuple[Selection[Any], dict[str, Callable[[str], Line | Complaint]]]:
+def _with_binary_guard(report: Report) -> Report:
     """A binary file that is searched at all gets a notice in place of its lines."""
-    source = found.source
+    found, layout, source = report.found, report.layout, report.found.source
+    if report.mode is Mode.COUNT:  # It gives up on a file at the first NUL.
+        whole = found.keep(lambda path: path not in source.cut_short, Cause.BINARY)
+        return replace(report, found=whole)
+    if report.mode is not Mode.LINES or report.run.command.has("--text"):
+        return report
     searches_all = source.survey.area.scope.binary
     suspects = (path for path in found.paths if searches_all or source.survey.is_named(path))
-    binary = {p for p in suspects if text.looks_binary(text.head_of(p, _SNIFFED_BYTES))}
-    words = dict.fromkeys(binary, "binary file matches")
-    words |= dict.fromkeys(source.cut_short, "WARNING: stopped searching binary file after match")
+    binary = {path for path in suspects if is_plainly_binary(path)}
+    if report.run.command.value("--encoding").lower().startswith("utf-16"):
+        binary = set()
+    words = {path: binary_matches(path) for path in binary}
+    words |= {path: stopped_searching(path) for path in source.cut_short}
 
-    def notice(path: str) -> Callable[[str], Line | Complaint]:
-        said = f'{words[path]} (found "\\0" byte around offset {text.first_nul(path)})\n'
-        return lambda name: Line(layout.name(name, b": ") * layout.names + said.encode())
+    def notice(said: str) -> Notice:
+        return lambda name: Line(layout.name(name, b": ") * layout.names + f"{said}\n".encode())
 
-    return found.keep(lambda path: path not in binary, Cause.BINARY), {p: notice(p) for p in words}
+    text_only = found.keep(lambda path: path not in binary, Cause.BINARY)
+    return replace(report, found=text_only, notices={p: notice(said) for p, said in words.items()})

@@ -1,11 +1,13 @@
 """Reads a typed `rg` command as a pattern, an area and a layout."""
 
 import re
+from dataclasses import replace
 
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.backends.ripgrep_flags import pattern_flags
 from grepglass.search.scope.area import RIPGREP_IGNORE_FILES, Area, Links, Scope
+from grepglass.search.scope.globs import either_case
 from grepglass.search.shell.commands import Command
 from grepglass.search.shell.programs.printer import Layout
 from grepglass.search.shell.programs.searching import Mode, context_of
@@ -22,7 +24,6 @@ _CHANGE_THE_LINE = (
 )
 _NOT_LITERAL = re.compile(r"\\[pPxuU]\{[^}]*\}|\\[pP].|\\.|\(\?P?<\w+>|\(\?[a-zA-Z-]+")
 _SIZE = re.compile(r"(\d{1,12})([KMG]?)", re.ASCII)
-_LETTER_OR_CLASS = re.compile(r"\\.|\[[^]]+\]|([A-Za-z])")
 
 
 def pattern_of(command: Command) -> Pattern:
@@ -34,6 +35,7 @@ def pattern_of(command: Command) -> Pattern:
     ignore_case = case == "--ignore-case" or (case == "--smart-case" and letters == letters.lower())
     flags = [option.name for option in command.options if option.name in _CHANGE_THE_MATCH]
     flags += [word for other in others for word in ("-e", other)]
+    flags += [f"--encoding={name}" for name in command.values("--encoding")]
     return Pattern(first, ignore_case, is_literal, flags=tuple(flags))
 
 
@@ -60,7 +62,7 @@ def area_of(run: Run) -> Area:
         max_size=_size(command),
         binary=command.has("--text", "--binary") or unrestricted(command) > 2,
     )
-    globs = (*command.values("--glob"), *map(_in_any_case, command.values("--iglob")))
+    globs = (*command.values("--glob"), *map(either_case, command.values("--iglob")))
     types = tuple(
         "!" * (option.name == "--type-not") + option.text
         for option in command.options
@@ -103,10 +105,13 @@ def _rewriter(command: Command, pattern: Pattern, is_coloured: bool) -> tuple[st
         raise NotReplayed("rg -c is not modelled where it counts matches rather than lines")
     if is_multiline and changes:
         raise NotReplayed(f"rg -U with {changes[0]} is not modelled")
+    if command.has("--encoding") and any(context_of(command)):
+        raise NotReplayed("rg --encoding with context lines is not modelled")
     changes += ["--color=always"] * is_coloured
     if not changes:
         return ()
-    return (*filter_argv(pattern), *changes, *["--passthru"] * any(context_of(command)))
+    decoded = replace(pattern, flags=(*pattern.flags, "--encoding=none"))
+    return (*filter_argv(decoded), *changes, *["--passthru"] * any(context_of(command)))
 
 
 def _size(command: Command) -> int | None:
@@ -115,7 +120,3 @@ def _size(command: Command) -> int | None:
     if not (found := _SIZE.fullmatch(command.value("--max-filesize"))):
         raise NotReplayed("this --max-filesize is not modelled")
     return int(found[1]) << 10 * " KMG".index(found[2] or " ")
-
-
-def _in_any_case(glob: str) -> str:
-    return _LETTER_OR_CLASS.sub(lambda m: f"[{m[1]}{m[1].swapcase()}]" if m[1] else m[0], glob)

@@ -1,29 +1,16 @@
-"""What rg, grep and git grep share once they have searched: modes, operands and order."""
+"""What rg, grep and git grep share: their modes, and how they refuse to search."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from enum import Enum
-from typing import Any
 
 from grepglass.search.backends.runner import find_program
 from grepglass.search.errors import ErrorKind
-from grepglass.search.model import Cause, Rule, Unit
-from grepglass.search.scope.roots import ancestors, is_under
-from grepglass.search.scope.survey import Survey
+from grepglass.search.model import Unit
 from grepglass.search.shell.commands import Command
-from grepglass.search.shell.pipes import UNASKED, Line, Pipe
-from grepglass.search.shell.programs.listing import listing, spelling
-from grepglass.search.shell.programs.printer import Found, Layout
 from grepglass.search.shell.run import Complaint, Run
 from grepglass.search.shell.vetting import refusal_of
-from grepglass.search.tools.order import Order
 from grepglass.search.tools.searches import AreaSearch
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.source import Hit, Slice
-from grepglass.search.tools.surroundings import with_context
 
-_UNKNOWN_FLAG = ("unrecognized ", "invalid option", "wasn't expected", "unknown encoding")
+_UNKNOWN_FLAG = ("unrecognized ", "invalid option", "wasn't expected")
 
 
 class Mode(Enum):
@@ -60,15 +47,12 @@ def unknown_flag(run: Run) -> Complaint | None:
         return None
     program = run.command.program
     if find_program(program):
-        # Agents often give rg the -E of grep, which here takes the pattern for an encoding.
-        after = [operand.text for operand in run.command.operands if operand.span > option.span]
-        value = after[:1] if (program, option.typed) == ("rg", "-E") else []
-        typed = f"{option.typed}={option.text}" if program == "grep" and option.value else ""
-        done = run.real([program, option.typed, *value], b"")
+        done = run.real([program, option.typed], b"")
         if done.status == 2 and any(words in done.stderr for words in _UNKNOWN_FLAG):
-            return Complaint(
-                done.stderr.replace(option.typed, typed or option.typed), ErrorKind.BAD_ARGUMENT
-            )
+            said = done.stderr
+            if program == "grep" and option.value:
+                said = said.replace(option.typed, f"{option.typed}={option.text}", 1)
+            return Complaint(said, ErrorKind.BAD_ARGUMENT)
     raise refusal_of(option, run.command)
 
 
@@ -80,144 +64,8 @@ def refusal_to_search(source: AreaSearch) -> Complaint | None:
     return Complaint(source.stderr or failure.message + "\n", failure.kind)
 
 
-@dataclass(frozen=True)
-class Report:
-    """Prints a finished search, operand by operand."""
-
-    run: Run
-    found: Selection[Any]
-    layout: Layout
-    mode: Mode
-    operands: Sequence[tuple[str, str]]
-    """Each path as the program prints it, which may be empty, and the place that it names."""
-    faults: Mapping[str, Complaint] = field(default_factory=dict)
-    """By absolute path: what is said when the search gets there."""
-    notices: Mapping[str, Callable[[str], Line | Complaint]] = field(default_factory=dict)
-    """By absolute path: what follows a binary file's matches, given its name."""
-    order: Order = Order.WALK
-    backwards: bool = False
-    prints_zero: bool = False
-    clean: Callable[[Hit], bytes] = lambda hit: hit.raw
-
-    def parts(self) -> Iterator[Pipe | Complaint]:
-        source: AreaSearch = self.found.source
-        if self.mode is Mode.QUIET:
-            UNASKED.record(source, list(self.found.slices))
-            yield from self.faults.values()
-        elif self.mode is Mode.LINES:
-            yield from self._matching_lines()
-        else:
-            yield from self._files()
-
-    def _matching_lines(self) -> Iterator[Pipe | Complaint]:
-        slices = self._within_max_count()
-        names: dict[str, str] = {}
-        has_printed = False
-        for name, path in [*self._visits([*slices, *self.notices]), ("", "")]:
-            if path in slices and path not in names and path not in self.notices:
-                names[path] = name
-                continue
-            for own in filter(None, (names, {path: name} if path in slices else {})):
-                yield Pipe(self.layout.gap() * has_printed)
-                yield self._lines_of([piece for p in own for piece in slices[p]], own)
-                has_printed = True
-            names = {}
-            if path in self.faults:
-                yield self.faults[path]
-            elif path in self.notices:
-                notice = self.notices[path](name)
-                yield notice if isinstance(notice, Complaint) else Pipe([notice])
-        self.run.sift_as(self.found.source, lambda hits: self._laid_out(hits, self._name_of))
-
-    def _within_max_count(self) -> dict[str, list[Slice]]:
-        most = self.run.command.count("--max-count")
-        kept: dict[str, list[Slice]] = {}
-        lost: list[Slice] = []
-        for path, start, stop in self.found.slices:
-            end = stop if most is None else max(start, min(stop, most))
-            if start < end:
-                kept.setdefault(path, []).append((path, start, end))
-            if end < stop:
-                lost.append((path, end, stop))
-        self.found.source.drop(Cause.CAP, Rule(f"{self.run.command.program} -m {most}"), lost)
-        return kept
-
-    def _lines_of(self, slices: list[Slice], names: Mapping[str, str]) -> Pipe:
-        return self.run.results(
-            replace(self.found, slices=slices),
-            lambda hits: self._laid_out(hits, names.__getitem__),
-            one_each=self.layout.one_line_each,
-        )
-
-    def _laid_out(self, hits: Iterable[Hit], name_of: Callable[[str], str]) -> Iterator[Line]:
-        around = with_context(hits, self.layout.before, self.layout.after)
-        found = (
-            Found(Line(self.clean(h), h), name_of(h.path), h.line or 1, h.context) for h in around
-        )
-        return self.layout.lines(self.run, found)
-
-    def _files(self) -> Iterator[Pipe | Complaint]:
-        source: AreaSearch = self.found.source
-        matched, counts = set(self.found.paths), source.counts
-        searched = counts if self.prints_zero or self.mode is Mode.OTHER_FILES else matched
-        shown = matched
-        if self.mode is Mode.OTHER_FILES:
-            searched = shown = {path for path in counts if path not in matched}
-            self.run.context.sources.remove(source)
-            area, backend = source.survey.area, source.backend
-            source = listing(self.run, shown, area=area, backend=backend).source
-            source.countable = False  # Files out of scope were not searched for what they lack.
-        lines: list[Line] = []
-        for name, path in self._visits(searched):
-            if path in self.faults:
-                yield from (Pipe(lines), self.faults[path])
-                lines = []
-            else:
-                count = counts[path] if path in matched else 0
-                lines.append(
-                    self._file_line(name, count, Hit(source, path) if path in shown else None)
-                )
-        yield Pipe(lines)
-        self.run.sift_as(
-            source,
-            lambda hits: (
-                self._file_line(self._name_of(h.path), counts.get(h.path) or 1, h) for h in hits
-            ),
-        )
-
-    def _file_line(self, name: str, count: int, hit: Hit | None) -> Line:
-        if self.mode is not Mode.COUNT:
-            return Line(self.layout.name(name, b"\n"), hit)
-        most = self.run.command.count("--max-count")
-        prefix = self.layout.name(name, b":") if self.layout.names else b""
-        return Line(b"%b%d\n" % (prefix, count if most is None else min(count, most)), hit)
-
-    def _visits(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """The name and path of each file and fault, as often as the operands lead to it."""
-        survey: Survey = self.found.source.survey
-        wanted = dict.fromkeys([*paths, *self.faults])
-        if not (key := self.order.key):
-            wanted = {path: None for path in survey.entries if path in wanted} | wanted
-        under: dict[str, list[str]] = {top: [] for _, top in self.operands}
-        for path in sorted(wanted, key=key, reverse=self.backwards) if key else wanted:
-            tops = (
-                [top for top in (path, *ancestors(path)) if top in under]
-                if len(under) > 1
-                else under
-            )
-            for place, top in enumerate(tops):
-                if not place or self._reaches(top, path):
-                    under[top].append(path)
-        for typed, top in self.operands:
-            yield from ((spelling(typed, top, path, self.run.cwd), path) for path in under[top])
-
-    def _reaches(self, top: str, path: str) -> bool:
-        """Whether a walk from an outer operand gets to a file that an inner one names."""
-        source: AreaSearch = self.found.source
-        area = replace(source.survey.area, paths=(top,))
-        outer = Survey(source.roots, area, self.found.cancel)
-        return os.path.exists(path) and not os.path.islink(path) and not outer.verdict(path)
-
-    def _name_of(self, path: str) -> str:
-        under = (operand for operand in self.operands if is_under(path, operand[1]))
-        return spelling(*next(under, (path, path)), path, self.run.cwd)
+def status_of(command: Command, has_results: bool, has_failed: bool) -> int:
+    has_results = has_results and command.count("--max-count") != 0
+    if has_failed and not (has_results and command.has("--quiet")):
+        return 2
+    return int(not has_results)

@@ -26,7 +26,7 @@ def sed(run: Run) -> Running:
             yield complaint
         elif status != 4:
             readable.append(typed)
-    pipe = Chain(_files(run, readable))
+    pipe: Pipe = Chain(_files(run, readable))
     if isinstance(script, str):
         yield line_by_line(run, [*argv, "-e", script])(pipe)
         return status

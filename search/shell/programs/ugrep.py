@@ -16,6 +16,10 @@ from grepglass.search.shell.run import Complaint, Run
 from grepglass.search.tools.source import Hit
 
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^]])*\]")
+_TOKEN = re.compile(rf"{_ESCAPE_OR_CLASS.pattern}|\$(?=\\?[|)]|\Z)")
+_BAD_REPEAT = re.compile(r"\{(?!\d*,?\d*\})")
+_OPENS, _CLOSES = ("(", "\\("), (")", "\\)")
+"""In extended syntax, and in basic."""
 _PERL_ONLY = re.compile(r"\(\?|[*+?}]\?")
 _PERL_ESCAPE = re.compile(r"\\[dDtrnfvxpPhAzQ]")
 _IN_POSIX = {"\\d": "[0-9]", "\\D": "[^0-9]", "\\t": "\t"}
@@ -46,33 +50,56 @@ def scope_of(command: Command, *, as_text: bool) -> Scope:
 
 
 def translated(run: Run, pattern: Pattern) -> Pattern:
-    """ugrep's POSIX syntaxes take much of Perl's as well."""
+    """ugrep's POSIX syntaxes take much of Perl's as well, and its `$` matches before a CR."""
     if pattern.literal or "-P" in pattern.flags:
         return pattern
     tokens = _ESCAPE_OR_CLASS.findall(pattern.text)
     escapes = [t for t in tokens if _PERL_ESCAPE.match(t) or (t[0] == "[" and "\\" in t)]
     is_perl = not pattern.basic and _PERL_ONLY.search(_ESCAPE_OR_CLASS.sub("x", pattern.text))
     if not is_perl and all(escape in _IN_POSIX for escape in escapes):
-        spelled = _ESCAPE_OR_CLASS.sub(lambda m: _IN_POSIX.get(m[0], m[0]), pattern.text)
-        return replace(pattern, text=spelled)
+        line_end = "\r\\?$" if pattern.basic else "\r?$"
+        swaps = {**_IN_POSIX, "$": line_end}
+        return replace(pattern, text=_TOKEN.sub(lambda m: swaps.get(m[0], m[0]), pattern.text))
     run.flag(FlagKind.STAND_IN, _BEYOND_US)
     return pattern if pattern.basic else replace(pattern, flags=("-P", *pattern.flags))
 
 
-def complaint_about(pattern: Pattern) -> Complaint:
-    """Only the wording for a group left open is known."""
-    bare = _ESCAPE_OR_CLASS.sub("x", pattern.text)
-    is_open = bare.count("(") > bare.count(")") and "[" not in bare
-    if pattern.basic or pattern.flags or not is_open or len(pattern.text) > _SHOWN_WHOLE:
-        raise GrepglassError(ErrorKind.BAD_PATTERN, f"grep, for ugrep, rejects {pattern.text!r}")
-    regex = f"(?m{'i' * pattern.ignore_case}){pattern.text}"
-    pointer = " " * len(regex) + "\\___mismatched ( )"
-    said = f"ugrep: error: error at position {len(regex)}\n{regex}\n{pointer}\n\n"
+def syntax_error(pattern: Pattern) -> Complaint | None:
+    """The faults whose wording is known. Some are patterns that GNU grep takes."""
+    if pattern.literal or "-P" in pattern.flags or "-e" in pattern.flags:
+        return None
+    bare = _ESCAPE_OR_CLASS.sub(lambda m: _operator(m[0], pattern), pattern.text)
+    if pattern.text.startswith("*"):
+        place, fault = 0, "empty (sub)expression"
+    elif "[" in bare:
+        place, fault = len(bare), "mismatched [ ]"
+    elif not pattern.basic and (brace := _BAD_REPEAT.search(bare)):
+        place, fault = brace.end(), "invalid repeat"
+    elif bare.count(_OPENS[pattern.basic]) > bare.count(_CLOSES[pattern.basic]):
+        place, fault = len(bare), "mismatched ( )"
+    else:
+        return None
+    mode = f"(?m{'i' * pattern.ignore_case})"
+    if len(mode) + place >= _SHOWN_WHOLE or not pattern.text.isascii() or "-w" in pattern.flags:
+        raise rejection(pattern)
+    pointer = " " * (len(mode) + place) + f"\\___{fault}"
+    said = (
+        f"ugrep: error: error at position {len(mode) + place}\n{mode}{pattern.text}\n{pointer}\n\n"
+    )
     return Complaint(said, ErrorKind.BAD_PATTERN)
 
 
+def rejection(pattern: Pattern) -> GrepglassError:
+    return GrepglassError(ErrorKind.BAD_PATTERN, f"{pattern.text!r} is not a valid pattern")
+
+
+def _operator(token: str, pattern: Pattern) -> str:
+    """Blanks out an escape or a class, unless it opens or closes a group."""
+    return token if pattern.basic and token in ("\\(", "\\)") else "x" * len(token)
+
+
 def without_dot(typed: str) -> str:
-    return "" if typed == "." else typed
+    return "" if typed in (".", "./") else typed
 
 
 def without_mark(hit: Hit) -> bytes:

@@ -8,9 +8,9 @@ from dataclasses import replace
 from grepglass.search.model import FlagKind
 from grepglass.search.shell.commands import read_command
 from grepglass.search.shell.flags import Argument
-from grepglass.search.shell.pipes import data_of, held
+from grepglass.search.shell.pipes import UNASKED, data_of, held
 from grepglass.search.shell.run import Program, Run, Running
-from grepglass.search.shell.sieve import fit_sieves
+from grepglass.search.shell.sieve import Course, fit_sieves
 from grepglass.search.shell.syntax import NotReplayed
 from grepglass.search.shell.vetting import vet
 from grepglass.search.tools.ledger import hidden_groups
@@ -22,19 +22,16 @@ _SOME_RUN_FAILED = 123
 
 def xargs(run: Run, programs: Mapping[str, Program]) -> Running:
     command, status = run.command, 0
+    course, run.course.onward = Course(run.course.onward), None  # Later filters see no name.
     names = _names(run)
     if not names and command.has("--no-run-if-empty"):
         return 0
+    shell = replace(run.shell, stdin_is_pipe=False, terminal=False)
     for batch in _batches(names, [operand.text for operand in command.operands]):
-        arguments = [
-            *command.operands,
-            *(Argument(name, command.operands[-1].span) for name in batch),
-        ]
-        vet(inner := replace(read_command(arguments), is_system=True))
-        shell = replace(run.shell, stdin_is_pipe=False, terminal=False)
-        if (
-            yield from programs[inner.program](replace(run, command=inner, shell=shell, stdin=None))
-        ):
+        given = (Argument(name, command.operands[-1].span) for name in batch)
+        vet(inner := replace(read_command([*command.operands, *given]), is_system=True))
+        inner_run = replace(run, command=inner, shell=shell, stdin=None, course=course)
+        if (yield from programs[inner.program](inner_run)):
             status = _SOME_RUN_FAILED
     return status
 
@@ -49,6 +46,7 @@ def _names(run: Run) -> list[str]:
     fit_sieves((opened for opened in run.opened if opened.source in feeders), run.context.cancel)
     for group in hidden_groups([s for s in feeders if s.countable], hits, failed=False):
         run.flag(FlagKind.MISLEADING, f"{group.count:,} never reached xargs: {group.label}")
+    UNASKED.settle(lines)
     text = os.fsdecode(data_of(lines))
     if run.command.has("--null"):
         return text.removesuffix("\0").split("\0") if text else []
