@@ -46,7 +46,8 @@ def bash_tool(shell: Shell) -> Tool:
 
 def _run(shell: Shell, args: Args, context: Context) -> Answer:
     output = replay(args["command"], context, shell, paths.working_folder(context))
-    paths.move_to(output.cwd, context)
+    if not output.status:
+        paths.move_to(output.cwd, context)
     limit = context.behaviour.output_limit or output.size
     if output.status > 1 or (output.status and not _ends_in_a_search(args["command"])):
         return _failure(output, limit)

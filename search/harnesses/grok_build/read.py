@@ -25,7 +25,7 @@ from grepglass.search.tools.context import Context
 from grepglass.search.tools.cuts import Measure
 from grepglass.search.tools.params import Args, Param, Role
 from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, joined, quote
+from grepglass.search.tools.worded import Text, Worded, joined, quote
 
 _SNIFFED_BYTES = 8192
 _CONTROL_BYTES = bytes([*range(9), *range(14, 32)])
@@ -69,7 +69,7 @@ def _run(args: Args, context: Context) -> Answer:
 def _numbered(window: Window, first: int, behaviour: Behaviour) -> Iterator[Text]:
     texts = (Measure.CHARACTERS.clip(quote(hit), behaviour.line_limit) for hit in window.lines)
     start = behaviour.offset_of(first)
-    for number, text in enumerate(chain(texts, [""] * bool(window.empty_last)), start):
+    for number, text in enumerate(chain(texts, [Worded()] * bool(window.empty_last)), start):
         yield f"{number}→" + text if number == start or not number % _NUMBERED_EVERY else text
 
 

@@ -15,7 +15,7 @@ from grepglass.search.tools.params import Args, Param, Role
 from grepglass.search.tools.tool import Answer, Kind, Reading, Tool
 from grepglass.search.tools.worded import Worded, joined
 
-_SHELL = Shell()
+_SHELL = Shell(name="--: line 1")
 _MARK = "\n\n... (output truncated) ...\n\n"
 _CONTROLS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\r")
 _OPENING = re.compile(r"exit: (\d{1,3}).*\n?")

@@ -39,12 +39,12 @@ def _run(args: Args, context: Context) -> Answer:
         raise Refusal(ErrorKind.MISSING, message)
     output = replay(args["command"], context, _SHELL, folder)
     # The streams are read apart, and the errors tend to arrive last.
-    text, status = output.stdout + output.stderr, output.status
-    if status:
+    text = printed = output.stdout + output.stderr
+    if status := output.status:
         text = Worded(text or f"Process exited with code {status}").removesuffix("\n")
         text += f"\n{_failed(status)}"
     task = f"bash-{secrets.token_hex(4)}"
-    if shortened := cut(text, context, f"tasks/{task}/output.log"):
+    if shortened := cut(text, context, (printed, f"tasks/{task}/output.log")):
         text = shortened + ("\n\n" if status else f"\n\n{_SUCCEEDED}\n")
         text += (
             f"task_id: {task}\noutput_size_bytes: {output.size}\n"

@@ -17,20 +17,26 @@ _NEXT_STEP = (
 _JS = Measure.UTF16
 
 
-def cut(text: Worded, context: Context, name: str = "") -> Worded | None:
-    """What the model gets in place of `text`; None if it fits. `name` is for the saved file."""
+def cut(text: Worded, context: Context, log: tuple[Worded, str] | None = None) -> Worded | None:
+    """What the model gets in place of `text`; None if it fits.
+
+    A command's `log` is its bare output and a name for it. That is saved in place of the text.
+    """
     limit, tool = context.behaviour.output_limit, context.call.tool
     if limit is None or (size := _JS.of(text)) <= limit:
         return None
-    path = context.spill(text, name or f"tool-results/{tool}-{secrets.token_hex(8)}.txt")
+    saved, name = log or (text, f"tool-results/{tool}-{secrets.token_hex(8)}.txt")
+    path = context.spill(saved, name)
     pointer = f"output_path: {path}\n{_NEXT_STEP}"
     if (shortened := _with_short_lines(text, limit)) is not None:
         return shortened.removesuffix("\n") + f"\n{POINTER}\n{pointer}]"
     first, last = min(_HEAD, limit * 4 // 5), size - min(_TAIL, limit // 5)
+    sizes = f"output_size_chars: {_JS.of(saved)}\n"
+    if len(saved) == len(text):
+        sizes += f"output_size_bytes: {Measure.BYTES.of(text)}\n"
     return Worded(
         f"Tool output exceeded {limit} characters; the full output was saved to a file.\n"
-        f"tool_name: {tool}\ntool_call_id: call_0000\noutput_size_chars: {size}\n"
-        f"output_size_bytes: {Measure.BYTES.of(text)}\n{pointer}\n\n"
+        f"tool_name: {tool}\ntool_call_id: call_0000\n{sizes}{pointer}\n\n"
         f"[preview: chars [0, {first})]\n",
         _JS.head(text, first),
         f"\n\n[elided: chars [{first}, {last})]\n\n[preview: chars [{last}, {size})]\n",

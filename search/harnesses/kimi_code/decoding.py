@@ -11,7 +11,6 @@ from grepglass.search.harnesses.common.file_lines import (
     blocks,
     extension_of,
     is_valid_utf8,
-    not_imitated,
     read_without_mark,
     refuse,
 )
@@ -57,7 +56,11 @@ def decoded(typed: str, context: Context) -> Decoded:
         )
         refuse(path, context, Cause.BINARY, f'"{typed}" {message}')
     if extension_of(path) in _VIDEO.split():
-        raise not_imitated(path, context, "Kimi Code")
+        message = (
+            "is a video file. The current model does not support video input (missing video_in "
+            "capability), so this agent cannot view it. Only text files can be read."
+        )
+        refuse(path, context, Cause.BINARY, f'"{typed}" {message}')
     if order := _utf16_order(head):
         context.flags.extend([_GUESSED] * (head[:2] not in text.UTF16_MARKS))
         return _from_utf16(path, order, context)

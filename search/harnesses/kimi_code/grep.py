@@ -83,16 +83,17 @@ def _run(args: Args, context: Context) -> Answer:
 
 def _worded(listing: _Listing, args: Args, held: list[str], *, is_partial: bool) -> Worded:
     page, limit = listing.page, args["head_limit"]
-    filtered = held and f"Filtered {len(held)} sensitive file(s): {', '.join(held)}"
+    filtered = f"Filtered {len(held)} sensitive file(s): {', '.join(held)}" if held else ""
     total = f"{listing.total}{' of a partial result set' * is_partial}"
     paging = page.more * (
         f"Results truncated to {limit} lines (total: {total}). "
         f"Use offset={args['offset'] + len(page.lines)} to see more."
     )
+    lines: list[Text]
     if listing.summary:
-        lines = [listing.summary, paging, *page.lines, filtered or ""]
+        lines = [listing.summary, paging, *page.lines, filtered]
     else:
-        lines = [*(page.lines or [_NOTHING]), filtered or "", paging, _OVERFLOWED * is_partial]
+        lines = [joined(page.lines) or _NOTHING, filtered, paging, _OVERFLOWED * is_partial]
     return joined(filter(None, lines))
 
 

@@ -20,7 +20,8 @@ _PREVIEWS = re.compile(
 )
 _POINTER = re.compile(rf"{re.escape(POINTER)}\n.*\n.*\]")
 _NOTICE = re.compile(
-    r"No (?:non-sensitive |more )?matches (?:found|at )|Filtered \d+ sensitive |Found \d+ (?:tot|mat)"
+    r"No (?:non-sensitive |more )?matches (?:found|at )|Filtered \d+ sensitive "
+    r"|Found \d+ (?:total|matches)"
     r"|Results truncated to |Showing matches \d|Continue with the same |To remove the match-count"
     r"|\[Output truncated at |\[Truncated at |<system>"
 )
