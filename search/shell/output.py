@@ -1,14 +1,14 @@
 """Collects what a line prints, within bounds, and words it for the ledger."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 from grepglass.search.model import Failure
-from grepglass.search.shell.pipes import Line
+from grepglass.search.shell.pipes import Line, Pipe
 from grepglass.search.shell.syntax import NotReplayed
 from grepglass.search.tools.tool import Answer
 from grepglass.search.tools.worded import Piece, Text, Worded, quote, without_match
@@ -33,13 +33,15 @@ class Capture:
         self._tail: deque[Printed] = deque()
         self._tail_size = 0
 
-    def write(self, lines: Iterable[Line], *, is_error: bool = False) -> None:
-        for line in lines:
+    def write(self, pipe: Pipe, *, is_error: bool = False) -> None:
+        for line in pipe:
             if self.size < END_BYTES:
                 self._head.append(Printed(line, is_error))
             else:
                 self._push(Printed(line, is_error))
             self.size += len(line.data)
+            if self.size >= END_BYTES and not self._keeps_middle:
+                self.size += pipe.pass_middle(END_BYTES)
 
     def printed(self) -> tuple[Printed, ...]:
         middle = (Printed(Line(bytes(data)), is_error) for data, is_error in self._middle)

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, Self
 
 from grepglass.search.model import Cause, Rule
 from grepglass.search.shell.syntax import NotReplayed
+from grepglass.search.tools.ledger import OUTPUT_CUT
 from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.source import Hit, Slice, Source, split
+from grepglass.search.tools.source import Hit, Slice, Source, size_of, split
 from grepglass.search.words import size_text
 
 MAX_HELD_BYTES = 64 * 1024 * 1024
@@ -16,6 +17,7 @@ MAX_HELD_LINES = 500_000
 ALL = sys.maxsize
 
 _WORTH_A_SEEK = 2000
+_WORTH_MEASURING = 20_000
 _CHUNK_LINES = (2000, 32_000)
 _CHUNK_BYTES = 4 * 1024 * 1024
 
@@ -78,6 +80,8 @@ UNASKED = Fate(None)
 """Filtered out or summed up at the command's own wish: neither shown nor hidden."""
 
 Render = Callable[[Iterable[Hit]], Iterator[Line]]
+Measure = Callable[[list[Slice]], list[int]]
+"""How many bytes would be printed for each of these whole files."""
 
 
 class Pipe:
@@ -109,13 +113,28 @@ class Pipe:
         """All that is left, or at least its last `count` lines."""
         return self
 
+    def pass_middle(self, keep: int) -> int:
+        """Pass over lines whose size can be had without reading them, and give that size.
+
+        At least the last `keep` bytes are left.
+        """
+        return 0
+
 
 class Results(Pipe):
     """A source's results, which can be passed over by their counts alone."""
 
-    def __init__(self, selection: Selection[Any], render: Render, *, one_each: bool = True) -> None:
+    def __init__(
+        self,
+        selection: Selection[Any],
+        render: Render,
+        *,
+        one_each: bool = True,
+        measure: Measure | None = None,
+    ) -> None:
         """`one_each` promises that every result is one line, and that there are no others."""
-        self._selection, self._render, self._one_each = selection, render, one_each
+        self._selection, self._render = selection, render
+        self._one_each, self._measure = one_each, measure
         self._passed = 0
         super().__init__(self._rest())
 
@@ -132,6 +151,19 @@ class Results(Pipe):
         if self._one_each and self._left > count:
             self._leap(self._left - count, fate)
         return self
+
+    def pass_middle(self, keep: int) -> int:
+        if not self._measure or self._left < _WORTH_MEASURING:
+            return 0
+        _, rest = split(self._selection.slices, self._passed)
+        if rest[0][1]:  # Partway through a file.
+            return 0
+        size, sizes = 0, self._measure(rest)
+        while sizes and size < keep:
+            size += sizes.pop()
+        self._leap(size_of(rest[: len(sizes)]), Fate(Cause.CAP, OUTPUT_CUT))
+        self._measure = None
+        return sum(sizes)
 
     @property
     def _left(self) -> int:

@@ -13,7 +13,7 @@ from grepglass.search.backends.runner import Finished, find_program
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Flag, FlagKind
 from grepglass.search.shell.commands import Command
-from grepglass.search.shell.pipes import Line, Pipe, Render, Results
+from grepglass.search.shell.pipes import Line, Measure, Pipe, Render, Results
 from grepglass.search.shell.setting import Shell
 from grepglass.search.shell.sieve import Course, Opened
 from grepglass.search.shell.syntax import NotReplayed
@@ -55,9 +55,16 @@ class Run:
     opened: list[Opened]
     """Shared by the whole line."""
 
-    def results(self, selection: Selection[Any], render: Render, *, one_each: bool = True) -> Pipe:
+    def results(
+        self,
+        selection: Selection[Any],
+        render: Render,
+        *,
+        one_each: bool = True,
+        measure: Measure | None = None,
+    ) -> Pipe:
         self.sift_as(selection.source, render)
-        return Results(selection, render, one_each=one_each)
+        return Results(selection, render, one_each=one_each, measure=measure)
 
     def sift_as(self, source: Source, render: Render) -> None:
         """Say how the source's hidden results would have looked to the filters further on."""

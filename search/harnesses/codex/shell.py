@@ -60,7 +60,7 @@ def _run(args: Args, context: Context, *, in_tokens: bool) -> Answer:
     if os.path.basename(args["shell"] or "bash") != "bash":
         raise NotReplayed(f"only bash is modelled, and not {args['shell']}")
     started, is_tty = time.perf_counter(), args["tty"]
-    shell = Shell("/bin/bash: line 1", terminal=is_tty, colour=False, keeps_middle=False)
+    shell = Shell("/bin/bash: line 1", terminal=is_tty, colour=False, keeps_middle=is_tty)
     output = replay(args["cmd"], context, shell, _folder(args["workdir"], context))
     text, size = output.text, output.size
     if is_tty:

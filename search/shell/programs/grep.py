@@ -1,9 +1,8 @@
 """grep: GNU's, or ugrep where the harness puts that in its place."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 
 from grepglass.search.backends.grep import Grep
 from grepglass.search.backends.matcher import Pattern, Withheld
@@ -12,11 +11,11 @@ from grepglass.search.backends.runner import Runner
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause
 from grepglass.search.scope import text
-from grepglass.search.scope.area import Area, Links, Scope
 from grepglass.search.scope.survey import Survey
 from grepglass.search.shell.commands import Command
 from grepglass.search.shell.programs import ugrep
-from grepglass.search.shell.programs.listing import NO_RULES, followed_links, spelling
+from grepglass.search.shell.programs.grep_targets import RECURSIVE, targets_of
+from grepglass.search.shell.programs.listing import NO_RULES
 from grepglass.search.shell.programs.piped import filter_input
 from grepglass.search.shell.programs.printer import Layout
 from grepglass.search.shell.programs.report import Notice, Report
@@ -27,7 +26,7 @@ from grepglass.search.shell.programs.searching import (
     status_of,
     unknown_flag,
 )
-from grepglass.search.shell.run import Complaint, Run, Running, about
+from grepglass.search.shell.run import Complaint, Run, Running
 from grepglass.search.shell.syntax import NotReplayed
 from grepglass.search.tools.order import Order
 from grepglass.search.tools.searches import LineSearch
@@ -35,7 +34,6 @@ from grepglass.search.tools.searches import LineSearch
 _SYNTAXES = ("--extended-regexp", "--basic-regexp", "--fixed-strings", "--perl-regexp")
 _CHANGE_THE_MATCH = {"--word-regexp": "-w", "--line-regexp": "-x", "--invert-match": "-v"}
 _SMALLEST_BUFFER = 32 * 1024
-_RECURSIVE = ("--recursive", "--dereference-recursive")
 _NO_SUCH_FLAG = (
     "grep: unrecognized option '--no-ignore-files'\n"
     "Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n"
@@ -76,7 +74,7 @@ def grep(run: Run) -> Running:
         return (yield from _filter(run, pattern))
     mode, binary_files = Mode.of(command), _binary_files(command)
     as_text = binary_files == "text" or (mode is not Mode.LINES and binary_files == "binary")
-    area, operands, faults = _where(run, replace(NO_RULES, binary=as_text), "grep: ")
+    area, operands, faults = targets_of(run, replace(NO_RULES, binary=as_text))
     found = run.searching(_AS_TYPED, Order.WALK).grep(pattern, area, mode.unit)
     if complaint := refusal_to_search(found.source):
         yield complaint
@@ -84,10 +82,10 @@ def grep(run: Run) -> Running:
     notices = {}
     if binary_files == "binary" and not as_text:
         notices = _binary_notices(found.source, command.count("--max-count"))
-    layout = layout_of(run, pattern, many_files=_has_many_files(command, operands))
-    prints_zero = mode is Mode.COUNT
-    report = Report(run, found, layout, mode, operands, faults, notices, prints_zero=prints_zero)
-    yield from report.parts()
+    has_folder = command.has(*RECURSIVE) and any(os.path.isdir(top) for _, top in operands)
+    layout = layout_of(run, pattern, many_files=has_folder or len(command.paths) > 1)
+    report = Report(run, found, layout, mode, operands, faults, notices)
+    yield from (replace(report, gets_a_zero=bool) if mode is Mode.COUNT else report).parts()
     return status_of(command, bool(found or notices), bool(faults))
 
 
@@ -104,13 +102,16 @@ def _ugrep(run: Run) -> Running:
     if _reads_input(command):
         return (yield from _filter(run, pattern))
     scope = ugrep.scope_of(command, as_text=_binary_files(command) == "text")
-    area, operands, faults = _where(run, scope, "ugrep: warning: ", enters_folders=True)
+    area, operands, faults = targets_of(run, scope, is_ugrep=True)
     mode = Mode.of(command)
     found = run.searching(ugrep.STAND_IN, Order.THREADS, "ugrep").grep(pattern, area, mode.unit)
-    layout = layout_of(run, pattern, many_files=_has_many_files(command, operands, True))
+    many_files = len(operands) != 1 or command.has(*RECURSIVE) or os.path.isdir(operands[0][1])
+    layout = replace(layout_of(run, pattern, many_files=many_files), parts_files=False)
     operands = [(ugrep.without_dot(name), top) for name, top in operands]
     report = Report(run, found, layout, mode, operands, faults, order=Order.THREADS)
-    yield from replace(report, prints_zero=mode is Mode.COUNT, clean=ugrep.without_mark).parts()
+    if mode is Mode.COUNT:
+        report = replace(report, gets_a_zero=lambda path: not ugrep.STAND_IN.guard(path, scope))
+    yield from replace(report, clean=ugrep.without_mark).parts()
     return status_of(command, bool(found), bool(faults))
 
 
@@ -160,7 +161,7 @@ def _filter(run: Run, pattern: Pattern) -> Running:
 def _reads_input(command: Command) -> bool:
     if "-" in command.paths and len(command.paths) > 1:
         raise NotReplayed("searching the input beside files is not modelled")
-    return command.paths == ["-"] or not (command.paths or command.has(*_RECURSIVE))
+    return command.paths == ["-"] or not (command.paths or command.has(*RECURSIVE))
 
 
 def _binary_files(command: Command) -> str:
@@ -173,81 +174,6 @@ def _binary_files(command: Command) -> str:
     if handling not in ("binary", "text", "without-match"):
         raise NotReplayed(f"--binary-files={handling} is not modelled")
     return handling
-
-
-def _has_many_files(
-    command: Command, operands: list[tuple[str, str]], enters_folders: bool = False
-) -> bool:
-    enters = enters_folders or command.has(*_RECURSIVE)
-    return len(command.paths) > 1 or (enters and any(os.path.isdir(top) for _, top in operands))
-
-
-def _where(
-    run: Run, scope: Scope, prefix: str, *, enters_folders: bool = False
-) -> tuple[Area, list[tuple[str, str]], dict[str, Complaint]]:
-    """The area, the operands and their faults. ugrep looks one level into any folder."""
-    command = run.command
-    operands = [(typed, run.resolve(typed)) for typed in command.paths] or [("", run.resolve("."))]
-    is_recursive = command.has(*_RECURSIVE)
-    wants_file = not (is_recursive or enters_folders)
-    faults = {
-        top: about(prefix + "{path}: {why}", typed, fault)
-        for typed, top in operands
-        if command.paths and (fault := run.fault(typed, wants_file=wants_file))
-    }
-    skipped = [glob.rstrip("/") for glob in command.values("--exclude-dir")]
-    named = {top: typed for typed, top in operands}
-    operands = [
-        (typed, top)
-        for typed, top in operands
-        if not (typed and os.path.isdir(top) and any(_ends_as(typed, glob) for glob in skipped))
-    ]
-    if command.has("--dereference-recursive"):
-        scope = replace(scope, links=Links.ALL)
-        faults |= _broken_links(run, operands, skipped, prefix)
-    area = Area(
-        run.cwd,
-        tuple(typed or "." for typed, _ in operands) or tuple(command.paths),
-        scope,
-        globs=tuple(f"!{glob}/" for glob in skipped if glob and "/" not in glob),
-        accepts=_name_filter(command, named),
-        max_depth=None if is_recursive and operands else int(enters_folders and bool(operands)),
-    )
-    is_muted = command.has("--no-messages")
-    return area, operands, {path: said._replace(is_muted=is_muted) for path, said in faults.items()}
-
-
-def _broken_links(
-    run: Run, operands: list[tuple[str, str]], skipped: list[str], prefix: str
-) -> dict[str, Complaint]:
-    def follows(path: str) -> bool:
-        name = os.path.basename(path)
-        return not (os.path.isdir(path) and any(fnmatchcase(name, glob) for glob in skipped))
-
-    return {
-        link: about(prefix + "{path}: {why}", spelling(typed, top, link, run.cwd), fault)
-        for typed, top in operands
-        for link in followed_links(run, [top], follows)
-        if (fault := run.fault(link))
-    }
-
-
-def _name_filter(command: Command, named: dict[str, str]) -> Callable[[str], bool] | None:
-    """The last rule that matches decides. If none does, the first rule's opposite holds."""
-    rules = [o for o in command.options if o.name in ("--include", "--exclude")]
-
-    def accepts(path: str) -> bool:
-        name = named.get(path) or os.path.basename(path)
-        rule = next((rule for rule in reversed(rules) if _ends_as(name, rule.text)), None)
-        return rule.name == "--include" if rule else rules[0].name == "--exclude"
-
-    return accepts if rules else None
-
-
-def _ends_as(typed: str, glob: str) -> bool:
-    """Whether the path, or any part of it that follows a slash, matches."""
-    parts = typed.split("/")
-    return any(fnmatchcase("/".join(parts[start:]), glob) for start in range(len(parts)))
 
 
 def _binary_notices(source: LineSearch, most: int | None) -> dict[str, Notice]:

@@ -31,6 +31,8 @@ class Layout:
     after: int = 0
     heading: bool = False
     colour: bool = False
+    parts_files: bool = True
+    """Whether `--` comes between files as well as between runs of context."""
     null: bool = False
     """A NUL follows each name."""
     rewriter: tuple[str, ...] = ()
@@ -53,7 +55,7 @@ class Layout:
         """What parts two files."""
         if self.heading:
             return [Line(b"\n")]
-        return [Line(b"--\n")] if self.has_context else []
+        return [Line(b"--\n")] if self.has_context and self.parts_files else []
 
     def lines(self, run: Run, found: Iterable[Found]) -> Iterator[Line]:
         last = None

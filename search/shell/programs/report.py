@@ -3,9 +3,13 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from functools import partial
+from itertools import islice, takewhile
 from typing import Any
 
+from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.backends.ripgrep_flags import pattern_flags
+from grepglass.search.backends.runner import batches
 from grepglass.search.model import Cause, Rule
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.scope.survey import Survey
@@ -37,7 +41,8 @@ class Report:
     notices: Mapping[str, Notice] = field(default_factory=dict)
     order: Order = Order.WALK
     backwards: bool = False
-    prints_zero: bool = False
+    gets_a_zero: Callable[[str], bool] | None = None
+    """Which files with no match are counted aloud."""
     clean: Callable[[Hit], bytes] = lambda hit: hit.raw
 
     def parts(self) -> Iterator[Pipe | Complaint]:
@@ -98,7 +103,27 @@ class Report:
             replace(self.found, slices=slices),
             lambda hits: self._laid_out(hits, names.__getitem__),
             one_each=self.layout.one_line_each,
+            measure=partial(self._sizes, names) if self._is_measurable else None,
         )
+
+    @property
+    def _is_measurable(self) -> bool:
+        is_plain = self.layout.one_line_each and not self.run.command.has("--max-count")
+        return is_plain and self.found.source.matcher is RIPGREP and not self.found.source.cut_short
+
+    def _sizes(self, names: Mapping[str, str], slices: list[Slice]) -> list[int]:
+        """ripgrep prints millions of lines far faster than we could word them."""
+        source, layout, sizes = self.found.source, self.layout, []
+        counts = {path: stop - start for path, start, stop in slices}
+        argv = ["rg", "--no-config", "--text", "--threads=1", "--no-filename"]
+        argv += [*["--line-number"] * layout.numbers, *pattern_flags(source.pattern), "--"]
+        for batch in batches(counts):
+            with self.run.context.runner.unlogged().streaming([*argv, *batch], "/") as stream:
+                lines = iter(stream)
+                for path in batch:
+                    prefix = len(layout.name(names[path], b":")) * layout.names
+                    sizes.append(sum(map(len, islice(lines, counts[path]))) + prefix * counts[path])
+        return sizes
 
     def _laid_out(self, hits: Iterable[Hit], name_of: Callable[[str], str]) -> Iterator[Line]:
         around = with_context(hits, self.layout.before, self.layout.after)
@@ -110,8 +135,8 @@ class Report:
     def _files(self) -> Iterator[Pipe | Complaint]:
         source: AreaSearch = self.found.source
         matched, counts = set(self.found.paths), source.counts
-        searched = counts if self.prints_zero or self.mode is Mode.OTHER_FILES else matched
         shown = matched
+        searched = matched.union(filter(self.gets_a_zero, counts)) if self.gets_a_zero else matched
         if self.mode is Mode.OTHER_FILES:
             searched = shown = {path for path in counts if path not in matched}
             self.run.context.sources.remove(source)

@@ -20,6 +20,7 @@ _TOKEN = re.compile(rf"{_ESCAPE_OR_CLASS.pattern}|\$(?=\\?[|)]|\Z)")
 _BAD_REPEAT = re.compile(r"\{(?!\d*,?\d*\})")
 _OPENS, _CLOSES = ("(", "\\("), (")", "\\)")
 """In extended syntax, and in basic."""
+_EMPTY_CHOICE = re.compile(r"^\\?\||\|$|\|\\?\|")
 _PERL_ONLY = re.compile(r"\(\?|[*+?}]\?")
 _PERL_ESCAPE = re.compile(r"\\[dDtrnfvxpPhAzQ]")
 _IN_POSIX = {"\\d": "[0-9]", "\\D": "[^0-9]", "\\t": "\t"}
@@ -56,6 +57,8 @@ def translated(run: Run, pattern: Pattern) -> Pattern:
     tokens = _ESCAPE_OR_CLASS.findall(pattern.text)
     escapes = [t for t in tokens if _PERL_ESCAPE.match(t) or (t[0] == "[" and "\\" in t)]
     is_perl = not pattern.basic and _PERL_ONLY.search(_ESCAPE_OR_CLASS.sub("x", pattern.text))
+    if _EMPTY_CHOICE.search(_ESCAPE_OR_CLASS.sub(lambda m: _operator(m[0], pattern), pattern.text)):
+        run.flag(FlagKind.STAND_IN, _BEYOND_US)
     if not is_perl and all(escape in _IN_POSIX for escape in escapes):
         line_end = "\r\\?$" if pattern.basic else "\r?$"
         swaps = {**_IN_POSIX, "$": line_end}
@@ -77,6 +80,8 @@ def syntax_error(pattern: Pattern) -> Complaint | None:
         place, fault = brace.end(), "invalid repeat"
     elif bare.count(_OPENS[pattern.basic]) > bare.count(_CLOSES[pattern.basic]):
         place, fault = len(bare), "mismatched ( )"
+    elif bare.count(_OPENS[pattern.basic]) < bare.count(_CLOSES[pattern.basic]):
+        raise rejection(pattern)
     else:
         return None
     mode = f"(?m{'i' * pattern.ignore_case})"
@@ -94,8 +99,8 @@ def rejection(pattern: Pattern) -> GrepglassError:
 
 
 def _operator(token: str, pattern: Pattern) -> str:
-    """Blanks out an escape or a class, unless it opens or closes a group."""
-    return token if pattern.basic and token in ("\\(", "\\)") else "x" * len(token)
+    """Blanks out an escape or a class, unless it is an operator of the basic syntax."""
+    return token if pattern.basic and token in ("\\(", "\\)", "\\|") else "x" * len(token)
 
 
 def without_dot(typed: str) -> str:

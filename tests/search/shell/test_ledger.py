@@ -6,7 +6,7 @@ import pytest
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import FlagKind, Unit
-from grepglass.search.shell import sieve
+from grepglass.search.shell import output, pipes, sieve
 
 from support.shell import ledger, replayed, reply_to
 from support.trees import numbered
@@ -118,8 +118,8 @@ def test_context_lines_are_not_results(root):
 
 
 def test_a_silenced_failure_is_still_the_error(root):
-    reply, output = replayed(root, "grep -E 'a(' a.txt 2>/dev/null | head")
-    assert (reply.text, output.status, reply.total) == ("", 0, None)
+    reply, printed = replayed(root, "grep -E 'a(' a.txt 2>/dev/null | head")
+    assert (reply.text, printed.status, reply.total) == ("", 0, None)
     assert reply.error.kind is ErrorKind.BAD_PATTERN
     assert flag_kinds(reply) == {FlagKind.SILENT_FAILURE}
 
@@ -127,13 +127,13 @@ def test_a_silenced_failure_is_still_the_error(root):
 def test_an_admitted_failure_is_not_flagged_and_no_match_is_none(root):
     missing = reply_to(root, "cat gone")
     assert (missing.error.kind, missing.flags) == (ErrorKind.MISSING, ())
-    nothing, output = replayed(root, "grep quince a.txt")
-    assert (nothing.error, output.status, nothing.total) == (None, 1, 0)
+    nothing, printed = replayed(root, "grep quince a.txt")
+    assert (nothing.error, printed.status, nothing.total) == (None, 1, 0)
 
 
 def test_rg_with_no_path_searches_an_input_that_is_a_pipe(root):
-    reply, output = replayed(root, "rg jam", stdin_is_pipe=True)
-    assert (reply.text, output.status, reply.hidden_count) == ("", 1, 2)
+    reply, printed = replayed(root, "rg jam", stdin_is_pipe=True)
+    assert (reply.text, printed.status, reply.hidden_count) == ("", 1, 2)
     assert FlagKind.MISLEADING in flag_kinds(reply)
     assert reply_to(root, "rg jam .", stdin_is_pipe=True).text == "./b.py:plum jam\n"
 
@@ -182,3 +182,25 @@ def test_a_pattern_beyond_the_stand_in_is_flagged(root):
 def test_bfs_words_a_missing_path_its_own_way(root):
     reply = reply_to(root, "find gone", find_is_bfs=True)
     assert reply.text == "bfs: error: gone: No such file or directory.\n"
+
+
+@pytest.mark.ripgrep
+def test_the_middle_of_a_huge_output_is_measured_exactly(tree, monkeypatch):
+    monkeypatch.setattr(output, "END_BYTES", 500)
+    monkeypatch.setattr(pipes, "_WORTH_MEASURING", 100)
+    root = tree({f"{n:02}é.txt": numbered("plum {}", 40) + "plum" for n in range(20)})
+    whole, ends = (replayed(root, "rg -n plum", keeps_middle=keeps) for keeps in (True, False))
+    assert ends[1].size == whole[1].size == len(whole[0].text.encode())
+    assert (ends[0].results, ledger(ends[0])) == (whole[0].results, ledger(whole[0]))
+
+
+def test_ugrep_has_its_own_filters_line_ends_and_layout(tree):
+    root = tree({"lib/a.py": "plum\r\nx\n", "lib/b.py": "plum\n", "c.py": "plum\n", "d.bin": "\0"})
+
+    def text(command):
+        return reply_to(root, command, grep_is_ugrep=True).text
+
+    assert text("grep -r -A1 'plum$' lib") == "lib/a.py:plum\r\nlib/a.py-x\nlib/b.py:plum\n"
+    assert text("grep -rl plum --exclude='a*' --include='lib/*.py' .") == "lib/b.py\n"
+    assert text("grep -rc plum --exclude-dir=./lib .") == "c.py:1\n"
+    assert text("grep -E 'plum {' c.py").endswith("(?m)plum {\n          \\___invalid repeat\n\n")
