@@ -22,9 +22,13 @@ def load_profile(name: str) -> Profile:
 
 
 def built_in(name: str) -> Profile | None:
+    return next((profile for profile in family_of(name) if profile.name == name), None)
+
+
+def family_of(name: str) -> tuple[Profile, ...]:
+    """The built-in profiles of the harness that `name` belongs to, the main one first."""
     folder = name.partition(".")[0].replace("-", "_")
-    profiles = _profiles_in(folder) if folder in _folders() else ()
-    return next((profile for profile in profiles if profile.name == name), None)
+    return _profiles_in(folder) if folder in _folders() else ()
 
 
 def built_in_profiles() -> list[Profile]:

@@ -1,0 +1,217 @@
+"""The audit of a session: from its log at once, and then from replay, call by call."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses.logs.values import Message, Session
+from grepglass.search.model import Call, Reply
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.checkout import NO_REPLAY, Checkout
+from grepglass.search.sessions.coverage import Coverage
+from grepglass.search.sessions.findings import Finding
+from grepglass.search.sessions.inquiry import Inquiry, inquire
+from grepglass.search.sessions.paths import LogFolder
+from grepglass.search.sessions.ranking import ranked
+from grepglass.search.sessions.read_findings import edit_findings, read_findings
+from grepglass.search.sessions.reconcile import logged_reply
+from grepglass.search.sessions.replay import Replay, Replayer
+from grepglass.search.sessions.search_findings import search_findings
+from grepglass.search.sessions.story import Story
+from grepglass.search.sessions.variants import Variant, variants_of
+from grepglass.search.tools.tool import Kind
+
+_REPLAY_PER_JUDGING = 4
+"""Snapshots are spaced so that replay gets this many times the time spent on making them."""
+
+
+@dataclass(frozen=True)
+class Audit:
+    """A snapshot. It never changes; `Auditor` makes newer ones."""
+
+    session: Session
+    variant: Variant
+    tree: str
+    """The tree that calls are replayed on, or why there is none."""
+    has_tree: bool
+    timeline: Sequence[Message | AuditedCall]
+    calls: Sequence[AuditedCall]
+    replays: Mapping[int, Replay]
+    """By the call's number, for those that were tried."""
+    findings: Sequence[Finding]
+    """The likely culprit first; those that may not have existed last."""
+    coverage: Coverage
+
+    @property
+    def top(self) -> Finding | None:
+        return next((f for f in self.findings if not f.may_not_have_existed), None)
+
+    @cached_property
+    def searches_and_reads(self) -> Sequence[AuditedCall]:
+        return [call for call in self.calls if call.kind]
+
+    @property
+    def replayed(self) -> int:
+        return sum(replay.refusal is None for replay in self.replays.values())
+
+    @property
+    def progress(self) -> str:
+        return f"replayed {self.replayed:,} of {len(self.searches_and_reads):,}"
+
+    @property
+    def refusals(self) -> Counter[str]:
+        """Why calls were not replayed."""
+        return Counter(r.refusal for r in self.replays.values() if r.refusal)
+
+    def variant_of(self, call: AuditedCall) -> Variant:
+        return replay.variant if (replay := self.replays.get(call.number)) else call.variant
+
+    def findings_of(self, call: AuditedCall) -> Sequence[Finding]:
+        return self._by_call.get(call.number, ())
+
+    @cached_property
+    def _by_call(self) -> Mapping[int, Sequence[Finding]]:
+        found: dict[int, list[Finding]] = {}
+        for finding in self.findings:
+            found.setdefault(finding.call.number, []).append(finding)
+        return found
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    """A logged call, ready for the normal panes."""
+
+    engine: Engine | None
+    """Under the call's profile, on the checkout; None with no tree. Do not close it."""
+    variant: Variant
+    call: Call
+    reply: Reply
+    """Its text and rows are the log's. Its groups are replay's, and None if there was none."""
+    caption: str
+
+
+class Auditor:
+    """Keeps what replay has learned. One thread at a time may call `update` and `replay`."""
+
+    def __init__(self, session: Session, checkout: Checkout = NO_REPLAY) -> None:
+        self._checkout = checkout
+        self._story = Story((), ())
+        self._replays: dict[int, Replay] = {}
+        self._denied: dict[int, frozenset[str]] = {}
+        """The names that each replay looked out for."""
+        self.audit = self.update(session)
+
+    def update(self, session: Session) -> Audit:
+        """Take the session again after it has grown. Unchanged calls keep their replays."""
+        self._session, self._variants = session, variants_of(session)
+        engine, known = self._checkout.engine, self._story.calls
+        self._folder = LogFolder(session.cwd or (engine.roots.cwd if engine else "."))
+        timeline: list[Message | AuditedCall] = []
+        calls: list[AuditedCall] = []
+        for event in session.timeline:
+            if isinstance(event, Message):
+                timeline.append(event)
+                continue
+            place = len(calls)
+            if place < len(known) and known[place].stands_for(event, self._variants):
+                calls.append(known[place])
+            else:
+                calls.append(AuditedCall(place + 1, event, self._variants, self._folder))
+                self._replays.pop(place + 1, None)
+            timeline.append(calls[-1])
+        self._replays = {n: replay for n, replay in self._replays.items() if n <= len(calls)}
+        self._story = Story(timeline, calls)
+        return self._judged()
+
+    def replay(self, cancel: CancelToken | None = None) -> Iterator[Audit]:
+        """Replay the calls that are still due, giving snapshots; the last is complete.
+
+        Raises `Cancelled`. What was done until then is kept.
+        """
+        cancel, due = cancel or CancelToken(), 0.0
+        replayer = self._replayer()
+        for call, names in self._due() if replayer else ():
+            cancel.check()
+            self._replays[call.number] = replayer.examine(call, names, cancel)
+            self._denied[call.number] = names
+            if (started := time.monotonic()) >= due:
+                audit = self._judged()
+                due = time.monotonic() + (time.monotonic() - started) * _REPLAY_PER_JUDGING
+                yield audit
+        yield self._judged() if replayer else self.audit
+
+    def finished(self, cancel: CancelToken | None = None) -> Audit:
+        for _ in self.replay(cancel):
+            pass
+        return self.audit
+
+    def open(self, call: AuditedCall, cancel: CancelToken | None = None) -> Opened:
+        """Replays the call afresh, so it belongs in a worker."""
+        replayer, variant = self._replayer(), call.variant
+        native, engine = call.call or Call(call.logged.tool), None
+        caption, reason = f"Call {call.number}, as logged", self._checkout.description
+        if replayer:
+            engine = replayer.engine.using(variant.profile)
+            try:
+                native = replayer.local_call(call)
+                replayed = replayer.run(call, cancel or CancelToken())
+            except GrepglassError as error:
+                reason = error.message
+            else:
+                difference = replayer.difference(call, replayed)
+                caption += f". {difference.sentence}" if difference else "; replay agrees."
+                reply = replayed.joined.reply
+                return Opened(replayed.engine, replayed.variant, native, reply, caption)
+        caption += f"; what it hid is unknown: {reason}."
+        return Opened(engine, variant, native, logged_reply(call, native), caption)
+
+    def inquire(self, target: str, cancel: CancelToken | None = None) -> Inquiry:
+        """Whether the agent ever saw `path[:line]`, and if not, which calls came closest."""
+        replayer, cancel = self._replayer(), cancel or CancelToken()
+        return inquire(target, self._folder, self.audit.coverage, replayer, cancel)
+
+    def _replayer(self) -> Replayer | None:
+        engine = self._checkout.engine
+        return engine and Replayer(engine, self._session, self._variants)
+
+    def _due(self) -> list[tuple[AuditedCall, frozenset[str]]]:
+        """Calls that a denial followed come first, so that the top finding settles early."""
+        due = []
+        for call in self._story.calls:
+            if call.kind:
+                said = self._story.said_after(call)
+                names = said.denial.names or call.request.terms if said else frozenset()
+                if call.number not in self._replays or self._denied[call.number] != names:
+                    due.append((call, names))
+        return sorted(due, key=lambda pair: not pair[1])
+
+    def _judged(self) -> Audit:
+        story, replays = self._story, dict(self._replays)
+        coverage = Coverage(story.calls, replays)
+        findings: list[Finding] = []
+        for call in story.calls:
+            if call.logged.edited:
+                findings += edit_findings(call, story)
+            elif call.kind and call.logged.text is not None:
+                replay = replays.get(call.number)
+                judge = read_findings if call.kind is Kind.READ else search_findings
+                findings += judge(
+                    call, None if replay and replay.refusal else replay, story, coverage
+                )
+        self.audit = Audit(
+            self._session,
+            self._variants[0],
+            self._checkout.description,
+            self._checkout.engine is not None,
+            story.timeline,
+            story.calls,
+            replays,
+            ranked(findings),
+            coverage,
+        )
+        return self.audit

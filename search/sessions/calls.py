@@ -1,0 +1,169 @@
+"""A logged call as the audit sees it.
+
+A long log holds millions of rows, so a reply is read back only when something asks for its rows.
+The `may_` tests are cheap, and spare most replies that.
+"""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from grepglass.search.harnesses.logs.values import LoggedCall
+from grepglass.search.harnesses.translate import Values, values_of
+from grepglass.search.model import Call, Row, estimate_tokens
+from grepglass.search.sessions.paths import LogFolder
+from grepglass.search.sessions.request import Request, request_of
+from grepglass.search.sessions.variants import Variant
+from grepglass.search.shell.classify import classify
+from grepglass.search.tools.params import Role
+from grepglass.search.tools.tool import Kind, Reading, Tool
+
+SEARCHES = (Kind.GREP, Kind.FIND, Kind.LIST, Kind.SEARCH)
+
+_CUT_MARKS = ("runcated", "omitted", "clipped")
+_CAP_NOTICES = (
+    "limit",
+    "Showing",
+    "ersisted",
+    "ontinue",
+    "More ",
+    "exceeded",
+    "least",
+    "not shown",
+)
+_NOTICE_ROOM = 300
+_LONGEST_EMPTY_REPLY = 800
+
+
+class AuditedCall:
+    """Any tool call. `kind` is None unless it is a search or a read."""
+
+    def __init__(
+        self, number: int, logged: LoggedCall, variants: Sequence[Variant], folder: LogFolder
+    ) -> None:
+        self.number = number
+        """Its place among the session's calls, from 1."""
+        self.logged, self.text = logged, logged.text or ""
+        self._variants, self._folder = variants, folder
+        self.call: Call | None = None
+        """In today's names, with the log's own paths."""
+        self.tool: Tool | None = None
+        self.kind: Kind | None = None
+        self.command = ""
+        """The command line, if the call went to a shell."""
+        if logged.replay and not logged.edited:
+            self._identify(logged.replay)
+
+    @property
+    def variant(self) -> Variant:
+        return self._read[1]
+
+    @property
+    def reading(self) -> Reading:
+        return self._read[0]
+
+    @cached_property
+    def rows(self) -> tuple[Row, ...] | None:
+        """What the reply showed, from the session's folder; None if its text cannot tell."""
+        if (rows := self.reading.rows) is None:
+            return None
+        names = {path: self.shown(path) for path in {row.path for row in rows}}
+        return tuple(replace(row, path=names[row.path]) for row in rows)
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text)
+
+    @cached_property
+    def values(self) -> Values:
+        return values_of(self.tool, self.call) if self.tool and self.call else {}
+
+    @cached_property
+    def request(self) -> Request:
+        return request_of(self.values)
+
+    @cached_property
+    def typed(self) -> str:
+        """Everything that the agent wrote in the call."""
+        args = self.logged.args
+        return self.command or "\n".join(
+            map(str, [args] if isinstance(args, str) else args.values())
+        )
+
+    @property
+    def title(self) -> str:
+        """The call on one line, for people: `$ rg -n total`, `Grep pattern="total"`."""
+        if self.command:
+            return f"$ {self.command}"
+        if isinstance(args := self.logged.args, str):
+            return f"{self.logged.tool} {args}"
+        own = {
+            name: self.shown(value) if isinstance(value, str) and os.path.isabs(value) else value
+            for name, value in args.items()
+        }
+        pairs = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in own.items())
+        return " ".join([self.logged.tool, *pairs])
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the reply read as "nothing there"."""
+        if self.logged.text is None or len(self.text) > _LONGEST_EMPTY_REPLY + 2 * len(self.typed):
+            return False
+        reading = self.reading
+        return reading.rows == () and not (reading.failed or reading.says_capped)
+
+    @property
+    def says_capped(self) -> bool:
+        return self._may_say_capped() and self.reading.says_capped
+
+    def stands_for(self, logged: LoggedCall, variants: Sequence[Variant]) -> bool:
+        return logged == self.logged and variants[0].profile is self._variants[0].profile
+
+    def may_show(self, path: str) -> bool:
+        name = os.path.basename(path)
+        return self.kind is not None and (name in self.text or name in self.typed)
+
+    def shown(self, path: str) -> str:
+        return self._folder.shown(path, self.logged.cwd)
+
+    def _may_say_capped(self) -> bool:
+        text = self.text
+        if self.logged.truncated or self.logged.spill or any(map(text.__contains__, _CUT_MARKS)):
+            return True
+        return any(map((text[:_NOTICE_ROOM] + text[-_NOTICE_ROOM:]).__contains__, _CAP_NOTICES))
+
+    def _identify(self, calls: Sequence[Call]) -> None:
+        call = calls[0]
+        if not (tool := self._variants[0].profile.tool_for(call)):
+            return
+        self.call, self.tool, self.kind = call, tool, tool.kind
+        if tool.kind is Kind.SHELL and (param := tool.param(Role.COMMAND)):
+            self.command = "\n".join(str(each.args.get(param.name, "")) for each in calls)
+            self.call = Call(call.tool, {**call.args, param.name: self.command})
+            self.kind = classify(self.command)
+
+    @cached_property
+    def _read(self) -> tuple[Reading, Variant]:
+        logged, likeliest = self.logged, self._variants[0]
+        if logged.rows is not None:
+            capped, failed = bool(logged.truncated), bool(logged.is_error)
+            return Reading(logged.rows, capped, logged.total, failed=failed), likeliest
+        if not (self.kind and self.call) or logged.text is None:
+            return Reading(None), likeliest
+        cwd = logged.cwd or self._folder.path
+        for variant in self._variants:
+            tool = variant.profile.tool_for(self.call)
+            if tool and tool.read_back:
+                if reading := tool.read_back(self.call.args, logged.text, cwd, tool.behaviour):
+                    evidence = "the reply is in its wording"
+                    known = variant if variant is likeliest else Variant(variant.profile, evidence)
+                    return self._with_status(reading), known
+        return self._with_status(Reading(None)), likeliest
+
+    def _with_status(self, reading: Reading) -> Reading:
+        """A refusal in words that we do not know is still no result. Shells also mark status 1."""
+        if self.logged.is_error and (not self.command or self.logged.exit_code is None):
+            return Reading(failed=True) if not self.command or not reading.rows else reading
+        return reading

@@ -1,0 +1,87 @@
+"""How a replay differs from the logged reply, and the likely reason."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from grepglass.search.model import FlagKind, Reply, Row
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.reconcile import Reconciled
+from grepglass.search.tools.order import Order
+from grepglass.search.words import counted
+
+_EXAMPLES = 5
+_FIXED_ORDERS = (Order.PATH, Order.CODE_POINT, Order.LOCALE)
+
+
+class Reason(StrEnum):
+    FILES = "files-changed"
+    VERSION = "harness-version"
+    ORDER = "order"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    reason: Reason
+    sentence: str
+    only_in_log: tuple[str, ...]
+    only_in_replay: tuple[str, ...]
+    """The first few of each, as `path[:line]`."""
+
+
+def difference_of(
+    audited: AuditedCall,
+    fresh: Reply,
+    joined: Reconciled,
+    version: str | None,
+    is_newer: Callable[[str], bool],
+) -> Difference | None:
+    """None if both show the same results. Wording alone is no difference."""
+    lost, added = tuple(dict.fromkeys(joined.only_in_log + joined.gone)), joined.only_in_replay
+    facts = []
+    if audited.reading.failed and not fresh.error:
+        facts.append("the logged call failed and the replay does not")
+    elif fresh.error and not fresh.rows and audited.rows:
+        facts.append(f"the replay fails ({fresh.error.message.splitlines()[0]})")
+    elif lost:
+        facts.append(f"{counted(len(lost), fresh.unit)} only in the log")
+    facts += [f"{counted(len(added), fresh.unit)} only in the replay"] * bool(added)
+    if not facts:
+        return None
+    reason, words = _reason(audited, fresh, joined, version, is_newer)
+    sentence = f"{', '.join(facts)}; {words}."
+    return Difference(reason, sentence[0].upper() + sentence[1:], _places(lost), _places(added))
+
+
+def _reason(
+    audited: AuditedCall,
+    fresh: Reply,
+    joined: Reconciled,
+    version: str | None,
+    is_newer: Callable[[str], bool],
+) -> tuple[Reason, str]:
+    varies = any(flag.kind is FlagKind.ORDER_VARIES for flag in fresh.flags)
+    is_unsorted = audited.command or (
+        audited.tool and audited.tool.behaviour.order not in _FIXED_ORDERS
+    )
+    if joined.only_in_log and not joined.gone:
+        if varies or is_unsorted:
+            return Reason.ORDER, "the same search, but its results came in another order"
+    changed = {row.path for row in (*joined.gone, *joined.only_in_replay)}
+    if newer := sorted(filter(is_newer, changed)):
+        others = f" and {counted(len(newer) - 1, 'other file')}" if newer[1:] else ""
+        return Reason.FILES, f"{newer[0]}{others} changed after the call"
+    profile = audited.variant.profile
+    if version and version != profile.version:
+        return (
+            Reason.VERSION,
+            f"the log is from version {version}, the profile from {profile.version}",
+        )
+    if joined.gone:
+        return Reason.FILES, "this tree is probably not the one that the agent had"
+    return Reason.UNKNOWN, "perhaps another harness version or setting, or another tree"
+
+
+def _places(rows: tuple[Row, ...]) -> tuple[str, ...]:
+    return tuple(f"{row.path}:{row.line}" if row.line else row.path for row in rows[:_EXAMPLES])

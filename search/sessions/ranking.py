@@ -1,0 +1,75 @@
+"""Puts the likely culprit first, going by what the agent said and did next."""
+
+from collections.abc import Iterable, Iterator
+
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.findings import Clue, Finding, FindingKind
+from grepglass.search.sessions.leads import Lead, Worth, defines
+from grepglass.search.sessions.story import Said, Story
+from grepglass.search.tools.tool import Kind
+
+_WEIGHTS = {
+    FindingKind.SILENT_FAILURE: 50,
+    FindingKind.FALSE_EMPTY: 45,
+    FindingKind.SILENT_CAP: 40,
+    FindingKind.CAPPED: 35,
+    FindingKind.OUT_OF_SCOPE: 30,
+    FindingKind.OFF_BY_ONE: 30,
+    FindingKind.PARTIAL_READ: 25,
+    FindingKind.BLIND_EDIT: 15,
+    FindingKind.ORDER_VARIES: 0,
+}
+_EDITS_CONSIDERED = 5
+_NOISE = {Worth.BUILD_OUTPUT: (-15, "build output"), Worth.DEPENDENCY: (-25, "dependencies")}
+
+
+def ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The same fault of the same call, made again, is listed once."""
+    best: dict[tuple[FindingKind, str, str | None], Finding] = {}
+    for finding in sorted(findings, key=_standing):
+        best.setdefault((finding.kind, finding.call.typed, finding.target), finding)
+    return tuple(best.values())
+
+
+def _standing(finding: Finding) -> tuple[bool, int, int]:
+    score = _WEIGHTS[finding.kind] + sum(clue.weight for clue in finding.clues)
+    return finding.may_not_have_existed, -score, finding.call.number
+
+
+def clues_for(
+    story: Story, call: AuditedCall, said: Said | None, lead: Lead | None = None
+) -> tuple[Clue, ...]:
+    return (*_said(said, lead), *_written(story, call, said, lead), *_hidden(call, lead))
+
+
+def _said(said: Said | None, lead: Lead | None) -> Iterator[Clue]:
+    if said:
+        is_about_it = said.names_it or (lead is not None and lead.is_named)
+        yield Clue(50 if is_about_it else 20, f"The agent then said: “{said.denial.quote}”")
+
+
+def _written(
+    story: Story, call: AuditedCall, said: Said | None, lead: Lead | None
+) -> Iterator[Clue]:
+    names = call.request.terms | (said.denial.names if said else frozenset())
+    edits = [later for later in story.after(call) if later.logged.edited][:_EDITS_CONSIDERED]
+    for edit in edits if names and (said or call.is_empty) else ():
+        path = edit.shown(edit.logged.edited[0])
+        text = edit.typed.replace("\n+", "\n")
+        if (not lead or lead.row.path != path) and (
+            defines(text, names) or any(name in path.lower() for name in names)
+        ):
+            yield Clue(15, f"Call {edit.number} then wrote its own, in {path}.")
+            return
+
+
+def _hidden(call: AuditedCall, lead: Lead | None) -> Iterator[Clue]:
+    if not lead or lead.is_newer:
+        return
+    if lead.is_definition:
+        yield Clue(15, "The missed line is a definition.")
+    elif lead.is_named:
+        yield Clue(5, "The missed result holds the name that was denied.")
+    if lead.worth in _NOISE and call.kind is not Kind.READ:
+        weight, noun = _NOISE[lead.worth]
+        yield Clue(weight, f"What was missed looks like {noun}.")

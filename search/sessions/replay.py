@@ -1,0 +1,148 @@
+"""Makes a logged call again on today's files, and keeps the few facts that findings need.
+
+A reply holds the walk of the whole tree, so none is kept; opening a call replays it once more.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.explain.near_misses import near_misses
+from grepglass.search.harnesses.logs.values import Session
+from grepglass.search.model import Call, Cause, Failure, FlagKind, Reply, Row, Unit
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.differences import Difference, difference_of
+from grepglass.search.sessions.leads import Lead, Sifter
+from grepglass.search.sessions.paths import LogFolder
+from grepglass.search.sessions.reconcile import Key, Reconciled, reconcile
+from grepglass.search.sessions.variants import Variant
+from grepglass.search.tools.tool import Kind
+
+_REFUSALS = (ErrorKind.NOT_REPLAYED, ErrorKind.OUTSIDE_ROOTS)
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    variant: Variant
+    refusal: str | None = None
+    """Why the call could not be replayed. All else is then empty."""
+    unit: Unit = Unit.LINE
+    shown: int = 0
+    hidden: Mapping[Cause, int] | None = None
+    """Counted against the logged reply, not the replayed one."""
+    error: Failure | None = None
+    error_is_newer: bool = False
+    """The replay lacks a path that may have been removed since."""
+    order_varies: bool = False
+    difference: Difference | None = None
+    leads: tuple[Lead, ...] = ()
+    near: Mapping[Cause, str] = field(default_factory=dict)
+    """For an empty reply, what each near miss would have found: "3 if case is ignored"."""
+    rows: tuple[Row, ...] | None = None
+    """What the reply showed, where the log's text alone could not tell."""
+    clipped: frozenset[Key] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Replayed:
+    engine: Engine
+    variant: Variant
+    fresh: Reply
+    joined: Reconciled
+
+
+@dataclass(frozen=True, slots=True)
+class Replayer:
+    engine: Engine
+    session: Session
+    variants: Sequence[Variant]
+
+    def local_call(self, audited: AuditedCall) -> Call:
+        if not (audited.call and audited.tool and audited.kind):
+            raise GrepglassError(ErrorKind.NOT_REPLAYED, "it is not a search or a read")
+        folder = LogFolder(self.session.cwd or self.engine.roots.cwd)
+        return folder.moved(audited.call, audited.tool, audited.logged.cwd, self.engine.roots.cwd)
+
+    def run(self, audited: AuditedCall, cancel: CancelToken) -> Replayed:
+        """Raises where the call cannot be replayed."""
+        if audited.logged.text is None:
+            raise GrepglassError(ErrorKind.NOT_REPLAYED, "the log has no reply to it")
+        first = self._under(audited.variant, audited, cancel)
+        if first.variant.is_assumed and not _agrees(first):
+            for other in (
+                v.profile for v in self.variants if v.profile is not first.variant.profile
+            ):
+                evidence = "only its replay gives the logged results"
+                if other.tool_for(first.fresh.call):
+                    rival = self._under(Variant(other, evidence), audited, cancel)
+                    # An empty reply is too easy to agree with.
+                    if _agrees(rival) and rival.fresh.rows and audited.rows:
+                        return rival
+        return first
+
+    def examine(self, audited: AuditedCall, names: frozenset[str], cancel: CancelToken) -> Replay:
+        """`names` are what the agent went on to deny."""
+        try:
+            return self._examine(audited, self.run(audited, cancel), names, cancel)
+        except GrepglassError as error:
+            return Replay(audited.variant, error.message)
+
+    def difference(self, audited: AuditedCall, replayed: Replayed) -> Difference | None:
+        is_newer = self._sifter(audited, frozenset()).is_newer
+        return difference_of(
+            audited, replayed.fresh, replayed.joined, self.session.version, is_newer
+        )
+
+    def _under(self, variant: Variant, audited: AuditedCall, cancel: CancelToken) -> Replayed:
+        engine = self.engine.using(variant.profile)
+        fresh = engine.call(self.local_call(audited), cancel=cancel)
+        if fresh.error and fresh.error.kind in _REFUSALS:
+            raise GrepglassError(fresh.error.kind, fresh.error.message)
+        return Replayed(engine, variant, fresh, reconcile(audited, fresh, cancel))
+
+    def _sifter(self, audited: AuditedCall, names: frozenset[str]) -> Sifter:
+        time, log = audited.logged.time or self.session.updated, os.path.realpath(self.session.path)
+        return Sifter(self.engine.roots.cwd, time, audited.request.terms, names, log)
+
+    def _examine(
+        self, audited: AuditedCall, replayed: Replayed, names: frozenset[str], cancel: CancelToken
+    ) -> Replay:
+        fresh, reply, sifter = replayed.fresh, replayed.joined.reply, self._sifter(audited, names)
+        is_search = audited.kind is not Kind.READ
+        is_suspect = names or (is_search and (reply.capped or audited.is_empty))
+        leads = sifter.best_of_groups(reply.groups or (), cancel) if is_suspect else []
+        near: dict[Cause, str] = {}
+        if is_search and audited.is_empty:
+            for miss in near_misses(replayed.engine, fresh, cancel).misses:
+                if miss.call:
+                    near[miss.cause] = str(miss)
+                    rows = replayed.engine.call(miss.call, cancel=cancel).results
+                    leads += sifter.best((row, miss.cause, None) for row in rows)
+        is_missing = fresh.error is not None and fresh.error.kind is ErrorKind.MISSING
+        return Replay(
+            replayed.variant,
+            unit=reply.unit,
+            shown=reply.shown,
+            hidden=reply.hidden,
+            error=fresh.error,
+            error_is_newer=is_missing
+            and any(sifter.is_newer(audited.shown(path)) for path in audited.request.paths),
+            order_varies=any(flag.kind is FlagKind.ORDER_VARIES for flag in fresh.flags),
+            difference=self.difference(audited, replayed),
+            leads=tuple(leads),
+            near=near,
+            rows=reply.rows if _lacks_numbers(audited, reply) else None,
+            clipped=frozenset((row.path, row.line) for row in reply.rows if row.clipped),
+        )
+
+
+def _agrees(replayed: Replayed) -> bool:
+    return not (replayed.joined.only_in_log or replayed.joined.only_in_replay)
+
+
+def _lacks_numbers(audited: AuditedCall, reply: Reply) -> bool:
+    rows = audited.rows
+    return rows is None or (reply.unit is Unit.LINE and any(row.line is None for row in rows))

@@ -1,0 +1,274 @@
+"""Judges one search: was it cut, wrongly empty, or a failure in disguise, and did that stand?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from grepglass.search.errors import ErrorKind
+from grepglass.search.model import Cause, Row, Unit
+from grepglass.search.scope.roots import is_under
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.coverage import Coverage
+from grepglass.search.sessions.differences import Reason
+from grepglass.search.sessions.findings import Evidence, Finding, FindingKind
+from grepglass.search.sessions.leads import KEPT, Lead, Worth, defines, worth_of
+from grepglass.search.sessions.ranking import clues_for
+from grepglass.search.sessions.reconcile import PAGEABLE
+from grepglass.search.sessions.replay import Replay
+from grepglass.search.sessions.story import Said, Story
+from grepglass.search.tools.order import Order
+from grepglass.search.tools.params import Role
+from grepglass.search.tools.tool import Kind
+from grepglass.search.words import counted
+
+# An agent chooses these on purpose, so they are faults only once it draws the wrong conclusion.
+_CHOSEN = (Cause.CASE, Cause.GLOB, Cause.OUTSIDE_PATH, Cause.OFFSET)
+_WHERE = {
+    Cause.EXCLUDED: "is excluded by the harness",
+    Cause.IGNORED: "is ignored",
+    Cause.DOTFILE: "is in a dotfile, which it skips",
+    Cause.SYMLINK: "is behind a symbolic link",
+    Cause.TOO_LARGE: "is in a file too large for it",
+    Cause.BINARY: "is in a file that it takes for binary",
+    Cause.ENCODING: "is in another encoding",
+    Cause.OFFSET: "comes before its offset",
+    Cause.CAP: "comes past its cap",
+}
+
+
+def search_findings(
+    call: AuditedCall, replay: Replay | None, story: Story, coverage: Coverage
+) -> Iterator[Finding]:
+    said = story.said_after(call)
+    if replay or said or _may_be_faulty(call):
+        yield from _Search(call, replay, said, story, coverage).findings()
+
+
+def _may_be_faulty(call: AuditedCall) -> bool:
+    has_silent_cap = call.tool is not None and call.tool.behaviour.says_cap is False
+    return has_silent_cap or (call.logged.exit_code or 0) > 1 or call.says_capped
+
+
+@dataclass(frozen=True)
+class _Search:
+    call: AuditedCall
+    replay: Replay | None
+    said: Said | None
+    story: Story
+    coverage: Coverage
+
+    def findings(self) -> Iterator[Finding]:
+        if self.call.is_empty:
+            finding = self._failure() or self._empty_by_replay() or self._empty_by_log()
+        elif self.call.reading.failed:
+            return
+        else:
+            finding = self._cap() or self._out_of_scope()
+        if finding:
+            yield finding
+            if finding.kind in (FindingKind.CAPPED, FindingKind.SILENT_CAP):
+                yield from self._order(finding)
+
+    def _cap(self) -> Finding | None:
+        call, reading, replay = self.call, self.call.reading, self.replay
+        past = (replay.hidden or {}).get(Cause.CAP, 0) if replay else 0
+        if replay and replay.hidden is not None and not past and not replay.difference:
+            return None  # It was only just full.
+        if not (reading.says_capped or reading.fills_cap or past):
+            return None
+        leads = [lead for lead in self._leads if lead.cause is Cause.CAP]
+        lead = self._first_unseen(leads)
+        if not self._cap_stands(lead) or (leads and not lead and past <= KEPT):
+            return None
+        is_plain = reading.says_capped or self._is_own_limit
+        kind = FindingKind.CAPPED if is_plain else FindingKind.SILENT_CAP
+        by_log = reading.says_capped or reading.fills_cap
+        if by_log and lead and lead.is_newer:
+            lead = None
+        evidence = Evidence.LOG if by_log else Evidence.REPLAY
+        return self._finding(kind, evidence, self._cap_sentence(is_plain, past, lead), lead)
+
+    def _cap_stands(self, lead: Lead | None) -> bool:
+        said = self.said
+        if said and lead and lead.is_named and lead.is_definition and not self._saw_definition:
+            return not self._is_retried_with_cap()
+        if self._is_own_limit and not (said and said.names_it):
+            return False
+        if lead and lead.worth > Worth.SUPPORT and self._shows_real_files and not said:
+            return False
+        return not self.story.is_followed_up(self.call, said)
+
+    def _is_retried_with_cap(self) -> bool:
+        """Then the later call has the finding."""
+        return any(later.says_capped for later in self.story.retries(self.call, self.said))
+
+    @cached_property
+    def _is_own_limit(self) -> bool:
+        """Whether it was the agent's limit that cut the reply, and not the harness's."""
+        call = self.call
+        if not call.request.is_limited or call.logged.spill:
+            return False
+        if call.command:
+            return not call.reading.says_capped
+        return max(len(call.rows or ()), call.text.count("\n")) >= int(call.values[Role.LIMIT])
+
+    def _cap_sentence(self, is_plain: bool, past: int, lead: Lead | None) -> str:
+        rows, total = self.call.rows, self.call.reading.says_total
+        shown = self.replay.shown if self.replay else sum(not r.context for r in rows or ())
+        if past:
+            total = shown + past
+        elif not (total and total > shown) and not any(row.context for row in rows or ()):
+            total = self.call.logged.total
+        total = total if total and total > shown else None
+        if not shown:
+            start = "The reply was cut"
+        elif total:
+            start = f"The agent got {shown:,} of {counted(total, self._noun)}"
+        else:
+            start = f"The reply stopped at {counted(shown, self._noun)}"
+        if self._is_own_limit:
+            start += ", by the agent's own limit"
+        elif not is_plain:
+            start += ", with no notice" if total else ", exactly the cap, with no notice"
+        if lead:
+            return f"{start}, and never saw {_place(lead.row)}."
+        return f"{start}, and the search was never continued or narrowed."
+
+    @property
+    def _noun(self) -> str:
+        if self.replay:
+            return "file" if self.replay.unit is Unit.FILE else "matching line"
+        return "matching line" if any(r.line or r.text for r in self.call.rows or ()) else "file"
+
+    def _order(self, cap: Finding) -> Iterator[Finding]:
+        call, replay = self.call, self.replay
+        by_log = call.request.is_threaded or (
+            call.tool is not None and call.tool.behaviour.order is Order.THREADS
+        )
+        by_log = by_log and len({row.path for row in call.rows or ()}) > 1
+        if (replay.order_varies if replay else by_log) and not cap.may_not_have_existed:
+            sentence = "Which results survive this cap depends on thread order"
+            if replay and replay.difference and replay.difference.reason is Reason.ORDER:
+                sentence += ", and the replay kept others"
+            evidence = Evidence.LOG if by_log else Evidence.REPLAY
+            kind = FindingKind.ORDER_VARIES
+            yield replace(cap, kind=kind, evidence=evidence, sentence=f"{sentence}.", clues=())
+
+    def _failure(self) -> Finding | None:
+        call, error = self.call, self.replay.error if self.replay else None
+        status = call.logged.exit_code or 0
+        # Probing for a path, as `ls docs 2>/dev/null` does, asks whether it is there.
+        is_probe = call.kind is not Kind.GREP and (not error or error.kind is ErrorKind.MISSING)
+        if not (error or status > 1) or is_probe or any(self.story.retries(call, self.said)):
+            return None
+        reason = " ".join(error.message.split()) if error else f"exit status {status}"
+        finding = self._finding(
+            FindingKind.SILENT_FAILURE,
+            Evidence.LOG if status > 1 else Evidence.REPLAY,
+            f"The search failed, but its reply read as no matches: {reason.rstrip('.')}.",
+            self._first_unseen(self._leads),
+        )
+        is_doubtful = status <= 1 and self.replay is not None and self.replay.error_is_newer
+        return replace(finding, cause=Cause.ERROR, may_not_have_existed=is_doubtful)
+
+    def _empty_by_replay(self) -> Finding | None:
+        said, is_denied = self.said, self.said is not None and self.said.names_it
+        leads = [lead for lead in self._leads if is_denied or lead.cause not in _CHOSEN]
+        is_recovered = any(map(self._was_seen, leads)) or any(self.story.retries(self.call, said))
+        lead = self._first_unseen(leads)
+        if not lead or (is_recovered and not (is_denied and lead.is_definition)):
+            return None
+        sentence = f"The reply was empty, but {self._missed(lead)}."
+        return self._finding(FindingKind.FALSE_EMPTY, Evidence.REPLAY, sentence, lead)
+
+    def _empty_by_log(self) -> Finding | None:
+        """The agent denied it, and then a call showed it in a file that it had not written."""
+        call, said, terms = self.call, self.said, self.call.request.terms
+        if not (said and said.names_it and call.kind is Kind.GREP):
+            return None
+        if any(self.story.retries(call, said)):
+            return None
+        folders = [call.shown(path) for path in call.request.paths] or ["."]
+        for later in self.story.calls[said.after : said.after + KEPT]:
+            if later.logged.edited or (later.command and not later.kind):
+                return None
+            if not (later.kind and all(term in later.text.lower() for term in terms)):
+                continue
+            for row in later.rows or ():
+                is_inside = any(f == "." or is_under(row.path, f) for f in folders)
+                if is_inside and all(term in row.text.lower() for term in terms):
+                    sentence = f"The reply was empty, but call {later.number} later showed"
+                    finding = self._finding(
+                        FindingKind.FALSE_EMPTY, Evidence.LOG, f"{sentence} {_place(row)}.", None
+                    )
+                    return replace(finding, path=row.path, line=row.line)
+        return None
+
+    def _out_of_scope(self) -> Finding | None:
+        if not (self.said and self.said.names_it) or self._saw_definition:
+            return None
+        leads = [
+            lead
+            for lead in self._leads
+            if lead.is_definition and lead.cause in _WHERE and lead.cause not in PAGEABLE
+        ]
+        if not (lead := self._first_unseen(leads)):
+            return None
+        sentence = f"The search showed other matches, but {self._missed(lead)}."
+        return self._finding(FindingKind.OUT_OF_SCOPE, Evidence.REPLAY, sentence, lead)
+
+    def _missed(self, lead: Lead) -> str:
+        place = _place(lead.row)
+        if self.replay and (near := self.replay.near.get(lead.cause)):
+            return f"{place} matches {near.partition(' ')[2]}"
+        if lead.cause not in _WHERE:
+            return f"the same call finds {place} in replay"
+        rule = ""
+        if lead.rule and lead.cause is not Cause.CAP:
+            rule = f" by {lead.rule}" if lead.cause is Cause.IGNORED else f" ({lead.rule})"
+        return f"{place} matches and {_WHERE[lead.cause]}{rule}"
+
+    @cached_property
+    def _leads(self) -> Sequence[Lead]:
+        """Those of replay, less what the agent itself wrote afterwards."""
+        leads = self.replay.leads if self.replay else ()
+        return [lead for lead in leads if not (lead.is_newer and self._was_written(lead.row))]
+
+    @property
+    def _shows_real_files(self) -> bool:
+        return any(worth_of(row.path) <= Worth.SUPPORT for row in self.call.rows or ())
+
+    @property
+    def _saw_definition(self) -> bool:
+        names = self.said.denial.names if self.said else frozenset()
+        names = names or self.call.request.terms
+        return any(defines(row.text, names) for row in self.call.rows or ())
+
+    def _was_written(self, row: Row) -> bool:
+        return any(
+            row.path in map(edit.shown, edit.logged.edited)
+            and row.text.strip() in edit.typed.replace('\\"', '"')
+            for edit in self.story.edits_after(self.call)
+        )
+
+    def _was_seen(self, lead: Lead) -> bool:
+        until = self.said.after if self.said else len(self.story.calls)
+        showing = self.coverage.calls_showing(lead.row.path, lead.row.line)
+        return any(call.number <= until and call is not self.call for call in showing)
+
+    def _first_unseen(self, leads: Sequence[Lead]) -> Lead | None:
+        unseen = sorted(leads, key=lambda lead: lead.is_newer)
+        return next((lead for lead in unseen if not self._was_seen(lead)), None)
+
+    def _finding(
+        self, kind: FindingKind, evidence: Evidence, sentence: str, lead: Lead | None
+    ) -> Finding:
+        clues = clues_for(self.story, self.call, self.said, lead)
+        finding = Finding(kind, self.call, evidence, sentence, clues=clues)
+        if kind in (FindingKind.CAPPED, FindingKind.SILENT_CAP):
+            finding = replace(finding, cause=Cause.CAP)
+        return finding.pointing_at(lead) if lead else finding
+
+
+def _place(row: Row) -> str:
+    return f"{row.path}:{row.line}" if row.line else row.path

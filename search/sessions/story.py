@@ -1,0 +1,152 @@
+"""What came before and after a call: the evidence that it did harm, or that the agent recovered."""
+
+import math
+import os
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from grepglass.search.harnesses.logs.values import Message, Speaker
+from grepglass.search.scope.roots import is_under
+from grepglass.search.sessions.calls import SEARCHES, AuditedCall
+from grepglass.search.sessions.denials import Denial, denials_in
+from grepglass.search.sessions.paths import file_name
+from grepglass.search.tools.params import Role
+from grepglass.search.tools.tool import Kind
+
+_MEMORY = 40
+"""How many calls away an event can be, and still be taken for a cause or an effect."""
+_JUST_BEFORE = 3
+_READER = re.compile(r"\b(?:sed|cat|nl|awk) ")
+_SEPARATORS = str.maketrans(dict.fromkeys("/'\"();|<>:", " "))
+
+
+class Said(NamedTuple):
+    """A denial that followed a call."""
+
+    denial: Denial
+    after: int
+    """The number of the last call before it."""
+    names_it: bool
+    """It is about what the call looked for, rather than merely next."""
+
+
+@dataclass(frozen=True)
+class Story:
+    timeline: Sequence[Message | AuditedCall]
+    calls: Sequence[AuditedCall]
+
+    def before(self, call: AuditedCall, most: int = _MEMORY) -> Sequence[AuditedCall]:
+        """Nearest first."""
+        return self.calls[max(0, call.number - 1 - most) : call.number - 1][::-1]
+
+    def after(self, call: AuditedCall, said: Said | None = None) -> Sequence[AuditedCall]:
+        """The calls that soon followed. What came only after a denial was no recovery."""
+        stop = said.after if said and said.names_it else call.number + _MEMORY
+        return self.calls[call.number : stop]
+
+    def said_after(self, call: AuditedCall) -> Said | None:
+        """The agent's words, in the same turn, that something does not exist."""
+        numbers, denials = self._denials
+        start = bisect_left(numbers, call.number)
+        if not (near := denials[start : bisect_right(numbers, call.number + _MEMORY, start)]):
+            return None
+        own = [
+            (after, denial)
+            for after, turn_start, speaker, denial in near
+            if turn_start < call.number and speaker in (call.logged.subagent, None)
+        ]
+        for after, denial in own:
+            if denial.is_about(self._subject(call)):
+                return Said(denial, after, names_it=True)
+        for after, denial in own[:1]:
+            if after - call.number < _JUST_BEFORE:
+                return Said(denial, after, names_it=False)
+        return None
+
+    def is_followed_up(self, call: AuditedCall, said: Said | None) -> bool:
+        """Whether a capped search was paged on, narrowed, or read from its spill file."""
+        spill = call.logged.spill and os.path.basename(call.logged.spill.path)
+        return any(
+            (spill and spill in later.typed) or _refines(later, call)
+            for later in self.after(call, said)
+        )
+
+    def retries(self, call: AuditedCall, said: Said | None) -> Iterator[AuditedCall]:
+        """Later searches for the same thing that found something."""
+        for later in self.after(call, said):
+            if later.kind is call.kind and _shares_terms(later, call) and later.rows:
+                yield later
+
+    def edits_after(self, call: AuditedCall) -> Iterator[AuditedCall]:
+        edits = self._edits
+        yield from edits[bisect_right(edits, call.number, key=lambda edit: edit.number) :]
+
+    def first_named(self, name: str) -> float:
+        """The first call that read, edited or ran something on a file of this name."""
+        return self._first_named.get(name, math.inf)
+
+    @cached_property
+    def _first_named(self) -> dict[str, int]:
+        first: dict[str, int] = {}
+        for call in reversed(self.calls):
+            if call.logged.edited:
+                names = list(map(file_name, call.logged.edited))
+            elif call.command and (call.kind not in SEARCHES or _READER.search(call.command)):
+                names = call.command.translate(_SEPARATORS).split()
+            elif call.kind is Kind.READ:
+                names = [file_name(call.values.get(Role.PATH, ""))]
+            else:
+                continue
+            for name in names:
+                first[name] = call.number
+        return first
+
+    def _subject(self, call: AuditedCall) -> frozenset[str]:
+        if call.kind is Kind.READ:
+            return frozenset(os.path.basename(path).lower() for path in call.request.paths)
+        return call.request.terms
+
+    @cached_property
+    def _edits(self) -> list[AuditedCall]:
+        return [call for call in self.calls if call.logged.edited]
+
+    @cached_property
+    def _denials(self) -> tuple[list[int], list[tuple[int, int, str | None, Denial]]]:
+        """Each denial with the last call before it, the last before its turn, and its speaker."""
+        found = []
+        last, turn_start, prompt = 0, 0, ""
+        for event in self.timeline:
+            if isinstance(event, AuditedCall):
+                last = event.number
+            elif event.speaker is Speaker.AGENT:
+                denials = denials_in(event.text, prompt)
+                found += [(last, turn_start, event.subagent, denial) for denial in denials]
+            elif event.subagent is None:
+                turn_start, prompt = last, event.text
+        return [each[0] for each in found], found
+
+
+def _shares_terms(later: AuditedCall, call: AuditedCall) -> bool:
+    pattern, terms = call.request.pattern, call.request.terms
+    typed = (later.command or later.request.pattern).lower()
+    return any(term in typed for term in terms) if terms else bool(pattern) and pattern in typed
+
+
+def _refines(later: AuditedCall, call: AuditedCall) -> bool:
+    if later.kind not in SEARCHES or later.call == call.call:
+        return False
+    if call.kind is Kind.GREP:
+        return later.kind is Kind.GREP and _shares_terms(later, call)
+    if later.kind is not Kind.GREP and _shares_terms(later, call):
+        return True
+    # A listing is narrowed by a search of a folder in it; one of everything, by any search.
+    own = [call.shown(path) for path in call.request.paths] or ["."]
+    return not call.request.terms or any(
+        path != folder and (folder == "." or is_under(path, folder))
+        for path in map(later.shown, later.request.paths if later.kind is not Kind.GREP else ())
+        for folder in own
+    )
