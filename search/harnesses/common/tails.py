@@ -1,7 +1,15 @@
-"""The cut that keeps the end of a command's output."""
+"""For harnesses that decode a command's output as it comes, and keep its end."""
 
 from grepglass.search.tools.cuts import Fitted, fit_lines
 from grepglass.search.tools.worded import Worded
+
+
+def decoded(output: Worded) -> Worded:
+    """JavaScript's `TextDecoder` drops a byte order mark at the very start."""
+    if not output.plain.startswith("\ufeff"):
+        return output
+    first, *rest = output.pieces
+    return Worded(first._replace(text=first.text.removeprefix("\ufeff")), *rest)
 
 
 def last_lines(text: Worded, *, most: int | None, size: int | None) -> Fitted:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from grepglass.search.harnesses.common.tails import decoded
 from grepglass.search.harnesses.opencode import bash as opencode
 from grepglass.search.model import BYTES_PER_TOKEN, estimate_tokens
 from grepglass.search.tools.behaviour import Behaviour
@@ -19,7 +20,7 @@ _HEAD = re.compile(
 
 def _run(args: Args, context: Context) -> Answer:
     output, tokens = opencode.output_of(args, context), args["max_output_tokens"]
-    whole, most = output.text, context.behaviour.limit
+    whole, most = decoded(output.text), context.behaviour.limit
     size = BYTES_PER_TOKEN * tokens if tokens else context.behaviour.output_limit or 0
     if Measure.BYTES.of(whole) <= size and not (most and whole.plain.count("\n") >= most):
         return output.answer(whole or opencode.NO_OUTPUT, shows_status=False)

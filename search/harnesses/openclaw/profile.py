@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+from grepglass.search.harnesses.common.tool_names import is_file_tool
 from grepglass.search.harnesses.openclaw import library
 from grepglass.search.harnesses.openclaw.ls import LS
 from grepglass.search.harnesses.openclaw.read import PLACES, READ, Read
@@ -15,7 +16,6 @@ from grepglass.search.tools.tool import Kind, Refusal
 
 _VERSION = "2026.9.6"
 _TOOLS = (READ, LS, EXEC)
-_KNOWN_TO_BE_ABSENT = ("grep", "find", "glob")
 
 
 def _word_refusal(refusal: Refusal, call: Call) -> str:
@@ -41,7 +41,7 @@ _OPENCLAW = Profile(
     "a model with a window of 1,000,000 tokens",
     word_refusal=_word_refusal,
     word_bad_argument=validation_report(_TOOLS, _fault_words),
-    word_unknown_tool=lambda call: not_found(call) if call.tool in _KNOWN_TO_BE_ABSENT else None,
+    word_unknown_tool=lambda call: not_found(call) if is_file_tool(call.tool) else None,
 )
 
 _SMALLER = replace(_OPENCLAW, tools=(replace(READ, run=Read(50 * 1024)), LS, EXEC)).behaving(

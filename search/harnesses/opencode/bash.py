@@ -4,10 +4,11 @@ import os
 import re
 import secrets
 
+from grepglass.search.backends.runner import find_program
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.common.logged import located as logged_path
 from grepglass.search.harnesses.common.logged_tails import read_back_tail
-from grepglass.search.harnesses.common.tails import last_lines
+from grepglass.search.harnesses.common.tails import decoded, last_lines
 from grepglass.search.harnesses.opencode.arguments import located, without_nulls
 from grepglass.search.shell.output import Output
 from grepglass.search.shell.replay import replay
@@ -21,7 +22,8 @@ from grepglass.search.tools.worded import Worded, joined
 
 NO_OUTPUT = "(no output)"
 
-_SHELL = Shell(name="/bin/bash: line 1")
+_BASH = find_program("bash") or "/bin/bash"
+_SHELL = Shell(name=f"{_BASH}: line 1")
 _HEADER = re.compile(r"\.\.\.output truncated\.\.\.\n\nFull output saved to: .*\n\n")
 _METADATA = re.compile(r"\n\n<(?:shell|bash)_metadata>\n.*", re.DOTALL)
 
@@ -30,6 +32,8 @@ def output_of(args: Args, context: Context) -> Output:
     folder = located(args["workdir"], context)
     if not os.path.exists(folder):
         raise Refusal(ErrorKind.MISSING, f"NotFound: FileSystem.access ({folder})")
+    if not os.path.isdir(folder):
+        raise Refusal(ErrorKind.BAD_ARGUMENT, f"ENOTDIR: not a directory, posix_spawn '{_BASH}'")
     return replay(args["command"], context, _SHELL, folder)
 
 
@@ -46,9 +50,10 @@ def saved(whole: Worded, context: Context) -> str:
 
 def _run(args: Args, context: Context) -> Answer:
     output, behaviour = output_of(args, context), context.behaviour
-    end = end_of(output.text, behaviour.limit, behaviour.output_limit)
-    is_cut = len(end) < len(output.text)
-    header = f"...output truncated...\n\n{saved(output.text, context)}\n\n" if is_cut else ""
+    whole = decoded(output.text)
+    end = end_of(whole, behaviour.limit, behaviour.output_limit)
+    is_cut = len(end) < len(whole)
+    header = f"...output truncated...\n\n{saved(whole, context)}\n\n" if is_cut else ""
     return output.answer(header + (end or NO_OUTPUT), says_capped=is_cut, shows_status=False)
 
 

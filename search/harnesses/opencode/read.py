@@ -27,7 +27,7 @@ from grepglass.search.tools.order import locale_key
 from grepglass.search.tools.params import Args, Param, Role
 from grepglass.search.tools.source import Hit
 from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, joined, quote
+from grepglass.search.tools.worded import Text, Worded, joined, quote
 
 _BINARY_ENDINGS = (
     *(".zip", ".tar", ".gz", ".7z", ".jar", ".war", ".bin", ".dat"),
@@ -100,7 +100,7 @@ class Read:
             next_args={"offset": offset},
         )
 
-    def _texts(self, hits: Iterable[Hit], behaviour: Behaviour) -> Iterator[Text]:
+    def _texts(self, hits: Iterable[Hit], behaviour: Behaviour) -> Iterator[Worded]:
         width = behaviour.line_limit
         for hit in hits:
             text = hit.text if hit.ending else hit.text.removesuffix("\r")
@@ -130,8 +130,8 @@ def _folder(path: str, first: int, limit: int, context: Context) -> Answer:
     return Answer(text, is_truncated, len(entries), next_args={"offset": following})
 
 
-def _wrapped(path: str, kind: str, tag: str, body: Text) -> Text:
-    return f"<path>{path}</path>\n<type>{kind}</type>\n<{tag}>\n" + body + f"\n</{tag}>"
+def _wrapped(path: str, kind: str, tag: str, body: Text) -> Worded:
+    return Worded(f"<path>{path}</path>\n<type>{kind}</type>\n<{tag}>\n", body, f"\n</{tag}>")
 
 
 def _not_found(path: str, context: Context) -> Refusal:

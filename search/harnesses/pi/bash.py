@@ -5,7 +5,7 @@ import secrets
 
 from grepglass.search.harnesses.common.coercion import coerced
 from grepglass.search.harnesses.common.logged_tails import read_back_tail
-from grepglass.search.harnesses.common.tails import last_lines
+from grepglass.search.harnesses.common.tails import decoded, last_lines
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, MAX_LINES, size_name
 from grepglass.search.shell.replay import replay
 from grepglass.search.shell.setting import Shell
@@ -24,8 +24,9 @@ _CUT = re.compile(r"\n\n\[Showing (?:lines|last) .*\]\Z")
 
 def _run(args: Args, context: Context) -> Answer:
     output = replay(args["command"], context, _SHELL)
-    cut = _cut(output.text, context)
-    text = cut or output.text or _NO_OUTPUT
+    whole = decoded(output.text)
+    cut = _cut(whole, context)
+    text = cut or whole or _NO_OUTPUT
     if output.status:
         text += f"\n\nCommand exited with code {output.status}"
     return output.answer(text, says_capped=cut is not None)
@@ -41,7 +42,7 @@ def _cut(whole: Worded, context: Context) -> Text | None:
     first = total - len(fitted.kept) + 1
     if fitted.by_size and not text.plain.strip():
         text = Measure.BYTES.tail(body, size)
-        line = size_name(Measure.BYTES.of(body.plain.rstrip().rpartition("\n")[2]))
+        line = size_name(Measure.BYTES.of(whole.plain.rpartition("\n")[2]))  # 0B, if it has ended.
         notice = f"last {size_name(Measure.BYTES.of(text))} of line {first - 1} (line is {line})"
     else:
         is_by_size = len(fitted.kept) != context.behaviour.limit

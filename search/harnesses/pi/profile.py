@@ -10,6 +10,7 @@ from grepglass.search.harnesses.pi.read_back import NO_OUTPUT
 from grepglass.search.harnesses.pi.validation import fault_words, not_found, validation_report
 from grepglass.search.harnesses.profile import Evidence, Profile
 from grepglass.search.tools.context import Context
+from grepglass.search.tools.cuts import plain_text
 from grepglass.search.tools.tool import Answer
 
 _TOOLS = (GREP, FIND, LS, READ, BASH)
@@ -17,7 +18,7 @@ _NOT_IMITATED = ("edit", "write")
 
 
 def _never_empty(answer: Answer, context: Context) -> Answer:
-    return answer if len(answer.text) else replace(answer, text=answer.text + NO_OUTPUT)
+    return answer if plain_text(answer.text).strip() else replace(answer, text=NO_OUTPUT)
 
 
 PROFILES = (

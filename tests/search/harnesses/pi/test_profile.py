@@ -163,3 +163,10 @@ def test_a_tool_that_pi_has_is_not_said_to_be_missing(pi):
 )
 def test_replies_can_be_read_back(pi, tool, args):
     pi.assert_round_trip(pi(tool, **args))
+
+
+def test_bash_drops_a_leading_mark_and_white_space_alone_is_no_output(tree):
+    pi = Agent("pi", tree({"marked.txt": "\ufeffpear\n", "blank.txt": "\n\n"}))
+    reply = pi("bash", command="cat marked.txt")
+    assert (reply.text, reply.results[0].clipped) == ("pear\n", False)
+    assert pi("bash", command="cat blank.txt").text == "(no tool output)"
