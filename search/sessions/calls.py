@@ -13,6 +13,7 @@ from functools import cached_property
 from grepglass.search.harnesses.logs.values import LoggedCall
 from grepglass.search.harnesses.translate import Values, values_of
 from grepglass.search.model import Call, Row, estimate_tokens
+from grepglass.search.scope.roots import is_under
 from grepglass.search.sessions.paths import LogFolder
 from grepglass.search.sessions.request import Request, request_of
 from grepglass.search.sessions.variants import Variant
@@ -125,6 +126,11 @@ class AuditedCall:
         name = os.path.basename(path)
         return self.kind is not None and (name in self.text or name in self.typed)
 
+    def covers(self, path: str) -> bool:
+        """Whether `path` is under one that the call was given."""
+        folders = map(self.shown, self.request.paths or ["."])
+        return any(folder == "." or is_under(path, folder) for folder in folders)
+
     def shown(self, path: str) -> str:
         return self._folder.shown(path, self.logged.cwd)
 
@@ -155,15 +161,18 @@ class AuditedCall:
         cwd = logged.cwd or self._folder.path
         for variant in self._variants:
             tool = variant.profile.tool_for(self.call)
-            if tool and tool.read_back:
-                if reading := tool.read_back(self.call.args, logged.text, cwd, tool.behaviour):
-                    evidence = "the reply is in its wording"
-                    known = variant if variant is likeliest else Variant(variant.profile, evidence)
-                    return self._with_status(reading), known
-        return self._with_status(Reading(None)), likeliest
+            if not (tool and tool.read_back):
+                continue
+            if reading := tool.read_back(self.call.args, self.text, cwd, tool.behaviour):
+                evidence = "the reply is in its wording"
+                known = variant if variant is likeliest else Variant(variant.profile, evidence)
+                return self._checked(reading), known
+        return self._checked(Reading(None)), likeliest
 
-    def _with_status(self, reading: Reading) -> Reading:
-        """A refusal in words that we do not know is still no result. Shells also mark status 1."""
-        if self.logged.is_error and (not self.command or self.logged.exit_code is None):
-            return Reading(failed=True) if not self.command or not reading.rows else reading
-        return reading
+    def _checked(self, reading: Reading) -> Reading:
+        logged = self.logged
+        # A refusal in words that we do not know is still no result. A shell's status 1 is not one.
+        is_refused = not self.command or (logged.exit_code is None and not reading.rows)
+        if logged.is_error and is_refused:
+            return Reading(failed=True)
+        return replace(reading, rows=None) if logged.is_reworded else reading

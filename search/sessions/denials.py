@@ -12,10 +12,12 @@ _DENIAL = re.compile(
     r"(?:exists?|find|found|locate|see an?y?|defined?|implement(?:ed)?|present|declared?|contains?"
     r"|used anywhere|called|referenced|anywhere|in (?:the|this) (?:code\w*|repo\w*|project|file))\b"
     r"(?! (?:\w+ )?(?:issues?|errors?|problems?|bugs?|failures?|reasons?)\b)"
-    r"| (?:unable|failed) to (?:find|locate)| nowhere| (?:is|are|seems?(?: to be)?) (?:missing|unused|absent)"
+    r"| (?:unable|failed) to (?:find|locate)| nowhere"
+    r"| (?:is|are|seems?(?: to be)?) (?:missing|unused|absent)"
     r"| (?:there(?:'s|’s| is| are)|found|has|have|defines|contains) no"
     r" (?!need|way|reason|issue|error|problem|change|more|longer|other|bug|fail|effect)"
-    rf"| no (?:such|(?:\S+ ){{0,3}}?{_THINGS}\b)| nothing (?:\w+ )?(?:calls|uses|defines|references|match)"
+    rf"| no (?:such|(?:\S+ ){{0,3}}?{_THINGS}\b)"
+    r"| nothing (?:\w+ )?(?:calls|uses|defines|references|match)"
 )
 # Most messages have none of these, and looking for them is far quicker than the pattern.
 _NEGATIONS = ("n't", "’t", " no", " never", "able to", "failed to", "missing", "unused", "absent")

@@ -65,9 +65,8 @@ def _reason(
     is_unsorted = audited.command or (
         audited.tool and audited.tool.behaviour.order not in _FIXED_ORDERS
     )
-    if joined.only_in_log and not joined.gone:
-        if varies or is_unsorted:
-            return Reason.ORDER, "the same search, but its results came in another order"
+    if joined.only_in_log and not joined.gone and (varies or is_unsorted):
+        return Reason.ORDER, "the same search, but its results came in another order"
     changed = {row.path for row in (*joined.gone, *joined.only_in_replay)}
     if newer := sorted(filter(is_newer, changed)):
         others = f" and {counted(len(newer) - 1, 'other file')}" if newer[1:] else ""
@@ -78,6 +77,8 @@ def _reason(
             Reason.VERSION,
             f"the log is from version {version}, the profile from {profile.version}",
         )
+    if audited.reading.says_capped and not joined.gone:
+        return Reason.UNKNOWN, "the logged reply was cut at another place, perhaps by a setting"
     if joined.gone:
         return Reason.FILES, "this tree is probably not the one that the agent had"
     return Reason.UNKNOWN, "perhaps another harness version or setting, or another tree"

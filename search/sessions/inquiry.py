@@ -9,8 +9,7 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.explain.target import find_target, split_target
 from grepglass.search.explain.why import Explanation, why
 from grepglass.search.model import Call, Cause
-from grepglass.search.scope.roots import is_under
-from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.calls import SEARCHES, AuditedCall
 from grepglass.search.sessions.coverage import Coverage, LineRange, merged, ranges_text
 from grepglass.search.sessions.paths import LogFolder
 from grepglass.search.sessions.replay import Replayer
@@ -97,7 +96,7 @@ def _seen(
 
 
 def _by_log(path: str, line: int | None, coverage: Coverage) -> Iterator[NearCall]:
-    """Nearest first: calls that showed other lines of the file, then capped ones that covered it."""
+    """Calls that showed other lines of the file, nearest first; then capped searches of it."""
     showings = []
     for call, rows in coverage.showings(path) if line else ():
         if ranges := merged((row.line, row.line) for row in rows if row.line):
@@ -109,15 +108,9 @@ def _by_log(path: str, line: int | None, coverage: Coverage) -> Iterator[NearCal
     yield from (near for _, near in sorted(showings, key=lambda pair: pair[0]))
     listed = {near.call for _, near in showings}
     for call in coverage.calls:
-        if call.kind not in (None, Kind.READ) and call not in listed and call.says_capped:
-            if _covers(call, path):
-                sentence = "It searched there and was capped, so it may have been cut off."
-                yield NearCall(call, Explanation(False, sentence), is_replayed=False)
-
-
-def _covers(call: AuditedCall, path: str) -> bool:
-    folders = [call.shown(typed) for typed in call.request.paths] or ["."]
-    return any(folder == "." or is_under(path, folder) for folder in folders)
+        if call.kind in SEARCHES and call not in listed and call.says_capped and call.covers(path):
+            sentence = "It searched there and was capped, so it may have been cut off."
+            yield NearCall(call, Explanation(False, sentence), is_replayed=False)
 
 
 def _by_replay(

@@ -30,11 +30,14 @@ def load_session(name: str, home: Path | None = None, project: Path | None = Non
 
 
 def resolve_sessions(
-    name: str, home: Path | None = None, project: Path | None = None
+    name: str,
+    home: Path | None = None,
+    project: Path | None = None,
+    problems: list[str] | None = None,
 ) -> list[SessionSummary]:
     """The sessions that `name` stands for: one, unless it is a path that holds several.
 
-    `PATH#ID` and `PATH#last` pick one of those.
+    `PATH#ID` and `PATH#last` pick one of those. A folder's unreadable logs go in `problems`.
     """
     if not name.strip() or "\0" in name:
         raise GrepglassError(ErrorKind.BAD_ARGUMENT, f"name a session: an id, a path or {LAST}")
@@ -46,7 +49,7 @@ def resolve_sessions(
         held = sessions_at(Path(holder))
         return [_latest(held) if pick == LAST else _by_id(pick, held, f"in {holder}")]
     if os.path.lexists(path) or os.sep in name:
-        return sessions_at(path)
+        return sessions_at(path, problems)
     return [_by_id(name, find_sessions(home), f"under {home or '~'}, and no file has that name")]
 
 

@@ -69,6 +69,9 @@ def reconcile(audited: AuditedCall, fresh: Reply, cancel: CancelToken) -> Reconc
     if fresh.error and not fresh.rows and logged.rows:
         return Reconciled(logged, logged.results, logged.results)
     rows = audited.rows if audited.rows is not None else _quoted_in(audited.text, fresh)
+    if audited.rows is None and fresh.results and not rows:
+        return Reconciled(replace(logged, backend=fresh.backend, command=fresh.command))
+    rows += _at_the_cut(audited, fresh, rows)
     pool = _Pool(fresh, rows, cancel)
     pairs = [(row, *pool.claim(row)) for row in rows]
     shown = tuple(_merged(row, twin, group) for row, twin, group in pairs)
@@ -120,6 +123,16 @@ def _quoted_in(text: str, fresh: Reply) -> tuple[Row, ...]:
         return (_gist(row) if row.line else _NOT_PLAIN.sub("", os.path.basename(row.path))) in plain
 
     return tuple(filter(is_quoted, fresh.rows)) if plain else ()
+
+
+def _at_the_cut(audited: AuditedCall, fresh: Reply, rows: Sequence[Row]) -> tuple[Row, ...]:
+    """A line that a cut split cannot be read back, but replay knows it if it is cut alike."""
+    keys = set(map(_key, rows))
+    rest = [row for row in fresh.rows if _key(row) not in keys]
+    if not (audited.reading.says_capped and len(rest) <= 2 and keys <= set(map(_key, fresh.rows))):
+        return ()
+    plain = _NOT_PLAIN.sub("", audited.text)
+    return tuple(row for row in rest if row.line and (row.clipped or _gist(row) in plain))
 
 
 def _merged(row: Row, twin: Row | None, group: HiddenGroup | None) -> Row:

@@ -1,12 +1,13 @@
 """Judges one search: was it cut, wrongly empty, or a failure in disguise, and did that stand?"""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from grepglass.search.errors import ErrorKind
+from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Cause, Row, Unit
-from grepglass.search.scope.roots import is_under
+from grepglass.search.scope.globs import GlobSet
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.coverage import Coverage
 from grepglass.search.sessions.differences import Reason
@@ -70,7 +71,7 @@ class _Search:
                 yield from self._order(finding)
 
     def _cap(self) -> Finding | None:
-        call, reading, replay = self.call, self.call.reading, self.replay
+        reading, replay = self.call.reading, self.replay
         past = (replay.hidden or {}).get(Cause.CAP, 0) if replay else 0
         if replay and replay.hidden is not None and not past and not replay.difference:
             return None  # It was only just full.
@@ -130,9 +131,10 @@ class _Search:
             start += ", by the agent's own limit"
         elif not is_plain:
             start += ", with no notice" if total else ", exactly the cap, with no notice"
-        if lead:
+        if lead and (lead.is_named or lead.is_definition or past == 1):
             return f"{start}, and never saw {_place(lead.row)}."
-        return f"{start}, and the search was never continued or narrowed."
+        example = f"; it missed {_place(lead.row)}, for one" if lead else ""
+        return f"{start}, and the search was never continued or narrowed{example}."
 
     @property
     def _noun(self) -> str:
@@ -173,13 +175,20 @@ class _Search:
 
     def _empty_by_replay(self) -> Finding | None:
         said, is_denied = self.said, self.said is not None and self.said.names_it
-        leads = [lead for lead in self._leads if is_denied or lead.cause not in _CHOSEN]
+        leads = [lead for lead in self._leads if is_denied or not self._is_chosen(lead)]
         is_recovered = any(map(self._was_seen, leads)) or any(self.story.retries(self.call, said))
         lead = self._first_unseen(leads)
         if not lead or (is_recovered and not (is_denied and lead.is_definition)):
             return None
         sentence = f"The reply was empty, but {self._missed(lead)}."
         return self._finding(FindingKind.FALSE_EMPTY, Evidence.REPLAY, sentence, lead)
+
+    def _is_chosen(self, lead: Lead) -> bool:
+        """Whether the agent left it out on purpose. A glob that names the file did not."""
+        if lead.cause is Cause.GLOB and (glob := self.call.values.get(Role.GLOB)):
+            with suppress(GrepglassError):
+                return not GlobSet([glob]).last_match(lead.row.path, False) or glob[0] == "!"
+        return lead.cause in _CHOSEN
 
     def _empty_by_log(self) -> Finding | None:
         """The agent denied it, and then a call showed it in a file that it had not written."""
@@ -188,15 +197,13 @@ class _Search:
             return None
         if any(self.story.retries(call, said)):
             return None
-        folders = [call.shown(path) for path in call.request.paths] or ["."]
         for later in self.story.calls[said.after : said.after + KEPT]:
             if later.logged.edited or (later.command and not later.kind):
                 return None
             if not (later.kind and all(term in later.text.lower() for term in terms)):
                 continue
             for row in later.rows or ():
-                is_inside = any(f == "." or is_under(row.path, f) for f in folders)
-                if is_inside and all(term in row.text.lower() for term in terms):
+                if call.covers(row.path) and all(term in row.text.lower() for term in terms):
                     sentence = f"The reply was empty, but call {later.number} later showed"
                     finding = self._finding(
                         FindingKind.FALSE_EMPTY, Evidence.LOG, f"{sentence} {_place(row)}.", None
@@ -254,7 +261,12 @@ class _Search:
     def _was_seen(self, lead: Lead) -> bool:
         until = self.said.after if self.said else len(self.story.calls)
         showing = self.coverage.calls_showing(lead.row.path, lead.row.line)
-        return any(call.number <= until and call is not self.call for call in showing)
+        # A file's name in a listing does not tell that it holds a match.
+        telling = (Kind.GREP, Kind.READ) if self.call.kind is Kind.GREP else tuple(Kind)
+        return any(
+            call.number <= until and call is not self.call and call.kind in telling
+            for call in showing
+        )
 
     def _first_unseen(self, leads: Sequence[Lead]) -> Lead | None:
         unseen = sorted(leads, key=lambda lead: lead.is_newer)

@@ -20,6 +20,7 @@ from grepglass.search.tools.tool import Kind
 _MEMORY = 40
 """How many calls away an event can be, and still be taken for a cause or an effect."""
 _JUST_BEFORE = 3
+_WHAT_IS_SEARCHED = (Role.PATTERN, Role.PATH, Role.GLOB, Role.FILES, Role.FILE_TYPE)
 _READER = re.compile(r"\b(?:sed|cat|nl|awk) ")
 _SEPARATORS = str.maketrans(dict.fromkeys("/'\"();|<>:", " "))
 
@@ -136,8 +137,19 @@ def _shares_terms(later: AuditedCall, call: AuditedCall) -> bool:
     return any(term in typed for term in terms) if terms else bool(pattern) and pattern in typed
 
 
+def _shows_no_more(later: AuditedCall, call: AuditedCall) -> bool:
+    """The same search of the same files, cut as early or earlier."""
+    if later.command or Role.OFFSET in later.values:
+        return False
+    if any(later.values.get(role) != call.values.get(role) for role in _WHAT_IS_SEARCHED):
+        return False
+    return later.says_capped and len(later.rows or ()) <= len(call.rows or ())
+
+
 def _refines(later: AuditedCall, call: AuditedCall) -> bool:
     if later.kind not in SEARCHES or later.call == call.call:
+        return False
+    if _shows_no_more(later, call):
         return False
     if call.kind is Kind.GREP:
         return later.kind is Kind.GREP and _shares_terms(later, call)

@@ -30,7 +30,7 @@ def variants_of(session: Session) -> tuple[Variant, ...]:
     hint = session.variant
     hinted = [name for name in (hint.profiles if hint else ()) if name in profiles]
     evidence = "the harness's only profile" if len(profiles) == 1 else ""
-    if hint and len(hinted) == len(hint.profiles) == 1:
+    if hint and len(hinted) == 1:
         evidence = hint.evidence
     first, *others = (profiles[name] for name in dict.fromkeys([*hinted, *profiles]))
     return (Variant(first, evidence), *map(Variant, others))

@@ -1,8 +1,8 @@
 """`grepglass sessions`: the agent sessions on this machine."""
 
-import json
 import os
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -10,16 +10,20 @@ import click
 from grepglass.search.harnesses.logs.values import SessionSummary
 from grepglass.search.sessions.discovery import find_sessions, sessions_at
 from grepglass.search.words import age_text, one_line
+from grepglass.tui.cli.output import say_json
+from grepglass.tui.cli.tables import say_table
 
-
-@click.command("sessions")
-@click.argument("path", required=False, type=click.Path(path_type=Path))
-@click.option(
+home_option = click.option(
     "--home",
     type=click.Path(path_type=Path),
     metavar="DIR",
     help="Look under this home folder, and ignore variables such as CODEX_HOME.",
 )
+
+
+@click.command("sessions")
+@click.argument("path", required=False, type=click.Path(path_type=Path))
+@home_option
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each session.")
 def command(path: Path | None, home: Path | None, as_json: bool) -> None:
     """List agent sessions, this folder's first, newest on top.
@@ -30,21 +34,20 @@ def command(path: Path | None, home: Path | None, as_json: bool) -> None:
         raise click.UsageError("give PATH or --home, not both")
     problems: list[str] = []
     sessions = sessions_at(path, problems) if path else find_sessions(home, Path.cwd(), problems)
-    for line in [json.dumps(s.to_json()) for s in sessions] if as_json else _table(sessions):
-        click.echo(line)
-    for problem in problems:
-        click.echo(f"Left out {one_line(problem)}", err=True)
+    if as_json:
+        for session in sessions:
+            say_json(session.to_json())
+    elif sessions:
+        say_table(("AGE", "HARNESS", "ID", "FOLDER", "TITLE"), [*map(_row, sessions)])
+    say_left_out(problems)
     if not sessions:
         click.echo(f"No agent sessions under {one_line(str(home or '~'))}.", err=True)
         raise SystemExit(1)
 
 
-def _table(sessions: list[SessionSummary]) -> list[str]:
-    if not sessions:
-        return []
-    rows = [("AGE", "HARNESS", "ID", "FOLDER", "TITLE"), *map(_row, sessions)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+def say_left_out(problems: Iterable[str]) -> None:
+    for problem in problems:
+        click.echo(f"Left out {one_line(problem)}", err=True)
 
 
 def _row(session: SessionSummary) -> tuple[str, ...]:
@@ -52,4 +55,4 @@ def _row(session: SessionSummary) -> tuple[str, ...]:
     folder, home = session.cwd or "?", os.path.expanduser("~")
     if f"{folder}/".startswith(f"{home}/"):
         folder = "~" + folder.removeprefix(home)
-    return age, session.harness, *map(one_line, (session.id, folder, session.title))
+    return age, session.harness, session.id, folder, session.title

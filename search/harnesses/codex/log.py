@@ -47,6 +47,7 @@ _OUTPUTS = tuple(f"{kind}_output" for kind in _CALLS)
 _SHELL_TOOLS = ("shell", "shell_command", "local_shell", "container.exec")
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _SCRIPT_TOOL = "exec"
+_PRINTS_ONE_RESULT = re.compile(r"(?:(?!\btext\().)*text\(\w+(?:\.output)?\);?\s*", re.DOTALL)
 # The harness's own context travels as user messages.
 _CONTEXT = re.compile(r"\s*(?:<([a-z]+_[a-z_]+)>|# AGENTS\.md instructions)")
 _CONTEXT_CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
@@ -171,6 +172,7 @@ class _Reader:
         call = self._draft.call(call_id, tool, args, time)
         if call and tool == _SCRIPT_TOOL:
             call.replay, self._script = (), call
+            call.is_reworded = not _PRINTS_ONE_RESULT.fullmatch(str(args))
 
     def _add_output(self, item: Record, token_limit: int | None) -> None:
         output = item.get("output")
@@ -255,7 +257,7 @@ def _folders_in_use(file: LogFile, draft: Draft) -> Iterator[LogFile]:
 
 def _variant(draft: Draft) -> VariantHint | None:
     if any(call.tool == _SCRIPT_TOOL for call in draft.calls.values()):
-        return VariantHint(("codex.code-mode", "codex"), "the model ran its commands from scripts")
+        return VariantHint(("codex",), "the model ran its commands from scripts")
     if not draft.model:
         return None
     profile = "codex" if _OPENAI_MODEL.match(draft.model) else "codex.unknown-model"

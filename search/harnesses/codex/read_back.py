@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from grepglass.search.shell.read_back import read_back_output
@@ -47,12 +48,10 @@ def read_back(
 
 
 def _body_of(text: str) -> str:
-    if text.startswith('{"output"'):
-        try:
+    if header := _HEADER.match(text):
+        # A script's header and what it printed are two parts, joined by a newline.
+        text = text[header.end() :].removeprefix("\n" * text.startswith("Script"))
+    if text.startswith('{"chunk_id"' if header else '{"output"'):
+        with suppress(ValueError, KeyError, RecursionError):
             text = str(json.loads(text)["output"])
-        except (ValueError, RecursionError):
-            return text
-    for wrapper in (_HEADER, _WARNING):
-        if found := wrapper.match(text):
-            text = text[found.end() :]
-    return text
+    return text[warning.end() :] if (warning := _WARNING.match(text)) else text

@@ -48,6 +48,7 @@ class DraftCall:
     spill: Spill | None = None
     edited: tuple[str, ...] = ()
     rows: tuple[Row, ...] | None = None
+    is_reworded: bool = False
 
 
 DraftEvent = Message | DraftCall

@@ -162,5 +162,6 @@ def _frozen(log_format: LogFormat, event: DraftEvent) -> Event:
         truncated=event.truncated,
         spill=event.spill,
         rows=event.rows,
+        is_reworded=event.is_reworded,
         edited=() if event.is_error else event.edited or log_format.edited(tool, args),
     )

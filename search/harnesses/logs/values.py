@@ -86,6 +86,8 @@ class LoggedCall:
     """The files that an edit, write or patch changed, as logged: absolute, or from `cwd`."""
     rows: tuple[Row, ...] | None = None
     """What the text shows, where the log lists that apart from the text."""
+    is_reworded: bool = False
+    """A script stood between the tool and the model, and may have added to the text."""
 
 
 Event = Message | LoggedCall

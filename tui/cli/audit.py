@@ -1,0 +1,104 @@
+"""`grepglass audit`: where a session's searches and reads misled its agent."""
+
+from pathlib import Path
+
+import click
+
+from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses.logs.values import SessionSummary
+from grepglass.search.sessions import report
+from grepglass.search.sessions.audit import Audit, Auditor
+from grepglass.search.sessions.checkout import NO_REPLAY, open_checkout
+from grepglass.search.sessions.findings import FindingKind
+from grepglass.search.sessions.inquiry import Inquiry
+from grepglass.search.sessions.loading import load_summary, resolve_sessions
+from grepglass.search.sessions.report_json import audit_json
+from grepglass.search.words import one_line
+from grepglass.tui.cli import options
+from grepglass.tui.cli.output import say, say_json
+from grepglass.tui.cli.sessions import home_option, say_left_out
+
+_ANY = "any"
+
+
+@click.command("audit")
+@click.argument("name", metavar="ID_OR_PATH")
+@home_option
+@click.option(
+    "--root",
+    type=click.Path(readable=False),
+    metavar="DIR",
+    help="The local checkout of the session's folder. Default: that folder, if it is here.",
+)
+@click.option("--at", metavar="REV", help="Replay on a temporary export of this commit.")
+@click.option("--no-replay", is_flag=True, help="Go by the log alone.")
+@click.option("--target", metavar="PATH[:LINE]", help="Did the agent ever see this? If not, why?")
+@click.option(
+    "--fail-on",
+    multiple=True,
+    metavar="KIND",
+    type=click.Choice([_ANY, *(kind.value for kind in FindingKind)]),
+    help=f"Exit with 1 on a finding of this kind; repeatable: {', '.join([*FindingKind, _ANY])}.",
+)
+@options.json_option
+@click.option("--markdown", is_flag=True, help="Print a Markdown report to share.")
+@click.option("--reveal", is_flag=True, help="Quote hidden lines, and mask no secrets.")
+def command(
+    name: str,
+    home: Path | None,
+    root: str | None,
+    at: str | None,
+    no_replay: bool,
+    target: str | None,
+    fail_on: tuple[str, ...],
+    as_json: bool,
+    markdown: bool,
+    reveal: bool,
+) -> int:
+    """Find where a session's searches and reads misled the agent, likeliest first.
+
+    ID_OR_PATH is a session's id, `last`, a log, or a folder of logs. Exits with 1 if --fail-on
+    met a finding or --target was never seen, with 2 if a log could not be read, and else with 0.
+    """
+    if as_json and markdown:
+        raise click.UsageError("give --json or --markdown, not both")
+    if no_replay and (root is not None or at is not None):
+        raise click.UsageError("--root and --at are for replay, which --no-replay switches off")
+    problems: list[str] = []
+    summaries, failed = resolve_sessions(name, home, problems=problems), False
+    for place, summary in enumerate(summaries):
+        try:
+            audit, inquiry = _audited(summary, root, at, target, replays=not no_replay)
+        except GrepglassError as error:
+            if len(summaries) == 1:
+                raise
+            problems.append(f"{summary.id}: {error.message}")
+            continue
+        if as_json:
+            say_json(audit_json(audit, inquiry, reveal=reveal))
+        else:
+            write = report.markdown if markdown else report.plain_text
+            outline = report.outline(audit, inquiry, reveal=reveal)
+            say("\n" * bool(place) + write(outline, reveal=reveal))
+        failed |= _fails(audit, fail_on) or (inquiry is not None and not inquiry.seen)
+    say_left_out(problems)
+    return 2 if problems else int(failed)
+
+
+def _audited(
+    summary: SessionSummary, root: str | None, at: str | None, target: str | None, *, replays: bool
+) -> tuple[Audit, Inquiry | None]:
+    session = load_summary(summary)
+    with open_checkout(session, root, at) if replays else NO_REPLAY as checkout:
+        auditor, errors = Auditor(session, checkout), click.get_text_stream("stderr")
+        for audit in auditor.replay():
+            if audit.has_tree and errors.isatty():
+                click.echo(f"\r{one_line(session.id)[:40]}: {audit.progress}", err=True, nl=False)
+        if auditor.audit.has_tree and errors.isatty():
+            click.echo("\r\x1b[K", err=True, nl=False)
+        return auditor.audit, None if target is None else auditor.inquire(target)
+
+
+def _fails(audit: Audit, kinds: tuple[str, ...]) -> bool:
+    found = {finding.kind.value for finding in audit.findings if not finding.may_not_have_existed}
+    return bool(found if _ANY in kinds else found.intersection(kinds))
