@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.backends.ripgrep_notices import binary_matches
 from grepglass.search.harnesses.claude_code import paths, read_back, wording
 from grepglass.search.harnesses.common.coercion import unquoted
 from grepglass.search.harnesses.common.grep_options import (
@@ -26,12 +27,7 @@ from grepglass.search.harnesses.common.output_lines import (
     page_of,
 )
 from grepglass.search.harnesses.common.plurals import plural
-from grepglass.search.harnesses.common.ripgrep_facts import (
-    binary_matches,
-    countable,
-    line_counts,
-    named_binary,
-)
+from grepglass.search.harnesses.common.ripgrep_facts import countable, line_counts, named_binary
 from grepglass.search.model import Cause, Flag, FlagKind, Unit
 from grepglass.search.scope.area import VCS_FOLDERS, Scope
 from grepglass.search.tools.behaviour import Behaviour

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from itertools import accumulate, takewhile
 
-from grepglass.search.errors import ErrorKind
+from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.claude_code import paths, read_back, wording
 from grepglass.search.harnesses.common.coercion import unquoted
 from grepglass.search.harnesses.common.file_lines import (
@@ -32,6 +32,7 @@ from grepglass.search.tools.worded import Worded, joined, quote
 
 _MOST_BYTES = 256 * 1024
 _CHARACTERS_A_TOKEN = 4
+_CONTEXT = 1_000_000 * _CHARACTERS_A_TOKEN
 _MARGIN = 0.85
 _RETRIES, _SHRINKAGE = 6, 0.7
 _SNIFFED_BYTES = 8192
@@ -74,14 +75,14 @@ def _run(args: Args, context: Context) -> Answer:
     if not window.size or not len(lines):
         return Answer(_warning(lines, first, args["offset"]) + note)
     following = first + window.size
-    if behaviour.output_limit and not args["allow_large"]:
-        lengths = [Measure.UTF16.of(hit.text) for hit in window.lines]
-        budget = _Budget(lengths + [0] * (window.empty_last is not None), behaviour.output_limit)
-        if budget.tokens > budget.most:
-            context.flags.append(_ESTIMATED)
-            if limit or first > 1:
-                raise Refusal(ErrorKind.LIMIT, budget.refusal())
-            return _partial(window.lines, budget, note, behaviour)
+    budget = _Budget(window, (not args["allow_large"] and behaviour.output_limit) or _CONTEXT)
+    if budget.tokens > budget.most:
+        if args["allow_large"]:
+            raise GrepglassError(ErrorKind.LIMIT, "the read is over a million tokens")
+        context.flags.append(_ESTIMATED)
+        if limit or first > 1:
+            raise Refusal(ErrorKind.LIMIT, budget.refusal())
+        return _partial(window.lines, budget, note, behaviour)
     # A range that the model chose needs no notice.
     chose_end = context.call.args.get("limit") is not None and following <= len(lines)
     body = joined(_numbered(window, behaviour)) + note
@@ -91,8 +92,9 @@ def _run(args: Args, context: Context) -> Answer:
 class _Budget:
     """The token cap, against the lengths of the lines that were asked for."""
 
-    def __init__(self, lengths: list[int], characters: int) -> None:
-        self.ends = [end - 1 for end in accumulate(length + 1 for length in lengths)]
+    def __init__(self, window: Window, characters: int) -> None:
+        sizes = [Measure.UTF16.of(hit.text) + 1 for hit in window.lines]
+        self.ends = [end - 1 for end in accumulate(sizes + [1] * bool(window.empty_last))]
         self.most = max(1, characters // _CHARACTERS_A_TOKEN)
         self.tokens = _tokens(self.ends[-1])
         self.characters = math.floor(self.most * _CHARACTERS_A_TOKEN * _MARGIN)

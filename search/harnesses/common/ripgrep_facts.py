@@ -1,4 +1,4 @@
-"""What ripgrep prints besides matching lines: its counts, its binary notices, its complaints."""
+"""What ripgrep prints besides matching lines: its counts, its complaints, its paths."""
 
 import os
 from collections import Counter
@@ -7,15 +7,14 @@ from collections.abc import Mapping, Sequence
 from grepglass.search.backends.matcher import parse_counts
 from grepglass.search.backends.ripgrep import Ripgrep
 from grepglass.search.backends.ripgrep_flags import pattern_flags
+from grepglass.search.backends.ripgrep_notices import is_plainly_binary
 from grepglass.search.backends.runner import batches
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Rule
-from grepglass.search.scope import text
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.searches import AreaSearch, LineSearch
 from grepglass.search.tools.selection import Selection
 
-_SNIFFED_BYTES = 64 * 1024
 _NOT_COUNTED = Rule("a count, which gives up at the first NUL")
 
 
@@ -32,20 +31,10 @@ def complaint(source: AreaSearch, named: str = "") -> tuple[ErrorKind, str] | No
 
 def named_binary(source: LineSearch) -> str | None:
     """The file that was named as the path, if it matches and ripgrep sees that it is binary."""
-    for path in filter(source.survey.is_named, source.reached):
-        place = None if source.survey.area.scope.binary else text.first_nul(path)
-        if place is not None and place < _SNIFFED_BYTES:
-            return path
-    return None
-
-
-def binary_matches(path: str) -> str:
-    return f"binary file matches {_found_nul(path)}"
-
-
-def stopped_searching(path: str) -> str:
-    """The last line for a file that turned out binary after its first matches."""
-    return f"WARNING: stopped searching binary file after match {_found_nul(path)}"
+    named = (
+        () if source.survey.area.scope.binary else filter(source.survey.is_named, source.reached)
+    )
+    return next(filter(is_plainly_binary, named), None)
 
 
 def countable(found: Selection[LineSearch]) -> Selection[LineSearch]:
@@ -91,7 +80,3 @@ def _counted(flag: str, source: LineSearch, paths: Sequence[str], context: Conte
         )
         counts.update(parse_counts(done.stdout))
     return counts
-
-
-def _found_nul(path: str) -> str:
-    return f'(found "\\0" byte around offset {text.first_nul(path) or 0})'

@@ -58,16 +58,20 @@ def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
     if text.startswith(f"{ERROR}invalid "):
         return Reading(failed=True)
     head, tail = read_back.halves(text)
-    last = head if tail is None else tail
-    status = int(found[1]) if (found := _STATUS.search(last)) else 0
-    last, cuts = _TRUNCATED.subn("", _STATUS.sub("", last).replace("[stderr]\n", "", 1))
-    folder, command = located(cwd, args.get("workdir")), args.get("command")
-    if tail is None and not cuts:
-        printed = "" if last.rstrip("\n") == _NO_OUTPUT else last
-        return read_back_ends(command, (printed, None), folder, _SHELL, status)
-    if cuts and tail is not None:
-        head, last = "", head[: head.rfind("\n") + 1] + last.partition("\n")[2]
-    return read_back_ends(command, ("" if cuts else head, last), folder, _SHELL, status)
+    status = int(found[1]) if (found := _STATUS.search(tail or head)) else 0
+    ends = _printed(head), tail and _printed(tail)
+    if _TRUNCATED.search(text):
+        # The start is gone, so all that is left follows a cut. The spliced line is left out.
+        whole_lines = ends[0][: ends[0].rfind("\n") + 1]
+        ends = "", whole_lines + (ends[1] or "").partition("\n")[2]
+    folder = located(cwd, args.get("workdir"))
+    return read_back_ends(args.get("command"), ends, folder, _SHELL, status)
+
+
+def _printed(text: str) -> str:
+    """What the command itself wrote."""
+    body = _TRUNCATED.sub("", _STATUS.sub("", text)).replace("[stderr]\n", "", 1)
+    return "" if body.rstrip("\n") == _NO_OUTPUT else body
 
 
 BASH = Tool(

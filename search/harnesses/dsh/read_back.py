@@ -71,6 +71,8 @@ def read(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
 def view(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
     if text.startswith(ERROR):
         return Reading(failed=True)
+    if args.get("command") != "view":
+        return Reading(None)
     body, clip, _note = text.partition(CLIPPED)
     if text.startswith("Here're the files"):
         entries = _ENTRY.findall(body)[1 : -1 if clip else None]

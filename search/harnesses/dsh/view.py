@@ -12,6 +12,7 @@ from grepglass.search.harnesses.dsh import read_back
 from grepglass.search.harnesses.dsh.read import text_lines
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.survey import Kinds
+from grepglass.search.shell.syntax import NotReplayed
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.cuts import Measure, fit_lines
@@ -29,6 +30,8 @@ _LIMIT = 16_000
 
 
 def _run(args: Args, context: Context) -> Answer:
+    if args["command"] != "view":
+        raise NotReplayed(f"the editor's {args['command']} command writes")
     if not (typed := args["path"]).strip():
         raise Refusal(ErrorKind.BAD_ARGUMENT, "path must be a non-empty string")
     if not os.path.isabs(typed):
@@ -112,13 +115,9 @@ def _clipped(parts: Iterable[Text], context: Context) -> tuple[Worded, bool]:
     return Measure.UTF16.clip(text, size, _CLIPPED), fitted.next is not None
 
 
-def _is_view(args: Args) -> bool:
-    return args.get("command") == "view"
-
-
 def _is_folder_view(args: Args) -> bool:
     path = args.get("path")
-    return _is_view(args) and isinstance(path, str) and os.path.isabs(path) and os.path.isdir(path)
+    return isinstance(path, str) and os.path.isabs(path) and os.path.isdir(path)
 
 
 VIEW_FOLDER = Tool(
@@ -147,5 +146,5 @@ VIEW_FILE = replace(
     VIEW_FOLDER,
     kind=Kind.READ,
     behaviour=Behaviour(output_limit=_LIMIT, says_cap=True, says_total=True),
-    handles=_is_view,
+    handles=None,
 )

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.backends.ripgrep_notices import binary_matches, stopped_searching
 from grepglass.search.harnesses.common import ripgrep_facts as rg
 from grepglass.search.harnesses.common.grep_options import (
     CONTENT,
@@ -82,11 +83,11 @@ def _content(found: Found, args: Args, context: Context, name: Speller) -> tuple
         yield f"{hit.number}{'-' if hit.context else ':'}" + text
 
     if binary := rg.named_binary(found.source):
-        notice = f"{name(binary)}: {rg.binary_matches(binary)}"
+        notice = f"{name(binary)}: {binary_matches(binary)}"
         page = page_of(found.keep(lambda _: False, Cause.BINARY), [notice], 0, budget)
     else:
         around = Around(args["-B"] or args["-C"] or 0, args["-A"] or args["-C"] or 0)
-        layout = Layout(lines, around, lambda p: f"{name(p)}: {rg.stopped_searching(p)}", name)
+        layout = Layout(lines, around, lambda p: f"{name(p)}: {stopped_searching(p)}", name)
         page = page_of(found, layout.of(found), 0, budget)
     return f"Found {'at least ' * page.more}{_matching(page.lines)} matching lines", page
 

@@ -18,7 +18,7 @@ from grepglass.search.harnesses.common.file_lines import (
 from grepglass.search.harnesses.grok_build import read_back, wording
 from grepglass.search.model import BYTES_PER_TOKEN, Cause
 from grepglass.search.scope.area import Area
-from grepglass.search.scope.survey import Survey
+from grepglass.search.scope.judge import Judge
 from grepglass.search.scope.text import head_of
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
@@ -91,6 +91,11 @@ def _too_many_tokens(tokens: int, most: int, given: Args) -> str:
 
 def _readable(typed: str, context: Context) -> str:
     path, shown = wording.located(typed, context)
+    if scope := context.behaviour.scope:
+        judge = Judge(context.roots, Area(context.cwd, (path,), scope), path, {})
+        if verdict := judge.verdict(path, os.path.isdir(path)):
+            message = f"Error: {shown} is ignored by .gitignore and cannot be read."
+            refuse(path, context, verdict.cause, message, verdict.rule)
     if is_under_a_file(path):
         message = f"Failed to read file: {shown}, IO Error: Not a directory (os error 20)"
         raise Refusal(ErrorKind.MISSING, message)
@@ -98,11 +103,6 @@ def _readable(typed: str, context: Context) -> str:
         raise wording.missing(shown)
     if os.path.isdir(path):
         raise Refusal(ErrorKind.NOT_A_FILE, f"Error: {shown} is a directory, not a file.")
-    if scope := context.behaviour.scope:
-        survey = Survey(context.roots, Area(context.cwd, (path,), scope), context.cancel)
-        if verdict := survey.verdict(path):
-            message = f"Error: {shown} is ignored by .gitignore and cannot be read."
-            refuse(path, context, verdict.cause, message, verdict.rule)
     head = head_of(path, _SNIFFED_BYTES) if os.path.isfile(path) else b""
     if image_type(head) or extension_of(path) in _CONVERTED:
         raise not_imitated(path, context, "Grok Build")

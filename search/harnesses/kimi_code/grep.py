@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.backends.ripgrep_notices import binary_matches, stopped_searching
 from grepglass.search.harnesses.common import ripgrep_facts as rg
 from grepglass.search.harnesses.common.grep_options import (
     CONTENT,
@@ -150,7 +151,7 @@ def _counts(found: Found, args: Args, context: Context, *, is_filtered: bool) ->
 def _content(found: Found, args: Args, context: Context) -> _Listing:
     shown, offset, limit = context.roots.display, args["offset"], args["head_limit"] or None
     if found and (binary := rg.named_binary(found.source)):
-        notice = f"{shown(binary)}: {rg.binary_matches(binary)}"
+        notice = f"{shown(binary)}: {binary_matches(binary)}"
         return _Listing(page_of(found.keep(lambda _: False, Cause.BINARY), [notice], offset, 1), 1)
 
     def lines(hit: Hit) -> Iterator[Text]:
@@ -158,7 +159,7 @@ def _content(found: Found, args: Args, context: Context) -> _Listing:
         text = Measure.UTF16.clip(quote(hit), context.behaviour.line_limit)
         yield shown(hit.path) + mark + f"{hit.number}{mark}" * args["-n"] + text
 
-    layout = Layout(lines, _around(args), lambda p: f"{shown(p)}: {rg.stopped_searching(p)}")
+    layout = Layout(lines, _around(args), lambda p: f"{shown(p)}: {stopped_searching(p)}")
     if layout.around or found.source.cut_short:
         total = sum(1 for _ in layout._replace(lines=lambda _: [""]).of(found))
         return _Listing(page_of(found, layout.of(found), offset, limit), total)

@@ -124,3 +124,10 @@ def test_bash_keeps_the_end_of_a_stream_and_then_cuts_its_middle(agent):
     failed = dsh("bash", command="cat gone", description="read")
     assert failed.text == "[stderr]\ncat: gone: No such file or directory\n[exit code: 1]"
     dsh.assert_round_trip(failed)
+
+
+def test_the_editors_other_commands_are_not_replayed(agent):
+    dsh = agent({"a": "one\n"})
+    reply = dsh("str_replace_editor", command="create", path=f"{dsh.root}/a", file_text="two")
+    assert reply.text == "grepglass: not replayed: the editor's create command writes"
+    assert (dsh.root / "a").read_text() == "one\n"

@@ -78,6 +78,7 @@ def test_gitignore_applies_to_listing_and_reading_only_when_set(agent):
     refused = strict("read_file", target_file="out/a")
     assert refused.text.endswith("is ignored by .gitignore and cannot be read.")
     assert refused.groups[0].label == "ignored by .gitignore:1 out/"
+    assert "is ignored by" in strict("read_file", target_file="out/gone").text
 
 
 def test_a_folder_that_does_not_fit_stays_a_summary(agent):
