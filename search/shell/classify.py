@@ -24,11 +24,17 @@ _WRITES = re.compile(r"(?:1|&)?>>? (?!/dev/)|<<")
 _EDITS = re.compile(r"sed .*(?<= )(?:-[a-zA-Z]*i|--in-place)|find .* -delete")
 _EXECUTED = ("-exec", "-execdir")
 _ALWAYS_COMMANDS = ("rg", "grep", "egrep", "fgrep", "git grep", "git ls-files")
+_FIRST_WORD = re.compile(r"\s*([a-z][\w.-]*)(?: |\Z)")
+_KNOWN_STARTS = frozenset(
+    (*_KINDS, *_NEUTRAL, *_WRAPPERS, "git", "bash", "sh", "zsh", "for", "if", "while")
+)
 _BY_RANK = (Kind.GREP, Kind.FIND, Kind.READ, Kind.LIST)
 
 
 def classify(command: str) -> Kind | None:
     """GREP, FIND, LIST or READ; None if the line also builds, tests or edits, or does no search."""
+    if (first := _FIRST_WORD.match(command)) and first[1] not in _KNOWN_STARTS:
+        return None  # Most of a log's commands end here, unparsed.
     kinds = _kinds_in(command, MAX_NESTING)
     return None if None in kinds else next((kind for kind in _BY_RANK if kind in kinds), None)
 

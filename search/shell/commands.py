@@ -15,7 +15,7 @@ SEARCHERS = ("rg", "grep", "git grep")
 _SYSTEM_FOLDER = re.compile(r"^(/usr(/local)?|/opt/homebrew)?/bin/")
 _ALIASES = {"egrep": ("grep", "--extended-regexp"), "fgrep": ("grep", "--fixed-strings")}
 _SHELLS = ("bash", "sh")
-_LARGEST_COUNT = re.compile(r"\d{1,18}", re.ASCII)
+_COUNT = re.compile(r"\d{1,18}", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ class Command:
     def count(self, name: str) -> int | None:
         if not (option := self.last(name)):
             return None
-        if not _LARGEST_COUNT.fullmatch(option.text):
+        if not _COUNT.fullmatch(option.text):
             raise NotReplayed(f"{self.program} {option.typed} {option.text} is not modelled")
         return int(option.text)
 

@@ -249,7 +249,7 @@ def _change_folder(run: Run, state: _State) -> Running:
     # bash takes `..` off the path as it was typed, and not off the place that a link led to.
     folder = run.resolve(os.path.normpath(os.path.join(run.cwd, typed)))
     prefix = f"{run.shell.name}: cd: "
-    if fault := run.fault(typed or "."):
+    if fault := run.fault(typed):
         yield about(prefix + "{path}: {why}", typed, fault)
     elif not os.path.isdir(folder):
         yield Complaint(f"{prefix}{typed}: Not a directory\n", ErrorKind.MISSING)

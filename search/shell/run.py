@@ -88,6 +88,8 @@ class Run:
             if error.kind is not ErrorKind.OUTSIDE_ROOTS:
                 raise
             raise _outside(typed) from None
+        if os.path.exists(path) and not (typed and os.path.exists(os.path.join(self.cwd, typed))):
+            raise NotReplayed(f"the path {typed!r} is not modelled")  # Such as `file/`.
         if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
             raise NotReplayed(f"{typed} is not a regular file or a folder")
         return path
@@ -101,7 +103,7 @@ class Run:
 
     def fault(self, typed: str, *, wants_file: bool = False) -> OSError | None:
         """Why the system would not open this path."""
-        path = os.path.join(self.cwd, typed) if typed else ""
+        path = os.path.join(self.cwd, typed)
         try:
             if stat.S_ISDIR(os.stat(path).st_mode) and wants_file:
                 return OSError(errno.EISDIR, os.strerror(errno.EISDIR))
@@ -127,7 +129,7 @@ class Run:
 
 
 def about(template: str, typed: str, fault: OSError) -> Complaint:
-    """Word a fault. The template may use `path`, `quoted`, `name` (quoted if need be), `why`."""
+    """The template may use `path`, `quoted`, `name` (quoted if need be), `why` and its code `n`."""
     quoted = f'"{typed}"' if "'" in typed else f"'{typed}'"
     name = typed if _NEEDS_NO_QUOTES.fullmatch(typed) else quoted
     text = template.format(path=typed, quoted=quoted, name=name, why=fault.strerror, n=fault.errno)

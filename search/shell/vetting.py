@@ -35,7 +35,7 @@ def vet(command: Command) -> None:
         is_dangerous = option.typed in allowed.DANGERS.get(program, ())
         if not option.is_listed and (is_dangerous or program not in _ASKS_THE_PROGRAM):
             raise refusal_of(option, command)
-    if fault := _fault_in_operands(command):
+    if fault := _fault_in(command):
         raise NotReplayed(fault)
     if program == "sed":
         read_script(command)
@@ -50,7 +50,7 @@ def refusal_of(option: Option, command: Command) -> NotReplayed:
     return NotReplayed(f"{command.program} {option.typed} {danger}")
 
 
-def _fault_in_operands(command: Command) -> str | None:
+def _fault_in(command: Command) -> str | None:
     program, paths = command.program, command.paths
     if program == "bash" and not (command.has("-c") and len(paths) == 1):
         return "a shell is replayed only with -c and one command line"
@@ -58,6 +58,10 @@ def _fault_in_operands(command: Command) -> str | None:
         return "cd is replayed only with one folder"
     if program == "exit" and not re.fullmatch(r"[0-9]{0,3}", " ".join(paths)):
         return "exit is replayed only with a number"
+    if re.fullmatch("0+", command.value("--max-count")):
+        return "-m 0 is not modelled"
+    if program == "git grep" and command.has("--only-matching") and command.has("--invert-match"):
+        return "git grep -o with -v is not modelled"
     if program == "uniq" and len(paths) > 1:
         return f"uniq would write {paths[1]}"
     if program == "xargs" and not (command.inner and command.inner.program in allowed.UNDER_XARGS):

@@ -29,6 +29,8 @@ def read_back(
     if text.startswith(_FAILED):
         return Reading(failed=True)
     command, body = args.get("cmd"), _body_of(text)
+    if text.startswith(("Command: ", "Chunk ID: ")) and not _HEADER.match(text):
+        return Reading(None)  # The log was clipped inside the header.
     if not isinstance(command, str):
         return None
     cwd = os.path.join(cwd, str(args.get("workdir") or ""))

@@ -53,5 +53,5 @@ def condition(run: Run) -> Running:
     match words[:-1] if program == "[" and words[-1:] == ["]"] else words * (program == "test"):
         case [flag, typed] if flag in _TESTS:
             run.locate(typed)
-            return int(not (typed and _TESTS[flag](os.path.join(run.cwd, typed))))
+            return int(not _TESTS[flag](os.path.join(run.cwd, typed)))
     raise NotReplayed(f"a test is replayed only with {', '.join(_TESTS)} and one path")

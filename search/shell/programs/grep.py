@@ -30,6 +30,7 @@ from grepglass.search.shell.run import Complaint, Run, Running
 from grepglass.search.shell.syntax import NotReplayed
 from grepglass.search.tools.order import Order
 from grepglass.search.tools.searches import LineSearch
+from grepglass.search.tools.source import Hit
 
 _SYNTAXES = ("--extended-regexp", "--basic-regexp", "--fixed-strings", "--perl-regexp")
 _CHANGE_THE_MATCH = {"--word-regexp": "-w", "--line-regexp": "-x", "--invert-match": "-v"}
@@ -85,6 +86,7 @@ def grep(run: Run) -> Running:
     has_folder = command.has(*RECURSIVE) and any(os.path.isdir(top) for _, top in operands)
     layout = layout_of(run, pattern, many_files=has_folder or len(command.paths) > 1)
     report = Report(run, found, layout, mode, operands, faults, notices)
+    report = report if as_text else replace(report, clean=_printable)
     yield from (replace(report, gets_a_zero=bool) if mode is Mode.COUNT else report).parts()
     return status_of(command, bool(found or notices), bool(faults))
 
@@ -174,6 +176,12 @@ def _binary_files(command: Command) -> str:
     if handling not in ("binary", "text", "without-match"):
         raise NotReplayed(f"--binary-files={handling} is not modelled")
     return handling
+
+
+def _printable(hit: Hit) -> bytes:
+    if hit.context and not text.is_utf8(hit.raw):
+        raise NotReplayed("what grep does with a context line that is not UTF-8 is not modelled")
+    return hit.raw
 
 
 def _binary_notices(source: LineSearch, most: int | None) -> dict[str, Notice]:

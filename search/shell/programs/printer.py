@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grepglass.search.shell.pipes import Line, chunks, data_of, split_lines
+from grepglass.search.shell.pipes import UNASKED, Line, chunks, data_of, split_lines
 from grepglass.search.shell.run import Run
 from grepglass.search.shell.syntax import NotReplayed
 
@@ -87,6 +87,8 @@ class Layout:
         for chunk in chunks(lines()):
             printed = by_number(run, self.rewriter, chunk)
             for number, (each, line) in enumerate(zip(waiting, chunk, strict=True), 1):
+                if number not in printed:  # With -o, an empty match prints nothing.
+                    UNASKED.settle([line])
                 yield each, [line.rewritten(data) for data in printed.get(number, ())]
             waiting.clear()
 

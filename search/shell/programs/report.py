@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice, takewhile
 from typing import Any
 
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.ripgrep_flags import pattern_flags
 from grepglass.search.backends.runner import batches
+from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Rule
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.scope.survey import Survey
@@ -57,7 +58,8 @@ class Report:
     def would_print(self, hits: Iterable[Hit]) -> Iterator[Line]:
         """For results that are hidden."""
         if self.mode is Mode.LINES:
-            return self._laid_out(hits, self._name_of)
+            bare = replace(self, layout=replace(self.layout, before=0, after=0))
+            return bare._laid_out(hits, self._name_of)
         counts = self.found.source.counts
         return (self._file_line(self._name_of(h.path), counts.get(h.path, 1), h) for h in hits)
 
@@ -127,10 +129,23 @@ class Report:
 
     def _laid_out(self, hits: Iterable[Hit], name_of: Callable[[str], str]) -> Iterator[Line]:
         around = with_context(hits, self.layout.before, self.layout.after)
+        if surplus := self._surplus_in_context:
+            around = (surplus.get((hit.path, hit.line), hit) for hit in around)
         found = (
             Found(Line(self.clean(h), h), name_of(h.path), h.line or 1, h.context) for h in around
         )
         return self.layout.lines(self.run, found)
+
+    @cached_property
+    def _surplus_in_context(self) -> dict[tuple[str, int | None], Hit]:
+        """A match past `-m` can fall in the last one's context, and rg prints it as a match."""
+        most, after = self.run.command.count("--max-count"), self.layout.after
+        if not (most and after and self.run.command.program == "rg"):
+            return {}
+        slices = [
+            (p, most, min(stop, most + after)) for p, _, stop in self.found.slices if stop > most
+        ]
+        return {(hit.path, hit.line): hit for hit in replace(self.found, slices=slices)}
 
     def _files(self) -> Iterator[Pipe | Complaint]:
         source: AreaSearch = self.found.source
@@ -147,7 +162,11 @@ class Report:
         for name, path in self._visits(searched):
             if path in self.faults:
                 yield from (Pipe(lines), self.faults[path])
-                lines = []
+                # GNU grep takes a folder that it will not read for a file with no match.
+                is_folder = self.faults[path].kind is ErrorKind.NOT_A_FILE
+                lines = [self._file_line(name, 0, None)] * (
+                    is_folder and self.mode is not Mode.FILES
+                )
             else:
                 count = counts[path] if path in matched else 0
                 hit = Hit(source, path) if path in shown else None
@@ -182,7 +201,8 @@ class Report:
         source: AreaSearch = self.found.source
         area = replace(source.survey.area, paths=(top,))
         outer = Survey(source.roots, area, self.found.cancel)
-        return os.path.exists(path) and not os.path.islink(path) and not outer.verdict(path)
+        is_met = os.path.isfile(path) and not os.path.islink(path) and outer.asks_about(path)
+        return is_met and not outer.verdict(path)
 
     def _name_of(self, path: str) -> str:
         under = (operand for operand in self.operands if is_under(path, operand[1]))

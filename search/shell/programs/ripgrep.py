@@ -66,6 +66,8 @@ def _filter(run: Run) -> Running:
     if option := run.command.last("--multiline", "--encoding"):
         raise NotReplayed(f"rg {option.typed} on a pipe is not modelled")
     layout = layout_of(run, pattern, many_files=False)
+    if layout.after and run.command.has("--max-count"):
+        raise NotReplayed("rg -m with context on a pipe is not modelled")
     return filter_input(run, filter_argv(pattern), layout, "<stdin>")
 
 
@@ -123,11 +125,10 @@ def _faults(
         if not all(map(os.path.exists, links)):
             raise NotReplayed("following a broken link is not modelled")
     middle = "" if is_threaded else "IO error for operation on {path}: "
-    is_muted = run.command.has("--no-messages")
+    is_old = RIPGREP.available and RIPGREP.version().startswith("13.")
+    wording = ("{path}: " if is_old else "rg: {path}: " + middle) + "{why} (os error {n})"
     return {
-        top: about(f"rg: {{path}}: {middle}{{why}} (os error {{n}})", typed, fault)._replace(
-            is_muted=is_muted
-        )
+        top: about(wording, typed, fault)._replace(is_muted=run.command.has("--no-messages"))
         for typed, top in operands
         if run.command.paths and (fault := run.fault(typed))
     }

@@ -29,13 +29,20 @@ class Mode(Enum):
         listing = command.chosen(cls.FILES.value, cls.OTHER_FILES.value)
         if command.program == "rg":
             listing = command.chosen(cls.FILES.value, cls.OTHER_FILES.value, cls.COUNT.value)
+        elif command.program == "git grep":
+            listing = command.chosen(cls.OTHER_FILES.value) or listing
         return cls(command.chosen(cls.QUIET.value) or listing or command.chosen("--count") or "")
 
 
 def context_of(command: Command) -> tuple[int, int]:
-    around = command.count("--context") or 0
-    before, after = command.count("--before-context"), command.count("--after-context")
-    return around if before is None else before, around if after is None else after
+    """The lines before and after. For git the last flag holds; for the others, -A or -B."""
+
+    def side(name: str) -> int:
+        is_overridden = command.program == "git grep" and command.chosen(name, "--context") != name
+        own = None if is_overridden else command.count(name)
+        return (command.count("--context") or 0) if own is None else own
+
+    return side("--before-context"), side("--after-context")
 
 
 def unknown_flag(run: Run) -> Complaint | None:
@@ -65,7 +72,6 @@ def refusal_to_search(source: AreaSearch) -> Complaint | None:
 
 
 def status_of(command: Command, has_results: bool, has_failed: bool) -> int:
-    has_results = has_results and command.count("--max-count") != 0
     if has_failed and not (has_results and command.has("--quiet")):
         return 2
     return int(not has_results)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice, pairwise
 
+from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Rule
 from grepglass.search.shell.pipes import ALL, UNASKED, Chain, Fate, Line, Pipe, data_of, held
 from grepglass.search.shell.programs.filters import line_by_line
@@ -10,6 +11,8 @@ from grepglass.search.shell.programs.reading import complaint_about
 from grepglass.search.shell.run import Run, Running, complaints
 from grepglass.search.shell.sed_script import Printing, read_script
 from grepglass.search.shell.syntax import NotReplayed
+
+_MISSED_A_FILE, _GAVE_UP = 2, 4
 
 
 def sed(run: Run) -> Running:
@@ -21,11 +24,13 @@ def sed(run: Run) -> Running:
             yield from complaints(trial)
             return trial.status
     for typed in run.command.paths or ["-"]:
-        if complaint := complaint_about(run, typed):
-            status = 4 if "read error" in complaint.text else 2
-            yield complaint
-        elif status != 4:
+        if not (complaint := complaint_about(run, typed)):
             readable.append(typed)
+            continue
+        yield complaint
+        status = _GAVE_UP if complaint.kind is ErrorKind.NOT_A_FILE else _MISSED_A_FILE
+        if status == _GAVE_UP:
+            break
     pipe: Pipe = Chain(_files(run, readable))
     if isinstance(script, str):
         yield line_by_line(run, [*argv, "-e", script])(pipe)

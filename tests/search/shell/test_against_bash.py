@@ -74,7 +74,7 @@ sed -n '1,2p' b.txt a.txt gone
 sed -n '5000,5002p;8000p' long.txt
 sed -n '/def pear/,/^$/p' lib/c.py; sed -n '/apple/p' a.txt; sed -n '/cherry/,+1p' a.txt
 sed 2q a.txt; sed -n '2,3p;3q' a.txt
-sed -n 1p lib
+sed -n 1p lib out
 sed 's/apple/[&]/g; s#one#1#' a.txt b.txt
 sed -E 's/(a/b/' a.txt
 wc -l a.txt b.txt gone; wc a.txt; cat a.txt | wc; cat a.txt | wc -c; cat long.txt b.txt | wc -l
@@ -110,6 +110,7 @@ grep -on 'a[pn]*' a.txt; grep -v apple a.txt; grep -x banana a.txt; grep -e date
 grep 'date\|fig' a.txt; grep 'date|fig' a.txt; egrep 'date|fig' a.txt; grep -F '()' lib/c.py
 grep -P '\d' lib/deep/d.py
 grep -E '(' a.txt
+grep -c apple . a.txt; grep -L apple lib blank.txt; grep -o 'x*' a.txt
 grep --nonsense apple a.txt
 grep -n apple late.dat; grep -a apple blob.bin latin.txt
 cat a.txt | grep -n -C1 -i apple; cat a.txt | grep -c apple; cat a.txt | grep -vc a
@@ -119,6 +120,7 @@ git grep -n apple; git grep -l apple -- '*.py' ':!lib/deep'; git grep -c -i appl
 git grep -n -C1 pear
 git grep zzz; git grep --untracked -n space; cd lib && git grep -h apple
 git grep -E 'a('
+git grep -B2 -C1 pear; git grep -L -l pear
 """
 RIPGREPS = r"""
 rg --sort path -n apple; rg --sortr path -l apple; rg --sort path -c apple
@@ -139,6 +141,7 @@ rg --sort path -L apple -g '*.py'
 rg --files --sort path; rg --files --hidden -g '*.py' | sort; rg --files | rg '\.py$' | sort
 rg --files --max-depth 1 lib
 rg --sort path --files-without-match apple lib long.txt
+rg -n -m1 -A4 apple a.txt
 rg apple gone
 rg apple gone lib/deep
 rg --files gone

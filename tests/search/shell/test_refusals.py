@@ -40,6 +40,7 @@ REFUSED = {
     ],
     "out of the allowed roots": ["grep -R x .", "rg -L x", "find -L ."],
     "not modelled": [
+        *("rg x ''", "grep x a.txt/", "grep -m0 x a.txt"),
         *("grep -f a.txt a.txt", "ls -L", "tail -f a.txt", "git -c a=b grep x", "cat <<< a"),
         *(
             "xargs -a a.txt cat",
