@@ -1,7 +1,7 @@
 """Whether one call showed a target, and if not, the one cause."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
@@ -66,6 +66,8 @@ def diagnose(engine: Engine, reply: Reply, context: Context, target: Target) -> 
         return _flaw_in(row, target, context)
     if tool and tool.kind is Kind.SEARCH and not reply.error:
         return _by_rank(engine, reply, context, target)
+    if tool and tool.kind is Kind.READ and reply.error:
+        return _by_refusal(reply.error, target)
     for group in reply.groups or ():
         if group.holds(target.shown, target.line, context.cancel):
             owner = next((s for s in context.sources if target.path in s.reached), None)
@@ -75,8 +77,7 @@ def diagnose(engine: Engine, reply: Reply, context: Context, target: Target) -> 
     misses = [_by_experiment(engine, source, target, context) for source in countable]
     nearest = min(misses, key=lambda miss: miss.cause in _FAR_MISSES, default=None)
     if reply.error and (not nearest or nearest.cause in _FAR_MISSES):
-        is_read = tool is not None and tool.kind is Kind.READ
-        return replace(_by_failure(reply.error, is_read, target), source=_first_search(context))
+        return Miss(Cause.ERROR, detail=reply.error.message, source=_first_search(context))
     return nearest or Miss(Cause.OUTSIDE_PATH, detail="the call looked at no file")
 
 
@@ -86,22 +87,18 @@ def _first_search(context: Context) -> Source | None:
 
 def _flaw_in(row: Row, target: Target, context: Context) -> Miss | None:
     source = _first_search(context)
-    if row.line and not row.spans and {"\ufffd", "\0"} & set(row.text):
-        encoding = likely_encoding(target) if "\ufffd" in row.text or _is_wide(target) else None
-        if encoding and not text.is_utf8(text.head_of(target.path, 1 << 20).rpartition(b"\n")[0]):
-            obstacle = Obstacle(Cause.ENCODING, "", encoding=encoding)
-            detail = f"it came out garbled; the file looks like {encoding}"
-            return Miss(Cause.ENCODING, None, detail, obstacle, source)
+    is_garbled = not row.spans and not set(row.text).isdisjoint("\ufffd\0")
+    if is_garbled and (encoding := likely_encoding(target)):
+        detail = f"it came out garbled; the file looks like {encoding}"
+        return Miss(
+            Cause.ENCODING, None, detail, Obstacle(Cause.ENCODING, "", None, encoding), source
+        )
     return Miss(Cause.LINE_CUT, source=source) if row.clipped else None
 
 
-def _is_wide(target: Target) -> bool:
-    return text.is_utf16(target.path)
-
-
-def _by_failure(error: Failure, is_read: bool, target: Target) -> Miss:
-    cause = _REFUSALS.get(error.kind, Cause.ERROR) if is_read else Cause.ERROR
-    if cause is Cause.BINARY and _is_wide(target):
+def _by_refusal(error: Failure, target: Target) -> Miss:
+    cause = _REFUSALS.get(error.kind, Cause.ERROR)
+    if cause is Cause.BINARY and text.is_utf16(target.path):
         cause = Cause.ENCODING
     return Miss(cause, detail=error.message)
 
@@ -118,7 +115,7 @@ def _by_rank(engine: Engine, reply: Reply, context: Context, target: Target) -> 
     detail = f"it ranks {score.rank:,} with a score of {score.total:.3f}"
     if score.rank <= reply.shown:
         return Miss(Cause.LINE_CUT, detail=f"{detail}, but the snippet is another passage")
-    return Miss(Cause.RANK, detail=f"{detail}, and {reply.shown} were shown", rank=score.rank)
+    return Miss(Cause.RANK, detail=f"{detail}, and the limit is {reply.shown}", rank=score.rank)
 
 
 def _by_experiment(engine: Engine, source: Source, target: Target, context: Context) -> Miss:

@@ -1,5 +1,6 @@
 """Finds what stands between a pattern and a target, by relaxing one thing at a time."""
 
+import codecs
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,6 +24,7 @@ _ENCODINGS = (
     *("windows-1251", "windows-1250", "koi8-r", "windows-1253", "windows-1254", "gb18030"),
 )
 _WIDE_ENCODINGS = ("utf-16le", "utf-16be")
+_SAMPLE_BYTES = 1024 * 1024
 _CONDITIONS = {Cause.CASE: "if case is ignored", Cause.ENCODING: "in another Unicode form"}
 
 
@@ -50,7 +52,7 @@ def find_obstacle(
 ) -> Obstacle | None:
     """For a pattern that does not match as it stands. None if no reading of it does."""
     for attempt in dict.fromkeys([pattern, replace(pattern, ignore_case=True)]):
-        for cause, relaxed, condition in _with_pairs(attempt):
+        for cause, relaxed, condition in _readings_for(attempt, target, runner):
             if matches(matcher, relaxed, target, runner):
                 return Obstacle(cause, condition, relaxed)
         if obstacle := _in_other_dialect(matcher, attempt, target, runner):
@@ -69,19 +71,24 @@ def glob_obstacle(glob: str, target: Target, bases: list[str]) -> Obstacle | Non
 
 
 def likely_encoding(target: Target) -> str | None:
-    """For a file that is not UTF-8, and that no pattern can tell us about."""
+    """A guess, where no pattern can be tried. None for a file that is UTF-8."""
     from charset_normalizer import from_bytes
 
-    head = text.head_of(target.path, 64 * 1024)
-    guess = from_bytes(head, cp_isolation=[*_ENCODINGS, *_WIDE_ENCODINGS]).best()
-    known = (name for name in (*_ENCODINGS, *_WIDE_ENCODINGS) if guess)
-    return next((name for name in known if head.decode(name, "replace") == str(guess)), None)
+    names, head = (*_ENCODINGS, *_WIDE_ENCODINGS), text.head_of(target.path, _SAMPLE_BYTES)
+    if head[:2] in text.UTF16_MARKS:
+        return _WIDE_ENCODINGS[text.UTF16_MARKS.index(head[:2])]
+    guess = from_bytes(head, cp_isolation=["utf-8", *names]).best()
+    if guess is None or guess.encoding == "utf_8":
+        return None
+    return next(name for name in names if codecs.lookup(name) == codecs.lookup(guess.encoding))
 
 
-def _with_pairs(pattern: Pattern) -> Iterator[Reading]:
+def _readings_for(pattern: Pattern, target: Target, runner: Runner) -> Iterator[Reading]:
     for reading in pattern_readings(pattern):
-        yield reading
-        if reading.cause is Cause.LINE_ENDING and not pattern.multiline:
+        if reading.cause is not Cause.LINE_ENDING:
+            yield reading
+        elif matches(PYTHON, Pattern("\r$"), target, runner):
+            yield reading
             yield reading._replace(pattern=replace(reading.pattern, multiline=True))
 
 
@@ -93,6 +100,8 @@ def _in_other_dialect(
     for other in (RIPGREP, PYTHON):
         if other != matcher and other.available and matches(other, pattern, target, runner):
             return Obstacle(Cause.DIALECT, f"in {other.describe().dialect}")
+    if r"\n" in pattern.text and matches(PYTHON, replace(pattern, multiline=True), target, runner):
+        return Obstacle(Cause.DIALECT, "across lines, which this backend cannot search")
     return None
 
 

@@ -96,7 +96,7 @@ class RemedySearch:
         yield from (call for call, _ in edits.corrected())
         if switch := _SCOPE_SWITCHES.get(miss.cause):
             yield edits.switched(switch)
-        if miss.cause in (Cause.CAP, Cause.OFFSET, Cause.LINE_CUT):
+        if miss.cause in _WORTH_A_READ or edits.tool.kind is Kind.READ:
             yield from edits.reaching(self._place(edits, miss), self._target.line)
         if miss.cause is Cause.RANK:
             yield edits.setting({Role.LIMIT: miss.rank})

@@ -145,6 +145,23 @@ def test_a_tool_that_cannot_get_there_is_remedied_through_its_shell(engine):
     assert (explanation.cause, explanation.remedy.tool) == ("binary", "bash")
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "gbk"])
+def test_a_read_that_garbles_its_lines_did_not_show_them(tree, encoding):
+    root = tree(
+        {"a.txt": "请在今天下午完成仓库的清点工作，并通知负责运输的同事。\n".encode(encoding)}
+    )
+    assert (
+        explained(Engine(root, profile="pi"), Call("read", {"path": "a.txt"}), "a.txt:1").cause
+        == "encoding"
+    )
+
+
+def test_a_pattern_across_lines_is_a_matter_of_dialect(engine):
+    assert (
+        why(engine.using("default", "grep"), grep(r"os\nclass"), "lib/net.py:1").cause == "dialect"
+    )
+
+
 def test_a_ranked_file_gives_its_rank(engine):
     call = Call("file_search", {"query": "retry wait", "limit": 1, "mode": "keyword"})
     assert "it ranks 1" in why(engine, call, "lib/net.py").sentence
