@@ -53,7 +53,7 @@ GRAMMARS = {
     "uniq": Grammar("-c --count, -d --repeated, -u --unique"),
     "cut": Grammar("-b --bytes=, -c --characters=, -f --fields=, -d --delimiter="),
     "tr": Grammar("-d --delete, -s --squeeze-repeats", flags_first=True),
-    "xargs": Grammar("-0 --null, -r --no-run-if-empty", flags_first=True),
+    "xargs": Grammar("-0 --null, -r --no-run-if-empty, -n --max-args=, -I=", flags_first=True),
     "bash": Grammar("-c, -l --login", flags_first=True),
     "cd": Grammar(),
     "pwd": Grammar(),

@@ -74,6 +74,8 @@ class Output:
     cwd: str
     failures: tuple[Failure, ...]
     """Whether or not their messages were printed. A search that finds nothing is not one."""
+    is_page: bool
+    """It is a part of a file that the line asked for, as by `sed -n 5,9p`: no notice is owed."""
 
     @cached_property
     def text(self) -> Worded:
@@ -91,6 +93,8 @@ class Output:
     def answer(self, text: Text, *, says_capped: bool = False, shows_status: bool = True) -> Answer:
         """The answer whose text is this output in a harness's wrapper."""
         shown = Worded(text).plain
+        if self.is_page and len(Worded(text).hits()) == len(self.text.hits()):
+            says_capped = True
         for failure in self.failures:
             first = failure.message.partition("\n")[0]
             escaped = first.replace("\\", "\\\\").replace('"', '\\"')

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.model import Failure
+from grepglass.search.model import Cause, Failure
 from grepglass.search.shell.commands import Command, read_command
 from grepglass.search.shell.expansion import MAX_ARGUMENTS, expand
 from grepglass.search.shell.flags import Argument
@@ -30,6 +30,8 @@ from grepglass.search.shell.syntax import (
 )
 from grepglass.search.shell.vetting import vet, vet_script
 from grepglass.search.tools.context import Context
+from grepglass.search.tools.file_lines import FileLines
+from grepglass.search.tools.source import Source
 
 MAX_COMMANDS_RUN = 1000
 
@@ -79,8 +81,15 @@ class _Interpreter:
         for pipe in self._stdout_of(self._script(script, state, wiring)):
             capture.write(pipe)
         fit_sieves(self._opened, self._context.cancel)
-        failures, last = tuple(self._failures), self._last_program
-        return Output(capture.printed(), capture.size, state.status, last, state.cwd, failures)
+        return Output(
+            capture.printed(),
+            capture.size,
+            state.status,
+            self._last_program,
+            state.cwd,
+            tuple(self._failures),
+            _is_page(self._context.sources),
+        )
 
     def _stdout_of(self, running: Running) -> Iterator[Pipe]:
         """Errors that nothing has redirected go straight to the harness."""
@@ -224,6 +233,11 @@ class _Watched:
 
     def __iter__(self) -> Generator[Pipe | Complaint, None, None]:
         self.status = yield from self._running
+
+
+def _is_page(sources: Sequence[Source]) -> bool:
+    capped = [s for s in sources if any(drop.cause is Cause.CAP for drop in s.drops)]
+    return bool(capped) and all(isinstance(s, FileLines) and not s.sieve for s in capped)
 
 
 def _set_aside(running: Running, errors: list[Complaint]) -> Iterator[Pipe]:

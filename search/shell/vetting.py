@@ -66,4 +66,6 @@ def _fault_in(command: Command) -> str | None:
         return f"uniq would write {paths[1]}"
     if program == "xargs" and not (command.inner and command.inner.program in allowed.UNDER_XARGS):
         return f"xargs is replayed only with {', '.join(allowed.UNDER_XARGS)}"
+    if program == "xargs" and paths[0] == "command":
+        return "xargs cannot run one of the shell's own commands"
     return None

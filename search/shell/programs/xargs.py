@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from grepglass.search.model import FlagKind
-from grepglass.search.shell.commands import read_command
+from grepglass.search.shell.commands import Command, read_command
 from grepglass.search.shell.flags import Argument
 from grepglass.search.shell.pipes import UNASKED, data_of, held
 from grepglass.search.shell.run import Program, Run, Running
@@ -18,6 +18,7 @@ from grepglass.search.tools.ledger import hidden_groups
 _LINE_BYTES = 128 * 1024
 """GNU xargs starts the program again when its command line reaches this size."""
 _SOME_RUN_FAILED = 123
+_MOST_RUNS = 1000
 
 
 def xargs(run: Run, programs: Mapping[str, Program]) -> Running:
@@ -27,9 +28,11 @@ def xargs(run: Run, programs: Mapping[str, Program]) -> Running:
     if not names and command.has("--no-run-if-empty"):
         return 0
     shell = replace(run.shell, stdin_is_pipe=False, terminal=False)
-    for batch in _batches(names, [operand.text for operand in command.operands]):
-        given = (Argument(name, command.operands[-1].span) for name in batch)
-        vet(inner := replace(read_command([*command.operands, *given]), is_system=True))
+    if len(calls := list(_calls(command, names))) > _MOST_RUNS:
+        raise NotReplayed(f"xargs would run over {_MOST_RUNS:,} commands")
+    for words in calls:
+        arguments = [Argument(word, (place, place)) for place, word in enumerate(words)]
+        vet(inner := replace(read_command(arguments), is_system=True))
         inner_run = replace(run, command=inner, shell=shell, stdin=None, course=course)
         if (yield from programs[inner.program](inner_run)):
             status = _SOME_RUN_FAILED
@@ -52,17 +55,23 @@ def _names(run: Run) -> list[str]:
         return text.removesuffix("\0").split("\0") if text else []
     if re.search("['\"\\\\\0]", text):
         raise NotReplayed("the input of xargs holds quotes, which is not modelled")
-    return re.findall(r"[^ \t\n]+", text)
+    return re.findall(r"[^ \t\n].*" if run.command.has("-I") else r"[^ \t\n]+", text)
 
 
-def _batches(names: list[str], fixed: list[str]) -> Iterator[list[str]]:
+def _calls(command: Command, names: list[str]) -> Iterator[list[str]]:
+    fixed, most = command.paths, command.count("--max-args")
+    if most == 0 or (command.has("-I") and (most or not command.value("-I"))):
+        raise NotReplayed("these flags of xargs are not modelled")
+    if mark := command.value("-I"):
+        yield from ([fixed[0], *(word.replace(mark, name) for word in fixed[1:])] for name in names)
+        return
     batch: list[str] = []
     base = size = sum(len(os.fsencode(word)) + 1 for word in fixed)
     for name in names:
         cost = len(os.fsencode(name)) + 1
-        if batch and size + cost > _LINE_BYTES:
-            yield batch
+        if batch and (size + cost > _LINE_BYTES or len(batch) == most):
+            yield [*fixed, *batch]
             batch, size = [], base
         batch.append(name)
         size += cost
-    yield batch
+    yield [*fixed, *batch]

@@ -91,6 +91,7 @@ find . -path ./.git -prune -o -type f \( -name '*.js' -o -iname '*.TMP' \) -prin
 find lib -type f -printf '%s %p\n' | sort -n
 find -L shortcut -type f; find lib -newer a.txt -type f
 find . -type q
+ls *.txt | xargs -I{} grep -Hc apple {}; ls a.txt b.txt crlf.txt | xargs -n2 head -1
 find lib -name '*.py' | sort | xargs grep -n apple
 find . -name '*.txt' -print0 | xargs -0 grep -c apple
 find lib -name '*.py' | xargs wc -l; find . -name none | xargs grep apple

@@ -90,6 +90,11 @@ def test_a_page_has_an_offset_and_a_cap(root, command, lines, hidden):
     assert ledger(reply) == hidden
 
 
+def test_a_page_that_was_asked_for_owes_no_notice(root):
+    reply = reply_to(root, "sed -n 4,5p a.txt")
+    assert (reply.capped, reply.flags) == (True, ())
+
+
 def test_a_far_page_is_reached_by_counts(tree):
     reply = reply_to(tree({"a.txt": numbered("{}", 50_000)}), "sed -n 40000p a.txt")
     assert reply.text == "40000\n"
