@@ -154,4 +154,8 @@ class Matcher(ABC):
 
 def parse_counts(output: bytes) -> dict[str, int]:
     """Read `path NUL count` lines."""
-    return {path: int(count) for path, count in _COUNT.findall(os.fsdecode(output))}
+    lines = os.fsdecode(output)
+    if lines.count("\n") != lines.count("\0"):  # A name holds a newline.
+        return {path: int(count) for path, count in _COUNT.findall(lines)}
+    fields = lines.replace("\0", "\n").split("\n")
+    return dict(zip(fields[:-1:2], map(int, fields[1::2]), strict=True))

@@ -6,7 +6,7 @@ from binascii import a2b_base64
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any, TypeVar
 
 from grepglass.search.backends.matcher import (
@@ -137,7 +137,7 @@ class Ripgrep(Matcher):
         self, pattern: Pattern, read: Mapping[str, int], survey: Survey, runner: Runner
     ) -> dict[str, Withheld]:
         """ripgrep prints a binary file's matches up to the buffer that holds its first NUL."""
-        unread = [path for path in survey.entries if path not in read]
+        unread = list(filterfalse(read.__contains__, survey.entries))
         late = [p for p in survey.checked(unread) if not survey.verdict(p) and _starts_as_text(p)]
         runner, found = runner.unlogged(), {}
         for path, count in self.count(pattern, late, runner).items() if late else ():
@@ -157,7 +157,7 @@ def _as_passed(typed: str, survey: Survey) -> str:
     return typed if same and typed not in ("", "-") else top
 
 
-def _located(found: Mapping[str, T], survey: Survey) -> dict[str, T]:
+def _located(found: dict[str, T], survey: Survey) -> dict[str, T]:
     """Key by absolute path, and apply the filters that ripgrep does not know."""
     area, base = survey.area, as_prefix(survey.area.cwd)
     passed = [_as_passed(typed, survey) for typed in area.paths]
@@ -165,17 +165,14 @@ def _located(found: Mapping[str, T], survey: Survey) -> dict[str, T]:
         located = {base + path: value for path, value in found.items()}
     elif len(passed) == 1 and os.path.isdir(top := survey.tops[area.paths[0]]):
         base, start = as_prefix(top), len(as_prefix(passed[0]))
-        located = {base + path[start:]: value for path, value in found.items()}
+        located = found if passed == [top] else {base + p[start:]: v for p, v in found.items()}
     else:
         located = {os.path.normpath(os.path.join(base, p)): value for p, value in found.items()}
     if not (area.only or area.accepts):
         return located
     # The file type that stands for `only` lets dotfiles through, which a mere filter must not.
-    return {
-        path: value
-        for path, value in located.items()
-        if survey.passes_extra_filters(path) and not ("/." in path and survey.verdict(path))
-    }
+    passing = survey.passing_extra_filters(located)
+    return {path: located[path] for path in passing if not ("/." in path and survey.verdict(path))}
 
 
 def _checked(done: Finished) -> Finished:

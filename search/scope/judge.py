@@ -1,12 +1,13 @@
 """Decides, for one path, whether a search asked about it and which rule puts it out of scope."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 
 from grepglass.search.model import Cause, Rule
 from grepglass.search.scope import git
 from grepglass.search.scope.area import Area, Verdict
-from grepglass.search.scope.globs import Glob, GlobSet, checked_glob
+from grepglass.search.scope.globs import Glob, GlobSet, checked_glob, expand_braces
 from grepglass.search.scope.ignore import IgnoreRules
 from grepglass.search.scope.roots import Roots, as_prefix, is_under
 
@@ -15,6 +16,7 @@ BUILT_IN = "built-in rule"
 FileTypes = Mapping[str, Sequence[str]]
 """The name globs of each of ripgrep's file types."""
 
+_ENDING = re.compile(r"(?:\*\*/)?\*([\w.-]+)")
 _PRECEDENCE = {cause: place for place, cause in enumerate(Cause)}
 
 
@@ -46,6 +48,15 @@ class Judge:
     def filters(self) -> bool:
         area = self._area
         return bool(area.globs or area.types or area.only or area.accepts)
+
+    @property
+    def endings(self) -> tuple[str, ...]:
+        """Where the one filter is the likes of `*.{c,h}`: the endings. They are far quicker."""
+        area = self._area
+        if not area.only or area.globs or area.types or area.accepts:
+            return ()
+        found = [_ENDING.fullmatch(choice) for choice in expand_braces(area.only)]
+        return tuple(ending[1] for ending in found if ending) if all(found) else ()
 
     def enters(self, folder: str) -> bool:
         """False for a folder that the call itself left out, as with `--glob !tests`."""

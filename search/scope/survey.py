@@ -2,9 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Flag, auto
 from functools import cached_property
+from itertools import filterfalse
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Cause
@@ -74,6 +75,11 @@ class Survey:
         top = area.cwd if path in self._named else self._top_of(path)
         return self._judge(top).passes_extra_filters(path)
 
+    def passing_extra_filters(self, paths: Iterable[str]) -> Iterable[str]:
+        if len(self._named) == 1 and (endings := self._judge(self._top_of("")).endings):
+            return [path for path in paths if path.endswith(endings)]
+        return filter(self.passes_extra_filters, paths)
+
     def covers(self, path: str) -> bool:
         """Whether `path` is under one of the searched paths, whatever the filters say."""
         return any(is_under(path, top) for top in self._named)
@@ -107,62 +113,61 @@ class Survey:
         return next((up for up in (path, *ancestors(path)) if up in self._named), self.area.cwd)
 
     def _under(self, top: str, judge: Judge) -> list[str]:
-        listing = self._walk(top, judge, self.area.max_depth)
-        unwanted = set() if Kinds.FOLDERS in self.kinds else listing.folders
-        if Kinds.FILES not in self.kinds:
-            unwanted = set(listing.entries) - listing.links - (listing.folders - unwanted)
-        found = [path for path in listing.entries if path not in unwanted]
-        if listing.links and Kinds.LINKS not in self.kinds:
-            found = self._through_links(found, listing.links, top, judge)
+        found: list[str] = []
+        entered: set[str] = set()
+        stack = [self._stretches(top, judge, self.area.max_depth)]
+        while stack:
+            for stretch, link in stack[-1]:
+                found += stretch
+                if link and (inner := self._behind(link, top, judge, entered)):
+                    stack.append(inner)
+                    break
+                if link and self._is_linked_file(link, judge):
+                    found.append(link)
+            else:
+                stack.pop()
+        if endings := judge.endings:
+            return [path for path in found if path.endswith(endings)]
         if judge.filters:
-            found = [p for p in self.checked(found) if judge.asks_about(p, p in self.folders)]
+            return [p for p in self.checked(found) if judge.asks_about(p, p in self.folders)]
         return found
 
-    def _walk(self, folder: str, judge: Judge, max_depth: int | None) -> Listing:
-        def is_skipped_metadata(path: str, is_folder: bool) -> bool:
-            # A rule may name the folder itself or, as `.git/*` does, all that is in it.
-            return path.endswith(_VCS_ENDINGS) and bool(
-                judge.verdict(path, is_folder) or judge.excludes_contents(path)
-            )
+    def _stretches(
+        self, folder: str, judge: Judge, max_depth: int | None, *, is_unfollowed: bool = False
+    ) -> Iterator[tuple[list[str], str | None]]:
+        """The wanted entries, in runs that each end at a link that is still to be resolved."""
+        listing, metadata = self._walk(folder, judge, max_depth)
+        if is_unfollowed:
+            self._unfollowed.update(listing.entries)
+        stops = {} if Kinds.LINKS in self.kinds else listing.links
+        start = 0
+        for link, place in [*stops.items(), (None, len(listing.entries))]:
+            stretch, start = listing.entries[start:place], place + 1
+            if Kinds.FILES not in self.kinds:
+                stretch = [p for p in stretch if p in listing.folders or p in listing.links]
+            yield [p for p in stretch if p not in metadata] if metadata else stretch, link
 
-        metadata = set()
+    def _walk(self, folder: str, judge: Judge, max_depth: int | None) -> tuple[Listing, set[str]]:
+        """Also gives those of the entries that are version-control metadata, out of scope."""
+        skipped_folders, with_folders = set(), Kinds.FOLDERS in self.kinds
 
         def enters(path: str) -> bool:
-            if is_skipped_metadata(path, True):
-                metadata.add(path)
+            # A rule may name the folder itself or, as `.git/*` does, all that is in it.
+            if path.endswith(_VCS_ENDINGS) and (
+                judge.verdict(path, True) or judge.excludes_contents(path)
+            ):
+                skipped_folders.add(path)
                 return False
             return judge.enters(path)
 
-        listing = walk(folder, enters, self._cancel, max_depth)
-        # A worktree or a submodule has a file in place of its .git folder.
-        pointers = {f"{inner}/.git" for inner in (folder, *listing.folders)}
-        metadata |= {p for p in pointers.intersection(listing.entries) if judge.verdict(p)}
-        if metadata:
-            listing.entries = [path for path in listing.entries if path not in metadata]
+        listing = walk(folder, enters, self._cancel, max_depth, with_folders=with_folders)
         self.folders |= listing.folders
         self.skipped += listing.skipped
         self.skipped += Counter(NOT_A_FILE for path in listing.special if judge.asks_about(path))
-        return listing
-
-    def _through_links(
-        self, paths: list[str], links: set[str], top: str, judge: Judge
-    ) -> list[str]:
-        """Swap each link for the files that it leads to."""
-        found: list[str] = []
-        entered: set[str] = set()
-        stack = [iter(paths)]
-        while stack:
-            for path in stack[-1]:
-                if path not in links:
-                    found.append(path)
-                elif inner := self._behind(path, top, judge, entered, links):
-                    stack.append(iter(inner))
-                    break
-                elif self._is_linked_file(path, judge):
-                    found.append(path)
-            else:
-                stack.pop()
-        return found
+        # A worktree or a submodule has a file in place of its .git folder.
+        names = {f"{inner}/.git" for inner in (folder, *listing.folders)}
+        pointers = set(filter(judge.verdict, names.intersection(listing.entries)))
+        return listing, pointers | skipped_folders if with_folders else pointers
 
     def _is_linked_file(self, link: str, judge: Judge) -> bool:
         if Kinds.FILES not in self.kinds or not self.roots.contains(link):
@@ -174,12 +179,12 @@ class Survey:
         return os.path.isfile(link)
 
     def _behind(
-        self, link: str, top: str, judge: Judge, entered: set[str], links: set[str]
-    ) -> list[str]:
+        self, link: str, top: str, judge: Judge, entered: set[str]
+    ) -> Iterator[tuple[list[str], str | None]] | None:
         """The entries of the folder that `link` leads to, if they are worth a walk."""
         follows, real = self.area.scope.links is Links.ALL, os.path.realpath(link)
         if not os.path.isdir(real) or not self.roots.contains(real) or not judge.enters(link):
-            return []
+            return None
         if follows:
             seen = any(os.path.realpath(up) == real for up in ancestors(link) if is_under(up, top))
         else:
@@ -187,29 +192,23 @@ class Survey:
         depth = self.area.max_depth
         left = None if depth is None else depth - link.count("/") + top.rstrip("/").count("/")
         if seen or left == 0:
-            return []
+            return None
         entered.add(real)
-        listing = self._walk(link, judge, left)
-        links |= listing.links
-        if not follows:
-            self._unfollowed.update(listing.entries)
-        return [p for p in listing.entries if _kind(p, listing) & (self.kinds | Kinds.LINKS)]
+        return self._stretches(link, judge, left, is_unfollowed=not follows)
 
     def _once_each(self, paths: list[str]) -> list[str]:
         """Drop repeats, and unfollowed links to files that are counted already."""
-        unique = dict.fromkeys(paths)
-        counted = unique.keys() - self._unfollowed
+        paths = list(dict.fromkeys(paths)) if len(self._named) > 1 else paths
         real_tops = {os.path.realpath(top): top for top in self._named}
-        for link in sorted(unique.keys() & self._unfollowed):
+        names = {}
+        for link in sorted(self._unfollowed.intersection(paths)):
             real = os.path.realpath(link)
-            aliases = {real_tops[up] + real[len(up) :] for up in ancestors(real) if up in real_tops}
-            if real in counted or not aliases.isdisjoint(counted):
-                del unique[link]
-            counted.add(real)
-        return list(unique)
-
-
-def _kind(path: str, listing: Listing) -> Kinds:
-    if path in listing.links:
-        return Kinds.LINKS
-    return Kinds.FOLDERS if path in listing.folders else Kinds.FILES
+            aliases = (real_tops[up] + real[len(up) :] for up in ancestors(real) if up in real_tops)
+            names[link] = {real, *aliases}
+        counted = set().union(*names.values()).intersection(paths) - self._unfollowed
+        repeats = set()
+        for link, own in names.items():
+            if not own.isdisjoint(counted):
+                repeats.add(link)
+            counted |= own
+        return list(filterfalse(repeats.__contains__, paths)) if repeats else paths

@@ -15,16 +15,22 @@ BROKEN_LINK = "broken-link"
 @dataclass(slots=True)
 class Listing:
     entries: list[str] = field(default_factory=list)
-    """Regular files, folders and links alike."""
+    """Regular files and links; folders too, if they were asked for."""
     folders: set[str] = field(default_factory=set)
-    links: set[str] = field(default_factory=set)
+    links: dict[str, int] = field(default_factory=dict)
+    """Each with its place in `entries`."""
     special: list[str] = field(default_factory=list)
     """FIFOs, sockets and devices."""
     skipped: Counter[str] = field(default_factory=Counter)
 
 
 def walk(
-    top: str, enters: Callable[[str], bool], cancel: CancelToken, max_depth: int | None = None
+    top: str,
+    enters: Callable[[str], bool],
+    cancel: CancelToken,
+    max_depth: int | None = None,
+    *,
+    with_folders: bool = False,
 ) -> Listing:
     """Links are listed, never followed."""
     listing = Listing()
@@ -32,18 +38,19 @@ def walk(
     stack = [] if max_depth == 0 else [_scan(top, listing)]
     while stack:
         for entry in stack[-1]:
-            if entry.is_file(follow_symlinks=False):
+            if entry.is_symlink():
+                listing.links[entry.path] = len(listing.entries)
                 add(entry.path)
-            elif entry.is_dir(follow_symlinks=False):
+            elif entry.is_file():
                 add(entry.path)
+            elif entry.is_dir():
                 listing.folders.add(entry.path)
+                if with_folders:
+                    add(entry.path)
                 if len(stack) != max_depth and enters(entry.path):
                     cancel.check()
                     stack.append(_scan(entry.path, listing))
                     break
-            elif entry.is_symlink():
-                add(entry.path)
-                listing.links.add(entry.path)
             else:
                 listing.special.append(entry.path)
         else:

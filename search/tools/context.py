@@ -1,7 +1,7 @@
 """What a running tool can reach: the roots, the sources, and its own settings."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -102,9 +102,9 @@ class Context:
             data = convert(read_whole(path, shown)) if convert else None
         return self.add(FileLines(self.roots, PagedFile(path, shown, data), self.cancel))
 
-    def add(self, source: S) -> Selection[S]:
+    def add(self, source: S, order: Sequence[str] | None = None) -> Selection[S]:
         self.sources.append(source)
-        return select_all(source, self.cancel)
+        return select_all(source, self.cancel, order)
 
     def spill(self, text: Text, name: str) -> str:
         """Save what did not fit under a relative `name`, and give the file's path."""
@@ -116,7 +116,8 @@ class Context:
     def _ordered(self, source: A) -> Selection[A]:
         order = self.behaviour.order
         source.order_varies = order is Order.THREADS and len(source.reached) > 1
-        return self.add(source).ordered(order)
+        paths = source.in_walk_order() if order.can_tie else list(source.reached)
+        return self.add(source, sorted(paths, key=order.key) if order.key else paths)
 
     def _cased(self, pattern: Pattern) -> Pattern:
         if len(checked_name(pattern.text, "a pattern")) > MAX_PATTERN_LENGTH:

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
@@ -68,7 +69,7 @@ def _settled(source: Source, shown: Sequence[Slice], failed: bool) -> Iterator[D
                 for path, ranges in ranges_by_file(slices).items():
                     taken.setdefault(path, []).extend(ranges)
     if unclaimed:
-        everything = ((path, 0, count) for path, count in source.reached.items())
+        everything = [(path, 0, count) for path, count in source.reached.items()]
         rest = sorted(without(everything, taken), key=lambda piece: path_key(piece[0]))
         if rest:
             yield Drop(Cause.ERROR, None, rest) if failed else Drop(Cause.CAP, OUTPUT_CUT, rest)
@@ -78,7 +79,7 @@ def _settled(source: Source, shown: Sequence[Slice], failed: bool) -> Iterator[D
 
 def _merged(slices: Sequence[Slice]) -> Sequence[Slice]:
     """Join up results that were recorded one by one, any of them perhaps twice."""
-    if len({path for path, _, _ in slices}) == len(slices):
+    if len(set(map(itemgetter(0), slices))) == len(slices):
         return slices
     ranges = ranges_by_file(dict.fromkeys(slices))
     return [(path, *span) for path, spans in ranges.items() for span in spans]

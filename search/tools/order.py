@@ -28,6 +28,11 @@ class Order(StrEnum):
     def key(self) -> SortKey | None:
         return _KEYS.get(self)
 
+    @property
+    def can_tie(self) -> bool:
+        """Whether the order of the walk shows through."""
+        return self in (Order.NEWEST, Order.OLDEST, Order.WALK)
+
 
 def path_key(path: str) -> str:
     return path.replace("/", "\0")

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import compress, filterfalse, groupby
 
 from grepglass.search.backends.matcher import Line, Matcher, Pattern, PatternError, Sweep
 from grepglass.search.backends.runner import Runner
@@ -39,7 +39,7 @@ class AreaSearch(Source):
             self.failure = Failure(error.kind, error.message)
             return
         self.counts, self.stderr = sweep.counts, sweep.stderr
-        self.reached = self._in_walk_order(sweep.counts)
+        self.reached = _nonzero(sweep.counts)
         self.status = 2 if sweep.status > 1 or self.failure else int(not self.reached)
         self.skipped = survey.skipped
 
@@ -60,8 +60,7 @@ class AreaSearch(Source):
         return self.matcher.list_files(self.survey, self._runner)
 
     def _unreached(self) -> list[str]:
-        counts = self.counts
-        return [path for path in self.survey.entries if path not in counts]
+        return list(filterfalse(self.counts.__contains__, self.survey.entries))
 
     def beyond(self) -> Iterable[Drop]:
         return self._by_verdict(dict.fromkeys(self._unreached(), 1))
@@ -91,11 +90,14 @@ class AreaSearch(Source):
                 self.failure = self.failure or Failure(error.kind, error.message)
         self.countable = found > 0
 
-    def _in_walk_order(self, counts: Mapping[str, int]) -> dict[str, int]:
-        found = {path: count for path in self.survey.entries if (count := counts.get(path))}
-        if len(found) < sum(map(bool, counts.values())):
-            found |= {path: count for path, count in counts.items() if count}
-        return found
+    def in_walk_order(self) -> list[str]:
+        """The files with results, as the system lists them. Any that our walk left out are last."""
+        walked = filter(self.reached.__contains__, self.survey.entries)
+        return list(dict.fromkeys([*walked, *self.reached]))
+
+
+def _nonzero(counts: Mapping[str, int]) -> Mapping[str, int]:
+    return counts if all(counts.values()) else dict(compress(counts.items(), counts.values()))
 
 
 class FileList(AreaSearch):

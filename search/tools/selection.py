@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from typing import Generic, Self, TypeVar
 
 from grepglass.search.cancel import CancelToken
@@ -78,9 +79,11 @@ class Selection(Generic[S]):
         return size_of(self.slices)
 
 
-def select_all(source: S, cancel: CancelToken) -> Selection[S]:
-    """All that the source reached, less what its backend withheld."""
-    slices = [(path, 0, count) for path, count in source.reached.items()]
+def select_all(source: S, cancel: CancelToken, paths: Sequence[str] | None = None) -> Selection[S]:
+    """All that the source reached, less what its backend withheld. `paths` gives an order."""
+    counts = source.reached
+    paths = list(counts) if paths is None else paths
+    slices = list(zip(paths, repeat(0), map(counts.__getitem__, paths)))
     withheld = ranges_by_file(piece for drop in source.drops for piece in drop.slices)
     return Selection(source, without(slices, withheld) if withheld else slices, cancel)
 

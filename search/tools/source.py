@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from grepglass.search.cancel import CancelToken
@@ -121,8 +122,8 @@ def window(text: str, spans: Sequence[Span], width: int) -> Span:
     return start, start + width
 
 
-def size_of(slices: Iterable[Slice]) -> int:
-    return sum(stop - start for _, start, stop in slices)
+def size_of(slices: Sequence[Slice]) -> int:
+    return int(sum(map(itemgetter(2), slices)) - sum(map(itemgetter(1), slices)))
 
 
 def split(slices: Sequence[Slice], count: int) -> tuple[list[Slice], list[Slice]]:
@@ -136,8 +137,10 @@ def split(slices: Sequence[Slice], count: int) -> tuple[list[Slice], list[Slice]
     return list(slices), []
 
 
-def without(slices: Iterable[Slice], taken: Mapping[str, Sequence[Span]]) -> list[Slice]:
+def without(slices: Sequence[Slice], taken: Mapping[str, Sequence[Span]]) -> Sequence[Slice]:
     """`slices`, less the ranges that `taken` lists for each file."""
+    if taken.keys().isdisjoint(map(itemgetter(0), slices)):
+        return slices
     left: list[Slice] = []
     gaps: dict[str, list[Span]] = {}
     for piece in slices:

@@ -50,9 +50,6 @@ class Listed(FileList):
     def _sweep(self) -> Sweep:
         return Sweep(self._paths)
 
-    def _in_walk_order(self, counts: Mapping[str, int]) -> dict[str, int]:
-        return dict(counts)
-
 
 def listing(
     run: Run,
