@@ -9,6 +9,7 @@ from functools import cached_property
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses.logs.reading import collector_paused
 from grepglass.search.harnesses.logs.values import Message, Session
 from grepglass.search.model import Call, Reply
 from grepglass.search.sessions.calls import AuditedCall
@@ -102,10 +103,11 @@ class Auditor:
         self._checkout = checkout
         self._story = Story((), ())
         self._replays: dict[int, Replay] = {}
-        self._denied: dict[int, frozenset[str]] = {}
+        self._denied: dict[AuditedCall, frozenset[str]] = {}
         """The names that each replay looked out for."""
         self.audit = self.update(session)
 
+    @collector_paused()
     def update(self, session: Session) -> Audit:
         """Take the session again after it has grown. Unchanged calls keep their replays."""
         self._session, self._variants = session, variants_of(session)
@@ -138,7 +140,7 @@ class Auditor:
         for call, names in self._due() if replayer else ():
             cancel.check()
             self._replays[call.number] = replayer.examine(call, names, cancel)
-            self._denied[call.number] = names
+            self._denied[call] = names
             if (started := time.monotonic()) >= due:
                 audit = self._judged()
                 due = time.monotonic() + (time.monotonic() - started) * _REPLAY_PER_JUDGING
@@ -185,8 +187,10 @@ class Auditor:
         for call in self._story.calls:
             if call.kind:
                 said = self._story.said_after(call)
-                names = said.denial.names or call.request.terms if said else frozenset()
-                if call.number not in self._replays or self._denied[call.number] != names:
+                names = said.denial.names if said else frozenset()
+                if said and said.names_it and call.kind is not Kind.READ:
+                    names = names or call.request.terms
+                if self._denied.get(call) != names:
                     due.append((call, names))
         return sorted(due, key=lambda pair: not pair[1])
 

@@ -14,7 +14,7 @@ from grepglass.search.harnesses.logs.values import LoggedCall
 from grepglass.search.harnesses.translate import Values, values_of
 from grepglass.search.model import Call, Row, estimate_tokens
 from grepglass.search.scope.roots import is_under
-from grepglass.search.sessions.paths import LogFolder
+from grepglass.search.sessions.paths import LogFolder, file_name
 from grepglass.search.sessions.request import Request, request_of
 from grepglass.search.sessions.variants import Variant
 from grepglass.search.shell.classify import classify
@@ -24,16 +24,7 @@ from grepglass.search.tools.tool import Kind, Reading, Tool
 SEARCHES = (Kind.GREP, Kind.FIND, Kind.LIST, Kind.SEARCH)
 
 _CUT_MARKS = ("runcated", "omitted", "clipped")
-_CAP_NOTICES = (
-    "limit",
-    "Showing",
-    "ersisted",
-    "ontinue",
-    "More ",
-    "exceeded",
-    "least",
-    "not shown",
-)
+_CAP_NOTICES = (*_CUT_MARKS, "limit", "Showing", "ersisted", "ontinue", "More ", "exceed", "least")
 _NOTICE_ROOM = 300
 _LONGEST_EMPTY_REPLY = 800
 
@@ -71,7 +62,13 @@ class AuditedCall:
         if (rows := self.reading.rows) is None:
             return None
         names = {path: self.shown(path) for path in {row.path for row in rows}}
-        return tuple(replace(row, path=names[row.path]) for row in rows)
+        return tuple([_renamed(row, names[row.path]) for row in rows])
+
+    def rows_in(self, path: str) -> list[Row]:
+        """Those of one file. In a long reply it is far quicker than `rows`."""
+        rows, name = self.reading.rows or (), file_name(path)
+        own = {p for p in {row.path for row in rows} if name in p and self.shown(p) == path}
+        return [_renamed(row, path) for row in rows if row.path in own] if own else []
 
     @property
     def tokens(self) -> int:
@@ -117,7 +114,7 @@ class AuditedCall:
 
     @property
     def says_capped(self) -> bool:
-        return self._may_say_capped() and self.reading.says_capped
+        return self.may_say_capped and self.reading.says_capped
 
     def stands_for(self, logged: LoggedCall, variants: Sequence[Variant]) -> bool:
         return logged == self.logged and variants[0].profile is self._variants[0].profile
@@ -134,9 +131,13 @@ class AuditedCall:
     def shown(self, path: str) -> str:
         return self._folder.shown(path, self.logged.cwd)
 
-    def _may_say_capped(self) -> bool:
-        text = self.text
-        if self.logged.truncated or self.logged.spill or any(map(text.__contains__, _CUT_MARKS)):
+    @property
+    def may_say_capped(self) -> bool:
+        text, limit = self.text, self.tool and self.tool.behaviour.output_limit
+        if self.logged.truncated or self.logged.spill or (limit and len(text) > limit // 2):
+            return True
+        # A shell's output can be cut in the middle, at a size of the agent's choosing.
+        if self.command and any(map(text.__contains__, _CUT_MARKS)):
             return True
         return any(map((text[:_NOTICE_ROOM] + text[-_NOTICE_ROOM:]).__contains__, _CAP_NOTICES))
 
@@ -176,3 +177,9 @@ class AuditedCall:
         if logged.is_error and is_refused:
             return Reading(failed=True)
         return replace(reading, rows=None) if logged.is_reworded else reading
+
+
+def _renamed(row: Row, path: str) -> Row:
+    """As `dataclasses.replace`, at a fifth of the cost, for the fields that a log can give."""
+    flags = row.context, row.clipped, row.folder
+    return Row(path, row.line, row.text, row.spans, *flags, end_line=row.end_line)

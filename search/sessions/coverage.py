@@ -62,7 +62,10 @@ class Coverage:
     def _rows_of(self, call: AuditedCall, path: str) -> list[Row]:
         replay = self.replays.get(call.number)
         clipped = replay.clipped if replay else frozenset()
-        own = (row for row in self._rows(call) or () if row.path == path)
+        if replay and replay.rows is not None:
+            own = [row for row in replay.rows if row.path == path]
+        else:
+            own = call.rows_in(path)
         return [row for row in own if not row.clipped and (path, row.line) not in clipped]
 
 

@@ -66,7 +66,7 @@ def _reason(
         audited.tool and audited.tool.behaviour.order not in _FIXED_ORDERS
     )
     if joined.only_in_log and not joined.gone and (varies or is_unsorted):
-        return Reason.ORDER, "the same search, but its results came in another order"
+        return Reason.ORDER, "the search is the same, but the cap fell on another order"
     changed = {row.path for row in (*joined.gone, *joined.only_in_replay)}
     if newer := sorted(filter(is_newer, changed)):
         others = f" and {counted(len(newer) - 1, 'other file')}" if newer[1:] else ""

@@ -24,7 +24,8 @@ class LogFolder:
 
     def shown(self, path: str, cwd: str | None = None) -> str:
         """Relative to the folder if inside it, as a reply's rows are; else in full."""
-        base, path = self.path, os.path.join(cwd or self.path, path)
+        base = self.path
+        path = path if path.startswith("/") else os.path.join(cwd or base, path)
         if _DRIVE.match(base):
             base, path = base.replace("\\", "/"), path.replace("\\", "/")
             path = path[max((drive.start() for drive in _DRIVE.finditer(path)), default=0) :]

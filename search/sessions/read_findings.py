@@ -12,7 +12,7 @@ from grepglass.search.sessions.leads import Lead
 from grepglass.search.sessions.paths import file_name
 from grepglass.search.sessions.ranking import clues_for
 from grepglass.search.sessions.replay import Replay
-from grepglass.search.sessions.story import Said, Story
+from grepglass.search.sessions.story import MEMORY, Said, Story
 from grepglass.search.tools.params import Role
 from grepglass.search.tools.tool import Kind
 
@@ -32,11 +32,11 @@ def read_findings(
 def edit_findings(call: AuditedCall, story: Story) -> Iterator[Finding]:
     for typed in call.logged.edited:
         name = file_name(typed)
-        if story.first_named(name) < call.number:
+        if story.knew_of(name, call):
             continue
         path = call.shown(typed)
         for grep in _greps_before(call, story, name):
-            rows = [row for row in grep.rows or () if row.path == path]
+            rows = grep.rows_in(path)
             # With context around its hits, a grep does a read's job.
             if rows and sum(row.context for row in rows) < _AROUND_A_HIT:
                 lines = merged((row.line, row.line) for row in rows if row.line)
@@ -49,12 +49,12 @@ def edit_findings(call: AuditedCall, story: Story) -> Iterator[Finding]:
                 break
 
 
-def _greps_before(call: AuditedCall, story: Story, *words: str) -> Iterator[AuditedCall]:
-    """Nearest first, those whose call or reply has all of `words`."""
-    for earlier in story.before(call):
-        if earlier.kind is Kind.GREP and all(
-            w in earlier.text or w in earlier.typed for w in words
-        ):
+def _greps_before(
+    call: AuditedCall, story: Story, name: str, most: int = MEMORY
+) -> Iterator[AuditedCall]:
+    """Nearest first, those that mention a file of this name."""
+    for earlier in story.before(call, most):
+        if earlier.kind is Kind.GREP and (name in earlier.text or name in earlier.typed):
             yield earlier
 
 
@@ -70,29 +70,38 @@ def _off_by_one(call: AuditedCall, story: Story) -> Finding | None:
     if (missed := _first_line(call) - 1) < 1:
         return None
     name = file_name(call.values.get(Role.PATH, ""))
-    for grep in _greps_before(call, story, name, str(missed)):
-        if call.number - grep.number > _FRESH_IN_MIND:
-            break
-        hits = {(row.path, row.line) for row in grep.rows or () if not row.context}
-        if not any(line == missed for _, line in hits) or not call.rows:
+    for grep in _greps_before(call, story, name, _FRESH_IN_MIND):
+        if not _has_number(grep.text, missed):
+            continue
+        if not any(row.line == missed for row in grep.reading.rows or ()) or not call.rows:
             continue
         path, first = call.rows[0].path, call.rows[0].line
-        # A read that starts on another hit, or follows on from a read, was meant so.
-        if first != missed + 1 or (path, missed) not in hits or (path, first) in hits:
+        rows = grep.rows_in(path)
+        lines = {row.line for row in rows}
+        # A read that starts on another hit, after context, or where a read ended was meant so.
+        if first != missed + 1 or missed not in lines or first in lines:
             continue
-        if any(row.context and row.path == path for row in grep.rows or ()):
-            return None
-        if any(_reads(other, path, missed) for other in (*story.before(call), *story.after(call))):
+        others = (*story.before(call), *story.after(call))
+        if any(row.context for row in rows) or any(_reads(c, path, missed) for c in others):
             return None
         return _late_start(call, grep, path, missed, story)
     return None
+
+
+def _has_number(text: str, number: int) -> bool:
+    digits, place = str(number), -1
+    while (place := text.find(digits, place + 1)) >= 0:
+        end = place + len(digits)
+        if not (text[place - 1 : place].isdigit() or text[end : end + 1].isdigit()):
+            return True
+    return False
 
 
 def _reads(call: AuditedCall, path: str, line: int) -> bool:
     return (
         call.kind is Kind.READ
         and call.may_show(path)
-        and any((row.path, row.line) == (path, line) for row in call.rows or ())
+        and any(row.line == line for row in call.rows_in(path))
     )
 
 
@@ -113,9 +122,10 @@ def _late_start(
 def _partial_read(
     call: AuditedCall, replay: Replay | None, story: Story, coverage: Coverage
 ) -> Finding | None:
-    said = story.said_after(call)
     past = (replay.hidden or {}).get(Cause.CAP, 0) if replay and not replay.difference else 0
-    is_chosen = _is_chosen_range(call)
+    if not (past or call.may_say_capped):
+        return None
+    said, is_chosen = story.said_after(call), _is_chosen_range(call)
     if (is_chosen and not said) or not (past or call.says_capped) or not call.rows:
         return None
     path = call.rows[0].path
@@ -154,7 +164,7 @@ def _is_chosen_range(call: AuditedCall) -> bool:
         return not call.says_capped and call.request.is_limited
     if not (limit := call.values.get(Role.LIMIT)):
         return False
-    return bool(call.text.count("\n") >= limit or len(call.rows or ()) >= limit)
+    return bool(call.text.count("\n") + 1 >= limit or len(call.reading.rows or ()) >= limit)
 
 
 def _denied_line(replay: Replay | None, said: Said | None, coverage: Coverage) -> Lead | None:
@@ -202,4 +212,4 @@ def _is_around_a_hit(call: AuditedCall, path: str, story: Story) -> bool:
         return False
     own = {row.line for row in call.rows or ()}
     greps = _greps_before(call, story, os.path.basename(path))
-    return any(row.path == path and row.line in own for grep in greps for row in grep.rows or ())
+    return any(row.line in own for grep in greps for row in grep.rows_in(path))

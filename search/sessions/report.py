@@ -18,7 +18,7 @@ from grepglass.search.words import counted, one_line
 _LISTED = 10
 _WIDTH = 400
 _EVIDENCE = {Evidence.LOG: "from the log", Evidence.REPLAY: "from replay"}
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~#!$@]|:(?=//|\w+:)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~#!$@]|:(?=//|\w+:)|(?<=www)\.|^[-+=]")
 
 
 class Code(NamedTuple):
@@ -116,8 +116,10 @@ def _finding(place: int, finding: Finding, reveal: bool) -> Section:
     lines: list[Line] = [Code(finding.call.title), finding.sentence]
     lines += [Code(finding.excerpt.strip())] * bool(reveal and finding.excerpt.strip())
     lines += [clue.sentence for clue in finding.clues]
-    heading = f"{place}. {finding.kind}: {finding.kind.label}"
-    return Section(f"{heading} ({_named(finding.call)}, {_EVIDENCE[finding.evidence]})", lines)
+    heading = f"{place}. {finding.kind.label[0].upper()}{finding.kind.label[1:]}"
+    return Section(
+        f"{heading} ({finding.kind}, {_named(finding.call)}, {_EVIDENCE[finding.evidence]})", lines
+    )
 
 
 def _doubts(audit: Audit) -> Iterator[Section]:

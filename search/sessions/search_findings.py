@@ -24,6 +24,7 @@ from grepglass.search.words import counted
 
 # An agent chooses these on purpose, so they are faults only once it draws the wrong conclusion.
 _CHOSEN = (Cause.CASE, Cause.GLOB, Cause.OUTSIDE_PATH, Cause.OFFSET)
+_SOON = 10
 _WHERE = {
     Cause.EXCLUDED: "is excluded by the harness",
     Cause.IGNORED: "is ignored",
@@ -111,10 +112,12 @@ class _Search:
             return False
         if call.command:
             return not call.reading.says_capped
-        return max(len(call.rows or ()), call.text.count("\n")) >= int(call.values[Role.LIMIT])
+        return max(len(call.reading.rows or ()), call.text.count("\n")) >= int(
+            call.values[Role.LIMIT]
+        )
 
     def _cap_sentence(self, is_plain: bool, past: int, lead: Lead | None) -> str:
-        rows, total = self.call.rows, self.call.reading.says_total
+        rows, total = self.call.reading.rows, self.call.reading.says_total
         shown = self.replay.shown if self.replay else sum(not r.context for r in rows or ())
         if past:
             total = shown + past
@@ -140,14 +143,18 @@ class _Search:
     def _noun(self) -> str:
         if self.replay:
             return "file" if self.replay.unit is Unit.FILE else "matching line"
-        return "matching line" if any(r.line or r.text for r in self.call.rows or ()) else "file"
+        return (
+            "matching line"
+            if any(r.line or r.text for r in self.call.reading.rows or ())
+            else "file"
+        )
 
     def _order(self, cap: Finding) -> Iterator[Finding]:
         call, replay = self.call, self.replay
         by_log = call.request.is_threaded or (
             call.tool is not None and call.tool.behaviour.order is Order.THREADS
         )
-        by_log = by_log and len({row.path for row in call.rows or ()}) > 1
+        by_log = by_log and len({row.path for row in call.reading.rows or ()}) > 1
         if (replay.order_varies if replay else by_log) and not cap.may_not_have_existed:
             sentence = "Which results survive this cap depends on thread order"
             if replay and replay.difference and replay.difference.reason is Reason.ORDER:
@@ -197,13 +204,14 @@ class _Search:
             return None
         if any(self.story.retries(call, said)):
             return None
-        for later in self.story.calls[said.after : said.after + KEPT]:
+        for later in self.story.calls[said.after : said.after + _SOON]:
             if later.logged.edited or (later.command and not later.kind):
                 return None
-            if not (later.kind and all(term in later.text.lower() for term in terms)):
+            if not (later.kind and _has_all(later.text, terms)):
                 continue
-            for row in later.rows or ():
-                if call.covers(row.path) and all(term in row.text.lower() for term in terms):
+            alike = (r for r in later.reading.rows or () if _has_all(r.text, terms))
+            for row in (replace(row, path=later.shown(row.path)) for row in alike):
+                if call.covers(row.path):
                     sentence = f"The reply was empty, but call {later.number} later showed"
                     finding = self._finding(
                         FindingKind.FALSE_EMPTY, Evidence.LOG, f"{sentence} {_place(row)}.", None
@@ -280,6 +288,10 @@ class _Search:
         if kind in (FindingKind.CAPPED, FindingKind.SILENT_CAP):
             finding = replace(finding, cause=Cause.CAP)
         return finding.pointing_at(lead) if lead else finding
+
+
+def _has_all(text: str, terms: frozenset[str]) -> bool:
+    return all(map(text.lower().__contains__, terms))
 
 
 def _place(row: Row) -> str:

@@ -1,6 +1,5 @@
 """What came before and after a call: the evidence that it did harm, or that the agent recovered."""
 
-import math
 import os
 import re
 from bisect import bisect_left, bisect_right
@@ -17,7 +16,7 @@ from grepglass.search.sessions.paths import file_name
 from grepglass.search.tools.params import Role
 from grepglass.search.tools.tool import Kind
 
-_MEMORY = 40
+MEMORY = 40
 """How many calls away an event can be, and still be taken for a cause or an effect."""
 _JUST_BEFORE = 3
 _WHAT_IS_SEARCHED = (Role.PATTERN, Role.PATH, Role.GLOB, Role.FILES, Role.FILE_TYPE)
@@ -40,20 +39,20 @@ class Story:
     timeline: Sequence[Message | AuditedCall]
     calls: Sequence[AuditedCall]
 
-    def before(self, call: AuditedCall, most: int = _MEMORY) -> Sequence[AuditedCall]:
+    def before(self, call: AuditedCall, most: int = MEMORY) -> Sequence[AuditedCall]:
         """Nearest first."""
         return self.calls[max(0, call.number - 1 - most) : call.number - 1][::-1]
 
     def after(self, call: AuditedCall, said: Said | None = None) -> Sequence[AuditedCall]:
         """The calls that soon followed. What came only after a denial was no recovery."""
-        stop = said.after if said and said.names_it else call.number + _MEMORY
+        stop = said.after if said and said.names_it else call.number + MEMORY
         return self.calls[call.number : stop]
 
     def said_after(self, call: AuditedCall) -> Said | None:
         """The agent's words, in the same turn, that something does not exist."""
         numbers, denials = self._denials
         start = bisect_left(numbers, call.number)
-        if not (near := denials[start : bisect_right(numbers, call.number + _MEMORY, start)]):
+        if not (near := denials[start : bisect_right(numbers, call.number + MEMORY, start)]):
             return None
         own = [
             (after, denial)
@@ -79,32 +78,22 @@ class Story:
     def retries(self, call: AuditedCall, said: Said | None) -> Iterator[AuditedCall]:
         """Later searches for the same thing that found something."""
         for later in self.after(call, said):
-            if later.kind is call.kind and _shares_terms(later, call) and later.rows:
+            if later.kind is call.kind and _shares_terms(later, call) and later.reading.rows:
                 yield later
 
     def edits_after(self, call: AuditedCall) -> Iterator[AuditedCall]:
         edits = self._edits
         yield from edits[bisect_right(edits, call.number, key=lambda edit: edit.number) :]
 
-    def first_named(self, name: str) -> float:
-        """The first call that read, edited or ran something on a file of this name."""
-        return self._first_named.get(name, math.inf)
+    def knew_of(self, name: str, call: AuditedCall) -> bool:
+        """Whether an earlier call read, edited or ran something on a file of this name."""
+        if any(name in _files_handled(earlier) for earlier in self.before(call, _JUST_BEFORE)):
+            return True  # The usual case, which spares building the index.
+        return self._first_handled.get(name, call.number) < call.number
 
     @cached_property
-    def _first_named(self) -> dict[str, int]:
-        first: dict[str, int] = {}
-        for call in reversed(self.calls):
-            if call.logged.edited:
-                names = list(map(file_name, call.logged.edited))
-            elif call.command and (call.kind not in SEARCHES or _READER.search(call.command)):
-                names = call.command.translate(_SEPARATORS).split()
-            elif call.kind is Kind.READ:
-                names = [file_name(call.values.get(Role.PATH, ""))]
-            else:
-                continue
-            for name in names:
-                first[name] = call.number
-        return first
+    def _first_handled(self) -> dict[str, int]:
+        return {name: call.number for call in reversed(self.calls) for name in _files_handled(call)}
 
     def _subject(self, call: AuditedCall) -> frozenset[str]:
         if call.kind is Kind.READ:
@@ -131,6 +120,14 @@ class Story:
         return [each[0] for each in found], found
 
 
+def _files_handled(call: AuditedCall) -> Sequence[str]:
+    if call.logged.edited:
+        return list(map(file_name, call.logged.edited))
+    if call.command and (call.kind not in SEARCHES or _READER.search(call.command)):
+        return call.command.translate(_SEPARATORS).split()
+    return [file_name(call.values.get(Role.PATH, ""))] if call.kind is Kind.READ else ()
+
+
 def _shares_terms(later: AuditedCall, call: AuditedCall) -> bool:
     pattern, terms = call.request.pattern, call.request.terms
     typed = (later.command or later.request.pattern).lower()
@@ -143,7 +140,7 @@ def _shows_no_more(later: AuditedCall, call: AuditedCall) -> bool:
         return False
     if any(later.values.get(role) != call.values.get(role) for role in _WHAT_IS_SEARCHED):
         return False
-    return later.says_capped and len(later.rows or ()) <= len(call.rows or ())
+    return later.says_capped and len(later.reading.rows or ()) <= len(call.reading.rows or ())
 
 
 def _refines(later: AuditedCall, call: AuditedCall) -> bool:

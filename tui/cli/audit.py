@@ -1,5 +1,6 @@
 """`grepglass audit`: where a session's searches and reads misled its agent."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -16,21 +17,15 @@ from grepglass.search.sessions.report_json import audit_json
 from grepglass.search.words import one_line
 from grepglass.tui.cli import options
 from grepglass.tui.cli.output import say, say_json
-from grepglass.tui.cli.sessions import home_option, say_left_out
+from grepglass.tui.cli.sessions import say_left_out
 
 _ANY = "any"
 
 
 @click.command("audit")
 @click.argument("name", metavar="ID_OR_PATH")
-@home_option
-@click.option(
-    "--root",
-    type=click.Path(readable=False),
-    metavar="DIR",
-    help="The local checkout of the session's folder. Default: that folder, if it is here.",
-)
-@click.option("--at", metavar="REV", help="Replay on a temporary export of this commit.")
+@options.home_option
+@options.checkout_options
 @click.option("--no-replay", is_flag=True, help="Go by the log alone.")
 @click.option("--target", metavar="PATH[:LINE]", help="Did the agent ever see this? If not, why?")
 @click.option(
@@ -54,7 +49,7 @@ def command(
     as_json: bool,
     markdown: bool,
     reveal: bool,
-) -> int:
+) -> None:
     """Find where a session's searches and reads misled the agent, likeliest first.
 
     ID_OR_PATH is a session's id, `last`, a log, or a folder of logs. Exits with 1 if --fail-on
@@ -82,7 +77,8 @@ def command(
             say("\n" * bool(place) + write(outline, reveal=reveal))
         failed |= _fails(audit, fail_on) or (inquiry is not None and not inquiry.seen)
     say_left_out(problems)
-    return 2 if problems else int(failed)
+    if problems or failed:
+        raise SystemExit(2 if problems else 1)
 
 
 def _audited(
@@ -90,11 +86,12 @@ def _audited(
 ) -> tuple[Audit, Inquiry | None]:
     session = load_summary(summary)
     with open_checkout(session, root, at) if replays else NO_REPLAY as checkout:
-        auditor, errors = Auditor(session, checkout), click.get_text_stream("stderr")
+        auditor = Auditor(session, checkout)
+        shows_progress = auditor.audit.has_tree and sys.stderr.isatty()
         for audit in auditor.replay():
-            if audit.has_tree and errors.isatty():
+            if shows_progress:
                 click.echo(f"\r{one_line(session.id)[:40]}: {audit.progress}", err=True, nl=False)
-        if auditor.audit.has_tree and errors.isatty():
+        if shows_progress:
             click.echo("\r\x1b[K", err=True, nl=False)
         return auditor.audit, None if target is None else auditor.inquire(target)
 

@@ -10,20 +10,14 @@ import click
 from grepglass.search.harnesses.logs.values import SessionSummary
 from grepglass.search.sessions.discovery import find_sessions, sessions_at
 from grepglass.search.words import age_text, one_line
+from grepglass.tui.cli import options
 from grepglass.tui.cli.output import say_json
 from grepglass.tui.cli.tables import say_table
-
-home_option = click.option(
-    "--home",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="Look under this home folder, and ignore variables such as CODEX_HOME.",
-)
 
 
 @click.command("sessions")
 @click.argument("path", required=False, type=click.Path(path_type=Path))
-@home_option
+@options.home_option
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each session.")
 def command(path: Path | None, home: Path | None, as_json: bool) -> None:
     """List agent sessions, this folder's first, newest on top.

@@ -16,7 +16,12 @@ _COUNT = re.compile(rf"(.+):{NUMBER}")
 
 
 def located(cwd: str, name: object) -> str:
-    return os.path.normpath(os.path.join(cwd, name if isinstance(name, str) else ""))
+    if not isinstance(name, str):
+        return os.path.normpath(cwd)
+    # Quicker than `os.path.join`, which matters over a long log.
+    return os.path.normpath(
+        name if name.startswith("/") or not cwd else f"{cwd.rstrip('/')}/{name}"
+    )
 
 
 def whole_number(args: Args, name: str) -> int | None:
@@ -42,16 +47,17 @@ def bare_rows(lines: Iterable[str], path: str) -> tuple[Row, ...]:
 def flat_rows(lines: list[str], folder: str) -> tuple[Row, ...]:
     """From `path:12:text` and `path-13-context`, whose text may itself look like the former."""
     matches = [_MATCH.fullmatch(line) for line in lines]
-    names = {match[1] for match in matches if match}
+    names = {name: located(folder, name) for name in {match[1] for match in matches if match}}
 
     def rows() -> Iterator[Row]:
         for line, match in zip(lines, matches, strict=True):
-            marks = _CONTEXT_MARK.finditer(match[1] if match else line)
-            if mark := next((mark for mark in marks if line[: mark.start()] in names), None):
-                path = located(folder, line[: mark.start()])
+            start = match[1] if match else line
+            marks = _CONTEXT_MARK.finditer(start) if "-" in start else None
+            if marks and (mark := next((m for m in marks if line[: m.start()] in names), None)):
+                path = names[line[: mark.start()]]
                 yield Row(path, int(mark[1]), line[mark.end() :], context=True)
             elif match:
-                yield Row(located(folder, match[1]), int(match[2]), match[3])
+                yield Row(names[match[1]], int(match[2]), match[3])
 
     return tuple(rows())
 

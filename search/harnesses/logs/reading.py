@@ -32,7 +32,7 @@ def summarise(log_format: LogFormat, file: LogFile) -> list[SessionSummary]:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Reading makes many lasting objects and no cycles, so collecting would only cost time."""
     was_running = gc.isenabled()
     gc.disable()
@@ -43,7 +43,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
+@collector_paused()
 def read_session(log_format: LogFormat, file: LogFile, session_id: str) -> Session:
     draft = _read(log_format, file, session_id)
     events = draft.events

@@ -30,7 +30,7 @@ def test_json_is_a_line_for_each_session(tmp_path):
 
 def test_the_table_shortens_the_home_folder_and_disarms_escapes(home):
     write(home / LOG, [pi_header(cwd=f"{home}/shop"), pi_entry("user", "\x1b[2JGo\nnow")])
-    heading, row = run().stdout.splitlines()
+    heading, _, row = run().stdout.splitlines()
     assert heading.split() == ["AGE", "HARNESS", "ID", "FOLDER", "TITLE"]
     assert row.split()[1:] == ["pi", "a1", "~/shop", "␛[2JGo", "now"]
 

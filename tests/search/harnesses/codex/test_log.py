@@ -88,7 +88,7 @@ def test_a_script_gives_its_commands_and_the_files_it_changed(path):
         Call("exec_command", {"cmd": "rg -l x"}),
         Call("exec_command", {"cmd": "ls 'my dir'", "workdir": f"{CWD}/a b"}),
     )
-    assert (found.edited, session.variant.profiles[0]) == (("/a.py",), "codex.code-mode")
+    assert (found.edited, session.variant.profiles[0]) == (("/a.py",), "codex")
 
 
 def test_the_cut_that_the_log_lacks_is_made_again(path):

@@ -1,0 +1,31 @@
+import shlex
+
+import pytest
+
+from grepglass.search.harnesses.registry import load_profile
+from grepglass.search.model import Call
+from grepglass.search.sessions.paths import LogFolder
+
+
+def moved(folder, tool, args, root="/here", cwd=None):
+    call = Call(tool, args)
+    return LogFolder(folder).moved(call, load_profile("pi").tool_for(call), cwd, root).args
+
+
+def test_paths_move_and_patterns_do_not():
+    args = {"pattern": "/srv/shop", "path": "/srv/shop/src"}
+    assert moved("/srv/shop", "grep", args) == {"pattern": "/srv/shop", "path": "/here/src"}
+    assert moved("/srv/shop", "read", {"path": "/srv/shop2/a"}) == {"path": "/srv/shop2/a"}
+    assert moved("/srv/shop", "ls", {}, cwd="/srv/shop/src") == {"path": "/here/src"}
+
+
+@pytest.mark.parametrize("root", ["/here", "/my files/it's", '/a"b\\c'])
+def test_a_command_line_keeps_its_words_whatever_the_roots_name(root):
+    line = """cat /srv/shop/a '/srv/shop/b c' "/srv/shop" /srv/shop.old /x/srv/shop"""
+    words = shlex.split(moved("/srv/shop", "bash", {"command": line}, root)["command"])
+    assert words == ["cat", f"{root}/a", f"{root}/b c", root, "/srv/shop.old", "/x/srv/shop"]
+
+
+def test_a_log_from_windows():
+    assert moved("C:\\shop", "read", {"path": "C:\\shop\\src\\a.py"}) == {"path": "/here/src/a.py"}
+    assert LogFolder("C:\\shop").shown("C:\\shop/src\\a.py") == "src/a.py"
