@@ -2,9 +2,10 @@ import asyncio
 
 import pytest
 
+from grepglass.search.ask.provider import Endpoint
 from grepglass.search.settings import settings_file
 
-from support.app import app_test, running
+from support.app import app_test, running, snapshot_matches
 from support.bundles import contracts_zip
 from support.model_server import HANG, Http, answers, calls, model_server, reads, says
 
@@ -37,6 +38,24 @@ async def ask(user):
     await user.press("enter")
 
 
+@pytest.mark.parametrize("size", [(120, 36), (80, 24)], ids=["wide", "narrow"])
+def test_an_answer_under_its_turns(snap_compare, monkeypatch, bundle, size):
+    async def script(user):
+        await ask(user)
+        for words in (
+            "Model-written (tiny on local)",
+            "Dropped 1 citation",
+            "2 citations, 2 files inspected",
+            f"{LEASE}:2 (page 2)",
+        ):
+            assert words in user.screen()
+
+    monkeypatch.setattr(Endpoint, "host", "localhost:8080")
+    with model_server(*SCRIPT) as server:
+        server.set_up_as_provider()
+        assert snapshot_matches(snap_compare, monkeypatch, bundle, script, size, "ask")
+
+
 @app_test
 async def test_enter_on_a_citation_opens_the_viewer_on_its_excerpt(bundle):
     with model_server(*SCRIPT) as server:
@@ -44,8 +63,6 @@ async def test_enter_on_a_citation_opens_the_viewer_on_its_excerpt(bundle):
         async with running(bundle, tab="ask") as user:
             assert f"Asks tiny on local, at 127.0.0.1:{server.server_port}." in user.screen()
             await ask(user)
-            assert "CAPPED 1 of 3  hidden 2" in user.screen()
-            assert "2 citations, 2 files inspected" in user.screen()
             await user.press("ctrl+n", "enter")
             assert user.viewer.view.has_focus
             row = user.viewer.place.row
@@ -60,6 +77,7 @@ async def test_enter_on_a_search_opens_the_reply_that_the_model_got(bundle):
         server.set_up_as_provider()
         async with running(bundle, tab="ask", profile="opencode") as user:
             await ask(user)
+            assert "CAPPED 1 of 3  hidden 2" in user.screen()
             await user.press("home", "down", "enter")
             assert user.workspace.tab.name == "grep"
             assert user.pane.reply.text == server.requests[1]["messages"][-1]["content"]
@@ -75,7 +93,7 @@ async def test_turns_show_live_and_escape_cancels_keeping_what_was_read(bundle):
             await asyncio.to_thread(server.hanging.wait, 60)
             await user.pilot.pause()
             assert "Investigating…" in user.screen()
-            assert f'1 read_file path="{NDA}"' in user.screen()
+            assert f"1 read_file {NDA}" in user.screen()
             await user.press("escape")
             assert "The investigation was cancelled." in user.screen()
             assert "1 citation, 1 file inspected" in user.screen()

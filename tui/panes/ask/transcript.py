@@ -6,6 +6,8 @@ from typing import NamedTuple
 from textual.content import Content
 
 from grepglass.search.ask.answer import Answer, Citation, Step
+from grepglass.search.model import Call
+from grepglass.search.tools.read import READ_FILE
 from grepglass.search.words import counted
 from grepglass.tui.drawing import BAD, LINE, MUTED, PATH, WARN, plain, prose, rule, spread, tail
 from grepglass.tui.widgets.lines import LineView
@@ -45,7 +47,7 @@ class Transcript(LineView):
         """The cursor follows the newest step, unless the user has moved it away."""
         is_following = self.cursor is None or self.cursor == self.length - 1
         self.steps.append(step)
-        self._lines += _step_lines(step, self._width)
+        self._lines += _step_lines(step, self._room)
         self.set_length(len(self._lines))
         if is_following:
             self.move_to(self.length - 1)
@@ -76,7 +78,7 @@ class Transcript(LineView):
         self.reveal(self.cursor or 0)
 
     @property
-    def _width(self) -> int:
+    def _room(self) -> int:
         return max(_NARROWEST, self.scrollable_content_region.width - 1)
 
     def _citation_places(self) -> Iterator[int]:
@@ -85,9 +87,9 @@ class Transcript(LineView):
                 yield place
 
     def _lay_out(self) -> None:
-        self._lines = [line for step in self.steps for line in _step_lines(step, self._width)]
+        self._lines = [line for step in self.steps for line in _step_lines(step, self._room)]
         if self._answer:
-            self._lines += _answer_lines(self._answer, self._width)
+            self._lines += _answer_lines(self._answer, self._room)
         self.set_length(len(self._lines))
 
 
@@ -99,10 +101,18 @@ def _step_lines(step: Step, width: int) -> list[_Line]:
     counts = cap_status(reply)
     if not reply.error:
         counts += plain("  hidden ", MUTED) + hidden_status(reply)
-    lines = [spread(turn + plain(str(reply.call)), " " + counts, width)]
+    action = _action(reply.call, width - turn.cell_length - counts.cell_length - 1)
+    lines = [spread(turn + plain(action), " " + counts, width)]
     if reply.error:
         lines.append(plain(_INDENT + reply.error.message, MUTED))
     return [_Line(line, step) for line in lines]
+
+
+def _action(call: Call, width: int) -> str:
+    """A read is told by the end of its path, which a cut call would lose."""
+    if call.tool == READ_FILE.name and isinstance(path := call.args.get("path"), str):
+        return f"{call.tool} {tail(path, width - len(call.tool) - 1)}"
+    return str(call)
 
 
 def _answer_lines(answer: Answer, width: int) -> Iterator[_Line]:
