@@ -1,17 +1,24 @@
 """git grep: it obeys .gitignore, searches dotfiles, and stays out of nested repositories."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 
-from grepglass.search.backends.matcher import Line, Pattern, PatternError, Sweep, parse_counts
+from grepglass.search.backends.matcher import (
+    Line,
+    Pattern,
+    PatternError,
+    Sweep,
+    Withheld,
+    parse_counts,
+)
 from grepglass.search.backends.posix import PosixMatcher, dialect, pattern_flags
 from grepglass.search.backends.runner import Finished, Runner, batches
 from grepglass.search.model import Backend, Cause
 from grepglass.search.scope import git, text
 from grepglass.search.scope.area import Scope
-from grepglass.search.scope.roots import as_prefix, is_under
+from grepglass.search.scope.roots import as_prefix, is_under, outermost
 from grepglass.search.scope.survey import Kinds, Survey
 
 SAFE_GIT = ("git", "--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=")
@@ -90,6 +97,17 @@ class GitGrep(PosixMatcher):
                 for line in self.coloured_lines(command, folder, runner):
                     yield line._replace(path=run[line.path])
 
+    def withheld(
+        self, pattern: Pattern, counts: Mapping[str, int], survey: Survey, runner: Runner
+    ) -> Iterator[tuple[str, Withheld]]:
+        """A file's `diff` attribute, where it has one, says whether it is binary."""
+        stated = {} if survey.area.scope.binary else _diff_attributes(counts, survey, runner)
+        for path in (path for path, is_text in stated.items() if not is_text):
+            yield path, Withheld(Cause.BINARY, 0, counts[path])
+        for path, held in PosixMatcher.withheld(self, pattern, counts, survey, runner):
+            if path not in stated or held.cause is not Cause.BINARY:
+                yield path, held
+
     def guard(self, path: str, scope: Scope) -> Cause | None:
         head = text.head_of(path, _SNIFF_BYTES)
         if head[:2] in text.UTF16_MARKS:
@@ -107,6 +125,20 @@ def _is_in_repository(folder: str) -> bool:
     """ripgrep takes any `.git` for a repository; git itself wants a real one."""
     top = git.repository_of(folder)
     return top is not None and os.path.isfile(os.path.join(git.git_folders(top)[0], "HEAD"))
+
+
+def _diff_attributes(paths: Collection[str], survey: Survey, runner: Runner) -> dict[str, bool]:
+    """Whether `diff` is set or unset, for the files that .gitattributes says either of."""
+    stated = {}
+    tops = (top if os.path.isdir(top) else os.path.dirname(top) for top in survey.tops.values())
+    for top in filter(_is_in_repository, outermost(tops)):
+        base, argv = as_prefix(top), [*SAFE_GIT, "check-attr", "-z", "--stdin", "diff"]
+        names = os.fsencode("".join(f"{p[len(base) :]}\0" for p in paths if p.startswith(base)))
+        fields = os.fsdecode(runner.unlogged().run(argv, top, stdin=names).stdout).split("\0")
+        for name, value in zip(fields[::3], fields[2::3], strict=False):
+            if value in ("set", "unset"):
+                stated[base + name] = value == "set"
+    return stated
 
 
 def _git_output(argv: Sequence[str], folder: str, runner: Runner) -> bytes:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from binascii import a2b_base64
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -20,7 +21,7 @@ from grepglass.search.backends.matcher import (
     parse_counts,
 )
 from grepglass.search.backends.ripgrep_flags import area_flags, can_express, pattern_flags
-from grepglass.search.backends.runner import Finished, Runner, batches
+from grepglass.search.backends.runner import Finished, Runner, batches, line_too_long
 from grepglass.search.model import Backend, Cause
 from grepglass.search.scope import text
 from grepglass.search.scope.area import Scope
@@ -34,6 +35,8 @@ T = TypeVar("T")
 _RG = ("rg", "--no-config")
 _COUNT = ("--count", "--include-zero", "--with-filename", "--null")
 _MATCH_RECORD = b'{"type":"match"'
+_SUBMATCHES = b'"submatches":['
+_SPAN = re.compile(rb'"start":\d+,"end":\d+}')
 _BUFFER_BYTES = 64 * 1024
 _NOT_FATAL = ("(os error", "No files were searched", ": line ")
 
@@ -191,12 +194,27 @@ def _spans_lines(pattern: Pattern) -> bool:
 
 def _starts_as_text(path: str) -> bool:
     head = text.head_of(path, _BUFFER_BYTES + 1)
+    # ripgrep decodes UTF-16 in smaller pieces, and first reads just enough to look for a mark.
+    if head[:2] in text.UTF16_MARKS or b"\n" in head[: len(text.UTF8_MARK)]:
+        return True
     return len(head) > _BUFFER_BYTES and b"\0" not in head[:-1]
 
 
 def _records(argv: Sequence[str], cwd: str, runner: Runner) -> Iterator[bytes]:
     with runner.streaming(argv, cwd) as stream:
-        yield from (record for record in stream if record.startswith(_MATCH_RECORD))
+        for record in stream.cut_to_limit():
+            if record.startswith(_MATCH_RECORD):
+                yield record if len(record) < _BUFFER_BYTES else _trimmed(record, runner)
+
+
+def _trimmed(record: bytes, runner: Runner) -> bytes:
+    """A record lists every match of its line, which in minified code can be millions."""
+    start = record.find(_SUBMATCHES)
+    if start < 0:
+        named = json.loads(record[: record.index(b',"lines":{')] + b"}}")["data"]["path"]
+        raise line_too_long(f"{runner.roots.display(os.fsdecode(_bytes(named)))}: a matching line")
+    spans = islice(_SPAN.finditer(record, start), MAX_SPANS)
+    return record[:start] + _SUBMATCHES + b",".join(b"{" + span[0] for span in spans) + b"]}}"
 
 
 def _lines(records: Iterable[bytes]) -> Iterator[Line]:

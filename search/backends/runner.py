@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 MAX_RECORD_BYTES = 64 * 1024 * 1024
 _ARGV_BYTES = 400_000
+_DISCARD_BYTES = 1024 * 1024
 _WORDS_LOGGED = 60
 _INHERITED = ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "LD_LIBRARY_PATH", "TZ")
 
@@ -32,6 +33,11 @@ def find_program(name: str) -> str | None:
     """The program on PATH. Relative entries are passed over: they would be the searched tree's."""
     paths = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
     return next((p for p in paths if os.path.isfile(p) and os.access(p, os.X_OK)), None)
+
+
+def line_too_long(what: str) -> GrepglassError:
+    message = f"{what} is over the limit of {size_text(MAX_RECORD_BYTES)}"
+    return GrepglassError(ErrorKind.LIMIT, message)
 
 
 def batches(paths: Iterable[str], most: int = 8000) -> Iterator[list[str]]:
@@ -194,14 +200,20 @@ class Stream:
         self._process, self._errors, self._cancel = process, errors, cancel
 
     def __iter__(self) -> Iterator[bytes]:
+        for record in self.cut_to_limit():
+            if len(record) == MAX_RECORD_BYTES and not record.endswith(b"\n"):
+                raise line_too_long("a line of output")
+            yield record
+
+    def cut_to_limit(self) -> Iterator[bytes]:
+        """Gives the start of a line that is too long, where iterating would refuse it."""
         assert self._process.stdout
         while record := self._process.stdout.readline(MAX_RECORD_BYTES):
             if not record.endswith(b"\n"):
                 self._cancel.check()
-                if len(record) == MAX_RECORD_BYTES:
-                    message = f"a line of output is over the limit of {size_text(len(record))}"
-                    raise GrepglassError(ErrorKind.LIMIT, message)
             yield record
+            while record and not record.endswith(b"\n"):
+                record = self._process.stdout.readline(_DISCARD_BYTES)
         self._cancel.check()
 
     def finish(self) -> Finished:

@@ -34,12 +34,16 @@ class _Chain(NamedTuple):
 
 class IgnoreRules:
     def __init__(self, roots: Roots, scope: Scope, cwd: str, top: str) -> None:
-        self._roots, self._scope, self._cwd, self._top = roots, scope, cwd, top
+        self._roots, self._scope, self._cwd, self._named_top = roots, scope, cwd, top
+        # Under a folder that is named through a link, the rules are those of its real place.
+        self._top = os.path.realpath(top) if os.path.isdir(top) else top
         self._chains: dict[str, _Chain] = {}
         self._ranked: dict[str, list[_IgnoreFile]] = {}
 
     def ruling(self, path: str, is_folder: bool) -> Ruling | None:
         """The strongest rule that names this entry itself; its folders are not considered."""
+        if self._top != self._named_top and is_under(path, self._named_top):
+            path = self._top + path.removeprefix(self._named_top)
         for file in self._files_for(os.path.dirname(path)):
             if glob := file.globs.last_match(path.removeprefix(file.base), is_folder):
                 return Ruling(Rule(self._name(file.path), glob.line, glob.text), not glob.negated)

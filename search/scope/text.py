@@ -71,14 +71,20 @@ def first_nul(path: str) -> int | None:
     """The offset of the NUL byte that makes a file binary. UTF-16 with its mark is text."""
     try:
         with open(path, "rb") as file:
-            if file.peek(2)[:2] in UTF16_MARKS:
-                return 0 if "\0" in file.read(_BLOCK).decode("utf-16", "replace") else None
+            is_wide = file.peek(2)[:2] in UTF16_MARKS
             while block := file.read(_BLOCK):
-                if (place := block.find(b"\0")) >= 0:
+                if (place := _wide_nul(block) if is_wide else block.find(b"\0")) >= 0:
                     return file.tell() - len(block) + place
     except OSError:
         pass
     return None
+
+
+def _wide_nul(block: bytes) -> int:
+    place = block.find(b"\0\0")
+    while place > 0 and place % 2:
+        place = block.find(b"\0\0", place + 1)
+    return place
 
 
 def looks_binary(head: bytes) -> bool:

@@ -1,0 +1,58 @@
+"""Counts on the things that real trees hold, where they once went wrong."""
+
+import pytest
+
+from grepglass.search import Engine
+from grepglass.search.backends import runner
+
+from support.backends import hidden_places, places, ripgrep_scope
+from support.trees import Link
+
+
+@pytest.mark.parametrize(
+    "backend", [pytest.param("ripgrep", marks=pytest.mark.ripgrep), "git-grep", "python"]
+)
+def test_a_folder_named_through_a_link_keeps_the_rules_of_its_real_place(tree, backend):
+    files = {".gitignore": "/src/gen\n", "src/a": "x\n", "src/gen/b": "x\n", "alias": Link("src")}
+    reply = Engine(tree(files, git=True), backend=backend).grep("x", path="alias")
+    assert places(reply.rows) == ["alias/a:1"]
+    assert [group.label for group in reply.groups] == ["ignored by .gitignore:1 /src/gen"]
+
+
+@pytest.mark.ripgrep
+@pytest.mark.parametrize(
+    "body",
+    [b"x\nx\0\n", ("x\n" + "-\n" * 20_000 + "x\0\n").encode("utf-16")],
+    ids=["short", "wide"],
+)
+def test_ripgrep_prints_what_it_reads_before_the_nul(tree, body):
+    reply = Engine(tree({"a": body})).grep("x")
+    assert (places(reply.rows), reply.hidden) == (["a:1"], {"binary": 1})
+
+
+@ripgrep_scope
+def test_a_nul_far_into_utf16_makes_it_binary(tree, backend):
+    files = {
+        "far": ("-\n" * 300_000 + "\0\nx\n").encode("utf-16"),
+        "no": "x\u4e00".encode("utf-16"),
+    }
+    reply = Engine(tree(files), backend=backend).grep("x")
+    assert (places(reply.rows), reply.hidden) == (["no:1"], {"binary": 1})
+
+
+def test_git_grep_takes_the_word_of_gitattributes_on_what_is_binary(tree):
+    attributes = "*.lock -diff\n*.raw diff\n"
+    files = {".gitattributes": attributes, "d/a.lock": "x\n", "b.raw": "x\0\n", "c": "x\n"}
+    reply = Engine(tree(files, git=True), backend="git-grep").grep("x")
+    assert places(reply.rows) == ["b.raw:1", "c:1"]
+    assert hidden_places(reply) == {"d/a.lock:1": "binary"}
+
+
+@pytest.mark.ripgrep
+def test_the_limit_is_on_a_line_and_not_on_the_list_of_its_matches(tree, monkeypatch):
+    monkeypatch.setattr(runner, "MAX_RECORD_BYTES", 100_000)
+    engine = Engine(tree({"a.min.js": "x" * 50_000 + "\nx\n", "b.json": "y" * 200_000}))
+    reply = engine.grep("x")
+    assert places(reply.rows) == ["a.min.js:1", "a.min.js:2"]
+    assert reply.rows[0].spans[:2] == ((0, 1), (1, 2))
+    assert engine.grep("y").error.message.startswith("b.json: a matching line is over the limit")
