@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from grepglass.search import Engine
@@ -49,6 +50,7 @@ def test_the_four_tools_are_served_read_only_with_their_schemas(tree):
     assert schema["properties"]["files"]["items"] == {"type": "string"}
 
 
+@pytest.mark.ripgrep
 def test_replies_say_what_they_hide_and_are_logged_as_they_happen(tree, home):
     root = tree({"a.txt": numbered("rent {}", 5), ".b.txt": "rent\n"})
 
