@@ -57,6 +57,6 @@ def _narrowing(area: Area) -> list[str]:
     if not area.only or area.types or area.only.startswith("!") or ":" in area.only:
         return []
     names = [choice.rpartition("/")[2] for choice in expand_braces(area.only)]
-    if any(not name.strip("*") or not set(name).isdisjoint("{}[]?\\") for name in names):
+    if any(not name.strip("*") or not set(name).isdisjoint("{}[]?\\ \t\r\n") for name in names):
         return []
     return [*(f"--type-add=only:{name}" for name in dict.fromkeys(names)), "--type=only"]

@@ -20,18 +20,19 @@ FORMAT_VERSION = 1
 
 Lookup = Callable[[str], Profile | None]
 
-_CAPS: dict[str, type] = {"limit": int, "line_limit": int, "output_limit": int}
+_LIST_CAPS: dict[str, type] = {"limit": int, "output_limit": int}
+_CAPS = _LIST_CAPS | {"line_limit": int}
 _SCOPE: dict[str, type] = {
     **dict.fromkeys(("dotfiles", "gitignore", "require_git", "binary"), bool),
     **dict.fromkeys(("ignore_files", "excluded"), list),
     "links": str,
     "max_size": int,
 }
-_SEARCH = _CAPS | {"order": str, "backend": str, "case": str} | _SCOPE
+_SEARCH = _LIST_CAPS | {"order": str, "backend": str, "case": str} | _SCOPE
 _KEYS = {
-    Kind.GREP: _SEARCH | {"line_base": int},
+    Kind.GREP: _CAPS | _SEARCH | {"line_base": int},
     Kind.FIND: _SEARCH,
-    Kind.LIST: _CAPS | {"order": str} | _SCOPE,
+    Kind.LIST: _LIST_CAPS | {"order": str} | _SCOPE,
     Kind.READ: _CAPS | {"line_base": int},
     Kind.SHELL: _CAPS,
 }
@@ -87,6 +88,10 @@ def _extended(base: Profile, table: dict[str, Any], stem: str) -> Profile:
 
 def _changed(tool: Tool, given: dict[str, Any]) -> Tool:
     values = {key: _value(f"{tool.kind}.{key}", value) for key, value in given.items()}
+    # A shell's output is cut in its harness's own way, so a cap can be moved but not added.
+    for key in values if tool.kind is Kind.SHELL else ():
+        if getattr(tool.behaviour, key) is None:
+            raise ValueError(f"'shell.{key}' would do nothing: {tool.name} has no such cap")
     scope = {key: values.pop(key) for key in _SCOPE if key in values}
     if "backend" in values:
         values["stands_in_for"] = ""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.scope.roots import checked_name
 
 MAX_ALTERNATIVES = 1000
 
@@ -67,11 +68,21 @@ class GlobSet:
 
 def checked_glob(text: str, *, ignore_case: bool = False) -> GlobSet:
     """The glob that a caller typed; unlike an ignore file's line, it has to be valid."""
+    expand_braces(checked_name(text, "a glob"))
     line = "\\" + text if text.startswith("#") else text
     globs = GlobSet([line], ignore_case=ignore_case, bytewise=False)
     if not globs.globs:
         raise GrepglassError(ErrorKind.BAD_PATTERN, f"{text!r} is not a valid glob")
     return globs
+
+
+def ripgrep_globs(texts: Iterable[str]) -> tuple[GlobSet, bool]:
+    """A call's `--glob`s, and whether they leave out the files that none of them matches."""
+    lines = [text for text in texts if text.strip() and not text.startswith("#")]
+    for line in lines:
+        expand_braces(line)  # Past the limit, refuse it: ripgrep would obey what we had skipped.
+    globs = GlobSet("!**" if line.rstrip() == "!" else line for line in lines)
+    return globs, any(not line.startswith("!") for line in lines)
 
 
 def escape_glob(name: str) -> str:

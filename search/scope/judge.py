@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from grepglass.search.model import Cause, Rule
 from grepglass.search.scope import git
 from grepglass.search.scope.area import Area, Verdict
-from grepglass.search.scope.globs import Glob, GlobSet, checked_glob, expand_braces
+from grepglass.search.scope.globs import Glob, GlobSet, checked_glob, expand_braces, ripgrep_globs
 from grepglass.search.scope.ignore import IgnoreRules
 from grepglass.search.scope.roots import Roots, as_prefix, is_under
 
@@ -32,8 +32,7 @@ class Judge:
         self._area, self._scope, self._top = area, area.scope, top
         self._cwd, self._prefix = as_prefix(area.cwd), as_prefix(top)
         self._ignore = IgnoreRules(roots, area.scope, area.cwd, top)
-        self._own = GlobSet(area.globs)
-        self._own_selects = any(not glob.negated for glob in self._own.globs)
+        self._own, self._own_selects = ripgrep_globs(area.globs)
         self._excluded = GlobSet(area.scope.excluded)
         self._by_default = GlobSet(area.scope.excluded_by_default)
         self._types = GlobSet(_type_globs(area.types, file_types))
@@ -66,7 +65,7 @@ class Judge:
     def asks_about(self, path: str, is_folder: bool = False) -> bool:
         """Whether the entry passes the call's filters."""
         named = path == self._top
-        if self._own.globs and not named:
+        if self._area.globs and not named:
             glob = self._own_glob(path, is_folder)
             if glob.negated if glob else self._own_selects:
                 return False

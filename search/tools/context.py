@@ -11,6 +11,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Call, Flag, FlagKind, Unit
 from grepglass.search.scope.area import Area
+from grepglass.search.scope.globs import either_case
 from grepglass.search.scope.pages import PagedFile
 from grepglass.search.scope.roots import Roots, checked_name
 from grepglass.search.scope.survey import Kinds, Survey
@@ -90,8 +91,12 @@ class Context:
     def files(self, area: Area, kinds: Kinds = Kinds.FILES) -> Selection[FileList]:
         """List the area's entries, in the tool's order."""
         backend = replace(self.behaviour.describe(), dialect="glob")
-        survey = self._survey(area, kinds)
+        survey = self._survey(replace(area, globs=tuple(map(self.cased_glob, area.globs))), kinds)
         return self._ordered(FileList(self.behaviour.matcher, backend, survey, self.runner))
+
+    def cased_glob(self, glob: str) -> str:
+        """A listing's pattern, spelled so that it obeys the tool's case."""
+        return either_case(glob) if self.behaviour.case.ignored_in(glob) else glob
 
     def read(
         self, path: str, convert: Callable[[bytes], bytes] | None = None
@@ -128,4 +133,4 @@ class Context:
 
     def _survey(self, area: Area, kinds: Kinds) -> Survey:
         types = self.behaviour.matcher.file_types(self.runner) if area.types else None
-        return Survey(self.roots, area, self.cancel, kinds, types)
+        return Survey(self.roots, area, self.cancel, kinds, types, self.runner.memo)

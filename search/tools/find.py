@@ -7,7 +7,6 @@ from collections.abc import Callable
 from datetime import datetime
 
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.scope.globs import either_case
 from grepglass.search.scope.survey import Kinds
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
@@ -56,7 +55,7 @@ def _glob(pattern: str, context: Context) -> str | None:
     if pattern in ("", "*", "**", "**/*"):
         return None
     glob = f"*{pattern}*" if set(pattern).isdisjoint("*?[{/\\") else pattern
-    return either_case(glob) if context.behaviour.case.ignored_in(glob) else glob
+    return context.cased_glob(glob)
 
 
 def _tests(args: Args, now: float) -> list[Test]:

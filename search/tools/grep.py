@@ -1,5 +1,6 @@
 """The default profile's grep."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -58,7 +59,8 @@ def _pattern(args: Args) -> Pattern:
 
 
 def _area(args: Args, context: Context) -> Area:
-    area = context.area(*searched_paths(args, context), only=args["glob"] or None)
+    glob = re.sub(r"^(!?)\./", r"\1/", args["glob"] or "")
+    area = context.area(*searched_paths(args, context), only=glob or None)
     if (files := args["files"]) is None:
         return area
     if not files or not all(isinstance(name, str) for name in files):

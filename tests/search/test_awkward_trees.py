@@ -2,7 +2,7 @@
 
 import pytest
 
-from grepglass.search import Engine
+from grepglass.search import Call, Engine
 from grepglass.search.backends import runner
 
 from support.backends import hidden_places, places, ripgrep_scope
@@ -56,3 +56,24 @@ def test_the_limit_is_on_a_line_and_not_on_the_list_of_its_matches(tree, monkeyp
     assert places(reply.rows) == ["a.min.js:1", "a.min.js:2"]
     assert reply.rows[0].spans[:2] == ((0, 1), (1, 2))
     assert engine.grep("y").error.message.startswith("b.json: a matching line is over the limit")
+
+
+@pytest.mark.parametrize("glob", ["!", "/"])
+def test_a_glob_that_is_all_punctuation_asks_about_nothing(tree, glob):
+    call = Call("grep", {"pattern": "x", "include": glob})
+    reply = Engine(tree({"a": "x\n", "d/b": "x\n"}), profile="opencode").call(call)
+    assert (reply.shown, reply.hidden) == (0, {})
+
+
+def test_a_glob_with_too_many_alternatives_is_refused_and_not_miscounted(tree):
+    call = Call("glob", {"pattern": "{a,b}" * 20})
+    assert Engine(tree({"a": ""}), profile="opencode").call(call).error.kind == "limit"
+
+
+@pytest.mark.parametrize(
+    ("glob", "found"),
+    [("./a.py", ["a.py:1"]), ("./d/*.py", ["d/a.py:1"]), ("d/*.py ", ["d/a.py:1"])],
+)
+def test_a_glob_as_people_type_it(tree, glob, found):
+    reply = Engine(tree({"a.py": "x\n", "d/a.py": "x\n"})).grep("x", glob=glob)
+    assert (places(reply.rows), reply.hidden) == (found, {})

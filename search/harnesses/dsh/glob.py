@@ -14,7 +14,6 @@ from grepglass.search.scope.area import VCS_FOLDERS, Scope
 from grepglass.search.scope.roots import as_prefix
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
 from grepglass.search.tools.order import Order
 from grepglass.search.tools.params import Args, Param, Role
 from grepglass.search.tools.searches import FileList
@@ -35,7 +34,7 @@ def _run(args: Args, context: Context, *, samples: bool) -> Answer:
         page, how = _sample(found, context.resolve(args["path"]), limit)
     else:
         page = found.take(limit)
-    text = joined(Measure.UTF16.clip(quote(h, name(h.path)), behaviour.line_limit) for h in page)
+    text = joined(quote(hit, name(hit.path)) for hit in page)
     if total <= limit:
         return Answer(text or "No files found")
     where = stored("\n".join(map(name, found.paths)), "glob-results.txt", context)

@@ -47,7 +47,7 @@ def _search(query: Query, context: Context) -> Outcome:
     if folders.strip("*."):
         context.flags.append(_FOLDERS_DROPPED)
     if context.behaviour.backend is not RIPGREP:
-        return _by_find(name, query, context)
+        return _by_find(context.cased_glob(name), query, context)
     glob = name if name.startswith("*") else f"*{name}"
     found = context.files(replace(query.area(context), globs=(glob,)))
     page = found.skip(query.offset).take(query.limit)

@@ -12,7 +12,6 @@ from grepglass.search.model import Flag, FlagKind
 from grepglass.search.scope.roots import as_prefix, is_under
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
 from grepglass.search.tools.order import Order
 from grepglass.search.tools.params import Args, Param, Role
 from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
@@ -28,7 +27,7 @@ def _run(args: Args, context: Context) -> Answer:
     if found.source.failure and (failed := complaint(found.source)):
         raise Refusal(failed[0], f"Glob failed: {failed[1].strip()}")
     found, held = sensitive.filtered(found)
-    offset, total, width = args["offset"], len(found), context.behaviour.line_limit
+    offset, total = args["offset"], len(found)
     if not total:
         filtered = f"No non-sensitive matches found ({len(held)} sensitive file(s) filtered)."
         return Answer(filtered if held else "No matches found")
@@ -36,7 +35,7 @@ def _run(args: Args, context: Context) -> Answer:
     base, end = as_prefix(top) * is_under(top, context.cwd), offset + len(page)
     lines: list[Text] = [
         *_opening(offset, end, total),
-        *(Measure.UTF16.clip(quote(hit, hit.path.removeprefix(base)), width) for hit in page),
+        *(quote(hit, hit.path.removeprefix(base)) for hit in page),
     ]
     if held:
         lines.append(f"Filtered {len(held)} sensitive file(s).")

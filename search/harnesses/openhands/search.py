@@ -128,7 +128,7 @@ def _glob(args: Args, context: Context) -> Answer:
 
 
 def _by_python_glob(pattern: str, folder: str, context: Context) -> Selection[FileList]:
-    pattern = pattern if "**" in pattern else f"**/{pattern}"
+    pattern = context.cased_glob(pattern if "**" in pattern else f"**/{pattern}")
     base = context.resolve(glob_base(pattern, folder))
     area = context.area(base, accepts=python_glob(pattern, folder, dot_names=True))
     if spells_dot := "/." in f"/{pattern}" and not area.scope.dotfiles:

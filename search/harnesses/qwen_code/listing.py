@@ -147,9 +147,7 @@ def _owner(verdict: Verdict) -> str:
 
 
 def _fitted(rows: Iterator[Worded], context: Context) -> Worded:
-    behaviour, units = context.behaviour, Measure.UTF16
-    clipped = (units.clip(row, behaviour.line_limit) for row in rows)
-    return joined(fit_lines(clipped, size=behaviour.output_limit, measure=units).kept)
+    return joined(fit_lines(rows, size=context.behaviour.output_limit, measure=Measure.UTF16).kept)
 
 
 _LISTING = Behaviour(

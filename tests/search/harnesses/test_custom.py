@@ -47,6 +47,12 @@ def test_version_1_changes_any_profiles_grep(tree, base):
     assert (reply.total, reply.hidden_count + reply.shown) == (3, 5)
 
 
+@pytest.mark.parametrize("base", [p.name for p in built_in_profiles() if p.tool(Kind.FIND)])
+def test_case_changes_any_profiles_find(tree, base):
+    path = profile_file("ours", f"extends = '{base}'\n[find]\ncase = 'insensitive'")
+    assert ask(Engine(tree({"a.txt": ""}), profile=path), Kind.FIND, pattern="*.TXT").shown == 1
+
+
 def test_line_bases_change_the_text_but_not_the_results(tree):
     path = profile_file("zero", "[grep]\nline_base = 0\n[read]\nline_base = 0\n")
     engine = Engine(tree({"a": "one\ntwo\n"}), profile=path)
@@ -76,6 +82,8 @@ def test_a_profile_can_extend_another_of_ours():
         ("[grep]\nexcluded = ['[a']", "'grep.excluded'"),
         ("[read]\nline_base = 2", "'read.line_base' must be 0 or 1"),
         ("extends = 'codex'\n[grep]", "codex does not have"),
+        ("extends = 'codex'\n[shell]\nlimit = 5", "'shell.limit' would do nothing"),
+        ("[find]\nline_limit = 5", "unknown key 'find.line_limit'"),
         ("extends = 'nothing'", "no such profile"),
         ("extends = 'bad'", "extends itself"),
         ("version = 9", "version is 9"),
