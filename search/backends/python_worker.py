@@ -4,6 +4,7 @@ It is run as a script, confined, so it imports nothing but the standard library.
 """
 
 import codecs
+import functools
 import json
 import re
 import signal
@@ -18,8 +19,11 @@ Found = tuple[int, str, list[tuple[int, int]]]
 
 
 def by_line(path: str, regex: re.Pattern[str], request: dict[str, Any]) -> Iterator[Found]:
-    number, search = 1, regex.search
+    number, search, needed = 1, regex.search, needed_text(regex)
     for block in blocks(path, BLOCK_CHARACTERS, request["seconds"]):
+        if needed and not needed.search(block):
+            number += block.count("\n")
+            continue
         lines = block.split("\n")
         unended = lines.pop()
         for place in [place for place, line in enumerate(lines) if search(line)]:
@@ -27,6 +31,13 @@ def by_line(path: str, regex: re.Pattern[str], request: dict[str, Any]) -> Itera
         number += len(lines)
         if unended and search(unended):
             yield number, unended, spans_in(unended, regex, request)
+
+
+@functools.cache
+def needed_text(regex: re.Pattern[str]) -> re.Pattern[str] | None:
+    """The plain word that starts every match, if there is one. Most files can be passed over."""
+    word = re.match(r"(?:\^|\\b)?(\w{2,})(?![?*{])", regex.pattern)
+    return re.compile(word[1], regex.flags) if word and "|" not in regex.pattern else None
 
 
 def across_lines(path: str, regex: re.Pattern[str], request: dict[str, Any]) -> Iterator[Found]:

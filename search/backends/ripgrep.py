@@ -6,7 +6,7 @@ import re
 from binascii import a2b_base64
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import filterfalse, islice
 from typing import Any, TypeVar
 
@@ -26,7 +26,7 @@ from grepglass.search.model import Backend, Cause
 from grepglass.search.scope import text
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.globs import escape_glob
-from grepglass.search.scope.judge import FileTypes
+from grepglass.search.scope.judge import FileTypes, file_size
 from grepglass.search.scope.roots import as_prefix
 from grepglass.search.scope.survey import Kinds, Survey
 
@@ -79,12 +79,11 @@ class Ripgrep(Matcher):
         counts = self.count(pattern, named, runner) if named or not folders else {}
         if not folders:
             return Sweep(counts)
-        argv = self._argv([*_COUNT, *pattern_flags(pattern)], survey, folders)
-        done = _checked(runner.run(argv, survey.area.cwd, meanwhile=lambda: survey.entries))
-        found = self._in_lines(pattern, _located(parse_counts(done.stdout), survey), runner)
-        partial = self._late_binaries(pattern, found, survey, runner)
-        found |= counts | {path: rest.stop for path, rest in partial.items()}
-        return Sweep(found, done.status, done.stderr, partial)
+        walked = None if named else self._from_earlier_sweeps(pattern, survey, runner)
+        walked = walked or self._walked(pattern, survey, folders, runner)
+        partial = self._late_binaries(pattern, walked.counts, survey, runner)
+        counts |= {path: rest.stop for path, rest in partial.items()}
+        return replace(walked, counts={**walked.counts, **counts}, partial=partial)
 
     def list_files(self, survey: Survey, runner: Runner) -> Sweep:
         if survey.kinds is not Kinds.FILES or not can_express(survey.area.scope):
@@ -125,6 +124,33 @@ class Ripgrep(Matcher):
         types = {name: globs.split(", ") for name, _, globs in rows}
         return types | {"all": [glob for globs in types.values() for glob in globs]}
 
+    def _walked(
+        self, pattern: Pattern, survey: Survey, folders: Sequence[str], runner: Runner
+    ) -> Sweep:
+        argv = self._argv([*_COUNT, *pattern_flags(pattern)], survey, folders)
+        done = _checked(runner.run(argv, survey.area.cwd, meanwhile=lambda: survey.entries))
+        found = self._in_lines(pattern, _located(parse_counts(done.stdout), survey), runner)
+        if runner.memo is not None and not survey.area.scope.binary:
+            _text_counts(pattern, runner).update(found)
+        return Sweep(found, done.status, done.stderr)
+
+    def _from_earlier_sweeps(
+        self, pattern: Pattern, survey: Survey, runner: Runner
+    ) -> Sweep | None:
+        """Scopes mostly overlap. If most of the files are counted already, a listing is enough."""
+        if not (known := _text_counts(pattern, runner)) or survey.area.scope.binary:
+            return None
+        listed = self.list_files(survey, runner)
+        new = list(filterfalse(known.__contains__, listed.counts))
+        if listed.stderr or not listed.counts or len(new) > len(known):
+            return None
+        texts = [path for path in survey.checked(new) if not self.guard(path, survey.area.scope)]
+        counted = self.count(pattern, texts, runner) if texts else {}
+        if len(counted) < len(texts):  # Only a real search gives the words for an unreadable file.
+            return None
+        known |= dict.fromkeys(new) | counted
+        return Sweep({path: count for path in listed.counts if (count := known[path]) is not None})
+
     def _argv(self, flags: Sequence[str], survey: Survey, typed: Sequence[str]) -> list[str]:
         paths = [_as_passed(path, survey) for path in typed if survey.area.paths]
         return [*_RG, *flags, *area_flags(survey.area, survey.roots.cwd), "--", *paths]
@@ -141,7 +167,8 @@ class Ripgrep(Matcher):
     ) -> dict[str, Withheld]:
         """ripgrep prints a binary file's matches up to the buffer that holds its first NUL."""
         unread = list(filterfalse(read.__contains__, survey.entries))
-        late = [p for p in survey.checked(unread) if not survey.verdict(p) and _starts_as_text(p)]
+        large = [path for path in survey.checked(unread) if file_size(path) > _BUFFER_BYTES]
+        late = [p for p in survey.checked(large) if not survey.verdict(p) and _starts_as_text(p)]
         runner, found = runner.unlogged(), {}
         for path, count in self.count(pattern, late, runner).items() if late else ():
             if count and not survey.is_named(path):
@@ -151,6 +178,11 @@ class Ripgrep(Matcher):
                 printed = sum(1 for _ in _lines(_records(argv, folder, runner)))
                 found[path] = Withheld(Cause.BINARY, printed, count)
         return found
+
+
+def _text_counts(pattern: Pattern, runner: Runner) -> dict[str, int | None]:
+    """What calls that share their work have learnt of each file; None for a binary one."""
+    return runner.remembered(("text counts", pattern), dict)
 
 
 def _as_passed(typed: str, survey: Survey) -> str:

@@ -1,17 +1,23 @@
 """One search or read, under many profiles."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
-from grepglass.search.harnesses.registry import profile_names
+from grepglass.search.harnesses.registry import built_in_profiles, profile_names
 from grepglass.search.harnesses.translate import Values, translate
 from grepglass.search.model import Call, Cause, Reply
 from grepglass.search.tools.order import path_key
 from grepglass.search.tools.tool import Kind
+
+_AT_ONCE = 2
+"""One profile is worded while another's program runs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +47,12 @@ class Sight:
     """The first cause, if anything is hidden."""
 
 
+def compared_profiles(*, with_variants: bool = False) -> list[str]:
+    """Ours, each harness's main profile and the user's own."""
+    variants = {profile.name for profile in built_in_profiles() if "." in profile.name}
+    return [name for name in profile_names() if with_variants or name not in variants]
+
+
 def compare(
     engine: Engine,
     kind: Kind,
@@ -48,20 +60,29 @@ def compare(
     profiles: Iterable[str] | None = None,
     cancel: CancelToken | None = None,
 ) -> Iterator[Entry]:
-    """Make the request in each profile's own words. With no `profiles`, in every one's."""
-    shared = engine.assuming_unchanged()
-    for name in profile_names() if profiles is None else profiles:
+    """Make the request in each profile's own words. By default, the main profiles'."""
+    stop = CancelToken()
+    ask = partial(_entry, engine.assuming_unchanged(), kind, values, stop)
+    names = iter(compared_profiles() if profiles is None else profiles)
+    with (cancel or CancelToken()).on_cancel(stop.cancel), ThreadPoolExecutor(_AT_ONCE) as pool:
         try:
-            other = shared.using(name)
-            call, lost = translate(other.profile, kind, values, engine.roots.cwd)
-        except GrepglassError as error:
-            yield Entry(name, None, None, (error.message,))
-            continue
-        notes = [f"has no {role} argument" for role in lost]
-        if tool := other.profile.tool_for(call):
-            notes += ["through its shell"] * (tool.kind is not kind)
-            notes += [f"{tool.name} is off by default"] * (not tool.offered)
-        yield Entry(other.profile.name, call, other.call(call, cancel=cancel), tuple(notes))
+            yield from map(ask, islice(names, 1))  # Alone, since the rest build on its work.
+            yield from pool.map(ask, names)
+        finally:
+            stop.cancel()
+
+
+def _entry(engine: Engine, kind: Kind, values: Values, cancel: CancelToken, name: str) -> Entry:
+    try:
+        engine = engine.using(name)
+        call, lost = translate(engine.profile, kind, values, engine.roots.cwd)
+    except GrepglassError as error:
+        return Entry(name, None, None, (error.message,))
+    notes = [f"has no {role} argument" for role in lost]
+    if tool := engine.profile.tool_for(call):
+        notes += ["through its shell"] * (tool.kind is not kind)
+        notes += [f"{tool.name} is off by default"] * (not tool.offered)
+    return Entry(engine.profile.name, call, engine.call(call, cancel=cancel), tuple(notes))
 
 
 def who_sees_what(entries: Iterable[Entry]) -> dict[str, Mapping[str, Sight]]:

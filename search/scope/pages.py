@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from io import BytesIO
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.scope import text
-from grepglass.search.scope.extract import Extracted, extract, is_document
 from grepglass.search.words import size_text
+
+if TYPE_CHECKING:
+    from grepglass.search.scope.extract import Extracted
 
 PAGE_BYTES = 50 * 1024
 MAX_LINE_BYTES = 16 * 1024 * 1024
@@ -150,6 +152,8 @@ def open_text(path: str, shown: str, *, binary: bool = False) -> PagedFile:
 
 @lru_cache(maxsize=4)
 def _open_text(path: str, shown: str, binary: bool, _version: tuple[int, ...]) -> PagedFile:
+    from grepglass.search.scope.extract import extract, is_document
+
     with text.opened(path, shown) as file:
         head = file.read(_SNIFF_BYTES)
     if not binary and is_document(path):

@@ -2,10 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from enum import Flag, auto
 from functools import cached_property
 from itertools import filterfalse
+from typing import Any
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Cause
@@ -37,7 +38,10 @@ class Survey:
         cancel: CancelToken,
         kinds: Kinds = Kinds.FILES,
         file_types: FileTypes | None = None,
+        memo: dict[Hashable, Any] | None = None,
     ) -> None:
+        """Surveys that are given one `memo` share their walks."""
+        self._memo = {} if memo is None else memo
         self.roots, self.area, self.kinds = roots, area, kinds
         self.tops = {typed: roots.resolve(typed, area.cwd) for typed in area.paths or (".",)}
         self.skipped: Counter[str] = roots.left_out(self.tops.values())
@@ -149,25 +153,33 @@ class Survey:
 
     def _walk(self, folder: str, judge: Judge, max_depth: int | None) -> tuple[Listing, set[str]]:
         """Also gives those of the entries that are version-control metadata, out of scope."""
-        skipped_folders, with_folders = set(), Kinds.FOLDERS in self.kinds
+        with_folders = Kinds.FOLDERS in self.kinds
+
+        def is_skipped(path: str) -> bool:
+            # A rule may name the folder itself or, as `.git/*` does, all that is in it.
+            return bool(judge.verdict(path, True) or judge.excludes_contents(path))
 
         def enters(path: str) -> bool:
-            # A rule may name the folder itself or, as `.git/*` does, all that is in it.
-            if path.endswith(_VCS_ENDINGS) and (
-                judge.verdict(path, True) or judge.excludes_contents(path)
-            ):
-                skipped_folders.add(path)
+            if path.endswith(_VCS_ENDINGS) and skips.setdefault(path, is_skipped(path)):
                 return False
             return judge.enters(path)
 
-        listing = walk(folder, enters, self._cancel, max_depth, with_folders=with_folders)
+        key = ("walks", folder, max_depth, with_folders, self.area.cwd, self.area.globs)
+        earlier: list[tuple[dict[str, bool], Listing]] = self._memo.setdefault(key, [])
+        alike = (
+            done for done in earlier if all(is_skipped(p) == was for p, was in done[0].items())
+        )
+        skips, listing = next(alike, ({}, None))
+        if listing is None:
+            listing = walk(folder, enters, self._cancel, max_depth, with_folders=with_folders)
+            earlier.append((skips, listing))
         self.folders |= listing.folders
         self.skipped += listing.skipped
         self.skipped += Counter(NOT_A_FILE for path in listing.special if judge.asks_about(path))
         # A worktree or a submodule has a file in place of its .git folder.
         names = {f"{inner}/.git" for inner in (folder, *listing.folders)}
         pointers = set(filter(judge.verdict, names.intersection(listing.entries)))
-        return listing, pointers | skipped_folders if with_folders else pointers
+        return listing, pointers | {path for path in skips if skips[path] and with_folders}
 
     def _is_linked_file(self, link: str, judge: Judge) -> bool:
         if Kinds.FILES not in self.kinds or not self.roots.contains(link):

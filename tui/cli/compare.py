@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from grepglass.search import Engine, ErrorKind, GrepglassError
-from grepglass.search.explain.compare import Entry, Sight, compare, who_sees_what
+from grepglass.search.explain.compare import Entry, Sight, compare, compared_profiles, who_sees_what
 from grepglass.search.harnesses.registry import load_profile
 from grepglass.search.harnesses.translate import values_of
 from grepglass.search.tools.params import Role
@@ -30,9 +30,8 @@ _FILES_LISTED = 20
     default="grep",
     help="What PATTERN is for: a grep (the default), a find, a file to read or a command line.",
 )
-@click.option(
-    "--profile", "profiles", multiple=True, help="Only this profile; repeatable. Default: all."
-)
+@click.option("--profile", "profiles", multiple=True, help="Only this profile; repeatable.")
+@click.option("--variants", is_flag=True, help="Also each harness's fallbacks and settings.")
 @click.option("--text", "with_text", is_flag=True, help="Also print each reply.")
 @options.grep_options
 @options.paging_options
@@ -42,6 +41,7 @@ _FILES_LISTED = 20
 def command(
     tool: str,
     profiles: tuple[str, ...],
+    variants: bool,
     with_text: bool,
     roots: tuple[str, ...],
     prefix: str | None,
@@ -52,9 +52,10 @@ def command(
     names = [name for given in profiles for name in given.split(",")]
     for name in names:
         load_profile(name)
+    names = names or compared_profiles(with_variants=variants)
     roots, args["path"] = roots_and_path(roots, args["path"])
     with Engine(roots, prefix=prefix) as engine:
-        entries = list(compare(engine, Kind(tool), _values(engine, tool, args), names or None))
+        entries = list(compare(engine, Kind(tool), _values(engine, tool, args), names))
     grid = who_sees_what(entries)
     if as_json:
         files = {path: {p: asdict(sight) for p, sight in row.items()} for path, row in grid.items()}

@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Cause, Reply
-from grepglass.search.shell.output import END_BYTES, Output
-from grepglass.search.shell.setting import Shell
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.cuts import Measure
@@ -15,9 +14,14 @@ from grepglass.search.tools.params import Args, Param, Role
 from grepglass.search.tools.tool import Answer, Kind, Tool
 from grepglass.search.words import counted, size_text
 
+if TYPE_CHECKING:
+    from grepglass.search.shell.output import Output
+
 
 def _run(args: Args, context: Context) -> Answer:
+    from grepglass.search.shell.output import END_BYTES
     from grepglass.search.shell.replay import replay
+    from grepglass.search.shell.setting import Shell
 
     folder = context.resolve(args["workdir"]) if args["workdir"] else context.cwd
     if not os.path.isdir(folder):
@@ -37,7 +41,7 @@ def _run(args: Args, context: Context) -> Answer:
     return Answer(text.removesuffix("\n"), error=next(iter(output.failures), None), footer=footer)
 
 
-def _outcome(output: Output, reply: Reply) -> Iterator[str]:
+def _outcome(output: "Output", reply: Reply) -> Iterator[str]:
     counts = "" if reply.groups is None else f" {counted(reply.shown, reply.unit)} shown."
     yield f"{reply.backend}: exit status {output.status}.{counts}"
     for failure in output.failures[:1]:

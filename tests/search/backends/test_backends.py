@@ -122,6 +122,11 @@ def test_a_late_nul_hides_only_what_ripgrep_would_not_print(tree):
     assert reply.hidden["binary"] == 30_001 - reply.total
 
 
+@pytest.mark.parametrize("pattern", ["abc?", "abc*d", "abc{0}", "xy|ab", r"\babd", "^ab", "ab+"])
+def test_the_python_backend_passes_over_no_file_that_matches(tree, pattern):
+    assert Engine(tree({"a": "x\nabd\n"}), backend="python").grep(pattern).shown == 1
+
+
 def test_a_runaway_regex_can_be_cancelled(tree):
     cancel = CancelToken()
     threading.Timer(0.3, cancel.cancel).start()

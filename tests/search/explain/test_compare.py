@@ -1,7 +1,7 @@
 import pytest
 
 from grepglass.search import Engine
-from grepglass.search.explain.compare import Sight, compare, who_sees_what
+from grepglass.search.explain.compare import Sight, compare, compared_profiles, who_sees_what
 from grepglass.search.explain.table import behaviour_of
 from grepglass.search.harnesses.registry import built_in_profiles, load_profile
 from grepglass.search.tools.params import Role
@@ -23,9 +23,25 @@ def test_the_grid_puts_disagreements_first(tree):
     assert grid["c.txt"] == {"qwen-code": Sight(1)}
 
 
+@pytest.mark.ripgrep
+def test_sharing_the_work_changes_no_answer(tree):
+    odd = {
+        ".gitignore": "*.log\n",
+        "d.log": "hit\n",
+        ".e.bin": b"hit\0",
+        "f": "hit\n".encode("utf-16"),
+    }
+    engine = Engine(tree(FILES | odd | {f"plain/{n}": "" for n in range(40)}, git=True))
+    for entry in compare(engine, Kind.GREP, {Role.PATTERN: r"\bhit$"}):
+        alone = engine.using(entry.profile).call(entry.call)
+        assert (entry.reply.rows, entry.reply.groups) == (alone.rows, alone.groups), entry.profile
+
+
 def test_a_read_starts_on_the_same_line_under_every_profile(tree):
     values = {Role.PATH: "a.txt", Role.OFFSET: 2, Role.LIMIT: 1}
-    for entry in compare(Engine(tree(FILES)), Kind.READ, values):
+    for entry in compare(
+        Engine(tree(FILES)), Kind.READ, values, compared_profiles(with_variants=True)
+    ):
         assert places(entry.reply.results) == ["a.txt:2"], entry.profile
 
 

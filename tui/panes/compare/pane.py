@@ -11,8 +11,7 @@ from textual.widgets import Static
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
-from grepglass.search.explain.compare import Entry, compare, who_sees_what
-from grepglass.search.harnesses.registry import profile_names
+from grepglass.search.explain.compare import Entry, compare, compared_profiles, who_sees_what
 from grepglass.search.harnesses.translate import Values
 from grepglass.search.model import Row
 from grepglass.search.tools.params import Param, Role
@@ -168,7 +167,7 @@ class ComparePane(Pane):
         self.set_class(_ROLES[kind][0] in values, "-asked")
 
         def work(cancel: CancelToken) -> Iterator[_Answer | None]:
-            names = [name for name in profile_names() if with_variants or "." not in name]
+            names = compared_profiles(with_variants=with_variants)
             for entry in compare(engine, kind, values, names, cancel):
                 yield _Answer(entry, engine.using(entry.profile) if entry.reply else None)
             yield None
