@@ -49,7 +49,7 @@ class Roots:
     ) -> None:
         """`trusted` is for folders that grepglass made itself; `ALLOWED_ROOTS` does not apply."""
         given = [os.fspath(path) for path in paths]
-        self.given = tuple(_located(path) for path in (given if trusted else _allowed(given)))
+        self.given = tuple(_located(path) for path in (given if trusted else allowed(given)))
         self.prefix = prefix
         self._archives: dict[str, Inflated] = {}
         try:
@@ -155,14 +155,15 @@ def checked_name(text: str, what: str = "a path") -> str:
     raise GrepglassError(ErrorKind.BAD_ARGUMENT, f"{what} cannot hold a NUL character")
 
 
-def _allowed(given: list[str]) -> list[str]:
+def allowed(given: list[str]) -> list[str]:
+    """The paths, if `ALLOWED_ROOTS` permits them; with none, the default roots."""
     listed = [path for path in os.environ.get("ALLOWED_ROOTS", "").split(os.pathsep) if path]
-    allowed = [os.path.realpath(os.path.expanduser(path)) for path in listed]
+    folders = [os.path.realpath(os.path.expanduser(path)) for path in listed]
     for path in given:
         real = os.path.realpath(checked_name(path))
-        if allowed and not any(is_under(real, folder) for folder in allowed):
+        if folders and not any(is_under(real, folder) for folder in folders):
             raise GrepglassError(ErrorKind.OUTSIDE_ROOTS, f"{path}: outside ALLOWED_ROOTS")
-    return given or allowed or ["."]
+    return given or folders or ["."]
 
 
 def _located(path: str) -> str:

@@ -136,8 +136,10 @@ class Auditor:
         Raises `Cancelled`. What was done until then is kept.
         """
         cancel, due = cancel or CancelToken(), 0.0
-        replayer = self._replayer()
-        for call, names in self._due() if replayer else ():
+        if not (replayer := self._replayer()):
+            yield self.audit
+            return
+        for call, names in self._due():
             cancel.check()
             self._replays[call.number] = replayer.examine(call, names, cancel)
             self._denied[call] = names
@@ -145,7 +147,7 @@ class Auditor:
                 audit = self._judged()
                 due = time.monotonic() + (time.monotonic() - started) * _REPLAY_PER_JUDGING
                 yield audit
-        yield self._judged() if replayer else self.audit
+        yield self._judged()
 
     def finished(self, cancel: CancelToken | None = None) -> Audit:
         for _ in self.replay(cancel):
@@ -167,8 +169,8 @@ class Auditor:
             else:
                 difference = replayer.difference(call, replayed)
                 caption += f". {difference.sentence}" if difference else "; replay agrees."
-                reply = replayed.joined.reply
-                return Opened(replayed.engine, replayed.variant, native, reply, caption)
+                engine = replayer.engine.using(replayed.variant.profile)
+                return Opened(engine, replayed.variant, native, replayed.joined.reply, caption)
         caption += f"; what it hid is unknown: {reason}."
         return Opened(engine, variant, native, logged_reply(call, native), caption)
 
@@ -179,19 +181,12 @@ class Auditor:
 
     def _replayer(self) -> Replayer | None:
         engine = self._checkout.engine
-        return engine and Replayer(engine, self._session, self._variants)
+        return Replayer(engine, self._session, self._variants) if engine else None
 
     def _due(self) -> list[tuple[AuditedCall, frozenset[str]]]:
         """Calls that a denial followed come first, so that the top finding settles early."""
-        due = []
-        for call in self._story.calls:
-            if call.kind:
-                said = self._story.said_after(call)
-                names = said.denial.names if said else frozenset()
-                if said and said.names_it and call.kind is not Kind.READ:
-                    names = names or call.request.terms
-                if self._denied.get(call) != names:
-                    due.append((call, names))
+        wanted = ((call, self._story.denied_names(call)) for call in self._story.calls if call.kind)
+        due = [(call, names) for call, names in wanted if self._denied.get(call) != names]
         return sorted(due, key=lambda pair: not pair[1])
 
     def _judged(self) -> Audit:

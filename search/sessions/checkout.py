@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +12,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.logs.values import Session
-from grepglass.search.scope.roots import Roots, is_under
+from grepglass.search.scope.roots import Roots, allowed, is_under
 from grepglass.search.sessions.export import export
 
 _SYSTEM_FOLDERS = ("/etc", "/private/etc", "/proc", "/sys", "/dev", "/run", "/boot")
@@ -50,14 +51,15 @@ def open_checkout(
 
     With no `root` the log's own folder is used, if it is here and is fit to be opened unasked.
     """
-    if root is None and (objection := _objection_to(session.cwd)):
+    own = session.roots or (session.cwd or "",)
+    if root is None and (objection := _objection_to(own, takes_archives=bool(session.roots))):
         if at is not None:
             raise GrepglassError(ErrorKind.BAD_ARGUMENT, f"--at needs --root: {objection}")
         return Checkout(None, f"{objection}; give --root")
     with ExitStack() as resources:
-        roots = Roots([session.cwd or "" if root is None else root], session.prefix or None)
+        roots = Roots(own if root is None else [root], session.prefix or None)
         resources.callback(roots.close)
-        description = roots.given[0]
+        description = ", ".join(roots.given)
         if at is not None:
             made = resources.enter_context(tempfile.TemporaryDirectory(prefix="grepglass-"))
             folder, commit = export(roots.cwd, at, Path(made).resolve(), cancel or CancelToken())
@@ -66,16 +68,18 @@ def open_checkout(
         return Checkout(resources.enter_context(Engine(roots)), description, resources.pop_all())
 
 
-def _objection_to(cwd: str | None) -> str | None:
-    """A log is untrusted, so the folder that it names must look like one project."""
-    if not cwd:
-        return "the log names no folder"
-    if not os.path.isabs(cwd) or not os.path.isdir(cwd):
-        return f"the log's folder, {cwd}, is not on this machine"
-    if not _is_a_project(os.path.realpath(cwd)):
-        return f"the log's folder, {cwd}, is too wide or too private to open unasked"
+def _objection_to(paths: Sequence[str], *, takes_archives: bool) -> str | None:
+    """A log is untrusted, so each folder that it names must look like one project."""
+    for path in paths:
+        if not path:
+            return "the log names no folder"
+        is_here = os.path.isdir(path) or (takes_archives and os.path.isfile(path))
+        if not (os.path.isabs(path) and is_here):
+            return f"the log's folder, {path}, is not on this machine"
+        if not _is_a_project(os.path.realpath(path)):
+            return f"the log's folder, {path}, is too wide or too private to open unasked"
     try:
-        Roots([cwd])
+        allowed(list(paths))
     except GrepglassError as error:
         return error.message
     return None

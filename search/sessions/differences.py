@@ -72,7 +72,7 @@ def _reason(
         others = f" and {counted(len(newer) - 1, 'other file')}" if newer[1:] else ""
         return Reason.FILES, f"{newer[0]}{others} changed after the call"
     profile = audited.variant.profile
-    if version and version != profile.version:
+    if version and profile.version and version != profile.version:
         return (
             Reason.VERSION,
             f"the log is from version {version}, the profile from {profile.version}",

@@ -8,6 +8,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.explain.target import find_target, split_target
 from grepglass.search.explain.why import Explanation, why
+from grepglass.search.harnesses.registry import DEFAULT
 from grepglass.search.model import Call, Cause
 from grepglass.search.sessions.calls import SEARCHES, AuditedCall
 from grepglass.search.sessions.coverage import Coverage, LineRange, merged, ranges_text
@@ -16,10 +17,11 @@ from grepglass.search.sessions.replay import Replayer
 from grepglass.search.tools.tool import Kind
 from grepglass.search.words import counted
 
-_TRIED = 30
+_TRIED = 20
 _LISTED = 5
 _FAR = (Cause.NO_MATCH, Cause.MISSING, Cause.OUTSIDE_ROOTS)
-_NEAR = (Cause.OUTSIDE_PATH, Cause.ERROR, Cause.GLOB)
+_VAGUE = (Cause.OUTSIDE_PATH, Cause.ERROR, Cause.GLOB, Cause.ARGUMENTS)
+"""These say little, unless the call was looking for the target."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,22 +125,30 @@ def _by_replay(
 ) -> list[NearCall]:
     text = f"{path} {_text_at(place, replayer, cancel)}".lower()
     hinted = {near.call: near for near in by_log}
+    places = {call: place for place, call in enumerate(hinted)}
 
-    def promise(call: AuditedCall) -> tuple[bool, bool, int]:
-        is_related = any(term in text for term in call.request.terms)
-        return not is_related, call not in hinted, -call.number
+    def is_related(call: AuditedCall) -> bool:
+        return any(term in text for term in call.request.terms)
 
-    wanted = (c for c in coverage.calls if c.kind and (c.kind is not Kind.READ or c.may_show(path)))
-    found: list[tuple[tuple[bool, ...], NearCall]] = []
+    def promise(call: AuditedCall) -> tuple[bool, int, int]:
+        return not is_related(call), places.get(call, len(places)), -call.number
+
+    wanted = (
+        call
+        for call in coverage.calls
+        if (call.may_show(path) if call.kind is Kind.READ else call.kind)
+        and (is_related(call) or call.covers(path))
+    )
+    found: list[tuple[tuple[bool, bool], NearCall]] = []
     for call in sorted(wanted, key=promise)[:_TRIED]:
         explanation = _explained(call, place, replayer, cancel, with_remedy=False)
-        is_listing = call.kind in (Kind.FIND, Kind.LIST)
         if explanation is None and call in hinted:
             found.append(((True, True), hinted[call]))
         elif explanation and not explanation.seen and explanation.cause not in _FAR:
-            is_near = explanation.cause in _NEAR
-            if not (is_near and promise(call)[0] and not call.may_show(path)):
-                found.append(((is_near, is_listing), NearCall(call, explanation, True)))
+            is_vague = explanation.cause in _VAGUE
+            if not is_vague or is_related(call) or call.kind is Kind.READ:
+                is_listing = call.kind in (Kind.FIND, Kind.LIST)
+                found.append(((is_vague, is_listing), NearCall(call, explanation, True)))
     closest = [near for _, near in sorted(found, key=lambda pair: pair[0])[:_LISTED]]
     for near in closest[:1]:
         remedied = _explained(near.call, place, replayer, cancel, with_remedy=True)
@@ -159,9 +169,8 @@ def _explained(
 
 def _text_at(place: str, replayer: Replayer, cancel: CancelToken) -> str:
     name, line = split_target(place)
-    reply = replayer.engine.using("default").call(_read(name, line), cancel=cancel)
+    window = {"offset": line, "limit": 1} if line else {}
+    reply = replayer.engine.using(DEFAULT).call(
+        Call("read_file", {"path": name, **window}), cancel=cancel
+    )
     return " ".join(row.text for row in reply.rows)
-
-
-def _read(name: str, line: int | None) -> Call:
-    return Call("read_file", {"path": name, "offset": line, "limit": 1} if line else {"path": name})

@@ -69,7 +69,7 @@ def _hidden(call: AuditedCall, lead: Lead | None) -> Iterator[Clue]:
     if lead.is_definition:
         yield Clue(15, "The missed line is a definition.")
     elif lead.is_named:
-        yield Clue(5, "The missed result holds the name that was denied.")
+        yield Clue(5, "The missed result names what was denied.")
     if lead.worth in _NOISE and call.kind is not Kind.READ:
         weight, noun = _NOISE[lead.worth]
         yield Clue(weight, f"What was missed looks like {noun}.")

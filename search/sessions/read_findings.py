@@ -144,7 +144,7 @@ def _partial_read(
         total = replay.shown + sum((replay.hidden or {}).values())
     of_total = f" of {total:,}" if total and total > lines[0][1] else ""
     notice = "" if is_chosen or call.says_capped else ", with no notice of the rest"
-    rest = f"saw line {lead.row.line}" if lead else "read on"
+    rest = f"saw line {lead.row.line}" if lead else "read the rest"
     finding = Finding(
         FindingKind.PARTIAL_READ,
         call,

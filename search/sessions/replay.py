@@ -49,6 +49,7 @@ class Replay:
 @dataclass(frozen=True, slots=True)
 class Replayed:
     engine: Engine
+    """It remembers its searches, so it is for experiments on this call alone."""
     variant: Variant
     fresh: Reply
     joined: Reconciled
@@ -97,7 +98,7 @@ class Replayer:
         )
 
     def _under(self, variant: Variant, audited: AuditedCall, cancel: CancelToken) -> Replayed:
-        engine = self.engine.using(variant.profile)
+        engine = self.engine.using(variant.profile).assuming_unchanged()
         fresh = engine.call(self.local_call(audited), cancel=cancel)
         if fresh.error and fresh.error.kind in _REFUSALS:
             raise GrepglassError(fresh.error.kind, fresh.error.message)

@@ -88,7 +88,8 @@ def _facts(audit: Audit) -> Iterator[Line]:
         yield f"Title: {session.title}"
     version, profile = session.version, audit.variant.profile
     older = f"; made from {profile.version}, and the log is from {version}"
-    yield f"Profile: {audit.variant}{older * (version not in (None, profile.version))}"
+    differs = bool(version and profile.version) and version != profile.version
+    yield f"Profile: {audit.variant}{older * differs}"
     tokens = sum(call.tokens for call in examined)
     looks = counted(len(examined), "search or read", "searches and reads")
     yield f"Calls: {len(audit.calls):,}, with {looks} that cost about {counted(tokens, 'token')}"

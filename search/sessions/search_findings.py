@@ -119,7 +119,7 @@ class _Search:
     def _cap_sentence(self, is_plain: bool, past: int, lead: Lead | None) -> str:
         rows, total = self.call.reading.rows, self.call.reading.says_total
         shown = self.replay.shown if self.replay else sum(not r.context for r in rows or ())
-        if past:
+        if past and not self._differs_by(Reason.FILES):
             total = shown + past
         elif not (total and total > shown) and not any(row.context for row in rows or ()):
             total = self.call.logged.total
@@ -157,11 +157,15 @@ class _Search:
         by_log = by_log and len({row.path for row in call.reading.rows or ()}) > 1
         if (replay.order_varies if replay else by_log) and not cap.may_not_have_existed:
             sentence = "Which results survive this cap depends on thread order"
-            if replay and replay.difference and replay.difference.reason is Reason.ORDER:
+            if self._differs_by(Reason.ORDER):
                 sentence += ", and the replay kept others"
             evidence = Evidence.LOG if by_log else Evidence.REPLAY
             kind = FindingKind.ORDER_VARIES
             yield replace(cap, kind=kind, evidence=evidence, sentence=f"{sentence}.", clues=())
+
+    def _differs_by(self, reason: Reason) -> bool:
+        difference = self.replay.difference if self.replay else None
+        return difference is not None and difference.reason is reason
 
     def _failure(self) -> Finding | None:
         call, error = self.call, self.replay.error if self.replay else None

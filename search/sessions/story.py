@@ -19,6 +19,7 @@ from grepglass.search.tools.tool import Kind
 MEMORY = 40
 """How many calls away an event can be, and still be taken for a cause or an effect."""
 _JUST_BEFORE = 3
+_TELLING_LENGTH = 5
 _WHAT_IS_SEARCHED = (Role.PATTERN, Role.PATH, Role.GLOB, Role.FILES, Role.FILE_TYPE)
 _READER = re.compile(r"\b(?:sed|cat|nl|awk) ")
 _SEPARATORS = str.maketrans(dict.fromkeys("/'\"();|<>:", " "))
@@ -66,6 +67,19 @@ class Story:
             if after - call.number < _JUST_BEFORE:
                 return Said(denial, after, names_it=False)
         return None
+
+    def denied_names(self, call: AuditedCall) -> frozenset[str]:
+        """What to look out for among the results that the call hid."""
+        if not (said := self.said_after(call)):
+            return frozenset()
+        if said.denial.names or not said.names_it or call.kind is Kind.READ:
+            return said.denial.names
+        terms = call.request.terms
+        if call.kind is Kind.GREP:
+            return terms
+        # Every listed file fits the pattern, so the denial's other words must tell them apart.
+        words = (word for word in said.denial.words if len(word) >= _TELLING_LENGTH)
+        return frozenset(w for w in words if not any(w in term or term in w for term in terms))
 
     def is_followed_up(self, call: AuditedCall, said: Said | None) -> bool:
         """Whether a capped search was paged on, narrowed, or read from its spill file."""

@@ -1,5 +1,6 @@
 import os
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from grepglass.search.errors import GrepglassError
 from grepglass.search.harnesses.logs.values import Session
 from grepglass.search.sessions.checkout import open_checkout
 
+from support.logs import zip_folder
 from support.trees import Link
 
 
@@ -35,6 +37,14 @@ def test_the_logs_own_folder_is_used_if_it_is_here(tree):
     root = tree({"a.py": ""})
     with open_checkout(session_in(root)) as checkout:
         assert checkout.engine.roots.cwd == str(root)
+
+
+def test_so_are_the_folders_and_archives_that_our_own_log_lists(tree, tmp_path):
+    root = tree({"a.py": "hit\n"})
+    roots = (str(zip_folder(root, tmp_path / "a.zip")), str(root))
+    with open_checkout(replace(session_in(roots[0]), roots=roots)) as checkout:
+        assert checkout.engine.roots.given == roots
+    assert open_checkout(session_in(roots[0])).engine is None
 
 
 def test_a_folder_that_is_absent_wide_or_private_is_not(home, tmp_path):

@@ -72,6 +72,12 @@ class TestCaps:
         agent = Agent(shop).greps("issue_refund").greps(r"issue_refund\(7\)").says(DENIAL)
         assert brief(agent.audit())[0] == ("capped", 1, "log", "src/refunds.py:1")
 
+    def test_the_denials_words_pick_the_file_from_a_capped_listing(self, tree):
+        names = [f"steps/{n:03}_{'refund' if n == 120 else 'tweak'}.py" for n in range(130)]
+        agent = Agent(tree(dict.fromkeys(names, ""))).asks(Kind.FIND, pattern="steps/*.py")
+        agent.says("There is no refund among the steps.")
+        assert agent.audit().top.target == "steps/120_refund.py"
+
     def test_opening_the_spill_file_continues_it(self, shop):
         spill = Spill("/tmp/out-1.txt", lambda: None)
         agent = Agent(shop).asks(Kind.GREP, facts={"spill": spill}, pattern="issue_refund")
@@ -91,7 +97,7 @@ class TestCaps:
 
     @pytest.mark.parametrize("harness", HARNESSES)
     def test_a_flood_is_noticed_under_every_harness(self, tree, harness):
-        root = tree({f"f{n:03}.txt": numbered("flood {} " + "x" * 40, 20) for n in range(300)})
+        root = tree({f"f{n:03}.txt": numbered("flood {} " + "x" * 90, 6) for n in range(260)})
         for agent in (
             Agent(root, harness).greps("flood"),
             Agent(root, harness).runs("rg -n --sort path flood ."),
