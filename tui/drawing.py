@@ -55,10 +55,10 @@ def excerpt(text: str, spans: Sequence[Span], width: int, style: str = "") -> Co
     if cell_len(text[start:end].expandtabs(_TAB_WIDTH)) >= width and first - start > width // 4:
         start, lead = first - width // 4, "…"
     moved = [(a - start + len(lead), b - start + len(lead)) for a, b in spans]
-    line = Content.styled(
-        printable(lead + text[start : start + width + 1]).replace("\n", "␊"), style
+    shown = printable(lead + text[start : start + width + 1]).replace("\n", "␊")
+    return with_marks(
+        Content.styled(shown, style), moved, HIDDEN_MATCH if style == HIDDEN else MATCH
     )
-    return with_marks(line, moved, HIDDEN_MATCH if style == HIDDEN else MATCH)
 
 
 def rule(label: str, width: int, style: str = LINE) -> Content:

@@ -114,7 +114,7 @@ class Workspace(Screen[None]):
 
     def on_focus_viewer(self, _: FocusViewer) -> None:
         if self.viewer.view.display:
-            self.viewer.view.focus()
+            self.set_focus(self.viewer.view)
 
     def on_progress(self, message: Progress) -> None:
         self._progress = message.text

@@ -12,6 +12,8 @@ from grepglass.tui.app import GrepglassApp
 from grepglass.tui.jobs import crew_of
 from grepglass.tui.widgets import status
 
+_QUIET_TURNS = 12
+
 
 def app_test(test):
     """Lets pytest run an `async def` test."""
@@ -40,14 +42,30 @@ class User:
 
     async def settle(self):
         crew, calm = crew_of(self.app), 0
-        while calm < 3:
+        while calm < 2:
+            await self.deliver_messages()
             if working := [t for token, t in crew.running.items() if not token.cancelled]:
                 await asyncio.to_thread(working[0].join, 1)
-            await self.pilot.pause(0)
-            if not crew.busy:
-                self.screen()  # Drawing is what asks for the rows in view.
-            calm = 0 if working or crew.busy else calm + 1
+                calm = 0
+            else:
+                screen = self.app.screen
+                calm = 0 if screen._callbacks or screen._layout_required else calm + 1
+                # Lays out and draws, which is what asks for the rows in view.
+                screen._on_timer_update()
+                self.screen()
+        await self.deliver_messages()
         assert not crew.faults, crew.faults[0]
+
+    async def deliver_messages(self):
+        """Let the event loop turn until no widget has had a message for a while."""
+        quiet = 0
+        while quiet < _QUIET_TURNS:
+            await asyncio.sleep(0)
+            if self.app._exception:
+                raise self.app._exception
+            nodes = (self.app, *self.app._registry)
+            is_busy = any(node.message_queue_size and node.is_running for node in nodes)
+            quiet = 0 if is_busy else quiet + 1
 
     async def press(self, *keys):
         for key in keys:

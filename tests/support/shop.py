@@ -60,7 +60,7 @@ _HANDLER = '''def handle_{thing}_{deed}(request):
 
 
 '''
-_CHECK = '    request.require(record.rule_{}, "against the shop's own rules")\n'
+_CHECK = '    request.require(record.rule_{}, "against the rules of a shop")\n'
 _THREE_DAYS = 3.5 * 86400
 
 

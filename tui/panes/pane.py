@@ -30,7 +30,7 @@ class OpenCall(Message):
     caption: str = ""
     """Where a ready-made reply came from."""
     select: Row | None = None
-    """The path and line to put the cursor on, if the reply shows them."""
+    """The path and line to put the cursor on, above the line or below it."""
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Pane(Widget):
     """A pane owns its state. The status bar and the viewer follow whichever pane is in front."""
 
     DEFAULT_CSS = "Pane { height: 1fr; }"
-    HINTS: ClassVar[Sequence[Hint]] = ()
+    HINTS: Sequence[Hint] = ()
     """This pane's keys, for the bar at the bottom."""
     COMMANDS: ClassVar[Sequence[Command]] = ()
     """Its actions, for the palette and the help screen."""

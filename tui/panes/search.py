@@ -113,7 +113,11 @@ class SearchPane(Pane):
 
         def work(cancel: CancelToken) -> Iterator[Listing]:
             call = opened or asker.call(args)
-            return map(Listing, [ready] if ready else asker.engine.stream(call, cancel=cancel))
+            for reply in [ready] if ready else asker.engine.stream(call, cancel=cancel):
+                listing = Listing(reply)
+                if select and ready:
+                    listing.uncover(select, cancel)
+                yield listing
 
         self.show_reply(self.reply, self.reply_engine, busy=True)
         self._searching.stream(work, lambda found: self._show(found, select), self._refuse, delay)
@@ -257,6 +261,6 @@ class SearchPane(Pane):
     def _show_caption(self) -> None:
         words = " ".join(filter(None, self.captions()))
         self._caption.display = bool(words)
-        if words:
+        if words and plain(words) != self._caption.content:
             self._caption.update(plain(words))
         self.form.show_only_main(bool(self.reply and self._is_whole_call(self.reply.call)))

@@ -7,7 +7,7 @@ from textual.content import Content
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
-from grepglass.search.model import Cause, Reply
+from grepglass.search.model import Call, Cause, Reply
 from grepglass.search.tools.tool import Kind
 from grepglass.tui.commands import IN_A_SEARCH, IN_SEMANTIC, bindings
 from grepglass.tui.drawing import MUTED, plain, tell
@@ -41,6 +41,7 @@ class SemanticPane(SearchPane):
         super().__init__(engine)
         self._building = Job(self)
         self._status: IndexStatus | None = None
+        self._answered: Call | None = None
         self._ranked: Reply | None = None
 
     def on_mount(self) -> None:
@@ -72,9 +73,10 @@ class SemanticPane(SearchPane):
             self.results.earlier_mode = before.ranking.mode
 
     def answered(self, reply: Reply) -> None:
-        # A search indexes changed files by keyword only.
+        # A search indexes changed files by keyword only. Once a call, as a build searches again.
+        is_new, self._answered = reply.call != self._answered, reply.call
         is_idle = self._status and not self._status.notice and not self._building.running
-        if is_idle and reply.ranking and reply.ranking.embedded < 1:
+        if is_new and is_idle and reply.ranking and reply.ranking.embedded < 1:
             self._build(unasked=True)
 
     def captions(self) -> list[str]:
@@ -82,12 +84,9 @@ class SemanticPane(SearchPane):
         if self.reply and (ranking := self.reply.ranking):
             if earlier := self.results.earlier_mode:
                 words.append(f"▲▼ since {earlier} ·")
-            vectors = (
-                f"{os.path.basename(ranking.model or '')} · {int(100 * ranking.embedded)}% embedded"
-            )
-            words.append(
-                f"stage {ranking.stage} · {vectors if ranking.model else 'no vectors used'}"
-            )
+            model = os.path.basename(ranking.model or "")
+            vectors = f"{model} · {int(100 * ranking.embedded)}% embedded"
+            words.append(f"stage {ranking.stage} · {vectors if model else 'no vectors used'}")
         return words
 
     def _build(self, *, unasked: bool) -> None:
@@ -105,7 +104,7 @@ class SemanticPane(SearchPane):
         self.post_message(Progress(_progress(status)))
         if self.busy and not self.reply and status.stage == "keywords":
             self.show_notice(plain("Reading the files. Later searches will be quick."))
-        if before and (before.stage, before.building) != (status.stage, status.building):
+        if before and before.building and before.stage != status.stage:
             self._search_if_behind(status)
 
     def _finish(self, status: "IndexStatus") -> None:

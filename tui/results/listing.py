@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, takewhile
 
+from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Call, Reply, Row
 
 
@@ -61,6 +62,7 @@ class Listing:
             self._head.append(Divider())
         self._files = [i for i, entry in enumerate(self._head) if isinstance(entry, FileHeading)]
         self._offers: Sequence[Offer] = ()
+        self._uncovered: dict[tuple[str, int | None], HiddenRow] = {}
         self._lay_out()
 
     def __len__(self) -> int:
@@ -93,8 +95,21 @@ class Listing:
 
     def index_of(self, row: Row) -> int | None:
         wanted = (row.path, row.line)
+        if hidden := self._uncovered.get(wanted):
+            return self._starts[hidden.group] + 1 + hidden.offset
         shown = ((i, entry) for i, entry in enumerate(self._head) if isinstance(entry, Row))
         return next((i for i, entry in shown if (entry.path, entry.line) == wanted), None)
+
+    def uncover(self, row: Row, cancel: CancelToken) -> None:
+        """Open the group that hides the row, so that `index_of` finds it. This searches."""
+        for place, group in enumerate(self.groups if self.index_of(row) is None else ()):
+            if group.holds(row.path, row.line, cancel) and row.path in (files := group.files()):
+                start = sum(map(files.__getitem__, takewhile(row.path.__ne__, files)))
+                for offset, own in enumerate(group.rows(start, files[row.path], cancel), start):
+                    if own.path == row.path and (not row.line or own.line in (row.line, None)):
+                        self._uncovered[row.path, row.line] = HiddenRow(place, offset)
+                        self.toggle(place)
+                        return
 
     def toggle(self, group: int) -> None:
         self.opened ^= {group}

@@ -48,6 +48,7 @@ class ResultList(LineView):
         self.earlier_mode: str | None = None
         """The ranking mode that ranks are compared with."""
         self._pages: dict[PageKey, Sequence[Row]] = {}
+        self._pinned: dict[int, int] = {}
         self._asked: list[PageKey] = []
         self._paging = Job(self)
 
@@ -69,6 +70,7 @@ class ResultList(LineView):
 
     def show(self, listing: Listing | None, select: Row | None = None) -> None:
         self._paging.cancel()
+        self._pinned = {}
         self.listing, self._pages, self._asked, self.cursor = listing, {}, [], None
         self.set_length(len(listing or ()))
         index = listing.index_of(select) if listing and select else None
@@ -121,18 +123,7 @@ class ResultList(LineView):
         return not isinstance(self.listing[index], FileHeading | ScoreLine | Divider)
 
     def index_at(self, y: int) -> int:
-        pinned = y - (self.size.height - self.covered)
-        if self.listing and pinned >= 0 and self._is_pinned:
-            return self.listing.heading_of(pinned - 1) if pinned else self.listing.divider
-        index = super().index_at(y)
-        if self.listing and y == 0 and index < self.length and index != self.cursor:
-            return self.listing.heading_over(index)
-        return index
-
-    @property
-    def _is_pinned(self) -> bool:
-        bottom = self.scroll_offset.y + self.size.height - self.covered
-        return bool(self.listing and self.covered and self.listing.divider > bottom)
+        return self._pinned.get(y, super().index_at(y))
 
     @property
     def covered(self) -> int:
@@ -141,6 +132,7 @@ class ResultList(LineView):
         return 1 + pinned if pinned else 0
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        self._pinned = self._pins()
         self._page_in()
         return super().render_lines(crop)
 
@@ -166,7 +158,19 @@ class ResultList(LineView):
                 return self._hidden_line(group, offset, width)
             case Offer(words):
                 return plain(" ↳ try: ", GOOD) + plain(words)
-        return rows.divider(listing.reply, width, is_pinned=self._is_pinned)
+        return rows.divider(listing.reply, width, is_pinned=index in self._pinned.values())
+
+    def _pins(self) -> dict[int, int]:
+        """The lines of the view that show another entry than their own."""
+        listing, top, covered = self.listing, self.scroll_offset.y, self.covered
+        if not listing or top >= len(listing):
+            return {}
+        pins = {0: listing.heading_over(top)} if top not in (self.cursor, listing.divider) else {}
+        room = self.size.height - covered
+        if covered and listing.divider > top + room:
+            pinned = [listing.divider, *map(listing.heading_of, range(covered - 1))]
+            pins |= dict(enumerate(pinned, room))
+        return pins
 
     def _shown_line(self, row: Row, listing: Listing, width: int) -> Content:
         if row.score:

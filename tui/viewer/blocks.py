@@ -13,7 +13,7 @@ from grepglass.search.words import printable
 
 BLOCK_LINES = 200
 LINE_BYTES = 8000
-_LEXED_FROM_THE_TOP = 3000
+_LEXED_FROM_THE_TOP = 2000
 _PAUSE_BEFORE_COLOURS = 0.03
 
 

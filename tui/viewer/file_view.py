@@ -44,7 +44,7 @@ class FileView(LineView):
         self._blocks: dict[int, Block] = {}
         self._asked: list[int] = []
         self._loading = Job(self)
-        self._shift = 0
+        self._shift, self._seeks_match = 0, False
 
     @property
     def line_number(self) -> int:
@@ -63,11 +63,12 @@ class FileView(LineView):
     def show(self, file: PagedFile, place: Place, block: Block) -> None:
         if file is not self.file:
             self._loading.cancel()
-            self.file, self._blocks, self._asked = file, {block.number: block}, []
+            self.file, self._blocks, self._asked = file, {}, []
+        self._blocks.setdefault(block.number, block)
         self._place, self._marks, self._shift = place, _marks(place.row), 0
         self.set_pages(self.pages)
         self.go_to(place.row.line or 1)
-        self._bring_match_into_view(block)
+        self._seeks_match = True
 
     def set_pages(self, pages: Sequence[AgentPage]) -> None:
         """Also takes in a file that has been indexed further. What is in view stays put."""
@@ -101,6 +102,8 @@ class FileView(LineView):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._load_visible()
+        if self._seeks_match:
+            self._bring_match_into_view()
         return super().render_lines(crop)
 
     def line(self, index: int, width: int) -> Content:
@@ -148,11 +151,12 @@ class FileView(LineView):
             return text, [(a + start, b + start) for a, b in spans]
         return (piece, spans) if text.endswith("…") else (text, [])
 
-    def _bring_match_into_view(self, block: Block) -> None:
+    def _bring_match_into_view(self) -> None:
+        """Left until the line is drawn, since a view that was hidden has no width before then."""
         number = self.line_number
-        if block.number == block_of(number) and (place := (number - 1) % BLOCK_LINES) < len(
-            block.lines
-        ):
+        block, place = self._blocks.get(block_of(number)), (number - 1) % BLOCK_LINES
+        if block and place < len(block.lines):
+            self._seeks_match = False
             text, spans = self._with_match(number, block.lines[place])
             room = self.size.width - self._number_width - 4
             if spans and room > 0 and cell_len(text[: spans[0][1]].expandtabs(4)) > room:
@@ -175,6 +179,7 @@ class FileView(LineView):
             self._loading.stream(lambda cancel: load_blocks(file, wanted, cancel), self._keep)
 
     def _keep(self, block: Block) -> None:
+        self._blocks.pop(block.number, None)
         self._blocks[block.number] = block
         if len(self._blocks) > _BLOCKS_KEPT:
             del self._blocks[next(iter(self._blocks))]

@@ -9,7 +9,9 @@ from typing import Any, ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -33,6 +35,8 @@ class LineInput(Input):
     """Keeps all of a paste, and draws control characters as pictures of themselves."""
 
     DEFAULT_CSS = stylesheet("field")
+    # Its size never follows its text, so a key need not lay out and repaint the whole screen.
+    virtual_size = Reactive(Size(0, 0))
 
     def __init__(self, text: str = "", placeholder: str = "", *, id: str | None = None) -> None:
         super().__init__(placeholder=placeholder, select_on_focus=False, id=id)

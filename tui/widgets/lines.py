@@ -1,22 +1,25 @@
 """Lists that draw only their visible lines, however many they have."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.cache import LRUCache
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.style import Style
 
 from grepglass.themes import stylesheet
 
 T = TypeVar("T")
 
 _MARGIN = 2
+_STRIPS_KEPT = 256
 _CURSOR = Content.styled("▶", "$primary")
 _NO_CURSOR = Content(" ")
 
@@ -65,7 +68,10 @@ class LineView(ScrollView, can_focus=True):
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self.cursor: int | None = None
-        self.length = 0
+        self.length = self._width = 0
+        self._line_styles = Style(), Style()
+        self._strips: LRUCache[Hashable, Strip] = LRUCache(_STRIPS_KEPT)
+        self.set_reactive(LineView.auto_links, False)
 
     def line(self, index: int, width: int) -> Content:
         raise NotImplementedError
@@ -131,16 +137,25 @@ class LineView(ScrollView, can_focus=True):
         else:
             self.action_choose()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Asking Textual for these on each line would cost more than drawing it.
+        self._width = self.scrollable_content_region.width
+        self._line_styles = self.visual_style, self.get_visual_style("lines--cursor")
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        index, width = self.index_at(y), self.scrollable_content_region.width
-        style = self.visual_style
+        index, width = self.index_at(y), self._width
+        has_cursor = index == self.cursor
+        style = self._line_styles[has_cursor]
         if index >= self.length or width < 2:
             return Strip.blank(width, style.rich_style)
-        if index == self.cursor:
-            style = self.get_visual_style("lines--cursor")
-        line = (_CURSOR if index == self.cursor else _NO_CURSOR) + self.line(index, width - 1)
-        segments = line.truncate(width, ellipsis=True).render_segments(style)
-        return Strip(segments).adjust_cell_length(width, style.rich_style)
+        line = self.line(index, width - 1)
+        key = (line.plain, tuple(line.spans), has_cursor, style, width)
+        if (strip := self._strips.get(key)) is None:
+            line = ((_CURSOR if has_cursor else _NO_CURSOR) + line).truncate(width, ellipsis=True)
+            strip = Strip(line.render_segments(style)).adjust_cell_length(width, style.rich_style)
+            self._strips[key] = strip
+        return strip
 
     def _nearest(self, index: int, direction: int) -> int | None:
         index = max(0, min(index, self.length - 1))

@@ -24,13 +24,15 @@ class StatusBar(Widget):
 
     def show(self, reply: Reply | None, idle: Backend | None, *, busy: bool = False) -> None:
         """With no reply, `idle` is the backend that would answer."""
+        before = self._facts, self._warnings
         if reply:
             self._facts, self._warnings = _facts(reply, busy), warnings_of(reply)
         else:
             waiting = plain("searching…" if busy else "ready", MUTED)
             self._facts = [_backend(idle), waiting] if idle else [waiting]
             self._warnings = [idle.note] if idle and idle.note else []
-        self.refresh(layout=len(self._lines(self.size.width)) != self.size.height)
+        if before != (self._facts, self._warnings):
+            self.refresh(layout=len(self._lines(self.size.width)) != self.size.height)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._lines(width))

@@ -1,0 +1,171 @@
+import json
+import os
+
+import pytest
+
+from grepglass.search import Call, Engine, Row
+from grepglass.search.model import Backend, Reply
+from grepglass.tui.panes.pane import OpenCall
+
+from support.app import app_test, running
+from support.trees import Link, numbered, write_tree
+
+
+@app_test
+async def test_a_hidden_match_opens_in_the_viewer_and_why_brings_it_above_the_line(shop):
+    async with running(shop) as user:
+        await user.type("handle_login")
+        assert "complete 1 of 1 │ hidden 1" in user.screen()
+        await user.press("ctrl+n", "enter", "down")
+        assert "build/auth.py:18  def handle_login" in user.selected()[0]
+        assert user.viewer.row == Row("build/auth.py", 18)
+        await user.press("f4")
+        assert "NOT SEEN: ignored" in user.screen()
+        await user.press("enter")
+        assert user.pane.results.entry.path == "build/auth.py"
+
+
+@app_test
+async def test_keys_typed_in_a_burst_give_the_last_patterns_answer(shop):
+    async with running(shop) as user:
+        for key in "refund":
+            user.app.simulate_key(key)
+        await user.settle()
+        assert user.pane.reply.call == Call("grep", {"pattern": "refund"})
+        await user.press("ctrl+u")
+        assert user.pane.reply is None
+        assert "Search as the agent would" in user.screen()
+
+
+@app_test
+async def test_a_huge_group_pages_in_only_the_rows_in_view(tree):
+    async with running(tree({"big.txt": numbered("hit {}", 200_000)})) as user:
+        await user.type("hit")
+        assert "CAPPED 100 of 200,000 │ hidden 199,900" in user.screen()
+        await user.click("past the cap")
+        await user.press("end")
+        assert "big.txt:200000  hit 200000" in user.selected()[0]
+        assert "▾ 199,900  past the cap of 100" in user.screen()
+        assert sum(map(len, user.pane.results._pages.values())) <= 300
+        await user.press("left")
+        assert "▶ ▸ 199,900" in user.screen()
+
+
+@app_test
+async def test_an_empty_result_offers_the_call_that_finds_something(shop):
+    async with running(shop) as user:
+        await user.type("HANDLE_LOGOUT")
+        assert "0 matches; 1 if case is ignored" in user.screen()
+        await user.press("enter")
+        assert user.pane.form.args == {"pattern": "HANDLE_LOGOUT", "ignore_case": True}
+        assert "complete 1 of 1" in user.screen()
+
+
+@app_test
+async def test_bad_input_is_named_and_the_app_carries_on(tree):
+    root = tree({"a.txt": "hit\n", "loop": Link("loop")})
+    os.mkfifo(root / "pipe")
+    async with running(root, size=(200, 50)) as user:
+        await user.type("hit[")
+        assert "The pattern cannot be read" in user.screen()
+        assert "FAILED │ hidden unknown" in user.screen()
+        await user.type('{"tool": "grep", "args": ')
+        assert "not valid JSON" in user.screen()
+        await user.type("hit")
+        causes = {"gone": "no such file", "pipe": "FIFO", "loop": "loop", "..": "outside the"}
+        for path, cause in causes.items():
+            await user.fill("path", path)
+            assert cause in user.pane.reply.error.message
+            assert user.pane.reply.error.message in user.screen()
+        await user.fill("path", ".")
+        await user.fill("limit", "many")
+        assert "limit must be of type integer, not 'many'" in user.screen()
+        await user.fill("limit", "5")
+        assert "complete 1 of 1" in user.screen()
+
+
+@app_test
+async def test_a_file_that_vanishes_is_said_to_be_gone(tree):
+    root = tree({"a.txt": "hit\n", "b.txt": "hit\n", ".c.txt": "hit\n"})
+    async with running(root) as user:
+        await user.type("hit")
+        (root / "b.txt").unlink()
+        (root / ".c.txt").unlink()
+        await user.press("down")
+        assert "b.txt: no such file or folder" in user.screen()
+        await user.press("down", "enter")
+        assert "no longer there" in user.screen()
+
+
+@app_test
+async def test_markup_control_codes_and_names_that_are_not_utf8_show_as_text(tree):
+    text = "hit [/x] [bold]list[int] \x1b[2J\x07\n"
+    root = tree({"[red]a\x1b.txt": text, os.fsdecode(b"caf\xe9.txt"): text})
+    async with running(root) as user:
+        await user.type("hit|\\[/x\x1b")
+        assert user.pane.reply.call.args["pattern"] == "hit|\\[/x\x1b"
+        for key in ("down", "f3", "f6"):
+            assert "hit [/x] [bold]list[int] ␛[2J␇" in user.screen()
+            assert "[red]a␛.txt" in user.screen()
+            assert "caf\ufffd.txt" in user.screen()
+            await user.press(key)
+            assert user.screen().replace("\n", "").isprintable()
+
+
+@pytest.mark.ripgrep
+@app_test
+async def test_a_profile_takes_over_the_values_in_its_own_arguments(shop):
+    async with running(shop, size=(80, 24)) as user:
+        await user.type("def handle_")
+        await user.fill("glob", "*.py")
+        await user.fill("limit", "7")
+        await user.choose("f2", "opencode")
+        assert user.pane.reply.call.args == {"pattern": "def handle_", "include": "*.py"}
+        assert "grep has no limit argument" in user.screen()
+        await user.choose("f2", "codex")
+        assert "rg -n -g '*.py' 'def handle_' . | head -n 7" in user.screen()
+        await user.choose("f2", "claude-code")
+        assert user.pane.form.args["head_limit"] == user.pane.reply.shown == 7
+        assert all(param.name in user.screen() for param in user.pane.asker.tool.params)
+
+
+@pytest.mark.ripgrep
+@app_test
+async def test_a_command_line_or_a_pasted_call_runs_as_it_is(shop):
+    async with running(shop) as user:
+        await user.type("rg -n 'def handle_' shop/views.py | head -n 5")
+        assert "CAPPED 5 of 128" in user.screen()
+        await user.choose("f2", "codex")
+        assert user.pane.reply.call.args == {"cmd": "rg -n 'def handle_' shop/views.py | head -n 5"}
+        await user.choose("f2", "default")
+        call = {"tool": "read_file", "args": {"path": "shop/auth.py", "offset": 3, "limit": 2}}
+        await user.type(json.dumps(call, indent=2))
+        assert user.viewer.place.seen == [(3, 4)]
+        assert "3▌ import hashlib" in user.screen()
+
+
+@app_test
+async def test_another_backend_can_be_picked_and_given_up(shop):
+    async with running(shop) as user:
+        await user.type("handle_login")
+        own = user.pane.reply.backend
+        await user.choose("ctrl+b", "python")
+        assert "Python re │ complete 1 of 1" in user.screen()
+        await user.choose("ctrl+b", "own")
+        assert user.pane.reply.backend == own
+
+
+@app_test
+async def test_a_ready_made_reply_from_other_roots_is_shown_until_it_is_run(shop, tmp_path):
+    other = Engine(write_tree(tmp_path / "other", {"x.txt": "new\nnew\n"}))
+    call = Call("grep", {"pattern": "new"})
+    logged = Reply(call, "default", "x.txt:1:new", Backend("a log"), rows=(Row("x.txt", 1, "new"),))
+    async with running(shop) as user:
+        user.pane.post_message(OpenCall(other, call, logged, "As logged."))
+        await user.settle()
+        assert "As logged." in user.screen()
+        assert "a log │ 1 of unknown │ hidden unknown" in user.screen()
+        await user.press("f5")
+        assert "complete 2 of 2" in user.screen()
+        await user.click("↩ back")
+        assert "~/shop" in user.lines()[0]

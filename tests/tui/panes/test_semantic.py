@@ -1,0 +1,36 @@
+from support.app import app_test, running
+from support.semantic import failing_hub
+
+QUESTION = "how does a customer get their money back"
+
+
+@app_test
+async def test_flipping_the_mode_shows_how_ranks_move(shop):
+    (shop / "shop/views.py").unlink()
+    async with running(shop, tab="semantic") as user:
+        assert "index ready" in user.screen()
+        await user.type(QUESTION)
+        assert "100% embedded" in user.screen()
+        await user.press("ctrl+f", "ctrl+f")
+        assert "▲▼ since keyword" in user.screen()
+        assert user.pane.reply.ranking.mode == "vector"
+        for row in user.pane.reply.rows:
+            line = next(line for line in user.lines() if f"{row.score.rank}  {row.path}" in line)
+            before = row.score.ranks.get("keyword")
+            gain = before and before - row.score.rank
+            move = (
+                "new" if gain is None else f"▲{gain}" if gain > 0 else f"▼{-gain}" if gain else "="
+            )
+            assert f" {move} {row.score.total:.2f}" in line
+            assert f"vector {row.score.vector:.2f}" in user.screen()
+
+
+@app_test
+async def test_with_no_model_keywords_answer_and_the_pane_says_why(shop, monkeypatch, tmp_path):
+    with failing_hub(monkeypatch, tmp_path / "models"):
+        async with running(shop, tab="semantic") as user:
+            await user.type(QUESTION)
+            assert "index: keywords only" in user.screen()
+            assert "no vectors used" in user.screen()
+            assert f"! {user.pane.reply.backend.note[:40]}" in user.screen()
+            assert user.viewer.row.path == "shop/billing.py"
