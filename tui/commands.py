@@ -22,7 +22,8 @@ ANYWHERE = (
     Command("f4", "why", "Why", "Why the agent missed the selected line, or any other"),
     Command("f6", "details", "Details", "The exact command that ran, and every warning"),
     Command("f7", "next_tab(-1)", "Previous pane"),
-    Command("f8,ctrl+t", "next_tab(1)", "Next pane"),
+    Command("f8", "next_tab(1)", "Next pane"),
+    Command("ctrl+t", "show_tab('sessions')", "Your agents' sessions", "Find where one was misled"),
     Command("f9", "compare", "Compare this search", "Run it under every profile"),
     Command("f12", "export_screen", "Save the screen as SVG"),
     Command("ctrl+b", "pick_backend", "Switch backend", "ripgrep, git grep, grep or Python"),
@@ -52,6 +53,18 @@ IN_COMPARE = (
     Command("f5", "rerun", "Compare again"),
     Command("ctrl+n", "pin", "Pin this reply", "Keep it on the left, beside the selected one"),
     Command("ctrl+f", "next_kind", "Next kind of call", "Grep, find, read or a command line"),
+)
+IN_SESSIONS = (
+    Command("ctrl+n", "next_finding", "Next finding", "Likeliest first; n and p go either way"),
+    Command(
+        "f4", "ever_seen", "Did it ever see…", "Any file or line, and the calls that missed it"
+    ),
+    Command("f3", "logged_text", "The agent's text", "The selected reply or message, as logged"),
+    Command("ctrl+f", "follow", "Follow the session", "Stay on the newest call as the log grows"),
+    Command("ctrl+g", "choose_tree", "Replay on another tree", "For a log from another machine"),
+    Command("ctrl+r", "choose_commit", "Replay at a commit", "On the files as they were then"),
+    Command("f5", "reload", "Look again", "List the sessions, or replay this one, afresh"),
+    Command("escape", "back", "Back", "To the timeline, then to the list of sessions"),
 )
 IN_ASK = (
     Command("f5", "ask", "Ask again"),

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -11,9 +12,12 @@ from grepglass.search.words import printable
 from grepglass.tui.cli import options
 
 if TYPE_CHECKING:
+    from grepglass.search.harnesses.logs.values import SessionSummary
     from grepglass.tui.app import GrepglassApp
 
 _THREAD_TURN_SECONDS = 0.001
+_SHORT_COLLECTIONS = (1000, 5, 200)
+"""Young garbage is collected in small steps, and the whole heap, which stalls, seldom."""
 
 
 @click.command("app")
@@ -21,14 +25,46 @@ _THREAD_TURN_SECONDS = 0.001
 @options.prefix_option
 @options.profile_option
 @options.backend_option
-def command(roots: tuple[str, ...], prefix: str | None, profile: str, backend: str | None) -> int:
-    """Open the app on some folders or ZIP archives. The word `app` can be left out."""
-    with Engine(roots, profile=profile, backend=backend, prefix=prefix) as engine:
+@click.option(
+    "--session",
+    metavar="ID_OR_PATH",
+    help="Open an agent's session on its top finding; `last` is this project's newest.",
+)
+@options.home_option
+@options.checkout_options
+def command(
+    roots: tuple[str, ...],
+    prefix: str | None,
+    profile: str,
+    backend: str | None,
+    session: str | None,
+    home: Path | None,
+    root: str | None,
+    at: str | None,
+) -> int:
+    """Open the app on some folders or ZIP archives. The word `app` can be left out.
+
+    With --session, --home, --root or --at, it opens on Sessions.
+    """
+    folders = roots or (() if root is None else (root,))
+    with Engine(folders, profile=profile, backend=backend, prefix=prefix) as engine:
+        named = () if session is None else _named(session, home, engine if roots else None)
         require_terminal()
         gc.disable()  # Loading makes many objects and no garbage.
         from grepglass.tui.app import GrepglassApp
 
-        return run(GrepglassApp(engine))
+        if (session, home, root, at) == (None, None, None, None):
+            return run(GrepglassApp(engine))
+        from grepglass.tui.panes.sessions.case import Source
+        from grepglass.tui.panes.sessions.launch import SessionsApp
+
+        return run(SessionsApp(engine, Source(home, named, root, at)))
+
+
+def _named(name: str, home: Path | None, project: Engine | None) -> "list[SessionSummary]":
+    from grepglass.search.sessions.loading import resolve_sessions
+
+    return resolve_sessions(name, home, project and Path(project.roots.cwd))
 
 
 def require_terminal() -> None:
@@ -42,6 +78,7 @@ def run(app: "GrepglassApp") -> int:
     from grepglass.tui.jobs import crew_of
 
     gc.freeze()
+    gc.set_threshold(*_SHORT_COLLECTIONS)
     gc.enable()
     # A busy worker otherwise keeps the screen waiting 5 ms each time that it wants a turn.
     sys.setswitchinterval(_THREAD_TURN_SECONDS)

@@ -1,11 +1,33 @@
 """`grepglass demo`."""
 
+import os
+import time
+
 import click
 
-from grepglass.search import ErrorKind, GrepglassError
+from grepglass.tui.cli.app import require_terminal, run
+
+_FAREWELL = """\
+The sample is gone. In a project of your own:
+
+  grepglass --session last   where your agent's last session was misled
+  grepglass                  any search, as any agent would see it"""
 
 
 @click.command("demo")
 def command() -> int:
-    """Take a two-minute tour: a sample agent session that goes wrong three ways."""
-    raise GrepglassError(ErrorKind.REFUSED, "this build has no demo")
+    """Take a two-minute tour of a sample session that goes wrong three ways.
+
+    It needs no network, key or agent, and reads none of your logs. The sample is made in a
+    temporary folder, which is removed when you quit.
+    """
+    require_terminal()
+    from grepglass.tui.demo.sample import temporary_sample
+    from grepglass.tui.demo.tour import DemoApp
+
+    with temporary_sample(time.time()) as sample:
+        # Queries and investigations of the sample have no place in the user's history.
+        os.environ["XDG_DATA_HOME"] = str(sample.home / ".local" / "share")
+        status = run(DemoApp(sample))
+    click.echo(_FAREWELL)
+    return status

@@ -14,8 +14,10 @@ from typing import Any
 
 from grepglass.search.engine import Engine
 from grepglass.search.errors import path_error
+from grepglass.search.harnesses.logs.values import SessionSummary
 from grepglass.search.model import Call, Reply
 from grepglass.search.scope.roots import Roots
+from grepglass.search.sessions.discovery import sessions_at
 from grepglass.search.tools.conversation import Conversation
 from grepglass.tui.demo.repository import REFUNDS, write_repository
 
@@ -33,7 +35,7 @@ class Sample:
     """On the repository, under the session's profile."""
     home: Path
     """A home folder that holds the one log."""
-    log: Path
+    session: SessionSummary
 
 
 @contextmanager
@@ -58,7 +60,7 @@ def write_sample(home: Path, now: float) -> Sample:
     log = home / ".qwen" / "projects" / project / "chats" / f"{_SESSION_ID}.jsonl"
     log.parent.mkdir(parents=True)
     log.write_text("".join(json.dumps(record) + "\n" for record in chat.records), encoding="utf-8")
-    return Sample(engine, home, log)
+    return Sample(engine, home, sessions_at(log)[0])
 
 
 def _play(chat: "_Chat", root: Path) -> None:

@@ -26,5 +26,6 @@ TABS = (
     Tab("grep", "Lines that match a pattern, a command line or a pasted call"),
     Tab("semantic", "Files ranked by keywords and by meaning"),
     Tab("compare", "One search under every profile"),
+    Tab("sessions", "An agent's logged searches, and where they misled it"),
     Tab("ask", "A question, answered with checked citations"),
 )

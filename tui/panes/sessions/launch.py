@@ -1,0 +1,25 @@
+"""The app, opened on Sessions."""
+
+from textual.screen import Screen
+
+from grepglass.search.engine import Engine
+from grepglass.tui.app import GrepglassApp
+from grepglass.tui.panes.sessions.case import Source
+from grepglass.tui.panes.sessions.pane import SessionsPane
+
+
+class SessionsApp(GrepglassApp):
+    def __init__(self, engine: Engine, source: Source) -> None:
+        super().__init__(engine, "sessions")
+        self._source = source
+
+    @property
+    def sessions(self) -> SessionsPane:
+        pane = self.workspace.panes["sessions"]
+        assert isinstance(pane, SessionsPane)
+        return pane
+
+    def get_default_screen(self) -> Screen[None]:
+        screen = super().get_default_screen()
+        self.sessions.source = self._source
+        return screen

@@ -1,0 +1,216 @@
+"""Three views, each over the last: the sessions, one session, and what its agent saw of a file."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses.logs.values import SessionSummary
+from grepglass.search.sessions.findings import FindingKind
+from grepglass.themes import stylesheet
+from grepglass.tui.commands import IN_SESSIONS, bindings
+from grepglass.tui.dialogs.dialog import Prompt
+from grepglass.tui.drawing import MUTED, plain, tell, with_tilde
+from grepglass.tui.jobs import Job
+from grepglass.tui.panes.pane import Hint, Pane
+from grepglass.tui.panes.sessions.case import Case, Source, Trees
+from grepglass.tui.panes.sessions.chooser import Chooser
+from grepglass.tui.panes.sessions.session_view import SessionView
+from grepglass.tui.panes.sessions.sight import SightView
+from grepglass.tui.panes.sessions.timeline import Aim, first_of, top_finding
+from grepglass.tui.place import target_of
+
+_HINTS: dict[type, Sequence[Hint]] = {
+    Chooser: (("enter", "open"), ("f5", "look again")),
+    SessionView: (
+        *(("enter", "open"), ("ctrl+n", "finding"), ("f4", "ever seen?")),
+        *(("escape", "sessions"), ("f3", "agent's text"), ("ctrl+f", "follow")),
+    ),
+    SightView: (("enter", "open"), ("escape", "timeline")),
+}
+
+
+class SessionsPane(Pane):
+    DEFAULT_CSS = stylesheet("sessions")
+    BINDINGS: ClassVar[list[BindingType]] = bindings(*IN_SESSIONS)
+    COMMANDS = IN_SESSIONS
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self.wants_viewer = False
+        self.source = Source()
+        """Set this before the pane is mounted."""
+        self.session: SessionView | None = None
+        self.sight: SightView | None = None
+        self._trees = Trees(engine)
+        self._aim: Aim = top_finding
+        self._loading = Job(self)
+
+    def compose(self) -> ComposeResult:
+        self.chooser = Chooser(Path(self._trees.project.roots.cwd), self.source)
+        yield self.chooser
+
+    def on_mount(self) -> None:
+        if len(self.source.named) == 1:
+            self.load(self.source.named[0], self.source)
+
+    def on_unmount(self) -> None:
+        self._trees.close()
+
+    def on_resize(self) -> None:
+        self._place_viewer()
+
+    def enter(self) -> None:
+        front = self.sight or self.session or self.chooser
+        for view in self.children:
+            view.display = view is front
+        if front is not self.session:
+            self.show_reply(None)
+        if front is self.chooser:
+            self.show_file(None)
+        self.HINTS = _HINTS[type(front)]
+        self._place_viewer()
+        if not self._loading.running or front is not self.chooser:
+            front.enter()
+
+    def load(self, summary: SessionSummary, source: Source) -> None:
+        def refuse(error: GrepglassError) -> None:
+            if self.session:
+                tell(self, error.message, bad=True)
+            else:
+                self.chooser.complain("That session cannot be opened", error)
+                self.chooser.enter()
+
+        self.chooser.say(plain(f"Reading {with_tilde(str(summary.path))}…", MUTED))
+        work = partial(Case, summary, source, self._trees)
+        self._loading.run(work, self._open, refuse)
+
+    def on_chooser_chosen(self, message: Chooser.Chosen) -> None:
+        self._aim = top_finding
+        self.load(message.summary, self.source)
+
+    def action_back(self) -> None:
+        self._loading.cancel()
+        if self.sight:
+            self._close_sight()
+        elif self.session:
+            self.session.remove()
+            self.session = None
+        else:
+            self.chooser.field.text = ""
+            self.chooser.show()
+        self.enter()
+
+    def action_reload(self) -> None:
+        if view := self.session:
+            self.load(view.audit.session, view.case.source)
+        else:
+            self.chooser.look()
+
+    def action_next_finding(self) -> None:
+        if view := self._timeline():
+            view.action_step(1)
+
+    def action_follow(self) -> None:
+        if view := self._timeline():
+            view.follow()
+
+    def action_logged_text(self) -> None:
+        if view := self._timeline():
+            view.show_text()
+
+    async def action_ever_seen(self) -> None:
+        if view := self._timeline():
+            _, finding = view.selected
+            place = target_of(self.place.row) if self.place else ""
+            await self.inquire((finding and finding.target) or place)
+
+    async def inquire(self, target: str) -> None:
+        if view := self._timeline():
+            self.sight = SightView(self, view.case, target)
+            await self.mount(self.sight)
+            self.enter()
+
+    def point_at(self, kind: FindingKind | None) -> None:
+        """Show the first finding of a kind, or with None the start, once the session is open."""
+        self._aim = partial(first_of, kind)
+        if self.session and (view := self._timeline()):
+            view.take_aim(self._aim)
+
+    def action_choose_tree(self) -> None:
+        if view := self._timeline():
+            source, folder = view.case.source, view.audit.session.cwd or "the session's folder"
+            self._ask_for_source(
+                view,
+                ("Replay on another tree", f"The folder or ZIP that stands for {folder}."),
+                with_tilde(source.root or self._trees.project.roots.given[0]),
+                lambda typed: replace(source, root=os.path.expanduser(typed), at=None),
+            )
+
+    def action_choose_commit(self) -> None:
+        if view := self._timeline():
+            source = view.case.source
+            self._ask_for_source(
+                view,
+                ("Replay at a commit", "A commit, branch or tag, to export to a temporary folder."),
+                source.at or view.audit.session.commit or "HEAD",
+                lambda typed: replace(source, at=typed),
+            )
+
+    def _ask_for_source(
+        self, view: SessionView, words: tuple[str, str], text: str, read: Callable[[str], Source]
+    ) -> None:
+        """The prompt stays open until what is typed can be replayed on."""
+        session, cases = view.audit.session, []
+
+        def attempt(typed: str, cancel: CancelToken) -> str:
+            cases.append(Case(session, read(typed), self._trees, cancel))
+            return typed
+
+        def closed(typed: str | None) -> None:
+            if typed:
+                self._open(cases[-1])
+
+        self.app.push_screen(Prompt(*words, text, attempt), closed)
+
+    def _timeline(self) -> SessionView | None:
+        """The open session, brought to the front."""
+        if not self.session:
+            tell(self, "Open a session first.")
+        elif self.sight:
+            self.action_back()
+        return self.session
+
+    def _open(self, case: Case) -> None:
+        self.call_next(self._mount_session, case)
+
+    async def _mount_session(self, case: Case) -> None:
+        self._close_sight()
+        if self.session:
+            self.session.remove()
+        self.session = SessionView(self, case, self._aim)
+        await self.mount(self.session)
+        self.chooser.show()
+        if self.display:
+            self.enter()
+
+    def _close_sight(self) -> None:
+        if self.sight:
+            self.sight.remove()
+            self.sight = None
+
+    def _place_viewer(self) -> None:
+        """On a narrow screen the timeline needs every line."""
+        has_tree = bool(self.session and self.session.audit.has_tree)
+        wanted = has_tree and (bool(self.sight) or not self.screen.has_class("-narrow"))
+        if wanted != self.wants_viewer:
+            self.wants_viewer = wanted
+            self.post_message(self.Changed(self))

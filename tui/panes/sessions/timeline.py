@@ -1,0 +1,134 @@
+"""A session as lines: the prompts, the agent's words, its searches and reads, and the findings."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+from textual.content import Content
+
+from grepglass.search.harnesses.logs.values import Message, Speaker
+from grepglass.search.sessions.audit import Audit
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.findings import Finding, FindingKind
+from grepglass.search.sessions.replay import Replay
+from grepglass.search.words import counted
+from grepglass.tui.drawing import BAD, LINE, MUTED, WARN, plain, rounded, spread
+from grepglass.tui.panes.sessions.outline import GAP, Line, paragraph
+
+_MARGIN = 6
+_LINES_A_MESSAGE = 3
+_LONGEST_TITLE = 400
+_VOICES = {
+    Speaker.USER: (plain("you".rjust(_MARGIN) + " ", "bold $primary"), "bold"),
+    Speaker.AGENT: (plain("agent".rjust(_MARGIN) + " ", "$secondary"), ""),
+}
+_TASK = plain("task".rjust(_MARGIN) + " ", "$secondary")
+_COLUMNS = plain("shown  tokens", MUTED)
+
+
+class Spot(NamedTuple):
+    """A place in the timeline that holds from one audit to the next."""
+
+    event: int | None = None
+    """None for the line about the whole session."""
+    finding: FindingKind | None = None
+
+
+ABOUT = Spot()
+Aim = Callable[[Audit], Spot]
+
+
+def spot_of(audit: Audit, call: AuditedCall, kind: FindingKind | None = None) -> Spot:
+    return Spot(next(at for at, event in enumerate(audit.timeline) if event is call), kind)
+
+
+def top_finding(audit: Audit) -> Spot:
+    return spot_of(audit, top.call, top.kind) if (top := audit.top) else ABOUT
+
+
+def first_of(kind: FindingKind | None, audit: Audit) -> Spot:
+    found = next((finding for finding in audit.findings if finding.kind is kind), None)
+    return spot_of(audit, found.call, kind) if found else ABOUT
+
+
+def newest(audit: Audit) -> Spot:
+    places = reversed(range(len(audit.timeline)))
+    return Spot(next((at for at in places if _is_listed(audit.timeline[at])), None))
+
+
+def lay_out(audit: Audit, width: int) -> Iterator[Line]:
+    yield Line(lambda width: spread(plain(" about this session", MUTED), _COLUMNS, width), ABOUT)
+    ranks = {id(finding): rank for rank, finding in enumerate(audit.findings, 1)}
+    subagent = None
+    for is_listed, events in groupby(enumerate(audit.timeline), lambda pair: _is_listed(pair[1])):
+        if not is_listed:
+            yield _aside(counted(sum(1 for _ in events), "other call"))
+            continue
+        for place, event in events:
+            own = event.subagent if isinstance(event, Message) else event.logged.subagent
+            if own != subagent:
+                subagent = own
+                yield _aside(f"↳ subagent {own}" if own else "↲ the main agent again")
+            if isinstance(event, Message):
+                yield from _message_lines(event, Spot(place), width)
+                continue
+            replay = audit.replays.get(event.number)
+            yield Line(partial(_call_line, event, replay), Spot(place))
+            for finding in audit.findings_of(event):
+                draw = partial(_finding_line, finding, ranks[id(finding)])
+                yield Line(draw, Spot(place, finding.kind))
+
+
+def call_title(call: AuditedCall) -> Content:
+    number = plain(f"{call.number:>{_MARGIN}} ", MUTED)
+    if edited := call.logged.edited:
+        return number + plain(f"{call.logged.tool} {', '.join(map(call.shown, edited))}", MUTED)
+    tool, _, arguments = call.title[:_LONGEST_TITLE].partition(" ")
+    return number + plain(tool, "$primary") + plain(f" {arguments}")
+
+
+def _is_listed(event: Message | AuditedCall) -> bool:
+    return isinstance(event, Message) or bool(event.kind or event.logged.edited)
+
+
+def _aside(words: str) -> Line:
+    return Line(lambda width: plain(f"{'':{_MARGIN}} {words}", MUTED))
+
+
+def _message_lines(message: Message, spot: Spot, width: int) -> Iterator[Line]:
+    lead, style = _VOICES[message.speaker]
+    if message.speaker is Speaker.USER and message.subagent:
+        lead, style = _TASK, ""
+    elif message.speaker is Speaker.USER and spot.event:
+        yield GAP
+    yield from paragraph(lead, message.text, style, width, _LINES_A_MESSAGE, spot)
+
+
+def _call_line(call: AuditedCall, replay: Replay | None, width: int) -> Content:
+    if not call.kind:
+        return call_title(call)
+    cost = plain(f"{'~' + rounded(call.tokens):>8}", MUTED)
+    return spread(call_title(call), " " + _outcome(call, replay) + cost, width)
+
+
+def _outcome(call: AuditedCall, replay: Replay | None) -> Content:
+    """What the agent got, out of all that replay finds. `?` is a call that was not replayed."""
+    if call.logged.text is None:
+        return plain("no reply", MUTED)
+    if not replay or replay.refusal:
+        return plain("?", MUTED)
+    differs = plain("≠ " * bool(replay.difference), WARN)
+    if replay.error and not replay.shown and not replay.difference:
+        return plain("failed", BAD)
+    if replay.hidden is None:
+        return differs + plain(f"{replay.shown:,} of ?", MUTED)
+    if hidden := sum(replay.hidden.values()):
+        return differs + plain(f"{replay.shown:,} of {replay.shown + hidden:,}", LINE)
+    return differs + plain(f"{replay.shown:,}", MUTED)
+
+
+def _finding_line(finding: Finding, rank: int, width: int) -> Content:
+    style = WARN if finding.may_not_have_existed else f"bold {LINE}"
+    words = plain(f"{'':{_MARGIN}} ▲ {finding.kind.label}", style)
+    return words + plain(f"  #{rank}", MUTED)
