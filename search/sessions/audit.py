@@ -23,6 +23,7 @@ from grepglass.search.sessions.read_findings import edit_findings, read_findings
 from grepglass.search.sessions.reconcile import logged_reply
 from grepglass.search.sessions.replay import Replay, Replayer
 from grepglass.search.sessions.search_findings import search_findings
+from grepglass.search.sessions.shown import ReplyReader
 from grepglass.search.sessions.story import Story
 from grepglass.search.sessions.variants import Variant, variants_of
 from grepglass.search.tools.tool import Kind
@@ -101,7 +102,7 @@ class Auditor:
 
     def __init__(self, session: Session, checkout: Checkout = NO_REPLAY) -> None:
         self._checkout = checkout
-        self._story = Story((), ())
+        self._reader, self._story = ReplyReader((), LogFolder("")), Story((), ())
         self._replays: dict[int, Replay] = {}
         self._denied: dict[AuditedCall, frozenset[str]] = {}
         """The names that each replay looked out for."""
@@ -110,9 +111,11 @@ class Auditor:
     @collector_paused()
     def update(self, session: Session) -> Audit:
         """Take the session again after it has grown. Unchanged calls keep their replays."""
-        self._session, self._variants = session, variants_of(session)
-        engine, known = self._checkout.engine, self._story.calls
-        self._folder = LogFolder(session.cwd or (engine.roots.cwd if engine else "."))
+        engine = self._checkout.engine
+        folder = LogFolder(session.cwd or (engine.roots.cwd if engine else "."))
+        if (reader := ReplyReader(variants_of(session), folder)) != self._reader:
+            self._reader, self._story = reader, Story((), ())
+        self._session, known = session, self._story.calls
         timeline: list[Message | AuditedCall] = []
         calls: list[AuditedCall] = []
         for event in session.timeline:
@@ -120,10 +123,10 @@ class Auditor:
                 timeline.append(event)
                 continue
             place = len(calls)
-            if place < len(known) and known[place].stands_for(event, self._variants):
+            if place < len(known) and known[place].logged == event:
                 calls.append(known[place])
             else:
-                calls.append(AuditedCall(place + 1, event, self._variants, self._folder))
+                calls.append(AuditedCall(place + 1, event, self._reader))
                 self._replays.pop(place + 1, None)
             timeline.append(calls[-1])
         self._replays = {n: replay for n, replay in self._replays.items() if n <= len(calls)}
@@ -177,11 +180,11 @@ class Auditor:
     def inquire(self, target: str, cancel: CancelToken | None = None) -> Inquiry:
         """Whether the agent ever saw `path[:line]`, and if not, which calls came closest."""
         replayer, cancel = self._replayer(), cancel or CancelToken()
-        return inquire(target, self._folder, self.audit.coverage, replayer, cancel)
+        return inquire(target, self._reader.folder, self.audit.coverage, replayer, cancel)
 
     def _replayer(self) -> Replayer | None:
         engine = self._checkout.engine
-        return Replayer(engine, self._session, self._variants) if engine else None
+        return Replayer(engine, self._session, self._reader.variants) if engine else None
 
     def _due(self) -> list[tuple[AuditedCall, frozenset[str]]]:
         """Calls that a denial followed come first, so that the top finding settles early."""
@@ -204,7 +207,7 @@ class Auditor:
                 )
         self.audit = Audit(
             self._session,
-            self._variants[0],
+            self._reader.variants[0],
             self._checkout.description,
             self._checkout.engine is not None,
             story.timeline,

@@ -7,15 +7,14 @@ The `may_` tests are cheap, and spare most replies that.
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from grepglass.search.harnesses.logs.values import LoggedCall
 from grepglass.search.harnesses.translate import Values, values_of
 from grepglass.search.model import Call, Row, estimate_tokens
 from grepglass.search.scope.roots import is_under
-from grepglass.search.sessions.paths import LogFolder, file_name
 from grepglass.search.sessions.request import Request, request_of
+from grepglass.search.sessions.shown import ReplyReader, Shown
 from grepglass.search.sessions.variants import Variant
 from grepglass.search.shell.classify import classify
 from grepglass.search.tools.params import Role
@@ -27,18 +26,16 @@ _CUT_MARKS = ("runcated", "omitted", "clipped")
 _CAP_NOTICES = (*_CUT_MARKS, "limit", "Showing", "ersisted", "ontinue", "More ", "exceed", "least")
 _NOTICE_ROOM = 300
 _LONGEST_EMPTY_REPLY = 800
+_classify = lru_cache(maxsize=1024)(classify)
 
 
 class AuditedCall:
     """Any tool call. `kind` is None unless it is a search or a read."""
 
-    def __init__(
-        self, number: int, logged: LoggedCall, variants: Sequence[Variant], folder: LogFolder
-    ) -> None:
+    def __init__(self, number: int, logged: LoggedCall, reader: ReplyReader) -> None:
         self.number = number
         """Its place among the session's calls, from 1."""
-        self.logged, self.text = logged, logged.text or ""
-        self._variants, self._folder = variants, folder
+        self.logged, self.text, self._reader = logged, logged.text or "", reader
         self.call: Call | None = None
         """In today's names, with the log's own paths."""
         self.tool: Tool | None = None
@@ -48,27 +45,22 @@ class AuditedCall:
         if logged.replay and not logged.edited:
             self._identify(logged.replay)
 
+    @cached_property
+    def shown(self) -> Shown:
+        return self._reader.read(self.logged, self.call if self.kind else None)
+
     @property
     def variant(self) -> Variant:
-        return self._read[1]
+        return self.shown.variant
 
     @property
     def reading(self) -> Reading:
-        return self._read[0]
+        return self.shown.reading
 
-    @cached_property
+    @property
     def rows(self) -> tuple[Row, ...] | None:
         """What the reply showed, from the session's folder; None if its text cannot tell."""
-        if (rows := self.reading.rows) is None:
-            return None
-        names = {path: self.shown(path) for path in {row.path for row in rows}}
-        return tuple([_renamed(row, names[row.path]) for row in rows])
-
-    def rows_in(self, path: str) -> list[Row]:
-        """Those of one file. In a long reply it is far quicker than `rows`."""
-        rows, name = self.reading.rows or (), file_name(path)
-        own = {p for p in {row.path for row in rows} if name in p and self.shown(p) == path}
-        return [_renamed(row, path) for row in rows if row.path in own] if own else []
+        return self.shown.rows
 
     @property
     def tokens(self) -> int:
@@ -98,7 +90,7 @@ class AuditedCall:
         if isinstance(args := self.logged.args, str):
             return f"{self.logged.tool} {args}"
         own = {
-            name: self.shown(value) if isinstance(value, str) and os.path.isabs(value) else value
+            name: self.name_of(value) if isinstance(value, str) and os.path.isabs(value) else value
             for name, value in args.items()
         }
         pairs = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in own.items())
@@ -116,20 +108,18 @@ class AuditedCall:
     def says_capped(self) -> bool:
         return self.may_say_capped and self.reading.says_capped
 
-    def stands_for(self, logged: LoggedCall, variants: Sequence[Variant]) -> bool:
-        return logged == self.logged and variants[0].profile is self._variants[0].profile
-
     def may_show(self, path: str) -> bool:
         name = os.path.basename(path)
         return self.kind is not None and (name in self.text or name in self.typed)
 
     def covers(self, path: str) -> bool:
         """Whether `path` is under one that the call was given."""
-        folders = map(self.shown, self.request.paths or ["."])
+        folders = map(self.name_of, self.request.paths or ["."])
         return any(folder == "." or is_under(path, folder) for folder in folders)
 
-    def shown(self, path: str) -> str:
-        return self._folder.shown(path, self.logged.cwd)
+    def name_of(self, path: str) -> str:
+        """A path that the call uses, from the session's folder."""
+        return self._reader.folder.shown(path, self.logged.cwd)
 
     @property
     def may_say_capped(self) -> bool:
@@ -143,43 +133,10 @@ class AuditedCall:
 
     def _identify(self, calls: Sequence[Call]) -> None:
         call = calls[0]
-        if not (tool := self._variants[0].profile.tool_for(call)):
+        if not (tool := self._reader.variants[0].profile.tool_for(call)):
             return
         self.call, self.tool, self.kind = call, tool, tool.kind
         if tool.kind is Kind.SHELL and (param := tool.param(Role.COMMAND)):
             self.command = "\n".join(str(each.args.get(param.name, "")) for each in calls)
             self.call = Call(call.tool, {**call.args, param.name: self.command})
-            self.kind = classify(self.command)
-
-    @cached_property
-    def _read(self) -> tuple[Reading, Variant]:
-        logged, likeliest = self.logged, self._variants[0]
-        if logged.rows is not None:
-            capped, failed = bool(logged.truncated), bool(logged.is_error)
-            return Reading(logged.rows, capped, logged.total, failed=failed), likeliest
-        if not (self.kind and self.call) or logged.text is None:
-            return Reading(None), likeliest
-        cwd = logged.cwd or self._folder.path
-        for variant in self._variants:
-            tool = variant.profile.tool_for(self.call)
-            if not (tool and tool.read_back):
-                continue
-            if reading := tool.read_back(self.call.args, self.text, cwd, tool.behaviour):
-                evidence = "the reply is in its wording"
-                known = variant if variant is likeliest else Variant(variant.profile, evidence)
-                return self._checked(reading), known
-        return self._checked(Reading(None)), likeliest
-
-    def _checked(self, reading: Reading) -> Reading:
-        logged = self.logged
-        # A refusal in words that we do not know is still no result. A shell's status 1 is not one.
-        is_refused = not self.command or (logged.exit_code is None and not reading.rows)
-        if logged.is_error and is_refused:
-            return Reading(failed=True)
-        return replace(reading, rows=None) if logged.is_reworded else reading
-
-
-def _renamed(row: Row, path: str) -> Row:
-    """As `dataclasses.replace`, at a fifth of the cost, for the fields that a log can give."""
-    flags = row.context, row.clipped, row.folder
-    return Row(path, row.line, row.text, row.spans, *flags, end_line=row.end_line)
+            self.kind = _classify(self.command)

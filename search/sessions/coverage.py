@@ -1,14 +1,12 @@
 """Which lines of a file ever reached the agent."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from grepglass.search.model import Row
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.replay import Replay
-
-LineRange = tuple[int, int]
-"""First and last, both included."""
+from grepglass.search.sessions.shown import LineRange, merged
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,18 +63,8 @@ class Coverage:
         if replay and replay.rows is not None:
             own = [row for row in replay.rows if row.path == path]
         else:
-            own = call.rows_in(path)
+            own = call.shown.rows_in(path)
         return [row for row in own if not row.clipped and (path, row.line) not in clipped]
-
-
-def merged(ranges: Iterable[LineRange]) -> list[LineRange]:
-    joined: list[LineRange] = []
-    for first, last in sorted(ranges):
-        if joined and first <= joined[-1][1] + 1:
-            joined[-1] = (joined[-1][0], max(last, joined[-1][1]))
-        else:
-            joined.append((first, last))
-    return joined
 
 
 def ranges_text(ranges: Sequence[LineRange], most: int = 8) -> str:

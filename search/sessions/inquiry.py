@@ -11,9 +11,10 @@ from grepglass.search.explain.why import Explanation, why
 from grepglass.search.harnesses.registry import DEFAULT
 from grepglass.search.model import Call, Cause
 from grepglass.search.sessions.calls import SEARCHES, AuditedCall
-from grepglass.search.sessions.coverage import Coverage, LineRange, merged, ranges_text
+from grepglass.search.sessions.coverage import Coverage, ranges_text
 from grepglass.search.sessions.paths import LogFolder
 from grepglass.search.sessions.replay import Replayer
+from grepglass.search.sessions.shown import LineRange, merged
 from grepglass.search.tools.tool import Kind
 from grepglass.search.words import counted
 

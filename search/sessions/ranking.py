@@ -54,7 +54,7 @@ def _written(
     names = call.request.terms | (said.denial.names if said else frozenset())
     edits = [later for later in story.after(call) if later.logged.edited][:_EDITS_CONSIDERED]
     for edit in edits if names and (said or call.is_empty) else ():
-        path = edit.shown(edit.logged.edited[0])
+        path = edit.name_of(edit.logged.edited[0])
         text = edit.typed.replace("\n+", "\n")
         if (not lead or lead.row.path != path) and (
             defines(text, names) or any(name in path.lower() for name in names)

@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from grepglass.search.model import Cause, Row
+from grepglass.search.model import Cause
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.coverage import Coverage, merged, ranges_text
+from grepglass.search.sessions.coverage import Coverage, ranges_text
 from grepglass.search.sessions.findings import Clue, Evidence, Finding, FindingKind
 from grepglass.search.sessions.leads import Lead
 from grepglass.search.sessions.paths import file_name
 from grepglass.search.sessions.ranking import clues_for
 from grepglass.search.sessions.replay import Replay
+from grepglass.search.sessions.shown import merged
 from grepglass.search.sessions.story import MEMORY, Said, Story
 from grepglass.search.tools.params import Role
 from grepglass.search.tools.tool import Kind
@@ -34,12 +35,12 @@ def edit_findings(call: AuditedCall, story: Story) -> Iterator[Finding]:
         name = file_name(typed)
         if story.knew_of(name, call):
             continue
-        path = call.shown(typed)
+        path = call.name_of(typed)
         for grep in _greps_before(call, story, name):
-            rows = grep.rows_in(path)
+            rows = grep.shown.rows_in(path)
             # With context around its hits, a grep does a read's job.
             if rows and sum(row.context for row in rows) < _AROUND_A_HIT:
-                lines = merged((row.line, row.line) for row in rows if row.line)
+                lines = grep.shown.lines.get(path)
                 seen = ranges_text(lines) if lines else "its name"
                 sentence = f"{path} was edited unread: call {grep.number} showed only {seen}."
                 yield Finding(
@@ -73,16 +74,17 @@ def _off_by_one(call: AuditedCall, story: Story) -> Finding | None:
     for grep in _greps_before(call, story, name, _FRESH_IN_MIND):
         if not _has_number(grep.text, missed):
             continue
-        if not any(row.line == missed for row in grep.reading.rows or ()) or not call.rows:
+        if not any(grep.shown.has(path, missed) for path in grep.shown.paths):
             continue
-        path, first = call.rows[0].path, call.rows[0].line
-        rows = grep.rows_in(path)
-        lines = {row.line for row in rows}
+        if len(call.shown.lines) != 1:
+            return None
+        ((path, ((first, _), *_)),) = call.shown.lines.items()
         # A read that starts on another hit, after context, or where a read ended was meant so.
-        if first != missed + 1 or missed not in lines or first in lines:
+        if first != missed + 1 or not grep.shown.has(path, missed) or grep.shown.has(path, first):
             continue
         others = (*story.before(call), *story.after(call))
-        if any(row.context for row in rows) or any(_reads(c, path, missed) for c in others):
+        has_context = any(row.context for row in grep.shown.rows_in(path))
+        if has_context or any(_reads(c, path, missed) for c in others):
             return None
         return _late_start(call, grep, path, missed, story)
     return None
@@ -98,11 +100,7 @@ def _has_number(text: str, number: int) -> bool:
 
 
 def _reads(call: AuditedCall, path: str, line: int) -> bool:
-    return (
-        call.kind is Kind.READ
-        and call.may_show(path)
-        and any(row.line == line for row in call.rows_in(path))
-    )
+    return call.kind is Kind.READ and call.may_show(path) and call.shown.has(path, line)
 
 
 def _late_start(
@@ -126,16 +124,13 @@ def _partial_read(
     if not (past or call.may_say_capped):
         return None
     said, is_chosen = story.said_after(call), _is_chosen_range(call)
-    if (is_chosen and not said) or not (past or call.says_capped) or not call.rows:
+    if (is_chosen and not said) or not (past or call.says_capped) or len(call.shown.lines) != 1:
         return None
-    path = call.rows[0].path
-    lines = merged((r.line, r.line) for r in call.rows if r.line and r.path == path)
-    if not lines or any(row.path != path for row in call.rows):
-        return None
+    ((path, lines),) = call.shown.lines.items()
     lead = _denied_line(replay, said, coverage)
     if not lead and (
         (is_chosen and not (said and said.names_it and lines[0][0] == 1 and not replay))
-        or _is_continued(call, path, lines[0][1], story, said)
+        or _is_continued(call, path, lines[0][1] + 1, story, said)
         or _is_around_a_hit(call, path, story)
     ):
         return None
@@ -183,7 +178,7 @@ def _denied_line(replay: Replay | None, said: Said | None, coverage: Coverage) -
     return None
 
 
-def _is_continued(call: AuditedCall, path: str, last: int, story: Story, said: Said | None) -> bool:
+def _is_continued(call: AuditedCall, path: str, gap: int, story: Story, said: Said | None) -> bool:
     """By a read of later lines, a search of that file, or a look at the spill file."""
     spill = call.logged.spill and os.path.basename(call.logged.spill.path)
     name = os.path.basename(path)
@@ -192,24 +187,23 @@ def _is_continued(call: AuditedCall, path: str, last: int, story: Story, said: S
             return True
         if other.kind in (Kind.READ, Kind.GREP) and name in other.typed:
             is_search_of_it = other.kind is Kind.GREP and other.number > call.number
-            if is_search_of_it or other.rows is None or _reaches_past(other.rows, call, last):
+            if is_search_of_it or other.reading.rows is None or _adds(other, call, path, gap):
                 return True
     return False
 
 
-def _reaches_past(rows: Sequence[Row], call: AuditedCall, last: int) -> bool:
-    own = {(row.path, row.line) for row in call.rows or ()}
-    paths = {path for path, _ in own}
-    return any(
-        row.path in paths and (row.line or 0) > last and (row.path, row.line) not in own
-        for row in rows
-    )
+def _adds(other: AuditedCall, call: AuditedCall, path: str, gap: int) -> bool:
+    """Whether `other` showed a line, from `gap` on, that `call` did not."""
+    own = call.shown.lines[path]
+    later = [
+        (max(first, gap), last) for first, last in other.shown.lines.get(path, ()) if last >= gap
+    ]
+    return merged([*own, *later]) != own
 
 
 def _is_around_a_hit(call: AuditedCall, path: str, story: Story) -> bool:
     """It began part way, and showed a hit that the agent had just found."""
     if _first_line(call) == 1:
         return False
-    own = {row.line for row in call.rows or ()}
     greps = _greps_before(call, story, os.path.basename(path))
-    return any(row.line in own for grep in greps for row in grep.rows_in(path))
+    return any(call.shown.has(path, hit) for g in greps for hit, _ in g.shown.lines.get(path, ()))

@@ -130,7 +130,7 @@ class Replayer:
             hidden=reply.hidden,
             error=fresh.error,
             error_is_newer=is_missing
-            and any(sifter.is_newer(audited.shown(path)) for path in audited.request.paths),
+            and any(sifter.is_newer(audited.name_of(path)) for path in audited.request.paths),
             order_varies=any(flag.kind is FlagKind.ORDER_VARIES for flag in fresh.flags),
             difference=self.difference(audited, replayed),
             leads=tuple(leads),

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from grepglass.search.errors import GrepglassError
 from grepglass.search.harnesses.translate import Values
@@ -45,6 +46,7 @@ def request_of(values: Values) -> Request:
     return Request(values.get(Role.PATTERN, ""), paths, bool(values.get(Role.LIMIT)))
 
 
+@lru_cache(maxsize=1024)
 def _from_command_line(line: str) -> Request:
     try:
         commands = [command.inner or command for command in commands_in(line)]

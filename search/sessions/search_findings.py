@@ -118,10 +118,10 @@ class _Search:
 
     def _cap_sentence(self, is_plain: bool, past: int, lead: Lead | None) -> str:
         rows, total = self.call.reading.rows, self.call.reading.says_total
-        shown = self.replay.shown if self.replay else sum(not r.context for r in rows or ())
+        shown = self.replay.shown if self.replay else self.call.shown.count
         if past and not self._differs_by(Reason.FILES):
             total = shown + past
-        elif not (total and total > shown) and not any(row.context for row in rows or ()):
+        elif not (total and total > shown) and len(rows or ()) == shown:
             total = self.call.logged.total
         total = total if total and total > shown else None
         if not shown:
@@ -154,7 +154,7 @@ class _Search:
         by_log = call.request.is_threaded or (
             call.tool is not None and call.tool.behaviour.order is Order.THREADS
         )
-        by_log = by_log and len({row.path for row in call.reading.rows or ()}) > 1
+        by_log = by_log and len(call.shown.paths) > 1
         if (replay.order_varies if replay else by_log) and not cap.may_not_have_existed:
             sentence = "Which results survive this cap depends on thread order"
             if self._differs_by(Reason.ORDER):
@@ -214,7 +214,7 @@ class _Search:
             if not (later.kind and _has_all(later.text, terms)):
                 continue
             alike = (r for r in later.reading.rows or () if _has_all(r.text, terms))
-            for row in (replace(row, path=later.shown(row.path)) for row in alike):
+            for row in (replace(row, path=later.name_of(row.path)) for row in alike):
                 if call.covers(row.path):
                     sentence = f"The reply was empty, but call {later.number} later showed"
                     finding = self._finding(
@@ -255,7 +255,7 @@ class _Search:
 
     @property
     def _shows_real_files(self) -> bool:
-        return any(worth_of(row.path) <= Worth.SUPPORT for row in self.call.rows or ())
+        return any(worth_of(path) <= Worth.SUPPORT for path in self.call.shown.paths)
 
     @property
     def _saw_definition(self) -> bool:
@@ -265,7 +265,7 @@ class _Search:
 
     def _was_written(self, row: Row) -> bool:
         return any(
-            row.path in map(edit.shown, edit.logged.edited)
+            row.path in map(edit.name_of, edit.logged.edited)
             and row.text.strip() in edit.typed.replace('\\"', '"')
             for edit in self.story.edits_after(self.call)
         )

@@ -143,9 +143,10 @@ def _files_handled(call: AuditedCall) -> Sequence[str]:
 
 
 def _shares_terms(later: AuditedCall, call: AuditedCall) -> bool:
-    pattern, terms = call.request.pattern, call.request.terms
     typed = (later.command or later.request.pattern).lower()
-    return any(term in typed for term in terms) if terms else bool(pattern) and pattern in typed
+    # A glob such as `*.py` has no name in it, so its ending stands for it.
+    terms = call.request.terms or {call.request.pattern.rpartition("*")[2].lower()}
+    return any(term and term in typed for term in terms)
 
 
 def _shows_no_more(later: AuditedCall, call: AuditedCall) -> bool:
@@ -160,16 +161,14 @@ def _shows_no_more(later: AuditedCall, call: AuditedCall) -> bool:
 def _refines(later: AuditedCall, call: AuditedCall) -> bool:
     if later.kind not in SEARCHES or later.call == call.call:
         return False
-    if _shows_no_more(later, call):
-        return False
+    if (later.kind is Kind.GREP) == (call.kind is Kind.GREP) and _shares_terms(later, call):
+        return not _shows_no_more(later, call)
     if call.kind is Kind.GREP:
-        return later.kind is Kind.GREP and _shares_terms(later, call)
-    if later.kind is not Kind.GREP and _shares_terms(later, call):
-        return True
+        return False
     # A listing is narrowed by a search of a folder in it; one of everything, by any search.
-    own = [call.shown(path) for path in call.request.paths] or ["."]
-    return not call.request.terms or any(
+    own = [call.name_of(path) for path in call.request.paths] or ["."]
+    return not any(map(str.isalnum, call.request.pattern)) or any(
         path != folder and (folder == "." or is_under(path, folder))
-        for path in map(later.shown, later.request.paths if later.kind is not Kind.GREP else ())
+        for path in map(later.name_of, later.request.paths if later.kind is not Kind.GREP else ())
         for folder in own
     )

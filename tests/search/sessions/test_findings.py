@@ -78,6 +78,12 @@ class TestCaps:
         agent.says("There is no refund among the steps.")
         assert agent.audit().top.target == "steps/120_refund.py"
 
+    def test_a_listing_is_narrowed_by_another_and_not_by_any_search(self, tree):
+        root = tree({f"lib/m{n}.py": "x\n" for n in range(120)})
+        agent = Agent(root, "claude-code").asks(Kind.FIND, pattern="**/*.py").greps("zzz")
+        assert brief(agent.audit_of_log()) == [("capped", 1, "log", None)]
+        assert not agent.asks(Kind.FIND, pattern="**/m1*.py").audit_of_log().findings
+
     def test_opening_the_spill_file_continues_it(self, shop):
         spill = Spill("/tmp/out-1.txt", lambda: None)
         agent = Agent(shop).asks(Kind.GREP, facts={"spill": spill}, pattern="issue_refund")
@@ -135,6 +141,10 @@ class TestEmpty:
         assert not agent.audit().findings
         top = agent.says("I couldn't find APPLY_COUPON.").audit().top
         assert top.sentence == "The reply was empty, but src/cart.py:30 matches if case is ignored."
+
+    def test_a_search_that_read_an_empty_pipe(self, shop):
+        top = Agent(shop, "kimi-code").runs("rg -n late_fee", exit_code=1).audit().top
+        assert (top.cause, top.target) == ("arguments", "src/long.py:2501")
 
     def test_a_pattern_in_the_wrong_dialect(self, shop):
         top = Agent(shop, "codex").runs("grep -rn 'apply_coupon|zzz' src").audit().top

@@ -1,0 +1,119 @@
+"""What a logged reply showed, by file and line."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+
+from grepglass.search.harnesses.logs.values import LoggedCall
+from grepglass.search.model import Call, Row
+from grepglass.search.sessions.paths import LogFolder
+from grepglass.search.sessions.variants import Variant
+from grepglass.search.tools.tool import Kind, Reading
+
+LineRange = tuple[int, int]
+"""First and last, both included."""
+
+
+@dataclass(frozen=True)
+class Shown:
+    reading: Reading
+    variant: Variant
+    name_of: Callable[[str], str]
+    """Turns a logged path into one from the session's folder."""
+
+    @cached_property
+    def rows(self) -> tuple[Row, ...] | None:
+        rows = self.reading.rows
+        return rows and tuple([_renamed(row, self._names[row.path]) for row in rows])
+
+    @cached_property
+    def count(self) -> int:
+        """Of the rows that are not context."""
+        return sum(not row.context for row in self.reading.rows or ())
+
+    @cached_property
+    def paths(self) -> Sequence[str]:
+        return list(dict.fromkeys(self._names.values()))
+
+    @cached_property
+    def lines(self) -> Mapping[str, Sequence[LineRange]]:
+        """For each file that has numbered rows."""
+        numbers: dict[str, list[LineRange]] = {}
+        for row in self.reading.rows or ():
+            if row.line:
+                numbers.setdefault(self._names[row.path], []).append((row.line, row.line))
+        return {path: merged(own) for path, own in numbers.items()}
+
+    def has(self, path: str, line: int) -> bool:
+        return any(first <= line <= last for first, last in self.lines.get(path, ()))
+
+    def rows_in(self, path: str) -> list[Row]:
+        own = {logged for logged, name in self._names.items() if name == path}
+        rows = self.reading.rows if own else None
+        return [_renamed(row, path) for row in rows or () if row.path in own]
+
+    @cached_property
+    def _names(self) -> Mapping[str, str]:
+        paths = dict.fromkeys([row.path for row in self.reading.rows or ()])
+        return {path: self.name_of(path) for path in paths}
+
+
+@dataclass(frozen=True, slots=True)
+class ReplyReader:
+    """Reads back one session's replies. Agents repeat themselves, so equal ones are read once."""
+
+    variants: Sequence[Variant]
+    folder: LogFolder
+    _known: dict[Hashable, Shown] = field(default_factory=dict, compare=False)
+
+    def read(self, logged: LoggedCall, call: Call | None) -> Shown:
+        """`call` is the logged one in today's names, if it is a search or a read."""
+        name_of = partial(self.folder.shown, cwd=logged.cwd)
+        if logged.rows is not None:
+            capped, failed = bool(logged.truncated), bool(logged.is_error)
+            reading = Reading(logged.rows, capped, logged.total, failed=failed)
+            return Shown(reading, self.variants[0], name_of)
+        if call is None or logged.text is None:
+            return Shown(Reading(None), self.variants[0], name_of)
+        status = logged.is_error, logged.exit_code, logged.is_reworded
+        key = (repr(call), logged.cwd, logged.text, status)
+        if key not in self._known:
+            reading, variant = self._in_some_wording(call, logged.text, logged.cwd)
+            self._known[key] = Shown(_checked(reading, logged, variant, call), variant, name_of)
+        return self._known[key]
+
+    def _in_some_wording(self, call: Call, text: str, cwd: str | None) -> tuple[Reading, Variant]:
+        likeliest = self.variants[0]
+        for variant in self.variants:
+            tool = variant.profile.tool_for(call)
+            if not (tool and tool.read_back):
+                continue
+            if reading := tool.read_back(call.args, text, cwd or self.folder.path, tool.behaviour):
+                inferred = Variant(variant.profile, "the reply is in its wording")
+                return reading, likeliest if variant is likeliest else inferred
+        return Reading(None), likeliest
+
+
+def _checked(reading: Reading, logged: LoggedCall, variant: Variant, call: Call) -> Reading:
+    # A refusal in words that we do not know is still no result. A shell's status 1 is not one.
+    tool = variant.profile.tool_for(call)
+    ran = tool and tool.kind is Kind.SHELL and (logged.exit_code is not None or reading.rows)
+    if logged.is_error and not ran:
+        return Reading(failed=True)
+    return replace(reading, rows=None) if logged.is_reworded else reading
+
+
+def merged(ranges: Iterable[LineRange]) -> list[LineRange]:
+    joined: list[LineRange] = []
+    for first, last in sorted(ranges):
+        if joined and first <= joined[-1][1] + 1:
+            joined[-1] = (joined[-1][0], max(last, joined[-1][1]))
+        else:
+            joined.append((first, last))
+    return joined
+
+
+def _renamed(row: Row, path: str) -> Row:
+    """As `dataclasses.replace`, but quicker, for the fields that a log can give."""
+    flags = row.context, row.clipped, row.folder
+    return Row(path, row.line, row.text, row.spans, *flags, end_line=row.end_line)
