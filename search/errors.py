@@ -1,6 +1,8 @@
 """The one exception that bad input raises."""
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 
 
@@ -35,6 +37,18 @@ class GrepglassError(Exception):
         super().__init__(message)
         self.kind = kind
         self.message = message
+
+
+@contextmanager
+def system_limits() -> Iterator[None]:
+    """Word the system's running out of memory, disk space or file handles."""
+    try:
+        yield
+    except MemoryError:
+        raise GrepglassError(ErrorKind.LIMIT, "the call ran out of memory") from None
+    except OSError as error:
+        message = f"the system refused the call: {(error.strerror or str(error)).lower()}"
+        raise GrepglassError(ErrorKind.BACKEND, message) from None
 
 
 def path_error(path: str, error: OSError) -> GrepglassError:

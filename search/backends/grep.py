@@ -1,6 +1,7 @@
 """The system's grep. It reads no ignore file. Our walk, which keeps to the roots, feeds it."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -38,7 +39,7 @@ class Grep(PosixMatcher):
             # With -s, an unreadable file gives status 2 and no message.
             if done.status < 0 or (done.status > 1 and done.stderr and not done.stdout):
                 raise PatternError(done)
-            counts |= parse_counts(done.stdout)
+            counts |= parse_counts(_with_nuls(done.stdout))
         counts.pop(os.devnull, None)
         return counts
 
@@ -57,6 +58,11 @@ class Grep(PosixMatcher):
             for place, line in enumerate(lines):
                 if not text.is_utf8(line.raw):
                     yield path, Withheld(Cause.ENCODING, place, place + 1)
+
+
+def _with_nuls(counts: bytes) -> bytes:
+    """BSD grep, as on macOS, ignores `--null` when it counts."""
+    return counts if b"\0" in counts else re.sub(rb":(?=\d+\n)", b"\0", counts)
 
 
 def _with_bad_bytes(files: Sequence[str], runner: Runner) -> list[str]:

@@ -17,7 +17,7 @@ from grepglass.search.words import size_text
 T = TypeVar("T")
 
 MAX_RECORD_BYTES = 64 * 1024 * 1024
-_ARGV_BYTES = 400_000
+_ARGV_BYTES = min(400_000, os.sysconf("SC_ARG_MAX") // 2)
 _DISCARD_BYTES = 1024 * 1024
 _WORDS_LOGGED = 60
 _INHERITED = ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "LD_LIBRARY_PATH", "TZ")

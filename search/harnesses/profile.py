@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.errors import ErrorKind, GrepglassError, system_limits
 from grepglass.search.model import Call, Failure, Flag, FlagKind
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.params import ArgumentError
@@ -57,11 +57,12 @@ class Profile:
         """Run the context's call. Bad input becomes the answer."""
         call = context.call
         try:
-            try:
-                answer = self._run(call, context)
-            except Refusal as refusal:
-                answer = _failed(refusal, self.word_refusal(refusal, call))
-            return self.finish(answer, context)
+            with system_limits():
+                try:
+                    answer = self._run(call, context)
+                except Refusal as refusal:
+                    answer = _failed(refusal, self.word_refusal(refusal, call))
+                return self.finish(answer, context)
         except GrepglassError as error:
             return self._in_our_words(error, context)
 

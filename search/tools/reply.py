@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grepglass.search.model import Call, Flag, FlagKind, Reply, Row, Unit
+from grepglass.search.errors import GrepglassError, system_limits
+from grepglass.search.model import Call, Failure, Flag, FlagKind, Reply, Row, Unit
 from grepglass.search.scope.walk import UNREADABLE
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.ledger import hidden_groups
@@ -41,13 +42,24 @@ class ReplyBuilder:
     def finished(self) -> Reply:
         answer, reply = self._answer, replace(self.uncounted, counting=False)
         if countable := [source for source in self._sources if source.countable]:
-            reply = self._counted(reply, countable)
+            try:
+                with system_limits():
+                    reply = self._counted(reply, countable)
+            except GrepglassError as error:
+                return self._uncountable(reply, error)
         if reply.capped and answer.next_args is not None:
             call = reply.call
             reply = replace(reply, next_call=Call(call.tool, {**call.args, **answer.next_args}))
         flags = [*self._flags(reply), *self._context.flags, *answer.flags]
         reply = replace(reply, flags=tuple(dict.fromkeys(flags)))
         return replace(reply, text=reply.text + answer.footer(reply)) if answer.footer else reply
+
+    def _uncountable(self, reply: Reply, error: GrepglassError) -> Reply:
+        """The agent's text stands, but the reference search failed, so no count is known."""
+        message = f"what was left out could not be counted: {error.message}"
+        footer = f"\n\n[Error ({reply.backend}): {message}]" if self._answer.footer else ""
+        failure = reply.error or Failure(error.kind, message)
+        return replace(reply, text=reply.text + footer, error=failure)
 
     def _counted(self, reply: Reply, sources: list[Source]) -> Reply:
         shown = [hit for hit in self._hits if not hit.context]

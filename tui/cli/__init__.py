@@ -47,6 +47,8 @@ def grepglass() -> None:
 
 
 def main() -> None:
+    if not (sys.stdin and sys.stdout):
+        _fail("standard input or output is closed; use /dev/null for one that is not wanted")
     for number in (signal.SIGTERM, signal.SIGHUP):
         # Unwind, so that child processes end and temporary folders go.
         signal.signal(number, lambda number, _: sys.exit(128 + number))
@@ -55,6 +57,8 @@ def main() -> None:
         sys.stdout.flush()
     except GrepglassError as error:
         _fail(error.message)
+    except MemoryError:
+        _fail("out of memory")
     except click.ClickException as error:
         error.show()
         sys.exit(2)
@@ -67,5 +71,8 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    click.echo(f"grepglass: {printable(message)}", err=True)
+    try:
+        click.echo(f"grepglass: {printable(message)}", err=True)
+    except OSError:
+        sys.stderr = None  # Or Python would try again at exit, and change the status.
     sys.exit(2)

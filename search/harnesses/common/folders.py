@@ -7,6 +7,7 @@ from grepglass.search.scope.area import EVERYTHING
 from grepglass.search.scope.survey import Kinds
 from grepglass.search.tools.behaviour import Behaviour
 from grepglass.search.tools.context import Context
+from grepglass.search.tools.notices import raise_if_failed
 from grepglass.search.tools.searches import FileList
 from grepglass.search.tools.selection import Selection
 
@@ -16,7 +17,9 @@ LISTING = Behaviour(backend=PYTHON, scope=EVERYTHING)
 
 def entries_of(folder: str, context: Context) -> Selection[FileList]:
     """The folder's entries, as the results of the call."""
-    return context.files(context.area(folder, max_depth=1), Kinds.ALL)
+    entries = context.files(context.area(folder, max_depth=1), Kinds.ALL)
+    raise_if_failed(entries.source)
+    return entries
 
 
 def leads_to_folder(path: str, context: Context) -> bool:

@@ -1,0 +1,43 @@
+"""Where the system or a program lets a call down, its reply says so and invents no count."""
+
+import errno
+import os
+import shutil
+import tempfile
+
+from grepglass.search import Engine
+from grepglass.search.backends import python, sandbox
+
+from support.backends import places
+from support.trees import write_tree
+
+
+def test_a_pattern_that_runs_away_in_a_hidden_file_leaves_the_counts_unknown(tree, monkeypatch):
+    monkeypatch.setattr(python, "SECONDS_A_BLOCK", 1)
+    root = tree({"a": "aa\n", ".b": "a" * 50 + "!\n"})
+    reply = Engine(root, backend="python").grep("(a+)+$")
+    assert (places(reply.rows), reply.total, reply.hidden) == (["a:1"], None, None)
+    assert "could not be counted: the pattern ran away" in reply.error.message
+    assert reply.error.message in reply.text
+
+
+def test_a_full_disk_is_named(tree, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    root = tree({"wide": "x\n".encode("utf-16")})
+    monkeypatch.setattr(tempfile, "mkdtemp", full)
+    reply = Engine(root, backend="grep").grep("x")
+    assert "no space left on device" in reply.error.message
+    assert reply.total is None
+
+
+def test_bsd_grep_counts_with_a_colon_in_spite_of_null(tree, tmp_path, monkeypatch):
+    real = shutil.which("grep")
+    script = f'#!/bin/sh\ncase " $* " in *" -c "*) {real} "$@" | tr "\\0" :;; *) {real} "$@";; esac'
+    programs = write_tree(tmp_path / "bin", {"grep": script})
+    (programs / "grep").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setattr(sandbox, "landlock_version", lambda: 0)
+    reply = Engine(tree({"a:1": "x\nx\n", "b": ""}), backend="grep").grep("x")
+    assert (places(reply.rows), reply.skipped) == (["a:1:1", "a:1:2"], {})
