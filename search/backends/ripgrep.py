@@ -26,7 +26,7 @@ from grepglass.search.model import Backend, Cause
 from grepglass.search.scope import text
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.globs import escape_glob
-from grepglass.search.scope.judge import FileTypes, file_size
+from grepglass.search.scope.judge import FileTypes
 from grepglass.search.scope.roots import as_prefix
 from grepglass.search.scope.survey import Kinds, Survey
 
@@ -167,8 +167,7 @@ class Ripgrep(Matcher):
     ) -> dict[str, Withheld]:
         """ripgrep prints a binary file's matches up to the buffer that holds its first NUL."""
         unread = list(filterfalse(read.__contains__, survey.entries))
-        large = [path for path in survey.checked(unread) if file_size(path) > _BUFFER_BYTES]
-        late = [p for p in survey.checked(large) if not survey.verdict(p) and _starts_as_text(p)]
+        late = [p for p in survey.checked(unread) if not survey.verdict(p) and _starts_as_text(p)]
         runner, found = runner.unlogged(), {}
         for path, count in self.count(pattern, late, runner).items() if late else ():
             if count and not survey.is_named(path):

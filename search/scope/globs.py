@@ -11,12 +11,15 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.scope.roots import checked_name
 
 MAX_ALTERNATIVES = 1000
+MAX_GLOB_LENGTH = 10_000
 
 # pathspec lets a pattern match everything below what it names. Ending both pattern and path
 # with a part that no real path has pins the match to the entry itself.
 _FILE, _FOLDER, _EITHER = "/\0f", "/\0d", "/\0?"
 _INNER_BRACES = re.compile(r"\\.|\[[^]]+\]|\{((?:\\.|[^{}\\])*)\}")
 _COMMA = re.compile(r"(?<!\\),")
+_STARS = re.compile(r"(?:\[\^/]\*)+")
+_BETWEEN_STARS = re.compile(r"\[\^/]\*((?:\\.|\[\^/](?!\*)|\[[\w-]+]|[^\\[/()])+)(?=\[\^/]\*)")
 _GROUP_NAME = re.compile(r"\(\?P<\w+>")
 
 
@@ -97,6 +100,9 @@ def either_case(text: str) -> str:
 
 def expand_braces(pattern: str) -> list[str]:
     """`*.{c,h}` gives `*.c` and `*.h`."""
+    if len(pattern) > MAX_GLOB_LENGTH:
+        message = f"the glob is over the limit of {MAX_GLOB_LENGTH:,} characters"
+        raise GrepglassError(ErrorKind.LIMIT, message)
     done: dict[str, None] = {}
     waiting = [pattern]
     for _ in range(2 * MAX_ALTERNATIVES):
@@ -144,6 +150,8 @@ def _regex(body: str, end: str) -> str:
         raise ValueError(body)
     # To a glob these are plain members of a class; Python warns that they may become operators.
     regex = _GROUP_NAME.sub("(?:", re.sub(r"(?<!\\)\[\[", r"[\\[", regex))
+    # What lies between two stars is best matched at once. Trying each place takes exponential time.
+    regex = _BETWEEN_STARS.sub(r"(?>[^/]*?\1)", _STARS.sub("[^/]*", regex))
     with warnings.catch_warnings(action="ignore"):
         re.compile(regex)
     return regex

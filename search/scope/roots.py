@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 
+MAX_PATH_LENGTH = 4096
+
 
 def is_under(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or inside it, going by the names alone."""
@@ -80,6 +82,9 @@ class Roots:
 
     def resolve(self, typed: str, cwd: str | None = None) -> str:
         """The absolute path that `typed` names. It need not exist; its links are kept."""
+        if len(typed) > MAX_PATH_LENGTH:
+            message = f"the path is over the limit of {MAX_PATH_LENGTH:,} characters"
+            raise GrepglassError(ErrorKind.LIMIT, message)
         joined = os.path.join(cwd or self.cwd, self._in_archive(checked_name(typed)))
         real, tidy = os.path.realpath(joined), os.path.normpath(joined)
         if not self._covers(real):

@@ -77,3 +77,14 @@ def test_a_glob_with_too_many_alternatives_is_refused_and_not_miscounted(tree):
 def test_a_glob_as_people_type_it(tree, glob, found):
     reply = Engine(tree({"a.py": "x\n", "d/a.py": "x\n"})).grep("x", glob=glob)
     assert (places(reply.rows), reply.hidden) == (found, {})
+
+
+def test_a_glob_of_many_stars_does_not_run_away(tree):
+    engine = Engine(tree({"a" * 100: "", "a" * 100 + "b": "", "d/ab": ""}))
+    assert places(engine.find("*a" * 30 + "*b").rows) == ["a" * 100 + "b"]
+    assert places(engine.find("*?*/*[ab]*b").rows) == ["d/ab"]
+    assert "over the limit" in engine.find("[" * 50_000).error.message
+
+
+def test_a_path_longer_than_any_file_can_have_is_refused(tree):
+    assert Engine(tree({})).read_file("a/" * 200_000).error.kind == "limit"

@@ -24,8 +24,11 @@ FOLDERS = st.lists(st.sampled_from(["a", "b", ".d", "out", "a b"]), max_size=3)
 NAMES = st.sampled_from(["x.py", "y.log", ".z", "keep.log", "[i].c", "é.py"])
 PATHS = st.builds(lambda folders, name: "/".join([*folders, name]), FOLDERS, NAMES)
 GLOBS = st.sampled_from(
-    "* ** */ a a/ /a b/* a/** **/b a/**/x.py *.log /*.py keep.log out/ .d .z .* ?.py [xy].* "
-    r"*.{py,c} a/b/ **/a/*.py \[i\].c a/**/ [!x]*.py".split()
+    [
+        *("*", "**", "*/", "a", "a/", "/a", "b/*", "a/**", "**/b", "a/**/x.py", "*.log", "/*.py"),
+        *("keep.log", "out/", ".d", ".z", ".*", "?.py", "[xy].*", "*.{py,c}", "a/b/", "**/a/*.py"),
+        *(r"\[i\].c", "a/**/", "[!x]*.py"),
+    ]
 )
 RULES = st.lists(st.builds(str.__add__, st.sampled_from(["", "", "!"]), GLOBS), max_size=4)
 RULE_FILES = st.builds(
