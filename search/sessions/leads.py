@@ -96,7 +96,9 @@ class Sifter:
             lead = Lead(replace(row, text=text), cause, rule, is_named, is_definition, is_newer)
             is_noise = worth > Worth.SUPPORT
             ranked.append(((is_newer, not is_named, is_noise, not is_definition, worth), lead))
-        return [lead for _, lead in sorted(ranked, key=lambda pair: pair[0])[:KEPT]]
+        leads = [lead for _, lead in sorted(ranked, key=lambda pair: pair[0])]
+        # The very last is the least likely to have been shown by some other call.
+        return leads[:KEPT] + leads[KEPT:][-1:]
 
     def is_newer(self, path: str) -> bool:
         """Whether a file, or if it is gone the nearest folder above it, changed after the call."""

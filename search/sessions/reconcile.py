@@ -32,6 +32,7 @@ _LOGGED_CUT = Rule("the end of the logged reply")
 _THE_LOG = Backend("the log")
 _READ_IN_ONE_GO = 20_000
 _TELLING_WIDTH = 60
+_SHORTEST_QUOTE = 8
 _NOT_PLAIN = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|\\[ntr]|[^A-Za-z0-9]")
 _ORDER_FLAGS = (FlagKind.ORDER_VARIES, FlagKind.STAND_IN)
 
@@ -114,15 +115,20 @@ def _reads_alike(logged: Row, twin: Row) -> bool:
 
 def _quoted_in(text: str, fresh: Reply) -> tuple[Row, ...]:
     """Where a reply cannot be read back: the replayed rows whose words are in it."""
-    if text == fresh.text:
-        return fresh.rows
-
     plain = _NOT_PLAIN.sub("", text)
-
-    def is_quoted(row: Row) -> bool:
-        return (_gist(row) if row.line else _NOT_PLAIN.sub("", os.path.basename(row.path))) in plain
-
-    return tuple(filter(is_quoted, fresh.rows)) if plain else ()
+    gists = [
+        _gist(row) if row.line else _NOT_PLAIN.sub("", os.path.basename(row.path))
+        for row in fresh.rows
+    ]
+    if text == fresh.text or (any(gists) and all(gist in plain for gist in gists)):
+        return fresh.rows
+    quoted, follows_one = [], False
+    for row, gist in zip(fresh.rows, gists, strict=True):
+        # A short line could be anywhere, so it counts only after one that is quoted.
+        is_telling = len(gist) >= _SHORTEST_QUOTE or not row.line
+        if follows_one := gist in plain and (is_telling or follows_one):
+            quoted.append(row)
+    return tuple(quoted)
 
 
 def _at_the_cut(audited: AuditedCall, fresh: Reply, rows: Sequence[Row]) -> tuple[Row, ...]:

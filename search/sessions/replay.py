@@ -122,6 +122,8 @@ class Replayer:
                     near[miss.cause] = str(miss)
                     rows = replayed.engine.call(miss.call, cancel=cancel).results
                     leads += sifter.best((row, miss.cause, None) for row in rows)
+            if Cause.ARGUMENTS in near:
+                leads = [lead for lead in leads if lead.cause is not Cause.ERROR]
         is_missing = fresh.error is not None and fresh.error.kind is ErrorKind.MISSING
         return Replay(
             replayed.variant,

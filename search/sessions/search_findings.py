@@ -14,7 +14,7 @@ from grepglass.search.sessions.differences import Reason
 from grepglass.search.sessions.findings import Evidence, Finding, FindingKind
 from grepglass.search.sessions.leads import KEPT, Lead, Worth, defines, worth_of
 from grepglass.search.sessions.ranking import clues_for
-from grepglass.search.sessions.reconcile import PAGEABLE
+from grepglass.search.sessions.reconcile import NOT_LOGGED, PAGEABLE
 from grepglass.search.sessions.replay import Replay
 from grepglass.search.sessions.story import Said, Story
 from grepglass.search.tools.order import Order
@@ -33,6 +33,7 @@ _WHERE = {
     Cause.TOO_LARGE: "is in a file too large for it",
     Cause.BINARY: "is in a file that it takes for binary",
     Cause.ENCODING: "is in another encoding",
+    Cause.ERROR: "was not searched",
     Cause.OFFSET: "comes before its offset",
     Cause.CAP: "comes past its cap",
 }
@@ -229,7 +230,7 @@ class _Search:
         leads = [
             lead
             for lead in self._leads
-            if lead.is_definition and lead.cause in _WHERE and lead.cause not in PAGEABLE
+            if lead.is_definition and lead.cause not in (*PAGEABLE, Cause.ERROR)
         ]
         if not (lead := self._first_unseen(leads)):
             return None
@@ -239,8 +240,10 @@ class _Search:
     def _missed(self, lead: Lead) -> str:
         place = _place(lead.row)
         if self.replay and (near := self.replay.near.get(lead.cause)):
-            return f"{place} matches {near.partition(' ')[2]}"
-        if lead.cause not in _WHERE:
+            is_misread = lead.cause is Cause.GLOB and not self._is_chosen(lead)
+            aside = ", which this tool does not read as it was meant" * is_misread
+            return f"{place} matches {near.partition(' ')[2]}{aside}"
+        if lead.rule == NOT_LOGGED:
             return f"the same call finds {place} in replay"
         rule = ""
         if lead.rule and lead.cause is not Cause.CAP:
@@ -272,12 +275,16 @@ class _Search:
 
     def _was_seen(self, lead: Lead) -> bool:
         until = self.said.after if self.said else len(self.story.calls)
-        showing = self.coverage.calls_showing(lead.row.path, lead.row.line)
+        path = lead.row.path
+        showing = self.coverage.calls_showing(path, lead.row.line)
         # A file's name in a listing does not tell that it holds a match.
-        telling = (Kind.GREP, Kind.READ) if self.call.kind is Kind.GREP else tuple(Kind)
         return any(
-            call.number <= until and call is not self.call and call.kind in telling
+            self.call.kind is not Kind.GREP
+            or call.kind is Kind.GREP
+            or lead.row.line
+            or path in call.shown.lines
             for call in showing
+            if call.number <= until and call is not self.call
         )
 
     def _first_unseen(self, leads: Sequence[Lead]) -> Lead | None:

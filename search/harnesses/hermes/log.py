@@ -1,5 +1,6 @@
 """Hermes Agent's sessions: an SQLite store, or an export with one session a line."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 
@@ -21,6 +22,7 @@ from grepglass.search.harnesses.logs.spills import NAME, named_path, spill_under
 from grepglass.search.harnesses.logs.values import Skip
 
 _SPILL_NOTICE = re.compile(r"^Full output saved to: (.+)", re.MULTILINE)
+_MOVE = re.compile(r"""(?:\A|&& |; )cd (?:([\w./][\w./-]*)|"([^"$]+)"|'([^']+)')(?= &&|;|\s*\Z)""")
 
 
 class HermesLog(LogFormat):
@@ -87,6 +89,7 @@ def _add_messages(draft: Draft, messages: Iterable[Record]) -> None:
         if role == "tool":
             if call := draft.answer(string(message, "tool_call_id"), text):
                 _add_details(call)
+                draft.working_folder = _folder_after(call) or draft.working_folder
         elif key not in compacted:
             (draft.prompt if role == "user" else draft.words)(
                 text if role != "system" else "", time
@@ -114,6 +117,17 @@ def _add_details(call: DraftCall) -> None:
     elif path := named_path(text, _SPILL_NOTICE):
         call.spill = spill_under(temp_folder(), path, rf"hermes-results/{NAME}\.txt")
         call.truncated = True
+
+
+def _folder_after(call: DraftCall) -> str | None:
+    """The log does not say where the terminal is, though every tool starts from there."""
+    if call.tool != "terminal" or isinstance(call.args, str) or "cd: " in (call.text or ""):
+        return None
+    command = string(call.args, "command")
+    folder = os.path.join(call.cwd, string(call.args, "workdir"))
+    for move in _MOVE.finditer(command):
+        folder = os.path.join(folder, move[1] or move[2] or move[3])
+    return os.path.normpath(folder) if os.path.isabs(folder) else None
 
 
 LOG_FORMAT = HermesLog()

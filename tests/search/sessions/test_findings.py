@@ -79,10 +79,10 @@ class TestCaps:
         assert agent.audit().top.target == "steps/120_refund.py"
 
     def test_a_listing_is_narrowed_by_another_and_not_by_any_search(self, tree):
-        root = tree({f"lib/m{n}.py": "x\n" for n in range(120)})
+        root = tree({f"lib/m{n}.py": "x\n" for n in range(520)})
         agent = Agent(root, "claude-code").asks(Kind.FIND, pattern="**/*.py").greps("zzz")
         assert brief(agent.audit_of_log()) == [("capped", 1, "log", None)]
-        assert not agent.asks(Kind.FIND, pattern="**/m1*.py").audit_of_log().findings
+        assert not agent.asks(Kind.FIND, pattern="**/m19*.py").audit_of_log().findings
 
     def test_opening_the_spill_file_continues_it(self, shop):
         spill = Spill("/tmp/out-1.txt", lambda: None)

@@ -1,3 +1,4 @@
+import json
 import tempfile
 
 from grepglass.search.sessions.discovery import find_sessions
@@ -49,3 +50,15 @@ def test_an_export_has_a_session_on_each_line(tmp_path, monkeypatch):
     path = write(tmp_path / "export.jsonl", sessions)
     assert load(f"{path}#s1").calls[0].edited == ("a.py",)
     assert load(f"{path}#s2").calls[0].spill.read() == "all"
+
+
+def test_a_cd_in_the_terminal_moves_the_calls_after_it(tmp_path):
+    def runs(command, output, second):
+        asked, answered = call("terminal", json.dumps({"output": output}), second)
+        asked["tool_calls"][0]["function"]["arguments"] = json.dumps({"command": command})
+        return [asked, answered]
+
+    messages = runs("cd src && ls", "", 1) + runs("cd nope", "cd: nope: No such file", 2)
+    messages += runs("(cd /; ls)", "", 3) + call("read_file", "{}", 4)
+    loaded = load(write(tmp_path / "export.jsonl", [session("s1", messages=messages)]))
+    assert [each.cwd for each in loaded.calls] == [CWD, *[f"{CWD}/src"] * 3]
