@@ -1,0 +1,54 @@
+"""What the benchmarks share. A figure is (name, ours, baseline, target ratio)."""
+
+import math
+import os
+import statistics
+import subprocess
+import sys
+import sysconfig
+import time
+
+NO_TARGET = math.inf
+GREPGLASS = os.path.join(sysconfig.get_path("scripts"), "grepglass")
+
+
+def seconds(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def medians(*measures, rounds=7):
+    """Taken in turns, after a warm-up, so that a busy moment falls on all alike."""
+    taken = [[measure() for measure in measures] for _ in range(rounds + 1)]
+    return [statistics.median(column) for column in zip(*taken[1:], strict=True)]
+
+
+def timed(work):
+    return lambda: seconds(work)
+
+
+def process(*argv, cwd=None):
+    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
+    return timed(lambda: subprocess.run(argv, cwd=cwd, check=False, **quiet))
+
+
+def in_child(script, *args):
+    """The numbers that a fresh Python prints."""
+    done = subprocess.run(
+        [sys.executable, script, *map(str, args)], stdout=subprocess.PIPE, check=True
+    )
+    return [float(word) for word in done.stdout.split()]
+
+
+def tenth_of(tree, scratch):
+    """A copy of every tenth folder's files."""
+    for place, (folder, _, names) in enumerate(sorted(os.walk(tree))):
+        if place % 10 == 0 and "/.git" not in folder:
+            copy = scratch / os.path.relpath(folder, tree)
+            copy.mkdir(parents=True, exist_ok=True)
+            for name in names:
+                if os.path.isfile(source := os.path.join(folder, name)):
+                    with open(source, "rb") as file:
+                        (copy / name).write_bytes(file.read())
+    return scratch
