@@ -17,7 +17,7 @@ sys.path.insert(0, str(HERE.parent / "tests"))
 for variable in ("NO_COLOR", "TEXTUAL_THEME", "ALLOWED_ROOTS"):
     os.environ.pop(variable, None)
 
-PATTERN = r"def handle_\w+"
+PATTERN = "def handle_"
 
 
 async def grep(user):

@@ -64,7 +64,7 @@ def command(
 def _named(name: str, home: Path | None, project: Engine | None) -> "list[SessionSummary]":
     from grepglass.search.sessions.loading import resolve_sessions
 
-    return resolve_sessions(name, home, project and Path(project.roots.cwd))
+    return resolve_sessions(name, home, Path(project.roots.cwd) if project else None)
 
 
 def require_terminal() -> None:
@@ -87,6 +87,7 @@ def run(app: "GrepglassApp") -> int:
         app.run()
     finally:
         crew.stop()
+        gc.freeze()  # Or Python would walk the whole heap on its way out.
     for fault in crew.faults:
         click.echo(f"grepglass met a bug, and carried on:\n{printable(fault)}", err=True)
     return 2 if app.return_code else 0

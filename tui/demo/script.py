@@ -5,13 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 from grepglass.search.cancel import CancelToken
-from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.explain.compare import compare
 from grepglass.search.explain.why import why
 from grepglass.search.harnesses.registry import DEFAULT, profile_names
 from grepglass.search.harnesses.translate import Values
-from grepglass.search.model import Reply, Row
+from grepglass.search.model import Reply, Row, Unit
 from grepglass.search.sessions.audit import Auditor
 from grepglass.search.sessions.checkout import Checkout
 from grepglass.search.sessions.findings import Finding, FindingKind
@@ -94,9 +93,9 @@ def _spoiled(kind: FindingKind) -> GrepglassError:
 def _welcome(facts: Facts) -> Step:
     return Step(
         "“That code doesn't exist”",
-        "In this sample session an agent says so three times, and each time the code is there. "
-        f"grepglass read the log, {facts.audit.progress} searches and reads, "
-        f"and marked {counted(len(facts.audit.findings), 'place')} where it was misled: `▲`",
+        "In this sample session, an agent says three times that some code does not exist. It is "
+        f"wrong each time. grepglass read the log, {facts.audit.progress} calls, and put `▲` "
+        f"under the {len(facts.audit.findings)} that misled it.",
         InTimeline(),
     )
 
@@ -105,7 +104,7 @@ def _capped(miss: _Miss) -> tuple[Step, ...]:
     shown, cut = miss.logged.shown, miss.logged.groups or ()
     paths = [row.path for group in cut for row in group.rows()]
     place = shown + paths.index(miss.target.path) + 1
-    title = "Past the cap"
+    title = f"The match was number {place}"
     return (
         Step(
             title,
@@ -133,7 +132,7 @@ def _capped(miss: _Miss) -> tuple[Step, ...]:
 
 def _ignored(miss: _Miss) -> tuple[Step, ...]:
     hidden = counted(miss.logged.hidden_count or 0, "match", "matches")
-    title = "An ignored file"
+    title = "The file was ignored"
     return (
         Step(
             title,
@@ -161,12 +160,13 @@ def _ignored(miss: _Miss) -> tuple[Step, ...]:
 
 def _off_by_one(miss: _Miss) -> tuple[Step, ...]:
     line, asked = miss.target.line, miss.opened.call.args.get("offset")
-    title = "Off by one"
+    title = "The read was off by one"
     return (
         Step(
             title,
             f"Last, grep found the check on line `{line}`, so the agent read the file from "
-            f"`offset={asked}`. It did not see the check, and decided that it was gone.",
+            f"`offset={asked}`. The check was not in what came back, so the agent decided that "
+            "it had been removed.",
             InTimeline(miss.finding.kind),
         ),
         Step(
@@ -179,7 +179,8 @@ def _off_by_one(miss: _Miss) -> tuple[Step, ...]:
         Step(
             title,
             f"With `offset={miss.remedy.call.args.get('offset')}` the read begins at line "
-            f"`{miss.remedied.rows[0].line}`, and the check is the first thing in it.",
+            f"`{miss.remedied.rows[0].line}`, and the check is the first thing in it. "
+            "In all three cases the tool reported no error.",
             miss.remedy,
         ),
     )
@@ -198,19 +199,16 @@ def _ever_seen(facts: Facts) -> Step:
 def _compared(facts: Facts) -> Step:
     values = {Role.PATTERN: _COMPARED}
     agents = [name for name in profile_names() if "." not in name and name != DEFAULT]
-    counts = _counts(facts.engine, values, agents, facts.cancel)
+    entries = compare(facts.engine, Kind.GREP, values, agents, facts.cancel)
+    replies = [entry.reply for entry in entries if entry.reply and not entry.reply.error]
+    lines = [reply.shown for reply in replies if reply.unit is Unit.LINE]
     return Step(
-        "Every agent hides something else",
-        f"Here is one search, for `{_COMPARED}`, as {len(counts)} agents would make it. "
-        f"On the same files they get from `{min(counts)}` to `{max(counts)}` lines. "
+        "Each agent misses something different",
+        f"Here is one search, for `{_COMPARED}`, as {len(replies)} agents would make it. "
+        f"On the same files, one gets `{min(lines)}` lines and another `{max(lines)}`. "
         "The grid shows which of them see which file.",
         InCompare(values),
     )
-
-
-def _counts(engine: Engine, values: Values, names: list[str], cancel: CancelToken) -> list[int]:
-    entries = compare(engine, Kind.GREP, values, names, cancel)
-    return [entry.reply.shown for entry in entries if entry.reply and not entry.reply.error]
 
 
 def _part(

@@ -156,7 +156,7 @@ class SearchPane(Pane):
 
     def on_line_view_moved(self, event: ResultList.Moved) -> None:
         event.stop()
-        if event.view is not self.results:
+        if event.view is not self.results or self.results.is_fetching_row:
             return
         row, reply, seen = self.results.row, self.reply, None
         tool = reply and self.reply_engine.profile.tool_for(reply.call)

@@ -68,6 +68,10 @@ class ResultList(LineView):
                 return self._hidden_row(group, 0)
         return None
 
+    @property
+    def is_fetching_row(self) -> bool:
+        return self._cursor_page not in (None, *self._pages)
+
     def show(self, listing: Listing | None, select: Row | None = None) -> None:
         self._paging.cancel()
         self._pinned = {}
@@ -98,6 +102,9 @@ class ResultList(LineView):
             headings = map(listing.heading_of, range(len(listing.groups)))
             self.move_to(next((index for index in headings if index > (self.cursor or 0)), 0))
 
+    def on_line_view_moved(self) -> None:
+        self._page_in()  # The cursor's row is wanted even while the list is out of sight.
+
     def action_choose(self) -> None:
         if isinstance(entry := self.entry, GroupHeading):
             self.toggle(entry.group)
@@ -117,6 +124,9 @@ class ResultList(LineView):
             )
         elif times == 1:
             self.toggle(entry.group)
+
+    def on_resize(self) -> None:
+        self.reveal(self.cursor or 0)
 
     def selectable(self, index: int) -> bool:
         assert self.listing is not None
@@ -160,6 +170,15 @@ class ResultList(LineView):
                 return plain(" ↳ try: ", GOOD) + plain(words)
         return rows.divider(listing.reply, width, is_pinned=index in self._pinned.values())
 
+    @property
+    def _cursor_page(self) -> PageKey | None:
+        match self.entry:
+            case HiddenRow(group, offset):
+                return group, offset // _PAGE_ROWS
+            case GroupHeading(group):
+                return group, 0
+        return None
+
     def _pins(self) -> dict[int, int]:
         """The lines of the view that show another entry than their own."""
         listing, top, covered = self.listing, self.scroll_offset.y, self.covered
@@ -198,20 +217,21 @@ class ResultList(LineView):
         top = self.scroll_offset.y
         entries = [listing[i] for i in range(top, min(len(listing), top + self.size.height))]
         keys = [(e.group, e.offset // _PAGE_ROWS) for e in entries if isinstance(e, HiddenRow)]
-        if isinstance(heading := self.entry, GroupHeading):
-            keys.insert(0, (heading.group, 0))
+        if own := self._cursor_page:
+            keys.insert(0, own)
         wanted = [key for key in dict.fromkeys(keys) if key not in self._pages]
         if not set(wanted) <= set(self._asked):
             self._asked = wanted
             self._paging.stream(lambda cancel: _fetch(listing.groups, wanted, cancel), self._keep)
 
     def _keep(self, page: tuple[PageKey, Sequence[Row]]) -> None:
-        had_row = self.row
+        was_fetching = self.is_fetching_row
         self._pages[page[0]] = page[1]
+        self._asked = [key for key in self._asked if key != page[0]]
         if len(self._pages) > _PAGES_KEPT:
-            del self._pages[next(iter(self._pages))]
+            del self._pages[next(key for key in self._pages if key != self._cursor_page)]
         self.refresh()
-        if self.row != had_row:
+        if was_fetching and not self.is_fetching_row:
             self.post_message(self.Moved(self))
 
 

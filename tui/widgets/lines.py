@@ -110,6 +110,11 @@ class LineView(ScrollView, can_focus=True):
     def scroll_top_to(self, top: int) -> None:
         self.scroll_to(y=max(0, top), animate=False, force=True, immediate=True)
 
+    def watch_show_vertical_scrollbar(self) -> None:
+        # Textual moves a scrollbar only while it shows, and we may scroll before it appears.
+        if self.show_vertical_scrollbar:
+            self.vertical_scrollbar.position = self.scroll_y
+
     def action_steer(self, key: str) -> None:
         page = max(1, self.size.height - 1)
         steps = {"up": -1, "down": 1, "pageup": -page, "pagedown": page}

@@ -158,7 +158,7 @@ class ComparePane(Pane):
 
     def action_rerun(self, delay: float = 0) -> None:
         engine, kind, values = self.engine, self._kind, self._values
-        with_variants = self.form.args.get(_VARIANTS.name)
+        with_variants = bool(self.form.args.get(_VARIANTS.name))
         self._comparing.cancel()
         self._gridding.cancel()
         self._entries, self._engines = [], {}

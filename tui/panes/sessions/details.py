@@ -15,7 +15,6 @@ from grepglass.tui.panes.sessions.case import Study
 
 _LONGEST_TEXT = 2000
 _MOST_REFUSALS = 5
-_EVIDENCE = {Evidence.LOG: "from the log", Evidence.REPLAY: "from replay on today's files"}
 
 
 class Details(NamedTuple):
@@ -97,8 +96,17 @@ def about_finding(audit: Audit, finding: Finding, study: Study) -> Details:
         *_replay_facts(audit, finding.call, says_agreement=False),
         *(plain(clue.sentence, MUTED) for clue in finding.clues),
     ]
-    title = f"finding {rank} of {len(audit.findings)} · {_EVIDENCE[finding.evidence]}"
+    title = f"finding {rank} of {len(audit.findings)} · {_evidence(audit, finding)}"
     return Details(title, _joined(lines), LINE)
+
+
+def _evidence(audit: Audit, finding: Finding) -> str:
+    if finding.evidence is Evidence.REPLAY:
+        return "from replay"
+    replay, place = audit.replays.get(finding.call.number), (finding.path, finding.line)
+    if replay and any((lead.row.path, lead.row.line) == place for lead in replay.leads):
+        return "from the log; its target from replay"
+    return "from the log alone"
 
 
 def _remedy(study: Study) -> str:

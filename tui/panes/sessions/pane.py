@@ -25,7 +25,7 @@ from grepglass.tui.panes.sessions.case import Case, Source, Trees
 from grepglass.tui.panes.sessions.chooser import Chooser
 from grepglass.tui.panes.sessions.session_view import SessionView
 from grepglass.tui.panes.sessions.sight import SightView
-from grepglass.tui.panes.sessions.timeline import Aim, first_of, top_finding
+from grepglass.tui.panes.sessions.timeline import ABOUT, Aim, first_of, top_finding
 from grepglass.tui.place import target_of
 
 _HINTS: dict[type, Sequence[Hint]] = {
@@ -66,6 +66,9 @@ class SessionsPane(Pane):
         self._trees.close()
 
     def on_resize(self) -> None:
+        self._place_viewer()
+
+    def on_pane_changed(self) -> None:
         self._place_viewer()
 
     def enter(self) -> None:
@@ -208,9 +211,10 @@ class SessionsPane(Pane):
             self.sight = None
 
     def _place_viewer(self) -> None:
-        """On a narrow screen the timeline needs every line."""
-        has_tree = bool(self.session and self.session.audit.has_tree)
-        wanted = has_tree and (bool(self.sight) or not self.screen.has_class("-narrow"))
+        """The overview takes the whole width, and on a narrow screen so does all the timeline."""
+        view = self.session
+        has_room = view and view.timeline.key != ABOUT and not self.screen.has_class("-narrow")
+        wanted = bool(view and view.audit.has_tree and (self.sight or has_room))
         if wanted != self.wants_viewer:
             self.wants_viewer = wanted
             self.post_message(self.Changed(self))

@@ -184,7 +184,7 @@ class SessionView(Widget):
         if study and study.row and self.case.engine:
             engine = self.case.engine.using(self.audit.variant_of(study.call).profile)
             pane.show_file(study.row, engine, study.seen)
-        elif not pane.busy:
+        elif self.timeline.key == ABOUT or (study and not pane.busy):
             pane.show_file(None)
 
     def _describe(self) -> None:

@@ -24,7 +24,7 @@ _VOICES = {
     Speaker.AGENT: (plain("agent".rjust(_MARGIN) + " ", "$secondary"), ""),
 }
 _TASK = plain("task".rjust(_MARGIN) + " ", "$secondary")
-_COLUMNS = plain("shown  tokens", MUTED)
+_COLUMNS = plain("shown  tokens ", MUTED)
 
 
 class Spot(NamedTuple):
@@ -83,7 +83,7 @@ def lay_out(audit: Audit, width: int) -> Iterator[Line]:
 def call_title(call: AuditedCall) -> Content:
     number = plain(f"{call.number:>{_MARGIN}} ", MUTED)
     if edited := call.logged.edited:
-        return number + plain(f"{call.logged.tool} {', '.join(map(call.shown, edited))}", MUTED)
+        return number + plain(f"{call.logged.tool} {', '.join(map(call.name_of, edited))}", MUTED)
     tool, _, arguments = call.title[:_LONGEST_TITLE].partition(" ")
     return number + plain(tool, "$primary") + plain(f" {arguments}")
 
@@ -108,7 +108,7 @@ def _message_lines(message: Message, spot: Spot, width: int) -> Iterator[Line]:
 def _call_line(call: AuditedCall, replay: Replay | None, width: int) -> Content:
     if not call.kind:
         return call_title(call)
-    cost = plain(f"{'~' + rounded(call.tokens):>8}", MUTED)
+    cost = plain(f"{'~' + rounded(call.tokens):>8} ", MUTED)
     return spread(call_title(call), " " + _outcome(call, replay) + cost, width)
 
 

@@ -1,0 +1,102 @@
+import time
+
+import pytest
+
+from grepglass.search import Call
+from grepglass.search.sessions.loading import load_session
+from grepglass.tui.demo.repository import GATEWAY, REFUNDS, UNIQUE_INDEX
+from grepglass.tui.demo.sample import temporary_sample, write_sample
+from grepglass.tui.demo.script import STEPS
+from grepglass.tui.demo.tour import DemoApp
+
+from support.app import app_test
+from support.session_pane import driving, looks_the_same, words
+
+PATH_LENGTH = 160
+TOUR = (
+    ("sessions", "replayed 5 of 5 calls, and put ▲ under the 3", "about this session"),
+    ("sessions", "stopped at 100 of 140 files", "capped and never continued"),
+    ("find", "The migration is number 101", UNIQUE_INDEX),
+    ("find", "finds 1 file", UNIQUE_INDEX),
+    ("sessions", "no matches", "empty although matches exist"),
+    ("grep", ".gitignore:3 shop/generated/", f"{GATEWAY}:9"),
+    ("grep", "path=shop/generated", "class RetryPolicy"),
+    ("sessions", "line 42, so the agent read the file from offset=42", "one line past the match"),
+    ("grep", "began at line 43", f"{REFUNDS}:42"),
+    ("grep", "offset=41 the read begins at line 42", "require_not_refunded"),
+    ("sessions", "Press F4", "class RetryPolicy"),
+    ("compare", "one gets 50 lines and another 141", "default"),
+)
+
+
+@pytest.fixture
+def sample(home):
+    return write_sample(home, time.time())
+
+
+def caption(user):
+    return str(user.app.tour.query_one("Static").content)
+
+
+def test_the_log_holds_the_engines_own_replies_and_goes_with_its_folder():
+    with temporary_sample(time.time()) as sample:
+        session = load_session("last", sample.home, sample.home / "shop")
+        assert (session.harness, session.skipped) == ("qwen-code", {})
+        assert session.title.startswith("Sample")
+        replies = [sample.engine.call(Call(call.tool, call.args)).text for call in session.calls]
+        assert [call.text for call in session.calls] == replies
+    assert not sample.home.exists()
+
+
+@app_test
+async def test_every_step_shows_what_it_says_with_no_program_installed(home, monkeypatch):
+    monkeypatch.setenv("PATH", str(home / "bin"))
+    monkeypatch.setenv("ALLOWED_ROOTS", str(home / "elsewhere"))
+    assert len(TOUR) == len(STEPS)
+    async with driving(DemoApp(write_sample(home, time.time())), (80, 24)) as user:
+        for tab, said, selected in TOUR:
+            assert (user.workspace.tab.name, said in caption(user)) == (tab, True), caption(user)
+            assert selected in user.selected()[0]
+            assert user.app.tour.size.height == 4
+            assert user.app.tour.region.y >= user.workspace.status.region.bottom
+            await user.press("enter")
+        assert "Your turn" in caption(user)
+        await user.press(*"REFUND_WINDOW")
+        assert user.pane.form.args["pattern"] == "REFUND_WINDOW"
+        assert ".env.example" in user.screen()
+
+
+@app_test
+async def test_goes_back_and_after_a_skip_the_keys_are_the_apps(sample):
+    async with driving(DemoApp(sample)) as user:
+        await user.press("left", "right", "right", "left")
+        assert "2/12" in user.screen()
+        assert user.workspace.tab.name == "sessions"
+        await user.press("escape", "ctrl+n", "enter")
+        assert "Your turn" in caption(user)
+        assert "Call 3, as logged; replay agrees." in words(user)
+
+
+@app_test
+async def test_says_so_if_the_sample_was_changed(sample):
+    (sample.home / "shop" / ".gitignore").unlink()
+    (sample.home / "shop" / GATEWAY).unlink()
+    async with driving(DemoApp(sample)) as user:
+        await user.press(*["enter"] * 4)
+        assert "The sample no longer shows" in caption(user)
+
+
+@pytest.mark.ripgrep
+@pytest.mark.parametrize(("step", "size"), [(4, (120, 36)), (5, (80, 24))], ids=["why", "small"])
+def test_a_step(snap_compare, monkeypatch, home, step, size):
+    # The replies hold full paths, so their token counts depend on the folder's length.
+    home /= "x" * (PATH_LENGTH - len(str(home)))
+    monkeypatch.setenv("HOME", str(home))
+    app = DemoApp(write_sample(home, time.time()))
+
+    async def script(user):
+        await user.press(*["enter"] * step)
+        assert TOUR[step][1] in caption(user)
+        assert "complete 0 of 0 │ hidden 1" in user.screen()
+
+    assert looks_the_same(snap_compare, monkeypatch, app, script, size)
