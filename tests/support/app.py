@@ -7,10 +7,8 @@ from functools import wraps
 from textual import events
 
 from grepglass.search import Engine
-from grepglass.search.backends.matcher import Matcher
 from grepglass.tui.app import GrepglassApp
 from grepglass.tui.jobs import crew_of
-from grepglass.tui.widgets import status
 
 _QUIET_TURNS = 12
 
@@ -110,9 +108,15 @@ class User:
         """All the text on the screen in front."""
         return "\n".join(self.lines())
 
+    def words(self):
+        """The front pane's text, with its line breaks and padding gone."""
+        width = self.pane.size.width
+        return " ".join(" ".join(line[:width] for line in self.lines()).split())
+
     def selected(self):
-        """The lines that have a cursor."""
-        return [line for line in self.lines() if "▶" in line]
+        """The lines that have a cursor: the pane's first, then the viewer's."""
+        marked = [line for line in self.lines() if "▶" in line]
+        return sorted(marked, key=lambda line: line.index("▶"))
 
     def told(self):
         """The notifications so far."""
@@ -120,31 +124,15 @@ class User:
 
 
 @asynccontextmanager
-async def running(root, size=(120, 36), tab="grep", **engine_options):
-    with Engine(root, **engine_options) as engine:
-        async with GrepglassApp(engine, tab).run_test(size=size) as pilot:
-            user = User(pilot)
-            await user.settle()
-            yield user
-
-
-def steady(monkeypatch):
-    """Take the machine out of the picture: programs' versions, and how long things took."""
-    monkeypatch.setattr(Matcher, "version", lambda self: "15.2.0")
-    monkeypatch.setattr(status, "duration", lambda seconds: "14 ms")
-
-
-def snapshot_matches(snap_compare, monkeypatch, root, script, size=(120, 36), tab="grep"):
-    """Run `script(user)`, which asserts the numbers, then compare the screen with its snapshot.
-
-    Keep `root` inside the home folder, so that the header shows no temporary path.
-    """
-    steady(monkeypatch)
-
-    async def run_before(pilot):
+async def driving(app, size=(120, 36)):
+    async with app.run_test(size=size) as pilot:
         user = User(pilot)
         await user.settle()
-        await script(user)
+        yield user
 
-    with Engine(root) as engine:
-        return snap_compare(GrepglassApp(engine, tab), terminal_size=size, run_before=run_before)
+
+@asynccontextmanager
+async def running(root, size=(120, 36), tab="grep", **engine_options):
+    with Engine(root, **engine_options) as engine:
+        async with driving(GrepglassApp(engine, tab), size) as user:
+            yield user

@@ -1,13 +1,10 @@
 """A session for the Sessions pane, logged on another machine, and the app opened on it."""
 
-from contextlib import asynccontextmanager
-
 from grepglass.search import Call, Engine
 from grepglass.search.sessions.discovery import sessions_at
 from grepglass.tui.panes.sessions.case import Source
 from grepglass.tui.panes.sessions.launch import SessionsApp
 
-from support.app import User, steady
 from support.logs import CWD, pi_call, pi_entry, pi_header, write
 from support.trees import numbered, write_tree
 
@@ -58,28 +55,3 @@ def write_log(home, records):
 
 def app_on(engine, log=None, **source):
     return SessionsApp(engine, Source(named=sessions_at(log) if log else (), **source))
-
-
-@asynccontextmanager
-async def driving(app, size=(120, 36)):
-    async with app.run_test(size=size) as pilot:
-        user = User(pilot)
-        await user.settle()
-        yield user
-
-
-def words(user):
-    """The front pane's text, with its line breaks and padding gone."""
-    width = user.pane.size.width
-    return " ".join(" ".join(line[:width] for line in user.lines()).split())
-
-
-def looks_the_same(snap_compare, monkeypatch, app, script, size=(120, 36)):
-    steady(monkeypatch)
-
-    async def run_before(pilot):
-        user = User(pilot)
-        await user.settle()
-        await script(user)
-
-    return snap_compare(app, terminal_size=size, run_before=run_before)

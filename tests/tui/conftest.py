@@ -1,8 +1,52 @@
 import pytest
+from textual.notifications import Notification
 
+from grepglass.search import Engine
+from grepglass.search.backends.matcher import Matcher
+from grepglass.tui.app import GrepglassApp
+from grepglass.tui.widgets import status
+
+from support.app import User
 from support.shop import write_shop
+
+
+@pytest.fixture(autouse=True)
+def lasting_notifications(monkeypatch):
+    """On a busy machine one could expire before the test has read it."""
+    monkeypatch.setattr(Notification, "has_expired", False)
 
 
 @pytest.fixture
 def shop(home):
     return write_shop(home / "shop")
+
+
+@pytest.fixture
+def app_matches(snap_compare, monkeypatch):
+    """Runs `script(user)`, which asserts the numbers, then compares the screen with its snapshot.
+
+    Keep the root inside the home folder, so that the header shows no temporary path.
+    """
+    monkeypatch.setattr(Matcher, "version", lambda self: "15.2.0")
+    monkeypatch.setattr(status, "duration", lambda seconds: "14 ms")
+
+    def compare(app, script, size=(120, 36)):
+        async def run_before(pilot):
+            user = User(pilot)
+            await user.settle()
+            await script(user)
+
+        return snap_compare(app, terminal_size=size, run_before=run_before)
+
+    return compare
+
+
+@pytest.fixture
+def root_matches(app_matches):
+    """As `app_matches`, for the app as it opens on a root."""
+
+    def compare(root, script, size=(120, 36), tab="grep"):
+        with Engine(root) as engine:
+            return app_matches(GrepglassApp(engine, tab), script, size)
+
+    return compare

@@ -6,15 +6,13 @@ import pytest
 
 from grepglass.tui.panes.compare import pane as compare
 
-from support.app import snapshot_matches
-
 pytestmark = pytest.mark.ripgrep
 SMALL = (80, 24)
 
 
 @pytest.fixture
-def matches(snap_compare, monkeypatch, shop):
-    return partial(snapshot_matches, snap_compare, monkeypatch, shop)
+def matches(root_matches, shop):
+    return partial(root_matches, shop)
 
 
 def shows(user, *texts):

@@ -9,8 +9,7 @@ from grepglass.tui.demo.sample import temporary_sample, write_sample
 from grepglass.tui.demo.script import STEPS
 from grepglass.tui.demo.tour import DemoApp
 
-from support.app import app_test
-from support.session_pane import driving, looks_the_same, words
+from support.app import app_test, driving
 
 PATH_LENGTH = 160
 TOUR = (
@@ -74,7 +73,7 @@ async def test_goes_back_and_after_a_skip_the_keys_are_the_apps(sample):
         assert user.workspace.tab.name == "sessions"
         await user.press("escape", "ctrl+n", "enter")
         assert "Your turn" in caption(user)
-        assert "Call 3, as logged; replay agrees." in words(user)
+        assert "Call 3, as logged; replay agrees." in user.words()
 
 
 @app_test
@@ -88,7 +87,7 @@ async def test_says_so_if_the_sample_was_changed(sample):
 
 @pytest.mark.ripgrep
 @pytest.mark.parametrize(("step", "size"), [(4, (120, 36)), (5, (80, 24))], ids=["why", "small"])
-def test_a_step(snap_compare, monkeypatch, home, step, size):
+def test_a_step(app_matches, monkeypatch, home, step, size):
     # The replies hold full paths, so their token counts depend on the folder's length.
     home /= "x" * (PATH_LENGTH - len(str(home)))
     monkeypatch.setenv("HOME", str(home))
@@ -99,4 +98,4 @@ def test_a_step(snap_compare, monkeypatch, home, step, size):
         assert TOUR[step][1] in caption(user)
         assert "complete 0 of 0 │ hidden 1" in user.screen()
 
-    assert looks_the_same(snap_compare, monkeypatch, app, script, size)
+    assert app_matches(app, script, size)

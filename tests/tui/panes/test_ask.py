@@ -5,7 +5,7 @@ import pytest
 from grepglass.search.ask.provider import Endpoint
 from grepglass.search.settings import settings_file
 
-from support.app import app_test, running, snapshot_matches
+from support.app import app_test, running
 from support.bundles import contracts_zip
 from support.model_server import HANG, Http, answers, calls, model_server, reads, says
 
@@ -39,7 +39,7 @@ async def ask(user):
 
 
 @pytest.mark.parametrize("size", [(120, 36), (80, 24)], ids=["wide", "narrow"])
-def test_an_answer_under_its_turns(snap_compare, monkeypatch, bundle, size):
+def test_an_answer_under_its_turns(root_matches, monkeypatch, bundle, size):
     async def script(user):
         await ask(user)
         for words in (
@@ -53,7 +53,7 @@ def test_an_answer_under_its_turns(snap_compare, monkeypatch, bundle, size):
     monkeypatch.setattr(Endpoint, "host", "localhost:8080")
     with model_server(*SCRIPT) as server:
         server.set_up_as_provider()
-        assert snapshot_matches(snap_compare, monkeypatch, bundle, script, size, "ask")
+        assert root_matches(bundle, script, size, "ask")
 
 
 @app_test
