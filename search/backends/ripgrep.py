@@ -7,7 +7,8 @@ from binascii import a2b_base64
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import filterfalse, islice
+from functools import cache
+from itertools import filterfalse, groupby, islice
 from typing import Any, TypeVar
 
 from grepglass.search.backends.matcher import (
@@ -38,6 +39,7 @@ _MATCH_RECORD = b'{"type":"match"'
 _SUBMATCHES = b'"submatches":['
 _SPAN = re.compile(rb'"start":\d+,"end":\d+}')
 _BUFFER_BYTES = 64 * 1024
+_LONG_RUN = 20
 _NOT_FATAL = ("(os error", "No files were searched", ": line ")
 
 
@@ -166,8 +168,9 @@ class Ripgrep(Matcher):
         self, pattern: Pattern, read: Mapping[str, int], survey: Survey, runner: Runner
     ) -> dict[str, Withheld]:
         """ripgrep prints a binary file's matches up to the buffer that holds its first NUL."""
-        unread = list(filterfalse(read.__contains__, survey.entries))
-        late = [p for p in survey.checked(unread) if not survey.verdict(p) and _starts_as_text(p)]
+        starts_as_text = runner.remembered("starts as text", lambda: cache(_starts_as_text))
+        suspects = survey.checked(_maybe_binary(read, survey))
+        late = [path for path in suspects if starts_as_text(path) and not survey.verdict(path)]
         runner, found = runner.unlogged(), {}
         for path, count in self.count(pattern, late, runner).items() if late else ():
             if count and not survey.is_named(path):
@@ -221,6 +224,17 @@ def _checked(done: Finished) -> Finished:
 
 def _spans_lines(pattern: Pattern) -> bool:
     return pattern.multiline or not {"-U", "--multiline"}.isdisjoint(pattern.flags)
+
+
+def _maybe_binary(read: Mapping[str, int], survey: Survey) -> list[str]:
+    """The unread files. A long run of them is mostly a skipped folder, and quick to rule out."""
+    suspects: list[str] = []
+    for was_read, paths in groupby(survey.entries, read.__contains__):
+        if not was_read:
+            run = list(paths)
+            is_long = len(run) > _LONG_RUN
+            suspects += filterfalse(survey.verdict, survey.checked(run)) if is_long else run
+    return suspects
 
 
 def _starts_as_text(path: str) -> bool:
