@@ -1,78 +1,25 @@
-"""The `grepglass` command. Each subcommand is a module here, imported only when it runs."""
+"""The `grepglass` command."""
 
-import importlib
-import os
-import signal
-import sys
-from typing import NoReturn
-
-import click
-
-from grepglass.search.errors import GrepglassError
-from grepglass.search.words import printable
-
-_COMMANDS = (
-    *("demo", "grep", "find", "read", "search", "compare", "why", "call", "profiles"),
-    *("sessions", "audit", "ask", "mcp", "index", "doctor", "completion"),
-)
-_APP = "app"
-_GROUP_OPTIONS = ("-h", "--help", "--version")
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return [_APP, *_COMMANDS]
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
-        return command
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """With no command named, open the app."""
-        named = bool(args) and args[0] in (*self.list_commands(ctx), *_GROUP_OPTIONS)
-        completing_a_command = ctx.resilient_parsing and not args
-        return super().parse_args(ctx, args if named or completing_a_command else [_APP, *args])
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="grepglass", message="%(package)s %(version)s")
-def grepglass() -> None:
-    """See what a coding agent's searches showed it, what they hid, and why.
-
-    With no command, `grepglass [ROOT]...` opens the app; see `grepglass app --help`.
-    Commands exit with 0 if they found something, 1 if not, and 2 on an error.
-    """
+@contextmanager
+def loading() -> Iterator[None]:
+    """Imports make many objects and no garbage, so the collector is kept off them for good."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def main() -> None:
-    if not (sys.stdin and sys.stdout):
-        _fail("standard input or output is closed; use /dev/null for one that is not wanted")
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        # Unwind, so that child processes end and temporary folders go.
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    with loading():
+        from grepglass.tui.cli.commands import run
     try:
-        status = grepglass.main(prog_name="grepglass", standalone_mode=False)
-        sys.stdout.flush()
-    except GrepglassError as error:
-        _fail(error.message)
-    except MemoryError:
-        _fail("out of memory")
-    except click.ClickException as error:
-        error.show()
-        sys.exit(2)
-    except (click.Abort, KeyboardInterrupt):
-        sys.exit(128 + signal.SIGINT)
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        _fail(f"{error.filename or 'the output'}: {error.strerror or error}")
-    sys.exit(status if isinstance(status, int) else 0)
-
-
-def _fail(message: str) -> NoReturn:
-    try:
-        click.echo(f"grepglass: {printable(message)}", err=True)
-    except OSError:
-        sys.stderr = None  # Or Python would try again at exit, and change the status.
-    sys.exit(2)
+        run()
+    finally:
+        gc.freeze()  # Or Python would walk the whole heap on its way out.

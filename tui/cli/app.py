@@ -9,7 +9,7 @@ import click
 
 from grepglass.search import Engine, ErrorKind, GrepglassError
 from grepglass.search.words import printable
-from grepglass.tui.cli import options
+from grepglass.tui.cli import loading, options, session_options
 
 if TYPE_CHECKING:
     from grepglass.search.harnesses.logs.values import SessionSummary
@@ -30,8 +30,8 @@ _SHORT_COLLECTIONS = (1000, 5, 200)
     metavar="ID_OR_PATH",
     help="Open an agent's session on its top finding; `last` is this project's newest.",
 )
-@options.home_option
-@options.checkout_options
+@session_options.home_option
+@session_options.checkout_options
 def command(
     roots: tuple[str, ...],
     prefix: str | None,
@@ -50,15 +50,17 @@ def command(
     with Engine(folders, profile=profile, backend=backend, prefix=prefix) as engine:
         named = () if session is None else _named(session, home, engine if roots else None)
         require_terminal()
-        gc.disable()  # Loading makes many objects and no garbage.
-        from grepglass.tui.app import GrepglassApp
+        with loading():
+            if (session, home, root, at) == (None, None, None, None):
+                from grepglass.tui.app import GrepglassApp
 
-        if (session, home, root, at) == (None, None, None, None):
-            return run(GrepglassApp(engine))
-        from grepglass.tui.panes.sessions.case import Source
-        from grepglass.tui.panes.sessions.launch import SessionsApp
+                app = GrepglassApp(engine)
+            else:
+                from grepglass.tui.panes.sessions.case import Source
+                from grepglass.tui.panes.sessions.launch import SessionsApp
 
-        return run(SessionsApp(engine, Source(home, named, root, at)))
+                app = SessionsApp(engine, Source(home, named, root, at))
+        return run(app)
 
 
 def _named(name: str, home: Path | None, project: Engine | None) -> "list[SessionSummary]":
@@ -73,21 +75,23 @@ def require_terminal() -> None:
         raise GrepglassError(ErrorKind.REFUSED, message)
 
 
+def keep_responsive() -> None:
+    """Set the interpreter up for short pauses."""
+    gc.set_threshold(*_SHORT_COLLECTIONS)
+    # A busy worker otherwise keeps the screen waiting 5 ms each time that it wants a turn.
+    sys.setswitchinterval(_THREAD_TURN_SECONDS)
+
+
 def run(app: "GrepglassApp") -> int:
     """Run an app until it quits, and give its exit status."""
     from grepglass.tui.jobs import crew_of
 
-    gc.freeze()
-    gc.set_threshold(*_SHORT_COLLECTIONS)
-    gc.enable()
-    # A busy worker otherwise keeps the screen waiting 5 ms each time that it wants a turn.
-    sys.setswitchinterval(_THREAD_TURN_SECONDS)
+    keep_responsive()
     crew = crew_of(app)
     try:
         app.run()
     finally:
         crew.stop()
-        gc.freeze()  # Or Python would walk the whole heap on its way out.
     for fault in crew.faults:
         click.echo(f"grepglass met a bug, and carried on:\n{printable(fault)}", err=True)
     return 2 if app.return_code else 0

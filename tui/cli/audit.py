@@ -15,7 +15,7 @@ from grepglass.search.sessions.inquiry import Inquiry
 from grepglass.search.sessions.loading import load_summary, resolve_sessions
 from grepglass.search.sessions.report_json import audit_json
 from grepglass.search.words import one_line
-from grepglass.tui.cli import options
+from grepglass.tui.cli import options, session_options
 from grepglass.tui.cli.output import say, say_json
 from grepglass.tui.cli.sessions import say_left_out
 
@@ -24,8 +24,8 @@ _ANY = "any"
 
 @click.command("audit")
 @click.argument("name", metavar="ID_OR_PATH")
-@options.home_option
-@options.checkout_options
+@session_options.home_option
+@session_options.checkout_options
 @click.option("--no-replay", is_flag=True, help="Go by the log alone.")
 @click.option("--target", metavar="PATH[:LINE]", help="Did the agent ever see this? If not, why?")
 @click.option(

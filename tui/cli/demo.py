@@ -5,6 +5,7 @@ import time
 
 import click
 
+from grepglass.tui.cli import loading
 from grepglass.tui.cli.app import require_terminal, run
 
 _FAREWELL = """\
@@ -22,8 +23,9 @@ def command() -> int:
     temporary folder, which is removed when you quit.
     """
     require_terminal()
-    from grepglass.tui.demo.sample import temporary_sample
-    from grepglass.tui.demo.tour import DemoApp
+    with loading():
+        from grepglass.tui.demo.sample import temporary_sample
+        from grepglass.tui.demo.tour import DemoApp
 
     with temporary_sample(time.time()) as sample:
         # Queries and investigations of the sample have no place in the user's history.

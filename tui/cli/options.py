@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import reduce
-from pathlib import Path
 from typing import Any
 
 import click
@@ -36,35 +35,20 @@ profile_option = click.option(
 backend_option = click.option(
     "--backend", type=click.Choice(list(MATCHERS)), help="Search with this program instead."
 )
-home_option = click.option(
-    "--home",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="Look under this home folder, and ignore variables such as CODEX_HOME.",
-)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 path_argument = click.argument("path", required=False, type=click.Path(readable=False))
 
 
-def _together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
     return lambda command: reduce(lambda inner, add: add(inner), reversed(decorators), command)
 
 
-engine_options = _together(root_option, prefix_option, profile_option, backend_option)
-checkout_options = _together(
-    click.option(
-        "--root",
-        type=click.Path(readable=False),
-        metavar="DIR",
-        help="The local checkout of the session's folder. Default: that folder, if it is here.",
-    ),
-    click.option("--at", metavar="REV", help="Replay on a temporary export of this commit."),
-)
-paging_options = _together(
+engine_options = together(root_option, prefix_option, profile_option, backend_option)
+paging_options = together(
     click.option("--limit", type=int, help="The most results to show; by default, the profile's."),
     click.option("--offset", type=int, help="Results to skip."),
 )
-grep_options = _together(
+grep_options = together(
     click.option("-g", "--glob", help="Only the files that match, such as '*.py'."),
     click.option("--file", "files", multiple=True, help="Exactly this file; repeatable."),
     click.option("-i", "--ignore-case", is_flag=True, help="Match either case."),

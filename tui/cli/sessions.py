@@ -10,14 +10,14 @@ import click
 from grepglass.search.harnesses.logs.values import SessionSummary
 from grepglass.search.sessions.discovery import find_sessions, sessions_at
 from grepglass.search.words import age_text, one_line
-from grepglass.tui.cli import options
+from grepglass.tui.cli import session_options
 from grepglass.tui.cli.output import say_json
 from grepglass.tui.cli.tables import say_table
 
 
 @click.command("sessions")
 @click.argument("path", required=False, type=click.Path(path_type=Path))
-@options.home_option
+@session_options.home_option
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each session.")
 def command(path: Path | None, home: Path | None, as_json: bool) -> None:
     """List agent sessions, this folder's first, newest on top.

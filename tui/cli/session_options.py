@@ -1,0 +1,23 @@
+"""The options of the commands that open agents' logs."""
+
+from pathlib import Path
+
+import click
+
+from grepglass.tui.cli.options import together
+
+home_option = click.option(
+    "--home",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Look under this home folder, and ignore variables such as CODEX_HOME.",
+)
+checkout_options = together(
+    click.option(
+        "--root",
+        type=click.Path(readable=False),
+        metavar="DIR",
+        help="The local checkout of the session's folder. Default: that folder, if it is here.",
+    ),
+    click.option("--at", metavar="REV", help="Replay on a temporary export of this commit."),
+)
