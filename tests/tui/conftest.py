@@ -9,6 +9,18 @@ from grepglass.tui.widgets import status
 from support.app import User
 from support.shop import write_shop
 
+HOME_LENGTH = 160
+
+
+@pytest.fixture(autouse=True)
+def home(home, request, monkeypatch):
+    """Some replies hold full paths, so a snapshot's token counts follow the folder's length."""
+    if "snap_compare" in request.fixturenames:
+        home /= "x" * (HOME_LENGTH - len(str(home)))
+        home.mkdir()
+        monkeypatch.setenv("HOME", str(home))
+    return home
+
 
 @pytest.fixture(autouse=True)
 def lasting_notifications(monkeypatch):

@@ -11,7 +11,6 @@ from grepglass.tui.demo.tour import DemoApp
 
 from support.app import app_test, driving
 
-PATH_LENGTH = 160
 TOUR = (
     ("sessions", "replayed 5 of 5 calls, and put ▲ under the 3", "about this session"),
     ("sessions", "stopped at 100 of 140 files", "capped and never continued"),
@@ -87,10 +86,7 @@ async def test_says_so_if_the_sample_was_changed(sample):
 
 @pytest.mark.ripgrep
 @pytest.mark.parametrize(("step", "size"), [(4, (120, 36)), (5, (80, 24))], ids=["why", "small"])
-def test_a_step(app_matches, monkeypatch, home, step, size):
-    # The replies hold full paths, so their token counts depend on the folder's length.
-    home /= "x" * (PATH_LENGTH - len(str(home)))
-    monkeypatch.setenv("HOME", str(home))
+def test_a_step(app_matches, home, step, size):
     app = DemoApp(write_sample(home, time.time()))
 
     async def script(user):

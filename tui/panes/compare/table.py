@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from grepglass.search.explain.compare import Entry
-from grepglass.search.model import Reply
+from grepglass.search.model import Reply, Unit
 from grepglass.tui.drawing import BAD, LINE, MUTED, WARN, plain, rounded
 from grepglass.tui.widgets.status import warnings_of
 
-_HEADINGS = ("profile", "backend", "shown", "hidden", "unit", "tokens", "flags")
-_NUMBER_WIDTHS = (6, 8, 6, 7)
+_HEADINGS = ("profile", "backend", "unit", "shown", "hidden", "tokens", "flags")
+_NUMBER_WIDTHS = (7, 7, 8, 7)
 
 
 def heading(entries: Sequence[Entry], width: int) -> Content:
@@ -26,8 +26,9 @@ def entry_line(entry: Entry, entries: Sequence[Entry], is_pinned: bool, width: i
     flags += [plain("CAPPED", f"bold {LINE}")] * reply.capped
     warnings = dict.fromkeys([*(flag.message for flag in reply.flags), *warnings_of(reply)])
     flags += [*(plain(words, WARN) for words in warnings), *notes]
-    cells = [plain(str(reply.backend)), plain(f"{reply.shown:,}"), _hidden(reply)]
-    cells += [plain(f"{reply.unit}s", MUTED), plain(f"~{rounded(reply.tokens)}")]
+    unit = plain(f"{reply.unit}s", MUTED if reply.unit is Unit.LINE else "bold")
+    cells = [plain(str(reply.backend)), unit, plain(f"{reply.shown:,}"), _hidden(reply)]
+    cells.append(plain(f"~{rounded(reply.tokens)}"))
     return _row([name, *cells, plain("; ", MUTED).join(flags)], entries, width)
 
 
