@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grepglass.search.backends.matcher import MAX_SPANS, Line, Matcher, Pattern, PatternError
-from grepglass.search.backends.runner import Runner
+from grepglass.search.backends.runner import MAX_RECORD_BYTES, Runner, line_too_long
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Backend, Cause
 from grepglass.search.scope import text
@@ -72,12 +72,15 @@ class PythonWalker(Matcher):
             "files": list(files),
             "seconds": SECONDS_A_BLOCK,
             "max_spans": MAX_SPANS,
+            "max_line": MAX_RECORD_BYTES,
         }
 
 
 def _ask(request: dict[str, Any], runner: Runner) -> Iterator[list[Any]]:
     """A regex that has run away cannot be interrupted in a thread, but a process can be killed."""
-    with open(os.path.join(os.path.dirname(__file__), "python_worker.py")) as worker:
+    from grepglass.search.backends import python_worker
+
+    with open(python_worker.__file__) as worker:
         argv = [os.path.realpath(sys.executable), "-I", "-S", "-c", worker.read()]
     runner.log.append(
         f"# Python: re.compile({request['regex']!r}), {len(request['files']):,} files"
@@ -86,4 +89,8 @@ def _ask(request: dict[str, Any], runner: Runner) -> Iterator[list[Any]]:
         yield from map(json.loads, stream)
         if (done := stream.finish()).status:
             runner.cancel.check()
+            if done.status == python_worker.LINE_TOO_LONG:
+                raise line_too_long("a matching line")
+            if done.status == python_worker.OUT_OF_MEMORY:
+                raise GrepglassError(ErrorKind.LIMIT, "the Python backend ran out of memory")
             raise PatternError(done)

@@ -14,6 +14,8 @@ from collections.abc import Iterator
 from typing import Any
 
 BLOCK_CHARACTERS = 1024 * 1024
+LINE_TOO_LONG, OUT_OF_MEMORY = 3, 4
+"""Exit statuses. Any other failure is explained on standard error."""
 
 Found = tuple[int, str, list[tuple[int, int]]]
 
@@ -104,9 +106,13 @@ def main() -> None:
                 continue
             for number, line, spans in search(path, regex, request):
                 if (skip := skip - 1) < 0:
+                    if len(line) > request["max_line"]:
+                        sys.exit(LINE_TOO_LONG)
                     send([index, number, line, [[in_bytes(line, n) for n in s] for s in spans]])
         except OSError:
             continue
+        except MemoryError:
+            sys.exit(OUT_OF_MEMORY)
     signal.alarm(0)
 
 

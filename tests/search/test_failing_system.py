@@ -41,3 +41,10 @@ def test_bsd_grep_counts_with_a_colon_in_spite_of_null(tree, tmp_path, monkeypat
     monkeypatch.setattr(sandbox, "landlock_version", lambda: 0)
     reply = Engine(tree({"a:1": "x\nx\n", "b": ""}), backend="grep").grep("x")
     assert (places(reply.rows), reply.skipped) == (["a:1:1", "a:1:2"], {})
+
+
+def test_the_python_backend_refuses_a_line_over_the_limit(tree, monkeypatch):
+    monkeypatch.setattr(python, "MAX_RECORD_BYTES", 1000)
+    reply = Engine(tree({"a": "x" * 2000}), backend="python").grep("x")
+    assert (reply.error.kind, reply.hidden) == ("limit", {"error": 1})
+    assert reply.error.message.startswith("a matching line is over the limit")
