@@ -33,7 +33,10 @@ class PythonWalker(Matcher):
         return True
 
     def describe(self, pattern: Pattern | None = None) -> Backend:
-        return Backend(f"python {sys.version.split()[0]}", "Python re")
+        return Backend(f"python {self.version()}", "Python re")
+
+    def version(self) -> str:
+        return sys.version.split()[0]
 
     def regex(self, pattern: Pattern) -> str:
         """The pattern in Python's syntax; a stand-in for another dialect translates here."""

@@ -14,6 +14,7 @@ from grepglass.search.scope.globs import checked_glob
 from grepglass.search.settings import check_keys, config_folder, read_toml
 from grepglass.search.tools.behaviour import Case
 from grepglass.search.tools.order import Order
+from grepglass.search.tools.params import LARGEST_NUMBER
 from grepglass.search.tools.tool import Kind, Tool
 
 FORMAT_VERSION = 1
@@ -117,8 +118,8 @@ def _value(key: str, value: Any) -> Any:
         return choices(value)
     if name == "line_base" and value not in (0, 1):
         raise ValueError(f"'{key}' must be 0 or 1, not {value}")
-    if name in (*_CAPS, "max_size") and value < 1:
-        raise ValueError(f"'{key}' must be at least 1, not {value}")
+    if name in (*_CAPS, "max_size") and not 1 <= value <= LARGEST_NUMBER:
+        raise ValueError(f"'{key}' must be from 1 to {LARGEST_NUMBER:,}, not {value}")
     if isinstance(value, list) and not all(isinstance(item, str) and item for item in value):
         raise ValueError(f"'{key}' must be a list of names, not {value!r}")
     try:

@@ -10,7 +10,7 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 Args = Mapping[str, Any]
 
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean", list: "array", dict: "object"}
-_LARGEST_NUMBER = 2**53
+LARGEST_NUMBER = 2**53
 
 
 class Role(StrEnum):
@@ -105,8 +105,8 @@ def _fault(param: Param, value: Any) -> tuple[Problem, str] | None:
     if param.choices and value not in param.choices:
         return Problem.CHOICE, f"must be one of {', '.join(param.choices)}"
     if isinstance(value, int):
-        least = -_LARGEST_NUMBER if param.minimum is None else param.minimum
-        most = _LARGEST_NUMBER if param.maximum is None else param.maximum
+        least = -LARGEST_NUMBER if param.minimum is None else param.minimum
+        most = LARGEST_NUMBER if param.maximum is None else param.maximum
         if value < least:
             return Problem.TOO_SMALL, f"must be at least {least:,}"
         if value > most:

@@ -13,10 +13,11 @@ from support.trees import Link
     "backend", [pytest.param("ripgrep", marks=pytest.mark.ripgrep), "git-grep", "python"]
 )
 def test_a_folder_named_through_a_link_keeps_the_rules_of_its_real_place(tree, backend):
-    files = {".gitignore": "/src/gen\n", "src/a": "x\n", "src/gen/b": "x\n", "alias": Link("src")}
+    files = {"lib/.gitignore": "gen\n", "lib/src/a": "x\n", "lib/src/gen/b": "x\n"}
+    files["alias"] = Link("lib/src")
     reply = Engine(tree(files, git=True), backend=backend).grep("x", path="alias")
     assert places(reply.rows) == ["alias/a:1"]
-    assert [group.label for group in reply.groups] == ["ignored by .gitignore:1 /src/gen"]
+    assert [group.label for group in reply.groups] == ["ignored by lib/.gitignore:1 gen"]
 
 
 @pytest.mark.ripgrep

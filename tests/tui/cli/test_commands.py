@@ -137,3 +137,9 @@ def test_plain_commands_load_nothing_heavy(run, words):
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "click" in loaded
     assert loaded.isdisjoint({"textual", "rich", "fastembed", "openai", "mcp"})
+
+
+def test_doctor_needs_no_program_on_the_path(run, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    status, out, _ = run("doctor")
+    assert (status, "Python re (in use)" in out, "install ripgrep" in out) == (0, True, True)
