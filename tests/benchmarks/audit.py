@@ -1,36 +1,22 @@
-"""Times the audit of a long log, without replay, against `json.loads` on each of its lines.
-
-Run it by hand: python tests/benchmarks/audit.py
-"""
+"""Times the audit of a long log, without replay, against `json.loads` on each of its lines."""
 
 import json
 import random
 import tempfile
-import time
-from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
+
+from timing import medians, timed
 
 from grepglass.search.sessions import report
 from grepglass.search.sessions.audit import Auditor
 from grepglass.search.sessions.loading import load_session
 
 LOG_SIZE = 100_000_000
-TARGET = 2.0
-ROUNDS = 3
 FOLDER = "/srv/shop"
 WORDS = [
-    "cart",
-    "order",
-    "price",
-    "stock",
-    "refund",
-    "invoice",
-    "ledger",
-    "basket",
-    "coupon",
-    "parcel",
-    "tariff",
-    "voucher",
+    *("cart", "order", "price", "stock", "refund", "invoice"),
+    *("ledger", "basket", "coupon", "parcel", "tariff", "voucher"),
 ]
 
 
@@ -100,6 +86,9 @@ class ClaudeLog:
         text = "\n".join(f"{self.path()}:{n + 1}:{self.code()}" for n in range(count))
         self.call("Bash", {"command": command}, text, stdout=text, stderr="", interrupted=False)
 
+    def short_search(self):
+        self.shell(f"rg -n {self.name()} src", 10)
+
     def turn(self):
         self.record("user", {"role": "user", "content": f"Why is {self.name()} wrong?"})
         for _ in range(3):
@@ -125,28 +114,14 @@ def audit(path):
     report.plain_text(report.outline(Auditor(load_session(str(path))).audit))
 
 
-def seconds(work, path):
-    """The least processor time of several rounds."""
-    times = []
-    for _ in range(ROUNDS):
-        start = time.process_time()
-        work(path)
-        times.append(time.process_time() - start)
-    return min(times)
-
-
-def measure() -> Iterator[tuple[str, float, float, float]]:
-    """A name, our seconds, the baseline's, and the most that their ratio should be."""
-    for size in (LOG_SIZE // 10, LOG_SIZE):
+def measure():
+    shapes = {"mixed work": ClaudeLog.turn, "short searches alone": ClaudeLog.short_search}
+    for (shape, add), size in product(shapes.items(), (LOG_SIZE, LOG_SIZE // 10)):
         with tempfile.TemporaryDirectory() as scratch:
             with (path := Path(scratch, "session.jsonl")).open("w") as file:
                 log = ClaudeLog(file)
                 while file.tell() < size:
-                    log.turn()
-            name = f"audit a {size // 1_000_000} MB log without replay"
-            yield name, seconds(audit, path), seconds(parse_lines, path), TARGET
-
-
-if __name__ == "__main__":
-    for name, ours, baseline, target in measure():
-        print(f"{name}: {ours:.2f} s, {ours / baseline:.1f} times json.loads (target {target})")
+                    add(log)
+            ours, baseline = medians(timed(audit, path), timed(parse_lines, path), rounds=3)
+            name = f"Audit {size // 1_000_000} MB of {shape}, to json.loads on each line (s)"
+            yield name, ours, baseline, 2

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import tempfile
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -22,12 +21,12 @@ def on_linux(tree):
     engine = Engine(tree)
     for pattern in PATTERNS:
         ours, baseline = medians(
-            timed(partial(engine.grep, pattern)), process("rg", "-uuu", "-c", pattern, cwd=tree)
+            timed(engine.grep, pattern), process("rg", "-uuu", "-c", pattern, cwd=tree)
         )
         yield f"grep {pattern} with every hidden count, to rg -uuu -c (s)", ours, baseline, 1.5
     listing = process("rg", "-uuu", "--files", cwd=tree)
     for pattern in ("*", "*.c"):
-        ours, baseline = medians(timed(partial(engine.find, pattern)), listing)
+        ours, baseline = medians(timed(engine.find, pattern), listing)
         yield f"find {pattern} with every hidden count, to rg -uuu --files (s)", ours, baseline, 3
     group = engine.grep("struct").groups[0]
     deep, first = medians(

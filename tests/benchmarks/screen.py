@@ -1,14 +1,17 @@
 """The running app: first frame, first rows, stalls and memory. Each in a fresh process."""
 
 import asyncio
-import resource
+import os
+import pty
 import statistics
+import subprocess
 import sys
 import tempfile
+import termios
 import time
 from pathlib import Path
 
-from timing import in_child, medians, process
+from timing import GREPGLASS, in_child, medians, peak_megabytes
 
 SIZE = (120, 36)
 MOST_MEGABYTES = 250
@@ -16,12 +19,29 @@ MOST_STALL_SECONDS = 0.05
 
 
 def start_up():
+    empty = (sys.executable, "-c", "from textual.app import App; App().run()")
     with tempfile.TemporaryDirectory() as tree:
         ours, baseline = medians(
-            process(sys.executable, __file__, "first_frame", tree),
-            process(sys.executable, __file__, "empty_frame"),
+            lambda: seconds_until((GREPGLASS, tree), lambda drawn: b"commands" in drawn),
+            lambda: seconds_until(empty, lambda drawn: drawn.count(b" " * SIZE[0]) >= SIZE[1]),
+            rounds=15,
         )
     yield "First frame, to an empty Textual app (s)", ours, baseline, 1.5
+
+
+def seconds_until(argv, is_drawn):
+    """From the start of a program, on a terminal of its own, to a whole screen of its output."""
+    ours, its = pty.openpty()
+    termios.tcsetwinsize(its, SIZE[::-1])
+    started, drawn = time.perf_counter(), b""
+    with subprocess.Popen(argv, stdin=its, stdout=its, stderr=its) as program:
+        os.close(its)
+        while not is_drawn(drawn):
+            drawn += os.read(ours, 65536)
+        taken = time.perf_counter() - started
+        program.kill()
+    os.close(ours)
+    return taken
 
 
 def on_linux(tree, share=1):
@@ -48,27 +68,16 @@ def on_django(tree):
 
 
 def app_on(tree, tab="grep"):
-    from grepglass.search import Engine
-    from grepglass.tui.app import GrepglassApp
+    """As the command sets it up."""
+    from grepglass.tui.cli import loading
 
+    with loading():
+        from grepglass.search import Engine
+        from grepglass.tui.app import GrepglassApp
+        from grepglass.tui.cli.app import keep_responsive
+
+    keep_responsive()
     return GrepglassApp(Engine(tree), tab)
-
-
-def run_until_painted(app):
-    async def stop(pilot):
-        pilot.app.call_after_refresh(pilot.app.exit)
-
-    app.run(headless=True, size=SIZE, auto_pilot=stop)
-
-
-def first_frame(tree):
-    run_until_painted(app_on(tree))
-
-
-def empty_frame():
-    from textual.app import App
-
-    run_until_painted(App())
 
 
 async def until(condition):
@@ -135,12 +144,5 @@ async def big_file(folder):
     print(peak_megabytes())
 
 
-def peak_megabytes():
-    unit = 1024 * 1024 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
-
-
 if __name__ == "__main__":
-    started = globals()[sys.argv[1]](*sys.argv[2:])
-    if started:
-        asyncio.run(started)
+    asyncio.run(globals()[sys.argv[1]](*sys.argv[2:]))

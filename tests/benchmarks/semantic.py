@@ -1,17 +1,13 @@
 """Times semantic search beside stock rank-bm25 and, given its interpreter, semble.
 
-    python tests/benchmarks/semantic.py DJANGO LINUX [SEMBLE_PYTHON]
-
 Every figure comes from a fresh process with a home folder of its own. semble's interpreter runs
 this file too, so nothing but the standard library is imported at the top. Install it
 with `pip install semble "tokenizers<1"`: its model2vec 0.10 fails on tokenizers 1.0.
 """
 
 import json
-import math
 import os
 import re
-import resource
 import shutil
 import statistics
 import subprocess
@@ -20,6 +16,8 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+
+from timing import NO_TARGET, peak_megabytes, seconds
 
 QUERIES = (
     "how are URLs resolved to views",
@@ -33,17 +31,14 @@ QUERIES = (
 )
 WARM_CHUNKS = 50_000
 WARM_QUERIES = 120
-NO_TARGET = math.inf
 
 _CHUNK_CHARACTERS = 1000
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_MB = 1024 * 1024
 
 
 def measure(
     django: Path, linux: Path, semble_python: Path | None = None
 ) -> Iterator[tuple[str, float, float, float]]:
-    """(name, ours, baseline, target): a row passes if ours / baseline is at most the target."""
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
         cold = _run("ours", django, scratch / "django")
@@ -83,7 +78,7 @@ def measure(
 def _run(probe, root, home, python=sys.executable):
     home.mkdir(exist_ok=True)
     environment = {name: value for name, value in os.environ.items() if "XDG_" not in name}
-    command = [python, "-P", __file__, "--probe", probe, root]
+    command = [python, __file__, probe, root]
     done = subprocess.run(
         command, env=environment | {"HOME": str(home)}, stdout=subprocess.PIPE, check=True
     )
@@ -109,23 +104,15 @@ def _copy(files, source, target):
     return target
 
 
-def _seconds(work, *args):
-    started = time.perf_counter()
-    work(*args)
-    return time.perf_counter() - started
-
-
 def _first_answer(make, root):
     started = time.perf_counter()
     ask = make(root)
     ask(QUERIES[0])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    memory = peak / _MB if sys.platform == "darwin" else peak / 1024
-    return ask, {"first": time.perf_counter() - started, "memory": memory}
+    return ask, {"first": time.perf_counter() - started, "memory": peak_megabytes()}
 
 
 def _p95(ask):
-    times = [_seconds(ask, QUERIES[n % len(QUERIES)]) for n in range(WARM_QUERIES)]
+    times = [seconds(ask, QUERIES[n % len(QUERIES)]) for n in range(WARM_QUERIES)]
     return {"p95": 1000 * statistics.quantiles(times, n=20)[-1]}
 
 
@@ -175,7 +162,7 @@ def _ours_warm(root):
     paused = []
     for query in QUERIES[:5]:
         time.sleep(1.1)
-        paused.append(_seconds(ask, query))
+        paused.append(seconds(ask, query))
     return _p95(ask) | {"chunks": len(corpus.owners), "paused": 1000 * statistics.median(paused)}
 
 
@@ -237,11 +224,4 @@ _PROBES = {
 }
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--probe"]:
-        print(json.dumps(_PROBES[sys.argv[2]](sys.argv[3])))
-    elif len(sys.argv) in (3, 4):
-        for name, ours, baseline, target in measure(*map(Path, sys.argv[1:])):
-            ratio = ours / baseline
-            print(f"{name}: {ours:.1f} / {baseline:.1f} = {ratio:.2f} (target {target:.2f})")
-    else:
-        sys.exit(__doc__)
+    print(json.dumps(_PROBES[sys.argv[1]](sys.argv[2])))

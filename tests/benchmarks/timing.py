@@ -2,19 +2,22 @@
 
 import math
 import os
+import re
+import resource
 import statistics
 import subprocess
 import sys
 import sysconfig
 import time
+from pathlib import Path
 
 NO_TARGET = math.inf
 GREPGLASS = os.path.join(sysconfig.get_path("scripts"), "grepglass")
 
 
-def seconds(work):
+def seconds(work, *args):
     started = time.perf_counter()
-    work()
+    work(*args)
     return time.perf_counter() - started
 
 
@@ -24,8 +27,8 @@ def medians(*measures, rounds=7):
     return [statistics.median(column) for column in zip(*taken[1:], strict=True)]
 
 
-def timed(work):
-    return lambda: seconds(work)
+def timed(work, *args):
+    return lambda: seconds(work, *args)
 
 
 def process(*argv, cwd=None):
@@ -39,6 +42,13 @@ def in_child(script, *args):
         [sys.executable, script, *map(str, args)], stdout=subprocess.PIPE, check=True
     )
     return [float(word) for word in done.stdout.split()]
+
+
+def peak_megabytes():
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2
+    # On Linux that figure would include the peak of the process that started this one.
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def tenth_of(tree, scratch):
