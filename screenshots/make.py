@@ -8,6 +8,7 @@ import asyncio
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import resvg_py
@@ -58,6 +59,16 @@ async def find(user):
     await user.press("ctrl+n", "enter", "ctrl+n", "enter")
 
 
+async def sessions(user):
+    await user.press("escape")
+    await user.app.tour.remove()
+    await user.press("ctrl+n")
+
+
+async def demo(user):
+    await user.press("enter", "enter")
+
+
 SHOTS = {
     "grep": (grep, (120, 30), "dark"),
     "capped": (capped, (120, 36), "dark"),
@@ -68,33 +79,46 @@ SHOTS = {
     "find-light": (find, (120, 30), "light"),
     "small-high-contrast": (capped, (80, 24), "high-contrast"),
 }
+SAMPLE_SHOTS = {"sessions": (sessions, (136, 38), "dark"), "demo": (demo, (120, 30), "dark")}
 
 
-async def take(root, script, size, theme):
-    from support.app import running
+async def take(app, script, size, theme):
+    from support.app import driving
 
-    async with running(root, size) as user:
+    async with driving(app, size) as user:
         user.app.theme = theme
         await script(user)
         # Fira Code, which the SVG names, would redraw `->` and `!=` as ligatures.
         return user.app.export_screenshot().replace("Fira Code", "DejaVu Sans Mono")
 
 
+def save(path, app, shot):
+    path.write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=asyncio.run(take(app, *shot)))))
+    print(path)
+
+
 def main(folder):
+    from grepglass.search import Engine
     from grepglass.search.semantic.embedder import model_folder
+    from grepglass.tui.app import GrepglassApp
+    from grepglass.tui.demo.sample import write_sample
+    from grepglass.tui.demo.tour import DemoApp
 
     from support.shop import write_shop
 
     os.environ["FASTEMBED_CACHE_PATH"] = str(model_folder())
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory() as temporary:
         for variable in [name for name in os.environ if name.startswith("XDG_")]:
             del os.environ[variable]
-        os.environ["HOME"] = os.path.realpath(home)
-        root = write_shop(Path(home, "src", "shop"))
+        home = Path(temporary).resolve()
+        os.environ["HOME"] = str(home)
+        root, sample = write_shop(home / "src" / "shop"), write_sample(home, time.time())
         for name, shot in SHOTS.items():
-            picture = resvg_py.svg_to_bytes(svg_string=asyncio.run(take(root, *shot)))
-            (folder / f"{name}.png").write_bytes(bytes(picture))
-            print(folder / f"{name}.png")
+            with Engine(root) as engine:
+                save(folder / f"{name}.png", GrepglassApp(engine), shot)
+        with sample.engine:
+            for name, shot in SAMPLE_SHOTS.items():
+                save(folder / f"{name}.png", DemoApp(sample), shot)
 
 
 if __name__ == "__main__":

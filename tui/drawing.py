@@ -10,7 +10,7 @@ from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 from textual.style import Style
 
-from grepglass.search.model import Span
+from grepglass.search.model import Call, Span
 from grepglass.search.words import one_line, printable
 
 MUTED = "$text-muted"
@@ -91,6 +91,17 @@ def with_tilde(path: str) -> str:
     return "~" + path[len(home) :] if home and (path + "/").startswith(home + "/") else path
 
 
+def brief(call: Call, root: str) -> str:
+    """A call in words, with `…` for the root in its paths."""
+    args = {
+        name: "…" + value[len(root) :]
+        if isinstance(value, str) and value.startswith(root + "/")
+        else value
+        for name, value in call.args.items()
+    }
+    return str(Call(call.tool, args))
+
+
 def button(label: Content, action: str) -> Content:
     """Runs the action when clicked, in a widget whose `auto_links` is off."""
     return label.stylize(Style.from_meta({"@click": action}))
@@ -104,7 +115,7 @@ def rounded(count: int) -> str:
     """`840`, `2.1k`, `35k`, `1.2M`."""
     for unit, size in (("M", 1_000_000), ("k", 1000)):
         if count >= size:
-            return f"{count / size:.{1 if count < 10 * size else 0}f}{unit}"
+            return f"{count / size:.{1 if count < 9.95 * size else 0}f}{unit}"
     return str(count)
 
 

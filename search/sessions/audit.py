@@ -15,6 +15,7 @@ from grepglass.search.model import Call, Reply
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.checkout import NO_REPLAY, Checkout
 from grepglass.search.sessions.coverage import Coverage
+from grepglass.search.sessions.differences import Reason
 from grepglass.search.sessions.findings import Finding
 from grepglass.search.sessions.inquiry import Inquiry, inquire
 from grepglass.search.sessions.paths import LogFolder
@@ -60,6 +61,17 @@ class Audit:
     @property
     def replayed(self) -> int:
         return sum(replay.refusal is None for replay in self.replays.values())
+
+    @property
+    def caveats(self) -> list[str]:
+        """Why having no findings would not show that the session was healthy."""
+        differences = (replay.difference for replay in self.replays.values())
+        differing = sum(bool(own and own.reason is not Reason.ORDER) for own in differences)
+        counts = {
+            "not replayed": len(self.searches_and_reads) - self.replayed,
+            "replayed with other results than the log has": differing,
+        }
+        return [f"{count:,} {words}" for words, count in counts.items() if count]
 
     @property
     def progress(self) -> str:

@@ -124,7 +124,8 @@ class AuditedCall:
     @property
     def may_say_capped(self) -> bool:
         text, limit = self.text, self.tool and self.tool.behaviour.output_limit
-        if self.logged.truncated or self.logged.spill or (limit and len(text) > limit // 2):
+        is_marked = self.logged.truncated or self.logged.spill or self.logged.notice
+        if is_marked or (limit and len(text) > limit // 2):
             return True
         # A shell's output can be cut in the middle, at a size of the agent's choosing.
         if self.command and any(map(text.__contains__, _CUT_MARKS)):

@@ -1,11 +1,13 @@
 """How a replay differs from the logged reply, and the likely reason."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from grepglass.search.model import FlagKind, Reply, Row
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.leads import Sifter
 from grepglass.search.sessions.reconcile import Reconciled
 from grepglass.search.tools.order import Order
 from grepglass.search.words import counted
@@ -35,7 +37,7 @@ def difference_of(
     fresh: Reply,
     joined: Reconciled,
     version: str | None,
-    is_newer: Callable[[str], bool],
+    sifter: Sifter,
 ) -> Difference | None:
     """None if both show the same results. Wording alone is no difference."""
     lost, added = tuple(dict.fromkeys(joined.only_in_log + joined.gone)), joined.only_in_replay
@@ -49,7 +51,7 @@ def difference_of(
     facts += [f"{counted(len(added), fresh.unit)} only in the replay"] * bool(added)
     if not facts:
         return None
-    reason, words = _reason(audited, fresh, joined, version, is_newer)
+    reason, words = _reason(audited, fresh, joined, version, sifter)
     sentence = f"{', '.join(facts)}; {words}."
     return Difference(reason, sentence[0].upper() + sentence[1:], _places(lost), _places(added))
 
@@ -59,7 +61,7 @@ def _reason(
     fresh: Reply,
     joined: Reconciled,
     version: str | None,
-    is_newer: Callable[[str], bool],
+    sifter: Sifter,
 ) -> tuple[Reason, str]:
     varies = any(flag.kind is FlagKind.ORDER_VARIES for flag in fresh.flags)
     is_unsorted = audited.command or (
@@ -68,9 +70,10 @@ def _reason(
     if joined.only_in_log and not joined.gone and (varies or is_unsorted):
         return Reason.ORDER, "the search is the same, but the cap fell on another order"
     changed = {row.path for row in (*joined.gone, *joined.only_in_replay)}
-    if newer := sorted(filter(is_newer, changed)):
-        others = f" and {counted(len(newer) - 1, 'other file')}" if newer[1:] else ""
-        return Reason.FILES, f"{newer[0]}{others} changed after the call"
+    if absent := sorted(p for p in changed if not os.path.lexists(os.path.join(sifter.root, p))):
+        return Reason.FILES, f"this tree lacks {_some(absent)}"
+    if newer := sorted(filter(sifter.is_newer, changed)):
+        return Reason.FILES, f"{_some(newer)} changed after the call"
     profile = audited.variant.profile
     if version and profile.version and version != profile.version:
         return (
@@ -82,6 +85,10 @@ def _reason(
     if joined.gone:
         return Reason.FILES, "this tree is probably not the one that the agent had"
     return Reason.UNKNOWN, "perhaps another harness version or setting, or another tree"
+
+
+def _some(paths: Sequence[str]) -> str:
+    return paths[0] + (f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else "")
 
 
 def _places(rows: tuple[Row, ...]) -> tuple[str, ...]:

@@ -92,10 +92,8 @@ class Replayer:
             return Replay(audited.variant, error.message)
 
     def difference(self, audited: AuditedCall, replayed: Replayed) -> Difference | None:
-        is_newer = self._sifter(audited, frozenset()).is_newer
-        return difference_of(
-            audited, replayed.fresh, replayed.joined, self.session.version, is_newer
-        )
+        sifter = self._sifter(audited, frozenset())
+        return difference_of(audited, replayed.fresh, replayed.joined, self.session.version, sifter)
 
     def _under(self, variant: Variant, audited: AuditedCall, cancel: CancelToken) -> Replayed:
         engine = self.engine.using(variant.profile).assuming_unchanged()

@@ -105,9 +105,8 @@ def _findings(audit: Audit, reveal: bool) -> Iterator[Section]:
     if sure:
         yield Section(f"{counted(len(sure), 'finding')}, likeliest first", (), entries[: len(sure)])
     else:
-        unchecked = len(audit.searches_and_reads) - audit.replayed
-        caveat = f"{unchecked:,} not replayed: what the log does not show is unchecked."
-        yield Section("No findings", [caveat] * bool(unchecked))
+        caveat = f"{', '.join(audit.caveats)}: what the log does not show is unchecked."
+        yield Section("No findings", [caveat] * bool(audit.caveats))
     if doubtful := entries[len(sure) :]:
         advice = "These rest on files modified after the call. --at REV replays on an older commit."
         yield Section("May not have existed", [advice], doubtful)

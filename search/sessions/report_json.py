@@ -41,6 +41,7 @@ def _call(call: AuditedCall, findings: list[Json], replay: Replay | None) -> Jso
         "tool": logged.tool,
         "args": logged.args,
         "text": logged.text,
+        "notice": logged.notice,
         "kind": call.kind,
         "subagent": logged.subagent,
         "tokens": call.tokens,

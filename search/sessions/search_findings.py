@@ -88,6 +88,8 @@ class _Search:
         by_log = reading.says_capped or reading.fills_cap
         if by_log and lead and lead.is_newer:
             lead = None
+        if lead and not lead.is_named and self._saw_definition:
+            lead = replace(lead, is_definition=False)  # One more of many is no clue.
         evidence = Evidence.LOG if by_log else Evidence.REPLAY
         return self._finding(kind, evidence, self._cap_sentence(is_plain, past, lead), lead)
 

@@ -75,7 +75,7 @@ class ReplyReader:
             return Shown(reading, self.variants[0], name_of)
         if call is None or logged.text is None:
             return Shown(Reading(None), self.variants[0], name_of)
-        status = logged.is_error, logged.exit_code, logged.is_reworded
+        status = logged.is_error, logged.exit_code, logged.is_reworded, logged.notice
         key = (repr(call), logged.cwd, logged.text, status)
         if key not in self._known:
             reading, variant = self._in_some_wording(call, logged.text, logged.cwd)
@@ -100,6 +100,8 @@ def _checked(reading: Reading, logged: LoggedCall, variant: Variant, call: Call)
     ran = tool and tool.kind is Kind.SHELL and (logged.exit_code is not None or reading.rows)
     if logged.is_error and not ran:
         return Reading(failed=True)
+    if logged.notice:
+        reading = replace(reading, says_capped=True)
     return replace(reading, rows=None) if logged.is_reworded else reading
 
 

@@ -125,6 +125,13 @@ class Asker:
             raise GrepglassError(ErrorKind.UNKNOWN_TOOL, f"{profile.name} has no shell tool")
         return call_for(shell, {Role.COMMAND: text}, root).call
 
+    def name_for(self, args: Args) -> str:
+        """What to call the main field while it stands for a whole call."""
+        main = self.params[0].name
+        if _is_json_call(args.get(main, "")):
+            return "call"
+        return main if self.is_shell else "command"
+
     def _holding(self, text: str) -> dict[str, Any]:
         blank = call_for(self.tool, {}, self.engine.roots.cwd).call.args
         return {**blank, self.params[0].name: text}

@@ -18,7 +18,7 @@ from grepglass.search.tools.tool import Kind
 from grepglass.themes import stylesheet
 from grepglass.tui import history, notices
 from grepglass.tui.commands import IN_A_SEARCH, Command, bindings
-from grepglass.tui.drawing import plain, tell
+from grepglass.tui.drawing import brief, plain, tell
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.asking import Asker
 from grepglass.tui.panes.pane import FocusViewer, OpenCall, Pane
@@ -250,7 +250,8 @@ class SearchPane(Pane):
         """What the user should know about how the fields were read."""
         words = [self._origin, self.asker.note]
         if self.reply and self._is_whole_call(self.reply.call):
-            words.append(f"Sent to {self.reply.profile} as {self.reply.call}")
+            call = brief(self.reply.call, self.reply_engine.roots.cwd)
+            words.append(f"Sent as {call}")
         if self.has_class("-literal"):
             words.insert(0, "The agent's text, exactly as it gets it; F3 goes back.")
         return words
@@ -263,4 +264,5 @@ class SearchPane(Pane):
         self._caption.display = bool(words)
         if words and plain(words) != self._caption.content:
             self._caption.update(plain(words))
-        self.form.show_only_main(bool(self.reply and self._is_whole_call(self.reply.call)))
+        is_whole = self.reply and self._is_whole_call(self.reply.call)
+        self.form.show_only_main(self.asker.name_for(self.form.args) if is_whole else None)

@@ -61,6 +61,7 @@ class Listing:
         if not reply.error or reply.groups:
             self._head.append(Divider())
         self._files = [i for i, entry in enumerate(self._head) if isinstance(entry, FileHeading)]
+        self._only_file = reply.rows[0].path if len(self._files) == 1 else None
         self._offers: Sequence[Offer] = ()
         self._uncovered: dict[tuple[str, int | None], HiddenRow] = {}
         self._lay_out()
@@ -80,6 +81,10 @@ class Listing:
     @property
     def divider(self) -> int:
         return len(self._head) - 1
+
+    def continues(self, row: Row) -> bool:
+        """Whether a hidden row is more of the one file that was read."""
+        return row.path == self._only_file and not row.spans
 
     def heading_of(self, group: int) -> int:
         return self._starts[group]

@@ -165,7 +165,7 @@ class ResultList(LineView):
                 count_width = len(f"{listing.reply.hidden_count:,}")
                 return rows.group_line(listing.groups[group], group in listing.opened, count_width)
             case HiddenRow(group, offset):
-                return self._hidden_line(group, offset, width)
+                return self._hidden_line(listing, group, offset, width)
             case Offer(words):
                 return plain(" ↳ try: ", GOOD) + plain(words)
         return rows.divider(listing.reply, width, is_pinned=index in self._pinned.values())
@@ -198,13 +198,13 @@ class ResultList(LineView):
             return rows.shown_line(row, listing.number_width, width)
         return rows.file_line(row, width)
 
-    def _hidden_line(self, group: int, offset: int, width: int) -> Content:
+    def _hidden_line(self, listing: Listing, group: int, offset: int, width: int) -> Content:
         if (row := self._hidden_row(group, offset)) is None:
             is_gone = (group, offset // _PAGE_ROWS) in self._pages
             return plain("    no longer there; F5 searches again" if is_gone else "    …", MUTED)
         if row.score:
             return scores.ranked_line(row, row.score, self.earlier_mode, width, hidden=True)
-        return rows.hidden_line(row, width)
+        return rows.hidden_line(row, width, names_file=not listing.continues(row))
 
     def _hidden_row(self, group: int, offset: int) -> Row | None:
         page, place = divmod(offset, _PAGE_ROWS)

@@ -31,10 +31,11 @@ def file_line(row: Row, width: int, *, hidden: bool = False) -> Content:
     return spread(lead + path, facts, width)
 
 
-def hidden_line(row: Row, width: int) -> Content:
+def hidden_line(row: Row, width: int, *, names_file: bool = True) -> Content:
     if row.line is None:
         return file_line(row, width, hidden=True)
-    where = plain(f"{_INDENT}{tail(f'{row.path}:{row.line}', max(12, width // 2))}  ", MUTED)
+    place = f"{row.path}:{row.line}" if names_file else f"{row.line:>3}"
+    where = plain(f"{_INDENT}{tail(place, max(12, width // 2))}  ", MUTED)
     return where + excerpt(row.text, row.spans, width - where.cell_length, HIDDEN)
 
 

@@ -21,11 +21,16 @@ class Caption(Static):
 
     def __init__(self, field: TextField, *, id: str | None = None) -> None:
         super().__init__(plain(field.param.name), id=id)
-        self.field = field
+        self.field, self._words = field, field.param.name
 
     @property
     def natural_width(self) -> int:
-        return len(self.field.param.name) + 1
+        return len(self._words) + 1
+
+    def rename(self, words: str) -> None:
+        if words != self._words:
+            self._words = words
+            self.update(plain(words))
 
     def on_click(self) -> None:
         self.field.focus()
@@ -63,7 +68,8 @@ class ArgumentForm(Widget):
         self.main = TextField(Param(""), "")
         self._main_caption = Caption(self.main, id="main")
         super().__init__(self._main_caption, self.main)
-        self._flow, self._only_main = _Flow(), False
+        self._flow = _Flow()
+        self._whole_call: str | None = None
         self._params: Sequence[Param] = ()
         self.fields: dict[str, Field] = {}
 
@@ -82,7 +88,7 @@ class ArgumentForm(Widget):
         main, *others = params
         if params != self._params:
             self._params, self.main.param = params, main
-            self._main_caption.update(plain(main.name))
+            self._main_caption.rename(main.name)
             self.fields = {main.name: self.main}
             self.fields |= {param.name: field_for(param, "") for param in others}
             # The main field is on screen, and takes keys, a frame before the others.
@@ -97,11 +103,12 @@ class ArgumentForm(Widget):
             field.put(args.get(name))
         self.refresh(layout=True)
 
-    def show_only_main(self, only: bool) -> None:
-        """For when the main field holds a whole call, which the other fields have no say in."""
-        self._only_main = only
+    def show_only_main(self, name: str | None) -> None:
+        """With a `name`, the main field holds a whole call, which the others have no say in."""
+        self._whole_call = name
+        self._main_caption.rename(name or self.main.param.name)
         for child in self.children[2:]:
-            child.display = not only
+            child.display = not name
 
     def on_edited(self, message: Edited) -> None:
         if message.field is not self.main:
@@ -115,7 +122,7 @@ class ArgumentForm(Widget):
         async with self.batch():
             await self.remove_children(self.children[2:])
             await self.mount_all([part for field in others for part in _parts(field)])
-            self.show_only_main(self._only_main)
+            self.show_only_main(self._whole_call)
         if had_focus:
             self.main.focus()
 

@@ -157,3 +157,13 @@ class TestCoverage:
         assert "there is no file nope.py" in agent.auditor().inquire("nope.py:1").sentence
         with pytest.raises(GrepglassError, match="count from 1"):
             agent.auditor().inquire("src/cart.py:0")
+
+
+def test_on_the_wrong_tree_no_findings_is_not_healthy(shop):
+    agent = Agent(shop).reads("src/cart.py").reads("src/refunds.py")
+    assert agent.audit().caveats == []
+    assert agent.audit_of_log().caveats == ["2 not replayed"]
+    (shop / "src/cart.py").unlink()
+    audit = agent.audit()
+    assert audit.replays[1].difference.sentence.endswith("; this tree lacks src/cart.py.")
+    assert audit.caveats == ["1 replayed with other results than the log has"]

@@ -39,6 +39,18 @@ class TestCaps:
         root = tree({f"f{n}.py": numbered("hit {}", 60) for n in range(3)})
         assert brief(Agent(root).greps("hit").audit_of_log())[1] == ("order-varies", 1, "log", None)
 
+    def test_one_more_definition_among_many_is_no_clue(self, tree):
+        root = tree({"a.py": numbered("def handle_{}():", 130)})
+        top = Agent(root).greps("def handle").audit().top
+        assert top.clues == ()
+        assert top.sentence.endswith("it missed a.py:101, for one.")
+
+    def test_a_notice_sent_beside_a_read_is_a_notice(self, tree):
+        root = tree({"a.py": numbered("value_{} = " + "1 + " * 20 + "1", 2500)})
+        agent = Agent(root, "claude-code").reads("a.py", facts={"notice": "[Truncated]"})
+        assert [found[:3] for found in brief(agent.audit_of_log())] == [("partial-read", 1, "log")]
+        assert "no notice" not in agent.audit().top.sentence
+
     def test_a_cap_with_no_notice(self, shop):
         agent = Agent(shop, "hermes").greps("issue_refund")
         assert brief(agent.audit_of_log()) == [("silent-cap", 1, "log", None)]

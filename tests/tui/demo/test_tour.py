@@ -4,7 +4,7 @@ import pytest
 
 from grepglass.search import Call
 from grepglass.search.sessions.loading import load_session
-from grepglass.tui.demo.repository import GATEWAY, REFUNDS, UNIQUE_INDEX
+from grepglass.tui.demo.repository import GATEWAY, UNIQUE_INDEX
 from grepglass.tui.demo.sample import temporary_sample, write_sample
 from grepglass.tui.demo.script import STEPS
 from grepglass.tui.demo.tour import DemoApp
@@ -20,7 +20,7 @@ TOUR = (
     ("grep", ".gitignore:3 shop/generated/", f"{GATEWAY}:9"),
     ("grep", "path=shop/generated", "class RetryPolicy"),
     ("sessions", "line 42, so the agent read the file from offset=42", "one line past the match"),
-    ("grep", "began at line 43", f"{REFUNDS}:42"),
+    ("grep", "began at line 43", "42  checks.require_not_refunded"),
     ("grep", "offset=41 the read begins at line 42", "require_not_refunded"),
     ("sessions", "Press F4", "class RetryPolicy"),
     ("compare", "one gets 50 lines and another 141", "default"),

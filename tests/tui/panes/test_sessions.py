@@ -80,6 +80,15 @@ async def test_the_log_decides_what_is_above_the_line(app, root):
 
 
 @app_test
+async def test_a_read_opens_as_a_whole_call(app):
+    async with driving(app) as user:
+        await user.click('read path="cart.py"')
+        await user.press("enter", "ctrl+n", "enter", "down")
+        assert user.lines()[2].startswith(" call ")
+        assert user.selected()[0].split()[1:3] == ["1", "step_1"]
+
+
+@app_test
 async def test_follows_a_log_that_grows(app, log, root):
     async with driving(app) as user:
 
@@ -201,6 +210,7 @@ def test_no_tree(app_matches, engine, log):
         assert "replayed 0 of 3 │ 1 skipped" in user.words()
         assert "/srv/shop, is not on this machine. ^G or --root" in user.words()
         assert "from the log alone" in user.words()
+        assert '2 grep pattern="route" 100 of ? ' in user.words()
 
     assert app_matches(app_on(engine, log), script, (80, 24))
 

@@ -10,7 +10,18 @@ from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings import Evidence, Finding
 from grepglass.search.words import counted
-from grepglass.tui.drawing import GOOD, KEY, LINE, MUTED, WARN, plain, prose, rounded, with_tilde
+from grepglass.tui.drawing import (
+    GOOD,
+    KEY,
+    LINE,
+    MUTED,
+    WARN,
+    brief,
+    plain,
+    prose,
+    rounded,
+    with_tilde,
+)
 from grepglass.tui.panes.sessions.case import Study
 
 _LONGEST_TEXT = 2000
@@ -28,7 +39,7 @@ def totals(audit: Audit, tokens: int, *, is_replaying: bool) -> list[Content]:
     is_checked = audit.replayed == len(audit.searches_and_reads)
     skipped, found = sum(audit.session.skipped.values()), len(audit.findings)
     return [
-        plain(counted(found, "finding"), f"bold {LINE}" if found else GOOD * is_checked),
+        plain(counted(found, "finding"), f"bold {LINE}" if found else GOOD * (not audit.caveats)),
         plain(audit.progress + "…" * is_replaying, "" if is_checked else WARN),
         plain(f"{skipped:,} skipped", WARN if skipped else MUTED),
         plain(f"~{rounded(tokens)} tokens", MUTED),
@@ -112,7 +123,7 @@ def _evidence(audit: Audit, finding: Finding) -> str:
 def _remedy(study: Study) -> str:
     if not (study.remedy and study.opened and study.opened.engine):
         return ""
-    return str(study.remedy).replace(f'"{study.opened.engine.roots.cwd}/', '"…/')
+    return brief(study.remedy, study.opened.engine.roots.cwd)
 
 
 def _verdict(audit: Audit) -> str:
@@ -122,8 +133,8 @@ def _verdict(audit: Audit) -> str:
     scope = counted(calls, "search or read", "searches and reads")
     if audit.findings:
         return f"{counted(len(audit.findings), 'finding')} in {scope}; ^N goes to the next."
-    if unchecked := calls - audit.replayed:
-        return f"No findings in {scope}, but unchecked is not healthy: {unchecked:,} not replayed."
+    if caveats := audit.caveats:
+        return f"No findings in {scope}, but unchecked is not healthy: {', '.join(caveats)}."
     return f"No findings in {scope}, all replayed. F4 asks whether the agent ever saw a line."
 
 

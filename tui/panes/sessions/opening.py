@@ -37,6 +37,8 @@ def read_text(owner: Widget, event: Message | AuditedCall) -> None:
         dialog = LoggedText(f"What the {event.speaker} said", event.text)
     else:
         text = "The log has no reply to this call." if event.logged.text is None else event.text
+        if notice := event.logged.notice:
+            text += f"\n\n[Sent beside the reply:]\n{notice}"
         dialog = LoggedText(f"What call {event.number} told the agent, as logged", text)
     owner.app.push_screen(dialog)
 

@@ -113,11 +113,13 @@ def _call_line(call: AuditedCall, replay: Replay | None, width: int) -> Content:
 
 
 def _outcome(call: AuditedCall, replay: Replay | None) -> Content:
-    """What the agent got, out of all that replay finds. `?` is a call that was not replayed."""
+    """What the agent got, out of all that replay finds. `?` is what only replay could tell."""
     if call.logged.text is None:
         return plain("no reply", MUTED)
     if not replay or replay.refusal:
-        return plain("?", MUTED)
+        if call.reading.failed:
+            return plain("failed", BAD)
+        return plain("?" if call.reading.rows is None else f"{call.shown.count:,} of ?", MUTED)
     differs = plain("≠ " * bool(replay.difference), WARN)
     if replay.error and not replay.shown and not replay.difference:
         return plain("failed", BAD)
