@@ -10,6 +10,7 @@ from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.leads import Sifter
 from grepglass.search.sessions.reconcile import Reconciled
 from grepglass.search.tools.order import Order
+from grepglass.search.tools.tool import Kind
 from grepglass.search.words import counted
 
 _EXAMPLES = 5
@@ -74,6 +75,8 @@ def _reason(
         return Reason.FILES, f"this tree lacks {_some(absent)}"
     if newer := sorted(filter(sifter.is_newer, changed)):
         return Reason.FILES, f"{_some(newer)} changed after the call"
+    if audited.kind is Kind.SEARCH:
+        return Reason.UNKNOWN, "a ranking depends on how much of the semantic index is built"
     profile = audited.variant.profile
     if version and profile.version and version != profile.version:
         return (

@@ -12,6 +12,7 @@ from grepglass.search.harnesses.logs.reading import summarise
 from grepglass.search.harnesses.logs.records import json_fault
 from grepglass.search.harnesses.logs.registry import detect_format, log_formats
 from grepglass.search.harnesses.logs.values import SessionSummary
+from grepglass.search.scope.roots import Roots
 
 _NEVER_LOGS = (".git", "node_modules", "__MACOSX")
 
@@ -51,6 +52,11 @@ def sessions_at(path: Path, problems: list[str] | None = None) -> list[SessionSu
     if problems is not None:
         problems += reasons
     return _newest_first(found.values())
+
+
+def project_of(roots: Roots) -> Path:
+    """What a session on these roots would name as its folder: an archive, not its copy."""
+    return Path(roots.given[0] if roots.is_temporary else roots.cwd)
 
 
 def in_project(session: SessionSummary, project: Path) -> bool:

@@ -69,7 +69,9 @@ def _last_in(project: Path, home: Path | None) -> SessionSummary:
     for folder in (project, repository):
         if own := [session for session in sessions if in_project(session, folder)]:
             return _latest(own)
-    hint = f"; the newest from other folders are:\n{_listing(sessions)}" if sessions else ""
+    hint = f", and there is none under {home or '~'}. Give a log's path, or try `grepglass demo`"
+    if sessions:
+        hint = f"; the newest from other folders are:\n{_listing(sessions)}"
     raise GrepglassError(ErrorKind.LOG, f"no agent session ran in {project}{hint}")
 
 

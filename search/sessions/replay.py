@@ -5,7 +5,7 @@ A reply holds the walk of the whole tree, so none is kept; opening a call replay
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
@@ -115,7 +115,9 @@ class Replayer:
         leads = sifter.best_of_groups(reply.groups or (), cancel) if is_suspect else []
         near: dict[Cause, str] = {}
         if is_search and audited.is_empty:
-            for miss in near_misses(replayed.engine, fresh, cancel).misses:
+            # To the agent, a grep that failed in silence was an empty one.
+            as_read = replace(fresh, error=None) if audited.kind is Kind.GREP else fresh
+            for miss in near_misses(replayed.engine, as_read, cancel).misses:
                 if miss.call:
                     near[miss.cause] = str(miss)
                     rows = replayed.engine.call(miss.call, cancel=cancel).results

@@ -178,12 +178,11 @@ class _Search:
         if not (error or status > 1) or is_probe or any(self.story.retries(call, self.said)):
             return None
         reason = " ".join(error.message.split()) if error else f"exit status {status}"
-        finding = self._finding(
-            FindingKind.SILENT_FAILURE,
-            Evidence.LOG if status > 1 else Evidence.REPLAY,
-            f"The search failed, but its reply read as no matches: {reason.rstrip('.')}.",
-            self._first_unseen(self._leads),
-        )
+        sentence = f"The search failed, but its reply read as no matches: {reason.rstrip('.')}."
+        if lead := self._first_unseen([own for own in self._leads if not own.is_newer]):
+            sentence += f" It missed {_place(lead.row)}."
+        evidence = Evidence.LOG if status > 1 else Evidence.REPLAY
+        finding = self._finding(FindingKind.SILENT_FAILURE, evidence, sentence, lead)
         is_doubtful = status <= 1 and self.replay is not None and self.replay.error_is_newer
         return replace(finding, cause=Cause.ERROR, may_not_have_existed=is_doubtful)
 

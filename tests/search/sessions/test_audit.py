@@ -7,6 +7,7 @@ from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.errors import GrepglassError
 from grepglass.search.explain.why import why
 from grepglass.search.harnesses.logs.values import VariantHint
+from grepglass.search.model import Row
 from grepglass.search.sessions.audit import Auditor
 
 from support.logs import CWD, START
@@ -167,3 +168,9 @@ def test_on_the_wrong_tree_no_findings_is_not_healthy(shop):
     audit = agent.audit()
     assert audit.replays[1].difference.sentence.endswith("; this tree lacks src/cart.py.")
     assert audit.caveats == ["1 replayed with other results than the log has"]
+
+
+def test_a_ranking_that_differs_is_put_down_to_the_index(shop):
+    by_meaning = (Row(f"{CWD}/src/refunds.py", 1),)
+    agent = Agent(shop, "default").calls("file_search", {"query": "money"}, "…", rows=by_meaning)
+    assert "semantic index" in agent.audit().replays[1].difference.sentence

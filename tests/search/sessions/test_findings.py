@@ -184,7 +184,7 @@ class TestEmpty:
 class TestFailures:
     def test_a_bad_pattern_behind_a_pipe(self, shop):
         agent = Agent(shop, "codex").runs("rg 'late_fee(' 2>/dev/null | head")
-        assert brief(agent.audit()) == [("silent-failure", 1, "replay", None)]
+        assert brief(agent.audit()) == [("silent-failure", 1, "replay", "src/long.py:2501")]
         assert "unclosed group" in agent.audit().top.sentence
         assert not agent.runs("rg -F 'late_fee('").audit().findings
 

@@ -7,6 +7,7 @@ from grepglass.search import Engine
 from grepglass.tui.panes.sessions import chooser
 
 from support.app import app_test, driving, running
+from support.bundles import contracts_zip
 from support.logs import START, lines, write
 from support.session_pane import (
     app_on,
@@ -139,7 +140,7 @@ async def test_replays_on_a_commit_and_removes_its_export(app, root):
     subprocess.run([*git, "commit", "-qm", "Start"], check=True)
     async with driving(app) as user:
         await user.choose("ctrl+r", "HEAD")
-        assert "1 finding │ replayed 3 of 3" in user.words()
+        assert "1 finding │ replayed 3 of 3 at HEAD" in user.words()
         export = type(root)(user.pane.session.case.engine.roots.cwd)
         assert (export / "cart.py").exists()
     assert not export.exists()
@@ -166,6 +167,14 @@ async def test_the_filter_narrows_and_takes_a_path(engine, home, root, log, tmp_
         assert "replayed 0 of 3" in user.words()
         await user.press("escape")
         assert "2 sessions in other folders" in user.words()
+
+
+@app_test
+async def test_an_archives_own_sessions_are_this_projects(home):
+    async with running(contracts_zip(home), tab="ask") as user:
+        await user.type("assignment")
+        await user.press("enter", "ctrl+t")
+        assert "1 session in this project" in user.words()
 
 
 @app_test

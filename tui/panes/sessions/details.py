@@ -26,6 +26,7 @@ from grepglass.tui.panes.sessions.case import Study
 
 _LONGEST_TEXT = 2000
 _MOST_REFUSALS = 5
+_LONGEST_REVISION = 12
 
 
 class Details(NamedTuple):
@@ -34,13 +35,14 @@ class Details(NamedTuple):
     style: str = MUTED
 
 
-def totals(audit: Audit, tokens: int, *, is_replaying: bool) -> list[Content]:
+def totals(audit: Audit, tokens: int, at: str | None, *, is_replaying: bool) -> list[Content]:
     """What stays in view. Only a session that was replayed in full is drawn as healthy."""
     is_checked = audit.replayed == len(audit.searches_and_reads)
     skipped, found = sum(audit.session.skipped.values()), len(audit.findings)
+    progress = f"{audit.progress} at {at[:_LONGEST_REVISION]}" if at else audit.progress
     return [
         plain(counted(found, "finding"), f"bold {LINE}" if found else GOOD * (not audit.caveats)),
-        plain(audit.progress + "…" * is_replaying, "" if is_checked else WARN),
+        plain(progress + "…" * is_replaying, "" if is_checked else WARN),
         plain(f"{skipped:,} skipped", WARN if skipped else MUTED),
         plain(f"~{rounded(tokens)} tokens", MUTED),
     ]
@@ -117,7 +119,9 @@ def _evidence(audit: Audit, finding: Finding) -> str:
     replay, place = audit.replays.get(finding.call.number), (finding.path, finding.line)
     if replay and any((lead.row.path, lead.row.line) == place for lead in replay.leads):
         return "from the log; its target from replay"
-    return "from the log alone"
+    return (
+        "from the log; its cause from replay" if replay and replay.error else "from the log alone"
+    )
 
 
 def _remedy(study: Study) -> str:

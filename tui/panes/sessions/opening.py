@@ -18,7 +18,7 @@ from grepglass.tui.widgets.text_view import TextView
 
 
 class LoggedText(Dialog[None]):
-    DEFAULT_CSS = "LoggedText TextView { height: 75vh; }"
+    DEFAULT_CSS = "LoggedText TextView { height: auto; min-height: 3; max-height: 75vh; }"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q,f3", "close", priority=True)]
 
     def __init__(self, title: str, text: str) -> None:

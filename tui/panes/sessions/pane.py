@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -14,6 +13,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.harnesses.logs.values import SessionSummary
+from grepglass.search.sessions.discovery import project_of
 from grepglass.search.sessions.findings import FindingKind
 from grepglass.themes import stylesheet
 from grepglass.tui.commands import IN_SESSIONS, bindings
@@ -55,7 +55,7 @@ class SessionsPane(Pane):
         self._loading = Job(self)
 
     def compose(self) -> ComposeResult:
-        self.chooser = Chooser(Path(self._trees.project.roots.cwd), self.source)
+        self.chooser = Chooser(project_of(self._trees.project.roots), self.source)
         yield self.chooser
 
     def on_mount(self) -> None:

@@ -158,7 +158,9 @@ class SessionView(Widget):
 
     def _take_audit(self, snapshot: _Snapshot) -> None:
         self.audit = audit = snapshot.audit
-        totals = details.totals(audit, snapshot.tokens, is_replaying=snapshot.is_replaying)
+        totals = details.totals(
+            audit, snapshot.tokens, self.case.source.at, is_replaying=snapshot.is_replaying
+        )
         self._totals.update(_DIVIDER.join(totals))
         if self._aim:
             self._aimed_at = self._aim(audit)
