@@ -18,6 +18,7 @@ T = TypeVar("T")
 OnError = Callable[[GrepglassError], object]
 
 _GRACE_SECONDS = 0.25
+_LONGEST_DRAW_SECONDS = 0.1
 
 
 class Crew:
@@ -119,6 +120,13 @@ class Job:
                 callback(value)
 
         self._app.call_later(deliver)
+
+    def wait_until_drawn(self, token: CancelToken) -> None:
+        """From the work's thread: leave the processor to the screen, to draw what was reported."""
+        drawn = threading.Event()
+        self._app.call_later(self._owner.call_after_refresh, drawn.set)
+        with token.on_cancel(drawn.set):
+            drawn.wait(_LONGEST_DRAW_SECONDS)
 
     def _finish(self, token: CancelToken, crew: Crew) -> None:
         crew.running.pop(token, None)

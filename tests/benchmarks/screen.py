@@ -3,53 +3,88 @@
 import asyncio
 import os
 import pty
-import statistics
+import select
 import subprocess
 import sys
 import tempfile
 import termios
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from timing import GREPGLASS, in_child, medians, peak_megabytes
 
 SIZE = (120, 36)
+LATE_PATTERN = "snd_usb_ctl_msg"
+"""Matches only near the end of the tree, in path order."""
 MOST_MEGABYTES = 250
 MOST_STALL_SECONDS = 0.05
 
 
+class Terminal:
+    def __init__(self, descriptor):
+        self.descriptor = descriptor
+
+    def seconds_until(self, is_drawn, keys=b""):
+        started, drawn = time.perf_counter(), b""
+        os.write(self.descriptor, keys)
+        while not is_drawn(drawn):
+            drawn += os.read(self.descriptor, 65536)
+        return time.perf_counter() - started
+
+    def wait_until_still(self):
+        while select.select([self.descriptor], [], [], 0.4)[0]:
+            os.read(self.descriptor, 65536)
+
+
+@contextmanager
+def launched(*argv):
+    ours, its = pty.openpty()
+    termios.tcsetwinsize(its, SIZE[::-1])
+    with subprocess.Popen(argv, stdin=its, stdout=its, stderr=its) as program:
+        os.close(its)
+        yield Terminal(ours)
+        program.kill()
+    os.close(ours)
+
+
 def start_up():
+    def first_frame(argv, is_drawn):
+        with launched(*argv) as terminal:
+            return terminal.seconds_until(is_drawn)
+
     empty = (sys.executable, "-c", "from textual.app import App; App().run()")
     with tempfile.TemporaryDirectory() as tree:
         ours, baseline = medians(
-            lambda: seconds_until((GREPGLASS, tree), lambda drawn: b"commands" in drawn),
-            lambda: seconds_until(empty, lambda drawn: drawn.count(b" " * SIZE[0]) >= SIZE[1]),
+            lambda: first_frame((GREPGLASS, tree), lambda drawn: b"commands" in drawn),
+            lambda: first_frame(empty, lambda drawn: drawn.count(b" " * SIZE[0]) >= SIZE[1]),
             rounds=15,
         )
     yield "First frame, to an empty Textual app (s)", ours, baseline, 1.5
 
 
-def seconds_until(argv, is_drawn):
-    """From the start of a program, on a terminal of its own, to a whole screen of its output."""
-    ours, its = pty.openpty()
-    termios.tcsetwinsize(its, SIZE[::-1])
-    started, drawn = time.perf_counter(), b""
-    with subprocess.Popen(argv, stdin=its, stdout=its, stderr=its) as program:
-        os.close(its)
-        while not is_drawn(drawn):
-            drawn += os.read(ours, 65536)
-        taken = time.perf_counter() - started
-        program.kill()
-    os.close(ours)
-    return taken
+def first_rows(tree, pattern):
+    """From pasting the pattern to the cursor of the list, less the debounce."""
+    from grepglass.tui.panes.search import DEBOUNCE_SECONDS
+
+    def search():
+        terminal.wait_until_still()
+        paste = f"\x1b[200~{pattern}\x1b[201~".encode()
+        taken = terminal.seconds_until(lambda drawn: "▶".encode() in drawn, paste)
+        terminal.wait_until_still()
+        os.write(terminal.descriptor, b"\x15")  # Ctrl+U empties the field.
+        return taken - DEBOUNCE_SECONDS
+
+    with launched(GREPGLASS, tree) as terminal:
+        terminal.seconds_until(lambda drawn: b"commands" in drawn)
+        return medians(search)[0]
 
 
 def on_linux(tree, share=1):
     from engine import PATTERNS, ripgreps_first_rows
 
-    for pattern in PATTERNS:
-        (ours,) = in_child(__file__, "first_rows", tree, pattern)
-        allowed = 1.2 * ripgreps_first_rows(pattern, tree) + 0.05
+    for pattern in (*PATTERNS, LATE_PATTERN):
+        ours, allowed = first_rows(tree, pattern), 1.2 * ripgreps_first_rows(pattern, tree) + 0.05
         yield f"First rows for {pattern}, to 1.2 x ripgrep's plus 50 ms (s)", ours, allowed, 1
     stall, memory = in_child(__file__, "typing", tree, "grep", "struct")
     yield "Longest stall, typing struct and searching, to 50 ms (s)", stall, MOST_STALL_SECONDS, 1
@@ -90,25 +125,6 @@ async def idle(app):
 
     await asyncio.sleep(0.3)
     await until(lambda: not crew_of(app).busy)
-
-
-async def first_rows(tree, pattern):
-    from grepglass.search.tools.params import Role
-
-    app, taken = app_on(tree), []
-    async with app.run_test(size=SIZE):
-        pane = app.workspace.pane
-        for _ in range(7):
-            pane.ask({})
-            await idle(app)
-            started, painted = time.perf_counter(), asyncio.Event()
-            pane.ask({Role.PATTERN: pattern})
-            await until(lambda: pane.reply and pane.reply.rows)
-            app.call_after_refresh(painted.set)
-            await painted.wait()
-            taken.append(time.perf_counter() - started)
-            await idle(app)
-    print(statistics.median(taken))
 
 
 async def typing(tree, tab, text, linger="0"):

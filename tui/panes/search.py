@@ -118,6 +118,8 @@ class SearchPane(Pane):
                 if select and ready:
                     listing.uncover(select, cancel)
                 yield listing
+                if reply.counting and not reply.text:  # A preview: the whole search comes next.
+                    self._searching.wait_until_drawn(cancel)
 
         self.show_reply(self.reply, self.reply_engine, busy=True)
         self._searching.stream(work, lambda found: self._show(found, select), self._refuse, delay)
