@@ -85,7 +85,7 @@ class Store:
         try:
             # The index gives away the words of the user's files.
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, _BUSY_SECONDS)) as database, database:
+            with closing(sqlite3.connect(self.path, timeout=_BUSY_SECONDS)) as database, database:
                 database.execute(_SCHEMA)
                 work(database)
         except (OSError, sqlite3.Error, _BadChecksum, UnicodeDecodeError) as error:

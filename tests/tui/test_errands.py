@@ -15,7 +15,7 @@ from support.app import app_test, running
 async def test_the_complete_result_is_saved_only_to_a_new_file_outside_the_tree(shop, home):
     (home / "taken.txt").write_text("mine")
     (home / "way_in").symlink_to(shop)
-    async with running(shop) as user:
+    async with running(shop, backend="python") as user:
         await user.type("def handle_")
         await user.press("ctrl+s")
         for path, refusal in {

@@ -20,5 +20,5 @@ from grepglass.tui.widgets.status import cap_status, hidden_status
     ],
 )
 def test_the_status_claims_no_more_than_the_reply_knows(shop, args, changes, cap, hidden):
-    reply = replace(Engine(shop).grep("def handle_", **args), **changes)
+    reply = replace(Engine(shop, backend="python").grep("def handle_", **args), **changes)
     assert (cap_status(reply).plain, hidden_status(reply).plain) == (cap, hidden)

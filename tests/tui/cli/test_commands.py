@@ -47,7 +47,7 @@ def run(tree):
         (["find", "*.rs"], 1, "0 files"),
         (["read", "many.txt", "--page", "2"], 0, "page 2 of 4"),
         (["read", "nope"], 2, "nope: no such file"),
-        (["why", "out/b.py:1", "hit"], 1, '"path": "out"'),
+        (["why", "out/b.py:1", "hit", "--backend", "python"], 1, '"path": "out"'),
         (["why", "a.py:1", "hit"], 0, "The agent saw a.py:1."),
         (["why", "a.py:1"], 2, "give the call as one of"),
         (["compare", "row", "--profile", "default,pi"], 0, "CAPPED 100 of 20,000"),

@@ -4,7 +4,7 @@ from support.app import app_test, running
 @app_test
 async def test_every_file_that_paging_would_reach_becomes_greps_scope(tree):
     files = {f"{n:03}.py": "hit\n" for n in range(120)} | {"other.txt": "hit\n", ".dot.py": "hit\n"}
-    async with running(tree(files)) as user:
+    async with running(tree(files), backend="python") as user:
         await user.type("hit")
         await user.go("find")
         await user.type("[0-9]*.py")

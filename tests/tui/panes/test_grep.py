@@ -87,7 +87,7 @@ async def test_bad_input_is_named_and_the_app_carries_on(tree):
 @app_test
 async def test_a_file_that_vanishes_is_said_to_be_gone(tree):
     root = tree({"a.txt": "hit\n", "b.txt": "hit\n", ".c.txt": "hit\n"})
-    async with running(root) as user:
+    async with running(root, backend="python") as user:
         await user.type("hit")
         (root / "b.txt").unlink()
         (root / ".c.txt").unlink()

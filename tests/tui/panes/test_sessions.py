@@ -133,6 +133,7 @@ async def test_a_tree_can_be_given_from_inside(engine, log, root):
         assert "2 findings │ replayed 3 of 3" in user.words()
 
 
+@pytest.mark.ripgrep
 @app_test
 async def test_replays_on_a_commit_and_removes_its_export(app, root):
     git = ["git", "-C", root, "-c", "user.name=t", "-c", "user.email=t@example.com"]

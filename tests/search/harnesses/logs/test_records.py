@@ -47,7 +47,7 @@ def test_a_log_saved_again_loads_the_same(tmp_path, form):
         ("not json", Skip.BROKEN),
         ("42", Skip.BROKEN),
         ('{"n":' + "9" * 5000 + "}", Skip.BROKEN),
-        ('{"a":' * 5000 + "1" + "}" * 5000, Skip.TOO_DEEP),
+        pytest.param('{"a":' * 500_000 + "1" + "}" * 500_000, Skip.TOO_DEEP, id="deep"),
         ('{"type":"from_the_future"}', Skip.UNKNOWN),
         ('{"type":"message","message":7}', Skip.MALFORMED),
     ],
