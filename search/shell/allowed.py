@@ -20,6 +20,7 @@ _RIPGREP = """
     -g --glob=, --iglob=, -t --type=, -T --type-not=, -d --maxdepth --max-depth=, --max-filesize=,
     -. --hidden, --no-hidden, -u --unrestricted, --no-ignore, --no-ignore-vcs, --no-ignore-dot,
     --no-ignore-parent, --no-require-git, -L --follow, --no-follow, --binary,
+    --sort-files, --glob-case-insensitive, --mmap, --no-mmap,
     --no-config, --line-buffered, -E --encoding=
 """
 _GREP = """
@@ -39,7 +40,7 @@ GRAMMARS = {
         "-1, -l, -a --all, -A --almost-all, -d --directory, -R --recursive, -h --human-readable,"
         "-t, -S, -r --reverse, -F --classify, -p, --group-directories-first, --color="
     ),
-    "cat": Grammar("-n --number"),
+    "cat": Grammar("-n --number, -A --show-all, -v, -E --show-ends, -T --show-tabs, -e, -t"),
     "nl": Grammar("-b --body-numbering=, -w --number-width=, -s --number-separator="),
     "head": Grammar(_ENDS),
     "tail": Grammar(_ENDS),
@@ -53,7 +54,9 @@ GRAMMARS = {
     "uniq": Grammar("-c --count, -d --repeated, -u --unique"),
     "cut": Grammar("-b --bytes=, -c --characters=, -f --fields=, -d --delimiter="),
     "tr": Grammar("-d --delete, -s --squeeze-repeats", flags_first=True),
-    "xargs": Grammar("-0 --null, -r --no-run-if-empty, -n --max-args=, -I=", flags_first=True),
+    "xargs": Grammar(
+        "-0 --null, -d --delimiter=, -r --no-run-if-empty, -n --max-args=, -I=", flags_first=True
+    ),
     "bash": Grammar("-c, -l --login", flags_first=True),
     "cd": Grammar(),
     "pwd": Grammar(),
@@ -64,11 +67,12 @@ GIT = Grammar("-C=, -P --no-pager", flags_first=True)
 WITHOUT_FLAGS = ("echo", "printf", "true", "false", ":", "exit", "test", "[")
 """Built-ins whose every argument is plain text."""
 
-UNDER_XARGS = ("grep", "rg", "wc", "cat", "head", "tail", "ls")
+UNDER_XARGS = ("grep", "rg", "wc", "cat", "nl", "head", "tail", "sed", "ls")
 
 FIND_PRIMARIES = {
     **dict.fromkeys(("(", ")", "!", "-not", "-a", "-and", "-o", "-or", "-true", "-false"), False),
     **dict.fromkeys(("-print", "-print0", "-prune", "-quit", "-empty", "-depth", "-xdev"), False),
+    **dict.fromkeys(("-readable", "-executable"), False),
     **dict.fromkeys(("-name", "-iname", "-path", "-ipath", "-wholename", "-type"), True),
     **dict.fromkeys(("-regex", "-iregex", "-regextype", "-maxdepth", "-mindepth"), True),
     **dict.fromkeys(("-size", "-mtime", "-mmin", "-newer", "-newermt", "-perm", "-printf"), True),

@@ -8,7 +8,7 @@ from grepglass.search.model import Span
 from grepglass.search.shell import allowed
 from grepglass.search.shell.flags import Argument, Option, split_expression
 from grepglass.search.shell.parser import parse
-from grepglass.search.shell.syntax import NotReplayed, Script, Simple
+from grepglass.search.shell.syntax import Assignment, Branch, NotReplayed, Script, Simple
 
 SEARCHERS = ("rg", "grep", "git grep")
 
@@ -98,7 +98,9 @@ def commands_of(script: Script) -> Iterator[Command]:
             if isinstance(stage, Simple):
                 command = read_command([Argument(word.text, word.span) for word in stage.words])
                 yield replace(command, span=stage.span, piped_from=piped_from)
-            else:
+            elif isinstance(stage, Branch):
+                yield from commands_of((*stage.test, *stage.body, *stage.otherwise))
+            elif not isinstance(stage, Assignment):
                 yield from commands_of(stage.body)
             piped_from = stage.span[1]
 

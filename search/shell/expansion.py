@@ -14,6 +14,8 @@ from grepglass.search.shell.syntax import NotReplayed, Part, Word
 MAX_ALTERNATIVES = 1000
 MAX_ARGUMENTS = 100_000
 _MOST_BRACES = 30
+_LONGEST_VALUE = 4096
+_HOME = "~ is the agent's home folder, which is outside the roots"
 
 _Parts = Sequence[Part]
 _OPEN, _COMMA, _CLOSE = Part("{"), Part(","), Part("}")
@@ -33,9 +35,19 @@ def expand(
     for choice in filter(None, choices):
         parts = [part for given in choice for part in _substituted(given, variables)]
         if parts[:1] == [Part("~")]:
-            raise NotReplayed("~ is the agent's home folder, which is outside the roots")
+            raise NotReplayed(_HOME)
         texts = _matches(parts, cwd, roots, cancel) or ["".join(part.text for part in parts)]
         yield from (Argument(text, word.span) for text in texts)
+
+
+def assigned(word: Word, variables: Mapping[str, str]) -> str:
+    """The value of `name=word`, where bash expands neither braces nor globs."""
+    if Part("~") in word.parts:
+        raise NotReplayed(_HOME)
+    parts = (_substituted(part._replace(quoted=True), variables)[0] for part in word.parts)
+    if len(value := "".join(part.text for part in parts)) > _LONGEST_VALUE:
+        raise NotReplayed(f"a variable would hold over {_LONGEST_VALUE:,} characters")
+    return value
 
 
 def _braces(word: _Parts) -> Iterator[_Parts]:

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from grepglass.search.model import Span
 from grepglass.search.shell.quoting import parts_of
 from grepglass.search.shell.syntax import (
+    Assignment,
+    Branch,
     Group,
     Loop,
     NotReplayed,
@@ -32,6 +34,7 @@ _Token = Stage | Redirect | Word | str
 
 _FLATTENED = ("list", "pipeline", "redirected_statement")
 _OPERATORS = ("&&", "||", "|", ";")
+_BRANCH_ENDS = ("elif_clause", "else_clause", "fi")
 _SKIPPED = ("comment", "(", ")", "{", "}", "do", "done")
 _REASONS = {
     "&": "it runs a command in the background",
@@ -47,6 +50,8 @@ _ROUTES = {
     "&>/dev/null": (Route.OUT_TO_NULL, Route.ERRORS_TO_NULL),
     "2>&1": (Route.ERRORS_TO_OUT,),
 }
+_OWN_VARIABLE = re.compile(r"[a-z]\w*|[A-Z]|FILES?|DIR|ROOT|BASE|SRC|PATTERN", re.ASCII)
+"""Names that mean nothing to bash or to a program, as PATH, IFS and LC_ALL do."""
 _BLANK = re.compile(r"(?:[ \t]|\\\n)*")
 _BETWEEN_COMMANDS = re.compile(r"(?:[ \t\n]|\\\n)*")
 _UNREADABLE = re.compile("[\0\ud800-\udfff]")
@@ -108,18 +113,19 @@ class _Reader:
         root = _tree(self._text.encode())
         if root.has_error:
             raise NotReplayed(_NOT_UNDERSTOOD)
-        return self._script(root, (0, len(self._text)))
+        return self._script_of(root.children, (0, len(self._text)))
 
-    def _script(self, parent: "Node", span: Span | None = None) -> Script:
-        self._depth += 1
-        if self._depth > MAX_NESTING:
-            raise NotReplayed(f"groups are nested more than {MAX_NESTING} deep")
-        script = _assembled(self._tokens(parent, *(span or self._span(parent))))
+    def _script(self, parent: "Node") -> Script:
+        return self._script_of(parent.children, self._span(parent))
+
+    def _script_of(self, nodes: list["Node"], span: Span) -> Script:
+        self._descend()
+        script = _assembled(self._tokens(nodes, *span))
         self._depth -= 1
         return script
 
-    def _tokens(self, parent: "Node", place: int, end: int) -> Iterator[_Token]:
-        for node in _flattened(parent):
+    def _tokens(self, nodes: list["Node"], place: int, end: int) -> Iterator[_Token]:
+        for node in _flattened(nodes):
             start, stop = self._span(node)
             if "\n" in self._gap(place, start, _BETWEEN_COMMANDS).replace("\\\n", ""):
                 yield "\n"
@@ -134,6 +140,12 @@ class _Reader:
         span = self._span(node)
         if node.type in _OPERATORS:
             return [node.type]
+        if node.type == "|&":
+            return [Redirect(Route.ERRORS_TO_OUT, Word((), span), span), "|"]
+        if node.type == "if_statement":
+            return [self._branch(node.children)]
+        if node.type == "variable_assignment":
+            return [self._assignment(span)]
         if node.type == "command":
             return self._command(node)
         if node.type == "file_redirect":
@@ -178,8 +190,37 @@ class _Reader:
         values = self._words(node.children_by_field_name("value"))
         if not (variable and body and values and node.children[0].type == "for"):
             raise NotReplayed("this kind of loop is not modelled")
-        name = self._text[slice(*self._span(variable))]
+        name = _own_variable(self._text[slice(*self._span(variable))])
         return Loop(name, values, self._script(body), self._span(node))
+
+    def _branch(self, nodes: list["Node"]) -> Branch:
+        """`nodes` start at an `if` or an `elif`, and run to the `fi`."""
+        kinds = [node.type for node in nodes]
+        then = kinds.index("then")
+        end = next(place for place, kind in enumerate(kinds) if kind in _BRANCH_ENDS)
+
+        def between(first: int, last: int, own: list["Node"]) -> Script:
+            span = self._span(own[first])[1], self._span(own[last])[0]
+            return self._script_of(own[first + 1 : last], span)
+
+        rest, otherwise = [*nodes[end].children, *nodes[end + 1 :]], Script()
+        if kinds[end] == "else_clause":
+            otherwise = between(0, len(rest) - 1, rest)
+        elif kinds[end] == "elif_clause":
+            self._descend()
+            otherwise = (Pipeline((self._branch(rest),)),)
+            self._depth -= 1
+        span = self._span(nodes[0])[0], self._span(nodes[-1])[1]
+        return Branch(between(0, then, nodes), between(then, end, nodes), otherwise, span)
+
+    def _assignment(self, span: Span) -> Assignment:
+        name = _own_variable(self._text[slice(*span)].partition("=")[0])
+        return Assignment(name, self._word(span[0] + len(name) + 1, span[1]), span)
+
+    def _descend(self) -> None:
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            raise NotReplayed(f"groups are nested more than {MAX_NESTING} deep")
 
     def _words(self, nodes: Iterable["Node"]) -> tuple[Word, ...]:
         """The grammar splits some words that bash does not."""
@@ -206,8 +247,14 @@ class _Reader:
         return self._places[node.start_byte], self._places[node.end_byte]
 
 
-def _flattened(parent: "Node") -> Iterator["Node"]:
-    waiting = parent.children[::-1]
+def _own_variable(name: str) -> str:
+    if not _OWN_VARIABLE.fullmatch(name):
+        raise NotReplayed(f"it sets a variable, {name}, that could change what programs do")
+    return name
+
+
+def _flattened(nodes: list["Node"]) -> Iterator["Node"]:
+    waiting = nodes[::-1]
     while waiting:
         if (node := waiting.pop()).type in _FLATTENED:
             waiting += node.children[::-1]

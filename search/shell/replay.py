@@ -8,7 +8,7 @@ from itertools import islice
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Failure
 from grepglass.search.shell.commands import Command, read_command
-from grepglass.search.shell.expansion import MAX_ARGUMENTS, expand
+from grepglass.search.shell.expansion import MAX_ARGUMENTS, assigned, expand
 from grepglass.search.shell.flags import Argument
 from grepglass.search.shell.output import Capture, Output
 from grepglass.search.shell.parser import parse
@@ -18,6 +18,8 @@ from grepglass.search.shell.run import Complaint, Run, Running, about
 from grepglass.search.shell.setting import Shell
 from grepglass.search.shell.sieve import Course, Opened, fit_sieves
 from grepglass.search.shell.syntax import (
+    Assignment,
+    Branch,
     Group,
     Loop,
     NotReplayed,
@@ -56,6 +58,10 @@ class _State:
     variables: Mapping[str, str] = field(default_factory=dict)
     status: int = 0
     has_exited: bool = False
+
+    @property
+    def known(self) -> Mapping[str, str]:
+        return {"PWD": self.cwd, **self.variables, "?": str(self.status)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,7 +142,7 @@ class _Interpreter:
             elif redirect.route is Route.FROM_FILE:
                 opened = self._open(redirect.target, state, wiring)
                 if isinstance(opened, Complaint):
-                    return (yield from self._noted(_failing(opened)))
+                    return (yield from self._noted(_ending(1, opened)))
                 wiring = replace(wiring, stdin=opened)
             else:
                 merges = redirect.route is Route.ERRORS_TO_OUT
@@ -168,7 +174,20 @@ class _Interpreter:
             return self._noted(self._simple(stage, state, wiring))
         if isinstance(stage, Group):
             return self._script(stage.body, replace(state) if stage.is_subshell else state, wiring)
+        if isinstance(stage, Branch):
+            return self._branch(stage, state, wiring)
+        if isinstance(stage, Assignment):
+            value = assigned(stage.value, state.known)
+            state.variables = {**state.variables, stage.variable: value}
+            return _ending(0)
         return self._loop(stage, state, wiring)
+
+    def _branch(self, branch: Branch, state: _State, wiring: _Wiring) -> Running:
+        failed = yield from self._script(branch.test, state, wiring)
+        taken = branch.otherwise if failed else branch.body
+        if not (taken or state.has_exited):
+            return 0
+        return (yield from self._script(taken, state, wiring))
 
     def _loop(self, loop: Loop, state: _State, wiring: _Wiring) -> Running:
         for value in self._expanded(loop.values, state):
@@ -213,9 +232,8 @@ class _Interpreter:
 
     def _expanded(self, words: Sequence[Word], state: _State) -> list[Argument]:
         self._context.cancel.check()
-        variables = {"PWD": state.cwd, **state.variables, "?": str(state.status)}
         where = state.cwd, self._context.roots, self._context.cancel
-        expanded = (argument for word in words for argument in expand(word, variables, *where))
+        expanded = (argument for word in words for argument in expand(word, state.known, *where))
         if len(arguments := list(islice(expanded, MAX_ARGUMENTS + 1))) > MAX_ARGUMENTS:
             raise NotReplayed(f"a command would get over {MAX_ARGUMENTS:,} arguments")
         return arguments
@@ -253,9 +271,9 @@ def _drained(errors: list[Complaint]) -> Iterator[Complaint]:
         yield errors.pop(0)
 
 
-def _failing(complaint: Complaint) -> Running:
-    yield complaint
-    return 1
+def _ending(status: int, *said: Complaint) -> Running:
+    yield from said
+    return status
 
 
 def _change_folder(run: Run, state: _State) -> Running:

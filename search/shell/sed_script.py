@@ -10,7 +10,9 @@ from grepglass.search.shell.syntax import NotReplayed
 _NUMBER = r"[1-9]\d{0,17}"
 _ADDRESS = rf"(?:{_NUMBER}|\$|/(?:\\.|[^/\\\n\[]|\[[^/\]\n]*\])+/)"
 _END = r"[ \t]*(?:[;\n]\s*|\Z)"
-_PRINT = re.compile(rf"\s*({_ADDRESS}(?:,(?:{_ADDRESS}|\+\d{{1,9}}))?) *p{_END}", re.ASCII)
+_PRINT = re.compile(
+    rf"\s*({_ADDRESS}(?:,(?:{_ADDRESS}|\+\d{{1,9}}))?) *(?:p|\{{ *p;? *\}}){_END}", re.ASCII
+)
 _QUIT = re.compile(rf"\s*({_NUMBER}) *q{_END}", re.ASCII)
 # With every bracket closed before the next delimiter, all seds agree on where the flags are.
 _SUBSTITUTE = re.compile(

@@ -7,11 +7,15 @@ from typing import NamedTuple
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Span
 
+_KEPT = 150
+
 
 class NotReplayed(GrepglassError):
     """The line would write, run another program or leave the roots, or we do not model it."""
 
     def __init__(self, reason: str) -> None:
+        if len(reason) > 2 * _KEPT:  # It may quote a whole line.
+            reason = f"{reason[:_KEPT]}…{reason[-_KEPT:]}"
         super().__init__(ErrorKind.NOT_REPLAYED, f"not replayed: {reason}")
         self.reason = reason
 
@@ -76,7 +80,24 @@ class Loop:
     redirects: tuple[Redirect, ...] = ()
 
 
-Stage = Simple | Group | Loop
+@dataclass(frozen=True, slots=True)
+class Branch:
+    test: "Script"
+    body: "Script"
+    otherwise: "Script"
+    span: Span
+    redirects: tuple[Redirect, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    variable: str
+    value: Word
+    span: Span
+    redirects: tuple[Redirect, ...] = ()
+
+
+Stage = Simple | Group | Loop | Branch | Assignment
 
 
 @dataclass(frozen=True, slots=True)

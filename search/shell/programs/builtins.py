@@ -14,6 +14,8 @@ _TESTS: dict[str, Callable[[str], bool]] = {
     "-e": os.path.exists,
     "-f": os.path.isfile,
     "-d": os.path.isdir,
+    "-r": lambda path: os.access(path, os.R_OK),
+    "-s": lambda path: os.path.exists(path) and os.path.getsize(path) > 0,
 }
 
 
@@ -51,7 +53,7 @@ def condition(run: Run) -> Running:
     if program not in ("test", "["):
         return int(program == "false")
     match words[:-1] if program == "[" and words[-1:] == ["]"] else words * (program == "test"):
-        case [flag, typed] if flag in _TESTS:
+        case [*negation, flag, typed] if flag in _TESTS and negation in ([], ["!"]):
             run.locate(typed)
-            return int(not _TESTS[flag](os.path.join(run.cwd, typed)))
+            return int(_TESTS[flag](os.path.join(run.cwd, typed)) == bool(negation))
     raise NotReplayed(f"a test is replayed only with {', '.join(_TESTS)} and one path")

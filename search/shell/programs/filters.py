@@ -1,4 +1,4 @@
-"""sort, uniq, cut, tr and wc. The real programs do the work wherever their bytes are subtle."""
+"""sort, uniq, cut, tr, wc and cat -A. The real programs work wherever their bytes are subtle."""
 
 import os
 from collections import deque
@@ -17,6 +17,7 @@ from grepglass.search.shell.pipes import (
     plain,
     split_lines,
 )
+from grepglass.search.shell.programs import reading
 from grepglass.search.shell.programs.listing import listing
 from grepglass.search.shell.programs.reading import complaint_about, each_input
 from grepglass.search.shell.run import Run, Running, complaints, spelled
@@ -71,6 +72,16 @@ def cut(run: Run) -> Running:
     return (yield from each_input(run, line_by_line(run, argv)))
 
 
+def cat(run: Run) -> Running:
+    """With a flag that makes control characters visible, it is a filter."""
+    command = run.command
+    if {option.name for option in command.options} <= {"--number", "--"}:
+        return reading.cat(run)
+    if command.has("--number") or len(command.paths) > 1:
+        raise NotReplayed("cat shows control characters only of one input, and not with -n")
+    return each_input(run, line_by_line(run, ["cat", *spelled(command)], is_lossless=True))
+
+
 def tr(run: Run) -> Running:
     argv = ["tr", *spelled(run.command), "--", *run.command.paths]
     if (trial := run.real(argv, b"\n\n")).status:
@@ -91,7 +102,9 @@ def tr(run: Run) -> Running:
     return 0
 
 
-def line_by_line(run: Run, argv: Sequence[str]) -> Callable[[Pipe], Pipe]:
+def line_by_line(
+    run: Run, argv: Sequence[str], *, is_lossless: bool = False
+) -> Callable[[Pipe], Pipe]:
     """For a real program that makes one line of each line."""
 
     def apply(lines: Iterable[Line]) -> Iterator[Line]:
@@ -99,7 +112,8 @@ def line_by_line(run: Run, argv: Sequence[str]) -> Callable[[Pipe], Pipe]:
             made = split_lines(run.real(argv, data_of(chunk)).stdout)
             if len(made) != len(chunk):
                 raise NotReplayed(f"{argv[0]} would join or split lines, which is not modelled")
-            yield from map(Line.rewritten, chunk, made)
+            for line, data in zip(chunk, made, strict=True):
+                yield line._replace(data=data, start=0) if is_lossless else line.rewritten(data)
 
     run.course.steps.append(Step(apply))
     return lambda pipe: Pipe(apply(pipe), pipe)

@@ -48,7 +48,11 @@ def find(run: Run) -> Running:
     backend = Backend("find", "glob", "bfs" * is_bfs)
     source = listing(run, filter(None, paths), area=area, backend=backend).source
     printed = {path: data for path, (_, data) in zip(paths, records, strict=True)}
-    run.sift_as(source, lambda hits: (Line(printed[hit.path], hit) for hit in hits))
+
+    def as_printed(hit: Hit) -> Line:
+        return Line(printed.get(hit.path) or os.fsencode(hit.path + "\n"), hit)
+
+    run.sift_as(source, lambda hits: map(as_printed, hits))
     yield Pipe(
         Line(line, Hit(source, path) if path else None)
         for path, (_, data) in zip(paths, records, strict=True)

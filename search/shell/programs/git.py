@@ -12,7 +12,7 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Rule
 from grepglass.search.scope.area import Area, Scope, Verdict
 from grepglass.search.scope.git import repository_of
-from grepglass.search.scope.roots import is_under
+from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.scope.survey import Survey
 from grepglass.search.shell.pipes import Line
 from grepglass.search.shell.programs.grep import layout_of, pattern_of
@@ -31,6 +31,7 @@ _NO_REPOSITORY = Complaint(
     "fatal: not a git repository (or any of the parent directories): .git\n", ErrorKind.MISSING
 )
 _MAGIC = re.compile(r":[!^]|:\((?:exclude|glob|icase|,)+\)")
+_FROM_A_WILDCARD = re.compile(r"[^/]*[*?\[].*", re.DOTALL)
 _C_ESCAPES = dict(zip(b'\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
 _NEEDS_QUOTES = re.compile(r'[^ -~]|["\\]')
 
@@ -47,6 +48,7 @@ def ls_files(run: Run) -> Running:
     lists_tracked = command.has("--cached") or not command.has("--others")
     unlisted = survey.untracked if lists_tracked and not command.has("--ignored") else dict
     found = listing(run, paths, area=survey.area, unlisted=unlisted)
+    found.source.survey = survey
     if command.has("-z"):
         render = as_names(lambda path: os.path.relpath(path, run.cwd), b"\0")
     else:
@@ -102,6 +104,18 @@ class _TrackedSurvey(Survey):
     def entries(self) -> list[str]:
         files = (path for path in (*self._listed, *self._others) if os.path.isfile(path))
         return [path for path in files if not os.path.islink(path) and self.roots.contains(path)]
+
+    def covers(self, path: str) -> bool:
+        """Whether it is under the folders that the pathspecs name, before any wildcard."""
+        run = self._run
+        fixed = [_FROM_A_WILDCARD.sub("", spec) for spec in run.command.paths if spec[:1] != ":"]
+        return any(
+            is_under(path, self.roots.resolve(top or ".", run.cwd)) for top in fixed or ["."]
+        )
+
+    def asks_about(self, path: str) -> bool:
+        # Git lists a nested repository as one entry.
+        return not {*self._listed, *self._others}.isdisjoint([path, *ancestors(path)])
 
     def untracked(self) -> Mapping[str, Verdict]:
         return {path: self.verdict(path) or UNTRACKED for path in self._others}

@@ -109,6 +109,10 @@ def _printed(report: Report) -> Running:
 
 def _order(run: Run) -> Order:
     option = run.command.last("--sort", "--sortr")
+    if run.command.has("--sort-files"):
+        if option:
+            raise NotReplayed(f"rg --sort-files with {option.typed} is not modelled")
+        return Order.PATH
     if not option:
         return Order.WALK if run.command.count("--threads") == 1 else Order.THREADS
     if option.text not in _SORTS or (option.text == "modified" and len(run.command.paths) > 1):

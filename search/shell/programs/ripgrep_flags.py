@@ -62,7 +62,8 @@ def area_of(run: Run) -> Area:
         max_size=_size(command),
         binary=command.has("--text", "--binary") or unrestricted(command) > 2,
     )
-    globs = (*command.values("--glob"), *map(either_case, command.values("--iglob")))
+    spelled = either_case if command.has("--glob-case-insensitive") else str
+    globs = (*map(spelled, command.values("--glob")), *map(either_case, command.values("--iglob")))
     types = tuple(
         "!" * (option.name == "--type-not") + option.text
         for option in command.options

@@ -16,7 +16,7 @@ PROGRAMS: dict[str, Program] = {
     "git ls-files": git.ls_files,
     "find": find,
     "ls": ls,
-    "cat": reading.cat,
+    "cat": filters.cat,
     "nl": reading.nl,
     "head": reading.head,
     "tail": reading.tail,

@@ -19,6 +19,7 @@ _LINE_BYTES = 128 * 1024
 """GNU xargs starts the program again when its command line reaches this size."""
 _SOME_RUN_FAILED = 123
 _MOST_RUNS = 1000
+_DELIMITERS = {None: "\0", "\n": "\n", "\\n": "\n"}
 
 
 def xargs(run: Run, programs: Mapping[str, Program]) -> Running:
@@ -51,8 +52,12 @@ def _names(run: Run) -> list[str]:
         run.flag(FlagKind.MISLEADING, f"{group.count:,} never reached xargs: {group.label}")
     UNASKED.settle(lines)
     text = os.fsdecode(data_of(lines))
-    if run.command.has("--null"):
-        return text.removesuffix("\0").split("\0") if text else []
+    if parting := run.command.last("--null", "--delimiter"):
+        if not (mark := _DELIMITERS.get(parting.text if parting.value else None)) or (
+            mark != "\0" and "\0" in text
+        ):
+            raise NotReplayed(f"xargs -d {parting.text} is not modelled here")
+        return text.removesuffix(mark).split(mark) if text else []
     if re.search("['\"\\\\\0]", text):
         raise NotReplayed("the input of xargs holds quotes, which is not modelled")
     return re.findall(r"[^ \t\n].*" if run.command.has("-I") else r"[^ \t\n]+", text)

@@ -53,6 +53,17 @@ cat gone a.txt 2>&1 >/dev/null
 cat 2>/dev/null gone a.txt
 head -2 < a.txt; wc -l < a.txt
 cat < gone
+cat gone a.txt |& head -2
+if [ -f a.txt ]; then head -1 a.txt; else echo no; fi; if false; then echo a; fi
+if [ ! -s blank.txt ] && grep -q zebra a.txt; then echo a; elif test -r lib; then echo b; fi
+if false; then echo a; elif false; then echo b; else cat gone; fi 2>/dev/null | wc -l
+if exit 3; then echo a; fi; echo b
+f=a.txt; DIR='two words.txt' && none= && head -1 $f "$DIR"; p=$f*{a,b}; echo "$p" "$none"
+f=a; (f=b); f=c | true; echo $f
+cat -A crlf.txt; cat -v latin.txt; cat b.txt | cat -E
+sed -n '2,3{p}' a.txt; sed -n '/cherry/{p;}' a.txt
+ls *.txt | xargs -d '\n' grep -c apple
+ls lib/*.py | xargs sed -n 1,2p; find lib -type f -readable -not -executable | sort
 """
 READS = r"""
 cat a.txt b.txt a.txt
@@ -129,6 +140,7 @@ rg apple | sort; rg -uu apple -g '!.git' | sort; rg -uuu --sort path apple -g '!
 rg --sort path apple . out; rg --sort path apple lib ./lib/deep
 rg -n apple a.txt; rg -H apple b.txt; rg -I --sort path apple lib; rg apple blob.bin
 rg -j1 apple a.txt blob.bin b.txt
+rg --sort-files --no-mmap --glob-case-insensitive -g '*.PY' apple
 rg -rn apple a.txt; rg -o -n 'a[pn]+' a.txt; rg -o 'a(pp)' -r '$1' a.txt; rg --column apple a.txt
 rg -M 10 -n apple a.txt; rg -M 10 --max-columns-preview -C1 apple a.txt; rg --trim apple lib/deep
 rg --sort path -n -C1 apple a.txt lib; rg --sort path --heading -n -A1 apple lib a.txt

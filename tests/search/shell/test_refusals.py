@@ -20,6 +20,7 @@ from support.trees import Link, numbered, write_tree
 REFUSED = {
     "would write": [
         *("cat a.txt > made", "cat a.txt 2>> made", "sed -i s/a/b/ a.txt", "sort -o made a.txt"),
+        *("f=-delete; find . $f", "echo -i | xargs sed s/a/b/ a.txt"),
         *("find . -delete", "find . -fprint made", "uniq a.txt made", "cd trap && sort *"),
     ],
     "another program": [
@@ -31,7 +32,13 @@ REFUSED = {
         *("sed -n '1p;r ../outside/x' a.txt", "sed 's/[/]/e/' a.txt"),
     ],
     "substitution": ["echo $(ls)", "echo `ls`", 'echo "$(ls)"', "cat <(ls)", "echo $((1+1))"],
-    "not one of the programs": ["touch made", "ls; touch made", "./rg x", "bash -c 'touch made'"],
+    "not one of the programs": [
+        "touch made",
+        "ls; touch made",
+        "if true; then ls; else touch made; fi",
+        "./rg x",
+        "bash -c 'touch made'",
+    ],
     "outside the": [
         *("cat ../outside/x", "cat door/x", "ls door/", "ls ..", "cd ..", "rg x ../outside"),
         *("grep -r x door", "find door/", "find . -newer ../outside/x", "wc -l door/x"),
@@ -45,13 +52,19 @@ REFUSED = {
         *(
             "xargs -a a.txt cat",
             "wc --files0-from=a.txt",
-            "if true; then ls; fi",
+            "while true; do ls; done",
             "git ls-files -m",
         ),
     ],
     "not a regular file": ["cat pipe", "grep x pipe", "wc -l pipe"],
     "is not known": ["echo $HOME"],
-    "sets a variable": ["A=1 ls"],
+    "sets a variable": [
+        "A=1 ls",
+        "PATH=. ; ls",
+        "IFS=a; ls",
+        "for PATH in .; do ls; done",
+        "a[0]=1",
+    ],
     "background": ["ls &"],
     "only with": ["ls | xargs touch", "bash a.txt"],
     "not valid": ["echo 'open", "ls |", "echo \0"],
