@@ -1,15 +1,23 @@
 """Small changes to a command line. All that is not changed stays as it was typed."""
 
+import copy
 import os
+import re
 import shlex
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
 
+from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import GrepglassError
-from grepglass.search.explain.edits import Edits, Switch, ToolEdits
+from grepglass.search.explain.edits import Edits, Slip, Switch, ToolEdits, saying
+from grepglass.search.explain.readings import pattern_readings
 from grepglass.search.harnesses.profile import Profile
-from grepglass.search.model import Call, Span
+from grepglass.search.model import Call, Cause, Span
 from grepglass.search.shell.commands import SEARCHERS, Command, commands_in
-from grepglass.search.shell.flags import Option
+from grepglass.search.shell.flags import Argument, Option
+from grepglass.search.shell.programs import grep, ripgrep_flags
 from grepglass.search.tools.params import Role
 from grepglass.search.tools.searches import AreaSearch, LineSearch
 from grepglass.search.tools.source import Source
@@ -39,8 +47,15 @@ _GLOBS = (
     "-name",
     "-iname",
     "-path",
+    "-ipath",
+    "-wholename",
 )
 _LIMITS = ("--max-count", "--max-columns")
+_NEGATIONS = ("-not", "!")
+_FIND_TESTS = ("-type", "-size", "-mtime", "-mmin", "-newer", "-newermt", "-perm", "-mindepth")
+_GREP_FILTERS = {"--include": "", "--exclude": "!", "--exclude-dir": "!"}
+_WILDCARD = re.compile(r"[*?\[]")
+_LINE_RANGE = re.compile(r"(\d{1,18}),(\d{1,18})p")
 _SLIPS = {
     "--replace": "in ripgrep, -r replaces each match, and does not mean recursive",
     "--word-regexp": "-w matches whole words only",
@@ -73,7 +88,7 @@ class CommandEdits(Edits):
         super().__init__(profile, tool, call, root)
         self._line: str = self.values[Role.COMMAND]
         self._cwd = source.survey.area.cwd if isinstance(source, AreaSearch) else root
-        commands = [command.inner or command for command in commands_in(self._line)]
+        commands = [_past_xargs(command) for command in commands_in(self._line)]
         self._command = min(commands, key=lambda c: _unlikeliness(c, source), default=commands[0])
         self._filters: list[Command] = []
         for later in commands[commands.index(self._command) + 1 :]:
@@ -83,7 +98,18 @@ class CommandEdits(Edits):
 
     @property
     def glob(self) -> str | None:
-        return option.text if (option := self._command.last(*_GLOBS)) else None
+        globs = [option.text for option in self._globs()] or [s.text for s in self._pathspecs()]
+        return globs[-1] if globs else None
+
+    @property
+    def pattern(self) -> Pattern | None:
+        for command in (self._command, *self._filters):
+            if command.program in SEARCHERS and command.patterns and not command.has("--files"):
+                with suppress(GrepglassError):
+                    reader = ripgrep_flags if command.program == "rg" else grep
+                    pattern: Pattern = reader.pattern_of(command)
+                    return pattern
+        return None
 
     def with_pattern(self, text: str) -> Call | None:
         command = self._command
@@ -94,10 +120,14 @@ class CommandEdits(Edits):
         return None if is_attached else self._changed([(span, shlex.quote(text))])
 
     def with_glob(self, glob: str | None) -> Call | None:
-        options = [o for o in self._command.options if o.name in (*_GLOBS, "--type")]
-        if self._command.program == "find":
-            if not glob or not options:
+        if pathspecs := self._pathspecs():
+            first, *rest = (pathspec.span for pathspec in pathspecs)
+            word = shlex.quote(glob.removeprefix("**/")) if glob else ""
+            return self._changed([(first, word), *((span, "") for span in rest)])
+        if self._is("find"):
+            if not glob or not (options := self._globs()):
                 return None
+            glob = glob.removeprefix("**/")
             test = (
                 f"-path {shlex.quote('*/' + glob)}" if "/" in glob else f"-name {shlex.quote(glob)}"
             )
@@ -105,6 +135,7 @@ class CommandEdits(Edits):
         flag = {"rg": "-g ", "grep": "--include="}.get(self._command.program)
         if not flag:
             return None
+        options = [o for o in self._command.options if o.name in (*_GLOBS, "--type", "--type-not")]
         added = [self._insertion(flag + shlex.quote(glob))] if glob else []
         return self._changed([*added, *(self._removal(option) for option in options)])
 
@@ -135,30 +166,96 @@ class CommandEdits(Edits):
     def reaching(self, place: int | None, line: int | None) -> Iterator[Call | None]:
         for limit in (option for option in self._command.options if option.name in _LIMITS):
             yield self._changed([self._removal(limit)])
+        for stage in (self._command, *self._filters) if line and not self.pattern else ():
+            scripts = stage.patterns if stage.program == "sed" else ()
+            if len(scripts) == 1 and (ends := _LINE_RANGE.fullmatch(scripts[0].text)):
+                last = (line or 1) + max(0, int(ends[2]) - int(ends[1]))
+                yield self._changed([(scripts[0].span, f"'{line},{last}p'")])
         yield from (self._without_stage(stage) for stage in reversed(self._filters))
 
-    def corrected(self) -> Iterator[tuple[Call, str]]:
-        return ((call, slip) for call, slip in self._slips() if call and call != self.call)
+    def feeder(self) -> Call | None:
+        ends = (c.piped_from for c in commands_in(self._line) if c.program == "xargs")
+        end = next(filter(None, ends), None)
+        return self.setting({Role.COMMAND: self._line[:end]}) if end else None
 
-    def _slips(self) -> Iterator[tuple[Call | None, str]]:
-        command = self._command
-        for option in command.options:
+    def slips(self) -> Iterator[Slip]:
+        found = (*self._in_flags(), *self._in_what_is_missing(), *self._in_tests())
+        return (s for s in (*found, *self._in_filters()) if s.call and s.call != self.call)
+
+    def _in_flags(self) -> Iterator[Slip]:
+        for option in self._command.options:
             if option.name in _SLIPS:
-                yield self._changed([self._removal(option)]), _SLIPS[option.name]
+                yield Slip(self._changed([self._removal(option)]), _SLIPS[option.name])
             glob = option.value if option.name in _GLOBS else None
             if glob and self._typed(glob.span) == glob.text:
-                quoted = [(glob.span, shlex.quote(glob.text))]
-                yield self._changed(quoted), "the shell expanded the glob, as it was not quoted"
+                quoted = self._changed([(glob.span, shlex.quote(glob.text))])
+                yield Slip(quoted, "the shell expanded the glob, as it was not quoted")
+            if self._is("rg") and option.typed == "-E":
+                call = self._changed([self._removal(option)])
+                yield Slip(call, "in ripgrep, -E names an encoding", Cause.ERROR)
+            if self._is("rg") and option.name in _GREP_FILTERS and option.value:
+                flag = "-g " + shlex.quote(_GREP_FILTERS[option.name] + option.text)
+                call = self._changed([(option.span, flag)])
+                yield Slip(call, f"ripgrep has no {option.name}; its filter is -g", Cause.ERROR)
+            elif not option.is_listed and self._command.program in SEARCHERS:
+                call = self._changed([(option.span, "-e " + self._typed(option.span))])
+                yield Slip(call, "a pattern that starts with a dash is read as flags", Cause.ERROR)
+
+    def _in_what_is_missing(self) -> Iterator[Slip]:
+        command = self._command
         if self._is("rg") and not command.paths:
-            yield self.with_path(self._cwd), "given no path, ripgrep read its empty input instead"
+            effect = "given no path, ripgrep read its empty input instead"
+            yield Slip(self.with_path(self._cwd), effect)
         if self._is("grep") and not command.has("--recursive", "--dereference-recursive"):
-            yield self._changed([self._insertion("-r")]), "without -r, grep enters no folder"
+            yield Slip(self._changed([self._insertion("-r")]), "without -r, grep enters no folder")
         if self._is("git grep") and not command.has("--untracked"):
             untracked = self._changed([self._insertion("--untracked")])
-            yield untracked, "git grep searches only the files that are tracked"
+            yield Slip(untracked, "git grep searches only the files that are tracked")
+
+    def _in_tests(self) -> Iterator[Slip]:
+        """Those of `find`, each left out in turn."""
+        options = self._command.options if self._is("find") else ()
+        for before, option in pairwise([None, *options]):
+            if not option or option.name not in (*_FIND_TESTS, *_GLOBS, "-prune"):
+                continue
+            is_negated = before and before.name in _NEGATIONS
+            span = (before.span[0] if before and is_negated else option.span[0]), _extent(option)[1]
+            if is_negated or option.name not in _GLOBS:
+                cause = Cause.ARGUMENTS if option.name in _FIND_TESTS else Cause.GLOB
+                yield Slip(self._changed([(span, "")]), f"{self._typed(span)} leaves it out", cause)
+
+    def _in_filters(self) -> Iterator[Slip]:
+        """After a listing or a read, the first filter is the search itself, and no slip."""
+        has_searched = self._command.program in SEARCHERS and not self._command.has("--files")
         for stage in self._filters:
-            if stage.program in (*SEARCHERS, "wc", "uniq"):
-                yield self._without_stage(stage), f"| {self._typed(stage.span)} drops it"
+            typed = f"| {self._typed(stage.span)}"
+            selects = stage.program in SEARCHERS and not stage.has("--invert-match")
+            edits = copy.copy(self)
+            edits._command = stage
+            if selects and (pattern := edits.pattern):
+                for cause, wanted, condition in pattern_readings(pattern):
+                    effect = f"{typed} matches it {condition}"
+                    yield from (Slip(c, effect, cause) for c in saying(edits, pattern, wanted))
+            if stage.program in (*SEARCHERS, "wc", "uniq") and (has_searched or not selects):
+                yield Slip(self._without_stage(stage), f"{typed} drops it")
+            has_searched = has_searched or selects
+
+    def _globs(self) -> list[Option]:
+        """In `find`, only those that pick files, and not those that leave some out."""
+        options = self._command.options
+        pruned = [place for place, option in enumerate(options) if option.name == "-prune"]
+        return [
+            option
+            for before, option in pairwise([None, *options[pruned[-1] if pruned else 0 :]])
+            if option and option.name in _GLOBS and not (before and before.name in _NEGATIONS)
+        ]
+
+    def _pathspecs(self) -> list[Argument]:
+        """Those of git's paths that are globs, or that leave files out."""
+        command = self._command
+        paths = command.operands[len(command.operands) - len(command.paths) :]
+        globs = [path for path in paths if _WILDCARD.search(path.text) or path.text[:1] == ":"]
+        return globs if command.program.startswith("git ") else []
 
     def _is(self, program: str) -> bool:
         return self._command.program == program
@@ -171,13 +268,13 @@ class CommandEdits(Edits):
         return (end, end), " " + flag
 
     def _removal(self, option: Option) -> Change:
-        """Whoever typed `rg -rn` meant two flags, so what follows a `-r` stays."""
-        word, keeps_value = self._typed(option.span), option.name == "--replace"
+        """Whoever typed `rg -rn` meant two flags, so what follows a `-r` or `-E` stays."""
+        word, keeps_value = self._typed(option.span), option.name in ("--replace", "--encoding")
         if word != option.typed and len(option.typed) == 2 and not word.startswith("--"):
             before, _, after = word.partition(option.typed[1])
             rest = before + after * (keeps_value or not option.value)
             return option.span if keeps_value else _extent(option), rest.removesuffix("-")
-        return option.span if keeps_value and option.typed == "-r" else _extent(option), ""
+        return option.span if keeps_value and len(option.typed) == 2 else _extent(option), ""
 
     def _without_stage(self, stage: Command) -> Call | None:
         return self._changed([((stage.piped_from or 0, stage.span[1]), "")])
@@ -188,6 +285,11 @@ class CommandEdits(Edits):
             takes_its_space = not text and line[start - 1 : start] == " "
             line = line[: start - takes_its_space] + text + line[stop:]
         return self.setting({Role.COMMAND: line})
+
+
+def _past_xargs(command: Command) -> Command:
+    inner = command.inner
+    return replace(inner, piped_from=command.piped_from) if inner else command
 
 
 def _extent(option: Option) -> Span:

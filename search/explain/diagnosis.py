@@ -1,8 +1,10 @@
 """Whether one call showed a target, and if not, the one cause."""
 
 import os
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import dataclass, replace
 
+from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
 from grepglass.search.explain.command_edits import edits_for
@@ -14,12 +16,14 @@ from grepglass.search.explain.experiments import (
     likely_encoding,
     matches,
 )
+from grepglass.search.explain.readings import WHOLE_LINE
 from grepglass.search.explain.target import Target
-from grepglass.search.model import Cause, Failure, Reply, Row, Rule, Unit
+from grepglass.search.model import Call, Cause, Failure, Reply, Row, Rule, Unit
 from grepglass.search.scope import text
 from grepglass.search.scope.roots import Roots, is_under
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.file_lines import FileLines
+from grepglass.search.tools.ledger import OUTPUT_CUT
 from grepglass.search.tools.params import Role
 from grepglass.search.tools.searches import AreaSearch, LineSearch
 from grepglass.search.tools.source import Source
@@ -31,6 +35,8 @@ _REFUSALS = {
     ErrorKind.REFUSED: Cause.EXCLUDED,
     ErrorKind.LIMIT: Cause.TOO_LARGE,
 }
+_REFUSED_BY_RULE = (Cause.EXCLUDED, Cause.IGNORED, Cause.TOO_LARGE)
+_FILTERED = "a filter further down the pipe does not let it through"
 _FAR_MISSES = (Cause.OUTSIDE_PATH, Cause.NO_MATCH)
 
 
@@ -66,19 +72,51 @@ def diagnose(engine: Engine, reply: Reply, context: Context, target: Target) -> 
         return _flaw_in(row, target, context)
     if tool and tool.kind is Kind.SEARCH and not reply.error:
         return _by_rank(engine, reply, context, target)
-    if tool and tool.kind is Kind.READ and reply.error:
-        return _by_refusal(reply.error, target)
+    if reply.error and _is_misspelled(target, reply.call):
+        return Miss(Cause.ENCODING, detail="the call spells its name in another Unicode form")
+    refusal = reply.error if tool and tool.kind is Kind.READ else None
     for group in reply.groups or ():
+        if refusal and group.cause not in _REFUSED_BY_RULE:
+            continue
         if group.holds(target.shown, target.line, context.cancel):
             owner = next((s for s in context.sources if target.path in s.reached), None)
             detail = reply.error.message if reply.error and group.cause is Cause.ERROR else ""
             return Miss(group.cause, group.rule, detail, source=owner or _first_search(context))
+    if refusal:
+        return _by_refusal(refusal, target)
     countable = (source for source in context.sources if source.countable)
     misses = [_by_experiment(engine, source, target, context) for source in countable]
     nearest = min(misses, key=lambda miss: miss.cause in _FAR_MISSES, default=None)
+    is_elsewhere = not nearest or nearest.cause is Cause.OUTSIDE_PATH
+    if is_elsewhere and (unlisted := _never_handed_over(engine, context, target)):
+        return unlisted
     if reply.error and (not nearest or nearest.cause in _FAR_MISSES):
         return Miss(Cause.ERROR, detail=reply.error.message, source=_first_search(context))
     return nearest or Miss(Cause.OUTSIDE_PATH, detail="the call looked at no file")
+
+
+def _is_misspelled(target: Target, call: Call) -> bool:
+    said = " ".join(map(str, call.args.values()))
+    return any(
+        name not in said and unicodedata.normalize(form, name) in said
+        for name in target.shown.split("/")
+        for form in ("NFC", "NFD")
+    )
+
+
+def _never_handed_over(engine: Engine, context: Context, target: Target) -> Miss | None:
+    """Why the listing that fed `xargs` lacks the target's file."""
+    edits = edits_for(engine.profile, context.call, engine.roots.cwd, None)
+    if not (feeder := edits.feeder() if edits else None):
+        return None
+    reply, its_context = engine.trace(feeder, context.cancel)
+    miss = diagnose(engine, reply, its_context, replace(target, line=None))
+    if not miss or miss.rule == OUTPUT_CUT:
+        return None
+    if miss.cause is Cause.NO_MATCH:
+        cause = Cause.ARGUMENTS if isinstance(miss.source, LineSearch) else Cause.GLOB
+        return Miss(cause, detail="its name never reached xargs", source=miss.source)
+    return miss
 
 
 def _first_search(context: Context) -> Source | None:
@@ -87,7 +125,10 @@ def _first_search(context: Context) -> Source | None:
 
 def _flaw_in(row: Row, target: Target, context: Context) -> Miss | None:
     source = _first_search(context)
-    is_garbled = not row.spans and not set(row.text).isdisjoint("\ufffd\0")
+    is_read = not row.spans or (
+        isinstance(source, LineSearch) and source.pattern.text == WHOLE_LINE
+    )
+    is_garbled = is_read and not set(row.text).isdisjoint("\ufffd\0")
     if is_garbled and (encoding := likely_encoding(target)):
         detail = f"it came out garbled; the file looks like {encoding}"
         return Miss(
@@ -104,6 +145,8 @@ def _by_refusal(error: Failure, target: Target) -> Miss:
 
 
 def _by_rank(engine: Engine, reply: Reply, context: Context, target: Target) -> Miss:
+    if os.path.isdir(target.path):
+        return Miss(Cause.NO_MATCH, detail="it is a folder")
     args = reply.call.args
     mode = args.get("mode") or "hybrid"
     standing = engine.index.explain(
@@ -123,7 +166,9 @@ def _by_experiment(engine: Engine, source: Source, target: Target, context: Cont
         return _in_a_grep(source, target, context)
     if isinstance(source, AreaSearch):
         edits = edits_for(engine.profile, context.call, engine.roots.cwd, source)
-        return _in_a_listing(source, target, edits)
+        return _in_a_listing(source, target, edits, context.cancel)
+    if isinstance(source, FileLines) and source.sieve and target.path in source.reached:
+        return Miss(Cause.NO_MATCH, detail=_FILTERED, source=source)
     read = source.file.shown if isinstance(source, FileLines) else "something else"
     return Miss(Cause.OUTSIDE_PATH, detail=f"the call read {read}")
 
@@ -140,10 +185,12 @@ def _in_a_grep(source: LineSearch, target: Target, context: Context) -> Miss:
         return _elsewhere(source)
     if not source.survey.asks_about(target.path):
         return Miss(Cause.GLOB, detail="the call's filter leaves the file out", source=source)
-    return _left_uncounted(source, target)
+    return _left_uncounted(source, target, context.cancel)
 
 
-def _in_a_listing(source: AreaSearch, target: Target, edits: Edits | None) -> Miss:
+def _in_a_listing(
+    source: AreaSearch, target: Target, edits: Edits | None, cancel: CancelToken
+) -> Miss:
     survey, glob = source.survey, edits.glob if edits else None
     tops = list(survey.tops.values())
     if edits and edits.tool.kind is Kind.FIND:
@@ -153,13 +200,13 @@ def _in_a_listing(source: AreaSearch, target: Target, edits: Edits | None) -> Mi
         return _elsewhere(source)
     is_asked_about = survey.covers(target.path) and survey.asks_about(target.path)
     if not glob:
-        return _left_uncounted(source, target) if is_asked_about else _too_deep(source)
+        return _left_uncounted(source, target, cancel) if is_asked_about else _too_deep(source)
     if not (obstacle := glob_obstacle(glob, target, [*tops, survey.area.cwd, source.roots.cwd])):
         return Miss(Cause.NO_MATCH, source=source)
     if obstacle.condition:
         return Miss(obstacle.cause, None, f"it matches {obstacle.condition}", obstacle, source)
     if is_asked_about:
-        return _left_uncounted(source, target)
+        return _left_uncounted(source, target, cancel)
     return Miss(Cause.GLOB, detail="this tool reads the pattern in its own way", source=source)
 
 
@@ -172,8 +219,11 @@ def _too_deep(source: AreaSearch) -> Miss:
     return Miss(Cause.OUTSIDE_PATH, detail="the listing does not reach it", source=source)
 
 
-def _left_uncounted(source: AreaSearch, target: Target) -> Miss:
+def _left_uncounted(source: AreaSearch, target: Target, cancel: CancelToken) -> Miss:
     """It was asked about and it matches, yet the ledger has no place for it."""
+    place = (source.place_of(target.path, target.line, cancel) if target.line else 0) or 0
+    if source.sieve and not source.sieve([(target.path, place, place + 1)]):
+        return Miss(Cause.NO_MATCH, detail=_FILTERED, source=source)
     if verdict := source.survey.verdict(target.path):
         return Miss(verdict.cause, verdict.rule, source=source)
     if os.path.realpath(target.path) != target.path and target.path not in source.reached:

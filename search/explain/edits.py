@@ -4,11 +4,14 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
+from grepglass.search.backends.matcher import Pattern
+from grepglass.search.explain.readings import as_regex, swap_syntax
 from grepglass.search.harnesses.profile import Profile
 from grepglass.search.harnesses.translate import values_of
-from grepglass.search.model import Call
+from grepglass.search.model import Call, Cause
+from grepglass.search.scope.globs import either_case
 from grepglass.search.tools.params import Role
 from grepglass.search.tools.tool import Kind, Tool
 
@@ -26,6 +29,15 @@ class Switch(Enum):
     BINARY = auto()
 
 
+class Slip(NamedTuple):
+    """A likely mistake in a call's arguments."""
+
+    call: Call | None
+    """The call without it."""
+    effect: str
+    cause: Cause = Cause.ARGUMENTS
+
+
 class Edits(ABC):
     """Each method gives the changed call, or None if this tool cannot say it."""
 
@@ -37,6 +49,11 @@ class Edits(ABC):
     @abstractmethod
     def glob(self) -> str | None:
         """A grep's file filter, or a find's pattern."""
+
+    @property
+    @abstractmethod
+    def pattern(self) -> Pattern | None:
+        """What the call looks for in files, as typed. It is there even if no search began."""
 
     @abstractmethod
     def with_pattern(self, text: str) -> Call | None: ...
@@ -58,9 +75,12 @@ class Edits(ABC):
     def with_encoding(self, name: str) -> Call | None:
         return None
 
-    def corrected(self) -> Iterator[tuple[Call, str]]:
-        """The call without each likely slip in its arguments, and what that slip does."""
+    def slips(self) -> Iterator[Slip]:
         return iter(())
+
+    def feeder(self) -> Call | None:
+        """The part of the call that picks the files for the rest, as before `| xargs`."""
+        return None
 
     def setting(self, changes: dict[Role, Any]) -> Call | None:
         """Set arguments by role; None removes one."""
@@ -71,6 +91,24 @@ class Edits(ABC):
             elif value is not None:
                 return None
         return Call(self.call.tool, {name: v for name, v in args.items() if v is not None})
+
+
+def saying(edits: Edits, typed: Pattern, wanted: Pattern) -> Iterator[Call | None]:
+    """Calls that turn the `typed` pattern into the `wanted` one, or a step of the way."""
+    if wanted.text != typed.text:
+        yield edits.with_pattern(wanted.text)
+    elif wanted.literal and not typed.literal:
+        yield edits.switched(Switch.LITERAL)
+        yield edits.with_pattern(as_regex(typed.text, basic=typed.basic))
+    elif wanted.basic != typed.basic:
+        yield edits.switched(Switch.EXTENDED)
+        yield edits.with_pattern(swap_syntax(typed.text))
+    elif wanted.multiline != typed.multiline:
+        yield edits.switched(Switch.MULTILINE)
+    elif wanted.ignore_case != typed.ignore_case:
+        yield edits.switched(Switch.IGNORE_CASE)
+        yield edits.with_pattern("(?i)" + typed.text)
+        yield edits.with_pattern(either_case(typed.text))
 
 
 _ROLES = {
@@ -89,6 +127,13 @@ class ToolEdits(Edits):
     def glob(self) -> str | None:
         glob: str | None = self.values.get(self._glob_role)
         return glob
+
+    @property
+    def pattern(self) -> Pattern | None:
+        text = self.values.get(Role.PATTERN)
+        if not text or self.tool.kind is not Kind.GREP:
+            return None
+        return Pattern(text, Role.IGNORE_CASE in self.values, Role.LITERAL in self.values)
 
     def with_pattern(self, text: str) -> Call | None:
         return self.setting({Role.PATTERN: text})
@@ -119,9 +164,10 @@ class ToolEdits(Edits):
                 yield self.setting({Role.LIMIT: place + 1})
         yield self.setting({Role.LIMIT: _LARGEST_LIMIT_OFFERED, Role.OFFSET: None})
 
-    def corrected(self) -> Iterator[tuple[Call, str]]:
-        if Role.LITERAL in self.values and (call := self.setting({Role.LITERAL: None})):
-            yield call, "the literal switch turns the regex into plain text"
+    def slips(self) -> Iterator[Slip]:
+        if Role.LITERAL in self.values:
+            call = self.setting({Role.LITERAL: None})
+            yield Slip(call, "the literal switch turns the regex into plain text")
 
     def _reading_from(self, line: int) -> Iterator[Call | None]:
         offset = self.tool.behaviour.offset_of(line)

@@ -1,7 +1,9 @@
 """Finds what stands between a pattern and a target, by relaxing one thing at a time."""
 
 import codecs
+import gzip
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +17,7 @@ from grepglass.search.explain.readings import Reading, glob_readings, pattern_re
 from grepglass.search.explain.target import Target
 from grepglass.search.model import Cause
 from grepglass.search.scope import text
+from grepglass.search.scope.extract import extract, is_document
 from grepglass.search.scope.globs import GlobSet
 from grepglass.search.scope.roots import as_prefix
 
@@ -25,6 +28,7 @@ _ENCODINGS = (
 )
 _WIDE_ENCODINGS = ("utf-16le", "utf-16be")
 _SAMPLE_BYTES = 1024 * 1024
+_MOST_UNPACKED = 64 * 1024 * 1024
 _CONDITIONS = {Cause.CASE: "if case is ignored", Cause.ENCODING: "in another Unicode form"}
 
 
@@ -51,6 +55,9 @@ def find_obstacle(
     matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
 ) -> Obstacle | None:
     """For a pattern that does not match as it stands. None if no reading of it does."""
+    for experiment in (_once_unpacked, _behind_a_mark):
+        if obstacle := experiment(matcher, pattern, target, runner):
+            return obstacle
     for attempt in dict.fromkeys([pattern, replace(pattern, ignore_case=True)]):
         for cause, relaxed, condition in _readings_for(attempt, target, runner):
             if matches(matcher, relaxed, target, runner):
@@ -58,6 +65,21 @@ def find_obstacle(
         if obstacle := _in_other_dialect(matcher, attempt, target, runner):
             return obstacle
     return _in_other_encoding(matcher, pattern, target, runner)
+
+
+def _once_unpacked(
+    matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
+) -> Obstacle | None:
+    """For text that only unpacking shows, in a PDF, a DOCX or a gzip file."""
+    with suppress(GrepglassError, OSError, EOFError, zlib.error):
+        if is_document(target.path):
+            data, condition = extract(target.path).text.encode(), "in the document's text"
+        else:
+            with gzip.open(target.path) as packed:
+                data, condition = packed.read(_MOST_UNPACKED), "once the file is decompressed"
+        if _matches_in(data, matcher, pattern, target, runner):
+            return Obstacle(Cause.BINARY, condition)
+    return None
 
 
 def glob_obstacle(glob: str, target: Target, bases: list[str]) -> Obstacle | None:
@@ -105,6 +127,16 @@ def _in_other_dialect(
     return None
 
 
+def _behind_a_mark(
+    matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
+) -> Obstacle | None:
+    """To grep, a first line starts with its byte order mark, so `^` fails there."""
+    marked = replace(pattern, text=pattern.text.replace("^", "^\ufeff", 1))
+    if pattern.text.startswith("^") and matches(matcher, marked, target, runner):
+        return Obstacle(Cause.ENCODING, "if the file's byte order mark is skipped")
+    return None
+
+
 def _in_other_encoding(
     matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
 ) -> Obstacle | None:
@@ -114,7 +146,14 @@ def _in_other_encoding(
         return None
     names = (*_WIDE_ENCODINGS * (b"\0" in data), *_ENCODINGS * (not text.is_utf8(data)))
     for name in names:
-        with runner.on_copies([(name, data.decode(name, "replace").encode())]) as (copies, reader):
-            if matches(matcher, pattern, replace(target, path=next(iter(copies))), reader):
-                return Obstacle(Cause.ENCODING, f"if the file is read as {name}", encoding=name)
+        if _matches_in(data.decode(name, "replace").encode(), matcher, pattern, target, runner):
+            return Obstacle(Cause.ENCODING, f"if the file is read as {name}", encoding=name)
     return None
+
+
+def _matches_in(
+    data: bytes, matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
+) -> bool:
+    """As if `data` were the target's file."""
+    with runner.on_copies([("copy", data)]) as (copies, reader):
+        return matches(matcher, pattern, replace(target, path=next(iter(copies))), reader)

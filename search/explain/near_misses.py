@@ -7,9 +7,8 @@ from typing import Any
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.explain.command_edits import edits_for
-from grepglass.search.explain.edits import Edits
+from grepglass.search.explain.edits import Edits, saying
 from grepglass.search.explain.readings import glob_readings, pattern_readings
-from grepglass.search.explain.remedies import saying
 from grepglass.search.model import Call, Cause, HiddenGroup, Reply
 from grepglass.search.tools.searches import AreaSearch, LineSearch
 from grepglass.search.tools.tool import Kind
@@ -76,8 +75,8 @@ def near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = None)
 
 
 def _attempts(edits: Edits, source: AreaSearch | None) -> Iterator[Attempt]:
-    for call, slip in edits.corrected():
-        yield Cause.ARGUMENTS, f"but for a slip: {slip}", call
+    for slip in edits.slips():
+        yield slip.cause, f"but for a slip: {slip.effect}", slip.call
     if isinstance(source, LineSearch):
         for cause, wanted, condition in pattern_readings(source.pattern):
             yield from ((cause, condition, c) for c in saying(edits, source.pattern, wanted))

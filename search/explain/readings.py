@@ -15,6 +15,8 @@ from grepglass.search.scope.globs import either_case, expand_braces
 _OPERATOR = re.compile(r"\\?[|(){}+?]|\\.|\[\^?\]?[^]]*\]")
 _END = re.compile(r"\\n|\\.|\[\^?\]?[^]]*\]|\$")
 _LOOKAROUND = re.compile(r"\(\?<?[=!](?:\\.|[^()\\]|\((?:\\.|[^()\\])*\))*\)")
+WHOLE_LINE = ".*"
+"""The pattern that makes a search a read."""
 _PORTABLE = {
     r"\d": "[0-9]",
     r"\D": "[^0-9]",
@@ -67,10 +69,15 @@ def _pattern_readings(pattern: Pattern) -> Iterator[Reading]:
         bars = re.sub(r"\\.", lambda escape: "|" if escape[0] == r"\|" else escape[0], text)
         yield Reading(Cause.DIALECT, replace(pattern, text=bars), r"if \| means or")
         yield Reading(Cause.DIALECT, replace(pattern, text=swap_syntax(text)), "in basic syntax")
+    halved = replace(pattern, text=text.replace("\\\\", "\\"))
+    yield Reading(Cause.DIALECT, halved, "if its backslashes were not doubled")
     portable = replace(pattern, text=_portable(text))
     yield Reading(Cause.DIALECT, portable, "in syntax that this backend knows")
     if re.search(r"[][\\.^$*+?(){}|]", text):
         yield Reading(Cause.DIALECT, replace(pattern, literal=True), "as plain text")
+    if re.fullmatch(r"[\w.*-]*\w[\w.*-]*", text) and re.search(r"(^|\w)\*[\w.]", text):
+        as_glob = replace(pattern, text=re.sub(r"(?<!\.)\*", ".*", text))
+        yield Reading(Cause.DIALECT, as_glob, "if * means any text, as in a glob")
     if re.search(r"\\n|\n|\\s|\[\^", text):
         yield Reading(Cause.DIALECT, replace(pattern, multiline=True), "if it may span lines")
 
@@ -112,7 +119,7 @@ def glob_readings(glob: str) -> Iterator[tuple[Cause, str]]:
         bare.rstrip("/") + "/**",
         *([name] if bare.startswith("**/") and bare.count("/") == 1 else []),
         re.sub(r"\.\*", "*", bare.strip("^$")).replace("\\.", "."),
-        f"*{bare}*" if "/" not in bare else bare,
+        *(f"*{text.strip('*')}*" for text in (bare, *_alternatives(bare)) if "/" not in text),
     ]
     readings = [
         *((Cause.GLOB, text) for text in loosened),

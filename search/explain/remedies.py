@@ -11,8 +11,9 @@ from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.explain.command_edits import edits_for
 from grepglass.search.explain.diagnosis import Miss, diagnose
-from grepglass.search.explain.edits import Edits, Switch
+from grepglass.search.explain.edits import Edits, Slip, Switch, saying
 from grepglass.search.explain.readings import (
+    WHOLE_LINE,
     as_regex,
     glob_readings,
     pattern_readings,
@@ -22,7 +23,7 @@ from grepglass.search.explain.readings import (
 from grepglass.search.explain.target import Target
 from grepglass.search.harnesses.translate import call_for, command_line, translate
 from grepglass.search.model import Call, Cause, FlagKind, Reply
-from grepglass.search.scope.globs import either_case, escape_glob
+from grepglass.search.scope.globs import escape_glob
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.tools.params import Role
 from grepglass.search.tools.searches import AreaSearch, FileList, LineSearch
@@ -30,8 +31,10 @@ from grepglass.search.tools.tool import Kind
 
 _MOST_TRIES = 60
 _MOST_CHANGES = 4
+_FIRST_LINES = 200
 _WORTH_A_READ = (Cause.LINE_CUT, Cause.OFFSET, Cause.CAP)
 _PATTERN_CAUSES = (Cause.CASE, Cause.DIALECT, Cause.LINE_ENDING, Cause.ENCODING)
+_PAST_THE_PATTERN = (Cause.EXCLUDED, Cause.IGNORED, Cause.DOTFILE, Cause.BINARY, Cause.CAP)
 _SCOPE_SWITCHES = {
     Cause.IGNORED: Switch.IGNORED,
     Cause.DOTFILE: Switch.DOTFILES,
@@ -56,10 +59,26 @@ class RemedySearch:
             return remedy
         reads = self._reads() if miss.cause in _WORTH_A_READ else iter(())
         self._tried = [reply.call]
-        return self._first_to_work(reads, None) or self._first_to_work(self._shell(miss), ())
+        return self._first_to_work(reads, None) or self._first_to_work(
+            self._shell(reply.call, miss), ()
+        )
 
-    def works(self, call: Call) -> bool:
-        return self._try(call)[0]
+    def slip_behind(self, call: Call, miss: Miss) -> tuple[Slip, Call | None] | None:
+        """The slip that explains the miss, with a remedy.
+
+        Where nothing matched, it is enough that the target matches without the slip.
+        """
+        edits = edits_for(self._engine.profile, call, self._engine.roots.cwd, miss.source)
+        partial = None
+        for slip in edits.slips() if edits else ():
+            if not slip.call:
+                continue
+            worked, reply, left = self._try(slip.call)
+            if worked:
+                return slip, slip.call
+            if miss.cause is Cause.NO_MATCH and left and left.cause in _PAST_THE_PATTERN:
+                partial = partial or (slip, reply, left)
+        return (partial[0], self.find(*partial[1:])) if partial else None
 
     def _improved(self, reply: Reply, miss: Miss, overcome: tuple[Cause, ...]) -> Call | None:
         edits = edits_for(self._engine.profile, reply.call, self._engine.roots.cwd, miss.source)
@@ -93,7 +112,7 @@ class RemedySearch:
         return not miss and not reply.error, reply, miss
 
     def _changes(self, edits: Edits, miss: Miss) -> Candidates:
-        yield from (call for call, _ in edits.corrected())
+        yield from (slip.call for slip in edits.slips())
         if switch := _SCOPE_SWITCHES.get(miss.cause):
             yield edits.switched(switch)
         if miss.cause in _WORTH_A_READ or edits.tool.kind is Kind.READ:
@@ -119,9 +138,9 @@ class RemedySearch:
         if miss.cause in (Cause.GLOB, Cause.ERROR, *_PATTERN_CAUSES):
             yield edits.with_glob(None)
             yield edits.with_glob("**/" + name)
-        if miss.cause is not Cause.GLOB:
+        if miss.cause is not Cause.GLOB and edits.tool.kind is not Kind.READ:
             yield from map(edits.with_path, [*folders[:3], *folders[-1:]])
-        if edits.tool.kind is not Kind.FIND:
+        if edits.tool.kind not in (Kind.FIND, Kind.LIST):
             yield edits.with_path(path)
         yield edits.with_glob(name)
 
@@ -145,23 +164,26 @@ class RemedySearch:
             with suppress(GrepglassError):
                 yield translate(profile, Kind.READ, values, self._engine.roots.cwd).call
 
-    def _shell(self, miss: Miss) -> Candidates:
+    def _shell(self, call: Call, miss: Miss) -> Candidates:
         """The same search, typed afresh."""
         if not (shell := self._engine.profile.tool(Kind.SHELL)):
             return
-        for line in _command_lines(miss, self._target, self._engine.roots.cwd):
-            yield call_for(shell, {Role.COMMAND: line}, self._engine.roots.cwd).call
+        root = self._engine.roots.cwd
+        edits = edits_for(self._engine.profile, call, root, miss.source)
+        if edits and edits.tool.kind is Kind.SEARCH:  # No command ranks files.
+            return
+        for line in _command_lines(miss, self._target, root, edits):
+            yield call_for(shell, {Role.COMMAND: line}, root).call
 
 
 def _rewordings(edits: Edits, miss: Miss) -> Candidates:
     if miss.obstacle and miss.obstacle.encoding:
         yield edits.with_encoding(miss.obstacle.encoding)
     if not isinstance(miss.source, LineSearch):
-        typed = edits.values.get(Role.PATTERN)
-        if typed and edits.tool.kind is Kind.GREP:  # Refused before any search began.
-            yield from _rewordings_of(edits, Pattern(typed), None)
-        elif miss.cause is Cause.CASE:
+        if miss.cause is Cause.CASE:
             yield edits.switched(Switch.IGNORE_CASE)
+        if typed := edits.pattern:  # Refused before any search began.
+            yield from _rewordings_of(edits, typed, None)
         return
     if miss.cause is Cause.LINE_ENDING:
         yield edits.switched(Switch.CRLF)
@@ -180,36 +202,25 @@ def _rewordings_of(edits: Edits, typed: Pattern, found: Pattern | None) -> Candi
     yield edits.with_pattern(without_lookaround(typed.text))
 
 
-def saying(edits: Edits, typed: Pattern, wanted: Pattern) -> Candidates:
-    """Calls that turn the `typed` pattern into the `wanted` one, or a step of the way."""
-    if wanted.text != typed.text:
-        yield edits.with_pattern(wanted.text)
-    elif wanted.literal and not typed.literal:
-        yield edits.switched(Switch.LITERAL)
-        yield edits.with_pattern(as_regex(typed.text, basic=typed.basic))
-    elif wanted.basic != typed.basic:
-        yield edits.switched(Switch.EXTENDED)
-        yield edits.with_pattern(swap_syntax(typed.text))
-    elif wanted.multiline != typed.multiline:
-        yield edits.switched(Switch.MULTILINE)
-    elif wanted.ignore_case != typed.ignore_case:
-        yield edits.switched(Switch.IGNORE_CASE)
-        yield edits.with_pattern("(?i)" + typed.text)
-        yield edits.with_pattern(either_case(typed.text))
-
-
-def _command_lines(miss: Miss, target: Target, root: str) -> Iterator[str]:
-    source = miss.source
+def _command_lines(miss: Miss, target: Target, root: str, edits: Edits | None) -> Iterator[str]:
+    source, is_read = miss.source, edits and edits.tool.kind is Kind.READ
+    typed = edits.pattern if edits else None  # A failed or a piped search leaves it in no source.
     path = target.shown if is_under(target.path, root) else target.path
-    if isinstance(source, FileList) or (target.line is None and not source):
+    pattern = source.pattern if isinstance(source, LineSearch) else typed
+    if not pattern and (isinstance(source, FileList) or not (target.line or is_read)):
         folder, name = os.path.split(path)
         yield shlex.join(["find", os.path.join(".", folder), "-name", escape_glob(name)])
         return
-    pattern = source.pattern if isinstance(source, LineSearch) else Pattern("")
+    if not pattern:  # A read. The whole line has to match, so that a cut in it is noticed.
+        lines = f"{target.line}p" if target.line else f"1,{_FIRST_LINES}p"
+        if miss.cause in _WORTH_A_READ:
+            yield shlex.join(["sed", "-n", lines, os.path.join(".", path)])
+        every_line = command_line(Kind.GREP, {Role.PATTERN: WHOLE_LINE, Role.PATH: path})
+        yield f"{every_line} | sed -n {lines}"
+        return
     text = swap_syntax(pattern.text) if pattern.basic and not pattern.literal else pattern.text
     values = {Role.PATTERN: text, Role.IGNORE_CASE: pattern.ignore_case, Role.PATH: path}
     values |= {Role.LITERAL: pattern.literal, Role.MULTILINE: pattern.multiline}
     yield command_line(Kind.GREP, values)
-    if miss.cause is Cause.LINE_CUT and text:
-        near = f".{{0,80}}(?:{as_regex(text) if pattern.literal else text}).{{0,80}}"
-        yield shlex.join(["rg", "-n", "-o", *["-i"] * pattern.ignore_case, "-e", near, path])
+    near = f".{{0,80}}(?:{as_regex(text) if pattern.literal else text}).{{0,80}}"
+    yield shlex.join(["rg", "-n", "-o", *["-i"] * pattern.ignore_case, "-e", near, "--", path])

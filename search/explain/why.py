@@ -6,7 +6,6 @@ from typing import Any
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.explain.command_edits import edits_for
 from grepglass.search.explain.diagnosis import Miss, diagnose, row_of
 from grepglass.search.explain.remedies import RemedySearch
 from grepglass.search.explain.target import Target, find_target
@@ -37,7 +36,7 @@ _SENTENCES = {
     Cause.OFFSET: "{target} comes before the part that the call asked for",
     Cause.CAP: "{target} comes past {rule}",
     Cause.LINE_CUT: "{target} was shown only in part",
-    Cause.GLOB: "The glob does not match {target}",
+    Cause.GLOB: "The call's glob keeps {target} out",
     Cause.CASE: "The letter case of {target} differs from the pattern's",
     Cause.DIALECT: "This backend does not read the pattern as it was meant, so {target} is missed",
     Cause.LINE_ENDING: "A carriage return ends {target}, and the pattern does not allow for it",
@@ -96,14 +95,9 @@ def why(
     if reply and miss.cause is Cause.ARGUMENTS and _shows(fresh, found, engine):
         return _only_in_replay(reply, found)
     remedies = RemedySearch(engine, found, cancel)
-    if miss.cause in _MAY_BE_A_SLIP and (
-        edits := edits_for(engine.profile, call, engine.roots.cwd, miss.source)
-    ):
-        for corrected, slip in edits.corrected():
-            if remedies.works(corrected):
-                return replace(
-                    _explained(Miss(Cause.ARGUMENTS, None, slip), found), remedy=corrected
-                )
+    if miss.cause in _MAY_BE_A_SLIP and (behind := remedies.slip_behind(call, miss)):
+        slip, remedy = behind
+        return replace(_explained(Miss(slip.cause, None, slip.effect), found), remedy=remedy)
     remedy = remedies.find(fresh, miss) if with_remedy else None
     return replace(_explained(miss, found), remedy=remedy)
 

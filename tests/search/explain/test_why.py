@@ -1,5 +1,6 @@
 """Each cause is found by experiment, and each remedy really shows the target."""
 
+import gzip
 import unicodedata
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from grepglass.search import Call, Engine
 from grepglass.search.explain.why import why
 
+from support.bundles import docx_bytes
 from support.trees import Link, numbered
 
 pytestmark = pytest.mark.ripgrep
@@ -23,6 +25,7 @@ FILES = {
     "lib/blob": b"\0retry\n",
     "lib/old.txt": "привет мир\n".encode("cp1251"),
     "lib/" + unicodedata.normalize("NFD", "résumé.md"): unicodedata.normalize("NFD", "café\n"),
+    "lib/marked.py": b"\xef\xbb\xbfimport io\n",
     "shared/notes.md": "lamp\n",
     "site/docs": Link("../shared"),
 }
@@ -105,6 +108,14 @@ def explained(engine, call, target):
             shell("cd lib && grep -E -r 'Retry|x' ."),
         ),
         (shell("rg Retry | grep -v class"), "lib/net.py:2", "arguments", shell("rg Retry")),
+        (grep(r"def\\s"), "lib/net.py:3", "dialect", grep(r"def\s")),
+        (grep("cla*Retry"), "lib/net.py:2", "dialect", grep("cla.*Retry")),
+        (
+            Call("read_file", {"path": "lib/résumé.md"}),
+            "lib/résumé.md:1",
+            "encoding",
+            Call("read_file", {"path": "lib/re\u0301sume\u0301.md"}),
+        ),
         (shell("find . -name 'NET.py'"), "lib/net.py", "case", shell("find . -iname 'NET.py'")),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -112,6 +123,79 @@ def explained(engine, call, target):
 def test_the_cause_and_the_smallest_remedy(engine, call, target, cause, remedy):
     explanation = explained(engine, call, target)
     assert (explanation.seen, explanation.cause, explanation.remedy) == (False, cause, remedy)
+
+
+@pytest.mark.parametrize(
+    ("line", "target", "cause", "remedy"),
+    [
+        ("cat lib/net.py | grep retry", "lib/net.py:2", "case", "cat lib/net.py | grep -i retry"),
+        ("cat lib/net.py | grep zebra", "lib/net.py:2", "no-match", None),
+        ("ls lib | grep 'net|old'", "lib/net.py", "dialect", "ls lib | grep -E 'net|old'"),
+        ("rg --files | rg zebra", "dist/pack/out.js", "no-match", None),
+        ("rg --files | rg OUT", "dist/pack/out.js", "case", "rg --no-ignore --files | rg -i OUT"),
+        ("rg -w retr .", "dist/pack/out.js:1", "arguments", "rg --no-ignore retr ."),
+        (
+            "rg --files | xargs grep -a retry",
+            "dist/pack/out.js:1",
+            "ignored",
+            "rg --no-ignore --files | xargs grep -a retry",
+        ),
+        (
+            "find . -name '*.js' | xargs grep Retry",
+            "lib/net.py:2",
+            "glob",
+            "find . -name net.py | xargs grep Retry",
+        ),
+        ("find . -name '*.py' -not -path './lib/*'", "lib/net.py", "glob", "find . -name '*.py'"),
+        ("find . -type d -name 'net*'", "lib/net.py", "arguments", "find . -name 'net*'"),
+        (
+            "git grep --untracked Retry -- '*.js'",
+            "lib/net.py:2",
+            "glob",
+            "git grep --untracked Retry --",
+        ),
+        (
+            "git grep --untracked Retry site",
+            "lib/net.py:2",
+            "outside-path",
+            "git grep --untracked Retry .",
+        ),
+        ("rg -E 'Retry|zebra' lib", "lib/net.py:2", "error", "rg 'Retry|zebra' lib"),
+        ("rg --include='*.py' Retry .", "lib/net.py:2", "error", "rg -g '*.py' Retry ."),
+        ("cd gone && rg Retry .", "lib/net.py:2", "error", "rg -n Retry lib/net.py"),
+        ("grep -r ^import lib", "lib/marked.py:1", "encoding", "rg -n '^import' lib/marked.py"),
+        ("sed -n 1,20p lib/rows.txt", "lib/rows.txt:99", "cap", "sed -n '99,118p' lib/rows.txt"),
+    ],
+)
+def test_a_command_line_is_mended_at_the_stage_that_lost_it(engine, line, target, cause, remedy):
+    explanation = explained(engine, shell(line), target)
+    assert (explanation.cause, explanation.remedy) == (cause, remedy and shell(remedy))
+
+
+def test_a_line_that_no_call_shows_whole_has_no_remedy(tree):
+    engine = Engine(tree({"wide.js": "x" * 200_000 + "\n"}), profile="codex")
+    explanation = why(engine, Call("exec_command", {"cmd": "cat wide.js"}), "wide.js:1")
+    assert (explanation.cause, explanation.remedy) == ("line-cut", None)
+
+
+def test_a_read_refused_for_its_size_is_not_remedied_by_a_listing(tree):
+    root = tree({"big.sql": "-- filler\n" * 1_100_000})
+    call = Call("file_editor", {"command": "view", "path": f"{root}/big.sql"})
+    explanation = explained(Engine(root, profile="openhands"), call, "big.sql:7")
+    assert (explanation.cause, explanation.remedy.tool) == ("too-large", "terminal")
+
+
+@pytest.mark.parametrize("target", ["lease.docx:2", "lease.docx", "old.log.gz"])
+def test_text_that_only_unpacking_shows_is_binary(tree, target):
+    log = gzip.compress(b"no sublet, no sublet\n" * 50)
+    engine = Engine(tree({"lease.docx": docx_bytes("Terms", "No sublet."), "old.log.gz": log}))
+    assert why(engine, grep("sublet"), target).cause == "binary"
+    assert why(engine, grep("zebra"), target).cause == "no-match"
+
+
+def test_a_file_that_was_never_indexed_has_no_remedy(engine):
+    explanation = why(engine, Call("file_search", {"query": "retry"}), "dist/pack/out.js")
+    assert (explanation.cause, explanation.remedy) == ("ignored", None)
 
 
 def test_an_ignored_target_names_its_rule(engine):
