@@ -41,6 +41,7 @@ from grepglass.search.tools.worded import Text, joined, quote, without_match
 
 _ORDER = Order.CODE_POINT
 _NO_ENTRIES = "No entries at this offset"
+_FROM_HERE = re.compile(r"^(!?)(?:\./)+")
 _GLOB_WORD = re.compile(r"(?:\{[^{}\s]*\}|[^,\s])+")
 _MOST_LINES = 200_000
 _STOPPED = Flag(
@@ -55,7 +56,7 @@ _NOTICE_LOST = Flag(
 def _run(args: Args, context: Context) -> Answer:
     top, mode = paths.existing(args["path"], "Path", context), args["output_mode"]
     folder = top if os.path.isdir(top) else os.path.dirname(top)
-    globs = tuple(_GLOB_WORD.findall(args["glob"] or ""))
+    globs = tuple(_FROM_HERE.sub(r"\1/", word) for word in _GLOB_WORD.findall(args["glob"] or ""))
     target = "." if folder == top else top
     area = context.area(target, cwd=folder, globs=globs, types=listed(args["type"]))
     found = context.grep(pattern_of(args), area, Unit.LINE if mode == CONTENT else Unit.FILE)

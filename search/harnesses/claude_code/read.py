@@ -14,6 +14,7 @@ from grepglass.search.harnesses.common.file_lines import (
     extension_of,
     is_under_a_file,
     is_valid_utf8,
+    measurable,
     not_imitated,
     read_without_mark,
     refuse,
@@ -93,7 +94,7 @@ class _Budget:
     """The token cap, against the lengths of the lines that were asked for."""
 
     def __init__(self, window: Window, characters: int) -> None:
-        sizes = [Measure.UTF16.of(hit.text) + 1 for hit in window.lines]
+        sizes = [Measure.UTF16.of(measurable(quote(hit))) + 1 for hit in window.lines]
         self.ends = [end - 1 for end in accumulate(sizes + [1] * bool(window.empty_last))]
         self.most = max(1, characters // _CHARACTERS_A_TOKEN)
         self.tokens = _tokens(self.ends[-1])

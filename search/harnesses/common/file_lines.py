@@ -9,11 +9,13 @@ from typing import NamedTuple, NoReturn
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Cause, Rule
 from grepglass.search.scope import text
-from grepglass.search.scope.pages import PagedFile
+from grepglass.search.scope.pages import MAX_LINE_BYTES, PagedFile
 from grepglass.search.tools.context import Context
 from grepglass.search.tools.file_lines import FileLines
 from grepglass.search.tools.selection import Selection
 from grepglass.search.tools.tool import Refusal
+from grepglass.search.tools.worded import Worded
+from grepglass.search.words import size_text
 
 Lines = Selection[FileLines]
 
@@ -73,6 +75,14 @@ def is_valid_utf8(path: str, context: Context) -> bool:
 def extension_of(path: str) -> str:
     """In lower case, without its dot."""
     return os.path.splitext(path)[1][1:].lower()
+
+
+def measurable(text: Worded) -> Worded:
+    """For a harness that states a size. Of a huge line we hold only the start."""
+    if hit := next((hit for hit in text.hits() if hit.partial), None):
+        message = f"line {hit.line} is over {size_text(MAX_LINE_BYTES)}, too long to measure"
+        raise GrepglassError(ErrorKind.LIMIT, message)
+    return text
 
 
 def is_under_a_file(path: str) -> bool:

@@ -10,6 +10,7 @@ from grepglass.search.harnesses.common.file_lines import (
     Window,
     extension_of,
     is_under_a_file,
+    measurable,
     not_imitated,
     refuse,
     split_count,
@@ -56,7 +57,7 @@ def _run(args: Args, context: Context) -> Answer:
         total = split_count(lines)
         why = f": the requested window is past the end of the file; the file has {total} lines"
         return Answer(f"(no lines returned{why * (first > total and (offset or 0) > 0)})")
-    text, most = joined(_numbered(window, first, behaviour)), behaviour.output_limit
+    text, most = measurable(joined(_numbered(window, first, behaviour))), behaviour.output_limit
     if most and (tokens := Measure.BYTES.of(text) // BYTES_PER_TOKEN) > most // BYTES_PER_TOKEN:
         message = _too_many_tokens(tokens, most // BYTES_PER_TOKEN, context.call.args)
         raise Refusal(ErrorKind.LIMIT, message + _ONE_LINE * (len(window.lines) == 1))

@@ -50,7 +50,7 @@ _MASKS: tuple[Mask, ...] = (
             r"(?i)(?:postgres(?:ql)?|mysql|mongodb(?:\+srv)?|redis|amqp)://[^:\s]+:"
             r"(?P<secret>[^@\s]+)@"
         ),
-        lambda password: "***",
+        lambda _: "***",
     ),
     (re.compile(r"eyJ[\w-]{10,}(?:\.[\w=-]{4,}){0,2}", re.ASCII), _hinted),
     (re.compile(r"\+[1-9][0-9]{6,14}(?![A-Za-z0-9])"), _starred),

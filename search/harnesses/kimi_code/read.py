@@ -8,6 +8,7 @@ from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.common.file_lines import measurable
 from grepglass.search.harnesses.kimi_code import read_back
 from grepglass.search.harnesses.kimi_code.decoding import Decoded, decoded
 from grepglass.search.harnesses.kimi_code.wording import FAILED
@@ -133,7 +134,7 @@ def _run(args: Args, context: Context) -> Answer:
 
 def _forward(request: _Request, hits: Iterator[Hit], column: int) -> Answer:
     hit, first = next(hits, None), request.wanted.start
-    whole = request.text_of(hit) if hit else Worded()
+    whole = measurable(request.text_of(hit)) if hit else Worded()
     if column > (width := _JS.of(whole)):
         message = (
             f"column_offset={column} is past the end of the starting line {first}. "

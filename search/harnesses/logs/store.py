@@ -46,11 +46,21 @@ def open_copy(store: IO[bytes], log: IO[bytes] | None) -> Iterator[sqlite3.Conne
             yield connection
 
 
+def _pass_over_forbidden_indexes(connection: sqlite3.Connection) -> None:
+    """An untrusted schema may not call functions. Any other fault is left to the first query."""
+    try:
+        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
+    except sqlite3.DatabaseError as error:
+        if "unsafe use of" in str(error):
+            connection.execute("PRAGMA writable_schema = ON")  # The file is still read-only.
+
+
 @contextmanager
 def _connect(path: Path, option: str) -> Iterator[sqlite3.Connection]:
     with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&{option}", uri=True)) as connection:
         connection.text_factory = lambda data: data.decode("utf-8", "replace")
         connection.execute("PRAGMA trusted_schema = OFF")
+        _pass_over_forbidden_indexes(connection)
         # One transaction, so that every query sees the same moment of a live store.
         connection.execute("BEGIN")
         yield connection

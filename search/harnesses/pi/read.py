@@ -6,7 +6,12 @@ from itertools import chain
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.common.attachments import ATTACHED, image_type
 from grepglass.search.harnesses.common.coercion import coerced
-from grepglass.search.harnesses.common.file_lines import Lines, is_under_a_file, split_count
+from grepglass.search.harnesses.common.file_lines import (
+    Lines,
+    is_under_a_file,
+    measurable,
+    split_count,
+)
 from grepglass.search.harnesses.pi import paths, read_back
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, MAX_LINES, size_name
 from grepglass.search.scope.text import head_of
@@ -15,7 +20,7 @@ from grepglass.search.tools.context import Context
 from grepglass.search.tools.cuts import Fitted, Measure, fit_lines
 from grepglass.search.tools.params import Args, Param, Role
 from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import joined, quote
+from grepglass.search.tools.worded import Worded, joined, quote
 
 _SNIFF_BYTES = 32
 
@@ -39,8 +44,9 @@ def _run(args: Args, context: Context) -> Answer:
     fitted = _page(lines, range(total)[start:stop], start, behaviour)
     text, cap = joined(fitted.kept), behaviour.output_limit or 0
     if fitted.next is not None and not fitted.kept:
+        size = Measure.BYTES.of(measurable(Worded(fitted.next)))
         notice = (
-            f"[Line {start + 1} is {size_name(Measure.BYTES.of(fitted.next))}, exceeds "
+            f"[Line {start + 1} is {size_name(size)}, exceeds "
             f"{size_name(cap)} limit. Use bash: sed -n '{start + 1}p' {args['path']} "
             f"| head -c {cap}]"
         )

@@ -35,6 +35,12 @@ def test_dotfiles_are_searched_and_a_glob_overrides_ignore_rules(agent):
     assert claude("Grep", pattern="word", glob="*.c,*.{log,h}", **CONTENT).text == "run.log:1:word"
 
 
+def test_a_glob_that_starts_with_a_dot_and_a_slash_is_anchored(agent):
+    claude = agent({"a.py": "word\n", "lib/a.py": "word\n"})
+    assert claude("Grep", pattern="word", glob="./*.py", **CONTENT).text == "a.py:1:word"
+    assert claude("Grep", pattern="word", glob="!./a.py", **CONTENT).text == "lib/a.py:1:word"
+
+
 def test_paging_counts_context_lines(agent):
     claude = agent({"a-1-b.py": "word\nat 10:30:00\nx\nx\nword\nx\nx\nword\n"})
     reply = claude("Grep", pattern="word", offset=1, head_limit="4", **CONTENT, **{"-A": 1})

@@ -1,6 +1,8 @@
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -70,6 +72,13 @@ def test_a_copy_of_a_live_store_is_read_with_its_log(store, say, tmp_path, left_
     assert story(load(copy / "state.db")) == ["user: old", "user: new"]
     assert state_of(copy) == before
     assert story(load(zip_folder(copy, tmp_path / "copy.zip"))) == ["user: old", "user: new"]
+
+
+def test_an_index_on_a_function_does_not_spoil_the_store(store):
+    with closing(sqlite3.connect(store)) as connection:
+        connection.execute("CREATE TABLE extra (body)")
+        connection.execute("CREATE INDEX by_kind ON extra (json_extract(body, '$.kind'))")
+    assert story(load(store)) == ["user: old"]
 
 
 def test_a_damaged_store_is_named(store):
