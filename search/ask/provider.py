@@ -65,13 +65,14 @@ def choose_endpoint(
 
 
 def _named(settings: Settings, name: str | None) -> Provider:
-    known = ", ".join(settings.providers) or "none"
+    names = ", ".join(settings.providers)
+    known = f"the providers are {names}" if names else "none is set up"
     if name is None and len(settings.providers) > 1:
-        raise _unusable(f"set default_provider, or pass --provider; the providers are {known}")
+        raise _unusable(f"set default_provider, or pass --provider; {known}")
     if name is None:
         return next(iter(settings.providers.values()))
     if name not in settings.providers:
-        raise _unusable(f"there is no provider '{name}'; the providers are {known}")
+        raise _unusable(f"there is no provider '{name}'; {known}")
     return settings.providers[name]
 
 

@@ -40,7 +40,7 @@ def test_choices_beat_the_settings_and_secrets_are_not_shown(monkeypatch):
     ("settings", "choices", "problem"),
     [
         (Settings(), {"model": "big"}, "needs a provider"),
-        (Settings(default_provider="gone"), {}, "no provider 'gone'; the providers are none"),
+        (Settings(default_provider="gone"), {}, "no provider 'gone'; none is set up"),
         (Settings(providers=BOTH), {}, "set default_provider"),
         (
             Settings(providers=BOTH),
