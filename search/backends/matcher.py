@@ -21,6 +21,7 @@ MAX_SPANS = 200
 """How many of one line's matches keep their place; minified code can hold millions."""
 
 _COUNT = re.compile(r"([^\0]+)\0(\d+)\r?\n")
+_PIECE = 64 * 1024
 _versions: dict[str, str] = {}
 
 
@@ -157,5 +158,12 @@ def parse_counts(output: bytes) -> dict[str, int]:
     lines = os.fsdecode(output)
     if lines.count("\n") != lines.count("\0"):  # A name holds a newline.
         return {path: int(count) for path, count in _COUNT.findall(lines)}
-    fields = lines.replace("\0", "\n").split("\n")
-    return dict(zip(fields[:-1:2], map(int, fields[1::2]), strict=True))
+    counts: dict[str, int] = {}
+    start = 0
+    # In pieces, since no other thread runs during one, and the screen's would be kept waiting.
+    while start < len(lines):
+        stop = lines.find("\n", start + _PIECE) + 1 or len(lines)
+        fields = lines[start:stop].replace("\0", "\n").split("\n")
+        counts.update(zip(fields[:-1:2], map(int, fields[1::2]), strict=True))
+        start = stop
+    return counts

@@ -74,18 +74,16 @@ class Ripgrep(Matcher):
     def sweep(self, pattern: Pattern, survey: Survey, runner: Runner) -> Sweep:
         if not can_express(survey.area.scope):
             return Matcher.sweep(self, pattern, survey, runner)
-        # A named file is read as text: what to do about a binary one is the harness's choice.
-        named = [top for top in dict.fromkeys(survey.tops.values()) if os.path.isfile(top)]
-        named = list(filter(survey.passes_extra_filters, named))
-        folders = [typed for typed, top in survey.tops.items() if not os.path.isfile(top)]
-        counts = self.count(pattern, named, runner) if named or not folders else {}
-        if not folders:
-            return Sweep(counts)
-        walked = None if named else self._from_earlier_sweeps(pattern, survey, runner)
-        walked = walked or self._walked(pattern, survey, folders, runner)
-        partial = self._late_binaries(pattern, walked.counts, survey, runner)
-        counts |= {path: rest.stop for path, rest in partial.items()}
-        return replace(walked, counts={**walked.counts, **counts}, partial=partial)
+        area = survey.area
+        if runner.memo is None or list(survey.tops.values()) != [area.cwd]:
+            return self._swept(pattern, survey, runner)
+        # Profiles spell "this folder" in many ways, which only ripgrep's complaints would show.
+        key, logged = (pattern, replace(area, paths=())), len(runner.log)
+        sweep, ran = runner.remembered(
+            key, lambda: (self._swept(pattern, survey, runner), runner.log[logged:])
+        )
+        runner.log[logged:] = () if sweep.stderr else ran
+        return self._swept(pattern, survey, runner) if sweep.stderr else sweep
 
     def list_files(self, survey: Survey, runner: Runner) -> Sweep:
         if survey.kinds is not Kinds.FILES or not can_express(survey.area.scope):
@@ -125,6 +123,24 @@ class Ripgrep(Matcher):
         rows = (row.partition(": ") for row in listed.splitlines())
         types = {name: globs.split(", ") for name, _, globs in rows}
         return types | {"all": [glob for globs in types.values() for glob in globs]}
+
+    def _swept(self, pattern: Pattern, survey: Survey, runner: Runner) -> Sweep:
+        # A named file is read as text: what to do about a binary one is the harness's choice.
+        named = [top for top in dict.fromkeys(survey.tops.values()) if os.path.isfile(top)]
+        named = list(filter(survey.passes_extra_filters, named))
+        folders = [typed for typed, top in survey.tops.items() if not os.path.isfile(top)]
+        counts = self.count(pattern, named, runner) if named or not folders else {}
+        if not folders:
+            return Sweep(counts)
+        walked = None if named else self._from_earlier_sweeps(pattern, survey, runner)
+        walked = walked or self._walked(pattern, survey, folders, runner)
+        partial = self._late_binaries(pattern, walked.counts, survey, runner)
+        counts |= {path: rest.stop for path, rest in partial.items()}
+        return (
+            replace(walked, counts={**walked.counts, **counts}, partial=partial)
+            if counts
+            else walked
+        )
 
     def _walked(
         self, pattern: Pattern, survey: Survey, folders: Sequence[str], runner: Runner
