@@ -14,7 +14,7 @@ from grepglass.tui.cli import options
 from grepglass.tui.cli.output import say, say_json
 
 
-@click.command("ask")
+@click.command("ask", short_help="Answer a question about files, with checked citations.")
 @click.argument("question")
 @options.root_option
 @options.prefix_option

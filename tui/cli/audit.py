@@ -22,7 +22,7 @@ from grepglass.tui.cli.sessions import say_left_out
 _ANY = "any"
 
 
-@click.command("audit")
+@click.command("audit", short_help="Find where a session's searches misled the agent.")
 @click.argument("name", metavar="ID_OR_PATH")
 @session_options.home_option
 @session_options.checkout_options

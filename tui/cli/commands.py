@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from grepglass.search.errors import GrepglassError
+from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.words import printable
 from grepglass.tui.cli import loading
 
@@ -35,7 +35,18 @@ class _Commands(click.Group):
         """With no command named, open the app."""
         named = bool(args) and args[0] in (*self.list_commands(ctx), *_GROUP_OPTIONS)
         completing_a_command = ctx.resilient_parsing and not args
+        if args and not named and not ctx.resilient_parsing:
+            _refuse_misspelt_command(args[0])
         return super().parse_args(ctx, args if named or completing_a_command else [_APP, *args])
+
+
+def _refuse_misspelt_command(word: str) -> None:
+    if word.isalpha() and not os.path.lexists(word):
+        from difflib import get_close_matches
+
+        if close := get_close_matches(word, _COMMANDS, 1, cutoff=0.7):
+            message = f"{word}: no such folder or command; did you mean `grepglass {close[0]}`?"
+            raise GrepglassError(ErrorKind.MISSING, message)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -21,7 +21,7 @@ _TOOLS = {"grep": "grep", "find": "find", "read": "read_file", "shell": "shell"}
 _FILES_LISTED = 20
 
 
-@click.command("compare")
+@click.command("compare", short_help="Show who sees what when many agents make one search.")
 @click.argument("pattern")
 @options.path_argument
 @click.option(

@@ -6,7 +6,7 @@ from click.shell_completion import get_completion_class
 from grepglass.tui.cli.output import say
 
 
-@click.command("completion")
+@click.command("completion", short_help="Print the completion script for your shell.")
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
 def command(context: click.Context, shell: str) -> None:

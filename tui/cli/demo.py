@@ -15,7 +15,7 @@ The sample is gone. In a project of your own:
   grepglass                  any search, as any agent would see it"""
 
 
-@click.command("demo")
+@click.command("demo", short_help="Take a two-minute tour of a sample session.")
 def command() -> int:
     """Take a two-minute tour of a sample session that goes wrong three ways.
 

@@ -27,7 +27,7 @@ class Check(NamedTuple):
     detail: str
 
 
-@click.command("doctor")
+@click.command("doctor", short_help="Check the backends, sandbox, settings and model.")
 @options.root_option
 @options.json_option
 def command(roots: tuple[str, ...], as_json: bool) -> int:

@@ -9,7 +9,7 @@ from grepglass.tui.cli import options
 from grepglass.tui.cli.answers import answer, in_own_words, roots_and_path, show_hidden_option
 
 
-@click.command("find")
+@click.command("find", short_help="Find files by name, and count what the reply hides.")
 @click.argument("pattern", default="*")
 @options.path_argument
 @click.option("-t", "--type", metavar="TYPE", help="file (the default), folder, link or any.")

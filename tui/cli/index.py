@@ -24,7 +24,7 @@ _DOING = {
 }
 
 
-@click.command("index")
+@click.command("index", short_help="Build the semantic index.")
 @root_option
 @prefix_option
 @click.option(

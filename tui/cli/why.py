@@ -18,7 +18,7 @@ from grepglass.tui.cli.output import say, say_json
 _ONE_CALL = "give the call as one of PATTERN, --find, --search, --shell or --call"
 
 
-@click.command("why")
+@click.command("why", short_help="Say why a call missed a file or line, and what finds it.")
 @click.argument("target")
 @click.argument("pattern", required=False)
 @options.path_argument

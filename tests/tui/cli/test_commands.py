@@ -55,6 +55,7 @@ def run(tree):
         (["doctor"], 0, "Landlock is o"),
         (["completion", "bash"], 0, "_GREPGLASS_COMPLETE"),
         (["--help"], 0, "audit"),
+        (["gerp", "hit"], 2, "did you mean `grepglass grep`"),
         (["--version"], 0, "grepglass 0."),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
