@@ -131,7 +131,7 @@ class Actions:
 
     def _roots(self) -> list[Roots]:
         space = self.workspace
-        return [space.home.roots, space.engine.roots, space.pane.reply_engine.roots]
+        return [space.home.roots, *(own for pane in space.panes.values() for own in pane.roots)]
 
     def _selected_row(self) -> Row | None:
         space = self.workspace

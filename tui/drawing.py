@@ -23,6 +23,7 @@ HIDDEN = "dim $foreground"
 GOOD = "$success"
 WARN = "$warning"
 BAD = "bold $error"
+DIVIDER = Content.styled(" │ ", "$border-blurred")
 
 _TAB_WIDTH = 4
 _MOST_MARKS = 200

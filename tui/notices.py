@@ -1,6 +1,7 @@
 """What a search pane says when it has no rows to show."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from textual.content import Content
 
@@ -45,6 +46,7 @@ def nothing_found(engine: Engine, reply: Reply, cancel: CancelToken) -> tuple[Co
     """What a small change would have found. It searches several times."""
     from grepglass.search.explain.near_misses import near_misses
 
-    found = near_misses(engine, reply, cancel)
+    found = near_misses(engine, replace(reply, error=None), cancel)
     offers = [Offer(str(miss), miss.call) for miss in found.misses if miss.call]
-    return about(reply) + (plain(f"{found.sentence}.") + "\n" if found else ""), offers
+    summary = plain(f"{found.sentence}.") + "\n" if found and not reply.error else ""
+    return about(reply) + summary, offers

@@ -26,6 +26,7 @@ _VIEWER = (
     ("n p", "The agent's next or previous page"),
     ("g", "Go to a line or page"),
     ("← →", "Scroll sideways"),
+    ("▌", "In the gutter: the agent saw this line"),
     ("!", "In the gutter: the agent gets only part of this line"),
 )
 

@@ -11,6 +11,7 @@ from textual.widget import Widget
 from grepglass.search.engine import Engine
 from grepglass.search.harnesses.translate import Values
 from grepglass.search.model import Backend, Call, Reply, Row
+from grepglass.search.scope.roots import Roots
 from grepglass.search.tools.tool import Kind
 from grepglass.tui.commands import Command
 from grepglass.tui.place import LineRange, Place
@@ -77,6 +78,11 @@ class Pane(Widget):
     def idle_backend(self) -> Backend | None:
         """What the status bar names while there is no reply."""
         return None
+
+    @property
+    def roots(self) -> list[Roots]:
+        """All that it searches, and so where nothing may be saved."""
+        return [self.engine.roots, self.reply_engine.roots]
 
     def request(self) -> tuple[Kind, Values] | None:
         """What the pane is asking, in no profile's words, if Compare could ask the same."""

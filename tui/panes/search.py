@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
-from grepglass.search.errors import GrepglassError
+from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.translate import Values
 from grepglass.search.model import Backend, Call, Reply, Row
 from grepglass.search.tools.params import Args, Role
@@ -126,7 +126,7 @@ class SearchPane(Pane):
 
     def answered(self, reply: Reply) -> None:
         """The counts are in."""
-        if not reply.shown and not reply.error:
+        if not reply.shown and (not reply.error or reply.error.kind is ErrorKind.BAD_PATTERN):
             engine = self.asker.engine
             self._missing.run(
                 lambda cancel: notices.nothing_found(engine, reply, cancel),

@@ -22,6 +22,13 @@ from grepglass.tui.drawing import MUTED, plain
 
 _NUMBER_WIDTH, _TEXT_WIDTH, _WIDEST = 4, 7, 28
 _LONGEST_TYPED_LIST = 3
+_EDITS = {
+    key: binding.action
+    for binding in Input.BINDINGS
+    if isinstance(binding, Binding)
+    and binding.action.startswith(("delete", "cursor", "home", "end"))
+    for key in binding.key.split(",")
+}
 
 
 @dataclass
@@ -65,6 +72,12 @@ class LineInput(Input):
         if shown != value:
             self._originals |= {ord(a): b for a, b in zip(shown, value, strict=True) if a != b}
         return shown
+
+    async def on_key(self, event: events.Key) -> None:
+        # A binding goes by way of the app, so letters typed after it in a burst would overtake it.
+        if action := _EDITS.get(event.key):
+            event.stop()
+            await self.run_action(action)
 
     def on_paste(self, event: events.Paste) -> None:
         event.prevent_default().stop()

@@ -5,10 +5,9 @@ from textual.geometry import Size
 from textual.widget import Widget
 
 from grepglass.search.model import Backend, Cause, FlagKind, Reply
-from grepglass.tui.drawing import BAD, GOOD, MUTED, WARN, button, plain, rounded
+from grepglass.tui.drawing import BAD, DIVIDER, GOOD, MUTED, WARN, button, plain, rounded
 
 _MOST_WARNINGS = 2
-_DIVIDER = Content.styled(" │ ", "$border-blurred")
 
 
 class StatusBar(Widget):
@@ -41,7 +40,7 @@ class StatusBar(Widget):
         return Content("\n").join(self._lines(self.size.width))
 
     def _lines(self, width: int) -> list[Content]:
-        lines = _packed(self._facts, _DIVIDER, width)
+        lines = _packed(self._facts, DIVIDER, width)
         if len(lines) > 1:
             tight = [f[:-3] if f.plain.endswith(" tokens") else f for f in self._facts]
             lines = min(lines, _packed(tight, Content("  "), width), key=len)

@@ -28,7 +28,7 @@ async def test_a_hidden_match_opens_in_the_viewer_and_why_brings_it_above_the_li
 @app_test
 async def test_keys_typed_in_a_burst_give_the_last_patterns_answer(shop):
     async with running(shop) as user:
-        for key in "refund":
+        for key in ("z", "ctrl+u", *"rex", "backspace", *"fnd", "left", "left", "u", "end"):
             user.app.simulate_key(key)
         await user.settle()
         assert user.pane.reply.call == Call("grep", {"pattern": "refund"})
@@ -49,6 +49,17 @@ async def test_a_huge_group_pages_in_only_the_rows_in_view(tree):
         assert sum(map(len, user.pane.results._pages.values())) <= 300
         await user.press("left")
         assert "▶ ▸ 199,900" in user.screen()
+
+
+@app_test
+async def test_a_pattern_that_cannot_be_read_is_offered_as_plain_text(shop):
+    async with running(shop) as user:
+        await user.type("handle_logout(")
+        assert "The pattern cannot be read" in user.screen()
+        assert "0 matches" not in user.screen()
+        assert "try: 1 as plain text" in user.selected()[0]
+        await user.press("enter")
+        assert "complete 1 of 1" in user.screen()
 
 
 @app_test

@@ -89,6 +89,16 @@ async def test_a_read_opens_as_a_whole_call(app):
         assert user.selected()[0].split()[1:3] == ["1", "step_1"]
 
 
+@pytest.mark.ripgrep
+@app_test
+async def test_a_failure_that_read_as_empty_has_a_remedy(engine, home, root):
+    failed = called(root, "bash", command="rg -n 'route(' 2>/dev/null | head -1")
+    log = write_log(home, [*healthy(root), *failed])
+    async with driving(app_on(engine, log, root=str(root))) as user:
+        assert "a failure that read as empty" in user.selected()[0]
+        assert "It missed routes.py:1. Remedy: bash" in user.words()
+
+
 @app_test
 async def test_follows_a_log_that_grows(app, log, root):
     async with driving(app) as user:
@@ -145,6 +155,16 @@ async def test_replays_on_a_commit_and_removes_its_export(app, root):
         export = type(root)(user.pane.session.case.engine.roots.cwd)
         assert (export / "cart.py").exists()
     assert not export.exists()
+
+
+@app_test
+async def test_the_screen_is_not_saved_in_the_sessions_tree(
+    engine, home, log, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    async with driving(app_on(engine, log, root=str(home))) as user:
+        await user.press("home", "f12")
+    assert [len(list(folder.rglob("*.svg"))) for folder in (home, tmp_path)] == [0, 1]
 
 
 @app_test

@@ -10,7 +10,7 @@ from grepglass.tui.drawing import GOOD, LINE, MUTED, plain, tail
 GridRow = tuple[str, Mapping[str, Sight]]
 
 _WIDEST_CELL = 12
-_NARROWEST_CELL = 5
+_NARROWEST_CELL = 4
 _SHORT_CAUSE = 3
 LEGEND = Content.assemble(
     ("●", GOOD), " all  ", ("◐", LINE), " some  ", ("○", LINE), " none  · no match  ? unknown"

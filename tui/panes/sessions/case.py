@@ -97,7 +97,8 @@ class Case:
             replace(study, opened=opened), row or next(iter(opened.reply.results), None)
         )
         yield study
-        if finding and finding.target and opened.engine and opened.reply.groups is not None:
+        is_explicable = opened.reply.groups is not None or opened.reply.error
+        if finding and finding.target and opened.engine and is_explicable:
             found = why(opened.engine, opened.call, finding.target, opened.reply, cancel)
             yield replace(study, remedy=found.remedy)
 

@@ -13,6 +13,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.harnesses.logs.values import SessionSummary
+from grepglass.search.scope.roots import Roots
 from grepglass.search.sessions.discovery import project_of
 from grepglass.search.sessions.findings import FindingKind
 from grepglass.themes import stylesheet
@@ -70,6 +71,11 @@ class SessionsPane(Pane):
 
     def on_pane_changed(self) -> None:
         self._place_viewer()
+
+    @property
+    def roots(self) -> list[Roots]:
+        tree = self.session and self.session.case.engine
+        return [*super().roots, tree.roots] if tree else super().roots
 
     def enter(self) -> None:
         front = self.sight or self.session or self.chooser

@@ -17,7 +17,7 @@ from grepglass.search.harnesses.logs.values import Message
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings import Finding
-from grepglass.tui.drawing import GOOD, MUTED, WARN, plain, rule, spread, tell
+from grepglass.tui.drawing import DIVIDER, GOOD, MUTED, WARN, plain, rule, spread, tell
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.pane import Pane
 from grepglass.tui.panes.sessions import details, timeline
@@ -30,7 +30,6 @@ from grepglass.tui.widgets.lines import LineView
 
 POLL_SECONDS = 1.0
 _PAUSE_BEFORE_STUDY = 0.08
-_DIVIDER = Content.styled(" │ ", "$border-blurred")
 
 
 class _Snapshot(NamedTuple):
@@ -161,7 +160,7 @@ class SessionView(Widget):
         totals = details.totals(
             audit, snapshot.tokens, self.case.source.at, is_replaying=snapshot.is_replaying
         )
-        self._totals.update(_DIVIDER.join(totals))
+        self._totals.update(DIVIDER.join(totals))
         if self._aim:
             self._aimed_at = self._aim(audit)
         self.timeline.show(partial(timeline.lay_out, audit), self._aimed_at if self._aim else None)
