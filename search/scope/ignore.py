@@ -77,7 +77,7 @@ class IgnoreRules:
             return outer._replace(in_repository=outer.in_repository or is_top)
         pairs = zip(scope.ignore_files, outer.named, strict=True)
         named = tuple(_load(base + name, folder) + above for name, above in pairs)
-        if not scope.gitignore:
+        if not scope.gitignore or (scope.require_git and not (is_top or outer.in_repository)):
             return _Chain(named)
         if is_top and scope.require_git:  # An outer repository's rules stop at an inner one.
             outer = _Chain(named)

@@ -35,6 +35,11 @@ class Judge:
         self._own, self._own_selects = ripgrep_globs(area.globs)
         self._excluded = GlobSet(area.scope.excluded)
         self._by_default = GlobSet(area.scope.excluded_by_default)
+        self._excludes = bool(
+            area.scope.excluded
+            or area.scope.excluded_by_default
+            or not area.scope.nested_repositories
+        )
         self._types = GlobSet(_type_globs(area.types, file_types))
         self._types_select = any(not name.startswith("!") for name in area.types)
         self._only = checked_glob(area.only) if area.only else None
@@ -90,11 +95,12 @@ class Judge:
         """Why the entry is out of scope, by a rule on it or on a folder above it."""
         if path in self._folders:
             return self._folders[path]
-        inherited = self._folder_verdict(os.path.dirname(path))
+        folder = path.rpartition("/")[0] or "/"
+        inherited = self._folders.get(folder) or self._folder_verdict(folder)
         if inherited and inherited.cause is Cause.EXCLUDED:
             return inherited
         if inherited and inherited.cause is Cause.IGNORED:
-            return self._exclusion(path, is_folder) or inherited
+            return (self._excludes and self._exclusion(path, is_folder)) or inherited
         return first_cause(inherited, self._own_verdict(path, is_folder))
 
     def excludes_contents(self, folder: str) -> bool:

@@ -66,7 +66,8 @@ class Survey:
         """Why one of the `entries` is out of scope, or None if it is in."""
         if path in self._named and self.area.scope.named_paths:
             return None
-        verdict = self._judge(self._top_of(path)).verdict(path, path in self.folders)
+        judge = self._only_judge or self._judge(self._top_of(path))
+        verdict = judge.verdict(path, path in self.folders)
         return first_cause(verdict, Verdict(Cause.SYMLINK)) if path in self._unfollowed else verdict
 
     def in_scope(self) -> list[str]:
@@ -80,7 +81,7 @@ class Survey:
         return self._judge(top).passes_extra_filters(path)
 
     def passing_extra_filters(self, paths: Iterable[str]) -> Iterable[str]:
-        if len(self._named) == 1 and (endings := self._judge(self._top_of("")).endings):
+        if self._only_judge and (endings := self._only_judge.endings):
             return [path for path in paths if path.endswith(endings)]
         return filter(self.passes_extra_filters, paths)
 
@@ -105,6 +106,10 @@ class Survey:
         for start in range(0, len(paths), 256):
             self._cancel.check()
             yield from paths[start : start + 256]
+
+    @cached_property
+    def _only_judge(self) -> Judge | None:
+        return self._judge(*self._named) if len(self._named) == 1 else None
 
     def _judge(self, top: str) -> Judge:
         if top not in self._judges:

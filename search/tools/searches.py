@@ -67,9 +67,9 @@ class AreaSearch(Source):
 
     def _by_verdict(self, counts: Mapping[str, int]) -> Iterator[Drop]:
         groups: dict[Verdict, list[Slice]] = {}
-        for path in self.survey.checked(sorted(counts, key=path_key)):
-            verdict = self.survey.verdict(path) or self._guarded(path)
-            groups.setdefault(verdict, []).append((path, 0, counts[path]))
+        paths, judge = self.survey.checked(sorted(counts, key=path_key)), self.survey.verdict
+        for verdict, alike in groupby(paths, lambda path: judge(path) or self._guarded(path)):
+            groups.setdefault(verdict, []).extend((path, 0, counts[path]) for path in alike)
         return (Drop(cause, rule, slices) for (cause, rule), slices in groups.items())
 
     def _guarded(self, path: str) -> Verdict:

@@ -7,7 +7,7 @@ from itertools import repeat
 from typing import Generic, Self, TypeVar
 
 from grepglass.search.cancel import CancelToken
-from grepglass.search.model import Cause, Rule
+from grepglass.search.model import Cause, Rule, Unit
 from grepglass.search.tools.order import Order, SortKey
 from grepglass.search.tools.source import (
     Hit,
@@ -83,7 +83,8 @@ def select_all(source: S, cancel: CancelToken, paths: Sequence[str] | None = Non
     """All that the source reached, less what its backend withheld. `paths` gives an order."""
     counts = source.reached
     paths = list(counts) if paths is None else paths
-    slices = list(zip(paths, repeat(0), map(counts.__getitem__, paths)))
+    stops = repeat(1) if source.unit is Unit.FILE else map(counts.__getitem__, paths)
+    slices = list(zip(paths, repeat(0), stops))
     withheld = ranges_by_file(piece for drop in source.drops for piece in drop.slices)
     return Selection(source, without(slices, withheld) if withheld else slices, cancel)
 
