@@ -29,7 +29,8 @@ _COMMON = {Switch.IGNORE_CASE: "-i", Switch.LITERAL: "-F", Switch.PERL: "-P", Sw
 _FLAGS = {
     "rg": _COMMON
     | {Switch.MULTILINE: "-U", Switch.CRLF: "--crlf", Switch.LINKS: "-L"}
-    | {Switch.IGNORED: "--no-ignore", Switch.DOTFILES: "--hidden"},
+    | {Switch.IGNORED: "--no-ignore", Switch.DOTFILES: "--hidden"}
+    | {Switch.NO_COLOUR: "--color=never"},
     "grep": _COMMON
     | {Switch.EXTENDED: "-E", Switch.LINKS: "-R", Switch.IGNORED: "--no-ignore-files"},
     "git grep": _COMMON | {Switch.EXTENDED: "-E"},
@@ -103,7 +104,10 @@ class CommandEdits(Edits):
 
     @property
     def pattern(self) -> Pattern | None:
-        for command in (self._command, *self._filters):
+        lists = self._command.program in _LISTERS or self._command.has("--files")
+        # After a listing a filter looks at names, and only xargs opens the files.
+        later = self._filters if not lists or self.feeder() else ()
+        for command in (self._command, *later):
             if command.program in SEARCHERS and command.patterns and not command.has("--files"):
                 with suppress(GrepglassError):
                     reader = ripgrep_flags if command.program == "rg" else grep

@@ -27,6 +27,7 @@ class Switch(Enum):
     DOTFILES = auto()
     LINKS = auto()
     BINARY = auto()
+    NO_COLOUR = auto()
 
 
 class Slip(NamedTuple):

@@ -25,6 +25,7 @@ from grepglass.search.harnesses.translate import call_for, command_line, transla
 from grepglass.search.model import Call, Cause, FlagKind, Reply
 from grepglass.search.scope.globs import escape_glob
 from grepglass.search.scope.roots import ancestors, is_under
+from grepglass.search.shell.programs.ripgrep import SEARCHED_STDIN
 from grepglass.search.tools.params import Role
 from grepglass.search.tools.searches import AreaSearch, FileList, LineSearch
 from grepglass.search.tools.tool import Kind
@@ -32,6 +33,7 @@ from grepglass.search.tools.tool import Kind
 _MOST_TRIES = 60
 _MOST_CHANGES = 4
 _FIRST_LINES = 200
+_RED = "\x1b[31m"
 _WORTH_A_READ = (Cause.LINE_CUT, Cause.OFFSET, Cause.CAP)
 _PATTERN_CAUSES = (Cause.CASE, Cause.DIALECT, Cause.LINE_ENDING, Cause.ENCODING)
 _PAST_THE_PATTERN = (Cause.EXCLUDED, Cause.IGNORED, Cause.DOTFILE, Cause.BINARY, Cause.CAP)
@@ -59,9 +61,10 @@ class RemedySearch:
             return remedy
         reads = self._reads() if miss.cause in _WORTH_A_READ else iter(())
         self._tried = [reply.call]
-        return self._first_to_work(reads, None) or self._first_to_work(
-            self._shell(reply.call, miss), ()
-        )
+        if remedy := self._first_to_work(reads, None):
+            return remedy
+        typed = self._first_to_work(self._shell(reply.call, miss), ())
+        return typed and self._uncoloured(typed)
 
     def slip_behind(self, call: Call, miss: Miss) -> tuple[Slip, Call | None] | None:
         """The slip that explains the miss, with a remedy.
@@ -69,16 +72,24 @@ class RemedySearch:
         Where nothing matched, it is enough that the target matches without the slip.
         """
         edits = edits_for(self._engine.profile, call, self._engine.roots.cwd, miss.source)
-        partial = None
+        partial, found_nothing = None, miss.cause is Cause.NO_MATCH or miss.rule == SEARCHED_STDIN
         for slip in edits.slips() if edits else ():
             if not slip.call:
                 continue
             worked, reply, left = self._try(slip.call)
             if worked:
                 return slip, slip.call
-            if miss.cause is Cause.NO_MATCH and left and left.cause in _PAST_THE_PATTERN:
+            if found_nothing and left and left.cause in _PAST_THE_PATTERN:
                 partial = partial or (slip, reply, left)
         return (partial[0], self.find(*partial[1:])) if partial else None
+
+    def _uncoloured(self, call: Call) -> Call:
+        """On a terminal, ripgrep's colours break up the line that the model reads."""
+        if _RED not in self._engine.call(call, cancel=self._cancel).text:
+            return call
+        edits = edits_for(self._engine.profile, call, self._engine.roots.cwd, None)
+        plain = edits.switched(Switch.NO_COLOUR) if edits else None
+        return plain if plain and self._try(plain)[0] else call
 
     def _improved(self, reply: Reply, miss: Miss, overcome: tuple[Cause, ...]) -> Call | None:
         edits = edits_for(self._engine.profile, reply.call, self._engine.roots.cwd, miss.source)

@@ -162,6 +162,7 @@ def test_the_cause_and_the_smallest_remedy(engine, call, target, cause, remedy):
         ),
         ("rg -E 'Retry|zebra' lib", "lib/net.py:2", "error", "rg 'Retry|zebra' lib"),
         ("rg --include='*.py' Retry .", "lib/net.py:2", "error", "rg -g '*.py' Retry ."),
+        ("git ls-files | grep net", "lib/net.py", "excluded", "find ./lib -name net.py"),
         ("cd gone && rg Retry .", "lib/net.py:2", "error", "rg -n Retry lib/net.py"),
         ("grep -r ^import lib", "lib/marked.py:1", "encoding", "rg -n '^import' lib/marked.py"),
         ("sed -n 1,20p lib/rows.txt", "lib/rows.txt:99", "cap", "sed -n '99,118p' lib/rows.txt"),
@@ -170,6 +171,18 @@ def test_the_cause_and_the_smallest_remedy(engine, call, target, cause, remedy):
 def test_a_command_line_is_mended_at_the_stage_that_lost_it(engine, line, target, cause, remedy):
     explanation = explained(engine, shell(line), target)
     assert (explanation.cause, explanation.remedy) == (cause, remedy and shell(remedy))
+
+
+def test_a_missing_path_is_named_though_a_cap_lies_behind_it(engine):
+    call = Call("Bash", {"command": "rg -n row | head -5"})
+    explanation = explained(engine.using("kimi-code"), call, "lib/rows.txt:9")
+    assert (explanation.cause, explanation.remedy.args) == ("arguments", {"command": "rg -n row ."})
+
+
+def test_a_remedy_typed_into_a_terminal_shows_the_line_in_one_piece(engine):
+    openhands = engine.using("openhands")
+    call = Call("terminal", {"command": "cd gone && rg Retry ."})
+    assert "class Retry:" in openhands.call(explained(openhands, call, "lib/net.py:2").remedy).text
 
 
 def test_a_line_that_no_call_shows_whole_has_no_remedy(tree):
