@@ -34,7 +34,8 @@ def ls(run: Run) -> Running:
     rows = [[entry.path for entry in row if os.path.lexists(entry.path)] for row in found]
     paths = [path for row in rows for path in row]
     is_deep = command.has("--recursive")
-    area = Area(run.cwd, tuple(typed), NO_RULES, max_depth=None if is_deep else 1)
+    depth = 0 if command.has("--directory") else None if is_deep else 1
+    area = Area(run.cwd, tuple(typed), NO_RULES, max_depth=depth)
 
     def dotfiles() -> dict[str, Verdict]:
         if command.has("--all", "--almost-all", "--directory"):

@@ -163,6 +163,7 @@ def test_the_cause_and_the_smallest_remedy(engine, call, target, cause, remedy):
         ("rg -E 'Retry|zebra' lib", "lib/net.py:2", "error", "rg 'Retry|zebra' lib"),
         ("rg --include='*.py' Retry .", "lib/net.py:2", "error", "rg -g '*.py' Retry ."),
         ("git ls-files | grep net", "lib/net.py", "excluded", "find ./lib -name net.py"),
+        ("ls -d lib", "lib/net.py", "outside-path", "ls -d lib/net.py"),
         ("cd gone && rg Retry .", "lib/net.py:2", "error", "rg -n Retry lib/net.py"),
         ("grep -r ^import lib", "lib/marked.py:1", "encoding", "rg -n '^import' lib/marked.py"),
         ("sed -n 1,20p lib/rows.txt", "lib/rows.txt:99", "cap", "sed -n '99,118p' lib/rows.txt"),
