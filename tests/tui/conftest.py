@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from textual.notifications import Notification
 
@@ -10,6 +12,12 @@ from support.app import User
 from support.shop import write_shop
 
 HOME_LENGTH = 160
+
+
+def pytest_configure(config):
+    # The snapshots of skipped tests would count as unused, and fail the run.
+    if not shutil.which("rg"):
+        config.option.warn_unused_snapshots = True
 
 
 @pytest.fixture(autouse=True)

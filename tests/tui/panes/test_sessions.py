@@ -117,6 +117,9 @@ async def test_follows_a_log_that_grows(app, log, root):
         assert "The last step is 30." in user.selected()[0]
         await user.press("up")
         assert "following" not in user.words()
+        await user.resize(80, 16)
+        assert "tax_rate[/]" not in user.lines()[5]
+        assert user.lines()[4].split()[3:6] == ["shown", "hidden", "tokens"]
 
 
 @app_test
@@ -215,7 +218,7 @@ async def test_lists_the_files_seen_and_marks_their_lines(app):
 def test_top_finding(app_matches, app, size):
     async def script(user):
         assert "2 findings │ replayed 3 of 3 │ 0 skipped" in user.words()
-        assert "100 of 121" in user.words()
+        assert '2 grep pattern="route" 100 21 ' in user.words()
         assert "[bold]tax_rate[/]" in user.words()
         assert 'Remedy: grep pattern="def tax_rate" path="build"' in user.words()
 
@@ -240,7 +243,7 @@ def test_no_tree(app_matches, engine, log):
         assert "replayed 0 of 3 │ 1 skipped" in user.words()
         assert "/srv/shop, is not on this machine. ^G or --root" in user.words()
         assert "from the log alone" in user.words()
-        assert '2 grep pattern="route" 100 of ? ' in user.words()
+        assert '2 grep pattern="route" 100 ? ' in user.words()
 
     assert app_matches(app_on(engine, log), script, (80, 24))
 

@@ -105,6 +105,13 @@ class Outline(LineView):
         self.move_to(place)
 
 
+class HeadedOutline(Outline):
+    """Its first line names the columns, and so stays in view."""
+
+    def index_at(self, y: int) -> int:
+        return super().index_at(y) if y else 0
+
+
 def paragraph(
     lead: Content, text: str, style: str, width: int, most: int, key: Hashable | None = None
 ) -> Iterator[Line]:

@@ -23,7 +23,7 @@ from grepglass.tui.panes.pane import Pane
 from grepglass.tui.panes.sessions import details, timeline
 from grepglass.tui.panes.sessions.case import Case, Study, target_row
 from grepglass.tui.panes.sessions.opening import open_call, read_text
-from grepglass.tui.panes.sessions.outline import Outline
+from grepglass.tui.panes.sessions.outline import HeadedOutline
 from grepglass.tui.panes.sessions.timeline import ABOUT, Aim, Spot
 from grepglass.tui.widgets.bar import Bar
 from grepglass.tui.widgets.lines import LineView
@@ -48,7 +48,7 @@ class SessionView(Widget):
         super().__init__()
         self.case, self._pane = case, pane
         self.audit = case.auditor.audit
-        self.timeline = Outline(classes="-driven")
+        self.timeline = HeadedOutline(classes="-driven")
         self._heading = Bar(self._draw_title, id="name")
         self._totals, self._words = Static(id="totals"), Static()
         self._details = details.Details("", Content())

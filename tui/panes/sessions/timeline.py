@@ -24,7 +24,9 @@ _VOICES = {
     Speaker.AGENT: (plain("agent".rjust(_MARGIN) + " ", "$secondary"), ""),
 }
 _TASK = plain("task".rjust(_MARGIN) + " ", "$secondary")
-_COLUMNS = plain("shown  tokens ", MUTED)
+_CELL = 7
+_COLUMNS = plain(f"shown{'hidden':>{_CELL}}{'tokens':>{_CELL}} ", MUTED)
+_UNKNOWN, _FAILED = plain("?", MUTED), plain("failed", BAD)
 
 
 class Spot(NamedTuple):
@@ -108,26 +110,27 @@ def _message_lines(message: Message, spot: Spot, width: int) -> Iterator[Line]:
 def _call_line(call: AuditedCall, replay: Replay | None, width: int) -> Content:
     if not call.kind:
         return call_title(call)
-    cost = plain(f"{'~' + rounded(call.tokens):>8} ", MUTED)
-    return spread(call_title(call), " " + _outcome(call, replay) + cost, width)
+    shown, hidden = _outcome(call, replay)
+    cost = plain(f"~{rounded(call.tokens)}", MUTED)
+    cells = (cell.pad_left(max(1, _CELL - cell.cell_length)) for cell in (hidden, cost))
+    return spread(call_title(call), Content.assemble(" ", shown, *cells, " "), width)
 
 
-def _outcome(call: AuditedCall, replay: Replay | None) -> Content:
-    """What the agent got, out of all that replay finds. `?` is what only replay could tell."""
+def _outcome(call: AuditedCall, replay: Replay | None) -> tuple[Content, Content]:
+    """What the agent got, and what it did not. `?` is what only replay could tell."""
     if call.logged.text is None:
-        return plain("no reply", MUTED)
+        return plain("no reply", MUTED), _UNKNOWN
     if not replay or replay.refusal:
         if call.reading.failed:
-            return plain("failed", BAD)
-        return plain("?" if call.reading.rows is None else f"{call.shown.count:,} of ?", MUTED)
-    differs = plain("≠ " * bool(replay.difference), WARN)
+            return _FAILED, _UNKNOWN
+        return (_UNKNOWN if call.reading.rows is None else plain(f"{call.shown.count:,}")), _UNKNOWN
     if replay.error and not replay.shown and not replay.difference:
-        return plain("failed", BAD)
+        return _FAILED, _UNKNOWN
+    shown = plain("≠ " * bool(replay.difference), WARN) + plain(f"{replay.shown:,}")
     if replay.hidden is None:
-        return differs + plain(f"{replay.shown:,} of ?", MUTED)
-    if hidden := sum(replay.hidden.values()):
-        return differs + plain(f"{replay.shown:,} of {replay.shown + hidden:,}", LINE)
-    return differs + plain(f"{replay.shown:,}", MUTED)
+        return shown, _UNKNOWN
+    hidden = sum(replay.hidden.values())
+    return shown, plain(f"{hidden:,}", LINE if hidden else MUTED)
 
 
 def _finding_line(finding: Finding, rank: int, width: int) -> Content:
