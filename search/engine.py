@@ -55,6 +55,7 @@ class Engine:
         self.roots = roots if isinstance(roots, Roots) else Roots(roots, prefix)
         self._index = _LazyIndex(self.roots)
         self._memo: dict[Hashable, Any] | None = None
+        self._past = Conversation()
 
     def __enter__(self) -> Self:
         return self
@@ -132,6 +133,12 @@ class Engine:
         other._memo = {} if self._memo is None else self._memo
         return other
 
+    def resuming(self, conversation: Conversation) -> Self:
+        """An engine whose every lone call starts from where `conversation` is now."""
+        other = copy.copy(self)
+        other._past = conversation.fork()
+        return other
+
     def _configure(self, profile: str | Profile, backend: str | None) -> None:
         self.profile = load_profile(profile) if isinstance(profile, str) else profile
         self._own_profile, self.backend = self.profile, backend
@@ -162,7 +169,7 @@ class Engine:
     def _context(
         self, call: Call, conversation: Conversation | None, cancel: CancelToken | None
     ) -> Context:
-        conversation = conversation or Conversation(saves_spills=False)
+        conversation = conversation or self._past.fork()
         tool, spills = self.profile.tool_for(call), conversation.spill_folder
         roots = self.roots.widened(spills) if spills else self.roots
         runner = Runner(roots, cancel or CancelToken(), self._memo)

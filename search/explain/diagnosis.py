@@ -18,6 +18,7 @@ from grepglass.search.explain.experiments import (
 )
 from grepglass.search.explain.readings import WHOLE_LINE
 from grepglass.search.explain.target import Target
+from grepglass.search.harnesses.translate import values_of
 from grepglass.search.model import Call, Cause, Failure, Reply, Row, Rule, Unit
 from grepglass.search.scope import text
 from grepglass.search.scope.roots import Roots, is_under
@@ -37,6 +38,7 @@ _REFUSALS = {
 }
 _REFUSED_BY_RULE = (Cause.EXCLUDED, Cause.IGNORED, Cause.TOO_LARGE)
 _FILTERED = "a filter further down the pipe does not let it through"
+_LONGEST_QUOTE = 200
 _FAR_MISSES = (Cause.OUTSIDE_PATH, Cause.NO_MATCH)
 
 
@@ -84,6 +86,11 @@ def diagnose(engine: Engine, reply: Reply, context: Context, target: Target) -> 
             return Miss(group.cause, group.rule, detail, source=owner or _first_search(context))
     if refusal:
         return _by_refusal(refusal, target)
+    if tool and tool.kind is Kind.READ and not context.sources:
+        # As when a harness answers a repeated read from memory, or sends an image.
+        asked = values_of(tool, reply.call).get(Role.PATH, "")
+        if os.path.basename(asked) == os.path.basename(target.path):
+            return Miss(Cause.EXCLUDED, detail=f"it answered “{reply.text[:_LONGEST_QUOTE]}”")
     countable = (source for source in context.sources if source.countable)
     misses = [_by_experiment(engine, source, target, context) for source in countable]
     nearest = min(misses, key=lambda miss: miss.cause in _FAR_MISSES, default=None)

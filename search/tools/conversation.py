@@ -1,5 +1,6 @@
 """What a harness remembers between calls."""
 
+import copy
 import os
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -30,6 +31,12 @@ class Conversation:
     def memory(self, kind: Callable[[], T]) -> T:
         memory: T = self._memories.setdefault(kind, kind())
         return memory
+
+    def fork(self) -> "Conversation":
+        """A throwaway one that remembers the same, for experiments."""
+        other = Conversation(saves_spills=False)
+        other._memories, other._spill_folder = copy.deepcopy(self._memories), self._spill_folder
+        return other
 
     def spill(self, text: str, name: str) -> str:
         if not self._saves_spills:

@@ -64,9 +64,10 @@ def command(
 
 
 def _named(name: str, home: Path | None, project: Engine | None) -> "list[SessionSummary]":
+    from grepglass.search.sessions.discovery import project_of
     from grepglass.search.sessions.loading import resolve_sessions
 
-    return resolve_sessions(name, home, Path(project.roots.cwd) if project else None)
+    return resolve_sessions(name, home, project_of(project.roots) if project else None)
 
 
 def require_terminal() -> None:

@@ -41,8 +41,11 @@ def _answer(engine: Engine, line: bytes, conversation: Conversation) -> dict[str
         text, failure = f"grepglass: {error.message}", Failure(error.kind, error.message)
         blank = Reply(Call(""), engine.profile.name, text, Backend("grepglass"), error=failure)
         return blank.to_json()
+    if not target:
+        return engine.call(call, conversation=conversation).to_json()
+    as_before = engine.resuming(conversation)
     reply = engine.call(call, conversation=conversation)
-    return reply.to_json() | ({"why": _why(engine, reply, target)} if target else {})
+    return reply.to_json() | {"why": _why(as_before, reply, target)}
 
 
 def _why(engine: Engine, reply: Reply, target: str) -> dict[str, Any]:

@@ -144,3 +144,18 @@ def test_doctor_needs_no_program_on_the_path(run, monkeypatch):
     monkeypatch.setenv("PATH", "")
     status, out, _ = run("doctor")
     assert (status, "Python re (in use)" in out, "install ripgrep" in out) == (0, True, True)
+
+
+@pytest.mark.parametrize(
+    ("profile", "tool", "first", "then", "cause"),
+    [
+        ("openhands", "terminal", "cd out", "grep -rn hit .", "outside-path"),
+        ("hermes", "read_file", "a.py", "a.py", "excluded"),
+    ],
+)
+def test_why_knows_what_earlier_calls_left_behind(run, profile, tool, first, then, cause):
+    name = "command" if tool == "terminal" else "path"
+    calls = [{"tool": tool, "args": {name: value}, "why": "a.py:1"} for value in (first, then)]
+    _, out, _ = run("call", "--profile", profile, stdin="\n".join(map(json.dumps, calls)).encode())
+    why = json.loads(out.splitlines()[1])["why"]
+    assert (why["cause"], bool(why["remedy"])) == (cause, True)
