@@ -137,7 +137,8 @@ def _partial(lines: Lines, budget: _Budget, note: str, behaviour: Behaviour) -> 
         if left >= 0:
             shown.append(prefix + Measure.UTF16.head(last[len(prefix) :], left))
     following = {"offset": behaviour.offset_of(count + 1), "limit": max(1, count)}
-    return Answer(joined(shown) + note, next_args=following, flags=(_NOTICE_APART,))
+    text = joined(shown) + note
+    return Answer(text, says_capped=True, next_args=following, flags=(_NOTICE_APART,))
 
 
 def _numbered(window: Window, behaviour: Behaviour) -> Iterator[Worded]:

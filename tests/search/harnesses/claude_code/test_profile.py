@@ -158,7 +158,8 @@ def test_the_token_cap_cuts_a_whole_read_and_refuses_a_range(agent):
     claude = agent({"a": ("x" * 99 + "\n") * 1999, "b": "y" * 120_000})
     reply = claude("Read", file_path="a")
     assert (reply.shown, reply.hidden) == (850, {Cause.CAP: 1149})
-    assert "capped with no notice" in flags(reply)
+    assert flags(reply)[-1:] == ["the partial-view notice comes in a separate message"]
+    assert "capped with no notice" not in flags(reply)
     assert claude.follow(reply).results[0].line == 851
     assert "set limit to 850 or less" in claude("Read", file_path="a", offset=2).text
     assert claude("Read", file_path="a", allow_large=True).shown == 1999
