@@ -152,19 +152,27 @@ class Engine:
         return self.using(DEFAULT, self.backend).call(Call(tool, args))
 
     def _snapshots(self, context: Context, *, early: bool) -> Iterator[Reply]:
-        started, call = time.perf_counter(), context.call
+        """Each with the time spent so far, not counting what the reader takes between them."""
+        spent, resumed = 0.0, time.perf_counter()
+        for reply in self._stages(context, early=early):
+            spent += time.perf_counter() - resumed
+            yield replace(reply, seconds=spent)
+            resumed = time.perf_counter()
+
+    def _stages(self, context: Context, *, early: bool) -> Iterator[Reply]:
+        call = context.call
         tool = self.profile.tool_for(call)
         is_listing = tool and tool.kind in (Kind.FIND, Kind.LIST, Kind.SEARCH)
         unit = Unit.FILE if is_listing else Unit.LINE
         blank = Reply(call, self.profile.name, "", _backend_of(tool), unit, counting=True)
         if early and tool and (rows := _preview(tool, context)):
-            yield replace(blank, rows=rows, seconds=time.perf_counter() - started)
+            yield replace(blank, rows=rows)
         builder = ReplyBuilder(blank, self.profile.answer(context), context)
         if early:
-            yield replace(builder.uncounted, seconds=time.perf_counter() - started)
+            yield builder.uncounted
         reply = builder.finished()
         context.cancel.check()
-        yield replace(reply, seconds=time.perf_counter() - started)
+        yield reply
 
     def _context(
         self, call: Call, conversation: Conversation | None, cancel: CancelToken | None
