@@ -78,7 +78,8 @@ class Ripgrep(Matcher):
         if runner.memo is None or list(survey.tops.values()) != [area.cwd]:
             return self._swept(pattern, survey, runner)
         # Profiles spell "this folder" in many ways, which only ripgrep's complaints would show.
-        key, logged = (pattern, replace(area, paths=())), len(runner.log)
+        key = (pattern, area.cwd, area.only, area.accepts, *area_flags(area, survey.roots.cwd))
+        logged = len(runner.log)
         sweep, ran = runner.remembered(
             key, lambda: (self._swept(pattern, survey, runner), runner.log[logged:])
         )

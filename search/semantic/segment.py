@@ -19,8 +19,9 @@ from grepglass.search.semantic.terms import plain_words, raw_words, utf8, word_t
 Stamp = tuple[int, int, int]
 """Size, mtime and ctime. The last catches an edit that kept the size and put the mtime back."""
 
-_FULL_BYTES = 40 << 20
-_FULL_WORDS = 400_000
+# Finishing a larger segment would keep the screen's thread waiting.
+_FULL_BYTES = 20 << 20
+_FULL_WORDS = 150_000
 _POSTINGS = ("text", "names", "paths", "titles")
 _ARRAYS = tuple(field.name for field in fields(Postings))
 

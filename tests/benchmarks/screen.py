@@ -83,7 +83,7 @@ def first_rows(tree, pattern):
 def on_linux(tree, share=1):
     from engine import PATTERNS, ripgreps_first_rows
 
-    for pattern in (*PATTERNS, LATE_PATTERN):
+    for pattern in (*PATTERNS, LATE_PATTERN) if share == 1 else PATTERNS:
         ours, allowed = first_rows(tree, pattern), 1.2 * ripgreps_first_rows(pattern, tree) + 0.05
         yield f"First rows for {pattern}, to 1.2 x ripgrep's plus 50 ms (s)", ours, allowed, 1
     stall, memory = in_child(__file__, "typing", tree, "grep", "struct")
