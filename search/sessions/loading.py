@@ -19,16 +19,6 @@ _EXAMPLES = 5
 _SAME_MOMENT = 5.0
 
 
-def load_session(name: str, home: Path | None = None, project: Path | None = None) -> Session:
-    """The one session that `name` stands for. `project`, for `last`, is the current folder's."""
-    sessions = resolve_sessions(name, home, project)
-    if len(sessions) > 1:
-        example = f"{name}{_PICK}{sessions[0].id}"
-        message = f"{name} holds {len(sessions)} sessions; name one, as in {example}"
-        raise GrepglassError(ErrorKind.LOG, f"{message}\n{_listing(sessions)}")
-    return load_summary(sessions[0])
-
-
 def resolve_sessions(
     name: str,
     home: Path | None = None,

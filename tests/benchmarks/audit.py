@@ -10,7 +10,7 @@ from timing import medians, timed
 
 from grepglass.search.sessions import report
 from grepglass.search.sessions.audit import Auditor
-from grepglass.search.sessions.loading import load_session
+from grepglass.search.sessions.loading import load_summary, resolve_sessions
 
 LOG_SIZE = 100_000_000
 FOLDER = "/srv/shop"
@@ -111,7 +111,8 @@ def parse_lines(path):
 
 
 def audit(path):
-    report.plain_text(report.outline(Auditor(load_session(str(path))).audit))
+    session = load_summary(*resolve_sessions(str(path)))
+    report.plain_text(report.outline(Auditor(session).audit))
 
 
 def measure():

@@ -7,7 +7,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 from grepglass.search.harnesses.logs.values import Message
-from grepglass.search.sessions.loading import load_session
+from grepglass.search.sessions.loading import load_summary, resolve_sessions
 
 START = 1_780_000_000
 CWD = "/srv/shop"
@@ -56,8 +56,9 @@ def zip_folder(folder, archive):
     return archive
 
 
-def load(name):
-    return load_session(str(name))
+def load(name, home=None, project=None):
+    (summary,) = resolve_sessions(str(name), home, project)
+    return load_summary(summary)
 
 
 def story(session):

@@ -8,10 +8,10 @@ from grepglass.search import CancelToken, Engine, ErrorKind, GrepglassError
 from grepglass.search.ask import chat
 from grepglass.search.ask.answer import Citation, Limits
 from grepglass.search.ask.investigation import investigate
-from grepglass.search.sessions.loading import load_session
 from grepglass.search.settings import data_folder
 
 from support.bundles import contracts_zip
+from support.logs import load
 from support.model_server import HANG, Http, answers, calls, model_server, reads, says
 
 QUESTION = "which contracts mention assignment?"
@@ -174,7 +174,7 @@ def test_a_cancel_keeps_what_was_inspected(engine):
 
 def test_the_investigation_is_a_session_with_what_the_model_was_told(engine):
     answer, requests = ask(engine, reads(NDA), says("Five years."))
-    session = load_session(answer.session)
+    session = load(answer.session)
     assert (session.title, session.model, session.prefix) == (QUESTION, "tiny", "legal")
     assert [call.text for call in session.calls[1:]] == told(requests[1])
     assert session.timeline[-1].text.startswith("Five years.")

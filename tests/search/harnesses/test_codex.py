@@ -19,7 +19,7 @@ def run(root, cmd, profile="codex", **args):
     return Engine(root, profile=profile).call(Call("exec_command", {"cmd": cmd, **args}))
 
 
-def read_back(text, cmd, cwd="/work", profile="codex"):
+def read_back(text, cmd, cwd="/srv", profile="codex"):
     (tool,) = load_profile(profile).tools
     return tool.read_back({"cmd": cmd}, text, str(cwd), tool.behaviour)
 
@@ -90,4 +90,4 @@ def test_a_cut_in_characters_tells_the_variants_apart(root):
     ],
 )
 def test_other_wrappers_are_read_back(text):
-    assert [(row.path, row.line) for row in read_back(text, "rg -n x").rows] == [("/work/a.py", 3)]
+    assert [(row.path, row.line) for row in read_back(text, "rg -n x").rows] == [("/srv/a.py", 3)]

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from grepglass.search.errors import GrepglassError
-from grepglass.search.sessions.loading import load_session, load_summary, resolve_sessions
+from grepglass.search.sessions.loading import load_summary, resolve_sessions
 
 from support.logs import PI_STORY, START, lines, load, pi_entry, pi_log, story, write
 
@@ -49,22 +49,20 @@ def test_last_is_the_projects_newest(logs, shop, monkeypatch):
 
 def test_last_is_an_older_session_once_that_is_resumed(logs, shop):
     os.utime(logs / "ab.jsonl", (START + 60, START + 60))
-    assert load_session("last", project=shop).id == "ab"
+    assert load("last", project=shop).id == "ab"
 
 
 def test_last_in_a_subfolder_falls_back_on_the_repository(logs, shop):
-    assert load_session("last", project=shop / "api").id == "abc1"
+    assert load("last", project=shop / "api").id == "abc1"
 
 
 def test_last_never_means_another_projects_session(logs, tmp_path):
     with pytest.raises(GrepglassError, match=r"(?s)no agent session ran in .*blog.*abd2"):
-        load_session("last", project=tmp_path / "blog")
+        load("last", project=tmp_path / "blog")
 
 
 def test_one_of_the_sessions_at_a_path_can_be_picked(logs):
     assert len(resolve_sessions(str(logs))) == 3
-    with pytest.raises(GrepglassError, match=r"holds 3 sessions; name one, as in .*x#abd2"):
-        load(logs)
     assert (load(f"{logs}#abc").id, load(f"{logs}#last").id) == ("abc1", "abd2")
 
 

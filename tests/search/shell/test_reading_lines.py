@@ -107,16 +107,16 @@ def test_reading_back_gives_the_rows_that_were_shown(tree, command):
     ["cat a b", "tail -2 a", "rg x | wc -l", "rg x; rg y", "make", "grep -rh x .", "ls $("],
 )
 def test_text_that_does_not_name_its_lines_gives_no_rows(command):
-    assert read_back_output(command, "1\n2\n", "/work").rows is None
+    assert read_back_output(command, "1\n2\n", "/srv").rows is None
 
 
 def test_a_terminals_colours_are_read_through():
     text = "\x1b[35ma.py\x1b[0m\r\n\x1b[32m4\x1b[0m:x\r\n"
-    (row,) = read_back_output("rg x", text, "/work", Shell(terminal=True)).rows
-    assert (row.path, row.line, row.text) == ("/work/a.py", 4, "x")
+    (row,) = read_back_output("rg x", text, "/srv", Shell(terminal=True)).rows
+    assert (row.path, row.line, row.text) == ("/srv/a.py", 4, "x")
 
 
 def test_a_full_head_and_a_failure_are_noticed():
-    assert read_back_output("rg x | head -2", "a:x\nb:x\n", "/work").fills_cap
-    failed = read_back_output("rg '('", "rg: regex parse error:\n  (\nerror: unclosed\n", "/work")
+    assert read_back_output("rg x | head -2", "a:x\nb:x\n", "/srv").fills_cap
+    failed = read_back_output("rg '('", "rg: regex parse error:\n  (\nerror: unclosed\n", "/srv")
     assert (failed.failed, failed.rows) == (True, ())

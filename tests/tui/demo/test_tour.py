@@ -3,13 +3,13 @@ import time
 import pytest
 
 from grepglass.search import Call
-from grepglass.search.sessions.loading import load_session
 from grepglass.tui.demo.repository import GATEWAY, UNIQUE_INDEX
 from grepglass.tui.demo.sample import temporary_sample, write_sample
 from grepglass.tui.demo.script import STEPS
 from grepglass.tui.demo.tour import DemoApp
 
 from support.app import app_test, driving
+from support.logs import load
 
 TOUR = (
     ("sessions", "replayed 5 of 5 calls, and put ▲ under the 3", "about this session"),
@@ -38,7 +38,7 @@ def caption(user):
 
 def test_the_log_holds_the_engines_own_replies_and_goes_with_its_folder():
     with temporary_sample(time.time()) as sample:
-        session = load_session("last", sample.home, sample.home / "shop")
+        session = load("last", sample.home, sample.home / "shop")
         assert (session.harness, session.skipped) == ("qwen-code", {})
         assert session.title.startswith("Sample")
         replies = [sample.engine.call(Call(call.tool, call.args)).text for call in session.calls]

@@ -7,8 +7,9 @@ from grepglass.search import Engine
 from grepglass.search.harnesses.default.log_writer import SessionLog
 from grepglass.search.harnesses.logs.values import Skip
 from grepglass.search.sessions.discovery import find_sessions
-from grepglass.search.sessions.loading import load_session, load_summary
+from grepglass.search.sessions.loading import load_summary
 
+from support.logs import load
 from support.trees import numbered
 
 
@@ -57,7 +58,7 @@ def test_a_log_that_is_deleted_starts_again(log):
     log.prompt("first")
     log.path.unlink()
     log.prompt("second")
-    assert [event.text for event in load_session(log.id).timeline] == ["second"]
+    assert [event.text for event in load(log.id).timeline] == ["second"]
 
 
 def test_a_failed_write_warns_once_and_spoils_no_later_record(log, warnings):
@@ -71,12 +72,12 @@ def test_a_failed_write_warns_once_and_spoils_no_later_record(log, warnings):
     log.path.write_text(torn)
     log.prompt("last")
     assert len(warnings) == 1
-    assert [event.text for event in load_session(log.id).timeline] == ["first", "last"]
+    assert [event.text for event in load(log.id).timeline] == ["first", "last"]
 
 
 def test_records_of_a_newer_version_are_counted_not_guessed_at(log):
     log.prompt("hello")
     header, rest = log.path.read_text().split("\n", 1)
     log.path.write_text(json.dumps(json.loads(header) | {"version": 2}) + "\n" + rest)
-    session = load_session(log.id)
+    session = load(log.id)
     assert (session.timeline, session.skipped) == ((), {Skip.UNKNOWN: 1})
