@@ -1,7 +1,6 @@
 """The user's settings file, and the folders where grepglass keeps its own files."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -100,6 +99,8 @@ def write_atomically(path: Path, text: str) -> None:
 
 def read_toml(path: Path, kind: ErrorKind, newest_version: int) -> dict[str, Any]:
     """Read one of our versioned TOML formats, less its `version` key, which defaults to 1."""
+    import tomllib
+
     try:
         table = tomllib.loads(_decoded(path))
     except OSError as error:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from types import MappingProxyType
 
 from grepglass.search.backends.matcher import (
@@ -32,7 +31,6 @@ _FILES_A_RUN = 500
 """git tests every path against every pathspec."""
 
 
-@dataclass(frozen=True, slots=True)
 class GitGrep(PosixMatcher):
     name = "git-grep"
     program = "git"

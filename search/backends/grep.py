@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from types import MappingProxyType
 
@@ -17,7 +16,6 @@ from grepglass.search.scope.area import VCS_FOLDERS, Scope
 _GREP = ("grep", "-a", "-H", "--null", "-s")
 
 
-@dataclass(frozen=True, slots=True)
 class Grep(PosixMatcher):
     name = "grep"
     program = "grep"

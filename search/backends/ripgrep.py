@@ -6,7 +6,7 @@ import re
 from binascii import a2b_base64
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import filterfalse, groupby, islice
 from typing import Any, TypeVar
@@ -43,7 +43,6 @@ _LONG_RUN = 20
 _NOT_FATAL = ("(os error", "No files were searched", ": line ")
 
 
-@dataclass(frozen=True, slots=True)
 class Ripgrep(Matcher):
     name = "ripgrep"
     program = "rg"

@@ -4,8 +4,8 @@ import os
 import re
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.scope.roots import checked_name
@@ -23,8 +23,7 @@ _BETWEEN_STARS = re.compile(r"\[\^/]\*((?:\\.|\[\^/](?!\*)|\[[\w-]+]|[^\\[/()])+
 _GROUP_NAME = re.compile(r"\(\?P<\w+>")
 
 
-@dataclass(frozen=True, slots=True)
-class Glob:
+class Glob(NamedTuple):
     """One line of an ignore file, or one `--glob`."""
 
     text: str

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -272,9 +271,9 @@ def _assembled(tokens: Iterable[_Token]) -> Script:
             if joint:
                 raise NotReplayed("a redirection before its command is not modelled")
             *earlier, last = script[-1].stages
-            script[-1] = replace(script[-1], stages=(*earlier, _extended(last, token)))
+            script[-1] = script[-1]._replace(stages=(*earlier, _extended(last, token)))
         elif joint == "|":
-            script[-1], joint = replace(script[-1], stages=(*script[-1].stages, token)), None
+            script[-1], joint = script[-1]._replace(stages=(*script[-1].stages, token)), None
         elif joint:
             script.append(Pipeline((token,), joint))
             joint = None
@@ -286,7 +285,7 @@ def _assembled(tokens: Iterable[_Token]) -> Script:
 def _extended(stage: Stage, token: Redirect | Word) -> Stage:
     span = stage.span[0], token.span[1]
     if isinstance(token, Redirect):
-        return replace(stage, redirects=(*stage.redirects, token), span=span)
+        return stage._replace(redirects=(*stage.redirects, token), span=span)
     if not isinstance(stage, Simple):
         raise NotReplayed(_NOT_UNDERSTOOD)
-    return replace(stage, words=(*stage.words, token), span=span)
+    return stage._replace(words=(*stage.words, token), span=span)

@@ -1,6 +1,5 @@
 """A command line as a small frozen tree. Spans are offsets into the line's text."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -29,8 +28,7 @@ class Part(NamedTuple):
     """`text` is then the variable's name."""
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     parts: tuple[Part, ...]
     span: Span
 
@@ -49,30 +47,26 @@ class Route(Enum):
     ERRORS_TO_OUT = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Redirect:
+class Redirect(NamedTuple):
     route: Route
     target: Word
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
-class Simple:
+class Simple(NamedTuple):
     words: tuple[Word, ...]
     span: Span
     redirects: tuple[Redirect, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Group:
+class Group(NamedTuple):
     body: "Script"
     is_subshell: bool
     span: Span
     redirects: tuple[Redirect, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Loop:
+class Loop(NamedTuple):
     variable: str
     values: tuple[Word, ...]
     body: "Script"
@@ -80,8 +74,7 @@ class Loop:
     redirects: tuple[Redirect, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Branch:
+class Branch(NamedTuple):
     test: "Script"
     body: "Script"
     otherwise: "Script"
@@ -89,8 +82,7 @@ class Branch:
     redirects: tuple[Redirect, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Assignment:
+class Assignment(NamedTuple):
     variable: str
     value: Word
     span: Span
@@ -100,8 +92,7 @@ class Assignment:
 Stage = Simple | Group | Loop | Branch | Assignment
 
 
-@dataclass(frozen=True, slots=True)
-class Pipeline:
+class Pipeline(NamedTuple):
     stages: tuple[Stage, ...]
     after: str = ";"
     """What joins it to the pipeline before: `;`, `&&` or `||`."""

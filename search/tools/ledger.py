@@ -3,8 +3,8 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from operator import itemgetter
+from typing import NamedTuple
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
@@ -85,8 +85,7 @@ def _merged(slices: Sequence[Slice]) -> Sequence[Slice]:
     return [(path, *span) for path, spans in ranges.items() for span in spans]
 
 
-@dataclass(frozen=True, slots=True)
-class _Store:
+class _Store(NamedTuple):
     parts: Sequence[tuple[Source, Sequence[Slice]]]
 
     def rows(self, offset: int, cancel: CancelToken) -> Iterator[Row]:

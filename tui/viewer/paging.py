@@ -1,7 +1,7 @@
 """Finds where the agent's pages end, by making the reads that the agent would make."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
@@ -20,8 +20,7 @@ _NEAR_LINES = 60
 _SMALL_FILE = 256 * 1024
 
 
-@dataclass(frozen=True, slots=True)
-class AgentPage:
+class AgentPage(NamedTuple):
     number: int | None
     """None where the read began at a line of our choosing, too far in to page to."""
     first: int

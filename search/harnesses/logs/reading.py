@@ -23,6 +23,7 @@ from grepglass.search.harnesses.logs.values import (
 )
 
 _SHORT_ID = 16
+_MANY_OBJECTS = 50_000
 
 
 def summarise(log_format: LogFormat, file: LogFile) -> list[SessionSummary]:
@@ -40,6 +41,9 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_running:
+            if gc.get_count()[0] > _MANY_OBJECTS:  # Straight to the oldest generation, unexamined.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 
