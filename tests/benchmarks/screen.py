@@ -4,6 +4,7 @@ import asyncio
 import os
 import pty
 import select
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -86,8 +87,8 @@ def on_linux(tree, share=1):
     for pattern in (*PATTERNS, LATE_PATTERN) if share == 1 else PATTERNS:
         ours, allowed = first_rows(tree, pattern), 1.2 * ripgreps_first_rows(pattern, tree) + 0.05
         yield f"First rows for {pattern}, to 1.2 x ripgrep's plus 50 ms (s)", ours, allowed, 1
-    stall, memory = in_child(__file__, "typing", tree, "grep", "struct")
-    yield "Longest stall, typing struct and searching, to 50 ms (s)", stall, MOST_STALL_SECONDS, 1
+    stalls, memory = typed(tree, "grep", "struct")
+    yield from stall_figures("typing struct and searching", stalls)
     yield "Peak memory with those matches, to 250 (MB)", memory, MOST_MEGABYTES, 1
     with tempfile.TemporaryDirectory() as folder:
         with open(Path(folder, "big.log"), "wb") as file:
@@ -98,8 +99,24 @@ def on_linux(tree, share=1):
 
 
 def on_django(tree):
-    stall, _ = in_child(__file__, "typing", tree, "semantic", "how are urls resolved to views", 25)
-    yield "Longest stall, typing while indexing, to 50 ms (s)", stall, MOST_STALL_SECONDS, 1
+    stalls, _ = typed(tree, "semantic", "how are urls resolved to views", 15)
+    yield from stall_figures("typing while indexing", stalls)
+
+
+def typed(*args):
+    """Each of five runs' longest stall, and their peak memory."""
+    stalls, memories = zip(*(in_child(__file__, "typing", *args) for _ in range(5)), strict=True)
+    return stalls, max(memories)
+
+
+def stall_figures(doing, stalls):
+    for name, pick in (("median", statistics.median), ("worst", max)):
+        yield (
+            f"Longest stall, {doing}, {name} run, to 50 ms (s)",
+            pick(stalls),
+            MOST_STALL_SECONDS,
+            1,
+        )
 
 
 def app_on(tree, tab="grep"):
@@ -138,6 +155,8 @@ async def typing(tree, tab, text, linger="0"):
             await asyncio.sleep(0.002)
             stalls.append(time.perf_counter() - before - 0.002)
 
+    cache = tempfile.TemporaryDirectory()  # So that every run builds the index.
+    os.environ["XDG_CACHE_HOME"] = cache.name
     async with app.run_test(size=SIZE):
         await asyncio.sleep(0.5)
         watcher = asyncio.create_task(watch())
