@@ -4,9 +4,9 @@ import os
 import shlex
 import subprocess
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, Any, ClassVar, NamedTuple, TypeVar
 
 from grepglass.search.backends.sandbox import confined
 from grepglass.search.cancel import CancelToken
@@ -56,6 +56,9 @@ def batches(paths: Iterable[str], most: int = 8000) -> Iterator[list[str]]:
 
 @dataclass(frozen=True, slots=True)
 class Runner:
+    niceness: ClassVar[int] = 0
+    """How far children's priority is below ours. An app raises it, so that its screen wins."""
+
     roots: Roots
     cancel: CancelToken
     memo: dict[Hashable, Any] | None = None
@@ -144,6 +147,9 @@ class Runner:
     ) -> Iterator["subprocess.Popen[bytes]"]:
         self.cancel.check()
         process = self._start(argv, cwd, stdin, env or {}, out, errors)
+        if self.niceness:
+            with suppress(OSError):  # It may have ended already.
+                os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + self.niceness)
         with process, self.cancel.on_cancel(process.kill):
             try:
                 yield process

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grepglass.search import Engine, ErrorKind, GrepglassError
+from grepglass.search.backends.runner import Runner
 from grepglass.search.words import printable
 from grepglass.tui.cli import loading, options, session_options
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from grepglass.search.harnesses.logs.values import SessionSummary
     from grepglass.tui.app import GrepglassApp
 
+_SEARCH_NICENESS = 5
 _THREAD_TURN_SECONDS = 0.001
 _SHORT_COLLECTIONS = (1000, 5, 200)
 """Young garbage is collected in small steps, and the whole heap, which stalls, seldom."""
@@ -77,7 +79,8 @@ def require_terminal() -> None:
 
 
 def keep_responsive() -> None:
-    """Set the interpreter up for short pauses."""
+    """Set the interpreter and its child processes up for short pauses."""
+    Runner.niceness = _SEARCH_NICENESS
     gc.set_threshold(*_SHORT_COLLECTIONS)
     # A busy worker otherwise keeps the screen waiting 5 ms each time that it wants a turn.
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
