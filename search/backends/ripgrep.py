@@ -136,11 +136,9 @@ class Ripgrep(Matcher):
         walked = walked or self._walked(pattern, survey, folders, runner)
         partial = self._late_binaries(pattern, walked.counts, survey, runner)
         counts |= {path: rest.stop for path, rest in partial.items()}
-        return (
-            replace(walked, counts={**walked.counts, **counts}, partial=partial)
-            if counts
-            else walked
-        )
+        if not counts:
+            return walked
+        return replace(walked, counts={**walked.counts, **counts}, partial=partial)
 
     def _walked(
         self, pattern: Pattern, survey: Survey, folders: Sequence[str], runner: Runner
