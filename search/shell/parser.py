@@ -50,7 +50,7 @@ _ROUTES = {
     "2>&1": (Route.ERRORS_TO_OUT,),
 }
 _OWN_VARIABLE = re.compile(r"[a-z]\w*|[A-Z]|FILES?|DIR|ROOT|BASE|SRC|PATTERN", re.ASCII)
-"""Names that mean nothing to bash or to a program, as PATH, IFS and LC_ALL do."""
+"""Names that mean nothing to bash or to a program, unlike PATH, IFS and LC_ALL."""
 _BLANK = re.compile(r"(?:[ \t]|\\\n)*")
 _BETWEEN_COMMANDS = re.compile(r"(?:[ \t\n]|\\\n)*")
 _UNREADABLE = re.compile("[\0\ud800-\udfff]")
