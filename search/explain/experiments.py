@@ -28,7 +28,6 @@ _ENCODINGS = (
 )
 _WIDE_ENCODINGS = ("utf-16le", "utf-16be")
 _SAMPLE_BYTES = 1024 * 1024
-_MOST_UNPACKED = 64 * 1024 * 1024
 _CONDITIONS = {Cause.CASE: "if case is ignored", Cause.ENCODING: "in another Unicode form"}
 
 
@@ -76,7 +75,7 @@ def _once_unpacked(
             data, condition = extract(target.path).text.encode(), "in the document's text"
         else:
             with gzip.open(target.path) as packed:
-                data, condition = packed.read(_MOST_UNPACKED), "once the file is decompressed"
+                data, condition = packed.read(text.MAX_IN_MEMORY), "once the file is decompressed"
         if _matches_in(data, matcher, pattern, target, runner):
             return Obstacle(Cause.BINARY, condition)
     return None
