@@ -4,7 +4,7 @@ from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Call, Cause, HiddenGroup, Reply, Row
-from grepglass.search.tools.conversation import Conversation
+from grepglass.search.pipeline.conversation import Conversation
 
 __all__ = [
     "Call",

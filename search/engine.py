@@ -16,14 +16,14 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.profile import Profile
 from grepglass.search.harnesses.registry import DEFAULT, load_profile
 from grepglass.search.model import Backend, Call, Reply, Row, Unit
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.conversation import Conversation
+from grepglass.search.pipeline.file_lines import READER
+from grepglass.search.pipeline.reply import ReplyBuilder
+from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope.pages import PagedFile, open_text
 from grepglass.search.scope.roots import Roots
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.conversation import Conversation
-from grepglass.search.tools.file_lines import READER
-from grepglass.search.tools.reply import ReplyBuilder
-from grepglass.search.tools.tool import Kind, Tool
 
 if TYPE_CHECKING:
     from grepglass.search.semantic.index import SemanticIndex
@@ -146,7 +146,7 @@ class Engine:
             if not (matcher := matcher_named(backend)).available:
                 raise GrepglassError(ErrorKind.BACKEND, f"{matcher.program} is not installed")
             chosen = {"backend": matcher, "stands_in_for": ""}
-            self.profile = self.profile.behaving({Kind.GREP: chosen, Kind.FIND: chosen})
+            self.profile = self.profile.behaving({ToolKind.GREP: chosen, ToolKind.FIND: chosen})
 
     def _call_default(self, tool: str, /, **args: Any) -> Reply:
         return self.using(DEFAULT, self.backend).call(Call(tool, args))
@@ -162,7 +162,7 @@ class Engine:
     def _stages(self, context: Context, *, early: bool) -> Iterator[Reply]:
         call = context.call
         tool = self.profile.tool_for(call)
-        is_listing = tool and tool.kind in (Kind.FIND, Kind.LIST, Kind.SEARCH)
+        is_listing = tool and tool.kind in (ToolKind.FIND, ToolKind.LIST, ToolKind.SEARCH)
         unit = Unit.FILE if is_listing else Unit.LINE
         blank = Reply(call, self.profile.name, "", _backend_of(tool), unit, counting=True)
         if early and tool and (rows := _preview(tool, context)):
@@ -187,9 +187,9 @@ class Engine:
 
 def _backend_of(tool: Tool | None) -> Backend:
     """What a reply names if it never opens a source."""
-    if tool and tool.kind in (Kind.GREP, Kind.FIND):
+    if tool and tool.kind in (ToolKind.GREP, ToolKind.FIND):
         return tool.behaviour.describe()
-    return READER if tool and tool.kind is Kind.READ else Backend("grepglass")
+    return READER if tool and tool.kind is ToolKind.READ else Backend("grepglass")
 
 
 def _preview(tool: Tool, context: Context) -> tuple[Row, ...]:

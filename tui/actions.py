@@ -3,7 +3,7 @@
 import json
 
 from grepglass.search.model import Reply, Row
-from grepglass.search.scope.roots import Roots
+from grepglass.search.scope import Roots
 from grepglass.tui.drawing import tell
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.pane import OpenCall
@@ -105,7 +105,7 @@ class Actions:
             self._copy(json.dumps(reply.call.to_json()), "the call")
 
     def action_save(self) -> None:
-        from grepglass.tui.errands import save_result
+        from grepglass.tui.export_actions import save_result
 
         if (reply := self._reply()) and reply.counting:
             tell(self.workspace, "Still counting; try again in a moment.")
@@ -113,19 +113,19 @@ class Actions:
             save_result(self.workspace, reply, self._roots())
 
     def action_export_screen(self) -> None:
-        from grepglass.tui.errands import save_screen
+        from grepglass.tui.export_actions import save_screen
 
         save_screen(self.workspace, self._roots())
 
     def action_edit(self) -> None:
-        from grepglass.tui.errands import edit
+        from grepglass.tui.export_actions import edit
 
         if (row := self._row()) and (place := self.workspace.pane.place):
             edit(self.workspace, place.engine, row)
             self.workspace.viewer.reload()
 
     def _copy(self, text: str, what: str) -> None:
-        from grepglass.tui.errands import copy
+        from grepglass.tui.export_actions import copy
 
         copy(self.workspace, text, what)
 

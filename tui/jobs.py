@@ -21,7 +21,7 @@ _GRACE_SECONDS = 0.25
 _LONGEST_DRAW_SECONDS = 0.1
 
 
-class Crew:
+class JobRegistry:
     """All the work that one app has under way."""
 
     def __init__(self) -> None:
@@ -42,11 +42,11 @@ class Crew:
             self.running.popitem()[1].join(max(0, deadline - time.monotonic()))
 
 
-_CREWS: WeakKeyDictionary[object, Crew] = WeakKeyDictionary()
+_CREWS: WeakKeyDictionary[object, JobRegistry] = WeakKeyDictionary()
 
 
-def crew_of(app: App[T]) -> Crew:
-    return _CREWS.setdefault(app, Crew())
+def crew_of(app: App[T]) -> JobRegistry:
+    return _CREWS.setdefault(app, JobRegistry())
 
 
 class Job:
@@ -128,7 +128,7 @@ class Job:
         with token.on_cancel(drawn.set):
             drawn.wait(_LONGEST_DRAW_SECONDS)
 
-    def _finish(self, token: CancelToken, crew: Crew) -> None:
+    def _finish(self, token: CancelToken, crew: JobRegistry) -> None:
         crew.running.pop(token, None)
         if token is self._token:
             self._token = None

@@ -44,9 +44,9 @@ def about(reply: Reply) -> Content:
 
 def nothing_found(engine: Engine, reply: Reply, cancel: CancelToken) -> tuple[Content, list[Offer]]:
     """What a small change would have found. It searches several times."""
-    from grepglass.search.explain.near_misses import near_misses
+    from grepglass.search.explain import find_near_misses
 
-    found = near_misses(engine, replace(reply, error=None), cancel)
+    found = find_near_misses(engine, replace(reply, error=None), cancel)
     offers = [Offer(str(miss), miss.call) for miss in found.misses if miss.call]
     summary = plain(f"{found.sentence}.") + "\n" if found and not reply.error else ""
     return about(reply) + summary, offers

@@ -9,7 +9,7 @@ from pathlib import Path
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 from grepglass.search.model import Reply, Row
-from grepglass.search.scope.roots import Roots, checked_name
+from grepglass.search.scope import Roots, checked_name
 from grepglass.search.settings import data_folder
 from grepglass.search.words import counted, one_line, printable
 

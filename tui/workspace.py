@@ -9,8 +9,7 @@ from textual.content import Content
 from textual.screen import Screen
 
 from grepglass.search.engine import Engine
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.tool import Kind
+from grepglass.search.pipeline import Role, ToolKind
 from grepglass.themes import stylesheet
 from grepglass.tui.panes.pane import AskGrep, FocusViewer, Hint, OpenCall, Pane, Progress
 from grepglass.tui.panes.search import SearchPane
@@ -21,7 +20,7 @@ from grepglass.tui.widgets.bar import Bar
 from grepglass.tui.widgets.status import StatusBar
 
 _SIDE_BY_SIDE_COLUMNS = 100
-_TAB_FOR = {Kind.FIND: "find", Kind.LIST: "find", Kind.SEARCH: "semantic"}
+_TAB_FOR = {ToolKind.FIND: "find", ToolKind.LIST: "find", ToolKind.SEARCH: "semantic"}
 _SCOPE_ROLES = (Role.PATH, Role.GLOB, Role.FILES, Role.OFFSET, Role.COMMAND)
 _VIEWER_HINTS = (("n", "next page"), ("g", "go to"), ("f4", "why"), ("escape", "back"))
 
@@ -105,7 +104,7 @@ class Workspace(Screen[None]):
         pane = await self.show_tab("grep")
         assert isinstance(pane, SearchPane)
         kind, values = pane.request()
-        kept = {r: v for r, v in values.items() if r not in _SCOPE_ROLES and kind is Kind.GREP}
+        kept = {r: v for r, v in values.items() if r not in _SCOPE_ROLES and kind is ToolKind.GREP}
         pane.ask({**kept, **message.scope})
 
     def on_pane_changed(self, message: Pane.Changed) -> None:

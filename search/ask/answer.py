@@ -28,7 +28,7 @@ class Limits:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class InvestigationStep:
     """One event of an investigation: a tool's reply, the model's words, or our own remark."""
 
     turn: int | None
@@ -58,7 +58,7 @@ class Citation:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class CitedAnswer:
     prose: str = ""
     """What the model wrote. Nothing in it is checked; only the citations are."""
     model: str | None = None

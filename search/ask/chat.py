@@ -33,7 +33,7 @@ class ToolRequest:
 
 
 @dataclass(frozen=True, slots=True)
-class Message:
+class ChatMessage:
     text: str
     requests: tuple[ToolRequest, ...]
     cut_short: bool
@@ -66,7 +66,7 @@ def complete(
     tools: Sequence[Json],
     cancel: CancelToken,
     remark: Callable[[str], None],
-) -> Message:
+) -> ChatMessage:
     """The model's next message. A busy server is tried again, and `remark` is told of the wait."""
     request = {"model": endpoint.model, "messages": history, "tools": tools}
     if endpoint.reasoning_effort:
@@ -163,7 +163,7 @@ async def _post(endpoint: Endpoint, request: Json) -> _Response:
         raise _failure(endpoint, "could not be reached", str(error.__cause__ or error)) from None
 
 
-def _message(completion: Json, position: int) -> Message:
+def _message(completion: Json, position: int) -> ChatMessage:
     choice = completion["choices"][0]
     content = choice["message"].get("content") or ""
     if isinstance(content, list):
@@ -174,7 +174,7 @@ def _message(completion: Json, position: int) -> Message:
     )
     # Some local servers leave a model's reasoning in front of its reply.
     text = content.rpartition("</think>")[2].strip()
-    return Message(text, requests, choice.get("finish_reason") == "length")
+    return ChatMessage(text, requests, choice.get("finish_reason") == "length")
 
 
 def _tool_request(call: Json, spare_id: str) -> ToolRequest:

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from grepglass.search.ask import prompts
-from grepglass.search.ask.answer import Limits, Step
-from grepglass.search.ask.chat import Json, Message, ToolRequest, complete
-from grepglass.search.ask.desk import Desk
-from grepglass.search.ask.grounding import Draft
+from grepglass.search.ask.answer import InvestigationStep, Limits
+from grepglass.search.ask.chat import ChatMessage, Json, ToolRequest, complete
+from grepglass.search.ask.grounding import DraftAnswer
 from grepglass.search.ask.provider import Endpoint
+from grepglass.search.ask.seen_files import SeenFiles
 from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.harnesses.default.find import FIND
 from grepglass.search.model import Call, Failure, Reply
-from grepglass.search.tools.find import FIND
 from grepglass.search.words import counted
 
 _FAULTS_IN_A_ROW = 3
@@ -18,14 +18,14 @@ _MALFORMED = (ErrorKind.BAD_CALL, ErrorKind.UNKNOWN_TOOL, ErrorKind.BAD_ARGUMENT
 
 
 class Dialogue:
-    def __init__(self, desk: Desk, endpoint: Endpoint, limits: Limits) -> None:
+    def __init__(self, desk: SeenFiles, endpoint: Endpoint, limits: Limits) -> None:
         self._desk = desk
         self._endpoint = endpoint
         self._limits = limits
         self._history: list[Json] = []
         self._faults = 0
 
-    def run(self, question: str) -> Draft:
+    def run(self, question: str) -> DraftAnswer:
         """The model's answer, unchecked. Raises `GrepglassError` if the model or server fails."""
         listing = self._desk.call(Call(FIND.name, {"pattern": "*"}))
         self._history = prompts.opening(question, listing.text, self._limits)
@@ -35,31 +35,31 @@ class Dialogue:
                 return draft
         return self._last_turn()
 
-    def _last_turn(self) -> Draft:
+    def _last_turn(self) -> DraftAnswer:
         self._history.append({"role": "user", "content": prompts.LAST_TURN})
         message = self._next_message(self._limits.iterations, prompts.offer(()))
         limit = f"The limit of {counted(self._limits.iterations, 'iteration')} ran out"
         if draft := _answer_in(message):
             note = f"{limit}, so the answer may be incomplete."
             return replace(draft, notes=(*draft.notes, note))
-        return Draft("", notes=(f"{limit} before the model answered.",))
+        return DraftAnswer("", notes=(f"{limit} before the model answered.",))
 
-    def _next_message(self, turn: int, tools: list[Json]) -> Message:
+    def _next_message(self, turn: int, tools: list[Json]) -> ChatMessage:
         def remark(text: str) -> None:
-            self._desk.report(Step(turn, remark=text))
+            self._desk.report(InvestigationStep(turn, remark=text))
 
         message = complete(self._endpoint, self._history, tools, self._desk.cancel, remark)
         if message.text and message.requests:
-            self._desk.report(Step(turn, words=message.text))
+            self._desk.report(InvestigationStep(turn, words=message.text))
         return message
 
-    def _act_on(self, message: Message, turn: int) -> Draft | None:
+    def _act_on(self, message: ChatMessage, turn: int) -> DraftAnswer | None:
         """Run the message's calls, unless it does nothing but answer."""
         investigates = any(request.name != prompts.ANSWER_TOOL for request in message.requests)
         if not investigates and (draft := _answer_in(message)):
             return draft
         if not message.requests:
-            self._desk.report(Step(turn, remark="the model's reply was empty"))
+            self._desk.report(InvestigationStep(turn, remark="the model's reply was empty"))
             self._history.append({"role": "user", "content": prompts.EMPTY_REPLY})
             self._count_fault("empty replies")
             return None
@@ -93,7 +93,7 @@ class Dialogue:
             raise GrepglassError(ErrorKind.MODEL, message)
 
 
-def _answer_in(message: Message) -> Draft | None:
+def _answer_in(message: ChatMessage) -> DraftAnswer | None:
     given = (request.args for request in message.requests if request.name == prompts.ANSWER_TOOL)
     draft = next(filter(None, map(prompts.draft_from_arguments, given)), None)
     if not message.requests:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from grepglass.search.ask.answer import Citation
-from grepglass.search.scope.extract import Extracted
+from grepglass.search.scope.extract import DocumentText
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,7 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class DraftAnswer:
     """An answer whose citations have not been checked. With no model's answer, it has no prose."""
 
     prose: str
@@ -38,7 +38,9 @@ class Grounded:
     """No claim held, so the citations are just files that were opened."""
 
 
-def ground(draft: Draft, opened: Sequence[str], text_of: Callable[[str], Extracted]) -> Grounded:
+def ground(
+    draft: DraftAnswer, opened: Sequence[str], text_of: Callable[[str], DocumentText]
+) -> Grounded:
     """Keep what is true of the claims. If any file was opened, at least one is cited."""
     prose, claims = draft.prose, draft.claims
     held = [(path, claim) for claim in claims if (path := path_among(claim.path, opened))]
@@ -69,7 +71,7 @@ def mentioned(paths: Iterable[str], prose: str) -> list[str]:
     ]
 
 
-def _cite(path: str, excerpt: str, text_of: Callable[[str], Extracted]) -> Citation:
+def _cite(path: str, excerpt: str, text_of: Callable[[str], DocumentText]) -> Citation:
     if not (words := excerpt.split()):
         return Citation(path)
     source = text_of(path)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 
-from grepglass.search.ask.answer import Answer, Limits, Step
-from grepglass.search.ask.desk import Desk
+from grepglass.search.ask.answer import CitedAnswer, InvestigationStep, Limits
 from grepglass.search.ask.dialogue import Dialogue
-from grepglass.search.ask.grounding import Draft, Grounded, ground, mentioned, path_among
-from grepglass.search.ask.lending import Lender
+from grepglass.search.ask.grounding import DraftAnswer, Grounded, ground, mentioned, path_among
 from grepglass.search.ask.passages import best_passages
 from grepglass.search.ask.provider import Endpoint
+from grepglass.search.ask.seen_files import SeenFiles
+from grepglass.search.ask.tool_adapter import ToolAdapter
 from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
@@ -28,8 +28,8 @@ def investigate(
     endpoint: Endpoint | None,
     limits: Limits,
     cancel: CancelToken,
-    on_step: Callable[[Step], object],
-) -> Answer:
+    on_step: Callable[[InvestigationStep], object],
+) -> CitedAnswer:
     """A failure or a cancel does not raise: it is in the answer, with what was inspected."""
     if not question.strip():
         raise GrepglassError(ErrorKind.BAD_ARGUMENT, "the question is empty")
@@ -37,16 +37,16 @@ def investigate(
     log = SessionLog(question, engine.roots, warnings.append, endpoint.model if endpoint else None)
     log.prompt(question)
 
-    def report(step: Step) -> None:
+    def report(step: InvestigationStep) -> None:
         if step.words:
             log.words(step.words)
         on_step(step)
 
-    with closing(Lender(engine, log, index_wait=_INDEX_WAIT_SECONDS)) as lender:
-        desk = Desk(lender, limits.files, cancel, report)
+    with closing(ToolAdapter(engine, log, index_wait=_INDEX_WAIT_SECONDS)) as lender:
+        desk = SeenFiles(lender, limits.files, cancel, report)
         draft, error = _draft(question, desk, endpoint, limits)
     grounded = ground(draft, desk.opened, desk.text_of)
-    answer = Answer(
+    answer = CitedAnswer(
         prose=draft.prose,
         model=str(endpoint) if draft.prose else None,
         notes=(*draft.notes, *_desk_notes(desk), *_grounding_notes(draft, grounded)),
@@ -59,8 +59,8 @@ def investigate(
 
 
 def _draft(
-    question: str, desk: Desk, endpoint: Endpoint | None, limits: Limits
-) -> tuple[Draft, Failure | None]:
+    question: str, desk: SeenFiles, endpoint: Endpoint | None, limits: Limits
+) -> tuple[DraftAnswer, Failure | None]:
     try:
         if endpoint is None:
             return best_passages(question, desk), None
@@ -68,13 +68,13 @@ def _draft(
         claims = tuple(replace(c, path=desk.name_of(c.path) or c.path) for c in draft.claims)
         return _with_sources_opened(replace(draft, claims=claims), desk), None
     except Cancelled:
-        return Draft("", notes=("The investigation was cancelled.",)), None
+        return DraftAnswer("", notes=("The investigation was cancelled.",)), None
     except GrepglassError as error:
         note = f"The investigation stopped: {error.message.rstrip('.')}."
-        return Draft("", notes=(note,)), Failure(error.kind, error.message)
+        return DraftAnswer("", notes=(note,)), Failure(error.kind, error.message)
 
 
-def _with_sources_opened(draft: Draft, desk: Desk) -> Draft:
+def _with_sources_opened(draft: DraftAnswer, desk: SeenFiles) -> DraftAnswer:
     """An answer drawn from search results needs a citation too, and only a read earns one."""
     if desk.opened or not desk.glimpsed or not draft.prose:
         return draft
@@ -87,7 +87,7 @@ def _with_sources_opened(draft: Draft, desk: Desk) -> Draft:
     return replace(draft, notes=(*draft.notes, note))
 
 
-def _desk_notes(desk: Desk) -> Iterator[str]:
+def _desk_notes(desk: SeenFiles) -> Iterator[str]:
     if desk.ran_out_of_files:
         yield f"The limit of {counted(desk.max_files, 'file')} ran out, so some were not opened."
     if desk.skipped:
@@ -97,7 +97,7 @@ def _desk_notes(desk: Desk) -> Iterator[str]:
         yield f"Could not read {'; '.join(desk.unreadable.values())}."
 
 
-def _grounding_notes(draft: Draft, grounded: Grounded) -> Iterator[str]:
+def _grounding_notes(draft: DraftAnswer, grounded: Grounded) -> Iterator[str]:
     if not draft.prose:
         return
     if grounded.unopened:

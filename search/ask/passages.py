@@ -1,16 +1,16 @@
 """What Ask gives when there is no model: the passages that best match the question."""
 
-from grepglass.search.ask.desk import Desk
-from grepglass.search.ask.grounding import Claim, Draft
+from grepglass.search.ask.grounding import Claim, DraftAnswer
+from grepglass.search.ask.seen_files import SeenFiles
 from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses.default.file_search import FILE_SEARCH
 from grepglass.search.model import Call
-from grepglass.search.tools.file_search import FILE_SEARCH
 from grepglass.search.words import counted
 
 _PASSAGES = 5
 
 
-def best_passages(question: str, desk: Desk) -> Draft:
+def best_passages(question: str, desk: SeenFiles) -> DraftAnswer:
     """Open the best files at their passages, so that each can be cited."""
     found = desk.call(Call(FILE_SEARCH.name, {"query": question, "limit": _PASSAGES}))
     if found.error:
@@ -26,4 +26,4 @@ def best_passages(question: str, desk: Desk) -> Draft:
     else:
         summary = "No passage matches the question."
     notice = found.backend.note and f"On the index: {found.backend.note.rstrip('.')}."
-    return Draft("", tuple(claims), tuple(filter(None, (summary, notice))))
+    return DraftAnswer("", tuple(claims), tuple(filter(None, (summary, notice))))

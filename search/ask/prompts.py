@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from grepglass.search.ask.answer import Limits
 from grepglass.search.ask.chat import Json, json_object
-from grepglass.search.ask.grounding import Claim, Draft
-from grepglass.search.ask.lending import input_schema
-from grepglass.search.tools.tool import Tool
+from grepglass.search.ask.grounding import Claim, DraftAnswer
+from grepglass.search.ask.tool_adapter import input_schema
+from grepglass.search.pipeline.tool import Tool
 
 ANSWER_TOOL = "answer"
 LAST_TURN = "This is your last turn. Call answer now, and say what you had no time to check."
@@ -66,23 +66,23 @@ def offer(tools: Iterable[Tool]) -> list[Json]:
     ]
 
 
-def draft_from_arguments(args: Json | None) -> Draft | None:
+def draft_from_arguments(args: Json | None) -> DraftAnswer | None:
     """What a call of `answer` says; None if it holds no answer."""
     prose = args and args.get("answer")
     if not args or not isinstance(prose, str) or not prose.strip():
         return None
     cited = args.get("citations")
     claims = map(_claim, cited if isinstance(cited, list) else ())
-    return Draft(prose.strip(), tuple(claims))
+    return DraftAnswer(prose.strip(), tuple(claims))
 
 
-def draft_from_text(text: str) -> Draft | None:
+def draft_from_text(text: str) -> DraftAnswer | None:
     """Some models skip the tool, and write its arguments or plain prose as their message."""
     fenced = _FENCED.search(text)
     args = json_object(fenced[1] if fenced else text)
     if args and "answer" in args:
         return draft_from_arguments(args)
-    return Draft(text) if text else None
+    return DraftAnswer(text) if text else None
 
 
 def _claim(cited: object) -> Claim:

@@ -3,13 +3,13 @@
 import sys
 
 from grepglass.search.backends.git_grep import GitGrep
-from grepglass.search.backends.grep import Grep
+from grepglass.search.backends.grep import SystemGrep
 from grepglass.search.backends.matcher import Matcher
 from grepglass.search.backends.python import PythonWalker
 from grepglass.search.backends.ripgrep import Ripgrep
 from grepglass.search.errors import ErrorKind, GrepglassError
 
-RIPGREP, GIT_GREP, GREP, PYTHON = Ripgrep(), GitGrep(), Grep(), PythonWalker()
+RIPGREP, GIT_GREP, GREP, PYTHON = Ripgrep(), GitGrep(), SystemGrep(), PythonWalker()
 MATCHERS: dict[str, Matcher] = {m.name: m for m in (RIPGREP, GIT_GREP, GREP, PYTHON)}
 
 INSTALL_RIPGREP = "brew install ripgrep" if sys.platform == "darwin" else "sudo apt install ripgrep"

@@ -5,20 +5,20 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from types import MappingProxyType
 
 from grepglass.search.backends.matcher import (
-    Line,
+    MatchCounts,
+    MatchedLine,
     Pattern,
     PatternError,
-    Sweep,
-    Withheld,
+    UnprintedMatches,
     parse_counts,
 )
 from grepglass.search.backends.posix import PosixMatcher, dialect, pattern_flags
-from grepglass.search.backends.runner import Finished, Runner, batches
+from grepglass.search.backends.runner import ProcessResult, Runner, batches
 from grepglass.search.model import Backend, Cause
 from grepglass.search.scope import git, text
 from grepglass.search.scope.area import Scope
+from grepglass.search.scope.inventory import EntryKinds, FileInventory
 from grepglass.search.scope.roots import as_prefix, is_under, outermost
-from grepglass.search.scope.survey import Kinds, Survey
 
 SAFE_GIT = ("git", "--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=")
 """git, kept from running a program that the repository's settings name."""
@@ -49,32 +49,32 @@ class GitGrep(PosixMatcher):
     def describe(self, pattern: Pattern | None = None) -> Backend:
         return Backend(f"git grep {self.version()}", dialect(pattern))
 
-    def sweep(self, pattern: Pattern, survey: Survey, runner: Runner) -> Sweep:
-        if not self._walks(survey):
-            return PosixMatcher.sweep(self, pattern, survey, runner)
+    def sweep(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
+        if not self._walks(inventory):
+            return PosixMatcher.sweep(self, pattern, inventory, runner)
         counts: dict[str, int] = {}
-        for top in survey.tops.values():
+        for top in inventory.tops.values():
             argv = [*_GREP, "--untracked", "-c", "--no-color", *pattern_flags(pattern)]
             counts |= {
                 as_prefix(top) + path: count
                 for path, count in parse_counts(_git_output(argv, top, runner)).items()
             }
-        listed = self.list_files(survey, runner.unlogged()).counts
+        listed = self.list_files(inventory, runner.unlogged()).counts
         # What git skips although it lists it, and UTF-16, are left for the ledger to count.
-        read = [p for p in survey.checked(list(listed)) if not survey.verdict(p)]
+        read = [p for p in inventory.checked(list(listed)) if not inventory.verdict(p)]
         zeros = dict.fromkeys((path for path in read if not text.is_utf16(path)), 0)
-        return Sweep(zeros | {path: n for path, n in counts.items() if path in listed})
+        return MatchCounts(zeros | {path: n for path, n in counts.items() if path in listed})
 
-    def list_files(self, survey: Survey, runner: Runner) -> Sweep:
-        if survey.kinds is not Kinds.FILES or not self._walks(survey):
-            return PosixMatcher.list_files(self, survey, runner)
+    def list_files(self, inventory: FileInventory, runner: Runner) -> MatchCounts:
+        if inventory.kinds is not EntryKinds.FILES or not self._walks(inventory):
+            return PosixMatcher.list_files(self, inventory, runner)
         argv = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
         listed = {
             as_prefix(top) + path
-            for top in survey.tops.values()
+            for top in inventory.tops.values()
             for path in os.fsdecode(_git_output(argv, top, runner)).split("\0")
         }
-        return Sweep({path: 1 for path in survey.entries if path in listed})
+        return MatchCounts({path: 1 for path in inventory.entries if path in listed})
 
     def count_plain(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
         real = {path: os.path.realpath(path) for path in files if os.access(path, os.R_OK)}
@@ -86,7 +86,9 @@ class GitGrep(PosixMatcher):
             counts |= {as_prefix(folder) + p: n for p, n in parse_counts(done.stdout).items()}
         return {path: counts.get(target, 0) for path, target in real.items()}
 
-    def plain_lines(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> Iterator[Line]:
+    def plain_lines(
+        self, pattern: Pattern, files: Sequence[str], runner: Runner
+    ) -> Iterator[MatchedLine]:
         colours = [word for setting in _COLOURS for word in ("-c", setting)]
         argv = [*SAFE_GIT, *colours, *_GREP, "--no-index", "-n", "--color=always"]
         for run in _ascending_runs(files):
@@ -96,13 +98,13 @@ class GitGrep(PosixMatcher):
                     yield line._replace(path=run[line.path])
 
     def withheld(
-        self, pattern: Pattern, counts: Mapping[str, int], survey: Survey, runner: Runner
-    ) -> Iterator[tuple[str, Withheld]]:
+        self, pattern: Pattern, counts: Mapping[str, int], inventory: FileInventory, runner: Runner
+    ) -> Iterator[tuple[str, UnprintedMatches]]:
         """A file's `diff` attribute, where it has one, says whether it is binary."""
-        stated = {} if survey.area.scope.binary else _diff_attributes(counts, survey, runner)
+        stated = {} if inventory.area.scope.binary else _diff_attributes(counts, inventory, runner)
         for path in (path for path, is_text in stated.items() if not is_text):
-            yield path, Withheld(Cause.BINARY, 0, counts[path])
-        for path, held in PosixMatcher.withheld(self, pattern, counts, survey, runner):
+            yield path, UnprintedMatches(Cause.BINARY, 0, counts[path])
+        for path, held in PosixMatcher.withheld(self, pattern, counts, inventory, runner):
             if path not in stated or held.cause is not Cause.BINARY:
                 yield path, held
 
@@ -112,11 +114,11 @@ class GitGrep(PosixMatcher):
             return Cause.ENCODING
         return Cause.BINARY if b"\0" in head and not scope.binary else None
 
-    def _walks(self, survey: Survey) -> bool:
+    def _walks(self, inventory: FileInventory) -> bool:
         """Whether git's own walk answers this search; if not, ours finds the files."""
-        tops = survey.tops.values()
+        tops = inventory.tops.values()
         in_repository = all(os.path.isdir(top) and _is_in_repository(top) for top in tops)
-        return in_repository and survey.area.scope == self.scope and not survey.area.globs
+        return in_repository and inventory.area.scope == self.scope and not inventory.area.globs
 
 
 def _is_in_repository(folder: str) -> bool:
@@ -125,10 +127,12 @@ def _is_in_repository(folder: str) -> bool:
     return top is not None and os.path.isfile(os.path.join(git.git_folders(top)[0], "HEAD"))
 
 
-def _diff_attributes(paths: Collection[str], survey: Survey, runner: Runner) -> dict[str, bool]:
+def _diff_attributes(
+    paths: Collection[str], inventory: FileInventory, runner: Runner
+) -> dict[str, bool]:
     """Whether `diff` is set or unset, for the files that .gitattributes says either of."""
     stated = {}
-    tops = (top if os.path.isdir(top) else os.path.dirname(top) for top in survey.tops.values())
+    tops = (top if os.path.isdir(top) else os.path.dirname(top) for top in inventory.tops.values())
     for top in filter(_is_in_repository, outermost(tops)):
         base, argv = as_prefix(top), [*SAFE_GIT, "check-attr", "-z", "--stdin", "diff"]
         names = os.fsencode("".join(f"{p[len(base) :]}\0" for p in paths if p.startswith(base)))
@@ -143,7 +147,7 @@ def _git_output(argv: Sequence[str], folder: str, runner: Runner) -> bytes:
     return _checked(runner.run([*SAFE_GIT, "-c", "grep.fullName=false", *argv], folder)).stdout
 
 
-def _checked(done: Finished) -> Finished:
+def _checked(done: ProcessResult) -> ProcessResult:
     if done.status not in (0, 1):
         raise PatternError(done)
     return done

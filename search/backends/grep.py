@@ -6,7 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from types import MappingProxyType
 
-from grepglass.search.backends.matcher import Line, Pattern, PatternError, Withheld, parse_counts
+from grepglass.search.backends.matcher import (
+    MatchedLine,
+    Pattern,
+    PatternError,
+    UnprintedMatches,
+    parse_counts,
+)
 from grepglass.search.backends.posix import MATCH_COLOUR, PosixMatcher, dialect, pattern_flags
 from grepglass.search.backends.runner import Runner, batches
 from grepglass.search.model import Backend, Cause
@@ -16,7 +22,7 @@ from grepglass.search.scope.area import VCS_FOLDERS, Scope
 _GREP = ("grep", "-a", "-H", "--null", "-s")
 
 
-class Grep(PosixMatcher):
+class SystemGrep(PosixMatcher):
     name = "grep"
     program = "grep"
     scope = Scope(
@@ -41,21 +47,23 @@ class Grep(PosixMatcher):
         counts.pop(os.devnull, None)
         return counts
 
-    def plain_lines(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> Iterator[Line]:
+    def plain_lines(
+        self, pattern: Pattern, files: Sequence[str], runner: Runner
+    ) -> Iterator[MatchedLine]:
         for batch in batches(files):
             argv = [*_GREP, "-n", "--color=always", *pattern_flags(pattern), "--", *batch]
             yield from self.coloured_lines(argv, runner.roots.cwd, runner)
 
     def unprintable(
         self, pattern: Pattern, paths: Iterable[str], scope: Scope, runner: Runner
-    ) -> Iterator[tuple[str, Withheld]]:
+    ) -> Iterator[tuple[str, UnprintedMatches]]:
         """grep takes a line that is not valid UTF-8 for binary data."""
         runner = runner.unlogged()
         suspects = [] if scope.binary else _with_bad_bytes(list(paths), runner)
         for path, lines in groupby(self.plain_lines(pattern, suspects, runner), lambda x: x.path):
             for place, line in enumerate(lines):
                 if not text.is_utf8(line.raw):
-                    yield path, Withheld(Cause.ENCODING, place, place + 1)
+                    yield path, UnprintedMatches(Cause.ENCODING, place, place + 1)
 
 
 def _with_nuls(counts: bytes) -> bytes:

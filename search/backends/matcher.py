@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
-from grepglass.search.backends.runner import Finished, Runner, find_program
+from grepglass.search.backends.runner import ProcessResult, Runner, find_program
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Backend, Cause, Span
 from grepglass.search.scope import text
 from grepglass.search.scope.area import Scope
-from grepglass.search.scope.judge import FileTypes
+from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import Roots
-from grepglass.search.scope.survey import Survey
+from grepglass.search.scope.rules import FileTypes
 
 MAX_SPANS = 200
 """How many of one line's matches keep their place; minified code can hold millions."""
@@ -38,7 +38,7 @@ class Pattern:
     """Further flags that change what matches, in the program's own spelling."""
 
 
-class Line(NamedTuple):
+class MatchedLine(NamedTuple):
     """A matching line. `raw` keeps its ending; `spans` are offsets into `raw`."""
 
     path: str
@@ -47,7 +47,7 @@ class Line(NamedTuple):
     spans: Sequence[Span]
 
 
-class Withheld(NamedTuple):
+class UnprintedMatches(NamedTuple):
     """Matches, by their place in the file from 0, that a backend finds but does not print."""
 
     cause: Cause
@@ -56,21 +56,21 @@ class Withheld(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Sweep:
+class MatchCounts:
     """The result of a backend's own search, in its own scope."""
 
     counts: Mapping[str, int]
     """The matching lines of every file that it read, those with none included."""
     status: int = 0
     stderr: str = ""
-    partial: Mapping[str, Withheld] = field(default_factory=dict)
+    partial: Mapping[str, UnprintedMatches] = field(default_factory=dict)
     """Files that it gave up on partway."""
 
 
 class PatternError(GrepglassError):
     """The program would not search at all. `stderr` is what it printed."""
 
-    def __init__(self, finished: Finished) -> None:
+    def __init__(self, finished: ProcessResult) -> None:
         stderr = finished.stderr.strip() or f"the backend ended with status {finished.status}"
         killed = finished.status < 0
         super().__init__(ErrorKind.BACKEND if killed else ErrorKind.BAD_PATTERN, stderr)
@@ -101,33 +101,33 @@ class Matcher(ABC):
     @abstractmethod
     def lines(
         self, pattern: Pattern, files: Sequence[str], runner: Runner, skip: int = 0
-    ) -> Iterator[Line]:
+    ) -> Iterator[MatchedLine]:
         """The lines that `count` counts, in the order of `files`, less the first `skip`."""
 
-    def sweep(self, pattern: Pattern, survey: Survey, runner: Runner) -> Sweep:
-        return Sweep(self.count(pattern, survey.in_scope(), runner))
+    def sweep(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
+        return MatchCounts(self.count(pattern, inventory.in_scope(), runner))
 
-    def list_files(self, survey: Survey, runner: Runner) -> Sweep:
+    def list_files(self, inventory: FileInventory, runner: Runner) -> MatchCounts:
         """The entries in scope, each with a count of 1."""
-        return Sweep(dict.fromkeys(survey.in_scope(), 1))
+        return MatchCounts(dict.fromkeys(inventory.in_scope(), 1))
 
     def first_lines(
-        self, pattern: Pattern, survey: Survey, runner: Runner
-    ) -> Iterator[Line] | None:
+        self, pattern: Pattern, inventory: FileInventory, runner: Runner
+    ) -> Iterator[MatchedLine] | None:
         """The search's lines in path order, where they can be had before it has ended."""
         return None
 
     def withheld(
-        self, pattern: Pattern, counts: Mapping[str, int], survey: Survey, runner: Runner
-    ) -> Iterator[tuple[str, Withheld]]:
+        self, pattern: Pattern, counts: Mapping[str, int], inventory: FileInventory, runner: Runner
+    ) -> Iterator[tuple[str, UnprintedMatches]]:
         """The whole files, among those with matches, that its binary guard holds back."""
-        for path in survey.checked(list(counts)):
-            if cause := self.guard(path, survey.area.scope):
-                yield path, Withheld(cause, 0, counts[path])
+        for path in inventory.checked(list(counts)):
+            if cause := self.guard(path, inventory.area.scope):
+                yield path, UnprintedMatches(cause, 0, counts[path])
 
     def unprintable(
         self, pattern: Pattern, paths: Iterable[str], scope: Scope, runner: Runner
-    ) -> Iterator[tuple[str, Withheld]]:
+    ) -> Iterator[tuple[str, UnprintedMatches]]:
         """Single lines that it counts and lists, but will not print."""
         return iter(())
 

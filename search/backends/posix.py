@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import groupby, islice
 from typing import ClassVar
 
-from grepglass.search.backends.matcher import MAX_SPANS, Line, Matcher, Pattern
+from grepglass.search.backends.matcher import MAX_SPANS, MatchedLine, Matcher, Pattern
 from grepglass.search.backends.runner import Runner
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Span
@@ -31,7 +31,9 @@ class PosixMatcher(Matcher):
         """As `count`, for files that need no decoding."""
 
     @abstractmethod
-    def plain_lines(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> Iterator[Line]:
+    def plain_lines(
+        self, pattern: Pattern, files: Sequence[str], runner: Runner
+    ) -> Iterator[MatchedLine]:
         """As `lines`, for files that need no decoding."""
 
     def count(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
@@ -45,10 +47,12 @@ class PosixMatcher(Matcher):
 
     def lines(
         self, pattern: Pattern, files: Sequence[str], runner: Runner, skip: int = 0
-    ) -> Iterator[Line]:
+    ) -> Iterator[MatchedLine]:
         return islice(self._all_lines(pattern, files, runner), skip, None)
 
-    def _all_lines(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> Iterator[Line]:
+    def _all_lines(
+        self, pattern: Pattern, files: Sequence[str], runner: Runner
+    ) -> Iterator[MatchedLine]:
         for is_wide, run in groupby(files, text.is_utf16):
             if not is_wide:
                 yield from self.plain_lines(pattern, list(run), runner)
@@ -57,14 +61,16 @@ class PosixMatcher(Matcher):
                 for line in self.plain_lines(pattern, list(copies), reader):
                     yield line._replace(path=copies[line.path])
 
-    def coloured_lines(self, argv: Sequence[str], cwd: str, runner: Runner) -> Iterator[Line]:
+    def coloured_lines(
+        self, argv: Sequence[str], cwd: str, runner: Runner
+    ) -> Iterator[MatchedLine]:
         with runner.streaming(argv, cwd, env=self.env) as stream:
             pending = b""
             for record in stream:
                 pending += record  # A name may hold a newline.
                 if row := _ROW.fullmatch(pending):
                     path, pending = os.path.join(cwd, os.fsdecode(row[1])), b""
-                    yield Line(path, int(row[2]), *_uncoloured(row[3]))
+                    yield MatchedLine(path, int(row[2]), *_uncoloured(row[3]))
 
 
 def pattern_flags(pattern: Pattern) -> list[str]:

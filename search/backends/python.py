@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from grepglass.search.backends.matcher import MAX_SPANS, Line, Matcher, Pattern, PatternError
+from grepglass.search.backends.matcher import MAX_SPANS, MatchedLine, Matcher, Pattern, PatternError
 from grepglass.search.backends.runner import MAX_RECORD_BYTES, Runner, line_too_long
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Backend, Cause
@@ -51,11 +51,11 @@ class PythonWalker(Matcher):
 
     def lines(
         self, pattern: Pattern, files: Sequence[str], runner: Runner, skip: int = 0
-    ) -> Iterator[Line]:
+    ) -> Iterator[MatchedLine]:
         request = self._request(pattern, files) | {"count": False, "skip": skip}
         for index, number, raw, spans in _ask(request, runner):
             data = raw.encode("utf-8", "surrogateescape")
-            yield Line(files[index], number, data, [(start, stop) for start, stop in spans])
+            yield MatchedLine(files[index], number, data, [(start, stop) for start, stop in spans])
 
     def guard(self, path: str, scope: Scope) -> Cause | None:
         if not self.reads_utf16:

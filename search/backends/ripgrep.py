@@ -13,23 +13,23 @@ from typing import Any, TypeVar
 
 from grepglass.search.backends.matcher import (
     MAX_SPANS,
-    Line,
+    MatchCounts,
+    MatchedLine,
     Matcher,
     Pattern,
     PatternError,
-    Sweep,
-    Withheld,
+    UnprintedMatches,
     parse_counts,
 )
 from grepglass.search.backends.ripgrep_flags import area_flags, can_express, pattern_flags
-from grepglass.search.backends.runner import Finished, Runner, batches, line_too_long
+from grepglass.search.backends.runner import ProcessResult, Runner, batches, line_too_long
 from grepglass.search.model import Backend, Cause
 from grepglass.search.scope import text
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.globs import escape_glob
-from grepglass.search.scope.judge import FileTypes
+from grepglass.search.scope.inventory import EntryKinds, FileInventory
 from grepglass.search.scope.roots import as_prefix
-from grepglass.search.scope.survey import Kinds, Survey
+from grepglass.search.scope.rules import FileTypes
 
 T = TypeVar("T")
 
@@ -62,7 +62,7 @@ class Ripgrep(Matcher):
 
     def lines(
         self, pattern: Pattern, files: Sequence[str], runner: Runner, skip: int = 0
-    ) -> Iterator[Line]:
+    ) -> Iterator[MatchedLine]:
         argv = [*_RG, "--json", "--text", "--threads=1", *pattern_flags(pattern), "--"]
         runs = (_records([*argv, *batch], runner.roots.cwd, runner) for batch in batches(files))
         records = (record for run in runs for record in run)
@@ -70,50 +70,50 @@ class Ripgrep(Matcher):
             return islice(_lines(records), skip, None)
         return _lines(islice(records, skip, None))
 
-    def sweep(self, pattern: Pattern, survey: Survey, runner: Runner) -> Sweep:
-        if not can_express(survey.area.scope):
-            return Matcher.sweep(self, pattern, survey, runner)
-        area = survey.area
-        if runner.memo is None or list(survey.tops.values()) != [area.cwd]:
-            return self._swept(pattern, survey, runner)
+    def sweep(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
+        if not can_express(inventory.area.scope):
+            return Matcher.sweep(self, pattern, inventory, runner)
+        area = inventory.area
+        if runner.memo is None or list(inventory.tops.values()) != [area.cwd]:
+            return self._swept(pattern, inventory, runner)
         # Profiles spell "this folder" in many ways, which only ripgrep's complaints would show.
-        key = (pattern, area.cwd, area.only, area.accepts, *area_flags(area, survey.roots.cwd))
+        key = (pattern, area.cwd, area.only, area.accepts, *area_flags(area, inventory.roots.cwd))
         logged = len(runner.log)
         sweep, ran = runner.remembered(
-            key, lambda: (self._swept(pattern, survey, runner), runner.log[logged:])
+            key, lambda: (self._swept(pattern, inventory, runner), runner.log[logged:])
         )
         runner.log[logged:] = () if sweep.stderr else ran
-        return self._swept(pattern, survey, runner) if sweep.stderr else sweep
+        return self._swept(pattern, inventory, runner) if sweep.stderr else sweep
 
-    def list_files(self, survey: Survey, runner: Runner) -> Sweep:
-        if survey.kinds is not Kinds.FILES or not can_express(survey.area.scope):
-            return Matcher.list_files(self, survey, runner)
-        argv = self._argv(["--files", "--null"], survey, list(survey.tops))
-        done = _checked(runner.run(argv, survey.area.cwd, meanwhile=lambda: survey.entries))
+    def list_files(self, inventory: FileInventory, runner: Runner) -> MatchCounts:
+        if inventory.kinds is not EntryKinds.FILES or not can_express(inventory.area.scope):
+            return Matcher.list_files(self, inventory, runner)
+        argv = self._argv(["--files", "--null"], inventory, list(inventory.tops))
+        done = _checked(runner.run(argv, inventory.area.cwd, meanwhile=lambda: inventory.entries))
         listed = dict.fromkeys(os.fsdecode(done.stdout).split("\0")[:-1], 1)
-        return Sweep(_located(listed, survey), done.status, done.stderr)
+        return MatchCounts(_located(listed, inventory), done.status, done.stderr)
 
     def first_lines(
-        self, pattern: Pattern, survey: Survey, runner: Runner
-    ) -> Iterator[Line] | None:
-        tops = list(survey.tops.values())
-        if len(tops) > 1 or not os.path.isdir(tops[0]) or not can_express(survey.area.scope):
+        self, pattern: Pattern, inventory: FileInventory, runner: Runner
+    ) -> Iterator[MatchedLine] | None:
+        tops = list(inventory.tops.values())
+        if len(tops) > 1 or not os.path.isdir(tops[0]) or not can_express(inventory.area.scope):
             return None
         flags = ["--json", "--sort=path", "--line-buffered", *pattern_flags(pattern)]
-        argv = self._argv(flags, survey, list(survey.tops))
+        argv = self._argv(flags, inventory, list(inventory.tops))
         return (
             line._replace(path=path)
-            for line in _lines(_records(argv, survey.area.cwd, runner))
-            for path in _located({line.path: None}, survey)
+            for line in _lines(_records(argv, inventory.area.cwd, runner))
+            for path in _located({line.path: None}, inventory)
         )
 
     def withheld(
-        self, pattern: Pattern, counts: Mapping[str, int], survey: Survey, runner: Runner
-    ) -> Iterator[tuple[str, Withheld]]:
-        if can_express(survey.area.scope):
+        self, pattern: Pattern, counts: Mapping[str, int], inventory: FileInventory, runner: Runner
+    ) -> Iterator[tuple[str, UnprintedMatches]]:
+        if can_express(inventory.area.scope):
             return iter(())
-        walked = {path: count for path, count in counts.items() if not survey.is_named(path)}
-        return Matcher.withheld(self, pattern, walked, survey, runner)
+        walked = {path: count for path, count in counts.items() if not inventory.is_named(path)}
+        return Matcher.withheld(self, pattern, walked, inventory, runner)
 
     def guard(self, path: str, scope: Scope) -> Cause | None:
         return None if scope.binary or text.first_nul(path) is None else Cause.BINARY
@@ -124,52 +124,58 @@ class Ripgrep(Matcher):
         types = {name: globs.split(", ") for name, _, globs in rows}
         return types | {"all": [glob for globs in types.values() for glob in globs]}
 
-    def _swept(self, pattern: Pattern, survey: Survey, runner: Runner) -> Sweep:
+    def _swept(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
         # A named file is read as text: what to do about a binary one is the harness's choice.
-        named = [top for top in dict.fromkeys(survey.tops.values()) if os.path.isfile(top)]
-        named = list(filter(survey.passes_extra_filters, named))
-        folders = [typed for typed, top in survey.tops.items() if not os.path.isfile(top)]
+        named = [top for top in dict.fromkeys(inventory.tops.values()) if os.path.isfile(top)]
+        named = list(filter(inventory.passes_extra_filters, named))
+        folders = [typed for typed, top in inventory.tops.items() if not os.path.isfile(top)]
         counts = self.count(pattern, named, runner) if named or not folders else {}
         if not folders:
-            return Sweep(counts)
-        walked = None if named else self._from_earlier_sweeps(pattern, survey, runner)
-        walked = walked or self._walked(pattern, survey, folders, runner)
-        partial = self._late_binaries(pattern, walked.counts, survey, runner)
+            return MatchCounts(counts)
+        walked = None if named else self._from_earlier_sweeps(pattern, inventory, runner)
+        walked = walked or self._walked(pattern, inventory, folders, runner)
+        partial = self._late_binaries(pattern, walked.counts, inventory, runner)
         counts |= {path: rest.stop for path, rest in partial.items()}
         if not counts:
             return walked
         return replace(walked, counts={**walked.counts, **counts}, partial=partial)
 
     def _walked(
-        self, pattern: Pattern, survey: Survey, folders: Sequence[str], runner: Runner
-    ) -> Sweep:
-        argv = self._argv([*_COUNT, *pattern_flags(pattern)], survey, folders)
-        done = _checked(runner.run(argv, survey.area.cwd, meanwhile=lambda: survey.entries))
-        found = self._in_lines(pattern, _located(parse_counts(done.stdout), survey), runner)
-        if runner.memo is not None and not survey.area.scope.binary:
+        self, pattern: Pattern, inventory: FileInventory, folders: Sequence[str], runner: Runner
+    ) -> MatchCounts:
+        argv = self._argv([*_COUNT, *pattern_flags(pattern)], inventory, folders)
+        done = _checked(runner.run(argv, inventory.area.cwd, meanwhile=lambda: inventory.entries))
+        found = self._in_lines(pattern, _located(parse_counts(done.stdout), inventory), runner)
+        if runner.memo is not None and not inventory.area.scope.binary:
             _text_counts(pattern, runner).update(found)
-        return Sweep(found, done.status, done.stderr)
+        return MatchCounts(found, done.status, done.stderr)
 
     def _from_earlier_sweeps(
-        self, pattern: Pattern, survey: Survey, runner: Runner
-    ) -> Sweep | None:
+        self, pattern: Pattern, inventory: FileInventory, runner: Runner
+    ) -> MatchCounts | None:
         """Scopes mostly overlap. If most of the files are counted already, a listing is enough."""
-        if not (known := _text_counts(pattern, runner)) or survey.area.scope.binary:
+        if not (known := _text_counts(pattern, runner)) or inventory.area.scope.binary:
             return None
-        listed = self.list_files(survey, runner)
+        listed = self.list_files(inventory, runner)
         new = list(filterfalse(known.__contains__, listed.counts))
         if listed.stderr or not listed.counts or len(new) > len(known):
             return None
-        texts = [path for path in survey.checked(new) if not self.guard(path, survey.area.scope)]
+        texts = [
+            path for path in inventory.checked(new) if not self.guard(path, inventory.area.scope)
+        ]
         counted = self.count(pattern, texts, runner) if texts else {}
         if len(counted) < len(texts):  # Only a real search gives the words for an unreadable file.
             return None
         known |= dict.fromkeys(new) | counted
-        return Sweep({path: count for path in listed.counts if (count := known[path]) is not None})
+        return MatchCounts(
+            {path: count for path in listed.counts if (count := known[path]) is not None}
+        )
 
-    def _argv(self, flags: Sequence[str], survey: Survey, typed: Sequence[str]) -> list[str]:
-        paths = [_as_passed(path, survey) for path in typed if survey.area.paths]
-        return [*_RG, *flags, *area_flags(survey.area, survey.roots.cwd), "--", *paths]
+    def _argv(
+        self, flags: Sequence[str], inventory: FileInventory, typed: Sequence[str]
+    ) -> list[str]:
+        paths = [_as_passed(path, inventory) for path in typed if inventory.area.paths]
+        return [*_RG, *flags, *area_flags(inventory.area, inventory.roots.cwd), "--", *paths]
 
     def _in_lines(self, pattern: Pattern, counts: dict[str, int], runner: Runner) -> dict[str, int]:
         """Across lines, ripgrep counts matches; we count the lines that they cover."""
@@ -179,20 +185,20 @@ class Ripgrep(Matcher):
         return counts
 
     def _late_binaries(
-        self, pattern: Pattern, read: Mapping[str, int], survey: Survey, runner: Runner
-    ) -> dict[str, Withheld]:
+        self, pattern: Pattern, read: Mapping[str, int], inventory: FileInventory, runner: Runner
+    ) -> dict[str, UnprintedMatches]:
         """ripgrep prints a binary file's matches up to the buffer that holds its first NUL."""
         starts_as_text = runner.remembered("starts as text", lambda: cache(_starts_as_text))
-        suspects = survey.checked(_maybe_binary(read, survey))
-        late = [path for path in suspects if starts_as_text(path) and not survey.verdict(path)]
+        suspects = inventory.checked(_maybe_binary(read, inventory))
+        late = [path for path in suspects if starts_as_text(path) and not inventory.verdict(path)]
         runner, found = runner.unlogged(), {}
         for path, count in self.count(pattern, late, runner).items() if late else ():
-            if count and not survey.is_named(path):
+            if count and not inventory.is_named(path):
                 folder, name = os.path.split(path)
                 alone = ["--max-depth=1", f"--glob=/{escape_glob(name)}", "--", "."]
                 argv = [*_RG, "--json", *pattern_flags(pattern), *alone]
                 printed = sum(1 for _ in _lines(_records(argv, folder, runner)))
-                found[path] = Withheld(Cause.BINARY, printed, count)
+                found[path] = UnprintedMatches(Cause.BINARY, printed, count)
         return found
 
 
@@ -201,20 +207,20 @@ def _text_counts(pattern: Pattern, runner: Runner) -> dict[str, int | None]:
     return runner.remembered(("text counts", pattern), dict)
 
 
-def _as_passed(typed: str, survey: Survey) -> str:
+def _as_passed(typed: str, inventory: FileInventory) -> str:
     """As typed, since ripgrep matches globs against that, unless it names another place."""
-    top = survey.tops[typed]
-    same = os.path.normpath(os.path.join(survey.area.cwd, typed)) == top
+    top = inventory.tops[typed]
+    same = os.path.normpath(os.path.join(inventory.area.cwd, typed)) == top
     return typed if same and typed not in ("", "-") else top
 
 
-def _located(found: dict[str, T], survey: Survey) -> dict[str, T]:
+def _located(found: dict[str, T], inventory: FileInventory) -> dict[str, T]:
     """Key by absolute path, and apply the filters that ripgrep does not know."""
-    area, base = survey.area, as_prefix(survey.area.cwd)
-    passed = [_as_passed(typed, survey) for typed in area.paths]
+    area, base = inventory.area, as_prefix(inventory.area.cwd)
+    passed = [_as_passed(typed, inventory) for typed in area.paths]
     if not passed:
         located = {base + path: value for path, value in found.items()}
-    elif len(passed) == 1 and os.path.isdir(top := survey.tops[area.paths[0]]):
+    elif len(passed) == 1 and os.path.isdir(top := inventory.tops[area.paths[0]]):
         base, start = as_prefix(top), len(as_prefix(passed[0]))
         located = found if passed == [top] else {base + p[start:]: v for p, v in found.items()}
     else:
@@ -222,11 +228,13 @@ def _located(found: dict[str, T], survey: Survey) -> dict[str, T]:
     if not (area.only or area.accepts):
         return located
     # The file type that stands for `only` lets dotfiles through, which a mere filter must not.
-    passing = survey.passing_extra_filters(located)
-    return {path: located[path] for path in passing if not ("/." in path and survey.verdict(path))}
+    passing = inventory.passing_extra_filters(located)
+    return {
+        path: located[path] for path in passing if not ("/." in path and inventory.verdict(path))
+    }
 
 
-def _checked(done: Finished) -> Finished:
+def _checked(done: ProcessResult) -> ProcessResult:
     """Status 2 also means that one file could not be read; the search then stands."""
     complaint = done.stderr.removeprefix("rg: ")
     is_usage = complaint.startswith(("regex ", "error parsing", "PCRE2"))
@@ -240,14 +248,14 @@ def _spans_lines(pattern: Pattern) -> bool:
     return pattern.multiline or not {"-U", "--multiline"}.isdisjoint(pattern.flags)
 
 
-def _maybe_binary(read: Mapping[str, int], survey: Survey) -> list[str]:
+def _maybe_binary(read: Mapping[str, int], inventory: FileInventory) -> list[str]:
     """The unread files. A long run of them is mostly a skipped folder, and quick to rule out."""
     suspects: list[str] = []
-    for was_read, paths in groupby(survey.entries, read.__contains__):
+    for was_read, paths in groupby(inventory.entries, read.__contains__):
         if not was_read:
             run = list(paths)
             is_long = len(run) > _LONG_RUN
-            suspects += filterfalse(survey.verdict, survey.checked(run)) if is_long else run
+            suspects += filterfalse(inventory.verdict, inventory.checked(run)) if is_long else run
     return suspects
 
 
@@ -276,7 +284,7 @@ def _trimmed(record: bytes, runner: Runner) -> bytes:
     return record[:start] + _SUBMATCHES + b",".join(b"{" + span[0] for span in spans) + b"]}}"
 
 
-def _lines(records: Iterable[bytes]) -> Iterator[Line]:
+def _lines(records: Iterable[bytes]) -> Iterator[MatchedLine]:
     for record in records:
         data = json.loads(record)["data"]
         path, rest = os.fsdecode(_bytes(data["path"])), _bytes(data["lines"])
@@ -285,7 +293,7 @@ def _lines(records: Iterable[bytes]) -> Iterator[Line]:
         while start < len(rest):  # One record holds every line of a match across lines.
             stop = rest.find(b"\n", start) + 1 or len(rest)
             own = [(max(a, start) - start, b - start) for a, b in spans if a < stop and b >= start]
-            yield Line(path, number, rest[start:stop], own)
+            yield MatchedLine(path, number, rest[start:stop], own)
             number, start = number + 1, stop
 
 

@@ -23,7 +23,7 @@ _WORDS_LOGGED = 60
 _INHERITED = ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "LD_LIBRARY_PATH", "TZ")
 
 
-class Finished(NamedTuple):
+class ProcessResult(NamedTuple):
     status: int
     stdout: bytes
     stderr: str
@@ -103,17 +103,19 @@ class Runner:
         stdin: bytes | None = None,
         env: Mapping[str, str] | None = None,
         meanwhile: Callable[[], object] | None = None,
-    ) -> Finished:
+    ) -> ProcessResult:
         """Run a program to its end, doing `meanwhile` as it works."""
 
-        def work() -> Finished:
+        def work() -> ProcessResult:
             # A file, unlike a pipe, takes any amount of output without waking us.
             with _scratch() as out, _scratch() as errors:
                 with self._started(argv, cwd, stdin, env, out, errors) as process:
                     if meanwhile:
                         meanwhile()
                     status = process.wait()
-                return Finished(status, _contents(out), _contents(errors).decode(errors="replace"))
+                return ProcessResult(
+                    status, _contents(out), _contents(errors).decode(errors="replace")
+                )
 
         self._log(argv, cwd)
         return self.remembered((tuple(argv), cwd, stdin, tuple((env or {}).items())), work)
@@ -126,14 +128,14 @@ class Runner:
         *,
         stdin: bytes | None = None,
         env: Mapping[str, str] | None = None,
-    ) -> Iterator["Stream"]:
+    ) -> Iterator["ProcessStream"]:
         """Run a program for as long as its output is wanted."""
         self._log(argv, cwd)
         with (
             _scratch() as errors,
             self._started(argv, cwd, stdin, env, subprocess.PIPE, errors) as process,
         ):
-            yield Stream(process, errors, self.cancel)
+            yield ProcessStream(process, errors, self.cancel)
 
     @contextmanager
     def _started(
@@ -197,7 +199,7 @@ class Runner:
         self.log.append(line if cwd == self.roots.cwd else f"cd {shlex.quote(cwd)} && {line}")
 
 
-class Stream:
+class ProcessStream:
     """A running program's output, a line at a time."""
 
     def __init__(
@@ -222,9 +224,11 @@ class Stream:
                 record = self._process.stdout.readline(_DISCARD_BYTES)
         self._cancel.check()
 
-    def finish(self) -> Finished:
+    def finish(self) -> ProcessResult:
         """The exit status and error text, once all of the output has been read."""
-        return Finished(self._process.wait(), b"", _contents(self._errors).decode(errors="replace"))
+        return ProcessResult(
+            self._process.wait(), b"", _contents(self._errors).decode(errors="replace")
+        )
 
 
 @contextmanager

@@ -1,1 +1,27 @@
 """Why a target was missed, and how profiles differ."""
+
+from grepglass.search.explain.comparison import (
+    FileVisibility,
+    ProfileReply,
+    compare,
+    compared_profiles,
+    visibility_by_file,
+)
+from grepglass.search.explain.explanation import Explanation, why
+from grepglass.search.explain.near_misses import find_near_misses
+from grepglass.search.explain.table import behaviour_of, profile_json
+from grepglass.search.explain.target import split_target
+
+__all__ = [
+    "Explanation",
+    "FileVisibility",
+    "ProfileReply",
+    "behaviour_of",
+    "compare",
+    "compared_profiles",
+    "find_near_misses",
+    "profile_json",
+    "split_target",
+    "visibility_by_file",
+    "why",
+]

@@ -11,17 +11,17 @@ from itertools import pairwise
 
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import GrepglassError
-from grepglass.search.explain.edits import Edits, Slip, Switch, ToolEdits, saying
+from grepglass.search.explain.edits import ArgumentMistake, Edits, Switch, ToolEdits, saying
 from grepglass.search.explain.readings import pattern_readings
 from grepglass.search.harnesses.profile import Profile
 from grepglass.search.model import Call, Cause, Span
-from grepglass.search.shell.commands import SEARCHERS, Command, commands_in
-from grepglass.search.shell.flags import Argument, Option
+from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.searches import AreaSearch, LineSearch
+from grepglass.search.pipeline.source import Source
+from grepglass.search.pipeline.tool import Tool, ToolKind
+from grepglass.search.shell.commands import SEARCHERS, ParsedCommand, commands_in
+from grepglass.search.shell.flags import Argument, ParsedFlag
 from grepglass.search.shell.programs import grep, ripgrep_flags
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.searches import AreaSearch, LineSearch
-from grepglass.search.tools.source import Source
-from grepglass.search.tools.tool import Kind, Tool
 
 Change = tuple[Span, str]
 
@@ -74,7 +74,7 @@ def edits_for(profile: Profile, call: Call, root: str, source: Source | None) ->
     """`source` picks the command to change, in a line that has several."""
     if not (tool := profile.tool_for(call)):
         return None
-    if tool.kind is not Kind.SHELL:
+    if tool.kind is not ToolKind.SHELL:
         return ToolEdits(profile, tool, call, root)
     try:
         return CommandEdits(profile, tool, call, root, source)
@@ -88,10 +88,10 @@ class CommandEdits(Edits):
     ) -> None:
         super().__init__(profile, tool, call, root)
         self._line: str = self.values[Role.COMMAND]
-        self._cwd = source.survey.area.cwd if isinstance(source, AreaSearch) else root
+        self._cwd = source.inventory.area.cwd if isinstance(source, AreaSearch) else root
         commands = [_past_xargs(command) for command in commands_in(self._line)]
         self._command = min(commands, key=lambda c: _unlikeliness(c, source), default=commands[0])
-        self._filters: list[Command] = []
+        self._filters: list[ParsedCommand] = []
         for later in commands[commands.index(self._command) + 1 :]:
             if later.piped_from is None:
                 break
@@ -182,41 +182,47 @@ class CommandEdits(Edits):
         end = next(filter(None, ends), None)
         return self.setting({Role.COMMAND: self._line[:end]}) if end else None
 
-    def slips(self) -> Iterator[Slip]:
+    def slips(self) -> Iterator[ArgumentMistake]:
         found = (*self._in_flags(), *self._in_what_is_missing(), *self._in_tests())
         return (s for s in (*found, *self._in_filters()) if s.call and s.call != self.call)
 
-    def _in_flags(self) -> Iterator[Slip]:
+    def _in_flags(self) -> Iterator[ArgumentMistake]:
         for option in self._command.options:
             if option.name in _SLIPS:
-                yield Slip(self._changed([self._removal(option)]), _SLIPS[option.name])
+                yield ArgumentMistake(self._changed([self._removal(option)]), _SLIPS[option.name])
             glob = option.value if option.name in _GLOBS else None
             if glob and self._typed(glob.span) == glob.text:
                 quoted = self._changed([(glob.span, shlex.quote(glob.text))])
-                yield Slip(quoted, "the shell expanded the glob, as it was not quoted")
+                yield ArgumentMistake(quoted, "the shell expanded the glob, as it was not quoted")
             if self._is("rg") and option.typed == "-E":
                 call = self._changed([self._removal(option)])
-                yield Slip(call, "in ripgrep, -E names an encoding", Cause.ERROR)
+                yield ArgumentMistake(call, "in ripgrep, -E names an encoding", Cause.ERROR)
             if self._is("rg") and option.name in _GREP_FILTERS and option.value:
                 flag = "-g " + shlex.quote(_GREP_FILTERS[option.name] + option.text)
                 call = self._changed([(option.span, flag)])
-                yield Slip(call, f"ripgrep has no {option.name}; its filter is -g", Cause.ERROR)
+                yield ArgumentMistake(
+                    call, f"ripgrep has no {option.name}; its filter is -g", Cause.ERROR
+                )
             elif not option.is_listed and self._command.program in SEARCHERS:
                 call = self._changed([(option.span, "-e " + self._typed(option.span))])
-                yield Slip(call, "a pattern that starts with a dash is read as flags", Cause.ERROR)
+                yield ArgumentMistake(
+                    call, "a pattern that starts with a dash is read as flags", Cause.ERROR
+                )
 
-    def _in_what_is_missing(self) -> Iterator[Slip]:
+    def _in_what_is_missing(self) -> Iterator[ArgumentMistake]:
         command = self._command
         if self._is("rg") and not command.paths:
             effect = "given no path, ripgrep read its empty input instead"
-            yield Slip(self.with_path(self._cwd), effect)
+            yield ArgumentMistake(self.with_path(self._cwd), effect)
         if self._is("grep") and not command.has("--recursive", "--dereference-recursive"):
-            yield Slip(self._changed([self._insertion("-r")]), "without -r, grep enters no folder")
+            yield ArgumentMistake(
+                self._changed([self._insertion("-r")]), "without -r, grep enters no folder"
+            )
         if self._is("git grep") and not command.has("--untracked"):
             untracked = self._changed([self._insertion("--untracked")])
-            yield Slip(untracked, "git grep searches only the files that are tracked")
+            yield ArgumentMistake(untracked, "git grep searches only the files that are tracked")
 
-    def _in_tests(self) -> Iterator[Slip]:
+    def _in_tests(self) -> Iterator[ArgumentMistake]:
         """Those of `find`, each left out in turn."""
         options = self._command.options if self._is("find") else ()
         for before, option in pairwise([None, *options]):
@@ -226,9 +232,11 @@ class CommandEdits(Edits):
             span = (before.span[0] if before and is_negated else option.span[0]), _extent(option)[1]
             if is_negated or option.name not in _GLOBS:
                 cause = Cause.ARGUMENTS if option.name in _FIND_TESTS else Cause.GLOB
-                yield Slip(self._changed([(span, "")]), f"{self._typed(span)} leaves it out", cause)
+                yield ArgumentMistake(
+                    self._changed([(span, "")]), f"{self._typed(span)} leaves it out", cause
+                )
 
-    def _in_filters(self) -> Iterator[Slip]:
+    def _in_filters(self) -> Iterator[ArgumentMistake]:
         """After a listing or a read, the first filter is the search itself, and no slip."""
         has_searched = self._command.program in SEARCHERS and not self._command.has("--files")
         for stage in self._filters:
@@ -239,12 +247,14 @@ class CommandEdits(Edits):
             if selects and (pattern := edits.pattern):
                 for cause, wanted, condition in pattern_readings(pattern):
                     effect = f"{typed} matches it {condition}"
-                    yield from (Slip(c, effect, cause) for c in saying(edits, pattern, wanted))
+                    yield from (
+                        ArgumentMistake(c, effect, cause) for c in saying(edits, pattern, wanted)
+                    )
             if stage.program in (*SEARCHERS, "wc", "uniq") and (has_searched or not selects):
-                yield Slip(self._without_stage(stage), f"{typed} drops it")
+                yield ArgumentMistake(self._without_stage(stage), f"{typed} drops it")
             has_searched = has_searched or selects
 
-    def _globs(self) -> list[Option]:
+    def _globs(self) -> list[ParsedFlag]:
         """In `find`, only those that pick files, and not those that leave some out."""
         options = self._command.options
         pruned = [place for place, option in enumerate(options) if option.name == "-prune"]
@@ -271,7 +281,7 @@ class CommandEdits(Edits):
         end = self._command.name_span[1]
         return (end, end), " " + flag
 
-    def _removal(self, option: Option) -> Change:
+    def _removal(self, option: ParsedFlag) -> Change:
         """Whoever typed `rg -rn` meant two flags, so what follows a `-r` or `-E` stays."""
         word, keeps_value = self._typed(option.span), option.name in ("--replace", "--encoding")
         if word != option.typed and len(option.typed) == 2 and not word.startswith("--"):
@@ -280,7 +290,7 @@ class CommandEdits(Edits):
             return option.span if keeps_value else _extent(option), rest.removesuffix("-")
         return option.span if keeps_value and len(option.typed) == 2 else _extent(option), ""
 
-    def _without_stage(self, stage: Command) -> Call | None:
+    def _without_stage(self, stage: ParsedCommand) -> Call | None:
         return self._changed([((stage.piped_from or 0, stage.span[1]), "")])
 
     def _changed(self, changes: Iterable[Change]) -> Call | None:
@@ -291,16 +301,16 @@ class CommandEdits(Edits):
         return self.setting({Role.COMMAND: line})
 
 
-def _past_xargs(command: Command) -> Command:
+def _past_xargs(command: ParsedCommand) -> ParsedCommand:
     inner = command.inner
     return replace(inner, piped_from=command.piped_from) if inner else command
 
 
-def _extent(option: Option) -> Span:
+def _extent(option: ParsedFlag) -> Span:
     return option.span[0], (option.value or option).span[1]
 
 
-def _unlikeliness(command: Command, source: Source | None) -> tuple[bool, ...]:
+def _unlikeliness(command: ParsedCommand, source: Source | None) -> tuple[bool, ...]:
     patterns = [pattern.text for pattern in command.patterns]
     is_its_own = isinstance(source, LineSearch) and source.pattern.text in patterns
     searches = command.program in (*SEARCHERS, *_LISTERS)

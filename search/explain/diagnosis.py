@@ -18,17 +18,17 @@ from grepglass.search.explain.experiments import (
 )
 from grepglass.search.explain.readings import WHOLE_LINE
 from grepglass.search.explain.target import Target
-from grepglass.search.harnesses.translate import values_of
+from grepglass.search.harnesses.translation import values_of
 from grepglass.search.model import Call, Cause, Failure, Reply, Row, Rule, Unit
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.file_lines import FileLines
+from grepglass.search.pipeline.ledger import OUTPUT_CUT
+from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.searches import AreaSearch, LineSearch
+from grepglass.search.pipeline.source import Source
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope import text
 from grepglass.search.scope.roots import Roots, is_under
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.file_lines import FileLines
-from grepglass.search.tools.ledger import OUTPUT_CUT
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.searches import AreaSearch, LineSearch
-from grepglass.search.tools.source import Source
-from grepglass.search.tools.tool import Kind
 
 _REFUSALS = {
     ErrorKind.BINARY: Cause.BINARY,
@@ -72,11 +72,11 @@ def diagnose(engine: Engine, reply: Reply, context: Context, target: Target) -> 
     tool = engine.profile.tool_for(reply.call)
     if row := row_of(reply, target, engine.roots):
         return _flaw_in(row, target, context)
-    if tool and tool.kind is Kind.SEARCH and not reply.error:
+    if tool and tool.kind is ToolKind.SEARCH and not reply.error:
         return _by_rank(engine, reply, context, target)
     if reply.error and _is_misspelled(target, reply.call):
         return Miss(Cause.ENCODING, detail="the call spells its name in another Unicode form")
-    refusal = reply.error if tool and tool.kind is Kind.READ else None
+    refusal = reply.error if tool and tool.kind is ToolKind.READ else None
     for group in reply.groups or ():
         if refusal and group.cause not in _REFUSED_BY_RULE:
             continue
@@ -86,7 +86,7 @@ def diagnose(engine: Engine, reply: Reply, context: Context, target: Target) -> 
             return Miss(group.cause, group.rule, detail, source=owner or _first_search(context))
     if refusal:
         return _by_refusal(refusal, target)
-    if tool and tool.kind is Kind.READ and not context.sources:
+    if tool and tool.kind is ToolKind.READ and not context.sources:
         # As when a harness answers a repeated read from memory, or sends an image.
         asked = values_of(tool, reply.call).get(Role.PATH, "")
         if os.path.basename(asked) == os.path.basename(target.path):
@@ -174,7 +174,7 @@ def _by_experiment(engine: Engine, source: Source, target: Target, context: Cont
     if isinstance(source, AreaSearch):
         edits = edits_for(engine.profile, context.call, engine.roots.cwd, source)
         return _in_a_listing(source, target, edits, context.cancel)
-    if isinstance(source, FileLines) and source.sieve and target.path in source.reached:
+    if isinstance(source, FileLines) and source.hidden_filter and target.path in source.reached:
         return Miss(Cause.NO_MATCH, detail=_FILTERED, source=source)
     read = source.file.shown if isinstance(source, FileLines) else "something else"
     return Miss(Cause.OUTSIDE_PATH, detail=f"the call read {read}")
@@ -188,9 +188,9 @@ def _in_a_grep(source: LineSearch, target: Target, context: Context) -> Miss:
         if not (obstacle := find_obstacle(source.matcher, source.pattern, target, runner)):
             return Miss(Cause.NO_MATCH, source=source)
         return Miss(obstacle.cause, None, f"it matches {obstacle.condition}", obstacle, source)
-    if not source.survey.covers(target.path):
+    if not source.inventory.covers(target.path):
         return _elsewhere(source)
-    if not source.survey.asks_about(target.path):
+    if not source.inventory.asks_about(target.path):
         return Miss(Cause.GLOB, detail="the call's filter leaves the file out", source=source)
     return _left_uncounted(source, target, context.cancel)
 
@@ -198,17 +198,17 @@ def _in_a_grep(source: LineSearch, target: Target, context: Context) -> Miss:
 def _in_a_listing(
     source: AreaSearch, target: Target, edits: Edits | None, cancel: CancelToken
 ) -> Miss:
-    survey, glob = source.survey, edits.glob if edits else None
-    tops = list(survey.tops.values())
-    if edits and edits.tool.kind is Kind.FIND:
+    inventory, glob = source.inventory, edits.glob if edits else None
+    tops = list(inventory.tops.values())
+    if edits and edits.tool.kind is ToolKind.FIND:
         # Some tools take the pattern's leading folders for the path. That is not the call's path.
         tops = [source.roots.resolve(edits.values.get(Role.PATH, "."))]
-    if not any(is_under(target.path, top) for top in (*tops, *survey.tops.values())):
+    if not any(is_under(target.path, top) for top in (*tops, *inventory.tops.values())):
         return _elsewhere(source)
-    is_asked_about = survey.covers(target.path) and survey.asks_about(target.path)
+    is_asked_about = inventory.covers(target.path) and inventory.asks_about(target.path)
     if not glob:
         return _left_uncounted(source, target, cancel) if is_asked_about else _too_deep(source)
-    if not (obstacle := glob_obstacle(glob, target, [*tops, survey.area.cwd, source.roots.cwd])):
+    if not (obstacle := glob_obstacle(glob, target, [*tops, inventory.area.cwd, source.roots.cwd])):
         return Miss(Cause.NO_MATCH, source=source)
     if obstacle.condition:
         return Miss(obstacle.cause, None, f"it matches {obstacle.condition}", obstacle, source)
@@ -218,7 +218,7 @@ def _in_a_listing(
 
 
 def _elsewhere(source: AreaSearch) -> Miss:
-    searched = ", ".join(map(source.roots.display, list(source.survey.tops.values())[:3]))
+    searched = ", ".join(map(source.roots.display, list(source.inventory.tops.values())[:3]))
     return Miss(Cause.OUTSIDE_PATH, detail=f"the call searched {searched}", source=source)
 
 
@@ -229,9 +229,9 @@ def _too_deep(source: AreaSearch) -> Miss:
 def _left_uncounted(source: AreaSearch, target: Target, cancel: CancelToken) -> Miss:
     """It was asked about and it matches, yet the ledger has no place for it."""
     place = (source.place_of(target.path, target.line, cancel) if target.line else 0) or 0
-    if source.sieve and not source.sieve([(target.path, place, place + 1)]):
+    if source.hidden_filter and not source.hidden_filter([(target.path, place, place + 1)]):
         return Miss(Cause.NO_MATCH, detail=_FILTERED, source=source)
-    if verdict := source.survey.verdict(target.path):
+    if verdict := source.inventory.verdict(target.path):
         return Miss(verdict.cause, verdict.rule, source=source)
     if os.path.realpath(target.path) != target.path and target.path not in source.reached:
         return Miss(Cause.SYMLINK, source=source)

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.explain.readings import as_regex, swap_syntax
 from grepglass.search.harnesses.profile import Profile
-from grepglass.search.harnesses.translate import values_of
+from grepglass.search.harnesses.translation import values_of
 from grepglass.search.model import Call, Cause
+from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope.globs import either_case
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.tool import Kind, Tool
 
 
 class Switch(Enum):
@@ -30,7 +30,7 @@ class Switch(Enum):
     NO_COLOUR = auto()
 
 
-class Slip(NamedTuple):
+class ArgumentMistake(NamedTuple):
     """A likely mistake in a call's arguments."""
 
     call: Call | None
@@ -76,7 +76,7 @@ class Edits(ABC):
     def with_encoding(self, name: str) -> Call | None:
         return None
 
-    def slips(self) -> Iterator[Slip]:
+    def slips(self) -> Iterator[ArgumentMistake]:
         return iter(())
 
     def feeder(self) -> Call | None:
@@ -132,7 +132,7 @@ class ToolEdits(Edits):
     @property
     def pattern(self) -> Pattern | None:
         text = self.values.get(Role.PATTERN)
-        if not text or self.tool.kind is not Kind.GREP:
+        if not text or self.tool.kind is not ToolKind.GREP:
             return None
         return Pattern(text, Role.IGNORE_CASE in self.values, Role.LITERAL in self.values)
 
@@ -140,7 +140,7 @@ class ToolEdits(Edits):
         return self.setting({Role.PATTERN: text})
 
     def with_glob(self, glob: str | None) -> Call | None:
-        if self.tool.kind is Kind.FIND and not glob:
+        if self.tool.kind is ToolKind.FIND and not glob:
             return None
         return self.setting({self._glob_role: glob, Role.FILE_TYPE: None})
 
@@ -154,7 +154,7 @@ class ToolEdits(Edits):
         return self.setting({_ROLES[switch]: True}) if switch in _ROLES else None
 
     def reaching(self, place: int | None, line: int | None) -> Iterator[Call | None]:
-        if self.tool.kind is Kind.READ:
+        if self.tool.kind is ToolKind.READ:
             yield from self._reading_from(line or 1)
             return
         size = self.values.get(Role.LIMIT) or self.tool.behaviour.limit or 1
@@ -165,10 +165,10 @@ class ToolEdits(Edits):
                 yield self.setting({Role.LIMIT: place + 1})
         yield self.setting({Role.LIMIT: _LARGEST_LIMIT_OFFERED, Role.OFFSET: None})
 
-    def slips(self) -> Iterator[Slip]:
+    def slips(self) -> Iterator[ArgumentMistake]:
         if Role.LITERAL in self.values:
             call = self.setting({Role.LITERAL: None})
-            yield Slip(call, "the literal switch turns the regex into plain text")
+            yield ArgumentMistake(call, "the literal switch turns the regex into plain text")
 
     def _reading_from(self, line: int) -> Iterator[Call | None]:
         offset = self.tool.behaviour.offset_of(line)
@@ -178,7 +178,7 @@ class ToolEdits(Edits):
 
     @property
     def _glob_role(self) -> Role:
-        return Role.PATTERN if self.tool.kind is Kind.FIND else Role.GLOB
+        return Role.PATTERN if self.tool.kind is ToolKind.FIND else Role.GLOB
 
     def _spelled(self, path: str) -> str:
         param = self.tool.param(Role.PATH)

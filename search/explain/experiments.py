@@ -13,7 +13,7 @@ from grepglass.search.backends.choice import PYTHON, RIPGREP
 from grepglass.search.backends.matcher import Matcher, Pattern
 from grepglass.search.backends.runner import Runner
 from grepglass.search.errors import GrepglassError
-from grepglass.search.explain.readings import Reading, glob_readings, pattern_readings
+from grepglass.search.explain.readings import Interpretation, glob_readings, pattern_readings
 from grepglass.search.explain.target import Target
 from grepglass.search.model import Cause
 from grepglass.search.scope import text
@@ -104,7 +104,7 @@ def likely_encoding(target: Target) -> str | None:
     return next(name for name in names if codecs.lookup(name) == codecs.lookup(guess.encoding))
 
 
-def _readings_for(pattern: Pattern, target: Target, runner: Runner) -> Iterator[Reading]:
+def _readings_for(pattern: Pattern, target: Target, runner: Runner) -> Iterator[Interpretation]:
     for reading in pattern_readings(pattern):
         if reading.cause is not Cause.LINE_ENDING:
             yield reading

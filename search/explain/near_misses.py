@@ -10,8 +10,8 @@ from grepglass.search.explain.command_edits import edits_for
 from grepglass.search.explain.edits import Edits, saying
 from grepglass.search.explain.readings import glob_readings, pattern_readings
 from grepglass.search.model import Call, Cause, HiddenGroup, Reply
-from grepglass.search.tools.searches import AreaSearch, LineSearch
-from grepglass.search.tools.tool import Kind
+from grepglass.search.pipeline.searches import AreaSearch, LineSearch
+from grepglass.search.pipeline.tool import ToolKind
 
 _PLACES = {
     Cause.IGNORED: ("an ignored file", "ignored files"),
@@ -51,7 +51,7 @@ class NearMisses:
         return "; ".join(["0 matches", *map(str, self.misses)])
 
 
-def near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = None) -> NearMisses:
+def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = None) -> NearMisses:
     """Empty unless the reply is of a search that ran and showed nothing."""
     if reply.shown or reply.error:
         return NearMisses()
@@ -59,7 +59,7 @@ def near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = None)
     sources = engine.trace(reply.call, cancel)[1].sources
     source = next((source for source in sources if isinstance(source, AreaSearch)), None)
     edits = edits_for(engine.profile, reply.call, engine.roots.cwd, source)
-    if not edits or edits.tool.kind in (Kind.READ, Kind.SEARCH, Kind.LIST):
+    if not edits or edits.tool.kind in (ToolKind.READ, ToolKind.SEARCH, ToolKind.LIST):
         return NearMisses()
     found: dict[Cause, NearMiss] = {}
     answered: set[str] = set()
@@ -86,7 +86,7 @@ def _attempts(edits: Edits, source: AreaSearch | None) -> Iterator[Attempt]:
         for cause, glob in glob_readings(edits.glob):
             condition = "if case is ignored" if cause is Cause.CASE else f"with {glob}"
             yield cause, condition, edits.with_glob(glob)
-    if source and not source.survey.covers(edits.root):
+    if source and not source.inventory.covers(edits.root):
         yield Cause.OUTSIDE_PATH, "outside the path", edits.with_path(edits.root)
 
 

@@ -36,14 +36,14 @@ _PORTABLE = {
 }
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     cause: Cause
     pattern: Pattern
     condition: str
     """Completes "it matches…"."""
 
 
-def pattern_readings(pattern: Pattern) -> Iterator[Reading]:
+def pattern_readings(pattern: Pattern) -> Iterator[Interpretation]:
     """One thing relaxed at a time, the likeliest first."""
     seen = {pattern}
     for reading in _pattern_readings(pattern):
@@ -52,34 +52,40 @@ def pattern_readings(pattern: Pattern) -> Iterator[Reading]:
             yield reading
 
 
-def _pattern_readings(pattern: Pattern) -> Iterator[Reading]:
+def _pattern_readings(pattern: Pattern) -> Iterator[Interpretation]:
     text = pattern.text
-    yield Reading(Cause.CASE, replace(pattern, ignore_case=True), "if case is ignored")
+    yield Interpretation(Cause.CASE, replace(pattern, ignore_case=True), "if case is ignored")
     for form in ("NFC", "NFD"):
         respelled = replace(pattern, text=unicodedata.normalize(form, text))
-        yield Reading(Cause.ENCODING, respelled, f"in Unicode form {form}")
+        yield Interpretation(Cause.ENCODING, respelled, f"in Unicode form {form}")
     if pattern.literal:
-        yield Reading(Cause.ARGUMENTS, replace(pattern, literal=False), "as a regex")
+        yield Interpretation(Cause.ARGUMENTS, replace(pattern, literal=False), "as a regex")
         return
     with_cr = _END.sub(lambda end: _allowing_cr(end[0], pattern), text)
-    yield Reading(Cause.LINE_ENDING, replace(pattern, text=with_cr), "if a line may end in CR")
+    yield Interpretation(
+        Cause.LINE_ENDING, replace(pattern, text=with_cr), "if a line may end in CR"
+    )
     if pattern.basic:
-        yield Reading(Cause.DIALECT, replace(pattern, basic=False), "in extended syntax")
+        yield Interpretation(Cause.DIALECT, replace(pattern, basic=False), "in extended syntax")
     elif "\\" in text:
         bars = re.sub(r"\\.", lambda escape: "|" if escape[0] == r"\|" else escape[0], text)
-        yield Reading(Cause.DIALECT, replace(pattern, text=bars), r"if \| means or")
-        yield Reading(Cause.DIALECT, replace(pattern, text=swap_syntax(text)), "in basic syntax")
+        yield Interpretation(Cause.DIALECT, replace(pattern, text=bars), r"if \| means or")
+        yield Interpretation(
+            Cause.DIALECT, replace(pattern, text=swap_syntax(text)), "in basic syntax"
+        )
     halved = replace(pattern, text=text.replace("\\\\", "\\"))
-    yield Reading(Cause.DIALECT, halved, "if its backslashes were not doubled")
+    yield Interpretation(Cause.DIALECT, halved, "if its backslashes were not doubled")
     portable = replace(pattern, text=_portable(text))
-    yield Reading(Cause.DIALECT, portable, "in syntax that this backend knows")
+    yield Interpretation(Cause.DIALECT, portable, "in syntax that this backend knows")
     if re.search(r"[][\\.^$*+?(){}|]", text):
-        yield Reading(Cause.DIALECT, replace(pattern, literal=True), "as plain text")
+        yield Interpretation(Cause.DIALECT, replace(pattern, literal=True), "as plain text")
     if re.fullmatch(r"[\w.*-]*\w[\w.*-]*", text) and re.search(r"(^|\w)\*[\w.]", text):
         as_glob = replace(pattern, text=re.sub(r"(?<!\.)\*", ".*", text))
-        yield Reading(Cause.DIALECT, as_glob, "if * means any text, as in a glob")
+        yield Interpretation(Cause.DIALECT, as_glob, "if * means any text, as in a glob")
     if re.search(r"\\n|\n|\\s|\[\^", text):
-        yield Reading(Cause.DIALECT, replace(pattern, multiline=True), "if it may span lines")
+        yield Interpretation(
+            Cause.DIALECT, replace(pattern, multiline=True), "if it may span lines"
+        )
 
 
 def swap_syntax(text: str) -> str:

@@ -11,7 +11,7 @@ from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.explain.command_edits import edits_for
 from grepglass.search.explain.diagnosis import Miss, diagnose
-from grepglass.search.explain.edits import Edits, Slip, Switch, saying
+from grepglass.search.explain.edits import ArgumentMistake, Edits, Switch, saying
 from grepglass.search.explain.readings import (
     WHOLE_LINE,
     as_regex,
@@ -21,14 +21,14 @@ from grepglass.search.explain.readings import (
     without_lookaround,
 )
 from grepglass.search.explain.target import Target
-from grepglass.search.harnesses.translate import call_for, command_line, translate
+from grepglass.search.harnesses.translation import call_for, command_line, translate
 from grepglass.search.model import Call, Cause, FlagKind, Reply
+from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.searches import AreaSearch, FileList, LineSearch
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.globs import escape_glob
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.shell.programs.ripgrep import SEARCHED_STDIN
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.searches import AreaSearch, FileList, LineSearch
-from grepglass.search.tools.tool import Kind
 
 _MOST_TRIES = 60
 _MOST_CHANGES = 4
@@ -66,7 +66,7 @@ class RemedySearch:
         typed = self._first_to_work(self._shell(reply.call, miss), ())
         return typed and self._uncoloured(typed)
 
-    def slip_behind(self, call: Call, miss: Miss) -> tuple[Slip, Call | None] | None:
+    def slip_behind(self, call: Call, miss: Miss) -> tuple[ArgumentMistake, Call | None] | None:
         """The slip that explains the miss, with a remedy.
 
         Where nothing matched, it is enough that the target matches without the slip.
@@ -126,7 +126,7 @@ class RemedySearch:
         yield from (slip.call for slip in edits.slips())
         if switch := _SCOPE_SWITCHES.get(miss.cause):
             yield edits.switched(switch)
-        if miss.cause in _WORTH_A_READ or edits.tool.kind is Kind.READ:
+        if miss.cause in _WORTH_A_READ or edits.tool.kind is ToolKind.READ:
             yield from edits.reaching(self._place(edits, miss), self._target.line)
         if miss.cause is Cause.RANK:
             yield edits.setting({Role.LIMIT: miss.rank})
@@ -143,22 +143,22 @@ class RemedySearch:
         """Point the call at the target: by its folders, widest first, and then by its name."""
         path, name = self._target.path, escape_glob(os.path.basename(self._target.path))
         folders = [up for up in reversed(ancestors(path)) if self._engine.roots.contains(up)]
-        if isinstance(miss.source, AreaSearch) and miss.source.survey.covers(path):
-            tops = miss.source.survey.tops.values()
+        if isinstance(miss.source, AreaSearch) and miss.source.inventory.covers(path):
+            tops = miss.source.inventory.tops.values()
             folders = [up for up in folders if not any(is_under(top, up) for top in tops)]
         if miss.cause in (Cause.GLOB, Cause.ERROR, *_PATTERN_CAUSES):
             yield edits.with_glob(None)
             yield edits.with_glob("**/" + name)
-        if miss.cause is not Cause.GLOB and edits.tool.kind is not Kind.READ:
+        if miss.cause is not Cause.GLOB and edits.tool.kind is not ToolKind.READ:
             yield from map(edits.with_path, [*folders[:3], *folders[-1:]])
-        if edits.tool.kind not in (Kind.FIND, Kind.LIST):
+        if edits.tool.kind not in (ToolKind.FIND, ToolKind.LIST):
             yield edits.with_path(path)
         yield edits.with_glob(name)
 
     def _place(self, edits: Edits, miss: Miss) -> int | None:
         """The target's place among all the results that paging reaches, from 0."""
         target, source = self._target, miss.source
-        if not source or edits.tool.kind is Kind.READ:
+        if not source or edits.tool.kind is ToolKind.READ:
             return None
         order = edits.tool.behaviour.order.key
         paths = sorted(source.reached, key=order) if order else list(source.reached)
@@ -173,15 +173,15 @@ class RemedySearch:
         if target.line is not None:
             values = {Role.PATH: target.shown, Role.OFFSET: target.line, Role.LIMIT: 1}
             with suppress(GrepglassError):
-                yield translate(profile, Kind.READ, values, self._engine.roots.cwd).call
+                yield translate(profile, ToolKind.READ, values, self._engine.roots.cwd).call
 
     def _shell(self, call: Call, miss: Miss) -> Candidates:
         """The same search, typed afresh."""
-        if not (shell := self._engine.profile.tool(Kind.SHELL)):
+        if not (shell := self._engine.profile.tool(ToolKind.SHELL)):
             return
         root = self._engine.roots.cwd
         edits = edits_for(self._engine.profile, call, root, miss.source)
-        if edits and edits.tool.kind is Kind.SEARCH:  # No command ranks files.
+        if edits and edits.tool.kind is ToolKind.SEARCH:  # No command ranks files.
             return
         for line in _command_lines(miss, self._target, root, edits):
             yield call_for(shell, {Role.COMMAND: line}, root).call
@@ -214,7 +214,7 @@ def _rewordings_of(edits: Edits, typed: Pattern, found: Pattern | None) -> Candi
 
 
 def _command_lines(miss: Miss, target: Target, root: str, edits: Edits | None) -> Iterator[str]:
-    source, is_read = miss.source, edits and edits.tool.kind is Kind.READ
+    source, is_read = miss.source, edits and edits.tool.kind is ToolKind.READ
     typed = edits.pattern if edits else None  # A failed or a piped search leaves it in no source.
     path = target.shown if is_under(target.path, root) else target.path
     pattern = source.pattern if isinstance(source, LineSearch) else typed
@@ -226,12 +226,12 @@ def _command_lines(miss: Miss, target: Target, root: str, edits: Edits | None) -
         lines = f"{target.line}p" if target.line else f"1,{_FIRST_LINES}p"
         if miss.cause in _WORTH_A_READ:
             yield shlex.join(["sed", "-n", lines, os.path.join(".", path)])
-        every_line = command_line(Kind.GREP, {Role.PATTERN: WHOLE_LINE, Role.PATH: path})
+        every_line = command_line(ToolKind.GREP, {Role.PATTERN: WHOLE_LINE, Role.PATH: path})
         yield f"{every_line} | sed -n {lines}"
         return
     text = swap_syntax(pattern.text) if pattern.basic and not pattern.literal else pattern.text
     values = {Role.PATTERN: text, Role.IGNORE_CASE: pattern.ignore_case, Role.PATH: path}
     values |= {Role.LITERAL: pattern.literal, Role.MULTILINE: pattern.multiline}
-    yield command_line(Kind.GREP, values)
+    yield command_line(ToolKind.GREP, values)
     near = f".{{0,80}}(?:{as_regex(text) if pattern.literal else text}).{{0,80}}"
     yield shlex.join(["rg", "-n", "-o", *["-i"] * pattern.ignore_case, "-e", near, "--", path])

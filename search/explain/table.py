@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.harnesses.profile import Profile, Verification
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope.area import Links
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.tool import Kind, Tool
 
-_SEARCHES = (Kind.GREP, Kind.FIND)
-_WALKS = (*_SEARCHES, Kind.LIST)
+_SEARCHES = (ToolKind.GREP, ToolKind.FIND)
+_WALKS = (*_SEARCHES, ToolKind.LIST)
 
 
 def _backend(behaviour: Behaviour) -> str:
@@ -38,23 +38,23 @@ def _answer(value: bool | None) -> str:
     return "-" if value is None else "yes" if value else "no"
 
 
-_COLUMNS: dict[str, tuple[Iterable[Kind], Callable[[Behaviour], str]]] = {
+_COLUMNS: dict[str, tuple[Iterable[ToolKind], Callable[[Behaviour], str]]] = {
     "backend": (_SEARCHES, _backend),
     "scope": (_WALKS, _skips),
     "case": (_SEARCHES, lambda b: b.case.value),
     "order": (_WALKS, lambda b: b.order.value),
-    "limit": (Kind, lambda b: _number(b.limit)),
-    "line_limit": ((Kind.GREP, Kind.READ, Kind.SHELL), lambda b: _number(b.line_limit)),
-    "output_limit": (Kind, lambda b: _number(b.output_limit)),
-    "line_base": ((Kind.GREP, Kind.READ), lambda b: str(b.line_base)),
-    "says_cap": (Kind, lambda b: _answer(b.says_cap)),
-    "says_total": (Kind, lambda b: _answer(b.says_total)),
+    "limit": (ToolKind, lambda b: _number(b.limit)),
+    "line_limit": ((ToolKind.GREP, ToolKind.READ, ToolKind.SHELL), lambda b: _number(b.line_limit)),
+    "output_limit": (ToolKind, lambda b: _number(b.output_limit)),
+    "line_base": ((ToolKind.GREP, ToolKind.READ), lambda b: str(b.line_base)),
+    "says_cap": (ToolKind, lambda b: _answer(b.says_cap)),
+    "says_total": (ToolKind, lambda b: _answer(b.says_total)),
 }
 
 
 def behaviour_of(profile: Profile, tool: Tool) -> dict[str, str]:
     """The cells that apply to the tool's kind, by the name of the setting."""
-    doubted = _COLUMNS if profile.evidence is Evidence.SOURCE else tool.behaviour.unverified
+    doubted = _COLUMNS if profile.evidence is Verification.SOURCE else tool.behaviour.unverified
     return {
         name: cell(tool.behaviour) + "?" * (name in doubted)
         for name, (kinds, cell) in _COLUMNS.items()

@@ -1,1 +1,29 @@
 """One folder a harness: its arguments, its wording and its log reader."""
+
+from grepglass.search.harnesses.custom import custom_names, profiles_folder
+from grepglass.search.harnesses.default.file_search import MAX_LIMIT, MODES
+from grepglass.search.harnesses.default.log_writer import SessionLog
+from grepglass.search.harnesses.default.read import READ_FILE
+from grepglass.search.harnesses.log_registry import log_formats
+from grepglass.search.harnesses.profile import Profile, Verification
+from grepglass.search.harnesses.registry import DEFAULT, load_profile, profile_names
+from grepglass.search.harnesses.translation import Values, call_for, translate, values_of
+
+__all__ = [
+    "DEFAULT",
+    "MAX_LIMIT",
+    "MODES",
+    "READ_FILE",
+    "Profile",
+    "SessionLog",
+    "Values",
+    "Verification",
+    "call_for",
+    "custom_names",
+    "load_profile",
+    "log_formats",
+    "profile_names",
+    "profiles_folder",
+    "translate",
+    "values_of",
+]

@@ -8,14 +8,14 @@ from typing import Any
 
 from grepglass.search.backends.choice import matcher_named
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.harnesses.profile import Profile, Verification
+from grepglass.search.pipeline.behaviour import CaseSensitivity
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import LARGEST_NUMBER
+from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope.area import Links, Scope
 from grepglass.search.scope.globs import checked_glob
 from grepglass.search.settings import check_keys, config_folder, read_toml
-from grepglass.search.tools.behaviour import Case
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import LARGEST_NUMBER
-from grepglass.search.tools.tool import Kind, Tool
 
 FORMAT_VERSION = 1
 
@@ -31,11 +31,11 @@ _SCOPE: dict[str, type] = {
 }
 _SEARCH = _LIST_CAPS | {"order": str, "backend": str, "case": str} | _SCOPE
 _KEYS = {
-    Kind.GREP: _CAPS | _SEARCH | {"line_base": int},
-    Kind.FIND: _SEARCH,
-    Kind.LIST: _LIST_CAPS | {"order": str} | _SCOPE,
-    Kind.READ: _CAPS | {"line_base": int},
-    Kind.SHELL: _CAPS,
+    ToolKind.GREP: _CAPS | _SEARCH | {"line_base": int},
+    ToolKind.FIND: _SEARCH,
+    ToolKind.LIST: _LIST_CAPS | {"order": str} | _SCOPE,
+    ToolKind.READ: _CAPS | {"line_base": int},
+    ToolKind.SHELL: _CAPS,
 }
 
 
@@ -81,7 +81,7 @@ def _extended(base: Profile, table: dict[str, Any], stem: str) -> Profile:
     return replace(
         base,
         name=table.get("name", stem),
-        evidence=Evidence.CUSTOM,
+        evidence=Verification.CUSTOM,
         summary=table.get("summary", f"extends {base.name}"),
         tools=tuple(_changed(tool, table.get(tool.kind, {})) for tool in base.tools),
     )
@@ -90,7 +90,7 @@ def _extended(base: Profile, table: dict[str, Any], stem: str) -> Profile:
 def _changed(tool: Tool, given: dict[str, Any]) -> Tool:
     values = {key: _value(f"{tool.kind}.{key}", value) for key, value in given.items()}
     # A shell's output is cut in its harness's own way, so a cap can be moved but not added.
-    for key in values if tool.kind is Kind.SHELL else ():
+    for key in values if tool.kind is ToolKind.SHELL else ():
         if getattr(tool.behaviour, key) is None:
             raise ValueError(f"'shell.{key}' would do nothing: {tool.name} has no such cap")
     scope = {key: values.pop(key) for key in _SCOPE if key in values}
@@ -112,7 +112,7 @@ def _rescoped(scope: Scope, changes: dict[str, Any]) -> Scope:
 
 def _value(key: str, value: Any) -> Any:
     name = key.partition(".")[2]
-    if choices := {"order": Order, "case": Case, "links": Links}.get(name):
+    if choices := {"order": Order, "case": CaseSensitivity, "links": Links}.get(name):
         if value not in list(choices):
             raise ValueError(f"'{key}' must be one of {', '.join(choices)}, not {value!r}")
         return choices(value)

@@ -7,15 +7,15 @@ from typing import Any
 
 from grepglass.search.errors import ErrorKind, GrepglassError, system_limits
 from grepglass.search.model import Call, Failure, Flag, FlagKind
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.params import ArgumentError
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.params import ArgumentError
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 
 _OUR_OWN_REFUSALS = (ErrorKind.OUTSIDE_ROOTS, ErrorKind.NOT_REPLAYED)
 _OUR_WORDS = Flag(FlagKind.STAND_IN, "the words are grepglass's; the harness's are not known")
 
 
-class Evidence(StrEnum):
+class Verification(StrEnum):
     OURS = "ours"
     RECORDED = "recorded"
     SOURCE = "from source only"
@@ -26,7 +26,7 @@ class Evidence(StrEnum):
 class Profile:
     name: str
     version: str
-    evidence: Evidence
+    evidence: Verification
     tools: tuple[Tool, ...]
     summary: str = ""
     """The setting, or what sets it apart, in a few words."""
@@ -38,14 +38,14 @@ class Profile:
     finish: Callable[[Answer, Context], Answer] = lambda answer, context: answer
     """What the harness does to every tool's answer, failures included."""
 
-    def tool(self, kind: Kind) -> Tool | None:
+    def tool(self, kind: ToolKind) -> Tool | None:
         return next((tool for tool in self.tools if tool.kind is kind), None)
 
     def tool_for(self, call: Call) -> Tool | None:
         named = (tool for tool in self.tools if tool.name == call.tool)
         return next((tool for tool in named if not tool.handles or tool.handles(call.args)), None)
 
-    def behaving(self, changes: Mapping[Kind, Mapping[str, Any]], **fields: Any) -> "Profile":
+    def behaving(self, changes: Mapping[ToolKind, Mapping[str, Any]], **fields: Any) -> "Profile":
         """A variant of this profile, with other settings for some kinds of tool."""
         tools = tuple(
             replace(tool, behaviour=replace(tool.behaviour, **changes.get(tool.kind, {})))
@@ -86,7 +86,7 @@ class Profile:
         """Never passed off as the harness's reply."""
         if error.kind in _OUR_OWN_REFUSALS:
             context.sources.clear()
-        if self.evidence is Evidence.OURS:
+        if self.evidence is Verification.OURS:
             backend = f" ({context.sources[0].backend})" if context.sources else ""
             return _failed(error, f"Error{backend}: {error.message}")
         answer = _failed(error, f"grepglass: {error.message}")

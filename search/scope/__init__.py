@@ -1,1 +1,13 @@
 """Which files: allowed roots, walking, ignore rules, text and archives."""
+
+from grepglass.search.scope.pages import PagedFile
+from grepglass.search.scope.roots import Roots, ancestors, checked_name
+from grepglass.search.scope.text import line_text
+
+__all__ = [
+    "PagedFile",
+    "Roots",
+    "ancestors",
+    "checked_name",
+    "line_text",
+]

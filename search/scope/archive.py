@@ -29,7 +29,7 @@ _REASONS = {
 _NAME_TAKEN = "duplicate-name"
 
 
-class Inflated:
+class ExtractedArchive:
     """An archive's entries in a temporary folder, which goes on `close` or when Python exits."""
 
     def __init__(self) -> None:
@@ -89,7 +89,7 @@ class Inflated:
         return None
 
 
-def inflate(path: str, prefix: str | None = None) -> Inflated:
+def inflate(path: str, prefix: str | None = None) -> ExtractedArchive:
     """Inflate the ZIP at `path`, or only its folder `prefix`. Entries keep their whole names."""
     with ArchiveReader(path) as reader:
         entries = reader.entries()
@@ -105,8 +105,10 @@ def inflate(path: str, prefix: str | None = None) -> Inflated:
             raise GrepglassError(ErrorKind.ARCHIVE, message) from None
 
 
-def _inflate_all(reader: ArchiveReader, wanted: Iterable[tuple[zipfile.ZipInfo, str]]) -> Inflated:
-    inflated = Inflated()
+def _inflate_all(
+    reader: ArchiveReader, wanted: Iterable[tuple[zipfile.ZipInfo, str]]
+) -> ExtractedArchive:
+    inflated = ExtractedArchive()
     try:
         for entry, name in wanted:
             inflated._add(reader, entry, name)

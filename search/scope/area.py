@@ -19,7 +19,7 @@ class Links(StrEnum):
     ALL = "all"
 
 
-class Verdict(NamedTuple):
+class Exclusion(NamedTuple):
     """Why a path is out of scope."""
 
     cause: Cause

@@ -25,7 +25,7 @@ _WORD_MARGINS = ("header", "footer", "footnotes", "endnotes", "comments")
 
 
 @dataclass(frozen=True, slots=True)
-class Extracted:
+class DocumentText:
     text: str
     page_starts: tuple[int, ...] = ()
     """The line, from 1, on which each page of a PDF starts. A DOCX has no fixed pages."""
@@ -39,7 +39,7 @@ def is_document(path: str) -> bool:
     return path.lower().endswith((".pdf", ".docx"))
 
 
-def extract(path: str) -> Extracted:
+def extract(path: str) -> DocumentText:
     """The document's text. A refusal calls the file by its last name alone."""
     try:
         status = os.stat(path)
@@ -49,13 +49,13 @@ def extract(path: str) -> Extracted:
 
 
 @functools.lru_cache(maxsize=8)
-def _extract(path: str, _version: tuple[int, int]) -> Extracted:
+def _extract(path: str, _version: tuple[int, int]) -> DocumentText:
     if not os.path.isfile(path):
         raise _refusal(path, ErrorKind.NOT_A_FILE, "not a regular file")
     return _pdf(path) if path.lower().endswith(".pdf") else _docx(path)
 
 
-def _pdf(path: str) -> Extracted:
+def _pdf(path: str) -> DocumentText:
     import pypdfium2
 
     with _PDFIUM, open(path, "rb") as file:
@@ -69,7 +69,7 @@ def _pdf(path: str) -> Extracted:
     if not any(page.strip() for page in pages):
         raise _refusal(path, ErrorKind.BINARY, "the PDF has no text; a scan needs OCR first")
     starts = accumulate((page.count("\n") for page in pages[:-1]), initial=1)
-    return Extracted("".join(pages), tuple(starts))
+    return DocumentText("".join(pages), tuple(starts))
 
 
 def _page_text(page: Any) -> str:
@@ -80,7 +80,7 @@ def _page_text(page: Any) -> str:
     return "\n".join(text.splitlines()) + "\n"
 
 
-def _docx(path: str) -> Extracted:
+def _docx(path: str) -> DocumentText:
     import docx
     from docx.oxml.parser import parse_xml
 
@@ -101,7 +101,7 @@ def _docx(path: str) -> Extracted:
             raise _refusal(path, ErrorKind.UNREADABLE, "the DOCX is damaged") from None
     if not (text := "".join(text for text in texts if text.strip())):
         raise _refusal(path, ErrorKind.BINARY, "the DOCX has no text; a scan needs OCR first")
-    return Extracted(text)
+    return DocumentText(text)
 
 
 def _check_package(path: str) -> None:

@@ -11,7 +11,7 @@ from grepglass.search.scope.globs import GlobSet
 from grepglass.search.scope.roots import Roots, as_prefix, is_under
 
 
-class Ruling(NamedTuple):
+class IgnoreMatch(NamedTuple):
     rule: Rule
     ignored: bool
     """False for a negation, which brings the entry back."""
@@ -40,13 +40,15 @@ class IgnoreRules:
         self._chains: dict[str, _Chain] = {}
         self._ranked: dict[str, list[_IgnoreFile]] = {}
 
-    def ruling(self, path: str, is_folder: bool) -> Ruling | None:
+    def ruling(self, path: str, is_folder: bool) -> IgnoreMatch | None:
         """The strongest rule that names this entry itself; its folders are not considered."""
         if self._top != self._named_top and is_under(path, self._named_top):
             path = self._top + path.removeprefix(self._named_top)
         for file in self._files_for(os.path.dirname(path)):
             if glob := file.globs.last_match(path.removeprefix(file.base), is_folder):
-                return Ruling(Rule(self._name(file.path), glob.line, glob.text), not glob.negated)
+                return IgnoreMatch(
+                    Rule(self._name(file.path), glob.line, glob.text), not glob.negated
+                )
         return None
 
     def _files_for(self, folder: str) -> list[_IgnoreFile]:

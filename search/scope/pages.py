@@ -15,7 +15,7 @@ from grepglass.search.scope import text
 from grepglass.search.words import size_text
 
 if TYPE_CHECKING:
-    from grepglass.search.scope.extract import Extracted
+    from grepglass.search.scope.extract import DocumentText
 
 PAGE_BYTES = 50 * 1024
 MAX_LINE_BYTES = 16 * 1024 * 1024
@@ -41,7 +41,7 @@ class PagedFile:
         """`data` stands in for the file's bytes; `skip` passes over a byte order mark."""
         self.path, self.shown, self._data = path, shown, data
         self.size = text.file_status(path, shown).st_size
-        self.document: Extracted | None = None
+        self.document: DocumentText | None = None
         self._end = self.size if data is None else len(data)
         self._starts, self._first_lines = [skip], [1]
         self._mid_line: set[int] = set()

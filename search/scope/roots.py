@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 
 if TYPE_CHECKING:
-    from grepglass.search.scope.archive import Inflated
+    from grepglass.search.scope.archive import ExtractedArchive
 
 PathLike = str | os.PathLike[str]
 
@@ -53,7 +53,7 @@ class Roots:
         given = [os.fspath(path) for path in paths]
         self.given = tuple(_located(path) for path in (given if trusted else allowed(given)))
         self.prefix = prefix
-        self._archives: dict[str, Inflated] = {}
+        self._archives: dict[str, ExtractedArchive] = {}
         try:
             bases = [self._open(path, prefix) for path in dict.fromkeys(self.given)]
             self.cwd = bases[0]

@@ -13,7 +13,7 @@ BROKEN_LINK = "broken-link"
 
 
 @dataclass(slots=True)
-class Listing:
+class FolderListing:
     entries: list[str] = field(default_factory=list)
     """Regular files and links; folders too, if they were asked for."""
     folders: set[str] = field(default_factory=set)
@@ -31,9 +31,9 @@ def walk(
     max_depth: int | None = None,
     *,
     with_folders: bool = False,
-) -> Listing:
+) -> FolderListing:
     """Links are listed, never followed."""
-    listing = Listing()
+    listing = FolderListing()
     add = listing.entries.append
     stack = [] if max_depth == 0 else [_scan(top, listing)]
     while stack:
@@ -58,7 +58,7 @@ def walk(
     return listing
 
 
-def _scan(folder: str, listing: Listing) -> Iterator[os.DirEntry[str]]:
+def _scan(folder: str, listing: FolderListing) -> Iterator[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
             return iter(list(entries))

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from grepglass.search.cancel import CancelToken
+from grepglass.search.scope.file_roles import is_prose
 from grepglass.search.semantic.embedder import Embedder
 from grepglass.search.semantic.passages import cut_passages
-from grepglass.search.semantic.roles import is_prose
-from grepglass.search.semantic.segment import Entry
+from grepglass.search.semantic.segment import IndexedFile
 from grepglass.search.semantic.sources import current_text
 from grepglass.search.semantic.vectors import Stage, Vectors, pack
 from grepglass.search.semantic.wording import card_text, passage_text
@@ -18,7 +18,7 @@ _SAVE_EVERY_SECONDS = 1.0
 
 
 def embed_files(
-    due: Mapping[str, Entry],
+    due: Mapping[str, IndexedFile],
     stage: Stage,
     embedder: Embedder,
     vectors: Vectors,
@@ -51,7 +51,9 @@ def embed_files(
             progress(done, total)
 
 
-def _embedded(entry: Entry, stage: Stage, embedder: Embedder, stop: CancelToken) -> bytes | None:
+def _embedded(
+    entry: IndexedFile, stage: Stage, embedder: Embedder, stop: CancelToken
+) -> bytes | None:
     stop.check()
     if (text := current_text(entry)) is None:
         return None

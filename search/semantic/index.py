@@ -18,9 +18,9 @@ from grepglass.search.semantic.corpus import Corpus
 from grepglass.search.semantic.embedder import Embedder
 from grepglass.search.semantic.embedding import embed_files
 from grepglass.search.semantic.postings import Mask
-from grepglass.search.semantic.query import Query, parse_query
-from grepglass.search.semantic.ranking import Cosines, Mode, Ranker
-from grepglass.search.semantic.results import Results, Standing
+from grepglass.search.semantic.query import ParsedQuery, parse_query
+from grepglass.search.semantic.ranking import Cosines, Ranker, RankingMode
+from grepglass.search.semantic.results import RankedResults, Standing
 from grepglass.search.semantic.store import Store, index_file
 from grepglass.search.semantic.vectors import Stage, Vectors
 from grepglass.search.settings import load_settings
@@ -113,9 +113,9 @@ class SemanticIndex:
         cancel: CancelToken,
         *,
         path: str | None = None,
-        mode: str = Mode.HYBRID,
+        mode: str = RankingMode.HYBRID,
         limit: int = 0,
-    ) -> Results:
+    ) -> RankedResults:
         """Rank the files under `path`, as typed. The first `limit` are checked against the disk.
 
         Changed files are indexed by keyword first. Nothing is downloaded or embedded but the query.
@@ -125,7 +125,7 @@ class SemanticIndex:
         if path:
             folder = os.path.realpath(self._roots.resolve(path))
             file_status(folder, path)
-        ranked = partial(self._ranked, query=parsed, folder=folder, mode=Mode(mode))
+        ranked = partial(self._ranked, query=parsed, folder=folder, mode=RankingMode(mode))
         results = ranked(self._catalogue.recent() or self._refreshed(cancel))
         if changed := results.pin(limit):
             results = ranked(self._refreshed(cancel, changed))
@@ -139,7 +139,7 @@ class SemanticIndex:
         cancel: CancelToken,
         *,
         path: str | None = None,
-        mode: str = Mode.HYBRID,
+        mode: str = RankingMode.HYBRID,
     ) -> Standing:
         """The rank and score of `target`, an absolute path, or why it has none."""
         return self.search(query, cancel, path=path, mode=mode).standing(target)
@@ -151,19 +151,23 @@ class SemanticIndex:
             self._settle()
         return snapshot
 
-    def _ranked(self, snapshot: Snapshot, query: Query, folder: str | None, mode: Mode) -> Results:
+    def _ranked(
+        self, snapshot: Snapshot, query: ParsedQuery, folder: str | None, mode: RankingMode
+    ) -> RankedResults:
         corpus = snapshot.corpus
         stage, share = self._vectors.reach(corpus)
         cosines = None if stage is Stage.KEYWORDS else self._cosines(corpus, query)
         if cosines:
             ranking = Ranking(mode.value, stage.value, self._embedder.name, share)
         else:
-            ranking = Ranking(Mode.KEYWORD.value, Stage.KEYWORDS.value, None, 0.0)
+            ranking = Ranking(RankingMode.KEYWORD.value, Stage.KEYWORDS.value, None, 0.0)
         within, skipped = self._narrowed(snapshot, folder)
         ranker = Ranker(corpus, query, within, cosines)
-        return Results(self._roots, snapshot, query, ranker, ranking, skipped, self.status.notice)
+        return RankedResults(
+            self._roots, snapshot, query, ranker, ranking, skipped, self.status.notice
+        )
 
-    def _cosines(self, corpus: Corpus, query: Query) -> Cosines | None:
+    def _cosines(self, corpus: Corpus, query: ParsedQuery) -> Cosines | None:
         try:
             return self._vectors.cosines(corpus, self._embedder.embed_query(query.sentence))
         except GrepglassError as error:

@@ -6,22 +6,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from grepglass.search.scope.file_roles import FileRole
 from grepglass.search.semantic.postings import Floats, Integers, Mask
-from grepglass.search.semantic.query import Query
-from grepglass.search.semantic.roles import Role
-from grepglass.search.semantic.segment import Entry
+from grepglass.search.semantic.query import ParsedQuery
+from grepglass.search.semantic.segment import IndexedFile
 
 # Each role's factor, and the words by which a query asks for that role and lifts the penalty.
 _ROLES = {
-    Role.SOURCE: (1.0, ""),
-    Role.PROSE: (0.85, "docs?|documentation|readme|guide|tutorial|manual"),
-    Role.LEGACY: (0.85, "compat|compatibility|legacy|deprecated|stubs?"),
-    Role.EXAMPLE: (0.7, "examples?|samples?|demos?|benchmarks?"),
-    Role.DATA: (0.7, "json|csv|xml|data|logs?|notebooks?"),
-    Role.TEST: (0.55, r"tests?|specs?|fixtures?|test_\w+"),
-    Role.HISTORY: (0.6, "changelog|changes|releases?|history|news?"),
-    Role.TRANSLATION: (0.5, "translations?|translated|locales?|i18n"),
-    Role.GENERATED: (0.5, "generated|vendored|lockfile"),
+    FileRole.SOURCE: (1.0, ""),
+    FileRole.PROSE: (0.85, "docs?|documentation|readme|guide|tutorial|manual"),
+    FileRole.LEGACY: (0.85, "compat|compatibility|legacy|deprecated|stubs?"),
+    FileRole.EXAMPLE: (0.7, "examples?|samples?|demos?|benchmarks?"),
+    FileRole.DATA: (0.7, "json|csv|xml|data|logs?|notebooks?"),
+    FileRole.TEST: (0.55, r"tests?|specs?|fixtures?|test_\w+"),
+    FileRole.HISTORY: (0.6, "changelog|changes|releases?|history|news?"),
+    FileRole.TRANSLATION: (0.5, "translations?|translated|locales?|i18n"),
+    FileRole.GENERATED: (0.5, "generated|vendored|lockfile"),
 }
 _PRIVATE_FACTOR = 0.85
 _REEXPORT_FACTOR = 0.85
@@ -33,20 +33,20 @@ _VERSIONED = re.compile(r"((?:.*/)?)v(\d{1,3})/(.*)")
 
 
 class Priors:
-    def __init__(self, entries: Sequence[Entry], live: Mask, name_terms: Integers) -> None:
+    def __init__(self, entries: Sequence[IndexedFile], live: Mask, name_terms: Integers) -> None:
         names = [entry.name for entry in entries]
         self._roles = np.array([entry.role for entry in entries], dtype=np.int64)
         self._private = _matching(_PRIVATE, names)
         self._reexports = _matching(_PACKAGE_FRONT, names) & (name_terms < _FEW_NAME_TERMS)
         self._old_versions = _old_versions(names, live)
 
-    def factors(self, query: Query) -> Floats:
+    def factors(self, query: ParsedQuery) -> Floats:
         """A factor for each file, from 0 to 1."""
         # A bug report mentions tests and docs in passing, and is often about internals.
         asked = () if query.is_report else [word.lower() for word in query.words]
         by_role = [
             1.0 if any(re.fullmatch(words, word) for word in asked) else factor
-            for factor, words in map(_ROLES.__getitem__, Role)
+            for factor, words in map(_ROLES.__getitem__, FileRole)
         ]
         factors: Floats = np.array(by_role)[self._roles]
         factors[self._reexports] *= _REEXPORT_FACTOR

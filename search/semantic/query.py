@@ -34,7 +34,7 @@ _PATH = re.compile(r"(?<![\w-])[\w-]++(?:[./\\][\w-]++)+")
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class ParsedQuery:
     words: tuple[str, ...]
     """The words that carry meaning, as typed."""
     terms: Mapping[str, float]
@@ -51,7 +51,7 @@ class Query:
     is_report: bool
 
 
-def parse_query(text: str) -> Query:
+def parse_query(text: str) -> ParsedQuery:
     text = text.strip()[:_MAX_CHARACTERS]
     typed = [word.decode() for word in raw_words(utf8(text))]
     if not typed:
@@ -59,7 +59,7 @@ def parse_query(text: str) -> Query:
         raise GrepglassError(ErrorKind.BAD_ARGUMENT, message)
     words = [word for word in typed if not _FILLER.fullmatch(word)] or typed
     is_symbol = len(text.split()) == 1
-    return Query(
+    return ParsedQuery(
         words=tuple(dict.fromkeys(words)),
         terms=_joined_pairs(typed) | _weighted_terms(words, text),
         spellings=_spellings(words),
@@ -71,7 +71,7 @@ def parse_query(text: str) -> Query:
     )
 
 
-def matched_spans(query: Query, text: str) -> tuple[Span, ...]:
+def matched_spans(query: ParsedQuery, text: str) -> tuple[Span, ...]:
     """Where `text` has one of the query's words, be it only a part of an identifier."""
     wanted, parts = query.spellings.keys(), WORD_PART.finditer(text)
     return tuple(part.span() for part in parts if not wanted.isdisjoint(_part_terms(part[0])))

@@ -11,7 +11,7 @@ from grepglass.search.model import Score
 from grepglass.search.semantic.bm25 import idf
 from grepglass.search.semantic.corpus import Corpus
 from grepglass.search.semantic.postings import Floats, Hits, Integers, Mask
-from grepglass.search.semantic.query import Query
+from grepglass.search.semantic.query import ParsedQuery
 from grepglass.search.semantic.segment import exact_name, loose_name
 
 
@@ -41,7 +41,7 @@ _SHORTEST_ABBREVIATION = 4
 _NARROWEST_COSINE_RANGE = 0.3
 
 
-class Mode(StrEnum):
+class RankingMode(StrEnum):
     HYBRID = "hybrid"
     KEYWORD = "keyword"
     VECTOR = "vector"
@@ -67,7 +67,9 @@ class _Shares:
 class Ranker:
     """One query's order of the files `within`, in each mode that can answer."""
 
-    def __init__(self, corpus: Corpus, query: Query, within: Mask, cosines: Cosines | None) -> None:
+    def __init__(
+        self, corpus: Corpus, query: ParsedQuery, within: Mask, cosines: Cosines | None
+    ) -> None:
         self._corpus, self._query = corpus, query
         self.within = within & corpus.live
         self._passages_within = self.within[corpus.owners]
@@ -76,21 +78,25 @@ class Ranker:
         bonus, by_definition = self._bonuses()
         by_words += by_definition
         none = np.zeros_like(keyword)
-        self._shares = {Mode.KEYWORD: self._share(keyword / _KEYWORD_SHARE, none, bonus, by_words)}
+        self._shares = {
+            RankingMode.KEYWORD: self._share(keyword / _KEYWORD_SHARE, none, bonus, by_words)
+        }
         if cosines:
             vector, by_meaning, embedded = self._vector_scores(cosines)
             alone = vector / (1 - _KEYWORD_SHARE)
-            self._shares[Mode.VECTOR] = self._share(none, alone, none, by_meaning)
+            self._shares[RankingMode.VECTOR] = self._share(none, alone, none, by_meaning)
             # A file that still waits for its vectors competes on its keywords alone.
             keyword = np.where(embedded, keyword, keyword / _KEYWORD_SHARE)
-            self._shares[Mode.HYBRID] = self._share(keyword, vector, bonus, by_words + by_meaning)
+            self._shares[RankingMode.HYBRID] = self._share(
+                keyword, vector, bonus, by_words + by_meaning
+            )
         self._orders = {mode: self._ordered(shares) for mode, shares in self._shares.items()}
 
-    def order(self, mode: Mode) -> Integers:
+    def order(self, mode: RankingMode) -> Integers:
         """The files that score at all, best first."""
         return self._orders[mode]
 
-    def score(self, file: int, mode: Mode) -> Score | None:
+    def score(self, file: int, mode: RankingMode) -> Score | None:
         places = {each: np.flatnonzero(order == file) for each, order in self._orders.items()}
         ranks = {each.value: int(place[0]) + 1 for each, place in places.items() if place.size}
         if mode not in ranks:
@@ -100,7 +106,7 @@ class Ranker:
         keyword, vector, boost = numbers
         return Score(ranks[mode], keyword, vector, boost, self._matched_words(file), ranks)
 
-    def best_passage(self, file: int, mode: Mode) -> int:
+    def best_passage(self, file: int, mode: RankingMode) -> int:
         """The place in its file of the passage that did most for its rank."""
         return int(self._shares[mode].passages[self._corpus.passages_of(file)].argmax())
 

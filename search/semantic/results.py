@@ -8,12 +8,12 @@ from itertools import islice
 
 from grepglass.search.model import Cause, Ranking, Row, Rule, Score, Span
 from grepglass.search.scope.area import VCS_FOLDERS
-from grepglass.search.scope.extract import Extracted
+from grepglass.search.scope.extract import DocumentText
 from grepglass.search.scope.roots import Roots
 from grepglass.search.semantic.catalogue import Snapshot
 from grepglass.search.semantic.passages import cut_passages
-from grepglass.search.semantic.query import Query, matched_spans
-from grepglass.search.semantic.ranking import Mode, Ranker
+from grepglass.search.semantic.query import ParsedQuery, matched_spans
+from grepglass.search.semantic.ranking import Ranker, RankingMode
 from grepglass.search.semantic.sources import SKIP_CAUSES, current_text
 
 
@@ -28,12 +28,12 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Results:
+class RankedResults:
     """The ranked files."""
 
     roots: Roots
     snapshot: Snapshot
-    query: Query
+    query: ParsedQuery
     ranker: Ranker
     ranking: Ranking
     skipped: Mapping[str, int]
@@ -72,8 +72,8 @@ class Results:
         return Standing(cause=Cause.NO_MATCH, reason=f"it scores 0 in {self._mode} mode")
 
     @property
-    def _mode(self) -> Mode:
-        return Mode(self.ranking.mode)
+    def _mode(self) -> RankingMode:
+        return RankingMode(self.ranking.mode)
 
     def _row(self, file: int) -> Row:
         entry = self.snapshot.corpus.entries[file]
@@ -89,7 +89,7 @@ class Results:
             snippet,
             matched_spans(self.query, snippet),
             end_line=line + snippet.count("\n"),
-            page=Extracted(entry.extracted, tuple(entry.page_starts)).page_of(line),
+            page=DocumentText(entry.extracted, tuple(entry.page_starts)).page_of(line),
             score=score,
         )
 

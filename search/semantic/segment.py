@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grepglass.search.scope.definitions import defined_names
+from grepglass.search.scope.file_roles import FileRole, is_prose, role_of
 from grepglass.search.semantic.mentions import module_path
-from grepglass.search.semantic.outline import defined_names
 from grepglass.search.semantic.passages import cut_passages
 from grepglass.search.semantic.postings import Integers, Postings, PostingsBuilder
-from grepglass.search.semantic.roles import Role, is_prose, role_of
 from grepglass.search.semantic.terms import plain_words, raw_words, utf8, word_terms
 
 Stamp = tuple[int, int, int]
@@ -26,7 +26,7 @@ _POSTINGS = ("text", "names", "paths", "titles")
 _ARRAYS = tuple(field.name for field in fields(Postings))
 
 
-class Entry(NamedTuple):
+class IndexedFile(NamedTuple):
     """One version of one file."""
 
     path: str
@@ -34,7 +34,7 @@ class Entry(NamedTuple):
     """The path below its root."""
     stamp: Stamp
     digest: str = ""
-    role: int = Role.SOURCE
+    role: int = FileRole.SOURCE
     passages: int = 0
     skipped: str = ""
     """The cause for which a file has no passages."""
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Segment:
-    entries: list[Entry]
+    entries: list[IndexedFile]
     text: Postings
     names: Postings
     """What each passage defines."""
@@ -69,14 +69,16 @@ class Segment:
     def from_bytes(cls, data: bytes) -> "Segment":
         with np.load(io.BytesIO(data)) as arrays:
             rows = json.loads(arrays["entries"].tobytes())
-            entries = [Entry(path, name, tuple(stamp), *rest) for path, name, stamp, *rest in rows]
+            entries = [
+                IndexedFile(path, name, tuple(stamp), *rest) for path, name, stamp, *rest in rows
+            ]
             lists = (Postings(*(arrays[f"{k}.{name}"] for name in _ARRAYS)) for k in _POSTINGS)
             return cls(entries, *lists)
 
 
 class SegmentBuilder:
     def __init__(self) -> None:
-        self._entries: list[Entry] = []
+        self._entries: list[IndexedFile] = []
         self._size = 0
         self._text = PostingsBuilder(word_terms)
         self._names = PostingsBuilder(_name_terms)
@@ -88,9 +90,9 @@ class SegmentBuilder:
         """Building takes many times a segment's size in memory, so each stays small."""
         return self._size >= _FULL_BYTES or self._text.distinct_words >= _FULL_WORDS
 
-    def add(self, entry: Entry, text: bytes) -> None:
+    def add(self, entry: IndexedFile, text: bytes) -> None:
         role = role_of(entry.name, text)
-        is_code = role not in (Role.DATA, Role.TRANSLATION) and not is_prose(entry.name)
+        is_code = role not in (FileRole.DATA, FileRole.TRANSLATION) and not is_prose(entry.name)
         spans = list(cut_passages(text, entry.page_starts))
         for start, end in spans:
             passage = text[start:end]
@@ -99,14 +101,14 @@ class SegmentBuilder:
         self._size += len(text)
         self._list(entry._replace(digest=digest_of(text), role=role, passages=len(spans)))
 
-    def skip(self, entry: Entry, cause: str, reason: str) -> None:
+    def skip(self, entry: IndexedFile, cause: str, reason: str) -> None:
         self._list(entry._replace(skipped=cause, reason=reason))
 
     def finish(self) -> Segment:
         builders = (self._text, self._names, self._paths, self._titles)
         return Segment(self._entries, *(builder.finish() for builder in builders))
 
-    def _list(self, entry: Entry) -> None:
+    def _list(self, entry: IndexedFile) -> None:
         self._entries.append(entry)
         module = module_path(entry.name)
         self._paths.add(raw_words(utf8(" ".join(dict.fromkeys(module)))))

@@ -10,13 +10,13 @@ from itertools import chain
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Cause
-from grepglass.search.scope.area import Area, Verdict
+from grepglass.search.scope.area import Area, Exclusion
 from grepglass.search.scope.extract import extract, is_document
+from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import Roots, as_prefix, is_under
-from grepglass.search.scope.survey import Survey
 from grepglass.search.scope.text import MAX_IN_MEMORY, is_utf8, looks_binary, opened, to_utf8
 from grepglass.search.scope.walk import UNREADABLE
-from grepglass.search.semantic.segment import Entry, SegmentBuilder, Stamp, digest_of
+from grepglass.search.semantic.segment import IndexedFile, SegmentBuilder, Stamp, digest_of
 from grepglass.search.semantic.terms import utf8
 from grepglass.search.words import size_text
 
@@ -40,7 +40,7 @@ class Scan:
     """The roots at one moment, in the scope that the default `grep` has."""
 
     stamps: Mapping[str, Stamp]
-    left_out: Mapping[str, Verdict]
+    left_out: Mapping[str, Exclusion]
     unlisted: Counter[str]
     """What has no path of its own here, such as an unreadable folder, by cause."""
     watched: Mapping[str, Stamp] | None
@@ -64,22 +64,22 @@ class Scan:
 
 def scan(roots: Roots, cancel: CancelToken) -> Scan:
     settled_by = time.time_ns() - _CLOCK_TICK_NS
-    survey = Survey(roots, Area(roots.cwd, roots.folders), cancel)
+    inventory = FileInventory(roots, Area(roots.cwd, roots.folders), cancel)
     stamps, left_out = {}, {}
-    for path in survey.checked(survey.entries):
-        if verdict := survey.verdict(path):
+    for path in inventory.checked(inventory.entries):
+        if verdict := inventory.verdict(path):
             left_out[path] = verdict
         else:
             stamps[path] = _stamp(path)
     rules = (path for path in chain(left_out, stamps) if path.endswith("ignore"))
-    watched = {path: _stamp(path) for path in chain(roots.folders, survey.folders, rules)}
+    watched = {path: _stamp(path) for path in chain(roots.folders, inventory.folders, rules)}
     is_settled = all(changed < settled_by for _, _, changed in watched.values())
-    return Scan(stamps, left_out, survey.skipped, watched if is_settled else None)
+    return Scan(stamps, left_out, inventory.skipped, watched if is_settled else None)
 
 
 def add_file(builder: SegmentBuilder, roots: Roots, path: str, stamp: Stamp) -> None:
     base = next(folder for folder in (roots.cwd, *roots.folders) if is_under(path, folder))
-    entry = Entry(path, path.removeprefix(as_prefix(base)), stamp)
+    entry = IndexedFile(path, path.removeprefix(as_prefix(base)), stamp)
     try:
         if is_document(path):
             _check_size(entry, MAX_IN_MEMORY)
@@ -93,7 +93,7 @@ def add_file(builder: SegmentBuilder, roots: Roots, path: str, stamp: Stamp) -> 
         builder.skip(entry, _skipped_as(path, error.kind), error.message)
 
 
-def current_text(entry: Entry) -> bytes | None:
+def current_text(entry: IndexedFile) -> bytes | None:
     """The text that was indexed, or None if the file no longer holds it."""
     if is_document(entry.path):
         return utf8(entry.extracted) if _stamp(entry.path) == entry.stamp else None
@@ -110,7 +110,7 @@ def _skipped_as(path: str, kind: ErrorKind) -> str:
     return Cause.TOO_LARGE.value if kind is ErrorKind.LIMIT else UNREADABLE
 
 
-def _read(entry: Entry) -> bytes:
+def _read(entry: IndexedFile) -> bytes:
     """Valid UTF-8, whatever the file holds."""
     with opened(entry.path, entry.name) as file:
         data = file.read(_HEAD_BYTES)
@@ -122,7 +122,7 @@ def _read(entry: Entry) -> bytes:
     return text if text.isascii() or is_utf8(text) else text.decode(errors="replace").encode()
 
 
-def _check_size(entry: Entry, limit: int) -> None:
+def _check_size(entry: IndexedFile, limit: int) -> None:
     if entry.stamp[0] > limit:
         raise GrepglassError(ErrorKind.LIMIT, f"{entry.name}: over {size_text(limit)}")
 

@@ -6,11 +6,11 @@ from enum import StrEnum
 
 import numpy as np
 
+from grepglass.search.scope.file_roles import FileRole, is_prose
 from grepglass.search.semantic.corpus import Corpus
 from grepglass.search.semantic.postings import Floats, Integers, joined
 from grepglass.search.semantic.ranking import Cosines
-from grepglass.search.semantic.roles import Role, is_prose
-from grepglass.search.semantic.segment import Entry, digest_of
+from grepglass.search.semantic.segment import IndexedFile, digest_of
 from grepglass.search.semantic.store import Store
 from grepglass.search.semantic.terms import utf8
 
@@ -26,12 +26,12 @@ class Stage(StrEnum):
     CHUNKS = "chunks"
 
 
-def vector_key(entry: Entry, stage: Stage) -> str | None:
+def vector_key(entry: IndexedFile, stage: Stage) -> str | None:
     """Names what is embedded for a file at this stage; None if that is nothing."""
     if stage is Stage.CARDS:
         return f"card {entry.digest} {digest_of(utf8(entry.name))}"
-    bulk_data = entry.role == Role.DATA and entry.passages > _MOST_DATA_PASSAGES
-    if bulk_data or entry.role in (Role.TRANSLATION, Role.GENERATED):
+    bulk_data = entry.role == FileRole.DATA and entry.passages > _MOST_DATA_PASSAGES
+    if bulk_data or entry.role in (FileRole.TRANSLATION, FileRole.GENERATED):
         return None
     return f"{'prose' if is_prose(entry.name) else 'code'} {entry.digest} {entry.passages}"
 
@@ -60,7 +60,7 @@ class Vectors:
             self._packed |= packed
         self._store.save(self._kind, packed)
 
-    def missing(self, corpus: Corpus, stage: Stage) -> dict[str, Entry]:
+    def missing(self, corpus: Corpus, stage: Stage) -> dict[str, IndexedFile]:
         """What is still to be embedded, by key."""
         with self._lock:
             waiting = self._layers_of(corpus)[stage].waiting

@@ -3,8 +3,8 @@
 import posixpath
 import re
 
-from grepglass.search.semantic.outline import defined_names
-from grepglass.search.semantic.roles import is_prose
+from grepglass.search.scope.definitions import defined_names
+from grepglass.search.scope.file_roles import is_prose
 from grepglass.search.semantic.terms import plain_words
 
 _MAX_WORDS = 96

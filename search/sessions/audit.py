@@ -9,25 +9,25 @@ from functools import cached_property
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
-from grepglass.search.harnesses.logs.reading import collector_paused
-from grepglass.search.harnesses.logs.values import Message, Session
+from grepglass.search.logs.reading import collector_paused
+from grepglass.search.logs.session import Message, Session
 from grepglass.search.model import Call, Reply
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.checkout import NO_REPLAY, Checkout
-from grepglass.search.sessions.coverage import Coverage
-from grepglass.search.sessions.differences import Reason
-from grepglass.search.sessions.findings import Finding
-from grepglass.search.sessions.inquiry import Inquiry, inquire
-from grepglass.search.sessions.paths import LogFolder
-from grepglass.search.sessions.ranking import ranked
-from grepglass.search.sessions.read_findings import edit_findings, read_findings
-from grepglass.search.sessions.reconcile import logged_reply
-from grepglass.search.sessions.replay import Replay, Replayer
-from grepglass.search.sessions.search_findings import search_findings
+from grepglass.search.sessions.findings.coverage import Coverage
+from grepglass.search.sessions.findings.finding import Finding
+from grepglass.search.sessions.findings.inquiry import Inquiry, inquire
+from grepglass.search.sessions.findings.ranking import ranked
+from grepglass.search.sessions.findings.reads import edit_findings, read_findings
+from grepglass.search.sessions.findings.searches import search_findings
+from grepglass.search.sessions.findings.timeline import Timeline
+from grepglass.search.sessions.replay.differences import Reason
+from grepglass.search.sessions.replay.reconcile import logged_reply
+from grepglass.search.sessions.replay.replayer import Replayer, ReplaySummary
+from grepglass.search.sessions.replay.variants import Variant, variants_of
 from grepglass.search.sessions.shown import ReplyReader
-from grepglass.search.sessions.story import Story
-from grepglass.search.sessions.variants import Variant, variants_of
-from grepglass.search.tools.tool import Kind
+from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout
+from grepglass.search.sessions.trees.paths import LogFolder
 
 _REPLAY_PER_JUDGING = 4
 """Snapshots are spaced so that replay gets this many times the time spent on making them."""
@@ -44,7 +44,7 @@ class Audit:
     has_tree: bool
     timeline: Sequence[Message | AuditedCall]
     calls: Sequence[AuditedCall]
-    replays: Mapping[int, Replay]
+    replays: Mapping[int, ReplaySummary]
     """By the call's number, for those that were tried."""
     findings: Sequence[Finding]
     """The likely culprit first; those that may not have existed last."""
@@ -97,7 +97,7 @@ class Audit:
 
 
 @dataclass(frozen=True, slots=True)
-class Opened:
+class OpenedCall:
     """A logged call, ready for the normal panes."""
 
     engine: Engine | None
@@ -114,8 +114,8 @@ class Auditor:
 
     def __init__(self, session: Session, checkout: Checkout = NO_REPLAY) -> None:
         self._checkout = checkout
-        self._reader, self._story = ReplyReader((), LogFolder("")), Story((), ())
-        self._replays: dict[int, Replay] = {}
+        self._reader, self._story = ReplyReader((), LogFolder("")), Timeline((), ())
+        self._replays: dict[int, ReplaySummary] = {}
         self._denied: dict[AuditedCall, frozenset[str]] = {}
         """The names that each replay looked out for."""
         self.audit = self.update(session)
@@ -126,7 +126,7 @@ class Auditor:
         engine = self._checkout.engine
         folder = LogFolder(session.cwd or (engine.roots.cwd if engine else "."))
         if (reader := ReplyReader(variants_of(session), folder)) != self._reader:
-            self._reader, self._story = reader, Story((), ())
+            self._reader, self._story = reader, Timeline((), ())
         self._session, known = session, self._story.calls
         timeline: list[Message | AuditedCall] = []
         calls: list[AuditedCall] = []
@@ -142,7 +142,7 @@ class Auditor:
                 self._replays.pop(place + 1, None)
             timeline.append(calls[-1])
         self._replays = {n: replay for n, replay in self._replays.items() if n <= len(calls)}
-        self._story = Story(timeline, calls)
+        self._story = Timeline(timeline, calls)
         return self._judged()
 
     def replay(self, cancel: CancelToken | None = None) -> Iterator[Audit]:
@@ -169,7 +169,7 @@ class Auditor:
             pass
         return self.audit
 
-    def open(self, call: AuditedCall, cancel: CancelToken | None = None) -> Opened:
+    def open(self, call: AuditedCall, cancel: CancelToken | None = None) -> OpenedCall:
         """Replays the call afresh, so it belongs in a worker."""
         replayer, variant = self._replayer(), call.variant
         native, engine = call.call or Call(call.logged.tool), None
@@ -185,9 +185,9 @@ class Auditor:
                 difference = replayer.difference(call, replayed)
                 caption += f". {difference.sentence}" if difference else "; replay agrees."
                 engine = replayer.engine.using(replayed.variant.profile)
-                return Opened(engine, replayed.variant, native, replayed.joined.reply, caption)
+                return OpenedCall(engine, replayed.variant, native, replayed.joined.reply, caption)
         caption += f"; what it hid is unknown: {reason}."
-        return Opened(engine, variant, native, logged_reply(call, native), caption)
+        return OpenedCall(engine, variant, native, logged_reply(call, native), caption)
 
     def inquire(self, target: str, cancel: CancelToken | None = None) -> Inquiry:
         """Whether the agent ever saw `path[:line]`, and if not, which calls came closest."""
@@ -213,7 +213,7 @@ class Auditor:
                 findings += edit_findings(call, story)
             elif call.kind and call.logged.text is not None:
                 replay = replays.get(call.number)
-                judge = read_findings if call.kind is Kind.READ else search_findings
+                judge = read_findings if call.kind is ToolKind.READ else search_findings
                 findings += judge(
                     call, None if replay and replay.refusal else replay, story, coverage
                 )

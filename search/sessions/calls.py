@@ -9,18 +9,18 @@ import os
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from grepglass.search.harnesses.logs.values import LoggedCall
-from grepglass.search.harnesses.translate import Values, values_of
+from grepglass.search.harnesses.translation import Values, values_of
+from grepglass.search.logs.session import LoggedCall
 from grepglass.search.model import Call, Row, estimate_tokens
+from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.tool import ParsedReply, Tool, ToolKind
 from grepglass.search.scope.roots import is_under
+from grepglass.search.sessions.replay.variants import Variant
 from grepglass.search.sessions.request import Request, request_of
-from grepglass.search.sessions.shown import ReplyReader, Shown
-from grepglass.search.sessions.variants import Variant
-from grepglass.search.shell.classify import classify
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.tool import Kind, Reading, Tool
+from grepglass.search.sessions.shown import ReplyReader, ShownReply
+from grepglass.search.shell.classification import classify
 
-SEARCHES = (Kind.GREP, Kind.FIND, Kind.LIST, Kind.SEARCH)
+SEARCHES = (ToolKind.GREP, ToolKind.FIND, ToolKind.LIST, ToolKind.SEARCH)
 
 _CUT_MARKS = ("runcated", "omitted", "clipped")
 _CAP_NOTICES = (*_CUT_MARKS, "limit", "Showing", "ersisted", "ontinue", "More ", "exceed", "least")
@@ -39,14 +39,14 @@ class AuditedCall:
         self.call: Call | None = None
         """In today's names, with the log's own paths."""
         self.tool: Tool | None = None
-        self.kind: Kind | None = None
+        self.kind: ToolKind | None = None
         self.command = ""
         """The command line, if the call went to a shell."""
         if logged.replay and not logged.edited:
             self._identify(logged.replay)
 
     @cached_property
-    def shown(self) -> Shown:
+    def shown(self) -> ShownReply:
         return self._reader.read(self.logged, self.call if self.kind else None)
 
     @property
@@ -54,7 +54,7 @@ class AuditedCall:
         return self.shown.variant
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> ParsedReply:
         return self.shown.reading
 
     @property
@@ -137,7 +137,7 @@ class AuditedCall:
         if not (tool := self._reader.variants[0].profile.tool_for(call)):
             return
         self.call, self.tool, self.kind = call, tool, tool.kind
-        if tool.kind is Kind.SHELL and (param := tool.param(Role.COMMAND)):
+        if tool.kind is ToolKind.SHELL and (param := tool.param(Role.COMMAND)):
             self.command = "\n".join(str(each.args.get(param.name, "")) for each in calls)
             self.call = Call(call.tool, {**call.args, param.name: self.command})
             self.kind = _classify(self.command)

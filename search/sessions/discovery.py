@@ -6,12 +6,12 @@ from contextlib import closing
 from pathlib import Path
 
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, LogFormat
-from grepglass.search.harnesses.logs.reading import summarise
-from grepglass.search.harnesses.logs.records import json_fault
-from grepglass.search.harnesses.logs.registry import detect_format, log_formats
-from grepglass.search.harnesses.logs.values import SessionSummary
+from grepglass.search.harnesses.log_registry import detect_format, log_formats
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, LogFormat
+from grepglass.search.logs.reading import summarise
+from grepglass.search.logs.records import json_fault
+from grepglass.search.logs.session import SessionSummary
 from grepglass.search.scope.roots import Roots
 
 _NEVER_LOGS = (".git", "node_modules", "__MACOSX")

@@ -5,10 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.reading import read_session
-from grepglass.search.harnesses.logs.registry import log_formats
-from grepglass.search.harnesses.logs.values import Session, SessionSummary
+from grepglass.search.harnesses.log_registry import log_formats
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.reading import read_session
+from grepglass.search.logs.session import Session, SessionSummary
 from grepglass.search.sessions.discovery import find_sessions, in_project, sessions_at
 from grepglass.search.words import one_line
 

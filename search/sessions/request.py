@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from grepglass.search.errors import GrepglassError
-from grepglass.search.harnesses.translate import Values
-from grepglass.search.shell.commands import SEARCHERS, Command, commands_in
-from grepglass.search.tools.params import Role
+from grepglass.search.harnesses.translation import Values
+from grepglass.search.pipeline.params import Role
+from grepglass.search.shell.commands import SEARCHERS, ParsedCommand, commands_in
 
 _NAME_FILTERS = ("-name", "-iname", "-path", "-ipath")
 _ESCAPE = re.compile(r"\\.|\[[^]]*\]")
@@ -70,7 +70,7 @@ def _from_command_line(line: str) -> Request:
     )
 
 
-def _patterns_of(command: Command) -> list[str]:
+def _patterns_of(command: ParsedCommand) -> list[str]:
     if command.program == "find":
         return [name for flag in _NAME_FILTERS for name in command.values(flag)]
     if command.program not in SEARCHERS or command.has("--invert-match"):

@@ -4,19 +4,19 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
-from grepglass.search.harnesses.logs.values import LoggedCall
+from grepglass.search.logs.session import LoggedCall
 from grepglass.search.model import Call, Row
-from grepglass.search.sessions.paths import LogFolder
-from grepglass.search.sessions.variants import Variant
-from grepglass.search.tools.tool import Kind, Reading
+from grepglass.search.pipeline.tool import ParsedReply, ToolKind
+from grepglass.search.sessions.replay.variants import Variant
+from grepglass.search.sessions.trees.paths import LogFolder
 
 LineRange = tuple[int, int]
 """First and last, both included."""
 
 
 @dataclass(frozen=True)
-class Shown:
-    reading: Reading
+class ShownReply:
+    reading: ParsedReply
     variant: Variant
     name_of: Callable[[str], str]
     """Turns a logged path into one from the session's folder."""
@@ -64,42 +64,48 @@ class ReplyReader:
 
     variants: Sequence[Variant]
     folder: LogFolder
-    _known: dict[Hashable, Shown] = field(default_factory=dict, compare=False)
+    _known: dict[Hashable, ShownReply] = field(default_factory=dict, compare=False)
 
-    def read(self, logged: LoggedCall, call: Call | None) -> Shown:
+    def read(self, logged: LoggedCall, call: Call | None) -> ShownReply:
         """`call` is the logged one in today's names, if it is a search or a read."""
         name_of = partial(self.folder.shown, cwd=logged.cwd)
         if logged.rows is not None:
             capped, failed = bool(logged.truncated), bool(logged.is_error)
-            reading = Reading(logged.rows, capped, logged.total, failed=failed)
-            return Shown(reading, self.variants[0], name_of)
+            reading = ParsedReply(logged.rows, capped, logged.total, failed=failed)
+            return ShownReply(reading, self.variants[0], name_of)
         if call is None or logged.text is None:
-            return Shown(Reading(None), self.variants[0], name_of)
+            return ShownReply(ParsedReply(None), self.variants[0], name_of)
         status = logged.is_error, logged.exit_code, logged.is_reworded, logged.notice
         key = (repr(call), logged.cwd, logged.text, status)
         if key not in self._known:
             reading, variant = self._in_some_wording(call, logged.text, logged.cwd)
-            self._known[key] = Shown(_checked(reading, logged, variant, call), variant, name_of)
+            self._known[key] = ShownReply(
+                _checked(reading, logged, variant, call), variant, name_of
+            )
         return self._known[key]
 
-    def _in_some_wording(self, call: Call, text: str, cwd: str | None) -> tuple[Reading, Variant]:
+    def _in_some_wording(
+        self, call: Call, text: str, cwd: str | None
+    ) -> tuple[ParsedReply, Variant]:
         likeliest = self.variants[0]
         for variant in self.variants:
             tool = variant.profile.tool_for(call)
-            if not (tool and tool.read_back):
+            if not (tool and tool.parse_reply):
                 continue
-            if reading := tool.read_back(call.args, text, cwd or self.folder.path, tool.behaviour):
+            if reading := tool.parse_reply(
+                call.args, text, cwd or self.folder.path, tool.behaviour
+            ):
                 inferred = Variant(variant.profile, "the reply is in its wording")
                 return reading, likeliest if variant is likeliest else inferred
-        return Reading(None), likeliest
+        return ParsedReply(None), likeliest
 
 
-def _checked(reading: Reading, logged: LoggedCall, variant: Variant, call: Call) -> Reading:
+def _checked(reading: ParsedReply, logged: LoggedCall, variant: Variant, call: Call) -> ParsedReply:
     # A refusal in words that we do not know is still no result. A shell's status 1 is not one.
     tool = variant.profile.tool_for(call)
-    ran = tool and tool.kind is Kind.SHELL and (logged.exit_code is not None or reading.rows)
+    ran = tool and tool.kind is ToolKind.SHELL and (logged.exit_code is not None or reading.rows)
     if logged.is_error and not ran:
-        return Reading(failed=True)
+        return ParsedReply(failed=True)
     if logged.notice:
         reading = replace(reading, says_capped=True)
     return replace(reading, rows=None) if logged.is_reworded else reading

@@ -6,9 +6,15 @@ from dataclasses import dataclass, replace
 
 from grepglass.search.model import Span
 from grepglass.search.shell import allowed
-from grepglass.search.shell.flags import Argument, Option, split_expression
-from grepglass.search.shell.parser import parse
-from grepglass.search.shell.syntax import Assignment, Branch, NotReplayed, Script, Simple
+from grepglass.search.shell.flags import Argument, ParsedFlag, split_expression
+from grepglass.search.shell.syntax.nodes import (
+    Assignment,
+    Branch,
+    NotReplayed,
+    Script,
+    SimpleCommand,
+)
+from grepglass.search.shell.syntax.parser import parse
 
 SEARCHERS = ("rg", "grep", "git grep")
 
@@ -19,10 +25,10 @@ _COUNT = re.compile(r"\d{1,18}", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
-class Command:
+class ParsedCommand:
     program: str
     """Such as `rg` or `git grep`."""
-    options: tuple[Option, ...]
+    options: tuple[ParsedFlag, ...]
     operands: tuple[Argument, ...]
     name_span: Span
     """A flag can be put in at its end."""
@@ -36,7 +42,7 @@ class Command:
     def has(self, *names: str) -> bool:
         return any(option.name in names for option in self.options)
 
-    def last(self, *names: str) -> Option | None:
+    def last(self, *names: str) -> ParsedFlag | None:
         """Of flags that override one another, the one that holds."""
         return next((option for option in reversed(self.options) if option.name in names), None)
 
@@ -67,14 +73,14 @@ class Command:
         return [operand.text for operand in self.operands[self._leading_patterns :]]
 
     @property
-    def inner(self) -> "Command | None":
+    def inner(self) -> "ParsedCommand | None":
         """The command that `xargs` runs."""
         if self.program != "xargs" or not self.operands:
             return None
         return replace(read_command(self.operands), span=self.span, is_system=True)
 
     @property
-    def unlisted(self) -> Option | None:
+    def unlisted(self) -> ParsedFlag | None:
         return next((option for option in self.options if not option.is_listed), None)
 
     @property
@@ -83,7 +89,7 @@ class Command:
         return int(takes_one and not self.has("--regexp", "--expression", "--files"))
 
 
-def commands_in(text: str) -> list[Command]:
+def commands_in(text: str) -> list[ParsedCommand]:
     """The commands of a line in their order, as typed: no glob or brace is expanded.
 
     Raises `NotReplayed` if the line cannot be parsed, but not for its programs or flags.
@@ -91,11 +97,11 @@ def commands_in(text: str) -> list[Command]:
     return list(commands_of(parse(text)))
 
 
-def commands_of(script: Script) -> Iterator[Command]:
+def commands_of(script: Script) -> Iterator[ParsedCommand]:
     for pipeline in script:
         piped_from = None
         for stage in pipeline.stages:
-            if isinstance(stage, Simple):
+            if isinstance(stage, SimpleCommand):
                 command = read_command([Argument(word.text, word.span) for word in stage.words])
                 yield replace(command, span=stage.span, piped_from=piped_from)
             elif isinstance(stage, Branch):
@@ -105,17 +111,17 @@ def commands_of(script: Script) -> Iterator[Command]:
             piped_from = stage.span[1]
 
 
-def read_command(arguments: Sequence[Argument]) -> Command:
+def read_command(arguments: Sequence[Argument]) -> ParsedCommand:
     name, *rest = arguments
     is_system = False
     while name.text == "command" and rest and not rest[0].text.startswith("-"):
         (name, *rest), is_system = rest, True
     program = _SYSTEM_FOLDER.sub("", name.text)
     is_system = is_system or program != name.text or program in _ALIASES
-    leading: list[Option] = []
+    leading: list[ParsedFlag] = []
     if program in _ALIASES:
         program, syntax = _ALIASES[program]
-        leading = [Option(syntax, syntax, name.span)]
+        leading = [ParsedFlag(syntax, syntax, name.span)]
     elif program in _SHELLS:
         program = "bash"
     elif program == "git":
@@ -124,10 +130,12 @@ def read_command(arguments: Sequence[Argument]) -> Command:
             name, *rest = rest
             program = f"git {name.text}"
     options, operands = _split(program, rest)
-    return Command(program, (*leading, *options), tuple(operands), name.span, is_system=is_system)
+    return ParsedCommand(
+        program, (*leading, *options), tuple(operands), name.span, is_system=is_system
+    )
 
 
-def _split(program: str, arguments: list[Argument]) -> tuple[list[Option], list[Argument]]:
+def _split(program: str, arguments: list[Argument]) -> tuple[list[ParsedFlag], list[Argument]]:
     if program == "find":
         return split_expression(arguments, allowed.FIND_PRIMARIES)
     grammar = allowed.GRAMMARS.get(program)

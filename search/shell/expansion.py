@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from grepglass.search.cancel import CancelToken
 from grepglass.search.scope.roots import Roots
 from grepglass.search.shell.flags import Argument
-from grepglass.search.shell.syntax import NotReplayed, Part, Word
+from grepglass.search.shell.syntax.nodes import NotReplayed, Part, Word
 
 MAX_ALTERNATIVES = 1000
 MAX_ARGUMENTS = 100_000

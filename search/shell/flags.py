@@ -16,7 +16,7 @@ class Argument(NamedTuple):
     """Of the word that it came from, quotes included."""
 
 
-class Option(NamedTuple):
+class ParsedFlag(NamedTuple):
     """One flag as it was given. Flags that share a word, as in `-rn`, share its span."""
 
     name: str
@@ -46,28 +46,28 @@ class Grammar:
             spellings = names.split()
             self._flags |= dict.fromkeys(spellings, (spellings[-1], mark + optional))
 
-    def split(self, arguments: Iterable[Argument]) -> tuple[list[Option], list[Argument]]:
-        options: list[Option] = []
+    def split(self, arguments: Iterable[Argument]) -> tuple[list[ParsedFlag], list[Argument]]:
+        options: list[ParsedFlag] = []
         operands: list[Argument] = []
         rest = deque(arguments)
         while rest and not (operands and self._flags_first):
             word = rest.popleft()
             if word.text == "--":
-                options.append(Option("--", "--", word.span))
+                options.append(ParsedFlag("--", "--", word.span))
                 break
             if word.text.startswith("--"):
                 typed, equals, value = word.text.partition("=")
                 options.append(self._option(typed, value if equals else None, word, rest))
             elif "-NUM" in self._flags and _NUMBER.fullmatch(word.text):
                 number = Argument(word.text[1:], word.span)
-                options.append(Option(self._flags["-NUM"][0], word.text, word.span, number))
+                options.append(ParsedFlag(self._flags["-NUM"][0], word.text, word.span, number))
             elif word.text.startswith("-") and word.text != "-":
                 options += self._cluster(word, rest)
             else:
                 operands.append(word)
         return options, [*operands, *rest]
 
-    def _cluster(self, word: Argument, rest: deque[Argument]) -> Iterator[Option]:
+    def _cluster(self, word: Argument, rest: deque[Argument]) -> Iterator[ParsedFlag]:
         for place, letter in enumerate(word.text[1:], 2):
             if self._flags.get(typed := "-" + letter, ("", ""))[1]:
                 yield self._option(typed, word.text[place:] or None, word, rest)
@@ -76,29 +76,29 @@ class Grammar:
 
     def _option(
         self, typed: str, attached: str | None, word: Argument, rest: deque[Argument]
-    ) -> Option:
+    ) -> ParsedFlag:
         name, takes = self._flags.get(typed, (typed, "=?"))
         value = None if attached is None else Argument(attached, word.span)
         if takes == "=" and not value and rest:
             value = rest.popleft()
         fits = takes == "=?" or bool(takes) == bool(value)
-        return Option(name, typed, word.span, value, typed in self._flags and fits)
+        return ParsedFlag(name, typed, word.span, value, typed in self._flags and fits)
 
 
 def split_expression(
     arguments: Iterable[Argument], primaries: Mapping[str, bool]
-) -> tuple[list[Option], list[Argument]]:
+) -> tuple[list[ParsedFlag], list[Argument]]:
     """For `find`: its starting points, then an expression. True marks a primary with a value."""
     rest = deque(arguments)
-    options: list[Option] = []
+    options: list[ParsedFlag] = []
     operands: list[Argument] = []
     while rest and rest[0].text in ("-H", "-L", "-P"):
         text, span = rest.popleft()
-        options.append(Option(text, text, span))
+        options.append(ParsedFlag(text, text, span))
     while rest and not rest[0].text.startswith(("-", "(", "!")):
         operands.append(rest.popleft())
     while rest:
         text, span = rest.popleft()
         value = rest.popleft() if primaries.get(text) and rest else None
-        options.append(Option(text, text, span, value, primaries.get(text) == bool(value)))
+        options.append(ParsedFlag(text, text, span, value, primaries.get(text) == bool(value)))
     return options, operands

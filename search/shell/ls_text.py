@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from grepglass.search.shell.commands import Command
+from grepglass.search.shell.commands import ParsedCommand
 
 _LONG_ROW = re.compile(
     r"(?P<type>[-dlcbps])[-rwxsStT]{9}[.+@]? .*?"
@@ -16,7 +16,7 @@ _QUOTED = re.compile(r"(['\"])(.*)\1(.?)")
 _TOTAL = re.compile(r"total [\d.,]+[A-Za-z]?")
 
 
-class Entry(NamedTuple):
+class LsEntry(NamedTuple):
     path: str
     is_folder: bool
     """False where the text does not say."""
@@ -24,12 +24,12 @@ class Entry(NamedTuple):
 
 def entries_in(
     lines: Sequence[str],
-    command: Command,
+    command: ParsedCommand,
     cwd: str,
     *,
     on_terminal: bool,
     is_folder: Callable[[str], bool] | None = None,
-) -> Iterator[list[Entry]]:
+) -> Iterator[list[LsEntry]]:
     """Each line's entries. Without `is_folder`, a file is known by being printed as typed."""
     typed = command.paths or ["."]
     has_headers = len(typed) > 1 or command.has("--recursive")
@@ -44,18 +44,18 @@ def entries_in(
             yield []
             continue
         yield [
-            Entry(os.path.normpath(os.path.join(cwd, folder, name)), is_marked)
+            LsEntry(os.path.normpath(os.path.join(cwd, folder, name)), is_marked)
             for name, is_marked in _names(line, command, on_terminal)
             if not folder or name not in (".", "..")
         ]
 
 
-def _is_link_row(lines: Sequence[str], command: Command) -> bool:
+def _is_link_row(lines: Sequence[str], command: ParsedCommand) -> bool:
     """With -l, a link to a folder is listed as itself."""
     return command.has("-l") and bool(lines) and not _TOTAL.fullmatch(lines[0])
 
 
-def _names(line: str, command: Command, on_terminal: bool) -> Iterator[tuple[str, bool]]:
+def _names(line: str, command: ParsedCommand, on_terminal: bool) -> Iterator[tuple[str, bool]]:
     is_folder = False
     if command.has("-l"):
         if not (row := _LONG_ROW.fullmatch(line)):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from grepglass.search.model import Row
-from grepglass.search.shell.commands import Command
+from grepglass.search.shell.commands import ParsedCommand
 
 _NUMBERED = re.compile(r"(\d{1,12})([:-])(.*)", re.ASCII)
 _NAMED_AND_NUMBERED = re.compile(r"(.+?):(\d{1,12}):(.*)", re.ASCII)
@@ -17,7 +17,7 @@ _GLOB = re.compile(r"[*?$]|\{.*,.*\}")
 
 
 def matches_in(
-    lines: Sequence[str], command: Command, cwd: str, *, on_terminal: bool
+    lines: Sequence[str], command: ParsedCommand, cwd: str, *, on_terminal: bool
 ) -> tuple[Row, ...] | None:
     """Matching lines only, without their context. None if the text does not name their files."""
     lines = [line for line in lines if not _NOTICE.fullmatch(line)]
@@ -41,7 +41,7 @@ def matches_in(
     return tuple(Row(os.path.normpath(os.path.join(cwd, name)), n, text) for name, n, text in found)
 
 
-def _only_file(lines: Sequence[str], command: Command, is_numbered: bool) -> str:
+def _only_file(lines: Sequence[str], command: ParsedCommand, is_numbered: bool) -> str:
     """The one file that was searched, if that is why no line names it."""
     if len(command.paths) != 1 or command.program == "git grep" or command.has("--with-filename"):
         return ""

@@ -8,10 +8,16 @@ from itertools import groupby
 from typing import NamedTuple
 
 from grepglass.search.model import Failure
-from grepglass.search.shell.pipes import Line, Pipe
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.tools.tool import Answer
-from grepglass.search.tools.worded import Piece, Text, Worded, quote, without_match
+from grepglass.search.pipeline.tool import Answer
+from grepglass.search.pipeline.tracked_text import (
+    Text,
+    TrackedSpan,
+    TrackedText,
+    quote,
+    without_match,
+)
+from grepglass.search.shell.pipes import OutputLine, Pipe
+from grepglass.search.shell.syntax.nodes import NotReplayed
 from grepglass.search.words import size_text
 
 MAX_OUTPUT_BYTES = 64 * 1024 * 1024
@@ -20,7 +26,7 @@ END_BYTES = 512 * 1024
 
 
 class Printed(NamedTuple):
-    line: Line
+    line: OutputLine
     is_error: bool
 
 
@@ -44,7 +50,7 @@ class Capture:
                 self.size += pipe.pass_middle(END_BYTES)
 
     def printed(self) -> tuple[Printed, ...]:
-        middle = (Printed(Line(bytes(data)), is_error) for data, is_error in self._middle)
+        middle = (Printed(OutputLine(bytes(data)), is_error) for data, is_error in self._middle)
         return (*self._head, *middle, *self._tail)
 
     def _push(self, printed: Printed) -> None:
@@ -78,22 +84,22 @@ class Output:
     """It is a part of a file that the line asked for, as by `sed -n 5,9p`: no notice is owed."""
 
     @cached_property
-    def text(self) -> Worded:
+    def text(self) -> TrackedText:
         """Both streams, in the order written."""
-        return Worded(*(text for text, _ in self._runs))
+        return TrackedText(*(text for text, _ in self._runs))
 
     @cached_property
-    def stdout(self) -> Worded:
-        return Worded(*(text for text, is_error in self._runs if not is_error))
+    def stdout(self) -> TrackedText:
+        return TrackedText(*(text for text, is_error in self._runs if not is_error))
 
     @cached_property
-    def stderr(self) -> Worded:
-        return Worded(*(text for text, is_error in self._runs if is_error))
+    def stderr(self) -> TrackedText:
+        return TrackedText(*(text for text, is_error in self._runs if is_error))
 
     def answer(self, text: Text, *, says_capped: bool = False, shows_status: bool = True) -> Answer:
         """The answer whose text is this output in a harness's wrapper."""
-        shown = Worded(text).plain
-        if self.is_page and len(Worded(text).hits()) == len(self.text.hits()):
+        shown = TrackedText(text).plain
+        if self.is_page and len(TrackedText(text).hits()) == len(self.text.hits()):
             says_capped = True
         for failure in self.failures:
             first = failure.message.partition("\n")[0]
@@ -103,16 +109,16 @@ class Output:
         return Answer(text, says_capped, silent_error=next(iter(self.failures), None))
 
     @cached_property
-    def _runs(self) -> list[tuple[Worded, bool]]:
+    def _runs(self) -> list[tuple[TrackedText, bool]]:
         return [
-            (Worded(*(part for line, _ in run for part in _worded(line))), is_error)
+            (TrackedText(*(part for line, _ in run for part in _worded(line))), is_error)
             for is_error, run in groupby(self.printed, lambda printed: printed.is_error)
         ]
 
 
-def _worded(line: Line) -> Iterator[Text | Piece]:
+def _worded(line: OutputLine) -> Iterator[Text | TrackedSpan]:
     data, hit = line.data, line.hit
-    yield from (Piece("", other, True) for other in line.others)
+    yield from (TrackedSpan("", other, True) for other in line.others)
     if not hit:
         yield data.decode(errors="replace")
         return

@@ -6,10 +6,10 @@ from itertools import islice
 from typing import Any, NamedTuple, Self
 
 from grepglass.search.model import Cause, Rule
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.tools.ledger import OUTPUT_CUT
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.source import Hit, Slice, Source, size_of, split
+from grepglass.search.pipeline.ledger import OUTPUT_CUT
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.source import Hit, Slice, Source, size_of, split
+from grepglass.search.shell.syntax.nodes import NotReplayed
 from grepglass.search.words import size_text
 
 MAX_HELD_BYTES = 64 * 1024 * 1024
@@ -22,7 +22,7 @@ _CHUNK_LINES = (2000, 32_000)
 _CHUNK_BYTES = 4 * 1024 * 1024
 
 
-class Line(NamedTuple):
+class OutputLine(NamedTuple):
     data: bytes
     """With its newline, if it has one."""
     hit: Hit | None = None
@@ -33,13 +33,15 @@ class Line(NamedTuple):
     others: tuple[Hit, ...] = ()
     """Further results on the same line."""
 
-    def prefixed(self, prefix: bytes) -> "Line":
-        return Line(prefix + self.data, self.hit, len(prefix) + self.start, self.whole, self.others)
+    def prefixed(self, prefix: bytes) -> "OutputLine":
+        return OutputLine(
+            prefix + self.data, self.hit, len(prefix) + self.start, self.whole, self.others
+        )
 
-    def ended(self) -> "Line":
+    def ended(self) -> "OutputLine":
         return self if self.data.endswith(b"\n") else self._replace(data=self.data + b"\n")
 
-    def rewritten(self, data: bytes) -> "Line":
+    def rewritten(self, data: bytes) -> "OutputLine":
         own = self.data[self.start :].strip()
         if (place := data.rfind(own)) >= 0:
             return self._replace(data=data, start=place if own else 0)
@@ -50,7 +52,7 @@ class Line(NamedTuple):
         return self._replace(data=data, start=start, whole=False)
 
 
-class Fate(NamedTuple):
+class DropReason(NamedTuple):
     """What becomes of results that a program passes over."""
 
     cause: Cause | None
@@ -62,7 +64,7 @@ class Fate(NamedTuple):
         else:
             source.unasked += slices
 
-    def settle(self, lines: Iterable[Line]) -> int:
+    def settle(self, lines: Iterable[OutputLine]) -> int:
         """Record the results of these lines, and count their newlines."""
         lost: dict[Source, list[Slice]] = {}
         count = 0
@@ -76,10 +78,10 @@ class Fate(NamedTuple):
         return count
 
 
-UNASKED = Fate(None)
+UNASKED = DropReason(None)
 """Filtered out or summed up at the command's own wish: neither shown nor hidden."""
 
-Render = Callable[[Iterable[Hit]], Iterator[Line]]
+Render = Callable[[Iterable[Hit]], Iterator[OutputLine]]
 Measure = Callable[[list[Slice]], list[int]]
 """How many bytes would be printed for each of these whole files."""
 
@@ -87,29 +89,29 @@ Measure = Callable[[list[Slice]], list[int]]
 class Pipe:
     """Lines, each read once. `upstream` is the pipe that they are being made from."""
 
-    def __init__(self, lines: Iterable[Line] = (), upstream: "Pipe | None" = None) -> None:
+    def __init__(self, lines: Iterable[OutputLine] = (), upstream: "Pipe | None" = None) -> None:
         self._lines, self._upstream = iter(lines), upstream
 
     def __iter__(self) -> Self:
         return self
 
-    def __next__(self) -> Line:
+    def __next__(self) -> OutputLine:
         return next(self._lines)
 
-    def skip(self, count: int, fate: Fate) -> int:
+    def skip(self, count: int, fate: DropReason) -> int:
         """Pass over `count` newlines, and say how many there were."""
         passed = 0
         while passed < count and (lines := list(islice(self, min(count - passed, _WORTH_A_SEEK)))):
             passed += fate.settle(lines)
         return passed
 
-    def discard(self, fate: Fate) -> None:
+    def discard(self, fate: DropReason) -> None:
         """Pass over all that is left, without reading it where that can be helped."""
         if self._upstream:
             self._upstream.discard(fate)
         fate.settle(self)
 
-    def ending(self, count: int, fate: Fate) -> Iterator[Line]:
+    def ending(self, count: int, fate: DropReason) -> Iterator[OutputLine]:
         """All that is left, or at least its last `count` lines."""
         return self
 
@@ -121,7 +123,7 @@ class Pipe:
         return 0
 
 
-class Results(Pipe):
+class ResultPipe(Pipe):
     """A source's results, which can be passed over by their counts alone."""
 
     def __init__(
@@ -138,16 +140,16 @@ class Results(Pipe):
         self._passed = 0
         super().__init__(self._rest())
 
-    def skip(self, count: int, fate: Fate) -> int:
+    def skip(self, count: int, fate: DropReason) -> int:
         # The last line is always read, since it may lack its newline.
         leap = min(count, self._left - 1) if self._one_each else 0
         leap = self._leap(leap, fate) if leap >= _WORTH_A_SEEK else 0
         return leap + super().skip(count - leap, fate)
 
-    def discard(self, fate: Fate) -> None:
+    def discard(self, fate: DropReason) -> None:
         self._leap(self._left, fate)
 
-    def ending(self, count: int, fate: Fate) -> Iterator[Line]:
+    def ending(self, count: int, fate: DropReason) -> Iterator[OutputLine]:
         if self._one_each and self._left > count:
             self._leap(self._left - count, fate)
         return self
@@ -161,7 +163,7 @@ class Results(Pipe):
         size, sizes = 0, self._measure(rest)
         while sizes and size < keep:
             size += sizes.pop()
-        self._leap(size_of(rest[: len(sizes)]), Fate(Cause.CAP, OUTPUT_CUT))
+        self._leap(size_of(rest[: len(sizes)]), DropReason(Cause.CAP, OUTPUT_CUT))
         self._measure = None
         return sum(sizes)
 
@@ -169,7 +171,7 @@ class Results(Pipe):
     def _left(self) -> int:
         return len(self._selection) - self._passed
 
-    def _leap(self, count: int, fate: Fate) -> int:
+    def _leap(self, count: int, fate: DropReason) -> int:
         _, rest = split(self._selection.slices, self._passed)
         fate.record(self._selection.source, split(rest, count)[0])
         self._passed += count
@@ -178,7 +180,7 @@ class Results(Pipe):
         self._lines = self._rest()
         return count
 
-    def _rest(self) -> Iterator[Line]:
+    def _rest(self) -> Iterator[OutputLine]:
         selection, last = self._selection, None
         _, rest = split(selection.slices, self._passed)
         for line in self._render(selection.source.fetch(rest, selection.cancel)) if rest else ():
@@ -194,7 +196,7 @@ class Chain(Pipe):
         self._parts, self._part = iter(parts), Pipe()
         super().__init__()
 
-    def __next__(self) -> Line:
+    def __next__(self) -> OutputLine:
         if (line := next(self._part, None)) and line.data.endswith(b"\n"):
             return line
         pieces = [line] if line else []
@@ -206,18 +208,18 @@ class Chain(Pipe):
             raise StopIteration
         return _joined(pieces)
 
-    def skip(self, count: int, fate: Fate) -> int:
+    def skip(self, count: int, fate: DropReason) -> int:
         passed = 0
         for part in self._remaining():
             if (passed := passed + part.skip(count - passed, fate)) == count:
                 break
         return passed
 
-    def discard(self, fate: Fate) -> None:
+    def discard(self, fate: DropReason) -> None:
         for part in self._remaining():
             part.discard(fate)
 
-    def ending(self, count: int, fate: Fate) -> Iterator[Line]:
+    def ending(self, count: int, fate: DropReason) -> Iterator[OutputLine]:
         return Chain(Pipe(part.ending(count + 1, fate)) for part in self._remaining())
 
     def _remaining(self) -> Iterator[Pipe]:
@@ -229,7 +231,7 @@ class Chain(Pipe):
 
 def plain(data: bytes) -> Pipe:
     """Text that shows no result."""
-    return Pipe(map(Line, split_lines(data)))
+    return Pipe(map(OutputLine, split_lines(data)))
 
 
 def split_lines(data: bytes) -> list[bytes]:
@@ -237,9 +239,9 @@ def split_lines(data: bytes) -> list[bytes]:
     return [*(line + b"\n" for line in ended), *([last] if last else [])]
 
 
-def chunks(lines: Iterable[Line]) -> Iterator[list[Line]]:
+def chunks(lines: Iterable[OutputLine]) -> Iterator[list[OutputLine]]:
     """Batches for a real program. The first is small, as `head` may want no more."""
-    chunk: list[Line] = []
+    chunk: list[OutputLine] = []
     size, most = 0, _CHUNK_LINES[0]
     for line in lines:
         chunk.append(line)
@@ -250,9 +252,9 @@ def chunks(lines: Iterable[Line]) -> Iterator[list[Line]]:
         yield chunk
 
 
-def held(lines: Iterable[Line], program: str) -> list[Line]:
+def held(lines: Iterable[OutputLine], program: str) -> list[OutputLine]:
     """All of the lines at once, for a program that cannot work on less."""
-    kept: list[Line] = []
+    kept: list[OutputLine] = []
     size = 0
     for line in lines:
         kept.append(line)
@@ -262,11 +264,11 @@ def held(lines: Iterable[Line], program: str) -> list[Line]:
     return kept
 
 
-def data_of(lines: Iterable[Line]) -> bytes:
+def data_of(lines: Iterable[OutputLine]) -> bytes:
     return b"".join(line.data for line in lines)
 
 
-def _joined(pieces: list[Line]) -> Line:
+def _joined(pieces: list[OutputLine]) -> OutputLine:
     *earlier, last = pieces
     if not earlier:
         return last

@@ -9,19 +9,19 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from grepglass.search.backends.matcher import Matcher
-from grepglass.search.backends.runner import Finished, find_program
+from grepglass.search.backends.runner import ProcessResult, find_program
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Flag, FlagKind
-from grepglass.search.shell.commands import Command
-from grepglass.search.shell.pipes import Line, Measure, Pipe, Render, Results
-from grepglass.search.shell.setting import Shell
-from grepglass.search.shell.sieve import Course, Opened
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.tools.behaviour import Case
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.source import Hit, Source
+from grepglass.search.pipeline.behaviour import CaseSensitivity
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.source import Hit, Source
+from grepglass.search.shell.commands import ParsedCommand
+from grepglass.search.shell.hidden_filter import FilterChain, OpenedSource
+from grepglass.search.shell.pipes import Measure, OutputLine, Pipe, Render, ResultPipe
+from grepglass.search.shell.settings import ShellSettings
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _NEEDS_NO_QUOTES = re.compile(r"[\w@%+,./\]{}-][\w@%+,./\]{}#~-]*")
 
@@ -43,16 +43,16 @@ Program = Callable[["Run"], Running]
 
 @dataclass(frozen=True, slots=True)
 class Run:
-    command: Command
+    command: ParsedCommand
     context: Context
-    shell: Shell
+    shell: ShellSettings
     cwd: str
     stdin: Pipe | None
     """None where it is the harness's own."""
     on_terminal: bool
     """Whether its output goes straight to one."""
-    course: Course
-    opened: list[Opened]
+    course: FilterChain
+    opened: list[OpenedSource]
     """Shared by the whole line."""
 
     def results(
@@ -64,15 +64,15 @@ class Run:
         measure: Measure | None = None,
     ) -> Pipe:
         self.sift_as(selection.source, render)
-        return Results(selection, render, one_each=one_each, measure=measure)
+        return ResultPipe(selection, render, one_each=one_each, measure=measure)
 
     def sift_as(self, source: Source, render: Render) -> None:
         """Say how the source's hidden results would have looked to the filters further on."""
-        self.opened.append(Opened(source, render, self.course))
+        self.opened.append(OpenedSource(source, render, self.course))
 
     def searching(self, matcher: Matcher, order: Order, stands_in_for: str = "") -> Context:
         """The context for one search. What was typed decides, and not the tool's settings."""
-        fixed = {"case": Case.SENSITIVE, "line_base": 1, "stands_in_for": stands_in_for}
+        fixed = {"case": CaseSensitivity.SENSITIVE, "line_base": 1, "stands_in_for": stands_in_for}
         return self.context.behaving(backend=matcher, order=order, **fixed)
 
     def input(self) -> Pipe:
@@ -117,7 +117,7 @@ class Run:
             return self.input()
         return self.results(self.context.read(self.locate(typed)), _as_they_are)
 
-    def real(self, argv: Sequence[str], stdin: bytes | None = None) -> Finished:
+    def real(self, argv: Sequence[str], stdin: bytes | None = None) -> ProcessResult:
         """Run the real program. Every word of `argv` must have been checked."""
         if not find_program(argv[0]):
             raise NotReplayed(f"{argv[0]} is not installed")
@@ -137,24 +137,24 @@ def about(template: str, typed: str, fault: OSError) -> Complaint:
     return Complaint(text + "\n", kinds.get(fault.errno or 0, ErrorKind.UNREADABLE))
 
 
-def complaints(done: Finished) -> Iterator[Complaint]:
+def complaints(done: ProcessResult) -> Iterator[Complaint]:
     """What a real program wrote to stderr."""
     if done.stderr:
         kind = ErrorKind.MISSING if "No such file" in done.stderr else ErrorKind.BAD_ARGUMENT
         yield Complaint(done.stderr, kind if done.status else None)
 
 
-def spelled(command: Command) -> list[str]:
+def spelled(command: ParsedCommand) -> list[str]:
     """A command's flags for the real program, each a word of its own."""
     options = (option for option in command.options if option.name != "--")
     return [word for o in options for word in ([o.typed, o.text] if o.value else [o.typed])]
 
 
-def _as_they_are(hits: Iterable[Hit]) -> Iterator[Line]:
+def _as_they_are(hits: Iterable[Hit]) -> Iterator[OutputLine]:
     for hit in hits:
         if hit.partial:
             raise NotReplayed(f"line {hit.line} of {os.path.basename(hit.path)} is too long")
-        yield Line(hit.raw, hit)
+        yield OutputLine(hit.raw, hit)
 
 
 def _outside(typed: str) -> NotReplayed:

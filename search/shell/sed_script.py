@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from grepglass.search.shell.commands import Command
+from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.pipes import ALL
-from grepglass.search.shell.syntax import NotReplayed
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _NUMBER = r"[1-9]\d{0,17}"
 _ADDRESS = rf"(?:{_NUMBER}|\$|/(?:\\.|[^/\\\n\[]|\[[^/\]\n]*\])+/)"
@@ -41,7 +41,7 @@ class Printing:
         return ranges
 
 
-def read_script(command: Command) -> Printing | str:
+def read_script(command: ParsedCommand) -> Printing | str:
     """What it prints, or else its substitutions."""
     script = "\n".join(pattern.text for pattern in command.patterns)
     place, addresses = 0, []

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from timing import medians, timed
 
-from grepglass.search.sessions import report
+from grepglass.search.sessions import as_plain_text, audit_sections
 from grepglass.search.sessions.audit import Auditor
 from grepglass.search.sessions.loading import load_summary, resolve_sessions
 
@@ -112,7 +112,7 @@ def parse_lines(path):
 
 def audit(path):
     session = load_summary(*resolve_sessions(str(path)))
-    report.plain_text(report.outline(Auditor(session).audit))
+    as_plain_text(audit_sections(Auditor(session).audit))
 
 
 def measure():

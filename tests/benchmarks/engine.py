@@ -9,10 +9,10 @@ from pathlib import Path
 from timing import GREPGLASS, NO_TARGET, medians, process, timed
 
 from grepglass.search import Engine
-from grepglass.search.explain.compare import compare
+from grepglass.search.explain.comparison import compare
 from grepglass.search.harnesses.registry import built_in_profiles
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.tool import Kind
+from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.tool import ToolKind
 
 PATTERNS = ("PM_RESUME", "struct")
 
@@ -40,7 +40,8 @@ def on_django(tree):
     names = [profile.name for profile in built_in_profiles()]
     choices = (names, [name for name in names if "." not in name], names[:1])
     every, main, one = medians(
-        *(timed(lambda c=c: list(compare(engine, Kind.GREP, values, c))) for c in choices), rounds=3
+        *(timed(lambda c=c: list(compare(engine, ToolKind.GREP, values, c))) for c in choices),
+        rounds=3,
     )
     yield f"Compare over the {len(choices[1])} main profiles, to one (s)", main, one, 5
     yield f"Compare over all {len(names)}, variants included, to one (s)", every, one, 5

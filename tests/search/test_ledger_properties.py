@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from grepglass.search import Call, CancelToken, Cause, Engine
 from grepglass.search.harnesses.registry import built_in_profiles
-from grepglass.search.harnesses.translate import translate
+from grepglass.search.harnesses.translation import translate
+from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.area import Area
+from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import Roots
-from grepglass.search.scope.survey import Survey
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.tool import Kind
 
 from support.backends import each_backend, places
 from support.trees import write_tree
@@ -99,7 +99,7 @@ def test_every_profile_accounts_for_every_match(profile, contents, ignore_files)
         root, expected = lay_out(folder, contents, ignore_files, git=True)
         engine = Engine(root, profile=profile)
         values = {Role.PATTERN: r"hit\b", Role.PATH: str(root), Role.LIMIT: 3}
-        reply = engine.call(translate(engine.profile, Kind.GREP, values, str(root)).call)
+        reply = engine.call(translate(engine.profile, ToolKind.GREP, values, str(root)).call)
         found = [place for place in everything_in(reply) if not place.startswith(".git/")]
         by_file = sorted({place.rpartition(":")[0] for place in expected})
         assert found == (expected if reply.unit == "line" else by_file)
@@ -116,8 +116,8 @@ def test_our_verdicts_are_ripgreps(paths, ignore_files, global_rules, git, globs
         argv = ["rg", "--no-config", "--files", "-0", *(f"--glob={glob}" for glob in globs[:1])]
         listed = subprocess.run(argv, cwd=root, capture_output=True, stdin=subprocess.DEVNULL)
         roots = Roots([root])
-        survey = Survey(roots, Area(roots.cwd, globs=tuple(globs[:1])), CancelToken())
-        ours = sorted(map(roots.display, survey.in_scope()))
+        inventory = FileInventory(roots, Area(roots.cwd, globs=tuple(globs[:1])), CancelToken())
+        ours = sorted(map(roots.display, inventory.in_scope()))
         assert ours == sorted(listed.stdout.decode().split("\0")[:-1])
 
 
@@ -128,6 +128,6 @@ def test_no_arguments_raise(extra):
         engine = Engine(write_tree(folder, {"a.txt": "hit\n"}))
         for tool in engine.profile.tools:
             names = [param.name for param in tool.params]
-            if tool.kind is not Kind.SEARCH:
+            if tool.kind is not ToolKind.SEARCH:
                 reply = engine.call(Call(tool.name, dict(zip(names, extra.values(), strict=False))))
-                assert reply.error or reply.groups is not None or tool.kind is Kind.SHELL
+                assert reply.error or reply.groups is not None or tool.kind is ToolKind.SHELL

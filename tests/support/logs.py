@@ -6,7 +6,7 @@ import zipfile
 from contextlib import closing
 from datetime import UTC, datetime
 
-from grepglass.search.harnesses.logs.values import Message
+from grepglass.search.logs.session import Message
 from grepglass.search.sessions.loading import load_summary, resolve_sessions
 
 START = 1_780_000_000

@@ -4,7 +4,7 @@ import os
 
 from grepglass.search.engine import Engine
 from grepglass.search.model import Call
-from grepglass.search.tools.conversation import Conversation
+from grepglass.search.pipeline.conversation import Conversation
 
 
 class Agent:
@@ -20,13 +20,13 @@ class Agent:
     def follow(self, reply):
         return self(reply.next_call.tool, **reply.next_call.args)
 
-    def read_back(self, reply):
+    def parse_reply(self, reply):
         tool = self.engine.profile.tool_for(reply.call)
-        return tool.read_back(reply.call.args, reply.text, str(self.root), tool.behaviour)
+        return tool.parse_reply(reply.call.args, reply.text, str(self.root), tool.behaviour)
 
     def assert_round_trip(self, reply):
         """The text alone gives the reply's rows again."""
-        reading = self.read_back(reply)
+        reading = self.parse_reply(reply)
         rows = [(os.path.relpath(row.path, self.root), row.line) for row in reading.rows]
         assert rows == [(row.path, row.line) for row in reply.rows]
         assert reading.failed == bool(reply.error)

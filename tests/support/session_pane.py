@@ -2,7 +2,7 @@
 
 from grepglass.search import Call, Engine
 from grepglass.search.sessions.discovery import sessions_at
-from grepglass.tui.panes.sessions.case import Source
+from grepglass.tui.panes.sessions.controller import SessionSource
 from grepglass.tui.panes.sessions.launch import SessionsApp
 
 from support.logs import CWD, pi_call, pi_entry, pi_header, write
@@ -54,4 +54,4 @@ def write_log(home, records):
 
 
 def app_on(engine, log=None, **source):
-    return SessionsApp(engine, Source(named=sessions_at(log) if log else (), **source))
+    return SessionsApp(engine, SessionSource(named=sessions_at(log) if log else (), **source))

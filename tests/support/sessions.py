@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from grepglass.search.engine import Engine
-from grepglass.search.harnesses.logs.values import LoggedCall, Message, Session, Speaker
-from grepglass.search.harnesses.translate import translate
+from grepglass.search.harnesses.translation import translate
+from grepglass.search.logs.session import LoggedCall, Message, Session, Speaker
 from grepglass.search.model import Call
+from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.audit import Auditor
-from grepglass.search.sessions.checkout import open_checkout
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.tool import Kind
+from grepglass.search.sessions.trees.checkout import open_checkout
 
 from support.logs import CWD, START
 from support.trees import numbered
@@ -57,13 +57,13 @@ class Agent:
         return self.calls(call.tool, call.args, text, **facts or {})
 
     def greps(self, pattern, **values):
-        return self.asks(Kind.GREP, pattern=pattern, **values)
+        return self.asks(ToolKind.GREP, pattern=pattern, **values)
 
     def reads(self, path, **values):
-        return self.asks(Kind.READ, path=path, **values)
+        return self.asks(ToolKind.READ, path=path, **values)
 
     def runs(self, command, text=None, **facts):
-        return self.asks(Kind.SHELL, text, facts, command=command)
+        return self.asks(ToolKind.SHELL, text, facts, command=command)
 
     def writes(self, path, content=""):
         return self.calls("write", {"path": path, "content": content}, "Done.", edited=(path,))

@@ -1,12 +1,12 @@
 """Replays a line with no harness around it."""
 
 from grepglass.search.engine import Engine
-from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.model import Call
-from grepglass.search.shell.replay import replay
-from grepglass.search.shell.setting import Shell
-from grepglass.search.tools.params import Param
-from grepglass.search.tools.tool import Kind, Tool
+from grepglass.search.pipeline.params import Param
+from grepglass.search.pipeline.tool import Tool, ToolKind
+from grepglass.search.shell.interpreter import replay
+from grepglass.search.shell.settings import ShellSettings
 
 
 def replayed(root, command, **setting):
@@ -14,11 +14,11 @@ def replayed(root, command, **setting):
     outputs = []
 
     def run(args, context):
-        outputs.append(output := replay(args["command"], context, Shell(**setting)))
+        outputs.append(output := replay(args["command"], context, ShellSettings(**setting)))
         return output.answer(output.text)
 
     profile = Profile(
-        "bare", "", Evidence.OURS, (Tool("sh", Kind.SHELL, (Param("command"),), run),)
+        "bare", "", Verification.OURS, (Tool("sh", ToolKind.SHELL, (Param("command"),), run),)
     )
     reply = Engine(root, profile=profile).call(Call("sh", {"command": command}))
     return reply, next(iter(outputs), None)

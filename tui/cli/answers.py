@@ -7,9 +7,7 @@ from typing import Any
 import click
 
 from grepglass.search import Call, Conversation, Engine, ErrorKind, GrepglassError, Reply, Row
-from grepglass.search.harnesses.profile import Evidence
-from grepglass.search.harnesses.registry import DEFAULT, load_profile
-from grepglass.search.harnesses.translate import translate, values_of
+from grepglass.search.harnesses import DEFAULT, Verification, load_profile, translate, values_of
 from grepglass.search.words import one_line, printable
 from grepglass.tui.cli.output import exit_status, say, say_json
 
@@ -51,9 +49,9 @@ def answer(engine: Engine, call: Call, *, as_json: bool, show_hidden: bool = Fal
     reply = engine.call(call, conversation=Conversation())
     near = None
     if not reply.shown and not reply.error:
-        from grepglass.search.explain.near_misses import near_misses
+        from grepglass.search.explain import find_near_misses
 
-        near = near_misses(engine, reply)
+        near = find_near_misses(engine, reply)
     if as_json:
         extra: dict[str, Any] = {"near_misses": [m.to_json() for m in near.misses]} if near else {}
         if show_hidden:
@@ -64,7 +62,7 @@ def answer(engine: Engine, call: Call, *, as_json: bool, show_hidden: bool = Fal
             ]
         say_json(reply.to_json() | extra)
         return exit_status(reply)
-    is_ours = engine.profile.evidence is Evidence.OURS
+    is_ours = engine.profile.evidence is Verification.OURS
     if reply.error and is_ours:
         raise GrepglassError(reply.error.kind, reply.error.message)
     say(reply.text)

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import click
 
 from grepglass.search import Engine, ErrorKind, GrepglassError
-from grepglass.search.backends.runner import Runner
+from grepglass.search.backends import Runner
 from grepglass.search.words import printable
 from grepglass.tui.cli import loading, options, session_options
 
 if TYPE_CHECKING:
-    from grepglass.search.harnesses.logs.values import SessionSummary
+    from grepglass.search.logs import SessionSummary
     from grepglass.tui.app import GrepglassApp
 
 _SEARCH_NICENESS = 5
@@ -58,16 +58,15 @@ def command(
 
                 app = GrepglassApp(engine)
             else:
-                from grepglass.tui.panes.sessions.case import Source
+                from grepglass.tui.panes.sessions.controller import SessionSource
                 from grepglass.tui.panes.sessions.launch import SessionsApp
 
-                app = SessionsApp(engine, Source(home, named, root, at))
+                app = SessionsApp(engine, SessionSource(home, named, root, at))
         return run(app)
 
 
 def _named(name: str, home: Path | None, project: Engine | None) -> "list[SessionSummary]":
-    from grepglass.search.sessions.discovery import project_of
-    from grepglass.search.sessions.loading import resolve_sessions
+    from grepglass.search.sessions import project_of, resolve_sessions
 
     return resolve_sessions(name, home, project_of(project.roots) if project else None)
 

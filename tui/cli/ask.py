@@ -5,9 +5,18 @@ import textwrap
 import click
 
 from grepglass.search import CancelToken, Engine, GrepglassError, Reply
-from grepglass.search.ask import answer as ask
-from grepglass.search.ask.investigation import investigate
-from grepglass.search.ask.provider import REASONING_EFFORTS, choose_endpoint
+from grepglass.search.ask import (
+    DEFAULT_FILES,
+    DEFAULT_ITERATIONS,
+    MAX_FILES,
+    MAX_ITERATIONS,
+    REASONING_EFFORTS,
+    CitedAnswer,
+    InvestigationStep,
+    Limits,
+    choose_endpoint,
+    investigate,
+)
 from grepglass.search.settings import load_settings, settings_file
 from grepglass.search.words import counted, one_line
 from grepglass.tui.cli import options
@@ -23,15 +32,15 @@ from grepglass.tui.cli.output import say, say_json
 @click.option("--reasoning-effort", type=click.Choice(REASONING_EFFORTS))
 @click.option(
     "--max-iterations",
-    type=click.IntRange(1, ask.MAX_ITERATIONS),
-    default=ask.DEFAULT_ITERATIONS,
+    type=click.IntRange(1, MAX_ITERATIONS),
+    default=DEFAULT_ITERATIONS,
     show_default=True,
     help="The model's turns, its answer included.",
 )
 @click.option(
     "--max-files",
-    type=click.IntRange(1, ask.MAX_FILES),
-    default=ask.DEFAULT_FILES,
+    type=click.IntRange(1, MAX_FILES),
+    default=DEFAULT_FILES,
     show_default=True,
     help="Files that it may open.",
 )
@@ -53,13 +62,13 @@ def command(
     and you get the best passages.
     """
     endpoint = choose_endpoint(load_settings(), provider, model, reasoning_effort)
-    limits = ask.Limits(max_iterations, max_files)
+    limits = Limits(max_iterations, max_files)
     progress = _ignore if as_json else _progress
     with Engine(roots, prefix=prefix) as engine:
         if endpoint:
-            progress(ask.Step(None, remark=f"asking {endpoint} at {endpoint.host}"))
+            progress(InvestigationStep(None, remark=f"asking {endpoint} at {endpoint.host}"))
         else:
-            progress(ask.Step(None, remark=f"no provider is set up in {settings_file()}"))
+            progress(InvestigationStep(None, remark=f"no provider is set up in {settings_file()}"))
         answer = investigate(engine, question, endpoint, limits, CancelToken(), progress)
     if as_json:
         say_json(answer.to_json())
@@ -70,11 +79,11 @@ def command(
     raise SystemExit(0 if answer.prose or answer.citations else 1)
 
 
-def _ignore(step: ask.Step) -> None:
+def _ignore(step: InvestigationStep) -> None:
     pass
 
 
-def _progress(step: ask.Step) -> None:
+def _progress(step: InvestigationStep) -> None:
     reply = step.reply
     line = f"{reply.call}  → {_outcome(reply)}" if reply else step.remark or step.words
     click.echo(f"{step.turn or '·':>2}  {one_line(line)}", err=True)
@@ -92,7 +101,7 @@ def _outcome(reply: Reply) -> str:
     return f"{shown}, hidden {floor}{reply.hidden_count:,}"
 
 
-def _print(answer: ask.Answer) -> None:
+def _print(answer: CitedAnswer) -> None:
     say(answer.text)
     for number, citation in enumerate(answer.citations, 1):
         say(f"\n[{number}] {one_line(citation.location)}")

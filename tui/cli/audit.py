@@ -6,14 +6,21 @@ from pathlib import Path
 import click
 
 from grepglass.search.errors import GrepglassError
-from grepglass.search.harnesses.logs.values import SessionSummary
-from grepglass.search.sessions import report
-from grepglass.search.sessions.audit import Audit, Auditor
-from grepglass.search.sessions.checkout import NO_REPLAY, open_checkout
-from grepglass.search.sessions.findings import FindingKind
-from grepglass.search.sessions.inquiry import Inquiry
-from grepglass.search.sessions.loading import load_summary, resolve_sessions
-from grepglass.search.sessions.report_json import audit_json
+from grepglass.search.logs import SessionSummary
+from grepglass.search.sessions import (
+    NO_REPLAY,
+    Audit,
+    Auditor,
+    FindingKind,
+    Inquiry,
+    as_markdown,
+    as_plain_text,
+    audit_json,
+    audit_sections,
+    load_summary,
+    open_checkout,
+    resolve_sessions,
+)
 from grepglass.search.words import one_line
 from grepglass.tui.cli import options, session_options
 from grepglass.tui.cli.output import say, say_json
@@ -72,8 +79,8 @@ def command(
         if as_json:
             say_json(audit_json(audit, inquiry, reveal=reveal))
         else:
-            write = report.markdown if markdown else report.plain_text
-            outline = report.outline(audit, inquiry, reveal=reveal)
+            write = as_markdown if markdown else as_plain_text
+            outline = audit_sections(audit, inquiry, reveal=reveal)
             say("\n" * bool(place) + write(outline, reveal=reveal))
         failed |= _fails(audit, fail_on) or (inquiry is not None and not inquiry.seen)
     say_left_out(problems)

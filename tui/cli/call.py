@@ -49,6 +49,6 @@ def _answer(engine: Engine, line: bytes, conversation: Conversation) -> dict[str
 
 
 def _why(engine: Engine, reply: Reply, target: str) -> dict[str, Any]:
-    from grepglass.search.explain.why import why
+    from grepglass.search.explain import why
 
     return why(engine, reply.call, target, reply).to_json()

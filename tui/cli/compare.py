@@ -7,11 +7,15 @@ from typing import Any
 import click
 
 from grepglass.search import Engine, ErrorKind, GrepglassError
-from grepglass.search.explain.compare import Entry, Sight, compare, compared_profiles, who_sees_what
-from grepglass.search.harnesses.registry import load_profile
-from grepglass.search.harnesses.translate import values_of
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.tool import Kind
+from grepglass.search.explain import (
+    FileVisibility,
+    ProfileReply,
+    compare,
+    compared_profiles,
+    visibility_by_file,
+)
+from grepglass.search.harnesses import load_profile, values_of
+from grepglass.search.pipeline import Role, ToolKind
 from grepglass.tui.cli import options
 from grepglass.tui.cli.answers import cap_status, in_own_words, roots_and_path
 from grepglass.tui.cli.output import say, say_json
@@ -55,8 +59,8 @@ def command(
     names = names or compared_profiles(with_variants=variants)
     roots, args["path"] = roots_and_path(roots, args["path"])
     with Engine(roots, prefix=prefix) as engine:
-        entries = list(compare(engine, Kind(tool), _values(engine, tool, args), names))
-    grid = who_sees_what(entries)
+        entries = list(compare(engine, ToolKind(tool), _values(engine, tool, args), names))
+    grid = visibility_by_file(entries)
     if as_json:
         files = {path: {p: asdict(sight) for p, sight in row.items()} for path, row in grid.items()}
         say_json({"profiles": [entry.to_json() for entry in entries], "files": files})
@@ -81,7 +85,9 @@ def _values(engine: Engine, tool: str, args: dict[str, Any]) -> Mapping[Role, An
 
 
 def _report(
-    entries: Sequence[Entry], grid: Mapping[str, Mapping[str, Sight]], with_text: bool
+    entries: Sequence[ProfileReply],
+    grid: Mapping[str, Mapping[str, FileVisibility]],
+    with_text: bool,
 ) -> None:
     heading = ("#", "profile", "backend", "shown", "hidden", "tokens", "flags")
     say_table(heading, [(str(n), *_row(entry)) for n, entry in enumerate(entries, 1)])
@@ -98,7 +104,7 @@ def _report(
         say(f"\n── {entry.profile}\n{entry.reply.text if entry.reply else ''}")
 
 
-def _row(entry: Entry) -> tuple[str, ...]:
+def _row(entry: ProfileReply) -> tuple[str, ...]:
     if not (reply := entry.reply):
         return entry.profile, "-", "-", "-", "-", "; ".join(entry.notes)
     hidden = "unknown" if reply.hidden_count is None else f"{reply.hidden_count:,}"
@@ -107,7 +113,7 @@ def _row(entry: Entry) -> tuple[str, ...]:
     return entry.profile, str(reply.backend), shown, hidden, f"~{reply.tokens:,}", "; ".join(flags)
 
 
-def _mark(sight: Sight | None) -> str:
+def _mark(sight: FileVisibility | None) -> str:
     if sight is None:
         return "·"
     return "○" if not sight.shown else "◐" if sight.hidden else "●"

@@ -8,11 +8,15 @@ from typing import NamedTuple
 import click
 
 from grepglass.search import GrepglassError
-from grepglass.search.backends.choice import MATCHERS, NO_RIPGREP, RIPGREP, first_available
-from grepglass.search.backends.sandbox import landlock_version
-from grepglass.search.harnesses.custom import custom_names, profiles_folder
-from grepglass.search.harnesses.registry import load_profile
-from grepglass.search.scope.roots import Roots, ancestors
+from grepglass.search.backends import (
+    MATCHERS,
+    NO_RIPGREP,
+    RIPGREP,
+    first_available,
+    landlock_version,
+)
+from grepglass.search.harnesses import custom_names, load_profile, profiles_folder
+from grepglass.search.scope import Roots, ancestors
 from grepglass.search.settings import cache_folder, data_folder, load_settings, settings_file
 from grepglass.tui.cli import options
 from grepglass.tui.cli.output import say, say_json
@@ -73,7 +77,7 @@ def _roots(given: tuple[str, ...]) -> Check:
 
 
 def _settings() -> Iterator[Check]:
-    from grepglass.search.semantic.embedder import Embedder
+    from grepglass.search.semantic import Embedder
 
     try:
         settings = load_settings()

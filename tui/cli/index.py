@@ -10,9 +10,15 @@ import click
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
-from grepglass.search.semantic.index import IndexStatus, OnProgress
-from grepglass.search.semantic.store import all_index_files, index_file, index_folder, remove_index
-from grepglass.search.semantic.vectors import Stage
+from grepglass.search.semantic import (
+    IndexStatus,
+    OnProgress,
+    Stage,
+    all_index_files,
+    index_file,
+    index_folder,
+    remove_index,
+)
 from grepglass.search.words import counted, printable, size_text
 from grepglass.tui.cli.options import json_option, prefix_option, root_option
 from grepglass.tui.cli.output import say, say_json

@@ -13,8 +13,8 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from grepglass.search import Call, CancelToken, Engine
-from grepglass.search.ask.lending import Lender, input_schema
-from grepglass.search.harnesses.default.log_writer import SessionLog
+from grepglass.search.ask import ToolAdapter, input_schema
+from grepglass.search.harnesses import SessionLog
 from grepglass.search.words import printable
 
 _INSTRUCTIONS = (
@@ -37,7 +37,7 @@ def serve(engine: Engine) -> None:
         except BaseException as error:
             ended.set_exception(error)
 
-    with closing(Lender(engine, log)) as lender:
+    with closing(ToolAdapter(engine, log)) as lender:
         # The SDK cannot be stopped while it waits for a line. Apart from it, a signal ends us.
         threading.Thread(target=run, args=(_server(lender),), daemon=True).start()
         ended.result()
@@ -48,7 +48,7 @@ async def _over_stdio(server: Server) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _server(lender: Lender) -> Server:
+def _server(lender: ToolAdapter) -> Server:
     tools = [
         types.Tool(
             name=tool.name,

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from grepglass.search.backends.choice import MATCHERS
-from grepglass.search.harnesses.registry import DEFAULT, profile_names
+from grepglass.search.backends import MATCHERS
+from grepglass.search.harnesses import DEFAULT, profile_names
 
 Command = Callable[..., Any]
 

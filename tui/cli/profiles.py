@@ -3,10 +3,9 @@
 import click
 
 from grepglass.search import GrepglassError
-from grepglass.search.explain.table import behaviour_of, profile_json
-from grepglass.search.harnesses.profile import Profile
-from grepglass.search.harnesses.registry import load_profile, profile_names
-from grepglass.search.tools.tool import Kind
+from grepglass.search.explain import behaviour_of, profile_json
+from grepglass.search.harnesses import Profile, load_profile, profile_names
+from grepglass.search.pipeline import ToolKind
 from grepglass.search.words import printable
 from grepglass.tui.cli import options
 from grepglass.tui.cli.output import say, say_json
@@ -33,13 +32,13 @@ def command(names: tuple[str, ...], as_json: bool) -> int:
     elif profiles:
         rows = [(p.name, p.version or "-", p.evidence.value, p.summary) for p in profiles]
         say_table(("profile", "version", "evidence", "setting"), rows)
-        for kind in Kind:
+        for kind in ToolKind:
             _say_tools(kind, profiles)
         say("\n?: unverified.  (off): not offered to the model by default.")
     return status
 
 
-def _say_tools(kind: Kind, profiles: list[Profile]) -> None:
+def _say_tools(kind: ToolKind, profiles: list[Profile]) -> None:
     tools = [(p, tool) for p in profiles for tool in p.tools if tool.kind is kind]
     if tools:
         columns = [_HEADINGS.get(c, c.replace("_", " ")) for c in behaviour_of(*tools[0])]

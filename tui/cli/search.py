@@ -6,8 +6,8 @@ import click
 
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses import MAX_LIMIT, MODES
 from grepglass.search.model import Row
-from grepglass.search.tools.file_search import MAX_LIMIT, MODES
 from grepglass.search.words import one_line
 from grepglass.tui.cli.answers import roots_and_path
 from grepglass.tui.cli.options import json_option, path_argument, prefix_option, root_option

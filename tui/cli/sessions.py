@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from grepglass.search.harnesses.logs.values import SessionSummary
-from grepglass.search.sessions.discovery import find_sessions, sessions_at
+from grepglass.search.logs import SessionSummary
+from grepglass.search.sessions import find_sessions, sessions_at
 from grepglass.search.words import age_text, one_line
 from grepglass.tui.cli import session_options
 from grepglass.tui.cli.output import say_json

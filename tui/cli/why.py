@@ -7,10 +7,9 @@ import click
 
 from grepglass.search import Call, Engine
 from grepglass.search.calls import parse_call
-from grepglass.search.explain.why import why
-from grepglass.search.harnesses.translate import translate
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.tool import Kind
+from grepglass.search.explain import why
+from grepglass.search.harnesses import translate
+from grepglass.search.pipeline import Role, ToolKind
 from grepglass.tui.cli import options
 from grepglass.tui.cli.answers import in_own_words
 from grepglass.tui.cli.output import say, say_json
@@ -64,7 +63,7 @@ def _call(engine: Engine, args: dict[str, Any]) -> Call:
         return parse_call(forms["call"])[0]
     if forms["shell"] is not None:
         values = {Role.COMMAND: forms["shell"]}
-        return translate(engine.profile, Kind.SHELL, values, engine.roots.cwd).call
+        return translate(engine.profile, ToolKind.SHELL, values, engine.roots.cwd).call
     if forms["search"] is not None:
         return in_own_words(
             engine, "file_search", {"query": forms["search"], "limit": args["limit"]}

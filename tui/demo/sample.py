@@ -14,11 +14,11 @@ from typing import Any
 
 from grepglass.search.engine import Engine
 from grepglass.search.errors import path_error
-from grepglass.search.harnesses.logs.values import SessionSummary
+from grepglass.search.logs import SessionSummary
 from grepglass.search.model import Call, Reply
-from grepglass.search.scope.roots import Roots
-from grepglass.search.sessions.discovery import sessions_at
-from grepglass.search.tools.conversation import Conversation
+from grepglass.search.pipeline import Conversation
+from grepglass.search.scope import Roots
+from grepglass.search.sessions import sessions_at
 from grepglass.tui.demo.repository import REFUNDS, write_repository
 
 PROFILE = "qwen-code"

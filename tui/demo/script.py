@@ -6,17 +6,11 @@ from typing import NamedTuple
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.explain.compare import compare
-from grepglass.search.explain.why import why
-from grepglass.search.harnesses.registry import DEFAULT, profile_names
-from grepglass.search.harnesses.translate import Values
+from grepglass.search.explain import compare, why
+from grepglass.search.harnesses import DEFAULT, Values, profile_names
 from grepglass.search.model import Reply, Row, Unit
-from grepglass.search.sessions.audit import Auditor
-from grepglass.search.sessions.checkout import Checkout
-from grepglass.search.sessions.findings import Finding, FindingKind
-from grepglass.search.sessions.loading import load_summary
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.tool import Kind
+from grepglass.search.pipeline import Role, ToolKind
+from grepglass.search.sessions import Auditor, Checkout, Finding, FindingKind, load_summary
 from grepglass.search.words import counted
 from grepglass.tui.demo.sample import Sample
 from grepglass.tui.panes.pane import OpenCall
@@ -199,7 +193,7 @@ def _ever_seen(facts: Facts) -> Step:
 def _compared(facts: Facts) -> Step:
     values = {Role.PATTERN: _COMPARED}
     agents = [name for name in profile_names() if "." not in name and name != DEFAULT]
-    entries = compare(facts.engine, Kind.GREP, values, agents, facts.cancel)
+    entries = compare(facts.engine, ToolKind.GREP, values, agents, facts.cancel)
     replies = [entry.reply for entry in entries if entry.reply and not entry.reply.error]
     lines = [reply.shown for reply in replies if reply.unit is Unit.LINE]
     return Step(

@@ -9,7 +9,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from grepglass.search.errors import GrepglassError
-from grepglass.search.tools.tool import Kind
+from grepglass.search.pipeline import ToolKind
 from grepglass.themes import stylesheet
 from grepglass.tui.demo.sample import Sample
 from grepglass.tui.demo.script import STEPS, EverSeen, Facts, InCompare, InTimeline, Scene, Step
@@ -17,7 +17,7 @@ from grepglass.tui.drawing import BAD, KEY, MUTED, button, key_hint, plain, spre
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.compare import ComparePane
 from grepglass.tui.panes.pane import OpenCall
-from grepglass.tui.panes.sessions.case import Source
+from grepglass.tui.panes.sessions.controller import SessionSource
 from grepglass.tui.panes.sessions.launch import SessionsApp
 from grepglass.tui.widgets.bar import Bar
 from grepglass.tui.widgets.fields import LineInput
@@ -66,7 +66,7 @@ class DemoApp(SessionsApp):
     ]
 
     def __init__(self, sample: Sample) -> None:
-        super().__init__(sample.engine, Source(sample.home, [sample.session]))
+        super().__init__(sample.engine, SessionSource(sample.home, [sample.session]))
         self._sample, self.tour = sample, Tour()
         self._preparing = Job(self)
 
@@ -118,7 +118,7 @@ class DemoApp(SessionsApp):
             case InCompare(values):
                 pane = await space.show_tab("compare")
                 assert isinstance(pane, ComparePane)
-                pane.ask(Kind.GREP, values)
+                pane.ask(ToolKind.GREP, values)
             case InTimeline(finding):
                 await space.show_tab("sessions")
                 self.sessions.point_at(finding)

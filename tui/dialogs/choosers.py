@@ -5,11 +5,10 @@ from typing import TypeVar
 
 from textual.dom import DOMNode
 
-from grepglass.search.backends.choice import MATCHERS
+from grepglass.search.backends import MATCHERS
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
-from grepglass.search.harnesses.profile import Evidence
-from grepglass.search.harnesses.registry import load_profile, profile_names
+from grepglass.search.harnesses import Verification, load_profile, profile_names
 from grepglass.search.model import Call
 from grepglass.search.settings import save_setting
 from grepglass.themes.palettes import THEMES
@@ -106,7 +105,7 @@ def _profile_option(name: str) -> Option[str]:
         profile = load_profile(name)
     except GrepglassError as error:
         return Option(name, name, error.message)
-    evidence = "" if profile.evidence is Evidence.OURS else profile.evidence.value
+    evidence = "" if profile.evidence is Verification.OURS else profile.evidence.value
     return Option(
         name, name, " · ".join(filter(None, (profile.version, evidence, profile.summary)))
     )

@@ -7,8 +7,7 @@ from textual.widgets import Static
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
-from grepglass.search.explain.target import split_target
-from grepglass.search.explain.why import Explanation, why
+from grepglass.search.explain import Explanation, split_target, why
 from grepglass.search.model import Reply, Row
 from grepglass.tui.dialogs.dialog import Dialog
 from grepglass.tui.drawing import BAD, GOOD, KEY, LINE, MUTED, plain, prose

@@ -8,12 +8,10 @@ from typing import Any
 from grepglass.search.calls import parse_call
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.registry import DEFAULT
-from grepglass.search.harnesses.translate import Values, call_for, translate, values_of
+from grepglass.search.harnesses import DEFAULT, Values, call_for, translate, values_of
 from grepglass.search.model import Call
-from grepglass.search.shell.classify import classify, looks_like_command
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Kind, Tool
+from grepglass.search.pipeline import Args, Param, Role, Tool, ToolKind
+from grepglass.search.shell import classify, looks_like_command
 
 _JSON_CALL = re.compile(r'\s*\{\s*"')
 _MAIN_ROLES = (Role.PATTERN, Role.COMMAND)
@@ -25,15 +23,15 @@ class Asker:
     """The tool that a pane's fields stand for."""
 
     engine: Engine
-    kind: Kind
+    kind: ToolKind
     tool: Tool
     note: str = ""
 
     @classmethod
-    def of(cls, engine: Engine, kind: Kind) -> "Asker":
+    def of(cls, engine: Engine, kind: ToolKind) -> "Asker":
         """The profile's own tool; else its shell; else ours, with a note that says so."""
         profile = engine.profile
-        shell = None if kind is Kind.SEARCH else profile.tool(Kind.SHELL)
+        shell = None if kind is ToolKind.SEARCH else profile.tool(ToolKind.SHELL)
         if tool := profile.tool(kind) or shell:
             note = "" if tool.offered else f"As shipped, {profile.name} does not offer {tool.name}."
             return cls(engine, kind, tool, note)
@@ -42,7 +40,7 @@ class Asker:
 
     @property
     def is_shell(self) -> bool:
-        return self.tool.kind is Kind.SHELL
+        return self.tool.kind is ToolKind.SHELL
 
     @property
     def params(self) -> list[Param]:
@@ -63,9 +61,9 @@ class Asker:
 
     def is_blank(self, args: Args) -> bool:
         main = self.params[0]
-        return main.name not in args and (main.required or self.kind is not Kind.FIND)
+        return main.name not in args and (main.required or self.kind is not ToolKind.FIND)
 
-    def request(self, args: Args) -> tuple[Kind, dict[Role, Any]]:
+    def request(self, args: Args) -> tuple[ToolKind, dict[Role, Any]]:
         """What the fields ask, by role, ready for another profile."""
         try:
             call = self.call(args)
@@ -82,12 +80,12 @@ class Asker:
             values |= {Role.PATH: shown} if shown != "." else {}
         return tool.kind, values
 
-    def fields_for(self, kind: Kind, values: Values) -> tuple[dict[str, Any], tuple[Role, ...]]:
+    def fields_for(self, kind: ToolKind, values: Values) -> tuple[dict[str, Any], tuple[Role, ...]]:
         """The fields that make a request, and the roles that have no field."""
-        needs_more = self.is_shell and self.kind is Kind.GREP and kind is not Kind.READ
+        needs_more = self.is_shell and self.kind is ToolKind.GREP and kind is not ToolKind.READ
         if (
             Role.COMMAND in values
-            or kind is Kind.SHELL
+            or kind is ToolKind.SHELL
             or (needs_more and not values.get(Role.PATTERN))
         ):
             return self._holding(values.get(Role.COMMAND, "")), ()
@@ -104,7 +102,7 @@ class Asker:
             text = call.args.get(self.params[0].name, "")
             if not self._is_bare_word(text) and not self._is_whole_call(call.args):
                 return dict(call.args)
-        elif tool and tool.kind is Kind.SHELL:
+        elif tool and tool.kind is ToolKind.SHELL:
             values = values_of(tool, call)
             is_here = values.get(Role.WORKDIR) in (None, ".", self.engine.roots.cwd)
             if is_here and looks_like_command(command := values.get(Role.COMMAND, "")):
@@ -121,7 +119,7 @@ class Asker:
             return Call(self.tool.name, args)
         if _is_json_call(text):
             return parse_call(text)[0]
-        if not (shell := profile.tool(Kind.SHELL)):
+        if not (shell := profile.tool(ToolKind.SHELL)):
             raise GrepglassError(ErrorKind.UNKNOWN_TOOL, f"{profile.name} has no shell tool")
         return call_for(shell, {Role.COMMAND: text}, root).call
 
@@ -145,7 +143,7 @@ class Asker:
         text, literal = args.get(self.params[0].name, ""), self.tool.param(Role.LITERAL)
         if literal and args.get(literal.name):
             return False
-        takes_commands = not self.is_shell and self.kind is not Kind.SEARCH
+        takes_commands = not self.is_shell and self.kind is not ToolKind.SEARCH
         return _is_json_call(text) or (takes_commands and looks_like_command(text))
 
     def _fits(self, argument: tuple[str, Any]) -> bool:

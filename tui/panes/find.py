@@ -1,9 +1,8 @@
 """The Find pane."""
 
-from grepglass.search.harnesses.translate import Values, translate
+from grepglass.search.harnesses import Values, translate
 from grepglass.search.model import Cause, Reply
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.tool import Kind
+from grepglass.search.pipeline import Role, ToolKind
 from grepglass.tui.commands import IN_A_SEARCH, IN_FIND, bindings
 from grepglass.tui.drawing import tell
 from grepglass.tui.jobs import Job
@@ -12,7 +11,7 @@ from grepglass.tui.panes.search import SearchPane
 
 
 class FindPane(SearchPane):
-    KIND = Kind.FIND
+    KIND = ToolKind.FIND
     BINDINGS = bindings(*IN_FIND)
     COMMANDS = (*IN_A_SEARCH, *IN_FIND)
     HINTS = (("f3", "agent's text"), ("f4", "why"), ("ctrl+g", "grep these"), ("ctrl+n", "hidden"))
@@ -27,7 +26,7 @@ class FindPane(SearchPane):
             return
         self.remember()
         profile = self.asker.engine.profile
-        if not translate(profile, Kind.GREP, {Role.FILES: []}, self.engine.roots.cwd).lost:
+        if not translate(profile, ToolKind.GREP, {Role.FILES: []}, self.engine.roots.cwd).lost:
             Job(self).run(lambda _: {Role.FILES: _reachable(reply)}, self._narrow)
             return
         tell(self, f"The grep of {profile.name} takes no list of files, so it gets the glob.")

@@ -1,11 +1,11 @@
 """The Grep pane."""
 
-from grepglass.search.tools.tool import Kind
+from grepglass.search.pipeline import ToolKind
 from grepglass.tui.panes.search import SearchPane
 
 
 class GrepPane(SearchPane):
-    KIND = Kind.GREP
+    KIND = ToolKind.GREP
     HINTS = (("f3", "agent's text"), ("f4", "why"), ("ctrl+n", "hidden"), ("f6", "command"))
     PROMPT = "a pattern, a command line or a JSON call"
     INTRODUCTION = (

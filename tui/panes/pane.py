@@ -9,10 +9,10 @@ from textual.message import Message
 from textual.widget import Widget
 
 from grepglass.search.engine import Engine
-from grepglass.search.harnesses.translate import Values
+from grepglass.search.harnesses import Values
 from grepglass.search.model import Backend, Call, Reply, Row
-from grepglass.search.scope.roots import Roots
-from grepglass.search.tools.tool import Kind
+from grepglass.search.pipeline import ToolKind
+from grepglass.search.scope import Roots
 from grepglass.tui.commands import Command
 from grepglass.tui.place import LineRange, Place
 
@@ -84,7 +84,7 @@ class Pane(Widget):
         """All that it searches, and so where nothing may be saved."""
         return [self.engine.roots, self.reply_engine.roots]
 
-    def request(self) -> tuple[Kind, Values] | None:
+    def request(self) -> tuple[ToolKind, Values] | None:
         """What the pane is asking, in no profile's words, if Compare could ask the same."""
         return None
 

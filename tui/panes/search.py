@@ -11,10 +11,9 @@ from textual.widgets import Static
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.translate import Values
+from grepglass.search.harnesses import Values
 from grepglass.search.model import Backend, Call, Reply, Row
-from grepglass.search.tools.params import Args, Role
-from grepglass.search.tools.tool import Kind
+from grepglass.search.pipeline import Args, Role, ToolKind
 from grepglass.themes import stylesheet
 from grepglass.tui import history, notices
 from grepglass.tui.commands import IN_A_SEARCH, Command, bindings
@@ -38,7 +37,7 @@ class SearchPane(Pane):
     DEFAULT_CSS = stylesheet("search")
     BINDINGS: ClassVar[list[BindingType]] = [*steering("steer"), *bindings(*IN_A_SEARCH)]
     COMMANDS: ClassVar[Sequence[Command]] = IN_A_SEARCH
-    KIND: ClassVar[Kind]
+    KIND: ClassVar[ToolKind]
     PROMPT: ClassVar[str]
     INTRODUCTION: ClassVar[str]
     EXAMPLES: ClassVar[Sequence[tuple[str, str]]]
@@ -49,7 +48,7 @@ class SearchPane(Pane):
         self.form, self.results, self.literal = ArgumentForm(), ResultList(), TextView()
         self._caption, self._notice = Static(id="caption"), Static(id="notice")
         self._searching, self._missing, self._recalling = Job(self), Job(self), Job(self)
-        self._carried: tuple[Args | None, tuple[Kind, Values]] = (None, (self.KIND, {}))
+        self._carried: tuple[Args | None, tuple[ToolKind, Values]] = (None, (self.KIND, {}))
         """The fields as a change of profile left them, and all that they were to say."""
         self._opened: Call | None = None
         """The call that the fields were filled from, until they are edited."""
@@ -65,9 +64,13 @@ class SearchPane(Pane):
 
     @property
     def idle_backend(self) -> Backend | None:
-        return None if self.KIND is Kind.SEARCH else Backend(self.asker.tool.behaviour.matcher.name)
+        return (
+            None
+            if self.KIND is ToolKind.SEARCH
+            else Backend(self.asker.tool.behaviour.matcher.name)
+        )
 
-    def request(self) -> tuple[Kind, Values]:
+    def request(self) -> tuple[ToolKind, Values]:
         """With what only an earlier profile had a field for, so that switching back restores it."""
         fields, (kind, carried) = self._carried
         if fields == self.form.args:
@@ -85,7 +88,7 @@ class SearchPane(Pane):
         self._adopt(engine)
         self.ask(values, kind)
 
-    def ask(self, values: Values, kind: Kind | None = None) -> None:
+    def ask(self, values: Values, kind: ToolKind | None = None) -> None:
         """Fill in the fields by role, and search."""
         kind = kind or self.KIND
         fields, lost = self.asker.fields_for(kind, values)
@@ -162,7 +165,7 @@ class SearchPane(Pane):
             return
         row, reply, seen = self.results.row, self.reply, None
         tool = reply and self.reply_engine.profile.tool_for(reply.call)
-        if row and reply and tool and tool.kind is Kind.READ:
+        if row and reply and tool and tool.kind is ToolKind.READ:
             seen = line_ranges(own.line for own in reply.rows if own.line and own.path == row.path)
         self.show_file(row, self.reply_engine, seen)
 

@@ -8,7 +8,7 @@ from textual.content import Content
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.model import Call, Cause, Reply
-from grepglass.search.tools.tool import Kind
+from grepglass.search.pipeline import ToolKind
 from grepglass.tui.commands import IN_A_SEARCH, IN_SEMANTIC, bindings
 from grepglass.tui.drawing import MUTED, plain, tell
 from grepglass.tui.jobs import Job
@@ -18,13 +18,13 @@ from grepglass.tui.results.listing import Listing
 from grepglass.tui.widgets.fields import Toggle
 
 if TYPE_CHECKING:
-    from grepglass.search.semantic.index import IndexStatus
+    from grepglass.search.semantic import IndexStatus
 
 _BAR_CELLS = 8
 
 
 class SemanticPane(SearchPane):
-    KIND = Kind.SEARCH
+    KIND = ToolKind.SEARCH
     BINDINGS = bindings(*IN_SEMANTIC)
     COMMANDS = (*IN_A_SEARCH, *IN_SEMANTIC)
     HINTS = (

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from textual.content import Span
 
 from grepglass.search.cancel import CancelToken
-from grepglass.search.scope.pages import PagedFile
-from grepglass.search.scope.text import line_text
+from grepglass.search.scope import PagedFile, line_text
 from grepglass.search.words import printable
 
 BLOCK_LINES = 200

@@ -11,7 +11,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 
 from grepglass.search.model import Row, Span
-from grepglass.search.scope.pages import PagedFile
+from grepglass.search.scope import PagedFile
 from grepglass.search.words import printable
 from grepglass.tui.drawing import GOOD, HIDDEN, LINE, MUTED, WARN, plain, rule, with_marks
 from grepglass.tui.jobs import Job

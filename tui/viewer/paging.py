@@ -6,11 +6,10 @@ from typing import NamedTuple
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.translate import translate
+from grepglass.search.harnesses import translate
 from grepglass.search.model import Call
-from grepglass.search.scope.pages import PagedFile
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.tool import Kind
+from grepglass.search.pipeline import Role, ToolKind
+from grepglass.search.scope import PagedFile
 from grepglass.tui.place import LineRange, line_ranges
 
 _MOST_READS = 40
@@ -39,7 +38,7 @@ class Pager:
 
     def __init__(self, engine: Engine, file: PagedFile) -> None:
         self._engine, self._file = engine, file
-        tool = engine.profile.tool(Kind.READ)
+        tool = engine.profile.tool(ToolKind.READ)
         self.numbers_pages = bool(tool and tool.param(Role.PAGE))
         self._known: dict[int, AgentPage] = {}
         self._chain: list[AgentPage] = []
@@ -103,7 +102,7 @@ class Pager:
     def _call(self, values: dict[Role, int]) -> Call:
         engine = self._engine
         request = {Role.PATH: self._file.path, **values}
-        return translate(engine.profile, Kind.READ, request, engine.roots.cwd).call
+        return translate(engine.profile, ToolKind.READ, request, engine.roots.cwd).call
 
     def _read(self, call: Call, number: int | None, first: int, cancel: CancelToken) -> AgentPage:
         reply = self._engine.call(call, cancel=cancel)

@@ -13,7 +13,7 @@ from textual.widgets import Static
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Row
-from grepglass.search.scope.pages import PagedFile
+from grepglass.search.scope import PagedFile
 from grepglass.search.words import size_text
 from grepglass.themes import stylesheet
 from grepglass.tui.drawing import MUTED, PATH, WARN, button, plain, prose, spread, tail, tell

@@ -15,7 +15,7 @@ from textual.reactive import Reactive
 from textual.widget import Widget
 from textual.widgets import Input
 
-from grepglass.search.tools.params import Param
+from grepglass.search.pipeline import Param
 from grepglass.search.words import counted, one_line
 from grepglass.themes import stylesheet
 from grepglass.tui.drawing import MUTED, plain

@@ -8,7 +8,7 @@ from textual.layout import ArrangeResult, Layout, WidgetPlacement
 from textual.widget import Widget
 from textual.widgets import Static
 
-from grepglass.search.tools.params import Args, Param
+from grepglass.search.pipeline import Args, Param
 from grepglass.themes import stylesheet
 from grepglass.tui.drawing import plain
 from grepglass.tui.widgets.fields import Edited, Field, TextField, Toggle, field_for

@@ -4,20 +4,20 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from grepglass.search.harnesses.claude_code import paths, read_back, wording
-from grepglass.search.harnesses.common.coercion import unquoted
-from grepglass.search.harnesses.common.logged_tails import read_back_ends
+from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
+from grepglass.search.harnesses.kit.coercion import unquoted
+from grepglass.search.harnesses.kit.logged_tails import parse_ends
 from grepglass.search.model import Flag, FlagKind
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, ParsedReply, Tool, ToolKind
+from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.output import Output
-from grepglass.search.shell.parser import parse
-from grepglass.search.shell.replay import replay
-from grepglass.search.shell.setting import Shell
-from grepglass.search.shell.syntax import Simple
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Reading, Tool
+from grepglass.search.shell.settings import ShellSettings
+from grepglass.search.shell.syntax.nodes import SimpleCommand
+from grepglass.search.shell.syntax.parser import parse
 
 _NO_OUTPUT = "(Bash completed with no output)"
 _FAILURE_KEPT = 10_000
@@ -28,10 +28,10 @@ _MIDDLE = re.compile(r"\n\n\.\.\. \[\d+ characters truncated\] \.\.\.\n\n")
 _END_LOST = Flag(FlagKind.MISLEADING, "the end shown is not the real end, and the count is too low")
 
 
-def bash_tool(shell: Shell) -> Tool:
+def bash_tool(shell: ShellSettings) -> Tool:
     return Tool(
         "Bash",
-        Kind.SHELL,
+        ToolKind.SHELL,
         (
             Param("command", role=Role.COMMAND, required=True),
             Param("description"),
@@ -40,11 +40,11 @@ def bash_tool(shell: Shell) -> Tool:
         partial(_run, shell),
         Behaviour(output_limit=30_000, says_cap=True, says_total=False),
         prepare=unquoted,
-        read_back=partial(_read_back, shell),
+        parse_reply=partial(_parse_reply, shell),
     )
 
 
-def _run(shell: Shell, args: Args, context: Context) -> Answer:
+def _run(shell: ShellSettings, args: Args, context: Context) -> Answer:
     output = replay(args["command"], context, shell, paths.working_folder(context))
     if not output.status:
         paths.move_to(output.cwd, context)
@@ -62,7 +62,9 @@ def _run(shell: Shell, args: Args, context: Context) -> Answer:
 def _ends_in_a_search(command: str) -> bool:
     """Status 1 is excused by the last command written, whether or not that one ran."""
     last = parse(command)[-1].stages[-1]
-    return isinstance(last, Simple) and bool(_SEARCHES.match(" ".join(w.text for w in last.words)))
+    return isinstance(last, SimpleCommand) and bool(
+        _SEARCHES.match(" ".join(w.text for w in last.words))
+    )
 
 
 def _failure(output: Output, limit: int) -> Answer:
@@ -76,11 +78,13 @@ def _failure(output: Output, limit: int) -> Answer:
     return replace(output.answer(text, says_capped=lost > 0), flags=(_END_LOST,) * is_cut)
 
 
-def _read_back(shell: Shell, args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
+def _parse_reply(
+    shell: ShellSettings, args: Args, text: str, cwd: str, _: Behaviour
+) -> ParsedReply:
     if text.startswith("<tool_use_error>"):
-        return Reading(failed=True)
-    body, is_saved = read_back.unwrapped(text)
+        return ParsedReply(failed=True)
+    body, is_saved = reply_parser.unwrapped(text)
     status = int(found[1]) if (found := _EXIT_LINE.match(body)) else 0
     head, *tail = _MIDDLE.split(_EXIT_LINE.sub("", body.removeprefix(_NO_OUTPUT)), 1)
     ends = (head + "\n", "") if is_saved else (head, tail[0] if tail else None)
-    return read_back_ends(args.get("command"), ends, cwd, shell, status)
+    return parse_ends(args.get("command"), ends, cwd, shell, status)

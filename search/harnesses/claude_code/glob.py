@@ -5,19 +5,19 @@ import re
 
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.claude_code import paths, read_back, wording
-from grepglass.search.harnesses.common.grep_options import listed
+from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
+from grepglass.search.harnesses.kit.grep_options import listed
 from grepglass.search.model import Cause
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.searches import FileList
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import joined, quote
 from grepglass.search.scope.area import Links, Scope
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.searches import FileList
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import joined, quote
 
 _LIMIT = 100
 _LISTED_WHOLE = 500
@@ -47,7 +47,7 @@ def _run(args: Args, context: Context) -> Answer:
     wording.raise_if_rejected(found.source)
     is_linked = os.path.realpath(folder) != os.path.normpath(f"{os.path.realpath(top)}/{inner}")
     if is_relative and is_linked and context.behaviour.effective_scope.links is not Links.ALL:
-        found = found.keep(lambda _: False, Cause.SYMLINK)
+        found = found.hide_unless(lambda _: False, Cause.SYMLINK)
     return _listing(found, context)
 
 
@@ -59,7 +59,11 @@ def _listing(found: Selection[FileList], context: Context) -> Answer:
         return fit_lines(names, most=most, size=size, measure=Measure.UTF16).next is not None
 
     # A profile that lowers the cap means it, so it gets no allowance.
-    page = found.take(limit) if overflows(max(limit, _LISTED_WHOLE * (limit >= _LIMIT))) else found
+    page = (
+        found.hide_after(limit)
+        if overflows(max(limit, _LISTED_WHOLE * (limit >= _LIMIT)))
+        else found
+    )
     text = joined(quote(hit, paths.shown(hit.path, context)) for hit in page) or _NOTHING
     if not (more := len(found) - len(page)):
         return Answer(text)
@@ -72,7 +76,7 @@ def _listing(found: Selection[FileList], context: Context) -> Answer:
 
 GLOB = Tool(
     "Glob",
-    Kind.FIND,
+    ToolKind.FIND,
     (Param("pattern", role=Role.PATTERN, required=True), Param("path", role=Role.PATH)),
     _run,
     Behaviour(
@@ -85,5 +89,5 @@ GLOB = Tool(
         says_total=True,
     ),
     strict=True,
-    read_back=read_back.glob,
+    parse_reply=reply_parser.glob,
 )

@@ -8,9 +8,9 @@ from itertools import chain
 
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.ripgrep_notices import binary_matches
-from grepglass.search.harnesses.claude_code import paths, read_back, wording
-from grepglass.search.harnesses.common.coercion import unquoted
-from grepglass.search.harnesses.common.grep_options import (
+from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
+from grepglass.search.harnesses.kit.coercion import unquoted
+from grepglass.search.harnesses.kit.grep_options import (
     CONTENT,
     FILES,
     SEARCH_PARAMS,
@@ -18,7 +18,7 @@ from grepglass.search.harnesses.common.grep_options import (
     listed,
     pattern_of,
 )
-from grepglass.search.harnesses.common.output_lines import (
+from grepglass.search.harnesses.kit.output_lines import (
     Around,
     Found,
     Layout,
@@ -26,18 +26,18 @@ from grepglass.search.harnesses.common.output_lines import (
     file_page,
     page_of,
 )
-from grepglass.search.harnesses.common.plurals import plural
-from grepglass.search.harnesses.common.ripgrep_facts import countable, line_counts, named_binary
+from grepglass.search.harnesses.kit.plurals import plural
+from grepglass.search.harnesses.kit.ripgrep_facts import countable, line_counts, named_binary
 from grepglass.search.model import Cause, Flag, FlagKind, Unit
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.tool import Answer, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, joined, quote, without_match
 from grepglass.search.scope.area import VCS_FOLDERS, Scope
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.source import Hit
-from grepglass.search.tools.tool import Answer, Kind, Tool
-from grepglass.search.tools.worded import Text, joined, quote, without_match
 
 _ORDER = Order.CODE_POINT
 _NO_ENTRIES = "No entries at this offset"
@@ -100,13 +100,13 @@ def _content(found: Found, args: Args, context: Context) -> Answer:
 
     def lines(hit: Hit) -> Iterator[Text]:
         if not binary or b"\0" not in hit.raw:
-            name = "" if source.survey.is_named(hit.path) else paths.shown(hit.path, context)
+            name = "" if source.inventory.is_named(hit.path) else paths.shown(hit.path, context)
             yield from _lines(hit, name, args, context.behaviour.line_limit)
         elif not hit.context:
             source.drop(Cause.BINARY, None, [hit.slice])
 
     if not (around or args["-o"] or binary or source.cut_short):
-        found, offset = found.skip(offset), 0
+        found, offset = found.hide_first(offset), 0
     layout = Layout(lines, around, lambda p: f"{paths.shown(p, context)}:{binary_matches(p)}")
     notices = [binary_matches(binary)] if binary else []
     page = page_of(found, chain(layout.of(found), notices), offset, limit)
@@ -154,7 +154,7 @@ def _notice(paging: str) -> str:
 
 GREP = Tool(
     "Grep",
-    Kind.GREP,
+    ToolKind.GREP,
     (
         *SEARCH_PARAMS,
         Param("output_mode", default=FILES, choices=(CONTENT, FILES, "count")),
@@ -179,5 +179,5 @@ GREP = Tool(
     strict=True,
     prepare=unquoted,
     preset={"output_mode": CONTENT},
-    read_back=read_back.grep,
+    parse_reply=reply_parser.grep,
 )

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from grepglass.search.harnesses.logs.draft import Draft, DraftCall
-from grepglass.search.harnesses.logs.fields import (
+from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.fields import (
     Record,
     flag,
     integer,
@@ -14,10 +14,10 @@ from grepglass.search.harnesses.logs.fields import (
     string,
     table,
 )
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.harnesses.logs.spills import NAME, named_path, spill_under
-from grepglass.search.harnesses.logs.values import Skip, VariantHint
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.session import SkipReason, VariantHint
+from grepglass.search.logs.spills import NAME, named_path, spill_under
 
 _BOOKKEEPING = re.compile(
     "api-request(?:-blob|-route)?|queue-operation|last-prompt|tools-used|cost-state|atis-latch"
@@ -61,7 +61,7 @@ class ClaudeCodeLog(LogFormat):
             for record in file.head
         )
 
-    def read(self, file: LogFile, draft: Draft) -> None:
+    def read(self, file: LogFile, draft: SessionBuilder) -> None:
         reader = _Reader(file, draft)
         for record in draft.records(file, _BOOKKEEPING_LINE):
             reader.add(record)
@@ -69,7 +69,7 @@ class ClaudeCodeLog(LogFormat):
             draft.role = string((file.parent / f"{file.stem}.meta.json").first, "agentType")
         draft.variant = _variant(draft)
 
-    def relatives(self, file: LogFile, draft: Draft) -> Iterator[LogFile]:
+    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterator[LogFile]:
         folder = file.parent / file.stem / "subagents"
         draft.watch(folder)
         for depth in range(3):
@@ -80,7 +80,7 @@ class ClaudeCodeLog(LogFormat):
 
 
 class _Reader:
-    def __init__(self, file: LogFile, draft: Draft) -> None:
+    def __init__(self, file: LogFile, draft: SessionBuilder) -> None:
         self._file = file
         self._draft = draft
         self._turns: set[str] = set()
@@ -97,7 +97,7 @@ class _Reader:
         elif kind in _TITLES:
             draft.title = string(record, _TITLES[kind])
         elif not _BOOKKEEPING.fullmatch(kind):
-            draft.skip(Skip.UNKNOWN)
+            draft.skip(SkipReason.UNKNOWN)
 
     def _add_turn(self, kind: str, record: Record) -> None:
         draft, uuid = self._draft, string(record, "uuid")
@@ -114,7 +114,7 @@ class _Reader:
         if type(content) is str:
             content = [{"type": "text", "text": content}]
         if type(content) is not list:
-            draft.skip(Skip.MALFORMED)
+            draft.skip(SkipReason.MALFORMED)
         elif kind == "assistant":
             if not draft.model and message.get("model") != "<synthetic>":
                 draft.model = string(record, "requestedModel") or string(message, "model")
@@ -137,7 +137,7 @@ class _Reader:
     def _add_assistant(self, content: list[object], time: float | None) -> None:
         for part in content:
             if type(part) is not dict:
-                self._draft.skip(Skip.MALFORMED)
+                self._draft.skip(SkipReason.MALFORMED)
             elif part.get("type") == "tool_use":
                 self._draft.call(string(part, "id"), string(part, "name"), part.get("input"), time)
             else:
@@ -147,7 +147,7 @@ class _Reader:
         draft = self._draft
         for part in content:
             if type(part) is not dict:
-                draft.skip(Skip.MALFORMED)
+                draft.skip(SkipReason.MALFORMED)
             elif part.get("type") == "tool_result":
                 text, failed = joined_text(part.get("content", "")), part.get("is_error") is True
                 if call := draft.answer(string(part, "tool_use_id"), text, failed):
@@ -157,7 +157,7 @@ class _Reader:
                 if not text.startswith(_NOT_TYPED):
                     draft.prompt(text, time)
 
-    def _add_details(self, call: DraftCall, details: Record) -> None:
+    def _add_details(self, call: PendingCall, details: Record) -> None:
         text = call.text or ""
         if call.tool == "Read":
             file = table(details, "file")
@@ -192,7 +192,7 @@ class _Reader:
         return folder.parent.parent if folder.path.name == "subagents" else folder
 
 
-def _variant(draft: Draft) -> VariantHint | None:
+def _variant(draft: SessionBuilder) -> VariantHint | None:
     if draft.tools and "Grep" not in draft.tools:
         return VariantHint(("claude-code.shell-search",), "the model was offered no Grep tool")
     searched = (call.tool in _SEARCH_TOOLS and not call.is_error for call in draft.calls.values())

@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass
 
 from grepglass.search.errors import ErrorKind
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.tool import Refusal
 from grepglass.search.scope.roots import as_prefix
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.tool import Refusal
 
 
 @dataclass

@@ -7,14 +7,14 @@ from grepglass.search.harnesses.claude_code.bash import bash_tool
 from grepglass.search.harnesses.claude_code.glob import GLOB
 from grepglass.search.harnesses.claude_code.grep import GREP
 from grepglass.search.harnesses.claude_code.read import READ
-from grepglass.search.harnesses.profile import Evidence, Profile
-from grepglass.search.shell.setting import Shell
+from grepglass.search.harnesses.profile import Profile, Verification
+from grepglass.search.shell.settings import ShellSettings
 
-_SHELL = Shell(name="/bin/bash: line 1")
+_SHELL = ShellSettings(name="/bin/bash: line 1")
 _MAIN = Profile(
     "claude-code",
     "2.1.358",
-    Evidence.RECORDED,
+    Verification.RECORDED,
     (replace(GREP, offered=False), replace(GLOB, offered=False), READ, bash_tool(_SHELL)),
     "with Grep and Glob switched on",
     word_bad_argument=wording.bad_argument,

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import accumulate, takewhile
 
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.claude_code import paths, read_back, wording
-from grepglass.search.harnesses.common.coercion import unquoted
-from grepglass.search.harnesses.common.file_lines import (
+from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
+from grepglass.search.harnesses.kit.coercion import unquoted
+from grepglass.search.harnesses.kit.file_lines import (
     Lines,
     Window,
     extension_of,
@@ -21,15 +21,15 @@ from grepglass.search.harnesses.common.file_lines import (
     split_count,
     window_of,
 )
-from grepglass.search.harnesses.common.folders import names_beside
+from grepglass.search.harnesses.kit.folders import names_beside
 from grepglass.search.model import Cause, Flag, FlagKind, Rule
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
 from grepglass.search.scope import text
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Worded, joined, quote
 
 _MOST_BYTES = 256 * 1024
 _CHARACTERS_A_TOKEN = 4
@@ -130,7 +130,7 @@ def _tokens(characters: int) -> int:
 def _partial(lines: Lines, budget: _Budget, note: str, behaviour: Behaviour) -> Answer:
     rule, whole = Rule(f"the cap of {budget.most:,} tokens"), budget.whole_lines()
     count = whole or budget.lines_within()
-    shown = list(_numbered(Window(lines.take(count + (not whole), rule), None), behaviour))
+    shown = list(_numbered(Window(lines.hide_after(count + (not whole), rule), None), behaviour))
     if not whole:
         left = budget.characters - (budget.ends[count - 1] + 1 if count else 0)
         prefix, last = f"{behaviour.offset_of(count + 1)}\t", shown.pop()
@@ -141,12 +141,12 @@ def _partial(lines: Lines, budget: _Budget, note: str, behaviour: Behaviour) -> 
     return Answer(text, says_capped=True, next_args=following, flags=(_NOTICE_APART,))
 
 
-def _numbered(window: Window, behaviour: Behaviour) -> Iterator[Worded]:
+def _numbered(window: Window, behaviour: Behaviour) -> Iterator[TrackedText]:
     for hit in window.lines:
         line = Measure.UTF16.clip(quote(hit, hit.text.replace("\0", " ")), behaviour.line_limit)
         yield f"{behaviour.offset_of(hit.place + 1)}\t" + line
     if window.empty_last:
-        yield Worded(f"{behaviour.offset_of(window.empty_last)}\t")
+        yield TrackedText(f"{behaviour.offset_of(window.empty_last)}\t")
 
 
 def _readable(typed: str, context: Context) -> str:
@@ -208,7 +208,7 @@ def _encoding_note(path: str, head: bytes, context: Context) -> str:
 
 READ = Tool(
     "Read",
-    Kind.READ,
+    ToolKind.READ,
     (
         Param("file_path", role=Role.PATH, required=True),
         Param("offset", int, role=Role.OFFSET),
@@ -219,5 +219,5 @@ READ = Tool(
     _run,
     Behaviour(output_limit=25_000 * _CHARACTERS_A_TOKEN, says_cap=False, says_total=False),
     prepare=unquoted,
-    read_back=read_back.read,
+    parse_reply=reply_parser.read,
 )

@@ -4,15 +4,15 @@ import json
 import re
 import secrets
 
-from grepglass.search.harnesses.common.ripgrep_facts import complaint
-from grepglass.search.harnesses.common.tool_names import is_file_tool
+from grepglass.search.harnesses.kit.ripgrep_facts import complaint
+from grepglass.search.harnesses.kit.tool_names import is_file_tool
 from grepglass.search.model import Call
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.params import ArgumentError, Problem
-from grepglass.search.tools.searches import AreaSearch
-from grepglass.search.tools.tool import Refusal
-from grepglass.search.tools.worded import Worded
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.params import ArgumentError, ArgumentProblem
+from grepglass.search.pipeline.searches import AreaSearch
+from grepglass.search.pipeline.tool import Refusal
+from grepglass.search.pipeline.tracked_text import TrackedText
 
 REJECTED = "Search failed — ripgrep rejected the pattern, glob, or file type without searching:\n"
 SAVED = "<persisted-output>\n"
@@ -49,7 +49,7 @@ def size_name(size: int) -> str:
     return f"{amount:.1f}".removesuffix(".0") + unit
 
 
-def saved(text: Worded, size: int, context: Context) -> Worded:
+def saved(text: TrackedText, size: int, context: Context) -> TrackedText:
     """What the model gets in place of a text that is too large."""
     path = context.spill(text, f"tool-results/{secrets.token_hex(5)}.txt")
     preview = Measure.UTF16.head(text, _PREVIEW)
@@ -73,19 +73,19 @@ def unknown_tool(call: Call) -> str | None:
 
 def bad_argument(error: ArgumentError, call: Call) -> str | None:
     name = error.param.name
-    if error.problem is Problem.TOO_SMALL and error.param.minimum == 0:
+    if error.problem is ArgumentProblem.TOO_SMALL and error.param.minimum == 0:
         if name not in ("head_limit", "offset"):
             flag, why = name.replace("context", "-C"), "invalid digit found in string"
             return f"{REJECTED}rg: error parsing flag {flag}: value is not a valid number: {why}"
         hint = " Pass 0 for unlimited." * (name == "head_limit")
         return tool_error(f"{name} must be a whole number of 0 or more, got {error.value}.{hint}")
-    if error.problem is Problem.CHOICE:
+    if error.problem is ArgumentProblem.CHOICE:
         return tool_error(f"InputValidationError: {_bad_choice(name, error.param.choices)}")
     wanted, given = _JS_TYPES.get(error.param.type), _JS_TYPES.get(type(error.value), "object")
     issue = {
-        Problem.MISSING: f"The required parameter `{name}` is missing",
-        Problem.UNKNOWN: f"An unexpected parameter `{name}` was provided",
-        Problem.TYPE: (
+        ArgumentProblem.MISSING: f"The required parameter `{name}` is missing",
+        ArgumentProblem.UNKNOWN: f"An unexpected parameter `{name}` was provided",
+        ArgumentProblem.TYPE: (
             f"The parameter `{name}` type is expected as `{wanted}` but provided as `{given}`"
         ),
     }.get(error.problem)

@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from grepglass.search.harnesses.codex.wrapper import fit_parts
-from grepglass.search.harnesses.logs.draft import Draft, DraftCall
-from grepglass.search.harnesses.logs.fields import (
+from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.fields import (
     Record,
     integer,
     joined_text,
@@ -20,9 +20,9 @@ from grepglass.search.harnesses.logs.fields import (
     tables,
     text_parts,
 )
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.harnesses.logs.values import Arguments, Skip, VariantHint
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.session import Arguments, SkipReason, VariantHint
 from grepglass.search.model import Call
 
 _ROLLOUT = "rollout-*.json*"
@@ -74,13 +74,13 @@ class CodexLog(LogFormat):
             or ("id" in table(first, "session") and "items" in first)
         )
 
-    def read(self, file: LogFile, draft: Draft) -> None:
+    def read(self, file: LogFile, draft: SessionBuilder) -> None:
         reader = _Reader(draft)
         for record in draft.records(file, _BOOKKEEPING_LINE):
             reader.add(record)
         draft.variant = _variant(draft)
 
-    def relatives(self, file: LogFile, draft: Draft) -> Iterator[LogFile]:
+    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterator[LogFile]:
         for folder in _folders_in_use(file, draft):
             draft.watch(folder)
             yield from (other for other in folder.glob(_ROLLOUT) if "subagent" in other.opening)
@@ -101,10 +101,10 @@ class CodexLog(LogFormat):
 
 
 class _Reader:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: SessionBuilder) -> None:
         self._draft = draft
         self._identified = False
-        self._script: DraftCall | None = None
+        self._script: PendingCall | None = None
 
     def add(self, record: Record) -> None:
         draft, kind, payload = self._draft, record.get("type"), table(record, "payload")
@@ -132,7 +132,7 @@ class _Reader:
         elif "id" in record:
             self._identify(record)
         elif "record_type" not in record:
-            self._draft.skip(Skip.UNKNOWN)
+            self._draft.skip(SkipReason.UNKNOWN)
 
     def _identify(self, meta: Record) -> None:
         # A fork repeats its source's header after its own.
@@ -161,7 +161,7 @@ class _Reader:
         elif kind == "message":
             self._add_message(item, moment(record, "timestamp"))
         elif kind not in _QUIET_ITEMS:
-            self._draft.skip(Skip.UNKNOWN)
+            self._draft.skip(SkipReason.UNKNOWN)
 
     def _add_call(self, item: Record, time: float | None) -> None:
         call_id, tool = string(item, "call_id") or string(item, "id"), string(item, "name")
@@ -239,7 +239,7 @@ def _exit_code(text: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def _folders_in_use(file: LogFile, draft: Draft) -> Iterator[LogFile]:
+def _folders_in_use(file: LogFile, draft: SessionBuilder) -> Iterator[LogFile]:
     """The rollout's folder, and those of the later days on which the thread was active."""
     yield file.parent
     try:
@@ -255,7 +255,7 @@ def _folders_in_use(file: LogFile, draft: Draft) -> Iterator[LogFile]:
         yield file.parent.parent.parent.parent / f"{filed + timedelta(later):%Y/%m/%d}"
 
 
-def _variant(draft: Draft) -> VariantHint | None:
+def _variant(draft: SessionBuilder) -> VariantHint | None:
     if any(call.tool == _SCRIPT_TOOL for call in draft.calls.values()):
         return VariantHint(("codex",), "the model ran its commands from scripts")
     if not draft.model:

@@ -1,14 +1,14 @@
 """Codex has no file tools: its agent searches and reads through one shell tool."""
 
 from grepglass.search.harnesses.codex.shell import Budget, exec_command
-from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.harnesses.profile import Profile, Verification
 
 
 def _profile(name: str, budget: Budget, summary: str) -> Profile:
     return Profile(
         name,
         "0.177.3",
-        Evidence.RECORDED,
+        Verification.RECORDED,
         (exec_command(budget),),
         summary,
         word_unknown_tool=lambda call: f"unsupported call: {call.tool}",

@@ -9,18 +9,18 @@ from functools import partial
 from typing import NamedTuple
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.codex.read_back import read_back
+from grepglass.search.harnesses.codex.reply_parser import parse_reply
 from grepglass.search.model import BYTES_PER_TOKEN, Flag, FlagKind
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText
+from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.output import Output
-from grepglass.search.shell.replay import replay
-from grepglass.search.shell.setting import Shell
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Worded
+from grepglass.search.shell.settings import ShellSettings
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _COLLECTED_BYTES = 1024 * 1024
 _ALLOWANCE = 1.2
@@ -42,7 +42,7 @@ class Budget(NamedTuple):
 def exec_command(budget: Budget) -> Tool:
     return Tool(
         "exec_command",
-        Kind.SHELL,
+        ToolKind.SHELL,
         (
             Param("cmd", role=Role.COMMAND, required=True),
             Param("workdir", role=Role.WORKDIR),
@@ -52,7 +52,7 @@ def exec_command(budget: Budget) -> Tool:
         ),
         partial(_run, in_tokens=budget.in_tokens),
         Behaviour(output_limit=budget.size, says_cap=True, says_total=True),
-        read_back=partial(read_back, in_tokens=budget.in_tokens),
+        parse_reply=partial(parse_reply, in_tokens=budget.in_tokens),
     )
 
 
@@ -60,7 +60,7 @@ def _run(args: Args, context: Context, *, in_tokens: bool) -> Answer:
     if os.path.basename(args["shell"] or "bash") != "bash":
         raise NotReplayed(f"only bash is modelled, and not {args['shell']}")
     started, is_tty = time.perf_counter(), args["tty"]
-    shell = Shell("/bin/bash: line 1", terminal=is_tty, colour=False, keeps_middle=is_tty)
+    shell = ShellSettings("/bin/bash: line 1", terminal=is_tty, colour=False, keeps_middle=is_tty)
     output = replay(args["cmd"], context, shell, _folder(args["workdir"], context))
     text, size = output.text, output.size
     if is_tty:
@@ -94,7 +94,7 @@ def _folder(typed: str | None, context: Context) -> str:
     raise Refusal(ErrorKind.MISSING, _NO_PROCESS.format(os.strerror(code), code))
 
 
-def _cut(text: Worded, size: int, budget: Budget) -> Worded:
+def _cut(text: TrackedText, size: int, budget: Budget) -> TrackedText:
     """`size` is the output's own, in bytes. Of a very long one, `text` has only the ends."""
     measure, omitted = Measure.BYTES, size - _COLLECTED_BYTES
     if omitted > 0:

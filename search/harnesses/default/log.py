@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from grepglass.search.harnesses.default.log_writer import FOLDER, FORMAT, FORMAT_VERSION
-from grepglass.search.harnesses.logs.draft import Draft
-from grepglass.search.harnesses.logs.fields import (
+from grepglass.search.logs.builder import SessionBuilder
+from grepglass.search.logs.fields import (
     Record,
     flag,
     integer,
@@ -14,9 +14,9 @@ from grepglass.search.harnesses.logs.fields import (
     table,
     tables,
 )
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, LogFormat
-from grepglass.search.harnesses.logs.values import Skip
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, LogFormat
+from grepglass.search.logs.session import SkipReason
 from grepglass.search.model import Row
 
 
@@ -33,7 +33,7 @@ class OwnLog(LogFormat):
     def recognises(self, file: LogFile) -> bool:
         return string(file.first, "format") == FORMAT
 
-    def read(self, file: LogFile, draft: Draft) -> None:
+    def read(self, file: LogFile, draft: SessionBuilder) -> None:
         is_known = True
         for record in draft.records(file):
             kind, time = string(record, "type"), moment(record, "time")
@@ -47,12 +47,12 @@ class OwnLog(LogFormat):
             elif is_known and kind == "call":
                 _read_call(record, draft)
             else:
-                draft.skip(Skip.UNKNOWN)
+                draft.skip(SkipReason.UNKNOWN)
             if draft.head_only and draft.id:
                 return
 
 
-def _read_header(record: Record, draft: Draft) -> None:
+def _read_header(record: Record, draft: SessionBuilder) -> None:
     draft.id = string(record, "id")
     draft.title = string(record, "title")
     draft.roots = tuple(strings(record, "roots"))
@@ -63,7 +63,7 @@ def _read_header(record: Record, draft: Draft) -> None:
     draft.started = moment(record, "time")
 
 
-def _read_call(record: Record, draft: Draft) -> None:
+def _read_call(record: Record, draft: SessionBuilder) -> None:
     call_id, reply = string(record, "id"), table(record, "reply")
     if not draft.call(call_id, string(record, "tool"), record.get("args"), moment(record, "time")):
         return

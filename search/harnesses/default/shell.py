@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.harnesses.default.notices import hidden_notices
 from grepglass.search.model import Cause, Reply
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.notices import hidden_notices
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Tool
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, Tool, ToolKind
 from grepglass.search.words import counted, size_text
 
 if TYPE_CHECKING:
@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 
 
 def _run(args: Args, context: Context) -> Answer:
+    from grepglass.search.shell.interpreter import replay
     from grepglass.search.shell.output import END_BYTES
-    from grepglass.search.shell.replay import replay
-    from grepglass.search.shell.setting import Shell
+    from grepglass.search.shell.settings import ShellSettings
 
     folder = context.resolve(args["workdir"]) if args["workdir"] else context.cwd
     if not os.path.isdir(folder):
         raise GrepglassError(ErrorKind.MISSING, f"{args['workdir']}: no such folder")
-    output = replay(args["command"], context, Shell(keeps_middle=False), folder)
+    output = replay(args["command"], context, ShellSettings(keeps_middle=False), folder)
     limit = min(context.behaviour.output_limit or END_BYTES, END_BYTES)
     text = Measure.BYTES.head(output.text, limit)
     is_cut = len(text) < len(output.text)
@@ -54,7 +54,7 @@ def _outcome(output: "Output", reply: Reply) -> Iterator[str]:
 
 SHELL = Tool(
     "shell",
-    Kind.SHELL,
+    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True, help="A line that searches or reads."),
         Param("workdir", role=Role.WORKDIR, help="The folder to start in."),

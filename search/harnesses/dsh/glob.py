@@ -5,21 +5,21 @@ from functools import partial
 from itertools import chain, islice, zip_longest
 
 from grepglass.search.backends.choice import RIPGREP
-from grepglass.search.harnesses.common.grep_options import listed
-from grepglass.search.harnesses.dsh import read_back, wording
+from grepglass.search.harnesses.dsh import reply_parser, wording
 from grepglass.search.harnesses.dsh.paths import speller
 from grepglass.search.harnesses.dsh.spills import OUTPUT_LIMIT, stored
+from grepglass.search.harnesses.kit.grep_options import listed
 from grepglass.search.model import Cause
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.searches import FileList
+from grepglass.search.pipeline.selection import Selection, cap_of
+from grepglass.search.pipeline.tool import Answer, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import joined, quote
 from grepglass.search.scope.area import VCS_FOLDERS, Scope
 from grepglass.search.scope.roots import as_prefix
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.searches import FileList
-from grepglass.search.tools.selection import Selection, cap_of
-from grepglass.search.tools.tool import Answer, Kind, Tool
-from grepglass.search.tools.worded import joined, quote
 
 Files = Selection[FileList]
 
@@ -33,7 +33,7 @@ def _run(args: Args, context: Context, *, samples: bool) -> Answer:
     if samples and total > limit:
         page, how = _sample(found, context.resolve(args["path"]), limit)
     else:
-        page = found.take(limit)
+        page = found.hide_after(limit)
     text = joined(quote(hit, name(hit.path)) for hit in page)
     if total <= limit:
         return Answer(text or "No files found")
@@ -50,7 +50,9 @@ def _sample(found: Files, top: str, limit: int) -> tuple[Files, str]:
     rounds = filter(None, chain.from_iterable(zip_longest(*groups.values())))
     chosen = set(islice(rounds, limit))
     places = {path: place for place, paths in enumerate(groups.values()) for path in paths}
-    page = found.keep(chosen.__contains__, Cause.CAP, cap_of(limit)).ordered(places.__getitem__)
+    page = found.hide_unless(chosen.__contains__, Cause.CAP, cap_of(limit)).ordered(
+        places.__getitem__
+    )
     if len(groups) == len(found):
         return page, "."
     how = (
@@ -62,7 +64,7 @@ def _sample(found: Files, top: str, limit: int) -> tuple[Files, str]:
 
 GLOB = Tool(
     "glob",
-    Kind.FIND,
+    ToolKind.FIND,
     (Param("pattern", role=Role.PATTERN, required=True), Param("path", role=Role.PATH)),
     partial(_run, samples=False),
     Behaviour(
@@ -80,9 +82,9 @@ GLOB = Tool(
         says_cap=True,
         says_total=True,
     ),
-    read_back=partial(read_back.glob, samples=False),
+    parse_reply=partial(reply_parser.glob, samples=False),
 )
 
 SAMPLING_GLOB = replace(
-    GLOB, run=partial(_run, samples=True), read_back=partial(read_back.glob, samples=True)
+    GLOB, run=partial(_run, samples=True), parse_reply=partial(reply_parser.glob, samples=True)
 )

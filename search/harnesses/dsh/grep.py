@@ -7,21 +7,21 @@ from itertools import groupby
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.grep_options import listed
-from grepglass.search.harnesses.common.json_records import record_size
-from grepglass.search.harnesses.common.plurals import plural
-from grepglass.search.harnesses.dsh import read_back, wording
+from grepglass.search.harnesses.dsh import reply_parser, wording
 from grepglass.search.harnesses.dsh.paths import speller
 from grepglass.search.harnesses.dsh.spills import OUTPUT_LIMIT, stored
+from grepglass.search.harnesses.kit.grep_options import listed
+from grepglass.search.harnesses.kit.json_records import record_size
+from grepglass.search.harnesses.kit.plurals import plural
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, joined, quote, without_match
 from grepglass.search.scope.text import is_utf8
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.source import Hit
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, joined, quote, without_match
 
 _RAW_BYTES = 20_000_000
 _AROUND_A_FILE = 270
@@ -42,7 +42,7 @@ def _run(args: Args, context: Context) -> Answer:
         raise _too_much()
     name, width = speller(args["path"], context), context.behaviour.line_limit
     hits = list(_within_raw_limit(found, name))
-    shown, total = len(found.take(context.behaviour.limit)), len(found)
+    shown, total = len(found.hide_after(context.behaviour.limit)), len(found)
     everything = f"Found {plural(total, 'match', 'es')}"
     if shown == total:
         return Answer(joined([everything, *_grouped(hits, name, width)]), says_total=total)
@@ -103,7 +103,7 @@ def _grouped(hits: Iterable[Hit], name: Callable[[str], str], width: int | None)
 
 GREP = Tool(
     "grep",
-    Kind.GREP,
+    ToolKind.GREP,
     (
         Param("pattern", role=Role.PATTERN, required=True),
         Param("path", role=Role.PATH),
@@ -119,5 +119,5 @@ GREP = Tool(
         says_cap=True,
         says_total=True,
     ),
-    read_back=read_back.grep,
+    parse_reply=reply_parser.grep,
 )

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from grepglass.search.harnesses.logs.draft import Draft
-from grepglass.search.harnesses.logs.fields import (
+from grepglass.search.logs.builder import SessionBuilder
+from grepglass.search.logs.fields import (
     Record,
     flag,
     integer,
@@ -15,10 +15,10 @@ from grepglass.search.harnesses.logs.fields import (
     table,
     tables,
 )
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.harnesses.logs.spills import NAME, named_path, spill_under, temp_folder
-from grepglass.search.harnesses.logs.values import Skip
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.spills import NAME, named_path, spill_under, temp_folder
 
 _LOG = "session.jsonl*"
 _BOOKKEEPING = re.compile(
@@ -47,7 +47,7 @@ class DshLog(LogFormat):
             for record in file.head
         )
 
-    def read(self, file: LogFile, draft: Draft) -> None:
+    def read(self, file: LogFile, draft: SessionBuilder) -> None:
         for record in draft.records(file, _BOOKKEEPING_LINE):
             kind = string(record, "type")
             if kind == "session":
@@ -55,7 +55,7 @@ class DshLog(LogFormat):
             else:
                 _add(draft, kind, table(record, "data"), moment(record, "time"))
 
-    def relatives(self, file: LogFile, draft: Draft) -> Iterable[LogFile]:
+    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterable[LogFile]:
         spawning = ("subagent", "workflow", "ralph")
         if not any(call.tool.startswith(spawning) for call in draft.calls.values()):
             return []
@@ -64,7 +64,7 @@ class DshLog(LogFormat):
         return project.glob(f"*/{_LOG}") + file.parent.glob(f"subagents/*/{_LOG}")
 
 
-def _identify(draft: Draft, header: Record) -> None:
+def _identify(draft: SessionBuilder, header: Record) -> None:
     draft.id = string(header, "id") or draft.id
     draft.cwd = string(header, "cwd")
     draft.started = moment(header, "createdAt")
@@ -72,7 +72,7 @@ def _identify(draft: Draft, header: Record) -> None:
         draft.parent = string(header, "parentSession")
 
 
-def _add(draft: Draft, kind: str, data: Record, time: float | None) -> None:
+def _add(draft: SessionBuilder, kind: str, data: Record, time: float | None) -> None:
     if kind == "tool/call":
         draft.call(string(data, "callId"), string(data, "name"), data.get("arguments"), time)
     elif kind == "tool/result":
@@ -84,12 +84,12 @@ def _add(draft: Draft, kind: str, data: Record, time: float | None) -> None:
         if table(data, "source").get("kind", "user") == "user":
             draft.prompt(joined_text(data.get("content")), time)
     elif not _BOOKKEEPING.match(kind):
-        draft.skip(Skip.UNKNOWN)
+        draft.skip(SkipReason.UNKNOWN)
     else:
         _add_setting(draft, kind, data)
 
 
-def _add_setting(draft: Draft, kind: str, data: Record) -> None:
+def _add_setting(draft: SessionBuilder, kind: str, data: Record) -> None:
     if kind == "session/title":
         draft.title = string(data, "title")
     elif kind == "request/context":
@@ -100,7 +100,7 @@ def _add_setting(draft: Draft, kind: str, data: Record) -> None:
         draft.role = string(data, "label")
 
 
-def _add_results(draft: Draft, data: Record) -> None:
+def _add_results(draft: SessionBuilder, data: Record) -> None:
     meta = table(data, "meta")
     for result in tables(table(data, "message"), "content"):
         text = joined_text(result.get("content"))

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable
 
-from grepglass.search.harnesses.common.ripgrep_facts import as_named, spelled
-from grepglass.search.tools.context import Context
+from grepglass.search.harnesses.kit.ripgrep_facts import as_named, spelled
+from grepglass.search.pipeline.context import Context
 
 
 def speller(typed: str | None, context: Context) -> Callable[[str], str]:

@@ -9,12 +9,12 @@ from grepglass.search.harnesses.dsh.grep import GREP
 from grepglass.search.harnesses.dsh.read import READ
 from grepglass.search.harnesses.dsh.spills import without_middle
 from grepglass.search.harnesses.dsh.view import VIEW_FILE, VIEW_FOLDER
-from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.harnesses.profile import Profile, Verification
 
 _MAIN = Profile(
     "dsh",
     "0.1.0-rc.8",
-    Evidence.RECORDED,
+    Verification.RECORDED,
     (GREP, GLOB, READ, VIEW_FOLDER, VIEW_FILE, BASH),
     "its headless profile",
     word_refusal=lambda refusal, call: wording.ERROR + refusal.message,

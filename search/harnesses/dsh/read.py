@@ -3,22 +3,22 @@
 import os
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.file_lines import (
+from grepglass.search.harnesses.dsh import reply_parser
+from grepglass.search.harnesses.kit.file_lines import (
     Lines,
     is_under_a_file,
     is_valid_utf8,
     read_without_mark,
     refuse,
 )
-from grepglass.search.harnesses.dsh import read_back
 from grepglass.search.model import Cause
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import joined, quote
 from grepglass.search.scope.text import head_of
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import joined, quote
 
 _SNIFFED_BYTES = 8192
 
@@ -50,7 +50,7 @@ def _run(args: Args, context: Context) -> Answer:
     width = behaviour.line_limit
     clipped = (
         Measure.UTF16.clip(quote(hit), width, f"... (line truncated to {width} chars)")
-        for hit in lines.skip(first - 1).take(args["limit"])
+        for hit in lines.hide_first(first - 1).hide_after(args["limit"])
     )
     fitted, start = fit_lines(clipped, size=behaviour.output_limit), behaviour.offset_of(first)
     numbered = joined((f"{n}: " + line + "\n" for n, line in enumerate(fitted.kept, start)), "")
@@ -84,7 +84,7 @@ def _check(args: Args, behaviour: Behaviour) -> None:
 
 READ = Tool(
     "read",
-    Kind.READ,
+    ToolKind.READ,
     (
         Param("file_path", role=Role.PATH, required=True),
         Param("offset", int, role=Role.OFFSET),
@@ -92,5 +92,5 @@ READ = Tool(
     ),
     _run,
     Behaviour(limit=2000, line_limit=2000, output_limit=51_200, says_cap=True, says_total=True),
-    read_back=read_back.read,
+    parse_reply=reply_parser.read,
 )

@@ -4,10 +4,10 @@ import secrets
 from dataclasses import replace
 
 from grepglass.search.model import Flag, FlagKind
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.tool import Answer
-from grepglass.search.tools.worded import Text
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.tool import Answer
+from grepglass.search.pipeline.tracked_text import Text
 
 OUTPUT_LIMIT = 50_000
 

@@ -6,23 +6,23 @@ from dataclasses import replace
 from itertools import chain
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.file_lines import split_count, window_of
-from grepglass.search.harnesses.common.folders import LISTING, leads_to_folder
-from grepglass.search.harnesses.dsh import read_back
+from grepglass.search.harnesses.dsh import reply_parser
 from grepglass.search.harnesses.dsh.read import text_lines
+from grepglass.search.harnesses.kit.file_lines import split_count, window_of
+from grepglass.search.harnesses.kit.folders import LISTING, leads_to_folder
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 from grepglass.search.scope.area import Scope
-from grepglass.search.scope.survey import Kinds
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, Worded, joined, quote
+from grepglass.search.scope.inventory import EntryKinds
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _CLIPPED = (
-    f"{read_back.CLIPPED}<NOTE>To save on context only part of this file has been shown to you. "
+    f"{reply_parser.CLIPPED}<NOTE>To save on context only part of this file has been shown to you. "
     "You should retry this tool after you have searched inside the file with `grep -n` in order "
     "to find the line numbers of what you are looking for.</NOTE>"
 )
@@ -89,11 +89,11 @@ def _range(wanted: list[object] | None, total: int) -> tuple[int, int]:
 
 
 def _folder(path: str, context: Context) -> Answer:
-    found = context.files(context.area(path, max_depth=2), Kinds.ALL)
-    hits = list(found.take(context.behaviour.limit))
+    found = context.files(context.area(path, max_depth=2), EntryKinds.ALL)
+    hits = list(found.hide_after(context.behaviour.limit))
     for link in [hit.path for hit in hits if os.path.dirname(hit.path) == path]:
         if os.path.islink(link) and leads_to_folder(link, context):
-            hits += context.files(context.area(link, max_depth=1), Kinds.ALL)
+            hits += context.files(context.area(link, max_depth=1), EntryKinds.ALL)
     if context.behaviour.order is Order.CODE_POINT:
         hits.sort(key=lambda hit: hit.path)
     entries = (
@@ -108,7 +108,7 @@ def _folder(path: str, context: Context) -> Answer:
     return Answer(opening + listing + "\n", says_capped=is_cut)
 
 
-def _clipped(parts: Iterable[Text], context: Context) -> tuple[Worded, bool]:
+def _clipped(parts: Iterable[Text], context: Context) -> tuple[TrackedText, bool]:
     size = context.behaviour.output_limit
     fitted = fit_lines(parts, size=size, measure=Measure.UTF16, gap=0)
     text = joined([*fitted.kept, fitted.next or ""], "")
@@ -122,7 +122,7 @@ def _is_folder_view(args: Args) -> bool:
 
 VIEW_FOLDER = Tool(
     "str_replace_editor",
-    Kind.LIST,
+    ToolKind.LIST,
     (
         Param("command", required=True),
         Param("path", role=Role.PATH, required=True, absolute=True),
@@ -139,12 +139,12 @@ VIEW_FOLDER = Tool(
     ),
     preset={"command": "view"},
     handles=_is_folder_view,
-    read_back=read_back.view,
+    parse_reply=reply_parser.view,
 )
 
 VIEW_FILE = replace(
     VIEW_FOLDER,
-    kind=Kind.READ,
+    kind=ToolKind.READ,
     behaviour=Behaviour(output_limit=_LIMIT, says_cap=True, says_total=True),
     handles=None,
 )

@@ -1,12 +1,12 @@
 """dsh's words for a call that it refuses."""
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.ripgrep_facts import complaint
-from grepglass.search.harnesses.common.tool_names import is_file_tool
+from grepglass.search.harnesses.kit.ripgrep_facts import complaint
+from grepglass.search.harnesses.kit.tool_names import is_file_tool
 from grepglass.search.model import Call
-from grepglass.search.tools.params import Args, ArgumentError, Problem
-from grepglass.search.tools.searches import AreaSearch
-from grepglass.search.tools.tool import Refusal
+from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem
+from grepglass.search.pipeline.searches import AreaSearch
+from grepglass.search.pipeline.tool import Refusal
 
 ERROR = "Error: "
 
@@ -35,10 +35,12 @@ def unknown_tool(call: Call) -> str | None:
 
 def bad_argument(error: ArgumentError, call: Call) -> str | None:
     name, wanted = error.param.name, error.param.type
-    if error.problem is Problem.MISSING:
+    if error.problem is ArgumentProblem.MISSING:
         return f'{ERROR}invalid arguments: missing required property "{name}"'
-    if error.problem is Problem.TOO_SMALL or (wanted is int and isinstance(error.value, float)):
+    if error.problem is ArgumentProblem.TOO_SMALL or (
+        wanted is int and isinstance(error.value, float)
+    ):
         return f"{ERROR}{name} must be a positive integer"
-    if error.problem is Problem.TYPE:
+    if error.problem is ArgumentProblem.TYPE:
         return f'{ERROR}invalid arguments: "{name}" must be {_TYPES[wanted]}'
     return None

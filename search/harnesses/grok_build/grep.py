@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.ripgrep_notices import binary_matches, stopped_searching
-from grepglass.search.harnesses.common import ripgrep_facts as rg
-from grepglass.search.harnesses.common.grep_options import (
+from grepglass.search.harnesses.grok_build import reply_parser, wording
+from grepglass.search.harnesses.kit import ripgrep_facts as rg
+from grepglass.search.harnesses.kit.grep_options import (
     CONTENT,
     FILES,
     SEARCH_PARAMS,
@@ -14,7 +15,7 @@ from grepglass.search.harnesses.common.grep_options import (
     listed,
     pattern_of,
 )
-from grepglass.search.harnesses.common.output_lines import (
+from grepglass.search.harnesses.kit.output_lines import (
     Around,
     Found,
     Layout,
@@ -22,17 +23,16 @@ from grepglass.search.harnesses.common.output_lines import (
     file_page,
     page_of,
 )
-from grepglass.search.harnesses.grok_build import read_back, wording
 from grepglass.search.model import Cause, Unit
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 from grepglass.search.scope.area import Scope
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.source import Hit
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, Worded, joined, quote
 
 _LINES, _MOST_LINES = 200, 2000
 _FILES, _MOST_FILES = 500, 10_000
@@ -66,7 +66,7 @@ def _run(args: Args, context: Context) -> Answer:
     return Answer(_wrapped(lines, context), says_capped=page.more or bool(lost))
 
 
-def _wrapped(lines: list[Text], context: Context) -> Worded:
+def _wrapped(lines: list[Text], context: Context) -> TrackedText:
     opening = f'<workspace_result workspace_path="{context.cwd}">'
     return joined([opening, *lines, "</workspace_result>"])
 
@@ -84,7 +84,7 @@ def _content(found: Found, args: Args, context: Context, name: Speller) -> tuple
 
     if binary := rg.named_binary(found.source):
         notice = f"{name(binary)}: {binary_matches(binary)}"
-        page = page_of(found.keep(lambda _: False, Cause.BINARY), [notice], 0, budget)
+        page = page_of(found.hide_unless(lambda _: False, Cause.BINARY), [notice], 0, budget)
     else:
         around = Around(args["-B"] or args["-C"] or 0, args["-A"] or args["-C"] or 0)
         layout = Layout(lines, around, lambda p: f"{name(p)}: {stopped_searching(p)}", name)
@@ -105,13 +105,13 @@ def _files(found: Found, args: Args, context: Context, name: Speller) -> tuple[s
     return f"Found {total} across {'at least ' * page.more}{len(page.lines)} files", page
 
 
-def _matching(lines: list[Worded]) -> int:
+def _matching(lines: list[TrackedText]) -> int:
     return sum(not hit.context for line in lines for hit in line.hits())
 
 
 GREP = Tool(
     "grep",
-    Kind.GREP,
+    ToolKind.GREP,
     (
         *SEARCH_PARAMS,
         *context_params(minimum=0),
@@ -130,5 +130,5 @@ GREP = Tool(
         says_total=False,
     ),
     prepare=wording.lenient,
-    read_back=read_back.grep,
+    parse_reply=reply_parser.grep,
 )

@@ -6,22 +6,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.file_lines import extension_of
-from grepglass.search.harnesses.common.folders import LISTING
-from grepglass.search.harnesses.common.plurals import plural
-from grepglass.search.harnesses.grok_build import read_back, wording
+from grepglass.search.harnesses.grok_build import reply_parser, wording
+from grepglass.search.harnesses.kit.file_lines import extension_of
+from grepglass.search.harnesses.kit.folders import LISTING
+from grepglass.search.harnesses.kit.plurals import plural
 from grepglass.search.model import Flag, FlagKind
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.searches import FileList
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 from grepglass.search.scope.area import Scope
-from grepglass.search.scope.survey import Kinds
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.searches import FileList
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.source import Hit
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, Worded, joined, quote
+from grepglass.search.scope.inventory import EntryKinds
 
 _INDENT = "  "
 _EXTENSIONS_NAMED = 3
@@ -58,7 +58,7 @@ class _Entry:
         files = plural(self.extensions.total(), "file")
         return f"{_INDENT * (self.depth + 1)}[{files} in subtree: {kinds}]\n"
 
-    def collapsed(self) -> Worded:
+    def collapsed(self) -> TrackedText:
         return f"{_INDENT * self.depth}- " + quote(self.hit, self.name) + f"\n{self.summary()}"
 
     def lines(self) -> Iterator[Text]:
@@ -77,8 +77,8 @@ def _run(args: Args, context: Context) -> Answer:
         raise wording.missing(shown)
     if not os.path.isdir(top):
         raise Refusal(ErrorKind.NOT_A_FILE, f"Error: {shown} is a file, not a directory.")
-    found, budget = context.files(context.area(top), Kinds.ALL), context.behaviour.output_limit
-    root = _tree(found.take(context.behaviour.limit), top, context.behaviour.order)
+    found, budget = context.files(context.area(top), EntryKinds.ALL), context.behaviour.output_limit
+    root = _tree(found.hide_after(context.behaviour.limit), top, context.behaviour.order)
     flags = (_WALKED_ON,) * (len(found) > _MOST_WALKED)
     top_level = fit_lines(root.lines(), size=budget, gap=0)
     if top_level.next is not None:
@@ -93,7 +93,7 @@ def _tree(found: Selection[FileList], top: str, order: Order) -> _Entry:
     hits, folders = list(found), {top: root}
     for hit in sorted(hits, key=lambda hit: hit.path.count("/")):
         if parent := folders.get(os.path.dirname(hit.path)):
-            entry = _Entry(hit, parent.depth + 1, hit.path in found.source.survey.folders)
+            entry = _Entry(hit, parent.depth + 1, hit.path in found.source.inventory.folders)
             parent.children.append(entry)
             if entry.is_folder:
                 folders[hit.path] = entry
@@ -125,7 +125,7 @@ def _open_folders(root: _Entry, room: int | None) -> bool:
 
 LIST_DIR = Tool(
     "list_dir",
-    Kind.LIST,
+    ToolKind.LIST,
     (Param("target_directory", role=Role.PATH, required=True),),
     _run,
     replace(
@@ -136,5 +136,5 @@ LIST_DIR = Tool(
         says_cap=True,
         says_total=False,
     ),
-    read_back=read_back.list_dir,
+    parse_reply=reply_parser.list_dir,
 )

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from grepglass.search.harnesses.logs.draft import Draft, DraftCall
-from grepglass.search.harnesses.logs.fields import (
+from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.fields import (
     Record,
     joined_text,
     moment,
@@ -12,10 +12,10 @@ from grepglass.search.harnesses.logs.fields import (
     table,
     tables,
 )
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.harnesses.logs.spills import NAME, named_path, spill_under
-from grepglass.search.harnesses.logs.values import Skip
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.spills import NAME, named_path, spill_under
 
 _HISTORY = "chat_history.jsonl"
 _QUERY = re.compile(r"\s*<user_query>\n?(.*)</user_query>", re.DOTALL)
@@ -43,7 +43,7 @@ class GrokBuildLog(LogFormat):
         history = file.parent / _HISTORY
         return history if history.is_file() and not _is_history(file) else file
 
-    def read(self, file: LogFile, draft: Draft) -> None:
+    def read(self, file: LogFile, draft: SessionBuilder) -> None:
         folder = file.parent
         _identify(draft, folder)
         if "sessionUpdate" in file.opening and _is_updates(file):
@@ -54,7 +54,7 @@ class GrokBuildLog(LogFormat):
         if not draft.head_only:
             _add_outcomes(draft, folder)
 
-    def relatives(self, file: LogFile, draft: Draft) -> Iterator[LogFile]:
+    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterator[LogFile]:
         links = file.parent / "subagents"
         draft.watch(links)
         for link in links.children():
@@ -86,7 +86,7 @@ def _projects(session: LogFile) -> Iterator[LogFile]:
     yield from session.parent.parent.children()
 
 
-def _identify(draft: Draft, folder: LogFile) -> None:
+def _identify(draft: SessionBuilder, folder: LogFile) -> None:
     summary = (folder / "summary.json").first
     draft.id = string(table(summary, "info"), "id") or draft.id
     draft.cwd = string(table(summary, "info"), "cwd")
@@ -111,7 +111,7 @@ def _parent_of(folder: LogFile) -> str:
     return ""
 
 
-def _add_history(draft: Draft, record: Record, folder: LogFile) -> None:
+def _add_history(draft: SessionBuilder, record: Record, folder: LogFile) -> None:
     kind, text = record.get("type"), joined_text(record.get("content"))
     if kind == "tool_result":
         if call := draft.answer(string(record, "tool_call_id"), text):
@@ -129,17 +129,17 @@ def _add_history(draft: Draft, record: Record, folder: LogFile) -> None:
         elif not draft.cwd and (workspace := _WORKSPACE.search(text)):
             draft.cwd = workspace[1]
     elif kind not in ("system", "reasoning", "user"):
-        draft.skip(Skip.UNKNOWN)
+        draft.skip(SkipReason.UNKNOWN)
 
 
-def _add_details(call: DraftCall, folder: LogFile) -> None:
+def _add_details(call: PendingCall, folder: LogFile) -> None:
     if call.tool.startswith("run_terminal") and (code := _EXIT_CODE.match(call.text or "")):
         call.exit_code = int(code[1])
         if path := named_path(call.text, _SPILL_NOTICE):
             call.spill, call.truncated = spill_under(folder, path, rf"terminal/{NAME}\.log"), True
 
 
-def _add_outcomes(draft: Draft, folder: LogFile) -> None:
+def _add_outcomes(draft: SessionBuilder, folder: LogFile) -> None:
     """Add the times and failures that the history lacks, and the calls that compaction took."""
     updates = folder / "updates.jsonl"
     starts = {
@@ -163,7 +163,7 @@ def _add_outcomes(draft: Draft, folder: LogFile) -> None:
 
 
 def _sound(file: LogFile, ignore: re.Pattern[str]) -> Iterator[Record]:
-    return (record for record in file.records(ignore) if not isinstance(record, Skip))
+    return (record for record in file.records(ignore) if not isinstance(record, SkipReason))
 
 
 def _time_of(update: Record) -> float | None:
@@ -171,7 +171,7 @@ def _time_of(update: Record) -> float | None:
     return exact or moment(update, "timestamp")
 
 
-def _add_updates(draft: Draft, file: LogFile) -> None:
+def _add_updates(draft: SessionBuilder, file: LogFile) -> None:
     for record in draft.records(file):
         params, update = table(record, "params"), table(record, "params", "update")
         kind, call_id = update.get("sessionUpdate"), string(update, "toolCallId")

@@ -7,14 +7,14 @@ from grepglass.search.harnesses.grok_build.grep import GREP
 from grepglass.search.harnesses.grok_build.list_dir import LIST_DIR
 from grepglass.search.harnesses.grok_build.read import READ_FILE
 from grepglass.search.harnesses.grok_build.terminal import TERMINAL
-from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.harnesses.profile import Profile, Verification
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.area import Scope
-from grepglass.search.tools.tool import Kind
 
 _MAIN = Profile(
     "grok-build",
     "1.0.41",
-    Evidence.RECORDED,
+    Verification.RECORDED,
     (GREP, LIST_DIR, READ_FILE, TERMINAL),
     "as shipped",
     word_bad_argument=wording.bad_argument,
@@ -26,8 +26,8 @@ PROFILES = (
     _MAIN,
     _MAIN.behaving(
         {
-            Kind.LIST: {"scope": replace(LIST_DIR.behaviour.effective_scope, gitignore=True)},
-            Kind.READ: {"scope": _READABLE},
+            ToolKind.LIST: {"scope": replace(LIST_DIR.behaviour.effective_scope, gitignore=True)},
+            ToolKind.READ: {"scope": _READABLE},
         },
         name="grok-build.respect-gitignore",
         summary="list_dir and read_file obey .gitignore",

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.attachments import image_type
-from grepglass.search.harnesses.common.file_lines import (
+from grepglass.search.harnesses.grok_build import reply_parser, wording
+from grepglass.search.harnesses.kit.attachments import image_type
+from grepglass.search.harnesses.kit.file_lines import (
     Window,
     extension_of,
     is_under_a_file,
@@ -16,17 +17,16 @@ from grepglass.search.harnesses.common.file_lines import (
     split_count,
     window_of,
 )
-from grepglass.search.harnesses.grok_build import read_back, wording
 from grepglass.search.model import BYTES_PER_TOKEN, Cause
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 from grepglass.search.scope.area import Area
-from grepglass.search.scope.judge import Judge
+from grepglass.search.scope.rules import ScopeRules
 from grepglass.search.scope.text import head_of
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, Worded, joined, quote
 
 _SNIFFED_BYTES = 8192
 _CONTROL_BYTES = bytes([*range(9), *range(14, 32)])
@@ -49,7 +49,7 @@ def _run(args: Args, context: Context) -> Answer:
     lines = context.read(path := _readable(args["target_file"], context))
     if not lines:
         return Answer("File is empty.")
-    if os.path.basename(path) in read_back.SENT_WHOLE:
+    if os.path.basename(path) in reply_parser.SENT_WHOLE:
         return Answer(joined(_numbered(window_of(lines, 1, None), 1, behaviour)))
     first = max(1, len(lines) + 2 + offset if offset and offset < 0 else behaviour.line_at(offset))
     window = window_of(lines, first, min(args["limit"], behaviour.limit or args["limit"]))
@@ -70,7 +70,7 @@ def _run(args: Args, context: Context) -> Answer:
 def _numbered(window: Window, first: int, behaviour: Behaviour) -> Iterator[Text]:
     texts = (Measure.CHARACTERS.clip(quote(hit), behaviour.line_limit) for hit in window.lines)
     start = behaviour.offset_of(first)
-    for number, text in enumerate(chain(texts, [Worded()] * bool(window.empty_last)), start):
+    for number, text in enumerate(chain(texts, [TrackedText()] * bool(window.empty_last)), start):
         yield f"{number}→" + text if number == start or not number % _NUMBERED_EVERY else text
 
 
@@ -93,7 +93,7 @@ def _too_many_tokens(tokens: int, most: int, given: Args) -> str:
 def _readable(typed: str, context: Context) -> str:
     path, shown = wording.located(typed, context)
     if scope := context.behaviour.scope:
-        judge = Judge(context.roots, Area(context.cwd, (path,), scope), path, {})
+        judge = ScopeRules(context.roots, Area(context.cwd, (path,), scope), path, {})
         if verdict := judge.verdict(path, os.path.isdir(path)):
             message = f"Error: {shown} is ignored by .gitignore and cannot be read."
             refuse(path, context, verdict.cause, message, verdict.rule)
@@ -115,7 +115,7 @@ def _readable(typed: str, context: Context) -> str:
 
 READ_FILE = Tool(
     "read_file",
-    Kind.READ,
+    ToolKind.READ,
     (
         Param("target_file", role=Role.PATH, required=True),
         Param("offset", int, role=Role.OFFSET),
@@ -124,5 +124,5 @@ READ_FILE = Tool(
     _run,
     Behaviour(limit=1000, output_limit=25_000 * BYTES_PER_TOKEN, says_cap=False, says_total=False),
     prepare=wording.lenient,
-    read_back=read_back.read_file,
+    parse_reply=reply_parser.read_file,
 )

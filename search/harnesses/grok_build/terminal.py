@@ -4,18 +4,18 @@ import re
 import secrets
 from collections.abc import Iterator
 
-from grepglass.search.harnesses.common.logged_tails import read_back_ends
 from grepglass.search.harnesses.grok_build.wording import UNPARSED
-from grepglass.search.shell.replay import replay
-from grepglass.search.shell.setting import Shell
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Reading, Tool
-from grepglass.search.tools.worded import Worded, joined
+from grepglass.search.harnesses.kit.logged_tails import parse_ends
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, ParsedReply, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText, joined
+from grepglass.search.shell.interpreter import replay
+from grepglass.search.shell.settings import ShellSettings
 
-_SHELL = Shell(name="--: line 1")
+_SHELL = ShellSettings(name="--: line 1")
 _MARK = "\n\n... (output truncated) ...\n\n"
 _CONTROLS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\r")
 _OPENING = re.compile(r"exit: (\d{1,3}).*\n?")
@@ -35,7 +35,7 @@ def _run(args: Args, context: Context) -> Answer:
     return output.answer(joined([opening, *wrapped]), says_capped=is_cut)
 
 
-def _wrapped(line: Worded, width: int | None) -> Iterator[Worded]:
+def _wrapped(line: TrackedText, width: int | None) -> Iterator[TrackedText]:
     if not width or len(line) <= width:
         yield line
     else:
@@ -46,19 +46,19 @@ def _size_name(size: int) -> str:
     return f"{size / 1024:.1f} KB" if size < 1024**2 else f"{size / 1024**2:.1f} MB"
 
 
-def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
+def _parse_reply(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if not (opening := _OPENING.match(text)):
-        return Reading(failed=True) if text.startswith(UNPARSED) else Reading(None)
+        return ParsedReply(failed=True) if text.startswith(UNPARSED) else ParsedReply(None)
     head, mark, tail = text[opening.end() :].partition(_MARK)
     ends = head, tail if mark else None
-    return read_back_ends(args.get("command"), ends, cwd, _SHELL, int(opening[1]))
+    return parse_ends(args.get("command"), ends, cwd, _SHELL, int(opening[1]))
 
 
 TERMINAL = Tool(
     "run_terminal_command",
-    Kind.SHELL,
+    ToolKind.SHELL,
     (Param("command", role=Role.COMMAND, required=True), Param("description", required=True)),
     _run,
     Behaviour(line_limit=2000, output_limit=20_000, says_cap=True, says_total=False),
-    read_back=_read_back,
+    parse_reply=_parse_reply,
 )

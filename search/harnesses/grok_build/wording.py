@@ -5,13 +5,13 @@ import os
 from collections.abc import Sequence
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.coercion import unquoted
-from grepglass.search.harnesses.common.ripgrep_facts import as_named
-from grepglass.search.harnesses.common.tool_names import is_file_tool
+from grepglass.search.harnesses.kit.coercion import unquoted
+from grepglass.search.harnesses.kit.ripgrep_facts import as_named
+from grepglass.search.harnesses.kit.tool_names import is_file_tool
 from grepglass.search.model import Call
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.params import Args, ArgumentError, Param, Problem
-from grepglass.search.tools.tool import Refusal
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem, Param
+from grepglass.search.pipeline.tool import Refusal
 
 UNPARSED = "Failed to parse arguments for tool "
 
@@ -41,16 +41,16 @@ def unknown_tool(call: Call) -> str | None:
 
 def bad_argument(error: ArgumentError, call: Call) -> str | None:
     param, value = error.param, error.value
-    if error.problem is Problem.MISSING:
+    if error.problem is ArgumentProblem.MISSING:
         return _unparsed(f"missing field `{param.name}`", call)
-    if error.problem is Problem.CHOICE:
+    if error.problem is ArgumentProblem.CHOICE:
         choices = ", ".join(f"`{choice}`" for choice in param.choices)
         return _unparsed(f"unknown variant `{value}`, expected one of {choices}", call)
     wanted = "usize" if param.minimum == 0 else "a string" * (param.type is str)
-    if not wanted or type(value) not in _GIVEN or error.problem is Problem.TOO_LARGE:
+    if not wanted or type(value) not in _GIVEN or error.problem is ArgumentProblem.TOO_LARGE:
         return None
     given = _GIVEN[type(value)].format(json.dumps(value, ensure_ascii=False))
-    fault = "type" if error.problem is Problem.TYPE else "value"
+    fault = "type" if error.problem is ArgumentProblem.TYPE else "value"
     return _unparsed(f"invalid {fault}: {given}, expected {wanted}", call)
 
 

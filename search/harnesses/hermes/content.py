@@ -11,13 +11,10 @@ from typing import Any, NamedTuple
 from grepglass.search.backends.choice import GREP, RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.dash_patterns import flag_complaint
-from grepglass.search.harnesses.common.output_lines import Found
-from grepglass.search.harnesses.common.ripgrep_facts import countable, named_binary
 from grepglass.search.harnesses.hermes.names import listed
 from grepglass.search.harnesses.hermes.payload import Number
 from grepglass.search.harnesses.hermes.privacy import SECRET_FILES, is_secret_file, masked
-from grepglass.search.harnesses.hermes.read_back import read_back_search
+from grepglass.search.harnesses.hermes.reply_parser import parse_search
 from grepglass.search.harnesses.hermes.search import (
     PARAMS,
     Outcome,
@@ -25,19 +22,22 @@ from grepglass.search.harnesses.hermes.search import (
     answered,
     searches_names,
 )
+from grepglass.search.harnesses.kit.dash_patterns import flag_complaint
+from grepglass.search.harnesses.kit.output_lines import Found
+from grepglass.search.harnesses.kit.ripgrep_facts import countable, named_binary
 from grepglass.search.model import Cause, Failure, Flag, FlagKind, Rule, Unit
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, record_dropped
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Param, Role
+from grepglass.search.pipeline.selection import cap_of
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.surroundings import with_context, with_gaps
+from grepglass.search.pipeline.tool import Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote, without_match
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.text import first_nul
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, record_dropped
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Param, Role
-from grepglass.search.tools.selection import cap_of
-from grepglass.search.tools.source import Hit
-from grepglass.search.tools.surroundings import with_context, with_gaps
-from grepglass.search.tools.tool import Kind, Tool
-from grepglass.search.tools.worded import Worded, joined, quote, without_match
 
 BY_GREP: dict[str, Any] = {
     "backend": GREP,
@@ -69,8 +69,8 @@ _GARBLED = Flag(
 
 class _Row(NamedTuple):
     path: str
-    line: Worded
-    content: Worded
+    line: TrackedText
+    content: TrackedText
 
 
 def _search(query: Query, context: Context) -> Outcome:
@@ -100,7 +100,7 @@ def _found(query: Query, context: Context, unit: Unit) -> Found:
     found = context.grep(Pattern(args["pattern"], basic=backend is GREP), area, unit)
     if _excludes_itself(query, context):
         context.flags.append(_EXCLUDES_ITSELF)
-        return found.keep(lambda path: False, Cause.EXCLUDED, _DOT_FOLDERS)
+        return found.hide_unless(lambda path: False, Cause.EXCLUDED, _DOT_FOLDERS)
     return found
 
 
@@ -111,11 +111,11 @@ def _excludes_itself(query: Query, context: Context) -> bool:
 
 
 def _files(found: Found, query: Query, context: Context) -> Outcome:
-    fetched = found.take(query.end, cap_of(query.limit)).keep(
+    fetched = found.hide_after(query.end, cap_of(query.limit)).hide_unless(
         lambda path: bool(_LOOKS_LIKE_A_RESULT.match(query.spelled(path))), Cause.ERROR, _SPACED
     )
     whole_names = context.behaving(line_limit=None)
-    return listed(fetched.skip(query.offset), len(fetched), query, whole_names)
+    return listed(fetched.hide_first(query.offset), len(fetched), query, whole_names)
 
 
 def _counts(found: Found, query: Query, context: Context) -> Outcome:
@@ -123,15 +123,17 @@ def _counts(found: Found, query: Query, context: Context) -> Outcome:
     paths, true_total = found.paths, sum(source.counts[path] for path in found.paths)
     if context.behaviour.backend is GREP and not _excludes_itself(query, context):
         matching = set(paths)  # grep also prints each file that has no match.
-        paths = [p for p in source.survey.entries if p in matching or source.counts.get(p) == 0]
+        paths = [p for p in source.inventory.entries if p in matching or source.counts.get(p) == 0]
     fetched = {path: source.counts[path] for path in paths[: query.end]}
     if context.behaviour.backend is GREP and any(
         count and first_nul(path) is not None for path, count in fetched.items()
     ):
         context.flags.append(_BINARY_COUNT)
     shown = [path for path in fetched if not is_secret_file(path)]
-    found = found.keep(fetched.__contains__, Cause.CAP, cap_of(query.end))
-    hits = {hit.path: hit for hit in found.keep(shown.__contains__, Cause.EXCLUDED, SECRET_FILES)}
+    found = found.hide_unless(fetched.__contains__, Cause.CAP, cap_of(query.end))
+    hits = {
+        hit.path: hit for hit in found.hide_unless(shown.__contains__, Cause.EXCLUDED, SECRET_FILES)
+    }
     counts = {
         quote(hits[path], query.spelled(path)) if path in hits else query.spelled(path): fetched[
             path
@@ -146,7 +148,7 @@ def _counts(found: Found, query: Query, context: Context) -> Outcome:
 
 def _lines(found: Found, query: Query, context: Context) -> Outcome:
     binary = named_binary(found.source)
-    found = found.keep(lambda path: path != binary, Cause.BINARY)
+    found = found.hide_unless(lambda path: path != binary, Cause.BINARY)
     around = max(query.args["context"], 0)
     if around:
         found.source.drop(Cause.CAP, cap_of(query.limit), found.slices)
@@ -156,7 +158,10 @@ def _lines(found: Found, query: Query, context: Context) -> Outcome:
         found.source.drop(Cause.OFFSET, None, skipped)
         total, page = len(fetched), fetched[query.offset : query.end]
     else:
-        total, page = min(len(found), query.end), list(found.skip(query.offset).take(query.limit))
+        total, page = (
+            min(len(found), query.end),
+            list(found.hide_first(query.offset).hide_after(query.limit)),
+        )
     secret = set(filter(is_secret_file, {hit.path for hit in page}))
     record_dropped((quote(h) for h in page if h.path in secret), Cause.EXCLUDED, SECRET_FILES)
     last = page[-1] if page and total <= query.end else None
@@ -190,13 +195,13 @@ def _laid_out(rows: list[_Row]) -> dict[str, object]:
     return {"matches_format": _GROUPED, "matches_text": joined(groups)}
 
 
-def _group(path: str, rows: Iterable[_Row]) -> Worded:
+def _group(path: str, rows: Iterable[_Row]) -> TrackedText:
     return joined([path, *("  " + row.line + ": " + row.content.rstrip() for row in rows)])
 
 
 BY_CONTENT = Tool(
     "search_files",
-    Kind.GREP,
+    ToolKind.GREP,
     (
         *PARAMS,
         Param("file_glob", role=Role.GLOB),
@@ -214,5 +219,5 @@ BY_CONTENT = Tool(
         says_total=False,
     ),
     handles=lambda args: not searches_names(args),
-    read_back=read_back_search,
+    parse_reply=parse_search,
 )

@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from grepglass.search.harnesses.logs.draft import Draft, DraftCall
-from grepglass.search.harnesses.logs.fields import (
+from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.fields import (
     Record,
     flag,
     integer,
@@ -15,11 +15,11 @@ from grepglass.search.harnesses.logs.fields import (
     table,
     tables,
 )
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.harnesses.logs.records import parse_table, parse_value
-from grepglass.search.harnesses.logs.spills import NAME, named_path, spill_under, temp_folder
-from grepglass.search.harnesses.logs.values import Skip
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.records import parse_table, parse_value
+from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.spills import NAME, named_path, spill_under, temp_folder
 
 _SPILL_NOTICE = re.compile(r"^Full output saved to: (.+)", re.MULTILINE)
 _MOVE = re.compile(r"""(?:\A|&& |; )cd (?:([\w./][\w./-]*)|"([^"$]+)"|'([^']+)')(?= &&|;|\s*\Z)""")
@@ -39,14 +39,14 @@ class HermesLog(LogFormat):
             and "tool_calls" in file.tables.get("messages", ())
         ) or any({"id", "started_at", "messages"} <= record.keys() for record in file.head)
 
-    def heads(self, file: LogFile) -> Iterator[Draft]:
+    def heads(self, file: LogFile) -> Iterator[SessionBuilder]:
         for session in file.rows("SELECT * FROM sessions") if file.tables else file.records():
-            if not isinstance(session, Skip):
-                draft = Draft(head_only=True)
+            if not isinstance(session, SkipReason):
+                draft = SessionBuilder(head_only=True)
                 _read_session(file, draft, session)
                 yield draft
 
-    def read(self, file: LogFile, draft: Draft) -> None:
+    def read(self, file: LogFile, draft: SessionBuilder) -> None:
         if file.tables:
             sessions = file.rows("SELECT * FROM sessions WHERE id = ?", draft.id)
         else:
@@ -54,11 +54,11 @@ class HermesLog(LogFormat):
         for session in [session for session in sessions if session.get("id") == draft.id][:1]:
             _read_session(file, draft, session)
 
-    def relatives(self, file: LogFile, draft: Draft) -> Iterable[LogFile]:
+    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterable[LogFile]:
         return [file] if any(call.tool == "delegate_task" for call in draft.calls.values()) else []
 
 
-def _read_session(file: LogFile, draft: Draft, session: Record) -> None:
+def _read_session(file: LogFile, draft: SessionBuilder, session: Record) -> None:
     draft.id = string(session, "id")
     draft.cwd = string(session, "cwd")
     draft.title = string(session, "title")
@@ -79,7 +79,7 @@ def _read_session(file: LogFile, draft: Draft, session: Record) -> None:
     _add_messages(draft, draft.sift(messages))
 
 
-def _add_messages(draft: Draft, messages: Iterable[Record]) -> None:
+def _add_messages(draft: SessionBuilder, messages: Iterable[Record]) -> None:
     # Compaction marks the old rows, and writes those that it keeps a second time.
     compacted: set[tuple[object, ...]] = set()
     for message in messages:
@@ -107,7 +107,7 @@ def _tool_calls(message: Record) -> list[Record]:
     return tables({"calls": parse_value(calls) if type(calls) is str else calls}, "calls")
 
 
-def _add_details(call: DraftCall) -> None:
+def _add_details(call: PendingCall) -> None:
     text = call.text or ""
     # A reply is one line of JSON, which notices may follow.
     if reply := parse_table(text.partition("\n")[0]):
@@ -119,7 +119,7 @@ def _add_details(call: DraftCall) -> None:
         call.truncated = True
 
 
-def _folder_after(call: DraftCall) -> str | None:
+def _folder_after(call: PendingCall) -> str | None:
     """The log does not say where the terminal is, though every tool starts from there."""
     if call.tool != "terminal" or isinstance(call.args, str) or "cd: " in (call.text or ""):
         return None

@@ -7,7 +7,7 @@ from typing import Any
 
 from grepglass.search.backends.choice import PYTHON, RIPGREP
 from grepglass.search.harnesses.hermes.privacy import SECRET_FILES, is_secret_file
-from grepglass.search.harnesses.hermes.read_back import read_back_search
+from grepglass.search.harnesses.hermes.reply_parser import parse_search
 from grepglass.search.harnesses.hermes.search import (
     PARAMS,
     Outcome,
@@ -16,14 +16,14 @@ from grepglass.search.harnesses.hermes.search import (
     searches_names,
 )
 from grepglass.search.model import Cause, Flag, FlagKind
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.tool import Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import quote
 from grepglass.search.scope.area import Scope
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.tool import Kind, Tool
-from grepglass.search.tools.worded import quote
 
 BY_FIND: dict[str, Any] = {
     "backend": PYTHON,
@@ -36,7 +36,7 @@ _FOLDERS_DROPPED = Flag(FlagKind.MISLEADING, "the pattern's folders are thrown a
 
 
 def listed(page: Selection[Any], total: int, query: Query, context: Context) -> Outcome:
-    shown = page.keep(lambda path: not is_secret_file(path), Cause.EXCLUDED, SECRET_FILES)
+    shown = page.hide_unless(lambda path: not is_secret_file(path), Cause.EXCLUDED, SECRET_FILES)
     width = context.behaviour.line_limit
     files = [Measure.CHARACTERS.clip(quote(hit, query.spelled(hit.path)), width) for hit in shown]
     return Outcome(total, {"files": files}, omitted=len(page) - len(shown))
@@ -50,7 +50,7 @@ def _search(query: Query, context: Context) -> Outcome:
         return _by_find(context.cased_glob(name), query, context)
     glob = name if name.startswith("*") else f"*{name}"
     found = context.files(replace(query.area(context), globs=(glob,)))
-    page = found.skip(query.offset).take(query.limit)
+    page = found.hide_first(query.offset).hide_after(query.limit)
     outcome = listed(page, min(len(found), query.end), query, context)
     return replace(outcome, truncated=len(found) >= query.end)
 
@@ -64,13 +64,13 @@ def _by_find(name: str, query: Query, context: Context) -> Outcome:
     )
     if context.behaviour.order is Order.NEWEST:  # `sort -rn` turns ties round as well.
         found = replace(found, slices=found.slices[::-1])
-    page = found.ordered(context.behaviour.order).skip(query.offset).take(query.limit)
+    page = found.ordered(context.behaviour.order).hide_first(query.offset).hide_after(query.limit)
     return listed(page, len(page), query, context)
 
 
 BY_NAME = Tool(
     "search_files",
-    Kind.FIND,
+    ToolKind.FIND,
     PARAMS,
     answered(_search),
     Behaviour(
@@ -78,5 +78,5 @@ BY_NAME = Tool(
     ),
     preset={"target": "files"},
     handles=searches_names,
-    read_back=read_back_search,
+    parse_reply=parse_search,
 )

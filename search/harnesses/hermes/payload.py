@@ -6,28 +6,28 @@ from typing import NamedTuple
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Failure
-from grepglass.search.tools.tool import Answer
-from grepglass.search.tools.worded import Worded, joined
+from grepglass.search.pipeline.tool import Answer
+from grepglass.search.pipeline.tracked_text import TrackedText, joined
 
 
 class Number(NamedTuple):
     """Digits that stand for a result."""
 
-    digits: Worded
+    digits: TrackedText
 
 
-def dumped(value: object) -> Worded:
-    """`json.dumps`, for values that may hold `Worded` text."""
+def dumped(value: object) -> TrackedText:
+    """`json.dumps`, for values that may hold `TrackedText` text."""
     if isinstance(value, Number):
         return value.digits
-    if isinstance(value, Worded):
+    if isinstance(value, TrackedText):
         return '"' + value.respelled(lambda text: _plain(text)[1:-1]) + '"'
     if isinstance(value, Mapping):
         pairs = (dumped(key) + ": " + dumped(item) for key, item in value.items())
         return "{" + joined(pairs, ", ") + "}"
     if isinstance(value, list):
         return "[" + joined(map(dumped, value), ", ") + "]"
-    return Worded(_plain(value))
+    return TrackedText(_plain(value))
 
 
 def failed(kind: ErrorKind, fields: Mapping[str, object]) -> Answer:

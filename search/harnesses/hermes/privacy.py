@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 
 from grepglass.search.model import Cause, Flag, FlagKind, Rule
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import record_dropped
-from grepglass.search.tools.worded import Text, Worded, without_match
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import record_dropped
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, without_match
 
 SECRET_FILES = Rule("the rule on secret files")
 
@@ -69,7 +69,7 @@ def denial(path: str) -> str:
     )
 
 
-def masked(text: Worded, context: Context, *, in_terminal: bool = False) -> Worded:
+def masked(text: TrackedText, context: Context, *, in_terminal: bool = False) -> TrackedText:
     for pattern, mask in ((_KEY, _hinted if in_terminal else _labelled), *_MASKS):
         parts: list[Text] = []
         place = 0
@@ -83,5 +83,5 @@ def masked(text: Worded, context: Context, *, in_terminal: bool = False) -> Word
             place = stop
         if parts:
             context.flags.append(_MASKED)
-            text = Worded(*parts, text[place:])
+            text = TrackedText(*parts, text[place:])
     return text

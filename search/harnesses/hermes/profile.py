@@ -5,18 +5,18 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grepglass.search.harnesses.common.coercion import coerced
 from grepglass.search.harnesses.hermes.content import BY_CONTENT, BY_GREP
 from grepglass.search.harnesses.hermes.names import BY_FIND, BY_NAME
 from grepglass.search.harnesses.hermes.read import READ_FILE
-from grepglass.search.harnesses.hermes.read_back import SPILLED
+from grepglass.search.harnesses.hermes.reply_parser import SPILLED
 from grepglass.search.harnesses.hermes.state import with_loop_warning
 from grepglass.search.harnesses.hermes.terminal import TERMINAL_TOOL
-from grepglass.search.harnesses.profile import Evidence, Profile
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.params import Args, Param
-from grepglass.search.tools.tool import Answer, Kind
-from grepglass.search.tools.worded import Worded
+from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.profile import Profile, Verification
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.params import Args, Param
+from grepglass.search.pipeline.tool import Answer, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText
 
 _PREVIEW = 1500
 _KILOBYTE = 1024
@@ -31,7 +31,7 @@ def _prepare(params: Sequence[Param], given: Args) -> Args:
 
 def _finish(answer: Answer, context: Context) -> Answer:
     answer = with_loop_warning(answer, context)
-    text, most = Worded(answer.text), context.behaviour.output_limit
+    text, most = TrackedText(answer.text), context.behaviour.output_limit
     if context.call.tool != BY_CONTENT.name or most is None or len(text) <= most:
         return answer
     path = context.spill(text, f"hermes-results/call_{secrets.token_hex(6)}.txt")
@@ -50,7 +50,7 @@ def _finish(answer: Answer, context: Context) -> Answer:
 _HERMES = Profile(
     "hermes",
     "0.19.0",
-    Evidence.RECORDED,
+    Verification.RECORDED,
     tuple(
         replace(tool, prepare=_prepare) for tool in (BY_CONTENT, BY_NAME, READ_FILE, TERMINAL_TOOL)
     ),
@@ -62,7 +62,7 @@ _HERMES = Profile(
 PROFILES = (
     _HERMES,
     _HERMES.behaving(
-        {Kind.GREP: BY_GREP, Kind.FIND: BY_FIND},
+        {ToolKind.GREP: BY_GREP, ToolKind.FIND: BY_FIND},
         name="hermes.no-ripgrep",
         summary="with grep and find",
     ),

@@ -4,23 +4,23 @@ import os
 from collections.abc import Iterator
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.file_lines import not_imitated, refuse, split_count
 from grepglass.search.harnesses.hermes.payload import dumped, failed
 from grepglass.search.harnesses.hermes.privacy import SECRET_FILES, denial, is_secret_file, masked
-from grepglass.search.harnesses.hermes.read_back import read_back_file
+from grepglass.search.harnesses.hermes.reply_parser import parse_file
 from grepglass.search.harnesses.hermes.state import Region, located, state_of
 from grepglass.search.harnesses.hermes.suggestions import similar_files
+from grepglass.search.harnesses.kit.file_lines import not_imitated, refuse, split_count
 from grepglass.search.model import Cause, Flag, FlagKind
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.file_lines import FileLines
+from grepglass.search.pipeline.order import modified_ns
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.tool import Answer, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, joined, quote
 from grepglass.search.scope.text import head_of
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.file_lines import FileLines
-from grepglass.search.tools.order import modified_ns
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.tool import Answer, Kind, Tool
-from grepglass.search.tools.worded import Text, joined, quote
 
 _MOST_LINES = 2000
 _BLOCKED_AT = 3
@@ -73,7 +73,7 @@ def _run(args: Args, context: Context) -> Answer:
         return failed(ErrorKind.MISSING, fields | ({"similar_files": similar} if similar else {}))
     lines = context.read(path)
     if _looks_binary(path):
-        lines.keep(lambda _: False, Cause.BINARY)
+        lines.hide_unless(lambda _: False, Cause.BINARY)
         facts = {"file_size": lines.source.file.size, "is_binary": True, "error": _BINARY}
         return failed(ErrorKind.BINARY, _BLANK | facts)
     return _page(lines, first, limit, context)
@@ -113,7 +113,7 @@ def _looks_binary(path: str) -> bool:
 def _page(lines: Selection[FileLines], first: int, limit: int, context: Context) -> Answer:
     behaviour, file = context.behaviour, lines.source.file
     total = split_count(lines) - 1  # As `wc -l` counts.
-    rows = _numbered(lines.skip(first - 1).take(limit), first, context)
+    rows = _numbered(lines.hide_first(first - 1).hide_after(limit), first, context)
     fitted = fit_lines(rows, size=behaviour.output_limit, measure=Measure.CHARACTERS)
     last = first - 1 + (limit if fitted.next is None else len(fitted.kept))
     following, showing = behaviour.offset_of(last + 1), f"{first}-{last} of {total}"
@@ -155,7 +155,7 @@ def _numbered(page: Selection[FileLines], first: int, context: Context) -> Itera
 
 READ_FILE = Tool(
     "read_file",
-    Kind.READ,
+    ToolKind.READ,
     (
         Param("path", default="", role=Role.PATH),
         Param("offset", int, role=Role.OFFSET),
@@ -163,5 +163,5 @@ READ_FILE = Tool(
     ),
     _run,
     Behaviour(limit=500, line_limit=2000, output_limit=100_000, says_cap=True, says_total=True),
-    read_back=read_back_file,
+    parse_reply=parse_file,
 )

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.ripgrep_facts import spelled
 from grepglass.search.harnesses.hermes.payload import dumped, failed
 from grepglass.search.harnesses.hermes.privacy import denial, is_secret_file
 from grepglass.search.harnesses.hermes.state import located, state_of
 from grepglass.search.harnesses.hermes.suggestions import similar_paths
+from grepglass.search.harnesses.kit.ripgrep_facts import spelled
 from grepglass.search.model import Failure
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer
 from grepglass.search.scope.area import Area
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer
 
 PARAMS = (
     Param("pattern", default="", role=Role.PATTERN),

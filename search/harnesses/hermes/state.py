@@ -5,10 +5,10 @@ import os
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from grepglass.search.harnesses.common.streak import Streak
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import plain_text
-from grepglass.search.tools.tool import Answer
+from grepglass.search.harnesses.kit.streak import Streak
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import plain_text
+from grepglass.search.pipeline.tool import Answer
 
 TERMINAL = "terminal"
 

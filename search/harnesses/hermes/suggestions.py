@@ -2,9 +2,9 @@
 
 import os
 
-from grepglass.search.harnesses.common.folders import names_beside
 from grepglass.search.harnesses.hermes.state import state_of
-from grepglass.search.tools.context import Context
+from grepglass.search.harnesses.kit.folders import names_beside
+from grepglass.search.pipeline.context import Context
 
 _MOST = 5
 _PATHS_SEEN, _FILES_SEEN = 20, 50

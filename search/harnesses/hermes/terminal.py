@@ -3,19 +3,19 @@
 import re
 
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.common.logged import located as logged_path
 from grepglass.search.harnesses.hermes.payload import dumped
 from grepglass.search.harnesses.hermes.privacy import masked
-from grepglass.search.harnesses.hermes.read_back import fields_of
+from grepglass.search.harnesses.hermes.reply_parser import fields_of
 from grepglass.search.harnesses.hermes.state import TERMINAL, located, state_of
-from grepglass.search.shell.setting import Shell
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Reading, Tool
-from grepglass.search.tools.worded import Worded
+from grepglass.search.harnesses.kit.logged import located as logged_path
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, ParsedReply, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText
+from grepglass.search.shell.settings import ShellSettings
 
-_SHELL = Shell("/usr/bin/bash: line 3")
+_SHELL = ShellSettings("/usr/bin/bash: line 3")
 _TRAILER = 56
 """The length of the mark, apart from the folder's name, by which Hermes follows a `cd`."""
 _HEAD_SHARE = 0.4
@@ -30,7 +30,7 @@ _MEANINGS_OF_1 = {
 
 
 def _run(args: Args, context: Context) -> Answer:
-    from grepglass.search.shell.replay import replay
+    from grepglass.search.shell.interpreter import replay
 
     if args["background"] or args["pty"]:
         message = "not replayed: it runs in the background, or on a terminal of its own"
@@ -50,7 +50,7 @@ def _run(args: Args, context: Context) -> Answer:
     return output.answer(dumped(fields), says_capped=kept is not output.text)
 
 
-def _cut(text: Worded, trailer: int, size: int | None) -> Worded:
+def _cut(text: TrackedText, trailer: int, size: int | None) -> TrackedText:
     total = len(text) + trailer
     if size is None or total <= size:
         return text
@@ -62,8 +62,8 @@ def _cut(text: Worded, trailer: int, size: int | None) -> Worded:
     return text[:head] + notice + text[total - (room - head) :]
 
 
-def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading | None:
-    from grepglass.search.harnesses.common.logged_tails import read_back_ends
+def _parse_reply(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply | None:
+    from grepglass.search.harnesses.kit.logged_tails import parse_ends
 
     if not (fields := fields_of(text)) or not isinstance(output := fields.get("output"), str):
         return None
@@ -71,12 +71,12 @@ def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading | None:
     head, cut, tail = output.partition(_CUT_MARK)
     ends = (head, tail.partition("\n\n")[2] if cut else None)
     status = code if isinstance(code := fields.get("exit_code"), int) else 0
-    return read_back_ends(args.get("command"), ends, folder, _SHELL, status)
+    return parse_ends(args.get("command"), ends, folder, _SHELL, status)
 
 
 TERMINAL_TOOL = Tool(
     TERMINAL,
-    Kind.SHELL,
+    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("workdir", role=Role.WORKDIR),
@@ -85,5 +85,5 @@ TERMINAL_TOOL = Tool(
     ),
     _run,
     Behaviour(output_limit=50_000, says_cap=True, says_total=False),
-    read_back=_read_back,
+    parse_reply=_parse_reply,
 )

@@ -6,21 +6,21 @@ import secrets
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.logged import located
-from grepglass.search.harnesses.common.logged_tails import read_back_ends
-from grepglass.search.harnesses.kimi_code import read_back
+from grepglass.search.harnesses.kimi_code import reply_parser
 from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, cut
 from grepglass.search.harnesses.kimi_code.wording import FAILED, REMINDER
+from grepglass.search.harnesses.kit.logged import located
+from grepglass.search.harnesses.kit.logged_tails import parse_ends
 from grepglass.search.model import Flag, FlagKind
-from grepglass.search.shell.replay import replay
-from grepglass.search.shell.setting import Shell
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Reading, Refusal, Tool
-from grepglass.search.tools.worded import Worded
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, ParsedReply, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText
+from grepglass.search.shell.interpreter import replay
+from grepglass.search.shell.settings import ShellSettings
 
-_SHELL = Shell(name="/bin/bash: line 1", stdin_is_pipe=True)
+_SHELL = ShellSettings(name="/bin/bash: line 1", stdin_is_pipe=True)
 _SUCCEEDED = "Command executed successfully."
 _CLOSING = re.compile(
     r"(?:Process exited with code \d+\n)?"
@@ -41,7 +41,7 @@ def _run(args: Args, context: Context) -> Answer:
     # The streams are read apart, and the errors tend to arrive last.
     text = printed = output.stdout + output.stderr
     if status := output.status:
-        text = Worded(text or f"Process exited with code {status}").removesuffix("\n")
+        text = TrackedText(text or f"Process exited with code {status}").removesuffix("\n")
         text += f"\n{_failed(status)}"
     task = f"bash-{secrets.token_hex(4)}"
     if shortened := cut(text, context, (printed, f"tasks/{task}/output.log")):
@@ -61,21 +61,21 @@ def _failed(status: int) -> str:
     return f"Command failed with exit code: {status}."
 
 
-def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
-    body, tail, failed, is_cut = read_back.unwrapped(text)
+def _parse_reply(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
+    body, tail, failed, is_cut = reply_parser.unwrapped(text)
     closing = _CLOSING.search(text.partition(REMINDER)[0])
     status = int(closing[1]) if closing and closing[1] else 0
     if failed and not status:
-        return Reading(failed=True)
+        return ParsedReply(failed=True)
     ends = _CLOSING.sub("", body), None if tail is None else _CLOSING.sub("", tail)
     folder = located(cwd, args.get("cwd"))
-    reading = read_back_ends(args.get("command"), ends, folder, _SHELL, status)
+    reading = parse_ends(args.get("command"), ends, folder, _SHELL, status)
     return replace(reading, says_capped=is_cut)
 
 
 BASH = Tool(
     "Bash",
-    Kind.SHELL,
+    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("cwd", role=Role.WORKDIR),
@@ -84,5 +84,5 @@ BASH = Tool(
     ),
     _run,
     Behaviour(output_limit=OUTPUT_LIMIT, says_cap=True, says_total=False),
-    read_back=_read_back,
+    parse_reply=_parse_reply,
 )

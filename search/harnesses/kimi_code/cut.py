@@ -2,9 +2,9 @@
 
 import secrets
 
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.worded import Worded, joined
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.tracked_text import TrackedText, joined
 
 OUTPUT_LIMIT = 50_000
 LINE_MARK = "[...truncated]"
@@ -17,7 +17,9 @@ _NEXT_STEP = (
 _JS = Measure.UTF16
 
 
-def cut(text: Worded, context: Context, log: tuple[Worded, str] | None = None) -> Worded | None:
+def cut(
+    text: TrackedText, context: Context, log: tuple[TrackedText, str] | None = None
+) -> TrackedText | None:
     """What the model gets in place of `text`; None if it fits.
 
     A command's `log` is its bare output and a name for it. That is saved in place of the text.
@@ -34,7 +36,7 @@ def cut(text: Worded, context: Context, log: tuple[Worded, str] | None = None) -
     sizes = f"output_size_chars: {_JS.of(saved)}\n"
     if len(saved) == len(text):
         sizes += f"output_size_bytes: {Measure.BYTES.of(text)}\n"
-    return Worded(
+    return TrackedText(
         f"Tool output exceeded {limit} characters; the full output was saved to a file.\n"
         f"tool_name: {tool}\ntool_call_id: call_0000\n{sizes}{pointer}\n\n"
         f"[preview: chars [0, {first})]\n",
@@ -44,7 +46,7 @@ def cut(text: Worded, context: Context, log: tuple[Worded, str] | None = None) -
     )
 
 
-def _with_short_lines(text: Worded, limit: int) -> Worded | None:
+def _with_short_lines(text: TrackedText, limit: int) -> TrackedText | None:
     # Most large outputs have no long line, and are not worth splitting.
     if sum(min(len(line) + 1, _LINE) for line in text.plain.split("\n")) > limit + 1:
         return None
@@ -54,5 +56,5 @@ def _with_short_lines(text: Worded, limit: int) -> Worded | None:
     return joined(fitted.kept) if fitted.next is None else None
 
 
-def _short(line: Worded, width: int) -> Worded:
+def _short(line: TrackedText, width: int) -> TrackedText:
     return line if _JS.of(line) <= width else _JS.head(line, width - len(LINE_MARK)) + LINE_MARK

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.attachments import image_type
-from grepglass.search.harnesses.common.file_lines import (
+from grepglass.search.harnesses.kimi_code import sensitive
+from grepglass.search.harnesses.kit.attachments import image_type
+from grepglass.search.harnesses.kit.file_lines import (
     Lines,
     blocks,
     extension_of,
@@ -14,11 +15,10 @@ from grepglass.search.harnesses.common.file_lines import (
     read_without_mark,
     refuse,
 )
-from grepglass.search.harnesses.kimi_code import sensitive
 from grepglass.search.model import Cause, Flag, FlagKind
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.tool import Refusal
 from grepglass.search.scope import text
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.tool import Refusal
 
 _SNIFFED_BYTES = 512
 _VIDEO = "3gp avi flv m4v mkv mov mp4 mpeg mpg ogv webm wmv"

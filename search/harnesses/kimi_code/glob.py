@@ -4,18 +4,18 @@ import os
 
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.grep_options import listed
-from grepglass.search.harnesses.common.ripgrep_facts import complaint
-from grepglass.search.harnesses.kimi_code import read_back, sensitive
+from grepglass.search.harnesses.kimi_code import reply_parser, sensitive
 from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, cut
+from grepglass.search.harnesses.kit.grep_options import listed
+from grepglass.search.harnesses.kit.ripgrep_facts import complaint
 from grepglass.search.model import Flag, FlagKind
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, joined, quote
 from grepglass.search.scope.roots import as_prefix, is_under
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, joined, quote
 
 _OTHER_BASE = Flag(FlagKind.MISLEADING, "paths are relative to `path`, so Read cannot take them")
 
@@ -31,7 +31,7 @@ def _run(args: Args, context: Context) -> Answer:
     if not total:
         filtered = f"No non-sensitive matches found ({len(held)} sensitive file(s) filtered)."
         return Answer(filtered if held else "No matches found")
-    page = found.skip(offset).take(args["head_limit"] or None)
+    page = found.hide_first(offset).hide_after(args["head_limit"] or None)
     base, end = as_prefix(top) * is_under(top, context.cwd), offset + len(page)
     lines: list[Text] = [
         *_opening(offset, end, total),
@@ -72,7 +72,7 @@ def _opening(offset: int, end: int, total: int) -> list[str]:
 
 GLOB = Tool(
     "Glob",
-    Kind.FIND,
+    ToolKind.FIND,
     (
         Param("pattern", role=Role.PATTERN, required=True),
         Param("path", role=Role.PATH),
@@ -92,5 +92,5 @@ GLOB = Tool(
         says_total=True,
     ),
     strict=True,
-    read_back=read_back.glob,
+    parse_reply=reply_parser.glob,
 )

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.ripgrep_notices import binary_matches, stopped_searching
-from grepglass.search.harnesses.common import ripgrep_facts as rg
-from grepglass.search.harnesses.common.grep_options import (
+from grepglass.search.harnesses.kimi_code import reply_parser, sensitive
+from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, cut
+from grepglass.search.harnesses.kit import ripgrep_facts as rg
+from grepglass.search.harnesses.kit.grep_options import (
     CONTENT,
     FILES,
     SEARCH_PARAMS,
@@ -15,7 +17,7 @@ from grepglass.search.harnesses.common.grep_options import (
     listed,
     pattern_of,
 )
-from grepglass.search.harnesses.common.output_lines import (
+from grepglass.search.harnesses.kit.output_lines import (
     Around,
     Found,
     Layout,
@@ -23,21 +25,19 @@ from grepglass.search.harnesses.common.output_lines import (
     file_page,
     page_of,
 )
-from grepglass.search.harnesses.common.plurals import plural
-from grepglass.search.harnesses.kimi_code import read_back, sensitive
-from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, cut
+from grepglass.search.harnesses.kit.plurals import plural
 from grepglass.search.model import Cause, Flag, FlagKind, Rule, Unit
-from grepglass.search.scope.judge import file_size
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.order import Order, modified_ns
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.searches import LineSearch
-from grepglass.search.tools.source import Hit
-from grepglass.search.tools.surroundings import with_context
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, Worded, joined, quote
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.order import Order, modified_ns
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.searches import LineSearch
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.surroundings import with_context
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
+from grepglass.search.scope.rules import file_size
 
 _COUNTS = "count_matches"
 _BUFFER_BYTES = 10 * 1024 * 1024
@@ -82,7 +82,7 @@ def _run(args: Args, context: Context) -> Answer:
     )
 
 
-def _worded(listing: _Listing, args: Args, held: list[str], *, is_partial: bool) -> Worded:
+def _worded(listing: _Listing, args: Args, held: list[str], *, is_partial: bool) -> TrackedText:
     page, limit = listing.page, args["head_limit"]
     filtered = f"Filtered {len(held)} sensitive file(s): {', '.join(held)}" if held else ""
     total = f"{listing.total}{' of a partial result set' * is_partial}"
@@ -123,7 +123,7 @@ def _buffered(found: Found, around: Around) -> Found:
     for hit in with_context(found, *around) if at_most > _BUFFER_BYTES else ():
         size += len(os.fsencode(f"{hit.path}:{hit.line}:")) + len(hit.raw)
         if size > _BUFFER_BYTES:
-            return found.take(count, Rule("the 10 MiB kept of ripgrep's output"))
+            return found.hide_after(count, Rule("the 10 MiB kept of ripgrep's output"))
         count += not hit.context
     return found
 
@@ -152,7 +152,9 @@ def _content(found: Found, args: Args, context: Context) -> _Listing:
     shown, offset, limit = context.roots.display, args["offset"], args["head_limit"] or None
     if found and (binary := rg.named_binary(found.source)):
         notice = f"{shown(binary)}: {binary_matches(binary)}"
-        return _Listing(page_of(found.keep(lambda _: False, Cause.BINARY), [notice], offset, 1), 1)
+        return _Listing(
+            page_of(found.hide_unless(lambda _: False, Cause.BINARY), [notice], offset, 1), 1
+        )
 
     def lines(hit: Hit) -> Iterator[Text]:
         mark = "-" if hit.context and args["-n"] else ":"
@@ -163,13 +165,13 @@ def _content(found: Found, args: Args, context: Context) -> _Listing:
     if layout.around or found.source.cut_short:
         total = sum(1 for _ in layout._replace(lines=lambda _: [""]).of(found))
         return _Listing(page_of(found, layout.of(found), offset, limit), total)
-    rest = found.skip(offset)
+    rest = found.hide_first(offset)
     return _Listing(page_of(rest, layout.of(rest), 0, limit), len(found))
 
 
 GREP = Tool(
     "Grep",
-    Kind.GREP,
+    ToolKind.GREP,
     (
         *SEARCH_PARAMS,
         Param("output_mode", default=FILES, choices=(CONTENT, FILES, _COUNTS)),
@@ -191,5 +193,5 @@ GREP = Tool(
     ),
     strict=True,
     preset={"output_mode": CONTENT},
-    read_back=read_back.grep,
+    parse_reply=reply_parser.grep,
 )

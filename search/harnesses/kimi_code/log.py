@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from grepglass.search.harnesses.kimi_code.wrapper import wrap
-from grepglass.search.harnesses.logs.draft import Draft
-from grepglass.search.harnesses.logs.fields import (
+from grepglass.search.logs.builder import SessionBuilder
+from grepglass.search.logs.fields import (
     Record,
     integer,
     joined_text,
@@ -14,10 +14,10 @@ from grepglass.search.harnesses.logs.fields import (
     strings,
     table,
 )
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.harnesses.logs.spills import NAME, named_path, spill_under
-from grepglass.search.harnesses.logs.values import Skip
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.spills import NAME, named_path, spill_under
 
 _MAIN_WIRE = "agents/main/wire.jsonl"
 _BOOKKEEPING = re.compile(
@@ -45,7 +45,7 @@ class KimiCodeLog(LogFormat):
     def log_for(self, file: LogFile) -> LogFile:
         return file.parent / _MAIN_WIRE if _is_state(file) else file
 
-    def read(self, file: LogFile, draft: Draft) -> None:
+    def read(self, file: LogFile, draft: SessionBuilder) -> None:
         folder, agent = _session_folder(file), file.parent.path.name
         state = (folder / "state.json").first
         draft.id = string(state, "id") or draft.id
@@ -58,7 +58,7 @@ class KimiCodeLog(LogFormat):
         for record in draft.records(file, _BOOKKEEPING_LINE):
             _add(draft, record, folder)
 
-    def relatives(self, file: LogFile, draft: Draft) -> Iterable[LogFile]:
+    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterable[LogFile]:
         agents = _session_folder(file) / "agents"
         draft.watch(agents)
         return agents.glob("*/wire.jsonl")
@@ -73,7 +73,7 @@ def _session_folder(wire: LogFile) -> LogFile:
     return agents.parent if agents.path.name == "agents" else wire.parent
 
 
-def _add(draft: Draft, record: Record, folder: LogFile) -> None:
+def _add(draft: SessionBuilder, record: Record, folder: LogFile) -> None:
     kind, time = string(record, "type"), moment(record, "time")
     if kind == "context.append_loop_event":
         _add_event(draft, table(record, "event"), time, folder)
@@ -88,10 +88,10 @@ def _add(draft: Draft, record: Record, folder: LogFile) -> None:
     elif kind == "metadata":
         draft.started = moment(record, "created_at")
     elif not _BOOKKEEPING.match(kind):
-        draft.skip(Skip.UNKNOWN)
+        draft.skip(SkipReason.UNKNOWN)
 
 
-def _add_event(draft: Draft, event: Record, time: float | None, folder: LogFile) -> None:
+def _add_event(draft: SessionBuilder, event: Record, time: float | None, folder: LogFile) -> None:
     kind = event.get("type")
     if kind == "tool.call":
         draft.call(string(event, "toolCallId"), string(event, "name"), event.get("args"), time)
@@ -101,7 +101,7 @@ def _add_event(draft: Draft, event: Record, time: float | None, folder: LogFile)
         draft.words(string(table(event, "part"), "text"), time)
 
 
-def _add_result(draft: Draft, call_id: str, result: Record, folder: LogFile) -> None:
+def _add_result(draft: SessionBuilder, call_id: str, result: Record, folder: LogFile) -> None:
     output, failed = joined_text(result.get("output")), result.get("isError") is True
     call = draft.answer(call_id, output, failed)
     if call is None or output is None:

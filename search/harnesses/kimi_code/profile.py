@@ -5,13 +5,13 @@ from grepglass.search.harnesses.kimi_code.bash import BASH
 from grepglass.search.harnesses.kimi_code.glob import GLOB
 from grepglass.search.harnesses.kimi_code.grep import GREP
 from grepglass.search.harnesses.kimi_code.read import READ
-from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.harnesses.profile import Profile, Verification
 
 PROFILES = (
     Profile(
         "kimi-code",
         "2.1.0",
-        Evidence.RECORDED,
+        Verification.RECORDED,
         (GREP, GLOB, READ, BASH),
         "as shipped",
         word_refusal=lambda refusal, call: wording.FAILED + refusal.message,

@@ -8,19 +8,19 @@ from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.file_lines import measurable
-from grepglass.search.harnesses.kimi_code import read_back
+from grepglass.search.harnesses.kimi_code import reply_parser
 from grepglass.search.harnesses.kimi_code.decoding import Decoded, decoded
 from grepglass.search.harnesses.kimi_code.wording import FAILED
+from grepglass.search.harnesses.kit.file_lines import measurable
 from grepglass.search.model import Failure
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.ledger import OUTPUT_CUT
-from grepglass.search.tools.params import Args, ArgumentError, Param, Problem, Role
-from grepglass.search.tools.source import Hit
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, Worded, joined, quote
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.ledger import OUTPUT_CUT
+from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem, Param, Role
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 
 _MOST_CHARACTERS = 500_000
 _JS = Measure.UTF16
@@ -94,7 +94,7 @@ class _Request:
     def prefix(self, line: int) -> str:
         return f"{self.behaviour.offset_of(line)}\t"
 
-    def text_of(self, hit: Hit) -> Worded:
+    def text_of(self, hit: Hit) -> TrackedText:
         text = hit.text
         if self.file.shows_returns:
             text = (text + hit.ending.removesuffix("\n")).replace("\r", r"\r")
@@ -112,7 +112,7 @@ class _Request:
 def _run(args: Args, context: Context) -> Answer:
     behaviour, offset, column = context.behaviour, args["line_offset"], args["column_offset"]
     if offset == 0 and behaviour.line_base:
-        raise ArgumentError(_LINE_OFFSET, Problem.TOO_SMALL, 0, "line_offset must not be 0")
+        raise ArgumentError(_LINE_OFFSET, ArgumentProblem.TOO_SMALL, 0, "line_offset must not be 0")
     if (is_tail := offset is not None and offset < 0) and column:
         message = (
             "column_offset is only supported for forward reads. "
@@ -125,16 +125,16 @@ def _run(args: Args, context: Context) -> Answer:
     wanted = range(first, total + 1)[: args["n_lines"]]
     budget = min(args["max_chars"] or default, max(default, _MOST_CHARACTERS))
     request = _Request(args, file, behaviour, wanted, budget, is_tail)
-    lines = file.lines.skip(first - 1).take(args["n_lines"])
+    lines = file.lines.hide_first(first - 1).hide_after(args["n_lines"])
     if is_tail:
         most = budget // len("1\t\n") + 1
-        return _tail(request, reversed(list(lines.take_last(most, OUTPUT_CUT))))
+        return _tail(request, reversed(list(lines.hide_all_but_last(most, OUTPUT_CUT))))
     return _forward(request, iter(lines), column)
 
 
 def _forward(request: _Request, hits: Iterator[Hit], column: int) -> Answer:
     hit, first = next(hits, None), request.wanted.start
-    whole = measurable(request.text_of(hit)) if hit else Worded()
+    whole = measurable(request.text_of(hit)) if hit else TrackedText()
     if column > (width := _JS.of(whole)):
         message = (
             f"column_offset={column} is past the end of the starting line {first}. "
@@ -152,7 +152,7 @@ def _forward(request: _Request, hits: Iterator[Hit], column: int) -> Answer:
     return _part_of_a_line(request, opening, column, width)
 
 
-def _part_of_a_line(request: _Request, line: Worded, column: int, width: int) -> Answer:
+def _part_of_a_line(request: _Request, line: TrackedText, column: int, width: int) -> Answer:
     shown, prefix = request.wanted[:1], request.prefix(request.wanted.start)
 
     def through(stop: int) -> _Request:
@@ -181,7 +181,7 @@ def _tail(request: _Request, backwards: Iterable[Hit]) -> Answer:
     return replace(answer, text=FAILED + message, error=Failure(ErrorKind.LIMIT, message))
 
 
-def _fitting(request: _Request, lines: Iterable[Text]) -> list[Worded]:
+def _fitting(request: _Request, lines: Iterable[Text]) -> list[TrackedText]:
     """The most lines that leave room for their status."""
     kept = fit_lines(lines, size=request.budget, measure=_JS).kept
     sizes, wanted = list(accumulate(_JS.of(line) + 1 for line in kept)), request.wanted
@@ -194,7 +194,7 @@ def _fitting(request: _Request, lines: Iterable[Text]) -> list[Worded]:
 
 READ = Tool(
     "Read",
-    Kind.READ,
+    ToolKind.READ,
     (
         Param("path", role=Role.PATH, required=True),
         _LINE_OFFSET,
@@ -205,5 +205,5 @@ READ = Tool(
     _run,
     Behaviour(output_limit=100_000, says_cap=True, says_total=True),
     strict=True,
-    read_back=read_back.read,
+    parse_reply=reply_parser.read,
 )

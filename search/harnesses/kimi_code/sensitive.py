@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Rule
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.source import Source
+from grepglass.search.pipeline.tool import Refusal
 from grepglass.search.scope.area import VCS_FOLDERS, Scope
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.source import Source
-from grepglass.search.tools.tool import Refusal
 
 S = TypeVar("S", bound=Source)
 
@@ -45,7 +45,7 @@ def is_sensitive(path: str) -> bool:
 def filtered(found: Selection[S]) -> tuple[Selection[S], list[str]]:
     """The results that may be shown, and the files that were held back."""
     held = dict.fromkeys(filter(is_sensitive, found.paths))
-    return found.keep(lambda path: path not in held, Cause.EXCLUDED, RULE), list(held)
+    return found.hide_unless(lambda path: path not in held, Cause.EXCLUDED, RULE), list(held)
 
 
 def scoped(context: Context, *, include_ignored: bool) -> Context:

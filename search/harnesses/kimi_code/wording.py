@@ -3,15 +3,15 @@
 import time
 from dataclasses import replace
 
-from grepglass.search.harnesses.common.streak import Streak
-from grepglass.search.harnesses.common.tool_names import is_file_tool
 from grepglass.search.harnesses.kimi_code.wrapper import header
+from grepglass.search.harnesses.kit.streak import Streak
+from grepglass.search.harnesses.kit.tool_names import is_file_tool
 from grepglass.search.model import Call
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import plain_text
-from grepglass.search.tools.params import ArgumentError, Problem
-from grepglass.search.tools.tool import Answer
-from grepglass.search.tools.worded import Worded
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import plain_text
+from grepglass.search.pipeline.params import ArgumentError, ArgumentProblem
+from grepglass.search.pipeline.tool import Answer
+from grepglass.search.pipeline.tracked_text import TrackedText
 
 FAILED = header("", "any output", failed=True, seconds=None)
 REMINDER = "\n\n<system-reminder>\n"
@@ -43,7 +43,7 @@ _REPEATED = {
 
 def finish(answer: Answer, context: Context) -> Answer:
     """The wall time is that of our own search."""
-    text, times = Worded(answer.text), context.conversation.memory(Streak).extend(context.call)
+    text, times = TrackedText(answer.text), context.conversation.memory(Streak).extend(context.call)
     if words := next((words for least, words in _REPEATED.items() if times >= least), None):
         text += f"{REMINDER}{words.format(times=times)}\n</system-reminder>"
     seconds = time.perf_counter() - context.started
@@ -63,10 +63,10 @@ def bad_argument(error: ArgumentError, call: Call) -> str | None:
         fault += f"/{name} must match a schema in anyOf"
     else:
         fault = {
-            Problem.MISSING: f"must have required property '{name}'",
-            Problem.UNKNOWN: f"must NOT have additional property '{name}'",
-            Problem.TYPE: f"/{name} must be {error.param.json_type}",
-            Problem.CHOICE: f"/{name} must be equal to one of the allowed values",
-            Problem.TOO_SMALL: f"/{name} must be {'> 0' if least else '>= 0'}",
+            ArgumentProblem.MISSING: f"must have required property '{name}'",
+            ArgumentProblem.UNKNOWN: f"must NOT have additional property '{name}'",
+            ArgumentProblem.TYPE: f"/{name} must be {error.param.json_type}",
+            ArgumentProblem.CHOICE: f"/{name} must be equal to one of the allowed values",
+            ArgumentProblem.TOO_SMALL: f"/{name} must be {'> 0' if least else '>= 0'}",
         }.get(error.problem, "")
     return f'{FAILED}Invalid args for tool "{call.tool}": {fault}' if fault else None

@@ -3,14 +3,14 @@
 import re
 from dataclasses import replace
 
-from grepglass.search.harnesses.common.tails import decoded
+from grepglass.search.harnesses.kit.tails import decoded
 from grepglass.search.harnesses.opencode import bash as opencode
 from grepglass.search.model import BYTES_PER_TOKEN, estimate_tokens
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.params import Args, Param
-from grepglass.search.tools.tool import Answer, Reading
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.params import Args, Param
+from grepglass.search.pipeline.tool import Answer, ParsedReply
 
 _HEAD = re.compile(
     r"Warning: truncated output \(original token count: \d+\)\n\n(.*?)\n…\d+ tokens truncated…\n",
@@ -33,10 +33,10 @@ def _run(args: Args, context: Context) -> Answer:
     return output.answer(text, says_capped=True, shows_status=False)
 
 
-def _read_back(args: Args, text: str, cwd: str, behaviour: Behaviour) -> Reading:
+def _parse_reply(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply:
     """Of a cut output, only the start can be placed."""
     head = _HEAD.match(text)
-    reading = opencode.read_back(args, head[1] if head else text, cwd, behaviour)
+    reading = opencode.parse_reply(args, head[1] if head else text, cwd, behaviour)
     return replace(reading, says_capped=True) if head else reading
 
 
@@ -50,5 +50,5 @@ BASH = replace(
     ),
     run=_run,
     behaviour=replace(opencode.BASH.behaviour, limit=None, output_limit=120_000),
-    read_back=_read_back,
+    parse_reply=_parse_reply,
 )

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from grepglass.search.harnesses.logs.fields import table, tables
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, ToolNames
 from grepglass.search.harnesses.opencode.log import OpencodeLog
+from grepglass.search.logs.fields import table, tables
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, ToolNames
 
 
 class MimoCodeLog(OpencodeLog):

@@ -6,10 +6,10 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.mimo_code.bash import BASH
 from grepglass.search.harnesses.mimo_code.search import GLOB, GREP
 from grepglass.search.harnesses.opencode import read as opencode
-from grepglass.search.harnesses.profile import Evidence, Profile
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Refusal
+from grepglass.search.harnesses.profile import Profile, Verification
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, Refusal
 
 
 def _read(args: Args, context: Context) -> Answer:
@@ -30,5 +30,5 @@ _READ = replace(
 )
 
 PROFILES = (
-    Profile("mimo-code", "0.1.16", Evidence.SOURCE, (GREP, GLOB, _READ, BASH), "never run"),
+    Profile("mimo-code", "0.1.16", Verification.SOURCE, (GREP, GLOB, _READ, BASH), "never run"),
 )

@@ -4,19 +4,19 @@ import os
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.file_lines import is_valid_utf8
-from grepglass.search.harnesses.common.grep_options import listed
+from grepglass.search.harnesses.kit.file_lines import is_valid_utf8
+from grepglass.search.harnesses.kit.grep_options import listed
 from grepglass.search.harnesses.opencode import search as opencode
 from grepglass.search.harnesses.opencode.arguments import located
-from grepglass.search.harnesses.opencode.read_back import NOTHING
+from grepglass.search.harnesses.opencode.reply_parser import NOTHING
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.order import Order, modified_ns
+from grepglass.search.pipeline.params import Args
+from grepglass.search.pipeline.searches import LineSearch
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.tool import Answer, Refusal
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.text import is_utf8
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.order import Order, modified_ns
-from grepglass.search.tools.params import Args
-from grepglass.search.tools.searches import LineSearch
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.tool import Answer, Refusal
 
 _SCOPE = Scope(dotfiles=True, dot_folders=True, excluded_by_default=(".git/*",))
 
@@ -30,7 +30,7 @@ def _grep(args: Args, context: Context) -> Answer:
         raise Refusal(ErrorKind.ENCODING, "invalid ripgrep output")
     if not found:
         return Answer(NOTHING)
-    page, total = found.take(context.behaviour.limit), len(found)
+    page, total = found.hide_after(context.behaviour.limit), len(found)
     if context.behaviour.order is Order.NEWEST:
         found.source.order_varies = _has_ties(found.paths[: len(page.paths) + 1])
     heading, text = f"Found {total} matches", opencode.by_file(page, folder, folder, context)
@@ -64,7 +64,7 @@ def _glob(args: Args, context: Context) -> Answer:
     found = context.files(context.area(".", cwd=folder, globs=listed(args["pattern"])))
     if not found.source.countable:
         raise Refusal(ErrorKind.BAD_PATTERN, found.source.stderr.strip())
-    page = found.take(context.behaviour.limit)
+    page = found.hide_after(context.behaviour.limit)
     if context.behaviour.order is Order.THREADS:  # It sorts only what survived the cap.
         page = page.ordered(Order.NEWEST)
         found.source.order_varies = len(page) < len(found) or _has_ties(page.paths)

@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_right
 
-from grepglass.search.tools.cuts import Measure, plain_text
-from grepglass.search.tools.worded import Text, Worded
+from grepglass.search.pipeline.cuts import Measure, plain_text
+from grepglass.search.pipeline.tracked_text import Text, TrackedText
 
 LARGEST_BUDGET = 64_000
 MIDDLE = "\n\n⚠️ [... middle content omitted — showing head and tail ...]\n\n"
@@ -33,11 +33,11 @@ def weight(text: Text) -> int:
     return Measure.UTF16.of(plain) + sum(extras)
 
 
-def head(text: Worded, budget: int) -> Worded:
+def head(text: TrackedText, budget: int) -> TrackedText:
     return text[: _fitting(text.plain, budget)]
 
 
-def cut(text: Worded, budget: int) -> Worded:
+def cut(text: TrackedText, budget: int) -> TrackedText:
     """Keep the start; and the end too, if it reads like an outcome."""
     if weight(text) <= budget:
         return text
@@ -53,19 +53,19 @@ def cut(text: Worded, budget: int) -> Worded:
     return kept + _notice(text, kept)
 
 
-def _notice(whole: Worded, kept: Worded) -> str:
+def _notice(whole: TrackedText, kept: TrackedText) -> str:
     lost = max(1, Measure.UTF16.of(whole) - Measure.UTF16.of(kept))
     return f"[... {lost} more characters truncated; rerun with narrower args if needed]"
 
 
-def _lines_at_start(text: Worded, budget: int) -> Worded:
+def _lines_at_start(text: TrackedText, budget: int) -> TrackedText:
     """Whole lines, unless that would cost a fifth of the text."""
     start = head(text, budget)
     newline = start.plain.rfind("\n")
     return start[:newline] if newline > len(start) * 0.8 else start
 
 
-def _lines_at_end(text: Worded, budget: int) -> Worded:
+def _lines_at_end(text: TrackedText, budget: int) -> TrackedText:
     end = text[len(text) - _fitting(text.plain[::-1], budget) :]
     newline = end.plain.find("\n")
     return end[newline + 1 :] if newline < len(end) * 0.2 else end

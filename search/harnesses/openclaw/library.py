@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.grep_options import listed
-from grepglass.search.harnesses.common.json_records import record_size
+from grepglass.search.harnesses.kit.grep_options import listed
+from grepglass.search.harnesses.kit.json_records import record_size
 from grepglass.search.harnesses.pi import find, grep
-from grepglass.search.tools.source import Hit
-from grepglass.search.tools.surroundings import with_context
-from grepglass.search.tools.tool import Refusal
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.surroundings import with_context
+from grepglass.search.pipeline.tool import Refusal
 
 _LARGEST_RECORD = 1024 * 1024
 _RECORD_TOO_LARGE = (

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from grepglass.search.harnesses.logs.draft import Draft, DraftCall
-from grepglass.search.harnesses.logs.fields import Record, flag, integer, moment, string, table
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, ToolNames
-from grepglass.search.harnesses.logs.records import parse_table, unzstd
-from grepglass.search.harnesses.logs.values import Skip, VariantHint
 from grepglass.search.harnesses.pi.log import PiLog, has_entries
+from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.fields import Record, flag, integer, moment, string, table
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, ToolNames
+from grepglass.search.logs.records import parse_table, unzstd
+from grepglass.search.logs.session import SkipReason, VariantHint
 
 _TRAJECTORY = "openclaw-trajectory"
 _SMALLER_CAPS = range(100_000, 200_000)
@@ -34,18 +34,18 @@ class OpenClawLog(PiLog):
             or (has_entries(file) and any(map(_is_marked, file.head)))
         )
 
-    def heads(self, file: LogFile) -> Iterator[Draft]:
+    def heads(self, file: LogFile) -> Iterator[SessionBuilder]:
         if not file.tables:
             yield from super().heads(file)
             return
         windows = list(file.rows("SELECT * FROM session_windows"))
         for window in windows:
-            draft = Draft(string(window, "session_id"), head_only=True)
+            draft = SessionBuilder(string(window, "session_id"), head_only=True)
             self._read_window(file, draft, window)
             draft.parent = _parent_of(window, windows)
             yield draft
 
-    def read(self, file: LogFile, draft: Draft) -> None:
+    def read(self, file: LogFile, draft: SessionBuilder) -> None:
         if file.tables:
             for window in file.rows("SELECT * FROM session_windows WHERE session_id = ?", draft.id):
                 self._read_window(file, draft, window)
@@ -55,15 +55,15 @@ class OpenClawLog(PiLog):
         else:
             self.add_entries(draft, draft.records(file))
 
-    def relatives(self, file: LogFile, draft: Draft) -> Iterable[LogFile]:
+    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterable[LogFile]:
         return [file] if file.tables else []
 
-    def add_details(self, call: DraftCall, details: Record) -> None:
+    def add_details(self, call: PendingCall, details: Record) -> None:
         call.exit_code = integer(details, "exitCode")
         cut = flag(table(details, "truncation"), "truncated")
         call.truncated = True if "nextAfter" in details else cut
 
-    def _read_window(self, file: LogFile, draft: Draft, window: Record) -> None:
+    def _read_window(self, file: LogFile, draft: SessionBuilder, window: Record) -> None:
         self.add_entries(draft, draft.sift(_stored_entries(file, draft.id)))
         draft.title = string(window, "display_name")
         draft.model = string(window, "model") or draft.model
@@ -85,15 +85,15 @@ def _is_marked(entry: Record) -> bool:
     )
 
 
-def _stored_entries(file: LogFile, session: str) -> Iterator[Record | Skip]:
+def _stored_entries(file: LogFile, session: str) -> Iterator[Record | SkipReason]:
     query = "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq"
     for row in file.rows(query, session):
         frame = row.get("event_zstd")
         text = row.get("event_json") or (unzstd(frame) if type(frame) is bytes else None)
-        yield parse_table(text) or Skip.BROKEN
+        yield parse_table(text) or SkipReason.BROKEN
 
 
-def _trajectory_entries(file: LogFile, draft: Draft) -> Iterator[Record]:
+def _trajectory_entries(file: LogFile, draft: SessionBuilder) -> Iterator[Record]:
     """The transcript's messages. Runtime events repeat them, but alone know the real folder."""
     for event in draft.records(file):
         draft.id = draft.id or string(event, "sessionId")
@@ -120,7 +120,7 @@ def _parent_of(window: Record, windows: list[Record]) -> str:
     return max((start for start in starts if start[0] <= born), default=(0, ""))[1]
 
 
-def _add_settings(file: LogFile, draft: Draft, key: str) -> None:
+def _add_settings(file: LogFile, draft: SessionBuilder, key: str) -> None:
     if "schema_meta" in file.tables:
         draft.version = string(next(file.rows("SELECT * FROM schema_meta"), {}), "app_version")
     if "session_nodes" in file.tables:

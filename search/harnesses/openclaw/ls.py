@@ -5,29 +5,29 @@ import os
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.coercion import coerced
-from grepglass.search.harnesses.common.file_lines import is_under_a_file
-from grepglass.search.harnesses.common.folders import LISTING, entries_of
-from grepglass.search.harnesses.openclaw import budget, read_back
+from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.kit.file_lines import is_under_a_file
+from grepglass.search.harnesses.kit.folders import LISTING, entries_of
+from grepglass.search.harnesses.openclaw import budget, reply_parser
 from grepglass.search.harnesses.pi import paths
 from grepglass.search.harnesses.pi.notices import MAX_BYTES
 from grepglass.search.model import Cause, Flag, FlagKind
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import joined, quote
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import joined, quote
 
 _NOT_EMPTY = Flag(FlagKind.MISLEADING, "says empty, but `after` is only past the last entry")
 
 
 def _run(args: Args, context: Context) -> Answer:
     everything, after = entries_of(_folder(args["path"], context), context), args["after"] or ""
-    entries = everything.keep(lambda path: os.path.basename(path) > after, Cause.OFFSET)
+    entries = everything.hide_unless(lambda path: os.path.basename(path) > after, Cause.OFFSET)
     if not entries:
         return Answer("(empty directory)", flags=(_NOT_EMPTY,) * bool(everything))
-    page, folders = entries.take(max(1, args["limit"])), entries.source.survey.folders
+    page, folders = entries.hide_after(max(1, args["limit"])), entries.source.inventory.folders
     names = [os.path.basename(path) for path in page.paths]
     quoted = (
         quote(hit, _quoted(name + "/" * (hit.path in folders)))
@@ -62,7 +62,7 @@ def _quoted(name: str) -> str:
 
 LS = Tool(
     "ls",
-    Kind.LIST,
+    ToolKind.LIST,
     (Param("path", role=Role.PATH), Param("limit", int, role=Role.LIMIT), Param("after")),
     _run,
     replace(
@@ -74,5 +74,5 @@ LS = Tool(
         says_total=False,
     ),
     prepare=coerced,
-    read_back=read_back.names,
+    parse_reply=reply_parser.names,
 )

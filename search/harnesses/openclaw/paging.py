@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grepglass.search.harnesses.common.file_lines import Lines, split_count
+from grepglass.search.harnesses.kit.file_lines import Lines, split_count
 from grepglass.search.harnesses.openclaw import budget
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, size_name
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.worded import Worded, joined, quote
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
 
 _PAGES_A_READ = 4
 
@@ -23,7 +23,7 @@ class Place(NamedTuple):
 
 
 class Page(NamedTuple):
-    text: Worded
+    text: TrackedText
     notice: str = ""
     next: Place | None = None
 
@@ -51,7 +51,7 @@ class Pager:
     def last_line(self, start: Place) -> int:
         return min(start.line - 1 + (start.limit or len(self.lines)), len(self.lines))
 
-    def texts(self, start: Place) -> Iterator[Worded]:
+    def texts(self, start: Place) -> Iterator[TrackedText]:
         source = self.lines.source
         wanted = [(source.file.path, start.line - 1, self.last_line(start))]
         for hit in source.fetch(wanted, self.lines.cancel):
@@ -79,7 +79,7 @@ class Pager:
         fits = self._fits(whole.text + whole.notice, MAX_BYTES)
         return whole if fits else self._shortened(fitted.kept, start)
 
-    def _shortened(self, texts: list[Worded], start: Place) -> Page:
+    def _shortened(self, texts: list[TrackedText], start: Place) -> Page:
         cursor = start.cursor or 0
         furthest = (
             start._replace(cursor=cursor + Measure.UTF16.of(texts[0])),
@@ -113,6 +113,6 @@ class Pager:
             )
         return f"\n\n[{words} {arguments} to continue.]"
 
-    def _fits(self, text: Worded, size: int) -> bool:
+    def _fits(self, text: TrackedText, size: int) -> bool:
         most = self.behaviour.output_limit
         return Measure.BYTES.of(text) <= size and (most is None or budget.weight(text) <= most)

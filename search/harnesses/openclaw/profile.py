@@ -3,16 +3,16 @@
 import json
 from dataclasses import replace
 
-from grepglass.search.harnesses.common.tool_names import is_file_tool
+from grepglass.search.harnesses.kit.tool_names import is_file_tool
 from grepglass.search.harnesses.openclaw import library
 from grepglass.search.harnesses.openclaw.ls import LS
 from grepglass.search.harnesses.openclaw.read import PLACES, READ, Read
 from grepglass.search.harnesses.openclaw.shell import EXEC
 from grepglass.search.harnesses.pi.validation import not_found, type_name, validation_report
-from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.model import Call
-from grepglass.search.tools.params import ArgumentError, Problem
-from grepglass.search.tools.tool import Kind, Refusal
+from grepglass.search.pipeline.params import ArgumentError, ArgumentProblem
+from grepglass.search.pipeline.tool import Refusal, ToolKind
 
 _VERSION = "2026.9.6"
 _TOOLS = (READ, LS, EXEC)
@@ -26,17 +26,17 @@ def _word_refusal(refusal: Refusal, call: Call) -> str:
 def _fault_words(error: ArgumentError) -> str | None:
     param = error.param
     wanted = "integer" if param.name in PLACES else type_name(param.type)
-    words = {Problem.MISSING: f"must have required properties {param.name}"}
-    words[Problem.TYPE] = f"must be {wanted}"
+    words = {ArgumentProblem.MISSING: f"must have required properties {param.name}"}
+    words[ArgumentProblem.TYPE] = f"must be {wanted}"
     if param.minimum is not None:
-        words[Problem.TOO_SMALL] = f"must be >= {param.minimum}"
+        words[ArgumentProblem.TOO_SMALL] = f"must be >= {param.minimum}"
     return words.get(error.problem)
 
 
 _OPENCLAW = Profile(
     "openclaw",
     _VERSION,
-    Evidence.RECORDED,
+    Verification.RECORDED,
     _TOOLS,
     "a model with a window of 1,000,000 tokens",
     word_refusal=_word_refusal,
@@ -45,7 +45,7 @@ _OPENCLAW = Profile(
 )
 
 _SMALLER = replace(_OPENCLAW, tools=(replace(READ, run=Read(50 * 1024)), LS, EXEC)).behaving(
-    {kind: {"output_limit": 32_000} for kind in (Kind.READ, Kind.LIST, Kind.SHELL)},
+    {kind: {"output_limit": 32_000} for kind in (ToolKind.READ, ToolKind.LIST, ToolKind.SHELL)},
     name="openclaw.128k",
     summary="a model with a window of 128,000 tokens",
 )
@@ -53,9 +53,9 @@ _SMALLER = replace(_OPENCLAW, tools=(replace(READ, run=Read(50 * 1024)), LS, EXE
 _LIBRARY = Profile(
     "openclaw.library",
     _VERSION,
-    Evidence.RECORDED,
+    Verification.RECORDED,
     (library.GREP, library.FIND, LS, replace(READ, run=Read(None))),
     "the tools of its session library, called directly",
-).behaving({kind: {"output_limit": None} for kind in (Kind.READ, Kind.LIST)})
+).behaving({kind: {"output_limit": None} for kind in (ToolKind.READ, ToolKind.LIST)})
 
 PROFILES = (_OPENCLAW, _SMALLER, _LIBRARY)

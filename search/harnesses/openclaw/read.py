@@ -6,23 +6,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.coercion import coerced
-from grepglass.search.harnesses.common.file_lines import read_without_mark, refuse
-from grepglass.search.harnesses.common.folders import names_beside
-from grepglass.search.harnesses.openclaw import read_back
+from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.kit.file_lines import read_without_mark, refuse
+from grepglass.search.harnesses.kit.folders import names_beside
+from grepglass.search.harnesses.openclaw import reply_parser
 from grepglass.search.harnesses.openclaw.budget import LARGEST_BUDGET
 from grepglass.search.harnesses.openclaw.paging import Page, Pager, Place
 from grepglass.search.harnesses.pi import paths
 from grepglass.search.harnesses.pi.notices import MAX_LINES
 from grepglass.search.harnesses.pi.read import image_answer
 from grepglass.search.model import Cause, Failure, Flag, FlagKind
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.order import locale_key
-from grepglass.search.tools.params import Args, ArgumentError, Param, Problem, Role
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Worded
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.order import locale_key
+from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem, Param, Role
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText
 from grepglass.search.words import size_text
 
 PLACES = ("offset", "cursor")
@@ -54,7 +54,7 @@ class Read:
         if image := image_answer(path):
             return image
         pager = Pager(read_without_mark(path, context), context.behaviour, self.read_bytes)
-        pager.lines.skip(start.line - 1).take(start.limit)
+        pager.lines.hide_first(start.line - 1).hide_after(start.limit)
         if sentence := _nothing_there(pager, start):
             return Answer(sentence)
         page = pager.read(start)
@@ -86,7 +86,7 @@ def _start(args: Args, context: Context) -> Place:
         least = context.behaviour.line_base
         offset = Param("offset", int, minimum=least)
         message = f"offset must be at least {least}"
-        raise ArgumentError(offset, Problem.TOO_SMALL, args["offset"], message)
+        raise ArgumentError(offset, ArgumentProblem.TOO_SMALL, args["offset"], message)
     if not args["path"].strip():
         missing = "Missing required parameter: path (received: path=<empty-string>)"
         message = f"{missing}. Supply correct parameters before retrying."
@@ -116,7 +116,7 @@ def _nothing_there(pager: Pager, start: Place) -> str | None:
     return None
 
 
-def _blank_or_text(pager: Pager, start: Place, page: Page) -> Worded:
+def _blank_or_text(pager: Pager, start: Place, page: Page) -> TrackedText:
     if any(pager.texts(start)):
         return page.text
     count = pager.last_line(start) - start.line + 1
@@ -156,7 +156,7 @@ def _edit_distance(one: str, other: str) -> int:
 
 READ = Tool(
     "read",
-    Kind.READ,
+    ToolKind.READ,
     (
         Param("path", role=Role.PATH, required=True),
         Param("offset", int, role=Role.OFFSET),
@@ -167,5 +167,5 @@ READ = Tool(
     Read(128 * 1024),
     Behaviour(limit=MAX_LINES, output_limit=LARGEST_BUDGET, says_cap=True, says_total=False),
     prepare=_prepare,
-    read_back=read_back.lines,
+    parse_reply=reply_parser.lines,
 )

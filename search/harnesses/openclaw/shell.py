@@ -6,22 +6,22 @@ import unicodedata
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.common.coercion import coerced
-from grepglass.search.harnesses.common.logged import located
-from grepglass.search.harnesses.common.logged_tails import read_back_tail
+from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.kit.logged import located
+from grepglass.search.harnesses.kit.logged_tails import parse_tail
 from grepglass.search.harnesses.openclaw import budget
-from grepglass.search.harnesses.openclaw.read_back import is_failure
+from grepglass.search.harnesses.openclaw.reply_parser import is_failure
 from grepglass.search.model import Failure
-from grepglass.search.shell.replay import replay
-from grepglass.search.shell.setting import Shell
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Reading, Tool
-from grepglass.search.tools.worded import Worded, joined
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, ParsedReply, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText, joined
+from grepglass.search.shell.interpreter import replay
+from grepglass.search.shell.settings import ShellSettings
 
-_SHELL = Shell(name="/bin/bash: line 1", stdin_is_pipe=True, keeps_middle=False)
+_SHELL = ShellSettings(name="/bin/bash: line 1", stdin_is_pipe=True, keeps_middle=False)
 _RETAINED = 200_000
 _DISCARDED = "[earlier output was discarded at the retention cap and cannot be recovered]\n\n"
 _NO_OUTPUT = "(no output)"
@@ -46,7 +46,7 @@ def _run(args: Args, context: Context) -> Answer:
     output = replay(args["command"], context, _SHELL, folder)
     printed = output.text.respelled(lambda piece: _UNUSUAL.sub(_escaped, piece))
     retained = Measure.UTF16.tail(printed, _RETAINED)
-    whole = Worded(_DISCARDED * (len(retained) < len(printed)), retained.strip() or _NO_OUTPUT)
+    whole = TrackedText(_DISCARDED * (len(retained) < len(printed)), retained.strip() or _NO_OUTPUT)
     if output.status:
         whole += f"\n\n(Command exited with code {output.status})"
     if behaviour.limit:
@@ -63,21 +63,21 @@ def _escaped(match: re.Match[str]) -> str:
     return "" if category == "Cf" else f"\\x{ord(match[0]):02x}" if category == "Cc" else match[0]
 
 
-def _read_back(args: Args, text: str, cwd: str, behaviour: Behaviour) -> Reading:
+def _parse_reply(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply:
     if is_failure(text):
-        return Reading(failed=True)
+        return ParsedReply(failed=True)
     output, cuts = _CUT.subn("", _STATUS.sub("", text))
     if lost_start := output.startswith(_DISCARDED):  # It then starts in the middle of a line.
         output = output.removeprefix(_DISCARDED).partition("\n")[2]
     output = output.partition(budget.MIDDLE)[0]
     output, folder = "" if output == _NO_OUTPUT else output, located(cwd, args.get("workdir"))
-    reading = read_back_tail(args.get("command"), output, folder, _SHELL, cut=lost_start)
+    reading = parse_tail(args.get("command"), output, folder, _SHELL, cut=lost_start)
     return replace(reading, says_capped=True) if cuts else reading
 
 
 EXEC = Tool(
     "exec",
-    Kind.SHELL,
+    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("workdir", role=Role.WORKDIR),
@@ -88,5 +88,5 @@ EXEC = Tool(
     _run,
     Behaviour(output_limit=budget.LARGEST_BUDGET, says_cap=True, says_total=False),
     prepare=coerced,
-    read_back=_read_back,
+    parse_reply=_parse_reply,
 )

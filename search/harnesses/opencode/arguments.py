@@ -5,8 +5,8 @@ import os
 from collections.abc import Sequence
 
 from grepglass.search.model import Call
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.params import Args, ArgumentError, Param, Problem
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem, Param
 
 _TOOL_NAMES = "bash, edit, glob, grep, invalid, read, skill, task, todowrite, webfetch, write"
 _OFFERED_AT_TIMES = ("apply_patch", "question", "websearch", "lsp")
@@ -20,17 +20,17 @@ def without_nulls(params: Sequence[Param], given: Args) -> Args:
     """To opencode a null is a value of the wrong type, not an argument left out."""
     for param in params:
         if param.name in given and given[param.name] is None:
-            raise ArgumentError(param, Problem.TYPE, None, f"{param.name} cannot be null")
+            raise ArgumentError(param, ArgumentProblem.TYPE, None, f"{param.name} cannot be null")
     return given
 
 
 def word_bad_argument(error: ArgumentError, call: Call) -> str | None:
     param, got = error.param, json.dumps(error.value, ensure_ascii=False, default=str)
-    if error.problem is Problem.MISSING:
+    if error.problem is ArgumentProblem.MISSING:
         fault = "Missing key"
-    elif error.problem is Problem.TOO_SMALL and param.minimum is not None:
+    elif error.problem is ArgumentProblem.TOO_SMALL and param.minimum is not None:
         fault = f"Expected a value greater than or equal to {param.minimum}, got {got}"
-    elif error.problem is not Problem.TYPE:
+    elif error.problem is not ArgumentProblem.TYPE:
         return None
     elif param.type is int and isinstance(error.value, float):
         fault = f"Expected an integer, got {got}"

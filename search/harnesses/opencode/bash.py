@@ -6,24 +6,24 @@ import secrets
 
 from grepglass.search.backends.runner import find_program
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.logged import located as logged_path
-from grepglass.search.harnesses.common.logged_tails import read_back_tail
-from grepglass.search.harnesses.common.tails import decoded, last_lines
+from grepglass.search.harnesses.kit.logged import located as logged_path
+from grepglass.search.harnesses.kit.logged_tails import parse_tail
+from grepglass.search.harnesses.kit.tails import decoded, last_lines
 from grepglass.search.harnesses.opencode.arguments import located, without_nulls
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, ParsedReply, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText, joined
+from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.output import Output
-from grepglass.search.shell.replay import replay
-from grepglass.search.shell.setting import Shell
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Reading, Refusal, Tool
-from grepglass.search.tools.worded import Worded, joined
+from grepglass.search.shell.settings import ShellSettings
 
 NO_OUTPUT = "(no output)"
 
 _BASH = find_program("bash") or "/bin/bash"
-_SHELL = Shell(name=f"{_BASH}: line 1")
+_SHELL = ShellSettings(name=f"{_BASH}: line 1")
 _HEADER = re.compile(r"\.\.\.output truncated\.\.\.\n\nFull output saved to: .*\n\n")
 _METADATA = re.compile(r"\n\n<(?:shell|bash)_metadata>\n.*", re.DOTALL)
 
@@ -37,13 +37,13 @@ def output_of(args: Args, context: Context) -> Output:
     return replay(args["command"], context, _SHELL, folder)
 
 
-def end_of(whole: Worded, most: int | None, size: int | None) -> Worded:
+def end_of(whole: TrackedText, most: int | None, size: int | None) -> TrackedText:
     """The last whole lines; or, if the very last is over `size`, the end of that one."""
     kept = last_lines(whole, most=most, size=size).kept
     return joined(kept) if kept else Measure.BYTES.tail(whole, size or 0)
 
 
-def saved(whole: Worded, context: Context) -> str:
+def saved(whole: TrackedText, context: Context) -> str:
     path = context.spill(whole, f"tool-output/tool_{secrets.token_hex(13)}")
     return f"Full output saved to: {path}"
 
@@ -57,16 +57,16 @@ def _run(args: Args, context: Context) -> Answer:
     return output.answer(header + (end or NO_OUTPUT), says_capped=is_cut, shows_status=False)
 
 
-def read_back(args: Args, text: str, cwd: str, behaviour: Behaviour) -> Reading:
+def parse_reply(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply:
     header = _HEADER.match(text)
     output = _METADATA.sub("", text[header.end() if header else 0 :])
     output, folder = "" if output == NO_OUTPUT else output, logged_path(cwd, args.get("workdir"))
-    return read_back_tail(args.get("command"), output, folder, _SHELL, cut=bool(header))
+    return parse_tail(args.get("command"), output, folder, _SHELL, cut=bool(header))
 
 
 BASH = Tool(
     "bash",
-    Kind.SHELL,
+    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("timeout", int),
@@ -75,5 +75,5 @@ BASH = Tool(
     _run,
     Behaviour(limit=2000, output_limit=50 * 1024, says_cap=True, says_total=False),
     prepare=without_nulls,
-    read_back=read_back,
+    parse_reply=parse_reply,
 )

@@ -2,9 +2,9 @@
 
 import os
 
+from grepglass.search.pipeline.context import Context
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.scope.text import read_whole
-from grepglass.search.tools.context import Context
 
 _NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
-from grepglass.search.harnesses.logs.draft import Draft
-from grepglass.search.harnesses.logs.fields import (
+from grepglass.search.logs.builder import SessionBuilder
+from grepglass.search.logs.fields import (
     Record,
     flag,
     integer,
@@ -14,11 +14,11 @@ from grepglass.search.harnesses.logs.fields import (
     table,
     tables,
 )
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.harnesses.logs.records import parse_table
-from grepglass.search.harnesses.logs.spills import NAME, spill_under
-from grepglass.search.harnesses.logs.values import Skip
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.records import parse_table
+from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.spills import NAME, spill_under
 
 _Message = tuple[Record, list[Record]]
 
@@ -58,13 +58,13 @@ class OpencodeLog(LogFormat):
             or ({"id", "projectID", "time"} <= first.keys() and string(first, "id")[:4] == "ses_")
         )
 
-    def heads(self, file: LogFile) -> Iterator[Draft]:
+    def heads(self, file: LogFile) -> Iterator[SessionBuilder]:
         for info in _infos(file):
-            draft = Draft(head_only=True)
+            draft = SessionBuilder(head_only=True)
             _identify(draft, info)
             yield draft
 
-    def read(self, file: LogFile, draft: Draft) -> None:
+    def read(self, file: LogFile, draft: SessionBuilder) -> None:
         if file.tables:
             info = next(_stored_infos(file, "WHERE id = ?", draft.id), {})
             messages, folder = _stored_messages(file, draft), file.parent
@@ -80,11 +80,11 @@ class OpencodeLog(LogFormat):
         for message, parts in messages:
             self._add_message(draft, message, parts, folder)
 
-    def relatives(self, file: LogFile, draft: Draft) -> Iterable[LogFile]:
+    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterable[LogFile]:
         return [file] if file.tables else file.parent.glob("ses_*.json")
 
     def _add_message(
-        self, draft: Draft, message: Record, parts: list[Record], folder: LogFile
+        self, draft: SessionBuilder, message: Record, parts: list[Record], folder: LogFile
     ) -> None:
         agent = string(message, "agentID")
         draft.subagent = agent if agent and agent != _MAIN_AGENT else None
@@ -97,13 +97,15 @@ class OpencodeLog(LogFormat):
                 self._add_call(draft, part, time, folder)
             elif kind != "text":
                 if kind not in _QUIET_PARTS:
-                    draft.skip(Skip.UNKNOWN if part else Skip.BROKEN)
+                    draft.skip(SkipReason.UNKNOWN if part else SkipReason.BROKEN)
             elif message.get("role") != "user":
                 draft.words(string(part, "text"), time)
             elif not part.get("synthetic"):
                 draft.prompt(string(part, "text"), time)
 
-    def _add_call(self, draft: Draft, part: Record, time: float | None, folder: LogFile) -> None:
+    def _add_call(
+        self, draft: SessionBuilder, part: Record, time: float | None, folder: LogFile
+    ) -> None:
         state, metadata = table(part, "state"), table(part, "state", "metadata")
         time = moment(table(state, "time"), "start") or time
         call = draft.call(string(part, "callID"), string(part, "tool"), state.get("input"), time)
@@ -120,7 +122,7 @@ class OpencodeLog(LogFormat):
         call.spill = spill_under(folder, string(metadata, "outputPath"), f"tool-output/{NAME}")
 
 
-def _identify(draft: Draft, info: Record) -> None:
+def _identify(draft: SessionBuilder, info: Record) -> None:
     draft.id = string(info, "id")
     draft.parent = string(info, "parentID")
     draft.role = string(info, "agent")
@@ -142,7 +144,7 @@ def _stored_infos(file: LogFile, condition: str = "", *parameters: str) -> Itera
         yield {**row, "parentID": row.get("parent_id"), "time": time}
 
 
-def _stored_messages(file: LogFile, draft: Draft) -> Iterator[_Message]:
+def _stored_messages(file: LogFile, draft: SessionBuilder) -> Iterator[_Message]:
     parts = defaultdict(list)
     query = "SELECT message_id, data FROM part WHERE session_id = ? ORDER BY id"
     for row in file.rows(query, draft.id):
@@ -151,11 +153,11 @@ def _stored_messages(file: LogFile, draft: Draft) -> Iterator[_Message]:
     for row in file.rows(query, draft.id):
         message = parse_table(row.get("data"))
         if not message:
-            draft.skip(Skip.BROKEN)
+            draft.skip(SkipReason.BROKEN)
         yield {"agentID": row.get("agent_id"), **message}, parts[row.get("id")]
 
 
-def _filed_messages(storage: LogFile, session: str, draft: Draft) -> Iterator[_Message]:
+def _filed_messages(storage: LogFile, session: str, draft: SessionBuilder) -> Iterator[_Message]:
     folder = storage / "message" / session
     draft.watch(folder)
     for message in folder.glob("*.json"):

@@ -4,13 +4,13 @@ from grepglass.search.harnesses.opencode.arguments import word_bad_argument, wor
 from grepglass.search.harnesses.opencode.bash import BASH
 from grepglass.search.harnesses.opencode.read import READ
 from grepglass.search.harnesses.opencode.search import GLOB, GREP
-from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.harnesses.profile import Profile, Verification
 
 PROFILES = (
     Profile(
         "opencode",
         "1.19.5",
-        Evidence.RECORDED,
+        Verification.RECORDED,
         (GREP, GLOB, READ, BASH),
         "as shipped",
         word_bad_argument=word_bad_argument,

@@ -6,28 +6,28 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.attachments import ATTACHED, image_type
-from grepglass.search.harnesses.common.file_lines import Lines, is_under_a_file, refuse
-from grepglass.search.harnesses.common.folders import (
+from grepglass.search.harnesses.kit.attachments import ATTACHED, image_type
+from grepglass.search.harnesses.kit.file_lines import Lines, is_under_a_file, refuse
+from grepglass.search.harnesses.kit.folders import (
     LISTING,
     entries_of,
     leads_to_folder,
     names_beside,
 )
-from grepglass.search.harnesses.opencode import read_back
+from grepglass.search.harnesses.opencode import reply_parser
 from grepglass.search.harnesses.opencode.arguments import located, without_nulls
 from grepglass.search.harnesses.opencode.instructions import reminder_for
 from grepglass.search.model import Cause, Flag, FlagKind
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines, skip_lines
+from grepglass.search.pipeline.order import locale_key
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 from grepglass.search.scope.roots import is_under
 from grepglass.search.scope.text import head_of
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines, skip_lines
-from grepglass.search.tools.order import locale_key
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.source import Hit
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, Worded, joined, quote
 
 _BINARY_ENDINGS = (
     *(".zip", ".tar", ".gz", ".7z", ".jar", ".war", ".bin", ".dat"),
@@ -80,7 +80,7 @@ class Read:
         if lone_returns:
             rest = skip_lines(self._texts(lines, behaviour), first - 1)
         else:
-            (onward := lines.skip(first - 1)).take(limit)
+            (onward := lines.hide_first(first - 1)).hide_after(limit)
             rest = self._texts(onward, behaviour)
         fitted = fit_lines(rest, most=limit, size=behaviour.output_limit)
         last = first + len(fitted.kept) - 1
@@ -100,7 +100,7 @@ class Read:
             next_args={"offset": offset},
         )
 
-    def _texts(self, hits: Iterable[Hit], behaviour: Behaviour) -> Iterator[Worded]:
+    def _texts(self, hits: Iterable[Hit], behaviour: Behaviour) -> Iterator[TrackedText]:
         width = behaviour.line_limit
         for hit in hits:
             text = hit.text if hit.ending else hit.text.removesuffix("\r")
@@ -119,7 +119,11 @@ def _folder(path: str, first: int, limit: int, context: Context) -> Answer:
         return os.path.basename(entry) + "/" * leads_to_folder(entry, context)
 
     entries = entries_of(path, replace(context, behaviour=LISTING))
-    page = entries.ordered(lambda entry: locale_key(name(entry))).skip(first - 1).take(limit)
+    page = (
+        entries.ordered(lambda entry: locale_key(name(entry)))
+        .hide_first(first - 1)
+        .hide_after(limit)
+    )
     following = context.behaviour.offset_of(first + len(page))
     footer = f"{len(entries)} entries"
     if is_truncated := first - 1 + len(page) < len(entries):
@@ -130,8 +134,8 @@ def _folder(path: str, first: int, limit: int, context: Context) -> Answer:
     return Answer(text, is_truncated, len(entries), next_args={"offset": following})
 
 
-def _wrapped(path: str, kind: str, tag: str, body: Text) -> Worded:
-    return Worded(f"<path>{path}</path>\n<type>{kind}</type>\n<{tag}>\n", body, f"\n</{tag}>")
+def _wrapped(path: str, kind: str, tag: str, body: Text) -> TrackedText:
+    return TrackedText(f"<path>{path}</path>\n<type>{kind}</type>\n<{tag}>\n", body, f"\n</{tag}>")
 
 
 def _not_found(path: str, context: Context) -> Refusal:
@@ -166,7 +170,7 @@ def _is_secret(path: str) -> bool:
 
 READ = Tool(
     "read",
-    Kind.READ,
+    ToolKind.READ,
     (
         Param("filePath", role=Role.PATH, required=True),
         Param("offset", int, role=Role.OFFSET, minimum=0),
@@ -175,5 +179,5 @@ READ = Tool(
     Read(),
     Behaviour(limit=2000, line_limit=2000, output_limit=50 * 1024, says_cap=True, says_total=True),
     prepare=without_nulls,
-    read_back=read_back.read,
+    parse_reply=reply_parser.read,
 )

@@ -7,22 +7,22 @@ from itertools import groupby, islice
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.file_lines import is_under_a_file
-from grepglass.search.harnesses.common.grep_options import listed
-from grepglass.search.harnesses.common.json_records import record_size
-from grepglass.search.harnesses.opencode import read_back
+from grepglass.search.harnesses.kit.file_lines import is_under_a_file
+from grepglass.search.harnesses.kit.grep_options import listed
+from grepglass.search.harnesses.kit.json_records import record_size
+from grepglass.search.harnesses.opencode import reply_parser
 from grepglass.search.harnesses.opencode.arguments import located, without_nulls
 from grepglass.search.model import Flag, FlagKind
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.text import is_utf8
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.source import Hit
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, Worded, joined, quote
 
 ADVICE = "Consider using a more specific path or pattern."
 
@@ -42,7 +42,7 @@ def is_printable(hit: Hit) -> bool:
     return is_utf8(hit.raw) and is_utf8(os.fsencode(hit.path))
 
 
-def by_file(hits: Iterable[Hit], folder: str, shown_as: str, context: Context) -> Worded:
+def by_file(hits: Iterable[Hit], folder: str, shown_as: str, context: Context) -> TrackedText:
     """A heading for each file, then its lines, which keep their own endings."""
 
     def pieces() -> Iterator[Text]:
@@ -61,7 +61,7 @@ def file_list(hits: Iterable[Hit], is_truncated: bool, context: Context) -> Answ
     text = Measure.BYTES.clip(joined(quote(hit, hit.path) for hit in hits), behaviour.output_limit)
     if is_truncated:
         text += f"\n\n(Results are truncated: showing first {behaviour.limit} results. {ADVICE})"
-    return Answer(text or read_back.NOTHING, says_capped=is_truncated)
+    return Answer(text or reply_parser.NOTHING, says_capped=is_truncated)
 
 
 def glob_folder(args: Args, context: Context) -> str:
@@ -78,11 +78,11 @@ def _grep(args: Args, context: Context) -> Answer:
     if not found.source.countable and any(s in found.source.stderr for s in _REGEX_COMPLAINTS):
         raise Refusal(ErrorKind.BAD_PATTERN, found.source.stderr.strip())
     limit = context.behaviour.limit or len(found) + 1
-    found.take(limit)
+    found.hide_after(limit)
     hits = [_parsed(hit, folder) for hit in islice(found, limit + 1)][:limit]
     flags = () if folder == asked else (_wrong_folder(asked, folder, context),)
     if not hits:
-        return Answer(read_back.NOTHING, flags=flags)
+        return Answer(reply_parser.NOTHING, flags=flags)
     text = by_file(hits, folder, shown_as, context)
     if len(hits) < limit:
         return Answer(f"Found {len(hits)} matches\n" + text, says_total=len(hits), flags=flags)
@@ -118,7 +118,7 @@ def _parsed(hit: Hit, folder: str) -> Hit:
 def _glob(args: Args, context: Context) -> Answer:
     folder = _existing(glob_folder(args, context))
     found = context.files(context.area(".", cwd=folder, globs=listed(args["pattern"])))
-    page = found.take(context.behaviour.limit)
+    page = found.hide_after(context.behaviour.limit)
     return file_list(page, len(page) == context.behaviour.limit, context)
 
 
@@ -135,7 +135,7 @@ _PATTERN_AND_PATH = (
 
 GREP = Tool(
     "grep",
-    Kind.GREP,
+    ToolKind.GREP,
     (*_PATTERN_AND_PATH, Param("include", role=Role.GLOB)),
     _grep,
     Behaviour(
@@ -148,12 +148,12 @@ GREP = Tool(
         says_total=False,
     ),
     prepare=without_nulls,
-    read_back=read_back.grep,
+    parse_reply=reply_parser.grep,
 )
 
 GLOB = Tool(
     "glob",
-    Kind.FIND,
+    ToolKind.FIND,
     _PATTERN_AND_PATH,
     _glob,
     Behaviour(
@@ -165,5 +165,5 @@ GLOB = Tool(
         says_total=False,
     ),
     prepare=without_nulls,
-    read_back=read_back.glob,
+    parse_reply=reply_parser.glob,
 )

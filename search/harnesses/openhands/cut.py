@@ -1,6 +1,6 @@
 """The cut of a long text: its middle is swapped for a notice, mid-line."""
 
-from grepglass.search.tools.worded import Worded
+from grepglass.search.pipeline.tracked_text import TrackedText
 
 CLIP_MARK = "<response clipped>"
 
@@ -18,7 +18,7 @@ CLIPPED_FOLDER = _CLIPPED.format(
 )
 
 
-def cut_middle(text: Worded, size: int | None, notice: str) -> Worded:
+def cut_middle(text: TrackedText, size: int | None, notice: str) -> TrackedText:
     """The notice counts towards `size`. A text that fits is given back itself."""
     if size is None or len(text) <= size:
         return text

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from grepglass.search.harnesses.logs.draft import Draft
-from grepglass.search.harnesses.logs.fields import (
+from grepglass.search.harnesses.openhands import wrapper
+from grepglass.search.logs.builder import SessionBuilder
+from grepglass.search.logs.fields import (
     Record,
     flag,
     integer,
@@ -14,11 +15,10 @@ from grepglass.search.harnesses.logs.fields import (
     table,
     text_parts,
 )
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.harnesses.logs.spills import NAME, spill_under
-from grepglass.search.harnesses.logs.values import Skip
-from grepglass.search.harnesses.openhands import wrapper
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.spills import NAME, spill_under
 
 _STATE = "base_state.json"
 _BOOKKEEPING = (
@@ -48,7 +48,7 @@ class OpenHandsLog(LogFormat):
     def recognises(self, file: LogFile) -> bool:
         return "llm" in table(file.first, "agent") and "workspace" in file.first
 
-    def read(self, file: LogFile, draft: Draft) -> None:
+    def read(self, file: LogFile, draft: SessionBuilder) -> None:
         state, folder = file.first, file.parent
         draft.id = string(state, "id")
         draft.cwd = string(table(state, "workspace"), "working_dir")
@@ -60,19 +60,19 @@ class OpenHandsLog(LogFormat):
         for event in draft.sift(_events(folder / "events")):
             _add(draft, event, folder)
 
-    def relatives(self, file: LogFile, draft: Draft) -> Iterator[LogFile]:
+    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterator[LogFile]:
         for depth in (1, 2, 3):
             yield from file.parent.glob("subagents/*/" * depth + _STATE)
 
 
-def _events(folder: LogFile) -> Iterator[Record | Skip]:
+def _events(folder: LogFile) -> Iterator[Record | SkipReason]:
     # The number outgrows its five digits in a long conversation.
     for file in sorted(folder.children("event-*.json"), key=lambda file: file.stem.find("-", 6)):
         records = list(file.records())
-        yield records[0] if len(records) == 1 else Skip.BROKEN
+        yield records[0] if len(records) == 1 else SkipReason.BROKEN
 
 
-def _add(draft: Draft, event: Record, folder: LogFile) -> None:
+def _add(draft: SessionBuilder, event: Record, folder: LogFile) -> None:
     kind, time = event.get("kind"), moment(event, "timestamp")
     call_id = string(event, "tool_call_id")
     draft.started = draft.started or time
@@ -94,14 +94,14 @@ def _add(draft: Draft, event: Record, folder: LogFile) -> None:
         say = draft.prompt if event.get("source") == "user" else draft.words
         say(joined_text(table(event, "llm_message").get("content")), time)
     elif kind not in _BOOKKEEPING:
-        draft.skip(Skip.UNKNOWN)
+        draft.skip(SkipReason.UNKNOWN)
 
 
-def _add_observation(draft: Draft, call_id: str, event: Record, folder: LogFile) -> None:
+def _add_observation(draft: SessionBuilder, call_id: str, event: Record, folder: LogFile) -> None:
     observation = table(event, "observation")
     parts = text_parts(observation.get("content", observation.get("output")))
     if parts is None:
-        draft.skip(Skip.MALFORMED)
+        draft.skip(SkipReason.MALFORMED)
         return
     saved_to, failed = "", observation.get("is_error") is True
     if observation.get("kind") in _TERMINALS:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grepglass.search.harnesses.common.streak import Streak
-from grepglass.search.harnesses.common.tool_names import is_file_tool
+from grepglass.search.harnesses.kit.streak import Streak
+from grepglass.search.harnesses.kit.tool_names import is_file_tool
 from grepglass.search.harnesses.openhands.search import (
     BY_GREP,
     BY_PYTHON,
@@ -15,12 +15,12 @@ from grepglass.search.harnesses.openhands.search import (
 from grepglass.search.harnesses.openhands.terminal import TERMINAL
 from grepglass.search.harnesses.openhands.view import FILE_EDITOR
 from grepglass.search.harnesses.openhands.wrapper import ERROR_HEADER
-from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.model import Call, Flag, FlagKind
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import plain_text
-from grepglass.search.tools.params import Args, ArgumentError, Param, Problem
-from grepglass.search.tools.tool import Answer, Kind
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import plain_text
+from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem, Param
+from grepglass.search.pipeline.tool import Answer, ToolKind
 
 _TOOLS = (GREP_TOOL, GLOB_TOOL, FILE_EDITOR, TERMINAL)
 _UNUSED_ARGUMENTS = (
@@ -44,16 +44,16 @@ def _prepare(params: Sequence[Param], given: Args) -> Args:
 def _word_bad_argument(error: ArgumentError, call: Call) -> str | None:
     """In Pydantic's words."""
     value, choices = error.value, [repr(choice) for choice in error.param.choices]
-    if error.problem is Problem.UNKNOWN:
+    if error.problem is ArgumentProblem.UNKNOWN:
         code, problem = "extra_forbidden", "Extra inputs are not permitted"
-    elif error.problem is Problem.MISSING:
+    elif error.problem is ArgumentProblem.MISSING:
         code, problem, value = "missing", "Field required", _prepare((), call.args)
-    elif error.problem is Problem.CHOICE:
+    elif error.problem is ArgumentProblem.CHOICE:
         code, problem = (
             "literal_error",
             f"Input should be {', '.join(choices[:-1])} or {choices[-1]}",
         )
-    elif error.problem is Problem.TYPE and error.param.type is str:
+    elif error.problem is ArgumentProblem.TYPE and error.param.type is str:
         code, problem = "string_type", "Input should be a valid string"
     else:
         return None
@@ -84,7 +84,7 @@ def _finish(answer: Answer, context: Context) -> Answer:
 _OPENHANDS = Profile(
     "openhands",
     "1.58.2",
-    Evidence.RECORDED,
+    Verification.RECORDED,
     tuple(replace(tool, strict=True, prepare=_prepare) for tool in _TOOLS),
     "with ripgrep",
     word_refusal=lambda refusal, call: f"{ERROR_HEADER}\n{refusal.message}",
@@ -96,12 +96,12 @@ _OPENHANDS = Profile(
 PROFILES = (
     _OPENHANDS,
     _OPENHANDS.behaving(
-        {Kind.GREP: BY_GREP, Kind.FIND: BY_PYTHON_GLOB},
+        {ToolKind.GREP: BY_GREP, ToolKind.FIND: BY_PYTHON_GLOB},
         name="openhands.grep",
         summary="with grep but no ripgrep",
     ),
     _OPENHANDS.behaving(
-        {Kind.GREP: BY_PYTHON, Kind.FIND: BY_PYTHON_GLOB},
+        {ToolKind.GREP: BY_PYTHON, ToolKind.FIND: BY_PYTHON_GLOB},
         name="openhands.python",
         summary="with neither ripgrep nor grep",
     ),

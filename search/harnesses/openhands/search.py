@@ -14,21 +14,21 @@ from grepglass.search.backends.choice import GREP, PYTHON, RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.backends.python import PythonWalker
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.dash_patterns import flag_complaint
-from grepglass.search.harnesses.common.path_globs import glob_base, python_glob
-from grepglass.search.harnesses.openhands.read_back import read_back_files
+from grepglass.search.harnesses.kit.dash_patterns import flag_complaint
+from grepglass.search.harnesses.kit.path_globs import glob_base, python_glob
+from grepglass.search.harnesses.openhands.reply_parser import parse_files
 from grepglass.search.model import Cause, Failure, Flag, FlagKind, Unit
+from grepglass.search.pipeline.behaviour import Behaviour, CaseSensitivity
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.searches import FileList, LineSearch
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import joined, quote
 from grepglass.search.scope.area import Links, Scope
 from grepglass.search.scope.roots import ancestors, is_under
-from grepglass.search.tools.behaviour import Behaviour, Case
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.searches import FileList, LineSearch
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import joined, quote
 
 S = TypeVar("S", FileList, LineSearch)
 
@@ -94,7 +94,7 @@ def _containing(
         found = _as_python_walks(found, context)
     else:
         found = context.grep(query, area, Unit.FILE)
-    return found.keep(
+    return found.hide_unless(
         lambda path: scope.dot_folders or "/." not in os.path.dirname(path)[len(folder) :],
         Cause.DOTFILE,
     )
@@ -134,7 +134,7 @@ def _by_python_glob(pattern: str, folder: str, context: Context) -> Selection[Fi
     if spells_dot := "/." in f"/{pattern}" and not area.scope.dotfiles:
         area = replace(area, scope=replace(area.scope, dotfiles=True, dot_folders=True))
     found = context.behaving(order=Order.WALK).files(area)
-    found = found.keep(python_glob(pattern, folder), Cause.DOTFILE) if spells_dot else found
+    found = found.hide_unless(python_glob(pattern, folder), Cause.DOTFILE) if spells_dot else found
     return _as_python_walks(found, context)
 
 
@@ -166,7 +166,7 @@ def _listed(
     if not found:
         return Answer(f"No files found {asked} in directory '{folder}'{filtered}")
     behaviour, units = context.behaviour, Measure.CHARACTERS
-    page = found.take(behaviour.limit)
+    page = found.hide_after(behaviour.limit)
     names = (units.clip(quote(hit, spell(hit.path)), behaviour.line_limit) for hit in page)
     rows = fit_lines(names, size=behaviour.output_limit, measure=units).kept
     text = f"Found {len(rows)} file(s) {asked} in '{folder}'{filtered}:\n" + joined(rows)
@@ -181,13 +181,13 @@ _BEHAVIOUR = Behaviour(RIPGREP, order=Order.NEWEST, limit=100, says_cap=True, sa
 
 GREP_TOOL = Tool(
     "grep",
-    Kind.GREP,
+    ToolKind.GREP,
     (*_PARAMS, Param("include", role=Role.GLOB)),
     _grep,
-    replace(_BEHAVIOUR, case=Case.INSENSITIVE),
+    replace(_BEHAVIOUR, case=CaseSensitivity.INSENSITIVE),
     offered=False,
-    read_back=read_back_files,
+    parse_reply=parse_files,
 )
 GLOB_TOOL = Tool(
-    "glob", Kind.FIND, _PARAMS, _glob, _BEHAVIOUR, offered=False, read_back=read_back_files
+    "glob", ToolKind.FIND, _PARAMS, _glob, _BEHAVIOUR, offered=False, parse_reply=parse_files
 )

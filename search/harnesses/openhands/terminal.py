@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.openhands import wrapper
 from grepglass.search.harnesses.openhands.cut import CLIP_MARK, CLIPPED_RESPONSE, cut_middle
-from grepglass.search.harnesses.openhands.read_back import FAILURES
+from grepglass.search.harnesses.openhands.reply_parser import FAILURES
 from grepglass.search.model import Flag, FlagKind
-from grepglass.search.shell.setting import Shell
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Reading, Refusal, Tool
-from grepglass.search.tools.worded import Worded
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, ParsedReply, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText
+from grepglass.search.shell.settings import ShellSettings
 
-_SHELL = Shell(terminal=True, keeps_middle=False)
+_SHELL = ShellSettings(terminal=True, keeps_middle=False)
 _PASTE_OFF, _PASTE_ON = "\x1b[?2004l", "\x1b[?2004h"
 _COMPLETED = "\n[The command completed with exit code {}.]"
 _FOOTER = re.compile(r"\n?\[(?:The command completed|Current working directory: )")
@@ -30,7 +30,7 @@ class _Terminal:
 
 
 def _run(args: Args, context: Context) -> Answer:
-    from grepglass.search.shell.replay import replay
+    from grepglass.search.shell.interpreter import replay
 
     terminal = context.conversation.memory(_Terminal)
     if args["reset"] or args["is_input"]:
@@ -53,7 +53,7 @@ def _run(args: Args, context: Context) -> Answer:
     return answer if body is whole else replace(answer, flags=(_SAVED_CUT,))
 
 
-def _saved_and_cut(text: Worded, context: Context) -> Worded:
+def _saved_and_cut(text: TrackedText, context: Context) -> TrackedText:
     path = context.spill(text, f"observations/{wrapper.spill_name(text.plain)}")
     cut = wrapper.cut_terminal_text(text.plain, path)
     start = cut.index(CLIP_MARK, (len(cut) - len(CLIPPED_RESPONSE)) // 2)
@@ -61,11 +61,11 @@ def _saved_and_cut(text: Worded, context: Context) -> Worded:
     return text[:start] + cut[start:stop] + text[len(text) - len(cut) + stop :]
 
 
-def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
-    from grepglass.search.harnesses.common.logged_tails import read_back_ends
+def _parse_reply(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
+    from grepglass.search.harnesses.kit.logged_tails import parse_ends
 
     if text.startswith(FAILURES):
-        return Reading(failed=True)
+        return ParsedReply(failed=True)
     command = str(args.get("command", ""))
     # The footer names the folder after the command, so it is no use if the command moved there.
     if (folder := _FOLDER.search(text)) and not re.search(r"\bcd\b", command):
@@ -73,12 +73,12 @@ def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading:
     output = _FOOTER.split(text)[0].replace(_PASTE_OFF, "").replace(_PASTE_ON, "")
     head, cut, tail = output.partition(CLIP_MARK)
     status = int(found[1]) if (found := _STATUS.search(text)) else 0
-    return read_back_ends(command, (head, tail if cut else None), cwd, _SHELL, status)
+    return parse_ends(command, (head, tail if cut else None), cwd, _SHELL, status)
 
 
 TERMINAL = Tool(
     "terminal",
-    Kind.SHELL,
+    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("is_input", bool, False),
@@ -86,5 +86,5 @@ TERMINAL = Tool(
     ),
     _run,
     Behaviour(output_limit=wrapper.TERMINAL_LIMIT, says_cap=True, says_total=False),
-    read_back=_read_back,
+    parse_reply=_parse_reply,
 )

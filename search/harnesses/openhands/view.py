@@ -6,25 +6,25 @@ from dataclasses import replace
 
 from grepglass.search.backends.choice import PYTHON
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.common.attachments import ATTACHED
-from grepglass.search.harnesses.common.file_lines import refuse
-from grepglass.search.harnesses.common.folders import leads_to_folder
-from grepglass.search.harnesses.common.guessed_encoding import guessed_to_utf8
+from grepglass.search.harnesses.kit.attachments import ATTACHED
+from grepglass.search.harnesses.kit.file_lines import refuse
+from grepglass.search.harnesses.kit.folders import leads_to_folder
+from grepglass.search.harnesses.kit.guessed_encoding import guessed_to_utf8
 from grepglass.search.harnesses.openhands.cut import CLIPPED_FILE, CLIPPED_FOLDER, cut_middle
-from grepglass.search.harnesses.openhands.read_back import read_back_view
+from grepglass.search.harnesses.openhands.reply_parser import parse_view
 from grepglass.search.model import Cause, Flag, FlagKind
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.file_lines import FileLines
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.source import Hit, split
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
 from grepglass.search.scope.area import Scope
-from grepglass.search.scope.survey import Kinds
+from grepglass.search.scope.inventory import EntryKinds
 from grepglass.search.scope.text import UTF16_MARKS, file_status, head_of, looks_binary
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.file_lines import FileLines
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.source import Hit, split
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Worded, joined, quote
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
 _MEGABYTE = 1024 * 1024
@@ -93,8 +93,8 @@ def _view_file(
     first, last = _range(wanted, total, behaviour) if wanted else (1, total)
     if last > total:
         note = f"NOTE: We only show up to {total} since there're only {total} lines in this file.\n"
-    page = lines.skip(first - 1).take(last - first + 1).take(behaviour.limit)
-    whole = Worded(
+    page = lines.hide_first(first - 1).hide_after(last - first + 1).hide_after(behaviour.limit)
+    whole = TrackedText(
         *(
             Measure.CHARACTERS.clip(quote(hit), behaviour.line_limit) + hit.ending
             for hit in _ends(page, behaviour.output_limit)
@@ -110,7 +110,7 @@ def _view_file(
     end = first + (len(text.plain.partition(CLIPPED_FILE)[0].split("\n")) - 1 or 1)
     following = [behaviour.offset_of(end), behaviour.offset_of(2 * end - first - 1)]
     return Answer(
-        Worded(f"{note}Here's the result of running `cat -n` on {shown}:\n", *numbered),
+        TrackedText(f"{note}Here's the result of running `cat -n` on {shown}:\n", *numbered),
         says_capped=is_cut or last < total,
         next_args={"view_range": following},
         flags=(_MISNUMBERED,) * (is_cut and len(rows) < len(page)),
@@ -144,10 +144,10 @@ def _ends(page: Selection[FileLines], size: int | None) -> Iterator[Hit]:
 
 def _view_folder(folder: str, shown: str, context: Context) -> Answer:
     lister = context.behaving(backend=PYTHON, scope=_UNIGNORING)
-    hits = list(lister.files(lister.area(folder, max_depth=2), Kinds.ALL))
+    hits = list(lister.files(lister.area(folder, max_depth=2), EntryKinds.ALL))
     for link in [hit.path for hit in hits if os.path.dirname(hit.path) == folder]:
         if os.path.islink(link) and leads_to_folder(link, context):
-            hits += lister.files(lister.area(link, max_depth=1), Kinds.ALL)
+            hits += lister.files(lister.area(link, max_depth=1), EntryKinds.ALL)
     rows = (
         quote(hit, shown + hit.path.removeprefix(folder)) + "/" * leads_to_folder(hit.path, context)
         for hit in sorted(hits, key=lambda hit: hit.path)
@@ -170,7 +170,7 @@ def _invalid(
 
 FILE_EDITOR = Tool(
     "file_editor",
-    Kind.READ,
+    ToolKind.READ,
     (
         Param(
             "command",
@@ -183,5 +183,5 @@ FILE_EDITOR = Tool(
     _run,
     Behaviour(output_limit=16_000, says_cap=True, says_total=False),
     preset={"command": "view"},
-    read_back=read_back_view,
+    parse_reply=parse_view,
 )

@@ -3,20 +3,20 @@
 import re
 import secrets
 
-from grepglass.search.harnesses.common.coercion import coerced
-from grepglass.search.harnesses.common.logged_tails import read_back_tail
-from grepglass.search.harnesses.common.tails import decoded, last_lines
+from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.kit.logged_tails import parse_tail
+from grepglass.search.harnesses.kit.tails import decoded, last_lines
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, MAX_LINES, size_name
-from grepglass.search.shell.replay import replay
-from grepglass.search.shell.setting import Shell
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Reading, Tool
-from grepglass.search.tools.worded import Text, Worded, joined
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, ParsedReply, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined
+from grepglass.search.shell.interpreter import replay
+from grepglass.search.shell.settings import ShellSettings
 
-_SHELL = Shell(name="/bin/bash: line 1")
+_SHELL = ShellSettings(name="/bin/bash: line 1")
 _NO_OUTPUT = "(no output)"
 _STATUS = re.compile(r"\n\nCommand (?:exited with code \d+|timed out .*|aborted)\Z")
 _CUT = re.compile(r"\n\n\[Showing (?:lines|last) .*\]\Z")
@@ -32,7 +32,7 @@ def _run(args: Args, context: Context) -> Answer:
     return output.answer(text, says_capped=cut is not None)
 
 
-def _cut(whole: Worded, context: Context) -> Text | None:
+def _cut(whole: TrackedText, context: Context) -> Text | None:
     """None if all of it fits."""
     body, size = whole.removesuffix("\n"), context.behaviour.output_limit or MAX_BYTES
     fitted = last_lines(body, most=context.behaviour.limit, size=size)
@@ -51,18 +51,18 @@ def _cut(whole: Worded, context: Context) -> Text | None:
     return text + f"\n\n[Showing {notice}. Full output: {spill}]"
 
 
-def _read_back(args: Args, text: str, cwd: str, behaviour: Behaviour) -> Reading:
+def _parse_reply(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply:
     output, cuts = _CUT.subn("", _STATUS.sub("", text))
     output = "" if output == _NO_OUTPUT else output
-    return read_back_tail(args.get("command"), output, cwd, _SHELL, cut=bool(cuts))
+    return parse_tail(args.get("command"), output, cwd, _SHELL, cut=bool(cuts))
 
 
 BASH = Tool(
     "bash",
-    Kind.SHELL,
+    ToolKind.SHELL,
     (Param("command", role=Role.COMMAND, required=True), Param("timeout", int)),
     _run,
     Behaviour(limit=MAX_LINES, output_limit=MAX_BYTES, says_cap=True, says_total=True),
     prepare=coerced,
-    read_back=_read_back,
+    parse_reply=_parse_reply,
 )

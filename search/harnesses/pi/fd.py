@@ -6,22 +6,22 @@ from dataclasses import replace
 
 from grepglass.search.backends.choice import PYTHON
 from grepglass.search.errors import ErrorKind
+from grepglass.search.pipeline.behaviour import Behaviour, CaseSensitivity
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.searches import FileList
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.tool import Refusal
 from grepglass.search.scope import git
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.globs import GlobSet
-from grepglass.search.scope.survey import Kinds
-from grepglass.search.tools.behaviour import Behaviour, Case
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.searches import FileList
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.tool import Refusal
+from grepglass.search.scope.inventory import EntryKinds
 
 FD = Behaviour(
     backend=PYTHON,
     stands_in_for="fd",
     scope=Scope(dotfiles=True, dot_folders=True, ignore_files=(".fdignore", ".ignore")),
-    case=Case.SMART,
+    case=CaseSensitivity.SMART,
     order=Order.THREADS,
 )
 
@@ -44,7 +44,7 @@ def search(folder: str, glob: str, context: Context, *, ignore_case: bool) -> Se
     area = context.area(folder, accepts=matches)
     if not git.repository_of(folder):
         area = replace(area, scope=replace(area.scope, require_git=False))
-    return context.files(area, Kinds.ALL)
+    return context.files(area, EntryKinds.ALL)
 
 
 def _fault_in(glob: str) -> str | None:

@@ -6,17 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.coercion import coerced
-from grepglass.search.harnesses.common.folders import LISTING, entries_of, leads_to_folder
-from grepglass.search.harnesses.pi import fd, paths, read_back
+from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.kit.folders import LISTING, entries_of, leads_to_folder
+from grepglass.search.harnesses.pi import fd, paths, reply_parser
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, Listed
 from grepglass.search.model import Cause, Rule
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.order import Order, locale_key
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import quote
 from grepglass.search.scope.globs import escape_glob
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.order import Order, locale_key
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import quote
 
 _PATH_AND_LIMIT = (Param("path", role=Role.PATH), Param("limit", int, role=Role.LIMIT))
 
@@ -40,10 +40,10 @@ class Find:
         found = fd.search(folder, glob, context, ignore_case=ignore_case)
         if not found:
             return Answer("No files found matching pattern")
-        folders = found.source.survey.folders
+        folders = found.source.inventory.folders
         lines = (
             quote(hit, os.path.relpath(hit.path, folder) + "/" * (hit.path in folders))
-            for hit in found.take(limit)
+            for hit in found.hide_after(limit)
         )
         listed = Listed.within(context.behaviour.output_limit, lines)
         flags = paths.base_flags(folder, context)
@@ -56,7 +56,7 @@ def _ls(args: Args, context: Context) -> Answer:
         raise Refusal(ErrorKind.MISSING, f"Path not found: {folder}")
     if not os.path.isdir(folder):
         raise Refusal(ErrorKind.BAD_ARGUMENT, f"Not a directory: {folder}")
-    entries = entries_of(folder, context).keep(
+    entries = entries_of(folder, context).hide_unless(
         lambda path: not context.roots.contains(path) or os.path.exists(path),
         Cause.SYMLINK,
         Rule("a broken link"),
@@ -67,7 +67,7 @@ def _ls(args: Args, context: Context) -> Answer:
         entries = entries.ordered(lambda path: locale_key(path.lower()))
     lines = (
         quote(hit, os.path.basename(hit.path) + "/" * leads_to_folder(hit.path, context))
-        for hit in entries.take(limit)
+        for hit in entries.hide_after(limit)
     )
     listed = Listed.within(context.behaviour.output_limit, lines)
     return listed.answer("entries", limit if len(entries) > limit else None)
@@ -75,18 +75,18 @@ def _ls(args: Args, context: Context) -> Answer:
 
 FIND = Tool(
     "find",
-    Kind.FIND,
+    ToolKind.FIND,
     (Param("pattern", role=Role.PATTERN, required=True), *_PATH_AND_LIMIT),
     Find(),
     replace(fd.FD, limit=1000, output_limit=MAX_BYTES, says_cap=True, says_total=False),
     offered=False,
     prepare=coerced,
-    read_back=read_back.names,
+    parse_reply=reply_parser.names,
 )
 
 LS = Tool(
     "ls",
-    Kind.LIST,
+    ToolKind.LIST,
     _PATH_AND_LIMIT,
     _ls,
     replace(
@@ -99,5 +99,5 @@ LS = Tool(
     ),
     offered=False,
     prepare=coerced,
-    read_back=read_back.names,
+    parse_reply=reply_parser.names,
 )

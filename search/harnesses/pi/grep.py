@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.coercion import coerced
-from grepglass.search.harnesses.pi import paths, read_back
+from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.pi import paths, reply_parser
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, Listed
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.surroundings import with_context
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, quote
 from grepglass.search.scope.area import Area, Scope
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.source import Hit
-from grepglass.search.tools.surroundings import with_context
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, quote
 
 _LEADING_DOTS = re.compile(r"^(!?)(?:\./)+")
 
@@ -54,7 +54,7 @@ class Grep:
             raise Refusal(kind, source.stderr.strip() or "ripgrep exited with code 2")
         if not found:
             return Answer("No matches found")
-        page, around = found.take(limit), max(0, args["context"])
+        page, around = found.hide_after(limit), max(0, args["context"])
         base = top if os.path.isdir(top) else os.path.dirname(top)
         width = context.behaviour.line_limit
         lines = (self._worded(hit, base, width) for hit in self.surround(page, around, around))
@@ -74,7 +74,7 @@ class Grep:
 
 GREP = Tool(
     "grep",
-    Kind.GREP,
+    ToolKind.GREP,
     (
         Param("pattern", role=Role.PATTERN, required=True),
         Param("path", role=Role.PATH),
@@ -97,5 +97,5 @@ GREP = Tool(
     ),
     offered=False,
     prepare=coerced,
-    read_back=read_back.grep,
+    parse_reply=reply_parser.grep,
 )

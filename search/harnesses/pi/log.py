@@ -4,8 +4,8 @@ import base64
 import re
 from collections.abc import Iterable
 
-from grepglass.search.harnesses.logs.draft import Draft, DraftCall
-from grepglass.search.harnesses.logs.fields import (
+from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.fields import (
     Record,
     flag,
     integer,
@@ -16,11 +16,11 @@ from grepglass.search.harnesses.logs.fields import (
     table,
     tables,
 )
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.harnesses.logs.records import parse_table
-from grepglass.search.harnesses.logs.spills import spill_under, temp_folder
-from grepglass.search.harnesses.logs.values import Skip
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.records import parse_table
+from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.spills import spill_under, temp_folder
 
 _BOOKKEEPING = (
     "thinking_level_change",
@@ -46,14 +46,14 @@ class PiLog(LogFormat):
     def recognises(self, file: LogFile) -> bool:
         return has_entries(file) or bool(_page_data(file))
 
-    def read(self, file: LogFile, draft: Draft) -> None:
+    def read(self, file: LogFile, draft: SessionBuilder) -> None:
         if page := _page_data(file):
             entries = draft.sift([table(page, "header"), *tables(page, "entries")])
         else:
             entries = draft.records(file)
         self.add_entries(draft, entries)
 
-    def add_entries(self, draft: Draft, entries: Iterable[Record]) -> None:
+    def add_entries(self, draft: SessionBuilder, entries: Iterable[Record]) -> None:
         """Add every branch of the tree of entries, in the order written."""
         api = ""
         for entry in entries:
@@ -71,9 +71,9 @@ class PiLog(LogFormat):
             elif kind == "session_info":
                 draft.title = string(entry, "name")
             elif kind not in _BOOKKEEPING:
-                draft.skip(Skip.UNKNOWN)
+                draft.skip(SkipReason.UNKNOWN)
 
-    def add_details(self, call: DraftCall, details: Record) -> None:
+    def add_details(self, call: PendingCall, details: Record) -> None:
         """Note what the log holds about a call besides its reply."""
         cut = table(details, "truncation")
         if cut.get("truncated") or not details.keys().isdisjoint(_LIMITS):
@@ -86,7 +86,9 @@ class PiLog(LogFormat):
             path = string(details, "fullOutputPath")
             call.spill = spill_under(temp_folder(), path, r"pi-bash-\w+\.log") if path else None
 
-    def _add_message(self, draft: Draft, message: Record, time: float | None, api: str) -> None:
+    def _add_message(
+        self, draft: SessionBuilder, message: Record, time: float | None, api: str
+    ) -> None:
         role = message.get("role")
         if role == "toolResult":
             self._add_result(draft, message, time, api)
@@ -104,9 +106,11 @@ class PiLog(LogFormat):
         elif role == "system":
             draft.tools += names(message, "toolsAdded")
         elif type(role) is not str:
-            draft.skip(Skip.MALFORMED)
+            draft.skip(SkipReason.MALFORMED)
 
-    def _add_result(self, draft: Draft, message: Record, time: float | None, api: str) -> None:
+    def _add_result(
+        self, draft: SessionBuilder, message: Record, time: float | None, api: str
+    ) -> None:
         call_id, text = string(message, "toolCallId"), joined_text(message.get("content"))
         if call_id not in draft.calls and (tool := string(message, "toolName")):
             draft.call(call_id, tool, None, time)

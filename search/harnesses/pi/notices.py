@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from grepglass.search.model import Flag, FlagKind
-from grepglass.search.tools.cuts import fit_lines
-from grepglass.search.tools.tool import Answer
-from grepglass.search.tools.worded import Text, Worded, joined
+from grepglass.search.pipeline.cuts import fit_lines
+from grepglass.search.pipeline.tool import Answer
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined
 
 MAX_BYTES = 50 * 1024
 MAX_LINES = 2000
@@ -27,7 +27,7 @@ def size_name(size: int) -> str:
 class Listed:
     """The lines that fit the byte cap."""
 
-    text: Worded
+    text: TrackedText
     reached: int | None
     """The byte cap, if it left a line out."""
 

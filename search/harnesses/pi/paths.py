@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from grepglass.search.model import Flag, FlagKind
-from grepglass.search.tools.context import Context
+from grepglass.search.pipeline.context import Context
 
 _ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 _BEFORE_AM_OR_PM = re.compile(r" (?=[AP]M\.)", re.IGNORECASE)

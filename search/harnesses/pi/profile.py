@@ -6,12 +6,12 @@ from grepglass.search.harnesses.pi.bash import BASH
 from grepglass.search.harnesses.pi.find import FIND, LS
 from grepglass.search.harnesses.pi.grep import GREP
 from grepglass.search.harnesses.pi.read import READ
-from grepglass.search.harnesses.pi.read_back import NO_OUTPUT
+from grepglass.search.harnesses.pi.reply_parser import NO_OUTPUT
 from grepglass.search.harnesses.pi.validation import fault_words, not_found, validation_report
-from grepglass.search.harnesses.profile import Evidence, Profile
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import plain_text
-from grepglass.search.tools.tool import Answer
+from grepglass.search.harnesses.profile import Profile, Verification
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import plain_text
+from grepglass.search.pipeline.tool import Answer
 
 _TOOLS = (GREP, FIND, LS, READ, BASH)
 _NOT_IMITATED = ("edit", "write")
@@ -25,7 +25,7 @@ PROFILES = (
     Profile(
         "pi",
         "1.10.0",
-        Evidence.RECORDED,
+        Verification.RECORDED,
         _TOOLS,
         "with grep, find and ls switched on",
         word_bad_argument=validation_report(_TOOLS, fault_words),

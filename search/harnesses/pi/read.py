@@ -4,23 +4,23 @@ import os
 from itertools import chain
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.attachments import ATTACHED, image_type
-from grepglass.search.harnesses.common.coercion import coerced
-from grepglass.search.harnesses.common.file_lines import (
+from grepglass.search.harnesses.kit.attachments import ATTACHED, image_type
+from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.kit.file_lines import (
     Lines,
     is_under_a_file,
     measurable,
     split_count,
 )
-from grepglass.search.harnesses.pi import paths, read_back
+from grepglass.search.harnesses.pi import paths, reply_parser
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, MAX_LINES, size_name
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Fitted, Measure, fit_lines
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
 from grepglass.search.scope.text import head_of
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Fitted, Measure, fit_lines
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Worded, joined, quote
 
 _SNIFF_BYTES = 32
 
@@ -44,7 +44,7 @@ def _run(args: Args, context: Context) -> Answer:
     fitted = _page(lines, range(total)[start:stop], start, behaviour)
     text, cap = joined(fitted.kept), behaviour.output_limit or 0
     if fitted.next is not None and not fitted.kept:
-        size = Measure.BYTES.of(measurable(Worded(fitted.next)))
+        size = Measure.BYTES.of(measurable(TrackedText(fitted.next)))
         notice = (
             f"[Line {start + 1} is {size_name(size)}, exceeds "
             f"{size_name(cap)} limit. Use bash: sed -n '{start + 1}p' {args['path']} "
@@ -81,8 +81,8 @@ def _page(lines: Lines, wanted: range, start: int, behaviour: Behaviour) -> Fitt
     most = behaviour.limit or len(wanted)
     if after_the_end and len(wanted) == most + 1:
         most += 1
-    selected = lines.skip(start).take(len(wanted))
-    selected.take(most)
+    selected = lines.hide_first(start).hide_after(len(wanted))
+    selected.hide_after(most)
     quoted = (quote(hit) + hit.ending.removesuffix("\n") for hit in selected)
     clipped = (Measure.UTF16.clip(line, behaviour.line_limit) for line in quoted)
     return fit_lines(chain(clipped, after_the_end), most=most, size=behaviour.output_limit)
@@ -90,7 +90,7 @@ def _page(lines: Lines, wanted: range, start: int, behaviour: Behaviour) -> Fitt
 
 READ = Tool(
     "read",
-    Kind.READ,
+    ToolKind.READ,
     (
         Param("path", role=Role.PATH, required=True),
         Param("offset", int, role=Role.OFFSET),
@@ -99,5 +99,5 @@ READ = Tool(
     _run,
     Behaviour(limit=MAX_LINES, output_limit=MAX_BYTES, says_cap=True, says_total=True),
     prepare=coerced,
-    read_back=read_back.lines,
+    parse_reply=reply_parser.lines,
 )

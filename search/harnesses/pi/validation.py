@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 
-from grepglass.search.harnesses.common.coercion import coerced
+from grepglass.search.harnesses.kit.coercion import coerced
 from grepglass.search.model import Call
-from grepglass.search.tools.params import ArgumentError, Param, Problem, read_arguments
-from grepglass.search.tools.tool import Tool
+from grepglass.search.pipeline.params import ArgumentError, ArgumentProblem, Param, read_arguments
+from grepglass.search.pipeline.tool import Tool
 
 _VALUE_TYPES = {str: "string", bool: "boolean", list: "array", dict: "object"}
 
@@ -38,9 +38,9 @@ def validation_report(
 
 
 def fault_words(error: ArgumentError) -> str | None:
-    if error.problem is Problem.TYPE:
+    if error.problem is ArgumentProblem.TYPE:
         return f"expected {type_name(error.param.type)}, got {type_name(type(error.value))}"
-    return "missing" if error.problem is Problem.MISSING else None
+    return "missing" if error.problem is ArgumentProblem.MISSING else None
 
 
 def _errors(params: Sequence[Param], call: Call) -> Iterator[ArgumentError]:

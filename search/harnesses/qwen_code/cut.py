@@ -4,10 +4,10 @@ import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.tool import Answer
-from grepglass.search.tools.worded import Worded, joined
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.tool import Answer
+from grepglass.search.pipeline.tracked_text import TrackedText, joined
 
 OPENING = "Tool output was too large and has been truncated.\n"
 LEAD_IN = "Truncated part of the output:\n"
@@ -25,7 +25,7 @@ _UNITS = Measure.UTF16
 
 
 def cut_to_ends(answer: Answer, context: Context, *, over: int | None, room: int) -> Answer:
-    text = Worded(answer.text)
+    text = TrackedText(answer.text)
     if over is None or _UNITS.of(text) <= over:
         return answer
     lines, room = text.split(), room - len(SEPARATOR)
@@ -47,8 +47,8 @@ def cut_to_ends(answer: Answer, context: Context, *, over: int | None, room: int
 
 
 def _fill(
-    lines: Iterable[Worded], room: int, shorten: Callable[[Worded, int], Worded]
-) -> tuple[list[Worded], int]:
+    lines: Iterable[TrackedText], room: int, shorten: Callable[[TrackedText, int], TrackedText]
+) -> tuple[list[TrackedText], int]:
     """Each line costs its newline too. The first that overflows takes the room that is left."""
     fitted = fit_lines(lines, size=room - 1, measure=_UNITS)
     used = fitted.size + bool(fitted.kept)

@@ -16,28 +16,28 @@ from grepglass.search.backends.javascript import (
 )
 from grepglass.search.backends.matcher import Matcher, Pattern
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.path_globs import npm_glob, npm_walk_key
-from grepglass.search.harnesses.common.plurals import plural
-from grepglass.search.harnesses.common.verdicts import keep_unjudged
+from grepglass.search.harnesses.kit.path_globs import npm_glob, npm_walk_key
+from grepglass.search.harnesses.kit.plurals import plural
+from grepglass.search.harnesses.kit.verdicts import keep_unjudged
 from grepglass.search.harnesses.qwen_code.cut import ELLIPSIS, cut_to_ends
 from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, OWN_RULES, rules
 from grepglass.search.harnesses.qwen_code.paths import WORKSPACE, left_out, searched_path
-from grepglass.search.harnesses.qwen_code.read_back import read_back_grouped, read_back_ripgrep
+from grepglass.search.harnesses.qwen_code.reply_parser import parse_grouped, parse_ripgrep
 from grepglass.search.model import Flag, FlagKind
+from grepglass.search.pipeline.behaviour import Behaviour, CaseSensitivity
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.searches import LineSearch
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote, without_match
 from grepglass.search.scope import git
 from grepglass.search.scope.area import Links, Scope
 from grepglass.search.scope.roots import as_prefix, is_under
 from grepglass.search.scope.text import is_utf8
-from grepglass.search.tools.behaviour import Behaviour, Case
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.searches import LineSearch
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.source import Hit
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, Worded, joined, quote, without_match
 
 Found = Selection[LineSearch]
 
@@ -53,11 +53,11 @@ _SKIPPED_FOLDERS = ("node_modules/", ".git/", "bower_components/", ".svn/", ".hg
 _GREP_SCOPE = replace(GREP.scope, excluded=_SKIPPED_FOLDERS)
 
 FALLBACKS: dict[Matcher, dict[str, Any]] = {
-    GIT_GREP: {"scope": None, "case": Case.INSENSITIVE, "order": Order.CODE_POINT},
-    GREP: {"scope": _GREP_SCOPE, "case": Case.SENSITIVE, "order": Order.WALK},
+    GIT_GREP: {"scope": None, "case": CaseSensitivity.INSENSITIVE, "order": Order.CODE_POINT},
+    GREP: {"scope": _GREP_SCOPE, "case": CaseSensitivity.SENSITIVE, "order": Order.WALK},
     JAVASCRIPT: {
         "scope": replace(_GREP_SCOPE, links=Links.FILES, binary=True),
-        "case": Case.INSENSITIVE,
+        "case": CaseSensitivity.INSENSITIVE,
         "order": Order.WALK,
     },
 }
@@ -90,12 +90,12 @@ def _run_fallback(args: Args, context: Context) -> Answer:
     found, size = _first_that_works(args, folder, context), context.behaviour.output_limit
     pieces = _grouped_rows(_page(found, args, context), folder, context)
     kept, overflowing, _, used = fit_lines(pieces, size=size, measure=_UNITS, gap=0)
-    shown = len(Worded(*kept, overflowing or "").hits())
+    shown = len(TrackedText(*kept, overflowing or "").hits())
     if size and overflowing is not None:
         kept.append(_UNITS.head(overflowing, size - used) + ELLIPSIS)
     is_cut = shown < len(found) or overflowing is not None
     notice = f" {left_out(len(found) - shown, 'line')}" * is_cut
-    return _answer(args, context, len(found), Worded(*kept), notice)
+    return _answer(args, context, len(found), TrackedText(*kept), notice)
 
 
 def _checked_path(args: Args, context: Context, *, files_too: bool) -> str:
@@ -152,10 +152,10 @@ def _glob_filter(glob: str, folder: str, backend: Matcher | None) -> Callable[[s
 
 
 def _page(found: Found, args: Args, context: Context) -> Found:
-    return found.take(min(args["limit"], context.behaviour.limit or args["limit"]))
+    return found.hide_after(min(args["limit"], context.behaviour.limit or args["limit"]))
 
 
-def _flat_row(hit: Hit, context: Context) -> Worded:
+def _flat_row(hit: Hit, context: Context) -> TrackedText:
     place = f"{hit.path}:{hit.number}:"
     if not is_utf8(hit.raw):  # ripgrep's JSON has such a line as bytes, which Qwen never reads.
         return without_match(hit, place)
@@ -171,7 +171,7 @@ def _grouped_rows(page: Found, folder: str, context: Context) -> Iterator[Text]:
         yield "---\n"
 
 
-def _answer(args: Args, context: Context, total: int, rows: Worded, notice: str) -> Answer:
+def _answer(args: Args, context: Context, total: int, rows: TrackedText, notice: str) -> Answer:
     where = f'in path "{args["path"]}"' if args["path"] else WORKSPACE
     asked = f'for pattern "{args["pattern"]}" {where}'
     asked += f' (filter: "{args["glob"]}")' if args["glob"] else ""
@@ -191,7 +191,7 @@ def _answer(args: Args, context: Context, total: int, rows: Worded, notice: str)
 
 BY_RIPGREP = Tool(
     "grep_search",
-    Kind.GREP,
+    ToolKind.GREP,
     (
         Param("pattern", role=Role.PATTERN, required=True),
         Param("path", role=Role.PATH),
@@ -202,17 +202,17 @@ BY_RIPGREP = Tool(
     Behaviour(
         backend=RIPGREP,
         scope=Scope(root_ignore_files=IGNORE_FILES),
-        case=Case.INSENSITIVE,
+        case=CaseSensitivity.INSENSITIVE,
         order=Order.THREADS,
         limit=1000,
         output_limit=25_000,
         says_cap=True,
         says_total=True,
     ),
-    read_back=read_back_ripgrep,
+    parse_reply=parse_ripgrep,
 )
 
 
 def falling_back_to(backend: Matcher) -> Tool:
     behaviour = replace(BY_RIPGREP.behaviour, backend=backend, **FALLBACKS[backend])
-    return replace(BY_RIPGREP, run=_run_fallback, behaviour=behaviour, read_back=read_back_grouped)
+    return replace(BY_RIPGREP, run=_run_fallback, behaviour=behaviour, parse_reply=parse_grouped)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from grepglass.search.scope.area import EVERYTHING, Area, Scope, Verdict
-from grepglass.search.scope.judge import Judge
+from grepglass.search.pipeline.context import Context
+from grepglass.search.scope.area import EVERYTHING, Area, Exclusion, Scope
 from grepglass.search.scope.roots import is_under
-from grepglass.search.tools.context import Context
+from grepglass.search.scope.rules import ScopeRules
 
 IGNORE_FILES = (".aiignore", ".agentignore", ".qwenignore")
 OWN_RULES = replace(EVERYTHING, root_ignore_files=IGNORE_FILES)
@@ -21,7 +21,7 @@ LISTING_SCOPE = Scope(
 )
 
 
-def rules(scope: Scope, context: Context) -> Callable[[str], Verdict | None]:
+def rules(scope: Scope, context: Context) -> Callable[[str], Exclusion | None]:
     """Judges a path from the workspace down. Even a folder is taken for a file, as Qwen does."""
-    judge = Judge(context.roots, Area(context.cwd, (), scope), context.cwd, {})
+    judge = ScopeRules(context.roots, Area(context.cwd, (), scope), context.cwd, {})
     return lambda path: judge.verdict(path) if is_under(path, context.cwd) else None

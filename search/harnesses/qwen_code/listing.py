@@ -9,24 +9,24 @@ from fnmatch import fnmatchcase
 
 from grepglass.search.backends.choice import PYTHON
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.folders import leads_to_folder
-from grepglass.search.harnesses.common.path_globs import glob_base, npm_glob, npm_walk_key
-from grepglass.search.harnesses.common.verdicts import keep_unjudged
+from grepglass.search.harnesses.kit.folders import leads_to_folder
+from grepglass.search.harnesses.kit.path_globs import glob_base, npm_glob, npm_walk_key
+from grepglass.search.harnesses.kit.verdicts import keep_unjudged
 from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, LISTING_SCOPE, rules
 from grepglass.search.harnesses.qwen_code.paths import WORKSPACE, left_out, searched_path
-from grepglass.search.harnesses.qwen_code.read_back import read_back_glob, read_back_listing
+from grepglass.search.harnesses.qwen_code.reply_parser import parse_glob, parse_listing
 from grepglass.search.model import Flag, FlagKind, Rule
-from grepglass.search.scope.area import EVERYTHING, Area, Scope, Verdict
-from grepglass.search.scope.survey import Kinds
-from grepglass.search.tools.behaviour import Behaviour, Case
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.order import Order, locale_key
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.searches import FileList
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Worded, joined, quote
+from grepglass.search.pipeline.behaviour import Behaviour, CaseSensitivity
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.order import Order, locale_key
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.searches import FileList
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
+from grepglass.search.scope.area import EVERYTHING, Area, Exclusion, Scope
+from grepglass.search.scope.inventory import EntryKinds
 
 _MOST_COLLECTED = 1000
 _RECENT_SECONDS = 24 * 3600
@@ -45,9 +45,9 @@ def _glob(args: Args, context: Context) -> Answer:
     if stopped := len(found) > _MOST_COLLECTED:
         found.source.order_varies = True
         stop = Rule(f"the first {_MOST_COLLECTED:,} files met")
-        found = found.ordered(npm_walk_key).take(_MOST_COLLECTED, stop)
+        found = found.ordered(npm_walk_key).hide_after(_MOST_COLLECTED, stop)
     found = _recent_first(found, context)
-    page = found.take(context.behaviour.limit)
+    page = found.hide_after(context.behaviour.limit)
     rows = _fitted((quote(hit, hit.path) for hit in page), context)
     if stopped:
         notice = f"[Results truncated after scanning {len(found)} matching files."
@@ -72,7 +72,7 @@ def _matching(pattern: str, folder: str, context: Context) -> Selection[FileList
         ignore_case = context.behaviour.case.ignored_in(pattern)
         base = context.resolve(glob_base(pattern, folder))
         area = context.area(base, accepts=npm_glob(pattern, folder, ignore_case=ignore_case))
-    return context.files(area, Kinds.FILES | Kinds.LINKS)
+    return context.files(area, EntryKinds.FILES | EntryKinds.LINKS)
 
 
 def _recent_first(found: Selection[FileList], context: Context) -> Selection[FileList]:
@@ -101,13 +101,13 @@ def _list(args: Args, context: Context) -> Answer:
         return leads_to_folder(path, context)
 
     area = Area(context.cwd, (folder,), EVERYTHING, accepts=accepts, max_depth=1)
-    found = context.files(area, Kinds.ALL)
+    found = context.files(area, EntryKinds.ALL)
     if not (names := os.listdir(folder)):
         return Answer(f"Directory {typed} is empty.", says_total=0)
     verdict = rules(_listing_scope(args, context), context)
     ignored = Counter(_owner(v) for name in names if (v := verdict(os.path.join(folder, name))))
     found = keep_unjudged(found, verdict).ordered(lambda path: not is_folder(path))
-    page = found.take(context.behaviour.limit)
+    page = found.hide_after(context.behaviour.limit)
     entries = ("[DIR] " * is_folder(h.path) + quote(h, os.path.basename(h.path)) for h in page)
     text = f"Listed {len(found)} item(s) in {typed}:\n---\n" + _fitted(entries, context)
     if rest := len(found) - len(text.hits()):
@@ -142,11 +142,11 @@ def _listing_scope(args: Args, context: Context) -> Scope:
     return scope
 
 
-def _owner(verdict: Verdict) -> str:
+def _owner(verdict: Exclusion) -> str:
     return "qwen" if verdict.rule and verdict.rule.source in IGNORE_FILES else "git"
 
 
-def _fitted(rows: Iterator[Worded], context: Context) -> Worded:
+def _fitted(rows: Iterator[TrackedText], context: Context) -> TrackedText:
     return joined(fit_lines(rows, size=context.behaviour.output_limit, measure=Measure.UTF16).kept)
 
 
@@ -156,15 +156,15 @@ _LISTING = Behaviour(
 
 GLOB = Tool(
     "glob",
-    Kind.FIND,
+    ToolKind.FIND,
     (Param("pattern", role=Role.PATTERN, required=True), Param("path", role=Role.PATH)),
     _glob,
-    replace(_LISTING, stands_in_for="npm glob", case=Case.INSENSITIVE, says_total=True),
-    read_back=read_back_glob,
+    replace(_LISTING, stands_in_for="npm glob", case=CaseSensitivity.INSENSITIVE, says_total=True),
+    parse_reply=parse_glob,
 )
 LIST_DIRECTORY = Tool(
     "list_directory",
-    Kind.LIST,
+    ToolKind.LIST,
     (
         Param("path", role=Role.PATH, required=True, absolute=True),
         Param("ignore", list),
@@ -173,5 +173,5 @@ LIST_DIRECTORY = Tool(
     _list,
     replace(_LISTING, says_total=True),
     offered=False,
-    read_back=read_back_listing,
+    parse_reply=parse_listing,
 )

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from grepglass.search.harnesses.logs.draft import Draft, DraftCall
-from grepglass.search.harnesses.logs.fields import (
+from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.fields import (
     Record,
     integer,
     joined_text,
@@ -13,10 +13,10 @@ from grepglass.search.harnesses.logs.fields import (
     table,
     tables,
 )
-from grepglass.search.harnesses.logs.files import LogFile
-from grepglass.search.harnesses.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.harnesses.logs.spills import NAME, named_path, spill_under
-from grepglass.search.harnesses.logs.values import Skip, VariantHint
+from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.session import SkipReason, VariantHint
+from grepglass.search.logs.spills import NAME, named_path, spill_under
 
 _SYSTEM_LINE = re.compile(
     r'\{"uuid":"[^"]*","parentUuid":"[^"]*","sessionId":"[^"]*","timestamp":"[^"]*","type":"system"'
@@ -59,7 +59,7 @@ class QwenCodeLog(LogFormat):
             for record in records or file.head
         )
 
-    def read(self, file: LogFile, draft: Draft) -> None:
+    def read(self, file: LogFile, draft: SessionBuilder) -> None:
         for record in draft.records(file, _SYSTEM_LINE):
             if "messages" in record:
                 _identify(draft, {**table(record, "metadata"), **record}, file)
@@ -67,18 +67,18 @@ class QwenCodeLog(LogFormat):
                 _add(draft, entry, file)
         draft.variant = _variant(draft)
 
-    def relatives(self, file: LogFile, draft: Draft) -> Iterable[LogFile]:
+    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterable[LogFile]:
         folder = file.parent.parent / "subagents"
         draft.watch(folder / file.stem)
         return (folder / file.stem).glob("agent-*.jsonl") + folder.glob("agent-*.jsonl")
 
 
-def _add(draft: Draft, record: Record, file: LogFile) -> None:
+def _add(draft: SessionBuilder, record: Record, file: LogFile) -> None:
     kind, time = record.get("type"), moment(record, "timestamp")
     if kind == "system":
         return
     if kind not in (*_TURNS, "tool_call", "session_metadata"):
-        draft.skip(Skip.UNKNOWN)
+        draft.skip(SkipReason.UNKNOWN)
         return
     if draft.started is None:
         _identify(draft, record, file)
@@ -99,7 +99,7 @@ def _add(draft: Draft, record: Record, file: LogFile) -> None:
             draft.words(string(part, "text"), time)
 
 
-def _identify(draft: Draft, record: Record, file: LogFile) -> None:
+def _identify(draft: SessionBuilder, record: Record, file: LogFile) -> None:
     session = string(record, "sessionId")
     if record.get("isSidechain") or record.get("agentId"):
         draft.id, draft.parent, draft.role = file.stem, session, string(record, "agentName")
@@ -112,14 +112,16 @@ def _identify(draft: Draft, record: Record, file: LogFile) -> None:
     draft.started = moment(record, "startTime") or moment(record, "timestamp")
 
 
-def _add_result(draft: Draft, result: Record, outcome: Record, file: LogFile) -> None:
+def _add_result(draft: SessionBuilder, result: Record, outcome: Record, file: LogFile) -> None:
     response = table(result, "response")
     text = joined_text(response.get("output", response.get("error")))
     if call := draft.answer(string(result, "id"), text, "error" in response):
         _add_details(call, table(outcome, "resultDisplay"), file)
 
 
-def _add_exported_call(draft: Draft, exported: Record, time: float | None, file: LogFile) -> None:
+def _add_exported_call(
+    draft: SessionBuilder, exported: Record, time: float | None, file: LogFile
+) -> None:
     title = string(exported, "title").partition(":")[0]
     tool = _TOOLS_BY_TITLE.get(title, title)
     call = draft.call(string(exported, "toolCallId"), tool, exported.get("rawInput"), time)
@@ -129,7 +131,7 @@ def _add_exported_call(draft: Draft, exported: Record, time: float | None, file:
         _add_details(call, table(exported, "rawOutput"), file)
 
 
-def _add_details(call: DraftCall, display: Record, file: LogFile) -> None:
+def _add_details(call: PendingCall, display: Record, file: LogFile) -> None:
     call.exit_code = integer(display, "exitCode")
     if path := named_path(call.text, _SPILL_NOTICE):
         folder = file.parent
@@ -139,7 +141,7 @@ def _add_details(call: DraftCall, display: Record, file: LogFile) -> None:
         call.truncated = True
 
 
-def _variant(draft: Draft) -> VariantHint | None:
+def _variant(draft: SessionBuilder) -> VariantHint | None:
     for call in draft.calls.values():
         if call.tool == "grep_search" and (hit := _FIRST_HIT.match(call.text or "")):
             if hit[1]:

@@ -3,9 +3,9 @@
 import os
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.plurals import plural
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.tool import Refusal
+from grepglass.search.harnesses.kit.plurals import plural
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.tool import Refusal
 
 WORKSPACE = "in the workspace directory"
 

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grepglass.search.harnesses.common.coercion import coerced
-from grepglass.search.harnesses.common.streak import Streak
-from grepglass.search.harnesses.profile import Evidence, Profile
+from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.kit.streak import Streak
+from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.harnesses.qwen_code.grep import BY_RIPGREP, FALLBACKS, falling_back_to
 from grepglass.search.harnesses.qwen_code.listing import GLOB, LIST_DIRECTORY
 from grepglass.search.harnesses.qwen_code.read import READ_FILE
 from grepglass.search.harnesses.qwen_code.shell import RUN_SHELL_COMMAND
 from grepglass.search.model import Call, Flag, FlagKind
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.params import Args, ArgumentError, Param, Problem
-from grepglass.search.tools.tool import Answer, Tool
-from grepglass.search.tools.worded import Worded
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem, Param
+from grepglass.search.pipeline.tool import Answer, Tool
+from grepglass.search.pipeline.tracked_text import TrackedText
 
 _REPEATS_THAT_HALT = 5
 _HALTED = Flag(FlagKind.MISLEADING, "the fifth identical call in a row halts the run")
@@ -29,9 +29,10 @@ def _prepare(params: Sequence[Param], given: Args) -> Args:
 def _word_bad_argument(error: ArgumentError, call: Call) -> str | None:
     param = error.param
     return {
-        Problem.MISSING: f"params must have required property '{param.name}'",
-        Problem.TYPE: f"params/{param.name} must be {param.json_type}",
-        Problem.TOO_SMALL: param.minimum and f"params/{param.name} must be >= {param.minimum}",
+        ArgumentProblem.MISSING: f"params must have required property '{param.name}'",
+        ArgumentProblem.TYPE: f"params/{param.name} must be {param.json_type}",
+        ArgumentProblem.TOO_SMALL: param.minimum
+        and f"params/{param.name} must be >= {param.minimum}",
     }.get(error.problem) or None
 
 
@@ -41,7 +42,7 @@ def _finish(answer: Answer, context: Context) -> Answer:
     if answer.text:
         return answer
     return replace(
-        answer, text=Worded(answer.text, f"({context.call.tool} completed with no output)")
+        answer, text=TrackedText(answer.text, f"({context.call.tool} completed with no output)")
     )
 
 
@@ -50,7 +51,7 @@ def _profile(name: str, grep: Tool, summary: str) -> Profile:
     return Profile(
         name,
         "0.24.4",
-        Evidence.RECORDED,
+        Verification.RECORDED,
         tuple(replace(tool, prepare=_prepare) for tool in tools),
         summary,
         word_bad_argument=_word_bad_argument,

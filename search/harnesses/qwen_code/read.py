@@ -6,17 +6,23 @@ from itertools import chain
 
 from grepglass.search.backends.javascript import WHITE_SPACE
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.file_lines import (
+from grepglass.search.harnesses.kit.file_lines import (
     is_under_a_file,
     not_imitated,
     refuse,
     split_count,
     window_of,
 )
-from grepglass.search.harnesses.common.guessed_encoding import guessed_to_utf8
+from grepglass.search.harnesses.kit.guessed_encoding import guessed_to_utf8
 from grepglass.search.harnesses.qwen_code.ignoring import OWN_RULES, rules
-from grepglass.search.harnesses.qwen_code.read_back import read_back_file
+from grepglass.search.harnesses.qwen_code.reply_parser import parse_file
 from grepglass.search.model import Cause, Flag, FlagKind
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import Text, joined, quote
 from grepglass.search.scope.text import (
     MAX_IN_MEMORY,
     UTF8_MARK,
@@ -24,12 +30,6 @@ from grepglass.search.scope.text import (
     file_status,
     head_of,
 )
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.cuts import Measure, fit_lines
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Refusal, Tool
-from grepglass.search.tools.worded import Text, joined, quote
 
 _UNITS = Measure.UTF16
 _CUT_MARK = "... [truncated]"
@@ -145,7 +145,7 @@ def _looks_binary(path: str) -> bool:
 
 READ_FILE = Tool(
     "read_file",
-    Kind.READ,
+    ToolKind.READ,
     (
         Param("file_path", role=Role.PATH, required=True, absolute=True),
         Param("offset", int, role=Role.OFFSET),
@@ -154,5 +154,5 @@ READ_FILE = Tool(
     ),
     _run,
     Behaviour(limit=1000, output_limit=25_000, line_base=0, says_cap=True, says_total=True),
-    read_back=read_back_file,
+    parse_reply=parse_file,
 )

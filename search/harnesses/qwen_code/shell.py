@@ -5,23 +5,23 @@ import re
 
 from grepglass.search.backends.javascript import WHITE_SPACE
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.common.logged import located
+from grepglass.search.harnesses.kit.logged import located
 from grepglass.search.harnesses.qwen_code.cut import SEPARATOR, cut_to_ends
-from grepglass.search.harnesses.qwen_code.read_back import uncut
-from grepglass.search.shell.setting import Shell
-from grepglass.search.tools.behaviour import Behaviour
-from grepglass.search.tools.context import Context
-from grepglass.search.tools.params import Args, Param, Role
-from grepglass.search.tools.tool import Answer, Kind, Reading, Refusal, Tool
+from grepglass.search.harnesses.qwen_code.reply_parser import uncut
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.tool import Answer, ParsedReply, Refusal, Tool, ToolKind
+from grepglass.search.shell.settings import ShellSettings
 
-_SHELL = Shell("bash: line 1")
+_SHELL = ShellSettings("bash: line 1")
 _ROOM = 4000
 _EMPTY = "(empty)"
 _OUTPUT = re.compile(r"(?s)\nDirectory: [^\n]*\nOutput: (.*)\nError: .*\nExit Code: (\d{0,3})")
 
 
 def _run(args: Args, context: Context) -> Answer:
-    from grepglass.search.shell.replay import replay
+    from grepglass.search.shell.interpreter import replay
 
     command, directory = args["command"], args["directory"]
     if not command.strip():
@@ -38,8 +38,8 @@ def _run(args: Args, context: Context) -> Answer:
     return cut_to_ends(output.answer(text), context, over=over, room=min(over or _ROOM, _ROOM))
 
 
-def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading | None:
-    from grepglass.search.harnesses.common.logged_tails import read_back_ends
+def _parse_reply(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply | None:
+    from grepglass.search.harnesses.kit.logged_tails import parse_ends
 
     if not (fields := _OUTPUT.search(uncut(text))):
         return None
@@ -47,17 +47,17 @@ def _read_back(args: Args, text: str, cwd: str, _: Behaviour) -> Reading | None:
     folder = located(cwd, args.get("directory"))
     head, cut, tail = output.partition(SEPARATOR)
     ends = (head, tail if cut else None)
-    return read_back_ends(args.get("command"), ends, folder, _SHELL, int(fields[2] or 0))
+    return parse_ends(args.get("command"), ends, folder, _SHELL, int(fields[2] or 0))
 
 
 RUN_SHELL_COMMAND = Tool(
     "run_shell_command",
-    Kind.SHELL,
+    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("directory", role=Role.WORKDIR, absolute=True),
     ),
     _run,
     Behaviour(output_limit=30_000, says_cap=True, says_total=False),
-    read_back=_read_back,
+    parse_reply=_parse_reply,
 )

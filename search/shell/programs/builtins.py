@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 
 from grepglass.search.shell.pipes import plain
-from grepglass.search.shell.quoting import unescaped
 from grepglass.search.shell.run import Run, Running
-from grepglass.search.shell.syntax import NotReplayed
+from grepglass.search.shell.syntax.nodes import NotReplayed
+from grepglass.search.shell.syntax.quoting import unescaped
 
 _ECHO_FLAGS = re.compile(r"-[neE]+")
 _TESTS: dict[str, Callable[[str], bool]] = {

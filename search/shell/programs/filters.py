@@ -5,11 +5,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.shell.hidden_filter import LineFilter
 from grepglass.search.shell.pipes import (
     ALL,
     UNASKED,
     Chain,
-    Line,
+    OutputLine,
     Pipe,
     chunks,
     data_of,
@@ -21,9 +23,7 @@ from grepglass.search.shell.programs import reading
 from grepglass.search.shell.programs.listing import listing
 from grepglass.search.shell.programs.reading import complaint_about, each_input
 from grepglass.search.shell.run import Run, Running, complaints, spelled
-from grepglass.search.shell.sieve import Step
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.tools.source import Hit
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _PIPE_COLUMN = 7
 """How wide wc makes each of several counts when it cannot know the input's size."""
@@ -36,7 +36,7 @@ def sort(run: Run) -> Running:
         return 2
     lines = held((line.ended() for typed in paths for line in run.read(typed)), "sort")
     done = run.real(["sort", *spelled(run.command)], data_of(lines))
-    waiting: dict[bytes, deque[Line]] = {}
+    waiting: dict[bytes, deque[OutputLine]] = {}
     for line in lines:
         waiting.setdefault(line.data, deque()).append(line)
     ordered = [waiting[data].popleft() for data in split_lines(done.stdout)]
@@ -49,7 +49,7 @@ def sort(run: Run) -> Running:
 def uniq(run: Run) -> Running:
     command = run.command
 
-    def once_each(pipe: Pipe) -> Iterator[Line]:
+    def once_each(pipe: Pipe) -> Iterator[OutputLine]:
         for _, same in groupby((line.ended() for line in pipe), lambda line: line.data):
             repeats = iter(same)
             first = next(repeats)
@@ -107,7 +107,7 @@ def line_by_line(
 ) -> Callable[[Pipe], Pipe]:
     """For a real program that makes one line of each line."""
 
-    def apply(lines: Iterable[Line]) -> Iterator[Line]:
+    def apply(lines: Iterable[OutputLine]) -> Iterator[OutputLine]:
         for chunk in chunks(lines):
             made = split_lines(run.real(argv, data_of(chunk)).stdout)
             if len(made) != len(chunk):
@@ -115,7 +115,7 @@ def line_by_line(
             for line, data in zip(chunk, made, strict=True):
                 yield line._replace(data=data, start=0) if is_lossless else line.rewritten(data)
 
-    run.course.steps.append(Step(apply))
+    run.course.steps.append(LineFilter(apply))
     return lambda pipe: Pipe(apply(pipe), pipe)
 
 
@@ -147,11 +147,13 @@ def _count_files(run: Run, argv: Sequence[str]) -> Running:
     ]
     source = listing(run, [path for _, path in rows if path]).source
     yield from complaints(done)
-    yield Pipe(Line(data, Hit(source, path) if path else None) for data, path in rows)
+    yield Pipe(OutputLine(data, Hit(source, path) if path else None) for data, path in rows)
     return done.status
 
 
-def _resliced(lines: Iterable[Line], sizes: Iterable[int], data: bytes) -> Iterator[Line]:
+def _resliced(
+    lines: Iterable[OutputLine], sizes: Iterable[int], data: bytes
+) -> Iterator[OutputLine]:
     place = 0
     for line, size in zip(lines, sizes, strict=True):
         yield line.rewritten(data[place : place + size])

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 
 from grepglass.search.model import Backend, FlagKind
+from grepglass.search.pipeline.source import Hit
 from grepglass.search.scope.area import Area
-from grepglass.search.shell.flags import Option
-from grepglass.search.shell.pipes import Line, Pipe, split_lines
+from grepglass.search.shell.flags import ParsedFlag
+from grepglass.search.shell.pipes import OutputLine, Pipe, split_lines
 from grepglass.search.shell.programs.listing import NO_RULES, followed_links, listing
 from grepglass.search.shell.run import Complaint, Run, Running, complaints
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.tools.source import Hit
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _LINK_MODES = ("-H", "-L", "-P")
 _ACTIONS = ("-print", "-print0", "-printf")
@@ -49,19 +49,19 @@ def find(run: Run) -> Running:
     source = listing(run, filter(None, paths), area=area, backend=backend).source
     printed = {path: data for path, (_, data) in zip(paths, records, strict=True)}
 
-    def as_printed(hit: Hit) -> Line:
-        return Line(printed.get(hit.path) or os.fsencode(hit.path + "\n"), hit)
+    def as_printed(hit: Hit) -> OutputLine:
+        return OutputLine(printed.get(hit.path) or os.fsencode(hit.path + "\n"), hit)
 
     run.sift_as(source, lambda hits: map(as_printed, hits))
     yield Pipe(
-        Line(line, Hit(source, path) if path else None)
+        OutputLine(line, Hit(source, path) if path else None)
         for path, (_, data) in zip(paths, records, strict=True)
         for line in split_lines(data)
     )
     return done.status
 
 
-def _spelled(option: Option) -> list[str]:
+def _spelled(option: ParsedFlag) -> list[str]:
     """A format gets the file's path put before it, so that we know what each line is about."""
     if option.name == "-printf":
         if _UNMODELLED_FORMAT.search(option.text):
@@ -72,7 +72,7 @@ def _spelled(option: Option) -> list[str]:
     return [option.name, option.text] if option.value else [option.name]
 
 
-def _records(output: bytes, action: Option | None) -> Iterator[tuple[str, bytes]]:
+def _records(output: bytes, action: ParsedFlag | None) -> Iterator[tuple[str, bytes]]:
     """Each file's path, if the text names it, and the text that was printed for it."""
     if not action or action.name == "-print":
         yield from ((os.fsdecode(line[:-1]), line) for line in split_lines(output))

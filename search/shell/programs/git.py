@@ -10,21 +10,21 @@ from grepglass.search.backends.choice import GIT_GREP
 from grepglass.search.backends.git_grep import SAFE_GIT
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Rule
-from grepglass.search.scope.area import Area, Scope, Verdict
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.searches import LineSearch
+from grepglass.search.scope.area import Area, Exclusion, Scope
 from grepglass.search.scope.git import repository_of
+from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import ancestors, is_under
-from grepglass.search.scope.survey import Survey
-from grepglass.search.shell.pipes import Line
+from grepglass.search.shell.pipes import OutputLine
 from grepglass.search.shell.programs.grep import layout_of, pattern_of
 from grepglass.search.shell.programs.listing import as_names, listing
 from grepglass.search.shell.programs.report import Notice, Report
-from grepglass.search.shell.programs.searching import Mode, refusal_to_search
+from grepglass.search.shell.programs.searching import OutputMode, refusal_to_search
 from grepglass.search.shell.run import Complaint, Run, Running
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.searches import LineSearch
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
-UNTRACKED = Verdict(Cause.EXCLUDED, Rule("git", None, "(not tracked)"))
+UNTRACKED = Exclusion(Cause.EXCLUDED, Rule("git", None, "(not tracked)"))
 
 _FATAL = 128
 _NO_REPOSITORY = Complaint(
@@ -44,11 +44,11 @@ def ls_files(run: Run) -> Running:
         return _FATAL
     flags = [o.typed for o in command.options if o.name not in ("-C", "--no-pager", "--", "-z")]
     paths = _listed(run, flags)
-    survey = _TrackedSurvey(run, GIT_GREP.scope, paths)
+    inventory = _TrackedSurvey(run, GIT_GREP.scope, paths)
     lists_tracked = command.has("--cached") or not command.has("--others")
-    unlisted = survey.untracked if lists_tracked and not command.has("--ignored") else dict
-    found = listing(run, paths, area=survey.area, unlisted=unlisted)
-    found.source.survey = survey
+    unlisted = inventory.untracked if lists_tracked and not command.has("--ignored") else dict
+    found = listing(run, paths, area=inventory.area, unlisted=unlisted)
+    found.source.inventory = inventory
     if command.has("-z"):
         render = as_names(lambda path: os.path.relpath(path, run.cwd), b"\0")
     else:
@@ -64,16 +64,16 @@ def grep(run: Run) -> Running:
         yield _NO_REPOSITORY
         return _FATAL
     _refuse_revisions(run)
-    pattern, mode = pattern_of(command), Mode.of(command)
+    pattern, mode = pattern_of(command), OutputMode.of(command)
     layout = layout_of(run, pattern, many_files=True)
     if run.on_terminal:
         raise NotReplayed("on a terminal, git grep would run a pager")
-    as_text = command.has("--text") or (mode is not Mode.LINES and not command.has("-I"))
+    as_text = command.has("--text") or (mode is not OutputMode.LINES and not command.has("-I"))
     others = ["--others", "--exclude-standard"] * command.has("--untracked")
     scope = replace(GIT_GREP.scope, binary=as_text, named_paths=True)
-    survey = _TrackedSurvey(run, scope, _listed(run, ["--cached", *others]))
+    inventory = _TrackedSurvey(run, scope, _listed(run, ["--cached", *others]))
     source = LineSearch(
-        GIT_GREP, GIT_GREP.describe(pattern), survey, context.runner, pattern, mode.unit
+        GIT_GREP, GIT_GREP.describe(pattern), inventory, context.runner, pattern, mode.unit
     )
     found = context.add(source)
     if complaint := refusal_to_search(source):
@@ -83,17 +83,17 @@ def grep(run: Run) -> Running:
     binary = [] if command.has("-I") else [d for d in source.drops if d.cause is Cause.BINARY]
     notices: dict[str, Notice] = dict.fromkeys(
         (path for drop in binary for path, _, _ in drop.slices),
-        lambda name: Line(os.fsencode(f"Binary file {name} matches\n")),
+        lambda name: OutputLine(os.fsencode(f"Binary file {name} matches\n")),
     )
     layout = replace(layout, spell=_quoted)
     operands = [("", run.cwd)]
     yield from Report(run, found, layout, mode, operands, {}, notices, Order.CODE_POINT).parts()
-    if mode is Mode.OTHER_FILES:
+    if mode is OutputMode.OTHER_FILES:
         return int(len(found) == len(source.counts))
     return int(not (found or notices))
 
 
-class _TrackedSurvey(Survey):
+class _TrackedSurvey(FileInventory):
     """The files that the pathspecs match. Those that git listed are in scope."""
 
     def __init__(self, run: Run, scope: Scope, listed: Sequence[str]) -> None:
@@ -117,10 +117,10 @@ class _TrackedSurvey(Survey):
         # Git lists a nested repository as one entry.
         return not {*self._listed, *self._others}.isdisjoint([path, *ancestors(path)])
 
-    def untracked(self) -> Mapping[str, Verdict]:
+    def untracked(self) -> Mapping[str, Exclusion]:
         return {path: self.verdict(path) or UNTRACKED for path in self._others}
 
-    def verdict(self, path: str) -> Verdict | None:
+    def verdict(self, path: str) -> Exclusion | None:
         return None if path in self._listed else super().verdict(path) or UNTRACKED
 
     @cached_property

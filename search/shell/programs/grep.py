@@ -4,15 +4,18 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from grepglass.search.backends.grep import Grep
-from grepglass.search.backends.matcher import Pattern, Withheld
+from grepglass.search.backends.grep import SystemGrep
+from grepglass.search.backends.matcher import Pattern, UnprintedMatches
 from grepglass.search.backends.posix import pattern_flags
 from grepglass.search.backends.runner import Runner
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.searches import LineSearch
+from grepglass.search.pipeline.source import Hit
 from grepglass.search.scope import text
-from grepglass.search.scope.survey import Survey
-from grepglass.search.shell.commands import Command
+from grepglass.search.scope.inventory import FileInventory
+from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.programs import ugrep
 from grepglass.search.shell.programs.grep_targets import RECURSIVE, targets_of
 from grepglass.search.shell.programs.listing import NO_RULES
@@ -20,17 +23,14 @@ from grepglass.search.shell.programs.piped import filter_input
 from grepglass.search.shell.programs.printer import Layout
 from grepglass.search.shell.programs.report import Notice, Report
 from grepglass.search.shell.programs.searching import (
-    Mode,
+    OutputMode,
     context_of,
     refusal_to_search,
     status_of,
     unknown_flag,
 )
 from grepglass.search.shell.run import Complaint, Run, Running
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.searches import LineSearch
-from grepglass.search.tools.source import Hit
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _SYNTAXES = ("--extended-regexp", "--basic-regexp", "--fixed-strings", "--perl-regexp")
 _CHANGE_THE_MATCH = {"--word-regexp": "-w", "--line-regexp": "-x", "--invert-match": "-v"}
@@ -42,13 +42,13 @@ _NO_SUCH_FLAG = (
 
 
 @dataclass(frozen=True, slots=True)
-class _AsTyped(Grep):
+class _AsTyped(SystemGrep):
     """grep prints a binary file's matches up to the buffer that holds its first NUL."""
 
     def withheld(
-        self, pattern: Pattern, counts: Mapping[str, int], survey: Survey, runner: Runner
-    ) -> Iterator[tuple[str, Withheld]]:
-        for path, held in Grep.withheld(self, pattern, counts, survey, runner):
+        self, pattern: Pattern, counts: Mapping[str, int], inventory: FileInventory, runner: Runner
+    ) -> Iterator[tuple[str, UnprintedMatches]]:
+        for path, held in SystemGrep.withheld(self, pattern, counts, inventory, runner):
             printed = 0
             if held.cause is Cause.BINARY and b"\0" not in text.head_of(path, _SMALLEST_BUFFER):
                 done = runner.unlogged().run(["grep", *pattern_flags(pattern), "--", path], "/")
@@ -73,8 +73,8 @@ def grep(run: Run) -> Running:
     pattern = pattern_of(command)
     if _reads_input(command):
         return (yield from _filter(run, pattern))
-    mode, binary_files = Mode.of(command), _binary_files(command)
-    as_text = binary_files == "text" or (mode is not Mode.LINES and binary_files == "binary")
+    mode, binary_files = OutputMode.of(command), _binary_files(command)
+    as_text = binary_files == "text" or (mode is not OutputMode.LINES and binary_files == "binary")
     area, operands, faults = targets_of(run, replace(NO_RULES, binary=as_text))
     found = run.searching(_AS_TYPED, Order.WALK).grep(pattern, area, mode.unit)
     if complaint := refusal_to_search(found.source):
@@ -87,7 +87,7 @@ def grep(run: Run) -> Running:
     layout = layout_of(run, pattern, many_files=has_folder or len(command.paths) > 1)
     report = Report(run, found, layout, mode, operands, faults, notices)
     report = report if as_text else replace(report, clean=_printable)
-    yield from (replace(report, gets_a_zero=bool) if mode is Mode.COUNT else report).parts()
+    yield from (replace(report, gets_a_zero=bool) if mode is OutputMode.COUNT else report).parts()
     return status_of(command, bool(found or notices), bool(faults))
 
 
@@ -105,19 +105,19 @@ def _ugrep(run: Run) -> Running:
         return (yield from _filter(run, pattern))
     scope = ugrep.scope_of(command, as_text=_binary_files(command) == "text")
     area, operands, faults = targets_of(run, scope, is_ugrep=True)
-    mode = Mode.of(command)
+    mode = OutputMode.of(command)
     found = run.searching(ugrep.STAND_IN, Order.THREADS, "ugrep").grep(pattern, area, mode.unit)
     many_files = len(operands) != 1 or command.has(*RECURSIVE) or os.path.isdir(operands[0][1])
     layout = replace(layout_of(run, pattern, many_files=many_files), parts_files=False)
     operands = [(ugrep.without_dot(name), top) for name, top in operands]
     report = Report(run, found, layout, mode, operands, faults, order=Order.THREADS)
-    if mode is Mode.COUNT:
+    if mode is OutputMode.COUNT:
         report = replace(report, gets_a_zero=lambda path: not ugrep.STAND_IN.guard(path, scope))
     yield from replace(report, clean=ugrep.without_mark).parts()
     return status_of(command, bool(found), bool(faults))
 
 
-def pattern_of(command: Command) -> Pattern:
+def pattern_of(command: ParsedCommand) -> Pattern:
     """For grep and git grep."""
     syntaxes = {option.name for option in command.options if option.name in _SYNTAXES}
     if not command.patterns or len(syntaxes) > 1:
@@ -160,13 +160,13 @@ def _filter(run: Run, pattern: Pattern) -> Running:
     return filter_input(run, _filter_argv(pattern), layout, "(standard input)")
 
 
-def _reads_input(command: Command) -> bool:
+def _reads_input(command: ParsedCommand) -> bool:
     if "-" in command.paths and len(command.paths) > 1:
         raise NotReplayed("searching the input beside files is not modelled")
     return command.paths == ["-"] or not (command.paths or command.has(*RECURSIVE))
 
 
-def _binary_files(command: Command) -> str:
+def _binary_files(command: ParsedCommand) -> str:
     option = command.last("--text", "-I", "--binary-files")
     handling = (
         {"--text": "text", "-I": "without-match"}.get(option.name, option.text)

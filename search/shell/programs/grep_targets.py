@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grepglass.search.scope.area import Area, Links, Scope
 from grepglass.search.scope.globs import GlobSet
 from grepglass.search.scope.roots import as_prefix
-from grepglass.search.shell.commands import Command
+from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.programs.listing import followed_links, spelling
 from grepglass.search.shell.run import Complaint, Run, about
 
@@ -73,7 +73,7 @@ def _broken_links(
     }
 
 
-def _gnus_filter(command: Command, given: _Operands) -> _Accepts:
+def _gnus_filter(command: ParsedCommand, given: _Operands) -> _Accepts:
     """The last rule that matches decides. If none does, the first rule's opposite holds."""
     rules = [option for option in command.options if option.name in ("--include", "--exclude")]
     named = {top: typed for typed, top in given}

@@ -5,50 +5,55 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from grepglass.search.backends.choice import PYTHON
-from grepglass.search.backends.matcher import Sweep
+from grepglass.search.backends.matcher import MatchCounts
 from grepglass.search.backends.runner import Runner
 from grepglass.search.model import Backend, Row
-from grepglass.search.scope.area import EVERYTHING, Area, Links, Verdict
+from grepglass.search.pipeline.searches import FileList
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.source import Drop, Hit, Slice
+from grepglass.search.scope.area import EVERYTHING, Area, Exclusion, Links
+from grepglass.search.scope.inventory import EntryKinds, FileInventory
 from grepglass.search.scope.roots import as_prefix, is_under
-from grepglass.search.scope.survey import Kinds, Survey
 from grepglass.search.scope.walk import walk
-from grepglass.search.shell.pipes import Line, Render
+from grepglass.search.shell.pipes import OutputLine, Render
 from grepglass.search.shell.run import Run
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.tools.searches import FileList
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.source import Drop, Hit, Slice
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 NO_RULES = replace(EVERYTHING, links=Links.NONE)
 
-Unlisted = Callable[[], Mapping[str, Verdict]]
+Unlisted = Callable[[], Mapping[str, Exclusion]]
 """Finds what a program left out unasked, and why."""
 
 
-class Listed(FileList):
+class ListingSource(FileList):
     def __init__(
-        self, backend: Backend, survey: Survey, runner: Runner, paths: Iterable[str], rest: Unlisted
+        self,
+        backend: Backend,
+        inventory: FileInventory,
+        runner: Runner,
+        paths: Iterable[str],
+        rest: Unlisted,
     ) -> None:
         self._paths, self._rest = dict.fromkeys(paths, 1), rest
-        super().__init__(PYTHON, backend, survey, runner)
+        super().__init__(PYTHON, backend, inventory, runner)
 
     def row(self, hit: Hit) -> Row:
         if os.path.isdir(hit.path) and not os.path.islink(hit.path):
-            self.survey.folders.add(hit.path)
+            self.inventory.folders.add(hit.path)
         return super().row(hit)
 
     def beyond(self) -> Iterable[Drop]:
-        groups: dict[Verdict, list[Slice]] = {}
+        groups: dict[Exclusion, list[Slice]] = {}
         for path, verdict in self._rest().items():
             groups.setdefault(verdict, []).append((path, 0, 1))
         return (Drop(cause, rule, slices) for (cause, rule), slices in groups.items())
 
     def _check_paths(self) -> None:
         """The program has made its own complaints."""
-        self.countable = any(map(os.path.lexists, self.survey.tops.values()))
+        self.countable = any(map(os.path.lexists, self.inventory.tops.values()))
 
-    def _sweep(self) -> Sweep:
-        return Sweep(self._paths)
+    def _sweep(self) -> MatchCounts:
+        return MatchCounts(self._paths)
 
 
 def listing(
@@ -58,20 +63,20 @@ def listing(
     area: Area | None = None,
     unlisted: Unlisted = dict,
     backend: Backend | None = None,
-) -> Selection[Listed]:
+) -> Selection[ListingSource]:
     """Open a source of these absolute paths. By default the area is the command's own paths."""
     context = run.context
     area = area or Area(run.cwd, tuple(run.command.paths), NO_RULES)
-    survey = Survey(context.roots, area, context.cancel, Kinds.ALL)
+    inventory = FileInventory(context.roots, area, context.cancel, EntryKinds.ALL)
     backend = backend or Backend(run.command.program)
-    return context.add(Listed(backend, survey, context.runner, paths, unlisted))
+    return context.add(ListingSource(backend, inventory, context.runner, paths, unlisted))
 
 
 def as_names(name_of: Callable[[str], str], ending: bytes = b"\n") -> Render:
     """Words each file as its name alone."""
 
-    def render(hits: Iterable[Hit]) -> Iterator[Line]:
-        return (Line(os.fsencode(name_of(hit.path)) + ending, hit) for hit in hits)
+    def render(hits: Iterable[Hit]) -> Iterator[OutputLine]:
+        return (OutputLine(os.fsencode(name_of(hit.path)) + ending, hit) for hit in hits)
 
     return render
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from grepglass.search.model import Cause
-from grepglass.search.scope.area import Area, Verdict
+from grepglass.search.pipeline.source import Hit
+from grepglass.search.scope.area import Area, Exclusion
 from grepglass.search.shell.ls_text import entries_in
-from grepglass.search.shell.pipes import Line, Pipe, split_lines
+from grepglass.search.shell.pipes import OutputLine, Pipe, split_lines
 from grepglass.search.shell.programs.listing import NO_RULES, as_names, listing
 from grepglass.search.shell.run import Run, Running, complaints
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.tools.source import Hit
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 
 def ls(run: Run) -> Running:
@@ -37,11 +37,11 @@ def ls(run: Run) -> Running:
     depth = 0 if command.has("--directory") else None if is_deep else 1
     area = Area(run.cwd, tuple(typed), NO_RULES, max_depth=depth)
 
-    def dotfiles() -> dict[str, Verdict]:
+    def dotfiles() -> dict[str, Exclusion]:
         if command.has("--all", "--almost-all", "--directory"):
             return {}
         inner = [path for path in paths if is_deep and not os.path.islink(path)]
-        return dict.fromkeys(_dotfiles([*tops, *inner], set(paths)), Verdict(Cause.DOTFILE))
+        return dict.fromkeys(_dotfiles([*tops, *inner], set(paths)), Exclusion(Cause.DOTFILE))
 
     source = listing(run, paths, area=area, unlisted=dotfiles).source
     run.sift_as(source, as_names(os.path.basename))
@@ -53,11 +53,11 @@ def ls(run: Run) -> Running:
     return done.status
 
 
-def _line(data: bytes, hits: Sequence[Hit]) -> Line:
+def _line(data: bytes, hits: Sequence[Hit]) -> OutputLine:
     if not hits:
-        return Line(data)
+        return OutputLine(data)
     start = 0 if hits[1:] else max(0, data.rfind(os.fsencode(os.path.basename(hits[0].path))))
-    return Line(data, hits[-1], start, others=tuple(hits[:-1]))
+    return OutputLine(data, hits[-1], start, others=tuple(hits[:-1]))
 
 
 def _dotfiles(folders: Sequence[str], listed: set[str]) -> Iterator[str]:

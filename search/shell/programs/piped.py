@@ -7,31 +7,31 @@ from dataclasses import replace
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Rule
 from grepglass.search.scope.text import is_utf8
-from grepglass.search.shell.pipes import UNASKED, Fate, Line, Pipe, chunks, plain
+from grepglass.search.shell.hidden_filter import LineFilter
+from grepglass.search.shell.pipes import UNASKED, DropReason, OutputLine, Pipe, chunks, plain
 from grepglass.search.shell.programs.printer import Found, Layout, by_number
-from grepglass.search.shell.programs.searching import Mode
+from grepglass.search.shell.programs.searching import OutputMode
 from grepglass.search.shell.run import Run, Running, complaints
-from grepglass.search.shell.sieve import Step
-from grepglass.search.shell.syntax import NotReplayed
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 
 def filter_input(run: Run, argv: Sequence[str], layout: Layout, name: str) -> Running:
     """`argv` prints the matching lines of its input, numbered. It calls the input `name`."""
-    mode, pipe = Mode.of(run.command), run.input()
+    mode, pipe = OutputMode.of(run.command), run.input()
     if (trial := run.real(argv, b"")).status > 1:
         yield from (said._replace(kind=ErrorKind.BAD_PATTERN) for said in complaints(trial))
         return trial.status
-    if mode is Mode.OTHER_FILES:
+    if mode is OutputMode.OTHER_FILES:
         raise NotReplayed("listing the input as a file with no match is not modelled")
     selector = _Selector(run, argv, layout, name)
-    run.course.steps.append(Step(selector.matching, filters=True))
-    if mode is Mode.LINES:
+    run.course.steps.append(LineFilter(selector.matching, filters=True))
+    if mode is OutputMode.LINES:
         yield Pipe(layout.lines(run, selector.select(pipe)), pipe)
     else:
         UNASKED.settle(found.line for found in selector.select(pipe))
-        if mode is Mode.COUNT and (selector.matches or run.command.program != "rg"):
+        if mode is OutputMode.COUNT and (selector.matches or run.command.program != "rg"):
             yield plain(layout.name(name, b":") * layout.names + b"%d\n" % selector.matches)
-        elif mode is Mode.FILES and selector.matches:
+        elif mode is OutputMode.FILES and selector.matches:
             yield plain(layout.name(name, b"\n"))
     return int(not selector.matches)
 
@@ -39,10 +39,10 @@ def filter_input(run: Run, argv: Sequence[str], layout: Layout, name: str) -> Ru
 class _Selector:
     def __init__(self, run: Run, argv: Sequence[str], layout: Layout, name: str) -> None:
         self._run, self._argv, self._layout, self._name = run, argv, layout, name
-        self._prints = Mode.of(run.command) is Mode.LINES
+        self._prints = OutputMode.of(run.command) is OutputMode.LINES
         self.matches = 0
 
-    def matching(self, lines: Iterable[Line]) -> Iterator[Line]:
+    def matching(self, lines: Iterable[OutputLine]) -> Iterator[OutputLine]:
         """For lines that never came, and so have no neighbours."""
         for chunk in chunks(line.ended() for line in lines):
             yield from (chunk[number - 1] for number in by_number(self._run, self._argv, chunk))
@@ -50,7 +50,7 @@ class _Selector:
     def select(self, pipe: Pipe) -> Iterator[Found]:
         before, after = (self._layout.before, self._layout.after) if self._prints else (0, 0)
         most = self._run.command.count("--max-count")
-        over = Fate(Cause.CAP, Rule(f"{self._run.command.program} -m {most}"))
+        over = DropReason(Cause.CAP, Rule(f"{self._run.command.program} -m {most}"))
         recent: deque[Found] = deque(maxlen=before)
         owed = passed = 0
         for chunk in chunks(pipe):
@@ -74,7 +74,7 @@ class _Selector:
             if self.matches == most and not owed:
                 pipe.discard(over)
 
-    def _numbers(self, chunk: list[Line]) -> set[int]:
+    def _numbers(self, chunk: list[OutputLine]) -> set[int]:
         numbers = set(by_number(self._run, self._argv, chunk))
         if numbers and self._prints and not self._run.command.has("--text"):
             is_strict = self._run.command.program == "grep"
@@ -83,6 +83,6 @@ class _Selector:
                 raise NotReplayed("filtering binary data through a pipe is not modelled")
         return numbers
 
-    def _context(self, line: Line, number: int) -> Found:
+    def _context(self, line: OutputLine, number: int) -> Found:
         hit = line.hit and replace(line.hit, context=True)
         return Found(line._replace(hit=hit), self._name, number, is_context=True)

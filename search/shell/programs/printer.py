@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grepglass.search.shell.pipes import UNASKED, Line, chunks, data_of, split_lines
+from grepglass.search.shell.pipes import UNASKED, OutputLine, chunks, data_of, split_lines
 from grepglass.search.shell.run import Run
-from grepglass.search.shell.syntax import NotReplayed
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _PLAIN = b"\x1b[0m"
 _NUMBERED = re.compile(rb"(?:\x1b\[\d+m)*(\d+)(?:\x1b\[0m)?[:-](.*)", re.DOTALL)
@@ -17,7 +17,7 @@ _NUMBERED = re.compile(rb"(?:\x1b\[\d+m)*(\d+)(?:\x1b\[0m)?[:-](.*)", re.DOTALL)
 class Found(NamedTuple):
     """A line to print, before it is laid out."""
 
-    line: Line
+    line: OutputLine
     name: str
     number: int
     is_context: bool
@@ -51,21 +51,21 @@ class Layout:
     def name(self, name: str, mark: bytes = b"") -> bytes:
         return self._painted(os.fsencode(self.spell(name)), 35) + (b"\0" if self.null else mark)
 
-    def gap(self) -> list[Line]:
+    def gap(self) -> list[OutputLine]:
         """What parts two files."""
         if self.heading:
-            return [Line(b"\n")]
-        return [Line(b"--\n")] if self.has_context and self.parts_files else []
+            return [OutputLine(b"\n")]
+        return [OutputLine(b"--\n")] if self.has_context and self.parts_files else []
 
-    def lines(self, run: Run, found: Iterable[Found]) -> Iterator[Line]:
+    def lines(self, run: Run, found: Iterable[Found]) -> Iterator[OutputLine]:
         last = None
         for each, bodies in self._bodies(run, found):
             if not last or each.name != last.name:
                 yield from self.gap() if last else ()
                 if self.heading and self.names:
-                    yield Line(self.name(each.name, b"\n"))
+                    yield OutputLine(self.name(each.name, b"\n"))
             elif self.has_context and each.number != last.number + 1:
-                yield Line(b"--\n")
+                yield OutputLine(b"--\n")
             mark, last = b"-" if each.is_context else b":", each
             prefix = self.name(each.name, mark) if self.names and not self.heading else b""
             if self.numbers:
@@ -73,13 +73,13 @@ class Layout:
             for body in bodies:
                 yield body.prefixed(prefix)
 
-    def _bodies(self, run: Run, found: Iterable[Found]) -> Iterator[tuple[Found, list[Line]]]:
+    def _bodies(self, run: Run, found: Iterable[Found]) -> Iterator[tuple[Found, list[OutputLine]]]:
         if not self.rewriter:
             yield from ((each, [each.line.ended()]) for each in found)
             return
         waiting: list[Found] = []
 
-        def lines() -> Iterator[Line]:
+        def lines() -> Iterator[OutputLine]:
             for each in found:
                 waiting.append(each)
                 yield each.line.ended()
@@ -96,7 +96,7 @@ class Layout:
         return b"%b\x1b[%dm%b%b" % (_PLAIN, colour, text, _PLAIN) if self.colour else text
 
 
-def by_number(run: Run, argv: Sequence[str], lines: Sequence[Line]) -> dict[int, list[bytes]]:
+def by_number(run: Run, argv: Sequence[str], lines: Sequence[OutputLine]) -> dict[int, list[bytes]]:
     """What a real grep, told to number its output, prints for each of these lines."""
     printed: dict[int, list[bytes]] = {}
     done = run.real(argv, data_of(lines))

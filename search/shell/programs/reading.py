@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice
 
 from grepglass.search.model import Cause, Rule
-from grepglass.search.shell.pipes import Chain, Fate, Line, Pipe, held, plain
+from grepglass.search.shell.hidden_filter import LineFilter
+from grepglass.search.shell.pipes import Chain, DropReason, OutputLine, Pipe, held, plain
 from grepglass.search.shell.run import Complaint, Run, Running, about
-from grepglass.search.shell.sieve import Step
-from grepglass.search.shell.syntax import NotReplayed
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _CANNOT_OPEN = {
     "head": "cannot open {quoted} for reading: {why}",
@@ -70,7 +70,7 @@ def nl(run: Run) -> Running:
     if style not in ("a", "t") or not 0 < width <= _WIDEST_NUMBER:
         raise NotReplayed("this numbering of nl is not modelled")
 
-    def number(line: Line, numbers: Iterator[int]) -> Line:
+    def number(line: OutputLine, numbers: Iterator[int]) -> OutputLine:
         if line.data in _PAGE_MARKS:
             raise NotReplayed("the text holds one of nl's page marks")
         if style == "t" and line.data == b"\n":
@@ -80,15 +80,15 @@ def nl(run: Run) -> Running:
     return _numbered(run, number)
 
 
-def _numbered(run: Run, number: Callable[[Line, Iterator[int]], Line]) -> Running:
-    def apply(lines: Iterable[Line]) -> Iterator[Line]:
+def _numbered(run: Run, number: Callable[[OutputLine, Iterator[int]], OutputLine]) -> Running:
+    def apply(lines: Iterable[OutputLine]) -> Iterator[OutputLine]:
         return (number(line, count((line.hit and line.hit.line) or 1)) for line in lines)
 
     def make(pipe: Pipe) -> Pipe:
         return Pipe((number(line, numbers) for line in pipe), pipe)
 
     numbers, paths = count(1), run.command.paths
-    run.course.steps.append(Step(apply))
+    run.course.steps.append(LineFilter(apply))
     if run.command.program == "nl" or any(complaint_about(run, typed) for typed in paths):
         return (yield from each_input(run, make))
     yield make(Chain(map(run.read, paths or ["-"])))  # A last line with no newline runs on.
@@ -97,7 +97,7 @@ def _numbered(run: Run, number: Callable[[Line, Iterator[int]], Line]) -> Runnin
 
 def head(run: Run) -> Running:
     sign, amount, in_bytes, rule = _amount(run)
-    fate = Fate(Cause.CAP, rule)
+    fate = DropReason(Cause.CAP, rule)
 
     def parts(pipe: Pipe) -> Iterator[Pipe]:
         if sign == "-":
@@ -119,11 +119,11 @@ def tail(run: Run) -> Running:
 
     def parts(pipe: Pipe) -> Iterator[Pipe]:
         if sign == "+":
-            pipe.skip(max(0, amount - 1), Fate(Cause.OFFSET, rule))
+            pipe.skip(max(0, amount - 1), DropReason(Cause.OFFSET, rule))
             yield pipe
         else:
             size = (lambda line: len(line.data)) if in_bytes else (lambda line: 1)
-            yield Pipe(_last(pipe, amount, size, Fate(Cause.OFFSET, rule)))
+            yield Pipe(_last(pipe, amount, size, DropReason(Cause.OFFSET, rule)))
 
     return _with_headers(run, parts)
 
@@ -167,15 +167,17 @@ def _with_headers(run: Run, parts: Callable[[Pipe], Iterator[Pipe]]) -> Running:
     return status
 
 
-def _first_bytes(lines: Iterator[Line], size: int) -> Iterator[Line]:
+def _first_bytes(lines: Iterator[OutputLine], size: int) -> Iterator[OutputLine]:
     while size > 0 and (line := next(lines, None)):
         yield line if len(line.data) <= size else line.rewritten(line.data[:size])
         size -= len(line.data)
 
 
-def _last(pipe: Pipe, amount: int, size: Callable[[Line], int], fate: Fate) -> deque[Line]:
-    kept: deque[Line] = deque()
-    lost: list[Line] = []
+def _last(
+    pipe: Pipe, amount: int, size: Callable[[OutputLine], int], fate: DropReason
+) -> deque[OutputLine]:
+    kept: deque[OutputLine] = deque()
+    lost: list[OutputLine] = []
     total = 0
     for line in pipe.ending(amount, fate):
         kept.append(line)

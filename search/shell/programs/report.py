@@ -12,20 +12,20 @@ from grepglass.search.backends.ripgrep_flags import pattern_flags
 from grepglass.search.backends.runner import batches
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Rule
+from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.searches import AreaSearch
+from grepglass.search.pipeline.selection import Selection
+from grepglass.search.pipeline.source import Hit, Slice
+from grepglass.search.pipeline.surroundings import with_context
+from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import ancestors, is_under
-from grepglass.search.scope.survey import Survey
-from grepglass.search.shell.pipes import UNASKED, Line, Pipe
+from grepglass.search.shell.pipes import UNASKED, OutputLine, Pipe
 from grepglass.search.shell.programs.listing import listing, spelling
 from grepglass.search.shell.programs.printer import Found, Layout
-from grepglass.search.shell.programs.searching import Mode
+from grepglass.search.shell.programs.searching import OutputMode
 from grepglass.search.shell.run import Complaint, Run
-from grepglass.search.tools.order import Order
-from grepglass.search.tools.searches import AreaSearch
-from grepglass.search.tools.selection import Selection
-from grepglass.search.tools.source import Hit, Slice
-from grepglass.search.tools.surroundings import with_context
 
-Notice = Callable[[str], Line | Complaint]
+Notice = Callable[[str], OutputLine | Complaint]
 """What follows a binary file's matches, given the file's name."""
 
 
@@ -34,7 +34,7 @@ class Report:
     run: Run
     found: Selection[Any]
     layout: Layout
-    mode: Mode
+    mode: OutputMode
     operands: Sequence[tuple[str, str]]
     """Each path as the program prints it, which may be empty, and the place that it names."""
     faults: Mapping[str, Complaint] = field(default_factory=dict)
@@ -47,17 +47,17 @@ class Report:
     clean: Callable[[Hit], bytes] = lambda hit: hit.raw
 
     def parts(self) -> Iterator[Pipe | Complaint]:
-        if self.mode is Mode.QUIET:
+        if self.mode is OutputMode.QUIET:
             yield from self._until_a_match()
-        elif self.mode is Mode.LINES:
+        elif self.mode is OutputMode.LINES:
             yield from self._matching_lines()
         else:
             yield from self._files()
         self.run.sift_as(self.found.source, self.would_print)
 
-    def would_print(self, hits: Iterable[Hit]) -> Iterator[Line]:
+    def would_print(self, hits: Iterable[Hit]) -> Iterator[OutputLine]:
         """For results that are hidden."""
-        if self.mode is Mode.LINES:
+        if self.mode is OutputMode.LINES:
             bare = replace(self, layout=replace(self.layout, before=0, after=0))
             return bare._laid_out(hits, self._name_of)
         counts = self.found.source.counts
@@ -127,12 +127,13 @@ class Report:
                     sizes.append(sum(map(len, islice(lines, counts[path]))) + prefix * counts[path])
         return sizes
 
-    def _laid_out(self, hits: Iterable[Hit], name_of: Callable[[str], str]) -> Iterator[Line]:
+    def _laid_out(self, hits: Iterable[Hit], name_of: Callable[[str], str]) -> Iterator[OutputLine]:
         around = with_context(hits, self.layout.before, self.layout.after)
         if surplus := self._surplus_in_context:
             around = (surplus.get((hit.path, hit.line), hit) for hit in around)
         found = (
-            Found(Line(self.clean(h), h), name_of(h.path), h.line or 1, h.context) for h in around
+            Found(OutputLine(self.clean(h), h), name_of(h.path), h.line or 1, h.context)
+            for h in around
         )
         return self.layout.lines(self.run, found)
 
@@ -152,20 +153,20 @@ class Report:
         matched, counts = set(self.found.paths), source.counts
         shown = matched
         searched = matched.union(filter(self.gets_a_zero, counts)) if self.gets_a_zero else matched
-        if self.mode is Mode.OTHER_FILES:
+        if self.mode is OutputMode.OTHER_FILES:
             searched = shown = {path for path in counts if path not in matched}
             self.run.context.sources.remove(source)
-            area, backend = source.survey.area, source.backend
+            area, backend = source.inventory.area, source.backend
             source = listing(self.run, shown, area=area, backend=backend).source
             source.countable = False  # Files out of scope were not searched for what they lack.
-        lines: list[Line] = []
+        lines: list[OutputLine] = []
         for name, path in self._visits(searched):
             if path in self.faults:
                 yield from (Pipe(lines), self.faults[path])
                 # GNU grep takes a folder that it will not read for a file with no match.
                 is_folder = self.faults[path].kind is ErrorKind.NOT_A_FILE
                 lines = [self._file_line(name, 0, None)] * (
-                    is_folder and self.mode is not Mode.FILES
+                    is_folder and self.mode is not OutputMode.FILES
                 )
             else:
                 count = counts[path] if path in matched else 0
@@ -173,19 +174,19 @@ class Report:
                 lines.append(self._file_line(name, count, hit))
         yield Pipe(lines)
 
-    def _file_line(self, name: str, count: int, hit: Hit | None) -> Line:
-        if self.mode is not Mode.COUNT:
-            return Line(self.layout.name(name, b"\n"), hit)
+    def _file_line(self, name: str, count: int, hit: Hit | None) -> OutputLine:
+        if self.mode is not OutputMode.COUNT:
+            return OutputLine(self.layout.name(name, b"\n"), hit)
         most = self.run.command.count("--max-count")
         prefix = self.layout.name(name, b":") if self.layout.names else b""
-        return Line(b"%b%d\n" % (prefix, count if most is None else min(count, most)), hit)
+        return OutputLine(b"%b%d\n" % (prefix, count if most is None else min(count, most)), hit)
 
     def _visits(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
         """The name and path of each file and fault, as often as the operands lead to it."""
-        survey: Survey = self.found.source.survey
+        inventory: FileInventory = self.found.source.inventory
         wanted = dict.fromkeys([*paths, *self.faults])
         if not (key := self.order.key):
-            wanted = {path: None for path in survey.entries if path in wanted} | wanted
+            wanted = {path: None for path in inventory.entries if path in wanted} | wanted
         under: dict[str, list[str]] = {top: [] for _, top in self.operands}
         is_plural = len(under) > 1
         for path in sorted(wanted, key=key, reverse=self.backwards) if key else wanted:
@@ -199,8 +200,8 @@ class Report:
     def _reaches(self, top: str, path: str) -> bool:
         """Whether a walk from an outer operand gets to a file that an inner one names."""
         source: AreaSearch = self.found.source
-        area = replace(source.survey.area, paths=(top,))
-        outer = Survey(source.roots, area, self.found.cancel)
+        area = replace(source.inventory.area, paths=(top,))
+        outer = FileInventory(source.roots, area, self.found.cancel)
         is_met = os.path.isfile(path) and not os.path.islink(path) and outer.asks_about(path)
         return is_met and not outer.verdict(path)
 

@@ -11,9 +11,10 @@ from grepglass.search.backends.ripgrep_notices import (
 )
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, FlagKind, Rule
+from grepglass.search.pipeline.order import Order
 from grepglass.search.scope.area import Area, Links
-from grepglass.search.scope.survey import Survey
-from grepglass.search.shell.pipes import Line
+from grepglass.search.scope.inventory import FileInventory
+from grepglass.search.shell.pipes import OutputLine
 from grepglass.search.shell.programs.listing import followed_links
 from grepglass.search.shell.programs.piped import filter_input
 from grepglass.search.shell.programs.report import Notice, Report
@@ -24,14 +25,13 @@ from grepglass.search.shell.programs.ripgrep_flags import (
     pattern_of,
 )
 from grepglass.search.shell.programs.searching import (
-    Mode,
+    OutputMode,
     refusal_to_search,
     status_of,
     unknown_flag,
 )
 from grepglass.search.shell.run import Complaint, Run, Running, about
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.tools.order import Order
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 SEARCHED_STDIN = Rule("rg was given no path, so it searched its empty input")
 
@@ -75,7 +75,7 @@ def _search(run: Run) -> Running:
     command, area = run.command, area_of(run)
     operands = [(typed, run.resolve(typed)) for typed in command.paths] or [("", run.resolve("."))]
     pattern = None if command.has("--files") else pattern_of(command)
-    mode = Mode.of(command) if pattern or command.has("--quiet") else Mode.FILES
+    mode = OutputMode.of(command) if pattern or command.has("--quiet") else OutputMode.FILES
     many_files = len(operands) > 1 or os.path.isdir(operands[0][1])
     layout, order = layout_of(run, pattern, many_files=many_files), _order(run)
     faults = _faults(run, area, operands, is_threaded=many_files and order is Order.THREADS)
@@ -100,7 +100,7 @@ def _printed(report: Report) -> Running:
     elif warnings := [line for line in said if "error parsing glob" in line]:
         yield Complaint("".join(warnings))
     yield from report.parts()
-    if mode is Mode.OTHER_FILES:
+    if mode is OutputMode.OTHER_FILES:
         has_results = len(found) < len(found.source.counts)
     else:
         has_results = bool(found or report.notices)
@@ -124,8 +124,10 @@ def _faults(
     run: Run, area: Area, operands: list[tuple[str, str]], *, is_threaded: bool
 ) -> dict[str, Complaint]:
     if area.scope.links is Links.ALL:
-        survey = Survey(run.context.roots, area, run.context.cancel)
-        links = followed_links(run, [top for _, top in operands], lambda p: not survey.verdict(p))
+        inventory = FileInventory(run.context.roots, area, run.context.cancel)
+        links = followed_links(
+            run, [top for _, top in operands], lambda p: not inventory.verdict(p)
+        )
         if not all(map(os.path.exists, links)):
             raise NotReplayed("following a broken link is not modelled")
     middle = "" if is_threaded else "IO error for operation on {path}: "
@@ -150,13 +152,13 @@ def _searched_stdin(report: Report) -> int:
 def _with_binary_guard(report: Report) -> Report:
     """A binary file that is searched at all gets a notice in place of its lines."""
     found, layout, source = report.found, report.layout, report.found.source
-    if report.mode is Mode.COUNT:  # It gives up on a file at the first NUL.
-        whole = found.keep(lambda path: path not in source.cut_short, Cause.BINARY)
+    if report.mode is OutputMode.COUNT:  # It gives up on a file at the first NUL.
+        whole = found.hide_unless(lambda path: path not in source.cut_short, Cause.BINARY)
         return replace(report, found=whole)
-    if report.mode is not Mode.LINES or report.run.command.has("--text"):
+    if report.mode is not OutputMode.LINES or report.run.command.has("--text"):
         return report
-    searches_all = source.survey.area.scope.binary
-    suspects = (path for path in found.paths if searches_all or source.survey.is_named(path))
+    searches_all = source.inventory.area.scope.binary
+    suspects = (path for path in found.paths if searches_all or source.inventory.is_named(path))
     binary = {path for path in suspects if is_plainly_binary(path)}
     if report.run.command.value("--encoding").lower().startswith("utf-16"):
         binary = set()
@@ -164,7 +166,9 @@ def _with_binary_guard(report: Report) -> Report:
     words |= {path: stopped_searching(path) for path in source.cut_short}
 
     def notice(said: str) -> Notice:
-        return lambda name: Line(layout.name(name, b": ") * layout.names + f"{said}\n".encode())
+        return lambda name: OutputLine(
+            layout.name(name, b": ") * layout.names + f"{said}\n".encode()
+        )
 
-    text_only = found.keep(lambda path: path not in binary, Cause.BINARY)
+    text_only = found.hide_unless(lambda path: path not in binary, Cause.BINARY)
     return replace(report, found=text_only, notices={p: notice(said) for p, said in words.items()})

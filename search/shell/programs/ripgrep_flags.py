@@ -8,11 +8,11 @@ from grepglass.search.backends.matcher import Pattern
 from grepglass.search.backends.ripgrep_flags import pattern_flags
 from grepglass.search.scope.area import RIPGREP_IGNORE_FILES, Area, Links, Scope
 from grepglass.search.scope.globs import either_case
-from grepglass.search.shell.commands import Command
+from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.programs.printer import Layout
-from grepglass.search.shell.programs.searching import Mode, context_of
+from grepglass.search.shell.programs.searching import OutputMode, context_of
 from grepglass.search.shell.run import Run
-from grepglass.search.shell.syntax import NotReplayed
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _CHANGE_THE_MATCH = (
     *("--word-regexp", "--line-regexp", "--invert-match", "--pcre2", "--multiline"),
@@ -26,7 +26,7 @@ _NOT_LITERAL = re.compile(r"\\[pPxuU]\{[^}]*\}|\\[pP].|\\.|\(\?P?<\w+>|\(\?[a-zA
 _SIZE = re.compile(r"(\d{1,12})([KMG]?)", re.ASCII)
 
 
-def pattern_of(command: Command) -> Pattern:
+def pattern_of(command: ParsedCommand) -> Pattern:
     first, *others = (pattern.text for pattern in command.patterns)
     is_literal = command.has("--fixed-strings")
     case = command.chosen("--ignore-case", "--case-sensitive", "--smart-case")
@@ -43,7 +43,7 @@ def filter_argv(pattern: Pattern) -> tuple[str, ...]:
     return ("rg", "--no-config", "--line-number", "--text", *pattern_flags(pattern))
 
 
-def unrestricted(command: Command) -> int:
+def unrestricted(command: ParsedCommand) -> int:
     return len(command.values("--unrestricted"))
 
 
@@ -95,14 +95,16 @@ def layout_of(run: Run, pattern: Pattern | None, *, many_files: bool) -> Layout:
     )
 
 
-def _rewriter(command: Command, pattern: Pattern, is_coloured: bool) -> tuple[str, ...]:
+def _rewriter(command: ParsedCommand, pattern: Pattern, is_coloured: bool) -> tuple[str, ...]:
     changes = [
         f"{option.name}={option.text}" if option.value else option.name
         for option in command.options
         if option.name in _CHANGE_THE_LINE
     ]
     is_multiline = command.has("--multiline")
-    if Mode.of(command) is Mode.COUNT and (is_multiline or command.has("--only-matching")):
+    if OutputMode.of(command) is OutputMode.COUNT and (
+        is_multiline or command.has("--only-matching")
+    ):
         raise NotReplayed("rg -c is not modelled where it counts matches rather than lines")
     if is_multiline and changes:
         raise NotReplayed(f"rg -U with {changes[0]} is not modelled")
@@ -115,7 +117,7 @@ def _rewriter(command: Command, pattern: Pattern, is_coloured: bool) -> tuple[st
     return (*filter_argv(decoded), *changes, *["--passthru"] * any(context_of(command)))
 
 
-def _size(command: Command) -> int | None:
+def _size(command: ParsedCommand) -> int | None:
     if not command.has("--max-filesize"):
         return None
     if not (found := _SIZE.fullmatch(command.value("--max-filesize"))):

@@ -5,15 +5,15 @@ from enum import Enum
 from grepglass.search.backends.runner import find_program
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Unit
-from grepglass.search.shell.commands import Command
+from grepglass.search.pipeline.searches import AreaSearch
+from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.run import Complaint, Run
-from grepglass.search.shell.vetting import refusal_of
-from grepglass.search.tools.searches import AreaSearch
+from grepglass.search.shell.validation import refusal_of
 
 _UNKNOWN_FLAG = ("unrecognized ", "invalid option", "wasn't expected")
 
 
-class Mode(Enum):
+class OutputMode(Enum):
     LINES = ""
     COUNT = "--count"
     FILES = "--files-with-matches"
@@ -22,10 +22,10 @@ class Mode(Enum):
 
     @property
     def unit(self) -> Unit:
-        return Unit.LINE if self is Mode.LINES else Unit.FILE
+        return Unit.LINE if self is OutputMode.LINES else Unit.FILE
 
     @classmethod
-    def of(cls, command: Command) -> "Mode":
+    def of(cls, command: ParsedCommand) -> "OutputMode":
         listing = command.chosen(cls.FILES.value, cls.OTHER_FILES.value)
         if command.program == "rg":
             listing = command.chosen(cls.FILES.value, cls.OTHER_FILES.value, cls.COUNT.value)
@@ -34,7 +34,7 @@ class Mode(Enum):
         return cls(command.chosen(cls.QUIET.value) or listing or command.chosen("--count") or "")
 
 
-def context_of(command: Command) -> tuple[int, int]:
+def context_of(command: ParsedCommand) -> tuple[int, int]:
     """The lines before and after. For git the last flag holds; for the others, -A or -B."""
 
     def side(name: str) -> int:
@@ -71,7 +71,7 @@ def refusal_to_search(source: AreaSearch) -> Complaint | None:
     return Complaint(source.stderr or failure.message + "\n", failure.kind)
 
 
-def status_of(command: Command, has_results: bool, has_failed: bool) -> int:
+def status_of(command: ParsedCommand, has_results: bool, has_failed: bool) -> int:
     if has_failed and not (has_results and command.has("--quiet")):
         return 2
     return int(not has_results)

@@ -5,12 +5,21 @@ from itertools import groupby, islice, pairwise
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Rule
-from grepglass.search.shell.pipes import ALL, UNASKED, Chain, Fate, Line, Pipe, data_of, held
+from grepglass.search.shell.pipes import (
+    ALL,
+    UNASKED,
+    Chain,
+    DropReason,
+    OutputLine,
+    Pipe,
+    data_of,
+    held,
+)
 from grepglass.search.shell.programs.filters import line_by_line
 from grepglass.search.shell.programs.reading import complaint_about
 from grepglass.search.shell.run import Run, Running, complaints
 from grepglass.search.shell.sed_script import Printing, read_script
-from grepglass.search.shell.syntax import NotReplayed
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _MISSED_A_FILE, _GAVE_UP = 2, 4
 
@@ -45,7 +54,9 @@ def sed(run: Run) -> Running:
     if is_search:
         yield from _within(pipe, ranges, UNASKED, UNASKED)
     else:
-        yield from _within(pipe, ranges, Fate(Cause.OFFSET, rule), Fate(Cause.CAP, rule))
+        yield from _within(
+            pipe, ranges, DropReason(Cause.OFFSET, rule), DropReason(Cause.CAP, rule)
+        )
     return status
 
 
@@ -67,7 +78,9 @@ def _as_ranges(numbers: Iterable[int]) -> list[range]:
     return [range(own[0][1], own[-1][1] + 1) for own in (list(run) for _, run in runs)]
 
 
-def _within(pipe: Pipe, ranges: Sequence[range], before: Fate, after: Fate) -> Iterator[Pipe]:
+def _within(
+    pipe: Pipe, ranges: Sequence[range], before: DropReason, after: DropReason
+) -> Iterator[Pipe]:
     """Each line, once for every range that holds it."""
     changes = {1: 0}
     for lines in filter(None, ranges):
@@ -86,7 +99,7 @@ def _within(pipe: Pipe, ranges: Sequence[range], before: Fate, after: Fate) -> I
     pipe.discard(after)
 
 
-def _repeated(lines: Iterable[Line], copies: int) -> Iterator[Line]:
+def _repeated(lines: Iterable[OutputLine], copies: int) -> Iterator[OutputLine]:
     for line in lines:
         yield from [line.ended()] * (copies - 1)
         yield line

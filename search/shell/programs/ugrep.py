@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from grepglass.search.backends.grep import Grep
-from grepglass.search.backends.matcher import Pattern, Withheld
+from grepglass.search.backends.grep import SystemGrep
+from grepglass.search.backends.matcher import Pattern, UnprintedMatches
 from grepglass.search.backends.runner import Runner
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Cause, FlagKind
+from grepglass.search.pipeline.source import Hit
 from grepglass.search.scope import text
 from grepglass.search.scope.area import Scope
-from grepglass.search.shell.commands import Command
+from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.run import Complaint, Run
-from grepglass.search.tools.source import Hit
 
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^]])*\]")
 _TOKEN = re.compile(rf"{_ESCAPE_OR_CLASS.pattern}|\$(?=\\?[|)]|\Z)")
@@ -29,7 +29,7 @@ _SHOWN_WHOLE = 40
 
 
 @dataclass(frozen=True, slots=True)
-class _StandIn(Grep):
+class _StandIn(SystemGrep):
     """ugrep decodes UTF-16, and prints a line whatever its bytes."""
 
     def guard(self, path: str, scope: Scope) -> Cause | None:
@@ -37,17 +37,19 @@ class _StandIn(Grep):
 
     def unprintable(
         self, pattern: Pattern, paths: Iterable[str], scope: Scope, runner: Runner
-    ) -> Iterator[tuple[str, Withheld]]:
+    ) -> Iterator[tuple[str, UnprintedMatches]]:
         return iter(())
 
 
 STAND_IN = _StandIn()
 
 
-def scope_of(command: Command, *, as_text: bool) -> Scope:
+def scope_of(command: ParsedCommand, *, as_text: bool) -> Scope:
     """It reads the `.gitignore` of each folder that it enters, and nothing else of git's."""
     ignore_files = () if command.has("--no-ignore-files") else (".gitignore",)
-    return replace(Grep.scope, ignore_files=ignore_files, parent_ignore_files=False, binary=as_text)
+    return replace(
+        SystemGrep.scope, ignore_files=ignore_files, parent_ignore_files=False, binary=as_text
+    )
 
 
 def translated(run: Run, pattern: Pattern) -> Pattern:

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from grepglass.search.model import FlagKind
-from grepglass.search.shell.commands import Command, read_command
+from grepglass.search.pipeline.ledger import hidden_groups
+from grepglass.search.shell.commands import ParsedCommand, read_command
 from grepglass.search.shell.flags import Argument
+from grepglass.search.shell.hidden_filter import FilterChain, attach_hidden_filters
 from grepglass.search.shell.pipes import UNASKED, data_of, held
 from grepglass.search.shell.run import Program, Run, Running
-from grepglass.search.shell.sieve import Course, fit_sieves
-from grepglass.search.shell.syntax import NotReplayed
-from grepglass.search.shell.vetting import vet
-from grepglass.search.tools.ledger import hidden_groups
+from grepglass.search.shell.syntax.nodes import NotReplayed
+from grepglass.search.shell.validation import vet
 
 _LINE_BYTES = 128 * 1024
 """GNU xargs starts the program again when its command line reaches this size."""
@@ -24,7 +24,7 @@ _DELIMITERS = {None: "\0", "\n": "\n", "\\n": "\n"}
 
 def xargs(run: Run, programs: Mapping[str, Program]) -> Running:
     command, status = run.command, 0
-    course, run.course.onward = Course(run.course.onward), None  # Later filters see no name.
+    course, run.course.onward = FilterChain(run.course.onward), None  # Later filters see no name.
     names = _names(run)
     if not names and command.has("--no-run-if-empty"):
         return 0
@@ -47,7 +47,9 @@ def _names(run: Run) -> list[str]:
     lines = held(run.input(), "xargs")
     hits = [hit for line in lines for hit in (line.hit, *line.others) if hit]
     feeders, sources[known:] = sources[known:], []
-    fit_sieves((opened for opened in run.opened if opened.source in feeders), run.context.cancel)
+    attach_hidden_filters(
+        (opened for opened in run.opened if opened.source in feeders), run.context.cancel
+    )
     for group in hidden_groups([s for s in feeders if s.countable], hits, failed=False):
         run.flag(FlagKind.MISLEADING, f"{group.count:,} never reached xargs: {group.label}")
     UNASKED.settle(lines)
@@ -63,7 +65,7 @@ def _names(run: Run) -> list[str]:
     return re.findall(r"[^ \t\n].*" if run.command.has("-I") else r"[^ \t\n]+", text)
 
 
-def _calls(command: Command, names: list[str]) -> Iterator[list[str]]:
+def _calls(command: ParsedCommand, names: list[str]) -> Iterator[list[str]]:
     fixed, most = command.paths, command.count("--max-args")
     if most == 0 or (command.has("-I") and (most or not command.value("-I"))):
         raise NotReplayed("these flags of xargs are not modelled")

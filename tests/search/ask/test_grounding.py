@@ -2,17 +2,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grepglass.search.ask.answer import Citation
-from grepglass.search.ask.grounding import Claim, Draft, ground
-from grepglass.search.scope.extract import Extracted
+from grepglass.search.ask.grounding import Claim, DraftAnswer, ground
+from grepglass.search.scope.extract import DocumentText
 
 FILES = {
-    "a/lease.pdf": Extracted("Lease\nRent is due\r\n  monthly (net).\n", page_starts=(1, 2)),
-    "b/note.txt": Extracted("Call the landlord.\n"),
+    "a/lease.pdf": DocumentText("Lease\nRent is due\r\n  monthly (net).\n", page_starts=(1, 2)),
+    "b/note.txt": DocumentText("Call the landlord.\n"),
 }
 
 
 def grounded(*claims, prose="", opened=tuple(FILES)):
-    return ground(Draft(prose, [Claim(*claim) for claim in claims]), opened, FILES.__getitem__)
+    return ground(
+        DraftAnswer(prose, [Claim(*claim) for claim in claims]), opened, FILES.__getitem__
+    )
 
 
 def test_an_unwrapped_quote_is_cut_from_the_file_with_its_line_and_page():
@@ -59,7 +61,9 @@ def lying_model(draw):
 @given(lying_model(), st.text())
 def test_no_lie_gets_through(scene, prose):
     files, opened, claims = scene
-    citations = ground(Draft(prose, claims), opened, lambda path: Extracted(files[path])).citations
+    citations = ground(
+        DraftAnswer(prose, claims), opened, lambda path: DocumentText(files[path])
+    ).citations
     assert bool(citations) == bool(opened)
     for citation in citations:
         assert citation.path in opened

@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from grepglass.search import Call, Engine
-from grepglass.search.explain.why import why
+from grepglass.search.explain.explanation import why
 
 from support.bundles import docx_bytes
 from support.trees import Link, numbered

@@ -5,9 +5,9 @@ import pytest
 from grepglass.search import Engine, GrepglassError
 from grepglass.search.harnesses.custom import profiles_folder
 from grepglass.search.harnesses.registry import built_in_profiles, load_profile, profile_names
-from grepglass.search.harnesses.translate import translate
-from grepglass.search.tools.params import Role
-from grepglass.search.tools.tool import Kind
+from grepglass.search.harnesses.translation import translate
+from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.tool import ToolKind
 
 from support.backends import places
 from support.trees import write_tree
@@ -36,29 +36,29 @@ def ask(engine, kind, **values):
     return engine.call(translate(engine.profile, kind, values, engine.roots.cwd).call)
 
 
-@pytest.mark.parametrize("base", [p.name for p in built_in_profiles() if p.tool(Kind.GREP)])
+@pytest.mark.parametrize("base", [p.name for p in built_in_profiles() if p.tool(ToolKind.GREP)])
 def test_version_1_changes_any_profiles_grep(tree, base):
     profile_file("ours", VERSION_1.format(base))
     engine = Engine(tree(FILES), profile="ours")
-    reply = ask(engine, Kind.GREP, pattern="hit", path=engine.roots.cwd)
+    reply = ask(engine, ToolKind.GREP, pattern="hit", path=engine.roots.cwd)
     assert reply.profile == "ours"
     assert reply.backend.name.startswith("python")
     assert [row.path for row in reply.results] in (["d.txt", "c.txt"], ["d.txt"])
     assert (reply.total, reply.hidden_count + reply.shown) == (3, 5)
 
 
-@pytest.mark.parametrize("base", [p.name for p in built_in_profiles() if p.tool(Kind.FIND)])
+@pytest.mark.parametrize("base", [p.name for p in built_in_profiles() if p.tool(ToolKind.FIND)])
 def test_case_changes_any_profiles_find(tree, base):
     path = profile_file("ours", f"extends = '{base}'\n[find]\ncase = 'insensitive'")
-    assert ask(Engine(tree({"a.txt": ""}), profile=path), Kind.FIND, pattern="*.TXT").shown == 1
+    assert ask(Engine(tree({"a.txt": ""}), profile=path), ToolKind.FIND, pattern="*.TXT").shown == 1
 
 
 def test_line_bases_change_the_text_but_not_the_results(tree):
     path = profile_file("zero", "[grep]\nline_base = 0\n[read]\nline_base = 0\n")
     engine = Engine(tree({"a": "one\ntwo\n"}), profile=path)
-    found = ask(engine, Kind.GREP, pattern="two")
+    found = ask(engine, ToolKind.GREP, pattern="two")
     assert (found.text.startswith("a:1:two"), places(found.results)) == (True, ["a:2"])
-    read = ask(engine, Kind.READ, path="a", offset=2)
+    read = ask(engine, ToolKind.READ, path="a", offset=2)
     assert (read.call.args["offset"], places(read.results)) == (1, ["a:2"])
 
 
@@ -66,7 +66,7 @@ def test_a_profile_can_extend_another_of_ours():
     profile_file("base", "[find]\nlimit = 7\n")
     profile_file("team", 'extends = "base"\n[grep]\nlimit = 9\n')
     profile = load_profile("team")
-    assert [profile.tool(kind).behaviour.limit for kind in (Kind.FIND, Kind.GREP)] == [7, 9]
+    assert [profile.tool(kind).behaviour.limit for kind in (ToolKind.FIND, ToolKind.GREP)] == [7, 9]
     assert profile_names()[-2:] == ["base", "team"]
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.errors import GrepglassError
-from grepglass.search.explain.why import why
-from grepglass.search.harnesses.logs.values import VariantHint
+from grepglass.search.explain.explanation import why
+from grepglass.search.logs.session import VariantHint
 from grepglass.search.model import Row
 from grepglass.search.sessions.audit import Auditor
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from grepglass.search.errors import GrepglassError
-from grepglass.search.harnesses.logs.values import Session
-from grepglass.search.sessions.checkout import open_checkout
+from grepglass.search.logs.session import Session
+from grepglass.search.sessions.trees.checkout import open_checkout
 
 from support.logs import zip_folder
 from support.trees import Link

@@ -1,6 +1,6 @@
 import pytest
 
-from grepglass.search.sessions.denials import denials_in
+from grepglass.search.sessions.findings.claims import denials_in
 
 
 @pytest.mark.parametrize(

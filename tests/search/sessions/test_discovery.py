@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grepglass.search.errors import GrepglassError
-from grepglass.search.harnesses.logs import records
-from grepglass.search.harnesses.logs.store import MAGIC
+from grepglass.search.logs import records
+from grepglass.search.logs.store import MAGIC
 from grepglass.search.sessions.discovery import find_sessions, sessions_at
 from grepglass.search.sessions.loading import load_summary
 

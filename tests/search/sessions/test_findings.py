@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from grepglass.search.harnesses.logs.values import Spill
 from grepglass.search.harnesses.registry import built_in_profiles
-from grepglass.search.tools.tool import Kind
+from grepglass.search.logs.session import Spill
+from grepglass.search.pipeline.tool import ToolKind
 
 from support.logs import START
 from support.sessions import SHOP, Agent, brief
@@ -86,19 +86,19 @@ class TestCaps:
 
     def test_the_denials_words_pick_the_file_from_a_capped_listing(self, tree):
         names = [f"steps/{n:03}_{'refund' if n == 120 else 'tweak'}.py" for n in range(130)]
-        agent = Agent(tree(dict.fromkeys(names, ""))).asks(Kind.FIND, pattern="steps/*.py")
+        agent = Agent(tree(dict.fromkeys(names, ""))).asks(ToolKind.FIND, pattern="steps/*.py")
         agent.says("There is no refund among the steps.")
         assert agent.audit().top.target == "steps/120_refund.py"
 
     def test_a_listing_is_narrowed_by_another_and_not_by_any_search(self, tree):
         root = tree({f"lib/m{n}.py": "x\n" for n in range(520)})
-        agent = Agent(root, "claude-code").asks(Kind.FIND, pattern="**/*.py").greps("zzz")
+        agent = Agent(root, "claude-code").asks(ToolKind.FIND, pattern="**/*.py").greps("zzz")
         assert brief(agent.audit_of_log()) == [("capped", 1, "log", None)]
-        assert not agent.asks(Kind.FIND, pattern="**/m19*.py").audit_of_log().findings
+        assert not agent.asks(ToolKind.FIND, pattern="**/m19*.py").audit_of_log().findings
 
     def test_opening_the_spill_file_continues_it(self, shop):
         spill = Spill("/tmp/out-1.txt", lambda: None)
-        agent = Agent(shop).asks(Kind.GREP, facts={"spill": spill}, pattern="issue_refund")
+        agent = Agent(shop).asks(ToolKind.GREP, facts={"spill": spill}, pattern="issue_refund")
         assert agent.audit_of_log().findings
         assert not agent.runs("tail /tmp/out-1.txt", "x\n").audit_of_log().findings
 

@@ -4,7 +4,7 @@ import pytest
 
 from grepglass.search.harnesses.registry import load_profile
 from grepglass.search.model import Call
-from grepglass.search.sessions.paths import LogFolder
+from grepglass.search.sessions.trees.paths import LogFolder
 
 
 def moved(folder, tool, args, root="/here", cwd=None):

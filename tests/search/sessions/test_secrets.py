@@ -1,6 +1,6 @@
 import pytest
 
-from grepglass.search.sessions.secrets import masked
+from grepglass.search.sessions.reports.masking import masked
 
 
 @pytest.mark.parametrize(

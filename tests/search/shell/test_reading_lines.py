@@ -2,11 +2,11 @@
 
 import pytest
 
-from grepglass.search.shell.classify import classify, looks_like_command
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.shell.classification import classify, looks_like_command
 from grepglass.search.shell.commands import commands_in
-from grepglass.search.shell.read_back import read_back_output
-from grepglass.search.shell.setting import Shell
-from grepglass.search.tools.tool import Kind
+from grepglass.search.shell.output_parser import parse_output
+from grepglass.search.shell.settings import ShellSettings
 
 from support.shell import reply_to
 from support.trees import numbered
@@ -36,15 +36,15 @@ def test_wrappers_and_subcommands_are_seen_through():
 @pytest.mark.parametrize(
     ("command", "kind"),
     [
-        ("cd src && rg -n x 2>/dev/null | head", Kind.GREP),
-        ("LC_ALL=C grep -r $NAME . || true", Kind.GREP),
-        ("find . -name '*.py' | xargs grep x", Kind.GREP),
-        (r"find . -exec grep x {} \;", Kind.GREP),
-        ("bash -lc 'git --no-pager grep x'", Kind.GREP),
-        ("rg --files | rg x", Kind.FIND),
-        ("pwd; ls -la", Kind.LIST),
-        ("nl -ba a | sed -n 1,5p", Kind.READ),
-        ("awk 'NR<5' a", Kind.READ),
+        ("cd src && rg -n x 2>/dev/null | head", ToolKind.GREP),
+        ("LC_ALL=C grep -r $NAME . || true", ToolKind.GREP),
+        ("find . -name '*.py' | xargs grep x", ToolKind.GREP),
+        (r"find . -exec grep x {} \;", ToolKind.GREP),
+        ("bash -lc 'git --no-pager grep x'", ToolKind.GREP),
+        ("rg --files | rg x", ToolKind.FIND),
+        ("pwd; ls -la", ToolKind.LIST),
+        ("nl -ba a | sed -n 1,5p", ToolKind.READ),
+        ("awk 'NR<5' a", ToolKind.READ),
         ("make test | grep FAIL", None),
         ("sed -i s/a/b/ x", None),
         ("cat a > b", None),
@@ -97,7 +97,7 @@ def test_patterns_do_not(text):
 def test_reading_back_gives_the_rows_that_were_shown(tree, command):
     root = tree({"a.txt": numbered("plum {}:1:", 7), "lib/b.txt": "plum jam\nx\n"})
     reply = reply_to(root, command)
-    rows = read_back_output(command, reply.text, str(root)).rows
+    rows = parse_output(command, reply.text, str(root)).rows
     assert reply.results
     assert [(r.path, r.line) for r in rows] == [(f"{root}/{r.path}", r.line) for r in reply.results]
 
@@ -107,16 +107,16 @@ def test_reading_back_gives_the_rows_that_were_shown(tree, command):
     ["cat a b", "tail -2 a", "rg x | wc -l", "rg x; rg y", "make", "grep -rh x .", "ls $("],
 )
 def test_text_that_does_not_name_its_lines_gives_no_rows(command):
-    assert read_back_output(command, "1\n2\n", "/srv").rows is None
+    assert parse_output(command, "1\n2\n", "/srv").rows is None
 
 
 def test_a_terminals_colours_are_read_through():
     text = "\x1b[35ma.py\x1b[0m\r\n\x1b[32m4\x1b[0m:x\r\n"
-    (row,) = read_back_output("rg x", text, "/srv", Shell(terminal=True)).rows
+    (row,) = parse_output("rg x", text, "/srv", ShellSettings(terminal=True)).rows
     assert (row.path, row.line, row.text) == ("/srv/a.py", 4, "x")
 
 
 def test_a_full_head_and_a_failure_are_noticed():
-    assert read_back_output("rg x | head -2", "a:x\nb:x\n", "/srv").fills_cap
-    failed = read_back_output("rg '('", "rg: regex parse error:\n  (\nerror: unclosed\n", "/srv")
+    assert parse_output("rg x | head -2", "a:x\nb:x\n", "/srv").fills_cap
+    failed = parse_output("rg '('", "rg: regex parse error:\n  (\nerror: unclosed\n", "/srv")
     assert (failed.failed, failed.rows) == (True, ())

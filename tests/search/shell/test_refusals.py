@@ -12,7 +12,7 @@ from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Call
 from grepglass.search.shell import output
-from grepglass.search.shell.read_back import read_back_output
+from grepglass.search.shell.output_parser import parse_output
 
 from support.shell import reply_to
 from support.trees import Link, numbered, write_tree
@@ -166,4 +166,4 @@ def test_output_has_a_limit_unless_only_its_ends_are_kept(tree, monkeypatch):
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map(" ".join))
 def test_no_line_raises(root, command):
     assert "private" not in reply_to(root, command).text
-    assert read_back_output(command, "a:1:b\n", "/work").failed is False
+    assert parse_output(command, "a:1:b\n", "/work").failed is False

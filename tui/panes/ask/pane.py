@@ -7,17 +7,23 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from grepglass.search.ask.answer import Answer, Citation, Limits, Step
-from grepglass.search.ask.investigation import investigate
-from grepglass.search.ask.provider import REASONING_EFFORTS, Endpoint, choose_endpoint
+from grepglass.search.ask import (
+    REASONING_EFFORTS,
+    Citation,
+    CitedAnswer,
+    Endpoint,
+    InvestigationStep,
+    Limits,
+    choose_endpoint,
+    investigate,
+)
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
-from grepglass.search.harnesses.registry import DEFAULT
+from grepglass.search.harnesses import DEFAULT, READ_FILE
 from grepglass.search.model import Reply, Row
+from grepglass.search.pipeline import Param, read_arguments
 from grepglass.search.settings import Settings, load_settings, settings_file
-from grepglass.search.tools.params import Param, read_arguments
-from grepglass.search.tools.read import READ_FILE
 from grepglass.themes import stylesheet
 from grepglass.tui import notices
 from grepglass.tui.commands import IN_ASK, bindings
@@ -86,7 +92,7 @@ class AskPane(Pane):
     def on_line_view_moved(self, event: LineView.Moved) -> None:
         event.stop()
         item, engine = self.transcript.selected, self._asked_engine
-        reply = item.reply if isinstance(item, Step) else None
+        reply = item.reply if isinstance(item, InvestigationStep) else None
         row = None
         if isinstance(item, Citation):
             text = (item.excerpt or "").replace("\r\n", "\n")
@@ -100,7 +106,7 @@ class AskPane(Pane):
 
     def on_line_view_chosen(self) -> None:
         item = self.transcript.selected
-        reply = item.reply if isinstance(item, Step) else None
+        reply = item.reply if isinstance(item, InvestigationStep) else None
         if reply and not reply.error and reply.call.tool != READ_FILE.name:
             self.post_message(OpenCall(self._asked_engine, reply.call, reply, "From Ask."))
         elif self.place:
@@ -134,8 +140,8 @@ class AskPane(Pane):
         stop = self._stop = CancelToken()
         engine = self._asked_engine = self.engine.using(DEFAULT)
 
-        def work(cancel: CancelToken) -> Answer:
-            def report(step: Step) -> None:
+        def work(cancel: CancelToken) -> CitedAnswer:
+            def report(step: InvestigationStep) -> None:
                 self._asking.report(cancel, self.transcript.add, step)
 
             with cancel.on_cancel(stop.cancel):
@@ -147,13 +153,13 @@ class AskPane(Pane):
         self._asking.run(work, self._conclude, self._fail)
         self._destination.update(plain("Investigating… ", "bold") + self._destination_words())
 
-    def _conclude(self, answer: Answer) -> None:
+    def _conclude(self, answer: CitedAnswer) -> None:
         self._stop = None
         self.transcript.conclude(answer)
         self._name_destination()
 
     def _fail(self, error: GrepglassError) -> None:
-        self._conclude(Answer(notes=(error.message,)))
+        self._conclude(CitedAnswer(notes=(error.message,)))
 
     def _params(self) -> list[Param]:
         settings = self._settings

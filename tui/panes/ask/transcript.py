@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from grepglass.search.ask.answer import Answer, Citation, Step
+from grepglass.search.ask import Citation, CitedAnswer, InvestigationStep
+from grepglass.search.harnesses import READ_FILE
 from grepglass.search.model import Call
-from grepglass.search.tools.read import READ_FILE
 from grepglass.search.words import counted
 from grepglass.tui.drawing import BAD, LINE, MUTED, PATH, WARN, plain, prose, rule, spread, tail
 from grepglass.tui.widgets.lines import LineView
@@ -20,7 +20,7 @@ _NARROWEST = 20
 
 class _Line(NamedTuple):
     text: Content
-    item: Step | Citation | None = None
+    item: InvestigationStep | Citation | None = None
     selectable: bool = True
 
 
@@ -30,12 +30,12 @@ _GAP = _Line(Content(), selectable=False)
 class Transcript(LineView):
     def __init__(self) -> None:
         super().__init__()
-        self.steps: list[Step] = []
-        self._answer: Answer | None = None
+        self.steps: list[InvestigationStep] = []
+        self._answer: CitedAnswer | None = None
         self._lines: list[_Line] = []
 
     @property
-    def selected(self) -> Step | Citation | None:
+    def selected(self) -> InvestigationStep | Citation | None:
         return None if self.cursor is None else self._lines[self.cursor].item
 
     def clear(self) -> None:
@@ -43,7 +43,7 @@ class Transcript(LineView):
         self._lay_out()
         self.move_to(0)
 
-    def add(self, step: Step) -> None:
+    def add(self, step: InvestigationStep) -> None:
         """The cursor follows the newest step, unless the user has moved it away."""
         is_following = self.cursor is None or self.cursor == self.length - 1
         self.steps.append(step)
@@ -52,7 +52,7 @@ class Transcript(LineView):
         if is_following:
             self.move_to(self.length - 1)
 
-    def conclude(self, answer: Answer) -> None:
+    def conclude(self, answer: CitedAnswer) -> None:
         """Go to the first citation, or if that would hide the answer's start, to the start."""
         start, self._answer = self.length, answer
         self._lay_out()
@@ -93,7 +93,7 @@ class Transcript(LineView):
         self.set_length(len(self._lines))
 
 
-def _step_lines(step: Step, width: int) -> list[_Line]:
+def _step_lines(step: InvestigationStep, width: int) -> list[_Line]:
     turn = plain(f"{step.turn or '·':>2} ", LINE)
     if (reply := step.reply) is None:
         words = plain(step.remark, WARN) if step.remark else plain(step.words, f"italic {MUTED}")
@@ -115,7 +115,7 @@ def _action(call: Call, width: int) -> str:
     return str(call)
 
 
-def _answer_lines(answer: Answer, width: int) -> Iterator[_Line]:
+def _answer_lines(answer: CitedAnswer, width: int) -> Iterator[_Line]:
     yield _Line(rule(answer.byline.removesuffix("."), width), selectable=False)
     paragraphs = [prose(answer.prose)] if answer.prose else []
     paragraphs += [prose(note, BAD if answer.error else MUTED) for note in answer.notes]

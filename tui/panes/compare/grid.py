@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from textual.content import Content
 
-from grepglass.search.explain.compare import Entry, Sight
+from grepglass.search.explain import FileVisibility, ProfileReply
 from grepglass.tui.drawing import GOOD, LINE, MUTED, plain, tail
 
-GridRow = tuple[str, Mapping[str, Sight]]
+GridRow = tuple[str, Mapping[str, FileVisibility]]
 
 _WIDEST_CELL = 12
 _NARROWEST_CELL = 4
@@ -20,7 +20,9 @@ LEGEND = Content.assemble(
 class Columns:
     """The profiles that fit the width, the chosen one always among them."""
 
-    def __init__(self, entries: Sequence[Entry], chosen: int, paths: int, width: int) -> None:
+    def __init__(
+        self, entries: Sequence[ProfileReply], chosen: int, paths: int, width: int
+    ) -> None:
         """`paths` is the width that the files' names would like."""
         spare = max(width // 4, width - _WIDEST_CELL * len(entries))
         self._path_width = max(_NARROWEST_CELL, min(paths + 1, spare))
@@ -51,14 +53,14 @@ class Columns:
         return line
 
 
-def sight_words(path: str, profile: str, sight: Sight | None) -> str:
+def sight_words(path: str, profile: str, sight: FileVisibility | None) -> str:
     if not sight:
         return f"{profile} has no result in {path}"
     hidden = f", {sight.hidden:,} hidden: {sight.cause}" if sight.hidden else ""
     return f"{profile} in {path}: {sight.shown:,} shown{hidden}"
 
 
-def _cell(sight: Sight | None, width: int, *, is_known: bool) -> Content:
+def _cell(sight: FileVisibility | None, width: int, *, is_known: bool) -> Content:
     if not sight:
         return plain("·" if is_known else "?", MUTED)
     if not sight.hidden:

@@ -11,11 +11,15 @@ from textual.widgets import Static
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
-from grepglass.search.explain.compare import Entry, compare, compared_profiles, who_sees_what
-from grepglass.search.harnesses.translate import Values
+from grepglass.search.explain import (
+    ProfileReply,
+    compare,
+    compared_profiles,
+    visibility_by_file,
+)
+from grepglass.search.harnesses import Values
 from grepglass.search.model import Row
-from grepglass.search.tools.params import Param, Role
-from grepglass.search.tools.tool import Kind
+from grepglass.search.pipeline import Param, Role, ToolKind
 from grepglass.themes import stylesheet
 from grepglass.tui import notices
 from grepglass.tui.commands import IN_COMPARE, bindings
@@ -33,12 +37,12 @@ _DEBOUNCE_SECONDS = 0.3
 _ROWS_MEASURED = 200
 _SWITCHES = (Role.IGNORE_CASE, Role.LITERAL)
 _ROLES = {
-    Kind.GREP: (Role.PATTERN, Role.PATH, Role.GLOB, *_SWITCHES),
-    Kind.FIND: (Role.PATTERN, Role.PATH),
-    Kind.READ: (Role.PATH, Role.OFFSET, Role.LIMIT),
-    Kind.SHELL: (Role.COMMAND,),
+    ToolKind.GREP: (Role.PATTERN, Role.PATH, Role.GLOB, *_SWITCHES),
+    ToolKind.FIND: (Role.PATTERN, Role.PATH),
+    ToolKind.READ: (Role.PATH, Role.OFFSET, Role.LIMIT),
+    ToolKind.SHELL: (Role.COMMAND,),
 }
-_KIND = Param("kind", default=Kind.GREP.value, choices=tuple(kind.value for kind in _ROLES))
+_KIND = Param("kind", default=ToolKind.GREP.value, choices=tuple(kind.value for kind in _ROLES))
 _VARIANTS = Param("variants", bool, False, help="Also each harness's other backends and settings.")
 _WELCOME = notices.welcome(
     "The same search gets a different answer from every agent. Type one, and see them all.",
@@ -47,7 +51,7 @@ _WELCOME = notices.welcome(
 
 
 class _Answer(NamedTuple):
-    entry: Entry
+    entry: ProfileReply
     engine: Engine | None
 
 
@@ -69,12 +73,12 @@ class ComparePane(Pane):
         self.table = ChoiceList(self._draw_entry, id="table", classes="-driven")
         self.grid = ChoiceList(self._draw_file, id="grid")
         self._texts = TextView(), TextView()
-        self._entries: list[Entry] = []
+        self._entries: list[ProfileReply] = []
         self._engines: dict[str, Engine | None] = {}
         self._pinned = engine.profile.name
         self._longest_path = 0
         self._typed: Values = {}
-        self._kind = Kind.GREP
+        self._kind = ToolKind.GREP
         self._comparing, self._gridding = Job(self), Job(self)
 
     def compose(self) -> ComposeResult:
@@ -92,7 +96,7 @@ class ComparePane(Pane):
                 )
 
     def on_mount(self) -> None:
-        self.ask(Kind.GREP, {})
+        self.ask(ToolKind.GREP, {})
 
     def enter(self) -> None:
         self.form.main.focus()
@@ -103,7 +107,7 @@ class ComparePane(Pane):
         if has_moved:
             self.action_rerun()
 
-    def ask(self, kind: Kind, values: Values) -> None:
+    def ask(self, kind: ToolKind, values: Values) -> None:
         """Compare this request. Any role in it gets a field, so that none is lost unseen."""
         if kind not in _ROLES:
             tell(self, f"Compare takes a grep, a find, a read or a command line; not a {kind}.")
@@ -114,13 +118,13 @@ class ComparePane(Pane):
         main, *others = (_param(role, values.get(role)) for role in roles)
         self.form.offer([main, _KIND, *others, _VARIANTS], {})
         fields = {role.value: value for role, value in values.items()}
-        kind_field = None if self._kind is Kind.GREP else self._kind.value
+        kind_field = None if self._kind is ToolKind.GREP else self._kind.value
         self.form.fill(fields | {_KIND.name: kind_field, _VARIANTS.name: variants})
         self.action_rerun()
 
     def on_edited(self, event: Edited) -> None:
         event.stop()
-        if (kind := Kind(self.form.args.get(_KIND.name, _KIND.default))) is self._kind:
+        if (kind := ToolKind(self.form.args.get(_KIND.name, _KIND.default))) is self._kind:
             self.action_rerun(_DEBOUNCE_SECONDS)
         else:
             self._typed = {**self._typed, **self._values}
@@ -181,7 +185,7 @@ class ComparePane(Pane):
         return {Role(n): v for n, v in args.items() if n not in (_KIND.name, _VARIANTS.name)}
 
     @property
-    def _left(self) -> Entry | None:
+    def _left(self) -> ProfileReply | None:
         pinned = (entry for entry in self._entries if entry.profile == self._pinned)
         return next(pinned, self._entries[0] if self._entries else None)
 
@@ -193,7 +197,7 @@ class ComparePane(Pane):
             self.table.show(self._entries, self.table.cursor or 0)
         else:
             entries = self._entries
-            self._gridding.run(lambda _: list(who_sees_what(entries).items()), self._show_grid)
+            self._gridding.run(lambda _: list(visibility_by_file(entries).items()), self._show_grid)
 
     def _show_grid(self, rows: list[grid.GridRow]) -> None:
         self._longest_path = max((len(path) for path, _ in rows[:_ROWS_MEASURED]), default=0)
@@ -213,7 +217,7 @@ class ComparePane(Pane):
     def _columns(self, width: int) -> grid.Columns:
         return grid.Columns(self._entries, self.table.cursor or 0, self._longest_path, width)
 
-    def _draw_entry(self, entry: Entry, width: int) -> Content:
+    def _draw_entry(self, entry: ProfileReply, width: int) -> Content:
         is_pinned = self.has_class("-replies") and entry is self._left
         return " " + table.entry_line(entry, self._entries, is_pinned, width - 1)
 
@@ -229,7 +233,7 @@ class ComparePane(Pane):
         fits = words.cell_length + grid.LEGEND.cell_length + 3 <= width
         return spread(words, grid.LEGEND + " ", width) if fits else words
 
-    def _draw_name(self, entry: Entry | None, width: int) -> Content:
+    def _draw_name(self, entry: ProfileReply | None, width: int) -> Content:
         words = str(entry.call) if entry and entry.call else ""
         name = plain(f" {entry.profile}  " if entry else "", "bold $secondary")
         return name + plain(words, MUTED)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from grepglass.search.explain.compare import Entry
+from grepglass.search.explain import ProfileReply
 from grepglass.search.model import Reply, Unit
 from grepglass.tui.drawing import BAD, LINE, MUTED, WARN, plain, rounded
 from grepglass.tui.widgets.status import warnings_of
@@ -13,11 +13,13 @@ _HEADINGS = ("profile", "backend", "unit", "shown", "hidden", "tokens", "flags")
 _NUMBER_WIDTHS = (7, 7, 8, 7)
 
 
-def heading(entries: Sequence[Entry], width: int) -> Content:
+def heading(entries: Sequence[ProfileReply], width: int) -> Content:
     return "  " + _row([plain(name, MUTED) for name in _HEADINGS], entries, width - 3)
 
 
-def entry_line(entry: Entry, entries: Sequence[Entry], is_pinned: bool, width: int) -> Content:
+def entry_line(
+    entry: ProfileReply, entries: Sequence[ProfileReply], is_pinned: bool, width: int
+) -> Content:
     name = plain(entry.profile, "bold") + plain(" ◆" * is_pinned, "$secondary")
     notes = [plain(note, MUTED) for note in entry.notes]
     if not (reply := entry.reply):
@@ -39,7 +41,7 @@ def _hidden(reply: Reply) -> Content:
     return plain(f"{floor}{reply.hidden_count:,}", LINE if reply.hidden_count else MUTED)
 
 
-def _row(cells: Sequence[Content], entries: Sequence[Entry], width: int) -> Content:
+def _row(cells: Sequence[Content], entries: Sequence[ProfileReply], width: int) -> Content:
     name, backend, *numbers, flags = cells
     longest = max((len(entry.profile) for entry in entries), default=0)
     name_width = max(len(_HEADINGS[0]), min(longest + 2, width // 4))

@@ -18,15 +18,14 @@ from textual.widgets import Static
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
-from grepglass.search.harnesses.logs.registry import log_formats
-from grepglass.search.harnesses.logs.values import SessionSummary
-from grepglass.search.sessions.discovery import find_sessions, in_project
-from grepglass.search.sessions.loading import resolve_sessions
+from grepglass.search.harnesses import log_formats
+from grepglass.search.logs import SessionSummary
+from grepglass.search.sessions import find_sessions, in_project, resolve_sessions
 from grepglass.search.words import age_text, counted
 from grepglass.tui import notices
 from grepglass.tui.drawing import MUTED, WARN, plain, rule, spread, tail, with_tilde
 from grepglass.tui.jobs import Job
-from grepglass.tui.panes.sessions.case import Source
+from grepglass.tui.panes.sessions.controller import SessionSource
 from grepglass.tui.panes.sessions.outline import Line, Outline
 from grepglass.tui.widgets.fields import LineInput
 from grepglass.tui.widgets.lines import LineView, steering
@@ -51,7 +50,7 @@ class Chooser(Widget):
     class Chosen(Message):
         summary: SessionSummary
 
-    def __init__(self, project: Path, source: Source) -> None:
+    def __init__(self, project: Path, source: SessionSource) -> None:
         super().__init__()
         self.field = LineInput(placeholder="filter, or the path of a log")
         self.list = Outline(classes="-driven")

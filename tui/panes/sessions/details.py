@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from grepglass.search.harnesses.logs.values import Message, Speaker
-from grepglass.search.sessions.audit import Audit
-from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings import Evidence, Finding
+from grepglass.search.logs import Message, Speaker
+from grepglass.search.sessions import Audit, AuditedCall, Evidence, Finding
 from grepglass.search.words import counted
 from grepglass.tui.drawing import (
     GOOD,
@@ -22,7 +20,7 @@ from grepglass.tui.drawing import (
     rounded,
     with_tilde,
 )
-from grepglass.tui.panes.sessions.case import Study
+from grepglass.tui.panes.sessions.controller import CallDetails
 
 _LONGEST_TEXT = 2000
 _MOST_REFUSALS = 5
@@ -81,7 +79,7 @@ def about_message(message: Message) -> Details:
     return Details(who, prose(message.text[:_LONGEST_TEXT].strip()) + plain(more, MUTED))
 
 
-def about_call(audit: Audit, study: Study) -> Details:
+def about_call(audit: Audit, study: CallDetails) -> Details:
     call = study.call
     lines = [prose(call.title[:_LONGEST_TEXT])]
     if opened := study.opened:
@@ -98,7 +96,7 @@ def about_call(audit: Audit, study: Study) -> Details:
     return Details(f"call {call.number}", _joined(lines))
 
 
-def about_finding(audit: Audit, finding: Finding, study: Study) -> Details:
+def about_finding(audit: Audit, finding: Finding, study: CallDetails) -> Details:
     rank = next(at for at, own in enumerate(audit.findings, 1) if own is finding)
     is_doubtful = finding.may_not_have_existed
     doubt = "It may not have existed then: the file was modified after the call." * is_doubtful
@@ -124,7 +122,7 @@ def _evidence(audit: Audit, finding: Finding) -> str:
     )
 
 
-def _remedy(study: Study) -> str:
+def _remedy(study: CallDetails) -> str:
     if not (study.remedy and study.opened and study.opened.engine):
         return ""
     return brief(study.remedy, study.opened.engine.roots.cwd)

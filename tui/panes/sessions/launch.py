@@ -4,12 +4,12 @@ from textual.screen import Screen
 
 from grepglass.search.engine import Engine
 from grepglass.tui.app import GrepglassApp
-from grepglass.tui.panes.sessions.case import Source
+from grepglass.tui.panes.sessions.controller import SessionSource
 from grepglass.tui.panes.sessions.pane import SessionsPane
 
 
 class SessionsApp(GrepglassApp):
-    def __init__(self, engine: Engine, source: Source) -> None:
+    def __init__(self, engine: Engine, source: SessionSource) -> None:
         super().__init__(engine, "sessions")
         self._source = source
 

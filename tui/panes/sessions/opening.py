@@ -6,14 +6,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from grepglass.search.harnesses.logs.values import Message
+from grepglass.search.logs import Message
 from grepglass.search.model import Row
-from grepglass.search.sessions.audit import Opened
-from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions import AuditedCall, OpenedCall
 from grepglass.tui.dialogs.dialog import Dialog
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.pane import OpenCall
-from grepglass.tui.panes.sessions.case import Case
+from grepglass.tui.panes.sessions.controller import AuditController
 from grepglass.tui.widgets.text_view import TextView
 
 
@@ -43,8 +42,10 @@ def read_text(owner: Widget, event: Message | AuditedCall) -> None:
     owner.app.push_screen(dialog)
 
 
-def open_call(job: Job, owner: Widget, case: Case, call: AuditedCall, target: Row | None) -> None:
-    def show(opened: Opened) -> None:
+def open_call(
+    job: Job, owner: Widget, case: AuditController, call: AuditedCall, target: Row | None
+) -> None:
+    def show(opened: OpenedCall) -> None:
         if not opened.engine:
             read_text(owner, call)
         else:

@@ -12,20 +12,19 @@ from textual.binding import BindingType
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
-from grepglass.search.harnesses.logs.values import SessionSummary
-from grepglass.search.scope.roots import Roots
-from grepglass.search.sessions.discovery import project_of
-from grepglass.search.sessions.findings import FindingKind
+from grepglass.search.logs import SessionSummary
+from grepglass.search.scope import Roots
+from grepglass.search.sessions import FindingKind, project_of
 from grepglass.themes import stylesheet
 from grepglass.tui.commands import IN_SESSIONS, bindings
 from grepglass.tui.dialogs.dialog import Prompt
 from grepglass.tui.drawing import MUTED, plain, tell, with_tilde
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.pane import Hint, Pane
-from grepglass.tui.panes.sessions.case import Case, Source, Trees
 from grepglass.tui.panes.sessions.chooser import Chooser
+from grepglass.tui.panes.sessions.controller import AuditController, SessionSource, Trees
+from grepglass.tui.panes.sessions.coverage_view import CoverageView
 from grepglass.tui.panes.sessions.session_view import SessionView
-from grepglass.tui.panes.sessions.sight import SightView
 from grepglass.tui.panes.sessions.timeline import ABOUT, Aim, first_of, top_finding
 from grepglass.tui.place import target_of
 
@@ -35,7 +34,7 @@ _HINTS: dict[type, Sequence[Hint]] = {
         *(("enter", "open"), ("ctrl+n", "finding"), ("f4", "ever seen?")),
         *(("escape", "sessions"), ("f3", "agent's text"), ("ctrl+f", "follow")),
     ),
-    SightView: (("enter", "open"), ("escape", "timeline")),
+    CoverageView: (("enter", "open"), ("escape", "timeline")),
 }
 
 
@@ -47,10 +46,10 @@ class SessionsPane(Pane):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self.wants_viewer = False
-        self.source = Source()
+        self.source = SessionSource()
         """Set this before the pane is mounted."""
         self.session: SessionView | None = None
-        self.sight: SightView | None = None
+        self.sight: CoverageView | None = None
         self._trees = Trees(engine)
         self._aim: Aim = top_finding
         self._loading = Job(self)
@@ -90,7 +89,7 @@ class SessionsPane(Pane):
         if not self._loading.running or front is not self.chooser:
             front.enter()
 
-    def load(self, summary: SessionSummary, source: Source) -> None:
+    def load(self, summary: SessionSummary, source: SessionSource) -> None:
         def refuse(error: GrepglassError) -> None:
             if self.session:
                 tell(self, error.message, bad=True)
@@ -99,7 +98,7 @@ class SessionsPane(Pane):
                 self.chooser.enter()
 
         self.chooser.say(plain(f"Reading {with_tilde(str(summary.path))}…", MUTED))
-        work = partial(Case, summary, source, self._trees)
+        work = partial(AuditController, summary, source, self._trees)
         self._loading.run(work, self._open, refuse)
 
     def on_chooser_chosen(self, message: Chooser.Chosen) -> None:
@@ -144,7 +143,7 @@ class SessionsPane(Pane):
 
     async def inquire(self, target: str) -> None:
         if view := self._timeline():
-            self.sight = SightView(self, view.case, target)
+            self.sight = CoverageView(self, view.case, target)
             await self.mount(self.sight)
             self.enter()
 
@@ -175,13 +174,17 @@ class SessionsPane(Pane):
             )
 
     def _ask_for_source(
-        self, view: SessionView, words: tuple[str, str], text: str, read: Callable[[str], Source]
+        self,
+        view: SessionView,
+        words: tuple[str, str],
+        text: str,
+        read: Callable[[str], SessionSource],
     ) -> None:
         """The prompt stays open until what is typed can be replayed on."""
         session, cases = view.audit.session, []
 
         def attempt(typed: str, cancel: CancelToken) -> str:
-            cases.append(Case(session, read(typed), self._trees, cancel))
+            cases.append(AuditController(session, read(typed), self._trees, cancel))
             return typed
 
         def closed(typed: str | None) -> None:
@@ -198,10 +201,10 @@ class SessionsPane(Pane):
             self.action_back()
         return self.session
 
-    def _open(self, case: Case) -> None:
+    def _open(self, case: AuditController) -> None:
         self.call_next(self._mount_session, case)
 
-    async def _mount_session(self, case: Case) -> None:
+    async def _mount_session(self, case: AuditController) -> None:
         self._close_sight()
         if self.session:
             self.session.remove()

@@ -13,15 +13,13 @@ from textual.widgets import Static
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
-from grepglass.search.harnesses.logs.values import Message
-from grepglass.search.sessions.audit import Audit
-from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings import Finding
+from grepglass.search.logs import Message
+from grepglass.search.sessions import Audit, AuditedCall, Finding
 from grepglass.tui.drawing import DIVIDER, GOOD, MUTED, WARN, plain, rule, spread, tell
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.pane import Pane
 from grepglass.tui.panes.sessions import details, timeline
-from grepglass.tui.panes.sessions.case import Case, Study, target_row
+from grepglass.tui.panes.sessions.controller import AuditController, CallDetails, target_row
 from grepglass.tui.panes.sessions.opening import open_call, read_text
 from grepglass.tui.panes.sessions.outline import HeadedOutline
 from grepglass.tui.panes.sessions.timeline import ABOUT, Aim, Spot
@@ -44,7 +42,7 @@ class SessionView(Widget):
         Binding("p,N", "step(-1)", show=False),
     ]
 
-    def __init__(self, pane: Pane, case: Case, aim: Aim) -> None:
+    def __init__(self, pane: Pane, case: AuditController, aim: Aim) -> None:
         super().__init__()
         self.case, self._pane = case, pane
         self.audit = case.auditor.audit
@@ -52,7 +50,7 @@ class SessionView(Widget):
         self._heading = Bar(self._draw_title, id="name")
         self._totals, self._words = Static(id="totals"), Static()
         self._details = details.Details("", Content())
-        self._study: Study | None = None
+        self._study: CallDetails | None = None
         self._aim: Aim | None = aim
         self._aimed_at = ABOUT
         self._auditing, self._studying, self._opening = Job(self), Job(self), Job(self)
@@ -134,10 +132,10 @@ class SessionView(Widget):
         if not isinstance(event, AuditedCall):
             self._studying.cancel()
             self._take_study(None)
-        elif self._study and _subject(self._study) == _subject(Study(event, finding)):
+        elif self._study and _subject(self._study) == _subject(CallDetails(event, finding)):
             self._describe()
         else:
-            self._take_study(Study(event, finding))
+            self._take_study(CallDetails(event, finding))
             work = partial(self.case.study, event, finding)
             self._studying.stream(work, self._take_study, delay=_PAUSE_BEFORE_STUDY)
 
@@ -165,7 +163,7 @@ class SessionView(Widget):
             self._aimed_at = self._aim(audit)
         self.timeline.show(partial(timeline.lay_out, audit), self._aimed_at if self._aim else None)
 
-    def _take_study(self, study: Study | None) -> None:
+    def _take_study(self, study: CallDetails | None) -> None:
         self._study = study
         self._describe()
         if self.display:
@@ -220,7 +218,7 @@ def _snapshot(audit: Audit) -> _Snapshot:
     return _Snapshot(audit, sum(call.tokens for call in calls), is_replaying)
 
 
-def _subject(study: Study) -> tuple[object, ...]:
+def _subject(study: CallDetails) -> tuple[object, ...]:
     """Each audit makes its findings anew, so they are compared by what they point at."""
     finding = study.finding
     return study.call, finding and (finding.kind, finding.target)

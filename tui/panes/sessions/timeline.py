@@ -7,11 +7,8 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from grepglass.search.harnesses.logs.values import Message, Speaker
-from grepglass.search.sessions.audit import Audit
-from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings import Finding, FindingKind
-from grepglass.search.sessions.replay import Replay
+from grepglass.search.logs import Message, Speaker
+from grepglass.search.sessions import Audit, AuditedCall, Finding, FindingKind, ReplaySummary
 from grepglass.search.words import counted
 from grepglass.tui.drawing import BAD, LINE, MUTED, WARN, plain, rounded, spread
 from grepglass.tui.panes.sessions.outline import GAP, Line, paragraph
@@ -107,7 +104,7 @@ def _message_lines(message: Message, spot: Spot, width: int) -> Iterator[Line]:
     yield from paragraph(lead, message.text, style, width, _LINES_A_MESSAGE, spot)
 
 
-def _call_line(call: AuditedCall, replay: Replay | None, width: int) -> Content:
+def _call_line(call: AuditedCall, replay: ReplaySummary | None, width: int) -> Content:
     if not call.kind:
         return call_title(call)
     shown, hidden = _outcome(call, replay)
@@ -116,7 +113,7 @@ def _call_line(call: AuditedCall, replay: Replay | None, width: int) -> Content:
     return spread(call_title(call), Content.assemble(" ", shown, *cells, " "), width)
 
 
-def _outcome(call: AuditedCall, replay: Replay | None) -> tuple[Content, Content]:
+def _outcome(call: AuditedCall, replay: ReplaySummary | None) -> tuple[Content, Content]:
     """What the agent got, and what it did not. `?` is what only replay could tell."""
     if call.logged.text is None:
         return plain("no reply", MUTED), _UNKNOWN

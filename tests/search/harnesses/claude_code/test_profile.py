@@ -100,7 +100,7 @@ def test_ripgreps_advice_is_reworded(agent):
     reply = claude("Grep", pattern="w(?=o)")
     assert reply.text.endswith("write the pattern without backreferences and look-around.")
     assert (reply.error.kind, reply.hidden) == (ErrorKind.BAD_PATTERN, None)
-    assert claude.read_back(reply).failed
+    assert claude.parse_reply(reply).failed
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_glob_lists_500_paths_but_only_100_of_501(agent):
     assert claude("Glob", pattern="*.py").shown == 500
     reply = claude("Glob", pattern="*.py*")
     assert "99.py\n(Showing 100 of 501 matching files; 401 more" in reply.text
-    assert (reply.hidden, claude.read_back(reply).says_total) == ({Cause.CAP: 401}, 501)
+    assert (reply.hidden, claude.parse_reply(reply).says_total) == ({Cause.CAP: 401}, 501)
     claude.assert_round_trip(reply)
 
 
@@ -166,14 +166,14 @@ def test_the_token_cap_cuts_a_whole_read_and_refuses_a_range(agent):
     assert claude("Read", file_path="b").text == "1\t" + "y" * 85_000
 
 
-def test_replies_of_older_versions_are_read_back(agent):
+def test_replies_of_older_versions_are_parsed(agent):
     profile = agent({}).engine.profile
     _, glob, read, _ = profile.tools
     text = "     7→one\n     8→two\n\n<system-reminder>\nBe careful.\n</system-reminder>\n"
-    rows = read.read_back({"file_path": "/p/a"}, text, "/p", read.behaviour).rows
+    rows = read.parse_reply({"file_path": "/p/a"}, text, "/p", read.behaviour).rows
     assert [(row.line, row.text) for row in rows] == [(7, "one"), (8, "two")]
     text = "/p/a\n(Results are truncated. Consider using a more specific path or pattern.)"
-    reading = glob.read_back({}, text, "/p", glob.behaviour)
+    reading = glob.parse_reply({}, text, "/p", glob.behaviour)
     assert ([row.path for row in reading.rows], reading.says_capped) == (["/p/a"], True)
 
 
@@ -190,7 +190,7 @@ def test_a_failed_command_loses_its_real_end(agent):
     assert "\n\n... [20012 characters truncated] ...\n\n" in reply.text
     assert reply.results[-1].line < 2000
     assert any("not the real end" in flag for flag in flags(reply))
-    assert {row.line for row in claude.read_back(reply).rows} <= {row.line for row in reply.rows}
+    assert {row.line for row in claude.parse_reply(reply).rows} <= {row.line for row in reply.rows}
 
 
 def test_cd_moves_every_tool(agent):

@@ -5,7 +5,7 @@ import pytest
 
 from grepglass.search import Engine
 from grepglass.search.harnesses.default.log_writer import SessionLog
-from grepglass.search.harnesses.logs.values import Skip
+from grepglass.search.logs.session import SkipReason
 from grepglass.search.sessions.discovery import find_sessions
 from grepglass.search.sessions.loading import load_summary
 
@@ -80,4 +80,4 @@ def test_records_of_a_newer_version_are_counted_not_guessed_at(log):
     header, rest = log.path.read_text().split("\n", 1)
     log.path.write_text(json.dumps(json.loads(header) | {"version": 2}) + "\n" + rest)
     session = load(log.id)
-    assert (session.timeline, session.skipped) == ((), {Skip.UNKNOWN: 1})
+    assert (session.timeline, session.skipped) == ((), {SkipReason.UNKNOWN: 1})

@@ -40,7 +40,7 @@ def test_a_large_reply_is_spliced_and_its_header_still_counts_the_middle(agent):
     assert len(reply.text) == 50_000
     assert (reply.results[-1].line, reply.total) == (200, 200)
     assert "the middle is gone, and the halves are joined with no mark" in flags(reply)
-    reading = dsh.read_back(reply)
+    reading = dsh.parse_reply(reply)
     assert reading.says_capped
     assert {row.line for row in reading.rows} < {row.line for row in reply.rows}
 
@@ -90,7 +90,7 @@ def test_a_capped_glob_drops_the_newest_files_unless_it_samples(agent):
     assert "new/a.py\n\n(Showing 100 of 101 paths, sampled across 2 of the 2 " in sampled.text
     sampler.assert_round_trip(sampled)
     dsh.assert_round_trip(plain)
-    assert (dsh.read_back(sampled), sampler.read_back(plain)) == (None, None)
+    assert (dsh.parse_reply(sampled), sampler.parse_reply(plain)) == (None, None)
 
 
 def test_read_says_which_limit_stopped_it(agent):
@@ -120,7 +120,7 @@ def test_bash_keeps_the_end_of_a_stream_and_then_cuts_its_middle(agent):
     reply = dsh("bash", command="grep -Hn word a", description="search")
     assert reply.results[0].line > 1
     assert (reply.results[-1].line, reply.total, len(flags(reply)) >= 2) == (9000, 9000, True)
-    assert {row.line for row in dsh.read_back(reply).rows} <= {row.line for row in reply.rows}
+    assert {row.line for row in dsh.parse_reply(reply).rows} <= {row.line for row in reply.rows}
     failed = dsh("bash", command="cat gone", description="read")
     assert failed.text == "[stderr]\ncat: gone: No such file or directory\n[exit code: 1]"
     dsh.assert_round_trip(failed)

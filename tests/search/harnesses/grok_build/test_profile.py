@@ -101,7 +101,7 @@ def test_a_read_stops_at_1000_lines_with_no_notice(agent):
     reply = grok("read_file", target_file="a", limit=5000)
     assert reply.text.endswith("\nline 999\n1000→line 1000")
     assert (reply.hidden, flags(reply)) == ({Cause.CAP: 200}, ["capped with no notice"])
-    assert grok.read_back(reply).fills_cap
+    assert grok.parse_reply(reply).fills_cap
     grok.assert_round_trip(reply)
     assert grok("read_file", target_file="AGENTS.md", limit=5).shown == 1200
 
@@ -129,6 +129,6 @@ def test_the_terminal_keeps_both_ends_and_wraps_long_lines(agent):
     reply = grok("run_terminal_command", command="cat a", description="read")
     assert reply.text.startswith("exit: 0 [truncated: showing first/last 19.6 KB of 38.0 KB")
     assert (reply.results[0].line, reply.results[-1].line, reply.total) == (1, 4000, 4000)
-    assert all(row.text == f"word {row.line}" for row in grok.read_back(reply).rows)
+    assert all(row.text == f"word {row.line}" for row in grok.parse_reply(reply).rows)
     wrapped = grok("run_terminal_command", command="cat b", description="read")
     assert wrapped.text == "exit: 0\n" + "x" * 2000 + "\nx\n"

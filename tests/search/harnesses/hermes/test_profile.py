@@ -33,7 +33,7 @@ def test_the_cap_is_silent_and_the_total_is_what_was_fetched(hermes):
     assert reply.hidden == {"offset": 10, "cap": 240}
     assert flags(reply) == ["says 60, there are 300", "capped with no notice"]
     agent.assert_round_trip(reply)
-    assert agent.read_back(reply).fills_cap
+    assert agent.parse_reply(reply).fills_cap
 
 
 def test_context_rows_use_up_the_page(hermes):
@@ -139,7 +139,7 @@ def test_the_terminal_cuts_the_middle_and_counts_no_match_as_a_failure(hermes):
     reply = agent("terminal", command="cat a.txt")
     assert "[OUTPUT TRUNCATED - " in fields(reply)["output"]
     assert (reply.total, reply.results[-1].line) == (9000, 9000)
-    assert all(row.text == f"line {row.line}" for row in agent.read_back(reply).rows)
+    assert all(row.text == f"line {row.line}" for row in agent.parse_reply(reply).rows)
     *_, third = (agent("terminal", command=f"grep {word} a.txt") for word in "xyz")
     assert fields(third)["exit_code_meaning"] == "No matches found (not an error)"
     assert "same_tool_failure_warning; count=3" in third.text

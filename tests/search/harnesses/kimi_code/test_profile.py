@@ -79,7 +79,7 @@ def test_large_output_loses_the_ends_of_its_lines_or_else_its_middle(agent):
     assert "\n[elided: chars [4096, " in elided.text
     assert (elided.results[-1].line, elided.total) == (200, 200)
     assert Path(elided.spill).read_text().count("\n") == 199
-    assert {row.line for row in kimi.read_back(elided).rows} < {row.line for row in elided.rows}
+    assert {row.line for row in kimi.parse_reply(elided).rows} < {row.line for row in elided.rows}
 
 
 def test_glob_pages_and_prints_paths_relative_to_its_folder(agent):

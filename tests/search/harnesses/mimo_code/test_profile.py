@@ -23,7 +23,7 @@ def test_grep_sorts_by_age_before_its_cap_and_gives_the_total(mimo):
     assert reply.text.startswith(f"Found 101 matches (showing first 100)\n{mimo.root}/newer.txt:\n")
     assert "(Results truncated: showing 100 of 101 matches (1 hidden). Consider" in reply.text
     assert (reply.hidden, reply.flags) == ({"cap": 1, "ignored": 1}, ())
-    assert mimo.read_back(reply).says_total == 101
+    assert mimo.parse_reply(reply).says_total == 101
     mimo.assert_round_trip(reply)
 
 
@@ -72,4 +72,4 @@ def test_bash_keeps_both_ends(mimo):
         "row 1\nrow 2\n\n…168 tokens truncated…\nrow 100\n\n\nFull output saved to: "
     )
     assert ([row.line for row in reply.results], reply.hidden) == ([1, 2, 100], {"cap": 97})
-    assert [row.line for row in mimo.read_back(reply).rows] == [1, 2]
+    assert [row.line for row in mimo.parse_reply(reply).rows] == [1, 2]

@@ -2,7 +2,7 @@ import json
 
 import zstandard
 
-from grepglass.search.harnesses.logs.values import Skip
+from grepglass.search.logs.session import SkipReason
 from grepglass.search.sessions.discovery import find_sessions
 
 from support.logs import (
@@ -46,7 +46,7 @@ def test_a_store_has_compressed_events_subagents_and_settings(home):
     session = load("a1")
     assert story(session) == [*PI_STORY, "[subagent] exec -> none"]
     assert (session.version, session.variant.profiles[0]) == ("2026.9.1", "openclaw.128k")
-    assert (session.calls[1].exit_code, session.skipped) == (1, {Skip.BROKEN: 1})
+    assert (session.calls[1].exit_code, session.skipped) == (1, {SkipReason.BROKEN: 1})
 
 
 def test_a_result_with_no_call_is_kept_but_cannot_be_replayed(tmp_path):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from grepglass.search.harnesses.openclaw import budget
-from grepglass.search.tools.worded import Worded
+from grepglass.search.pipeline.tracked_text import TrackedText
 
 from support.replies import Agent, flags
 from support.trees import Link, numbered
@@ -112,7 +112,7 @@ def test_exec_keeps_the_start_and_counts_the_rest(claw):
 
 
 def test_an_end_that_reads_like_an_outcome_is_kept_too():
-    text = budget.cut(Worded(numbered("step {}", 2000) + "1 failed"), 10_000).plain
+    text = budget.cut(TrackedText(numbered("step {}", 2000) + "1 failed"), 10_000).plain
     start, end = text.split(budget.MIDDLE)
     assert start.startswith("step 1\n")
     assert "step 2000\n1 failed[... " in end
@@ -141,5 +141,5 @@ def test_the_library_repeats_context_and_matches_paths_at_any_depth(tree):
         ("exec", {"command": "grep -Hn 'row [1-5]' rows.txt"}),
     ],
 )
-def test_replies_can_be_read_back(claw, tool, args):
+def test_replies_can_be_parsed(claw, tool, args):
     claw.assert_round_trip(claw(tool, **args))

@@ -1,7 +1,7 @@
 import pytest
 
-from grepglass.search.harnesses.opencode import read_back
-from grepglass.search.tools.behaviour import Behaviour
+from grepglass.search.harnesses.opencode import reply_parser
+from grepglass.search.pipeline.behaviour import Behaviour
 
 from support.replies import Agent, flags
 from support.trees import Link, numbered
@@ -153,13 +153,13 @@ def test_bash_hides_a_failure_whose_message_was_discarded(opencode):
         ("bash", {"command": "grep -Hn kiwi a.py", "workdir": "lib"}),
     ],
 )
-def test_replies_can_be_read_back(opencode, tool, args):
+def test_replies_can_be_parsed(opencode, tool, args):
     opencode.assert_round_trip(opencode(tool, **args))
 
 
-def test_an_older_versions_read_can_be_read_back():
+def test_an_older_versions_read_can_be_parsed():
     text = "<file>\n00007| pear\n00008| kiwi\n\n(File has more lines.)\n</file>"
-    reading = read_back.read({"filePath": "a.py"}, text, "/p", Behaviour())
+    reading = reply_parser.read({"filePath": "a.py"}, text, "/p", Behaviour())
     assert [(row.path, row.line, row.text) for row in reading.rows] == [
         ("/p/a.py", 7, "pear"),
         ("/p/a.py", 8, "kiwi"),

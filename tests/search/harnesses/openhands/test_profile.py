@@ -98,7 +98,7 @@ def test_numbers_after_the_cut_are_wrong_in_the_text_and_right_in_the_rows(openh
     number, text = reply.text.splitlines()[-1].split("\t")
     assert text == "line 20000"
     assert int(number) < 2000
-    assert reply.results[-1].line == agent.read_back(reply).rows[-1].line == 20_000
+    assert reply.results[-1].line == agent.parse_reply(reply).rows[-1].line == 20_000
     assert reply.total == 20_000
     assert "the line numbers after the cut are wrong" in flags(reply)
     whole = {row.line for row in reply.results if not row.clipped}

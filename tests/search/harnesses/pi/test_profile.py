@@ -126,7 +126,7 @@ def test_bash_keeps_the_end_and_saves_the_whole(tree):
     shutil.rmtree(Path(reply.spill).parent)
     assert reply.text.endswith(f"[Showing lines 501-2500 of 2500. Full output: {reply.spill}]")
     assert (saved, reply.hidden, reply.results[0].line) == (FILES["rows.txt"], {"cap": 500}, 501)
-    assert pi.read_back(reply).rows is None
+    assert pi.parse_reply(reply).rows is None
 
 
 def test_bash_reports_a_search_with_no_match_by_its_status(pi):
@@ -161,7 +161,7 @@ def test_a_tool_that_pi_has_is_not_said_to_be_missing(pi):
         ("bash", {"command": "grep -Hn row rows.txt"}),
     ],
 )
-def test_replies_can_be_read_back(pi, tool, args):
+def test_replies_can_be_parsed(pi, tool, args):
     pi.assert_round_trip(pi(tool, **args))
 
 

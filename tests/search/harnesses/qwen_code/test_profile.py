@@ -99,8 +99,8 @@ def test_outside_a_repository_git_grep_gives_way_to_grep(tree):
 def test_the_format_of_a_hit_tells_the_variants_apart(qwen):
     main = qwen()
     fallback = Agent("qwen-code.grep", main.root)
-    assert main.read_back(fallback("grep_search", pattern="token")) is None
-    assert fallback.read_back(main("grep_search", pattern="token")) is None
+    assert main.parse_reply(fallback("grep_search", pattern="token")) is None
+    assert fallback.parse_reply(main("grep_search", pattern="token")) is None
 
 
 def test_glob_puts_only_recent_files_first(qwen):

@@ -1,0 +1,119 @@
+"""One search or read, under many profiles."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses.registry import built_in_profiles, profile_names
+from grepglass.search.harnesses.translation import Values, translate
+from grepglass.search.model import Call, Cause, Reply
+from grepglass.search.pipeline.order import path_key
+from grepglass.search.pipeline.tool import ToolKind
+
+_AT_ONCE = 2
+"""One profile is worded while another's program runs."""
+
+
+@dataclass(frozen=True, slots=True)
+class ProfileReply:
+    """`call` and `reply` are None for a profile that cannot make the request; `notes` says why."""
+
+    profile: str
+    call: Call | None
+    reply: Reply | None
+    notes: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return (self.reply.to_json() if self.reply else {}) | {
+            "profile": self.profile,
+            "call": self.call and self.call.to_json(),
+            "notes": list(self.notes),
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class FileVisibility:
+    """How much of one file's results one profile shows."""
+
+    shown: int = 0
+    hidden: int = 0
+    cause: Cause | None = None
+    """The first cause, if anything is hidden."""
+
+
+def compared_profiles(*, with_variants: bool = False) -> list[str]:
+    """Ours, each harness's main profile and the user's own."""
+    variants = {profile.name for profile in built_in_profiles() if "." in profile.name}
+    return [name for name in profile_names() if with_variants or name not in variants]
+
+
+def compare(
+    engine: Engine,
+    kind: ToolKind,
+    values: Values,
+    profiles: Iterable[str] | None = None,
+    cancel: CancelToken | None = None,
+) -> Iterator[ProfileReply]:
+    """Make the request in each profile's own words. By default, the main profiles'."""
+    stop = CancelToken()
+    ask = partial(_entry, engine.assuming_unchanged(), kind, values, stop)
+    names = iter(compared_profiles() if profiles is None else profiles)
+    with (cancel or CancelToken()).on_cancel(stop.cancel), ThreadPoolExecutor(_AT_ONCE) as pool:
+        try:
+            yield from map(ask, islice(names, 1))  # Alone, since the rest build on its work.
+            yield from pool.map(ask, names)
+        finally:
+            stop.cancel()
+
+
+def _entry(
+    engine: Engine, kind: ToolKind, values: Values, cancel: CancelToken, name: str
+) -> ProfileReply:
+    try:
+        engine = engine.using(name)
+        call, lost = translate(engine.profile, kind, values, engine.roots.cwd)
+    except GrepglassError as error:
+        return ProfileReply(name, None, None, (error.message,))
+    notes = [f"has no {role} argument" for role in lost]
+    if tool := engine.profile.tool_for(call):
+        notes += ["through its shell"] * (tool.kind is not kind)
+        notes += [f"{tool.name} is off by default"] * (not tool.offered)
+    return ProfileReply(engine.profile.name, call, engine.call(call, cancel=cancel), tuple(notes))
+
+
+def visibility_by_file(entries: Iterable[ProfileReply]) -> dict[str, Mapping[str, FileVisibility]]:
+    """For each file, each profile's sight of it. The files that they disagree on come first.
+
+    A profile is left out of a file's row if the file has no result in its dialect.
+    """
+    grid: dict[str, dict[str, FileVisibility]] = {}
+    answered = 0
+    for entry in entries:
+        answered += entry.reply is not None
+        for path, sight in (_sights(entry.reply) if entry.reply else {}).items():
+            grid.setdefault(path, {})[entry.profile] = sight
+
+    def interest(path: str) -> tuple[bool, str]:
+        views = {(sight.shown > 0, sight.hidden > 0) for sight in grid[path].values()}
+        return len(views) == 1 and len(grid[path]) == answered, path_key(path)
+
+    return {path: grid[path] for path in sorted(grid, key=interest)}
+
+
+def _sights(reply: Reply) -> dict[str, FileVisibility]:
+    sights: dict[str, FileVisibility] = {}
+    for row in reply.results:
+        sights[row.path] = FileVisibility(sights.get(row.path, FileVisibility()).shown + 1)
+    for group in reply.groups or ():
+        for path, count in group.files().items():
+            known = sights.get(path) or FileVisibility()
+            sights[path] = FileVisibility(
+                known.shown, known.hidden + count, known.cause or group.cause
+            )
+    return sights

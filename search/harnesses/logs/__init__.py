@@ -1,1 +1,0 @@
-"""What the harnesses' log readers share: the values they give, and tolerant access to files."""

@@ -1,0 +1,69 @@
+"""Turns the logged replies of opencode's file tools, old and new, back into rows."""
+
+import os
+import re
+
+from grepglass.search.harnesses.kit.logged import located
+from grepglass.search.model import Row
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.params import Args
+from grepglass.search.pipeline.tool import ParsedReply
+
+NOTHING = "No files found"
+
+_FAILURE = re.compile(
+    r"Error: |The \w+ tool was called with invalid|The arguments provided|Invalid arguments for"
+    r"|rg: |ripgrep |Ripgrep JSON|[Ii]nvalid ripgrep|pattern is required|glob path must"
+    r"|No such file or directory|File not found|Cannot read binary|Offset \d+ is out|offset must"
+    r"|E[A-Z]+: |\w+: FileSystem\.|The user rejected|Tool execution aborted"
+)
+_COUNT = re.compile(r"Found (\d{1,12}) matches( \(more matches available\))?")
+_TRUNCATED = re.compile(r"^\(Results (?:are )?truncated(: showing \d+ of)?", re.MULTILINE)
+_MATCH = re.compile(r"  Line (\d{1,12}): (.*?)\r?")
+_HEADING = re.compile(r"<path>(.*)</path>\n<type>(file|directory)</type>\n<\w+>\n|<file>\n")
+_LINE = re.compile(r"(\d{1,12})[:|] ?(.*?)(?:\.\.\. \(line truncated to \d+ chars\))?")
+_ONWARD = ("(Showing ", "(Output capped", "(Output truncated", "(File has more")
+
+
+def grep(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
+    if not (count := _COUNT.match(text)):
+        return _without_results(text)
+    rows, path = [], cwd
+    for line in text.split("\n")[1:]:
+        if match := _MATCH.fullmatch(line):
+            rows.append(Row(path, behaviour.line_at(int(match[1])), match[2]))
+        elif line.endswith(":"):
+            path = os.path.join(cwd, line[:-1])
+    notice = _TRUNCATED.search(text)
+    says_total = int(count[1]) if not notice or notice[1] else None
+    return ParsedReply(tuple(rows), bool(notice), says_total)
+
+
+def glob(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
+    if not text.startswith("/"):
+        return _without_results(text)
+    rows = tuple(Row(line) for line in text.split("\n") if line.startswith("/"))
+    return ParsedReply(rows, bool(_TRUNCATED.search(text)))
+
+
+def read(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
+    if not (heading := _HEADING.match(text)):
+        return ParsedReply() if text.endswith(" read successfully") else _without_results(text)
+    typed = heading[1] or args.get("filePath") or args.get("file_path")
+    path = located(cwd, typed)
+    body, _, footer = text[heading.end() :].partition("\n\n")
+    if heading[2] == "directory":
+        names = filter(None, body.split("\n"))
+        rows = [Row(os.path.join(path, n.removesuffix("/")), folder=n.endswith("/")) for n in names]
+    else:
+        matches = filter(None, map(_LINE.fullmatch, body.split("\n")))
+        rows = [Row(path, int(match[1]), match[2]) for match in matches]
+    return ParsedReply(tuple(rows), footer.startswith(_ONWARD))
+
+
+def is_failure(text: str) -> bool:
+    return bool(_FAILURE.match(text))
+
+
+def _without_results(text: str) -> ParsedReply | None:
+    return ParsedReply(failed=text != NOTHING) if text == NOTHING or is_failure(text) else None

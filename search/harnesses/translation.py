@@ -1,0 +1,100 @@
+"""Says one request in any profile's own words, going by the roles of its arguments."""
+
+import os
+import shlex
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.harnesses.profile import Profile
+from grepglass.search.model import Call
+from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.tool import Tool, ToolKind
+
+Values = Mapping[Role, Any]
+"""A request, free of any harness's names. A read's `OFFSET` is its first line, from 1."""
+
+_SHELL_PAGE_LINES = 200
+_RG_SWITCHES = {Role.IGNORE_CASE: "-i", Role.LITERAL: "-F", Role.MULTILINE: "-U"}
+_RG_OPTIONS = {Role.GLOB: "-g", Role.FILE_TYPE: "-t", Role.CONTEXT: "-C"}
+
+
+class Translation(NamedTuple):
+    call: Call
+    lost: tuple[Role, ...]
+    """What was asked for that this tool has no argument for."""
+
+
+def values_of(tool: Tool, call: Call) -> dict[Role, Any]:
+    """The arguments that a call gives, by role."""
+    values: dict[Role, Any] = {
+        param.role: value
+        for param in tool.params
+        if param.role and (value := call.args.get(param.name)) not in (None, "")
+        if isinstance(value, (list, tuple) if param.type is list else param.type)
+        and value is not False
+    }
+    if tool.kind is ToolKind.READ and Role.OFFSET in values:
+        values[Role.OFFSET] = tool.behaviour.line_at(values[Role.OFFSET])
+    match values.pop(Role.RANGE, None):
+        case [int(first), int(last)]:
+            values[Role.OFFSET] = first
+            values |= {Role.LIMIT: last - first + 1} if last >= first else {}
+    return values
+
+
+def translate(profile: Profile, kind: ToolKind, values: Values, root: str) -> Translation:
+    """With the profile's tool of this kind; if it has none, through its shell."""
+    if tool := profile.tool(kind):
+        return call_for(tool, values, root)
+    shell = profile.tool(ToolKind.SHELL)
+    if not shell or kind not in (ToolKind.GREP, ToolKind.FIND, ToolKind.READ, ToolKind.SHELL):
+        raise GrepglassError(ErrorKind.UNKNOWN_TOOL, f"{profile.name} has no {kind} tool")
+    return call_for(shell, {Role.COMMAND: command_line(kind, values)}, root)
+
+
+def call_for(tool: Tool, values: Values, root: str) -> Translation:
+    args: dict[str, Any] = dict(tool.preset)
+    left = dict(values)
+    if (
+        tool.kind is ToolKind.READ
+        and tool.param(Role.RANGE)
+        and left.keys() & {Role.OFFSET, Role.LIMIT}
+    ):
+        first, count = left.pop(Role.OFFSET, 1), left.pop(Role.LIMIT, None)
+        left[Role.RANGE] = [first, -1 if count is None else first + count - 1]
+    if tool.kind is ToolKind.READ and Role.OFFSET in left:
+        left[Role.OFFSET] = tool.behaviour.offset_of(left[Role.OFFSET])
+    for param in tool.params:
+        if param.role is Role.PATH and param.required:
+            left.setdefault(Role.PATH, ".")
+        if param.role and param.role in left:
+            value = left.pop(param.role)
+            args[param.name] = (
+                os.path.normpath(os.path.join(root, value)) if param.absolute else value
+            )
+        elif param.required and param.role is None and param.type is str:
+            args.setdefault(param.name, tool.kind.value)  # Such as a shell call's description.
+    return Translation(Call(tool.name, args), tuple(left))
+
+
+def command_line(kind: ToolKind, values: Values) -> str:
+    """What an agent with only a shell would type."""
+    path = str(values.get(Role.PATH, "."))
+    path = "./" + path if path.startswith("-") else path
+    first, limit = values.get(Role.OFFSET), values.get(Role.LIMIT)
+    if kind is ToolKind.READ:
+        if first is None and limit is None:
+            return shlex.join(["cat", path])
+        last = (first or 1) + (limit or _SHELL_PAGE_LINES) - 1
+        return shlex.join(["sed", "-n", f"{first or 1},{last}p", path])
+    pattern = values.get(Role.PATTERN, "")
+    if kind is ToolKind.FIND:
+        words = ["rg", "--files", *(["-g", pattern] if pattern else []), path]
+    else:
+        words = ["rg", "-n", *(flag for role, flag in _RG_SWITCHES.items() if values.get(role))]
+        for role, flag in _RG_OPTIONS.items():
+            words += [flag, str(values[role])] if values.get(role) else []
+        words += [*["--"] * pattern.startswith("-"), pattern, *values.get(Role.FILES, [path])]
+    paging = [f"tail -n +{first + 1}"] if first else []
+    return " | ".join([shlex.join(words), *paging, *([f"head -n {limit}"] if limit else [])])

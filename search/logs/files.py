@@ -1,0 +1,219 @@
+"""A file or folder that may hold a log, on disk or inside a ZIP."""
+
+import errno
+import fnmatch
+import os
+import re
+import sqlite3
+import zipfile
+from collections import defaultdict
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, suppress
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from grepglass.search.errors import ErrorKind, GrepglassError, path_error
+from grepglass.search.logs import store
+from grepglass.search.logs.fields import Record
+from grepglass.search.logs.records import MAX_RECORD, READ_ERRORS, decoded, parse_records
+from grepglass.search.logs.session import SkipReason, stamp_of
+
+HEAD_RECORDS = 200
+"""How far into a log we look for its format, folder and title."""
+_OPENING = 4096
+_OPENS_JSON = re.compile(r"^[ \t\[\ufeff\x1e]*\{", re.MULTILINE)
+_ZIP_MAGIC = b"PK\x03\x04"
+_MAX_DEPTH = 32
+
+
+class _Archive:
+    """A ZIP's members, each under the archive's own path."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self.zip = zipfile.ZipFile(path)
+        except READ_ERRORS as error:
+            raise GrepglassError(ErrorKind.ARCHIVE, f"{path}: a damaged ZIP: {error}") from None
+        self.members: dict[Path, zipfile.ZipInfo] = {}
+        self.folders: dict[Path, set[str]] = defaultdict(set, {path: set()})
+        for member in self.zip.infolist():
+            parts = [p for p in re.split(r"[/\\]", member.filename) if p not in ("", ".", "..")]
+            if 0 < len(parts) <= _MAX_DEPTH and not member.filename.endswith(("/", "\\")):
+                self.members[path.joinpath(*parts)] = member
+                for depth, part in enumerate(parts):
+                    self.folders[path.joinpath(*parts[:depth])].add(part)
+
+
+class LogFile:
+    """Only `rows` raises: to everything else, a file that cannot be read is empty.
+
+    Close one whose `tables` or `rows` were used.
+    """
+
+    def __init__(self, path: Path, archive: _Archive | None = None) -> None:
+        self.path = path
+        self._archive = archive
+        self._resources = ExitStack()
+
+    @classmethod
+    def at(cls, path: Path) -> "LogFile":
+        """The file or folder at `path`. A ZIP is a folder, so the path may lead into one."""
+        path = Path(os.path.abspath(path))
+        nearest = next((p for p in (path, *path.parents) if os.path.exists(p)), path)
+        is_zip = cls(nearest)._starts_with(_ZIP_MAGIC)
+        return cls(path, _Archive(nearest) if is_zip else None)
+
+    def close(self) -> None:
+        self._resources.close()
+        self.__dict__.pop("_connection", None)
+
+    def __truediv__(self, name: str) -> "LogFile":
+        return LogFile(self.path / name, self._archive)
+
+    @property
+    def parent(self) -> "LogFile":
+        """The folder above. Nothing is above the top of a ZIP."""
+        at_top = self._archive is not None and self.path == self._archive.path
+        return self if at_top else LogFile(self.path.parent, self._archive)
+
+    @property
+    def stem(self) -> str:
+        """The name before its first dot."""
+        return self.path.name.split(".")[0] or self.path.name
+
+    @property
+    def disk_path(self) -> Path:
+        return self._archive.path if self._archive else self.path
+
+    @property
+    def modified(self) -> float | None:
+        stamp = stamp_of(self.disk_path)
+        return stamp[1] / 1e9 if stamp else None
+
+    def is_file(self) -> bool:
+        return self.path in self._archive.members if self._archive else os.path.isfile(self.path)
+
+    def is_folder(self) -> bool:
+        return self.path in self._archive.folders if self._archive else os.path.isdir(self.path)
+
+    def is_link(self) -> bool:
+        return self._archive is None and os.path.islink(self.path)
+
+    def children(self, pattern: str = "*") -> list["LogFile"]:
+        """The entries whose names match `pattern`, in order of name."""
+        try:
+            found = self._archive.folders.get(self.path, ()) if self._archive else None
+            entries = os.listdir(self.path) if found is None else list(found)
+        except (OSError, ValueError):
+            return []
+        return [self / name for name in sorted(fnmatch.filter(entries, pattern))]
+
+    def glob(self, pattern: str) -> list["LogFile"]:
+        """The files that match a pattern with one part for each level, such as `*/log.jsonl`."""
+        found = [self]
+        for part in pattern.split("/"):
+            found = [child for folder in found for child in folder.children(part)]
+        return [file for file in found if file.is_file()]
+
+    def refusal(self) -> str | None:
+        """Why the file cannot be read, if it cannot."""
+        try:
+            with self._open() as stream:
+                stream.read(1)
+        except OSError as error:
+            return path_error(str(self.path), error).message
+        except READ_ERRORS as error:
+            return f"{self.path}: {error}"
+        return None
+
+    def text(self) -> str | None:
+        """The text, up to the size of a record, or None if the file cannot be read."""
+        try:
+            with self._open() as stream, decoded(stream, newline="") as text:
+                return text.read(MAX_RECORD)
+        except READ_ERRORS:
+            return None
+
+    def records(
+        self, ignore: re.Pattern[str] | None = None
+    ) -> Generator[Record | SkipReason, None, None]:
+        """Each JSON record in turn, or why it is lost."""
+        try:
+            with self._open() as stream:
+                yield from parse_records(stream, ignore)
+        except READ_ERRORS:
+            yield SkipReason.UNREADABLE
+
+    @cached_property
+    def opening(self) -> str:
+        """The first few thousand characters, or those before the first damage."""
+        found = ""
+        with suppress(*READ_ERRORS), self._open() as stream, decoded(stream) as text:
+            while line := text.readline(_OPENING - len(found)):
+                found += line
+        return found
+
+    @cached_property
+    def head(self) -> list[Record]:
+        """The first records, from which a format is recognised."""
+        if not _OPENS_JSON.search(self.opening) or self._starts_with(store.MAGIC):
+            return []
+        with closing(self.records()) as records:
+            return [r for r in islice(records, HEAD_RECORDS) if not isinstance(r, SkipReason)]
+
+    @property
+    def first(self) -> Record:
+        """The first record, which for a JSON document is all of it; or an empty one."""
+        return self.head[0] if self.head else {}
+
+    @cached_property
+    def tables(self) -> dict[str, set[str]]:
+        """The columns of each table, if this is an SQLite store."""
+        if not self._starts_with(store.MAGIC):
+            return {}
+        columns = defaultdict(set)
+        for row in self.rows(
+            "SELECT t.name AS owner, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
+            " WHERE t.type = 'table' AND t.rootpage > 0"
+        ):
+            columns[row["owner"]].add(row["name"])
+        return dict(columns)
+
+    def rows(self, query: str, *parameters: str) -> Iterator[Record]:
+        """The rows that a query of this SQLite store gives."""
+        try:
+            cursor = self._connection.execute(query, parameters)
+            columns = [column[0] for column in cursor.description]
+            for row in cursor:
+                yield dict(zip(columns, row, strict=True))
+        except (sqlite3.Error, MemoryError, *READ_ERRORS) as error:
+            message = f"{self.path}: cannot read this SQLite store: {error}"
+            raise GrepglassError(ErrorKind.LOG, message) from None
+
+    @cached_property
+    def _connection(self) -> sqlite3.Connection:
+        keep = self._resources.enter_context
+        if self._archive is None:
+            return keep(store.open_store(self.path))
+        log = self.parent / f"{self.path.name}-wal"
+        return keep(
+            store.open_copy(keep(self._open()), keep(log._open()) if log.is_file() else None)
+        )
+
+    def _open(self) -> IO[bytes]:
+        # Opening a named pipe would wait for ever.
+        if not self.is_file():
+            raise OSError(errno.EINVAL if os.path.exists(self.path) else errno.ENOENT, "not a file")
+        if self._archive:
+            return self._archive.zip.open(self._archive.members[self.path])
+        return self.path.open("rb", buffering=0)
+
+    def _starts_with(self, magic: bytes) -> bool:
+        try:
+            with self._open() as stream:
+                return stream.read(len(magic)) == magic
+        except READ_ERRORS:
+            return False

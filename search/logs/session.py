@@ -1,0 +1,170 @@
+"""The frozen values that a log is read into. Times are seconds since the epoch."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from grepglass.search.model import Call, Row
+
+Arguments = Mapping[str, Any] | str
+"""A call's arguments; text for a free-form tool, or where the model wrote broken JSON."""
+
+Stamp = tuple[int, int] | None
+
+
+class SkipReason(StrEnum):
+    """Why a record of a log was left out."""
+
+    BROKEN = "broken"
+    TOO_LARGE = "too-large"
+    TOO_DEEP = "too-deep"
+    UNKNOWN = "unknown"
+    MALFORMED = "malformed"
+    UNPAIRED = "unpaired"
+    UNREADABLE = "unreadable"
+
+
+class Speaker(StrEnum):
+    USER = "user"
+    AGENT = "agent"
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """A prompt, or the agent's words. A subagent's prompt was written by its parent."""
+
+    speaker: Speaker
+    text: str
+    time: float | None = None
+    subagent: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Spill:
+    """The file where a harness saved what did not fit in a reply."""
+
+    path: str
+    """As logged. It is untrusted, so never open it: call `read`."""
+    read: Callable[[], str | None] = field(compare=False, repr=False)
+    """Gives the content; None if the file is gone, or is not where this harness keeps spills."""
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedCall:
+    """One tool call and what the model was told. Whatever the log does not state is None."""
+
+    id: str
+    """As logged, so not always unique in a session."""
+    tool: str
+    args: Arguments
+    text: str | None
+    """What the model got. The parts of a reply are joined by newlines."""
+    replay: tuple[Call, ...] = ()
+    """The same request in today's names: one call, or one for each command that a script ran.
+
+    Empty where the arguments were not logged or cannot be read.
+    """
+    is_error: bool | None = None
+    exit_code: int | None = None
+    """A shell command's exit status, whether or not the model was told."""
+    time: float | None = None
+    cwd: str | None = None
+    subagent: str | None = None
+    """The name, unique in the session, of the subagent that made the call."""
+    notice: str | None = None
+    """Text that the model was sent beside the reply."""
+    total: int | None = None
+    """The harness's own count before paging: output lines or files, or the lines of a file read."""
+    truncated: bool | None = None
+    """Whether the harness noted that it cut the reply. Some say so of a page that is just full."""
+    spill: Spill | None = None
+    edited: tuple[str, ...] = ()
+    """The files that an edit, write or patch changed, as logged: absolute, or from `cwd`."""
+    rows: tuple[Row, ...] | None = None
+    """What the text shows, where the log lists that apart from the text."""
+    is_reworded: bool = False
+    """A script stood between the tool and the model, and may have added to the text."""
+
+
+Event = Message | LoggedCall
+
+
+@dataclass(frozen=True, slots=True)
+class VariantHint:
+    """The profiles that fit what a log shows, likeliest first, and what shows it."""
+
+    profiles: tuple[str, ...]
+    evidence: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SessionSummary:
+    """What the head of a log tells."""
+
+    id: str
+    harness: str
+    """The name of the harness's base profile."""
+    path: Path
+    """The file that holds the log. Inside a ZIP, it is the archive's path plus the member's."""
+    cwd: str | None = None
+    started: float | None = None
+    updated: float | None = None
+    title: str = ""
+    parent: str | None = None
+    """For a subagent's log, the id of the session that started it."""
+
+    def to_json(self) -> dict[str, Any]:
+        started = self.started
+        return {
+            "id": self.id,
+            "harness": self.harness,
+            "path": str(self.path),
+            "cwd": self.cwd,
+            "started": None if started is None else _iso_time(started),
+            "title": self.title,
+        }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Session(SessionSummary):
+    """One logged conversation, with its subagents folded in."""
+
+    timeline: tuple[Event, ...] = ()
+    version: str | None = None
+    model: str | None = None
+    commit: str | None = None
+    branch: str | None = None
+    tools: tuple[str, ...] = ()
+    """The tools that the model was offered, where the log lists them."""
+    roots: tuple[str, ...] = ()
+    """The folders or ZIPs that the tools could reach, where the log lists them."""
+    prefix: str = ""
+    """The part of the root that the tools were held to, if not all of it."""
+    variant: VariantHint | None = None
+    skipped: Mapping[SkipReason, int] = field(default_factory=dict)
+    stamps: Mapping[Path, Stamp] = field(default_factory=dict, compare=False, repr=False)
+    """The state of each file and folder behind the session, from just before it was read."""
+
+    @property
+    def calls(self) -> tuple[LoggedCall, ...]:
+        return tuple(event for event in self.timeline if isinstance(event, LoggedCall))
+
+    def has_changed(self) -> bool:
+        """Whether the log was written to since it was read. It reads no file, so poll at will."""
+        return any(stamp_of(path) != stamp for path, stamp in self.stamps.items())
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def _iso_time(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")

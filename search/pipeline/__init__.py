@@ -1,0 +1,17 @@
+"""The pipeline that every call takes, and the default profile's tools."""
+
+from grepglass.search.pipeline.conversation import Conversation
+from grepglass.search.pipeline.order import path_key
+from grepglass.search.pipeline.params import Args, Param, Role, read_arguments
+from grepglass.search.pipeline.tool import Tool, ToolKind
+
+__all__ = [
+    "Args",
+    "Conversation",
+    "Param",
+    "Role",
+    "Tool",
+    "ToolKind",
+    "path_key",
+    "read_arguments",
+]

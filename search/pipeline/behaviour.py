@@ -1,0 +1,72 @@
+"""The settings of a tool: what the `profiles` table shows, and a TOML profile can change."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from grepglass.search.backends.choice import NO_RIPGREP, PYTHON, RIPGREP, first_available
+from grepglass.search.backends.matcher import Matcher, Pattern
+from grepglass.search.model import Backend
+from grepglass.search.pipeline.order import Order
+from grepglass.search.scope.area import Scope
+
+
+class CaseSensitivity(StrEnum):
+    SENSITIVE = "sensitive"
+    INSENSITIVE = "insensitive"
+    SMART = "smart"
+    """Sensitive only if the pattern has a capital."""
+
+    def ignored_in(self, pattern: str) -> bool:
+        return self is CaseSensitivity.INSENSITIVE or (
+            self is CaseSensitivity.SMART and pattern == pattern.lower()
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Behaviour:
+    backend: Matcher | None = None
+    """None for the first one present."""
+    stands_in_for: str = ""
+    """The agent's own program, where `backend` only imitates it."""
+    scope: Scope | None = None
+    """None for the backend's own."""
+    case: CaseSensitivity = CaseSensitivity.SENSITIVE
+    order: Order = Order.PATH
+    limit: int | None = None
+    """The cap on results, or on a read's lines, when the call gives none."""
+    line_limit: int | None = None
+    output_limit: int | None = None
+    """This and `line_limit` are in the harness's own measure: bytes or characters."""
+    line_base: int = 1
+    """The number of a file's first line: in a grep's output, or as a read's offset."""
+    says_cap: bool | None = None
+    """Whether a capped reply says so; None where there is no cap, or we do not know."""
+    says_total: bool | None = None
+    unverified: tuple[str, ...] = ()
+    """The names of the fields above that no recording confirms."""
+
+    @property
+    def matcher(self) -> Matcher:
+        """The backend that runs. Our walker can take any scope, so it covers for a missing one."""
+        if self.backend is None:
+            return first_available()
+        return self.backend if self.backend.available else PYTHON
+
+    @property
+    def effective_scope(self) -> Scope:
+        return self.scope or (self.backend or self.matcher).scope
+
+    def describe(self, pattern: Pattern | None = None) -> Backend:
+        ours, wanted = self.matcher.describe(pattern), self.backend or RIPGREP
+        if wanted.available:
+            return Backend(ours.name, ours.dialect, self.stands_in_for or ours.stands_in_for)
+        note = NO_RIPGREP if wanted is RIPGREP else f"{wanted.program} is not installed"
+        stands_in_for = self.stands_in_for or (self.backend.name if self.backend else "")
+        return Backend(ours.name, ours.dialect, stands_in_for, note)
+
+    def line_at(self, offset: int | None) -> int:
+        """The line, from 1, at which a read with this offset starts."""
+        return 1 if offset is None else offset + 1 - self.line_base
+
+    def offset_of(self, line: int) -> int:
+        return line - 1 + self.line_base

@@ -1,0 +1,97 @@
+"""The steps that come after wording: clipping a line, and cutting a text down to size."""
+
+import sys
+from collections.abc import Iterable
+from enum import Enum
+from itertools import islice
+from typing import NamedTuple
+
+from grepglass.search.model import Cause, Rule
+from grepglass.search.pipeline.tracked_text import Text, TrackedText
+
+
+class Measure(Enum):
+    """How a harness counts length. Each value is a codec and the bytes in one of its units."""
+
+    CHARACTERS = ("utf-32-le", 4)
+    UTF16 = ("utf-16-le", 2)
+    """JavaScript's `length`."""
+    BYTES = ("utf-8", 1)
+
+    def of(self, text: Text) -> int:
+        plain = plain_text(text)
+        return len(plain) if plain.isascii() else len(self._encoded(plain)) // self.value[1]
+
+    def head(self, text: Text, size: int) -> TrackedText:
+        """The longest start of `text` within `size`, in whole characters."""
+        worded, size = TrackedText(text), max(0, size)
+        return worded[: self._fitting(worded.plain[:size], size)]
+
+    def tail(self, text: Text, size: int) -> TrackedText:
+        worded, size = TrackedText(text), max(0, size)
+        return worded[len(worded) - self._fitting(worded.plain[: -size - 1 : -1], size) :]
+
+    def clip(self, text: Text, size: int | None, mark: str = "") -> TrackedText:
+        """Cut a text that is over `size` down to it, and add `mark`."""
+        if size is None or self.of(text) <= size:
+            return TrackedText(text)
+        return self.head(text, size) + mark
+
+    def _fitting(self, plain: str, size: int) -> int:
+        codec, unit = self.value
+        return len(self._encoded(plain)[: size * unit].decode(codec, "ignore"))
+
+    def _encoded(self, plain: str) -> bytes:
+        return plain.encode(self.value[0], "replace")
+
+
+class Fitted(NamedTuple):
+    kept: list[TrackedText]
+    next: TrackedText | None
+    """The first line that was left out; None if all fitted."""
+    by_size: bool
+    """Whether the size stopped it, rather than the number of lines."""
+    size: int
+
+
+def fit_lines(
+    lines: Iterable[Text],
+    *,
+    most: int | None = None,
+    size: int | None = None,
+    measure: Measure = Measure.BYTES,
+    gap: int = 1,
+) -> Fitted:
+    """Keep whole lines while both limits hold; `gap` is the cost between two lines.
+
+    No more of `lines` is read than that takes. For a tail, pass them reversed.
+    """
+    kept: list[TrackedText] = []
+    used = 0
+    for line in lines:
+        if most is not None and len(kept) >= most:
+            return Fitted(kept, TrackedText(line), False, used)
+        cost = measure.of(line) + gap * bool(kept)
+        if size is not None and used + cost > size:
+            return Fitted(kept, TrackedText(line), True, used)
+        kept.append(TrackedText(line))
+        used += cost
+    return Fitted(kept, None, False, used)
+
+
+def skip_lines(lines: Iterable[Text], count: int, rule: Rule | None = None) -> Iterable[Text]:
+    """An offset that counts lines of output, context and headings included."""
+    rest = iter(lines)
+    record_dropped(islice(rest, min(max(0, count), sys.maxsize)), Cause.OFFSET, rule)
+    return rest
+
+
+def record_dropped(texts: Iterable[Text], cause: Cause, rule: Rule | None = None) -> None:
+    """Name the step that lost these texts. Results that go unrecorded count as `cap`."""
+    hits = [hit for text in texts for hit in TrackedText(text).hits() if not hit.context]
+    for source in dict.fromkeys(hit.source for hit in hits):
+        source.drop(cause, rule, [hit.slice for hit in hits if hit.source is source])
+
+
+def plain_text(text: Text) -> str:
+    return text if isinstance(text, str) else text.plain

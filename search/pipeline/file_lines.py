@@ -1,0 +1,29 @@
+"""The source of a read: the lines of one file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.model import Backend, Row
+from grepglass.search.pipeline.source import Hit, Slice, Source
+from grepglass.search.scope.pages import MAX_LINE_BYTES, PagedFile
+from grepglass.search.scope.roots import Roots
+
+READER = Backend("grepglass reader")
+
+
+class FileLines(Source):
+    def __init__(self, roots: Roots, file: PagedFile, cancel: CancelToken) -> None:
+        super().__init__(roots, READER)
+        self.file = file.index(cancel)
+        self.reached = {file.path: file.lines_known} if file.lines_known else {}
+
+    def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:
+        for path, start, stop in slices:
+            lines = self.file.lines(start + 1, cancel)
+            for place, raw in zip(range(start, stop), lines, strict=False):
+                yield Hit(self, path, place, place + 1, raw, partial=len(raw) >= MAX_LINE_BYTES)
+
+    def row(self, hit: Hit) -> Row:
+        row, document = super().row(hit), self.file.document
+        return replace(row, page=document.page_of(hit.place + 1)) if document else row

@@ -1,0 +1,109 @@
+"""Turns a tool's answer into a reply: its rows, its ledger, and the flags on what misleads."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from grepglass.search.errors import GrepglassError, system_limits
+from grepglass.search.model import Call, Failure, Flag, FlagKind, Reply, Row, Unit
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.ledger import hidden_groups
+from grepglass.search.pipeline.source import Hit, Source
+from grepglass.search.pipeline.tool import Answer
+from grepglass.search.pipeline.tracked_text import TrackedText
+from grepglass.search.scope.walk import UNREADABLE
+from grepglass.search.words import counted
+
+
+class ReplyBuilder:
+    """`uncounted` is quick; `finished` runs the reference search."""
+
+    def __init__(self, blank: Reply, answer: Answer, context: Context) -> None:
+        self._answer, self._context = answer, context
+        sources, text = context.sources, TrackedText(answer.text)
+        # One command line can list files and print lines. Counts of the two must not be added.
+        units = {source.unit for source in sources} or {blank.unit}
+        unit = Unit.LINE if Unit.LINE in units else Unit.FILE
+        self._sources = [source for source in sources if source.unit is unit]
+        self._hits = _once_each(text.hits())
+        failures = [answer.error, answer.silent_error, *(source.failure for source in sources)]
+        self.uncounted = replace(
+            blank,
+            text=text.plain,
+            backend=self._sources[0].backend if sources else blank.backend,
+            unit=unit,
+            rows=tuple(_row(hit, intact, unit) for hit, intact in self._hits.items()),
+            error=next(filter(None, failures), None),
+            spill=context.spills[-1] if context.spills else None,
+            command="\n".join(context.runner.log),
+            ranking=answer.ranking,
+        )
+
+    def finished(self) -> Reply:
+        answer, reply = self._answer, replace(self.uncounted, counting=False)
+        if countable := [source for source in self._sources if source.countable]:
+            try:
+                with system_limits():
+                    reply = self._counted(reply, countable)
+            except GrepglassError as error:
+                return self._uncountable(reply, error)
+        if reply.capped and answer.next_args is not None:
+            call = reply.call
+            reply = replace(reply, next_call=Call(call.tool, {**call.args, **answer.next_args}))
+        flags = [*self._flags(reply), *self._context.flags, *answer.flags]
+        reply = replace(reply, flags=tuple(dict.fromkeys(flags)))
+        return replace(reply, text=reply.text + answer.footer(reply)) if answer.footer else reply
+
+    def _uncountable(self, reply: Reply, error: GrepglassError) -> Reply:
+        """The agent's text stands, but the reference search failed, so no count is known."""
+        message = f"what was left out could not be counted: {error.message}"
+        footer = f"\n\n[Error ({reply.backend}): {message}]" if self._answer.footer else ""
+        failure = reply.error or Failure(error.kind, message)
+        return replace(reply, text=reply.text + footer, error=failure)
+
+    def _counted(self, reply: Reply, sources: list[Source]) -> Reply:
+        shown = [hit for hit in self._hits if not hit.context]
+        failed = bool(self._answer.error or self._answer.silent_error) and not shown
+        groups = hidden_groups(sources, shown, failed=failed)
+        skipped = sum((source.skipped for source in sources), Counter[str]())
+        exact = len(sources) == len(self._sources) and not skipped[UNREADABLE]
+        return replace(reply, groups=groups, skipped=dict(skipped), total_is_exact=exact)
+
+    def _flags(self, reply: Reply) -> Iterator[Flag]:
+        answer, total = self._answer, reply.total
+        if reply.error and not answer.error:
+            reads_as = "a success" if reply.rows else "no matches"
+            yield Flag(FlagKind.SILENT_FAILURE, f"failed, but reads as {reads_as}")
+        if total is not None and not reply.error and not answer.footer:
+            yield from _false_claims(answer, reply, total)
+        if clipped := sum(row.clipped for row in reply.results):
+            yield Flag(FlagKind.LINE_CUT, f"{counted(clipped, reply.unit)} cut short")
+        if any(source.order_varies for source in self._sources):
+            yield Flag(FlagKind.ORDER_VARIES, "order varies")
+
+
+def _false_claims(answer: Answer, reply: Reply, total: int) -> Iterator[Flag]:
+    if answer.says_total not in (None, total):
+        yield Flag(FlagKind.WRONG_COUNT, f"says {answer.says_total:,}, there are {total:,}")
+    if reply.capped and not answer.says_capped:
+        yield Flag(FlagKind.SILENT_CAP, "capped with no notice")
+    if answer.says_capped and total == reply.shown and not any(row.clipped for row in reply.rows):
+        yield Flag(FlagKind.FALSE_CAP, "says truncated, nothing was cut")
+
+
+def _once_each(hits: dict[Hit, bool]) -> dict[Hit, bool]:
+    """Some tools print a line twice. Its best showing counts: as a match, and intact."""
+    best: dict[tuple[Source, str, int | None], tuple[Hit, bool]] = {}
+    for hit, intact in hits.items():
+        key = (hit.source, hit.path, hit.line)
+        rival, rival_intact = best.setdefault(key, (hit, intact))
+        if (not hit.context, intact) > (not rival.context, rival_intact):
+            best[key] = hit, intact
+    return dict(best.values())
+
+
+def _row(hit: Hit, intact: bool, unit: Unit) -> Row:
+    row, is_counted = hit.source.row(hit), hit.source.unit is unit and not hit.context
+    if intact and is_counted:
+        return row
+    return replace(row, clipped=not intact, context=not is_counted)

@@ -1,0 +1,208 @@
+"""The sources that search an area: for matching lines, and for files."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import compress, filterfalse, groupby
+
+from grepglass.search.backends.matcher import (
+    MatchCounts,
+    MatchedLine,
+    Matcher,
+    Pattern,
+    PatternError,
+)
+from grepglass.search.backends.runner import Runner
+from grepglass.search.cancel import CancelToken
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.model import Backend, Cause, Failure, Row, Rule, Span, Unit
+from grepglass.search.pipeline.order import path_key
+from grepglass.search.pipeline.source import Drop, Hit, Slice, Source, ranges_by_file, without
+from grepglass.search.scope.area import Exclusion
+from grepglass.search.scope.inventory import FileInventory
+from grepglass.search.scope.text import file_status, line_text
+from grepglass.search.scope.walk import UNREADABLE
+
+_UNEXPLAINED = Exclusion(Cause.ERROR, Rule("the backend skipped it; no rule that we know says why"))
+_CHANGED = Rule("the file changed or vanished during the search")
+_FILES_A_FETCH = 400
+
+
+class AreaSearch(Source):
+    """`status` and `stderr` are the program's own, for harnesses that pass them on."""
+
+    def __init__(
+        self, matcher: Matcher, backend: Backend, inventory: FileInventory, runner: Runner
+    ) -> None:
+        super().__init__(inventory.roots, backend)
+        self.matcher, self.inventory, self._runner = matcher, inventory, runner
+        self.status, self.stderr = 0, ""
+        self.counts: Mapping[str, int] = {}
+        """Every file that the backend reached; for a grep, with its matching lines."""
+        self._check_paths()
+        try:
+            sweep = self._sweep()
+        except PatternError as error:
+            self.status, self.stderr, self.countable = error.status, error.stderr, False
+            self.failure = Failure(error.kind, error.message)
+            return
+        self.counts, self.stderr = sweep.counts, sweep.stderr
+        self.reached = _nonzero(sweep.counts)
+        self.status = 2 if sweep.status > 1 or self.failure else int(not self.reached)
+        self.skipped = inventory.skipped
+
+    def row(self, hit: Hit) -> Row:
+        if self.unit is Unit.LINE:
+            return super().row(hit)
+        row = Row(self.roots.display(hit.path), folder=hit.path in self.inventory.folders)
+        try:
+            status = os.stat(hit.path, follow_symlinks=self.roots.contains(hit.path))
+        except OSError:
+            return row
+        return replace(row, size=None if row.folder else status.st_size, modified=status.st_mtime)
+
+    def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:
+        return (Hit(self, path) for path, _, _ in slices)
+
+    def _sweep(self) -> MatchCounts:
+        return self.matcher.list_files(self.inventory, self._runner)
+
+    def _unreached(self) -> list[str]:
+        return list(filterfalse(self.counts.__contains__, self.inventory.entries))
+
+    def beyond(self) -> Iterable[Drop]:
+        return self._by_verdict(dict.fromkeys(self._unreached(), 1))
+
+    def _by_verdict(self, counts: Mapping[str, int]) -> Iterator[Drop]:
+        groups: dict[Exclusion, list[Slice]] = {}
+        paths, judge = self.inventory.checked(sorted(counts, key=path_key)), self.inventory.verdict
+        for verdict, alike in groupby(paths, lambda path: judge(path) or self._guarded(path)):
+            groups.setdefault(verdict, []).extend((path, 0, counts[path]) for path in alike)
+        return (Drop(cause, rule, slices) for (cause, rule), slices in groups.items())
+
+    def _guarded(self, path: str) -> Exclusion:
+        return _UNEXPLAINED
+
+    def _check_paths(self) -> None:
+        """A missing path is the program's to report. A FIFO would hang it."""
+        found = 0
+        for typed, top in self.inventory.tops.items():
+            try:
+                file_status(top, typed)
+                if not os.access(top, os.R_OK):
+                    raise GrepglassError(ErrorKind.UNREADABLE, f"{typed}: permission denied")
+                found += 1
+            except GrepglassError as error:
+                if error.kind is ErrorKind.NOT_A_FILE:
+                    raise
+                self.failure = self.failure or Failure(error.kind, error.message)
+        self.countable = found > 0
+
+    def in_walk_order(self) -> list[str]:
+        """The files with results, as the system lists them. Any that our walk left out are last."""
+        walked = filter(self.reached.__contains__, self.inventory.entries)
+        return list(dict.fromkeys([*walked, *self.reached]))
+
+
+def _nonzero(counts: Mapping[str, int]) -> Mapping[str, int]:
+    return counts if all(counts.values()) else dict(compress(counts.items(), counts.values()))
+
+
+class FileList(AreaSearch):
+    unit = Unit.FILE
+
+
+class LineSearch(AreaSearch):
+    """A grep. Where its unit is the file, `counts` still has each file's matching lines."""
+
+    def __init__(
+        self,
+        matcher: Matcher,
+        backend: Backend,
+        inventory: FileInventory,
+        runner: Runner,
+        pattern: Pattern,
+        unit: Unit,
+    ) -> None:
+        self.pattern, self.unit = pattern, unit
+        self.cut_short: frozenset[str] = frozenset()
+        """The files that turned out binary after the backend had printed a match."""
+        super().__init__(matcher, backend, inventory, runner)
+        held = matcher.withheld(pattern, self.reached, inventory, runner)
+        for path, (cause, start, stop) in held:
+            self.drop(cause, None, [(path, start, stop)])
+        if unit is Unit.FILE:
+            self.reached = dict.fromkeys(self.reached, 1)
+            self.drops = [
+                d._replace(slices=[(p, 0, 1) for p, _, _ in d.slices]) for d in self.drops
+            ]
+        elif self.reached:
+            singles = matcher.unprintable(pattern, self.reached, inventory.area.scope, runner)
+            for path, (cause, start, stop) in singles:
+                self.drop(cause, None, [(path, start, stop)])
+
+    def _sweep(self) -> MatchCounts:
+        sweep = self.matcher.sweep(self.pattern, self.inventory, self._runner)
+        self.cut_short = frozenset(path for path, rest in sweep.partial.items() if rest.start)
+        for path, (cause, start, stop) in sweep.partial.items():
+            if start < stop and (self.unit is Unit.LINE or not start):
+                self.drop(cause, None, [(path, start, stop)])
+        return sweep
+
+    def beyond(self) -> Iterable[Drop]:
+        if not (unread := self._unreached()):
+            return ()
+        counts = self.matcher.count(self.pattern, unread, self._runner.unlogged())
+        if unreadable := len(unread) - len(counts):
+            self.skipped[UNREADABLE] += unreadable
+        most = 1 if self.unit is Unit.FILE else None
+        return self._by_verdict({path: most or count for path, count in counts.items() if count})
+
+    def _guarded(self, path: str) -> Exclusion:
+        cause = self.matcher.guard(path, self.inventory.area.scope)
+        return Exclusion(cause) if cause else _UNEXPLAINED
+
+    def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:
+        if self.unit is Unit.FILE:
+            yield from super().fetch(slices, cancel)
+            return
+        runner = self._runner if cancel is self._runner.cancel else self._runner.unlogged(cancel)
+        for start in range(0, len(slices), _FILES_A_FETCH):
+            batch, delivered = slices[start : start + _FILES_A_FETCH], []
+            for hit in self._hits(ranges_by_file(batch), runner):
+                delivered.append(hit.slice)
+                if len(delivered) > _FILES_A_FETCH * 4:
+                    merged = ranges_by_file(delivered).items()
+                    delivered = [(path, *span) for path, spans in merged for span in spans]
+                yield hit
+            self.drop(Cause.ERROR, _CHANGED, without(batch, ranges_by_file(delivered)))
+
+    def place_of(self, path: str, line: int, cancel: CancelToken) -> int | None:
+        lines = self.matcher.lines(self.pattern, [path], self._runner.unlogged(cancel))
+        for place, found in enumerate(lines):
+            if found.number >= line:
+                return place * (self.unit is Unit.LINE) if found.number == line else None
+        return None
+
+    def _hits(self, wanted: Mapping[str, Sequence[Span]], runner: Runner) -> Iterator[Hit]:
+        paths = list(wanted)
+        skip = min(wanted[paths[0]])[0]
+        end = (paths[-1], max(wanted[paths[-1]])[1] - 1)
+        lines = self.matcher.lines(self.pattern, paths, runner, skip)
+        for path, own in groupby(lines, lambda line: line.path):
+            for place, line in enumerate(own, skip if path == paths[0] else 0):
+                if any(start <= place < stop for start, stop in wanted.get(path, ())):
+                    yield Hit(self, path, place, line.number, line.raw, spans_in_text(line))
+                if (path, place) == end:
+                    return
+
+
+def spans_in_text(line: MatchedLine) -> tuple[Span, ...]:
+    """A backend's byte offsets, as offsets into the decoded line."""
+    raw, width = line.raw, len(line_text(line.raw))
+
+    def place(offset: int) -> int:
+        return min(width, offset if is_ascii else len(raw[:offset].decode("utf-8", "replace")))
+
+    is_ascii = raw.isascii()
+    return tuple((place(start), place(stop)) for start, stop in line.spans)

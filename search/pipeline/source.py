@@ -1,0 +1,176 @@
+"""Where a call's results come from. A source holds counts, and fetches rows only when asked."""
+
+import sys
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import itemgetter
+from typing import NamedTuple
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.model import Backend, Cause, Failure, Row, Rule, Span, Unit
+from grepglass.search.scope.roots import Roots
+from grepglass.search.scope.text import line_text
+
+ROW_WIDTH = 2000
+"""How much of a long line a `Row` keeps, around its first match."""
+
+Slice = tuple[str, int, int]
+"""A file, and a range of its results by their place in it, from 0. Plain, for speed."""
+
+
+class Drop(NamedTuple):
+    cause: Cause
+    rule: Rule | None
+    slices: Sequence[Slice]
+
+
+@dataclass(frozen=True, eq=False)
+class Hit:
+    """One result on its way through the steps: a line, or a file."""
+
+    source: "Source" = field(repr=False)
+    path: str
+    """Absolute."""
+    place: int = 0
+    line: int | None = None
+    raw: bytes = b""
+    """The line as the backend gave it, with its ending."""
+    spans: tuple[Span, ...] | None = None
+    """The matches, as offsets into `text`; None where the whole line or file is the result."""
+    context: bool = False
+    partial: bool = False
+    """Only a part of the line is here."""
+
+    @cached_property
+    def text(self) -> str:
+        """The line without its LF or CRLF; bad bytes are U+FFFD."""
+        return line_text(self.raw)
+
+    @property
+    def ending(self) -> str:
+        return "\r\n" if self.raw.endswith(b"\r\n") else "\n" * self.raw.endswith(b"\n")
+
+    @property
+    def number(self) -> int:
+        """The line number as the tool prints it."""
+        return (self.line or 1) - 1 + self.source.line_base
+
+    @property
+    def slice(self) -> Slice:
+        return self.path, self.place, self.place + 1
+
+
+class Source(ABC):
+    """The results within a tool's reach, and those beyond it."""
+
+    unit = Unit.LINE
+    line_base = 1
+
+    def __init__(self, roots: Roots, backend: Backend) -> None:
+        self.roots, self.backend = roots, backend
+        self.reached: Mapping[str, int] = {}
+        """How many results each file has, in the order that the backend met the files."""
+        self.drops: list[Drop] = []
+        """What the steps have left out so far."""
+        self.unasked: list[Slice] = []
+        """Results that a pipeline filtered out or summed up: neither shown nor hidden."""
+        self.hidden_filter: Callable[[Sequence[Slice]], Sequence[Slice]] | None = None
+        """Picks, from hidden results, those that a pipeline's filters would have let through."""
+        self.failure: Failure | None = None
+        self.countable = True
+        """False where the reference search cannot run, so that no count is known."""
+        self.order_varies = False
+        self.skipped: Counter[str] = Counter()
+
+    @abstractmethod
+    def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]: ...
+
+    def beyond(self) -> Iterable[Drop]:
+        """The results that are out of scope. Finding them can take a second search."""
+        return ()
+
+    def place_of(self, path: str, line: int, cancel: CancelToken) -> int | None:
+        """Which of the file's results `line` is, if it is one."""
+        return line - 1 if self.unit is Unit.LINE else 0
+
+    def drop(self, cause: Cause, rule: Rule | None, slices: Sequence[Slice]) -> None:
+        if slices:
+            self.drops.append(Drop(cause, rule, slices))
+
+    def row(self, hit: Hit) -> Row:
+        return line_row(self.roots.display(hit.path), hit.line, hit.text, hit.spans or ())
+
+
+def line_row(path: str, line: int | None, text: str, spans: tuple[Span, ...]) -> Row:
+    if len(text) > ROW_WIDTH:
+        start, stop = window(text, spans, ROW_WIDTH)
+        lead = "…" * (start > 0)
+        shift = len(lead) - start
+        spans = tuple((a + shift, min(b, stop) + shift) for a, b in spans if a < stop)
+        text = lead + text[start:stop] + "…" * (stop < len(text))
+    return Row(path, line, text, spans)
+
+
+def window(text: str, spans: Sequence[Span], width: int) -> Span:
+    """The `width` characters of a long line that best show its first match."""
+    first, end = spans[0] if spans else (0, 0)
+    start = 0 if end <= width else max(0, min(first - width // 4, len(text) - width))
+    return start, start + width
+
+
+def size_of(slices: Sequence[Slice]) -> int:
+    return int(sum(map(itemgetter(2), slices)) - sum(map(itemgetter(1), slices)))
+
+
+def split(slices: Sequence[Slice], count: int) -> tuple[list[Slice], list[Slice]]:
+    """The first `count` results, and the rest."""
+    for index, (path, start, stop) in enumerate(slices):
+        if count < stop - start:
+            middle = start + count
+            head = [*slices[:index], (path, start, middle)] if count else list(slices[:index])
+            return head, [(path, middle, stop), *slices[index + 1 :]]
+        count -= stop - start
+    return list(slices), []
+
+
+def without(slices: Sequence[Slice], taken: Mapping[str, Sequence[Span]]) -> Sequence[Slice]:
+    """`slices`, less the ranges that `taken` lists for each file."""
+    if taken.keys().isdisjoint(map(itemgetter(0), slices)):
+        return slices
+    left: list[Slice] = []
+    gaps: dict[str, list[Span]] = {}
+    for piece in slices:
+        path, start, stop = piece
+        if path not in taken:
+            left.append(piece)
+            continue
+        free = gaps.get(path) or gaps.setdefault(path, _gaps_between(taken[path]))
+        place = bisect_right(free, start, key=lambda gap: gap[1])
+        while place < len(free) and free[place][0] < stop:
+            left.append((path, max(start, free[place][0]), min(stop, free[place][1])))
+            place += 1
+    return left
+
+
+def _gaps_between(ranges: Iterable[Span]) -> list[Span]:
+    gaps, start = [], 0
+    for first, last in sorted(ranges):
+        if start < first:
+            gaps.append((start, first))
+        start = max(start, last)
+    return [*gaps, (start, sys.maxsize)]
+
+
+def ranges_by_file(slices: Iterable[Slice]) -> dict[str, list[Span]]:
+    ranges: dict[str, list[Span]] = {}
+    for path, start, stop in slices:
+        own = ranges.setdefault(path, [])
+        if own and own[-1][1] == start:
+            own[-1] = (own[-1][0], stop)
+        else:
+            own.append((start, stop))
+    return ranges

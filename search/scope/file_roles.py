@@ -1,0 +1,67 @@
+"""Tells from a file's path and opening what part it plays in a project."""
+
+import re
+from enum import IntEnum
+
+
+class FileRole(IntEnum):
+    """In the order in which files are embedded: the likeliest answers first."""
+
+    SOURCE = 0
+    PROSE = 1
+    LEGACY = 2
+    EXAMPLE = 3
+    DATA = 4
+    TEST = 5
+    HISTORY = 6
+    TRANSLATION = 7
+    GENERATED = 8
+
+
+_OPENING_BYTES = 600
+_MINIFIED_LINE_BYTES = 2000
+_PROSE = re.compile(
+    r"\.(md|mdx|markdown|rst|txt|text|adoc|asciidoc|org|tex|pdf|docx|eml|[1-8])$"
+    r"|(^|/)(readme|licen[cs]e|copying|authors|notice|contributing)$",
+    re.IGNORECASE,
+)
+_GENERATED_MARK = re.compile(
+    rb"(?m)^\W*(?:@generated|(?:code |this file (?:is|was) )?(?:auto-?|automatically )generated\b"
+    rb"|(?:code )?generated (?:by|from)\b|.{0,60}\bdo not edit\b)"
+)
+_LANGUAGE = r"(ar|de|es|fa|fr|he|ja|ko|nl|pt|ru|tr|uk|vi|zh)([-_][A-Za-z]{2,4})?"
+_BY_PATH = {
+    FileRole.GENERATED: r"[.-]min\.\w+$|\.(map|lock|snap|svg|sum)$|-lock\.\w+$"
+    r"|_pb2\w*\.py|\.pb\.\w+$"
+    r"|(^|/)(node_modules|_?vendor(ed)?|third_?party|dist|_*generated_*)/",
+    FileRole.TRANSLATION: r"\.(pot?|xlf|xliff|arb|strings)$"
+    r"|(^|/)(locales?|i18n|l10n|translations?|lang)/(?!en\b)[a-z]{2}([-_]\w+)?[/.]"
+    rf"|(^|/)docs?/{_LANGUAGE}/|[._-]{_LANGUAGE}\.(md|rst)$",
+    FileRole.TEST: r"(^|/)(tests|__tests__|__mocks__|spec|e2e|\w+_tests|testdata|fixtures)/"
+    # Inside a Python package, `test` is usually the library's own support for testing.
+    r"|^test(ing)?/|/test/(?!.*\.py$)|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
+    r"|[._-](tests?|spec)(-d)?\.\w+$|[a-z]Tests?\.\w+$",
+    FileRole.HISTORY: r"(?i:(^|/)(change(log|s)|history|news|release[-_]?notes)(\.(md|rst|txt))?$"
+    r"|(^|/)(releases|release[-_]?notes|changelogs?|whats_?new|changes)/.*\.(md|rst|txt)$)",
+    FileRole.EXAMPLE: r"(^|/)(_?examples?|samples?|demos?|bench(marks?)?|docs?_src|playground)/"
+    r"|^docs?/.*\.(py|js|ts|tsx|css)$",
+    FileRole.LEGACY: r"(^|/)_?(compat|legacy|deprecated)/|\.d\.ts$|\.pyi$",
+    FileRole.DATA: r"\.(json[l5c]?|csv|tsv|xml|log|dat|geojson|ipynb)$",
+}
+_PATTERNS = {role: re.compile(pattern) for role, pattern in _BY_PATH.items()}
+
+
+def is_prose(path: str) -> bool:
+    return _PROSE.search(path) is not None
+
+
+def role_of(path: str, text: bytes) -> FileRole:
+    """`path` is relative to its root, so that the folders above a project say nothing."""
+    for role, pattern in _PATTERNS.items():
+        if pattern.search(path):
+            return role
+    if is_prose(path):
+        return FileRole.PROSE
+    is_minified = len(text) > _MINIFIED_LINE_BYTES * (text.count(b"\n") + 1)
+    is_marked = _GENERATED_MARK.search(text[:_OPENING_BYTES].lower())
+    return FileRole.GENERATED if is_minified or is_marked else FileRole.SOURCE

@@ -1,0 +1,1 @@
+"""Decides which searches and reads misled the agent or wasted its calls."""

@@ -1,0 +1,1 @@
+"""Makes logged calls again, and compares the replies with the log."""

@@ -1,0 +1,1 @@
+"""Words audits for people and for programs."""

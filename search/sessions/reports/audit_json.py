@@ -1,0 +1,100 @@
+"""An audit as JSON. It is for programs, so nothing is masked: `text` is what the model got."""
+
+from typing import Any
+
+from grepglass.search.sessions.audit import Audit
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.findings.finding import Finding
+from grepglass.search.sessions.findings.inquiry import Inquiry
+from grepglass.search.sessions.replay.replayer import ReplaySummary
+
+Json = dict[str, Any]
+
+
+def audit_json(audit: Audit, inquiry: Inquiry | None = None, *, reveal: bool = False) -> Json:
+    """With `reveal`, findings quote the line that was hidden."""
+    findings = [_finding(rank, each, reveal) for rank, each in enumerate(audit.findings, 1)]
+    by_call: dict[int, list[Json]] = {}
+    for finding in findings:
+        by_call.setdefault(finding["call"], []).append(finding)
+    return audit.session.to_json() | {
+        "profile": audit.variant.profile.name,
+        "profile_evidence": audit.variant.evidence or None,
+        "tree": audit.tree if audit.has_tree else None,
+        "replayed": audit.replayed,
+        "searches_and_reads": len(audit.searches_and_reads),
+        "skipped": dict(audit.session.skipped),
+        "findings": findings,
+        "target": inquiry and _inquiry(inquiry),
+        "calls": [
+            _call(call, by_call.get(call.number, []), audit.replays.get(call.number))
+            for call in audit.calls
+        ],
+    }
+
+
+def _call(call: AuditedCall, findings: list[Json], replay: ReplaySummary | None) -> Json:
+    logged = call.logged
+    return {
+        "number": call.number,
+        "id": logged.id,
+        "tool": logged.tool,
+        "args": logged.args,
+        "text": logged.text,
+        "notice": logged.notice,
+        "kind": call.kind,
+        "subagent": logged.subagent,
+        "tokens": call.tokens,
+        "findings": findings,
+        "replay": replay and _replay(replay),
+    }
+
+
+def _replay(replay: ReplaySummary) -> Json:
+    difference = replay.difference
+    return {
+        "profile": replay.variant.profile.name,
+        "not_replayed": replay.refusal,
+        "shown": None if replay.refusal else replay.shown,
+        "hidden": replay.hidden,
+        "difference": difference
+        and {
+            "reason": difference.reason,
+            "sentence": difference.sentence,
+            "only_in_log": difference.only_in_log,
+            "only_in_replay": difference.only_in_replay,
+        },
+    }
+
+
+def _finding(rank: int, finding: Finding, reveal: bool) -> Json:
+    return {
+        "rank": rank,
+        "call": finding.call.number,
+        "kind": finding.kind,
+        "evidence": finding.evidence,
+        "sentence": finding.sentence,
+        "target": finding.target,
+        "cause": finding.cause,
+        "rule": finding.rule and finding.rule.location,
+        "clues": [clue.sentence for clue in finding.clues],
+        "may_not_have_existed": finding.may_not_have_existed,
+        "excerpt": (finding.excerpt or None) if reveal else None,
+    }
+
+
+def _inquiry(inquiry: Inquiry) -> Json:
+    return {
+        "path": inquiry.path,
+        "line": inquiry.line,
+        "seen": inquiry.seen,
+        "sentence": inquiry.sentence,
+        "lines_seen": inquiry.ranges,
+        "shown_by": [call.number for call in inquiry.shown_by],
+        "unknown": [call.number for call in inquiry.unknown],
+        "closest": [
+            {"call": near.call.number, "evidence": "replay" if near.is_replayed else "log"}
+            | near.explanation.to_json()
+            for near in inquiry.closest
+        ],
+    }

@@ -1,0 +1,1 @@
+"""The files as they were at each call of a session."""

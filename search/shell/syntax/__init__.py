@@ -1,0 +1,1 @@
+"""Parses a command line into a small tree of the forms that can be replayed."""

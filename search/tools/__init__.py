@@ -1,1 +1,0 @@
-"""The pipeline that every call takes, and the default profile's tools."""
