@@ -33,6 +33,8 @@ class Cause(StrEnum):
     GLOB = "glob"
     CASE = "case"
     DIALECT = "dialect"
+    MULTI_LINE = "multi-line"
+    QUOTING = "quoting"
     LINE_ENDING = "line-ending"
     ARGUMENTS = "arguments"
     OUTSIDE_PATH = "outside-path"
