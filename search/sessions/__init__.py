@@ -1,6 +1,7 @@
 """Agents' logs: discovery, findings and coverage."""
 
-from grepglass.search.sessions.audit import Audit, Auditor, OpenedCall
+from grepglass.search.sessions.audit import Audit
+from grepglass.search.sessions.auditor import Auditor, OpenedCall
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.discovery import find_sessions, in_project, project_of, sessions_at
 from grepglass.search.sessions.findings.finding import Evidence, Finding, FindingKind

@@ -9,7 +9,7 @@ from pathlib import Path
 from timing import medians, timed
 
 from grepglass.search.sessions import as_plain_text, audit_sections
-from grepglass.search.sessions.audit import Auditor
+from grepglass.search.sessions.auditor import Auditor
 from grepglass.search.sessions.loading import load_summary, resolve_sessions
 
 LOG_SIZE = 100_000_000

@@ -8,7 +8,7 @@ from grepglass.search.logs.session import LoggedCall, Message, Session, Speaker
 from grepglass.search.model import Call
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.sessions.audit import Auditor
+from grepglass.search.sessions.auditor import Auditor
 from grepglass.search.sessions.trees.checkout import open_checkout
 
 from support.logs import CWD, START

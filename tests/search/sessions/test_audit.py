@@ -8,7 +8,7 @@ from grepglass.search.errors import GrepglassError
 from grepglass.search.explain.explanation import why
 from grepglass.search.logs.session import VariantHint
 from grepglass.search.model import Row
-from grepglass.search.sessions.audit import Auditor
+from grepglass.search.sessions.auditor import Auditor
 
 from support.logs import CWD, START
 from support.sessions import SHOP, Agent
