@@ -146,7 +146,9 @@ class Engine:
             if not (matcher := matcher_named(backend)).available:
                 raise GrepglassError(ErrorKind.BACKEND, f"{matcher.program} is not installed")
             chosen = {"backend": matcher, "stands_in_for": ""}
-            self.profile = self.profile.behaving({ToolKind.GREP: chosen, ToolKind.FIND: chosen})
+            self.profile = self.profile.with_behaviour(
+                {ToolKind.GREP: chosen, ToolKind.FIND: chosen}
+            )
 
     def _call_default(self, tool: str, /, **args: Any) -> Reply:
         return self.using(DEFAULT, self.backend).call(Call(tool, args))

@@ -49,9 +49,9 @@ class GitGrep(PosixMatcher):
     def describe(self, pattern: Pattern | None = None) -> Backend:
         return Backend(f"git grep {self.version()}", dialect(pattern))
 
-    def sweep(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
+    def count_area(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
         if not self._walks(inventory):
-            return PosixMatcher.sweep(self, pattern, inventory, runner)
+            return PosixMatcher.count_area(self, pattern, inventory, runner)
         counts: dict[str, int] = {}
         for top in inventory.tops.values():
             argv = [*_GREP, "--untracked", "-c", "--no-color", *pattern_flags(pattern)]
@@ -61,7 +61,7 @@ class GitGrep(PosixMatcher):
             }
         listed = self.list_files(inventory, runner.unlogged()).counts
         # What git skips although it lists it, and UTF-16, are left for the ledger to count.
-        read = [p for p in inventory.checked(list(listed)) if not inventory.verdict(p)]
+        read = [p for p in inventory.cancellable(list(listed)) if not inventory.exclusion_of(p)]
         zeros = dict.fromkeys((path for path in read if not text.is_utf16(path)), 0)
         return MatchCounts(zeros | {path: n for path, n in counts.items() if path in listed})
 
@@ -97,18 +97,18 @@ class GitGrep(PosixMatcher):
                 for line in self.coloured_lines(command, folder, runner):
                     yield line._replace(path=run[line.path])
 
-    def withheld(
+    def withheld_files(
         self, pattern: Pattern, counts: Mapping[str, int], inventory: FileInventory, runner: Runner
     ) -> Iterator[tuple[str, UnprintedMatches]]:
         """A file's `diff` attribute, where it has one, says whether it is binary."""
         stated = {} if inventory.area.scope.binary else _diff_attributes(counts, inventory, runner)
         for path in (path for path, is_text in stated.items() if not is_text):
             yield path, UnprintedMatches(Cause.BINARY, 0, counts[path])
-        for path, held in PosixMatcher.withheld(self, pattern, counts, inventory, runner):
+        for path, held in PosixMatcher.withheld_files(self, pattern, counts, inventory, runner):
             if path not in stated or held.cause is not Cause.BINARY:
                 yield path, held
 
-    def guard(self, path: str, scope: Scope) -> Cause | None:
+    def skip_cause(self, path: str, scope: Scope) -> Cause | None:
         head = text.head_of(path, _SNIFF_BYTES)
         if head[:2] in text.UTF16_MARKS:
             return Cause.ENCODING

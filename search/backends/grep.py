@@ -54,7 +54,7 @@ class SystemGrep(PosixMatcher):
             argv = [*_GREP, "-n", "--color=always", *pattern_flags(pattern), "--", *batch]
             yield from self.coloured_lines(argv, runner.roots.cwd, runner)
 
-    def unprintable(
+    def withheld_lines(
         self, pattern: Pattern, paths: Iterable[str], scope: Scope, runner: Runner
     ) -> Iterator[tuple[str, UnprintedMatches]]:
         """grep takes a line that is not valid UTF-8 for binary data."""

@@ -104,7 +104,7 @@ class Matcher(ABC):
     ) -> Iterator[MatchedLine]:
         """The lines that `count` counts, in the order of `files`, less the first `skip`."""
 
-    def sweep(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
+    def count_area(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
         return MatchCounts(self.count(pattern, inventory.in_scope(), runner))
 
     def list_files(self, inventory: FileInventory, runner: Runner) -> MatchCounts:
@@ -117,21 +117,21 @@ class Matcher(ABC):
         """The search's lines in path order, where they can be had before it has ended."""
         return None
 
-    def withheld(
+    def withheld_files(
         self, pattern: Pattern, counts: Mapping[str, int], inventory: FileInventory, runner: Runner
     ) -> Iterator[tuple[str, UnprintedMatches]]:
         """The whole files, among those with matches, that its binary guard holds back."""
-        for path in inventory.checked(list(counts)):
-            if cause := self.guard(path, inventory.area.scope):
+        for path in inventory.cancellable(list(counts)):
+            if cause := self.skip_cause(path, inventory.area.scope):
                 yield path, UnprintedMatches(cause, 0, counts[path])
 
-    def unprintable(
+    def withheld_lines(
         self, pattern: Pattern, paths: Iterable[str], scope: Scope, runner: Runner
     ) -> Iterator[tuple[str, UnprintedMatches]]:
         """Single lines that it counts and lists, but will not print."""
         return iter(())
 
-    def guard(self, path: str, scope: Scope) -> Cause | None:
+    def skip_cause(self, path: str, scope: Scope) -> Cause | None:
         if text.is_utf16(path):
             return Cause.ENCODING
         return None if scope.binary or text.first_nul(path) is None else Cause.BINARY

@@ -57,9 +57,9 @@ class PythonWalker(Matcher):
             data = raw.encode("utf-8", "surrogateescape")
             yield MatchedLine(files[index], number, data, [(start, stop) for start, stop in spans])
 
-    def guard(self, path: str, scope: Scope) -> Cause | None:
+    def skip_cause(self, path: str, scope: Scope) -> Cause | None:
         if not self.reads_utf16:
-            return Matcher.guard(self, path, scope)
+            return Matcher.skip_cause(self, path, scope)
         return None if scope.binary or text.first_nul(path) is None else Cause.BINARY
 
     def _request(self, pattern: Pattern, files: Sequence[str]) -> dict[str, Any]:

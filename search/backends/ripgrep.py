@@ -70,9 +70,9 @@ class Ripgrep(Matcher):
             return islice(_lines(records), skip, None)
         return _lines(islice(records, skip, None))
 
-    def sweep(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
+    def count_area(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
         if not can_express(inventory.area.scope):
-            return Matcher.sweep(self, pattern, inventory, runner)
+            return Matcher.count_area(self, pattern, inventory, runner)
         area = inventory.area
         if runner.memo is None or list(inventory.tops.values()) != [area.cwd]:
             return self._swept(pattern, inventory, runner)
@@ -107,15 +107,15 @@ class Ripgrep(Matcher):
             for path in _located({line.path: None}, inventory)
         )
 
-    def withheld(
+    def withheld_files(
         self, pattern: Pattern, counts: Mapping[str, int], inventory: FileInventory, runner: Runner
     ) -> Iterator[tuple[str, UnprintedMatches]]:
         if can_express(inventory.area.scope):
             return iter(())
         walked = {path: count for path, count in counts.items() if not inventory.is_named(path)}
-        return Matcher.withheld(self, pattern, walked, inventory, runner)
+        return Matcher.withheld_files(self, pattern, walked, inventory, runner)
 
-    def guard(self, path: str, scope: Scope) -> Cause | None:
+    def skip_cause(self, path: str, scope: Scope) -> Cause | None:
         return None if scope.binary or text.first_nul(path) is None else Cause.BINARY
 
     def file_types(self, runner: Runner) -> FileTypes:
@@ -161,7 +161,9 @@ class Ripgrep(Matcher):
         if listed.stderr or not listed.counts or len(new) > len(known):
             return None
         texts = [
-            path for path in inventory.checked(new) if not self.guard(path, inventory.area.scope)
+            path
+            for path in inventory.cancellable(new)
+            if not self.skip_cause(path, inventory.area.scope)
         ]
         counted = self.count(pattern, texts, runner) if texts else {}
         if len(counted) < len(texts):  # Only a real search gives the words for an unreadable file.
@@ -189,8 +191,10 @@ class Ripgrep(Matcher):
     ) -> dict[str, UnprintedMatches]:
         """ripgrep prints a binary file's matches up to the buffer that holds its first NUL."""
         starts_as_text = runner.remembered("starts as text", lambda: cache(_starts_as_text))
-        suspects = inventory.checked(_maybe_binary(read, inventory))
-        late = [path for path in suspects if starts_as_text(path) and not inventory.verdict(path)]
+        suspects = inventory.cancellable(_maybe_binary(read, inventory))
+        late = [
+            path for path in suspects if starts_as_text(path) and not inventory.exclusion_of(path)
+        ]
         runner, found = runner.unlogged(), {}
         for path, count in self.count(pattern, late, runner).items() if late else ():
             if count and not inventory.is_named(path):
@@ -228,9 +232,11 @@ def _located(found: dict[str, T], inventory: FileInventory) -> dict[str, T]:
     if not (area.only or area.accepts):
         return located
     # The file type that stands for `only` lets dotfiles through, which a mere filter must not.
-    passing = inventory.passing_extra_filters(located)
+    passing = inventory.apply_extra_filters(located)
     return {
-        path: located[path] for path in passing if not ("/." in path and inventory.verdict(path))
+        path: located[path]
+        for path in passing
+        if not ("/." in path and inventory.exclusion_of(path))
     }
 
 
@@ -255,7 +261,9 @@ def _maybe_binary(read: Mapping[str, int], inventory: FileInventory) -> list[str
         if not was_read:
             run = list(paths)
             is_long = len(run) > _LONG_RUN
-            suspects += filterfalse(inventory.verdict, inventory.checked(run)) if is_long else run
+            suspects += (
+                filterfalse(inventory.exclusion_of, inventory.cancellable(run)) if is_long else run
+            )
     return suspects
 
 

@@ -228,10 +228,10 @@ def _too_deep(source: AreaSearch) -> Miss:
 
 def _left_uncounted(source: AreaSearch, target: Target, cancel: CancelToken) -> Miss:
     """It was asked about and it matches, yet the ledger has no place for it."""
-    place = (source.place_of(target.path, target.line, cancel) if target.line else 0) or 0
+    place = (source.index_of(target.path, target.line, cancel) if target.line else 0) or 0
     if source.hidden_filter and not source.hidden_filter([(target.path, place, place + 1)]):
         return Miss(Cause.NO_MATCH, detail=_FILTERED, source=source)
-    if verdict := source.inventory.verdict(target.path):
+    if verdict := source.inventory.exclusion_of(target.path):
         return Miss(verdict.cause, verdict.rule, source=source)
     if os.path.realpath(target.path) != target.path and target.path not in source.reached:
         return Miss(Cause.SYMLINK, source=source)

@@ -165,7 +165,7 @@ class RemedySearch:
         if target.path not in source.reached:
             return None
         before = sum(source.reached[path] for path in paths[: paths.index(target.path)])
-        within = source.place_of(target.path, target.line, self._cancel) if target.line else 0
+        within = source.index_of(target.path, target.line, self._cancel) if target.line else 0
         return before + (within or 0)
 
     def _reads(self) -> Candidates:

@@ -45,7 +45,9 @@ class Profile:
         named = (tool for tool in self.tools if tool.name == call.tool)
         return next((tool for tool in named if not tool.handles or tool.handles(call.args)), None)
 
-    def behaving(self, changes: Mapping[ToolKind, Mapping[str, Any]], **fields: Any) -> "Profile":
+    def with_behaviour(
+        self, changes: Mapping[ToolKind, Mapping[str, Any]], **fields: Any
+    ) -> "Profile":
         """A variant of this profile, with other settings for some kinds of tool."""
         tools = tuple(
             replace(tool, behaviour=replace(tool.behaviour, **changes.get(tool.kind, {})))

@@ -61,7 +61,7 @@ class Context:
     def cancel(self) -> CancelToken:
         return self.runner.cancel
 
-    def behaving(self, **changes: Any) -> "Context":
+    def with_behaviour(self, **changes: Any) -> "Context":
         """The same call, with other settings for one search: a fallback, or a shell's program."""
         return replace(self, behaviour=replace(self.behaviour, **changes))
 

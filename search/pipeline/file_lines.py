@@ -26,4 +26,4 @@ class FileLines(Source):
 
     def row(self, hit: Hit) -> Row:
         row, document = super().row(hit), self.file.document
-        return replace(row, page=document.page_of(hit.place + 1)) if document else row
+        return replace(row, page=document.page_of(hit.index + 1)) if document else row

@@ -57,7 +57,7 @@ def _settled(source: Source, shown: Sequence[Slice], failed: bool) -> Iterator[D
         drops = [drop for drop in drops if _PRECEDENCE[drop.cause] <= _PRECEDENCE[Cause.ERROR]]
     settled = []
     unclaimed = sum(source.reached.values()) - len(set(shown))
-    if unasked := without(_merged(source.unasked), taken):
+    if unasked := without(_merged(source.filtered_out), taken):
         unclaimed -= size_of(unasked)
         for path, ranges in ranges_by_file(unasked).items():
             taken.setdefault(path, []).extend(ranges)
@@ -74,7 +74,7 @@ def _settled(source: Source, shown: Sequence[Slice], failed: bool) -> Iterator[D
         if rest:
             yield Drop(Cause.ERROR, None, rest) if failed else Drop(Cause.CAP, OUTPUT_CUT, rest)
     yield from settled
-    yield from source.beyond()
+    yield from source.out_of_scope()
 
 
 def _merged(slices: Sequence[Slice]) -> Sequence[Slice]:
@@ -115,5 +115,5 @@ def _holds(
     ranges = [(start, stop) for own, start, stop in slices if own == path]
     if not ranges or line is None or os.path.isdir(path):
         return bool(ranges)
-    place = source.place_of(path, line, cancel)
+    place = source.index_of(path, line, cancel)
     return place is not None and any(start <= place < stop for start, stop in ranges)

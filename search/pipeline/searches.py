@@ -41,7 +41,7 @@ class AreaSearch(Source):
         """Every file that the backend reached; for a grep, with its matching lines."""
         self._check_paths()
         try:
-            sweep = self._sweep()
+            sweep = self._search()
         except PatternError as error:
             self.status, self.stderr, self.countable = error.status, error.stderr, False
             self.failure = Failure(error.kind, error.message)
@@ -64,18 +64,21 @@ class AreaSearch(Source):
     def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:
         return (Hit(self, path) for path, _, _ in slices)
 
-    def _sweep(self) -> MatchCounts:
+    def _search(self) -> MatchCounts:
         return self.matcher.list_files(self.inventory, self._runner)
 
     def _unreached(self) -> list[str]:
         return list(filterfalse(self.counts.__contains__, self.inventory.entries))
 
-    def beyond(self) -> Iterable[Drop]:
+    def out_of_scope(self) -> Iterable[Drop]:
         return self._by_verdict(dict.fromkeys(self._unreached(), 1))
 
     def _by_verdict(self, counts: Mapping[str, int]) -> Iterator[Drop]:
         groups: dict[Exclusion, list[Slice]] = {}
-        paths, judge = self.inventory.checked(sorted(counts, key=path_key)), self.inventory.verdict
+        paths, judge = (
+            self.inventory.cancellable(sorted(counts, key=path_key)),
+            self.inventory.exclusion_of,
+        )
         for verdict, alike in groupby(paths, lambda path: judge(path) or self._guarded(path)):
             groups.setdefault(verdict, []).extend((path, 0, counts[path]) for path in alike)
         return (Drop(cause, rule, slices) for (cause, rule), slices in groups.items())
@@ -128,7 +131,7 @@ class LineSearch(AreaSearch):
         self.cut_short: frozenset[str] = frozenset()
         """The files that turned out binary after the backend had printed a match."""
         super().__init__(matcher, backend, inventory, runner)
-        held = matcher.withheld(pattern, self.reached, inventory, runner)
+        held = matcher.withheld_files(pattern, self.reached, inventory, runner)
         for path, (cause, start, stop) in held:
             self.drop(cause, None, [(path, start, stop)])
         if unit is Unit.FILE:
@@ -137,19 +140,19 @@ class LineSearch(AreaSearch):
                 d._replace(slices=[(p, 0, 1) for p, _, _ in d.slices]) for d in self.drops
             ]
         elif self.reached:
-            singles = matcher.unprintable(pattern, self.reached, inventory.area.scope, runner)
+            singles = matcher.withheld_lines(pattern, self.reached, inventory.area.scope, runner)
             for path, (cause, start, stop) in singles:
                 self.drop(cause, None, [(path, start, stop)])
 
-    def _sweep(self) -> MatchCounts:
-        sweep = self.matcher.sweep(self.pattern, self.inventory, self._runner)
+    def _search(self) -> MatchCounts:
+        sweep = self.matcher.count_area(self.pattern, self.inventory, self._runner)
         self.cut_short = frozenset(path for path, rest in sweep.partial.items() if rest.start)
         for path, (cause, start, stop) in sweep.partial.items():
             if start < stop and (self.unit is Unit.LINE or not start):
                 self.drop(cause, None, [(path, start, stop)])
         return sweep
 
-    def beyond(self) -> Iterable[Drop]:
+    def out_of_scope(self) -> Iterable[Drop]:
         if not (unread := self._unreached()):
             return ()
         counts = self.matcher.count(self.pattern, unread, self._runner.unlogged())
@@ -159,7 +162,7 @@ class LineSearch(AreaSearch):
         return self._by_verdict({path: most or count for path, count in counts.items() if count})
 
     def _guarded(self, path: str) -> Exclusion:
-        cause = self.matcher.guard(path, self.inventory.area.scope)
+        cause = self.matcher.skip_cause(path, self.inventory.area.scope)
         return Exclusion(cause) if cause else _UNEXPLAINED
 
     def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:
@@ -177,7 +180,7 @@ class LineSearch(AreaSearch):
                 yield hit
             self.drop(Cause.ERROR, _CHANGED, without(batch, ranges_by_file(delivered)))
 
-    def place_of(self, path: str, line: int, cancel: CancelToken) -> int | None:
+    def index_of(self, path: str, line: int, cancel: CancelToken) -> int | None:
         lines = self.matcher.lines(self.pattern, [path], self._runner.unlogged(cancel))
         for place, found in enumerate(lines):
             if found.number >= line:

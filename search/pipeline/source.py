@@ -35,7 +35,7 @@ class Hit:
     source: "Source" = field(repr=False)
     path: str
     """Absolute."""
-    place: int = 0
+    index: int = 0
     line: int | None = None
     raw: bytes = b""
     """The line as the backend gave it, with its ending."""
@@ -61,7 +61,7 @@ class Hit:
 
     @property
     def slice(self) -> Slice:
-        return self.path, self.place, self.place + 1
+        return self.path, self.index, self.index + 1
 
 
 class Source(ABC):
@@ -76,7 +76,7 @@ class Source(ABC):
         """How many results each file has, in the order that the backend met the files."""
         self.drops: list[Drop] = []
         """What the steps have left out so far."""
-        self.unasked: list[Slice] = []
+        self.filtered_out: list[Slice] = []
         """Results that a pipeline filtered out or summed up: neither shown nor hidden."""
         self.hidden_filter: Callable[[Sequence[Slice]], Sequence[Slice]] | None = None
         """Picks, from hidden results, those that a pipeline's filters would have let through."""
@@ -89,11 +89,11 @@ class Source(ABC):
     @abstractmethod
     def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]: ...
 
-    def beyond(self) -> Iterable[Drop]:
+    def out_of_scope(self) -> Iterable[Drop]:
         """The results that are out of scope. Finding them can take a second search."""
         return ()
 
-    def place_of(self, path: str, line: int, cancel: CancelToken) -> int | None:
+    def index_of(self, path: str, line: int, cancel: CancelToken) -> int | None:
         """Which of the file's results `line` is, if it is one."""
         return line - 1 if self.unit is Unit.LINE else 0
 

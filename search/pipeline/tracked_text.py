@@ -81,7 +81,7 @@ class TrackedText:
     def removesuffix(self, suffix: str) -> "TrackedText":
         return self[: len(self.plain.removesuffix(suffix))]
 
-    def respelled(self, change: Callable[[str], str]) -> "TrackedText":
+    def map_text(self, change: Callable[[str], str]) -> "TrackedText":
         """Apply a change that loses nothing, such as JSON's escaping, to each piece."""
         return TrackedText(*(piece._replace(text=change(piece.text)) for piece in self.pieces))
 

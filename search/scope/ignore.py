@@ -40,7 +40,7 @@ class IgnoreRules:
         self._chains: dict[str, _Chain] = {}
         self._ranked: dict[str, list[_IgnoreFile]] = {}
 
-    def ruling(self, path: str, is_folder: bool) -> IgnoreMatch | None:
+    def match(self, path: str, is_folder: bool) -> IgnoreMatch | None:
         """The strongest rule that names this entry itself; its folders are not considered."""
         if self._top != self._named_top and is_under(path, self._named_top):
             path = self._top + path.removeprefix(self._named_top)

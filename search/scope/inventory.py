@@ -12,7 +12,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Cause
 from grepglass.search.scope.area import VCS_FOLDERS, Area, Exclusion, Links
 from grepglass.search.scope.roots import Roots, ancestors, is_under
-from grepglass.search.scope.rules import FileTypes, ScopeRules, first_cause
+from grepglass.search.scope.rules import FileTypes, ScopeRules, first_exclusion
 from grepglass.search.scope.walk import BROKEN_LINK, NOT_A_FILE, FolderListing, walk
 
 _VCS_ENDINGS = tuple(f"/{name}" for name in VCS_FOLDERS)
@@ -62,18 +62,20 @@ class FileInventory:
                 found.append(top)
         return self._once_each(found) if self._unfollowed or len(self._named) > 1 else found
 
-    def verdict(self, path: str) -> Exclusion | None:
+    def exclusion_of(self, path: str) -> Exclusion | None:
         """Why one of the `entries` is out of scope, or None if it is in."""
         if path in self._named and self.area.scope.named_paths:
             return None
         judge = self._only_judge or self._judge(self._top_of(path))
-        verdict = judge.verdict(path, path in self.folders)
+        verdict = judge.exclusion_of(path, path in self.folders)
         return (
-            first_cause(verdict, Exclusion(Cause.SYMLINK)) if path in self._unfollowed else verdict
+            first_exclusion(verdict, Exclusion(Cause.SYMLINK))
+            if path in self._unfollowed
+            else verdict
         )
 
     def in_scope(self) -> list[str]:
-        return [path for path in self.checked(self.entries) if not self.verdict(path)]
+        return [path for path in self.cancellable(self.entries) if not self.exclusion_of(path)]
 
     def passes_extra_filters(self, path: str) -> bool:
         area = self.area
@@ -82,7 +84,7 @@ class FileInventory:
         top = area.cwd if path in self._named else self._top_of(path)
         return self._judge(top).passes_extra_filters(path)
 
-    def passing_extra_filters(self, paths: Iterable[str]) -> Iterable[str]:
+    def apply_extra_filters(self, paths: Iterable[str]) -> Iterable[str]:
         if self._only_judge and (endings := self._only_judge.endings):
             return [path for path in paths if path.endswith(endings)]
         return filter(self.passes_extra_filters, paths)
@@ -103,7 +105,7 @@ class FileInventory:
     def is_named(self, path: str) -> bool:
         return path in self._named
 
-    def checked(self, paths: list[str]) -> Iterator[str]:
+    def cancellable(self, paths: list[str]) -> Iterator[str]:
         """`paths`, for a slow loop that a cancellation should end."""
         for start in range(0, len(paths), 256):
             self._cancel.check()
@@ -140,7 +142,7 @@ class FileInventory:
         if endings := judge.endings:
             return [path for path in found if path.endswith(endings)]
         if judge.filters:
-            return [p for p in self.checked(found) if judge.asks_about(p, p in self.folders)]
+            return [p for p in self.cancellable(found) if judge.asks_about(p, p in self.folders)]
         return found
 
     def _stretches(
@@ -166,7 +168,7 @@ class FileInventory:
 
         def is_skipped(path: str) -> bool:
             # A rule may name the folder itself or, as `.git/*` does, all that is in it.
-            return bool(judge.verdict(path, True) or judge.excludes_contents(path))
+            return bool(judge.exclusion_of(path, True) or judge.excludes_contents(path))
 
         def enters(path: str) -> bool:
             if path.endswith(_VCS_ENDINGS) and skips.setdefault(path, is_skipped(path)):
@@ -187,7 +189,7 @@ class FileInventory:
         self.skipped += Counter(NOT_A_FILE for path in listing.special if judge.asks_about(path))
         # A worktree or a submodule has a file in place of its .git folder.
         names = {f"{inner}/.git" for inner in (folder, *listing.folders)}
-        pointers = set(filter(judge.verdict, names.intersection(listing.entries)))
+        pointers = set(filter(judge.exclusion_of, names.intersection(listing.entries)))
         return listing, pointers | {path for path in skips if skips[path] and with_folders}
 
     def _is_linked_file(self, link: str, judge: ScopeRules) -> bool:

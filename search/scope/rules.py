@@ -20,7 +20,7 @@ _ENDING = re.compile(r"(?:\*\*/)?\*([\w.-]+)")
 _PRECEDENCE = {cause: place for place, cause in enumerate(Cause)}
 
 
-def first_cause(*verdicts: Exclusion | None) -> Exclusion | None:
+def first_exclusion(*verdicts: Exclusion | None) -> Exclusion | None:
     """Of the verdicts that apply, the one that the ledger counts."""
     return min(filter(None, verdicts), key=lambda v: _PRECEDENCE[v.cause], default=None)
 
@@ -91,7 +91,7 @@ class ScopeRules:
                 return False
         return not self._area.accepts or self._area.accepts(path)
 
-    def verdict(self, path: str, is_folder: bool = False) -> Exclusion | None:
+    def exclusion_of(self, path: str, is_folder: bool = False) -> Exclusion | None:
         """Why the entry is out of scope, by a rule on it or on a folder above it."""
         if path in self._folders:
             return self._folders[path]
@@ -101,7 +101,7 @@ class ScopeRules:
             return inherited
         if inherited and inherited.cause is Cause.IGNORED:
             return (self._excludes and self._exclusion(path, is_folder)) or inherited
-        return first_cause(inherited, self._own_verdict(path, is_folder))
+        return first_exclusion(inherited, self._own_verdict(path, is_folder))
 
     def excludes_contents(self, folder: str) -> bool:
         """Whether a built-in rule covers any name at all in the folder."""
@@ -113,14 +113,14 @@ class ScopeRules:
             unknown.append(above)
             above = os.path.dirname(above)
         for inner in reversed(unknown):
-            self._folders[inner] = self.verdict(inner, True)
+            self._folders[inner] = self.exclusion_of(inner, True)
         return self._folders[folder]
 
     def _own_verdict(self, path: str, is_folder: bool) -> Exclusion | None:
         if exclusion := self._exclusion(path, is_folder):
             return exclusion
         if not self._own_glob(path, is_folder):
-            ruling = self._ignore.ruling(path, is_folder)
+            ruling = self._ignore.match(path, is_folder)
             if ruling and ruling.ignored:
                 return Exclusion(Cause.IGNORED, ruling.rule)
             if not ruling and self._hides_dot(path, is_folder):

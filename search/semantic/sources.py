@@ -66,8 +66,8 @@ def scan(roots: Roots, cancel: CancelToken) -> Scan:
     settled_by = time.time_ns() - _CLOCK_TICK_NS
     inventory = FileInventory(roots, Area(roots.cwd, roots.folders), cancel)
     stamps, left_out = {}, {}
-    for path in inventory.checked(inventory.entries):
-        if verdict := inventory.verdict(path):
+    for path in inventory.cancellable(inventory.entries):
+        if verdict := inventory.exclusion_of(path):
             left_out[path] = verdict
         else:
             stamps[path] = _stamp(path)

@@ -62,7 +62,7 @@ class DropReason(NamedTuple):
         if self.cause:
             source.drop(self.cause, self.rule, slices)
         else:
-            source.unasked += slices
+            source.filtered_out += slices
 
     def settle(self, lines: Iterable[OutputLine]) -> int:
         """Record the results of these lines, and count their newlines."""
@@ -277,7 +277,7 @@ def _joined(pieces: list[OutputLine]) -> OutputLine:
 
 
 def _extend(slices: list[Slice], hit: Hit) -> None:
-    if slices and slices[-1][0] == hit.path and slices[-1][1] <= hit.place <= slices[-1][2]:
-        slices[-1] = (hit.path, slices[-1][1], max(slices[-1][2], hit.place + 1))
+    if slices and slices[-1][0] == hit.path and slices[-1][1] <= hit.index <= slices[-1][2]:
+        slices[-1] = (hit.path, slices[-1][1], max(slices[-1][2], hit.index + 1))
     else:
         slices.append(hit.slice)

@@ -73,7 +73,7 @@ class Run:
     def searching(self, matcher: Matcher, order: Order, stands_in_for: str = "") -> Context:
         """The context for one search. What was typed decides, and not the tool's settings."""
         fixed = {"case": CaseSensitivity.SENSITIVE, "line_base": 1, "stands_in_for": stands_in_for}
-        return self.context.behaving(backend=matcher, order=order, **fixed)
+        return self.context.with_behaviour(backend=matcher, order=order, **fixed)
 
     def input(self) -> Pipe:
         if self.stdin is None and self.shell.terminal:

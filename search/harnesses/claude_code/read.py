@@ -144,7 +144,7 @@ def _partial(lines: Lines, budget: _Budget, note: str, behaviour: Behaviour) -> 
 def _numbered(window: Window, behaviour: Behaviour) -> Iterator[TrackedText]:
     for hit in window.lines:
         line = Measure.UTF16.clip(quote(hit, hit.text.replace("\0", " ")), behaviour.line_limit)
-        yield f"{behaviour.offset_of(hit.place + 1)}\t" + line
+        yield f"{behaviour.offset_of(hit.index + 1)}\t" + line
     if window.empty_last:
         yield TrackedText(f"{behaviour.offset_of(window.empty_last)}\t")
 

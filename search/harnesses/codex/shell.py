@@ -64,7 +64,7 @@ def _run(args: Args, context: Context, *, in_tokens: bool) -> Answer:
     output = replay(args["cmd"], context, shell, _folder(args["workdir"], context))
     text, size = output.text, output.size
     if is_tty:
-        text = text.respelled(lambda piece: piece.replace("\n", "\r\n"))
+        text = text.map_text(lambda piece: piece.replace("\n", "\r\n"))
         size += len(text) - len(output.text)
     header = (
         f"Chunk ID: {secrets.token_hex(3)}\n"

@@ -31,7 +31,7 @@ def _run(args: Args, context: Context) -> Answer:
 
     def is_text(path: str) -> bool:
         scope = source.inventory.area.scope
-        return not source.inventory.is_named(path) or not source.matcher.guard(path, scope)
+        return not source.inventory.is_named(path) or not source.matcher.skip_cause(path, scope)
 
     if any(map(source.inventory.is_named, source.reached)):
         found = found.hide_unless(is_text, Cause.BINARY)

@@ -50,7 +50,7 @@ def _page(number: int, file: PagedFile, context: Context) -> Answer:
     if page.ends_mid_line:
         onward += f"; line {page.first_line:,} runs on there"
     elif onward:
-        onward += f" or offset={context.behaviour.offset_of(hits[-1].place + 2)}"
+        onward += f" or offset={context.behaviour.offset_of(hits[-1].index + 2)}"
     heading = f"page {number:,} of {file.pages_known:,}"
     return replace(_answer(file, heading, texts, onward), next_args={"page": number + 1})
 
@@ -95,7 +95,7 @@ def _answer(file: PagedFile, pages: str, texts: list[TrackedText], onward: str) 
 def _numbered(texts: list[TrackedText], file: PagedFile) -> Iterable[Text]:
     pdf_page = None
     for text in texts:
-        line = next(iter(text.hits())).place + 1
+        line = next(iter(text.hits())).index + 1
         if file.document and pdf_page != (pdf_page := file.document.page_of(line)):
             yield f"[PDF page {pdf_page}]"
         yield f"{line}\t" + text

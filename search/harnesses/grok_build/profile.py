@@ -24,7 +24,7 @@ _READABLE = Scope(dotfiles=True, dot_folders=True, ignore_files=(), named_paths=
 
 PROFILES = (
     _MAIN,
-    _MAIN.behaving(
+    _MAIN.with_behaviour(
         {
             ToolKind.LIST: {"scope": replace(LIST_DIR.behaviour.effective_scope, gitignore=True)},
             ToolKind.READ: {"scope": _READABLE},

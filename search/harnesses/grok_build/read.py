@@ -94,7 +94,7 @@ def _readable(typed: str, context: Context) -> str:
     path, shown = wording.located(typed, context)
     if scope := context.behaviour.scope:
         judge = ScopeRules(context.roots, Area(context.cwd, (path,), scope), path, {})
-        if verdict := judge.verdict(path, os.path.isdir(path)):
+        if verdict := judge.exclusion_of(path, os.path.isdir(path)):
             message = f"Error: {shown} is ignored by .gitignore and cannot be read."
             refuse(path, context, verdict.cause, message, verdict.rule)
     if is_under_a_file(path):

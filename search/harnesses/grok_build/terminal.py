@@ -30,7 +30,7 @@ def _run(args: Args, context: Context) -> Answer:
         text = text[: limit // 2] + _MARK + text[len(text) - limit // 2 :]
         sizes = f"{_size_name(Measure.BYTES.of(text))} of {_size_name(output.size)}"
         opening += f" [truncated: showing first/last {sizes} - full output at: {path}]"
-    lines = text.respelled(lambda piece: _CONTROLS.sub("", piece)).split()
+    lines = text.map_text(lambda piece: _CONTROLS.sub("", piece)).split()
     wrapped = (part for line in lines for part in _wrapped(line, behaviour.line_limit))
     return output.answer(joined([opening, *wrapped]), says_capped=is_cut)
 

@@ -114,7 +114,7 @@ def _files(found: Found, query: Query, context: Context) -> Outcome:
     fetched = found.hide_after(query.end, cap_of(query.limit)).hide_unless(
         lambda path: bool(_LOOKS_LIKE_A_RESULT.match(query.spelled(path))), Cause.ERROR, _SPACED
     )
-    whole_names = context.behaving(line_limit=None)
+    whole_names = context.with_behaviour(line_limit=None)
     return listed(fetched.hide_first(query.offset), len(fetched), query, whole_names)
 
 

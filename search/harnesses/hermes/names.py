@@ -59,7 +59,7 @@ def _by_find(name: str, query: Query, context: Context) -> Outcome:
     def accepts(path: str) -> bool:
         return fnmatchcase(os.path.basename(path), name)
 
-    found = context.behaving(order=Order.CODE_POINT).files(
+    found = context.with_behaviour(order=Order.CODE_POINT).files(
         replace(query.area(context), accepts=accepts)
     )
     if context.behaviour.order is Order.NEWEST:  # `sort -rn` turns ties round as well.

@@ -21,7 +21,7 @@ def dumped(value: object) -> TrackedText:
     if isinstance(value, Number):
         return value.digits
     if isinstance(value, TrackedText):
-        return '"' + value.respelled(lambda text: _plain(text)[1:-1]) + '"'
+        return '"' + value.map_text(lambda text: _plain(text)[1:-1]) + '"'
     if isinstance(value, Mapping):
         pairs = (dumped(key) + ": " + dumped(item) for key, item in value.items())
         return "{" + joined(pairs, ", ") + "}"

@@ -61,7 +61,7 @@ _HERMES = Profile(
 
 PROFILES = (
     _HERMES,
-    _HERMES.behaving(
+    _HERMES.with_behaviour(
         {ToolKind.GREP: BY_GREP, ToolKind.FIND: BY_FIND},
         name="hermes.no-ripgrep",
         summary="with grep and find",

@@ -41,7 +41,7 @@ def _run(args: Args, context: Context) -> Answer:
     state.in_a_row.extend(TERMINAL)
     state.rereads.clear()
     kept = _cut(output.text, _TRAILER + len(output.cwd), context.behaviour.output_limit)
-    text = kept.respelled(lambda piece: _ESCAPE.sub("", piece)).strip()
+    text = kept.map_text(lambda piece: _ESCAPE.sub("", piece)).strip()
     fields: dict[str, object] = {"output": masked(text, context, in_terminal=True)}
     fields |= {"exit_code": output.status, "error": None}
     last_program = next(iter(re.split(r"&&|[|;]", command)[-1].split()), "")

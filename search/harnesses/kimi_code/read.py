@@ -146,7 +146,7 @@ def _forward(request: _Request, hits: Iterator[Hit], column: int) -> Answer:
     opening = _JS.tail(whole, width - column) if column else whole
     if column:
         request = replace(request, fragment=_Fragment(column, width, width))
-    rest = (request.prefix(hit.place + 1) + request.text_of(hit) for hit in hits)
+    rest = (request.prefix(hit.index + 1) + request.text_of(hit) for hit in hits)
     if kept := _fitting(request, chain([request.prefix(first) + opening], rest)):
         return request.answer(joined(kept), request.wanted[: len(kept)])
     return _part_of_a_line(request, opening, column, width)
@@ -172,7 +172,7 @@ def _part_of_a_line(request: _Request, line: TrackedText, column: int, width: in
 
 
 def _tail(request: _Request, backwards: Iterable[Hit]) -> Answer:
-    lines = (request.prefix(hit.place + 1) + request.text_of(hit) for hit in backwards)
+    lines = (request.prefix(hit.index + 1) + request.text_of(hit) for hit in backwards)
     kept, wanted = _fitting(request, lines), request.wanted
     answer = request.answer(joined(reversed(kept)), wanted[len(wanted) - len(kept) :])
     if kept or not wanted:

@@ -52,7 +52,7 @@ def scoped(context: Context, *, include_ignored: bool) -> Context:
     if not include_ignored:
         return context
     scope = replace(context.behaviour.effective_scope, gitignore=False, ignore_files=())
-    return context.behaving(scope=scope)
+    return context.with_behaviour(scope=scope)
 
 
 def resolve(typed: str | None, context: Context) -> str:

@@ -72,7 +72,7 @@ def file_page(found: Found, offset: int, limit: int | None, word: Callable[[str]
 def _count_through(found: Found, last: Hit) -> int:
     count = 0
     for path, start, stop in found.slices:
-        if path == last.path and start <= last.place < stop:
-            return count + last.place - start + 1
+        if path == last.path and start <= last.index < stop:
+            return count + last.index - start + 1
         count += stop - start
     return count

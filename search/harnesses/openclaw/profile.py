@@ -44,7 +44,7 @@ _OPENCLAW = Profile(
     word_unknown_tool=lambda call: not_found(call) if is_file_tool(call.tool) else None,
 )
 
-_SMALLER = replace(_OPENCLAW, tools=(replace(READ, run=Read(50 * 1024)), LS, EXEC)).behaving(
+_SMALLER = replace(_OPENCLAW, tools=(replace(READ, run=Read(50 * 1024)), LS, EXEC)).with_behaviour(
     {kind: {"output_limit": 32_000} for kind in (ToolKind.READ, ToolKind.LIST, ToolKind.SHELL)},
     name="openclaw.128k",
     summary="a model with a window of 128,000 tokens",
@@ -56,6 +56,6 @@ _LIBRARY = Profile(
     Verification.RECORDED,
     (library.GREP, library.FIND, LS, replace(READ, run=Read(None))),
     "the tools of its session library, called directly",
-).behaving({kind: {"output_limit": None} for kind in (ToolKind.READ, ToolKind.LIST)})
+).with_behaviour({kind: {"output_limit": None} for kind in (ToolKind.READ, ToolKind.LIST)})
 
 PROFILES = (_OPENCLAW, _SMALLER, _LIBRARY)

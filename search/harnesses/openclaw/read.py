@@ -122,7 +122,7 @@ def _blank_or_text(pager: Pager, start: Place, page: Page) -> TrackedText:
     count = pager.last_line(start) - start.line + 1
     what = "File" if count == len(pager.lines) else "Selected range"
     # The sentence tells the model all that these lines hold, so they count as shown.
-    shown = page.text.respelled(lambda _: "")
+    shown = page.text.map_text(lambda _: "")
     return shown + f"{what} contains {count} blank line{'s' * (count > 1)}."
 
 

@@ -44,7 +44,7 @@ def _run(args: Args, context: Context) -> Answer:
         refusal = _NO_WORKDIR.format(args["workdir"])
         return Answer(refusal, error=Failure(ErrorKind.MISSING, refusal))
     output = replay(args["command"], context, _SHELL, folder)
-    printed = output.text.respelled(lambda piece: _UNUSUAL.sub(_escaped, piece))
+    printed = output.text.map_text(lambda piece: _UNUSUAL.sub(_escaped, piece))
     retained = Measure.UTF16.tail(printed, _RETAINED)
     whole = TrackedText(_DISCARDED * (len(retained) < len(printed)), retained.strip() or _NO_OUTPUT)
     if output.status:

@@ -95,12 +95,12 @@ _OPENHANDS = Profile(
 
 PROFILES = (
     _OPENHANDS,
-    _OPENHANDS.behaving(
+    _OPENHANDS.with_behaviour(
         {ToolKind.GREP: BY_GREP, ToolKind.FIND: BY_PYTHON_GLOB},
         name="openhands.grep",
         summary="with grep but no ripgrep",
     ),
-    _OPENHANDS.behaving(
+    _OPENHANDS.with_behaviour(
         {ToolKind.GREP: BY_PYTHON, ToolKind.FIND: BY_PYTHON_GLOB},
         name="openhands.python",
         summary="with neither ripgrep nor grep",

@@ -61,7 +61,7 @@ def _grep(args: Args, context: Context) -> Answer:
     if context.behaviour.backend is GREP and (complaint or found.source.failure):
         context.sources.clear()
         complaint = None
-        found = _containing(pattern, include, folder, context.behaving(**BY_PYTHON))
+        found = _containing(pattern, include, folder, context.with_behaviour(**BY_PYTHON))
     asked, filtered = (
         f"containing pattern '{pattern}'",
         f" (filtered by '{include}')" * bool(include),
@@ -90,7 +90,7 @@ def _containing(
         area = replace(area, scope=replace(scope, dotfiles=True))
     query = Pattern(pattern, basic=backend is GREP)
     if isinstance(backend, PythonWalker):
-        found = context.behaving(order=Order.WALK).grep(query, area, Unit.FILE)
+        found = context.with_behaviour(order=Order.WALK).grep(query, area, Unit.FILE)
         found = _as_python_walks(found, context)
     else:
         found = context.grep(query, area, Unit.FILE)
@@ -133,7 +133,7 @@ def _by_python_glob(pattern: str, folder: str, context: Context) -> Selection[Fi
     area = context.area(base, accepts=python_glob(pattern, folder, dot_names=True))
     if spells_dot := "/." in f"/{pattern}" and not area.scope.dotfiles:
         area = replace(area, scope=replace(area.scope, dotfiles=True, dot_folders=True))
-    found = context.behaving(order=Order.WALK).files(area)
+    found = context.with_behaviour(order=Order.WALK).files(area)
     found = found.hide_unless(python_glob(pattern, folder), Cause.DOTFILE) if spells_dot else found
     return _as_python_walks(found, context)
 

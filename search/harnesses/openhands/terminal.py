@@ -40,7 +40,7 @@ def _run(args: Args, context: Context) -> Answer:
         raise Refusal(ErrorKind.BAD_ARGUMENT, "No previous running command to retrieve logs from.")
     output = replay(args["command"], context, _SHELL, terminal.folder)
     terminal.folder = output.cwd
-    whole = _PASTE_OFF + output.text.respelled(lambda text: text.replace("\r", "")) + _PASTE_ON
+    whole = _PASTE_OFF + output.text.map_text(lambda text: text.replace("\r", "")) + _PASTE_ON
     body = cut_middle(whole, context.behaviour.output_limit, CLIPPED_RESPONSE)
     text = body + _COMPLETED.format(output.status)
     text += wrapper.terminal_footer(output.cwd, "python", output.status)

@@ -143,7 +143,7 @@ def _ends(page: Selection[FileLines], size: int | None) -> Iterator[Hit]:
 
 
 def _view_folder(folder: str, shown: str, context: Context) -> Answer:
-    lister = context.behaving(backend=PYTHON, scope=_UNIGNORING)
+    lister = context.with_behaviour(backend=PYTHON, scope=_UNIGNORING)
     hits = list(lister.files(lister.area(folder, max_depth=2), EntryKinds.ALL))
     for link in [hit.path for hit in hits if os.path.dirname(hit.path) == folder]:
         if os.path.islink(link) and leads_to_folder(link, context):

@@ -126,7 +126,7 @@ def _first_that_works(args: Args, folder: str, context: Context) -> Found:
         if not (found.source.failure and later):
             return found
         context.sources.remove(found.source)
-    following = context.behaving(backend=later[0], **FALLBACKS[later[0]])
+    following = context.with_behaviour(backend=later[0], **FALLBACKS[later[0]])
     return _first_that_works(args, folder, following)
 
 

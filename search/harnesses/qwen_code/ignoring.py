@@ -24,4 +24,4 @@ LISTING_SCOPE = Scope(
 def rules(scope: Scope, context: Context) -> Callable[[str], Exclusion | None]:
     """Judges a path from the workspace down. Even a folder is taken for a file, as Qwen does."""
     judge = ScopeRules(context.roots, Area(context.cwd, (), scope), context.cwd, {})
-    return lambda path: judge.verdict(path) if is_under(path, context.cwd) else None
+    return lambda path: judge.exclusion_of(path) if is_under(path, context.cwd) else None

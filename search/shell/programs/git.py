@@ -118,10 +118,10 @@ class _TrackedSurvey(FileInventory):
         return not {*self._listed, *self._others}.isdisjoint([path, *ancestors(path)])
 
     def untracked(self) -> Mapping[str, Exclusion]:
-        return {path: self.verdict(path) or UNTRACKED for path in self._others}
+        return {path: self.exclusion_of(path) or UNTRACKED for path in self._others}
 
-    def verdict(self, path: str) -> Exclusion | None:
-        return None if path in self._listed else super().verdict(path) or UNTRACKED
+    def exclusion_of(self, path: str) -> Exclusion | None:
+        return None if path in self._listed else super().exclusion_of(path) or UNTRACKED
 
     @cached_property
     def _others(self) -> list[str]:

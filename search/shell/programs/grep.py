@@ -45,10 +45,10 @@ _NO_SUCH_FLAG = (
 class _AsTyped(SystemGrep):
     """grep prints a binary file's matches up to the buffer that holds its first NUL."""
 
-    def withheld(
+    def withheld_files(
         self, pattern: Pattern, counts: Mapping[str, int], inventory: FileInventory, runner: Runner
     ) -> Iterator[tuple[str, UnprintedMatches]]:
-        for path, held in SystemGrep.withheld(self, pattern, counts, inventory, runner):
+        for path, held in SystemGrep.withheld_files(self, pattern, counts, inventory, runner):
             printed = 0
             if held.cause is Cause.BINARY and b"\0" not in text.head_of(path, _SMALLEST_BUFFER):
                 done = runner.unlogged().run(["grep", *pattern_flags(pattern), "--", path], "/")
@@ -112,7 +112,9 @@ def _ugrep(run: Run) -> Running:
     operands = [(ugrep.without_dot(name), top) for name, top in operands]
     report = Report(run, found, layout, mode, operands, faults, order=Order.THREADS)
     if mode is OutputMode.COUNT:
-        report = replace(report, gets_a_zero=lambda path: not ugrep.STAND_IN.guard(path, scope))
+        report = replace(
+            report, gets_a_zero=lambda path: not ugrep.STAND_IN.skip_cause(path, scope)
+        )
     yield from replace(report, clean=ugrep.without_mark).parts()
     return status_of(command, bool(found), bool(faults))
 

@@ -42,7 +42,7 @@ class ListingSource(FileList):
             self.inventory.folders.add(hit.path)
         return super().row(hit)
 
-    def beyond(self) -> Iterable[Drop]:
+    def out_of_scope(self) -> Iterable[Drop]:
         groups: dict[Exclusion, list[Slice]] = {}
         for path, verdict in self._rest().items():
             groups.setdefault(verdict, []).append((path, 0, 1))
@@ -52,7 +52,7 @@ class ListingSource(FileList):
         """The program has made its own complaints."""
         self.countable = any(map(os.path.lexists, self.inventory.tops.values()))
 
-    def _sweep(self) -> MatchCounts:
+    def _search(self) -> MatchCounts:
         return MatchCounts(self._paths)
 
 

@@ -203,7 +203,7 @@ class Report:
         area = replace(source.inventory.area, paths=(top,))
         outer = FileInventory(source.roots, area, self.found.cancel)
         is_met = os.path.isfile(path) and not os.path.islink(path) and outer.asks_about(path)
-        return is_met and not outer.verdict(path)
+        return is_met and not outer.exclusion_of(path)
 
     def _name_of(self, path: str) -> str:
         under = (operand for operand in self.operands if is_under(path, operand[1]))

@@ -126,7 +126,7 @@ def _faults(
     if area.scope.links is Links.ALL:
         inventory = FileInventory(run.context.roots, area, run.context.cancel)
         links = followed_links(
-            run, [top for _, top in operands], lambda p: not inventory.verdict(p)
+            run, [top for _, top in operands], lambda p: not inventory.exclusion_of(p)
         )
         if not all(map(os.path.exists, links)):
             raise NotReplayed("following a broken link is not modelled")

@@ -32,10 +32,10 @@ _SHOWN_WHOLE = 40
 class _StandIn(SystemGrep):
     """ugrep decodes UTF-16, and prints a line whatever its bytes."""
 
-    def guard(self, path: str, scope: Scope) -> Cause | None:
+    def skip_cause(self, path: str, scope: Scope) -> Cause | None:
         return None if scope.binary or text.first_nul(path) is None else Cause.BINARY
 
-    def unprintable(
+    def withheld_lines(
         self, pattern: Pattern, paths: Iterable[str], scope: Scope, runner: Runner
     ) -> Iterator[tuple[str, UnprintedMatches]]:
         return iter(())
