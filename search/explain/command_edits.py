@@ -11,8 +11,14 @@ from itertools import pairwise
 
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import GrepglassError
-from grepglass.search.explain.edits import ArgumentMistake, Edits, Switch, ToolEdits, saying
-from grepglass.search.explain.readings import pattern_readings
+from grepglass.search.explain.edits import (
+    ArgumentMistake,
+    CallEditor,
+    Switch,
+    ToolCallEditor,
+    calls_with_pattern,
+)
+from grepglass.search.explain.interpretations import pattern_interpretations
 from grepglass.search.harnesses.profile import Profile
 from grepglass.search.model import Call, Cause, Span
 from grepglass.search.pipeline.params import Role
@@ -70,19 +76,19 @@ _SLIPS = {
 }
 
 
-def edits_for(profile: Profile, call: Call, root: str, source: Source | None) -> Edits | None:
+def editor_for(profile: Profile, call: Call, root: str, source: Source | None) -> CallEditor | None:
     """`source` picks the command to change, in a line that has several."""
     if not (tool := profile.tool_for(call)):
         return None
     if tool.kind is not ToolKind.SHELL:
-        return ToolEdits(profile, tool, call, root)
+        return ToolCallEditor(profile, tool, call, root)
     try:
-        return CommandEdits(profile, tool, call, root, source)
+        return CommandEditor(profile, tool, call, root, source)
     except (GrepglassError, LookupError):
         return None
 
 
-class CommandEdits(Edits):
+class CommandEditor(CallEditor):
     def __init__(
         self, profile: Profile, tool: Tool, call: Call, root: str, source: Source | None
     ) -> None:
@@ -106,7 +112,7 @@ class CommandEdits(Edits):
     def pattern(self) -> Pattern | None:
         lists = self._command.program in _LISTERS or self._command.has("--files")
         # After a listing a filter looks at names, and only xargs opens the files.
-        later = self._filters if not lists or self.feeder() else ()
+        later = self._filters if not lists or self.file_listing() else ()
         for command in (self._command, *later):
             if command.program in SEARCHERS and command.patterns and not command.has("--files"):
                 with suppress(GrepglassError):
@@ -154,7 +160,7 @@ class CommandEdits(Edits):
         end = command.name_span[1] if command.program == "find" or not spans else max(spans)[1]
         return self._changed([((end, end), " " + word)])
 
-    def switched(self, switch: Switch) -> Call | None:
+    def with_switch(self, switch: Switch) -> Call | None:
         command = self._command
         if switch is Switch.IGNORE_CASE and (name := command.last("-name", "-path")):
             return self._changed([(name.span, "-i" + name.name[1:])])
@@ -167,7 +173,7 @@ class CommandEdits(Edits):
     def with_encoding(self, name: str) -> Call | None:
         return self._changed([self._insertion(f"-E {name}")]) if self._is("rg") else None
 
-    def reaching(self, place: int | None, line: int | None) -> Iterator[Call | None]:
+    def past_the_cap(self, place: int | None, line: int | None) -> Iterator[Call | None]:
         for limit in (option for option in self._command.options if option.name in _LIMITS):
             yield self._changed([self._removal(limit)])
         for stage in (self._command, *self._filters) if line and not self.pattern else ():
@@ -177,12 +183,12 @@ class CommandEdits(Edits):
                 yield self._changed([(scripts[0].span, f"'{line},{last}p'")])
         yield from (self._without_stage(stage) for stage in reversed(self._filters))
 
-    def feeder(self) -> Call | None:
+    def file_listing(self) -> Call | None:
         ends = (c.piped_from for c in commands_in(self._line) if c.program == "xargs")
         end = next(filter(None, ends), None)
-        return self.setting({Role.COMMAND: self._line[:end]}) if end else None
+        return self.with_arguments({Role.COMMAND: self._line[:end]}) if end else None
 
-    def slips(self) -> Iterator[ArgumentMistake]:
+    def mistakes(self) -> Iterator[ArgumentMistake]:
         found = (*self._in_flags(), *self._in_what_is_missing(), *self._in_tests())
         return (s for s in (*found, *self._in_filters()) if s.call and s.call != self.call)
 
@@ -237,18 +243,19 @@ class CommandEdits(Edits):
                 )
 
     def _in_filters(self) -> Iterator[ArgumentMistake]:
-        """After a listing or a read, the first filter is the search itself, and no slip."""
+        """After a listing or a read, the first filter is the search itself, and no mistake."""
         has_searched = self._command.program in SEARCHERS and not self._command.has("--files")
         for stage in self._filters:
             typed = f"| {self._typed(stage.span)}"
             selects = stage.program in SEARCHERS and not stage.has("--invert-match")
-            edits = copy.copy(self)
-            edits._command = stage
-            if selects and (pattern := edits.pattern):
-                for cause, wanted, condition in pattern_readings(pattern):
+            editor = copy.copy(self)
+            editor._command = stage
+            if selects and (pattern := editor.pattern):
+                for cause, wanted, condition in pattern_interpretations(pattern):
                     effect = f"{typed} matches it {condition}"
                     yield from (
-                        ArgumentMistake(c, effect, cause) for c in saying(edits, pattern, wanted)
+                        ArgumentMistake(c, effect, cause)
+                        for c in calls_with_pattern(editor, pattern, wanted)
                     )
             if stage.program in (*SEARCHERS, "wc", "uniq") and (has_searched or not selects):
                 yield ArgumentMistake(self._without_stage(stage), f"{typed} drops it")
@@ -298,7 +305,7 @@ class CommandEdits(Edits):
         for (start, stop), text in sorted(changes, reverse=True):
             takes_its_space = not text and line[start - 1 : start] == " "
             line = line[: start - takes_its_space] + text + line[stop:]
-        return self.setting({Role.COMMAND: line})
+        return self.with_arguments({Role.COMMAND: line})
 
 
 def _past_xargs(command: ParsedCommand) -> ParsedCommand:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
-from grepglass.search.explain.command_edits import edits_for
-from grepglass.search.explain.edits import Edits
+from grepglass.search.explain.command_edits import editor_for
+from grepglass.search.explain.edits import CallEditor
 from grepglass.search.explain.experiments import (
     Obstacle,
     find_obstacle,
@@ -16,7 +16,7 @@ from grepglass.search.explain.experiments import (
     likely_encoding,
     matches,
 )
-from grepglass.search.explain.readings import WHOLE_LINE
+from grepglass.search.explain.interpretations import WHOLE_LINE
 from grepglass.search.explain.target import Target
 from grepglass.search.harnesses.translation import values_of
 from grepglass.search.model import Call, Cause, Failure, Reply, Row, Rule, Unit
@@ -113,8 +113,8 @@ def _is_misspelled(target: Target, call: Call) -> bool:
 
 def _never_handed_over(engine: Engine, context: Context, target: Target) -> Miss | None:
     """Why the listing that fed `xargs` lacks the target's file."""
-    edits = edits_for(engine.profile, context.call, engine.roots.cwd, None)
-    if not (feeder := edits.feeder() if edits else None):
+    editor = editor_for(engine.profile, context.call, engine.roots.cwd, None)
+    if not (feeder := editor.file_listing() if editor else None):
         return None
     reply, its_context = engine.trace(feeder, context.cancel)
     miss = diagnose(engine, reply, its_context, replace(target, line=None))
@@ -172,8 +172,8 @@ def _by_experiment(engine: Engine, source: Source, target: Target, context: Cont
     if isinstance(source, LineSearch):
         return _in_a_grep(source, target, context)
     if isinstance(source, AreaSearch):
-        edits = edits_for(engine.profile, context.call, engine.roots.cwd, source)
-        return _in_a_listing(source, target, edits, context.cancel)
+        editor = editor_for(engine.profile, context.call, engine.roots.cwd, source)
+        return _in_a_listing(source, target, editor, context.cancel)
     if isinstance(source, FileLines) and source.hidden_filter and target.path in source.reached:
         return Miss(Cause.NO_MATCH, detail=_FILTERED, source=source)
     read = source.file.shown if isinstance(source, FileLines) else "something else"
@@ -196,13 +196,13 @@ def _in_a_grep(source: LineSearch, target: Target, context: Context) -> Miss:
 
 
 def _in_a_listing(
-    source: AreaSearch, target: Target, edits: Edits | None, cancel: CancelToken
+    source: AreaSearch, target: Target, editor: CallEditor | None, cancel: CancelToken
 ) -> Miss:
-    inventory, glob = source.inventory, edits.glob if edits else None
+    inventory, glob = source.inventory, editor.glob if editor else None
     tops = list(inventory.tops.values())
-    if edits and edits.tool.kind is ToolKind.FIND:
+    if editor and editor.tool.kind is ToolKind.FIND:
         # Some tools take the pattern's leading folders for the path. That is not the call's path.
-        tops = [source.roots.resolve(edits.values.get(Role.PATH, "."))]
+        tops = [source.roots.resolve(editor.values.get(Role.PATH, "."))]
     if not any(is_under(target.path, top) for top in (*tops, *inventory.tops.values())):
         return _elsewhere(source)
     is_asked_about = inventory.covers(target.path) and inventory.asks_about(target.path)

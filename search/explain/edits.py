@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from grepglass.search.backends.matcher import Pattern
-from grepglass.search.explain.readings import as_regex, swap_syntax
+from grepglass.search.explain.interpretations import as_regex, swap_syntax
 from grepglass.search.harnesses.profile import Profile
 from grepglass.search.harnesses.translation import values_of
 from grepglass.search.model import Call, Cause
@@ -39,7 +39,7 @@ class ArgumentMistake(NamedTuple):
     cause: Cause = Cause.ARGUMENTS
 
 
-class Edits(ABC):
+class CallEditor(ABC):
     """Each method gives the changed call, or None if this tool cannot say it."""
 
     def __init__(self, profile: Profile, tool: Tool, call: Call, root: str) -> None:
@@ -67,23 +67,23 @@ class Edits(ABC):
         """`path` is absolute."""
 
     @abstractmethod
-    def switched(self, switch: Switch) -> Call | None: ...
+    def with_switch(self, switch: Switch) -> Call | None: ...
 
     @abstractmethod
-    def reaching(self, place: int | None, line: int | None) -> Iterator[Call | None]:
+    def past_the_cap(self, place: int | None, line: int | None) -> Iterator[Call | None]:
         """Calls that get past a cap: to the result at `place`, from 0, or to a read's `line`."""
 
     def with_encoding(self, name: str) -> Call | None:
         return None
 
-    def slips(self) -> Iterator[ArgumentMistake]:
+    def mistakes(self) -> Iterator[ArgumentMistake]:
         return iter(())
 
-    def feeder(self) -> Call | None:
+    def file_listing(self) -> Call | None:
         """The part of the call that picks the files for the rest, as before `| xargs`."""
         return None
 
-    def setting(self, changes: dict[Role, Any]) -> Call | None:
+    def with_arguments(self, changes: dict[Role, Any]) -> Call | None:
         """Set arguments by role; None removes one."""
         args = dict(self.call.args)
         for role, value in changes.items():
@@ -94,22 +94,24 @@ class Edits(ABC):
         return Call(self.call.tool, {name: v for name, v in args.items() if v is not None})
 
 
-def saying(edits: Edits, typed: Pattern, wanted: Pattern) -> Iterator[Call | None]:
+def calls_with_pattern(
+    editor: CallEditor, typed: Pattern, wanted: Pattern
+) -> Iterator[Call | None]:
     """Calls that turn the `typed` pattern into the `wanted` one, or a step of the way."""
     if wanted.text != typed.text:
-        yield edits.with_pattern(wanted.text)
+        yield editor.with_pattern(wanted.text)
     elif wanted.literal and not typed.literal:
-        yield edits.switched(Switch.LITERAL)
-        yield edits.with_pattern(as_regex(typed.text, basic=typed.basic))
+        yield editor.with_switch(Switch.LITERAL)
+        yield editor.with_pattern(as_regex(typed.text, basic=typed.basic))
     elif wanted.basic != typed.basic:
-        yield edits.switched(Switch.EXTENDED)
-        yield edits.with_pattern(swap_syntax(typed.text))
+        yield editor.with_switch(Switch.EXTENDED)
+        yield editor.with_pattern(swap_syntax(typed.text))
     elif wanted.multiline != typed.multiline:
-        yield edits.switched(Switch.MULTILINE)
+        yield editor.with_switch(Switch.MULTILINE)
     elif wanted.ignore_case != typed.ignore_case:
-        yield edits.switched(Switch.IGNORE_CASE)
-        yield edits.with_pattern("(?i)" + typed.text)
-        yield edits.with_pattern(either_case(typed.text))
+        yield editor.with_switch(Switch.IGNORE_CASE)
+        yield editor.with_pattern("(?i)" + typed.text)
+        yield editor.with_pattern(either_case(typed.text))
 
 
 _ROLES = {
@@ -121,7 +123,7 @@ _ROLES = {
 _LARGEST_LIMIT_OFFERED = 2000
 
 
-class ToolEdits(Edits):
+class ToolCallEditor(CallEditor):
     """For a tool with arguments of its own."""
 
     @property
@@ -137,44 +139,44 @@ class ToolEdits(Edits):
         return Pattern(text, Role.IGNORE_CASE in self.values, Role.LITERAL in self.values)
 
     def with_pattern(self, text: str) -> Call | None:
-        return self.setting({Role.PATTERN: text})
+        return self.with_arguments({Role.PATTERN: text})
 
     def with_glob(self, glob: str | None) -> Call | None:
         if self.tool.kind is ToolKind.FIND and not glob:
             return None
-        return self.setting({self._glob_role: glob, Role.FILE_TYPE: None})
+        return self.with_arguments({self._glob_role: glob, Role.FILE_TYPE: None})
 
     def with_path(self, path: str) -> Call | None:
         changes = {Role.PATH: self._spelled(path), Role.FILES: None, Role.OFFSET: None}
         if self.glob and "/" in self.glob:  # It was rooted at the old path.
             changes[self._glob_role] = self.glob.rstrip("/").rpartition("/")[2]
-        return self.setting(changes)
+        return self.with_arguments(changes)
 
-    def switched(self, switch: Switch) -> Call | None:
-        return self.setting({_ROLES[switch]: True}) if switch in _ROLES else None
+    def with_switch(self, switch: Switch) -> Call | None:
+        return self.with_arguments({_ROLES[switch]: True}) if switch in _ROLES else None
 
-    def reaching(self, place: int | None, line: int | None) -> Iterator[Call | None]:
+    def past_the_cap(self, place: int | None, line: int | None) -> Iterator[Call | None]:
         if self.tool.kind is ToolKind.READ:
             yield from self._reading_from(line or 1)
             return
         size = self.values.get(Role.LIMIT) or self.tool.behaviour.limit or 1
         if place is not None:
-            yield self.setting({Role.OFFSET: place // size * size or None})
-            yield self.setting({Role.OFFSET: place or None})
+            yield self.with_arguments({Role.OFFSET: place // size * size or None})
+            yield self.with_arguments({Role.OFFSET: place or None})
             if size <= place < _LARGEST_LIMIT_OFFERED:
-                yield self.setting({Role.LIMIT: place + 1})
-        yield self.setting({Role.LIMIT: _LARGEST_LIMIT_OFFERED, Role.OFFSET: None})
+                yield self.with_arguments({Role.LIMIT: place + 1})
+        yield self.with_arguments({Role.LIMIT: _LARGEST_LIMIT_OFFERED, Role.OFFSET: None})
 
-    def slips(self) -> Iterator[ArgumentMistake]:
+    def mistakes(self) -> Iterator[ArgumentMistake]:
         if Role.LITERAL in self.values:
-            call = self.setting({Role.LITERAL: None})
+            call = self.with_arguments({Role.LITERAL: None})
             yield ArgumentMistake(call, "the literal switch turns the regex into plain text")
 
     def _reading_from(self, line: int) -> Iterator[Call | None]:
         offset = self.tool.behaviour.offset_of(line)
-        yield self.setting({Role.OFFSET: offset, Role.PAGE: None})
-        yield self.setting({Role.OFFSET: offset, Role.LIMIT: 1, Role.PAGE: None})
-        yield self.setting({Role.RANGE: [line, line]})
+        yield self.with_arguments({Role.OFFSET: offset, Role.PAGE: None})
+        yield self.with_arguments({Role.OFFSET: offset, Role.LIMIT: 1, Role.PAGE: None})
+        yield self.with_arguments({Role.RANGE: [line, line]})
 
     @property
     def _glob_role(self) -> Role:

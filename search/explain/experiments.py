@@ -13,7 +13,11 @@ from grepglass.search.backends.choice import PYTHON, RIPGREP
 from grepglass.search.backends.matcher import Matcher, Pattern
 from grepglass.search.backends.runner import Runner
 from grepglass.search.errors import GrepglassError
-from grepglass.search.explain.readings import Interpretation, glob_readings, pattern_readings
+from grepglass.search.explain.interpretations import (
+    Interpretation,
+    glob_interpretations,
+    pattern_interpretations,
+)
 from grepglass.search.explain.target import Target
 from grepglass.search.model import Cause
 from grepglass.search.scope import text
@@ -84,7 +88,7 @@ def _once_unpacked(
 def glob_obstacle(glob: str, target: Target, bases: list[str]) -> Obstacle | None:
     """The reading of a glob that names the target; with no condition, the usual one does."""
     names = {target.path.removeprefix(as_prefix(base)) for base in bases} | {target.path[1:]}
-    for cause, relaxed in [(Cause.GLOB, glob), *glob_readings(glob)]:
+    for cause, relaxed in [(Cause.GLOB, glob), *glob_interpretations(glob)]:
         globs = GlobSet([relaxed])
         if any(globs.last_match(name, os.path.isdir(target.path)) for name in names):
             return Obstacle(cause, _CONDITIONS.get(cause, f"as {relaxed}") * (relaxed != glob))
@@ -105,7 +109,7 @@ def likely_encoding(target: Target) -> str | None:
 
 
 def _readings_for(pattern: Pattern, target: Target, runner: Runner) -> Iterator[Interpretation]:
-    for reading in pattern_readings(pattern):
+    for reading in pattern_interpretations(pattern):
         if reading.cause is not Cause.LINE_ENDING:
             yield reading
         elif matches(PYTHON, Pattern("\r$"), target, runner):

@@ -96,8 +96,8 @@ def why(
         return _only_in_replay(reply, found)
     remedies = RemedySearch(engine, found, cancel)
     if miss.cause in _MAY_BE_A_SLIP and (behind := remedies.slip_behind(call, miss)):
-        slip, remedy = behind
-        return replace(_explained(Miss(slip.cause, None, slip.effect), found), remedy=remedy)
+        mistake, remedy = behind
+        return replace(_explained(Miss(mistake.cause, None, mistake.effect), found), remedy=remedy)
     remedy = remedies.find(fresh, miss) if with_remedy else None
     return replace(_explained(miss, found), remedy=remedy)
 

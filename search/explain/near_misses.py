@@ -6,9 +6,9 @@ from typing import Any
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
-from grepglass.search.explain.command_edits import edits_for
-from grepglass.search.explain.edits import Edits, saying
-from grepglass.search.explain.readings import glob_readings, pattern_readings
+from grepglass.search.explain.command_edits import editor_for
+from grepglass.search.explain.edits import CallEditor, calls_with_pattern
+from grepglass.search.explain.interpretations import glob_interpretations, pattern_interpretations
 from grepglass.search.model import Call, Cause, HiddenGroup, Reply
 from grepglass.search.pipeline.searches import AreaSearch, LineSearch
 from grepglass.search.pipeline.tool import ToolKind
@@ -58,12 +58,12 @@ def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = 
     engine = engine.assuming_unchanged()
     sources = engine.trace(reply.call, cancel)[1].sources
     source = next((source for source in sources if isinstance(source, AreaSearch)), None)
-    edits = edits_for(engine.profile, reply.call, engine.roots.cwd, source)
-    if not edits or edits.tool.kind in (ToolKind.READ, ToolKind.SEARCH, ToolKind.LIST):
+    editor = editor_for(engine.profile, reply.call, engine.roots.cwd, source)
+    if not editor or editor.tool.kind in (ToolKind.READ, ToolKind.SEARCH, ToolKind.LIST):
         return NearMisses()
     found: dict[Cause, NearMiss] = {}
     answered: set[str] = set()
-    for cause, condition, call in _attempts(edits, source):
+    for cause, condition, call in _attempts(editor, source):
         if call and call != reply.call and cause not in found and condition not in answered:
             other = engine.call(call, cancel=cancel)
             if not other.error:
@@ -74,20 +74,22 @@ def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = 
     return NearMisses((*relaxed, *_hidden(reply.groups or ())))
 
 
-def _attempts(edits: Edits, source: AreaSearch | None) -> Iterator[Attempt]:
-    for slip in edits.slips():
-        yield slip.cause, f"but for a slip: {slip.effect}", slip.call
+def _attempts(editor: CallEditor, source: AreaSearch | None) -> Iterator[Attempt]:
+    for mistake in editor.mistakes():
+        yield mistake.cause, f"but for a mistake: {mistake.effect}", mistake.call
     if isinstance(source, LineSearch):
-        for cause, wanted, condition in pattern_readings(source.pattern):
-            yield from ((cause, condition, c) for c in saying(edits, source.pattern, wanted))
-        if edits.glob:
-            yield Cause.GLOB, "without the glob", edits.with_glob(None)
-    elif edits.glob:
-        for cause, glob in glob_readings(edits.glob):
+        for cause, wanted, condition in pattern_interpretations(source.pattern):
+            yield from (
+                (cause, condition, c) for c in calls_with_pattern(editor, source.pattern, wanted)
+            )
+        if editor.glob:
+            yield Cause.GLOB, "without the glob", editor.with_glob(None)
+    elif editor.glob:
+        for cause, glob in glob_interpretations(editor.glob):
             condition = "if case is ignored" if cause is Cause.CASE else f"with {glob}"
-            yield cause, condition, edits.with_glob(glob)
-    if source and not source.inventory.covers(edits.root):
-        yield Cause.OUTSIDE_PATH, "outside the path", edits.with_path(edits.root)
+            yield cause, condition, editor.with_glob(glob)
+    if source and not source.inventory.covers(editor.root):
+        yield Cause.OUTSIDE_PATH, "outside the path", editor.with_path(editor.root)
 
 
 def _hidden(groups: tuple[HiddenGroup, ...]) -> Iterator[NearMiss]:

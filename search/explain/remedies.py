@@ -9,14 +9,14 @@ from grepglass.search.backends.matcher import Pattern
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
-from grepglass.search.explain.command_edits import edits_for
+from grepglass.search.explain.command_edits import editor_for
 from grepglass.search.explain.diagnosis import Miss, diagnose
-from grepglass.search.explain.edits import ArgumentMistake, Edits, Switch, saying
-from grepglass.search.explain.readings import (
+from grepglass.search.explain.edits import ArgumentMistake, CallEditor, Switch, calls_with_pattern
+from grepglass.search.explain.interpretations import (
     WHOLE_LINE,
     as_regex,
-    glob_readings,
-    pattern_readings,
+    glob_interpretations,
+    pattern_interpretations,
     swap_syntax,
     without_lookaround,
 )
@@ -67,35 +67,35 @@ class RemedySearch:
         return typed and self._uncoloured(typed)
 
     def slip_behind(self, call: Call, miss: Miss) -> tuple[ArgumentMistake, Call | None] | None:
-        """The slip that explains the miss, with a remedy.
+        """The mistake that explains the miss, with a remedy.
 
-        Where nothing matched, it is enough that the target matches without the slip.
+        Where nothing matched, it is enough that the target matches without the mistake.
         """
-        edits = edits_for(self._engine.profile, call, self._engine.roots.cwd, miss.source)
+        editor = editor_for(self._engine.profile, call, self._engine.roots.cwd, miss.source)
         partial, found_nothing = None, miss.cause is Cause.NO_MATCH or miss.rule == SEARCHED_STDIN
-        for slip in edits.slips() if edits else ():
-            if not slip.call:
+        for mistake in editor.mistakes() if editor else ():
+            if not mistake.call:
                 continue
-            worked, reply, left = self._try(slip.call)
+            worked, reply, left = self._try(mistake.call)
             if worked:
-                return slip, slip.call
+                return mistake, mistake.call
             if found_nothing and left and left.cause in _PAST_THE_PATTERN:
-                partial = partial or (slip, reply, left)
+                partial = partial or (mistake, reply, left)
         return (partial[0], self.find(*partial[1:])) if partial else None
 
     def _uncoloured(self, call: Call) -> Call:
         """On a terminal, ripgrep's colours break up the line that the model reads."""
         if _RED not in self._engine.call(call, cancel=self._cancel).text:
             return call
-        edits = edits_for(self._engine.profile, call, self._engine.roots.cwd, None)
-        plain = edits.switched(Switch.NO_COLOUR) if edits else None
+        editor = editor_for(self._engine.profile, call, self._engine.roots.cwd, None)
+        plain = editor.with_switch(Switch.NO_COLOUR) if editor else None
         return plain if plain and self._try(plain)[0] else call
 
     def _improved(self, reply: Reply, miss: Miss, overcome: tuple[Cause, ...]) -> Call | None:
-        edits = edits_for(self._engine.profile, reply.call, self._engine.roots.cwd, miss.source)
-        if not edits or len(overcome) > _MOST_CHANGES:
+        editor = editor_for(self._engine.profile, reply.call, self._engine.roots.cwd, miss.source)
+        if not editor or len(overcome) > _MOST_CHANGES:
             return None
-        return self._first_to_work(self._changes(edits, miss), overcome)
+        return self._first_to_work(self._changes(editor, miss), overcome)
 
     def _first_to_work(self, calls: Candidates, overcome: tuple[Cause, ...] | None) -> Call | None:
         """A change that only uncovers another cause is built on, if none works alone."""
@@ -122,24 +122,24 @@ class RemedySearch:
             miss = Miss(Cause.CAP, source=context.sources[0])
         return not miss and not reply.error, reply, miss
 
-    def _changes(self, edits: Edits, miss: Miss) -> Candidates:
-        yield from (slip.call for slip in edits.slips())
+    def _changes(self, editor: CallEditor, miss: Miss) -> Candidates:
+        yield from (mistake.call for mistake in editor.mistakes())
         if switch := _SCOPE_SWITCHES.get(miss.cause):
-            yield edits.switched(switch)
-        if miss.cause in _WORTH_A_READ or edits.tool.kind is ToolKind.READ:
-            yield from edits.reaching(self._place(edits, miss), self._target.line)
+            yield editor.with_switch(switch)
+        if miss.cause in _WORTH_A_READ or editor.tool.kind is ToolKind.READ:
+            yield from editor.past_the_cap(self._place(editor, miss), self._target.line)
         if miss.cause is Cause.RANK:
-            yield edits.setting({Role.LIMIT: miss.rank})
+            yield editor.with_arguments({Role.LIMIT: miss.rank})
         if miss.cause in (*_PATTERN_CAUSES, Cause.ERROR):
-            yield from _rewordings(edits, miss)
+            yield from _rewordings(editor, miss)
         if miss.cause is Cause.LINE_CUT:
             return
-        if edits.glob and (miss.cause is Cause.GLOB or isinstance(miss.source, FileList)):
-            yield from (edits.with_glob(glob) for _, glob in glob_readings(edits.glob))
+        if editor.glob and (miss.cause is Cause.GLOB or isinstance(miss.source, FileList)):
+            yield from (editor.with_glob(glob) for _, glob in glob_interpretations(editor.glob))
         if miss.cause not in _PATTERN_CAUSES or not isinstance(miss.source, LineSearch):
-            yield from self._aimed(edits, miss)
+            yield from self._aimed(editor, miss)
 
-    def _aimed(self, edits: Edits, miss: Miss) -> Candidates:
+    def _aimed(self, editor: CallEditor, miss: Miss) -> Candidates:
         """Point the call at the target: by its folders, widest first, and then by its name."""
         path, name = self._target.path, escape_glob(os.path.basename(self._target.path))
         folders = [up for up in reversed(ancestors(path)) if self._engine.roots.contains(up)]
@@ -147,20 +147,20 @@ class RemedySearch:
             tops = miss.source.inventory.tops.values()
             folders = [up for up in folders if not any(is_under(top, up) for top in tops)]
         if miss.cause in (Cause.GLOB, Cause.ERROR, *_PATTERN_CAUSES):
-            yield edits.with_glob(None)
-            yield edits.with_glob("**/" + name)
-        if miss.cause is not Cause.GLOB and edits.tool.kind is not ToolKind.READ:
-            yield from map(edits.with_path, [*folders[:3], *folders[-1:]])
-        if edits.tool.kind not in (ToolKind.FIND, ToolKind.LIST):
-            yield edits.with_path(path)
-        yield edits.with_glob(name)
+            yield editor.with_glob(None)
+            yield editor.with_glob("**/" + name)
+        if miss.cause is not Cause.GLOB and editor.tool.kind is not ToolKind.READ:
+            yield from map(editor.with_path, [*folders[:3], *folders[-1:]])
+        if editor.tool.kind not in (ToolKind.FIND, ToolKind.LIST):
+            yield editor.with_path(path)
+        yield editor.with_glob(name)
 
-    def _place(self, edits: Edits, miss: Miss) -> int | None:
+    def _place(self, editor: CallEditor, miss: Miss) -> int | None:
         """The target's place among all the results that paging reaches, from 0."""
         target, source = self._target, miss.source
-        if not source or edits.tool.kind is ToolKind.READ:
+        if not source or editor.tool.kind is ToolKind.READ:
             return None
-        order = edits.tool.behaviour.order.key
+        order = editor.tool.behaviour.order.key
         paths = sorted(source.reached, key=order) if order else list(source.reached)
         if target.path not in source.reached:
             return None
@@ -180,42 +180,46 @@ class RemedySearch:
         if not (shell := self._engine.profile.tool(ToolKind.SHELL)):
             return
         root = self._engine.roots.cwd
-        edits = edits_for(self._engine.profile, call, root, miss.source)
-        if edits and edits.tool.kind is ToolKind.SEARCH:  # No command ranks files.
+        editor = editor_for(self._engine.profile, call, root, miss.source)
+        if editor and editor.tool.kind is ToolKind.SEARCH:  # No command ranks files.
             return
-        for line in _command_lines(miss, self._target, root, edits):
+        for line in _command_lines(miss, self._target, root, editor):
             yield call_for(shell, {Role.COMMAND: line}, root).call
 
 
-def _rewordings(edits: Edits, miss: Miss) -> Candidates:
+def _rewordings(editor: CallEditor, miss: Miss) -> Candidates:
     if miss.obstacle and miss.obstacle.encoding:
-        yield edits.with_encoding(miss.obstacle.encoding)
+        yield editor.with_encoding(miss.obstacle.encoding)
     if not isinstance(miss.source, LineSearch):
         if miss.cause is Cause.CASE:
-            yield edits.switched(Switch.IGNORE_CASE)
-        if typed := edits.pattern:  # Refused before any search began.
-            yield from _rewordings_of(edits, typed, None)
+            yield editor.with_switch(Switch.IGNORE_CASE)
+        if typed := editor.pattern:  # Refused before any search began.
+            yield from _rewordings_of(editor, typed, None)
         return
     if miss.cause is Cause.LINE_ENDING:
-        yield edits.switched(Switch.CRLF)
+        yield editor.with_switch(Switch.CRLF)
     found = miss.obstacle.pattern if miss.obstacle else None
-    yield from _rewordings_of(edits, miss.source.pattern, found)
+    yield from _rewordings_of(editor, miss.source.pattern, found)
 
 
-def _rewordings_of(edits: Edits, typed: Pattern, found: Pattern | None) -> Candidates:
+def _rewordings_of(editor: CallEditor, typed: Pattern, found: Pattern | None) -> Candidates:
     """`found` is the reading that matched; a pattern that failed outright has none."""
     if not found:
-        yield edits.switched(Switch.PERL)
-    for wanted in [found] if found else [reading.pattern for reading in pattern_readings(typed)]:
-        yield from saying(edits, typed, wanted)
+        yield editor.with_switch(Switch.PERL)
+    for wanted in (
+        [found] if found else [reading.pattern for reading in pattern_interpretations(typed)]
+    ):
+        yield from calls_with_pattern(editor, typed, wanted)
     if typed.text.startswith("-"):
-        yield edits.with_pattern("[-]" + typed.text[1:])
-    yield edits.with_pattern(without_lookaround(typed.text))
+        yield editor.with_pattern("[-]" + typed.text[1:])
+    yield editor.with_pattern(without_lookaround(typed.text))
 
 
-def _command_lines(miss: Miss, target: Target, root: str, edits: Edits | None) -> Iterator[str]:
-    source, is_read = miss.source, edits and edits.tool.kind is ToolKind.READ
-    typed = edits.pattern if edits else None  # A failed or a piped search leaves it in no source.
+def _command_lines(
+    miss: Miss, target: Target, root: str, editor: CallEditor | None
+) -> Iterator[str]:
+    source, is_read = miss.source, editor and editor.tool.kind is ToolKind.READ
+    typed = editor.pattern if editor else None  # A failed or a piped search leaves it in no source.
     path = target.shown if is_under(target.path, root) else target.path
     pattern = source.pattern if isinstance(source, LineSearch) else typed
     if not pattern and (isinstance(source, FileList) or not (target.line or is_read)):

@@ -43,7 +43,7 @@ class Interpretation(NamedTuple):
     """Completes "it matches…"."""
 
 
-def pattern_readings(pattern: Pattern) -> Iterator[Interpretation]:
+def pattern_interpretations(pattern: Pattern) -> Iterator[Interpretation]:
     """One thing relaxed at a time, the likeliest first."""
     seen = {pattern}
     for reading in _pattern_readings(pattern):
@@ -110,7 +110,7 @@ def without_lookaround(text: str) -> str:
     return _LOOKAROUND.sub("", text)
 
 
-def glob_readings(glob: str) -> Iterator[tuple[Cause, str]]:
+def glob_interpretations(glob: str) -> Iterator[tuple[Cause, str]]:
     """Globs that say what this one may have been meant to."""
     bare = glob.removeprefix("./").lstrip("/")
     name = bare.rstrip("/").rpartition("/")[2]
