@@ -1,8 +1,9 @@
-"""What the harnesses' log readers share: the values they give, and tolerant access to files."""
+"""The session model that a log is read into, and what the harnesses' log readers share."""
 
-from grepglass.search.logs.session import Message, Session, SessionSummary, Speaker
+from grepglass.search.logs.session import LoggedCall, Message, Session, SessionSummary, Speaker
 
 __all__ = [
+    "LoggedCall",
     "Message",
     "Session",
     "SessionSummary",

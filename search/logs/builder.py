@@ -3,16 +3,18 @@
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from grepglass.search.logs.edits import FileEdit
 from grepglass.search.logs.fields import Record
 from grepglass.search.logs.files import HEAD_RECORDS, LogFile
 from grepglass.search.logs.records import parse_value
 from grepglass.search.logs.session import (
     Arguments,
     Message,
+    ShellName,
     SkipReason,
     Speaker,
     Spill,
@@ -46,7 +48,9 @@ class PendingCall:
     total: int | None = None
     truncated: bool | None = None
     spill: Spill | None = None
-    edited: tuple[str, ...] = ()
+    edits: tuple[FileEdit, ...] = ()
+    originals: dict[str, str] = field(default_factory=dict)
+    branch: str | None = None
     rows: tuple[Row, ...] | None = None
     is_reworded: bool = False
 
@@ -69,6 +73,10 @@ class SessionBuilder:
         self.model = ""
         self.commit = ""
         self.branch = ""
+        self.current_branch = ""
+        """The branch of the next calls, if that is no longer `branch`."""
+        self.shell: ShellName | None = None
+        self.assumptions: list[str] = []
         self.started: float | None = None
         self.updated: float | None = None
         self.tools: tuple[str, ...] = ()
@@ -139,6 +147,7 @@ class SessionBuilder:
             return None
         cwd = self.working_folder or self.cwd
         call = PendingCall(call_id, tool, {} if args is None else args, time, cwd, self.subagent)
+        call.branch = self.current_branch or self.branch or None
         if args is None:
             call.replay = ()
         earlier = self.calls.get(call_id)

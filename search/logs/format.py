@@ -1,7 +1,6 @@
 """The interface that each harness's `log.py` fills in and exposes as `LOG_FORMAT`."""
 
 import os
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -9,12 +8,12 @@ from pathlib import Path
 from typing import ClassVar
 
 from grepglass.search.logs.builder import SessionBuilder
+from grepglass.search.logs.edit_arguments import edits_to
+from grepglass.search.logs.edits import ApplyPatch, FileEdit
 from grepglass.search.logs.fields import string
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.session import Arguments
 from grepglass.search.model import Call
-
-_PATCHED_FILE = re.compile(r"\n\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,19 +95,13 @@ class LogFormat(ABC):
             args = {renamed.get(name, name): value for name, value in args.items()}
         return (Call(tool, args),)
 
-    def edited(self, tool: str, args: Arguments) -> tuple[str, ...]:
-        """The files that the call sets out to change."""
+    def requested_edits(self, tool: str, args: Arguments) -> tuple[FileEdit, ...]:
+        """The changes that the call sets out to make."""
         if tool in self.tools.patches:
             patch = args if isinstance(args, str) else string(args, self.tools.patches[tool])
-            if paths := _patched_paths(patch):
-                return paths
-        # Some editors double as viewers.
-        if tool in self.tools.edits and not isinstance(args, str) and args.get("command") != "view":
+            if patch:
+                return (ApplyPatch(patch),)
+        if tool in self.tools.edits and not isinstance(args, str):
             path = string(args, self.tools.edits[tool])
-            return (path,) if path else ()
+            return edits_to(path, args) if path else ()
         return ()
-
-
-def _patched_paths(patch: str) -> tuple[str, ...]:
-    """The files that a `*** Begin Patch` text adds, updates, moves or deletes."""
-    return tuple(dict.fromkeys(path.strip() for path in _PATCHED_FILE.findall(patch)))

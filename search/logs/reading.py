@@ -12,6 +12,7 @@ from operator import itemgetter
 from typing import Any
 
 from grepglass.search.logs.builder import DraftEvent, PendingCall, SessionBuilder
+from grepglass.search.logs.edits import FileEdit, UnknownEdit, edited_paths
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import LogFormat
 from grepglass.search.logs.session import (
@@ -64,6 +65,8 @@ def read_session(log_format: LogFormat, file: LogFile, session_id: str) -> Sessi
         model=draft.model or None,
         commit=draft.commit or None,
         branch=draft.branch or None,
+        shell=draft.shell,
+        assumptions=tuple(draft.assumptions),
         tools=draft.tools,
         roots=draft.roots,
         prefix=draft.prefix,
@@ -171,5 +174,17 @@ def _frozen(log_format: LogFormat, event: DraftEvent) -> Event:
         spill=event.spill,
         rows=event.rows,
         is_reworded=event.is_reworded,
-        edited=() if event.is_error else event.edited or log_format.edited(tool, args),
+        edits=_edits_made(log_format, event),
+        originals=event.originals,
+        branch=event.branch,
     )
+
+
+def _edits_made(log_format: LogFormat, call: PendingCall) -> tuple[FileEdit, ...]:
+    """The edits that the log confirms. A call with no reply may or may not have made its own."""
+    if call.edits:
+        return call.edits
+    asked = log_format.requested_edits(call.tool, call.args)
+    if not asked or call.is_error or call.exit_code:
+        return ()
+    return asked if call.text is not None else tuple(map(UnknownEdit, edited_paths(asked)))

@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from grepglass.search.logs.edits import FileEdit, edited_paths
 from grepglass.search.model import Call, Row
 
 Arguments = Mapping[str, Any] | str
 """A call's arguments; text for a free-form tool, or where the model wrote broken JSON."""
+
+ShellName = Literal["bash", "zsh", "powershell"]
 
 Stamp = tuple[int, int] | None
 
@@ -82,12 +85,21 @@ class LoggedCall:
     truncated: bool | None = None
     """Whether the harness noted that it cut the reply. Some say so of a page that is just full."""
     spill: Spill | None = None
-    edited: tuple[str, ...] = ()
-    """The files that an edit, write or patch changed, as logged: absolute, or from `cwd`."""
+    edits: tuple[FileEdit, ...] = ()
+    """What an editing tool changed, in order. A call that failed has none."""
+    originals: Mapping[str, str] = field(default_factory=dict)
+    """The whole text of files just before the call, by their logged paths."""
+    branch: str | None = None
+    """The git branch that the harness last noted before the call."""
     rows: tuple[Row, ...] | None = None
     """What the text shows, where the log lists that apart from the text."""
     is_reworded: bool = False
     """A script stood between the tool and the model, and may have added to the text."""
+
+    @property
+    def edited(self) -> tuple[str, ...]:
+        """The files that `edits` change, as logged: absolute, or from `cwd`."""
+        return edited_paths(self.edits) if self.edits else ()
 
 
 Event = Message | LoggedCall
@@ -138,6 +150,10 @@ class Session(SessionSummary):
     model: str | None = None
     commit: str | None = None
     branch: str | None = None
+    shell: ShellName | None = None
+    """The shell that ran the agent's commands, where the log shows it."""
+    assumptions: tuple[str, ...] = ()
+    """Whole sentences that say what the log does not hold, and what was assumed in its place."""
     tools: tuple[str, ...] = ()
     """The tools that the model was offered, where the log lists them."""
     roots: tuple[str, ...] = ()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from grepglass.search.engine import Engine
 from grepglass.search.harnesses.translation import translate
+from grepglass.search.logs.edits import WriteFile
 from grepglass.search.logs.session import LoggedCall, Message, Session, Speaker
 from grepglass.search.model import Call
 from grepglass.search.pipeline.params import Role
@@ -66,7 +67,9 @@ class Agent:
         return self.asks(ToolKind.SHELL, text, facts, command=command)
 
     def writes(self, path, content=""):
-        return self.calls("write", {"path": path, "content": content}, "Done.", edited=(path,))
+        return self.calls(
+            "write", {"path": path, "content": content}, "Done.", edits=(WriteFile(path, content),)
+        )
 
     @property
     def session(self):

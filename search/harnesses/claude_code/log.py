@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.edit_arguments import edits_to
 from grepglass.search.logs.fields import (
     Record,
     flag,
@@ -107,6 +108,7 @@ class _Reader:
             return
         self._turns.add(uuid)
         draft.working_folder = string(record, "cwd")
+        draft.current_branch = string(record, "gitBranch")
         # In 1.0, subagents wrote into their parent's file.
         draft.subagent = "subagent" if record.get("isSidechain") and not draft.parent else None
         message, time = table(record, "message"), moment(record, "timestamp")
@@ -168,6 +170,8 @@ class _Reader:
             call.truncated = True if "appliedLimit" in details else flag(details, "truncated")
             if details.get("countIsComplete") is False:
                 call.total = None
+        elif path := string(details, "filePath"):
+            _add_edit_details(call, path, details)
         elif call.is_error and (code := _EXIT_CODE.match(text)):
             call.exit_code = int(code[1])
         elif details.get("exitMeaning") == "no_match":
@@ -190,6 +194,15 @@ class _Reader:
     def _project_folder(self) -> LogFile:
         folder = self._file.parent
         return folder.parent.parent if folder.path.name == "subagents" else folder
+
+
+def _add_edit_details(call: PendingCall, path: str, details: Record) -> None:
+    """Note the file as it was, and the edit as it was made, which the user may have amended."""
+    # An empty original may stand for a file that was too large to log.
+    if original := string(details, "originalFile") or string(details, "originalFileContents"):
+        call.originals = {path: original}
+    if call.tool in ("Edit", "Write") and not details.keys().isdisjoint(("newString", "content")):
+        call.edits = edits_to(path, details)
 
 
 def _variant(draft: SessionBuilder) -> VariantHint | None:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from grepglass.search.harnesses.codex.wrapper import fit_parts
 from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.edits import ApplyPatch, FileEdit, UnknownEdit
 from grepglass.search.logs.fields import (
     Record,
     integer,
@@ -54,6 +55,10 @@ _CONTEXT_CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})$", re.MULTILINE)
 _JSON_EXIT_CODE = re.compile(r'"metadata": ?\{"exit_code": ?(-?\d{1,9})')
 _OPENAI_MODEL = re.compile(r"(?:.*/)?(?:gpt-(?!oss)|codex|o\d)")
+_SHELL_PATCH = re.compile(
+    r"(?:\w*sh\n-l?c\n)?\s*apply_patch\b[^\n]*?\n?(\*\*\* Begin Patch.*?\n\*\*\* End Patch)",
+    re.DOTALL,
+)
 _DAYS_OF_SUBAGENTS = 60
 
 
@@ -91,13 +96,13 @@ class CodexLog(LogFormat):
         command = string(args, "command") or _command_line(strings(args, "command"))
         return _exec_command(command, string(args, "workdir") or string(args, "working_directory"))
 
-    def edited(self, tool: str, args: Arguments) -> tuple[str, ...]:
+    def requested_edits(self, tool: str, args: Arguments) -> tuple[FileEdit, ...]:
         if tool in (*_SHELL_TOOLS, "exec_command") and not isinstance(args, str):
             # Models also hand patches to the shell, where Codex picks them up.
             line = string(args, "cmd") or string(args, "command")
-            line = line or "\n".join(strings(args, "command"))
-            return super().edited("apply_patch", line) if "apply_patch" in line else ()
-        return super().edited(tool, args)
+            found = _SHELL_PATCH.match(line or "\n".join(strings(args, "command")))
+            return (ApplyPatch(found[1]),) if found else ()
+        return super().requested_edits(tool, args)
 
 
 class _Reader:
@@ -188,6 +193,8 @@ class _Reader:
             return
         if call.tool == _SCRIPT_TOOL:
             call.is_error = text.startswith("Script failed")
+        elif call.tool == "apply_patch":
+            call.is_error = "Success." not in text[:200]
         elif call.exit_code is None:
             call.exit_code = _exit_code(text)
 
@@ -213,7 +220,7 @@ class _Reader:
             script.replay = earlier + _exec_command(command, "" if folder == script.cwd else folder)
             script.exit_code = None if earlier else integer(item, "exit_code")
         elif kind == "FileChange" and item.get("status") == "completed":
-            script.edited += tuple(table(item, "changes"))
+            script.edits += tuple(map(UnknownEdit, table(item, "changes")))
 
 
 def _exec_command(command: str, workdir: str) -> tuple[Call, ...]:

@@ -119,6 +119,12 @@ class OpencodeLog(LogFormat):
         call.exit_code = integer(metadata, "exit")
         call.truncated = flag(metadata, "truncated")
         call.total = integer(metadata, self.total_field)
+        diff = table(metadata, "filediff")
+        if (path := string(diff, "file")) and (original := string(diff, "before")):
+            call.originals = {path: original}
+        for change in tables(metadata, "files"):
+            if (path := string(change, "filePath")) and (original := string(change, "before")):
+                call.originals[path] = original
         call.spill = spill_under(folder, string(metadata, "outputPath"), f"tool-output/{NAME}")
 
 

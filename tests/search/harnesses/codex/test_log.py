@@ -126,6 +126,7 @@ def test_the_first_formats_had_bare_items(path, as_document):
 
 def test_a_patch_names_its_files_even_through_the_shell(path):
     patch = "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n+*** Add File: no\n"
+    patch += "*** End Patch"
     log = [
         meta(),
         record("response_item", type="custom_tool_call", name="apply_patch", input=patch),
