@@ -16,9 +16,10 @@ from grepglass.search.model import Call, Cause, Failure, FlagKind, Reply, Row, U
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.missed_matches import MissedMatch, MissRanker
-from grepglass.search.sessions.replay.differences import Difference, difference_of
+from grepglass.search.sessions.replay.differences import Difference, Reason, difference_of
 from grepglass.search.sessions.replay.reconcile import Key, Reconciled, reconcile
 from grepglass.search.sessions.replay.variants import Variant
+from grepglass.search.sessions.trees.files import FilesAtCall
 from grepglass.search.sessions.trees.paths import LogFolder
 
 _REFUSALS = (ErrorKind.NOT_REPLAYED, ErrorKind.OUTSIDE_ROOTS)
@@ -45,6 +46,12 @@ class ReplaySummary:
     """What the reply showed, where the log's text alone could not tell."""
     clipped: frozenset[Key] = frozenset()
 
+    @property
+    def verified(self) -> bool:
+        """Whether the replay was compared with the log, and differs in nothing but order."""
+        agrees = self.difference is None or self.difference.reason is Reason.ORDER
+        return self.refusal is None and agrees
+
 
 @dataclass(frozen=True, slots=True)
 class ReplayRun:
@@ -53,6 +60,7 @@ class ReplayRun:
     variant: Variant
     fresh: Reply
     joined: Reconciled
+    files: FilesAtCall
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +68,10 @@ class Replayer:
     engine: Engine
     session: Session
     variants: Sequence[Variant]
+
+    def files_at(self, audited: AuditedCall, cancel: CancelToken) -> FilesAtCall:
+        """The files just before any call. They hold until this or `run` is next called."""
+        return FilesAtCall(self.engine, audited.logged.time or self.session.updated)
 
     def local_call(self, audited: AuditedCall) -> Call:
         if not (audited.call and audited.tool and audited.kind):
@@ -98,11 +110,12 @@ class Replayer:
         return difference_of(audited, replayed.fresh, replayed.joined, self.session.version, sifter)
 
     def _under(self, variant: Variant, audited: AuditedCall, cancel: CancelToken) -> ReplayRun:
-        engine = self.engine.using(variant.profile).assuming_unchanged()
+        files = self.files_at(audited, cancel)
+        engine = files.engine.using(variant.profile).assuming_unchanged()
         fresh = engine.call(self.local_call(audited), cancel=cancel)
         if fresh.error and fresh.error.kind in _REFUSALS:
             raise GrepglassError(fresh.error.kind, fresh.error.message)
-        return ReplayRun(engine, variant, fresh, reconcile(audited, fresh, cancel))
+        return ReplayRun(engine, variant, fresh, reconcile(audited, fresh, cancel), files)
 
     def _sifter(self, audited: AuditedCall, names: frozenset[str]) -> MissRanker:
         time, log = audited.logged.time or self.session.updated, os.path.realpath(self.session.path)
