@@ -4,12 +4,20 @@ from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.auditor import Auditor, OpenedCall
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.discovery import find_sessions, in_project, project_of, sessions_at
-from grepglass.search.sessions.findings.finding import Evidence, Finding, FindingKind
+from grepglass.search.sessions.findings.finding import (
+    Evidence,
+    Fault,
+    Finding,
+    FindingKind,
+    Severity,
+)
 from grepglass.search.sessions.findings.inquiry import Inquiry, NearCall
+from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
 from grepglass.search.sessions.loading import load_summary, resolve_sessions
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 from grepglass.search.sessions.reports.audit_json import audit_json
 from grepglass.search.sessions.reports.audit_text import as_markdown, as_plain_text, audit_sections
+from grepglass.search.sessions.reports.wording import describe
 from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, open_checkout
 
 __all__ = [
@@ -19,16 +27,21 @@ __all__ = [
     "Auditor",
     "Checkout",
     "Evidence",
+    "Fault",
     "Finding",
     "FindingKind",
     "Inquiry",
     "NearCall",
     "OpenedCall",
     "ReplaySummary",
+    "Severity",
+    "Verdict",
+    "Waste",
     "as_markdown",
     "as_plain_text",
     "audit_json",
     "audit_sections",
+    "describe",
     "find_sessions",
     "in_project",
     "load_summary",
@@ -36,4 +49,5 @@ __all__ = [
     "project_of",
     "resolve_sessions",
     "sessions_at",
+    "waste_by_fault",
 ]

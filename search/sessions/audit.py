@@ -8,7 +8,8 @@ from functools import cached_property
 from grepglass.search.logs.session import Message, Session
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.coverage import Coverage
-from grepglass.search.sessions.findings.finding import Finding
+from grepglass.search.sessions.findings.finding import Finding, FindingKind, Severity
+from grepglass.search.sessions.findings.verdict import Verdict
 from grepglass.search.sessions.replay.differences import Reason
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 from grepglass.search.sessions.replay.variants import Variant
@@ -34,6 +35,36 @@ class Audit:
     @property
     def top(self) -> Finding | None:
         return next((f for f in self.findings if not f.may_not_have_existed), None)
+
+    @cached_property
+    def shown_findings(self) -> Sequence[Finding]:
+        """The findings for people, to whom thread order is part of its cap's finding."""
+        return [f for f in self.findings if f.kind is not FindingKind.ORDER_VARIES]
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        severities = Counter(finding.severity for finding in self.findings)
+        return Verdict(
+            misled=severities[Severity.MISLED],
+            wasted=severities[Severity.WASTED],
+            notes=severities[Severity.NOTE],
+            verified=self.verified,
+            searches_and_reads=len(self.searches_and_reads),
+            tokens=sum(call.tokens for call in self.searches_and_reads),
+            tokens_lost=sum(finding.tokens_lost for finding in self.findings),
+        )
+
+    @property
+    def verified(self) -> int:
+        """How many replays were compared with the log, and agree with it."""
+        return sum(
+            not replay.refusal
+            and (not replay.difference or replay.difference.reason is Reason.ORDER)
+            for replay in self.replays.values()
+        )
+
+    def call_of(self, finding: Finding) -> AuditedCall:
+        return self.calls[finding.call - 1]
 
     @cached_property
     def searches_and_reads(self) -> Sequence[AuditedCall]:
@@ -67,11 +98,12 @@ class Audit:
         return replay.variant if (replay := self.replays.get(call.number)) else call.variant
 
     def findings_of(self, call: AuditedCall) -> Sequence[Finding]:
+        """The call's share of `shown_findings`."""
         return self._by_call.get(call.number, ())
 
     @cached_property
     def _by_call(self) -> Mapping[int, Sequence[Finding]]:
         found: dict[int, list[Finding]] = {}
-        for finding in self.findings:
-            found.setdefault(finding.call.number, []).append(finding)
+        for finding in self.shown_findings:
+            found.setdefault(finding.call, []).append(finding)
         return found

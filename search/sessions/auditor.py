@@ -13,8 +13,8 @@ from grepglass.search.model import Call, Reply
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.findings.candidate import Candidate
 from grepglass.search.sessions.findings.coverage import Coverage
-from grepglass.search.sessions.findings.finding import Finding
 from grepglass.search.sessions.findings.inquiry import Inquiry, inquire
 from grepglass.search.sessions.findings.ranking import ranked
 from grepglass.search.sessions.findings.reads import edit_findings, read_findings
@@ -142,7 +142,7 @@ class Auditor:
     def _judged(self) -> Audit:
         story, replays = self._story, dict(self._replays)
         coverage = Coverage(story.calls, replays)
-        findings: list[Finding] = []
+        findings: list[Candidate] = []
         for call in story.calls:
             if call.logged.edited:
                 findings += edit_findings(call, story)

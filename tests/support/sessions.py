@@ -88,4 +88,4 @@ class Agent:
 
 
 def brief(audit):
-    return [(f.kind.value, f.call.number, f.evidence.value, f.target) for f in audit.findings]
+    return [(f.kind.value, f.call, f.evidence.value, f.target) for f in audit.findings]

@@ -64,7 +64,7 @@ class Facts:
         finding = next((f for f in self.audit.findings if f.kind is kind), None)
         if not (finding and finding.path and finding.target):
             raise _spoiled(kind)
-        opened, engine = self.auditor.open(finding.call, self.cancel), self.engine
+        opened, engine = self.auditor.open(self.audit.call_of(finding), self.cancel), self.engine
         remedy = why(engine, opened.call, finding.target, opened.reply, self.cancel).remedy
         if not remedy:
             raise _spoiled(kind)

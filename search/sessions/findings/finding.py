@@ -1,14 +1,28 @@
-"""The ways in which a session's searches and reads misled its agent."""
+"""A finding as plain data. `reports/wording.py` turns it into sentences."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
-from grepglass.search.model import Cause, Rule
-from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.missed_matches import MissedMatch
+from grepglass.search.model import Call, Cause, Rule, Unit
+
+LineRange = tuple[int, int]
+"""The first and the last line, both included."""
+
+
+class Severity(StrEnum):
+    """How much harm a finding shows, from most to least."""
+
+    MISLED = "misled"
+    """The agent said something that the files contradict, and a call hid the answer."""
+    WASTED = "wasted"
+    """A call failed or was empty because of how it was put, or of what the tool hides."""
+    NOTE = "note"
+    """A cut or a risk, with no sign of harm."""
 
 
 class FindingKind(StrEnum):
+    """What happened to the call."""
+
     CAPPED = "capped"
     SILENT_CAP = "silent-cap"
     FALSE_EMPTY = "false-empty"
@@ -18,13 +32,15 @@ class FindingKind(StrEnum):
     BLIND_EDIT = "blind-edit"
     ORDER_VARIES = "order-varies"
     OUT_OF_SCOPE = "out-of-scope"
+    RETRIED = "retried"
+    FAILED = "failed"
 
     @property
     def label(self) -> str:
-        return _LABELS[self]
+        return _KIND_LABELS[self]
 
 
-_LABELS = {
+_KIND_LABELS = {
     FindingKind.CAPPED: "capped and never continued",
     FindingKind.SILENT_CAP: "capped with no notice",
     FindingKind.FALSE_EMPTY: "empty although matches exist",
@@ -32,8 +48,55 @@ _LABELS = {
     FindingKind.OFF_BY_ONE: "a read that starts one line past the match",
     FindingKind.PARTIAL_READ: "a partial read never continued",
     FindingKind.BLIND_EDIT: "a file edited after only a grep hit",
-    FindingKind.ORDER_VARIES: "survivors that depend on thread order",
-    FindingKind.OUT_OF_SCOPE: "what was denied is out of the search's scope",
+    FindingKind.ORDER_VARIES: "results that depend on thread order",
+    FindingKind.OUT_OF_SCOPE: "a claim wider than its search",
+    FindingKind.RETRIED: "empty until it was put another way",
+    FindingKind.FAILED: "a call that failed",
+}
+
+
+class Fault(StrEnum):
+    """Why a call failed or was empty. Wasted calls are grouped by it."""
+
+    STRAY_QUOTE = "stray-quote"
+    BAD_REGEX = "bad-regex"
+    DIALECT = "dialect"
+    CASE = "case"
+    MULTI_LINE = "multi-line"
+    NARROW_PATTERN = "narrow-pattern"
+    GLOB_NAMES_FOLDER = "glob-names-folder"
+    GLOB = "glob"
+    WRONG_PATH = "wrong-path"
+    WORKING_FOLDER = "working-folder"
+    HIDDEN_FILES = "hidden-files"
+    READ_TOO_LARGE = "read-too-large"
+    SHELL_QUOTING = "shell-quoting"
+    UNMATCHED_GLOB = "unmatched-glob"
+    BAD_ARGUMENTS = "bad-arguments"
+    MISSING_PROGRAM = "missing-program"
+
+    @property
+    def label(self) -> str:
+        return _FAULT_LABELS[self]
+
+
+_FAULT_LABELS = {
+    Fault.STRAY_QUOTE: "a stray quote in the pattern",
+    Fault.BAD_REGEX: "an invalid regex",
+    Fault.DIALECT: "regex syntax that the tool reads another way",
+    Fault.CASE: "letter case",
+    Fault.MULTI_LINE: "a match across lines",
+    Fault.NARROW_PATTERN: "a pattern that was too narrow",
+    Fault.GLOB_NAMES_FOLDER: "a glob that names a folder",
+    Fault.GLOB: "a glob that left the files out",
+    Fault.WRONG_PATH: "a wrong path",
+    Fault.WORKING_FOLDER: "a working folder that had drifted",
+    Fault.HIDDEN_FILES: "files that the tool skips",
+    Fault.READ_TOO_LARGE: "a read that was too large",
+    Fault.SHELL_QUOTING: "shell quoting",
+    Fault.UNMATCHED_GLOB: "an unmatched glob, which stops a command in zsh",
+    Fault.BAD_ARGUMENTS: "arguments that the tool did not take as meant",
+    Fault.MISSING_PROGRAM: "a program that is not installed",
 }
 
 
@@ -43,43 +106,49 @@ class Evidence(StrEnum):
     REPLAY = "replay"
 
 
-@dataclass(frozen=True, slots=True)
-class Clue:
-    """Something that makes a finding more, or less, likely to be the culprit."""
-
-    weight: int
-    sentence: str
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Finding:
+    """One thing that went wrong with one call. Paths are relative to the session's folder."""
+
     kind: FindingKind
-    call: AuditedCall
+    severity: Severity
+    call: int
+    """The call's number, from 1."""
     evidence: Evidence
-    sentence: str
-    path: str | None = None
-    """With `line`, the best place to open."""
-    line: int | None = None
+    fault: Fault | None = None
+    """Every wasted call has one."""
     cause: Cause | None = None
     rule: Rule | None = None
-    clues: tuple[Clue, ...] = ()
+    detail: str = ""
+    """The tool's error message, or the condition under which the call would have matched."""
+
+    path: str | None = None
+    """With `line`, the best place to open. For a misled agent, it contradicts the claim."""
+    line: int | None = None
+    excerpt: str = ""
+    """The text at that place. It is a hidden file's content, so reports show it only if asked."""
+    claim: str = ""
+    """The agent's own sentence, which that place contradicts."""
+    remedy: Call | None = None
+    """A call that we ran, and that showed what this one missed."""
+    related_call: int | None = None
+    """The later call that got there, or the grep that came before a late read or a blind edit."""
+    tokens_lost: int = 0
+    """An estimate for a wasted call and its reply. Each wasted call has one finding."""
+
+    shown: int | None = None
+    total: int | None = None
+    unit: Unit = Unit.LINE
+    lines_shown: tuple[LineRange, ...] = ()
+    """The lines of `path` that the agent got."""
+    is_own_limit: bool = False
+    """The agent chose the limit that cut the reply."""
+    order_varies: bool = False
+    """Thread order chose which results survived the cap."""
     may_not_have_existed: bool = False
     """It rests on files that were modified after the call."""
-    excerpt: str = field(default="", repr=False)
-    """The target's text. It is a hidden file's content, so no sentence holds it."""
 
     @property
     def target(self) -> str | None:
         """`path[:line]`, as `why` takes it."""
         return f"{self.path}:{self.line}" if self.path and self.line else self.path
-
-    def pointing_at(self, lead: MissedMatch) -> "Finding":
-        return replace(
-            self,
-            path=lead.row.path,
-            line=lead.row.line,
-            cause=lead.cause,
-            rule=lead.rule,
-            may_not_have_existed=lead.is_newer,
-            excerpt=lead.row.text,
-        )

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.finding import Clue, Finding, FindingKind
+from grepglass.search.sessions.findings.candidate import Candidate, Clue
+from grepglass.search.sessions.findings.finding import Finding, FindingKind
 from grepglass.search.sessions.findings.missed_matches import FileCategory, MissedMatch, defines
 from grepglass.search.sessions.findings.timeline import AbsenceClaim, Timeline
 
@@ -26,15 +27,15 @@ _NOISE = {
 }
 
 
-def ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+def ranked(findings: Iterable[Candidate]) -> tuple[Finding, ...]:
     """The same fault of the same call, made again, is listed once."""
-    best: dict[tuple[FindingKind, str, str | None], Finding] = {}
+    best: dict[tuple[FindingKind, str, str | None], Candidate] = {}
     for finding in sorted(findings, key=_standing):
         best.setdefault((finding.kind, finding.call.typed, finding.target), finding)
-    return tuple(best.values())
+    return tuple(candidate.as_finding() for candidate in best.values())
 
 
-def _standing(finding: Finding) -> tuple[bool, int, int]:
+def _standing(finding: Candidate) -> tuple[bool, int, int]:
     score = _WEIGHTS[finding.kind] + sum(clue.weight for clue in finding.clues)
     return finding.may_not_have_existed, -score, finding.call.number
 
@@ -48,7 +49,11 @@ def clues_for(
 def _said(said: AbsenceClaim | None, lead: MissedMatch | None) -> Iterator[Clue]:
     if said:
         is_about_it = said.names_it or (lead is not None and lead.is_named)
-        yield Clue(50 if is_about_it else 20, f"The agent then said: “{said.denial.quote}”")
+        yield Clue(
+            50 if is_about_it else 20,
+            f"The agent then said: “{said.denial.quote}”",
+            said.denial.quote if is_about_it else "",
+        )
 
 
 def _written(

@@ -8,8 +8,9 @@ from grepglass.search.model import Cause
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.findings.candidate import Candidate, Clue
 from grepglass.search.sessions.findings.coverage import Coverage, ranges_text
-from grepglass.search.sessions.findings.finding import Clue, Evidence, Finding, FindingKind
+from grepglass.search.sessions.findings.finding import Evidence, FindingKind
 from grepglass.search.sessions.findings.missed_matches import MissedMatch
 from grepglass.search.sessions.findings.ranking import clues_for
 from grepglass.search.sessions.findings.timeline import MEMORY, AbsenceClaim, Timeline
@@ -24,13 +25,13 @@ _AROUND_A_HIT = 3
 
 def read_findings(
     call: AuditedCall, replay: ReplaySummary | None, story: Timeline, coverage: Coverage
-) -> Iterator[Finding]:
+) -> Iterator[Candidate]:
     for finding in (_off_by_one(call, story), _partial_read(call, replay, story, coverage)):
         if finding:
             yield finding
 
 
-def edit_findings(call: AuditedCall, story: Timeline) -> Iterator[Finding]:
+def edit_findings(call: AuditedCall, story: Timeline) -> Iterator[Candidate]:
     for typed in call.logged.edited:
         name = file_name(typed)
         if story.knew_of(name, call):
@@ -43,7 +44,7 @@ def edit_findings(call: AuditedCall, story: Timeline) -> Iterator[Finding]:
                 lines = grep.shown.lines.get(path)
                 seen = ranges_text(lines) if lines else "its name"
                 sentence = f"{path} was edited unread: call {grep.number} showed only {seen}."
-                yield Finding(
+                yield Candidate(
                     FindingKind.BLIND_EDIT, call, Evidence.LOG, sentence, path, rows[0].line
                 )
             if rows:
@@ -67,7 +68,7 @@ def _first_line(call: AuditedCall) -> int:
     return int(found[1] or found[2]) if found else 1
 
 
-def _off_by_one(call: AuditedCall, story: Timeline) -> Finding | None:
+def _off_by_one(call: AuditedCall, story: Timeline) -> Candidate | None:
     if (missed := _first_line(call) - 1) < 1:
         return None
     name = file_name(call.values.get(Role.PATH, ""))
@@ -105,7 +106,7 @@ def _reads(call: AuditedCall, path: str, line: int) -> bool:
 
 def _late_start(
     call: AuditedCall, grep: AuditedCall, path: str, line: int, story: Timeline
-) -> Finding:
+) -> Candidate:
     sentence = (
         f"The read starts at line {line + 1}, one past call {grep.number}'s match at {path}:{line}"
     )
@@ -114,12 +115,14 @@ def _late_start(
         sentence += ", because this tool counts its offset from 0"
         clues += (Clue(10, f"The agent passed the match's own number, {line}, as the offset."),)
     kind = FindingKind.OFF_BY_ONE
-    return Finding(kind, call, Evidence.LOG, f"{sentence}.", path, line, Cause.OFFSET, clues=clues)
+    return Candidate(
+        kind, call, Evidence.LOG, f"{sentence}.", path, line, Cause.OFFSET, clues=clues
+    )
 
 
 def _partial_read(
     call: AuditedCall, replay: ReplaySummary | None, story: Timeline, coverage: Coverage
-) -> Finding | None:
+) -> Candidate | None:
     past = (replay.hidden or {}).get(Cause.CAP, 0) if replay and not replay.difference else 0
     if not (past or call.may_say_capped):
         return None
@@ -140,7 +143,7 @@ def _partial_read(
     of_total = f" of {total:,}" if total and total > lines[0][1] else ""
     notice = "" if is_chosen or call.says_capped else ", with no notice of the rest"
     rest = f"saw line {lead.row.line}" if lead else "read the rest"
-    finding = Finding(
+    finding = Candidate(
         FindingKind.PARTIAL_READ,
         call,
         Evidence.LOG if call.says_capped and not (lead and is_chosen) else Evidence.REPLAY,

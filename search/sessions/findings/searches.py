@@ -12,8 +12,9 @@ from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.globs import GlobSet
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.findings.candidate import Candidate
 from grepglass.search.sessions.findings.coverage import Coverage
-from grepglass.search.sessions.findings.finding import Evidence, Finding, FindingKind
+from grepglass.search.sessions.findings.finding import Evidence, FindingKind
 from grepglass.search.sessions.findings.missed_matches import (
     KEPT,
     FileCategory,
@@ -47,7 +48,7 @@ _WHERE = {
 
 def search_findings(
     call: AuditedCall, replay: ReplaySummary | None, story: Timeline, coverage: Coverage
-) -> Iterator[Finding]:
+) -> Iterator[Candidate]:
     said = story.said_after(call)
     if replay or said or _may_be_faulty(call):
         yield from _Search(call, replay, said, story, coverage).findings()
@@ -66,7 +67,7 @@ class _Search:
     story: Timeline
     coverage: Coverage
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[Candidate]:
         if self.call.is_empty:
             finding = self._failure() or self._empty_by_replay() or self._empty_by_log()
         elif self.call.reading.failed:
@@ -78,7 +79,7 @@ class _Search:
             if finding.kind in (FindingKind.CAPPED, FindingKind.SILENT_CAP):
                 yield from self._order(finding)
 
-    def _cap(self) -> Finding | None:
+    def _cap(self) -> Candidate | None:
         reading, replay = self.call.reading, self.replay
         past = (replay.hidden or {}).get(Cause.CAP, 0) if replay else 0
         if replay and replay.hidden is not None and not past and not replay.difference:
@@ -158,7 +159,7 @@ class _Search:
             else "file"
         )
 
-    def _order(self, cap: Finding) -> Iterator[Finding]:
+    def _order(self, cap: Candidate) -> Iterator[Candidate]:
         call, replay = self.call, self.replay
         by_log = call.request.is_threaded or (
             call.tool is not None and call.tool.behaviour.order is Order.THREADS
@@ -176,7 +177,7 @@ class _Search:
         difference = self.replay.difference if self.replay else None
         return difference is not None and difference.reason is reason
 
-    def _failure(self) -> Finding | None:
+    def _failure(self) -> Candidate | None:
         call, error = self.call, self.replay.error if self.replay else None
         status = call.logged.exit_code or 0
         # Probing for a path, as `ls docs 2>/dev/null` does, asks whether it is there.
@@ -192,7 +193,7 @@ class _Search:
         is_doubtful = status <= 1 and self.replay is not None and self.replay.error_is_newer
         return replace(finding, cause=Cause.ERROR, may_not_have_existed=is_doubtful)
 
-    def _empty_by_replay(self) -> Finding | None:
+    def _empty_by_replay(self) -> Candidate | None:
         said, is_denied = self.said, self.said is not None and self.said.names_it
         leads = [lead for lead in self._leads if is_denied or not self._is_chosen(lead)]
         is_recovered = any(map(self._was_seen, leads)) or any(self.story.retries(self.call, said))
@@ -209,7 +210,7 @@ class _Search:
                 return not GlobSet([glob]).last_match(lead.row.path, False) or glob[0] == "!"
         return lead.cause in _CHOSEN
 
-    def _empty_by_log(self) -> Finding | None:
+    def _empty_by_log(self) -> Candidate | None:
         """The agent denied it, and then a call showed it in a file that it had not written."""
         call, said, terms = self.call, self.said, self.call.request.terms
         if not (said and said.names_it and call.kind is ToolKind.GREP):
@@ -231,7 +232,7 @@ class _Search:
                     return replace(finding, path=row.path, line=row.line)
         return None
 
-    def _out_of_scope(self) -> Finding | None:
+    def _out_of_scope(self) -> Candidate | None:
         if not (self.said and self.said.names_it) or self._saw_definition:
             return None
         leads = [
@@ -300,9 +301,9 @@ class _Search:
 
     def _finding(
         self, kind: FindingKind, evidence: Evidence, sentence: str, lead: MissedMatch | None
-    ) -> Finding:
+    ) -> Candidate:
         clues = clues_for(self.story, self.call, self.said, lead)
-        finding = Finding(kind, self.call, evidence, sentence, clues=clues)
+        finding = Candidate(kind, self.call, evidence, sentence, clues=clues)
         if kind in (FindingKind.CAPPED, FindingKind.SILENT_CAP):
             finding = replace(finding, cause=Cause.CAP)
         return finding.pointing_at(lead) if lead else finding

@@ -7,6 +7,7 @@ from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Finding
 from grepglass.search.sessions.findings.inquiry import Inquiry
 from grepglass.search.sessions.replay.replayer import ReplaySummary
+from grepglass.search.sessions.reports.wording import describe
 
 Json = dict[str, Any]
 
@@ -22,6 +23,7 @@ def audit_json(audit: Audit, inquiry: Inquiry | None = None, *, reveal: bool = F
         "profile_evidence": audit.variant.evidence or None,
         "tree": audit.tree if audit.has_tree else None,
         "replayed": audit.replayed,
+        "verified": audit.verified,
         "searches_and_reads": len(audit.searches_and_reads),
         "skipped": dict(audit.session.skipped),
         "findings": findings,
@@ -70,14 +72,15 @@ def _replay(replay: ReplaySummary) -> Json:
 def _finding(rank: int, finding: Finding, reveal: bool) -> Json:
     return {
         "rank": rank,
-        "call": finding.call.number,
+        "call": finding.call,
         "kind": finding.kind,
+        "severity": finding.severity,
         "evidence": finding.evidence,
-        "sentence": finding.sentence,
+        "sentence": describe(finding),
         "target": finding.target,
         "cause": finding.cause,
         "rule": finding.rule and finding.rule.location,
-        "clues": [clue.sentence for clue in finding.clues],
+        "clues": [f"The agent then said: “{finding.claim}”"] if finding.claim else [],
         "may_not_have_existed": finding.may_not_have_existed,
         "excerpt": (finding.excerpt or None) if reveal else None,
     }

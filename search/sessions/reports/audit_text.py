@@ -13,6 +13,7 @@ from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Evidence, Finding
 from grepglass.search.sessions.findings.inquiry import Inquiry
 from grepglass.search.sessions.reports.masking import masked
+from grepglass.search.sessions.reports.wording import describe
 from grepglass.search.words import counted, one_line
 
 _LISTED = 10
@@ -103,7 +104,10 @@ def _facts(audit: Audit) -> Iterator[Line]:
 
 def _findings(audit: Audit, reveal: bool) -> Iterator[Section]:
     sure = [finding for finding in audit.findings if not finding.may_not_have_existed]
-    entries = [_finding(place, each, reveal) for place, each in enumerate(audit.findings, 1)]
+    entries = [
+        _finding(place, each, audit.call_of(each), reveal)
+        for place, each in enumerate(audit.findings, 1)
+    ]
     if sure:
         yield Section(f"{counted(len(sure), 'finding')}, likeliest first", (), entries[: len(sure)])
     else:
@@ -114,13 +118,13 @@ def _findings(audit: Audit, reveal: bool) -> Iterator[Section]:
         yield Section("May not have existed", [advice], doubtful)
 
 
-def _finding(place: int, finding: Finding, reveal: bool) -> Section:
-    lines: list[Line] = [Code(finding.call.title), finding.sentence]
+def _finding(place: int, finding: Finding, call: AuditedCall, reveal: bool) -> Section:
+    lines: list[Line] = [Code(call.title), describe(finding)]
     lines += [Code(finding.excerpt.strip())] * bool(reveal and finding.excerpt.strip())
-    lines += [clue.sentence for clue in finding.clues]
+    lines += [f"The agent then said: “{finding.claim}”"] if finding.claim else []
     heading = f"{place}. {finding.kind.label[0].upper()}{finding.kind.label[1:]}"
     return Section(
-        f"{heading} ({finding.kind}, {_named(finding.call)}, {_EVIDENCE[finding.evidence]})", lines
+        f"{heading} ({finding.kind}, {_named(call)}, {_EVIDENCE[finding.evidence]})", lines
     )
 
 

@@ -5,6 +5,7 @@ import pytest
 from grepglass.search.harnesses.registry import built_in_profiles
 from grepglass.search.logs.session import Spill
 from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.sessions.reports.wording import describe
 
 from support.logs import START
 from support.sessions import SHOP, Agent, brief
@@ -30,10 +31,10 @@ class TestCaps:
             ("capped", 1, "log", "src/refunds.py:1"),
             ("order-varies", 1, "replay", "src/refunds.py:1"),
         ]
-        assert audit.top.sentence == (
+        assert describe(audit.top) == (
             "The agent got 100 of 101 matching lines, and never saw src/refunds.py:1."
         )
-        assert DENIAL in audit.top.clues[0].sentence
+        assert DENIAL in audit.top.claim
 
     def test_thread_order_is_known_from_the_log_where_several_files_matched(self, tree):
         root = tree({f"f{n}.py": numbered("hit {}", 60) for n in range(3)})
@@ -42,14 +43,14 @@ class TestCaps:
     def test_one_more_definition_among_many_is_no_clue(self, tree):
         root = tree({"a.py": numbered("def handle_{}():", 130)})
         top = Agent(root).greps("def handle").audit().top
-        assert top.clues == ()
-        assert top.sentence.endswith("it missed a.py:101, for one.")
+        assert top.claim == ""
+        assert describe(top).endswith("it missed a.py:101, for one.")
 
     def test_a_notice_sent_beside_a_read_is_a_notice(self, tree):
         root = tree({"a.py": numbered("value_{} = " + "1 + " * 20 + "1", 2500)})
         agent = Agent(root, "claude-code").reads("a.py", facts={"notice": "[Truncated]"})
         assert [found[:3] for found in brief(agent.audit_of_log())] == [("partial-read", 1, "log")]
-        assert "no notice" not in agent.audit().top.sentence
+        assert "no notice" not in describe(agent.audit().top)
 
     def test_a_cap_with_no_notice(self, shop):
         agent = Agent(shop, "hermes").greps("issue_refund")
@@ -107,7 +108,7 @@ class TestCaps:
         assert not agent.audit().findings
         agent.says(DENIAL)
         assert brief(agent.audit_of_log()) == [("capped", 1, "log", None)]
-        assert "own limit, and never saw src/refunds.py:1" in agent.audit().top.sentence
+        assert "own limit, and never saw src/refunds.py:1" in describe(agent.audit().top)
 
     def test_a_cap_that_hid_only_dependencies_is_harmless(self, tree):
         root = tree({"app.js": "pad()\n", "node_modules/x.js": numbered("pad({})", 200)})
@@ -133,7 +134,7 @@ class TestEmpty:
         assert not agent.audit_of_log().findings
         top = agent.audit().top
         assert (top.kind, top.target, top.cause) == ("false-empty", "gen/tax.py:2", "ignored")
-        assert top.sentence.endswith("is ignored by .gitignore:1 gen/.")
+        assert describe(top).endswith("is ignored by .gitignore:1 gen/.")
 
     def test_a_true_absence_is_healthy(self, shop):
         agent = Agent(shop).greps("gift_card").says("There is no gift_card code.")
@@ -152,7 +153,9 @@ class TestEmpty:
         agent = Agent(shop).greps("APPLY_COUPON")
         assert not agent.audit().findings
         top = agent.says("I couldn't find APPLY_COUPON.").audit().top
-        assert top.sentence == "The reply was empty, but src/cart.py:30 matches if case is ignored."
+        assert (
+            describe(top) == "The reply was empty, but src/cart.py:30 matches if case is ignored."
+        )
 
     def test_a_search_that_read_an_empty_pipe(self, shop):
         top = Agent(shop, "kimi-code").runs("rg -n late_fee", exit_code=1).audit().top
@@ -178,14 +181,14 @@ class TestEmpty:
         os.utime(shop / "gen/tax.py", (START + 60,) * 2)
         assert agent.audit().top is None
         first, last = agent.hears("Next.").greps("left_pad").audit().findings
-        assert (first.call.number, last.call.number, last.may_not_have_existed) == (2, 1, True)
+        assert (first.call, last.call, last.may_not_have_existed) == (2, 1, True)
 
 
 class TestFailures:
     def test_a_bad_pattern_behind_a_pipe(self, shop):
         agent = Agent(shop, "codex").runs("rg 'late_fee(' 2>/dev/null | head")
         assert brief(agent.audit()) == [("silent-failure", 1, "replay", "src/long.py:2501")]
-        assert "unclosed group" in agent.audit().top.sentence
+        assert "unclosed group" in describe(agent.audit().top)
         assert not agent.runs("rg -F 'late_fee('").audit().findings
 
     def test_the_logged_status_shows_it_with_no_tree(self, shop):
@@ -221,7 +224,7 @@ class TestReads:
         agent = Agent(shop, "codex").hears("Where is late_fee?").runs("sed -n 1,200p src/long.py")
         assert not agent.audit().findings
         top = agent.says("It doesn't exist.").audit().top
-        assert top.sentence == (
+        assert describe(top) == (
             "The agent got lines 1-200 of 2,502 in src/long.py, and never saw line 2501."
         )
 
@@ -236,4 +239,3 @@ def test_the_call_that_led_to_the_denial_ranks_first(shop):
     agent.greps("issue_refund").says("I could not find `lookup_tax`, so I will add it.")
     audit = agent.writes("src/tax.py", "def lookup_tax(region):\n").audit()
     assert [number for _, number, *_ in brief(audit)] == [3, 4, 2, 1, 4]
-    assert "Call 5 then wrote its own, in src/tax.py." in [c.sentence for c in audit.top.clues]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from grepglass.search.logs import Message, Speaker
-from grepglass.search.sessions import Audit, AuditedCall, Evidence, Finding
+from grepglass.search.sessions import Audit, AuditedCall, Evidence, Finding, describe
 from grepglass.search.words import counted
 from grepglass.tui.drawing import (
     GOOD,
@@ -36,7 +36,7 @@ class Details(NamedTuple):
 def totals(audit: Audit, tokens: int, at: str | None, *, is_replaying: bool) -> list[Content]:
     """What stays in view. Only a session that was replayed in full is drawn as healthy."""
     is_checked = audit.replayed == len(audit.searches_and_reads)
-    skipped, found = sum(audit.session.skipped.values()), len(audit.findings)
+    skipped, found = sum(audit.session.skipped.values()), len(audit.shown_findings)
     progress = f"{audit.progress} at {at[:_LONGEST_REVISION]}" if at else audit.progress
     return [
         plain(counted(found, "finding"), f"bold {LINE}" if found else GOOD * (not audit.caveats)),
@@ -97,24 +97,24 @@ def about_call(audit: Audit, study: CallDetails) -> Details:
 
 
 def about_finding(audit: Audit, finding: Finding, study: CallDetails) -> Details:
-    rank = next(at for at, own in enumerate(audit.findings, 1) if own is finding)
+    rank = next(at for at, own in enumerate(audit.shown_findings, 1) if own is finding)
     is_doubtful = finding.may_not_have_existed
     doubt = "It may not have existed then: the file was modified after the call." * is_doubtful
     lines = [
-        plain(finding.sentence, "bold"),
+        plain(describe(finding), "bold"),
         plain(doubt, WARN),
         _fact("Remedy", _remedy(study), GOOD),
-        *_replay_facts(audit, finding.call, says_agreement=False),
-        *(plain(clue.sentence, MUTED) for clue in finding.clues),
+        *_replay_facts(audit, audit.call_of(finding), says_agreement=False),
+        plain(f"The agent then said: “{finding.claim}”" if finding.claim else "", MUTED),
     ]
-    title = f"finding {rank} of {len(audit.findings)} · {_evidence(audit, finding)}"
+    title = f"finding {rank} of {len(audit.shown_findings)} · {_evidence(audit, finding)}"
     return Details(title, _joined(lines), LINE)
 
 
 def _evidence(audit: Audit, finding: Finding) -> str:
     if finding.evidence is Evidence.REPLAY:
         return "from replay"
-    replay, place = audit.replays.get(finding.call.number), (finding.path, finding.line)
+    replay, place = audit.replays.get(finding.call), (finding.path, finding.line)
     if replay and any((lead.row.path, lead.row.line) == place for lead in replay.leads):
         return "from the log; its target from replay"
     return (
@@ -133,8 +133,8 @@ def _verdict(audit: Audit) -> str:
     if not calls:
         return "This session has no searches or reads."
     scope = counted(calls, "search or read", "searches and reads")
-    if audit.findings:
-        return f"{counted(len(audit.findings), 'finding')} in {scope}; ^N goes to the next."
+    if audit.shown_findings:
+        return f"{counted(len(audit.shown_findings), 'finding')} in {scope}; ^N goes to the next."
     if caveats := audit.caveats:
         return f"No findings in {scope}, but unchecked is not healthy: {', '.join(caveats)}."
     return f"No findings in {scope}, all replayed. F4 asks whether the agent ever saw a line."

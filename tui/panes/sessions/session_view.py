@@ -103,14 +103,14 @@ class SessionView(Widget):
 
     def action_step(self, step: int) -> None:
         """Findings come in order of rank, not of time."""
-        if not (findings := self.audit.findings):
+        if not (findings := self.audit.shown_findings):
             tell(self, "This session has no findings.")
             return
         _, current = self.selected
         place = next((at + step for at, own in enumerate(findings) if own is current), 0)
         finding = findings[place % len(findings)]
         self.take_aim(None)
-        self.timeline.go_to(timeline.spot_of(self.audit, finding.call, finding.kind))
+        self.timeline.go_to(timeline.spot_of(self.audit, self.audit.call_of(finding), finding.kind))
 
     def show_text(self) -> None:
         if event := self.selected[0]:

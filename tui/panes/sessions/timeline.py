@@ -43,12 +43,12 @@ def spot_of(audit: Audit, call: AuditedCall, kind: FindingKind | None = None) ->
 
 
 def top_finding(audit: Audit) -> Spot:
-    return spot_of(audit, top.call, top.kind) if (top := audit.top) else ABOUT
+    return spot_of(audit, audit.call_of(top), top.kind) if (top := audit.top) else ABOUT
 
 
 def first_of(kind: FindingKind | None, audit: Audit) -> Spot:
     found = next((finding for finding in audit.findings if finding.kind is kind), None)
-    return spot_of(audit, found.call, kind) if found else ABOUT
+    return spot_of(audit, audit.call_of(found), kind) if found else ABOUT
 
 
 def newest(audit: Audit) -> Spot:
@@ -58,7 +58,7 @@ def newest(audit: Audit) -> Spot:
 
 def lay_out(audit: Audit, width: int) -> Iterator[Line]:
     yield Line(lambda width: spread(plain(" about this session", MUTED), _COLUMNS, width), ABOUT)
-    ranks = {id(finding): rank for rank, finding in enumerate(audit.findings, 1)}
+    ranks = {id(finding): rank for rank, finding in enumerate(audit.shown_findings, 1)}
     subagent = None
     for is_listed, events in groupby(enumerate(audit.timeline), lambda pair: _is_listed(pair[1])):
         if not is_listed:
