@@ -3,14 +3,14 @@
 from textual.theme import Theme
 
 
-def _details(*, muted: str, line: str, cursor: str, match: str, ink: str) -> dict[str, str]:
+def _variables(*, muted: str, line: str, cursor: str, match: str, text: str) -> dict[str, str]:
     return {
-        "text": ink,
+        "text": text,
         "text-muted": muted,
         "foreground-muted": muted,
         "border-blurred": line,
         "block-cursor-background": cursor,
-        "block-cursor-foreground": ink,
+        "block-cursor-foreground": text,
         "block-cursor-text-style": "none",
         "accent-muted": match,
         "input-selection-background": match,
@@ -35,8 +35,8 @@ DARK = Theme(
     background="#11151c",
     surface="#1a202b",
     panel="#242c3a",
-    variables=_details(
-        muted="#818ca1", line="#364154", cursor="#28384f", match="#3f331c", ink="#dbe1ec"
+    variables=_variables(
+        muted="#818ca1", line="#364154", cursor="#28384f", match="#3f331c", text="#dbe1ec"
     ),
 )
 LIGHT = Theme(
@@ -52,8 +52,8 @@ LIGHT = Theme(
     surface="#f0eee8",
     panel="#e4e1d8",
     dark=False,
-    variables=_details(
-        muted="#666d78", line="#c6c3b9", cursor="#d8e7f6", match="#ffe9b3", ink="#20262f"
+    variables=_variables(
+        muted="#666d78", line="#c6c3b9", cursor="#d8e7f6", match="#ffe9b3", text="#20262f"
     ),
 )
 HIGH_CONTRAST = Theme(
@@ -68,8 +68,8 @@ HIGH_CONTRAST = Theme(
     background="#000000",
     surface="#1c1c1c",
     panel="#303030",
-    variables=_details(
-        muted="#bdbdbd", line="#9e9e9e", cursor="#00368a", match="#3d3d00", ink="#ffffff"
+    variables=_variables(
+        muted="#bdbdbd", line="#9e9e9e", cursor="#00368a", match="#3d3d00", text="#ffffff"
     ),
 )
 THEMES = {theme.name: theme for theme in (DARK, LIGHT, HIGH_CONTRAST)}

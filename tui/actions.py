@@ -1,22 +1,22 @@
-"""What each of `commands.ANYWHERE` does. Dialogs are imported here, when they are first wanted."""
+"""The actions behind `commands.ANYWHERE`. Each imports its dialog on first use, to start fast."""
 
 import json
 
 from grepglass.search.model import Reply, Row
 from grepglass.search.scope import Roots
-from grepglass.tui.drawing import tell
+from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
+from grepglass.tui.location import target_of
 from grepglass.tui.panes.pane import OpenCall
 from grepglass.tui.panes.tabs import TABS
-from grepglass.tui.place import target_of
 from grepglass.tui.workspace import Workspace
 
 
 class Actions:
-    """Mixed into the app, so that its keys work whichever widget has the focus."""
+    """A mixin of the app, so that these keys work whichever widget has the focus."""
 
     workspace: Workspace
-    errand: Job
+    dialog_job: Job
 
     async def action_show_tab(self, name: str) -> None:
         await self.workspace.show_tab(name)
@@ -27,10 +27,10 @@ class Actions:
         )
 
     def action_back_to_pane(self) -> None:
-        self.workspace.pane.enter()
+        self.workspace.pane.take_focus()
 
     def action_go_home(self) -> None:
-        self.workspace.use(self.workspace.home)
+        self.workspace.set_engine(self.workspace.home)
 
     async def action_compare(self) -> None:
         from grepglass.tui.panes.compare import ComparePane
@@ -48,21 +48,23 @@ class Actions:
     def action_details(self) -> None:
         from grepglass.tui.dialogs.sheets import details_sheet
 
-        if reply := self._reply():
+        if reply := self._require_reply():
             self.workspace.app.push_screen(details_sheet(reply, self.workspace.pane.reply_engine))
 
     def action_why(self) -> None:
         from grepglass.tui.dialogs.why import WhyDialog
 
-        space = self.workspace
-        engine, row = space.pane.reply_engine, self._selected_row()
+        workspace = self.workspace
+        engine, row = workspace.pane.reply_engine, self._selected_row()
 
-        def take(remedy: OpenCall | None) -> None:
+        def open_remedy(remedy: OpenCall | None) -> None:
             if remedy:
-                space.post_message(remedy)
+                workspace.post_message(remedy)
 
-        if reply := self._reply():
-            space.app.push_screen(WhyDialog(engine, reply, target_of(row) if row else ""), take)
+        if reply := self._require_reply():
+            workspace.app.push_screen(
+                WhyDialog(engine, reply, target_of(row) if row else ""), open_remedy
+            )
 
     def action_palette(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_command
@@ -72,43 +74,47 @@ class Actions:
     def action_pick_profile(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_profile
 
-        choose_profile(self.errand, self.workspace, self.workspace.engine, self.workspace.use)
+        choose_profile(
+            self.dialog_job, self.workspace, self.workspace.engine, self.workspace.set_engine
+        )
 
     def action_pick_backend(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_backend
 
-        choose_backend(self.errand, self.workspace, self.workspace.engine, self.workspace.use)
+        choose_backend(
+            self.dialog_job, self.workspace, self.workspace.engine, self.workspace.set_engine
+        )
 
     def action_pick_theme(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_theme
 
-        choose_theme(self.errand, self.workspace)
+        choose_theme(self.dialog_job, self.workspace)
 
     def action_go_to(self) -> None:
         from grepglass.tui.dialogs.dialog import Prompt
 
         viewer = self.workspace.viewer
-        if self._row():
+        if self._require_row():
             prompt = Prompt("Go to", "A line such as 120, or one of the agent's pages such as p3.")
             viewer.app.push_screen(prompt, lambda where: viewer.go_to(where) if where else None)
 
     def action_copy_path(self) -> None:
-        if row := self._row():
+        if row := self._require_row():
             self._copy(target_of(row), target_of(row))
 
     def action_copy_reply(self) -> None:
-        if reply := self._reply():
+        if reply := self._require_reply():
             self._copy(reply.text, "the agent's text")
 
     def action_copy_call(self) -> None:
-        if reply := self._reply():
+        if reply := self._require_reply():
             self._copy(json.dumps(reply.call.to_json()), "the call")
 
     def action_save(self) -> None:
         from grepglass.tui.export_actions import save_result
 
-        if (reply := self._reply()) and reply.counting:
-            tell(self.workspace, "Still counting; try again in a moment.")
+        if (reply := self._require_reply()) and reply.counting:
+            notify(self.workspace, "Still counting; try again in a moment.")
         elif reply:
             save_result(self.workspace, reply, self._roots())
 
@@ -120,8 +126,8 @@ class Actions:
     def action_edit(self) -> None:
         from grepglass.tui.export_actions import edit
 
-        if (row := self._row()) and (place := self.workspace.pane.place):
-            edit(self.workspace, place.engine, row)
+        if (row := self._require_row()) and (location := self.workspace.pane.location):
+            edit(self.workspace, location.engine, row)
             self.workspace.viewer.reload()
 
     def _copy(self, text: str, what: str) -> None:
@@ -130,23 +136,29 @@ class Actions:
         copy(self.workspace, text, what)
 
     def _roots(self) -> list[Roots]:
-        space = self.workspace
-        return [space.home.roots, *(own for pane in space.panes.values() for own in pane.roots)]
+        """Return every root that is being searched. Nothing may be saved inside them."""
+        workspace = self.workspace
+        return [
+            workspace.home.roots,
+            *(pane_roots for pane in workspace.panes.values() for pane_roots in pane.roots),
+        ]
 
     def _selected_row(self) -> Row | None:
-        space = self.workspace
-        if space.viewer.view.has_focus:
-            return space.viewer.row
-        return space.pane.place.row if space.pane.place else None
+        workspace = self.workspace
+        if workspace.viewer.view.has_focus:
+            return workspace.viewer.row
+        return workspace.pane.location.row if workspace.pane.location else None
 
-    def _row(self) -> Row | None:
-        self.workspace.pane.remember()
+    def _require_row(self) -> Row | None:
+        """Return the selected row, or tell the user that there is none."""
+        self.workspace.pane.save_to_history()
         if not (row := self._selected_row()):
-            tell(self.workspace, "Select a result first.")
+            notify(self.workspace, "Select a result first.")
         return row
 
-    def _reply(self) -> Reply | None:
-        self.workspace.pane.remember()
+    def _require_reply(self) -> Reply | None:
+        """Return the reply of the pane in front, or tell the user that there is none."""
+        self.workspace.pane.save_to_history()
         if not (reply := self.workspace.pane.reply):
-            tell(self.workspace, "Search for something first.")
+            notify(self.workspace, "Search for something first.")
         return reply

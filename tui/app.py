@@ -1,4 +1,4 @@
-"""The terminal app. It only wires: the workspace, the themes, the keys and the palette."""
+"""The terminal app, which connects the workspace, the themes and the keys."""
 
 import os
 from typing import ClassVar
@@ -14,14 +14,14 @@ from grepglass.themes import stylesheet
 from grepglass.themes.palettes import DARK, THEMES
 from grepglass.tui.actions import Actions
 from grepglass.tui.commands import ANYWHERE, bindings
-from grepglass.tui.drawing import tell
-from grepglass.tui.jobs import Job, crew_of
+from grepglass.tui.drawing import notify
+from grepglass.tui.jobs import Job, jobs_of
 from grepglass.tui.workspace import Workspace
 
 
 class GrepglassApp(Actions, App[None]):
     TITLE = "grepglass"
-    ENABLE_COMMAND_PALETTE = False  # Ours takes one line a command, and keeps their order.
+    ENABLE_COMMAND_PALETTE = False  # Our own palette is denser, and keeps commands in order.
     CSS = stylesheet("app")
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings(*ANYWHERE),
@@ -36,33 +36,37 @@ class GrepglassApp(Actions, App[None]):
         if os.environ.get("NO_COLOR") == "":
             del os.environ["NO_COLOR"]
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self._first = engine, tab
+        self._start = engine, tab
         self.animation_level = "none"
-        self.errand = Job(self)
-        self._complaint = ""
+        self.dialog_job = Job(self)
+        self._settings_problem = ""
         for theme in THEMES.values():
             self.register_theme(theme)
-        # Set without its watcher, which would parse every stylesheet a second time.
+        # This skips the theme's watcher, which would parse every stylesheet a second time.
         self.set_reactive(App.theme, self._saved_theme())
         self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[None]:
-        self.workspace = Workspace(*self._first)
+        self.workspace = Workspace(*self._start)
         return self.workspace
 
     def on_mount(self) -> None:
-        if self._complaint:
-            tell(self, self._complaint, bad=True)
+        if self._settings_problem:
+            notify(self, self._settings_problem, bad=True)
 
     def on_unmount(self) -> None:
-        crew_of(self).stop()
+        jobs_of(self).stop()
 
     def _saved_theme(self) -> str:
         try:
             name = load_settings().theme or DARK.name
         except GrepglassError as error:
-            self._complaint = f"{error.message}\nThe defaults apply, and the file is left as it is."
+            self._settings_problem = (
+                f"{error.message}\nThe defaults apply, and the file is left as it is."
+            )
             return DARK.name
         if name not in THEMES:
-            self._complaint = f"{settings_file()}: no theme {name!r}; try {', '.join(THEMES)}"
+            self._settings_problem = (
+                f"{settings_file()}: no theme {name!r}; try {', '.join(THEMES)}"
+            )
         return name if name in THEMES else DARK.name

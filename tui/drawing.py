@@ -1,4 +1,4 @@
-"""Pieces of styled text that every pane draws with. Users' text goes through `plain`."""
+"""Styled text that every pane draws with. Users' text must go through `plain` or `multiline`."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -30,18 +30,18 @@ _MOST_MARKS = 200
 
 
 def plain(text: str, style: str = "") -> Content:
-    """One line of untrusted text: no markup, no control characters."""
+    """Return one line of untrusted text, with no markup and no control characters."""
     return Content.styled(one_line(text), style) if style else Content(one_line(text))
 
 
-def prose(text: str, style: str = "") -> Content:
-    """As `plain`, but line breaks stay."""
+def multiline(text: str, style: str = "") -> Content:
+    """Return untrusted text as `plain` does, but keep its line breaks."""
     shown = printable(text).expandtabs(_TAB_WIDTH)
     return Content.styled(shown, style) if style else Content(shown)
 
 
 def with_marks(line: Content, spans: Iterable[Span], style: str = MATCH) -> Content:
-    """A line of a file, with its matches picked out."""
+    """Highlight the matches in a line of a file."""
     for start, stop in islice(spans, _MOST_MARKS):
         if start < stop:
             line = line.stylize(style, start, stop)
@@ -49,21 +49,21 @@ def with_marks(line: Content, spans: Iterable[Span], style: str = MATCH) -> Cont
 
 
 def excerpt(text: str, spans: Sequence[Span], width: int, style: str = "") -> Content:
-    """A matching line less its indent, and moved along if the first match would be out of sight."""
+    """Return a matching line without its indent, cut at the front if the match is far along."""
     first, end = spans[0] if spans else (len(text), 0)
     start = min(len(text) - len(text.lstrip()), first)
-    lead = ""
+    ellipsis_mark = ""
     if cell_len(text[start:end].expandtabs(_TAB_WIDTH)) >= width and first - start > width // 4:
-        start, lead = first - width // 4, "…"
-    moved = [(a - start + len(lead), b - start + len(lead)) for a, b in spans]
-    shown = printable(lead + text[start : start + width + 1]).replace("\n", "␊")
+        start, ellipsis_mark = first - width // 4, "…"
+    moved = [(a - start + len(ellipsis_mark), b - start + len(ellipsis_mark)) for a, b in spans]
+    shown = printable(ellipsis_mark + text[start : start + width + 1]).replace("\n", "␊")
     return with_marks(
         Content.styled(shown, style), moved, HIDDEN_MATCH if style == HIDDEN else MATCH
     )
 
 
 def rule(label: str, width: int, style: str = LINE) -> Content:
-    """A line across the width, with words in its middle."""
+    """Draw a horizontal rule with a label in its middle."""
     words = plain(f" {label} " if label else "").truncate(max(1, width - 2), ellipsis=True)
     left = (width - words.cell_length) // 2
     return Content.assemble("─" * left, words, "─" * (width - words.cell_length - left)).stylize(
@@ -71,14 +71,14 @@ def rule(label: str, width: int, style: str = LINE) -> Content:
     )
 
 
-def spread(left: Content, right: Content, width: int) -> Content:
-    """One at each end of the width. The left gives way."""
+def justify(left: Content, right: Content, width: int) -> Content:
+    """Put one text at each end of the width. If they do not fit, the left one is cut."""
     room = max(0, width - right.cell_length)
     return left.truncate(room, ellipsis=True, pad=True) + right
 
 
-def tail(text: str, width: int) -> str:
-    """The end of a path, which says more than its start."""
+def truncate_left(text: str, width: int) -> str:
+    """Cut a path at its start, since its end says more."""
     if cell_len(text) <= width:
         return text
     text = text[-max(1, width - 1) :]
@@ -88,12 +88,13 @@ def tail(text: str, width: int) -> str:
 
 
 def with_tilde(path: str) -> str:
+    """Write the home folder at the start of a path as `~`."""
     home = os.path.expanduser("~").rstrip("/")
     return "~" + path[len(home) :] if home and (path + "/").startswith(home + "/") else path
 
 
-def brief(call: Call, root: str) -> str:
-    """A call in words, with `…` for the root in its paths."""
+def short_call(call: Call, root: str) -> str:
+    """Write a call on one line, with `…` in place of the root in its paths."""
     args = {
         name: "…" + value[len(root) :]
         if isinstance(value, str) and value.startswith(root + "/")
@@ -104,7 +105,7 @@ def brief(call: Call, root: str) -> str:
 
 
 def button(label: Content, action: str) -> Content:
-    """Runs the action when clicked, in a widget whose `auto_links` is off."""
+    """Make a label run an action when it is clicked. Its widget must have `auto_links` off."""
     return label.stylize(Style.from_meta({"@click": action}))
 
 
@@ -112,15 +113,15 @@ def key_hint(key: str, words: str) -> Content:
     return Content.assemble((key, KEY), " ", plain(words, MUTED))
 
 
-def rounded(count: int) -> str:
-    """`840`, `2.1k`, `35k`, `1.2M`."""
+def compact_number(count: int) -> str:
+    """Write a count as `840`, `2.1k`, `35k` or `1.2M`."""
     for unit, size in (("M", 1_000_000), ("k", 1000)):
         if count >= size:
             return f"{count / size:.{1 if count < 9.95 * size else 0}f}{unit}"
     return str(count)
 
 
-def tell(node: DOMNode, message: str, *, bad: bool = False) -> None:
-    """A passing notification, whose text is never read as markup."""
+def notify(node: DOMNode, message: str, *, bad: bool = False) -> None:
+    """Show a notification whose text is never read as markup."""
     severity: SeverityLevel = "error" if bad else "information"
     node.app.notify(printable(message), severity=severity, timeout=10 if bad else 4, markup=False)

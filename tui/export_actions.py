@@ -12,18 +12,18 @@ from grepglass.search.errors import GrepglassError, path_error
 from grepglass.search.model import Reply, Row
 from grepglass.search.scope import Roots
 from grepglass.search.words import printable
-from grepglass.tui import outside, saving
+from grepglass.tui import external, saving
 from grepglass.tui.dialogs.dialog import Prompt
-from grepglass.tui.drawing import tell, with_tilde
+from grepglass.tui.drawing import notify, with_tilde
 from grepglass.tui.jobs import Job
 
 
 def copy(owner: DOMNode, text: str, what: str) -> None:
-    safe = printable(text)  # It may well be pasted into a terminal.
+    safe = printable(text)  # The text may be pasted into a terminal.
     owner.app.copy_to_clipboard(safe)
     if not owner.app.is_headless:
-        Job(owner).run(lambda _: outside.copy_natively(safe))
-    tell(owner, f"Copied {what}.")
+        Job(owner).run(lambda _: external.copy_natively(safe))
+    notify(owner, f"Copied {what}.")
 
 
 def save_result(owner: DOMNode, reply: Reply, roots: Sequence[Roots]) -> None:
@@ -33,32 +33,32 @@ def save_result(owner: DOMNode, reply: Reply, roots: Sequence[Roots]) -> None:
     question = "Every result, shown and hidden, as path:line:text. The file must be a new one."
     suggestion = with_tilde(saving.suggested_path(roots, ".txt"))
     prompt = Prompt("Save the complete result", question, suggestion, write)
-    owner.app.push_screen(prompt, lambda path: _saved(owner, path))
+    owner.app.push_screen(prompt, lambda path: _report_saved(owner, path))
 
 
 def save_screen(owner: DOMNode, roots: Sequence[Roots]) -> None:
-    picture = owner.app.export_screenshot()
+    svg = owner.app.export_screenshot()
     Job(owner).run(
-        lambda _: saving.write_new(saving.suggested_path(roots, ".svg"), [picture], roots),
-        lambda path: _saved(owner, path),
+        lambda _: saving.write_new(saving.suggested_path(roots, ".svg"), [svg], roots),
+        lambda path: _report_saved(owner, path),
     )
 
 
 def edit(owner: DOMNode, engine: Engine, row: Row) -> None:
     try:
-        command = outside.editor_command(engine.roots.resolve(row.path), row.line or 1)
+        command = external.editor_command(engine.roots.resolve(row.path), row.line or 1)
         with owner.app.suspend():
-            problem = _run(command)
+            problem = _run_editor(command)
         if problem:
             raise problem
     except GrepglassError as error:
-        tell(owner, error.message, bad=True)
+        notify(owner, error.message, bad=True)
     except SuspendNotSupported:
-        tell(owner, "This terminal cannot be handed to an editor.", bad=True)
+        notify(owner, "This terminal cannot be handed to an editor.", bad=True)
 
 
-def _run(command: list[str]) -> GrepglassError | None:
-    """Raises nothing, or the terminal would not be taken back."""
+def _run_editor(command: list[str]) -> GrepglassError | None:
+    """Return a failure instead of raising it, or the app would not get the terminal back."""
     try:
         subprocess.run(command, check=False)
     except OSError as error:
@@ -66,6 +66,6 @@ def _run(command: list[str]) -> GrepglassError | None:
     return None
 
 
-def _saved(owner: DOMNode, path: str | None) -> None:
+def _report_saved(owner: DOMNode, path: str | None) -> None:
     if path:
-        tell(owner, f"Saved {with_tilde(path)}")
+        notify(owner, f"Saved {with_tilde(path)}")

@@ -16,7 +16,7 @@ _LONGEST_QUERY = 20_000
 _lock = threading.Lock()
 
 
-class Query(NamedTuple):
+class HistoryEntry(NamedTuple):
     kind: str
     profile: str
     call: Call
@@ -26,16 +26,16 @@ def history_file() -> Path:
     return data_folder() / "history.json"
 
 
-def recent(kind: str) -> list[Query]:
-    """Newest first."""
+def recent(kind: str) -> list[HistoryEntry]:
+    """Return the earlier queries of one kind of tool, newest first."""
     return [query for query in _read() if query.kind == kind]
 
 
 def add(kind: str, profile: str, call: Call) -> None:
-    """A file that we cannot read is left as it is."""
+    """Put a query at the top of the history. A file that cannot be read is left as it is."""
     if not call.args or len(json.dumps(call.to_json())) > _LONGEST_QUERY:
         return
-    new = Query(kind, profile, call)
+    new = HistoryEntry(kind, profile, call)
     with _lock:
         queries = [new, *(query for query in _read() if query != new)][:MOST_QUERIES]
         records = [{"kind": q.kind, "profile": q.profile, **q.call.to_json()} for q in queries]
@@ -44,27 +44,27 @@ def add(kind: str, profile: str, call: Call) -> None:
                 history_file(), json.dumps({"version": FORMAT_VERSION, "queries": records})
             )
         except OSError as error:
-            raise _problem(f"the query was not saved: {error.strerror}") from None
+            raise _history_error(f"the query was not saved: {error.strerror}") from None
 
 
-def _read() -> list[Query]:
+def _read() -> list[HistoryEntry]:
     try:
         stored = json.loads(history_file().read_bytes())
         if stored["version"] != FORMAT_VERSION:
-            raise _problem(
+            raise _history_error(
                 f"version is {stored['version']!r}; this grepglass reads {FORMAT_VERSION}"
             )
         return [
-            Query(str(q["kind"]), str(q["profile"]), Call(str(q["tool"]), dict(q["args"])))
+            HistoryEntry(str(q["kind"]), str(q["profile"]), Call(str(q["tool"]), dict(q["args"])))
             for q in stored["queries"]
         ]
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:
-        raise _problem(error.strerror or str(error)) from None
+        raise _history_error(error.strerror or str(error)) from None
     except (ValueError, TypeError, KeyError, RecursionError):
-        raise _problem("it is damaged; delete it to start a new history") from None
+        raise _history_error("it is damaged; delete it to start a new history") from None
 
 
-def _problem(words: str) -> GrepglassError:
-    return GrepglassError(ErrorKind.SETTINGS, f"{history_file()}: {words}")
+def _history_error(message: str) -> GrepglassError:
+    return GrepglassError(ErrorKind.SETTINGS, f"{history_file()}: {message}")

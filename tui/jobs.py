@@ -1,4 +1,4 @@
-"""Work that runs off the UI thread, and that newer work replaces."""
+"""Runs work off the UI thread, and lets newer work replace older work."""
 
 import threading
 import time
@@ -12,7 +12,7 @@ from textual.dom import DOMNode
 
 from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.tui.drawing import tell
+from grepglass.tui.drawing import notify
 
 T = TypeVar("T")
 OnError = Callable[[GrepglassError], object]
@@ -22,11 +22,11 @@ _LONGEST_DRAW_SECONDS = 0.1
 
 
 class JobRegistry:
-    """All the work that one app has under way."""
+    """The threads that one app is running."""
 
     def __init__(self) -> None:
         self.running: dict[CancelToken, threading.Thread] = {}
-        self.faults: list[str] = []
+        self.tracebacks: list[str] = []
         """The tracebacks of our own bugs, to print once the terminal is back."""
 
     @property
@@ -42,17 +42,18 @@ class JobRegistry:
             self.running.popitem()[1].join(max(0, deadline - time.monotonic()))
 
 
-_CREWS: WeakKeyDictionary[object, JobRegistry] = WeakKeyDictionary()
+_REGISTRIES: WeakKeyDictionary[object, JobRegistry] = WeakKeyDictionary()
 
 
-def crew_of(app: App[T]) -> JobRegistry:
-    return _CREWS.setdefault(app, JobRegistry())
+def jobs_of(app: App[T]) -> JobRegistry:
+    """Return the app's registry of running work."""
+    return _REGISTRIES.setdefault(app, JobRegistry())
 
 
 class Job:
-    """One piece of work at a time: starting another cancels it, and drops its late results.
+    """Runs one piece of work at a time. Starting another cancels it and drops its late results.
 
-    The work gets a cancel token, and touches no widget. Callbacks run on the UI thread, while
+    The work gets a cancel token and must not touch any widget. Callbacks run on the UI thread while
     the owner is mounted. With no `on_error`, a failure becomes a notification.
     """
 
@@ -76,6 +77,7 @@ class Job:
         on_error: OnError | None = None,
         delay: float = 0,
     ) -> None:
+        """Call `work` in a thread after `delay` seconds, and pass its result to `on_result`."""
         self.stream(lambda cancel: [work(cancel)], on_result, on_error, delay)
 
     def stream(
@@ -85,13 +87,13 @@ class Job:
         on_error: OnError | None = None,
         delay: float = 0,
     ) -> None:
-        """As `run`, with a callback for each value that the work yields."""
+        """Do as `run` does, but call `on_result` for each value that the work yields."""
         self.cancel()
         self._token = token = CancelToken()
         app = self._owner.app
-        crew = crew_of(app)
+        jobs = jobs_of(app)
 
-        def carry_out() -> None:
+        def run_in_thread() -> None:
             try:
                 token.sleep(delay)
                 for result in work(token):
@@ -100,20 +102,20 @@ class Job:
             except Cancelled:
                 pass
             except GrepglassError as error:
-                self.report(token, on_error or self._complain, error)
+                self.report(token, on_error or self._notify_error, error)
             except Exception as bug:
-                crew.faults.append(traceback.format_exc())
-                fault = GrepglassError(ErrorKind.BACKEND, f"a bug in grepglass: {bug!r}")
-                self.report(token, on_error or self._complain, fault)
+                jobs.tracebacks.append(traceback.format_exc())
+                failure = GrepglassError(ErrorKind.BACKEND, f"a bug in grepglass: {bug!r}")
+                self.report(token, on_error or self._notify_error, failure)
             finally:
-                app.call_later(self._finish, token, crew)
+                app.call_later(self._finish, token, jobs)
 
         self._app = app
-        crew.running[token] = threading.Thread(target=carry_out, daemon=True)
-        crew.running[token].start()
+        jobs.running[token] = threading.Thread(target=run_in_thread, daemon=True)
+        jobs.running[token].start()
 
     def report(self, token: CancelToken, callback: Callable[[T], object], value: T) -> None:
-        """From the work's thread: hand `value` to `callback`, unless the work is stale by then."""
+        """Pass `value` from the work's thread to `callback`, unless the work is cancelled first."""
 
         def deliver() -> None:
             if not token.cancelled and self._owner.is_attached:
@@ -122,16 +124,16 @@ class Job:
         self._app.call_later(deliver)
 
     def wait_until_drawn(self, token: CancelToken) -> None:
-        """From the work's thread: leave the processor to the screen, to draw what was reported."""
+        """Pause the work's thread until the screen has drawn what was reported."""
         drawn = threading.Event()
         self._app.call_later(self._owner.call_after_refresh, drawn.set)
         with token.on_cancel(drawn.set):
             drawn.wait(_LONGEST_DRAW_SECONDS)
 
-    def _finish(self, token: CancelToken, crew: JobRegistry) -> None:
-        crew.running.pop(token, None)
+    def _finish(self, token: CancelToken, jobs: JobRegistry) -> None:
+        jobs.running.pop(token, None)
         if token is self._token:
             self._token = None
 
-    def _complain(self, error: GrepglassError) -> None:
-        tell(self._owner, error.message, bad=True)
+    def _notify_error(self, error: GrepglassError) -> None:
+        notify(self._owner, error.message, bad=True)

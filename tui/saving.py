@@ -1,9 +1,9 @@
-"""Writes the files that the user asks for: never in a searched tree, never over another."""
+"""Writes the files that the user asks for, but never in a searched tree or over another file."""
 
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from grepglass.search.cancel import CancelToken
@@ -15,16 +15,16 @@ from grepglass.search.words import counted, one_line, printable
 
 
 def suggested_path(roots: Sequence[Roots], suffix: str) -> str:
-    """A free name, in the first of the usual folders that is not being searched."""
+    """Suggest an unused file name, in the first usual folder that is not being searched."""
     folders = (os.path.expanduser("~"), str(data_folder()), os.environ.get("TMPDIR", "/tmp"))
     folder = next((f for f in folders if not _is_searched(f, roots)), folders[0])
     stem = os.path.join(folder, time.strftime("grepglass-%Y%m%d-%H%M%S"))
-    names = (f"{stem}{f'-{n}' if n > 1 else ''}{suffix}" for n in count(1))
+    names = chain([stem + suffix], (f"{stem}-{number}{suffix}" for number in count(2)))
     return next(name for name in names if not os.path.lexists(name))
 
 
 def write_new(typed: str, lines: Iterable[str], roots: Sequence[Roots]) -> str:
-    """Gives the full path. A failed or cancelled write leaves no file."""
+    """Write a new file and return its full path. A failed or cancelled write leaves no file."""
     path = os.path.abspath(os.path.expanduser(checked_name(typed)))
     if _is_searched(path, roots):
         message = f"{typed} is inside a searched tree, and grepglass never writes there"
@@ -47,7 +47,7 @@ def write_new(typed: str, lines: Iterable[str], roots: Sequence[Roots]) -> str:
 
 
 def complete_result(reply: Reply, cancel: CancelToken) -> Iterator[str]:
-    """Every row, shown and hidden, as `path:line:text`, under a `#` heading for each group."""
+    """Yield every row, shown and hidden, as `path:line:text`, with a `#` line for each group."""
     yield f"# {one_line(reply.profile)}: {one_line(str(reply.call))}"
     yield f"# {counted(reply.shown, reply.unit.value)} shown"
     yield from map(_row_line, reply.results)
@@ -72,4 +72,4 @@ def _row_line(row: Row) -> str:
 
 
 def _is_searched(path: str, roots: Sequence[Roots]) -> bool:
-    return any(own.contains(path) for own in roots)
+    return any(root_set.contains(path) for root_set in roots)

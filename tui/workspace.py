@@ -1,4 +1,4 @@
-"""The one screen: tabs of panes beside the viewer, above the status bar."""
+"""The main screen, with the panes beside the viewer and the status bar below them."""
 
 from typing import ClassVar
 
@@ -11,7 +11,14 @@ from textual.screen import Screen
 from grepglass.search.engine import Engine
 from grepglass.search.pipeline import Role, ToolKind
 from grepglass.themes import stylesheet
-from grepglass.tui.panes.pane import AskGrep, FocusViewer, Hint, OpenCall, Pane, Progress
+from grepglass.tui.panes.pane import (
+    FocusViewer,
+    GrepInScope,
+    KeyHint,
+    OpenCall,
+    Pane,
+    ProgressChanged,
+)
 from grepglass.tui.panes.search import SearchPane
 from grepglass.tui.panes.tabs import TABS, Tab
 from grepglass.tui.viewer.viewer import Viewer
@@ -37,70 +44,74 @@ class Workspace(Screen[None]):
         self.panes = {tab: self.tab.load()(engine)}
         self.viewer, self.status = Viewer(), StatusBar()
         self._progress = Content()
-        self._deck = Container(self.pane, id="panes")
+        self._pane_container = Container(self.pane, id="panes")
         self._header = Bar(self._draw_header, id="header")
         self._tabs = Bar(lambda width: chrome.tab_strip(self.tab.name, width))
         self._keys = Bar(lambda width: chrome.key_bar(self._hints, width), id="keys")
 
     @property
     def pane(self) -> Pane:
-        """The one in front."""
+        """The pane that is in front."""
         return self.panes[self.tab.name]
 
     def compose(self) -> ComposeResult:
         self.set_class(self.app.size.width < _SIDE_BY_SIDE_COLUMNS, "-narrow", update=False)
-        yield from (self._header, self._tabs, Container(self._deck, self.viewer, id="body"))
+        yield from (
+            self._header,
+            self._tabs,
+            Container(self._pane_container, self.viewer, id="body"),
+        )
         yield from (self.status, self._keys)
 
     def on_mount(self) -> None:
-        self._follow_pane()
-        self.pane.enter()
+        self._sync_with_pane()
+        self.pane.take_focus()
 
     def on_descendant_focus(self) -> None:
         # Restyling the whole screen for this would cost a frame or two.
-        is_reading = self.focused is self.viewer.view
-        if is_reading != self.has_class("-reading"):
-            self.set_class(is_reading, "-reading", update=False)
-            self.app.stylesheet.update_nodes([self._deck, self.viewer.title])
+        is_viewer_focused = self.focused is self.viewer.view
+        if is_viewer_focused != self.has_class("-viewer-focused"):
+            self.set_class(is_viewer_focused, "-viewer-focused", update=False)
+            self.app.stylesheet.update_nodes([self._pane_container, self.viewer.title])
         self._keys.refresh()
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width < _SIDE_BY_SIDE_COLUMNS, "-narrow")
-        self._follow_pane()
+        self._sync_with_pane()
 
     async def show_tab(self, name: str) -> Pane:
         """Bring a pane to the front, mounting it if this is its first time."""
         if name not in self.panes:
             self.panes[name] = self._TABS[name].load()(self.engine)
             self.panes[name].display = False
-            await self._deck.mount(self.panes[name])
+            await self._pane_container.mount(self.panes[name])
         self.tab = self._TABS[name]
         for pane in self.panes.values():
             pane.display = pane is self.pane
-        self.use(self.engine)
+        self.set_engine(self.engine)
         self._tabs.refresh()
         self._keys.refresh()
-        self._follow_pane()
-        self.pane.enter()
+        self._sync_with_pane()
+        self.pane.take_focus()
         return self.pane
 
-    def use(self, engine: Engine) -> None:
+    def set_engine(self, engine: Engine) -> None:
         """Change the profile, the backend or the roots."""
         self.engine = engine
         if engine.roots is self.home.roots:
             self.home = engine
         self._header.refresh()
         if self.pane.engine is not engine:
-            self.pane.use(engine)
+            self.pane.set_engine(engine)
 
     async def on_open_call(self, message: OpenCall) -> None:
         tool = message.engine.profile.tool_for(message.call)
         pane = await self.show_tab(_TAB_FOR.get(tool.kind, "grep") if tool else "grep")
         assert isinstance(pane, SearchPane)
         pane.open(message)
-        self.use(message.engine)
+        self.set_engine(message.engine)
 
-    async def on_ask_grep(self, message: AskGrep) -> None:
+    async def on_grep_in_scope(self, message: GrepInScope) -> None:
         pane = await self.show_tab("grep")
         assert isinstance(pane, SearchPane)
         kind, values = pane.request()
@@ -109,29 +120,30 @@ class Workspace(Screen[None]):
 
     def on_pane_changed(self, message: Pane.Changed) -> None:
         if message.pane is self.pane:
-            self._follow_pane()
+            self._sync_with_pane()
 
     def on_focus_viewer(self, _: FocusViewer) -> None:
         if self.viewer.view.display:
             self.set_focus(self.viewer.view)
 
-    def on_progress(self, message: Progress) -> None:
+    def on_progress_changed(self, message: ProgressChanged) -> None:
         self._progress = message.text
         self._header.refresh()
 
     @property
-    def _hints(self) -> tuple[Hint, ...]:
+    def _hints(self) -> tuple[KeyHint, ...]:
         return _VIEWER_HINTS if self.focused is self.viewer.view else tuple(self.pane.HINTS)
 
-    def _follow_pane(self) -> None:
+    def _sync_with_pane(self) -> None:
+        """Make the status bar and the viewer show the state of the pane in front."""
         pane = self.pane
         self.status.show(pane.reply, pane.idle_backend, busy=pane.busy)
         self.viewer.display = pane.wants_viewer and bool(
-            pane.place or not self.has_class("-narrow")
+            pane.location or not self.has_class("-narrow")
         )
-        self.viewer.show(pane.place)
-        if self.focused is self.viewer.view and not pane.place:
-            pane.enter()
+        self.viewer.show(pane.location)
+        if self.focused is self.viewer.view and not pane.location:
+            pane.take_focus()
 
     def _draw_header(self, width: int) -> Content:
         is_away = self.engine.roots is not self.home.roots

@@ -138,10 +138,10 @@ async def until(condition):
 
 
 async def idle(app):
-    from grepglass.tui.jobs import crew_of
+    from grepglass.tui.jobs import jobs_of
 
     await asyncio.sleep(0.3)
-    await until(lambda: not crew_of(app).busy)
+    await until(lambda: not jobs_of(app).busy)
 
 
 async def typing(tree, tab, text, linger="0"):

@@ -8,7 +8,7 @@ from textual import events
 
 from grepglass.search import Engine
 from grepglass.tui.app import GrepglassApp
-from grepglass.tui.jobs import crew_of
+from grepglass.tui.jobs import jobs_of
 
 _QUIET_TURNS = 12
 
@@ -24,7 +24,7 @@ def app_test(test):
 
 
 class User:
-    """Each action returns once the app has nothing left to do."""
+    """Drives the app as a person would. Each action returns once the app is idle."""
 
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
@@ -39,20 +39,20 @@ class User:
         return self.workspace.viewer
 
     async def settle(self):
-        crew, calm = crew_of(self.app), 0
-        while calm < 2:
+        jobs, idle_rounds = jobs_of(self.app), 0
+        while idle_rounds < 2:
             await self.deliver_messages()
-            if working := [t for token, t in crew.running.items() if not token.cancelled]:
+            if working := [t for token, t in jobs.running.items() if not token.cancelled]:
                 await asyncio.to_thread(working[0].join, 1)
-                calm = 0
+                idle_rounds = 0
             else:
                 screen = self.app.screen
-                calm = 0 if screen._callbacks or screen._layout_required else calm + 1
+                idle_rounds = 0 if screen._callbacks or screen._layout_required else idle_rounds + 1
                 # Lays out and draws, which is what asks for the rows in view.
                 screen._on_timer_update()
                 self.screen()
         await self.deliver_messages()
-        assert not crew.faults, crew.faults[0]
+        assert not jobs.tracebacks, jobs.tracebacks[0]
 
     async def deliver_messages(self):
         """Let the event loop turn until no widget has had a message for a while."""
@@ -118,7 +118,7 @@ class User:
         marked = [line for line in self.lines() if "▶" in line]
         return sorted(marked, key=lambda line: line.index("▶"))
 
-    def told(self):
+    def notifications(self):
         """The notifications so far."""
         return "\n".join(note.message for note in self.app._notifications)
 

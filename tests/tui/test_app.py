@@ -3,7 +3,7 @@ import random
 from textual import events
 
 from grepglass.tui import commands
-from grepglass.tui.jobs import crew_of
+from grepglass.tui.jobs import jobs_of
 
 from support.app import app_test, running
 
@@ -58,7 +58,7 @@ async def test_500_random_keys_pastes_clicks_and_resizes(shop, monkeypatch, tmp_
         await user.press("escape", "escape")
         assert "F1 help" in user.lines()[-1]
         assert len(user.app.screen_stack) == 1
-    assert not crew_of(user.app).faults
+    assert not jobs_of(user.app).tracebacks
     assert sorted(shop.rglob("*")) == before
 
 

@@ -6,7 +6,7 @@ import pytest
 from grepglass.search import Call, CancelToken, Engine, GrepglassError
 from grepglass.search.cancel import Cancelled
 from grepglass.search.settings import data_folder, settings_file
-from grepglass.tui import history, outside, saving
+from grepglass.tui import external, history, saving
 
 from support.app import app_test, running
 
@@ -29,7 +29,7 @@ async def test_the_complete_result_is_saved_only_to_a_new_file_outside_the_tree(
             assert refusal in user.screen()
         await user.type("~/out.txt")
         await user.press("enter")
-        assert "Saved ~/out.txt" in user.told()
+        assert "Saved ~/out.txt" in user.notifications()
     lines = (home / "out.txt").read_text().splitlines()
     assert sum(not line.startswith("#") for line in lines) == 137
     assert lines[-2:] == ["# 1 in dotfiles", ".hooks/deploy.py:1:def handle_deploy(event):"]
@@ -55,7 +55,7 @@ def test_a_name_outside_the_roots_is_suggested_when_home_is_searched(home, monke
 async def test_paths_replies_calls_and_screens_can_be_taken_away(shop, home):
     async with running(shop) as user:
         await user.press("ctrl+y")
-        assert "Select a result first" in user.told()
+        assert "Select a result first" in user.notifications()
         await user.type("handle_logout")
         await user.press("ctrl+y")
         assert user.app.clipboard == "shop/auth.py:26"
@@ -76,7 +76,7 @@ def test_each_editor_is_told_the_line_in_its_own_way(monkeypatch, tmp_path, sett
     (tmp_path / setting.split()[0]).touch(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("VISUAL", setting)
-    assert outside.editor_command("/a b.py", 7)[1:] == arguments
+    assert external.editor_command("/a b.py", 7)[1:] == arguments
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_an_editor_that_cannot_run_is_named(monkeypatch, setting, cause):
     monkeypatch.delenv("VISUAL", raising=False)
     monkeypatch.setenv("EDITOR", setting)
     with pytest.raises(GrepglassError, match=cause):
-        outside.editor_command("/a.py", 1)
+        external.editor_command("/a.py", 1)
 
 
 @app_test
@@ -123,10 +123,10 @@ async def test_damaged_settings_and_an_unwritable_folder_get_a_message_and_lose_
     data_folder().parent.mkdir(parents=True, exist_ok=True)
     data_folder().write_text("a file where the folder should be")
     async with running(shop) as user:
-        assert "settings.toml: not valid TOML" in user.told()
+        assert "settings.toml: not valid TOML" in user.notifications()
         await user.type("handle_logout")
         await user.press("down")
-        assert "the query was not saved" in user.told()
+        assert "the query was not saved" in user.notifications()
         await user.choose("ctrl+p", "theme")
         await user.press("down", "enter")
         assert user.app.theme == "light"

@@ -110,7 +110,9 @@ def test_semantic(matches, monkeypatch):
 def test_compare(matches, monkeypatch, view):
     async def script(user):
         await user.type("handle_(log|deploy)")
-        await user.press("down", *["f3"] * (view == "replies"))
+        await user.press("down")
+        if view == "replies":
+            await user.press("f3")
         shows(user, "complete 3 of 3 │ hidden 2")
         assert [entry.reply.shown for entry in user.pane.table.items] == [2, 3, 1]
 

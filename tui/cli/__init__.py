@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """Imports make many objects and no garbage, so the collector is kept off them for good."""
+    """Keep the garbage collector off what is imported here, since imports make no garbage."""
     gc.disable()
     try:
         yield
@@ -22,4 +22,4 @@ def main() -> None:
     try:
         run()
     finally:
-        gc.freeze()  # Or Python would walk the whole heap on its way out.
+        gc.freeze()  # Otherwise Python would walk the whole heap as it exits.

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _SEARCH_NICENESS = 5
 _THREAD_TURN_SECONDS = 0.001
 _SHORT_COLLECTIONS = (1000, 5, 200)
-"""Young garbage is collected in small steps, and the whole heap, which stalls, seldom."""
+"""Collect young garbage in small steps, and the whole heap seldom, since that stalls the screen."""
 
 
 @click.command("app")
@@ -50,7 +50,7 @@ def command(
     """
     folders = roots or (() if root is None else (root,))
     with Engine(folders, profile=profile, backend=backend, prefix=prefix) as engine:
-        named = () if session is None else _named(session, home, engine if roots else None)
+        named = () if session is None else _sessions_named(session, home, engine if roots else None)
         require_terminal()
         with loading():
             if (session, home, root, at) == (None, None, None, None):
@@ -65,7 +65,7 @@ def command(
         return run(app)
 
 
-def _named(name: str, home: Path | None, project: Engine | None) -> "list[SessionSummary]":
+def _sessions_named(name: str, home: Path | None, project: Engine | None) -> "list[SessionSummary]":
     from grepglass.search.sessions import project_of, resolve_sessions
 
     return resolve_sessions(name, home, project_of(project.roots) if project else None)
@@ -87,14 +87,14 @@ def keep_responsive() -> None:
 
 def run(app: "GrepglassApp") -> int:
     """Run an app until it quits, and give its exit status."""
-    from grepglass.tui.jobs import crew_of
+    from grepglass.tui.jobs import jobs_of
 
     keep_responsive()
-    crew = crew_of(app)
+    jobs = jobs_of(app)
     try:
         app.run()
     finally:
-        crew.stop()
-    for fault in crew.faults:
-        click.echo(f"grepglass met a bug, and carried on:\n{printable(fault)}", err=True)
+        jobs.stop()
+    for traceback in jobs.tracebacks:
+        click.echo(f"grepglass met a bug, and carried on:\n{printable(traceback)}", err=True)
     return 2 if app.return_code else 0

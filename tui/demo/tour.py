@@ -13,7 +13,7 @@ from grepglass.search.pipeline import ToolKind
 from grepglass.themes import stylesheet
 from grepglass.tui.demo.sample import Sample
 from grepglass.tui.demo.script import STEPS, EverSeen, Facts, InCompare, InTimeline, Scene, Step
-from grepglass.tui.drawing import BAD, KEY, MUTED, button, key_hint, plain, spread
+from grepglass.tui.drawing import BAD, KEY, MUTED, button, justify, key_hint, plain
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.compare import ComparePane
 from grepglass.tui.panes.pane import OpenCall
@@ -54,7 +54,7 @@ class Tour(Widget):
         )
         hints = (button(key_hint(key, words), f"app.{action}") for key, words, action in keys)
         count = plain(f"{self.place + 1}/{len(STEPS)}  ", MUTED)
-        return spread(count + plain(self._title, "bold"), "  " + Content("  ").join(hints), width)
+        return justify(count + plain(self._title, "bold"), "  " + Content("  ").join(hints), width)
 
 
 class DemoApp(SessionsApp):
@@ -86,7 +86,7 @@ class DemoApp(SessionsApp):
             return
         self.tour.place = place
         self._preparing.run(
-            lambda cancel: STEPS[place](Facts(self._sample, cancel)), self._show, self._refuse
+            lambda cancel: STEPS[place](Facts(self._sample, cancel)), self._show, self._show_error
         )
 
     async def action_skip_tour(self) -> None:
@@ -101,7 +101,7 @@ class DemoApp(SessionsApp):
         self.tour.say(step.title, _picked_out(step.caption))
         self.call_next(self._set, step.scene)
 
-    def _refuse(self, error: GrepglassError) -> None:
+    def _show_error(self, error: GrepglassError) -> None:
         self.tour.say("This step cannot be shown", plain(error.message, BAD))
 
     def _end(self, words: str) -> None:

@@ -14,19 +14,19 @@ from grepglass.search.settings import save_setting
 from grepglass.themes.palettes import THEMES
 from grepglass.tui.commands import ANYWHERE, Command, key_name
 from grepglass.tui.dialogs.dialog import Option, Picker
-from grepglass.tui.drawing import tell
-from grepglass.tui.history import Query
+from grepglass.tui.drawing import notify
+from grepglass.tui.history import HistoryEntry
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.pane import OpenCall, Pane
 from grepglass.tui.panes.tabs import TABS
 
 T = TypeVar("T")
-Switch = Callable[[Engine], object]
+OnSwitch = Callable[[Engine], object]
 
-_OWN_BACKEND = "the profile's own"
+_PROFILE_BACKEND = "the profile's own"
 
 
-def choose_profile(job: Job, owner: DOMNode, engine: Engine, switch: Switch) -> None:
+def choose_profile(job: Job, owner: DOMNode, engine: Engine, switch: OnSwitch) -> None:
     def chosen(name: str) -> None:
         job.run(lambda _: engine.using(name, engine.backend), switch)
 
@@ -36,9 +36,9 @@ def choose_profile(job: Job, owner: DOMNode, engine: Engine, switch: Switch) -> 
     )
 
 
-def choose_backend(job: Job, owner: DOMNode, engine: Engine, switch: Switch) -> None:
+def choose_backend(job: Job, owner: DOMNode, engine: Engine, switch: OnSwitch) -> None:
     def options() -> list[Option[str]]:
-        found = [Option(_OWN_BACKEND, _OWN_BACKEND, "what the agent would use")]
+        found = [Option(_PROFILE_BACKEND, _PROFILE_BACKEND, "what the agent would use")]
         for name, matcher in MATCHERS.items():
             backend = matcher.describe(None) if matcher.available else None
             detail = f"{backend.name} · {backend.dialect}" if backend else "not installed"
@@ -46,10 +46,12 @@ def choose_backend(job: Job, owner: DOMNode, engine: Engine, switch: Switch) -> 
         return found
 
     def chosen(name: str) -> None:
-        job.run(lambda _: engine.on_backend(None if name == _OWN_BACKEND else name), switch)
+        job.run(lambda _: engine.on_backend(None if name == _PROFILE_BACKEND else name), switch)
 
-    current = engine.backend or _OWN_BACKEND
-    job.run(lambda _: options(), lambda own: _pick(owner, Picker("Backend", own, current), chosen))
+    current = engine.backend or _PROFILE_BACKEND
+    job.run(
+        lambda _: options(), lambda loaded: _pick(owner, Picker("Backend", loaded, current), chosen)
+    )
 
 
 def choose_theme(job: Job, owner: DOMNode) -> None:
@@ -61,22 +63,22 @@ def choose_theme(job: Job, owner: DOMNode) -> None:
     _pick(owner, Picker("Theme", options, owner.app.theme), chosen)
 
 
-def choose_query(job: Job, pane: Pane, queries: Sequence[Query]) -> None:
-    """A query comes back under the profile that it was made in."""
+def choose_query(job: Job, pane: Pane, queries: Sequence[HistoryEntry]) -> None:
+    """Offer earlier queries. The chosen one runs under the profile that it was made in."""
     engine = pane.engine
 
-    def chosen(query: Query) -> None:
+    def chosen(query: HistoryEntry) -> None:
         is_same = query.profile == engine.profile.name
         job.run(
             lambda _: engine if is_same else engine.using(query.profile, engine.backend),
-            lambda own: pane.post_message(OpenCall(own, query.call)),
+            lambda loaded: pane.post_message(OpenCall(loaded, query.call)),
         )
 
     options = [Option(query, _arguments(query.call), query.profile) for query in queries]
     if options:
         _pick(pane, Picker("Earlier queries", options), chosen)
     else:
-        tell(pane, "No earlier queries yet. One is kept when you use its results.")
+        notify(pane, "No earlier queries yet. One is kept when you use its results.")
 
 
 def choose_command(pane: Pane) -> None:

@@ -1,4 +1,4 @@
-"""The frame that every dialog shares, and the three plain kinds: a sheet, a prompt, a picker."""
+"""The frame that every dialog shares, and three general dialogs: text, a prompt and a picker."""
 
 from collections.abc import Callable, Sequence
 from typing import ClassVar, Generic, NamedTuple, TypeVar
@@ -14,23 +14,23 @@ from textual.widgets import Input, Static
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
 from grepglass.themes import stylesheet
-from grepglass.tui.drawing import BAD, MUTED, plain, prose
+from grepglass.tui.drawing import BAD, MUTED, multiline, plain
 from grepglass.tui.jobs import Job
 from grepglass.tui.widgets.fields import LineInput
-from grepglass.tui.widgets.lines import ChoiceList, steering
+from grepglass.tui.widgets.lines import ChoiceList, cursor_bindings
 
 T = TypeVar("T")
 
 
 class _Frame(VerticalScroll, can_focus=False, inherit_bindings=False):
-    """Leaves the arrow keys to the dialog."""
+    """A dialog's scrolling box, which leaves the arrow keys to the dialog."""
 
 
 class Dialog(ModalScreen[T], Generic[T]):
-    """Escape, or a click outside it, closes it with no result."""
+    """A modal window. Escape, or a click outside it, closes it with no result."""
 
     DEFAULT_CSS = stylesheet("dialog")
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close"), *steering("steer")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close"), *cursor_bindings()]
 
     def __init__(self, title: str, keys: str) -> None:
         super().__init__()
@@ -54,7 +54,7 @@ class Dialog(ModalScreen[T], Generic[T]):
     def action_close(self) -> None:
         self.close()
 
-    def action_steer(self, key: str) -> None:
+    def action_move_cursor(self, key: str) -> None:
         lines = self.frame.size.height - 1 if key.startswith("page") else 1
         self.frame.scroll_relative(y=lines if key.endswith("down") else -lines, animate=False)
 
@@ -63,8 +63,8 @@ class Dialog(ModalScreen[T], Generic[T]):
             self.close()
 
 
-class Sheet(Dialog[None]):
-    """Something to read."""
+class TextDialog(Dialog[None]):
+    """A dialog with text to read."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q,f1,f6", "close")]
 
@@ -77,7 +77,7 @@ class Sheet(Dialog[None]):
 
 
 class Prompt(Dialog[str]):
-    """Asks for a line. `act` gets it off the UI thread; if it raises, the user can try again."""
+    """Asks for a line of text, and passes it to `act` in a thread. After an error it asks again."""
 
     def __init__(
         self,
@@ -88,18 +88,18 @@ class Prompt(Dialog[str]):
     ) -> None:
         super().__init__(title, "Enter go · Esc cancel")
         self._input, self._act = LineInput(text), act
-        self._words = Static(plain(question, MUTED))
+        self._message = Static(plain(question, MUTED))
 
     def contents(self) -> ComposeResult:
-        yield from (self._input, self._words)
+        yield from (self._input, self._message)
 
     def on_input_submitted(self) -> None:
         if (text := self._input.text) and not self.job.running:
-            self._words.update(plain("Working…", MUTED))
-            self.job.run(lambda cancel: self._act(text, cancel), self.close, self._refuse)
+            self._message.update(plain("Working…", MUTED))
+            self.job.run(lambda cancel: self._act(text, cancel), self.close, self._show_error)
 
-    def _refuse(self, error: GrepglassError) -> None:
-        self._words.update(prose(error.message, BAD))
+    def _show_error(self, error: GrepglassError) -> None:
+        self._message.update(multiline(error.message, BAD))
 
 
 class Option(NamedTuple, Generic[T]):
@@ -115,7 +115,7 @@ class Picker(Dialog[T]):
         super().__init__(title, "type to filter · Enter choose · Esc cancel")
         self._options, self._current = options, current
         self._name_width = max((len(option.name) for option in options), default=0)
-        self._list = ChoiceList(self._draw, classes="-driven")
+        self._list = ChoiceList(self._draw, classes="-active")
         self._list.can_focus = False
 
     def contents(self) -> ComposeResult:
@@ -130,14 +130,16 @@ class Picker(Dialog[T]):
     def on_input_changed(self, event: Input.Changed) -> None:
         typed = event.value.casefold()
 
-        def holds(text: str) -> bool:
+        def has_every_word(text: str) -> bool:
             return all(word in text.casefold() for word in typed.split())
 
-        def distance(option: Option[T]) -> tuple[bool, bool]:
-            return not option.name.casefold().startswith(typed), not holds(option.name)
+        def sort_key(option: Option[T]) -> tuple[bool, bool]:
+            return not option.name.casefold().startswith(typed), not has_every_word(option.name)
 
-        found = (option for option in self._options if holds(f"{option.name} {option.detail}"))
-        self._list.show(sorted(found, key=distance))
+        found = (
+            option for option in self._options if has_every_word(f"{option.name} {option.detail}")
+        )
+        self._list.show(sorted(found, key=sort_key))
 
     def on_input_submitted(self) -> None:
         if option := self._list.selected:
@@ -146,15 +148,18 @@ class Picker(Dialog[T]):
     def on_line_view_chosen(self) -> None:
         self.on_input_submitted()
 
-    def action_steer(self, key: str) -> None:
-        self._list.action_steer(key)
+    def action_move_cursor(self, key: str) -> None:
+        self._list.action_move_cursor(key)
 
     def _draw(self, option: Option[T], width: int) -> Content:
         is_current = option.value == self._current
-        name = plain(option.name, "bold" * is_current)
+        name = plain(option.name, "bold" if is_current else "")
         name = name.truncate(min(self._name_width, width * 2 // 3), ellipsis=True, pad=True)
+        mark = " "
+        if self._current is not None:
+            mark = " ● " if is_current else "   "
         return Content.assemble(
-            " ● " if is_current else " " if self._current is None else "   ",
+            mark,
             name,
             "  ",
             plain(option.detail, MUTED),

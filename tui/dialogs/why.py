@@ -10,7 +10,7 @@ from grepglass.search.errors import GrepglassError
 from grepglass.search.explain import Explanation, split_target, why
 from grepglass.search.model import Reply, Row
 from grepglass.tui.dialogs.dialog import Dialog
-from grepglass.tui.drawing import BAD, GOOD, KEY, LINE, MUTED, plain, prose
+from grepglass.tui.drawing import BAD, GOOD, KEY, LINE, MUTED, multiline, plain
 from grepglass.tui.panes.pane import OpenCall
 from grepglass.tui.widgets.fields import LineInput
 
@@ -19,7 +19,7 @@ _QUESTION = plain("Type a path, or path:line, that the agent should have found."
 
 
 class WhyDialog(Dialog[OpenCall]):
-    """Closes with the remedy, if the user takes it."""
+    """Explains a miss. If the user accepts the remedy, the dialog closes with that call."""
 
     def __init__(self, engine: Engine, reply: Reply, target: str) -> None:
         super().__init__("Why did the agent not see…", "type another target · Esc close")
@@ -51,23 +51,23 @@ class WhyDialog(Dialog[OpenCall]):
             return why(self._engine, reply.call, target, None if reply.counting else reply, cancel)
 
         if target:
-            self.job.run(work, self._show, self._refuse, delay)
+            self.job.run(work, self._show, self._show_error, delay)
         else:
             self.job.cancel()
 
-    def _refuse(self, error: GrepglassError) -> None:
-        self._answer.update(prose(error.message, BAD))
+    def _show_error(self, error: GrepglassError) -> None:
+        self._answer.update(multiline(error.message, BAD))
 
     def _show(self, found: Explanation) -> None:
         verdict = plain("✓ SEEN", f"bold {GOOD}")
         if not found.seen:
             verdict = plain(f"✗ NOT SEEN: {found.cause}", f"bold {LINE}")
-        lines = [verdict, prose(found.sentence), Content()]
+        lines = [verdict, multiline(found.sentence), Content()]
         if found.remedy:
             target = Row(*split_target(self._input.text.strip()))
             self._remedy = OpenCall(self._engine, found.remedy, select=target)
             lines += [
-                plain("Enter", KEY) + plain(" runs the remedy, which showed it when we tried:"),
+                plain("Enter", KEY) + plain(" runs the remedy, which was tried and shows it:"),
                 plain(str(found.remedy), GOOD),
                 Content(),
             ]

@@ -1,1 +1,1 @@
-"""One pane a job; each owns its state."""
+"""The panes, one for each tab. Each pane owns its state."""

@@ -4,9 +4,9 @@ from grepglass.search.harnesses import Values, translate
 from grepglass.search.model import Cause, Reply
 from grepglass.search.pipeline import Role, ToolKind
 from grepglass.tui.commands import IN_A_SEARCH, IN_FIND, bindings
-from grepglass.tui.drawing import tell
+from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
-from grepglass.tui.panes.pane import AskGrep
+from grepglass.tui.panes.pane import GrepInScope
 from grepglass.tui.panes.search import SearchPane
 
 
@@ -20,24 +20,24 @@ class FindPane(SearchPane):
     EXAMPLES = (("**/*.py", "by suffix"), ("src/**/test_*", "by folder and name"))
 
     def action_grep_these(self) -> None:
-        """Every file that paging would reach, not only those before the cap."""
+        """Send Grep every file that paging would reach, not only those before the cap."""
         if not (reply := self.reply) or reply.counting or not reply.shown:
-            tell(self, "There are no files to search in yet.")
+            notify(self, "There are no files to search in yet.")
             return
-        self.remember()
-        profile = self.asker.engine.profile
+        self.save_to_history()
+        profile = self.call_fields.engine.profile
         if not translate(profile, ToolKind.GREP, {Role.FILES: []}, self.engine.roots.cwd).lost:
-            Job(self).run(lambda _: {Role.FILES: _reachable(reply)}, self._narrow)
+            Job(self).run(lambda _: {Role.FILES: _reachable_paths(reply)}, self._grep_in)
             return
-        tell(self, f"The grep of {profile.name} takes no list of files, so it gets the glob.")
+        notify(self, f"The grep of {profile.name} takes no list of files, so it gets the glob.")
         _, values = self.request()
         scope = {Role.GLOB: values.get(Role.PATTERN), Role.PATH: values.get(Role.PATH)}
-        self._narrow({role: value for role, value in scope.items() if value})
+        self._grep_in({role: value for role, value in scope.items() if value})
 
-    def _narrow(self, scope: Values) -> None:
-        self.post_message(AskGrep(scope))
+    def _grep_in(self, scope: Values) -> None:
+        self.post_message(GrepInScope(scope))
 
 
-def _reachable(reply: Reply) -> list[str]:
+def _reachable_paths(reply: Reply) -> list[str]:
     paged = (group for group in reply.groups or () if group.cause in (Cause.OFFSET, Cause.CAP))
     return [*(row.path for row in reply.results), *(path for g in paged for path in g.files())]

@@ -1,4 +1,4 @@
-"""What every tab's pane is, and how it talks to the rest of the app."""
+"""The base class of every pane, and the messages that panes send to the workspace."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,9 +14,9 @@ from grepglass.search.model import Backend, Call, Reply, Row
 from grepglass.search.pipeline import ToolKind
 from grepglass.search.scope import Roots
 from grepglass.tui.commands import Command
-from grepglass.tui.place import LineRange, Place
+from grepglass.tui.location import FileLocation, LineRange
 
-Hint = tuple[str, str]
+KeyHint = tuple[str, str]
 """A key as Textual names it, and a word or two on what it does."""
 
 
@@ -27,7 +27,7 @@ class OpenCall(Message):
     engine: Engine
     call: Call
     reply: Reply | None = None
-    """Shown as it is, instead of running the call, until the user edits it or presses F5."""
+    """A ready-made reply to show, until the user edits the call or runs it again."""
     caption: str = ""
     """Where a ready-made reply came from."""
     select: Row | None = None
@@ -35,15 +35,15 @@ class OpenCall(Message):
 
 
 @dataclass
-class AskGrep(Message):
-    """Go to the Grep pane, and have it search only here."""
+class GrepInScope(Message):
+    """Go to the Grep pane, and limit its search to this scope."""
 
     scope: Values
 
 
 @dataclass
-class Progress(Message):
-    """Background work's state, for the right of the header. Empty when there is none."""
+class ProgressChanged(Message):
+    """Background work has a new state to show in the header. Empty text clears it."""
 
     text: Content
 
@@ -53,10 +53,10 @@ class FocusViewer(Message):
 
 
 class Pane(Widget):
-    """A pane owns its state. The status bar and the viewer follow whichever pane is in front."""
+    """The content of one tab. The status bar and the viewer follow the pane that is in front."""
 
     DEFAULT_CSS = "Pane { height: 1fr; }"
-    HINTS: Sequence[Hint] = ()
+    HINTS: Sequence[KeyHint] = ()
     """This pane's keys, for the bar at the bottom."""
     COMMANDS: ClassVar[Sequence[Command]] = ()
     """Its actions, for the palette and the help screen."""
@@ -70,7 +70,7 @@ class Pane(Widget):
         self.engine = engine
         self.reply: Reply | None = None
         self.reply_engine = engine
-        self.place: Place | None = None
+        self.location: FileLocation | None = None
         self.busy = False
         self.wants_viewer = True
 
@@ -81,22 +81,22 @@ class Pane(Widget):
 
     @property
     def roots(self) -> list[Roots]:
-        """All that it searches, and so where nothing may be saved."""
+        """Every root that the pane searches. Nothing may be saved inside them."""
         return [self.engine.roots, self.reply_engine.roots]
 
     def request(self) -> tuple[ToolKind, Values] | None:
-        """What the pane is asking, in no profile's words, if Compare could ask the same."""
+        """Return the pane's search by role, if Compare could run it too."""
         return None
 
-    def remember(self) -> None:
-        """The user has made use of the pane's query."""
+    def save_to_history(self) -> None:
+        """Record the pane's query, because the user has acted on its results."""
 
-    def use(self, engine: Engine) -> None:
-        """The app's profile, backend or roots have changed. Called once the pane is in front."""
+    def set_engine(self, engine: Engine) -> None:
+        """Take on a new profile, backend or roots. This is called once the pane is in front."""
         self.engine = engine
 
-    def enter(self) -> None:
-        """The pane has come to the front, or the user pressed Escape: take the focus."""
+    def take_focus(self) -> None:
+        """Focus the pane, which has come to the front or which the user has returned to."""
         for widget in self.query("*"):
             if widget.focusable and widget.display:
                 widget.focus()
@@ -115,6 +115,6 @@ class Pane(Widget):
         engine: Engine | None = None,
         seen: Sequence[LineRange] | None = None,
     ) -> None:
-        """Open the viewer at a row; see `Place`. None empties it."""
-        self.place = Place(engine or self.engine, row, seen) if row else None
+        """Open the viewer at a row, as `FileLocation` describes. None empties the viewer."""
+        self.location = FileLocation(engine or self.engine, row, seen) if row else None
         self.post_message(self.Changed(self))

@@ -1,4 +1,4 @@
-"""What Find, Grep and Semantic share: a tool's arguments above the list of its results."""
+"""The base of the Find, Grep and Semantic panes: a tool's arguments above a list of results."""
 
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
@@ -17,16 +17,16 @@ from grepglass.search.pipeline import Args, Role, ToolKind
 from grepglass.themes import stylesheet
 from grepglass.tui import history, notices
 from grepglass.tui.commands import IN_A_SEARCH, Command, bindings
-from grepglass.tui.drawing import brief, plain, tell
+from grepglass.tui.drawing import notify, plain, short_call
 from grepglass.tui.jobs import Job
-from grepglass.tui.panes.asking import Asker
+from grepglass.tui.location import line_ranges
+from grepglass.tui.panes.call_fields import CallFields
 from grepglass.tui.panes.pane import FocusViewer, OpenCall, Pane
-from grepglass.tui.place import line_ranges
-from grepglass.tui.results.listing import Listing, Offer
+from grepglass.tui.results.layout import ResultLayout, Suggestion
 from grepglass.tui.results.result_list import ResultList
-from grepglass.tui.widgets.fields import Edited
+from grepglass.tui.widgets.fields import FieldEdited
 from grepglass.tui.widgets.form import ArgumentForm
-from grepglass.tui.widgets.lines import steering
+from grepglass.tui.widgets.lines import cursor_bindings
 from grepglass.tui.widgets.text_view import TextView
 
 DEBOUNCE_SECONDS = 0.1
@@ -35,7 +35,7 @@ _PAUSE_BEFORE_NEAR_MISSES = 0.25
 
 class SearchPane(Pane):
     DEFAULT_CSS = stylesheet("search")
-    BINDINGS: ClassVar[list[BindingType]] = [*steering("steer"), *bindings(*IN_A_SEARCH)]
+    BINDINGS: ClassVar[list[BindingType]] = [*cursor_bindings(), *bindings(*IN_A_SEARCH)]
     COMMANDS: ClassVar[Sequence[Command]] = IN_A_SEARCH
     KIND: ClassVar[ToolKind]
     PROMPT: ClassVar[str]
@@ -44,22 +44,26 @@ class SearchPane(Pane):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self.asker = Asker.of(engine, self.KIND)
-        self.form, self.results, self.literal = ArgumentForm(), ResultList(), TextView()
+        self.call_fields = CallFields.of(engine, self.KIND)
+        self.form, self.results, self.reply_text = ArgumentForm(), ResultList(), TextView()
         self._caption, self._notice = Static(id="caption"), Static(id="notice")
-        self._searching, self._missing, self._recalling = Job(self), Job(self), Job(self)
+        self._searching, self._finding_near_misses, self._loading_history = (
+            Job(self),
+            Job(self),
+            Job(self),
+        )
         self._carried: tuple[Args | None, tuple[ToolKind, Values]] = (None, (self.KIND, {}))
-        """The fields as a change of profile left them, and all that they were to say."""
-        self._opened: Call | None = None
+        """The fields after a change of profile, and the whole request that they came from."""
+        self._opened_call: Call | None = None
         """The call that the fields were filled from, until they are edited."""
-        self._origin = ""
-        self._used, self._keeps_history = False, True
+        self._origin_note = ""
+        self._is_in_history, self._keeps_history = False, True
 
     def compose(self) -> ComposeResult:
-        yield from (self.form, self._caption, self._notice, self.results, self.literal)
+        yield from (self.form, self._caption, self._notice, self.results, self.reply_text)
 
     def on_mount(self) -> None:
-        self._offer_fields()
+        self._show_fields()
         self.ask({})
 
     @property
@@ -67,97 +71,102 @@ class SearchPane(Pane):
         return (
             None
             if self.KIND is ToolKind.SEARCH
-            else Backend(self.asker.tool.behaviour.matcher.name)
+            else Backend(self.call_fields.tool.behaviour.matcher.name)
         )
 
     def request(self) -> tuple[ToolKind, Values]:
-        """With what only an earlier profile had a field for, so that switching back restores it."""
+        """Include values that only an earlier profile had a field for, so that they come back."""
         fields, (kind, carried) = self._carried
         if fields == self.form.args:
             return kind, carried
-        kind, typed = self.asker.request(self.form.args)
+        kind, typed = self.call_fields.request(self.form.args)
         if kind is not self.KIND or Role.COMMAND in carried:
             return kind, typed
-        return kind, {r: v for r, v in carried.items() if not self.asker.tool.param(r)} | typed
+        return kind, {
+            r: v for r, v in carried.items() if not self.call_fields.tool.param(r)
+        } | typed
 
-    def enter(self) -> None:
+    def take_focus(self) -> None:
         self.form.main.focus()
 
-    def use(self, engine: Engine) -> None:
+    def set_engine(self, engine: Engine) -> None:
         kind, values = self.request()
-        self._adopt(engine)
+        self._switch_tool(engine)
         self.ask(values, kind)
 
     def ask(self, values: Values, kind: ToolKind | None = None) -> None:
         """Fill in the fields by role, and search."""
         kind = kind or self.KIND
-        fields, lost = self.asker.fields_for(kind, values)
+        fields, lost = self.call_fields.fields_for(kind, values)
         self.form.fill(fields)
-        self._carried, self._opened = (self.form.args, (kind, values)), None
-        self._origin = f"{self.asker.tool.name} has no {' or '.join(lost)} argument." * bool(lost)
+        self._carried, self._opened_call = (self.form.args, (kind, values)), None
+        tool = self.call_fields.tool.name
+        self._origin_note = f"{tool} has no {' or '.join(lost)} argument." if lost else ""
         self.search()
 
-    def open(self, order: OpenCall) -> None:
-        self._adopt(order.engine)
-        self.form.fill(self.asker.fields_of(order.call))
-        self._carried, self._opened = (None, (self.KIND, {})), order.call
-        self._origin = order.caption
-        self.search(ready=order.reply, select=order.select)
+    def open(self, message: OpenCall) -> None:
+        self._switch_tool(message.engine)
+        self.form.fill(self.call_fields.fields_of(message.call))
+        self._carried, self._opened_call = (None, (self.KIND, {})), message.call
+        self._origin_note = message.caption
+        self.search(ready=message.reply, select=message.select)
 
     def search(
         self, delay: float = 0, ready: Reply | None = None, select: Row | None = None
     ) -> None:
-        asker, args, opened = self.asker, self.form.args, self._opened
-        self._missing.cancel()
-        if not opened and asker.is_blank(args):
+        call_fields, args, opened = self.call_fields, self.form.args, self._opened_call
+        self._finding_near_misses.cancel()
+        if not opened and call_fields.is_blank(args):
             self._searching.cancel()
-            self._show_words(notices.welcome(self.INTRODUCTION, self.EXAMPLES))
+            self._show_message(notices.welcome(self.INTRODUCTION, self.EXAMPLES))
             return
 
-        def work(cancel: CancelToken) -> Iterator[Listing]:
-            call = opened or asker.call(args)
-            for reply in [ready] if ready else asker.engine.stream(call, cancel=cancel):
-                listing = Listing(reply)
+        def work(cancel: CancelToken) -> Iterator[ResultLayout]:
+            call = opened or call_fields.call(args)
+            for reply in [ready] if ready else call_fields.engine.stream(call, cancel=cancel):
+                layout = ResultLayout(reply)
                 if select and ready:
-                    listing.uncover(select, cancel)
-                yield listing
+                    layout.open_group_holding(select, cancel)
+                yield layout
                 if reply.counting and not reply.text:  # A preview: the whole search comes next.
                     self._searching.wait_until_drawn(cancel)
 
         self.show_reply(self.reply, self.reply_engine, busy=True)
-        self._searching.stream(work, lambda found: self._show(found, select), self._refuse, delay)
+        self._searching.stream(
+            work, lambda found: self._show(found, select), self._show_error, delay
+        )
 
-    def answered(self, reply: Reply) -> None:
-        """The counts are in."""
+    def on_reply_counted(self, reply: Reply) -> None:
+        """Act on a reply whose counts are complete."""
         if not reply.shown and (not reply.error or reply.error.kind is ErrorKind.BAD_PATTERN):
-            engine = self.asker.engine
-            self._missing.run(
+            engine = self.call_fields.engine
+            self._finding_near_misses.run(
                 lambda cancel: notices.nothing_found(engine, reply, cancel),
                 self._show_near_misses,
                 delay=_PAUSE_BEFORE_NEAR_MISSES,
             )
 
-    def remember(self) -> None:
+    def save_to_history(self) -> None:
         """Put the query in the history. Typing alone does not, or every prefix would be there."""
-        if (reply := self.reply) and not self._used and self._keeps_history:
-            self._used = True
+        if (reply := self.reply) and not self._is_in_history and self._keeps_history:
+            self._is_in_history = True
             Job(self).run(
                 lambda _: history.add(self.KIND, reply.profile, reply.call),
-                on_error=self._give_up_history,
+                on_error=self._disable_history,
             )
 
-    def on_edited(self, event: Edited) -> None:
+    def on_field_edited(self, event: FieldEdited) -> None:
         event.stop()
-        self._opened, self._origin = None, ""
+        self._opened_call, self._origin_note = None, ""
         self.search(DEBOUNCE_SECONDS)
 
     def on_input_submitted(self) -> None:
-        self.remember()
+        self.save_to_history()
         if not self.busy:
             self.results.action_choose()
 
     def on_descendant_blur(self) -> None:
-        self.remember()
+        self.save_to_history()
 
     def on_line_view_moved(self, event: ResultList.Moved) -> None:
         event.stop()
@@ -166,85 +175,89 @@ class SearchPane(Pane):
         row, reply, seen = self.results.row, self.reply, None
         tool = reply and self.reply_engine.profile.tool_for(reply.call)
         if row and reply and tool and tool.kind is ToolKind.READ:
-            seen = line_ranges(own.line for own in reply.rows if own.line and own.path == row.path)
+            seen = line_ranges(
+                shown_row.line
+                for shown_row in reply.rows
+                if shown_row.line and shown_row.path == row.path
+            )
         self.show_file(row, self.reply_engine, seen)
 
     def on_line_view_chosen(self, event: ResultList.Chosen) -> None:
         event.stop()
-        if isinstance(entry := self.results.entry, Offer):
+        if isinstance(entry := self.results.entry, Suggestion):
             self.open(OpenCall(self.engine, entry.call))
         else:
             self.post_message(FocusViewer())
 
-    def action_steer(self, key: str) -> None:
-        self.remember()
-        (self.literal if self.has_class("-literal") else self.results).action_steer(key)
+    def action_move_cursor(self, key: str) -> None:
+        self.save_to_history()
+        (self.reply_text if self.has_class("-reply-text") else self.results).action_move_cursor(key)
 
     def action_cross_line(self) -> None:
-        self.remember()
-        self.results.cross_line()
+        self.save_to_history()
+        self.results.go_to_next_group()
 
     def action_literal(self) -> None:
-        had_list = self.results.has_focus or self.literal.has_focus
-        self.toggle_class("-literal")
+        had_list = self.results.has_focus or self.reply_text.has_focus
+        self.toggle_class("-reply-text")
         self._show_caption()
         if had_list:
-            (self.literal if self.has_class("-literal") else self.results).focus()
+            (self.reply_text if self.has_class("-reply-text") else self.results).focus()
 
     def action_rerun(self) -> None:
-        self._origin = ""
+        self._origin_note = ""
         self.search()
 
     def action_recall(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_query
 
-        job = self._recalling
+        job = self._loading_history
         job.run(lambda _: history.recent(self.KIND), lambda found: choose_query(job, self, found))
 
-    def _give_up_history(self, error: GrepglassError) -> None:
+    def _disable_history(self, error: GrepglassError) -> None:
         self._keeps_history = False
-        tell(self, error.message, bad=True)
+        notify(self, error.message, bad=True)
 
-    def _adopt(self, engine: Engine) -> None:
-        self.engine, self.asker = engine, Asker.of(engine, self.KIND)
-        self._offer_fields()
+    def _switch_tool(self, engine: Engine) -> None:
+        self.engine, self.call_fields = engine, CallFields.of(engine, self.KIND)
+        self._show_fields()
 
-    def _offer_fields(self) -> None:
-        params = self.asker.params
-        prompt = "a command line, such as rg -n TODO" if self.asker.is_shell else self.PROMPT
-        self.form.offer(params, self.asker.placeholders | {params[0].name: prompt})
+    def _show_fields(self) -> None:
+        params = self.call_fields.params
+        prompt = "a command line, such as rg -n TODO" if self.call_fields.is_shell else self.PROMPT
+        self.form.set_params(params, self.call_fields.placeholders | {params[0].name: prompt})
 
-    def _show(self, listing: Listing, select: Row | None) -> None:
-        reply = listing.reply
+    def _show(self, layout: ResultLayout, select: Row | None) -> None:
+        reply = layout.reply
         is_same = bool(self.reply and self.reply.call == reply.call)
-        self._used = self._used and is_same
+        self._is_in_history = self._is_in_history and is_same
         # While counting, the user may already have moved on through the first rows.
         select = self.results.row if is_same and not select else select
-        self.show_reply(reply, self.asker.engine)
-        self.prepare(listing)
-        self.results.show(listing, select)
-        self.literal.show(reply.text)
-        self.show_notice(notices.about(reply))
+        self.show_reply(reply, self.call_fields.engine)
+        self.prepare_results(layout)
+        self.results.show(layout, select)
+        self.reply_text.show(reply.text)
+        self.show_notice(notices.for_reply(reply))
         self._show_caption()
         if not reply.counting:
-            self.answered(reply)
+            self.on_reply_counted(reply)
 
-    def prepare(self, listing: Listing) -> None:
-        """The listing is about to be shown."""
+    def prepare_results(self, layout: ResultLayout) -> None:
+        """Adjust the results just before they are shown."""
 
-    def _refuse(self, error: GrepglassError) -> None:
-        self._show_words(notices.failure("This is not a call that can be made", error.message))
+    def _show_error(self, error: GrepglassError) -> None:
+        self._show_message(notices.failure("This call cannot be made", error.message))
 
-    def _show_words(self, words: Content) -> None:
+    def _show_message(self, words: Content) -> None:
         self.show_reply(None)
         self.results.show(None)
-        self.literal.show("")
+        self.reply_text.show("")
         self.show_notice(words)
         self._show_caption()
 
-    def _show_near_misses(self, found: tuple[Content, Sequence[Offer]]) -> None:
+    def _show_near_misses(self, found: tuple[Content, Sequence[Suggestion]]) -> None:
         self.show_notice(found[0])
-        self.results.offer(found[1])
+        self.results.suggest(found[1])
 
     def show_notice(self, words: Content) -> None:
         self._notice.display = bool(words)
@@ -252,17 +265,17 @@ class SearchPane(Pane):
             self._notice.update(words)
 
     def captions(self) -> list[str]:
-        """What the user should know about how the fields were read."""
-        words = [self._origin, self.asker.note]
+        """List what the user should know about how the fields were read."""
+        words = [self._origin_note, self.call_fields.note]
         if self.reply and self._is_whole_call(self.reply.call):
-            call = brief(self.reply.call, self.reply_engine.roots.cwd)
+            call = short_call(self.reply.call, self.reply_engine.roots.cwd)
             words.append(f"Sent as {call}")
-        if self.has_class("-literal"):
+        if self.has_class("-reply-text"):
             words.insert(0, "The agent's text, exactly as it gets it; F3 goes back.")
         return words
 
     def _is_whole_call(self, call: Call) -> bool:
-        return call != Call(self.asker.tool.name, self.form.args)
+        return call != Call(self.call_fields.tool.name, self.form.args)
 
     def _show_caption(self) -> None:
         words = " ".join(filter(None, self.captions()))
@@ -270,4 +283,4 @@ class SearchPane(Pane):
         if words and plain(words) != self._caption.content:
             self._caption.update(plain(words))
         is_whole = self.reply and self._is_whole_call(self.reply.call)
-        self.form.show_only_main(self.asker.name_for(self.form.args) if is_whole else None)
+        self.form.show_only_main(self.call_fields.name_for(self.form.args) if is_whole else None)

@@ -10,11 +10,11 @@ from grepglass.search.engine import Engine
 from grepglass.search.model import Call, Cause, Reply
 from grepglass.search.pipeline import ToolKind
 from grepglass.tui.commands import IN_A_SEARCH, IN_SEMANTIC, bindings
-from grepglass.tui.drawing import MUTED, plain, tell
+from grepglass.tui.drawing import MUTED, notify, plain
 from grepglass.tui.jobs import Job
-from grepglass.tui.panes.pane import Progress
+from grepglass.tui.panes.pane import ProgressChanged
 from grepglass.tui.panes.search import SearchPane
-from grepglass.tui.results.listing import Listing
+from grepglass.tui.results.layout import ResultLayout
 from grepglass.tui.widgets.fields import Toggle
 
 if TYPE_CHECKING:
@@ -41,15 +41,15 @@ class SemanticPane(SearchPane):
         super().__init__(engine)
         self._building = Job(self)
         self._status: IndexStatus | None = None
-        self._answered: Call | None = None
-        self._ranked: Reply | None = None
+        self._last_call: Call | None = None
+        self._last_reply: Reply | None = None
 
     def on_mount(self) -> None:
         self._build(unasked=True)
 
-    def use(self, engine: Engine) -> None:
+    def set_engine(self, engine: Engine) -> None:
         has_moved = engine.roots is not self.engine.roots
-        super().use(engine)
+        super().set_engine(engine)
         if has_moved:
             self._build(unasked=True)
 
@@ -58,23 +58,24 @@ class SemanticPane(SearchPane):
             mode.action_step(1)
 
     def action_embed_all(self) -> None:
-        tell(self, "Embedding the whole tree, on every core.")
+        notify(self, "Embedding the whole tree, on every core.")
         self._build(unasked=False)
 
-    def prepare(self, listing: Listing) -> None:
-        reply = listing.reply
-        for place, group in enumerate(listing.groups):
+    def prepare_results(self, layout: ResultLayout) -> None:
+        reply = layout.reply
+        for index, group in enumerate(layout.groups):
             if group.cause is Cause.CAP:
-                listing.toggle(place)
-        before, self._ranked = self._ranked, reply
+                layout.toggle(index)
+        before, self._last_reply = self._last_reply, reply
         if not before or not before.ranking or not reply.ranking or _query(before) != _query(reply):
             self.results.earlier_mode = None
         elif before.ranking.mode != reply.ranking.mode:
             self.results.earlier_mode = before.ranking.mode
 
-    def answered(self, reply: Reply) -> None:
-        # A search indexes changed files by keyword only. Once a call, as a build searches again.
-        is_new, self._answered = reply.call != self._answered, reply.call
+    def on_reply_counted(self, reply: Reply) -> None:
+        # A search indexes changed files by keyword only, so a build must add their vectors.
+        # That happens once for each call, since a finished build runs the search again.
+        is_new, self._last_call = reply.call != self._last_call, reply.call
         is_idle = self._status and not self._status.notice and not self._building.running
         if is_new and is_idle and reply.ranking and reply.ranking.embedded < 1:
             self._build(unasked=True)
@@ -94,25 +95,27 @@ class SemanticPane(SearchPane):
 
         def build(cancel: CancelToken) -> "IndexStatus":
             index = engine.index
-            index.build(cancel, lambda s: job.report(cancel, self._advance, s), unasked=unasked)
+            index.build(
+                cancel, lambda s: job.report(cancel, self._show_progress, s), unasked=unasked
+            )
             return index.status
 
-        job.run(build, self._finish)
+        job.run(build, self._show_built_index)
 
-    def _advance(self, status: "IndexStatus") -> None:
+    def _show_progress(self, status: "IndexStatus") -> None:
         before, self._status = self._status, status
-        self.post_message(Progress(_progress(status)))
+        self.post_message(ProgressChanged(_progress(status)))
         if self.busy and not self.reply and status.stage == "keywords":
             self.show_notice(plain("Reading the files. Later searches will be quick."))
         if before and before.building and before.stage != status.stage:
-            self._search_if_behind(status)
+            self._search_again_if_stale(status)
 
-    def _finish(self, status: "IndexStatus") -> None:
+    def _show_built_index(self, status: "IndexStatus") -> None:
         self._status = status
-        self.post_message(Progress(_progress(status)))
-        self._search_if_behind(status)
+        self.post_message(ProgressChanged(_progress(status)))
+        self._search_again_if_stale(status)
 
-    def _search_if_behind(self, status: "IndexStatus") -> None:
+    def _search_again_if_stale(self, status: "IndexStatus") -> None:
         ranking = self.reply.ranking if self.reply else None
         if ranking and (ranking.stage, ranking.embedded) != (status.stage, status.embedded):
             self.search()

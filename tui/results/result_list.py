@@ -11,18 +11,18 @@ from textual.strip import Strip
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import HiddenGroup, Row
-from grepglass.tui.drawing import GOOD, MUTED, PATH, plain, tail
+from grepglass.tui.drawing import GOOD, MUTED, PATH, plain, truncate_left
 from grepglass.tui.jobs import Job
 from grepglass.tui.results import rows, scores
-from grepglass.tui.results.listing import (
+from grepglass.tui.results.layout import (
     Divider,
     Entry,
     FileHeading,
     GroupHeading,
     HiddenRow,
-    Listing,
-    Offer,
+    ResultLayout,
     ScoreLine,
+    Suggestion,
 )
 from grepglass.tui.widgets.lines import LineView
 
@@ -35,7 +35,7 @@ PageKey = tuple[int, int]
 
 
 class ResultList(LineView):
-    """The heading above stays pinned to the top; the line and the first groups, to the bottom."""
+    """A reply's rows. The current heading is pinned to the top, and the divider to the bottom."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "choose", show=False),
@@ -43,22 +43,26 @@ class ResultList(LineView):
     ]
 
     def __init__(self) -> None:
-        super().__init__(classes="-driven")
-        self.listing: Listing | None = None
+        super().__init__(classes="-active")
+        self.result_layout: ResultLayout | None = None
         self.earlier_mode: str | None = None
         """The ranking mode that ranks are compared with."""
         self._pages: dict[PageKey, Sequence[Row]] = {}
         self._pinned: dict[int, int] = {}
-        self._asked: list[PageKey] = []
+        self._requested: list[PageKey] = []
         self._paging = Job(self)
 
     @property
     def entry(self) -> Entry | None:
-        return None if self.listing is None or self.cursor is None else self.listing[self.cursor]
+        return (
+            None
+            if self.result_layout is None or self.cursor is None
+            else self.result_layout[self.cursor]
+        )
 
     @property
     def row(self) -> Row | None:
-        """The row under the cursor; on a group's heading, the group's first."""
+        """The row under the cursor. On a group's heading, it is the group's first row."""
         match self.entry:
             case Row() as row:
                 return row
@@ -72,38 +76,38 @@ class ResultList(LineView):
     def is_fetching_row(self) -> bool:
         return self._cursor_page not in (None, *self._pages)
 
-    def show(self, listing: Listing | None, select: Row | None = None) -> None:
+    def show(self, layout: ResultLayout | None, select: Row | None = None) -> None:
         self._paging.cancel()
         self._pinned = {}
-        self.listing, self._pages, self._asked, self.cursor = listing, {}, [], None
-        self.set_length(len(listing or ()))
-        index = listing.index_of(select) if listing and select else None
+        self.result_layout, self._pages, self._requested, self.cursor = layout, {}, [], None
+        self.set_length(len(layout or ()))
+        index = layout.index_of(select) if layout and select else None
         if index is None:
             self.scroll_top_to(0)
         self.move_to(index or 0)
 
-    def offer(self, offers: Sequence[Offer]) -> None:
-        if self.listing is not None:
-            self.listing.offer(offers)
-            self.set_length(len(self.listing))
+    def suggest(self, suggestions: Sequence[Suggestion]) -> None:
+        if self.result_layout is not None:
+            self.result_layout.suggest(suggestions)
+            self.set_length(len(self.result_layout))
             self.move_to(self.cursor or 0)
 
     def toggle(self, group: int) -> None:
-        if listing := self.listing:
-            listing.toggle(group)
-            self.set_length(len(listing))
-            heading = listing.heading_of(group)
-            self.reveal(heading + min(listing.groups[group].count, self.size.height // 2))
+        if layout := self.result_layout:
+            layout.toggle(group)
+            self.set_length(len(layout))
+            heading = layout.heading_of(group)
+            self.reveal(heading + min(layout.groups[group].count, self.size.height // 2))
             self.move_to(heading)
 
-    def cross_line(self) -> None:
+    def go_to_next_group(self) -> None:
         """Go to the next hidden group; from the last one, back to the top."""
-        if listing := self.listing:
-            headings = map(listing.heading_of, range(len(listing.groups)))
+        if layout := self.result_layout:
+            headings = map(layout.heading_of, range(len(layout.groups)))
             self.move_to(next((index for index in headings if index > (self.cursor or 0)), 0))
 
     def on_line_view_moved(self) -> None:
-        self._page_in()  # The cursor's row is wanted even while the list is out of sight.
+        self._fetch_visible_rows()  # The cursor's row is needed even if the list is hidden.
 
     def action_choose(self) -> None:
         if isinstance(entry := self.entry, GroupHeading):
@@ -112,12 +116,12 @@ class ResultList(LineView):
             super().action_choose()
 
     def action_close_group(self) -> None:
-        entry, opened = self.entry, self.listing.opened if self.listing else ()
+        entry, opened = self.entry, self.result_layout.opened if self.result_layout else ()
         if isinstance(entry, GroupHeading | HiddenRow) and entry.group in opened:
             self.toggle(entry.group)
 
     def clicked(self, index: int, times: int) -> None:
-        entry = self.listing[index] if self.listing else None
+        entry = self.result_layout[index] if self.result_layout else None
         if not isinstance(entry, GroupHeading):
             super().clicked(
                 index - entry.part - 1 if isinstance(entry, ScoreLine) else index, times
@@ -129,46 +133,46 @@ class ResultList(LineView):
         self.reveal(self.cursor or 0)
 
     def selectable(self, index: int) -> bool:
-        assert self.listing is not None
-        return not isinstance(self.listing[index], FileHeading | ScoreLine | Divider)
+        assert self.result_layout is not None
+        return not isinstance(self.result_layout[index], FileHeading | ScoreLine | Divider)
 
     def index_at(self, y: int) -> int:
         return self._pinned.get(y, super().index_at(y))
 
     @property
-    def covered(self) -> int:
-        groups = len(self.listing.groups) if self.listing else 0
+    def pinned_rows(self) -> int:
+        groups = len(self.result_layout.groups) if self.result_layout else 0
         pinned = min(groups, _PINNED_GROUPS, self.size.height // 4)
         return 1 + pinned if pinned else 0
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._pinned = self._pins()
-        self._page_in()
+        self._fetch_visible_rows()
         return super().render_lines(crop)
 
     def line(self, index: int, width: int) -> Content:
-        assert self.listing is not None
-        listing = self.listing
-        match listing[index]:
+        assert self.result_layout is not None
+        layout = self.result_layout
+        match layout[index]:
             case FileHeading(path):
-                return plain(tail(path, width), PATH)
+                return plain(truncate_left(path, width), PATH)
             case Row() as row:
-                return self._shown_line(row, listing, width)
+                return self._shown_line(row, layout, width)
             case ScoreLine(Row(score=score), part) if score:
-                best = listing.reply.rows[0].score or score
+                best = layout.reply.rows[0].score or score
                 return (
                     scores.terms_line(score, width)
                     if part
                     else scores.shares_line(score, best.total)
                 )
             case GroupHeading(group):
-                count_width = len(f"{listing.reply.hidden_count:,}")
-                return rows.group_line(listing.groups[group], group in listing.opened, count_width)
+                count_width = len(f"{layout.reply.hidden_count:,}")
+                return rows.group_line(layout.groups[group], group in layout.opened, count_width)
             case HiddenRow(group, offset):
-                return self._hidden_line(listing, group, offset, width)
-            case Offer(words):
+                return self._hidden_line(layout, group, offset, width)
+            case Suggestion(words):
                 return plain(" ↳ try: ", GOOD) + plain(words)
-        return rows.divider(listing.reply, width, is_pinned=index in self._pinned.values())
+        return rows.divider(layout.reply, width, is_pinned=index in self._pinned.values())
 
     @property
     def _cursor_page(self) -> PageKey | None:
@@ -180,54 +184,56 @@ class ResultList(LineView):
         return None
 
     def _pins(self) -> dict[int, int]:
-        """The lines of the view that show another entry than their own."""
-        listing, top, covered = self.listing, self.scroll_offset.y, self.covered
-        if not listing or top >= len(listing):
+        """Map each screen row that shows a pinned entry to that entry's index."""
+        layout, top, covered = self.result_layout, self.scroll_offset.y, self.pinned_rows
+        if not layout or top >= len(layout):
             return {}
-        pins = {0: listing.heading_over(top)} if top not in (self.cursor, listing.divider) else {}
+        pins = {0: layout.heading_over(top)} if top not in (self.cursor, layout.divider) else {}
         room = self.size.height - covered
-        if covered and listing.divider > top + room:
-            pinned = [listing.divider, *map(listing.heading_of, range(covered - 1))]
+        if covered and layout.divider > top + room:
+            pinned = [layout.divider, *map(layout.heading_of, range(covered - 1))]
             pins |= dict(enumerate(pinned, room))
         return pins
 
-    def _shown_line(self, row: Row, listing: Listing, width: int) -> Content:
+    def _shown_line(self, row: Row, layout: ResultLayout, width: int) -> Content:
         if row.score:
             return scores.ranked_line(row, row.score, self.earlier_mode, width)
         if row.line:
-            return rows.shown_line(row, listing.number_width, width)
+            return rows.shown_line(row, layout.number_width, width)
         return rows.file_line(row, width)
 
-    def _hidden_line(self, listing: Listing, group: int, offset: int, width: int) -> Content:
+    def _hidden_line(self, layout: ResultLayout, group: int, offset: int, width: int) -> Content:
         if (row := self._hidden_row(group, offset)) is None:
             is_gone = (group, offset // _PAGE_ROWS) in self._pages
             return plain("    no longer there; F5 searches again" if is_gone else "    …", MUTED)
         if row.score:
             return scores.ranked_line(row, row.score, self.earlier_mode, width, hidden=True)
-        return rows.hidden_line(row, width, names_file=not listing.continues(row))
+        return rows.hidden_line(row, width, names_file=not layout.continues(row))
 
     def _hidden_row(self, group: int, offset: int) -> Row | None:
-        page, place = divmod(offset, _PAGE_ROWS)
+        page, position = divmod(offset, _PAGE_ROWS)
         found = self._pages.get((group, page), ())
-        return found[place] if place < len(found) else None
+        return found[position] if position < len(found) else None
 
-    def _page_in(self) -> None:
-        if not (listing := self.listing):
+    def _fetch_visible_rows(self) -> None:
+        if not (layout := self.result_layout):
             return
         top = self.scroll_offset.y
-        entries = [listing[i] for i in range(top, min(len(listing), top + self.size.height))]
+        entries = [layout[i] for i in range(top, min(len(layout), top + self.size.height))]
         keys = [(e.group, e.offset // _PAGE_ROWS) for e in entries if isinstance(e, HiddenRow)]
-        if own := self._cursor_page:
-            keys.insert(0, own)
+        if cursor_page := self._cursor_page:
+            keys.insert(0, cursor_page)
         wanted = [key for key in dict.fromkeys(keys) if key not in self._pages]
-        if not set(wanted) <= set(self._asked):
-            self._asked = wanted
-            self._paging.stream(lambda cancel: _fetch(listing.groups, wanted, cancel), self._keep)
+        if not set(wanted) <= set(self._requested):
+            self._requested = wanted
+            self._paging.stream(
+                lambda cancel: _fetch(layout.groups, wanted, cancel), self._store_page
+            )
 
-    def _keep(self, page: tuple[PageKey, Sequence[Row]]) -> None:
+    def _store_page(self, page: tuple[PageKey, Sequence[Row]]) -> None:
         was_fetching = self.is_fetching_row
         self._pages[page[0]] = page[1]
-        self._asked = [key for key in self._asked if key != page[0]]
+        self._requested = [key for key in self._requested if key != page[0]]
         if len(self._pages) > _PAGES_KEPT:
             del self._pages[next(key for key in self._pages if key != self._cursor_page)]
         self.refresh()

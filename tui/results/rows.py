@@ -6,7 +6,17 @@ from textual.content import Content
 
 from grepglass.search.model import HiddenGroup, Reply, Row
 from grepglass.search.words import age_text, size_text
-from grepglass.tui.drawing import HIDDEN, LINE, MUTED, WARN, excerpt, plain, rule, spread, tail
+from grepglass.tui.drawing import (
+    HIDDEN,
+    LINE,
+    MUTED,
+    WARN,
+    excerpt,
+    justify,
+    plain,
+    rule,
+    truncate_left,
+)
 
 _CLIPPED = plain(" ! match cut off", WARN)
 _INDENT = "    "
@@ -17,7 +27,7 @@ def shown_line(row: Row, number_width: int, width: int) -> Content:
     flag = _CLIPPED if row.clipped else Content()
     room = width - number.cell_length - flag.cell_length
     text = excerpt(row.text, row.spans, room, MUTED if row.context else "")
-    return spread(number + text, flag, width)
+    return justify(number + text, flag, width)
 
 
 def file_line(row: Row, width: int, *, hidden: bool = False) -> Content:
@@ -25,17 +35,21 @@ def file_line(row: Row, width: int, *, hidden: bool = False) -> Content:
     age = "" if row.modified is None else age_text(time.time() - row.modified)
     facts = plain(f" {size:>7} {age:>4} " if size or age else "", MUTED)
     facts += _CLIPPED if row.clipped else ""
-    lead = _INDENT if hidden else " "
-    folder, slash, name = tail(row.path, width - facts.cell_length - len(lead) - 1).rpartition("/")
-    path = plain(folder + slash, MUTED) + plain(name + "/" * row.folder, HIDDEN * hidden)
-    return spread(lead + path, facts, width)
+    indent = _INDENT if hidden else " "
+    folder, slash, name = truncate_left(
+        row.path, width - facts.cell_length - len(indent) - 1
+    ).rpartition("/")
+    if row.folder:
+        name += "/"
+    path = plain(folder + slash, MUTED) + plain(name, HIDDEN if hidden else "")
+    return justify(indent + path, facts, width)
 
 
 def hidden_line(row: Row, width: int, *, names_file: bool = True) -> Content:
     if row.line is None:
         return file_line(row, width, hidden=True)
-    place = f"{row.path}:{row.line}" if names_file else f"{row.line:>3}"
-    where = plain(f"{_INDENT}{tail(place, max(12, width // 2))}  ", MUTED)
+    location = f"{row.path}:{row.line}" if names_file else f"{row.line:>3}"
+    where = plain(f"{_INDENT}{truncate_left(location, max(12, width // 2))}  ", MUTED)
     return where + excerpt(row.text, row.spans, width - where.cell_length, HIDDEN)
 
 
@@ -46,8 +60,11 @@ def group_line(group: HiddenGroup, is_open: bool, count_width: int) -> Content:
 
 def divider(reply: Reply, width: int, *, is_pinned: bool) -> Content:
     if reply.groups:
-        return rule("↓ more rows; then " * is_pinned + "the agent sees nothing below", width)
+        label = "the agent sees nothing below"
+        return rule(f"↓ more rows; then {label}" if is_pinned else label, width)
     if reply.groups is None:
         return rule("counting…" if reply.counting else "what was hidden is unknown", width, MUTED)
-    sure = reply.total_is_exact and not reply.skipped
-    return rule("nothing is hidden" if sure else "nothing is known to be hidden", width, MUTED)
+    is_certain = reply.total_is_exact and not reply.skipped
+    return rule(
+        "nothing is hidden" if is_certain else "nothing is known to be hidden", width, MUTED
+    )

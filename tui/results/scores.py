@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from grepglass.search.model import Row, Score
-from grepglass.tui.drawing import GOOD, HIDDEN, MUTED, PATH, WARN, plain, spread, tail
+from grepglass.tui.drawing import GOOD, HIDDEN, MUTED, PATH, WARN, justify, plain, truncate_left
 
 _BAR_CELLS = 10
 _SHARES = (("keyword", "█", "$primary"), ("vector", "▓", "$secondary"), ("boost", "░", "$accent"))
@@ -14,15 +14,16 @@ def ranked_line(
     row: Row, score: Score, earlier_mode: str | None, width: int, *, hidden: bool = False
 ) -> Content:
     rank = plain(f"{score.rank:>3}  ", MUTED if hidden else "bold")
-    right = _movement(score, earlier_mode) + plain(f" {score.total:.2f} ", MUTED * hidden)
+    right = _movement(score, earlier_mode) + plain(f" {score.total:.2f} ", MUTED if hidden else "")
     lines = f":{row.line}-{row.end_line}" if row.line and not hidden else ""
-    path = tail(row.path, width - rank.cell_length - right.cell_length - len(lines))
-    return spread(
+    path = truncate_left(row.path, width - rank.cell_length - right.cell_length - len(lines))
+    return justify(
         rank + plain(path, HIDDEN if hidden else PATH) + plain(lines, MUTED), right, width
     )
 
 
 def shares_line(score: Score, best: float) -> Content:
+    """Draw the three parts of a score as a bar, scaled to the best score, and as numbers."""
     bar, figures = Content(), Content()
     for name, block, colour in _SHARES:
         share: float = getattr(score, name)
@@ -32,12 +33,12 @@ def shares_line(score: Score, best: float) -> Content:
 
 
 def terms_line(score: Score, width: int) -> Content:
-    """With the file's rank in each mode, where there is room."""
+    """Draw the matched terms and, if there is room, the file's rank in each mode."""
     terms = plain(f"{_INDENT}{'terms ' if score.terms else 'no term matched'}", MUTED)
     terms += plain(" ".join(score.terms), "italic")
     ranks = plain("".join(f" {mode} #{rank:,}" for mode, rank in score.ranks.items()) + " ", MUTED)
     fits = len(score.ranks) > 1 and terms.cell_length + ranks.cell_length < width
-    return spread(terms, ranks, width) if fits else terms
+    return justify(terms, ranks, width) if fits else terms
 
 
 def _movement(score: Score, earlier_mode: str | None) -> Content:

@@ -1,4 +1,4 @@
-"""Reads a file's lines in blocks: plain at once, and coloured a moment later."""
+"""Reads a file's lines in blocks, first as plain text and then with syntax colours."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -18,7 +18,7 @@ _PAUSE_BEFORE_COLOURS = 0.03
 
 class Block(NamedTuple):
     number: int
-    """From 0."""
+    """The block's position in the file, counted from 0."""
     lines: Sequence[str]
     colours: Sequence[Sequence[Span]] | None = None
 
@@ -32,19 +32,20 @@ def read_block(file: PagedFile, number: int, cancel: CancelToken) -> Block:
 
 
 def load_blocks(file: PagedFile, numbers: Sequence[int], cancel: CancelToken) -> Iterator[Block]:
+    """Yield each block as plain text, and then each again with its colours."""
     blocks = [read_block(file, number, cancel) for number in numbers]
     yield from blocks
     cancel.sleep(_PAUSE_BEFORE_COLOURS)  # A held arrow key skips the colouring.
-    from grepglass.tui.viewer.colours import colour
+    from grepglass.tui.viewer.highlighting import colour
 
     for block in blocks:
         # A string or comment may begin above the block.
         above = block.number * BLOCK_LINES
-        lead = above if above <= _LEXED_FROM_THE_TOP else BLOCK_LINES
-        lines = [*_lines(file, above - lead + 1, lead, cancel), *block.lines]
-        yield block._replace(colours=colour(file.path, lines, cancel)[lead:])
+        context_lines = above if above <= _LEXED_FROM_THE_TOP else BLOCK_LINES
+        lines = [*_lines(file, above - context_lines + 1, context_lines, cancel), *block.lines]
+        yield block._replace(colours=colour(file.path, lines, cancel)[context_lines:])
 
 
 def _lines(file: PagedFile, first: int, count: int, cancel: CancelToken) -> list[str]:
     raws = islice(file.lines(first, cancel, LINE_BYTES), count)
-    return [printable(line_text(raw)) + "…" * (len(raw) == LINE_BYTES) for raw in raws]
+    return [printable(line_text(raw)) + ("…" if len(raw) == LINE_BYTES else "") for raw in raws]

@@ -15,7 +15,7 @@ from grepglass.search.scope import PagedFile
 from grepglass.search.words import printable
 from grepglass.tui.drawing import GOOD, HIDDEN, LINE, MUTED, WARN, plain, rule, with_marks
 from grepglass.tui.jobs import Job
-from grepglass.tui.place import Place, covers
+from grepglass.tui.location import FileLocation, covers
 from grepglass.tui.viewer.blocks import BLOCK_LINES, LINE_BYTES, Block, block_of, load_blocks
 from grepglass.tui.viewer.paging import AgentPage, page_holding
 from grepglass.tui.widgets.lines import LineView
@@ -30,14 +30,14 @@ class FileView(LineView):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left,h", f"shift(-{_SIDE_STEP})", show=False),
         Binding("right,l", f"shift({_SIDE_STEP})", show=False),
-        Binding("space", "steer('pagedown')", show=False),
+        Binding("space", "move_cursor('pagedown')", show=False),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self.file: PagedFile | None = None
         self.pages: Sequence[AgentPage] = ()
-        self._place: Place | None = None
+        self._location: FileLocation | None = None
         self._marks: dict[int, tuple[str, list[Span]]] = {}
         self._ends: list[AgentPage] = []
         self._rule_indexes: list[int] = []
@@ -60,14 +60,14 @@ class FileView(LineView):
         bottom = max(top, min(self.length, top + self.size.height) - 1)
         return self._line_at(top), self._line_at(bottom)
 
-    def show(self, file: PagedFile, place: Place, block: Block) -> None:
+    def show(self, file: PagedFile, location: FileLocation, block: Block) -> None:
         if file is not self.file:
             self._loading.cancel()
             self.file, self._blocks, self._asked = file, {}, []
         self._blocks.setdefault(block.number, block)
-        self._place, self._marks, self._shift = place, _marks(place.row), 0
+        self._location, self._marks, self._shift = location, _marks(location.row), 0
         self.set_pages(self.pages)
-        self.go_to(place.row.line or 1)
+        self.go_to(location.row.line or 1)
         self._seeks_match = True
 
     def set_pages(self, pages: Sequence[AgentPage]) -> None:
@@ -76,7 +76,7 @@ class FileView(LineView):
         self.pages = pages
         ends = {page.last: page for page in pages if page.next_call}
         self._ends = [ends[last] for last in sorted(ends)]
-        self._rule_indexes = [page.last + place for place, page in enumerate(self._ends)]
+        self._rule_indexes = [page.last + before for before, page in enumerate(self._ends)]
         self.cursor = self._index_of(line)
         self.set_length((self.file.lines_known if self.file else 0) + len(self._ends))
         self.scroll_top_to(self._index_of(top))
@@ -110,7 +110,7 @@ class FileView(LineView):
         if index in self._rule_indexes:
             return _page_end(self._ends[self._rule_indexes.index(index)], width)
         number, page = self._line_at(index), self.page
-        seen = self._place.seen if self._place else None
+        seen = self._location.seen if self._location else None
         is_lit = (
             covers(seen, number) if seen is not None else not page or covers(page.shown, number)
         )
@@ -128,17 +128,17 @@ class FileView(LineView):
         return max(3, len(str(self.length))) + 1
 
     def _is_target(self, number: int) -> bool:
-        row = self._place.row if self._place else None
+        row = self._location.row if self._location else None
         return bool(row and row.line and row.line <= number <= (row.end_line or row.line))
 
     def _text(self, number: int, is_lit: bool) -> Content:
-        block, place = self._blocks.get(block_of(number)), (number - 1) % BLOCK_LINES
-        if not block or place >= len(block.lines):
+        block, offset = self._blocks.get(block_of(number)), (number - 1) % BLOCK_LINES
+        if not block or offset >= len(block.lines):
             return Content()
-        text, spans = self._with_match(number, block.lines[place])
+        text, spans = self._with_match(number, block.lines[offset])
         if not is_lit:
             return with_marks(Content.styled(text, HIDDEN), spans)
-        colours = block.colours[place] if block.colours and text is block.lines[place] else ()
+        colours = block.colours[offset] if block.colours and text is block.lines[offset] else ()
         return with_marks(Content(text, list(colours)), spans)
 
     def _with_match(self, number: int, text: str) -> tuple[str, list[Span]]:
@@ -154,10 +154,10 @@ class FileView(LineView):
     def _bring_match_into_view(self) -> None:
         """Left until the line is drawn, since a view that was hidden has no width before then."""
         number = self.line_number
-        block, place = self._blocks.get(block_of(number)), (number - 1) % BLOCK_LINES
-        if block and place < len(block.lines):
+        block, offset = self._blocks.get(block_of(number)), (number - 1) % BLOCK_LINES
+        if block and offset < len(block.lines):
             self._seeks_match = False
-            text, spans = self._with_match(number, block.lines[place])
+            text, spans = self._with_match(number, block.lines[offset])
             room = self.size.width - self._number_width - 4
             if spans and room > 0 and cell_len(text[: spans[0][1]].expandtabs(4)) > room:
                 self._shift = max(0, len(text[: spans[0][0]].expandtabs(4)) - room // 3)
@@ -200,5 +200,8 @@ def _marks(row: Row) -> dict[int, tuple[str, list[Span]]]:
 
 def _page_end(page: AgentPage, width: int) -> Content:
     what = "the agent's page ends" if len(page.shown) == 1 else "the agent's reply is cut"
-    wordings = (f"{what} here; next {page.onward}", f"page ends; next {page.onward}")
+    wordings = (
+        f"{what} here; next {page.next_arguments}",
+        f"page ends; next {page.next_arguments}",
+    )
     return rule(next((words for words in wordings if len(words) + 4 <= width), wordings[1]), width)

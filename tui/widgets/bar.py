@@ -7,7 +7,7 @@ from textual.widget import Widget
 
 
 class Bar(Widget):
-    """One line high. Parts made with `drawing.button` can be clicked."""
+    """A widget one line high. Parts made with `drawing.button` can be clicked."""
 
     DEFAULT_CSS = "Bar { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }"
     ALLOW_SELECT = False

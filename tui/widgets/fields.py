@@ -22,7 +22,7 @@ from grepglass.tui.drawing import MUTED, plain
 
 _NUMBER_WIDTH, _TEXT_WIDTH, _WIDEST = 4, 7, 28
 _LONGEST_TYPED_LIST = 3
-_EDITS = {
+_EDITING_ACTIONS = {
     key: binding.action
     for binding in Input.BINDINGS
     if isinstance(binding, Binding)
@@ -32,14 +32,14 @@ _EDITS = {
 
 
 @dataclass
-class Edited(Message):
+class FieldEdited(Message):
     """The user changed a field."""
 
     field: Widget
 
 
 class LineInput(Input):
-    """Keeps all of a paste, and draws control characters as pictures of themselves."""
+    """A text input that keeps all of a paste, and draws control characters as symbols."""
 
     DEFAULT_CSS = stylesheet("field")
     # Its size never follows its text, so a key need not lay out and repaint the whole screen.
@@ -49,11 +49,11 @@ class LineInput(Input):
         super().__init__(placeholder=placeholder, select_on_focus=False, id=id)
         self.set_reactive(Input.cursor_blink, False)
         self._originals: dict[int, str] = {}
-        self._first = text
+        self._initial_text = text
 
     def on_mount(self) -> None:
-        if self._first and not self.value:
-            self.text = self._first
+        if self._initial_text and not self.value:
+            self.text = self._initial_text
 
     @property
     def text(self) -> str:
@@ -74,8 +74,8 @@ class LineInput(Input):
         return shown
 
     async def on_key(self, event: events.Key) -> None:
-        # A binding goes by way of the app, so letters typed after it in a burst would overtake it.
-        if action := _EDITS.get(event.key):
+        # A binding is routed through the app, so letters typed just after it would overtake it.
+        if action := _EDITING_ACTIONS.get(event.key):
             event.stop()
             await self.run_action(action)
 
@@ -87,7 +87,7 @@ class LineInput(Input):
 
 
 class TextField(LineInput):
-    """Text, a number or a list. What does not parse is sent as typed, for the tool to refuse."""
+    """A field for text, a number or a list. Text that does not parse is sent as typed."""
 
     def __init__(self, param: Param, placeholder: str) -> None:
         super().__init__(placeholder=placeholder)
@@ -95,8 +95,8 @@ class TextField(LineInput):
 
     @property
     def natural_width(self) -> int:
-        least = _NUMBER_WIDTH if self.param.type is int else _TEXT_WIDTH
-        return min(max(least, len(self.value or self.placeholder) + 1), _WIDEST)
+        narrowest = _NUMBER_WIDTH if self.param.type is int else _TEXT_WIDTH
+        return min(max(narrowest, len(self.value or self.placeholder) + 1), _WIDEST)
 
     def get(self) -> Any:
         if not (text := self.text) or self.param.type is str:
@@ -108,32 +108,37 @@ class TextField(LineInput):
         return text
 
     def put(self, value: Any) -> None:
-        self.text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+        if value is None:
+            self.text = ""
+        else:
+            self.text = value if isinstance(value, str) else json.dumps(value)
 
     def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
-        self.post_message(Edited(self))
+        self.post_message(FieldEdited(self))
 
 
 class ListField(TextField):
-    """A long list, such as Find's results, is held whole behind its count until it is edited."""
+    """A list field that shows a long list, such as Find's results, as its count until edited."""
 
-    _held: list[Any] | None = None
+    _long_list: list[Any] | None = None
 
     def get(self) -> Any:
-        return self._held or super().get()
+        return self._long_list or super().get()
 
     def put(self, value: Any) -> None:
-        self._held = value if isinstance(value, list) and len(value) > _LONGEST_TYPED_LIST else None
-        super().put(f"‹{counted(len(value), 'file')}›" if self._held else value)
+        self._long_list = (
+            value if isinstance(value, list) and len(value) > _LONGEST_TYPED_LIST else None
+        )
+        super().put(f"‹{counted(len(value), 'file')}›" if self._long_list else value)
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        if self._held:
+        if self._long_list:
             self.put(None)
 
 
 class Toggle(Widget, can_focus=True):
-    """Steps through a few values: a flag's two, or an argument's choices."""
+    """A field that steps through a flag's two values, or through an argument's choices."""
 
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -162,7 +167,7 @@ class Toggle(Widget, can_focus=True):
         self.refresh()
 
     def render(self) -> Content:
-        focus = "underline " * self.has_focus
+        focus = "underline " if self.has_focus else ""
         style = focus + ("$foreground" if self._value is not None else MUTED)
         if self.param.type is bool:
             box = plain("■ ", "$accent") if self.effective else plain("□ ", MUTED)
@@ -174,9 +179,9 @@ class Toggle(Widget, can_focus=True):
         default = self.param.default
         others = [not default] if self.param.type is bool else self.param.choices
         values = [None, *(value for value in others if value != default)]
-        place = values.index(self._value) if self._value in values else 0
-        self.put(values[(place + step) % len(values)])
-        self.post_message(Edited(self))
+        position = values.index(self._value) if self._value in values else 0
+        self.put(values[(position + step) % len(values)])
+        self.post_message(FieldEdited(self))
 
     def on_click(self) -> None:
         self.action_step(1)

@@ -1,4 +1,4 @@
-"""A tool's arguments as fields: the main one on a line of its own, the rest flowing below."""
+"""Shows a tool's arguments as fields. The main one has its own line, and the rest flow below."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,12 +11,12 @@ from textual.widgets import Static
 from grepglass.search.pipeline import Args, Param
 from grepglass.themes import stylesheet
 from grepglass.tui.drawing import plain
-from grepglass.tui.widgets.fields import Edited, Field, TextField, Toggle, field_for
+from grepglass.tui.widgets.fields import Field, FieldEdited, TextField, Toggle, field_for
 
 _GAP = 2
 
 
-class Caption(Static):
+class FieldLabel(Static):
     """The name in front of a field."""
 
     def __init__(self, field: TextField, *, id: str | None = None) -> None:
@@ -36,7 +36,9 @@ class Caption(Static):
         self.field.focus()
 
 
-class _Flow(Layout):
+class _FlowLayout(Layout):
+    """Places fields left to right, and starts a new line before a label that does not fit."""
+
     name = "flow"
 
     def arrange(
@@ -45,9 +47,9 @@ class _Flow(Layout):
         placements = []
         x = y = 0
         for child in children:
-            assert isinstance(child, Caption | TextField | Toggle)
+            assert isinstance(child, FieldLabel | TextField | Toggle)
             width = needed = child.natural_width
-            if isinstance(child, Caption):
+            if isinstance(child, FieldLabel):
                 needed += child.field.natural_width
             if x and x + needed > size.width and not isinstance(child, TextField):
                 x, y = 0, y + 1
@@ -55,7 +57,7 @@ class _Flow(Layout):
                 width = size.width
             region = Region(x, y, max(1, min(width, size.width - x)), 1)
             placements.append(WidgetPlacement(region, NULL_OFFSET, NULL_SPACING, child))
-            x += width + (0 if isinstance(child, Caption) else _GAP)
+            x += width + (0 if isinstance(child, FieldLabel) else _GAP)
         return placements
 
 
@@ -66,10 +68,10 @@ class ArgumentForm(Widget):
 
     def __init__(self) -> None:
         self.main = TextField(Param(""), "")
-        self._main_caption = Caption(self.main, id="main")
-        super().__init__(self._main_caption, self.main)
-        self._flow = _Flow()
-        self._whole_call: str | None = None
+        self._main_label = FieldLabel(self.main, id="main")
+        super().__init__(self._main_label, self.main)
+        self._flow = _FlowLayout()
+        self._whole_call_label: str | None = None
         self._params: Sequence[Param] = ()
         self.fields: dict[str, Field] = {}
 
@@ -79,16 +81,16 @@ class ArgumentForm(Widget):
 
     @property
     def args(self) -> dict[str, Any]:
-        """What has been filled in."""
+        """The arguments whose fields have been filled in."""
         values = {name: field.get() for name, field in self.fields.items()}
         return {name: value for name, value in values.items() if value is not None}
 
-    def offer(self, params: Sequence[Param], placeholders: Mapping[str, str]) -> None:
+    def set_params(self, params: Sequence[Param], placeholders: Mapping[str, str]) -> None:
         """Show a field for each of `params`, the first being the main one."""
         main, *others = params
         if params != self._params:
             self._params, self.main.param = params, main
-            self._main_caption.rename(main.name)
+            self._main_label.rename(main.name)
             self.fields = {main.name: self.main}
             self.fields |= {param.name: field_for(param, "") for param in others}
             # The main field is on screen, and takes keys, a frame before the others.
@@ -104,13 +106,13 @@ class ArgumentForm(Widget):
         self.refresh(layout=True)
 
     def show_only_main(self, name: str | None) -> None:
-        """With a `name`, the main field holds a whole call, which the others have no say in."""
-        self._whole_call = name
-        self._main_caption.rename(name or self.main.param.name)
+        """Hide the other fields while the main one holds a whole call. None shows them again."""
+        self._whole_call_label = name
+        self._main_label.rename(name or self.main.param.name)
         for child in self.children[2:]:
             child.display = not name
 
-    def on_edited(self, message: Edited) -> None:
+    def on_field_edited(self, message: FieldEdited) -> None:
         if message.field is not self.main:
             self.refresh(layout=True)
 
@@ -121,12 +123,12 @@ class ArgumentForm(Widget):
         had_focus = self.has_focus_within
         async with self.batch():
             await self.remove_children(self.children[2:])
-            await self.mount_all([part for field in others for part in _parts(field)])
-            self.show_only_main(self._whole_call)
+            await self.mount_all([part for field in others for part in _widgets_for(field)])
+            self.show_only_main(self._whole_call_label)
         if had_focus:
             self.main.focus()
 
 
-def _parts(field: Field) -> list[Widget]:
+def _widgets_for(field: Field) -> list[Widget]:
     field.tooltip = plain(field.param.help) if field.param.help else None
-    return [Caption(field), field] if isinstance(field, TextField) else [field]
+    return [FieldLabel(field), field] if isinstance(field, TextField) else [field]

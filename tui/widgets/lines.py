@@ -24,30 +24,30 @@ _CURSOR = Content.styled("▶", "$primary")
 _NO_CURSOR = Content(" ")
 
 
-def steering(action: str) -> list[BindingType]:
-    """Bindings by which a focused field moves a list's cursor; `action` takes the key's name."""
+def cursor_bindings() -> list[BindingType]:
+    """Let a focused field move a list's cursor, through an `action_move_cursor` of its parent."""
     keys = ("up", "down", "pageup", "pagedown")
-    return [Binding(key, f"{action}('{key}')", show=False) for key in keys]
+    return [Binding(key, f"move_cursor('{key}')", show=False) for key in keys]
 
 
 class LineView(ScrollView, can_focus=True):
-    """Subclasses give `line`, and call `set_length`. The first column is the cursor's."""
+    """A scrolling list with a cursor in its first column. Subclasses define `line`."""
 
     DEFAULT_CSS = stylesheet("lines")
     COMPONENT_CLASSES: ClassVar[set[str]] = {"lines--cursor"}
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        *steering("steer"),
-        Binding("k", "steer('up')", show=False),
-        Binding("j", "steer('down')", show=False),
-        Binding("home", "steer('home')", show=False),
-        Binding("end", "steer('end')", show=False),
+        *cursor_bindings(),
+        Binding("k", "move_cursor('up')", show=False),
+        Binding("j", "move_cursor('down')", show=False),
+        Binding("home", "move_cursor('home')", show=False),
+        Binding("end", "move_cursor('end')", show=False),
         Binding("enter", "choose", show=False),
     ]
 
     @dataclass
     class Moved(Message):
-        """The cursor is on another line."""
+        """The cursor has moved to another line."""
 
         view: "LineView"
 
@@ -57,7 +57,7 @@ class LineView(ScrollView, can_focus=True):
 
     @dataclass
     class Chosen(Message):
-        """Enter, or a double click."""
+        """The user pressed Enter on a line, or double-clicked it."""
 
         view: "LineView"
 
@@ -69,40 +69,43 @@ class LineView(ScrollView, can_focus=True):
         super().__init__(id=id, classes=classes)
         self.cursor: int | None = None
         self.length = self._width = 0
-        self._line_styles = Style(), Style()
+        self._line_style = self._cursor_style = Style()
         self._strips: LRUCache[Hashable, Strip] = LRUCache(_STRIPS_KEPT)
         self.set_reactive(LineView.auto_links, False)
 
     def line(self, index: int, width: int) -> Content:
+        """Draw the line at `index`."""
         raise NotImplementedError
 
     def selectable(self, index: int) -> bool:
         return True
 
     def index_at(self, y: int) -> int:
+        """Return the index of the line that is drawn on row `y` of the widget."""
         return y + self.scroll_offset.y
 
     @property
-    def covered(self) -> int:
-        """How many lines at the bottom may be drawn over, so that the cursor keeps above them."""
+    def pinned_rows(self) -> int:
+        """How many rows at the bottom may be drawn over. The cursor stays above them."""
         return 0
 
     def set_length(self, length: int) -> None:
         self.length = length
         if self.cursor is not None and self.cursor >= length:
-            self.cursor = self._nearest(length - 1, -1)
+            self.cursor = self._nearest_selectable(length - 1, -1)
         self.virtual_size = Size(0, length)
         self.refresh()
 
     def move_to(self, index: int, direction: int = 1) -> None:
-        """Put the cursor on the nearest line that takes it, and bring that into view."""
-        self.cursor = self._nearest(index, direction)
+        """Put the cursor on the nearest selectable line, and scroll that into view."""
+        self.cursor = self._nearest_selectable(index, direction)
         self.reveal(index if self.cursor is None else self.cursor)
         self.refresh()
         self.post_message(self.Moved(self))
 
     def reveal(self, index: int) -> None:
-        height = max(0, self.size.height - self.covered)
+        """Scroll just far enough to show a line, with a small margin around it."""
+        height = max(0, self.size.height - self.pinned_rows)
         margin = min(_MARGIN, max(0, height - 1) // 2)
         top = min(self.scroll_offset.y, index - margin)
         self.scroll_top_to(max(top, index + margin + 1 - height) if height else 0)
@@ -115,7 +118,7 @@ class LineView(ScrollView, can_focus=True):
         if self.show_vertical_scrollbar:
             self.vertical_scrollbar.position = self.scroll_y
 
-    def action_steer(self, key: str) -> None:
+    def action_move_cursor(self, key: str) -> None:
         page = max(1, self.size.height - 1)
         steps = {"up": -1, "down": 1, "pageup": -page, "pagedown": page}
         step = steps.get(key, self.length if key == "end" else -self.length)
@@ -136,7 +139,7 @@ class LineView(ScrollView, can_focus=True):
 
     def clicked(self, index: int, times: int) -> None:
         if times == 1:
-            self.cursor = self._nearest(index, 1)
+            self.cursor = self._nearest_selectable(index, 1)
             self.refresh()
             self.post_message(self.Moved(self))
         else:
@@ -145,13 +148,14 @@ class LineView(ScrollView, can_focus=True):
     def render_lines(self, crop: Region) -> list[Strip]:
         # Asking Textual for these on each line would cost more than drawing it.
         self._width = self.scrollable_content_region.width
-        self._line_styles = self.visual_style, self.get_visual_style("lines--cursor")
+        self._line_style = self.visual_style
+        self._cursor_style = self.get_visual_style("lines--cursor")
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         index, width = self.index_at(y), self._width
         has_cursor = index == self.cursor
-        style = self._line_styles[has_cursor]
+        style = self._cursor_style if has_cursor else self._line_style
         if index >= self.length or width < 2:
             return Strip.blank(width, style.rich_style)
         line = self.line(index, width - 1)
@@ -162,18 +166,18 @@ class LineView(ScrollView, can_focus=True):
             self._strips[key] = strip
         return strip
 
-    def _nearest(self, index: int, direction: int) -> int | None:
+    def _nearest_selectable(self, index: int, direction: int) -> int | None:
         index = max(0, min(index, self.length - 1))
-        onward, back = range(index, self.length), range(index, -1, -1)
-        for places in (onward, back) if direction > 0 else (back, onward):
-            for place in places if self.length else ():
-                if self.selectable(place):
-                    return place
+        forward, backward = range(index, self.length), range(index, -1, -1)
+        for candidates in (forward, backward) if direction > 0 else (backward, forward):
+            for candidate in candidates if self.length else ():
+                if self.selectable(candidate):
+                    return candidate
         return None
 
 
 class ChoiceList(LineView, Generic[T]):
-    """A line for each item; `draw` gets the item and the width."""
+    """A list with one line for each item. `draw` gets the item and the width."""
 
     def __init__(
         self,

@@ -1,17 +1,17 @@
-"""The status bar: a reply's backend, cap, hidden count, tokens and time, under its warnings."""
+"""The status bar, which shows a reply's warnings, backend, cap, hidden count, tokens and time."""
 
 from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
 from grepglass.search.model import Backend, Cause, FlagKind, Reply
-from grepglass.tui.drawing import BAD, DIVIDER, GOOD, MUTED, WARN, button, plain, rounded
+from grepglass.tui.drawing import BAD, DIVIDER, GOOD, MUTED, WARN, button, compact_number, plain
 
 _MOST_WARNINGS = 2
 
 
 class StatusBar(Widget):
-    """Takes a second line rather than leave a fact out."""
+    """The facts of a reply. They wrap onto a second line, so that none is left out."""
 
     ALLOW_SELECT = False
 
@@ -22,7 +22,7 @@ class StatusBar(Widget):
         self._warnings: list[str] = []
 
     def show(self, reply: Reply | None, idle: Backend | None, *, busy: bool = False) -> None:
-        """With no reply, `idle` is the backend that would answer."""
+        """Show a reply's facts. With no reply, `idle` is the backend that would answer."""
         before = self._facts, self._warnings
         if reply:
             self._facts, self._warnings = _facts(reply, busy), warnings_of(reply)
@@ -56,6 +56,7 @@ class StatusBar(Widget):
 
 
 def _packed(facts: list[Content], divider: Content, width: int) -> list[Content]:
+    """Join the facts into as few lines of this width as possible."""
     lines: list[Content] = []
     for fact in facts:
         if lines and lines[-1].cell_length + len(divider) + fact.cell_length <= width:
@@ -66,7 +67,7 @@ def _packed(facts: list[Content], divider: Content, width: int) -> list[Content]
 
 
 def warnings_of(reply: Reply) -> list[str]:
-    """All that qualifies the counts, or misleads in the text."""
+    """List everything that qualifies a reply's counts, or that misleads in its text."""
     found = [flag.message for flag in reply.flags if flag.kind is not FlagKind.ORDER_VARIES]
     if reply.skipped:
         causes = ", ".join(f"{count:,} {cause}" for cause, count in reply.skipped.items())
@@ -105,7 +106,7 @@ def _facts(reply: Reply, busy: bool) -> list[Content]:
     if any(flag.kind is FlagKind.ORDER_VARIES for flag in reply.flags):
         facts.append(plain("order varies", WARN))
     if reply.text or not reply.counting:
-        facts.append(plain(f"~{rounded(reply.tokens)} tokens"))
+        facts.append(plain(f"~{compact_number(reply.tokens)} tokens"))
     return [*facts, plain("searching…" if busy else duration(reply.seconds), MUTED)]
 
 

@@ -1,4 +1,4 @@
-"""A reply's literal text, folded to the width."""
+"""Shows a reply's literal text, wrapped to the width."""
 
 from rich.cells import cell_len, chop_cells
 from textual.content import Content
@@ -9,19 +9,19 @@ from grepglass.tui.drawing import MUTED
 from grepglass.tui.jobs import Job
 from grepglass.tui.widgets.lines import LineView
 
-_FOLD = "↪"
+_WRAP_MARK = "↪"
 _NARROWEST = 8
 
-Piece = tuple[bool, str]
-"""Whether it continues the line above, and its text."""
+_WrappedRow = tuple[bool, str]
+"""Whether the row continues the one above, and its text."""
 
 
 class TextView(LineView):
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.text = ""
-        self._pieces: list[Piece] = []
-        self._folding = Job(self)
+        self._rows: list[_WrappedRow] = []
+        self._wrapping = Job(self)
 
     def show(self, text: str) -> None:
         if text != self.text:
@@ -32,25 +32,25 @@ class TextView(LineView):
     def on_resize(self) -> None:
         if self.size.width:
             text, width = self.text, max(_NARROWEST, self.scrollable_content_region.width - 1)
-            self._folding.run(lambda cancel: _folded(text, width, cancel), self._show_pieces)
+            self._wrapping.run(lambda cancel: _wrapped(text, width, cancel), self._show_rows)
 
     def on_show(self) -> None:
         self.on_resize()
 
     def line(self, index: int, width: int) -> Content:
-        continues, text = self._pieces[index]
-        return Content.assemble((_FOLD * continues, MUTED), text)
+        continues, text = self._rows[index]
+        return Content.assemble((_WRAP_MARK if continues else "", MUTED), text)
 
-    def _show_pieces(self, pieces: list[Piece]) -> None:
-        self._pieces = pieces
-        self.set_length(len(pieces))
+    def _show_rows(self, rows: list[_WrappedRow]) -> None:
+        self._rows = rows
+        self.set_length(len(rows))
 
 
-def _folded(text: str, width: int, cancel: CancelToken) -> list[Piece]:
-    pieces: list[Piece] = []
+def _wrapped(text: str, width: int, cancel: CancelToken) -> list[_WrappedRow]:
+    rows: list[_WrappedRow] = []
     for raw in text.split("\n"):
         cancel.check()
         line = printable(raw).expandtabs(4)
-        parts = [line] if cell_len(line) <= width else chop_cells(line, width - len(_FOLD))
-        pieces.extend((place > 0, part) for place, part in enumerate(parts))
-    return pieces
+        parts = [line] if cell_len(line) <= width else chop_cells(line, width - len(_WRAP_MARK))
+        rows.extend((number > 0, part) for number, part in enumerate(parts))
+    return rows

@@ -65,10 +65,10 @@ async def test_enter_on_a_citation_opens_the_viewer_on_its_excerpt(bundle):
             await ask(user)
             await user.press("ctrl+n", "enter")
             assert user.viewer.view.has_focus
-            row = user.viewer.place.row
+            row = user.viewer.location.row
             assert (row.path, row.line, row.text) == (SUPPLY, 2, "assignment to an affiliate")
             await user.press("escape", "ctrl+n")
-            assert user.viewer.place.row.path == LEASE
+            assert user.viewer.location.row.path == LEASE
 
 
 @app_test
@@ -122,7 +122,7 @@ async def test_choosing_no_model_sends_nothing_and_cites_passages(bundle):
             assert "No model: nothing leaves this machine." in user.screen()
             await user.press("f5")
             assert "No model wrote an answer" in user.screen()
-            assert user.viewer.place.row.path in (LEASE, SUPPLY)
+            assert user.viewer.location.row.path in (LEASE, SUPPLY)
     assert server.requests == []
 
 
@@ -144,5 +144,5 @@ async def test_bad_input_and_bad_settings_are_named_and_nothing_runs(bundle):
         write_settings("not toml")
         await user.press("escape", "enter")
         for problem in ("question is required", "from 1 to 200, not 900", "not valid TOML"):
-            assert problem in user.told()
+            assert problem in user.notifications()
         assert user.pane.transcript.steps == []

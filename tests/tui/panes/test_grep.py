@@ -137,7 +137,7 @@ async def test_a_profile_takes_over_the_values_in_its_own_arguments(shop):
         assert "rg -n -g '*.py' 'def handle_' . | head -n 7" in user.screen()
         await user.choose("f2", "claude-code")
         assert user.pane.form.args["head_limit"] == user.pane.reply.shown == 7
-        assert all(param.name in user.screen() for param in user.pane.asker.tool.params)
+        assert all(param.name in user.screen() for param in user.pane.call_fields.tool.params)
 
 
 @pytest.mark.ripgrep
@@ -151,7 +151,7 @@ async def test_a_command_line_or_a_pasted_call_runs_as_it_is(shop):
         await user.choose("f2", "default")
         call = {"tool": "read_file", "args": {"path": "shop/auth.py", "offset": 3, "limit": 2}}
         await user.type(json.dumps(call, indent=2))
-        assert user.viewer.place.seen == [(3, 4)]
+        assert user.viewer.location.seen == [(3, 4)]
         assert "3▌ import hashlib" in user.screen()
 
 

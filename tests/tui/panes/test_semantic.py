@@ -4,6 +4,14 @@ from support.semantic import failing_hub
 QUESTION = "how does a customer get their money back"
 
 
+def movement(before, after):
+    if before is None:
+        return "new"
+    if before == after:
+        return "="
+    return f"▲{before - after}" if before > after else f"▼{after - before}"
+
+
 @app_test
 async def test_flipping_the_mode_shows_how_ranks_move(shop):
     (shop / "shop/views.py").unlink()
@@ -16,11 +24,7 @@ async def test_flipping_the_mode_shows_how_ranks_move(shop):
         assert user.pane.reply.ranking.mode == "vector"
         for row in user.pane.reply.rows:
             line = next(line for line in user.lines() if f"{row.score.rank}  {row.path}" in line)
-            before = row.score.ranks.get("keyword")
-            gain = before and before - row.score.rank
-            move = (
-                "new" if gain is None else f"▲{gain}" if gain > 0 else f"▼{-gain}" if gain else "="
-            )
+            move = movement(row.score.ranks.get("keyword"), row.score.rank)
             assert f" {move} {row.score.total:.2f}" in line
             assert f"vector {row.score.vector:.2f}" in user.screen()
 

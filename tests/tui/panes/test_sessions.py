@@ -128,7 +128,7 @@ async def test_a_log_that_vanishes_stays_on_screen(app, log):
         log.unlink()
         user.pane.session.poll()
         await user.settle()
-        assert "shown as last read" in user.told()
+        assert "shown as last read" in user.notifications()
         assert "replayed 3 of 3" in user.words()
 
 
@@ -206,7 +206,7 @@ async def test_lists_the_files_seen_and_marks_their_lines(app):
     async with driving(app) as user:
         await user.press("f4", "backspace")
         assert "it saw lines of 2 files" in user.words()
-        assert (user.viewer.place.row.path, user.viewer.place.seen) == ("cart.py", [(3, 7)])
+        assert (user.viewer.location.row.path, user.viewer.location.seen) == ("cart.py", [(3, 7)])
         await user.press("down", "enter")
         assert "saw lines 1-100 of routes.py" in user.words()
         await user.press("escape")

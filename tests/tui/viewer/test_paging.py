@@ -5,7 +5,7 @@ import pytest
 from grepglass.search import CancelToken, Engine
 from grepglass.search.harnesses.registry import profile_names
 from grepglass.tui.viewer import paging
-from grepglass.tui.viewer.paging import Pager
+from grepglass.tui.viewer.paging import AgentPager
 
 from support.trees import numbered
 
@@ -14,7 +14,7 @@ LINES = 2600
 
 def pages_covering(root, profile, lines):
     engine = Engine(root, profile=profile)
-    *_, pages = Pager(engine, engine.open("a.txt")).cover(lines, CancelToken())
+    *_, pages = AgentPager(engine, engine.open("a.txt")).read_pages_for(lines, CancelToken())
     return pages
 
 
@@ -23,7 +23,7 @@ def test_a_harnesss_pages_follow_on_from_each_other_to_the_end(tree, profile):
     pages = pages_covering(tree({"a.txt": numbered("line {:<20}", LINES)}), profile, [1, LINES])
     assert [page.number for page in pages] == list(range(1, len(pages) + 1))
     assert (pages[0].first, pages[-1].last, pages[-1].failure) == (1, LINES, "")
-    assert all(a.last + 1 == b.first and a.onward for a, b in pairwise(pages))
+    assert all(a.last + 1 == b.first and a.next_arguments for a, b in pairwise(pages))
 
 
 def test_a_line_too_far_in_to_page_to_gets_a_read_of_its_own(tree, monkeypatch):

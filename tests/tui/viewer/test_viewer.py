@@ -30,8 +30,8 @@ async def test_pages_turn_and_the_cursor_jumps_to_a_line_or_a_page(tree):
         }.items():
             await user.choose("g", where)
             assert user.viewer.row.line == line
-        assert "a.txt has no page 9" in user.told()
-        assert "'x' is not a line" in user.told()
+        assert "a.txt has no page 9" in user.notifications()
+        assert "'x' is not a line" in user.notifications()
         await user.press("p", "p")
         assert user.viewer.row.line == 801
 

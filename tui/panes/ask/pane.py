@@ -27,14 +27,14 @@ from grepglass.search.settings import Settings, load_settings, settings_file
 from grepglass.themes import stylesheet
 from grepglass.tui import notices
 from grepglass.tui.commands import IN_ASK, bindings
-from grepglass.tui.drawing import BAD, GOOD, MUTED, WARN, plain, tell, with_tilde
+from grepglass.tui.drawing import BAD, GOOD, MUTED, WARN, notify, plain, with_tilde
 from grepglass.tui.jobs import Job
+from grepglass.tui.location import LineRange, line_ranges
 from grepglass.tui.panes.ask.transcript import Transcript
 from grepglass.tui.panes.pane import FocusViewer, OpenCall, Pane
-from grepglass.tui.place import LineRange, line_ranges
-from grepglass.tui.widgets.fields import Edited
+from grepglass.tui.widgets.fields import FieldEdited
 from grepglass.tui.widgets.form import ArgumentForm
-from grepglass.tui.widgets.lines import LineView, steering
+from grepglass.tui.widgets.lines import LineView, cursor_bindings
 
 _PROVIDER, _NO_MODEL = "provider", "no model"
 _QUESTION = Param("question", required=True)
@@ -53,7 +53,7 @@ _WELCOME = notices.welcome(
 
 class AskPane(Pane):
     DEFAULT_CSS = stylesheet("ask")
-    BINDINGS: ClassVar[list[BindingType]] = [*steering("steer"), *bindings(*IN_ASK)]
+    BINDINGS: ClassVar[list[BindingType]] = [*cursor_bindings(), *bindings(*IN_ASK)]
     COMMANDS = IN_ASK
     HINTS = (("enter", "ask/open"), ("ctrl+n", "next citation"), ("escape", "cancel"))
 
@@ -69,22 +69,24 @@ class AskPane(Pane):
     def compose(self) -> ComposeResult:
         yield from (self.form, self._destination, Static(_WELCOME, id="welcome"), self.transcript)
 
-    def enter(self) -> None:
-        """The settings are read afresh, so a provider can be set up while the app is open."""
+    def take_focus(self) -> None:
+        """Read the settings again, so that a provider can be set up while the app is open."""
         try:
             self._settings = load_settings()
         except GrepglassError as error:
             self._settings = error
         kept = self.form.args
-        self.form.offer(self._params(), {_QUESTION.name: "what you want to know about these files"})
+        self.form.set_params(
+            self._params(), {_QUESTION.name: "what you want to know about these files"}
+        )
         self.form.fill(kept)
-        self._name_destination()
+        self._show_destination()
         is_returning = self.has_class("-asked") and not self.has_focus_within
         (self.transcript if is_returning else self.form.main).focus()
 
-    def on_edited(self, event: Edited) -> None:
+    def on_field_edited(self, event: FieldEdited) -> None:
         event.stop()
-        self._name_destination()
+        self._show_destination()
 
     def on_input_submitted(self) -> None:
         self.action_ask()
@@ -109,16 +111,16 @@ class AskPane(Pane):
         reply = item.reply if isinstance(item, InvestigationStep) else None
         if reply and not reply.error and reply.call.tool != READ_FILE.name:
             self.post_message(OpenCall(self._asked_engine, reply.call, reply, "From Ask."))
-        elif self.place:
+        elif self.location:
             self.post_message(FocusViewer())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "cancel" or self._stop is not None
 
-    def action_steer(self, key: str) -> None:
+    def action_move_cursor(self, key: str) -> None:
         if self.has_class("-asked"):
             self.transcript.focus()
-            self.transcript.action_steer(key)
+            self.transcript.action_move_cursor(key)
 
     def action_next_citation(self) -> None:
         if self.has_class("-asked"):
@@ -134,9 +136,9 @@ class AskPane(Pane):
             args = read_arguments((_QUESTION, _TURNS, _FILES), self.form.args, strict=False)
             endpoint, limits = self._endpoint(), Limits(args[_TURNS.name], args[_FILES.name])
         except GrepglassError as error:
-            tell(self, error.message, bad=True)
+            notify(self, error.message, bad=True)
             return
-        # The user's own token: cancelling the job would drop the answer so far.
+        # Escape cancels this token, because cancelling the job would drop the answer so far.
         stop = self._stop = CancelToken()
         engine = self._asked_engine = self.engine.using(DEFAULT)
 
@@ -150,36 +152,36 @@ class AskPane(Pane):
         self.add_class("-asked")
         self.transcript.clear()
         self.transcript.focus()
-        self._asking.run(work, self._conclude, self._fail)
+        self._asking.run(work, self._show_answer, self._show_failure)
         self._destination.update(plain("Investigating… ", "bold") + self._destination_words())
 
-    def _conclude(self, answer: CitedAnswer) -> None:
+    def _show_answer(self, answer: CitedAnswer) -> None:
         self._stop = None
-        self.transcript.conclude(answer)
-        self._name_destination()
+        self.transcript.show_answer(answer)
+        self._show_destination()
 
-    def _fail(self, error: GrepglassError) -> None:
-        self._conclude(CitedAnswer(notes=(error.message,)))
+    def _show_failure(self, error: GrepglassError) -> None:
+        self._show_answer(CitedAnswer(notes=(error.message,)))
 
     def _params(self) -> list[Param]:
         settings = self._settings
         if not isinstance(settings, Settings) or not settings.providers:
             return [_QUESTION, _FILES]
         choices = (*settings.providers, _NO_MODEL)
-        provider = Param(_PROVIDER, default=_usual_provider(settings), choices=choices)
+        provider = Param(_PROVIDER, default=_default_provider(settings), choices=choices)
         return [_QUESTION, provider, _MODEL, _EFFORT, _TURNS, _FILES]
 
     def _endpoint(self) -> Endpoint | None:
         if isinstance(self._settings, GrepglassError):
             raise self._settings
         args = self.form.args
-        if (provider := args.get(_PROVIDER, _usual_provider(self._settings))) == _NO_MODEL:
+        if (provider := args.get(_PROVIDER, _default_provider(self._settings))) == _NO_MODEL:
             return None
         model, effort = args.get(_MODEL.name), args.get(_EFFORT.name)
         return choose_endpoint(self._settings, provider, model, effort)
 
-    def _name_destination(self) -> None:
-        """While a question runs, the line goes on naming where that one went."""
+    def _show_destination(self) -> None:
+        """Say where a question would be sent. While one runs, keep saying where it went."""
         if self._stop is None:
             self._destination.update(self._destination_words())
 
@@ -206,7 +208,7 @@ class AskPane(Pane):
         return line_ranges(row.line for row in rows if row.line) or None
 
 
-def _usual_provider(settings: Settings) -> str:
-    """Among several with no default, none is picked for the user."""
-    lone = next(iter(settings.providers)) if len(settings.providers) == 1 else _NO_MODEL
-    return settings.default_provider or lone
+def _default_provider(settings: Settings) -> str:
+    """Return the default provider. Among several with no default, none is chosen."""
+    only = next(iter(settings.providers)) if len(settings.providers) == 1 else _NO_MODEL
+    return settings.default_provider or only

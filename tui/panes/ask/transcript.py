@@ -9,7 +9,18 @@ from grepglass.search.ask import Citation, CitedAnswer, InvestigationStep
 from grepglass.search.harnesses import READ_FILE
 from grepglass.search.model import Call
 from grepglass.search.words import counted
-from grepglass.tui.drawing import BAD, LINE, MUTED, PATH, WARN, plain, prose, rule, spread, tail
+from grepglass.tui.drawing import (
+    BAD,
+    LINE,
+    MUTED,
+    PATH,
+    WARN,
+    justify,
+    multiline,
+    plain,
+    rule,
+    truncate_left,
+)
 from grepglass.tui.widgets.lines import LineView
 from grepglass.tui.widgets.status import cap_status, hidden_status
 
@@ -18,21 +29,23 @@ _INDENT = "    "
 _NARROWEST = 20
 
 
-class _Line(NamedTuple):
+class _TranscriptLine(NamedTuple):
     text: Content
     item: InvestigationStep | Citation | None = None
     selectable: bool = True
 
 
-_GAP = _Line(Content(), selectable=False)
+_GAP = _TranscriptLine(Content(), selectable=False)
 
 
 class Transcript(LineView):
+    """The model's turns as they happen, followed by the answer and its citations."""
+
     def __init__(self) -> None:
         super().__init__()
         self.steps: list[InvestigationStep] = []
         self._answer: CitedAnswer | None = None
-        self._lines: list[_Line] = []
+        self._lines: list[_TranscriptLine] = []
 
     @property
     def selected(self) -> InvestigationStep | Citation | None:
@@ -44,25 +57,27 @@ class Transcript(LineView):
         self.move_to(0)
 
     def add(self, step: InvestigationStep) -> None:
-        """The cursor follows the newest step, unless the user has moved it away."""
+        """Append a step. The cursor follows the newest step, unless the user has moved it away."""
         is_following = self.cursor is None or self.cursor == self.length - 1
         self.steps.append(step)
-        self._lines += _step_lines(step, self._room)
+        self._lines += _step_lines(step, self._text_width)
         self.set_length(len(self._lines))
         if is_following:
             self.move_to(self.length - 1)
 
-    def conclude(self, answer: CitedAnswer) -> None:
-        """Go to the first citation, or if that would hide the answer's start, to the start."""
+    def show_answer(self, answer: CitedAnswer) -> None:
+        """Show the answer. The cursor goes to the first citation if the start stays in view."""
         start, self._answer = self.length, answer
         self._lay_out()
-        cited = next(self._citation_places(), start)
+        cited = next(self._citation_indexes(), start)
         self.scroll_top_to(start)
         self.move_to(cited if cited - start < self.size.height // 2 else start + 1)
 
     def next_citation(self) -> None:
-        if places := list(self._citation_places()):
-            self.move_to(next((at for at in places if at > (self.cursor or 0)), places[0]))
+        if indexes := list(self._citation_indexes()):
+            self.move_to(
+                next((index for index in indexes if index > (self.cursor or 0)), indexes[0])
+            )
 
     def line(self, index: int, width: int) -> Content:
         return self._lines[index].text
@@ -74,62 +89,64 @@ class Transcript(LineView):
         item = self.selected
         self._lay_out()
         if item:
-            self.cursor = next(at for at, line in enumerate(self._lines) if line.item is item)
+            self.cursor = next(index for index, line in enumerate(self._lines) if line.item is item)
         self.reveal(self.cursor or 0)
 
     @property
-    def _room(self) -> int:
+    def _text_width(self) -> int:
         return max(_NARROWEST, self.scrollable_content_region.width - 1)
 
-    def _citation_places(self) -> Iterator[int]:
-        for place, line in enumerate(self._lines):
-            if isinstance(line.item, Citation) and line.item is not self._lines[place - 1].item:
-                yield place
+    def _citation_indexes(self) -> Iterator[int]:
+        for index, line in enumerate(self._lines):
+            if isinstance(line.item, Citation) and line.item is not self._lines[index - 1].item:
+                yield index
 
     def _lay_out(self) -> None:
-        self._lines = [line for step in self.steps for line in _step_lines(step, self._room)]
+        self._lines = [line for step in self.steps for line in _step_lines(step, self._text_width)]
         if self._answer:
-            self._lines += _answer_lines(self._answer, self._room)
+            self._lines += _answer_lines(self._answer, self._text_width)
         self.set_length(len(self._lines))
 
 
-def _step_lines(step: InvestigationStep, width: int) -> list[_Line]:
+def _step_lines(step: InvestigationStep, width: int) -> list[_TranscriptLine]:
     turn = plain(f"{step.turn or '·':>2} ", LINE)
     if (reply := step.reply) is None:
         words = plain(step.remark, WARN) if step.remark else plain(step.words, f"italic {MUTED}")
-        return [_Line(turn + words, step)]
+        return [_TranscriptLine(turn + words, step)]
     counts = cap_status(reply)
     if not reply.error:
         counts += plain("  hidden ", MUTED) + hidden_status(reply)
     action = _action(reply.call, width - turn.cell_length - counts.cell_length - 1)
-    lines = [spread(turn + plain(action), " " + counts, width)]
+    lines = [justify(turn + plain(action), " " + counts, width)]
     if reply.error:
         lines.append(plain(_INDENT + reply.error.message, MUTED))
-    return [_Line(line, step) for line in lines]
+    return [_TranscriptLine(line, step) for line in lines]
 
 
 def _action(call: Call, width: int) -> str:
-    """A read is told by the end of its path, which a cut call would lose."""
+    """Describe a call. A read keeps the end of its path, which cutting the call would lose."""
     if call.tool == READ_FILE.name and isinstance(path := call.args.get("path"), str):
-        return f"{call.tool} {tail(path, width - len(call.tool) - 1)}"
+        return f"{call.tool} {truncate_left(path, width - len(call.tool) - 1)}"
     return str(call)
 
 
-def _answer_lines(answer: CitedAnswer, width: int) -> Iterator[_Line]:
-    yield _Line(rule(answer.byline.removesuffix("."), width), selectable=False)
-    paragraphs = [prose(answer.prose)] if answer.prose else []
-    paragraphs += [prose(note, BAD if answer.error else MUTED) for note in answer.notes]
+def _answer_lines(answer: CitedAnswer, width: int) -> Iterator[_TranscriptLine]:
+    yield _TranscriptLine(rule(answer.byline.removesuffix("."), width), selectable=False)
+    paragraphs = [multiline(answer.prose)] if answer.prose else []
+    paragraphs += [multiline(note, BAD if answer.error else MUTED) for note in answer.notes]
     for paragraph in paragraphs:
-        yield from map(_Line, _wrapped(paragraph, width))
+        yield from map(_TranscriptLine, _wrapped(paragraph, width))
     inspected = counted(len(answer.files_inspected), "file")
     label = f"{counted(len(answer.citations), 'citation')}, {inspected} inspected"
-    yield from (_GAP, _Line(rule(label, width, MUTED), selectable=False))
+    yield from (_GAP, _TranscriptLine(rule(label, width, MUTED), selectable=False))
     for citation in answer.citations:
-        yield _Line(plain(" " + tail(citation.location, width - 1), PATH), citation)
+        yield _TranscriptLine(
+            plain(" " + truncate_left(citation.location, width - 1), PATH), citation
+        )
         for text in _excerpt_lines(citation, width - len(_INDENT)):
-            yield _Line(_INDENT + text, citation)
+            yield _TranscriptLine(_INDENT + text, citation)
     if answer.session:
-        yield from (_GAP, _Line(plain(" Saved; the Sessions tab can audit it.", MUTED)))
+        yield from (_GAP, _TranscriptLine(plain(" Saved; the Sessions tab can audit it.", MUTED)))
 
 
 def _excerpt_lines(citation: Citation, width: int) -> list[Content]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from textual.content import Content
 
 from grepglass.search.explain import FileVisibility, ProfileReply
-from grepglass.tui.drawing import GOOD, LINE, MUTED, plain, tail
+from grepglass.tui.drawing import GOOD, LINE, MUTED, plain, truncate_left
 
 GridRow = tuple[str, Mapping[str, FileVisibility]]
 
@@ -39,13 +39,17 @@ class Columns:
         for place, entry in enumerate(self._entries):
             style = "bold underline $primary" if place == self._chosen else MUTED
             start, room = self._path_width + 3 + place * self._cell, 2 * self._cell - 1
-            name = tail(entry.profile, room) if "." in entry.profile else entry.profile[:room]
+            name = (
+                truncate_left(entry.profile, room) if "." in entry.profile else entry.profile[:room]
+            )
             lines[place % 2] = lines[place % 2].truncate(start, pad=True) + plain(name, style)
         return Content("\n").join(lines)
 
     def line(self, row: GridRow) -> Content:
         path, sights = row
-        line = plain(" " + tail(path, self._path_width)).truncate(self._path_width + 2, pad=True)
+        line = plain(" " + truncate_left(path, self._path_width)).truncate(
+            self._path_width + 2, pad=True
+        )
         for entry in self._entries:
             is_known = entry.reply and entry.reply.groups is not None
             cell = _cell(sights.get(entry.profile), self._cell - 3, is_known=bool(is_known))

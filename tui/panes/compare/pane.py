@@ -23,14 +23,14 @@ from grepglass.search.pipeline import Param, Role, ToolKind
 from grepglass.themes import stylesheet
 from grepglass.tui import notices
 from grepglass.tui.commands import IN_COMPARE, bindings
-from grepglass.tui.drawing import MUTED, plain, rule, spread, tell
+from grepglass.tui.drawing import MUTED, justify, notify, plain, rule
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.compare import grid, table
 from grepglass.tui.panes.pane import OpenCall, Pane
 from grepglass.tui.widgets.bar import Bar
-from grepglass.tui.widgets.fields import Edited, Toggle
+from grepglass.tui.widgets.fields import FieldEdited, Toggle
 from grepglass.tui.widgets.form import ArgumentForm
-from grepglass.tui.widgets.lines import ChoiceList, LineView, steering
+from grepglass.tui.widgets.lines import ChoiceList, LineView, cursor_bindings
 from grepglass.tui.widgets.text_view import TextView
 
 _DEBOUNCE_SECONDS = 0.3
@@ -58,10 +58,10 @@ class _Answer(NamedTuple):
 class ComparePane(Pane):
     DEFAULT_CSS = stylesheet("compare")
     BINDINGS: ClassVar[list[BindingType]] = [
-        *steering("steer"),
+        *cursor_bindings(),
         *bindings(*IN_COMPARE),
-        Binding("left", "steer('up')", show=False),
-        Binding("right", "steer('down')", show=False),
+        Binding("left", "move_cursor('up')", show=False),
+        Binding("right", "move_cursor('down')", show=False),
     ]
     COMMANDS = IN_COMPARE
     HINTS = (("f3", "grid/replies"), ("ctrl+n", "pin"), ("enter", "open"), ("ctrl+f", "kind"))
@@ -70,7 +70,7 @@ class ComparePane(Pane):
         super().__init__(engine)
         self.wants_viewer = False
         self.form = ArgumentForm()
-        self.table = ChoiceList(self._draw_entry, id="table", classes="-driven")
+        self.table = ChoiceList(self._draw_entry, id="table", classes="-active")
         self.grid = ChoiceList(self._draw_file, id="grid")
         self._texts = TextView(), TextView()
         self._entries: list[ProfileReply] = []
@@ -98,38 +98,38 @@ class ComparePane(Pane):
     def on_mount(self) -> None:
         self.ask(ToolKind.GREP, {})
 
-    def enter(self) -> None:
+    def take_focus(self) -> None:
         self.form.main.focus()
 
-    def use(self, engine: Engine) -> None:
+    def set_engine(self, engine: Engine) -> None:
         has_moved = engine.roots is not self.engine.roots
-        super().use(engine)
+        super().set_engine(engine)
         if has_moved:
             self.action_rerun()
 
     def ask(self, kind: ToolKind, values: Values) -> None:
         """Compare this request. Any role in it gets a field, so that none is lost unseen."""
         if kind not in _ROLES:
-            tell(self, f"Compare takes a grep, a find, a read or a command line; not a {kind}.")
+            notify(self, f"Compare takes a grep, a find, a read or a command line; not a {kind}.")
             return
         self._kind = kind
         variants = self.form.args.get(_VARIANTS.name)
         roles = dict.fromkeys((*_ROLES[self._kind], *values))
         main, *others = (_param(role, values.get(role)) for role in roles)
-        self.form.offer([main, _KIND, *others, _VARIANTS], {})
+        self.form.set_params([main, _KIND, *others, _VARIANTS], {})
         fields = {role.value: value for role, value in values.items()}
         kind_field = None if self._kind is ToolKind.GREP else self._kind.value
         self.form.fill(fields | {_KIND.name: kind_field, _VARIANTS.name: variants})
         self.action_rerun()
 
-    def on_edited(self, event: Edited) -> None:
+    def on_field_edited(self, event: FieldEdited) -> None:
         event.stop()
         if (kind := ToolKind(self.form.args.get(_KIND.name, _KIND.default))) is self._kind:
             self.action_rerun(_DEBOUNCE_SECONDS)
         else:
             self._typed = {**self._typed, **self._values}
             self.ask(kind, {r: v for r, v in self._typed.items() if r in _ROLES[kind]})
-            self.enter()
+            self.take_focus()
 
     def on_input_submitted(self) -> None:
         self.on_line_view_chosen()
@@ -143,8 +143,8 @@ class ComparePane(Pane):
         event.stop()
         self._follow_cursors()
 
-    def action_steer(self, key: str) -> None:
-        self.table.action_steer(key)
+    def action_move_cursor(self, key: str) -> None:
+        self.table.action_move_cursor(key)
 
     def action_flip_view(self) -> None:
         self.toggle_class("-replies")
@@ -231,7 +231,7 @@ class ComparePane(Pane):
             return plain(" comparing…" if is_working else " No profile has a result.", MUTED)
         words = plain(" " + grid.sight_words(file[0], entry.profile, file[1].get(entry.profile)))
         fits = words.cell_length + grid.LEGEND.cell_length + 3 <= width
-        return spread(words, grid.LEGEND + " ", width) if fits else words
+        return justify(words, grid.LEGEND + " ", width) if fits else words
 
     def _draw_name(self, entry: ProfileReply | None, width: int) -> Content:
         words = str(entry.call) if entry and entry.call else ""

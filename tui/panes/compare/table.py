@@ -6,7 +6,7 @@ from textual.content import Content
 
 from grepglass.search.explain import ProfileReply
 from grepglass.search.model import Reply, Unit
-from grepglass.tui.drawing import BAD, LINE, MUTED, WARN, plain, rounded
+from grepglass.tui.drawing import BAD, LINE, MUTED, WARN, compact_number, plain
 from grepglass.tui.widgets.status import warnings_of
 
 _HEADINGS = ("profile", "backend", "unit", "shown", "hidden", "tokens", "flags")
@@ -30,7 +30,7 @@ def entry_line(
     flags += [*(plain(words, WARN) for words in warnings), *notes]
     unit = plain(f"{reply.unit}s", MUTED if reply.unit is Unit.LINE else "bold")
     cells = [plain(str(reply.backend)), unit, plain(f"{reply.shown:,}"), _hidden(reply)]
-    cells.append(plain(f"~{rounded(reply.tokens)}"))
+    cells.append(plain(f"~{compact_number(reply.tokens)}"))
     return _row([name, *cells, plain("; ", MUTED).join(flags)], entries, width)
 
 

@@ -23,12 +23,12 @@ from grepglass.search.logs import SessionSummary
 from grepglass.search.sessions import find_sessions, in_project, resolve_sessions
 from grepglass.search.words import age_text, counted
 from grepglass.tui import notices
-from grepglass.tui.drawing import MUTED, WARN, plain, rule, spread, tail, with_tilde
+from grepglass.tui.drawing import MUTED, WARN, justify, plain, rule, truncate_left, with_tilde
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.sessions.controller import SessionSource
 from grepglass.tui.panes.sessions.outline import Line, Outline
 from grepglass.tui.widgets.fields import LineInput
-from grepglass.tui.widgets.lines import LineView, steering
+from grepglass.tui.widgets.lines import LineView, cursor_bindings
 
 _HARNESS_WIDTH = 13
 _WAYS_IN = (
@@ -44,7 +44,7 @@ class _Found(NamedTuple):
 
 
 class Chooser(Widget):
-    BINDINGS: ClassVar[list[BindingType]] = steering("steer")
+    BINDINGS: ClassVar[list[BindingType]] = cursor_bindings()
 
     @dataclass
     class Chosen(Message):
@@ -53,7 +53,7 @@ class Chooser(Widget):
     def __init__(self, project: Path, source: SessionSource) -> None:
         super().__init__()
         self.field = LineInput(placeholder="filter, or the path of a log")
-        self.list = Outline(classes="-driven")
+        self.list = Outline(classes="-active")
         self.list.can_focus = False
         self._project, self._source = project, source
         self._notice = Static(id="notice")
@@ -63,7 +63,7 @@ class Chooser(Widget):
     def compose(self) -> ComposeResult:
         yield from (self.field, self._notice, self.list)
 
-    def enter(self) -> None:
+    def take_focus(self) -> None:
         self.field.focus()
         if not self._found and not self._looking.running:
             self.look()
@@ -86,8 +86,8 @@ class Chooser(Widget):
         self._found = self._found or _Found(())
         self.say(notices.failure(headline, error.message))
 
-    def action_steer(self, key: str) -> None:
-        self.list.action_steer(key)
+    def action_move_cursor(self, key: str) -> None:
+        self.list.action_move_cursor(key)
 
     def on_input_changed(self) -> None:
         self.list.clear()
@@ -167,10 +167,10 @@ def _lay_out(
 
 def _session_line(session: SessionSummary, is_own: bool, now: float, width: int) -> Content:
     age = "?" if session.started is None else age_text(now - session.started)
-    folder = "" if is_own else tail(with_tilde(session.cwd or "?"), width // 4)
+    folder = "" if is_own else truncate_left(with_tilde(session.cwd or "?"), width // 4)
     left = Content.assemble(
         plain(f"{age:>4}  ", MUTED),
         plain(f"{session.harness:<{_HARNESS_WIDTH}}", "$secondary"),
         plain(session.title) if session.title else plain(session.id, MUTED),
     )
-    return spread(left, plain(f"  {folder} ", MUTED), width)
+    return justify(left, plain(f"  {folder} ", MUTED), width)

@@ -22,7 +22,7 @@ from grepglass.search.sessions import (
     load_summary,
     open_checkout,
 )
-from grepglass.tui.place import LineRange
+from grepglass.tui.location import LineRange
 
 
 @dataclass(frozen=True, slots=True)

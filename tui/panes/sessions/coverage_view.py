@@ -16,7 +16,7 @@ from grepglass.search.model import Row
 from grepglass.search.pipeline import path_key
 from grepglass.search.sessions import Audit, AuditedCall, Inquiry, NearCall
 from grepglass.search.words import counted
-from grepglass.tui.drawing import BAD, GOOD, LINE, MUTED, WARN, plain, rule, spread, tail
+from grepglass.tui.drawing import BAD, GOOD, LINE, MUTED, WARN, justify, plain, rule, truncate_left
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.pane import FocusViewer, Pane
 from grepglass.tui.panes.sessions.controller import AuditController
@@ -25,7 +25,7 @@ from grepglass.tui.panes.sessions.outline import GAP, Line, Outline, paragraph
 from grepglass.tui.panes.sessions.timeline import call_title
 from grepglass.tui.widgets.bar import Bar
 from grepglass.tui.widgets.fields import LineInput
-from grepglass.tui.widgets.lines import LineView, steering
+from grepglass.tui.widgets.lines import LineView, cursor_bindings
 
 _DEBOUNCE_SECONDS = 0.25
 _MOST_LINES = 8
@@ -38,13 +38,13 @@ _VERDICT = 0
 class CoverageView(Widget):
     """Until the field names a file, it lists those whose lines the agent saw."""
 
-    BINDINGS: ClassVar[list[BindingType]] = steering("steer")
+    BINDINGS: ClassVar[list[BindingType]] = cursor_bindings()
 
     def __init__(self, pane: Pane, case: AuditController, target: str) -> None:
         super().__init__()
         self._pane, self._case = pane, case
         self.field = LineInput(target, "path, or path:line")
-        self.answer = Outline(classes="-driven")
+        self.answer = Outline(classes="-active")
         self.answer.can_focus = False
         self._inquiry: Inquiry | None = None
         self._asking, self._marking, self._opening = Job(self), Job(self), Job(self)
@@ -59,12 +59,12 @@ class CoverageView(Widget):
         for job in (self._asking, self._marking, self._opening):
             job.cancel()
 
-    def enter(self) -> None:
+    def take_focus(self) -> None:
         self.field.focus()
         self.field.select_all()
 
-    def action_steer(self, key: str) -> None:
-        self.answer.action_steer(key)
+    def action_move_cursor(self, key: str) -> None:
+        self.answer.action_move_cursor(key)
 
     def on_input_changed(self) -> None:
         self._ask(_DEBOUNCE_SECONDS)
@@ -103,7 +103,7 @@ class CoverageView(Widget):
             return self._case.auditor.inquire(typed, cancel)
 
         self._show_words("Trying the calls that came near it…", MUTED)
-        self._asking.run(work, self._show, self._refuse, delay)
+        self._asking.run(work, self._show, self._show_error, delay)
 
     def _is_a_file(self, path: str) -> bool:
         try:
@@ -111,7 +111,7 @@ class CoverageView(Widget):
         except GrepglassError:
             return False
 
-    def _refuse(self, error: GrepglassError) -> None:
+    def _show_error(self, error: GrepglassError) -> None:
         self._show_words(error.message, BAD)
         self._pane.show_file(None)
 
@@ -154,7 +154,7 @@ def _file_lines(files: Sequence[tuple[str, int]]) -> Iterator[Line]:
 
 def _file_line(path: str, calls: int, width: int) -> Content:
     count = plain(f"  {counted(calls, 'call')}", MUTED)
-    return spread(plain(" " + tail(path, width - count.cell_length - 1)), count, width)
+    return justify(plain(" " + truncate_left(path, width - count.cell_length - 1)), count, width)
 
 
 def _answer_lines(inquiry: Inquiry, width: int) -> Iterator[Line]:

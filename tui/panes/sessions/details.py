@@ -14,10 +14,10 @@ from grepglass.tui.drawing import (
     LINE,
     MUTED,
     WARN,
-    brief,
+    compact_number,
+    multiline,
     plain,
-    prose,
-    rounded,
+    short_call,
     with_tilde,
 )
 from grepglass.tui.panes.sessions.controller import CallDetails
@@ -42,7 +42,7 @@ def totals(audit: Audit, tokens: int, at: str | None, *, is_replaying: bool) -> 
         plain(counted(found, "finding"), f"bold {LINE}" if found else GOOD * (not audit.caveats)),
         plain(progress + "…" * is_replaying, "" if is_checked else WARN),
         plain(f"{skipped:,} skipped", WARN if skipped else MUTED),
-        plain(f"~{rounded(tokens)} tokens", MUTED),
+        plain(f"~{compact_number(tokens)} tokens", MUTED),
     ]
 
 
@@ -76,12 +76,12 @@ def about_session(audit: Audit) -> Details:
 def about_message(message: Message) -> Details:
     who = "the prompt" if message.speaker is Speaker.USER else "the agent's words"
     more = "… Enter shows it all." * (len(message.text) > _LONGEST_TEXT)
-    return Details(who, prose(message.text[:_LONGEST_TEXT].strip()) + plain(more, MUTED))
+    return Details(who, multiline(message.text[:_LONGEST_TEXT].strip()) + plain(more, MUTED))
 
 
 def about_call(audit: Audit, study: CallDetails) -> Details:
     call = study.call
-    lines = [prose(call.title[:_LONGEST_TEXT])]
+    lines = [multiline(call.title[:_LONGEST_TEXT])]
     if opened := study.opened:
         reply = opened.reply
         hidden = "; ".join(f"{group.count:,} {group.label}" for group in reply.groups or ())
@@ -125,7 +125,7 @@ def _evidence(audit: Audit, finding: Finding) -> str:
 def _remedy(study: CallDetails) -> str:
     if not (study.remedy and study.opened and study.opened.engine):
         return ""
-    return brief(study.remedy, study.opened.engine.roots.cwd)
+    return short_call(study.remedy, study.opened.engine.roots.cwd)
 
 
 def _verdict(audit: Audit) -> str:

@@ -18,17 +18,17 @@ from grepglass.search.sessions import FindingKind, project_of
 from grepglass.themes import stylesheet
 from grepglass.tui.commands import IN_SESSIONS, bindings
 from grepglass.tui.dialogs.dialog import Prompt
-from grepglass.tui.drawing import MUTED, plain, tell, with_tilde
+from grepglass.tui.drawing import MUTED, notify, plain, with_tilde
 from grepglass.tui.jobs import Job
-from grepglass.tui.panes.pane import Hint, Pane
+from grepglass.tui.location import target_of
+from grepglass.tui.panes.pane import KeyHint, Pane
 from grepglass.tui.panes.sessions.chooser import Chooser
 from grepglass.tui.panes.sessions.controller import AuditController, SessionSource, Trees
 from grepglass.tui.panes.sessions.coverage_view import CoverageView
 from grepglass.tui.panes.sessions.session_view import SessionView
 from grepglass.tui.panes.sessions.timeline import ABOUT, Aim, first_of, top_finding
-from grepglass.tui.place import target_of
 
-_HINTS: dict[type, Sequence[Hint]] = {
+_HINTS: dict[type, Sequence[KeyHint]] = {
     Chooser: (("enter", "open"), ("f5", "look again")),
     SessionView: (
         *(("enter", "open"), ("ctrl+n", "finding"), ("f4", "ever seen?")),
@@ -76,7 +76,7 @@ class SessionsPane(Pane):
         tree = self.session and self.session.case.engine
         return [*super().roots, tree.roots] if tree else super().roots
 
-    def enter(self) -> None:
+    def take_focus(self) -> None:
         front = self.sight or self.session or self.chooser
         for view in self.children:
             view.display = view is front
@@ -87,15 +87,15 @@ class SessionsPane(Pane):
         self.HINTS = _HINTS[type(front)]
         self._place_viewer()
         if not self._loading.running or front is not self.chooser:
-            front.enter()
+            front.take_focus()
 
     def load(self, summary: SessionSummary, source: SessionSource) -> None:
         def refuse(error: GrepglassError) -> None:
             if self.session:
-                tell(self, error.message, bad=True)
+                notify(self, error.message, bad=True)
             else:
                 self.chooser.complain("That session cannot be opened", error)
-                self.chooser.enter()
+                self.chooser.take_focus()
 
         self.chooser.say(plain(f"Reading {with_tilde(str(summary.path))}…", MUTED))
         work = partial(AuditController, summary, source, self._trees)
@@ -115,7 +115,7 @@ class SessionsPane(Pane):
         else:
             self.chooser.field.text = ""
             self.chooser.show()
-        self.enter()
+        self.take_focus()
 
     def action_reload(self) -> None:
         if view := self.session:
@@ -138,14 +138,14 @@ class SessionsPane(Pane):
     async def action_ever_seen(self) -> None:
         if view := self._timeline():
             _, finding = view.selected
-            place = target_of(self.place.row) if self.place else ""
+            place = target_of(self.location.row) if self.location else ""
             await self.inquire((finding and finding.target) or place)
 
     async def inquire(self, target: str) -> None:
         if view := self._timeline():
             self.sight = CoverageView(self, view.case, target)
             await self.mount(self.sight)
-            self.enter()
+            self.take_focus()
 
     def point_at(self, kind: FindingKind | None) -> None:
         """Show the first finding of a kind, or with None the start, once the session is open."""
@@ -196,7 +196,7 @@ class SessionsPane(Pane):
     def _timeline(self) -> SessionView | None:
         """The open session, brought to the front."""
         if not self.session:
-            tell(self, "Open a session first.")
+            notify(self, "Open a session first.")
         elif self.sight:
             self.action_back()
         return self.session
@@ -212,7 +212,7 @@ class SessionsPane(Pane):
         await self.mount(self.session)
         self.chooser.show()
         if self.display:
-            self.enter()
+            self.take_focus()
 
     def _close_sight(self) -> None:
         if self.sight:

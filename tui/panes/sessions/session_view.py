@@ -15,7 +15,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
 from grepglass.search.logs import Message
 from grepglass.search.sessions import Audit, AuditedCall, Finding
-from grepglass.tui.drawing import DIVIDER, GOOD, MUTED, WARN, plain, rule, spread, tell
+from grepglass.tui.drawing import DIVIDER, GOOD, MUTED, WARN, justify, notify, plain, rule
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.pane import Pane
 from grepglass.tui.panes.sessions import details, timeline
@@ -82,7 +82,7 @@ class SessionView(Widget):
             (f for f in self.audit.findings_of(event) if f.kind is spot.finding), None
         )
 
-    def enter(self) -> None:
+    def take_focus(self) -> None:
         self.timeline.focus()
         self._share()
 
@@ -104,7 +104,7 @@ class SessionView(Widget):
     def action_step(self, step: int) -> None:
         """Findings come in order of rank, not of time."""
         if not (findings := self.audit.shown_findings):
-            tell(self, "This session has no findings.")
+            notify(self, "This session has no findings.")
             return
         _, current = self.selected
         place = next((at + step for at, own in enumerate(findings) if own is current), 0)
@@ -151,7 +151,9 @@ class SessionView(Widget):
 
     def _stop_following(self, error: GrepglassError) -> None:
         self._polling.pause()
-        tell(self, f"{error.message}\nThe session is shown as last read; F5 tries again.", bad=True)
+        notify(
+            self, f"{error.message}\nThe session is shown as last read; F5 tries again.", bad=True
+        )
 
     def _take_audit(self, snapshot: _Snapshot) -> None:
         self.audit = audit = snapshot.audit
@@ -209,7 +211,7 @@ class SessionView(Widget):
         right += plain("assumed ", WARN) if variant.is_assumed else plain("inferred ", MUTED)
         if self._aim is timeline.newest:
             right = plain("  ● following", GOOD) + right
-        return spread(plain(f" {session.title or session.id}", "bold"), right, width)
+        return justify(plain(f" {session.title or session.id}", "bold"), right, width)
 
 
 def _snapshot(audit: Audit) -> _Snapshot:

@@ -10,7 +10,7 @@ from textual.content import Content
 from grepglass.search.logs import Message, Speaker
 from grepglass.search.sessions import Audit, AuditedCall, Finding, FindingKind, ReplaySummary
 from grepglass.search.words import counted
-from grepglass.tui.drawing import BAD, LINE, MUTED, WARN, plain, rounded, spread
+from grepglass.tui.drawing import BAD, LINE, MUTED, WARN, compact_number, justify, plain
 from grepglass.tui.panes.sessions.outline import GAP, Line, paragraph
 
 _MARGIN = 6
@@ -57,7 +57,7 @@ def newest(audit: Audit) -> Spot:
 
 
 def lay_out(audit: Audit, width: int) -> Iterator[Line]:
-    yield Line(lambda width: spread(plain(" about this session", MUTED), _COLUMNS, width), ABOUT)
+    yield Line(lambda width: justify(plain(" about this session", MUTED), _COLUMNS, width), ABOUT)
     ranks = {id(finding): rank for rank, finding in enumerate(audit.shown_findings, 1)}
     subagent = None
     for is_listed, events in groupby(enumerate(audit.timeline), lambda pair: _is_listed(pair[1])):
@@ -108,9 +108,9 @@ def _call_line(call: AuditedCall, replay: ReplaySummary | None, width: int) -> C
     if not call.kind:
         return call_title(call)
     shown, hidden = _outcome(call, replay)
-    cost = plain(f"~{rounded(call.tokens)}", MUTED)
+    cost = plain(f"~{compact_number(call.tokens)}", MUTED)
     cells = (cell.pad_left(max(1, _CELL - cell.cell_length)) for cell in (hidden, cost))
-    return spread(call_title(call), Content.assemble(" ", shown, *cells, " "), width)
+    return justify(call_title(call), Content.assemble(" ", shown, *cells, " "), width)
 
 
 def _outcome(call: AuditedCall, replay: ReplaySummary | None) -> tuple[Content, Content]:

@@ -1,4 +1,4 @@
-"""Hands things to other programs: text to the clipboard, and a file to the user's editor."""
+"""Passes text to the system's clipboard, and files to the user's editor."""
 
 import os
 import shlex
@@ -8,20 +8,20 @@ from contextlib import suppress
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 
-_COPIERS = (
+_CLIPBOARD_PROGRAMS = (
     ("WAYLAND_DISPLAY", ("wl-copy",)),
     ("DISPLAY", ("xclip", "-selection", "clipboard")),
     ("TERM_PROGRAM", ("pbcopy",)),
     ("TMUX", ("tmux", "load-buffer", "-")),
 )
 _COPY_SECONDS = 2
-_TAKES_GOTO = ("code", "code-insiders", "codium", "cursor", "windsurf")
-_TAKES_COLON = ("subl", "zed", "hx")
+_EDITORS_WITH_GOTO_FLAG = ("code", "code-insiders", "codium", "cursor", "windsurf")
+_EDITORS_WITH_LINE_SUFFIX = ("subl", "zed", "hx")
 
 
 def copy_natively(text: str) -> None:
-    """For the terminals that ignore a request to set the clipboard."""
-    for variable, command in _COPIERS:
+    """Copy with a clipboard program, since some terminals ignore the request to copy."""
+    for variable, command in _CLIPBOARD_PROGRAMS:
         if os.environ.get(variable) and shutil.which(command[0]):
             data, quiet = text.encode("utf-8", "replace"), subprocess.DEVNULL
             with suppress(OSError, subprocess.TimeoutExpired):
@@ -32,7 +32,7 @@ def copy_natively(text: str) -> None:
 
 
 def editor_command(path: str, line: int) -> list[str]:
-    """`path` is absolute, so that no editor takes it for an option."""
+    """Return the command that opens a file at a line. An absolute `path` is never an option."""
     setting = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ""
     try:
         words = shlex.split(setting)
@@ -43,6 +43,8 @@ def editor_command(path: str, line: int) -> list[str]:
     if not shutil.which(words[0]):
         raise GrepglassError(ErrorKind.SETTINGS, f"the editor {words[0]} is not installed")
     name = os.path.basename(words[0])
-    if name in (*_TAKES_GOTO, *_TAKES_COLON):
-        return [*words, *["--goto"] * (name in _TAKES_GOTO), f"{path}:{line}"]
+    if name in _EDITORS_WITH_GOTO_FLAG:
+        return [*words, "--goto", f"{path}:{line}"]
+    if name in _EDITORS_WITH_LINE_SUFFIX:
+        return [*words, f"{path}:{line}"]
     return [*words, f"+{line}", path]

@@ -7,20 +7,23 @@ from grepglass.search.engine import Engine
 from grepglass.search.model import Row
 
 LineRange = tuple[int, int]
-"""First and last, both included."""
+"""The first line and the last, both included."""
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class FileLocation:
+    """A file and a position in it."""
+
     engine: Engine
-    """Its roots hold the file, and its profile's read tool sets the pages."""
+    """The engine whose roots hold the file, and whose read tool decides where the pages end."""
     row: Row
-    """The path, the lines, and `spans`: offsets into `text`, or with no text, into the line."""
+    """The path and lines. `spans` are offsets into `text`, or into the line if that is empty."""
     seen: Sequence[LineRange] | None = None
     """If given, these lines get a mark in the gutter, and all others are dimmed."""
 
 
 def line_ranges(lines: Iterable[int]) -> list[LineRange]:
+    """Merge line numbers into runs of consecutive lines."""
     ranges: list[LineRange] = []
     for line in sorted(set(lines)):
         if ranges and ranges[-1][1] == line - 1:
@@ -35,5 +38,5 @@ def covers(ranges: Iterable[LineRange], line: int) -> bool:
 
 
 def target_of(row: Row) -> str:
-    """`path:line`, as `why` takes it."""
+    """Write a row as `path:line`, the form that `why` takes."""
     return f"{row.path}:{row.line}" if row.line else row.path

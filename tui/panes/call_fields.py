@@ -19,8 +19,8 @@ _LEADING_ROLES = (*_MAIN_ROLES, Role.PATH, Role.GLOB)
 
 
 @dataclass(frozen=True, slots=True)
-class Asker:
-    """The tool that a pane's fields stand for."""
+class CallFields:
+    """Converts between a pane's fields and the calls of the tool that they stand for."""
 
     engine: Engine
     kind: ToolKind
@@ -28,8 +28,8 @@ class Asker:
     note: str = ""
 
     @classmethod
-    def of(cls, engine: Engine, kind: ToolKind) -> "Asker":
-        """The profile's own tool; else its shell; else ours, with a note that says so."""
+    def of(cls, engine: Engine, kind: ToolKind) -> "CallFields":
+        """Use the profile's own tool, or else its shell, or else our own tool with a note."""
         profile = engine.profile
         shell = None if kind is ToolKind.SEARCH else profile.tool(ToolKind.SHELL)
         if tool := profile.tool(kind) or shell:
@@ -44,10 +44,10 @@ class Asker:
 
     @property
     def params(self) -> list[Param]:
-        """The main one first, then those that are most often changed."""
-        places = {role: place for place, role in enumerate(_LEADING_ROLES)}
-        last = len(places)
-        return sorted(self.tool.params, key=lambda p: places.get(p.role, last) if p.role else last)
+        """The tool's parameters: the main one first, then those that are most often changed."""
+        order = {role: position for position, role in enumerate(_LEADING_ROLES)}
+        last = len(order)
+        return sorted(self.tool.params, key=lambda p: order.get(p.role, last) if p.role else last)
 
     @property
     def placeholders(self) -> dict[str, str]:
@@ -64,7 +64,7 @@ class Asker:
         return main.name not in args and (main.required or self.kind is not ToolKind.FIND)
 
     def request(self, args: Args) -> tuple[ToolKind, dict[Role, Any]]:
-        """What the fields ask, by role, ready for another profile."""
+        """Express the fields by role, so that another profile can make the same request."""
         try:
             call = self.call(args)
         except GrepglassError:
@@ -81,24 +81,24 @@ class Asker:
         return tool.kind, values
 
     def fields_for(self, kind: ToolKind, values: Values) -> tuple[dict[str, Any], tuple[Role, ...]]:
-        """The fields that make a request, and the roles that have no field."""
-        needs_more = self.is_shell and self.kind is ToolKind.GREP and kind is not ToolKind.READ
+        """Return the fields that make a request, and the roles for which the tool has no field."""
+        needs_pattern = self.is_shell and self.kind is ToolKind.GREP and kind is not ToolKind.READ
         if (
             Role.COMMAND in values
             or kind is ToolKind.SHELL
-            or (needs_more and not values.get(Role.PATTERN))
+            or (needs_pattern and not values.get(Role.PATTERN))
         ):
-            return self._holding(values.get(Role.COMMAND, "")), ()
+            return self._with_main_field(values.get(Role.COMMAND, "")), ()
         try:
             call, lost = translate(self.engine.profile, kind, values, self.engine.roots.cwd)
         except GrepglassError:
-            return self._holding(""), tuple(values)
+            return self._with_main_field(""), tuple(values)
         return (dict(call.args) if kind is self.kind else self.fields_of(call)), lost
 
     def fields_of(self, call: Call) -> dict[str, Any]:
-        """The fields that make `call`: its arguments, its command line, or else its JSON."""
+        """Return the fields that make `call`: its arguments, its command line, or else its JSON."""
         tool = self.engine.profile.tool_for(call)
-        if tool is self.tool and all(map(self._fits, call.args.items())):
+        if tool is self.tool and all(map(self._has_field_for, call.args.items())):
             text = call.args.get(self.params[0].name, "")
             if not self._is_bare_word(text) and not self._is_whole_call(call.args):
                 return dict(call.args)
@@ -106,11 +106,11 @@ class Asker:
             values = values_of(tool, call)
             is_here = values.get(Role.WORKDIR) in (None, ".", self.engine.roots.cwd)
             if is_here and looks_like_command(command := values.get(Role.COMMAND, "")):
-                return self._holding(command)
-        return self._holding(json.dumps(call.to_json(), ensure_ascii=False))
+                return self._with_main_field(command)
+        return self._with_main_field(json.dumps(call.to_json(), ensure_ascii=False))
 
     def call(self, args: Args) -> Call:
-        """The main field may hold a pasted call or a command line, in place of a pattern."""
+        """Build the call. The main field may also hold a pasted call or a command line."""
         profile, root = self.engine.profile, self.engine.roots.cwd
         text = args.get(self.params[0].name, "")
         if self._is_bare_word(text):
@@ -124,18 +124,18 @@ class Asker:
         return call_for(shell, {Role.COMMAND: text}, root).call
 
     def name_for(self, args: Args) -> str:
-        """What to call the main field while it stands for a whole call."""
+        """Return the main field's label for while it holds a whole call."""
         main = self.params[0].name
         if _is_json_call(args.get(main, "")):
             return "call"
         return main if self.is_shell else "command"
 
-    def _holding(self, text: str) -> dict[str, Any]:
+    def _with_main_field(self, text: str) -> dict[str, Any]:
         blank = call_for(self.tool, {}, self.engine.roots.cwd).call.args
         return {**blank, self.params[0].name: text}
 
     def _is_bare_word(self, text: str) -> bool:
-        """Typed at a shell, where it can only be meant as something to search for."""
+        """Tell whether a shell's field holds one word, which can only be meant as a pattern."""
         is_word = self.is_shell and len(text.split()) == 1 and not _is_json_call(text)
         return is_word and classify(text) is None
 
@@ -146,7 +146,7 @@ class Asker:
         takes_commands = not self.is_shell and self.kind is not ToolKind.SEARCH
         return _is_json_call(text) or (takes_commands and looks_like_command(text))
 
-    def _fits(self, argument: tuple[str, Any]) -> bool:
+    def _has_field_for(self, argument: tuple[str, Any]) -> bool:
         name, value = argument
         param = next((param for param in self.tool.params if param.name == name), None)
         return bool(param and type(value) is param.type and (value != "" or not param.required))

@@ -1,4 +1,4 @@
-"""Syntax colours, as spans in theme variables. Imported by the worker that needs it."""
+"""Syntax highlighting in theme colours. Pygments is slow to load, so a worker imports this."""
 
 import os
 from collections.abc import Sequence
@@ -35,16 +35,16 @@ _LONGEST_LINE = 500
 
 
 def colour(path: str, lines: Sequence[str], cancel: CancelToken) -> list[list[Span]]:
-    """The spans of each line."""
+    """Return the styled spans of each line."""
     spans: list[list[Span]] = [[] for _ in lines]
     if not (lexer := _lexer(os.path.basename(path))):
         return spans
-    text = "".join(line * (len(line) <= _LONGEST_LINE) + "\n" for line in lines)
+    text = "".join(line + "\n" if len(line) <= _LONGEST_LINE else "\n" for line in lines)
     row = column = 0
     for _, kind, token in lexer.get_tokens_unprocessed(text):
         style = _style(str(kind))
-        for place, part in enumerate(token.split("\n")):
-            if place:
+        for part_number, part in enumerate(token.split("\n")):
+            if part_number:
                 cancel.check()
                 row, column = row + 1, 0
             if style and part and row < len(spans):
@@ -67,7 +67,7 @@ def _lexer(name: str) -> Lexer | None:
 
 @lru_cache(maxsize=1)
 def _languages() -> dict[str, str]:
-    """By file pattern. Pygments' own look-up compiles a thousand globs on first use."""
+    """Map file patterns to languages. Pygments' own look-up first compiles a thousand globs."""
     # Where languages share a suffix, the shortest name is the plain one: HTML, not HTML+Django.
     lexers = sorted(get_all_lexers(plugins=False), key=lambda lexer: -len(lexer[0]))
     return {pattern: name for name, _, patterns, _ in lexers for pattern in patterns}

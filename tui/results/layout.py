@@ -1,0 +1,160 @@
+"""Maps each line of the result list to its entry. Hidden rows are not stored, only counted."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby, takewhile
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.model import Call, HiddenGroup, Reply, Row
+
+
+@dataclass(frozen=True, slots=True)
+class FileHeading:
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class ScoreLine:
+    """One of the lines that explain the ranked row above."""
+
+    row: Row
+    part: int
+
+
+@dataclass(frozen=True, slots=True)
+class Divider:
+    """The line between what the agent got and what it did not."""
+
+
+@dataclass(frozen=True, slots=True)
+class GroupHeading:
+    group: int
+
+
+@dataclass(frozen=True, slots=True)
+class HiddenRow:
+    group: int
+    offset: int
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """A call that would find what this one missed."""
+
+    words: str
+    call: Call
+
+
+Entry = Row | FileHeading | ScoreLine | Divider | GroupHeading | HiddenRow | Suggestion
+
+SCORE_LINES = 2
+
+
+class ResultLayout:
+    """A reply as lines: its rows, the divider, the hidden groups, and then any suggestions."""
+
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+        self.groups = reply.groups or ()
+        self.number_width = len(str(max((row.line or 0 for row in reply.rows), default=0)))
+        self.opened: set[int] = set()
+        self._shown_entries: list[Entry] = list(_entries_for(reply.rows))
+        if not reply.error or reply.groups:
+            self._shown_entries.append(Divider())
+        self._file_headings = [
+            i for i, entry in enumerate(self._shown_entries) if isinstance(entry, FileHeading)
+        ]
+        self._only_file = reply.rows[0].path if len(self._file_headings) == 1 else None
+        self._suggestions: Sequence[Suggestion] = ()
+        self._located: dict[tuple[str, int | None], HiddenRow] = {}
+        self._lay_out()
+
+    def __len__(self) -> int:
+        return self._group_starts[-1] + len(self._suggestions)
+
+    def __getitem__(self, index: int) -> Entry:
+        if index < len(self._shown_entries):
+            return self._shown_entries[index]
+        group = bisect_right(self._group_starts, index) - 1
+        offset = index - self._group_starts[group]
+        if group == len(self.groups):
+            return self._suggestions[offset]
+        return HiddenRow(group, offset - 1) if offset else GroupHeading(group)
+
+    @property
+    def divider(self) -> int:
+        return len(self._shown_entries) - 1
+
+    def continues(self, row: Row) -> bool:
+        """Tell whether a hidden row is just another line of the one file that was read."""
+        return row.path == self._only_file and not row.spans
+
+    def heading_of(self, group: int) -> int:
+        """Return the index of a group's heading."""
+        return self._group_starts[group]
+
+    def heading_over(self, index: int) -> int:
+        """Return the index of the heading above a line, or of the line itself if it has none."""
+        match self[index]:
+            case HiddenRow(group):
+                return self._group_starts[group]
+            case Row(line=line, score=None) if line:
+                return self._file_headings[bisect_right(self._file_headings, index) - 1]
+        return index
+
+    def index_of(self, row: Row) -> int | None:
+        wanted = (row.path, row.line)
+        if hidden := self._located.get(wanted):
+            return self._group_starts[hidden.group] + 1 + hidden.offset
+        shown = (
+            (i, entry) for i, entry in enumerate(self._shown_entries) if isinstance(entry, Row)
+        )
+        return next((i for i, entry in shown if (entry.path, entry.line) == wanted), None)
+
+    def open_group_holding(self, row: Row, cancel: CancelToken) -> None:
+        """Open the group that hides the row, so that `index_of` finds it. This runs a search."""
+        if self.index_of(row) is not None:
+            return
+        for group_index, group in enumerate(self.groups):
+            if (offset := _offset_in(group, row, cancel)) is not None:
+                self._located[row.path, row.line] = HiddenRow(group_index, offset)
+                self.toggle(group_index)
+                return
+
+    def toggle(self, group: int) -> None:
+        self.opened ^= {group}
+        self._lay_out()
+
+    def suggest(self, suggestions: Sequence[Suggestion]) -> None:
+        self._suggestions = suggestions
+
+    def _lay_out(self) -> None:
+        sizes = (1 + group.count if i in self.opened else 1 for i, group in enumerate(self.groups))
+        self._group_starts = list(accumulate(sizes, initial=len(self._shown_entries)))
+
+
+def _offset_in(group: HiddenGroup, wanted: Row, cancel: CancelToken) -> int | None:
+    """Return a row's position among a group's rows, or None if the group does not hold it."""
+    if not group.holds(wanted.path, wanted.line, cancel):
+        return None
+    counts = group.files()
+    if wanted.path not in counts:
+        return None
+    start = sum(counts[path] for path in takewhile(lambda path: path != wanted.path, counts))
+    for offset, row in enumerate(group.rows(start, counts[wanted.path], cancel), start):
+        if row.path == wanted.path and (not wanted.line or row.line in (wanted.line, None)):
+            return offset
+    return None
+
+
+def _entries_for(rows: Sequence[Row]) -> Iterator[Entry]:
+    for (path, has_lines), file_rows in groupby(
+        rows, lambda r: (r.path, bool(r.line and not r.score))
+    ):
+        if has_lines:
+            yield FileHeading(path)
+        for row in file_rows:
+            yield row
+            if row.score:
+                yield from (ScoreLine(row, part) for part in range(SCORE_LINES))
