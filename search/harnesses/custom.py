@@ -82,6 +82,7 @@ def _extended(base: Profile, table: dict[str, Any], stem: str) -> Profile:
         base,
         name=table.get("name", stem),
         evidence=Verification.CUSTOM,
+        earlier_tools=(),
         summary=table.get("summary", f"extends {base.name}"),
         tools=tuple(_changed(tool, table.get(tool.kind, {})) for tool in base.tools),
     )

@@ -1,9 +1,10 @@
 """A profile: one harness's file tools, at a stated version and setting."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from grepglass.search.errors import ErrorKind, GrepglassError, system_limits
 from grepglass.search.model import Call, Failure, Flag, FlagKind
@@ -22,6 +23,13 @@ class Verification(StrEnum):
     CUSTOM = "custom"
 
 
+class EarlierTool(NamedTuple):
+    """A tool as the harness ran it before some version."""
+
+    before: str
+    tool: Tool
+
+
 @dataclass(frozen=True, slots=True)
 class Profile:
     name: str
@@ -37,6 +45,22 @@ class Profile:
     """These two give None where the harness's words are not known."""
     finish: Callable[[Answer, Context], Answer] = lambda answer, context: answer
     """What the harness does to every tool's answer, failures included."""
+    earlier_tools: tuple[EarlierTool, ...] = ()
+    """How earlier versions of the harness are known to differ, oldest first."""
+
+    def at_version(self, version: str | None) -> "Profile":
+        """The profile with the tools that this version of the harness had, as far as we know."""
+        numbers = _version_numbers(version or "")
+        if not numbers:
+            return self
+        earlier = {
+            tool.name: tool
+            for before, tool in reversed(self.earlier_tools)
+            if numbers < _version_numbers(before)
+        }
+        if not earlier:
+            return self
+        return replace(self, tools=tuple(earlier.get(tool.name, tool) for tool in self.tools))
 
     def tool(self, kind: ToolKind) -> Tool | None:
         return next((tool for tool in self.tools if tool.kind is kind), None)
@@ -93,6 +117,10 @@ class Profile:
             return _failed(error, f"Error{backend}: {error.message}")
         answer = _failed(error, f"grepglass: {error.message}")
         return answer if error.kind in _OUR_OWN_REFUSALS else replace(answer, flags=(_OUR_WORDS,))
+
+
+def _version_numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"[0-9]{1,9}", version)))
 
 
 def _failed(error: GrepglassError, text: str) -> Answer:

@@ -22,9 +22,6 @@ from grepglass.search.shell.classification import classify
 
 SEARCHES = (ToolKind.GREP, ToolKind.FIND, ToolKind.LIST, ToolKind.SEARCH)
 
-_CUT_MARKS = ("runcated", "omitted", "clipped")
-_CAP_NOTICES = (*_CUT_MARKS, "limit", "Showing", "ersisted", "ontinue", "More ", "exceed", "least")
-_NOTICE_ROOM = 300
 _LONGEST_EMPTY_REPLY = 800
 _classify = lru_cache(maxsize=1024)(classify)
 
@@ -123,14 +120,9 @@ class AuditedCall:
 
     @property
     def may_say_capped(self) -> bool:
-        text, limit = self.text, self.tool and self.tool.behaviour.output_limit
-        is_marked = self.logged.truncated or self.logged.spill or self.logged.notice
-        if is_marked or (limit and len(text) > limit // 2):
+        if self.logged.truncated or self.logged.spill or self.logged.notice:
             return True
-        # A shell's output can be cut in the middle, at a size of the agent's choosing.
-        if self.command and any(map(text.__contains__, _CUT_MARKS)):
-            return True
-        return any(map((text[:_NOTICE_ROOM] + text[-_NOTICE_ROOM:]).__contains__, _CAP_NOTICES))
+        return self.tool is not None and self.tool.may_say_capped(self.text)
 
     def _identify(self, calls: Sequence[Call]) -> None:
         call = calls[0]

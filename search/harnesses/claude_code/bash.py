@@ -6,13 +6,17 @@ from functools import partial
 
 from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
 from grepglass.search.harnesses.kit.coercion import unquoted
-from grepglass.search.harnesses.kit.logged_tails import parse_ends
+from grepglass.search.harnesses.kit.shell_tool import (
+    REFUSED,
+    shell_tool,
+    split_at_cut,
+)
 from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import Answer, ParsedReply, Tool, ToolKind
+from grepglass.search.pipeline.tool import Answer, LoggedOutput, Tool
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.output import Output
 from grepglass.search.shell.settings import ShellSettings
@@ -25,13 +29,14 @@ _SEARCHES = re.compile(r"(?:rg|[ef]?grep|find|git grep)(?: |\Z)")
 _BLANK_LINES = re.compile(r"(?:\s*\n)?")
 _EXIT_LINE = re.compile(r"\AExit code (\d{1,3})\n?")
 _MIDDLE = re.compile(r"\n\n\.\.\. \[\d+ characters truncated\] \.\.\.\n\n")
+_FOLDER_RESET = re.compile(r"(?:\A|\n)Shell cwd was reset to .*\Z")
+_IN_BACKGROUND = "Command running in background with ID"
 _END_LOST = Flag(FlagKind.MISLEADING, "the end shown is not the real end, and the count is too low")
 
 
 def bash_tool(shell: ShellSettings) -> Tool:
-    return Tool(
+    return shell_tool(
         "Bash",
-        ToolKind.SHELL,
         (
             Param("command", role=Role.COMMAND, required=True),
             Param("description"),
@@ -40,7 +45,9 @@ def bash_tool(shell: ShellSettings) -> Tool:
         partial(_run, shell),
         Behaviour(output_limit=30_000, says_cap=True, says_total=False),
         prepare=unquoted,
-        parse_reply=partial(_parse_reply, shell),
+        shell=shell,
+        unwrap=_unwrap,
+        cap_notices=(*reply_parser.CUT_NOTICES, " characters truncated] ..."),
     )
 
 
@@ -78,13 +85,15 @@ def _failure(output: Output, limit: int) -> Answer:
     return replace(output.answer(text, says_capped=lost > 0), flags=(_END_LOST,) * is_cut)
 
 
-def _parse_reply(
-    shell: ShellSettings, args: Args, text: str, cwd: str, _: Behaviour
-) -> ParsedReply:
-    if text.startswith("<tool_use_error>"):
-        return ParsedReply(failed=True)
-    body, is_saved = reply_parser.unwrapped(text)
-    status = int(found[1]) if (found := _EXIT_LINE.match(body)) else 0
-    head, *tail = _MIDDLE.split(_EXIT_LINE.sub("", body.removeprefix(_NO_OUTPUT)), 1)
-    ends = (head + "\n", "") if is_saved else (head, tail[0] if tail else None)
-    return parse_ends(args.get("command"), ends, cwd, shell, status)
+def _unwrap(text: str) -> LoggedOutput | None:
+    if text.startswith(reply_parser.NEVER_RAN):
+        return REFUSED
+    if text.startswith(_IN_BACKGROUND):
+        return LoggedOutput(unfinished=True)
+    body, is_cut = reply_parser.tool_output(text)
+    exit_line = _EXIT_LINE.match(body)
+    status = int(exit_line[1]) if exit_line else None
+    printed = _FOLDER_RESET.sub("", _EXIT_LINE.sub("", body.removeprefix(_NO_OUTPUT)))
+    if is_cut:
+        return LoggedOutput(printed and printed + "\n", "", status)
+    return split_at_cut(printed, _MIDDLE, status)

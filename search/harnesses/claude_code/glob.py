@@ -28,7 +28,8 @@ _UPWARD = (
 )
 
 
-def _run(args: Args, context: Context) -> Answer:
+def run_glob(args: Args, context: Context, *, listed_whole: int = _LISTED_WHOLE) -> Answer:
+    """The cap applies only when more than `listed_whole` paths match."""
     top, pattern = paths.existing(args["path"], "Directory", context), args["pattern"]
     if not os.path.isdir(top):
         raise Refusal(ErrorKind.NOT_A_FILE, f"Path is not a directory: {args['path']}")
@@ -48,22 +49,17 @@ def _run(args: Args, context: Context) -> Answer:
     is_linked = os.path.realpath(folder) != os.path.normpath(f"{os.path.realpath(top)}/{inner}")
     if is_relative and is_linked and context.behaviour.effective_scope.links is not Links.ALL:
         found = found.hide_unless(lambda _: False, Cause.SYMLINK)
-    return _listing(found, context)
+    return _listing(found, listed_whole, context)
 
 
-def _listing(found: Selection[FileList], context: Context) -> Answer:
+def _listing(found: Selection[FileList], listed_whole: int, context: Context) -> Answer:
     limit, size = context.behaviour.limit or _LIMIT, context.behaviour.output_limit
 
-    def overflows(most: int) -> bool:
-        names = (paths.shown(path, context) for path in found.paths)
-        return fit_lines(names, most=most, size=size, measure=Measure.UTF16).next is not None
-
-    # A profile that lowers the cap means it, so it gets no allowance.
-    page = (
-        found.hide_after(limit)
-        if overflows(max(limit, _LISTED_WHOLE * (limit >= _LIMIT)))
-        else found
-    )
+    # A custom profile that lowers the cap wants it enforced, so it gets no allowance.
+    most = max(limit, listed_whole) if limit >= _LIMIT else limit
+    names = (paths.shown(path, context) for path in found.paths)
+    overflows = fit_lines(names, most=most, size=size, measure=Measure.UTF16).next is not None
+    page = found.hide_after(limit) if overflows else found
     text = joined(quote(hit, paths.shown(hit.path, context)) for hit in page) or _NOTHING
     if not (more := len(found) - len(page)):
         return Answer(text)
@@ -78,7 +74,7 @@ GLOB = Tool(
     "Glob",
     ToolKind.FIND,
     (Param("pattern", role=Role.PATTERN, required=True), Param("path", role=Role.PATH)),
-    _run,
+    run_glob,
     Behaviour(
         RIPGREP,
         scope=Scope(dotfiles=True, dot_folders=True, gitignore=False, ignore_files=()),
@@ -90,4 +86,5 @@ GLOB = Tool(
     ),
     strict=True,
     parse_reply=reply_parser.glob,
+    cap_notices=(*reply_parser.CUT_NOTICES, "\n(Showing ", "\n(Results are truncated"),
 )

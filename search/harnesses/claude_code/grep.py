@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.ripgrep_notices import binary_matches
+from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
 from grepglass.search.harnesses.kit.coercion import unquoted
 from grepglass.search.harnesses.kit.grep_options import (
@@ -40,6 +41,8 @@ from grepglass.search.pipeline.tracked_text import Text, joined, quote, without_
 from grepglass.search.scope.area import VCS_FOLDERS, Scope
 
 _ORDER = Order.CODE_POINT
+_NO_FILES = "No files found"
+_NO_MATCHES = "No matches found"
 _NO_ENTRIES = "No entries at this offset"
 _FROM_HERE = re.compile(r"^(!?)(?:\./)+")
 _GLOB_WORD = re.compile(r"(?:\{[^{}\s]*\}|[^,\s])+")
@@ -53,30 +56,55 @@ _NOTICE_LOST = Flag(
 )
 
 
-def _run(args: Args, context: Context) -> Answer:
-    top, mode = paths.existing(args["path"], "Path", context), args["output_mode"]
+@dataclass(frozen=True, slots=True)
+class ClaudeGrep:
+    """The tool's `run`."""
+
+    is_earlier_version: bool = False
+    """Earlier versions hide a bad pattern, and tidy part of a context line as if it were a path."""
+
+    def __call__(self, args: Args, context: Context) -> Answer:
+        found = _search(args, context)
+        failure = found.source.failure
+        if self.is_earlier_version and failure and failure.kind is ErrorKind.BAD_PATTERN:
+            return Answer(_NO_FILES if args["output_mode"] == FILES else _NO_MATCHES)
+        wording.raise_if_rejected(found.source)
+        if args["output_mode"] == CONTENT:
+            answer = _content(found, args, context, tidies_context=self.is_earlier_version)
+        elif args["output_mode"] == FILES:
+            answer = _files(found, args, context)
+        else:
+            answer = _counts(found, args, context)
+        return _saved_if_large(answer, args, context)
+
+
+def _search(args: Args, context: Context) -> Found:
+    top = paths.existing(args["path"], "Path", context)
     folder = top if os.path.isdir(top) else os.path.dirname(top)
     globs = tuple(_FROM_HERE.sub(r"\1/", word) for word in _GLOB_WORD.findall(args["glob"] or ""))
     target = "." if folder == top else top
     area = context.area(target, cwd=folder, globs=globs, types=listed(args["type"]))
-    found = context.grep(pattern_of(args), area, Unit.LINE if mode == CONTENT else Unit.FILE)
-    wording.raise_if_rejected(found.source)
-    answer = {CONTENT: _content, FILES: _files}.get(mode, _counts)(found, args, context)
+    unit = Unit.LINE if args["output_mode"] == CONTENT else Unit.FILE
+    return context.grep(pattern_of(args), area, unit)
+
+
+def _saved_if_large(answer: Answer, args: Args, context: Context) -> Answer:
     size, limit = Measure.UTF16.of(answer.text), context.behaviour.output_limit
     if limit is None or size <= limit:
         return answer
     text = wording.saved(joined([answer.text]), size, context)
     following = {"offset": args["offset"] + max(1, len(text.hits()))}
-    return Answer(text, True, next_args=following, flags=(_NOTICE_LOST,) * answer.says_capped)
+    flags = (_NOTICE_LOST,) if answer.says_capped else ()
+    return Answer(text, says_capped=True, next_args=following, flags=flags)
 
 
 def _files(found: Found, args: Args, context: Context) -> Answer:
-    if context.behaviour.order is _ORDER:
+    if context.behaviour.order in (_ORDER, Order.THREADS):
         found = found.ordered(Order.LOCALE).ordered(Order.NEWEST)
     page = file_page(found, *_range(args), lambda path: paths.shown(path, context))
     paging, count = _paging(page, args), len(page.lines)
     if not count:
-        return Answer(f"{_NO_ENTRIES}. {_notice(paging)}" if paging else "No files found")
+        return Answer(f"{_NO_ENTRIES}. {_notice(paging)}" if paging else _NO_FILES)
     header = f"Found {plural(count, 'file')} {paging}".rstrip()
     return replace(_paged(joined([header, *page.lines]), page, args), says_total=count)
 
@@ -92,7 +120,7 @@ def _counts(found: Found, args: Args, context: Context) -> Answer:
     return replace(_paged(_body(page, args) + summary, page, args), says_total=len(found))
 
 
-def _content(found: Found, args: Args, context: Context) -> Answer:
+def _content(found: Found, args: Args, context: Context, *, tidies_context: bool) -> Answer:
     source, offset, limit = found.source, args["offset"], args["head_limit"] or _MOST_LINES
     both = args["context"] or args["-C"]
     around = Around(both or args["-B"] or 0, both or args["-A"] or 0)
@@ -101,7 +129,8 @@ def _content(found: Found, args: Args, context: Context) -> Answer:
     def lines(hit: Hit) -> Iterator[Text]:
         if not binary or b"\0" not in hit.raw:
             name = "" if source.inventory.is_named(hit.path) else paths.shown(hit.path, context)
-            yield from _lines(hit, name, args, context.behaviour.line_limit)
+            text = _tidied_as_path(hit.text) if tidies_context and hit.context else hit.text
+            yield from _lines(hit, text, name, args, context.behaviour.line_limit)
         elif not hit.context:
             source.drop(Cause.BINARY, None, [hit.slice])
 
@@ -117,16 +146,28 @@ def _content(found: Found, args: Args, context: Context) -> Answer:
     return _paged(_body(page, args) + (paging and f"\n\n{_notice(paging)}"), page, args)
 
 
-def _lines(hit: Hit, name: str, args: Args, width: int | None) -> Iterator[Text]:
+def _lines(hit: Hit, line: str, name: str, args: Args, width: int | None) -> Iterator[Text]:
+    """The output for one line of a file: the line itself or, with `-o`, each of its matches."""
     mark = "-" if hit.context else ":"
-    prefix = (name and name + mark) + f"{hit.number}{mark}" * args["-n"]
-    only_matches = args["-o"] and hit.spans
-    for text in [hit.text[a:b] for a, b in hit.spans or ()] if only_matches else [hit.text]:
+    prefix = f"{name}{mark}" if name else ""
+    if args["-n"]:
+        prefix += f"{hit.number}{mark}"
+    texts = [line[start:stop] for start, stop in hit.spans] if args["-o"] and hit.spans else [line]
+    for text in texts:
         if width is not None and Measure.UTF16.of(text) > width:
             kind = "context" if hit.context else "matching"
             yield prefix + without_match(hit, f"[Omitted long {kind} line]")
         else:
             yield prefix + quote(hit, text)
+
+
+def _tidied_as_path(line: str) -> str:
+    """All that precedes the first colon is taken for a path, so `// TODO:` becomes `/ TODO:`."""
+    before, colon, after = line.partition(":")
+    if not colon:
+        return line
+    # The dash stands for the "path-12-" that comes before the line in ripgrep's output.
+    return os.path.normpath(f"-{before}").removeprefix("-") + colon + after
 
 
 def _range(args: Args) -> tuple[int, int | None]:
@@ -136,7 +177,7 @@ def _range(args: Args) -> tuple[int, int | None]:
 def _body(page: Page, args: Args) -> Text:
     if page.lines:
         return joined(page.lines)
-    return _NO_ENTRIES if args["offset"] else "No matches found"
+    return _NO_ENTRIES if args["offset"] else _NO_MATCHES
 
 
 def _paged(text: Text, page: Page, args: Args) -> Answer:
@@ -165,7 +206,7 @@ GREP = Tool(
         Param("head_limit", int, role=Role.LIMIT, minimum=0),
         Param("offset", int, 0, Role.OFFSET, minimum=0),
     ),
-    _run,
+    ClaudeGrep(),
     Behaviour(
         RIPGREP,
         scope=Scope(dotfiles=True, dot_folders=True, excluded_by_default=VCS_FOLDERS),
@@ -180,4 +221,5 @@ GREP = Tool(
     prepare=unquoted,
     preset={"output_mode": CONTENT},
     parse_reply=reply_parser.grep,
+    cap_notices=(*reply_parser.CUT_NOTICES, "limit: "),
 )

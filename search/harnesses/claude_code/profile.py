@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from grepglass.search.harnesses.claude_code import wording
 from grepglass.search.harnesses.claude_code.bash import bash_tool
+from grepglass.search.harnesses.claude_code.earlier import EARLIER_TOOLS
 from grepglass.search.harnesses.claude_code.glob import GLOB
 from grepglass.search.harnesses.claude_code.grep import GREP
 from grepglass.search.harnesses.claude_code.read import READ
@@ -19,6 +20,7 @@ _MAIN = Profile(
     "with Grep and Glob switched on",
     word_bad_argument=wording.bad_argument,
     word_unknown_tool=wording.unknown_tool,
+    earlier_tools=EARLIER_TOOLS,
 )
 
 PROFILES = (

@@ -62,7 +62,8 @@ _ESTIMATED = Flag(FlagKind.STAND_IN, "tokens are estimated; the API's count woul
 _NOTICE_APART = Flag(FlagKind.MISLEADING, "the partial-view notice comes in a separate message")
 
 
-def _run(args: Args, context: Context) -> Answer:
+def run_read(args: Args, context: Context, *, has_partial_view: bool = True) -> Answer:
+    """Without `has_partial_view`, a whole file that is over the token cap is refused."""
     path, behaviour = _readable(args["file_path"], context), context.behaviour
     head = text.head_of(path, _SNIFFED_BYTES)
     is_utf16 = head.startswith(_UTF16_LE)
@@ -81,7 +82,7 @@ def _run(args: Args, context: Context) -> Answer:
         if args["allow_large"]:
             raise GrepglassError(ErrorKind.LIMIT, "the read is over a million tokens")
         context.flags.append(_ESTIMATED)
-        if limit or first > 1:
+        if limit or first > 1 or not has_partial_view:
             raise Refusal(ErrorKind.LIMIT, budget.refusal())
         return _partial(window.lines, budget, note, behaviour)
     # A range that the model chose needs no notice.
@@ -216,8 +217,9 @@ READ = Tool(
         Param("pages"),
         Param("allow_large", bool, False),
     ),
-    _run,
+    run_read,
     Behaviour(output_limit=25_000 * _CHARACTERS_A_TOKEN, says_cap=False, says_total=False),
     prepare=unquoted,
     parse_reply=reply_parser.read,
+    cap_notices=(*reply_parser.CUT_NOTICES, reply_parser.PARTIAL_VIEW),
 )

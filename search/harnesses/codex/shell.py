@@ -9,13 +9,16 @@ from functools import partial
 from typing import NamedTuple
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.codex.reply_parser import parse_reply
+from grepglass.search.harnesses.codex.reply_parser import CAP_NOTICES, unwrap
+from grepglass.search.harnesses.kit.shell_tool import (
+    shell_tool,
+)
 from grepglass.search.model import BYTES_PER_TOKEN, Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool
 from grepglass.search.pipeline.tracked_text import TrackedText
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.output import Output
@@ -40,9 +43,8 @@ class Budget(NamedTuple):
 
 
 def exec_command(budget: Budget) -> Tool:
-    return Tool(
+    return shell_tool(
         "exec_command",
-        ToolKind.SHELL,
         (
             Param("cmd", role=Role.COMMAND, required=True),
             Param("workdir", role=Role.WORKDIR),
@@ -52,7 +54,9 @@ def exec_command(budget: Budget) -> Tool:
         ),
         partial(_run, in_tokens=budget.in_tokens),
         Behaviour(output_limit=budget.size, says_cap=True, says_total=True),
-        parse_reply=partial(parse_reply, in_tokens=budget.in_tokens),
+        shell=_shell_for,
+        unwrap=partial(unwrap, in_tokens=budget.in_tokens),
+        cap_notices=CAP_NOTICES,
     )
 
 
@@ -60,8 +64,7 @@ def _run(args: Args, context: Context, *, in_tokens: bool) -> Answer:
     if os.path.basename(args["shell"] or "bash") != "bash":
         raise NotReplayed(f"only bash is modelled, and not {args['shell']}")
     started, is_tty = time.perf_counter(), args["tty"]
-    shell = ShellSettings("/bin/bash: line 1", terminal=is_tty, colour=False, keeps_middle=is_tty)
-    output = replay(args["cmd"], context, shell, _folder(args["workdir"], context))
+    output = replay(args["cmd"], context, _shell_for(args), _folder(args["workdir"], context))
     text, size = output.text, output.size
     if is_tty:
         text = text.map_text(lambda piece: piece.replace("\n", "\r\n"))
@@ -80,6 +83,11 @@ def _run(args: Args, context: Context, *, in_tokens: bool) -> Answer:
         body = _cut(text, size, budget._replace(size=max(0, budget.size - excess)))
     answer = output.answer(header + body, says_capped=body is not text)
     return replace(answer, flags=(_STREAMS_RACE,)) if _has_both_streams(output, is_tty) else answer
+
+
+def _shell_for(args: Args) -> ShellSettings:
+    is_tty = args.get("tty") is True
+    return ShellSettings("/bin/bash: line 1", terminal=is_tty, colour=False, keeps_middle=is_tty)
 
 
 def _has_both_streams(output: Output, is_tty: bool) -> bool:

@@ -8,14 +8,18 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.dsh import reply_parser
 from grepglass.search.harnesses.dsh.spills import OUTPUT_LIMIT
 from grepglass.search.harnesses.dsh.wording import ERROR
-from grepglass.search.harnesses.kit.logged import located
-from grepglass.search.harnesses.kit.logged_tails import parse_ends
+from grepglass.search.harnesses.kit.shell_tool import (
+    REFUSED,
+    shell_tool,
+    without_first_fragment,
+    without_last_fragment,
+)
 from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import Answer, ParsedReply, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tool import Answer, LoggedOutput, Refusal
 from grepglass.search.pipeline.tracked_text import Text, TrackedText
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
@@ -54,18 +58,19 @@ def _then(text: TrackedText, section: Text) -> TrackedText:
     return (text and text.removesuffix("\n") + "\n") + section
 
 
-def _parse_reply(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
+def _unwrap(text: str) -> LoggedOutput:
     if text.startswith(f"{ERROR}invalid "):
-        return ParsedReply(failed=True)
+        return REFUSED
     head, tail = reply_parser.halves(text)
     status = int(found[1]) if (found := _STATUS.search(tail or head)) else 0
-    ends = _printed(head), tail and _printed(tail)
+    output = LoggedOutput(_printed(head), status=status)
+    if tail is not None:
+        ends = without_last_fragment(output.head), without_first_fragment(_printed(tail))
+        output = LoggedOutput(*ends, status)
     if _TRUNCATED.search(text):
-        # The start is gone, so all that is left follows a cut. The spliced line is left out.
-        whole_lines = ends[0][: ends[0].rfind("\n") + 1]
-        ends = "", whole_lines + (ends[1] or "").partition("\n")[2]
-    folder = located(cwd, args.get("workdir"))
-    return parse_ends(args.get("command"), ends, folder, _SHELL, status)
+        # The start is gone too, so all that is left follows a cut.
+        return LoggedOutput("", without_first_fragment(output.head) + (output.tail or ""), status)
+    return output
 
 
 def _printed(text: str) -> str:
@@ -74,9 +79,8 @@ def _printed(text: str) -> str:
     return "" if body.rstrip("\n") == _NO_OUTPUT else body
 
 
-BASH = Tool(
+BASH = shell_tool(
     "bash",
-    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("description", required=True),
@@ -84,5 +88,7 @@ BASH = Tool(
     ),
     _run,
     Behaviour(output_limit=OUTPUT_LIMIT, says_cap=True, says_total=False),
-    parse_reply=_parse_reply,
+    shell=_SHELL,
+    unwrap=_unwrap,
+    cap_notices=(reply_parser.OMITTED, "[output truncated; "),
 )

@@ -83,6 +83,7 @@ GLOB = Tool(
         says_total=True,
     ),
     parse_reply=partial(reply_parser.glob, samples=False),
+    cap_notices=("\n\n(Showing ",),
 )
 
 SAMPLING_GLOB = replace(

@@ -120,4 +120,5 @@ GREP = Tool(
         says_total=True,
     ),
     parse_reply=reply_parser.grep,
+    cap_notices=(reply_parser.OMITTED, "(Full grep result "),
 )

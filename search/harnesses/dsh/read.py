@@ -93,4 +93,5 @@ READ = Tool(
     _run,
     Behaviour(limit=2000, line_limit=2000, output_limit=51_200, says_cap=True, says_total=True),
     parse_reply=reply_parser.read,
+    cap_notices=(" to continue.)",),
 )

@@ -12,6 +12,7 @@ from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import ParsedReply
 
 CLIPPED = "<response clipped>"
+OMITTED = "\n\n(Omitted "
 
 _OMISSION = re.compile(r"\n\n\(Omitted \d+ bytes\. .*\Z")
 _FOUND = re.compile(rf"Found (\d+ of )?({NUMBER}) match")
@@ -34,7 +35,7 @@ def halves(text: str) -> tuple[str, str | None]:
 
 def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if not (header := _FOUND.match(text)):
-        return ParsedReply(failed=text.startswith(ERROR))
+        return _without_results(text, "No matches found")
     head, tail = halves(text)
     # After the cut, the rows before the next heading may be another file's, so they are left out.
     blocks = [*head.split("\n\n")[1:], *(tail or "").split("\n\n")[1:]]
@@ -48,7 +49,7 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
 
 def glob(args: Args, text: str, cwd: str, _: Behaviour, *, samples: bool) -> ParsedReply | None:
     if text.startswith(ERROR) or text == "No files found":
-        return ParsedReply(failed=text.startswith(ERROR))
+        return _without_results(text, "No files found")
     if not (footer := _GLOB_FOOTER.search(text)):
         return ParsedReply(logged.file_rows(text.split("\n"), cwd))
     names = text[: footer.start()].split("\n")
@@ -64,6 +65,8 @@ def read(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
         return ParsedReply(failed=True)
     rows = logged.numbered_rows(text, located(cwd, args.get("file_path")), ": ")
     footer = _READ_FOOTER.search(text)
+    if not (rows or footer):
+        return ParsedReply(None)
     is_capped = text.endswith("to continue.)\n</content>")
     return ParsedReply(rows, is_capped, int(footer[1]) if footer else None)
 
@@ -80,5 +83,13 @@ def view(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
             tuple(Row(path, folder=kind == "d") for kind, path in entries), bool(clip)
         )
     rows = logged.numbered_rows(body, located(cwd, args.get("path")), "  ")
-    is_at_end = rows and f"total of {rows[-1].line} lines" in text.partition("\n")[0]
+    if not rows:
+        return ParsedReply(None)
+    is_at_end = f"total of {rows[-1].line} lines" in text.partition("\n")[0]
     return ParsedReply(logged.without_empty_last(rows) if is_at_end else rows, bool(clip))
+
+
+def _without_results(text: str, nothing_found: str) -> ParsedReply:
+    if text.startswith(ERROR):
+        return ParsedReply(failed=True)
+    return ParsedReply(() if text.startswith(nothing_found) else None)

@@ -140,6 +140,7 @@ VIEW_FOLDER = Tool(
     preset={"command": "view"},
     handles=_is_folder_view,
     parse_reply=reply_parser.view,
+    cap_notices=(reply_parser.CLIPPED,),
 )
 
 VIEW_FILE = replace(

@@ -131,4 +131,5 @@ GREP = Tool(
     ),
     prepare=wording.lenient,
     parse_reply=reply_parser.grep,
+    cap_notices=(" at least ", " lines truncated] ..."),
 )

@@ -137,4 +137,5 @@ LIST_DIR = Tool(
         says_total=False,
     ),
     parse_reply=reply_parser.list_dir,
+    cap_notices=(" in subtree: ", "Note: this directory is too"),
 )

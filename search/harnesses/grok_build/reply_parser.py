@@ -28,7 +28,7 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
         return ParsedReply(failed=True)
     lines = text.partition("\n</workspace_result>")[0].split("\n")[1:]
     if not lines or not (header := _FOUND.match(lines[0])):
-        return ParsedReply()
+        return ParsedReply(() if "No matches found" in lines else None)
     is_cut = bool(_FOOTER.fullmatch(lines[-1]))
     body = lines[1 : -1 if is_cut else None]
     if header["noun"] == "matching":

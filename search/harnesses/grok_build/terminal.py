@@ -5,12 +5,16 @@ import secrets
 from collections.abc import Iterator
 
 from grepglass.search.harnesses.grok_build.wording import UNPARSED
-from grepglass.search.harnesses.kit.logged_tails import parse_ends
+from grepglass.search.harnesses.kit.shell_tool import (
+    REFUSED,
+    shell_tool,
+    split_at_cut,
+)
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import Answer, ParsedReply, Tool, ToolKind
+from grepglass.search.pipeline.tool import Answer, LoggedOutput
 from grepglass.search.pipeline.tracked_text import TrackedText, joined
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
@@ -46,19 +50,18 @@ def _size_name(size: int) -> str:
     return f"{size / 1024:.1f} KB" if size < 1024**2 else f"{size / 1024**2:.1f} MB"
 
 
-def _parse_reply(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if not (opening := _OPENING.match(text)):
-        return ParsedReply(failed=True) if text.startswith(UNPARSED) else ParsedReply(None)
-    head, mark, tail = text[opening.end() :].partition(_MARK)
-    ends = head, tail if mark else None
-    return parse_ends(args.get("command"), ends, cwd, _SHELL, int(opening[1]))
+def _unwrap(text: str) -> LoggedOutput | None:
+    if opening := _OPENING.match(text):
+        return split_at_cut(text[opening.end() :], _MARK, int(opening[1]))
+    return REFUSED if text.startswith(UNPARSED) else None
 
 
-TERMINAL = Tool(
+TERMINAL = shell_tool(
     "run_terminal_command",
-    ToolKind.SHELL,
     (Param("command", role=Role.COMMAND, required=True), Param("description", required=True)),
     _run,
     Behaviour(line_limit=2000, output_limit=20_000, says_cap=True, says_total=False),
-    parse_reply=_parse_reply,
+    shell=_SHELL,
+    unwrap=_unwrap,
+    cap_notices=(_MARK,),
 )

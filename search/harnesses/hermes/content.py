@@ -14,7 +14,7 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.hermes.names import listed
 from grepglass.search.harnesses.hermes.payload import Number
 from grepglass.search.harnesses.hermes.privacy import SECRET_FILES, is_secret_file, masked
-from grepglass.search.harnesses.hermes.reply_parser import parse_search
+from grepglass.search.harnesses.hermes.reply_parser import CAP_NOTICES, parse_search
 from grepglass.search.harnesses.hermes.search import (
     PARAMS,
     Outcome,
@@ -220,4 +220,5 @@ BY_CONTENT = Tool(
     ),
     handles=lambda args: not searches_names(args),
     parse_reply=parse_search,
+    cap_notices=CAP_NOTICES,
 )

@@ -7,7 +7,7 @@ from typing import Any
 
 from grepglass.search.backends.choice import PYTHON, RIPGREP
 from grepglass.search.harnesses.hermes.privacy import SECRET_FILES, is_secret_file
-from grepglass.search.harnesses.hermes.reply_parser import parse_search
+from grepglass.search.harnesses.hermes.reply_parser import CAP_NOTICES, parse_search
 from grepglass.search.harnesses.hermes.search import (
     PARAMS,
     Outcome,
@@ -79,4 +79,5 @@ BY_NAME = Tool(
     preset={"target": "files"},
     handles=searches_names,
     parse_reply=parse_search,
+    cap_notices=CAP_NOTICES,
 )

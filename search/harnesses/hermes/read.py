@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.hermes.payload import dumped, failed
 from grepglass.search.harnesses.hermes.privacy import SECRET_FILES, denial, is_secret_file, masked
-from grepglass.search.harnesses.hermes.reply_parser import parse_file
+from grepglass.search.harnesses.hermes.reply_parser import CAP_NOTICES, parse_file
 from grepglass.search.harnesses.hermes.state import Region, located, state_of
 from grepglass.search.harnesses.hermes.suggestions import similar_files
 from grepglass.search.harnesses.kit.file_lines import not_imitated, refuse, split_count
@@ -164,4 +164,5 @@ READ_FILE = Tool(
     _run,
     Behaviour(limit=500, line_limit=2000, output_limit=100_000, says_cap=True, says_total=True),
     parse_reply=parse_file,
+    cap_notices=CAP_NOTICES,
 )

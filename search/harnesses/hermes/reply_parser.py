@@ -14,6 +14,7 @@ from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import ParsedReply
 
 SPILLED = "<persisted-output>"
+CAP_NOTICES = (SPILLED, '"truncated": true')
 
 _GROUPED_ROW = re.compile(r"  (\d{1,18}): ?(.*)")
 

@@ -7,12 +7,16 @@ from grepglass.search.harnesses.hermes.payload import dumped
 from grepglass.search.harnesses.hermes.privacy import masked
 from grepglass.search.harnesses.hermes.reply_parser import fields_of
 from grepglass.search.harnesses.hermes.state import TERMINAL, located, state_of
-from grepglass.search.harnesses.kit.logged import located as logged_path
+from grepglass.search.harnesses.kit.shell_tool import (
+    shell_tool,
+    split_at_cut,
+)
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import Answer, ParsedReply, Tool, ToolKind
+from grepglass.search.pipeline.tool import Answer, LoggedOutput
 from grepglass.search.pipeline.tracked_text import TrackedText
+from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
 
 _SHELL = ShellSettings("/usr/bin/bash: line 3")
@@ -20,6 +24,7 @@ _TRAILER = 56
 """The length of the mark, apart from the folder's name, by which Hermes follows a `cd`."""
 _HEAD_SHARE = 0.4
 _CUT_MARK = "\n\n... [OUTPUT TRUNCATED - "
+_CUT_NOTICE = re.compile(re.escape(_CUT_MARK) + r".*\n\n")
 _ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _NO_MATCHES = "No matches found (not an error)"
 _MEANINGS_OF_1 = {
@@ -30,8 +35,6 @@ _MEANINGS_OF_1 = {
 
 
 def _run(args: Args, context: Context) -> Answer:
-    from grepglass.search.shell.interpreter import replay
-
     if args["background"] or args["pty"]:
         message = "not replayed: it runs in the background, or on a terminal of its own"
         raise GrepglassError(ErrorKind.NOT_REPLAYED, message)
@@ -62,21 +65,16 @@ def _cut(text: TrackedText, trailer: int, size: int | None) -> TrackedText:
     return text[:head] + notice + text[total - (room - head) :]
 
 
-def _parse_reply(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply | None:
-    from grepglass.search.harnesses.kit.logged_tails import parse_ends
-
-    if not (fields := fields_of(text)) or not isinstance(output := fields.get("output"), str):
+def _unwrap(text: str) -> LoggedOutput | None:
+    fields = fields_of(text) or {}
+    printed, status = fields.get("output"), fields.get("exit_code")
+    if not isinstance(printed, str):
         return None
-    folder = logged_path(cwd, args.get("workdir"))
-    head, cut, tail = output.partition(_CUT_MARK)
-    ends = (head, tail.partition("\n\n")[2] if cut else None)
-    status = code if isinstance(code := fields.get("exit_code"), int) else 0
-    return parse_ends(args.get("command"), ends, folder, _SHELL, status)
+    return split_at_cut(printed, _CUT_NOTICE, status if isinstance(status, int) else None)
 
 
-TERMINAL_TOOL = Tool(
+TERMINAL_TOOL = shell_tool(
     TERMINAL,
-    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("workdir", role=Role.WORKDIR),
@@ -85,5 +83,7 @@ TERMINAL_TOOL = Tool(
     ),
     _run,
     Behaviour(output_limit=50_000, says_cap=True, says_total=False),
-    parse_reply=_parse_reply,
+    shell=_SHELL,
+    unwrap=_unwrap,
+    cap_notices=("[OUTPUT TRUNCATED - ",),
 )

@@ -7,15 +7,23 @@ from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kimi_code import reply_parser
-from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, cut
+from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, POINTER, cut
 from grepglass.search.harnesses.kimi_code.wording import FAILED, REMINDER
-from grepglass.search.harnesses.kit.logged import located
-from grepglass.search.harnesses.kit.logged_tails import parse_ends
+from grepglass.search.harnesses.kit.shell_tool import (
+    REFUSED,
+    shell_tool,
+    without_first_fragment,
+    without_last_fragment,
+)
 from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import Answer, ParsedReply, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tool import (
+    Answer,
+    LoggedOutput,
+    Refusal,
+)
 from grepglass.search.pipeline.tracked_text import TrackedText
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
@@ -61,21 +69,21 @@ def _failed(status: int) -> str:
     return f"Command failed with exit code: {status}."
 
 
-def _parse_reply(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    body, tail, failed, is_cut = reply_parser.unwrapped(text)
+def _unwrap(text: str) -> LoggedOutput:
+    body, tail, failed, _ = reply_parser.unwrapped(text)
     closing = _CLOSING.search(text.partition(REMINDER)[0])
     status = int(closing[1]) if closing and closing[1] else 0
     if failed and not status:
-        return ParsedReply(failed=True)
-    ends = _CLOSING.sub("", body), None if tail is None else _CLOSING.sub("", tail)
-    folder = located(cwd, args.get("cwd"))
-    reading = parse_ends(args.get("command"), ends, folder, _SHELL, status)
-    return replace(reading, says_capped=is_cut)
+        return REFUSED
+    if tail is not None:
+        ends = without_last_fragment(body), without_first_fragment(_CLOSING.sub("", tail))
+        return LoggedOutput(*ends, status)
+    # Where only long lines were shortened, the reply says that it was cut, but has every line.
+    return LoggedOutput(_CLOSING.sub("", body), "" if POINTER in text else None, status)
 
 
-BASH = Tool(
+BASH = shell_tool(
     "Bash",
-    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("cwd", role=Role.WORKDIR),
@@ -84,5 +92,7 @@ BASH = Tool(
     ),
     _run,
     Behaviour(output_limit=OUTPUT_LIMIT, says_cap=True, says_total=False),
-    parse_reply=_parse_reply,
+    shell=_SHELL,
+    unwrap=_unwrap,
+    cap_notices=reply_parser.CUT_NOTICES,
 )

@@ -93,4 +93,5 @@ GLOB = Tool(
     ),
     strict=True,
     parse_reply=reply_parser.glob,
+    cap_notices=(*reply_parser.CUT_NOTICES, "Showing matches ", "[Truncated at "),
 )

@@ -194,4 +194,5 @@ GREP = Tool(
     strict=True,
     preset={"output_mode": CONTENT},
     parse_reply=reply_parser.grep,
+    cap_notices=(*reply_parser.CUT_NOTICES, "Results truncated to "),
 )

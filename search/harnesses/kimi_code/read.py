@@ -206,4 +206,5 @@ READ = Tool(
     Behaviour(output_limit=100_000, says_cap=True, says_total=True),
     strict=True,
     parse_reply=reply_parser.read,
+    cap_notices=("limit reached", "lines reached", "bytes reached"),
 )

@@ -12,6 +12,8 @@ from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import ParsedReply
 
+CUT_NOTICES = (POINTER, "Tool output exceeded ")
+
 _OPENING = re.compile(r"(?:Wall time: \S+ seconds\n)?(<system>ERROR.*?</system>\n?)?")
 _PREVIEWS = re.compile(
     r"Tool output exceeded \d+ characters.*?\n\[preview: chars [^\n]*\n(.*?)"
@@ -65,8 +67,9 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
         rows_of = logged.count_rows if mode == "count_matches" else logged.file_rows
         return ParsedReply(rows_of(lines, cwd), is_cut, total)
     total = None if any(args.get(flag) for flag in ("-A", "-B", "-C")) else total
-    is_numbered = args.get("-n") is not False or not lines
-    return ParsedReply(logged.flat_rows(lines, cwd) if is_numbered else None, is_cut, total)
+    rows = logged.flat_rows(lines, cwd)
+    is_parsed = not lines or (rows and args.get("-n") is not False)
+    return ParsedReply(rows if is_parsed else None, is_cut, total)
 
 
 def glob(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
@@ -84,9 +87,10 @@ def read(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
         return ParsedReply(failed=True)
     status, path = text.rpartition("\n")[2], located(cwd, args.get("path"))
     total = int(found[1]) if (found := _READ_TOTAL.search(status)) else None
-    return ParsedReply(
-        logged.numbered_rows(output.text, path, "\t"), bool(_READ_CUT.search(status)), total
-    )
+    rows = logged.numbered_rows(output.text, path, "\t")
+    if not rows and "No lines read" not in status:
+        return ParsedReply(None)
+    return ParsedReply(rows, bool(_READ_CUT.search(status)), total)
 
 
 def _results(body: str) -> list[str]:

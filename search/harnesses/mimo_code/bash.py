@@ -3,19 +3,21 @@
 import re
 from dataclasses import replace
 
+from grepglass.search.harnesses.kit.shell_tool import (
+    shell_tool,
+    split_at_cut,
+)
 from grepglass.search.harnesses.kit.tails import decoded
 from grepglass.search.harnesses.opencode import bash as opencode
 from grepglass.search.model import BYTES_PER_TOKEN, estimate_tokens
-from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param
-from grepglass.search.pipeline.tool import Answer, ParsedReply
+from grepglass.search.pipeline.tool import Answer, LoggedOutput
 
-_HEAD = re.compile(
-    r"Warning: truncated output \(original token count: \d+\)\n\n(.*?)\n…\d+ tokens truncated…\n",
-    re.DOTALL,
-)
+_WARNING = re.compile(r"Warning: truncated output \(original token count: \d+\)\n\n")
+_MIDDLE = re.compile(r"\n…\d+ tokens truncated…\n")
+_SAVED = re.compile(r"\n\nFull output saved to: .*\Z")
 
 
 def _run(args: Args, context: Context) -> Answer:
@@ -33,22 +35,24 @@ def _run(args: Args, context: Context) -> Answer:
     return output.answer(text, says_capped=True, shows_status=False)
 
 
-def _parse_reply(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply:
-    """Of a cut output, only the start can be placed."""
-    head = _HEAD.match(text)
-    reading = opencode.parse_reply(args, head[1] if head else text, cwd, behaviour)
-    return replace(reading, says_capped=True) if head else reading
+def _unwrap(text: str) -> LoggedOutput:
+    if warning := _WARNING.match(text):
+        return split_at_cut(_SAVED.sub("", text[warning.end() :]), _MIDDLE)
+    return opencode.unwrap(text)
 
 
-BASH = replace(
-    opencode.BASH,
-    params=(
+BASH = shell_tool(
+    opencode.BASH.name,
+    (
         *opencode.BASH.params,
         Param("description", required=True),
         Param("max_output_tokens", int, minimum=1),
         Param("interactive", bool),
     ),
-    run=_run,
-    behaviour=replace(opencode.BASH.behaviour, limit=None, output_limit=120_000),
-    parse_reply=_parse_reply,
+    _run,
+    replace(opencode.BASH.behaviour, limit=None, output_limit=120_000),
+    shell=opencode.SHELL,
+    unwrap=_unwrap,
+    cap_notices=(*opencode.BASH.cap_notices, " tokens truncated…"),
+    prepare=opencode.BASH.prepare,
 )

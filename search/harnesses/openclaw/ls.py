@@ -75,4 +75,5 @@ LS = Tool(
     ),
     prepare=coerced,
     parse_reply=reply_parser.names,
+    cap_notices=("[More entries. ",),
 )

@@ -15,6 +15,7 @@ from grepglass.search.harnesses.openclaw.paging import Page, Pager, Place
 from grepglass.search.harnesses.pi import paths
 from grepglass.search.harnesses.pi.notices import MAX_LINES
 from grepglass.search.harnesses.pi.read import image_answer
+from grepglass.search.harnesses.pi.reply_parser import READ_CAP_NOTICES
 from grepglass.search.model import Cause, Failure, Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -168,4 +169,5 @@ READ = Tool(
     Behaviour(limit=MAX_LINES, output_limit=LARGEST_BUDGET, says_cap=True, says_total=False),
     prepare=_prepare,
     parse_reply=reply_parser.lines,
+    cap_notices=READ_CAP_NOTICES,
 )

@@ -49,4 +49,4 @@ def names(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply 
             if line.startswith('"'):
                 name = json.loads(line)
                 rows.append(Row(os.path.join(folder, name.rstrip("/")), folder=name.endswith("/")))
-    return ParsedReply(tuple(rows), bool(notice)) if rows else None
+    return ParsedReply(tuple(rows), notice.startswith("[More entries. ")) if rows else None

@@ -3,12 +3,14 @@
 import os
 import re
 import unicodedata
-from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.kit.coercion import coerced
-from grepglass.search.harnesses.kit.logged import located
-from grepglass.search.harnesses.kit.logged_tails import parse_tail
+from grepglass.search.harnesses.kit.shell_tool import (
+    REFUSED,
+    shell_tool,
+    without_first_fragment,
+)
 from grepglass.search.harnesses.openclaw import budget
 from grepglass.search.harnesses.openclaw.reply_parser import is_failure
 from grepglass.search.model import Failure
@@ -16,7 +18,7 @@ from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure, fit_lines
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import Answer, ParsedReply, Tool, ToolKind
+from grepglass.search.pipeline.tool import Answer, LoggedOutput
 from grepglass.search.pipeline.tracked_text import TrackedText, joined
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
@@ -31,7 +33,7 @@ _NO_WORKDIR = (
     "omit an explicit workdir to use the default cwd, or update the configured default cwd."
 )
 _UNUSUAL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[^\t\n\r -~]")
-_STATUS = re.compile(r"\n\n\(Command exited with code \d+\)\Z")
+_STATUS = re.compile(r"\n\n\(Command exited with code (\d{1,3})\)\Z")
 _CUT = re.compile(r"\[\.\.\. \d+ more characters truncated[^]]*\]\Z")
 
 
@@ -63,21 +65,19 @@ def _escaped(match: re.Match[str]) -> str:
     return "" if category == "Cf" else f"\\x{ord(match[0]):02x}" if category == "Cc" else match[0]
 
 
-def _parse_reply(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply:
+def _unwrap(text: str) -> LoggedOutput:
     if is_failure(text):
-        return ParsedReply(failed=True)
-    output, cuts = _CUT.subn("", _STATUS.sub("", text))
-    if lost_start := output.startswith(_DISCARDED):  # It then starts in the middle of a line.
-        output = output.removeprefix(_DISCARDED).partition("\n")[2]
-    output = output.partition(budget.MIDDLE)[0]
-    output, folder = "" if output == _NO_OUTPUT else output, located(cwd, args.get("workdir"))
-    reading = parse_tail(args.get("command"), output, folder, _SHELL, cut=lost_start)
-    return replace(reading, says_capped=True) if cuts else reading
+        return REFUSED
+    status = int(found[1]) if (found := _STATUS.search(text)) else None
+    printed, cuts = _CUT.subn("", _STATUS.sub("", text))
+    start = printed.partition(budget.MIDDLE)[0]
+    if start.startswith(_DISCARDED):
+        return LoggedOutput("", without_first_fragment(start.removeprefix(_DISCARDED)), status)
+    return LoggedOutput("" if start == _NO_OUTPUT else start, "" if cuts else None, status)
 
 
-EXEC = Tool(
+EXEC = shell_tool(
     "exec",
-    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("workdir", role=Role.WORKDIR),
@@ -88,5 +88,7 @@ EXEC = Tool(
     _run,
     Behaviour(output_limit=budget.LARGEST_BUDGET, says_cap=True, says_total=False),
     prepare=coerced,
-    parse_reply=_parse_reply,
+    shell=_SHELL,
+    unwrap=_unwrap,
+    cap_notices=(_DISCARDED, " more characters truncated"),
 )

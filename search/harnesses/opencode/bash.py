@@ -6,15 +6,16 @@ import secrets
 
 from grepglass.search.backends.runner import find_program
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.logged import located as logged_path
-from grepglass.search.harnesses.kit.logged_tails import parse_tail
+from grepglass.search.harnesses.kit.shell_tool import (
+    shell_tool,
+)
 from grepglass.search.harnesses.kit.tails import decoded, last_lines
 from grepglass.search.harnesses.opencode.arguments import located, without_nulls
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import Answer, ParsedReply, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tool import Answer, LoggedOutput, Refusal
 from grepglass.search.pipeline.tracked_text import TrackedText, joined
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.output import Output
@@ -23,8 +24,11 @@ from grepglass.search.shell.settings import ShellSettings
 NO_OUTPUT = "(no output)"
 
 _BASH = find_program("bash") or "/bin/bash"
-_SHELL = ShellSettings(name=f"{_BASH}: line 1")
+SHELL = ShellSettings(name=f"{_BASH}: line 1")
 _HEADER = re.compile(r"\.\.\.output truncated\.\.\.\n\nFull output saved to: .*\n\n")
+_EARLIER_CUT = re.compile(
+    r"\n\n\.\.\.\d+ (?:lines|bytes) truncated\.\.\.\n\nThe tool call succeeded"
+)
 _METADATA = re.compile(r"\n\n<(?:shell|bash)_metadata>\n.*", re.DOTALL)
 
 
@@ -34,7 +38,7 @@ def output_of(args: Args, context: Context) -> Output:
         raise Refusal(ErrorKind.MISSING, f"NotFound: FileSystem.access ({folder})")
     if not os.path.isdir(folder):
         raise Refusal(ErrorKind.BAD_ARGUMENT, f"ENOTDIR: not a directory, posix_spawn '{_BASH}'")
-    return replay(args["command"], context, _SHELL, folder)
+    return replay(args["command"], context, SHELL, folder)
 
 
 def end_of(whole: TrackedText, most: int | None, size: int | None) -> TrackedText:
@@ -57,16 +61,17 @@ def _run(args: Args, context: Context) -> Answer:
     return output.answer(header + (end or NO_OUTPUT), says_capped=is_cut, shows_status=False)
 
 
-def parse_reply(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply:
-    header = _HEADER.match(text)
-    output = _METADATA.sub("", text[header.end() if header else 0 :])
-    output, folder = "" if output == NO_OUTPUT else output, logged_path(cwd, args.get("workdir"))
-    return parse_tail(args.get("command"), output, folder, _SHELL, cut=bool(header))
+def unwrap(text: str) -> LoggedOutput:
+    printed = _METADATA.sub("", text)
+    if header := _HEADER.match(printed):
+        return LoggedOutput(tail=printed[header.end() :])
+    if cut := _EARLIER_CUT.search(printed):
+        return LoggedOutput(printed[: cut.start()] + "\n", "")
+    return LoggedOutput("" if printed == NO_OUTPUT else printed)
 
 
-BASH = Tool(
+BASH = shell_tool(
     "bash",
-    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("timeout", int),
@@ -75,5 +80,7 @@ BASH = Tool(
     _run,
     Behaviour(limit=2000, output_limit=50 * 1024, says_cap=True, says_total=False),
     prepare=without_nulls,
-    parse_reply=parse_reply,
+    shell=SHELL,
+    unwrap=unwrap,
+    cap_notices=(" truncated...\n",),
 )

@@ -180,4 +180,5 @@ READ = Tool(
     Behaviour(limit=2000, line_limit=2000, output_limit=50 * 1024, says_cap=True, says_total=True),
     prepare=without_nulls,
     parse_reply=reply_parser.read,
+    cap_notices=reply_parser.READ_CAP_NOTICES,
 )

@@ -10,6 +10,7 @@ from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import ParsedReply
 
 NOTHING = "No files found"
+SEARCH_CAP_NOTICES = ("(Results truncated", "(Results are truncated")
 
 _FAILURE = re.compile(
     r"Error: |The \w+ tool was called with invalid|The arguments provided|Invalid arguments for"
@@ -20,9 +21,9 @@ _FAILURE = re.compile(
 _COUNT = re.compile(r"Found (\d{1,12}) matches( \(more matches available\))?")
 _TRUNCATED = re.compile(r"^\(Results (?:are )?truncated(: showing \d+ of)?", re.MULTILINE)
 _MATCH = re.compile(r"  Line (\d{1,12}): (.*?)\r?")
-_HEADING = re.compile(r"<path>(.*)</path>\n<type>(file|directory)</type>\n<\w+>\n|<file>\n")
+_HEADING = re.compile(r"<path>(.*)</path>\n<type>(file|directory)</type>\n<\w+>\n?|<file>\n")
 _LINE = re.compile(r"(\d{1,12})[:|] ?(.*?)(?:\.\.\. \(line truncated to \d+ chars\))?")
-_ONWARD = ("(Showing ", "(Output capped", "(Output truncated", "(File has more")
+READ_CAP_NOTICES = ("(Showing ", "(Output capped", "(Output truncated", "(File has more")
 
 
 def grep(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
@@ -36,7 +37,7 @@ def grep(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply |
             path = os.path.join(cwd, line[:-1])
     notice = _TRUNCATED.search(text)
     says_total = int(count[1]) if not notice or notice[1] else None
-    return ParsedReply(tuple(rows), bool(notice), says_total)
+    return ParsedReply(tuple(rows) or None, bool(notice), says_total)
 
 
 def glob(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
@@ -48,17 +49,19 @@ def glob(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply |
 
 def read(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
     if not (heading := _HEADING.match(text)):
-        return ParsedReply() if text.endswith(" read successfully") else _without_results(text)
+        return ParsedReply(None) if text.endswith(" read successfully") else _without_results(text)
     typed = heading[1] or args.get("filePath") or args.get("file_path")
     path = located(cwd, typed)
-    body, _, footer = text[heading.end() :].partition("\n\n")
+    body, _, footer = f"\n{text[heading.end() :]}".partition("\n\n")
     if heading[2] == "directory":
         names = filter(None, body.split("\n"))
         rows = [Row(os.path.join(path, n.removesuffix("/")), folder=n.endswith("/")) for n in names]
     else:
         matches = filter(None, map(_LINE.fullmatch, body.split("\n")))
         rows = [Row(path, int(match[1]), match[2]) for match in matches]
-    return ParsedReply(tuple(rows), footer.startswith(_ONWARD))
+    if body.strip() and not rows:
+        return ParsedReply(None)
+    return ParsedReply(tuple(rows), footer.startswith(READ_CAP_NOTICES))
 
 
 def is_failure(text: str) -> bool:
@@ -66,4 +69,6 @@ def is_failure(text: str) -> bool:
 
 
 def _without_results(text: str) -> ParsedReply | None:
-    return ParsedReply(failed=text != NOTHING) if text == NOTHING or is_failure(text) else None
+    if text == NOTHING:
+        return ParsedReply()
+    return ParsedReply(failed=True) if is_failure(text) else None

@@ -149,6 +149,7 @@ GREP = Tool(
     ),
     prepare=without_nulls,
     parse_reply=reply_parser.grep,
+    cap_notices=reply_parser.SEARCH_CAP_NOTICES,
 )
 
 GLOB = Tool(
@@ -166,4 +167,5 @@ GLOB = Tool(
     ),
     prepare=without_nulls,
     parse_reply=reply_parser.glob,
+    cap_notices=reply_parser.SEARCH_CAP_NOTICES,
 )

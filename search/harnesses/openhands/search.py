@@ -40,6 +40,7 @@ BY_PYTHON: dict[str, Any] = {
 }
 BY_PYTHON_GLOB: dict[str, Any] = {"backend": PYTHON, "scope": _UNIGNORING}
 
+_TRUNCATED = "\n\n[Results truncated to first"
 _WILDCARD = re.compile(r"[*?[]")
 _NEVER_MATCHES = Flag(
     FlagKind.MISLEADING, "include is tested on base names, with no braces, so this matches nothing"
@@ -171,7 +172,7 @@ def _listed(
     rows = fit_lines(names, size=behaviour.output_limit, measure=units).kept
     text = f"Found {len(rows)} file(s) {asked} in '{folder}'{filtered}:\n" + joined(rows)
     if is_capped := len(rows) < len(found) or (warns_when_full and len(rows) == behaviour.limit):
-        text += f"\n\n[Results truncated to first {len(rows)} files."
+        text += f"{_TRUNCATED} {len(rows)} files."
         text += " Consider using a more specific pattern.]"
     return Answer(text, says_capped=is_capped, says_total=len(rows))
 
@@ -187,7 +188,15 @@ GREP_TOOL = Tool(
     replace(_BEHAVIOUR, case=CaseSensitivity.INSENSITIVE),
     offered=False,
     parse_reply=parse_files,
+    cap_notices=(_TRUNCATED,),
 )
 GLOB_TOOL = Tool(
-    "glob", ToolKind.FIND, _PARAMS, _glob, _BEHAVIOUR, offered=False, parse_reply=parse_files
+    "glob",
+    ToolKind.FIND,
+    _PARAMS,
+    _glob,
+    _BEHAVIOUR,
+    offered=False,
+    parse_reply=parse_files,
+    cap_notices=(_TRUNCATED,),
 )

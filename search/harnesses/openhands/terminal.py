@@ -4,6 +4,11 @@ import re
 from dataclasses import dataclass, replace
 
 from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.harnesses.kit.shell_tool import (
+    REFUSED,
+    shell_tool,
+    split_at_cut,
+)
 from grepglass.search.harnesses.openhands import wrapper
 from grepglass.search.harnesses.openhands.cut import CLIP_MARK, CLIPPED_RESPONSE, cut_middle
 from grepglass.search.harnesses.openhands.reply_parser import FAILURES
@@ -11,8 +16,13 @@ from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import Answer, ParsedReply, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tool import (
+    Answer,
+    LoggedOutput,
+    Refusal,
+)
 from grepglass.search.pipeline.tracked_text import TrackedText
+from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
 
 _SHELL = ShellSettings(terminal=True, keeps_middle=False)
@@ -30,8 +40,6 @@ class _Terminal:
 
 
 def _run(args: Args, context: Context) -> Answer:
-    from grepglass.search.shell.interpreter import replay
-
     terminal = context.conversation.memory(_Terminal)
     if args["reset"] or args["is_input"]:
         terminal.folder = None if args["reset"] else terminal.folder
@@ -61,24 +69,17 @@ def _saved_and_cut(text: TrackedText, context: Context) -> TrackedText:
     return text[:start] + cut[start:stop] + text[len(text) - len(cut) + stop :]
 
 
-def _parse_reply(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    from grepglass.search.harnesses.kit.logged_tails import parse_ends
-
+def _unwrap(text: str) -> LoggedOutput:
     if text.startswith(FAILURES):
-        return ParsedReply(failed=True)
-    command = str(args.get("command", ""))
-    # The footer names the folder after the command, so it is no use if the command moved there.
-    if (folder := _FOLDER.search(text)) and not re.search(r"\bcd\b", command):
-        cwd = folder[1]
-    output = _FOOTER.split(text)[0].replace(_PASTE_OFF, "").replace(_PASTE_ON, "")
-    head, cut, tail = output.partition(CLIP_MARK)
-    status = int(found[1]) if (found := _STATUS.search(text)) else 0
-    return parse_ends(command, (head, tail if cut else None), cwd, _SHELL, status)
+        return REFUSED
+    printed = _FOOTER.split(text)[0].replace(_PASTE_OFF, "").replace(_PASTE_ON, "")
+    status = int(found[1]) if (found := _STATUS.search(text)) else None
+    folder = found[1] if (found := _FOLDER.search(text)) else None
+    return replace(split_at_cut(printed, CLIP_MARK, status), folder=folder)
 
 
-TERMINAL = Tool(
+TERMINAL = shell_tool(
     "terminal",
-    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("is_input", bool, False),
@@ -86,5 +87,7 @@ TERMINAL = Tool(
     ),
     _run,
     Behaviour(output_limit=wrapper.TERMINAL_LIMIT, says_cap=True, says_total=False),
-    parse_reply=_parse_reply,
+    shell=_SHELL,
+    unwrap=_unwrap,
+    cap_notices=(CLIP_MARK,),
 )

@@ -10,7 +10,12 @@ from grepglass.search.harnesses.kit.attachments import ATTACHED
 from grepglass.search.harnesses.kit.file_lines import refuse
 from grepglass.search.harnesses.kit.folders import leads_to_folder
 from grepglass.search.harnesses.kit.guessed_encoding import guessed_to_utf8
-from grepglass.search.harnesses.openhands.cut import CLIPPED_FILE, CLIPPED_FOLDER, cut_middle
+from grepglass.search.harnesses.openhands.cut import (
+    CLIP_MARK,
+    CLIPPED_FILE,
+    CLIPPED_FOLDER,
+    cut_middle,
+)
 from grepglass.search.harnesses.openhands.reply_parser import parse_view
 from grepglass.search.model import Cause, Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
@@ -184,4 +189,5 @@ FILE_EDITOR = Tool(
     Behaviour(output_limit=16_000, says_cap=True, says_total=False),
     preset={"command": "view"},
     parse_reply=parse_view,
+    cap_notices=(CLIP_MARK,),
 )

@@ -4,21 +4,23 @@ import re
 import secrets
 
 from grepglass.search.harnesses.kit.coercion import coerced
-from grepglass.search.harnesses.kit.logged_tails import parse_tail
+from grepglass.search.harnesses.kit.shell_tool import (
+    shell_tool,
+)
 from grepglass.search.harnesses.kit.tails import decoded, last_lines
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, MAX_LINES, size_name
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import Answer, ParsedReply, Tool, ToolKind
+from grepglass.search.pipeline.tool import Answer, LoggedOutput
 from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
 
 _SHELL = ShellSettings(name="/bin/bash: line 1")
 _NO_OUTPUT = "(no output)"
-_STATUS = re.compile(r"\n\nCommand (?:exited with code \d+|timed out .*|aborted)\Z")
+_STATUS = re.compile(r"\n\nCommand (?:exited with code (\d{1,3})|timed out .*|aborted)\Z")
 _CUT = re.compile(r"\n\n\[Showing (?:lines|last) .*\]\Z")
 
 
@@ -51,18 +53,22 @@ def _cut(whole: TrackedText, context: Context) -> Text | None:
     return text + f"\n\n[Showing {notice}. Full output: {spill}]"
 
 
-def _parse_reply(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply:
-    output, cuts = _CUT.subn("", _STATUS.sub("", text))
-    output = "" if output == _NO_OUTPUT else output
-    return parse_tail(args.get("command"), output, cwd, _SHELL, cut=bool(cuts))
+def _unwrap(text: str) -> LoggedOutput:
+    ending = _STATUS.search(text)
+    status = int(ending[1]) if ending and ending[1] else None
+    printed, cuts = _CUT.subn("", _STATUS.sub("", text))
+    if cuts:
+        return LoggedOutput("", printed, status)
+    return LoggedOutput("" if printed == _NO_OUTPUT else printed, status=status)
 
 
-BASH = Tool(
+BASH = shell_tool(
     "bash",
-    ToolKind.SHELL,
     (Param("command", role=Role.COMMAND, required=True), Param("timeout", int)),
     _run,
     Behaviour(limit=MAX_LINES, output_limit=MAX_BYTES, says_cap=True, says_total=True),
     prepare=coerced,
-    parse_reply=_parse_reply,
+    shell=_SHELL,
+    unwrap=_unwrap,
+    cap_notices=("\n\n[Showing ",),
 )

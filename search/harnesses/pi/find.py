@@ -82,6 +82,7 @@ FIND = Tool(
     offered=False,
     prepare=coerced,
     parse_reply=reply_parser.names,
+    cap_notices=(reply_parser.LIMIT_REACHED,),
 )
 
 LS = Tool(
@@ -100,4 +101,5 @@ LS = Tool(
     offered=False,
     prepare=coerced,
     parse_reply=reply_parser.names,
+    cap_notices=(reply_parser.LIMIT_REACHED,),
 )

@@ -98,4 +98,5 @@ GREP = Tool(
     offered=False,
     prepare=coerced,
     parse_reply=reply_parser.grep,
+    cap_notices=(reply_parser.LIMIT_REACHED,),
 )

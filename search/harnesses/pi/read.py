@@ -100,4 +100,5 @@ READ = Tool(
     Behaviour(limit=MAX_LINES, output_limit=MAX_BYTES, says_cap=True, says_total=True),
     prepare=coerced,
     parse_reply=reply_parser.lines,
+    cap_notices=reply_parser.READ_CAP_NOTICES,
 )

@@ -11,6 +11,8 @@ from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import ParsedReply
 
 NO_OUTPUT = "(no tool output)"
+LIMIT_REACHED = "limit reached"
+READ_CAP_NOTICES = (" to continue", " limit. Use bash: ")
 
 _NOTHING = ("No matches found", "No files found matching pattern", "(empty directory)", NO_OUTPUT)
 _FAILURE = re.compile(
@@ -90,4 +92,4 @@ def _without_results(text: str) -> ParsedReply | None:
 
 def _without_notice(text: str) -> tuple[str, bool]:
     notice = _NOTICE.search(text)
-    return (text[: notice.start()], "limit reached" in notice[1]) if notice else (text, False)
+    return (text[: notice.start()], LIMIT_REACHED in notice[1]) if notice else (text, False)

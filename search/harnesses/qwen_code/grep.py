@@ -22,7 +22,11 @@ from grepglass.search.harnesses.kit.verdicts import keep_unjudged
 from grepglass.search.harnesses.qwen_code.cut import ELLIPSIS, cut_to_ends
 from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, OWN_RULES, rules
 from grepglass.search.harnesses.qwen_code.paths import WORKSPACE, left_out, searched_path
-from grepglass.search.harnesses.qwen_code.reply_parser import parse_grouped, parse_ripgrep
+from grepglass.search.harnesses.qwen_code.reply_parser import (
+    CAP_NOTICES,
+    parse_grouped,
+    parse_ripgrep,
+)
 from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour, CaseSensitivity
 from grepglass.search.pipeline.context import Context
@@ -210,6 +214,7 @@ BY_RIPGREP = Tool(
         says_total=True,
     ),
     parse_reply=parse_ripgrep,
+    cap_notices=CAP_NOTICES,
 )
 
 

@@ -14,7 +14,7 @@ from grepglass.search.harnesses.kit.path_globs import glob_base, npm_glob, npm_w
 from grepglass.search.harnesses.kit.verdicts import keep_unjudged
 from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, LISTING_SCOPE, rules
 from grepglass.search.harnesses.qwen_code.paths import WORKSPACE, left_out, searched_path
-from grepglass.search.harnesses.qwen_code.reply_parser import parse_glob, parse_listing
+from grepglass.search.harnesses.qwen_code.reply_parser import CAP_NOTICES, parse_glob, parse_listing
 from grepglass.search.model import Flag, FlagKind, Rule
 from grepglass.search.pipeline.behaviour import Behaviour, CaseSensitivity
 from grepglass.search.pipeline.context import Context
@@ -161,6 +161,7 @@ GLOB = Tool(
     _glob,
     replace(_LISTING, stands_in_for="npm glob", case=CaseSensitivity.INSENSITIVE, says_total=True),
     parse_reply=parse_glob,
+    cap_notices=CAP_NOTICES,
 )
 LIST_DIRECTORY = Tool(
     "list_directory",
@@ -174,4 +175,5 @@ LIST_DIRECTORY = Tool(
     replace(_LISTING, says_total=True),
     offered=False,
     parse_reply=parse_listing,
+    cap_notices=CAP_NOTICES,
 )

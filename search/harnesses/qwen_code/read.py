@@ -155,4 +155,5 @@ READ_FILE = Tool(
     _run,
     Behaviour(limit=1000, output_limit=25_000, line_base=0, says_cap=True, says_total=True),
     parse_reply=parse_file,
+    cap_notices=("Showing lines ",),
 )

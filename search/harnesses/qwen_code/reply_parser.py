@@ -12,6 +12,8 @@ from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import ParsedReply
 
+CAP_NOTICES = (OPENING, " truncated] ...", "[Results truncated after", "[Search did not")
+
 _HEADER = re.compile(r"(?:Found|Listed) (at least )?(\d{1,12}) .*?:\n(?:---\n)?", re.DOTALL)
 _NOTICE = re.compile(r"\[(?:\d+ \w+ truncated\] \.\.\.|Results truncated after|Search did not)")
 _NOTHING = ("No matches found", "No files found", "Directory ")

@@ -5,13 +5,21 @@ import re
 
 from grepglass.search.backends.javascript import WHITE_SPACE
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.logged import located
+from grepglass.search.harnesses.kit.shell_tool import (
+    shell_tool,
+    split_at_cut,
+)
 from grepglass.search.harnesses.qwen_code.cut import SEPARATOR, cut_to_ends
 from grepglass.search.harnesses.qwen_code.reply_parser import uncut
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import Answer, ParsedReply, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tool import (
+    Answer,
+    LoggedOutput,
+    Refusal,
+)
+from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
 
 _SHELL = ShellSettings("bash: line 1")
@@ -21,8 +29,6 @@ _OUTPUT = re.compile(r"(?s)\nDirectory: [^\n]*\nOutput: (.*)\nError: .*\nExit Co
 
 
 def _run(args: Args, context: Context) -> Answer:
-    from grepglass.search.shell.interpreter import replay
-
     command, directory = args["command"], args["directory"]
     if not command.strip():
         raise Refusal(ErrorKind.BAD_ARGUMENT, "Command cannot be empty.")
@@ -38,26 +44,22 @@ def _run(args: Args, context: Context) -> Answer:
     return cut_to_ends(output.answer(text), context, over=over, room=min(over or _ROOM, _ROOM))
 
 
-def _parse_reply(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply | None:
-    from grepglass.search.harnesses.kit.logged_tails import parse_ends
-
+def _unwrap(text: str) -> LoggedOutput | None:
     if not (fields := _OUTPUT.search(uncut(text))):
         return None
-    output = "" if fields[1] == _EMPTY else fields[1]
-    folder = located(cwd, args.get("directory"))
-    head, cut, tail = output.partition(SEPARATOR)
-    ends = (head, tail if cut else None)
-    return parse_ends(args.get("command"), ends, folder, _SHELL, int(fields[2] or 0))
+    printed = "" if fields[1] == _EMPTY else fields[1]
+    return split_at_cut(printed, SEPARATOR, int(fields[2]) if fields[2] else None)
 
 
-RUN_SHELL_COMMAND = Tool(
+RUN_SHELL_COMMAND = shell_tool(
     "run_shell_command",
-    ToolKind.SHELL,
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("directory", role=Role.WORKDIR, absolute=True),
     ),
     _run,
     Behaviour(output_limit=30_000, says_cap=True, says_total=False),
-    parse_reply=_parse_reply,
+    shell=_SHELL,
+    unwrap=_unwrap,
+    cap_notices=(SEPARATOR,),
 )

@@ -24,7 +24,9 @@ class Variant:
 
 def variants_of(session: Session) -> tuple[Variant, ...]:
     """The harness's profiles, likeliest first."""
-    profiles = {profile.name: profile for profile in family_of(session.harness)}
+    profiles = {
+        profile.name: profile.at_version(session.version) for profile in family_of(session.harness)
+    }
     if not profiles:
         raise GrepglassError(ErrorKind.PROFILE, f"there is no profile for {session.harness}")
     hint = session.variant

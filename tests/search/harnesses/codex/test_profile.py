@@ -91,3 +91,9 @@ def test_a_cut_in_characters_tells_the_variants_apart(root):
 )
 def test_other_wrappers_are_parsed(text):
     assert [(row.path, row.line) for row in parse_reply(text, "rg -n x").rows] == [("/srv/a.py", 3)]
+
+
+def test_a_command_that_is_still_running_has_not_found_nothing():
+    header = "Chunk ID: 1\nWall time: 10.0 seconds\nProcess running with session ID 7\nOutput:\n"
+    assert parse_reply(header, "rg -n plum").rows is None
+    assert [row.line for row in parse_reply(header + "a:1:plum\na:2:pl", "rg -n plum").rows] == [1]

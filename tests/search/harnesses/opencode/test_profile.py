@@ -165,3 +165,9 @@ def test_an_older_versions_read_can_be_parsed():
         ("/p/a.py", 8, "kiwi"),
     ]
     assert reading.says_capped
+
+
+def test_an_older_read_starts_on_the_line_of_its_tag():
+    text = "<path>/p/a</path>\n<type>file</type>\n<content>1: one\n2: two\n\n(End)\n</content>"
+    rows = reply_parser.read({}, text, "/p", Behaviour()).rows
+    assert [(row.line, row.text) for row in rows] == [(1, "one"), (2, "two")]
