@@ -1,4 +1,4 @@
-"""One search or read, under many profiles."""
+"""Makes one search or read under many profiles."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +17,7 @@ from grepglass.search.pipeline.order import path_key
 from grepglass.search.pipeline.tool import ToolKind
 
 _AT_ONCE = 2
-"""One profile is worded while another's program runs."""
+"""One profile's reply is put into words while another's program runs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ class FileVisibility:
 
 
 def compared_profiles(*, with_variants: bool = False) -> list[str]:
-    """Ours, each harness's main profile and the user's own."""
+    """The default profile, each harness's main profile, and the user's own profiles."""
     variants = {profile.name for profile in built_in_profiles() if "." in profile.name}
     return [name for name in profile_names() if with_variants or name not in variants]
 
@@ -62,17 +62,17 @@ def compare(
 ) -> Iterator[ProfileReply]:
     """Make the request in each profile's own words. By default, the main profiles'."""
     stop = CancelToken()
-    ask = partial(_entry, engine.assuming_unchanged(), kind, values, stop)
+    ask = partial(_ask_profile, engine.assuming_unchanged(), kind, values, stop)
     names = iter(compared_profiles() if profiles is None else profiles)
     with (cancel or CancelToken()).on_cancel(stop.cancel), ThreadPoolExecutor(_AT_ONCE) as pool:
         try:
-            yield from map(ask, islice(names, 1))  # Alone, since the rest build on its work.
+            yield from map(ask, islice(names, 1))  # It runs alone, as the rest reuse its walk.
             yield from pool.map(ask, names)
         finally:
             stop.cancel()
 
 
-def _entry(
+def _ask_profile(
     engine: Engine, kind: ToolKind, values: Values, cancel: CancelToken, name: str
 ) -> ProfileReply:
     try:
@@ -82,38 +82,39 @@ def _entry(
         return ProfileReply(name, None, None, (error.message,))
     notes = [f"has no {role} argument" for role in lost]
     if tool := engine.profile.tool_for(call):
-        notes += ["through its shell"] * (tool.kind is not kind)
-        notes += [f"{tool.name} is off by default"] * (not tool.offered)
+        if tool.kind is not kind:
+            notes.append("through its shell")
+        if not tool.offered:
+            notes.append(f"{tool.name} is off by default")
     return ProfileReply(engine.profile.name, call, engine.call(call, cancel=cancel), tuple(notes))
 
 
 def visibility_by_file(entries: Iterable[ProfileReply]) -> dict[str, Mapping[str, FileVisibility]]:
-    """For each file, each profile's sight of it. The files that they disagree on come first.
+    """For each file, what each profile shows of it. Files that they disagree on come first.
 
     A profile is left out of a file's row if the file has no result in its dialect.
     """
     grid: dict[str, dict[str, FileVisibility]] = {}
-    answered = 0
-    for entry in entries:
-        answered += entry.reply is not None
-        for path, sight in (_sights(entry.reply) if entry.reply else {}).items():
-            grid.setdefault(path, {})[entry.profile] = sight
+    replies = {entry.profile: entry.reply for entry in entries if entry.reply}
+    for profile, reply in replies.items():
+        for path, visibility in _visibility_in(reply).items():
+            grid.setdefault(path, {})[profile] = visibility
 
-    def interest(path: str) -> tuple[bool, str]:
-        views = {(sight.shown > 0, sight.hidden > 0) for sight in grid[path].values()}
-        return len(views) == 1 and len(grid[path]) == answered, path_key(path)
+    def disagreements_first(path: str) -> tuple[bool, str]:
+        views = {(own.shown > 0, own.hidden > 0) for own in grid[path].values()}
+        return len(views) == 1 and len(grid[path]) == len(replies), path_key(path)
 
-    return {path: grid[path] for path in sorted(grid, key=interest)}
+    return {path: grid[path] for path in sorted(grid, key=disagreements_first)}
 
 
-def _sights(reply: Reply) -> dict[str, FileVisibility]:
-    sights: dict[str, FileVisibility] = {}
+def _visibility_in(reply: Reply) -> dict[str, FileVisibility]:
+    files: dict[str, FileVisibility] = {}
     for row in reply.results:
-        sights[row.path] = FileVisibility(sights.get(row.path, FileVisibility()).shown + 1)
+        files[row.path] = FileVisibility(files.get(row.path, FileVisibility()).shown + 1)
     for group in reply.groups or ():
         for path, count in group.files().items():
-            known = sights.get(path) or FileVisibility()
-            sights[path] = FileVisibility(
+            known = files.get(path) or FileVisibility()
+            files[path] = FileVisibility(
                 known.shown, known.hidden + count, known.cause or group.cause
             )
-    return sights
+    return files

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from grepglass.search.backends.matcher import Pattern
-from grepglass.search.explain.interpretations import as_regex, swap_syntax
+from grepglass.search.explain.interpretations import as_regex, swap_syntax, without_stray_quote
 from grepglass.search.harnesses.profile import Profile
 from grepglass.search.harnesses.translation import values_of
 from grepglass.search.model import Call, Cause
@@ -17,6 +17,8 @@ from grepglass.search.scope.globs import either_case
 
 
 class Switch(Enum):
+    """An option that some tools have, whatever they call it."""
+
     IGNORE_CASE = auto()
     LITERAL = auto()
     MULTILINE = auto()
@@ -34,13 +36,14 @@ class ArgumentMistake(NamedTuple):
     """A likely mistake in a call's arguments."""
 
     call: Call | None
-    """The call without it."""
+    """The call without the mistake."""
     effect: str
+    """What the mistake did, as a clause for a sentence."""
     cause: Cause = Cause.ARGUMENTS
 
 
 class CallEditor(ABC):
-    """Each method gives the changed call, or None if this tool cannot say it."""
+    """Changes one call. Each method gives a new call, or None if the tool has no such option."""
 
     def __init__(self, profile: Profile, tool: Tool, call: Call, root: str) -> None:
         self.profile, self.tool, self.call, self.root = profile, tool, call, root
@@ -54,7 +57,7 @@ class CallEditor(ABC):
     @property
     @abstractmethod
     def pattern(self) -> Pattern | None:
-        """What the call looks for in files, as typed. It is there even if no search began."""
+        """What the call looks for in files, as typed, even if it failed before searching."""
 
     @abstractmethod
     def with_pattern(self, text: str) -> Call | None: ...
@@ -64,19 +67,24 @@ class CallEditor(ABC):
 
     @abstractmethod
     def with_path(self, path: str) -> Call | None:
-        """`path` is absolute."""
+        """Search the absolute `path` instead, spelt as an agent would spell it."""
 
     @abstractmethod
     def with_switch(self, switch: Switch) -> Call | None: ...
 
     @abstractmethod
-    def past_the_cap(self, place: int | None, line: int | None) -> Iterator[Call | None]:
-        """Calls that get past a cap: to the result at `place`, from 0, or to a read's `line`."""
+    def past_the_cap(self, index: int | None, line: int | None) -> Iterator[Call | None]:
+        """Calls that get past a cap: to the result at `index`, from 0, or to a read's `line`."""
+
+    def with_absolute_path(self, path: str) -> Call | None:
+        """As `with_path`, for an agent whose working folder has moved away from the root."""
+        return None
 
     def with_encoding(self, name: str) -> Call | None:
         return None
 
     def mistakes(self) -> Iterator[ArgumentMistake]:
+        """What may be wrong with the arguments. Each is a guess until its call is tried."""
         return iter(())
 
     def file_listing(self) -> Call | None:
@@ -84,7 +92,7 @@ class CallEditor(ABC):
         return None
 
     def with_arguments(self, changes: dict[Role, Any]) -> Call | None:
-        """Set arguments by role; None removes one."""
+        """Set arguments by their roles. A value of None removes the argument."""
         args = dict(self.call.args)
         for role, value in changes.items():
             if param := self.tool.param(role):
@@ -124,7 +132,7 @@ _LARGEST_LIMIT_OFFERED = 2000
 
 
 class ToolCallEditor(CallEditor):
-    """For a tool with arguments of its own."""
+    """Changes a call to a tool that has named arguments, rather than a command line."""
 
     @property
     def glob(self) -> str | None:
@@ -147,32 +155,45 @@ class ToolCallEditor(CallEditor):
         return self.with_arguments({self._glob_role: glob, Role.FILE_TYPE: None})
 
     def with_path(self, path: str) -> Call | None:
-        changes = {Role.PATH: self._spelled(path), Role.FILES: None, Role.OFFSET: None}
-        if self.glob and "/" in self.glob:  # It was rooted at the old path.
+        param, relative = self.tool.param(Role.PATH), os.path.relpath(path, self.root)
+        must_be_absolute = (param and param.absolute) or relative.startswith("..")
+        return self._with_spelt_path(path if must_be_absolute else relative)
+
+    def with_absolute_path(self, path: str) -> Call | None:
+        return self._with_spelt_path(path)
+
+    def _with_spelt_path(self, path: str) -> Call | None:
+        changes = {Role.PATH: path, Role.FILES: None, Role.OFFSET: None}
+        if self.glob and "/" in self.glob:  # The glob started at the old path.
             changes[self._glob_role] = self.glob.rstrip("/").rpartition("/")[2]
         return self.with_arguments(changes)
 
     def with_switch(self, switch: Switch) -> Call | None:
         return self.with_arguments({_ROLES[switch]: True}) if switch in _ROLES else None
 
-    def past_the_cap(self, place: int | None, line: int | None) -> Iterator[Call | None]:
+    def past_the_cap(self, index: int | None, line: int | None) -> Iterator[Call | None]:
         if self.tool.kind is ToolKind.READ:
-            yield from self._reading_from(line or 1)
+            yield from self._reads_from(line or 1)
             return
         size = self.values.get(Role.LIMIT) or self.tool.behaviour.limit or 1
-        if place is not None:
-            yield self.with_arguments({Role.OFFSET: place // size * size or None})
-            yield self.with_arguments({Role.OFFSET: place or None})
-            if size <= place < _LARGEST_LIMIT_OFFERED:
-                yield self.with_arguments({Role.LIMIT: place + 1})
+        if index is not None:
+            yield self.with_arguments({Role.OFFSET: index // size * size or None})
+            yield self.with_arguments({Role.OFFSET: index or None})
+            if size <= index < _LARGEST_LIMIT_OFFERED:
+                yield self.with_arguments({Role.LIMIT: index + 1})
         yield self.with_arguments({Role.LIMIT: _LARGEST_LIMIT_OFFERED, Role.OFFSET: None})
 
     def mistakes(self) -> Iterator[ArgumentMistake]:
         if Role.LITERAL in self.values:
             call = self.with_arguments({Role.LITERAL: None})
             yield ArgumentMistake(call, "the literal switch turns the regex into plain text")
+        for role in (Role.PATTERN, Role.GLOB, Role.PATH):
+            typed = self.values.get(role, "")
+            if (mended := without_stray_quote(typed)) != typed:
+                call = self.with_arguments({role: mended})
+                yield ArgumentMistake(call, f"its {role} has a stray quote, {typed}")
 
-    def _reading_from(self, line: int) -> Iterator[Call | None]:
+    def _reads_from(self, line: int) -> Iterator[Call | None]:
         offset = self.tool.behaviour.offset_of(line)
         yield self.with_arguments({Role.OFFSET: offset, Role.PAGE: None})
         yield self.with_arguments({Role.OFFSET: offset, Role.LIMIT: 1, Role.PAGE: None})
@@ -181,8 +202,3 @@ class ToolCallEditor(CallEditor):
     @property
     def _glob_role(self) -> Role:
         return Role.PATTERN if self.tool.kind is ToolKind.FIND else Role.GLOB
-
-    def _spelled(self, path: str) -> str:
-        param = self.tool.param(Role.PATH)
-        relative = os.path.relpath(path, self.root)
-        return path if (param and param.absolute) or relative.startswith("..") else relative

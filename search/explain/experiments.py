@@ -1,162 +1,192 @@
 """Finds what stands between a pattern and a target, by relaxing one thing at a time."""
 
-import codecs
-import gzip
 import os
-import zlib
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from grepglass.search.backends.choice import PYTHON, RIPGREP
 from grepglass.search.backends.matcher import Matcher, Pattern
 from grepglass.search.backends.runner import Runner
 from grepglass.search.errors import GrepglassError
+from grepglass.search.explain import conversions
+from grepglass.search.explain.conversions import Conversion
 from grepglass.search.explain.interpretations import (
+    ACROSS_LINES,
     Interpretation,
     glob_interpretations,
     pattern_interpretations,
+    spanning_lines,
 )
 from grepglass.search.explain.target import Target
 from grepglass.search.model import Cause
 from grepglass.search.scope import text
-from grepglass.search.scope.extract import extract, is_document
 from grepglass.search.scope.globs import GlobSet
 from grepglass.search.scope.roots import as_prefix
 
-# Python and ripgrep both know each of these by this name.
-_ENCODINGS = (
-    *("windows-1252", "gbk", "shift_jis", "euc-jp", "euc-kr", "big5"),
-    *("windows-1251", "windows-1250", "koi8-r", "windows-1253", "windows-1254", "gb18030"),
-)
-_WIDE_ENCODINGS = ("utf-16le", "utf-16be")
-_SAMPLE_BYTES = 1024 * 1024
-_CONDITIONS = {Cause.CASE: "if case is ignored", Cause.ENCODING: "in another Unicode form"}
+_MOST_JOINED_LINES = 8
+"""Over enough lines, `a.*b` matches almost any file, which would explain nothing."""
+_LARGEST_FILE_JOINED = 20_000
+_LINE_LEADER = re.compile(rb"^\s*(?:(?:#+|//+|\*|>|--)\s+)?")
+_GLOB_CONDITIONS = {
+    Cause.ARGUMENTS: "without its stray quote",
+    Cause.CASE: "if case is ignored",
+    Cause.ENCODING: "in another Unicode form, or with a lookalike character",
+}
 
 
 class Obstacle(NamedTuple):
-    """The relaxation under which the target matches."""
+    """What keeps the pattern from matching the target."""
 
     cause: Cause
     condition: str
+    """Words that complete the sentence "It matches…"."""
     pattern: Pattern | None = None
-    """The pattern that the same backend matches it with, if there is one."""
+    """A pattern with which the same backend matches the target, if one is known."""
     encoding: str | None = None
 
 
-def matches(matcher: Matcher, pattern: Pattern, target: Target, runner: Runner) -> bool:
-    """With no scope rule, filter or cap."""
-    with suppress(GrepglassError):
-        for found in matcher.lines(pattern, [target.path], runner):
-            if target.line is None or found.number >= target.line:
-                return target.line in (None, found.number)
-    return False
+@dataclass(frozen=True, slots=True)
+class PatternExperiment:
+    """Tries patterns on one target with one backend, free of any scope rule, filter or cap."""
+
+    matcher: Matcher
+    target: Target
+    runner: Runner
+
+    def matches(self, pattern: Pattern) -> bool:
+        line = self.target.line
+        with suppress(GrepglassError):
+            for found in self.matcher.lines(pattern, [self.target.path], self.runner):
+                if line is None or found.number >= line:
+                    return line in (None, found.number)
+        return False
+
+    def find_obstacle(self, pattern: Pattern) -> Obstacle | None:
+        """For a pattern that does not match as it stands. None means that nothing near it does."""
+        return next(self._obstacles(pattern), None)
+
+    def _obstacles(self, pattern: Pattern) -> Iterator[Obstacle]:
+        yield from self._in_conversions(pattern, conversions.unpacked(self.target))
+        yield from self._behind_byte_order_mark(pattern)
+        in_either_case = list(dict.fromkeys([pattern, replace(pattern, ignore_case=True)]))
+        for attempt in in_either_case:
+            yield from self._in_interpretations(attempt)
+            yield from self._in_other_dialects(attempt)
+        try:
+            data = text.read_whole(self.target.path, self.target.shown)
+        except GrepglassError:
+            return
+        for attempt in in_either_case:
+            yield from self._in_conversions(attempt, conversions.decoded(data))
+            yield from self._in_conversions(attempt, conversions.as_displayed(data))
+            yield from self._between_lone_crs(attempt, data)
+            yield from self._across_lines(attempt, data)
+
+    def _in_interpretations(self, pattern: Pattern) -> Iterator[Obstacle]:
+        for cause, relaxed, condition in self._interpretations(pattern):
+            if self.matches(relaxed):
+                yield Obstacle(cause, condition, relaxed)
+
+    def _interpretations(self, pattern: Pattern) -> Iterator[Interpretation]:
+        for interpretation in pattern_interpretations(pattern):
+            if interpretation.cause is not Cause.LINE_ENDING:
+                yield interpretation
+            elif replace(self, matcher=PYTHON).matches(Pattern("\r$")):
+                yield interpretation
+                if r"\n" in pattern.text:
+                    multiline = replace(interpretation.pattern, multiline=True)
+                    yield interpretation._replace(pattern=multiline)
+
+    def _in_other_dialects(self, pattern: Pattern) -> Iterator[Obstacle]:
+        if pattern.literal or pattern.flags:
+            return
+        for other in (RIPGREP, PYTHON):
+            is_worth_trying = other != self.matcher and other.available
+            if is_worth_trying and replace(self, matcher=other).matches(pattern):
+                yield Obstacle(Cause.DIALECT, f"in {other.describe().dialect}")
+        multiline = replace(pattern, multiline=True)
+        if r"\n" in pattern.text and replace(self, matcher=PYTHON).matches(multiline):
+            yield Obstacle(Cause.MULTI_LINE, "across lines, which this backend cannot search")
+
+    def _behind_byte_order_mark(self, pattern: Pattern) -> Iterator[Obstacle]:
+        """grep takes the mark for the start of the first line, so `^` fails there."""
+        if pattern.text.startswith("^"):
+            marked = replace(pattern, text="^\ufeff" + pattern.text[1:])
+            if self.matches(marked):
+                yield Obstacle(Cause.ENCODING, "if the file's byte order mark is skipped")
+
+    def _in_conversions(self, pattern: Pattern, found: Iterable[Conversion]) -> Iterator[Obstacle]:
+        for cause, condition, data, encoding in found:
+            with self._on_copy(data, self.target.line) as experiment:
+                is_match = experiment.matches(pattern)
+            if is_match:
+                yield Obstacle(cause, condition, encoding=encoding)
+
+    def _between_lone_crs(self, pattern: Pattern, data: bytes) -> Iterator[Obstacle]:
+        lines = conversions.split_at_lone_crs(data, self.target.line)
+        if lines and self._matching_numbers(pattern, lines):
+            yield Obstacle(Cause.LINE_ENDING, "if a CR with no LF after it ends a line")
+
+    def _across_lines(self, pattern: Pattern, data: bytes) -> Iterator[Obstacle]:
+        """Join each short run of lines, as wrapping had not split them, and search the runs."""
+        lines = text.to_utf8(data).split(b"\n")
+        runs = list(_runs_of_lines(len(lines), self.target.line))
+        for separator in (b" ", b""):
+            joined = b"\n".join(_unwrapped(lines[run.start : run.stop], separator) for run in runs)
+            matching = {runs[number - 1] for number in self._matching_numbers(pattern, joined)}
+            # The match spans a whole run only if it needs both the first line and the last.
+            if any(_is_spanned(run, matching, self.target.line) for run in matching):
+                yield Obstacle(Cause.MULTI_LINE, ACROSS_LINES, spanning_lines(pattern))
+
+    def _matching_numbers(self, pattern: Pattern, data: bytes) -> list[int]:
+        with suppress(GrepglassError), self._on_copy(data, None) as copy:
+            found = self.matcher.lines(pattern, [copy.target.path], copy.runner)
+            return [line.number for line in found]
+        return []
+
+    @contextmanager
+    def _on_copy(self, data: bytes, line: int | None) -> Iterator["PatternExperiment"]:
+        """The same experiment, as if the target's file held `data`."""
+        with self.runner.on_copies([("copy", data)]) as (copies, runner):
+            target = replace(self.target, path=next(iter(copies)), line=line)
+            yield replace(self, target=target, runner=runner)
 
 
-def find_obstacle(
-    matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
-) -> Obstacle | None:
-    """For a pattern that does not match as it stands. None if no reading of it does."""
-    for experiment in (_once_unpacked, _behind_a_mark):
-        if obstacle := experiment(matcher, pattern, target, runner):
-            return obstacle
-    for attempt in dict.fromkeys([pattern, replace(pattern, ignore_case=True)]):
-        for cause, relaxed, condition in _readings_for(attempt, target, runner):
-            if matches(matcher, relaxed, target, runner):
-                return Obstacle(cause, condition, relaxed)
-        if obstacle := _in_other_dialect(matcher, attempt, target, runner):
-            return obstacle
-    return _in_other_encoding(matcher, pattern, target, runner)
-
-
-def _once_unpacked(
-    matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
-) -> Obstacle | None:
-    """For text that only unpacking shows, in a PDF, a DOCX or a gzip file."""
-    with suppress(GrepglassError, OSError, EOFError, zlib.error):
-        if is_document(target.path):
-            data, condition = extract(target.path).text.encode(), "in the document's text"
-        else:
-            with gzip.open(target.path) as packed:
-                data, condition = packed.read(text.MAX_IN_MEMORY), "once the file is decompressed"
-        if _matches_in(data, matcher, pattern, target, runner):
-            return Obstacle(Cause.BINARY, condition)
-    return None
-
-
-def glob_obstacle(glob: str, target: Target, bases: list[str]) -> Obstacle | None:
-    """The reading of a glob that names the target; with no condition, the usual one does."""
+def glob_obstacle(glob: str, target: Target, bases: Sequence[str]) -> Obstacle | None:
+    """How the glob must be read to name the target. The condition is empty if it names it."""
     names = {target.path.removeprefix(as_prefix(base)) for base in bases} | {target.path[1:]}
-    for cause, relaxed in [(Cause.GLOB, glob), *glob_interpretations(glob)]:
-        globs = GlobSet([relaxed])
-        if any(globs.last_match(name, os.path.isdir(target.path)) for name in names):
-            return Obstacle(cause, _CONDITIONS.get(cause, f"as {relaxed}") * (relaxed != glob))
+
+    def names_target(candidate: str) -> bool:
+        globs = GlobSet([candidate])
+        return any(globs.last_match(name, os.path.isdir(target.path)) for name in names)
+
+    if names_target(glob):
+        return Obstacle(Cause.GLOB, "")
+    for cause, relaxed in glob_interpretations(glob):
+        if names_target(relaxed):
+            return Obstacle(cause, _GLOB_CONDITIONS.get(cause, f"as {relaxed}"))
     return None
 
 
-def likely_encoding(target: Target) -> str | None:
-    """A guess, where no pattern can be tried. None for a file that is UTF-8."""
-    from charset_normalizer import from_bytes
-
-    names, head = (*_ENCODINGS, *_WIDE_ENCODINGS), text.head_of(target.path, _SAMPLE_BYTES)
-    if head[:2] in text.UTF16_MARKS:
-        return _WIDE_ENCODINGS[text.UTF16_MARKS.index(head[:2])]
-    guess = from_bytes(head, cp_isolation=["utf-8", *names]).best()
-    if guess is None or guess.encoding == "utf_8":
-        return None
-    return next(name for name in names if codecs.lookup(name) == codecs.lookup(guess.encoding))
+def _runs_of_lines(count: int, line: int | None) -> Iterator[range]:
+    """Each short run of line indexes near `line`, or anywhere in the file if there is none."""
+    if line is None:
+        starts = range(min(count, _LARGEST_FILE_JOINED))
+    else:
+        starts = range(max(0, line - _MOST_JOINED_LINES), min(count, line + 1))
+    for start in starts:
+        for stop in range(start + 1, min(count, start + _MOST_JOINED_LINES) + 1):
+            yield range(start, stop)
 
 
-def _readings_for(pattern: Pattern, target: Target, runner: Runner) -> Iterator[Interpretation]:
-    for reading in pattern_interpretations(pattern):
-        if reading.cause is not Cause.LINE_ENDING:
-            yield reading
-        elif matches(PYTHON, Pattern("\r$"), target, runner):
-            yield reading
-            yield reading._replace(pattern=replace(reading.pattern, multiline=True))
+def _unwrapped(lines: Sequence[bytes], separator: bytes) -> bytes:
+    continued = (_LINE_LEADER.sub(b"", line).rstrip() for line in lines[1:])
+    return separator.join([lines[0].rstrip(), *continued])
 
 
-def _in_other_dialect(
-    matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
-) -> Obstacle | None:
-    if pattern.literal or pattern.flags:
-        return None
-    for other in (RIPGREP, PYTHON):
-        if other != matcher and other.available and matches(other, pattern, target, runner):
-            return Obstacle(Cause.DIALECT, f"in {other.describe().dialect}")
-    if r"\n" in pattern.text and matches(PYTHON, replace(pattern, multiline=True), target, runner):
-        return Obstacle(Cause.DIALECT, "across lines, which this backend cannot search")
-    return None
-
-
-def _behind_a_mark(
-    matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
-) -> Obstacle | None:
-    """To grep, a first line starts with its byte order mark, so `^` fails there."""
-    marked = replace(pattern, text=pattern.text.replace("^", "^\ufeff", 1))
-    if pattern.text.startswith("^") and matches(matcher, marked, target, runner):
-        return Obstacle(Cause.ENCODING, "if the file's byte order mark is skipped")
-    return None
-
-
-def _in_other_encoding(
-    matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
-) -> Obstacle | None:
-    try:
-        data = text.read_whole(target.path, target.shown)
-    except GrepglassError:
-        return None
-    names = (*_WIDE_ENCODINGS * (b"\0" in data), *_ENCODINGS * (not text.is_utf8(data)))
-    for name in names:
-        if _matches_in(data.decode(name, "replace").encode(), matcher, pattern, target, runner):
-            return Obstacle(Cause.ENCODING, f"if the file is read as {name}", encoding=name)
-    return None
-
-
-def _matches_in(
-    data: bytes, matcher: Matcher, pattern: Pattern, target: Target, runner: Runner
-) -> bool:
-    """As if `data` were the target's file."""
-    with runner.on_copies([("copy", data)]) as (copies, reader):
-        return matches(matcher, pattern, replace(target, path=next(iter(copies))), reader)
+def _is_spanned(run: range, matching: set[range], line: int | None) -> bool:
+    holds_target = line is None or line - 1 in run
+    return len(run) > 1 and holds_target and matching.isdisjoint([run[1:], run[:-1]])

@@ -11,12 +11,12 @@ from grepglass.search.explain.remedies import RemedySearch
 from grepglass.search.explain.target import Target, find_target
 from grepglass.search.model import Call, Cause, FlagKind, Reply, Rule
 
-_NO_TARGET = {
+_CAUSE_OF_BAD_TARGET = {
     ErrorKind.MISSING: Cause.MISSING,
     ErrorKind.BAD_ARGUMENT: Cause.MISSING,
     ErrorKind.OUTSIDE_ROOTS: Cause.OUTSIDE_ROOTS,
 }
-_MAY_BE_A_SLIP = (
+_MAY_HIDE_A_MISTAKE = (
     Cause.NO_MATCH,
     Cause.LINE_CUT,
     Cause.OUTSIDE_PATH,
@@ -31,7 +31,7 @@ _SENTENCES = {
     Cause.SYMLINK: "{target} is behind a symbolic link, and this search does not follow links",
     Cause.TOO_LARGE: "{target} is in a file too large for this tool",
     Cause.BINARY: "{target} is in a file that this tool takes for binary",
-    Cause.ENCODING: "{target} is in an encoding or Unicode form that this tool does not read",
+    Cause.ENCODING: "{target} is not stored as the characters that the call gave",
     Cause.ERROR: "The call failed, so {target} never came back",
     Cause.OFFSET: "{target} comes before the part that the call asked for",
     Cause.CAP: "{target} comes past {rule}",
@@ -39,6 +39,8 @@ _SENTENCES = {
     Cause.GLOB: "The call's glob keeps {target} out",
     Cause.CASE: "The letter case of {target} differs from the pattern's",
     Cause.DIALECT: "This backend does not read the pattern as it was meant, so {target} is missed",
+    Cause.MULTI_LINE: "The match at {target} spans lines, and this search reads one line at a time",
+    Cause.QUOTING: "The shell changed the command before it ran, so {target} was not shown",
     Cause.LINE_ENDING: "A carriage return ends {target}, and the pattern does not allow for it",
     Cause.ARGUMENTS: "The call's arguments changed the search, so {target} was not shown",
     Cause.OUTSIDE_PATH: "{target} is not under the path that the call was given",
@@ -49,6 +51,8 @@ _SENTENCES = {
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
+    """Whether a call showed a target, and if not, why, and what would."""
+
     seen: bool
     sentence: str
     cause: Cause | None = None
@@ -81,25 +85,26 @@ def why(
     try:
         found = find_target(target, engine.roots, cancel)
     except GrepglassError as error:
-        return Explanation(False, _sentence(error.message), _NO_TARGET.get(error.kind, Cause.ERROR))
+        return Explanation(
+            False, _sentence(error.message), _CAUSE_OF_BAD_TARGET.get(error.kind, Cause.ERROR)
+        )
     fresh, context = engine.trace(call, cancel)
-    if (
-        fresh.error
-        and fresh.error.kind is ErrorKind.NOT_REPLAYED
-        and not _shows(reply, found, engine)
-    ):
+    was_refused = fresh.error and fresh.error.kind is ErrorKind.NOT_REPLAYED
+    if fresh.error and was_refused and not _shows(reply, found, engine):
         return Explanation(False, _sentence(f"We cannot tell: {fresh.error.message}"), Cause.ERROR)
     miss = diagnose(engine, reply or fresh, context, found)
     if not miss:
-        return Explanation(True, _seen(reply or fresh, found, engine))
+        return Explanation(True, _seen_sentence(reply or fresh, found, engine))
     if reply and miss.cause is Cause.ARGUMENTS and _shows(fresh, found, engine):
         return _only_in_replay(reply, found)
     remedies = RemedySearch(engine, found, cancel)
-    if miss.cause in _MAY_BE_A_SLIP and (behind := remedies.slip_behind(call, miss)):
+    if miss.cause in _MAY_HIDE_A_MISTAKE and (behind := remedies.mistake_behind(call, miss)):
         mistake, remedy = behind
-        return replace(_explained(Miss(mistake.cause, None, mistake.effect), found), remedy=remedy)
-    remedy = remedies.find(fresh, miss) if with_remedy else None
-    return replace(_explained(miss, found), remedy=remedy)
+        return replace(
+            _explain_miss(Miss(mistake.cause, None, mistake.effect), found), remedy=remedy
+        )
+    remedy = remedies.find(call, miss) if with_remedy else None
+    return replace(_explain_miss(miss, found), remedy=remedy)
 
 
 def _shows(reply: Reply | None, target: Target, engine: Engine) -> bool:
@@ -115,7 +120,7 @@ def _only_in_replay(reply: Reply, target: Target) -> Explanation:
     )
 
 
-def _explained(miss: Miss, target: Target) -> Explanation:
+def _explain_miss(miss: Miss, target: Target) -> Explanation:
     sentence = _SENTENCES[miss.cause].format(target=target, rule=miss.rule or "the cap")
     if miss.rule and miss.cause not in (Cause.CAP, Cause.ERROR):
         sentence += f" by {miss.rule}" if miss.cause is Cause.IGNORED else f" ({miss.rule})"
@@ -124,7 +129,7 @@ def _explained(miss: Miss, target: Target) -> Explanation:
     return Explanation(False, _sentence(sentence), miss.cause, miss.rule)
 
 
-def _seen(reply: Reply, target: Target, engine: Engine) -> str:
+def _seen_sentence(reply: Reply, target: Target, engine: Engine) -> str:
     row = row_of(reply, target, engine.roots)
     if row and row.score:
         return f"The agent saw {target}: it ranks {row.score.rank}, scoring {row.score.total:.3f}."

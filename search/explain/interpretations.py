@@ -2,21 +2,27 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import GrepglassError
+from grepglass.search.explain.lookalikes import family_of
 from grepglass.search.model import Cause
 from grepglass.search.scope.globs import either_case, expand_braces
 
-_OPERATOR = re.compile(r"\\?[|(){}+?]|\\.|\[\^?\]?[^]]*\]")
-_END = re.compile(r"\\n|\\.|\[\^?\]?[^]]*\]|\$")
-_LOOKAROUND = re.compile(r"\(\?<?[=!](?:\\.|[^()\\]|\((?:\\.|[^()\\])*\))*\)")
 WHOLE_LINE = ".*"
-"""The pattern that makes a search a read."""
+"""A search for this pattern is really a read."""
+ACROSS_LINES = "if it may span lines"
+
+_BRACKETS = r"\[\^?\]?(?:\[:\w+:\]|[^]])*\]"
+_OPERATOR = re.compile(rf"\\?[|(){{}}+?]|\\.|{_BRACKETS}")
+_TOKEN = re.compile(rf"\\.|{_BRACKETS}|\(\?[\w-]+[:)]|\{{[\d,]+\}}|\.[*+]\??|.", re.DOTALL)
+_LOOKAROUND = re.compile(r"\(\?<?[=!](?:\\.|[^()\\]|\((?:\\.|[^()\\])*\))*\)")
+_QUOTES = "\"'"
+_MOST_ALTERNATIVES = 8
 _PORTABLE = {
     r"\d": "[0-9]",
     r"\D": "[^0-9]",
@@ -37,59 +43,98 @@ _PORTABLE = {
 
 
 class Interpretation(NamedTuple):
+    """A pattern with one thing relaxed, and the cause of a miss that it would mend."""
+
     cause: Cause
     pattern: Pattern
     condition: str
-    """Completes "it matches…"."""
+    """Words that complete the sentence "It matches…"."""
 
 
 def pattern_interpretations(pattern: Pattern) -> Iterator[Interpretation]:
-    """One thing relaxed at a time, the likeliest first."""
+    """The distinct ways to relax one thing in the pattern, the likeliest first."""
     seen = {pattern}
-    for reading in _pattern_readings(pattern):
-        if reading.pattern not in seen:
-            seen.add(reading.pattern)
-            yield reading
+    for interpretation in _all_interpretations(pattern):
+        if interpretation.pattern not in seen:
+            seen.add(interpretation.pattern)
+            yield interpretation
 
 
-def _pattern_readings(pattern: Pattern) -> Iterator[Interpretation]:
+def _all_interpretations(pattern: Pattern) -> Iterator[Interpretation]:
+    def reworded(cause: Cause, text: str, condition: str) -> Interpretation:
+        return Interpretation(cause, replace(pattern, text=text), condition)
+
     text = pattern.text
+    yield reworded(Cause.ARGUMENTS, without_stray_quote(text), "without its stray quote")
     yield Interpretation(Cause.CASE, replace(pattern, ignore_case=True), "if case is ignored")
     for form in ("NFC", "NFD"):
-        respelled = replace(pattern, text=unicodedata.normalize(form, text))
-        yield Interpretation(Cause.ENCODING, respelled, f"in Unicode form {form}")
+        yield reworded(Cause.ENCODING, unicodedata.normalize(form, text), f"in Unicode form {form}")
     if pattern.literal:
         yield Interpretation(Cause.ARGUMENTS, replace(pattern, literal=False), "as a regex")
         return
-    with_cr = _END.sub(lambda end: _allowing_cr(end[0], pattern), text)
-    yield Interpretation(
-        Cause.LINE_ENDING, replace(pattern, text=with_cr), "if a line may end in CR"
+    yield reworded(Cause.LINE_ENDING, _allowing_cr(pattern), "if a line may end in CR")
+    yield from _in_other_syntax(pattern)
+    yield reworded(
+        Cause.ENCODING,
+        _replace_tokens(text, _any_lookalike),
+        "if typographic quotes, dashes and spaces count as plain ones",
     )
+    if re.search(r"\\n|\n", text):
+        yield Interpretation(Cause.MULTI_LINE, replace(pattern, multiline=True), ACROSS_LINES)
+
+
+def _in_other_syntax(pattern: Pattern) -> Iterator[Interpretation]:
+    def reworded(text: str, condition: str) -> Interpretation:
+        return Interpretation(Cause.DIALECT, replace(pattern, text=text), condition)
+
+    text = pattern.text
     if pattern.basic:
         yield Interpretation(Cause.DIALECT, replace(pattern, basic=False), "in extended syntax")
     elif "\\" in text:
-        bars = re.sub(r"\\.", lambda escape: "|" if escape[0] == r"\|" else escape[0], text)
-        yield Interpretation(Cause.DIALECT, replace(pattern, text=bars), r"if \| means or")
-        yield Interpretation(
-            Cause.DIALECT, replace(pattern, text=swap_syntax(text)), "in basic syntax"
-        )
-    halved = replace(pattern, text=text.replace("\\\\", "\\"))
-    yield Interpretation(Cause.DIALECT, halved, "if its backslashes were not doubled")
-    portable = replace(pattern, text=_portable(text))
-    yield Interpretation(Cause.DIALECT, portable, "in syntax that this backend knows")
+        bars = _replace_tokens(text, lambda token: "|" if token == r"\|" else token)
+        yield reworded(bars, r"if \| means or")
+        yield reworded(swap_syntax(text), "in basic syntax")
+    yield reworded(text.replace("\\\\", "\\"), "if its backslashes were not doubled")
+    yield reworded(_portable(text), "in syntax that this backend knows")
     if re.search(r"[][\\.^$*+?(){}|]", text):
         yield Interpretation(Cause.DIALECT, replace(pattern, literal=True), "as plain text")
     if re.fullmatch(r"[\w.*-]*\w[\w.*-]*", text) and re.search(r"(^|\w)\*[\w.]", text):
-        as_glob = replace(pattern, text=re.sub(r"(?<!\.)\*", ".*", text))
-        yield Interpretation(Cause.DIALECT, as_glob, "if * means any text, as in a glob")
-    if re.search(r"\\n|\n|\\s|\[\^", text):
-        yield Interpretation(
-            Cause.DIALECT, replace(pattern, multiline=True), "if it may span lines"
-        )
+        yield reworded(re.sub(r"(?<!\.)\*", ".*", text), "if * means any text, as in a glob")
+
+
+def without_stray_quote(text: str) -> str:
+    """Drop a quote at either end that has no partner, as a model's broken JSON leaves behind."""
+    for quote in _QUOTES:
+        is_unpaired = text.count(quote) % 2 == 1
+        if is_unpaired and len(text) > 1 and not text.endswith("\\" + quote):
+            text = text.removesuffix(quote).removeprefix(quote)
+    return text
+
+
+def spanning_lines(pattern: Pattern) -> Pattern:
+    """The pattern, allowed to match a phrase that wraps and a `.*` that crosses lines."""
+
+    def widened(token: str) -> str:
+        if token == " ":
+            return r"\s+"
+        return rf"[\s\S]{token[1]}?" if token[:2] in (".*", ".+") else token
+
+    regex = _as_extended_regex(pattern)
+    text = _replace_tokens(re.sub(" +", " ", regex), widened)
+    text = re.sub(r"\\s\+([*+?])", r"\\s\1", text)
+    return replace(pattern, text=text, literal=False, basic=False, multiline=True)
+
+
+def longest_words(pattern: Pattern) -> list[str]:
+    """The plain words in the pattern, longest first. Each finds a line that the whole cannot."""
+    plain = _replace_tokens(
+        _as_extended_regex(pattern), lambda token: token if len(token) == 1 else " "
+    )
+    return sorted(dict.fromkeys(re.findall(r"\w{3,}", plain)), key=len, reverse=True)
 
 
 def swap_syntax(text: str) -> str:
-    """POSIX basic to extended, or back: the same operators, with the backslashes reversed."""
+    """Turn POSIX basic syntax into extended, or back. Their operators differ by a backslash."""
 
     def swapped(token: re.Match[str]) -> str:
         if token[0][-1] not in "|(){}+?" or token[0][0] == "[":
@@ -111,44 +156,78 @@ def without_lookaround(text: str) -> str:
 
 
 def glob_interpretations(glob: str) -> Iterator[tuple[Cause, str]]:
-    """Globs that say what this one may have been meant to."""
+    """The distinct globs that this one may have been meant as, each with its cause."""
     bare = glob.removeprefix("./").lstrip("/")
-    name = bare.rstrip("/").rpartition("/")[2]
-    loosened = [
-        bare,
-        f"**/{bare}",
-        re.sub(r"[][()]", r"\\\g<0>", bare),
-        re.sub(r"\[", "[[]", bare),
-        *_alternatives(bare),
-        re.sub(r"(?<!\*)\*\*(?=[^/*])", "**/*", bare),
-        f"{bare.rpartition('/')[0]}/**/{name}".lstrip("/"),
-        bare.rstrip("/") + "/**",
-        *([name] if bare.startswith("**/") and bare.count("/") == 1 else []),
-        re.sub(r"\.\*", "*", bare.strip("^$")).replace("\\.", "."),
-        *(f"*{text.strip('*')}*" for text in (bare, *_alternatives(bare)) if "/" not in text),
-    ]
-    readings = [
-        *((Cause.GLOB, text) for text in loosened),
+    interpretations = [
+        (Cause.ARGUMENTS, without_stray_quote(glob)),
+        *((Cause.GLOB, text) for text in _looser_globs(bare)),
         (Cause.CASE, either_case(bare)),
         *((Cause.ENCODING, unicodedata.normalize(form, bare)) for form in ("NFC", "NFD")),
+        (Cause.ENCODING, _replace_tokens(bare, _any_lookalike_in_glob)),
     ]
     seen = {glob, ""}
-    for cause, text in readings:
+    for cause, text in interpretations:
         if text not in seen:
             seen.add(text)
             yield cause, text
 
 
+def _looser_globs(glob: str) -> Iterator[str]:
+    folder, name = glob.rpartition("/")[0], glob.rstrip("/").rpartition("/")[2]
+    alternatives = _alternatives(glob)
+    yield glob
+    yield f"**/{glob}"
+    # Brackets and parentheses may have been meant as part of a name.
+    yield re.sub(r"[][()]", r"\\\g<0>", glob)
+    yield re.sub(r"\[", "[[]", glob)
+    yield from alternatives
+    # `**.py` and `src/*.py` may have been meant to reach any depth.
+    yield re.sub(r"(?<!\*)\*\*(?=[^/*])", "**/*", glob)
+    yield f"{folder}/**/{name}".lstrip("/")
+    # A glob that names a folder may have been meant for the files in it.
+    yield f"{glob.rstrip('/')}/**"
+    if not folder:
+        yield f"**/{glob}/**"
+    if folder == "**":
+        yield name
+    # It may have been written as a regex, or as a part of a name.
+    yield re.sub(r"\.\*", "*", glob.strip("^$")).replace("\\.", ".")
+    yield from (f"*{text.strip('*')}*" for text in (glob, *alternatives) if "/" not in text)
+
+
 def _alternatives(glob: str) -> list[str]:
+    """The choices in `{a,b}`, or in a list written as `a,b`, `a|b` or `a b`."""
     with suppress(GrepglassError):
         choices = expand_braces(glob)
-        return choices[:8] if len(choices) > 1 else re.split(r"[,| ]+", glob)[:8]
+        return (choices if len(choices) > 1 else re.split(r"[,| ]+", glob))[:_MOST_ALTERNATIVES]
     return []
 
 
-def _allowing_cr(token: str, pattern: Pattern) -> str:
+def _as_extended_regex(pattern: Pattern) -> str:
+    if pattern.literal:
+        return as_regex(pattern.text)
+    return swap_syntax(pattern.text) if pattern.basic else pattern.text
+
+
+def _replace_tokens(regex: str, change: Callable[[str], str]) -> str:
+    """Change each token. An escape, a bracket expression and `.*` are one token each."""
+    return _TOKEN.sub(lambda token: change(token[0]), regex)
+
+
+def _any_lookalike(token: str) -> str:
+    family = family_of(token.removeprefix("\\"))
+    return f"[{family}]" if family else token
+
+
+def _any_lookalike_in_glob(token: str) -> str:
+    # ripgrep's globs match bytes, so a bracket expression cannot hold a curly quote.
+    return "*" if token != "-" and family_of(token) else token
+
+
+def _allowing_cr(pattern: Pattern) -> str:
     optional_space = r"\s*" if pattern.basic else r"\s?"
-    return {"$": optional_space + "$", r"\n": r"\r?\n"}.get(token, token)
+    endings = {"$": optional_space + "$", r"\n": r"\r?\n"}
+    return _replace_tokens(pattern.text, lambda token: endings.get(token, token))
 
 
 def _portable(text: str) -> str:

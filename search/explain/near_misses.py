@@ -6,9 +6,15 @@ from typing import Any
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
+from grepglass.search.explain.candidates import calls_searching_for
 from grepglass.search.explain.command_edits import editor_for
 from grepglass.search.explain.edits import CallEditor, calls_with_pattern
-from grepglass.search.explain.interpretations import glob_interpretations, pattern_interpretations
+from grepglass.search.explain.interpretations import (
+    ACROSS_LINES,
+    glob_interpretations,
+    pattern_interpretations,
+    spanning_lines,
+)
 from grepglass.search.model import Call, Cause, HiddenGroup, Reply
 from grepglass.search.pipeline.searches import AreaSearch, LineSearch
 from grepglass.search.pipeline.tool import ToolKind
@@ -20,11 +26,14 @@ _PLACES = {
     Cause.EXCLUDED: ("a file that the harness excludes", "files that the harness excludes"),
 }
 
-Attempt = tuple[Cause, str, Call | None]
+_Attempt = tuple[Cause, str, Call | None]
+"""A cause, the condition that names it, and a call that relaxes it."""
 
 
 @dataclass(frozen=True, slots=True)
 class NearMiss:
+    """How many results a search would have had under one condition."""
+
     cause: Cause
     count: int
     condition: str
@@ -41,6 +50,8 @@ class NearMiss:
 
 @dataclass(frozen=True, slots=True)
 class NearMisses:
+    """All that one empty search nearly found."""
+
     misses: tuple[NearMiss, ...] = ()
 
     def __bool__(self) -> bool:
@@ -52,7 +63,7 @@ class NearMisses:
 
 
 def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = None) -> NearMisses:
-    """Empty unless the reply is of a search that ran and showed nothing."""
+    """Only a search that ran and showed nothing has near misses."""
     if reply.shown or reply.error:
         return NearMisses()
     engine = engine.assuming_unchanged()
@@ -71,17 +82,20 @@ def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = 
                 if count := (other.total or 0) - (reply.total or 0):
                     found[cause] = NearMiss(cause, count, condition, call)
     relaxed = [miss for miss in found.values() if miss.count > 0]
-    return NearMisses((*relaxed, *_hidden(reply.groups or ())))
+    return NearMisses((*relaxed, *_hidden_matches(reply.groups or ())))
 
 
-def _attempts(editor: CallEditor, source: AreaSearch | None) -> Iterator[Attempt]:
+def _attempts(editor: CallEditor, source: AreaSearch | None) -> Iterator[_Attempt]:
     for mistake in editor.mistakes():
-        yield mistake.cause, f"but for a mistake: {mistake.effect}", mistake.call
+        yield mistake.cause, f"once a mistake is mended: {mistake.effect}", mistake.call
     if isinstance(source, LineSearch):
         for cause, wanted, condition in pattern_interpretations(source.pattern):
             yield from (
                 (cause, condition, c) for c in calls_with_pattern(editor, source.pattern, wanted)
             )
+        if " " in source.pattern.text and ".*" not in source.pattern.text:
+            wrapped = calls_searching_for(editor, source.pattern, spanning_lines(source.pattern))
+            yield from ((Cause.MULTI_LINE, ACROSS_LINES, call) for call in wrapped)
         if editor.glob:
             yield Cause.GLOB, "without the glob", editor.with_glob(None)
     elif editor.glob:
@@ -92,11 +106,12 @@ def _attempts(editor: CallEditor, source: AreaSearch | None) -> Iterator[Attempt
         yield Cause.OUTSIDE_PATH, "outside the path", editor.with_path(editor.root)
 
 
-def _hidden(groups: tuple[HiddenGroup, ...]) -> Iterator[NearMiss]:
+def _hidden_matches(groups: tuple[HiddenGroup, ...]) -> Iterator[NearMiss]:
     for cause in dict.fromkeys(group.cause for group in groups):
         own = [group for group in groups if group.cause is cause]
         condition = own[0].label
-        if places := _PLACES.get(cause):
+        if cause in _PLACES:
+            one, several = _PLACES[cause]
             files = {path for group in own for path in group.files()}
-            condition = f"in {places[len(files) > 1]}"
+            condition = f"in {several if len(files) > 1 else one}"
         yield NearMiss(cause, sum(group.count for group in own), condition)

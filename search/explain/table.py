@@ -1,4 +1,4 @@
-"""The behaviour table, made from the profiles themselves. `?` marks what is unverified."""
+"""Makes the behaviour table from the profiles themselves. `?` marks an unverified cell."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -34,8 +34,8 @@ def _number(value: int | None) -> str:
     return "none" if value is None else f"{value:,}"
 
 
-def _answer(value: bool | None) -> str:
-    return "-" if value is None else "yes" if value else "no"
+def _yes_or_no(value: bool | None) -> str:
+    return {None: "-", True: "yes", False: "no"}[value]
 
 
 _COLUMNS: dict[str, tuple[Iterable[ToolKind], Callable[[Behaviour], str]]] = {
@@ -47,16 +47,17 @@ _COLUMNS: dict[str, tuple[Iterable[ToolKind], Callable[[Behaviour], str]]] = {
     "line_limit": ((ToolKind.GREP, ToolKind.READ, ToolKind.SHELL), lambda b: _number(b.line_limit)),
     "output_limit": (ToolKind, lambda b: _number(b.output_limit)),
     "line_base": ((ToolKind.GREP, ToolKind.READ), lambda b: str(b.line_base)),
-    "says_cap": (ToolKind, lambda b: _answer(b.says_cap)),
-    "says_total": (ToolKind, lambda b: _answer(b.says_total)),
+    "says_cap": (ToolKind, lambda b: _yes_or_no(b.says_cap)),
+    "says_total": (ToolKind, lambda b: _yes_or_no(b.says_total)),
 }
 
 
 def behaviour_of(profile: Profile, tool: Tool) -> dict[str, str]:
     """The cells that apply to the tool's kind, by the name of the setting."""
-    doubted = _COLUMNS if profile.evidence is Verification.SOURCE else tool.behaviour.unverified
+    is_from_source_alone = profile.evidence is Verification.SOURCE
+    unverified = _COLUMNS if is_from_source_alone else tool.behaviour.unverified
     return {
-        name: cell(tool.behaviour) + "?" * (name in doubted)
+        name: cell(tool.behaviour) + ("?" if name in unverified else "")
         for name, (kinds, cell) in _COLUMNS.items()
         if tool.kind in kinds
     }

@@ -165,7 +165,7 @@ def test_the_cause_and_the_smallest_remedy(engine, call, target, cause, remedy):
         ("git ls-files | grep net", "lib/net.py", "excluded", "find ./lib -name net.py"),
         ("ls -d lib", "lib/net.py", "outside-path", "ls -d lib/net.py"),
         ("cd gone && rg Retry .", "lib/net.py:2", "error", "rg -n Retry lib/net.py"),
-        ("grep -r ^import lib", "lib/marked.py:1", "encoding", "rg -n '^import' lib/marked.py"),
+        ("grep -r ^import lib", "lib/marked.py:1", "encoding", "grep -r import lib"),
         ("sed -n 1,20p lib/rows.txt", "lib/rows.txt:99", "cap", "sed -n '99,118p' lib/rows.txt"),
     ],
 )
@@ -254,9 +254,10 @@ def test_a_read_that_garbles_its_lines_did_not_show_them(tree, encoding):
     )
 
 
-def test_a_pattern_across_lines_is_a_matter_of_dialect(engine):
+def test_a_backend_that_cannot_search_across_lines_says_so(engine):
     assert (
-        why(engine.using("default", "grep"), grep(r"os\nclass"), "lib/net.py:1").cause == "dialect"
+        why(engine.using("default", "grep"), grep(r"os\nclass"), "lib/net.py:1").cause
+        == "multi-line"
     )
 
 
