@@ -1,4 +1,4 @@
-"""Runs child processes: never through a shell, always confined, and killed on cancellation."""
+"""Runs every child process of the engine. No shell is used, and cancelling kills the child."""
 
 import os
 import shlex
@@ -8,7 +8,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import IO, Any, ClassVar, NamedTuple, TypeVar
 
+from grepglass.search.backends.environment import child_environment
 from grepglass.search.backends.sandbox import confined
+from grepglass.search.backends.shims import installed_programs, is_shim
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.scope.roots import Roots, checked_name
@@ -20,19 +22,35 @@ MAX_RECORD_BYTES = 64 * 1024 * 1024
 _ARGV_BYTES = min(400_000, os.sysconf("SC_ARG_MAX") // 2)
 _DISCARD_BYTES = 1024 * 1024
 _WORDS_LOGGED = 60
-_INHERITED = ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "LD_LIBRARY_PATH", "TZ")
+_BYTES_AROUND_AN_ARGUMENT = 9
+"""Each argument also costs a pointer and a closing NUL."""
 
 
 class ProcessResult(NamedTuple):
+    """What a finished program left. A negative `status` is the signal that killed it."""
+
     status: int
     stdout: bytes
     stderr: str
 
 
 def find_program(name: str) -> str | None:
-    """The program on PATH. Relative entries are passed over: they would be the searched tree's."""
-    paths = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
-    return next((p for p in paths if os.path.isfile(p) and os.access(p, os.X_OK)), None)
+    """The path of the program that PATH names, or of the one behind its shim.
+
+    Relative entries of PATH are passed over, since they would lie in the searched tree.
+    """
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        path = os.path.join(folder, name)
+        if not _is_executable(path):
+            continue
+        candidates = installed_programs(path) if is_shim(path) else [path]
+        if program := next(filter(_is_executable, candidates), None):
+            return program
+    return None
+
+
+def _is_executable(path: str) -> bool:
+    return os.path.isfile(path) and os.access(path, os.X_OK)
 
 
 def line_too_long(what: str) -> GrepglassError:
@@ -46,7 +64,7 @@ def batches(paths: Iterable[str], most: int = 8000) -> Iterator[list[str]]:
     size = 0
     for path in paths:
         batch.append(path)
-        size += (len(path) if path.isascii() else 4 * len(path)) + 9
+        size += (len(path) if path.isascii() else 4 * len(path)) + _BYTES_AROUND_AN_ARGUMENT
         if size >= _ARGV_BYTES or len(batch) >= most:
             yield batch
             batch, size = [], 0
@@ -56,31 +74,34 @@ def batches(paths: Iterable[str], most: int = 8000) -> Iterator[list[str]]:
 
 @dataclass(frozen=True, slots=True)
 class Runner:
+    """Runs programs for one call, confined to reading the roots."""
+
     niceness: ClassVar[int] = 0
-    """How far children's priority is below ours. An app raises it, so that its screen wins."""
+    """How far children's priority is below ours. The app raises it to keep its screen quick."""
 
     roots: Roots
     cancel: CancelToken
     memo: dict[Hashable, Any] | None = None
-    """Set where the files are taken not to change, so that calls can share their work."""
+    """Results that calls share. It is set only while the files are assumed not to change."""
     log: list[str] = field(default_factory=list)
     """The command lines that ran."""
 
     def unlogged(self, cancel: CancelToken | None = None) -> "Runner":
+        """A runner for our own counting, whose commands are not shown as the agent's."""
         return replace(self, cancel=cancel or self.cancel, log=[])
 
     @contextmanager
     def on_copies(
         self, contents: Iterable[tuple[str, bytes]]
     ) -> Iterator[tuple[dict[str, str], "Runner"]]:
-        """Temporary files, each with the name that it was given, and a runner that may read them.
+        """Write named contents to temporary files, so that a program can search them.
 
-        For searching text that a program cannot decode itself.
+        This gives the name of each copy by its path, and a runner that may read the copies.
         """
-        import tempfile
+        from grepglass.search.temporary import TemporaryFolder
 
-        with tempfile.TemporaryDirectory(prefix="grepglass-") as made:
-            folder, copies = os.path.realpath(made), {}
+        with TemporaryFolder() as temporary:
+            folder, copies = temporary.path, {}
             for number, (name, data) in enumerate(contents):
                 with open(copy := os.path.join(folder, f"{number:09}"), "wb") as file:
                     file.write(data)
@@ -88,6 +109,7 @@ class Runner:
             yield copies, Runner(self.roots.widened(folder), self.cancel)
 
     def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
+        """Do `work`, unless a call that shares the `memo` has done it under this key."""
         if self.memo is None:
             return work()
         if key not in self.memo:
@@ -113,9 +135,7 @@ class Runner:
                     if meanwhile:
                         meanwhile()
                     status = process.wait()
-                return ProcessResult(
-                    status, _contents(out), _contents(errors).decode(errors="replace")
-                )
+                return _result(status, _contents(out), errors)
 
         self._log(argv, cwd)
         return self.remembered((tuple(argv), cwd, stdin, tuple((env or {}).items())), work)
@@ -152,12 +172,8 @@ class Runner:
         if self.niceness:
             with suppress(OSError):  # It may have ended already.
                 os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + self.niceness)
-        with process, self.cancel.on_cancel(process.kill):
-            try:
-                yield process
-            finally:
-                process.kill()
-        self.cancel.check()
+        with _killed_afterwards(process, self.cancel):
+            yield process
 
     def _start(
         self,
@@ -168,11 +184,7 @@ class Runner:
         out: IO[bytes] | int,
         errors: IO[bytes],
     ) -> "subprocess.Popen[bytes]":
-        checked_name("".join(argv), "an argument")
-        program = argv[0] if os.path.isabs(argv[0]) else find_program(argv[0])
-        if not program:
-            raise GrepglassError(ErrorKind.BACKEND, f"{argv[0]} is not installed")
-        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        program = _program_for(argv)
         with _scratch(stdin or b"") as source:
 
             def start() -> "subprocess.Popen[bytes]":
@@ -180,7 +192,7 @@ class Runner:
                     argv,
                     executable=program,
                     cwd=cwd,
-                    env=inherited | {"LC_ALL": "C.UTF-8"} | dict(env),
+                    env=child_environment() | dict(env),
                     stdin=subprocess.DEVNULL if stdin is None else source,
                     stdout=out,
                     stderr=errors,
@@ -214,7 +226,7 @@ class ProcessStream:
             yield record
 
     def cut_to_limit(self) -> Iterator[bytes]:
-        """Gives the start of a line that is too long, where iterating would refuse it."""
+        """Iterate over the lines, but give the start of an overlong one instead of failing."""
         assert self._process.stdout
         while record := self._process.stdout.readline(MAX_RECORD_BYTES):
             if not record.endswith(b"\n"):
@@ -226,9 +238,53 @@ class ProcessStream:
 
     def finish(self) -> ProcessResult:
         """The exit status and error text, once all of the output has been read."""
-        return ProcessResult(
-            self._process.wait(), b"", _contents(self._errors).decode(errors="replace")
+        return _result(self._process.wait(), b"", self._errors)
+
+
+def run_unconfined(
+    argv: Sequence[str],
+    cwd: str,
+    cancel: CancelToken,
+    *,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+) -> ProcessResult:
+    """Run a program outside the sandbox, for grepglass's own work that has to write files.
+
+    Nothing from a call or a log may reach `argv`. With no `env`, the child gets all of ours.
+    """
+    cancel.check()
+    program = _program_for(argv)
+    with _scratch(stdin) as source, _scratch() as out, _scratch() as errors:
+        process = subprocess.Popen(
+            argv, executable=program, cwd=cwd, env=env, stdin=source, stdout=out, stderr=errors
         )
+        with _killed_afterwards(process, cancel):
+            status = process.wait()
+        return _result(status, _contents(out), errors)
+
+
+def _program_for(argv: Sequence[str]) -> str:
+    checked_name("".join(argv), "an argument")
+    program = argv[0] if os.path.isabs(argv[0]) else find_program(argv[0])
+    if not program:
+        raise GrepglassError(ErrorKind.BACKEND, f"{argv[0]} is not installed")
+    return program
+
+
+@contextmanager
+def _killed_afterwards(process: "subprocess.Popen[bytes]", cancel: CancelToken) -> Iterator[None]:
+    """Kill the process when the block ends, or sooner if the work is cancelled."""
+    with process, cancel.on_cancel(process.kill):
+        try:
+            yield
+        finally:
+            process.kill()
+    cancel.check()
+
+
+def _result(status: int, stdout: bytes, errors: IO[bytes]) -> ProcessResult:
+    return ProcessResult(status, stdout, _contents(errors).decode(errors="replace"))
 
 
 @contextmanager

@@ -3,11 +3,12 @@
 import os
 import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO
+
+from grepglass.search.temporary import TemporaryFolder
 
 MAGIC = b"SQLite format 3\x00"
 
@@ -37,12 +38,12 @@ def open_store(path: Path) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def open_copy(store: IO[bytes], log: IO[bytes] | None) -> Iterator[sqlite3.Connection]:
     """Connect to a private copy of a store and its write-ahead log."""
-    with tempfile.TemporaryDirectory(prefix="grepglass-") as folder:
+    with TemporaryFolder() as folder:
         for name, stream in (("store", store), ("store-wal", log)):
             if stream is not None:
-                with Path(folder, name).open("wb") as copy:
+                with Path(folder.path, name).open("wb") as copy:
                     shutil.copyfileobj(stream, copy)
-        with _connect(Path(folder, "store"), "cache=private") as connection:
+        with _connect(Path(folder.path, "store"), "cache=private") as connection:
             yield connection
 
 

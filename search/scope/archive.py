@@ -14,6 +14,7 @@ from pathlib import Path
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.scope.archive_names import entry_names, entry_time
 from grepglass.search.scope.archive_reader import ArchiveReader, can_inflate, is_encrypted
+from grepglass.search.temporary import TemporaryFolder
 
 _MAX_DEPTH = 100
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
@@ -33,10 +34,10 @@ class ExtractedArchive:
     """An archive's entries in a temporary folder, which goes on `close` or when Python exits."""
 
     def __init__(self) -> None:
-        self._temporary = tempfile.TemporaryDirectory(prefix="grepglass-", dir=_neutral_folder())
+        self._temporary = TemporaryFolder(_neutral_folder())
         self._skipped: Counter[str] = Counter()
         self._left_out: dict[str, str] = {}
-        self.folder = os.path.realpath(self._temporary.name)
+        self.folder = self._temporary.path
 
     @property
     def skipped(self) -> Mapping[str, int]:
@@ -55,7 +56,7 @@ class ExtractedArchive:
         return None
 
     def close(self) -> None:
-        self._temporary.cleanup()
+        self._temporary.close()
 
     def _add(self, reader: ArchiveReader, entry: zipfile.ZipInfo, name: str) -> None:
         cause = _reason_to_leave_out(entry, name) or self._write(reader, entry, name)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from grepglass.search.backends.runner import run_unconfined
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.semantic.postings import Floats
@@ -122,16 +122,10 @@ def _download(name: str, cancel: CancelToken) -> None:
     """In a child process, which can be killed, and whose progress bars stay off our screen."""
     # -P: the working folder is the user's project, and nothing in it may be imported.
     command = [sys.executable, "-P", "-m", "grepglass.search.semantic.download", name]
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet) as child:
-        try:
-            with cancel.on_cancel(child.kill):
-                said = child.communicate()[0].decode(errors="replace").strip()
-        finally:
-            child.kill()
-    cancel.check()
-    if child.returncode:
-        reason = said or f"the download ended with status {child.returncode}"
+    done = run_unconfined(command, os.getcwd(), cancel)
+    if done.status:
+        said = done.stdout.decode(errors="replace").strip()
+        reason = said or f"the download ended with status {done.status}"
         raise GrepglassError(ErrorKind.MODEL, f"could not download {name}: {reason}")
 
 

@@ -60,6 +60,7 @@ def grepglass() -> None:
 
 
 def run() -> NoReturn:
+    """Run the command line, and turn any failure into a message and an exit status."""
     if not (sys.stdin and sys.stdout):
         _fail("standard input or output is closed; use /dev/null for one that is not wanted")
     for number in (signal.SIGTERM, signal.SIGHUP):
@@ -78,7 +79,10 @@ def run() -> NoReturn:
     except (click.Abort, KeyboardInterrupt):
         sys.exit(128 + signal.SIGINT)
     except OSError as error:
+        # Python flushes the output again on its way out, and that must not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(128 + signal.SIGPIPE)
         _fail(f"{error.filename or 'the output'}: {error.strerror or error}")
     sys.exit(status if isinstance(status, int) else 0)
 
@@ -87,5 +91,5 @@ def _fail(message: str) -> NoReturn:
     try:
         click.echo(f"grepglass: {printable(message)}", err=True)
     except OSError:
-        sys.stderr = None  # Or Python would try again at exit, and change the status.
+        sys.stderr = None  # Otherwise Python would write again at exit, and change the status.
     sys.exit(2)

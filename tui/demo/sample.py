@@ -1,7 +1,6 @@
 """The sample session. Its words are scripted; every reply comes from running the engine."""
 
 import json
-import os
 import re
 import uuid
 from collections.abc import Iterator
@@ -9,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from grepglass.search.engine import Engine
@@ -19,6 +17,7 @@ from grepglass.search.model import Call, Reply
 from grepglass.search.pipeline import Conversation
 from grepglass.search.scope import Roots
 from grepglass.search.sessions import sessions_at
+from grepglass.search.temporary import TemporaryFolder
 from grepglass.tui.demo.repository import REFUNDS, write_repository
 
 PROFILE = "qwen-code"
@@ -41,11 +40,11 @@ class Sample:
 @contextmanager
 def temporary_sample(now: float) -> Iterator[Sample]:
     try:
-        folder = TemporaryDirectory(prefix="grepglass-demo-")
+        folder = TemporaryFolder()
     except OSError as error:
         raise path_error("the temporary folder", error) from None
-    with folder as home:
-        sample = write_sample(Path(os.path.realpath(home)), now)
+    with folder:
+        sample = write_sample(Path(folder.path), now)
         with sample.engine:
             yield sample
 

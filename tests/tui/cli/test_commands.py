@@ -106,14 +106,14 @@ def test_call_answers_every_line_however_malformed(run):
     assert first["why"]["remedy"] == {"tool": "grep", "args": {"pattern": "row", "offset": 100}}
 
 
-def test_a_closed_pipe_gets_a_message(run):
+def test_a_closed_pipe_ends_the_command_silently(run):
     argv = [GREPGLASS, "grep", "row", "--show-hidden"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(argv, cwd=run.root, **pipes) as process:
         process.stdout.readline()
         process.stdout.close()
-        assert process.stderr.read() == b"grepglass: the output was closed before its end\n"
-    assert process.returncode == 2
+        assert process.stderr.read() == b""
+    assert process.returncode == 141
 
 
 def test_the_shell_completes_commands_and_profiles(run, monkeypatch):
