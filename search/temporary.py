@@ -11,7 +11,8 @@ from contextlib import suppress
 from typing import Self
 
 _WORK_PREFIX = "grepglass-work-"
-_SPILL_PREFIX = "grepglass-spill-"
+_SPILL_PREFIX = "grepspill-"
+"""Some harnesses count a spill path against their budget, so its length changes their replies."""
 _OUR_FOLDER = re.compile(rf"({_WORK_PREFIX}|{_SPILL_PREFIX})[a-z0-9_]{{8}}")
 _SECONDS_KEPT = {
     # A work folder is locked just after it is made, so a very new one may have no lock yet.
