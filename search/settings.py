@@ -1,7 +1,7 @@
 """The user's settings file, and the folders where grepglass keeps its own files."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,14 @@ import platformdirs
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_KEYS_OF_VERSION_1 = {
+    "theme": str,
+    "embedding_model": str,
+    "default_provider": str,
+    "providers": dict,
+}
+_KEYS_ADDED_IN_VERSION_2 = {"agents": list, "split": int, "wrap": bool, "keys": dict}
 _APP = "grepglass"
 _TYPE_NAMES = {str: "text", int: "a whole number", bool: "true or false", dict: "a table"}
 
@@ -33,6 +40,14 @@ class Settings:
     embedding_model: str | None = None
     default_provider: str | None = None
     providers: Mapping[str, Provider] = field(default_factory=dict)
+    agents: Sequence[str] = ()
+    """The profiles that the app's Compare pane keeps. With none named, it shows them all."""
+    split: int = 50
+    """The percentage of the app's width that the panes get, beside the viewer."""
+    wrap: bool = True
+    """Whether the app's viewer wraps long lines."""
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """The user's own keys, by the name of the app's command."""
 
 
 def config_folder() -> Path:
@@ -58,8 +73,11 @@ def load_settings() -> Settings:
         return Settings()
     table = read_toml(path, ErrorKind.SETTINGS, FORMAT_VERSION)
     try:
-        names = dict.fromkeys(("theme", "embedding_model", "default_provider"), str)
-        check_keys(table, names | {"providers": dict})
+        check_keys(table, _KEYS_OF_VERSION_1 | _KEYS_ADDED_IN_VERSION_2)
+        keys = table.get("keys", {})
+        check_keys(keys, dict.fromkeys(keys, str), "keys.")
+        if not all(isinstance(name, str) for name in table.get("agents", ())):
+            raise ValueError("'agents' must be a list of profile names")
         providers = table.pop("providers", {})
         check_keys(providers, dict.fromkeys(providers, dict), "providers.")
         return Settings(**table, providers={n: _provider(n, t) for n, t in providers.items()})
@@ -67,7 +85,7 @@ def load_settings() -> Settings:
         raise GrepglassError(ErrorKind.SETTINGS, f"{path}: {problem}") from None
 
 
-def save_setting(name: str, value: str) -> None:
+def save_setting(name: str, value: str | int | bool | list[str]) -> None:
     """Change one setting, keeping the user's comments. A damaged file is left as it is."""
     import tomlkit
 
@@ -75,7 +93,10 @@ def save_setting(name: str, value: str) -> None:
     path = settings_file()
     try:
         document = tomlkit.parse(_decoded(path) if path.exists() else "")
-        document.setdefault("version", FORMAT_VERSION)
+        if name in _KEYS_ADDED_IN_VERSION_2:
+            document["version"] = FORMAT_VERSION
+        else:
+            document.setdefault("version", 1)  # An older release can still read such a file.
         document[name] = value
         write_atomically(path, tomlkit.dumps(document))
     except OSError as error:

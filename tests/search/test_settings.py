@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from grepglass.search import GrepglassError
@@ -38,17 +40,28 @@ def test_saving_keeps_the_rest_and_the_comments():
     assert settings_file().read_text() == VERSION_1.replace('"light"', '"dark"')
 
 
+def test_saving_a_newer_setting_raises_the_version_and_keeps_the_rest():
+    write(VERSION_1.encode())
+    before = load_settings()
+    save_setting("agents", ["codex", "pi"])
+    assert load_settings() == replace(before, agents=["codex", "pi"])
+    assert settings_file().read_text().startswith("version = 2\n")
+    assert "# easier outdoors" in settings_file().read_text()
+
+
 @pytest.mark.parametrize(
     ("text", "named"),
     [
         ("theme = ", "not valid TOML"),
         ("them = 'x'", "unknown key 'them'"),
         ("theme = 3", "'theme' must be text"),
-        ("version = 2", "version is 2"),
+        ("version = 3", "version is 3"),
+        ("agents = [1]", "'agents' must be a list of profile names"),
+        ("[keys]\nwhy = 4", "'keys.why' must be text"),
         ("[providers.x]\nmodel = 'm'", "'providers.x' needs a base_url"),
         ("a = " + "[" * 5000, "not valid TOML"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_damaged_file_is_named_and_never_overwritten(text, named):
     write(text.encode())
