@@ -210,8 +210,7 @@ class HiddenGroup:
     @property
     def label(self) -> str:
         """Words to follow the count: "past the cap of 100", "ignored by .gitignore:1 build/"."""
-        alone, before_rule = _LABELS.get(self.cause, (self.cause.value, self.cause.value + ":"))
-        return f"{before_rule} {self.rule}" if self.rule else alone
+        return cause_label(self.cause, self.rule)
 
     def rows(
         self, offset: int = 0, limit: int | None = None, cancel: CancelToken | None = None
@@ -342,6 +341,12 @@ class Reply:
             "seconds": round(self.seconds, 4),
             "results": [row.to_json() for row in self.results],
         }
+
+
+def cause_label(cause: Cause, rule: Rule | None) -> str:
+    """Words to follow a count of hidden things."""
+    alone, before_rule = _LABELS.get(cause, (cause.value, cause.value + ":"))
+    return f"{before_rule} {rule}" if rule else alone
 
 
 def estimate_tokens(text: str) -> int:

@@ -1,5 +1,7 @@
 """Why a target was missed, and how profiles differ."""
 
+from grepglass.search.explain.blind_spots.by_profile import BlindSpots, find_blind_spots
+from grepglass.search.explain.blind_spots.unsearched import UnsearchedPath, files_by_scope
 from grepglass.search.explain.comparison import (
     FileVisibility,
     ProfileReply,
@@ -13,12 +15,16 @@ from grepglass.search.explain.table import behaviour_of, profile_json
 from grepglass.search.explain.target import split_target
 
 __all__ = [
+    "BlindSpots",
     "Explanation",
     "FileVisibility",
     "ProfileReply",
+    "UnsearchedPath",
     "behaviour_of",
     "compare",
     "compared_profiles",
+    "files_by_scope",
+    "find_blind_spots",
     "find_near_misses",
     "profile_json",
     "split_target",

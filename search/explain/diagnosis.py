@@ -25,7 +25,7 @@ from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope import text
 from grepglass.search.scope.roots import Roots, is_under
 
-_CAUSE_OF_REFUSAL = {
+CAUSE_OF_REFUSAL = {
     ErrorKind.BINARY: Cause.BINARY,
     ErrorKind.ENCODING: Cause.ENCODING,
     ErrorKind.REFUSED: Cause.EXCLUDED,
@@ -116,7 +116,7 @@ def _miss_in_ledger(reply: Reply, context: Context, target: Target) -> Miss | No
 
 
 def _miss_by_refusal(error: Failure, target: Target) -> Miss:
-    cause = _CAUSE_OF_REFUSAL.get(error.kind, Cause.ERROR)
+    cause = CAUSE_OF_REFUSAL.get(error.kind, Cause.ERROR)
     if cause is Cause.BINARY and text.is_utf16(target.path):
         cause = Cause.ENCODING
     return Miss(cause, detail=error.message)

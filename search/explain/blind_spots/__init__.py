@@ -1,0 +1,1 @@
+"""What an agent cannot see in a tree, whatever it searches for."""
