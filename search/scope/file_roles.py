@@ -5,7 +5,7 @@ from enum import IntEnum
 
 
 class FileRole(IntEnum):
-    """In the order in which files are embedded: the likeliest answers first."""
+    """A file's part in a project. Files are embedded in this order."""
 
     SOURCE = 0
     PROSE = 1
@@ -56,7 +56,7 @@ def is_prose(path: str) -> bool:
 
 
 def role_of(path: str, text: bytes) -> FileRole:
-    """`path` is relative to its root, so that the folders above a project say nothing."""
+    """Classify a file. `path` is relative to its root, so the folders above it do not count."""
     for role, pattern in _PATTERNS.items():
         if pattern.search(path):
             return role

@@ -13,7 +13,7 @@ from grepglass.search.semantic.segment import Segment, Stamp
 
 
 class Corpus:
-    """Files and passages are numbered through all segments, and a query fills arrays of each."""
+    """Numbers the files and passages of all segments, so that a query's scores are arrays."""
 
     def __init__(self, segments: Sequence[Segment], stamps: Mapping[str, Stamp]) -> None:
         self.segments = segments

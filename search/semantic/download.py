@@ -1,4 +1,4 @@
-"""Run as a program: downloads the model named, or prints why not and fails."""
+"""A program that downloads the named model. If it fails, it prints the cause."""
 
 import sys
 
@@ -8,20 +8,20 @@ from grepglass.search.semantic.embedder import Embedder
 
 
 def main(name: str) -> int:
-    complaints: list[str] = []
+    errors: list[str] = []
 
-    def hear(line: str) -> None:
+    def on_log(line: str) -> None:
         # fastembed logs the cause rather than raising it, then sleeps 12 s between retries.
         if "sleeping for" in line:
             raise ConnectionError(line)
-        complaints.append(line.removeprefix("Could not download model from HuggingFace: "))
+        errors.append(line.removeprefix("Could not download model from HuggingFace: "))
 
     logger.remove()
-    logger.add(hear, level="ERROR", format="{message}", catch=False)
+    logger.add(on_log, level="ERROR", format="{message}", catch=False)
     try:
         Embedder(name).open(offline=False)
-    except Exception as error:  # Whatever it was, the parent shows it.
-        cause = complaints[0] if complaints else str(error) or type(error).__name__
+    except Exception as error:  # The parent process shows every kind of failure.
+        cause = errors[0] if errors else str(error) or type(error).__name__
         print(" ".join(cause.replace("Falling back to other sources.", "").split()))
         return 1
     return 0

@@ -8,17 +8,17 @@ from contextlib import ExitStack
 from grepglass.search.cancel import CancelToken
 from grepglass.search.scope.file_roles import is_prose
 from grepglass.search.semantic.embedder import Embedder
+from grepglass.search.semantic.model_input import card_text, passage_text
 from grepglass.search.semantic.passages import cut_passages
 from grepglass.search.semantic.segment import IndexedFile
 from grepglass.search.semantic.sources import current_text
 from grepglass.search.semantic.vectors import Stage, Vectors, pack
-from grepglass.search.semantic.wording import card_text, passage_text
 
 _SAVE_EVERY_SECONDS = 1.0
 
 
 def embed_files(
-    due: Mapping[str, IndexedFile],
+    pending: Mapping[str, IndexedFile],
     stage: Stage,
     embedder: Embedder,
     vectors: Vectors,
@@ -27,9 +27,9 @@ def embed_files(
     cancel: CancelToken,
     progress: Callable[[int, int], object],
 ) -> None:
-    """The likeliest answers go first. What is done is saved, however this ends."""
-    keys = sorted(due, key=lambda key: (due[key].role, due[key].path))
-    sizes = {key: 1 if stage is Stage.CARDS else due[key].passages for key in keys}
+    """Embed the `pending` files, source files first. Finished work is saved even on a cancel."""
+    keys = sorted(pending, key=lambda key: (pending[key].role, pending[key].path))
+    sizes = {key: 1 if stage is Stage.CARDS else pending[key].passages for key in keys}
     done, total, saved_at = 0, sum(sizes.values()), time.monotonic()
     unsaved: dict[str, bytes] = {}
     stop = CancelToken()
@@ -40,7 +40,7 @@ def embed_files(
         cleanup.callback(stop.cancel)  # Ctrl-C reaches this thread only.
         cleanup.enter_context(cancel.on_cancel(stop.cancel))
         progress(done, total)
-        results = pool.map(lambda key: _embedded(due[key], stage, embedder, stop), keys)
+        results = pool.map(lambda key: _embedded(pending[key], stage, embedder, stop), keys)
         for key, packed in zip(keys, results, strict=True):
             if packed:
                 unsaved[key] = packed

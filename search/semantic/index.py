@@ -13,14 +13,14 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Ranking
 from grepglass.search.scope.roots import Roots, is_under
 from grepglass.search.scope.text import file_status
-from grepglass.search.semantic.catalogue import Catalogue, Snapshot
 from grepglass.search.semantic.corpus import Corpus
 from grepglass.search.semantic.embedder import Embedder
 from grepglass.search.semantic.embedding import embed_files
+from grepglass.search.semantic.keyword_index import KeywordIndex, Snapshot
 from grepglass.search.semantic.postings import Mask
 from grepglass.search.semantic.query import ParsedQuery, parse_query
 from grepglass.search.semantic.ranking import Cosines, Ranker, RankingMode
-from grepglass.search.semantic.results import RankedResults, Standing
+from grepglass.search.semantic.results import FileRank, RankedResults
 from grepglass.search.semantic.store import Store, index_file
 from grepglass.search.semantic.vectors import Stage, Vectors
 from grepglass.search.settings import load_settings
@@ -29,17 +29,19 @@ HUGE_FILES = 20_000
 HUGE_PASSAGES = 150_000
 _MOST_WORKERS = 8
 _REPORT_EVERY_SECONDS = 0.1
-_TOO_HUGE = "this tree is too large to embed unasked; `grepglass index` does it"
+_TOO_LARGE = "this tree is too large to embed in the background; run `grepglass index`"
 
 
 @dataclass(frozen=True, slots=True)
 class IndexStatus:
+    """How far the index has been built."""
+
     stage: Stage = Stage.KEYWORDS
-    """The stage that is being built; once nothing is, the last that has begun."""
+    """The stage that is being built. When the index is idle, this is the last one begun."""
     model: str | None = None
     done: int = 0
     total: int = 0
-    """Files; or chunks, while those are embedded. 0 while walking or fetching the model."""
+    """The stage's files or chunks. It is 0 during the walk and the model's download."""
     embedded: float = 0.0
     """The share of files, from 0 to 1, that have their vectors at this stage."""
     notice: str = ""
@@ -51,12 +53,12 @@ _Report = Callable[[Stage, int, int], None]
 
 
 class SemanticIndex:
-    """Cheap to make, and safe to share between threads."""
+    """Ranks the files of some roots. It is cheap to make, and threads may share it."""
 
     def __init__(self, roots: Roots) -> None:
         self._roots = roots
         self._store = Store(None if roots.is_temporary else index_file(roots.folders))
-        self._catalogue = Catalogue(roots, self._store)
+        self._keywords = KeywordIndex(roots, self._store)
         self._embedder = Embedder(load_settings().embedding_model)
         self._vectors = Vectors(self._store, self._embedder.identity)
         self._closed = CancelToken()
@@ -66,7 +68,7 @@ class SemanticIndex:
 
     @property
     def status(self) -> IndexStatus:
-        """As of the last step of a build, or the last search. Asking does no work."""
+        """The status as of the last build step or search. Reading it does no work."""
         notices = filter(None, (self._store.notice, self._model_notice))
         return replace(self._status, notice="; ".join(notices))
 
@@ -84,18 +86,19 @@ class SemanticIndex:
     ) -> None:
         """Bring each stage up to date in turn. Without a model it stops, with a notice.
 
-        An `unasked` build takes one core, and on a huge tree stops after the keywords.
+        A build that the user did not ask for (`unasked`) takes one core, and on a huge tree it
+        stops after the keywords.
         """
         stop = CancelToken()
         report = partial(self._report, on_progress)
         try:
             with cancel.on_cancel(stop.cancel), self._closed.on_cancel(stop.cancel):
                 report(Stage.KEYWORDS, 0, 0)
-                corpus = self._catalogue.refresh(stop, partial(report, Stage.KEYWORDS)).corpus
+                corpus = self._keywords.refresh(stop, partial(report, Stage.KEYWORDS)).corpus
                 self._vectors.read_saved()
                 if unasked and _is_huge(corpus):
-                    is_embedded = self._vectors.reach(corpus)[0] is not Stage.KEYWORDS
-                    self._model_notice = "" if is_embedded else _TOO_HUGE
+                    is_embedded = self._vectors.latest_stage(corpus)[0] is not Stage.KEYWORDS
+                    self._model_notice = "" if is_embedded else _TOO_LARGE
                 elif last is not Stage.KEYWORDS and corpus.file_count:
                     self._embed(last, 1 if unasked else _cores(), stop, report)
         except GrepglassError as error:
@@ -103,7 +106,7 @@ class SemanticIndex:
             if error.kind is not ErrorKind.MODEL and not unasked:
                 raise
         finally:
-            self._settle()
+            self._record_idle_status()
         if on_progress:
             on_progress(self.status)
 
@@ -116,7 +119,7 @@ class SemanticIndex:
         mode: str = RankingMode.HYBRID,
         limit: int = 0,
     ) -> RankedResults:
-        """Rank the files under `path`, as typed. The first `limit` are checked against the disk.
+        """Rank the files under `path`, and check the first `limit` of them against the disk.
 
         Changed files are indexed by keyword first. Nothing is downloaded or embedded but the query.
         """
@@ -126,10 +129,10 @@ class SemanticIndex:
             folder = os.path.realpath(self._roots.resolve(path))
             file_status(folder, path)
         ranked = partial(self._ranked, query=parsed, folder=folder, mode=RankingMode(mode))
-        results = ranked(self._catalogue.recent() or self._refreshed(cancel))
-        if changed := results.pin(limit):
-            results = ranked(self._refreshed(cancel, changed))
-            results.pin(limit)
+        results = ranked(self._keywords.recent() or self._refresh(cancel))
+        if changed := results.load_snippets(limit):
+            results = ranked(self._refresh(cancel, changed))
+            results.load_snippets(limit)
         return results
 
     def explain(
@@ -140,28 +143,28 @@ class SemanticIndex:
         *,
         path: str | None = None,
         mode: str = RankingMode.HYBRID,
-    ) -> Standing:
+    ) -> FileRank:
         """The rank and score of `target`, an absolute path, or why it has none."""
-        return self.search(query, cancel, path=path, mode=mode).standing(target)
+        return self.search(query, cancel, path=path, mode=mode).rank_of(target)
 
-    def _refreshed(self, cancel: CancelToken, redo: Collection[str] = ()) -> Snapshot:
-        snapshot = self._catalogue.refresh(cancel, redo=redo)
+    def _refresh(self, cancel: CancelToken, reindex: Collection[str] = ()) -> Snapshot:
+        snapshot = self._keywords.refresh(cancel, reindex=reindex)
         self._vectors.read_saved()
         if not self._status.building:
-            self._settle()
+            self._record_idle_status()
         return snapshot
 
     def _ranked(
         self, snapshot: Snapshot, query: ParsedQuery, folder: str | None, mode: RankingMode
     ) -> RankedResults:
         corpus = snapshot.corpus
-        stage, share = self._vectors.reach(corpus)
+        stage, share = self._vectors.latest_stage(corpus)
         cosines = None if stage is Stage.KEYWORDS else self._cosines(corpus, query)
         if cosines:
             ranking = Ranking(mode.value, stage.value, self._embedder.name, share)
         else:
             ranking = Ranking(RankingMode.KEYWORD.value, Stage.KEYWORDS.value, None, 0.0)
-        within, skipped = self._narrowed(snapshot, folder)
+        within, skipped = self._files_under(snapshot, folder)
         ranker = Ranker(corpus, query, within, cosines)
         return RankedResults(
             self._roots, snapshot, query, ranker, ranking, skipped, self.status.notice
@@ -174,7 +177,9 @@ class SemanticIndex:
             self._model_notice = self._model_notice or error.message
             return None
 
-    def _narrowed(self, snapshot: Snapshot, folder: str | None) -> tuple[Mask, Mapping[str, int]]:
+    def _files_under(
+        self, snapshot: Snapshot, folder: str | None
+    ) -> tuple[Mask, Mapping[str, int]]:
         """The files under `folder`, and how many there are not indexed."""
         corpus = snapshot.corpus
         if folder is None or (folder,) == self._roots.folders:
@@ -187,10 +192,10 @@ class SemanticIndex:
         self._embedder.fetch(stop)
         self._model_notice = ""
         for stage in dict.fromkeys((Stage.CARDS, last)):
-            corpus = self._refreshed(stop).corpus
-            due = self._vectors.missing(corpus, stage)
+            corpus = self._refresh(stop).corpus
+            pending = self._vectors.missing(corpus, stage)
             embed_files(
-                due,
+                pending,
                 stage,
                 self._embedder,
                 self._vectors,
@@ -198,24 +203,24 @@ class SemanticIndex:
                 cancel=stop,
                 progress=partial(report, stage),
             )
-        self._vectors.prune(self._refreshed(stop).corpus)
+        self._vectors.prune(self._refresh(stop).corpus)
 
     def _report(self, on_progress: OnProgress | None, stage: Stage, done: int, total: int) -> None:
         if 0 < done < total and time.monotonic() - self._reported_at < _REPORT_EVERY_SECONDS:
             return
         self._reported_at = time.monotonic()
         model, share = None, 0.0
-        if stage is not Stage.KEYWORDS and (snapshot := self._catalogue.snapshot):
+        if stage is not Stage.KEYWORDS and (snapshot := self._keywords.snapshot):
             model, share = self._embedder.name, self._vectors.share(snapshot.corpus, stage)
         self._status = IndexStatus(stage, model, done, total, share, building=True)
         if on_progress:
             on_progress(self.status)
 
-    def _settle(self) -> None:
+    def _record_idle_status(self) -> None:
         """Record where the index stands, now that nothing is being built."""
         self._status = IndexStatus()
-        if snapshot := self._catalogue.snapshot:
-            stage, share = self._vectors.reach(snapshot.corpus)
+        if snapshot := self._keywords.snapshot:
+            stage, share = self._vectors.latest_stage(snapshot.corpus)
             model = None if stage is Stage.KEYWORDS else self._embedder.name
             files = snapshot.corpus.file_count
             done = round(share * files) if model else files

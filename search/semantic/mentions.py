@@ -7,34 +7,39 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import takewhile
 
-_PACKAGE_FRONTS = ("__init__", "index", "mod")
+_PACKAGE_ENTRY_NAMES = ("__init__", "index", "mod")
 _SEPARATOR = re.compile(r"[./\\]")
 
 
 def module_path(name: str) -> list[str]:
     """`a/b.py` and `a/b/__init__.py` are both `[a, b]`."""
     parts = posixpath.splitext(name)[0].split("/")
-    return parts[:-1] if len(parts) > 1 and parts[-1] in _PACKAGE_FRONTS else parts
+    return parts[:-1] if len(parts) > 1 and parts[-1] in _PACKAGE_ENTRY_NAMES else parts
 
 
 class Mentions:
+    """Looks files up by the last two parts of their path or module name."""
+
     def __init__(self, names: Mapping[int, str]) -> None:
         self._by_last_part: dict[str, list[tuple[int, list[str]]]] = defaultdict(list)
         for file, name in names.items():
             for parts in (_SEPARATOR.split(name), module_path(name)):
                 self._by_last_part["/".join(parts[-2:])].append((file, parts))
 
-    def credits(self, paths: Iterable[str]) -> dict[int, float]:
-        """From 0 to 1 for each file named. The last counts most: a traceback ends at the fault."""
-        named = [files for path in paths if (files := self._meant_by(path))]
-        shared = 1 / math.sqrt(len(set(named)) or 1)
-        credits: dict[int, float] = {}
-        for files in named:
-            credit = (1 if files == named[-1] else shared) / len(files)
-            credits |= {file: max(credit, credits.get(file, 0)) for file in files}
-        return credits
+    def weights(self, paths: Iterable[str]) -> dict[int, float]:
+        """Weigh each named file from 0 to 1.
 
-    def _meant_by(self, path: str) -> frozenset[int]:
+        The last path counts most, because a traceback ends at the fault.
+        """
+        named = [files for path in paths if (files := self._files_named_by(path))]
+        shared = 1 / math.sqrt(len(set(named)) or 1)
+        weights: dict[int, float] = {}
+        for files in named:
+            weight = (1 if files == named[-1] else shared) / len(files)
+            weights |= {file: max(weight, weights.get(file, 0)) for file in files}
+        return weights
+
+    def _files_named_by(self, path: str) -> frozenset[int]:
         """The files whose path has the longest ending, of two parts or more, inside `path`."""
         typed = _SEPARATOR.split(path)
         fits: dict[tuple[int, int], set[int]] = defaultdict(set)

@@ -34,13 +34,13 @@ def _page_breaks(text: bytes, page_starts: Sequence[int]) -> list[int]:
 
 
 def _best_cut(text: bytes, low: int, high: int) -> int:
-    """The last blank line before the shallowest code; failing that, a line's or a word's end."""
+    """Cut at the last blank line before the least indented code, else after a line or word."""
     blanks = [(-len(blank[1]), blank.end()) for blank in _BLANK_LINE.finditer(text, low, high)]
     if blanks:
         return max(blanks)[1]
     for separator in (b"\n", b" "):
         if (found := text.rfind(separator, low, high)) >= 0:
             return found + 1
-    while text[high] & 0xC0 == 0x80:  # Inside a character.
+    while text[high] & 0xC0 == 0x80:  # This byte continues a character.
         high -= 1
     return high

@@ -14,7 +14,7 @@ Mask = NDArray[np.bool_]
 
 _TERM_ID = np.dtype("I")
 _UNIT_BITS = 32
-_HASH_BASE = 0x9E3779B97F4A7C15  # Odd, so its powers never wrap round to zero.
+_HASH_BASE = 0x9E3779B97F4A7C15  # It is odd, so its powers never wrap round to zero.
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ class Hits:
 
 @dataclass(frozen=True, slots=True)
 class Postings:
-    """A unit is a passage or a file. Terms are kept as sorted 64-bit hashes."""
+    """For each term, the units (passages or files) that hold it. Terms are sorted hashes."""
 
     keys: Integers
     starts: Integers
@@ -57,7 +57,7 @@ class Postings:
 
 
 class PostingsBuilder:
-    """Takes each unit's words. A word is analysed into terms once, however often it occurs."""
+    """Builds `Postings` from each unit's words. Each distinct word is analysed only once."""
 
     def __init__(self, analyse: Callable[[bytes], Iterable[str]]) -> None:
         self._vocabulary = _Vocabulary(analyse)
@@ -84,7 +84,7 @@ class PostingsBuilder:
 
 
 class _Vocabulary(dict[bytes, bytes]):
-    """Each word's places in `terms`, packed, so that a known word costs no Python call."""
+    """Maps a word to its packed indexes in `terms`, so that a known word costs no Python call."""
 
     def __init__(self, analyse: Callable[[bytes], Iterable[str]]) -> None:
         self._analyse = analyse

@@ -28,16 +28,18 @@ _REEXPORT_FACTOR = 0.85
 _SUPERSEDED_FACTOR = 0.8
 _FEW_NAME_TERMS = 20
 _PRIVATE = re.compile(r"(^|/)_[a-z]")
-_PACKAGE_FRONT = re.compile(r"(^|/)(__init__\.py|index\.[jt]sx?|mod\.rs)$")
+_PACKAGE_ENTRY_FILE = re.compile(r"(^|/)(__init__\.py|index\.[jt]sx?|mod\.rs)$")
 _VERSIONED = re.compile(r"((?:.*/)?)v(\d{1,3})/(.*)")
 
 
 class Priors:
+    """Lowers the scores of tests, examples, old versions and other unlikely answers."""
+
     def __init__(self, entries: Sequence[IndexedFile], live: Mask, name_terms: Integers) -> None:
         names = [entry.name for entry in entries]
         self._roles = np.array([entry.role for entry in entries], dtype=np.int64)
         self._private = _matching(_PRIVATE, names)
-        self._reexports = _matching(_PACKAGE_FRONT, names) & (name_terms < _FEW_NAME_TERMS)
+        self._reexports = _matching(_PACKAGE_ENTRY_FILE, names) & (name_terms < _FEW_NAME_TERMS)
         self._old_versions = _old_versions(names, live)
 
     def factors(self, query: ParsedQuery) -> Floats:
@@ -72,7 +74,7 @@ def _old_versions(names: Sequence[str], live: Mask) -> dict[str, list[int]]:
     newest = dict(sorted(folders))
     old: dict[str, list[int]] = defaultdict(list)
     for (parent, version), inside in folders.items():
-        twins = sum(parent + name in present for name in inside.values())
-        if version < newest[parent] or 2 * twins > len(inside):
+        same_names = sum(parent + name in present for name in inside.values())
+        if version < newest[parent] or 2 * same_names > len(inside):
             old[f"v{version}"] += inside
     return old

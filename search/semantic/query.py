@@ -35,6 +35,8 @@ _PATH = re.compile(r"(?<![\w-])[\w-]++(?:[./\\][\w-]++)+")
 
 @dataclass(frozen=True, slots=True)
 class ParsedQuery:
+    """A query, in each of the forms that the ranking signals need."""
+
     words: tuple[str, ...]
     """The words that carry meaning, as typed."""
     terms: Mapping[str, float]
@@ -48,7 +50,9 @@ class ParsedQuery:
     sentence: str
     """What the embedding model reads."""
     is_symbol: bool
+    """Whether the query is one word, which is taken for a name."""
     is_report: bool
+    """Whether the query is as long as a bug report."""
 
 
 def parse_query(text: str) -> ParsedQuery:
@@ -72,7 +76,7 @@ def parse_query(text: str) -> ParsedQuery:
 
 
 def matched_spans(query: ParsedQuery, text: str) -> tuple[Span, ...]:
-    """Where `text` has one of the query's words, be it only a part of an identifier."""
+    """Find the query's words in `text`, including those that are parts of identifiers."""
     wanted, parts = query.spellings.keys(), WORD_PART.finditer(text)
     return tuple(part.span() for part in parts if not wanted.isdisjoint(_part_terms(part[0])))
 
@@ -83,11 +87,11 @@ def _part_terms(part: str) -> list[str]:
 
 
 def _weighted_terms(words: list[str], text: str) -> dict[str, float]:
-    """Repeats count for less and less. The first of several lines is a title, and counts extra."""
+    """Weigh each term by the log of its count. A term in a report's first line counts extra."""
     title, _, body = text.partition("\n")
-    stressed = set(terms_of(title)) if body else set()
+    in_title = set(terms_of(title)) if body else set()
     counts = Counter(terms_of(" ".join(words)))
-    return {term: 1 + math.log(count) + (term in stressed) for term, count in counts.items()}
+    return {term: (2 if term in in_title else 1) + math.log(n) for term, n in counts.items()}
 
 
 def _joined_pairs(words: list[str]) -> dict[str, float]:

@@ -154,7 +154,7 @@ class Ranker:
         weight = _SYMBOL_DEFINED if query.is_symbol else _WORD_DEFINED
         files = weight * _scaled(defined, self.within)
         if query.paths:
-            for file, credit in corpus.mentions.credits(query.paths).items():
+            for file, credit in corpus.mentions.weights(query.paths).items():
                 files[file] += _MENTIONED * credit
         places = corpus.passage_names.field.lookup(names)
         passages = np.bincount(places.units, spelling[places.terms], len(corpus.owners))

@@ -10,7 +10,7 @@ from grepglass.search.model import Cause, Ranking, Row, Rule, Score, Span
 from grepglass.search.scope.area import VCS_FOLDERS
 from grepglass.search.scope.extract import DocumentText
 from grepglass.search.scope.roots import Roots
-from grepglass.search.semantic.catalogue import Snapshot
+from grepglass.search.semantic.keyword_index import Snapshot
 from grepglass.search.semantic.passages import cut_passages
 from grepglass.search.semantic.query import ParsedQuery, matched_spans
 from grepglass.search.semantic.ranking import Ranker, RankingMode
@@ -18,8 +18,8 @@ from grepglass.search.semantic.sources import SKIP_CAUSES, current_text
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
-    """Where one file stands for a query: its `score`, or else the `cause` of its having none."""
+class FileRank:
+    """One file's `score` for a query, or else the `cause` of its having none."""
 
     score: Score | None = None
     cause: Cause | None = None
@@ -29,7 +29,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class RankedResults:
-    """The ranked files."""
+    """The files that one query ranked, with what is needed to show and explain them."""
 
     roots: Roots
     snapshot: Snapshot
@@ -38,12 +38,12 @@ class RankedResults:
     ranking: Ranking
     skipped: Mapping[str, int]
     notice: str
-    """Why the answer is less than it could be."""
+    """A problem with the index or the model, if there is one."""
     _rows: dict[str, Row] = field(default_factory=dict)
 
     @cached_property
     def paths(self) -> list[str]:
-        """Absolute, best first."""
+        """The absolute paths of the ranked files, best first."""
         entries = self.snapshot.corpus.entries
         return [entries[file].path for file in self.ranker.order(self._mode).tolist()]
 
@@ -51,25 +51,25 @@ class RankedResults:
         """A file that has changed since it was ranked gets no snippet, and no `line`."""
         return self._rows.get(path) or self._row(self.snapshot.corpus.numbers[path])
 
-    def pin(self, count: int) -> list[str]:
-        """Make the first rows now, and keep them. Gives the paths that turned out changed."""
+    def load_snippets(self, count: int) -> list[str]:
+        """Read and keep the first rows. Return the paths that changed since they were indexed."""
         self._rows.update({path: self.row(path) for path in self.paths[:count]})
         return [path for path, row in self._rows.items() if row.line is None]
 
-    def standing(self, path: str) -> Standing:
-        """`path` is absolute."""
+    def rank_of(self, path: str) -> FileRank:
+        """Explain the rank of the file at the absolute `path`."""
         corpus = self.snapshot.corpus
-        if verdict := self.snapshot.scan.left_out.get(path):
-            return Standing(cause=verdict.cause, rule=verdict.rule)
+        if exclusion := self.snapshot.scan.left_out.get(path):
+            return FileRank(cause=exclusion.cause, rule=exclusion.rule)
         if (file := corpus.numbers.get(path)) is None:
             return _unlisted(path)
         if skipped := corpus.entries[file].skipped:
-            return Standing(cause=SKIP_CAUSES[skipped], reason=corpus.entries[file].reason)
+            return FileRank(cause=SKIP_CAUSES[skipped], reason=corpus.entries[file].reason)
         if score := self.ranker.score(file, self._mode):
-            return Standing(score)
+            return FileRank(score)
         if not self.ranker.within[file]:
-            return Standing(cause=Cause.OUTSIDE_PATH)
-        return Standing(cause=Cause.NO_MATCH, reason=f"it scores 0 in {self._mode} mode")
+            return FileRank(cause=Cause.OUTSIDE_PATH)
+        return FileRank(cause=Cause.NO_MATCH, reason=f"it scores 0 in {self._mode} mode")
 
     @property
     def _mode(self) -> RankingMode:
@@ -105,11 +105,11 @@ def _snippet(text: bytes, span: Span) -> tuple[int, str]:
     return text.count(b"\n", 0, start) + 1, text[start:end].decode().replace("\r\n", "\n")
 
 
-def _unlisted(path: str) -> Standing:
+def _unlisted(path: str) -> FileRank:
     if not os.path.lexists(path):
-        return Standing(cause=Cause.MISSING)
+        return FileRank(cause=Cause.MISSING)
     if os.path.realpath(path) != path:
-        return Standing(cause=Cause.SYMLINK)
+        return FileRank(cause=Cause.SYMLINK)
     if any(part in VCS_FOLDERS for part in path.split("/")):
-        return Standing(cause=Cause.DOTFILE)
-    return Standing(cause=Cause.ERROR, reason="not a regular file in a readable folder")
+        return FileRank(cause=Cause.DOTFILE)
+    return FileRank(cause=Cause.ERROR, reason="not a regular file in a readable folder")

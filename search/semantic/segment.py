@@ -17,7 +17,7 @@ from grepglass.search.semantic.postings import Integers, Postings, PostingsBuild
 from grepglass.search.semantic.terms import plain_words, raw_words, utf8, word_terms
 
 Stamp = tuple[int, int, int]
-"""Size, mtime and ctime. The last catches an edit that kept the size and put the mtime back."""
+"""A file's size, mtime and ctime. The ctime shows an edit that kept the other two."""
 
 # Finishing a larger segment would keep the screen's thread waiting.
 _FULL_BYTES = 20 << 20
@@ -46,6 +46,8 @@ class IndexedFile(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Segment:
+    """A batch of files, with the postings of each kind of text in them."""
+
     entries: list[IndexedFile]
     text: Postings
     names: Postings
@@ -77,6 +79,8 @@ class Segment:
 
 
 class SegmentBuilder:
+    """Collects files until it is `full`, and then makes a `Segment` of them."""
+
     def __init__(self) -> None:
         self._entries: list[IndexedFile] = []
         self._size = 0
@@ -99,16 +103,16 @@ class SegmentBuilder:
             self._text.add(raw_words(passage))
             self._names.add(defined_names(passage) if is_code else [])
         self._size += len(text)
-        self._list(entry._replace(digest=digest_of(text), role=role, passages=len(spans)))
+        self._add_entry(entry._replace(digest=digest_of(text), role=role, passages=len(spans)))
 
     def skip(self, entry: IndexedFile, cause: str, reason: str) -> None:
-        self._list(entry._replace(skipped=cause, reason=reason))
+        self._add_entry(entry._replace(skipped=cause, reason=reason))
 
     def finish(self) -> Segment:
         builders = (self._text, self._names, self._paths, self._titles)
         return Segment(self._entries, *(builder.finish() for builder in builders))
 
-    def _list(self, entry: IndexedFile) -> None:
+    def _add_entry(self, entry: IndexedFile) -> None:
         self._entries.append(entry)
         module = module_path(entry.name)
         self._paths.add(raw_words(utf8(" ".join(dict.fromkeys(module)))))

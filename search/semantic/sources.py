@@ -32,7 +32,7 @@ SKIP_CAUSES = {
 
 _HEAD_BYTES = 8192
 _LARGE_TREE_FILES = 500
-_CLOCK_TICK_NS = 2 * 10**9  # FAT's, the coarsest.
+_CLOCK_TICK_NS = 2 * 10**9  # FAT has the coarsest file times, at two seconds.
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +51,8 @@ class Scan:
         """Whether a query would spend most of its time on a new scan."""
         return len(self.stamps) + len(self.left_out) > _LARGE_TREE_FILES
 
-    def still_holds(self, cancel: CancelToken) -> bool:
-        """Much quicker than a new scan, but blind to ignore files outside the walk."""
+    def is_unchanged(self, cancel: CancelToken) -> bool:
+        """Check the stamps. This is quicker than a scan, but misses outside ignore files."""
         if self.watched is None:
             return False
         for path, stamp in chain(self.watched.items(), self.stamps.items()):
@@ -63,21 +63,23 @@ class Scan:
 
 
 def scan(roots: Roots, cancel: CancelToken) -> Scan:
-    settled_by = time.time_ns() - _CLOCK_TICK_NS
+    """Walk the roots, and stamp each file that is in scope."""
+    stable_before = time.time_ns() - _CLOCK_TICK_NS
     inventory = FileInventory(roots, Area(roots.cwd, roots.folders), cancel)
     stamps, left_out = {}, {}
     for path in inventory.cancellable(inventory.entries):
-        if verdict := inventory.exclusion_of(path):
-            left_out[path] = verdict
+        if exclusion := inventory.exclusion_of(path):
+            left_out[path] = exclusion
         else:
             stamps[path] = _stamp(path)
     rules = (path for path in chain(left_out, stamps) if path.endswith("ignore"))
     watched = {path: _stamp(path) for path in chain(roots.folders, inventory.folders, rules)}
-    is_settled = all(changed < settled_by for _, _, changed in watched.values())
-    return Scan(stamps, left_out, inventory.skipped, watched if is_settled else None)
+    is_stable = all(changed < stable_before for _, _, changed in watched.values())
+    return Scan(stamps, left_out, inventory.skipped, watched if is_stable else None)
 
 
 def add_file(builder: SegmentBuilder, roots: Roots, path: str, stamp: Stamp) -> None:
+    """Index a file, or record the cause for which it was skipped."""
     base = next(folder for folder in (roots.cwd, *roots.folders) if is_under(path, folder))
     entry = IndexedFile(path, path.removeprefix(as_prefix(base)), stamp)
     try:
@@ -111,11 +113,11 @@ def _skipped_as(path: str, kind: ErrorKind) -> str:
 
 
 def _read(entry: IndexedFile) -> bytes:
-    """Valid UTF-8, whatever the file holds."""
+    """Read a text file as valid UTF-8, whatever its encoding."""
     with opened(entry.path, entry.name) as file:
         data = file.read(_HEAD_BYTES)
         if not looks_binary(data):
-            data += file.read(entry.stamp[0])  # Enough to tell if the file has grown.
+            data += file.read(entry.stamp[0])  # This is enough to tell if the file has grown.
     if looks_binary(data):
         raise GrepglassError(ErrorKind.BINARY, f"{entry.name}: a binary file")
     text = to_utf8(data)

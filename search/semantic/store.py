@@ -34,7 +34,7 @@ def index_file(folders: Iterable[str]) -> Path:
 
 
 def all_index_files() -> list[Path]:
-    """Those of every project, in every format."""
+    """List the index files of every project, in every format."""
     return list(index_folder().glob("*.sqlite"))
 
 
@@ -44,24 +44,24 @@ def remove_index(path: Path) -> None:
 
 
 class Store:
-    """With no `path` it keeps nothing."""
+    """Saves and reads blobs by kind and key. With no `path` it keeps nothing."""
 
     def __init__(self, path: Path | None) -> None:
         self.path = path
         self.notice = ""
         self._last_read: dict[str, int] = {}
 
-    def read_new(self, kind: str, take: Callable[[str, bytes], object]) -> None:
-        """Hand `take` each blob that was saved, by any process, since the last call."""
+    def read_new(self, kind: str, on_blob: Callable[[str, bytes], object]) -> None:
+        """Call `on_blob` with each blob that was saved, by any process, since the last call."""
 
         def read(database: sqlite3.Connection) -> None:
-            # The plus keeps SQLite on the ids, which skips what was read already.
+            # The plus makes SQLite search by id, so it skips the rows that were read already.
             select = "SELECT id, key, checksum, data FROM blobs WHERE id > ? AND +kind = ?"
             rows = database.execute(select, (self._last_read.get(kind, 0), kind))
             for number, key, checksum, data in rows:
                 if not isinstance(data, bytes) or _checksum(key, data) != checksum:
                     raise _BadChecksum
-                take(key, data)
+                on_blob(key, data)
                 self._last_read[kind] = number
 
         if self.path and os.path.exists(self.path):
@@ -83,19 +83,19 @@ class Store:
         if self.path is None:
             return
         try:
-            # The index gives away the words of the user's files.
+            # The folder is private, because the index holds the words of the user's files.
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.path, timeout=_BUSY_SECONDS)) as database, database:
                 database.execute(_SCHEMA)
                 work(database)
         except (OSError, sqlite3.Error, _BadChecksum, UnicodeDecodeError) as error:
             if _is_damage(error):
-                self._start_afresh(self.path)
+                self._discard_damaged(self.path)
             else:
                 reason = getattr(error, "strerror", None) or error
                 self.notice = f"the index is kept in memory only: {self.path.parent}: {reason}"
 
-    def _start_afresh(self, path: Path) -> None:
+    def _discard_damaged(self, path: Path) -> None:
         with suppress(OSError):
             remove_index(path)
         self._last_read.clear()

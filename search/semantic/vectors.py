@@ -19,7 +19,7 @@ _MOST_DATA_PASSAGES = 50
 
 
 class Stage(StrEnum):
-    """In the order in which they are built."""
+    """The stages of the index, in the order in which they are built."""
 
     KEYWORDS = "keywords"
     CARDS = "cards"
@@ -27,7 +27,7 @@ class Stage(StrEnum):
 
 
 def vector_key(entry: IndexedFile, stage: Stage) -> str | None:
-    """Names what is embedded for a file at this stage; None if that is nothing."""
+    """Return the key of a file's vectors at this stage, or None if it gets none."""
     if stage is Stage.CARDS:
         return f"card {entry.digest} {digest_of(utf8(entry.name))}"
     bulk_data = entry.role == FileRole.DATA and entry.passages > _MOST_DATA_PASSAGES
@@ -37,6 +37,7 @@ def vector_key(entry: IndexedFile, stage: Stage) -> str | None:
 
 
 def pack(vectors: list[Floats]) -> bytes:
+    """Turn one file's vectors into the bytes that are stored."""
     return np.stack(vectors).astype(_STORED_AS).tobytes()
 
 
@@ -49,7 +50,7 @@ class Vectors:
         self._packed: dict[str, bytes] = {}
         self._lock = threading.Lock()
         self._corpus: Corpus | None = None
-        self._layers: dict[Stage, _Layer] = {}
+        self._stages: dict[Stage, _StageVectors] = {}
 
     def read_saved(self) -> None:
         with self._lock:
@@ -63,48 +64,54 @@ class Vectors:
     def missing(self, corpus: Corpus, stage: Stage) -> dict[str, IndexedFile]:
         """What is still to be embedded, by key."""
         with self._lock:
-            waiting = self._layers_of(corpus)[stage].waiting
+            waiting = self._stages_of(corpus)[stage].waiting
             return {key: corpus.entries[files[0]] for key, files in waiting.items()}
 
     def share(self, corpus: Corpus, stage: Stage) -> float:
         """The share of files that are through this stage."""
         with self._lock:
-            return self._layers_of(corpus)[stage].share
+            return self._stages_of(corpus)[stage].share
 
-    def reach(self, corpus: Corpus) -> tuple[Stage, float]:
+    def latest_stage(self, corpus: Corpus) -> tuple[Stage, float]:
         """The last stage that has begun, and its share."""
         with self._lock:
-            layers = self._layers_of(corpus) if self._packed else {}
-            begun = [(stage, layer.share) for stage, layer in layers.items() if layer.blocks]
+            stages = self._stages_of(corpus) if self._packed else {}
+            begun = [(stage, vectors.share) for stage, vectors in stages.items() if vectors.blocks]
             return begun[-1] if begun else (Stage.KEYWORDS, 0.0)
 
     def cosines(self, corpus: Corpus, query: Floats) -> Cosines:
         with self._lock:
-            cards, passages = (layer.cosines(query) for layer in self._layers_of(corpus).values())
+            cards, passages = (
+                vectors.cosines(query) for vectors in self._stages_of(corpus).values()
+            )
         return Cosines(cards, passages)
 
     def prune(self, corpus: Corpus) -> None:
-        """Forget unused vectors once they are the greater part: another branch may want them."""
+        """Delete unused vectors once they are the majority.
+
+        Until then they are kept, since checking out another branch may bring their files back.
+        """
         with self._lock:
-            unused = set(self._packed).difference(
-                *(x.keys for x in self._layers_of(corpus).values())
-            )
+            used = [vectors.keys for vectors in self._stages_of(corpus).values()]
+            unused = set(self._packed).difference(*used)
             if 2 * len(unused) <= len(self._packed):
                 return
             for key in unused:
                 del self._packed[key]
         self._store.delete(self._kind, unused)
 
-    def _layers_of(self, corpus: Corpus) -> dict[Stage, "_Layer"]:
+    def _stages_of(self, corpus: Corpus) -> dict[Stage, "_StageVectors"]:
         if corpus is not self._corpus:
             self._corpus = corpus
-            self._layers = {stage: _Layer(corpus, stage) for stage in (Stage.CARDS, Stage.CHUNKS)}
-        for layer in self._layers.values():
-            layer.absorb(self._packed)
-        return self._layers
+            self._stages = {
+                stage: _StageVectors(corpus, stage) for stage in (Stage.CARDS, Stage.CHUNKS)
+            }
+        for vectors in self._stages.values():
+            vectors.add_arrived(self._packed)
+        return self._stages
 
 
-class _Layer:
+class _StageVectors:
     """One stage's vectors for one corpus, in matrices that grow as more arrive."""
 
     def __init__(self, corpus: Corpus, stage: Stage) -> None:
@@ -122,7 +129,7 @@ class _Layer:
     def share(self) -> float:
         return 1 - sum(map(len, self.waiting.values())) / self._files
 
-    def absorb(self, packed: Mapping[str, bytes]) -> None:
+    def add_arrived(self, packed: Mapping[str, bytes]) -> None:
         arrived = [key for key in self.waiting if key in packed]
         if files := [(file, key) for key in arrived for file in self.waiting.pop(key)]:
             units = joined(np.arange(*self._firsts[file : file + 2]) for file, _ in files)
@@ -132,6 +139,6 @@ class _Layer:
     def cosines(self, query: Floats) -> Floats:
         cosines = np.full(self._firsts[-1], np.nan)
         for units, matrix in self.blocks:
-            # Not `@`: BLAS's threads are many times slower as soon as a core is busy.
+            # `@` would use BLAS's threads, which are many times slower when a core is busy.
             cosines[units] = np.vecdot(matrix, query)
         return cosines

@@ -23,7 +23,7 @@ from grepglass.search.words import counted, printable, size_text
 from grepglass.tui.cli.options import json_option, prefix_option, root_option
 from grepglass.tui.cli.output import say, say_json
 
-_DOING = {
+_STAGE_LABELS = {
     Stage.KEYWORDS: "Indexing keywords",
     Stage.CARDS: "Embedding file cards",
     Stage.CHUNKS: "Embedding chunks",
@@ -59,12 +59,12 @@ def command(
     if every and (roots or not (size or clear)):
         raise click.UsageError("--all goes with --size or --clear, and without --root")
     if every:
-        _manage(all_index_files(), index_folder(), clear=clear, as_json=as_json)
+        _measure_or_clear(all_index_files(), index_folder(), clear=clear, as_json=as_json)
         return
     with Engine(roots, prefix=prefix) as engine:
         file = index_file(engine.roots.folders)
         if size or clear:
-            _manage([file], file, clear=clear, as_json=as_json)
+            _measure_or_clear([file], file, clear=clear, as_json=as_json)
         elif engine.roots.is_temporary:
             _warn("an archive's index is not kept, so only its keywords were checked")
             _build(engine, Stage.KEYWORDS, file, as_json=as_json)
@@ -84,16 +84,17 @@ def _build(engine: Engine, last: Stage, file: Path, *, as_json: bool) -> None:
         say_json({**facts, "embedded": status.embedded, "path": str(file), "bytes": size})
         return
     vectors = f"{math.floor(100 * status.embedded)}% embedded by {status.model}"
-    reach = f"stage {status.stage}, {vectors}" if status.model else "keywords only"
-    say(f"{counted(status.total, 'file')} indexed: {reach}.")
+    extent = f"stage {status.stage}, {vectors}" if status.model else "keywords only"
+    say(f"{counted(status.total, 'file')} indexed: {extent}.")
     if size:
         say(f"{size_text(size)} in {file}")
 
 
-def _manage(files: list[Path], place: Path, *, clear: bool, as_json: bool) -> None:
+def _measure_or_clear(files: list[Path], place: Path, *, clear: bool, as_json: bool) -> None:
     size = _size_of(files)
-    for file in files if clear else ():
-        remove_index(file)
+    if clear:
+        for file in files:
+            remove_index(file)
     if as_json:
         say_json({"path": str(place), "bytes": size, "cleared": clear})
     elif not size:
@@ -117,10 +118,10 @@ def _progress_bar() -> Iterator[OnProgress | None]:
         def show(status: IndexStatus) -> None:
             nonlocal task
             waits_for_model = status.stage is Stage.CARDS and not status.total
-            doing = "Fetching the model" if waits_for_model else _DOING[status.stage]
-            if doing != bar.tasks[0].description:
+            label = "Fetching the model" if waits_for_model else _STAGE_LABELS[status.stage]
+            if label != bar.tasks[0].description:
                 bar.remove_task(task)
-                task = bar.add_task(doing, total=None)
+                task = bar.add_task(label, total=None)
             bar.update(task, completed=status.done, total=status.total or None)
 
         yield show

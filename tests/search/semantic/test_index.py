@@ -123,7 +123,7 @@ def test_explain_gives_a_rank_or_the_cause_of_having_none(tree, name, cause):
     extra = {".ignore": "build/\n", "build/rain.py": "rain", "rain.bin": b"rain\0"}
     extra |= {"broken.pdf": "rain", "link.py": Link("shop/weather.py"), "rain.txt": "rain"}
     root = tree(SHOP | extra)
-    standing = index_of(root).explain("rain", str(root / name), CancelToken(), path="shop")
-    assert standing.cause is cause
-    assert (standing.score and standing.score.rank) == (None if cause else 1)
-    assert str(standing.rule) == (".ignore:1 build/" if cause is Cause.IGNORED else "None")
+    rank = index_of(root).explain("rain", str(root / name), CancelToken(), path="shop")
+    assert rank.cause is cause
+    assert (rank.score and rank.score.rank) == (None if cause else 1)
+    assert str(rank.rule) == (".ignore:1 build/" if cause is Cause.IGNORED else "None")

@@ -28,6 +28,8 @@ _LOCK_POLL_SECONDS = 0.05
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The files at one moment, and the index of them."""
+
     scan: Scan
     corpus: Corpus
 
@@ -35,7 +37,7 @@ class Snapshot:
     def not_indexed(self) -> dict[str, str]:
         """The cause for each file that cannot be ranked."""
         entries = (self.corpus.entries[number] for number in self.corpus.numbers.values())
-        causes = {path: verdict.cause.value for path, verdict in self.scan.left_out.items()}
+        causes = {path: exclusion.cause.value for path, exclusion in self.scan.left_out.items()}
         return causes | {entry.path: entry.skipped for entry in entries if entry.skipped}
 
     @cached_property
@@ -46,64 +48,69 @@ class Snapshot:
         return Counter(cause for path, cause in self.not_indexed.items() if is_under(path, folder))
 
 
-class Catalogue:
-    """Changed files go into a new segment, and old versions are masked. Threads may share it."""
+class KeywordIndex:
+    """The keyword index of some roots. Threads may share it.
+
+    Changed files go into a new segment, and their old versions are masked.
+    """
 
     def __init__(self, roots: Roots, store: Store) -> None:
         self._roots, self._store = roots, store
         self._lock = threading.Lock()
         self._segments: dict[str, Segment] = {}
-        self._walked_at = self._trusted_until = 0.0
+        self._walked_at = self._reusable_until = 0.0
         self.snapshot: Snapshot | None = None
 
     def recent(self) -> Snapshot | None:
-        """The last snapshot of a large tree, if so new that a burst of queries can share it."""
-        return self.snapshot if time.monotonic() < self._trusted_until else None
+        """Return the last snapshot of a large tree, if it is under a second old."""
+        return self.snapshot if time.monotonic() < self._reusable_until else None
 
     def refresh(
-        self, cancel: CancelToken, progress: Progress | None = None, redo: Collection[str] = ()
+        self, cancel: CancelToken, progress: Progress | None = None, reindex: Collection[str] = ()
     ) -> Snapshot:
-        """Index what is new or changed, and the files to `redo` whatever their stamps say."""
-        with self._exclusive(cancel):
-            found = self._scanned(cancel)
-            if redo or self.snapshot is None or found.stamps != self.snapshot.scan.stamps:
-                self.snapshot = Snapshot(found, self._caught_up(found, redo, cancel, progress))
+        """Index the new and changed files, and those in `reindex` even if they look unchanged."""
+        with self._locked(cancel):
+            found = self._scan(cancel)
+            if reindex or self.snapshot is None or found.stamps != self.snapshot.scan.stamps:
+                self.snapshot = Snapshot(found, self._update(found, reindex, cancel, progress))
             elif found is not self.snapshot.scan:
                 self.snapshot = Snapshot(found, self.snapshot.corpus)
-            self._trusted_until = time.monotonic() + (_BURST_SECONDS if found.is_large else 0)
+            self._reusable_until = time.monotonic() + (_BURST_SECONDS if found.is_large else 0)
             return self.snapshot
 
-    def _scanned(self, cancel: CancelToken) -> Scan:
+    def _scan(self, cancel: CancelToken) -> Scan:
         last = self.snapshot and self.snapshot.scan
-        is_young = time.monotonic() - self._walked_at < _WALK_EVERY_SECONDS
-        if last and last.is_large and is_young and last.still_holds(cancel):
+        is_recent = time.monotonic() - self._walked_at < _WALK_EVERY_SECONDS
+        if last and last.is_large and is_recent and last.is_unchanged(cancel):
             return last
         found = scan(self._roots, cancel)
         self._walked_at = time.monotonic()
         return found
 
-    def _caught_up(
-        self, found: Scan, redo: Collection[str], cancel: CancelToken, progress: Progress | None
+    def _update(
+        self, found: Scan, reindex: Collection[str], cancel: CancelToken, progress: Progress | None
     ) -> Corpus:
-        self._store.read_new(_KIND, self._adopt)
-        holders = self._holders(found)
-        worn = self._worn_out(Counter(holders.values()))
-        due = sorted(p for p in found.stamps if p not in holders or holders[p] in worn or p in redo)
+        self._store.read_new(_KIND, self._load_segment)
+        segment_of = self._current_segments(found)
+        stale = self._stale_segments(Counter(segment_of.values()))
+        pending = sorted(
+            p for p in found.stamps if p not in segment_of or segment_of[p] in stale or p in reindex
+        )
         builder = SegmentBuilder()
-        for done, path in enumerate(due, start=1):
+        for done, path in enumerate(pending, start=1):
             cancel.check()
             add_file(builder, self._roots, path, found.stamps[path])
-            if builder.full or done == len(due):
-                self._keep(builder.finish())
+            if builder.full or done == len(pending):
+                self._save_segment(builder.finish())
                 builder = SegmentBuilder()
             if progress:
-                progress(done, len(due))
-        self._store.delete(_KIND, worn)
-        self._segments = {key: self._segments[key] for key in sorted(self._segments.keys() - worn)}
+                progress(done, len(pending))
+        self._store.delete(_KIND, stale)
+        self._segments = {key: self._segments[key] for key in sorted(self._segments.keys() - stale)}
         return Corpus(list(self._segments.values()), found.stamps)
 
-    def _holders(self, found: Scan) -> dict[str, str]:
-        """The newest segment with the current version of each file."""
+    def _current_segments(self, found: Scan) -> dict[str, str]:
+        """Map each file to the newest segment that has its current version."""
         return {
             entry.path: key
             for key in sorted(self._segments)
@@ -111,25 +118,29 @@ class Catalogue:
             if found.stamps.get(entry.path) == entry.stamp
         }
 
-    def _worn_out(self, files_held: Counter[str]) -> set[str]:
-        """Segments whose files should be indexed afresh: the half dead, and the many small."""
-        segments = self._segments.items()
-        worn = {key for key, segment in segments if 2 * files_held[key] < len(segment.entries)}
-        small = {key for key, each in segments if len(each.text.lengths) < _SMALL_SEGMENT_PASSAGES}
-        return worn | small if len(small) > _MOST_SMALL_SEGMENTS else worn
+    def _stale_segments(self, files_held: Counter[str]) -> set[str]:
+        """Choose the segments to rebuild.
 
-    def _adopt(self, key: str, data: bytes) -> None:
+        A segment is rebuilt when over half of its files have changed. The small segments are
+        merged once there are many of them.
+        """
+        segments = self._segments.items()
+        stale = {key for key, segment in segments if 2 * files_held[key] < len(segment.entries)}
+        small = {key for key, each in segments if len(each.text.lengths) < _SMALL_SEGMENT_PASSAGES}
+        return stale | small if len(small) > _MOST_SMALL_SEGMENTS else stale
+
+    def _load_segment(self, key: str, data: bytes) -> None:
         if key not in self._segments:
             self._segments[key] = Segment.from_bytes(data)
 
-    def _keep(self, segment: Segment) -> None:
-        # Keys sort by age, so that all processes agree on which of two copies is the spare.
+    def _save_segment(self, segment: Segment) -> None:
+        # Keys sort by age, so that all processes agree on which of two copies is newer.
         key = f"{time.time_ns():020}-{os.urandom(4).hex()}"
         self._segments[key] = segment
         self._store.save(_KIND, {key: segment.to_bytes()})
 
     @contextmanager
-    def _exclusive(self, cancel: CancelToken) -> Iterator[None]:
+    def _locked(self, cancel: CancelToken) -> Iterator[None]:
         while not self._lock.acquire(timeout=_LOCK_POLL_SECONDS):
             cancel.check()
         try:

@@ -1,4 +1,4 @@
-"""Words files and passages for the embedding model, which was trained on sentences."""
+"""Rewrites files and passages as plain words, since the model was trained on sentences."""
 
 import posixpath
 import re
@@ -20,7 +20,7 @@ _HEADING = re.compile(r"^#+ (.+)$|^(\w.*)\n[=~-]{3,}\r?$", re.MULTILINE)
 
 
 def card_text(path: str, text: bytes) -> str:
-    """A whole file in a few words: its path, what it says of itself, and what it defines."""
+    """Sum up a file as its path, its first comment and its defined names or headings."""
     opening = text[:_OPENING_BYTES].decode(errors="ignore")
     if is_prose(path):
         headings = map("".join, _HEADING.findall(text.decode()))
@@ -34,6 +34,7 @@ def card_text(path: str, text: bytes) -> str:
 
 
 def passage_text(passage: bytes, *, prose: bool) -> str:
+    """Reduce a passage to its words. Code loses its keywords, and its identifiers are split."""
     text = passage.decode()
     if prose:
         return " ".join(word for word in text.split() if any(map(str.isalnum, word)))
