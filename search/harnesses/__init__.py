@@ -1,4 +1,4 @@
-"""One folder a harness: its arguments, its wording and its log reader."""
+"""The harnesses. Each has one folder, which holds its tools, its wording and its log reader."""
 
 from grepglass.search.harnesses.custom import custom_names, profiles_folder
 from grepglass.search.harnesses.default.file_search import MAX_LIMIT, MODES

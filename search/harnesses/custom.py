@@ -48,6 +48,7 @@ def custom_names() -> list[str]:
 
 
 def load_custom(name: str, built_in: Lookup, extending: tuple[Path, ...] = ()) -> Profile | None:
+    """Load a profile by name or path. `extending` holds the files that led here, to stop a loop."""
     if not (path := _locate(name, extending[-1].parent if extending else Path())):
         return None
     if path in extending:
@@ -69,8 +70,8 @@ def _locate(name: str, beside: Path) -> Path | None:
         return None
     if name.endswith(".toml") or os.sep in name:
         return Path(os.path.realpath(beside / os.path.expanduser(name)))
-    places = (profiles_folder(), *([beside] if beside != Path() else []))
-    return next((path for p in places if os.path.isfile(path := p / f"{name}.toml")), None)
+    folders = [profiles_folder()] if beside == Path() else [profiles_folder(), beside]
+    return next(filter(os.path.isfile, (folder / f"{name}.toml" for folder in folders)), None)
 
 
 def _extended(base: Profile, table: dict[str, Any], stem: str) -> Profile:
@@ -84,26 +85,26 @@ def _extended(base: Profile, table: dict[str, Any], stem: str) -> Profile:
         evidence=Verification.CUSTOM,
         earlier_tools=(),
         summary=table.get("summary", f"extends {base.name}"),
-        tools=tuple(_changed(tool, table.get(tool.kind, {})) for tool in base.tools),
+        tools=tuple(_with_settings(tool, table.get(tool.kind, {})) for tool in base.tools),
     )
 
 
-def _changed(tool: Tool, given: dict[str, Any]) -> Tool:
-    values = {key: _value(f"{tool.kind}.{key}", value) for key, value in given.items()}
+def _with_settings(tool: Tool, given: dict[str, Any]) -> Tool:
+    values = {key: _checked_value(f"{tool.kind}.{key}", value) for key, value in given.items()}
     # A shell's output is cut in its harness's own way, so a cap can be moved but not added.
-    for key in values if tool.kind is ToolKind.SHELL else ():
-        if getattr(tool.behaviour, key) is None:
+    for key in values:
+        if tool.kind is ToolKind.SHELL and getattr(tool.behaviour, key) is None:
             raise ValueError(f"'shell.{key}' would do nothing: {tool.name} has no such cap")
     scope = {key: values.pop(key) for key in _SCOPE if key in values}
     if "backend" in values:
         values["stands_in_for"] = ""
     behaviour = replace(tool.behaviour, **values)
     if scope:
-        behaviour = replace(behaviour, scope=_rescoped(behaviour.effective_scope, scope))
+        behaviour = replace(behaviour, scope=_with_scope_changes(behaviour.effective_scope, scope))
     return replace(tool, behaviour=behaviour)
 
 
-def _rescoped(scope: Scope, changes: dict[str, Any]) -> Scope:
+def _with_scope_changes(scope: Scope, changes: dict[str, Any]) -> Scope:
     if "dotfiles" in changes:
         changes["dot_folders"] = changes["dotfiles"]
     if "excluded" in changes:
@@ -111,7 +112,7 @@ def _rescoped(scope: Scope, changes: dict[str, Any]) -> Scope:
     return replace(scope, **changes)
 
 
-def _value(key: str, value: Any) -> Any:
+def _checked_value(key: str, value: Any) -> Any:
     name = key.partition(".")[2]
     if choices := {"order": Order, "case": CaseSensitivity, "links": Links}.get(name):
         if value not in list(choices):
@@ -124,8 +125,9 @@ def _value(key: str, value: Any) -> Any:
     if isinstance(value, list) and not all(isinstance(item, str) and item for item in value):
         raise ValueError(f"'{key}' must be a list of names, not {value!r}")
     try:
-        for glob in value if name == "excluded" else ():
-            checked_glob(glob)
+        if name == "excluded":
+            for glob in value:
+                checked_glob(glob)
         return matcher_named(value) if name == "backend" else _frozen(value)
     except GrepglassError as error:
         raise ValueError(f"'{key}': {error.message}") from None

@@ -17,6 +17,8 @@ _OUR_WORDS = Flag(FlagKind.STAND_IN, "the words are grepglass's; the harness's a
 
 
 class Verification(StrEnum):
+    """What a profile's replies were checked against."""
+
     OURS = "ours"
     RECORDED = "recorded"
     SOURCE = "from source only"
@@ -32,6 +34,8 @@ class EarlierTool(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Profile:
+    """A harness's tools, and what the harness does around every call to them."""
+
     name: str
     version: str
     evidence: Verification
@@ -41,8 +45,9 @@ class Profile:
     word_refusal: Callable[[Refusal, Call], str] = lambda refusal, call: refusal.message
     """Wraps a failed tool's message as the model gets it."""
     word_bad_argument: Callable[[ArgumentError, Call], str | None] = lambda error, call: None
+    """Words a bad argument as the harness does, or gives None if its words are not known."""
     word_unknown_tool: Callable[[Call], str | None] = lambda call: None
-    """These two give None where the harness's words are not known."""
+    """Does the same for a call to a tool that the harness lacks."""
     finish: Callable[[Answer, Context], Answer] = lambda answer, context: answer
     """What the harness does to every tool's answer, failures included."""
     earlier_tools: tuple[EarlierTool, ...] = ()
@@ -109,7 +114,7 @@ class Profile:
         return _failed(error, words)
 
     def _in_our_words(self, error: GrepglassError, context: Context) -> Answer:
-        """Never passed off as the harness's reply."""
+        """Word an error ourselves, so that it is never taken for the harness's own reply."""
         if error.kind in _OUR_OWN_REFUSALS:
             context.sources.clear()
         if self.evidence is Verification.OURS:

@@ -32,7 +32,7 @@ def family_of(name: str) -> tuple[Profile, ...]:
 
 
 def built_in_profiles() -> list[Profile]:
-    """Ours first, then each harness's main profile followed by its variants."""
+    """The default profile, and then each harness's main profile followed by its variants."""
     folders = sorted(_folders(), key=lambda folder: (folder != DEFAULT, folder))
     return [profile for folder in folders for profile in _profiles_in(folder)]
 

@@ -1,4 +1,4 @@
-"""Says one request in any profile's own words, going by the roles of its arguments."""
+"""Turns one request into a call of any profile, going by the roles of the arguments."""
 
 import os
 import shlex
@@ -20,20 +20,21 @@ _RG_OPTIONS = {Role.GLOB: "-g", Role.FILE_TYPE: "-t", Role.CONTEXT: "-C"}
 
 
 class Translation(NamedTuple):
+    """A request as one profile's call."""
+
     call: Call
     lost: tuple[Role, ...]
-    """What was asked for that this tool has no argument for."""
+    """The parts of the request for which the tool has no argument."""
 
 
 def values_of(tool: Tool, call: Call) -> dict[Role, Any]:
     """The arguments that a call gives, by role."""
-    values: dict[Role, Any] = {
-        param.role: value
-        for param in tool.params
-        if param.role and (value := call.args.get(param.name)) not in (None, "")
-        if isinstance(value, (list, tuple) if param.type is list else param.type)
-        and value is not False
-    }
+    values: dict[Role, Any] = {}
+    for param in tool.params:
+        value = call.args.get(param.name)
+        has_right_type = isinstance(value, (list, tuple) if param.type is list else param.type)
+        if param.role and has_right_type and value != "" and value is not False:
+            values[param.role] = value
     if tool.kind is ToolKind.READ and Role.OFFSET in values:
         values[Role.OFFSET] = tool.behaviour.line_at(values[Role.OFFSET])
     match values.pop(Role.RANGE, None):
@@ -44,7 +45,7 @@ def values_of(tool: Tool, call: Call) -> dict[Role, Any]:
 
 
 def translate(profile: Profile, kind: ToolKind, values: Values, root: str) -> Translation:
-    """With the profile's tool of this kind; if it has none, through its shell."""
+    """Make a call to the profile's tool of this kind or, if it has none, to its shell."""
     if tool := profile.tool(kind):
         return call_for(tool, values, root)
     shell = profile.tool(ToolKind.SHELL)
@@ -54,6 +55,7 @@ def translate(profile: Profile, kind: ToolKind, values: Values, root: str) -> Tr
 
 
 def call_for(tool: Tool, values: Values, root: str) -> Translation:
+    """Make a call to one tool, in its own names and with its own line numbering."""
     args: dict[str, Any] = dict(tool.preset)
     left = dict(values)
     if (
@@ -95,6 +97,8 @@ def command_line(kind: ToolKind, values: Values) -> str:
         words = ["rg", "-n", *(flag for role, flag in _RG_SWITCHES.items() if values.get(role))]
         for role, flag in _RG_OPTIONS.items():
             words += [flag, str(values[role])] if values.get(role) else []
-        words += [*["--"] * pattern.startswith("-"), pattern, *values.get(Role.FILES, [path])]
+        if pattern.startswith("-"):
+            words.append("--")
+        words += [pattern, *values.get(Role.FILES, [path])]
     paging = [f"tail -n +{first + 1}"] if first else []
     return " | ".join([shlex.join(words), *paging, *([f"head -n {limit}"] if limit else [])])

@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
-from grepglass.search.harnesses.kit.coercion import unquoted
+from grepglass.search.harnesses.kit.arguments import coerce_strings
 from grepglass.search.harnesses.kit.shell_tool import (
     REFUSED,
     shell_tool,
     split_at_cut,
 )
+from grepglass.search.harnesses.kit.truncation import keep_halves
 from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -44,7 +45,7 @@ def bash_tool(shell: ShellSettings) -> Tool:
         ),
         partial(_run, shell),
         Behaviour(output_limit=30_000, says_cap=True, says_total=False),
-        prepare=unquoted,
+        prepare=coerce_strings,
         shell=shell,
         unwrap=_unwrap,
         cap_notices=(*reply_parser.CUT_NOTICES, " characters truncated] ..."),
@@ -59,7 +60,7 @@ def _run(shell: ShellSettings, args: Args, context: Context) -> Answer:
     if output.status > 1 or (output.status and not _ends_in_a_search(args["command"])):
         return _failure(output, limit)
     if output.size > limit:
-        text = wording.saved(output.text, output.size, context)
+        text = wording.save_and_preview(output.text, output.size, context)
         return output.answer(text, says_capped=True, shows_status=False)
     blank = _BLANK_LINES.match(output.text.plain)
     text = output.text[blank.end() if blank else 0 :].rstrip()
@@ -75,14 +76,15 @@ def _ends_in_a_search(command: str) -> bool:
 
 
 def _failure(output: Output, limit: int) -> Answer:
-    kept = Measure.UTF16.head(output.text, limit)
-    text, is_cut = (f"Exit code {output.status}\n" + kept).rstrip(), len(kept) < len(output.text)
-    if (lost := Measure.UTF16.of(text) - _FAILURE_KEPT) > 0:
-        head, tail = (
-            end(text, _FAILURE_KEPT // 2) for end in (Measure.UTF16.head, Measure.UTF16.tail)
-        )
-        text = head + f"\n\n... [{lost} characters truncated] ...\n\n" + tail
-    return replace(output.answer(text, says_capped=lost > 0), flags=(_END_LOST,) * is_cut)
+    """A failed command's output is cut to its start, and that start is then cut to its two ends."""
+    start = Measure.UTF16.head(output.text, limit)
+    text = (f"Exit code {output.status}\n" + start).rstrip()
+    lost = Measure.UTF16.of(text) - _FAILURE_KEPT
+    if lost > 0:
+        ends = keep_halves(text, _FAILURE_KEPT, Measure.UTF16)
+        text = ends.around(f"\n\n... [{lost} characters truncated] ...\n\n")
+    flags = (_END_LOST,) if len(start) < len(output.text) else ()
+    return replace(output.answer(text, says_capped=lost > 0), flags=flags)
 
 
 def _unwrap(text: str) -> LoggedOutput | None:

@@ -1,4 +1,4 @@
-"""Claude Code's Glob: no ignore rules, oldest first, and a hundred paths if there are many."""
+"""Claude Code's Glob: it obeys no ignore rules, and lists the oldest files first."""
 
 import os
 import re
@@ -6,7 +6,8 @@ import re
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
-from grepglass.search.harnesses.kit.grep_options import listed
+from grepglass.search.harnesses.kit.grep_options import as_tuple
+from grepglass.search.harnesses.kit.path_checks import require_folder
 from grepglass.search.model import Cause
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -30,21 +31,27 @@ _UPWARD = (
 
 def run_glob(args: Args, context: Context, *, listed_whole: int = _LISTED_WHOLE) -> Answer:
     """The cap applies only when more than `listed_whole` paths match."""
-    top, pattern = paths.existing(args["path"], "Directory", context), args["pattern"]
-    if not os.path.isdir(top):
-        raise Refusal(ErrorKind.NOT_A_FILE, f"Path is not a directory: {args['path']}")
+    typed, pattern = args["path"], args["pattern"]
+    top = paths.resolve(typed, context)
+    require_folder(
+        top,
+        missing=f"Directory does not exist: {typed}. {paths.reminder(context)}",
+        is_file=f"Path is not a directory: {typed}",
+        kind=ErrorKind.NOT_A_FILE,
+    )
     is_relative = not os.path.isabs(pattern)
     if is_relative and ".." in pattern.split("/"):
         raise Refusal(ErrorKind.BAD_PATTERN, wording.tool_error(_UPWARD))
     folder, inner = top, ""
     if leading := _LEADING_FOLDERS.match(pattern):
-        inner, pattern = leading[0], "/" * is_relative + pattern[leading.end() :]
+        inner, rest = leading[0], pattern[leading.end() :]
+        pattern = f"/{rest}" if is_relative else rest
         folder = context.resolve(inner, top)
     if not os.path.isdir(folder):
-        # An area that admits nothing: the reply then has a ledger, and it is empty.
+        # Listing an empty area gives the reply a ledger, in which nothing is hidden.
         context.files(context.area(top, max_depth=0))
         return Answer(_NOTHING)
-    found = context.files(context.area(".", cwd=folder, globs=listed(pattern)))
+    found = context.files(context.area(".", cwd=folder, globs=as_tuple(pattern)))
     wording.raise_if_rejected(found.source)
     is_linked = os.path.realpath(folder) != os.path.normpath(f"{os.path.realpath(top)}/{inner}")
     if is_relative and is_linked and context.behaviour.effective_scope.links is not Links.ALL:

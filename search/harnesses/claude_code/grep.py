@@ -10,13 +10,13 @@ from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.ripgrep_notices import binary_matches
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
-from grepglass.search.harnesses.kit.coercion import unquoted
+from grepglass.search.harnesses.kit.arguments import coerce_strings
 from grepglass.search.harnesses.kit.grep_options import (
     CONTENT,
     FILES,
     SEARCH_PARAMS,
+    as_tuple,
     context_params,
-    listed,
     pattern_of,
 )
 from grepglass.search.harnesses.kit.output_lines import (
@@ -27,8 +27,9 @@ from grepglass.search.harnesses.kit.output_lines import (
     file_page,
     page_of,
 )
-from grepglass.search.harnesses.kit.plurals import plural
-from grepglass.search.harnesses.kit.ripgrep_facts import countable, line_counts, named_binary
+from grepglass.search.harnesses.kit.path_checks import require_path
+from grepglass.search.harnesses.kit.ripgrep import hide_uncounted, line_counts, named_binary_file
+from grepglass.search.harnesses.kit.wording import plural
 from grepglass.search.model import Cause, Flag, FlagKind, Unit
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -79,11 +80,12 @@ class ClaudeGrep:
 
 
 def _search(args: Args, context: Context) -> Found:
-    top = paths.existing(args["path"], "Path", context)
+    top = paths.resolve(args["path"], context)
+    require_path(top, missing=f"Path does not exist: {args['path']}. {paths.reminder(context)}")
     folder = top if os.path.isdir(top) else os.path.dirname(top)
     globs = tuple(_FROM_HERE.sub(r"\1/", word) for word in _GLOB_WORD.findall(args["glob"] or ""))
     target = "." if folder == top else top
-    area = context.area(target, cwd=folder, globs=globs, types=listed(args["type"]))
+    area = context.area(target, cwd=folder, globs=globs, types=as_tuple(args["type"]))
     unit = Unit.LINE if args["output_mode"] == CONTENT else Unit.FILE
     return context.grep(pattern_of(args), area, unit)
 
@@ -92,7 +94,7 @@ def _saved_if_large(answer: Answer, args: Args, context: Context) -> Answer:
     size, limit = Measure.UTF16.of(answer.text), context.behaviour.output_limit
     if limit is None or size <= limit:
         return answer
-    text = wording.saved(joined([answer.text]), size, context)
+    text = wording.save_and_preview(joined([answer.text]), size, context)
     following = {"offset": args["offset"] + max(1, len(text.hits()))}
     flags = (_NOTICE_LOST,) if answer.says_capped else ()
     return Answer(text, says_capped=True, next_args=following, flags=flags)
@@ -101,30 +103,32 @@ def _saved_if_large(answer: Answer, args: Args, context: Context) -> Answer:
 def _files(found: Found, args: Args, context: Context) -> Answer:
     if context.behaviour.order in (_ORDER, Order.THREADS):
         found = found.ordered(Order.LOCALE).ordered(Order.NEWEST)
-    page = file_page(found, *_range(args), lambda path: paths.shown(path, context))
-    paging, count = _paging(page, args), len(page.lines)
+    page = file_page(found, *_offset_and_limit(args), lambda path: paths.shown(path, context))
+    paging, count = _paging_words(page, args), len(page.lines)
     if not count:
         return Answer(f"{_NO_ENTRIES}. {_notice(paging)}" if paging else _NO_FILES)
     header = f"Found {plural(count, 'file')} {paging}".rstrip()
-    return replace(_paged(joined([header, *page.lines]), page, args), says_total=count)
+    return replace(_answer_for_page(joined([header, *page.lines]), page, args), says_total=count)
 
 
 def _counts(found: Found, args: Args, context: Context) -> Answer:
-    found = countable(found)
+    found = hide_uncounted(found)
     counts = line_counts(found, context)
-    page = file_page(found, *_range(args), lambda p: f"{paths.shown(p, context)}:{counts[p]}")
+    page = file_page(
+        found, *_offset_and_limit(args), lambda p: f"{paths.shown(p, context)}:{counts[p]}"
+    )
     total = plural(sum(counts.values()), "total occurrence")
     summary = f"\n\nFound {total} across {plural(len(found), 'file')}."
-    if paging := _paging(page, args):
+    if paging := _paging_words(page, args):
         summary += f" with pagination = {paging}"
-    return replace(_paged(_body(page, args) + summary, page, args), says_total=len(found))
+    return replace(_answer_for_page(_body(page, args) + summary, page, args), says_total=len(found))
 
 
 def _content(found: Found, args: Args, context: Context, *, tidies_context: bool) -> Answer:
     source, offset, limit = found.source, args["offset"], args["head_limit"] or _MOST_LINES
     both = args["context"] or args["-C"]
     around = Around(both or args["-B"] or 0, both or args["-A"] or 0)
-    binary = named_binary(source)
+    binary = named_binary_file(source)
 
     def lines(hit: Hit) -> Iterator[Text]:
         if not binary or b"\0" not in hit.raw:
@@ -142,8 +146,9 @@ def _content(found: Found, args: Args, context: Context, *, tidies_context: bool
     if page.more and not args["head_limit"]:
         context.flags.append(_STOPPED)
         page = page._replace(more=False)
-    paging = _paging(page, args)
-    return _paged(_body(page, args) + (paging and f"\n\n{_notice(paging)}"), page, args)
+    paging = _paging_words(page, args)
+    footer = f"\n\n{_notice(paging)}" if paging else ""
+    return _answer_for_page(_body(page, args) + footer, page, args)
 
 
 def _lines(hit: Hit, line: str, name: str, args: Args, width: int | None) -> Iterator[Text]:
@@ -170,7 +175,7 @@ def _tidied_as_path(line: str) -> str:
     return os.path.normpath(f"-{before}").removeprefix("-") + colon + after
 
 
-def _range(args: Args) -> tuple[int, int | None]:
+def _offset_and_limit(args: Args) -> tuple[int, int | None]:
     return args["offset"], args["head_limit"] or None
 
 
@@ -180,12 +185,12 @@ def _body(page: Page, args: Args) -> Text:
     return _NO_ENTRIES if args["offset"] else _NO_MATCHES
 
 
-def _paged(text: Text, page: Page, args: Args) -> Answer:
+def _answer_for_page(text: Text, page: Page, args: Args) -> Answer:
     return Answer(text, page.more, next_args={"offset": args["offset"] + len(page.lines)})
 
 
-def _paging(page: Page, args: Args) -> str:
-    parts = {"limit": page.more and args["head_limit"], "offset": args["offset"]}
+def _paging_words(page: Page, args: Args) -> str:
+    parts = {"limit": args["head_limit"] if page.more else None, "offset": args["offset"]}
     return ", ".join(f"{name}: {value}" for name, value in parts.items() if value)
 
 
@@ -218,7 +223,7 @@ GREP = Tool(
         says_total=False,
     ),
     strict=True,
-    prepare=unquoted,
+    prepare=coerce_strings,
     preset={"output_mode": CONTENT},
     parse_reply=reply_parser.grep,
     cap_notices=(*reply_parser.CUT_NOTICES, "limit: "),

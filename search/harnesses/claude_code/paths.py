@@ -1,25 +1,22 @@
 """Claude Code's working folder, which a `cd` in its shell moves for every tool."""
 
-import os
 from dataclasses import dataclass
 
-from grepglass.search.errors import ErrorKind
 from grepglass.search.pipeline.context import Context
-from grepglass.search.pipeline.tool import Refusal
 from grepglass.search.scope.roots import as_prefix
 
 
 @dataclass
-class _Moved:
-    to: str | None = None
+class _WorkingFolder:
+    path: str | None = None
 
 
 def working_folder(context: Context) -> str:
-    return context.conversation.memory(_Moved).to or context.cwd
+    return context.conversation.memory(_WorkingFolder).path or context.cwd
 
 
 def move_to(folder: str, context: Context) -> None:
-    context.conversation.memory(_Moved).to = folder
+    context.conversation.memory(_WorkingFolder).path = folder
 
 
 def resolve(typed: str | None, context: Context) -> str:
@@ -27,14 +24,8 @@ def resolve(typed: str | None, context: Context) -> str:
 
 
 def shown(path: str, context: Context) -> str:
-    """Relative under the working folder, and in full outside it."""
+    """A path as replies print it: relative under the working folder, and in full outside it."""
     return path.removeprefix(as_prefix(working_folder(context)))
-
-
-def existing(typed: str | None, noun: str, context: Context) -> str:
-    if not os.path.exists(path := resolve(typed, context)):
-        raise Refusal(ErrorKind.MISSING, f"{noun} does not exist: {typed}. {reminder(context)}")
-    return path
 
 
 def reminder(context: Context) -> str:

@@ -1,4 +1,4 @@
-"""Claude Code's Read: no cap on lines, but one on tokens, whose notice is sent apart."""
+"""Claude Code's Read: it caps tokens and not lines, and sends the cap's notice apart."""
 
 import math
 import os
@@ -7,21 +7,24 @@ from itertools import accumulate, takewhile
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
-from grepglass.search.harnesses.kit.coercion import unquoted
-from grepglass.search.harnesses.kit.file_lines import (
-    Lines,
-    Window,
+from grepglass.search.harnesses.kit.arguments import coerce_strings
+from grepglass.search.harnesses.kit.file_types import (
+    converted_file_error,
     extension_of,
-    is_under_a_file,
+    extensions,
+)
+from grepglass.search.harnesses.kit.folders import sibling_names
+from grepglass.search.harnesses.kit.path_checks import require_file
+from grepglass.search.harnesses.kit.reading import (
+    Lines,
+    LineWindow,
+    count_split_lines,
+    hide_and_refuse,
     is_valid_utf8,
-    measurable,
-    not_imitated,
-    read_without_mark,
-    refuse,
-    split_count,
+    read_without_bom,
+    require_whole_lines,
     window_of,
 )
-from grepglass.search.harnesses.kit.folders import names_beside
 from grepglass.search.model import Cause, Flag, FlagKind, Rule
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -33,13 +36,13 @@ from grepglass.search.scope import text
 
 _MOST_BYTES = 256 * 1024
 _CHARACTERS_A_TOKEN = 4
-_CONTEXT = 1_000_000 * _CHARACTERS_A_TOKEN
+_CONTEXT_WINDOW = 1_000_000 * _CHARACTERS_A_TOKEN
 _MARGIN = 0.85
 _RETRIES, _SHRINKAGE = 6, 0.7
 _SNIFFED_BYTES = 8192
 _UTF16_LE, _UTF16_BE = text.UTF16_MARKS
 _CONVERTED = ("png", "jpg", "jpeg", "gif", "webp", "pdf", "ipynb")
-_BINARY = (
+_BINARY = extensions(
     "3ds 7z a aac ai aiff apk app avi avif bin blend bmp bz2 class dat data db deb dll dmg doc "
     "docx dylib ear eot eps exe fig fla flac flv gz heic heif ico idx iso jar lib lockb lz4 m4a "
     "m4v max mdb mkv mov mp3 mp4 mpeg mpg msi node npy o obj odp ods odt ogg opus otf parquet ppt "
@@ -64,39 +67,43 @@ _NOTICE_APART = Flag(FlagKind.MISLEADING, "the partial-view notice comes in a se
 
 def run_read(args: Args, context: Context, *, has_partial_view: bool = True) -> Answer:
     """Without `has_partial_view`, a whole file that is over the token cap is refused."""
-    path, behaviour = _readable(args["file_path"], context), context.behaviour
+    path, behaviour = _readable_path(args["file_path"], context), context.behaviour
     head = text.head_of(path, _SNIFFED_BYTES)
     is_utf16 = head.startswith(_UTF16_LE)
-    lines = context.read(path, text.to_utf8) if is_utf16 else read_without_mark(path, context)
-    first, limit = max(1, behaviour.line_at(args["offset"])), max(0, args["limit"] or 0) or None
+    lines = context.read(path, text.to_utf8) if is_utf16 else read_without_bom(path, context)
+    first = max(1, behaviour.line_at(args["offset"]))
+    limit = max(0, args["limit"] or 0) or None
     if (size := lines.source.file.size) > _MOST_BYTES and not (limit or args["allow_large"]):
         sizes = f"({wording.size_name(size)}) exceeds maximum allowed size (256KB)"
         raise Refusal(ErrorKind.LIMIT, f"File content {sizes}. {_NARROW} {_ANYWAY}")
     note = "" if is_utf16 else _encoding_note(path, head, context)
     window = window_of(lines, first, limit)
     if not window.size or not len(lines):
-        return Answer(_warning(lines, first, args["offset"]) + note)
+        return Answer(_no_lines_warning(lines, first, args["offset"]) + note)
     following = first + window.size
-    budget = _Budget(window, (not args["allow_large"] and behaviour.output_limit) or _CONTEXT)
+    cap = None if args["allow_large"] else behaviour.output_limit
+    budget = _TokenBudget(window, cap or _CONTEXT_WINDOW)
     if budget.tokens > budget.most:
         if args["allow_large"]:
             raise GrepglassError(ErrorKind.LIMIT, "the read is over a million tokens")
         context.flags.append(_ESTIMATED)
         if limit or first > 1 or not has_partial_view:
             raise Refusal(ErrorKind.LIMIT, budget.refusal())
-        return _partial(window.lines, budget, note, behaviour)
+        return _partial_view(window.lines, budget, note, behaviour)
     # A range that the model chose needs no notice.
     chose_end = context.call.args.get("limit") is not None and following <= len(lines)
     body = joined(_numbered(window, behaviour)) + note
     return Answer(body, chose_end, next_args={"offset": behaviour.offset_of(following)})
 
 
-class _Budget:
-    """The token cap, against the lengths of the lines that were asked for."""
+class _TokenBudget:
+    """Measures the lines that were asked for against the cap on tokens."""
 
-    def __init__(self, window: Window, characters: int) -> None:
-        sizes = [Measure.UTF16.of(measurable(quote(hit))) + 1 for hit in window.lines]
-        self.ends = [end - 1 for end in accumulate(sizes + [1] * bool(window.empty_last))]
+    def __init__(self, window: LineWindow, characters: int) -> None:
+        sizes = [Measure.UTF16.of(require_whole_lines(quote(hit))) + 1 for hit in window.lines]
+        if window.empty_last:
+            sizes.append(1)
+        self.ends = [end - 1 for end in accumulate(sizes)]
         self.most = max(1, characters // _CHARACTERS_A_TOKEN)
         self.tokens = _tokens(self.ends[-1])
         self.characters = math.floor(self.most * _CHARACTERS_A_TOKEN * _MARGIN)
@@ -128,10 +135,11 @@ def _tokens(characters: int) -> int:
     return (characters + _CHARACTERS_A_TOKEN // 2) // _CHARACTERS_A_TOKEN
 
 
-def _partial(lines: Lines, budget: _Budget, note: str, behaviour: Behaviour) -> Answer:
+def _partial_view(lines: Lines, budget: _TokenBudget, note: str, behaviour: Behaviour) -> Answer:
     rule, whole = Rule(f"the cap of {budget.most:,} tokens"), budget.whole_lines()
     count = whole or budget.lines_within()
-    shown = list(_numbered(Window(lines.hide_after(count + (not whole), rule), None), behaviour))
+    kept = lines.hide_after(count if whole else count + 1, rule)
+    shown = list(_numbered(LineWindow(kept, None), behaviour))
     if not whole:
         left = budget.characters - (budget.ends[count - 1] + 1 if count else 0)
         prefix, last = f"{behaviour.offset_of(count + 1)}\t", shown.pop()
@@ -142,7 +150,7 @@ def _partial(lines: Lines, budget: _Budget, note: str, behaviour: Behaviour) -> 
     return Answer(text, says_capped=True, next_args=following, flags=(_NOTICE_APART,))
 
 
-def _numbered(window: Window, behaviour: Behaviour) -> Iterator[TrackedText]:
+def _numbered(window: LineWindow, behaviour: Behaviour) -> Iterator[TrackedText]:
     for hit in window.lines:
         line = Measure.UTF16.clip(quote(hit, hit.text.replace("\0", " ")), behaviour.line_limit)
         yield f"{behaviour.offset_of(hit.index + 1)}\t" + line
@@ -150,40 +158,40 @@ def _numbered(window: Window, behaviour: Behaviour) -> Iterator[TrackedText]:
         yield TrackedText(f"{behaviour.offset_of(window.empty_last)}\t")
 
 
-def _readable(typed: str, context: Context) -> str:
+def _readable_path(typed: str, context: Context) -> str:
     path = paths.resolve(typed, context)
-    if (extension := extension_of(path)) in _BINARY.split():
+    if (extension := extension_of(path)) in _BINARY:
         message = (
             f"This tool cannot read binary files. The file appears to be a binary .{extension} "
             "file. Use a skill for this file type if one is available, or a shell command or "
             "script that can read the format."
         )
-        refuse(path, context, Cause.BINARY, wording.tool_error(message))
-    if is_under_a_file(path):
-        raise Refusal(ErrorKind.MISSING, f"ENOTDIR: not a directory, open '{path}'")
-    if not os.path.exists(path):
-        message = f"File does not exist. {paths.reminder(context)}{_suggestion(path, context)}"
-        raise Refusal(ErrorKind.MISSING, message)
-    if os.path.isdir(path):
-        message = f"EISDIR: illegal operation on a directory, read '{path}'"
-        raise Refusal(ErrorKind.NOT_A_FILE, message)
+        hide_and_refuse(path, context, Cause.BINARY, wording.tool_error(message))
+    require_file(
+        path,
+        missing=lambda: (
+            f"File does not exist. {paths.reminder(context)}{_suggestion(path, context)}"
+        ),
+        is_folder=f"EISDIR: illegal operation on a directory, read '{path}'",
+        under_a_file=f"ENOTDIR: not a directory, open '{path}'",
+    )
     if extension in _CONVERTED:
-        raise not_imitated(path, context, "Claude Code")
+        raise converted_file_error(path, context, "Claude Code")
     text.file_status(path, typed)
     return path
 
 
 def _suggestion(path: str, context: Context) -> str:
     folder, stem = os.path.dirname(path), os.path.splitext(path)[0]
-    siblings = (os.path.join(folder, name) for name in names_beside(path, context))
+    siblings = (os.path.join(folder, name) for name in sibling_names(path, context))
     similar = (other for other in siblings if os.path.splitext(other)[0] == stem and other != path)
     return next((f" Did you mean {other}?" for other in similar), "")
 
 
-def _warning(lines: Lines, first: int, offset: int | None) -> str:
+def _no_lines_warning(lines: Lines, first: int, offset: int | None) -> str:
     fault = "the contents are empty."
     if first > 1:
-        total = split_count(lines)
+        total = count_split_lines(lines)
         fault = f"is shorter than the provided offset ({offset}). The file has {total} lines."
     return f"<system-reminder>Warning: the file exists but {fault}</system-reminder>"
 
@@ -219,7 +227,7 @@ READ = Tool(
     ),
     run_read,
     Behaviour(output_limit=25_000 * _CHARACTERS_A_TOKEN, says_cap=False, says_total=False),
-    prepare=unquoted,
+    prepare=coerce_strings,
     parse_reply=reply_parser.read,
     cap_notices=(*reply_parser.CUT_NOTICES, reply_parser.PARTIAL_VIEW),
 )

@@ -4,8 +4,8 @@ import json
 import re
 import secrets
 
-from grepglass.search.harnesses.kit.ripgrep_facts import complaint
-from grepglass.search.harnesses.kit.tool_names import is_file_tool
+from grepglass.search.harnesses.kit.arguments import is_file_tool
+from grepglass.search.harnesses.kit.ripgrep import failure_of
 from grepglass.search.model import Call
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
@@ -33,11 +33,11 @@ def tool_error(message: str) -> str:
 
 
 def raise_if_rejected(source: AreaSearch) -> None:
-    """Files that could not be read are passed over in silence."""
-    if source.failure and (failed := complaint(source)):
+    """Report a bad pattern, glob or type. The harness says nothing of an unreadable file."""
+    if source.failure and (failed := failure_of(source)):
         kind, stderr = failed
-        for ripgreps, own in _ADVICE.items():
-            stderr = re.sub(f"(?ms)^{ripgreps}.*", own, stderr)
+        for ripgrep_advice, own_advice in _ADVICE.items():
+            stderr = re.sub(f"(?ms)^{ripgrep_advice}.*", own_advice, stderr)
         raise Refusal(kind, REJECTED + stderr.strip())
 
 
@@ -49,14 +49,14 @@ def size_name(size: int) -> str:
     return f"{amount:.1f}".removesuffix(".0") + unit
 
 
-def saved(text: TrackedText, size: int, context: Context) -> TrackedText:
-    """What the model gets in place of a text that is too large."""
+def save_and_preview(text: TrackedText, size: int, context: Context) -> TrackedText:
+    """Save a text that is too large, and return the preview that the model gets instead."""
     path = context.spill(text, f"tool-results/{secrets.token_hex(5)}.txt")
     preview = Measure.UTF16.head(text, _PREVIEW)
     if (newline := preview.plain.rfind("\n")) > _PREVIEW // 2:
         preview = preview[:newline]
     notice = f"Output too large ({size_name(size)}). Full output saved to: {path}"
-    more = "...\n" * (len(text) > _PREVIEW)
+    more = "...\n" if len(text) > _PREVIEW else ""
     return f"{SAVED}{notice}\n\nPreview (first 2KB):\n" + preview + f"\n{more}</persisted-output>"
 
 
@@ -77,7 +77,7 @@ def bad_argument(error: ArgumentError, call: Call) -> str | None:
         if name not in ("head_limit", "offset"):
             flag, why = name.replace("context", "-C"), "invalid digit found in string"
             return f"{REJECTED}rg: error parsing flag {flag}: value is not a valid number: {why}"
-        hint = " Pass 0 for unlimited." * (name == "head_limit")
+        hint = " Pass 0 for unlimited." if name == "head_limit" else ""
         return tool_error(f"{name} must be a whole number of 0 or more, got {error.value}.{hint}")
     if error.problem is ArgumentProblem.CHOICE:
         return tool_error(f"InputValidationError: {_bad_choice(name, error.param.choices)}")
@@ -90,7 +90,7 @@ def bad_argument(error: ArgumentError, call: Call) -> str | None:
         ),
     }.get(error.problem)
     opening = f"InputValidationError: {call.tool} failed due to the following issue:\n"
-    return issue and tool_error(opening + issue)
+    return tool_error(opening + issue) if issue else None
 
 
 def _bad_choice(name: str, choices: tuple[str, ...]) -> str:

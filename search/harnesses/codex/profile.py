@@ -1,10 +1,10 @@
 """Codex has no file tools: its agent searches and reads through one shell tool."""
 
-from grepglass.search.harnesses.codex.shell import Budget, exec_command
+from grepglass.search.harnesses.codex.shell import OutputBudget, exec_command
 from grepglass.search.harnesses.profile import Profile, Verification
 
 
-def _profile(name: str, budget: Budget, summary: str) -> Profile:
+def _profile(name: str, budget: OutputBudget, summary: str) -> Profile:
     return Profile(
         name,
         "0.177.3",
@@ -16,6 +16,6 @@ def _profile(name: str, budget: Budget, summary: str) -> Profile:
 
 
 PROFILES = (
-    _profile("codex", Budget(40_000, in_tokens=True), "a model in Codex's catalogue"),
-    _profile("codex.unknown-model", Budget(10_000, in_tokens=False), "any other model"),
+    _profile("codex", OutputBudget(40_000, in_tokens=True), "a model in Codex's catalogue"),
+    _profile("codex.unknown-model", OutputBudget(10_000, in_tokens=False), "any other model"),
 )

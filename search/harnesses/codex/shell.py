@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.codex.reply_parser import CAP_NOTICES, unwrap
+from grepglass.search.harnesses.codex.wrapper import ends_within, tokens_in
 from grepglass.search.harnesses.kit.shell_tool import (
     shell_tool,
 )
+from grepglass.search.harnesses.kit.truncation import keep_halves
 from grepglass.search.model import BYTES_PER_TOKEN, Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -35,14 +37,16 @@ _NO_PROCESS = (
 )
 
 
-class Budget(NamedTuple):
+class OutputBudget(NamedTuple):
+    """How much of a command's output the model gets."""
+
     size: int
     """In bytes."""
     in_tokens: bool
     """Whether the marker counts what was cut in tokens, rather than characters."""
 
 
-def exec_command(budget: Budget) -> Tool:
+def exec_command(budget: OutputBudget) -> Tool:
     return shell_tool(
         "exec_command",
         (
@@ -73,10 +77,10 @@ def _run(args: Args, context: Context, *, in_tokens: bool) -> Answer:
         f"Chunk ID: {secrets.token_hex(3)}\n"
         f"Wall time: {time.perf_counter() - started:.4f} seconds\n"
         f"Process exited with code {output.status}\n"
-        f"Original token count: {_tokens(size)}\nOutput:\n"
+        f"Original token count: {tokens_in(size)}\nOutput:\n"
     )
-    model = Budget(context.behaviour.output_limit or _COLLECTED_BYTES, in_tokens)
-    asked = Budget(args["max_output_tokens"] * BYTES_PER_TOKEN, in_tokens=True)
+    model = OutputBudget(context.behaviour.output_limit or _COLLECTED_BYTES, in_tokens)
+    asked = OutputBudget(args["max_output_tokens"] * BYTES_PER_TOKEN, in_tokens=True)
     budget = asked if asked.size < model.size else model
     body = _cut(text, size, budget)
     if (excess := len(header) + Measure.BYTES.of(body) - int(_ALLOWANCE * model.size)) > 0:
@@ -102,25 +106,21 @@ def _folder(typed: str | None, context: Context) -> str:
     raise Refusal(ErrorKind.MISSING, _NO_PROCESS.format(os.strerror(code), code))
 
 
-def _cut(text: TrackedText, size: int, budget: Budget) -> TrackedText:
-    """`size` is the output's own, in bytes. Of a very long one, `text` has only the ends."""
+def _cut(text: TrackedText, size: int, budget: OutputBudget) -> TrackedText:
+    """Cut an output of `size` bytes. If it is very long, `text` already holds only its ends."""
     measure, omitted = Measure.BYTES, size - _COLLECTED_BYTES
     if omitted > 0:
-        note, half = f"... {omitted} bytes omitted ...", _COLLECTED_BYTES // 2
-        text = measure.head(text, half) + f"\n{note}\n" + measure.tail(text, half)
+        note = f"... {omitted} bytes omitted ..."
+        text = keep_halves(text, _COLLECTED_BYTES, measure).around(f"\n{note}\n")
     elif measure.of(text) > budget.size:
         lines = text.plain.removesuffix("\n").count("\n") + 1
         note = f"Total output lines: {lines}"
     else:
         return text
-    head, tail = measure.head(text, budget.size // 2), measure.tail(text, -(-budget.size // 2))
+    ends = ends_within(text, budget.size)
     if budget.in_tokens:
-        lost = f"{_tokens(measure.of(text) - budget.size)} tokens"
+        lost = f"{tokens_in(measure.of(text) - budget.size)} tokens"
     else:
-        lost = f"{len(text) - len(head) - len(tail)} chars"
-    warning = f"Warning: truncated output (original token count: {_tokens(size)})\n{note}\n\n"
-    return warning + head + f"…{lost} truncated…" + tail
-
-
-def _tokens(size: int) -> int:
-    return -(-size // BYTES_PER_TOKEN)
+        lost = f"{len(text) - len(ends.head) - len(ends.tail)} chars"
+    warning = f"Warning: truncated output (original token count: {tokens_in(size)})\n{note}\n\n"
+    return warning + ends.around(f"…{lost} truncated…")

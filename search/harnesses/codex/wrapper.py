@@ -1,20 +1,32 @@
 """How Codex cuts what it sends to the model."""
 
+from grepglass.search.harnesses.kit.truncation import TextEnds, keep_ends
 from grepglass.search.model import BYTES_PER_TOKEN, estimate_tokens
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.tracked_text import Text
+
+
+def tokens_in(size: int) -> int:
+    """Codex's estimate of the tokens in so many bytes."""
+    return -(-size // BYTES_PER_TOKEN)
+
+
+def ends_within(text: Text, size: int) -> TextEnds:
+    """Share `size` bytes between the two ends of a text. The tail gets the odd byte."""
+    return keep_ends(text, size // 2, size - size // 2, Measure.BYTES)
 
 
 def cut_middle(text: str, tokens: int) -> str:
-    """Keep the two ends of a text that is over budget, each shrunk to whole characters."""
-    data, budget = text.encode("utf-8", "replace"), tokens * BYTES_PER_TOKEN
-    if len(data) <= budget:
+    """Keep the two ends of a text that is over budget."""
+    budget = tokens * BYTES_PER_TOKEN
+    excess = Measure.BYTES.of(text) - budget
+    if excess <= 0:
         return text
-    head, tail = data[: budget // 2], data[len(data) - (budget - budget // 2) :]
-    lost = -(-(len(data) - budget) // BYTES_PER_TOKEN)
-    return f"{head.decode(errors='ignore')}…{lost} tokens truncated…{tail.decode(errors='ignore')}"
+    return ends_within(text, budget).around(f"…{tokens_in(excess)} tokens truncated…").plain
 
 
 def fit_parts(parts: list[str], tokens: int) -> list[str]:
-    """The last cut of a script's reply, whose parts share one budget in their order."""
+    """Cut the parts of a script's reply, which use up one budget in their order."""
     kept: list[str] = []
     for part in parts:
         if tokens <= 0:

@@ -30,7 +30,7 @@ _BYTES = {"": 1, "k": 1024, "m": 1024**2, "g": 1024**3}
 _AGE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?([smhdwy])")
 _SIZE = re.compile(r"([-+<>]?)(\d{1,18}(?:\.\d+)?) ?([kmg]?)i?b?")
 
-Test = Callable[[os.stat_result], bool]
+StatusTest = Callable[[os.stat_result], bool]
 
 
 def _run(args: Args, context: Context) -> Answer:
@@ -38,12 +38,12 @@ def _run(args: Args, context: Context) -> Answer:
     area = context.area(
         *searched_paths(args, context),
         only=_glob(args["pattern"], context),
-        accepts=_passing(_tests(args, now), follow_links=EntryKinds.LINKS not in kinds),
+        accepts=_path_filter(_status_tests(args, now), follow_links=EntryKinds.LINKS not in kinds),
     )
     found = context.files(area, kinds)
     raise_if_failed(found.source)
     lines = (
-        _worded(hit, now) for hit in found.hide_first(args["offset"]).hide_after(args["limit"])
+        _output_line(hit, now) for hit in found.hide_first(args["offset"]).hide_after(args["limit"])
     )
     kept = fit_lines(lines, size=context.behaviour.output_limit).kept
     following = {"offset": args["offset"] + len(kept)}
@@ -60,18 +60,18 @@ def _glob(pattern: str, context: Context) -> str | None:
     return context.cased_glob(glob)
 
 
-def _tests(args: Args, now: float) -> list[Test]:
-    tests: list[Test] = []
+def _status_tests(args: Args, now: float) -> list[StatusTest]:
+    tests: list[StatusTest] = []
     if args["newer"]:
-        earliest = _moment("newer", args["newer"], now)
+        earliest = _timestamp("newer", args["newer"], now)
         tests.append(lambda status: status.st_mtime >= earliest)
     if args["older"]:
-        latest = _moment("older", args["older"], now)
+        latest = _timestamp("older", args["older"], now)
         tests.append(lambda status: status.st_mtime < latest)
     return [*tests, _size_test(args["size"])] if args["size"] else tests
 
 
-def _moment(name: str, text: str, now: float) -> float:
+def _timestamp(name: str, text: str, now: float) -> float:
     if age := _AGE.fullmatch(text.strip().lower()):
         return now - float(age[1]) * _SECONDS[age[2]]
     try:
@@ -81,7 +81,7 @@ def _moment(name: str, text: str, now: float) -> float:
         raise GrepglassError(ErrorKind.BAD_ARGUMENT, message) from None
 
 
-def _size_test(text: str) -> Test:
+def _size_test(text: str) -> StatusTest:
     if not (size := _SIZE.fullmatch(text.strip().lower())):
         message = f"size must look like +1M (at least), -10k (at most) or 0 (exactly), not {text!r}"
         raise GrepglassError(ErrorKind.BAD_ARGUMENT, message)
@@ -91,7 +91,7 @@ def _size_test(text: str) -> Test:
     return lambda status: status.st_size >= limit if sign in "+>" else status.st_size <= limit
 
 
-def _passing(tests: list[Test], *, follow_links: bool) -> Callable[[str], bool] | None:
+def _path_filter(tests: list[StatusTest], *, follow_links: bool) -> Callable[[str], bool] | None:
     def passes(path: str) -> bool:
         try:
             status = os.stat(path, follow_symlinks=follow_links)
@@ -102,11 +102,11 @@ def _passing(tests: list[Test], *, follow_links: bool) -> Callable[[str], bool] 
     return passes if tests else None
 
 
-def _worded(hit: Hit, now: float) -> Text:
+def _output_line(hit: Hit, now: float) -> Text:
     row = hit.source.row(hit)
     size = "" if row.size is None else f"  {size_text(row.size)}"
     age = "" if row.modified is None else f"  {age_text(now - row.modified)} old"
-    return quote(hit, row.path + "/" * row.folder) + size + age
+    return quote(hit, f"{row.path}/" if row.folder else row.path) + size + age
 
 
 FIND = Tool(

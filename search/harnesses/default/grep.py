@@ -38,7 +38,7 @@ def _run(args: Args, context: Context) -> Answer:
     page = found.hide_first(args["offset"]).hide_after(args["limit"])
     hits = with_context(page, args["context"], args["context"])
     rows = with_gaps(hits) if args["context"] else hits
-    lines = (_worded(hit, context) if hit else "--" for hit in rows)
+    lines = (_output_line(hit, context) if hit else "--" for hit in rows)
     text = joined(fit_lines(lines, size=context.behaviour.output_limit).kept)
     shown = sum(not hit.context for hit in text.hits())
     following = {"offset": args["offset"] + shown}
@@ -70,12 +70,13 @@ def _area(args: Args, context: Context) -> Area:
     return replace(area, paths=tuple(files))
 
 
-def _worded(hit: Hit, context: Context) -> Text:
+def _output_line(hit: Hit, context: Context) -> Text:
     mark, text, width = "-" if hit.context else ":", quote(hit), context.behaviour.line_limit
     if width and len(text) > width:
         start, stop = window(hit.text, hit.spans or (), width)
-        cut = "…" * (start > 0) + text[start:stop] + "…" * (stop < len(text))
-        text = cut + f" [line of {len(text):,} characters]"
+        before = "…" if start > 0 else ""
+        after = "…" if stop < len(text) else ""
+        text = before + text[start:stop] + f"{after} [line of {len(text):,} characters]"
     return f"{context.roots.display(hit.path)}{mark}{hit.number}{mark}" + text
 
 

@@ -11,7 +11,7 @@ _GROUPS_NAMED = 8
 
 
 def raise_if_failed(source: Source) -> None:
-    """A failure never reads as "no matches"."""
+    """Raise a search's failure, so that it never reads as "no matches"."""
     if source.failure:
         raise GrepglassError(source.failure.kind, source.failure.message)
 
@@ -20,13 +20,19 @@ def closing_notice(noun: str) -> Callable[[Reply], str]:
     """A footer for a list of results, each of which is one `noun`."""
 
     def footer(reply: Reply) -> str:
-        lines = [_count(reply, noun), *hidden_notices(reply)]
-        return "\n\n" * bool(reply.text) + "\n".join(f"[{line}]" for line in lines)
+        return bracketed([_count(reply, noun), *hidden_notices(reply)], reply)
 
     return footer
 
 
+def bracketed(notices: list[str], reply: Reply) -> str:
+    """Put each notice in brackets on its own line, after a blank line if the reply has text."""
+    footer = "\n".join(f"[{notice}]" for notice in notices)
+    return f"\n\n{footer}" if reply.text else footer
+
+
 def hidden_notices(reply: Reply) -> list[str]:
+    """The notices for what paging would not reach."""
     notices = []
     unreachable = [g for g in reply.groups or () if g.cause not in (Cause.OFFSET, Cause.CAP)]
     if unreachable:
@@ -47,7 +53,8 @@ def _count(reply: Reply, noun: str) -> str:
     before, after = hidden.get(Cause.OFFSET, 0), hidden.get(Cause.CAP, 0)
     found = ("" if reply.total_is_exact else "at least ") + counted(total, noun)
     if not before and not after:
-        return f"{reply.backend}: {found}{' in scope' * bool(hidden)}; none past the cap."
+        scope = " in scope" if hidden else ""
+        return f"{reply.backend}: {found}{scope}; none past the cap."
     if not reply.shown:
         return f"{reply.backend}: the offset is past the end of {found}."
     sentence = f"{reply.backend}: showing {before + 1:,}-{before + reply.shown:,} of {found}."

@@ -1,4 +1,4 @@
-"""The default profile: it keeps the promises that harnesses break."""
+"""The default profile: grepglass's own tools, whose replies count all that they leave out."""
 
 from grepglass.search.harnesses.default.file_search import FILE_SEARCH
 from grepglass.search.harnesses.default.find import FIND

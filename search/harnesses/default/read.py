@@ -37,7 +37,7 @@ def _page(number: int, file: PagedFile, context: Context) -> Answer:
     if number > file.pages_known:
         pages = counted(file.pages_known, "page")
         raise GrepglassError(ErrorKind.MISSING, f"{file.shown} has {pages}, so no page {number}")
-    page, lines = file.page(number), _opened(file, context)
+    page, lines = file.page(number), _add_lines(file, context)
     lines.hide_first(page.first_line - 1).hide_after(len(page.lines), _PAGE)
     hits = [
         Hit(lines.source, file.path, line - 1, line, raw)
@@ -46,13 +46,13 @@ def _page(number: int, file: PagedFile, context: Context) -> Answer:
     if page.starts_mid_line or page.ends_mid_line:
         hits[0] = replace(hits[0], partial=True)
     texts = [Measure.CHARACTERS.clip(quote(h), context.behaviour.line_limit, _CUT) for h in hits]
-    onward = f"page={number + 1}" if number < file.pages_known else ""
+    next_args = f"page={number + 1}" if number < file.pages_known else ""
     if page.ends_mid_line:
-        onward += f"; line {page.first_line:,} runs on there"
-    elif onward:
-        onward += f" or offset={context.behaviour.offset_of(hits[-1].index + 2)}"
+        next_args += f"; line {page.first_line:,} runs on there"
+    elif next_args:
+        next_args += f" or offset={context.behaviour.offset_of(hits[-1].index + 2)}"
     heading = f"page {number:,} of {file.pages_known:,}"
-    return replace(_answer(file, heading, texts, onward), next_args={"page": number + 1})
+    return replace(_answer(file, heading, texts, next_args), next_args={"page": number + 1})
 
 
 def _lines_from(first: int, limit: int | None, file: PagedFile, context: Context) -> Answer:
@@ -63,30 +63,32 @@ def _lines_from(first: int, limit: int | None, file: PagedFile, context: Context
     if first > max(1, file.lines_known):
         message = f"{file.shown} has {counted(file.lines_known, 'line')}, so no line {first:,}"
         raise GrepglassError(ErrorKind.MISSING, message)
-    wanted = _opened(file, context).hide_first(first - 1).hide_after(limit)
+    wanted = _add_lines(file, context).hide_first(first - 1).hide_after(limit)
     quoted = (Measure.CHARACTERS.clip(quote(hit), behaviour.line_limit, _CUT) for hit in wanted)
     texts, left_out, _, _ = fit_lines(quoted, size=behaviour.output_limit)
     if left_out and not texts:
         rest = f"… [line cut; it runs on in page={file.page_of(first) + 1}]"
         texts = [Measure.BYTES.clip(left_out, behaviour.output_limit, rest)]
     following = behaviour.offset_of(first + len(texts))
-    onward = f"offset={following}" if first + len(texts) <= file.lines_known else ""
+    next_args = f"offset={following}" if first + len(texts) <= file.lines_known else ""
     heading = counted(file.pages_known, "page")
-    return replace(_answer(file, heading, texts, onward), next_args={"offset": following})
+    return replace(_answer(file, heading, texts, next_args), next_args={"offset": following})
 
 
-def _opened(file: PagedFile, context: Context) -> Selection[FileLines]:
+def _add_lines(file: PagedFile, context: Context) -> Selection[FileLines]:
     return context.add(FileLines(context.roots, file, context.cancel))
 
 
-def _answer(file: PagedFile, pages: str, texts: list[TrackedText], onward: str) -> Answer:
+def _answer(file: PagedFile, pages: str, texts: list[TrackedText], next_args: str) -> Answer:
     def footer(reply: Reply) -> str:
         if not reply.rows:
             return f"\n[{reply.backend}: the file is empty.]"
         first, last = reply.rows[0].line or 0, reply.rows[-1].line or 0
-        left = f"CAPPED: {counted(file.lines_known - last, 'more line')}. Continue with {onward}."
+        left = (
+            f"CAPPED: {counted(file.lines_known - last, 'more line')}. Continue with {next_args}."
+        )
         shown = f"lines {first:,}-{last:,} of {file.lines_known:,}"
-        return f"\n[{reply.backend}: {shown}. {left if onward else 'End of file.'}]"
+        return f"\n[{reply.backend}: {shown}. {left if next_args else 'End of file.'}]"
 
     facts = f"{size_text(file.size)}, {counted(file.lines_known, 'line')}, {pages}"
     return Answer(joined([f"[{file.shown}: {facts}]", *_numbered(texts, file)]), footer=footer)
@@ -96,7 +98,8 @@ def _numbered(texts: list[TrackedText], file: PagedFile) -> Iterable[Text]:
     pdf_page = None
     for text in texts:
         line = next(iter(text.hits())).index + 1
-        if file.document and pdf_page != (pdf_page := file.document.page_of(line)):
+        if file.document and file.document.page_of(line) != pdf_page:
+            pdf_page = file.document.page_of(line)
             yield f"[PDF page {pdf_page}]"
         yield f"{line}\t" + text
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.default.notices import hidden_notices
+from grepglass.search.harnesses.default.notices import bracketed, hidden_notices
 from grepglass.search.model import Cause, Reply
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -32,11 +32,14 @@ def _run(args: Args, context: Context) -> Answer:
     is_cut = len(text) < len(output.text)
     if is_cut and "\n" in text.plain:
         text = text[: text.plain.rindex("\n")]
-    cut = [f"The output, of {size_text(output.size)}, was cut at {size_text(limit)}."] * is_cut
+    cut = (
+        [f"The output, of {size_text(output.size)}, was cut at {size_text(limit)}."]
+        if is_cut
+        else []
+    )
 
     def footer(reply: Reply) -> str:
-        lines = [*_outcome(output, reply), *cut, *hidden_notices(reply)]
-        return "\n\n" * bool(reply.text) + "\n".join(f"[{line}]" for line in lines)
+        return bracketed([*_outcome(output, reply), *cut, *hidden_notices(reply)], reply)
 
     return Answer(text.removesuffix("\n"), error=next(iter(output.failures), None), footer=footer)
 

@@ -39,12 +39,12 @@ def _run(args: Args, context: Context) -> Answer:
     most = max(_STREAM_BYTES, context.behaviour.output_limit or 0)
     text = _end_of(output.stdout, "stdout", most, context)
     if output.stderr:
-        text = _then(text, "[stderr]\n" + _end_of(output.stderr, "stderr", most, context))
+        text = _append_section(text, "[stderr]\n" + _end_of(output.stderr, "stderr", most, context))
     text = text or TrackedText(_NO_OUTPUT)
     if output.status:
-        text = _then(text, f"[exit code: {output.status}]")
+        text = _append_section(text, f"[exit code: {output.status}]")
     is_cut = Measure.BYTES.of(output.stdout) > most
-    return replace(output.answer(text, says_capped=is_cut), flags=(_START_LOST,) * is_cut)
+    return replace(output.answer(text, says_capped=is_cut), flags=(_START_LOST,) if is_cut else ())
 
 
 def _end_of(stream: TrackedText, name: str, most: int, context: Context) -> TrackedText:
@@ -54,14 +54,14 @@ def _end_of(stream: TrackedText, name: str, most: int, context: Context) -> Trac
     return Measure.BYTES.tail(stream, most) + f"\n[output truncated; full output: {path}]"
 
 
-def _then(text: TrackedText, section: Text) -> TrackedText:
-    return (text and text.removesuffix("\n") + "\n") + section
+def _append_section(text: TrackedText, section: Text) -> TrackedText:
+    return text.removesuffix("\n") + "\n" + section if text else text + section
 
 
 def _unwrap(text: str) -> LoggedOutput:
     if text.startswith(f"{ERROR}invalid "):
         return REFUSED
-    head, tail = reply_parser.halves(text)
+    head, tail = reply_parser.split_at_omission(text)
     status = int(found[1]) if (found := _STATUS.search(tail or head)) else 0
     output = LoggedOutput(_printed(head), status=status)
     if tail is not None:
@@ -74,7 +74,7 @@ def _unwrap(text: str) -> LoggedOutput:
 
 
 def _printed(text: str) -> str:
-    """What the command itself wrote."""
+    """Take dsh's labels and notices off, leaving what the command itself wrote."""
     body = _TRUNCATED.sub("", _STATUS.sub("", text)).replace("[stderr]\n", "", 1)
     return "" if body.rstrip("\n") == _NO_OUTPUT else body
 

@@ -6,9 +6,9 @@ from itertools import chain, islice, zip_longest
 
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.harnesses.dsh import reply_parser, wording
-from grepglass.search.harnesses.dsh.paths import speller
-from grepglass.search.harnesses.dsh.spills import OUTPUT_LIMIT, stored
-from grepglass.search.harnesses.kit.grep_options import listed
+from grepglass.search.harnesses.dsh.paths import path_printer
+from grepglass.search.harnesses.dsh.spills import OUTPUT_LIMIT, save_and_point
+from grepglass.search.harnesses.kit.grep_options import as_tuple
 from grepglass.search.model import Cause
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -26,9 +26,9 @@ Files = Selection[FileList]
 
 def _run(args: Args, context: Context, *, samples: bool) -> Answer:
     wording.check_search(args)
-    found = context.files(context.area(*listed(args["path"]), globs=(args["pattern"],)))
+    found = context.files(context.area(*as_tuple(args["path"]), globs=(args["pattern"],)))
     wording.raise_if_failed(found.source, "glob", args["path"])
-    name, behaviour = speller(args["path"], context), context.behaviour
+    name, behaviour = path_printer(args["path"], context), context.behaviour
     limit, total, how = behaviour.limit or len(found), len(found), "."
     if samples and total > limit:
         page, how = _sample(found, context.resolve(args["path"]), limit)
@@ -37,13 +37,13 @@ def _run(args: Args, context: Context, *, samples: bool) -> Answer:
     text = joined(quote(hit, name(hit.path)) for hit in page)
     if total <= limit:
         return Answer(text or "No files found")
-    where = stored("\n".join(map(name, found.paths)), "glob-results.txt", context)
+    where = save_and_point("\n".join(map(name, found.paths)), "glob-results.txt", context)
     footer = f"\n\n(Showing {limit} of {total} paths{how} Full sorted result {where})"
     return Answer(text + footer, says_capped=True, says_total=total)
 
 
 def _sample(found: Files, top: str, limit: int) -> tuple[Files, str]:
-    """Take from each top-level entry in turn. Also gives the words that say so."""
+    """Take a path from each top-level entry in turn. Return the page, and the words for that."""
     groups: dict[str, list[str]] = {}
     for path in found.paths:
         groups.setdefault(path.removeprefix(as_prefix(top)).partition("/")[0], []).append(path)
@@ -59,7 +59,9 @@ def _sample(found: Files, top: str, limit: int) -> tuple[Files, str]:
         f", sampled across {min(limit, len(groups))} of the {len(groups)} top-level entries this "
         "pattern matched instead of taken in modification-time order."
     )
-    return page, how + " Narrow path to inspect a specific subtree." * (len(groups) > limit)
+    if len(groups) > limit:
+        how += " Narrow path to inspect a specific subtree."
+    return page, how
 
 
 GLOB = Tool(

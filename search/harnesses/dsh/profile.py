@@ -7,7 +7,7 @@ from grepglass.search.harnesses.dsh.bash import BASH
 from grepglass.search.harnesses.dsh.glob import GLOB, SAMPLING_GLOB
 from grepglass.search.harnesses.dsh.grep import GREP
 from grepglass.search.harnesses.dsh.read import READ
-from grepglass.search.harnesses.dsh.spills import without_middle
+from grepglass.search.harnesses.dsh.spills import cut_large_result
 from grepglass.search.harnesses.dsh.view import VIEW_FILE, VIEW_FOLDER
 from grepglass.search.harnesses.profile import Profile, Verification
 
@@ -20,7 +20,7 @@ _MAIN = Profile(
     word_refusal=lambda refusal, call: wording.ERROR + refusal.message,
     word_bad_argument=wording.bad_argument,
     word_unknown_tool=wording.unknown_tool,
-    finish=without_middle,
+    finish=cut_large_result,
 )
 
 PROFILES = (

@@ -4,12 +4,12 @@ import os
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.dsh import reply_parser
-from grepglass.search.harnesses.kit.file_lines import (
+from grepglass.search.harnesses.kit.path_checks import require_path
+from grepglass.search.harnesses.kit.reading import (
     Lines,
-    is_under_a_file,
+    hide_and_refuse,
     is_valid_utf8,
-    read_without_mark,
-    refuse,
+    read_without_bom,
 )
 from grepglass.search.model import Cause
 from grepglass.search.pipeline.behaviour import Behaviour
@@ -25,19 +25,19 @@ _SNIFFED_BYTES = 8192
 
 def text_lines(path: str, context: Context) -> Lines:
     """The lines of a file that is UTF-8 text. Any other is refused."""
-    if is_under_a_file(path):
-        message = f'cannot resolve "{path}": a parent path segment is not a directory'
-        raise Refusal(ErrorKind.MISSING, message)
     cannot = f'cannot read "{path}": '
-    if not os.path.exists(path):
-        raise Refusal(ErrorKind.MISSING, cannot + "not found")
+    require_path(
+        path,
+        missing=cannot + "not found",
+        under_a_file=f'cannot resolve "{path}": a parent path segment is not a directory',
+    )
     if not os.path.isfile(path):
         raise Refusal(ErrorKind.NOT_A_FILE, cannot + "not a regular file")
     if b"\0" in head_of(path, _SNIFFED_BYTES):
-        refuse(path, context, Cause.BINARY, cannot + "binary file")
+        hide_and_refuse(path, context, Cause.BINARY, cannot + "binary file")
     if not is_valid_utf8(path, context):
-        refuse(path, context, Cause.ENCODING, cannot + "invalid UTF-8 text")
-    return read_without_mark(path, context)
+        hide_and_refuse(path, context, Cause.ENCODING, cannot + "invalid UTF-8 text")
+    return read_without_bom(path, context)
 
 
 def _run(args: Args, context: Context) -> Answer:
@@ -55,18 +55,17 @@ def _run(args: Args, context: Context) -> Answer:
     fitted, start = fit_lines(clipped, size=behaviour.output_limit), behaviour.offset_of(first)
     numbered = joined((f"{n}: " + line + "\n" for n, line in enumerate(fitted.kept, start)), "")
     following, is_capped = start + len(fitted.kept), first + len(fitted.kept) <= total
-    showing, onward = (
-        f"Showing lines {start}-{following - 1}",
-        f"Use offset={following} to continue.",
-    )
+    showing = f"Showing lines {start}-{following - 1}"
+    advice = f"Use offset={following} to continue."
     if fitted.by_size:
-        footer = f"Output capped. {showing}. {onward}"
+        footer = f"Output capped. {showing}. {advice}"
+    elif is_capped:
+        footer = f"{showing} of {total}. {advice}"
     else:
-        footer = (
-            f"{showing} of {total}. {onward}" if is_capped else f"End of file - total {total} lines"
-        )
+        footer = f"End of file - total {total} lines"
     opening = f"<path>{path}</path>\n<type>file</type>\n<content>\n"
-    text = opening + numbered + "\n" * bool(numbered) + f"({footer})\n</content>"
+    gap = "\n" if numbered else ""
+    text = opening + numbered + f"{gap}({footer})\n</content>"
     return Answer(text, is_capped, next_args={"offset": following})
 
 

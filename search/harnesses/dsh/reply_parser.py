@@ -24,8 +24,8 @@ _READ_FOOTER = re.compile(
 _ENTRY = re.compile(r"^([df])\t(/.*)", re.MULTILINE)
 
 
-def halves(text: str) -> tuple[str, str | None]:
-    """What came before and after the middle that was cut; with no cut, the text and None."""
+def split_at_omission(text: str) -> tuple[str, str | None]:
+    """Return the texts before and after the omitted middle, or the whole text and None."""
     body, notices = _OMISSION.subn("", text)
     if not notices:
         return text, None
@@ -36,7 +36,7 @@ def halves(text: str) -> tuple[str, str | None]:
 def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if not (header := _FOUND.match(text)):
         return _without_results(text, "No matches found")
-    head, tail = halves(text)
+    head, tail = split_at_omission(text)
     # After the cut, the rows before the next heading may be another file's, so they are left out.
     blocks = [*head.split("\n\n")[1:], *(tail or "").split("\n\n")[1:]]
     rows = (

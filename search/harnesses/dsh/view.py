@@ -8,8 +8,9 @@ from itertools import chain
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.dsh import reply_parser
 from grepglass.search.harnesses.dsh.read import text_lines
-from grepglass.search.harnesses.kit.file_lines import split_count, window_of
-from grepglass.search.harnesses.kit.folders import LISTING, leads_to_folder
+from grepglass.search.harnesses.kit.folders import LISTING, leads_to_folder, with_linked_entries
+from grepglass.search.harnesses.kit.path_checks import require_path
+from grepglass.search.harnesses.kit.reading import count_split_lines, window_of
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure, fit_lines
@@ -37,9 +38,8 @@ def _run(args: Args, context: Context) -> Answer:
     if not os.path.isabs(typed):
         message = "is not an absolute path, it should start with `/`. Maybe you meant"
         raise Refusal(ErrorKind.BAD_ARGUMENT, f"The path {typed} {message} /{typed}?")
-    if not os.path.exists(path := context.resolve(typed)):
-        message = f"The path {path} does not exist. Please provide a valid path."
-        raise Refusal(ErrorKind.MISSING, message)
+    path = context.resolve(typed)
+    require_path(path, missing=f"The path {path} does not exist. Please provide a valid path.")
     if not os.path.isdir(path):
         return _file(path, args["view_range"], context)
     if args["view_range"] is not None:
@@ -50,7 +50,7 @@ def _run(args: Args, context: Context) -> Answer:
 
 def _file(path: str, wanted: list[object] | None, context: Context) -> Answer:
     lines = text_lines(path, context)
-    first, last = _range(wanted, total := split_count(lines))
+    first, last = _range(wanted, total := count_split_lines(lines))
     window = window_of(lines, first, last - first + 1)
     opening = f"Here's the content of {path} with line numbers (which has a total of {total} lines)"
 
@@ -62,7 +62,8 @@ def _file(path: str, wanted: list[object] | None, context: Context) -> Answer:
             yield f"{window.empty_last:6}  \n"
 
     text, is_cut = _clipped(numbered(), context)
-    resumes = first + max(1, len(text.hits()) - is_cut)
+    whole_lines = len(text.hits()) - 1 if is_cut else len(text.hits())
+    resumes = first + max(1, whole_lines)
     is_capped = is_cut or last < len(lines)
     return Answer(text, is_capped, next_args={"view_range": [resumes, -1]})
 
@@ -90,10 +91,7 @@ def _range(wanted: list[object] | None, total: int) -> tuple[int, int]:
 
 def _folder(path: str, context: Context) -> Answer:
     found = context.files(context.area(path, max_depth=2), EntryKinds.ALL)
-    hits = list(found.hide_after(context.behaviour.limit))
-    for link in [hit.path for hit in hits if os.path.dirname(hit.path) == path]:
-        if os.path.islink(link) and leads_to_folder(link, context):
-            hits += context.files(context.area(link, max_depth=1), EntryKinds.ALL)
+    hits = with_linked_entries(found.hide_after(context.behaviour.limit), path, context)
     if context.behaviour.order is Order.CODE_POINT:
         hits.sort(key=lambda hit: hit.path)
     entries = (

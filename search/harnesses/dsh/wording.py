@@ -1,8 +1,8 @@
 """dsh's words for a call that it refuses."""
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.ripgrep_facts import complaint
-from grepglass.search.harnesses.kit.tool_names import is_file_tool
+from grepglass.search.harnesses.kit.arguments import is_file_tool
+from grepglass.search.harnesses.kit.ripgrep import failure_of
 from grepglass.search.model import Call
 from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem
 from grepglass.search.pipeline.searches import AreaSearch
@@ -22,7 +22,7 @@ def check_search(args: Args) -> None:
 
 def raise_if_failed(source: AreaSearch, tool: str, typed: str | None) -> None:
     """Status 2 discards any results, even if it only means that one file was unreadable."""
-    if failed := complaint(source, typed or "."):
+    if failed := failure_of(source, typed or "."):
         kind, stderr = failed[0], failed[1].strip()
         is_rejected = "regex parse error" in stderr or "error parsing glob" in stderr
         what = "pattern rejected by ripgrep" if is_rejected else "search failed (exit 2)"

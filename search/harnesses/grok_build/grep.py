@@ -1,18 +1,17 @@
 """Grok Build's grep: a budget in lines of ripgrep's output, whose only sign is "at least"."""
 
-import os
 from collections.abc import Callable, Iterator
 
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.ripgrep_notices import binary_matches, stopped_searching
 from grepglass.search.harnesses.grok_build import reply_parser, wording
-from grepglass.search.harnesses.kit import ripgrep_facts as rg
+from grepglass.search.harnesses.kit import ripgrep
 from grepglass.search.harnesses.kit.grep_options import (
     CONTENT,
     FILES,
     SEARCH_PARAMS,
+    as_tuple,
     context_params,
-    listed,
     pattern_of,
 )
 from grepglass.search.harnesses.kit.output_lines import (
@@ -23,6 +22,7 @@ from grepglass.search.harnesses.kit.output_lines import (
     file_page,
     page_of,
 )
+from grepglass.search.harnesses.kit.path_checks import require_path
 from grepglass.search.model import Cause, Unit
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -37,22 +37,23 @@ from grepglass.search.scope.area import Scope
 _LINES, _MOST_LINES = 200, 2000
 _FILES, _MOST_FILES = 500, 10_000
 
-Speller = Callable[[str], str]
+PathPrinter = Callable[[str], str]
 
 
 def _run(args: Args, context: Context) -> Answer:
     top, named = wording.located(args["path"] or None, context)
-    if not os.path.exists(top):
-        raise wording.missing(named)
+    require_path(top, missing=wording.missing(named))
     is_content = args["output_mode"] == CONTENT
-    area = context.area(named, globs=listed(args["glob"]), types=listed(args["type"]))
+    area = context.area(named, globs=as_tuple(args["glob"]), types=as_tuple(args["type"]))
     found = context.grep(pattern_of(args), area, Unit.LINE if is_content else Unit.FILE)
-    if failed := rg.complaint(found.source, named):
+    if failed := ripgrep.failure_of(found.source, named):
         raise Refusal(failed[0], f"Error calling tool: {failed[1]} (exit 2, root: {context.cwd})")
     if not found:
         return Answer(_wrapped(["No matches found"], context))
     listing = _content if is_content else _files
-    header, page = listing(found, args, context, lambda path: rg.spelled(path, top, named))
+    header, page = listing(
+        found, args, context, lambda path: ripgrep.printed_path(path, top, named)
+    )
     width = context.behaviour.line_limit
     clipped = (
         Measure.CHARACTERS.clip(line, width, f" [... truncated ({len(line)} chars total)]")
@@ -61,8 +62,8 @@ def _run(args: Args, context: Context) -> Answer:
     kept = fit_lines(clipped, size=context.behaviour.output_limit, gap=0).kept
     lines: list[Text] = [header, *kept]
     if lost := page.lines[len(kept) :]:
-        count = _matching(lost) if is_content else len(lost)
-        lines.append(f"... [{'at least ' * page.more}{count} lines truncated] ...")
+        count = _count_matching(lost) if is_content else len(lost)
+        lines.append(f"... [{_at_least(page)}{count} lines truncated] ...")
     return Answer(_wrapped(lines, context), says_capped=page.more or bool(lost))
 
 
@@ -71,7 +72,7 @@ def _wrapped(lines: list[Text], context: Context) -> TrackedText:
     return joined([opening, *lines, "</workspace_result>"])
 
 
-def _content(found: Found, args: Args, context: Context, name: Speller) -> tuple[str, Page]:
+def _content(found: Found, args: Args, context: Context, name: PathPrinter) -> tuple[str, Page]:
     behaviour = context.behaviour
     budget = min(args["head_limit"], max(_MOST_LINES, behaviour.limit or 0))
 
@@ -82,30 +83,34 @@ def _content(found: Found, args: Args, context: Context, name: Speller) -> tuple
             text = text[:width] + " [... omitted end of long line]"
         yield f"{hit.number}{'-' if hit.context else ':'}" + text
 
-    if binary := rg.named_binary(found.source):
+    if binary := ripgrep.named_binary_file(found.source):
         notice = f"{name(binary)}: {binary_matches(binary)}"
         page = page_of(found.hide_unless(lambda _: False, Cause.BINARY), [notice], 0, budget)
     else:
         around = Around(args["-B"] or args["-C"] or 0, args["-A"] or args["-C"] or 0)
         layout = Layout(lines, around, lambda p: f"{name(p)}: {stopped_searching(p)}", name)
         page = page_of(found, layout.of(found), 0, budget)
-    return f"Found {'at least ' * page.more}{_matching(page.lines)} matching lines", page
+    return f"Found {_at_least(page)}{_count_matching(page.lines)} matching lines", page
 
 
-def _files(found: Found, args: Args, context: Context, name: Speller) -> tuple[str, Page]:
+def _files(found: Found, args: Args, context: Context, name: PathPrinter) -> tuple[str, Page]:
     is_default = context.call.args.get("head_limit") is None and args["head_limit"] == _LINES
     budget = _FILES if is_default else min(args["head_limit"], _MOST_FILES)
     if args["output_mode"] == FILES:
         page = file_page(found, 0, budget, name)
-        return f"Found {'at least ' * page.more}{len(page.lines)} files", page
-    found = rg.countable(found)
-    counts = rg.line_counts(found, context)
+        return f"Found {_at_least(page)}{len(page.lines)} files", page
+    found = ripgrep.hide_uncounted(found)
+    counts = ripgrep.line_counts(found, context)
     page = file_page(found, 0, budget, lambda path: f"{name(path)}:{counts[path]}")
     total = sum(counts[path] for path in found.paths[:budget])
-    return f"Found {total} across {'at least ' * page.more}{len(page.lines)} files", page
+    return f"Found {total} across {_at_least(page)}{len(page.lines)} files", page
 
 
-def _matching(lines: list[TrackedText]) -> int:
+def _at_least(page: Page) -> str:
+    return "at least " if page.more else ""
+
+
+def _count_matching(lines: list[TrackedText]) -> int:
     return sum(not hit.context for line in lines for hit in line.hits())
 
 
@@ -129,7 +134,7 @@ GREP = Tool(
         says_cap=True,
         says_total=False,
     ),
-    prepare=wording.lenient,
+    prepare=wording.coerce_all_but_counts,
     parse_reply=reply_parser.grep,
     cap_notices=(" at least ", " lines truncated] ..."),
 )

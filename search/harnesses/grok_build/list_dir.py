@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.grok_build import reply_parser, wording
-from grepglass.search.harnesses.kit.file_lines import extension_of
+from grepglass.search.harnesses.kit.file_types import extension_of
 from grepglass.search.harnesses.kit.folders import LISTING
-from grepglass.search.harnesses.kit.plurals import plural
+from grepglass.search.harnesses.kit.path_checks import require_folder
+from grepglass.search.harnesses.kit.wording import plural
 from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure, fit_lines
@@ -18,7 +19,7 @@ from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.searches import FileList
 from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.source import Hit
-from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.pipeline.tool import Answer, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.inventory import EntryKinds
@@ -36,25 +37,33 @@ _WALKED_ON = Flag(
 
 
 @dataclass(eq=False)
-class _Entry:
+class _TreeEntry:
+    """A file or folder in the printed tree. A folder that is not open shows only a summary."""
+
     hit: Hit
     depth: int
     is_folder: bool
-    children: list["_Entry"] = field(default_factory=list)
+    children: list["_TreeEntry"] = field(default_factory=list)
     extensions: Counter[str] = field(default_factory=Counter)
-    """Of all the files below it."""
+    """How many of the files below it have each extension."""
     is_open: bool = False
 
     @property
     def name(self) -> str:
-        return os.path.basename(self.hit.path) + "/" * self.is_folder
+        name = os.path.basename(self.hit.path)
+        return f"{name}/" if self.is_folder else name
 
     def summary(self) -> str:
         if not self.extensions:
             return ""
         ranked = sorted(self.extensions.items(), key=lambda item: (-item[1], item[0]))
-        named = [f"{n} *{'.' * (kind != 'no-ext')}{kind}" for kind, n in ranked[:_EXTENSIONS_NAMED]]
-        kinds = ", ".join(named) + ", ..." * (len(ranked) > _EXTENSIONS_NAMED)
+        named = [
+            f"{count} *no-ext" if extension == "no-ext" else f"{count} *.{extension}"
+            for extension, count in ranked[:_EXTENSIONS_NAMED]
+        ]
+        if len(ranked) > _EXTENSIONS_NAMED:
+            named.append("...")
+        kinds = ", ".join(named)
         files = plural(self.extensions.total(), "file")
         return f"{_INDENT * (self.depth + 1)}[{files} in subtree: {kinds}]\n"
 
@@ -73,13 +82,15 @@ class _Entry:
 def _run(args: Args, context: Context) -> Answer:
     typed = args["target_directory"].removeprefix("./")
     top, shown = wording.located(None if typed in ("", ".") else typed, context)
-    if not os.path.exists(top):
-        raise wording.missing(shown)
-    if not os.path.isdir(top):
-        raise Refusal(ErrorKind.NOT_A_FILE, f"Error: {shown} is a file, not a directory.")
+    require_folder(
+        top,
+        missing=wording.missing(shown),
+        is_file=f"Error: {shown} is a file, not a directory.",
+        kind=ErrorKind.NOT_A_FILE,
+    )
     found, budget = context.files(context.area(top), EntryKinds.ALL), context.behaviour.output_limit
     root = _tree(found.hide_after(context.behaviour.limit), top, context.behaviour.order)
-    flags = (_WALKED_ON,) * (len(found) > _MOST_WALKED)
+    flags = (_WALKED_ON,) if len(found) > _MOST_WALKED else ()
     top_level = fit_lines(root.lines(), size=budget, gap=0)
     if top_level.next is not None:
         return Answer(joined([f"- {shown}/\n", *top_level.kept, _TOO_LARGE], ""), True, flags=flags)
@@ -88,12 +99,12 @@ def _run(args: Args, context: Context) -> Answer:
     return Answer(f"- {shown}/\n" + body, says_capped=is_capped, flags=flags)
 
 
-def _tree(found: Selection[FileList], top: str, order: Order) -> _Entry:
-    root = _Entry(Hit(found.source, top), 0, True)
+def _tree(found: Selection[FileList], top: str, order: Order) -> _TreeEntry:
+    root = _TreeEntry(Hit(found.source, top), 0, True)
     hits, folders = list(found), {top: root}
     for hit in sorted(hits, key=lambda hit: hit.path.count("/")):
         if parent := folders.get(os.path.dirname(hit.path)):
-            entry = _Entry(hit, parent.depth + 1, hit.path in found.source.inventory.folders)
+            entry = _TreeEntry(hit, parent.depth + 1, hit.path in found.source.inventory.folders)
             parent.children.append(entry)
             if entry.is_folder:
                 folders[hit.path] = entry
@@ -106,8 +117,8 @@ def _tree(found: Selection[FileList], top: str, order: Order) -> _Entry:
     return root
 
 
-def _open_folders(root: _Entry, room: int | None) -> bool:
-    """Open each folder that fits in `room`. Gives whether any stayed shut."""
+def _open_folders(root: _TreeEntry, room: int | None) -> bool:
+    """Open each folder that fits in `room`. Return whether any stayed closed."""
     waiting, is_capped = deque(root.children), False
     while waiting:
         folder = waiting.popleft()

@@ -10,6 +10,8 @@ from grepglass.search.harnesses.kit.shell_tool import (
     shell_tool,
     split_at_cut,
 )
+from grepglass.search.harnesses.kit.truncation import keep_ends
+from grepglass.search.harnesses.kit.wording import kilobytes_or_megabytes
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
@@ -31,8 +33,8 @@ def _run(args: Args, context: Context) -> Answer:
     is_cut = limit is not None and len(text) > limit
     if limit and is_cut:
         path = context.spill(text, f"terminal/{secrets.token_hex(6)}.log")
-        text = text[: limit // 2] + _MARK + text[len(text) - limit // 2 :]
-        sizes = f"{_size_name(Measure.BYTES.of(text))} of {_size_name(output.size)}"
+        text = keep_ends(text, limit // 2, limit // 2, Measure.CHARACTERS).around(_MARK)
+        sizes = " of ".join(map(kilobytes_or_megabytes, (Measure.BYTES.of(text), output.size)))
         opening += f" [truncated: showing first/last {sizes} - full output at: {path}]"
     lines = text.map_text(lambda piece: _CONTROLS.sub("", piece)).split()
     wrapped = (part for line in lines for part in _wrapped(line, behaviour.line_limit))
@@ -44,10 +46,6 @@ def _wrapped(line: TrackedText, width: int | None) -> Iterator[TrackedText]:
         yield line
     else:
         yield from (line[start : start + width] for start in range(0, len(line), width))
-
-
-def _size_name(size: int) -> str:
-    return f"{size / 1024:.1f} KB" if size < 1024**2 else f"{size / 1024**2:.1f} MB"
 
 
 def _unwrap(text: str) -> LoggedOutput | None:

@@ -4,14 +4,11 @@ import json
 import os
 from collections.abc import Sequence
 
-from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.coercion import unquoted
-from grepglass.search.harnesses.kit.ripgrep_facts import as_named
-from grepglass.search.harnesses.kit.tool_names import is_file_tool
+from grepglass.search.harnesses.kit.arguments import coerce_strings, is_file_tool
+from grepglass.search.harnesses.kit.ripgrep import path_argument
 from grepglass.search.model import Call
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem, Param
-from grepglass.search.pipeline.tool import Refusal
 
 UNPARSED = "Failed to parse arguments for tool "
 
@@ -19,20 +16,19 @@ _GIVEN = {int: "integer `{}`", float: "floating point `{}`", bool: "boolean `{}`
 
 
 def located(typed: str | None, context: Context) -> tuple[str, str]:
-    """The place that `typed` names, and that path as it is echoed: joined, but not tidied."""
-    path = context.resolve(typed)
-    return path, context.cwd if typed is None else os.path.join(
-        context.cwd, as_named(typed, context)
-    )
+    """Return the path that `typed` names, and how it is echoed: made absolute, but not tidied."""
+    if typed is None:
+        return context.resolve(None), context.cwd
+    return context.resolve(typed), os.path.join(context.cwd, path_argument(typed, context))
 
 
-def missing(shown: str) -> Refusal:
-    return Refusal(ErrorKind.MISSING, f"Error: {shown} does not exist.")
+def missing(shown: str) -> str:
+    return f"Error: {shown} does not exist."
 
 
-def lenient(params: Sequence[Param], given: Args) -> Args:
+def coerce_all_but_counts(params: Sequence[Param], given: Args) -> Args:
     """A switch or an offset may come as a string. A count may not."""
-    return unquoted([param for param in params if param.minimum is None], given)
+    return coerce_strings([param for param in params if param.minimum is None], given)
 
 
 def unknown_tool(call: Call) -> str | None:
@@ -46,8 +42,11 @@ def bad_argument(error: ArgumentError, call: Call) -> str | None:
     if error.problem is ArgumentProblem.CHOICE:
         choices = ", ".join(f"`{choice}`" for choice in param.choices)
         return _unparsed(f"unknown variant `{value}`, expected one of {choices}", call)
-    wanted = "usize" if param.minimum == 0 else "a string" * (param.type is str)
-    if not wanted or type(value) not in _GIVEN or error.problem is ArgumentProblem.TOO_LARGE:
+    is_count = param.minimum == 0
+    wanted = "usize" if is_count else "a string"
+    if not (is_count or param.type is str):
+        return None
+    if type(value) not in _GIVEN or error.problem is ArgumentProblem.TOO_LARGE:
         return None
     given = _GIVEN[type(value)].format(json.dumps(value, ensure_ascii=False))
     fault = "type" if error.problem is ArgumentProblem.TYPE else "value"

@@ -1,4 +1,4 @@
-"""search_files over contents. It pipes a grep through `head`, and parses what is left."""
+"""Hermes's search_files over contents. It pipes a grep through `head`, and parses what is left."""
 
 import os
 import re
@@ -11,20 +11,20 @@ from typing import Any, NamedTuple
 from grepglass.search.backends.choice import GREP, RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.hermes.names import listed
-from grepglass.search.harnesses.hermes.payload import Number
-from grepglass.search.harnesses.hermes.privacy import SECRET_FILES, is_secret_file, masked
+from grepglass.search.harnesses.hermes.names import file_outcome
+from grepglass.search.harnesses.hermes.payload import TrackedNumber
+from grepglass.search.harnesses.hermes.privacy import SECRET_FILES, is_secret_file, mask_secrets
 from grepglass.search.harnesses.hermes.reply_parser import CAP_NOTICES, parse_search
 from grepglass.search.harnesses.hermes.search import (
     PARAMS,
-    Outcome,
-    Query,
-    answered,
+    SearchOutcome,
+    SearchQuery,
+    as_tool_run,
     searches_names,
 )
-from grepglass.search.harnesses.kit.dash_patterns import flag_complaint
+from grepglass.search.harnesses.kit.dash_patterns import flag_error
 from grepglass.search.harnesses.kit.output_lines import Found
-from grepglass.search.harnesses.kit.ripgrep_facts import countable, named_binary
+from grepglass.search.harnesses.kit.ripgrep import hide_uncounted, named_binary_file
 from grepglass.search.model import Cause, Failure, Flag, FlagKind, Rule, Unit
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -35,7 +35,7 @@ from grepglass.search.pipeline.selection import cap_of
 from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.surroundings import with_context, with_gaps
 from grepglass.search.pipeline.tool import Tool, ToolKind
-from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote, without_match
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote, without_match
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.text import first_nul
 
@@ -67,20 +67,22 @@ _GARBLED = Flag(
 )
 
 
-class _Row(NamedTuple):
+class _ParsedRow(NamedTuple):
+    """One line of the grep's output, as Hermes splits it."""
+
     path: str
     line: TrackedText
     content: TrackedText
 
 
-def _search(query: Query, context: Context) -> Outcome:
+def _search(query: SearchQuery, context: Context) -> SearchOutcome:
     mode = {"files_only": _files, "count": _counts}.get(query.args["output_mode"])
-    complaint = flag_complaint(query.args["pattern"], context)
-    found = _found(query, context, Unit.FILE if mode else Unit.LINE)
-    failure = Failure(ErrorKind.BAD_PATTERN, complaint) if complaint else found.source.failure
+    dash_error = flag_error(query.args["pattern"], context)
+    found = _run_grep(query, context, Unit.FILE if mode else Unit.LINE)
+    failure = Failure(ErrorKind.BAD_PATTERN, dash_error) if dash_error else found.source.failure
     if failure:
         words = "\n".join(line for line in failure.message.split("\n") if line.strip())
-        outcome = Outcome(error=replace(failure, message=f"Search failed: {words}"))
+        outcome = SearchOutcome(error=replace(failure, message=f"Search failed: {words}"))
     else:
         outcome = (mode or _lines)(found, query, context)
     is_other_failure = failure and "not allowed" not in failure.message
@@ -89,7 +91,7 @@ def _search(query: Query, context: Context) -> Outcome:
     return replace(outcome, fields={**outcome.fields, "warning": _LINE_ORIENTED}, error=None)
 
 
-def _found(query: Query, context: Context, unit: Unit) -> Found:
+def _run_grep(query: SearchQuery, context: Context, unit: Unit) -> Found:
     args, area, backend = query.args, query.area(context), context.behaviour.backend
     if (glob := args["file_glob"]) and backend is GREP:
         area = replace(area, accepts=lambda path: fnmatchcase(os.path.basename(path), glob))
@@ -104,22 +106,22 @@ def _found(query: Query, context: Context, unit: Unit) -> Found:
     return found
 
 
-def _excludes_itself(query: Query, context: Context) -> bool:
+def _excludes_itself(query: SearchQuery, context: Context) -> bool:
     is_dotted = "/." in f"/{query.args['path']}" and os.path.isdir(query.top)
     skips_dotted = not context.behaviour.effective_scope.dot_folders
     return context.behaviour.backend is GREP and is_dotted and skips_dotted
 
 
-def _files(found: Found, query: Query, context: Context) -> Outcome:
+def _files(found: Found, query: SearchQuery, context: Context) -> SearchOutcome:
     fetched = found.hide_after(query.end, cap_of(query.limit)).hide_unless(
-        lambda path: bool(_LOOKS_LIKE_A_RESULT.match(query.spelled(path))), Cause.ERROR, _SPACED
+        lambda path: bool(_LOOKS_LIKE_A_RESULT.match(query.printed(path))), Cause.ERROR, _SPACED
     )
     whole_names = context.with_behaviour(line_limit=None)
-    return listed(fetched.hide_first(query.offset), len(fetched), query, whole_names)
+    return file_outcome(fetched.hide_first(query.offset), len(fetched), query, whole_names)
 
 
-def _counts(found: Found, query: Query, context: Context) -> Outcome:
-    source, found = found.source, countable(found)
+def _counts(found: Found, query: SearchQuery, context: Context) -> SearchOutcome:
+    source, found = found.source, hide_uncounted(found)
     paths, true_total = found.paths, sum(source.counts[path] for path in found.paths)
     if context.behaviour.backend is GREP and not _excludes_itself(query, context):
         matching = set(paths)  # grep also prints each file that has no match.
@@ -134,20 +136,20 @@ def _counts(found: Found, query: Query, context: Context) -> Outcome:
     hits = {
         hit.path: hit for hit in found.hide_unless(shown.__contains__, Cause.EXCLUDED, SECRET_FILES)
     }
-    counts = {
-        quote(hits[path], query.spelled(path)) if path in hits else query.spelled(path): fetched[
-            path
-        ]
-        for path in shown
-    }
+    counts: dict[Text, int] = {}
+    for path in shown:
+        name = query.printed(path)
+        counts[quote(hits[path], name) if path in hits else name] = fetched[path]
     if (total := sum(fetched.values())) != true_total:
         message = f"says {total:,} lines, there are {true_total:,}"
         context.flags.append(Flag(FlagKind.WRONG_COUNT, message))
-    return Outcome(total, {"counts": counts}, omitted=len(fetched) - len(shown), claims_total=False)
+    return SearchOutcome(
+        total, {"counts": counts}, omitted=len(fetched) - len(shown), claims_total=False
+    )
 
 
-def _lines(found: Found, query: Query, context: Context) -> Outcome:
-    binary = named_binary(found.source)
+def _lines(found: Found, query: SearchQuery, context: Context) -> SearchOutcome:
+    binary = named_binary_file(found.source)
     found = found.hide_unless(lambda path: path != binary, Cause.BINARY)
     around = max(query.args["context"], 0)
     if around:
@@ -158,44 +160,43 @@ def _lines(found: Found, query: Query, context: Context) -> Outcome:
         found.source.drop(Cause.OFFSET, None, skipped)
         total, page = len(fetched), fetched[query.offset : query.end]
     else:
-        total, page = (
-            min(len(found), query.end),
-            list(found.hide_first(query.offset).hide_after(query.limit)),
-        )
+        total = min(len(found), query.end)
+        page = list(found.hide_first(query.offset).hide_after(query.limit))
     secret = set(filter(is_secret_file, {hit.path for hit in page}))
     record_dropped((quote(h) for h in page if h.path in secret), Cause.EXCLUDED, SECRET_FILES)
     last = page[-1] if page and total <= query.end else None
-    rows = [_parsed(h, query, context, is_last=h is last) for h in page if h.path not in secret]
-    return Outcome(total, _laid_out(rows), total > query.end, len(page) - len(rows))
+    rows = [_parsed_row(h, query, context, is_last=h is last) for h in page if h.path not in secret]
+    return SearchOutcome(total, _match_fields(rows), total > query.end, len(page) - len(rows))
 
 
-def _parsed(hit: Hit, query: Query, context: Context, *, is_last: bool) -> _Row:
+def _parsed_row(hit: Hit, query: SearchQuery, context: Context, *, is_last: bool) -> _ParsedRow:
     """Hermes finds the path and the line again in the printed row, and can get them wrong."""
-    path, mark = query.spelled(hit.path), "-" if hit.context else ":"
+    path, mark = query.printed(hit.path), "-" if hit.context else ":"
     content = quote(hit) + hit.ending.removesuffix("\n")
-    content, prefix = content.rstrip() if is_last else content, f"{path}{mark}{hit.number}{mark}"
+    if is_last:
+        content = content.rstrip()
+    prefix = f"{path}{mark}{hit.number}{mark}"
     printed, line = prefix + content.plain, str(hit.number)
     split = re.match(r"(.*?):(\d+):", printed) or re.match(r"(.*)-(\d+)-", printed)
     if split and split.end() != len(prefix):
         context.flags.append(_GARBLED)
-        path, line, content = (
-            split[1],
-            split[2].lstrip("0") or "0",
-            (prefix + content)[split.end() :],
-        )
-    content = masked(Measure.CHARACTERS.clip(content, context.behaviour.line_limit), context)
-    return _Row(path, without_match(hit, line), content)
+        path, line = split[1], split[2].lstrip("0") or "0"
+        content = (prefix + content)[split.end() :]
+    content = mask_secrets(Measure.CHARACTERS.clip(content, context.behaviour.line_limit), context)
+    return _ParsedRow(path, without_match(hit, line), content)
 
 
-def _laid_out(rows: list[_Row]) -> dict[str, object]:
+def _match_fields(rows: list[_ParsedRow]) -> dict[str, object]:
     if len(rows) < _GROUPED_FROM:
-        matches = [{"path": r.path, "line": Number(r.line), "content": r.content} for r in rows]
+        matches = [
+            {"path": r.path, "line": TrackedNumber(r.line), "content": r.content} for r in rows
+        ]
         return {"matches": matches}
     groups = (_group(path, own) for path, own in groupby(rows, lambda row: row.path))
     return {"matches_format": _GROUPED, "matches_text": joined(groups)}
 
 
-def _group(path: str, rows: Iterable[_Row]) -> TrackedText:
+def _group(path: str, rows: Iterable[_ParsedRow]) -> TrackedText:
     return joined([path, *("  " + row.line + ": " + row.content.rstrip() for row in rows)])
 
 
@@ -208,7 +209,7 @@ BY_CONTENT = Tool(
         Param("output_mode", default="content"),
         Param("context", int, 0, Role.CONTEXT),
     ),
-    answered(_search),
+    as_tool_run(_search),
     Behaviour(
         RIPGREP,
         order=Order.THREADS,

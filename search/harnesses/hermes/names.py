@@ -1,4 +1,4 @@
-"""search_files with `target` files: by ripgrep, or else by find."""
+"""Hermes's search_files over file names, by ripgrep or else by find."""
 
 import os
 from dataclasses import replace
@@ -10,9 +10,9 @@ from grepglass.search.harnesses.hermes.privacy import SECRET_FILES, is_secret_fi
 from grepglass.search.harnesses.hermes.reply_parser import CAP_NOTICES, parse_search
 from grepglass.search.harnesses.hermes.search import (
     PARAMS,
-    Outcome,
-    Query,
-    answered,
+    SearchOutcome,
+    SearchQuery,
+    as_tool_run,
     searches_names,
 )
 from grepglass.search.model import Cause, Flag, FlagKind
@@ -35,14 +35,16 @@ BY_FIND: dict[str, Any] = {
 _FOLDERS_DROPPED = Flag(FlagKind.MISLEADING, "the pattern's folders are thrown away")
 
 
-def listed(page: Selection[Any], total: int, query: Query, context: Context) -> Outcome:
+def file_outcome(
+    page: Selection[Any], total: int, query: SearchQuery, context: Context
+) -> SearchOutcome:
     shown = page.hide_unless(lambda path: not is_secret_file(path), Cause.EXCLUDED, SECRET_FILES)
     width = context.behaviour.line_limit
-    files = [Measure.CHARACTERS.clip(quote(hit, query.spelled(hit.path)), width) for hit in shown]
-    return Outcome(total, {"files": files}, omitted=len(page) - len(shown))
+    files = [Measure.CHARACTERS.clip(quote(hit, query.printed(hit.path)), width) for hit in shown]
+    return SearchOutcome(total, {"files": files}, omitted=len(page) - len(shown))
 
 
-def _search(query: Query, context: Context) -> Outcome:
+def _search(query: SearchQuery, context: Context) -> SearchOutcome:
     folders, _, name = query.args["pattern"].rpartition("/")
     if folders.strip("*."):
         context.flags.append(_FOLDERS_DROPPED)
@@ -51,28 +53,28 @@ def _search(query: Query, context: Context) -> Outcome:
     glob = name if name.startswith("*") else f"*{name}"
     found = context.files(replace(query.area(context), globs=(glob,)))
     page = found.hide_first(query.offset).hide_after(query.limit)
-    outcome = listed(page, min(len(found), query.end), query, context)
+    outcome = file_outcome(page, min(len(found), query.end), query, context)
     return replace(outcome, truncated=len(found) >= query.end)
 
 
-def _by_find(name: str, query: Query, context: Context) -> Outcome:
+def _by_find(name: str, query: SearchQuery, context: Context) -> SearchOutcome:
     def accepts(path: str) -> bool:
         return fnmatchcase(os.path.basename(path), name)
 
     found = context.with_behaviour(order=Order.CODE_POINT).files(
         replace(query.area(context), accepts=accepts)
     )
-    if context.behaviour.order is Order.NEWEST:  # `sort -rn` turns ties round as well.
+    if context.behaviour.order is Order.NEWEST:  # `sort -rn` reverses ties as well.
         found = replace(found, slices=found.slices[::-1])
     page = found.ordered(context.behaviour.order).hide_first(query.offset).hide_after(query.limit)
-    return listed(page, len(page), query, context)
+    return file_outcome(page, len(page), query, context)
 
 
 BY_NAME = Tool(
     "search_files",
     ToolKind.FIND,
     PARAMS,
-    answered(_search),
+    as_tool_run(_search),
     Behaviour(
         RIPGREP, order=Order.NEWEST, limit=50, output_limit=100_000, says_cap=True, says_total=False
     ),

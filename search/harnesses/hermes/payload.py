@@ -10,28 +10,28 @@ from grepglass.search.pipeline.tool import Answer
 from grepglass.search.pipeline.tracked_text import TrackedText, joined
 
 
-class Number(NamedTuple):
-    """Digits that stand for a result."""
+class TrackedNumber(NamedTuple):
+    """A JSON number that shows a result, as a match's line number does."""
 
     digits: TrackedText
 
 
-def dumped(value: object) -> TrackedText:
-    """`json.dumps`, for values that may hold `TrackedText` text."""
-    if isinstance(value, Number):
+def to_json(value: object) -> TrackedText:
+    """Serialise as `json.dumps` does, keeping track of the results in any `TrackedText`."""
+    if isinstance(value, TrackedNumber):
         return value.digits
     if isinstance(value, TrackedText):
         return '"' + value.map_text(lambda text: _plain(text)[1:-1]) + '"'
     if isinstance(value, Mapping):
-        pairs = (dumped(key) + ": " + dumped(item) for key, item in value.items())
+        pairs = (to_json(key) + ": " + to_json(item) for key, item in value.items())
         return "{" + joined(pairs, ", ") + "}"
     if isinstance(value, list):
-        return "[" + joined(map(dumped, value), ", ") + "]"
+        return "[" + joined(map(to_json, value), ", ") + "]"
     return TrackedText(_plain(value))
 
 
-def failed(kind: ErrorKind, fields: Mapping[str, object]) -> Answer:
-    return Answer(dumped(fields), error=Failure(kind, str(fields["error"])))
+def error_answer(kind: ErrorKind, fields: Mapping[str, object]) -> Answer:
+    return Answer(to_json(fields), error=Failure(kind, str(fields["error"])))
 
 
 def _plain(value: object) -> str:

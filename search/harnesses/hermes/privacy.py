@@ -26,21 +26,24 @@ _SHORTEST_HINTED = 18
 Mask = tuple[re.Pattern[str], Callable[[str], str]]
 
 
-def _hinted(secret: str) -> str:
+def _keep_both_ends(secret: str) -> str:
     return f"{secret[:6]}...{secret[-4:]}" if len(secret) >= _SHORTEST_HINTED else "***"
 
 
-def _starred(number: str) -> str:
+def _mask_phone_number(number: str) -> str:
     kept = 4 if len(number) > len("+1234567") else 2
     return f"{number[:kept]}****{number[-kept:]}"
 
 
-def _labelled(key: str) -> str:
+def _keep_key_prefix(key: str) -> str:
     return _KEY.sub("«redacted:\\1…»", key)
 
 
 _MASKS: tuple[Mask, ...] = (
-    (re.compile(r"(?i)Authorization:\s*(?:[a-z][\w.+-]*\s+)?(?P<secret>[^\s\"']+)"), _hinted),
+    (
+        re.compile(r"(?i)Authorization:\s*(?:[a-z][\w.+-]*\s+)?(?P<secret>[^\s\"']+)"),
+        _keep_both_ends,
+    ),
     (
         re.compile(r"(?s)-----BEGIN[A-Z ]*PRIVATE KEY-----.*?-----END[A-Z ]*PRIVATE KEY-----"),
         lambda key: "[REDACTED PRIVATE KEY]",
@@ -52,8 +55,8 @@ _MASKS: tuple[Mask, ...] = (
         ),
         lambda _: "***",
     ),
-    (re.compile(r"eyJ[\w-]{10,}(?:\.[\w=-]{4,}){0,2}", re.ASCII), _hinted),
-    (re.compile(r"\+[1-9][0-9]{6,14}(?![A-Za-z0-9])"), _starred),
+    (re.compile(r"eyJ[\w-]{10,}(?:\.[\w=-]{4,}){0,2}", re.ASCII), _keep_both_ends),
+    (re.compile(r"\+[1-9][0-9]{6,14}(?![A-Za-z0-9])"), _mask_phone_number),
 )
 
 
@@ -61,7 +64,7 @@ def is_secret_file(path: str) -> bool:
     return os.path.basename(os.path.realpath(path)).lower() in _SECRET_NAMES
 
 
-def denial(path: str) -> str:
+def access_denied(path: str) -> str:
     return (
         f"Access denied: {path} is a secret-bearing environment file and cannot be read to prevent"
         " credential leakage. If you need to check the file structure, read .env.example instead."
@@ -69,8 +72,9 @@ def denial(path: str) -> str:
     )
 
 
-def masked(text: TrackedText, context: Context, *, in_terminal: bool = False) -> TrackedText:
-    for pattern, mask in ((_KEY, _hinted if in_terminal else _labelled), *_MASKS):
+def mask_secrets(text: TrackedText, context: Context, *, in_terminal: bool = False) -> TrackedText:
+    """Mask what looks like a secret, and record the matches that are lost with it."""
+    for pattern, mask in ((_KEY, _keep_both_ends if in_terminal else _keep_key_prefix), *_MASKS):
         parts: list[Text] = []
         place = 0
         for match in pattern.finditer(text.plain):

@@ -11,7 +11,8 @@ from grepglass.search.harnesses.hermes.read import READ_FILE
 from grepglass.search.harnesses.hermes.reply_parser import SPILLED
 from grepglass.search.harnesses.hermes.state import with_loop_warning
 from grepglass.search.harnesses.hermes.terminal import TERMINAL_TOOL
-from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.kit.arguments import coerce_types
+from grepglass.search.harnesses.kit.wording import kilobytes_or_megabytes
 from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args, Param
@@ -19,14 +20,15 @@ from grepglass.search.pipeline.tool import Answer, ToolKind
 from grepglass.search.pipeline.tracked_text import TrackedText
 
 _PREVIEW = 1500
-_KILOBYTE = 1024
 
 
 def _prepare(params: Sequence[Param], given: Args) -> Args:
-    """What cannot be read as a number gives way to the default."""
+    """Drop a value that cannot be read as a number, so that the default applies."""
     numbers = {param.name for param in params if param.type is int}
-    args = coerced(params, given)
-    return {name: it for name, it in args.items() if name not in numbers or isinstance(it, int)}
+    args = coerce_types(params, given)
+    return {
+        name: value for name, value in args.items() if name not in numbers or isinstance(value, int)
+    }
 
 
 def _finish(answer: Answer, context: Context) -> Answer:
@@ -35,8 +37,7 @@ def _finish(answer: Answer, context: Context) -> Answer:
     if context.call.tool != BY_CONTENT.name or most is None or len(text) <= most:
         return answer
     path = context.spill(text, f"hermes-results/call_{secrets.token_hex(6)}.txt")
-    kilobytes = len(text) / _KILOBYTE
-    size = f"{kilobytes:.1f} KB" if kilobytes < _KILOBYTE else f"{kilobytes / _KILOBYTE:.1f} MB"
+    size = kilobytes_or_megabytes(len(text))
     notice = (
         f"{SPILLED}\nThis tool result was too large ({len(text):,} characters, {size}).\n"
         f"Full output saved to: {path}\n"

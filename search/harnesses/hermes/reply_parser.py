@@ -60,7 +60,7 @@ def parse_file(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply | N
 
 
 def _closed_preview(text: str) -> str:
-    """The start of a saved reply, made whole JSON again."""
+    """Close the JSON of a saved reply's preview, so that it can be parsed."""
     preview = text.partition(" chars):\n")[2].rpartition("\n...\n")[0]
     if '"matches_text": ' in preview:
         return re.sub(r"\\+(?:u\w{0,3})?$", "", preview) + '"}'

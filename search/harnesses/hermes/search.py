@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.hermes.payload import dumped, failed
-from grepglass.search.harnesses.hermes.privacy import denial, is_secret_file
+from grepglass.search.harnesses.hermes.payload import error_answer, to_json
+from grepglass.search.harnesses.hermes.privacy import access_denied, is_secret_file
 from grepglass.search.harnesses.hermes.state import located, state_of
 from grepglass.search.harnesses.hermes.suggestions import similar_paths
-from grepglass.search.harnesses.kit.ripgrep_facts import spelled
+from grepglass.search.harnesses.kit.ripgrep import printed_path
 from grepglass.search.model import Failure
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args, Param, Role
@@ -44,7 +44,9 @@ _HINT = (
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class SearchQuery:
+    """A call to search_files, with its path resolved and its page made valid."""
+
     args: Args
     top: str
     offset: int
@@ -54,17 +56,19 @@ class Query:
     def end(self) -> int:
         return self.offset + self.limit
 
-    def spelled(self, path: str) -> str:
-        return spelled(path, self.top, self.args["path"])
+    def printed(self, path: str) -> str:
+        return printed_path(path, self.top, self.args["path"])
 
     def area(self, context: Context) -> Area:
         return context.area(self.args["path"], cwd=state_of(context).folder)
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class SearchOutcome:
+    """What a search gives, before it is put into JSON."""
+
     total: int = 0
-    """What `head` let through, which the reply passes off as the total."""
+    """The number of lines that `head` let through, which the reply calls the total."""
     fields: dict[str, object] = field(default_factory=dict)
     truncated: bool = False
     omitted: int = 0
@@ -77,33 +81,36 @@ def searches_names(args: Args) -> bool:
     return args.get("target") in ("files", "find")
 
 
-def answered(search: Callable[[Query, Context], Outcome]) -> Callable[[Args, Context], Answer]:
+def as_tool_run(
+    search: Callable[[SearchQuery, Context], SearchOutcome],
+) -> Callable[[Args, Context], Answer]:
+    """Wrap a search in the checks on its path and on repeats, and in the JSON of the reply."""
+
     def run(args: Args, context: Context) -> Answer:
         top = located(args["path"], context)
-        query = Query(args, top, max(args["offset"], 0), max(args["limit"], 1))
+        query = SearchQuery(args, top, max(args["offset"], 0), max(args["limit"], 1))
         compared = (args["pattern"], searches_names(args), args["path"], args.get("file_glob"))
-        repeats = state_of(context).in_a_row.extend((*compared, query.offset, query.limit))
+        repeats = state_of(context).in_a_row.record((*compared, query.offset, query.limit))
         if repeats >= _BLOCKED_AT:
             fields = {"pattern": args["pattern"], "already_searched": repeats}
-            return failed(ErrorKind.REFUSED, {"error": _BLOCKED.format(repeats), **fields})
+            return error_answer(ErrorKind.REFUSED, {"error": _BLOCKED.format(repeats), **fields})
         if is_secret_file(top):
-            return failed(ErrorKind.REFUSED, {"error": denial(os.path.realpath(top))})
+            return error_answer(ErrorKind.REFUSED, {"error": access_denied(os.path.realpath(top))})
         exists = args["path"] and os.path.exists(top)
-        return _worded(
-            search(query, context) if exists else _missing(query, context), query, repeats
-        )
+        outcome = search(query, context) if exists else _missing(query, context)
+        return _answer(outcome, query, repeats)
 
     return run
 
 
-def _missing(query: Query, context: Context) -> Outcome:
+def _missing(query: SearchQuery, context: Context) -> SearchOutcome:
     message = f"Path not found: {query.args['path']}"
     if similar := similar_paths(query.args["path"], context):
         message += f". Similar paths: {', '.join(similar)}"
-    return Outcome(error=Failure(ErrorKind.MISSING, message))
+    return SearchOutcome(error=Failure(ErrorKind.MISSING, message))
 
 
-def _worded(outcome: Outcome, query: Query, repeats: int) -> Answer:
+def _answer(outcome: SearchOutcome, query: SearchQuery, repeats: int) -> Answer:
     optional = {
         **outcome.fields,
         "truncated": outcome.truncated,
@@ -111,9 +118,12 @@ def _worded(outcome: Outcome, query: Query, repeats: int) -> Answer:
         "_omitted": outcome.omitted and _OMITTED.format(outcome.omitted),
         "_warning": repeats >= _WARNED_AT and _REPEATED.format(repeats),
     }
-    fields = {"total_count": outcome.total} | {key: it for key, it in optional.items() if it}
+    fields = {"total_count": outcome.total} | {
+        key: value for key, value in optional.items() if value
+    }
+    hint = _HINT.format(query.end) if outcome.truncated else ""
     return Answer(
-        dumped(fields) + _HINT.format(query.end) * outcome.truncated,
+        to_json(fields) + hint,
         says_capped=outcome.truncated,
         says_total=outcome.total - outcome.omitted if outcome.claims_total else None,
         error=outcome.error,

@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from grepglass.search.harnesses.kit.streak import Streak
+from grepglass.search.harnesses.kit.repeats import RepeatCounter
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import plain_text
 from grepglass.search.pipeline.tool import Answer
@@ -43,20 +43,20 @@ _NO_PROGRESS = (
 
 
 @dataclass
-class State:
+class HermesState:
     folder: str | None = None
     """Where the terminal has moved to. Searches and reads start there too."""
-    in_a_row: Streak = field(default_factory=Streak)
+    in_a_row: RepeatCounter = field(default_factory=RepeatCounter)
     read_at: dict[Region, int] = field(default_factory=dict)
     """The time that each region's file had when it was read."""
     rereads: Counter[Region] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
     """By tool, and by whole call."""
-    results: dict[str, Streak] = field(default_factory=dict)
+    results: dict[str, RepeatCounter] = field(default_factory=dict)
 
 
-def state_of(context: Context) -> State:
-    return context.conversation.memory(State)
+def state_of(context: Context) -> HermesState:
+    return context.conversation.memory(HermesState)
 
 
 def located(typed: str, context: Context) -> str:
@@ -77,7 +77,9 @@ def _loop_warning(text: str, context: Context) -> tuple[str, int, str] | None:
     if not _counts_as_failure(tool, text):
         del state.failures[tool], state.failures[call]
         same = (
-            1 if tool == TERMINAL else state.results.setdefault(call, Streak()).extend(hash(text))
+            1
+            if tool == TERMINAL
+            else state.results.setdefault(call, RepeatCounter()).record(hash(text))
         )
         return ("idempotent_no_progress", same, _NO_PROGRESS) if same > 1 else None
     state.results.pop(call, None)

@@ -3,7 +3,7 @@
 import os
 
 from grepglass.search.harnesses.hermes.state import state_of
-from grepglass.search.harnesses.kit.folders import names_beside
+from grepglass.search.harnesses.kit.folders import sibling_names
 from grepglass.search.pipeline.context import Context
 
 _MOST = 5
@@ -30,7 +30,7 @@ def similar_files(typed: str, context: Context) -> list[str]:
 
 
 def _likeness(wanted: str, name: str) -> int | None:
-    """The first test that the name passes; the earlier, the more alike."""
+    """Rank a name by the first test that it passes. A lower rank means a closer name."""
     (wanted_stem, wanted_ending), (stem, ending) = map(os.path.splitext, (wanted, name))
     shared = len(set(wanted) & set(name))
     tests = (
@@ -45,8 +45,8 @@ def _likeness(wanted: str, name: str) -> int | None:
 
 
 def _listed(typed: str, context: Context) -> list[str]:
-    """As `ls` has them."""
-    names = names_beside(os.path.join(state_of(context).folder or context.cwd, typed), context)
+    """The names beside a missing path, as `ls` lists them."""
+    names = sibling_names(os.path.join(state_of(context).folder or context.cwd, typed), context)
     return sorted(name for name in names if not name.startswith("."))
 
 

@@ -1,18 +1,20 @@
-"""terminal: both streams in one JSON field, cut in the middle."""
+"""Hermes's terminal: both streams in one JSON field, cut in the middle."""
 
 import re
 
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.hermes.payload import dumped
-from grepglass.search.harnesses.hermes.privacy import masked
+from grepglass.search.harnesses.hermes.payload import to_json
+from grepglass.search.harnesses.hermes.privacy import mask_secrets
 from grepglass.search.harnesses.hermes.reply_parser import fields_of
 from grepglass.search.harnesses.hermes.state import TERMINAL, located, state_of
 from grepglass.search.harnesses.kit.shell_tool import (
     shell_tool,
     split_at_cut,
 )
+from grepglass.search.harnesses.kit.truncation import keep_ends
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.tool import Answer, LoggedOutput
 from grepglass.search.pipeline.tracked_text import TrackedText
@@ -41,16 +43,16 @@ def _run(args: Args, context: Context) -> Answer:
     command, state = args["command"], state_of(context)
     output = replay(command, context, _SHELL, located(args["workdir"] or ".", context))
     state.folder = output.cwd
-    state.in_a_row.extend(TERMINAL)
+    state.in_a_row.record(TERMINAL)
     state.rereads.clear()
     kept = _cut(output.text, _TRAILER + len(output.cwd), context.behaviour.output_limit)
     text = kept.map_text(lambda piece: _ESCAPE.sub("", piece)).strip()
-    fields: dict[str, object] = {"output": masked(text, context, in_terminal=True)}
+    fields: dict[str, object] = {"output": mask_secrets(text, context, in_terminal=True)}
     fields |= {"exit_code": output.status, "error": None}
     last_program = next(iter(re.split(r"&&|[|;]", command)[-1].split()), "")
     if output.status == 1 and last_program in _MEANINGS_OF_1:
         fields["exit_code_meaning"] = _MEANINGS_OF_1[last_program]
-    return output.answer(dumped(fields), says_capped=kept is not output.text)
+    return output.answer(to_json(fields), says_capped=kept is not output.text)
 
 
 def _cut(text: TrackedText, trailer: int, size: int | None) -> TrackedText:
@@ -62,7 +64,7 @@ def _cut(text: TrackedText, trailer: int, size: int | None) -> TrackedText:
         room = max(size - len(notice), 0)
         notice = f"{_CUT_MARK}{total - room:,} chars omitted out of {total:,} total] ...\n\n"
     head = int(room * _HEAD_SHARE)
-    return text[:head] + notice + text[total - (room - head) :]
+    return keep_ends(text, head, room - head - trailer, Measure.CHARACTERS).around(notice)
 
 
 def _unwrap(text: str) -> LoggedOutput | None:

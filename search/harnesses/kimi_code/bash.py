@@ -1,14 +1,14 @@
 """Kimi Code's Bash. Its stdin is a closed pipe, so `rg` with no path searches nothing."""
 
-import os
 import re
 import secrets
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kimi_code import reply_parser
-from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, POINTER, cut
+from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, POINTER, save_and_shorten
 from grepglass.search.harnesses.kimi_code.wording import FAILED, REMINDER
+from grepglass.search.harnesses.kit.path_checks import require_path
 from grepglass.search.harnesses.kit.shell_tool import (
     REFUSED,
     shell_tool,
@@ -42,9 +42,9 @@ def _run(args: Args, context: Context) -> Answer:
     if not args["command"]:
         message = 'Invalid args for tool "Bash": /command must NOT have fewer than 1 characters'
         raise Refusal(ErrorKind.BAD_ARGUMENT, message)
-    if not os.path.exists(folder := context.resolve(args["cwd"])):
-        message = f"{_SHELL.name}: cd: {folder}: No such file or directory\n{_failed(1)}"
-        raise Refusal(ErrorKind.MISSING, message)
+    folder = context.resolve(args["cwd"])
+    no_folder = f"{_SHELL.name}: cd: {folder}: No such file or directory\n{_failed(1)}"
+    require_path(folder, missing=no_folder)
     output = replay(args["command"], context, _SHELL, folder)
     # The streams are read apart, and the errors tend to arrive last.
     text = printed = output.stdout + output.stderr
@@ -52,17 +52,17 @@ def _run(args: Args, context: Context) -> Answer:
         text = TrackedText(text or f"Process exited with code {status}").removesuffix("\n")
         text += f"\n{_failed(status)}"
     task = f"bash-{secrets.token_hex(4)}"
-    if shortened := cut(text, context, (printed, f"tasks/{task}/output.log")):
+    if shortened := save_and_shorten(text, context, (printed, f"tasks/{task}/output.log")):
         text = shortened + ("\n\n" if status else f"\n\n{_SUCCEEDED}\n")
         text += (
             f"task_id: {task}\noutput_size_bytes: {output.size}\n"
             f'next_step: Use TaskOutput(task_id="{task}") to query the task output.'
         )
     answer = output.answer(text or _SUCCEEDED, says_capped=bool(shortened))
-    is_no_match = status == 1 and not output.failures
-    return replace(
-        answer, text=FAILED * bool(status) + answer.text, flags=(_NOT_A_FAILURE,) * is_no_match
-    )
+    if not status:
+        return answer
+    flags = (_NOT_A_FAILURE,) if status == 1 and not output.failures else ()
+    return replace(answer, text=FAILED + answer.text, flags=flags)
 
 
 def _failed(status: int) -> str:

@@ -6,14 +6,18 @@ from typing import NamedTuple
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kimi_code import sensitive
-from grepglass.search.harnesses.kit.attachments import image_type
-from grepglass.search.harnesses.kit.file_lines import (
-    Lines,
-    blocks,
+from grepglass.search.harnesses.kit.file_types import (
     extension_of,
+    extensions,
+    image_type,
+)
+from grepglass.search.harnesses.kit.path_checks import require_path
+from grepglass.search.harnesses.kit.reading import (
+    Lines,
+    hide_and_refuse,
     is_valid_utf8,
-    read_without_mark,
-    refuse,
+    read_blocks,
+    read_without_bom,
 )
 from grepglass.search.model import Cause, Flag, FlagKind
 from grepglass.search.pipeline.context import Context
@@ -21,8 +25,8 @@ from grepglass.search.pipeline.tool import Refusal
 from grepglass.search.scope import text
 
 _SNIFFED_BYTES = 512
-_VIDEO = "3gp avi flv m4v mkv mov mp4 mpeg mpg ogv webm wmv"
-_NOT_TEXT = (
+_VIDEO = extensions("3gp avi flv m4v mkv mov mp4 mpeg mpg ogv webm wmv")
+_NOT_TEXT = extensions(
     "7z aac ai apk avif bin bmp bz2 class db deb dll dmg doc docx dylib eps exe flac gif gz heic "
     "heif ico iso jar jpeg jpg lz4 m4a mp3 odp ods odt ogg opus otf pdf png ppt pptx psd pyc pyo "
     "rar rpm rtf so sqlite sqlite3 tar tgz tif tiff ttf wasm wav webp wma woff woff2 xls xlsx xz "
@@ -40,40 +44,43 @@ _LOSSY = (
 _GUESSED = Flag(FlagKind.MISLEADING, "read as UTF-16 on a guess from its NUL bytes")
 
 
-class Decoded(NamedTuple):
+class DecodedFile(NamedTuple):
+    """A file's lines, and what Read tells the model about their encoding and endings."""
+
     lines: Lines
     shows_returns: bool
     remarks: tuple[str, ...]
 
 
-def decoded(typed: str, context: Context) -> Decoded:
+def decode_file(typed: str, context: Context) -> DecodedFile:
     path = _regular_file(typed, context)
     head = text.head_of(path, _SNIFFED_BYTES)
-    if image_type(head):
+    if image_type(path):
         message = (
             "is an image file. Only text files can be read; "
             "use ReadMediaFile for image and video files."
         )
-        refuse(path, context, Cause.BINARY, f'"{typed}" {message}')
-    if extension_of(path) in _VIDEO.split():
+        hide_and_refuse(path, context, Cause.BINARY, f'"{typed}" {message}')
+    if extension_of(path) in _VIDEO:
         message = (
             "is a video file. The current model does not support video input (missing video_in "
             "capability), so this agent cannot view it. Only text files can be read."
         )
-        refuse(path, context, Cause.BINARY, f'"{typed}" {message}')
+        hide_and_refuse(path, context, Cause.BINARY, f'"{typed}" {message}')
     if order := _utf16_order(head):
-        context.flags.extend([_GUESSED] * (head[:2] not in text.UTF16_MARKS))
+        if head[:2] not in text.UTF16_MARKS:
+            context.flags.append(_GUESSED)
         return _from_utf16(path, order, context)
-    if extension_of(path) in _NOT_TEXT.split() or text.first_nul(path) is not None:
-        refuse(path, context, Cause.BINARY, f'"{typed}" {_UNREADABLE}')
+    if extension_of(path) in _NOT_TEXT or text.first_nul(path) is not None:
+        hide_and_refuse(path, context, Cause.BINARY, f'"{typed}" {_UNREADABLE}')
     if not is_valid_utf8(path, context):
         message = (
             "is not valid UTF-8 or UTF-16 text. Only UTF-8 and UTF-16 text files can be read; for "
             "other encodings (e.g. GBK), convert the file to UTF-8 first (e.g. with `iconv`)."
         )
-        refuse(path, context, Cause.ENCODING, f'"{typed}" {message}')
-    is_mixed = _has_mixed_endings(blocks(path, context))
-    return Decoded(read_without_mark(path, context), is_mixed, (_MIXED,) * is_mixed)
+        hide_and_refuse(path, context, Cause.ENCODING, f'"{typed}" {message}')
+    is_mixed = _has_mixed_endings(read_blocks(path, context))
+    return DecodedFile(read_without_bom(path, context), is_mixed, (_MIXED,) if is_mixed else ())
 
 
 def _regular_file(typed: str, context: Context) -> str:
@@ -82,9 +89,8 @@ def _regular_file(typed: str, context: Context) -> str:
             f'"{typed}" matches a sensitive-file pattern (env / credential / SSH key). '
             "Access is blocked to protect secrets."
         )
-        refuse(path, context, Cause.EXCLUDED, message, sensitive.RULE)
-    if not os.path.exists(path):
-        raise Refusal(ErrorKind.MISSING, f'"{typed}" does not exist.')
+        hide_and_refuse(path, context, Cause.EXCLUDED, message, sensitive.RULE)
+    require_path(path, missing=f'"{typed}" does not exist.')
     if not os.path.isfile(path):
         raise Refusal(ErrorKind.NOT_A_FILE, f'"{typed}" is not a file.')
     return path
@@ -99,7 +105,7 @@ def _utf16_order(head: bytes) -> str | None:
     return "LE" if odd else "BE"
 
 
-def _from_utf16(path: str, order: str, context: Context) -> Decoded:
+def _from_utf16(path: str, order: str, context: Context) -> DecodedFile:
     raw, codec = text.read_whole(path, context.roots.display(path)), f"utf-16-{order}"
     whole = raw.decode(codec, "replace")
     data = whole.removeprefix("\ufeff").encode()
@@ -108,8 +114,10 @@ def _from_utf16(path: str, order: str, context: Context) -> Decoded:
         f"Detected file encoding: UTF-16 {order}; content transcoded to UTF-8 for display. Edit "
         "and Write expect UTF-8 — convert the file's encoding first (e.g. `iconv` via Bash)."
     )
-    remarks = (*[_MIXED] * is_mixed, transcoded, *[_LOSSY] * (whole.encode(codec) != raw))
-    return Decoded(context.read(path, lambda _: data), is_mixed, remarks)
+    remarks = [_MIXED, transcoded] if is_mixed else [transcoded]
+    if whole.encode(codec) != raw:
+        remarks.append(_LOSSY)
+    return DecodedFile(context.read(path, lambda _: data), is_mixed, tuple(remarks))
 
 
 def _has_mixed_endings(parts: Iterable[bytes]) -> bool:

@@ -1,13 +1,12 @@
 """Kimi Code's Glob: newest first, paged, with paths relative to the searched folder."""
 
-import os
-
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kimi_code import reply_parser, sensitive
-from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, cut
-from grepglass.search.harnesses.kit.grep_options import listed
-from grepglass.search.harnesses.kit.ripgrep_facts import complaint
+from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, save_and_shorten
+from grepglass.search.harnesses.kit.grep_options import as_tuple
+from grepglass.search.harnesses.kit.path_checks import require_folder
+from grepglass.search.harnesses.kit.ripgrep import failure_of
 from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -22,41 +21,45 @@ _OTHER_BASE = Flag(FlagKind.MISLEADING, "paths are relative to `path`, so Read c
 
 def _run(args: Args, context: Context) -> Answer:
     top = _folder(args["path"], context)
-    context = sensitive.scoped(context, include_ignored=args["include_ignored"])
-    found = context.files(context.area(".", cwd=top, globs=listed(args["pattern"])))
-    if found.source.failure and (failed := complaint(found.source)):
+    context = sensitive.with_scope(context, include_ignored=args["include_ignored"])
+    found = context.files(context.area(".", cwd=top, globs=as_tuple(args["pattern"])))
+    if found.source.failure and (failed := failure_of(found.source)):
         raise Refusal(failed[0], f"Glob failed: {failed[1].strip()}")
-    found, held = sensitive.filtered(found)
+    found, withheld = sensitive.hide_sensitive(found)
     offset, total = args["offset"], len(found)
     if not total:
-        filtered = f"No non-sensitive matches found ({len(held)} sensitive file(s) filtered)."
-        return Answer(filtered if held else "No matches found")
+        filtered = f"No non-sensitive matches found ({len(withheld)} sensitive file(s) filtered)."
+        return Answer(filtered if withheld else "No matches found")
     page = found.hide_first(offset).hide_after(args["head_limit"] or None)
-    base, end = as_prefix(top) * is_under(top, context.cwd), offset + len(page)
+    base = as_prefix(top) if is_under(top, context.cwd) else ""
+    end = offset + len(page)
     lines: list[Text] = [
         *_opening(offset, end, total),
         *(quote(hit, hit.path.removeprefix(base)) for hit in page),
     ]
-    if held:
-        lines.append(f"Filtered {len(held)} sensitive file(s).")
+    if withheld:
+        lines.append(f"Filtered {len(withheld)} sensitive file(s).")
     if not offset and total == args["head_limit"]:
         lines.append(f"Found {total} matches")
     text = joined(lines)
-    shortened = cut(text, context)
+    shortened = save_and_shorten(text, context)
     return Answer(
         shortened or text,
         says_capped=end < total or bool(shortened),
         says_total=total,
-        flags=(_OTHER_BASE,) * bool(base and page and top != context.cwd),
+        flags=(_OTHER_BASE,) if base and page and top != context.cwd else (),
         next_args={"offset": end} if end < total else None,
     )
 
 
 def _folder(typed: str | None, context: Context) -> str:
-    if not os.path.exists(top := sensitive.resolve(typed, context)):
-        raise Refusal(ErrorKind.MISSING, f"{top} does not exist")
-    if not os.path.isdir(top):
-        raise Refusal(ErrorKind.NOT_A_FILE, f"{top} is not a directory")
+    top = sensitive.resolve(typed, context)
+    require_folder(
+        top,
+        missing=f"{top} does not exist",
+        is_file=f"{top} is not a directory",
+        kind=ErrorKind.NOT_A_FILE,
+    )
     return top
 
 

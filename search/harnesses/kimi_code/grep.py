@@ -7,14 +7,14 @@ from typing import NamedTuple
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.ripgrep_notices import binary_matches, stopped_searching
 from grepglass.search.harnesses.kimi_code import reply_parser, sensitive
-from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, cut
-from grepglass.search.harnesses.kit import ripgrep_facts as rg
+from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, save_and_shorten
+from grepglass.search.harnesses.kit import ripgrep
 from grepglass.search.harnesses.kit.grep_options import (
     CONTENT,
     FILES,
     SEARCH_PARAMS,
+    as_tuple,
     context_params,
-    listed,
     pattern_of,
 )
 from grepglass.search.harnesses.kit.output_lines import (
@@ -25,7 +25,7 @@ from grepglass.search.harnesses.kit.output_lines import (
     file_page,
     page_of,
 )
-from grepglass.search.harnesses.kit.plurals import plural
+from grepglass.search.harnesses.kit.wording import plural
 from grepglass.search.model import Cause, Flag, FlagKind, Rule, Unit
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -50,56 +50,67 @@ _OVERFLOWED = (
 _PAST_THE_END = Flag(FlagKind.MISLEADING, "says no matches, but the offset is past their end")
 
 
-class _Listing(NamedTuple):
+class _GrepPage(NamedTuple):
     page: Page
     total: int
-    """In lines of output."""
+    """How many lines of output there are on all pages."""
     summary: str = ""
 
 
 def _run(args: Args, context: Context) -> Answer:
     top, mode = sensitive.resolve(args["path"], context), args["output_mode"]
-    context = sensitive.scoped(context, include_ignored=args["include_ignored"])
-    area = context.area(top, globs=listed(args["glob"]), types=listed(args["type"]))
+    context = sensitive.with_scope(context, include_ignored=args["include_ignored"])
+    area = context.area(top, globs=as_tuple(args["glob"]), types=as_tuple(args["type"]))
     found = context.grep(pattern_of(args), area, Unit.LINE if mode == CONTENT else Unit.FILE)
     _raise_if_failed(found.source, top)
-    buffered = _buffered(found, _around(args)) if mode == CONTENT else found
-    allowed, held = sensitive.filtered(buffered)
+    buffered = _hide_past_buffer(found, _around(args)) if mode == CONTENT else found
+    allowed, withheld = sensitive.hide_sensitive(buffered)
     if mode == _COUNTS:
-        listing = _counts(allowed, args, context, is_filtered=bool(held))
+        listing = _counts(allowed, args, context, is_filtered=bool(withheld))
     else:
         listing = (_content if mode == CONTENT else _files)(allowed, args, context)
-    names = [context.roots.display(path) for path in held]
+    names = [context.roots.display(path) for path in withheld]
     is_partial, page = len(buffered) < len(found), listing.page
-    text = _worded(listing, args, names, is_partial=is_partial)
-    shortened = cut(text, context)
+    text = _reply_text(listing, args, names, is_partial=is_partial)
+    shortened = save_and_shorten(text, context)
     return Answer(
         shortened or text,
         says_capped=page.more or is_partial or bool(shortened),
         says_total=listing.total if page.more and not is_partial else None,
-        flags=(_PAST_THE_END,) * bool(allowed and not page.lines and not listing.summary),
+        flags=(_PAST_THE_END,) if allowed and not (page.lines or listing.summary) else (),
         next_args={"offset": args["offset"] + len(page.lines)} if page.more else None,
     )
 
 
-def _worded(listing: _Listing, args: Args, held: list[str], *, is_partial: bool) -> TrackedText:
+def _reply_text(
+    listing: _GrepPage, args: Args, withheld: list[str], *, is_partial: bool
+) -> TrackedText:
     page, limit = listing.page, args["head_limit"]
-    filtered = f"Filtered {len(held)} sensitive file(s): {', '.join(held)}" if held else ""
-    total = f"{listing.total}{' of a partial result set' * is_partial}"
-    paging = page.more * (
-        f"Results truncated to {limit} lines (total: {total}). "
-        f"Use offset={args['offset'] + len(page.lines)} to see more."
+    filtered = (
+        f"Filtered {len(withheld)} sensitive file(s): {', '.join(withheld)}" if withheld else ""
     )
+    total = f"{listing.total} of a partial result set" if is_partial else listing.total
+    paging = ""
+    if page.more:
+        paging = (
+            f"Results truncated to {limit} lines (total: {total}). "
+            f"Use offset={args['offset'] + len(page.lines)} to see more."
+        )
     lines: list[Text]
     if listing.summary:
         lines = [listing.summary, paging, *page.lines, filtered]
     else:
-        lines = [joined(page.lines) or _NOTHING, filtered, paging, _OVERFLOWED * is_partial]
+        lines = [
+            joined(page.lines) or _NOTHING,
+            filtered,
+            paging,
+            _OVERFLOWED if is_partial else "",
+        ]
     return joined(filter(None, lines))
 
 
 def _raise_if_failed(source: LineSearch, top: str) -> None:
-    if failed := rg.complaint(source, top):
+    if failed := ripgrep.failure_of(source, top):
         kind, stderr = failed[0], failed[1].strip()
         lines = stderr.split("\n")
         gist = next((line for line in reversed(lines) if line.startswith("error:")), lines[-1])
@@ -112,61 +123,66 @@ def _around(args: Args) -> Around:
     return Around(args["-B"] or 0, args["-A"] or 0)
 
 
-def _buffered(found: Found, around: Around) -> Found:
-    """The matches within the bytes of ripgrep's output that are kept."""
+def _hide_past_buffer(found: Found, around: Around) -> Found:
+    """Hide the matches that lie past the part of ripgrep's output that Kimi keeps."""
     lines_a_match = 1 + around.before + around.after
     at_most = sum(
         file_size(path) + (stop - start) * lines_a_match * (len(path) + _WIDEST_NUMBER)
         for path, start, stop in found.slices
     )
+    if at_most <= _BUFFER_BYTES:
+        return found
     size = count = 0
-    for hit in with_context(found, *around) if at_most > _BUFFER_BYTES else ():
+    for hit in with_context(found, *around):
         size += len(os.fsencode(f"{hit.path}:{hit.line}:")) + len(hit.raw)
         if size > _BUFFER_BYTES:
             return found.hide_after(count, Rule("the 10 MiB kept of ripgrep's output"))
-        count += not hit.context
+        if not hit.context:
+            count += 1
     return found
 
 
-def _files(found: Found, args: Args, context: Context) -> _Listing:
+def _files(found: Found, args: Args, context: Context) -> _GrepPage:
     if context.behaviour.order is Order.THREADS:
         seconds = {path: modified_ns(path) // 10**9 for path in found.paths}
         found = found.ordered(lambda path: -seconds[path])
         found.source.order_varies = len(set(seconds.values())) < len(seconds)
     page = file_page(found, args["offset"], args["head_limit"] or None, context.roots.display)
-    return _Listing(page, len(found))
+    return _GrepPage(page, len(found))
 
 
-def _counts(found: Found, args: Args, context: Context, *, is_filtered: bool) -> _Listing:
-    found = rg.countable(found)
-    counts, limit = rg.match_counts(found, context), args["head_limit"] or None
+def _counts(found: Found, args: Args, context: Context, *, is_filtered: bool) -> _GrepPage:
+    found = ripgrep.hide_uncounted(found)
+    counts, limit = ripgrep.match_counts(found, context), args["head_limit"] or None
     page = file_page(
         found, args["offset"], limit, lambda path: f"{context.roots.display(path)}:{counts[path]}"
     )
-    total = plural(sum(counts.values()), f"total {'non-sensitive ' * is_filtered}occurrence")
+    noun = "total non-sensitive occurrence" if is_filtered else "total occurrence"
+    total = plural(sum(counts.values()), noun)
     summary = f"Found {total} across {plural(len(found), 'file')}."
-    return _Listing(page, len(found), summary if found else "")
+    return _GrepPage(page, len(found), summary if found else "")
 
 
-def _content(found: Found, args: Args, context: Context) -> _Listing:
+def _content(found: Found, args: Args, context: Context) -> _GrepPage:
     shown, offset, limit = context.roots.display, args["offset"], args["head_limit"] or None
-    if found and (binary := rg.named_binary(found.source)):
+    if found and (binary := ripgrep.named_binary_file(found.source)):
         notice = f"{shown(binary)}: {binary_matches(binary)}"
-        return _Listing(
+        return _GrepPage(
             page_of(found.hide_unless(lambda _: False, Cause.BINARY), [notice], offset, 1), 1
         )
 
     def lines(hit: Hit) -> Iterator[Text]:
         mark = "-" if hit.context and args["-n"] else ":"
         text = Measure.UTF16.clip(quote(hit), context.behaviour.line_limit)
-        yield shown(hit.path) + mark + f"{hit.number}{mark}" * args["-n"] + text
+        number = f"{hit.number}{mark}" if args["-n"] else ""
+        yield shown(hit.path) + mark + number + text
 
     layout = Layout(lines, _around(args), lambda p: f"{shown(p)}: {stopped_searching(p)}")
     if layout.around or found.source.cut_short:
         total = sum(1 for _ in layout._replace(lines=lambda _: [""]).of(found))
-        return _Listing(page_of(found, layout.of(found), offset, limit), total)
+        return _GrepPage(page_of(found, layout.of(found), offset, limit), total)
     rest = found.hide_first(offset)
-    return _Listing(page_of(rest, layout.of(rest), 0, limit), len(found))
+    return _GrepPage(page_of(rest, layout.of(rest), 0, limit), len(found))
 
 
 GREP = Tool(

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kimi_code import reply_parser
-from grepglass.search.harnesses.kimi_code.decoding import Decoded, decoded
+from grepglass.search.harnesses.kimi_code.decoding import DecodedFile, decode_file
 from grepglass.search.harnesses.kimi_code.wording import FAILED
-from grepglass.search.harnesses.kit.file_lines import measurable
+from grepglass.search.harnesses.kit.reading import require_whole_lines
+from grepglass.search.harnesses.kit.wording import plural
 from grepglass.search.model import Failure
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -23,12 +24,13 @@ from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 
 _MOST_CHARACTERS = 500_000
-_JS = Measure.UTF16
 
 _LINE_OFFSET = Param("line_offset", int, role=Role.OFFSET)
 
 
-class _Fragment(NamedTuple):
+class _LineFragment(NamedTuple):
+    """The columns that are shown of a line which is too long for the budget."""
+
     start: int
     stop: int
     width: int
@@ -39,16 +41,16 @@ class _Fragment(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Request:
+class _ReadRequest:
     """The lines that a call wants, and the status for any part of them that it gets."""
 
     args: Args
-    file: Decoded
+    file: DecodedFile
     behaviour: Behaviour
     wanted: range
     budget: int
     is_tail: bool
-    fragment: _Fragment | None = None
+    fragment: _LineFragment | None = None
 
     def following(self, shown: range) -> dict[str, Any] | None:
         """The arguments that read on, if the budget left something out."""
@@ -56,7 +58,7 @@ class _Request:
         if self.is_tail:
             rest = self.wanted[: len(self.wanted) - len(shown)]
         else:
-            rest = self.wanted[len(shown) - is_midline :]
+            rest = self.wanted[len(shown) - 1 if is_midline else len(shown) :]
         if not rest:
             return None
         following = {"path": self.args["path"], "line_offset": self.behaviour.offset_of(rest[0])}
@@ -72,7 +74,7 @@ class _Request:
     def _sentences(self, shown: range) -> Iterator[str]:
         total, fragment, following = len(self.file.lines), self.fragment, self.following(shown)
         if shown:
-            count, first = f"{len(shown)} line{'s' * (len(shown) > 1)}", shown[0]
+            count, first = plural(len(shown), "line"), shown[0]
             yield f"{count} read from file starting from line {self.behaviour.offset_of(first)}."
         else:
             yield "No lines read from file."
@@ -98,7 +100,7 @@ class _Request:
         text = hit.text
         if self.file.shows_returns:
             text = (text + hit.ending.removesuffix("\n")).replace("\r", r"\r")
-        return _JS.clip(quote(hit, text), self.behaviour.line_limit)
+        return Measure.UTF16.clip(quote(hit, text), self.behaviour.line_limit)
 
     def answer(self, text: Text, shown: range) -> Answer:
         following, total = self.following(shown), len(self.file.lines)
@@ -119,12 +121,12 @@ def _run(args: Args, context: Context) -> Answer:
             "Use a positive line_offset or the forward Next Read arguments."
         )
         raise Refusal(ErrorKind.BAD_ARGUMENT, message)
-    file = decoded(args["path"], context)
+    file = decode_file(args["path"], context)
     total, default = len(file.lines), behaviour.output_limit or _MOST_CHARACTERS
     first = max(1, total + 1 + offset) if is_tail else behaviour.line_at(offset)
     wanted = range(first, total + 1)[: args["n_lines"]]
     budget = min(args["max_chars"] or default, max(default, _MOST_CHARACTERS))
-    request = _Request(args, file, behaviour, wanted, budget, is_tail)
+    request = _ReadRequest(args, file, behaviour, wanted, budget, is_tail)
     lines = file.lines.hide_first(first - 1).hide_after(args["n_lines"])
     if is_tail:
         most = budget // len("1\t\n") + 1
@@ -132,10 +134,10 @@ def _run(args: Args, context: Context) -> Answer:
     return _forward(request, iter(lines), column)
 
 
-def _forward(request: _Request, hits: Iterator[Hit], column: int) -> Answer:
+def _forward(request: _ReadRequest, hits: Iterator[Hit], column: int) -> Answer:
     hit, first = next(hits, None), request.wanted.start
-    whole = measurable(request.text_of(hit)) if hit else TrackedText()
-    if column > (width := _JS.of(whole)):
+    whole = require_whole_lines(request.text_of(hit)) if hit else TrackedText()
+    if column > (width := Measure.UTF16.of(whole)):
         message = (
             f"column_offset={column} is past the end of the starting line {first}. "
             "Read the line from column 0 to inspect its current contents."
@@ -143,23 +145,23 @@ def _forward(request: _Request, hits: Iterator[Hit], column: int) -> Answer:
         raise Refusal(ErrorKind.BAD_ARGUMENT, message)
     if not hit:
         return request.answer("", request.wanted)
-    opening = _JS.tail(whole, width - column) if column else whole
+    opening = Measure.UTF16.tail(whole, width - column) if column else whole
     if column:
-        request = replace(request, fragment=_Fragment(column, width, width))
+        request = replace(request, fragment=_LineFragment(column, width, width))
     rest = (request.prefix(hit.index + 1) + request.text_of(hit) for hit in hits)
     if kept := _fitting(request, chain([request.prefix(first) + opening], rest)):
         return request.answer(joined(kept), request.wanted[: len(kept)])
     return _part_of_a_line(request, opening, column, width)
 
 
-def _part_of_a_line(request: _Request, line: TrackedText, column: int, width: int) -> Answer:
+def _part_of_a_line(request: _ReadRequest, line: TrackedText, column: int, width: int) -> Answer:
     shown, prefix = request.wanted[:1], request.prefix(request.wanted.start)
 
-    def through(stop: int) -> _Request:
-        return replace(request, fragment=_Fragment(column, stop, width))
+    def through(stop: int) -> _ReadRequest:
+        return replace(request, fragment=_LineFragment(column, stop, width))
 
     def size(stop: int) -> int:
-        return len(prefix) + stop - column + _JS.of(through(stop).status(shown))
+        return len(prefix) + stop - column + Measure.UTF16.of(through(stop).status(shown))
 
     if not (count := bisect_right(range(column + 1, width), request.budget, key=size)):
         message = (
@@ -167,11 +169,11 @@ def _part_of_a_line(request: _Request, line: TrackedText, column: int, width: in
             "Increase max_chars."
         )
         raise Refusal(ErrorKind.LIMIT, message)
-    part = _JS.head(line, count)
-    return through(column + _JS.of(part)).answer(prefix + part, shown)
+    part = Measure.UTF16.head(line, count)
+    return through(column + Measure.UTF16.of(part)).answer(prefix + part, shown)
 
 
-def _tail(request: _Request, backwards: Iterable[Hit]) -> Answer:
+def _tail(request: _ReadRequest, backwards: Iterable[Hit]) -> Answer:
     lines = (request.prefix(hit.index + 1) + request.text_of(hit) for hit in backwards)
     kept, wanted = _fitting(request, lines), request.wanted
     answer = request.answer(joined(reversed(kept)), wanted[len(wanted) - len(kept) :])
@@ -181,13 +183,13 @@ def _tail(request: _Request, backwards: Iterable[Hit]) -> Answer:
     return replace(answer, text=FAILED + message, error=Failure(ErrorKind.LIMIT, message))
 
 
-def _fitting(request: _Request, lines: Iterable[Text]) -> list[TrackedText]:
+def _fitting(request: _ReadRequest, lines: Iterable[Text]) -> list[TrackedText]:
     """The most lines that leave room for their status."""
-    kept = fit_lines(lines, size=request.budget, measure=_JS).kept
-    sizes, wanted = list(accumulate(_JS.of(line) + 1 for line in kept)), request.wanted
+    kept = fit_lines(lines, size=request.budget, measure=Measure.UTF16).kept
+    sizes, wanted = list(accumulate(Measure.UTF16.of(line) + 1 for line in kept)), request.wanted
     for count in range(len(kept), 0, -1):
         shown = wanted[-count:] if request.is_tail else wanted[:count]
-        if sizes[count - 1] - 1 + _JS.of(request.status(shown)) <= request.budget:
+        if sizes[count - 1] - 1 + Measure.UTF16.of(request.status(shown)) <= request.budget:
             return kept[:count]
     return []
 

@@ -33,7 +33,9 @@ _READ_TOTAL = re.compile(rf"Total lines in file: ({NUMBER})\.")
 _READ_CUT = re.compile(r"Character limit reached|Max \d+ (?:lines|bytes) reached")
 
 
-class Unwrapped(NamedTuple):
+class KimiOutput(NamedTuple):
+    """A tool's own words, without what Kimi Code puts around them."""
+
     text: str
     tail: str | None
     """What follows the part that was elided, if one was."""
@@ -47,14 +49,14 @@ class Unwrapped(NamedTuple):
         return self.text[: self.text.rfind("\n") + 1] + self.tail.partition("\n")[2]
 
 
-def unwrapped(text: str) -> Unwrapped:
+def unwrapped(text: str) -> KimiOutput:
     opening = _OPENING.match(text)
     body = text[opening.end() if opening else 0 :].partition(REMINDER)[0]
     failed = bool(opening and opening[1])
     if previews := _PREVIEWS.match(body):
-        return Unwrapped(previews[1], previews[2], failed, True)
+        return KimiOutput(previews[1], previews[2], failed, True)
     body, pointers = _POINTER.subn("", body)
-    return Unwrapped(body, None, failed, pointers > 0)
+    return KimiOutput(body, None, failed, pointers > 0)
 
 
 def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:

@@ -42,13 +42,15 @@ def is_sensitive(path: str) -> bool:
     return bool(_SENSITIVE.fullmatch(os.path.basename(path).lower()))
 
 
-def filtered(found: Selection[S]) -> tuple[Selection[S], list[str]]:
-    """The results that may be shown, and the files that were held back."""
-    held = dict.fromkeys(filter(is_sensitive, found.paths))
-    return found.hide_unless(lambda path: path not in held, Cause.EXCLUDED, RULE), list(held)
+def hide_sensitive(found: Selection[S]) -> tuple[Selection[S], list[str]]:
+    """Hide the sensitive files. Return the other results, and the paths of those files."""
+    withheld = dict.fromkeys(filter(is_sensitive, found.paths))
+    return found.hide_unless(lambda path: path not in withheld, Cause.EXCLUDED, RULE), list(
+        withheld
+    )
 
 
-def scoped(context: Context, *, include_ignored: bool) -> Context:
+def with_scope(context: Context, *, include_ignored: bool) -> Context:
     if not include_ignored:
         return context
     scope = replace(context.behaviour.effective_scope, gitignore=False, ignore_files=())

@@ -4,8 +4,8 @@ import time
 from dataclasses import replace
 
 from grepglass.search.harnesses.kimi_code.wrapper import header
-from grepglass.search.harnesses.kit.streak import Streak
-from grepglass.search.harnesses.kit.tool_names import is_file_tool
+from grepglass.search.harnesses.kit.arguments import is_file_tool
+from grepglass.search.harnesses.kit.repeats import RepeatCounter
 from grepglass.search.model import Call
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import plain_text
@@ -42,8 +42,11 @@ _REPEATED = {
 
 
 def finish(answer: Answer, context: Context) -> Answer:
-    """The wall time is that of our own search."""
-    text, times = TrackedText(answer.text), context.conversation.memory(Streak).extend(context.call)
+    """Add the header, whose wall time is that of our own search, and any warning of a repeat."""
+    text, times = (
+        TrackedText(answer.text),
+        context.conversation.memory(RepeatCounter).record(context.call),
+    )
     if words := next((words for least, words in _REPEATED.items() if times >= least), None):
         text += f"{REMINDER}{words.format(times=times)}\n</system-reminder>"
     seconds = time.perf_counter() - context.started

@@ -1,1 +1,28 @@
-"""What several harnesses do alike."""
+"""The parts that harnesses share. A harness's folder holds only what is particular to it.
+
+To take a call:
+    arguments       reading an argument of the wrong type
+    grep_options    the arguments that are named after ripgrep's flags
+    path_checks     refusing a path that is missing or of the wrong kind
+    repeats         counting identical calls in a row
+
+To search and list:
+    ripgrep         ripgrep's counts, errors and printed paths
+    dash_patterns   a pattern that the program takes for a flag
+    path_globs      npm's and Python's globs
+    ignore_rules    ignore rules that a harness applies itself
+    folders         one level of a folder
+
+To read a file:
+    reading         its lines, its encoding, and refusing it
+    file_types      telling binary files, images and documents from text
+
+To reply:
+    output_lines    paging by lines of a grep's output
+    truncation      keeping the two ends, or the last lines, of a long text
+    wording         counts and sizes
+
+To parse a logged reply:
+    logged          rows from lists of paths and from numbered lines
+    shell_tool      a shell tool, whose output is parsed once its wrapper is off
+"""

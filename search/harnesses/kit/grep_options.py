@@ -27,6 +27,6 @@ def pattern_of(args: Args) -> Pattern:
     return Pattern(args["pattern"], args["-i"], multiline=args["multiline"])
 
 
-def listed(value: str | None) -> tuple[str, ...]:
-    """An optional glob or file type, as `Area` takes it."""
+def as_tuple(value: str | None) -> tuple[str, ...]:
+    """Wrap an optional path, glob or file type in the tuple that `Area` takes."""
     return (value,) if value else ()

@@ -9,23 +9,26 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.scope.globs import MAX_ALTERNATIVES, expand_braces
 from grepglass.search.scope.roots import checked_name
 
-Filter = Callable[[str], bool]
+PathTest = Callable[[str], bool]
 
 _MAGIC = re.compile(r"[*?[{(\\]")
 
 
-def npm_glob(pattern: str, folder: str, *, ignore_case: bool = False) -> Filter:
-    """With braces, `+(a|b)` and dot names."""
+def npm_glob(pattern: str, folder: str, *, ignore_case: bool = False) -> PathTest:
+    """Match as npm's `glob` does: with braces, `+(a|b)` and dot names."""
     from wcmatch import glob
 
-    flags = glob.BRACE | glob.EXTGLOB | glob.DOTGLOB | glob.IGNORECASE * ignore_case
+    flags = glob.BRACE | glob.EXTGLOB | glob.DOTGLOB
+    if ignore_case:
+        flags |= glob.IGNORECASE
     return _filter(expand_braces(pattern), folder, flags)
 
 
-def python_glob(pattern: str, folder: str, *, dot_names: bool = False) -> Filter:
+def python_glob(pattern: str, folder: str, *, dot_names: bool = False) -> PathTest:
+    """Match as Python's `glob` does, where a backslash escapes nothing."""
     from wcmatch import glob
 
-    return _filter([pattern.replace("\\", "\\\\")], folder, glob.DOTGLOB * dot_names)
+    return _filter([pattern.replace("\\", "\\\\")], folder, glob.DOTGLOB if dot_names else 0)
 
 
 def glob_base(pattern: str, folder: str) -> str:
@@ -42,7 +45,7 @@ def npm_walk_key(path: str) -> tuple[int, list[int]]:
     return path.count("/"), [*(-byte for byte in os.fsencode(path)), 1]
 
 
-def _filter(patterns: list[str], folder: str, flags: int) -> Filter:
+def _filter(patterns: list[str], folder: str, flags: int) -> PathTest:
     from wcmatch import glob
 
     whole = [

@@ -7,7 +7,7 @@ from grepglass.search.harnesses.kit.shell_tool import (
     shell_tool,
     split_at_cut,
 )
-from grepglass.search.harnesses.kit.tails import decoded
+from grepglass.search.harnesses.kit.truncation import TextEnds, without_bom
 from grepglass.search.harnesses.opencode import bash as opencode
 from grepglass.search.model import BYTES_PER_TOKEN, estimate_tokens
 from grepglass.search.pipeline.context import Context
@@ -22,7 +22,7 @@ _SAVED = re.compile(r"\n\nFull output saved to: .*\Z")
 
 def _run(args: Args, context: Context) -> Answer:
     output, tokens = opencode.output_of(args, context), args["max_output_tokens"]
-    whole, most = decoded(output.text), context.behaviour.limit
+    whole, most = without_bom(output.text), context.behaviour.limit
     size = BYTES_PER_TOKEN * tokens if tokens else context.behaviour.output_limit or 0
     if Measure.BYTES.of(whole) <= size and not (most and whole.plain.count("\n") >= most):
         return output.answer(whole or opencode.NO_OUTPUT, shows_status=False)
@@ -30,8 +30,8 @@ def _run(args: Args, context: Context) -> Answer:
     tail = opencode.end_of(whole[len(head) :], most, size - Measure.BYTES.of(head))
     lost = estimate_tokens(whole.plain[len(head) : len(whole) - len(tail)])
     warning = f"Warning: truncated output (original token count: {estimate_tokens(whole.plain)})"
-    text = f"{warning}\n\n" + head + f"\n…{lost} tokens truncated…\n" + tail
-    text += f"\n\n{opencode.saved(whole, context)}"
+    text = f"{warning}\n\n" + TextEnds(head, tail).around(f"\n…{lost} tokens truncated…\n")
+    text += f"\n\n{opencode.save_and_point(whole, context)}"
     return output.answer(text, says_capped=True, shows_status=False)
 
 

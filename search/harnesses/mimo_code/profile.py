@@ -16,7 +16,7 @@ def _read(args: Args, context: Context) -> Answer:
     least = context.behaviour.line_base
     if args["offset"] is not None and args["offset"] < least:
         raise Refusal(ErrorKind.BAD_ARGUMENT, f"offset must be greater than or equal to {least}")
-    return opencode.Read("file_path", drops_mark=False)(args, context)
+    return opencode.OpencodeRead("file_path", drops_mark=False)(args, context)
 
 
 _READ = replace(

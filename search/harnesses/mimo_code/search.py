@@ -4,8 +4,8 @@ import os
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.file_lines import is_valid_utf8
-from grepglass.search.harnesses.kit.grep_options import listed
+from grepglass.search.harnesses.kit.grep_options import as_tuple
+from grepglass.search.harnesses.kit.reading import is_valid_utf8
 from grepglass.search.harnesses.opencode import search as opencode
 from grepglass.search.harnesses.opencode.arguments import located
 from grepglass.search.harnesses.opencode.reply_parser import NOTHING
@@ -25,7 +25,7 @@ def _grep(args: Args, context: Context) -> Answer:
     pattern, asked = opencode.pattern_of(args), located(args["path"], context)
     folder = _existing(asked if os.path.isdir(asked) else os.path.dirname(asked))
     name = "." if folder == asked else os.path.basename(asked)
-    found = context.grep(pattern, context.area(name, cwd=folder, globs=listed(args["include"])))
+    found = context.grep(pattern, context.area(name, cwd=folder, globs=as_tuple(args["include"])))
     if _has_unprintable_match(found, context):
         raise Refusal(ErrorKind.ENCODING, "invalid ripgrep output")
     if not found:
@@ -61,7 +61,7 @@ def _has_ties(paths: list[str]) -> bool:
 
 def _glob(args: Args, context: Context) -> Answer:
     folder = _existing(opencode.glob_folder(args, context))
-    found = context.files(context.area(".", cwd=folder, globs=listed(args["pattern"])))
+    found = context.files(context.area(".", cwd=folder, globs=as_tuple(args["pattern"])))
     if not found.source.countable:
         raise Refusal(ErrorKind.BAD_PATTERN, found.source.stderr.strip())
     page = found.hide_after(context.behaviour.limit)

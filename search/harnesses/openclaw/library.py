@@ -1,11 +1,11 @@
-"""The grep and find that OpenClaw ships but does not offer: pi's, from an earlier day."""
+"""The grep and find that OpenClaw ships but does not offer: an earlier version of pi's."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.grep_options import listed
-from grepglass.search.harnesses.kit.json_records import record_size
+from grepglass.search.harnesses.kit.grep_options import as_tuple
+from grepglass.search.harnesses.kit.ripgrep import json_record_size
 from grepglass.search.harnesses.pi import find, grep
 from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.surroundings import with_context
@@ -21,7 +21,7 @@ _RECORD_TOO_LARGE = (
 def _each_with_its_own_context(hits: Iterable[Hit], before: int, after: int) -> Iterator[Hit]:
     for match in hits:
         for hit in with_context([match], before, after):
-            if record_size(hit, hit.path) > _LARGEST_RECORD:
+            if json_record_size(hit, hit.path) > _LARGEST_RECORD:
                 raise Refusal(ErrorKind.LIMIT, _RECORD_TOO_LARGE)
             yield hit
 
@@ -32,11 +32,11 @@ def _at_any_depth(pattern: str, folder: str) -> str:
 
 GREP = replace(
     grep.GREP,
-    run=grep.Grep(
-        area=lambda top, glob, context: context.area(top, globs=listed(glob)),
+    run=grep.PiGrep(
+        area=lambda top, glob, context: context.area(top, globs=as_tuple(glob)),
         surround=_each_with_its_own_context,
         tidy=lambda line: line.replace("\r", ""),
         long_line_advice="",
     ),
 )
-FIND = replace(find.FIND, run=find.Find(_at_any_depth))
+FIND = replace(find.FIND, run=find.PiFind(_at_any_depth))

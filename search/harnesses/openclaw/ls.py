@@ -5,9 +5,9 @@ import os
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.coercion import coerced
-from grepglass.search.harnesses.kit.file_lines import is_under_a_file
+from grepglass.search.harnesses.kit.arguments import coerce_types
 from grepglass.search.harnesses.kit.folders import LISTING, entries_of
+from grepglass.search.harnesses.kit.path_checks import is_under_a_file
 from grepglass.search.harnesses.openclaw import budget, reply_parser
 from grepglass.search.harnesses.pi import paths
 from grepglass.search.harnesses.pi.notices import MAX_BYTES
@@ -26,22 +26,22 @@ def _run(args: Args, context: Context) -> Answer:
     everything, after = entries_of(_folder(args["path"], context), context), args["after"] or ""
     entries = everything.hide_unless(lambda path: os.path.basename(path) > after, Cause.OFFSET)
     if not entries:
-        return Answer("(empty directory)", flags=(_NOT_EMPTY,) * bool(everything))
+        return Answer("(empty directory)", flags=(_NOT_EMPTY,) if everything else ())
     page, folders = entries.hide_after(max(1, args["limit"])), entries.source.inventory.folders
     names = [os.path.basename(path) for path in page.paths]
     quoted = (
-        quote(hit, _quoted(name + "/" * (hit.path in folders)))
+        quote(hit, _quoted(f"{name}/" if hit.path in folders else name))
         for hit, name in zip(page, names, strict=True)
     )
     kept, characters = fit_lines(quoted, size=MAX_BYTES).kept, context.behaviour.output_limit
     for count in range(len(kept), 0, -1):
         has_more, last = count < len(entries), names[count - 1]
         notice = f"\n\n[More entries. Continue with the same path and after={_quoted(last)}.]"
-        plain = "\n".join(line.plain for line in kept[:count]) + notice * has_more
-        if Measure.BYTES.of(plain) <= MAX_BYTES and budget.weight(plain) <= (
-            characters or MAX_BYTES
-        ):
-            text = joined(kept[:count]) + notice * has_more
+        notice = notice if has_more else ""
+        plain = "\n".join(line.plain for line in kept[:count]) + notice
+        fits_budget = budget.weight(plain) <= (characters or MAX_BYTES)
+        if Measure.BYTES.of(plain) <= MAX_BYTES and fits_budget:
+            text = joined(kept[:count]) + notice
             return Answer(text, says_capped=has_more, next_args={"after": last})
     message = "A directory entry cannot fit within the listing output budget."
     raise Refusal(ErrorKind.LIMIT, message)
@@ -73,7 +73,7 @@ LS = Tool(
         says_cap=True,
         says_total=False,
     ),
-    prepare=coerced,
+    prepare=coerce_types,
     parse_reply=reply_parser.names,
     cap_notices=("[More entries. ",),
 )

@@ -3,10 +3,10 @@
 import json
 from dataclasses import replace
 
-from grepglass.search.harnesses.kit.tool_names import is_file_tool
+from grepglass.search.harnesses.kit.arguments import is_file_tool
 from grepglass.search.harnesses.openclaw import library
 from grepglass.search.harnesses.openclaw.ls import LS
-from grepglass.search.harnesses.openclaw.read import PLACES, READ, Read
+from grepglass.search.harnesses.openclaw.read import POSITION_ARGUMENTS, READ, OpenClawRead
 from grepglass.search.harnesses.openclaw.shell import EXEC
 from grepglass.search.harnesses.pi.validation import not_found, type_name, validation_report
 from grepglass.search.harnesses.profile import Profile, Verification
@@ -25,7 +25,7 @@ def _word_refusal(refusal: Refusal, call: Call) -> str:
 
 def _fault_words(error: ArgumentError) -> str | None:
     param = error.param
-    wanted = "integer" if param.name in PLACES else type_name(param.type)
+    wanted = "integer" if param.name in POSITION_ARGUMENTS else type_name(param.type)
     words = {ArgumentProblem.MISSING: f"must have required properties {param.name}"}
     words[ArgumentProblem.TYPE] = f"must be {wanted}"
     if param.minimum is not None:
@@ -44,7 +44,9 @@ _OPENCLAW = Profile(
     word_unknown_tool=lambda call: not_found(call) if is_file_tool(call.tool) else None,
 )
 
-_SMALLER = replace(_OPENCLAW, tools=(replace(READ, run=Read(50 * 1024)), LS, EXEC)).with_behaviour(
+_SMALLER = replace(
+    _OPENCLAW, tools=(replace(READ, run=OpenClawRead(50 * 1024)), LS, EXEC)
+).with_behaviour(
     {kind: {"output_limit": 32_000} for kind in (ToolKind.READ, ToolKind.LIST, ToolKind.SHELL)},
     name="openclaw.128k",
     summary="a model with a window of 128,000 tokens",
@@ -54,7 +56,7 @@ _LIBRARY = Profile(
     "openclaw.library",
     _VERSION,
     Verification.RECORDED,
-    (library.GREP, library.FIND, LS, replace(READ, run=Read(None))),
+    (library.GREP, library.FIND, LS, replace(READ, run=OpenClawRead(None))),
     "the tools of its session library, called directly",
 ).with_behaviour({kind: {"output_limit": None} for kind in (ToolKind.READ, ToolKind.LIST)})
 

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.coercion import coerced
-from grepglass.search.harnesses.kit.file_lines import read_without_mark, refuse
-from grepglass.search.harnesses.kit.folders import names_beside
+from grepglass.search.harnesses.kit.arguments import coerce_types
+from grepglass.search.harnesses.kit.folders import sibling_names
+from grepglass.search.harnesses.kit.reading import hide_and_refuse, read_without_bom
+from grepglass.search.harnesses.kit.wording import plural
 from grepglass.search.harnesses.openclaw import reply_parser
 from grepglass.search.harnesses.openclaw.budget import LARGEST_BUDGET
-from grepglass.search.harnesses.openclaw.paging import Page, Pager, Place
+from grepglass.search.harnesses.openclaw.paging import ReadPage, ReadPager, ReadPosition
 from grepglass.search.harnesses.pi import paths
 from grepglass.search.harnesses.pi.notices import MAX_LINES
 from grepglass.search.harnesses.pi.read import image_answer
@@ -26,7 +27,7 @@ from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import TrackedText
 from grepglass.search.words import size_text
 
-PLACES = ("offset", "cursor")
+POSITION_ARGUMENTS = ("offset", "cursor")
 
 _DAILY_NOTES = re.compile(r"(?:\./)*memory/\d{4}-\d\d-\d\d\.md")
 _ENV_FILE = re.compile(r"(?:/\.env\.[^/]+|\.env)\Z", re.IGNORECASE)
@@ -35,8 +36,8 @@ _SUGGESTIONS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Read:
-    """The tool's `run`. `read_bytes` follows the model's window: see `Pager`."""
+class OpenClawRead:
+    """The tool's `run`. `read_bytes` follows the model's window: see `ReadPager`."""
 
     read_bytes: int | None
 
@@ -51,24 +52,25 @@ class Read:
             message = f"Read requires a file path, but {typed} is a directory. {advice}"
             raise Refusal(ErrorKind.NOT_A_FILE, message)
         if os.path.islink(path) or not os.path.isfile(path):
-            refuse(path, context, Cause.SYMLINK, "path must be a regular file")
+            hide_and_refuse(path, context, Cause.SYMLINK, "path must be a regular file")
         if image := image_answer(path):
             return image
-        pager = Pager(read_without_mark(path, context), context.behaviour, self.read_bytes)
+        pager = ReadPager(read_without_bom(path, context), context.behaviour, self.read_bytes)
         pager.lines.hide_first(start.line - 1).hide_after(start.limit)
-        if sentence := _nothing_there(pager, start):
+        if sentence := _no_text_notice(pager, start):
             return Answer(sentence)
         page = pager.read(start)
         names = f"{os.path.basename(asked)} -> {os.path.basename(path)}"
         note = "" if path == asked else f"[Resolved filename: {names}.]\n"
+        redaction = (_REDACTED,) if _ENV_FILE.search(path) else ()
         return Answer(
             note + _blank_or_text(pager, start, page) + page.notice,
             says_capped=bool(page.notice),
-            flags=self._overstated(page) + (_REDACTED,) * bool(_ENV_FILE.search(path)),
+            flags=(*self._overstated_cap_flags(page), *redaction),
             next_args=page.next and {"cursor": 0} | pager.arguments(page.next),
         )
 
-    def _overstated(self, page: Page) -> tuple[Flag, ...]:
+    def _overstated_cap_flags(self, page: ReadPage) -> tuple[Flag, ...]:
         size = Measure.BYTES.of(page.text)
         if not self.read_bytes or "capped" not in page.notice or size > 0.9 * self.read_bytes:
             return ()
@@ -77,12 +79,14 @@ class Read:
 
 
 def _prepare(params: Sequence[Param], given: Args) -> Args:
-    """A fraction is rounded as a limit, but refused as a place."""
-    places = {name: given[name] for name in PLACES if isinstance(given.get(name), float)}
-    return {**coerced(params, given), **places}
+    """A fraction is rounded as a limit, but refused as a position."""
+    places = {
+        name: given[name] for name in POSITION_ARGUMENTS if isinstance(given.get(name), float)
+    }
+    return {**coerce_types(params, given), **places}
 
 
-def _start(args: Args, context: Context) -> Place:
+def _start(args: Args, context: Context) -> ReadPosition:
     if (line := context.behaviour.line_at(args["offset"])) < 1:
         least = context.behaviour.line_base
         offset = Param("offset", int, minimum=least)
@@ -93,11 +97,11 @@ def _start(args: Args, context: Context) -> Place:
         message = f"{missing}. Supply correct parameters before retrying."
         raise Refusal(ErrorKind.BAD_ARGUMENT, message)
     limit = None if context.call.args.get("limit") is None else max(1, args["limit"])
-    return Place(line, args["cursor"], limit)
+    return ReadPosition(line, args["cursor"], limit)
 
 
-def _nothing_there(pager: Pager, start: Place) -> str | None:
-    """OpenClaw says these in a sentence, and does not count them as errors."""
+def _no_text_notice(pager: ReadPager, start: ReadPosition) -> str | None:
+    """The sentence for a read that has no text to show. OpenClaw does not count it as an error."""
     total, size = len(pager.lines), pager.lines.source.file.size
     offset_of = pager.behaviour.offset_of
     if not total:
@@ -109,22 +113,22 @@ def _nothing_there(pager: Pager, start: Place) -> str | None:
     if start.line > total:
         beyond = f"Offset {offset_of(start.line)} is beyond end of file ({total} lines total)."
         return f"{beyond} Retry with offset <= {offset_of(total)}."
-    width = Measure.UTF16.of(next(pager.texts(Place(start.line)), ""))
+    width = Measure.UTF16.of(next(pager.texts(ReadPosition(start.line)), ""))
     if start.cursor and start.cursor >= width:
-        onward = f" Use offset={offset_of(start.line + 1)} to continue." * (start.line < total)
+        advice = f" Use offset={offset_of(start.line + 1)} to continue."
         where = f"at or beyond the end of line {start.line} ({width} characters)"
-        return f"Cursor {start.cursor} is {where}.{onward}"
+        return f"Cursor {start.cursor} is {where}.{advice if start.line < total else ''}"
     return None
 
 
-def _blank_or_text(pager: Pager, start: Place, page: Page) -> TrackedText:
+def _blank_or_text(pager: ReadPager, start: ReadPosition, page: ReadPage) -> TrackedText:
     if any(pager.texts(start)):
         return page.text
     count = pager.last_line(start) - start.line + 1
     what = "File" if count == len(pager.lines) else "Selected range"
     # The sentence tells the model all that these lines hold, so they count as shown.
     shown = page.text.map_text(lambda _: "")
-    return shown + f"{what} contains {count} blank line{'s' * (count > 1)}."
+    return shown + f"{what} contains {plural(count, 'blank line')}."
 
 
 def _missing(path: str, args: Args, context: Context) -> Answer:
@@ -136,7 +140,7 @@ def _missing(path: str, args: Args, context: Context) -> Answer:
     furthest = max(1, int(len(wanted) * 0.4))
     near = [
         (distance, locale_key(name), name)
-        for name in names_beside(path, context)
+        for name in sibling_names(path, context)
         if name != wanted and abs(len(name) - len(wanted)) <= furthest
         if (distance := _edit_distance(wanted.lower(), name.lower())) <= furthest
     ]
@@ -146,6 +150,7 @@ def _missing(path: str, args: Args, context: Context) -> Answer:
 
 
 def _edit_distance(one: str, other: str) -> int:
+    """The Levenshtein distance between two names."""
     above = list(range(len(other) + 1))
     for row, letter in enumerate(one, 1):
         costs = [row]
@@ -165,7 +170,7 @@ READ = Tool(
         Param("cursor", int, minimum=0),
         Param("optional", bool),
     ),
-    Read(128 * 1024),
+    OpenClawRead(128 * 1024),
     Behaviour(limit=MAX_LINES, output_limit=LARGEST_BUDGET, says_cap=True, says_total=False),
     prepare=_prepare,
     parse_reply=reply_parser.lines,

@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.kit.arguments import coerce_types
 from grepglass.search.harnesses.kit.shell_tool import (
     REFUSED,
     shell_tool,
@@ -48,7 +48,8 @@ def _run(args: Args, context: Context) -> Answer:
     output = replay(args["command"], context, _SHELL, folder)
     printed = output.text.map_text(lambda piece: _UNUSUAL.sub(_escaped, piece))
     retained = Measure.UTF16.tail(printed, _RETAINED)
-    whole = TrackedText(_DISCARDED * (len(retained) < len(printed)), retained.strip() or _NO_OUTPUT)
+    lost_start = len(retained) < len(printed)
+    whole = TrackedText(_DISCARDED if lost_start else "", retained.strip() or _NO_OUTPUT)
     if output.status:
         whole += f"\n\n(Command exited with code {output.status})"
     if behaviour.limit:
@@ -56,13 +57,15 @@ def _run(args: Args, context: Context) -> Answer:
     # Under a smaller budget the cut runs twice, and its notice counts the second alone.
     size = behaviour.output_limit or budget.LARGEST_BUDGET
     text = budget.cut(budget.cut(whole, max(size, budget.LARGEST_BUDGET)), size)
-    return output.answer(text, says_capped=text is not whole or len(retained) < len(printed))
+    return output.answer(text, says_capped=text is not whole or lost_start)
 
 
 def _escaped(match: re.Match[str]) -> str:
     """Colours and invisible marks are dropped, and control characters are spelled out."""
-    category = unicodedata.category(match[0]) if len(match[0]) == 1 else "Cf"
-    return "" if category == "Cf" else f"\\x{ord(match[0]):02x}" if category == "Cc" else match[0]
+    found = match[0]
+    if len(found) > 1 or unicodedata.category(found) == "Cf":
+        return ""
+    return f"\\x{ord(found):02x}" if unicodedata.category(found) == "Cc" else found
 
 
 def _unwrap(text: str) -> LoggedOutput:
@@ -87,7 +90,7 @@ EXEC = shell_tool(
     ),
     _run,
     Behaviour(output_limit=budget.LARGEST_BUDGET, says_cap=True, says_total=False),
-    prepare=coerced,
+    prepare=coerce_types,
     shell=_SHELL,
     unwrap=_unwrap,
     cap_notices=(_DISCARDED, " more characters truncated"),

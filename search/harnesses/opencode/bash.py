@@ -1,21 +1,20 @@
 """opencode's bash: the end of the output, and no exit status."""
 
-import os
 import re
 import secrets
 
 from grepglass.search.backends.runner import find_program
-from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.kit.path_checks import require_folder
 from grepglass.search.harnesses.kit.shell_tool import (
     shell_tool,
 )
-from grepglass.search.harnesses.kit.tails import decoded, last_lines
+from grepglass.search.harnesses.kit.truncation import last_lines, without_bom
 from grepglass.search.harnesses.opencode.arguments import located, without_nulls
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import Answer, LoggedOutput, Refusal
+from grepglass.search.pipeline.tool import Answer, LoggedOutput
 from grepglass.search.pipeline.tracked_text import TrackedText, joined
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.output import Output
@@ -34,30 +33,31 @@ _METADATA = re.compile(r"\n\n<(?:shell|bash)_metadata>\n.*", re.DOTALL)
 
 def output_of(args: Args, context: Context) -> Output:
     folder = located(args["workdir"], context)
-    if not os.path.exists(folder):
-        raise Refusal(ErrorKind.MISSING, f"NotFound: FileSystem.access ({folder})")
-    if not os.path.isdir(folder):
-        raise Refusal(ErrorKind.BAD_ARGUMENT, f"ENOTDIR: not a directory, posix_spawn '{_BASH}'")
+    require_folder(
+        folder,
+        missing=f"NotFound: FileSystem.access ({folder})",
+        is_file=f"ENOTDIR: not a directory, posix_spawn '{_BASH}'",
+    )
     return replay(args["command"], context, SHELL, folder)
 
 
 def end_of(whole: TrackedText, most: int | None, size: int | None) -> TrackedText:
-    """The last whole lines; or, if the very last is over `size`, the end of that one."""
+    """Keep the last whole lines or, if the very last is over `size`, the end of that one."""
     kept = last_lines(whole, most=most, size=size).kept
     return joined(kept) if kept else Measure.BYTES.tail(whole, size or 0)
 
 
-def saved(whole: TrackedText, context: Context) -> str:
+def save_and_point(whole: TrackedText, context: Context) -> str:
     path = context.spill(whole, f"tool-output/tool_{secrets.token_hex(13)}")
     return f"Full output saved to: {path}"
 
 
 def _run(args: Args, context: Context) -> Answer:
     output, behaviour = output_of(args, context), context.behaviour
-    whole = decoded(output.text)
+    whole = without_bom(output.text)
     end = end_of(whole, behaviour.limit, behaviour.output_limit)
     is_cut = len(end) < len(whole)
-    header = f"...output truncated...\n\n{saved(whole, context)}\n\n" if is_cut else ""
+    header = f"...output truncated...\n\n{save_and_point(whole, context)}\n\n" if is_cut else ""
     return output.answer(header + (end or NO_OUTPUT), says_capped=is_cut, shows_status=False)
 
 

@@ -9,12 +9,12 @@ from grepglass.search.scope.text import read_whole
 _NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 
 
-class _Sent(set[str]):
+class _SentInstructions(set[str]):
     """The instruction files that the conversation has had."""
 
 
 def reminder_for(path: str, context: Context) -> str:
-    sent, parts = context.conversation.memory(_Sent), []
+    sent, parts = context.conversation.memory(_SentInstructions), []
     for folder in ancestors(path):
         if folder == context.cwd or not is_under(folder, context.cwd):
             break

@@ -6,14 +6,20 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.attachments import ATTACHED, image_type
-from grepglass.search.harnesses.kit.file_lines import Lines, is_under_a_file, refuse
+from grepglass.search.harnesses.kit.file_types import (
+    ATTACHED,
+    BinaryGuard,
+    image_type,
+    sniff,
+)
 from grepglass.search.harnesses.kit.folders import (
     LISTING,
     entries_of,
-    leads_to_folder,
-    names_beside,
+    name_with_slash,
+    sibling_names,
 )
+from grepglass.search.harnesses.kit.path_checks import require_path
+from grepglass.search.harnesses.kit.reading import Lines, hide_and_refuse
 from grepglass.search.harnesses.opencode import reply_parser
 from grepglass.search.harnesses.opencode.arguments import located, without_nulls
 from grepglass.search.harnesses.opencode.instructions import reminder_for
@@ -27,24 +33,16 @@ from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 from grepglass.search.scope.roots import is_under
-from grepglass.search.scope.text import head_of
 
-_BINARY_ENDINGS = (
-    *(".zip", ".tar", ".gz", ".7z", ".jar", ".war", ".bin", ".dat"),
-    *(".exe", ".dll", ".so", ".class", ".obj", ".o", ".a", ".lib", ".wasm", ".pyc", ".pyo"),
-    *(".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".odt", ".ods", ".odp"),
-)
+_BINARY = BinaryGuard(4096)
 _IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp")
-_SNIFF_BYTES = 4096
-_CONTROLS = bytes([*range(9), *range(14, 32)])
-_MOST_CONTROLS = 0.3
 _SUGGESTIONS = 3
 _ASKS_FIRST = Flag(FlagKind.STAND_IN, "the harness asks the user first; this assumes a yes")
 _RENUMBERED = Flag(FlagKind.MISLEADING, "a lone CR ends a line here, so numbers differ from grep's")
 
 
 @dataclass(frozen=True, slots=True)
-class Read:
+class OpencodeRead:
     """The tool's `run`. The fields are the points on which its fork differs."""
 
     path_name: str = "filePath"
@@ -54,19 +52,22 @@ class Read:
     def __call__(self, args: Args, context: Context) -> Answer:
         path = located(args[self.path_name], context)
         first = max(1, context.behaviour.line_at(args["offset"]))
-        if not os.path.exists(path):
-            raise _not_found(path, context)
+        require_path(
+            path,
+            missing=lambda: _not_found(path, context),
+            under_a_file=f"BadResource: FileSystem.stat ({path})",
+        )
         if os.path.isdir(path):
             return _folder(path, first, args["limit"], context)
-        head = head_of(path, _SNIFF_BYTES) if os.path.isfile(path) else b""
-        if medium := _medium(path, head):
+        if medium := attachment_kind(path):
             return Answer(f"{medium} read successfully", flags=(ATTACHED,))
-        if _is_binary(path, head):
-            refuse(path, context, Cause.BINARY, f"Cannot read binary file: {path}")
+        if _BINARY.refuses(path):
+            hide_and_refuse(path, context, Cause.BINARY, f"Cannot read binary file: {path}")
         answer = self._page(context.read(path), first, args["limit"], context.behaviour)
         text = _wrapped(path, "file", "content", answer.text) + reminder_for(path, context)
-        asks = _is_secret(path) or not is_under(path, context.cwd)
-        return replace(answer, text=text, flags=answer.flags + (_ASKS_FIRST,) * asks)
+        asks = is_env_file(path) or not is_under(path, context.cwd)
+        flags = (*answer.flags, _ASKS_FIRST) if asks else answer.flags
+        return replace(answer, text=text, flags=flags)
 
     def _page(self, lines: Lines, first: int, limit: int, behaviour: Behaviour) -> Answer:
         lone_returns = sum(
@@ -80,8 +81,9 @@ class Read:
         if lone_returns:
             rest = skip_lines(self._texts(lines, behaviour), first - 1)
         else:
-            (onward := lines.hide_first(first - 1)).hide_after(limit)
-            rest = self._texts(onward, behaviour)
+            from_first = lines.hide_first(first - 1)
+            from_first.hide_after(limit)
+            rest = self._texts(from_first, behaviour)
         fitted = fit_lines(rest, most=limit, size=behaviour.output_limit)
         last = first + len(fitted.kept) - 1
         shown, offset = f"Showing lines {first}-{last}", behaviour.offset_of(last + 1)
@@ -96,7 +98,7 @@ class Read:
         return Answer(
             text + f"\n\n({footer})",
             says_capped=last < total,
-            flags=(_RENUMBERED,) * bool(lone_returns),
+            flags=(_RENUMBERED,) if lone_returns else (),
             next_args={"offset": offset},
         )
 
@@ -115,12 +117,9 @@ def _with_returns(lines: Lines) -> Iterator[bytes]:
 
 
 def _folder(path: str, first: int, limit: int, context: Context) -> Answer:
-    def name(entry: str) -> str:
-        return os.path.basename(entry) + "/" * leads_to_folder(entry, context)
-
     entries = entries_of(path, replace(context, behaviour=LISTING))
     page = (
-        entries.ordered(lambda entry: locale_key(name(entry)))
+        entries.ordered(lambda entry: locale_key(name_with_slash(entry, context)))
         .hide_first(first - 1)
         .hide_after(limit)
     )
@@ -129,7 +128,9 @@ def _folder(path: str, first: int, limit: int, context: Context) -> Answer:
     if is_truncated := first - 1 + len(page) < len(entries):
         advice = f"Use 'offset' parameter to read beyond entry {following}"
         footer = f"Showing {len(page)} of {footer}. {advice}"
-    text = joined(quote(hit, name(hit.path)) for hit in page) + f"\n\n({footer})"
+    text = (
+        joined(quote(hit, name_with_slash(hit.path, context)) for hit in page) + f"\n\n({footer})"
+    )
     text = _wrapped(path, "directory", "entries", text)
     return Answer(text, is_truncated, len(entries), next_args={"offset": following})
 
@@ -138,33 +139,32 @@ def _wrapped(path: str, kind: str, tag: str, body: Text) -> TrackedText:
     return TrackedText(f"<path>{path}</path>\n<type>{kind}</type>\n<{tag}>\n", body, f"\n</{tag}>")
 
 
-def _not_found(path: str, context: Context) -> Refusal:
-    folder, wanted = os.path.dirname(path), os.path.basename(path).lower()
-    if is_under_a_file(path):
-        return Refusal(ErrorKind.MISSING, f"BadResource: FileSystem.stat ({path})")
-    names = names_beside(path, context)
+def _not_found(path: str, context: Context) -> str:
+    folder = os.path.dirname(path)
+    return f"File not found: {path}" + suggestions(path, f"{folder}/", context)
+
+
+def suggestions(path: str, prefix: str, context: Context) -> str:
+    """The words that offer the names beside a missing path which resemble it, if any do."""
+    wanted = os.path.basename(path).lower()
     alike = [
-        f"{folder}/{name}" for name in names if wanted in name.lower() or name.lower() in wanted
+        prefix + name
+        for name in sibling_names(path, context)
+        if wanted in name.lower() or name.lower() in wanted
     ]
-    hint = "\n".join(["\n\nDid you mean one of these?", *alike[:_SUGGESTIONS]]) if alike else ""
-    return Refusal(ErrorKind.MISSING, f"File not found: {path}{hint}")
+    return "\n".join(["\n\nDid you mean one of these?", *alike[:_SUGGESTIONS]]) if alike else ""
 
 
-def _medium(path: str, head: bytes) -> str | None:
-    if head.startswith(b"%PDF-") or path.lower().endswith(".pdf"):
+def attachment_kind(path: str) -> str | None:
+    """The word for a file that is attached rather than quoted."""
+    if sniff(path, 5) == b"%PDF-" or path.lower().endswith(".pdf"):
         return "PDF"
-    kind = image_type(head)
-    is_image = kind != "image/bmp" if kind else path.lower().endswith(_IMAGE_ENDINGS)
+    media_type = image_type(path)
+    is_image = media_type != "image/bmp" if media_type else path.lower().endswith(_IMAGE_ENDINGS)
     return "Image" if is_image else None
 
 
-def _is_binary(path: str, head: bytes) -> bool:
-    controls = len(head) - len(head.translate(None, _CONTROLS))
-    is_named_so = os.path.splitext(path)[1].lower() in _BINARY_ENDINGS
-    return is_named_so or b"\0" in head or controls > _MOST_CONTROLS * len(head)
-
-
-def _is_secret(path: str) -> bool:
+def is_env_file(path: str) -> bool:
     return fnmatch(path + ".", "*.env.*") and not path.endswith(".env.example")
 
 
@@ -176,7 +176,7 @@ READ = Tool(
         Param("offset", int, role=Role.OFFSET, minimum=0),
         Param("limit", int, role=Role.LIMIT, minimum=0),
     ),
-    Read(),
+    OpencodeRead(),
     Behaviour(limit=2000, line_limit=2000, output_limit=50 * 1024, says_cap=True, says_total=True),
     prepare=without_nulls,
     parse_reply=reply_parser.read,

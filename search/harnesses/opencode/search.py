@@ -7,9 +7,9 @@ from itertools import groupby, islice
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.file_lines import is_under_a_file
-from grepglass.search.harnesses.kit.grep_options import listed
-from grepglass.search.harnesses.kit.json_records import record_size
+from grepglass.search.harnesses.kit.grep_options import as_tuple
+from grepglass.search.harnesses.kit.path_checks import is_under_a_file
+from grepglass.search.harnesses.kit.ripgrep import json_record_size
 from grepglass.search.harnesses.opencode import reply_parser
 from grepglass.search.harnesses.opencode.arguments import located, without_nulls
 from grepglass.search.model import Flag, FlagKind
@@ -43,17 +43,19 @@ def is_printable(hit: Hit) -> bool:
 
 
 def by_file(hits: Iterable[Hit], folder: str, shown_as: str, context: Context) -> TrackedText:
-    """A heading for each file, then its lines, which keep their own endings."""
+    """Print a heading for each file and then its lines, which keep their own endings."""
 
-    def pieces() -> Iterator[Text]:
+    def lines() -> Iterator[Text]:
         for place, (path, own) in enumerate(groupby(hits, lambda hit: hit.path)):
-            yield "\n" * bool(place) + os.path.join(shown_as, os.path.relpath(path, folder)) + ":"
+            if place:
+                yield ""
+            yield os.path.join(shown_as, os.path.relpath(path, folder)) + ":"
             for hit in own:
                 line = Measure.UTF16.clip(quote(hit) + hit.ending, behaviour.line_limit, "...")
                 yield f"  Line {hit.number}: " + line
 
     behaviour = context.behaviour
-    return Measure.BYTES.clip(joined(pieces()), behaviour.output_limit)
+    return Measure.BYTES.clip(joined(lines()), behaviour.output_limit)
 
 
 def file_list(hits: Iterable[Hit], is_truncated: bool, context: Context) -> Answer:
@@ -74,12 +76,12 @@ def glob_folder(args: Args, context: Context) -> str:
 def _grep(args: Args, context: Context) -> Answer:
     pattern, asked = pattern_of(args), located(args["path"], context)
     folder, shown_as = _searched_folder(asked, context)
-    found = context.grep(pattern, context.area(".", cwd=folder, globs=listed(args["include"])))
+    found = context.grep(pattern, context.area(".", cwd=folder, globs=as_tuple(args["include"])))
     if not found.source.countable and any(s in found.source.stderr for s in _REGEX_COMPLAINTS):
         raise Refusal(ErrorKind.BAD_PATTERN, found.source.stderr.strip())
     limit = context.behaviour.limit or len(found) + 1
     found.hide_after(limit)
-    hits = [_parsed(hit, folder) for hit in islice(found, limit + 1)][:limit]
+    hits = [_checked(hit, folder) for hit in islice(found, limit + 1)][:limit]
     flags = () if folder == asked else (_wrong_folder(asked, folder, context),)
     if not hits:
         return Answer(reply_parser.NOTHING, flags=flags)
@@ -106,9 +108,9 @@ def _wrong_folder(asked: str, folder: str, context: Context) -> Flag:
     return Flag(FlagKind.MISLEADING, f"{show(asked)} {state}, so {show(folder)}/ was searched")
 
 
-def _parsed(hit: Hit, folder: str) -> Hit:
-    """One record that opencode cannot take fails the whole search."""
-    if record_size(hit, "./" + os.path.relpath(hit.path, folder)) > _LARGEST_RECORD:
+def _checked(hit: Hit, folder: str) -> Hit:
+    """Fail the whole search if opencode cannot parse this match's record."""
+    if json_record_size(hit, "./" + os.path.relpath(hit.path, folder)) > _LARGEST_RECORD:
         raise Refusal(ErrorKind.LIMIT, f"Ripgrep JSON record exceeded {_LARGEST_RECORD} bytes")
     if not is_printable(hit):
         raise Refusal(ErrorKind.ENCODING, "Invalid ripgrep match output")
@@ -117,7 +119,7 @@ def _parsed(hit: Hit, folder: str) -> Hit:
 
 def _glob(args: Args, context: Context) -> Answer:
     folder = _existing(glob_folder(args, context))
-    found = context.files(context.area(".", cwd=folder, globs=listed(args["pattern"])))
+    found = context.files(context.area(".", cwd=folder, globs=as_tuple(args["pattern"])))
     page = found.hide_after(context.behaviour.limit)
     return file_list(page, len(page) == context.behaviour.limit, context)
 

@@ -130,7 +130,7 @@ def _terminal_text(output: str, observation: Record) -> tuple[str, str]:
     folder = string(observation, "full_output_save_dir")
     is_saved = folder and len(text) > wrapper.TERMINAL_LIMIT
     saved_to = f"{folder}/{wrapper.spill_name(text)}" if is_saved else ""
-    return wrapper.cut_terminal_text(text, saved_to), saved_to
+    return wrapper.cut_terminal_text(text, saved_to).plain, saved_to
 
 
 LOG_FORMAT = OpenHandsLog()

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grepglass.search.harnesses.kit.streak import Streak
-from grepglass.search.harnesses.kit.tool_names import is_file_tool
+from grepglass.search.harnesses.kit.arguments import is_file_tool
+from grepglass.search.harnesses.kit.repeats import RepeatCounter
 from grepglass.search.harnesses.openhands.search import (
     BY_GREP,
     BY_PYTHON,
@@ -42,17 +42,15 @@ def _prepare(params: Sequence[Param], given: Args) -> Args:
 
 
 def _word_bad_argument(error: ArgumentError, call: Call) -> str | None:
-    """In Pydantic's words."""
+    """Word the error as Pydantic does."""
     value, choices = error.value, [repr(choice) for choice in error.param.choices]
     if error.problem is ArgumentProblem.UNKNOWN:
         code, problem = "extra_forbidden", "Extra inputs are not permitted"
     elif error.problem is ArgumentProblem.MISSING:
         code, problem, value = "missing", "Field required", _prepare((), call.args)
     elif error.problem is ArgumentProblem.CHOICE:
-        code, problem = (
-            "literal_error",
-            f"Input should be {', '.join(choices[:-1])} or {choices[-1]}",
-        )
+        code = "literal_error"
+        problem = f"Input should be {', '.join(choices[:-1])} or {choices[-1]}"
     elif error.problem is ArgumentProblem.TYPE and error.param.type is str:
         code, problem = "string_type", "Input should be a valid string"
     else:
@@ -75,7 +73,9 @@ def _word_unknown_tool(call: Call) -> str | None:
 
 
 def _finish(answer: Answer, context: Context) -> Answer:
-    repeats = context.conversation.memory(Streak).extend((context.call, plain_text(answer.text)))
+    repeats = context.conversation.memory(RepeatCounter).record(
+        (context.call, plain_text(answer.text))
+    )
     return (
         replace(answer, flags=(*answer.flags, _STUCK)) if repeats >= _REPEATS_THAT_STOP else answer
     )

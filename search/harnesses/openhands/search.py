@@ -1,4 +1,4 @@
-"""grep and glob. Both give file names only, newest first, and never name their backend."""
+"""OpenHands' grep and glob. They list files, newest first, and never name their backend."""
 
 import os
 import re
@@ -14,7 +14,8 @@ from grepglass.search.backends.choice import GREP, PYTHON, RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.backends.python import PythonWalker
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.dash_patterns import flag_complaint
+from grepglass.search.harnesses.kit.dash_patterns import flag_error
+from grepglass.search.harnesses.kit.path_checks import require_folder
 from grepglass.search.harnesses.kit.path_globs import glob_base, python_glob
 from grepglass.search.harnesses.openhands.reply_parser import parse_files
 from grepglass.search.model import Cause, Failure, Flag, FlagKind, Unit
@@ -32,13 +33,13 @@ from grepglass.search.scope.roots import ancestors, is_under
 
 S = TypeVar("S", FileList, LineSearch)
 
-_UNIGNORING = Scope(gitignore=False, ignore_files=(), links=Links.ALL)
-BY_GREP: dict[str, Any] = {"backend": GREP, "scope": _UNIGNORING}
+_NO_IGNORE_RULES = Scope(gitignore=False, ignore_files=(), links=Links.ALL)
+BY_GREP: dict[str, Any] = {"backend": GREP, "scope": _NO_IGNORE_RULES}
 BY_PYTHON: dict[str, Any] = {
     "backend": PythonWalker(reads_utf16=False, whole_file=True),
-    "scope": replace(_UNIGNORING, links=Links.FILES, binary=True),
+    "scope": replace(_NO_IGNORE_RULES, links=Links.FILES, binary=True),
 }
-BY_PYTHON_GLOB: dict[str, Any] = {"backend": PYTHON, "scope": _UNIGNORING}
+BY_PYTHON_GLOB: dict[str, Any] = {"backend": PYTHON, "scope": _NO_IGNORE_RULES}
 
 _TRUNCATED = "\n\n[Results truncated to first"
 _WILDCARD = re.compile(r"[*?[]")
@@ -57,34 +58,32 @@ def _grep(args: Args, context: Context) -> Answer:
         raise Refusal(ErrorKind.BAD_PATTERN, f"Invalid regex pattern: {error}") from None
     if include and re.search(r"/|\{.*,.*\}|^!", include):
         context.flags.append(_NEVER_MATCHES)
-    complaint = flag_complaint(pattern, context)
-    found = _containing(pattern, include, folder, context)
-    if context.behaviour.backend is GREP and (complaint or found.source.failure):
+    dash_error = flag_error(pattern, context)
+    found = _files_containing(pattern, include, folder, context)
+    if context.behaviour.backend is GREP and (dash_error or found.source.failure):
         context.sources.clear()
-        complaint = None
-        found = _containing(pattern, include, folder, context.with_behaviour(**BY_PYTHON))
-    asked, filtered = (
-        f"containing pattern '{pattern}'",
-        f" (filtered by '{include}')" * bool(include),
-    )
-    if complaint:
-        answer = _listed(replace(found, slices=[]), asked, folder, filtered, context)
-        return replace(answer, silent_error=Failure(ErrorKind.BAD_PATTERN, complaint))
-    return _listed(found, asked, folder, filtered, context, spell=os.path.realpath)
+        dash_error = None
+        found = _files_containing(pattern, include, folder, context.with_behaviour(**BY_PYTHON))
+    asked = f"containing pattern '{pattern}'"
+    filtered = f" (filtered by '{include}')" if include else ""
+    if dash_error:
+        answer = _file_list(replace(found, slices=[]), asked, folder, filtered, context)
+        return replace(answer, silent_error=Failure(ErrorKind.BAD_PATTERN, dash_error))
+    return _file_list(found, asked, folder, filtered, context, print_path=os.path.realpath)
 
 
-def _containing(
+def _files_containing(
     pattern: str, include: str | None, folder: str, context: Context
 ) -> Selection[LineSearch]:
     scope, backend = context.behaviour.effective_scope, context.behaviour.backend
-    is_second_name = _second_names(folder) if scope.links is not Links.NONE else None
+    is_alias = _alias_test(folder) if scope.links is not Links.NONE else None
 
     def accepts(path: str) -> bool:
-        if is_second_name and is_second_name(path):
+        if is_alias and is_alias(path):
             return False
         return not include or fnmatchcase(os.path.basename(path), include)
 
-    area = context.area(folder, accepts=accepts if include or is_second_name else None)
+    area = context.area(folder, accepts=accepts if include or is_alias else None)
     if include and backend is RIPGREP:
         area = replace(area, globs=(include,))
     elif include:
@@ -101,16 +100,16 @@ def _containing(
     )
 
 
-def _second_names(folder: str) -> Callable[[str], bool]:
+def _alias_test(folder: str) -> Callable[[str], bool]:
     """Links are resolved, so one that leads elsewhere in the folder adds no result."""
     real_folder = cache(os.path.realpath)
 
-    def is_second_name(path: str) -> bool:
+    def is_alias(path: str) -> bool:
         parent = os.path.dirname(path)
         is_linked = real_folder(parent) != parent or os.path.islink(path)
         return is_linked and is_under(os.path.realpath(path), folder)
 
-    return is_second_name
+    return is_alias
 
 
 def _glob(args: Args, context: Context) -> Answer:
@@ -120,22 +119,24 @@ def _glob(args: Args, context: Context) -> Answer:
         typed, pattern = plain or "/", pattern[len(plain) + 1 :] or "**/*"
     folder, asked = _folder(typed, context), f"matching pattern '{args['pattern']}'"
     if context.behaviour.backend is not RIPGREP:
-        return _listed(_by_python_glob(pattern, folder, context), asked, folder, "", context)
+        return _file_list(_by_python_glob(pattern, folder, context), asked, folder, "", context)
     found = context.files(context.area(folder, globs=(pattern,) if pattern else ()))
     if "/" in pattern.removeprefix("**/") and folder != context.cwd and not found:
         anchored = "a pattern with a slash starts at the working folder, not at path"
         context.flags.append(Flag(FlagKind.MISLEADING, anchored))
-    return _listed(found, asked, folder, "", context, warns_when_full=True)
+    return _file_list(found, asked, folder, "", context, warns_when_full=True)
 
 
 def _by_python_glob(pattern: str, folder: str, context: Context) -> Selection[FileList]:
     pattern = context.cased_glob(pattern if "**" in pattern else f"**/{pattern}")
     base = context.resolve(glob_base(pattern, folder))
     area = context.area(base, accepts=python_glob(pattern, folder, dot_names=True))
-    if spells_dot := "/." in f"/{pattern}" and not area.scope.dotfiles:
+    names_dot_path = "/." in f"/{pattern}" and not area.scope.dotfiles
+    if names_dot_path:
         area = replace(area, scope=replace(area.scope, dotfiles=True, dot_folders=True))
     found = context.with_behaviour(order=Order.WALK).files(area)
-    found = found.hide_unless(python_glob(pattern, folder), Cause.DOTFILE) if spells_dot else found
+    if names_dot_path:
+        found = found.hide_unless(python_glob(pattern, folder), Cause.DOTFILE)
     return _as_python_walks(found, context)
 
 
@@ -148,27 +149,26 @@ def _as_python_walks(found: Selection[S], context: Context) -> Selection[S]:
 
 def _folder(typed: str | None, context: Context) -> str:
     folder = os.path.realpath(context.resolve(typed))
-    if not os.path.isdir(folder):
-        kind = ErrorKind.BAD_ARGUMENT if os.path.exists(folder) else ErrorKind.MISSING
-        raise Refusal(kind, f"Search path '{folder}' is not a valid directory")
+    invalid = f"Search path '{folder}' is not a valid directory"
+    require_folder(folder, missing=invalid, is_file=invalid)
     return folder
 
 
-def _listed(
+def _file_list(
     found: Selection[Any],
     asked: str,
     folder: str,
     filtered: str,
     context: Context,
     *,
-    spell: Callable[[str], str] = str,
+    print_path: Callable[[str], str] = str,
     warns_when_full: bool = False,
 ) -> Answer:
     if not found:
         return Answer(f"No files found {asked} in directory '{folder}'{filtered}")
     behaviour, units = context.behaviour, Measure.CHARACTERS
     page = found.hide_after(behaviour.limit)
-    names = (units.clip(quote(hit, spell(hit.path)), behaviour.line_limit) for hit in page)
+    names = (units.clip(quote(hit, print_path(hit.path)), behaviour.line_limit) for hit in page)
     rows = fit_lines(names, size=behaviour.output_limit, measure=units).kept
     text = f"Found {len(rows)} file(s) {asked} in '{folder}'{filtered}:\n" + joined(rows)
     if is_capped := len(rows) < len(found) or (warns_when_full and len(rows) == behaviour.limit):

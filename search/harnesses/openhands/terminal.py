@@ -1,4 +1,4 @@
-"""terminal: one lasting shell on a plain pty, whose escapes reach the model."""
+"""OpenHands' terminal: one lasting shell on a plain pty, whose escapes reach the model."""
 
 import re
 from dataclasses import dataclass, replace
@@ -35,12 +35,12 @@ _SAVED_CUT = Flag(FlagKind.MISLEADING, "the saved output is called complete, but
 
 
 @dataclass
-class _Terminal:
+class _TerminalState:
     folder: str | None = None
 
 
 def _run(args: Args, context: Context) -> Answer:
-    terminal = context.conversation.memory(_Terminal)
+    terminal = context.conversation.memory(_TerminalState)
     if args["reset"] or args["is_input"]:
         terminal.folder = None if args["reset"] else terminal.folder
         raise GrepglassError(ErrorKind.NOT_REPLAYED, "not replayed: it steers the terminal itself")
@@ -63,10 +63,7 @@ def _run(args: Args, context: Context) -> Answer:
 
 def _saved_and_cut(text: TrackedText, context: Context) -> TrackedText:
     path = context.spill(text, f"observations/{wrapper.spill_name(text.plain)}")
-    cut = wrapper.cut_terminal_text(text.plain, path)
-    start = cut.index(CLIP_MARK, (len(cut) - len(CLIPPED_RESPONSE)) // 2)
-    stop = cut.index("</NOTE>", start) + len("</NOTE>")
-    return text[:start] + cut[start:stop] + text[len(text) - len(cut) + stop :]
+    return wrapper.cut_terminal_text(text, path)
 
 
 def _unwrap(text: str) -> LoggedOutput:

@@ -1,4 +1,4 @@
-"""file_editor's `view`, of a file or a folder. Both lose their middle when they are long."""
+"""OpenHands' `view` of a file or a folder. A long view of either loses its middle."""
 
 import os
 from collections.abc import Iterator
@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from grepglass.search.backends.choice import PYTHON
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.kit.attachments import ATTACHED
-from grepglass.search.harnesses.kit.file_lines import refuse
-from grepglass.search.harnesses.kit.folders import leads_to_folder
-from grepglass.search.harnesses.kit.guessed_encoding import guessed_to_utf8
+from grepglass.search.harnesses.kit.file_types import (
+    ATTACHED,
+    is_mostly_controls,
+)
+from grepglass.search.harnesses.kit.folders import leads_to_folder, with_linked_entries
+from grepglass.search.harnesses.kit.reading import guess_and_decode, hide_and_refuse
 from grepglass.search.harnesses.openhands.cut import (
     CLIP_MARK,
     CLIPPED_FILE,
@@ -35,8 +37,8 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
 _MEGABYTE = 1024 * 1024
 _MOST_MEGABYTES = 10
 _SNIFF_BYTES = 1024
-_MOST_CONTROL_BYTES = 0.3
-_UNIGNORING = Scope(gitignore=False, ignore_files=())
+_CONTROL_BYTES = bytes(range(8))
+_NO_IGNORE_RULES = Scope(gitignore=False, ignore_files=())
 _MISNUMBERED = Flag(FlagKind.MISLEADING, "the line numbers after the cut are wrong")
 _BINARY_GUESS = Flag(
     FlagKind.STAND_IN, "OpenHands guesses at what is binary, and may answer otherwise"
@@ -64,8 +66,10 @@ def _run(args: Args, context: Context) -> Answer:
 def _checked_path(typed: str, context: Context) -> str:
     path = context.resolve(typed)
     if not os.path.isabs(typed):
-        guess = f" Maybe you meant {os.path.join(context.cwd, typed)}?" * os.path.exists(path)
-        raise _invalid("path", typed, f"The path should be an absolute path.{guess}")
+        reason = "The path should be an absolute path."
+        if os.path.exists(path):
+            reason += f" Maybe you meant {os.path.join(context.cwd, typed)}?"
+        raise _invalid("path", typed, reason)
     if not os.path.exists(path):
         reason = f"The path {typed} does not exist. Please provide a valid path."
         raise _invalid("path", typed, reason, ErrorKind.MISSING)
@@ -76,19 +80,18 @@ def _check_file(path: str, shown: str, size: int, context: Context) -> None:
     failed = f"File validation failed for {shown}: File"
     if size > _MOST_MEGABYTES * _MEGABYTE:
         sizes = f"({size / _MEGABYTE:.1f}MB). Maximum allowed size is {_MOST_MEGABYTES}MB."
-        refuse(path, context, Cause.TOO_LARGE, f"{failed} is too large {sizes}")
+        hide_and_refuse(path, context, Cause.TOO_LARGE, f"{failed} is too large {sizes}")
     head = head_of(path, _SNIFF_BYTES)
-    controls = 0 if head[:2] in UTF16_MARKS else sum(byte < ord("\b") for byte in head)
-    is_mostly_controls = controls > _MOST_CONTROL_BYTES * len(head)
-    if looks_binary(head) or is_mostly_controls:
-        if not is_mostly_controls:
+    is_surely_binary = head[:2] not in UTF16_MARKS and is_mostly_controls(head, _CONTROL_BYTES)
+    if is_surely_binary or looks_binary(head):
+        if not is_surely_binary:
             context.flags.append(_BINARY_GUESS)
         reason = "appears to be binary and this file type cannot be read or edited by this tool."
-        refuse(path, context, Cause.BINARY, f"{failed} {reason}")
+        hide_and_refuse(path, context, Cause.BINARY, f"{failed} {reason}")
 
 
 def _with_plain_newlines(data: bytes) -> bytes:
-    return guessed_to_utf8(data).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return guess_and_decode(data).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _view_file(
@@ -111,14 +114,14 @@ def _view_file(
         rows.pop()
     numbered = (f"{n:6}\t" + row + "\n" for n, row in enumerate(rows, behaviour.offset_of(first)))
     is_cut = text is not whole
-    # After a cut, the way on is the line that it broke off in.
+    # After a cut, the next call starts at the line that the cut broke.
     end = first + (len(text.plain.partition(CLIPPED_FILE)[0].split("\n")) - 1 or 1)
     following = [behaviour.offset_of(end), behaviour.offset_of(2 * end - first - 1)]
     return Answer(
         TrackedText(f"{note}Here's the result of running `cat -n` on {shown}:\n", *numbered),
         says_capped=is_cut or last < total,
         next_args={"view_range": following},
-        flags=(_MISNUMBERED,) * (is_cut and len(rows) < len(page)),
+        flags=(_MISNUMBERED,) if is_cut and len(rows) < len(page) else (),
     )
 
 
@@ -140,7 +143,7 @@ def _range(wanted: list[object], total: int, behaviour: Behaviour) -> tuple[int,
 
 
 def _ends(page: Selection[FileLines], size: int | None) -> Iterator[Hit]:
-    """The lines from each end that could outlast a cut to `size`, and a few more."""
+    """Fetch only the lines at each end that could survive a cut to `size`, and a few more."""
     most = len(page) if size is None else size // 2 + 2
     head, rest = split(page.slices, most)
     _, tail = split(rest, max(len(page) - 2 * most, 0))
@@ -148,21 +151,20 @@ def _ends(page: Selection[FileLines], size: int | None) -> Iterator[Hit]:
 
 
 def _view_folder(folder: str, shown: str, context: Context) -> Answer:
-    lister = context.with_behaviour(backend=PYTHON, scope=_UNIGNORING)
-    hits = list(lister.files(lister.area(folder, max_depth=2), EntryKinds.ALL))
-    for link in [hit.path for hit in hits if os.path.dirname(hit.path) == folder]:
-        if os.path.islink(link) and leads_to_folder(link, context):
-            hits += lister.files(lister.area(link, max_depth=1), EntryKinds.ALL)
-    rows = (
-        quote(hit, shown + hit.path.removeprefix(folder)) + "/" * leads_to_folder(hit.path, context)
-        for hit in sorted(hits, key=lambda hit: hit.path)
-    )
+    lister = context.with_behaviour(backend=PYTHON, scope=_NO_IGNORE_RULES)
+    found = lister.files(lister.area(folder, max_depth=2), EntryKinds.ALL)
+    rows = []
+    for hit in sorted(with_linked_entries(found, folder, lister), key=lambda hit: hit.path):
+        slash = "/" if leads_to_folder(hit.path, context) else ""
+        rows.append(quote(hit, shown + hit.path.removeprefix(folder)) + slash)
     header = f"Here's the files and directories up to 2 levels deep in {shown}"
     names = os.listdir(folder) if os.access(folder, os.R_OK) else []
-    hidden = sum(name.startswith(".") for name in names)
-    note = f"\n\n{hidden} hidden files/directories in this directory are excluded."
-    note += f" You can use 'ls -la {shown}' to see them."
-    whole = joined([f"{header}, excluding hidden items:", f"{shown}/", *rows]) + note * bool(hidden)
+    whole = joined([f"{header}, excluding hidden items:", f"{shown}/", *rows])
+    if hidden := sum(name.startswith(".") for name in names):
+        whole += (
+            f"\n\n{hidden} hidden files/directories in this directory are excluded."
+            f" You can use 'ls -la {shown}' to see them."
+        )
     text = cut_middle(whole, context.behaviour.output_limit, CLIPPED_FOLDER)
     return Answer(text, says_capped=text is not whole)
 

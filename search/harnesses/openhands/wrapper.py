@@ -2,14 +2,15 @@
 
 import hashlib
 
+from grepglass.search.harnesses.kit.truncation import keep_ends
+from grepglass.search.harnesses.openhands.cut import CLIPPED, CLIPPED_RESPONSE
+from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.tracked_text import Text, TrackedText
+
 ERROR_HEADER = "[An error occurred during execution.]\n"
 TERMINAL_LIMIT = 30_000
 NO_EXIT_CODE = -1
 
-_CLIPPED = (
-    "<response clipped><NOTE>Due to the max output limit, only part of the full response has been"
-    " shown to you.{}</NOTE>"
-)
 _SAVED = (
     " The complete output has been saved to {} - you can use other tools to view the full content"
     " (truncated part starts around line {})."
@@ -30,13 +31,15 @@ def spill_name(text: str) -> str:
     return f"terminal_output_{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}.txt"
 
 
-def cut_terminal_text(text: str, saved_to: str = "") -> str:
+def cut_terminal_text(text: Text, saved_to: str = "") -> TrackedText:
     """Swap the middle of an overlong text for a notice. Naming a file shortens only the tail."""
-    if len(text) <= TERMINAL_LIMIT:
-        return text
-    notice = _CLIPPED.format("")
-    head = text[: (TERMINAL_LIMIT - len(notice) + 1) // 2]
+    whole = TrackedText(text)
+    if len(whole) <= TERMINAL_LIMIT:
+        return whole
+    notice = CLIPPED_RESPONSE
+    head = (TERMINAL_LIMIT - len(notice) + 1) // 2
     if saved_to:
-        notice = _CLIPPED.format(_SAVED.format(saved_to, len(head.splitlines()) + 1))
-    room = max(TERMINAL_LIMIT - len(head) - len(notice), 0)
-    return head + notice + text[len(text) - room :]
+        first_line_cut = len(whole.plain[:head].splitlines()) + 1
+        notice = CLIPPED.format("the full response", _SAVED.format(saved_to, first_line_cut))
+    tail = TERMINAL_LIMIT - head - len(notice)
+    return keep_ends(whole, head, tail, Measure.CHARACTERS).around(notice)

@@ -3,11 +3,11 @@
 import re
 import secrets
 
-from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.kit.arguments import coerce_types
 from grepglass.search.harnesses.kit.shell_tool import (
     shell_tool,
 )
-from grepglass.search.harnesses.kit.tails import decoded, last_lines
+from grepglass.search.harnesses.kit.truncation import last_lines, without_bom
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, MAX_LINES, size_name
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -26,7 +26,7 @@ _CUT = re.compile(r"\n\n\[Showing (?:lines|last) .*\]\Z")
 
 def _run(args: Args, context: Context) -> Answer:
     output = replay(args["command"], context, _SHELL)
-    whole = decoded(output.text)
+    whole = without_bom(output.text)
     cut = _cut(whole, context)
     text = cut or whole or _NO_OUTPUT
     if output.status:
@@ -35,7 +35,7 @@ def _run(args: Args, context: Context) -> Answer:
 
 
 def _cut(whole: TrackedText, context: Context) -> Text | None:
-    """None if all of it fits."""
+    """Save a long output, and return its end with a notice. Return None if all of it fits."""
     body, size = whole.removesuffix("\n"), context.behaviour.output_limit or MAX_BYTES
     fitted = last_lines(body, most=context.behaviour.limit, size=size)
     if fitted.next is None and Measure.BYTES.of(whole) <= size:
@@ -44,11 +44,13 @@ def _cut(whole: TrackedText, context: Context) -> Text | None:
     first = total - len(fitted.kept) + 1
     if fitted.by_size and not text.plain.strip():
         text = Measure.BYTES.tail(body, size)
-        line = size_name(Measure.BYTES.of(whole.plain.rpartition("\n")[2]))  # 0B, if it has ended.
+        # pi measures what follows the last newline, so a line that has ended is called 0B.
+        line = size_name(Measure.BYTES.of(whole.plain.rpartition("\n")[2]))
         notice = f"last {size_name(Measure.BYTES.of(text))} of line {first - 1} (line is {line})"
     else:
-        is_by_size = len(fitted.kept) != context.behaviour.limit
-        notice = f"lines {first}-{total} of {total}" + f" ({size_name(size)} limit)" * is_by_size
+        notice = f"lines {first}-{total} of {total}"
+        if len(fitted.kept) != context.behaviour.limit:
+            notice += f" ({size_name(size)} limit)"
     spill = context.spill(whole, f"pi-bash-{secrets.token_hex(8)}.log")
     return text + f"\n\n[Showing {notice}. Full output: {spill}]"
 
@@ -67,7 +69,7 @@ BASH = shell_tool(
     (Param("command", role=Role.COMMAND, required=True), Param("timeout", int)),
     _run,
     Behaviour(limit=MAX_LINES, output_limit=MAX_BYTES, says_cap=True, says_total=True),
-    prepare=coerced,
+    prepare=coerce_types,
     shell=_SHELL,
     unwrap=_unwrap,
     cap_notices=("\n\n[Showing ",),

@@ -1,4 +1,4 @@
-"""Stands in for `fd --glob --hidden`: its scope, its smart case and its complaints."""
+"""Stands in for `fd --glob --hidden`: its scope, its smart case and its errors."""
 
 import os
 import re
@@ -30,12 +30,12 @@ _RANGE = re.compile(r"(.)-(.)")
 
 
 def search(folder: str, glob: str, context: Context, *, ignore_case: bool) -> Selection[FileList]:
-    """Files, folders and links. A glob with a slash must match the whole absolute path."""
+    """Find files, folders and links. A glob with a slash must match the whole absolute path."""
     if not os.path.isdir(folder):
-        complaints = f"Search path '{folder}' is not a directory.", "No valid search paths given."
-        raise _complaint(ErrorKind.MISSING, *complaints)
+        errors = f"Search path '{folder}' is not a directory.", "No valid search paths given."
+        raise _fd_error(ErrorKind.MISSING, *errors)
     if fault := _fault_in(glob):
-        raise _complaint(ErrorKind.BAD_PATTERN, f"error parsing glob '{glob}': {fault}")
+        raise _fd_error(ErrorKind.BAD_PATTERN, f"error parsing glob '{glob}': {fault}")
     globs = GlobSet(["/" + (glob.removeprefix("/") or "*")], ignore_case=ignore_case)
 
     def matches(path: str) -> bool:
@@ -57,10 +57,11 @@ def _fault_in(glob: str) -> str | None:
         for low, high in _RANGE.findall(token[1:-1]):
             if low > high:
                 return f"invalid range; '{low}' > '{high}'"
-        if (depth := depth + (token == "{") - (token == "}")) < 0:
+        depth += {"{": 1, "}": -1}.get(token, 0)
+        if depth < 0:
             return "unopened alternate group; missing '{' (maybe escape '}' with '[}]'?)"
     return "unclosed alternate group; missing '}' (maybe escape '{' with '[{]'?)" if depth else None
 
 
-def _complaint(kind: ErrorKind, *messages: str) -> Refusal:
+def _fd_error(kind: ErrorKind, *messages: str) -> Refusal:
     return Refusal(kind, "\n".join(f"[fd error]: {message}" for message in messages))

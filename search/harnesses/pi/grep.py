@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.kit.arguments import coerce_types
+from grepglass.search.harnesses.kit.path_checks import require_path
 from grepglass.search.harnesses.pi import paths, reply_parser
-from grepglass.search.harnesses.pi.notices import MAX_BYTES, Listed
+from grepglass.search.harnesses.pi.notices import MAX_BYTES, CappedLines
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
@@ -33,7 +34,7 @@ def _in_the_folder(top: str, glob: str | None, context: Context) -> Area:
 
 
 @dataclass(frozen=True, slots=True)
-class Grep:
+class PiGrep:
     """The tool's `run`. The fields are the points on which its forks differ."""
 
     area: Callable[[str, str | None, Context], Area] = _in_the_folder
@@ -43,8 +44,7 @@ class Grep:
 
     def __call__(self, args: Args, context: Context) -> Answer:
         top = paths.resolve(args["path"], context)
-        if not os.path.exists(top):
-            raise Refusal(ErrorKind.MISSING, f"Path not found: {top}")
+        require_path(top, missing=f"Path not found: {top}")
         pattern = Pattern(args["pattern"], args["ignoreCase"], args["literal"])
         found = context.grep(pattern, self.area(top, args["glob"], context))
         source, limit = found.source, max(1, args["limit"])
@@ -57,16 +57,16 @@ class Grep:
         page, around = found.hide_after(limit), max(0, args["context"])
         base = top if os.path.isdir(top) else os.path.dirname(top)
         width = context.behaviour.line_limit
-        lines = (self._worded(hit, base, width) for hit in self.surround(page, around, around))
-        listed = Listed.within(context.behaviour.output_limit, lines)
+        lines = (self._output_line(hit, base, width) for hit in self.surround(page, around, around))
+        capped = CappedLines.within(context.behaviour.output_limit, lines)
         # A long line earns its notice even if the byte cap then removes it.
-        hits = self.surround(page, around, around) if listed.reached else listed.text.hits()
+        hits = self.surround(page, around, around) if capped.byte_cap else capped.text.hits()
         is_long = width and any(Measure.UTF16.of(self.tidy(hit.text)) > width for hit in hits)
         more = [f"Some lines truncated to {width} chars{self.long_line_advice}"] if is_long else []
         flags = paths.base_flags(base, context)
-        return listed.answer("matches", limit if is_stopped else None, *more, flags=flags)
+        return capped.answer("matches", limit if is_stopped else None, *more, flags=flags)
 
-    def _worded(self, hit: Hit, base: str, width: int | None) -> Text:
+    def _output_line(self, hit: Hit, base: str, width: int | None) -> Text:
         mark = "-" if hit.context else ":"
         text = Measure.UTF16.clip(quote(hit, self.tidy(hit.text)), width, "... [truncated]")
         return f"{os.path.relpath(hit.path, base)}{mark}{hit.number}{mark} " + text
@@ -84,7 +84,7 @@ GREP = Tool(
         Param("context", int, 0, Role.CONTEXT),
         Param("limit", int, role=Role.LIMIT),
     ),
-    Grep(),
+    PiGrep(),
     Behaviour(
         backend=RIPGREP,
         scope=Scope(dotfiles=True, dot_folders=True),
@@ -96,7 +96,7 @@ GREP = Tool(
         says_total=False,
     ),
     offered=False,
-    prepare=coerced,
+    prepare=coerce_types,
     parse_reply=reply_parser.grep,
     cap_notices=(reply_parser.LIMIT_REACHED,),
 )

@@ -35,7 +35,7 @@ def respellings(path: str, context: Context) -> Iterator[str]:
 
 
 def base_flags(base: str, context: Context) -> tuple[Flag, ...]:
-    """The trap in results that are printed relative to `base`: `read` would not find them."""
+    """Flag results that are printed relative to `base`, because `read` would not find them."""
     if base == context.cwd:
         return ()
     message = f"paths are relative to {context.roots.display(base)}, not to the working folder"

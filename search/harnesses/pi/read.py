@@ -4,14 +4,10 @@ import os
 from itertools import chain
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.attachments import ATTACHED, image_type
-from grepglass.search.harnesses.kit.coercion import coerced
-from grepglass.search.harnesses.kit.file_lines import (
-    Lines,
-    is_under_a_file,
-    measurable,
-    split_count,
-)
+from grepglass.search.harnesses.kit.arguments import coerce_types
+from grepglass.search.harnesses.kit.file_types import ATTACHED, image_type
+from grepglass.search.harnesses.kit.path_checks import require_file
+from grepglass.search.harnesses.kit.reading import Lines, count_split_lines, require_whole_lines
 from grepglass.search.harnesses.pi import paths, reply_parser
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, MAX_LINES, size_name
 from grepglass.search.pipeline.behaviour import Behaviour
@@ -20,13 +16,10 @@ from grepglass.search.pipeline.cuts import Fitted, Measure, fit_lines
 from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
-from grepglass.search.scope.text import head_of
-
-_SNIFF_BYTES = 32
 
 
 def image_answer(path: str) -> Answer | None:
-    kind = image_type(head_of(path, _SNIFF_BYTES)) if os.path.isfile(path) else None
+    kind = image_type(path)
     return Answer(f"Read image file [{kind}]", flags=(ATTACHED,)) if kind else None
 
 
@@ -35,7 +28,7 @@ def _run(args: Args, context: Context) -> Answer:
     if image := image_answer(path):
         return image
     lines = context.read(path)
-    total = split_count(lines)
+    total = count_split_lines(lines)
     start = max(0, behaviour.line_at(args["offset"]) - 1)
     if start >= total:
         message = f"Offset {args['offset']} is beyond end of file ({total} lines total)"
@@ -44,7 +37,7 @@ def _run(args: Args, context: Context) -> Answer:
     fitted = _page(lines, range(total)[start:stop], start, behaviour)
     text, cap = joined(fitted.kept), behaviour.output_limit or 0
     if fitted.next is not None and not fitted.kept:
-        size = Measure.BYTES.of(measurable(TrackedText(fitted.next)))
+        size = Measure.BYTES.of(require_whole_lines(TrackedText(fitted.next)))
         notice = (
             f"[Line {start + 1} is {size_name(size)}, exceeds "
             f"{size_name(cap)} limit. Use bash: sed -n '{start + 1}p' {args['path']} "
@@ -52,8 +45,10 @@ def _run(args: Args, context: Context) -> Answer:
         )
         return Answer(notice, says_capped=True)
     if fitted.next is not None:
-        stop, why = start + len(fitted.kept), f" ({size_name(cap)} limit)" * fitted.by_size
-        notice = f"Showing lines {start + 1}-{stop} of {total}{why}"
+        stop = start + len(fitted.kept)
+        notice = f"Showing lines {start + 1}-{stop} of {total}"
+        if fitted.by_size:
+            notice += f" ({size_name(cap)} limit)"
     elif stop < total:
         notice = f"{total - stop} more lines in file"
     else:
@@ -66,18 +61,18 @@ def _run(args: Args, context: Context) -> Answer:
 def _located(typed: str, context: Context) -> str:
     path = paths.resolve(typed, context)
     path = path if os.path.exists(path) else next(paths.respellings(path, context), path)
-    if is_under_a_file(path):
-        raise Refusal(ErrorKind.MISSING, f"ENOTDIR: not a directory, access '{path}'")
-    if not os.path.exists(path):
-        raise Refusal(ErrorKind.MISSING, f"ENOENT: no such file or directory, access '{path}'")
-    if os.path.isdir(path):
-        raise Refusal(ErrorKind.NOT_A_FILE, "EISDIR: illegal operation on a directory, read")
+    require_file(
+        path,
+        missing=f"ENOENT: no such file or directory, access '{path}'",
+        is_folder="EISDIR: illegal operation on a directory, read",
+        under_a_file=f"ENOTDIR: not a directory, access '{path}'",
+    )
     return path
 
 
 def _page(lines: Lines, wanted: range, start: int, behaviour: Behaviour) -> Fitted:
     """`wanted` can end in the empty line after the final newline, which the line cap spares."""
-    after_the_end = [""] * (len(lines) in wanted)
+    after_the_end = [""] if len(lines) in wanted else []
     most = behaviour.limit or len(wanted)
     if after_the_end and len(wanted) == most + 1:
         most += 1
@@ -98,7 +93,7 @@ READ = Tool(
     ),
     _run,
     Behaviour(limit=MAX_LINES, output_limit=MAX_BYTES, says_cap=True, says_total=True),
-    prepare=coerced,
+    prepare=coerce_types,
     parse_reply=reply_parser.lines,
     cap_notices=reply_parser.READ_CAP_NOTICES,
 )

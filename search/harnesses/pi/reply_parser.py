@@ -22,15 +22,15 @@ _FAILURE = re.compile(
 )
 _NOTICE = re.compile(r"\n\n\[(.*(?:limit reached|lines truncated).*)\]\Z")
 _LINE = re.compile(r"(?P<path>.+?)(?P<mark>[:-])(?P<line>\d{1,12})(?P=mark) (?P<text>.*)")
-_ONWARD = re.compile(
+_CONTINUATION = re.compile(
     r"\n\n\[(?:Showing lines \d+-\d+ of (\d{1,12}))?.*Use offset=.* to continue\.?\]\Z"
 )
 _NO_LINES = re.compile(r"\[Line \d+ is .* exceeds .*\]\Z")
 
 
 def grep(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
-    if settled := _without_results(text):
-        return settled
+    if parsed := _without_results(text):
+        return parsed
     body, says_capped = _without_notice(text)
     found = [match for line in body.split("\n") if (match := _LINE.fullmatch(line))]
     if not found:
@@ -51,8 +51,8 @@ def grep(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply |
 
 
 def names(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
-    if settled := _without_results(text):
-        return settled
+    if parsed := _without_results(text):
+        return parsed
     (body, says_capped), base = _without_notice(text), absolute(args.get("path"), cwd)
     rows = (
         Row(os.path.normpath(os.path.join(base, name)), folder=name.endswith("/"))
@@ -68,12 +68,14 @@ def lines(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply 
         return ParsedReply(failed=True)
     if _NO_LINES.match(text):
         return ParsedReply(says_capped=True)
-    onward = _ONWARD.search(text)
-    body = text[: onward.start()] if onward else text.removesuffix("\n")
+    continuation = _CONTINUATION.search(text)
+    body = text[: continuation.start()] if continuation else text.removesuffix("\n")
     path, first = absolute(args.get("path"), cwd), first_line(args, behaviour)
     numbered = enumerate(body.split("\n") if body or text == "\n" else (), first)
     rows = tuple(Row(path, number, line.removesuffix("\r")) for number, line in numbered)
-    return ParsedReply(rows, bool(onward), int(onward[1]) if onward and onward[1] else None)
+    return ParsedReply(
+        rows, bool(continuation), int(continuation[1]) if continuation and continuation[1] else None
+    )
 
 
 def first_line(args: Args, behaviour: Behaviour) -> int:
@@ -85,9 +87,9 @@ def is_failure(text: str) -> bool:
 
 
 def _without_results(text: str) -> ParsedReply | None:
-    return (
-        ParsedReply(failed=text not in _NOTHING) if text in _NOTHING or is_failure(text) else None
-    )
+    if text in _NOTHING:
+        return ParsedReply()
+    return ParsedReply(failed=True) if is_failure(text) else None
 
 
 def _without_notice(text: str) -> tuple[str, bool]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 
-from grepglass.search.harnesses.kit.coercion import coerced
+from grepglass.search.harnesses.kit.arguments import coerce_types
 from grepglass.search.model import Call
 from grepglass.search.pipeline.params import ArgumentError, ArgumentProblem, Param, read_arguments
 from grepglass.search.pipeline.tool import Tool
@@ -46,6 +46,6 @@ def fault_words(error: ArgumentError) -> str | None:
 def _errors(params: Sequence[Param], call: Call) -> Iterator[ArgumentError]:
     for param in params:
         try:
-            read_arguments([param], coerced(params, call.args), strict=False)
+            read_arguments([param], coerce_types(params, call.args), strict=False)
         except ArgumentError as error:
             yield error

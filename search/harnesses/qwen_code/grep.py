@@ -1,9 +1,10 @@
-"""grep_search: by ripgrep, or else by git grep, grep and JavaScript in turn."""
+"""Qwen Code's grep_search: by ripgrep, or else by git grep, grep and JavaScript in turn."""
 
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -16,12 +17,14 @@ from grepglass.search.backends.javascript import (
 )
 from grepglass.search.backends.matcher import Matcher, Pattern
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.kit.grep_options import as_tuple
+from grepglass.search.harnesses.kit.ignore_rules import hide_excluded, workspace_rules
 from grepglass.search.harnesses.kit.path_globs import npm_glob, npm_walk_key
-from grepglass.search.harnesses.kit.plurals import plural
-from grepglass.search.harnesses.kit.verdicts import keep_unjudged
-from grepglass.search.harnesses.qwen_code.cut import ELLIPSIS, cut_to_ends
-from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, OWN_RULES, rules
-from grepglass.search.harnesses.qwen_code.paths import WORKSPACE, left_out, searched_path
+from grepglass.search.harnesses.kit.truncation import fill_with_lines
+from grepglass.search.harnesses.kit.wording import plural
+from grepglass.search.harnesses.qwen_code.cut import ELLIPSIS, cut_to_ends, start_of_line
+from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, OWN_RULES
+from grepglass.search.harnesses.qwen_code.paths import WORKSPACE, searched_path, truncation_notice
 from grepglass.search.harnesses.qwen_code.reply_parser import (
     CAP_NOTICES,
     parse_grouped,
@@ -45,8 +48,6 @@ from grepglass.search.scope.text import is_utf8
 
 Found = Selection[LineSearch]
 
-_UNITS = Measure.UTF16
-_LEAST_OF_A_LINE = 10
 _HARNESS_SHARE = 0.8
 """The harness cuts again, at this share of the tool's own limit."""
 _MATCHES_THAT_MAY_OVERFLOW = 60_000
@@ -65,27 +66,25 @@ FALLBACKS: dict[Matcher, dict[str, Any]] = {
         "order": Order.WALK,
     },
 }
-"""In the order that they are tried."""
+"""The settings of each fallback, in the order that they are tried."""
 
 
 def _run_ripgrep(args: Args, context: Context) -> Answer:
     path = _checked_path(args, context, files_too=True)
-    area = context.area(path, globs=(args["glob"],) if args["glob"] else ())
+    area = context.area(path, globs=as_tuple(args["glob"]))
     found = context.grep(Pattern(args["pattern"]), area)
     if (failure := found.source.failure) and found.source.matcher is RIPGREP:
         failed = f"Command failed: {_command(args, path, context)}\n{found.source.stderr}"
         raise Refusal(failure.kind, f"Error during grep search operation: {failed}")
-    found = keep_unjudged(found, rules(OWN_RULES, context))
+    found = hide_excluded(found, workspace_rules(OWN_RULES, context))
     if len(found) > _MATCHES_THAT_MAY_OVERFLOW:
         context.flags.append(_OVERFLOW)
     size = context.behaviour.output_limit
     lines = (_flat_row(hit, context) for hit in _page(found, args, context))
-    kept, overflowing, _, used = fit_lines(lines, size=size, measure=_UNITS)
-    shown = len(kept)
-    if size and overflowing is not None:
-        room = max(size - used - bool(kept), _LEAST_OF_A_LINE)
-        kept.append(_UNITS.head(overflowing, room) + ELLIPSIS)
-    notice = f"\n---\n{left_out(len(found) - shown, 'line')}" * (shown < len(found))
+    fitted = fill_with_lines(lines, size, partial(start_of_line, mark=ELLIPSIS))
+    kept = fitted.kept
+    shown = len(kept) if fitted.next is None else len(kept) - 1
+    notice = f"\n---\n{truncation_notice(len(found) - shown, 'line')}" if shown < len(found) else ""
     return _answer(args, context, len(found), joined(kept), notice)
 
 
@@ -93,12 +92,12 @@ def _run_fallback(args: Args, context: Context) -> Answer:
     folder = _checked_path(args, context, files_too=False)
     found, size = _first_that_works(args, folder, context), context.behaviour.output_limit
     pieces = _grouped_rows(_page(found, args, context), folder, context)
-    kept, overflowing, _, used = fit_lines(pieces, size=size, measure=_UNITS, gap=0)
+    kept, overflowing, _, used = fit_lines(pieces, size=size, measure=Measure.UTF16, gap=0)
     shown = len(TrackedText(*kept, overflowing or "").hits())
     if size and overflowing is not None:
-        kept.append(_UNITS.head(overflowing, size - used) + ELLIPSIS)
+        kept.append(Measure.UTF16.head(overflowing, size - used) + ELLIPSIS)
     is_cut = shown < len(found) or overflowing is not None
-    notice = f" {left_out(len(found) - shown, 'line')}" * is_cut
+    notice = f" {truncation_notice(len(found) - shown, 'line')}" if is_cut else ""
     return _answer(args, context, len(found), TrackedText(*kept), notice)
 
 
@@ -116,7 +115,7 @@ def _command(args: Args, path: str, context: Context) -> str:
     words = [
         f"rg --json --no-messages --path-separator / --ignore-case --regexp {args['pattern']}",
         *(f"--ignore-file {file}" for file in present),
-        *[f"--glob {args['glob']}"] * bool(args["glob"]),
+        *(f"--glob {glob}" for glob in as_tuple(args["glob"])),
         f"--threads 4 {path}",
     ]
     return " ".join(words)
@@ -163,7 +162,7 @@ def _flat_row(hit: Hit, context: Context) -> TrackedText:
     place = f"{hit.path}:{hit.number}:"
     if not is_utf8(hit.raw):  # ripgrep's JSON has such a line as bytes, which Qwen never reads.
         return without_match(hit, place)
-    return place + _UNITS.clip(quote(hit), context.behaviour.line_limit, ELLIPSIS)
+    return place + Measure.UTF16.clip(quote(hit), context.behaviour.line_limit, ELLIPSIS)
 
 
 def _grouped_rows(page: Found, folder: str, context: Context) -> Iterator[Text]:
@@ -171,7 +170,11 @@ def _grouped_rows(page: Found, folder: str, context: Context) -> Iterator[Text]:
         yield f"File: {os.path.relpath(path, folder)}\n"
         for hit in hits:
             text = quote(hit, hit.text.strip(WHITE_SPACE))
-            yield f"L{hit.number}: " + _UNITS.clip(text, context.behaviour.line_limit, "...") + "\n"
+            yield (
+                f"L{hit.number}: "
+                + Measure.UTF16.clip(text, context.behaviour.line_limit, "...")
+                + "\n"
+            )
         yield "---\n"
 
 

@@ -1,4 +1,4 @@
-"""glob and list_directory."""
+"""Qwen Code's glob and list_directory."""
 
 import os
 import time
@@ -10,10 +10,11 @@ from fnmatch import fnmatchcase
 from grepglass.search.backends.choice import PYTHON
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kit.folders import leads_to_folder
+from grepglass.search.harnesses.kit.ignore_rules import hide_excluded, workspace_rules
+from grepglass.search.harnesses.kit.path_checks import require_folder
 from grepglass.search.harnesses.kit.path_globs import glob_base, npm_glob, npm_walk_key
-from grepglass.search.harnesses.kit.verdicts import keep_unjudged
-from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, LISTING_SCOPE, rules
-from grepglass.search.harnesses.qwen_code.paths import WORKSPACE, left_out, searched_path
+from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, LISTING_SCOPE
+from grepglass.search.harnesses.qwen_code.paths import WORKSPACE, searched_path, truncation_notice
 from grepglass.search.harnesses.qwen_code.reply_parser import CAP_NOTICES, parse_glob, parse_listing
 from grepglass.search.model import Flag, FlagKind, Rule
 from grepglass.search.pipeline.behaviour import Behaviour, CaseSensitivity
@@ -53,8 +54,9 @@ def _glob(args: Args, context: Context) -> Answer:
         notice = f"[Results truncated after scanning {len(found)} matching files."
         rows += f"\n---\n{notice} Narrow the pattern or path.]"
     elif rest := len(found) - len(rows.hits()):
-        rows += f"\n---\n{left_out(rest, 'file')}"
-    header = f'Found {"at least " * stopped}{len(found)} file(s) matching "{pattern}" {where}'
+        rows += f"\n---\n{truncation_notice(rest, 'file')}"
+    count = f"at least {len(found)}" if stopped else len(found)
+    header = f'Found {count} file(s) matching "{pattern}" {where}'
     times = [_modified(path) for path in page.paths]
     return Answer(
         f"{header}, sorted by modification time (newest first):\n---\n" + rows,
@@ -104,14 +106,18 @@ def _list(args: Args, context: Context) -> Answer:
     found = context.files(area, EntryKinds.ALL)
     if not (names := os.listdir(folder)):
         return Answer(f"Directory {typed} is empty.", says_total=0)
-    verdict = rules(_listing_scope(args, context), context)
-    ignored = Counter(_owner(v) for name in names if (v := verdict(os.path.join(folder, name))))
-    found = keep_unjudged(found, verdict).ordered(lambda path: not is_folder(path))
+    exclusion_of = workspace_rules(_listing_scope(args, context), context)
+    exclusions = (exclusion_of(os.path.join(folder, name)) for name in names)
+    ignored = Counter(_owner(exclusion) for exclusion in exclusions if exclusion)
+    found = hide_excluded(found, exclusion_of).ordered(lambda path: not is_folder(path))
     page = found.hide_after(context.behaviour.limit)
-    entries = ("[DIR] " * is_folder(h.path) + quote(h, os.path.basename(h.path)) for h in page)
+    entries = (
+        ("[DIR] " if is_folder(hit.path) else "") + quote(hit, os.path.basename(hit.path))
+        for hit in page
+    )
     text = f"Listed {len(found)} item(s) in {typed}:\n---\n" + _fitted(entries, context)
     if rest := len(found) - len(text.hits()):
-        text += f"\n---\n{left_out(rest, 'item')}"
+        text += f"\n---\n{truncation_notice(rest, 'item')}"
     if ignored:
         text += f"\n\n({', '.join(f'{n} {owner}-ignored' for owner, n in sorted(ignored.items()))})"
     return Answer(text, says_capped=bool(rest), says_total=len(found))
@@ -121,11 +127,11 @@ def _listed_folder(typed: str, context: Context) -> str:
     if not os.path.isabs(typed):
         raise Refusal(ErrorKind.BAD_ARGUMENT, f"Path must be absolute: {typed}")
     folder = context.resolve(typed)
-    if not os.path.exists(folder):
-        message = f"Error listing directory: ENOENT: no such file or directory, stat '{typed}'"
-        raise Refusal(ErrorKind.MISSING, message)
-    if not os.path.isdir(folder):
-        raise Refusal(ErrorKind.BAD_ARGUMENT, f"Error: Path is not a directory: {typed}")
+    require_folder(
+        folder,
+        missing=f"Error listing directory: ENOENT: no such file or directory, stat '{typed}'",
+        is_file=f"Error: Path is not a directory: {typed}",
+    )
     if not os.access(folder, os.R_OK):
         message = f"Error listing directory: EACCES: permission denied, scandir '{typed}'"
         raise Refusal(ErrorKind.UNREADABLE, message)
@@ -142,8 +148,8 @@ def _listing_scope(args: Args, context: Context) -> Scope:
     return scope
 
 
-def _owner(verdict: Exclusion) -> str:
-    return "qwen" if verdict.rule and verdict.rule.source in IGNORE_FILES else "git"
+def _owner(exclusion: Exclusion) -> str:
+    return "qwen" if exclusion.rule and exclusion.rule.source in IGNORE_FILES else "git"
 
 
 def _fitted(rows: Iterator[TrackedText], context: Context) -> TrackedText:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grepglass.search.harnesses.kit.coercion import coerced
-from grepglass.search.harnesses.kit.streak import Streak
+from grepglass.search.harnesses.kit.arguments import coerce_types
+from grepglass.search.harnesses.kit.repeats import RepeatCounter
 from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.harnesses.qwen_code.grep import BY_RIPGREP, FALLBACKS, falling_back_to
 from grepglass.search.harnesses.qwen_code.listing import GLOB, LIST_DIRECTORY
@@ -23,7 +23,7 @@ _HALTED = Flag(FlagKind.MISLEADING, "the fifth identical call in a row halts the
 def _prepare(params: Sequence[Param], given: Args) -> Args:
     """Text is read as a number, but a fraction is not rounded."""
     fractions = {name: value for name, value in given.items() if isinstance(value, float)}
-    return {**coerced(params, given), **fractions}
+    return {**coerce_types(params, given), **fractions}
 
 
 def _word_bad_argument(error: ArgumentError, call: Call) -> str | None:
@@ -37,7 +37,7 @@ def _word_bad_argument(error: ArgumentError, call: Call) -> str | None:
 
 
 def _finish(answer: Answer, context: Context) -> Answer:
-    if context.conversation.memory(Streak).extend(context.call) >= _REPEATS_THAT_HALT:
+    if context.conversation.memory(RepeatCounter).record(context.call) >= _REPEATS_THAT_HALT:
         answer = replace(answer, flags=(*answer.flags, _HALTED))
     if answer.text:
         return answer

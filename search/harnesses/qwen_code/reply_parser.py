@@ -21,26 +21,26 @@ _FLAT_ROW = re.compile(r"^(/.*?):(\d{1,12}):(.*)", re.MULTILINE)
 _GROUPED_ROW = re.compile(r"^(?:File: (.*)|L(\d{1,12}): ?(.*))", re.MULTILINE)
 _RANGE = re.compile(r"Showing lines (\d{1,12})-(\d{1,12}) of (\d{1,12}) total lines\.\n\n---\n\n")
 _READ_FAILURE = re.compile(
-    r"File not found|File path |Path is a directory|Cannot display content|Error reading file"
+    r"File not found|File path |Path is a directory|Cannot display content|Error parsed file"
     r"|Offset must be|Limit must be|params[/ ]|The 'file_path' parameter"
 )
 
 
-def uncut(text: str) -> str:
+def without_preamble(text: str) -> str:
     """The reply without the preamble of the harness's cut."""
     return text.partition(LEAD_IN)[2] if text.startswith(OPENING) else text
 
 
 def parse_ripgrep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply | None:
-    body, reading = _opened(text)
+    body, parsed = _split_header(text)
     if body.startswith("File: "):
         return None
     rows = (Row(path, int(line), shown) for path, line, shown in _FLAT_ROW.findall(body))
-    return replace(reading, rows=tuple(rows))
+    return replace(parsed, rows=tuple(rows))
 
 
 def parse_grouped(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply | None:
-    body, reading = _opened(text)
+    body, parsed = _split_header(text)
     if body and not body.startswith("File: "):
         return None
     head, _separator, tail = body.partition(SEPARATOR)
@@ -48,22 +48,22 @@ def parse_grouped(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply 
     named = re.findall(r"^File: .*", head, re.MULTILINE)[-1:] if "File: " not in tail else []
     folder = located(cwd, args.get("path"))
     rows = (*_grouped(head, folder), *_grouped("\n".join([*named, tail]), folder))
-    return replace(reading, rows=rows)
+    return replace(parsed, rows=rows)
 
 
 def parse_glob(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    body, reading = _opened(text)
-    return replace(reading, rows=tuple(Row(p) for p in body.split("\n") if p.startswith("/")))
+    body, parsed = _split_header(text)
+    return replace(parsed, rows=tuple(Row(p) for p in body.split("\n") if p.startswith("/")))
 
 
 def parse_listing(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    body, reading = _opened(text)
+    body, parsed = _split_header(text)
     folder, entries = located(cwd, args.get("path")), re.split(r"\n\n|\n---\n", body)[0].split("\n")
     rows = (
         Row(os.path.join(folder, entry.removeprefix("[DIR] ")), folder=entry.startswith("[DIR] "))
         for entry in filter(None, entries)
     )
-    return replace(reading, rows=tuple(rows))
+    return replace(parsed, rows=tuple(rows))
 
 
 def parse_file(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
@@ -84,13 +84,12 @@ def parse_file(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     return ParsedReply(tuple(rows), says_capped=is_capped)
 
 
-def _opened(text: str) -> tuple[str, ParsedReply]:
+def _split_header(text: str) -> tuple[str, ParsedReply]:
     """What follows a reply's header, and what the reply claims."""
-    whole = uncut(text)
+    whole = without_preamble(text)
     if not (header := _HEADER.match(whole)):
-        return "", ParsedReply(says_total=0) if text.startswith(_NOTHING) else ParsedReply(
-            failed=True
-        )
+        is_empty = text.startswith(_NOTHING)
+        return "", ParsedReply(says_total=0) if is_empty else ParsedReply(failed=True)
     is_capped = whole != text or bool(_NOTICE.search(whole[-200:]))
     total = None if header[1] else int(header[2])
     return whole[header.end() :], ParsedReply(says_capped=is_capped, says_total=total)

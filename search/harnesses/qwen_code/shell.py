@@ -1,4 +1,4 @@
-"""run_shell_command: seven labelled fields."""
+"""Qwen Code's run_shell_command, whose reply is seven labelled fields."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from grepglass.search.harnesses.kit.shell_tool import (
     split_at_cut,
 )
 from grepglass.search.harnesses.qwen_code.cut import SEPARATOR, cut_to_ends
-from grepglass.search.harnesses.qwen_code.reply_parser import uncut
+from grepglass.search.harnesses.qwen_code.reply_parser import without_preamble
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args, Param, Role
@@ -45,7 +45,7 @@ def _run(args: Args, context: Context) -> Answer:
 
 
 def _unwrap(text: str) -> LoggedOutput | None:
-    if not (fields := _OUTPUT.search(uncut(text))):
+    if not (fields := _OUTPUT.search(without_preamble(text))):
         return None
     printed = "" if fields[1] == _EMPTY else fields[1]
     return split_at_cut(printed, SEPARATOR, int(fields[2]) if fields[2] else None)

@@ -54,7 +54,7 @@ def test_lines_that_are_long_or_not_utf8_lose_their_match(agent):
 
 
 def test_too_much_raw_output_loses_every_match(agent, monkeypatch):
-    monkeypatch.setattr(grep, "_RAW_BYTES", 1000)
+    monkeypatch.setattr(grep, "_RAW_LIMIT", 1000)
     reply = agent({"a": ("word" + "x" * 300 + "\n") * 3})("grep", pattern="word")
     assert reply.text.startswith("Error: grep produced more raw output than")
     assert reply.hidden == {Cause.ERROR: 3}

@@ -1,7 +1,7 @@
-"""A file's lines as read tools count them, and the reasons for which they refuse a file."""
+"""A file's lines as read tools count and decode them, and how those tools refuse a file."""
 
 import codecs
-import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple, NoReturn
@@ -20,10 +20,12 @@ from grepglass.search.words import size_text
 Lines = Selection[FileLines]
 
 _BLOCK = 1024 * 1024
+_SAMPLE_BYTES = 64 * 1024
+_FOREIGN_WORD = re.compile(rb"[\x80-\xff]{3}")
 _ERROR_KINDS = {Cause.BINARY: ErrorKind.BINARY, Cause.ENCODING: ErrorKind.ENCODING}
 
 
-class Window(NamedTuple):
+class LineWindow(NamedTuple):
     """Some lines of a text that was split at every newline."""
 
     lines: Lines
@@ -32,32 +34,33 @@ class Window(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.lines) + (self.empty_last is not None)
+        return len(self.lines) if self.empty_last is None else len(self.lines) + 1
 
 
-def read_without_mark(path: str, context: Context) -> Lines:
-    """The file's lines, less a UTF-8 byte order mark."""
+def read_without_bom(path: str, context: Context) -> Lines:
+    """Read a file's lines, leaving out a UTF-8 byte order mark."""
     shown = context.roots.display(path)
     with text.opened(path, shown) as file:
-        skip = len(text.UTF8_MARK) * (file.read(len(text.UTF8_MARK)) == text.UTF8_MARK)
+        has_mark = file.read(len(text.UTF8_MARK)) == text.UTF8_MARK
+    skip = len(text.UTF8_MARK) if has_mark else 0
     return context.add(FileLines(context.roots, PagedFile(path, shown, skip=skip), context.cancel))
 
 
-def split_count(lines: Lines) -> int:
-    """How many parts the whole file splits into: a final newline makes one more."""
+def count_split_lines(lines: Lines) -> int:
+    """Count lines as a split at every newline does: a final newline makes one more, empty line."""
     last = next(lines.source.file.lines(len(lines) or 1), b"\n")
-    return len(lines) + last.endswith(b"\n")
+    return len(lines) + 1 if last.endswith(b"\n") else len(lines)
 
 
-def window_of(lines: Lines, first: int, count: int | None) -> Window:
-    """`count` of those parts, from the one numbered `first`."""
-    total = split_count(lines)
+def window_of(lines: Lines, first: int, count: int | None) -> LineWindow:
+    """Keep `count` of those split lines, starting at line `first`, and hide the rest."""
+    total = count_split_lines(lines)
     reaches_end = first <= total and (count is None or first + count > total)
     empty_last = total if reaches_end and total > len(lines) else None
-    return Window(lines.hide_first(first - 1).hide_after(count), empty_last)
+    return LineWindow(lines.hide_first(first - 1).hide_after(count), empty_last)
 
 
-def blocks(path: str, context: Context) -> Iterator[bytes]:
+def read_blocks(path: str, context: Context) -> Iterator[bytes]:
     with text.opened(path, context.roots.display(path)) as file:
         while block := file.read(_BLOCK):
             context.cancel.check()
@@ -66,34 +69,21 @@ def blocks(path: str, context: Context) -> Iterator[bytes]:
 
 def is_valid_utf8(path: str, context: Context) -> bool:
     with suppress(UnicodeDecodeError):
-        for _ in codecs.iterdecode(blocks(path, context), "utf-8"):
+        for _ in codecs.iterdecode(read_blocks(path, context), "utf-8"):
             pass
         return True
     return False
 
 
-def extension_of(path: str) -> str:
-    """In lower case, without its dot."""
-    return os.path.splitext(path)[1][1:].lower()
-
-
-def measurable(text: TrackedText) -> TrackedText:
-    """For a harness that states a size. Of a huge line we hold only the start."""
+def require_whole_lines(text: TrackedText) -> TrackedText:
+    """Fail if the text has a line too long for us to hold, since its size would be misstated."""
     if hit := next((hit for hit in text.hits() if hit.partial), None):
         message = f"line {hit.line} is over {size_text(MAX_LINE_BYTES)}, too long to measure"
         raise GrepglassError(ErrorKind.LIMIT, message)
     return text
 
 
-def is_under_a_file(path: str) -> bool:
-    try:
-        os.stat(path)
-    except OSError as error:
-        return isinstance(error, NotADirectoryError)
-    return False
-
-
-def refuse(
+def hide_and_refuse(
     path: str, context: Context, cause: Cause, message: str, rule: Rule | None = None
 ) -> NoReturn:
     """Fail in the harness's words, with all the file's lines counted under `cause`."""
@@ -102,7 +92,15 @@ def refuse(
     raise Refusal(_ERROR_KINDS.get(cause, ErrorKind.REFUSED), message)
 
 
-def not_imitated(path: str, context: Context, harness: str) -> GrepglassError:
-    """For a picture or a document that the harness converts with code of its own."""
-    message = f"{context.roots.display(path)}: not replayed: {harness} converts this kind of file"
-    return GrepglassError(ErrorKind.NOT_REPLAYED, message)
+def guess_and_decode(data: bytes) -> bytes:
+    """Convert to UTF-8 as the harnesses that guess do: by a byte order mark, or else by content."""
+    if text.is_utf8(data := text.to_utf8(data)):
+        return data
+    encoding = "cp1252"  # A few accents among ASCII letters are too little to guess from.
+    if foreign := _FOREIGN_WORD.search(data):
+        from charset_normalizer import from_bytes
+
+        start = data.rfind(b"\n", 0, foreign.start()) + 1
+        sample = data[start : data.find(b"\n", start + _SAMPLE_BYTES) + 1 or None]
+        encoding = best.encoding if (best := from_bytes(sample).best()) else encoding
+    return data.decode(encoding, "replace").encode()
