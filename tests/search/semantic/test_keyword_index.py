@@ -50,7 +50,7 @@ def test_many_edits_leave_few_segments_and_the_scores_of_a_fresh_index(tree, hom
 
 
 def test_a_burst_of_queries_on_a_large_tree_still_checks_what_it_shows(tree, monkeypatch):
-    monkeypatch.setattr(keyword_index.Catalogue, "recent", lambda self: self.snapshot)
+    monkeypatch.setattr(keyword_index.KeywordIndex, "recent", lambda self: self.snapshot)
     root = tree({"a.txt": "apple", "b.txt": "apple pie"})
     index = index_of(root)
     assert len(ranked(index, "apple")) == 2
