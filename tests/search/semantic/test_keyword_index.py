@@ -61,11 +61,11 @@ def test_a_burst_of_queries_on_a_large_tree_still_checks_what_it_shows(tree, mon
 @pytest.mark.parametrize("name", ["shop/auth.py", "shop/new.py", ".ignore"])
 def test_the_quick_check_sees_edits_new_files_and_new_rules(tree, monkeypatch, name):
     root, cancel = tree(SHOP | {".ignore": ""}), CancelToken()
-    assert not sources.scan(Roots([root]), cancel).still_holds(cancel), "too fresh to trust"
+    assert not sources.scan(Roots([root]), cancel).is_unchanged(cancel), "too fresh to trust"
     later = time.time_ns() + 10**10
     monkeypatch.setattr(time, "time_ns", lambda: later)
     os.utime(root / "shop", (0, 0))
     found = sources.scan(Roots([root]), cancel)
-    assert found.still_holds(cancel)
+    assert found.is_unchanged(cancel)
     (root / name).write_text("changed")
-    assert not found.still_holds(cancel)
+    assert not found.is_unchanged(cancel)
