@@ -57,11 +57,7 @@ class Audit:
     @property
     def verified(self) -> int:
         """How many replays were compared with the log, and agree with it."""
-        return sum(
-            not replay.refusal
-            and (not replay.difference or replay.difference.reason is Reason.ORDER)
-            for replay in self.replays.values()
-        )
+        return sum(replay.verified for replay in self.replays.values())
 
     def call_of(self, finding: Finding) -> AuditedCall:
         return self.calls[finding.call - 1]

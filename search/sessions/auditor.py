@@ -10,16 +10,13 @@ from grepglass.search.errors import GrepglassError
 from grepglass.search.logs.reading import collector_paused
 from grepglass.search.logs.session import Message, Session
 from grepglass.search.model import Call, Reply
-from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.candidate import Candidate
 from grepglass.search.sessions.findings.coverage import Coverage
+from grepglass.search.sessions.findings.experiments import Experiments, run_experiments
 from grepglass.search.sessions.findings.inquiry import Inquiry, inquire
-from grepglass.search.sessions.findings.ranking import ranked
-from grepglass.search.sessions.findings.reads import edit_findings, read_findings
-from grepglass.search.sessions.findings.searches import search_findings
-from grepglass.search.sessions.findings.timeline import Timeline
+from grepglass.search.sessions.findings.rules import findings_in
+from grepglass.search.sessions.findings.timeline import Conclusion, Timeline
 from grepglass.search.sessions.replay.reconcile import logged_reply
 from grepglass.search.sessions.replay.replayer import Replayer, ReplaySummary
 from grepglass.search.sessions.replay.variants import Variant, variants_of
@@ -27,7 +24,7 @@ from grepglass.search.sessions.shown import ReplyReader
 from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout
 from grepglass.search.sessions.trees.paths import LogFolder
 
-_REPLAY_PER_JUDGING = 4
+_REPLAY_PER_SNAPSHOT = 4
 """Snapshots are spaced so that replay gets this many times the time spent on making them."""
 
 
@@ -49,10 +46,11 @@ class Auditor:
 
     def __init__(self, session: Session, checkout: Checkout = NO_REPLAY) -> None:
         self._checkout = checkout
-        self._reader, self._story = ReplyReader((), LogFolder("")), Timeline((), ())
+        self._reader, self._timeline = ReplyReader((), LogFolder("")), Timeline((), ())
         self._replays: dict[int, ReplaySummary] = {}
-        self._denied: dict[AuditedCall, frozenset[str]] = {}
-        """The names that each replay looked out for."""
+        self._experiments: dict[int, Experiments] = {}
+        self._tested: dict[AuditedCall, tuple[Conclusion, ...]] = {}
+        """The agent's conclusions that were tested when each call was replayed."""
         self.audit = self.update(session)
 
     @collector_paused()
@@ -61,8 +59,8 @@ class Auditor:
         engine = self._checkout.engine
         folder = LogFolder(session.cwd or (engine.roots.cwd if engine else "."))
         if (reader := ReplyReader(variants_of(session), folder)) != self._reader:
-            self._reader, self._story = reader, Timeline((), ())
-        self._session, known = session, self._story.calls
+            self._reader, self._timeline = reader, Timeline((), ())
+        self._session, known = session, self._timeline.calls
         timeline: list[Message | AuditedCall] = []
         calls: list[AuditedCall] = []
         for event in session.timeline:
@@ -75,10 +73,11 @@ class Auditor:
             else:
                 calls.append(AuditedCall(place + 1, event, self._reader))
                 self._replays.pop(place + 1, None)
+                self._experiments.pop(place + 1, None)
             timeline.append(calls[-1])
         self._replays = {n: replay for n, replay in self._replays.items() if n <= len(calls)}
-        self._story = Timeline(timeline, calls)
-        return self._judged()
+        self._timeline = Timeline(timeline, calls)
+        return self._snapshot()
 
     def replay(self, cancel: CancelToken | None = None) -> Iterator[Audit]:
         """Replay the calls that are still due, giving snapshots; the last is complete.
@@ -89,15 +88,14 @@ class Auditor:
         if not (replayer := self._replayer()):
             yield self.audit
             return
-        for call, names in self._due():
+        for call in self._due():
             cancel.check()
-            self._replays[call.number] = replayer.examine(call, names, cancel)
-            self._denied[call] = names
+            self._examine(call, replayer, cancel)
             if (started := time.monotonic()) >= due:
-                audit = self._judged()
-                due = time.monotonic() + (time.monotonic() - started) * _REPLAY_PER_JUDGING
+                audit = self._snapshot()
+                due = time.monotonic() + (time.monotonic() - started) * _REPLAY_PER_SNAPSHOT
                 yield audit
-        yield self._judged()
+        yield self._snapshot()
 
     def finished(self, cancel: CancelToken | None = None) -> Audit:
         for _ in self.replay(cancel):
@@ -133,34 +131,35 @@ class Auditor:
         engine = self._checkout.engine
         return Replayer(engine, self._session, self._reader.variants) if engine else None
 
-    def _due(self) -> list[tuple[AuditedCall, frozenset[str]]]:
-        """Calls that a denial followed come first, so that the top finding settles early."""
-        wanted = ((call, self._story.denied_names(call)) for call in self._story.calls if call.kind)
-        due = [(call, names) for call, names in wanted if self._denied.get(call) != names]
-        return sorted(due, key=lambda pair: not pair[1])
+    def _due(self) -> list[AuditedCall]:
+        """The searches and reads that are new, or that the agent has since concluded from."""
+        timeline = self._timeline
+        looks = (call for call in timeline.calls if call.kind)
+        return [call for call in looks if self._tested.get(call) != timeline.conclusions_from(call)]
 
-    def _judged(self) -> Audit:
-        story, replays = self._story, dict(self._replays)
-        coverage = Coverage(story.calls, replays)
-        findings: list[Candidate] = []
-        for call in story.calls:
-            if call.logged.edited:
-                findings += edit_findings(call, story)
-            elif call.kind and call.logged.text is not None:
-                replay = replays.get(call.number)
-                judge = read_findings if call.kind is ToolKind.READ else search_findings
-                findings += judge(
-                    call, None if replay and replay.refusal else replay, story, coverage
-                )
+    def _examine(self, call: AuditedCall, replayer: Replayer, cancel: CancelToken) -> None:
+        """Replays one call, and experiments on its files before the next replay moves them."""
+        try:
+            run = replayer.run(call, cancel)
+            summary = replayer.summary_of(call, run)
+            experiments = run_experiments(call, run, summary.verified, self._timeline, cancel)
+        except GrepglassError as error:
+            summary, experiments = ReplaySummary(call.variant, error.message), Experiments()
+        self._replays[call.number], self._experiments[call.number] = summary, experiments
+        self._tested[call] = self._timeline.conclusions_from(call)
+
+    def _snapshot(self) -> Audit:
+        timeline, replays = self._timeline, dict(self._replays)
+        coverage = Coverage(timeline.calls, replays)
         self.audit = Audit(
             self._session,
             self._reader.variants[0],
             self._checkout.description,
             self._checkout.engine is not None,
-            story.timeline,
-            story.calls,
+            timeline.events,
+            timeline.calls,
             replays,
-            ranked(findings),
+            findings_in(timeline, replays, self._experiments, coverage),
             coverage,
         )
         return self.audit

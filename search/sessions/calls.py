@@ -102,6 +102,29 @@ class AuditedCall:
         return reading.rows == () and not (reading.failed or reading.says_capped)
 
     @property
+    def found_nothing(self) -> bool:
+        """Whether the reply was empty or a failure."""
+        return self.is_empty or self.reading.failed
+
+    @property
+    def may_change_files(self) -> bool:
+        return bool(self.logged.edited) or (bool(self.command) and not self.kind)
+
+    @property
+    def session_folder(self) -> str:
+        return self._reader.folder.path
+
+    @property
+    def has_drifted(self) -> bool:
+        """Whether the call ran in another folder than the one that the session started in."""
+        return self.name_of(".") != "."
+
+    @cached_property
+    def paths(self) -> Sequence[str]:
+        """The files and folders that the call was given, relative to the session's folder."""
+        return [self.name_of(path) for path in self.request.paths]
+
+    @property
     def says_capped(self) -> bool:
         return self.may_say_capped and self.reading.says_capped
 
@@ -111,7 +134,7 @@ class AuditedCall:
 
     def covers(self, path: str) -> bool:
         """Whether `path` is under one that the call was given."""
-        folders = map(self.name_of, self.request.paths or ["."])
+        folders = self.paths or [self.name_of(".")]
         return any(folder == "." or is_under(path, folder) for folder in folders)
 
     def name_of(self, path: str) -> str:

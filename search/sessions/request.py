@@ -2,16 +2,22 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache
 
 from grepglass.search.errors import GrepglassError
 from grepglass.search.harnesses.translation import Values
+from grepglass.search.model import Row
 from grepglass.search.pipeline.params import Role
 from grepglass.search.shell.commands import SEARCHERS, ParsedCommand, commands_in
 
 _NAME_FILTERS = ("-name", "-iname", "-path", "-ipath")
-_ESCAPE = re.compile(r"\\.|\[[^]]*\]")
+_GLOB_FLAGS = ("--glob", "--iglob", "--include")
+_EXCLUDING_FLAGS = ("--exclude", "--exclude-dir")
+_NOT_LITERAL = re.compile(r"\\[A-Za-z]|\[[^]]*\]")
+_ALTERNATION = re.compile(r"\\?\|")
 _WORD = re.compile(r"[^\W\d]\w{2,}")
 _KEYWORDS = frozenset(
     (
@@ -22,28 +28,74 @@ _KEYWORDS = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Request:
     pattern: str = ""
     paths: tuple[str, ...] = ()
-    """As typed."""
+    """The files and folders as they were typed."""
+    glob: str = ""
+    """A grep's filter on file names."""
+    excluded: tuple[str, ...] = ()
+    """The globs of the files that the agent left out."""
+    line_filters: tuple[str, ...] = ()
+    """The patterns of the lines that the agent dropped, as with `grep -v`."""
+    ignores_case: bool = False
     is_limited: bool = False
     """The agent itself set a limit: an argument, a range of lines, `head` or `-m`."""
     is_threaded: bool = False
-    """A command line whose results come in whichever order ripgrep's threads end."""
+    """The results come in whichever order ripgrep's threads end."""
 
-    @property
+    @cached_property
+    def alternatives(self) -> Sequence[Sequence[str]]:
+        """The names in each branch of the pattern, less the keywords of programming languages."""
+        branches = _ALTERNATION.split(_NOT_LITERAL.sub(" ", self.pattern))
+        words = (_WORD.findall(branch) for branch in branches)
+        return [[word for word in own if word.lower() not in _KEYWORDS] for own in words]
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(name for branch in self.alternatives for name in branch)
+
+    @cached_property
     def terms(self) -> frozenset[str]:
-        """The names that the pattern looks for, in lower case."""
-        words = _WORD.findall(_ESCAPE.sub(" ", self.pattern).lower())
-        return frozenset(words) - _KEYWORDS
+        """The names in lower case."""
+        return frozenset(name.lower() for name in self.names)
+
+    def mentions(self, name: str) -> bool:
+        """Whether the pattern looks for a name, a path or a phrase, or for its last part."""
+        words = [word for word in _WORD.findall(name.lower()) if word not in _KEYWORDS]
+        if re.fullmatch(r"\w+(?:(?:\.|::)\w{5,})+", name):
+            words = words[-1:]
+        return bool(words) and self.terms.issuperset(words)
+
+    def leaves_out(self, row: Row) -> bool:
+        """Whether the agent excluded the row on purpose. In doubt, it did."""
+        printed = f"{row.path}:{row.text}".lower()
+        for branch in (b for own in self.line_filters for b in _ALTERNATION.split(own.lower())):
+            pieces = re.split(r"[\s.*+?^$()\\]+", _NOT_LITERAL.sub(" ", branch))
+            if all(piece in printed for piece in pieces):
+                return True
+        globs = (glob.removeprefix("**/").removeprefix("./").rstrip("/") for glob in self.excluded)
+        return any(
+            fnmatchcase(f"/{row.path}", form)
+            for glob in globs
+            for form in (f"*/{glob}", f"*/{glob}/*")
+        )
 
 
 def request_of(values: Values) -> Request:
     if Role.COMMAND in values:
         return _from_command_line(values[Role.COMMAND])
-    paths = (values[Role.PATH],) if Role.PATH in values else ()
-    return Request(values.get(Role.PATTERN, ""), paths, bool(values.get(Role.LIMIT)))
+    glob = values.get(Role.GLOB, "")
+    globs = [glob] if isinstance(glob, str) else list(map(str, glob))
+    return Request(
+        pattern=str(values.get(Role.PATTERN, "")),
+        paths=(values[Role.PATH],) if Role.PATH in values else (),
+        glob=next((each for each in globs if not each.startswith("!")), ""),
+        excluded=tuple(each[1:] for each in globs if each.startswith("!")),
+        ignores_case=Role.IGNORE_CASE in values,
+        is_limited=bool(values.get(Role.LIMIT)),
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -52,22 +104,32 @@ def _from_command_line(line: str) -> Request:
         commands = [command.inner or command for command in commands_in(line)]
     except GrepglassError:
         return Request()
-    patterns = [pattern for command in commands for pattern in _patterns_of(command)]
+    programs = {command.program for command in commands}
+    is_sorted = "sort" in programs or any(c.has("--sort", "--sortr") for c in commands)
+    globs = [glob for c in commands for flag in _GLOB_FLAGS for glob in c.values(flag)]
+    excluded = [glob for c in commands for flag in _EXCLUDING_FLAGS for glob in c.values(flag)]
+    inverted = [c for c in commands if c.program in SEARCHERS and c.has("--invert-match")]
+    return Request(
+        pattern="|".join(pattern for command in commands for pattern in _patterns_of(command)),
+        paths=_paths_of(commands),
+        glob=next((glob for glob in globs if not glob.startswith("!")), ""),
+        excluded=(*excluded, *(glob[1:] for glob in globs if glob.startswith("!"))),
+        line_filters=tuple(pattern.text for c in inverted for pattern in c.patterns),
+        ignores_case=any(command.has("--ignore-case", "-iname") for command in commands),
+        is_limited=bool(programs & {"head", "tail", "sed"})
+        or any(command.has("--max-count") for command in commands),
+        is_threaded="rg" in programs and not is_sorted,
+    )
+
+
+def _paths_of(commands: Sequence[ParsedCommand]) -> tuple[str, ...]:
     folder, paths = "", []
     for command in commands:
         if command.program == "cd" and command.paths:
             folder = os.path.join(folder, command.paths[0])
         elif command.piped_from is None and command.program != "echo":
             paths += [os.path.join(folder, path) for path in command.paths]
-    programs = {command.program for command in commands}
-    is_sorted = "sort" in programs or any(c.has("--sort", "--sortr") for c in commands)
-    return Request(
-        "|".join(patterns),
-        tuple(paths),
-        is_limited=bool(programs & {"head", "tail", "sed"})
-        or any(command.has("--max-count") for command in commands),
-        is_threaded="rg" in programs and not is_sorted,
-    )
+    return tuple(paths) or ((folder,) if folder else ())
 
 
 def _patterns_of(command: ParsedCommand) -> list[str]:

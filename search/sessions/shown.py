@@ -121,6 +121,14 @@ def merged(ranges: Iterable[LineRange]) -> list[LineRange]:
     return joined
 
 
+def ranges_text(ranges: Sequence[LineRange], most: int = 8) -> str:
+    """Gives `line 4`, or `lines 1-20, 42`."""
+    parts = [str(first) if first == last else f"{first}-{last}" for first, last in ranges]
+    noun = "line" if len(ranges) == 1 and ranges[0][0] == ranges[0][1] else "lines"
+    listed = [*parts[:most], "…"] if len(parts) > most else parts
+    return f"{noun} {', '.join(listed)}"
+
+
 def _renamed(row: Row, path: str) -> Row:
     """As `dataclasses.replace`, but quicker, for the fields that a log can give."""
     flags = row.context, row.clipped, row.folder

@@ -1,89 +1,185 @@
-"""Finds the places where an agent says that something does not exist."""
+"""Finds the sentences in which an agent says that something is absent, unused or unique.
+
+Only English is read. A sentence that we cannot take apart with confidence is no claim.
+"""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 
-_THINGS = (
-    r"(?:definition|implementation|reference|usage|use|caller|call site|match|occurrence|mention"
-    r"|function|method|class|file|handler|module|result|hit|trace|sign|code)(?:e?s)?"
-)
-_TROUBLES = r"(?:issue|error|problem|bug|failure|reason|regression|warning)s?"
-_DENIAL = re.compile(
-    r" (?:(?:nt|not|never|no longer) +(?:\w+ ){0,3}?"
-    r"(?:exists?|find|found|locate|see an?y?|defined?|implement(?:ed)?|present|declared?|contains?"
-    r"|used anywhere|called|referenced|anywhere|in (?:the|this) (?:code\w*|repo\w*|project|file))\b"
-    rf"(?! (?:\w+ )?{_TROUBLES}\b)"
-    r"|(?:unable|failed) to (?:find|locate)|nowhere"
-    r"|(?:is|are|seems?(?: to be)?) (?:missing|unused|absent)"
-    r"|(?:there(?:'s| is| are)|found|has|have|defines|contains) no"
-    rf" (?!need|way|change|more|longer|other|effect|{_TROUBLES})"
-    rf"|no (?:such|(?:\S+ ){{0,3}}?{_THINGS}\b)"
-    r"|nothing (?:\w+ )?(?:calls|uses|defines|references|match))"
-)
-# Most messages have none of these, and looking for them is far quicker than the pattern.
-_NEGATIONS = re.compile(r" (?:n(?:t|ot?|ever|owhere|othing)\b|un[au]|failed to|missing|absent)")
-_SUPPOSING = re.compile(
-    r"\W*(?:if|when|unless)\b|.*\b(?:whether|(?:check|see) if)\b", re.IGNORECASE
-)
-_SENTENCE_END = re.compile(r"[.!?](?=\s|$)|\n")
-_CODE_NAME = re.compile(r"`([^`\n]{3,60})`|\b(\w+_\w+|[A-Za-z][a-z\d]+[A-Z]\w*)\b")
-_WORD = re.compile(r"\w{3,}")
-_FILE_NAME = re.compile(r"\b[\w-]{1,80}\.\w{1,8}")
-_REFERS_BACK = re.compile(
-    r"\b(?:it|that|this|such|one|them|any\w*|results?|matches)\b", re.IGNORECASE
-)
-_CONTEXT = 400
-_LONGEST_QUOTE = 200
-_LONGEST_MESSAGE = 20_000
+
+class ClaimKind(Enum):
+    UNTESTED = auto()
+    """It has no tests."""
+    UNUSED = auto()
+    """Nothing calls it, or nothing but the places that the agent names."""
+    UNMENTIONED = auto()
+    """No references to it remain."""
+    ONLY_PLACE = auto()
+    """What the agent searched for happens in one place only."""
+    ABSENT = auto()
+    """It does not exist."""
+
+
+class ClaimScope(Enum):
+    LOCAL = auto()
+    """The sentence limits itself to a file, a package or a function."""
+    UNSTATED = auto()
+    EVERYWHERE = auto()
 
 
 @dataclass(frozen=True, slots=True)
-class Denial:
+class SearchClaim:
+    """A statement that a search of the files could refute."""
+
+    kind: ClaimKind
     quote: str
+    scope: ClaimScope
     names: frozenset[str]
-    """The code that it is about, in lower case: from its own words, or what they refer to."""
+    """The code that it is about, as the agent spelled it."""
     words: frozenset[str]
+    """Its other telling words, in lower case."""
+    paths: frozenset[str]
+    """The files and folders that it limits itself to."""
 
-    def is_about(self, terms: frozenset[str]) -> bool:
-        """Whether it names what a pattern looked for, or a part of that name."""
-        return any(t in self.words or any(t in name for name in self.names) for t in terms)
-
-
-def denials_in(message: str, prompt: str) -> list[Denial]:
-    text = " " + message[:_LONGEST_MESSAGE]
-    # Each change keeps the length, so that a place in one text is the same in the other.
-    lowered = (
-        text.lower().replace("’", "'").replace("n't", " nt").replace("\n", " ").replace("*", " ")
-    )
-    if len(lowered) != len(text):
-        text = lowered
-    if not _NEGATIONS.search(lowered):
-        return []
-    found = {_sentence_at(text, each.end()): each.start() for each in _DENIAL.finditer(lowered)}
-    return [
-        _denial(quote, text[max(0, place - _CONTEXT) : place], prompt[:_CONTEXT])
-        for quote, place in found.items()
-        if not _SUPPOSING.match(quote)
-    ]
+    @property
+    def is_bare(self) -> bool:
+        """Whether only its context tells what it is about, as with "It does not exist"."""
+        return not (self.names or self.words)
 
 
-def _denial(quote: str, before: str, prompt: str) -> Denial:
-    subject = quote
-    if not _names_in(quote) and _REFERS_BACK.search(quote):
-        subject += " " + (before if _names_in(before) else f"{before} {prompt}")
-    words = _WORD.findall(subject.lower()) + _FILE_NAME.findall(subject.lower())
-    return Denial(quote, _names_in(subject), frozenset(words))
+_NOT = r"(?:\w+n't|(?:\w+ )?not|cannot|never|no longer)"
+_ADVERBS = r"(?:(?:\w+ly|now|even|ever|yet|being|seem to|appear to|seem to be|appear to be) )*"
+_NO = r"(?:no|zero|n't (?:have|find|see) any|not (?:have|find|see) any) "
+_OTHER = r"(?:(?:other|more|remaining|existing|further|additional|repo|code|@+) )*"
+_USES = r"(?:callers?|call ?sites?|usages?|uses|consumers?|importers?)"
+_MENTIONS = r"(?:references?|mentions?|occurrences?|match(?:es)?|hits?|results?|traces?)"
+_USED = r"(?:used|called|invoked|referenced|imported)"
+_NUMBER = r"(?:\d+|two|three|four|five|six)"
+_FORMS = {
+    ClaimKind.UNTESTED: rf"\w*{_NO}{_OTHER}(?:tests|test coverage|test(?= for))"
+    rf"|untested|{_NOT} {_ADVERBS}(?:tested|covered by (?:any )?tests)",
+    ClaimKind.UNUSED: rf"\w*{_NO}{_OTHER}{_USES}|{_NOT} {_ADVERBS}{_USED}"
+    rf"|(?:is|are|looks|seems|appears)(?: to be)? {_ADVERBS}(?:unused|dead code)"
+    r"|(?:nothing|nobody|no one) (?:else )?(?:calls|uses|imports|references)"
+    rf"|(?P<only>only {_ADVERBS}{_USED}|{_USED} only|(?:the|its) only {_OTHER}{_USES})",
+    ClaimKind.UNMENTIONED: rf"\w*{_NO}{_OTHER}{_MENTIONS}",
+    ClaimKind.ONLY_PLACE: r"(?P<only>the only (?:place|spot|location|file|occurrence|reference)s?"
+    r"|in (?:only |just |exactly )?(?:one|a single) (?:place|spot|location)"
+    rf"|only (?:set|assigned|written|defined|appears)|(?:all|only) {_NUMBER} (?:{_USES}|places))",
+    ClaimKind.ABSENT: rf"{_NOT} {_ADVERBS}(?:exists?|defined|declared|implemented|present|there"
+    r"|found|find|locate|see any)|(?:unable|failed) to (?:find|locate)|nowhere"
+    r"|(?:is|are|seems(?: to be)?) (?:missing|absent)|(?:there(?:'s| is| are)|found) (?:\w+ly )?no"
+    r"|^no(?= .*\b(?:exists?|found|defined|used|anywhere|turned up)\b)|no (?:such|existing)"
+    r"|no (?:definition|implementation)"
+    rf"|(?P<local>(?:has|have|defines|contains) no|{_NOT} {_ADVERBS}"
+    r"(?:calls?|uses?|imports?|references?|contains?|defines?|ha(?:s|ve)|mentions?))",
+}
+_PATTERNS = {kind: re.compile(rf"\b(?:{form})\b") for kind, form in _FORMS.items()}
+# Most sentences have none of these, and looking for them is far quicker than trying the forms.
+_MAY_CLAIM = re.compile(
+    r"\b(?:no|only|never|un[aut]|zero|all |one |single|dead|mis|abs|fail)|n.?t\b"
+)
+_NOT_ASSERTED = re.compile(
+    r"\b(?:if|when|unless|whether|until|once|in case|should|would|must|might|may|will|let me|let's"
+    r"|need to|make sure|ensures?|verify|confirm|check|asserts?|so that|says?|said|error)\b|'ll\b"
+)
+_TROUBLE = re.compile(
+    r"\b(?:issue|error|problem|bug|failure|reason|regression|warning|need|way|change|effect)s?\b"
+)
+_CLAUSE_BREAK = re.compile(
+    r"[;:—–|(),]| - | (?:but|so|because|since|and|while|which|though|except|outside|beyond"
+    r"|besides|other than|apart from) "
+)
+_PLACE = re.compile(r"\b(?:(?:in|inside|within|under|on|from|at|by|across|among) .*|here|locally)")
+_EVERYWHERE = re.compile(
+    r"\b(?:anywhere(?! (?:else )?(?:in|under))|nowhere|elsewhere|repo-wide"
+    r"|(?:in|across|from) (?:the|this|our|your) (?:whole |entire )?"
+    r"(?:code ?base|code|repo|repository|project|tree|source))\b(?!['’/-])"
+)
+_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n")
+_CODE = re.compile(
+    r"`[^`\n]{1,80}`|(?<![\w./-])(?:[\w.-]*/[\w./-]*\w|[\w-]+(?:\.[A-Za-z]\w+)+|\w*[A-Za-z\d]_\w+"
+    r"|[A-Za-z][a-z\d]+[A-Z]\w*)(?:\(\))?"
+)
+_WORD = re.compile(r"[a-z][a-z\d]{2,}")
+_FILLER = frozenset(
+    """the this that these those there they them its any all are was were been being has have had
+    does did not for with now yet still also either currently actually already really just simply
+    apparently appears appear seems seem good great okay yes right confirmed interesting looks like
+    anywhere elsewhere else left remain remains remaining exist exists existing found find turned
+    named called defined definition implementation implemented other such one ones old new returns
+    search searched grep shows function functions method methods class classes helper type symbol
+    constant variable field struct interface file files code name names repo codebase project used
+    our your can could longer anymore and""".split()  # noqa: SIM905
+)
+_LONGEST_SENTENCE = 400
+_LONGEST_MESSAGE = 20_000
 
 
-def _names_in(text: str) -> frozenset[str]:
-    names = (quoted or bare for quoted, bare in _CODE_NAME.findall(text))
-    return frozenset(name.lower().removesuffix("()") for name in names)
+def claims_in(message: str) -> list[SearchClaim]:
+    """Each sentence makes at most one claim."""
+    prose = _LINK.sub(r"\1", _FENCED.sub("\n", message[:_LONGEST_MESSAGE])).replace("**", "")
+    sentences = (sentence.strip(" \t-*#>") for sentence in _SENTENCE_BREAK.split(prose))
+    claims = (_claim_in(each) for each in sentences if _may_claim(each))
+    return [claim for claim in claims if claim]
 
 
-def _sentence_at(text: str, place: int) -> str:
-    floor = max(0, place - _LONGEST_QUOTE // 2)
-    start = max(
-        (end.end() for end in _SENTENCE_END.finditer(text, floor, place - 1)), default=floor
-    )
-    end = _SENTENCE_END.search(text, place - 1, start + _LONGEST_QUOTE)
-    return " ".join(text[start : end.end() if end else start + _LONGEST_QUOTE].split())
+def code_names(text: str) -> frozenset[str]:
+    """The words that are marked as code, or are spelled as only code is."""
+    return frozenset(name.strip("`").removesuffix("()") for name in _CODE.findall(text))
+
+
+def _may_claim(sentence: str) -> bool:
+    is_statement = len(sentence) <= _LONGEST_SENTENCE and not sentence.endswith("?")
+    return is_statement and bool(_MAY_CLAIM.search(sentence.lower()))
+
+
+def _claim_in(sentence: str) -> SearchClaim | None:
+    # Code is blanked out, and the length kept, so that an offset fits both texts.
+    blanked = _CODE.sub(lambda code: "@" * len(code[0]), sentence).replace("’", "'")
+    plain = "".join(letter.lower()[0] for letter in blanked)
+    for kind, pattern in _PATTERNS.items():
+        if (form := pattern.search(plain)) and not _NOT_ASSERTED.search(plain, 0, form.start()):
+            return _claim(kind, form, sentence)
+    return None
+
+
+def _claim(kind: ClaimKind, form: re.Match[str], sentence: str) -> SearchClaim | None:
+    plain, parts = form.string, form.groupdict()
+    start, end = _clause_around(form)
+    if _TROUBLE.search(plain, form.start(), end):
+        return None
+    place = _PLACE.search(plain, form.end(), end) or _PLACE.search(plain[: form.start()], start)
+    place_start, place_end = place.span() if place else (end, end)
+    subject = list(_spans_without((start, end), (place_start, place_end)))
+    names = frozenset(name for a, b in subject for name in code_names(sentence[a:b]))
+    unformed = plain[: form.start()] + " " * len(form[0]) + plain[form.end() :]
+    words = frozenset(word for a, b in subject for word in _WORD.findall(unformed, a, b)) - _FILLER
+    if not (names or words):
+        names = code_names(sentence[:start])
+    scope, paths = ClaimScope.UNSTATED, frozenset[str]()
+    if _EVERYWHERE.search(plain, start, end) and not parts.get("local"):
+        scope = ClaimScope.EVERYWHERE
+    elif parts.get("local") or (place and not parts.get("only")):
+        scope = ClaimScope.LOCAL
+        paths = frozenset(filter(_is_path, code_names(sentence[place_start:place_end])))
+    return SearchClaim(kind, " ".join(sentence.split()), scope, names, words, paths)
+
+
+def _clause_around(form: re.Match[str]) -> tuple[int, int]:
+    before = [each.end() for each in _CLAUSE_BREAK.finditer(form.string, 0, form.start())]
+    after = _CLAUSE_BREAK.search(form.string, form.end())
+    return max(before, default=0), after.start() if after else len(form.string)
+
+
+def _spans_without(whole: tuple[int, int], part: tuple[int, int]) -> Iterator[tuple[int, int]]:
+    yield whole[0], part[0]
+    yield part[1], whole[1]
+
+
+def _is_path(name: str) -> bool:
+    return bool(re.search(r"/|\.[a-z]{1,5}$", name))

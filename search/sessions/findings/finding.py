@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from grepglass.search.model import Call, Cause, Rule, Unit
-
-LineRange = tuple[int, int]
-"""The first and the last line, both included."""
+from grepglass.search.sessions.shown import LineRange
 
 
 class Severity(StrEnum):
@@ -96,7 +94,7 @@ _FAULT_LABELS = {
     Fault.SHELL_QUOTING: "shell quoting",
     Fault.UNMATCHED_GLOB: "an unmatched glob, which stops a command in zsh",
     Fault.BAD_ARGUMENTS: "arguments that the tool did not take as meant",
-    Fault.MISSING_PROGRAM: "a program that is not installed",
+    Fault.MISSING_PROGRAM: "a search program that could not be started",
 }
 
 

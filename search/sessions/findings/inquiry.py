@@ -12,9 +12,9 @@ from grepglass.search.harnesses.registry import DEFAULT
 from grepglass.search.model import Call, Cause
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import SEARCHES, AuditedCall
-from grepglass.search.sessions.findings.coverage import Coverage, ranges_text
+from grepglass.search.sessions.findings.coverage import Coverage
 from grepglass.search.sessions.replay.replayer import Replayer
-from grepglass.search.sessions.shown import LineRange, merged
+from grepglass.search.sessions.shown import LineRange, merged, ranges_text
 from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.words import counted
 
@@ -69,7 +69,14 @@ def inquire(
             find_target(place, replayer.engine.roots, cancel)
         except GrepglassError as error:
             replayer, absence = None, f" In this tree, {error.message}."
-    ranges, shown_by = coverage.ranges(path), list(coverage.calls_showing(path, line))
+    ranges, shown_by = (
+        coverage.ranges(path),
+        [
+            call
+            for call, rows in coverage.showings(path)
+            if not line or any(r.line == line for r in rows)
+        ],
+    )
     if shown_by:
         return Inquiry(path, line, _seen(place, line, ranges, shown_by), ranges, shown_by, (), ())
     unknown = coverage.unknown(path)

@@ -2,136 +2,154 @@
 
 import os
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
 from grepglass.search.logs.session import Message, Speaker
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.roots import is_under
 from grepglass.search.sessions.calls import SEARCHES, AuditedCall
-from grepglass.search.sessions.findings.claims import Denial, denials_in
+from grepglass.search.sessions.findings.claims import SearchClaim, claims_in, code_names
 from grepglass.search.sessions.trees.paths import file_name
 
 MEMORY = 40
-"""How many calls away an event can be, and still be taken for a cause or an effect."""
+"""How many calls apart a cause and its effect can be."""
 _JUST_BEFORE = 3
-_TELLING_LENGTH = 5
+_MOST_CALLS_BEHIND_A_CLAIM = 4
+_LONGEST_PROMPT = 400
 _WHAT_IS_SEARCHED = (Role.PATTERN, Role.PATH, Role.GLOB, Role.FILES, Role.FILE_TYPE)
 _READER = re.compile(r"\b(?:sed|cat|nl|awk) ")
 _SEPARATORS = str.maketrans(dict.fromkeys("/'\"();|<>:", " "))
+_claims_in = lru_cache(maxsize=4096)(claims_in)
 
 
-class AbsenceClaim(NamedTuple):
-    """A denial that followed a call."""
+@dataclass(frozen=True, slots=True)
+class Conclusion:
+    """A claim, at its place in the session."""
 
-    denial: Denial
+    claim: SearchClaim
     after: int
     """The number of the last call before it."""
-    names_it: bool
-    """It is about what the call looked for, rather than merely next."""
+    calls: tuple[int, ...]
+    """The searches and reads that it rests on, latest first."""
+    names: frozenset[str]
+    """The code that it is about. Those of a bare claim come from the search or the prompt."""
 
 
 @dataclass(frozen=True)
 class Timeline:
-    timeline: Sequence[Message | AuditedCall]
+    events: Sequence[Message | AuditedCall]
     calls: Sequence[AuditedCall]
 
     def before(self, call: AuditedCall, most: int = MEMORY) -> Sequence[AuditedCall]:
-        """Nearest first."""
+        """The calls that came just before, nearest first."""
         return self.calls[max(0, call.number - 1 - most) : call.number - 1][::-1]
 
-    def after(self, call: AuditedCall, said: AbsenceClaim | None = None) -> Sequence[AuditedCall]:
-        """The calls that soon followed. What came only after a denial was no recovery."""
-        stop = said.after if said and said.names_it else call.number + MEMORY
-        return self.calls[call.number : stop]
+    def after(self, call: AuditedCall, most: int = MEMORY) -> Sequence[AuditedCall]:
+        return self.calls[call.number : call.number + most]
 
-    def said_after(self, call: AuditedCall) -> AbsenceClaim | None:
-        """The agent's words, in the same turn, that something does not exist."""
-        numbers, denials = self._denials
-        start = bisect_left(numbers, call.number)
-        if not (near := denials[start : bisect_right(numbers, call.number + MEMORY, start)]):
-            return None
-        own = [
-            (after, denial)
-            for after, turn_start, speaker, denial in near
-            if turn_start < call.number and speaker in (call.logged.subagent, None)
-        ]
-        for after, denial in own:
-            if denial.is_about(self._subject(call)):
-                return AbsenceClaim(denial, after, names_it=True)
-        for after, denial in own[:1]:
-            if after - call.number < _JUST_BEFORE:
-                return AbsenceClaim(denial, after, names_it=False)
-        return None
+    def own_after(self, call: AuditedCall, most: int) -> Sequence[AuditedCall]:
+        """The next calls of the same agent or subagent, up to the user's next prompt."""
+        turn_end = self._turn_ends[bisect_left(self._turn_ends, call.number)]
+        later = self.calls[call.number : min(turn_end, call.number + MEMORY)]
+        return [each for each in later if each.logged.subagent == call.logged.subagent][:most]
 
-    def denied_names(self, call: AuditedCall) -> frozenset[str]:
-        """What to look out for among the results that the call hid."""
-        if not (said := self.said_after(call)):
-            return frozenset()
-        if said.denial.names or not said.names_it or call.kind is ToolKind.READ:
-            return said.denial.names
-        terms = call.request.terms
-        if call.kind is ToolKind.GREP:
-            return terms
-        # Every listed file fits the pattern, so the denial's other words must tell them apart.
-        words = (word for word in said.denial.words if len(word) >= _TELLING_LENGTH)
-        return frozenset(w for w in words if not any(w in term or term in w for term in terms))
+    def conclusions_from(self, call: AuditedCall) -> tuple[Conclusion, ...]:
+        return self._conclusions_by_call.get(call.number, ())
 
-    def is_followed_up(self, call: AuditedCall, said: AbsenceClaim | None) -> bool:
+    def is_followed_up(self, call: AuditedCall) -> bool:
         """Whether a capped search was paged on, narrowed, or read from its spill file."""
-        spill = call.logged.spill and os.path.basename(call.logged.spill.path)
         return any(
-            (spill and spill in later.typed) or _refines(later, call)
-            for later in self.after(call, said)
+            opens_spill_of(later, call) or _refines(later, call) for later in self.after(call)
         )
-
-    def retries(self, call: AuditedCall, said: AbsenceClaim | None) -> Iterator[AuditedCall]:
-        """Later searches for the same thing that found something."""
-        for later in self.after(call, said):
-            if later.kind is call.kind and _shares_terms(later, call) and later.reading.rows:
-                yield later
-
-    def edits_after(self, call: AuditedCall) -> Iterator[AuditedCall]:
-        edits = self._edits
-        yield from edits[bisect_right(edits, call.number, key=lambda edit: edit.number) :]
 
     def knew_of(self, name: str, call: AuditedCall) -> bool:
         """Whether an earlier call read, edited or ran something on a file of this name."""
         if any(name in _files_handled(earlier) for earlier in self.before(call, _JUST_BEFORE)):
-            return True  # The usual case, which spares building the index.
+            return True  # This is the usual case, and it spares building the index.
         return self._first_handled.get(name, call.number) < call.number
+
+    @cached_property
+    def conclusions(self) -> Sequence[Conclusion]:
+        """The claims that rest on some search or read of the same turn."""
+        found: list[Conclusion] = []
+        last, turn_start, prompt = 0, 0, ""
+        last_spoke: dict[str | None, int] = {}
+        for event in self.events:
+            if isinstance(event, AuditedCall):
+                last = event.number
+            elif event.speaker is Speaker.USER:
+                if event.subagent is None:
+                    turn_start, prompt = last, event.text[:_LONGEST_PROMPT]
+            elif claims := _claims_in(event.text):
+                recent = self.calls[max(turn_start, last - MEMORY) : last][::-1]
+                looks = [
+                    c for c in recent if c.kind and event.subagent in (None, c.logged.subagent)
+                ]
+                fresh = [c for c in looks if c.number > last_spoke.get(event.subagent, 0)]
+                drawn = (_conclusion(claim, last, looks, fresh, prompt) for claim in claims)
+                found += [conclusion for conclusion in drawn if conclusion.calls]
+            if isinstance(event, Message):
+                last_spoke[event.subagent] = last
+        return found
+
+    @cached_property
+    def _conclusions_by_call(self) -> Mapping[int, tuple[Conclusion, ...]]:
+        by_call: dict[int, tuple[Conclusion, ...]] = {}
+        for conclusion in self.conclusions:
+            for number in conclusion.calls:
+                by_call[number] = (*by_call.get(number, ()), conclusion)
+        return by_call
+
+    @cached_property
+    def _turn_ends(self) -> Sequence[int]:
+        """The number of the last call before each prompt, and of the very last."""
+        ends, last = [], 0
+        for event in self.events:
+            if isinstance(event, AuditedCall):
+                last = event.number
+            elif event.speaker is Speaker.USER and event.subagent is None:
+                ends.append(last)
+        return [*ends, last]
 
     @cached_property
     def _first_handled(self) -> dict[str, int]:
         return {name: call.number for call in reversed(self.calls) for name in _files_handled(call)}
 
-    def _subject(self, call: AuditedCall) -> frozenset[str]:
-        if call.kind is ToolKind.READ:
-            return frozenset(os.path.basename(path).lower() for path in call.request.paths)
-        return call.request.terms
 
-    @cached_property
-    def _edits(self) -> list[AuditedCall]:
-        return [call for call in self.calls if call.logged.edited]
+def opens_spill_of(later: AuditedCall, call: AuditedCall) -> bool:
+    spill = call.logged.spill
+    return spill is not None and os.path.basename(spill.path) in later.typed
 
-    @cached_property
-    def _denials(self) -> tuple[list[int], list[tuple[int, int, str | None, Denial]]]:
-        """Each denial with the last call before it, the last before its turn, and its speaker."""
-        found = []
-        last, turn_start, prompt = 0, 0, ""
-        for event in self.timeline:
-            if isinstance(event, AuditedCall):
-                last = event.number
-            elif event.speaker is Speaker.AGENT:
-                denials = denials_in(event.text, prompt)
-                found += [(last, turn_start, event.subagent, denial) for denial in denials]
-            elif event.subagent is None:
-                turn_start, prompt = last, event.text
-        return [each[0] for each in found], found
+
+def _conclusion(
+    claim: SearchClaim,
+    after: int,
+    looks: Sequence[AuditedCall],
+    fresh: Sequence[AuditedCall],
+    prompt: str,
+) -> Conclusion:
+    """`looks` are the turn's searches and reads, and `fresh` those since the agent last spoke."""
+    names = claim.names
+    if claim.is_bare:
+        calls = list(fresh[:1])
+        for call in calls:
+            own = code_names(prompt) if call.kind is ToolKind.READ else call.request.names
+            names = own if len(own) == 1 else names
+    else:
+        calls = [call for call in looks if call.kind in SEARCHES and _looked_for(call, claim)]
+        # A read or a listing shows things that its arguments do not name.
+        calls += [call for call in fresh[:_JUST_BEFORE] if call.kind is not ToolKind.GREP]
+    numbers = tuple(dict.fromkeys(call.number for call in calls))
+    return Conclusion(claim, after, numbers[:_MOST_CALLS_BEHIND_A_CLAIM], names)
+
+
+def _looked_for(call: AuditedCall, claim: SearchClaim) -> bool:
+    request = call.request
+    return any(map(request.mentions, claim.names)) or not request.terms.isdisjoint(claim.words)
 
 
 def _files_handled(call: AuditedCall) -> Sequence[str]:
@@ -150,7 +168,7 @@ def _shares_terms(later: AuditedCall, call: AuditedCall) -> bool:
 
 
 def _shows_no_more(later: AuditedCall, call: AuditedCall) -> bool:
-    """The same search of the same files, cut as early or earlier."""
+    """Whether `later` is the same search of the same files, cut as early or earlier."""
     if later.command or Role.OFFSET in later.values:
         return False
     if any(later.values.get(role) != call.values.get(role) for role in _WHAT_IS_SEARCHED):
@@ -165,12 +183,15 @@ def _refines(later: AuditedCall, call: AuditedCall) -> bool:
         return not _shows_no_more(later, call)
     if call.kind is ToolKind.GREP:
         return False
-    # A listing is narrowed by a search of a folder in it; one of everything, by any search.
-    own = [call.name_of(path) for path in call.request.paths] or ["."]
-    return not any(map(str.isalnum, call.request.pattern)) or any(
+    lists_everything = not any(map(str.isalnum, call.request.pattern))
+    return lists_everything or _lists_a_subfolder(later, call)
+
+
+def _lists_a_subfolder(later: AuditedCall, call: AuditedCall) -> bool:
+    if later.kind is ToolKind.GREP:
+        return False
+    return any(
         path != folder and (folder == "." or is_under(path, folder))
-        for path in map(
-            later.name_of, later.request.paths if later.kind is not ToolKind.GREP else ()
-        )
-        for folder in own
+        for path in later.paths
+        for folder in call.paths or ["."]
     )

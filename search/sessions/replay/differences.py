@@ -9,8 +9,8 @@ from grepglass.search.model import FlagKind, Reply, Row
 from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.missed_matches import MissRanker
 from grepglass.search.sessions.replay.reconcile import Reconciled
+from grepglass.search.sessions.trees.files import FilesAtCall
 from grepglass.search.words import counted
 
 _EXAMPLES = 5
@@ -38,7 +38,7 @@ def difference_of(
     fresh: Reply,
     joined: Reconciled,
     version: str | None,
-    sifter: MissRanker,
+    files: FilesAtCall,
 ) -> Difference | None:
     """None if both show the same results. Wording alone is no difference."""
     lost, added = tuple(dict.fromkeys(joined.only_in_log + joined.gone)), joined.only_in_replay
@@ -52,7 +52,7 @@ def difference_of(
     facts += [f"{counted(len(added), fresh.unit)} only in the replay"] * bool(added)
     if not facts:
         return None
-    reason, words = _reason(audited, fresh, joined, version, sifter)
+    reason, words = _reason(audited, fresh, joined, version, files)
     sentence = f"{', '.join(facts)}; {words}."
     return Difference(reason, sentence[0].upper() + sentence[1:], _places(lost), _places(added))
 
@@ -62,7 +62,7 @@ def _reason(
     fresh: Reply,
     joined: Reconciled,
     version: str | None,
-    sifter: MissRanker,
+    files: FilesAtCall,
 ) -> tuple[Reason, str]:
     varies = any(flag.kind is FlagKind.ORDER_VARIES for flag in fresh.flags)
     is_unsorted = audited.command or (
@@ -71,9 +71,11 @@ def _reason(
     if joined.only_in_log and not joined.gone and (varies or is_unsorted):
         return Reason.ORDER, "the search is the same, but the cap fell on another order"
     changed = {row.path for row in (*joined.gone, *joined.only_in_replay)}
-    if absent := sorted(p for p in changed if not os.path.lexists(os.path.join(sifter.root, p))):
+    if absent := sorted(
+        p for p in changed if not os.path.lexists(os.path.join(files.engine.roots.cwd, p))
+    ):
         return Reason.FILES, f"this tree lacks {_some(absent)}"
-    if newer := sorted(filter(sifter.is_newer, changed)):
+    if newer := sorted(filter(files.changed_after_call, changed)):
         return Reason.FILES, f"{_some(newer)} changed after the call"
     if audited.kind is ToolKind.SEARCH:
         return Reason.UNKNOWN, "a ranking depends on how much of the semantic index is built"

@@ -3,19 +3,15 @@
 A reply holds the walk of the whole tree, so none is kept; opening a call replays it once more.
 """
 
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.explain.near_misses import find_near_misses
 from grepglass.search.logs.session import Session
 from grepglass.search.model import Call, Cause, Failure, FlagKind, Reply, Row, Unit
-from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.missed_matches import MissedMatch, MissRanker
 from grepglass.search.sessions.replay.differences import Difference, Reason, difference_of
 from grepglass.search.sessions.replay.reconcile import Key, Reconciled, reconcile
 from grepglass.search.sessions.replay.variants import Variant
@@ -35,13 +31,8 @@ class ReplaySummary:
     hidden: Mapping[Cause, int] | None = None
     """Counted against the logged reply, not the replayed one."""
     error: Failure | None = None
-    error_is_newer: bool = False
-    """The replay lacks a path that may have been removed since."""
     order_varies: bool = False
     difference: Difference | None = None
-    leads: tuple[MissedMatch, ...] = ()
-    near: Mapping[Cause, str] = field(default_factory=dict)
-    """For an empty reply, what each near miss would have found: "3 if case is ignored"."""
     rows: tuple[Row, ...] | None = None
     """What the reply showed, where the log's text alone could not tell."""
     clipped: frozenset[Key] = frozenset()
@@ -96,18 +87,10 @@ class Replayer:
                         return rival
         return first
 
-    def examine(
-        self, audited: AuditedCall, names: frozenset[str], cancel: CancelToken
-    ) -> ReplaySummary:
-        """`names` are what the agent went on to deny."""
-        try:
-            return self._examine(audited, self.run(audited, cancel), names, cancel)
-        except GrepglassError as error:
-            return ReplaySummary(audited.variant, error.message)
-
     def difference(self, audited: AuditedCall, replayed: ReplayRun) -> Difference | None:
-        sifter = self._sifter(audited, frozenset())
-        return difference_of(audited, replayed.fresh, replayed.joined, self.session.version, sifter)
+        return difference_of(
+            audited, replayed.fresh, replayed.joined, self.session.version, replayed.files
+        )
 
     def _under(self, variant: Variant, audited: AuditedCall, cancel: CancelToken) -> ReplayRun:
         files = self.files_at(audited, cancel)
@@ -117,41 +100,16 @@ class Replayer:
             raise GrepglassError(fresh.error.kind, fresh.error.message)
         return ReplayRun(engine, variant, fresh, reconcile(audited, fresh, cancel), files)
 
-    def _sifter(self, audited: AuditedCall, names: frozenset[str]) -> MissRanker:
-        time, log = audited.logged.time or self.session.updated, os.path.realpath(self.session.path)
-        return MissRanker(self.engine.roots.cwd, time, audited.request.terms, names, log)
-
-    def _examine(
-        self, audited: AuditedCall, replayed: ReplayRun, names: frozenset[str], cancel: CancelToken
-    ) -> ReplaySummary:
-        fresh, reply, sifter = replayed.fresh, replayed.joined.reply, self._sifter(audited, names)
-        is_search = audited.kind is not ToolKind.READ
-        is_suspect = names or (is_search and (reply.capped or audited.is_empty))
-        leads = sifter.best_of_groups(reply.groups or (), cancel) if is_suspect else []
-        near: dict[Cause, str] = {}
-        if is_search and audited.is_empty:
-            # To the agent, a grep that failed in silence was an empty one.
-            as_read = replace(fresh, error=None) if audited.kind is ToolKind.GREP else fresh
-            for miss in find_near_misses(replayed.engine, as_read, cancel).misses:
-                if miss.call:
-                    near[miss.cause] = str(miss)
-                    rows = replayed.engine.call(miss.call, cancel=cancel).results
-                    leads += sifter.best((row, miss.cause, None) for row in rows)
-            if Cause.ARGUMENTS in near:
-                leads = [lead for lead in leads if lead.cause is not Cause.ERROR]
-        is_missing = fresh.error is not None and fresh.error.kind is ErrorKind.MISSING
+    def summary_of(self, audited: AuditedCall, replayed: ReplayRun) -> ReplaySummary:
+        fresh, reply = replayed.fresh, replayed.joined.reply
         return ReplaySummary(
             replayed.variant,
             unit=reply.unit,
             shown=reply.shown,
             hidden=reply.hidden,
             error=fresh.error,
-            error_is_newer=is_missing
-            and any(sifter.is_newer(audited.name_of(path)) for path in audited.request.paths),
             order_varies=any(flag.kind is FlagKind.ORDER_VARIES for flag in fresh.flags),
             difference=self.difference(audited, replayed),
-            leads=tuple(leads),
-            near=near,
             rows=reply.rows if _lacks_numbers(audited, reply) else None,
             clipped=frozenset((row.path, row.line) for row in reply.rows if row.clipped),
         )

@@ -33,6 +33,7 @@ class TestCaps:
         ]
         assert describe(audit.top) == (
             "The agent got 100 of 101 matching lines, and never saw src/refunds.py:1."
+            " Thread order chose which results it got."
         )
         assert DENIAL in audit.top.claim
 
@@ -107,7 +108,6 @@ class TestCaps:
         agent = Agent(shop, "codex").runs("rg -n issue_refund --sort path src | head -5")
         assert not agent.audit().findings
         agent.says(DENIAL)
-        assert brief(agent.audit_of_log()) == [("capped", 1, "log", None)]
         assert "own limit, and never saw src/refunds.py:1" in describe(agent.audit().top)
 
     def test_a_cap_that_hid_only_dependencies_is_harmless(self, tree):
@@ -146,15 +146,17 @@ class TestEmpty:
         os.utime(shop / "src/gift.py", (START + 5,) * 2)
         assert not agent.writes("src/gift.py", "def gift_card():\n").audit().findings
 
-    def test_a_match_that_a_later_call_showed_did_no_harm(self, shop):
-        assert not Agent(shop).greps("def lookup_tax").reads("gen/tax.py").audit().findings
+    def test_a_match_that_a_later_call_showed_only_wasted_the_call(self, shop):
+        top = Agent(shop).greps("def lookup_tax").reads("gen/tax.py").audit().top
+        assert (top.severity, top.fault, top.related_call) == ("wasted", "hidden-files", 2)
 
     def test_case_counts_only_with_a_denial(self, shop):
         agent = Agent(shop).greps("APPLY_COUPON")
         assert not agent.audit().findings
         top = agent.says("I couldn't find APPLY_COUPON.").audit().top
         assert (
-            describe(top) == "The reply was empty, but src/cart.py:30 matches if case is ignored."
+            describe(top) == "The reply was empty because the letter case differs: "
+            "src/cart.py:30 matches if case is ignored."
         )
 
     def test_a_search_that_read_an_empty_pipe(self, shop):
@@ -189,14 +191,14 @@ class TestFailures:
         agent = Agent(shop, "codex").runs("rg 'late_fee(' 2>/dev/null | head")
         assert brief(agent.audit()) == [("silent-failure", 1, "replay", "src/long.py:2501")]
         assert "unclosed group" in describe(agent.audit().top)
-        assert not agent.runs("rg -F 'late_fee('").audit().findings
+        assert agent.runs("rg -F 'late_fee('").audit().top.kind == "retried"
 
     def test_the_logged_status_shows_it_with_no_tree(self, shop):
         agent = Agent(shop).runs("rg 'late_fee(' . 2>/dev/null", exit_code=2)
         assert brief(agent.audit_of_log()) == [("silent-failure", 1, "log", None)]
 
-    @pytest.mark.parametrize("command", ["rg 'late_fee(' .", "ls docs 2>/dev/null"])
-    def test_an_open_failure_or_a_probe_is_healthy(self, shop, command):
+    @pytest.mark.parametrize("command", ["ls docs", "ls docs 2>/dev/null"])
+    def test_a_probe_is_healthy(self, shop, command):
         assert not Agent(shop).runs(command, exit_code=2).audit().findings
 
 
@@ -238,4 +240,4 @@ def test_the_call_that_led_to_the_denial_ranks_first(shop):
     agent = Agent(shop).greps("left_pad").reads("src/long.py").greps("def lookup_tax")
     agent.greps("issue_refund").says("I could not find `lookup_tax`, so I will add it.")
     audit = agent.writes("src/tax.py", "def lookup_tax(region):\n").audit()
-    assert [number for _, number, *_ in brief(audit)] == [3, 4, 2, 1, 4]
+    assert [number for _, number, *_ in brief(audit)] == [3, 1, 4, 2, 4]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from grepglass.search.logs import Message, Speaker
-from grepglass.search.sessions import Audit, AuditedCall, Evidence, Finding, describe
+from grepglass.search.sessions import Audit, AuditedCall, Evidence, Finding, FindingKind, describe
 from grepglass.search.words import counted
 from grepglass.tui.drawing import (
     GOOD,
@@ -114,8 +114,8 @@ def about_finding(audit: Audit, finding: Finding, study: CallDetails) -> Details
 def _evidence(audit: Audit, finding: Finding) -> str:
     if finding.evidence is Evidence.REPLAY:
         return "from replay"
-    replay, place = audit.replays.get(finding.call), (finding.path, finding.line)
-    if replay and any((lead.row.path, lead.row.line) == place for lead in replay.leads):
+    replay = audit.replays.get(finding.call)
+    if finding.kind in (FindingKind.CAPPED, FindingKind.SILENT_CAP) and finding.target:
         return "from the log; its target from replay"
     return (
         "from the log; its cause from replay" if replay and replay.error else "from the log alone"

@@ -1,0 +1,102 @@
+"""Reads the error messages of search programs, shells and harnesses."""
+
+import re
+from typing import NamedTuple
+
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.findings.finding import Fault
+
+_READERS = r"rg|[efu]?grep|ag|fd|find|bfs|ls|tree|cat|sed|awk|nl|head|tail|wc"
+_SHELL_MESSAGE = re.compile(
+    r"^(?:\S*/)?(?:(?P<shell>zsh|bash|sh|\(eval\))(?::(?: -c:| eval:)?(?: line)? ?\d+)?"
+    rf"|(?P<program>{_READERS})): .*(?:\n\s+.*\n\s+\^.*\nerror: .*)?",
+    re.MULTILINE,
+)
+_FAULTS = {
+    Fault.READ_TOO_LARGE: r"exceeds? (?:the )?max|too (?:large|big|long)|size limit",
+    Fault.MULTI_LINE: r"literal \W{1,3}n\W{1,2} is not allowed",
+    Fault.BAD_REGEX: r"regex parse error|error parsing regex|invalid (?:regex|regular expr|pattern)"
+    r"|unmatched \\?[(\[{)]|unclosed (?:group|char)|not balanced|trailing backslash|look-around"
+    r"|invalid (?:preceding|range end|back ?reference)|repetition.operator|unterminated group",
+    Fault.MISSING_PROGRAM: r"\b(?:posix_)?spawn\b|\b(?:rg|fd|ag|tree): (?:command )?not found"
+    r"|command not found: (?:rg|fd|ag|tree)$",
+    Fault.BAD_ARGUMENTS: r"(?:unrecognized|unknown|invalid|illegal) (?:flag|option|primary"
+    r"|predicate|file type|argument|param|input|tool param)|unexpected argument"
+    r"|must precede expression|validation ?error|is a directory|EISDIR|out of range"
+    r"|must be (?:an )?absolute",
+    Fault.WRONG_PATH: r"no such file|does not exist|(?:file|path|directory) not found|ENOENT"
+    r"|cannot find (?:the )?(?:path|file)|not a (?:valid )?directory",
+}
+_PATTERNS = {
+    fault: re.compile(form, re.IGNORECASE | re.MULTILINE) for fault, form in _FAULTS.items()
+}
+_BROKEN_QUOTING = re.compile(
+    r"""unmatched ["'`]|unexpected EOF|parse error|syntax error|bad (?:pattern|substitution)"""
+)
+_NOT_A_COMMAND = re.compile(
+    r"(?:command not found|no such file or directory|permission denied): (\S+)"
+    r"|(\S+): (?:command not found|No such file or directory|Permission denied)$"
+)
+_TAG = re.compile(r"</?\w*error>")
+_SCANNED = 2000
+_LONGEST_MESSAGE = 200
+
+
+class CallFailure(NamedTuple):
+    fault: Fault
+    message: str
+
+
+def failure_in_message(message: str) -> CallFailure | None:
+    """None for a message that does not blame the call, such as a denied permission or a crash."""
+    for fault, pattern in _PATTERNS.items():
+        if pattern.search(message[:_SCANNED]):
+            return CallFailure(fault, _brief(message))
+    return None
+
+
+def logged_failure(call: AuditedCall) -> CallFailure | None:
+    """Why the call failed, if its reply says that it did."""
+    if not call.command:
+        is_refusal = call.logged.is_error or len(call.text) < _SCANNED
+        failure = failure_in_message(call.text) if is_refusal and call.reading.failed else None
+        is_misread = (
+            failure and failure.fault is Fault.READ_TOO_LARGE and call.kind is not ToolKind.READ
+        )
+        return None if is_misread else failure
+    for message in _SHELL_MESSAGE.finditer(call.text, 0, _SCANNED):
+        if message["shell"]:
+            failure = _from_the_shell(message[0], call.command)
+        else:
+            is_ours = re.search(rf"\b{message['program']}\b", call.command)
+            failure = failure_in_message(message[0]) if is_ours else None
+            # A search of several paths still answers for those that exist.
+            if call.reading.rows or (call.reading.rows is None and not call.logged.exit_code):
+                failure = None
+        if failure:
+            return failure
+    return None
+
+
+def _from_the_shell(message: str, command: str) -> CallFailure | None:
+    if "no matches found" in message:
+        is_its_own = message.rpartition(": ")[2].strip().rpartition("/")[2] in command
+        return CallFailure(Fault.UNMATCHED_GLOB, _brief(message)) if is_its_own else None
+    word = _NOT_A_COMMAND.search(message)
+    ran_backticks = word and f"`{word[1] or word[2]}" in command
+    if ran_backticks or (_BROKEN_QUOTING.search(message) and re.search(r"[\"'`(]", command)):
+        return CallFailure(Fault.SHELL_QUOTING, _brief(message))
+    if _PATTERNS[Fault.MISSING_PROGRAM].search(message):
+        return CallFailure(Fault.MISSING_PROGRAM, _brief(message))
+    if re.search(r"\bcd\b.*no such file", message, re.IGNORECASE):
+        return CallFailure(Fault.WRONG_PATH, _brief(message))
+    return None
+
+
+def _brief(message: str) -> str:
+    """The first sentence. Ripgrep draws a bad pattern first, and then says what is wrong."""
+    lines = _TAG.sub("", message[:_SCANNED]).strip().splitlines() or [""]
+    reason = next((line for line in lines[1:] if line.startswith("error: ")), "")
+    first = f"{lines[0]} {reason.removeprefix('error: ')}".strip()
+    return first.partition(". ")[0][:_LONGEST_MESSAGE].rstrip(".")

@@ -1,0 +1,55 @@
+"""Names the fault behind an empty search, given a result that it missed."""
+
+from fnmatch import fnmatchcase
+
+from grepglass.search.explain.interpretations import without_stray_quote
+from grepglass.search.model import Cause
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.findings.finding import Fault
+from grepglass.search.sessions.findings.missed_matches import MissedMatch
+
+_OF_THE_PATTERN = (Cause.QUOTING, Cause.DIALECT, Cause.ARGUMENTS, Cause.NO_MATCH)
+_FAULTS = {
+    **dict.fromkeys(
+        (Cause.EXCLUDED, Cause.IGNORED, Cause.DOTFILE, Cause.SYMLINK), Fault.HIDDEN_FILES
+    ),
+    **dict.fromkeys((Cause.TOO_LARGE, Cause.BINARY, Cause.ENCODING), Fault.HIDDEN_FILES),
+    Cause.CASE: Fault.CASE,
+    Cause.DIALECT: Fault.DIALECT,
+    Cause.LINE_ENDING: Fault.DIALECT,
+    Cause.MULTI_LINE: Fault.MULTI_LINE,
+    Cause.QUOTING: Fault.SHELL_QUOTING,
+    Cause.ARGUMENTS: Fault.BAD_ARGUMENTS,
+    Cause.GLOB: Fault.GLOB,
+    Cause.OUTSIDE_PATH: Fault.WRONG_PATH,
+    Cause.NO_MATCH: Fault.NARROW_PATTERN,
+}
+
+
+def fault_behind(call: AuditedCall, miss: MissedMatch) -> Fault | None:
+    """None where the cause is no fault of the call's, as when our own replay broke."""
+    if miss.cause in _OF_THE_PATTERN and has_stray_quote(call.request.pattern):
+        return Fault.STRAY_QUOTE
+    if miss.cause is Cause.GLOB and names_a_folder_of(call, miss.row.path):
+        return Fault.GLOB_NAMES_FOLDER
+    if miss.cause is Cause.OUTSIDE_PATH and call.has_drifted and call.request.paths in ((), (".",)):
+        return Fault.WORKING_FOLDER
+    return _FAULTS.get(miss.cause) if miss.cause else None
+
+
+def has_stray_quote(pattern: str) -> bool:
+    """Whether the pattern starts or ends with a quote that has no partner."""
+    return without_stray_quote(pattern) != pattern
+
+
+def names_a_folder_of(call: AuditedCall, path: str, *, is_folder: bool = False) -> bool:
+    """Whether the last part of the call's glob fits a folder on the path, and not the file."""
+    glob = call.request.glob if call.kind is ToolKind.GREP else call.request.pattern
+    name = glob.rstrip("/").rpartition("/")[2]
+    *folders, last = path.rstrip("/").split("/")
+    if not name.strip("*"):
+        return False
+    if fnmatchcase(last, name):
+        return is_folder
+    return any(fnmatchcase(folder, name) for folder in folders)
