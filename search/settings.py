@@ -8,6 +8,7 @@ from typing import Any
 
 import platformdirs
 
+from grepglass.search.decoding import open_text
 from grepglass.search.errors import ErrorKind, GrepglassError
 
 FORMAT_VERSION = 2
@@ -92,7 +93,7 @@ def save_setting(name: str, value: str | int | bool | list[str]) -> None:
     load_settings()
     path = settings_file()
     try:
-        document = tomlkit.parse(_decoded(path) if path.exists() else "")
+        document = tomlkit.parse(_read_text(path) if path.exists() else "")
         if name in _KEYS_ADDED_IN_VERSION_2:
             document["version"] = FORMAT_VERSION
         else:
@@ -123,7 +124,7 @@ def read_toml(path: Path, kind: ErrorKind, newest_version: int) -> dict[str, Any
     import tomllib
 
     try:
-        table = tomllib.loads(_decoded(path))
+        table = tomllib.loads(_read_text(path))
     except OSError as error:
         raise GrepglassError(kind, f"{path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
@@ -153,7 +154,6 @@ def _provider(name: str, table: dict[str, Any]) -> Provider:
     return Provider(name, **table)
 
 
-def _decoded(path: Path) -> str:
-    # Windows editors add a byte order mark, or save as UTF-16.
-    data = path.read_bytes()
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+def _read_text(path: Path) -> str:
+    with path.open("rb") as file, open_text(file) as text:
+        return text.read()

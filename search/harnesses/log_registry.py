@@ -12,15 +12,20 @@ from grepglass.search.logs.format import LogFormat
 
 @cache
 def log_formats() -> dict[str, LogFormat]:
-    """Every format by its harness's name, forks before what they were forked from."""
-    folders = (folder for folder in pkgutil.iter_modules(harnesses.__path__) if folder.ispkg)
-    modules = (f"{harnesses.__name__}.{folder.name}.log" for folder in folders)
-    formats = [
-        importlib.import_module(m).LOG_FORMAT for m in modules if importlib.util.find_spec(m)
-    ]
-    formats.sort(key=lambda log_format: -len(type(log_format).__mro__))
-    return {log_format.harness: log_format for log_format in formats}
+    """Give every format by its name, in the order in which they are tried on a file."""
+    formats: list[LogFormat] = []
+    for folder in pkgutil.iter_modules(harnesses.__path__):
+        module = f"{harnesses.__name__}.{folder.name}.log"
+        if folder.ispkg and importlib.util.find_spec(module):
+            formats.append(importlib.import_module(module).LOG_FORMAT)
+    return {log_format.name: log_format for log_format in sorted(formats, key=_most_specific_first)}
 
 
 def detect_format(file: LogFile) -> LogFormat | None:
+    """Find the format that the file's content is in, if there is one."""
     return next((found for found in log_formats().values() if found.recognises(file)), None)
+
+
+def _most_specific_first(log_format: LogFormat) -> tuple[bool, int]:
+    """A fork comes before the format that it extends, and the generic formats come last."""
+    return log_format.is_generic, -len(type(log_format).__mro__)

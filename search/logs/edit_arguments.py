@@ -4,24 +4,26 @@ Harnesses share a few kinds of edit, and differ only in what they call the argum
 """
 
 from grepglass.search.logs.edits import FileEdit, InsertLines, ReplaceText, UnknownEdit, WriteFile
-from grepglass.search.logs.fields import Record, integer, tables
+from grepglass.search.logs.fields import Record, first_string, integer, mappings
 
+_PATH = ("file_path", "filePath", "path", "notebook_path")
 _WHOLE_TEXT = ("content", "file_text")
 _OLD_TEXT = ("old_string", "oldString", "old_str", "oldText", "old_text")
 _NEW_TEXT = ("new_string", "newString", "new_str", "newText", "new_text", "insert_text")
 _REPLACE_ALL = ("replace_all", "replaceAll", "allow_multiple")
 
 
-def edits_to(path: str, args: Record) -> tuple[FileEdit, ...]:
-    """What a call with these arguments does to the file at `path`."""
+def edits_from(args: Record) -> tuple[FileEdit, ...]:
+    """Give what a call with these arguments does to the file that they name."""
+    path = first_string(args, *_PATH)
     # Some editors double as viewers.
-    if args.get("command") == "view":
+    if not path or args.get("command") == "view":
         return ()
-    return tuple(_edit(path, step) for step in tables(args, "edits") or [args])
+    return tuple(_edit(path, step) for step in mappings(args, "edits") or [args])
 
 
 def _edit(path: str, args: Record) -> FileEdit:
-    whole, old, new = (_first_text(args, names) for names in (_WHOLE_TEXT, _OLD_TEXT, _NEW_TEXT))
+    whole, old, new = (first_string(args, *names) for names in (_WHOLE_TEXT, _OLD_TEXT, _NEW_TEXT))
     command, line = args.get("command"), integer(args, "insert_line")
     if command == "undo_edit" or args.get("mode") == "append":
         return UnknownEdit(path)
@@ -40,7 +42,3 @@ def _edit(path: str, args: Record) -> FileEdit:
 def _replaces_all(args: Record) -> bool:
     asked = any(args.get(name) in (True, "true") for name in _REPLACE_ALL)
     return asked or (integer(args, "expected_replacements") or 1) > 1
-
-
-def _first_text(args: Record, names: tuple[str, ...]) -> str | None:
-    return next((args[name] for name in names if type(args.get(name)) is str), None)

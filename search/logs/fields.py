@@ -10,7 +10,7 @@ _YEAR_3000 = 32_503_680_000
 _EMPTY: Record = {}
 
 
-def table(record: Record, *keys: str) -> Record:
+def mapping(record: Record, *keys: str) -> Record:
     """The object under `keys`, each a level deeper than the last."""
     for key in keys:
         value = record.get(key)
@@ -20,7 +20,8 @@ def table(record: Record, *keys: str) -> Record:
     return record
 
 
-def tables(record: Record, key: str) -> list[Record]:
+def mappings(record: Record, key: str) -> list[Record]:
+    """The objects in the list under `key`."""
     value = record.get(key)
     return [item for item in value if type(item) is dict] if type(value) is list else []
 
@@ -28,6 +29,11 @@ def tables(record: Record, key: str) -> list[Record]:
 def string(record: Record, key: str) -> str:
     value = record.get(key)
     return value if type(value) is str else ""
+
+
+def first_string(record: Record, *keys: str) -> str | None:
+    """The first of `keys` that holds a string, even an empty one."""
+    return next((record[key] for key in keys if type(record.get(key)) is str), None)
 
 
 def strings(record: Record, key: str) -> list[str]:
@@ -51,11 +57,11 @@ def flag(record: Record, key: str) -> bool | None:
 
 def names(record: Record, key: str) -> tuple[str, ...]:
     """The `name` of each object in a list, such as a list of tools."""
-    return tuple(name for item in tables(record, key) if (name := string(item, "name")))
+    return tuple(name for item in mappings(record, key) if (name := string(item, "name")))
 
 
 def text_parts(content: object) -> list[str] | None:
-    """The text of a message's content, which is a string or a list of parts; else None."""
+    """The texts in a message's content, which is a string or a list of parts. Else it is None."""
     if type(content) is str:
         return [content]
     if type(content) is not list:
@@ -64,13 +70,14 @@ def text_parts(content: object) -> list[str] | None:
 
 
 def joined_text(content: object) -> str | None:
+    """The texts in a message's content, joined by newlines."""
     if type(content) is str:
         return content
     parts = text_parts(content)
     return None if parts is None else "\n".join(parts)
 
 
-def moment(record: Record, key: str) -> float | None:
+def timestamp(record: Record, key: str) -> float | None:
     """A time given in ISO 8601 (local, if it has no zone), or in epoch seconds or milliseconds."""
     value = record.get(key)
     if type(value) is str:

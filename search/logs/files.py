@@ -17,18 +17,18 @@ from typing import IO
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 from grepglass.search.logs import store
 from grepglass.search.logs.fields import Record
-from grepglass.search.logs.records import MAX_RECORD, READ_ERRORS, decoded, parse_records
+from grepglass.search.logs.records import MAX_RECORD, READ_ERRORS, open_log_text, parse_records
 from grepglass.search.logs.session import SkipReason, stamp_of
 
 HEAD_RECORDS = 200
-"""How far into a log we look for its format, folder and title."""
+"""The number of records in which we look for a log's format, folder and title."""
 _OPENING = 4096
 _OPENS_JSON = re.compile(r"^[ \t\[\ufeff\x1e]*\{", re.MULTILINE)
 _ZIP_MAGIC = b"PK\x03\x04"
 _MAX_DEPTH = 32
 
 
-class _Archive:
+class _ZipContents:
     """A ZIP's members, each under the archive's own path."""
 
     def __init__(self, path: Path) -> None:
@@ -48,12 +48,13 @@ class _Archive:
 
 
 class LogFile:
-    """Only `rows` raises: to everything else, a file that cannot be read is empty.
+    """A file or folder, on disk or in a ZIP.
 
-    Close one whose `tables` or `rows` were used.
+    Only `tables` and `rows` raise an error; the other methods treat an unreadable file as empty.
+    Call `close` after using either of those two.
     """
 
-    def __init__(self, path: Path, archive: _Archive | None = None) -> None:
+    def __init__(self, path: Path, archive: _ZipContents | None = None) -> None:
         self.path = path
         self._archive = archive
         self._resources = ExitStack()
@@ -64,7 +65,7 @@ class LogFile:
         path = Path(os.path.abspath(path))
         nearest = next((p for p in (path, *path.parents) if os.path.exists(p)), path)
         is_zip = cls(nearest)._starts_with(_ZIP_MAGIC)
-        return cls(path, _Archive(nearest) if is_zip else None)
+        return cls(path, _ZipContents(nearest) if is_zip else None)
 
     def close(self) -> None:
         self._resources.close()
@@ -75,7 +76,7 @@ class LogFile:
 
     @property
     def parent(self) -> "LogFile":
-        """The folder above. Nothing is above the top of a ZIP."""
+        """The folder that holds this one. The top of a ZIP is its own parent."""
         at_top = self._archive is not None and self.path == self._archive.path
         return self if at_top else LogFile(self.path.parent, self._archive)
 
@@ -86,6 +87,7 @@ class LogFile:
 
     @property
     def disk_path(self) -> Path:
+        """The path of the file itself, or of the ZIP that holds it."""
         return self._archive.path if self._archive else self.path
 
     @property
@@ -118,8 +120,8 @@ class LogFile:
             found = [child for folder in found for child in folder.children(part)]
         return [file for file in found if file.is_file()]
 
-    def refusal(self) -> str | None:
-        """Why the file cannot be read, if it cannot."""
+    def read_error(self) -> str | None:
+        """Say why the file cannot be read, or give None if it can."""
         try:
             with self._open() as stream:
                 stream.read(1)
@@ -132,7 +134,7 @@ class LogFile:
     def text(self) -> str | None:
         """The text, up to the size of a record, or None if the file cannot be read."""
         try:
-            with self._open() as stream, decoded(stream, newline="") as text:
+            with self._open() as stream, open_log_text(stream, newline="") as text:
                 return text.read(MAX_RECORD)
         except READ_ERRORS:
             return None
@@ -140,7 +142,7 @@ class LogFile:
     def records(
         self, ignore: re.Pattern[str] | None = None
     ) -> Generator[Record | SkipReason, None, None]:
-        """Each JSON record in turn, or why it is lost."""
+        """Yield each JSON record in turn, or the reason why it is lost."""
         try:
             with self._open() as stream:
                 yield from parse_records(stream, ignore)
@@ -151,7 +153,7 @@ class LogFile:
     def opening(self) -> str:
         """The first few thousand characters, or those before the first damage."""
         found = ""
-        with suppress(*READ_ERRORS), self._open() as stream, decoded(stream) as text:
+        with suppress(*READ_ERRORS), self._open() as stream, open_log_text(stream) as text:
             while line := text.readline(_OPENING - len(found)):
                 found += line
         return found
@@ -166,7 +168,7 @@ class LogFile:
 
     @property
     def first(self) -> Record:
-        """The first record, which for a JSON document is all of it; or an empty one."""
+        """The first record, or `{}`. A log that is one JSON document is one record."""
         return self.head[0] if self.head else {}
 
     @cached_property

@@ -8,12 +8,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from grepglass.search.logs.builder import SessionBuilder
-from grepglass.search.logs.edit_arguments import edits_to
-from grepglass.search.logs.edits import ApplyPatch, FileEdit
-from grepglass.search.logs.fields import string
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.session import Arguments
-from grepglass.search.model import Call
+from grepglass.search.logs.shells import DefaultShells
+from grepglass.search.logs.tool_names import ToolNames
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,74 +31,45 @@ class Home:
         return LogFile(Path(os.path.abspath(path)))
 
 
-@dataclass(frozen=True, slots=True)
-class ToolNames:
-    """What a log's reader must know of the harness's tools."""
-
-    edits: Mapping[str, str] = field(default_factory=dict)
-    """For each tool that changes a file, the argument that names the file."""
-    patches: Mapping[str, str] = field(default_factory=dict)
-    """For each tool that takes a `*** Begin Patch` text, the argument that holds it."""
-    renamed: Mapping[str, str] = field(default_factory=dict)
-    """Each older name of a tool, and today's."""
-    renamed_arguments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """By today's name of the tool: each older name of an argument, and today's."""
-
-
 class LogFormat(ABC):
-    """Where one harness keeps its logs, and how to read them.
+    """Says where one harness keeps its logs, and reads them.
 
     A fork's format subclasses the original's, and is asked first whether it recognises a file.
     """
 
-    harness: ClassVar[str]
-    """The name of the harness's base profile."""
+    name: ClassVar[str]
+    """The format's name. It is also the sessions' harness, unless the reader names another."""
     tools: ClassVar[ToolNames] = ToolNames()
+    is_generic: ClassVar[bool] = False
+    """Whether many agents write this format. It is then tried after the harnesses' own."""
+    supersedes: ClassVar[str] = ""
+    """The older format whose sessions this one takes over, under the same ids."""
+    default_shells: ClassVar[DefaultShells] = DefaultShells()
 
-    @abstractmethod
     def locate(self, home: Home) -> Iterable[LogFile]:
-        """The files under `home` that should be this harness's logs."""
+        """Find the files under `home` that should be this harness's logs."""
+        return ()
 
     @abstractmethod
     def recognises(self, file: LogFile) -> bool:
         """Whether the file's content is in this format."""
 
     def log_for(self, file: LogFile) -> LogFile:
-        """Where a session is several files, the one that stands for it, given any recognised."""
+        """Give the file that stands for a session, which may be spread over several."""
         return file
 
     @abstractmethod
-    def read(self, file: LogFile, draft: SessionBuilder) -> None:
-        """Fill in the draft. If the file holds several sessions, `draft.id` says which."""
+    def read(self, file: LogFile, builder: SessionBuilder) -> None:
+        """Fill in the builder. If the file holds several sessions, `builder.id` says which."""
 
-    def heads(self, file: LogFile) -> Iterator[SessionBuilder]:
-        """Each session in the file, read no further than a listing needs."""
-        draft = SessionBuilder(head_only=True)
-        self.read(file, draft)
-        if draft.id or draft.events:
-            draft.id = draft.id or file.stem
-            yield draft
+    def list_sessions(self, file: LogFile) -> Iterator[SessionBuilder]:
+        """Yield each session in the file, read no further than a listing needs."""
+        builder = SessionBuilder(head_only=True)
+        self.read(file, builder)
+        if builder.id or builder.events:
+            builder.id = builder.id or file.stem
+            yield builder
 
-    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterable[LogFile]:
-        """The files that may hold the sessions of subagents of `draft`, or of theirs."""
-        return ()
-
-    def replay(self, tool: str, args: Arguments) -> tuple[Call, ...]:
-        """The call in today's names."""
-        if isinstance(args, str):
-            return ()
-        tool = self.tools.renamed.get(tool, tool)
-        if renamed := self.tools.renamed_arguments.get(tool):
-            args = {renamed.get(name, name): value for name, value in args.items()}
-        return (Call(tool, args),)
-
-    def requested_edits(self, tool: str, args: Arguments) -> tuple[FileEdit, ...]:
-        """The changes that the call sets out to make."""
-        if tool in self.tools.patches:
-            patch = args if isinstance(args, str) else string(args, self.tools.patches[tool])
-            if patch:
-                return (ApplyPatch(patch),)
-        if tool in self.tools.edits and not isinstance(args, str):
-            path = string(args, self.tools.edits[tool])
-            return edits_to(path, args) if path else ()
+    def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
+        """Find the files that may hold the session's subagents, or their own subagents."""
         return ()

@@ -1,48 +1,41 @@
-"""Drives a format over a file: lists its sessions, or reads one and folds in its subagents."""
+"""Uses a format to list the sessions in a file, or to read one with its subagents."""
 
 import gc
-import heapq
-import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from itertools import accumulate
-from operator import itemgetter
 from typing import Any
 
-from grepglass.search.logs.builder import DraftEvent, PendingCall, SessionBuilder
+from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.edits import FileEdit, UnknownEdit, edited_paths
 from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.folders import plain_folder, spelled_like
 from grepglass.search.logs.format import LogFormat
-from grepglass.search.logs.session import (
-    Event,
-    LoggedCall,
-    Message,
-    Session,
-    SessionSummary,
-)
+from grepglass.search.logs.session import LoggedCall, Session, SessionSummary
+from grepglass.search.logs.shells import record_inferred_shell
+from grepglass.search.logs.subagents import merged_timeline
+from grepglass.search.logs.tool_names import ToolNames
 
-_SHORT_ID = 16
 _MANY_OBJECTS = 50_000
 
 
-def summarise(log_format: LogFormat, file: LogFile) -> list[SessionSummary]:
-    """The sessions in a file, subagents' included."""
-    heads = (head for head in log_format.heads(file) if head.id)
-    return [SessionSummary(**_summary_fields(log_format, file, head)) for head in heads]
+def summarise_sessions(log_format: LogFormat, file: LogFile) -> list[SessionSummary]:
+    """List the sessions in a file, including those of subagents."""
+    builders = (builder for builder in log_format.list_sessions(file) if builder.id)
+    return [SessionSummary(**_summary_fields(log_format, file, each)) for each in builders]
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Reading makes many lasting objects and no cycles, so collecting would only cost time."""
+    """Pause the garbage collector for work that makes many lasting objects and no cycles."""
     was_running = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
         if was_running:
-            if gc.get_count()[0] > _MANY_OBJECTS:  # Straight to the oldest generation, unexamined.
+            if gc.get_count()[0] > _MANY_OBJECTS:
+                # This moves the new objects to the oldest generation without examining them.
                 gc.freeze()
                 gc.unfreeze()
             gc.enable()
@@ -50,141 +43,86 @@ def collector_paused() -> Iterator[None]:
 
 @collector_paused()
 def read_session(log_format: LogFormat, file: LogFile, session_id: str) -> Session:
-    draft = _read(log_format, file, session_id)
-    events = draft.events
-    if subagents := list(_subagents(log_format, file, draft)):
-        strands = [_timed_late(draft.events), *map(_timed, _own_events(draft, subagents))]
-        events = [event for _, event in heapq.merge(*strands, key=itemgetter(0))]
+    """Read one session in full, with its subagents merged into its timeline."""
+    builder = _read(log_format, file, session_id)
+    subagents = list(_read_subagents(log_format, file, builder))
     for subagent in subagents:
-        draft.skipped += subagent.skipped
-        draft.stamps = subagent.stamps | draft.stamps
+        builder.skipped += subagent.skipped
+        builder.stamps = subagent.stamps | builder.stamps
+    timeline = tuple(merged_timeline(builder, subagents))
+    builder.cwd = plain_folder(builder.cwd)
+    calls = [event for event in timeline if isinstance(event, LoggedCall)]
+    for call in calls:
+        call.cwd = call.cwd and spelled_like(plain_folder(call.cwd), builder.cwd)
+        call.edits = call.edits or _confirmed_edits(call, builder.tool_names)
+    if builder.shell is None:
+        record_inferred_shell(builder, calls, log_format.default_shells)
     return Session(
-        **_summary_fields(log_format, file, draft),
-        timeline=tuple([_frozen(log_format, event) for event in events]),
-        version=draft.version or None,
-        model=draft.model or None,
-        commit=draft.commit or None,
-        branch=draft.branch or None,
-        shell=draft.shell,
-        assumptions=tuple(draft.assumptions),
-        tools=draft.tools,
-        roots=draft.roots,
-        prefix=draft.prefix,
-        variant=draft.variant,
-        skipped=dict(draft.skipped),
-        stamps=draft.stamps,
+        **_summary_fields(log_format, file, builder),
+        timeline=timeline,
+        version=builder.version or None,
+        model=builder.model or None,
+        commit=builder.commit or None,
+        shell=builder.shell,
+        assumptions=tuple(builder.assumptions),
+        tools=builder.tools,
+        roots=builder.roots,
+        prefix=builder.prefix,
+        variant=builder.variant,
+        skipped=dict(builder.skipped),
+        stamps=builder.stamps,
     )
 
 
 def _read(log_format: LogFormat, file: LogFile, session_id: str) -> SessionBuilder:
-    draft = SessionBuilder(session_id)
-    draft.watch(file)
-    log_format.read(file, draft)
-    return draft
+    builder = SessionBuilder(session_id)
+    builder.tool_names = log_format.tools
+    builder.watch(file)
+    log_format.read(file, builder)
+    return builder
 
 
-def _summary_fields(log_format: LogFormat, file: LogFile, draft: SessionBuilder) -> dict[str, Any]:
+def _summary_fields(
+    log_format: LogFormat, file: LogFile, builder: SessionBuilder
+) -> dict[str, Any]:
+    first_time = next((event.time for event in builder.events if event.time), None)
     return {
-        "id": draft.id,
-        "harness": log_format.harness,
+        "id": builder.id,
+        "harness": builder.harness or log_format.name,
+        "log_format": log_format.name,
         "path": file.path,
-        "cwd": draft.cwd or None,
-        "started": draft.started or next((e.time for e in draft.events if e.time), None),
-        "updated": draft.updated or file.modified,
-        "title": draft.heading,
-        "parent": draft.parent or None,
+        "cwd": plain_folder(builder.cwd) or None,
+        "started": builder.started or first_time,
+        "updated": builder.updated or file.modified,
+        "title": builder.display_title,
+        "branch": builder.branch or None,
+        "parent": builder.parent or None,
+        "is_continuation": builder.is_continuation,
     }
 
 
-def _subagents(
-    log_format: LogFormat, file: LogFile, draft: SessionBuilder
+def _read_subagents(
+    log_format: LogFormat, file: LogFile, builder: SessionBuilder
 ) -> Iterator[SessionBuilder]:
-    """Every session that descends from `draft`, read in full."""
+    """Read in full every session that descends from the builder's."""
     children = defaultdict(list)
-    for relative in log_format.relatives(file, draft):
-        for head in log_format.heads(relative):
-            children[head.parent].append((relative, head.id))
-    family, seen = [draft.id], {draft.id}
+    for log in log_format.subagent_logs(file, builder):
+        for listed in log_format.list_sessions(log):
+            children[listed.parent].append((log, listed.id))
+    family, seen = [builder.id], {builder.id}
     for parent in family:
-        for relative, child in children[parent]:
+        for log, child in children[parent]:
             if child and child not in seen:
                 seen.add(child)
                 family.append(child)
-                yield _read(log_format, relative, child)
+                yield _read(log_format, log, child)
 
 
-def _own_events(
-    parent: SessionBuilder, subagents: list[SessionBuilder]
-) -> Iterator[list[DraftEvent]]:
-    """Each subagent's events under its name, less the history that a fork copies."""
-    count: Counter[str] = Counter()
-    for subagent in subagents:
-        role = subagent.role or "subagent"
-        count[role] += 1
-        name = role if count[role] == 1 else f"{role} #{count[role]}"
-        events: list[DraftEvent] = []
-        for event in subagent.events:
-            if isinstance(event, PendingCall) and _is_copy(event, parent):
-                events.clear()
-            else:
-                events.append(replace(event, subagent=name))
-        yield events
-
-
-def _is_copy(call: PendingCall, parent: SessionBuilder) -> bool:
-    first = parent.calls.get(call.id)
-    if first is None or (first.tool, first.args, first.text) != (call.tool, call.args, call.text):
-        return False
-    # Some providers count ids from zero in each conversation, so a short id proves nothing.
-    return first.time == call.time or len(call.id) > _SHORT_ID
-
-
-def _timed(events: list[DraftEvent]) -> Iterator[tuple[float, DraftEvent]]:
-    """Each event with its time, or that of the one before. With no times at all, they go last."""
-    time = next((event.time for event in events if event.time), math.inf)
-    for event in events:
-        time = event.time or time
-        yield time, event
-
-
-def _timed_late(events: list[DraftEvent]) -> Iterator[tuple[float, DraftEvent]]:
-    """Each event with its time, or that of the one after: a parent waits for its subagents."""
-    times = accumulate(reversed(events), lambda time, event: event.time or time, initial=math.inf)
-    return zip(reversed(list(times)), events, strict=False)
-
-
-def _frozen(log_format: LogFormat, event: DraftEvent) -> Event:
-    if isinstance(event, Message):
-        return event
-    tool, args = event.tool, event.args
-    return LoggedCall(
-        id=event.id,
-        tool=tool,
-        args=args,
-        text=event.text,
-        replay=log_format.replay(tool, args) if event.replay is None else event.replay,
-        is_error=event.is_error,
-        exit_code=event.exit_code,
-        time=event.time,
-        cwd=event.cwd or None,
-        subagent=event.subagent,
-        notice=event.notice,
-        total=event.total,
-        truncated=event.truncated,
-        spill=event.spill,
-        rows=event.rows,
-        is_reworded=event.is_reworded,
-        edits=_edits_made(log_format, event),
-        originals=event.originals,
-        branch=event.branch,
-    )
-
-
-def _edits_made(log_format: LogFormat, call: PendingCall) -> tuple[FileEdit, ...]:
-    """The edits that the log confirms. A call with no reply may or may not have made its own."""
-    if call.edits:
-        return call.edits
-    asked = log_format.requested_edits(call.tool, call.args)
-    if not asked or call.is_error or call.exit_code:
+def _confirmed_edits(call: LoggedCall, tool_names: ToolNames) -> tuple[FileEdit, ...]:
+    """Give the edits that the call made. One with no reply may or may not have made them."""
+    requested = tool_names.requested_edits(call.tool, call.args)
+    if not requested or call.is_error or call.exit_code:
         return ()
-    return asked if call.text is not None else tuple(map(UnknownEdit, edited_paths(asked)))
+    if call.text is None:
+        return tuple(map(UnknownEdit, edited_paths(requested)))
+    return requested

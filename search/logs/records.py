@@ -1,6 +1,5 @@
-"""Turns a log's bytes into JSON records, however it was compressed, encoded or laid out."""
+"""Turns a log's bytes into JSON records, however it was compressed or laid out."""
 
-import codecs
 import io
 import json
 import lzma
@@ -13,13 +12,14 @@ from typing import IO, Any
 import jiter
 import zstandard
 
+from grepglass.search.decoding import open_text
 from grepglass.search.logs.fields import Record
 from grepglass.search.logs.session import SkipReason
 
 MAX_RECORD = 128 * 2**20
-"""Bytes in one line, or in all of a log that spreads its records over many lines."""
+"""The most characters in one line, or in all of a log that spreads its records over many lines."""
 MAX_LOG = 2 * 2**30
-"""Bytes in one file, which bounds what a compression bomb can cost."""
+"""The most characters read from one file. This bounds what a compression bomb can cost."""
 
 # zipfile raises RuntimeError for a password, and a subclass of it for an unknown method.
 READ_ERRORS = (
@@ -34,24 +34,16 @@ READ_ERRORS = (
 )
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_AS_WINDOWS_1252 = "grepglass.windows-1252"
 _BUFFER = 2**16
 _LINE_START = 256
-# Each fault in a spread-out log costs a pass over the text before it.
-_MAX_FAULTS = 200
+# Each syntax error costs a pass over the text before it, so their number is bounded.
+_MAX_ERRORS = 200
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x00\x1a\x1e]*")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _name: None)
 
 
-class _Frames(io.RawIOBase):
-    """Inflates zstd a step at a time, so that a damaged frame does not take earlier ones along."""
+class _ZstdFrames(io.RawIOBase):
+    """Inflates zstd a step at a time, so that the frames before a damaged one are still read."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._reader = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
@@ -63,70 +55,59 @@ class _Frames(io.RawIOBase):
         return self._reader.readinto1(buffer)
 
 
-class _Recoded(io.RawIOBase):
-    """Gives text in another encoding as UTF-8."""
-
-    def __init__(self, text: IO[str]) -> None:
-        self._text = text
-        self._ready = b""
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        ready = self._ready or self._text.read(_BUFFER).encode()
-        size = min(len(buffer), len(ready))
-        buffer[:size], self._ready = ready[:size], ready[size:]
-        return size
-
-
-def decoded(stream: IO[bytes], newline: str | None = None) -> IO[str]:
-    """The text of a seekable stream, which may be zstd frames and may be UTF-16 or UTF-32."""
-    return io.TextIOWrapper(_as_utf8(stream), "utf-8", _AS_WINDOWS_1252, newline)
+def open_log_text(stream: IO[bytes], newline: str | None = None) -> IO[str]:
+    """Read the text of a seekable stream, which may be compressed with zstd."""
+    is_compressed = stream.read(len(_ZSTD_MAGIC)) == _ZSTD_MAGIC
+    stream.seek(0)
+    raw: Any = _ZstdFrames(stream) if is_compressed else stream
+    return open_text(io.BufferedReader(raw, _BUFFER), newline)
 
 
 def parse_records(
     stream: IO[bytes], ignore: re.Pattern[str] | None = None
 ) -> Generator[Record | SkipReason, None, None]:
-    """Each record, or why it is lost. Lines that start with a match of `ignore` are not parsed."""
-    data, size, started = _as_utf8(stream), 0, False
-    while line := data.readline(MAX_RECORD):
+    """Yield each record, or the reason why it is lost.
+
+    A whole line that starts with a match of `ignore` is passed over without being parsed.
+    """
+    text, size, has_started = open_log_text(stream, "\n"), 0, False
+    while line := text.readline(MAX_RECORD):
         size += len(line)
         if len(line) == MAX_RECORD:
-            size += _drain_line(data, line)
+            size += _skip_rest_of_line(text, line)
             yield SkipReason.TOO_LARGE
-        elif ignore and ignore.match(line[:_LINE_START].decode("latin-1")) and line[-1:] == b"\n":
+        elif ignore and _is_ignored(line, ignore):
             pass
-        elif type(record := _parse_quickly(line)) is dict:
-            started = True
+        elif type(record := _parse_strict(line)) is dict:
+            has_started = True
             yield record
         else:
-            if line.strip() == b"{" or (not started and _is_unfinished(_text_of(line))):
-                line += data.read(MAX_RECORD) + data.readline(MAX_RECORD)
-            yield from _parse_run(_text_of(line))
+            if line.strip() == "{" or (not has_started and _is_unfinished(line)):
+                line += text.read(MAX_RECORD) + text.readline(MAX_RECORD)
+            yield from _parse_lenient(line)
         if size > MAX_LOG:
             yield SkipReason.TOO_LARGE
             return
 
 
 def parse_value(text: object) -> Any:
-    """The JSON that a string field or a column holds, or None."""
+    """Parse the JSON that a string field or a column holds. Anything else gives None."""
     if type(text) is not str:
         return None
     try:
-        return _parse_quickly(text.encode(errors="surrogatepass")) or _DECODER.decode(text)
+        return _parse_strict(text) or _DECODER.decode(text)
     except (ValueError, RecursionError):
         return None
 
 
-def parse_table(text: object) -> Record:
-    """The JSON object that a string field or a column holds, or an empty one."""
+def parse_object(text: object) -> Record:
+    """Parse the JSON object that a string field or a column holds. Anything else gives `{}`."""
     value = text if type(text) is dict else parse_value(text)
     return value if type(value) is dict else {}
 
 
-def json_fault(text: str) -> str | None:
-    """Where a text that opens as JSON breaks off or goes wrong, if it does."""
+def json_error_position(text: str) -> str | None:
+    """Say where a text that opens as JSON breaks off or goes wrong, if it does."""
     try:
         _DECODER.raw_decode(text.lstrip())
     except json.JSONDecodeError as error:
@@ -136,41 +117,34 @@ def json_fault(text: str) -> str | None:
     return None
 
 
-def unzstd(frame: bytes) -> str | None:
-    """The text of one compressed record, or None if it is damaged."""
+def decompress_text(frame: bytes) -> str | None:
+    """Give the text of one compressed record, or None if it is damaged."""
     try:
-        with decoded(io.BytesIO(frame)) as text:
+        with open_log_text(io.BytesIO(frame)) as text:
             return text.read(MAX_RECORD)
     except READ_ERRORS:
         return None
 
 
-def _as_utf8(stream: IO[bytes]) -> IO[bytes]:
-    compressed = stream.read(len(_ZSTD_MAGIC)) == _ZSTD_MAGIC
-    stream.seek(0)
-    raw: Any = _Frames(stream) if compressed else stream
-    data = io.BufferedReader(raw, _BUFFER)
-    if encoding := _marked_encoding(data.peek(4)[:4]):
-        return io.BufferedReader(_Recoded(io.TextIOWrapper(data, encoding, "replace", "")), _BUFFER)
-    return data
+def _is_ignored(line: str, ignore: re.Pattern[str]) -> bool:
+    if not (line.endswith("\n") and ignore.match(line, 0, _LINE_START)):
+        return False
+    # If the record was torn, one that matters may be glued to it.
+    return line.count("{") == line.count("}")
 
 
-def _text_of(data: bytes) -> str:
-    return data.decode("utf-8", _AS_WINDOWS_1252)
-
-
-def _parse_quickly(data: bytes) -> object:
-    """Strict JSON at three times the speed of `json`, which is left what needs patience."""
+def _parse_strict(text: str) -> object:
+    """Parse valid JSON, three times as fast as `json` does. Anything else gives None."""
     try:
-        return jiter.from_json(data, allow_inf_nan=False, cache_mode="keys")
+        return jiter.from_json(text.encode(), allow_inf_nan=False, cache_mode="keys")
     except ValueError:
         return None
 
 
-def _parse_run(text: str) -> Iterator[Record | SkipReason]:
-    """Records that follow each other, bare or in an array, each on any number of lines."""
-    position = faults = 0
-    while (position := _next_record(text, position)) < len(text) and faults < _MAX_FAULTS:
+def _parse_lenient(text: str) -> Iterator[Record | SkipReason]:
+    """Yield records that follow each other, bare or in an array, each on any number of lines."""
+    position = errors = 0
+    while (position := _next_record(text, position)) < len(text) and errors < _MAX_ERRORS:
         try:
             record, end = _DECODER.raw_decode(text, position)
         except ValueError:
@@ -180,9 +154,34 @@ def _parse_run(text: str) -> Iterator[Record | SkipReason]:
         if type(record) is dict:
             position = end
             yield record
-        else:
-            position, faults = _next_sibling(text, position), faults + 1
-            yield record if isinstance(record, SkipReason) else SkipReason.BROKEN
+            continue
+        yield record if isinstance(record, SkipReason) else SkipReason.BROKEN
+        if glued := _glued_record(text, position):
+            yield glued
+        position, errors = _next_sibling(text, position), errors + 1
+
+
+def _glued_record(text: str, torn_at: int) -> Record | None:
+    """Find the whole record that ends the line of a torn one.
+
+    A harness that is killed while writing leaves no newline, and its next run appends from there.
+    """
+    line_end = text.find("\n", torn_at)
+    line = text[torn_at : line_end if line_end >= 0 else None].rstrip()
+    position, errors = 1, 0
+    while line.endswith("}") and errors < _MAX_ERRORS:
+        if (start := line.find('{"', position)) < 0:
+            break
+        try:
+            record, position = _DECODER.raw_decode(line, start)
+        except ValueError:
+            position, errors = start + 1, errors + 1
+            continue
+        except RecursionError:
+            break
+        if position == len(line):
+            return parse_object(record)
+    return None
 
 
 def _next_record(text: str, position: int) -> int:
@@ -191,14 +190,15 @@ def _next_record(text: str, position: int) -> int:
 
 
 def _next_sibling(text: str, position: int) -> int:
-    """Where the next line opens an object at the same indentation as the one at `position`."""
+    """Find the next line that opens an object at the indentation of the one at `position`."""
     before = text[text.rfind("\n", 0, position) + 1 : position]
-    found = text.find("\n" + (before if before.isspace() else "") + "{", position)
+    indentation = before if before.isspace() else ""
+    found = text.find(f"\n{indentation}{{", position)
     return len(text) if found < 0 else found
 
 
 def _is_unfinished(line: str) -> bool:
-    """Whether the line is sound JSON as far as it goes."""
+    """Whether the line is valid JSON as far as it goes."""
     try:
         json.loads(line)
     except json.JSONDecodeError as error:
@@ -208,28 +208,10 @@ def _is_unfinished(line: str) -> bool:
     return False
 
 
-def _drain_line(data: IO[bytes], piece: bytes) -> int:
+def _skip_rest_of_line(text: IO[str], piece: str) -> int:
+    """Read up to the end of the line that `piece` began, and return how much was read."""
     size = 0
-    while piece and not piece.endswith(b"\n") and size <= MAX_LOG:
-        piece = data.readline(_BUFFER)
+    while piece and not piece.endswith("\n") and size <= MAX_LOG:
+        piece = text.readline(_BUFFER)
         size += len(piece)
     return size
-
-
-def _marked_encoding(start: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if start.startswith(mark):
-            return encoding
-    # JSON opens with ASCII, so its zero bytes give UTF-16 away when there is no mark.
-    zeros = [index for index, byte in enumerate(start) if byte == 0]
-    return "utf-16-le" if zeros == [1, 3] else "utf-16-be" if zeros == [0, 2] else None
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """Read the bytes that are not UTF-8 as an editor on Windows would have saved them."""
-    if not isinstance(error, UnicodeDecodeError):
-        raise error
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_AS_WINDOWS_1252, _as_windows_1252)

@@ -1,4 +1,4 @@
-"""The frozen values that a log is read into. Times are seconds since the epoch."""
+"""The session model that a log is read into. Times are seconds since the epoch."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Any, Literal
 
 from grepglass.search.logs.edits import FileEdit, edited_paths
+from grepglass.search.logs.fields import string
 from grepglass.search.model import Call, Row
 
 Arguments = Mapping[str, Any] | str
-"""A call's arguments; text for a free-form tool, or where the model wrote broken JSON."""
+"""A call's arguments. They are text if the tool is free-form, or the model wrote broken JSON."""
 
 ShellName = Literal["bash", "zsh", "powershell"]
 
 Stamp = tuple[int, int] | None
+"""A file's size and the time of its last change, or None if the file is missing."""
 
 
 class SkipReason(StrEnum):
@@ -51,25 +53,28 @@ class Spill:
     """The file where a harness saved what did not fit in a reply."""
 
     path: str
-    """As logged. It is untrusted, so never open it: call `read`."""
+    """The path as logged. It is untrusted, so call `read` and never open it."""
     read: Callable[[], str | None] = field(compare=False, repr=False)
-    """Gives the content; None if the file is gone, or is not where this harness keeps spills."""
+    """Gives the content, or None if the file is gone or is not where the harness keeps spills."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class LoggedCall:
-    """One tool call and what the model was told. Whatever the log does not state is None."""
+    """One tool call and what the model was told. Whatever the log does not state is None.
+
+    A log's reader fills it in over several records. Nothing changes it once it is in a `Session`.
+    """
 
     id: str
-    """As logged, so not always unique in a session."""
+    """The id as logged, which may not be unique. A script's commands add `#1`, `#2` and so on."""
     tool: str
     args: Arguments
-    text: str | None
+    text: str | None = None
     """What the model got. The parts of a reply are joined by newlines."""
     replay: tuple[Call, ...] = ()
     """The same request in today's names: one call, or one for each command that a script ran.
 
-    Empty where the arguments were not logged or cannot be read.
+    It is empty if the call cannot be replayed, as when its arguments were not logged.
     """
     is_error: bool | None = None
     exit_code: int | None = None
@@ -87,7 +92,7 @@ class LoggedCall:
     spill: Spill | None = None
     edits: tuple[FileEdit, ...] = ()
     """What an editing tool changed, in order. A call that failed has none."""
-    originals: Mapping[str, str] = field(default_factory=dict)
+    originals: dict[str, str] = field(default_factory=dict)
     """The whole text of files just before the call, by their logged paths."""
     branch: str | None = None
     """The git branch that the harness last noted before the call."""
@@ -95,6 +100,10 @@ class LoggedCall:
     """What the text shows, where the log lists that apart from the text."""
     is_reworded: bool = False
     """A script stood between the tool and the model, and may have added to the text."""
+
+    def argument(self, name: str) -> str:
+        """Give an argument that should be text. It is empty if it is missing or of another type."""
+        return "" if isinstance(self.args, str) else string(self.args, name)
 
     @property
     def edited(self) -> tuple[str, ...]:
@@ -111,23 +120,31 @@ class VariantHint:
 
     profiles: tuple[str, ...]
     evidence: str
+    shell_behaviour: Mapping[str, Any] = field(default_factory=dict)
+    """The run's own settings for its shell tool, by the names of `Behaviour`'s fields."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SessionSummary:
-    """What the head of a log tells."""
+    """What the start of a log tells about its session. This is enough to list it."""
 
     id: str
     harness: str
-    """The name of the harness's base profile."""
+    """The name of the harness, which is also that of its main profile if it has one."""
     path: Path
     """The file that holds the log. Inside a ZIP, it is the archive's path plus the member's."""
     cwd: str | None = None
     started: float | None = None
     updated: float | None = None
     title: str = ""
+    branch: str | None = None
+    """The git branch on which the session began."""
     parent: str | None = None
     """For a subagent's log, the id of the session that started it."""
+    log_format: str = ""
+    """The name of the log's format, if it is not that of the harness."""
+    is_continuation: bool = False
+    """Whether the log carries on from an earlier file, which may have the same session id."""
 
     def to_json(self) -> dict[str, Any]:
         started = self.started
@@ -138,6 +155,7 @@ class SessionSummary:
             "cwd": self.cwd,
             "started": None if started is None else _iso_time(started),
             "title": self.title,
+            "branch": self.branch,
         }
 
 
@@ -149,7 +167,6 @@ class Session(SessionSummary):
     version: str | None = None
     model: str | None = None
     commit: str | None = None
-    branch: str | None = None
     shell: ShellName | None = None
     """The shell that ran the agent's commands, where the log shows it."""
     assumptions: tuple[str, ...] = ()
@@ -161,6 +178,8 @@ class Session(SessionSummary):
     prefix: str = ""
     """The part of the root that the tools were held to, if not all of it."""
     variant: VariantHint | None = None
+    chosen_profile: str | None = None
+    """The profile that the user named for replay, in place of the harness's own."""
     skipped: Mapping[SkipReason, int] = field(default_factory=dict)
     stamps: Mapping[Path, Stamp] = field(default_factory=dict, compare=False, repr=False)
     """The state of each file and folder behind the session, from just before it was read."""

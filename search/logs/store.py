@@ -14,14 +14,15 @@ MAGIC = b"SQLite format 3\x00"
 
 
 def write_ahead_log(path: Path) -> Path:
+    """The path of the file in which SQLite keeps a store's latest changes."""
     return Path(f"{os.path.realpath(path)}-wal")
 
 
 @contextmanager
 def open_store(path: Path) -> Iterator[sqlite3.Connection]:
-    """Connect in the one way that suits the store's state.
+    """Connect to a store without touching it, whether or not its harness has it open.
 
-    Read-only mode alone will not do: it creates `-wal` and `-shm` files and writes to the second.
+    Read-only mode is not enough: it creates `-wal` and `-shm` files and writes to the second.
     """
     path = Path(os.path.realpath(path))
     log = write_ahead_log(path)
@@ -47,8 +48,11 @@ def open_copy(store: IO[bytes], log: IO[bytes] | None) -> Iterator[sqlite3.Conne
             yield connection
 
 
-def _pass_over_forbidden_indexes(connection: sqlite3.Connection) -> None:
-    """An untrusted schema may not call functions. Any other fault is left to the first query."""
+def _allow_indexes_on_functions(connection: sqlite3.Connection) -> None:
+    """Open a store whose indexes call functions, which SQLite refuses in an untrusted schema.
+
+    Any other error is left for the first query to report.
+    """
     try:
         connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
     except sqlite3.DatabaseError as error:
@@ -61,7 +65,7 @@ def _connect(path: Path, option: str) -> Iterator[sqlite3.Connection]:
     with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&{option}", uri=True)) as connection:
         connection.text_factory = lambda data: data.decode("utf-8", "replace")
         connection.execute("PRAGMA trusted_schema = OFF")
-        _pass_over_forbidden_indexes(connection)
-        # One transaction, so that every query sees the same moment of a live store.
+        _allow_indexes_on_functions(connection)
+        # With one transaction, every query sees the same moment of a live store.
         connection.execute("BEGIN")
         yield connection

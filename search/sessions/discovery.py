@@ -3,14 +3,15 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 from grepglass.search.harnesses.log_registry import detect_format, log_formats
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
-from grepglass.search.logs.reading import summarise
-from grepglass.search.logs.records import json_fault
+from grepglass.search.logs.reading import summarise_sessions
+from grepglass.search.logs.records import json_error_position
 from grepglass.search.logs.session import SessionSummary
 from grepglass.search.scope.roots import Roots
 
@@ -20,7 +21,7 @@ _NEVER_LOGS = (".git", "node_modules", "__MACOSX")
 def find_sessions(
     home: Path | None = None, project: Path | None = None, problems: list[str] | None = None
 ) -> list[SessionSummary]:
-    """Every harness's sessions, newest first, and `project`'s before the rest.
+    """List every harness's sessions, newest first, with those of `project` before the rest.
 
     Variables such as `CODEX_HOME` count only when no `home` is given. A log that cannot be read
     is left out, and the reason is added to `problems`.
@@ -28,34 +29,37 @@ def find_sessions(
     if home is not None and not os.path.isdir(home):
         raise GrepglassError(ErrorKind.MISSING, f"{home}: no such folder")
     place = Home.current() if home is None else Home(home)
-    found: dict[tuple[str, str], SessionSummary] = {}
+    found: dict[tuple[str, str, Path | None], SessionSummary] = {}
     for log_format in log_formats().values():
+        family = log_format.supersedes or log_format.name
         for file in log_format.locate(place):
             for summary in _summaries(file, log_format, problems):
                 # A harness that changes its format may leave the old copy of a session behind.
-                found.setdefault((summary.harness, summary.id), summary)
+                part = summary.path if summary.is_continuation else None
+                found.setdefault((family, summary.id, part), summary)
     sessions = _newest_first(found.values())
     return sorted(sessions, key=lambda s: not in_project(s, project)) if project else sessions
 
 
 def sessions_at(path: Path, problems: list[str] | None = None) -> list[SessionSummary]:
-    """The sessions in a log, or in a folder or ZIP of logs, newest first; there is at least one.
+    """List the sessions in a log, or in a folder or ZIP of logs, newest first.
 
-    In a folder, a log that cannot be read is left out, and the reason is added to `problems`.
+    Finding none is an error. In a folder, a log that cannot be read is left out, and the reason
+    is added to `problems`.
     """
     top = LogFile.at(path)
     reasons: list[str] = []
     files = _files_under(top, reasons) if top.is_folder() else [top]
     found = {(s.path, s.id): s for file in files for s in _summaries(file, None, reasons)}
     if not found:
-        raise GrepglassError(ErrorKind.LOG, reasons[0]) if reasons else _no_log(path, top)
+        raise GrepglassError(ErrorKind.LOG, reasons[0]) if reasons else _no_log_error(path, top)
     if problems is not None:
         problems += reasons
     return _newest_first(found.values())
 
 
 def project_of(roots: Roots) -> Path:
-    """What a session on these roots would name as its folder: an archive, not its copy."""
+    """Give the folder that a session on these roots would log. For an archive, it is its path."""
     return Path(roots.given[0] if roots.is_temporary else roots.cwd)
 
 
@@ -76,8 +80,8 @@ def _summaries(
                 if (log_format := detect_format(file)) is None:
                     return []
                 file = log_format.log_for(file)
-            summaries = summarise(log_format, file)
-            if not summaries and (reason := file.refusal()):
+            summaries = summarise_sessions(log_format, file)
+            if not summaries and (reason := file.read_error()):
                 raise GrepglassError(ErrorKind.UNREADABLE, reason)
             return summaries
     except GrepglassError as error:
@@ -88,14 +92,28 @@ def _summaries(
 
 def _newest_first(summaries: Iterable[SessionSummary]) -> list[SessionSummary]:
     """Order sessions, and leave out each subagent whose parent is there to hold it."""
-    summaries = list(summaries)
+    summaries = _with_continuations_joined(summaries)
     known = {(s.harness, s.id) for s in summaries}
     tops = [s for s in summaries if (s.harness, s.parent or "") not in known] or summaries
     return sorted(tops, key=lambda s: (-(s.started or s.updated or 0), s.id))
 
 
+def _with_continuations_joined(summaries: Iterable[SessionSummary]) -> list[SessionSummary]:
+    """List a session that is spread over several files once, by its first file."""
+    joined: list[SessionSummary] = []
+    places: dict[tuple[str, str], int] = {}
+    for summary in sorted(summaries, key=lambda each: (each.is_continuation, each.started or 0)):
+        place = places.setdefault((summary.harness, summary.id), len(joined))
+        if summary.is_continuation and place < len(joined):
+            updated = max(joined[place].updated or 0, summary.updated or 0)
+            joined[place] = replace(joined[place], updated=updated)
+        else:
+            joined.append(summary)
+    return joined
+
+
 def _files_under(top: LogFile, problems: list[str]) -> Iterator[LogFile]:
-    """Files at any depth, and inside ZIPs; links to folders and ZIPs in ZIPs are not entered."""
+    """Yield the files at any depth and in ZIPs. Linked folders and nested ZIPs are not entered."""
     folders = [top]
     for folder in folders:
         for entry in folder.children():
@@ -111,17 +129,19 @@ def _files_under(top: LogFile, problems: list[str]) -> Iterator[LogFile]:
                 yield entry
 
 
-def _no_log(path: Path, file: LogFile) -> GrepglassError:
+def _no_log_error(path: Path, file: LogFile) -> GrepglassError:
     try:
         os.stat(file.disk_path)
     except OSError as error:
         return path_error(str(path), error)
     if file.is_folder():
         found = "holds no session"
-    elif reason := file.refusal():
+    elif reason := file.read_error():
         return GrepglassError(ErrorKind.UNREADABLE, reason)
-    elif file.opening.lstrip().startswith("{") and (fault := json_fault(file.text() or "")):
-        found = f"is damaged or cut short: its JSON breaks at {fault}"
+    elif file.opening.lstrip().startswith("{") and (
+        position := json_error_position(file.text() or "")
+    ):
+        found = f"is damaged or cut short: its JSON breaks at {position}"
     else:
         found = "is no session log" if file.opening.strip() else "is empty"
     harnesses = ", ".join(sorted(log_formats()))

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from grepglass.search.errors import ErrorKind, GrepglassError
@@ -15,8 +16,8 @@ from grepglass.search.words import one_line
 LAST = "last"
 _PICK = "#"
 _EXAMPLES = 5
-# Logs that were copied together were written together, whichever session came later.
-_SAME_MOMENT = 5.0
+# Logs that were copied together have almost the same file time, which then says nothing.
+_COPY_SECONDS = 5.0
 
 
 def resolve_sessions(
@@ -25,7 +26,7 @@ def resolve_sessions(
     project: Path | None = None,
     problems: list[str] | None = None,
 ) -> list[SessionSummary]:
-    """The sessions that `name` stands for: one, unless it is a path that holds several.
+    """Find the sessions that `name` stands for. There is one, unless its path holds several.
 
     `PATH#ID` and `PATH#last` pick one of those. A folder's unreadable logs go in `problems`.
     """
@@ -43,16 +44,21 @@ def resolve_sessions(
     return [_by_id(name, find_sessions(home), f"under {home or '~'}, and no file has that name")]
 
 
-def load_summary(summary: SessionSummary) -> Session:
-    """Read a listed session in full, or a loaded one again."""
+def load_summary(summary: SessionSummary, profile: str | None = None) -> Session:
+    """Read a listed session in full, or a loaded one again.
+
+    `profile` names a built-in or TOML profile to replay it under, in place of its harness's own.
+    """
     with closing(LogFile.at(summary.path)) as file:
-        if reason := file.refusal():
+        if reason := file.read_error():
             raise GrepglassError(ErrorKind.UNREADABLE, reason)
-        return read_session(log_formats()[summary.harness], file, summary.id)
+        log_format = log_formats()[summary.log_format or summary.harness]
+        session = read_session(log_format, file, summary.id)
+    return replace(session, chosen_profile=profile) if profile else session
 
 
 def _last_in(project: Path, home: Path | None) -> SessionSummary:
-    """The latest session of `project`, or if it has none, of the repository that it lies in."""
+    """Find the latest session of `project`, or else of the repository that it lies in."""
     sessions = find_sessions(home)
     folders = (project.absolute(), *project.absolute().parents)
     repository = next((f for f in folders if os.path.exists(f / ".git")), project)
@@ -66,9 +72,9 @@ def _last_in(project: Path, home: Path | None) -> SessionSummary:
 
 
 def _latest(newest_first: list[SessionSummary]) -> SessionSummary:
-    """The session that was written to last, which may be an old one that was resumed."""
+    """Pick the session that was written to last, which may be an old one that was resumed."""
     written = max(session.updated or 0 for session in newest_first)
-    return next(s for s in newest_first if (s.updated or 0) >= written - _SAME_MOMENT)
+    return next(s for s in newest_first if (s.updated or 0) >= written - _COPY_SECONDS)
 
 
 def _by_id(name: str, sessions: list[SessionSummary], where: str) -> SessionSummary:

@@ -61,7 +61,7 @@ def load(name, home=None, project=None):
     return load_summary(summary)
 
 
-def story(session):
+def transcript(session):
     """The timeline in brief: `user: …`, `agent: …` and `TOOL -> TEXT`, each after its subagent."""
     told = []
     for event in session.timeline:
@@ -99,7 +99,7 @@ def pi_log(session_id="a1", cwd=CWD, second=0):
     ]
 
 
-PI_STORY = [
+PI_TRANSCRIPT = [
     "user: Where is the café's total?",
     "grep -> cart.py:3: total = 0",
     "agent: In cart.py.",

@@ -1,4 +1,4 @@
-"""Reads the sessions that `grepglass mcp` and Ask write."""
+"""Reads the call logs that `grepglass mcp` and Ask write."""
 
 from collections.abc import Iterable
 
@@ -8,11 +8,11 @@ from grepglass.search.logs.fields import (
     Record,
     flag,
     integer,
-    moment,
+    mapping,
+    mappings,
     string,
     strings,
-    table,
-    tables,
+    timestamp,
 )
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
@@ -21,7 +21,7 @@ from grepglass.search.model import Row
 
 
 class OwnLog(LogFormat):
-    harness = "default"
+    name = "default"
 
     def locate(self, home: Home) -> Iterable[LogFile]:
         for data in (
@@ -33,45 +33,47 @@ class OwnLog(LogFormat):
     def recognises(self, file: LogFile) -> bool:
         return string(file.first, "format") == FORMAT
 
-    def read(self, file: LogFile, draft: SessionBuilder) -> None:
-        is_known = True
-        for record in draft.records(file):
-            kind, time = string(record, "type"), moment(record, "time")
+    def read(self, file: LogFile, builder: SessionBuilder) -> None:
+        is_readable_version = True
+        for record in builder.records(file):
+            kind, time = string(record, "type"), timestamp(record, "time")
             if kind == "session":
-                _read_header(record, draft)
-                is_known = (integer(record, "version") or 1) <= FORMAT_VERSION
-            elif is_known and kind == "prompt":
-                draft.prompt(string(record, "text"), time)
-            elif is_known and kind == "words":
-                draft.words(string(record, "text"), time)
-            elif is_known and kind == "call":
-                _read_call(record, draft)
+                _read_header(record, builder)
+                is_readable_version = (integer(record, "version") or 1) <= FORMAT_VERSION
+            elif is_readable_version and kind == "prompt":
+                builder.add_prompt(string(record, "text"), time)
+            elif is_readable_version and kind == "words":
+                builder.add_words(string(record, "text"), time)
+            elif is_readable_version and kind == "call":
+                _read_call(record, builder)
             else:
-                draft.skip(SkipReason.UNKNOWN)
-            if draft.head_only and draft.id:
+                builder.skip(SkipReason.UNKNOWN)
+            if builder.head_only and builder.id:
                 return
 
 
-def _read_header(record: Record, draft: SessionBuilder) -> None:
-    draft.id = string(record, "id")
-    draft.title = string(record, "title")
-    draft.roots = tuple(strings(record, "roots"))
-    draft.prefix = string(record, "prefix")
-    draft.cwd = draft.roots[0] if draft.roots else ""
-    draft.version = string(record, "grepglass")
-    draft.model = string(record, "model")
-    draft.started = moment(record, "time")
+def _read_header(record: Record, builder: SessionBuilder) -> None:
+    builder.id = string(record, "id")
+    builder.title = string(record, "title")
+    builder.roots = tuple(strings(record, "roots"))
+    builder.prefix = string(record, "prefix")
+    builder.cwd = builder.roots[0] if builder.roots else ""
+    builder.version = string(record, "grepglass")
+    builder.model = string(record, "model")
+    builder.started = timestamp(record, "time")
 
 
-def _read_call(record: Record, draft: SessionBuilder) -> None:
-    call_id, reply = string(record, "id"), table(record, "reply")
-    if not draft.call(call_id, string(record, "tool"), record.get("args"), moment(record, "time")):
+def _read_call(record: Record, builder: SessionBuilder) -> None:
+    call_id, reply = string(record, "id"), mapping(record, "reply")
+    if not builder.add_call(
+        call_id, string(record, "tool"), record.get("args"), timestamp(record, "time")
+    ):
         return
     text = string(reply, "text") if reply else None
-    if call := draft.answer(call_id, text, is_error=bool(reply.get("error"))):
+    if call := builder.add_reply(call_id, text, is_error=bool(reply.get("error"))):
         call.total = integer(reply, "total")
         call.truncated = flag(reply, "capped")
-        call.rows = tuple(map(_row, tables(reply, "results")))
+        call.rows = tuple(map(_row, mappings(reply, "results")))
 
 
 def _row(result: Record) -> Row:

@@ -1,4 +1,4 @@
-"""Writes our own sessions, a record a line as things happen, so that the app can follow them."""
+"""Writes our own call logs. Each record is appended at once, so that the app can follow them."""
 
 import json
 import os
@@ -19,7 +19,10 @@ FOLDER = "sessions"
 
 
 class SessionLog:
-    """The file appears with the first record. If writing fails, `warn` is told, once."""
+    """Appends one session's records to a file, which is created with the first of them.
+
+    The first failure to write is passed to `warn`. Later records are still tried.
+    """
 
     def __init__(
         self,
@@ -60,10 +63,11 @@ class SessionLog:
         with self._lock:
             try:
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with open(self.path, "a", encoding="ascii", opener=_private) as file:
+                with open(self.path, "a", encoding="ascii", opener=_open_for_owner_only) as file:
                     # A write that failed may have left half a line, or the file may have gone.
-                    start = self._header if not (self.saved and file.tell()) else ""
-                    file.write(("\n" if self._torn else "") + start + line)
+                    has_header = self.saved and file.tell() > 0
+                    line_break = "\n" if self._torn else ""
+                    file.write(line_break + ("" if has_header else self._header) + line)
             except OSError as error:
                 self._torn = True
                 if not self._warned:
@@ -77,5 +81,5 @@ def _line(kind: str, **fields: Any) -> str:
     return json.dumps({"type": kind, "time": round(time.time(), 3), **fields}) + "\n"
 
 
-def _private(path: str, flags: int) -> int:
+def _open_for_owner_only(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)

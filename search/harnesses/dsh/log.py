@@ -9,16 +9,17 @@ from grepglass.search.logs.fields import (
     flag,
     integer,
     joined_text,
-    moment,
+    mapping,
+    mappings,
     names,
     string,
-    table,
-    tables,
+    timestamp,
 )
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import SkipReason
-from grepglass.search.logs.spills import NAME, named_path, spill_under, temp_folder
+from grepglass.search.logs.spills import NAME, spill_path_in, spill_under, temp_folder
+from grepglass.search.logs.tool_names import ToolNames
 
 _LOG = "session.jsonl*"
 _BOOKKEEPING = re.compile(
@@ -32,10 +33,8 @@ _SPILL = rf"dsh-spill-\w+/session-[0-9a-f]+/{NAME}\.txt"
 
 
 class DshLog(LogFormat):
-    harness = "dsh"
-    tools = ToolNames(
-        edits={"edit": "file_path", "write": "file_path", "str_replace_editor": "path"}
-    )
+    name = "dsh"
+    tools = ToolNames(editors=("edit", "write", "str_replace_editor"))
 
     def locate(self, home: Home) -> Iterable[LogFile]:
         return home.folder(".dsh", "DSH_HOME").glob(f"sessions/*/*/{_LOG}")
@@ -47,69 +46,69 @@ class DshLog(LogFormat):
             for record in file.head
         )
 
-    def read(self, file: LogFile, draft: SessionBuilder) -> None:
-        for record in draft.records(file, _BOOKKEEPING_LINE):
+    def read(self, file: LogFile, builder: SessionBuilder) -> None:
+        for record in builder.records(file, _BOOKKEEPING_LINE):
             kind = string(record, "type")
             if kind == "session":
-                _identify(draft, record)
+                _identify(builder, record)
             else:
-                _add(draft, kind, table(record, "data"), moment(record, "time"))
+                _add(builder, kind, mapping(record, "data"), timestamp(record, "time"))
 
-    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterable[LogFile]:
+    def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
         spawning = ("subagent", "workflow", "ralph")
-        if not any(call.tool.startswith(spawning) for call in draft.calls.values()):
+        if not any(call.tool.startswith(spawning) for call in builder.calls.values()):
             return []
         project = file.parent.parent
-        draft.watch(project)
+        builder.watch(project)
         return project.glob(f"*/{_LOG}") + file.parent.glob(f"subagents/*/{_LOG}")
 
 
-def _identify(draft: SessionBuilder, header: Record) -> None:
-    draft.id = string(header, "id") or draft.id
-    draft.cwd = string(header, "cwd")
-    draft.started = moment(header, "createdAt")
+def _identify(builder: SessionBuilder, header: Record) -> None:
+    builder.id = string(header, "id") or builder.id
+    builder.cwd = string(header, "cwd")
+    builder.started = timestamp(header, "createdAt")
     if header.get("origin") == "subagent":
-        draft.parent = string(header, "parentSession")
+        builder.parent = string(header, "parentSession")
 
 
-def _add(draft: SessionBuilder, kind: str, data: Record, time: float | None) -> None:
+def _add(builder: SessionBuilder, kind: str, data: Record, time: float | None) -> None:
     if kind == "tool/call":
-        draft.call(string(data, "callId"), string(data, "name"), data.get("arguments"), time)
+        builder.add_call(string(data, "callId"), string(data, "name"), data.get("arguments"), time)
     elif kind == "tool/result":
-        _add_results(draft, data)
+        _add_results(builder, data)
     elif kind == "assistant/message":
-        for part in tables(table(data, "message"), "content"):
-            draft.words(string(part, "text") if part.get("type") == "text" else "", time)
+        for part in mappings(mapping(data, "message"), "content"):
+            builder.add_words(string(part, "text") if part.get("type") == "text" else "", time)
     elif kind == "user/message":
-        if table(data, "source").get("kind", "user") == "user":
-            draft.prompt(joined_text(data.get("content")), time)
+        if mapping(data, "source").get("kind", "user") == "user":
+            builder.add_prompt(joined_text(data.get("content")), time)
     elif not _BOOKKEEPING.match(kind):
-        draft.skip(SkipReason.UNKNOWN)
+        builder.skip(SkipReason.UNKNOWN)
     else:
-        _add_setting(draft, kind, data)
+        _add_setting(builder, kind, data)
 
 
-def _add_setting(draft: SessionBuilder, kind: str, data: Record) -> None:
+def _add_setting(builder: SessionBuilder, kind: str, data: Record) -> None:
     if kind == "session/title":
-        draft.title = string(data, "title")
+        builder.title = string(data, "title")
     elif kind == "request/context":
-        draft.model = string(data, "model")
+        builder.model = string(data, "model")
     elif kind == "request/header":
-        draft.tools = names(table(data, "header"), "tools")
+        builder.tools = names(mapping(data, "header"), "tools")
     elif kind == "subagent/descriptor":
-        draft.role = string(data, "label")
+        builder.role = string(data, "label")
 
 
-def _add_results(draft: SessionBuilder, data: Record) -> None:
-    meta = table(data, "meta")
-    for result in tables(table(data, "message"), "content"):
+def _add_results(builder: SessionBuilder, data: Record) -> None:
+    meta = mapping(data, "meta")
+    for result in mappings(mapping(data, "message"), "content"):
         text = joined_text(result.get("content"))
-        if call := draft.answer(string(result, "toolCallId"), text, flag(result, "isError")):
+        if call := builder.add_reply(string(result, "toolCallId"), text, flag(result, "isError")):
             call.total = integer(meta, "total", "totalLines")
             call.truncated = flag(meta, "truncated")
             if code := _EXIT_CODE.search(text[-30:] if text and call.tool == "bash" else ""):
                 call.exit_code = int(code[1])
-            if path := named_path(text, _SPILL_NOTICE):
+            if path := spill_path_in(text, _SPILL_NOTICE):
                 call.spill, call.truncated = spill_under(temp_folder(), path, _SPILL), True
 
 

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
     Record,
     joined_text,
-    moment,
+    mapping,
+    mappings,
     string,
-    table,
-    tables,
+    timestamp,
 )
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.logs.session import SkipReason
-from grepglass.search.logs.spills import NAME, named_path, spill_under
+from grepglass.search.logs.format import Home, LogFormat
+from grepglass.search.logs.session import LoggedCall, SkipReason
+from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
+from grepglass.search.logs.tool_names import ToolNames
 
 _HISTORY = "chat_history.jsonl"
 _QUERY = re.compile(r"\s*<user_query>\n?(.*)</user_query>", re.DOTALL)
@@ -27,9 +28,9 @@ _OTHER_EVENT_LINE = re.compile(r'\{"ts":"[^"]*","type":"(?!tool_completed")')
 
 
 class GrokBuildLog(LogFormat):
-    harness = "grok-build"
+    name = "grok-build"
     tools = ToolNames(
-        edits={"search_replace": "file_path", "write": "file_path"},
+        editors=("search_replace", "write"),
         renamed={"run_terminal_cmd": "run_terminal_command"},
     )
 
@@ -43,20 +44,20 @@ class GrokBuildLog(LogFormat):
         history = file.parent / _HISTORY
         return history if history.is_file() and not _is_history(file) else file
 
-    def read(self, file: LogFile, draft: SessionBuilder) -> None:
+    def read(self, file: LogFile, builder: SessionBuilder) -> None:
         folder = file.parent
-        _identify(draft, folder)
+        _identify(builder, folder)
         if "sessionUpdate" in file.opening and _is_updates(file):
-            _add_updates(draft, file)
+            _add_updates(builder, file)
             return
-        for record in draft.records(file):
-            _add_history(draft, record, folder)
-        if not draft.head_only:
-            _add_outcomes(draft, folder)
+        for record in builder.records(file):
+            _add_history(builder, record, folder)
+        if not builder.head_only:
+            _add_times_and_failures(builder, folder)
 
-    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterator[LogFile]:
+    def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterator[LogFile]:
         links = file.parent / "subagents"
-        draft.watch(links)
+        builder.watch(links)
         for link in links.children():
             for project in _projects(file.parent):
                 if (history := project / link.path.name / _HISTORY).is_file():
@@ -73,7 +74,7 @@ def _is_history(file: LogFile) -> bool:
 
 
 def _is_updates(file: LogFile) -> bool:
-    return any("sessionUpdate" in table(record, "params", "update") for record in file.head)
+    return any("sessionUpdate" in mapping(record, "params", "update") for record in file.head)
 
 
 def _is_summary(file: LogFile) -> bool:
@@ -81,23 +82,23 @@ def _is_summary(file: LogFile) -> bool:
 
 
 def _projects(session: LogFile) -> Iterator[LogFile]:
-    """The session's own project first. A subagent in a worktree is filed under another."""
+    """Yield the session's own project, then the rest: a subagent in a worktree is in another."""
     yield session.parent
     yield from session.parent.parent.children()
 
 
-def _identify(draft: SessionBuilder, folder: LogFile) -> None:
+def _identify(builder: SessionBuilder, folder: LogFile) -> None:
     summary = (folder / "summary.json").first
-    draft.id = string(table(summary, "info"), "id") or draft.id
-    draft.cwd = string(table(summary, "info"), "cwd")
-    draft.title = string(summary, "generated_title") or string(summary, "session_summary")
-    draft.model = string(summary, "current_model_id")
-    draft.commit = string(summary, "head_commit")
-    draft.branch = string(summary, "head_branch")
-    draft.started = moment(summary, "created_at")
+    builder.id = string(mapping(summary, "info"), "id") or builder.id
+    builder.cwd = string(mapping(summary, "info"), "cwd")
+    builder.title = string(summary, "generated_title") or string(summary, "session_summary")
+    builder.model = string(summary, "current_model_id")
+    builder.commit = string(summary, "head_commit")
+    builder.branch = string(summary, "head_branch")
+    builder.started = timestamp(summary, "created_at")
     if string(summary, "session_kind").startswith("subagent"):
-        draft.role = string(summary, "agent_name")
-        draft.parent = _parent_of(folder)
+        builder.role = string(summary, "agent_name")
+        builder.parent = _parent_of(folder)
 
 
 def _parent_of(folder: LogFile) -> str:
@@ -111,88 +112,89 @@ def _parent_of(folder: LogFile) -> str:
     return ""
 
 
-def _add_history(draft: SessionBuilder, record: Record, folder: LogFile) -> None:
+def _add_history(builder: SessionBuilder, record: Record, folder: LogFile) -> None:
     kind, text = record.get("type"), joined_text(record.get("content"))
     if kind == "tool_result":
-        if call := draft.answer(string(record, "tool_call_id"), text):
+        if call := builder.add_reply(string(record, "tool_call_id"), text):
             _add_details(call, folder)
     elif kind == "assistant":
-        draft.words(text, None)
-        for request in tables(record, "tool_calls"):
-            draft.call(
+        builder.add_words(text, None)
+        for request in mappings(record, "tool_calls"):
+            builder.add_call(
                 string(request, "id"), string(request, "name"), request.get("arguments"), None
             )
     elif kind == "user" and text:
         query = _QUERY.match(text)
         if query or "prompt_index" in record:
-            draft.prompt(query[1].strip() if query else text, None)
-        elif not draft.cwd and (workspace := _WORKSPACE.search(text)):
-            draft.cwd = workspace[1]
+            builder.add_prompt(query[1].strip() if query else text, None)
+        elif not builder.cwd and (workspace := _WORKSPACE.search(text)):
+            builder.cwd = workspace[1]
     elif kind not in ("system", "reasoning", "user"):
-        draft.skip(SkipReason.UNKNOWN)
+        builder.skip(SkipReason.UNKNOWN)
 
 
-def _add_details(call: PendingCall, folder: LogFile) -> None:
+def _add_details(call: LoggedCall, folder: LogFile) -> None:
     if call.tool.startswith("run_terminal") and (code := _EXIT_CODE.match(call.text or "")):
         call.exit_code = int(code[1])
-        if path := named_path(call.text, _SPILL_NOTICE):
+        if path := spill_path_in(call.text, _SPILL_NOTICE):
             call.spill, call.truncated = spill_under(folder, path, rf"terminal/{NAME}\.log"), True
 
 
-def _add_outcomes(draft: SessionBuilder, folder: LogFile) -> None:
-    """Add the times and failures that the history lacks, and the calls that compaction took."""
+def _add_times_and_failures(builder: SessionBuilder, folder: LogFile) -> None:
+    """Add the times and failures that the history lacks, and the calls that compaction removed."""
     updates = folder / "updates.jsonl"
     starts = {
         string(update, "toolCallId"): _time_of(record)
-        for record in _sound(updates, _LATER_UPDATE_LINE)
-        if (update := table(record, "params", "update")).get("sessionUpdate") == "tool_call"
+        for record in _valid_records(updates, _LATER_UPDATE_LINE)
+        if (update := mapping(record, "params", "update")).get("sessionUpdate") == "tool_call"
     }
-    # The newest call may reach the stream before the history, so only the first tells.
-    if starts and next(iter(starts)) not in draft.calls:
-        sent, draft.events, draft.calls = draft.calls, [], {}
-        _add_updates(draft, updates)
-        for call in draft.calls.values():
+    # The newest call may reach the stream before the history, so only the first call is checked.
+    if starts and next(iter(starts)) not in builder.calls:
+        sent = builder.calls
+        builder.events, builder.calls = [], {}
+        _add_updates(builder, updates)
+        for call in builder.calls.values():
             if call.id in sent and sent[call.id].text is not None:
                 call.text = sent[call.id].text
-    for call in draft.calls.values():
+    for call in builder.calls.values():
         call.time = starts.get(call.id)
-    for event in _sound(folder / "events.jsonl", _OTHER_EVENT_LINE):
-        completed = draft.calls.get(string(event, "tool_call_id"))
+    for event in _valid_records(folder / "events.jsonl", _OTHER_EVENT_LINE):
+        completed = builder.calls.get(string(event, "tool_call_id"))
         if completed and event.get("type") == "tool_completed":
             completed.is_error = event.get("outcome") == "error"
 
 
-def _sound(file: LogFile, ignore: re.Pattern[str]) -> Iterator[Record]:
+def _valid_records(file: LogFile, ignore: re.Pattern[str]) -> Iterator[Record]:
     return (record for record in file.records(ignore) if not isinstance(record, SkipReason))
 
 
 def _time_of(update: Record) -> float | None:
-    exact = moment(table(update, "params", "_meta"), "agentTimestampMs")
-    return exact or moment(update, "timestamp")
+    exact = timestamp(mapping(update, "params", "_meta"), "agentTimestampMs")
+    return exact or timestamp(update, "timestamp")
 
 
-def _add_updates(draft: SessionBuilder, file: LogFile) -> None:
-    for record in draft.records(file):
-        params, update = table(record, "params"), table(record, "params", "update")
+def _add_updates(builder: SessionBuilder, file: LogFile) -> None:
+    for record in builder.records(file):
+        params, update = mapping(record, "params"), mapping(record, "params", "update")
         kind, call_id = update.get("sessionUpdate"), string(update, "toolCallId")
         time = _time_of(record)
-        draft.id = draft.id or string(params, "sessionId")
+        builder.id = builder.id or string(params, "sessionId")
         if kind == "tool_call":
-            draft.call(call_id, string(update, "title"), update.get("rawInput"), time)
+            builder.add_call(call_id, string(update, "title"), update.get("rawInput"), time)
         elif kind == "tool_call_update" and update.get("status") in ("completed", "failed"):
-            text = _sent_text(table(update, "rawOutput"))
+            text = _sent_text(mapping(update, "rawOutput"))
             if text is not None and (
-                call := draft.answer(call_id, text, update["status"] == "failed")
+                call := builder.add_reply(call_id, text, update["status"] == "failed")
             ):
                 _add_details(call, file.parent)
         elif kind == "user_message_chunk":
-            draft.prompt(string(table(update, "content"), "text"), time)
+            builder.add_prompt(string(mapping(update, "content"), "text"), time)
         elif kind == "agent_message_chunk":
-            draft.words(string(table(update, "content"), "text"), time)
+            builder.add_words(string(mapping(update, "content"), "text"), time)
 
 
 def _sent_text(output: Record) -> str | None:
-    """The model's text in an update, whose own `content` is what the screen showed."""
+    """Find the model's text in an update. The update's own `content` is only for the screen."""
     match output:
         case {"output_for_prompt": str(text)}:
             return text

@@ -4,30 +4,31 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
     Record,
     flag,
     integer,
     joined_text,
-    moment,
+    mapping,
+    mappings,
     string,
-    table,
-    tables,
+    timestamp,
 )
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.logs.records import parse_table, parse_value
-from grepglass.search.logs.session import SkipReason
-from grepglass.search.logs.spills import NAME, named_path, spill_under, temp_folder
+from grepglass.search.logs.folders import folder_after
+from grepglass.search.logs.format import Home, LogFormat
+from grepglass.search.logs.records import parse_object, parse_value
+from grepglass.search.logs.session import LoggedCall, SkipReason
+from grepglass.search.logs.spills import NAME, spill_path_in, spill_under, temp_folder
+from grepglass.search.logs.tool_names import ToolNames
 
 _SPILL_NOTICE = re.compile(r"^Full output saved to: (.+)", re.MULTILINE)
-_MOVE = re.compile(r"""(?:\A|&& |; )cd (?:([\w./][\w./-]*)|"([^"$]+)"|'([^']+)')(?= &&|;|\s*\Z)""")
 
 
 class HermesLog(LogFormat):
-    harness = "hermes"
-    tools = ToolNames(edits={"write_file": "path", "patch": "path"}, patches={"patch": "patch"})
+    name = "hermes"
+    tools = ToolNames(editors=("write_file", "patch"), patchers=("patch",))
 
     def locate(self, home: Home) -> Iterable[LogFile]:
         base = home.folder(".hermes", "HERMES_HOME")
@@ -39,95 +40,97 @@ class HermesLog(LogFormat):
             and "tool_calls" in file.tables.get("messages", ())
         ) or any({"id", "started_at", "messages"} <= record.keys() for record in file.head)
 
-    def heads(self, file: LogFile) -> Iterator[SessionBuilder]:
+    def list_sessions(self, file: LogFile) -> Iterator[SessionBuilder]:
         for session in file.rows("SELECT * FROM sessions") if file.tables else file.records():
             if not isinstance(session, SkipReason):
-                draft = SessionBuilder(head_only=True)
-                _read_session(file, draft, session)
-                yield draft
+                builder = SessionBuilder(head_only=True)
+                _read_session(file, builder, session)
+                yield builder
 
-    def read(self, file: LogFile, draft: SessionBuilder) -> None:
+    def read(self, file: LogFile, builder: SessionBuilder) -> None:
         if file.tables:
-            sessions = file.rows("SELECT * FROM sessions WHERE id = ?", draft.id)
+            sessions = file.rows("SELECT * FROM sessions WHERE id = ?", builder.id)
         else:
-            sessions = draft.records(file)
-        for session in [session for session in sessions if session.get("id") == draft.id][:1]:
-            _read_session(file, draft, session)
+            sessions = builder.records(file)
+        matching = [session for session in sessions if session.get("id") == builder.id]
+        if matching:
+            _read_session(file, builder, matching[0])
 
-    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterable[LogFile]:
-        return [file] if any(call.tool == "delegate_task" for call in draft.calls.values()) else []
+    def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
+        return (
+            [file] if any(call.tool == "delegate_task" for call in builder.calls.values()) else []
+        )
 
 
-def _read_session(file: LogFile, draft: SessionBuilder, session: Record) -> None:
-    draft.id = string(session, "id")
-    draft.cwd = string(session, "cwd")
-    draft.title = string(session, "title")
-    draft.model = string(session, "model")
-    draft.branch = string(session, "git_branch")
-    draft.started = moment(session, "started_at")
+def _read_session(file: LogFile, builder: SessionBuilder, session: Record) -> None:
+    builder.id = string(session, "id")
+    builder.cwd = string(session, "cwd")
+    builder.title = string(session, "title")
+    builder.model = string(session, "model")
+    builder.branch = string(session, "git_branch")
+    builder.started = timestamp(session, "started_at")
     # A session that continues a compacted one has a parent too, but is no subagent.
-    if "_delegate_from" in parse_table(session.get("model_config")):
-        draft.parent = string(session, "parent_session_id")
+    if "_delegate_from" in parse_object(session.get("model_config")):
+        builder.parent = string(session, "parent_session_id")
     if file.tables:
         query = "SELECT max(timestamp) AS time FROM messages WHERE session_id = ?"
-        draft.updated = moment(next(file.rows(query, draft.id)), "time") or draft.started
+        builder.updated = timestamp(next(file.rows(query, builder.id)), "time") or builder.started
         messages: Iterable[Record] = file.rows(
-            "SELECT * FROM messages WHERE session_id = ? ORDER BY id", draft.id
+            "SELECT * FROM messages WHERE session_id = ? ORDER BY id", builder.id
         )
     else:
-        messages = tables(session, "messages")
-    _add_messages(draft, draft.sift(messages))
+        messages = mappings(session, "messages")
+    _add_messages(builder, builder.keep_valid(messages))
 
 
-def _add_messages(draft: SessionBuilder, messages: Iterable[Record]) -> None:
+def _add_messages(builder: SessionBuilder, messages: Iterable[Record]) -> None:
     # Compaction marks the old rows, and writes those that it keeps a second time.
     compacted: set[tuple[object, ...]] = set()
     for message in messages:
         role, text = string(message, "role"), joined_text(message.get("content"))
-        calls, time = _tool_calls(message), moment(message, "timestamp")
+        calls, time = _tool_calls(message), timestamp(message, "timestamp")
         key = (role, text, *(string(call, "id") for call in calls))
         if role == "tool":
-            if call := draft.answer(string(message, "tool_call_id"), text):
+            if call := builder.add_reply(string(message, "tool_call_id"), text):
                 _add_details(call)
-                draft.working_folder = _folder_after(call) or draft.working_folder
+                builder.working_folder = _terminal_folder(call) or builder.working_folder
         elif key not in compacted:
-            (draft.prompt if role == "user" else draft.words)(
-                text if role != "system" else "", time
-            )
+            if role == "user":
+                builder.add_prompt(text, time)
+            elif role != "system":
+                builder.add_words(text, time)
             for request in calls:
-                function = table(request, "function")
+                function = mapping(request, "function")
                 name, args = string(function, "name"), function.get("arguments")
-                draft.call(string(request, "id"), name, args, time)
+                builder.add_call(string(request, "id"), name, args, time)
             if message.get("compacted"):
                 compacted.add(key)
 
 
 def _tool_calls(message: Record) -> list[Record]:
     calls = message.get("tool_calls")
-    return tables({"calls": parse_value(calls) if type(calls) is str else calls}, "calls")
+    return mappings({"calls": parse_value(calls) if type(calls) is str else calls}, "calls")
 
 
-def _add_details(call: PendingCall) -> None:
+def _add_details(call: LoggedCall) -> None:
     text = call.text or ""
     # A reply is one line of JSON, which notices may follow.
-    if reply := parse_table(text.partition("\n")[0]):
+    if reply := parse_object(text.partition("\n")[0]):
         call.is_error = bool(reply.get("error"))
         call.exit_code = integer(reply, "exit_code")
         call.truncated = flag(reply, "truncated")
-    elif path := named_path(text, _SPILL_NOTICE):
+    elif path := spill_path_in(text, _SPILL_NOTICE):
         call.spill = spill_under(temp_folder(), path, rf"hermes-results/{NAME}\.txt")
         call.truncated = True
 
 
-def _folder_after(call: PendingCall) -> str | None:
-    """The log does not say where the terminal is, though every tool starts from there."""
-    if call.tool != "terminal" or isinstance(call.args, str) or "cd: " in (call.text or ""):
+def _terminal_folder(call: LoggedCall) -> str | None:
+    """Work out the terminal's folder after a call. Every tool starts there; it is not logged."""
+    if call.tool != "terminal" or "cd: " in (call.text or ""):
         return None
-    command = string(call.args, "command")
-    folder = os.path.join(call.cwd, string(call.args, "workdir"))
-    for move in _MOVE.finditer(command):
-        folder = os.path.join(folder, move[1] or move[2] or move[3])
-    return os.path.normpath(folder) if os.path.isabs(folder) else None
+    start = os.path.join(call.cwd or "", call.argument("workdir"))
+    folder = folder_after(call.argument("command"), start)
+    return folder if os.path.isabs(folder) else None
 
 
 LOG_FORMAT = HermesLog()

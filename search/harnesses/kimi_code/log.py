@@ -9,15 +9,16 @@ from grepglass.search.logs.fields import (
     Record,
     integer,
     joined_text,
-    moment,
+    mapping,
     string,
     strings,
-    table,
+    timestamp,
 )
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import SkipReason
-from grepglass.search.logs.spills import NAME, named_path, spill_under
+from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
+from grepglass.search.logs.tool_names import ToolNames
 
 _MAIN_WIRE = "agents/main/wire.jsonl"
 _BOOKKEEPING = re.compile(
@@ -32,8 +33,8 @@ _EXIT_CODE = re.compile(r"Command failed with exit code: (\d{1,3})\.\Z")
 
 
 class KimiCodeLog(LogFormat):
-    harness = "kimi-code"
-    tools = ToolNames(edits={"Edit": "path", "Write": "path"})
+    name = "kimi-code"
+    tools = ToolNames(editors=("Edit", "Write"))
 
     def locate(self, home: Home) -> Iterable[LogFile]:
         return home.folder(".kimi-code", "KIMI_CODE_HOME").glob(f"sessions/*/*/{_MAIN_WIRE}")
@@ -45,27 +46,27 @@ class KimiCodeLog(LogFormat):
     def log_for(self, file: LogFile) -> LogFile:
         return file.parent / _MAIN_WIRE if _is_state(file) else file
 
-    def read(self, file: LogFile, draft: SessionBuilder) -> None:
+    def read(self, file: LogFile, builder: SessionBuilder) -> None:
         folder, agent = _session_folder(file), file.parent.path.name
         state = (folder / "state.json").first
-        draft.id = string(state, "id") or draft.id
-        draft.cwd = string(state, "cwd")
-        draft.version = string((folder / "manifest.json").first, "kimiCodeVersion")
-        if table(state, "agents", agent).get("type") == "sub":
-            draft.id, draft.parent = f"{string(state, 'id')}/{agent}", string(state, "id")
+        builder.id = string(state, "id") or builder.id
+        builder.cwd = string(state, "cwd")
+        builder.version = string((folder / "manifest.json").first, "kimiCodeVersion")
+        if mapping(state, "agents", agent).get("type") == "sub":
+            builder.id, builder.parent = f"{string(state, 'id')}/{agent}", string(state, "id")
         else:
-            draft.title = string(state, "title")
-        for record in draft.records(file, _BOOKKEEPING_LINE):
-            _add(draft, record, folder)
+            builder.title = string(state, "title")
+        for record in builder.records(file, _BOOKKEEPING_LINE):
+            _add(builder, record, folder)
 
-    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterable[LogFile]:
+    def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
         agents = _session_folder(file) / "agents"
-        draft.watch(agents)
+        builder.watch(agents)
         return agents.glob("*/wire.jsonl")
 
 
 def _is_state(file: LogFile) -> bool:
-    return "main" in table(file.first, "agents") and (file.parent / _MAIN_WIRE).is_file()
+    return "main" in mapping(file.first, "agents") and (file.parent / _MAIN_WIRE).is_file()
 
 
 def _session_folder(wire: LogFile) -> LogFile:
@@ -73,37 +74,39 @@ def _session_folder(wire: LogFile) -> LogFile:
     return agents.parent if agents.path.name == "agents" else wire.parent
 
 
-def _add(draft: SessionBuilder, record: Record, folder: LogFile) -> None:
-    kind, time = string(record, "type"), moment(record, "time")
+def _add(builder: SessionBuilder, record: Record, folder: LogFile) -> None:
+    kind, time = string(record, "type"), timestamp(record, "time")
     if kind == "context.append_loop_event":
-        _add_event(draft, table(record, "event"), time, folder)
+        _add_event(builder, mapping(record, "event"), time, folder)
     elif kind in ("turn.prompt", "turn.steer"):
-        draft.prompt(joined_text(record.get("input")), time)
+        builder.add_prompt(joined_text(record.get("input")), time)
     elif kind == "llm.request":
-        draft.model = draft.model or string(record, "model")
+        builder.model = builder.model or string(record, "model")
     elif kind == "profile.bind":
-        draft.cwd = draft.cwd or string(table(record, "environmentDisclosure"), "cwd")
-        draft.role = string(record, "profileName")
-        draft.tools = tuple(strings(record, "activeToolNames"))
+        builder.cwd = builder.cwd or string(mapping(record, "environmentDisclosure"), "cwd")
+        builder.role = string(record, "profileName")
+        builder.tools = tuple(strings(record, "activeToolNames"))
     elif kind == "metadata":
-        draft.started = moment(record, "created_at")
+        builder.started = timestamp(record, "created_at")
     elif not _BOOKKEEPING.match(kind):
-        draft.skip(SkipReason.UNKNOWN)
+        builder.skip(SkipReason.UNKNOWN)
 
 
-def _add_event(draft: SessionBuilder, event: Record, time: float | None, folder: LogFile) -> None:
+def _add_event(builder: SessionBuilder, event: Record, time: float | None, folder: LogFile) -> None:
     kind = event.get("type")
     if kind == "tool.call":
-        draft.call(string(event, "toolCallId"), string(event, "name"), event.get("args"), time)
+        builder.add_call(
+            string(event, "toolCallId"), string(event, "name"), event.get("args"), time
+        )
     elif kind == "tool.result":
-        _add_result(draft, string(event, "toolCallId"), table(event, "result"), folder)
+        _add_result(builder, string(event, "toolCallId"), mapping(event, "result"), folder)
     elif kind == "content.part":
-        draft.words(string(table(event, "part"), "text"), time)
+        builder.add_words(string(mapping(event, "part"), "text"), time)
 
 
-def _add_result(draft: SessionBuilder, call_id: str, result: Record, folder: LogFile) -> None:
+def _add_result(builder: SessionBuilder, call_id: str, result: Record, folder: LogFile) -> None:
     output, failed = joined_text(result.get("output")), result.get("isError") is True
-    call = draft.answer(call_id, output, failed)
+    call = builder.add_reply(call_id, output, failed)
     if call is None or output is None:
         return
     duration = integer(result, "durationMs")
@@ -111,7 +114,7 @@ def _add_result(draft: SessionBuilder, call_id: str, result: Record, folder: Log
     call.text = wrap(call.tool, output, failed=failed, seconds=seconds, note=string(result, "note"))
     if failed and (code := _EXIT_CODE.search(output, len(output) - 50)):
         call.exit_code = int(code[1])
-    if path := named_path(output, _SPILL_NOTICE):
+    if path := spill_path_in(output, _SPILL_NOTICE):
         call.spill, call.truncated = spill_under(folder, path, _SPILL), True
 
 

@@ -1,18 +1,19 @@
-"""MiMo Code's sessions, which are opencode's with every agent in one session."""
+"""MiMo Code's sessions. They are like opencode's, but subagents share their parent's session."""
 
 from collections.abc import Iterable
 
 from grepglass.search.harnesses.opencode.log import OpencodeLog
-from grepglass.search.logs.fields import table, tables
+from grepglass.search.logs.fields import mapping, mappings
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.format import Home, ToolNames
+from grepglass.search.logs.format import Home
+from grepglass.search.logs.tool_names import ToolNames
 
 
 class MimoCodeLog(OpencodeLog):
-    harness = "mimo-code"
+    name = "mimo-code"
     tools = ToolNames(
-        edits=dict.fromkeys(OpencodeLog.tools.edits, "file_path"),
-        patches=OpencodeLog.tools.patches,
+        editors=OpencodeLog.tools.editors,
+        patchers=OpencodeLog.tools.patchers,
         renamed_arguments={"read": {"filePath": "file_path"}},
     )
     total_field = "matches"
@@ -29,7 +30,7 @@ class MimoCodeLog(OpencodeLog):
         return super().recognises(file) and (
             "agent_id" in file.tables.get("message", ())
             or "queue" in file.first
-            or any("agentID" in table(m, "info") for m in tables(file.first, "messages"))
+            or any("agentID" in mapping(m, "info") for m in mappings(file.first, "messages"))
         )
 
 

@@ -9,20 +9,22 @@ from grepglass.search.logs.fields import (
     Record,
     flag,
     integer,
-    moment,
+    mapping,
+    mappings,
     string,
-    table,
-    tables,
+    timestamp,
 )
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.logs.records import parse_table
+from grepglass.search.logs.format import Home, LogFormat
+from grepglass.search.logs.records import parse_object
 from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.shells import DefaultShells
 from grepglass.search.logs.spills import NAME, spill_under
+from grepglass.search.logs.tool_names import ToolNames
 
 _Message = tuple[Record, list[Record]]
 
-_QUIET_PARTS = (
+_BOOKKEEPING_PARTS = (
     "step-start",
     "step-finish",
     "reasoning",
@@ -38,13 +40,14 @@ _MAIN_AGENT = "main"
 
 
 class OpencodeLog(LogFormat):
-    harness = "opencode"
+    name = "opencode"
     tools = ToolNames(
-        edits=dict.fromkeys(("edit", "multiedit", "write"), "filePath"),
-        patches=dict.fromkeys(("apply_patch", "patch"), "patchText"),
+        editors=("edit", "multiedit", "write"),
+        patchers=("apply_patch", "patch"),
     )
+    default_shells = DefaultShells(mac="zsh")
     total_field: ClassVar[str] = ""
-    """The field of a result's metadata that counts past the cap. opencode's own do not."""
+    """The field of a result's metadata that counts results past the cap. opencode has none."""
 
     def locate(self, home: Home) -> Iterable[LogFile]:
         base = home.folder(".local/share", "XDG_DATA_HOME") / "opencode"
@@ -54,121 +57,123 @@ class OpencodeLog(LogFormat):
         first = file.first
         return (
             {"session", "message", "part"} <= file.tables.keys()
-            or ("id" in table(first, "info") and "messages" in first)
+            or ("id" in mapping(first, "info") and "messages" in first)
             or ({"id", "projectID", "time"} <= first.keys() and string(first, "id")[:4] == "ses_")
         )
 
-    def heads(self, file: LogFile) -> Iterator[SessionBuilder]:
+    def list_sessions(self, file: LogFile) -> Iterator[SessionBuilder]:
         for info in _infos(file):
-            draft = SessionBuilder(head_only=True)
-            _identify(draft, info)
-            yield draft
+            builder = SessionBuilder(head_only=True)
+            _identify(builder, info)
+            yield builder
 
-    def read(self, file: LogFile, draft: SessionBuilder) -> None:
+    def read(self, file: LogFile, builder: SessionBuilder) -> None:
         if file.tables:
-            info = next(_stored_infos(file, "WHERE id = ?", draft.id), {})
-            messages, folder = _stored_messages(file, draft), file.parent
+            info = next(_stored_infos(file, "WHERE id = ?", builder.id), {})
+            messages, folder = _stored_messages(file, builder), file.parent
         elif "messages" in file.first:
-            info, folder = table(file.first, "info"), file.parent
+            info, folder = mapping(file.first, "info"), file.parent
             messages = (
-                (table(m, "info"), tables(m, "parts")) for m in tables(file.first, "messages")
+                (mapping(m, "info"), mappings(m, "parts")) for m in mappings(file.first, "messages")
             )
         else:
             info, storage = file.first, file.parent.parent.parent
-            messages, folder = _filed_messages(storage, file.stem, draft), storage.parent
-        _identify(draft, info)
+            messages, folder = _filed_messages(storage, file.stem, builder), storage.parent
+        _identify(builder, info)
         for message, parts in messages:
-            self._add_message(draft, message, parts, folder)
+            self._add_message(builder, message, parts, folder)
 
-    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterable[LogFile]:
+    def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
         return [file] if file.tables else file.parent.glob("ses_*.json")
 
     def _add_message(
-        self, draft: SessionBuilder, message: Record, parts: list[Record], folder: LogFile
+        self, builder: SessionBuilder, message: Record, parts: list[Record], folder: LogFile
     ) -> None:
         agent = string(message, "agentID")
-        draft.subagent = agent if agent and agent != _MAIN_AGENT else None
-        draft.working_folder = string(table(message, "path"), "cwd")
-        draft.model = draft.model or string(message, "modelID")
-        time = moment(table(message, "time"), "created")
+        builder.subagent = agent if agent and agent != _MAIN_AGENT else None
+        builder.working_folder = string(mapping(message, "path"), "cwd")
+        builder.model = builder.model or string(message, "modelID")
+        time = timestamp(mapping(message, "time"), "created")
         for part in parts:
             kind = part.get("type")
             if kind == "tool":
-                self._add_call(draft, part, time, folder)
+                self._add_call(builder, part, time, folder)
             elif kind != "text":
-                if kind not in _QUIET_PARTS:
-                    draft.skip(SkipReason.UNKNOWN if part else SkipReason.BROKEN)
+                if kind not in _BOOKKEEPING_PARTS:
+                    builder.skip(SkipReason.UNKNOWN if part else SkipReason.BROKEN)
             elif message.get("role") != "user":
-                draft.words(string(part, "text"), time)
+                builder.add_words(string(part, "text"), time)
             elif not part.get("synthetic"):
-                draft.prompt(string(part, "text"), time)
+                builder.add_prompt(string(part, "text"), time)
 
     def _add_call(
-        self, draft: SessionBuilder, part: Record, time: float | None, folder: LogFile
+        self, builder: SessionBuilder, part: Record, time: float | None, folder: LogFile
     ) -> None:
-        state, metadata = table(part, "state"), table(part, "state", "metadata")
-        time = moment(table(state, "time"), "start") or time
-        call = draft.call(string(part, "callID"), string(part, "tool"), state.get("input"), time)
+        state, metadata = mapping(part, "state"), mapping(part, "state", "metadata")
+        time = timestamp(mapping(state, "time"), "start") or time
+        call = builder.add_call(
+            string(part, "callID"), string(part, "tool"), state.get("input"), time
+        )
         status = state.get("status")
         if call is None or status not in ("completed", "error"):
             return
         text = state.get("output" if status == "completed" else "error")
         if metadata.get("interrupted"):
             text = metadata.get("output", text)
-        draft.answer(call.id, text if type(text) is str else None, status == "error")
+        builder.add_reply(call.id, text if type(text) is str else None, status == "error")
         call.exit_code = integer(metadata, "exit")
         call.truncated = flag(metadata, "truncated")
         call.total = integer(metadata, self.total_field)
-        diff = table(metadata, "filediff")
+        diff = mapping(metadata, "filediff")
         if (path := string(diff, "file")) and (original := string(diff, "before")):
             call.originals = {path: original}
-        for change in tables(metadata, "files"):
+        for change in mappings(metadata, "files"):
             if (path := string(change, "filePath")) and (original := string(change, "before")):
                 call.originals[path] = original
         call.spill = spill_under(folder, string(metadata, "outputPath"), f"tool-output/{NAME}")
 
 
-def _identify(draft: SessionBuilder, info: Record) -> None:
-    draft.id = string(info, "id")
-    draft.parent = string(info, "parentID")
-    draft.role = string(info, "agent")
-    draft.cwd = string(info, "directory")
-    draft.title = string(info, "title")
-    draft.version = string(info, "version")
-    draft.started = moment(table(info, "time"), "created")
-    draft.updated = moment(table(info, "time"), "updated")
+def _identify(builder: SessionBuilder, info: Record) -> None:
+    builder.id = string(info, "id")
+    builder.parent = string(info, "parentID")
+    builder.role = string(info, "agent")
+    builder.cwd = string(info, "directory")
+    builder.title = string(info, "title")
+    builder.version = string(info, "version")
+    builder.started = timestamp(mapping(info, "time"), "created")
+    builder.updated = timestamp(mapping(info, "time"), "updated")
 
 
 def _infos(file: LogFile) -> Iterable[Record]:
-    return _stored_infos(file) if file.tables else [table(file.first, "info") or file.first]
+    return _stored_infos(file) if file.tables else [mapping(file.first, "info") or file.first]
 
 
 def _stored_infos(file: LogFile, condition: str = "", *parameters: str) -> Iterator[Record]:
-    """Rows of `session`, in the shape that an export gives them."""
+    """Yield rows of the `session` table, in the shape that an export gives them."""
     for row in file.rows(f"SELECT * FROM session {condition}", *parameters):
         time = {"created": row.get("time_created"), "updated": row.get("time_updated")}
         yield {**row, "parentID": row.get("parent_id"), "time": time}
 
 
-def _stored_messages(file: LogFile, draft: SessionBuilder) -> Iterator[_Message]:
+def _stored_messages(file: LogFile, builder: SessionBuilder) -> Iterator[_Message]:
     parts = defaultdict(list)
     query = "SELECT message_id, data FROM part WHERE session_id = ? ORDER BY id"
-    for row in file.rows(query, draft.id):
-        parts[row["message_id"]].append(parse_table(row["data"]))
+    for row in file.rows(query, builder.id):
+        parts[row["message_id"]].append(parse_object(row["data"]))
     query = "SELECT * FROM message WHERE session_id = ? ORDER BY time_created, id"
-    for row in file.rows(query, draft.id):
-        message = parse_table(row.get("data"))
+    for row in file.rows(query, builder.id):
+        message = parse_object(row.get("data"))
         if not message:
-            draft.skip(SkipReason.BROKEN)
+            builder.skip(SkipReason.BROKEN)
         yield {"agentID": row.get("agent_id"), **message}, parts[row.get("id")]
 
 
-def _filed_messages(storage: LogFile, session: str, draft: SessionBuilder) -> Iterator[_Message]:
+def _filed_messages(storage: LogFile, session: str, builder: SessionBuilder) -> Iterator[_Message]:
     folder = storage / "message" / session
-    draft.watch(folder)
+    builder.watch(folder)
     for message in folder.glob("*.json"):
         parts = storage / "part" / message.stem
-        draft.watch(parts)
+        builder.watch(parts)
         yield message.first, [part.first for part in parts.glob("*.json")]
 
 

@@ -9,16 +9,17 @@ from grepglass.search.logs.fields import (
     flag,
     integer,
     joined_text,
-    moment,
+    mapping,
     names,
     string,
-    table,
     text_parts,
+    timestamp,
 )
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.format import Home, LogFormat, ToolNames
+from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import SkipReason
 from grepglass.search.logs.spills import NAME, spill_under
+from grepglass.search.logs.tool_names import ToolNames
 
 _STATE = "base_state.json"
 _BOOKKEEPING = (
@@ -35,10 +36,10 @@ _TERMINALS = ("TerminalObservation", "ExecuteBashObservation")
 
 
 class OpenHandsLog(LogFormat):
-    harness = "openhands"
+    name = "openhands"
     tools = ToolNames(
-        edits=dict.fromkeys(("file_editor", "str_replace_editor"), "path"),
-        patches={"apply_patch": "patch"},
+        editors=("file_editor", "str_replace_editor"),
+        patchers=("apply_patch",),
         renamed={"execute_bash": "terminal", "str_replace_editor": "file_editor"},
     )
 
@@ -46,21 +47,21 @@ class OpenHandsLog(LogFormat):
         return home.folder(".openhands").glob(f"conversations/*/{_STATE}")
 
     def recognises(self, file: LogFile) -> bool:
-        return "llm" in table(file.first, "agent") and "workspace" in file.first
+        return "llm" in mapping(file.first, "agent") and "workspace" in file.first
 
-    def read(self, file: LogFile, draft: SessionBuilder) -> None:
+    def read(self, file: LogFile, builder: SessionBuilder) -> None:
         state, folder = file.first, file.parent
-        draft.id = string(state, "id")
-        draft.cwd = string(table(state, "workspace"), "working_dir")
-        draft.model = string(table(state, "agent", "llm"), "model")
-        draft.tools = names(table(state, "agent"), "tools")
+        builder.id = string(state, "id")
+        builder.cwd = string(mapping(state, "workspace"), "working_dir")
+        builder.model = string(mapping(state, "agent", "llm"), "model")
+        builder.tools = names(mapping(state, "agent"), "tools")
         if folder.parent.path.name == "subagents":
-            draft.parent = string((folder.parent.parent / _STATE).first, "id")
-        draft.watch(folder / "events")
-        for event in draft.sift(_events(folder / "events")):
-            _add(draft, event, folder)
+            builder.parent = string((folder.parent.parent / _STATE).first, "id")
+        builder.watch(folder / "events")
+        for event in builder.keep_valid(_events(folder / "events")):
+            _add(builder, event, folder)
 
-    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterator[LogFile]:
+    def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterator[LogFile]:
         for depth in (1, 2, 3):
             yield from file.parent.glob("subagents/*/" * depth + _STATE)
 
@@ -72,36 +73,36 @@ def _events(folder: LogFile) -> Iterator[Record | SkipReason]:
         yield records[0] if len(records) == 1 else SkipReason.BROKEN
 
 
-def _add(draft: SessionBuilder, event: Record, folder: LogFile) -> None:
-    kind, time = event.get("kind"), moment(event, "timestamp")
+def _add(builder: SessionBuilder, event: Record, folder: LogFile) -> None:
+    kind, time = event.get("kind"), timestamp(event, "timestamp")
     call_id = string(event, "tool_call_id")
-    draft.started = draft.started or time
+    builder.started = builder.started or time
     if kind == "ActionEvent":
-        draft.words(joined_text(event.get("thought")), time)
-        sent = table(event, "tool_call")
-        args = (table(sent, "function") or sent).get("arguments")
-        call = draft.call(call_id, string(event, "tool_name"), args, time)
+        builder.add_words(joined_text(event.get("thought")), time)
+        sent = mapping(event, "tool_call")
+        args = (mapping(sent, "function") or sent).get("arguments")
+        call = builder.add_call(call_id, string(event, "tool_name"), args, time)
         # One shell lasts the whole conversation, and a `cd` in it moves no other tool.
         if call and call.tool not in _TERMINAL_TOOLS:
-            call.cwd = draft.cwd
+            call.cwd = builder.cwd or None
     elif kind == "ObservationEvent":
-        _add_observation(draft, call_id, event, folder)
+        _add_observation(builder, call_id, event, folder)
     elif kind == "AgentErrorEvent":
-        draft.answer(call_id, string(event, "error"), True)
+        builder.add_reply(call_id, string(event, "error"), True)
     elif kind == "UserRejectObservation":
-        draft.answer(call_id, f"Action rejected: {string(event, 'rejection_reason')}", True)
+        builder.add_reply(call_id, f"Action rejected: {string(event, 'rejection_reason')}", True)
     elif kind == "MessageEvent":
-        say = draft.prompt if event.get("source") == "user" else draft.words
-        say(joined_text(table(event, "llm_message").get("content")), time)
+        add = builder.add_prompt if event.get("source") == "user" else builder.add_words
+        add(joined_text(mapping(event, "llm_message").get("content")), time)
     elif kind not in _BOOKKEEPING:
-        draft.skip(SkipReason.UNKNOWN)
+        builder.skip(SkipReason.UNKNOWN)
 
 
-def _add_observation(draft: SessionBuilder, call_id: str, event: Record, folder: LogFile) -> None:
-    observation = table(event, "observation")
+def _add_observation(builder: SessionBuilder, call_id: str, event: Record, folder: LogFile) -> None:
+    observation = mapping(event, "observation")
     parts = text_parts(observation.get("content", observation.get("output")))
     if parts is None:
-        draft.skip(SkipReason.MALFORMED)
+        builder.skip(SkipReason.MALFORMED)
         return
     saved_to, failed = "", observation.get("is_error") is True
     if observation.get("kind") in _TERMINALS:
@@ -109,17 +110,17 @@ def _add_observation(draft: SessionBuilder, call_id: str, event: Record, folder:
         parts = [text]
     header = [wrapper.ERROR_HEADER] if failed else []
     extra = text_parts(event.get("extended_content")) or []
-    if call := draft.answer(call_id, "\n".join(header + parts + extra), failed):
+    if call := builder.add_reply(call_id, "\n".join(header + parts + extra), failed):
         call.exit_code = integer(observation, "exit_code")
         call.truncated = True if saved_to else flag(observation, "truncated")
         call.spill = spill_under(folder, saved_to, f"observations/{NAME}")
-    if moved_to := string(table(observation, "metadata"), "working_dir"):
-        draft.working_folder = moved_to
+    if moved_to := string(mapping(observation, "metadata"), "working_dir"):
+        builder.working_folder = moved_to
 
 
 def _terminal_text(output: str, observation: Record) -> tuple[str, str]:
-    """The text that was sent, and the file that it names if it was cut."""
-    metadata = table(observation, "metadata")
+    """Rebuild the text that was sent. Also give the spill file that it names, if it was cut."""
+    metadata = mapping(observation, "metadata")
     exit_code = integer(metadata, "exit_code")
     footer = wrapper.terminal_footer(
         string(metadata, "working_dir"),

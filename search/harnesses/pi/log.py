@@ -4,23 +4,24 @@ import base64
 import re
 from collections.abc import Iterable
 
-from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
     Record,
     flag,
     integer,
     joined_text,
-    moment,
+    mapping,
+    mappings,
     names,
     string,
-    table,
-    tables,
+    timestamp,
 )
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.logs.records import parse_table
-from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.format import Home, LogFormat
+from grepglass.search.logs.records import parse_object
+from grepglass.search.logs.session import LoggedCall, SkipReason
 from grepglass.search.logs.spills import spill_under, temp_folder
+from grepglass.search.logs.tool_names import ToolNames
 
 _BOOKKEEPING = (
     "thinking_level_change",
@@ -37,8 +38,8 @@ _EXIT_CODE = re.compile(r"Command exited with code (\d{1,3})\Z")
 
 
 class PiLog(LogFormat):
-    harness = "pi"
-    tools = ToolNames(edits={"edit": "path", "write": "path"})
+    name = "pi"
+    tools = ToolNames(editors=("edit", "write"))
 
     def locate(self, home: Home) -> Iterable[LogFile]:
         return home.folder(".pi/agent", "PI_CODING_AGENT_DIR").glob("sessions/*/*.jsonl")
@@ -46,78 +47,79 @@ class PiLog(LogFormat):
     def recognises(self, file: LogFile) -> bool:
         return has_entries(file) or bool(_page_data(file))
 
-    def read(self, file: LogFile, draft: SessionBuilder) -> None:
+    def read(self, file: LogFile, builder: SessionBuilder) -> None:
         if page := _page_data(file):
-            entries = draft.sift([table(page, "header"), *tables(page, "entries")])
+            entries = builder.keep_valid([mapping(page, "header"), *mappings(page, "entries")])
         else:
-            entries = draft.records(file)
-        self.add_entries(draft, entries)
+            entries = builder.records(file)
+        self.add_entries(builder, entries)
 
-    def add_entries(self, draft: SessionBuilder, entries: Iterable[Record]) -> None:
+    def add_entries(self, builder: SessionBuilder, entries: Iterable[Record]) -> None:
         """Add every branch of the tree of entries, in the order written."""
         api = ""
         for entry in entries:
             kind = entry.get("type")
             if kind == "message":
-                message = table(entry, "message")
+                message = mapping(entry, "message")
                 api = string(message, "api") or api
-                self._add_message(draft, message, moment(entry, "timestamp"), api)
+                self._add_message(builder, message, timestamp(entry, "timestamp"), api)
             elif kind == "session":
-                draft.id = draft.id or string(entry, "id")
-                draft.cwd = string(entry, "cwd")
-                draft.started = moment(entry, "timestamp")
+                builder.id = builder.id or string(entry, "id")
+                builder.cwd = string(entry, "cwd")
+                builder.started = timestamp(entry, "timestamp")
             elif kind == "model_change":
-                draft.model = string(entry, "modelId")
+                builder.model = string(entry, "modelId")
             elif kind == "session_info":
-                draft.title = string(entry, "name")
+                builder.title = string(entry, "name")
             elif kind not in _BOOKKEEPING:
-                draft.skip(SkipReason.UNKNOWN)
+                builder.skip(SkipReason.UNKNOWN)
 
-    def add_details(self, call: PendingCall, details: Record) -> None:
+    def add_details(self, call: LoggedCall, details: Record) -> None:
         """Note what the log holds about a call besides its reply."""
-        cut = table(details, "truncation")
+        cut = mapping(details, "truncation")
         if cut.get("truncated") or not details.keys().isdisjoint(_LIMITS):
             call.truncated = True
         if call.tool == "bash":
             text = call.text or ""
             code = _EXIT_CODE.search(text, len(text) - 40) if call.is_error else None
-            call.exit_code = int(code[1]) if code else None if call.is_error else 0
+            if code or not call.is_error:
+                call.exit_code = int(code[1]) if code else 0
             call.total = integer(cut, "totalLines")
             path = string(details, "fullOutputPath")
             call.spill = spill_under(temp_folder(), path, r"pi-bash-\w+\.log") if path else None
 
     def _add_message(
-        self, draft: SessionBuilder, message: Record, time: float | None, api: str
+        self, builder: SessionBuilder, message: Record, time: float | None, api: str
     ) -> None:
         role = message.get("role")
         if role == "toolResult":
-            self._add_result(draft, message, time, api)
+            self._add_result(builder, message, time, api)
         elif role == "assistant":
-            draft.model = draft.model or string(message, "model")
-            for part in tables(message, "content"):
+            builder.model = builder.model or string(message, "model")
+            for part in mappings(message, "content"):
                 if part.get("type") == "toolCall":
-                    draft.call(
+                    builder.add_call(
                         string(part, "id"), string(part, "name"), part.get("arguments"), time
                     )
                 else:
-                    draft.words(string(part, "text"), time)
+                    builder.add_words(string(part, "text"), time)
         elif role == "user":
-            draft.prompt(joined_text(message.get("content")), time)
+            builder.add_prompt(joined_text(message.get("content")), time)
         elif role == "system":
-            draft.tools += names(message, "toolsAdded")
+            builder.tools += names(message, "toolsAdded")
         elif type(role) is not str:
-            draft.skip(SkipReason.MALFORMED)
+            builder.skip(SkipReason.MALFORMED)
 
     def _add_result(
-        self, draft: SessionBuilder, message: Record, time: float | None, api: str
+        self, builder: SessionBuilder, message: Record, time: float | None, api: str
     ) -> None:
         call_id, text = string(message, "toolCallId"), joined_text(message.get("content"))
-        if call_id not in draft.calls and (tool := string(message, "toolName")):
-            draft.call(call_id, tool, None, time)
+        if call_id not in builder.calls and (tool := string(message, "toolName")):
+            builder.add_call(call_id, tool, None, time)
         if text == "" and api.startswith(("openai", "mistral")):
             text = "(no tool output)"
-        if call := draft.answer(call_id, text, flag(message, "isError")):
-            self.add_details(call, table(message, "details"))
+        if call := builder.add_reply(call_id, text, flag(message, "isError")):
+            self.add_details(call, mapping(message, "details"))
 
 
 def has_entries(file: LogFile) -> bool:
@@ -134,7 +136,7 @@ def _page_data(file: LogFile) -> Record:
         return {}
     found = _PAGE_DATA.search(file.text() or "")
     try:
-        return parse_table(base64.b64decode(found[1]).decode(errors="replace")) if found else {}
+        return parse_object(base64.b64decode(found[1]).decode(errors="replace")) if found else {}
     except ValueError:
         return {}
 

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterable
 
-from grepglass.search.logs.builder import PendingCall, SessionBuilder
+from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
     Record,
     integer,
     joined_text,
-    moment,
+    mapping,
+    mappings,
     string,
-    table,
-    tables,
+    timestamp,
 )
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.format import Home, LogFormat, ToolNames
-from grepglass.search.logs.session import SkipReason, VariantHint
-from grepglass.search.logs.spills import NAME, named_path, spill_under
+from grepglass.search.logs.format import Home, LogFormat
+from grepglass.search.logs.session import LoggedCall, SkipReason, VariantHint
+from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
+from grepglass.search.logs.tool_names import ToolNames
 
 _SYSTEM_LINE = re.compile(
     r'\{"uuid":"[^"]*","parentUuid":"[^"]*","sessionId":"[^"]*","timestamp":"[^"]*","type":"system"'
@@ -39,9 +40,9 @@ _FALLBACKS = ("qwen-code.git-grep", "qwen-code.grep", "qwen-code.javascript")
 
 
 class QwenCodeLog(LogFormat):
-    harness = "qwen-code"
+    name = "qwen-code"
     tools = ToolNames(
-        edits=dict.fromkeys(("edit", "replace", "write_file"), "file_path"),
+        editors=("edit", "replace", "write_file"),
         renamed={"search_file_content": "grep_search"},
         renamed_arguments={
             "grep_search": {"include": "glob"},
@@ -53,87 +54,89 @@ class QwenCodeLog(LogFormat):
         return home.folder(".qwen", "QWEN_HOME").glob("projects/*/chats/*.jsonl")
 
     def recognises(self, file: LogFile) -> bool:
-        records = tables(file.first, "messages") if "sessionId" in file.first else []
+        records = mappings(file.first, "messages") if "sessionId" in file.first else []
         return any(
-            record.get("type") in _TURNS and "parts" in table(record, "message")
+            record.get("type") in _TURNS and "parts" in mapping(record, "message")
             for record in records or file.head
         )
 
-    def read(self, file: LogFile, draft: SessionBuilder) -> None:
-        for record in draft.records(file, _SYSTEM_LINE):
+    def read(self, file: LogFile, builder: SessionBuilder) -> None:
+        for record in builder.records(file, _SYSTEM_LINE):
             if "messages" in record:
-                _identify(draft, {**table(record, "metadata"), **record}, file)
-            for entry in tables(record, "messages") or [record]:
-                _add(draft, entry, file)
-        draft.variant = _variant(draft)
+                _identify(builder, {**mapping(record, "metadata"), **record}, file)
+            for entry in mappings(record, "messages") or [record]:
+                _add(builder, entry, file)
+        builder.variant = _variant(builder)
 
-    def relatives(self, file: LogFile, draft: SessionBuilder) -> Iterable[LogFile]:
+    def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
         folder = file.parent.parent / "subagents"
-        draft.watch(folder / file.stem)
+        builder.watch(folder / file.stem)
         return (folder / file.stem).glob("agent-*.jsonl") + folder.glob("agent-*.jsonl")
 
 
-def _add(draft: SessionBuilder, record: Record, file: LogFile) -> None:
-    kind, time = record.get("type"), moment(record, "timestamp")
+def _add(builder: SessionBuilder, record: Record, file: LogFile) -> None:
+    kind, time = record.get("type"), timestamp(record, "timestamp")
     if kind == "system":
         return
     if kind not in (*_TURNS, "tool_call", "session_metadata"):
-        draft.skip(SkipReason.UNKNOWN)
+        builder.skip(SkipReason.UNKNOWN)
         return
-    if draft.started is None:
-        _identify(draft, record, file)
-    draft.working_folder = string(record, "cwd")
-    draft.model = draft.model or string(record, "model")
+    if builder.started is None:
+        _identify(builder, record, file)
+    builder.working_folder = string(record, "cwd")
+    builder.model = builder.model or string(record, "model")
     if kind == "tool_call":
-        _add_exported_call(draft, table(record, "toolCall"), time, file)
-    for part in tables(table(record, "message"), "parts"):
-        if request := table(part, "functionCall"):
-            draft.call(
+        _add_exported_call(builder, mapping(record, "toolCall"), time, file)
+    for part in mappings(mapping(record, "message"), "parts"):
+        if request := mapping(part, "functionCall"):
+            builder.add_call(
                 string(request, "id"), string(request, "name"), request.get("args", {}), time
             )
-        elif result := table(part, "functionResponse"):
-            _add_result(draft, result, table(record, "toolCallResult"), file)
+        elif result := mapping(part, "functionResponse"):
+            _add_result(builder, result, mapping(record, "toolCallResult"), file)
         elif kind == "user":
-            draft.prompt(string(part, "text"), time)
+            builder.add_prompt(string(part, "text"), time)
         elif kind == "assistant" and not part.get("thought"):
-            draft.words(string(part, "text"), time)
+            builder.add_words(string(part, "text"), time)
 
 
-def _identify(draft: SessionBuilder, record: Record, file: LogFile) -> None:
+def _identify(builder: SessionBuilder, record: Record, file: LogFile) -> None:
     session = string(record, "sessionId")
     if record.get("isSidechain") or record.get("agentId"):
-        draft.id, draft.parent, draft.role = file.stem, session, string(record, "agentName")
+        builder.id, builder.parent, builder.role = file.stem, session, string(record, "agentName")
     else:
-        draft.id = session or draft.id
-    draft.cwd = string(record, "cwd")
-    draft.model = string(record, "model")
-    draft.version = string(record, "version")
-    draft.branch = string(record, "gitBranch")
-    draft.started = moment(record, "startTime") or moment(record, "timestamp")
+        builder.id = session or builder.id
+    builder.cwd = string(record, "cwd")
+    builder.model = string(record, "model")
+    builder.version = string(record, "version")
+    builder.branch = string(record, "gitBranch")
+    builder.started = timestamp(record, "startTime") or timestamp(record, "timestamp")
 
 
-def _add_result(draft: SessionBuilder, result: Record, outcome: Record, file: LogFile) -> None:
-    response = table(result, "response")
+def _add_result(builder: SessionBuilder, result: Record, outcome: Record, file: LogFile) -> None:
+    response = mapping(result, "response")
     text = joined_text(response.get("output", response.get("error")))
-    if call := draft.answer(string(result, "id"), text, "error" in response):
-        _add_details(call, table(outcome, "resultDisplay"), file)
+    if call := builder.add_reply(string(result, "id"), text, "error" in response):
+        _add_details(call, mapping(outcome, "resultDisplay"), file)
 
 
 def _add_exported_call(
-    draft: SessionBuilder, exported: Record, time: float | None, file: LogFile
+    builder: SessionBuilder, exported: Record, time: float | None, file: LogFile
 ) -> None:
     title = string(exported, "title").partition(":")[0]
     tool = _TOOLS_BY_TITLE.get(title, title)
-    call = draft.call(string(exported, "toolCallId"), tool, exported.get("rawInput"), time)
-    parts = [table(part, "content") for part in tables(exported, "content")]
+    call = builder.add_call(string(exported, "toolCallId"), tool, exported.get("rawInput"), time)
+    parts = [mapping(part, "content") for part in mappings(exported, "content")]
     if call and any(parts):
-        draft.answer(call.id, joined_text(parts), exported.get("status") == "failed")
-        _add_details(call, table(exported, "rawOutput"), file)
+        builder.add_reply(call.id, joined_text(parts), exported.get("status") == "failed")
+        _add_details(call, mapping(exported, "rawOutput"), file)
 
 
-def _add_details(call: PendingCall, display: Record, file: LogFile) -> None:
+def _add_details(call: LoggedCall, display: Record, file: LogFile) -> None:
     call.exit_code = integer(display, "exitCode")
-    if path := named_path(call.text, _SPILL_NOTICE):
+    if original := string(display, "originalContent"):
+        call.originals[call.argument("file_path")] = original
+    if path := spill_path_in(call.text, _SPILL_NOTICE):
         folder = file.parent
         while folder.path.name != "projects" and folder.path != folder.parent.path:
             folder = folder.parent
@@ -141,8 +144,8 @@ def _add_details(call: PendingCall, display: Record, file: LogFile) -> None:
         call.truncated = True
 
 
-def _variant(draft: SessionBuilder) -> VariantHint | None:
-    for call in draft.calls.values():
+def _variant(builder: SessionBuilder) -> VariantHint | None:
+    for call in builder.calls.values():
         if call.tool == "grep_search" and (hit := _FIRST_HIT.match(call.text or "")):
             if hit[1]:
                 return VariantHint(_FALLBACKS, "grep laid out its hits as it does without ripgrep")

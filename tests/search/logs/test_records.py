@@ -8,7 +8,7 @@ import zstandard
 from grepglass.search.logs import records
 from grepglass.search.logs.session import SkipReason
 
-from support.logs import PI_STORY, lines, load, pi_call, pi_log, story, write
+from support.logs import PI_TRANSCRIPT, lines, load, pi_call, pi_log, transcript, write
 
 PLAIN = lines(pi_log())
 PRETTY = "".join(json.dumps(record, indent=2) + "\n" for record in pi_log())
@@ -35,7 +35,7 @@ SAVED_AGAIN = {
 @pytest.mark.parametrize("form", SAVED_AGAIN)
 def test_a_log_saved_again_loads_the_same(tmp_path, form):
     session = load(write(tmp_path / "any.name", SAVED_AGAIN[form]))
-    assert (session.id, story(session), session.skipped) == ("a1", PI_STORY, {})
+    assert (session.id, transcript(session), session.skipped) == ("a1", PI_TRANSCRIPT, {})
 
 
 @pytest.mark.parametrize(
@@ -58,12 +58,12 @@ def test_a_bad_line_costs_only_itself(tmp_path, line, reason, place):
     rows = PLAIN.splitlines()
     rows.insert(place, line)
     session = load(write(tmp_path / "log.jsonl", "\n".join(rows)))
-    assert (story(session), session.skipped) == (PI_STORY, {reason: 1})
+    assert (transcript(session), session.skipped) == (PI_TRANSCRIPT, {reason: 1})
 
 
 def test_a_broken_record_among_pretty_ones_costs_only_itself(tmp_path):
     session = load(write(tmp_path / "log.json", PRETTY.replace('"user"', '"user')))
-    assert (story(session), session.skipped) == (PI_STORY[1:], {SkipReason.BROKEN: 1})
+    assert (transcript(session), session.skipped) == (PI_TRANSCRIPT[1:], {SkipReason.BROKEN: 1})
 
 
 def test_a_line_over_the_limit_is_counted(tmp_path, monkeypatch):
@@ -71,14 +71,14 @@ def test_a_line_over_the_limit_is_counted(tmp_path, monkeypatch):
     log = pi_log()
     log[2:2] = pi_call("big", "read", {"path": "a"}, "x" * 5000)
     session = load(write(tmp_path / "log.jsonl", log))
-    assert story(session) == [PI_STORY[0], "read -> None", *PI_STORY[1:]]
+    assert transcript(session) == [PI_TRANSCRIPT[0], "read -> None", *PI_TRANSCRIPT[1:]]
     assert session.skipped == {SkipReason.TOO_LARGE: 1}
 
 
 def test_reading_stops_at_the_limit_for_a_file(tmp_path, monkeypatch):
     monkeypatch.setattr(records, "MAX_LOG", len(PLAIN))
     session = load(write(tmp_path / "bomb.zst", zstandard.compress(PLAIN.encode() + b"\n" * 10**6)))
-    assert (story(session), session.skipped) == (PI_STORY, {SkipReason.TOO_LARGE: 1})
+    assert (transcript(session), session.skipped) == (PI_TRANSCRIPT, {SkipReason.TOO_LARGE: 1})
 
 
 def test_frames_of_any_size_are_read_whole(tmp_path):
@@ -90,12 +90,12 @@ def test_frames_of_any_size_are_read_whole(tmp_path):
 
 
 def test_the_frames_before_a_half_written_one_are_read(tmp_path):
-    assert story(load(write(tmp_path / "log.zstd", FRAMES[:-9]))) == PI_STORY[:2]
+    assert transcript(load(write(tmp_path / "log.zstd", FRAMES[:-9]))) == PI_TRANSCRIPT[:2]
 
 
 def test_the_frames_before_a_damaged_one_are_read(tmp_path):
     session = load(write(tmp_path / "log.zstd", FRAMES + b"this is no frame"))
-    assert (story(session), session.skipped) == (PI_STORY, {SkipReason.UNREADABLE: 1})
+    assert (transcript(session), session.skipped) == (PI_TRANSCRIPT, {SkipReason.UNREADABLE: 1})
 
 
 def test_what_javascript_writes_and_strict_json_forbids_is_read(tmp_path):

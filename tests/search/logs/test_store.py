@@ -8,7 +8,7 @@ import pytest
 
 from grepglass.search.errors import GrepglassError
 
-from support.logs import START, load, story, write, write_store, zip_folder
+from support.logs import START, load, transcript, write, write_store, zip_folder
 
 # Another process, because connections in one process share their view of the `-shm` file.
 WRITER = """
@@ -49,7 +49,7 @@ def say(store):
 
 def test_a_closed_store_gains_no_files(store):
     before = state_of(store.parent)
-    assert story(load(store)) == ["user: old"]
+    assert transcript(load(store)) == ["user: old"]
     assert state_of(store.parent) == before
 
 
@@ -57,7 +57,7 @@ def test_a_live_store_is_read_with_its_log_and_left_alone(store, say):
     say("new")
     before = state_of(store.parent)
     session = load(store)
-    assert story(session) == ["user: old", "user: new"]
+    assert transcript(session) == ["user: old", "user: new"]
     assert state_of(store.parent) == before
     assert not session.has_changed()
     say("newer")
@@ -69,16 +69,16 @@ def test_a_copy_of_a_live_store_is_read_with_its_log(store, say, tmp_path, left_
     say("new")
     copy = shutil.copytree(store.parent, tmp_path / "copy", ignore=shutil.ignore_patterns(left_out))
     before = state_of(copy)
-    assert story(load(copy / "state.db")) == ["user: old", "user: new"]
+    assert transcript(load(copy / "state.db")) == ["user: old", "user: new"]
     assert state_of(copy) == before
-    assert story(load(zip_folder(copy, tmp_path / "copy.zip"))) == ["user: old", "user: new"]
+    assert transcript(load(zip_folder(copy, tmp_path / "copy.zip"))) == ["user: old", "user: new"]
 
 
 def test_an_index_on_a_function_does_not_spoil_the_store(store):
     with closing(sqlite3.connect(store)) as connection:
         connection.execute("CREATE TABLE extra (body)")
         connection.execute("CREATE INDEX by_kind ON extra (json_extract(body, '$.kind'))")
-    assert story(load(store)) == ["user: old"]
+    assert transcript(load(store)) == ["user: old"]
 
 
 def test_a_damaged_store_is_named(store):

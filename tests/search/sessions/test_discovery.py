@@ -12,7 +12,7 @@ from grepglass.search.logs.store import MAGIC
 from grepglass.search.sessions.discovery import find_sessions, sessions_at
 from grepglass.search.sessions.loading import load_summary
 
-from support.logs import PI_STORY, lines, pi_log, story, write, write_store, zip_folder
+from support.logs import PI_TRANSCRIPT, lines, pi_log, transcript, write, write_store, zip_folder
 
 PI = ".pi/agent/sessions/x"
 JSON = st.recursive(
@@ -44,7 +44,7 @@ def test_a_given_home_turns_off_the_variables_that_move_logs(home, tmp_path, mon
 def test_listing_parses_only_the_head_of_a_log(home, monkeypatch):
     write(home / PI / "a.jsonl", pi_log() * 500)
     parsed = []
-    monkeypatch.setattr(records, "_parse_quickly", lambda t: parsed.append(t) or json.loads(t))
+    monkeypatch.setattr(records, "_parse_strict", lambda t: parsed.append(t) or json.loads(t))
     assert [summary.title for summary in find_sessions(home)] == ["Where is the café's total?"]
     assert len(parsed) == 2
 
@@ -76,7 +76,7 @@ def test_a_folder_gives_the_logs_at_any_depth_and_in_zips(tmp_path):
     problems = []
     found = sessions_at(tmp_path / "logs", problems)
     assert ids(found) == ["deep", "packed"]
-    assert [story(load_summary(summary)) for summary in found] == [PI_STORY] * 2
+    assert [transcript(load_summary(summary)) for summary in found] == [PI_TRANSCRIPT] * 2
     assert len(problems) == 1
     assert "torn.zip: a damaged ZIP" in problems[0]
 
@@ -87,7 +87,7 @@ def test_a_members_name_cannot_lead_out_of_its_zip(tmp_path, name):
         archive.writestr(name, lines(pi_log()))
     (summary,) = sessions_at(tmp_path / "e.zip")
     assert ".." not in summary.path.relative_to(tmp_path / "e.zip").parts
-    assert story(load_summary(summary)) == PI_STORY
+    assert transcript(load_summary(summary)) == PI_TRANSCRIPT
 
 
 @pytest.mark.parametrize(
@@ -122,4 +122,6 @@ def test_a_wrong_type_costs_at_most_its_record(tmp_path, index, key, value):
     part, name = fields[key % len(fields)]
     part[name] = value
     (summary,) = sessions_at(write(tmp_path / "log.jsonl", log))
-    assert len(set(PI_STORY) & set(story(load_summary(summary)))) >= len(PI_STORY) - 1
+    assert (
+        len(set(PI_TRANSCRIPT) & set(transcript(load_summary(summary)))) >= len(PI_TRANSCRIPT) - 1
+    )

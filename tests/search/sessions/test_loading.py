@@ -5,7 +5,7 @@ import pytest
 from grepglass.search.errors import GrepglassError
 from grepglass.search.sessions.loading import load_summary, resolve_sessions
 
-from support.logs import PI_STORY, START, lines, load, pi_entry, pi_log, story, write
+from support.logs import PI_TRANSCRIPT, START, lines, load, pi_entry, pi_log, transcript, write
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_one_of_the_sessions_at_a_path_can_be_picked(logs):
 
 def test_a_log_that_lost_its_header_is_named_after_its_file(tmp_path):
     session = load(write(tmp_path / "piece.jsonl", pi_log()[1:]))
-    assert (session.id, session.cwd, story(session)) == ("piece", None, PI_STORY)
+    assert (session.id, session.cwd, transcript(session)) == ("piece", None, PI_TRANSCRIPT)
 
 
 def test_a_running_session_can_be_followed_until_its_log_is_gone(logs):
@@ -78,7 +78,7 @@ def test_a_running_session_can_be_followed_until_its_log_is_gone(logs):
         log.write(lines([pi_entry("user", "Thanks")]))
     assert session.has_changed()
     session = load_summary(session)
-    assert (story(session)[-1], session.has_changed()) == ("user: Thanks", False)
+    assert (transcript(session)[-1], session.has_changed()) == ("user: Thanks", False)
     session.path.unlink()
     assert session.has_changed()
     with pytest.raises(GrepglassError, match="no such file"):

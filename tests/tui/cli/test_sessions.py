@@ -25,6 +25,7 @@ def test_json_is_a_line_for_each_session(tmp_path):
         "cwd": CWD,
         "started": iso(),
         "title": "Where is the café's total?",
+        "branch": None,
     }
 
 

@@ -3,7 +3,7 @@ import pytest
 from grepglass.search.model import Call
 from grepglass.search.sessions.discovery import find_sessions
 
-from support.logs import CWD, START, iso, load, story, write
+from support.logs import CWD, START, iso, load, transcript, write
 
 ID = "11111111-2222-3333-4444-555555555555"
 
@@ -46,7 +46,7 @@ def test_a_session_has_its_prompts_words_and_calls_once_each(path):
     ]
     write(path, log)
     session = load(ID)
-    assert story(session) == ["user: Find x", "Grep -> a.py:1:x", "agent: Found."]
+    assert transcript(session) == ["user: Find x", "Grep -> a.py:1:x", "agent: Found."]
     assert (session.title, session.cwd, session.started) == ("Find x", CWD, START)
     assert (session.version, session.model, session.branch) == ("2.1.0", "claude-x", "fix")
     assert (session.skipped, session.variant.profiles) == ({}, ("claude-code",))
@@ -97,8 +97,8 @@ def test_a_subagent_is_folded_into_its_parent(path, home, folder, tool):
     child_path = write(path.parent / folder / "agent-ab.jsonl", child)
     write(path.parent / folder / "agent-ab.meta.json", {"agentType": "Explore"})
     assert [summary.id for summary in find_sessions(home)] == [ID]
-    assert story(load(ID)) == [f"{tool} -> report", "[Explore] Glob -> a.py", "agent: Done."]
-    assert story(load(child_path)) == ["Glob -> a.py"]
+    assert transcript(load(ID)) == [f"{tool} -> report", "[Explore] Glob -> a.py", "agent: Done."]
+    assert transcript(load(child_path)) == ["Glob -> a.py"]
 
 
 def test_a_subagent_that_starts_later_is_a_change(path):
@@ -110,4 +110,4 @@ def test_a_subagent_that_starts_later_is_a_change(path):
 
 def test_a_subagent_inside_its_parents_file_is_marked(path):
     log = [turn("user", "Go"), *call(1, "Glob", {}, "a.py", isSidechain=True)]
-    assert story(load(write(path, log))) == ["user: Go", "[subagent] Glob -> a.py"]
+    assert transcript(load(write(path, log))) == ["user: Go", "[subagent] Glob -> a.py"]

@@ -6,7 +6,7 @@ import zstandard
 from grepglass.search.model import Call
 from grepglass.search.sessions.discovery import find_sessions
 
-from support.logs import CWD, iso, lines, load, story, write
+from support.logs import CWD, iso, lines, load, transcript, write
 
 DAY = 86400
 HEADER = "Script completed\nWall time 0.1 seconds\nOutput:\n"
@@ -61,7 +61,7 @@ def test_a_direct_call_keeps_its_wrapper(path):
     ]
     write(path, log)
     session = load("t1")
-    assert story(session) == ["user: Find x", f"exec_command -> {output}"]
+    assert transcript(session) == ["user: Find x", f"exec_command -> {output}"]
     assert (session.commit, session.branch, session.version) == ("abc", "main", "0.150.0")
     assert (session.calls[0].exit_code, session.calls[0].cwd) == (1, f"{CWD}/api")
     assert session.variant.profiles == ("codex",)
@@ -120,7 +120,7 @@ def test_the_first_formats_had_bare_items(path, as_document):
     ]
     log = {"session": header, "items": items} if as_document else [header, *items]
     session = load(write(path, log))
-    assert (session.id, story(session)) == ("t0", ["local_shell -> a.py"])
+    assert (session.id, transcript(session)) == ("t0", ["local_shell -> a.py"])
     assert session.calls[0].replay == (Call("exec_command", {"cmd": "ls"}),)
 
 
@@ -142,7 +142,7 @@ def test_a_subagent_of_the_next_day_is_folded_in_without_its_copied_history(path
     log = lines([child, meta(), *shared, *call("exec_command", {}, "second", DAY)])
     write(path.parent.parent / "29/rollout-t2.jsonl.zst", zstandard.compress(log.encode()))
     assert [summary.id for summary in find_sessions(home)] == ["t1"]
-    assert story(load("t1")) == [
+    assert transcript(load("t1")) == [
         "user: Go",
         "exec_command -> first",
         "[explorer] exec_command -> second",

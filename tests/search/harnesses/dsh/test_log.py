@@ -4,7 +4,7 @@ import zstandard
 
 from grepglass.search.sessions.discovery import find_sessions
 
-from support.logs import CWD, lines, load, millis, story, write
+from support.logs import CWD, lines, load, millis, transcript, write
 
 
 def event(kind, second=0, **data):
@@ -40,7 +40,7 @@ def test_a_session_has_the_reply_from_before_pruning_with_its_total(home, tmp_pa
         call("grep", "pruned")[1],
     )
     session = load("d1")
-    assert (story(session), session.skipped) == (["user: Go", f"grep -> {text}"], {})
+    assert (transcript(session), session.skipped) == (["user: Go", f"grep -> {text}"], {})
     assert (session.calls[0].total, session.calls[0].spill.read()) == (2500, "all")
 
 
@@ -52,7 +52,7 @@ def test_subagents_nest_and_a_fork_stands_alone(home):
     write_session(home, "d4", *call("glob", "four", 4), parentSession="d1")
     assert [summary.id for summary in find_sessions(home)] == ["d1", "d4"]
     session = load("d1")
-    assert story(session) == [
+    assert transcript(session) == [
         "subagent -> one",
         "[subagent] subagent -> two",
         "[subagent #2] bash -> [exit code: 1]",

@@ -2,7 +2,7 @@ import pytest
 
 from grepglass.search.sessions.discovery import find_sessions
 
-from support.logs import CWD, START, load, story, write
+from support.logs import CWD, START, load, transcript, write
 
 PROMPT = {"type": "user", "content": "<user_query>\nGo\n</user_query>", "prompt_index": 0}
 
@@ -49,7 +49,7 @@ def test_the_history_gives_the_text_and_the_other_files_the_rest(session_folder)
     )
     for name in ("g1", folder, folder / "updates.jsonl", folder / "summary.json"):
         session = load(name)
-        assert story(session) == ["user: Go", f"run_terminal_command -> {text}"]
+        assert transcript(session) == ["user: Go", f"run_terminal_command -> {text}"]
         (found,) = session.calls
         assert (found.time, found.is_error, found.exit_code) == (START + 7, True, 2)
         assert (found.spill.read(), session.commit) == ("all", "abc")
@@ -62,7 +62,7 @@ def test_calls_that_compaction_took_come_from_the_stream(session_folder):
         *updates("c", "read_file", 3, FileContent={"content": "shown"}),
     ]
     session_folder("g1", [PROMPT, *call("c", "read_file", "sent")], stream)
-    assert story(load("g1")) == ["grep -> é", "list_dir -> Error: gone", "read_file -> sent"]
+    assert transcript(load("g1")) == ["grep -> é", "list_dir -> Error: gone", "read_file -> sent"]
 
 
 def test_a_subagent_comes_before_its_parents_last_words(session_folder, home):
@@ -72,7 +72,7 @@ def test_a_subagent_comes_before_its_parents_last_words(session_folder, home):
     child = {"session_kind": "subagent", "agent_name": "explore"}
     session_folder("g2", call("b", "grep", "hit"), updates("b", "grep", 2), **child)
     assert [summary.id for summary in find_sessions(home)] == ["g1"]
-    assert story(load("g1")) == [
+    assert transcript(load("g1")) == [
         "spawn_subagent -> report",
         "[explore] grep -> hit",
         "agent: Done.",

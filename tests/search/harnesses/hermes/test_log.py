@@ -3,7 +3,7 @@ import tempfile
 
 from grepglass.search.sessions.discovery import find_sessions
 
-from support.logs import CWD, START, load, story, write, write_store
+from support.logs import CWD, START, load, transcript, write, write_store
 
 
 def call(tool, text, second=0, **fields):
@@ -34,7 +34,7 @@ def test_a_store_tells_subagents_from_continuations_and_copies(home):
     )
     assert [(s.id, s.title) for s in find_sessions(home)] == [("s1", "Go"), ("s3", "")]
     loaded = load("s1")
-    assert story(loaded) == [
+    assert transcript(loaded) == [
         "user: Go",
         "delegate_task -> report",
         '[subagent] read_file -> {"error": "gone"}\n\n[Loop warning]',

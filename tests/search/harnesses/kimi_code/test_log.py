@@ -1,6 +1,6 @@
 import pytest
 
-from support.logs import CWD, load, millis, story, write, zip_folder
+from support.logs import CWD, load, millis, transcript, write, zip_folder
 
 FAILED = "ERROR: Tool execution failed."
 
@@ -58,7 +58,7 @@ def test_every_way_to_name_a_session_gives_its_subagents_and_spills(folder, tmp_
     for name in ("k1", folder, folder / "state.json", zip_folder(folder, tmp_path / "e.zip")):
         session = load(name)
         assert (session.id, session.cwd, session.version) == ("k1", CWD, "2.1.0")
-        assert (story(session), session.skipped) == (
+        assert (transcript(session), session.skipped) == (
             ["user: Go", f"[explore] Read -> {output}"],
             {},
         )

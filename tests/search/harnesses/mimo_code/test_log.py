@@ -2,7 +2,7 @@ import pytest
 
 from grepglass.search.sessions.discovery import find_sessions
 
-from support.logs import CWD, load, story, write, write_store
+from support.logs import CWD, load, transcript, write, write_store
 
 STATE = {"status": "completed", "input": {}, "output": "hits", "metadata": {"matches": 300}}
 GREP = {"type": "tool", "tool": "grep", "callID": "c", "state": STATE}
@@ -20,14 +20,14 @@ def write_sessions(path):
 
 def test_a_store_is_told_from_opencodes_and_names_its_agents(tmp_path):
     session = load(write_sessions(tmp_path / "copy.db"))
-    assert (session.harness, story(session)) == ("mimo-code", ["[explore-1] grep -> hits"])
+    assert (session.harness, transcript(session)) == ("mimo-code", ["[explore-1] grep -> hits"])
     assert session.calls[0].total == 300
 
 
 def test_an_export_is_told_from_opencodes(tmp_path):
     messages = [{"info": {"role": "assistant", "agentID": "main"}, "parts": [GREP]}]
     session = load(write(tmp_path / "e.json", {"info": {"id": "ses_1"}, "messages": messages}))
-    assert (session.harness, story(session)) == ("mimo-code", ["grep -> hits"])
+    assert (session.harness, transcript(session)) == ("mimo-code", ["grep -> hits"])
 
 
 @pytest.mark.parametrize(

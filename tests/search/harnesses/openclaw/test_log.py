@@ -7,13 +7,13 @@ from grepglass.search.sessions.discovery import find_sessions
 
 from support.logs import (
     CWD,
-    PI_STORY,
+    PI_TRANSCRIPT,
     load,
     millis,
     pi_call,
     pi_header,
     pi_log,
-    story,
+    transcript,
     write,
     write_store,
     zip_folder,
@@ -44,7 +44,7 @@ def test_a_store_has_compressed_events_subagents_and_settings(home):
     )
     assert [(s.id, s.harness, s.cwd) for s in find_sessions(home)] == [("a1", "openclaw", CWD)]
     session = load("a1")
-    assert story(session) == [*PI_STORY, "[subagent] exec -> none"]
+    assert transcript(session) == [*PI_TRANSCRIPT, "[subagent] exec -> none"]
     assert (session.version, session.variant.profiles[0]) == ("2026.9.1", "openclaw.128k")
     assert (session.calls[1].exit_code, session.skipped) == (1, {SkipReason.BROKEN: 1})
 
@@ -52,7 +52,7 @@ def test_a_store_has_compressed_events_subagents_and_settings(home):
 def test_a_result_with_no_call_is_kept_but_cannot_be_replayed(tmp_path):
     _, result = pi_call("c", "grep", {}, "Tool grep not found", __openclaw={})
     session = load(write(tmp_path / "log.jsonl", [pi_header(), result]))
-    assert (session.harness, story(session)) == ("openclaw", ["grep -> Tool grep not found"])
+    assert (session.harness, transcript(session)) == ("openclaw", ["grep -> Tool grep not found"])
     assert session.calls[0].replay == ()
 
 
@@ -66,4 +66,4 @@ def test_a_trajectory_gives_each_call_once(tmp_path):
     write(tmp_path / "export/events.jsonl", events)
     write(tmp_path / "export/manifest.json", {"traceSchema": "openclaw-trajectory"})
     session = load(zip_folder(tmp_path / "export", tmp_path / "export.zip"))
-    assert (session.id, session.cwd, story(session)) == ("a1", CWD, PI_STORY)
+    assert (session.id, session.cwd, transcript(session)) == ("a1", CWD, PI_TRANSCRIPT)

@@ -2,7 +2,7 @@ import json
 
 from grepglass.search.sessions.discovery import find_sessions
 
-from support.logs import CWD, START, load, millis, story, write, write_store
+from support.logs import CWD, START, load, millis, transcript, write, write_store
 
 INFO = {"id": "ses_1", "projectID": "p", "directory": CWD, "time": {"created": millis()}}
 
@@ -39,7 +39,12 @@ def test_a_store_lists_its_sessions_and_folds_in_subagents(home):
 
     assert [(s.id, s.title, s.started) for s in find_sessions(home)] == [("ses_1", "Totals", START)]
     loaded = load("ses_1")
-    assert story(loaded) == ["user: Go", "task -> report", "[explore] bash -> tail", "agent: Done."]
+    assert transcript(loaded) == [
+        "user: Go",
+        "task -> report",
+        "[explore] bash -> tail",
+        "agent: Done.",
+    ]
     assert (loaded.harness, loaded.version, loaded.model) == ("opencode", "1.19.0", "m-1")
     assert (loaded.calls[1].spill.read(), loaded.calls[1].truncated) == ("all of it", True)
 
@@ -71,4 +76,4 @@ def test_older_releases_kept_a_file_for_each_part(home):
     write(storage / "message/ses_1/msg_1.json", {"role": "assistant"})
     write(storage / "part/msg_1/prt_1.json", tool("edit", input={"filePath": "a.py"}, output="ok"))
     session = load("ses_1")
-    assert (story(session), session.calls[0].edited) == (["edit -> ok"], ("a.py",))
+    assert (transcript(session), session.calls[0].edited) == (["edit -> ok"], ("a.py",))

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from support.logs import CWD, iso, load, story, write
+from support.logs import CWD, iso, load, transcript, write
 
 
 def conversation(folder, *events, name="h1"):
@@ -39,7 +39,7 @@ def test_the_wrapper_is_put_back(folder):
     failed = call("grep", {}, "Invalid regex", is_error=True)
     conversation(folder, prompt, *failed, *terminal("out"), failed[0], refused)
     footer = f"[Current working directory: {CWD}]\n[Command finished with exit code 1]"
-    assert story(load("h1")) == [
+    assert transcript(load("h1")) == [
         "user: Go",
         "grep -> [An error occurred during execution.]\n\nInvalid regex",
         f"terminal -> out\n[Done.]\n{footer}",
@@ -73,7 +73,7 @@ def test_a_subagent_is_folded_in_and_a_new_event_is_a_change(folder):
     conversation(folder, *call("task", {}, "report"))
     conversation(folder / "subagents/x", *call("glob", {}, "a.py"), name="h2")
     session = load(folder)
-    assert story(session) == ["task -> report", "[subagent] glob -> a.py"]
+    assert transcript(session) == ["task -> report", "[subagent] glob -> a.py"]
     assert not session.has_changed()
     write(folder / "subagents/x/base_state.json", "{}")
     assert session.has_changed()

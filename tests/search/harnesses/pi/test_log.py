@@ -4,14 +4,24 @@ import tempfile
 
 import pytest
 
-from support.logs import CWD, PI_STORY, START, load, pi_call, pi_header, pi_log, story, write
+from support.logs import (
+    CWD,
+    PI_TRANSCRIPT,
+    START,
+    load,
+    pi_call,
+    pi_header,
+    pi_log,
+    transcript,
+    write,
+)
 
 
 def test_a_session_is_found_in_its_home(home):
     write(home / ".pi/agent/sessions/--srv-shop--/2026_a1.jsonl", pi_log())
     session = load("a1")
     assert (session.harness, session.cwd, session.started) == ("pi", CWD, START)
-    assert (story(session), session.model, session.version) == (PI_STORY, "m-1", None)
+    assert (transcript(session), session.model, session.version) == (PI_TRANSCRIPT, "m-1", None)
 
 
 @pytest.mark.parametrize(
@@ -37,4 +47,4 @@ def test_an_exported_page_holds_the_session(tmp_path):
     data = base64.b64encode(json.dumps({"header": header, "entries": entries}).encode()).decode()
     page = f'<!DOCTYPE html>\n<script id="session-data" type="application/json">{data}</script>'
     session = load(write(tmp_path / "page.html", page))
-    assert (session.id, story(session)) == ("a1", PI_STORY)
+    assert (session.id, transcript(session)) == ("a1", PI_TRANSCRIPT)

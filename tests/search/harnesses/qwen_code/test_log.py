@@ -2,7 +2,7 @@ import pytest
 
 from grepglass.search.model import Call
 
-from support.logs import CWD, iso, load, story, write
+from support.logs import CWD, iso, load, transcript, write
 
 
 def turn(kind, *parts, second=0, **fields):
@@ -32,7 +32,7 @@ def test_a_chat_gives_outputs_and_errors_but_no_thoughts(path):
     ]
     write(path, log)
     session = load("q1")
-    assert story(session) == ["user: Go", "read_file -> File not found", "agent: Gone."]
+    assert transcript(session) == ["user: Go", "read_file -> File not found", "agent: Gone."]
     assert (session.model, session.version, session.calls[0].is_error) == ("qwen3", "0.24.0", True)
     assert session.calls[0].replay == (Call("read_file", {"file_path": "/a"}),)
 
@@ -56,7 +56,7 @@ def test_a_subagent_is_folded_in(path):
     write(path, call("agent", {}, output="report"))
     child = call("glob", {}, 1, {"agentId": "a", "agentName": "Explore"}, output="a.py")
     write(path.parent.parent / "subagents/q1/agent-a.jsonl", child)
-    assert story(load("q1")) == ["agent -> report", "[Explore] glob -> a.py"]
+    assert transcript(load("q1")) == ["agent -> report", "[Explore] glob -> a.py"]
 
 
 @pytest.mark.parametrize("as_document", [False, True])
@@ -68,4 +68,4 @@ def test_an_export_names_its_tools_by_their_titles(tmp_path, as_document):
     document = {"sessionId": "q1", "metadata": {"cwd": CWD}, "messages": entries}
     session = load(write(tmp_path / "export", document if as_document else [header, *entries]))
     assert (session.id, session.cwd) == ("q1", CWD)
-    assert story(session) == ["user: Go", "grep_search -> No matches"]
+    assert transcript(session) == ["user: Go", "grep_search -> No matches"]

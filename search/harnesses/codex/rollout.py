@@ -1,0 +1,212 @@
+"""Reads the records of a Codex rollout, of any release, into a session."""
+
+import json
+import re
+
+from grepglass.search.harnesses.codex.log_tools import command_line, recorded_edits, shell_call
+from grepglass.search.harnesses.codex.scripts import LoggedScript, ScriptStep, calls_made_by
+from grepglass.search.harnesses.codex.wrapper import fit_parts
+from grepglass.search.logs.builder import SessionBuilder
+from grepglass.search.logs.fields import (
+    Record,
+    first_string,
+    integer,
+    joined_text,
+    mapping,
+    mappings,
+    string,
+    strings,
+    text_parts,
+    timestamp,
+)
+from grepglass.search.logs.folders import plain_folder
+from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.shells import shell_named
+
+SCRIPT_TOOL = "exec"
+
+_BOOKKEEPING = ("token_usage_record", "compacted", "inter_agent_communication_metadata")
+_BOOKKEEPING_ITEMS = ("reasoning", "ghost_snapshot", "additional_tools", "compaction")
+_USEFUL_EVENTS = ("item_completed", "exec_command_end", "patch_apply_end")
+BOOKKEEPING_LINE = re.compile(
+    r'\{"timestamp": ?"[^"]*", ?(?:"ordinal": ?\d+, ?)?"type": ?"(?:'
+    rf'(?:{"|".join(_BOOKKEEPING)})"'
+    rf'|event_msg", ?"payload": ?\{{"type": ?"(?!{"|".join(_USEFUL_EVENTS)})'
+    rf'|response_item", ?"payload": ?\{{"type": ?"(?:{"|".join(_BOOKKEEPING_ITEMS)})")'
+)
+"""Matches the start of a line that need not be parsed."""
+
+_CALLS = ("function_call", "custom_tool_call", "local_shell_call", "tool_search_call")
+_OUTPUTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output")
+# The harness's own context travels as user messages.
+_CONTEXT = re.compile(r"\s*(?:<([a-z]+_[a-z_]+)>|# AGENTS\.md instructions)")
+_CONTEXT_CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
+_CONTEXT_SHELL = re.compile(r"<shell>([^<\n]+)</shell>")
+_EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})$", re.MULTILINE)
+_JSON_EXIT_CODE = re.compile(r'"metadata": ?\{"exit_code": ?(-?\d{1,9})')
+
+
+class RolloutReader:
+    """Adds a thread's records to a builder, in order. Call `finish` after the last."""
+
+    def __init__(self, builder: SessionBuilder) -> None:
+        self._builder = builder
+        self._is_identified = False
+        self._scripts: dict[str, LoggedScript] = {}
+        self._latest_script: LoggedScript | None = None
+
+    def add(self, record: Record) -> None:
+        builder, kind, payload = self._builder, record.get("type"), mapping(record, "payload")
+        if kind == "response_item":
+            self._add_item(payload, record)
+        elif kind == "event_msg":
+            is_item = payload.get("type") == "item_completed"
+            self._add_step(mapping(payload, "item") if is_item else payload)
+        elif kind == "turn_context":
+            builder.working_folder = string(payload, "cwd")
+            builder.cwd = builder.cwd or builder.working_folder
+            builder.model = string(payload, "model") or builder.model
+        elif kind == "world_state":
+            local = mapping(payload, "state", "environments", "environments", "local")
+            builder.shell = builder.shell or shell_named(string(local, "shell"))
+        elif kind == "session_meta":
+            self._identify(payload)
+        elif kind is None:
+            self._add_early_record(record)
+        elif kind not in _BOOKKEEPING:
+            self._add_item(record, record)
+
+    def finish(self) -> None:
+        """Replace each script by the calls that it made."""
+        builder = self._builder
+        if self._scripts and not builder.head_only:
+            made = {id(each.call): calls_made_by(each) for each in self._scripts.values()}
+            builder.events = [e for event in builder.events for e in made.get(id(event), [event])]
+
+    def _add_early_record(self, record: Record) -> None:
+        """The first releases wrote a bare header and bare items, or one JSON document."""
+        if "session" in record:
+            self._identify(mapping(record, "session"))
+            for item in mappings(record, "items"):
+                self._add_item(item, item)
+        elif "id" in record:
+            self._identify(record)
+        elif "record_type" not in record:
+            self._builder.skip(SkipReason.UNKNOWN)
+
+    def _identify(self, meta: Record) -> None:
+        builder, git = self._builder, mapping(meta, "git")
+        # A fork repeats its source's header after its own, and a resumed thread its own.
+        if self._is_identified:
+            if meta.get("id") == builder.id:
+                builder.current_branch = string(git, "branch") or builder.current_branch
+            return
+        self._is_identified = True
+        builder.id = string(meta, "id") or builder.id
+        builder.is_continuation = bool(meta.get("history_base"))
+        builder.cwd = string(meta, "cwd")
+        builder.version = string(meta, "cli_version")
+        builder.started = timestamp(meta, "timestamp")
+        builder.commit = string(git, "commit_hash")
+        builder.branch = string(git, "branch")
+        if "subagent" in mapping(meta, "source"):
+            spawn = mapping(meta, "source", "subagent", "thread_spawn")
+            builder.parent = string(meta, "parent_thread_id") or string(spawn, "parent_thread_id")
+            builder.role = string(meta, "agent_role") or string(spawn, "agent_role")
+
+    def _add_item(self, item: Record, record: Record) -> None:
+        builder, kind, time = self._builder, item.get("type"), timestamp(record, "timestamp")
+        if kind in _OUTPUTS:
+            limit = integer(mapping(record, "metadata"), "fallback_token_limit_override")
+            self._add_output(item, limit)
+        elif kind in _CALLS:
+            self._add_call(item, time)
+        elif kind == "message":
+            self._add_message(item, time)
+        elif kind == "agent_message":
+            builder.add_prompt(joined_text(item.get("content")), time)
+        elif kind == "web_search_call":
+            # The provider runs it, and its results never reach the log.
+            builder.add_call(string(item, "id"), "web_search", item.get("action"), time)
+        elif kind == "tool_search_output":
+            builder.add_reply(string(item, "call_id"), json.dumps(item.get("tools")))
+        elif kind not in _BOOKKEEPING_ITEMS:
+            builder.skip(SkipReason.UNKNOWN)
+
+    def _add_call(self, item: Record, time: float | None) -> None:
+        call_id = string(item, "call_id") or string(item, "id")
+        tool = string(item, "name") or string(item, "type").removesuffix("_call")
+        args = item.get("arguments", item.get("input", item.get("action")))
+        call = self._builder.add_call(call_id, tool, args, time)
+        if call and tool == SCRIPT_TOOL:
+            self._latest_script = self._scripts[call_id] = LoggedScript(call)
+
+    def _add_output(self, item: Record, token_limit: int | None) -> None:
+        output = item.get("output")
+        if type(output) is dict:
+            output = output.get("content")
+        logged = text_parts(output)
+        parts = [part for part in logged or () if part]
+        # The log has a script's reply from before its last cut.
+        sent = fit_parts(parts, token_limit) if token_limit and type(output) is list else parts
+        text = None if logged is None else "\n".join(sent)
+        call = self._builder.add_reply(string(item, "call_id"), text)
+        if call is None or text is None:
+            return
+        if script := self._scripts.get(call.id):
+            script.parts = logged if logged and sent == parts else sent
+            call.is_error = text.startswith("Script failed")
+        elif call.tool == "apply_patch":
+            call.is_error = "Success." not in text[:200]
+        elif call.exit_code is None:
+            call.exit_code = _exit_code(text)
+
+    def _add_message(self, item: Record, time: float | None) -> None:
+        builder, role = self._builder, item.get("role")
+        for text in text_parts(item.get("content")) or ():
+            if role == "assistant":
+                builder.add_words(text, time)
+            elif role == "user" and not _CONTEXT.match(text):
+                builder.add_prompt(text, time)
+            else:
+                self._note_context(text)
+
+    def _note_context(self, text: str) -> None:
+        builder = self._builder
+        if not builder.cwd and (cwd := _CONTEXT_CWD.search(text)):
+            builder.cwd = cwd[1] or cwd[2]
+        if not builder.shell and (shell := _CONTEXT_SHELL.search(text)):
+            builder.shell = shell_named(shell[1])
+
+    def _add_step(self, step: Record) -> None:
+        """Note a command that ran, or a patch that was applied.
+
+        A step whose id is not that of a call was taken by the latest script.
+        """
+        builder, kind, script = self._builder, step.get("type"), self._latest_script
+        is_scripted = (string(step, "call_id") or string(step, "id")) not in builder.calls
+        if kind in ("CommandExecution", "exec_command_end") and step.get("source") != "user_shell":
+            argv = strings(step, "command")
+            builder.shell = builder.shell or shell_named(argv[0] if argv else "")
+            if script and is_scripted and argv:
+                folder = plain_folder(string(step, "cwd"))
+                call = shell_call(command_line(argv), "" if folder == script.call.cwd else folder)
+                output = first_string(step, "aggregated_output")
+                script.commands.append(
+                    ScriptStep(call.tool, call.args, output, integer(step, "exit_code"))
+                )
+        elif script and is_scripted and _is_applied_patch(step):
+            script.edits += recorded_edits(mapping(step, "changes"))
+
+
+def _is_applied_patch(step: Record) -> bool:
+    has_succeeded = step.get("status") == "completed" or step.get("success") is True
+    return has_succeeded and step.get("type") in ("FileChange", "patch_apply_end")
+
+
+def _exit_code(text: str) -> int | None:
+    if text.startswith('{"output"'):
+        found = _JSON_EXIT_CODE.search(text, len(text) - 100)
+    else:
+        found = _EXIT_CODE.search(text, 0, max(text.find("\nOutput:"), 0))
+    return int(found[1]) if found else None
