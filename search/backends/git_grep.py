@@ -118,7 +118,8 @@ class GitGrep(PosixMatcher):
         """Whether git's own walk answers this search; if not, ours finds the files."""
         tops = inventory.tops.values()
         in_repository = all(os.path.isdir(top) and _is_in_repository(top) for top in tops)
-        return in_repository and inventory.area.scope == self.scope and not inventory.area.globs
+        is_usual = inventory.area.scope == self.scope and not inventory.area.globs
+        return in_repository and is_usual and not inventory.has_mount_in_scope()
 
 
 def _is_in_repository(folder: str) -> bool:

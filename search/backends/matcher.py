@@ -3,7 +3,7 @@
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
@@ -64,7 +64,19 @@ class MatchCounts:
     status: int = 0
     stderr: str = ""
     partial: Mapping[str, UnprintedMatches] = field(default_factory=dict)
-    """Files that it gave up on partway."""
+    """The files that it gave up on partway."""
+    matching: Mapping[str, int] | None = None
+    """The counts that are not zero, where reading all of `counts` would take a second search."""
+    unread: Callable[[], list[str]] | None = None
+    """Finds the inventory's entries that are not in `counts`. It is set when `matching` is."""
+
+
+class UnreadCounts(NamedTuple):
+    """What is in the files that a search did not read."""
+
+    matching: Mapping[str, int]
+    """The matching lines of each file that has any."""
+    unreadable: int
 
 
 class PatternError(GrepglassError):
@@ -106,6 +118,14 @@ class Matcher(ABC):
 
     def count_area(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
         return MatchCounts(self.count(pattern, inventory.in_scope(), runner))
+
+    def count_unread(
+        self, pattern: Pattern, files: Sequence[str], inventory: FileInventory, runner: Runner
+    ) -> UnreadCounts:
+        """Count the matches in entries that `count_area` did not read."""
+        counts = self.count(pattern, files, runner)
+        matching = {path: count for path, count in counts.items() if count}
+        return UnreadCounts(matching, unreadable=len(files) - len(counts))
 
     def list_files(self, inventory: FileInventory, runner: Runner) -> MatchCounts:
         """The entries in scope, each with a count of 1."""

@@ -137,7 +137,7 @@ class Runner:
                     status = process.wait()
                 return _result(status, _contents(out), errors)
 
-        self._log(argv, cwd)
+        self.log_command(argv, cwd)
         return self.remembered((tuple(argv), cwd, stdin, tuple((env or {}).items())), work)
 
     @contextmanager
@@ -150,7 +150,7 @@ class Runner:
         env: Mapping[str, str] | None = None,
     ) -> Iterator["ProcessStream"]:
         """Run a program for as long as its output is wanted."""
-        self._log(argv, cwd)
+        self.log_command(argv, cwd)
         with (
             _scratch() as errors,
             self._started(argv, cwd, stdin, env, subprocess.PIPE, errors) as process,
@@ -204,7 +204,8 @@ class Runner:
                 message = f"could not run {argv[0]} in {self.roots.display(cwd)}: {error.strerror}"
                 raise GrepglassError(ErrorKind.BACKEND, message) from None
 
-    def _log(self, argv: Sequence[str], cwd: str) -> None:
+    def log_command(self, argv: Sequence[str], cwd: str) -> None:
+        """Add a command line to those that the reply shows."""
         line = shlex.join(argv[:_WORDS_LOGGED])
         if len(argv) > _WORDS_LOGGED:
             line += f"  # and {len(argv) - _WORDS_LOGGED:,} more files"

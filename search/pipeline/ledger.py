@@ -112,6 +112,8 @@ def _holds(
         path = source.roots.resolve(shown)
     except GrepglassError:
         return False
+    if path not in source.reached and all(own != path for own, _, _ in slices):
+        path = source.counted_as(path)
     ranges = [(start, stop) for own, start, stop in slices if own == path]
     if not ranges or line is None or os.path.isdir(path):
         return bool(ranges)

@@ -1,9 +1,9 @@
 """The sources that search an area: for matching lines, and for files."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress, filterfalse, groupby
+from itertools import compress, filterfalse, groupby, repeat
 
 from grepglass.search.backends.matcher import (
     MatchCounts,
@@ -39,16 +39,20 @@ class AreaSearch(Source):
         self.status, self.stderr = 0, ""
         self.counts: Mapping[str, int] = {}
         """Every file that the backend reached; for a grep, with its matching lines."""
+        self._find_unread: Callable[[], list[str]] | None = None
         self._check_paths()
         try:
-            sweep = self._search()
+            found = self._search()
         except PatternError as error:
             self.status, self.stderr, self.countable = error.status, error.stderr, False
             self.failure = Failure(error.kind, error.message)
             return
-        self.counts, self.stderr = sweep.counts, sweep.stderr
-        self.reached = _nonzero(sweep.counts)
-        self.status = 2 if sweep.status > 1 or self.failure else int(not self.reached)
+        self.counts, self.stderr, self._find_unread = found.counts, found.stderr, found.unread
+        self.reached = _nonzero(found.counts) if found.matching is None else found.matching
+        if found.status > 1 or self.failure:
+            self.status = 2
+        elif not self.reached:
+            self.status = 1
         self.skipped = inventory.skipped
 
     def row(self, hit: Hit) -> Row:
@@ -64,26 +68,37 @@ class AreaSearch(Source):
     def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:
         return (Hit(self, path) for path, _, _ in slices)
 
+    def counted_as(self, path: str) -> str:
+        entry = self.inventory.counted_as(path)
+        # A listing is about names, so a link with another name is not the same result.
+        is_renamed = os.path.basename(entry) != os.path.basename(path)
+        return path if is_renamed and not isinstance(self, LineSearch) else entry
+
     def _search(self) -> MatchCounts:
         return self.matcher.list_files(self.inventory, self._runner)
 
-    def _unreached(self) -> list[str]:
+    def _unread(self) -> list[str]:
+        """The entries that the call asks about, but that the backend did not reach."""
+        if self._find_unread:
+            return self._find_unread()
         return list(filterfalse(self.counts.__contains__, self.inventory.entries))
 
     def out_of_scope(self) -> Iterable[Drop]:
-        return self._by_verdict(dict.fromkeys(self._unreached(), 1))
+        return self._drops_by_exclusion(dict.fromkeys(self._unread(), 1))
 
-    def _by_verdict(self, counts: Mapping[str, int]) -> Iterator[Drop]:
+    def _drops_by_exclusion(self, counts: Mapping[str, int]) -> Iterator[Drop]:
         groups: dict[Exclusion, list[Slice]] = {}
-        paths, judge = (
-            self.inventory.cancellable(sorted(counts, key=path_key)),
-            self.inventory.exclusion_of,
-        )
-        for verdict, alike in groupby(paths, lambda path: judge(path) or self._guarded(path)):
-            groups.setdefault(verdict, []).extend((path, 0, counts[path]) for path in alike)
+        for exclusion, paths in self.inventory.by_exclusion(sorted(counts, key=path_key)):
+            if exclusion:
+                slices = zip(paths, repeat(0), map(counts.__getitem__, paths))
+                groups.setdefault(exclusion, []).extend(slices)
+                continue
+            for path in self.inventory.cancellable(paths):
+                groups.setdefault(self._backend_exclusion(path), []).append((path, 0, counts[path]))
         return (Drop(cause, rule, slices) for (cause, rule), slices in groups.items())
 
-    def _guarded(self, path: str) -> Exclusion:
+    def _backend_exclusion(self, path: str) -> Exclusion:
+        """Why the backend skipped a file that our rules put in scope."""
         return _UNEXPLAINED
 
     def _check_paths(self) -> None:
@@ -145,23 +160,25 @@ class LineSearch(AreaSearch):
                 self.drop(cause, None, [(path, start, stop)])
 
     def _search(self) -> MatchCounts:
-        sweep = self.matcher.count_area(self.pattern, self.inventory, self._runner)
-        self.cut_short = frozenset(path for path, rest in sweep.partial.items() if rest.start)
-        for path, (cause, start, stop) in sweep.partial.items():
+        found = self.matcher.count_area(self.pattern, self.inventory, self._runner)
+        self.cut_short = frozenset(path for path, rest in found.partial.items() if rest.start)
+        for path, (cause, start, stop) in found.partial.items():
             if start < stop and (self.unit is Unit.LINE or not start):
                 self.drop(cause, None, [(path, start, stop)])
-        return sweep
+        return found
 
     def out_of_scope(self) -> Iterable[Drop]:
-        if not (unread := self._unreached()):
+        if not (unread := self._unread()):
             return ()
-        counts = self.matcher.count(self.pattern, unread, self._runner.unlogged())
-        if unreadable := len(unread) - len(counts):
+        runner = self._runner.unlogged()
+        counts, unreadable = self.matcher.count_unread(self.pattern, unread, self.inventory, runner)
+        if unreadable:
             self.skipped[UNREADABLE] += unreadable
-        most = 1 if self.unit is Unit.FILE else None
-        return self._by_verdict({path: most or count for path, count in counts.items() if count})
+        return self._drops_by_exclusion(
+            dict.fromkeys(counts, 1) if self.unit is Unit.FILE else counts
+        )
 
-    def _guarded(self, path: str) -> Exclusion:
+    def _backend_exclusion(self, path: str) -> Exclusion:
         cause = self.matcher.skip_cause(path, self.inventory.area.scope)
         return Exclusion(cause) if cause else _UNEXPLAINED
 

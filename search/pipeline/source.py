@@ -93,6 +93,10 @@ class Source(ABC):
         """The results that are out of scope. Finding them can take a second search."""
         return ()
 
+    def counted_as(self, path: str) -> str:
+        """The path under which this file's results are counted, where links give it several."""
+        return path
+
     def index_of(self, path: str, line: int, cancel: CancelToken) -> int | None:
         """Which of the file's results `line` is, if it is one."""
         return line - 1 if self.unit is Unit.LINE else 0

@@ -1,4 +1,4 @@
-"""What a search is about (its area), and what its tool will not look at there (its scope)."""
+"""The files that a search asks about (its area), and its tool's rules on them (its scope)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -62,7 +62,7 @@ EVERYTHING = Scope(
 
 @dataclass(frozen=True, slots=True)
 class Area:
-    """The files that a call asks about. What its filters leave out is not hidden, just unasked."""
+    """The files that a call asks about. What its filters leave out does not count as hidden."""
 
     cwd: str
     paths: tuple[str, ...] = ()
@@ -77,3 +77,7 @@ class Area:
     accepts: Callable[[str], bool] | None = None
     """Any other filter, given an absolute path."""
     max_depth: int | None = None
+
+    @property
+    def has_filters(self) -> bool:
+        return bool(self.globs or self.types or self.only or self.accepts)

@@ -5,6 +5,8 @@ import re
 
 from grepglass.search.scope.roots import ancestors
 
+SYSTEM_CONFIG = "/etc/gitconfig"
+
 _MAX_CONFIG_BYTES = 4 * 1024 * 1024
 _SETTING = r'^\s*{}\s*=\s*"?([^"\r\n]+?)"?\s*$'
 
@@ -29,6 +31,7 @@ def exclude_file(top: str) -> str:
 
 
 def global_ignore_file() -> str:
+    """The file that `core.excludesFile` names, or else git's default for it."""
     for config in _user_configs():
         if named := _settings(config, "excludesfile"):
             return named[0]

@@ -1,6 +1,7 @@
-"""Ignore files, in ripgrep's order of precedence. A verdict keeps its file and line."""
+"""Ignore files, in ripgrep's order of precedence. A match keeps its file and line."""
 
 import os
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,10 +9,12 @@ from grepglass.search.model import Rule
 from grepglass.search.scope import git
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.globs import GlobSet
-from grepglass.search.scope.roots import Roots, as_prefix, is_under
+from grepglass.search.scope.roots import Roots, ancestors, as_prefix, is_under
 
 
 class IgnoreMatch(NamedTuple):
+    """The line of an ignore file that names an entry."""
+
     rule: Rule
     ignored: bool
     """False for a negation, which brings the entry back."""
@@ -23,7 +26,7 @@ class _IgnoreFile(NamedTuple):
     globs: GlobSet
 
 
-class _Chain(NamedTuple):
+class _FolderIgnores(NamedTuple):
     """The ignore files that apply inside one folder, deepest first."""
 
     named: tuple[tuple[_IgnoreFile, ...], ...]
@@ -33,11 +36,13 @@ class _Chain(NamedTuple):
 
 
 class IgnoreRules:
+    """The ignore files that apply under one searched path. Each is read when first needed."""
+
     def __init__(self, roots: Roots, scope: Scope, cwd: str, top: str) -> None:
         self._roots, self._scope, self._cwd, self._named_top = roots, scope, cwd, top
         # Under a folder that is named through a link, the rules are those of its real place.
         self._top = os.path.realpath(top) if os.path.isdir(top) else top
-        self._chains: dict[str, _Chain] = {}
+        self._chains: dict[str, _FolderIgnores] = {}
         self._ranked: dict[str, list[_IgnoreFile]] = {}
 
     def match(self, path: str, is_folder: bool) -> IgnoreMatch | None:
@@ -60,34 +65,36 @@ class IgnoreRules:
             self._ranked[folder] = [*files, *self._at_root]
         return self._ranked[folder]
 
-    def _chain(self, folder: str) -> _Chain:
+    def _chain(self, folder: str) -> _FolderIgnores:
         unknown = []
         while folder not in self._chains:
             unknown.append(folder)
             if (parent := os.path.dirname(folder)) == folder:
                 break
             folder = parent
-        chain = self._chains.get(folder, _Chain(((),) * len(self._scope.ignore_files)))
+        chain = self._chains.get(folder, _FolderIgnores(((),) * len(self._scope.ignore_files)))
         for inner in reversed(unknown):
             chain = self._chains[inner] = self._entered(chain, inner)
         return chain
 
-    def _entered(self, outer: _Chain, folder: str) -> _Chain:
+    def _entered(self, outer: _FolderIgnores, folder: str) -> _FolderIgnores:
         scope, base = self._scope, as_prefix(folder)
-        is_top = os.path.exists(base + ".git") or os.path.exists(base + ".jj")
+        is_repository = os.path.exists(base + ".git") or os.path.exists(base + ".jj")
         if not scope.parent_ignore_files and not is_under(folder, self._top):
-            return outer._replace(in_repository=outer.in_repository or is_top)
+            return outer._replace(in_repository=outer.in_repository or is_repository)
         pairs = zip(scope.ignore_files, outer.named, strict=True)
         named = tuple(_load(base + name, folder) + above for name, above in pairs)
-        if not scope.gitignore or (scope.require_git and not (is_top or outer.in_repository)):
-            return _Chain(named)
-        if is_top and scope.require_git:  # An outer repository's rules stop at an inner one.
-            outer = _Chain(named)
-        return _Chain(
+        if not scope.gitignore or (
+            scope.require_git and not (is_repository or outer.in_repository)
+        ):
+            return _FolderIgnores(named)
+        if is_repository and scope.require_git:  # An outer repository's rules stop at an inner one.
+            outer = _FolderIgnores(named)
+        return _FolderIgnores(
             named,
             _load(base + ".gitignore", folder) + outer.gitignores,
-            (_load(git.exclude_file(folder), folder) if is_top else ()) + outer.excludes,
-            outer.in_repository or is_top,
+            (_load(git.exclude_file(folder), folder) if is_repository else ()) + outer.excludes,
+            outer.in_repository or is_repository,
         )
 
     @cached_property
@@ -104,6 +111,26 @@ class IgnoreRules:
         if os.path.isabs(shown) and is_under(self._roots.cwd, os.path.dirname(path)):
             return os.path.relpath(path, self._roots.cwd)
         return shown
+
+
+def rule_sources(
+    roots: Roots, scope: Scope, tops: Iterable[str], dot_entries: Iterable[str]
+) -> Iterator[str]:
+    """Every path whose creation or change could alter which files are ignored under `tops`.
+
+    `dot_entries` are the dotfiles and `.git` folders that a walk found there.
+    """
+    names = (*scope.ignore_files, ".gitignore", ".git", ".jj")
+    starts = {start for top in tops for start in (top, os.path.realpath(top))}
+    folders = {folder for start in starts for folder in (start, *ancestors(start))}
+    around = (os.path.join(folder, name) for folder in folders for name in names)
+    inside = (path for path in dot_entries if os.path.basename(path) in names)
+    for path in {*around, *inside}:
+        yield path
+        if path.endswith("/.git") and os.path.exists(path):
+            yield git.exclude_file(os.path.dirname(path))
+    yield from (os.path.join(roots.cwd, name) for name in scope.root_ignore_files)
+    yield from (*git.global_config_files(), git.SYSTEM_CONFIG, git.global_ignore_file())
 
 
 def _load(path: str, base: str) -> tuple[_IgnoreFile, ...]:

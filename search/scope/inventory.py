@@ -1,35 +1,36 @@
-"""Everything that a call asks about, with no scope rule applied: the ledger's universe."""
+"""Everything that a call asks about, before any scope rule applies. The ledger counts these."""
 
 import os
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
-from enum import Flag, auto
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import filterfalse
-from typing import Any
+from itertools import filterfalse, groupby
+from typing import Any, TypeVar, cast
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Cause
-from grepglass.search.scope.area import VCS_FOLDERS, Area, Exclusion, Links
-from grepglass.search.scope.roots import Roots, ancestors, is_under
+from grepglass.search.scope import git
+from grepglass.search.scope.area import Area, Exclusion
+from grepglass.search.scope.ignore import rule_sources
+from grepglass.search.scope.roots import Roots, ancestors, as_prefix, is_under
 from grepglass.search.scope.rules import FileTypes, ScopeRules, first_exclusion
-from grepglass.search.scope.walk import BROKEN_LINK, NOT_A_FILE, FolderListing, walk
+from grepglass.search.scope.stamps import WatchedPaths
+from grepglass.search.scope.traversal import AreaWalker, Traversal
+from grepglass.search.scope.traversal import EntryKinds as EntryKinds
 
-_VCS_ENDINGS = tuple(f"/{name}" for name in VCS_FOLDERS)
+T = TypeVar("T")
 
-
-class EntryKinds(Flag):
-    """What a listing holds."""
-
-    FILES = auto()
-    FOLDERS = auto()
-    LINKS = auto()
-    """Links as entries of their own, whatever they lead to."""
-    ALL = FILES | FOLDERS | LINKS
+_PATHS_BETWEEN_CHECKS = 256
+_SIZE_OF_AN_EMPTY_WALK = 2000
+"""In paths. It keeps the cache from filling with thousands of small walks."""
 
 
 class FileInventory:
-    """Walks an area when its `entries` are first wanted, and judges only the paths asked about."""
+    """The entries of one call's area, and the rule that puts each out of scope.
+
+    The area is walked only when its `entries` are first wanted. An earlier call's walk is used
+    again if no folder has changed since.
+    """
 
     def __init__(
         self,
@@ -40,52 +41,124 @@ class FileInventory:
         file_types: FileTypes | None = None,
         memo: dict[Hashable, Any] | None = None,
     ) -> None:
-        """Surveys that are given one `memo` share their walks."""
-        self._memo = {} if memo is None else memo
+        """Inventories that share a `memo` share their walks without checking for changes."""
         self.roots, self.area, self.kinds = roots, area, kinds
         self.tops = {typed: roots.resolve(typed, area.cwd) for typed in area.paths or (".",)}
+        """The absolute path of each searched file or folder, by the way that it was typed."""
         self.skipped: Counter[str] = roots.left_out(self.tops.values())
         self.folders: set[str] = set()
+        """The folders that were met. Like `skipped`, it is filled in when the area is walked."""
         self._cancel, self._file_types = cancel, file_types or {}
-        self._judges: dict[str, ScopeRules] = {}
+        self._memo = {} if memo is None else memo
+        self._rules: dict[str, ScopeRules] = {}
         self._named = frozenset(self.tops.values())
         self._unfollowed: set[str] = set()
 
     @cached_property
     def entries(self) -> list[str]:
-        """The absolute paths that pass the call's filters, in walk order."""
-        found: list[str] = []
-        for top in dict.fromkeys(self.tops.values()):
-            if os.path.isdir(top):
-                found += self._under(top, self._judge(top))
-            elif os.path.isfile(top) and self.passes_extra_filters(top):
-                found.append(top)
-        return self._once_each(found) if self._unfollowed or len(self._named) > 1 else found
+        """The absolute paths that pass the call's filters, in walk order. Do not change it."""
+        return self._traversal.entries
+
+    @property
+    def has_been_walked(self) -> bool:
+        """Whether a walk of this area is at hand, though it may have to be brought up to date."""
+        return self.roots.traversals.get(self._cache_key) is not None
+
+    def behind_links(self) -> list[str]:
+        """The entries that only an unfollowed link leads to, each by its shortest route."""
+        return list(self._traversal.unfollowed.values())
+
+    def counted_as(self, path: str) -> str:
+        """The entry that stands for this file, which links may give several paths."""
+        real = self.roots.real_path(path)
+        candidates = [path, self._traversal.unfollowed.get(real, path)]
+        for top in self._named:
+            if is_under(real, real_top := self.roots.real_path(top)):
+                candidates.append(top + real[len(real_top) :])
+        if len(set(candidates)) == 1:
+            return path
+        return next(filter(self.entries.__contains__, candidates), path)
 
     def exclusion_of(self, path: str) -> Exclusion | None:
-        """Why one of the `entries` is out of scope, or None if it is in."""
+        """Why one of the `entries` is out of scope, or None if it is in scope."""
         if path in self._named and self.area.scope.named_paths:
             return None
-        judge = self._only_judge or self._judge(self._top_of(path))
-        verdict = judge.exclusion_of(path, path in self.folders)
-        return (
-            first_exclusion(verdict, Exclusion(Cause.SYMLINK))
-            if path in self._unfollowed
-            else verdict
-        )
+        rules = self._only_rules or self._rules_for(self._top_of(path))
+        exclusion = rules.exclusion_of(path, path in self.folders)
+        if path in self._unfollowed:
+            return first_exclusion(exclusion, Exclusion(Cause.SYMLINK))
+        return exclusion
 
-    def in_scope(self) -> list[str]:
-        return [path for path in self.cancellable(self.entries) if not self.exclusion_of(path)]
+    def by_exclusion(self, paths: Sequence[str]) -> Iterator[tuple[Exclusion | None, list[str]]]:
+        """Split entries into runs that have one exclusion, keeping their order."""
+        for folder, run in self.by_skipped_folder(paths):
+            if folder and self._only_rules and self._only_rules.decides_for_contents(folder):
+                yield self._only_rules.exclusion_of(folder, True), run
+            else:
+                for exclusion, alike in groupby(self.cancellable(run), self.exclusion_of):
+                    yield exclusion, list(alike)
+
+    def by_skipped_folder(self, paths: Sequence[str]) -> Iterator[tuple[str | None, list[str]]]:
+        """Split entries into runs that lie under one out-of-scope folder, or under none.
+
+        Most hidden files are in a few large folders, which are best dealt with whole.
+        """
+        rules, start = self._only_rules, 0
+        if rules is None:
+            yield None, list(paths)
+            return
+        while start < len(paths):
+            self._cancel.check()
+            parent = paths[start].rpartition("/")[0]
+            if folder := rules.skipped_folder_around(parent):
+                stop = _end_of_run(paths, start, as_prefix(folder))
+            else:
+                stop = start + 1
+                while stop < len(paths) and paths[stop].rpartition("/")[0] == parent:
+                    stop += 1
+            yield folder, list(paths[start:stop])
+            start = stop
+
+    def in_scope(self, paths: Sequence[str] | None = None) -> list[str]:
+        """Those of the `entries`, or of these entries, that no rule excludes."""
+        runs = self.by_exclusion(self.entries if paths is None else paths)
+        return [path for exclusion, run in runs if not exclusion for path in run]
+
+    def has_mount_in_scope(self) -> bool:
+        """Whether a program's own walk would miss something, by taking a mount for a link."""
+        for mount in filterfalse(self.is_named, filter(self.covers, self.roots.mounts)):
+            if not self._rules_for(self._top_of(mount)).exclusion_of(mount, os.path.isdir(mount)):
+                return True
+        return False
+
+    def cached(self, key: Hashable, work: Callable[[], T]) -> T:
+        """Do `work`, unless an earlier call did, and no name or ignore rule has changed since."""
+        if self.area.scope.max_size is not None:
+            return work()  # A file can grow past the limit while its folder stays the same.
+        traversal, key = self._traversal, (key, git.global_ignore_file())
+        if key in traversal.derived:
+            watched, result = traversal.derived[key]
+            if watched.are_unchanged():
+                return cast(T, result)
+        watched = WatchedPaths()
+        tops = [self.area.cwd, *self._named]
+        inside = [*traversal.dotfiles, *(path for _, path in traversal.metadata)]
+        for path in rule_sources(self.roots, self.area.scope, tops, inside):
+            watched.add(path)
+        result = work()
+        traversal.derived[key] = watched, result
+        return result
 
     def passes_extra_filters(self, path: str) -> bool:
+        """Whether the path passes the filters that no backend has a flag for."""
         area = self.area
         if not (area.only or area.accepts):
             return True
         top = area.cwd if path in self._named else self._top_of(path)
-        return self._judge(top).passes_extra_filters(path)
+        return self._rules_for(top).passes_extra_filters(path)
 
     def apply_extra_filters(self, paths: Iterable[str]) -> Iterable[str]:
-        if self._only_judge and (endings := self._only_judge.endings):
+        if self._only_rules and (endings := self._only_rules.endings):
             return [path for path in paths if path.endswith(endings)]
         return filter(self.passes_extra_filters, paths)
 
@@ -94,144 +167,74 @@ class FileInventory:
         return any(is_under(path, top) for top in self._named)
 
     def asks_about(self, path: str) -> bool:
-        """Whether a path that it `covers` passes the call's filters."""
+        """Whether a path that the inventory `covers` passes the call's filters."""
         top = self._top_of(path)
-        judge, between = self._judge(top), [up for up in ancestors(path) if is_under(up, top)]
+        rules, between = self._rules_for(top), [up for up in ancestors(path) if is_under(up, top)]
         depth = self.area.max_depth
         if depth is not None and len(between) > depth:
             return False
-        return all(map(judge.enters, between[:-1])) and judge.asks_about(path, os.path.isdir(path))
+        return all(map(rules.enters, between[:-1])) and rules.asks_about(path, os.path.isdir(path))
 
     def is_named(self, path: str) -> bool:
+        """Whether the call gives this very path."""
         return path in self._named
 
     def cancellable(self, paths: list[str]) -> Iterator[str]:
-        """`paths`, for a slow loop that a cancellation should end."""
-        for start in range(0, len(paths), 256):
+        """Iterate over `paths` in a slow loop, raising `Cancelled` if the call is cancelled."""
+        for start in range(0, len(paths), _PATHS_BETWEEN_CHECKS):
             self._cancel.check()
-            yield from paths[start : start + 256]
+            yield from paths[start : start + _PATHS_BETWEEN_CHECKS]
 
     @cached_property
-    def _only_judge(self) -> ScopeRules | None:
-        return self._judge(*self._named) if len(self._named) == 1 else None
+    def _traversal(self) -> Traversal:
+        # An arbitrary filter may look at a file's size or age, which no folder's stamp shows.
+        traversal = self._walk() if self.area.accepts else self._current_traversal()
+        self.folders |= traversal.folders
+        self.skipped += traversal.skipped
+        self._unfollowed = set(traversal.unfollowed.values())
+        return traversal
 
-    def _judge(self, top: str) -> ScopeRules:
-        if top not in self._judges:
-            self._judges[top] = ScopeRules(self.roots, self.area, top, self._file_types)
-        return self._judges[top]
+    @cached_property
+    def _cache_key(self) -> Hashable:
+        roots = self.roots
+        tops = tuple((top, roots.real_path(top)) for top in self.tops.values())
+        return self.area, self.kinds, tops, roots.folders, frozenset(roots.mounts)
+
+    def _current_traversal(self) -> Traversal:
+        roots, key = self.roots, self._cache_key
+        traversal: Traversal | None = self._memo.get(key)
+        if traversal is None:
+            traversal = roots.traversals.get(key)
+            if traversal is None or not traversal.is_current(self._rules_for):
+                traversal = self._walk()
+            self._memo[key] = traversal
+            size = len(traversal.entries) + len(traversal.folders) + _SIZE_OF_AN_EMPTY_WALK
+            roots.traversals.put(key, traversal, size)
+        return traversal
+
+    def _walk(self) -> Traversal:
+        walker = AreaWalker(self.roots, self.area, self.kinds, self._rules_for, self._cancel)
+        return walker.traverse(self.tops.values(), self.passes_extra_filters)
+
+    @cached_property
+    def _only_rules(self) -> ScopeRules | None:
+        """The rules of the searched path, where there is only one."""
+        return self._rules_for(*self._named) if len(self._named) == 1 else None
+
+    def _rules_for(self, top: str) -> ScopeRules:
+        if top not in self._rules:
+            self._rules[top] = ScopeRules(self.roots, self.area, top, self._file_types)
+        return self._rules[top]
 
     def _top_of(self, path: str) -> str:
         if len(self._named) == 1:
             return next(iter(self._named))
         return next((up for up in (path, *ancestors(path)) if up in self._named), self.area.cwd)
 
-    def _under(self, top: str, judge: ScopeRules) -> list[str]:
-        found: list[str] = []
-        entered: set[str] = set()
-        stack = [self._stretches(top, judge, self.area.max_depth)]
-        while stack:
-            for stretch, link in stack[-1]:
-                found += stretch
-                if link and (inner := self._behind(link, top, judge, entered)):
-                    stack.append(inner)
-                    break
-                if link and self._is_linked_file(link, judge):
-                    found.append(link)
-            else:
-                stack.pop()
-        if endings := judge.endings:
-            return [path for path in found if path.endswith(endings)]
-        if judge.filters:
-            return [p for p in self.cancellable(found) if judge.asks_about(p, p in self.folders)]
-        return found
 
-    def _stretches(
-        self, folder: str, judge: ScopeRules, max_depth: int | None, *, is_unfollowed: bool = False
-    ) -> Iterator[tuple[list[str], str | None]]:
-        """The wanted entries, in runs that each end at a link that is still to be resolved."""
-        listing, metadata = self._walk(folder, judge, max_depth)
-        if is_unfollowed:
-            self._unfollowed.update(listing.entries)
-        stops = {} if EntryKinds.LINKS in self.kinds else listing.links
-        start = 0
-        for link, place in [*stops.items(), (None, len(listing.entries))]:
-            stretch, start = listing.entries[start:place], place + 1
-            if EntryKinds.FILES not in self.kinds:
-                stretch = [p for p in stretch if p in listing.folders or p in listing.links]
-            yield [p for p in stretch if p not in metadata] if metadata else stretch, link
-
-    def _walk(
-        self, folder: str, judge: ScopeRules, max_depth: int | None
-    ) -> tuple[FolderListing, set[str]]:
-        """Also gives those of the entries that are version-control metadata, out of scope."""
-        with_folders = EntryKinds.FOLDERS in self.kinds
-
-        def is_skipped(path: str) -> bool:
-            # A rule may name the folder itself or, as `.git/*` does, all that is in it.
-            return bool(judge.exclusion_of(path, True) or judge.excludes_contents(path))
-
-        def enters(path: str) -> bool:
-            if path.endswith(_VCS_ENDINGS) and skips.setdefault(path, is_skipped(path)):
-                return False
-            return judge.enters(path)
-
-        key = ("walks", folder, max_depth, with_folders, self.area.cwd, self.area.globs)
-        earlier: list[tuple[dict[str, bool], FolderListing]] = self._memo.setdefault(key, [])
-        alike = (
-            done for done in earlier if all(is_skipped(p) == was for p, was in done[0].items())
-        )
-        skips, listing = next(alike, ({}, None))
-        if listing is None:
-            listing = walk(folder, enters, self._cancel, max_depth, with_folders=with_folders)
-            earlier.append((skips, listing))
-        self.folders |= listing.folders
-        self.skipped += listing.skipped
-        self.skipped += Counter(NOT_A_FILE for path in listing.special if judge.asks_about(path))
-        # A worktree or a submodule has a file in place of its .git folder.
-        names = {f"{inner}/.git" for inner in (folder, *listing.folders)}
-        pointers = set(filter(judge.exclusion_of, names.intersection(listing.entries)))
-        return listing, pointers | {path for path in skips if skips[path] and with_folders}
-
-    def _is_linked_file(self, link: str, judge: ScopeRules) -> bool:
-        if EntryKinds.FILES not in self.kinds or not self.roots.contains(link):
-            return False
-        if not os.path.exists(link) and judge.asks_about(link):
-            self.skipped[BROKEN_LINK] += 1
-        if self.area.scope.links is Links.NONE:
-            self._unfollowed.add(link)
-        return os.path.isfile(link)
-
-    def _behind(
-        self, link: str, top: str, judge: ScopeRules, entered: set[str]
-    ) -> Iterator[tuple[list[str], str | None]] | None:
-        """The entries of the folder that `link` leads to, if they are worth a walk."""
-        follows, real = self.area.scope.links is Links.ALL, os.path.realpath(link)
-        if not os.path.isdir(real) or not self.roots.contains(real) or not judge.enters(link):
-            return None
-        if follows:
-            seen = any(os.path.realpath(up) == real for up in ancestors(link) if is_under(up, top))
-        else:
-            seen = real in entered or is_under(real, os.path.realpath(top))
-        depth = self.area.max_depth
-        left = None if depth is None else depth - link.count("/") + top.rstrip("/").count("/")
-        if seen or left == 0:
-            return None
-        entered.add(real)
-        return self._stretches(link, judge, left, is_unfollowed=not follows)
-
-    def _once_each(self, paths: list[str]) -> list[str]:
-        """Drop repeats, and unfollowed links to files that are counted already."""
-        paths = list(dict.fromkeys(paths)) if len(self._named) > 1 else paths
-        real_tops = {os.path.realpath(top): top for top in self._named}
-        names = {}
-        for link in sorted(self._unfollowed.intersection(paths)):
-            real = os.path.realpath(link)
-            aliases = (real_tops[up] + real[len(up) :] for up in ancestors(real) if up in real_tops)
-            names[link] = {real, *aliases}
-        counted = set().union(*names.values()).intersection(paths) - self._unfollowed
-        repeats = set()
-        for link, own in names.items():
-            if not own.isdisjoint(counted):
-                repeats.add(link)
-            counted |= own
-        return list(filterfalse(repeats.__contains__, paths)) if repeats else paths
+def _end_of_run(paths: Sequence[str], start: int, prefix: str) -> int:
+    """The index of the first path from `start` on that lacks the prefix."""
+    for index in range(start, len(paths)):
+        if not paths[index].startswith(prefix):
+            return index
+    return len(paths)

@@ -7,13 +7,18 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
+from grepglass.search.scope.recent import RecentValues
+from grepglass.search.scope.spelling import as_on_disk, disk_ignores_case
+from grepglass.search.scope.walk import FolderCache
 
 if TYPE_CHECKING:
     from grepglass.search.scope.archive import ExtractedArchive
+    from grepglass.search.scope.traversal import Traversal
 
 PathLike = str | os.PathLike[str]
 
 MAX_PATH_LENGTH = 4096
+_PATHS_KEPT_FROM_WALKS = 300_000
 
 
 def is_under(path: str, folder: str) -> bool:
@@ -22,11 +27,12 @@ def is_under(path: str, folder: str) -> bool:
 
 
 def as_prefix(folder: str) -> str:
+    """The folder with a closing slash, which every path inside it starts with."""
     return folder if folder.endswith("/") else folder + "/"
 
 
 def outermost(paths: Iterable[str]) -> tuple[str, ...]:
-    """The paths, once each, less those that lie inside another."""
+    """Each of the paths once, leaving out those that lie inside another."""
     unique = dict.fromkeys(paths)
     return tuple(path for path in unique if not any(up in unique for up in ancestors(path)))
 
@@ -53,6 +59,13 @@ class Roots:
         given = [os.fspath(path) for path in paths]
         self.given = tuple(_located(path) for path in (given if trusted else allowed(given)))
         self.prefix = prefix
+        self.mounts: set[str] = set()
+        """Links that count as the file or folder that they lead to.
+
+        A rebuilt tree uses them to include the user's untracked files without copying those.
+        """
+        self.folder_cache = FolderCache()
+        self.traversals: RecentValues[Traversal] = RecentValues(_PATHS_KEPT_FROM_WALKS)
         self._archives: dict[str, ExtractedArchive] = {}
         try:
             bases = [self._open(path, prefix) for path in dict.fromkeys(self.given)]
@@ -61,9 +74,12 @@ class Roots:
         except BaseException:
             self.close()
             raise
+        self.ignores_case = disk_ignores_case(self.cwd)
+        """Whether `resolve` finds a name that is typed in another case or Unicode form."""
 
     @property
     def is_temporary(self) -> bool:
+        """Whether any root is an archive, whose files last only until `close`."""
         return bool(self._archives)
 
     def close(self) -> None:
@@ -78,7 +94,23 @@ class Roots:
 
     def contains(self, path: str) -> bool:
         """Whether `path`, with its links followed, is inside a root."""
-        return self._covers(os.path.realpath(path))
+        return self.covers(os.path.realpath(path))
+
+    def covers(self, path: str) -> bool:
+        """Whether `path` is inside a root, going by the names alone."""
+        return any(is_under(path, folder) for folder in self.folders)
+
+    def real_path(self, path: str) -> str:
+        """The one name of a file, with its links followed, but not its mounts."""
+        real = os.path.realpath(path)
+        if not self.mounts:
+            return real
+        # Every mount leads to its own place in another copy of the tree, so any one shows where.
+        mount = min(self.mounts)
+        ours, theirs = mount, os.path.realpath(mount)
+        while ours != self.cwd and os.path.basename(ours) == os.path.basename(theirs) != "":
+            ours, theirs = os.path.dirname(ours), os.path.dirname(theirs)
+        return ours + real[len(theirs) :] if is_under(real, theirs) else real
 
     def resolve(self, typed: str, cwd: str | None = None) -> str:
         """The absolute path that `typed` names. It need not exist; its links are kept."""
@@ -86,16 +118,18 @@ class Roots:
             message = f"the path is over the limit of {MAX_PATH_LENGTH:,} characters"
             raise GrepglassError(ErrorKind.LIMIT, message)
         joined = os.path.join(cwd or self.cwd, self._in_archive(checked_name(typed)))
+        if self.ignores_case:
+            joined = as_on_disk(joined)
         real, tidy = os.path.realpath(joined), os.path.normpath(joined)
-        if not self._covers(real):
+        if not self.covers(real):
             if is_under(real, self.cwd) and is_under(self.folders[0], real):
-                return self.folders[0]  # Above the prefix, which is all that there is to see.
+                return self.folders[0]  # A folder above the prefix stands for the prefix.
             raise GrepglassError(ErrorKind.OUTSIDE_ROOTS, f"{typed}: outside the allowed roots")
         self._refuse_if_left_out(real)
-        return tidy if self._covers(tidy) and os.path.realpath(tidy) == real else real
+        return tidy if self.covers(tidy) and os.path.realpath(tidy) == real else real
 
     def display(self, path: str) -> str:
-        """How an absolute path is shown. `resolve` takes the result back."""
+        """Spell an absolute path for a reply. `resolve` turns the result back into the path."""
         if is_under(path, self.cwd):
             return path[len(as_prefix(self.cwd)) :] or "."
         for name, archive in self._archives.items():
@@ -115,9 +149,6 @@ class Roots:
                     entries = archive.left_out.items()
                     counts.update(cause for name, cause in entries if is_under(name, inner))
         return counts
-
-    def _covers(self, path: str) -> bool:
-        return any(is_under(path, folder) for folder in self.folders)
 
     def _open(self, path: str, prefix: str | None) -> str:
         if os.path.isdir(path):
@@ -151,7 +182,7 @@ class Roots:
 
 
 def checked_name(text: str, what: str = "a path") -> str:
-    """`text`, if the system can take it as a path or an argument."""
+    """Return `text`, or raise if the system cannot take it as a path or an argument."""
     try:
         if b"\0" not in os.fsencode(text):
             return text
@@ -161,7 +192,7 @@ def checked_name(text: str, what: str = "a path") -> str:
 
 
 def allowed(given: list[str]) -> list[str]:
-    """The paths, if `ALLOWED_ROOTS` permits them; with none, the default roots."""
+    """Return the paths if `ALLOWED_ROOTS` permits them, or the default roots if there are none."""
     listed = [path for path in os.environ.get("ALLOWED_ROOTS", "").split(os.pathsep) if path]
     folders = [os.path.realpath(os.path.expanduser(path)) for path in listed]
     for path in given:
@@ -173,6 +204,7 @@ def allowed(given: list[str]) -> list[str]:
 
 def _located(path: str) -> str:
     try:
-        return os.path.realpath(path, strict=True)
+        real = os.path.realpath(path, strict=True)
     except OSError as error:
         raise path_error(path, error) from None
+    return as_on_disk(real) if disk_ignores_case(real) else real

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
+from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Cause, Rule
 from grepglass.search.scope import git
 from grepglass.search.scope.area import Area, Exclusion
@@ -20,13 +21,13 @@ _ENDING = re.compile(r"(?:\*\*/)?\*([\w.-]+)")
 _PRECEDENCE = {cause: place for place, cause in enumerate(Cause)}
 
 
-def first_exclusion(*verdicts: Exclusion | None) -> Exclusion | None:
-    """Of the verdicts that apply, the one that the ledger counts."""
-    return min(filter(None, verdicts), key=lambda v: _PRECEDENCE[v.cause], default=None)
+def first_exclusion(*exclusions: Exclusion | None) -> Exclusion | None:
+    """Of the exclusions that apply to one entry, give the one that the ledger counts."""
+    return min(filter(None, exclusions), key=lambda one: _PRECEDENCE[one.cause], default=None)
 
 
 class ScopeRules:
-    """Rules on the paths under `top`, one of the paths that an area names."""
+    """The call's filters and the tool's scope, as they apply under one searched path, `top`."""
 
     def __init__(self, roots: Roots, area: Area, top: str, file_types: FileTypes) -> None:
         self._area, self._scope, self._top = area, area.scope, top
@@ -35,7 +36,7 @@ class ScopeRules:
         self._own, self._own_selects = ripgrep_globs(area.globs)
         self._excluded = GlobSet(area.scope.excluded)
         self._by_default = GlobSet(area.scope.excluded_by_default)
-        self._excludes = bool(
+        self._has_built_in_rules = bool(
             area.scope.excluded
             or area.scope.excluded_by_default
             or not area.scope.nested_repositories
@@ -47,20 +48,45 @@ class ScopeRules:
         self._folders: dict[str, Exclusion | None] = {
             outermost if is_under(top, outermost) else top: None
         }
+        self._skipped_folders: dict[str, str | None] = {}
 
     @property
-    def filters(self) -> bool:
+    def filters_depend_on_route(self) -> bool:
+        """Whether the filters could pass a file by one of its paths and not by another."""
         area = self._area
-        return bool(area.globs or area.types or area.only or area.accepts)
+        globs = [*area.globs, area.only or ""]
+        names_folders = any(
+            glob.startswith("!") or "/" in glob.removeprefix("**/") for glob in globs
+        )
+        return names_folders or area.accepts is not None or area.max_depth is not None
 
     @property
     def endings(self) -> tuple[str, ...]:
-        """Where the one filter is the likes of `*.{c,h}`: the endings. They are far quicker."""
+        """The name endings, if the only filter is a glob such as `*.{c,h}`.
+
+        Testing an ending is far quicker than matching a glob.
+        """
         area = self._area
-        if not area.only or area.globs or area.types or area.accepts:
+        globs = [*area.globs, area.only] if area.only else area.globs
+        if len(globs) != 1 or area.types or area.accepts:
             return ()
-        found = [_ENDING.fullmatch(choice) for choice in expand_braces(area.only)]
+        found = [_ENDING.fullmatch(choice) for choice in expand_braces(globs[0])]
         return tuple(ending[1] for ending in found if ending) if all(found) else ()
+
+    def apply_filters(
+        self, entries: list[str], folders: Collection[str], cancel: CancelToken
+    ) -> list[str]:
+        """The entries that pass the call's filters."""
+        if not self._area.has_filters:
+            return entries
+        if endings := self.endings:
+            return [path for path in entries if path.endswith(endings)]
+        passing = []
+        for path in entries:
+            cancel.check()
+            if self.asks_about(path, path in folders):
+                passing.append(path)
+        return passing
 
     def enters(self, folder: str) -> bool:
         """False for a folder that the call itself left out, as with `--glob !tests`."""
@@ -83,7 +109,7 @@ class ScopeRules:
         return self.passes_extra_filters(path, is_folder)
 
     def passes_extra_filters(self, path: str, is_folder: bool = False) -> bool:
-        """The filters that are ours to apply, since no backend has a flag for them."""
+        """Whether the entry passes the filters that no backend has a flag for."""
         if self._only:
             base = self._cwd if path == self._top else self._prefix
             matched = self._only.last_match(path.removeprefix(base), is_folder)
@@ -96,18 +122,38 @@ class ScopeRules:
         if path in self._folders:
             return self._folders[path]
         folder = path.rpartition("/")[0] or "/"
-        inherited = self._folders.get(folder) or self._folder_verdict(folder)
+        inherited = self._folders.get(folder) or self._folder_exclusion(folder)
         if inherited and inherited.cause is Cause.EXCLUDED:
             return inherited
         if inherited and inherited.cause is Cause.IGNORED:
-            return (self._excludes and self._exclusion(path, is_folder)) or inherited
-        return first_exclusion(inherited, self._own_verdict(path, is_folder))
+            return (
+                self._has_built_in_rules and self._built_in_exclusion(path, is_folder)
+            ) or inherited
+        return first_exclusion(inherited, self._own_exclusion(path, is_folder))
 
     def excludes_contents(self, folder: str) -> bool:
         """Whether a built-in rule covers any name at all in the folder."""
-        return bool(self._exclusion(folder + "/*", False))
+        return bool(self._built_in_exclusion(folder + "/*", False))
 
-    def _folder_verdict(self, folder: str) -> Exclusion | None:
+    def skipped_folder_around(self, folder: str) -> str | None:
+        """The outermost out-of-scope folder below the top that is `folder` or holds it."""
+        if folder not in self._skipped_folders:
+            outermost, above = None, folder
+            while above.startswith(self._prefix) and above != self._top:
+                if not self.exclusion_of(above, True):
+                    break
+                outermost, above = above, os.path.dirname(above)
+            self._skipped_folders[folder] = outermost
+        return self._skipped_folders[folder]
+
+    def decides_for_contents(self, folder: str) -> bool:
+        """Whether the folder's exclusion outranks any that an entry inside it could have."""
+        exclusion = self.exclusion_of(folder, True)
+        if exclusion and exclusion.cause is Cause.IGNORED:
+            return not self._has_built_in_rules
+        return bool(exclusion and exclusion.cause is Cause.EXCLUDED)
+
+    def _folder_exclusion(self, folder: str) -> Exclusion | None:
         unknown, above = [], folder
         while above not in self._folders:
             unknown.append(above)
@@ -116,26 +162,21 @@ class ScopeRules:
             self._folders[inner] = self.exclusion_of(inner, True)
         return self._folders[folder]
 
-    def _own_verdict(self, path: str, is_folder: bool) -> Exclusion | None:
-        if exclusion := self._exclusion(path, is_folder):
+    def _own_exclusion(self, path: str, is_folder: bool) -> Exclusion | None:
+        if exclusion := self._built_in_exclusion(path, is_folder):
             return exclusion
         if not self._own_glob(path, is_folder):
-            ruling = self._ignore.match(path, is_folder)
-            if ruling and ruling.ignored:
-                return Exclusion(Cause.IGNORED, ruling.rule)
-            if not ruling and self._hides_dot(path, is_folder):
+            ignore_match = self._ignore.match(path, is_folder)
+            if ignore_match and ignore_match.ignored:
+                return Exclusion(Cause.IGNORED, ignore_match.rule)
+            if not ignore_match and self._hides_dot(path, is_folder):
                 return Exclusion(Cause.DOTFILE)
-        if (
-            self._scope.max_size is not None
-            and not is_folder
-            and file_size(path) > self._scope.max_size
-        ):
-            return Exclusion(
-                Cause.TOO_LARGE, Rule(BUILT_IN, None, f"{self._scope.max_size:,} bytes")
-            )
+        limit = self._scope.max_size
+        if limit is not None and not is_folder and file_size(path) > limit:
+            return Exclusion(Cause.TOO_LARGE, Rule(BUILT_IN, None, f"{limit:,} bytes"))
         return None
 
-    def _exclusion(self, path: str, is_folder: bool) -> Exclusion | None:
+    def _built_in_exclusion(self, path: str, is_folder: bool) -> Exclusion | None:
         scope, relative = self._scope, path.removeprefix(self._cwd)
         glob = self._excluded.last_match(relative, is_folder) if scope.excluded else None
         if not glob and scope.excluded_by_default and not self._own_glob(path, is_folder):
@@ -161,7 +202,7 @@ class ScopeRules:
 
 def _type_globs(types: Sequence[str], file_types: FileTypes) -> list[str]:
     return [
-        "!" * name.startswith("!") + glob
+        f"!{glob}" if name.startswith("!") else glob
         for name in types
         for glob in file_types.get(name.removeprefix("!"), ())
     ]

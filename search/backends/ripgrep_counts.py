@@ -1,0 +1,307 @@
+"""Counts matches with ripgrep, so that each file is searched once and few paths are printed.
+
+ripgrep resolves every path that it prints, which costs as much as searching the file. So asking
+it for a zero from each file nearly doubles the time, unless most files match anyway.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import filterfalse, islice
+
+from grepglass.search.backends.matcher import (
+    MatchCounts,
+    MatchedLine,
+    Pattern,
+    UnprintedMatches,
+    UnreadCounts,
+    parse_counts,
+)
+from grepglass.search.backends.ripgrep_flags import (
+    RG,
+    pattern_flags,
+    reads_line_by_line,
+    spans_lines,
+    walk_argv,
+)
+from grepglass.search.backends.ripgrep_output import (
+    by_absolute_path,
+    lines_in,
+    match_records,
+    unless_failed,
+)
+from grepglass.search.backends.runner import Runner, batches
+from grepglass.search.model import Cause
+from grepglass.search.scope import text
+from grepglass.search.scope.area import VCS_FOLDERS
+from grepglass.search.scope.globs import escape_glob
+from grepglass.search.scope.inventory import FileInventory
+from grepglass.search.scope.roots import is_under
+from grepglass.search.scope.rules import file_size
+from grepglass.search.scope.walk import UNREADABLE
+
+MANY_FILES = 3000
+"""With fewer files in scope than this, their zeros cost less than taking a sample."""
+
+_COUNT = ("--count", "--with-filename", "--null")
+_COUNT_WITH_ZEROS = ("--count", "--include-zero", "--with-filename", "--null")
+_EVERY_FILE = ("--no-ignore", "--hidden", "--text", *(f"--glob=!{n}/" for n in VCS_FOLDERS))
+_SAMPLE_SIZE = 150
+_LARGEST_SAMPLED_FILE = 256 * 1024
+_RARE_SHARE = 0.1
+"""Past this share of files, reading the matched ones for NUL bytes costs more than the zeros."""
+_BUFFER_BYTES = 64 * 1024
+
+
+def matching_lines(
+    pattern: Pattern, files: Sequence[str], runner: Runner, skip: int = 0
+) -> Iterator[MatchedLine]:
+    """The matching lines of these files, read as text, leaving out the first `skip`."""
+    argv = [*RG, "--json", "--text", "--threads=1", *pattern_flags(pattern), "--"]
+    runs = (match_records([*argv, *batch], runner.roots.cwd, runner) for batch in batches(files))
+    records = (record for run in runs for record in run)
+    if spans_lines(pattern):
+        return islice(lines_in(records), skip, None)
+    return lines_in(islice(records, skip, None))
+
+
+def count_files(pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
+    """Count the matching lines in each readable one of these files, read as text."""
+    counts: dict[str, int] = {}
+    for batch in batches(files or [os.devnull]):
+        argv = [*RG, *_COUNT_WITH_ZEROS, "--text", *pattern_flags(pattern), "--", *batch]
+        counts |= parse_counts(unless_failed(runner.run(argv, runner.roots.cwd)).stdout)
+    counts.pop(os.devnull, None)
+    return _as_line_counts(pattern, counts, runner)
+
+
+def count_unread_files(
+    pattern: Pattern, files: Sequence[str], inventory: FileInventory, runner: Runner
+) -> UnreadCounts | None:
+    """Count the files that a search skipped. Give None if ripgrep could not read them all."""
+    counts: dict[str, int] = {}
+    for batch in batches(_as_few_paths(files, inventory)):
+        argv = [*RG, *_COUNT, *_EVERY_FILE, *pattern_flags(pattern), "--", *batch]
+        done = runner.run(argv, runner.roots.cwd)
+        if done.status not in (0, 1):
+            return None
+        counts |= parse_counts(done.stdout)
+    # A folder can also hold files that were not asked for.
+    wanted = {path: counts[path] for path in filter(counts.__contains__, files)}
+    return UnreadCounts(_as_line_counts(pattern, wanted, runner), unreadable=0)
+
+
+def list_area(inventory: FileInventory, runner: Runner) -> MatchCounts:
+    """The files that ripgrep's own walk finds, kept from an earlier call if nothing has changed."""
+    argv, cwd = walk_argv(["--files", "--null"], inventory), inventory.area.cwd
+
+    def run() -> MatchCounts:
+        done = runner.unlogged().run(argv, cwd, meanwhile=lambda: inventory.entries)
+        listed = dict.fromkeys(os.fsdecode(unless_failed(done).stdout).split("\0")[:-1], 1)
+        return MatchCounts(by_absolute_path(listed, inventory), done.status, done.stderr)
+
+    runner.log_command(argv, cwd)
+    # Keeping a listing means walking first, and the first walk is quicker beside ripgrep's.
+    if not inventory.has_been_walked:
+        return run()
+    listing = inventory.cached(tuple(argv), run)
+    return run() if listing.stderr else listing
+
+
+class AreaCounter:
+    """Runs the agent's own search of an area, counting the matches in each file."""
+
+    def __init__(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> None:
+        self._pattern, self._inventory, self._runner = pattern, inventory, runner
+        self._folders = [typed for typed, top in inventory.tops.items() if not os.path.isfile(top)]
+
+    def count(self) -> MatchCounts:
+        pattern, inventory, runner = self._pattern, self._inventory, self._runner
+        # A named file is read as text, since each harness treats a binary one in its own way.
+        named = filter(os.path.isfile, dict.fromkeys(inventory.tops.values()))
+        files = list(filter(inventory.passes_extra_filters, named))
+        if not self._folders:
+            return MatchCounts(count_files(pattern, files, runner))
+        if files:
+            counts = count_files(pattern, files, runner)
+            walked = self._with_zeros()
+            return replace(walked, counts={**walked.counts, **counts})
+        if self._is_first_search() and self._is_rare() and (found := self._without_zeros()):
+            return found
+        return self._from_earlier_searches() or self._with_zeros()
+
+    def _with_zeros(self) -> MatchCounts:
+        """Ask for every file's count. Files that get none were out of scope, or binary."""
+        found = self._search(_COUNT_WITH_ZEROS)
+        if self._runner.memo is not None and not self._inventory.area.scope.binary:
+            self._shared_counts.update(found.counts)
+        return self._with_late_binaries(found)
+
+    def _without_zeros(self) -> MatchCounts | None:
+        """Count every file as text, and look for NUL bytes in the few that match.
+
+        ripgrep's listing tells which files it read. If it complains, that is not enough.
+        """
+        inventory, logged = self._inventory, len(self._runner.log)
+        found = self._search([*_COUNT, "--text"])
+        if found.stderr:
+            del self._runner.log[logged:]
+            return None
+        binaries = self._binaries_among(list(found.counts))
+        partial = self._late_binaries(binaries)
+        skipped = [path for path in binaries if path not in partial]
+        matching = dict(found.counts)
+        for path in skipped:
+            del matching[path]
+
+        def unread() -> list[str]:
+            return [*filterfalse(found.counts.__contains__, self._unlisted()), *skipped]
+
+        again = AreaCounter(self._pattern, inventory, self._runner.unlogged())
+        counts = _CountsOnDemand(matching, lambda: again._with_zeros().counts)
+        return replace(found, counts=counts, partial=partial, matching=matching, unread=unread)
+
+    def _from_earlier_searches(self) -> MatchCounts | None:
+        """Scopes mostly overlap, so a listing is enough if most files have been counted."""
+        inventory, known = self._inventory, self._shared_counts
+        if not known or inventory.area.scope.binary:
+            return None
+        listed = list_area(inventory, self._runner)
+        new = list(filterfalse(known.__contains__, listed.counts))
+        if listed.stderr or not listed.counts or len(new) > len(known):
+            return None
+        binaries = set(self._binaries_among(new))
+        texts = [path for path in new if path not in binaries]
+        counted = count_files(self._pattern, texts, self._runner) if texts else {}
+        if len(counted) < len(texts):  # Only a real search gives the words for an unreadable file.
+            return None
+        known |= dict.fromkeys(binaries) | counted
+        counts = {path: count for path in listed.counts if (count := known[path]) is not None}
+        return self._with_late_binaries(MatchCounts(counts))
+
+    @cached_property
+    def _shared_counts(self) -> dict[str, int | None]:
+        """Each file's count, from the calls that share their work. A binary file has None."""
+        return self._runner.remembered(("text counts", self._pattern), dict)
+
+    def _is_first_search(self) -> bool:
+        """If a pattern is searched in many scopes, its zeros are worth having for the next."""
+        return self._runner.remembered(("first search", self._pattern), lambda: self) is self
+
+    def _is_rare(self) -> bool:
+        """Whether a sample suggests that few of many files match. Only the speed depends on it."""
+        inventory = self._inventory
+        entries = inventory.entries
+        if len(entries) < MANY_FILES or not reads_line_by_line(self._pattern):
+            return False
+        step = max(1, len(entries) // _SAMPLE_SIZE)
+        sample = inventory.in_scope(entries[::step])
+        if len(sample) * step < MANY_FILES or inventory.skipped[UNREADABLE]:
+            return False
+        sample = [path for path in sample if file_size(path) < _LARGEST_SAMPLED_FILE]
+        counts = count_files(self._pattern, sample, self._runner.unlogged())
+        return sum(map(bool, counts.values())) <= _RARE_SHARE * len(sample)
+
+    def _search(self, flags: Sequence[str]) -> MatchCounts:
+        pattern, inventory, runner = self._pattern, self._inventory, self._runner
+        argv = walk_argv([*flags, *pattern_flags(pattern)], inventory, self._folders)
+        done = runner.run(argv, inventory.area.cwd, meanwhile=lambda: inventory.entries)
+        counts = by_absolute_path(parse_counts(unless_failed(done).stdout), inventory)
+        return MatchCounts(_as_line_counts(pattern, counts, runner), done.status, done.stderr)
+
+    def _unlisted(self) -> list[str]:
+        inventory = self._inventory
+
+        def compare() -> list[str]:
+            listed = list_area(inventory, self._runner.unlogged()).counts
+            return list(filterfalse(listed.__contains__, inventory.entries))
+
+        return inventory.cached(("unlisted", *walk_argv([], inventory)), compare)
+
+    def _binaries_among(self, paths: list[str]) -> list[str]:
+        if self._inventory.area.scope.binary:
+            return []
+        checked = self._inventory.cancellable(paths)
+        return [path for path in checked if text.first_nul(path) is not None]
+
+    def _with_late_binaries(self, found: MatchCounts) -> MatchCounts:
+        unread = list(filterfalse(found.counts.__contains__, self._inventory.entries))
+        if not (partial := self._late_binaries(self._inventory.in_scope(unread))):
+            return found
+        counts = {path: rest.stop for path, rest in partial.items()}
+        return replace(found, counts={**found.counts, **counts}, partial=partial)
+
+    def _late_binaries(self, suspects: list[str]) -> dict[str, UnprintedMatches]:
+        """ripgrep prints a binary file's matches up to the buffer that holds its first NUL."""
+        pattern, inventory, runner = self._pattern, self._inventory, self._runner.unlogged()
+        starts_as_text = runner.remembered("starts as text", lambda: cache(_starts_as_text))
+        walked = filterfalse(inventory.is_named, inventory.cancellable(suspects))
+        if not (late := list(filter(starts_as_text, walked))):
+            return {}
+        found = {}
+        for path, count in count_files(pattern, late, runner).items():
+            if count:
+                folder, name = os.path.split(path)
+                alone = ["--max-depth=1", f"--glob=/{escape_glob(name)}", "--", "."]
+                argv = [*RG, "--json", *pattern_flags(pattern), *alone]
+                printed = sum(1 for _ in lines_in(match_records(argv, folder, runner)))
+                found[path] = UnprintedMatches(Cause.BINARY, printed, count)
+        return found
+
+
+class _CountsOnDemand(Mapping[str, int]):
+    """Every file's count. The zeros take a second search, which runs only if one is wanted."""
+
+    def __init__(self, matching: Mapping[str, int], search: Callable[[], Mapping[str, int]]):
+        self._matching, self._search = matching, search
+
+    def __getitem__(self, path: str) -> int:
+        return self._matching.get(path) or self._all[path]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    @cached_property
+    def _all(self) -> dict[str, int]:
+        return {**dict.fromkeys(self._search(), 0), **self._matching}
+
+
+def _as_line_counts(pattern: Pattern, counts: dict[str, int], runner: Runner) -> dict[str, int]:
+    """In a search across lines ripgrep counts matches, but we count the lines that they cover."""
+    if spans_lines(pattern):
+        matched = [path for path, count in counts.items() if count]
+        counts |= Counter(line.path for line in matching_lines(pattern, matched, runner.unlogged()))
+    return counts
+
+
+def _as_few_paths(files: Sequence[str], inventory: FileInventory) -> Iterable[str]:
+    """Put each skipped folder in place of its files, since ripgrep is quicker to walk it."""
+    if inventory.area.has_filters or inventory.area.max_depth is not None:
+        return files
+    # ripgrep's walk follows no link, so it would not find these.
+    linked = set(inventory.behind_links()).intersection(files)
+    paths: dict[str, None] = dict.fromkeys(sorted(linked))
+    walkable = [path for path in files if path not in linked] if linked else files
+    for folder, run in inventory.by_skipped_folder(walkable):
+        if folder and not _holds_a_mount(folder, inventory):
+            paths[folder] = None
+        else:
+            paths |= dict.fromkeys(run)
+    return paths
+
+
+def _holds_a_mount(folder: str, inventory: FileInventory) -> bool:
+    return any(mount != folder and is_under(mount, folder) for mount in inventory.roots.mounts)
+
+
+def _starts_as_text(path: str) -> bool:
+    head = text.head_of(path, _BUFFER_BYTES + 1)
+    # ripgrep decodes UTF-16 in smaller pieces, and first reads just enough to look for a mark.
+    if head[:2] in text.UTF16_MARKS or b"\n" in head[: len(text.UTF8_MARK)]:
+        return True
+    return len(head) > _BUFFER_BYTES and b"\0" not in head[:-1]
