@@ -13,14 +13,27 @@ from grepglass.search.sessions.findings.finding import (
 )
 from grepglass.search.sessions.findings.inquiry import Inquiry, NearCall
 from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
-from grepglass.search.sessions.loading import load_summary, resolve_sessions
+from grepglass.search.sessions.loading import load_summary, project_sessions, resolve_sessions
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 from grepglass.search.sessions.reports.audit_json import audit_json
 from grepglass.search.sessions.reports.audit_text import as_markdown, as_plain_text, audit_sections
+from grepglass.search.sessions.reports.html.pages import (
+    GENERATOR_TAG,
+    audit_page,
+    audit_section,
+    team_report_page,
+)
+from grepglass.search.sessions.reports.team_json import team_report_json
+from grepglass.search.sessions.reports.team_text import team_report_markdown, team_report_text
 from grepglass.search.sessions.reports.wording import describe
+from grepglass.search.sessions.team.digest import SessionDigest
+from grepglass.search.sessions.team.digesting import SessionDigester
+from grepglass.search.sessions.team.report import TeamReport, team_report
+from grepglass.search.sessions.team.totals import TeamTotals
 from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, open_checkout
 
 __all__ = [
+    "GENERATOR_TAG",
     "NO_REPLAY",
     "Audit",
     "AuditedCall",
@@ -34,12 +47,18 @@ __all__ = [
     "NearCall",
     "OpenedCall",
     "ReplaySummary",
+    "SessionDigest",
+    "SessionDigester",
     "Severity",
+    "TeamReport",
+    "TeamTotals",
     "Verdict",
     "Waste",
     "as_markdown",
     "as_plain_text",
     "audit_json",
+    "audit_page",
+    "audit_section",
     "audit_sections",
     "describe",
     "find_sessions",
@@ -47,7 +66,13 @@ __all__ = [
     "load_summary",
     "open_checkout",
     "project_of",
+    "project_sessions",
     "resolve_sessions",
     "sessions_at",
+    "team_report",
+    "team_report_json",
+    "team_report_markdown",
+    "team_report_page",
+    "team_report_text",
     "waste_by_fault",
 ]

@@ -33,7 +33,7 @@ def resolve_sessions(
     if not name.strip() or "\0" in name:
         raise GrepglassError(ErrorKind.BAD_ARGUMENT, f"name a session: an id, a path or {LAST}")
     if name == LAST:
-        return [_last_in(project or Path.cwd(), home)]
+        return [_latest(project_sessions(project or Path.cwd(), home))]
     path = Path(os.path.expanduser(name))
     holder, _, pick = str(path).rpartition(_PICK)
     if not os.path.lexists(path) and holder and os.path.exists(holder):
@@ -57,14 +57,16 @@ def load_summary(summary: SessionSummary, profile: str | None = None) -> Session
     return replace(session, chosen_profile=profile) if profile else session
 
 
-def _last_in(project: Path, home: Path | None) -> SessionSummary:
-    """Find the latest session of `project`, or else of the repository that it lies in."""
-    sessions = find_sessions(home)
+def project_sessions(
+    project: Path, home: Path | None, problems: list[str] | None = None
+) -> list[SessionSummary]:
+    """Find the sessions of `project`, or else of the repository that it lies in."""
+    sessions = find_sessions(home, problems=problems)
     folders = (project.absolute(), *project.absolute().parents)
     repository = next((f for f in folders if os.path.exists(f / ".git")), project)
     for folder in (project, repository):
         if own := [session for session in sessions if in_project(session, folder)]:
-            return _latest(own)
+            return own
     hint = f", and there is none under {home or '~'}. Give a log's path, or try `grepglass demo`"
     if sessions:
         hint = f"; the newest from other folders are:\n{_listing(sessions)}"

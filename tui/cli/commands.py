@@ -14,7 +14,7 @@ from grepglass.tui.cli import loading
 
 _COMMANDS = (
     *("demo", "grep", "find", "read", "search", "compare", "why", "call", "profiles"),
-    *("blindspots", "sessions", "audit", "ask", "mcp", "index", "doctor", "completion"),
+    *("blindspots", "sessions", "audit", "report", "ask", "mcp", "index", "doctor", "completion"),
 )
 _APP = "app"
 _GROUP_OPTIONS = ("-h", "--help", "--version")

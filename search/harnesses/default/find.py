@@ -4,7 +4,6 @@ import os
 import re
 import time
 from collections.abc import Callable
-from datetime import datetime
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.default.notices import closing_notice, raise_if_failed
@@ -17,6 +16,7 @@ from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.tool import Answer, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import Text, joined, quote
 from grepglass.search.scope.inventory import EntryKinds
+from grepglass.search.times import parse_time
 from grepglass.search.words import age_text, size_text
 
 _KINDS = {
@@ -25,9 +25,7 @@ _KINDS = {
     **dict.fromkeys(("link", "symlink", "l"), EntryKinds.LINKS),
     "any": EntryKinds.ALL,
 }
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
 _BYTES = {"": 1, "k": 1024, "m": 1024**2, "g": 1024**3}
-_AGE = re.compile(r"(\d{1,12}(?:\.\d+)?) ?([smhdwy])")
 _SIZE = re.compile(r"([-+<>]?)(\d{1,18}(?:\.\d+)?) ?([kmg]?)i?b?")
 
 StatusTest = Callable[[os.stat_result], bool]
@@ -63,22 +61,12 @@ def _glob(pattern: str, context: Context) -> str | None:
 def _status_tests(args: Args, now: float) -> list[StatusTest]:
     tests: list[StatusTest] = []
     if args["newer"]:
-        earliest = _timestamp("newer", args["newer"], now)
+        earliest = parse_time("newer", args["newer"], now)
         tests.append(lambda status: status.st_mtime >= earliest)
     if args["older"]:
-        latest = _timestamp("older", args["older"], now)
+        latest = parse_time("older", args["older"], now)
         tests.append(lambda status: status.st_mtime < latest)
     return [*tests, _size_test(args["size"])] if args["size"] else tests
-
-
-def _timestamp(name: str, text: str, now: float) -> float:
-    if age := _AGE.fullmatch(text.strip().lower()):
-        return now - float(age[1]) * _SECONDS[age[2]]
-    try:
-        return datetime.fromisoformat(text.strip()).timestamp()
-    except (ValueError, OverflowError):
-        message = f"{name} must be an age such as 30m, 12h, 7d or 2w, or a date, not {text!r}"
-        raise GrepglassError(ErrorKind.BAD_ARGUMENT, message) from None
 
 
 def _size_test(text: str) -> StatusTest:
