@@ -1,12 +1,16 @@
 """The actions behind `commands.ANYWHERE`. Each imports its dialog on first use, to start fast."""
 
 import json
+from collections.abc import Sequence
+
+from textual.dom import DOMNode
 
 from grepglass.search.model import Reply, Row
 from grepglass.search.scope import Roots
+from grepglass.tui.commands import ANYWHERE, IN_THE_VIEWER, Command
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
-from grepglass.tui.location import target_of
+from grepglass.tui.location import FileLocation, target_of
 from grepglass.tui.panes.pane import OpenCall
 from grepglass.tui.panes.tabs import TABS
 from grepglass.tui.workspace import Workspace
@@ -26,8 +30,50 @@ class Actions:
             TABS[(TABS.index(self.workspace.tab) + step) % len(TABS)].name
         )
 
+    def action_menu(self) -> None:
+        self.workspace.key_menu.open(self.workspace.tab.title, self.workspace.pane.COMMANDS)
+
+    async def press_in_menu(self, letter: str | None) -> None:
+        """Run the command that has this letter. Any other key just closes the menu."""
+        menu = self.workspace.key_menu
+        command = menu.command_for(letter)
+        menu.close()
+        if command:
+            await self.action_run_command(command.name)
+            if command.repeats:
+                self.action_menu()
+
+    async def action_run_command(self, name: str) -> None:
+        """Run a command by its name, on the pane, the viewer or the app, whichever has it."""
+        workspace = self.workspace
+        workspace.key_menu.close()
+        owners: list[tuple[DOMNode, Sequence[Command]]] = [
+            (workspace.pane, workspace.pane.COMMANDS),
+            (workspace.viewer, IN_THE_VIEWER),
+            (workspace.app, ANYWHERE),
+        ]
+        for owner, commands in owners:
+            for command in commands:
+                if command.name == name:
+                    await workspace.app.run_action(command.action, owner)
+                    return
+
     def action_back_to_pane(self) -> None:
-        self.workspace.pane.take_focus()
+        self.workspace.return_to_pane()
+
+    def action_move_split(self, steps: int) -> None:
+        self.workspace.split.move(steps)
+
+    def action_open_file(self) -> None:
+        from grepglass.tui.dialogs.open_file import OpenFileDialog
+
+        workspace = self.workspace
+
+        def show(row: Row | None) -> None:
+            if row:
+                workspace.open_file(FileLocation(workspace.engine, row))
+
+        workspace.app.push_screen(OpenFileDialog(workspace.engine), show)
 
     def action_go_home(self) -> None:
         self.workspace.set_engine(self.workspace.home)
@@ -41,15 +87,16 @@ class Actions:
             pane.ask(*request)
 
     def action_help(self) -> None:
-        from grepglass.tui.dialogs.sheets import help_sheet
+        from grepglass.tui.dialogs.help import help_dialog
 
-        self.workspace.app.push_screen(help_sheet(self.workspace.pane, self.workspace.tab.title))
+        workspace = self.workspace
+        workspace.app.push_screen(help_dialog(workspace.pane, workspace.tab.title, workspace.keys))
 
     def action_details(self) -> None:
-        from grepglass.tui.dialogs.sheets import details_sheet
+        from grepglass.tui.dialogs.details import details_dialog
 
         if reply := self._require_reply():
-            self.workspace.app.push_screen(details_sheet(reply, self.workspace.pane.reply_engine))
+            self.workspace.app.push_screen(details_dialog(reply, self.workspace.pane.reply_engine))
 
     def action_why(self) -> None:
         from grepglass.tui.dialogs.why import WhyDialog
@@ -126,7 +173,7 @@ class Actions:
     def action_edit(self) -> None:
         from grepglass.tui.export_actions import edit
 
-        if (row := self._require_row()) and (location := self.workspace.pane.location):
+        if (row := self._require_row()) and (location := self.workspace.viewer.location):
             edit(self.workspace, location.engine, row)
             self.workspace.viewer.reload()
 
@@ -145,7 +192,7 @@ class Actions:
 
     def _selected_row(self) -> Row | None:
         workspace = self.workspace
-        if workspace.viewer.view.has_focus:
+        if workspace.viewer.has_focus_within:
             return workspace.viewer.row
         return workspace.pane.location.row if workspace.pane.location else None
 

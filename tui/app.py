@@ -3,19 +3,22 @@
 import os
 from typing import ClassVar
 
+from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.keys import key_to_character
 from textual.screen import Screen
 
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
-from grepglass.search.settings import load_settings, settings_file
+from grepglass.search.settings import Settings, load_settings, settings_file
 from grepglass.themes import stylesheet
 from grepglass.themes.palettes import DARK, THEMES
 from grepglass.tui.actions import Actions
-from grepglass.tui.commands import ANYWHERE, bindings
+from grepglass.tui.commands import ANYWHERE, MENU, OPEN_FILE, bindings
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job, jobs_of
+from grepglass.tui.keys import COMMANDS, KeyMap
 from grepglass.tui.workspace import Workspace
 
 
@@ -26,9 +29,7 @@ class GrepglassApp(Actions, App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings(*ANYWHERE),
         Binding("escape", "back_to_pane", show=False),
-        # These two also work over a dialog.
-        Binding("f12", "export_screen", show=False, priority=True),
-        Binding("ctrl+q", "quit", show=False, priority=True),
+        Binding("ctrl+q", "quit", show=False, priority=True),  # This one also works over a dialog.
     ]
 
     def __init__(self, engine: Engine, tab: str = "grep") -> None:
@@ -39,7 +40,9 @@ class GrepglassApp(Actions, App[None]):
         self._start = engine, tab
         self.animation_level = "none"
         self.dialog_job = Job(self)
-        self._settings_problem = ""
+        self._settings_problems: list[str] = []
+        self._settings = self._load_settings()
+        self._keys = self._load_keys()
         for theme in THEMES.values():
             self.register_theme(theme)
         # This skips the theme's watcher, which would parse every stylesheet a second time.
@@ -47,26 +50,57 @@ class GrepglassApp(Actions, App[None]):
         self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[None]:
-        self.workspace = Workspace(*self._start)
+        self.workspace = Workspace(*self._start, self._settings, self._keys)
         return self.workspace
 
     def on_mount(self) -> None:
-        if self._settings_problem:
-            notify(self, self._settings_problem, bad=True)
+        if self._keys.user_keys:
+            self.set_keymap(self._keys.user_keys)
+        for problem in self._settings_problems:
+            notify(self, problem, bad=True)
+
+    async def on_event(self, event: events.Event) -> None:
+        """While the key menu is open, it gets the next key before any widget does."""
+        if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
+            menu = self.workspace.key_menu
+            if menu.display and isinstance(event, events.Key):
+                await self.press_in_menu(event.character or key_to_character(event.key))
+                return
+            if isinstance(event, events.MouseDown) and not menu.region.contains_point(
+                event.screen_offset
+            ):
+                menu.close()
+        await super().on_event(event)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.screen is self.workspace or action not in (MENU.action, OPEN_FILE.action)
+
+    def get_key_display(self, binding: Binding) -> str:
+        command = COMMANDS.get(binding.id or "")
+        return self._keys.label(command) if command else super().get_key_display(binding)
 
     def on_unmount(self) -> None:
         jobs_of(self).stop()
 
-    def _saved_theme(self) -> str:
+    def _load_settings(self) -> Settings:
         try:
-            name = load_settings().theme or DARK.name
+            return load_settings()
         except GrepglassError as error:
-            self._settings_problem = (
-                f"{error.message}\nThe defaults apply, and the file is left as it is."
-            )
-            return DARK.name
-        if name not in THEMES:
-            self._settings_problem = (
-                f"{settings_file()}: no theme {name!r}; try {', '.join(THEMES)}"
-            )
-        return name if name in THEMES else DARK.name
+            advice = "The defaults apply, and the file is left as it is."
+            self._settings_problems.append(f"{error.message}\n{advice}")
+            return Settings()
+
+    def _load_keys(self) -> KeyMap:
+        try:
+            return KeyMap(self._settings.keys)
+        except GrepglassError as error:
+            self._settings_problems.append(f"{error.message}\nThe default keys apply.")
+            return KeyMap({})
+
+    def _saved_theme(self) -> str:
+        name = self._settings.theme or DARK.name
+        if name in THEMES:
+            return name
+        problem = f"{settings_file()}: no theme {name!r}; try {', '.join(THEMES)}"
+        self._settings_problems.append(problem)
+        return DARK.name

@@ -25,7 +25,7 @@ WARN = "$warning"
 BAD = "bold $error"
 DIVIDER = Content.styled(" │ ", "$border-blurred")
 
-_TAB_WIDTH = 4
+TAB_WIDTH = 4
 _MOST_MARKS = 200
 
 
@@ -36,7 +36,7 @@ def plain(text: str, style: str = "") -> Content:
 
 def multiline(text: str, style: str = "") -> Content:
     """Return untrusted text as `plain` does, but keep its line breaks."""
-    shown = printable(text).expandtabs(_TAB_WIDTH)
+    shown = printable(text).expandtabs(TAB_WIDTH)
     return Content.styled(shown, style) if style else Content(shown)
 
 
@@ -45,7 +45,7 @@ def with_marks(line: Content, spans: Iterable[Span], style: str = MATCH) -> Cont
     for start, stop in islice(spans, _MOST_MARKS):
         if start < stop:
             line = line.stylize(style, start, stop)
-    return line.expand_tabs(_TAB_WIDTH)
+    return line.expand_tabs(TAB_WIDTH)
 
 
 def excerpt(text: str, spans: Sequence[Span], width: int, style: str = "") -> Content:
@@ -53,7 +53,7 @@ def excerpt(text: str, spans: Sequence[Span], width: int, style: str = "") -> Co
     first, end = spans[0] if spans else (len(text), 0)
     start = min(len(text) - len(text.lstrip()), first)
     ellipsis_mark = ""
-    if cell_len(text[start:end].expandtabs(_TAB_WIDTH)) >= width and first - start > width // 4:
+    if cell_len(text[start:end].expandtabs(TAB_WIDTH)) >= width and first - start > width // 4:
         start, ellipsis_mark = first - width // 4, "…"
     moved = [(a - start + len(ellipsis_mark), b - start + len(ellipsis_mark)) for a, b in spans]
     shown = printable(ellipsis_mark + text[start : start + width + 1]).replace("\n", "␊")

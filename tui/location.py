@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from grepglass.search.engine import Engine
 from grepglass.search.model import Row
@@ -20,6 +21,24 @@ class FileLocation:
     """The path and lines. `spans` are offsets into `text`, or into the line if that is empty."""
     seen: Sequence[LineRange] | None = None
     """If given, these lines get a mark in the gutter, and all others are dimmed."""
+
+
+@dataclass(frozen=True, slots=True)
+class TextPreview:
+    """Text for the viewer to show when there is no file, such as a logged reply."""
+
+    title: str
+    text: str
+
+
+class FileMatch(NamedTuple):
+    """A file that was found by a fuzzy name."""
+
+    path: str
+    hidden_by: str = ""
+    """Why the agent's grep skips the file, such as "ignored by .gitignore:1 build/"."""
+    positions: tuple[int, ...] = ()
+    """Where the typed letters are in the path."""
 
 
 def line_ranges(lines: Iterable[int]) -> list[LineRange]:

@@ -1,8 +1,8 @@
 """The main screen, with the panes beside the viewer and the status bar below them."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
@@ -10,7 +10,11 @@ from textual.screen import Screen
 
 from grepglass.search.engine import Engine
 from grepglass.search.pipeline import Role, ToolKind
+from grepglass.search.settings import Settings
 from grepglass.themes import stylesheet
+from grepglass.tui import commands
+from grepglass.tui.keys import KeyMap
+from grepglass.tui.location import FileLocation
 from grepglass.tui.panes.pane import (
     FocusViewer,
     GrepInScope,
@@ -24,12 +28,27 @@ from grepglass.tui.panes.tabs import TABS, Tab
 from grepglass.tui.viewer.viewer import Viewer
 from grepglass.tui.widgets import chrome
 from grepglass.tui.widgets.bar import Bar
+from grepglass.tui.widgets.key_menu import KeyMenu
+from grepglass.tui.widgets.split import Split
 from grepglass.tui.widgets.status import StatusBar
 
-_SIDE_BY_SIDE_COLUMNS = 100
 _TAB_FOR = {ToolKind.FIND: "find", ToolKind.LIST: "find", ToolKind.SEARCH: "semantic"}
 _SCOPE_ROLES = (Role.PATH, Role.GLOB, Role.FILES, Role.OFFSET, Role.COMMAND)
-_VIEWER_HINTS = (("n", "next page"), ("g", "go to"), ("f4", "why"), ("escape", "back"))
+_VIEWER_HINTS: Sequence[KeyHint] = (
+    ("escape", "back"),
+    (commands.SEARCH_FILE, "search"),
+    (commands.GO_TO_LINE, "go to"),
+    (commands.NEXT_PAGE, "next page"),
+    (commands.TOGGLE_WRAP, "wrap"),
+    (commands.WHY, "why"),
+)
+_FILE_SEARCH_HINTS: Sequence[KeyHint] = (
+    ("escape", "end search"),
+    (commands.NEXT_MATCH, "next"),
+    (commands.PREVIOUS_MATCH, "previous"),
+    (commands.WHY, "why"),
+)
+_TYPING_HINTS: Sequence[KeyHint] = (("escape", "end search"), ("enter", "done"), ("down", "next"))
 
 
 class Workspace(Screen[None]):
@@ -37,17 +56,23 @@ class Workspace(Screen[None]):
     AUTO_FOCUS = ""
     _TABS: ClassVar[dict[str, Tab]] = {tab.name: tab for tab in TABS}
 
-    def __init__(self, engine: Engine, tab: str) -> None:
+    def __init__(self, engine: Engine, tab: str, settings: Settings, keys: KeyMap) -> None:
         super().__init__()
         self.engine = self.home = engine
+        self.keys = keys
         self.tab = self._TABS[tab]
         self.panes = {tab: self.tab.load()(engine)}
-        self.viewer, self.status = Viewer(), StatusBar()
-        self._progress = Content()
+        self.viewer = Viewer(wraps=settings.wrap)
+        self.status, self.key_menu = StatusBar(), KeyMenu()
         self._pane_container = Container(self.pane, id="panes")
+        self.split = Split(self._pane_container, self.viewer, settings.split)
+        self._opened_file: FileLocation | None = None
+        """A file that the user opened by name. It covers the pane's file until that changes."""
+        self._covered_file: FileLocation | None = None
+        self._progress = Content()
         self._header = Bar(self._draw_header, id="header")
-        self._tabs = Bar(lambda width: chrome.tab_strip(self.tab.name, width))
-        self._keys = Bar(lambda width: chrome.key_bar(self._hints, width), id="keys")
+        self._tabs = Bar(lambda width: chrome.tab_strip(self.tab.name, keys, width))
+        self._key_bar = Bar(lambda width: chrome.key_bar(self._hints, keys, width), id="keys")
 
     @property
     def pane(self) -> Pane:
@@ -55,29 +80,27 @@ class Workspace(Screen[None]):
         return self.panes[self.tab.name]
 
     def compose(self) -> ComposeResult:
-        self.set_class(self.app.size.width < _SIDE_BY_SIDE_COLUMNS, "-narrow", update=False)
-        yield from (
-            self._header,
-            self._tabs,
-            Container(self._pane_container, self.viewer, id="body"),
-        )
-        yield from (self.status, self._keys)
+        yield from (self._header, self._tabs, self.split)
+        yield from (self.status, self._key_bar, self.key_menu)
 
     def on_mount(self) -> None:
         self._sync_with_pane()
         self.pane.take_focus()
 
     def on_descendant_focus(self) -> None:
-        # Restyling the whole screen for this would cost a frame or two.
-        is_viewer_focused = self.focused is self.viewer.view
-        if is_viewer_focused != self.has_class("-viewer-focused"):
-            self.set_class(is_viewer_focused, "-viewer-focused", update=False)
-            self.app.stylesheet.update_nodes([self._pane_container, self.viewer.title])
-        self._keys.refresh()
+        self.split.show_focus(on_viewer=self.viewer.has_focus_within)
+        self._key_bar.refresh()
 
-    def on_resize(self, event: events.Resize) -> None:
-        self.set_class(event.size.width < _SIDE_BY_SIDE_COLUMNS, "-narrow")
+    def open_file(self, location: FileLocation) -> None:
+        """Show a file in the viewer, whatever the pane has selected, and focus it."""
+        self._opened_file, self._covered_file = location, self.pane.location
         self._sync_with_pane()
+        self.viewer.take_focus()
+
+    def return_to_pane(self) -> None:
+        self._opened_file = None
+        self._sync_with_pane()
+        self.pane.take_focus()
 
     async def show_tab(self, name: str) -> Pane:
         """Bring a pane to the front, mounting it if this is its first time."""
@@ -90,9 +113,8 @@ class Workspace(Screen[None]):
             pane.display = pane is self.pane
         self.set_engine(self.engine)
         self._tabs.refresh()
-        self._keys.refresh()
-        self._sync_with_pane()
-        self.pane.take_focus()
+        self._key_bar.refresh()
+        self.return_to_pane()
         return self.pane
 
     def set_engine(self, engine: Engine) -> None:
@@ -123,27 +145,38 @@ class Workspace(Screen[None]):
             self._sync_with_pane()
 
     def on_focus_viewer(self, _: FocusViewer) -> None:
-        if self.viewer.view.display:
-            self.set_focus(self.viewer.view)
+        if self.viewer.display:
+            self.viewer.take_focus()
 
     def on_progress_changed(self, message: ProgressChanged) -> None:
         self._progress = message.text
         self._header.refresh()
 
     @property
-    def _hints(self) -> tuple[KeyHint, ...]:
-        return _VIEWER_HINTS if self.focused is self.viewer.view else tuple(self.pane.HINTS)
+    def _hints(self) -> Sequence[KeyHint]:
+        viewer = self.viewer
+        if viewer.search_bar.field.has_focus:
+            return _TYPING_HINTS
+        if viewer.view.has_focus:
+            return _FILE_SEARCH_HINTS if viewer.search_bar.display else _VIEWER_HINTS
+        return (("escape", "back"),) if viewer.has_focus_within else self.pane.HINTS
 
     def _sync_with_pane(self) -> None:
         """Make the status bar and the viewer show the state of the pane in front."""
         pane = self.pane
         self.status.show(pane.reply, pane.idle_backend, busy=pane.busy)
-        self.viewer.display = pane.wants_viewer and bool(
-            pane.location or not self.has_class("-narrow")
-        )
-        self.viewer.show(pane.location)
-        if self.focused is self.viewer.view and not pane.location:
+        if pane.location != self._covered_file:
+            self._opened_file = None
+        has_content = pane.wants_viewer and bool(pane.location or pane.preview)
+        is_shown = has_content or self._opened_file is not None
+        if self.viewer.has_focus_within and not is_shown:
             pane.take_focus()
+        self.split.show_viewer(is_shown)
+        self.viewer.show(self._opened_file or pane.location, pane.preview)
+        self._key_bar.refresh()
+
+    def on_file_search_bar_closed(self) -> None:
+        self._key_bar.refresh()
 
     def _draw_header(self, width: int) -> Content:
         is_away = self.engine.roots is not self.home.roots

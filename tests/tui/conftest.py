@@ -5,6 +5,7 @@ from textual.notifications import Notification
 
 from grepglass.search import Engine
 from grepglass.search.backends.matcher import Matcher
+from grepglass.tui import keys
 from grepglass.tui.app import GrepglassApp
 from grepglass.tui.widgets import status
 
@@ -34,6 +35,13 @@ def home(home, request, monkeypatch):
 def lasting_notifications(monkeypatch):
     """On a busy machine one could expire before the test has read it."""
     monkeypatch.setattr(Notification, "has_expired", False)
+
+
+@pytest.fixture(autouse=True)
+def terminal_with_function_keys(monkeypatch):
+    """The keys that the screen names depend on the terminal and the system."""
+    monkeypatch.delenv("TERM_PROGRAM", raising=False)
+    monkeypatch.setattr(keys, "_is_mac", lambda: False)
 
 
 @pytest.fixture

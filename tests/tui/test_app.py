@@ -7,16 +7,17 @@ from grepglass.tui.jobs import jobs_of
 
 from support.app import app_test, running
 
-_COMMANDS = (*commands.ANYWHERE, *commands.IN_A_SEARCH, commands.IN_SEMANTIC[0], *commands.IN_FIND)
+_COMMANDS = (*commands.ANYWHERE, *commands.IN_A_SEARCH, commands.NEXT_RANKING, *commands.IN_FIND)
 KEYS = (
     *(
-        command.key.split(",")[0]
+        command.keys.split(",")[0]
         for command in _COMMANDS
-        if command.key and command.action != "quit"
+        if command.keys and command.action != "quit"
     ),
     *("up", "down", "pageup", "pagedown", "home", "end", "left", "right", "backspace", "space"),
     *("tab", "shift+tab", "enter", "escape") * 4,
-    *"handlegpn",
+    *("slash", "less_than_sign", "greater_than_sign"),
+    *"handlegpnNGw",
 )
 PASTES = (
     "e",
@@ -56,7 +57,7 @@ async def test_500_random_keys_pastes_clicks_and_resizes(shop, monkeypatch, tmp_
             await (user.settle() if step % 20 == 0 else user.deliver_messages())
         await user.resize(80, 24)
         await user.press("escape", "escape")
-        assert "F1 help" in user.lines()[-1]
+        assert "^X commands" in user.lines()[-1]
         assert len(user.app.screen_stack) == 1
     assert not jobs_of(user.app).tracebacks
     assert sorted(shop.rglob("*")) == before

@@ -124,6 +124,24 @@ def test_compare(matches, monkeypatch, view):
 def test_help(matches):
     async def script(user):
         await user.press("f1")
-        shows(user, "In Grep", "F4     Why")
+        shows(user, "In Grep", "F4     ^X w  Why")
 
     assert matches(script, (120, 50))
+
+
+def test_the_key_menu(matches):
+    async def script(user):
+        await user.type("handle_log")
+        await user.press("ctrl+x")
+        shows(user, "v The agent's text", "f Open a file", "5 Go to Sessions")
+
+    assert matches(script, SMALL)
+
+
+def test_opening_a_file(matches):
+    async def script(user):
+        await user.press("ctrl+d")
+        await user.type("ath")
+        shows(user, "shop/auth.py", "○ ignored by .gitignore:1 build/")
+
+    assert matches(script, SMALL)

@@ -76,7 +76,9 @@ class DemoApp(SessionsApp):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         is_touring = self.screen.has_class("-touring")
-        return is_touring or action not in ("tour", "skip_tour")
+        if action in ("tour", "skip_tour"):
+            return is_touring
+        return super().check_action(action, parameters)
 
     def action_tour(self, step: int) -> None:
         if (place := max(0, self.tour.place + step)) == len(STEPS):

@@ -12,13 +12,13 @@ from grepglass.search.harnesses import Verification, load_profile, profile_names
 from grepglass.search.model import Call
 from grepglass.search.settings import save_setting
 from grepglass.themes.palettes import THEMES
-from grepglass.tui.commands import ANYWHERE, Command, key_name
+from grepglass.tui.commands import ANYWHERE, PALETTE
 from grepglass.tui.dialogs.dialog import Option, Picker
 from grepglass.tui.drawing import notify
 from grepglass.tui.history import HistoryEntry
 from grepglass.tui.jobs import Job
+from grepglass.tui.keys import key_label
 from grepglass.tui.panes.pane import OpenCall, Pane
-from grepglass.tui.panes.tabs import TABS
 
 T = TypeVar("T")
 OnSwitch = Callable[[Engine], object]
@@ -82,18 +82,14 @@ def choose_query(job: Job, pane: Pane, queries: Sequence[HistoryEntry]) -> None:
 
 
 def choose_command(pane: Pane) -> None:
-    tabs = [
-        Command("", f"show_tab('{tab.name}')", f"Go to {tab.title}", tab.summary) for tab in TABS
-    ]
     options = [
-        Option(command, command.title, f"{key_name(command.key):<4} {command.help}")
-        for command in (*pane.COMMANDS, *ANYWHERE, *tabs)
-        if command.action != "palette"
+        Option(command.name, command.title, f"{key_label(pane, command):<5} {command.help}")
+        for command in (*pane.COMMANDS, *ANYWHERE)
+        if command is not PALETTE
     ]
 
-    def chosen(command: Command) -> None:
-        owner = pane if command in pane.COMMANDS else pane.app
-        pane.app.call_later(pane.app.run_action, command.action, owner)
+    def chosen(name: str) -> None:
+        pane.app.call_later(pane.app.run_action, f"run_command('{name}')")
 
     _pick(pane, Picker("Commands", options), chosen)
 

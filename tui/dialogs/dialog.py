@@ -1,6 +1,6 @@
 """The frame that every dialog shares, and three general dialogs: text, a prompt and a picker."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from textual import events
@@ -74,6 +74,13 @@ class TextDialog(Dialog[None]):
 
     def contents(self) -> ComposeResult:
         yield Static(self._text)
+
+
+def headed_sections(sections: Mapping[str, Sequence[Content]]) -> Iterator[Content]:
+    """Yield each section's lines under its heading. Empty sections are left out."""
+    for heading, lines in sections.items():
+        if lines:
+            yield from (Content(), plain(heading, "bold $secondary"), *lines)
 
 
 class Prompt(Dialog[str]):

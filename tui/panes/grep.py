@@ -1,12 +1,13 @@
 """The Grep pane."""
 
 from grepglass.search.pipeline import ToolKind
+from grepglass.tui.commands import NEXT_GROUP, REPLY_TEXT, WHY
 from grepglass.tui.panes.search import SearchPane
 
 
 class GrepPane(SearchPane):
     KIND = ToolKind.GREP
-    HINTS = (("f3", "agent's text"), ("f4", "why"), ("ctrl+n", "hidden"), ("f6", "command"))
+    HINTS = ((REPLY_TEXT, "agent's text"), (WHY, "why"), (NEXT_GROUP, "hidden"))
     PROMPT = "a pattern, a command line or a JSON call"
     INTRODUCTION = (
         "Search as the agent would. Above the line is what it gets; below, what it misses."

@@ -14,10 +14,10 @@ from grepglass.search.model import Backend, Call, Reply, Row
 from grepglass.search.pipeline import ToolKind
 from grepglass.search.scope import Roots
 from grepglass.tui.commands import Command
-from grepglass.tui.location import FileLocation, LineRange
+from grepglass.tui.location import FileLocation, LineRange, TextPreview
 
-KeyHint = tuple[str, str]
-"""A key as Textual names it, and a word or two on what it does."""
+KeyHint = tuple[Command | str, str]
+"""A command, or a fixed key as Textual names it, and a word or two on what it does."""
 
 
 @dataclass
@@ -71,6 +71,7 @@ class Pane(Widget):
         self.reply: Reply | None = None
         self.reply_engine = engine
         self.location: FileLocation | None = None
+        self.preview: TextPreview | None = None
         self.busy = False
         self.wants_viewer = True
 
@@ -117,4 +118,10 @@ class Pane(Widget):
     ) -> None:
         """Open the viewer at a row, as `FileLocation` describes. None empties the viewer."""
         self.location = FileLocation(engine or self.engine, row, seen) if row else None
+        self.preview = None
+        self.post_message(self.Changed(self))
+
+    def show_text(self, title: str, text: str) -> None:
+        """Put a piece of text in the viewer, in place of a file."""
+        self.location, self.preview = None, TextPreview(title, text)
         self.post_message(self.Changed(self))

@@ -1,6 +1,7 @@
 """The base of the Find, Grep and Semantic panes: a tool's arguments above a list of results."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -16,13 +17,14 @@ from grepglass.search.model import Backend, Call, Reply, Row
 from grepglass.search.pipeline import Args, Role, ToolKind
 from grepglass.themes import stylesheet
 from grepglass.tui import history, notices
-from grepglass.tui.commands import IN_A_SEARCH, Command, bindings
+from grepglass.tui.commands import IN_A_SEARCH, REPLY_TEXT, Command, bindings
 from grepglass.tui.drawing import notify, plain, short_call
 from grepglass.tui.jobs import Job
+from grepglass.tui.keys import key_label
 from grepglass.tui.location import line_ranges
 from grepglass.tui.panes.call_fields import CallFields
 from grepglass.tui.panes.pane import FocusViewer, OpenCall, Pane
-from grepglass.tui.results.layout import ResultLayout, Suggestion
+from grepglass.tui.results.layout import NearMissEntry, ResultLayout, Suggestion
 from grepglass.tui.results.result_list import ResultList
 from grepglass.tui.widgets.fields import FieldEdited
 from grepglass.tui.widgets.form import ArgumentForm
@@ -131,20 +133,29 @@ class SearchPane(Pane):
                 if reply.counting and not reply.text:  # A preview: the whole search comes next.
                     self._searching.wait_until_drawn(cancel)
 
+        self.before_search()
         self.show_reply(self.reply, self.reply_engine, busy=True)
         self._searching.stream(
             work, lambda found: self._show(found, select), self._show_error, delay
         )
 
-    def on_reply_counted(self, reply: Reply) -> None:
+    def before_search(self) -> None:
+        """Act on a query that is about to run."""
+
+    def after_counting(self, reply: Reply) -> None:
         """Act on a reply whose counts are complete."""
         if not reply.shown and (not reply.error or reply.error.kind is ErrorKind.BAD_PATTERN):
-            engine = self.call_fields.engine
             self._finding_near_misses.run(
-                lambda cancel: notices.nothing_found(engine, reply, cancel),
+                partial(self.find_near_misses, self.call_fields.engine, reply),
                 self._show_near_misses,
                 delay=_PAUSE_BEFORE_NEAR_MISSES,
             )
+
+    def find_near_misses(
+        self, engine: Engine, reply: Reply, cancel: CancelToken
+    ) -> tuple[Content, Sequence[NearMissEntry]]:
+        """Return a notice and suggestions for an empty reply. This runs in a worker."""
+        return notices.nothing_found(engine, reply, cancel)
 
     def save_to_history(self) -> None:
         """Put the query in the history. Typing alone does not, or every prefix would be there."""
@@ -193,11 +204,11 @@ class SearchPane(Pane):
         self.save_to_history()
         (self.reply_text if self.has_class("-reply-text") else self.results).action_move_cursor(key)
 
-    def action_cross_line(self) -> None:
+    def action_next_group(self) -> None:
         self.save_to_history()
         self.results.go_to_next_group()
 
-    def action_literal(self) -> None:
+    def action_reply_text(self) -> None:
         had_list = self.results.has_focus or self.reply_text.has_focus
         self.toggle_class("-reply-text")
         self._show_caption()
@@ -208,7 +219,7 @@ class SearchPane(Pane):
         self._origin_note = ""
         self.search()
 
-    def action_recall(self) -> None:
+    def action_history(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_query
 
         job = self._loading_history
@@ -240,7 +251,7 @@ class SearchPane(Pane):
         self.show_notice(notices.for_reply(reply))
         self._show_caption()
         if not reply.counting:
-            self.on_reply_counted(reply)
+            self.after_counting(reply)
 
     def prepare_results(self, layout: ResultLayout) -> None:
         """Adjust the results just before they are shown."""
@@ -255,7 +266,7 @@ class SearchPane(Pane):
         self.show_notice(words)
         self._show_caption()
 
-    def _show_near_misses(self, found: tuple[Content, Sequence[Suggestion]]) -> None:
+    def _show_near_misses(self, found: tuple[Content, Sequence[NearMissEntry]]) -> None:
         self.show_notice(found[0])
         self.results.suggest(found[1])
 
@@ -271,7 +282,8 @@ class SearchPane(Pane):
             call = short_call(self.reply.call, self.reply_engine.roots.cwd)
             words.append(f"Sent as {call}")
         if self.has_class("-reply-text"):
-            words.insert(0, "The agent's text, exactly as it gets it; F3 goes back.")
+            key = key_label(self, REPLY_TEXT)
+            words.insert(0, f"This is exactly the text that the agent gets; {key} goes back.")
         return words
 
     def _is_whole_call(self, call: Call) -> bool:

@@ -9,9 +9,20 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.model import Call, Cause, Reply
 from grepglass.search.pipeline import ToolKind
-from grepglass.tui.commands import IN_A_SEARCH, IN_SEMANTIC, bindings
+from grepglass.search.scope import Roots
+from grepglass.tui.commands import (
+    EMBED_ALL,
+    IN_A_SEARCH,
+    IN_SEMANTIC,
+    NEXT_GROUP,
+    NEXT_RANKING,
+    REPLY_TEXT,
+    WHY,
+    bindings,
+)
 from grepglass.tui.drawing import MUTED, notify, plain
 from grepglass.tui.jobs import Job
+from grepglass.tui.keys import key_label
 from grepglass.tui.panes.pane import ProgressChanged
 from grepglass.tui.panes.search import SearchPane
 from grepglass.tui.results.layout import ResultLayout
@@ -28,10 +39,10 @@ class SemanticPane(SearchPane):
     BINDINGS = bindings(*IN_SEMANTIC)
     COMMANDS = (*IN_A_SEARCH, *IN_SEMANTIC)
     HINTS = (
-        ("f3", "agent's text"),
-        ("f4", "why"),
-        ("ctrl+f", "flip mode"),
-        ("ctrl+n", "runners-up"),
+        (REPLY_TEXT, "agent's text"),
+        (WHY, "why"),
+        (NEXT_RANKING, "ranking"),
+        (NEXT_GROUP, "runners-up"),
     )
     PROMPT = "a question, a name, or a whole bug report"
     INTRODUCTION = "Rank files by keywords and by meaning. Keywords answer at once; vectors follow."
@@ -40,20 +51,17 @@ class SemanticPane(SearchPane):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self._building = Job(self)
+        self._indexed_roots: Roots | None = None
         self._status: IndexStatus | None = None
         self._last_call: Call | None = None
         self._last_reply: Reply | None = None
 
-    def on_mount(self) -> None:
-        self._build(unasked=True)
-
-    def set_engine(self, engine: Engine) -> None:
-        has_moved = engine.roots is not self.engine.roots
-        super().set_engine(engine)
-        if has_moved:
+    def before_search(self) -> None:
+        """The index is built for the first query, so passing through the pane costs nothing."""
+        if self._indexed_roots is not self.engine.roots:
             self._build(unasked=True)
 
-    def action_flip(self) -> None:
+    def action_next_ranking(self) -> None:
         if isinstance(mode := self.form.fields.get("mode"), Toggle):
             mode.action_step(1)
 
@@ -69,10 +77,10 @@ class SemanticPane(SearchPane):
         before, self._last_reply = self._last_reply, reply
         if not before or not before.ranking or not reply.ranking or _query(before) != _query(reply):
             self.results.earlier_mode = None
-        elif before.ranking.mode != reply.ranking.mode:
+        elif before.call != reply.call and before.ranking.mode != reply.ranking.mode:
             self.results.earlier_mode = before.ranking.mode
 
-    def on_reply_counted(self, reply: Reply) -> None:
+    def after_counting(self, reply: Reply) -> None:
         # A search indexes changed files by keyword only, so a build must add their vectors.
         # That happens once for each call, since a finished build runs the search again.
         is_new, self._last_call = reply.call != self._last_call, reply.call
@@ -92,6 +100,7 @@ class SemanticPane(SearchPane):
 
     def _build(self, *, unasked: bool) -> None:
         engine, job = self.engine, self._building
+        self._indexed_roots = engine.roots
 
         def build(cancel: CancelToken) -> "IndexStatus":
             index = engine.index
@@ -104,7 +113,7 @@ class SemanticPane(SearchPane):
 
     def _show_progress(self, status: "IndexStatus") -> None:
         before, self._status = self._status, status
-        self.post_message(ProgressChanged(_progress(status)))
+        self.post_message(ProgressChanged(_progress(status, key_label(self, EMBED_ALL))))
         if self.busy and not self.reply and status.stage == "keywords":
             self.show_notice(plain("Reading the files. Later searches will be quick."))
         if before and before.building and before.stage != status.stage:
@@ -112,7 +121,7 @@ class SemanticPane(SearchPane):
 
     def _show_built_index(self, status: "IndexStatus") -> None:
         self._status = status
-        self.post_message(ProgressChanged(_progress(status)))
+        self.post_message(ProgressChanged(_progress(status, key_label(self, EMBED_ALL))))
         self._search_again_if_stale(status)
 
     def _search_again_if_stale(self, status: "IndexStatus") -> None:
@@ -125,9 +134,11 @@ def _query(reply: Reply) -> dict[str, object]:
     return {name: value for name, value in reply.call.args.items() if name != "mode"}
 
 
-def _progress(status: "IndexStatus") -> Content:
+def _progress(status: "IndexStatus", embed_key: str) -> Content:
     if not status.building:
-        words = "index ready" if status.embedded >= 1 else "index: keywords only; ^G embeds"
+        words = (
+            "index ready" if status.embedded >= 1 else f"index: keywords only; {embed_key} embeds"
+        )
         return plain(words, MUTED)
     if not status.total:
         return plain("index: scanning…" if status.stage == "keywords" else "index: model…", MUTED)

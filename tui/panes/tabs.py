@@ -9,7 +9,6 @@ from grepglass.tui.panes.pane import Pane
 class Tab(NamedTuple):
     name: str
     """The pane is the class `NamePane` in `panes/name.py`, or in the package `panes/name/`."""
-    summary: str
 
     @property
     def title(self) -> str:
@@ -21,11 +20,4 @@ class Tab(NamedTuple):
         return pane
 
 
-TABS = (
-    Tab("find", "Files by name, age and size"),
-    Tab("grep", "Lines that match a pattern, a command line or a pasted call"),
-    Tab("semantic", "Files ranked by keywords and by meaning"),
-    Tab("compare", "One search under every profile"),
-    Tab("sessions", "An agent's logged searches, and where they misled it"),
-    Tab("ask", "A question, answered with checked citations"),
-)
+TABS = tuple(map(Tab, ("find", "grep", "semantic", "compare", "sessions", "ask")))

@@ -7,6 +7,7 @@ from itertools import accumulate, groupby, takewhile
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Call, HiddenGroup, Reply, Row
+from grepglass.tui.location import FileMatch
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +47,15 @@ class Suggestion:
     call: Call
 
 
-Entry = Row | FileHeading | ScoreLine | Divider | GroupHeading | HiddenRow | Suggestion
+@dataclass(frozen=True, slots=True)
+class SimilarFilesHeading:
+    """Heads the files whose names are like a glob that found nothing."""
+
+
+NearMissEntry = Suggestion | SimilarFilesHeading | FileMatch
+
+
+Entry = Row | FileHeading | ScoreLine | Divider | GroupHeading | HiddenRow | NearMissEntry
 
 SCORE_LINES = 2
 
@@ -66,7 +75,7 @@ class ResultLayout:
             i for i, entry in enumerate(self._shown_entries) if isinstance(entry, FileHeading)
         ]
         self._only_file = reply.rows[0].path if len(self._file_headings) == 1 else None
-        self._suggestions: Sequence[Suggestion] = ()
+        self._suggestions: Sequence[NearMissEntry] = ()
         self._located: dict[tuple[str, int | None], HiddenRow] = {}
         self._lay_out()
 
@@ -126,7 +135,7 @@ class ResultLayout:
         self.opened ^= {group}
         self._lay_out()
 
-    def suggest(self, suggestions: Sequence[Suggestion]) -> None:
+    def suggest(self, suggestions: Sequence[NearMissEntry]) -> None:
         self._suggestions = suggestions
 
     def _lay_out(self) -> None:

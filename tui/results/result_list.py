@@ -11,8 +11,11 @@ from textual.strip import Strip
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import HiddenGroup, Row
+from grepglass.tui.commands import RERUN
 from grepglass.tui.drawing import GOOD, MUTED, PATH, plain, truncate_left
 from grepglass.tui.jobs import Job
+from grepglass.tui.keys import key_label
+from grepglass.tui.location import FileMatch
 from grepglass.tui.results import rows, scores
 from grepglass.tui.results.layout import (
     Divider,
@@ -20,8 +23,10 @@ from grepglass.tui.results.layout import (
     FileHeading,
     GroupHeading,
     HiddenRow,
+    NearMissEntry,
     ResultLayout,
     ScoreLine,
+    SimilarFilesHeading,
     Suggestion,
 )
 from grepglass.tui.widgets.lines import LineView
@@ -70,6 +75,8 @@ class ResultList(LineView):
                 return self._hidden_row(group, offset)
             case GroupHeading(group):
                 return self._hidden_row(group, 0)
+            case FileMatch(path):
+                return Row(path)
         return None
 
     @property
@@ -86,7 +93,7 @@ class ResultList(LineView):
             self.scroll_top_to(0)
         self.move_to(index or 0)
 
-    def suggest(self, suggestions: Sequence[Suggestion]) -> None:
+    def suggest(self, suggestions: Sequence[NearMissEntry]) -> None:
         if self.result_layout is not None:
             self.result_layout.suggest(suggestions)
             self.set_length(len(self.result_layout))
@@ -134,7 +141,9 @@ class ResultList(LineView):
 
     def selectable(self, index: int) -> bool:
         assert self.result_layout is not None
-        return not isinstance(self.result_layout[index], FileHeading | ScoreLine | Divider)
+        return not isinstance(
+            self.result_layout[index], FileHeading | ScoreLine | Divider | SimilarFilesHeading
+        )
 
     def index_at(self, y: int) -> int:
         return self._pinned.get(y, super().index_at(y))
@@ -170,6 +179,10 @@ class ResultList(LineView):
                 return rows.group_line(layout.groups[group], group in layout.opened, count_width)
             case HiddenRow(group, offset):
                 return self._hidden_line(layout, group, offset, width)
+            case SimilarFilesHeading():
+                return plain(" Similar names, which the agent is not offered", f"bold {MUTED}")
+            case FileMatch() as match:
+                return rows.file_match_line(match, width)
             case Suggestion(words):
                 return plain(" ↳ try: ", GOOD) + plain(words)
         return rows.divider(layout.reply, width, is_pinned=index in self._pinned.values())
@@ -205,7 +218,8 @@ class ResultList(LineView):
     def _hidden_line(self, layout: ResultLayout, group: int, offset: int, width: int) -> Content:
         if (row := self._hidden_row(group, offset)) is None:
             is_gone = (group, offset // _PAGE_ROWS) in self._pages
-            return plain("    no longer there; F5 searches again" if is_gone else "    …", MUTED)
+            gone = f"no longer there; {key_label(self, RERUN)} searches again"
+            return plain(f"    {gone if is_gone else '…'}", MUTED)
         if row.score:
             return scores.ranked_line(row, row.score, self.earlier_mode, width, hidden=True)
         return rows.hidden_line(row, width, names_file=not layout.continues(row))

@@ -8,6 +8,7 @@ from grepglass.search.model import HiddenGroup, Reply, Row
 from grepglass.search.words import age_text, size_text
 from grepglass.tui.drawing import (
     HIDDEN,
+    HIDDEN_MATCH,
     LINE,
     MUTED,
     WARN,
@@ -16,7 +17,9 @@ from grepglass.tui.drawing import (
     plain,
     rule,
     truncate_left,
+    with_marks,
 )
+from grepglass.tui.location import FileMatch
 
 _CLIPPED = plain(" ! match cut off", WARN)
 _INDENT = "    "
@@ -43,6 +46,22 @@ def file_line(row: Row, width: int, *, hidden: bool = False) -> Content:
         name += "/"
     path = plain(folder + slash, MUTED) + plain(name, HIDDEN if hidden else "")
     return justify(indent + path, facts, width)
+
+
+def file_match_line(match: FileMatch, width: int) -> Content:
+    """Draw a file that was found by a fuzzy name, with the rule that hides it from the agent."""
+    reason = Content()
+    if match.hidden_by:
+        reason = plain(f" ○ {match.hidden_by} ", MUTED).stylize(LINE, 1, 2)
+        reason = reason.truncate(max(width // 3, width - len(match.path) - 1), ellipsis=True)
+    path = truncate_left(match.path, width - reason.cell_length - 1)
+    folder, slash, name = path.rpartition("/")
+    line = plain(folder + slash, MUTED) + plain(name, HIDDEN if match.hidden_by else "")
+    cut = len(match.path) - len(path)
+    spans = [
+        (position - cut, position - cut + 1) for position in match.positions if position >= cut
+    ]
+    return justify(" " + with_marks(line, spans, HIDDEN_MATCH), reason, width)
 
 
 def hidden_line(row: Row, width: int, *, names_file: bool = True) -> Content:

@@ -1,50 +1,78 @@
 """A file's lines, with a rule wherever one of the agent's pages ends."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import ClassVar
 
 from rich.cells import cell_len
 from textual.binding import Binding, BindingType
+from textual.cache import LRUCache
 from textual.content import Content
-from textual.geometry import Region
+from textual.content import Span as StyleSpan
+from textual.geometry import Region, Size
 from textual.strip import Strip
 
 from grepglass.search.model import Row, Span
 from grepglass.search.scope import PagedFile
 from grepglass.search.words import printable
-from grepglass.tui.drawing import GOOD, HIDDEN, LINE, MUTED, WARN, plain, rule, with_marks
+from grepglass.tui.drawing import (
+    GOOD,
+    HIDDEN,
+    LINE,
+    MUTED,
+    TAB_WIDTH,
+    WARN,
+    plain,
+    rule,
+    with_marks,
+)
 from grepglass.tui.jobs import Job
 from grepglass.tui.location import FileLocation, covers
 from grepglass.tui.viewer.blocks import BLOCK_LINES, LINE_BYTES, Block, block_of, load_blocks
 from grepglass.tui.viewer.paging import AgentPage, page_holding
+from grepglass.tui.viewer.wrapping import window, wrapped
 from grepglass.tui.widgets.lines import LineView
 
 _BLOCKS_KEPT = 32
+_LINES_KEPT = 512
 _SIDE_STEP = 16
+_NARROWEST_TEXT = 4
+_GUTTER_GAP = 2
 
 
 class FileView(LineView):
-    """The page with the cursor is lit and the rest dimmed, unless the place lists lines seen."""
+    """Dims what the agent does not get: lines off the cursor's page, or lines that it never saw.
+
+    An index counts the file's lines and the rules between pages. The view scrolls by index, and a
+    wrapped line takes several rows of the screen.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left,h", f"shift(-{_SIDE_STEP})", show=False),
         Binding("right,l", f"shift({_SIDE_STEP})", show=False),
         Binding("space", "move_cursor('pagedown')", show=False),
+        Binding("b", "move_cursor('pageup')", show=False),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, *, wraps: bool) -> None:
         super().__init__()
+        self.wraps = wraps
         self.file: PagedFile | None = None
         self.pages: Sequence[AgentPage] = ()
         self._location: FileLocation | None = None
-        self._marks: dict[int, tuple[str, list[Span]]] = {}
-        self._ends: list[AgentPage] = []
+        self._row_matches: dict[int, tuple[str, list[Span]]] = {}
+        self._page_ends: list[AgentPage] = []
         self._rule_indexes: list[int] = []
         self._blocks: dict[int, Block] = {}
-        self._asked: list[int] = []
+        self._requested: list[int] = []
         self._loading = Job(self)
-        self._shift, self._seeks_match = 0, False
+        self._shift = 0
+        """How many characters the user has scrolled to the right."""
+        self._search_pattern: re.Pattern[str] | None = None
+        self._fitted: LRUCache[Hashable, list[Content]] = LRUCache(_LINES_KEPT)
+        self._screen_rows: list[tuple[int, int]] = []
+        """For each row on screen, the index of its line and its number within that line."""
 
     @property
     def line_number(self) -> int:
@@ -63,23 +91,52 @@ class FileView(LineView):
     def show(self, file: PagedFile, location: FileLocation, block: Block) -> None:
         if file is not self.file:
             self._loading.cancel()
-            self.file, self._blocks, self._asked = file, {}, []
+            self.file, self._blocks, self._requested = file, {}, []
         self._blocks.setdefault(block.number, block)
-        self._location, self._marks, self._shift = location, _marks(location.row), 0
-        self.set_pages(self.pages)
+        self._location, self._row_matches, self._shift = location, _matches_by_line(location.row), 0
+        self._fitted.clear()
+        self.update_length()
         self.go_to(location.row.line or 1)
-        self._seeks_match = True
 
     def set_pages(self, pages: Sequence[AgentPage]) -> None:
-        """Also takes in a file that has been indexed further. What is in view stays put."""
+        """Draw the ends of these pages, without moving what is in view."""
         line, top = self.line_number, self._line_at(self.scroll_offset.y)
         self.pages = pages
         ends = {page.last: page for page in pages if page.next_call}
-        self._ends = [ends[last] for last in sorted(ends)]
-        self._rule_indexes = [page.last + before for before, page in enumerate(self._ends)]
+        self._page_ends = [ends[last] for last in sorted(ends)]
+        self._rule_indexes = [page.last + before for before, page in enumerate(self._page_ends)]
         self.cursor = self._index_of(line)
-        self.set_length((self.file.lines_known if self.file else 0) + len(self._ends))
+        self.set_length((self.file.lines_known if self.file else 0) + len(self._page_ends))
+        self._make_end_reachable()
         self.scroll_top_to(self._index_of(top))
+
+    def update_length(self) -> None:
+        """Take in the lines that have been indexed since the file was shown."""
+        self.set_pages(self.pages)
+
+    def set_wrapping(self, wraps: bool) -> None:
+        self.wraps, self._shift = wraps, 0
+        self.reveal(self.cursor or 0)
+        self.refresh()
+
+    def highlight(self, pattern: re.Pattern[str] | None) -> None:
+        """Mark this pattern's matches in place of the result's own."""
+        self._search_pattern, self._shift = pattern, 0
+        self._fitted.clear()
+        self.refresh()
+
+    def reveal(self, index: int) -> None:
+        self._make_end_reachable()
+        super().reveal(index)
+        if (top := self._top_that_shows(index)) > self.scroll_offset.y:
+            self.scroll_top_to(top)
+
+    def index_at(self, y: int) -> int:
+        return self._screen_rows[y][0] if y < len(self._screen_rows) else self.length
+
+    @property
+    def page_size(self) -> int:
+        return max(1, len({index for index, _ in self._screen_rows}) - 1)
 
     def go_to(self, line: int) -> None:
         index = min(self._index_of(line), self.length - 1)
@@ -87,14 +144,18 @@ class FileView(LineView):
         self.move_to(index)
 
     def on_resize(self) -> None:
-        if (
-            self.cursor is not None
-            and not 0 <= self.cursor - self.scroll_offset.y < self.size.height
-        ):
+        if self.cursor is None:
+            return
+        if 0 <= self.cursor - self.scroll_offset.y < self.size.height:
+            self.reveal(self.cursor)
+        else:
             self.go_to(self.line_number)
 
     def action_shift(self, columns: int) -> None:
-        self._shift = max(0, min(self._shift + columns, LINE_BYTES))
+        """Scroll sideways. A line that was moved along to its match can be scrolled back."""
+        text, spans = self._text_and_matches(self.line_number)
+        leftmost = -self._start_that_shows(text, spans)
+        self._shift = max(leftmost, min(self._shift + columns, LINE_BYTES))
         self.refresh()
 
     def selectable(self, index: int) -> bool:
@@ -102,71 +163,128 @@ class FileView(LineView):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._load_visible()
-        if self._seeks_match:
-            self._bring_match_into_view()
+        top, height = self.scroll_offset.y, self.size.height
+        self._screen_rows = []
+        for index in range(top, self.length):
+            if len(self._screen_rows) >= height:
+                break
+            self._screen_rows += [(index, row) for row in range(self._height_of(index))]
+        del self._screen_rows[height:]
         return super().render_lines(crop)
 
-    def line(self, index: int, width: int) -> Content:
+    def row_at(self, y: int, width: int) -> Content:
+        index, row = self._screen_rows[y]
         if index in self._rule_indexes:
-            return _page_end(self._ends[self._rule_indexes.index(index)], width)
-        number, page = self._line_at(index), self.page
-        seen = self._location.seen if self._location else None
-        is_lit = (
-            covers(seen, number) if seen is not None else not page or covers(page.shown, number)
-        )
-        mark = plain(" ")
-        if seen is not None and is_lit:
-            mark = plain("▌", GOOD)
-        elif page and number in page.clipped:
-            mark = plain("!", WARN)
-        label = plain(f"{number:>{self._number_width}}", LINE if self._is_target(number) else MUTED)
-        text = self._text(number, is_lit)
-        return Content.assemble(label, mark, " ", text[self._shift : self._shift + width])
+            return _page_end(self._page_ends[self._rule_indexes.index(index)], width)
+        number = self._line_at(index)
+        style = LINE if self._is_target(number) else MUTED
+        label = plain(f"{'↪' if row else number:>{self._number_width}}", style)
+        rows = self._rows_of(number)
+        return Content.assemble(label, self._gutter_mark(number), " ", *rows[row : row + 1])
+
+    def starts_line(self, y: int) -> bool:
+        return self._screen_rows[y][1] == 0
 
     @property
     def _number_width(self) -> int:
         return max(3, len(str(self.length))) + 1
 
+    @property
+    def _text_width(self) -> int:
+        # The first column is the cursor's.
+        gutter = 1 + self._number_width + _GUTTER_GAP
+        return max(_NARROWEST_TEXT, self.scrollable_content_region.width - gutter)
+
+    @property
+    def _most_rows(self) -> int:
+        """How many rows one line may take. A longer line is cut, and scrolls sideways."""
+        return max(1, self.size.height * 2 // 3) if self.wraps else 1
+
+    def _height_of(self, index: int) -> int:
+        is_one_row = not self.wraps or index in self._rule_indexes
+        return 1 if is_one_row else len(self._rows_of(self._line_at(index)))
+
+    def _top_that_shows(self, index: int) -> int:
+        """Return the first index from which the whole line at `index` still fits on screen."""
+        top, used = index, self._height_of(index)
+        while top > 0 and (used := used + self._height_of(top - 1)) <= self.size.height:
+            top -= 1
+        return top
+
+    def _make_end_reachable(self) -> None:
+        """Wrapped lines take extra rows, so the view must scroll further to show the last one."""
+        last_top = self._top_that_shows(self.length - 1) if self.length and self.size.height else 0
+        self.virtual_size = Size(0, last_top + self.size.height if last_top else self.length)
+
+    def _is_bright(self, number: int) -> bool:
+        if self._location and self._location.seen is not None:
+            return covers(self._location.seen, number)
+        page = self.page
+        return not page or covers(page.shown, number)
+
+    def _gutter_mark(self, number: int) -> Content:
+        if self._location and covers(self._location.seen or (), number):
+            return plain("▌", GOOD)
+        page = self.page
+        return plain("!", WARN) if page and number in page.clipped else plain(" ")
+
+    def _rows_of(self, number: int) -> list[Content]:
+        """Return a line's text, fitted to the view."""
+        width, most_rows, is_bright = self._text_width, self._most_rows, self._is_bright(number)
+        key = (number, width, most_rows, is_bright, self._shift)
+        if (rows := self._fitted.get(key)) is None:
+            text, spans = self._text_and_matches(number)
+            line = with_marks(self._coloured(number, text, is_bright), spans)
+            rows = wrapped(line, width, most_rows) if self.wraps else None
+            if rows is None:
+                start = max(0, self._start_that_shows(text, spans) + self._shift)
+                rows = window(line, start, width, most_rows)
+            self._fitted[key] = rows
+        return rows
+
+    def _start_that_shows(self, text: str, spans: Sequence[Span]) -> int:
+        """Return where a cut line must start for its first match to be in view."""
+        room = self._text_width * self._most_rows
+        if not spans or cell_len(text[: spans[0][1]].expandtabs(TAB_WIDTH)) < room:
+            return 0
+        return max(0, len(text[: spans[0][0]].expandtabs(TAB_WIDTH)) - room // 3)
+
     def _is_target(self, number: int) -> bool:
         row = self._location.row if self._location else None
         return bool(row and row.line and row.line <= number <= (row.end_line or row.line))
 
-    def _text(self, number: int, is_lit: bool) -> Content:
+    def _stored_line(self, number: int) -> tuple[str, Sequence[StyleSpan]]:
+        """Return a line and its syntax colours, as far as they have been loaded."""
         block, offset = self._blocks.get(block_of(number)), (number - 1) % BLOCK_LINES
         if not block or offset >= len(block.lines):
-            return Content()
-        text, spans = self._with_match(number, block.lines[offset])
-        if not is_lit:
-            return with_marks(Content.styled(text, HIDDEN), spans)
-        colours = block.colours[offset] if block.colours and text is block.lines[offset] else ()
-        return with_marks(Content(text, list(colours)), spans)
+            return "", ()
+        return block.lines[offset], block.colours[offset] if block.colours else ()
 
-    def _with_match(self, number: int, text: str) -> tuple[str, list[Span]]:
-        """The row's text may be only the part of a long line that holds the match."""
-        piece, spans = self._marks.get(number, ("", []))
+    def _coloured(self, number: int, text: str, is_bright: bool) -> Content:
+        if not is_bright:
+            return Content.styled(text, HIDDEN)
+        stored, colours = self._stored_line(number)
+        return Content(text, list(colours) if text == stored else [])
+
+    def _text_and_matches(self, number: int) -> tuple[str, list[Span]]:
+        text, _ = self._stored_line(number)
+        if self._search_pattern:
+            return text, [match.span() for match in self._search_pattern.finditer(text)]
+        # A result's text may be only the part of a long line that holds the match.
+        piece, spans = self._row_matches.get(number, ("", []))
         if not piece or piece == text:
             return text, spans
-        if (start := text.find(core := piece.strip("…"))) >= 0:
-            start -= piece.index(core)
-            return text, [(a + start, b + start) for a, b in spans]
+        core = piece.strip("…")
+        if (found_at := text.find(core)) >= 0:
+            shift = found_at - piece.index(core)
+            return text, [(start + shift, stop + shift) for start, stop in spans]
         return (piece, spans) if text.endswith("…") else (text, [])
-
-    def _bring_match_into_view(self) -> None:
-        """Left until the line is drawn, since a view that was hidden has no width before then."""
-        number = self.line_number
-        block, offset = self._blocks.get(block_of(number)), (number - 1) % BLOCK_LINES
-        if block and offset < len(block.lines):
-            self._seeks_match = False
-            text, spans = self._with_match(number, block.lines[offset])
-            room = self.size.width - self._number_width - 4
-            if spans and room > 0 and cell_len(text[: spans[0][1]].expandtabs(4)) > room:
-                self._shift = max(0, len(text[: spans[0][0]].expandtabs(4)) - room // 3)
 
     def _line_at(self, index: int) -> int:
         return index + 1 - bisect_right(self._rule_indexes, index)
 
     def _index_of(self, line: int) -> int:
-        return line - 1 + sum(page.last < line for page in self._ends)
+        return line - 1 + sum(page.last < line for page in self._page_ends)
 
     def _load_visible(self) -> None:
         if not (file := self.file):
@@ -174,20 +292,30 @@ class FileView(LineView):
         first, last = self.lines_in_view
         numbers = range(block_of(first), block_of(last) + 1)
         wanted = [n for n in numbers if n not in self._blocks or self._blocks[n].colours is None]
-        if not set(wanted) <= set(self._asked):
-            self._asked = wanted
-            self._loading.stream(lambda cancel: load_blocks(file, wanted, cancel), self._keep)
+        if not set(wanted) <= set(self._requested):
+            self._requested = wanted
+            self._loading.stream(
+                lambda cancel: load_blocks(file, wanted, cancel), self._store_block
+            )
 
-    def _keep(self, block: Block) -> None:
-        self._blocks.pop(block.number, None)
+    def _store_block(self, block: Block) -> None:
+        is_new = self._blocks.pop(block.number, None) is None
         self._blocks[block.number] = block
         if len(self._blocks) > _BLOCKS_KEPT:
-            del self._blocks[next(iter(self._blocks))]
+            oldest = next(iter(self._blocks))
+            del self._blocks[oldest]
+            self._requested = [number for number in self._requested if number != oldest]
+        self._fitted.clear()
+        if is_new and self.wraps:
+            # The new lines may wrap, and push the cursor or the file's end off the screen.
+            self._make_end_reachable()
+            if any(index == self.cursor for index, _ in self._screen_rows):
+                self.reveal(self.cursor or 0)
         self.refresh()
 
 
-def _marks(row: Row) -> dict[int, tuple[str, list[Span]]]:
-    """For each line of the row: its text, and the matches in it."""
+def _matches_by_line(row: Row) -> dict[int, tuple[str, list[Span]]]:
+    """Split a result's text into its lines, each with the matches in it."""
     if not row.text:
         return {row.line or 0: ("", list(row.spans))}
     marks, start = {}, 0

@@ -14,8 +14,10 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Row
 from grepglass.search.scope import PagedFile
+from grepglass.search.settings import save_setting
 from grepglass.search.words import size_text
 from grepglass.themes import stylesheet
+from grepglass.tui.commands import IN_THE_VIEWER, bindings
 from grepglass.tui.drawing import (
     MUTED,
     PATH,
@@ -28,13 +30,14 @@ from grepglass.tui.drawing import (
     truncate_left,
 )
 from grepglass.tui.jobs import Job
-from grepglass.tui.location import FileLocation
+from grepglass.tui.location import FileLocation, TextPreview
 from grepglass.tui.viewer.blocks import Block, block_of, read_block
 from grepglass.tui.viewer.file_view import FileView
 from grepglass.tui.viewer.paging import AgentPage, AgentPager, page_holding
+from grepglass.tui.viewer.search_bar import FileSearchBar
 from grepglass.tui.widgets.bar import Bar
+from grepglass.tui.widgets.text_view import TextView
 
-_NOTHING = "The file of the selected result opens here,\npaged as the agent would read it."
 _PAUSE_BEFORE_PAGING = 0.08
 
 
@@ -47,24 +50,26 @@ class _OpenFile(NamedTuple):
 class Viewer(Widget):
     DEFAULT_CSS = stylesheet("viewer")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n,right_square_bracket", "turn_page(1)", show=False),
-        Binding("p,left_square_bracket", "turn_page(-1)", show=False),
-        Binding("g,colon", "app.go_to", show=False),
+        *bindings(*IN_THE_VIEWER),
+        Binding("escape", "close_search", show=False),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, *, wraps: bool) -> None:
         super().__init__()
         self.location: FileLocation | None = None
-        self.view = FileView()
-        self.view.display = False
         self.title = Bar(self._draw_title, id="title")
-        self._blank = Static(_NOTHING, id="blank")
+        self.view, self.text_view = FileView(wraps=wraps), TextView()
+        self.search_bar = FileSearchBar(self.view)
+        self._message = Static(id="message")
+        self._show_only(self._message)
+        self._preview: TextPreview | None = None
         self._pager: AgentPager | None = None
         self._opened: _OpenFile | None = None
+        self._takes_focus = False
         self._opening, self._indexing, self._paging, self._seeking = (Job(self) for _ in range(4))
 
     def compose(self) -> ComposeResult:
-        yield from (self.title, self._blank, self.view)
+        yield from (self.title, self._message, self.text_view, self.view, self.search_bar)
 
     def on_mount(self) -> None:
         self.watch(self.view, "scroll_y", self._find_pages_in_view, init=False)
@@ -80,21 +85,31 @@ class Viewer(Widget):
             else self.location.row
         )
 
-    def show(self, location: FileLocation | None) -> None:
-        if location is not self.location:
-            self.location = location
+    def show(self, location: FileLocation | None, preview: TextPreview | None = None) -> None:
+        """Show a file, or with no file, a piece of text."""
+        if location is not self.location or preview != self._preview:
+            self.location, self._preview = location, preview
+            self._takes_focus = False
             self.reload()
+
+    def take_focus(self) -> None:
+        """Focus what is shown, or a file that is on its way as soon as it is open."""
+        for view in (self.view, self.text_view):
+            if view.display:
+                self.screen.set_focus(view)
+        self._takes_focus = self._opening.running
 
     def reload(self) -> None:
         """Open the file again. If nothing has changed, this only looks at the file's date."""
-        location = self.location
-        if location is None or location.row.folder:
-            self._opening.cancel()
-            self._show_message("A folder." if location else _NOTHING)
+        self._opening.cancel()
+        if (location := self.location) is None:
+            self._close_file()
+            self.text_view.show(self._preview.text if self._preview else "")
+            self._show_only(self.text_view)
+        elif location.row.folder:
+            self._show_message("This is a folder.")
         else:
-            self._opening.run(
-                lambda cancel: _open(location, cancel), self._show_file, self._show_error
-            )
+            self._opening.run(partial(_open, location), self._show_file, self._show_error)
 
     def go_to(self, where: str) -> None:
         """Go to a line such as `120`, or to one of the agent's pages such as `p3`."""
@@ -113,6 +128,29 @@ class Viewer(Widget):
                 lambda cancel: _nearest_line(opened.file, int(digits), cancel), self._jump_to
             )
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.search_bar.display if action == "close_search" else self.view.display
+
+    def action_search_file(self) -> None:
+        self.search_bar.open()
+
+    def action_close_search(self) -> None:
+        self.search_bar.close()
+
+    def action_next_match(self) -> None:
+        if self.search_bar.display:
+            self.search_bar.action_step(1)
+        else:
+            self.action_turn_page(1)
+
+    def action_previous_match(self) -> None:
+        self.search_bar.action_step(-1)
+
+    def action_toggle_wrap(self) -> None:
+        wraps = not self.view.wraps
+        self.view.set_wrapping(wraps)
+        Job(self).run(lambda _: save_setting("wrap", wraps))
+
     def action_turn_page(self, step: int) -> None:
         if not (page := self.view.page):
             return
@@ -128,6 +166,7 @@ class Viewer(Widget):
     def on_line_view_moved(self, event: FileView.Moved) -> None:
         event.stop()
         self.title.refresh()
+        self.search_bar.refresh_count()
         self._find_pages_in_view()
 
     def _show_file(self, opened: _OpenFile) -> None:
@@ -138,22 +177,34 @@ class Viewer(Widget):
         self._seeking.cancel()
         if not before or before.file is not file or before.location.engine is not location.engine:
             self._paging.cancel()
+            self.search_bar.close()
             self._pager = AgentPager(location.engine, file)
             self.view.set_pages(())
             self._indexing.run(file.index, lambda _: self._show_pages(None), self._show_error)
-        self._blank.display, self.view.display = False, True
+        self._show_only(self.view)
         self.view.show(file, location, block)
+        if self._takes_focus:
+            self._takes_focus = False
+            self.screen.set_focus(self.view)
 
     def _show_error(self, error: GrepglassError) -> None:
         self._show_message(error.message)
 
-    def _show_message(self, words: str) -> None:
+    def _show_message(self, message: str) -> None:
+        self._close_file()
+        self._message.update(multiline(message))
+        self._show_only(self._message)
+
+    def _close_file(self) -> None:
         for job in (self._indexing, self._paging, self._seeking):
             job.cancel()
         self._opened = self._pager = None
-        self._blank.update(multiline(words))
-        self._blank.display, self.view.display = True, False
+        self.search_bar.close()
         self.title.refresh()
+
+    def _show_only(self, shown: Widget) -> None:
+        for widget in (self._message, self.text_view, self.view):
+            widget.display = widget is shown
 
     def _jump_to(self, line: int) -> None:
         self._show_pages(None)
@@ -182,6 +233,8 @@ class Viewer(Widget):
         self._show_pages([AgentPage(None, 1, self.view.length, failure=error.message)])
 
     def _draw_title(self, width: int) -> Content:
+        if not self.location and self._preview:
+            return plain(f" {self._preview.title}", "bold $secondary")
         if not (opened := self._opened):
             return plain(
                 f" {truncate_left(self.location.row.path, width - 1)}" if self.location else "",

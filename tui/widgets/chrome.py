@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from grepglass.search.engine import Engine
-from grepglass.tui.commands import key_name
+from grepglass.tui import commands
 from grepglass.tui.drawing import MUTED, button, justify, key_hint, plain, truncate_left, with_tilde
+from grepglass.tui.keys import KeyMap, key_name
 from grepglass.tui.panes.pane import KeyHint
 from grepglass.tui.panes.tabs import TABS
 
 _NAME = Content.assemble((" grep", "bold"), ("glass  ", "bold $accent"))
-_FIRST_HINTS = (("f1", "help"), ("f2", "profile"))
-_LAST_HINT = ("ctrl+p", "commands")
+_GENERAL_HINTS = (
+    (commands.OPEN_FILE, "open file"),
+    (commands.PICK_PROFILE, "profile"),
+)
+_PERMANENT_HINTS = ((commands.HELP, "help"), (commands.MENU, "commands"))
 _GAP = "  "
 
 
@@ -33,21 +37,28 @@ def header(engine: Engine, progress: Content, is_away: bool, width: int) -> Cont
     )
 
 
-def tab_strip(active: str, width: int) -> Content:
+def tab_strip(active: str, keys: KeyMap, width: int) -> Content:
     strip = Content()
     for tab in TABS:
         style = "bold reverse $primary" if tab.name == active else MUTED
         strip += " " + button(plain(f" {tab.title} ", style), f"app.show_tab('{tab.name}')")
-    hint = key_hint("F7 F8", "panes ")
+    hint = key_hint(
+        f"{keys.label(commands.PREVIOUS_PANE)} {keys.label(commands.NEXT_PANE)}", "panes "
+    )
     return justify(strip, hint, width) if strip.cell_length + hint.cell_length < width else strip
 
 
-def key_bar(hints: Sequence[KeyHint], width: int) -> Content:
-    """Draw the bottom line. If it is too full, the pane's last hints are left out."""
-    *fitted, last = (
-        button(key_hint(key_name(key), words), f"app.simulate_key('{key}')")
-        for key, words in (*_FIRST_HINTS, *hints, _LAST_HINT)
-    )
-    while fitted and sum(len(hint) + len(_GAP) for hint in fitted) + len(last) >= width:
-        fitted.pop()
-    return " " + Content(_GAP).join([*fitted, last])
+def key_bar(hints: Sequence[KeyHint], keys: KeyMap, width: int) -> Content:
+    """Draw the bottom line. If it is too full, hints are left out from the end."""
+    buttons = [_hint_button(hint, keys) for hint in (*hints, *_GENERAL_HINTS)]
+    permanent = Content(_GAP).join(_hint_button(hint, keys) for hint in _PERMANENT_HINTS) + " "
+    while buttons and sum(len(hint) + len(_GAP) for hint in buttons) + len(permanent) >= width:
+        buttons.pop()
+    return justify(" " + Content(_GAP).join(buttons), permanent, width)
+
+
+def _hint_button(hint: KeyHint, keys: KeyMap) -> Content:
+    command, words = hint
+    if isinstance(command, str):
+        return button(key_hint(key_name(command), words), f"app.simulate_key('{command}')")
+    return button(key_hint(keys.label(command), words), f"app.run_command('{command.name}')")

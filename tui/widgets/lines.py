@@ -41,7 +41,7 @@ class LineView(ScrollView, can_focus=True):
         Binding("k", "move_cursor('up')", show=False),
         Binding("j", "move_cursor('down')", show=False),
         Binding("home", "move_cursor('home')", show=False),
-        Binding("end", "move_cursor('end')", show=False),
+        Binding("end,G", "move_cursor('end')", show=False),
         Binding("enter", "choose", show=False),
     ]
 
@@ -84,6 +84,18 @@ class LineView(ScrollView, can_focus=True):
         """Return the index of the line that is drawn on row `y` of the widget."""
         return y + self.scroll_offset.y
 
+    def row_at(self, y: int, width: int) -> Content:
+        """Draw row `y` of the widget. A subclass whose lines take several rows overrides this."""
+        return self.line(self.index_at(y), width)
+
+    def starts_line(self, y: int) -> bool:
+        return True
+
+    @property
+    def page_size(self) -> int:
+        """How many lines PgUp and PgDn move by."""
+        return max(1, self.size.height - 1)
+
     @property
     def pinned_rows(self) -> int:
         """How many rows at the bottom may be drawn over. The cursor stays above them."""
@@ -119,8 +131,7 @@ class LineView(ScrollView, can_focus=True):
             self.vertical_scrollbar.position = self.scroll_y
 
     def action_move_cursor(self, key: str) -> None:
-        page = max(1, self.size.height - 1)
-        steps = {"up": -1, "down": 1, "pageup": -page, "pagedown": page}
+        steps = {"up": -1, "down": 1, "pageup": -self.page_size, "pagedown": self.page_size}
         step = steps.get(key, self.length if key == "end" else -self.length)
         if self.cursor is None:
             self.scroll_top_to(self.scroll_offset.y + step)
@@ -158,10 +169,11 @@ class LineView(ScrollView, can_focus=True):
         style = self._cursor_style if has_cursor else self._line_style
         if index >= self.length or width < 2:
             return Strip.blank(width, style.rich_style)
-        line = self.line(index, width - 1)
-        key = (line.plain, tuple(line.spans), has_cursor, style, width)
+        line = self.row_at(y, width - 1)
+        mark = _CURSOR if has_cursor and self.starts_line(y) else _NO_CURSOR
+        key = (line.plain, tuple(line.spans), mark.plain, style, width)
         if (strip := self._strips.get(key)) is None:
-            line = ((_CURSOR if has_cursor else _NO_CURSOR) + line).truncate(width, ellipsis=True)
+            line = (mark + line).truncate(width, ellipsis=True)
             strip = Strip(line.render_segments(style)).adjust_cell_length(width, style.rich_style)
             self._strips[key] = strip
         return strip

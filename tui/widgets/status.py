@@ -5,7 +5,9 @@ from textual.geometry import Size
 from textual.widget import Widget
 
 from grepglass.search.model import Backend, Cause, FlagKind, Reply
+from grepglass.tui.commands import DETAILS
 from grepglass.tui.drawing import BAD, DIVIDER, GOOD, MUTED, WARN, button, compact_number, plain
+from grepglass.tui.keys import key_label
 
 _MOST_WARNINGS = 2
 
@@ -50,7 +52,7 @@ class StatusBar(Widget):
     def _warning_lines(self, width: int) -> list[Content]:
         lines = [plain(f" ! {warning}", WARN) for warning in self._warnings[:_MOST_WARNINGS]]
         if more := len(self._warnings) - len(lines):
-            note = plain(f"  +{more} more: F6", MUTED)
+            note = plain(f"  +{more} more: {key_label(self, DETAILS)}", MUTED)
             lines[-1] = lines[-1].truncate(max(1, width - note.cell_length), ellipsis=True) + note
         return [button(line, "app.details") for line in lines]
 

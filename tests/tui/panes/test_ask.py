@@ -72,13 +72,26 @@ async def test_enter_on_a_citation_opens_the_viewer_on_its_excerpt(bundle):
 
 
 @app_test
+async def test_after_an_answer_typing_starts_the_next_question(bundle):
+    with model_server(says("The first answer."), says("The second answer.")) as server:
+        server.set_up_as_provider()
+        async with running(bundle, tab="ask") as user:
+            await ask(user)
+            await user.press("down", *"jkl")
+            assert user.pane.form.main.text == "jkl"
+            assert "The first answer." in user.screen()
+            await user.press("enter")
+            assert "The second answer." in user.screen()
+
+
+@app_test
 async def test_enter_on_a_search_opens_the_reply_that_the_model_got(bundle):
     with model_server(*SCRIPT) as server:
         server.set_up_as_provider()
         async with running(bundle, tab="ask", profile="opencode") as user:
             await ask(user)
             assert "CAPPED 1 of 3  hidden 2" in user.screen()
-            await user.press("home", "down", "enter")
+            await user.press("pageup", "pageup", "down", "enter")
             assert user.workspace.tab.name == "grep"
             assert user.pane.reply.text == server.requests[1]["messages"][-1]["content"]
 

@@ -1,3 +1,5 @@
+import pytest
+
 from support.app import app_test, running
 
 
@@ -14,3 +16,22 @@ async def test_every_file_that_paging_would_reach_becomes_greps_scope(tree):
         assert "CAPPED 100 of 120 │ hidden 20" in user.screen()
         await user.fill("files", "x")
         assert "CAPPED 100 of 121 │ hidden 22" in user.screen()
+
+
+@pytest.mark.parametrize("glob", ["AUTH.PY", "**/shpauth*", "atuh.py"])
+@app_test
+async def test_an_empty_find_offers_similar_names_and_still_reports_nothing(shop, glob):
+    async with running(shop, tab="find") as user:
+        await user.type(glob)
+        assert "complete 0 of 0" in user.screen()
+        assert "Similar names" in user.screen()
+        await user.click(" shop/auth.py")
+        assert user.viewer.row.path == "shop/auth.py"
+
+
+@pytest.mark.ripgrep
+@app_test
+async def test_a_profile_with_only_a_shell_gets_similar_names_too(shop):
+    async with running(shop, tab="find", profile="codex") as user:
+        await user.type("rg --files -g '*bllng*'")
+        assert "shop/billing.py" in user.screen()

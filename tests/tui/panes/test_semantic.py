@@ -1,3 +1,5 @@
+from grepglass.search.settings import cache_folder
+
 from support.app import app_test, running
 from support.semantic import failing_hub
 
@@ -13,11 +15,21 @@ def movement(before, after):
 
 
 @app_test
+async def test_passing_through_the_pane_builds_no_index(shop):
+    async with running(shop) as user:
+        await user.press("f8")
+        assert user.workspace.tab.name == "semantic"
+        await user.press("f8", "f7")
+        assert "index" not in user.lines()[0]
+    assert not list(cache_folder().rglob("*"))
+
+
+@app_test
 async def test_flipping_the_mode_shows_how_ranks_move(shop):
     (shop / "shop/views.py").unlink()
     async with running(shop, tab="semantic") as user:
-        assert "index ready" in user.screen()
         await user.type(QUESTION)
+        assert "index ready" in user.screen()
         assert "100% embedded" in user.screen()
         await user.press("ctrl+f", "ctrl+f")
         assert "▲▼ since keyword" in user.screen()

@@ -1,4 +1,5 @@
 from grepglass.search import Row
+from grepglass.search.settings import load_settings
 
 from support.app import app_test, running
 from support.bundles import pdf_bytes
@@ -8,6 +9,12 @@ from support.trees import numbered
 async def show(user, row):
     user.pane.show_file(row)
     await user.settle()
+
+
+def viewer_rows(user):
+    region = user.viewer.view.region
+    rows = user.lines()[region.y : region.bottom]
+    return [row[region.x : region.right - 1].rstrip() for row in rows]
 
 
 @app_test
@@ -45,13 +52,86 @@ async def test_the_pages_are_those_of_the_profiles_read_tool(tree):
 
 
 @app_test
-async def test_a_match_far_along_a_line_is_brought_into_view(tree):
-    root = tree({"near.txt": "x" * 300 + "wanted\n", "very_far.txt": "x" * 90_000 + "wanted\n"})
+async def test_a_match_far_along_a_line_is_in_view_whether_lines_wrap_or_not(tree):
+    root = tree({"near.txt": "x" * 300 + " wanted\n", "very_far.txt": "x" * 90_000 + " wanted\n"})
     async with running(root) as user:
         await user.type("wanted")
-        for _ in range(2):
-            assert "xwanted" in next(line for line in user.lines() if "│▶" in line).split("│")[1]
-            await user.press("down")
+        for keys in ((), ("down",), ("enter", "w"), ("escape", "up")):
+            await user.press(*keys)
+            assert "wanted" in "".join(row[7:] for row in viewer_rows(user))
+        assert viewer_rows(user)[0].startswith("▶   1  …x")
+
+
+@app_test
+async def test_long_lines_wrap_whole_or_are_cut_with_a_mark_and_the_choice_is_kept(tree):
+    words = [f"word{number}" for number in range(30)]
+    async with running(tree({"a.txt": "    " + " ".join(words) + "\nshort hit\n"})) as user:
+        await user.type("hit")
+        shown = " ".join(viewer_rows(user)).replace("↪", "").split()
+        assert shown == ["1", *words, "▶", "2", "short", "hit"]
+        await user.press("enter", "w")
+        first, second, *_ = viewer_rows(user)
+        assert first.endswith("…")
+        assert second.endswith("short hit")
+    assert load_settings().wrap is False
+
+
+@app_test
+async def test_j_k_and_capital_g_move_and_the_last_wrapped_line_can_be_read(tree):
+    async with running(tree({"a.txt": numbered("start " + "pad " * 40 + "end{}", 450)})) as user:
+        await user.type("end1$")
+        await user.press("enter", "j", "j", "k")
+        assert user.viewer.row.line == 2
+        for _ in range(12):
+            await user.press("j")
+            assert any(row.endswith(f"end{user.viewer.row.line}") for row in viewer_rows(user))
+        await user.press("G")
+        assert user.viewer.row.line == 450
+        assert any(row.endswith("end450") for row in viewer_rows(user))
+        await user.click("end449")
+        assert user.viewer.row.line == 449
+
+
+@app_test
+async def test_slash_searches_the_file_and_n_goes_round_its_matches(tree):
+    lines = ["filler"] * 900
+    lines[0], lines[9], lines[499], lines[899] = "top", "a[b]", "A[b]", "a[b] a[b]"
+    async with running(tree({"a.txt": "\n".join(lines)})) as user:
+        await user.type("top")
+        await user.press("enter")
+        await user.choose("slash", "a[b]")
+        assert "1 of 3 lines" in user.screen()
+        visited = [user.viewer.row.line]
+        for key in "nnnN":
+            await user.press(key)
+            visited.append(user.viewer.row.line)
+        assert visited == [10, 500, 900, 10, 900]
+        await user.choose("slash", "A[b]")
+        assert (user.viewer.row.line, "1 of 1 line" in user.screen()) == (500, True)
+        await user.choose("slash", "absent")
+        assert "no match" in user.screen()
+        await user.press("escape")
+        assert user.viewer.view.has_focus
+        assert "no match" not in user.screen()
+        assert user.pane.form.args == {"pattern": "top"}
+
+
+@app_test
+async def test_an_empty_viewer_takes_no_space_and_the_split_moves_by_key_and_mouse(shop):
+    async with running(shop) as user:
+        assert user.pane.size.width == 120
+        await user.type("handle_login")
+        assert user.pane.size.width == 60
+        await user.press("ctrl+x", "less_than_sign", "less_than_sign", "escape")
+        assert user.pane.size.width == 48
+        await user.pilot.mouse_down(offset=(48, 10))
+        await user.pilot.hover(offset=(84, 10))
+        await user.pilot.mouse_up(offset=(84, 10))
+        await user.settle()
+        assert user.pane.size.width == 84
+    async with running(shop) as user:
+        await user.type("handle_login")
+        assert user.pane.size.width == 84
 
 
 @app_test

@@ -22,11 +22,11 @@ from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.harnesses import DEFAULT, READ_FILE
 from grepglass.search.model import Reply, Row
-from grepglass.search.pipeline import Param, read_arguments
+from grepglass.search.pipeline import Args, Param, read_arguments
 from grepglass.search.settings import Settings, load_settings, settings_file
 from grepglass.themes import stylesheet
 from grepglass.tui import notices
-from grepglass.tui.commands import IN_ASK, bindings
+from grepglass.tui.commands import CANCEL, IN_ASK, NEXT_CITATION, bindings
 from grepglass.tui.drawing import BAD, GOOD, MUTED, WARN, notify, plain, with_tilde
 from grepglass.tui.jobs import Job
 from grepglass.tui.location import LineRange, line_ranges
@@ -55,7 +55,7 @@ class AskPane(Pane):
     DEFAULT_CSS = stylesheet("ask")
     BINDINGS: ClassVar[list[BindingType]] = [*cursor_bindings(), *bindings(*IN_ASK)]
     COMMANDS = IN_ASK
-    HINTS = (("enter", "ask/open"), ("ctrl+n", "next citation"), ("escape", "cancel"))
+    HINTS = (("enter", "ask/open"), (NEXT_CITATION, "next citation"), (CANCEL, "cancel"))
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
@@ -63,6 +63,7 @@ class AskPane(Pane):
         self._destination = Static(id="destination")
         self._settings: Settings | GrepglassError = Settings()
         self._asked_engine = engine
+        self._asked_args: Args | None = None
         self._asking = Job(self)
         self._stop: CancelToken | None = None
 
@@ -81,15 +82,20 @@ class AskPane(Pane):
         )
         self.form.fill(kept)
         self._show_destination()
-        is_returning = self.has_class("-asked") and not self.has_focus_within
-        (self.transcript if is_returning else self.form.main).focus()
+        self.form.main.focus()
+        if self.form.args == self._asked_args:
+            self.form.main.select_all()
 
     def on_field_edited(self, event: FieldEdited) -> None:
         event.stop()
         self._show_destination()
 
     def on_input_submitted(self) -> None:
-        self.action_ask()
+        """Ask a new question. While the question is unchanged, open what the cursor is on."""
+        if self.form.args == self._asked_args:
+            self.transcript.action_choose()
+        else:
+            self.action_ask()
 
     def on_line_view_moved(self, event: LineView.Moved) -> None:
         event.stop()
@@ -119,12 +125,10 @@ class AskPane(Pane):
 
     def action_move_cursor(self, key: str) -> None:
         if self.has_class("-asked"):
-            self.transcript.focus()
             self.transcript.action_move_cursor(key)
 
     def action_next_citation(self) -> None:
         if self.has_class("-asked"):
-            self.transcript.focus()
             self.transcript.next_citation()
 
     def action_cancel(self) -> None:
@@ -151,7 +155,10 @@ class AskPane(Pane):
 
         self.add_class("-asked")
         self.transcript.clear()
-        self.transcript.focus()
+        # The question stays focused and selected, so that typing starts the next one.
+        self._asked_args = self.form.args
+        self.form.main.focus()
+        self.form.main.select_all()
         self._asking.run(work, self._show_answer, self._show_failure)
         self._destination.update(plain("Investigating… ", "bold") + self._destination_words())
 

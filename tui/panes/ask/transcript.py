@@ -42,7 +42,7 @@ class Transcript(LineView):
     """The model's turns as they happen, followed by the answer and its citations."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(classes="-active")
         self.steps: list[InvestigationStep] = []
         self._answer: CitedAnswer | None = None
         self._lines: list[_TranscriptLine] = []

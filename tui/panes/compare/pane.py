@@ -22,7 +22,7 @@ from grepglass.search.model import Row
 from grepglass.search.pipeline import Param, Role, ToolKind
 from grepglass.themes import stylesheet
 from grepglass.tui import notices
-from grepglass.tui.commands import IN_COMPARE, bindings
+from grepglass.tui.commands import FLIP_VIEW, IN_COMPARE, NEXT_KIND, PIN, bindings
 from grepglass.tui.drawing import MUTED, justify, notify, plain, rule
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.compare import grid, table
@@ -64,7 +64,7 @@ class ComparePane(Pane):
         Binding("right", "move_cursor('down')", show=False),
     ]
     COMMANDS = IN_COMPARE
-    HINTS = (("f3", "grid/replies"), ("ctrl+n", "pin"), ("enter", "open"), ("ctrl+f", "kind"))
+    HINTS = ((FLIP_VIEW, "grid/replies"), (PIN, "pin"), ("enter", "open"), (NEXT_KIND, "kind"))
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)

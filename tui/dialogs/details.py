@@ -1,0 +1,52 @@
+"""A reply's details: the command that ran, its warnings and its counts."""
+
+import json
+
+from textual.content import Content
+
+from grepglass.search.engine import Engine
+from grepglass.search.model import Reply
+from grepglass.tui.dialogs.dialog import TextDialog, headed_sections
+from grepglass.tui.drawing import BAD, MUTED, WARN, multiline, plain
+from grepglass.tui.widgets.status import cap_status, duration, hidden_status, warnings_of
+
+_LONGEST_TEXT = 4000
+_MOST_GROUPS = 50
+
+
+def details_dialog(reply: Reply, engine: Engine) -> TextDialog:
+    profile, backend = engine.profile, reply.backend
+    groups = (reply.groups or ())[:_MOST_GROUPS]
+    shown = Content.assemble(
+        cap_status(reply), f", in {reply.unit}s; hidden ", hidden_status(reply)
+    )
+    profile_facts = (
+        f"{profile.name} {profile.version}".strip(),
+        profile.evidence.value,
+        profile.summary,
+    )
+    warnings = dict.fromkeys([*(flag.message for flag in reply.flags), *warnings_of(reply)])
+    sections = {
+        "The command that ran": [_shortened(reply.command or "None: grepglass did this itself.")],
+        "The call": [_shortened(json.dumps(reply.call.to_json(), ensure_ascii=False))],
+        "The failure": [_shortened(reply.error.message, BAD)] if reply.error else [],
+        "Warnings": [plain(f"! {warning}", WARN) for warning in warnings],
+        "Counts": [shown, *(plain(f"{group.count:,} {group.label}") for group in groups)],
+        "The next call": [_shortened(json.dumps(reply.next_call.to_json()))]
+        if reply.next_call
+        else [],
+        "Answered by": [
+            plain(" · ".join(filter(None, profile_facts))),
+            plain(
+                " · ".join(filter(None, (str(backend), backend.dialect, duration(reply.seconds))))
+            ),
+            plain(f"about {reply.tokens:,} tokens, at four bytes each"),
+        ],
+    }
+    return TextDialog("Details", Content("\n").join(headed_sections(sections)))
+
+
+def _shortened(text: str, style: str = "") -> Content:
+    left_out = len(text) - _LONGEST_TEXT
+    rest = f"… and {left_out:,} more characters" if left_out > 0 else ""
+    return multiline(text[:_LONGEST_TEXT], style) + plain(rest, MUTED)

@@ -1,0 +1,69 @@
+"""The menu that opens on the menu key, and shows the letter of each command."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+from textual.geometry import Size
+from textual.widget import Widget
+
+from grepglass.tui.commands import ANYWHERE, GO_TO_TAB, Command
+from grepglass.tui.drawing import KEY, button, plain, rule
+
+_COLUMN_WIDTH = 26
+
+
+class KeyMenu(Widget):
+    """It never takes the focus, so a command still acts on whatever was selected."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.display = False
+        self.set_reactive(Widget.auto_links, False)
+        self._sections: dict[str, Sequence[Command]] = {}
+
+    def open(self, pane_title: str, pane_commands: Sequence[Command]) -> None:
+        """A pane's letter hides the same letter among the commands that work anywhere."""
+        taken = {command.letter for command in pane_commands}
+        general = [command for command in ANYWHERE if command.letter not in taken]
+        sections = {
+            f"in {pane_title}": pane_commands,
+            "anywhere": [command for command in general if command not in GO_TO_TAB],
+            "panes": GO_TO_TAB,
+        }
+        self._sections = {
+            title: [command for command in listed if command.letter]
+            for title, listed in sections.items()
+        }
+        self.display = True
+        self.refresh(layout=True)
+
+    def close(self) -> None:
+        self.display = False
+
+    def command_for(self, letter: str | None) -> Command | None:
+        listed = (command for section in self._sections.values() for command in section)
+        return next((command for command in listed if command.letter == letter), None)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines(width))
+
+    def render(self) -> Content:
+        return Content("\n").join(self._lines(self.size.width))
+
+    def _lines(self, width: int) -> list[Content]:
+        columns = max(1, width // _COLUMN_WIDTH)
+        lines = []
+        for title, section in self._sections.items():
+            cells = [_cell(command, width // columns) for command in section]
+            rows = -(-len(cells) // columns)
+            lines.append(rule(title, width, "$text-muted"))
+            lines += [Content().join(cells[row::rows]) for row in range(rows)]
+        return lines
+
+
+def _cell(command: Command, width: int) -> Content:
+    text = plain(f" {command.letter} ", KEY) + plain(command.title)
+    cell = button(text, f"app.run_command('{command.name}')")
+    return cell.truncate(width, ellipsis=True, pad=True)
