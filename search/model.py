@@ -149,6 +149,8 @@ class Score:
     terms: tuple[str, ...] = ()
     ranks: Mapping[str, int] = field(default_factory=dict)
     """The file's rank under each mode (keyword, vector, hybrid) that ranks it at all."""
+    is_weak: bool = False
+    """The file lacks most of the query's words, and is not near the query in meaning."""
 
     @property
     def total(self) -> float:
@@ -237,13 +239,19 @@ class HiddenGroup:
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
-    """How far the index had got when `file_search` answered."""
+    """How `file_search` ranked: how far the index had got, and whether anything matched well."""
 
     mode: str
     stage: str
     model: str | None
     embedded: float
     """The share of files, from 0 to 1, that have vectors at this stage."""
+    is_weak: bool = False
+    """Even the best matches are weak, so the files may hold no answer."""
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in ("mode", "stage", "model", "embedded")}
+        return fields | {"weak": self.is_weak}
 
 
 @dataclass(frozen=True, slots=True)
@@ -335,8 +343,7 @@ class Reply:
             "flag_kinds": [flag.kind.value for flag in self.flags],
             "spill": self.spill,
             "next": self.next_call and self.next_call.to_json(),
-            "ranking": ranking
-            and {name: getattr(ranking, name) for name in ("mode", "stage", "model", "embedded")},
+            "ranking": ranking and ranking.to_json(),
             "tokens": self.tokens,
             "seconds": round(self.seconds, 4),
             "results": [row.to_json() for row in self.results],

@@ -1,6 +1,6 @@
 """Ranks files by keywords and by meaning."""
 
-from grepglass.search.semantic.embedder import Embedder
+from grepglass.search.semantic.embedder import Embedder, can_embed
 from grepglass.search.semantic.index import IndexStatus, OnProgress
 from grepglass.search.semantic.store import all_index_files, index_file, index_folder, remove_index
 from grepglass.search.semantic.vectors import Stage
@@ -11,6 +11,7 @@ __all__ = [
     "OnProgress",
     "Stage",
     "all_index_files",
+    "can_embed",
     "index_file",
     "index_folder",
     "remove_index",

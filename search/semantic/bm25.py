@@ -1,12 +1,11 @@
 """BM25 over the postings of several segments."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Protocol
 
 import numpy as np
-from rank_bm25 import BM25Okapi
+from rank_bm25 import BM25Plus
 
 from grepglass.search.semantic.postings import (
     Floats,
@@ -17,6 +16,8 @@ from grepglass.search.semantic.postings import (
     joined,
     term_keys,
 )
+
+_K1 = 1.5
 
 
 class Field(Protocol):
@@ -59,29 +60,47 @@ class FileField:
         return Hits(hits.terms[runs], files[runs], np.add.reduceat(hits.counts, runs))
 
 
-class Bm25(BM25Okapi):  # type: ignore[misc]  # rank-bm25 has no types.
-    """rank-bm25's scorer, which here visits only the units that hold a term.
+class Bm25:
+    """BM25 for a large index. It visits only the units that hold a term of the query.
 
-    The IDF is Lucene's: the stock one turns negative for a word in over half of a small tree.
+    Its scores equal those of rank-bm25's `BM25Okapi`, but for the IDF, which is Lucene's. The
+    stock IDF turns negative for a word that is in over half of a small tree's files.
     """
 
-    def __init__(self, field: Field, b: float = 0.75) -> None:
+    def __init__(self, field: Field) -> None:
         self.field = field
-        self.k1, self.b = 1.5, b
-        self.doc_len = field.lengths
-        self.corpus_size = int(field.live.sum())
-        self.avgdl = max(int(field.lengths[field.live].sum()), 1) / max(self.corpus_size, 1)
+        self.unit_count = int(field.live.sum())
+        self._mean_length = max(int(field.lengths[field.live].sum()), 1) / max(self.unit_count, 1)
 
-    def get_scores(self, query: Sequence[str] | Mapping[str, float]) -> Floats:
-        """A score for each unit. `query` is its terms, or a weight for each."""
-        weights = Counter(query)
-        hits = self.field.lookup(weights)
-        holders = np.bincount(hits.terms, minlength=len(weights))
-        worth = np.array(list(weights.values())) * idf(holders, self.corpus_size)
-        damping = self.k1 * (1 - self.b + self.b * self.doc_len[hits.units] / self.avgdl)
-        gains = worth[hits.terms] * hits.counts * (self.k1 + 1) / (hits.counts + damping)
-        return np.bincount(hits.units, gains, len(self.doc_len)).astype(np.float64, copy=False)
+    def scores(self, query: Mapping[str, float], b: float = 0.75) -> Floats:
+        """Score every unit. `query` has a weight for each of its terms.
+
+        `b`, from 0 to 1, is how much a unit's length counts against it.
+        """
+        hits, lengths = self.field.lookup(query), self.field.lengths
+        holders = np.bincount(hits.terms, minlength=len(query))
+        worth = np.array(list(query.values())) * idf(holders, self.unit_count)
+        damping = _K1 * (1 - b + b * lengths[hits.units] / self._mean_length)
+        gains = worth[hits.terms] * hits.counts * (_K1 + 1) / (hits.counts + damping)
+        return np.bincount(hits.units, gains, len(lengths)).astype(np.float64, copy=False)
 
 
-def idf(holders: Integers, corpus_size: int) -> Floats:
-    return np.log1p((corpus_size - holders + 0.5) / (holders + 0.5))
+def scores_within_file(hits: Hits, passages: slice) -> Floats:
+    """Score one file's `passages` against each other. So few are a job for rank-bm25.
+
+    Passages are all about as long, so each is given as just the query's terms that it has.
+    """
+    own = hits.where((hits.units >= passages.start) & (hits.units < passages.stop))
+    documents: list[list[int]] = [[] for _ in range(passages.start, passages.stop)]
+    if not own.terms.size:
+        return np.zeros(len(documents))
+    terms, indexes = own.terms.tolist(), (own.units - passages.start).tolist()
+    for term, index, count in zip(terms, indexes, own.counts.tolist(), strict=True):
+        documents[index] += [term] * count
+    scores: Floats = BM25Plus(documents, k1=_K1, b=0, delta=0).get_scores(sorted(set(terms)))
+    return scores
+
+
+def idf(holders: Integers, unit_count: int) -> Floats:
+    """Weigh terms by rarity. `holders` is how many units have each term."""
+    return np.log1p((unit_count - holders + 0.5) / (holders + 0.5))

@@ -5,10 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from grepglass.search.scope.file_roles import FileRole
 from grepglass.search.semantic.bm25 import Bm25, FileField, SegmentedField
 from grepglass.search.semantic.mentions import Mentions
 from grepglass.search.semantic.postings import Floats, Integers, Mask
 from grepglass.search.semantic.priors import Priors
+from grepglass.search.semantic.relations import FileRelations
 from grepglass.search.semantic.segment import Segment, Stamp
 
 
@@ -29,13 +31,14 @@ class Corpus:
         self.live[list(self.numbers.values())] = True
         self.live &= sizes > 0
         self.file_count = int(self.live.sum())
+        self.is_test: Mask = np.array([e.role == FileRole.TEST for e in self.entries], dtype=bool)
         self.firsts: Integers = np.concatenate([[0], np.cumsum(sizes)])
         self.owners: Integers = np.repeat(np.arange(len(sizes)), sizes)
 
         text = SegmentedField([segment.text for segment in segments], self.live[self.owners])
         names = SegmentedField([segment.names for segment in segments], text.live)
         self.passage_text = Bm25(text)
-        self.passage_names = Bm25(names, b=0.3)
+        self.passage_names = Bm25(names)
         self.file_text = Bm25(FileField(text, self.owners, self.live))
         self.file_names = FileField(names, self.owners, self.live)
         self.paths = Bm25(SegmentedField([segment.paths for segment in segments], self.live))
@@ -44,6 +47,10 @@ class Corpus:
     @cached_property
     def priors(self) -> Priors:
         return Priors(self.entries, self.live, self.file_names.lengths)
+
+    @cached_property
+    def relations(self) -> FileRelations:
+        return FileRelations([entry.name for entry in self.entries], self.live, self.is_test)
 
     @cached_property
     def mentions(self) -> Mentions:

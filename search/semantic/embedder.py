@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import threading
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from grepglass.search.backends.runner import run_unconfined
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.semantic.postings import Floats
+from grepglass.search.semantic.prefixes import prefixes_for
 from grepglass.search.settings import cache_folder, settings_file
 
 if TYPE_CHECKING:
@@ -21,8 +23,15 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _DEFAULT_WEIGHTS = "onnx/model_quantized.onnx"
 _DEFAULT_DIMENSIONS = 384
+_DEFAULT_NEAR_COSINE = 0.35
 _POOLS_BY_FIRST_TOKEN = re.compile(rb'"pooling_mode_cls_token"\s*:\s*true')
 _REGISTRY = threading.Lock()
+NO_FASTEMBED = "fastembed and onnxruntime are not installed, so files are ranked by keywords alone"
+
+
+def can_embed() -> bool:
+    """Whether the libraries that run a model are installed. Some platforms have none."""
+    return all(find_spec(name) for name in ("fastembed", "onnxruntime"))
 
 
 def model_folder() -> Path:
@@ -31,14 +40,18 @@ def model_folder() -> Path:
 
 
 class Embedder:
-    """Cheap to make: fastembed is imported on first use. Threads may share it."""
+    """Turns text into vectors. fastembed is imported on first use, and threads may share it."""
 
     def __init__(self, name: str | None) -> None:
         self.name = name or DEFAULT_MODEL
         self._folder = _folder_named(self.name)
         self._weights = _weights_in(self._folder) if self._folder else None
-        self.identity = _identity(self._weights) if self._weights else self.name.lower()
-        """Differs between any two models whose vectors cannot be compared."""
+        self._model_id = _identity(self._weights) if self._weights else self.name.lower()
+        self._prefixes = prefixes_for(self.name, self._folder)
+        self.identity = f"{self._model_id} {self._prefixes.passage}".strip()
+        """This differs between any two models whose vectors cannot be compared."""
+        self.near_cosine = _DEFAULT_NEAR_COSINE if self.identity == DEFAULT_MODEL.lower() else None
+        """The cosine from which two texts are related. Only the default model's was measured."""
         self._lock = threading.Lock()
         self._model: TextEmbedding | None = None
 
@@ -53,19 +66,24 @@ class Embedder:
             self._loaded()
 
     def embed_query(self, text: str) -> Floats:
-        return _unit(next(iter(self._loaded().query_embed(text))))
+        return _unit(next(iter(self._loaded().query_embed(self._prefixes.query + text))))
 
     def embed(self, text: str) -> Floats:
-        """One text at a time: it is no slower, and a quantised vector changes with its batch."""
-        return _unit(next(iter(self._loaded().passage_embed([text]))))
+        """Embed one text. A batch is no faster, and a quantised vector changes with its batch."""
+        return _unit(next(iter(self._loaded().passage_embed([self._prefixes.passage + text]))))
 
     def open(self, *, offline: bool) -> "TextEmbedding":
+        """Load the model with fastembed, which downloads it unless `offline` is set."""
+        # onnxruntime reads this when it is first imported, and otherwise reports to Microsoft.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
         from fastembed import TextEmbedding
 
+        onnxruntime.disable_telemetry_events()
         with _REGISTRY:
             self._register()
         return TextEmbedding(
-            self.identity,
+            self._model_id,
             cache_dir=str(model_folder()),
             threads=1,
             local_files_only=offline,
@@ -73,6 +91,8 @@ class Embedder:
         )
 
     def _loaded(self) -> "TextEmbedding":
+        if not can_embed():
+            raise GrepglassError(ErrorKind.BACKEND, NO_FASTEMBED)
         from loguru import logger
 
         with self._lock:
@@ -87,15 +107,15 @@ class Embedder:
             return self._model
 
     def _register(self) -> None:
-        """Teach fastembed the default model, or the user's folder."""
+        """Add the default model, or the user's folder, to the models that fastembed knows."""
         from fastembed import TextEmbedding
         from fastembed.common.model_description import ModelSource, PoolingType
 
-        if self.identity in (m["model"].lower() for m in TextEmbedding.list_supported_models()):
+        if self._model_id in (m["model"].lower() for m in TextEmbedding.list_supported_models()):
             return
         if self._folder and self._weights:
             weights = self._weights.relative_to(self._folder).as_posix()
-        elif self.identity == DEFAULT_MODEL.lower():
+        elif self._model_id == DEFAULT_MODEL.lower():
             weights = _DEFAULT_WEIGHTS
         else:
             raise self._bad_setting("is neither a fastembed model nor a folder with an .onnx file")
@@ -104,7 +124,7 @@ class Embedder:
         # For a folder, fastembed demands a source and a size but uses neither.
         source = ModelSource(hf=DEFAULT_MODEL)
         TextEmbedding.add_custom_model(
-            self.identity, pooling, True, source, _DEFAULT_DIMENSIONS, weights
+            self._model_id, pooling, True, source, _DEFAULT_DIMENSIONS, weights
         )
 
     def _load_error(self, error: Exception) -> GrepglassError:

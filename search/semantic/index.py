@@ -14,13 +14,14 @@ from grepglass.search.model import Ranking
 from grepglass.search.scope.roots import Roots, is_under
 from grepglass.search.scope.text import file_status
 from grepglass.search.semantic.corpus import Corpus
-from grepglass.search.semantic.embedder import Embedder
+from grepglass.search.semantic.embedder import NO_FASTEMBED, Embedder, can_embed
 from grepglass.search.semantic.embedding import embed_files
 from grepglass.search.semantic.keyword_index import KeywordIndex, Snapshot
 from grepglass.search.semantic.postings import Mask
 from grepglass.search.semantic.query import ParsedQuery, parse_query
-from grepglass.search.semantic.ranking import Cosines, Ranker, RankingMode
+from grepglass.search.semantic.ranking import Ranker, RankingMode
 from grepglass.search.semantic.results import FileRank, RankedResults
+from grepglass.search.semantic.signals import Cosines
 from grepglass.search.semantic.store import Store, index_file
 from grepglass.search.semantic.vectors import Stage, Vectors
 from grepglass.search.settings import load_settings
@@ -28,6 +29,8 @@ from grepglass.search.settings import load_settings
 HUGE_FILES = 20_000
 HUGE_PASSAGES = 150_000
 _MOST_WORKERS = 8
+_BEST_FILES = 3
+"""An answer is weak if this many of its first files all are."""
 _REPORT_EVERY_SECONDS = 0.1
 _TOO_LARGE = "this tree is too large to embed in the background; run `grepglass index`"
 
@@ -64,7 +67,7 @@ class SemanticIndex:
         self._closed = CancelToken()
         self._status = IndexStatus()
         self._reported_at = 0.0
-        self._model_notice = ""
+        self._model_notice = "" if can_embed() else NO_FASTEMBED
 
     @property
     def status(self) -> IndexStatus:
@@ -96,7 +99,9 @@ class SemanticIndex:
                 report(Stage.KEYWORDS, 0, 0)
                 corpus = self._keywords.refresh(stop, partial(report, Stage.KEYWORDS)).corpus
                 self._vectors.read_saved()
-                if unasked and _is_huge(corpus):
+                if not can_embed():
+                    self._model_notice = NO_FASTEMBED
+                elif unasked and _is_huge(corpus):
                     is_embedded = self._vectors.latest_stage(corpus)[0] is not Stage.KEYWORDS
                     self._model_notice = "" if is_embedded else _TOO_LARGE
                 elif last is not Stage.KEYWORDS and corpus.file_count:
@@ -160,19 +165,22 @@ class SemanticIndex:
         corpus = snapshot.corpus
         stage, share = self._vectors.latest_stage(corpus)
         cosines = None if stage is Stage.KEYWORDS else self._cosines(corpus, query)
-        if cosines:
-            ranking = Ranking(mode.value, stage.value, self._embedder.name, share)
-        else:
-            ranking = Ranking(RankingMode.KEYWORD.value, Stage.KEYWORDS.value, None, 0.0)
+        model = self._embedder.name if cosines else None
+        if not cosines:
+            mode, stage, share = RankingMode.KEYWORD, Stage.KEYWORDS, 0.0
         within, skipped = self._files_under(snapshot, folder)
         ranker = Ranker(corpus, query, within, cosines)
+        best = ranker.order(mode)[:_BEST_FILES].tolist()
+        is_weak = bool(best) and all(map(ranker.is_weak, best))
+        ranking = Ranking(mode.value, stage.value, model, share, is_weak)
         return RankedResults(
             self._roots, snapshot, query, ranker, ranking, skipped, self.status.notice
         )
 
     def _cosines(self, corpus: Corpus, query: ParsedQuery) -> Cosines | None:
         try:
-            return self._vectors.cosines(corpus, self._embedder.embed_query(query.sentence))
+            vector = self._embedder.embed_query(query.sentence)
+            return self._vectors.cosines(corpus, vector, self._embedder.near_cosine)
         except GrepglassError as error:
             self._model_notice = self._model_notice or error.message
             return None
@@ -228,7 +236,7 @@ class SemanticIndex:
 
 
 def _is_huge(corpus: Corpus) -> bool:
-    passages = corpus.passage_text.corpus_size
+    passages = corpus.passage_text.unit_count
     return corpus.file_count > HUGE_FILES or passages > HUGE_PASSAGES
 
 

@@ -44,20 +44,21 @@ class Priors:
 
     def factors(self, query: ParsedQuery) -> Floats:
         """A factor for each file, from 0 to 1."""
-        # A bug report mentions tests and docs in passing, and is often about internals.
-        asked = () if query.is_report else [word.lower() for word in query.words]
-        by_role = [
-            1.0 if any(re.fullmatch(words, word) for word in asked) else factor
-            for factor, words in map(_ROLES.__getitem__, FileRole)
-        ]
+        by_role = [1.0 if asks_for(query, role) else _ROLES[role][0] for role in FileRole]
         factors: Floats = np.array(by_role)[self._roles]
         factors[self._reexports] *= _REEXPORT_FACTOR
-        if not query.is_report:
+        if not query.is_report:  # A bug is often in a project's internals.
             factors[self._private] *= _PRIVATE_FACTOR
         for folder, files in self._old_versions.items():
             if folder not in query.words:
                 factors[files] *= _SUPERSEDED_FACTOR
         return factors
+
+
+def asks_for(query: ParsedQuery, role: FileRole) -> bool:
+    """Whether the query names this kind of file. A bug report names tests only in passing."""
+    _, names = _ROLES[role]
+    return not query.is_report and any(re.fullmatch(names, word.lower()) for word in query.words)
 
 
 def _matching(pattern: re.Pattern[str], names: Sequence[str]) -> Mask:

@@ -9,8 +9,8 @@ import numpy as np
 from grepglass.search.scope.file_roles import FileRole, is_prose
 from grepglass.search.semantic.corpus import Corpus
 from grepglass.search.semantic.postings import Floats, Integers, joined
-from grepglass.search.semantic.ranking import Cosines
 from grepglass.search.semantic.segment import IndexedFile, digest_of
+from grepglass.search.semantic.signals import Cosines
 from grepglass.search.semantic.store import Store
 from grepglass.search.semantic.terms import utf8
 
@@ -79,12 +79,12 @@ class Vectors:
             begun = [(stage, vectors.share) for stage, vectors in stages.items() if vectors.blocks]
             return begun[-1] if begun else (Stage.KEYWORDS, 0.0)
 
-    def cosines(self, corpus: Corpus, query: Floats) -> Cosines:
+    def cosines(self, corpus: Corpus, query: Floats, near: float | None) -> Cosines:
         with self._lock:
             cards, passages = (
                 vectors.cosines(query) for vectors in self._stages_of(corpus).values()
             )
-        return Cosines(cards, passages)
+        return Cosines(cards, passages, near)
 
     def prune(self, corpus: Corpus) -> None:
         """Delete unused vectors once they are the majority.

@@ -77,7 +77,7 @@ def _roots(given: tuple[str, ...]) -> Check:
 
 
 def _settings() -> Iterator[Check]:
-    from grepglass.search.semantic import Embedder
+    from grepglass.search.semantic import Embedder, can_embed
 
     try:
         settings = load_settings()
@@ -93,7 +93,8 @@ def _settings() -> Iterator[Check]:
         embedder.embed_query("")
         yield Check("model", "ok", embedder.name)
     except GrepglassError as error:
-        yield Check("model", "note", f"{error.message}; keywords answer until `grepglass index`")
+        advice = "; keywords answer until `grepglass index`" if can_embed() else ""
+        yield Check("model", "note", error.message + advice)
 
 
 def _profiles() -> Iterator[Check]:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MAX_LIMIT = 20
 MODES = ("hybrid", "keyword", "vector")
+_WEAK = "WEAK: even the best match lacks most of the query's words. The answer may not be here."
 
 
 class RankedFiles(Source):
@@ -51,11 +52,11 @@ def _run(args: Args, context: Context) -> Answer:
         args["query"], context.cancel, path=args["path"], mode=args["mode"], limit=limit
     )
     best = context.add(RankedFiles(results)).hide_after(limit)
-    text = joined(map(_worded, best), "\n\n")
+    text = joined(map(_result_text, best), "\n\n")
     return Answer(text, ranking=results.ranking, footer=partial(_footer, results.ranking, limit))
 
 
-def _worded(hit: Hit) -> Text:
+def _result_text(hit: Hit) -> Text:
     row = hit.source.row(hit)
     if row.line is None:
         return quote(hit, row.path) + "  (changing; no snippet)"
@@ -73,11 +74,16 @@ def _footer(ranking: Ranking, limit: int, reply: Reply) -> str:
             f"CAPPED: {total - reply.shown:,} more rank lower; "
             + (f"the limit goes up to {MAX_LIMIT}." if limit < MAX_LIMIT else "narrow the path.")
         )
-    lines = [count, _how_ranked(ranking), *hidden_notices(reply)]
+    warnings = [_WEAK] if ranking.is_weak else []
+    lines = [count, *warnings, _how_ranked(ranking), *hidden_notices(reply)]
     return "\n\n" * bool(reply.text) + "\n".join(f"[{line}]" for line in lines)
 
 
 def _how_ranked(ranking: Ranking) -> str:
+    from grepglass.search.semantic import can_embed
+
+    if not can_embed():
+        return "Keywords only."
     if ranking.model is None:
         return "Keywords only: no vectors were used. `grepglass index` builds them."
     return (

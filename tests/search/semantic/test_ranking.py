@@ -2,7 +2,7 @@ import pytest
 
 from grepglass.search.semantic.vectors import Stage
 
-from support.semantic import SHOP, built, index_of, ranked, rows
+from support.semantic import SHOP, built, index_of, ranked, rows, search
 from support.trees import numbered
 
 CODE = "def retry_upload(job):\n    return job.attempts\n"
@@ -11,8 +11,8 @@ CODE = "def retry_upload(job):\n    return job.attempts\n"
 def test_a_definition_outranks_many_uses(tree):
     root = tree({"a.py": "    Ledger().add(Ledger())\n" * 9, "b.py": "class Ledger:\n    pass\n"})
     first, second = rows(index_of(root), "Ledger")
-    assert (first.path, second.score.boost) == ("b.py", 0)
-    assert first.score.boost > 0
+    assert first.path == "b.py"
+    assert first.score.boost > second.score.boost
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def test_a_definition_outranks_many_uses(tree):
 def test_the_main_source_outranks_the_same_text_elsewhere(tree, rival):
     main, other = rows(index_of(tree({rival: CODE, "v2/jobs.py": CODE})), "retry upload")
     assert (main.path, other.path) == ("v2/jobs.py", rival)
-    assert other.score.boost < 0
+    assert other.score.boost < main.score.boost - 0.1
 
 
 @pytest.mark.parametrize(("word", "wanted"), [("tests", "tests/jobs.py"), ("v1", "v1/jobs.py")])
@@ -78,3 +78,38 @@ def test_a_file_with_no_vector_yet_can_still_win(tree):
     (root / "shop/jobs.py").write_text(CODE)
     best = rows(index, "retry upload")[0]
     assert (best.path, best.score.vector) == ("shop/jobs.py", 0)
+
+
+def test_a_plain_word_finds_the_file_that_defines_it(tree):
+    files = {"a.py": "def wrong():\n    apart(apart(1))\n", "b.py": "def apart(part):\n    pass\n"}
+    assert ranked(index_of(tree(files)), "odd output from apart")[0] == "b.py"
+
+
+def test_a_file_gains_from_a_neighbour_that_matches(tree):
+    files = {"a/jobs.py": CODE, "b/jobs.py": CODE, "b/queue.py": "retry upload queue"}
+    order = ranked(index_of(tree(files)), "retry upload")
+    assert order.index("b/jobs.py") < order.index("a/jobs.py")
+
+
+@pytest.mark.parametrize("test", ["tests/test_till.py", "till.spec.ts", "tests/tillTest.java"])
+def test_a_file_gains_from_its_test_but_only_if_it_matches_too(tree, test):
+    index = index_of(tree({"cart.py": CODE, "till.py": CODE, test: "overflow upload"}))
+    order = ranked(index, "upload overflow")
+    assert order.index("till.py") < order.index("cart.py")
+    assert ranked(index, "overflow") == [test]
+
+
+@pytest.mark.parametrize(
+    ("query", "by_keywords", "with_vectors"),
+    [
+        ("invoices and refunds", False, False),
+        ("snow blizzard thunderstorm hail", True, False),
+        ("which city is the capital of ancient Mesopotamia", True, True),
+    ],
+)
+def test_an_answer_is_weak_if_neither_words_nor_meaning_match(
+    tree, query, by_keywords, with_vectors
+):
+    root = tree(SHOP)
+    assert search(index_of(root), query).ranking.is_weak is by_keywords
+    assert search(built(root), query).ranking.is_weak is with_vectors

@@ -27,4 +27,4 @@ def test_a_query_can_come_from_standard_input(search):
 def test_scores_are_broken_down(search):
     heading, first, *_ = search("rain", "--scores").stdout.split("\n")
     assert heading.split() == ["total", "keyword", "vector", "boost", "file"]
-    assert first.split()[2:] == ["0.00", "+0.00", "shop/weather.py:1", "rain"]
+    assert first.split()[2:] == ["0.00", "+0.14", "shop/weather.py:1", "rain"]

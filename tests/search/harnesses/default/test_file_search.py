@@ -21,7 +21,7 @@ def notes(count):
 def test_a_reply_shows_each_passage_and_says_what_ranked_it(tree):
     reply = Engine(tree({"notes.txt": "\nrain\nall day\n"})).file_search("rain")
     assert reply.text == (
-        "notes.txt:2-3  score 0.44\nrain\nall day\n\n"
+        "notes.txt:2-3  score 0.64\nrain\nall day\n\n"
         "[rank-bm25: 1 file ranked; none past the cap.]\n"
         "[Keywords only: no vectors were used. `grepglass index` builds them.]"
     )
@@ -119,3 +119,9 @@ def test_an_empty_tree_has_no_results(tree):
 def test_bad_input_is_an_error_and_not_an_empty_result(tree, query, path, kind):
     reply = Engine(tree(SHOP)).file_search(query, path=path)
     assert (reply.error.kind, reply.total) == (kind, None)
+
+
+def test_a_weak_best_match_is_called_weak(tree):
+    reply = Engine(tree(SHOP)).file_search("which city is the capital of ancient Mesopotamia")
+    assert reply.to_json()["ranking"]["weak"]
+    assert "[WEAK: even the best match lacks most of the query's words." in reply.text
