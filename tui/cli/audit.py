@@ -16,6 +16,8 @@ from grepglass.search.sessions import (
     as_markdown,
     as_plain_text,
     audit_json,
+    audit_page,
+    audit_section,
     audit_sections,
     load_summary,
     open_checkout,
@@ -23,6 +25,7 @@ from grepglass.search.sessions import (
 )
 from grepglass.search.words import one_line
 from grepglass.tui.cli import options, session_options
+from grepglass.tui.cli.html_output import html_option, write_page
 from grepglass.tui.cli.output import say, say_json
 from grepglass.tui.cli.sessions import say_left_out
 
@@ -44,6 +47,7 @@ _ANY = "any"
 )
 @options.json_option
 @click.option("--markdown", is_flag=True, help="Print a Markdown report to share.")
+@html_option
 @click.option("--reveal", is_flag=True, help="Quote hidden lines, and mask no secrets.")
 def command(
     name: str,
@@ -55,6 +59,7 @@ def command(
     fail_on: tuple[str, ...],
     as_json: bool,
     markdown: bool,
+    html_file: str | None,
     reveal: bool,
 ) -> None:
     """Find where a session's searches and reads misled the agent, likeliest first.
@@ -68,6 +73,7 @@ def command(
         raise click.UsageError("--root and --at are for replay, which --no-replay switches off")
     problems: list[str] = []
     summaries, failed = resolve_sessions(name, home, problems=problems), False
+    sections, trees = [], []
     for place, summary in enumerate(summaries):
         try:
             audit, inquiry = _audited(summary, root, at, target, replays=not no_replay)
@@ -76,14 +82,19 @@ def command(
                 raise
             problems.append(f"{summary.id}: {error.message}")
             continue
+        if html_file:
+            sections.append(audit_section(audit, reveal=reveal))
+            trees += [root or summary.cwd] if audit.has_tree else []
         if as_json:
             say_json(audit_json(audit, inquiry, reveal=reveal))
-        else:
+        elif markdown or not html_file:
             write = as_markdown if markdown else as_plain_text
             outline = audit_sections(audit, inquiry, reveal=reveal)
             say("\n" * bool(place) + write(outline, reveal=reveal))
         failed |= _fails(audit, fail_on) or (inquiry is not None and not inquiry.seen)
     say_left_out(problems)
+    if html_file:
+        write_page(html_file, audit_page(sections), filter(None, trees))
     if problems or failed:
         raise SystemExit(2 if problems else 1)
 

@@ -76,7 +76,9 @@ def session_tables(report: TeamReport) -> list[ReportTable]:
 
 def share(part: int, whole: int) -> str:
     """A percentage that is rounded down, so that 100% means all."""
-    return f"{100 * part // whole}%" if whole else "-"
+    if not whole:
+        return "-"
+    return "<1%" if 0 < 100 * part < whole else f"{100 * part // whole}%"
 
 
 def _all_tables(report: TeamReport) -> Iterator[ReportTable]:

@@ -56,6 +56,7 @@ class FileUse:
     """Reads that the harness cut short or refused, though the agent asked for the whole file."""
     whole_reads: int = 0
     """Reads that asked for the whole file."""
+    whole_tokens: int = 0
     noise_calls: int = 0
     """For a generated file, the searches that printed its lines."""
     noise_tokens: int = 0
@@ -155,6 +156,7 @@ def _file_uses(audit: Audit) -> dict[str, FileUse]:
             known |= lines
             if not call.request.is_limited:
                 use.whole_reads += 1
+                use.whole_tokens += call.tokens
                 if call.says_capped or _was_too_large(audit, call):
                     use.cut += 1
     return {printable(path): use for path, use in uses.items() if not os.path.isabs(path)}
@@ -175,18 +177,14 @@ def _was_too_large(audit: Audit, call: AuditedCall) -> bool:
 def _generated_matches(call: AuditedCall) -> Counter[str]:
     """The tokens of matches in generated files that the search did not ask for by name."""
     tokens: Counter[str] = Counter()
+    if any(_is_generated(f"{call.name_of(path)}/") for path in call.request.paths):
+        return tokens
     for row in call.rows or ():
         tokens[row.path] += estimate_tokens(row.text)
-    named = [path for path in call.request.paths if _is_generated(f"{call.name_of(path)}/")]
-    if named:
-        return Counter()
-    return +Counter(
-        {
-            path: count
-            for path, count in tokens.items()
-            if _is_generated(path) and os.path.basename(path) not in call.typed
-        }
-    )
+    for path in list(tokens):
+        if not tokens[path] or not _is_generated(path) or os.path.basename(path) in call.typed:
+            del tokens[path]
+    return tokens
 
 
 def _is_generated(path: str) -> bool:

@@ -16,6 +16,8 @@ from grepglass.search.words import counted
 _FEWEST_CALLS = 3
 """Fewer calls than this are an accident, not a habit."""
 _FEWEST_NOISE_TOKENS = 2000
+_COSTLY_READ_TOKENS = 8000
+_NOT_WRITTEN_BY_HAND = (FileRole.GENERATED, FileRole.DATA)
 _MOST_OF_A_KIND = 2
 
 _ADVICE = {
@@ -52,7 +54,7 @@ class Suggestion:
 
 def suggestions_from(totals: TeamTotals) -> list[Suggestion]:
     """The best of each kind. With too little evidence there are none."""
-    kinds = (_for_hiding_rules, _for_faults, _for_cut_files, _for_noise)
+    kinds = (_for_hiding_rules, _for_faults, _for_large_files, _for_noise)
     return [each for kind in kinds for each in islice(kind(totals), _MOST_OF_A_KIND)]
 
 
@@ -106,17 +108,22 @@ def _unhiding_rule(rule: HidingRule, path: str) -> tuple[str, str] | None:
     return None
 
 
-def _for_cut_files(totals: TeamTotals) -> Iterator[Suggestion]:
-    for file, tally in sorted(totals.files.items(), key=lambda item: -item[1].cut):
-        is_ours = role_of(file.path, b"") not in (FileRole.GENERATED, FileRole.DATA)
-        if is_ours and tally.cut >= _FEWEST_CALLS:
-            evidence = (
-                f"{tally.cut:,} of {counted(tally.whole_reads, 'read')} of the whole file were cut"
-                f" or refused. In all it was read {counted(tally.reads, 'time')} in"
-                f" {counted(tally.sessions, 'session')}, at about {counted(tally.tokens, 'token')}."
-            )
-            action = f"Split {file.path}{_in_project(totals, file.project)}."
-            yield Suggestion(SuggestionKind.SPLIT, action, "", evidence)
+def _for_large_files(totals: TeamTotals) -> Iterator[Suggestion]:
+    by_harm = sorted(totals.files.items(), key=lambda item: (-item[1].cut, -item[1].whole_tokens))
+    for file, tally in by_harm:
+        if tally.whole_reads < _FEWEST_CALLS or role_of(file.path, b"") in _NOT_WRITTEN_BY_HAND:
+            continue
+        tokens_a_read = tally.whole_tokens // tally.whole_reads
+        if tally.cut < _FEWEST_CALLS and tokens_a_read < _COSTLY_READ_TOKENS:
+            continue
+        evidence = (
+            f"Agents asked for all of it {counted(tally.whole_reads, 'time')}, at about"
+            f" {counted(tokens_a_read, 'token')} a read."
+        )
+        if tally.cut:
+            evidence += f" {tally.cut:,} of those reads were cut short or refused."
+        action = f"Split {file.path}{_in_project(totals, file.project)}."
+        yield Suggestion(SuggestionKind.SPLIT, action, "", evidence)
 
 
 def _for_noise(totals: TeamTotals) -> Iterator[Suggestion]:
