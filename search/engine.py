@@ -21,6 +21,7 @@ from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.conversation import Conversation
 from grepglass.search.pipeline.file_lines import READER
 from grepglass.search.pipeline.reply import ReplyBuilder
+from grepglass.search.pipeline.source import Source
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope.pages import PagedFile, open_text
 from grepglass.search.scope.roots import Roots
@@ -127,6 +128,17 @@ class Engine:
         *_, reply = self._snapshots(context, early=False)
         return reply, context
 
+    def total_of(self, call: Call, cancel: CancelToken | None = None) -> int | None:
+        """The `total` of the call's reply, or None if it fails. Out-of-scope files are not read."""
+        context = self._context(call, None, cancel)
+        return ReplyBuilder(self._blank_reply(call), self.profile.answer(context), context).total()
+
+    def sources_of(self, call: Call, cancel: CancelToken | None = None) -> list[Source]:
+        """The sources that a call opens. Out-of-scope files are not read."""
+        context = self._context(call, None, cancel)
+        self.profile.answer(context)
+        return context.sources
+
     def assuming_unchanged(self) -> Self:
         """An engine whose calls share their searches, for a burst of related ones."""
         other = copy.copy(self)
@@ -161,12 +173,14 @@ class Engine:
             yield replace(reply, seconds=spent)
             resumed = time.perf_counter()
 
-    def _stages(self, context: Context, *, early: bool) -> Iterator[Reply]:
-        call = context.call
+    def _blank_reply(self, call: Call) -> Reply:
         tool = self.profile.tool_for(call)
         is_listing = tool and tool.kind in (ToolKind.FIND, ToolKind.LIST, ToolKind.SEARCH)
         unit = Unit.FILE if is_listing else Unit.LINE
-        blank = Reply(call, self.profile.name, "", _backend_of(tool), unit, counting=True)
+        return Reply(call, self.profile.name, "", _backend_of(tool), unit, counting=True)
+
+    def _stages(self, context: Context, *, early: bool) -> Iterator[Reply]:
+        tool, blank = self.profile.tool_for(context.call), self._blank_reply(context.call)
         if early and tool and (rows := _preview(tool, context)):
             yield replace(blank, rows=rows)
         builder = ReplyBuilder(blank, self.profile.answer(context), context)

@@ -67,7 +67,7 @@ def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = 
     if reply.shown or reply.error:
         return NearMisses()
     engine = engine.assuming_unchanged()
-    sources = engine.trace(reply.call, cancel)[1].sources
+    sources = engine.sources_of(reply.call, cancel)
     source = next((source for source in sources if isinstance(source, AreaSearch)), None)
     editor = editor_for(engine.profile, reply.call, engine.roots.cwd, source)
     if not editor or editor.tool.kind in (ToolKind.READ, ToolKind.SEARCH, ToolKind.LIST):
@@ -75,12 +75,12 @@ def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = 
     found: dict[Cause, NearMiss] = {}
     answered: set[str] = set()
     for cause, condition, call in _attempts(editor, source):
-        if call and call != reply.call and cause not in found and condition not in answered:
-            other = engine.call(call, cancel=cancel)
-            if not other.error:
-                answered.add(condition)
-                if count := (other.total or 0) - (reply.total or 0):
-                    found[cause] = NearMiss(cause, count, condition, call)
+        if not call or call == reply.call or cause in found or condition in answered:
+            continue
+        if (total := engine.total_of(call, cancel)) is not None:
+            answered.add(condition)
+            if count := total - (reply.total or 0):
+                found[cause] = NearMiss(cause, count, condition, call)
     relaxed = [miss for miss in found.values() if miss.count > 0]
     return NearMisses((*relaxed, *_hidden_matches(reply.groups or ())))
 

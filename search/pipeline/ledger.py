@@ -27,54 +27,63 @@ _PRECEDENCE = {cause: place for place, cause in enumerate(Cause)}
 
 
 def hidden_groups(
-    sources: Iterable[Source], shown: Iterable[Hit], *, failed: bool
+    sources: Iterable[Source], shown: Iterable[Hit], *, failed: bool, in_scope_only: bool = False
 ) -> tuple[HiddenGroup, ...]:
-    """What no step owned up to was lost to the failure, if there was one, or else to a cut."""
+    """Group the results that are not `shown`, by the cause and rule that hid them.
+
+    Results that no step dropped count as `error` if the call failed, and as `cap` otherwise.
+    """
     hits = list(shown)
     parts: dict[tuple[Cause, Rule | None], list[tuple[Source, Sequence[Slice]]]] = {}
     for source in sources:
         own = [hit.slice for hit in hits if hit.source is source]
-        for cause, rule, slices in _settled(source, own, failed):
-            if asked := source.hidden_filter(slices) if source.hidden_filter else slices:
-                parts.setdefault((cause, rule), []).append((source, asked))
+        drops = _without_overlap(source, own, failed)
+        for cause, rule, slices in drops if in_scope_only else (*drops, *source.out_of_scope()):
+            if wanted := source.hidden_filter(slices) if source.hidden_filter else slices:
+                parts.setdefault((cause, rule), []).append((source, wanted))
     groups = (
-        HiddenGroup(cause, sum(size_of(slices) for _, slices in own), rule, _Store(own))
+        HiddenGroup(cause, sum(size_of(slices) for _, slices in own), rule, _HiddenRows(own))
         for (cause, rule), own in parts.items()
     )
     return tuple(sorted(groups, key=_reading_order))
 
 
 def _reading_order(group: HiddenGroup) -> tuple[bool, int, int]:
-    """What paging would reach comes first, as it follows on from the rows."""
+    """The groups that paging would reach come first, since they follow on from the rows."""
     pageable = group.cause in (Cause.OFFSET, Cause.CAP)
     return not pageable, _PRECEDENCE[group.cause], 0 if pageable else -group.count
 
 
-def _settled(source: Source, shown: Sequence[Slice], failed: bool) -> Iterator[Drop]:
-    taken = ranges_by_file(dict.fromkeys(shown))
-    drops = source.drops
+def _without_overlap(source: Source, shown: Sequence[Slice], failed: bool) -> Iterator[Drop]:
+    """The source's drops, with each result that was in scope but not shown in exactly one."""
+    counted = ranges_by_file(dict.fromkeys(shown))
+
+    def mark_counted(slices: Sequence[Slice]) -> None:
+        for path, ranges in ranges_by_file(slices).items():
+            counted.setdefault(path, []).extend(ranges)
+
+    filtered_out = without(_merged(source.filtered_out), counted)
+    mark_counted(filtered_out)
+    remaining = sum(source.reached.values()) - len(set(shown)) - size_of(filtered_out)
+
+    drops = sorted(source.drops, key=lambda drop: _PRECEDENCE[drop.cause])
     if failed:
         drops = [drop for drop in drops if _PRECEDENCE[drop.cause] <= _PRECEDENCE[Cause.ERROR]]
-    settled = []
-    unclaimed = sum(source.reached.values()) - len(set(shown))
-    if unasked := without(_merged(source.filtered_out), taken):
-        unclaimed -= size_of(unasked)
-        for path, ranges in ranges_by_file(unasked).items():
-            taken.setdefault(path, []).extend(ranges)
-    for place, drop in enumerate(ranked := sorted(drops, key=lambda d: _PRECEDENCE[d.cause]), 1):
-        if slices := without(_merged(drop.slices), taken):
-            settled.append(drop._replace(slices=slices))
-            unclaimed -= size_of(slices)
-            if unclaimed or place < len(ranked):
-                for path, ranges in ranges_by_file(slices).items():
-                    taken.setdefault(path, []).extend(ranges)
-    if unclaimed:
+    distinct = []
+    for drop in drops:
+        if slices := without(_merged(drop.slices), counted):
+            distinct.append(drop._replace(slices=slices))
+            remaining -= size_of(slices)
+            # The last drop is often huge, and marking it is wasted if nothing remains.
+            if remaining or drop is not drops[-1]:
+                mark_counted(slices)
+
+    if remaining:
         everything = [(path, 0, count) for path, count in source.reached.items()]
-        rest = sorted(without(everything, taken), key=lambda piece: path_key(piece[0]))
+        rest = sorted(without(everything, counted), key=lambda piece: path_key(piece[0]))
         if rest:
             yield Drop(Cause.ERROR, None, rest) if failed else Drop(Cause.CAP, OUTPUT_CUT, rest)
-    yield from settled
-    yield from source.out_of_scope()
+    yield from distinct
 
 
 def _merged(slices: Sequence[Slice]) -> Sequence[Slice]:
@@ -85,7 +94,9 @@ def _merged(slices: Sequence[Slice]) -> Sequence[Slice]:
     return [(path, *span) for path, spans in ranges.items() for span in spans]
 
 
-class _Store(NamedTuple):
+class _HiddenRows(NamedTuple):
+    """The `RowStore` of one hidden group."""
+
     parts: Sequence[tuple[Source, Sequence[Slice]]]
 
     def rows(self, offset: int, cancel: CancelToken) -> Iterator[Row]:

@@ -16,7 +16,7 @@ from grepglass.search.words import counted
 
 
 class ReplyBuilder:
-    """`uncounted` is quick; `finished` runs the reference search."""
+    """Builds a reply in two stages. `uncounted` has the rows at once, and `finished` the counts."""
 
     def __init__(self, blank: Reply, answer: Answer, context: Context) -> None:
         self._answer, self._context = answer, context
@@ -40,6 +40,7 @@ class ReplyBuilder:
         )
 
     def finished(self) -> Reply:
+        """Count what is hidden, which searches the out-of-scope files, and check the text."""
         answer, reply = self._answer, replace(self.uncounted, counting=False)
         if countable := [source for source in self._sources if source.countable]:
             try:
@@ -54,8 +55,17 @@ class ReplyBuilder:
         reply = replace(reply, flags=tuple(dict.fromkeys(flags)))
         return replace(reply, text=reply.text + answer.footer(reply)) if answer.footer else reply
 
+    def total(self) -> int | None:
+        """The finished reply's `total`, or None if the call failed. This needs no more search."""
+        sources = [source for source in self._sources if source.countable]
+        if self.uncounted.error or not sources:
+            return None
+        shown = [hit for hit in self._hits if not hit.context]
+        groups = hidden_groups(sources, shown, failed=False, in_scope_only=True)
+        return replace(self.uncounted, groups=groups).total
+
     def _uncountable(self, reply: Reply, error: GrepglassError) -> Reply:
-        """The agent's text stands, but the reference search failed, so no count is known."""
+        """The reply when counting failed. The agent's text stands, but no count is known."""
         message = f"what was left out could not be counted: {error.message}"
         footer = f"\n\n[Error ({reply.backend}): {message}]" if self._answer.footer else ""
         failure = reply.error or Failure(error.kind, message)
@@ -92,12 +102,12 @@ def _false_claims(answer: Answer, reply: Reply, total: int) -> Iterator[Flag]:
 
 
 def _once_each(hits: dict[Hit, bool]) -> dict[Hit, bool]:
-    """Some tools print a line twice. Its best showing counts: as a match, and intact."""
+    """Keep one hit for a line that a tool printed twice, preferring a match, and a whole one."""
     best: dict[tuple[Source, str, int | None], tuple[Hit, bool]] = {}
     for hit, intact in hits.items():
         key = (hit.source, hit.path, hit.line)
-        rival, rival_intact = best.setdefault(key, (hit, intact))
-        if (not hit.context, intact) > (not rival.context, rival_intact):
+        kept, is_kept_intact = best.setdefault(key, (hit, intact))
+        if (not hit.context, intact) > (not kept.context, is_kept_intact):
             best[key] = hit, intact
     return dict(best.values())
 

@@ -21,6 +21,18 @@ def seconds(work, *args):
     return time.perf_counter() - started
 
 
+def cpu_seconds(work, *args):
+    """The processor time of this process and its children, which other load barely changes."""
+
+    def spent():
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + children.ru_utime + children.ru_stime
+
+    started = spent()
+    work(*args)
+    return spent() - started
+
+
 def medians(*measures, rounds=7):
     """Taken in turns, after a warm-up, so that a busy moment falls on all alike."""
     taken = [[measure() for measure in measures] for _ in range(rounds + 1)]
