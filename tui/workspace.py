@@ -147,6 +147,8 @@ class Workspace(Screen[None]):
     def on_focus_viewer(self, _: FocusViewer) -> None:
         if self.viewer.display:
             self.viewer.take_focus()
+        elif self.pane.location:
+            self.open_file(self.pane.location)
 
     def on_progress_changed(self, message: ProgressChanged) -> None:
         self._progress = message.text

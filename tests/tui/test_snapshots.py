@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from grepglass.tui.panes.compare import pane as compare
+from grepglass.tui.panes.compare import agents
 
 pytestmark = pytest.mark.ripgrep
 SMALL = (80, 24)
@@ -110,14 +110,23 @@ def test_semantic(matches, monkeypatch):
 def test_compare(matches, monkeypatch, view):
     async def script(user):
         await user.type("handle_(log|deploy)")
-        await user.press("down")
+        await user.press("up")
         if view == "replies":
             await user.press("f3")
         shows(user, "complete 3 of 3 │ hidden 2")
-        assert [entry.reply.shown for entry in user.pane.table.items] == [2, 3, 1]
+        assert [entry.reply.shown for entry in user.pane.answers.entries] == [2, 3, 2, 1]
 
-    names = ["default", "claude-code", "openhands"]
-    monkeypatch.setattr(compare, "compared_profiles", lambda with_variants: names)
+    names = ["default", "claude-code", "codex", "openhands"]
+    monkeypatch.setattr(agents, "compared_profiles", lambda with_variants: names)
+    assert matches(script, (120, 24), tab="compare")
+
+
+def test_blind_spots(matches, monkeypatch):
+    async def script(user):
+        shows(user, "what grep never reaches", "all agents", "ignored by .gitignore:1 build/")
+
+    names = ["default", "claude-code", "codex"]
+    monkeypatch.setattr(agents, "compared_profiles", lambda with_variants: names)
     assert matches(script, (120, 24), tab="compare")
 
 

@@ -1,74 +1,69 @@
-"""Who sees what: a row for each file, and a column for each profile."""
+"""The grid of who sees what, with a row for each file and a column for each group of profiles."""
 
 from collections.abc import Mapping, Sequence
 
 from textual.content import Content
 
-from grepglass.search.explain import FileVisibility, ProfileReply
+from grepglass.search.explain import FileVisibility
 from grepglass.tui.drawing import GOOD, LINE, MUTED, plain, truncate_left
+from grepglass.tui.panes.compare.groups import ProfileGroup
 
 GridRow = tuple[str, Mapping[str, FileVisibility]]
+"""A file's path, and what each profile shows of it."""
 
 _WIDEST_CELL = 12
-_NARROWEST_CELL = 4
+_NARROWEST_CELL = 3
 _SHORT_CAUSE = 3
 LEGEND = Content.assemble(
     ("●", GOOD), " all  ", ("◐", LINE), " some  ", ("○", LINE), " none  · no match  ? unknown"
 ).stylize_before(MUTED)
 
 
-class Columns:
-    """The profiles that fit the width, the chosen one always among them."""
+class GridColumns:
+    """The columns that fit the width. The selected group's is always among them."""
 
     def __init__(
-        self, entries: Sequence[ProfileReply], chosen: int, paths: int, width: int
+        self, groups: Sequence[ProfileGroup], selected: int, longest_path: int, width: int
     ) -> None:
-        """`paths` is the width that the files' names would like."""
-        spare = max(width // 4, width - _WIDEST_CELL * len(entries))
-        self._path_width = max(_NARROWEST_CELL, min(paths + 1, spare))
+        spare = max(width // 3, width - _WIDEST_CELL * len(groups))
+        self._path_width = max(len("file"), min(longest_path + 1, spare))
         room = max(1, width - self._path_width - 2)
-        self._cell = max(_NARROWEST_CELL, min(_WIDEST_CELL, room // max(1, len(entries))))
-        count = max(1, room // self._cell)
-        first = max(0, chosen - count + 1)
-        self._entries = entries[first : first + count]
-        self._chosen = chosen - first
+        self._cell_width = max(_NARROWEST_CELL, min(_WIDEST_CELL, room // max(1, len(groups))))
+        count = max(1, room // self._cell_width)
+        first = max(0, selected - count + 1)
+        self._groups = groups[first : first + count]
+        self._selected = selected - first
 
     def heading(self) -> Content:
-        """The names take turns on two lines, so that each has the width of two columns."""
-        lines = [Content(), Content()]
-        for place, entry in enumerate(self._entries):
-            style = "bold underline $primary" if place == self._chosen else MUTED
-            start, room = self._path_width + 3 + place * self._cell, 2 * self._cell - 1
-            name = (
-                truncate_left(entry.profile, room) if "." in entry.profile else entry.profile[:room]
-            )
-            lines[place % 2] = lines[place % 2].truncate(start, pad=True) + plain(name, style)
-        return Content("\n").join(lines)
-
-    def line(self, row: GridRow) -> Content:
-        path, sights = row
-        line = plain(" " + truncate_left(path, self._path_width)).truncate(
-            self._path_width + 2, pad=True
-        )
-        for entry in self._entries:
-            is_known = entry.reply and entry.reply.groups is not None
-            cell = _cell(sights.get(entry.profile), self._cell - 3, is_known=bool(is_known))
-            line += cell.truncate(self._cell, pad=True)
+        line = plain("  file", MUTED).truncate(self._path_width + 3, pad=True)
+        for index, group in enumerate(self._groups):
+            style = "bold reverse $secondary" if index == self._selected else "bold $secondary"
+            line += plain(group.letter, style).truncate(self._cell_width, pad=True)
         return line
 
+    def line(self, row: GridRow) -> Content:
+        path, visibilities = row
+        line = plain(" " + truncate_left(path, self._path_width))
+        line = line.truncate(self._path_width + 2, pad=True)
+        for group in self._groups:
+            cell = self._cell(group, visibilities.get(group.members[0].profile))
+            line += cell.truncate(self._cell_width, pad=True)
+        return line
 
-def sight_words(path: str, profile: str, sight: FileVisibility | None) -> str:
-    if not sight:
+    def _cell(self, group: ProfileGroup, visibility: FileVisibility | None) -> Content:
+        if not visibility:
+            is_known = group.reply is not None and group.reply.groups is not None
+            return plain("·" if is_known else "?", MUTED)
+        if not visibility.hidden:
+            return plain("●", GOOD)
+        cause, room = str(visibility.cause), self._cell_width - 3
+        if len(cause) > room:
+            cause = cause[:_SHORT_CAUSE] if room >= _SHORT_CAUSE else ""
+        return plain("◐ " if visibility.shown else "○ ", LINE) + plain(cause, MUTED)
+
+
+def describe_cell(path: str, profile: str, visibility: FileVisibility | None) -> str:
+    if not visibility:
         return f"{profile} has no result in {path}"
-    hidden = f", {sight.hidden:,} hidden: {sight.cause}" if sight.hidden else ""
-    return f"{profile} in {path}: {sight.shown:,} shown{hidden}"
-
-
-def _cell(sight: FileVisibility | None, width: int, *, is_known: bool) -> Content:
-    if not sight:
-        return plain("·" if is_known else "?", MUTED)
-    if not sight.hidden:
-        return plain("●", GOOD)
-    cause = str(sight.cause)
-    cause = cause if len(cause) <= width else cause[:_SHORT_CAUSE] * (width >= _SHORT_CAUSE)
-    return plain("◐ " if sight.shown else "○ ", LINE) + plain(cause, MUTED)
+    hidden = f", {visibility.hidden:,} hidden: {visibility.cause}" if visibility.hidden else ""
+    return f"{profile} in {path}: {visibility.shown:,} shown{hidden}"

@@ -1,60 +1,163 @@
-"""A row for each profile: its backend, counts, tokens and flags."""
+"""The table of profiles, with a row for each group that sees the same thing."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from more_itertools import constrained_batches
+from textual import events
 from textual.content import Content
+from textual.style import Style
 
 from grepglass.search.explain import ProfileReply
-from grepglass.search.model import Reply, Unit
-from grepglass.tui.drawing import BAD, LINE, MUTED, WARN, compact_number, plain
-from grepglass.tui.widgets.status import warnings_of
+from grepglass.search.model import FlagKind, Reply, Unit
+from grepglass.tui.drawing import BAD, KEY, LINE, MUTED, WARN, compact_number, plain
+from grepglass.tui.panes.compare.groups import ProfileGroup, group_alike
+from grepglass.tui.widgets.lines import LineView
 
-_HEADINGS = ("profile", "backend", "unit", "shown", "hidden", "tokens", "flags")
-_NUMBER_WIDTHS = (7, 7, 8, 7)
+_COLUMNS = {"shown": 11, "hidden": 8, "tokens": 12}
+_LETTER_WIDTH = 3
+_NAME_GAP = 2
+_LEAST_FLAGS_WIDTH = 9
 
 
-def heading(entries: Sequence[ProfileReply], width: int) -> Content:
-    return "  " + _row([plain(name, MUTED) for name in _HEADINGS], entries, width - 3)
+class _TableRow(NamedTuple):
+    group: ProfileGroup
+    members: Sequence[ProfileReply]
+    """The members whose names fit on this row. A large group takes several rows."""
 
 
-def entry_line(
-    entry: ProfileReply, entries: Sequence[ProfileReply], is_pinned: bool, width: int
-) -> Content:
-    name = plain(entry.profile, "bold") + plain(" ◆" * is_pinned, "$secondary")
-    notes = [plain(note, MUTED) for note in entry.notes]
-    if not (reply := entry.reply):
-        return _row([name, *[plain("–", MUTED)] * 5, Content("; ").join(notes)], entries, width)
-    flags = [plain(f"failed: {reply.error.message}", BAD)] if reply.error else []
-    flags += [plain("CAPPED", f"bold {LINE}")] * reply.capped
-    warnings = dict.fromkeys([*(flag.message for flag in reply.flags), *warnings_of(reply)])
-    flags += [*(plain(words, WARN) for words in warnings), *notes]
-    unit = plain(f"{reply.unit}s", MUTED if reply.unit is Unit.LINE else "bold")
-    cells = [plain(str(reply.backend)), unit, plain(f"{reply.shown:,}"), _hidden(reply)]
-    cells.append(plain(f"~{compact_number(reply.tokens)}"))
-    return _row([name, *cells, plain("; ", MUTED).join(flags)], entries, width)
+class ProfileTable(LineView):
+    """The cursor keys step through every profile, so they also move along a row."""
+
+    def __init__(self) -> None:
+        super().__init__(id="table", classes="-active")
+        self.groups: Sequence[ProfileGroup] = ()
+        self.pinned: str | None = None
+        self._entries: list[ProfileReply] = []
+        self._rows: list[_TableRow] = []
+        self._wanted = ""
+        self._names_width = 0
+
+    @property
+    def selected(self) -> ProfileReply | None:
+        return self.entry_of(self._wanted)
+
+    def entry_of(self, profile: str) -> ProfileReply | None:
+        """Return a profile's entry, or the first entry if that profile has none."""
+        first = self._entries[0] if self._entries else None
+        return next((entry for entry in self._entries if entry.profile == profile), first)
+
+    def show(self, entries: Sequence[ProfileReply]) -> None:
+        self.groups = group_alike(entries)
+        self._entries = [entry for group in self.groups for entry in group.members]
+        self._lay_out()
+
+    def select(self, profile: str) -> None:
+        self._wanted = profile
+        entry = self.selected
+        rows = (index for index, row in enumerate(self._rows) if _holds(row.members, entry))
+        self.move_to(next(rows, 0))
+
+    def heading(self, title: Content) -> Content:
+        names = title.truncate(self._names_width, ellipsis=True, pad=True)
+        numbers = "".join(name.rjust(width) for name, width in _COLUMNS.items())
+        return " " * (1 + _LETTER_WIDTH) + names + plain(numbers, MUTED)
+
+    def on_resize(self) -> None:
+        self._lay_out()
+
+    def on_click(self, event: events.Click) -> None:
+        event.prevent_default()
+        offset = event.get_content_offset(self)
+        if offset and (index := self.index_at(offset.y)) < self.length:
+            self.select(event.style.meta.get("profile") or self._rows[index].members[0].profile)
+            if event.chain > 1:
+                self.action_choose()
+
+    def action_move_cursor(self, key: str) -> None:
+        if not (entry := self.selected):
+            return
+        names = [each.profile for each in self._entries]
+        step = {"up": -1, "down": 1, "pageup": -len(names), "home": -len(names)}.get(
+            key, len(names)
+        )
+        self.select(names[max(0, min(names.index(entry.profile) + step, len(names) - 1))])
+
+    def line(self, index: int, width: int) -> Content:
+        group, members = self._rows[index]
+        names = Content(" " * _NAME_GAP).join(map(self._draw_name, members))
+        names = names.truncate(self._names_width, ellipsis=True, pad=True)
+        if members[0] is not group.members[0]:
+            return " " * _LETTER_WIDTH + names
+        letter = plain(group.letter.center(_LETTER_WIDTH), "bold $secondary")
+        numbers = (
+            cell.pad_left(max(1, room - cell.cell_length))
+            for cell, room in zip(_numbers(group), _COLUMNS.values(), strict=True)
+        )
+        flags = plain("; ", MUTED).join(_flags(group))
+        return Content.assemble(letter, names, *numbers, "  ", flags)
+
+    def _draw_name(self, entry: ProfileReply) -> Content:
+        name = plain(entry.profile, f"{KEY} underline" if entry is self.selected else "")
+        if entry.profile == self.pinned:
+            name += plain("◆", "$secondary")
+        return name.stylize(Style.from_meta({"profile": entry.profile}))
+
+    def _lay_out(self) -> None:
+        width = self.scrollable_content_region.width
+        room = width - 1 - _LETTER_WIDTH - sum(_COLUMNS.values()) - _LEAST_FLAGS_WIDTH
+        widest = max((sum(map(_name_width, group.members)) for group in self.groups), default=0)
+        self._names_width = max(min(max(widest, width // 3), room, width * 2 // 5 + 8), 8)
+        self._rows = [
+            _TableRow(group, members)
+            for group in self.groups
+            for members in constrained_batches(
+                group.members, self._names_width + 1, get_len=_name_width, strict=False
+            )
+        ]
+        self.set_length(len(self._rows))
+        self.select(self._wanted)
+
+
+def _name_width(entry: ProfileReply) -> int:
+    return len(entry.profile) + _NAME_GAP
+
+
+def _holds(members: Sequence[ProfileReply], entry: ProfileReply | None) -> bool:
+    return any(member is entry for member in members)
+
+
+def _numbers(group: ProfileGroup) -> list[Content]:
+    if not (reply := group.reply):
+        return [plain("–", MUTED) for _ in _COLUMNS]
+    unit = plain(f" {reply.unit}s", MUTED if reply.unit is Unit.LINE else "bold")
+    tokens = sorted(entry.reply.tokens for entry in group.members if entry.reply)
+    token_range = dict.fromkeys((compact_number(tokens[0]), compact_number(tokens[-1])))
+    return [plain(f"{reply.shown:,}") + unit, _hidden(reply), plain("~" + "–".join(token_range))]
 
 
 def _hidden(reply: Reply) -> Content:
     if reply.hidden_count is None:
         return plain("unknown", MUTED)
-    floor = "" if reply.total_is_exact else "≥"
-    return plain(f"{floor}{reply.hidden_count:,}", LINE if reply.hidden_count else MUTED)
+    at_least = "" if reply.total_is_exact else "≥"
+    return plain(f"{at_least}{reply.hidden_count:,}", LINE if reply.hidden_count else MUTED)
 
 
-def _row(cells: Sequence[Content], entries: Sequence[ProfileReply], width: int) -> Content:
-    name, backend, *numbers, flags = cells
-    longest = max((len(entry.profile) for entry in entries), default=0)
-    name_width = max(len(_HEADINGS[0]), min(longest + 2, width // 4))
-    backends = (len(str(entry.reply.backend)) for entry in entries if entry.reply)
-    backend_width = min(max(backends, default=len(_HEADINGS[1])), width // 4)
-    return Content.assemble(
-        name.truncate(name_width, ellipsis=True, pad=True),
-        " ",
-        backend.truncate(backend_width, ellipsis=True, pad=True),
-        *(
-            number.pad_left(max(1, room - number.cell_length))
-            for number, room in zip(numbers, _NUMBER_WIDTHS, strict=True)
-        ),
-        "  ",
-        flags,
-    )
+def _flags(group: ProfileGroup) -> list[Content]:
+    """List what is true of every member. The status bar has the selected one's own warnings."""
+    flags = []
+    if (reply := group.reply) and reply.error:
+        flags.append(plain(f"failed: {reply.error.message}", BAD))
+    if reply and reply.capped:
+        flags.append(plain("CAPPED", f"bold {LINE}"))
+    first, *others = map(_warnings, group.members)
+    flags += [plain(words, WARN) for words in first if all(words in other for other in others)]
+    return flags
+
+
+def _warnings(entry: ProfileReply) -> Sequence[str]:
+    if not (reply := entry.reply):
+        return entry.notes
+    # The order of the results matters only if a cap then leaves some of them out.
+    flags = (flag for flag in reply.flags if reply.capped or flag.kind is not FlagKind.ORDER_VARIES)
+    return [flag.message for flag in flags]

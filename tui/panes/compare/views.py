@@ -1,0 +1,203 @@
+"""Compare's two views: the blind spots before a search, and every profile's answer to one."""
+
+from collections.abc import Iterator, Sequence
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.explain import (
+    BlindSpots,
+    ProfileReply,
+    compare,
+    find_blind_spots,
+    visibility_by_file,
+)
+from grepglass.search.harnesses import Values
+from grepglass.search.pipeline import ToolKind
+from grepglass.search.words import counted
+from grepglass.tui.drawing import MUTED, justify, plain, rule
+from grepglass.tui.jobs import Job
+from grepglass.tui.panes.compare import grid
+from grepglass.tui.panes.compare.blind_spots import BlindSpotList
+from grepglass.tui.panes.compare.table import ProfileTable
+from grepglass.tui.widgets.bar import Bar
+from grepglass.tui.widgets.lines import ChoiceList
+from grepglass.tui.widgets.text_view import TextView
+
+_PAUSE_BEFORE_BLIND_SPOTS = 0.3
+"""Someone who is passing through the pane, or about to type, should not start the work."""
+_ROWS_MEASURED = 200
+
+
+class BlindSpotsView(Vertical):
+    """Keeps what it has found, so that work which was interrupted goes on where it stopped."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.list = BlindSpotList()
+        self._title, self._details = Bar(self._draw_title), Static(id="details")
+        self._profiles: Sequence[str] = ()
+        self._found: dict[str, BlindSpots] = {}
+        self._finding = Job(self)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._title, self.list, self._details)
+
+    def start(self, engine: Engine, profiles: Sequence[str]) -> None:
+        self._profiles = profiles
+        missing = [name for name in profiles if name not in self._found]
+        self._show()
+
+        def work(cancel: CancelToken) -> Iterator[tuple[str, BlindSpots]]:
+            return zip(missing, find_blind_spots(engine, missing, cancel), strict=True)
+
+        if missing:
+            self._finding.stream(work, self._add, delay=_PAUSE_BEFORE_BLIND_SPOTS)
+
+    def stop(self) -> None:
+        self._finding.cancel()
+
+    def forget(self) -> None:
+        self.stop()
+        self._found = {}
+
+    def on_line_view_moved(self) -> None:
+        row = self.list.selected
+        self._details.update(plain(row.sentence if row else "", MUTED))
+
+    def _add(self, found: tuple[str, BlindSpots]) -> None:
+        self._found[found[0]] = found[1]
+        self._show()
+
+    def _show(self) -> None:
+        self.list.show([self._found[name] for name in self._profiles if name in self._found])
+        self._title.refresh()
+
+    def _draw_title(self, width: int) -> Content:
+        done, total = len(self._found.keys() & self._profiles), len(self._profiles)
+        state = counted(total, "agent") if done == total else f"trying agent {done + 1} of {total}…"
+        title = plain(" Blind spots", "bold") + plain("  what agents cannot see here", MUTED)
+        return justify(title, plain(f"{state} ", MUTED), width)
+
+
+class AnswersView(Vertical):
+    """The table of profiles, above either the grid of files or two replies side by side."""
+
+    def __init__(self, profile: str) -> None:
+        """The cursor starts on `profile`, and its reply is the one that is pinned at first."""
+        super().__init__()
+        self.table = ProfileTable()
+        self.grid = ChoiceList(self._draw_file, id="grid")
+        self.entries: list[ProfileReply] = []
+        self._texts = TextView(), TextView()
+        self._first_profile = self._pinned = profile
+        self._longest_path = 0
+        self._comparing, self._building_grid = Job(self), Job(self)
+
+    def compose(self) -> ComposeResult:
+        yield from (Bar(self._draw_table_heading), self.table)
+        with Vertical(id="files"):
+            yield Bar(lambda width: rule("who sees what", width, MUTED))
+            yield Bar(lambda width: self._columns(width - 2).heading())
+            yield from (self.grid, Bar(self._draw_cell_details))
+        with Horizontal(id="replies"):
+            yield Vertical(Bar(lambda _: _title_of(self._pinned_entry)), self._texts[0])
+            yield Vertical(Bar(lambda _: _title_of(self.table.selected)), self._texts[1])
+
+    def on_mount(self) -> None:
+        self.table.select(self._first_profile)
+
+    @property
+    def is_comparing(self) -> bool:
+        return self._comparing.running
+
+    def start(
+        self, engine: Engine, kind: ToolKind, values: Values, profiles: Sequence[str], delay: float
+    ) -> None:
+        def work(cancel: CancelToken) -> Iterator[ProfileReply | None]:
+            yield from compare(engine, kind, values, profiles, cancel)
+            yield None
+
+        self.clear()
+        self._comparing.stream(work, self._add, delay=delay)
+
+    def clear(self) -> None:
+        self._comparing.cancel()
+        self._building_grid.cancel()
+        self.entries = []
+        self.table.show(())
+        self.grid.show(())
+
+    def flip(self) -> None:
+        self.toggle_class("-replies")
+        self._redraw()
+
+    def pin_selected(self) -> None:
+        if entry := self.table.selected:
+            self._pinned = entry.profile
+            self.add_class("-replies")
+            self._redraw()
+
+    def on_line_view_moved(self) -> None:
+        self._redraw()
+
+    @property
+    def _pinned_entry(self) -> ProfileReply | None:
+        return self.table.entry_of(self._pinned)
+
+    def _add(self, entry: ProfileReply | None) -> None:
+        """Show one more answer. None follows the last, and starts the grid."""
+        if entry:
+            self.entries = [*self.entries, entry]
+            self.table.show(self.entries)
+        else:
+            entries = self.entries
+            self._building_grid.run(
+                lambda _: list(visibility_by_file(entries).items()), self._show_grid
+            )
+
+    def _show_grid(self, rows: list[grid.GridRow]) -> None:
+        self._longest_path = max((len(path) for path, _ in rows[:_ROWS_MEASURED]), default=0)
+        self.grid.show(rows)
+
+    def _redraw(self) -> None:
+        pinned = self._pinned_entry
+        self.table.pinned = pinned.profile if pinned and self.has_class("-replies") else None
+        for view, entry in zip(self._texts, (pinned, self.table.selected), strict=True):
+            view.show(entry.reply.text if entry and entry.reply else "")
+        for widget in (self.table, self.grid, *self.query(Bar)):
+            widget.refresh()
+
+    def _columns(self, width: int) -> grid.GridColumns:
+        groups, entry = self.table.groups, self.table.selected
+        holding = (i for i, group in enumerate(groups) if any(m is entry for m in group.members))
+        return grid.GridColumns(groups, next(holding, 0), self._longest_path, width)
+
+    def _draw_table_heading(self, width: int) -> Content:
+        agents, groups = counted(len(self.entries), "agent"), len(self.table.groups)
+        answers = "the same answer" if groups == 1 else f"{groups} different answers"
+        return self.table.heading(plain(f"{agents}, {answers}" if len(self.entries) > 1 else ""))
+
+    def _draw_file(self, row: grid.GridRow, width: int) -> Content:
+        return self._columns(width).line(row)
+
+    def _draw_cell_details(self, width: int) -> Content:
+        entry, file = self.table.selected, self.grid.selected
+        if not entry or not file:
+            is_working = self._comparing.running or self._building_grid.running
+            return plain(" Comparing…" if is_working else " No profile has a result.", MUTED)
+        path, visibilities = file
+        text = plain(" " + grid.describe_cell(path, entry.profile, visibilities.get(entry.profile)))
+        text += plain("".join(f" · {note}" for note in entry.notes), MUTED)
+        fits = text.cell_length + grid.LEGEND.cell_length + 3 <= width
+        return justify(text, grid.LEGEND + " ", width) if fits else text
+
+
+def _title_of(entry: ProfileReply | None) -> Content:
+    if not entry:
+        return Content()
+    return plain(f" {entry.profile}  ", "bold $secondary") + plain(str(entry.call or ""), MUTED)
