@@ -9,7 +9,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Reply
-from grepglass.tui.drawing import BAD, MUTED, multiline, plain
+from grepglass.tui.drawing import BAD, MUTED, WARN, multiline, plain
 from grepglass.tui.results.layout import Suggestion
 
 _LONGEST_MESSAGE = 1500
@@ -40,9 +40,11 @@ def failure(headline: str, message: str) -> Content:
 
 
 def for_reply(reply: Reply) -> Content:
-    """Explain a failed or empty reply. A reply that has rows needs no notice."""
+    """Explain a reply that failed, is empty or is weak. Any other needs no notice."""
     if reply.error:
         return failure(_HEADLINES.get(reply.error.kind, "The call failed"), reply.error.message)
+    if reply.rows and reply.ranking and reply.ranking.is_weak:
+        return plain("! Even the best match is weak. These files may hold no answer.", WARN) + "\n"
     if reply.rows or reply.counting:
         return Content()
     return plain("The agent gets no results.", "bold") + "\n"

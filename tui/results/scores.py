@@ -15,6 +15,8 @@ def ranked_line(
 ) -> Content:
     rank = plain(f"{score.rank:>3}  ", MUTED if hidden else "bold")
     right = _movement(score, earlier_mode) + plain(f" {score.total:.2f} ", MUTED if hidden else "")
+    if score.is_weak:
+        right = plain(" weak", MUTED if hidden else WARN) + right
     lines = f":{row.line}-{row.end_line}" if row.line and not hidden else ""
     path = truncate_left(row.path, width - rank.cell_length - right.cell_length - len(lines))
     return justify(

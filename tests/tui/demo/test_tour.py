@@ -23,7 +23,7 @@ TOUR = (
     ("grep", "began at line 43", "42  checks.require_not_refunded"),
     ("grep", "offset=41 the read begins at line 42", "require_not_refunded"),
     ("sessions", "Press F4", "class RetryPolicy"),
-    ("compare", "one gets 50 lines and another 141", "default"),
+    ("compare", "one gets 50 lines and another 141", "qwen-code"),
 )
 
 

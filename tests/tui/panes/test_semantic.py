@@ -25,6 +25,16 @@ async def test_passing_through_the_pane_builds_no_index(shop):
 
 
 @app_test
+async def test_the_pane_says_when_even_the_best_match_is_weak(shop):
+    (shop / "shop/views.py").unlink()
+    async with running(shop, tab="semantic") as user:
+        await user.type("refund the card")
+        assert "best match is weak" not in user.words()
+        await user.type("which telescope photographed the moons of Jupiter on request")
+        assert "Even the best match is weak" in user.words()
+
+
+@app_test
 async def test_flipping_the_mode_shows_how_ranks_move(shop):
     (shop / "shop/views.py").unlink()
     async with running(shop, tab="semantic") as user:
