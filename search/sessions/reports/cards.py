@@ -1,5 +1,6 @@
 """A finding with all the text that shows it, so that it can be drawn without its audit."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -84,7 +85,7 @@ def shortener(*, reveal: bool) -> Callable[[str, int], str]:
 
     def shortened(text: str, width: int) -> str:
         # Masking comes first, so that no cut leaves the start of a secret behind.
-        start = text[: width + _MASKED_BEYOND_CUT]
+        start = re.sub(r"\s*\n\s*", " ", text[: width + _MASKED_BEYOND_CUT])
         return _cut(one_line(start if reveal else masked(start)), width)
 
     return shortened

@@ -1,0 +1,116 @@
+import json
+import shutil
+
+import pytest
+from click.testing import CliRunner
+
+from grepglass.search import GrepglassError
+from grepglass.search.sessions.team import digesting
+from grepglass.search.settings import cache_folder
+from grepglass.tui.cli import audit, report
+
+from support.logs import CWD, pi_call, pi_entry, pi_header, pi_log, write
+
+pytestmark = pytest.mark.ripgrep
+
+DAY = 86400
+
+
+def run(*words, command=report.command):
+    return CliRunner().invoke(command, list(map(str, words)), catch_exceptions=False)
+
+
+def totals(*words):
+    return json.loads(run(*words, "--json").stdout)
+
+
+def wasteful_log(session_id, second=0, cwd=CWD):
+    return [
+        pi_header(session_id, cwd, second),
+        pi_entry("user", "Fix | the <b>total</b> --password hunter22", second),
+        *pi_call("c1", "grep", {"pattern": 'total"'}, "No matches found", second),
+        *pi_call("c2", "grep", {"pattern": "total"}, "cart.py:3: total = 0", second),
+    ]
+
+
+@pytest.fixture
+def root(tree):
+    return tree({"cart.py": "\n\ntotal = 0\n"})
+
+
+@pytest.fixture
+def logs(tmp_path):
+    write(tmp_path / "logs/a.jsonl", wasteful_log("a1"))
+    write(tmp_path / "logs/b.jsonl", pi_log("b1", second=10 * DAY))
+    return tmp_path / "logs"
+
+
+def test_the_totals_are_those_of_the_audits(logs, root):
+    lines = run(logs, "--root", root, "--json", command=audit.command).stdout.splitlines()
+    audits, found = list(map(json.loads, lines)), totals(logs, logs / "a.jsonl", "--root", root)
+    assert (found["sessions"], found["findings"]) == (2, {"misled": 0, "wasted": 1, "note": 0})
+    for field in ("searches_and_reads", "verified", "tokens"):
+        assert found[field] == sum(each[field] for each in audits) > 0
+
+
+def test_by_default_it_is_of_this_projects_sessions(home, root, monkeypatch):
+    write(home / ".pi/agent/sessions/x/a.jsonl", wasteful_log("a1", cwd=str(root)))
+    write(home / ".pi/agent/sessions/y/b.jsonl", pi_log("b1"))
+    monkeypatch.chdir(root)
+    assert (totals()["sessions"], totals()["verified"]) == (1, 2)
+
+
+def test_since_leaves_out_older_sessions(logs):
+    assert totals(logs, "--since", "2026-06-01")["sessions"] == 1
+    with pytest.raises(GrepglassError, match="--since must be an age"):
+        run(logs, "--since", "lately")
+
+
+def test_one_bad_log_costs_only_itself(logs, tmp_path):
+    result = run(logs, write(tmp_path / "bad.jsonl", "{"), "--json")
+    found = json.loads(result.stdout)
+    assert (found["sessions"], found["unreadable_logs"]) == (2, 1)
+    assert "bad.jsonl" in result.stderr
+
+
+def test_only_a_log_that_changed_is_audited_again(logs, root, monkeypatch):
+    first, audited, real = totals(logs, "--root", root), [], digesting.digest_of
+
+    def spy(audit, root):
+        audited.append(audit.session.id)
+        return real(audit, root)
+
+    monkeypatch.setattr(digesting, "digest_of", spy)
+    (logs / "a.jsonl").touch()
+    assert (totals(logs, "--root", root), audited) == (first, [])
+    write(logs / "b.jsonl", wasteful_log("b1"))
+    assert (totals(logs, "--root", root)["findings"]["wasted"], audited) == (2, ["b1"])
+
+
+def test_a_damaged_or_deleted_cache_changes_nothing(logs, root):
+    first = totals(logs, "--root", root)
+    entries = list(cache_folder().rglob("*.json"))
+    assert len(entries) == 2
+    entries[0].write_text('{"digest": 1')
+    assert totals(logs, "--root", root) == first
+    shutil.rmtree(cache_folder())
+    assert totals(logs, "--root", root) == first
+
+
+@pytest.mark.parametrize("form", [[], ["--json"], ["--markdown"], ["--html", "-"]])
+def test_every_form_is_masked_unless_revealed(logs, form):
+    assert "hunter22" not in run(logs, *form).stdout
+    assert "hunter22" in run(logs, *form, "--reveal").stdout
+
+
+def test_markdown_keeps_a_prompt_as_text(logs):
+    assert r"| Fix \| the \<b\>total\</b\>" in run(logs, "--markdown").stdout
+
+
+def test_a_page_replaces_only_an_earlier_page_and_stays_out_of_the_tree(logs, root, tmp_path):
+    for _ in range(2):
+        run(logs, "--root", root, "--html", tmp_path / "page.html")
+    assert "Search report" in (tmp_path / "page.html").read_text()
+    for file, reason in ((logs / "a.jsonl", "already exists"), (root / "p.html", "searched tree")):
+        with pytest.raises(GrepglassError, match=reason):
+            run(logs, "--root", root, "--html", file)
