@@ -11,6 +11,7 @@ from pathlib import Path
 
 import audit
 import engine
+import report
 import screen
 import semantic
 from timing import NO_TARGET, tenth_of
@@ -28,6 +29,7 @@ def parts(linux, django, scratch, semble):
         "screen": chain(screen.on_linux(linux), screen.on_django(django)),
         "tenth": tenth(),
         "audit": audit.measure(),
+        "report": report.measure(),
         "semantic": semantic.measure(django, linux, semble),
     }
 

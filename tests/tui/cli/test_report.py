@@ -49,8 +49,9 @@ def test_the_totals_are_those_of_the_audits(logs, root):
     lines = run(logs, "--root", root, "--json", command=audit.command).stdout.splitlines()
     audits, found = list(map(json.loads, lines)), totals(logs, logs / "a.jsonl", "--root", root)
     assert (found["sessions"], found["findings"]) == (2, {"misled": 0, "wasted": 1, "note": 0})
-    for field in ("searches_and_reads", "verified", "tokens"):
+    for field in ("searches_and_reads", "verified"):
         assert found[field] == sum(each[field] for each in audits) > 0
+    assert found["tokens"] == sum(call["tokens"] for each in audits for call in each["calls"])
 
 
 def test_by_default_it_is_of_this_projects_sessions(home, root, monkeypatch):
