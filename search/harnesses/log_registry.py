@@ -8,6 +8,7 @@ from functools import cache
 from grepglass.search import harnesses
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import LogFormat
+from grepglass.search.logs.tool_names import ToolNames
 
 
 @cache
@@ -24,6 +25,18 @@ def log_formats() -> dict[str, LogFormat]:
 def detect_format(file: LogFile) -> LogFormat | None:
     """Find the format that the file's content is in, if there is one."""
     return next((found for found in log_formats().values() if found.recognises(file)), None)
+
+
+def tool_names_of(harness: str) -> ToolNames:
+    """Give a harness's tool names. An unknown agent may have any harness's editing tools."""
+    known = log_formats().get(harness)
+    if known and not known.is_generic:
+        return known.tools
+    everyone = [log_format.tools for log_format in log_formats().values()]
+    return ToolNames(
+        editors=tuple(tool for names in everyone for tool in names.editors),
+        patchers=tuple(tool for names in everyone for tool in names.patchers),
+    )
 
 
 def _most_specific_first(log_format: LogFormat) -> tuple[bool, int]:

@@ -41,6 +41,9 @@ def _events_of(subagent: SessionBuilder, name: str, parent: SessionBuilder) -> l
     for event in subagent.events:
         if isinstance(event, LoggedCall) and _is_inherited(event, parent):
             events.clear()
+        elif isinstance(event, LoggedCall) and subagent.harness != parent.harness:
+            # An earlier harness ran it, so it cannot be replayed under its parent's profile.
+            events.append(replace(event, subagent=name, replay=()))
         else:
             events.append(replace(event, subagent=name))
     return events

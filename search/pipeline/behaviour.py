@@ -37,6 +37,8 @@ class Behaviour:
     line_limit: int | None = None
     output_limit: int | None = None
     """This and `line_limit` are in the harness's own measure: bytes or characters."""
+    kept_ends: tuple[int, int] | None = None
+    """How much a cut keeps of each end, where a run can set that apart from `output_limit`."""
     line_base: int = 1
     """The number of a file's first line: in a grep's output, or as a read's offset."""
     says_cap: bool | None = None

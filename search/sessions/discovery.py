@@ -85,7 +85,8 @@ def _summaries(
                 raise GrepglassError(ErrorKind.UNREADABLE, reason)
             return summaries
     except GrepglassError as error:
-        if problems is not None:
+        # Two formats may look in the same file.
+        if problems is not None and error.message not in problems:
             problems.append(error.message)
         return []
 

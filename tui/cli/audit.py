@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from grepglass.search.errors import GrepglassError
-from grepglass.search.logs import SessionSummary
+from grepglass.search.logs import Session
 from grepglass.search.sessions import (
     NO_REPLAY,
     Audit,
@@ -36,6 +36,7 @@ _ANY = "any"
 @click.argument("name", metavar="ID_OR_PATH")
 @session_options.home_option
 @session_options.checkout_options
+@session_options.replay_profile_option
 @click.option("--no-replay", is_flag=True, help="Go by the log alone.")
 @click.option("--target", metavar="PATH[:LINE]", help="Did the agent ever see this? If not, why?")
 @click.option(
@@ -54,6 +55,7 @@ def command(
     home: Path | None,
     root: str | None,
     at: str | None,
+    profile: str | None,
     no_replay: bool,
     target: str | None,
     fail_on: tuple[str, ...],
@@ -76,7 +78,9 @@ def command(
     sections, trees = [], []
     for place, summary in enumerate(summaries):
         try:
-            audit, inquiry = _audited(summary, root, at, target, replays=not no_replay)
+            audit, inquiry = _audited(
+                load_summary(summary, profile), root, at, target, replays=not no_replay
+            )
         except GrepglassError as error:
             if len(summaries) == 1:
                 raise
@@ -100,9 +104,8 @@ def command(
 
 
 def _audited(
-    summary: SessionSummary, root: str | None, at: str | None, target: str | None, *, replays: bool
+    session: Session, root: str | None, at: str | None, target: str | None, *, replays: bool
 ) -> tuple[Audit, Inquiry | None]:
-    session = load_summary(summary)
     with open_checkout(session, root, at) if replays else NO_REPLAY as checkout:
         auditor = Auditor(session, checkout)
         shows_progress = auditor.audit.has_tree and sys.stderr.isatty()

@@ -12,6 +12,11 @@ home_option = click.option(
     metavar="DIR",
     help="Look under this home folder, and ignore variables such as CODEX_HOME.",
 )
+replay_profile_option = click.option(
+    "--profile",
+    metavar="NAME",
+    help="Replay under this built-in or TOML profile. Default: that of the log's harness.",
+)
 checkout_options = together(
     click.option(
         "--root",

@@ -64,12 +64,12 @@ class OpencodeLog(LogFormat):
     def list_sessions(self, file: LogFile) -> Iterator[SessionBuilder]:
         for info in _infos(file):
             builder = SessionBuilder(head_only=True)
-            _identify(builder, info)
+            identify(builder, info)
             yield builder
 
     def read(self, file: LogFile, builder: SessionBuilder) -> None:
         if file.tables:
-            info = next(_stored_infos(file, "WHERE id = ?", builder.id), {})
+            info = next(stored_infos(file, "session", builder.id), {})
             messages, folder = _stored_messages(file, builder), file.parent
         elif "messages" in file.first:
             info, folder = mapping(file.first, "info"), file.parent
@@ -79,7 +79,7 @@ class OpencodeLog(LogFormat):
         else:
             info, storage = file.first, file.parent.parent.parent
             messages, folder = _filed_messages(storage, file.stem, builder), storage.parent
-        _identify(builder, info)
+        identify(builder, info)
         for message, parts in messages:
             self._add_message(builder, message, parts, folder)
 
@@ -133,11 +133,12 @@ class OpencodeLog(LogFormat):
         call.spill = spill_under(folder, string(metadata, "outputPath"), f"tool-output/{NAME}")
 
 
-def _identify(builder: SessionBuilder, info: Record) -> None:
+def identify(builder: SessionBuilder, info: Record) -> None:
+    """Note what a session's own record says about it."""
     builder.id = string(info, "id")
     builder.parent = string(info, "parentID")
     builder.role = string(info, "agent")
-    builder.cwd = string(info, "directory")
+    builder.cwd = string(mapping(info, "location") or info, "directory")
     builder.title = string(info, "title")
     builder.version = string(info, "version")
     builder.started = timestamp(mapping(info, "time"), "created")
@@ -145,12 +146,19 @@ def _identify(builder: SessionBuilder, info: Record) -> None:
 
 
 def _infos(file: LogFile) -> Iterable[Record]:
-    return _stored_infos(file) if file.tables else [mapping(file.first, "info") or file.first]
+    if not file.tables:
+        return [mapping(file.first, "info") or file.first]
+    # A store that only opencode 2 has used need not have this table.
+    return stored_infos(file, "session") if "session" in file.tables else ()
 
 
-def _stored_infos(file: LogFile, condition: str = "", *parameters: str) -> Iterator[Record]:
-    """Yield rows of the `session` table, in the shape that an export gives them."""
-    for row in file.rows(f"SELECT * FROM session {condition}", *parameters):
+def stored_infos(file: LogFile, table: str, session_id: str | None = None) -> Iterator[Record]:
+    """Yield every row of a table of sessions, or just one, in the shape that an export gives."""
+    query = f"SELECT * FROM {table}"
+    rows = (
+        file.rows(query) if session_id is None else file.rows(f"{query} WHERE id = ?", session_id)
+    )
+    for row in rows:
         time = {"created": row.get("time_created"), "updated": row.get("time_updated")}
         yield {**row, "parentID": row.get("parent_id"), "time": time}
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.profile import Profile
-from grepglass.search.harnesses.registry import family_of
+from grepglass.search.harnesses.profile import Profile, Verification
+from grepglass.search.harnesses.registry import family_of, load_profile
 from grepglass.search.logs.session import Session
+from grepglass.search.pipeline.tool import ToolKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +23,13 @@ class Variant:
 
 
 def variants_of(session: Session) -> tuple[Variant, ...]:
-    """The harness's profiles, likeliest first."""
-    profiles = {
-        profile.name: profile.at_version(session.version) for profile in family_of(session.harness)
-    }
+    """Give the profiles that the session may have run under, likeliest first."""
+    if session.chosen_profile:
+        return (Variant(load_profile(session.chosen_profile), "named with --profile"),)
+    profiles = {profile.name: _as_run(profile, session) for profile in family_of(session.harness)}
     if not profiles:
-        raise GrepglassError(ErrorKind.PROFILE, f"there is no profile for {session.harness}")
+        without_tools = Profile(session.harness, "", Verification.CUSTOM, ())
+        return (Variant(without_tools, "its tools are not known"),)
     hint = session.variant
     hinted = [name for name in (hint.profiles if hint else ()) if name in profiles]
     evidence = "the harness's only profile" if len(profiles) == 1 else ""
@@ -36,3 +37,11 @@ def variants_of(session: Session) -> tuple[Variant, ...]:
         evidence = hint.evidence
     first, *others = (profiles[name] for name in dict.fromkeys([*hinted, *profiles]))
     return (Variant(first, evidence), *map(Variant, others))
+
+
+def _as_run(profile: Profile, session: Session) -> Profile:
+    """Fit a profile to the harness's version, and to any settings that the log gives."""
+    profile = profile.at_version(session.version)
+    if session.variant and session.variant.shell_behaviour:
+        return profile.with_behaviour({ToolKind.SHELL: session.variant.shell_behaviour})
+    return profile
