@@ -4,6 +4,7 @@ from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.auditor import Auditor, OpenedCall
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.discovery import find_sessions, in_project, project_of, sessions_at
+from grepglass.search.sessions.findings.closest import NearCall, lines_of
 from grepglass.search.sessions.findings.finding import (
     Evidence,
     Fault,
@@ -11,21 +12,28 @@ from grepglass.search.sessions.findings.finding import (
     FindingKind,
     Severity,
 )
-from grepglass.search.sessions.findings.inquiry import Inquiry, NearCall
+from grepglass.search.sessions.findings.inquiry import Inquiry
+from grepglass.search.sessions.findings.patch_coverage import FileCoverage, PatchCoverage
+from grepglass.search.sessions.findings.patch_lines import ChangedFile, read_patch
 from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
 from grepglass.search.sessions.loading import load_summary, project_sessions, resolve_sessions
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 from grepglass.search.sessions.reports.audit_json import audit_json
-from grepglass.search.sessions.reports.audit_text import as_markdown, as_plain_text, audit_sections
+from grepglass.search.sessions.reports.audit_text import (
+    audit_sections,
+    finding_as_markdown,
+    total_section,
+)
 from grepglass.search.sessions.reports.html.pages import (
     GENERATOR_TAG,
     audit_page,
     audit_section,
     team_report_page,
 )
+from grepglass.search.sessions.reports.outline import as_markdown, as_plain_text
 from grepglass.search.sessions.reports.team_json import team_report_json
 from grepglass.search.sessions.reports.team_text import team_report_markdown, team_report_text
-from grepglass.search.sessions.reports.wording import describe
+from grepglass.search.sessions.reports.wording import describe, describe_patch, remedy_text
 from grepglass.search.sessions.team.digest import SessionDigest
 from grepglass.search.sessions.team.digesting import SessionDigester
 from grepglass.search.sessions.team.report import TeamReport, team_report
@@ -38,14 +46,17 @@ __all__ = [
     "Audit",
     "AuditedCall",
     "Auditor",
+    "ChangedFile",
     "Checkout",
     "Evidence",
     "Fault",
+    "FileCoverage",
     "Finding",
     "FindingKind",
     "Inquiry",
     "NearCall",
     "OpenedCall",
+    "PatchCoverage",
     "ReplaySummary",
     "SessionDigest",
     "SessionDigester",
@@ -61,12 +72,17 @@ __all__ = [
     "audit_section",
     "audit_sections",
     "describe",
+    "describe_patch",
     "find_sessions",
+    "finding_as_markdown",
     "in_project",
+    "lines_of",
     "load_summary",
     "open_checkout",
     "project_of",
     "project_sessions",
+    "read_patch",
+    "remedy_text",
     "resolve_sessions",
     "sessions_at",
     "team_report",
@@ -74,5 +90,6 @@ __all__ = [
     "team_report_markdown",
     "team_report_page",
     "team_report_text",
+    "total_section",
     "waste_by_fault",
 ]

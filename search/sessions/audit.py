@@ -10,7 +10,6 @@ from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.coverage import Coverage
 from grepglass.search.sessions.findings.finding import Finding, FindingKind, Severity
 from grepglass.search.sessions.findings.verdict import Verdict
-from grepglass.search.sessions.replay.differences import Reason
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 from grepglass.search.sessions.replay.variants import Variant
 
@@ -29,7 +28,7 @@ class Audit:
     replays: Mapping[int, ReplaySummary]
     """By the call's number, for those that were tried."""
     findings: Sequence[Finding]
-    """The likely culprit first; those that may not have existed last."""
+    """The worst come first, and those that may not have existed last."""
     coverage: Coverage
 
     @property
@@ -72,12 +71,10 @@ class Audit:
 
     @property
     def caveats(self) -> list[str]:
-        """Why having no findings would not show that the session was healthy."""
-        differences = (replay.difference for replay in self.replays.values())
-        differing = sum(bool(own and own.reason is not Reason.ORDER) for own in differences)
+        """Why some searches and reads are not verified."""
         counts = {
-            "not replayed": len(self.searches_and_reads) - self.replayed,
-            "replayed with other results than the log has": differing,
+            "could not be replayed": len(self.searches_and_reads) - self.replayed,
+            "did not agree with the log": self.replayed - self.verified,
         }
         return [f"{count:,} {words}" for words, count in counts.items() if count]
 

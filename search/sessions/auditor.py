@@ -1,7 +1,7 @@
 """Audits a session: from its log at once, and then from replay, call by call."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from grepglass.search.cancel import CancelToken
@@ -14,7 +14,9 @@ from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.coverage import Coverage
 from grepglass.search.sessions.findings.experiments import Experiments, run_experiments
-from grepglass.search.sessions.findings.inquiry import Inquiry, inquire
+from grepglass.search.sessions.findings.inquiry import Inquirer, Inquiry
+from grepglass.search.sessions.findings.patch_coverage import PatchCoverage, patch_coverage
+from grepglass.search.sessions.findings.patch_lines import ChangedFile
 from grepglass.search.sessions.findings.rules import findings_in
 from grepglass.search.sessions.findings.timeline import Conclusion, Timeline
 from grepglass.search.sessions.replay.reconcile import logged_reply
@@ -122,10 +124,29 @@ class Auditor:
         caption += f"; what it hid is unknown: {reason}."
         return OpenedCall(engine, variant, native, logged_reply(call, native), caption)
 
-    def inquire(self, target: str, cancel: CancelToken | None = None) -> Inquiry:
-        """Whether the agent ever saw `path[:line]`, and if not, which calls came closest."""
-        replayer, cancel = self._replayer(), cancel or CancelToken()
-        return inquire(target, self._reader.folder, self.audit.coverage, replayer, cancel)
+    def inquire(
+        self, target: str, cancel: CancelToken | None = None, as_at: AuditedCall | None = None
+    ) -> Inquiry:
+        """Whether the agent ever saw `path[:line]` or some text, and if not, what came closest.
+
+        A line counts in today's file, or in the file as it was at the call `as_at`.
+        """
+        cancel, today = cancel or CancelToken(), self._checkout.engine
+        inquirer = Inquirer(
+            self._reader.folder, self.audit.coverage, self._replayer(), today, cancel
+        )
+        return inquirer.about(target, as_at)
+
+    def patch_coverage(
+        self,
+        patch: Sequence[ChangedFile],
+        cancel: CancelToken | None = None,
+        *,
+        explain: bool = True,
+    ) -> PatchCoverage:
+        """Which lines of a fix the agent saw. `explain` also finds the call closest to the rest."""
+        cancel = cancel or CancelToken()
+        return patch_coverage(patch, self.audit.coverage, self._replayer(), cancel, explain=explain)
 
     def _replayer(self) -> Replayer | None:
         engine = self._checkout.engine

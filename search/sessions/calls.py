@@ -86,12 +86,21 @@ class AuditedCall:
             return f"$ {self.command}"
         if isinstance(args := self.logged.args, str):
             return f"{self.logged.tool} {args}"
-        own = {
-            name: self.name_of(value) if isinstance(value, str) and os.path.isabs(value) else value
-            for name, value in args.items()
-        }
+        return self.title_of(Call(self.logged.tool, args))
+
+    def title_of(self, call: Call) -> str:
+        """Words another call of this session likewise, such as a remedy."""
+        tool = self._reader.variants[0].profile.tool_for(call)
+        if tool and (command := values_of(tool, call).get(Role.COMMAND)):
+            return f"$ {command}"
+
+        def shortened(value: object) -> object:
+            is_absolute = isinstance(value, str) and value.startswith(self.session_folder)
+            return self.name_of(str(value)) if is_absolute else value
+
+        own = {name: shortened(value) for name, value in call.args.items()}
         pairs = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in own.items())
-        return " ".join([self.logged.tool, *pairs])
+        return " ".join([call.tool, *pairs])
 
     @property
     def is_empty(self) -> bool:

@@ -1,6 +1,7 @@
 """`grepglass audit`: where a session's searches and reads misled its agent."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
@@ -11,8 +12,13 @@ from grepglass.search.sessions import (
     NO_REPLAY,
     Audit,
     Auditor,
+    Checkout,
+    Finding,
     FindingKind,
     Inquiry,
+    PatchCoverage,
+    Severity,
+    Verdict,
     as_markdown,
     as_plain_text,
     audit_json,
@@ -21,7 +27,9 @@ from grepglass.search.sessions import (
     audit_sections,
     load_summary,
     open_checkout,
+    read_patch,
     resolve_sessions,
+    total_section,
 )
 from grepglass.search.words import one_line
 from grepglass.tui.cli import options, session_options
@@ -30,6 +38,7 @@ from grepglass.tui.cli.output import say, say_json
 from grepglass.tui.cli.sessions import say_left_out
 
 _ANY = "any"
+_FAIL_ON = (_ANY, *map(str, Severity), *map(str, FindingKind))
 
 
 @click.command("audit", short_help="Find where a session's searches misled the agent.")
@@ -38,14 +47,23 @@ _ANY = "any"
 @session_options.checkout_options
 @session_options.replay_profile_option
 @click.option("--no-replay", is_flag=True, help="Go by the log alone.")
-@click.option("--target", metavar="PATH[:LINE]", help="Did the agent ever see this? If not, why?")
+@click.option(
+    "--target", metavar="PATH[:LINE]|TEXT", help="Did the agent ever see this? If not, why?"
+)
+@click.option(
+    "--patch",
+    metavar="FILE_OR_REV",
+    help="Which lines of this fix did the agent see? Give a diff, a commit or a range.",
+)
 @click.option(
     "--fail-on",
     multiple=True,
     metavar="KIND",
-    type=click.Choice([_ANY, *(kind.value for kind in FindingKind)]),
-    help=f"Exit with 1 on a finding of this kind; repeatable: {', '.join([*FindingKind, _ANY])}.",
+    type=click.Choice(_FAIL_ON),
+    help="Exit with 1 on a finding of this severity or kind; repeatable. `any` leaves out"
+    f" `wasted`. One of: {', '.join(_FAIL_ON)}.",
 )
+@click.option("--details", is_flag=True, help="List every finding, and what replay did not verify.")
 @options.json_option
 @click.option("--markdown", is_flag=True, help="Print a Markdown report to share.")
 @html_option
@@ -58,13 +76,15 @@ def command(
     profile: str | None,
     no_replay: bool,
     target: str | None,
+    patch: str | None,
     fail_on: tuple[str, ...],
+    details: bool,
     as_json: bool,
     markdown: bool,
     html_file: str | None,
     reveal: bool,
 ) -> None:
-    """Find where a session's searches and reads misled the agent, likeliest first.
+    """Say whether search misled an agent, and which of its calls were wasted.
 
     ID_OR_PATH is a session's id, `last`, a log, or a folder of logs. Exits with 1 if --fail-on
     met a finding or --target was never seen, with 2 if a log could not be read, and else with 0.
@@ -73,29 +93,39 @@ def command(
         raise click.UsageError("give --json or --markdown, not both")
     if no_replay and (root is not None or at is not None):
         raise click.UsageError("--root and --at are for replay, which --no-replay switches off")
+    write = partial(as_markdown if markdown else as_plain_text, reveal=reveal)
+    prints_text = markdown or not (as_json or html_file)
     problems: list[str] = []
+    verdicts: list[Verdict] = []
+    findings: list[Finding] = []
     summaries, failed = resolve_sessions(name, home, problems=problems), False
     sections, trees = [], []
-    for place, summary in enumerate(summaries):
+    for summary in summaries:
         try:
-            audit, inquiry = _audited(
-                load_summary(summary, profile), root, at, target, replays=not no_replay
-            )
+            session = load_summary(summary, profile)
+            with NO_REPLAY if no_replay else open_checkout(session, root, at) as checkout:
+                audit, inquiry, coverage = _audited(session, checkout, target, patch)
         except GrepglassError as error:
             if len(summaries) == 1:
                 raise
             problems.append(f"{summary.id}: {error.message}")
             continue
+        failing = [finding for finding in audit.findings if _fails(finding, fail_on)]
         if html_file:
             sections.append(audit_section(audit, reveal=reveal))
             trees += [root or summary.cwd] if audit.has_tree else []
         if as_json:
-            say_json(audit_json(audit, inquiry, reveal=reveal))
-        elif markdown or not html_file:
-            write = as_markdown if markdown else as_plain_text
-            outline = audit_sections(audit, inquiry, reveal=reveal)
-            say("\n" * bool(place) + write(outline, reveal=reveal))
-        failed |= _fails(audit, fail_on) or (inquiry is not None and not inquiry.seen)
+            say_json(audit_json(audit, inquiry, coverage, reveal=reveal))
+        elif prints_text:
+            # A build that fails on a note has to show that note.
+            unfolds = details or any(finding.severity is Severity.NOTE for finding in failing)
+            text = write(audit_sections(audit, inquiry, coverage, reveal=reveal, details=unfolds))
+            say(f"{text}\n" if len(summaries) > 1 else text)
+        verdicts.append(audit.verdict)
+        findings += audit.findings
+        failed = failed or bool(failing) or (inquiry is not None and not inquiry.seen)
+    if len(summaries) > 1 and prints_text:
+        say(write(total_section(verdicts, findings)))
     say_left_out(problems)
     if html_file:
         write_page(html_file, audit_page(sections), filter(None, trees))
@@ -104,19 +134,24 @@ def command(
 
 
 def _audited(
-    session: Session, root: str | None, at: str | None, target: str | None, *, replays: bool
-) -> tuple[Audit, Inquiry | None]:
-    with open_checkout(session, root, at) if replays else NO_REPLAY as checkout:
-        auditor = Auditor(session, checkout)
-        shows_progress = auditor.audit.has_tree and sys.stderr.isatty()
-        for audit in auditor.replay():
-            if shows_progress:
-                click.echo(f"\r{one_line(session.id)[:40]}: {audit.progress}", err=True, nl=False)
+    session: Session, checkout: Checkout, target: str | None, patch: str | None
+) -> tuple[Audit, Inquiry | None, PatchCoverage | None]:
+    # The patch is read first, so that a mistake in its name does not cost a replay.
+    root = checkout.engine.roots.cwd if checkout.engine else "."
+    changes = None if patch is None else read_patch(patch, root)
+    auditor = Auditor(session, checkout)
+    shows_progress = auditor.audit.has_tree and sys.stderr.isatty()
+    for audit in auditor.replay():
         if shows_progress:
-            click.echo("\r\x1b[K", err=True, nl=False)
-        return auditor.audit, None if target is None else auditor.inquire(target)
+            click.echo(f"\r{one_line(session.id)[:40]}: {audit.progress}", err=True, nl=False)
+    if shows_progress:
+        click.echo("\r\x1b[K", err=True, nl=False)
+    inquiry = None if target is None else auditor.inquire(target)
+    return auditor.audit, inquiry, None if changes is None else auditor.patch_coverage(changes)
 
 
-def _fails(audit: Audit, kinds: tuple[str, ...]) -> bool:
-    found = {finding.kind.value for finding in audit.findings if not finding.may_not_have_existed}
-    return bool(found if _ANY in kinds else found.intersection(kinds))
+def _fails(finding: Finding, fail_on: tuple[str, ...]) -> bool:
+    if finding.may_not_have_existed:
+        return False
+    is_any = _ANY in fail_on and finding.severity is not Severity.WASTED
+    return is_any or finding.kind in fail_on or finding.severity in fail_on

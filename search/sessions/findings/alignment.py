@@ -32,12 +32,12 @@ class LineAligner:
             if first.line and first.end_line:  # This is a passage, of which the text is a part.
                 yield from (LinePair(n, n) for n in range(first.line, first.end_line + 1))
             elif first.line and all(map(self._is_in_place, run)):
-                yield from (LinePair(row.line, row.line) for row in run if row.line)
+                numbers = (row.line for row in run if row.line and row.line <= len(self._lines))
+                yield from (LinePair(number, number) for number in numbers)
             elif len(run) == 1:
                 yield from self._nearest(first)
             else:
-                texts = [row.text for row in run]
-                yield from (LinePair(n, run[at].line) for at, n in self._blocks(texts))
+                yield from self._by_stretches(run)
 
     def place_text(self, texts: Sequence[str]) -> Iterator[LinePair]:
         """For output in which only some lines are from the file."""
@@ -54,6 +54,15 @@ class LineAligner:
         numbers = self._numbers.get(row.text.strip(), [])
         if len(numbers) == 1 or (numbers and row.line and row.text.strip()):
             yield LinePair(min(numbers, key=lambda n: abs(n - (row.line or 0))), row.line)
+
+    def _by_stretches(self, run: Sequence[Row]) -> Iterator[LinePair]:
+        numbers = dict(self._blocks([row.text for row in run]))
+        for index, row in enumerate(run):
+            is_telling = len(row.text.strip()) >= _TELLING_LENGTH
+            if index in numbers:
+                yield LinePair(numbers[index], row.line)
+            elif row.line and is_telling and self._is_in_place(row):
+                yield LinePair(row.line, row.line)
 
     def _blocks(self, texts: Sequence[str]) -> Iterator[tuple[int, int]]:
         """Pairs the indexes of `texts` with line numbers, in stretches that fit nowhere else."""

@@ -111,6 +111,8 @@ class _Experimenter:
             return None
         if miss.cause is None:
             miss = replace(miss, cause=found.cause, rule=found.rule)
+        if self.call.found_nothing and self.run.fresh.shown:
+            return miss  # The call works in replay, so no change is known to mend it.
         return replace(miss, remedy=self._restated(found.remedy) or miss.remedy)
 
     def has_paths_from_root(self) -> bool:

@@ -77,6 +77,16 @@ class Fault(StrEnum):
     def label(self) -> str:
         return _FAULT_LABELS[self]
 
+    @property
+    def reason(self) -> str:
+        """A clause that can follow "because"."""
+        return _REASONS[self]
+
+    @property
+    def cause(self) -> Cause:
+        """The nearest of the causes that `why` gives."""
+        return _CAUSES.get(self, Cause.ERROR)
+
 
 _FAULT_LABELS = {
     Fault.STRAY_QUOTE: "a stray quote in the pattern",
@@ -95,6 +105,39 @@ _FAULT_LABELS = {
     Fault.UNMATCHED_GLOB: "an unmatched glob, which stops a command in zsh",
     Fault.BAD_ARGUMENTS: "arguments that the tool did not take as meant",
     Fault.MISSING_PROGRAM: "a search program that could not be started",
+}
+_REASONS = {
+    Fault.STRAY_QUOTE: "the pattern has a stray quote",
+    Fault.BAD_REGEX: "the pattern is not a valid regex",
+    Fault.DIALECT: "this tool reads the regex another way",
+    Fault.CASE: "the letter case differs",
+    Fault.MULTI_LINE: "the match spans lines",
+    Fault.NARROW_PATTERN: "the pattern was too narrow",
+    Fault.GLOB_NAMES_FOLDER: "the glob names a folder, and matches only files",
+    Fault.GLOB: "the glob left the files out",
+    Fault.WRONG_PATH: "the path was wrong",
+    Fault.WORKING_FOLDER: "an earlier cd had moved the working folder",
+    Fault.HIDDEN_FILES: "the tool skips the files",
+    Fault.READ_TOO_LARGE: "the file is too large to read whole",
+    Fault.SHELL_QUOTING: "the shell did not pass the words on as typed",
+    Fault.UNMATCHED_GLOB: "zsh stops a command whose unquoted glob matches no file",
+    Fault.BAD_ARGUMENTS: "the tool did not take the arguments as meant",
+    Fault.MISSING_PROGRAM: "the search program could not be started",
+}
+_CAUSES = {
+    Fault.STRAY_QUOTE: Cause.QUOTING,
+    Fault.SHELL_QUOTING: Cause.QUOTING,
+    Fault.UNMATCHED_GLOB: Cause.QUOTING,
+    Fault.CASE: Cause.CASE,
+    Fault.DIALECT: Cause.DIALECT,
+    Fault.MULTI_LINE: Cause.MULTI_LINE,
+    Fault.NARROW_PATTERN: Cause.NO_MATCH,
+    Fault.GLOB: Cause.GLOB,
+    Fault.GLOB_NAMES_FOLDER: Cause.GLOB,
+    Fault.WRONG_PATH: Cause.OUTSIDE_PATH,
+    Fault.WORKING_FOLDER: Cause.OUTSIDE_PATH,
+    Fault.READ_TOO_LARGE: Cause.TOO_LARGE,
+    Fault.BAD_ARGUMENTS: Cause.ARGUMENTS,
 }
 
 

@@ -1,186 +1,180 @@
-"""Did the agent ever see `path:line`? If not, which calls came closest, and why did they miss?"""
+"""Answers whether the agent ever saw a file, a line or a piece of text."""
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.explain.explanation import Explanation, why
 from grepglass.search.explain.target import find_target, split_target
 from grepglass.search.harnesses.registry import DEFAULT
-from grepglass.search.model import Call, Cause
-from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.sessions.calls import SEARCHES, AuditedCall
-from grepglass.search.sessions.findings.coverage import Coverage
+from grepglass.search.model import Call, Row
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.findings.closest import ClosestCalls, FilePlace, NearCall, lines_of
+from grepglass.search.sessions.findings.coverage import Coverage, LineShown
+from grepglass.search.sessions.findings.missed_matches import (
+    category_of,
+    hidden_matches,
+    names_defined,
+)
 from grepglass.search.sessions.replay.replayer import Replayer
 from grepglass.search.sessions.shown import LineRange, merged, ranges_text
 from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.words import counted
 
-_TRIED = 20
-_LISTED = 5
-_FAR = (Cause.NO_MATCH, Cause.MISSING, Cause.OUTSIDE_ROOTS)
-_VAGUE = (Cause.OUTSIDE_PATH, Cause.ERROR, Cause.GLOB, Cause.ARGUMENTS)
-"""These say little, unless the call was looking for the target."""
-
-
-@dataclass(frozen=True, slots=True)
-class NearCall:
-    call: AuditedCall
-    explanation: Explanation
-    is_replayed: bool
+_MOST_CLOSEST = 5
+_COMPARED_START = 40
+"""Terminals wrap long lines, so only this much of a line is looked for in unparsed output."""
+_LOOKS_LIKE_A_PATH = re.compile(r"\S*/\S*|\S*\.[a-z]{1,5}")
 
 
 @dataclass(frozen=True, slots=True)
 class Inquiry:
     path: str
+    """For a piece of text, this is where the agent saw it or missed it, or is empty."""
     line: int | None
     sentence: str
-    ranges: Sequence[LineRange]
+    ranges: Sequence[LineRange] = ()
     """All the lines of the file that the agent saw."""
-    shown_by: Sequence[AuditedCall]
-    closest: Sequence[NearCall]
-    unknown: Sequence[AuditedCall]
-    """Calls that may have shown it, but whose replies cannot be read as lines."""
+    shown_by: Sequence[AuditedCall] = ()
+    closest: Sequence[NearCall] = ()
+    unknown: Sequence[AuditedCall] = ()
+    """The calls that may have shown it, but whose replies cannot be read as lines."""
+    text: str | None = None
+    """The target, if it was a piece of text."""
 
     @property
     def seen(self) -> bool:
         return bool(self.shown_by)
 
 
-def inquire(
-    target: str,
-    folder: LogFolder,
-    coverage: Coverage,
-    replayer: Replayer | None,
-    cancel: CancelToken,
-) -> Inquiry:
-    """`target` is `path[:line]`: from the session's folder, or in full on either machine."""
-    name, line = split_target(target)
-    if not name.strip() or line == 0:
-        raise GrepglassError(ErrorKind.BAD_ARGUMENT, "give path or path:line; lines count from 1")
-    path, absence = folder.shown(name), ""
-    if replayer:
-        path = replayer.engine.roots.display(path) if os.path.isabs(path) else path
-    place = f"{path}:{line}" if line else path
-    if replayer:
-        try:
-            find_target(place, replayer.engine.roots, cancel)
-        except GrepglassError as error:
-            replayer, absence = None, f" In this tree, {error.message}."
-    ranges, shown_by = (
-        coverage.ranges(path),
-        [
-            call
-            for call, rows in coverage.showings(path)
-            if not line or any(r.line == line for r in rows)
-        ],
-    )
-    if shown_by:
-        return Inquiry(path, line, _seen(place, line, ranges, shown_by), ranges, shown_by, (), ())
-    unknown = coverage.unknown(path)
-    sentence = f"The agent never saw {place}"
-    if unknown:
-        sentence = f"No reply that we can read shows {place}; {counted(len(unknown), 'other')} may"
-    sentence += f". Of that file it saw {ranges_text(ranges)}." if ranges else "."
-    near = list(_by_log(path, line, coverage))
-    if replayer:
-        near = _by_replay(path, place, near, coverage, replayer, cancel)
-    return Inquiry(path, line, sentence + absence, ranges, (), near[:_LISTED], unknown)
+@dataclass(frozen=True, slots=True)
+class Inquirer:
+    folder: LogFolder
+    coverage: Coverage
+    replayer: Replayer | None
+    today: Engine | None
+    cancel: CancelToken
 
+    def about(self, target: str, as_at: AuditedCall | None = None) -> Inquiry:
+        """`target` is `path[:line]`, or else any text.
 
-def _seen(
-    place: str, line: int | None, ranges: Sequence[LineRange], calls: Sequence[AuditedCall]
-) -> str:
-    what = (
-        place
-        if line
-        else f"{ranges_text(ranges)} of {place}"
-        if ranges
-        else f"only the name {place}"
-    )
-    speakers = {call.logged.subagent for call in calls}
-    who = "The agent" if None in speakers else f"Only a subagent ({calls[0].logged.subagent})"
-    return f"{who} saw {what}, first in call {calls[0].number}."
+        A line counts in today's file, or in the file as it was at the call `as_at`.
+        """
+        name, line = split_target(target)
+        if not name.strip() or line == 0:
+            message = "give a path, path:line or a piece of text; lines count from 1"
+            raise GrepglassError(ErrorKind.BAD_ARGUMENT, message)
+        path = self.folder.shown(name)
+        if self.today and os.path.isabs(path):
+            path = self.today.roots.display(path)
+        place, absence = self._located(FilePlace(path, line), as_at)
+        is_known = (self.today and not absence) or self.coverage.showings(path)
+        is_like_a_path = _LOOKS_LIKE_A_PATH.fullmatch(name)
+        if not (is_known or (line and is_like_a_path)):
+            inquiry = self._about_text(target)
+            if inquiry.seen or inquiry.path or not is_like_a_path:
+                return inquiry
+        return self._about_place(place, absence)
 
+    def _located(self, place: FilePlace, as_at: AuditedCall | None) -> tuple[FilePlace, str]:
+        """The place with its file's lines, or else with the reason why no tree has it."""
+        absence = ""
+        for call in (as_at, *self.coverage.calls[-1:]):
+            if not (engine := self._engine_at(call)):
+                break
+            try:
+                find_target(str(place), engine.roots, self.cancel)
+            except GrepglassError as error:
+                absence = absence or f" In this tree, {error.message}."
+            else:
+                return replace(place, lines=lines_of(place.path, engine, self.cancel)), ""
+        return place, absence
 
-def _by_log(path: str, line: int | None, coverage: Coverage) -> Iterator[NearCall]:
-    """Calls that showed other lines of the file, nearest first; then capped searches of it."""
-    showings = []
-    for call, rows in coverage.showings(path) if line else ():
-        if ranges := merged((row.line, row.line) for row in rows if row.line):
-            distance = min(abs(end - (line or 0)) for ends in ranges for end in ends)
-            cause = Cause.OFFSET if (line or 0) < ranges[0][0] else Cause.CAP
-            sentence = f"It showed {ranges_text(ranges)}, {counted(distance, 'line')} away."
-            explanation = Explanation(
-                False, sentence, cause if call.kind is ToolKind.READ else None
+    def _engine_at(self, call: AuditedCall | None) -> Engine | None:
+        if call and self.replayer:
+            return self.replayer.files_at(call, self.cancel).engine
+        return self.today
+
+    def _about_place(self, place: FilePlace, absence: str = "") -> Inquiry:
+        shown = self.coverage.lines_shown(place.path, place.lines)
+        ranges = merged((number, number) for number in shown)
+        if showings := shown.get(place.line, []) if place.line else self._file_shown(place, shown):
+            calls = list(dict.fromkeys(each.call for each in showings))
+            return Inquiry(place.path, place.line, _seen(place, ranges, showings), ranges, calls)
+        start = place.text.strip()[:_COMPARED_START]
+        unknown = [call for call in self.coverage.unknown(place.path) if start in call.text]
+        sentence = f"The agent never saw {place}."
+        if unknown:
+            replies = counted(len(unknown), "reply", "replies")
+            sentence = (
+                f"Whether the agent saw {place} is unknown: {replies} cannot be read as lines."
             )
-            showings.append((distance, NearCall(call, explanation, is_replayed=False)))
-    yield from (near for _, near in sorted(showings, key=lambda pair: pair[0]))
-    listed = {near.call for _, near in showings}
-    for call in coverage.calls:
-        if call.kind in SEARCHES and call not in listed and call.says_capped and call.covers(path):
-            sentence = "It searched there and was capped, so it may have been cut off."
-            yield NearCall(call, Explanation(False, sentence), is_replayed=False)
+        if ranges:
+            sentence += f" Of that file it saw {ranges_text(ranges)}."
+        finder = ClosestCalls(self.coverage, None if absence else self.replayer, self.cancel)
+        closest = finder.to(place, _MOST_CLOSEST)
+        return Inquiry(place.path, place.line, sentence + absence, ranges, (), closest, unknown)
+
+    def _file_shown(self, place: FilePlace, shown: dict[int, list[LineShown]]) -> list[LineShown]:
+        calls = {call for call, _ in self.coverage.showings(place.path)}
+        calls.update(each.call for showings in shown.values() for each in showings)
+        return [LineShown(call, None) for call in self.coverage.calls if call in calls]
+
+    def _about_text(self, text: str) -> Inquiry:
+        if calls := [call for call in self.coverage.calls if _shows_text(call, text)]:
+            row = next((row for row in calls[0].rows or () if text in row.text), Row(""))
+            first = f"first in call {calls[0].number}"
+            where = f", at {FilePlace(row.path, row.line)}" if row.path else ""
+            count = counted(len(calls), "reply", "replies")
+            sentence = f"{_who(calls)} saw “{text}” in {count}, {first}{where}."
+            ranges = self.coverage.ranges(row.path) if row.path else ()
+            return Inquiry(row.path, row.line, sentence, ranges, calls, text=text)
+        sentence = f"The agent never saw “{text}”."
+        if not (engine := self._engine_at(next(reversed(self.coverage.calls), None))):
+            return Inquiry("", None, sentence, text=text)
+        if not (found := self._best_match(text, engine)):
+            return Inquiry("", None, f"{sentence} No file held it either.", text=text)
+        place = FilePlace(found.path, found.line, lines_of(found.path, engine, self.cancel))
+        closest = ClosestCalls(self.coverage, self.replayer, self.cancel).to(place, _MOST_CLOSEST)
+        ranges = self.coverage.ranges(place.path, place.lines)
+        sentence += f" It was at {place}."
+        return Inquiry(place.path, place.line, sentence, ranges, closest=closest, text=text)
+
+    def _best_match(self, text: str, engine: Engine) -> Row | None:
+        """A definition in the project's own code, if there is one."""
+        search = Call("grep", {"pattern": text, "literal": True})
+        reply = engine.using(DEFAULT).call(search, cancel=self.cancel)
+        hidden = (miss.row for miss in hidden_matches(reply.groups or (), self.cancel))
+
+        def unlikeliness(row: Row) -> tuple[int, bool]:
+            is_definition = any(name in text.lower() for name in names_defined(row.text))
+            return category_of(row.path), not is_definition
+
+        return min((*reply.results, *hidden), key=unlikeliness, default=None)
 
 
-def _by_replay(
-    path: str,
-    place: str,
-    by_log: Sequence[NearCall],
-    coverage: Coverage,
-    replayer: Replayer,
-    cancel: CancelToken,
-) -> list[NearCall]:
-    text = f"{path} {_text_at(place, replayer, cancel)}".lower()
-    hinted = {near.call: near for near in by_log}
-    places = {call: place for place, call in enumerate(hinted)}
-
-    def is_related(call: AuditedCall) -> bool:
-        return any(term in text for term in call.request.terms)
-
-    def promise(call: AuditedCall) -> tuple[bool, int, int]:
-        return not is_related(call), places.get(call, len(places)), -call.number
-
-    wanted = (
-        call
-        for call in coverage.calls
-        if (call.may_show(path) if call.kind is ToolKind.READ else call.kind)
-        and (is_related(call) or call.covers(path))
-    )
-    found: list[tuple[tuple[bool, bool], NearCall]] = []
-    for call in sorted(wanted, key=promise)[:_TRIED]:
-        explanation = _explained(call, place, replayer, cancel, with_remedy=False)
-        if explanation is None and call in hinted:
-            found.append(((True, True), hinted[call]))
-        elif explanation and not explanation.seen and explanation.cause not in _FAR:
-            is_vague = explanation.cause in _VAGUE
-            if not is_vague or is_related(call) or call.kind is ToolKind.READ:
-                is_listing = call.kind in (ToolKind.FIND, ToolKind.LIST)
-                found.append(((is_vague, is_listing), NearCall(call, explanation, True)))
-    closest = [near for _, near in sorted(found, key=lambda pair: pair[0])[:_LISTED]]
-    for near in closest[:1]:
-        remedied = _explained(near.call, place, replayer, cancel, with_remedy=True)
-        closest[0] = replace(near, explanation=remedied or near.explanation)
-    return closest
+def _shows_text(call: AuditedCall, text: str) -> bool:
+    """A reply that only echoes the pattern, or confirms the agent's own edit, shows nothing."""
+    if text not in call.text or not (call.kind or call.command):
+        return False
+    if call.kind and call.rows is not None:
+        return any(text in row.text or text in row.path for row in call.rows)
+    return True
 
 
-def _explained(
-    call: AuditedCall, place: str, replayer: Replayer, cancel: CancelToken, *, with_remedy: bool
-) -> Explanation | None:
-    try:
-        replayed = replayer.run(call, cancel)
-    except GrepglassError:
-        return None
-    reply = replayed.joined.reply
-    return why(replayed.engine, reply.call, place, reply, cancel, with_remedy=with_remedy)
+def _seen(place: FilePlace, ranges: Sequence[LineRange], showings: Sequence[LineShown]) -> str:
+    what, first = str(place), showings[0]
+    if not place.line:
+        what = f"{ranges_text(ranges)} of {place}" if ranges else f"only the name {place}"
+    moved = f", where it was line {first.number}" if first.number not in (None, place.line) else ""
+    who = _who([each.call for each in showings])
+    return f"{who} saw {what}, first in call {first.call.number}{moved}."
 
 
-def _text_at(place: str, replayer: Replayer, cancel: CancelToken) -> str:
-    name, line = split_target(place)
-    window = {"offset": line, "limit": 1} if line else {}
-    reply = replayer.engine.using(DEFAULT).call(
-        Call("read_file", {"path": name, **window}), cancel=cancel
-    )
-    return " ".join(row.text for row in reply.rows)
+def _who(calls: Sequence[AuditedCall]) -> str:
+    if any(call.logged.subagent is None for call in calls):
+        return "The agent"
+    return f"Only a subagent ({calls[0].logged.subagent})"

@@ -28,7 +28,7 @@ class Verdict:
 
     def __str__(self) -> str:
         if not self.searches_and_reads:
-            return "The agent made no search or read."
+            return "No search or read was found in the log, so nothing was checked."
         return (
             f"{self._harm} {self._waste} {self.verified:,} of {self.searches_and_reads:,} verified."
         )
@@ -44,7 +44,7 @@ class Verdict:
     @property
     def _waste(self) -> str:
         if not self.wasted:
-            return "No call was wasted."
+            return "No wasted call was found."
         return f"{counted(self.wasted, 'call was', 'calls were')} wasted."
 
 

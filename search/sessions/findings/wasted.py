@@ -32,22 +32,6 @@ _SOON = 8
 _AT_ONCE = 2
 """Within how many searches a retry comes, if the first try may have been meant as it was."""
 _NEVER_MEANT = (Fault.STRAY_QUOTE, Fault.DIALECT, Fault.SHELL_QUOTING, Fault.WORKING_FOLDER)
-_CAUSES = {
-    Fault.BAD_REGEX: Cause.ERROR,
-    Fault.STRAY_QUOTE: Cause.QUOTING,
-    Fault.SHELL_QUOTING: Cause.QUOTING,
-    Fault.UNMATCHED_GLOB: Cause.QUOTING,
-    Fault.CASE: Cause.CASE,
-    Fault.DIALECT: Cause.DIALECT,
-    Fault.MULTI_LINE: Cause.MULTI_LINE,
-    Fault.NARROW_PATTERN: Cause.NO_MATCH,
-    Fault.GLOB: Cause.GLOB,
-    Fault.GLOB_NAMES_FOLDER: Cause.GLOB,
-    Fault.WRONG_PATH: Cause.OUTSIDE_PATH,
-    Fault.WORKING_FOLDER: Cause.OUTSIDE_PATH,
-    Fault.READ_TOO_LARGE: Cause.TOO_LARGE,
-    Fault.BAD_ARGUMENTS: Cause.ARGUMENTS,
-}
 _SEEKS_A_DEFINITION = re.compile(r"\b(?:def|class|func|function|fn|type|interface|struct|const)\b")
 
 
@@ -238,7 +222,7 @@ class _FruitlessCall:
             call=self.call.number,
             evidence=evidence,
             fault=fault,
-            cause=_CAUSES.get(fault, Cause.ERROR),
+            cause=fault.cause,
             related_call=retry.number if retry else None,
             tokens_lost=self.call.tokens + estimate_tokens(self.call.typed),
         )

@@ -4,15 +4,23 @@ from typing import Any
 
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.findings.closest import NearCall
 from grepglass.search.sessions.findings.finding import Finding
 from grepglass.search.sessions.findings.inquiry import Inquiry
+from grepglass.search.sessions.findings.patch_coverage import FileCoverage, PatchCoverage
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 from grepglass.search.sessions.reports.wording import describe
 
 Json = dict[str, Any]
 
 
-def audit_json(audit: Audit, inquiry: Inquiry | None = None, *, reveal: bool = False) -> Json:
+def audit_json(
+    audit: Audit,
+    inquiry: Inquiry | None = None,
+    patch: PatchCoverage | None = None,
+    *,
+    reveal: bool = False,
+) -> Json:
     """With `reveal`, findings quote the line that was hidden."""
     findings = [_finding(rank, each, reveal) for rank, each in enumerate(audit.findings, 1)]
     by_call: dict[int, list[Json]] = {}
@@ -22,12 +30,16 @@ def audit_json(audit: Audit, inquiry: Inquiry | None = None, *, reveal: bool = F
         "profile": audit.variant.profile.name,
         "profile_evidence": audit.variant.evidence or None,
         "tree": audit.tree if audit.has_tree else None,
+        "verdict": str(audit.verdict),
+        "tokens": audit.verdict.tokens,
+        "assumptions": audit.session.assumptions,
         "replayed": audit.replayed,
         "verified": audit.verified,
         "searches_and_reads": len(audit.searches_and_reads),
         "skipped": dict(audit.session.skipped),
         "findings": findings,
         "target": inquiry and _inquiry(inquiry),
+        "patch": patch and _patch(patch),
         "calls": [
             _call(call, by_call.get(call.number, []), audit.replays.get(call.number))
             for call in audit.calls
@@ -56,6 +68,7 @@ def _replay(replay: ReplaySummary) -> Json:
     difference = replay.difference
     return {
         "profile": replay.variant.profile.name,
+        "verified": replay.verified,
         "not_replayed": replay.refusal,
         "shown": None if replay.refusal else replay.shown,
         "hidden": replay.hidden,
@@ -80,6 +93,11 @@ def _finding(rank: int, finding: Finding, reveal: bool) -> Json:
         "target": finding.target,
         "cause": finding.cause,
         "rule": finding.rule and finding.rule.location,
+        "fault": finding.fault,
+        "claim": finding.claim or None,
+        "remedy": finding.remedy and finding.remedy.to_json(),
+        "related_call": finding.related_call,
+        "tokens_lost": finding.tokens_lost,
         "clues": [f"The agent then said: “{finding.claim}”"] if finding.claim else [],
         "may_not_have_existed": finding.may_not_have_existed,
         "excerpt": (finding.excerpt or None) if reveal else None,
@@ -88,16 +106,39 @@ def _finding(rank: int, finding: Finding, reveal: bool) -> Json:
 
 def _inquiry(inquiry: Inquiry) -> Json:
     return {
-        "path": inquiry.path,
+        "text": inquiry.text,
+        "path": inquiry.path or None,
         "line": inquiry.line,
         "seen": inquiry.seen,
         "sentence": inquiry.sentence,
         "lines_seen": inquiry.ranges,
         "shown_by": [call.number for call in inquiry.shown_by],
         "unknown": [call.number for call in inquiry.unknown],
-        "closest": [
-            {"call": near.call.number, "evidence": "replay" if near.is_replayed else "log"}
-            | near.explanation.to_json()
-            for near in inquiry.closest
+        "closest": [_near_call(near) for near in inquiry.closest],
+    }
+
+
+def _near_call(near: NearCall) -> Json:
+    evidence = "replay" if near.is_replayed else "log"
+    return {"call": near.call.number, "evidence": evidence} | near.explanation.to_json()
+
+
+def _patch(patch: PatchCoverage) -> Json:
+    return {"lines": patch.lines, "seen": patch.seen, "files": list(map(_file, patch.files))}
+
+
+def _file(file: FileCoverage) -> Json:
+    return {
+        "path": file.path,
+        "lines": file.lines,
+        "seen": file.seen,
+        "first_seen": [{"line": line, "call": call} for line, call in file.first_seen.items()],
+        "unseen": [
+            {
+                "first": own.first,
+                "last": own.last,
+                "closest": own.closest and _near_call(own.closest),
+            }
+            for own in file.unseen
         ],
     }

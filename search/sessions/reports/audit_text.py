@@ -1,134 +1,146 @@
-"""An audit in words: as plain text for a terminal, or as Markdown to share.
+"""Outlines an audit for people: the verdict first, and then what supports it."""
 
-Both come from one outline, so they cannot say different things.
-"""
-
-import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from grepglass.search.sessions.audit import Audit
-from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.finding import Evidence, Finding
+from grepglass.search.sessions.findings.finding import Evidence, Finding, Severity
 from grepglass.search.sessions.findings.inquiry import Inquiry
-from grepglass.search.sessions.reports.masking import masked
-from grepglass.search.sessions.reports.wording import describe
-from grepglass.search.words import counted, one_line
+from grepglass.search.sessions.findings.patch_coverage import PatchCoverage
+from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
+from grepglass.search.sessions.reports.coverage_text import inquiry_section, patch_section
+from grepglass.search.sessions.reports.outline import Code, CodeBlock, Line, Section, as_markdown
+from grepglass.search.sessions.reports.wording import call_name, describe, remedy_text
+from grepglass.search.words import counted
 
-_LISTED = 10
-_WIDTH = 400
+_WASTED_LISTED = 3
+_DIFFERENCES_LISTED = 10
 _EVIDENCE = {Evidence.LOG: "from the log", Evidence.REPLAY: "from replay"}
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~#!$@]|:(?=//|\w+:)|(?<=www)\.|^[-+=]")
-
-
-class Code(NamedTuple):
-    """A line to be shown in a fixed font."""
-
-    text: str
-
-
-Line = str | Code
-
-
-@dataclass(frozen=True, slots=True)
-class Section:
-    heading: str
-    lines: Sequence[Line] = ()
-    parts: Sequence["Section"] = field(default_factory=tuple)
 
 
 def audit_sections(
-    audit: Audit, inquiry: Inquiry | None = None, *, reveal: bool = False
+    audit: Audit,
+    inquiry: Inquiry | None = None,
+    patch: PatchCoverage | None = None,
+    *,
+    reveal: bool = False,
+    details: bool = False,
 ) -> Section:
-    """With `reveal`, findings quote the line that was hidden."""
-    session = audit.session
-    parts = [_inquiry(inquiry)] if inquiry else [*_findings(audit, reveal), *_doubts(audit)]
-    return Section(f"{session.harness} session {session.id}", list(_facts(audit)), parts)
+    """An answer about a target or a patch takes the place of the findings.
+
+    With `reveal`, findings quote the hidden line. With `details`, every finding is listed, and so
+    is each call that replay could not verify.
+    """
+    parts = [inquiry_section(inquiry)] if inquiry else []
+    if patch:
+        parts.append(patch_section(patch))
+    if details or not parts:
+        parts += _findings(audit, reveal, details)
+    if details:
+        parts += _replay_details(audit)
+    return Section(str(audit.verdict), list(_facts(audit, details)), parts)
 
 
-def as_plain_text(section: Section, *, reveal: bool = False, depth: int = 0) -> str:
-    indent = "  " * max(0, depth - 1)
-    lines = [indent + _safe(section.heading, reveal)]
-    lines += [
-        f"{indent}{'   ' if depth > 1 else '  '}{_safe(line, reveal)}" for line in section.lines
+def total_section(verdicts: Sequence[Verdict], findings: Sequence[Finding]) -> Section:
+    """Sums up several audits."""
+    total = sum(verdicts, Verdict())
+    misled = sum(verdict.misled > 0 for verdict in verdicts)
+    lines = [f"Sessions in which a call misled the agent: {misled:,}"] if misled else []
+    lines += [_waste_heading(waste) for waste in waste_by_fault(findings)]
+    lines.append(f"Searches and reads cost about {counted(total.tokens, 'token')}.")
+    return Section(f"Total of {counted(len(verdicts), 'session')}: {total}", lines)
+
+
+def finding_as_markdown(audit: Audit, finding: Finding, *, reveal: bool = False) -> str:
+    """One finding that can be understood alone. Secrets are masked unless `reveal` is set."""
+    call, session = audit.call_of(finding), audit.session
+    lines: list[Line] = [
+        f"{session.harness} session {session.id}, {call_name(call)}",
+        Code(call.title, "Call:"),
+        CodeBlock(call.text, "Reply:") if call.text.strip() else "The reply was empty.",
+        *_evidence_of(finding, audit, reveal),
     ]
-    parts = (as_plain_text(part, reveal=reveal, depth=depth + 1) for part in section.parts)
-    return "\n\n".join(["\n".join(lines), *parts])
+    if finding.cause:
+        lines.append(f"Cause: {finding.cause}" + (f" ({finding.rule})" if finding.rule else ""))
+    heading = f"{_capitalised(finding.severity)}: {finding.kind.label}"
+    return as_markdown(Section(heading, lines), reveal=reveal, depth=2) + "\n"
 
 
-def as_markdown(section: Section, *, reveal: bool = False, depth: int = 0) -> str:
-    blocks = [f"{'#' * (depth + 1)} {_escaped(_safe(section.heading, reveal))}"]
-    if section.lines:
-        styled = (
-            (_code_span if isinstance(line, Code) else _escaped)(_safe(line, reveal))
-            for line in section.lines
-        )
-        blocks.append("\n".join(f"- {line}" for line in styled))
-    parts = (as_markdown(part, reveal=reveal, depth=depth + 1) for part in section.parts)
-    return "\n\n".join([*blocks, *parts])
-
-
-def _safe(line: Line, reveal: bool) -> str:
-    """Masked before it is shortened, so that no cut leaves the start of a secret."""
-    text = (line.text if isinstance(line, Code) else line)[: _WIDTH * 10]
-    text = one_line(text if reveal else masked(text))
-    return text if len(text) <= _WIDTH else text[: _WIDTH - 1] + "…"
-
-
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text.strip())
-
-
-def _code_span(text: str) -> str:
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
-
-
-def _facts(audit: Audit) -> Iterator[Line]:
-    session, examined = audit.session, audit.searches_and_reads
-    if session.title:
-        yield f"Title: {session.title}"
-    version, profile = session.version, audit.variant.profile
-    older = f"; made from {profile.version}, and the log is from {version}"
-    differs = bool(version and profile.version) and version != profile.version
-    yield f"Profile: {audit.variant}{older * differs}"
-    tokens = sum(call.tokens for call in examined)
-    looks = counted(len(examined), "search or read", "searches and reads")
-    yield f"Calls: {len(audit.calls):,}, with {looks} that cost about {counted(tokens, 'token')}"
-    yield f"Checked: {audit.progress}{' on' if audit.has_tree else ':'} {audit.tree}"
+def _facts(audit: Audit, details: bool) -> Iterator[Line]:
+    session, verdict = audit.session, audit.verdict
+    title = f": {session.title}" if session.title else ""
+    yield f"{session.harness} session {session.id}{title}"
+    looks = counted(verdict.searches_and_reads, "search or read", "searches and reads")
+    cost = counted(verdict.tokens, "token")
+    yield f"{counted(len(audit.calls), 'call')}, with {looks} that cost about {cost}"
+    yield f"Replayed on {audit.tree}" if audit.has_tree else f"Not replayed: {audit.tree}"
+    if audit.has_tree and audit.caveats:
+        advice = "" if details else "; --details says why"
+        yield f"Not verified: {', '.join(audit.caveats)}{advice}"
+    yield from session.assumptions
     if skipped := session.skipped:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
         yield f"Records left out of the log: {reasons}"
 
 
-def _findings(audit: Audit, reveal: bool) -> Iterator[Section]:
-    sure = [finding for finding in audit.findings if not finding.may_not_have_existed]
-    entries = [
-        _finding(place, each, audit.call_of(each), reveal)
-        for place, each in enumerate(audit.findings, 1)
-    ]
-    if sure:
-        yield Section(f"{counted(len(sure), 'finding')}, likeliest first", (), entries[: len(sure)])
-    else:
-        caveat = f"{', '.join(audit.caveats)}: what the log does not show is unchecked."
-        yield Section("No findings", [caveat] * bool(audit.caveats))
-    if doubtful := entries[len(sure) :]:
-        advice = "These rest on files modified after the call. --at REV replays on an older commit."
-        yield Section("May not have existed", [advice], doubtful)
+def _findings(audit: Audit, reveal: bool, details: bool) -> Iterator[Section]:
+    def of(severity: Severity) -> list[Finding]:
+        return [finding for finding in audit.shown_findings if finding.severity is severity]
+
+    if misled := of(Severity.MISLED):
+        yield Section("Misled", (), [_entry(finding, audit, reveal) for finding in misled])
+    if wasted := waste_by_fault(audit.findings):
+        yield Section("Wasted", (), [_waste(waste, audit, reveal, details) for waste in wasted])
+    if (notes := of(Severity.NOTE)) and details:
+        yield Section("Notes", (), [_entry(finding, audit, reveal) for finding in notes])
+    elif notes:
+        kinds = Counter(finding.kind for finding in notes).most_common()
+        lines = [f"{_capitalised(kind.label)}: {count:,}" for kind, count in kinds]
+        yield Section("Notes, with no sign of harm (--details lists them)", lines)
 
 
-def _finding(place: int, finding: Finding, call: AuditedCall, reveal: bool) -> Section:
-    lines: list[Line] = [Code(call.title), describe(finding)]
-    lines += [Code(finding.excerpt.strip())] * bool(reveal and finding.excerpt.strip())
-    lines += [f"The agent then said: “{finding.claim}”"] if finding.claim else []
-    heading = f"{place}. {finding.kind.label[0].upper()}{finding.kind.label[1:]}"
-    return Section(
-        f"{heading} ({finding.kind}, {_named(call)}, {_EVIDENCE[finding.evidence]})", lines
-    )
+def _entry(finding: Finding, audit: Audit, reveal: bool) -> Section:
+    call = audit.call_of(finding)
+    tags = f"{finding.kind}, {_EVIDENCE[finding.evidence]}"
+    heading = f"{_capitalised(call_name(call))}: {finding.kind.label} ({tags})"
+    return Section(heading, [Code(call.title), *_evidence_of(finding, audit, reveal)])
 
 
-def _doubts(audit: Audit) -> Iterator[Section]:
+def _evidence_of(finding: Finding, audit: Audit, reveal: bool) -> Iterator[Line]:
+    yield describe(finding)
+    if finding.claim:
+        yield f"The agent then said: “{finding.claim}”"
+    if reveal and finding.excerpt.strip():
+        yield Code(finding.excerpt.strip(), f"{finding.target}:")
+    if finding.may_not_have_existed:
+        yield "That may not have existed yet: its file was modified after the call."
+    if remedy := remedy_text(finding.remedy, audit.call_of(finding)):
+        yield Code(remedy, "Remedy:")
+
+
+def _waste(waste: Waste, audit: Audit, reveal: bool, details: bool) -> Section:
+    lines: list[Line] = []
+    listed = waste.findings if details else waste.findings[:_WASTED_LISTED]
+    for finding in listed:
+        call = audit.call_of(finding)
+        lines.append(Code(call.title, f"{_capitalised(call_name(call))}:"))
+        lines += _evidence_of(finding, audit, reveal) if details else [describe(finding)]
+    if rest := waste.findings[len(listed) :]:
+        lines.append(f"Also: call {', '.join(str(finding.call) for finding in rest)}.")
+    return Section(_waste_heading(waste), lines)
+
+
+def _waste_heading(waste: Waste) -> str:
+    cost = f"{counted(waste.calls, 'call')}, about {counted(waste.tokens, 'token')}"
+    return f"{_capitalised(waste.fault.label)}: {cost}"
+
+
+def _replay_details(audit: Audit) -> Iterator[Section]:
+    version, profile = audit.session.version, audit.variant.profile
+    lines = [f"{_capitalised(audit.progress)}.", f"Profile: {audit.variant}"]
+    if version and profile.version and version != profile.version:
+        lines.append(f"The profile is of version {profile.version}, and the log of {version}.")
+    yield Section("Replay", lines)
     differing = [
         f"Call {number}: {replay.difference.sentence}"
         for number, replay in sorted(audit.replays.items())
@@ -137,30 +149,14 @@ def _doubts(audit: Audit) -> Iterator[Section]:
     if differing:
         yield Section("Where replay differs from the log", _first_of(differing))
     if refusals := audit.refusals.most_common():
-        lines = [f"{counted(count, 'call')}: {reason}" for reason, count in refusals]
-        yield Section("Not replayed", _first_of(lines))
-
-
-def _inquiry(inquiry: Inquiry) -> Section:
-    lines: list[Line] = [Code(f"{_named(c)}: {c.title}") for c in inquiry.shown_by[:_LISTED]]
-    lines += [Code(f"{_named(c)} may have: {c.title}") for c in inquiry.unknown[:_LISTED]]
-    parts = []
-    for near in inquiry.closest:
-        said, evidence = near.explanation, Evidence.REPLAY if near.is_replayed else Evidence.LOG
-        own: list[Line] = [Code(near.call.title), said.sentence]
-        own += [Code(f"remedy: {said.remedy}")] if said.remedy else []
-        heading = f"{said.cause or 'near'} ({_named(near.call)}, {_EVIDENCE[evidence]})"
-        parts.append(Section(heading, own))
-    if not (inquiry.seen or parts):
-        lines.append("No call came close.")
-    return Section(inquiry.sentence, lines, parts)
-
-
-def _named(call: AuditedCall) -> str:
-    subagent = call.logged.subagent
-    return f"call {call.number}" + (f" by {subagent}" if subagent else "")
+        reasons = [f"{counted(count, 'call')}: {reason}" for reason, count in refusals]
+        yield Section("Not replayed", _first_of(reasons))
 
 
 def _first_of(lines: Sequence[str]) -> list[str]:
-    rest = len(lines) - _LISTED
-    return [*lines[:_LISTED], *[f"…and {rest:,} more; --json has them all."] * (rest > 0)]
+    listed, rest = list(lines[:_DIFFERENCES_LISTED]), len(lines) - _DIFFERENCES_LISTED
+    return [*listed, f"…and {rest:,} more; --json has them all."] if rest > 0 else listed
+
+
+def _capitalised(words: str) -> str:
+    return words[:1].upper() + words[1:]

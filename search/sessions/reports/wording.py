@@ -1,7 +1,9 @@
-"""The sentences that every report uses for a finding."""
+"""The sentences that every report shares."""
 
-from grepglass.search.model import Cause, Unit
+from grepglass.search.model import Call, Cause, Unit
+from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Fault, Finding, FindingKind
+from grepglass.search.sessions.findings.patch_coverage import PatchCoverage
 from grepglass.search.sessions.shown import ranges_text
 from grepglass.search.words import counted
 
@@ -17,24 +19,6 @@ _WHY_MISSED = {
     Cause.CAP: "comes past the cap",
     Cause.OUTSIDE_PATH: "is outside the path that was searched",
     Cause.GLOB: "is left out by the call's glob",
-}
-_REASONS = {
-    Fault.STRAY_QUOTE: "the pattern has a stray quote",
-    Fault.BAD_REGEX: "the pattern is not a valid regex",
-    Fault.DIALECT: "this tool reads the regex another way",
-    Fault.CASE: "the letter case differs",
-    Fault.MULTI_LINE: "the match spans lines",
-    Fault.NARROW_PATTERN: "the pattern was too narrow",
-    Fault.GLOB_NAMES_FOLDER: "the glob names a folder, and matches only files",
-    Fault.GLOB: "the glob left the files out",
-    Fault.WRONG_PATH: "the path was wrong",
-    Fault.WORKING_FOLDER: "an earlier cd had moved the working folder",
-    Fault.HIDDEN_FILES: "the tool skips the files",
-    Fault.READ_TOO_LARGE: "the file is too large to read whole",
-    Fault.SHELL_QUOTING: "the shell did not pass the words on as typed",
-    Fault.UNMATCHED_GLOB: "zsh stops a command whose unquoted glob matches no file",
-    Fault.BAD_ARGUMENTS: "the tool did not take the arguments as meant",
-    Fault.MISSING_PROGRAM: "the search program could not be started",
 }
 
 
@@ -62,6 +46,27 @@ def describe(finding: Finding) -> str:
             return (
                 f"{finding.path} was edited unread: call {finding.related_call} showed only {seen}."
             )
+
+
+def describe_patch(patch: PatchCoverage) -> str:
+    if not patch.lines:
+        return "The patch changes no line that the agent could have seen."
+    return (
+        f"The agent saw {patch.seen:,} of the {counted(patch.lines, 'line')} that the patch"
+        f" changes, and some of {patch.files_seen:,} of its {counted(patch.old_files, 'file')}."
+    )
+
+
+def call_name(call: AuditedCall) -> str:
+    subagent = call.logged.subagent
+    return f"call {call.number} by {subagent}" if subagent else f"call {call.number}"
+
+
+def remedy_text(remedy: Call | None, call: AuditedCall) -> str:
+    """Paths stay in full where the agent had left the session's folder."""
+    if not remedy:
+        return ""
+    return str(remedy) if call.has_drifted and not call.command else call.title_of(remedy)
 
 
 def _cap(finding: Finding) -> str:
@@ -94,10 +99,10 @@ def _empty(finding: Finding) -> str:
         return f"The reply was empty, but {_missed(finding)}.{_recovery(finding)}"
     if fault is Fault.WRONG_PATH and finding.claim:
         return f"The reply was empty, but {_missed(finding)}."
-    words = f"The reply was empty because {_REASONS[fault]}" if fault else "The reply was empty"
+    words = f"The reply was empty because {fault.reason}" if fault else "The reply was empty"
     if finding.cause is Cause.ERROR and finding.detail:
-        words += f" ({finding.detail})"
-    elif finding.detail:
+        words += f". The error was “{finding.detail}”"
+    elif finding.detail and finding.cause is not Cause.OUTSIDE_PATH:
         words += f": {finding.target} matches {finding.detail}"
     elif finding.target and (finding.claim or not finding.related_call):
         words += f", so it missed {finding.target}"
@@ -109,9 +114,9 @@ def _failure(finding: Finding) -> str:
     if finding.kind is FindingKind.SILENT_FAILURE:
         words = "The search failed, but read as no matches"
     if finding.fault:
-        words += f": {_REASONS[finding.fault]}"
+        words += f": {finding.fault.reason}"
     if finding.detail:
-        words += f" ({finding.detail})"
+        words += f". The error was “{finding.detail}”"
     missed = f" It missed {finding.target}." if finding.target else ""
     return f"{words}.{missed}{_recovery(finding)}"
 

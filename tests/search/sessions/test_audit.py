@@ -149,7 +149,7 @@ class TestCoverage:
 
     def test_a_reply_that_cannot_be_read_is_not_taken_for_never(self, shop):
         auditor = Auditor(Agent(shop).runs("tail -n 1 src/cart.py").session)
-        assert auditor.inquire("src/cart.py:31").sentence.endswith("1 other may.")
+        assert "is unknown" in auditor.inquire("src/cart.py:31").sentence
         auditor = Agent(shop).runs("tail -n 1 src/cart.py").auditor()
         auditor.finished()
         assert auditor.inquire("src/cart.py:31").seen
@@ -163,11 +163,11 @@ class TestCoverage:
 def test_on_the_wrong_tree_no_findings_is_not_healthy(shop):
     agent = Agent(shop).reads("src/cart.py").reads("src/refunds.py")
     assert agent.audit().caveats == []
-    assert agent.audit_of_log().caveats == ["2 not replayed"]
+    assert agent.audit_of_log().caveats == ["2 could not be replayed"]
     (shop / "src/cart.py").unlink()
     audit = agent.audit()
     assert audit.replays[1].difference.sentence.endswith("; this tree lacks src/cart.py.")
-    assert audit.caveats == ["1 replayed with other results than the log has"]
+    assert audit.caveats == ["1 did not agree with the log"]
 
 
 def test_a_ranking_that_differs_is_put_down_to_the_index(shop):

@@ -1,0 +1,54 @@
+"""Outlines what the agent saw of a target, or of a patch."""
+
+from collections.abc import Iterator
+
+from grepglass.search.sessions.findings.closest import NearCall
+from grepglass.search.sessions.findings.inquiry import Inquiry
+from grepglass.search.sessions.findings.patch_coverage import FileCoverage, PatchCoverage
+from grepglass.search.sessions.reports.outline import Code, Line, Section
+from grepglass.search.sessions.reports.wording import call_name, describe_patch, remedy_text
+from grepglass.search.sessions.shown import merged, ranges_text
+from grepglass.search.words import counted
+
+_LISTED = 10
+
+
+def inquiry_section(inquiry: Inquiry) -> Section:
+    lines: list[Line] = [Code(c.title, f"{call_name(c)}:") for c in inquiry.shown_by[:_LISTED]]
+    lines += [Code(c.title, f"{call_name(c)} may have:") for c in inquiry.unknown[:_LISTED]]
+    parts = [Section(_near_heading(near), list(_near_lines(near))) for near in inquiry.closest]
+    if inquiry.path and not (lines or parts):
+        lines.append("No call came close.")
+    return Section(inquiry.sentence, lines, parts)
+
+
+def patch_section(patch: PatchCoverage) -> Section:
+    return Section(describe_patch(patch), (), [_file_section(file) for file in patch.files])
+
+
+def _file_section(file: FileCoverage) -> Section:
+    if not file.lines:
+        return Section(f"{file.path}: the patch changes no old line of it")
+    lines: list[Line] = []
+    for number in sorted(set(file.first_seen.values())):
+        own = merged((line, line) for line, call in file.first_seen.items() if call == number)
+        lines.append(f"Seen first in call {number}: {ranges_text(own)}")
+    for unseen in file.unseen:
+        never = f"Never seen: {ranges_text([(unseen.first, unseen.last)])}"
+        if near := unseen.closest:
+            lines += [f"{never}. Closest: {_near_heading(near)}", *_near_lines(near)]
+        else:
+            lines.append(f"{never}. No call came close.")
+    return Section(f"{file.path}: {file.seen:,} of {counted(file.lines, 'line')}", lines)
+
+
+def _near_heading(near: NearCall) -> str:
+    evidence = "from replay" if near.is_replayed else "from the log"
+    return f"{near.explanation.cause or 'near'} ({call_name(near.call)}, {evidence})"
+
+
+def _near_lines(near: NearCall) -> Iterator[Line]:
+    yield Code(near.call.title)
+    yield near.explanation.sentence
+    if remedy := remedy_text(near.explanation.remedy, near.call):
+        yield Code(remedy, "Remedy:")
