@@ -66,6 +66,8 @@ class SessionBuilder:
         """The branch of the next calls, if that is no longer `branch`."""
         self.subagent: str | None = None
         """The subagent that makes the next calls, in a log that several agents share."""
+        self.next_originals: dict[str, str] = {}
+        """The whole text of files as the log gives it between calls. The next call takes it."""
 
         self.events: list[Event] = []
         self.calls: dict[str, LoggedCall] = {}
@@ -158,7 +160,9 @@ class SessionBuilder:
             cwd=self.working_folder or self.cwd or None,
             subagent=self.subagent,
             branch=self.current_branch or self.branch or None,
+            originals=self.next_originals,
         )
+        self.next_originals = {}
         earlier = self.calls.get(call_id)
         if earlier and earlier.text is None and earlier.time == time:
             self._waiting.setdefault(call_id, deque([earlier])).append(call)

@@ -62,6 +62,13 @@ class LogFormat(ABC):
     def read(self, file: LogFile, builder: SessionBuilder) -> None:
         """Fill in the builder. If the file holds several sessions, `builder.id` says which."""
 
+    def infer_from_calls(self, builder: SessionBuilder) -> None:
+        """Record what the calls show once all are read, such as the profile that answered them.
+
+        This also runs on a session of this harness that was converted to a generic format.
+        """
+        return
+
     def list_sessions(self, file: LogFile) -> Iterator[SessionBuilder]:
         """Yield each session in the file, read no further than a listing needs."""
         builder = SessionBuilder(head_only=True)

@@ -79,6 +79,7 @@ def _read(log_format: LogFormat, file: LogFile, session_id: str) -> SessionBuild
     builder.tool_names = log_format.tools
     builder.watch(file)
     log_format.read(file, builder)
+    log_format.infer_from_calls(builder)
     return builder
 
 

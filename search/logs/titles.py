@@ -22,7 +22,8 @@ def without_context(prompt: str) -> str:
 def title_from(prompt: str) -> str:
     """Give the start of a prompt on one line, without the tags that wrap it."""
     text = without_context(prompt)[: _MAX_LENGTH * 10]
-    if (tag := _OPENING_TAG.match(text)) and f"</{tag[1]}>" in prompt:
+    tag = _OPENING_TAG.match(text)
+    if tag and (f"\n</{tag[1]}>" in prompt or prompt.rstrip().endswith(f"</{tag[1]}>")):
         text = text[tag.end() :].replace(f"</{tag[1]}>", " ")
     text = " ".join(_WRAPPER_TAG.sub(" ", text).split())
     return text if len(text) <= _MAX_LENGTH else text[: _MAX_LENGTH - 1] + "…"

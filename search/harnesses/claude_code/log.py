@@ -42,6 +42,8 @@ class ClaudeCodeLog(LogFormat):
             reader.add(record)
         if builder.parent:
             builder.role = string((file.parent / f"{file.stem}.meta.json").first, "agentType")
+
+    def infer_from_calls(self, builder: SessionBuilder) -> None:
         builder.variant = _variant(builder)
         _route_powershell_calls(builder)
 

@@ -206,6 +206,11 @@ class ClaudeCodeReader:
         if kind == "read_truncation_notice":
             if call := self._builder.calls.get(string(attachment, "toolUseID")):
                 call.notice = string(attachment, "banner") or None
+        elif kind == "file" and not attachment.get("truncated"):
+            file = mapping(attachment, "content", "file")
+            is_whole = file.get("startLine") == 1 and file.get("numLines") == file.get("totalLines")
+            if is_whole and (text := string(file, "content")):
+                self._builder.next_originals[string(file, "filePath")] = text
         elif kind == "queued_command":
             prompt = _typed_prompt(joined_text(attachment.get("prompt")) or "")
             self._builder.add_prompt(prompt, timestamp(record, "timestamp"))

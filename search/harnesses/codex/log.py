@@ -50,10 +50,12 @@ class CodexLog(LogFormat):
         for rollout in [file] if builder.head_only else _rollouts_of_thread(file):
             for record in builder.records(rollout, BOOKKEEPING_LINE):
                 reader.add(record)
-        builder.variant = _variant(builder)
         reader.finish()
         if builder.is_continuation:
             builder.assume(_EARLIER_ROLLOUT_MISSING)
+
+    def infer_from_calls(self, builder: SessionBuilder) -> None:
+        builder.variant = _variant(builder)
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterator[LogFile]:
         for folder in _folders_in_use(file, builder):

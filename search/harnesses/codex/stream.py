@@ -8,7 +8,7 @@ from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.edits import UnknownEdit
 from grepglass.search.logs.fields import Record, integer, joined_text, mapping, mappings, string
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.session import SkipReason, VariantHint
+from grepglass.search.logs.session import SkipReason
 from grepglass.search.logs.shells import shell_named
 
 _BUDGET = 10_000
@@ -30,7 +30,6 @@ def is_stream(file: LogFile) -> bool:
 def read_stream(file: LogFile, builder: SessionBuilder) -> None:
     """Add the stream's events to the builder."""
     builder.assumptions += _ASSUMPTIONS
-    builder.variant = VariantHint(("codex", "codex.unknown-model"), "")
     for record in builder.records(file):
         kind, item = record.get("type"), mapping(record, "item")
         if kind == "thread.started":

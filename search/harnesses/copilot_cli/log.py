@@ -71,6 +71,12 @@ class CopilotCliLog(LogFormat):
             builder.cwd = folder[1].strip().strip("'\"")
         for event in builder.records(file, _BOOKKEEPING_LINE):
             _add(builder, event)
+
+    def infer_from_calls(self, builder: SessionBuilder) -> None:
+        for call in builder.calls.values():
+            if call.is_error and call.text and (sent := _failure_as_sent(call, call.text)):
+                call.text = sent
+                builder.assume(_FAILURES_REBUILT)
         _settle_tool_set(builder)
 
 
@@ -129,9 +135,6 @@ def _add_result(builder: SessionBuilder, outcome: Record) -> None:
     call = builder.add_reply(string(outcome, "toolCallId"), text, failed)
     if call is None:
         return
-    if failed and (sent := _failure_as_sent(call, text)) != text:
-        call.text = sent
-        builder.assume(_FAILURES_REBUILT)
     # For an empty view, the log has the diff that was drawn on the screen.
     if call.tool == "view" and text.startswith("\ndiff --git ") and _is_only_for_screen(result):
         call.text = ""
@@ -147,10 +150,10 @@ def _is_only_for_screen(result: Record) -> bool:
     return result.get("detailedContent") in (None, result.get("content"))
 
 
-def _failure_as_sent(call: LoggedCall, label: str) -> str:
-    """Rebuild the words that the model got, where the log has only a shorter label."""
+def _failure_as_sent(call: LoggedCall, label: str) -> str | None:
+    """Rebuild the words that the model got, if the log has only a label for them."""
     if call.tool not in (*_GREP_TOOLS, "glob", "view"):
-        return label
+        return None
     if label.startswith('"'):
         return f"Invalid input: {label}"
     if call.tool != "view":
@@ -168,7 +171,7 @@ def _failure_as_sent(call: LoggedCall, label: str) -> str:
             return (
                 f"{label}: end line ({end}) must be greater than or equal to start line ({start})."
             )
-    return label
+    return None
 
 
 def _settle_tool_set(builder: SessionBuilder) -> None:

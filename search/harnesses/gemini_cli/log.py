@@ -82,6 +82,8 @@ class GeminiCliLog(LogFormat):
         builder.cwd = _project_root(_project_folder(file), reader.project_hash, builder)
         for call in builder.calls.values():
             call.cwd = builder.cwd or None
+
+    def infer_from_calls(self, builder: SessionBuilder) -> None:
         builder.variant = _variant(builder)
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:

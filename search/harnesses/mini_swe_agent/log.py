@@ -56,7 +56,6 @@ class MiniSweAgentLog(LogFormat):
         builder.version = string(info, "mini_version")
         builder.model = string(mapping(config, "model"), "model_name")
         builder.cwd = string(mapping(config, "environment"), "cwd")
-        builder.shell = "bash"
         record_run_settings(builder, mapping(config, "model"), mapping(config, "agent"))
         messages = mappings(run, "messages")
         if (
@@ -67,6 +66,12 @@ class MiniSweAgentLog(LogFormat):
             # The last message is the submission, which the model was never sent.
             messages.pop()
         _add_messages(builder, messages, mapping(config, "agent"))
+
+    def infer_from_calls(self, builder: SessionBuilder) -> None:
+        builder.shell = "bash"
+        for call in builder.calls.values():
+            output = unwrap_tags(call.text or "") or unwrap_json(call.text or "")
+            call.exit_code = output.status if output else None
 
 
 def record_run_settings(builder: SessionBuilder, model: Record, agent: Record) -> None:
@@ -95,12 +100,6 @@ def command_in(text: str, agent: Record) -> str | None:
     return commands[0].strip() if len(commands) == 1 else None
 
 
-def record_exit_code(call: LoggedCall) -> None:
-    """Note the exit code that the call's reply states."""
-    output = unwrap_tags(call.text or "") or unwrap_json(call.text or "")
-    call.exit_code = output.status if output else None
-
-
 def _add_messages(builder: SessionBuilder, messages: list[Record], agent: Record) -> None:
     previous_role = None
     for message in builder.keep_valid(messages):
@@ -118,8 +117,6 @@ def _add_messages(builder: SessionBuilder, messages: list[Record], agent: Record
             builder.title = builder.title or _task_in(text, agent)
             builder.add_prompt(text, time)
         previous_role = role
-    for call in builder.calls.values():
-        record_exit_code(call)
 
 
 def _typed_command(message: Record, text: str, agent: Record) -> str | None:

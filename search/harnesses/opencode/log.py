@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
+from grepglass.search.harnesses.opencode.log_edits import record_changes, texts_before_turn
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
     Record,
@@ -80,7 +81,16 @@ class OpencodeLog(LogFormat):
             info, storage = file.first, file.parent.parent.parent
             messages, folder = _filed_messages(storage, file.stem, builder), storage.parent
         identify(builder, info)
+        before_turn: dict[str, str] = {}
         for message, parts in messages:
+            # Only the agent's messages name the repository's top folder.
+            if message.get("role") == "user":
+                before_turn, builder.next_originals = texts_before_turn(message), {}
+            elif top := string(mapping(message, "path"), "root"):
+                builder.next_originals |= {
+                    f"{top}/{path}": before_turn[path] for path in before_turn
+                }
+                before_turn = {}
             self._add_message(builder, message, parts, folder)
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
@@ -124,12 +134,7 @@ class OpencodeLog(LogFormat):
         call.exit_code = integer(metadata, "exit")
         call.truncated = flag(metadata, "truncated")
         call.total = integer(metadata, self.total_field)
-        diff = mapping(metadata, "filediff")
-        if (path := string(diff, "file")) and (original := string(diff, "before")):
-            call.originals = {path: original}
-        for change in mappings(metadata, "files"):
-            if (path := string(change, "filePath")) and (original := string(change, "before")):
-                call.originals[path] = original
+        record_changes(call, metadata)
         call.spill = spill_under(folder, string(metadata, "outputPath"), f"tool-output/{NAME}")
 
 

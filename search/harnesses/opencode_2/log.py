@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from grepglass.search.harnesses.opencode.log import OpencodeLog, identify, stored_infos
+from grepglass.search.harnesses.opencode.log_edits import record_changes
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
     Record,
@@ -30,8 +31,8 @@ from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
 _SESSIONS = "session_v2"
 _BOOKKEEPING = ("synthetic", "system", "idle", "compaction", "shell", "skill")
 _NOT_COPIED = "AND id NOT IN (SELECT id FROM message WHERE session_id = ?1)"
-_SPILL_NOTICE = re.compile(r"saved to:? ([^\n\]]+)")
-_SPILL = rf"(?:tool-output|shell/{NAME})/{NAME}"
+_SPILL_NOTICE = re.compile(r"full output saved to ([^\n\]]+)")
+_SPILL = rf"shell/{NAME}/{NAME}\.out"
 _BEGUN_BEFORE_UPGRADE = (
     "This session began under opencode 1, whose tools differ. Its calls from before the upgrade"
     " are listed and left unchecked."
@@ -150,6 +151,7 @@ def _add_call(builder: SessionBuilder, part: Record, time: float | None, folder:
     builder.add_reply(call.id, text, state["status"] == "error")
     call.exit_code = integer(metadata, "exit")
     call.truncated = flag(metadata, "truncated")
+    record_changes(call, metadata)
     if call.truncated:
         call.spill = spill_under(folder, spill_path_in(text, _SPILL_NOTICE), _SPILL)
 

@@ -66,6 +66,8 @@ class QwenCodeLog(LogFormat):
                 _identify(builder, {**mapping(record, "metadata"), **record}, file)
             for entry in mappings(record, "messages") or [record]:
                 _add(builder, entry, file)
+
+    def infer_from_calls(self, builder: SessionBuilder) -> None:
         builder.variant = _variant(builder)
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
