@@ -6,8 +6,11 @@ import zipfile
 from contextlib import closing
 from datetime import UTC, datetime
 
+from click.testing import CliRunner
+
 from grepglass.search.logs.session import Message
 from grepglass.search.sessions.loading import load_summary, resolve_sessions
+from grepglass.tui.cli import audit
 
 START = 1_780_000_000
 CWD = "/srv/shop"
@@ -62,13 +65,13 @@ def load(name, home=None, project=None):
 
 
 def transcript(session):
-    """The timeline in brief: `user: …`, `agent: …` and `TOOL -> TEXT`, each after its subagent."""
-    told = []
+    """Give a line for each event, such as `user: …` or `[SUBAGENT] TOOL -> TEXT`."""
+    summary_lines = []
     for event in session.timeline:
         is_message = isinstance(event, Message)
         line = f"{event.speaker}: {event.text}" if is_message else f"{event.tool} -> {event.text}"
-        told.append(f"[{event.subagent}] {line}" if event.subagent else line)
-    return told
+        summary_lines.append(f"[{event.subagent}] {line}" if event.subagent else line)
+    return summary_lines
 
 
 def pi_header(session_id="a1", cwd=CWD, second=0):
@@ -104,3 +107,10 @@ PI_TRANSCRIPT = [
     "grep -> cart.py:3: total = 0",
     "agent: In cart.py.",
 ]
+
+
+def audit_of(log, root, *options):
+    """Run `grepglass audit --json` on a log, and return what it prints."""
+    result = CliRunner().invoke(audit.command, [str(log), "--root", str(root), "--json", *options])
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)

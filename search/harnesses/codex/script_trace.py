@@ -28,6 +28,7 @@ _JAVASCRIPT = Language(tree_sitter_javascript.language())
 _MOST_STEPS = 50_000
 _LOOP_OVER_INDEXES = re.compile(r"for\s*\(let (\w+)\s*=\s*0;\s*\1\s*<[^;=]+;\s*\1\+\+\s*\)")
 _EARLY_EXITS = ("break_statement", "continue_statement", "throw_statement")
+_REARRANGING_METHODS = ("reverse", "sort", "pop", "shift", "unshift", "splice", "fill")
 _ESCAPED_LETTERS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\0"}
 
 _Variables = ChainMap[str, object]
@@ -80,6 +81,7 @@ class _Tracer:
         self._variables: _Variables = ChainMap()
         self._is_certain = True
         self._steps = 0
+        self._ordered_effects = 0
 
     def value_of(self, node: Node | None) -> object:
         if node is None:
@@ -110,6 +112,14 @@ class _Tracer:
         before, self._variables = self._variables, outer.new_child()
         yield
         self._variables = before
+
+    @contextmanager
+    def _concurrent(self) -> Iterator[None]:
+        """Calls that run at the same time end in any order, and so do their prints and pushes."""
+        calls, effects = len(self.trace.calls), self._ordered_effects
+        yield
+        if len(self.trace.calls) > calls + 1 and self._ordered_effects > effects:
+            self.trace.has_certain_calls = False
 
     def _field(self, node: Node, name: str) -> object:
         return self.value_of(node.child_by_field_name(name))
@@ -197,6 +207,7 @@ class _Tracer:
             value = _operation(operator.removesuffix("="), self._variables.get(name), value)
         # Changing a member, as in `r.output = …`, leaves the whole variable unknown.
         variable = re.split(r"\W", name)[0]
+        self._ordered_effects += 1
         if scope := next((each for each in self._variables.maps if variable in each), None):
             scope[variable] = value if self._is_certain and variable == name else None
 
@@ -291,7 +302,8 @@ class _Tracer:
             return raw[1:-1]
         is_method = callee is not None and callee.type == "member_expression"
         owner = self._field(callee, "object") if callee and is_method else self.value_of(callee)
-        given = self._field(node, "arguments")
+        with self._concurrent():
+            given = self._field(node, "arguments")
         args = given if isinstance(given, list) else []
         if name.startswith("tools."):
             return self._record_tool_call(name.removeprefix("tools."), _member(args, 0))
@@ -313,6 +325,7 @@ class _Tracer:
         return OutputOf(index)
 
     def _record_print(self, value: object) -> None:
+        self._ordered_effects += 1
         as_text = JsonOf(value) if isinstance(value, dict | list) else value
         self.trace.prints.append(Printed(as_text, self._is_certain))
 
@@ -329,17 +342,19 @@ class _Tracer:
         if isinstance(owner, list):
             self._spend(len(owner))
             if method in ("map", "forEach"):
-                return [
-                    self._call_function(first, [item, i]) for i, item in enumerate(tuple(owner))
-                ]
+                with self._concurrent():
+                    pairs = list(enumerate(owner))
+                    return [self._call_function(first, [item, index]) for index, item in pairs]
             if method == "entries":
                 return [[index, item] for index, item in enumerate(owner)]
             if method == "join" and isinstance(first, str):
                 return concatenated([piece for item in owner for piece in (first, item)][1:])
             if method == "push":
+                self._ordered_effects += 1
                 owner.extend(args if self._is_certain else [None])
-                return None
-        if method == "then":
+            elif method in _REARRANGING_METHODS:
+                owner[:] = [None]
+        elif method == "then":
             return self._call_function(first, [owner])
         with self._uncertain():
             self._call_function(first, [])

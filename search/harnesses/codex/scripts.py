@@ -18,6 +18,7 @@ from grepglass.search.logs.edits import ApplyPatch, FileEdit
 from grepglass.search.logs.session import LoggedCall
 from grepglass.search.model import Call
 
+_CUT = " truncated…"
 _REPLAYED_ARGUMENTS = ("cmd", "workdir", "max_output_tokens", "tty")
 
 
@@ -100,8 +101,11 @@ def _written_steps(trace: ScriptTrace, outputs: ScriptOutputs) -> list[ScriptSte
 def _agree(written: Sequence[ScriptStep], recorded: Sequence[ScriptStep]) -> bool:
     """Whether the script's text accounts for every command that ran, and for its output."""
     commands = [step for step in written if step.is_command]
-    is_known = all(step.replay and step.output is not None for step in commands)
-    return is_known and len(commands) == len(recorded)
+    outputs = {step.output for step in recorded}
+    return len(commands) == len(recorded) and all(
+        step.replay and step.output is not None and (step.output in outputs or _CUT in step.output)
+        for step in commands
+    )
 
 
 def _recorded_commands(script: LoggedScript) -> list[ScriptStep]:

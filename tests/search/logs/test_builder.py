@@ -25,7 +25,7 @@ def test_a_reused_id_does_not_answer_an_interrupted_call():
     assert texts(builder) == [None, "the file"]
 
 
-def test_the_first_reply_stands():
+def test_a_second_reply_to_a_call_is_ignored():
     builder = SessionBuilder()
     builder.add_call("0", "grep", {}, None)
     builder.add_reply("0", "sent")
@@ -37,7 +37,7 @@ def test_arguments_that_are_not_json_stay_text():
     assert SessionBuilder().add_call("0", "grep", '{"pattern": ', None).args == '{"pattern": '
 
 
-def test_what_cannot_be_a_call_or_has_none_is_counted():
+def test_malformed_calls_and_unpaired_replies_are_counted():
     builder = SessionBuilder()
     builder.add_call("0", "", {}, None)
     builder.add_call("1", "grep", 7, None)
@@ -53,7 +53,7 @@ def test_what_cannot_be_a_call_or_has_none_is_counted():
     }
 
 
-def test_the_heading_is_one_short_line():
+def test_the_title_is_one_short_line():
     builder = SessionBuilder()
     builder.add_prompt("Fix\n  the " + "very " * 100, None)
     assert builder.display_title.startswith("Fix the very")

@@ -103,3 +103,13 @@ def test_what_javascript_writes_and_strict_json_forbids_is_read(tmp_path):
     (call,) = load(write(tmp_path / "log.jsonl", text)).calls
     assert call.args == {"pattern": "\ud83d", "limit": None}
     assert call.text == "cart.py:3: total \u2028"
+
+
+@pytest.mark.parametrize(
+    "torn", ['{"type":"mess', '{"type":', '{"a":{"b":1},"c":[', '{"a":"caf\xc3']
+)
+def test_a_whole_record_glued_to_a_torn_one_is_read(tmp_path, torn):
+    rows = PLAIN.encode().splitlines()
+    rows[1] = torn.encode("latin-1") + rows[1]
+    session = load(write(tmp_path / "log.jsonl", b"\n".join(rows)))
+    assert (transcript(session), session.skipped) == (PI_TRANSCRIPT, {SkipReason.BROKEN: 1})

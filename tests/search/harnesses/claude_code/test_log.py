@@ -1,9 +1,12 @@
+import json
+
 import pytest
 
+from grepglass.search.logs.edits import ReplaceText
 from grepglass.search.model import Call
 from grepglass.search.sessions.discovery import find_sessions
 
-from support.logs import CWD, START, iso, load, transcript, write
+from support.logs import CWD, START, iso, lines, load, transcript, write
 
 ID = "11111111-2222-3333-4444-555555555555"
 
@@ -111,3 +114,95 @@ def test_a_subagent_that_starts_later_is_a_change(path):
 def test_a_subagent_inside_its_parents_file_is_marked(path):
     log = [turn("user", "Go"), *call(1, "Glob", {}, "a.py", isSidechain=True)]
     assert transcript(load(write(path, log))) == ["user: Go", "[subagent] Glob -> a.py"]
+
+
+def progress(inner, agent="ab"):
+    data = {"type": "agent_progress", "agentId": agent, "message": inner}
+    return {"type": "progress", "cwd": CWD, "parentToolUseID": "t1", "data": data}
+
+
+def test_a_subagents_calls_in_progress_records_are_folded_in_once(path):
+    task, report = call(1, "Task", {"subagent_type": "Explore"}, "report")
+    glob, grep = call(2, "Glob", {"pattern": "*"}, "a.py"), call(3, "Grep", {}, "none")
+    echoes = [record | {"uuid": f"again{n}"} for n, record in enumerate(glob)]
+    hook = {"type": "progress", "data": {"type": "hook_progress"}}
+    inner = [*map(progress, glob + echoes), *(progress(each, "cd") for each in grep), hook]
+    session = load(write(path, [task, *inner, report, turn("assistant", "Done.", 9)]))
+    expected = ["Task -> report", "[Explore] Glob -> a.py", "[Explore #2] Grep -> none"]
+    assert (transcript(session), session.skipped) == ([*expected, "agent: Done."], {})
+
+    own_log = [*glob, turn("assistant", "Found.", 2, uuid="words")]
+    own_log = [record | {"isSidechain": True, "agentId": "ab"} for record in own_log]
+    write(path.parent / ID / "subagents/agent-ab.jsonl", own_log)
+    expected.insert(2, "[Explore] agent: Found.")
+    assert transcript(load(path)) == [*expected, "agent: Done."]
+
+
+@pytest.mark.parametrize("kind", ["mode", "file-history-delta", "worktree-state", "relocated"])
+def test_a_routine_record_is_not_reported_as_unknown(path, kind):
+    log = [turn("user", "Go"), {"type": kind}, {"sessionId": ID, "type": kind}]
+    assert load(write(path, log)).skipped == {}
+
+
+def test_a_record_glued_to_a_torn_routine_one_is_read(path):
+    text = '{"type":"summary","summ' + lines([turn("user", "Go")]) + lines(call(1, "Glob", {}, "a"))
+    assert transcript(load(write(path, text))) == ["user: Go", "Glob -> a"]
+
+
+def test_a_slash_command_is_listed_as_it_was_typed_with_its_branch(path, home):
+    tags = "<command-message>review is running…</command-message>\n<command-name>/review"
+    write(path, [turn("user", f"{tags}</command-name>\n<command-args>12</command-args>")])
+    assert [(each.title, each.branch) for each in find_sessions(home)] == [("/review 12", "fix")]
+
+
+def test_an_edit_is_given_as_it_was_made_with_the_file_before_it(path):
+    asked = {"file_path": "/a.py", "old_string": "x", "new_string": "y"}
+    made = {"filePath": "/a.py", "oldString": "x", "newString": "z", "originalFile": "x\n"}
+    file = {"filePath": "/b.py", "content": "b", "startLine": 1, "numLines": 1, "totalLines": 1}
+    mention = {"type": "attachment", "attachment": {"type": "file", "content": {"file": file}}}
+    log = [turn("user", "Go"), mention, *call(1, "Edit", asked, "ok", made, gitBranch="next")]
+    (edit,) = load(write(path, log)).calls
+    assert (edit.edits, edit.branch) == ((ReplaceText("/a.py", "x", "z"),), "next")
+    assert edit.originals == {"/a.py": "x\n", "/b.py": "b"}
+
+
+@pytest.mark.parametrize(
+    ("cwd", "tool", "command", "reply", "shell"),
+    [
+        (CWD, "Bash", "ls *.js", "(eval):1: no matches found: *.js", "zsh"),
+        (CWD, "Bash", "zsh run.sh", "zsh:1: command not found: x", None),
+        (CWD, "Bash", "ls", "a.py", None),
+        ("/Users/dev/shop", "Bash", "ls", "a.py", "zsh"),
+        ("/Users/dev/shop", "Bash", "x", "/bin/bash: line 1: x: command not found", "bash"),
+        ("/Users/dev/shop", "Bash", "grep -r x --include=*.py .", "./a.py:x", "bash"),
+        (r"C:\shop", "Bash", "ls", "a.py", "bash"),
+        (r"C:\shop", "PowerShell", "ls", "a.py", "powershell"),
+    ],
+)
+def test_the_shell_is_inferred(path, cwd, tool, command, reply, shell):
+    session = load(write(path, call(1, tool, {"command": command}, reply, cwd=cwd)))
+    assert (session.shell, session.calls[0].replay[0].tool) == (shell, "Bash")
+
+
+def streamed(records, task=None):
+    """Keep only what `stream-json` prints of each record."""
+    own = {"session_id": "s1", "parent_tool_use_id": task}
+    return [{"type": each["type"], "message": each["message"]} | own for each in records]
+
+
+@pytest.mark.parametrize("save", [lines, lambda events: json.dumps(events, indent=2)])
+def test_a_stream_and_the_github_actions_array_load_alike(tmp_path, save):
+    init = {"type": "system", "subtype": "init", "session_id": "s1", "cwd": CWD, "tools": ["Grep"]}
+    events = [
+        init,
+        *streamed(call(1, "Bash", {"command": "cd api && ls"}, "a.py")),
+        *streamed(call(2, "Bash", {"command": "cd no && ls"}, "Exit code 1", failed=True)),
+        *streamed(call(3, "Task", {"subagent_type": "Plan"}, "report")),
+        *streamed(call(4, "Grep", {}, "none"), task="t3"),
+        {"type": "result", "subtype": "success"},
+    ]
+    session = load(write(tmp_path / "output.json", save(events)))
+    assert (session.id, session.cwd, session.skipped) == ("s1", CWD, {})
+    assert [each.cwd for each in session.calls] == [CWD, *[f"{CWD}/api"] * 3]
+    assert [each.subagent for each in session.calls] == [None, None, None, "Plan"]
+    assert "printed stream" in session.assumptions[0]

@@ -91,7 +91,7 @@ def test_a_script_gives_its_commands_and_the_files_it_changed(path):
     assert (found.edited, session.variant.profiles[0]) == (("/a.py",), "codex")
 
 
-def test_the_cut_that_the_log_lacks_is_made_again(path):
+def test_a_scripts_reply_is_cut_as_it_was_for_the_model(path):
     (found,) = load(write(path, [meta(), *script([HEADER, "a" * 50 + "b" * 50])])).calls
     assert found.text == f"{HEADER}\n{'a' * 20}…15 tokens truncated…{'b' * 20}"
 
@@ -148,3 +148,58 @@ def test_a_subagent_of_the_next_day_is_folded_in_without_its_copied_history(path
         "[explorer] exec_command -> second",
         "agent: Done.",
     ]
+
+
+def test_a_thread_that_was_reverted_is_one_session_with_the_calls_of_both_rollouts(path, home):
+    write(path, [meta(), message("user", "Go"), *call("exec_command", {}, "before", 1, "c1")])
+    header = meta(timestamp=iso(DAY), history_base={"thread_id": "t1", "end_ordinal_exclusive": 2})
+    later = path.parent.parent / "29/rollout-t1_r2.jsonl"
+    write(later, [header, message("user", "Again"), *call("exec_command", {}, "after", DAY, "c2")])
+    assert [(each.id, each.title) for each in find_sessions(home)] == [("t1", "Go")]
+    whole = ["user: Go", "exec_command -> before", "user: Again", "exec_command -> after"]
+    for name in ("t1", path, later, home):
+        assert (transcript(load(name)), load(name).assumptions) == (whole, ())
+
+    path.unlink()
+    assert "continues an earlier one" in load("t1").assumptions[0]
+
+
+def test_the_shell_and_the_folder_of_a_windows_session_are_read(path):
+    context = r"<environment_context><cwd>D:\shop</cwd><shell>powershell</shell>"
+    argv = ["powershell.exe", "-NoProfile", "-Command", r"Get-Content src\a.py"]
+    log = [message("user", context), *call("shell", {"command": argv}, "")]
+    session = load(write(path, log))
+    assert (session.shell, session.cwd) == ("powershell", r"D:\shop")
+    assert session.calls[0].replay == (Call("exec_command", {"cmd": argv[-1]}),)
+
+
+def test_a_patch_that_failed_changed_nothing(path):
+    patch = "*** Begin Patch\n*** Delete File: a.py\n*** End Patch"
+    log = [
+        *call("apply_patch", {"input": patch}, "Success. Updated the following files:", 1, "c1"),
+        *call("apply_patch", {"input": patch}, "apply_patch verification failed", 2, "c2"),
+    ]
+    assert [each.edited for each in load(write(path, log)).calls] == [("a.py",), ()]
+
+
+def test_the_stream_of_exec_gives_each_command_once_with_the_usual_cut(tmp_path):
+    def ran(number, command, output):
+        item = {"id": f"item_{number}", "type": "command_execution", "command": command}
+        done = item | {"aggregated_output": output, "exit_code": 0}
+        return [{"type": "item.started", "item": item}, {"type": "item.completed", "item": done}]
+
+    change = {"id": "item_2", "type": "file_change", "changes": [{"path": "/a.py"}]}
+    events = [
+        {"type": "thread.started", "thread_id": "t9"},
+        *ran(0, """/bin/zsh -lc "rg 'a b' src\"""", "src/a.py:a b\n"),
+        *ran(1, "/bin/zsh -lc 'cat big'", "line\n" * 9000),
+        {"type": "item.completed", "item": change},
+        {"type": "turn.completed"},
+    ]
+    session = load(write(tmp_path / "out.txt", "Reading from stdin...\n" + lines(events)))
+    search, read, edit = session.calls
+    assert (session.id, session.harness, session.shell) == ("t9", "codex", "zsh")
+    assert (search.args, search.text) == ({"cmd": "rg 'a b' src"}, "src/a.py:a b\n")
+    assert "…1250 tokens truncated…" in read.text
+    assert edit.edited == ("/a.py",)
+    assert "10,000 tokens is assumed" in session.assumptions[0]

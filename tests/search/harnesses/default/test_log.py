@@ -1,5 +1,6 @@
 import json
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -81,3 +82,14 @@ def test_records_of_a_newer_version_are_counted_not_guessed_at(log):
     log.path.write_text(json.dumps(json.loads(header) | {"version": 2}) + "\n" + rest)
     session = load(log.id)
     assert (session.timeline, session.skipped) == ((), {SkipReason.UNKNOWN: 1})
+
+
+def test_a_call_log_of_version_1_opens_whole():
+    session = load(Path(__file__).with_name("call_log_version_1.jsonl"))
+    assert (session.title, session.model) == ("Where is alpha?", "some-model")
+    assert (session.roots, session.skipped) == (("/srv/shop",), {})
+    prompt, capped, failed, answer = session.timeline
+    assert (prompt.text, answer.text) == ("Where is alpha?", "In a.py.")
+    assert (capped.tool, capped.total, capped.truncated) == ("grep", 2, True)
+    assert [(row.path, row.line, row.text) for row in capped.rows] == [("a.py", 1, "def alpha():")]
+    assert (failed.args["pattern"], failed.is_error) == ("(", True)

@@ -38,7 +38,7 @@ def session_folder(home):
     return make
 
 
-def test_the_history_gives_the_text_and_the_other_files_the_rest(session_folder):
+def test_replies_come_from_the_history_and_times_from_the_other_files(session_folder):
     text = "exit: 2 [truncated - full output at: /old/g1/terminal/c.log]\n…"
     history = [{"type": "user", "content": "<user_info>"}, PROMPT]
     history += call("c", "run_terminal_command", text)
@@ -55,7 +55,7 @@ def test_the_history_gives_the_text_and_the_other_files_the_rest(session_folder)
         assert (found.spill.read(), session.commit) == ("all", "abc")
 
 
-def test_calls_that_compaction_took_come_from_the_stream(session_folder):
+def test_calls_that_compaction_removed_come_from_the_stream(session_folder):
     stream = [
         *updates("a", "grep", 1, stdout=list("é".encode())),
         *updates("b", "list_dir", 2, type="ListDir", NotFound="Error: gone"),

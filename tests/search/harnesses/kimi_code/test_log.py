@@ -41,7 +41,7 @@ def folder(home):
         ("Read", {"output": "", "note": "n"}, "<system>Tool output is empty.</system>\nn"),
     ],
 )
-def test_the_wrapper_is_put_back(folder, tool, result, text):
+def test_a_reply_is_given_in_the_wrapper_that_the_model_saw(folder, tool, result, text):
     write(folder / "agents/main/wire.jsonl", call(tool, **result))
     assert load("k1").calls[0].text == text
 

@@ -1,5 +1,6 @@
 import json
 
+from grepglass.search.logs.edits import ApplyPatch
 from grepglass.search.sessions.discovery import find_sessions
 
 from support.logs import CWD, START, load, millis, transcript, write, write_store
@@ -77,3 +78,16 @@ def test_older_releases_kept_a_file_for_each_part(home):
     write(storage / "part/msg_1/prt_1.json", tool("edit", input={"filePath": "a.py"}, output="ok"))
     session = load("ses_1")
     assert (transcript(session), session.calls[0].edited) == (["edit -> ok"], ("a.py",))
+
+
+def test_a_turn_gives_the_text_that_its_files_had_and_an_edit_gives_its_diff(tmp_path):
+    diff = "--- a.py\n+++ a.py\n@@ -1,2 +1,2 @@\n one\n-two\n\\ No newline at end of file\n+2\n"
+    changes = [{"file": "a.py", "patch": diff}, {"file": "b.py", "before": "b\n"}]
+    edit = tool("edit", 2, output="ok", metadata={"filediff": {"file": "a.py", "patch": diff}})
+    messages = [
+        {"info": {"role": "user", "summary": {"diffs": changes}}, "parts": []},
+        {"info": {"role": "assistant", "path": {"root": CWD}}, "parts": [tool("glob"), edit]},
+    ]
+    first, second = load(write(tmp_path / "x.json", {"info": INFO, "messages": messages})).calls
+    assert first.originals == {f"{CWD}/a.py": "one\ntwo", f"{CWD}/b.py": "b\n"}
+    assert (second.originals, second.edits) == ({}, (ApplyPatch(diff),))

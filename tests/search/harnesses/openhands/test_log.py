@@ -33,7 +33,7 @@ def folder(home):
     return home / ".openhands/conversations/h1"
 
 
-def test_the_wrapper_is_put_back(folder):
+def test_a_reply_is_given_in_the_wrapper_that_the_model_saw(folder):
     prompt = {"kind": "MessageEvent", "source": "user", "llm_message": {"content": "Go"}}
     refused = {"kind": "AgentErrorEvent", "tool_call_id": "c", "error": "Bad arguments"}
     failed = call("grep", {}, "Invalid regex", is_error=True)
