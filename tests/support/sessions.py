@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from grepglass.search.engine import Engine
+from grepglass.search.harnesses.registry import built_in_profiles
 from grepglass.search.harnesses.translation import translate
 from grepglass.search.logs.edits import WriteFile
 from grepglass.search.logs.session import LoggedCall, Message, Session, Speaker
@@ -15,6 +16,7 @@ from grepglass.search.sessions.trees.checkout import open_checkout
 from support.logs import CWD, START
 from support.trees import numbered
 
+HARNESSES = [p.name for p in built_in_profiles() if "." not in p.name and p.name != "default"]
 SHOP = {
     ".gitignore": "gen/\nnode_modules/\n",
     "gen/tax.py": "\ndef lookup_tax(region):\n    return 0.2\n",

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from grepglass.search.model import Row
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.alignment import LineAligner, LinePair
 from grepglass.search.sessions.replay.replayer import ReplaySummary
@@ -49,8 +50,10 @@ class Coverage:
         for call in self.calls:
             rows = showings.get(call, [])
             pairs = list(aligner.place_rows(rows) if aligner else _by_number(rows))
-            if aligner and call in unparsed and not pairs:
-                pairs += aligner.place_text(_bare_lines(call.text, aligner))
+            if aligner and call in unparsed:
+                placed = {pair.in_file for pair in pairs}
+                by_text = aligner.place_text(_bare_lines(call.text, aligner))
+                pairs += [pair for pair in by_text if pair.in_file not in placed]
             for pair in pairs:
                 shown.setdefault(pair.in_file, []).append(LineShown(call, pair.in_reply))
         return shown
@@ -77,6 +80,8 @@ class Coverage:
             return bool(call.command and call.text) and (name in call.command or path in call.text)
         if not call.may_show(path):
             return False
+        if call.command and call.kind is ToolKind.READ and call.says_capped:
+            return True  # The lines that follow a cut in the middle have no numbers.
         rows = self._rows(call)
         return rows is None or any(row.text and not row.line and row.path == path for row in rows)
 

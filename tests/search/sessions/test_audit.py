@@ -4,7 +4,6 @@ from dataclasses import replace
 import pytest
 
 from grepglass.search.cancel import Cancelled, CancelToken
-from grepglass.search.errors import GrepglassError
 from grepglass.search.explain.explanation import why
 from grepglass.search.logs.session import VariantHint
 from grepglass.search.model import Row
@@ -119,45 +118,6 @@ class TestProgress:
         after = auditor.finished()
         assert (before.replayed, after.replayed, after.top.target) == (1, 2, "gen/tax.py:2")
         assert after.replays[1] is before.replays[1]
-
-
-class TestCoverage:
-    @pytest.fixture
-    def agent(self, shop):
-        agent = Agent(shop).reads("src/cart.py", offset=2, limit=4).greps("apply_coupon")
-        return agent.reads("src/cart.py", offset=6, limit=2).greps("issue_refund").greps("zzz")
-
-    def test_ranges_join_reads_and_hits(self, agent):
-        coverage = agent.audit_of_log().coverage
-        assert coverage.ranges("src/cart.py") == [(2, 7), (30, 30)]
-        assert coverage.ranges("gen/tax.py") == []
-
-    def test_a_seen_line_by_any_spelling(self, agent, shop):
-        for path in ("./src/cart.py", f"{CWD}/src/cart.py", f"{shop}/src/cart.py"):
-            inquiry = agent.auditor().inquire(f"{path}:6")
-            assert inquiry.sentence == "The agent saw src/cart.py:6, first in call 3."
-
-    def test_the_closest_call_with_its_cause_and_remedy(self, agent):
-        (near,) = agent.auditor().inquire("src/refunds.py:1").closest
-        assert (near.call.number, near.explanation.cause) == (4, "cap")
-        assert near.explanation.remedy is not None
-
-    def test_with_no_tree_the_nearest_read_comes_first(self, agent):
-        inquiry = Auditor(agent.session).inquire("src/cart.py:9")
-        assert [near.call.number for near in inquiry.closest] == [3, 1, 2, 4]
-        assert inquiry.closest[0].explanation.sentence == "It showed lines 6-7, 2 lines away."
-
-    def test_a_reply_that_cannot_be_read_is_not_taken_for_never(self, shop):
-        auditor = Auditor(Agent(shop).runs("tail -n 1 src/cart.py").session)
-        assert "is unknown" in auditor.inquire("src/cart.py:31").sentence
-        auditor = Agent(shop).runs("tail -n 1 src/cart.py").auditor()
-        auditor.finished()
-        assert auditor.inquire("src/cart.py:31").seen
-
-    def test_bad_targets(self, agent):
-        assert "there is no file nope.py" in agent.auditor().inquire("nope.py:1").sentence
-        with pytest.raises(GrepglassError, match="count from 1"):
-            agent.auditor().inquire("src/cart.py:0")
 
 
 def test_on_the_wrong_tree_no_findings_is_not_healthy(shop):

@@ -4,9 +4,10 @@ import pytest
 from click.testing import CliRunner
 
 from grepglass.search.errors import GrepglassError
+from grepglass.search.sessions import Auditor, finding_as_markdown, open_checkout
 from grepglass.tui.cli.audit import command
 
-from support.logs import pi_call, pi_entry, pi_header, pi_log, write
+from support.logs import load, pi_call, pi_entry, pi_header, pi_log, write
 
 KEY = "ghp_" + "a1b2c3d4e5f6g7h8"
 PROMPT = f"<b>Find</b> [it](x) \x1b[2J with {KEY}"
@@ -62,17 +63,71 @@ def test_markdown_keeps_users_text_as_text(log, root):
     assert '- `` grep pattern="tax_rate|`x`" ``' in report
 
 
-def test_unchecked_is_not_healthy(log):
+def test_without_a_tree_nothing_counts_as_verified(log):
     report = run(log).stdout
     assert "Not replayed: the log's folder, /srv/shop, is not on this machine" in report
     assert "0 of 1 verified." in report
     assert "replay is switched off" in run(log, "--no-replay").stdout
 
 
-@pytest.mark.parametrize(("kind", "status"), [("false-empty", 1), ("any", 1), ("capped", 0)])
+@pytest.mark.parametrize(
+    ("kind", "status"),
+    [("false-empty", 1), ("misled", 1), ("any", 1), ("capped", 0), ("wasted", 0)],
+)
 def test_fail_on_sets_the_exit_code(log, root, kind, status):
     assert run(log, "--root", root).exit_code == 0
     assert run(log, "--root", root, "--fail-on", kind).exit_code == status
+
+
+def test_the_verdict_comes_first_and_replays_details_need_a_flag(log, root):
+    report = run(log, "--root", root).stdout
+    assert report.startswith("1 call misled the agent. No wasted call was found. 1 of 1 verified.")
+    assert "Profile:" not in report
+    assert "Profile: pi" in run(log, "--root", root, "--details").stdout
+
+
+@pytest.mark.parametrize(
+    ("kind", "status"), [("wasted", 1), ("retried", 1), ("any", 0), ("false-empty", 0)]
+)
+def test_a_retried_call_fails_only_a_build_that_asks_for_it(tmp_path, kind, status):
+    records = [
+        pi_header(),
+        *pi_call("c1", "grep", {"pattern": 'total"'}, "No matches found"),
+        *pi_call("c2", "grep", {"pattern": "total"}, "cart.py:3: total = 0"),
+    ]
+    result = run(write(tmp_path / "a.jsonl", records), "--fail-on", kind)
+    assert result.exit_code == status
+    assert "A stray quote in the pattern: 1 call, about 6 tokens" in result.stdout
+
+
+def test_a_finding_as_markdown_stands_alone(log, root):
+    session = load(log)
+    with open_checkout(session, str(root)) as checkout:
+        audit = Auditor(session, checkout).finished()
+    text = finding_as_markdown(audit, audit.top)
+    for part in ("### Misled", "tax_rate|`x`", "```\n  No matches found", "There is no tax"):
+        assert part in text
+    assert "- Cause: ignored (.gitignore:1 gen/)" in text
+    assert "- Remedy: " in text
+    assert "confidential" not in text
+
+
+def test_a_patch_gives_counts_for_each_file(tmp_path):
+    log = write(tmp_path / "a.jsonl", pi_log())
+    hunk = "@@ -3,2 +3 @@\n-total = 0\n-count = 0\n+total = 1\n"
+    diff = write(tmp_path / "fix.diff", f"--- a/cart.py\n+++ b/cart.py\n{hunk}")
+    (file,) = json.loads(run(log, "--patch", diff, "--json").stdout)["patch"]["files"]
+    assert (file["path"], file["lines"], file["seen"]) == ("cart.py", 2, 1)
+    assert file["first_seen"] == [{"line": 3, "call": 1}]
+    assert [(each["first"], each["closest"]["call"]) for each in file["unseen"]] == [(4, 1)]
+    assert "Seen first in call 1: line 3" in run(log, "--patch", diff).stdout
+
+
+def test_a_folder_ends_with_a_total(log):
+    write(log.with_name("b.jsonl"), pi_log("b2", second=5))
+    total = run(log.parent).stdout.split("\n\n")[-1]
+    assert total.startswith("Total of 2 sessions: No sign in the log alone")
+    assert "0 of 2 verified." in total
 
 
 def test_a_target_is_explained(log, root):

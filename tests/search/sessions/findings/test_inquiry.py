@@ -1,0 +1,98 @@
+import pytest
+
+from grepglass.search.errors import GrepglassError
+from grepglass.search.sessions import Auditor
+
+from support.logs import CWD
+from support.sessions import Agent
+
+pytestmark = pytest.mark.ripgrep
+
+
+@pytest.fixture
+def agent(shop):
+    agent = Agent(shop).reads("src/cart.py", offset=2, limit=4).greps("apply_coupon")
+    return agent.reads("src/cart.py", offset=6, limit=2).greps("issue_refund").greps("zzz")
+
+
+class TestPlaces:
+    def test_ranges_join_reads_and_hits(self, agent):
+        coverage = agent.audit_of_log().coverage
+        assert coverage.ranges("src/cart.py") == [(2, 7), (30, 30)]
+        assert coverage.ranges("gen/tax.py") == []
+
+    def test_a_seen_line_by_any_spelling(self, agent, shop):
+        for path in ("./src/cart.py", f"{CWD}/src/cart.py", f"{shop}/src/cart.py"):
+            inquiry = agent.auditor().inquire(f"{path}:6")
+            assert inquiry.sentence == "The agent saw src/cart.py:6, first in call 3."
+
+    def test_a_line_that_has_moved_is_known_by_its_text(self, agent, shop):
+        file = shop / "src/cart.py"
+        file.write_text("import tax\n" + file.read_text())
+        auditor = agent.auditor()
+        assert auditor.inquire("src/cart.py:31").sentence == (
+            "The agent saw src/cart.py:31, first in call 2, where it was line 30."
+        )
+        unseen = auditor.inquire("src/cart.py:2")
+        assert (unseen.seen, unseen.ranges) == (False, [(3, 8), (31, 31)])
+
+    def test_new_text_at_a_number_that_was_shown_is_not_seen(self, agent, shop):
+        file = shop / "src/cart.py"
+        file.write_text(file.read_text().replace("apply_coupon", "use_voucher"))
+        assert not agent.auditor().inquire("src/cart.py:30").seen
+
+    def test_the_closest_call_with_its_cause_and_remedy(self, agent):
+        (near,) = agent.auditor().inquire("src/refunds.py:1").closest
+        assert (near.call.number, near.explanation.cause) == (4, "cap")
+        assert near.explanation.remedy is not None
+
+    def test_with_no_tree_the_nearest_read_comes_first(self, agent):
+        inquiry = Auditor(agent.session).inquire("src/cart.py:9")
+        assert [near.call.number for near in inquiry.closest] == [3, 1, 2, 4]
+        assert inquiry.closest[0].explanation.sentence == "It showed lines 6-7, 2 lines away."
+
+    def test_a_reply_that_cannot_be_read_is_unknown_until_the_file_tells(self, shop):
+        script = "python -c \"print(open('src/cart.py').readlines()[-1])\""
+        agent = Agent(shop).runs(script, "    return lookup_tax(cart)\n")
+        assert Auditor(agent.session).inquire("src/cart.py:31").sentence == (
+            "Whether the agent saw src/cart.py:31 is unknown: 1 reply cannot be read as lines."
+        )
+        assert agent.auditor().inquire("src/cart.py:31").seen
+        assert "never saw" in agent.auditor().inquire("src/cart.py:30").sentence
+
+    def test_a_failed_search_is_explained_by_its_error(self, shop):
+        reply = "zsh:1: no matches found: --include=*.py"
+        agent = Agent(shop, shell="zsh").runs("grep -r late_fee --include=*.py .", reply)
+        (near,) = agent.auditor().inquire("src/long.py:2501").closest
+        assert near.explanation.cause == "quoting"
+        assert "zsh stops a command" in near.explanation.sentence
+
+    @pytest.mark.parametrize("target", ["nope.py:1", "src/nope.py"])
+    def test_a_file_that_is_not_there(self, agent, target):
+        assert "there is no file" in agent.auditor().inquire(target).sentence
+
+    @pytest.mark.parametrize("target", ["src/cart.py:0", " "])
+    def test_a_bad_target(self, agent, target):
+        with pytest.raises(GrepglassError, match="count from 1"):
+            agent.auditor().inquire(target)
+
+
+class TestText:
+    def test_text_that_a_search_returned(self, agent):
+        for auditor in (agent.auditor(), Auditor(agent.session)):
+            assert auditor.inquire("apply_coupon").sentence == (
+                "The agent saw “apply_coupon” in 1 reply, first in call 2, at src/cart.py:30."
+            )
+
+    def test_text_that_a_cap_hid(self, agent):
+        inquiry = agent.auditor().inquire("def issue_refund")
+        assert inquiry.sentence == (
+            "The agent never saw “def issue_refund”. It was at src/refunds.py:1."
+        )
+        assert [(near.call.number, near.explanation.cause) for near in inquiry.closest] == [
+            (4, "cap")
+        ]
+
+    def test_text_that_was_only_searched_for(self, agent):
+        inquiry = agent.auditor().inquire("zzz")
+        assert inquiry.sentence == "The agent never saw “zzz”. No file held it either."

@@ -1,0 +1,182 @@
+from dataclasses import replace
+
+import pytest
+
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.sessions import describe, waste_by_fault
+from grepglass.search.sessions.findings.failures import failure_in_message
+
+from support.logs import CWD
+from support.sessions import Agent, brief
+
+pytestmark = pytest.mark.ripgrep
+
+FILES = {
+    ".gitignore": "gen/\n",
+    ".lint.yaml": "strict: true\n",
+    "gen/tax.py": "def lookup_tax():\n",
+    "src/cart.py": "def apply_coupon(cart):\n    return add(\n        cart)\n",
+    "src/StatusBar.py": "class StatusBar:\n",
+    "src/textutil/wrap.py": "def wrap_text():\n",
+}
+
+
+@pytest.fixture
+def agent(tree):
+    return Agent(tree(FILES, git=True), "claude-code")
+
+
+def waste(audit):
+    return [(f.call, f.fault, f.related_call) for f in audit.findings if f.severity == "wasted"]
+
+
+@pytest.mark.parametrize(
+    ("first", "retry", "fault"),
+    [
+        ({"pattern": 'apply_coupon"'}, {"pattern": "apply_coupon"}, "stray-quote"),
+        ({"pattern": "Apply_Coupon"}, {"pattern": "apply_coupon"}, "case"),
+        ({"pattern": r"apply_coupon\|zzz"}, {"pattern": "apply_coupon"}, "dialect"),
+        ({"pattern": r"add\(\n +cart"}, {"pattern": r"add\("}, "multi-line"),
+        ({"pattern": "function apply_coupon"}, {"pattern": "apply_coupon"}, "narrow-pattern"),
+        ({"pattern": "wrap_text", "glob": "*.js"}, {"pattern": "wrap_text"}, "glob"),
+        ({"pattern": "coupon", "path": "src/textutil"}, {"pattern": "coupon"}, "wrong-path"),
+        ({"pattern": "coupon", "path": "lib"}, {"pattern": "coupon"}, "wrong-path"),
+        ({"pattern": "lookup_tax"}, {"pattern": "lookup_tax", "path": "gen"}, "hidden-files"),
+    ],
+)
+def test_a_retried_grep_is_diagnosed_with_or_without_the_files(agent, first, retry, fault):
+    agent.greps(**first).greps(**retry)
+    assert waste(agent.audit()) == [(1, fault, 2)]
+    assert [(call, by) for call, _, by in waste(agent.audit_of_log())] == [(1, 2)]
+    if fault != "hidden-files":
+        assert waste(agent.audit_of_log()) == [(1, fault, 2)]
+
+
+@pytest.mark.parametrize(
+    ("glob", "command", "fault"),
+    [
+        ("**/textutil*", "find . -name 'textutil*'", "glob-names-folder"),
+        ("**/.lint.yml", "find . -name '.lint*'", "wrong-path"),
+    ],
+)
+def test_a_retried_listing(agent, glob, command, fault):
+    agent.asks(ToolKind.FIND, pattern=glob).runs(command)
+    assert waste(agent.audit()) == waste(agent.audit_of_log()) == [(1, fault, 2)]
+
+
+def test_a_file_that_a_wider_listing_then_showed(agent):
+    agent.asks(ToolKind.FIND, pattern="**/status*.py").asks(ToolKind.FIND, pattern="src/*.py")
+    assert waste(agent.audit()) == [(1, "case", 2)]
+
+
+def test_a_stray_quote_is_wasted_even_if_the_agent_gave_up(agent):
+    top = agent.greps('apply_coupon"').audit().top
+    assert (top.kind, top.severity, top.target) == ("false-empty", "wasted", "src/cart.py:1")
+    assert top.remedy.args["pattern"] == "apply_coupon"
+
+
+def test_a_bad_regex_that_read_as_no_matches(tree):
+    agent = Agent(tree(FILES), "codex").runs("rg 'apply_coupon(' 2>/dev/null | head")
+    assert brief(agent.audit()) == [("silent-failure", 1, "replay", "src/cart.py:1")]
+    assert "unclosed group" in describe(agent.audit().top)
+    assert agent.runs("rg -F 'apply_coupon('").audit().top.kind == "retried"
+
+
+def test_a_logged_status_is_a_note_while_its_cause_is_unknown(agent):
+    agent.runs("rg 'apply_coupon(' . 2>/dev/null", "", exit_code=2)
+    (finding,) = agent.audit_of_log().findings
+    assert (finding.kind, finding.severity) == ("silent-failure", "note")
+
+
+@pytest.mark.parametrize(
+    ("command", "reply", "fault"),
+    [
+        (
+            "rg 'a(' .",
+            "rg: regex parse error:\n    (?:a()\n    ^\nerror: unclosed group",
+            "bad-regex",
+        ),
+        ("rg --trace .", "rg: unrecognized flag --trace", "bad-arguments"),
+        ("rg x lib/*.json", "zsh:1: no matches found: lib/*.json", "unmatched-glob"),
+        ('rg "to `mode`" .', "zsh:1: command not found: mode", "shell-quoting"),
+        ('rg "to `mode`" .', "bash: line 1: mode: command not found", "shell-quoting"),
+        ("rg x .", "bash: rg: command not found", "missing-program"),
+    ],
+)
+def test_a_shells_error_is_enough(agent, command, reply, fault):
+    assert waste(agent.runs(command, reply, exit_code=2).audit_of_log()) == [(1, fault, None)]
+
+
+def test_a_read_that_was_too_large(agent):
+    refusal = (
+        "File content (26800 tokens) exceeds maximum allowed tokens (25000). Please use offset."
+    )
+    agent.asks(ToolKind.READ, refusal, {"is_error": True}, path="src/cart.py")
+    audit = agent.reads("src/cart.py", limit=2).audit_of_log()
+    assert waste(audit) == [(1, "read-too-large", 2)]
+
+
+def test_a_read_of_a_guessed_name(agent):
+    agent.reads(".lint.yml")
+    assert waste(agent.audit()) == []
+    assert waste(agent.reads(".lint.yaml").audit()) == [(1, "wrong-path", 2)]
+
+
+def test_a_path_that_is_right_only_from_the_root(agent):
+    error = "<tool_use_error>Path does not exist: src</tool_use_error>"
+    facts = {"cwd": f"{CWD}/src/textutil", "is_error": True}
+    agent.calls("Grep", {"pattern": "apply_coupon", "path": "src"}, error, **facts)
+    assert waste(agent.audit()) == [(1, "working-folder", None)]
+    assert waste(agent.reads("src/cart.py").audit_of_log()) == [(1, "working-folder", 2)]
+
+
+class TestNotWasted:
+    def test_a_true_absence(self, agent):
+        assert agent.greps("gift_card").greps("apply_coupon").audit().findings == ()
+
+    @pytest.mark.parametrize("command", ["ls docs", "ls docs 2>/dev/null", "cat NOTES.md"])
+    def test_a_probe(self, agent, command):
+        assert agent.runs(command, exit_code=2).audit().findings == ()
+
+    def test_a_check_that_a_removed_name_is_gone(self, agent):
+        agent.writes("src/textutil/wrap.py", "# apply_coupon has moved")
+        agent.greps("apply_coupon", path="src/StatusBar.py").greps("apply_coupon")
+        assert waste(agent.audit()) == []
+
+    def test_an_absence_that_the_agent_accepted(self, agent):
+        agent.greps("apply_coupon", path="src/textutil").says("It isn't defined in this package.")
+        assert waste(agent.greps("apply_coupon").audit()) == []
+
+    def test_a_search_of_several_paths_of_which_one_is_missing(self, agent):
+        assert agent.runs("rg -n apply_coupon src lib", exit_code=2).audit().findings == ()
+
+    def test_a_call_that_the_user_refused(self, agent):
+        refusal = "The user doesn't want to proceed with this tool use."
+        agent.calls("Grep", {"pattern": "apply_coupon"}, refusal, is_error=True)
+        assert agent.greps("apply_coupon").audit().findings == ()
+
+    @pytest.mark.parametrize(
+        "message",
+        ["mise ERROR Permission denied (os error 13)", "the backend ended with status -9"],
+    )
+    def test_a_failure_of_our_own_backend(self, message):
+        assert failure_in_message(message) is None
+
+
+def test_waste_is_grouped_by_fault_with_its_cost(agent):
+    agent.greps("Wrap_Text").greps("wrap_text").greps('coupon"').greps('coupon"').greps("coupon")
+    audit = agent.audit()
+    groups = waste_by_fault(audit.findings)
+    assert [(group.fault, group.calls) for group in groups] == [("stray-quote", 2), ("case", 1)]
+    assert audit.verdict.tokens_lost == sum(group.tokens for group in groups) > 0
+    assert str(audit.verdict) == (
+        "No sign that search misled the agent. 3 calls were wasted. 5 of 5 verified."
+    )
+    assert audit.verdict + audit.verdict == replace(
+        audit.verdict,
+        wasted=6,
+        verified=10,
+        searches_and_reads=10,
+        tokens=2 * audit.verdict.tokens,
+        tokens_lost=2 * audit.verdict.tokens_lost,
+    )
