@@ -77,7 +77,7 @@ def _text_of(path: Path) -> str:
 
 
 def _diff_of(revision: str, top: str, cancel: CancelToken) -> str:
-    words = ["diff-tree", "-rpM", "--root", "--diff-merges=first-parent", "--no-commit-id"]
+    words = ["diff-tree", "-p", "-M", "--root", "--diff-merges=first-parent", "--no-commit-id"]
     argv = [*SAFE_GIT, *words, _WHOLE_FILES, "--end-of-options", revision, "--"]
     done = Runner(Roots([top], trusted=True), cancel).run(argv, top)
     if done.status:

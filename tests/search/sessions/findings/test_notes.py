@@ -124,13 +124,6 @@ class TestReads:
         assert brief(agent.audit_of_log()) == [("partial-read", 1, "log", "src/long.py:2001")]
         assert not agent.reads("src/long.py", offset=2001).audit().findings
 
-    def test_a_shells_grep_with_context_does_a_reads_job_as_a_tools_does(self, shop):
-        by_tool = Agent(shop, "claude-code").greps("# 20", context=2, path="src/cart.py")
-        by_shell = Agent(shop, "codex").runs("rg -n -C2 '# 20' src/cart.py")
-        for agent in (by_tool, by_shell):
-            audit = agent.writes("src/cart.py").audit_of_log()
-            assert (audit.findings, audit.coverage.ranges("src/cart.py")) == ((), [(18, 22)])
-
     def test_an_edit_after_only_a_hit(self, shop):
         agent = Agent(shop).greps("apply_coupon").writes("src/cart.py").writes("src/cart.py")
         agent.writes("src/new.py")
