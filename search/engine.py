@@ -16,7 +16,7 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.profile import Profile
 from grepglass.search.harnesses.registry import DEFAULT, load_profile
 from grepglass.search.model import Backend, Call, Reply, Row, Unit
-from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.behaviour import Behaviour, ShellDialect
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.conversation import Conversation
 from grepglass.search.pipeline.file_lines import READER
@@ -45,11 +45,14 @@ class Engine:
         profile: "str | Profile" = DEFAULT,
         backend: str | None = None,
         prefix: str | None = None,
+        shell: str | None = None,
     ) -> None:
         """With no roots: `ALLOWED_ROOTS`, or else the working folder.
 
         `backend` replaces the profile's own; `prefix` narrows each root to one folder in it.
+        `shell` is `bash`, `zsh` or `powershell`, and reads the command lines of any profile.
         """
+        self.shell = _dialect_named(shell)
         self._configure(profile, backend)
         if isinstance(roots, str | PathLike):
             roots = [roots]
@@ -78,6 +81,12 @@ class Engine:
     def on_backend(self, backend: str | None) -> Self:
         """The same profile on another backend; with None, on its own again."""
         return self.using(self._own_profile, backend)
+
+    def in_shell(self, shell: str | None) -> Self:
+        """The same engine, with command lines read by another shell. None means the usual one."""
+        other = copy.copy(self)
+        other.shell = _dialect_named(shell)
+        return other.using(self._own_profile, self.backend)
 
     def call(
         self,
@@ -154,6 +163,8 @@ class Engine:
     def _configure(self, profile: str | Profile, backend: str | None) -> None:
         self.profile = load_profile(profile) if isinstance(profile, str) else profile
         self._own_profile, self.backend = self.profile, backend
+        if self.shell:
+            self.profile = self.profile.in_shell(self.shell)
         if backend:
             if not (matcher := matcher_named(backend)).available:
                 raise GrepglassError(ErrorKind.BACKEND, f"{matcher.program} is not installed")
@@ -199,6 +210,13 @@ class Engine:
         runner = Runner(roots, cancel or CancelToken(), self._memo)
         behaviour = tool.behaviour if tool else Behaviour()
         return Context(call, behaviour, runner, conversation, self._index.get)
+
+
+def _dialect_named(name: str | None) -> ShellDialect | None:
+    if name and name not in tuple(ShellDialect):
+        message = f"there is no shell {name!r}; the shells are {', '.join(ShellDialect)}"
+        raise GrepglassError(ErrorKind.BAD_ARGUMENT, message)
+    return ShellDialect(name) if name else None
 
 
 def _backend_of(tool: Tool | None) -> Backend:

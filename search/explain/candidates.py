@@ -12,7 +12,7 @@ from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.explain.command_edits import editor_for
 from grepglass.search.explain.diagnosis import Miss
-from grepglass.search.explain.edits import CallEditor, Switch, calls_with_pattern
+from grepglass.search.explain.edits import CallEditor, calls_with_pattern
 from grepglass.search.explain.interpretations import (
     WHOLE_LINE,
     as_regex,
@@ -25,7 +25,7 @@ from grepglass.search.explain.interpretations import (
 from grepglass.search.explain.target import Target
 from grepglass.search.harnesses.translation import call_for, command_line, translate
 from grepglass.search.model import Call, Cause
-from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.params import Role, Switch
 from grepglass.search.pipeline.searches import AreaSearch, FileList, LineSearch
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.globs import escape_glob

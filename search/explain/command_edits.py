@@ -1,324 +1,193 @@
-"""Small changes to a command line. All that is not changed stays as it was typed."""
+"""Changes a call to a shell tool. How each program is changed is in that program's record."""
 
-import copy
 import os
-import re
-import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import takewhile
 
 from grepglass.search.backends.matcher import Pattern
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.explain.edits import (
     ArgumentMistake,
     CallEditor,
-    Switch,
     ToolCallEditor,
     calls_with_pattern,
 )
 from grepglass.search.explain.interpretations import pattern_interpretations
 from grepglass.search.harnesses.profile import Profile
-from grepglass.search.model import Call, Cause, Span
-from grepglass.search.pipeline.params import Role
+from grepglass.search.harnesses.translation import values_of
+from grepglass.search.model import Call
+from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.pipeline.params import Role, Switch
 from grepglass.search.pipeline.searches import AreaSearch, LineSearch
 from grepglass.search.pipeline.source import Source
 from grepglass.search.pipeline.tool import Tool, ToolKind
-from grepglass.search.shell.commands import SEARCHERS, ParsedCommand, commands_in
-from grepglass.search.shell.flags import Argument, ParsedFlag
-from grepglass.search.shell.programs import grep, ripgrep_flags
+from grepglass.search.shell.commands import ParsedCommand, commands_in
+from grepglass.search.shell.globbing import Globber
+from grepglass.search.shell.quoting_mistakes import quoting_mistakes
+from grepglass.search.shell.rewriting import CommandRewriter, LineMistake
+from grepglass.search.shell.steps import steps_in
 
-Change = tuple[Span, str]
-
-_COMMON = {Switch.IGNORE_CASE: "-i", Switch.LITERAL: "-F", Switch.PERL: "-P", Switch.BINARY: "-a"}
-_FLAGS = {
-    "rg": _COMMON
-    | {Switch.MULTILINE: "-U", Switch.CRLF: "--crlf", Switch.LINKS: "-L"}
-    | {Switch.IGNORED: "--no-ignore", Switch.DOTFILES: "--hidden"}
-    | {Switch.NO_COLOUR: "--color=never"},
-    "grep": _COMMON
-    | {Switch.EXTENDED: "-E", Switch.LINKS: "-R", Switch.IGNORED: "--no-ignore-files"},
-    "git grep": _COMMON | {Switch.EXTENDED: "-E"},
-    "find": {Switch.LINKS: "-L"},
-    "ls": {Switch.DOTFILES: "-A"},
-}
-_LISTERS = ("find", "ls", "git ls-files")
-_SYNTAXES = ("--extended-regexp", "--basic-regexp", "--fixed-strings")
-_GLOBS = (
-    "--glob",
-    "--iglob",
-    "--include",
-    "--exclude",
-    "--exclude-dir",
-    "-name",
-    "-iname",
-    "-path",
-    "-ipath",
-    "-wholename",
-)
-_LIMITS = ("--max-count", "--max-columns")
-_NEGATIONS = ("-not", "!")
-_FIND_TESTS = ("-type", "-size", "-mtime", "-mmin", "-newer", "-newermt", "-perm", "-mindepth")
-_GREP_FILTERS = {"--include": "", "--exclude": "!", "--exclude-dir": "!"}
-_WILDCARD = re.compile(r"[*?\[]")
-_LINE_RANGE = re.compile(r"(\d{1,18}),(\d{1,18})p")
-_SLIPS = {
-    "--replace": "in ripgrep, -r replaces each match, and does not mean recursive",
-    "--word-regexp": "-w matches whole words only",
-    "--line-regexp": "-x matches whole lines only",
-    "--invert-match": "-v prints the lines that do not match",
-    "--fixed-strings": "-F turns the regex into plain text",
-    "--quiet": "-q prints nothing",
-    "--files-without-match": "-L lists the files that do not match",
-    "--max-depth": "the depth limit stops above the file",
-    "-maxdepth": "the depth limit stops above the file",
-}
+_SEARCHES = (ToolKind.GREP, ToolKind.FIND, ToolKind.LIST)
 
 
 def editor_for(profile: Profile, call: Call, root: str, source: Source | None) -> CallEditor | None:
-    """`source` picks the command to change, in a line that has several."""
+    """The editor for any call. In a line of several commands, `source` picks the one to change."""
     if not (tool := profile.tool_for(call)):
         return None
     if tool.kind is not ToolKind.SHELL:
         return ToolCallEditor(profile, tool, call, root)
-    try:
-        return CommandEditor(profile, tool, call, root, source)
-    except (GrepglassError, LookupError):
+    line = values_of(tool, call).get(Role.COMMAND)
+    if not isinstance(line, str) or not (commands := _with_inner_commands(line)):
         return None
+    command = min(commands, key=lambda each: _unlikeliness(each, source))
+    cwd = source.inventory.area.cwd if isinstance(source, AreaSearch) else None
+    return CommandEditor(profile, tool, call, root, command, cwd)
+
+
+def shell_mistakes(engine: Engine, call: Call, cancel: CancelToken) -> Iterator[ArgumentMistake]:
+    """The ways in which the shell may have changed a call's words. The call need not replay."""
+    editor = editor_for(engine.profile, call, engine.roots.cwd, None)
+    if isinstance(editor, CommandEditor):
+        dialect = editor.tool.behaviour.shell or ShellDialect.BASH
+        is_zsh = dialect is ShellDialect.ZSH
+        globber = Globber(editor.start_folder, engine.roots, cancel, is_recursive=is_zsh)
+        yield from editor.as_calls(quoting_mistakes(editor.line, dialect, globber))
 
 
 class CommandEditor(CallEditor):
+    """Changes one command of a line. All that is not changed stays as it was typed."""
+
     def __init__(
-        self, profile: Profile, tool: Tool, call: Call, root: str, source: Source | None
+        self,
+        profile: Profile,
+        tool: Tool,
+        call: Call,
+        root: str,
+        command: ParsedCommand,
+        cwd: str | None,
     ) -> None:
+        """`cwd` is the folder that the command ran in, if a replay has shown that."""
         super().__init__(profile, tool, call, root)
-        self._line: str = self.values[Role.COMMAND]
-        self._cwd = source.inventory.area.cwd if isinstance(source, AreaSearch) else root
-        commands = [_past_xargs(command) for command in commands_in(self._line)]
-        self._command = min(commands, key=lambda c: _unlikeliness(c, source), default=commands[0])
-        self._filters: list[ParsedCommand] = []
-        for later in commands[commands.index(self._command) + 1 :]:
-            if later.piped_from is None:
-                break
-            self._filters.append(later)
+        self.line: str = self.values[Role.COMMAND]
+        self.start_folder = os.path.join(root, self.values.get(Role.WORKDIR, ""))
+        self._command, self._cwd = command, cwd or self._folder_of(command)
+        self._rewriter = self._rewriter_for(command)
+        commands = _with_inner_commands(self.line)
+        later = commands[commands.index(command) + 1 :]
+        self._filters = list(takewhile(_continues_a_pipeline, later))
 
     @property
     def glob(self) -> str | None:
-        globs = [option.text for option in self._globs()] or [s.text for s in self._pathspecs()]
-        return globs[-1] if globs else None
+        return self._rewriter.glob
 
     @property
     def pattern(self) -> Pattern | None:
-        lists = self._command.program in _LISTERS or self._command.has("--files")
-        # After a listing a filter looks at names, and only xargs opens the files.
-        later = self._filters if not lists or self.file_listing() else ()
-        for command in (self._command, *later):
-            if command.program in SEARCHERS and command.patterns and not command.has("--files"):
+        """After a listing, a filter searches the names, unless it is given the files to open."""
+        is_listing = self._command.kind in (ToolKind.FIND, ToolKind.LIST)
+        filters = [each for each in self._filters if each.is_given_files or not is_listing]
+        for command in (self._command, *filters):
+            if command.kind is ToolKind.GREP and command.record.pattern:
                 with suppress(GrepglassError):
-                    reader = ripgrep_flags if command.program == "rg" else grep
-                    pattern: Pattern = reader.pattern_of(command)
-                    return pattern
+                    return command.record.pattern(command)
         return None
 
     def with_pattern(self, text: str) -> Call | None:
-        command = self._command
-        if command.program not in SEARCHERS or len(command.patterns) != 1:
-            return None
-        span = command.patterns[0].span
-        is_attached = any(option.span == span for option in command.options)
-        return None if is_attached else self._changed([(span, shlex.quote(text))])
+        return self._call_with(self._rewriter.with_pattern(text))
 
     def with_glob(self, glob: str | None) -> Call | None:
-        if pathspecs := self._pathspecs():
-            first, *rest = (pathspec.span for pathspec in pathspecs)
-            word = shlex.quote(glob.removeprefix("**/")) if glob else ""
-            return self._changed([(first, word), *((span, "") for span in rest)])
-        if self._is("find"):
-            if not glob or not (options := self._globs()):
-                return None
-            glob = glob.removeprefix("**/")
-            test = (
-                f"-path {shlex.quote('*/' + glob)}" if "/" in glob else f"-name {shlex.quote(glob)}"
-            )
-            return self._changed([(_extent(options[-1]), test)])
-        flag = {"rg": "-g ", "grep": "--include="}.get(self._command.program)
-        if not flag:
-            return None
-        options = [o for o in self._command.options if o.name in (*_GLOBS, "--type", "--type-not")]
-        added = [self._insertion(flag + shlex.quote(glob))] if glob else []
-        return self._changed([*added, *(self._removal(option) for option in options)])
+        return self._call_with(self._rewriter.with_glob(glob))
 
     def with_path(self, path: str) -> Call | None:
-        command, relative = self._command, os.path.relpath(path, self._cwd)
-        if command.piped_from is not None or command.program not in (*SEARCHERS, *_LISTERS):
-            return None
-        word = shlex.quote("./" + relative if relative.startswith("-") else relative)
-        if old := command.operands[len(command.operands) - len(command.paths) :]:
-            return self._changed([(old[0].span, word), *((rest.span, "") for rest in old[1:])])
-        spans = [*(o.span for o in command.operands), *map(_extent, command.options)]
-        end = command.name_span[1] if command.program == "find" or not spans else max(spans)[1]
-        return self._changed([((end, end), " " + word)])
+        return self._call_with(self._rewriter.with_path(os.path.relpath(path, self._cwd)))
+
+    def with_absolute_path(self, path: str) -> Call | None:
+        return self._call_with(self._rewriter.with_path(path))
 
     def with_switch(self, switch: Switch) -> Call | None:
-        command = self._command
-        if switch is Switch.IGNORE_CASE and (name := command.last("-name", "-path")):
-            return self._changed([(name.span, "-i" + name.name[1:])])
-        if not (flag := _FLAGS.get(command.program, {}).get(switch)):
-            return None
-        chooses_syntax = switch in (Switch.LITERAL, Switch.PERL, Switch.EXTENDED)
-        rivals = [o for o in command.options if chooses_syntax and o.name in _SYNTAXES]
-        return self._changed([self._insertion(flag), *map(self._removal, rivals[:1])])
+        return self._call_with(self._rewriter.with_switch(switch))
 
     def with_encoding(self, name: str) -> Call | None:
-        return self._changed([self._insertion(f"-E {name}")]) if self._is("rg") else None
+        return self._call_with(self._rewriter.with_encoding(name))
 
-    def past_the_cap(self, place: int | None, line: int | None) -> Iterator[Call | None]:
-        for limit in (option for option in self._command.options if option.name in _LIMITS):
-            yield self._changed([self._removal(limit)])
-        for stage in (self._command, *self._filters) if line and not self.pattern else ():
-            scripts = stage.patterns if stage.program == "sed" else ()
-            if len(scripts) == 1 and (ends := _LINE_RANGE.fullmatch(scripts[0].text)):
-                last = (line or 1) + max(0, int(ends[2]) - int(ends[1]))
-                yield self._changed([(scripts[0].span, f"'{line},{last}p'")])
-        yield from (self._without_stage(stage) for stage in reversed(self._filters))
+    def past_the_cap(self, index: int | None, line: int | None) -> Iterator[Call | None]:
+        yield from map(self._call_with, self._rewriter.without_each_limit())
+        if line and not self.pattern:
+            for stage in (self._command, *self._filters):
+                yield self._call_with(self._rewriter_for(stage).reading_from(line))
+        for stage in reversed(self._filters):
+            if stage.piped_from is not None:
+                yield self._call_with(self._rewriter_for(stage).without_this_stage())
 
     def file_listing(self) -> Call | None:
-        ends = (c.piped_from for c in commands_in(self._line) if c.program == "xargs")
-        end = next(filter(None, ends), None)
-        return self.with_arguments({Role.COMMAND: self._line[:end]}) if end else None
+        listings = (self._rewriter_for(each).file_listing() for each in commands_in(self.line))
+        return self._call_with(next(filter(None, listings), None))
 
     def mistakes(self) -> Iterator[ArgumentMistake]:
-        found = (*self._in_flags(), *self._in_what_is_missing(), *self._in_tests())
-        return (s for s in (*found, *self._in_filters()) if s.call and s.call != self.call)
+        yield from self.as_calls(self._rewriter.mistakes())
+        yield from (mistake for mistake in self._mistakes_in_filters() if mistake.call)
 
-    def _in_flags(self) -> Iterator[ArgumentMistake]:
-        for option in self._command.options:
-            if option.name in _SLIPS:
-                yield ArgumentMistake(self._changed([self._removal(option)]), _SLIPS[option.name])
-            glob = option.value if option.name in _GLOBS else None
-            if glob and self._typed(glob.span) == glob.text:
-                quoted = self._changed([(glob.span, shlex.quote(glob.text))])
-                yield ArgumentMistake(quoted, "the shell expanded the glob, as it was not quoted")
-            if self._is("rg") and option.typed == "-E":
-                call = self._changed([self._removal(option)])
-                yield ArgumentMistake(call, "in ripgrep, -E names an encoding", Cause.ERROR)
-            if self._is("rg") and option.name in _GREP_FILTERS and option.value:
-                flag = "-g " + shlex.quote(_GREP_FILTERS[option.name] + option.text)
-                call = self._changed([(option.span, flag)])
-                yield ArgumentMistake(
-                    call, f"ripgrep has no {option.name}; its filter is -g", Cause.ERROR
-                )
-            elif not option.is_listed and self._command.program in SEARCHERS:
-                call = self._changed([(option.span, "-e " + self._typed(option.span))])
-                yield ArgumentMistake(
-                    call, "a pattern that starts with a dash is read as flags", Cause.ERROR
-                )
+    def as_calls(self, mistakes: Iterator[LineMistake]) -> Iterator[ArgumentMistake]:
+        for corrected, effect, cause in mistakes:
+            if corrected and corrected != self.line:
+                yield ArgumentMistake(self._call_with(corrected), effect, cause)
 
-    def _in_what_is_missing(self) -> Iterator[ArgumentMistake]:
-        command = self._command
-        if self._is("rg") and not command.paths:
-            effect = "given no path, ripgrep read its empty input instead"
-            yield ArgumentMistake(self.with_path(self._cwd), effect)
-        if self._is("grep") and not command.has("--recursive", "--dereference-recursive"):
-            yield ArgumentMistake(
-                self._changed([self._insertion("-r")]), "without -r, grep enters no folder"
-            )
-        if self._is("git grep") and not command.has("--untracked"):
-            untracked = self._changed([self._insertion("--untracked")])
-            yield ArgumentMistake(untracked, "git grep searches only the files that are tracked")
-
-    def _in_tests(self) -> Iterator[ArgumentMistake]:
-        """Those of `find`, each left out in turn."""
-        options = self._command.options if self._is("find") else ()
-        for before, option in pairwise([None, *options]):
-            if not option or option.name not in (*_FIND_TESTS, *_GLOBS, "-prune"):
-                continue
-            is_negated = before and before.name in _NEGATIONS
-            span = (before.span[0] if before and is_negated else option.span[0]), _extent(option)[1]
-            if is_negated or option.name not in _GLOBS:
-                cause = Cause.ARGUMENTS if option.name in _FIND_TESTS else Cause.GLOB
-                yield ArgumentMistake(
-                    self._changed([(span, "")]), f"{self._typed(span)} leaves it out", cause
-                )
-
-    def _in_filters(self) -> Iterator[ArgumentMistake]:
-        """After a listing or a read, the first filter is the search itself, and no mistake."""
-        has_searched = self._command.program in SEARCHERS and not self._command.has("--files")
+    def _mistakes_in_filters(self) -> Iterator[ArgumentMistake]:
+        """After a listing or a read, the first filter is the search itself, and is no mistake."""
+        has_searched = self._command.kind is ToolKind.GREP
         for stage in self._filters:
-            typed = f"| {self._typed(stage.span)}"
-            selects = stage.program in SEARCHERS and not stage.has("--invert-match")
-            editor = copy.copy(self)
-            editor._command = stage
+            rewriter, is_search = self._rewriter_for(stage), stage.kind is ToolKind.GREP
+            typed = f"| {rewriter.typed(stage.span)}"
+            selects = is_search and not stage.has("--invert-match")
+            editor = CommandEditor(self.profile, self.tool, self.call, self.root, stage, self._cwd)
             if selects and (pattern := editor.pattern):
                 for cause, wanted, condition in pattern_interpretations(pattern):
-                    effect = f"{typed} matches it {condition}"
-                    yield from (
-                        ArgumentMistake(c, effect, cause)
-                        for c in calls_with_pattern(editor, pattern, wanted)
-                    )
-            if stage.program in (*SEARCHERS, "wc", "uniq") and (has_searched or not selects):
-                yield ArgumentMistake(self._without_stage(stage), f"{typed} drops it")
+                    for call in calls_with_pattern(editor, pattern, wanted):
+                        yield ArgumentMistake(call, f"{typed} matches it {condition}", cause)
+            is_needless = has_searched or not selects
+            if (is_search or rewriter.sums_up) and is_needless and stage.piped_from is not None:
+                without = self._call_with(rewriter.without_this_stage())
+                yield ArgumentMistake(without, f"{typed} drops it")
             has_searched = has_searched or selects
 
-    def _globs(self) -> list[ParsedFlag]:
-        """In `find`, only those that pick files, and not those that leave some out."""
-        options = self._command.options
-        pruned = [place for place, option in enumerate(options) if option.name == "-prune"]
-        return [
-            option
-            for before, option in pairwise([None, *options[pruned[-1] if pruned else 0 :]])
-            if option and option.name in _GLOBS and not (before and before.name in _NEGATIONS)
-        ]
+    def _folder_of(self, command: ParsedCommand) -> str:
+        steps = (s for s in steps_in(self.line) if s.pipeline.span[0] <= command.span[0])
+        folders = [step.folder or "" for step in steps]
+        return os.path.join(self.start_folder, *folders[-1:])
 
-    def _pathspecs(self) -> list[Argument]:
-        """Those of git's paths that are globs, or that leave files out."""
-        command = self._command
-        paths = command.operands[len(command.operands) - len(command.paths) :]
-        globs = [path for path in paths if _WILDCARD.search(path.text) or path.text[:1] == ":"]
-        return globs if command.program.startswith("git ") else []
+    def _rewriter_for(self, command: ParsedCommand) -> CommandRewriter:
+        return command.record.remedies(self.line, command, self._cwd)
 
-    def _is(self, program: str) -> bool:
-        return self._command.program == program
-
-    def _typed(self, span: Span) -> str:
-        return self._line[span[0] : span[1]]
-
-    def _insertion(self, flag: str) -> Change:
-        end = self._command.name_span[1]
-        return (end, end), " " + flag
-
-    def _removal(self, option: ParsedFlag) -> Change:
-        """Whoever typed `rg -rn` meant two flags, so what follows a `-r` or `-E` stays."""
-        word, keeps_value = self._typed(option.span), option.name in ("--replace", "--encoding")
-        if word != option.typed and len(option.typed) == 2 and not word.startswith("--"):
-            before, _, after = word.partition(option.typed[1])
-            rest = before + after * (keeps_value or not option.value)
-            return option.span if keeps_value else _extent(option), rest.removesuffix("-")
-        return option.span if keeps_value and len(option.typed) == 2 else _extent(option), ""
-
-    def _without_stage(self, stage: ParsedCommand) -> Call | None:
-        return self._changed([((stage.piped_from or 0, stage.span[1]), "")])
-
-    def _changed(self, changes: Iterable[Change]) -> Call | None:
-        line = self._line
-        for (start, stop), text in sorted(changes, reverse=True):
-            takes_its_space = not text and line[start - 1 : start] == " "
-            line = line[: start - takes_its_space] + text + line[stop:]
-        return self.with_arguments({Role.COMMAND: line})
+    def _call_with(self, line: str | None) -> Call | None:
+        return self.with_arguments({Role.COMMAND: line}) if line else None
 
 
-def _past_xargs(command: ParsedCommand) -> ParsedCommand:
-    inner = command.inner
-    return replace(inner, piped_from=command.piped_from) if inner else command
+def _with_inner_commands(line: str) -> list[ParsedCommand]:
+    """The line's commands. What `xargs` runs takes its place, and what `find` runs follows it."""
+    commands = []
+    for command in commands_in(line):
+        inner = command.inner
+        if not inner or command.piped_from is None:
+            commands.append(command)
+        if inner:
+            commands.append(replace(inner, piped_from=command.piped_from))
+    return commands
 
 
-def _extent(option: ParsedFlag) -> Span:
-    return option.span[0], (option.value or option).span[1]
+def _continues_a_pipeline(command: ParsedCommand) -> bool:
+    return command.piped_from is not None or command.is_given_files
 
 
 def _unlikeliness(command: ParsedCommand, source: Source | None) -> tuple[bool, ...]:
+    """Sorts first the command that is likeliest to have opened `source`."""
     patterns = [pattern.text for pattern in command.patterns]
-    is_its_own = isinstance(source, LineSearch) and source.pattern.text in patterns
-    searches = command.program in (*SEARCHERS, *_LISTERS)
-    return not is_its_own, command.piped_from is not None, not searches, command.program == "cd"
+    has_its_pattern = isinstance(source, LineSearch) and source.pattern.text in patterns
+    return (
+        not has_its_pattern,
+        _continues_a_pipeline(command),
+        command.kind not in _SEARCHES,
+        command.kind is None,
+    )

@@ -230,7 +230,7 @@ def _miss_by_obstacle(obstacle: Obstacle | None, source: Source) -> Miss:
 
 
 def _miss_by_path(source: AreaSearch) -> Miss:
-    tops = list(source.inventory.tops.values())[:_MOST_PATHS_NAMED]
+    tops = source.inventory.searched_paths[:_MOST_PATHS_NAMED]
     searched = ", ".join(map(source.roots.display, tops))
     return Miss(Cause.OUTSIDE_PATH, detail=f"the call searched {searched}", source=source)
 

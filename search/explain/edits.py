@@ -3,7 +3,6 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from grepglass.search.backends.matcher import Pattern
@@ -11,25 +10,9 @@ from grepglass.search.explain.interpretations import as_regex, swap_syntax, with
 from grepglass.search.harnesses.profile import Profile
 from grepglass.search.harnesses.translation import values_of
 from grepglass.search.model import Call, Cause
-from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.params import Role, Switch
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope.globs import either_case
-
-
-class Switch(Enum):
-    """An option that some tools have, whatever they call it."""
-
-    IGNORE_CASE = auto()
-    LITERAL = auto()
-    MULTILINE = auto()
-    EXTENDED = auto()
-    PERL = auto()
-    CRLF = auto()
-    IGNORED = auto()
-    DOTFILES = auto()
-    LINKS = auto()
-    BINARY = auto()
-    NO_COLOUR = auto()
 
 
 class ArgumentMistake(NamedTuple):

@@ -7,6 +7,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.explain.diagnosis import Miss, diagnose, row_of
+from grepglass.search.explain.edits import ArgumentMistake
 from grepglass.search.explain.remedies import RemedySearch
 from grepglass.search.explain.target import Target, find_target
 from grepglass.search.model import Call, Cause, FlagKind, Reply, Rule
@@ -89,22 +90,25 @@ def why(
             False, _sentence(error.message), _CAUSE_OF_BAD_TARGET.get(error.kind, Cause.ERROR)
         )
     fresh, context = engine.trace(call, cancel)
+    remedies = RemedySearch(engine, found, cancel)
     was_refused = fresh.error and fresh.error.kind is ErrorKind.NOT_REPLAYED
     if fresh.error and was_refused and not _shows(reply, found, engine):
+        if behind := remedies.shell_mistake_behind(call, Cause.ERROR):
+            return _explain_mistake(*behind, found)
         return Explanation(False, _sentence(f"We cannot tell: {fresh.error.message}"), Cause.ERROR)
     miss = diagnose(engine, reply or fresh, context, found)
     if not miss:
         return Explanation(True, _seen_sentence(reply or fresh, found, engine))
     if reply and miss.cause is Cause.ARGUMENTS and _shows(fresh, found, engine):
         return _only_in_replay(reply, found)
-    remedies = RemedySearch(engine, found, cancel)
     if miss.cause in _MAY_HIDE_A_MISTAKE and (behind := remedies.mistake_behind(call, miss)):
-        mistake, remedy = behind
-        return replace(
-            _explain_miss(Miss(mistake.cause, None, mistake.effect), found), remedy=remedy
-        )
+        return _explain_mistake(*behind, found)
     remedy = remedies.find(call, miss) if with_remedy else None
     return replace(_explain_miss(miss, found), remedy=remedy)
+
+
+def _explain_mistake(mistake: ArgumentMistake, remedy: Call | None, target: Target) -> Explanation:
+    return replace(_explain_miss(Miss(mistake.cause, None, mistake.effect), target), remedy=remedy)
 
 
 def _shows(reply: Reply | None, target: Target, engine: Engine) -> bool:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.explain.candidates import calls_searching_for
-from grepglass.search.explain.command_edits import editor_for
-from grepglass.search.explain.edits import CallEditor, calls_with_pattern
+from grepglass.search.explain.command_edits import editor_for, shell_mistakes
+from grepglass.search.explain.edits import ArgumentMistake, CallEditor, calls_with_pattern
 from grepglass.search.explain.interpretations import (
     ACROSS_LINES,
     glob_interpretations,
@@ -72,9 +73,10 @@ def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = 
     editor = editor_for(engine.profile, reply.call, engine.roots.cwd, source)
     if not editor or editor.tool.kind in (ToolKind.READ, ToolKind.SEARCH, ToolKind.LIST):
         return NearMisses()
+    mistakes = chain(shell_mistakes(engine, reply.call, cancel or CancelToken()), editor.mistakes())
     found: dict[Cause, NearMiss] = {}
     answered: set[str] = set()
-    for cause, condition, call in _attempts(editor, source):
+    for cause, condition, call in _attempts(editor, source, mistakes):
         if not call or call == reply.call or cause in found or condition in answered:
             continue
         if (total := engine.total_of(call, cancel)) is not None:
@@ -85,8 +87,10 @@ def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = 
     return NearMisses((*relaxed, *_hidden_matches(reply.groups or ())))
 
 
-def _attempts(editor: CallEditor, source: AreaSearch | None) -> Iterator[_Attempt]:
-    for mistake in editor.mistakes():
+def _attempts(
+    editor: CallEditor, source: AreaSearch | None, mistakes: Iterator[ArgumentMistake]
+) -> Iterator[_Attempt]:
+    for mistake in mistakes:
         yield mistake.cause, f"once a mistake is mended: {mistake.effect}", mistake.call
     if isinstance(source, LineSearch):
         for cause, wanted, condition in pattern_interpretations(source.pattern):

@@ -5,17 +5,19 @@ from typing import NamedTuple
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.explain.candidates import CandidateCalls, Candidates
-from grepglass.search.explain.command_edits import editor_for
+from grepglass.search.explain.command_edits import editor_for, shell_mistakes
 from grepglass.search.explain.diagnosis import Miss, diagnose
-from grepglass.search.explain.edits import ArgumentMistake, Switch
+from grepglass.search.explain.edits import ArgumentMistake
 from grepglass.search.explain.target import Target
 from grepglass.search.model import Call, Cause, FlagKind
+from grepglass.search.pipeline.params import Switch
 from grepglass.search.shell.programs.ripgrep import SEARCHED_STDIN
 
 _MOST_TRIES = 60
 _MOST_CHANGES = 4
 _RED = "\x1b[31m"
 _MATCHED_BUT_HIDDEN = (Cause.EXCLUDED, Cause.IGNORED, Cause.DOTFILE, Cause.BINARY, Cause.CAP)
+_NEAR_MISSES = (*_MATCHED_BUT_HIDDEN, Cause.DIALECT, Cause.CASE)
 
 
 class _Trial(NamedTuple):
@@ -51,6 +53,8 @@ class RemedySearch:
         A mistake explains the miss if the call shows the target without it. Where nothing
         matched, it is enough that the target then matches, though a rule or a cap hides it.
         """
+        if by_the_shell := self.shell_mistake_behind(call, miss.cause):
+            return by_the_shell
         editor = editor_for(self._engine.profile, call, self._engine.roots.cwd, miss.source)
         found_nothing = miss.cause is Cause.NO_MATCH or miss.rule == SEARCHED_STDIN
         partly_mended: list[tuple[ArgumentMistake, Call, Miss]] = []
@@ -66,6 +70,22 @@ class RemedySearch:
             return None
         mistake, mended, remaining = partly_mended[0]
         return mistake, self.find(mended, remaining)
+
+    def shell_mistake_behind(
+        self, call: Call, cause: Cause
+    ) -> tuple[ArgumentMistake, Call | None] | None:
+        """The change that the shell made to a word, if that explains a miss of this `cause`.
+
+        It does if the call shows the target once the word is quoted, or then misses it more nearly.
+        """
+        nearer: list[tuple[ArgumentMistake, Call, Miss]] = []
+        for mistake in shell_mistakes(self._engine, call, self._cancel):
+            trial = self._try(mistake.call or call)
+            if trial.worked:
+                return mistake, trial.call
+            if trial.miss and trial.miss.cause in _NEAR_MISSES and trial.miss.cause is not cause:
+                nearer.append((mistake, trial.call, trial.miss))
+        return next(((mistake, self.find(mended, miss)) for mistake, mended, miss in nearer), None)
 
     def _first_to_work(self, calls: Candidates, overcome: tuple[Cause, ...]) -> Call | None:
         """If no change works alone, build on those that uncover a cause not yet `overcome`."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from grepglass.search.errors import ErrorKind, GrepglassError, system_limits
 from grepglass.search.model import Call, Failure, Flag, FlagKind
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import ArgumentError
 from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
@@ -83,6 +84,10 @@ class Profile:
             for tool in self.tools
         )
         return replace(self, tools=tools, **fields)
+
+    def in_shell(self, dialect: ShellDialect) -> "Profile":
+        """This profile, with its command lines read by another shell."""
+        return self.with_behaviour({ToolKind.SHELL: {"shell": dialect}})
 
     def answer(self, context: Context) -> Answer:
         """Run the context's call. Bad input becomes the answer."""

@@ -1,5 +1,6 @@
 """The pipeline that every call takes, and the default profile's tools."""
 
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.conversation import Conversation
 from grepglass.search.pipeline.order import path_key
 from grepglass.search.pipeline.params import Args, Param, Role, read_arguments
@@ -10,6 +11,7 @@ __all__ = [
     "Conversation",
     "Param",
     "Role",
+    "ShellDialect",
     "Tool",
     "ToolKind",
     "path_key",

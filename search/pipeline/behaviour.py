@@ -22,6 +22,14 @@ class CaseSensitivity(StrEnum):
         )
 
 
+class ShellDialect(StrEnum):
+    """The shell that reads an agent's command lines. PowerShell's are never replayed."""
+
+    BASH = "bash"
+    ZSH = "zsh"
+    POWERSHELL = "powershell"
+
+
 @dataclass(frozen=True, slots=True)
 class Behaviour:
     backend: Matcher | None = None
@@ -44,6 +52,8 @@ class Behaviour:
     says_cap: bool | None = None
     """Whether a capped reply says so; None where there is no cap, or we do not know."""
     says_total: bool | None = None
+    shell: ShellDialect | None = None
+    """The shell that a person or a log has chosen for a shell tool. None means the usual one."""
     unverified: tuple[str, ...] = ()
     """The names of the fields above that no recording confirms."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import Any
 
 from grepglass.search.errors import ErrorKind, GrepglassError
@@ -35,6 +35,22 @@ class Role(StrEnum):
     """A read's `[first, last]`."""
     COMMAND = "command"
     WORKDIR = "workdir"
+
+
+class Switch(Enum):
+    """An option that some tools have, whatever they call it."""
+
+    IGNORE_CASE = auto()
+    LITERAL = auto()
+    MULTILINE = auto()
+    EXTENDED = auto()
+    PERL = auto()
+    CRLF = auto()
+    IGNORED = auto()
+    DOTFILES = auto()
+    LINKS = auto()
+    BINARY = auto()
+    NO_COLOUR = auto()
 
 
 @dataclass(frozen=True, slots=True)

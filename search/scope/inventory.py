@@ -162,6 +162,11 @@ class FileInventory:
             return [path for path in paths if path.endswith(endings)]
         return filter(self.passes_extra_filters, paths)
 
+    @property
+    def searched_paths(self) -> list[str]:
+        """The absolute paths that the call was given."""
+        return list(self.tops.values())
+
     def covers(self, path: str) -> bool:
         """Whether `path` is under one of the searched paths, whatever the filters say."""
         return any(is_under(path, top) for top in self._named)

@@ -40,7 +40,8 @@ class PagedFile:
     def __init__(self, path: str, shown: str, data: bytes | None = None, skip: int = 0) -> None:
         """`data` stands in for the file's bytes; `skip` passes over a byte order mark."""
         self.path, self.shown, self._data = path, shown, data
-        self.size = text.file_status(path, shown).st_size
+        is_gone = data is not None and not os.path.lexists(path)  # It is from a commit.
+        self.size = len(data or b"") if is_gone else text.file_status(path, shown).st_size
         self.document: DocumentText | None = None
         self._end = self.size if data is None else len(data)
         self._starts, self._first_lines = [skip], [1]

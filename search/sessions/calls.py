@@ -18,7 +18,7 @@ from grepglass.search.scope.roots import is_under
 from grepglass.search.sessions.replay.variants import Variant
 from grepglass.search.sessions.request import Request, request_of
 from grepglass.search.sessions.shown import ReplyReader, ShownReply
-from grepglass.search.shell.classification import classify
+from grepglass.search.shell.steps import classify
 
 SEARCHES = (ToolKind.GREP, ToolKind.FIND, ToolKind.LIST, ToolKind.SEARCH)
 

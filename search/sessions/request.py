@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 
-from grepglass.search.errors import GrepglassError
 from grepglass.search.harnesses.translation import Values
 from grepglass.search.model import Row
 from grepglass.search.pipeline.params import Role
-from grepglass.search.shell.commands import SEARCHERS, ParsedCommand, commands_in
+from grepglass.search.shell.steps import steps_in
 
-_NAME_FILTERS = ("-name", "-iname", "-path", "-ipath")
 _GLOB_FLAGS = ("--glob", "--iglob", "--include")
 _EXCLUDING_FLAGS = ("--exclude", "--exclude-dir")
 _NOT_LITERAL = re.compile(r"\\[A-Za-z]|\[[^]]*\]")
@@ -100,43 +98,28 @@ def request_of(values: Values) -> Request:
 
 @lru_cache(maxsize=1024)
 def _from_command_line(line: str) -> Request:
-    try:
-        commands = [command.inner or command for command in commands_in(line)]
-    except GrepglassError:
-        return Request()
-    programs = {command.program for command in commands}
-    is_sorted = "sort" in programs or any(c.has("--sort", "--sortr") for c in commands)
+    searching = [command for step in steps_in(line) if step.kind for command in step.commands]
+    commands = [each for command in searching for each in (command, command.inner) if each]
+    orders = {command.record.has_stable_order(command) for command in commands}
     globs = [glob for c in commands for flag in _GLOB_FLAGS for glob in c.values(flag)]
     excluded = [glob for c in commands for flag in _EXCLUDING_FLAGS for glob in c.values(flag)]
-    inverted = [c for c in commands if c.program in SEARCHERS and c.has("--invert-match")]
+    inverted = [c for c in commands if c.has("--invert-match")]
     return Request(
-        pattern="|".join(pattern for command in commands for pattern in _patterns_of(command)),
-        paths=_paths_of(commands),
+        pattern="|".join(pattern for c in commands for pattern in c.record.search_terms(c)),
+        paths=_paths_of(line),
         glob=next((glob for glob in globs if not glob.startswith("!")), ""),
         excluded=(*excluded, *(glob[1:] for glob in globs if glob.startswith("!"))),
         line_filters=tuple(pattern.text for c in inverted for pattern in c.patterns),
         ignores_case=any(command.has("--ignore-case", "-iname") for command in commands),
-        is_limited=bool(programs & {"head", "tail", "sed"})
-        or any(command.has("--max-count") for command in commands),
-        is_threaded="rg" in programs and not is_sorted,
+        is_limited=any(command.record.sets_limit(command) for command in commands),
+        is_threaded=False in orders and True not in orders,
     )
 
 
-def _paths_of(commands: Sequence[ParsedCommand]) -> tuple[str, ...]:
-    folder, paths = "", []
-    for command in commands:
-        if command.program == "cd" and command.paths:
-            folder = os.path.join(folder, command.paths[0])
-        elif command.piped_from is None and command.program != "echo":
-            paths += [os.path.join(folder, path) for path in command.paths]
-    return tuple(paths) or ((folder,) if folder else ())
-
-
-def _patterns_of(command: ParsedCommand) -> list[str]:
-    if command.program == "find":
-        return [name for flag in _NAME_FILTERS for name in command.values(flag)]
-    if command.program not in SEARCHERS or command.has("--invert-match"):
-        return []
-    if command.has("--files"):
-        return [glob for glob in command.values("--glob") if not glob.startswith("!")]
-    return [pattern.text for pattern in command.patterns]
+def _paths_of(line: str) -> tuple[str, ...]:
+    paths = []
+    for step in (step for step in steps_in(line) if step.kind):
+        sources = (c for c in step.commands if c.kind and c.piped_from is None)
+        folder = step.folder or ""
+        paths += [os.path.join(folder, path) for c in sources for path in c.paths] or [folder]
+    return tuple(filter(None, paths))

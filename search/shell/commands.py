@@ -3,50 +3,83 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from grepglass.search.model import Span
-from grepglass.search.shell import allowed
-from grepglass.search.shell.flags import Argument, ParsedFlag, split_expression
+from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.shell.program import Program, powershell_program, program_named
+from grepglass.search.shell.syntax.flags import Argument, ParsedFlag, SplitArguments
 from grepglass.search.shell.syntax.nodes import (
-    Assignment,
-    Branch,
     NotReplayed,
+    Redirect,
+    RedirectKind,
     Script,
     SimpleCommand,
+    Word,
+    body_of,
 )
 from grepglass.search.shell.syntax.parser import parse
 
-SEARCHERS = ("rg", "grep", "git grep")
-
 _SYSTEM_FOLDER = re.compile(r"^(/usr(/local)?|/opt/homebrew)?/bin/")
-_ALIASES = {"egrep": ("grep", "--extended-regexp"), "fgrep": ("grep", "--fixed-strings")}
-_SHELLS = ("bash", "sh")
 _COUNT = re.compile(r"\d{1,18}", re.ASCII)
+_PATTERN_FLAGS = ("--regexp", "--expression")
+_TO_A_FILE = (RedirectKind.OUT_TO_FILE, RedirectKind.OUT_APPENDED)
+
+
+class RedirectedFile(NamedTuple):
+    """A file that `>` or `>>` writes a command's output to."""
+
+    path: str
+    appends: bool
 
 
 @dataclass(frozen=True, slots=True)
 class ParsedCommand:
+    """One command, with its arguments sorted into flags and operands."""
+
     program: str
     """Such as `rg` or `git grep`."""
-    options: tuple[ParsedFlag, ...]
-    operands: tuple[Argument, ...]
-    name_span: Span
-    """A flag can be put in at its end."""
+    options: tuple[ParsedFlag, ...] = ()
+    operands: tuple[Argument, ...] = ()
+    name_span: Span = (0, 0)
+    """A flag can be inserted at its end."""
     span: Span = (0, 0)
-    """With its redirections."""
+    """The whole command, with its redirections."""
     piped_from: int | None = None
-    """Where the stage before it ends, if it reads a pipe. To drop it, cut from here."""
+    """Where the stage before it ends, if it reads a pipe. To drop the command, cut from here."""
     is_system: bool = False
-    """Run by `command`, `xargs` or a full path, so that no shell function stands in for it."""
+    """It is run by `command`, `xargs` or a full path, so no shell function stands in for it."""
+    is_given_files: bool = False
+    """Another program, such as `xargs`, adds the files to its operands."""
+    words: tuple[Word, ...] = ()
+    """As typed. This and `redirects` are empty once the words have been expanded."""
+    redirects: tuple[Redirect, ...] = ()
+
+    @property
+    def record(self) -> Program:
+        return program_named(self.program)
+
+    @property
+    def kind(self) -> ToolKind | None:
+        return self.record.kind(self)
+
+    @property
+    def inner(self) -> "ParsedCommand | None":
+        """The command that this one runs on files, as `xargs` and `find -exec` do."""
+        if not (inner := self.record.inner(self)):
+            return None
+        return replace(inner, span=self.span, is_system=True, is_given_files=True)
 
     def has(self, *names: str) -> bool:
         return any(option.name in names for option in self.options)
 
     def last(self, *names: str) -> ParsedFlag | None:
-        """Of flags that override one another, the one that holds."""
+        """Of flags that override one another, the one that takes effect."""
         return next((option for option in reversed(self.options) if option.name in names), None)
 
     def chosen(self, *names: str) -> str | None:
+        """The name of the `last` of these flags."""
         return option.name if (option := self.last(*names)) else None
 
     def value(self, name: str, default: str = "") -> str:
@@ -56,6 +89,7 @@ class ParsedCommand:
         return [option.text for option in self.options if option.name == name]
 
     def count(self, name: str) -> int | None:
+        """A flag's value as a number. Raises `NotReplayed` if it is not a plain one."""
         if not (option := self.last(name)):
             return None
         if not _COUNT.fullmatch(option.text):
@@ -64,79 +98,107 @@ class ParsedCommand:
 
     @property
     def patterns(self) -> tuple[Argument, ...]:
-        """A search's patterns, or sed's scripts."""
-        given = (o.value for o in self.options if o.name in ("--regexp", "--expression"))
-        return tuple(filter(None, given)) or self.operands[: self._leading_patterns]
+        """A search's patterns, or the scripts of a program such as sed."""
+        if self._has_pattern_operand:
+            return self.operands[:1]
+        return tuple(o.value for o in self.options if o.name in _PATTERN_FLAGS and o.value)
+
+    @property
+    def path_operands(self) -> tuple[Argument, ...]:
+        """The operands that are not a pattern."""
+        return self.operands[1:] if self._has_pattern_operand else self.operands
 
     @property
     def paths(self) -> list[str]:
-        return [operand.text for operand in self.operands[self._leading_patterns :]]
+        return [operand.text for operand in self.path_operands]
 
     @property
-    def inner(self) -> "ParsedCommand | None":
-        """The command that `xargs` runs."""
-        if self.program != "xargs" or not self.operands:
-            return None
-        return replace(read_command(self.operands), span=self.span, is_system=True)
+    def may_have_more_paths(self) -> bool:
+        """Whether its paths, as typed, are not the ones that the program received."""
+        spans = {operand.span for operand in self.path_operands}
+        return self.is_given_files or any(w.span in spans and not w.is_literal for w in self.words)
 
     @property
     def unlisted(self) -> ParsedFlag | None:
+        """The first flag that the program's record does not list."""
         return next((option for option in self.options if not option.is_listed), None)
 
     @property
-    def _leading_patterns(self) -> int:
-        takes_one = self.program in (*SEARCHERS, "sed")
-        return int(takes_one and not self.has("--regexp", "--expression", "--files"))
+    def is_literal(self) -> bool:
+        """Whether its words and the files that it redirects to need no expansion."""
+        files = (r.target for r in self.redirects if r.kind is not RedirectKind.HERE_DOCUMENT)
+        return all(word.is_literal for word in (*self.words, *files))
+
+    @property
+    def writes(self) -> list[RedirectedFile]:
+        """The files that its standard output is redirected to."""
+        return [
+            RedirectedFile(redirect.target.text, redirect.kind is RedirectKind.OUT_APPENDED)
+            for redirect in self.redirects
+            if redirect.kind in _TO_A_FILE
+        ]
+
+    @property
+    def here_document(self) -> str | None:
+        """The text of its here-document, if it has one that needs no variable or substitution."""
+        documents = [r.target for r in self.redirects if r.kind is RedirectKind.HERE_DOCUMENT]
+        return documents[-1].text if documents and documents[-1].is_literal else None
+
+    @property
+    def _has_pattern_operand(self) -> bool:
+        return self.record.takes_pattern and not self.has(*_PATTERN_FLAGS, "--files")
 
 
-def commands_in(text: str) -> list[ParsedCommand]:
-    """The commands of a line in their order, as typed: no glob or brace is expanded.
-
-    Raises `NotReplayed` if the line cannot be parsed, but not for its programs or flags.
-    """
-    return list(commands_of(parse(text)))
+def commands_in(text: str, dialect: ShellDialect = ShellDialect.BASH) -> list[ParsedCommand]:
+    """The commands of any line, in order and as typed: nothing is expanded or checked."""
+    return list(commands_of(parse(text, dialect), dialect))
 
 
-def commands_of(script: Script) -> Iterator[ParsedCommand]:
+def commands_of(
+    script: Script, dialect: ShellDialect = ShellDialect.BASH
+) -> Iterator[ParsedCommand]:
     for pipeline in script:
         piped_from = None
         for stage in pipeline.stages:
-            if isinstance(stage, SimpleCommand):
-                command = read_command([Argument(word.text, word.span) for word in stage.words])
-                yield replace(command, span=stage.span, piped_from=piped_from)
-            elif isinstance(stage, Branch):
-                yield from commands_of((*stage.test, *stage.body, *stage.otherwise))
-            elif not isinstance(stage, Assignment):
-                yield from commands_of(stage.body)
+            if isinstance(stage, SimpleCommand) and stage.words:
+                arguments = [Argument(word.text, word.span) for word in stage.words]
+                yield replace(
+                    read_command(arguments, dialect),
+                    span=stage.span,
+                    piped_from=piped_from,
+                    words=stage.words,
+                    redirects=stage.redirects,
+                )
+            yield from commands_of(body_of(stage), dialect)
             piped_from = stage.span[1]
 
 
-def read_command(arguments: Sequence[Argument]) -> ParsedCommand:
+def read_command(
+    arguments: Sequence[Argument], dialect: ShellDialect = ShellDialect.BASH
+) -> ParsedCommand:
+    """The command that these arguments make. The first of them names the program."""
     name, *rest = arguments
     is_system = False
     while name.text == "command" and rest and not rest[0].text.startswith("-"):
         (name, *rest), is_system = rest, True
-    program = _SYSTEM_FOLDER.sub("", name.text)
-    is_system = is_system or program != name.text or program in _ALIASES
-    leading: list[ParsedFlag] = []
-    if program in _ALIASES:
-        program, syntax = _ALIASES[program]
-        leading = [ParsedFlag(syntax, syntax, name.span)]
-    elif program in _SHELLS:
-        program = "bash"
-    elif program == "git":
-        leading, rest = allowed.GIT.split(rest)
-        if rest:
-            name, *rest = rest
-            program = f"git {name.text}"
-    options, operands = _split(program, rest)
+    bare_name = _SYSTEM_FOLDER.sub("", name.text)
+    record = program_named(bare_name)
+    if dialect is ShellDialect.POWERSHELL:
+        bare_name = bare_name.removesuffix(".exe")
+        record = powershell_program(bare_name) or program_named(bare_name)
+    is_system = is_system or record.name != name.text
+    options, operands = _split(record, rest)
+    if implied := record.aliases.get(bare_name):
+        options.insert(0, ParsedFlag(implied, implied, name.span))
+    if record.has_subcommands and operands:
+        name, *rest = operands
+        record = program_named(f"{record.name} {name.text}")
+        own_options, operands = _split(record, rest)
+        options += own_options
     return ParsedCommand(
-        program, (*leading, *options), tuple(operands), name.span, is_system=is_system
+        record.name, tuple(options), tuple(operands), name.span, is_system=is_system
     )
 
 
-def _split(program: str, arguments: list[Argument]) -> tuple[list[ParsedFlag], list[Argument]]:
-    if program == "find":
-        return split_expression(arguments, allowed.FIND_PRIMARIES)
-    grammar = allowed.GRAMMARS.get(program)
-    return grammar.split(arguments) if grammar else ([], arguments)
+def _split(record: Program, arguments: list[Argument]) -> SplitArguments:
+    return record.flags.split(arguments) if record.flags else ([], arguments)

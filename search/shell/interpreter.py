@@ -1,95 +1,102 @@
-"""Replays a command line. No shell ever sees it: this module is the shell."""
+"""Replays a command line. No shell ever sees the line: this module does the shell's work."""
 
 import os
-from collections.abc import Generator, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.model import Cause, Failure
+from grepglass.search.model import Cause, Failure, Flag, FlagKind
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.file_lines import FileLines
 from grepglass.search.pipeline.source import Source
 from grepglass.search.shell.commands import ParsedCommand, read_command
-from grepglass.search.shell.expansion import MAX_ARGUMENTS, assigned, expand
-from grepglass.search.shell.flags import Argument
+from grepglass.search.shell.expansion import ExpansionError, WordExpander
+from grepglass.search.shell.globbing import MAX_ARGUMENTS, Globber
 from grepglass.search.shell.hidden_filter import FilterChain, OpenedSource, attach_hidden_filters
-from grepglass.search.shell.output import Capture, Output
-from grepglass.search.shell.pipes import UNASKED, Chain, Pipe, plain
-from grepglass.search.shell.programs.table import PROGRAMS
-from grepglass.search.shell.run import Complaint, Run, Running, about
+from grepglass.search.shell.invocation import (
+    ErrorText,
+    Execution,
+    Invocation,
+    ShellState,
+    WithStatus,
+    exiting,
+    path_error,
+)
+from grepglass.search.shell.output import Output, OutputCollector
+from grepglass.search.shell.pipes import FILTERED_OUT, JoinedPipes, Pipe, text_pipe
+from grepglass.search.shell.program import program_named
 from grepglass.search.shell.settings import ShellSettings
+from grepglass.search.shell.syntax.flags import Argument
 from grepglass.search.shell.syntax.nodes import (
     Assignment,
-    Branch,
-    Group,
-    Loop,
+    CommandGroup,
+    ForLoop,
+    IfStatement,
     NotReplayed,
     Pipeline,
-    Route,
+    RedirectKind,
     Script,
     SimpleCommand,
     Stage,
     Word,
 )
-from grepglass.search.shell.syntax.parser import parse
-from grepglass.search.shell.validation import vet, vet_script
+from grepglass.search.shell.validation import parse_replayable, validate_command
 
 MAX_COMMANDS_RUN = 1000
 
 _PLAIN_BASH = ShellSettings()
-_NO_COMMAND = ParsedCommand("", (), (), (0, 0))
+_NO_COMMAND = ParsedCommand("")
+_BROKEN_PIPE = Flag(
+    FlagKind.STAND_IN, "under pipefail, a program whose output was cut short may exit with 141"
+)
 
 
 def replay(
     command: str, context: Context, shell: ShellSettings = _PLAIN_BASH, cwd: str | None = None
 ) -> Output:
     """Raises `NotReplayed` rather than guess. The results are counted in the context's ledger."""
-    vet_script(script := parse(command))
-    return _Interpreter(context, shell).output(script, cwd or context.cwd)
-
-
-@dataclass(slots=True)
-class _State:
-    """What one shell process remembers. A subshell works on a copy."""
-
-    cwd: str
-    shell: ShellSettings
-    variables: Mapping[str, str] = field(default_factory=dict)
-    status: int = 0
-    has_exited: bool = False
-
-    @property
-    def known(self) -> Mapping[str, str]:
-        return {"PWD": self.cwd, **self.variables, "?": str(self.status)}
+    shell = shell.under(context.behaviour)
+    script = parse_replayable(command, shell.dialect)
+    return _Interpreter(context, shell).output_of(script, command, cwd or context.cwd)
 
 
 @dataclass(frozen=True, slots=True)
-class _Wiring:
+class _Streams:
+    """Where a stage's input comes from and its output goes."""
+
     stdin: Pipe | None
     on_terminal: bool
-    course: FilterChain
+    filters: FilterChain
+    is_tested: bool = False
+    """An `if`, `&&` or `||` looks at the stage's status, so `set -e` does not apply."""
 
 
 class _Interpreter:
+    """Runs one line. Each method that returns an `Execution` handles one form of the syntax."""
+
     def __init__(self, context: Context, shell: ShellSettings) -> None:
         self._context, self._shell = context, shell
-        self._capture = Capture(keeps_middle=shell.keeps_middle)
         self._opened: list[OpenedSource] = []
         self._failures: list[Failure] = []
         self._commands_run = 0
         self._last_program = ""
 
-    def output(self, script: Script, cwd: str) -> Output:
-        state, capture = _State(cwd, self._shell), self._capture
-        wiring = _Wiring(None, self._shell.terminal, FilterChain())
-        self._run_of(_NO_COMMAND, state, wiring).resolve(".")
-        for pipe in self._stdout_of(self._script(script, state, wiring)):
-            capture.write(pipe)
+    def output_of(self, script: Script, line: str, cwd: str) -> Output:
+        state = ShellState(line, cwd, self._shell)
+        streams = _Streams(None, self._shell.terminal, FilterChain())
+        self._invocation(_NO_COMMAND, state, streams).resolve(".")  # It must be in the roots.
+        collector = OutputCollector(keeps_middle=self._shell.keeps_middle)
+        for part in self._script(script, state, streams):
+            if isinstance(part, Pipe):
+                collector.write(part)
+            else:
+                collector.write(text_pipe(part.text), is_error=True)
         attach_hidden_filters(self._opened, self._context.cancel)
         return Output(
-            capture.printed(),
-            capture.size,
+            collector.printed(),
+            collector.size,
             state.status,
             self._last_program,
             state.cwd,
@@ -97,195 +104,239 @@ class _Interpreter:
             _is_page(self._context.sources),
         )
 
-    def _stdout_of(self, running: Running) -> Iterator[Pipe]:
-        """Errors that nothing has redirected go straight to the harness."""
-        for part in running:
-            if isinstance(part, Pipe):
-                yield part
-            else:
-                self._capture.write(plain(os.fsencode(part.text)), is_error=True)
-
-    def _script(self, script: Script, state: _State, wiring: _Wiring) -> Running:
-        for pipeline in script:
+    def _script(self, script: Script, state: ShellState, streams: _Streams) -> Execution:
+        for index, pipeline in enumerate(script):
             is_due = pipeline.after == ";" or (pipeline.after == "&&") == (state.status == 0)
-            if is_due and not state.has_exited:
-                state.status = yield from self._pipeline(pipeline, state, wiring)
+            if state.has_exited or not is_due:
+                continue
+            ends_list = index + 1 == len(script) or script[index + 1].after == ";"
+            is_tested = streams.is_tested or not ends_list
+            own_streams = replace(streams, is_tested=is_tested)
+            state.status = yield from self._pipeline(pipeline, state, own_streams)
+            if state.status and "errexit" in state.options and not is_tested:
+                state.has_exited = state.has_exited or _fails_as_a_whole(pipeline)
         return state.status
 
-    def _pipeline(self, pipeline: Pipeline, state: _State, wiring: _Wiring) -> Running:
+    def _pipeline(self, pipeline: Pipeline, state: ShellState, streams: _Streams) -> Execution:
         *earlier, last = pipeline.stages
-        courses = [FilterChain(wiring.course)]
+        chains = [FilterChain(streams.filters)]  # From the last stage's back to the first's.
         for _ in earlier:
-            courses.append(FilterChain(courses[-1]))
-        stdin, pipes = wiring.stdin, []
-        errors: list[Complaint] = []
+            chains.append(FilterChain(chains[-1]))
+        stdin, sources_before = streams.stdin, len(self._context.sources)
+        executions: list[WithStatus] = []
+        pipes: list[Pipe] = []
+        errors: list[ErrorText] = []
         for stage in earlier:
-            running = self._stage(stage, replace(state), _Wiring(stdin, False, courses.pop()))
-            pipes.append(stdin := Chain(_set_aside(running, errors)))
-        own = _Wiring(stdin, wiring.on_terminal, courses.pop())
-        ending = _Watched(self._stage(last, replace(state) if earlier else state, own))
-        for part in ending:
-            yield from _drained(errors)
+            _refuse_zsh_multios(stage, state)
+            piped = replace(streams, stdin=stdin, on_terminal=False, filters=chains.pop())
+            executions.append(WithStatus(self._stage(stage, replace(state), piped)))
+            pipes.append(stdin := JoinedPipes(_without_errors(executions[-1], errors)))
+        # bash runs every stage of a pipeline in a subshell. zsh runs the last one itself.
+        last_state = replace(state) if earlier and not state.is_zsh else state
+        last_streams = replace(streams, stdin=stdin, filters=chains.pop())
+        executions.append(WithStatus(self._stage(last, last_state, last_streams)))
+        for part in executions[-1]:
+            while errors:
+                yield errors.pop(0)
             yield part
         last_program = self._last_program
         for pipe in reversed(pipes):
-            pipe.discard(UNASKED)
+            pipe.drop_rest(FILTERED_OUT)
         self._last_program = last_program
         yield from errors
-        return ending.status
+        if not (earlier and "pipefail" in state.options):
+            return executions[-1].status
+        if any(map(_is_capped, self._context.sources[sources_before:])):
+            self._context.flags.append(_BROKEN_PIPE)
+        return next((each.status for each in reversed(executions) if each.status), 0)
 
-    def _stage(self, stage: Stage, state: _State, wiring: _Wiring) -> Running:
-        hides_output = hides_errors = merges = False
+    def _stage(self, stage: Stage, state: ShellState, streams: _Streams) -> Execution:
+        """Expand the stage's words, and then run it with its redirections."""
+        try:
+            arguments = self._arguments_of(stage, state)
+        except ExpansionError as error:
+            state.has_exited = error.always_ends_shell or _runs_in_the_shell(stage, state)
+            text = f"{state.error_prefix(stage.span[0])}{error.message}\n"
+            failure = ErrorText(text, ErrorKind.BAD_ARGUMENT)
+            return (yield from self._recording_failures(exiting(1, failure)))
+        hides_output = hides_errors = merges_errors = False
         for redirect in stage.redirects:
-            if redirect.route is Route.OUT_TO_NULL:
-                hides_output, wiring = True, replace(wiring, on_terminal=False)
-            elif redirect.route is Route.FROM_FILE:
-                opened = self._open(redirect.target, state, wiring)
-                if isinstance(opened, Complaint):
-                    return (yield from self._noted(_ending(1, opened)))
-                wiring = replace(wiring, stdin=opened)
+            if redirect.kind is RedirectKind.OUT_TO_NULL:
+                hides_output, streams = True, replace(streams, on_terminal=False)
+            elif redirect.kind is RedirectKind.FROM_FILE:
+                opened = self._open_input(redirect.target, state, streams)
+                if isinstance(opened, ErrorText):
+                    return (yield from self._recording_failures(exiting(1, opened)))
+                streams = replace(streams, stdin=opened)
             else:
-                merges = redirect.route is Route.ERRORS_TO_OUT
-                hides_errors = hides_output or not merges
-        running = _Watched(self._unredirected(stage, state, wiring))
-        for part in running:
-            if isinstance(part, Complaint):
+                merges_errors = redirect.kind is RedirectKind.ERRORS_TO_OUT
+                hides_errors = hides_output or not merges_errors
+        execution = WithStatus(self._unredirected(stage, arguments, state, streams))
+        for part in execution:
+            if isinstance(part, ErrorText):
                 if not hides_errors:
-                    yield plain(os.fsencode(part.text)) if merges else part
+                    yield text_pipe(part.text) if merges_errors else part
             elif hides_output:
-                part.discard(UNASKED)
+                part.drop_rest(FILTERED_OUT)
             else:
                 yield part
-        return running.status
+        return execution.status
 
-    def _open(self, target: Word, state: _State, wiring: _Wiring) -> Pipe | Complaint:
+    def _open_input(self, target: Word, state: ShellState, streams: _Streams) -> Pipe | ErrorText:
         if target.text == os.devnull:
             return Pipe()
-        run = self._run_of(_NO_COMMAND, state, wiring)
-        names = [argument.text for argument in self._expanded([target], state)]
-        if len(names) != 1 or names == ["-"] or os.path.isdir(run.locate(names[0])):
+        call = self._invocation(_NO_COMMAND, state, streams)
+        try:
+            names = [argument.text for argument in self._expanded([target], state)]
+        except ExpansionError:
+            names = []
+        if len(names) != 1 or names == ["-"] or os.path.isdir(call.locate(names[0])):
             raise NotReplayed(f"< {target.text} does not name one file")
-        if fault := run.fault(names[0]):
-            return about(state.shell.name + ": {path}: {why}", names[0], fault)
-        return run.read(names[0])
+        if error := call.open_error(names[0]):
+            prefix = state.error_prefix(target.span[0])
+            return path_error(prefix + state.path_error_template(error), names[0], error)
+        return call.read(names[0])
 
-    def _unredirected(self, stage: Stage, state: _State, wiring: _Wiring) -> Running:
+    def _unredirected(
+        self, stage: Stage, arguments: list[Argument], state: ShellState, streams: _Streams
+    ) -> Execution:
         if isinstance(stage, SimpleCommand):
-            return self._noted(self._simple(stage, state, wiring))
-        if isinstance(stage, Group):
-            return self._script(stage.body, replace(state) if stage.is_subshell else state, wiring)
-        if isinstance(stage, Branch):
-            return self._branch(stage, state, wiring)
+            return self._recording_failures(self._command(arguments, state, streams))
+        if isinstance(stage, CommandGroup):
+            return self._script(stage.body, replace(state) if stage.is_subshell else state, streams)
+        if isinstance(stage, IfStatement):
+            return self._if_statement(stage, state, streams)
         if isinstance(stage, Assignment):
-            value = assigned(stage.value, state.known)
+            value = self._expander(state).single_value(stage.value)
             state.variables = {**state.variables, stage.variable: value}
-            return _ending(0)
-        return self._loop(stage, state, wiring)
+            return exiting(0)
+        return self._for_loop(stage, arguments, state, streams)
 
-    def _branch(self, branch: Branch, state: _State, wiring: _Wiring) -> Running:
-        failed = yield from self._script(branch.test, state, wiring)
-        taken = branch.otherwise if failed else branch.body
+    def _if_statement(self, branch: IfStatement, state: ShellState, streams: _Streams) -> Execution:
+        status = yield from self._script(branch.test, state, replace(streams, is_tested=True))
+        taken = branch.otherwise if status else branch.body
         if not (taken or state.has_exited):
             return 0
-        return (yield from self._script(taken, state, wiring))
+        return (yield from self._script(taken, state, streams))
 
-    def _loop(self, loop: Loop, state: _State, wiring: _Wiring) -> Running:
-        for value in self._expanded(loop.values, state):
+    def _for_loop(
+        self, loop: ForLoop, values: list[Argument], state: ShellState, streams: _Streams
+    ) -> Execution:
+        for value in values:
             state.variables = {**state.variables, loop.variable: value.text}
-            yield from self._script(loop.body, state, wiring)
+            yield from self._script(loop.body, state, streams)
         return state.status
 
-    def _simple(self, simple: SimpleCommand, state: _State, wiring: _Wiring) -> Running:
+    def _command(
+        self, arguments: list[Argument], state: ShellState, streams: _Streams
+    ) -> Execution:
         self._commands_run += 1
         if self._commands_run > MAX_COMMANDS_RUN:
             raise NotReplayed(f"it would run over {MAX_COMMANDS_RUN:,} commands")
-        if not (arguments := self._expanded(simple.words, state)):
+        if not arguments:
             return 0
-        vet(command := read_command(arguments))  # Again: a glob can expand into a flag.
-        run = self._run_of(command, state, wiring)
-        if command.program == "bash":
-            # A new shell has none of the functions that stand in for grep and find.
-            shell = replace(
-                state.shell, name="bash: line 1", grep_is_ugrep=False, find_is_bfs=False
-            )
-            script = parse(command.operands[0].text)
-            return (yield from self._script(script, _State(state.cwd, shell), wiring))
-        if command.program == "cd":
-            status = yield from _change_folder(run, state)
-        elif command.program == "exit":
-            state.has_exited = True
-            status = int(command.paths[0]) % 256 if command.paths else state.status
-        else:
-            status = yield from PROGRAMS[command.program](run)
-        self._last_program = command.program
+        command = read_command(arguments)
+        run = validate_command(command)  # It is checked again, as a glob can expand into a flag.
+        status = yield from run(self._invocation(command, state, streams))
+        if not command.record.script(command):
+            self._last_program = command.program
         return status
 
-    def _noted(self, unwatched: Running) -> Running:
-        """Keep each failure, wherever its message then goes."""
-        running = _Watched(unwatched)
-        for part in running:
-            if isinstance(part, Complaint) and part.kind:
+    def _new_shell(self, call: Invocation, line: str, dialect: ShellDialect) -> Execution:
+        """A new shell has none of the functions that stand in for grep and find."""
+        settings = replace(call.shell, name="bash: line 1", zsh_name="zsh", dialect=dialect)
+        settings = replace(settings, grep_is_ugrep=False, find_is_bfs=False)
+        streams = _Streams(call.stdin, call.on_terminal, call.filters)
+        script = parse_replayable(line, dialect)
+        return self._script(script, ShellState(line, call.cwd, settings), streams)
+
+    def _recording_failures(self, unrecorded: Execution) -> Execution:
+        """Record each failure for the reply, wherever its message is then redirected."""
+        execution = WithStatus(unrecorded)
+        for part in execution:
+            if isinstance(part, ErrorText) and part.kind:
                 self._failures.append(Failure(part.kind, part.text.strip()))
             if isinstance(part, Pipe) or not part.is_muted:
                 yield part
-        return running.status
+        return execution.status
 
-    def _expanded(self, words: Sequence[Word], state: _State) -> list[Argument]:
+    def _arguments_of(self, stage: Stage, state: ShellState) -> list[Argument]:
+        """A command's words or a loop's values, expanded."""
+        if isinstance(stage, ForLoop):
+            return self._expanded(stage.values, state)
+        if not isinstance(stage, SimpleCommand):
+            return []
+        if program_named(stage.words[0].text).expands_globs:
+            return self._expanded(stage.words, state)
+        expander = self._expander(state)
+        return [Argument(expander.single_value(word), word.span) for word in stage.words]
+
+    def _expanded(self, words: Sequence[Word], state: ShellState) -> list[Argument]:
         self._context.cancel.check()
-        where = state.cwd, self._context.roots, self._context.cancel
-        expanded = (argument for word in words for argument in expand(word, state.known, *where))
+        expander = self._expander(state)
+        expanded = (argument for word in words for argument in expander.arguments(word))
         if len(arguments := list(islice(expanded, MAX_ARGUMENTS + 1))) > MAX_ARGUMENTS:
             raise NotReplayed(f"a command would get over {MAX_ARGUMENTS:,} arguments")
         return arguments
 
-    def _run_of(self, command: ParsedCommand, state: _State, wiring: _Wiring) -> Run:
-        ends = wiring.stdin, wiring.on_terminal, wiring.course
-        return Run(command, self._context, state.shell, state.cwd, *ends, self._opened)
+    def _expander(self, state: ShellState) -> WordExpander:
+        context = self._context
+        globber = Globber(state.cwd, context.roots, context.cancel, is_recursive=state.is_zsh)
+        return WordExpander(state.known_variables, globber, state.is_zsh)
+
+    def _invocation(
+        self, command: ParsedCommand, state: ShellState, streams: _Streams
+    ) -> Invocation:
+        return Invocation(
+            command,
+            self._context,
+            state,
+            state.settings,
+            state.cwd,
+            streams.stdin,
+            streams.on_terminal,
+            streams.filters,
+            self._opened,
+            self._new_shell,
+        )
 
 
-class _Watched:
-    """Lets a `for` loop see a program's exit status."""
-
-    def __init__(self, running: Running) -> None:
-        self._running, self.status = running, 0
-
-    def __iter__(self) -> Generator[Pipe | Complaint, None, None]:
-        self.status = yield from self._running
+def _is_capped(source: Source) -> bool:
+    return any(drop.cause is Cause.CAP for drop in source.drops)
 
 
 def _is_page(sources: Sequence[Source]) -> bool:
-    capped = [s for s in sources if any(drop.cause is Cause.CAP for drop in s.drops)]
+    """Whether all that the line's own limits cut off is the rest of a file that it read."""
+    capped = list(filter(_is_capped, sources))
     return bool(capped) and all(isinstance(s, FileLines) and not s.hidden_filter for s in capped)
 
 
-def _set_aside(running: Running, errors: list[Complaint]) -> Iterator[Pipe]:
-    for part in running:
+def _without_errors(execution: WithStatus, errors: list[ErrorText]) -> Iterator[Pipe]:
+    """The execution's standard output. Its errors, which bypass the pipe, are added to `errors`."""
+    for part in execution:
         if isinstance(part, Pipe):
             yield part
         else:
             errors.append(part)
 
 
-def _drained(errors: list[Complaint]) -> Iterator[Complaint]:
-    while errors:
-        yield errors.pop(0)
+def _fails_as_a_whole(pipeline: Pipeline) -> bool:
+    """Whether `set -e` looks at its status. In `{ }`, `for` and `if` it looks at each command's."""
+    stage = pipeline.stages[-1]
+    is_subshell = isinstance(stage, CommandGroup) and stage.is_subshell
+    return len(pipeline.stages) > 1 or is_subshell or isinstance(stage, SimpleCommand)
 
 
-def _ending(status: int, *said: Complaint) -> Running:
-    yield from said
-    return status
+def _runs_in_the_shell(stage: Stage, state: ShellState) -> bool:
+    """zsh expands an external program's words in the child, so only the child ends on an error."""
+    if not isinstance(stage, SimpleCommand):
+        return True
+    name = stage.words[0].text
+    return program_named(name).is_builtin or name in state.settings.functions
 
 
-def _change_folder(run: Run, state: _State) -> Running:
-    typed = run.command.paths[0]
-    # bash takes `..` off the path as it was typed, and not off the place that a link led to.
-    folder = run.resolve(os.path.normpath(os.path.join(run.cwd, typed)))
-    prefix = f"{run.shell.name}: cd: "
-    if fault := run.fault(typed):
-        yield about(prefix + "{path}: {why}", typed, fault)
-    elif not os.path.isdir(folder):
-        yield Complaint(f"{prefix}{typed}: Not a directory\n", ErrorKind.MISSING)
-    else:
-        state.cwd = folder
-        return 0
-    return 1
+def _refuse_zsh_multios(piped: Stage, state: ShellState) -> None:
+    if state.is_zsh and any(each.kind is RedirectKind.OUT_TO_NULL for each in piped.redirects):
+        raise NotReplayed(
+            "zsh sends output both to /dev/null and down a pipe; that is not modelled"
+        )

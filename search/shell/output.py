@@ -1,4 +1,4 @@
-"""Collects what a line prints, within bounds, and words it for the ledger."""
+"""Collects what a line prints, within bounds, as text that remembers its results."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -25,35 +25,37 @@ END_BYTES = 512 * 1024
 """How much of each end of the output remembers its results. No harness shows more."""
 
 
-class Printed(NamedTuple):
+class PrintedLine(NamedTuple):
     line: OutputLine
     is_error: bool
 
 
-class Capture:
+class OutputCollector:
+    """Keeps the two ends of the output line by line, and its middle as plain bytes, if at all."""
+
     def __init__(self, *, keeps_middle: bool) -> None:
         self.size = 0
         self._keeps_middle = keeps_middle
-        self._head: list[Printed] = []
+        self._head: list[PrintedLine] = []
         self._middle: list[tuple[bytearray, bool]] = []
-        self._tail: deque[Printed] = deque()
+        self._tail: deque[PrintedLine] = deque()
         self._tail_size = 0
 
     def write(self, pipe: Pipe, *, is_error: bool = False) -> None:
         for line in pipe:
             if self.size < END_BYTES:
-                self._head.append(Printed(line, is_error))
+                self._head.append(PrintedLine(line, is_error))
             else:
-                self._push(Printed(line, is_error))
+                self._add_to_tail(PrintedLine(line, is_error))
             self.size += len(line.data)
             if self.size >= END_BYTES and not self._keeps_middle:
-                self.size += pipe.pass_middle(END_BYTES)
+                self.size += pipe.drop_middle(END_BYTES)
 
-    def printed(self) -> tuple[Printed, ...]:
-        middle = (Printed(OutputLine(bytes(data)), is_error) for data, is_error in self._middle)
+    def printed(self) -> tuple[PrintedLine, ...]:
+        middle = (PrintedLine(OutputLine(bytes(data)), is_error) for data, is_error in self._middle)
         return (*self._head, *middle, *self._tail)
 
-    def _push(self, printed: Printed) -> None:
+    def _add_to_tail(self, printed: PrintedLine) -> None:
         if self._keeps_middle and self.size > MAX_OUTPUT_BYTES:
             raise NotReplayed(f"its output is over the limit of {size_text(MAX_OUTPUT_BYTES)}")
         self._tail.append(printed)
@@ -69,32 +71,32 @@ class Capture:
 
 @dataclass(frozen=True)
 class Output:
-    """Bad bytes are U+FFFD in the texts; nothing is trimmed."""
+    """All that a line printed, untrimmed. In the texts, bytes that are not UTF-8 are U+FFFD."""
 
-    printed: tuple[Printed, ...]
+    printed: tuple[PrintedLine, ...]
     size: int
-    """Of all that was printed, in bytes."""
+    """The size of all that was printed, in bytes."""
     status: int
     last_program: str
-    """Whose status it is."""
+    """The program that `status` comes from."""
     cwd: str
     failures: tuple[Failure, ...]
-    """Whether or not their messages were printed. A search that finds nothing is not one."""
+    """Each is here even if its message was not printed. Finding nothing is not a failure."""
     is_page: bool
-    """It is a part of a file that the line asked for, as by `sed -n 5,9p`: no notice is owed."""
+    """The line asked for this part of a file, so the reply need not say that it is capped."""
 
     @cached_property
     def text(self) -> TrackedText:
         """Both streams, in the order written."""
-        return TrackedText(*(text for text, _ in self._runs))
+        return TrackedText(*(text for text, _ in self._stretches))
 
     @cached_property
     def stdout(self) -> TrackedText:
-        return TrackedText(*(text for text, is_error in self._runs if not is_error))
+        return TrackedText(*(text for text, is_error in self._stretches if not is_error))
 
     @cached_property
     def stderr(self) -> TrackedText:
-        return TrackedText(*(text for text, is_error in self._runs if is_error))
+        return TrackedText(*(text for text, is_error in self._stretches if is_error))
 
     def answer(self, text: Text, *, says_capped: bool = False, shows_status: bool = True) -> Answer:
         """The answer whose text is this output in a harness's wrapper."""
@@ -109,14 +111,15 @@ class Output:
         return Answer(text, says_capped, silent_error=next(iter(self.failures), None))
 
     @cached_property
-    def _runs(self) -> list[tuple[TrackedText, bool]]:
+    def _stretches(self) -> list[tuple[TrackedText, bool]]:
+        """Each stretch of one stream's text, and whether that stream is standard error."""
         return [
-            (TrackedText(*(part for line, _ in run for part in _worded(line))), is_error)
-            for is_error, run in groupby(self.printed, lambda printed: printed.is_error)
+            (TrackedText(*(part for line, _ in lines for part in _tracked_parts(line))), is_error)
+            for is_error, lines in groupby(self.printed, lambda printed: printed.is_error)
         ]
 
 
-def _worded(line: OutputLine) -> Iterator[Text | TrackedSpan]:
+def _tracked_parts(line: OutputLine) -> Iterator[Text | TrackedSpan]:
     data, hit = line.data, line.hit
     yield from (TrackedSpan("", other, True) for other in line.others)
     if not hit:

@@ -4,167 +4,146 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from functools import cache
 
 from grepglass.search.model import Row
-from grepglass.search.pipeline.tool import ParsedReply
-from grepglass.search.shell.commands import SEARCHERS, ParsedCommand, commands_of
-from grepglass.search.shell.ls_text import entries_in
-from grepglass.search.shell.match_text import matches_in
-from grepglass.search.shell.pipes import ALL
-from grepglass.search.shell.sed_script import Printing, read_script
+from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.pipeline.tool import ParsedReply, ToolKind
+from grepglass.search.shell.commands import ParsedCommand
+from grepglass.search.shell.output_split import split_output
+from grepglass.search.shell.program import PrintedText, all_programs
+from grepglass.search.shell.read_ranges import (
+    NUMBERED_LINE,
+    is_numbered_read,
+    keeps_lines,
+    printed_ranges,
+)
 from grepglass.search.shell.settings import ShellSettings
-from grepglass.search.shell.syntax.nodes import NotReplayed, Pipeline, SimpleCommand
-from grepglass.search.shell.syntax.parser import parse
+from grepglass.search.shell.steps import LineStep, replayable_steps, steps_in
 
 _PLAIN_BASH = ShellSettings()
 _UNKNOWN = ParsedReply(None)
-_ESCAPES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
-_COMPLAINT = re.compile(
-    r"(?:rg|u?grep|find|bfs|ls|cat|sed|head|tail|nl|sort|xargs|fatal|\S*(?:ba|z)?sh(?::\d+)?): "
-    r"(?!.*(?:binary file matches|line \d+: error parsing glob))"
-    r"|regex parse error"
-)
-_NUMBERED = re.compile(r" *(\d{1,12})\t(.*)")
-_READERS = ("cat", "nl", "head", "tail", "sed")
-_SILENT = ("cd", "true", ":", "exit")
-_KEEP_LINES = ("head", "tail", "sort", "uniq", "cat", "grep", "rg", "sed")
-_NAME_MODES = ("--files", "--files-with-matches", "--files-without-match")
-_UNEXPANDED = re.compile(r"[*?$]|\{.*,.*\}")
+_COLOURS = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
+_SHELL_PREFIX = r"(?:\S*/)?(?:ba|z)?sh|\(eval\)"
+_IS_NO_FAILURE = r"binary file matches|line \d+: error parsing glob"
+_ENDS_THE_SEARCH = re.compile(r"error|unrecog|invalid")
+_ABOUT_A_PATH = re.compile(r"No such file|os error")
 
 
 def parse_output(
     command: str, output: str, cwd: str, shell: ShellSettings = _PLAIN_BASH
 ) -> ParsedReply:
-    """`output` is without the harness's wrapper. Lines that a cut has broken should be left out.
+    """`output` is without the harness's wrapper, and without any line that a cut has broken.
 
-    There are no rows unless one search, listing or read made all of the text.
+    The rows are None unless the text shows what every search and read in the line printed.
     """
-    lines = _ESCAPES.sub("", output).replace("\r\n", "\n").removesuffix("\n").split("\n")
-    lines = lines if output else []
-    try:
-        stages, cwd = _main_pipeline(command, cwd, lines)
-        if not stages:
-            return _UNKNOWN
-        is_read = stages[0].program in _READERS
-        # A file can hold anything, so only a read's first line is taken for a complaint.
-        failed = any(map(_COMPLAINT.match, lines[:1] if is_read else lines))
-        if is_read:
-            rows = () if failed else _file_rows(stages, lines, cwd)
-        else:
-            rows = _search_rows(stages, _before_any_error(lines), cwd, shell)
-    except NotReplayed:
+    steps, lines = steps_in(command, shell.dialect), _lines_of(output)
+    parts = [
+        _parse_step(step, own, cwd, shell) if own is not None else _UNKNOWN
+        for step, own in zip(steps, split_output(steps, lines), strict=True)
+        if step.kind
+    ]
+    if not parts:
         return _UNKNOWN
-    last = stages[-1]
-    cap = last.value("--lines", "10") if last.program == "head" and not is_read else ""
-    return ParsedReply(rows, fills_cap=str(len(lines)) == cap, failed=failed)
+    if len(lines) == 1 and _error_start().match(lines[0]) and parts[0].rows is None:
+        return ParsedReply(failed=True)
+    rows: tuple[Row, ...] | None = None
+    if all(part.rows is not None for part in parts):
+        rows = _in_one_unit([row for part in parts for row in part.rows or ()])
+    fills_cap, failed = any(p.fills_cap for p in parts), any(p.failed for p in parts)
+    return ParsedReply(rows, fills_cap=fills_cap, failed=failed)
 
 
-def _main_pipeline(command: str, cwd: str, lines: list[str]) -> tuple[list[ParsedCommand], str]:
-    """The one pipeline that printed, and its folder. What an `echo` added is taken off `lines`."""
-    main: list[ParsedCommand] = []
-    folder = cwd
-    for pipeline in parse(command):
-        first, *rest = stages = _stages(pipeline)
-        if first.program == "bash" and first.has("-c") and first.paths and not (rest or main):
-            main, folder = _main_pipeline(first.paths[0], cwd, lines)
-        elif first.program == "cd" and len(first.paths) == 1:
-            cwd = os.path.normpath(os.path.join(cwd, first.paths[0]))
-        elif first.program == "echo" and not rest:
-            if lines and lines[-bool(main)] == " ".join(first.paths):
-                del lines[-bool(main)]
-        elif first.program not in _SILENT:
-            if main:
-                return [], cwd
-            main, folder = stages, cwd
-    return main, folder
+def output_without_other_work(
+    command: str, output: str, dialect: ShellDialect = ShellDialect.BASH
+) -> str | None:
+    """The part of a logged output that `without_other_work(command)` printed, if it can be told."""
+    steps = steps_in(command, dialect)
+    kept = {step.pipeline.stages for step in replayable_steps(steps)}
+    if len(kept) == len(steps):
+        return output
+    shares = zip(steps, split_output(steps, _lines_of(output)), strict=True)
+    own = [lines for step, lines in shares if step.pipeline.stages in kept]
+    return None if None in own else "".join(f"{line}\n" for lines in own for line in lines or ())
 
 
-def _stages(pipeline: Pipeline) -> list[ParsedCommand]:
-    if not all(isinstance(stage, SimpleCommand) for stage in pipeline.stages):
-        raise NotReplayed("the output of a group cannot be told apart")
-    stages = list(commands_of((pipeline,)))
-    for place, stage in reversed(list(enumerate(stages))):
-        if inner := stage.inner:  # It was given files, probably several.
-            files = (stage.operands[0]._replace(text="*"),)
-            return [replace(inner, operands=inner.operands + files), *stages[place + 1 :]]
+def _lines_of(output: str) -> list[str]:
+    plain = _COLOURS.sub("", output).replace("\r\n", "\n")
+    return plain.removesuffix("\n").split("\n") if plain else []
+
+
+@cache
+def _error_start() -> re.Pattern[str]:
+    """Matches a line that is a program's error, or the shell's."""
+    names = "|".join(map(re.escape, ("fatal", *all_programs())))
+    prefix = rf"(?:{names}) ?|(?:{_SHELL_PREFIX})(?::\w+)?:\d+|{_SHELL_PREFIX}"
+    return re.compile(rf"(?:{prefix}): (?!.*(?:{_IS_NO_FAILURE}))|regex parse error")
+
+
+def _parse_step(
+    step: LineStep, lines: Sequence[str], cwd: str, shell: ShellSettings
+) -> ParsedReply:
+    if not step.is_simple or step.folder is None:
+        return _UNKNOWN
+    first, *filters = stages = _from_last_source(step.commands)
+    folder = os.path.join(cwd, step.folder)
+    if first.kind is ToolKind.READ:
+        # A file can hold any text, so only a read's first line can be taken for an error.
+        if lines and _is_error_of(lines[0], stages):
+            return ParsedReply(() if len(first.paths) == 1 else None, failed=True)
+        return ParsedReply(_file_rows(stages, lines, folder))
+    failed = any(map(_error_start().match, lines))
+    rows = None
+    if all(map(keeps_lines, filters)):
+        printed = PrintedText(_without_errors(lines), folder, shell.terminal and not filters)
+        rows = first.record.output.rows(first, printed)
+    fills_cap = bool(filters) and printed_ranges(filters[-1:]) == [range(1, len(lines) + 1)]
+    return ParsedReply(rows, fills_cap=fills_cap, failed=failed)
+
+
+def _from_last_source(stages: Sequence[ParsedCommand]) -> Sequence[ParsedCommand]:
+    """The stages from the one that made the text. After `xargs`, that is the command it ran."""
+    for index, stage in reversed(list(enumerate(stages))):
+        if (inner := stage.inner) and not stage.has("-print"):
+            return [inner, *stages[index + 1 :]]
     return stages
 
 
-def _before_any_error(lines: Sequence[str]) -> list[str]:
+def _is_error_of(line: str, stages: Sequence[ParsedCommand]) -> bool:
+    """A file may well start with `set: ` or `env: `, so the error must be one of these stages'."""
+    speaker = line.partition(":")[0].strip()
+    is_theirs = speaker in ("fatal", *(stage.program for stage in stages))
+    return bool(_error_start().match(line) and (is_theirs or re.fullmatch(_SHELL_PREFIX, speaker)))
+
+
+def _without_errors(lines: Sequence[str]) -> list[str]:
     """A bad pattern's message runs over several lines, and comes with no results."""
-    first = lines[0] if lines and _COMPLAINT.match(lines[0]) else ""
-    if re.search("error|unrecog|invalid", first) and not re.search("No such file|os error", first):
+    is_error = _error_start().match
+    first = lines[0] if lines and is_error(lines[0]) else ""
+    if _ENDS_THE_SEARCH.search(first) and not _ABOUT_A_PATH.search(first):
         return []
-    return [line for line in lines if not _COMPLAINT.match(line)]
-
-
-def _search_rows(
-    stages: Sequence[ParsedCommand], lines: Sequence[str], cwd: str, shell: ShellSettings
-) -> tuple[Row, ...] | None:
-    first, *filters = stages
-    if not all(map(_keeps_lines, filters)):
-        return None
-    on_terminal = shell.terminal and not filters
-    for typed in first.values("-C"):
-        cwd = os.path.join(cwd, typed)
-    if first.program == "ls":
-        if len(first.paths) == 1 and _UNEXPANDED.search(first.paths[0]):
-            first = replace(first, operands=first.operands * 2)
-        entries = entries_in(lines, first, cwd, on_terminal=on_terminal)
-        return tuple(Row(entry.path, folder=entry.is_folder) for row in entries for entry in row)
-    is_search = first.program in SEARCHERS
-    if first.program in ("find", "git ls-files") or (is_search and first.has(*_NAME_MODES)):
-        if first.has("-printf", "-exec", "-ls", "-print0", "--null", "-z"):
-            return None
-        return tuple(Row(os.path.normpath(os.path.join(cwd, line))) for line in lines if line)
-    return matches_in(lines, first, cwd, on_terminal=on_terminal) if is_search else None
-
-
-def _keeps_lines(stage: ParsedCommand) -> bool:
-    """Whether each line that it prints is one of its input's, unchanged."""
-    if stage.program == "sed":
-        return isinstance(read_script(stage), Printing)
-    if stage.program == "cut":
-        return stage.value("--characters").startswith(("1-", "-"))
-    changes = ("--count", "--number", "--line-number", "--only-matching", "--replace", *_NAME_MODES)
-    return stage.program in _KEEP_LINES and not (stage.has(*changes) or stage.unlisted)
+    return [line for line in lines if not is_error(line)]
 
 
 def _file_rows(
-    stages: Sequence[ParsedCommand], lines: Sequence[str], cwd: str
+    stages: Sequence[ParsedCommand], lines: Sequence[str], folder: str
 ) -> tuple[Row, ...] | None:
-    paths = stages[0].paths
-    if len(paths) != 1 or _UNEXPANDED.search(paths[0]) or any(s.paths for s in stages[1:]):
+    first, *filters = stages
+    if len(first.paths) != 1 or first.may_have_more_paths or any(each.paths for each in filters):
         return None
-    path = os.path.normpath(os.path.join(cwd, paths[0]))
-    if (stages[0].program == "nl" and stages[0].value("--body-numbering") == "a") or (
-        stages[0].program == "cat" and stages[0].has("--number")
-    ):
-        found = filter(None, map(_NUMBERED.fullmatch, lines))
-        return tuple(Row(path, int(row[1]), row[2]) for row in found)
-    ranges: list[range] | None = [range(1, ALL)]
-    for stage in stages:
-        if not ranges or (own := _ranges_of(stage)) is None:
-            return None
-        if own != [range(1, ALL)]:
-            shift = ranges[0].start - 1
-            moved = [range(part.start + shift, part.stop + shift) for part in own]
-            ranges = moved if len(ranges) == 1 else None
-    numbers = (number for part in ranges or () for number in part)
-    rows = tuple(Row(path, number, text) for text, number in zip(lines, numbers, strict=False))
-    return rows if ranges else None
+    path = os.path.normpath(os.path.join(folder, first.paths[0]))
+    if is_numbered_read(stages):
+        numbered = filter(None, map(NUMBERED_LINE.fullmatch, lines))
+        return tuple(Row(path, int(row[1]), row[2]) for row in numbered)
+    adds_numbers = any(stage.record.output.numbers_lines(stage) for stage in stages)
+    if adds_numbers or not (ranges := printed_ranges(stages)):
+        return None
+    numbers = (number for each in ranges for number in each)
+    return tuple(Row(path, number, text) for text, number in zip(lines, numbers, strict=False))
 
 
-def _ranges_of(stage: ParsedCommand) -> list[range] | None:
-    """Where the lines that a stage lets through begin, if that follows from its flags."""
-    amount = stage.value("--lines")
-    if stage.program == "head" or (stage.program == "cat" and not stage.options):
-        return [range(1, ALL)]
-    if stage.program == "tail" and re.fullmatch(r"\+[1-9][0-9]{0,17}", amount):
-        return [range(int(amount), ALL)]
-    script = read_script(stage) if stage.program == "sed" else None
-    if not isinstance(script, Printing) or not script.ranges:
-        return None
-    ranges = sorted(script.ranges, key=lambda lines: lines.start)
-    return None if any(one.stop > other.start for one, other in pairwise(ranges)) else ranges
+def _in_one_unit(rows: list[Row]) -> tuple[Row, ...]:
+    """As in a replay, where a line shows both lines and names of files, only the lines count."""
+    if not any(row.line or row.text for row in rows):
+        return tuple(rows)
+    return tuple(row if row.line or row.text else replace(row, context=True) for row in rows)

@@ -1,16 +1,20 @@
 """How a harness sets up the shell that its agent types into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from grepglass.search.pipeline.behaviour import Behaviour, ShellDialect
 
 
 @dataclass(frozen=True, slots=True)
 class ShellSettings:
+    """The defaults describe plain bash, with no terminal and nothing on its standard input."""
+
     name: str = "bash"
-    """What comes before the shell's own errors, such as `/bin/bash: line 1`."""
+    """What comes before bash's own errors, such as `/bin/bash: line 1`."""
     stdin_is_pipe: bool = False
-    """Then `rg` with no path searches that empty pipe, and not the folder."""
+    """If so, `rg` with no path searches that empty pipe, and not the folder."""
     terminal: bool = False
-    """Then `rg` prints headings and line numbers, and `ls` prints columns."""
+    """If so, `rg` prints headings and line numbers, and `ls` prints columns."""
     colour: bool = True
     """Whether `rg` colours what it prints on a terminal."""
     columns: int = 80
@@ -18,3 +22,16 @@ class ShellSettings:
     find_is_bfs: bool = False
     keeps_middle: bool = True
     """False if the harness keeps only the two ends of a long output, which can then be any size."""
+    dialect: ShellDialect = ShellDialect.BASH
+    zsh_name: str = "zsh"
+    """What comes before zsh's own errors. It is `(eval)` where the harness evaluates the line."""
+
+    @property
+    def functions(self) -> list[str]:
+        """The programs that the harness replaces with shell functions."""
+        replaced = {"grep": self.grep_is_ugrep, "find": self.find_is_bfs}
+        return [name for name, is_replaced in replaced.items() if is_replaced]
+
+    def under(self, behaviour: Behaviour) -> "ShellSettings":
+        """These settings, in the shell that a person or a log has chosen for the tool, if any."""
+        return replace(self, dialect=behaviour.shell) if behaviour.shell else self

@@ -1,71 +1,84 @@
-"""Refuses a line before any of it runs. Only paths are left to be checked as they are met."""
+"""Refuses a line before any of it runs. Only paths are left, to be checked as they are met."""
 
 import re
 
-from grepglass.search.shell import allowed
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.shell.commands import ParsedCommand, commands_of
-from grepglass.search.shell.flags import ParsedFlag
-from grepglass.search.shell.sed_script import read_script
-from grepglass.search.shell.syntax.nodes import NotReplayed, Script
+from grepglass.search.shell.program import ProgramRunner
+from grepglass.search.shell.syntax.flags import ParsedFlag
+from grepglass.search.shell.syntax.loose import NOT_BASH
+from grepglass.search.shell.syntax.nodes import (
+    Assignment,
+    ForLoop,
+    NotReplayed,
+    Script,
+    Stage,
+    stages_in,
+    words_of,
+)
 from grepglass.search.shell.syntax.parser import parse
 
+MAX_LINE_LENGTH = 30_000
 MAX_COMMANDS = 200
 MAX_PIPES = 40
 
-_ASKS_THE_PROGRAM = ("rg", "grep")
-"""A flag that these do not have either is replayed, as their own complaint."""
+_HARMLESS_VARIABLE = re.compile(r"[a-z]\w*|[A-Z]|FILES?|DIR|ROOT|BASE|SRC|PATTERN", re.ASCII)
+"""Names that mean nothing to bash or to a program, unlike PATH, IFS and LC_ALL."""
+_SPECIAL_IN_ZSH = ("path", "status", "argv", "cdpath", "fpath", "options", "commands", "pipestatus")
 
 
-def vet_script(script: Script) -> None:
+def parse_replayable(line: str, dialect: ShellDialect) -> Script:
+    """The line's script. Raises `NotReplayed` unless all of it can be replayed."""
+    if dialect is ShellDialect.POWERSHELL:
+        raise NotReplayed(NOT_BASH)
+    if len(line) > MAX_LINE_LENGTH:
+        raise NotReplayed(f"the line is over the limit of {MAX_LINE_LENGTH:,} characters")
+    script = parse(line, dialect)
+    validate_script(script, dialect)
+    return script
+
+
+def validate_script(script: Script, dialect: ShellDialect) -> None:
+    for stage in stages_in(script):
+        _validate_syntax(stage, dialect)
     commands = list(commands_of(script))
-    pipes = sum(command.piped_from is not None for command in commands)
-    if len(commands) > MAX_COMMANDS or pipes > MAX_PIPES:
+    pipes = [command for command in commands if command.piped_from is not None]
+    if len(commands) > MAX_COMMANDS or len(pipes) > MAX_PIPES:
         raise NotReplayed(f"the line has over {MAX_COMMANDS} commands or {MAX_PIPES} pipes")
     for command in commands:
-        vet(command)
+        validate_command(command)
 
 
-def vet(command: ParsedCommand) -> None:
-    program = command.program
-    if program not in (*allowed.GRAMMARS, *allowed.WITHOUT_FLAGS, "find"):
-        if option := command.unlisted:  # Only git has flags before its name is known.
-            raise NotReplayed(f"git {option.typed} is not modelled")
-        raise NotReplayed(f"{program} is not one of the programs that we replay")
+def validate_command(command: ParsedCommand) -> ProgramRunner:
+    """The function that replays the command. Raises `NotReplayed` if it must not run."""
+    record = command.record
+    if not record.run:
+        if (option := command.unlisted) and not record.flags:  # The flag precedes a subcommand.
+            raise NotReplayed(f"{command.program.split()[0]} {option.typed} is not modelled")
+        raise NotReplayed(f"{command.program} is not one of the programs that we replay")
     for option in command.options:
-        is_dangerous = option.typed in allowed.DANGERS.get(program, ())
-        if not option.is_listed and (is_dangerous or program not in _ASKS_THE_PROGRAM):
+        is_left_to_program = record.reports_unknown_flags
+        if option.typed in record.unsafe_flags or not (option.is_listed or is_left_to_program):
             raise refusal_of(option, command)
-    if fault := _fault_in(command):
-        raise NotReplayed(fault)
-    if program == "sed":
-        read_script(command)
-    elif program == "bash":
-        vet_script(parse(command.paths[0]))
-    elif inner := command.inner:
-        vet(inner)
+    record.check(command)
+    if inner := command.inner:
+        validate_command(inner)
+    return record.run
 
 
 def refusal_of(option: ParsedFlag, command: ParsedCommand) -> NotReplayed:
-    danger = allowed.DANGERS.get(command.program, {}).get(option.typed, "is not modelled")
-    return NotReplayed(f"{command.program} {option.typed} {danger}")
+    problem = command.record.unsafe_flags.get(option.typed, "is not modelled")
+    return NotReplayed(f"{command.program} {option.typed} {problem}")
 
 
-def _fault_in(command: ParsedCommand) -> str | None:
-    program, paths = command.program, command.paths
-    if program == "bash" and not (command.has("-c") and len(paths) == 1):
-        return "a shell is replayed only with -c and one command line"
-    if program == "cd" and (len(paths) != 1 or paths == ["-"]):
-        return "cd is replayed only with one folder"
-    if program == "exit" and not re.fullmatch(r"[0-9]{0,3}", " ".join(paths)):
-        return "exit is replayed only with a number"
-    if re.fullmatch("0+", command.value("--max-count")):
-        return "-m 0 is not modelled"
-    if program == "git grep" and command.has("--only-matching") and command.has("--invert-match"):
-        return "git grep -o with -v is not modelled"
-    if program == "uniq" and len(paths) > 1:
-        return f"uniq would write {paths[1]}"
-    if program == "xargs" and not (command.inner and command.inner.program in allowed.UNDER_XARGS):
-        return f"xargs is replayed only with {', '.join(allowed.UNDER_XARGS)}"
-    if program == "xargs" and paths[0] == "command":
-        return "xargs cannot run one of the shell's own commands"
-    return None
+def _validate_syntax(stage: Stage, dialect: ShellDialect) -> None:
+    if isinstance(stage, Assignment | ForLoop):
+        is_special = dialect is ShellDialect.ZSH and stage.variable in _SPECIAL_IN_ZSH
+        if is_special or not _HARMLESS_VARIABLE.fullmatch(stage.variable):
+            raise NotReplayed(
+                f"it sets a variable, {stage.variable}, that could change what programs do"
+            )
+    refusals = [stage.refusal, *(word.refusal for word in words_of(stage))]
+    refusals += [redirect.refusal or redirect.target.refusal for redirect in stage.redirects]
+    if reason := next(filter(None, refusals), None):
+        raise NotReplayed(reason)

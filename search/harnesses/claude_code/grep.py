@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 from grepglass.search.backends.choice import RIPGREP
@@ -20,9 +21,8 @@ from grepglass.search.harnesses.kit.grep_options import (
     pattern_of,
 )
 from grepglass.search.harnesses.kit.output_lines import (
-    Around,
     Found,
-    Layout,
+    MatchPrinter,
     Page,
     file_page,
     page_of,
@@ -34,6 +34,7 @@ from grepglass.search.model import Cause, Flag, FlagKind, Unit
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.grep_output import GrepLayout
 from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.source import Hit
@@ -127,22 +128,27 @@ def _counts(found: Found, args: Args, context: Context) -> Answer:
 def _content(found: Found, args: Args, context: Context, *, tidies_context: bool) -> Answer:
     source, offset, limit = found.source, args["offset"], args["head_limit"] or _MOST_LINES
     both = args["context"] or args["-C"]
-    around = Around(both or args["-B"] or 0, both or args["-A"] or 0)
+    layout = GrepLayout(
+        names=not any(map(source.inventory.is_named, source.reached)),
+        numbers=args["-n"],
+        before=both or args["-B"] or 0,
+        after=both or args["-A"] or 0,
+    )
     binary = named_binary_file(source)
 
-    def lines(hit: Hit) -> Iterator[Text]:
+    def lines(hit: Hit, prefix: str) -> Iterator[Text]:
         if not binary or b"\0" not in hit.raw:
-            name = "" if source.inventory.is_named(hit.path) else paths.shown(hit.path, context)
             text = _tidied_as_path(hit.text) if tidies_context and hit.context else hit.text
-            yield from _lines(hit, text, name, args, context.behaviour.line_limit)
+            yield from _lines(hit, text, prefix, args, context.behaviour.line_limit)
         elif not hit.context:
             source.drop(Cause.BINARY, None, [hit.slice])
 
-    if not (around or args["-o"] or binary or source.cut_short):
+    if not (layout.has_context or args["-o"] or binary or source.cut_short):
         found, offset = found.hide_first(offset), 0
-    layout = Layout(lines, around, lambda p: f"{paths.shown(p, context)}:{binary_matches(p)}")
+    name_of = partial(paths.shown, context=context)
+    printer = MatchPrinter(layout, name_of, lines, lambda p: f"{name_of(p)}:{binary_matches(p)}")
     notices = [binary_matches(binary)] if binary else []
-    page = page_of(found, chain(layout.of(found), notices), offset, limit)
+    page = page_of(found, chain(printer.print(found), notices), offset, limit)
     if page.more and not args["head_limit"]:
         context.flags.append(_STOPPED)
         page = page._replace(more=False)
@@ -151,12 +157,8 @@ def _content(found: Found, args: Args, context: Context, *, tidies_context: bool
     return _answer_for_page(_body(page, args) + footer, page, args)
 
 
-def _lines(hit: Hit, line: str, name: str, args: Args, width: int | None) -> Iterator[Text]:
+def _lines(hit: Hit, line: str, prefix: str, args: Args, width: int | None) -> Iterator[Text]:
     """The output for one line of a file: the line itself or, with `-o`, each of its matches."""
-    mark = "-" if hit.context else ":"
-    prefix = f"{name}{mark}" if name else ""
-    if args["-n"]:
-        prefix += f"{hit.number}{mark}"
     texts = [line[start:stop] for start, stop in hit.spans] if args["-o"] and hit.spans else [line]
     for text in texts:
         if width is not None and Measure.UTF16.of(text) > width:

@@ -11,7 +11,7 @@ from grepglass.search.harnesses.claude_code.read import READ
 from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.shell.settings import ShellSettings
 
-_SHELL = ShellSettings(name="/bin/bash: line 1")
+_SHELL = ShellSettings(name="/bin/bash: line 1", zsh_name="(eval)")
 _MAIN = Profile(
     "claude-code",
     "2.1.358",

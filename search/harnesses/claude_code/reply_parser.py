@@ -9,6 +9,11 @@ from grepglass.search.harnesses.kit.grep_options import CONTENT
 from grepglass.search.harnesses.kit.logged import NUMBER, located
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.grep_output_parser import (
+    count_rows,
+    named_rows,
+    single_file_rows,
+)
 from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import ParsedReply
 from grepglass.search.scope.roots import as_prefix
@@ -70,7 +75,7 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
         # Older versions print one file's count without its name, and then total it as 0.
         return ParsedReply((Row(located(cwd, args.get("path"))),))
     total = int(across[1]) if (across := _ACROSS.search(footer)) else None
-    parsed = ParsedReply(logged.count_rows(lines, cwd) or None, is_cut, total)
+    parsed = ParsedReply(count_rows(lines, cwd) or None, is_cut, total)
     return _with_paging(parsed, footer, len(lines))
 
 
@@ -120,12 +125,12 @@ def _with_paging(parsed: ParsedReply, notice: str, shown: int) -> ParsedReply:
 def _content_rows(lines: list[str], args: Args, cwd: str) -> tuple[Row, ...] | None:
     if args.get("-n") in (False, "false"):
         return None
-    rows = logged.bare_rows(lines, located(cwd, args.get("path")))
+    rows = single_file_rows(lines, located(cwd, args.get("path")))
     is_one_file = args.get("path") and rows and len(rows) >= len(lines) - lines.count("--") - 1
     if not is_one_file:
         # Older versions make a path relative only on a line that has a colon.
         prefix = as_prefix(cwd)
-        rows = logged.flat_rows([line.removeprefix(prefix) for line in lines], cwd)
+        rows = named_rows([line.removeprefix(prefix) for line in lines], cwd)
     return tuple(map(_without_placeholder, rows)) or None
 
 

@@ -9,15 +9,16 @@ from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.default.notices import closing_notice, raise_if_failed
 from grepglass.search.harnesses.default.shared_params import LIMIT, OFFSET, PATH, searched_paths
+from grepglass.search.harnesses.kit.output_lines import MatchPrinter
 from grepglass.search.model import Cause, Row
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import fit_lines
+from grepglass.search.pipeline.grep_output import GrepLayout
 from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.searches import spans_in_text
 from grepglass.search.pipeline.source import Hit, line_row, window
-from grepglass.search.pipeline.surroundings import with_context, with_gaps
 from grepglass.search.pipeline.tool import Answer, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import Text, joined, quote
 from grepglass.search.scope.area import Area
@@ -36,9 +37,12 @@ def _run(args: Args, context: Context) -> Answer:
     if any(map(source.inventory.is_named, source.reached)):
         found = found.hide_unless(is_text, Cause.BINARY)
     page = found.hide_first(args["offset"]).hide_after(args["limit"])
-    hits = with_context(page, args["context"], args["context"])
-    rows = with_gaps(hits) if args["context"] else hits
-    lines = (_output_line(hit, context) if hit else "--" for hit in rows)
+    layout = GrepLayout(before=args["context"], after=args["context"])
+    width = context.behaviour.line_limit
+    printer = MatchPrinter(
+        layout, context.roots.display, lambda hit, prefix: [prefix + _clipped(hit, width)]
+    )
+    lines = printer.print(page)
     text = joined(fit_lines(lines, size=context.behaviour.output_limit).kept)
     shown = sum(not hit.context for hit in text.hits())
     following = {"offset": args["offset"] + shown}
@@ -70,14 +74,14 @@ def _area(args: Args, context: Context) -> Area:
     return replace(area, paths=tuple(files))
 
 
-def _output_line(hit: Hit, context: Context) -> Text:
-    mark, text, width = "-" if hit.context else ":", quote(hit), context.behaviour.line_limit
+def _clipped(hit: Hit, width: int | None) -> Text:
+    text = quote(hit)
     if width and len(text) > width:
         start, stop = window(hit.text, hit.spans or (), width)
         before = "…" if start > 0 else ""
         after = "…" if stop < len(text) else ""
         text = before + text[start:stop] + f"{after} [line of {len(text):,} characters]"
-    return f"{context.roots.display(hit.path)}{mark}{hit.number}{mark}" + text
+    return text
 
 
 GREP = Tool(

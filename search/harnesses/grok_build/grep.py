@@ -15,9 +15,8 @@ from grepglass.search.harnesses.kit.grep_options import (
     pattern_of,
 )
 from grepglass.search.harnesses.kit.output_lines import (
-    Around,
     Found,
-    Layout,
+    MatchPrinter,
     Page,
     file_page,
     page_of,
@@ -27,6 +26,7 @@ from grepglass.search.model import Cause, Unit
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure, fit_lines
+from grepglass.search.pipeline.grep_output import GrepLayout
 from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.source import Hit
@@ -76,20 +76,21 @@ def _content(found: Found, args: Args, context: Context, name: PathPrinter) -> t
     behaviour = context.behaviour
     budget = min(args["head_limit"], max(_MOST_LINES, behaviour.limit or 0))
 
-    def lines(hit: Hit) -> Iterator[Text]:
+    def lines(hit: Hit, prefix: str) -> Iterator[Text]:
         text, width = quote(hit), behaviour.line_limit
         # ripgrep measures the line in bytes, and then cuts it in characters.
         if width and len(hit.raw) > width:
             text = text[:width] + " [... omitted end of long line]"
-        yield f"{hit.number}{'-' if hit.context else ':'}" + text
+        yield prefix + text
 
     if binary := ripgrep.named_binary_file(found.source):
         notice = f"{name(binary)}: {binary_matches(binary)}"
         page = page_of(found.hide_unless(lambda _: False, Cause.BINARY), [notice], 0, budget)
     else:
-        around = Around(args["-B"] or args["-C"] or 0, args["-A"] or args["-C"] or 0)
-        layout = Layout(lines, around, lambda p: f"{name(p)}: {stopped_searching(p)}", name)
-        page = page_of(found, layout.of(found), 0, budget)
+        before, after = args["-B"] or args["-C"] or 0, args["-A"] or args["-C"] or 0
+        layout = GrepLayout(before=before, after=after, heading=True)
+        printer = MatchPrinter(layout, name, lines, lambda p: f"{name(p)}: {stopped_searching(p)}")
+        page = page_of(found, printer.print(found), 0, budget)
     return f"Found {_at_least(page)}{_count_matching(page.lines)} matching lines", page
 
 

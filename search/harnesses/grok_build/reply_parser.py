@@ -8,6 +8,11 @@ from grepglass.search.harnesses.kit import logged
 from grepglass.search.harnesses.kit.logged import NUMBER, located
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.grep_output_parser import (
+    count_rows,
+    files_under_headings,
+    single_file_rows,
+)
 from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import ParsedReply
 
@@ -34,15 +39,14 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if header["noun"] == "matching":
         rows = tuple(_matches(body, cwd))
     else:
-        rows = (logged.count_rows if header["sum"] else logged.file_rows)(body, cwd)
+        rows = (count_rows if header["sum"] else logged.file_rows)(body, cwd)
     total = None if header["floor"] else int(header["count"])
     return ParsedReply(rows, is_cut or bool(header["floor"]), total)
 
 
 def _matches(lines: list[str], cwd: str) -> Iterator[Row]:
-    for block in "\n".join(lines).split("\n\n"):
-        heading, *own = block.split("\n")
-        yield from logged.bare_rows(own, located(cwd, heading))
+    for path, own in files_under_headings(lines, cwd):
+        yield from single_file_rows(own, path)
 
 
 def list_dir(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:

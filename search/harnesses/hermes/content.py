@@ -29,6 +29,7 @@ from grepglass.search.model import Cause, Failure, Flag, FlagKind, Rule, Unit
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure, record_dropped
+from grepglass.search.pipeline.grep_output import GrepLayout, LinePosition
 from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.params import Param, Role
 from grepglass.search.pipeline.selection import cap_of
@@ -171,11 +172,11 @@ def _lines(found: Found, query: SearchQuery, context: Context) -> SearchOutcome:
 
 def _parsed_row(hit: Hit, query: SearchQuery, context: Context, *, is_last: bool) -> _ParsedRow:
     """Hermes finds the path and the line again in the printed row, and can get them wrong."""
-    path, mark = query.printed(hit.path), "-" if hit.context else ":"
+    path = query.printed(hit.path)
     content = quote(hit) + hit.ending.removesuffix("\n")
     if is_last:
         content = content.rstrip()
-    prefix = f"{path}{mark}{hit.number}{mark}"
+    prefix = GrepLayout().prefix(LinePosition(path, hit.number), is_context=hit.context)
     printed, line = prefix + content.plain, str(hit.number)
     split = re.match(r"(.*?):(\d+):", printed) or re.match(r"(.*)-(\d+)-", printed)
     if split and split.end() != len(prefix):

@@ -18,9 +18,8 @@ from grepglass.search.harnesses.kit.grep_options import (
     pattern_of,
 )
 from grepglass.search.harnesses.kit.output_lines import (
-    Around,
     Found,
-    Layout,
+    MatchPrinter,
     Page,
     file_page,
     page_of,
@@ -30,6 +29,7 @@ from grepglass.search.model import Cause, Flag, FlagKind, Rule, Unit
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.grep_output import GrepLayout
 from grepglass.search.pipeline.order import Order, modified_ns
 from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.searches import LineSearch
@@ -63,7 +63,7 @@ def _run(args: Args, context: Context) -> Answer:
     area = context.area(top, globs=as_tuple(args["glob"]), types=as_tuple(args["type"]))
     found = context.grep(pattern_of(args), area, Unit.LINE if mode == CONTENT else Unit.FILE)
     _raise_if_failed(found.source, top)
-    buffered = _hide_past_buffer(found, _around(args)) if mode == CONTENT else found
+    buffered = _hide_past_buffer(found, _layout(args)) if mode == CONTENT else found
     allowed, withheld = sensitive.hide_sensitive(buffered)
     if mode == _COUNTS:
         listing = _counts(allowed, args, context, is_filtered=bool(withheld))
@@ -117,15 +117,15 @@ def _raise_if_failed(source: LineSearch, top: str) -> None:
         raise Refusal(kind, f"Failed to grep: {gist}\n\nripgrep stderr:\n{stderr}")
 
 
-def _around(args: Args) -> Around:
+def _layout(args: Args) -> GrepLayout:
     if args["-C"] is not None:
-        return Around(args["-C"], args["-C"])
-    return Around(args["-B"] or 0, args["-A"] or 0)
+        return GrepLayout(numbers=args["-n"], before=args["-C"], after=args["-C"])
+    return GrepLayout(numbers=args["-n"], before=args["-B"] or 0, after=args["-A"] or 0)
 
 
-def _hide_past_buffer(found: Found, around: Around) -> Found:
+def _hide_past_buffer(found: Found, layout: GrepLayout) -> Found:
     """Hide the matches that lie past the part of ripgrep's output that Kimi keeps."""
-    lines_a_match = 1 + around.before + around.after
+    lines_a_match = 1 + layout.before + layout.after
     at_most = sum(
         file_size(path) + (stop - start) * lines_a_match * (len(path) + _WIDEST_NUMBER)
         for path, start, stop in found.slices
@@ -133,7 +133,7 @@ def _hide_past_buffer(found: Found, around: Around) -> Found:
     if at_most <= _BUFFER_BYTES:
         return found
     size = count = 0
-    for hit in with_context(found, *around):
+    for hit in with_context(found, layout.before, layout.after):
         size += len(os.fsencode(f"{hit.path}:{hit.line}:")) + len(hit.raw)
         if size > _BUFFER_BYTES:
             return found.hide_after(count, Rule("the 10 MiB kept of ripgrep's output"))
@@ -171,18 +171,19 @@ def _content(found: Found, args: Args, context: Context) -> _GrepPage:
             page_of(found.hide_unless(lambda _: False, Cause.BINARY), [notice], offset, 1), 1
         )
 
-    def lines(hit: Hit) -> Iterator[Text]:
-        mark = "-" if hit.context and args["-n"] else ":"
-        text = Measure.UTF16.clip(quote(hit), context.behaviour.line_limit)
-        number = f"{hit.number}{mark}" if args["-n"] else ""
-        yield shown(hit.path) + mark + number + text
+    def lines(hit: Hit, prefix: str) -> Iterator[Text]:
+        # Without numbers, Kimi marks a context line as it does a match.
+        start = prefix if args["-n"] else f"{shown(hit.path)}:"
+        yield start + Measure.UTF16.clip(quote(hit), context.behaviour.line_limit)
 
-    layout = Layout(lines, _around(args), lambda p: f"{shown(p)}: {stopped_searching(p)}")
-    if layout.around or found.source.cut_short:
-        total = sum(1 for _ in layout._replace(lines=lambda _: [""]).of(found))
-        return _GrepPage(page_of(found, layout.of(found), offset, limit), total)
+    printer = MatchPrinter(
+        _layout(args), shown, lines, lambda p: f"{shown(p)}: {stopped_searching(p)}"
+    )
+    if printer.layout.has_context or found.source.cut_short:
+        total = sum(1 for _ in printer._replace(lines=lambda *_: [""]).print(found))
+        return _GrepPage(page_of(found, printer.print(found), offset, limit), total)
     rest = found.hide_first(offset)
-    return _GrepPage(page_of(rest, layout.of(rest), 0, limit), len(found))
+    return _GrepPage(page_of(rest, printer.print(rest), 0, limit), len(found))
 
 
 GREP = Tool(

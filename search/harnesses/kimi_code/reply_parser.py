@@ -9,6 +9,10 @@ from grepglass.search.harnesses.kit import logged
 from grepglass.search.harnesses.kit.grep_options import CONTENT
 from grepglass.search.harnesses.kit.logged import NUMBER, located
 from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.grep_output_parser import (
+    count_rows,
+    named_rows,
+)
 from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import ParsedReply
 
@@ -66,10 +70,10 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     lines, mode, paged = _results(body), args.get("output_mode"), _GREP_TOTAL.search(body)
     total, is_cut = int(paged[1]) if paged else None, is_cut or bool(paged)
     if mode != CONTENT:
-        rows_of = logged.count_rows if mode == "count_matches" else logged.file_rows
+        rows_of = count_rows if mode == "count_matches" else logged.file_rows
         return ParsedReply(rows_of(lines, cwd), is_cut, total)
     total = None if any(args.get(flag) for flag in ("-A", "-B", "-C")) else total
-    rows = logged.flat_rows(lines, cwd)
+    rows = named_rows(lines, cwd)
     is_parsed = not lines or (rows and args.get("-n") is not False)
     return ParsedReply(rows if is_parsed else None, is_cut, total)
 

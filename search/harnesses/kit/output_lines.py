@@ -1,51 +1,43 @@
-"""A grep's output as ripgrep lays it out, and paging by lines of that output."""
+"""A grep tool's output as ripgrep lays it out, and paging by the lines of that output."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from grepglass.search.pipeline.cuts import fit_lines, skip_lines
+from grepglass.search.pipeline.grep_output import GrepLayout, LinePosition
 from grepglass.search.pipeline.searches import LineSearch
 from grepglass.search.pipeline.selection import Selection, cap_of
 from grepglass.search.pipeline.source import Hit
-from grepglass.search.pipeline.surroundings import with_context, with_gaps
+from grepglass.search.pipeline.surroundings import with_context
 from grepglass.search.pipeline.tracked_text import Text, TrackedText, quote
-
-GAP = "--"
 
 Found = Selection[LineSearch]
 
 
-class Around(NamedTuple):
-    """Lines of context."""
+class MatchPrinter(NamedTuple):
+    """Prints a tool's matches and their context."""
 
-    before: int = 0
-    after: int = 0
+    layout: GrepLayout
+    name_of: Callable[[str], str]
+    """Gives a file's name as it is printed."""
+    lines: Callable[[Hit, str], Iterable[Text]]
+    """Gives what one matching or context line becomes, from the line and its usual prefix."""
+    binary_notice: Callable[[str], str] | None = None
+    """Gives the line that follows a file which turned out binary after its first matches."""
 
-    def __bool__(self) -> bool:
-        return self.before > 0 or self.after > 0
-
-
-class Layout(NamedTuple):
-    lines: Callable[[Hit], Iterable[Text]]
-    """What one matching or context line becomes."""
-    around: Around = Around()
-    cut_short: Callable[[str], str] | None = None
-    """The line that follows a file which turned out binary after its first matches."""
-    heading: Callable[[str], str] | None = None
-    """With this, each file has a heading, and a blank line parts it from the next."""
-
-    def of(self, found: Found) -> Iterator[Text]:
-        hits = with_context(found, *self.around)
-        for place, (path, own) in enumerate(groupby(hits, lambda hit: hit.path)):
-            if place and (self.heading or self.around):
-                yield "" if self.heading else GAP
-            if self.heading:
-                yield self.heading(path)
-            for hit in with_gaps(own) if self.around else own:
-                yield from self.lines(hit) if hit else [GAP]
-            if self.cut_short and path in found.source.cut_short:
-                yield self.cut_short(path)
+    def print(self, found: Found) -> Iterator[Text]:
+        layout, previous = self.layout, None
+        hits = with_context(found, layout.before, layout.after)
+        for path, own in groupby(hits, lambda hit: hit.path):
+            name = self.name_of(path)
+            for hit in own:
+                position = LinePosition(name, hit.number)
+                yield from layout.lines_between(previous, position)
+                yield from self.lines(hit, layout.prefix(position, is_context=hit.context))
+                previous = position
+            if self.binary_notice and path in found.source.cut_short:
+                yield self.binary_notice(path)
 
 
 class Page(NamedTuple):
@@ -62,11 +54,11 @@ def page_of(found: Found, lines: Iterable[Text], offset: int, limit: int | None)
     return Page(fitted.kept, fitted.next is not None)
 
 
-def file_page(found: Found, offset: int, limit: int | None, word: Callable[[str], str]) -> Page:
-    """A page of files, each on the line that `word` makes of its path."""
+def file_page(found: Found, offset: int, limit: int | None, line_for: Callable[[str], str]) -> Page:
+    """A page of files, each on the line that `line_for` makes of its path."""
     rest = found.hide_first(offset)
     kept = rest.hide_after(limit)
-    return Page([quote(hit, word(hit.path)) for hit in kept], len(kept) < len(rest))
+    return Page([quote(hit, line_for(hit.path)) for hit in kept], len(kept) < len(rest))
 
 
 def _count_through(found: Found, last: Hit) -> int:

@@ -38,7 +38,7 @@ def shell_tool(
     """`shell` is a function where the call's arguments change it. `fields` go to `Tool`."""
     names = {param.role: param.name for param in params}
 
-    def parse_reply(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply | None:
+    def parse_reply(args: Args, text: str, cwd: str, current: Behaviour) -> ParsedReply | None:
         output, command = unwrap(text), args.get(names[Role.COMMAND])
         if output and output.refused:
             return ParsedReply(failed=True)
@@ -47,7 +47,7 @@ def shell_tool(
         folder = located(cwd, args.get(names.get(Role.WORKDIR, "")))
         if output.folder and not _CHANGES_FOLDER.search(command):
             folder = output.folder
-        settings = shell(args) if callable(shell) else shell
+        settings = (shell(args) if callable(shell) else shell).under(current)
         return _parse(output, lambda printed: parse_output(command, printed, folder, settings))
 
     return Tool(

@@ -15,6 +15,7 @@ from grepglass.search.harnesses.pi.notices import MAX_BYTES, CappedLines
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.grep_output import GrepLayout, LinePosition
 from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.source import Hit
@@ -67,9 +68,9 @@ class PiGrep:
         return capped.answer("matches", limit if is_stopped else None, *more, flags=flags)
 
     def _output_line(self, hit: Hit, base: str, width: int | None) -> Text:
-        mark = "-" if hit.context else ":"
+        position = LinePosition(os.path.relpath(hit.path, base), hit.number)
         text = Measure.UTF16.clip(quote(hit, self.tidy(hit.text)), width, "... [truncated]")
-        return f"{os.path.relpath(hit.path, base)}{mark}{hit.number}{mark} " + text
+        return f"{GrepLayout().prefix(position, is_context=hit.context)} " + text
 
 
 GREP = Tool(

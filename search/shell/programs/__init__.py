@@ -1,1 +1,1 @@
-"""The programs that can be replayed, one family a module."""
+"""One module for each program, with its record in `PROGRAMS`. What they share is in `kit/`."""

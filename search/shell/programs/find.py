@@ -1,79 +1,130 @@
-"""find, run for real on an expression that can only look and print."""
+"""find. The real program runs an expression that can only look and print; `-exec` is ours."""
 
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from grepglass.search.model import Backend, FlagKind
+from grepglass.search.model import Backend, FlagKind, Row
 from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.area import Area
-from grepglass.search.shell.flags import ParsedFlag
-from grepglass.search.shell.pipes import OutputLine, Pipe, split_lines
-from grepglass.search.shell.programs.listing import NO_RULES, followed_links, listing
-from grepglass.search.shell.run import Complaint, Run, Running, complaints
+from grepglass.search.shell.commands import ParsedCommand, read_command
+from grepglass.search.shell.invocation import (
+    ErrorText,
+    Execution,
+    Invocation,
+    WithStatus,
+    errors_of,
+)
+from grepglass.search.shell.pipes import OutputLine, Pipe, data_of, split_lines, text_pipe
+from grepglass.search.shell.program import (
+    RUNS_A_PROGRAM,
+    WRITES,
+    OutputFormat,
+    PrintedText,
+    Program,
+)
+from grepglass.search.shell.programs.find_expression import (
+    LINK_MODES,
+    NAME_TESTS,
+    PLACEHOLDER,
+    PRINT_ACTIONS,
+    ExecAction,
+    FindExpression,
+    exec_action_of,
+    primaries_of,
+)
+from grepglass.search.shell.programs.find_links import hidden_behind_links
+from grepglass.search.shell.programs.find_remedies import FindRewriter
+from grepglass.search.shell.programs.kit.given_files import (
+    check_number_of_runs,
+    in_batches,
+    remove_listing_from_ledger,
+    run_inner,
+    searches_or_reads,
+    take_over_filters,
+)
+from grepglass.search.shell.programs.kit.listing import (
+    NO_RULES,
+    as_names,
+    followed_links,
+    name_rows,
+    open_listing,
+)
+from grepglass.search.shell.programs.kit.system import run_utility
+from grepglass.search.shell.syntax.flags import ParsedFlag
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
-_LINK_MODES = ("-H", "-L", "-P")
-_ACTIONS = ("-print", "-print0", "-printf")
 _NAMES_THE_FILE = re.compile(r"%[-\d.]*[pPf]")
 _UNMODELLED_FORMAT = re.compile(r"\\[0-7c]|%[-\d.]*Y|[\\%]$")
 _MISSING = re.compile(r"^find: [‘'](.*)[’']: (No such file or directory)$", re.MULTILINE)
+_WRITING_ACTIONS = ("-delete", "-fprint", "-fprint0", "-fprintf", "-fls")
+_EXEC_ENDINGS = (["-exec"], ["-print", "-exec"], ["-exec", "-print"])
+"""The actions that an expression with `-exec` may end with. It may have no others."""
 
 
-def find(run: Run) -> Running:
-    command = run.command
-    typed = command.paths or ["."]
-    tops = list(map(run.locate, typed))
+def _find(call: Invocation) -> Execution:
+    command = call.command
+    if action := exec_action_of(command):
+        return _find_and_exec(call, action)
+    return _list(call, primaries_of(command))
+
+
+def _list(call: Invocation, primaries: list[ParsedFlag]) -> Execution:
+    command, typed = call.command, call.command.paths or ["."]
+    tops = list(map(call.locate, typed))
     for reference in command.values("-newer"):
-        run.locate(reference)
-    if command.chosen(*_LINK_MODES) == "-L":
-        followed_links(run, tops, lambda path: True)
-    actions = [option for option in command.options if option.name in _ACTIONS]
+        call.locate(reference)
+    if command.chosen(*LINK_MODES) == "-L":
+        followed_links(call, tops, lambda path: True)
+    actions = [option for option in primaries if option.name in PRINT_ACTIONS]
     if len({(action.name, action.text) for action in actions}) > 1:
         raise NotReplayed("find is replayed with one kind of output at a time")
-    modes = [option.name for option in command.options if option.name in _LINK_MODES]
-    expression = [word for option in command.options for word in _spelled(option)]
-    done = run.real(["find", *modes, *typed, *expression])
-    records = list(_records(done.stdout, actions[0] if actions else None))
-    is_bfs = run.shell.find_is_bfs and not command.is_system
-    for complaint in complaints(done):
-        yield _as_bfs(run, complaint) if is_bfs else complaint
-    if done.status and not records:
+    modes = [option.name for option in command.options if option.name in LINK_MODES]
+    expression = [word for option in primaries for word in _words_of(option)]
+    done = run_utility(call, ["find", *modes, *typed, *expression])
+    is_bfs = call.shell.find_is_bfs and not command.is_system
+    for error in errors_of(done):
+        yield _as_bfs(call, error) if is_bfs else error
+    entries = [
+        (os.path.normpath(os.path.join(call.cwd, name)) if name else "", data)
+        for name, data in _entries(done.stdout, actions[0] if actions else None)
+    ]
+    if done.status and not entries:
         return done.status
-    paths = [os.path.normpath(os.path.join(run.cwd, name)) if name else "" for name, _ in records]
     depth = command.value("-maxdepth")
     area = Area(
-        run.cwd, tuple(typed), NO_RULES, max_depth=int(depth) if depth.isdecimal() else None
+        call.cwd, tuple(typed), NO_RULES, max_depth=int(depth) if depth.isdecimal() else None
     )
-    backend = Backend("find", "glob", "bfs" * is_bfs)
-    source = listing(run, filter(None, paths), area=area, backend=backend).source
-    printed = {path: data for path, (_, data) in zip(paths, records, strict=True)}
+    backend = Backend("find", "glob", "bfs" if is_bfs else "")
+    printed = {path: data for path, data in entries if path}
+    find_hidden = partial(hidden_behind_links, call, primaries)
+    source = open_listing(call, printed, area=area, find_hidden=find_hidden, backend=backend).source
 
     def as_printed(hit: Hit) -> OutputLine:
-        return OutputLine(printed.get(hit.path) or os.fsencode(hit.path + "\n"), hit)
+        return OutputLine(printed.get(hit.path) or os.fsencode(f"{hit.path}\n"), hit)
 
-    run.sift_as(source, lambda hits: map(as_printed, hits))
+    call.declare_format(source, lambda hits: map(as_printed, hits))
     yield Pipe(
         OutputLine(line, Hit(source, path) if path else None)
-        for path, (_, data) in zip(paths, records, strict=True)
+        for path, data in entries
         for line in split_lines(data)
     )
     return done.status
 
 
-def _spelled(option: ParsedFlag) -> list[str]:
+def _words_of(option: ParsedFlag) -> list[str]:
     """A format gets the file's path put before it, so that we know what each line is about."""
-    if option.name == "-printf":
-        if _UNMODELLED_FORMAT.search(option.text):
-            raise NotReplayed(f"find -printf {option.text} is not modelled")
-        return [option.name, f"%p\\0{option.text}\\0"]
-    if option.name in _LINK_MODES:
-        return []
-    return [option.name, option.text] if option.value else [option.name]
+    if option.name != "-printf":
+        return [option.name, option.text] if option.value else [option.name]
+    if _UNMODELLED_FORMAT.search(option.text):
+        raise NotReplayed(f"find -printf {option.text} is not modelled")
+    return [option.name, f"%p\\0{option.text}\\0"]
 
 
-def _records(output: bytes, action: ParsedFlag | None) -> Iterator[tuple[str, bytes]]:
-    """Each file's path, if the text names it, and the text that was printed for it."""
+def _entries(output: bytes, action: ParsedFlag | None) -> Iterator[tuple[str, bytes]]:
+    """For each file, its path if the agent's text names it, and that text."""
     if not action or action.name == "-print":
         yield from ((os.fsdecode(line[:-1]), line) for line in split_lines(output))
         return
@@ -81,13 +132,112 @@ def _records(output: bytes, action: ParsedFlag | None) -> Iterator[tuple[str, by
     if action.name == "-print0":
         yield from ((os.fsdecode(name), name + b"\0") for name in fields)
         return
-    is_named = bool(_NAMES_THE_FILE.search(action.text))
+    is_named = _NAMES_THE_FILE.search(action.text)
     for name, data in zip(fields[::2], fields[1::2], strict=False):
-        yield os.fsdecode(name) * is_named, data
+        yield os.fsdecode(name) if is_named else "", data
 
 
-def _as_bfs(run: Run, complaint: Complaint) -> Complaint:
-    text = _MISSING.sub(r"bfs: error: \1: \2.", complaint.text)
+def _as_bfs(call: Invocation, error: ErrorText) -> ErrorText:
+    text = _MISSING.sub(r"bfs: error: \1: \2.", error.text)
     if "find: " in text:
-        run.flag(FlagKind.STAND_IN, "this message is find's; bfs words it otherwise, or not at all")
-    return complaint._replace(text=text)
+        call.flag(
+            FlagKind.STAND_IN, "this message is find's; bfs words it otherwise, or not at all"
+        )
+    return error._replace(text=text)
+
+
+def _find_and_exec(call: Invocation, action: ExecAction) -> Execution:
+    """List the files that the expression would give to `-exec`, and then run its command."""
+    inner_call, first_source = take_over_filters(call), len(call.context.sources)
+    tests, ending = _split_off_actions(call.command)
+    listing = WithStatus(_list(call, [*tests, ParsedFlag("-print0", "-print0", (0, 0))]))
+    lines: list[OutputLine] = []
+    for part in listing:
+        if isinstance(part, Pipe):
+            lines += part
+        else:
+            yield part
+    remove_listing_from_ledger(call, first_source, lines, "-exec")
+    names = os.fsdecode(data_of(lines)).split("\0")[:-1]
+    words, status = [word.text for word in action.words], listing.status
+    if action.takes_many:
+        for batch in in_batches(words[:-1], names, None) if names else ():
+            if (yield from run_inner(inner_call, batch)):
+                status = 1
+        return status
+    check_number_of_runs(call, len(names))
+    for name in names:
+        if ending[0] == "-print":
+            yield text_pipe(f"{name}\n")
+        failed = yield from run_inner(inner_call, [w.replace(PLACEHOLDER, name) for w in words])
+        if ending[-1] == "-print" and not failed:
+            yield from _printed_name(inner_call, name)
+    return status
+
+
+def _printed_name(call: Invocation, name: str) -> Iterator[Pipe]:
+    """For `-exec grep -q ... -print`, whose results are the names."""
+    path = os.path.normpath(os.path.join(call.cwd, name))
+    yield call.results(open_listing(call, [path]), as_names(lambda _: name))
+
+
+def _split_off_actions(command: ParsedCommand) -> tuple[list[ParsedFlag], list[str]]:
+    """The expression's tests, and the names of the actions that it ends with."""
+    primaries = primaries_of(command)
+    ending = [option.name for option in primaries if option.name in (*PRINT_ACTIONS, "-exec")]
+    return primaries[: len(primaries) - len(ending)], ending
+
+
+def _check(command: ParsedCommand) -> None:
+    if not command.has("-exec"):
+        return
+    action = exec_action_of(command)
+    if not action or not searches_or_reads(command.inner) or action.words[0].text == "command":
+        raise NotReplayed(f"find -exec {RUNS_A_PROGRAM}, and not a search or a read")
+    tests, ending = _split_off_actions(command)
+    is_last = not any(test.name in (*PRINT_ACTIONS, "-exec") for test in tests)
+    is_negated = bool(tests) and tests[-1].name in ("!", "-not")
+    if ending not in _EXEC_ENDINGS or not is_last or is_negated:
+        raise NotReplayed("find -exec is replayed only at the end of the expression")
+    placeholders = [word for word in action.words if PLACEHOLDER in word.text]
+    if action.takes_many and (len(ending) > 1 or len(placeholders) > 1):
+        raise NotReplayed("find -exec with + is replayed only with one {} and no other action")
+
+
+def _inner(command: ParsedCommand) -> ParsedCommand | None:
+    return read_command(action.words) if (action := exec_action_of(command)) else None
+
+
+def _changes_files(command: ParsedCommand) -> bool:
+    inner = command.inner
+    return command.has(*_WRITING_ACTIONS) or bool(inner and inner.record.changes_files(inner))
+
+
+def _kind(command: ParsedCommand) -> ToolKind | None:
+    if _changes_files(command):
+        return None
+    if not (inner := command.inner):
+        return ToolKind.FIND
+    return inner.kind or (ToolKind.FIND if command.has("-print") else None)
+
+
+def _rows(command: ParsedCommand, logged: PrintedText) -> tuple[Row, ...] | None:
+    return None if command.has("-printf", "-exec", "-ls", "-print0") else name_rows(logged)
+
+
+PROGRAMS = (
+    Program(
+        "find",
+        flags=FindExpression(),
+        inner=_inner,
+        kind=_kind,
+        search_terms=lambda command: [o.text for o in command.options if o.name in NAME_TESTS],
+        changes_files=_changes_files,
+        run=_find,
+        check=_check,
+        unsafe_flags=dict.fromkeys(("-execdir", "-ok", "-okdir"), RUNS_A_PROGRAM)
+        | dict.fromkeys(_WRITING_ACTIONS, WRITES),
+        output=OutputFormat(rows=_rows),
+        remedies=FindRewriter,
+    ),
+)

@@ -2,116 +2,154 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import ClassVar
 
 from grepglass.search.backends.choice import GIT_GREP
-from grepglass.search.backends.git_grep import SAFE_GIT
-from grepglass.search.errors import ErrorKind
-from grepglass.search.model import Cause, Rule
+from grepglass.search.model import Cause, Row, Rule, Span
 from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Switch
 from grepglass.search.pipeline.searches import LineSearch
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.area import Area, Exclusion, Scope
 from grepglass.search.scope.git import repository_of
 from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import ancestors, is_under
+from grepglass.search.shell.commands import ParsedCommand
+from grepglass.search.shell.invocation import Execution, Invocation
 from grepglass.search.shell.pipes import OutputLine
-from grepglass.search.shell.programs.grep import layout_of, pattern_of
-from grepglass.search.shell.programs.listing import as_names, listing
-from grepglass.search.shell.programs.report import Notice, Report
-from grepglass.search.shell.programs.searching import OutputMode, refusal_to_search
-from grepglass.search.shell.run import Complaint, Run, Running
+from grepglass.search.shell.program import (
+    RUNS_A_PROGRAM,
+    OutputFormat,
+    PrintedText,
+    Program,
+    always,
+)
+from grepglass.search.shell.programs.kit import searching
+from grepglass.search.shell.programs.kit.git import (
+    FATAL,
+    NO_REPOSITORY,
+    in_its_folder,
+    logged_in_its_folder,
+    run_git,
+)
+from grepglass.search.shell.programs.kit.listing import as_names, name_rows, open_listing
+from grepglass.search.shell.programs.kit.search_output import search_rows
+from grepglass.search.shell.programs.kit.search_printer import (
+    BinaryNotice,
+    SearchedPath,
+    SearchPrinter,
+)
+from grepglass.search.shell.programs.kit.search_remedies import SEARCH_SWITCHES, SearchRewriter
+from grepglass.search.shell.programs.kit.searching import OutputMode
+from grepglass.search.shell.rewriting import CommandRewriter, LineMistake
+from grepglass.search.shell.syntax.flags import Argument, Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
 UNTRACKED = Exclusion(Cause.EXCLUDED, Rule("git", None, "(not tracked)"))
 
-_FATAL = 128
-_NO_REPOSITORY = Complaint(
-    "fatal: not a git repository (or any of the parent directories): .git\n", ErrorKind.MISSING
-)
-_MAGIC = re.compile(r":[!^]|:\((?:exclude|glob|icase|,)+\)")
+_PATHSPEC_MAGIC = re.compile(r"^(?::[!^]|:\((?:exclude|glob|icase|,)+\))")
 _FROM_A_WILDCARD = re.compile(r"[^/]*[*?\[].*", re.DOTALL)
 _C_ESCAPES = dict(zip(b'\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
 _NEEDS_QUOTES = re.compile(r'[^ -~]|["\\]')
 
 
-def ls_files(run: Run) -> Running:
-    run = _in_its_folder(run)
-    command = run.command
-    if not repository_of(run.cwd):
-        yield _NO_REPOSITORY
-        return _FATAL
+def _ls_files(call: Invocation) -> Execution:
+    call = _with_checked_pathspecs(call)
+    command = call.command
+    if not repository_of(call.cwd):
+        yield NO_REPOSITORY
+        return FATAL
     flags = [o.typed for o in command.options if o.name not in ("-C", "--no-pager", "--", "-z")]
-    paths = _listed(run, flags)
-    inventory = _TrackedSurvey(run, GIT_GREP.scope, paths)
+    paths = _listed(call, flags)
+    inventory = _TrackedInventory(call, GIT_GREP.scope, paths)
     lists_tracked = command.has("--cached") or not command.has("--others")
-    unlisted = inventory.untracked if lists_tracked and not command.has("--ignored") else dict
-    found = listing(run, paths, area=inventory.area, unlisted=unlisted)
+    hides_untracked = lists_tracked and not command.has("--ignored")
+
+    def find_hidden(_: FileInventory) -> Mapping[str, Exclusion]:
+        return inventory.untracked() if hides_untracked else {}
+
+    found = open_listing(call, paths, area=inventory.area, find_hidden=find_hidden)
     found.source.inventory = inventory
     if command.has("-z"):
-        render = as_names(lambda path: os.path.relpath(path, run.cwd), b"\0")
+        render = as_names(lambda path: os.path.relpath(path, call.cwd), b"\0")
     else:
-        render = as_names(lambda path: _quoted(os.path.relpath(path, run.cwd)))
-    yield run.results(found, render, one_each=not command.has("-z"))
+        render = as_names(lambda path: _quoted(os.path.relpath(path, call.cwd)))
+    yield call.results(found, render, one_line_each=not command.has("-z"))
     return 0
 
 
-def grep(run: Run) -> Running:
-    run = _in_its_folder(run)
-    command, context = run.command, run.context
-    if not repository_of(run.cwd):
-        yield _NO_REPOSITORY
-        return _FATAL
-    _refuse_revisions(run)
-    pattern, mode = pattern_of(command), OutputMode.of(command)
-    layout = layout_of(run, pattern, many_files=True)
-    if run.on_terminal:
+def _grep(call: Invocation) -> Execution:
+    call = _with_checked_pathspecs(call)
+    command, context = call.command, call.context
+    if not repository_of(call.cwd):
+        yield NO_REPOSITORY
+        return FATAL
+    _refuse_revisions(call)
+    pattern, mode = searching.posix_pattern(command), _mode_of(command)
+    around = searching.context_lines(command, last_flag_wins=True)
+    printer = searching.posix_printer(call, pattern, around, many_files=True)
+    if call.on_terminal:
         raise NotReplayed("on a terminal, git grep would run a pager")
     as_text = command.has("--text") or (mode is not OutputMode.LINES and not command.has("-I"))
-    others = ["--others", "--exclude-standard"] * command.has("--untracked")
+    others = ["--others", "--exclude-standard"] if command.has("--untracked") else []
     scope = replace(GIT_GREP.scope, binary=as_text, named_paths=True)
-    inventory = _TrackedSurvey(run, scope, _listed(run, ["--cached", *others]))
-    source = LineSearch(
-        GIT_GREP, GIT_GREP.describe(pattern), inventory, context.runner, pattern, mode.unit
-    )
+    inventory = _TrackedInventory(call, scope, _listed(call, ["--cached", *others]))
+    backend = GIT_GREP.describe(pattern)
+    source = LineSearch(GIT_GREP, backend, inventory, context.runner, pattern, mode.unit)
     found = context.add(source)
-    if complaint := refusal_to_search(source):
+    if error := searching.search_error(source):
         origin = "-e option" if command.has("--regexp") else "command line"
-        yield complaint._replace(text=complaint.text.replace("-e option", origin, 1))
-        return _FATAL
-    binary = [] if command.has("-I") else [d for d in source.drops if d.cause is Cause.BINARY]
-    notices: dict[str, Notice] = dict.fromkeys(
-        (path for drop in binary for path, _, _ in drop.slices),
+        yield error._replace(text=error.text.replace("-e option", origin, 1))
+        return FATAL
+    notices = {} if command.has("-I") else _binary_notices(source)
+    printer, operands = replace(printer, quote_name=_quoted), [SearchedPath("", call.cwd)]
+    results = SearchPrinter(call, found, printer, mode, operands, {}, notices, Order.CODE_POINT)
+    yield from results.parts()
+    if mode is OutputMode.OTHER_FILES:
+        return 0 if len(found) < len(source.counts) else 1
+    return 0 if found or notices else 1
+
+
+def _mode_of(command: ParsedCommand) -> OutputMode:
+    """In git grep, `-L` overrides `-l` in either order."""
+    mode = searching.posix_mode(command)
+    is_overridden = mode is OutputMode.FILES and command.has(OutputMode.OTHER_FILES.value)
+    return OutputMode.OTHER_FILES if is_overridden else mode
+
+
+def _binary_notices(source: LineSearch) -> dict[str, BinaryNotice]:
+    drops = (drop for drop in source.drops if drop.cause is Cause.BINARY)
+    return dict.fromkeys(
+        (path for drop in drops for path, _, _ in drop.slices),
         lambda name: OutputLine(os.fsencode(f"Binary file {name} matches\n")),
     )
-    layout = replace(layout, spell=_quoted)
-    operands = [("", run.cwd)]
-    yield from Report(run, found, layout, mode, operands, {}, notices, Order.CODE_POINT).parts()
-    if mode is OutputMode.OTHER_FILES:
-        return int(len(found) == len(source.counts))
-    return int(not (found or notices))
 
 
-class _TrackedSurvey(FileInventory):
-    """The files that the pathspecs match. Those that git listed are in scope."""
+class _TrackedInventory(FileInventory):
+    """The files that the pathspecs match. Those that git `listed` are in scope."""
 
-    def __init__(self, run: Run, scope: Scope, listed: Sequence[str]) -> None:
-        super().__init__(run.context.roots, Area(run.cwd, (), scope), run.context.cancel)
-        self._run, self._listed = run, dict.fromkeys(listed)
+    def __init__(self, call: Invocation, scope: Scope, listed: Sequence[str]) -> None:
+        super().__init__(call.context.roots, Area(call.cwd, (), scope), call.context.cancel)
+        self._call, self._listed = call, dict.fromkeys(listed)
 
     @cached_property
     def entries(self) -> list[str]:
         files = (path for path in (*self._listed, *self._others) if os.path.isfile(path))
         return [path for path in files if not os.path.islink(path) and self.roots.contains(path)]
 
+    @property
+    def searched_paths(self) -> list[str]:
+        """The folders that the pathspecs name, before any wildcard."""
+        pathspecs = [each for each in self._call.command.paths if not each.startswith(":")]
+        tops = [_FROM_A_WILDCARD.sub("", pathspec) or "." for pathspec in pathspecs] or ["."]
+        return [self.roots.resolve(top, self._call.cwd) for top in tops]
+
     def covers(self, path: str) -> bool:
-        """Whether it is under the folders that the pathspecs name, before any wildcard."""
-        run = self._run
-        fixed = [_FROM_A_WILDCARD.sub("", spec) for spec in run.command.paths if spec[:1] != ":"]
-        return any(
-            is_under(path, self.roots.resolve(top or ".", run.cwd)) for top in fixed or ["."]
-        )
+        return any(is_under(path, top) for top in self.searched_paths)
 
     def asks_about(self, path: str) -> bool:
         # Git lists a nested repository as one entry.
@@ -125,46 +163,41 @@ class _TrackedSurvey(FileInventory):
 
     @cached_property
     def _others(self) -> list[str]:
-        return [path for path in _listed(self._run, ["--others"]) if path not in self._listed]
+        return [path for path in _listed(self._call, ["--others"]) if path not in self._listed]
 
 
-def _in_its_folder(run: Run) -> Run:
-    for typed in run.command.values("-C"):
-        if run.fault(typed) or not os.path.isdir(folder := run.locate(typed)):
-            raise NotReplayed(f"git -C {typed} names no folder")
-        run = replace(run, cwd=os.path.realpath(folder))
-    run.locate(".")
-    for pathspec in run.command.paths:
-        path = _MAGIC.sub("", pathspec, 1) if _MAGIC.match(pathspec) else pathspec
-        if path.startswith(":") or not is_under(run.locate(path), run.cwd):
+def _with_checked_pathspecs(call: Invocation) -> Invocation:
+    call = in_its_folder(call)
+    for pathspec in call.command.paths:
+        path = _PATHSPEC_MAGIC.sub("", pathspec)
+        if path.startswith(":") or not is_under(call.locate(path), call.cwd):
             raise NotReplayed(f"the pathspec {pathspec} is not modelled")
-    return run
+    return call
 
 
-def _refuse_revisions(run: Run) -> None:
+def _refuse_revisions(call: Invocation) -> None:
     """Before `--`, git takes a word that is not a path for a commit, and `(` for an operator."""
-    command = run.command
+    command = call.command
     dashes = command.last("--")
     if any(operand.text in ("(", ")") for operand in command.operands):
         raise NotReplayed("git grep's boolean expressions are not modelled")
-    for typed, span in command.operands[len(command.operands) - len(command.paths) :]:
-        looks_like_path = "*" in typed or typed.startswith(":") or not run.fault(typed)
+    for typed, span in command.path_operands:
+        looks_like_path = "*" in typed or typed.startswith(":") or not call.open_error(typed)
         if not (span > dashes.span if dashes else looks_like_path):
             raise NotReplayed(f"git would take {typed} for a commit, which is not modelled")
 
 
-def _listed(run: Run, flags: Sequence[str]) -> list[str]:
-    """The repository's own settings can neither move the work tree nor reach the network."""
-    held_in = (f"--work-tree={repository_of(run.cwd)}", "-c", "protocol.allow=never")
-    done = run.real([*SAFE_GIT, *held_in, "ls-files", "-z", *flags, "--", *run.command.paths])
+def _listed(call: Invocation, flags: Sequence[str]) -> list[str]:
+    """The absolute paths that the real `git ls-files` gives for the command's pathspecs."""
+    done = run_git(call, "ls-files", "-z", *flags, "--", *call.command.paths)
     if done.status:
         raise NotReplayed(f"git failed here: {done.stderr.strip()}")
     names = os.fsdecode(done.stdout).split("\0")[:-1]
-    return [os.path.normpath(os.path.join(run.cwd, name)) for name in names]
+    return [os.path.normpath(os.path.join(call.cwd, name)) for name in names]
 
 
 def _quoted(name: str) -> str:
-    """As git prints a path that is not plain ASCII."""
+    """A path as git prints it: in quotes and with escapes, unless it is plain ASCII."""
     if not _NEEDS_QUOTES.search(name):
         return name
     return f'"{"".join(map(_escaped, os.fsencode(name)))}"'
@@ -174,3 +207,96 @@ def _escaped(byte: int) -> str:
     if byte in _C_ESCAPES:
         return "\\" + _C_ESCAPES[byte]
     return chr(byte) if ord(" ") <= byte <= ord("~") else f"\\{byte:03o}"
+
+
+def _check_grep(command: ParsedCommand) -> None:
+    searching.check_max_count(command)
+    if command.has("--only-matching") and command.has("--invert-match"):
+        raise NotReplayed("git grep -o with -v is not modelled")
+
+
+def _listed_rows(command: ParsedCommand, logged: PrintedText) -> tuple[Row, ...] | None:
+    is_plain = not (command.has("-z") or command.unlisted)
+    return name_rows(logged_in_its_folder(command, logged)) if is_plain else None
+
+
+def _grep_rows(command: ParsedCommand, logged: PrintedText) -> tuple[Row, ...] | None:
+    if any(
+        line.startswith(f"{typed}:") for typed in _revisions(command) for line in logged.lines[:1]
+    ):
+        return None
+    logged, is_numbered = logged_in_its_folder(command, logged), command.has("--line-number")
+    return search_rows(command, logged, is_numbered=is_numbered, names_single_file=True)
+
+
+def _revisions(command: ParsedCommand) -> list[str]:
+    """The operands before `--`, which can only be commits. Their lines are not the tree's."""
+    dashes = command.last("--")
+    return [typed for typed, span in command.path_operands if dashes and span < dashes.span]
+
+
+class _PathspecRewriter(CommandRewriter):
+    """git has no flag for a glob: its paths are globs."""
+
+    searches_paths = True
+
+    @property
+    def glob(self) -> str | None:
+        return globs[-1].text if (globs := self._globs()) else None
+
+    def with_glob(self, glob: str | None) -> str | None:
+        if not (globs := self._globs()):
+            return None
+        word = shlex.quote(glob.removeprefix("**/")) if glob else ""
+        return self.changed((globs[0].span, word), *((other.span, "") for other in globs[1:]))
+
+    def searching_below(self, operand: Span, folder: str, glob: str) -> str:
+        return self.changed((operand, shlex.quote(f":(glob){folder}/**/{glob}")))
+
+    def _globs(self) -> list[Argument]:
+        """The pathspecs that have a wildcard, or that leave files out."""
+        pathspecs = self.command.path_operands
+        return [
+            each for each in pathspecs if _FROM_A_WILDCARD.search(each.text) or each.text[:1] == ":"
+        ]
+
+
+class _GitGrepRewriter(_PathspecRewriter, SearchRewriter):
+    switches: ClassVar[Mapping[Switch, str]] = SEARCH_SWITCHES | {Switch.EXTENDED: "-E"}
+
+    def mistakes(self) -> Iterator[LineMistake]:
+        yield from super().mistakes()
+        if not self.command.has("--untracked"):
+            untracked = self.changed(self.insertion("--untracked"))
+            yield LineMistake(untracked, "git grep searches only the files that are tracked")
+
+
+PROGRAMS = (
+    Program("git", flags=Grammar("-C=, -P --no-pager", flags_first=True), has_subcommands=True),
+    Program(
+        "git ls-files",
+        flags=Grammar("-c --cached, -o --others, -i --ignored, --exclude-standard, -z"),
+        kind=always(ToolKind.FIND),
+        run=_ls_files,
+        output=OutputFormat(rows=_listed_rows),
+        remedies=_PathspecRewriter,
+    ),
+    Program(
+        "git grep",
+        flags=Grammar(
+            searching.SEARCH_FLAGS
+            + searching.POSIX_FLAGS
+            + "--name-only -l --files-with-matches, --untracked, --no-color, -r"
+        ),
+        takes_pattern=True,
+        kind=always(ToolKind.GREP),
+        pattern=searching.posix_pattern,
+        search_terms=searching.search_terms,
+        sets_limit=searching.has_max_count,
+        run=_grep,
+        check=_check_grep,
+        unsafe_flags=dict.fromkeys(("-O", "--open-files-in-pager", "--textconv"), RUNS_A_PROGRAM),
+        output=OutputFormat(rows=_grep_rows),
+        remedies=_GitGrepRewriter,
+    ),
+)

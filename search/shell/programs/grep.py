@@ -3,46 +3,52 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from grepglass.search.backends.grep import SystemGrep
 from grepglass.search.backends.matcher import Pattern, UnprintedMatches
 from grepglass.search.backends.posix import pattern_flags
 from grepglass.search.backends.runner import Runner
 from grepglass.search.errors import ErrorKind
-from grepglass.search.model import Cause
+from grepglass.search.model import Cause, Row
 from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.params import Switch
 from grepglass.search.pipeline.searches import LineSearch
 from grepglass.search.pipeline.source import Hit
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope import text
 from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.shell.commands import ParsedCommand
+from grepglass.search.shell.invocation import ErrorText, Execution, Invocation, exiting
+from grepglass.search.shell.program import OutputFormat, PrintedText, Program, always
 from grepglass.search.shell.programs import ugrep
 from grepglass.search.shell.programs.grep_targets import RECURSIVE, targets_of
-from grepglass.search.shell.programs.listing import NO_RULES
-from grepglass.search.shell.programs.piped import filter_input
-from grepglass.search.shell.programs.printer import Layout
-from grepglass.search.shell.programs.report import Notice, Report
-from grepglass.search.shell.programs.searching import (
-    OutputMode,
-    context_of,
-    refusal_to_search,
-    status_of,
-    unknown_flag,
-)
-from grepglass.search.shell.run import Complaint, Run, Running
+from grepglass.search.shell.programs.kit import searching
+from grepglass.search.shell.programs.kit.line_printer import LinePrinter
+from grepglass.search.shell.programs.kit.listing import NO_RULES
+from grepglass.search.shell.programs.kit.search_filter import SearchFilter
+from grepglass.search.shell.programs.kit.search_output import keeps_lines, search_rows
+from grepglass.search.shell.programs.kit.search_printer import BinaryNotice, SearchPrinter
+from grepglass.search.shell.programs.kit.search_remedies import SEARCH_SWITCHES, SearchRewriter
+from grepglass.search.shell.programs.kit.searching import OutputMode
+from grepglass.search.shell.rewriting import LineMistake
+from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
-_SYNTAXES = ("--extended-regexp", "--basic-regexp", "--fixed-strings", "--perl-regexp")
-_CHANGE_THE_MATCH = {"--word-regexp": "-w", "--line-regexp": "-x", "--invert-match": "-v"}
+_OWN_FLAGS = """
+    -x --line-regexp, -r --recursive, -R --dereference-recursive, -s --no-messages, -Z --null,
+    --include=, --exclude=, --exclude-dir=, --binary-files=, --line-buffered, --no-ignore-files
+"""
 _SMALLEST_BUFFER = 32 * 1024
-_NO_SUCH_FLAG = (
+_LACKS_UGREPS_FLAG = ErrorText(
     "grep: unrecognized option '--no-ignore-files'\n"
-    "Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n"
+    "Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n",
+    ErrorKind.BAD_ARGUMENT,
 )
 
 
 @dataclass(frozen=True, slots=True)
-class _AsTyped(SystemGrep):
+class _TypedGrep(SystemGrep):
     """grep prints a binary file's matches up to the buffer that holds its first NUL."""
 
     def withheld_files(
@@ -57,109 +63,95 @@ class _AsTyped(SystemGrep):
                 yield path, held._replace(start=printed)
 
 
-_AS_TYPED = _AsTyped()
+_TYPED_GREP = _TypedGrep()
 
 
-def grep(run: Run) -> Running:
-    command = run.command
-    if run.shell.grep_is_ugrep and not (command.is_system or command.has("--null")):
-        return (yield from _ugrep(run))
+def _grep(call: Invocation) -> Execution:
+    command = call.command
+    if call.shell.grep_is_ugrep and not (command.is_system or command.has("--null")):
+        return _ugrep(call)
     if command.has("--no-ignore-files"):
-        yield Complaint(_NO_SUCH_FLAG, ErrorKind.BAD_ARGUMENT)
-        return 2
-    if complaint := unknown_flag(run):
-        yield complaint
-        return 2
-    pattern = pattern_of(command)
-    if _reads_input(command):
-        return (yield from _filter(run, pattern))
-    mode, binary_files = OutputMode.of(command), _binary_files(command)
+        return exiting(2, _LACKS_UGREPS_FLAG)
+    if (option := command.unlisted) and (error := searching.unknown_flag_error(call)):
+        quoted = f"{option.typed}={option.text}" if option.value else option.typed
+        return exiting(2, error._replace(text=error.text.replace(option.typed, quoted, 1)))
+    pattern = searching.posix_pattern(command)
+    return _filter(call, pattern) if _reads_input(command) else _search(call, pattern)
+
+
+def _search(call: Invocation, pattern: Pattern) -> Execution:
+    command = call.command
+    mode, binary_files = searching.posix_mode(command), _binary_files(command)
     as_text = binary_files == "text" or (mode is not OutputMode.LINES and binary_files == "binary")
-    area, operands, faults = targets_of(run, replace(NO_RULES, binary=as_text))
-    found = run.searching(_AS_TYPED, Order.WALK).grep(pattern, area, mode.unit)
-    if complaint := refusal_to_search(found.source):
-        yield complaint
+    area, operands, errors = targets_of(call, replace(NO_RULES, binary=as_text))
+    found = call.search_context(_TYPED_GREP, Order.WALK).grep(pattern, area, mode.unit)
+    if error := searching.search_error(found.source):
+        yield error
         return 2
     notices = {}
     if binary_files == "binary" and not as_text:
         notices = _binary_notices(found.source, command.count("--max-count"))
     has_folder = command.has(*RECURSIVE) and any(os.path.isdir(top) for _, top in operands)
-    layout = layout_of(run, pattern, many_files=has_folder or len(command.paths) > 1)
-    report = Report(run, found, layout, mode, operands, faults, notices)
-    report = report if as_text else replace(report, clean=_printable)
-    yield from (replace(report, gets_a_zero=bool) if mode is OutputMode.COUNT else report).parts()
-    return status_of(command, bool(found or notices), bool(faults))
+    printer = _printer(call, pattern, many_files=has_folder or len(command.paths) > 1)
+    results = SearchPrinter(call, found, printer, mode, operands, errors, notices)
+    if not as_text:
+        results = replace(results, text_of=_printable)
+    if mode is OutputMode.COUNT:
+        results = replace(results, prints_zero_for=lambda _: True)
+    yield from results.parts()
+    has_results = bool(found or notices)
+    return searching.search_status(command, has_results=has_results, has_failed=bool(errors))
 
 
-def _ugrep(run: Run) -> Running:
-    command = run.command
+def _ugrep(call: Invocation) -> Execution:
+    command = call.command
     if option := command.unlisted:
         raise NotReplayed(f"ugrep {option.typed} is not modelled")
-    if complaint := ugrep.syntax_error(typed := pattern_of(command)):
-        yield complaint
+    if error := ugrep.syntax_error(typed := searching.posix_pattern(command)):
+        yield error
         return 2
-    pattern = ugrep.translated(run, typed)
-    if run.real(_filter_argv(pattern), b"").status > 1:
+    pattern = ugrep.translated(call, typed)
+    if call.run_real(searching.numbering_grep(pattern), b"").status > 1:
         raise ugrep.rejection(typed)
     if _reads_input(command):
-        return (yield from _filter(run, pattern))
+        return (yield from _filter(call, pattern))
     scope = ugrep.scope_of(command, as_text=_binary_files(command) == "text")
-    area, operands, faults = targets_of(run, scope, is_ugrep=True)
-    mode = OutputMode.of(command)
-    found = run.searching(ugrep.STAND_IN, Order.THREADS, "ugrep").grep(pattern, area, mode.unit)
-    many_files = len(operands) != 1 or command.has(*RECURSIVE) or os.path.isdir(operands[0][1])
-    layout = replace(layout_of(run, pattern, many_files=many_files), parts_files=False)
-    operands = [(ugrep.without_dot(name), top) for name, top in operands]
-    report = Report(run, found, layout, mode, operands, faults, order=Order.THREADS)
+    area, operands, errors = targets_of(call, scope, is_ugrep=True)
+    mode = searching.posix_mode(command)
+    found = call.search_context(ugrep.STAND_IN, Order.THREADS, "ugrep").grep(
+        pattern, area, mode.unit
+    )
+    many_files = len(operands) != 1 or command.has(*RECURSIVE) or os.path.isdir(operands[0].top)
+    printer = _printer(call, pattern, many_files=many_files)
+    printer = replace(printer, layout=replace(printer.layout, gap_between_files=False))
+    operands = [each._replace(typed=ugrep.without_dot(each.typed)) for each in operands]
+    results = SearchPrinter(
+        call,
+        found,
+        printer,
+        mode,
+        operands,
+        errors,
+        order=Order.THREADS,
+        text_of=ugrep.without_mark,
+    )
     if mode is OutputMode.COUNT:
-        report = replace(
-            report, gets_a_zero=lambda path: not ugrep.STAND_IN.skip_cause(path, scope)
+        results = replace(
+            results, prints_zero_for=lambda p: not ugrep.STAND_IN.skip_cause(p, scope)
         )
-    yield from replace(report, clean=ugrep.without_mark).parts()
-    return status_of(command, bool(found), bool(faults))
+    yield from results.parts()
+    return searching.search_status(command, has_results=bool(found), has_failed=bool(errors))
 
 
-def pattern_of(command: ParsedCommand) -> Pattern:
-    """For grep and git grep."""
-    syntaxes = {option.name for option in command.options if option.name in _SYNTAXES}
-    if not command.patterns or len(syntaxes) > 1:
-        raise NotReplayed(f"{command.program} is replayed only with a pattern in one syntax")
-    first, *others = (pattern.text for pattern in command.patterns)
-    flags = [short for name, short in _CHANGE_THE_MATCH.items() if command.has(name)]
-    flags += ["-P"] * command.has("--perl-regexp")
-    flags += [word for other in others for word in ("-e", other)]
-    return Pattern(
-        first,
-        ignore_case=command.has("--ignore-case"),
-        literal=command.has("--fixed-strings"),
-        basic=not command.has("--extended-regexp"),
-        flags=tuple(flags),
-    )
+def _printer(call: Invocation, pattern: Pattern, *, many_files: bool) -> LinePrinter:
+    context = searching.context_lines(call.command)
+    return searching.posix_printer(call, pattern, context, many_files=many_files)
 
 
-def layout_of(run: Run, pattern: Pattern, *, many_files: bool) -> Layout:
-    """For grep and git grep."""
-    command = run.command
-    colour = command.value("--color", "never")
-    if colour != "never" and (colour not in ("", "auto") or run.on_terminal):
-        raise NotReplayed("grep's colours are not modelled")
-    names = command.chosen("--with-filename", "--no-filename")
-    return Layout(
-        many_files if names is None else names == "--with-filename",
-        command.has("--line-number"),
-        *context_of(command),
-        null=command.has("--null"),
-        rewriter=(*_filter_argv(pattern), "-o") if command.has("--only-matching") else (),
-    )
-
-
-def _filter_argv(pattern: Pattern) -> tuple[str, ...]:
-    return ("grep", "-n", "-a", *pattern_flags(pattern))
-
-
-def _filter(run: Run, pattern: Pattern) -> Running:
-    layout = layout_of(run, pattern, many_files=False)
-    return filter_input(run, _filter_argv(pattern), layout, "(standard input)")
+def _filter(call: Invocation, pattern: Pattern) -> Execution:
+    argv, mode = searching.numbering_grep(pattern), searching.posix_mode(call.command)
+    printer = _printer(call, pattern, many_files=False)
+    return SearchFilter(call, argv, printer, mode, "(standard input)", needs_utf8=True).run()
 
 
 def _reads_input(command: ParsedCommand) -> bool:
@@ -169,12 +161,10 @@ def _reads_input(command: ParsedCommand) -> bool:
 
 
 def _binary_files(command: ParsedCommand) -> str:
-    option = command.last("--text", "-I", "--binary-files")
-    handling = (
-        {"--text": "text", "-I": "without-match"}.get(option.name, option.text)
-        if option
-        else "binary"
-    )
+    """The value of `--binary-files`, which `-a` and `-I` also set."""
+    if not (option := command.last("--text", "-I", "--binary-files")):
+        return "binary"
+    handling = {"--text": "text", "-I": "without-match"}.get(option.name, option.text)
     if handling not in ("binary", "text", "without-match"):
         raise NotReplayed(f"--binary-files={handling} is not modelled")
     return handling
@@ -186,8 +176,8 @@ def _printable(hit: Hit) -> bytes:
     return hit.raw
 
 
-def _binary_notices(source: LineSearch, most: int | None) -> dict[str, Notice]:
-    """UTF-16 gets none: as bytes, it does not match. Nor does a line after the `most` wanted."""
+def _binary_notices(source: LineSearch, most: int | None) -> dict[str, BinaryNotice]:
+    """UTF-16 gets no notice, since its bytes do not match. Nor does a match after the `most`th."""
     paths = {
         path
         for drop in source.drops
@@ -195,4 +185,47 @@ def _binary_notices(source: LineSearch, most: int | None) -> dict[str, Notice]:
         for path, start, _ in drop.slices
         if (most is None or start < most) and not text.is_utf16(path)
     }
-    return dict.fromkeys(paths, lambda name: Complaint(f"grep: {name}: binary file matches\n"))
+    return dict.fromkeys(paths, lambda name: ErrorText(f"grep: {name}: binary file matches\n"))
+
+
+def _rows(command: ParsedCommand, logged: PrintedText) -> tuple[Row, ...] | None:
+    return search_rows(command, logged, is_numbered=command.has("--line-number"))
+
+
+class _GrepRewriter(SearchRewriter):
+    switches: ClassVar[Mapping[Switch, str]] = SEARCH_SWITCHES | {
+        Switch.EXTENDED: "-E",
+        Switch.LINKS: "-R",
+        Switch.IGNORED: "--no-ignore-files",
+    }
+    glob_flags = ("--include", "--exclude", "--exclude-dir")
+    new_glob_flag = "--include="
+
+    def flags_for_any_depth(self, glob: str) -> str:
+        include = super().flags_for_any_depth(os.path.basename(glob))
+        return include if self.command.has(*RECURSIVE) else f"-r {include}"
+
+    def mistakes(self) -> Iterator[LineMistake]:
+        yield from super().mistakes()
+        if not self.command.has(*RECURSIVE):
+            recursive = self.changed(self.insertion("-r"))
+            yield LineMistake(recursive, "without -r, grep enters no folder")
+
+
+PROGRAMS = (
+    Program(
+        "grep",
+        aliases={"egrep": "--extended-regexp", "fgrep": "--fixed-strings"},
+        flags=Grammar(searching.SEARCH_FLAGS + searching.POSIX_FLAGS + _OWN_FLAGS),
+        takes_pattern=True,
+        kind=always(ToolKind.GREP),
+        pattern=searching.posix_pattern,
+        search_terms=searching.search_terms,
+        sets_limit=searching.has_max_count,
+        run=_grep,
+        check=searching.check_max_count,
+        reports_unknown_flags=True,
+        output=OutputFormat(rows=_rows, keeps_lines=keeps_lines),
+        remedies=_GrepRewriter,
+    ),
+)

@@ -10,91 +10,97 @@ from grepglass.search.scope.area import Area, Links, Scope
 from grepglass.search.scope.globs import GlobSet
 from grepglass.search.scope.roots import as_prefix
 from grepglass.search.shell.commands import ParsedCommand
-from grepglass.search.shell.programs.listing import followed_links, spelling
-from grepglass.search.shell.run import Complaint, Run, about
+from grepglass.search.shell.invocation import ErrorText, Invocation, path_error
+from grepglass.search.shell.programs.kit.listing import followed_links, printed_path
+from grepglass.search.shell.programs.kit.search_printer import SearchedPath
 
 RECURSIVE = ("--recursive", "--dereference-recursive")
 
-_Operands = list[tuple[str, str]]
-_Accepts = Callable[[str], bool] | None
+_NameFilter = Callable[[str], bool] | None
 
 
-class Targets(NamedTuple):
+class GrepTargets(NamedTuple):
     area: Area
-    operands: _Operands
-    faults: dict[str, Complaint]
+    operands: list[SearchedPath]
+    errors: dict[str, ErrorText]
+    """For each absolute path that cannot be searched, what grep says of it."""
 
 
-def targets_of(run: Run, scope: Scope, *, is_ugrep: bool = False) -> Targets:
-    """Without `-r`, ugrep looks one level into a folder, where GNU grep complains."""
-    command, is_recursive = run.command, run.command.has(*RECURSIVE)
-    wording = ("ugrep: warning" if is_ugrep else "grep") + ": {path}: {why}"
-    given = [(typed, run.resolve(typed)) for typed in command.paths]
-    faults = {
-        top: about(wording, typed, fault)
+def targets_of(call: Invocation, scope: Scope, *, is_ugrep: bool = False) -> GrepTargets:
+    """Without `-r`, ugrep looks one level into a folder, where GNU grep reports an error."""
+    command, is_recursive = call.command, call.command.has(*RECURSIVE)
+    template = ("ugrep: warning" if is_ugrep else "grep") + ": {path}: {why}"
+    given = [SearchedPath(typed, call.resolve(typed)) for typed in command.paths]
+    errors = {
+        top: path_error(template, typed, error)
         for typed, top in given
-        if (fault := run.fault(typed, wants_file=not (is_recursive or is_ugrep)))
+        if (error := call.open_error(typed, wants_file=not (is_recursive or is_ugrep)))
     }
     skipped = list(filter(None, (glob.rstrip("/") for glob in command.values("--exclude-dir"))))
     operands = [
-        (typed, top)
-        for typed, top in given or [("", run.resolve("."))]
-        if not (typed and os.path.isdir(top) and any(_ends_as(typed, glob) for glob in skipped))
+        operand
+        for operand in given or [SearchedPath("", call.resolve("."))]
+        if not _is_skipped_folder(operand, skipped)
     ]
     if command.has("--dereference-recursive"):
         scope = replace(scope, links=Links.ALL)
-        faults |= _broken_links(run, operands, skipped, wording)
+        errors |= _broken_links(call, operands, skipped, template)
+    levels_entered = 1 if operands and is_ugrep else 0
     area = Area(
-        run.cwd,
+        call.cwd,
         tuple(typed or "." for typed, _ in operands) or tuple(command.paths),
         scope,
         globs=tuple(f"!{_rooted(glob)}/" for glob in skipped if is_ugrep or "/" not in glob),
-        accepts=_ugreps_filter(run) if is_ugrep else _gnus_filter(command, given),
-        max_depth=None if is_recursive and operands else int(is_ugrep and bool(operands)),
+        accepts=_ugrep_name_filter(call) if is_ugrep else _gnu_name_filter(command, given),
+        max_depth=None if operands and is_recursive else levels_entered,
     )
-    is_muted = command.has("--no-messages")
-    return Targets(
-        area, operands, {p: said._replace(is_muted=is_muted) for p, said in faults.items()}
-    )
+    if command.has("--no-messages"):
+        errors = {path: error._replace(is_muted=True) for path, error in errors.items()}
+    return GrepTargets(area, operands, errors)
+
+
+def _is_skipped_folder(operand: SearchedPath, skipped: list[str]) -> bool:
+    is_named_folder = bool(operand.typed) and os.path.isdir(operand.top)
+    return is_named_folder and any(_ending_matches(operand.typed, glob) for glob in skipped)
 
 
 def _broken_links(
-    run: Run, operands: _Operands, skipped: list[str], wording: str
-) -> dict[str, Complaint]:
+    call: Invocation, operands: list[SearchedPath], skipped: list[str], template: str
+) -> dict[str, ErrorText]:
     def follows(path: str) -> bool:
         name = os.path.basename(path)
         return not (os.path.isdir(path) and any(fnmatchcase(name, glob) for glob in skipped))
 
     return {
-        link: about(wording, spelling(typed, top, link, run.cwd), fault)
+        link: path_error(template, printed_path(typed, top, link, call.cwd), error)
         for typed, top in operands
-        for link in followed_links(run, [top], follows)
-        if (fault := run.fault(link))
+        for link in followed_links(call, [top], follows)
+        if (error := call.open_error(link))
     }
 
 
-def _gnus_filter(command: ParsedCommand, given: _Operands) -> _Accepts:
-    """The last rule that matches decides. If none does, the first rule's opposite holds."""
+def _gnu_name_filter(command: ParsedCommand, given: list[SearchedPath]) -> _NameFilter:
+    """The last rule that matches decides. If none does, the opposite of the first rule applies."""
     rules = [option for option in command.options if option.name in ("--include", "--exclude")]
     named = {top: typed for typed, top in given}
 
     def accepts(path: str) -> bool:
         name = named.get(path) or os.path.basename(path)
-        rule = next((rule for rule in reversed(rules) if _ends_as(name, rule.text)), None)
+        rule = next((rule for rule in reversed(rules) if _ending_matches(name, rule.text)), None)
         return rule.name == "--include" if rule else rules[0].name == "--exclude"
 
     return accepts if rules else None
 
 
-def _ugreps_filter(run: Run) -> _Accepts:
-    """Its globs are as git's, with no braces, and an exclusion always wins."""
+def _ugrep_name_filter(call: Invocation) -> _NameFilter:
+    """ugrep's globs are like git's, with no braces, and an exclusion always wins."""
     included, excluded = (
-        GlobSet(_rooted(glob).replace("{", "\\{") for glob in run.command.values(name))
+        GlobSet(_rooted(glob).replace("{", "\\{") for glob in call.command.values(name))
         for name in ("--include", "--exclude")
     )
 
     def accepts(path: str) -> bool:
-        relative = path.removeprefix(as_prefix(run.cwd))
+        relative = path.removeprefix(as_prefix(call.cwd))
         is_wanted = not included.globs or included.last_match(relative)
         return bool(is_wanted) and not excluded.last_match(relative)
 
@@ -105,7 +111,7 @@ def _rooted(glob: str) -> str:
     return glob[1:] if glob.startswith("./") else glob
 
 
-def _ends_as(typed: str, glob: str) -> bool:
+def _ending_matches(typed: str, glob: str) -> bool:
     """Whether the path, or any part of it that follows a slash, matches."""
     parts = typed.split("/")
     return any(fnmatchcase("/".join(parts[start:]), glob) for start in range(len(parts)))

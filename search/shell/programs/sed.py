@@ -1,105 +1,194 @@
-"""sed, as a reader of ranges or as a plain substitution."""
+"""sed, with a script that prints ranges of lines, or that only substitutes."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice, pairwise
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Rule
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.shell.commands import ParsedCommand
+from grepglass.search.shell.invocation import Execution, Invocation, errors_of
 from grepglass.search.shell.pipes import (
     ALL,
-    UNASKED,
-    Chain,
+    FILTERED_OUT,
     DropReason,
-    OutputLine,
+    JoinedPipes,
     Pipe,
     data_of,
-    held,
+    read_all,
 )
-from grepglass.search.shell.programs.filters import line_by_line
-from grepglass.search.shell.programs.reading import complaint_about
-from grepglass.search.shell.run import Run, Running, complaints
-from grepglass.search.shell.sed_script import Printing, read_script
+from grepglass.search.shell.program import WRITES, OutputFormat, Program
+from grepglass.search.shell.programs.kit.reading import ReadErrors, as_ranges, lines_within
+from grepglass.search.shell.programs.kit.system import line_by_line, run_utility
+from grepglass.search.shell.rewriting import CommandRewriter
+from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
+_ERRORS = ReadErrors("can't read {path}: {why}", "read error on {path}: {why}")
 _MISSED_A_FILE, _GAVE_UP = 2, 4
 
+_NUMBER = r"[1-9]\d{0,17}"
+_ADDRESS = rf"(?:{_NUMBER}|\$|/(?:\\.|[^/\\\n\[]|\[[^/\]\n]*\])+/)"
+_END = r"[ \t]*(?:[;\n]\s*|\Z)"
+_PRINT = re.compile(
+    rf"\s*({_ADDRESS}(?:,(?:{_ADDRESS}|\+\d{{1,9}}))?) *(?:p|\{{ *p;? *\}}){_END}", re.ASCII
+)
+_QUIT = re.compile(rf"\s*({_NUMBER}) *q{_END}", re.ASCII)
+# With every bracket closed before the next delimiter, all seds agree on where the flags are.
+_SUBSTITUTE = re.compile(
+    r"\s*s([/#|,:@!%])(?:\\.|\[(?:(?!\1)[^\]\n])*\]|(?!\1)[^\\\n\[])+\1"
+    rf"(?:\\.|(?!\1)[^\\\n])*\1[gI]*{_END}"
+)
+_NUMERIC_ADDRESS = re.compile(r"(\d+)(?:,(\$|\+?\d+))?")
+_ONE_PAGE = re.compile(r"(\d{1,18}),(\d{1,18})p")
 
-def sed(run: Run) -> Running:
-    script, status, readable = read_script(run.command), 0, []
-    argv = ["sed", *["-E"] * run.command.has("--regexp-extended")]
-    if isinstance(script, str) or script.ranges is None:
-        text = script if isinstance(script, str) else _printing(script, "p")
-        if (trial := run.real([*argv, "-e", text], b"")).status:
-            yield from complaints(trial)
+
+@dataclass(frozen=True, slots=True)
+class _PrintScript:
+    """A script that only prints the lines at some addresses."""
+
+    addresses: tuple[str, ...]
+    last_line: int = ALL
+    """The line at which the script quits."""
+
+    @property
+    def ranges(self) -> list[range] | None:
+        """The lines of each address, from 1, or None if they depend on the text."""
+        ranges = []
+        for address in self.addresses:
+            if not (found := _NUMERIC_ADDRESS.fullmatch(address)):
+                return None
+            first, end = int(found[1]), found[2] or found[1]
+            if end == "$":
+                last = ALL
+            else:
+                last = first + int(end) if end.startswith("+") else max(first, int(end))
+            ranges.append(range(first, min(last + 1, self.last_line + 1, ALL)))
+        return ranges
+
+    @property
+    def is_search(self) -> bool:
+        """Whether it prints the lines that match a pattern, as grep does."""
+        return all(address.startswith("/") and "/," not in address for address in self.addresses)
+
+    @property
+    def printing_numbers(self) -> str:
+        """A script that prints the numbers of the same lines."""
+        if self.last_line != ALL:
+            raise NotReplayed("sed's q is replayed only with line numbers")
+        return "\n".join(f"{address}{{=;}}" for address in self.addresses)
+
+
+def _read_script(command: ParsedCommand) -> _PrintScript | str:
+    """The addresses that the script prints, or else its text, if it only substitutes."""
+    script = "\n".join(pattern.text for pattern in command.patterns)
+    is_quiet = command.has("--quiet")
+    offset, addresses = 0, []
+    while is_quiet and (found := _PRINT.match(script, offset)):
+        addresses.append(found[1])
+        offset = found.end()
+    if addresses and offset == len(script):
+        return _PrintScript(tuple(addresses))
+    if (quits := _QUIT.fullmatch(script, offset)) and is_quiet == bool(addresses):
+        return _PrintScript(tuple(addresses) or ("1,$",), int(quits[1]))
+    while not is_quiet and (found := _SUBSTITUTE.match(script, offset)):
+        if (offset := found.end()) == len(script):
+            return script
+    raise NotReplayed(
+        f"sed {script!r} may write or run something: only -n with p, and plain s, are replayed"
+    )
+
+
+def _sed(call: Invocation) -> Execution:
+    command, script = call.command, _read_script(call.command)
+    argv = ["sed", "-E"] if command.has("--regexp-extended") else ["sed"]
+    if isinstance(script, str) or script.ranges is None:  # Only the real sed can run these.
+        argv += ["-e", script] if isinstance(script, str) else ["-n", "-e", script.printing_numbers]
+        if (trial := run_utility(call, _as_typed(argv, script), b"")).status:
+            yield from errors_of(trial)
             return trial.status
-    for typed in run.command.paths or ["-"]:
-        if not (complaint := complaint_about(run, typed)):
+    status, readable = 0, []
+    for typed in command.paths or ["-"]:
+        if not (error := _ERRORS.of(call, typed)):
             readable.append(typed)
             continue
-        yield complaint
-        status = _GAVE_UP if complaint.kind is ErrorKind.NOT_A_FILE else _MISSED_A_FILE
+        yield error
+        status = _GAVE_UP if error.kind is ErrorKind.NOT_A_FILE else _MISSED_A_FILE
         if status == _GAVE_UP:
             break
-    pipe: Pipe = Chain(_files(run, readable))
+    pipe = JoinedPipes(_files(call, readable))
     if isinstance(script, str):
-        yield line_by_line(run, [*argv, "-e", script])(pipe)
-        return status
-    if (ranges := script.ranges) is None:
-        lines = held(pipe, "sed")
-        done = run.real([*argv, "-n", "-e", _printing(script, "=")], data_of(lines))
-        ranges, pipe = _as_ranges(sorted(map(int, done.stdout.split()))), Pipe(lines)
-    typed = "; ".join(pattern.text for pattern in run.command.patterns)
-    rule = Rule(f"sed {'-n ' * run.command.has('--quiet')}{typed}")
-    is_search = all(a.startswith("/") and "/," not in a for a in script.addresses)
-    if is_search:
-        yield from _within(pipe, ranges, UNASKED, UNASKED)
+        yield line_by_line(call, argv)(pipe)
     else:
-        yield from _within(
-            pipe, ranges, DropReason(Cause.OFFSET, rule), DropReason(Cause.CAP, rule)
-        )
+        yield from _printed(call, script, argv, pipe)
     return status
 
 
-def _printing(script: Printing, command: str) -> str:
-    if script.last_line != ALL:
-        raise NotReplayed("sed's q is replayed only with line numbers")
-    return ";".join(address + command for address in script.addresses)
+def _as_typed(argv: list[str], script: _PrintScript | str) -> list[str]:
+    """sed's errors give a position in the script, so it is tried with `p`, as the agent had it."""
+    if isinstance(script, str):
+        return argv
+    return [*argv[:-1], ";".join(f"{address}p" for address in script.addresses)]
 
 
-def _files(run: Run, paths: Sequence[str]) -> Iterator[Pipe]:
-    """sed reads its files as one, but ends each one's last line."""
-    for pipe in map(run.read, paths[:-1]):
-        yield Pipe((line.ended() for line in pipe), pipe)
-    yield from map(run.read, paths[-1:])
-
-
-def _as_ranges(numbers: Iterable[int]) -> list[range]:
-    runs = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
-    return [range(own[0][1], own[-1][1] + 1) for own in (list(run) for _, run in runs)]
-
-
-def _within(
-    pipe: Pipe, ranges: Sequence[range], before: DropReason, after: DropReason
+def _printed(
+    call: Invocation, script: _PrintScript, numbering_argv: list[str], pipe: Pipe
 ) -> Iterator[Pipe]:
-    """Each line, once for every range that holds it."""
-    changes = {1: 0}
-    for lines in filter(None, ranges):
-        changes[lines.start] = changes.get(lines.start, 0) + 1
-        changes[lines.stop] = changes.get(lines.stop, 0) - 1
-    fate, copies = before, 0
-    for start, stop in pairwise(sorted(changes)):
-        if not (copies := copies + changes[start]):
-            pipe.skip(stop - start, fate)
-            continue
-        fate = after
-        if copies == 1 and stop == ALL:
-            yield pipe
-        else:
-            yield Pipe(_repeated(islice(pipe, stop - start), copies))
-    pipe.discard(after)
+    if (ranges := script.ranges) is None:
+        lines = read_all(pipe, "sed")
+        numbers = run_utility(call, numbering_argv, data_of(lines)).stdout.split()
+        ranges, pipe = as_ranges(sorted(map(int, numbers))), Pipe(lines)
+    if script.is_search:
+        return lines_within(pipe, ranges, FILTERED_OUT, FILTERED_OUT)
+    typed = "; ".join(pattern.text for pattern in call.command.patterns)
+    rule = Rule(f"sed -n {typed}" if call.command.has("--quiet") else f"sed {typed}")
+    return lines_within(pipe, ranges, DropReason(Cause.OFFSET, rule), DropReason(Cause.CAP, rule))
 
 
-def _repeated(lines: Iterable[OutputLine], copies: int) -> Iterator[OutputLine]:
-    for line in lines:
-        yield from [line.ended()] * (copies - 1)
-        yield line
+def _files(call: Invocation, paths: Sequence[str]) -> Iterator[Pipe]:
+    """sed reads its files as one, but it ends each one's last line."""
+    for pipe in map(call.read, paths[:-1]):
+        yield Pipe((line.with_newline() for line in pipe), pipe)
+    yield from map(call.read, paths[-1:])
+
+
+def _edits_in_place(command: ParsedCommand) -> bool:
+    return command.has("--in-place")
+
+
+def _line_ranges(command: ParsedCommand) -> list[range] | None:
+    script = _read_script(command)
+    return script.ranges if isinstance(script, _PrintScript) else None
+
+
+class _SedRewriter(CommandRewriter):
+    def reading_from(self, line_number: int) -> str | None:
+        scripts = self.command.patterns
+        if len(scripts) != 1 or not (ends := _ONE_PAGE.fullmatch(scripts[0].text)):
+            return None
+        last = line_number + max(0, int(ends[2]) - int(ends[1]))
+        return self.changed((scripts[0].span, f"'{line_number},{last}p'"))
+
+
+PROGRAMS = (
+    Program(
+        "sed",
+        flags=Grammar(
+            "-n --silent --quiet, -e --expression=, -E -r --regexp-extended, -i --in-place=?"
+        ),
+        takes_pattern=True,
+        kind=lambda command: None if _edits_in_place(command) else ToolKind.READ,
+        sets_limit=lambda _: True,
+        changes_files=_edits_in_place,
+        run=_sed,
+        check=_read_script,
+        unsafe_flags={"-i": WRITES, "--in-place": WRITES},
+        output=OutputFormat(
+            keeps_lines=lambda command: isinstance(_read_script(command), _PrintScript),
+            line_ranges=_line_ranges,
+            fixed_text=lambda command: "" if _edits_in_place(command) else None,
+        ),
+        remedies=_SedRewriter,
+    ),
+)

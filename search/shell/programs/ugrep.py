@@ -13,23 +13,21 @@ from grepglass.search.pipeline.source import Hit
 from grepglass.search.scope import text
 from grepglass.search.scope.area import Scope
 from grepglass.search.shell.commands import ParsedCommand
-from grepglass.search.shell.run import Complaint, Run
+from grepglass.search.shell.invocation import ErrorText, Invocation
 
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^]])*\]")
 _TOKEN = re.compile(rf"{_ESCAPE_OR_CLASS.pattern}|\$(?=\\?[|)]|\Z)")
 _BAD_REPEAT = re.compile(r"\{(?!\d*,?\d*\})")
-_OPENS, _CLOSES = ("(", "\\("), (")", "\\)")
-"""In extended syntax, and in basic."""
 _EMPTY_CHOICE = re.compile(r"^\\?\||\|$|\|\\?\|")
 _PERL_ONLY = re.compile(r"\(\?|[*+?}]\?")
 _PERL_ESCAPE = re.compile(r"\\[dDtrnfvxpPhAzQ]")
 _IN_POSIX = {"\\d": "[0-9]", "\\D": "[^0-9]", "\\t": "\t"}
-_BEYOND_US = "grep stands in for ugrep, whose syntax for this pattern differs"
-_SHOWN_WHOLE = 40
+_SYNTAX_DIFFERS = "grep stands in for ugrep, whose syntax for this pattern differs"
+_WIDEST_POINTER = 40
 
 
 @dataclass(frozen=True, slots=True)
-class _StandIn(SystemGrep):
+class _UgrepStandIn(SystemGrep):
     """ugrep decodes UTF-16, and prints a line whatever its bytes."""
 
     def skip_cause(self, path: str, scope: Scope) -> Cause | None:
@@ -41,73 +39,77 @@ class _StandIn(SystemGrep):
         return iter(())
 
 
-STAND_IN = _StandIn()
+STAND_IN = _UgrepStandIn()
 
 
 def scope_of(command: ParsedCommand, *, as_text: bool) -> Scope:
-    """It reads the `.gitignore` of each folder that it enters, and nothing else of git's."""
+    """ugrep reads the `.gitignore` of each folder that it enters, and nothing else of git's."""
     ignore_files = () if command.has("--no-ignore-files") else (".gitignore",)
     return replace(
         SystemGrep.scope, ignore_files=ignore_files, parent_ignore_files=False, binary=as_text
     )
 
 
-def translated(run: Run, pattern: Pattern) -> Pattern:
+def translated(call: Invocation, pattern: Pattern) -> Pattern:
     """ugrep's POSIX syntaxes take much of Perl's as well, and its `$` matches before a CR."""
     if pattern.literal or "-P" in pattern.flags:
         return pattern
     tokens = _ESCAPE_OR_CLASS.findall(pattern.text)
     escapes = [t for t in tokens if _PERL_ESCAPE.match(t) or (t[0] == "[" and "\\" in t)]
     is_perl = not pattern.basic and _PERL_ONLY.search(_ESCAPE_OR_CLASS.sub("x", pattern.text))
-    if _EMPTY_CHOICE.search(_ESCAPE_OR_CLASS.sub(lambda m: _operator(m[0], pattern), pattern.text)):
-        run.flag(FlagKind.STAND_IN, _BEYOND_US)
+    if _EMPTY_CHOICE.search(_ESCAPE_OR_CLASS.sub(lambda m: _masked(m[0], pattern), pattern.text)):
+        call.flag(FlagKind.STAND_IN, _SYNTAX_DIFFERS)
     if not is_perl and all(escape in _IN_POSIX for escape in escapes):
         line_end = "\r\\?$" if pattern.basic else "\r?$"
         swaps = {**_IN_POSIX, "$": line_end}
         return replace(pattern, text=_TOKEN.sub(lambda m: swaps.get(m[0], m[0]), pattern.text))
-    run.flag(FlagKind.STAND_IN, _BEYOND_US)
+    call.flag(FlagKind.STAND_IN, _SYNTAX_DIFFERS)
     return pattern if pattern.basic else replace(pattern, flags=("-P", *pattern.flags))
 
 
-def syntax_error(pattern: Pattern) -> Complaint | None:
-    """The faults whose wording is known. Some are patterns that GNU grep takes."""
+def syntax_error(pattern: Pattern) -> ErrorText | None:
+    """ugrep's error for a pattern, where its wording is known. GNU grep accepts some of them."""
     if pattern.literal or "-P" in pattern.flags or "-e" in pattern.flags:
         return None
-    bare = _ESCAPE_OR_CLASS.sub(lambda m: _operator(m[0], pattern), pattern.text)
+    bare = _ESCAPE_OR_CLASS.sub(lambda m: _masked(m[0], pattern), pattern.text)
+    opening, closing = ("\\(", "\\)") if pattern.basic else ("(", ")")
     if pattern.text.startswith("*"):
-        place, fault = 0, "empty (sub)expression"
+        offset, problem = 0, "empty (sub)expression"
     elif "[" in bare:
-        place, fault = len(bare), "mismatched [ ]"
+        offset, problem = len(bare), "mismatched [ ]"
     elif not pattern.basic and (brace := _BAD_REPEAT.search(bare)):
-        place, fault = brace.end(), "invalid repeat"
-    elif bare.count(_OPENS[pattern.basic]) > bare.count(_CLOSES[pattern.basic]):
-        place, fault = len(bare), "mismatched ( )"
-    elif bare.count(_OPENS[pattern.basic]) < bare.count(_CLOSES[pattern.basic]):
+        offset, problem = brace.end(), "invalid repeat"
+    elif bare.count(opening) > bare.count(closing):
+        offset, problem = len(bare), "mismatched ( )"
+    elif bare.count(opening) < bare.count(closing):
         raise rejection(pattern)
     else:
         return None
-    mode = f"(?m{'i' * pattern.ignore_case})"
-    if len(mode) + place >= _SHOWN_WHOLE or not pattern.text.isascii() or "-w" in pattern.flags:
+    mode = "(?mi)" if pattern.ignore_case else "(?m)"
+    if len(mode) + offset >= _WIDEST_POINTER or not pattern.text.isascii() or "-w" in pattern.flags:
         raise rejection(pattern)
-    pointer = " " * (len(mode) + place) + f"\\___{fault}"
-    said = (
-        f"ugrep: error: error at position {len(mode) + place}\n{mode}{pattern.text}\n{pointer}\n\n"
+    pointer = " " * (len(mode) + offset) + f"\\___{problem}"
+    message = (
+        f"ugrep: error: error at position {len(mode) + offset}\n{mode}{pattern.text}\n{pointer}\n\n"
     )
-    return Complaint(said, ErrorKind.BAD_PATTERN)
+    return ErrorText(message, ErrorKind.BAD_PATTERN)
 
 
 def rejection(pattern: Pattern) -> GrepglassError:
+    """For a pattern that ugrep rejects in words that we do not know."""
     return GrepglassError(ErrorKind.BAD_PATTERN, f"{pattern.text!r} is not a valid pattern")
 
 
-def _operator(token: str, pattern: Pattern) -> str:
+def _masked(token: str, pattern: Pattern) -> str:
     """Blanks out an escape or a class, unless it is an operator of the basic syntax."""
     return token if pattern.basic and token in ("\\(", "\\)", "\\|") else "x" * len(token)
 
 
 def without_dot(typed: str) -> str:
+    """ugrep prints no `./` before the paths under `.`."""
     return "" if typed in (".", "./") else typed
 
 
 def without_mark(hit: Hit) -> bytes:
+    """ugrep leaves out a file's byte order mark."""
     return hit.raw.removeprefix(text.UTF8_MARK) if hit.line == 1 else hit.raw

@@ -1,1 +1,1 @@
-"""Parses a command line into a small tree of the forms that can be replayed."""
+"""Parses a command line into a small tree, and a command's arguments into flags and operands."""

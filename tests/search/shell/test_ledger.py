@@ -62,7 +62,7 @@ def test_only_what_the_filters_would_pass_counts_as_hidden(root, command, hidden
 
 
 def test_counts_are_unknown_when_too_much_would_have_to_be_filtered(root, monkeypatch):
-    monkeypatch.setattr(hidden_filter, "MAX_SIFTED", 10)
+    monkeypatch.setattr(hidden_filter, "MAX_FILTERED", 10)
     reply = reply_to(root, "rg plum | head -1 | grep plum")
     assert (reply.shown, reply.hidden, reply.total) == (1, None, None)
 

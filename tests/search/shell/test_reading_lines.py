@@ -3,10 +3,11 @@
 import pytest
 
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.shell.classification import classify, looks_like_command
+from grepglass.search.shell.classification import looks_like_command
 from grepglass.search.shell.commands import commands_in
 from grepglass.search.shell.output_parser import parse_output
 from grepglass.search.shell.settings import ShellSettings
+from grepglass.search.shell.steps import classify
 
 from support.shell import reply_to
 from support.trees import numbered
@@ -99,7 +100,9 @@ def test_reading_back_gives_the_rows_that_were_shown(tree, command):
     reply = reply_to(root, command)
     rows = parse_output(command, reply.text, str(root)).rows
     assert reply.results
-    assert [(r.path, r.line) for r in rows] == [(f"{root}/{r.path}", r.line) for r in reply.results]
+    assert [(r.path, r.line, r.context) for r in rows] == [
+        (f"{root}/{r.path}", r.line, r.context) for r in reply.rows
+    ]
 
 
 @pytest.mark.parametrize(

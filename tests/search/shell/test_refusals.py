@@ -24,7 +24,7 @@ REFUSED = {
         *("find . -delete", "find . -fprint made", "uniq a.txt made", "cd trap && sort *"),
     ],
     "another program": [
-        *("rg --pre cat x", "rg -nz x", r"find . -exec cat {} \;", "git grep -O x"),
+        *("rg --pre cat x", "rg -nz x", r"find . -exec touch made {} \;", "git grep -O x"),
         "sort --compress-program=cat a.txt",
     ],
     "may write or run": [

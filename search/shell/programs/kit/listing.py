@@ -15,26 +15,29 @@ from grepglass.search.scope.area import EVERYTHING, Area, Exclusion, Links
 from grepglass.search.scope.inventory import EntryKinds, FileInventory
 from grepglass.search.scope.roots import as_prefix, is_under
 from grepglass.search.scope.walk import walk
+from grepglass.search.shell.invocation import Invocation
 from grepglass.search.shell.pipes import OutputLine, Render
-from grepglass.search.shell.run import Run
+from grepglass.search.shell.program import PrintedText
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
 NO_RULES = replace(EVERYTHING, links=Links.NONE)
 
-Unlisted = Callable[[], Mapping[str, Exclusion]]
-"""Finds what a program left out unasked, and why."""
+FindHidden = Callable[[FileInventory], Mapping[str, Exclusion]]
+"""Finds the paths that a program left out without being asked to, and why."""
 
 
 class ListingSource(FileList):
+    """The paths that a real program has listed."""
+
     def __init__(
         self,
         backend: Backend,
         inventory: FileInventory,
         runner: Runner,
         paths: Iterable[str],
-        rest: Unlisted,
+        find_hidden: FindHidden,
     ) -> None:
-        self._paths, self._rest = dict.fromkeys(paths, 1), rest
+        self._paths, self._find_hidden = dict.fromkeys(paths, 1), find_hidden
         super().__init__(PYTHON, backend, inventory, runner)
 
     def row(self, hit: Hit) -> Row:
@@ -44,36 +47,36 @@ class ListingSource(FileList):
 
     def out_of_scope(self) -> Iterable[Drop]:
         groups: dict[Exclusion, list[Slice]] = {}
-        for path, verdict in self._rest().items():
-            groups.setdefault(verdict, []).append((path, 0, 1))
+        for path, exclusion in self._find_hidden(self.inventory).items():
+            groups.setdefault(exclusion, []).append((path, 0, 1))
         return (Drop(cause, rule, slices) for (cause, rule), slices in groups.items())
 
     def _check_paths(self) -> None:
-        """The program has made its own complaints."""
+        """The program has reported any missing path itself."""
         self.countable = any(map(os.path.lexists, self.inventory.tops.values()))
 
     def _search(self) -> MatchCounts:
         return MatchCounts(self._paths)
 
 
-def listing(
-    run: Run,
+def open_listing(
+    call: Invocation,
     paths: Iterable[str],
     *,
     area: Area | None = None,
-    unlisted: Unlisted = dict,
+    find_hidden: FindHidden = lambda _: {},
     backend: Backend | None = None,
 ) -> Selection[ListingSource]:
-    """Open a source of these absolute paths. By default the area is the command's own paths."""
-    context = run.context
-    area = area or Area(run.cwd, tuple(run.command.paths), NO_RULES)
+    """Add these absolute paths to the ledger. By default the area is the command's own paths."""
+    context = call.context
+    area = area or Area(call.cwd, tuple(call.command.paths), NO_RULES)
     inventory = FileInventory(context.roots, area, context.cancel, EntryKinds.ALL)
-    backend = backend or Backend(run.command.program)
-    return context.add(ListingSource(backend, inventory, context.runner, paths, unlisted))
+    backend = backend or Backend(call.command.program)
+    return context.add(ListingSource(backend, inventory, context.runner, paths, find_hidden))
 
 
 def as_names(name_of: Callable[[str], str], ending: bytes = b"\n") -> Render:
-    """Words each file as its name alone."""
+    """Prints each file as its name alone."""
 
     def render(hits: Iterable[Hit]) -> Iterator[OutputLine]:
         return (OutputLine(os.fsencode(name_of(hit.path)) + ending, hit) for hit in hits)
@@ -81,18 +84,26 @@ def as_names(name_of: Callable[[str], str], ending: bytes = b"\n") -> Render:
     return render
 
 
-def spelling(typed: str, top: str, path: str, cwd: str) -> str:
-    """How a program that was given `typed`, which is `top`, prints a path at or under it."""
+def name_rows(logged: PrintedText) -> tuple[Row, ...]:
+    """The rows of a logged output that has one path on each line."""
+    paths = (os.path.join(logged.cwd, line) for line in logged.lines if line)
+    return tuple(Row(os.path.normpath(path)) for path in paths)
+
+
+def printed_path(typed: str, top: str, path: str, cwd: str) -> str:
+    """How a program that was given `typed`, which resolves to `top`, prints a path under it."""
     named = os.path.normpath(os.path.join(cwd, typed))
-    base = named if is_under(top, named) else top  # They differ above a root's prefix.
+    base = named if is_under(top, named) else top  # The two differ above a root's prefix.
     if path == base:
         return typed
     return (as_prefix(typed) if typed else "") + path[len(as_prefix(base)) :]
 
 
-def followed_links(run: Run, tops: Sequence[str], follows: Callable[[str], bool]) -> list[str]:
+def followed_links(
+    call: Invocation, tops: Sequence[str], follows: Callable[[str], bool]
+) -> list[str]:
     """The links that a walk would follow. Refuses one that leaves the roots, or that loops."""
-    context, links = run.context, []
+    context, links = call.context, []
     folders = [top for top in tops if os.path.isdir(top)]
     for folder in folders:  # The list grows as it is read.
         for link in filter(follows, sorted(walk(folder, follows, context.cancel).links)):
@@ -100,10 +111,9 @@ def followed_links(run: Run, tops: Sequence[str], follows: Callable[[str], bool]
             if not context.roots.contains(link):
                 raise NotReplayed(f"it would follow the link {shown} out of the allowed roots")
             if os.path.isdir(link):
-                real, above = os.path.realpath(link), [f for f in folders if is_under(link, f)]
-                if any(
-                    is_under(os.path.realpath(f), real) for f in (*above, os.path.dirname(link))
-                ):
+                above = [os.path.dirname(link), *(each for each in folders if is_under(link, each))]
+                real = os.path.realpath(link)
+                if any(is_under(os.path.realpath(each), real) for each in above):
                     raise NotReplayed(f"it would follow the link {shown} in a loop")
                 folders.append(link)
             links.append(link)

@@ -1,0 +1,137 @@
+"""The record that describes one program, and the registry of them all.
+
+Each module in `programs/` lists its records in `PROGRAMS`, so a new program needs one new file.
+"""
+
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from grepglass.search.model import Row
+from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.shell import programs
+from grepglass.search.shell.rewriting import CommandRewriter
+from grepglass.search.shell.syntax.flags import ArgumentSplitter
+
+if TYPE_CHECKING:
+    from grepglass.search.backends.matcher import Pattern
+    from grepglass.search.shell.commands import ParsedCommand
+    from grepglass.search.shell.invocation import Execution, Invocation
+
+ProgramRunner = Callable[["Invocation"], "Execution"]
+
+WRITES = "would write"
+RUNS_A_PROGRAM = "would run another program"
+
+
+class PrintedText(NamedTuple):
+    """What one pipeline printed, according to a log."""
+
+    lines: Sequence[str]
+    cwd: str
+    on_terminal: bool
+
+
+@dataclass(frozen=True, slots=True)
+class OutputFormat:
+    """How to tell, from a logged command and its text alone, what the command showed."""
+
+    rows: Callable[["ParsedCommand", PrintedText], tuple[Row, ...] | None] = lambda *_: None
+    """For a search or a listing, its results. None means that the text does not say."""
+    keeps_lines: Callable[["ParsedCommand"], bool] = lambda _: False
+    """For a filter, whether each line that it prints is one of its input's, unchanged."""
+    line_ranges: Callable[["ParsedCommand"], list[range] | None] = lambda _: None
+    """For a reader, which lines of its input it prints, from 1, if its arguments alone decide."""
+    numbers_lines: Callable[["ParsedCommand"], bool] = lambda _: False
+    """For a reader, whether it prints every line after its number and a tab."""
+    fixed_text: Callable[["ParsedCommand"], str | None] = lambda _: None
+    """All that it prints when it succeeds, if its arguments alone decide. `$name` is any text."""
+
+
+SILENT = OutputFormat(fixed_text=lambda _: "")
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """All that grepglass knows of one program or built-in. Only `name` is required."""
+
+    name: str
+    """A subcommand follows its program, as in `git grep`."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Other names for it, each with the flag that the name implies, if any."""
+    powershell_names: tuple[str, ...] = ()
+    """What runs it in PowerShell, in lower case."""
+    is_builtin: bool = False
+
+    # Its arguments.
+    flags: ArgumentSplitter | None = None
+    """The flags that it may be replayed with. With None, every argument is an operand."""
+    has_subcommands: bool = False
+    takes_pattern: bool = False
+    """Its first operand is a pattern or a script, unless `--regexp` or `--expression` gives one."""
+    inner: Callable[["ParsedCommand"], "ParsedCommand | None"] = lambda _: None
+    """The command that it runs on the files that it finds or is given, as `xargs` does."""
+    script: Callable[["ParsedCommand"], tuple[str, ShellDialect] | None] = lambda _: None
+    """For a shell, the command line that it is given, and the dialect that it reads."""
+
+    # What it is for.
+    kind: Callable[["ParsedCommand"], ToolKind | None] = lambda _: None
+    """None for a use that neither searches nor reads."""
+    pattern: Callable[["ParsedCommand"], "Pattern"] | None = None
+    """For a program that searches text, its pattern and the flags that affect a match."""
+    search_terms: Callable[["ParsedCommand"], list[str]] = lambda _: []
+    """The patterns or globs that say what the agent was looking for."""
+    sets_limit: Callable[["ParsedCommand"], bool] = lambda _: False
+    """Whether the command limits how much is printed."""
+    has_stable_order: Callable[["ParsedCommand"], bool | None] = lambda _: None
+    """False if threads decide its order, True if it sorts, and None if it keeps the order given."""
+    changes_files: Callable[["ParsedCommand"], bool] = lambda _: False
+
+    # Replaying it.
+    run: ProgramRunner | None = None
+    """None for a program that we recognise but do not replay."""
+    check: Callable[["ParsedCommand"], object] = lambda _: None
+    """Raises `NotReplayed` for a use that is unsafe or not modelled. Nothing has run yet."""
+    unsafe_flags: Mapping[str, str] = field(default_factory=dict)
+    """What each would do. This only words a refusal: any flag that is not listed is refused."""
+    reports_unknown_flags: bool = False
+    """`run` replays a flag that the program itself lacks, as the program's own error."""
+    expands_globs: bool = True
+    """Whether the shell expands globs and braces in its arguments."""
+    depends_on_machine: bool = False
+    """Its output is about the machine, so a replay cannot check a log."""
+
+    output: OutputFormat = OutputFormat()
+    remedies: type[CommandRewriter] = CommandRewriter
+
+
+def always(kind: ToolKind) -> Callable[["ParsedCommand"], ToolKind]:
+    """The `kind` of a program that has one job."""
+    return lambda _: kind
+
+
+def program_named(name: str) -> Program:
+    """The record for a name or an alias. An unknown program gets an empty one."""
+    return all_programs().get(name) or Program(name)
+
+
+def powershell_program(name: str) -> Program | None:
+    named = (p for p in all_programs().values() if name.lower() in p.powershell_names)
+    return next(named, None)
+
+
+@cache
+def all_programs() -> Mapping[str, Program]:
+    """Every record, by its name and its aliases. The first call imports the programs."""
+    names = [module.name for module in pkgutil.iter_modules(programs.__path__) if not module.ispkg]
+    modules = [import_module(f"{programs.__name__}.{name}") for name in names]
+    return {
+        name: program
+        for module in modules
+        for program in getattr(module, "PROGRAMS", ())
+        for name in (program.name, *program.aliases)
+    }

@@ -1,0 +1,101 @@
+"""The remedies that rg, grep and git grep share."""
+
+import os
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
+
+from grepglass.search.model import Cause, Span
+from grepglass.search.pipeline.params import Switch
+from grepglass.search.shell.rewriting import TOO_SHALLOW, CommandRewriter, LineMistake
+from grepglass.search.shell.syntax.flags import Argument
+
+SEARCH_SWITCHES = {
+    Switch.IGNORE_CASE: "-i",
+    Switch.LITERAL: "-F",
+    Switch.PERL: "-P",
+    Switch.BINARY: "-a",
+}
+
+_SYNTAX_SWITCHES = (Switch.LITERAL, Switch.PERL, Switch.EXTENDED)
+_RIVAL_SYNTAXES = ("--extended-regexp", "--basic-regexp", "--fixed-strings")
+
+
+class SearchRewriter(CommandRewriter):
+    limit_flags = ("--max-count", "--max-columns")
+    suspect_flags: ClassVar[Mapping[str, str]] = {
+        "--word-regexp": "-w matches whole words only",
+        "--line-regexp": "-x matches whole lines only",
+        "--invert-match": "-v prints the lines that do not match",
+        "--fixed-strings": "-F turns the regex into plain text",
+        "--quiet": "-q prints nothing",
+        "--files-without-match": "-L lists the files that do not match",
+        "--max-depth": TOO_SHALLOW,
+    }
+    searches_paths = True
+    new_glob_flag: ClassVar[str] = ""
+    """What is written before a glob to make it the search's file filter."""
+    type_flags: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def glob(self) -> str | None:
+        return option.text if (option := self.command.last(*self.glob_flags)) else None
+
+    def with_glob(self, glob: str | None) -> str | None:
+        filters = (*self.glob_flags, *self.type_flags)
+        removals = [
+            self.removal(option) for option in self.command.options if option.name in filters
+        ]
+        added = [self.insertion(self.new_glob_flag + shlex.quote(glob))] if glob else []
+        return self.changed(*added, *removals)
+
+    def searching_below(self, operand: Span, folder: str, glob: str) -> str | None:
+        flags = self.insertion(self.flags_for_any_depth(glob))
+        return self.changed(flags, (operand, folder))
+
+    def flags_for_any_depth(self, glob: str) -> str:
+        return self.new_glob_flag + shlex.quote(f"**/{glob}" if "/" in glob else glob)
+
+    def with_pattern(self, text: str) -> str | None:
+        if len(patterns := self.command.patterns) != 1:
+            return None
+        is_attached = any(option.span == patterns[0].span for option in self.command.options)
+        return None if is_attached else self.changed((patterns[0].span, shlex.quote(text)))
+
+    def with_switch(self, switch: Switch) -> str | None:
+        flag = self.switches.get(switch)
+        rival = next((o for o in self.command.options if o.name in _RIVAL_SYNTAXES), None)
+        if flag and rival and switch in _SYNTAX_SWITCHES:
+            return self.changed(self.insertion(flag), self.removal(rival))
+        return super().with_switch(switch)
+
+    def mistakes(self) -> Iterator[LineMistake]:
+        yield from super().mistakes()
+        for option in self.command.options:
+            if not option.is_listed and not option.value:
+                corrected = self.changed((option.span, f"-e {self.typed(option.span)}"))
+                effect = "a pattern that starts with a dash is read as flags"
+                yield LineMistake(corrected, effect, Cause.ERROR)
+        yield from self._patterns_read_as_paths()
+
+    def _patterns_read_as_paths(self) -> Iterator[LineMistake]:
+        """Only the first operand is a pattern, and none is once `-e` has given one."""
+        command = self.command
+        strays = [operand for operand in command.path_operands if self._names_nothing(operand)]
+        if not strays or not command.patterns or command.is_given_files or command.has("--"):
+            return
+        unflagged = [each for each in (*command.patterns, *strays) if each in command.operands]
+        corrected = self.changed(
+            *((each.span, f"-e {self.typed(each.span)}") for each in unflagged)
+        )
+        effect = (
+            f"{command.program} took {self.typed(strays[0].span)} for a path, "
+            "because a second pattern needs -e before each"
+        )
+        yield LineMistake(corrected, effect)
+
+    def _names_nothing(self, operand: Argument) -> bool:
+        is_literal = any(
+            word.span == operand.span and word.is_literal for word in self.command.words
+        )
+        return is_literal and not os.path.lexists(os.path.join(self.cwd, operand.text))

@@ -1,0 +1,31 @@
+"""Programs that search or read, which an audit lists but cannot replay."""
+
+import re
+
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.shell.commands import ParsedCommand, read_command
+from grepglass.search.shell.program import Program, always
+
+_KINDS = {
+    ToolKind.GREP: ("ugrep", "ag", "ack"),
+    ToolKind.FIND: ("fd", "fdfind", "bfs"),
+    ToolKind.LIST: ("tree",),
+    ToolKind.READ: ("bat",),
+}
+_WRAPPERS = ("time", "timeout", "env", "nice")
+_PROGRAM_NAME = re.compile(r"[a-z/][^=]*")
+
+
+def _wrapped_kind(command: ParsedCommand) -> ToolKind | None:
+    """The kind of the command that follows the wrapper's own arguments."""
+    for index, operand in enumerate(command.operands):
+        if _PROGRAM_NAME.fullmatch(operand.text):
+            wrapped = read_command(command.operands[index:])
+            return None if wrapped.program in _WRAPPERS else wrapped.kind
+    return None
+
+
+PROGRAMS = (
+    *(Program(name, kind=always(kind)) for kind, names in _KINDS.items() for name in names),
+    *(Program(name, kind=_wrapped_kind) for name in _WRAPPERS),
+)

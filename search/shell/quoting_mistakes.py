@@ -1,0 +1,190 @@
+"""Finds the words of a line that the shell changed before the program saw them.
+
+It needs no replay, so it also explains lines that cannot be replayed or are not valid.
+"""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from grepglass.search.model import Cause
+from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.shell.commands import ParsedCommand
+from grepglass.search.shell.expansion import ExpansionError, WordExpander
+from grepglass.search.shell.globbing import Globber
+from grepglass.search.shell.rewriting import LineMistake, Replacement, with_replacements
+from grepglass.search.shell.steps import LineStep, steps_in
+from grepglass.search.shell.syntax.nodes import Assignment, ForLoop, NotReplayed, Word, stages_in
+
+_MOST_NAMED = 3
+_PIECE = re.compile(
+    r"""'(?P<single>[^']*)'|"(?P<double>(?:\\.|[^"\\])*)"|\\(?P<escaped>.)|(?P<bare>[^'"\\]+)""",
+    re.DOTALL,
+)
+_ESCAPE_IN_DOUBLE_QUOTES = re.compile(r"""\\([$`"\\])""")
+_EXPANSION = re.compile(
+    r"""\\[$`"\\]|`(?P<command>[^`]*)`|\$\((?P<subshell>[^()]*)\)"""
+    r"|\$\{?(?P<variable>[A-Za-z_]\w*|\d)(?(variable)\}?)|(?P<unclosed>`)"
+)
+_FLAG_WITH_VALUE = re.compile(r"--[\w-]+=")
+_ALWAYS_SET = ("PWD", "HOME")
+
+
+class _ChangedWord(NamedTuple):
+    mended: Replacement
+    effect: str
+    is_glob: bool = False
+    """The agent may well have wanted the shell to expand it."""
+
+
+def quoting_mistakes(line: str, dialect: ShellDialect, globber: Globber) -> Iterator[LineMistake]:
+    """Each is a guess until its line is tried. `globber` is for the line's first folder."""
+    if dialect is ShellDialect.POWERSHELL:
+        return
+    steps = steps_in(line, dialect)
+    if any(step.text != line[slice(*step.pipeline.span)] for step in steps):
+        return  # The steps are those of a `bash -c`, and their spans are not this line's.
+    changed: list[_ChangedWord] = []
+    for step in steps:
+        folder = os.path.join(globber.cwd, step.folder or "")
+        finder = _ChangeFinder(
+            line, dialect, replace(globber, cwd=folder), _variables_set_in(steps)
+        )
+        for command in step.commands if step.kind else ():
+            changed += filter(None, (finder.change_in(word, command) for word in command.words[1:]))
+            yield from finder.shallow_double_stars(command)
+    surely_unwanted = [word for word in changed if not word.is_glob]
+    groups = [*([word] for word in changed), surely_unwanted, changed]
+    for index, group in enumerate(groups):
+        if group and group not in groups[:index]:
+            corrected = with_replacements(line, *(word.mended for word in group))
+            yield LineMistake(corrected, group[0].effect, Cause.QUOTING)
+
+
+def _variables_set_in(steps: tuple[LineStep, ...]) -> set[str]:
+    stages = stages_in(tuple(step.pipeline for step in steps))
+    return {*_ALWAYS_SET, *(s.variable for s in stages if isinstance(s, Assignment | ForLoop))}
+
+
+@dataclass(frozen=True, slots=True)
+class _ChangeFinder:
+    line: str
+    dialect: ShellDialect
+    globber: Globber
+    set_variables: set[str]
+
+    def change_in(self, word: Word, command: ParsedCommand) -> _ChangedWord | None:
+        source, program = self.line[slice(*word.span)], command.program
+        pieces = list(_PIECE.finditer(source))
+        mended = word.span, _quoted(_without_quotes(pieces))
+        if effect := self._expansion_effect(pieces, program):
+            return _ChangedWord(mended, effect)
+        if any("(" in (piece["bare"] or "") for piece in pieces) and "$(" not in source:
+            return _ChangedWord(mended, self._parenthesis_effect(source, program))
+        if any((piece["escaped"] or "").isalnum() or piece["escaped"] == "." for piece in pieces):
+            effect = f"{self.dialect} removed the backslashes, so {program} received {word.text}"
+            kept = _without_quotes(pieces, keeps_backslashes=True)
+            return _ChangedWord((word.span, _quoted(kept)), effect)
+        effect = self._glob_effect(word, program)
+        return _ChangedWord(mended, effect, is_glob=True) if effect else None
+
+    def shallow_double_stars(self, command: ParsedCommand) -> Iterator[LineMistake]:
+        """Unless `globstar` is set, which no harness does, bash reads `**` as `*`."""
+        spans = {operand.span for operand in command.path_operands}
+        for word in command.words if self.dialect is ShellDialect.BASH else ():
+            folder, stars, glob = word.text.partition("**/")
+            if not stars or word.is_literal or word.span not in spans:
+                continue
+            received = self._received(word)
+            got = (
+                _named(received)
+                if received != [word.text]
+                else "the glob itself, as no file matched"
+            )
+            effect = (
+                f"bash reads ** as *, which is one folder deep, so {command.program} received {got}"
+            )
+            rewriter = command.record.remedies(self.line, command, self.globber.cwd)
+            corrected = rewriter.searching_below(word.span, folder.rstrip("/") or ".", glob)
+            yield LineMistake(corrected, effect, Cause.GLOB)
+
+    def _expansion_effect(self, pieces: list[re.Match[str]], program: str) -> str | None:
+        """What `$name`, `$(...)` or backticks did, outside single quotes."""
+        expansions: list[re.Match[str]] = []
+
+        def expanded(found: re.Match[str]) -> str:
+            if not found.lastgroup or found["variable"] in self.set_variables:
+                return found[0].removeprefix("\\")
+            expansions.append(found)
+            return ""
+
+        received = "".join(
+            _EXPANSION.sub(expanded, _content(piece))
+            if piece.lastgroup in ("bare", "double")
+            else _content(piece)
+            for piece in pieces
+        )
+        if not expansions:
+            return None
+        first, got = expansions[0], f"{program} received {shlex.quote(received)}"
+        if any(found["unclosed"] for found in expansions):
+            return f"{self.dialect} found a backtick that nothing closes, so {program} never ran"
+        if first["variable"]:
+            return f"{self.dialect} read {first[0]} as a variable, so unless that was set, {got}"
+        return (
+            f"{self.dialect} ran {first[0]} as a command, so unless that printed something, {got}"
+        )
+
+    def _parenthesis_effect(self, source: str, program: str) -> str:
+        if self.dialect is ShellDialect.ZSH:
+            return f"zsh read {source} as a glob, in which parentheses match no parentheses"
+        return f"the parentheses in {source} are a syntax error to bash, so {program} never ran"
+
+    def _glob_effect(self, word: Word, program: str) -> str | None:
+        if word.is_literal or word.refusal:
+            return None
+        try:
+            received = self._received(word)
+        except ExpansionError as error:
+            return f"zsh stopped at an unquoted word with “{error.message}”, so {program} never ran"
+        if received == [word.text]:
+            return None
+        got = f"{program} received {_named(received)}"
+        return f"{self.dialect} expanded {word.text}, as it is not quoted, so {got}"
+
+    def _received(self, word: Word) -> list[str]:
+        """The arguments that the word becomes. It is taken as typed where that is not known."""
+        expander = WordExpander({}, self.globber, is_zsh=self.dialect is ShellDialect.ZSH)
+        try:
+            return [argument.text for argument in expander.arguments(word)]
+        except NotReplayed:
+            return [word.text]
+
+
+def _content(piece: re.Match[str]) -> str:
+    return piece[piece.lastgroup or 0]
+
+
+def _without_quotes(pieces: list[re.Match[str]], *, keeps_backslashes: bool = False) -> str:
+    """The word as the agent meant it: with its quotes removed, and nothing expanded."""
+
+    def text_of(piece: re.Match[str]) -> str:
+        if piece.lastgroup == "double":
+            return _ESCAPE_IN_DOUBLE_QUOTES.sub(r"\1", _content(piece))
+        return piece[0] if piece["escaped"] and keeps_backslashes else _content(piece)
+
+    return "".join(map(text_of, pieces))
+
+
+def _quoted(text: str) -> str:
+    flag = found[0] if (found := _FLAG_WITH_VALUE.match(text)) else ""
+    return flag + shlex.quote(text.removeprefix(flag))
+
+
+def _named(arguments: list[str]) -> str:
+    named = " ".join(arguments[:_MOST_NAMED])
+    more = len(arguments) - _MOST_NAMED
+    return f"{named} and {more:,} more" if more > 0 else named
