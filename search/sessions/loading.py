@@ -12,6 +12,7 @@ from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.reading import read_session
 from grepglass.search.logs.session import Session, SessionSummary
 from grepglass.search.sessions.discovery import find_sessions, in_project, sessions_at
+from grepglass.search.sessions.folder_inference import with_inferred_folder
 from grepglass.search.sessions.replay.variants import variants_of
 from grepglass.search.words import one_line
 
@@ -50,16 +51,21 @@ def resolve_sessions(
     return [_by_id(name, find_sessions(home), f"under {home or '~'}, and no file has that name")]
 
 
-def load_summary(summary: SessionSummary, profile: str | None = None) -> Session:
+def load_summary(
+    summary: SessionSummary, profile: str | None = None, root: str | None = None
+) -> Session:
     """Read a listed session in full, or a loaded one again.
 
     `profile` names a built-in or TOML profile to replay it under, in place of its harness's own.
+    `root` is the local tree, which helps to find the session's folder if the log names none.
     """
     with closing(LogFile.at(summary.path)) as file:
         if reason := file.read_error():
             raise GrepglassError(ErrorKind.UNREADABLE, reason)
         log_format = log_formats()[summary.log_format or summary.harness]
         session = read_session(log_format, file, summary.id)
+    if session.cwd is None:
+        session = with_inferred_folder(session, root)
     if not (profile or log_format.is_generic):
         return session
     session = replace(session, chosen_profile=profile)

@@ -102,7 +102,7 @@ def command(
     sections, trees = [], []
     for summary in summaries:
         try:
-            session = load_summary(summary, profile)
+            session = load_summary(summary, profile, root)
             with NO_REPLAY if no_replay else open_checkout(session, root, at) as checkout:
                 audit, inquiry, coverage = _audited(session, checkout, target, patch)
         except GrepglassError as error:

@@ -15,7 +15,7 @@ _BUDGET = 10_000
 _ASSUMPTIONS = (
     "This is the stream of `codex exec --json`. It has each command's whole output, and not what"
     f" the model was sent, so Codex's usual cut at {_BUDGET:,} tokens is assumed.",
-    "The stream names no folder, so every command is taken to have run at the top of the tree.",
+    "The stream lacks each command's folder, so all are taken to have run at the top of the tree.",
 )
 _BOOKKEEPING = ("turn.started", "turn.completed", "turn.failed", "item.updated", "error")
 

@@ -33,7 +33,7 @@ class SessionDigester:
         entry = None if self.refresh else cache.load()
         if entry and entry.has_same_files:
             return entry.digest
-        session = load_summary(summary)
+        session = load_summary(summary, root=self.root)
         content = hash_of([hash_of(event) for event in session.timeline])
         if entry and entry.content == content:
             digest = entry.digest

@@ -72,3 +72,18 @@ def test_the_named_profile_replays_its_tools_and_leaves_the_others_unchecked(tmp
     unnamed = audit_of(log, root)
     assert (len(unnamed["calls"]), unnamed["verified"]) == (2, 0)
     assert "--profile" in unnamed["assumptions"][0]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "evidence"),
+    [
+        (openai("bash", {"command": "pwd"}, "/home/ci/app\n"), "`pwd` printed it"),
+        (openai("ls", {"path": "/usr/src"}, "linux"), "those of this tree"),
+    ],
+)
+def test_the_folder_is_inferred_where_the_log_names_none(tmp_path, tree, earlier, evidence):
+    messages = [*earlier, *openai("read", {"path": "/home/ci/app/src/a.py"}, "x = 1\n")]
+    root = tree({"src/a.py": "x = 1\n", "a.py": ""})
+    audit = audit_of(write(tmp_path / "run.json", messages), root, "--profile", "pi")
+    assert (audit["cwd"], audit["calls"][-1]["replay"]["verified"]) == ("/home/ci/app", True)
+    assert evidence in audit["assumptions"][0]
