@@ -129,7 +129,7 @@ def _explain_miss(miss: Miss, target: Target) -> Explanation:
     if miss.rule and miss.cause not in (Cause.CAP, Cause.ERROR):
         sentence += f" by {miss.rule}" if miss.cause is Cause.IGNORED else f" ({miss.rule})"
     if miss.detail:
-        sentence += f": {' '.join(miss.detail.split())}"
+        sentence += ": " + " ".join(line.strip() for line in miss.detail.strip().splitlines())
     return Explanation(False, _sentence(sentence), miss.cause, miss.rule)
 
 

@@ -23,6 +23,8 @@ class ShellSettings:
     keeps_middle: bool = True
     """False if the harness keeps only the two ends of a long output, which can then be any size."""
     dialect: ShellDialect = ShellDialect.BASH
+    is_dialect_fixed: bool = False
+    """The call itself names its shell, which no other choice then overrides."""
     zsh_name: str = "zsh"
     """What comes before zsh's own errors. It is `(eval)` where the harness evaluates the line."""
 
@@ -34,4 +36,6 @@ class ShellSettings:
 
     def under(self, behaviour: Behaviour) -> "ShellSettings":
         """These settings, in the shell that a person or a log has chosen for the tool, if any."""
-        return replace(self, dialect=behaviour.shell) if behaviour.shell else self
+        if behaviour.shell and not self.is_dialect_fixed:
+            return replace(self, dialect=behaviour.shell)
+        return self

@@ -14,20 +14,28 @@ from grepglass.tui.cli.output import say_json
 
 @click.command("call")
 @options.engine_options
-def command(roots: tuple[str, ...], prefix: str | None, profile: str, backend: str | None) -> None:
+@options.in_shell_option
+def command(
+    roots: tuple[str, ...],
+    prefix: str | None,
+    profile: str,
+    backend: str | None,
+    in_shell: str | None,
+) -> None:
     """Answer JSON calls from standard input, as one conversation.
 
     Each line is {"tool": ..., "args": {...}} in the profile's own names. Add
     "why": "path:line" to learn whether the reply showed that target, and if not, why.
     """
     conversation = Conversation()
-    with Engine(roots, profile=profile, backend=backend, prefix=prefix) as engine:
+    with Engine(roots, profile=profile, backend=backend, prefix=prefix, shell=in_shell) as engine:
         while line := _next_line():
             if line.strip():
                 say_json(_answer(engine, line, conversation))
 
 
 def _next_line() -> bytes:
+    """The next line of input. One that is too long comes back cut, and its rest is skipped."""
     line = rest = sys.stdin.buffer.readline(MAX_CALL_BYTES + 1)
     while len(rest) > MAX_CALL_BYTES and not rest.endswith(b"\n"):
         rest = sys.stdin.buffer.readline(MAX_CALL_BYTES + 1)
@@ -43,9 +51,9 @@ def _answer(engine: Engine, line: bytes, conversation: Conversation) -> dict[str
         return blank.to_json()
     if not target:
         return engine.call(call, conversation=conversation).to_json()
-    as_before = engine.resuming(conversation)
+    before_the_call = engine.resuming(conversation)
     reply = engine.call(call, conversation=conversation)
-    return reply.to_json() | {"why": _why(as_before, reply, target)}
+    return reply.to_json() | {"why": _why(before_the_call, reply, target)}
 
 
 def _why(engine: Engine, reply: Reply, target: str) -> dict[str, Any]:

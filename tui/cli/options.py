@@ -35,6 +35,11 @@ profile_option = click.option(
 backend_option = click.option(
     "--backend", type=click.Choice(list(MATCHERS)), help="Search with this program instead."
 )
+in_shell_option = click.option(
+    "--in-shell",
+    type=click.Choice(["bash", "zsh"]),
+    help="The shell that reads command lines. Default: bash.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 path_argument = click.argument("path", required=False, type=click.Path(readable=False))
 

@@ -28,6 +28,7 @@ _ONE_CALL = "give the call as one of PATTERN, --find, --search, --shell or --cal
 @options.grep_options
 @options.paging_options
 @options.engine_options
+@options.in_shell_option
 @options.json_option
 def command(
     target: str,
@@ -35,6 +36,7 @@ def command(
     prefix: str | None,
     profile: str,
     backend: str | None,
+    in_shell: str | None,
     as_json: bool,
     **args: Any,
 ) -> int:
@@ -43,7 +45,7 @@ def command(
     The call is a grep for PATTERN unless an option gives another. Exits with 0 if the
     target was seen, and 1 if it was missed.
     """
-    with Engine(roots, profile=profile, backend=backend, prefix=prefix) as engine:
+    with Engine(roots, profile=profile, backend=backend, prefix=prefix, shell=in_shell) as engine:
         call = _call(engine, args)
         explanation = why(engine, call, target)
     if as_json:

@@ -1,6 +1,7 @@
 """The remedies that rg, grep and git grep share."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
@@ -81,7 +82,9 @@ class SearchRewriter(CommandRewriter):
     def _patterns_read_as_paths(self) -> Iterator[LineMistake]:
         """Only the first operand is a pattern, and none is once `-e` has given one."""
         command = self.command
-        strays = [operand for operand in command.path_operands if self._names_nothing(operand)]
+        missing = [operand for operand in command.path_operands if self._names_nothing(operand)]
+        has_real_path = len(missing) < len(command.paths)
+        strays = [each for each in missing if _may_be_a_pattern(each.text, has_real_path)]
         if not strays or not command.patterns or command.is_given_files or command.has("--"):
             return
         unflagged = [each for each in (*command.patterns, *strays) if each in command.operands]
@@ -89,8 +92,8 @@ class SearchRewriter(CommandRewriter):
             *((each.span, f"-e {self.typed(each.span)}") for each in unflagged)
         )
         effect = (
-            f"{command.program} took {self.typed(strays[0].span)} for a path, "
-            "because a second pattern needs -e before each"
+            f"{command.program} took {self.typed(strays[0].span)} for a path, which is not there; "
+            "a search for several patterns needs -e before each"
         )
         yield LineMistake(corrected, effect)
 
@@ -99,3 +102,9 @@ class SearchRewriter(CommandRewriter):
             word.span == operand.span and word.is_literal for word in self.command.words
         )
         return is_literal and not os.path.lexists(os.path.join(self.cwd, operand.text))
+
+
+def _may_be_a_pattern(word: str, has_real_path: bool) -> bool:
+    """A plain word that is the only path is far more often a wrong path."""
+    is_phrase_or_regex = re.search(r"[ \\|^$(]", word)
+    return bool(is_phrase_or_regex or (has_real_path and not re.search(r"/|\.\w{1,4}$", word)))

@@ -1,9 +1,12 @@
-"""Every line here is given to real bash too, and the two must print the same."""
+"""Every line here is given to real bash or zsh too, and must print the same there."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
+
+from grepglass.search.pipeline import ShellDialect
 
 from support.shell import replayed
 from support.trees import Link, numbered, write_tree
@@ -64,6 +67,53 @@ cat -A crlf.txt; cat -v latin.txt; cat b.txt | cat -E
 sed -n '2,3{p}' a.txt; sed -n '/cherry/{p;}' a.txt
 ls *.txt | xargs -d '\n' grep -c apple
 ls lib/*.py | xargs sed -n 1,2p; find lib -type f -readable -not -executable | sort
+"""
+CONDITIONS = r"""
+[[ -f a.txt && ! -d a.txt ]] && echo y; [[ -e gone || -s blank.txt ]] || echo n
+f='two words.txt'; [[ -f $f ]] && echo y; [[ $f == "two words.txt" ]]; echo $?; [[ -z $f ]]
+[[ -f *.txt ]]; echo $?; [[ -L alias.txt ]] && [ 2 -lt 10 ] && [ a != b ] && test -n x
+if [[ ! -f "two words.txt" || 1 -eq 1 && -d lib ]]; then echo y; fi
+set -e; cat b.txt; grep zebra a.txt; echo not reached
+set -e; grep zebra a.txt && echo y; grep zebra a.txt || echo n; if false; then :; fi; echo end
+set -e; (false; echo inner); echo not reached
+set -e; { false && true; }; for f in b.txt gone a.txt; do cat $f; done
+set -e; set +e; false; echo $?; set -eu; false | true; echo end
+set -euo pipefail; cat gone | wc -l; echo not reached
+set -o pipefail; grep zebra a.txt | sort; echo $?; grep apple a.txt | sort | uniq
+which cat grep; which no-such-program; echo $?; command -v cat cd; command -v no-such-program
+"""
+COMMANDS_ON_FILES = r"""
+find lib -name '*.py' -exec grep -Hn apple {} \; | sort
+find lib -name '*.py' -exec grep -n apple {} + | sort; find lib -type f -exec grep zebra {} +
+find lib -name c.py -print -exec head -1 {} ';'; find lib -name none -exec cat {} +
+find . -maxdepth 1 -name '*.txt' -exec grep -q banana {} \; -print
+find lib -name d.py -o -name c.py -exec wc -l {} \;
+find gone lib/deep -type f -exec sed -n 1p {} \;
+ls b.txt | xargs -I{} sh -c 'echo "== {}"; cat {}'
+awk 'NR>=2 && NR<=4' a.txt; awk 'NR==3,NR==5 {print}' a.txt; awk 'NR>6{print $0}' a.txt
+awk 'NR==1' b.txt; awk 'NR<2 || (NR>=7 && NR<9) || NR==8' a.txt; awk 'NR==7,NR==2' a.txt
+awk 'NR>=5000 && NR<=5001 {print NR": "$0}' long.txt; awk 'NR==2 {print NR, $0}' a.txt
+cat a.txt | awk 'NR>=2&&NR<=3 { printf "%4d\t%s\n", NR, $0 }'
+awk '/^def /,/return/' lib/c.py; awk '/apple/,/one/ {print NR":"$0}' a.txt
+git show HEAD:a.txt | sed -n 2,3p; git show HEAD:lib/c.py HEAD:old.txt | tail -2
+cd lib && git show HEAD:./deep/d.py && git -C deep show HEAD:b.txt
+git show HEAD:gone
+git show HEAD:a.txt HEAD:long.txt
+"""
+ONLY_IN_ZSH = r"""
+grep -rn apple --include=*.py lib 2>/dev/null | head -3; echo $?
+ls *.none 2>/dev/null || echo failed; { ls *.none; echo on; } 2>/dev/null; cat b.txt | grep x *.none
+echo before; echo *.none; echo not reached
+for f in *.none; do echo $f; done; echo not reached
+(echo *.none; echo inner); echo outer
+echo **/*.py; echo lib/**/ **/d.py lib/**; grep -c apple lib/**/*.py
+echo ===; echo not reached
+ls a[; echo on
+echo 'a\tb'; echo -E 'a\tb'; echo - a; echo ---
+f='two words.txt'; cat $f; g='*.txt'; echo $g
+echo a | cd lib; pwd
+which cd
+bash -c 'echo *.none lib/**/*.py'
 """
 READS = r"""
 cat a.txt b.txt a.txt
@@ -166,8 +216,15 @@ rg -E 'a|b' a.txt
 rg -E latin1 -n café latin.txt; rg -E latin1 -o caf. latin.txt
 rg row | wc -l; rg -n row | tail -2; rg -n row | sed -n 7000,7001p
 rg -l0 --sort path apple lib | xargs -0 rg --sort path -c apple
+rg --count-matches -i apple a.txt; rg --count-matches --sort path p lib; rg -co p a.txt
+rg --count-matches -m1 p a.txt; rg --count-matches zebra a.txt; cat a.txt | rg --count-matches p
+rg --count-matches -v apple a.txt; rg --count-matches -c p a.txt; rg -cU 'e\nb' a.txt
 cat a.txt | rg -n apple; cat a.txt | rg -c zzz; cat a.txt | rg '('
 """
+SEVERAL_LINES = [
+    "echo a \\\n  b\n\n# note\necho c &&\n  echo d |\n  cat",
+    "echo a\ncd gone\nls *.none",
+]
 
 
 def _lines(*blocks):
@@ -178,26 +235,40 @@ def _lines(*blocks):
 def root(tmp_path_factory):
     root = write_tree(tmp_path_factory.mktemp("shell") / "project", FILES, git=True)
     tracked = ["a.txt", "b.txt", "blob.bin", "é.txt", "lib", "alias.txt"]
-    subprocess.run(["git", "add", *tracked], cwd=root, check=True)
+    (root / "old.txt").write_text("only in the commit\n")
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    subprocess.run(["git", "add", "old.txt", *tracked], cwd=root, check=True)
+    subprocess.run(["git", *author, "commit", "-qm", "Start"], cwd=root, check=True)
+    subprocess.run(["git", "rm", "-q", "old.txt"], cwd=root, check=True)
     return root
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        *_lines(LISTS, READS, LISTINGS, GREPS),
-        "echo a \\\n  b\n\n# note\necho c &&\n  echo d |\n  cat",
-        *(pytest.param(line, marks=pytest.mark.ripgrep) for line in _lines(RIPGREPS)),
-    ],
-)
-def test_a_line_prints_what_bash_prints(root, command):
+def assert_same_as(real_shell, root, command, **settings):
     env = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "LC_ALL": "C.UTF-8"}
     real = subprocess.run(
-        ["bash", "-c", command], cwd=root, env=env, stdin=subprocess.DEVNULL, capture_output=True
+        [*real_shell, command], cwd=root, env=env, stdin=subprocess.DEVNULL, capture_output=True
     )
-    reply, output = replayed(root, command, name="bash: line 1")
+    reply, output = replayed(root, command, **settings)
     assert output, reply.text
     assert output.stdout.plain == real.stdout.decode(errors="replace")
     assert output.stderr.plain == real.stderr.decode(errors="replace")
     assert output.status == real.returncode
     assert "the output cut" not in [str(group.rule) for group in reply.groups or ()]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *_lines(LISTS, CONDITIONS, COMMANDS_ON_FILES, READS, LISTINGS, GREPS),
+        *SEVERAL_LINES,
+        *(pytest.param(line, marks=pytest.mark.ripgrep) for line in _lines(RIPGREPS)),
+    ],
+)
+def test_a_line_prints_what_bash_prints(root, command):
+    assert_same_as(["bash", "-c"], root, command, name="bash: line 1")
+
+
+@pytest.mark.skipif(not shutil.which("zsh"), reason="zsh is not installed")
+@pytest.mark.parametrize("command", [*_lines(LISTS, CONDITIONS, ONLY_IN_ZSH), *SEVERAL_LINES])
+def test_a_line_prints_what_zsh_prints(root, command):
+    assert_same_as(["zsh", "-fc"], root, command, dialect=ShellDialect.ZSH)
