@@ -44,6 +44,7 @@ class SessionBuilder:
         self.parent = ""
         self.role = ""
         """The kind of subagent that this session is."""
+        self.is_secondhand = False
         self.is_continuation = False
         self.cwd = ""
         self.title = ""

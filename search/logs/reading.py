@@ -98,6 +98,7 @@ def _summary_fields(
         "title": builder.display_title,
         "branch": builder.branch or None,
         "parent": builder.parent or None,
+        "is_secondhand": builder.is_secondhand,
         "is_continuation": builder.is_continuation,
     }
 

@@ -143,6 +143,8 @@ class SessionSummary:
     """For a subagent's log, the id of the session that started it."""
     log_format: str = ""
     """The name of the log's format, if it is not that of the harness."""
+    is_secondhand: bool = False
+    """Whether this is a printed stream or a conversion, and not the harness's own log."""
     is_continuation: bool = False
     """Whether the log carries on from an earlier file, which may have the same session id."""
 

@@ -1,7 +1,7 @@
 """Lists sessions: those under a home folder, or those in a file, a folder or a ZIP."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -55,7 +55,7 @@ def sessions_at(path: Path, problems: list[str] | None = None) -> list[SessionSu
         raise GrepglassError(ErrorKind.LOG, reasons[0]) if reasons else _no_log_error(path, top)
     if problems is not None:
         problems += reasons
-    return _newest_first(found.values())
+    return _newest_first(_without_secondhand_copies(found.values()))
 
 
 def project_of(roots: Roots) -> Path:
@@ -94,9 +94,15 @@ def _summaries(
 def _newest_first(summaries: Iterable[SessionSummary]) -> list[SessionSummary]:
     """Order sessions, and leave out each subagent whose parent is there to hold it."""
     summaries = _with_continuations_joined(summaries)
-    known = {(s.harness, s.id) for s in summaries}
-    tops = [s for s in summaries if (s.harness, s.parent or "") not in known] or summaries
+    known = {(s.log_format, s.id) for s in summaries}
+    tops = [s for s in summaries if (s.log_format, s.parent or "") not in known] or summaries
     return sorted(tops, key=lambda s: (-(s.started or s.updated or 0), s.id))
+
+
+def _without_secondhand_copies(summaries: Collection[SessionSummary]) -> list[SessionSummary]:
+    """An evaluation's folder may hold one run as a log, a stream and a conversion. Keep the log."""
+    own = {(s.harness, s.id) for s in summaries if not s.is_secondhand}
+    return [s for s in summaries if not (s.is_secondhand and (s.harness, s.id) in own)]
 
 
 def _with_continuations_joined(summaries: Iterable[SessionSummary]) -> list[SessionSummary]:
@@ -139,12 +145,15 @@ def _no_log_error(path: Path, file: LogFile) -> GrepglassError:
         found = "holds no session"
     elif reason := file.read_error():
         return GrepglassError(ErrorKind.UNREADABLE, reason)
-    elif file.opening.lstrip().startswith("{") and (
-        position := json_error_position(file.text() or "")
-    ):
+    elif position := _where_json_breaks(file):
         found = f"is damaged or cut short: its JSON breaks at {position}"
     else:
         found = "is no session log" if file.opening.strip() else "is empty"
     harnesses = ", ".join(sorted(log_formats()))
     message = f"{path} {found}. grepglass reads the logs and the JSON, JSONL, ZIP and HTML"
     return GrepglassError(ErrorKind.LOG, f"{message} exports of: {harnesses}")
+
+
+def _where_json_breaks(file: LogFile) -> str | None:
+    opens_as_json = file.opening.lstrip().startswith("{")
+    return json_error_position(file.text() or "") if opens_as_json else None

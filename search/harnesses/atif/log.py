@@ -50,6 +50,7 @@ class AtifLog(LogFormat):
         builder.id = string(trajectory, "trajectory_id") or string(trajectory, "session_id")
         builder.id = builder.id or file.stem
         _identify_agent(builder, mapping(trajectory, "agent"))
+        builder.is_secondhand = True
         builder.assume(_CONVERTED)
         _add_trajectory(builder, trajectory, depth=0)
 

@@ -82,7 +82,7 @@ class ClaudeCodeReader:
 
     def _identify_stream(self, record: Record) -> None:
         builder = self._builder
-        self._is_identified = self._is_stream = True
+        self._is_identified = self._is_stream = builder.is_secondhand = True
         builder.id = string(record, "session_id") or self._file.stem
         builder.cwd = string(record, "cwd")
         builder.model = string(record, "model")
@@ -106,7 +106,8 @@ class ClaudeCodeReader:
     def _add_own_turn(self, record: Record) -> None:
         builder = self._builder
         if not self._is_identified:
-            (self._identify_stream if "session_id" in record else self._identify)(record)
+            identify = self._identify_stream if "session_id" in record else self._identify
+            identify(record)
         self._note_place(record)
         if task := string(record, "parent_tool_use_id"):
             builder.subagent = self._name_subagent(task, task)

@@ -29,6 +29,7 @@ def is_stream(file: LogFile) -> bool:
 
 def read_stream(file: LogFile, builder: SessionBuilder) -> None:
     """Add the stream's events to the builder."""
+    builder.is_secondhand = True
     builder.assumptions += _ASSUMPTIONS
     for record in builder.records(file):
         kind, item = record.get("type"), mapping(record, "item")

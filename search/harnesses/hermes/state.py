@@ -13,9 +13,9 @@ from grepglass.search.pipeline.tool import Answer
 TERMINAL = "terminal"
 
 Region = tuple[str, int, int]
-"""A file, an offset and a limit."""
+"""The part of a file that one read asks for: its path, an offset and a limit."""
 
-_SNIFFED_FOR_FAILURE = 500
+_SEARCHED_FOR_FAILURE = 500
 _FAILURES_OF_A_TOOL = 3
 _TOOL_FAILS = (
     "{} has failed {} times this turn. This looks like a loop. Do not switch to text-only replies;"
@@ -44,6 +44,8 @@ _NO_PROGRESS = (
 
 @dataclass
 class HermesState:
+    """What Hermes keeps for the length of one conversation."""
+
     folder: str | None = None
     """Where the terminal has moved to. Searches and reads start there too."""
     in_a_row: RepeatCounter = field(default_factory=RepeatCounter)
@@ -51,7 +53,7 @@ class HermesState:
     """The time that each region's file had when it was read."""
     rereads: Counter[Region] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
-    """By tool, and by whole call."""
+    """The failures since the last success, counted by tool and also by whole call."""
     results: dict[str, RepeatCounter] = field(default_factory=dict)
 
 
@@ -60,18 +62,21 @@ def state_of(context: Context) -> HermesState:
 
 
 def located(typed: str, context: Context) -> str:
+    """Resolve a path that the agent typed, from the terminal's folder."""
     return context.resolve(os.path.expanduser(typed), state_of(context).folder)
 
 
 def with_loop_warning(answer: Answer, context: Context) -> Answer:
-    if warning := _loop_warning(plain_text(answer.text), context):
+    """Record how the call went, and add Hermes's warning if the agent is repeating itself."""
+    if warning := _record_outcome(plain_text(answer.text), context):
         code, count, words = warning
         notice = f"{code}_warning; count={count}; {words.format(context.call.tool, count)}"
         return replace(answer, text=answer.text + f"\n\n[Tool loop warning: {notice}]")
     return answer
 
 
-def _loop_warning(text: str, context: Context) -> tuple[str, int, str] | None:
+def _record_outcome(text: str, context: Context) -> tuple[str, int, str] | None:
+    """Count the reply. Return the code, count and words of the warning that is due, if any."""
     state, tool = state_of(context), context.call.tool
     call = json.dumps(context.call.to_json(), sort_keys=True, default=str)
     if not _counts_as_failure(tool, text):
@@ -95,4 +100,4 @@ def _loop_warning(text: str, context: Context) -> tuple[str, int, str] | None:
 def _counts_as_failure(tool: str, text: str) -> bool:
     if tool == TERMINAL:
         return '", "exit_code": 0, ' not in text
-    return '"error"' in text[:_SNIFFED_FOR_FAILURE]
+    return '"error"' in text[:_SEARCHED_FOR_FAILURE]

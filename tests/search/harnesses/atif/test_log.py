@@ -1,8 +1,9 @@
 import pytest
 
 from grepglass.search.model import Call
+from grepglass.search.sessions.discovery import sessions_at
 
-from support.logs import CWD, audit_of, load, transcript, write
+from support.logs import CWD, audit_of, load, pi_log, transcript, write
 
 
 def trajectory(agent, *steps, **fields):
@@ -64,3 +65,9 @@ def test_commands_in_a_script_or_in_the_models_text_are_found(save):
     typed["observation"] = {"results": [{"content": "a.py"}]}
     (call,) = load(save(trajectory("mini-swe-agent", typed))).calls
     assert (call.args, call.text) == ({"command": "ls"}, "a.py")
+
+
+def test_a_folder_with_a_runs_own_log_beside_its_conversion_lists_the_run_once(save, tmp_path):
+    save(trajectory("pi"))
+    own = write(tmp_path / "sessions/run.jsonl", pi_log("r1"))
+    assert [each.path for each in sessions_at(tmp_path)] == [own]
