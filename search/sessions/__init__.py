@@ -36,6 +36,7 @@ from grepglass.search.sessions.reports.team_text import team_report_markdown, te
 from grepglass.search.sessions.reports.wording import describe, describe_patch, remedy_text
 from grepglass.search.sessions.team.digest import SessionDigest
 from grepglass.search.sessions.team.digesting import SessionDigester
+from grepglass.search.sessions.team.patches import PatchFolder
 from grepglass.search.sessions.team.report import TeamReport, team_report
 from grepglass.search.sessions.team.totals import TeamTotals
 from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, open_checkout
@@ -57,6 +58,7 @@ __all__ = [
     "NearCall",
     "OpenedCall",
     "PatchCoverage",
+    "PatchFolder",
     "ReplaySummary",
     "SessionDigest",
     "SessionDigester",

@@ -9,6 +9,7 @@ from more_itertools import unique_everseen
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.logs import SessionSummary
 from grepglass.search.sessions import (
+    PatchFolder,
     SessionDigester,
     TeamTotals,
     project_sessions,
@@ -31,8 +32,17 @@ from grepglass.tui.cli.sessions import say_left_out
 @click.argument("logs", nargs=-1)
 @session_options.home_option
 @session_options.checkout_options
+@session_options.replay_profile_option
 @click.option("--no-replay", is_flag=True, help="Go by the logs alone.")
 @click.option("--since", metavar="AGE_OR_DATE", help="Only sessions since then: 7d, 2026-03-01.")
+@click.option(
+    "--patch",
+    "--patches",
+    "patch_folder",
+    type=click.Path(path_type=Path),
+    metavar="FOLDER",
+    help="Each run's fix, as RUN.diff or RUN.patch. Gives file and line recall.",
+)
 @click.option("--totals-only", is_flag=True, help="Leave out every prompt, path and line of code.")
 @options.json_option
 @click.option("--markdown", is_flag=True, help="Print Markdown to share.")
@@ -44,8 +54,10 @@ def command(
     home: Path | None,
     root: str | None,
     at: str | None,
+    profile: str | None,
     no_replay: bool,
     since: str | None,
+    patch_folder: Path | None,
     totals_only: bool,
     as_json: bool,
     markdown: bool,
@@ -64,7 +76,11 @@ def command(
         raise click.UsageError("--root and --at are for replay, which --no-replay switches off")
     problems: list[str] = []
     summaries = _chosen_sessions(logs, home, Path(root or "."), since, problems)
-    digester = SessionDigester(root, at, replays=not no_replay, refresh=refresh)
+    patches = PatchFolder(patch_folder) if patch_folder else None
+    if patches and not any(map(patches.patch_for, summaries)):
+        message = f"no patch in {patch_folder} is named after a run's id, log or folder"
+        raise GrepglassError(ErrorKind.MISSING, message)
+    digester = SessionDigester(root, at, profile, not no_replay, patches, refresh)
     totals, trees = TeamTotals(), set()
     for summary in with_progress(summaries, len(summaries), "Auditing sessions"):
         try:

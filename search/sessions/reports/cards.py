@@ -8,7 +8,7 @@ from grepglass.search.model import cause_label
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.findings.finding import Finding, Severity
 from grepglass.search.sessions.reports.masking import masked
-from grepglass.search.sessions.reports.wording import describe
+from grepglass.search.sessions.reports.wording import describe, remedy_text
 from grepglass.search.words import one_line, printable
 
 _REPLY_LINES = 8
@@ -76,7 +76,7 @@ def finding_card(audit: Audit, finding: Finding) -> FindingCard:
         else "",
         excerpt=printable(finding.excerpt.strip()),
         claim=printable(finding.claim),
-        remedy=printable(str(finding.remedy or "")),
+        remedy=printable(remedy_text(finding.remedy, call)),
     )
 
 

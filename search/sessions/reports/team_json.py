@@ -1,8 +1,10 @@
 """The team report as JSON."""
 
+from dataclasses import asdict
 from typing import Any
 
 from grepglass.search.sessions.findings.verdict import Verdict
+from grepglass.search.sessions.team.patches import PatchRecall
 from grepglass.search.sessions.team.report import GroupRow, TeamReport
 
 
@@ -19,6 +21,7 @@ def team_report_json(report: TeamReport) -> dict[str, Any]:
         "by_tool": [row._asdict() for row in report.tools],
         "by_week": [_group_json("week", row) for row in report.weeks],
         "wasted_by_cause": [row._asdict() for row in report.faults],
+        "patch": report.recall and _recall_json(report.recall),
         "suggestions": [
             {"kind": each.kind, "action": each.action, "line": each.line, "evidence": each.evidence}
             for each in report.suggestions
@@ -27,6 +30,11 @@ def team_report_json(report: TeamReport) -> dict[str, Any]:
     if report.is_totals_only:
         return totals
     return totals | {
+        "patch_by_run": [
+            {"id": row.id} | _recall_json(row.recall)
+            for row in report.runs_with_patch
+            if row.recall
+        ],
         "most_read": [row._asdict() for row in report.most_read],
         "always_cut": [row._asdict() for row in report.always_cut],
         "hiding_rules": [row._asdict() for row in report.rules],
@@ -34,6 +42,13 @@ def team_report_json(report: TeamReport) -> dict[str, Any]:
             {"id": row.id, "harness": row.harness, "title": row.title} | _verdict_json(row.verdict)
             for row in report.sessions_to_open
         ],
+    }
+
+
+def _recall_json(recall: PatchRecall) -> dict[str, Any]:
+    return asdict(recall) | {
+        "file_recall": recall.files_seen / recall.files if recall.files else None,
+        "line_recall": recall.lines_seen / recall.lines if recall.lines else None,
     }
 
 

@@ -13,6 +13,7 @@ SUGGESTIONS_TITLE = "Changes worth making"
 NO_SUGGESTIONS = "These sessions show no habit that is worth a change."
 
 _MOST_TOOLS = 10
+_MOST_RUNS = 8
 _SHORT_ID = 13
 
 
@@ -46,7 +47,18 @@ def summary_sentences(report: TeamReport) -> list[str]:
         cost = f"{calls} cost about {counted(verdict.tokens, 'token')}"
         lost = f"; wasted calls cost about {verdict.tokens_lost:,}" if verdict.wasted else ""
         sentences.append(f"{cost}{lost}.")
-    return [*sentences, *caveats(report)]
+    return [*sentences, *filter(None, [recall_sentence(report)]), *caveats(report)]
+
+
+def recall_sentence(report: TeamReport) -> str:
+    if not (recall := report.recall):
+        return ""
+    return (
+        f"In the {counted(recall.runs, 'run')} with a patch, agents saw {recall.files_seen:,} of"
+        f" {counted(recall.files, 'file')} ({share(recall.files_seen, recall.files)}) and"
+        f" {recall.lines_seen:,} of {counted(recall.lines, 'line')}"
+        f" ({share(recall.lines_seen, recall.lines)}) that the fixes change."
+    )
 
 
 def caveats(report: TeamReport) -> list[str]:
@@ -83,6 +95,7 @@ def share(part: int, whole: int) -> str:
 
 def _all_tables(report: TeamReport) -> Iterator[ReportTable]:
     yield _sessions_table(report)
+    yield _recall_table(report)
     yield _group_table("By harness", "harness", report.harnesses)
     yield _tools_table(report)
     yield _faults_table(report)
@@ -113,6 +126,20 @@ def _sessions_table(report: TeamReport) -> ReportTable:
             for row in rows
         ],
         [row.verdict.wasted for row in rows],
+    )
+
+
+def _recall_table(report: TeamReport) -> ReportTable:
+    recalls = [(row.id, row.recall) for row in report.runs_with_patch if row.recall]
+    short = [(run, own) for run, own in recalls if own.lines_seen < own.lines][:_MOST_RUNS]
+    return ReportTable(
+        "Runs that saw the least of their fix",
+        (_code("run"), *_numbers("files seen", "lines seen")),
+        [
+            (run, f"{own.files_seen:,} of {own.files:,}", f"{own.lines_seen:,} of {own.lines:,}")
+            for run, own in short
+        ],
+        [own.lines - own.lines_seen for _, own in short],
     )
 
 

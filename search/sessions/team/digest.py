@@ -17,6 +17,7 @@ from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Fault, Finding, Severity
 from grepglass.search.sessions.findings.verdict import Verdict, waste_by_fault
 from grepglass.search.sessions.reports.cards import FindingCard, finding_card
+from grepglass.search.sessions.team.patches import PatchRecall
 from grepglass.search.words import printable
 
 _HIDING_CAUSES = (Cause.EXCLUDED, Cause.IGNORED, Cause.DOTFILE, Cause.SYMLINK, Cause.TOO_LARGE)
@@ -91,6 +92,8 @@ class SessionDigest:
     needed: tuple[NeededFile, ...]
     keywords: str
     """The prompts, patterns and paths, a line each, for a filter to search."""
+    recall: PatchRecall | None = None
+    """How much of its fix the agent saw, if a patch was given."""
 
 
 def digest_of(audit: Audit, root: str | None = None) -> SessionDigest:

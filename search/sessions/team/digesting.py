@@ -1,15 +1,21 @@
 """Gives the digests of sessions, from the cache or from a new audit."""
 
 import os
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from grepglass.search.cancel import CancelToken
-from grepglass.search.logs.session import SessionSummary
+from grepglass.search.logs.session import Session, SessionSummary, stamp_of
 from grepglass.search.sessions.auditor import Auditor
+from grepglass.search.sessions.findings.patch_lines import read_patch
 from grepglass.search.sessions.loading import load_summary
 from grepglass.search.sessions.team.cache import DigestCache, hash_of
 from grepglass.search.sessions.team.digest import SessionDigest, digest_of
+from grepglass.search.sessions.team.patches import PatchFolder, PatchRecall
 from grepglass.search.sessions.trees.checkout import NO_REPLAY, open_checkout
+
+_COMMIT_HASH = re.compile("[0-9a-f]{7,64}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,33 +24,52 @@ class SessionDigester:
 
     root: str | None = None
     at: str | None = None
+    profile: str | None = None
     replays: bool = True
+    patches: PatchFolder | None = None
     refresh: bool = False
     """Whether to audit again, whatever the cache holds."""
 
     def cached(self, summary: SessionSummary) -> SessionDigest | None:
         """The digest, if it can be had without reading the log."""
-        entry = None if self.refresh else self._cache(summary).load()
+        entry = self._cache(summary).load() if self._trusts_cache else None
         return entry.digest if entry and entry.has_same_files else None
 
     def digest(self, summary: SessionSummary, cancel: CancelToken | None = None) -> SessionDigest:
         """Raises `GrepglassError` if the log cannot be read, and `Cancelled`."""
         cache = self._cache(summary)
-        entry = None if self.refresh else cache.load()
+        entry = cache.load() if self._trusts_cache else None
         if entry and entry.has_same_files:
             return entry.digest
-        session = load_summary(summary, root=self.root)
+        session = load_summary(summary, self.profile, self.root)
         content = hash_of([hash_of(event) for event in session.timeline])
-        if entry and entry.content == content:
-            digest = entry.digest
-        else:
-            tree = open_checkout(session, self.root, self.at, cancel) if self.replays else NO_REPLAY
-            with tree as checkout:
-                digest = digest_of(Auditor(session, checkout).finished(cancel), self.root)
+        is_unchanged = entry is not None and entry.content == content
+        digest = entry.digest if entry and is_unchanged else self._audit(session, cancel)
         cache.save(digest, dict(session.stamps), content)
         return digest
 
+    def _audit(self, session: Session, cancel: CancelToken | None) -> SessionDigest:
+        tree = open_checkout(session, self.root, self.at, cancel) if self.replays else NO_REPLAY
+        with tree as checkout:
+            auditor = Auditor(session, checkout)
+            digest = digest_of(auditor.finished(cancel), self.root)
+            if not (patch := self._patch_for(session)):
+                return digest
+            changes = read_patch(str(patch), checkout.engine.roots.cwd if checkout.engine else ".")
+            coverage = auditor.patch_coverage(changes, cancel, explain=False)
+            return replace(digest, recall=PatchRecall.of(coverage))
+
+    @property
+    def _trusts_cache(self) -> bool:
+        """A branch's name may stand for another commit by now."""
+        return not self.refresh and (self.at is None or bool(_COMMIT_HASH.fullmatch(self.at)))
+
+    def _patch_for(self, summary: SessionSummary) -> Path | None:
+        return self.patches.patch_for(summary) if self.patches else None
+
     def _cache(self, summary: SessionSummary) -> DigestCache:
         folder = os.path.abspath(self.root) if self.root else summary.cwd or ""
-        log = os.path.abspath(summary.path)
-        return DigestCache((log, summary.id, folder, os.path.exists(folder), self.at, self.replays))
+        files = filter(None, (self._patch_for(summary), self.profile and Path(self.profile)))
+        inputs = [(str(file), stamp_of(file)) for file in files]
+        tree = (folder, os.path.exists(folder), self.at, self.replays)
+        return DigestCache((os.path.abspath(summary.path), summary.id, tree, inputs))

@@ -10,6 +10,7 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.findings.finding import Fault
 from grepglass.search.sessions.findings.verdict import Verdict
 from grepglass.search.sessions.reports.cards import FindingCard, shortener
+from grepglass.search.sessions.team.patches import PatchRecall
 from grepglass.search.sessions.team.suggestions import Suggestion, ranked_rules, suggestions_from
 from grepglass.search.sessions.team.totals import (
     FileTally,
@@ -89,6 +90,10 @@ class TeamReport:
     tools: Sequence[ToolRow]
     faults: Sequence[FaultRow]
     suggestions: Sequence[Suggestion]
+    recall: PatchRecall | None
+    """The sum over the runs that had a patch; None if none had."""
+    runs_with_patch: Sequence[SessionRow] = ()
+    """All of them, with those that saw the least of their fix first."""
     most_read: Sequence[FileRow] = ()
     always_cut: Sequence[FileRow] = ()
     rules: Sequence[RuleRow] = ()
@@ -109,7 +114,9 @@ def team_report(
         ToolRow(*key, use.calls, use.tokens, use.verified) for key, use in totals.tools.items()
     )
     harnesses = (_group(name, tally) for name, tally in totals.harnesses.items())
+    recalls = [row.recall for row in totals.sessions if row.recall]
     report = TeamReport(
+        recall=sum(recalls, PatchRecall()) if recalls else None,
         sessions=totals.overall.sessions,
         verdict=totals.overall.verdict,
         first_day=min(days, default=None),
@@ -133,6 +140,9 @@ def team_report(
     return replace(
         report,
         is_totals_only=False,
+        runs_with_patch=sorted(
+            (shared(row) for row in totals.sessions if row.recall), key=_share_of_fix_seen
+        ),
         suggestions=[_shared_suggestion(each, short) for each in suggestions],
         most_read=_file_rows(totals, short, _is_read_often, lambda tally: tally.tokens),
         always_cut=_file_rows(totals, short, _is_always_cut, lambda tally: tally.cut),
@@ -144,6 +154,10 @@ def team_report(
         ],
         fault_examples=[each.example.shared(reveal=reveal) for _, each in faults[:_MOST_ROWS]],
     )
+
+
+def _share_of_fix_seen(row: SessionRow) -> float:
+    return row.recall.lines_seen / row.recall.lines if row.recall and row.recall.lines else 1
 
 
 def _day_of(time: float) -> date:

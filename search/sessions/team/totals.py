@@ -11,6 +11,7 @@ from grepglass.search.sessions.findings.finding import Fault, Severity
 from grepglass.search.sessions.findings.verdict import Verdict
 from grepglass.search.sessions.reports.cards import FindingCard
 from grepglass.search.sessions.team.digest import FileUse, SessionDigest
+from grepglass.search.sessions.team.patches import PatchRecall
 
 
 class ProjectFile(NamedTuple):
@@ -30,6 +31,7 @@ class SessionRow(NamedTuple):
     title: str
     started: float | None
     verdict: Verdict
+    recall: PatchRecall | None
 
 
 @dataclass(slots=True)
@@ -89,7 +91,9 @@ class TeamTotals:
         self.misled: list[tuple[SessionRow, FindingCard]] = []
 
     def add(self, digest: SessionDigest) -> None:
-        row = SessionRow(digest.id, digest.harness, digest.title, digest.started, digest.verdict)
+        row = SessionRow(
+            digest.id, digest.harness, digest.title, digest.started, digest.verdict, digest.recall
+        )
         self.sessions.append(row)
         self.projects.add(digest.project)
         self.overall.add(digest.verdict)

@@ -67,6 +67,19 @@ def test_since_leaves_out_older_sessions(logs):
         run(logs, "--since", "lately")
 
 
+def test_a_folder_of_patches_gives_file_and_line_recall(logs, root, tmp_path):
+    header = "--- a/cart.py\n+++ b/cart.py\n"
+    write(tmp_path / "fixes/a.diff", header + "@@ -3 +3 @@\n-total = 0\n+total = 1\n")
+    write(tmp_path / "fixes/b1.patch", header + "@@ -1,2 +1 @@\n-\n-\n+import tax\n")
+    found = totals(logs, "--root", root, "--patch", tmp_path / "fixes")
+    recall = {"runs": 2, "files": 2, "files_seen": 2, "lines": 3, "lines_seen": 1}
+    assert found["patch"].items() >= recall.items()
+    assert [(run["id"], run["line_recall"]) for run in found["patch_by_run"]] == [
+        ("b1", 0),
+        ("a1", 1),
+    ]
+
+
 def test_one_bad_log_costs_only_itself(logs, tmp_path):
     result = run(logs, write(tmp_path / "bad.jsonl", "{"), "--json")
     found = json.loads(result.stdout)
