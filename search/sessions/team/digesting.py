@@ -69,7 +69,7 @@ class SessionDigester:
 
     def _cache(self, summary: SessionSummary) -> DigestCache:
         folder = os.path.abspath(self.root) if self.root else summary.cwd or ""
-        files = filter(None, (self._patch_for(summary), self.profile and Path(self.profile)))
-        inputs = [(str(file), stamp_of(file)) for file in files]
+        named = (self._patch_for(summary), self.profile)
+        inputs = [(str(name), stamp_of(Path(name))) for name in named if name]
         tree = (folder, os.path.exists(folder), self.at, self.replays)
         return DigestCache((os.path.abspath(summary.path), summary.id, tree, inputs))
