@@ -106,12 +106,16 @@ class LogFile:
 
     def children(self, pattern: str = "*") -> list["LogFile"]:
         """The entries whose names match `pattern`, in order of name."""
+        return [self / name for name in self.names(pattern)]
+
+    def names(self, pattern: str) -> list[str]:
+        """The names in this folder that match `pattern`, sorted."""
         try:
             found = self._archive.folders.get(self.path, ()) if self._archive else None
             entries = os.listdir(self.path) if found is None else list(found)
         except (OSError, ValueError):
             return []
-        return [self / name for name in sorted(fnmatch.filter(entries, pattern))]
+        return sorted(fnmatch.filter(entries, pattern))
 
     def glob(self, pattern: str) -> list["LogFile"]:
         """The files that match a pattern with one part for each level, such as `*/log.jsonl`."""
