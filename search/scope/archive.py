@@ -1,19 +1,29 @@
 """Inflates a ZIP into a private folder, so that the rest of the engine sees a folder."""
 
 import errno
+import mimetypes
 import os
+import posixpath
 import re
 import stat
 import tempfile
 import unicodedata
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.scope import archive_reader
 from grepglass.search.scope.archive_names import entry_names, entry_time
-from grepglass.search.scope.archive_reader import ArchiveReader, can_inflate, is_encrypted
+from grepglass.search.scope.archive_reader import (
+    SIZE_PROBLEMS,
+    ArchiveReader,
+    BudgetExceeded,
+    can_inflate,
+    is_encrypted,
+)
+from grepglass.search.scope.file_roles import is_prose
 from grepglass.search.temporary import TemporaryFolder
 
 _MAX_DEPTH = 100
@@ -26,12 +36,17 @@ _REASONS = {
     "unsafe-name": "this entry's name cannot be placed inside the archive's folder",
     "macos-metadata": "this entry holds macOS metadata, not a file",
     "unknown-compression": "this entry is compressed by a method that grepglass cannot inflate",
+    **{cause: f"this entry {why}, so it was left out" for cause, why in SIZE_PROBLEMS.items()},
 }
 _NAME_TAKEN = "duplicate-name"
+_MEDIA_TYPES = mimetypes.MimeTypes().types_map[True]
+_NAMES_IN_NOTICE = 5
+
+_NamedEntry = tuple[zipfile.ZipInfo, str]
 
 
 class ExtractedArchive:
-    """An archive's entries in a temporary folder, which goes on `close` or when Python exits."""
+    """An archive's entries in a temporary folder, which is removed on `close` or at exit."""
 
     def __init__(self) -> None:
         self._temporary = TemporaryFolder(_neutral_folder())
@@ -49,6 +64,17 @@ class ExtractedArchive:
         """The cause for each name that cannot be read. Of these, only a nested ZIP is listed."""
         return self._left_out
 
+    @property
+    def size_notice(self) -> str:
+        """A sentence that names the entries that were left out for their size, if any were."""
+        names = [name for name, cause in self._left_out.items() if cause in SIZE_PROBLEMS]
+        if not names:
+            return ""
+        listed = ", ".join(names[:_NAMES_IN_NOTICE])
+        if rest := len(names[_NAMES_IN_NOTICE:]):
+            listed += f" and {rest:,} more"
+        return f"Left out of the archive for size: {listed}."
+
     def refusal(self, name: str) -> GrepglassError | None:
         """Why the entry called `name` cannot be read, if it was left out."""
         if cause := self._left_out.get(name):
@@ -58,7 +84,8 @@ class ExtractedArchive:
     def close(self) -> None:
         self._temporary.close()
 
-    def _add(self, reader: ArchiveReader, entry: zipfile.ZipInfo, name: str) -> None:
+    def add(self, reader: ArchiveReader, entry: zipfile.ZipInfo, name: str) -> None:
+        """Inflate one entry into the folder, or record why it is left out."""
         cause = _reason_to_leave_out(entry, name) or self._write(reader, entry, name)
         if cause is None and name.lower().endswith(".zip"):
             cause = "nested-zip"
@@ -78,6 +105,9 @@ class ExtractedArchive:
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("xb") as file:
                 file.writelines(reader.chunks(entry, name))
+        except BudgetExceeded as exceeded:
+            target.unlink()
+            return exceeded.cause
         except (FileExistsError, NotADirectoryError, IsADirectoryError):
             return _NAME_TAKEN
         except UnicodeEncodeError:
@@ -106,17 +136,36 @@ def inflate(path: str, prefix: str | None = None) -> ExtractedArchive:
             raise GrepglassError(ErrorKind.ARCHIVE, message) from None
 
 
-def _inflate_all(
-    reader: ArchiveReader, wanted: Iterable[tuple[zipfile.ZipInfo, str]]
-) -> ExtractedArchive:
+def _inflate_all(reader: ArchiveReader, wanted: list[_NamedEntry]) -> ExtractedArchive:
     inflated = ExtractedArchive()
     try:
-        for entry, name in wanted:
-            inflated._add(reader, entry, name)
+        for entry, name in _in_reading_order(wanted):
+            inflated.add(reader, entry, name)
     except BaseException:
         inflated.close()
         raise
     return inflated
+
+
+def _in_reading_order(wanted: list[_NamedEntry]) -> list[_NamedEntry]:
+    """Keep the archive's order if all of it should fit, and otherwise put the most useful first.
+
+    Declared sizes only set the order. The budget counts the bytes that really come out.
+    """
+    small = [each for each in wanted if each[0].file_size <= archive_reader.MAX_ENTRY_BYTES]
+    large = [each for each in wanted if each[0].file_size > archive_reader.MAX_ENTRY_BYTES]
+    if sum(entry.file_size for entry, _ in small) > archive_reader.MAX_ARCHIVE_BYTES:
+        small.sort(key=lambda each: (_priority(each[1]), each[0].file_size))
+    return small + large
+
+
+def _priority(name: str) -> int:
+    """Documents and prose come first, and pictures, sound and video last."""
+    if is_prose(name):
+        return 0
+    # Python's own table is used, since some systems take TypeScript's `.ts` for video.
+    kind = _MEDIA_TYPES.get(posixpath.splitext(name)[1].lower(), "")
+    return 2 if kind.startswith(("image/", "audio/", "video/")) else 1
 
 
 def _reason_to_leave_out(entry: zipfile.ZipInfo, name: str) -> str | None:

@@ -13,9 +13,9 @@ _UTF8_FLAG = 0x800
 _UNICODE_PATH = 0x7075
 _UNIX_TIME = 0x5455
 _WESTERN_PAGES = ("cp437", "cp850", "cp1252")
-# Each page's everyday characters. Names are too short for a statistical guess, but names in one
-# page seldom fall wholly among the everyday characters of another. The narrowest come first.
-_EVERYDAY = {
+# Each page's common characters. Names are too short for a statistical guess, but names in one
+# page seldom fall wholly among the common characters of another. The narrowest come first.
+_COMMON_CHARACTERS = {
     "cp949": re.compile(rb"(?:[\0-\x7f]*[\xb0-\xc8][\xa1-\xfe]){3,}[\0-\x7f]*"),
     "cp866": re.compile(rb"[\0-\xaf\xe0-\xf1\xfc]*"),
     "cp932": re.compile(rb"(?:[\0-\x7f]|[\x81-\x9f][\x40-\xfc])*"),
@@ -31,7 +31,7 @@ def entry_names(entries: Sequence[zipfile.ZipInfo]) -> list[str]:
     names = [_unicode_name(entry) for entry in entries]
     page = _code_page([name for name in names if isinstance(name, bytes)])
     decoded = (name.decode(page) if isinstance(name, bytes) else name for name in names)
-    # Only now: in Shift JIS, a backslash's byte can be the second half of a character.
+    # This comes after decoding, since in Shift JIS a backslash's byte can end a character.
     return [name.replace("\\", "/") for name in decoded]
 
 
@@ -58,10 +58,10 @@ def _unicode_name(entry: zipfile.ZipInfo) -> str | bytes:
 
 
 def _code_page(names: Sequence[bytes]) -> str:
-    """A guess, as a ZIP does not say. One machine wrote all the names, so they vote together."""
+    """Guess the code page, which a ZIP does not record, from all the names together."""
     sample = b"\n".join(names)
     likely = [page for page in _WESTERN_PAGES if _reads_as_western(sample, page)]
-    likely += [page for page, everyday in _EVERYDAY.items() if everyday.fullmatch(sample)]
+    likely += [page for page, common in _COMMON_CHARACTERS.items() if common.fullmatch(sample)]
     if "cp866" in likely and not _reads_as_cyrillic(sample):
         likely.remove("cp866")
     return next((page for page in likely if _decodes(sample, page)), "cp437")

@@ -1,4 +1,4 @@
-"""Reads a ZIP's entries under limits that count the bytes really inflated."""
+"""Reads a ZIP's entries under budgets that count the bytes really inflated."""
 
 import bz2
 import copy
@@ -18,8 +18,12 @@ from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 MIB = 1024 * 1024
 MAX_ENTRIES = 10_000
 MAX_ENTRY_BYTES = 64 * MIB
-MAX_READER_BYTES = 512 * MIB
-MAX_PROCESS_BYTES = 512 * MIB
+MAX_ARCHIVE_BYTES = 512 * MIB
+TOO_LARGE, OVER_BUDGET = "too-large", "over-budget"
+SIZE_PROBLEMS = {
+    TOO_LARGE: f"inflates past the limit of {MAX_ENTRY_BYTES // MIB} MiB for one entry",
+    OVER_BUDGET: f"did not fit in the {MAX_ARCHIVE_BYTES // MIB} MiB that are read of one archive",
+}
 
 _CHUNK = MIB
 _ZSTANDARD = 93
@@ -51,24 +55,33 @@ class _Stream(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
-class ArchiveReader:
-    """One open ZIP. Until it is closed, what it inflated counts against the process's limit."""
+class BudgetExceeded(Exception):
+    """An entry was not read to its end, because of the limit that `cause` names."""
 
-    _lock = threading.Lock()
-    _inflating = 0
+    def __init__(self, cause: str) -> None:
+        self.cause = cause
+
+
+class ArchiveReader:
+    """One open ZIP. Use it in a `with` block, during which other archives wait their turn.
+
+    That keeps the whole process within one archive's budget at any moment.
+    """
+
+    _one_at_a_time = threading.RLock()
 
     def __init__(self, path: str) -> None:
         self._path = path
-        self._inflated = 0
+        self._bytes_left = MAX_ARCHIVE_BYTES
         self._zip = self._open()
 
     def __enter__(self) -> Self:
+        self._one_at_a_time.acquire()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._one_at_a_time.release()
         self._zip.close()
-        with self._lock:
-            ArchiveReader._inflating -= self._inflated
 
     def entries(self) -> list[zipfile.ZipInfo]:
         entries = self._zip.infolist()
@@ -76,16 +89,27 @@ class ArchiveReader:
         return entries
 
     def chunks(self, entry: zipfile.ZipInfo, name: str) -> Iterator[bytes]:
-        """The entry's bytes. `name` is what a refusal calls it."""
+        """Yield the entry's bytes, or raise `BudgetExceeded`. `name` is what an error calls it.
+
+        The bytes of an entry that is given up on count too, so a bomb runs out of budget.
+        """
+        declares_too_much = entry.file_size > MAX_ENTRY_BYTES
+        out_of_budget = BudgetExceeded(TOO_LARGE if declares_too_much else OVER_BUDGET)
+        # A video is as large packed as unpacked, so there is no need to read it to find that out.
+        if declares_too_much and entry.compress_size > MAX_ENTRY_BYTES:
+            raise BudgetExceeded(TOO_LARGE)
+        if min(entry.file_size, MAX_ENTRY_BYTES) > self._bytes_left:
+            raise out_of_budget
         size = checksum = 0
         try:
             with self._stream(entry) as stream:
                 while chunk := stream.read(_CHUNK):
                     size += len(chunk)
+                    self._bytes_left -= len(chunk)
                     if size > MAX_ENTRY_BYTES:
-                        limit = f"the limit of {MAX_ENTRY_BYTES // MIB} MiB for one entry"
-                        raise self._past(f"{name} inflates past {limit}")
-                    self._charge(len(chunk))
+                        raise BudgetExceeded(TOO_LARGE)
+                    if self._bytes_left < 0:
+                        raise out_of_budget
                     checksum = zlib.crc32(chunk, checksum)
                     yield chunk
         except _DAMAGE:
@@ -96,8 +120,8 @@ class ArchiveReader:
     def _open(self) -> zipfile.ZipFile:
         head, tail = _ends(self._path)
         is_zip = head.startswith(b"PK")
-        for offset, magic, name in () if is_zip else _OTHER_FORMATS:
-            if head.startswith(magic, offset):
+        for offset, magic, name in _OTHER_FORMATS:
+            if not is_zip and head.startswith(magic, offset):
                 raise self._refusal(f"a {name} file; only ZIP archives open, so unpack it first")
         # Listing millions of entries takes seconds, so believe an archive that admits to them.
         if (end := tail.rfind(_END_RECORD)) >= 0 and is_zip:
@@ -120,24 +144,10 @@ class ArchiveReader:
         with self._zip.open(unsized) as stream:
             yield _DECODERS[entry.compress_type](stream)
 
-    def _charge(self, size: int) -> None:
-        with self._lock:
-            self._inflated += size
-            ArchiveReader._inflating += size
-            at_once = ArchiveReader._inflating
-        if self._inflated > MAX_READER_BYTES:
-            limit = f"the limit of {MAX_READER_BYTES // MIB} MiB for one archive"
-            raise self._past(f"it inflates past {limit}; a folder prefix may fit")
-        if at_once > MAX_PROCESS_BYTES:
-            limit = f"the limit of {MAX_PROCESS_BYTES // MIB} MiB being inflated at once"
-            raise self._past(f"with the other archives that are opening, it passes {limit}")
-
     def _check_count(self, count: int) -> None:
         if count > MAX_ENTRIES:
-            raise self._past(f"it has more than the limit of {MAX_ENTRIES:,} entries")
-
-    def _past(self, problem: str) -> GrepglassError:
-        return GrepglassError(ErrorKind.LIMIT, f"{self._path}: {problem}")
+            message = f"{self._path}: it has more than the limit of {MAX_ENTRIES:,} entries"
+            raise GrepglassError(ErrorKind.LIMIT, message)
 
     def _refusal(self, problem: str) -> GrepglassError:
         return GrepglassError(ErrorKind.ARCHIVE, f"{self._path}: {problem}")
@@ -152,7 +162,7 @@ def can_inflate(entry: zipfile.ZipInfo) -> bool:
 
 
 def _ends(path: str) -> tuple[bytes, bytes]:
-    """The bytes that tell a file's format, and those that hold a ZIP's end record."""
+    """Read a file's start, which tells its format, and its end, which has a ZIP's end record."""
     if os.path.exists(path) and not os.path.isfile(path):
         raise GrepglassError(ErrorKind.NOT_A_FILE, f"{path}: not a regular file")
     try:

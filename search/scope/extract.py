@@ -13,19 +13,27 @@ from itertools import accumulate
 from typing import Any
 
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
-from grepglass.search.scope.archive_reader import ArchiveReader, can_inflate, is_encrypted
+from grepglass.search.scope.archive_reader import (
+    SIZE_PROBLEMS,
+    ArchiveReader,
+    BudgetExceeded,
+    can_inflate,
+    is_encrypted,
+)
 
 _PDFIUM = threading.Lock()  # pdfium is not thread-safe, even across documents.
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _WORD_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_WORD_UNSEEN = {f"{_WORD}{name}" for name in ("pPr", "del", "moveFrom")} | {_FALLBACK}
-_WORD_MARGINS = ("header", "footer", "footnotes", "endnotes", "comments")
+_WORD_HIDDEN_TAGS = {f"{_WORD}{name}" for name in ("pPr", "del", "moveFrom")} | {_FALLBACK}
+_WORD_SIDE_PARTS = ("header", "footer", "footnotes", "endnotes", "comments")
 
 
 @dataclass(frozen=True, slots=True)
 class DocumentText:
+    """The text of a document, and where its pages start."""
+
     text: str
     page_starts: tuple[int, ...] = ()
     """The line, from 1, on which each page of a PDF starts. A DOCX has no fixed pages."""
@@ -40,7 +48,7 @@ def is_document(path: str) -> bool:
 
 
 def extract(path: str) -> DocumentText:
-    """The document's text. A refusal calls the file by its last name alone."""
+    """Extract the document's text. An error names the file without its folder."""
     try:
         status = os.stat(path)
         return _extract(path, (status.st_mtime_ns, status.st_size))
@@ -90,12 +98,12 @@ def _docx(path: str) -> DocumentText:
         _check_package(path)
         try:
             document = docx.Document(file)
-            margins = [
+            side_parts = [
                 parse_xml(link.target_part.blob)
                 for link in document.part.rels.values()
-                if link.reltype.endswith(_WORD_MARGINS) and not link.is_external
+                if link.reltype.endswith(_WORD_SIDE_PARTS) and not link.is_external
             ]
-            texts = ["".join(_word_text(part)) for part in (document.element, *margins)]
+            texts = ["".join(_word_text(part)) for part in (document.element, *side_parts)]
         # lxml's errors are SyntaxErrors; python-docx lets a missing part surface as it will.
         except (AttributeError, KeyError, SyntaxError, TypeError, ValueError, zipfile.BadZipFile):
             raise _refusal(path, ErrorKind.UNREADABLE, "the DOCX is damaged") from None
@@ -113,6 +121,9 @@ def _check_package(path: str) -> None:
                     raise GrepglassError(ErrorKind.ARCHIVE, "a part cannot be inflated")
                 for _ in reader.chunks(entry, entry.filename):
                     pass
+    except BudgetExceeded as exceeded:
+        problem = f"{entry.filename} {SIZE_PROBLEMS[exceeded.cause]}"
+        raise _refusal(path, ErrorKind.LIMIT, problem) from None
     except GrepglassError as error:
         if error.kind is ErrorKind.LIMIT:
             raise _refusal(path, error.kind, error.message.removeprefix(f"{path}: ")) from None
@@ -122,7 +133,7 @@ def _check_package(path: str) -> None:
 def _word_text(element: Any) -> Iterator[str]:
     """A line for each paragraph or table row, as it reads with tracked changes accepted."""
     for child in element:
-        if not isinstance(child.tag, str) or child.tag in _WORD_UNSEEN:
+        if not isinstance(child.tag, str) or child.tag in _WORD_HIDDEN_TAGS:
             continue
         name = child.tag.removeprefix(_WORD)
         if name == "t":

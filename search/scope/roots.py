@@ -82,6 +82,15 @@ class Roots:
         """Whether any root is an archive, whose files last only until `close`."""
         return bool(self._archives)
 
+    @property
+    def are_all_archives(self) -> bool:
+        return all(path in self._archives for path in self.given)
+
+    @property
+    def archive_notices(self) -> list[str]:
+        """A sentence for each archive that was too large to open whole."""
+        return [each.size_notice for each in self._archives.values() if each.size_notice]
+
     def close(self) -> None:
         for archive in self._archives.values():
             archive.close()

@@ -8,6 +8,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -15,10 +16,11 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grepglass.search import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.scope import archive_reader
 from grepglass.search.scope.archive import inflate
-from grepglass.search.scope.archive_reader import MIB, ArchiveReader
+from grepglass.search.scope.archive_reader import MIB
 
 from support.bundles import raw_entry, raw_zip, write_zip, zip_bytes
 
@@ -188,12 +190,14 @@ def test_too_many_entries_are_refused(path):
     assert "10,000 entries" in error.message
 
 
-def test_an_entry_that_declares_little_is_measured_as_it_inflates(path, scratch):
+def test_an_entry_that_declares_little_is_measured_as_it_inflates(path):
     body = bytes(64 * MIB + 1)
-    stored = zlib.compress(body, 1, wbits=-15)
-    error = refusal(raw_zip(path, raw_entry(b"bomb", body, method=8, stored=stored, size=10)))
-    assert error.message.endswith("bomb inflates past the limit of 64 MiB for one entry")
-    assert list(scratch.iterdir()) == []
+    bomb = raw_entry(b"bomb", body, method=8, stored=zlib.compress(body, 1, wbits=-15), size=10)
+    inflated = inflate(raw_zip(path, bomb, raw_entry(b"note.txt")))
+    assert (list(contents(inflated)), inflated.skipped) == (["note.txt"], {"too-large": 1})
+    assert inflated.refusal("bomb").message == (
+        "bomb: this entry inflates past the limit of 64 MiB for one entry, so it was left out"
+    )
 
 
 def test_an_entry_that_declares_much_is_not_refused_for_it(path):
@@ -205,23 +209,50 @@ def test_an_entry_that_declares_much_is_not_refused_for_it(path):
 def test_an_entry_may_fill_its_limit_but_not_pass_it(path, monkeypatch, method):
     monkeypatch.setattr(archive_reader, "MAX_ENTRY_BYTES", MIB)
     assert len(contents(inflate(write_zip(path, {"a": bytes(MIB)}, method)))["a"]) == MIB
-    assert refusal(write_zip(path, {"a": bytes(MIB + 1)}, method)).kind is ErrorKind.LIMIT
+    assert inflate(write_zip(path, {"a": bytes(MIB + 1)}, method)).skipped == {"too-large": 1}
 
 
-def test_one_archive_has_a_limit_which_a_prefix_can_fit(path, monkeypatch):
-    monkeypatch.setattr(archive_reader, "MAX_READER_BYTES", 2 * MIB)
-    archive = write_zip(path, {f"{name}/f": bytes(MIB) for name in "abc"})
-    assert "2 MiB for one archive" in refusal(archive).message
-    assert list(contents(inflate(archive, "b"))) == ["b/f"]
+def test_a_large_video_costs_none_of_the_budget_and_is_refused_by_name(path, monkeypatch):
+    monkeypatch.setattr(archive_reader, "MAX_ENTRY_BYTES", MIB)
+    monkeypatch.setattr(archive_reader, "MAX_ARCHIVE_BYTES", MIB)
+    files = {"tour.mp4": bytes(2 * MIB), "lease.txt": "rent\n" * 200_000}
+    with Engine(write_zip(path, files, zipfile.ZIP_STORED)) as engine:
+        reply = engine.grep("rent")
+        assert (reply.total, reply.skipped) == (200_000, {"too-large": 1})
+        assert "tour.mp4: this entry inflates past" in engine.read_file("tour.mp4").text
+        assert engine.roots.archive_notices == ["Left out of the archive for size: tour.mp4."]
 
 
-def test_archives_that_open_together_share_a_limit(path, monkeypatch):
-    monkeypatch.setattr(archive_reader, "MAX_PROCESS_BYTES", 3 * MIB)
+def test_past_its_budget_an_archive_opens_documents_and_text_first(path, monkeypatch):
+    monkeypatch.setattr(archive_reader, "MAX_ARCHIVE_BYTES", 3 * MIB)
+    files = {f"pics/{n}.JPG": bytes(MIB // 4) for n in range(8)}
+    files |= {"main.ts": bytes(MIB), "dump.sql": bytes(2 * MIB), "deed.pdf": bytes(3 * MIB // 2)}
+    archive = write_zip(path, files)
+    inflated = inflate(archive)
+    assert set(contents(inflated)) == {"deed.pdf", "main.ts", "pics/0.JPG", "pics/1.JPG"}
+    assert inflated.skipped == {"over-budget": 7}
+    assert inflated.size_notice.endswith(
+        "dump.sql, pics/2.JPG, pics/3.JPG, pics/4.JPG, pics/5.JPG and 2 more."
+    )
+    assert "did not fit" in inflated.refusal("dump.sql").message
+    assert len(contents(inflate(archive, "pics"))) == 8
+
+
+def test_a_bomb_of_many_entries_inflates_no_more_than_the_budget(path, monkeypatch):
+    monkeypatch.setattr(archive_reader, "MAX_ENTRY_BYTES", MIB)
+    monkeypatch.setattr(archive_reader, "MAX_ARCHIVE_BYTES", 4 * MIB)
+    body = bytes(3 * MIB)
+    stored = zlib.compress(body, wbits=-15)
+    bombs = (raw_entry(b"%d" % n, body, method=8, stored=stored, size=0) for n in range(100))
+    inflated = inflate(raw_zip(path, *bombs))
+    assert (contents(inflated), inflated.skipped) == ({}, {"too-large": 2, "over-budget": 98})
+
+
+def test_archives_that_open_together_each_open_whole(path, monkeypatch):
+    monkeypatch.setattr(archive_reader, "MAX_ARCHIVE_BYTES", 3 * MIB)
     archive = write_zip(path, {"a": bytes(2 * MIB)})
-    with ArchiveReader(archive) as other:
-        list(other.chunks(other.entries()[0], "a"))
-        assert "3 MiB being inflated at once" in refusal(archive).message
-    assert list(contents(inflate(archive))) == ["a"]
+    with ThreadPoolExecutor(4) as pool:
+        assert [list(contents(each)) for each in pool.map(inflate, [archive] * 4)] == [["a"]] * 4
 
 
 def test_a_tar_is_named_even_when_it_ends_in_a_zip(path):
