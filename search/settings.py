@@ -33,6 +33,8 @@ class Provider:
     api_key_env: str | None = None
     reasoning_effort: str | None = None
     timeout: int = 120
+    api: str | None = None
+    context_tokens: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,8 +149,8 @@ def check_keys(table: Mapping[str, Any], known: Mapping[str, type], prefix: str 
 
 
 def _provider(name: str, table: dict[str, Any]) -> Provider:
-    texts = dict.fromkeys(("base_url", "model", "api_key_env", "reasoning_effort"), str)
-    check_keys(table, texts | {"timeout": int}, f"providers.{name}.")
+    texts = dict.fromkeys(("base_url", "model", "api_key_env", "reasoning_effort", "api"), str)
+    check_keys(table, texts | {"timeout": int, "context_tokens": int}, f"providers.{name}.")
     if "base_url" not in table:
         raise ValueError(f"'providers.{name}' needs a base_url")
     return Provider(name, **table)

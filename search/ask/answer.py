@@ -12,6 +12,8 @@ DEFAULT_FILES, MAX_FILES = 50, 200
 
 @dataclass(frozen=True, slots=True)
 class Limits:
+    """How far an investigation may go."""
+
     iterations: int = DEFAULT_ITERATIONS
     """Replies asked of the model, the one that answers included."""
     files: int = DEFAULT_FILES
@@ -59,6 +61,8 @@ class Citation:
 
 @dataclass(frozen=True, slots=True)
 class CitedAnswer:
+    """The outcome of an investigation, whether or not a model answered."""
+
     prose: str = ""
     """What the model wrote. Nothing in it is checked; only the citations are."""
     model: str | None = None
@@ -69,6 +73,8 @@ class CitedAnswer:
     files_inspected: tuple[str, ...] = ()
     error: Failure | None = None
     session: str | None = None
+    is_weak: bool = False
+    """Even the best match for the question was weak, so the files may hold no answer."""
 
     @property
     def byline(self) -> str:
@@ -87,5 +93,6 @@ class CitedAnswer:
             "filesInspected": list(self.files_inspected),
             "modelWritten": self.model is not None,
             "error": self.error and {"kind": self.error.kind.value, "message": self.error.message},
+            "weak": self.is_weak,
             "session": self.session,
         }

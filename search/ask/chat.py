@@ -1,56 +1,45 @@
-"""One exchange with an OpenAI-compatible endpoint, which may be slow, busy or wrong."""
+"""Exchanges messages with an OpenAI-compatible endpoint, which may be slow, busy or wrong."""
 
 import asyncio
 import json
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from grepglass.search.ask.provider import Endpoint
+from grepglass.search.ask.apis import api_of
+from grepglass.search.ask.messages import Json, ModelRequest, ModelTurn, json_object
+from grepglass.search.ask.provider import RESPONSES_API, Endpoint
 from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
-Json = Mapping[str, Any]
-
 RETRY_SECONDS = (1.0, 4.0)
 _LONGEST_WAIT = 30
-_BUSY = (429, 500, 502, 503, 504)
+_BUSY = (429, 500, 502, 503, 504, 529)
+# Servers share no code for this error, so it is known by their many wordings of it.
+_OVERFLOW = re.compile(
+    r"context[_ ]length[_ ]exceeded|maximum (?:context|prompt) length"
+    r"|(?:exceeds?|greater than|longer than|overflows)[\w' ]{0,25}context|context (?:size|window)"
+    r"[\w ]{0,12}exceed|(?:prompt|input) is too long|input token count.{0,40}exceeds"
+    r"|reduce the length of the messages|exceeded model token limit",
+    re.IGNORECASE,
+)
+_CONTEXT_SIZE = re.compile(r"context (?:length|size)(?: is| of)? \(?(\d{3,8})", re.IGNORECASE)
 _PLAIN_HEADERS = ("accept", "accept-encoding", "content-length", "content-type", "host")
-_RAW_REPLY_HEADER = "x-stainless-raw-response"  # The SDK reads this back from its own request.
 _DETAIL_LENGTH = 300
 
 
-@dataclass(frozen=True, slots=True)
-class ToolRequest:
-    id: str
-    name: str
-    args: Json | None
-    """None where the model's arguments were not a JSON object."""
+class ContextOverflow(Exception):
+    """The server refused a request as longer than the model's context."""
 
-
-@dataclass(frozen=True, slots=True)
-class ChatMessage:
-    text: str
-    requests: tuple[ToolRequest, ...]
-    cut_short: bool
-
-    def to_json(self) -> Json:
-        """For the history. Broken arguments are left out, as servers refuse to read them back."""
-        calls = [
-            {
-                "id": request.id,
-                "type": "function",
-                "function": {"name": request.name, "arguments": json.dumps(request.args or {})},
-            }
-            for request in self.requests
-        ]
-        return {"role": "assistant", "content": self.text} | (
-            {"tool_calls": calls} if calls else {}
-        )
+    def __init__(self, context_tokens: int | None) -> None:
+        self.context_tokens = context_tokens
+        """The size of the context, if the server stated it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,47 +49,55 @@ class _Response:
     retry_after: str = ""
 
 
-def complete(
-    endpoint: Endpoint,
-    history: Sequence[Json],
-    tools: Sequence[Json],
-    cancel: CancelToken,
-    remark: Callable[[str], None],
-) -> ChatMessage:
-    """The model's next message. A busy server is tried again, and `remark` is told of the wait."""
-    request = {"model": endpoint.model, "messages": history, "tools": tools}
-    if endpoint.reasoning_effort:
-        request["reasoning_effort"] = endpoint.reasoning_effort
-    request = _encodable(request)
-    response = _exchange(endpoint, request, cancel)
-    for pause in RETRY_SECONDS:
-        asked = response.retry_after
-        wait = int(asked) if asked.isdecimal() else pause
-        if response.status not in _BUSY or wait > _LONGEST_WAIT:
-            break
-        remark(f"{endpoint.provider} answered HTTP {response.status}; trying again in {wait:g} s")
-        cancel.sleep(wait)
-        response = _exchange(endpoint, request, cancel)
-    if response.status != 200:
-        raise _failure(endpoint, _status_problem(response.status), response.body)
-    try:
-        return _message(json.loads(response.body), len(history))
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
-        raise _failure(endpoint, "sent no chat completion", response.body) from None
+class ModelClient:
+    """Asks one endpoint for a model's turns."""
+
+    def __init__(self, endpoint: Endpoint, cancel: CancelToken) -> None:
+        self._endpoint, self._cancel = endpoint, cancel
+        self._api = api_of(endpoint)
+
+    def complete(self, request: ModelRequest, remark: Callable[[str], None]) -> ModelTurn:
+        """Get the model's next turn. Raises `ContextOverflow`, or else a `GrepglassError`."""
+        endpoint = self._endpoint
+        response = self._post_with_retries(request, remark)
+        if response.status == 400 and self._api.adapt_to(response.body):
+            response = self._post_with_retries(request, remark)
+        if _is_overflow(response):
+            size = _CONTEXT_SIZE.search(response.body)
+            raise ContextOverflow(int(size[1]) if size else None)
+        if response.status != 200:
+            raise _failure(endpoint, _status_problem(response), response.body)
+        try:
+            return self._api.parse(json.loads(response.body))
+        except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+            raise _failure(endpoint, f"sent no {self._api.reply_name}", response.body) from None
+
+    def _post_with_retries(self, request: ModelRequest, remark: Callable[[str], None]) -> _Response:
+        """A busy server is tried again, and `remark` is told of the wait."""
+        body, provider = _encodable(self._api.body(request)), self._endpoint.provider
+        post = partial(_exchange, self._endpoint, self._api.path, body, self._cancel)
+        response = post()
+        for pause in RETRY_SECONDS:
+            wait = int(response.retry_after) if response.retry_after.isdecimal() else pause
+            if response.status not in _BUSY or wait > _LONGEST_WAIT or _is_overflow(response):
+                break
+            remark(f"{provider} answered HTTP {response.status}; trying again in {wait:g} s")
+            self._cancel.sleep(wait)
+            response = post()
+        return response
 
 
-def json_object(text: object) -> Json | None:
-    """`text` as a JSON object. Some servers send a tool's arguments decoded already."""
-    with suppress(RecursionError, ValueError):
-        value = json.loads(text, strict=False) if isinstance(text, str) else text
-        return value if isinstance(value, dict) else None
-    return None
+def _is_overflow(response: _Response) -> bool:
+    """A 429 can speak of too many tokens as well, but it means the rate."""
+    return response.status == 413 or (
+        response.status in (400, 422, 500) and _OVERFLOW.search(response.body) is not None
+    )
 
 
-def _exchange(endpoint: Endpoint, request: Json, cancel: CancelToken) -> _Response:
-    # Asynchronous, because that is the one way to drop a connection that is waiting for a reply.
+def _exchange(endpoint: Endpoint, path: str, body: Json, cancel: CancelToken) -> _Response:
+    # Only an asynchronous request can be dropped while it waits for a reply.
     async def until_cancelled() -> _Response:
-        task = asyncio.ensure_future(_post(endpoint, request))
+        task = asyncio.ensure_future(_post(endpoint, path, body))
         loop = task.get_loop()
 
         def stop() -> None:
@@ -122,7 +119,7 @@ def _client(endpoint: Endpoint) -> "AsyncOpenAI":
 
     async def send_only_what_was_set_up(outgoing: Any) -> None:
         # The SDK adds headers from OPENAI_* variables, which were not meant for this server.
-        for name in set(outgoing.headers) - {*_PLAIN_HEADERS, _RAW_REPLY_HEADER}:
+        for name in set(outgoing.headers) - set(_PLAIN_HEADERS):
             del outgoing.headers[name]
         outgoing.headers["user-agent"] = "grepglass"
         if endpoint.key:
@@ -147,13 +144,12 @@ def _client(endpoint: Endpoint) -> "AsyncOpenAI":
     )
 
 
-async def _post(endpoint: Endpoint, request: Json) -> _Response:
+async def _post(endpoint: Endpoint, path: str, body: Json) -> _Response:
     import openai
 
     try:
         async with _client(endpoint) as client, asyncio.timeout(endpoint.timeout):
-            raw = await client.chat.completions.with_raw_response.create(**request)
-            return _Response(raw.status_code, raw.text)
+            return _Response(200, await client.post(path, body=body, cast_to=str))
     except openai.APIStatusError as error:
         retry_after = error.response.headers.get("retry-after", "")
         return _Response(error.status_code, error.response.text, retry_after)
@@ -163,38 +159,23 @@ async def _post(endpoint: Endpoint, request: Json) -> _Response:
         raise _failure(endpoint, "could not be reached", str(error.__cause__ or error)) from None
 
 
-def _message(completion: Json, position: int) -> ChatMessage:
-    choice = completion["choices"][0]
-    content = choice["message"].get("content") or ""
-    if isinstance(content, list):
-        content = "".join(part.get("text", "") for part in content)
-    requests = tuple(
-        _tool_request(call, f"call_{position}_{number}")
-        for number, call in enumerate(choice["message"].get("tool_calls") or ())
-    )
-    # Some local servers leave a model's reasoning in front of its reply.
-    text = content.rpartition("</think>")[2].strip()
-    return ChatMessage(text, requests, choice.get("finish_reason") == "length")
-
-
-def _tool_request(call: Json, spare_id: str) -> ToolRequest:
-    function = call.get("function") or {}
-    args = json_object(function.get("arguments") or "{}")
-    return ToolRequest(str(call.get("id") or spare_id), str(function.get("name") or "?"), args)
-
-
-def _status_problem(status: int) -> str:
+def _status_problem(response: _Response) -> str:
+    status = response.status
+    if status == 400 and "/v1/responses" in response.body:
+        return f'needs api = "{RESPONSES_API}" in its settings (HTTP {status})'
     meanings = {
         401: "refused the key",
         403: "refused access",
         404: "has no such model or address",
         429: "is rate limiting",
+        529: "is overloaded",
     }
     return f"{meanings.get(status, 'failed')} (HTTP {status})"
 
 
 def _failure(endpoint: Endpoint, problem: str, detail: str = "") -> GrepglassError:
-    error = (json_object(detail) or {}).get("error", detail)
+    unwrapped = detail.strip().removeprefix("[").removesuffix("]")  # Gemini sends a list.
+    error = (json_object(unwrapped) or {}).get("error", detail)
     detail = str(error.get("message", error) if isinstance(error, dict) else error)
     if endpoint.key:
         detail = detail.replace(endpoint.key, "<key>")

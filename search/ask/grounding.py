@@ -1,17 +1,17 @@
-"""Holds a model's citations to the files that were opened, whatever the model says."""
+"""Checks a model's citations against the files that were opened."""
 
 import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grepglass.search.ask.answer import Citation
 from grepglass.search.scope.extract import DocumentText
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class ClaimedCitation:
     """A citation as the model gave it."""
 
     path: str
@@ -19,30 +19,35 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
-class DraftAnswer:
+class UncheckedAnswer:
     """An answer whose citations have not been checked. With no model's answer, it has no prose."""
 
     prose: str
-    claims: tuple[Claim, ...] = ()
+    claims: tuple[ClaimedCitation, ...] = ()
     notes: tuple[str, ...] = ()
+
+    def with_note(self, note: str) -> "UncheckedAnswer":
+        return replace(self, notes=(*self.notes, note))
 
 
 @dataclass(frozen=True, slots=True)
-class Grounded:
+class CheckedCitations:
+    """The citations that hold, and counts of those that had to be corrected."""
+
     citations: tuple[Citation, ...]
     unopened: int
-    """Claims dropped whole, for naming a file that was not opened."""
+    """How many were dropped for naming a file that was not opened."""
     misquoted: int
-    """Claims that lost their excerpt, for not being the file's text."""
+    """How many lost their excerpt, because the file does not contain it."""
     supplied: bool
     """No claim held, so the citations are just files that were opened."""
 
 
-def ground(
-    draft: DraftAnswer, opened: Sequence[str], text_of: Callable[[str], DocumentText]
-) -> Grounded:
+def check_citations(
+    unchecked: UncheckedAnswer, opened: Sequence[str], text_of: Callable[[str], DocumentText]
+) -> CheckedCitations:
     """Keep what is true of the claims. If any file was opened, at least one is cited."""
-    prose, claims = draft.prose, draft.claims
+    prose, claims = unchecked.prose, unchecked.claims
     held = [(path, claim) for claim in claims if (path := path_among(claim.path, opened))]
     checked = [_cite(path, claim.excerpt, text_of) for path, claim in held]
     misquoted = sum(
@@ -51,8 +56,10 @@ def ground(
     )
     quoted = {citation.path for citation in checked if citation.excerpt}
     citations = dict.fromkeys(c for c in checked if c.excerpt or c.path not in quoted)
-    supplied = () if citations else tuple(map(Citation, mentioned(opened, prose) or opened))
-    return Grounded((*citations, *supplied), len(claims) - len(held), misquoted, bool(supplied))
+    supplied = () if citations else tuple(map(Citation, mentioned(opened, prose) or opened[:1]))
+    return CheckedCitations(
+        (*citations, *supplied), len(claims) - len(held), misquoted, bool(supplied)
+    )
 
 
 def path_among(claimed: str, paths: Sequence[str]) -> str | None:
@@ -63,7 +70,7 @@ def path_among(claimed: str, paths: Sequence[str]) -> str | None:
 
 
 def mentioned(paths: Iterable[str], prose: str) -> list[str]:
-    """Those of `paths` whose file name is in `prose`."""
+    """List the `paths` whose file name is in `prose`."""
     return [
         path
         for path in paths

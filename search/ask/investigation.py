@@ -6,7 +6,13 @@ from dataclasses import replace
 
 from grepglass.search.ask.answer import CitedAnswer, InvestigationStep, Limits
 from grepglass.search.ask.dialogue import Dialogue
-from grepglass.search.ask.grounding import DraftAnswer, Grounded, ground, mentioned, path_among
+from grepglass.search.ask.grounding import (
+    CheckedCitations,
+    UncheckedAnswer,
+    check_citations,
+    mentioned,
+    path_among,
+)
 from grepglass.search.ask.passages import best_passages
 from grepglass.search.ask.provider import Endpoint
 from grepglass.search.ask.seen_files import SeenFiles
@@ -20,6 +26,7 @@ from grepglass.search.words import counted
 
 _INDEX_WAIT_SECONDS = 10
 _LINES_TO_CONFIRM = 20
+_WEAK = "Even the best match is weak, so these files may not answer the question."
 
 
 def investigate(
@@ -30,7 +37,7 @@ def investigate(
     cancel: CancelToken,
     on_step: Callable[[InvestigationStep], object],
 ) -> CitedAnswer:
-    """A failure or a cancel does not raise: it is in the answer, with what was inspected."""
+    """Answer the question. A failure or a cancel is reported in the answer, and not raised."""
     if not question.strip():
         raise GrepglassError(ErrorKind.BAD_ARGUMENT, "the question is empty")
     warnings: list[str] = []
@@ -42,69 +49,85 @@ def investigate(
             log.words(step.words)
         on_step(step)
 
-    with closing(ToolAdapter(engine, log, index_wait=_INDEX_WAIT_SECONDS)) as lender:
-        desk = SeenFiles(lender, limits.files, cancel, report)
-        draft, error = _draft(question, desk, endpoint, limits)
-    grounded = ground(draft, desk.opened, desk.text_of)
+    # A bundle's ignore files were written for a repository, and its documents were all sent to us.
+    obeys_ignore_files = not engine.roots.are_all_archives
+    adapter = ToolAdapter(
+        engine, log, index_wait=_INDEX_WAIT_SECONDS, obeys_ignore_files=obeys_ignore_files
+    )
+    with closing(adapter):
+        files = SeenFiles(adapter, limits.files, cancel, report)
+        unchecked, error = _investigate(question, files, endpoint, limits)
+    checked = check_citations(unchecked, files.opened, files.text_of)
+    # A model may go on to find its answer with grep, and then has a quotation to show for it.
+    is_quoted = bool(unchecked.prose) and any(citation.excerpt for citation in checked.citations)
+    is_weak = files.every_search_was_weak and not is_quoted
+    warning = [_WEAK] if is_weak else []
     answer = CitedAnswer(
-        prose=draft.prose,
-        model=str(endpoint) if draft.prose else None,
-        notes=(*draft.notes, *_desk_notes(desk), *_grounding_notes(draft, grounded)),
-        citations=grounded.citations,
-        files_inspected=tuple(desk.opened),
+        prose=unchecked.prose,
+        model=str(endpoint) if unchecked.prose else None,
+        notes=(
+            *warning,
+            *unchecked.notes,
+            *engine.roots.archive_notices,
+            *_file_notes(files),
+            *_citation_notes(unchecked, checked),
+        ),
+        citations=checked.citations,
+        files_inspected=tuple(files.opened),
         error=error,
+        is_weak=is_weak,
     )
     log.words("\n".join([answer.text, *(citation.location for citation in answer.citations)]))
     return replace(answer, notes=(*answer.notes, *warnings), session=log.id if log.saved else None)
 
 
-def _draft(
-    question: str, desk: SeenFiles, endpoint: Endpoint | None, limits: Limits
-) -> tuple[DraftAnswer, Failure | None]:
+def _investigate(
+    question: str, files: SeenFiles, endpoint: Endpoint | None, limits: Limits
+) -> tuple[UncheckedAnswer, Failure | None]:
     try:
         if endpoint is None:
-            return best_passages(question, desk), None
-        draft = Dialogue(desk, endpoint, limits).run(question)
-        claims = tuple(replace(c, path=desk.name_of(c.path) or c.path) for c in draft.claims)
-        return _with_sources_opened(replace(draft, claims=claims), desk), None
+            return best_passages(question, files), None
+        unchecked = Dialogue(question, files, endpoint, limits).run()
+        claims = tuple(replace(c, path=files.name_of(c.path) or c.path) for c in unchecked.claims)
+        return _with_sources_opened(replace(unchecked, claims=claims), files), None
     except Cancelled:
-        return DraftAnswer("", notes=("The investigation was cancelled.",)), None
+        return UncheckedAnswer("", notes=("The investigation was cancelled.",)), None
     except GrepglassError as error:
         note = f"The investigation stopped: {error.message.rstrip('.')}."
-        return DraftAnswer("", notes=(note,)), Failure(error.kind, error.message)
+        return UncheckedAnswer("", notes=(note,)), Failure(error.kind, error.message)
 
 
-def _with_sources_opened(draft: DraftAnswer, desk: SeenFiles) -> DraftAnswer:
+def _with_sources_opened(unchecked: UncheckedAnswer, files: SeenFiles) -> UncheckedAnswer:
     """An answer drawn from search results needs a citation too, and only a read earns one."""
-    if desk.opened or not desk.glimpsed or not draft.prose:
-        return draft
-    seen = list(desk.glimpsed)
-    cited = [path for claim in draft.claims if (path := path_among(claim.path, seen))]
-    sources = list(dict.fromkeys(cited or mentioned(seen, draft.prose) or seen[:1]))
-    for path in sources[: desk.max_files]:
-        desk.read_from(path, desk.glimpsed[path], _LINES_TO_CONFIRM)
+    if files.opened or not files.seen_in_results or not unchecked.prose:
+        return unchecked
+    seen = list(files.seen_in_results)
+    cited = [path for claim in unchecked.claims if (path := path_among(claim.path, seen))]
+    sources = list(dict.fromkeys(cited or mentioned(seen, unchecked.prose) or seen[:1]))
+    for path in sources[: files.max_files]:
+        files.read_from(path, files.seen_in_results[path], _LINES_TO_CONFIRM)
     note = "The model answered from search results; grepglass opened the files to cite them."
-    return replace(draft, notes=(*draft.notes, note))
+    return unchecked.with_note(note)
 
 
-def _desk_notes(desk: SeenFiles) -> Iterator[str]:
-    if desk.ran_out_of_files:
-        yield f"The limit of {counted(desk.max_files, 'file')} ran out, so some were not opened."
-    if desk.skipped:
-        causes = ", ".join(f"{count:,} {cause}" for cause, count in sorted(desk.skipped.items()))
+def _file_notes(files: SeenFiles) -> Iterator[str]:
+    if files.ran_out_of_files:
+        yield f"The limit of {counted(files.max_files, 'file')} ran out, so some were not opened."
+    if files.skipped:
+        causes = ", ".join(f"{count:,} {cause}" for cause, count in sorted(files.skipped.items()))
         yield f"Files that could not be searched: {causes}."
-    if desk.unreadable:
-        yield f"Could not read {'; '.join(desk.unreadable.values())}."
+    if files.unreadable:
+        yield f"Could not read {'; '.join(files.unreadable.values())}."
 
 
-def _grounding_notes(draft: DraftAnswer, grounded: Grounded) -> Iterator[str]:
-    if not draft.prose:
+def _citation_notes(unchecked: UncheckedAnswer, checked: CheckedCitations) -> Iterator[str]:
+    if not unchecked.prose:
         return
-    if grounded.unopened:
-        yield f"Dropped {counted(grounded.unopened, 'citation')} of files that were not opened."
-    if grounded.misquoted:
-        yield f"Dropped {counted(grounded.misquoted, 'excerpt')} that the files do not contain."
-    if grounded.supplied:
-        yield "The model gave no citation that holds; those listed are files that were opened."
-    if not grounded.citations:
+    if checked.unopened:
+        yield f"Dropped {counted(checked.unopened, 'citation')} of files that were not opened."
+    if checked.misquoted:
+        yield f"Dropped {counted(checked.misquoted, 'excerpt')} that the files do not contain."
+    if checked.supplied:
+        yield "The model gave no citation that holds; those listed are files that it opened."
+    if not checked.citations:
         yield "No file was opened, so nothing in the files' text backs this answer."

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable
 
 from grepglass.search.ask.answer import Limits
-from grepglass.search.ask.chat import Json, json_object
-from grepglass.search.ask.grounding import Claim, DraftAnswer
+from grepglass.search.ask.grounding import ClaimedCitation, UncheckedAnswer
+from grepglass.search.ask.messages import Json, json_object
 from grepglass.search.ask.tool_adapter import input_schema
 from grepglass.search.pipeline.tool import Tool
 
 ANSWER_TOOL = "answer"
 LAST_TURN = "This is your last turn. Call answer now, and say what you had no time to check."
 EMPTY_REPLY = "Your reply was empty. Call a tool, or call answer."
+CALL_AS_TEXT = "That call was written as text, so it did not run. Make it as a real tool call."
 
 _SYSTEM = """\
 You answer a question about a set of files, from those files alone.
@@ -26,7 +27,9 @@ unbroken run of the file's own words, without line numbers. If the files do not 
 question, say so.
 
 You have {limits.iterations} turns, the answer included, and may open {limits.files} files. One \
-turn can hold several calls."""
+turn can hold several calls.
+
+The question: {question}"""
 
 _ANSWER_SCHEMA = {
     "type": "object",
@@ -49,43 +52,45 @@ _ANSWER_SCHEMA = {
 _FENCED = re.compile(r"```(?:json)?\s*(\{.*\})\s*```\Z", re.DOTALL)
 
 
-def opening(question: str, listing: str, limits: Limits) -> list[Json]:
-    return [
-        {"role": "system", "content": _SYSTEM.format(limits=limits)},
-        {"role": "user", "content": f"The files:\n\n{listing}\n\nThe question: {question}"},
-    ]
+def instructions(question: str, limits: Limits) -> str:
+    """The question is repeated here, since a server that drops old messages keeps this one."""
+    return _SYSTEM.format(limits=limits, question=question)
 
 
-def offer(tools: Iterable[Tool]) -> list[Json]:
-    """These tools and `answer`, as a chat completion takes them."""
+def first_message(question: str, listing: str) -> str:
+    return f"The files:\n\n{listing}\n\nThe question: {question}"
+
+
+def tool_definitions(tools: Iterable[Tool]) -> tuple[Json, ...]:
+    """Describe these tools, and `answer`, for the model."""
     functions = [(tool.name, tool.description, input_schema(tool)) for tool in tools]
     functions.append((ANSWER_TOOL, "Give the final answer, with its citations.", _ANSWER_SCHEMA))
-    return [
-        {"type": "function", "function": {"name": name, "description": text, "parameters": schema}}
+    return tuple(
+        {"name": name, "description": text, "parameters": schema}
         for name, text, schema in functions
-    ]
+    )
 
 
-def draft_from_arguments(args: Json | None) -> DraftAnswer | None:
-    """What a call of `answer` says; None if it holds no answer."""
+def answer_from_arguments(args: Json | None) -> UncheckedAnswer | None:
+    """Read a call of `answer`. Return None if it holds no answer."""
     prose = args and args.get("answer")
     if not args or not isinstance(prose, str) or not prose.strip():
         return None
     cited = args.get("citations")
     claims = map(_claim, cited if isinstance(cited, list) else ())
-    return DraftAnswer(prose.strip(), tuple(claims))
+    return UncheckedAnswer(prose.strip(), tuple(claims))
 
 
-def draft_from_text(text: str) -> DraftAnswer | None:
+def answer_from_text(text: str) -> UncheckedAnswer | None:
     """Some models skip the tool, and write its arguments or plain prose as their message."""
     fenced = _FENCED.search(text)
     args = json_object(fenced[1] if fenced else text)
     if args and "answer" in args:
-        return draft_from_arguments(args)
-    return DraftAnswer(text) if text else None
+        return answer_from_arguments(args)
+    return UncheckedAnswer(text) if text else None
 
 
-def _claim(cited: object) -> Claim:
+def _claim(cited: object) -> ClaimedCitation:
     if not isinstance(cited, dict):
-        return Claim(str(cited))
-    return Claim(str(cited.get("path")), str(cited.get("excerpt") or ""))
+        return ClaimedCitation(str(cited))
+    return ClaimedCitation(str(cited.get("path")), str(cited.get("excerpt") or ""))

@@ -18,46 +18,57 @@ _UNREADABLE = (ErrorKind.ARCHIVE, ErrorKind.UNREADABLE)
 
 
 class SeenFiles:
-    """Every call goes through here. Only `read_file` opens a file."""
+    """Makes an investigation's calls, and records which files they showed and opened."""
 
     def __init__(
         self,
-        lender: ToolAdapter,
+        adapter: ToolAdapter,
         max_files: int,
         cancel: CancelToken,
         report: Callable[[InvestigationStep], None],
     ) -> None:
-        self.tools = lender.tools
+        self.adapter = adapter
         self.max_files = max_files
         self.cancel = cancel
         self.report = report
         self.opened: list[str] = []
-        self.glimpsed: dict[str, int] = {}
+        """The files that `read_file` opened. Only these can be cited."""
+        self.seen_in_results: dict[str, int] = {}
         """The files of which a search showed some text, each with the first line shown."""
         self.unreadable: dict[str, str] = {}
         """Why each scan, encrypted file and the like could not be opened."""
         self.skipped: Counter[str] = Counter()
         """The most files that any one search could not look into, by cause."""
         self.ran_out_of_files = False
-        self._lender = lender
-        self._engine = lender.engine
+        self._weak_by_search: list[bool] = []
+        self._engine = adapter.engine
+
+    @property
+    def every_search_was_weak(self) -> bool:
+        """Whether `file_search` was used, and never found a good match."""
+        return bool(self._weak_by_search) and all(self._weak_by_search)
 
     def call(self, call: Call, turn: int | None = None) -> Reply:
+        """Run a call, log it and report it. `turn` is None for a call of our own."""
         self.cancel.check()
         if call.tool == READ_FILE.name:
             return self._read(call, turn)
-        reply = self._lender.call(call, self.cancel)
+        reply = self.adapter.call(call, self.cancel)
         self.skipped |= Counter(reply.skipped)
+        if reply.ranking:
+            self._weak_by_search.append(reply.ranking.is_weak)
         for row in reply.results:
             if row.line is not None:
-                self.glimpsed.setdefault(row.path, row.line)
+                self.seen_in_results.setdefault(row.path, row.line)
         self.report(InvestigationStep(turn, reply))
         return reply
 
     def refuse(self, call: Call, failure: Failure, turn: int | None) -> Reply:
         """Answer a call without running it."""
         text, profile = f"Error: {failure.message}", self._engine.profile.name
-        reply = self._lender.record(Reply(call, profile, text, Backend("grepglass"), error=failure))
+        reply = self.adapter.log_reply(
+            Reply(call, profile, text, Backend("grepglass"), error=failure)
+        )
         self.report(InvestigationStep(turn, reply))
         return reply
 
@@ -90,7 +101,7 @@ class SeenFiles:
             self.ran_out_of_files = True
             message = f"the limit of {self.max_files} opened files is reached; answer from those"
             return self.refuse(call, Failure(ErrorKind.LIMIT, message), turn)
-        reply = self._lender.call(call, self.cancel)
+        reply = self.adapter.call(call, self.cancel)
         if error := reply.error:
             is_scan = error.kind is ErrorKind.BINARY and is_document(path)
             if is_scan or error.kind in _UNREADABLE:

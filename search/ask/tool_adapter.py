@@ -1,4 +1,4 @@
-"""Lends the default tools to a model: Ask's own, or an agent's over MCP."""
+"""Offers the default tools to a model: Ask's own, or an agent's over MCP."""
 
 import itertools
 import threading
@@ -9,11 +9,18 @@ from typing import Any
 from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses.default.bounded import (
+    BOUNDED_PROFILE,
+    MAX_REPLY_BYTES,
+    bounded_tools,
+    cut_to_bytes,
+)
 from grepglass.search.harnesses.default.log_writer import SessionLog
-from grepglass.search.harnesses.registry import DEFAULT, load_profile
+from grepglass.search.harnesses.registry import load_profile
 from grepglass.search.model import Call, Reply
 from grepglass.search.pipeline.params import Param
 from grepglass.search.pipeline.tool import Tool, ToolKind
+from grepglass.search.scope.area import WITHOUT_IGNORE_FILES
 
 _POLL_SECONDS = 0.05
 
@@ -21,11 +28,18 @@ _POLL_SECONDS = 0.05
 class ToolAdapter:
     """Answers calls and logs them. The first `file_search` starts the index in the background."""
 
-    def __init__(self, engine: Engine, log: SessionLog, *, index_wait: float = 0) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        log: SessionLog,
+        *,
+        index_wait: float = 0,
+        obeys_ignore_files: bool = True,
+    ) -> None:
         """`index_wait` is how many seconds the first `file_search` may wait for vectors."""
-        profile = load_profile(DEFAULT)
-        self.tools = tuple(tool for tool in profile.tools if tool.offered)
-        self.engine = engine.using(replace(profile, tools=self.tools))
+        self.engine = engine
+        self._obeys_ignore_files = obeys_ignore_files
+        self.limit_replies(MAX_REPLY_BYTES)
         self._log = log
         self._index_wait = index_wait
         self._numbers = itertools.count(1)
@@ -33,14 +47,30 @@ class ToolAdapter:
         self._builder: threading.Thread | None = None
         self._closed = CancelToken()
 
+    @property
+    def tools(self) -> tuple[Tool, ...]:
+        return self.engine.profile.tools
+
+    def limit_replies(self, size: int) -> None:
+        """Keep every later reply within `size` bytes."""
+        profile = replace(load_profile(BOUNDED_PROFILE), tools=bounded_tools(size))
+        if not self._obeys_ignore_files:
+            change = {"scope": WITHOUT_IGNORE_FILES}
+            profile = profile.with_behaviour({ToolKind.GREP: change, ToolKind.FIND: change})
+        self.engine, self._reply_bytes = self.engine.using(profile), size
+
     def call(self, call: Call, cancel: CancelToken) -> Reply:
+        """Answer a call, and log the reply."""
         tool = self.engine.profile.tool_for(call)
         if tool and tool.kind is ToolKind.SEARCH:
             self._prepare_index(cancel)
         with self._closed.on_cancel(cancel.cancel):
-            return self.record(self.engine.call(call, cancel=cancel))
+            reply = self.engine.call(call, cancel=cancel)
+        # The results fit already, but an error or a notice can quote a very long pattern.
+        text = cut_to_bytes(reply.text, self._reply_bytes, "…]")
+        return self.log_reply(replace(reply, text=text))
 
-    def record(self, reply: Reply) -> Reply:
+    def log_reply(self, reply: Reply) -> Reply:
         self._log.call(f"call_{next(self._numbers)}", reply)
         return reply
 

@@ -55,6 +55,7 @@ class Scope:
     """Whether a path that the call names is searched even though it is ignored."""
 
 
+WITHOUT_IGNORE_FILES = Scope(gitignore=False, ignore_files=())
 EVERYTHING = Scope(
     dotfiles=True, dot_folders=True, gitignore=False, ignore_files=(), links=Links.ALL, binary=True
 )

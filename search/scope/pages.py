@@ -37,11 +37,19 @@ class PagedFile:
     Safe to share between threads, and holds no file open. Lines and pages count from 1.
     """
 
-    def __init__(self, path: str, shown: str, data: bytes | None = None, skip: int = 0) -> None:
+    def __init__(
+        self,
+        path: str,
+        shown: str,
+        data: bytes | None = None,
+        skip: int = 0,
+        page_bytes: int = PAGE_BYTES,
+    ) -> None:
         """`data` stands in for the file's bytes; `skip` passes over a byte order mark."""
         self.path, self.shown, self._data = path, shown, data
         is_gone = data is not None and not os.path.lexists(path)  # It is from a commit.
         self.size = len(data or b"") if is_gone else text.file_status(path, shown).st_size
+        self.page_bytes = page_bytes
         self.document: DocumentText | None = None
         self._end = self.size if data is None else len(data)
         self._starts, self._first_lines = [skip], [1]
@@ -60,6 +68,14 @@ class PagedFile:
     @property
     def pages_known(self) -> int:
         return max(1, len(self._starts) - 1)
+
+    def with_page_size(self, page_bytes: int) -> "PagedFile":
+        """The same text, in pages of another size."""
+        if page_bytes == self.page_bytes:
+            return self
+        other = PagedFile(self.path, self.shown, self._data, self._starts[0], page_bytes)
+        other.document = self.document
+        return other
 
     def index(self, cancel: CancelToken | None = None) -> "PagedFile":
         """Index the rest of the file, so that the counts of lines and pages are final."""
@@ -97,7 +113,7 @@ class PagedFile:
                     page.lines[0] = b"".join([*carried, page.lines[0]])
                     carried = []
                 yield from (raw[:width] for raw in page.lines[max(0, first - page.first_line) :])
-            elif (len(carried) - 1) * PAGE_BYTES < width:
+            elif (len(carried) - 1) * self.page_bytes < width:
                 carried.append(page.lines[0])
 
     def _index_until(self, enough: Callable[[], bool], cancel: CancelToken | None) -> None:
@@ -109,13 +125,13 @@ class PagedFile:
 
     def _index_more(self) -> None:
         base = self._starts[-1]
-        wanted = min(_PAGES_A_STEP * PAGE_BYTES + 1, self._end - base)
+        wanted = min(_PAGES_A_STEP * self.page_bytes + 1, self._end - base)
         block = self._read(base, wanted)
         if len(block) < wanted:
             raise GrepglassError(ErrorKind.UNREADABLE, f"{self.shown}: it shrank while being read")
         start, is_last = 0, base + len(block) == self._end
-        while len(block) - start > (0 if is_last else PAGE_BYTES):
-            stop = _page_end(block, start)
+        while len(block) - start > (0 if is_last else self.page_bytes):
+            stop = _page_end(block, start, self.page_bytes)
             ended = block.count(b"\n", start, stop)
             if block[stop - 1] != ord("\n"):
                 if stop == len(block):
@@ -133,8 +149,8 @@ class PagedFile:
             return os.pread(file.fileno(), size, start)
 
 
-def _page_end(block: bytes, start: int) -> int:
-    stop = start + PAGE_BYTES
+def _page_end(block: bytes, start: int, page_bytes: int) -> int:
+    stop = start + page_bytes
     if stop >= len(block):
         return len(block)
     if newline := block.rfind(b"\n", start, stop) + 1:

@@ -10,7 +10,7 @@ from itertools import chain
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Cause
-from grepglass.search.scope.area import Area, Exclusion
+from grepglass.search.scope.area import WITHOUT_IGNORE_FILES, Area, Exclusion, Scope
 from grepglass.search.scope.extract import extract, is_document
 from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import Roots, as_prefix, is_under
@@ -65,7 +65,9 @@ class Scan:
 def scan(roots: Roots, cancel: CancelToken) -> Scan:
     """Walk the roots, and stamp each file that is in scope."""
     stable_before = time.time_ns() - _CLOCK_TICK_NS
-    inventory = FileInventory(roots, Area(roots.cwd, roots.folders), cancel)
+    # Ask shares this index, and an ignore file in a bundle must not hide documents from it.
+    scope = WITHOUT_IGNORE_FILES if roots.are_all_archives else Scope()
+    inventory = FileInventory(roots, Area(roots.cwd, roots.folders, scope), cancel)
     stamps, left_out = {}, {}
     for path in inventory.cancellable(inventory.entries):
         if exclusion := inventory.exclusion_of(path):

@@ -1,5 +1,6 @@
 """An OpenAI-compatible server on loopback that plays a script."""
 
+import copy
 import json
 import threading
 from contextlib import contextmanager
@@ -46,12 +47,38 @@ def answers(text, *citations):
     return calls(("answer", {"answer": text, "citations": cited}))
 
 
+def bad_request(message, status=400):
+    return Http(status, json.dumps({"error": {"message": message}}))
+
+
+class ChatProvider:
+    """The rules that every Chat Completions server has. `strict_providers` adds to them."""
+
+    def refusal(self, path, request):
+        if path != "/v1/chat/completions":
+            return bad_request("Not found", 404)
+        unanswered = []
+        for message in [*request["messages"], {"role": "end"}]:
+            if message["role"] == "tool" and message["tool_call_id"] in unanswered:
+                unanswered.remove(message["tool_call_id"])
+            elif message["role"] == "tool" or unanswered:
+                return bad_request("Each tool call must be followed by its tool message.")
+            else:
+                unanswered = [call["id"] for call in message.get("tool_calls", ())]
+        return None
+
+    def reply(self, choice, request):
+        return {"choices": [choice]}
+
+
 class ModelServer(ThreadingHTTPServer):
     """Gives the script's replies in turn, then its last for ever. Keeps what it was sent."""
 
-    def __init__(self, script):
+    def __init__(self, script, provider):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script = script
+        self.provider = provider
+        self.turns_played = 0
         self.requests = []
         self.headers = []
         self.hanging = threading.Event()
@@ -70,15 +97,18 @@ class ModelServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
-        server.requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        server.requests.append(request)
         server.headers.append({name.lower(): value for name, value in self.headers.items()})
-        reply = server.script[min(len(server.requests), len(server.script)) - 1]
+        if not (reply := server.provider.refusal(self.path, request)):
+            server.turns_played += 1
+            reply = server.script[min(server.turns_played, len(server.script)) - 1]
         if reply is HANG:
             server.hanging.set()
             server.closing.wait()
             return
         if not isinstance(reply, Http):
-            reply = Http(200, json.dumps({"choices": [reply]}))
+            reply = Http(200, json.dumps(server.provider.reply(copy.deepcopy(reply), request)))
         self.send_response(reply.status)
         for name, value in ({"content-type": "application/json"} | reply.headers).items():
             self.send_header(name, value)
@@ -90,8 +120,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def model_server(*script):
-    with ModelServer(script) as server:
+def model_server(*script, provider=None):
+    with ModelServer(script, provider or ChatProvider()) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

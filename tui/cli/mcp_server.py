@@ -37,9 +37,10 @@ def serve(engine: Engine) -> None:
         except BaseException as error:
             ended.set_exception(error)
 
-    with closing(ToolAdapter(engine, log)) as lender:
-        # The SDK cannot be stopped while it waits for a line. Apart from it, a signal ends us.
-        threading.Thread(target=run, args=(_server(lender),), daemon=True).start()
+    with closing(ToolAdapter(engine, log)) as adapter:
+        # The SDK cannot be stopped while it waits for a line, so it runs off the main thread,
+        # which a signal can then end.
+        threading.Thread(target=run, args=(_server(adapter),), daemon=True).start()
         ended.result()
 
 
@@ -48,7 +49,7 @@ async def _over_stdio(server: Server) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _server(lender: ToolAdapter) -> Server:
+def _server(adapter: ToolAdapter) -> Server:
     tools = [
         types.Tool(
             name=tool.name,
@@ -56,7 +57,7 @@ def _server(lender: ToolAdapter) -> Server:
             input_schema=input_schema(tool),
             annotations=_READ_ONLY,
         )
-        for tool in lender.tools
+        for tool in adapter.tools
     ]
 
     async def list_tools(*_: object) -> types.ListToolsResult:
@@ -67,16 +68,18 @@ def _server(lender: ToolAdapter) -> Server:
     ) -> types.CallToolResult:
         call, cancel = Call(params.name, params.arguments or {}), CancelToken()
         try:
-            reply = await asyncio.to_thread(lender.call, call, cancel)
+            reply = await asyncio.to_thread(adapter.call, call, cancel)
         finally:
             cancel.cancel()  # If the client gave up, so does the search.
         content = types.TextContent(type="text", text=_sendable(reply.text))
         return types.CallToolResult(content=[content], is_error=reply.error is not None)
 
+    roots = adapter.engine.roots
+    instructions = _INSTRUCTIONS.format(roots=", ".join(roots.given))
     return Server(
         "grepglass",
         version=version("grepglass"),
-        instructions=_sendable(_INSTRUCTIONS.format(roots=", ".join(lender.engine.roots.given))),
+        instructions=_sendable(" ".join([instructions, *roots.archive_notices])),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

@@ -11,6 +11,7 @@ from grepglass.search.harnesses.default.notices import hidden_notices
 from grepglass.search.model import Backend, Ranking, Reply, Row, Unit
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.cuts import Measure, fit_lines
 from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.source import Hit, Slice, Source
 from grepglass.search.pipeline.tool import Answer, Tool, ToolKind
@@ -52,7 +53,9 @@ def _run(args: Args, context: Context) -> Answer:
         args["query"], context.cancel, path=args["path"], mode=args["mode"], limit=limit
     )
     best = context.add(RankedFiles(results)).hide_after(limit)
-    text = joined(map(_result_text, best), "\n\n")
+    size = context.behaviour.output_limit
+    fitted = fit_lines(map(_result_text, best), size=size, gap=len("\n\n"))
+    text = joined(fitted.kept or [Measure.BYTES.clip(fitted.next or "", size, "…")], "\n\n")
     return Answer(text, ranking=results.ranking, footer=partial(_footer, results.ranking, limit))
 
 
@@ -69,10 +72,11 @@ def _footer(ranking: Ranking, limit: int, reply: Reply) -> str:
     total = reply.total or 0
     count = f"{reply.backend}: {counted(total, 'file')} ranked; none past the cap."
     if reply.capped:
+        can_raise_limit = reply.shown == limit < MAX_LIMIT
+        advice = f"the limit goes up to {MAX_LIMIT}" if can_raise_limit else "narrow the path"
         count = (
             f"{reply.backend}: the best {reply.shown} of {counted(total, 'file')}. "
-            f"CAPPED: {total - reply.shown:,} more rank lower; "
-            + (f"the limit goes up to {MAX_LIMIT}." if limit < MAX_LIMIT else "narrow the path.")
+            f"CAPPED: {total - reply.shown:,} more rank lower; {advice}."
         )
     warnings = [_WEAK] if ranking.is_weak else []
     lines = [count, *warnings, _how_ranked(ranking), *hidden_notices(reply)]

@@ -45,6 +45,9 @@ def _run(args: Args, context: Context) -> Answer:
     lines = printer.print(page)
     text = joined(fit_lines(lines, size=context.behaviour.output_limit).kept)
     shown = sum(not hit.context for hit in text.hits())
+    if page and not shown:
+        message = "the first match and its context do not fit in one reply; ask for less context"
+        raise GrepglassError(ErrorKind.LIMIT, message)
     following = {"offset": args["offset"] + shown}
     return Answer(text, next_args=following, footer=closing_notice("matching line"))
 

@@ -16,7 +16,7 @@ from grepglass.search.logs.fields import (
 )
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
-from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.session import SkipReason, VariantHint
 from grepglass.search.model import Row
 
 
@@ -69,6 +69,8 @@ def _read_call(record: Record, builder: SessionBuilder) -> None:
         call_id, string(record, "tool"), record.get("args"), timestamp(record, "time")
     ):
         return
+    if profile := string(reply, "profile"):
+        builder.variant = VariantHint((profile,), "the log names it")
     text = string(reply, "text") if reply else None
     if call := builder.add_reply(call_id, text, is_error=bool(reply.get("error"))):
         call.total = integer(reply, "total")

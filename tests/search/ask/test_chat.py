@@ -3,6 +3,7 @@ import threading
 import pytest
 
 from grepglass.search.ask import chat
+from grepglass.search.ask.messages import MessageToModel, ModelRequest
 from grepglass.search.ask.provider import Endpoint
 from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.errors import GrepglassError
@@ -16,8 +17,8 @@ def no_pauses(monkeypatch):
 
 
 def complete(endpoint, cancel=None, remark=lambda _: None, question="hello"):
-    history = [{"role": "user", "content": question}]
-    return chat.complete(endpoint, history, [], cancel or CancelToken(), remark)
+    request = ModelRequest("Be brief.", (MessageToModel(question),), ())
+    return chat.ModelClient(endpoint, cancel or CancelToken()).complete(request, remark)
 
 
 def failure(endpoint):
@@ -67,14 +68,14 @@ def test_a_redirect_is_not_followed():
 def test_a_name_that_is_not_utf8_can_be_sent():
     with model_server(says("hi")) as server:
         complete(server.endpoint(), question="caf\udce9.txt")
-    assert server.requests[0]["messages"][0]["content"] == "caf?.txt"
+    assert server.requests[0]["messages"][1]["content"] == "caf?.txt"
 
 
 def test_broken_arguments_are_marked_and_kept_out_of_the_history():
     with model_server(calls(("grep", '{"pattern": '), ("grep", "[1]"), ("find", ""))) as server:
         message = complete(server.endpoint())
     assert [request.args for request in message.requests] == [None, None, {}]
-    assert {c["function"]["arguments"] for c in message.to_json()["tool_calls"]} == {"{}"}
+    assert {c["function"]["arguments"] for c in message.items[0]["tool_calls"]} == {"{}"}
 
 
 def test_a_busy_server_is_tried_again_aloud():
@@ -91,6 +92,9 @@ def test_a_busy_server_is_tried_again_aloud():
         (Http(429, headers={"retry-after": "3600"}), "is rate limiting (HTTP 429)", 1),
         (Http(401, '{"error": "bad key secret"}'), "refused the key (HTTP 401): bad key <key>", 1),
         (Http(500, "oops"), "failed (HTTP 500): oops", 3),
+        (Http(529, '{"error": {"message": "Overloaded"}}'), "(HTTP 529): Overloaded", 3),
+        (Http(429, "prompt is too long for your rate"), "too long for your rate", 3),
+        (Http(400, '[{"error": {"message": "No such field"}}]'), "(HTTP 400): No such field", 1),
         (Http(200, "<html>"), "sent no chat completion: <html>", 1),
         (Http(200, '{"choices": []}'), 'sent no chat completion: {"choices": []}', 1),
         (Http(200), "sent no chat completion", 1),
@@ -121,3 +125,25 @@ def test_cancelling_ends_the_wait_for_a_reply():
         threading.Thread(target=lambda: (server.hanging.wait(), cancel.cancel())).start()
         with pytest.raises(Cancelled):
             complete(server.endpoint(), cancel)
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "size"),
+    [
+        (400, "This model's maximum context length is 8192 tokens. However, you requested", 8192),
+        (400, "request (7000 tokens) exceeds the available context size (4096 tokens)", 4096),
+        (400, "Your input exceeds the context window of this model.", None),
+        (400, "prompt is too long: 213462 tokens > 200000 maximum", None),
+        (400, "The input token count (9) exceeds the maximum number of tokens allowed (8).", None),
+        (400, "Please reduce the length of the messages or completion.", None),
+        (500, "the input length exceeds the context length", None),
+        (413, "", None),
+    ],
+)
+def test_each_servers_wording_of_an_overflow_is_known(status, message, size):
+    with (
+        model_server(Http(status, message)) as server,
+        pytest.raises(chat.ContextOverflow) as error,
+    ):
+        complete(server.endpoint())
+    assert (error.value.context_tokens, len(server.requests)) == (size, 1)

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grepglass.search.ask.answer import Citation
-from grepglass.search.ask.grounding import Claim, DraftAnswer, ground
+from grepglass.search.ask.grounding import ClaimedCitation, UncheckedAnswer, check_citations
 from grepglass.search.scope.extract import DocumentText
 
 FILES = {
@@ -11,37 +11,39 @@ FILES = {
 }
 
 
-def grounded(*claims, prose="", opened=tuple(FILES)):
-    return ground(
-        DraftAnswer(prose, [Claim(*claim) for claim in claims]), opened, FILES.__getitem__
+def checked(*claims, prose="", opened=tuple(FILES)):
+    return check_citations(
+        UncheckedAnswer(prose, [ClaimedCitation(*claim) for claim in claims]),
+        opened,
+        FILES.__getitem__,
     )
 
 
 def test_an_unwrapped_quote_is_cut_from_the_file_with_its_line_and_page():
-    result = grounded((".\\a\\lease.pdf", "due monthly (net)."))
+    result = checked((".\\a\\lease.pdf", "due monthly (net)."))
     assert result.citations == (Citation("a/lease.pdf", "due\r\n  monthly (net).", 2, 2),)
 
 
 def test_a_false_excerpt_goes_and_the_path_stays():
     for lie in ("Rent is free", "Lease ... monthly", "Call the landlord.", "rent is due"):
-        result = grounded(("a/lease.pdf", lie))
+        result = checked(("a/lease.pdf", lie))
         assert (result.citations, result.misquoted) == ((Citation("a/lease.pdf"),), 1)
 
 
 def test_repeats_fold_into_the_quote_that_held():
-    result = grounded(*(("b/note.txt", quote) for quote in ("", "Call", "lie", "Call")))
+    result = checked(*(("b/note.txt", quote) for quote in ("", "Call", "lie", "Call")))
     assert result.citations == (Citation("b/note.txt", "Call", 1),)
 
 
 def test_a_file_that_was_not_opened_is_not_cited_even_truthfully():
-    result = grounded(("b/note.txt", "Call"), opened=["a/lease.pdf"])
+    result = checked(("b/note.txt", "Call"), opened=["a/lease.pdf"])
     assert (result.citations, result.unopened) == ((Citation("a/lease.pdf"),), 1)
     assert result.supplied
 
 
 def test_with_no_claims_the_opened_files_that_the_answer_names_are_cited():
-    assert grounded(prose="See note.txt.").citations == (Citation("b/note.txt"),)
-    assert len(grounded(prose="See footnote.txt.").citations) == 2
+    assert checked(prose="See note.txt.").citations == (Citation("b/note.txt"),)
+    assert checked(prose="See footnote.txt.").citations == (Citation("a/lease.pdf"),)
 
 
 @st.composite
@@ -53,7 +55,9 @@ def lying_model(draw):
     texts = st.sampled_from(sorted(files.values()))
     pieces = st.builds(lambda text, a, b: text[a:][:b], texts, st.integers(0, 9), st.integers(0, 9))
     quotes = pieces | st.builds(str.__add__, pieces, pieces) | pieces.map(str.upper) | st.text()
-    claims = draw(st.lists(st.builds(Claim, st.sampled_from(sorted(files)) | paths, quotes)))
+    claims = draw(
+        st.lists(st.builds(ClaimedCitation, st.sampled_from(sorted(files)) | paths, quotes))
+    )
     return files, opened, claims
 
 
@@ -61,8 +65,8 @@ def lying_model(draw):
 @given(lying_model(), st.text())
 def test_no_lie_gets_through(scene, prose):
     files, opened, claims = scene
-    citations = ground(
-        DraftAnswer(prose, claims), opened, lambda path: DocumentText(files[path])
+    citations = check_citations(
+        UncheckedAnswer(prose, claims), opened, lambda path: DocumentText(files[path])
     ).citations
     assert bool(citations) == bool(opened)
     for citation in citations:

@@ -229,3 +229,15 @@ def test_a_lying_model_cannot_break_the_grounding(tree, moves, claims, max_files
     for citation in answer.citations:
         assert citation.path in answer.files_inspected
         assert (citation.excerpt or "") in TEXTS[citation.path]
+
+
+@pytest.mark.parametrize(
+    ("question", "cited"),
+    [("how do volcanoes erupt?", 0), ("which volcano erupted five times in Iceland?", 1)],
+)
+def test_an_unanswerable_question_is_called_weak_and_cites_one_file_at_most(
+    engine, question, cited
+):
+    answer = investigate(engine, question, None, Limits(), CancelToken(), lambda _: None)
+    assert (answer.is_weak, len(answer.citations)) == (True, cited)
+    assert "Even the best match is weak" in answer.text

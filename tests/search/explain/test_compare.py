@@ -65,4 +65,4 @@ def test_the_table_marks_what_no_recording_confirms():
     for name, limit in (("opencode", "100"), ("mimo-code", "100?")):
         profile = load_profile(name)
         assert behaviour_of(profile, profile.tool(ToolKind.GREP))["limit"] == limit
-    assert all(profile.version for profile in built_in_profiles()[1:])
+    assert all(p.version for p in built_in_profiles() if not p.name.startswith("default"))

@@ -1,5 +1,7 @@
 import asyncio
+import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -111,3 +113,21 @@ def test_a_terminated_server_removes_its_archives_folder(tmp_path):
         assert server.wait(20) == 128 + signal.SIGTERM
         assert server.stderr.read() == b""
     assert list(scratch.iterdir()) == []
+
+
+def test_no_reply_is_long_enough_for_a_client_to_cut_it(tree, home):
+    root = tree({"a.txt": numbered("rent {} für März", 40_000), "blank.txt": "\n" * 60_000})
+    use = calling(
+        ("read_file", {"path": "a.txt"}),
+        ("read_file", {"path": "a.txt", "page": 2}),
+        ("read_file", {"path": "a.txt", "offset": 5, "limit": 30_000}),
+        ("read_file", {"path": "blank.txt"}),
+        ("grep", {"pattern": "rent", "limit": 100_000, "files": []}),
+    )
+    for is_error, text in serving(root, use=use):
+        assert not is_error
+        assert 25_000 < len(text.encode()) < 36_000
+        assert re.search(r"of [46]0,000.* CAPPED: [\d,]+ more.* Continue with (page|offset)=", text)
+    (session,) = find_sessions(home)
+    audit = subprocess.check_output([GREPGLASS, "audit", session.path, "--json"])
+    assert json.loads(audit)["verified"] == 5

@@ -73,7 +73,7 @@ def test_files_that_were_never_indexed_are_counted_by_cause(tree, tmp_path):
     os.mkfifo(root / "pipe")
     reply = Engine(root).file_search("rain")
     causes = ("dotfile", "ignored", "binary", "no-text", "too-large", "unreadable", "not-a-file")
-    assert reply.skipped == dict.fromkeys(causes, 1)
+    assert reply.skipped == dict.fromkeys([*causes, "link-outside-roots"], 1)
     assert [row.path for row in reply.rows] == ["in/a.txt"]
     assert Engine(root).file_search("rain", path="in").skipped == {"ignored": 1}
 
