@@ -166,8 +166,9 @@ class Engine:
         if self.shell:
             self.profile = self.profile.in_shell(self.shell)
         if backend:
-            if not (matcher := matcher_named(backend)).available:
-                raise GrepglassError(ErrorKind.BACKEND, f"{matcher.program} is not installed")
+            matcher = matcher_named(backend)
+            if matcher.problem:
+                raise GrepglassError(ErrorKind.BACKEND, matcher.problem)
             chosen = {"backend": matcher, "stands_in_for": ""}
             self.profile = self.profile.with_behaviour(
                 {ToolKind.GREP: chosen, ToolKind.FIND: chosen}

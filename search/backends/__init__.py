@@ -1,7 +1,21 @@
-"""What matches: the programs that search, behind one small interface."""
+"""The programs that search, behind one small interface."""
 
-from grepglass.search.backends.choice import MATCHERS, NO_RIPGREP, RIPGREP, first_available
+from grepglass.search.backends.choice import (
+    MATCHERS,
+    NO_RIPGREP,
+    RIPGREP,
+    first_available,
+    why_unavailable,
+)
 from grepglass.search.backends.runner import Runner
 from grepglass.search.backends.sandbox import landlock_version
 
-__all__ = ["MATCHERS", "NO_RIPGREP", "RIPGREP", "Runner", "first_available", "landlock_version"]
+__all__ = [
+    "MATCHERS",
+    "NO_RIPGREP",
+    "RIPGREP",
+    "Runner",
+    "first_available",
+    "landlock_version",
+    "why_unavailable",
+]

@@ -7,6 +7,7 @@ from grepglass.search.backends.grep import SystemGrep
 from grepglass.search.backends.matcher import Matcher
 from grepglass.search.backends.python import PythonWalker
 from grepglass.search.backends.ripgrep import Ripgrep
+from grepglass.search.backends.runner import find_program
 from grepglass.search.errors import ErrorKind, GrepglassError
 
 RIPGREP, GIT_GREP, GREP, PYTHON = Ripgrep(), GitGrep(), SystemGrep(), PythonWalker()
@@ -20,6 +21,13 @@ _ALIASES = {"rg": "ripgrep", "git": "git-grep", "git grep": "git-grep"}
 
 def first_available() -> Matcher:
     return next(matcher for matcher in MATCHERS.values() if matcher.available)
+
+
+def why_unavailable(matcher: Matcher) -> str:
+    """The backend's problem, with how to install ripgrep if that is what is missing."""
+    if matcher is RIPGREP and not find_program(matcher.program):
+        return NO_RIPGREP
+    return matcher.problem or ""
 
 
 def matcher_named(name: str) -> Matcher:

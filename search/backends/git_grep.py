@@ -1,4 +1,4 @@
-"""git grep: it obeys .gitignore, searches dotfiles, and stays out of nested repositories."""
+"""git grep as a backend."""
 
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -19,19 +19,22 @@ from grepglass.search.scope import git, text
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.inventory import EntryKinds, FileInventory
 from grepglass.search.scope.roots import as_prefix, is_under, outermost
+from grepglass.search.scope.spelling import as_on_disk
 
 SAFE_GIT = ("git", "--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=")
-"""git, kept from running a program that the repository's settings name."""
+"""These flags keep git from running a program that the repository's settings name."""
 
 _GREP = ("grep", "-a", "-z", "--no-textconv", "--no-recurse-submodules", "--no-column")
 _PLAIN = ("filename", "linenumber", "separator", "selected")
 _COLOURS = ("color.grep.match=#010203", *(f"color.grep.{part}=normal" for part in _PLAIN))
 _SNIFF_BYTES = 8000
 _FILES_A_RUN = 500
-"""git tests every path against every pathspec."""
+"""git tests every path against every pathspec, so long lists of files are slow."""
 
 
 class GitGrep(PosixMatcher):
+    """git grep obeys .gitignore, searches dotfiles, and stays out of nested repositories."""
+
     name = "git-grep"
     program = "git"
     scope = Scope(
@@ -50,39 +53,41 @@ class GitGrep(PosixMatcher):
         return Backend(f"git grep {self.version()}", dialect(pattern))
 
     def count_area(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
-        if not self._walks(inventory):
+        if not self._can_walk(inventory, runner):
             return PosixMatcher.count_area(self, pattern, inventory, runner)
-        counts: dict[str, int] = {}
-        for top in inventory.tops.values():
-            argv = [*_GREP, "--untracked", "-c", "--no-color", *pattern_flags(pattern)]
-            counts |= {
-                as_prefix(top) + path: count
-                for path, count in parse_counts(_git_output(argv, top, runner)).items()
-            }
+        argv = [*_GREP, "--untracked", "-c", "--no-color", *pattern_flags(pattern)]
+        counts = {
+            as_prefix(top) + path: count
+            for top in inventory.tops.values()
+            for path, count in parse_counts(_git_output(argv, top, runner)).items()
+        }
+        counts = _spelled_as_on_disk(counts, inventory)
         listed = self.list_files(inventory, runner.unlogged()).counts
-        # What git skips although it lists it, and UTF-16, are left for the ledger to count.
-        read = [p for p in inventory.cancellable(list(listed)) if not inventory.exclusion_of(p)]
-        zeros = dict.fromkeys((path for path in read if not text.is_utf16(path)), 0)
-        return MatchCounts(zeros | {path: n for path, n in counts.items() if path in listed})
+        # git lists a tracked file that is ignored, but does not search it; nor can it read UTF-16.
+        read = (path for path in inventory.in_scope(list(listed)) if not text.is_utf16(path))
+        matching = {path: count for path, count in counts.items() if path in listed}
+        return MatchCounts(dict.fromkeys(read, 0) | matching)
 
     def list_files(self, inventory: FileInventory, runner: Runner) -> MatchCounts:
-        if inventory.kinds is not EntryKinds.FILES or not self._walks(inventory):
+        if inventory.kinds is not EntryKinds.FILES or not self._can_walk(inventory, runner):
             return PosixMatcher.list_files(self, inventory, runner)
         argv = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-        listed = {
-            as_prefix(top) + path
+        printed = {
+            as_prefix(top) + path: 1
             for top in inventory.tops.values()
-            for path in os.fsdecode(_git_output(argv, top, runner)).split("\0")
+            for path in os.fsdecode(_git_output(argv, top, runner)).split("\0")[:-1]
         }
+        listed = _spelled_as_on_disk(printed, inventory)
         return MatchCounts({path: 1 for path in inventory.entries if path in listed})
 
     def count_plain(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
         real = {path: os.path.realpath(path) for path in files if os.access(path, os.R_OK)}
         counts: dict[str, int] = {}
         runs = list(_by_folder(sorted(set(real.values())), runner))
+        # With no files, git still has to run, so that a bad pattern is reported.
         for folder, names in runs or [(runner.roots.folders[0], [".git/no-such-file"])]:
             argv = [*SAFE_GIT, *_GREP, "--no-index", "-c", "--no-color", *pattern_flags(pattern)]
-            done = _checked(runner.run([*argv, "--", *names], folder, env=self.env))
+            done = _unless_failed(runner.run([*argv, "--", *names], folder, env=self.env))
             counts |= {as_prefix(folder) + p: n for p, n in parse_counts(done.stdout).items()}
         return {path: counts.get(target, 0) for path, target in real.items()}
 
@@ -114,12 +119,28 @@ class GitGrep(PosixMatcher):
             return Cause.ENCODING
         return Cause.BINARY if b"\0" in head and not scope.binary else None
 
-    def _walks(self, inventory: FileInventory) -> bool:
-        """Whether git's own walk answers this search; if not, ours finds the files."""
-        tops = inventory.tops.values()
-        in_repository = all(os.path.isdir(top) and _is_in_repository(top) for top in tops)
-        is_usual = inventory.area.scope == self.scope and not inventory.area.globs
-        return in_repository and is_usual and not inventory.has_mount_in_scope()
+    def _can_walk(self, inventory: FileInventory, runner: Runner) -> bool:
+        """Whether git's own walk answers this search. If not, ours finds the files."""
+        area = inventory.area
+        if area.scope != self.scope or area.globs or inventory.has_mount_in_scope():
+            return False
+        return all(
+            os.path.isdir(top) and _is_in_repository(top) and git_opens(top, runner)
+            for top in inventory.tops.values()
+        )
+
+
+def git_opens(folder: str, runner: Runner) -> bool:
+    """Whether git will use the folder's repository. It refuses one that another user owns."""
+    return runner.unlogged().run([*SAFE_GIT, "rev-parse", "--git-dir"], folder).status == 0
+
+
+def _spelled_as_on_disk(found: dict[str, int], inventory: FileInventory) -> dict[str, int]:
+    """On a Mac, git prints composed Unicode and its index's case, whatever the disk holds."""
+    if not inventory.roots.ignores_case:
+        return found
+    on_disk = set(inventory.entries)
+    return {path if path in on_disk else as_on_disk(path): count for path, count in found.items()}
 
 
 def _is_in_repository(folder: str) -> bool:
@@ -145,10 +166,12 @@ def _diff_attributes(
 
 
 def _git_output(argv: Sequence[str], folder: str, runner: Runner) -> bytes:
-    return _checked(runner.run([*SAFE_GIT, "-c", "grep.fullName=false", *argv], folder)).stdout
+    return _unless_failed(
+        runner.run([*SAFE_GIT, "-c", "grep.fullName=false", *argv], folder)
+    ).stdout
 
 
-def _checked(done: ProcessResult) -> ProcessResult:
+def _unless_failed(done: ProcessResult) -> ProcessResult:
     if done.status not in (0, 1):
         raise PatternError(done)
     return done

@@ -1,4 +1,4 @@
-"""The system's grep. It reads no ignore file. Our walk, which keeps to the roots, feeds it."""
+"""The system's grep as a backend, whether it is GNU's or Apple's."""
 
 import os
 import re
@@ -14,15 +14,19 @@ from grepglass.search.backends.matcher import (
     parse_counts,
 )
 from grepglass.search.backends.posix import MATCH_COLOUR, PosixMatcher, dialect, pattern_flags
-from grepglass.search.backends.runner import Runner, batches
+from grepglass.search.backends.probe import has_perl_syntax
+from grepglass.search.backends.runner import Runner, batches, find_program, script_command
 from grepglass.search.model import Backend, Cause
 from grepglass.search.scope import text
 from grepglass.search.scope.area import VCS_FOLDERS, Scope
 
-_GREP = ("grep", "-a", "-H", "--null", "-s")
+_FLAGS = ("-a", "-H", "--null", "-s")
+_PERL_STAND_IN = "this system's grep has no -P, so Python's re stands in for it"
 
 
 class SystemGrep(PosixMatcher):
+    """grep reads no ignore file. It is handed the files from our walk, which keeps to the roots."""
+
     name = "grep"
     program = "grep"
     scope = Scope(
@@ -35,10 +39,15 @@ class SystemGrep(PosixMatcher):
     def describe(self, pattern: Pattern | None = None) -> Backend:
         return Backend(f"grep {self.version()}", dialect(pattern))
 
+    def caveat(self, pattern: Pattern) -> str | None:
+        return (
+            _PERL_STAND_IN if _needs_perl_stand_in(pattern) else PosixMatcher.caveat(self, pattern)
+        )
+
     def count_plain(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
         counts: dict[str, int] = {}
         for batch in batches(files or [os.devnull]):
-            argv = [*_GREP, "-c", *pattern_flags(pattern), "--", *batch]
+            argv = [*grep_command(pattern, *_FLAGS, "-c"), "--", *batch]
             done = runner.run(argv, runner.roots.cwd)
             # With -s, an unreadable file gives status 2 and no message.
             if done.status < 0 or (done.status > 1 and done.stderr and not done.stdout):
@@ -51,7 +60,7 @@ class SystemGrep(PosixMatcher):
         self, pattern: Pattern, files: Sequence[str], runner: Runner
     ) -> Iterator[MatchedLine]:
         for batch in batches(files):
-            argv = [*_GREP, "-n", "--color=always", *pattern_flags(pattern), "--", *batch]
+            argv = [*grep_command(pattern, *_FLAGS, "-n", "--color=always"), "--", *batch]
             yield from self.coloured_lines(argv, runner.roots.cwd, runner)
 
     def withheld_lines(
@@ -60,10 +69,22 @@ class SystemGrep(PosixMatcher):
         """grep takes a line that is not valid UTF-8 for binary data."""
         runner = runner.unlogged()
         suspects = [] if scope.binary else _with_bad_bytes(list(paths), runner)
-        for path, lines in groupby(self.plain_lines(pattern, suspects, runner), lambda x: x.path):
-            for place, line in enumerate(lines):
+        found = self.plain_lines(pattern, suspects, runner)
+        for path, lines in groupby(found, lambda line: line.path):
+            for index, line in enumerate(lines):
                 if not text.is_utf8(line.raw):
-                    yield path, UnprintedMatches(Cause.ENCODING, place, place + 1)
+                    yield path, UnprintedMatches(Cause.ENCODING, index, index + 1)
+
+
+def grep_command(pattern: Pattern, *flags: str) -> list[str]:
+    """The command that searches for the pattern. Files may follow it, after `--`."""
+    program = script_command("perl_grep.py") if _needs_perl_stand_in(pattern) else ["grep"]
+    return [*program, *flags, *pattern_flags(pattern)]
+
+
+def _needs_perl_stand_in(pattern: Pattern) -> bool:
+    grep = find_program("grep") if "-P" in pattern.flags else None
+    return grep is not None and not has_perl_syntax(grep)
 
 
 def _with_nuls(counts: bytes) -> bytes:
@@ -75,6 +96,6 @@ def _with_bad_bytes(files: Sequence[str], runner: Runner) -> list[str]:
     found = []
     for batch in batches(files):
         # A dot matches any character, but no byte that is not part of one.
-        done = runner.run([*_GREP, "-l", "-v", "-x", ".*", "--", *batch], runner.roots.cwd)
+        done = runner.run(["grep", *_FLAGS, "-l", "-v", "-x", ".*", "--", *batch], runner.roots.cwd)
         found += os.fsdecode(done.stdout).split("\0")[:-1]
     return found

@@ -1,4 +1,4 @@
-"""The interface of a backend, and what a backend does where its program has no walk of its own."""
+"""The interface that every backend has, and the values that pass through it."""
 
 import os
 import re
@@ -7,26 +7,28 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
+from grepglass.search.backends.probe import probe
 from grepglass.search.backends.runner import ProcessResult, Runner, find_program
-from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Backend, Cause, Span
 from grepglass.search.scope import text
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.inventory import FileInventory
-from grepglass.search.scope.roots import Roots
 from grepglass.search.scope.rules import FileTypes
 
 MAX_SPANS = 200
 """How many of one line's matches keep their place; minified code can hold millions."""
 
 _COUNT = re.compile(r"([^\0]+)\0(\d+)\r?\n")
-_PIECE = 64 * 1024
-_versions: dict[str, str] = {}
+_CHARACTERS_A_PIECE = 64 * 1024
+_COULD_NOT_START = (126, 127)
+"""The statuses with which a shell script or the loader says that it found no program to run."""
 
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
+    """What to search for, with the switches that change what it matches."""
+
     text: str
     ignore_case: bool = False
     literal: bool = False
@@ -84,12 +86,14 @@ class PatternError(GrepglassError):
 
     def __init__(self, finished: ProcessResult) -> None:
         stderr = finished.stderr.strip() or f"the backend ended with status {finished.status}"
-        killed = finished.status < 0
-        super().__init__(ErrorKind.BACKEND if killed else ErrorKind.BAD_PATTERN, stderr)
+        is_our_failure = finished.status < 0 or finished.status in _COULD_NOT_START
+        super().__init__(ErrorKind.BACKEND if is_our_failure else ErrorKind.BAD_PATTERN, stderr)
         self.status, self.stderr = finished.status, finished.stderr
 
 
 class Matcher(ABC):
+    """A backend. The default methods suit a program that searches the files that it is given."""
+
     name: ClassVar[str]
     """What the user calls it, as in `--backend`."""
     program: ClassVar[str]
@@ -97,11 +101,21 @@ class Matcher(ABC):
     """What it searches when left to itself."""
 
     @property
+    def problem(self) -> str | None:
+        """Why the backend cannot be used, in a sentence, or None if it can."""
+        if not (path := find_program(self.program)):
+            return f"{self.program} is not installed"
+        if failure := probe(path).failure:
+            return f"{path} does not run under grepglass ({failure})"
+        return None
+
+    @property
     def available(self) -> bool:
-        return find_program(self.program) is not None
+        return self.problem is None
 
     @abstractmethod
-    def describe(self, pattern: Pattern | None = None) -> Backend: ...
+    def describe(self, pattern: Pattern | None = None) -> Backend:
+        """The backend's name and version, and the dialect in which it reads this pattern."""
 
     @abstractmethod
     def count(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
@@ -114,9 +128,10 @@ class Matcher(ABC):
     def lines(
         self, pattern: Pattern, files: Sequence[str], runner: Runner, skip: int = 0
     ) -> Iterator[MatchedLine]:
-        """The lines that `count` counts, in the order of `files`, less the first `skip`."""
+        """The lines that `count` counts, in the order of `files`, without the first `skip`."""
 
     def count_area(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
+        """Run the agent's own search, which reads only the files that are in scope."""
         return MatchCounts(self.count(pattern, inventory.in_scope(), runner))
 
     def count_unread(
@@ -140,7 +155,7 @@ class Matcher(ABC):
     def withheld_files(
         self, pattern: Pattern, counts: Mapping[str, int], inventory: FileInventory, runner: Runner
     ) -> Iterator[tuple[str, UnprintedMatches]]:
-        """The whole files, among those with matches, that its binary guard holds back."""
+        """The files with matches that the program would not print, such as binary ones."""
         for path in inventory.cancellable(list(counts)):
             if cause := self.skip_cause(path, inventory.area.scope):
                 yield path, UnprintedMatches(cause, 0, counts[path])
@@ -152,25 +167,22 @@ class Matcher(ABC):
         return iter(())
 
     def skip_cause(self, path: str, scope: Scope) -> Cause | None:
+        """Why the program would pass over this file because of its contents, if it would."""
         if text.is_utf16(path):
             return Cause.ENCODING
         return None if scope.binary or text.first_nul(path) is None else Cause.BINARY
 
     def file_types(self, runner: Runner) -> FileTypes:
+        """The file types that the program knows by name."""
         raise GrepglassError(ErrorKind.BACKEND, "searching by file type needs ripgrep")
 
     def caveat(self, pattern: Pattern) -> str | None:
-        """For a stand-in: why its answer to this pattern may not be the real program's."""
+        """Why the answer to this pattern may differ from that of the agent's own program."""
         return None
 
     def version(self) -> str:
-        path = find_program(self.program) or self.program
-        if path not in _versions:
-            runner = Runner(Roots([os.path.dirname(__file__)], trusted=True), CancelToken())
-            banner = runner.run([self.program, "--version"], "/").stdout.decode(errors="replace")
-            found = re.search(r"\d+(\.\d+)+", banner)
-            _versions[path] = found[0] if found else "(version unknown)"
-        return _versions[path]
+        path = find_program(self.program)
+        return (probe(path).version if path else None) or "(version unknown)"
 
 
 def parse_counts(output: bytes) -> dict[str, int]:
@@ -180,9 +192,9 @@ def parse_counts(output: bytes) -> dict[str, int]:
         return {path: int(count) for path, count in _COUNT.findall(lines)}
     counts: dict[str, int] = {}
     start = 0
-    # In pieces, since no other thread runs during one, and the screen's would be kept waiting.
+    # No other thread runs while a piece is parsed, so small pieces keep the screen responsive.
     while start < len(lines):
-        stop = lines.find("\n", start + _PIECE) + 1 or len(lines)
+        stop = lines.find("\n", start + _CHARACTERS_A_PIECE) + 1 or len(lines)
         fields = lines[start:stop].replace("\0", "\n").split("\n")
         counts.update(zip(fields[:-1:2], map(int, fields[1::2]), strict=True))
         start = stop

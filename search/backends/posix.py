@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import groupby, islice
 from typing import ClassVar
 
+from grepglass.search.backends.environment import utf8_locale
 from grepglass.search.backends.matcher import MAX_SPANS, MatchedLine, Matcher, Pattern
 from grepglass.search.backends.runner import Runner
 from grepglass.search.errors import GrepglassError
@@ -24,17 +25,19 @@ _SYNTAXES = {"-P": "PCRE", "--perl-regexp": "PCRE", "-F": "fixed strings"}
 
 
 class PosixMatcher(Matcher):
+    """A backend that cannot read UTF-16, and so is given decoded copies of such files."""
+
     env: ClassVar[Mapping[str, str]] = {}
 
     @abstractmethod
     def count_plain(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
-        """As `count`, for files that need no decoding."""
+        """Do the work of `count`, for files that need no decoding."""
 
     @abstractmethod
     def plain_lines(
         self, pattern: Pattern, files: Sequence[str], runner: Runner
     ) -> Iterator[MatchedLine]:
-        """As `lines`, for files that need no decoding."""
+        """Do the work of `lines`, for files that need no decoding."""
 
     def count(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
         wide = runner.remembered(("utf-16", tuple(files)), lambda: _utf16_among(files, runner))
@@ -64,33 +67,52 @@ class PosixMatcher(Matcher):
     def coloured_lines(
         self, argv: Sequence[str], cwd: str, runner: Runner
     ) -> Iterator[MatchedLine]:
+        """Run a command that prints `path NUL number:line`, with its matches in colour."""
         with runner.streaming(argv, cwd, env=self.env) as stream:
-            pending = b""
+            pending, last = b"", None
             for record in stream:
                 pending += record  # A name may hold a newline.
-                if row := _ROW.fullmatch(pending):
-                    path, pending = os.path.join(cwd, os.fsdecode(row[1])), b""
+                if not (row := _ROW.fullmatch(pending)):
+                    continue
+                # Apple's grep prints a line again after every 32 matches in it.
+                if (place := (row[1], row[2])) != last:
+                    path = os.path.join(cwd, os.fsdecode(row[1]))
                     yield MatchedLine(path, int(row[2]), *_uncoloured(row[3]))
+                pending, last = b"", place
+
+    def caveat(self, pattern: Pattern) -> str | None:
+        if utf8_locale():
+            return None
+        return f"this system has no UTF-8 locale, so {self.program} matches bytes, not characters"
 
 
 def pattern_flags(pattern: Pattern) -> list[str]:
-    chosen = not _SYNTAXES.keys().isdisjoint(pattern.flags)
-    syntax = [] if chosen else ["-F" if pattern.literal else "-G" if pattern.basic else "-E"]
-    return [*syntax, *["-i"] * pattern.ignore_case, "-e", pattern.text, *pattern.flags]
+    """Spell the pattern as flags that grep and git grep both take."""
+    flags = []
+    if _SYNTAXES.keys().isdisjoint(pattern.flags):
+        regex_syntax = "-G" if pattern.basic else "-E"
+        flags.append("-F" if pattern.literal else regex_syntax)
+    if pattern.ignore_case:
+        flags.append("-i")
+    return [*flags, "-e", pattern.text, *pattern.flags]
 
 
 def dialect(pattern: Pattern | None) -> str:
-    usual = "POSIX basic" if pattern and pattern.basic else "POSIX extended"
-    return next((_SYNTAXES[f] for f in (pattern.flags if pattern else ()) if f in _SYNTAXES), usual)
+    """The name of the syntax in which the pattern is read."""
+    for flag in pattern.flags if pattern else ():
+        if flag in _SYNTAXES:
+            return _SYNTAXES[flag]
+    return "POSIX basic" if pattern and pattern.basic else "POSIX extended"
 
 
 def _uncoloured(coloured: bytes) -> tuple[bytes, list[Span]]:
+    """The line without its colours, and where the coloured parts are."""
     parts = _MATCH.split(coloured)
-    spans, place = [], 0
+    spans, offset = [], 0
     for index, part in enumerate(parts[: 2 * MAX_SPANS]):
         if index % 2:
-            spans.append((place, place + len(part)))
-        place += len(part)
+            spans.append((offset, offset + len(part)))
+        offset += len(part)
     return b"".join(parts), spans
 
 

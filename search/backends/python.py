@@ -1,14 +1,13 @@
-"""Python's `re` over our own walk. It is always there."""
+"""The Python backend, which matches with `re` over our own walk and needs nothing installed."""
 
 import json
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from grepglass.search.backends.matcher import MAX_SPANS, MatchedLine, Matcher, Pattern, PatternError
-from grepglass.search.backends.runner import MAX_RECORD_BYTES, Runner, line_too_long
+from grepglass.search.backends.runner import MAX_RECORD_BYTES, Runner, line_too_long, script_command
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Backend, Cause
 from grepglass.search.scope import text
@@ -20,17 +19,19 @@ SECONDS_A_BLOCK = 10
 
 @dataclass(frozen=True, slots=True)
 class PythonWalker(Matcher):
+    """Searches with Python's `re`. It can take any scope, so it covers for a missing backend."""
+
     name = "python"
     program = "python"
     scope = Scope()
 
     reads_utf16: bool = True
     whole_file: bool = False
-    """One search over each file, with no flags: `^` is the start of the file."""
+    """Whether each file is searched as one text, so that `^` is the start of the file."""
 
     @property
-    def available(self) -> bool:
-        return True
+    def problem(self) -> str | None:
+        return None
 
     def describe(self, pattern: Pattern | None = None) -> Backend:
         return Backend(f"python {self.version()}", "Python re")
@@ -39,21 +40,21 @@ class PythonWalker(Matcher):
         return sys.version.split()[0]
 
     def regex(self, pattern: Pattern) -> str:
-        """The pattern in Python's syntax; a stand-in for another dialect translates here."""
+        """The pattern in Python's syntax. A stand-in for another dialect translates it here."""
         return pattern.text
 
     def count(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
         request = self._request(pattern, files) | {"count": True}
         return runner.remembered(
             json.dumps(request),
-            lambda: {files[index]: count for index, count in _ask(request, runner)},
+            lambda: {files[index]: count for index, count in _run_worker(request, runner)},
         )
 
     def lines(
         self, pattern: Pattern, files: Sequence[str], runner: Runner, skip: int = 0
     ) -> Iterator[MatchedLine]:
         request = self._request(pattern, files) | {"count": False, "skip": skip}
-        for index, number, raw, spans in _ask(request, runner):
+        for index, number, raw, spans in _run_worker(request, runner):
             data = raw.encode("utf-8", "surrogateescape")
             yield MatchedLine(files[index], number, data, [(start, stop) for start, stop in spans])
 
@@ -79,12 +80,11 @@ class PythonWalker(Matcher):
         }
 
 
-def _ask(request: dict[str, Any], runner: Runner) -> Iterator[list[Any]]:
-    """A regex that has run away cannot be interrupted in a thread, but a process can be killed."""
+def _run_worker(request: dict[str, Any], runner: Runner) -> Iterator[list[Any]]:
+    """Search in a child process, since a runaway regex cannot be interrupted in a thread."""
     from grepglass.search.backends import python_worker
 
-    with open(python_worker.__file__) as worker:
-        argv = [os.path.realpath(sys.executable), "-I", "-S", "-c", worker.read()]
+    argv = script_command("python_worker.py")
     runner.log.append(
         f"# Python: re.compile({request['regex']!r}), {len(request['files']):,} files"
     )

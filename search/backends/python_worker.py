@@ -1,6 +1,6 @@
-"""The Python backend's child process: one JSON request in, JSON lines out.
+"""The Python backend's child process. It reads one JSON request and prints JSON lines.
 
-It is run as a script, confined, so it imports nothing but the standard library.
+It runs as a script inside the sandbox, so it imports nothing but the standard library.
 """
 
 import codecs
@@ -18,6 +18,7 @@ LINE_TOO_LONG, OUT_OF_MEMORY = 3, 4
 """Exit statuses. Any other failure is explained on standard error."""
 
 Found = tuple[int, str, list[tuple[int, int]]]
+"""A line's number, its text, and where the pattern matched in it."""
 
 
 def by_line(path: str, regex: re.Pattern[str], request: dict[str, Any]) -> Iterator[Found]:
@@ -28,8 +29,9 @@ def by_line(path: str, regex: re.Pattern[str], request: dict[str, Any]) -> Itera
             continue
         lines = block.split("\n")
         unended = lines.pop()
-        for place in [place for place, line in enumerate(lines) if search(line)]:
-            yield number + place, lines[place] + "\n", spans_in(lines[place], regex, request)
+        for offset, line in enumerate(lines):
+            if search(line):
+                yield number + offset, line + "\n", spans_in(line, regex, request)
         number += len(lines)
         if unended and search(unended):
             yield number, unended, spans_in(unended, regex, request)
@@ -37,7 +39,7 @@ def by_line(path: str, regex: re.Pattern[str], request: dict[str, Any]) -> Itera
 
 @functools.cache
 def needed_text(regex: re.Pattern[str]) -> re.Pattern[str] | None:
-    """The plain word that starts every match, if there is one. Most files can be passed over."""
+    """The plain word that starts every match, if any. Blocks that lack it need no search."""
     word = re.match(r"(?:\^|\\b)?(\w{2,})(?![?*{])", regex.pattern)
     return re.compile(word[1], regex.flags) if word and "|" not in regex.pattern else None
 
@@ -55,7 +57,7 @@ def across_lines(path: str, regex: re.Pattern[str], request: dict[str, Any]) -> 
 
 
 def blocks(path: str, size: int, seconds: int) -> Iterator[str]:
-    """Whole lines, about `size` characters at a time."""
+    """Read whole lines, about `size` characters at a time, restarting the alarm for each block."""
     with open(path, "rb") as raw:
         is_wide = raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     encoding, errors = ("utf-16", "replace") if is_wide else ("utf-8-sig", "surrogateescape")
@@ -77,7 +79,9 @@ def in_bytes(line: str, offset: int) -> int:
 
 
 def compiled(request: dict[str, Any]) -> re.Pattern[str]:
-    flags = re.I * request["ignore_case"] | (re.M | re.S) * request["multiline"]
+    flags = re.IGNORECASE if request["ignore_case"] else re.NOFLAG
+    if request["multiline"]:
+        flags |= re.MULTILINE | re.DOTALL
     source = re.escape(request["regex"]) if request["literal"] else str(request["regex"])
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -87,7 +91,7 @@ def compiled(request: dict[str, Any]) -> re.Pattern[str]:
 
 
 def send(record: list[Any]) -> None:
-    """The clock stops while we wait for the reader, who may be paging."""
+    """Print a record. The alarm is paused meanwhile, since the reader may be slow to take it."""
     left = signal.alarm(0)
     print(json.dumps(record))
     signal.alarm(left)
@@ -105,10 +109,13 @@ def main() -> None:
                 send([index, sum(1 for _ in search(path, regex, request))])
                 continue
             for number, line, spans in search(path, regex, request):
-                if (skip := skip - 1) < 0:
-                    if len(line) > request["max_line"]:
-                        sys.exit(LINE_TOO_LONG)
-                    send([index, number, line, [[in_bytes(line, n) for n in s] for s in spans]])
+                if skip:
+                    skip -= 1
+                    continue
+                if len(line) > request["max_line"]:
+                    sys.exit(LINE_TOO_LONG)
+                byte_spans = [(in_bytes(line, start), in_bytes(line, end)) for start, end in spans]
+                send([index, number, line, byte_spans])
         except OSError:
             continue
         except MemoryError:

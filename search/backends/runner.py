@@ -3,13 +3,14 @@
 import os
 import shlex
 import subprocess
+import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import IO, Any, ClassVar, NamedTuple, TypeVar
 
 from grepglass.search.backends.environment import child_environment
-from grepglass.search.backends.sandbox import confined
+from grepglass.search.backends.sandbox import SCRIPTS_FOLDER, confined
 from grepglass.search.backends.shims import installed_programs, is_shim
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
@@ -51,6 +52,12 @@ def find_program(name: str) -> str | None:
 
 def _is_executable(path: str) -> bool:
     return os.path.isfile(path) and os.access(path, os.X_OK)
+
+
+def script_command(name: str) -> list[str]:
+    """The command that runs one of this package's scripts, isolated from the user's Python."""
+    script = os.path.join(SCRIPTS_FOLDER, name)
+    return [os.path.realpath(sys.executable), "-I", "-S", "-X", "utf8", script]
 
 
 def line_too_long(what: str) -> GrepglassError:

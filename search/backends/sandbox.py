@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+SCRIPTS_FOLDER = os.path.dirname(__file__)
+"""It holds the scripts that run as child processes, so every child may read it."""
+
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION, _PATH_BENEATH, _NO_NEW_PRIVILEGES = 1, 1, 38
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_FOLDER, _TRUNCATE = 1, 2, 4, 8, 1 << 14
@@ -33,7 +36,7 @@ _SYSTEM_FILES = (
 
 @cache
 def landlock_version() -> int:
-    """The kernel's Landlock ABI; 0 where there is none, as on macOS."""
+    """The version of the kernel's Landlock interface, or 0 if it has none, as on macOS."""
     if sys.platform != "linux":
         return 0
     return max(0, int(_libc().syscall(_CREATE_RULESET, None, 0, _ASK_VERSION)))
@@ -42,7 +45,7 @@ def landlock_version() -> int:
 def confined(roots: Roots, program: str, start: Callable[[], T]) -> T:
     """Call `start`, which starts `program`, so that the child inherits the confinement.
 
-    Landlock binds the calling thread for good, so this spends a thread on it.
+    Landlock restricts the calling thread for good, so each child is started from a new thread.
     """
     if not landlock_version():
         return start()
@@ -64,8 +67,9 @@ def confined(roots: Roots, program: str, start: Callable[[], T]) -> T:
 
 
 def _grants(roots: Roots, program: str) -> Iterator[tuple[str, int]]:
+    """Each path that the child may use, with its rights there."""
     yield os.devnull, _READ_FILE | _WRITE_FILE | _TRUNCATE
-    outside = [*_SYSTEM_FILES, git.global_ignore_file(), git.user_git_folder()]
+    outside = [*_SYSTEM_FILES, SCRIPTS_FOLDER, git.global_ignore_file(), git.user_git_folder()]
     for folder in roots.folders:
         yield from _around(folder, runs_git=os.path.basename(program) == "git")
     yield from ((path, _READ) for path in (*outside, *git.global_config_files(), *roots.folders))

@@ -3,7 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from grepglass.search.backends.choice import NO_RIPGREP, PYTHON, RIPGREP, first_available
+from grepglass.search.backends.choice import (
+    PYTHON,
+    RIPGREP,
+    first_available,
+    why_unavailable,
+)
 from grepglass.search.backends.matcher import Matcher, Pattern
 from grepglass.search.model import Backend
 from grepglass.search.pipeline.order import Order
@@ -72,9 +77,8 @@ class Behaviour:
         ours, wanted = self.matcher.describe(pattern), self.backend or RIPGREP
         if wanted.available:
             return Backend(ours.name, ours.dialect, self.stands_in_for or ours.stands_in_for)
-        note = NO_RIPGREP if wanted is RIPGREP else f"{wanted.program} is not installed"
         stands_in_for = self.stands_in_for or (self.backend.name if self.backend else "")
-        return Backend(ours.name, ours.dialect, stands_in_for, note)
+        return Backend(ours.name, ours.dialect, stands_in_for, why_unavailable(wanted))
 
     def line_at(self, offset: int | None) -> int:
         """The line, from 1, at which a read with this offset starts."""

@@ -3,21 +3,23 @@
 import os
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import click
 
-from grepglass.search import GrepglassError
+from grepglass.search import Engine, GrepglassError
 from grepglass.search.backends import (
     MATCHERS,
-    NO_RIPGREP,
     RIPGREP,
     first_available,
     landlock_version,
+    why_unavailable,
 )
 from grepglass.search.harnesses import custom_names, load_profile, profiles_folder
 from grepglass.search.scope import Roots, ancestors
 from grepglass.search.settings import cache_folder, data_folder, load_settings, settings_file
+from grepglass.search.temporary import TemporaryFolder
 from grepglass.tui.cli import options
 from grepglass.tui.cli.output import say, say_json
 
@@ -25,6 +27,8 @@ _OLDEST_RIPGREP = 13
 
 
 class Check(NamedTuple):
+    """One line of the report."""
+
     name: str
     state: str
     """`ok`; `note` for something optional that is missing; `error` for something broken."""
@@ -48,14 +52,33 @@ def command(roots: tuple[str, ...], as_json: bool) -> int:
 def _backends() -> Iterator[Check]:
     for name, matcher in MATCHERS.items():
         if not matcher.available:
-            yield Check(name, "note", NO_RIPGREP if matcher is RIPGREP else "not installed")
+            yield Check(name, "note", why_unavailable(matcher))
             continue
         backend, major = matcher.describe(), matcher.version().partition(".")[0]
-        detail = f"{backend}, {backend.dialect}" + " (in use)" * (matcher is first_available())
+        detail = f"{backend}, {backend.dialect}"
+        if matcher is first_available():
+            detail += " (in use)"
         if matcher is RIPGREP and major.isdigit() and int(major) < _OLDEST_RIPGREP:
             yield Check(name, "error", f"{detail}; grepglass needs {_OLDEST_RIPGREP} or later")
+        elif problem := _trial_search(name):
+            yield Check(name, "error", f"{detail}; a trial search failed: {problem}")
         else:
             yield Check(name, "ok", detail)
+
+
+def _trial_search(backend: str) -> str | None:
+    """Search a folder of our own, as any call would, and say what went wrong if anything did."""
+    try:
+        with TemporaryFolder() as folder:
+            path = Path(folder.path, "sample")
+            path.write_text("one\nwanted\n")
+            engine = Engine(Roots([folder.path], trusted=True), backend=backend)
+            reply = engine.grep("wanted", path=path.name)
+    except OSError as error:
+        return f"its folder could not be written: {error.strerror}"
+    if reply.error:
+        return " ".join(reply.error.message.split())
+    return None if [row.line for row in reply.results] == [2] else "it missed the one match"
 
 
 def _sandbox() -> Check:
@@ -72,7 +95,7 @@ def _roots(given: tuple[str, ...]) -> Check:
     except GrepglassError as error:
         return Check("roots", "error", error.message)
     roots.close()
-    limited = " (within ALLOWED_ROOTS)" * bool(os.environ.get("ALLOWED_ROOTS"))
+    limited = " (within ALLOWED_ROOTS)" if os.environ.get("ALLOWED_ROOTS") else ""
     return Check("roots", "ok", ", ".join(roots.given) + limited)
 
 
