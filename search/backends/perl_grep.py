@@ -36,22 +36,23 @@ def in_python_syntax(pattern: str) -> str:
             return _POSIX_CLASSES.get(token["posix_class"], token[0])
         return _PYTHON_SPELLINGS.get(token[0], token[0])
 
-    pattern = _SPELLED_DIFFERENTLY.sub(respell, pattern)
+    return _SPELLED_DIFFERENTLY.sub(respell, pattern)
+
+
+def as_group(pattern: str) -> str:
+    """Put a pattern in brackets. Flags such as `(?i)` must then belong to the group."""
+    re.compile(pattern)  # Our brackets could pair up with stray ones, so it is checked first.
     flagged = _GLOBAL_FLAGS.fullmatch(pattern)
     return f"(?{flagged[1]}:{flagged[2]})" if flagged else f"(?:{pattern})"
 
 
 def compiled(patterns: Sequence[str], flags: Flags) -> re.Pattern[str]:
-    source = "|".join(map(in_python_syntax, patterns))
+    source = "|".join(as_group(in_python_syntax(pattern)) for pattern in patterns)
     if "-x" in flags:
         source = f"^(?:{source})$"
     elif "-w" in flags:
         source = rf"(?<!\w)(?:{source})(?!\w)"
-    with warnings.catch_warnings(action="ignore"):
-        for pattern in patterns:
-            # Our own brackets could pair up with stray ones, so each pattern is checked bare.
-            re.compile(in_python_syntax(pattern).partition(":")[2][:-1])
-        return re.compile(source, re.IGNORECASE if "-i" in flags else re.NOFLAG)
+    return re.compile(source, re.IGNORECASE if "-i" in flags else re.NOFLAG)
 
 
 def spans_in(line: str, regex: re.Pattern[str]) -> Iterator[tuple[int, int]]:
@@ -96,6 +97,7 @@ def search(lines: Iterable[str], name: str, regex: re.Pattern[str], flags: Flags
 def main() -> int:
     options, paths = getopt.getopt(sys.argv[1:], "aHPce:inosvwx", ["null", "color="])
     flags, selected, has_failed = dict(options), 0, False
+    warnings.simplefilter("ignore")
     try:
         regex = compiled([value for name, value in options if name == "-e"], flags)
     except (re.error, OverflowError, RecursionError) as error:

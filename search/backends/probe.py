@@ -23,8 +23,8 @@ def probe(program: str) -> ProgramState:
         done = _run_once(program, "--version")
     except GrepglassError as error:
         return ProgramState(None, error.message)
-    # Status 2 is from a program that runs but lacks the flag, as BusyBox's grep does.
-    if done.status not in (0, 2):
+    # A program that merely lacks the flag, as BusyBox's grep does, complains of the option.
+    if done.status and "option" not in done.stderr:
         last_line = done.stderr.strip().rpartition("\n")[2]
         return ProgramState(None, last_line or f"it ended with status {done.status}")
     version = re.search(r"\d+(\.\d+)+", done.stdout.decode(errors="replace"))

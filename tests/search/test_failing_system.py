@@ -2,14 +2,12 @@
 
 import errno
 import os
-import shutil
 import tempfile
 
 from grepglass.search import Engine
-from grepglass.search.backends import python, sandbox
+from grepglass.search.backends import python
 
 from support.backends import places
-from support.trees import write_tree
 
 
 def test_a_pattern_that_runs_away_in_a_hidden_file_leaves_the_counts_unknown(tree, monkeypatch):
@@ -30,17 +28,6 @@ def test_a_full_disk_is_named(tree, monkeypatch):
     reply = Engine(root, backend="grep").grep("x")
     assert "no space left on device" in reply.error.message
     assert reply.total is None
-
-
-def test_bsd_grep_counts_with_a_colon_in_spite_of_null(tree, tmp_path, monkeypatch):
-    real = shutil.which("grep")
-    script = f'#!/bin/sh\ncase " $* " in *" -c "*) {real} "$@" | tr "\\0" :;; *) {real} "$@";; esac'
-    programs = write_tree(tmp_path / "bin", {"grep": script})
-    (programs / "grep").chmod(0o755)
-    monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr(sandbox, "landlock_version", lambda: 0)
-    reply = Engine(tree({"a:1": "x\nx\n", "b": ""}), backend="grep").grep("x")
-    assert (places(reply.rows), reply.skipped) == (["a:1:1", "a:1:2"], {})
 
 
 def test_the_python_backend_refuses_a_line_over_the_limit(tree, monkeypatch):

@@ -1,4 +1,4 @@
-"""On generated trees: shown plus hidden is everything, and our verdicts are ripgrep's."""
+"""On generated trees: shown plus hidden is everything, and our ignore rules agree with ripgrep's."""
 
 import os
 import subprocess
@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grepglass.search import Call, CancelToken, Cause, Engine
+from grepglass.search import Call, CancelToken, Engine
 from grepglass.search.harnesses.registry import built_in_profiles
 from grepglass.search.harnesses.translation import translate
 from grepglass.search.pipeline.params import Role
@@ -17,55 +17,9 @@ from grepglass.search.scope.area import Area
 from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import Roots
 
-from support.backends import each_backend, places
+from support.backends import each_backend
+from support.generated_trees import CONTENTS, IGNORE_FILES, PATHS, RULES, everything_in, lay_out
 from support.trees import write_tree
-
-FOLDERS = st.lists(st.sampled_from(["a", "b", ".d", "out", "a b"]), max_size=3)
-NAMES = st.sampled_from(["x.py", "y.log", ".z", "keep.log", "[i].c", "é.py"])
-PATHS = st.builds(lambda folders, name: "/".join([*folders, name]), FOLDERS, NAMES)
-GLOBS = st.sampled_from(
-    [
-        *("*", "**", "*/", "a", "a/", "/a", "b/*", "a/**", "**/b", "a/**/x.py", "*.log", "/*.py"),
-        *("keep.log", "out/", ".d", ".z", ".*", "?.py", "[xy].*", "*.{py,c}", "a/b/", "**/a/*.py"),
-        *(r"\[i\].c", "a/**/", "[!x]*.py"),
-    ]
-)
-RULES = st.lists(st.builds(str.__add__, st.sampled_from(["", "", "!"]), GLOBS), max_size=4)
-RULE_FILES = st.builds(
-    lambda folders, name: "/".join([*folders[:2], name]),
-    FOLDERS,
-    st.sampled_from([".gitignore", ".gitignore", ".ignore", ".rgignore", ".git/info/exclude"]),
-)
-IGNORE_FILES = st.dictionaries(RULE_FILES, RULES.map("\n".join), max_size=4)
-LINES = st.lists(st.sampled_from(["hit", "a hit hit", "miss", ""]), max_size=4)
-ENCODERS = st.sampled_from(
-    [
-        *[str.encode] * 4,
-        lambda text: text.encode("utf-16"),
-        lambda text: b"\0" + text.encode(),
-        lambda text: text.replace("\n", "\r\n").encode(),
-        lambda text: text.replace("a ", "é ").encode("latin-1"),
-    ]
-)
-CONTENTS = st.dictionaries(PATHS, st.tuples(LINES, ENCODERS), min_size=1, max_size=10)
-
-
-def lay_out(folder, contents, ignore_files, git):
-    files = {path: encode("\n".join(lines)) for path, (lines, encode) in contents.items()}
-    expected = [
-        f"{path}:{number}"
-        for path, (lines, _) in contents.items()
-        for number, line in enumerate(lines, 1)
-        if "hit" in line
-    ]
-    return write_tree(folder, files | ignore_files, git=git), sorted(expected)
-
-
-def everything_in(reply):
-    hidden = [row for group in reply.groups for row in group.rows()]
-    assert len(hidden) == reply.hidden_count
-    assert Cause.ERROR not in reply.hidden or reply.error
-    return sorted(places([*reply.results, *hidden]))
 
 
 @each_backend
@@ -108,7 +62,9 @@ def test_every_profile_accounts_for_every_match(profile, contents, ignore_files)
 @pytest.mark.ripgrep
 @settings(max_examples=150)
 @given(st.sets(PATHS, min_size=3, max_size=14), IGNORE_FILES, RULES, st.booleans(), RULES)
-def test_our_verdicts_are_ripgreps(paths, ignore_files, global_rules, git, globs):
+def test_our_rules_put_the_same_files_in_scope_as_ripgreps(
+    paths, ignore_files, global_rules, git, globs
+):
     rules = {".config/git/ignore": "\n".join(global_rules)}
     write_tree(os.environ["HOME"], rules)
     with tempfile.TemporaryDirectory() as folder:
