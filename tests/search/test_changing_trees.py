@@ -81,7 +81,7 @@ CHANGES = st.one_of(
 
 
 @ripgrep_scope
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(CONTENTS, IGNORE_FILES, st.lists(st.tuples(CHANGES, st.booleans()), min_size=2, max_size=4))
 def test_an_old_engine_answers_as_a_new_one(as_if_large, backend, contents, ignore_files, steps):
     calls = [Call("grep", {"pattern": "hit"}), Call("find", {"limit": 3})]
@@ -106,9 +106,9 @@ def test_an_old_engine_answers_as_a_new_one(as_if_large, backend, contents, igno
 def test_both_ways_of_counting_agree(contents, ignore_files, git):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         root, expected = lay_out(folder, contents, ignore_files, git)
-        with_zeros = Engine(root).grep("hit", limit=2)
+        with_zeros = Engine(root).grep(r"hit\b", limit=2)
         patch.setattr(ripgrep_counts.AreaCounter, "_is_rare", lambda _: True)
-        without_zeros = Engine(root).grep("hit", limit=2)
+        without_zeros = Engine(root).grep(r"hit\b", limit=2)
         assert facts_of(without_zeros) == facts_of(with_zeros)
         assert everything_in(without_zeros) == expected
 

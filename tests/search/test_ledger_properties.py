@@ -1,4 +1,4 @@
-"""On generated trees: shown plus hidden is everything, and our ignore rules agree with ripgrep's."""
+"""On generated trees: shown plus hidden is everything, and our rules agree with ripgrep's."""
 
 import os
 import subprocess

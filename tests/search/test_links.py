@@ -86,7 +86,7 @@ def test_a_mount_counts_as_what_it_leads_to(tmp_path, backend):
     )
     roots = Roots([copy]).widened(str(user))
     roots.mounts.update(str(copy / name) for name in mounts)
-    reply = Engine(roots, backend=backend).grep("hit")
+    reply = Engine(roots, backend=backend).grep("hit", path=str(copy))
     hidden = {} if backend == "grep" else {"nm/.store/p/x.js:1": "ignored"}
     assert everything_in(reply) == ["new.js:1", "nm/.store/p/x.js:1", "old.js:1"]
     assert hidden_places(reply) == hidden
@@ -153,5 +153,5 @@ def test_the_ledger_and_why_name_the_same_cause(backend, contents, ignore_files,
         for group in engine.call(call).groups:
             (place,) = places(group.rows(limit=1))
             for target in {place, os.path.relpath(real_place(root, place), root)}:
-                explanation = why(engine, call, target)
+                explanation = why(engine, call, target, with_remedy=False)
                 assert (explanation.cause, explanation.rule) == (group.cause, group.rule)

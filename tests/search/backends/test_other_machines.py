@@ -39,7 +39,7 @@ def test_apples_grep_loses_no_row_to_a_line_with_many_matches(tree, tmp_path, mo
         (r"id=\K\d+", ("-o",)),
         (r"(?i)ID(?==)", ("-c",)),
         (r"[[:upper:]]\w+", ("-w",)),
-        (r"(?<name>a)b", ("-v", "-e", "^$")),
+        (r"(?<name>a)b", ("-v",)),
         (r"caf.", ("-x", "-i")),
         ("a)(b", ()),
     ],
