@@ -19,7 +19,10 @@ from grepglass.search.harnesses.codex.script_values import (
     JsonOf,
     OutputOf,
     ScriptTooLarge,
+    built_in_result,
     concatenated,
+    member_of,
+    operation_result,
 )
 
 SHELL_TOOL = "exec_command"
@@ -193,10 +196,10 @@ class _Tracer:
         if pattern.type in ("array_pattern", "formal_parameters"):
             has_holes = re.search(r"[\[,]\s*,", _source(pattern))
             for index, item in enumerate(_children(pattern)):
-                self._bind(item, None if has_holes else _member(value, index))
+                self._bind(item, None if has_holes else member_of(value, index))
         elif pattern.type == "object_pattern":
             for item in _children(pattern):
-                part = _member(value, _source(item, "key") or _source(item))
+                part = member_of(value, _source(item, "key") or _source(item))
                 self._bind(item.child_by_field_name("value") or item, part)
         else:
             self._variables[_source(pattern)] = value
@@ -204,7 +207,7 @@ class _Tracer:
     def _follow_assignment_expression(self, node: Node) -> None:
         name, value = _source(node, "left"), self._field(node, "right")
         if operator := _source(node, "operator"):
-            value = _operation(operator.removesuffix("="), self._variables.get(name), value)
+            value = operation_result(operator.removesuffix("="), self._variables.get(name), value)
         # Changing a member, as in `r.output = …`, leaves the whole variable unknown.
         variable = re.split(r"\W", name)[0]
         self._ordered_effects += 1
@@ -274,15 +277,15 @@ class _Tracer:
         return members
 
     def _follow_member_expression(self, node: Node) -> object:
-        return _member(self._field(node, "object"), _source(node, "property"))
+        return member_of(self._field(node, "object"), _source(node, "property"))
 
     def _follow_subscript_expression(self, node: Node) -> object:
-        return _member(self._field(node, "object"), self._field(node, "index"))
+        return member_of(self._field(node, "object"), self._field(node, "index"))
 
     def _follow_binary_expression(self, node: Node) -> object:
         operator, left = _source(node, "operator"), self._field(node, "left")
         if operator not in ("&&", "||", "??"):
-            return _operation(operator, left, self._field(node, "right"))
+            return operation_result(operator, left, self._field(node, "right"))
         with self._uncertain():
             right = self._field(node, "right")
         keeps_left = operator == "??" or (operator == "||" and right == "")
@@ -306,12 +309,12 @@ class _Tracer:
             given = self._field(node, "arguments")
         args = given if isinstance(given, list) else []
         if name.startswith("tools."):
-            return self._record_tool_call(name.removeprefix("tools."), _member(args, 0))
+            return self._record_tool_call(name.removeprefix("tools."), member_of(args, 0))
         if name == "text":
-            self._record_print(_member(args, 0))
+            self._record_print(member_of(args, 0))
             return None
         if name.startswith(("Promise.", "JSON.")):
-            return _built_in(name, args)
+            return built_in_result(name, args)
         if callee and is_method:
             return self._call_method(owner, _source(callee, "property"), args)
         return self._call_function(owner, args)
@@ -333,12 +336,12 @@ class _Tracer:
         if not isinstance(function, _Function):
             return None
         with self._scope(function.variables):
-            self._bind(function.node.child_by_field_name("parameter"), _member(args, 0))
+            self._bind(function.node.child_by_field_name("parameter"), member_of(args, 0))
             self._bind(function.node.child_by_field_name("parameters"), args)
             return self._field(function.node, "body")
 
     def _call_method(self, owner: object, method: str, args: list[object]) -> object:
-        first = _member(args, 0)
+        first = member_of(args, 0)
         if isinstance(owner, list):
             self._spend(len(owner))
             if method in ("map", "forEach"):
@@ -359,37 +362,6 @@ class _Tracer:
         with self._uncertain():
             self._call_function(first, [])
         return None
-
-
-def _built_in(name: str, args: list[object]) -> object:
-    match name, args:
-        case "Promise.all", [list(results)]:
-            return results
-        case "Promise.allSettled", [list(results)]:
-            return [{"status": "fulfilled", "value": result} for result in results]
-        case "JSON.stringify", [value, *_]:
-            return JsonOf(value)
-    return None
-
-
-def _operation(operator: str, left: object, right: object) -> object:
-    if operator in ("===", "==") and isinstance(left, str) and isinstance(right, str):
-        return left == right
-    if operator != "+":
-        return None
-    if isinstance(left, int) and isinstance(right, int):
-        return left + right if left + right < 2**53 else None
-    return concatenated((left, right))
-
-
-def _member(value: object, key: object) -> object:
-    if isinstance(value, dict) and isinstance(key, str):
-        return value.get(key)
-    if isinstance(value, list) and key == "length":
-        return len(value)
-    if isinstance(value, list) and isinstance(key, int) and key < len(value):
-        return value[key]
-    return None
 
 
 def _children(node: Node) -> list[Node]:

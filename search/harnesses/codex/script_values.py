@@ -63,3 +63,37 @@ def concatenated(values: Iterable[object]) -> str | Concatenation:
         case [str(text)]:
             return text
     return Concatenation(tuple(pieces))
+
+
+def built_in_result(name: str, args: list[object]) -> object:
+    """Give the result of a call to `Promise` or `JSON`, for the few functions that scripts use."""
+    match name, args:
+        case "Promise.all", [list(results)]:
+            return results
+        case "Promise.allSettled", [list(results)]:
+            return [{"status": "fulfilled", "value": result} for result in results]
+        case "JSON.stringify", [value, *_]:
+            return JsonOf(value)
+    return None
+
+
+def operation_result(operator: str, left: object, right: object) -> object:
+    """Give the result of a sum, a concatenation or a comparison of strings."""
+    if operator in ("===", "==") and isinstance(left, str) and isinstance(right, str):
+        return left == right
+    if operator != "+":
+        return None
+    if isinstance(left, int) and isinstance(right, int):
+        return left + right if left + right < 2**53 else None
+    return concatenated((left, right))
+
+
+def member_of(value: object, key: object) -> object:
+    """Give an object's member, a list's item or a list's length."""
+    if isinstance(value, dict) and isinstance(key, str):
+        return value.get(key)
+    if isinstance(value, list) and key == "length":
+        return len(value)
+    if isinstance(value, list) and isinstance(key, int) and key < len(value):
+        return value[key]
+    return None
