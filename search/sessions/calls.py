@@ -1,45 +1,45 @@
 """A logged call as the audit sees it.
 
-A long log holds millions of rows, so a reply is read back only when something asks for its rows.
-The `may_` tests are cheap, and spare most replies that.
+A long log holds millions of rows, so a reply is parsed only when something asks for its rows.
+`may_show` and `may_say_capped` are cheap tests that spare most replies from being parsed.
 """
 
 import json
 import os
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from grepglass.search.harnesses.translation import Values, values_of
 from grepglass.search.logs.session import LoggedCall
 from grepglass.search.model import Call, Row, estimate_tokens
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import ParsedReply, Tool, ToolKind
 from grepglass.search.scope.roots import is_under
 from grepglass.search.sessions.replay.variants import Variant
 from grepglass.search.sessions.request import Request, request_of
 from grepglass.search.sessions.shown import ReplyReader, ShownReply
-from grepglass.search.shell.steps import classify
+from grepglass.search.shell.steps import classify, steps_in
 
 SEARCHES = (ToolKind.GREP, ToolKind.FIND, ToolKind.LIST, ToolKind.SEARCH)
 
 _LONGEST_EMPTY_REPLY = 800
-_classify = lru_cache(maxsize=1024)(classify)
 
 
 class AuditedCall:
-    """Any tool call. `kind` is None unless it is a search or a read."""
+    """Any tool call of a session. `kind` is None unless it is a search or a read."""
 
     def __init__(self, number: int, logged: LoggedCall, reader: ReplyReader) -> None:
         self.number = number
         """Its place among the session's calls, from 1."""
         self.logged, self.text, self._reader = logged, logged.text or "", reader
         self.call: Call | None = None
-        """In today's names, with the log's own paths."""
+        """The call in the profile's current names, with the log's own paths."""
         self.tool: Tool | None = None
         self.kind: ToolKind | None = None
         self.command = ""
         """The command line, if the call went to a shell."""
-        if logged.replay and not logged.edited:
+        if logged.replay:
             self._identify(logged.replay)
 
     @cached_property
@@ -69,7 +69,7 @@ class AuditedCall:
 
     @cached_property
     def request(self) -> Request:
-        return request_of(self.values)
+        return request_of(self.values, self._dialect)
 
     @cached_property
     def typed(self) -> str:
@@ -115,9 +115,13 @@ class AuditedCall:
         """Whether the reply was empty or a failure."""
         return self.is_empty or self.reading.failed
 
-    @property
-    def may_change_files(self) -> bool:
-        return bool(self.logged.edited) or (bool(self.command) and not self.kind)
+    @cached_property
+    def other_work(self) -> str:
+        """What the agent typed that may have changed files: an edit, or part of a command line."""
+        if self.logged.edited or (self.command and not self.kind):
+            return self.typed
+        steps = steps_in(self.command, self._dialect) if self.command else ()
+        return "\n".join(step.text for step in steps if step.refusal and not step.kind)
 
     @property
     def session_folder(self) -> str:
@@ -147,7 +151,7 @@ class AuditedCall:
         return any(folder == "." or is_under(path, folder) for folder in folders)
 
     def name_of(self, path: str) -> str:
-        """A path that the call uses, from the session's folder."""
+        """Makes a path that the call uses relative to the session's folder."""
         return self._reader.folder.shown(path, self.logged.cwd)
 
     @property
@@ -156,12 +160,18 @@ class AuditedCall:
             return True
         return self.tool is not None and self.tool.may_say_capped(self.text)
 
+    @property
+    def _dialect(self) -> ShellDialect:
+        return (self.tool.behaviour.shell if self.tool else None) or ShellDialect.BASH
+
     def _identify(self, calls: Sequence[Call]) -> None:
         call = calls[0]
         if not (tool := self._reader.variants[0].profile.tool_for(call)):
+            return
+        if self.logged.edited and tool.kind is not ToolKind.SHELL:
             return
         self.call, self.tool, self.kind = call, tool, tool.kind
         if tool.kind is ToolKind.SHELL and (param := tool.param(Role.COMMAND)):
             self.command = "\n".join(str(each.args.get(param.name, "")) for each in calls)
             self.call = Call(call.tool, {**call.args, param.name: self.command})
-            self.kind = _classify(self.command)
+            self.kind = classify(self.command, self._dialect)

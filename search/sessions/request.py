@@ -9,8 +9,9 @@ from functools import cached_property, lru_cache
 
 from grepglass.search.harnesses.translation import Values
 from grepglass.search.model import Row
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
-from grepglass.search.shell.steps import steps_in
+from grepglass.search.shell.steps import LineStep, steps_in
 
 _GLOB_FLAGS = ("--glob", "--iglob", "--include")
 _EXCLUDING_FLAGS = ("--exclude", "--exclude-dir")
@@ -81,9 +82,9 @@ class Request:
         )
 
 
-def request_of(values: Values) -> Request:
+def request_of(values: Values, dialect: ShellDialect) -> Request:
     if Role.COMMAND in values:
-        return _from_command_line(values[Role.COMMAND])
+        return _from_command_line(values[Role.COMMAND], dialect)
     glob = values.get(Role.GLOB, "")
     globs = [glob] if isinstance(glob, str) else list(map(str, glob))
     return Request(
@@ -97,8 +98,9 @@ def request_of(values: Values) -> Request:
 
 
 @lru_cache(maxsize=1024)
-def _from_command_line(line: str) -> Request:
-    searching = [command for step in steps_in(line) if step.kind for command in step.commands]
+def _from_command_line(line: str, dialect: ShellDialect) -> Request:
+    steps = [step for step in steps_in(line, dialect) if step.kind]
+    searching = [command for step in steps for command in step.commands]
     commands = [each for command in searching for each in (command, command.inner) if each]
     orders = {command.record.has_stable_order(command) for command in commands}
     globs = [glob for c in commands for flag in _GLOB_FLAGS for glob in c.values(flag)]
@@ -106,7 +108,7 @@ def _from_command_line(line: str) -> Request:
     inverted = [c for c in commands if c.has("--invert-match")]
     return Request(
         pattern="|".join(pattern for c in commands for pattern in c.record.search_terms(c)),
-        paths=_paths_of(line),
+        paths=_paths_of(steps),
         glob=next((glob for glob in globs if not glob.startswith("!")), ""),
         excluded=(*excluded, *(glob[1:] for glob in globs if glob.startswith("!"))),
         line_filters=tuple(pattern.text for c in inverted for pattern in c.patterns),
@@ -116,9 +118,9 @@ def _from_command_line(line: str) -> Request:
     )
 
 
-def _paths_of(line: str) -> tuple[str, ...]:
+def _paths_of(steps: Sequence[LineStep]) -> tuple[str, ...]:
     paths = []
-    for step in (step for step in steps_in(line) if step.kind):
+    for step in steps:
         sources = (c for c in step.commands if c.kind and c.piped_from is None)
         folder = step.folder or ""
         paths += [os.path.join(folder, path) for c in sources for path in c.paths] or [folder]

@@ -221,11 +221,7 @@ class ClaimCheck:
         """Whether the agent had not seen the row, and had not changed its file since the call."""
         name, text = os.path.basename(row.path), row.text.strip()
         for call in self._earlier:
-            if (
-                call.may_change_files
-                and call.number > self.call.number
-                and _names_file(call, row.path)
-            ):
+            if call.number > self.call.number and _names_file(call, row.path):
                 return False
             if name not in call.text and name not in call.typed:
                 continue
@@ -251,5 +247,5 @@ def _is_test(path: str) -> bool:
 def _names_file(call: AuditedCall, path: str) -> bool:
     """Whether a call names the file, or ends a word with a folder above it, as `rm -r` does."""
     parts = path.split("/")
-    words = {os.path.basename(word.strip("'\"/")) for word in call.command.split()}
-    return parts[-1] in call.typed or not words.isdisjoint(parts)
+    words = {os.path.basename(word.strip("'\"/")) for word in call.other_work.split()}
+    return parts[-1] in call.other_work or (bool(call.command) and not words.isdisjoint(parts))

@@ -68,7 +68,7 @@ def _refuted_by_the_log(conclusion: Conclusion, timeline: Timeline) -> Finding |
         return None
     check = ClaimCheck(conclusion, call, timeline)
     for later in timeline.calls[call.number : conclusion.after + _SOON]:
-        if later.may_change_files:
+        if later.other_work:
             return None
         if later.number <= conclusion.after or not later.kind:
             continue

@@ -120,8 +120,8 @@ def _removed_by(call: AuditedCall) -> Iterator[str]:
     """The text that a call took out of some file, or may have."""
     if call.logged.edited:
         yield from (_old_text(edit, call) for edit in call.logged.edits)
-    elif call.may_change_files:
-        yield call.command
+    else:
+        yield call.other_work
 
 
 def _old_text(edit: FileEdit, call: AuditedCall) -> str:

@@ -72,7 +72,8 @@ class _FruitlessCall:
         return replace(finding, detail=failure.message)
 
     def silent_failure(self) -> Finding | None:
-        failure, status = self.experiments.failure, self.call.logged.exit_code or 0
+        failure = self.experiments.failure
+        status = 0 if self.call.other_work else self.call.logged.exit_code or 0
         if self.call.kind is not ToolKind.GREP or not (failure or status > 1):
             return None
         retry, evidence = self.retries.first, Evidence.LOG if status > 1 else Evidence.REPLAY
