@@ -125,12 +125,17 @@ class GitGrep(PosixMatcher):
         if area.scope != self.scope or area.globs or inventory.has_mount_in_scope():
             return False
         return all(
-            os.path.isdir(top) and _is_in_repository(top) and git_opens(top, runner)
+            os.path.isdir(top) and _is_in_repository(top) and _git_opens(top, runner)
             for top in inventory.tops.values()
         )
 
 
-def git_opens(folder: str, runner: Runner) -> bool:
+def refuses_owner(done: ProcessResult) -> bool:
+    """Whether git failed because another user owns the repository."""
+    return done.status != 0 and "safe.directory" in done.stderr
+
+
+def _git_opens(folder: str, runner: Runner) -> bool:
     """Whether git will use the folder's repository. It refuses one that another user owns."""
     return runner.unlogged().run([*SAFE_GIT, "rev-parse", "--git-dir"], folder).status == 0
 

@@ -24,7 +24,7 @@ _PAGES_A_STEP = 20
 _CONTINUATION_BYTES = range(0x80, 0xC0)
 
 
-class Page(NamedTuple):
+class FilePage(NamedTuple):
     first_line: int
     lines: list[bytes]
     starts_mid_line: bool
@@ -89,15 +89,15 @@ class PagedFile:
         place = min(bisect_left(firsts, line), len(firsts) - 1)
         return min(max(1, place + (firsts[place] == line)), self.pages_known)
 
-    def page(self, number: int, cancel: CancelToken | None = None) -> Page:
+    def page(self, number: int, cancel: CancelToken | None = None) -> FilePage:
         """A page past the end has no lines."""
         self._index_until(lambda: len(self._starts) > number, cancel)
         if number >= len(self._starts):
-            return Page(self.lines_known + 1, [], False, False)
+            return FilePage(self.lines_known + 1, [], False, False)
         start, stop = self._starts[number - 1 : number + 1]
         lines = BytesIO(self._read(start, stop - start)).readlines()
         mid_line = self._mid_line
-        return Page(self._first_lines[number - 1], lines, start in mid_line, stop in mid_line)
+        return FilePage(self._first_lines[number - 1], lines, start in mid_line, stop in mid_line)
 
     def lines(
         self, first: int = 1, cancel: CancelToken | None = None, width: int = MAX_LINE_BYTES

@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Matcher
 from grepglass.search.backends.runner import ProcessResult, find_program
 from grepglass.search.errors import ErrorKind, GrepglassError
@@ -180,6 +181,8 @@ class Invocation:
         """Run the real program. Every word of `argv` must have been checked."""
         if not find_program(argv[0]):
             raise NotReplayed(f"{argv[0]} is not installed")
+        if argv[0] == RIPGREP.program and RIPGREP.problem:
+            raise NotReplayed(RIPGREP.problem)
         runner = self.context.runner if stdin is None else self.context.runner.unlogged()
         return runner.run(argv, self.cwd, stdin=stdin, env=env)
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from grepglass.search.backends.grep import SystemGrep
+from grepglass.search.backends.grep import SystemGrep, grep_command
 from grepglass.search.backends.matcher import Pattern, UnprintedMatches
-from grepglass.search.backends.posix import pattern_flags
 from grepglass.search.backends.runner import Runner
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Row
@@ -57,7 +56,7 @@ class _TypedGrep(SystemGrep):
         for path, held in SystemGrep.withheld_files(self, pattern, counts, inventory, runner):
             printed = 0
             if held.cause is Cause.BINARY and b"\0" not in text.head_of(path, _SMALLEST_BUFFER):
-                done = runner.unlogged().run(["grep", *pattern_flags(pattern), "--", path], "/")
+                done = runner.unlogged().run([*grep_command(pattern), "--", path], "/")
                 printed = done.stdout.count(b"\n")
             if printed < held.stop:
                 yield path, held._replace(start=printed)

@@ -9,7 +9,7 @@ import unicodedata
 import pytest
 from click.testing import CliRunner
 
-from grepglass.search import CancelToken, Engine
+from grepglass.search import Call, CancelToken, Engine
 from grepglass.search.backends import environment
 from grepglass.search.backends.choice import GREP
 from grepglass.search.backends.grep import grep_command
@@ -59,6 +59,15 @@ def test_the_stand_in_for_perl_syntax_agrees_with_gnu_grep(
     use_apples_grep(tmp_path, monkeypatch)
     assert search() == expected
     assert "has no -P" in GREP.caveat(pattern)
+
+
+@pytest.mark.parametrize("line", ["grep -rnoE '<.*?>' .", "cat a | grep -noP '<.*?>'"])
+def test_a_lazy_repeat_is_replayed_with_apples_grep(tree, tmp_path, monkeypatch, line):
+    use_apples_grep(tmp_path, monkeypatch)
+    engine = Engine(tree({"a": "-\n<a><b>\n"}), profile="claude-code.shell-search")
+    reply = engine.call(Call("Bash", {"command": line}))
+    assert (reply.error, reply.text.replace("a:", "")) == (None, "2:<a>\n2:<b>")
+    assert any("has no -P" in flag.message for flag in reply.flags)
 
 
 @pytest.fixture
@@ -138,6 +147,8 @@ def test_our_walk_stands_in_when_git_refuses_the_owner(tree, monkeypatch):
     reply = engine.grep("x")
     assert (places(reply.rows), hidden_places(reply)) == (["a:1"], {"b:1": "ignored"})
     assert places(engine.find("a").rows) == ["a"]
+    shell = Engine(root, profile="claude-code")
+    assert shell.call(Call("Bash", {"command": "git ls-files"})).error.kind == "not-replayed"
 
 
 @each_backend

@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from grepglass.search.backends.git_grep import SAFE_GIT
+from grepglass.search.backends.git_grep import SAFE_GIT, refuses_owner
 from grepglass.search.backends.runner import ProcessResult
 from grepglass.search.errors import ErrorKind
 from grepglass.search.scope.git import repository_of
@@ -35,4 +35,7 @@ def logged_in_its_folder(command: ParsedCommand, logged: PrintedText) -> Printed
 def run_git(call: Invocation, *arguments: str) -> ProcessResult:
     """The repository's own settings can neither move the work tree nor reach the network."""
     confinement = (f"--work-tree={repository_of(call.cwd)}", "-c", "protocol.allow=never")
-    return call.run_real([*SAFE_GIT, *confinement, *arguments])
+    done = call.run_real([*SAFE_GIT, *confinement, *arguments])
+    if refuses_owner(done):
+        raise NotReplayed("git refuses this repository, because another user owns it")
+    return done

@@ -3,11 +3,12 @@
 import re
 from enum import Enum
 
+from grepglass.search.backends.choice import GREP
+from grepglass.search.backends.grep import grep_command
 from grepglass.search.backends.matcher import Pattern
-from grepglass.search.backends.posix import pattern_flags
 from grepglass.search.backends.runner import find_program
 from grepglass.search.errors import ErrorKind
-from grepglass.search.model import Unit
+from grepglass.search.model import FlagKind, Unit
 from grepglass.search.pipeline.grep_output import GrepLayout
 from grepglass.search.pipeline.searches import AreaSearch
 from grepglass.search.shell.commands import ParsedCommand
@@ -90,6 +91,8 @@ def posix_printer(
     colour = command.value("--color", "never")
     if colour != "never" and (colour not in ("", "auto") or call.on_terminal):
         raise NotReplayed("grep's colours are not modelled")
+    if command.program == "grep" and (caveat := GREP.caveat(pattern)):
+        call.flag(FlagKind.STAND_IN, caveat)
     names = prints_names(command, usually=many_files)
     layout = GrepLayout(names, command.has("--line-number"), *context, null=command.has("--null"))
     only_matches = (*numbering_grep(pattern), "-o")
@@ -98,7 +101,7 @@ def posix_printer(
 
 def numbering_grep(pattern: Pattern) -> tuple[str, ...]:
     """The real command that prints the matching lines of its input, numbered."""
-    return ("grep", "-n", "-a", *pattern_flags(pattern))
+    return tuple(grep_command(pattern, "-n", "-a"))
 
 
 def prints_names(command: ParsedCommand, *, usually: bool) -> bool:
