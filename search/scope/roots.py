@@ -109,6 +109,10 @@ class Roots:
         """Whether `path` is inside a root, going by the names alone."""
         return any(is_under(path, folder) for folder in self.folders)
 
+    def is_link(self, path: str) -> bool:
+        """Whether `path` is a symbolic link, and not one of the `mounts`."""
+        return os.path.islink(path) and os.path.normpath(path) not in self.mounts
+
     def real_path(self, path: str) -> str:
         """The one name of a file, with its links followed, but not its mounts."""
         real = os.path.realpath(path)

@@ -80,7 +80,11 @@ class Globber:
             yield (folder := waiting.pop())
             for name in self._names_in(folder):
                 path = self._absolute(folder + name)
-                if not name.startswith(".") and os.path.isdir(path) and not os.path.islink(path):
+                if (
+                    not name.startswith(".")
+                    and os.path.isdir(path)
+                    and not self.roots.is_link(path)
+                ):
                     waiting.append(f"{folder}{name}/")
 
     def _names_in(self, folder: str) -> list[str]:

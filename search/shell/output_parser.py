@@ -2,16 +2,15 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.tool import ParsedReply, ToolKind
 from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.output_split import split_output
-from grepglass.search.shell.program import PrintedText, all_programs
+from grepglass.search.shell.program import PrintedText
 from grepglass.search.shell.read_ranges import (
     NUMBERED_LINE,
     is_numbered_read,
@@ -24,10 +23,13 @@ from grepglass.search.shell.steps import LineStep, replayable_steps, steps_in
 _PLAIN_BASH = ShellSettings()
 _UNKNOWN = ParsedReply(None)
 _COLOURS = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
-_SHELL_PREFIX = r"(?:\S*/)?(?:ba|z)?sh|\(eval\)"
+_SHELL_PREFIX = r"(?:(?:\S*/)?(?:ba|z)?sh|\(eval\))(?:(?::\w+)?:\d+)?"
 _IS_NO_FAILURE = r"binary file matches|line \d+: error parsing glob"
 _ENDS_THE_SEARCH = re.compile(r"error|unrecog|invalid")
 _ABOUT_A_PATH = re.compile(r"No such file|os error")
+
+ErrorTest = Callable[[str], object]
+"""Tells whether a line of output is the start of an error."""
 
 
 def parse_output(
@@ -38,14 +40,15 @@ def parse_output(
     The rows are None unless the text shows what every search and read in the line printed.
     """
     steps, lines = steps_in(command, shell.dialect), _lines_of(output)
+    is_error = _error_test(steps)
     parts = [
-        _parse_step(step, own, cwd, shell) if own is not None else _UNKNOWN
+        _parse_step(step, own, cwd, shell, is_error) if own is not None else _UNKNOWN
         for step, own in zip(steps, split_output(steps, lines), strict=True)
         if step.kind
     ]
     if not parts:
         return _UNKNOWN
-    if len(lines) == 1 and _error_start().match(lines[0]) and parts[0].rows is None:
+    if len(lines) == 1 and is_error(lines[0]) and all(part.rows is None for part in parts):
         return ParsedReply(failed=True)
     rows: tuple[Row, ...] | None = None
     if all(part.rows is not None for part in parts):
@@ -72,16 +75,20 @@ def _lines_of(output: str) -> list[str]:
     return plain.removesuffix("\n").split("\n") if plain else []
 
 
-@cache
-def _error_start() -> re.Pattern[str]:
-    """Matches a line that is a program's error, or the shell's."""
-    names = "|".join(map(re.escape, ("fatal", *all_programs())))
-    prefix = rf"(?:{names}) ?|(?:{_SHELL_PREFIX})(?::\w+)?:\d+|{_SHELL_PREFIX}"
-    return re.compile(rf"(?:{prefix}): (?!.*(?:{_IS_NO_FAILURE}))|regex parse error")
+def _error_test(steps: Sequence[LineStep]) -> ErrorTest:
+    """Only the shell and the line's own programs can have printed an error."""
+    commands = (each for step in steps for c in step.commands for each in (c, c.inner) if each)
+    names = {
+        name
+        for command in commands
+        for name in (command.program, *command.record.output.error_names)
+    }
+    speakers = "|".join([_SHELL_PREFIX, *map(re.escape, names)])
+    return re.compile(rf"(?:{speakers}) ?: (?!.*(?:{_IS_NO_FAILURE}))|regex parse error").match
 
 
 def _parse_step(
-    step: LineStep, lines: Sequence[str], cwd: str, shell: ShellSettings
+    step: LineStep, lines: Sequence[str], cwd: str, shell: ShellSettings, is_error: ErrorTest
 ) -> ParsedReply:
     if not step.is_simple or step.folder is None:
         return _UNKNOWN
@@ -89,13 +96,15 @@ def _parse_step(
     folder = os.path.join(cwd, step.folder)
     if first.kind is ToolKind.READ:
         # A file can hold any text, so only a read's first line can be taken for an error.
-        if lines and _is_error_of(lines[0], stages):
+        if lines and is_error(lines[0]):
             return ParsedReply(() if len(first.paths) == 1 else None, failed=True)
         return ParsedReply(_file_rows(stages, lines, folder))
-    failed = any(map(_error_start().match, lines))
+    failed = any(map(is_error, lines))
     rows = None
     if all(map(keeps_lines, filters)):
-        printed = PrintedText(_without_errors(lines), folder, shell.terminal and not filters)
+        printed = PrintedText(
+            _without_errors(lines, is_error), folder, shell.terminal and not filters
+        )
         rows = first.record.output.rows(first, printed)
     fills_cap = bool(filters) and printed_ranges(filters[-1:]) == [range(1, len(lines) + 1)]
     return ParsedReply(rows, fills_cap=fills_cap, failed=failed)
@@ -109,16 +118,8 @@ def _from_last_source(stages: Sequence[ParsedCommand]) -> Sequence[ParsedCommand
     return stages
 
 
-def _is_error_of(line: str, stages: Sequence[ParsedCommand]) -> bool:
-    """A file may well start with `set: ` or `env: `, so the error must be one of these stages'."""
-    speaker = line.partition(":")[0].strip()
-    is_theirs = speaker in ("fatal", *(stage.program for stage in stages))
-    return bool(_error_start().match(line) and (is_theirs or re.fullmatch(_SHELL_PREFIX, speaker)))
-
-
-def _without_errors(lines: Sequence[str]) -> list[str]:
+def _without_errors(lines: Sequence[str], is_error: ErrorTest) -> list[str]:
     """A bad pattern's message runs over several lines, and comes with no results."""
-    is_error = _error_start().match
     first = lines[0] if lines and is_error(lines[0]) else ""
     if _ENDS_THE_SEARCH.search(first) and not _ABOUT_A_PATH.search(first):
         return []

@@ -30,6 +30,7 @@ _EXPANSION = re.compile(
     r"|\$\{?(?P<variable>[A-Za-z_]\w*|\d)(?(variable)\}?)|(?P<unclosed>`)"
 )
 _FLAG_WITH_VALUE = re.compile(r"--[\w-]+=")
+_SPECIAL_IN_A_NAME = re.compile(r"[][()$]")
 _ALWAYS_SET = ("PWD", "HOME")
 
 
@@ -79,7 +80,12 @@ class _ChangeFinder:
     def change_in(self, word: Word, command: ParsedCommand) -> _ChangedWord | None:
         source, program = self.line[slice(*word.span)], command.program
         pieces = list(_PIECE.finditer(source))
-        mended = word.span, _quoted(_without_quotes(pieces))
+        is_path = any(operand.span == word.span for operand in command.path_operands)
+        keeps_stars = is_path and "*" in source and _SPECIAL_IN_A_NAME.search(source)
+        mended = (
+            word.span,
+            _with_names_escaped(pieces) if keeps_stars else _quoted(_without_quotes(pieces)),
+        )
         if effect := self._expansion_effect(pieces, program):
             return _ChangedWord(mended, effect)
         if any("(" in (piece["bare"] or "") for piece in pieces) and "$(" not in source:
@@ -177,6 +183,14 @@ def _without_quotes(pieces: list[re.Match[str]], *, keeps_backslashes: bool = Fa
         return piece[0] if piece["escaped"] and keeps_backslashes else _content(piece)
 
     return "".join(map(text_of, pieces))
+
+
+def _with_names_escaped(pieces: list[re.Match[str]]) -> str:
+    """For `app/[slug]/*.tsx`, where the star was meant as a wildcard and the brackets were not."""
+    return "".join(
+        _SPECIAL_IN_A_NAME.sub(r"\\\g<0>", piece[0]) if piece["bare"] else piece[0]
+        for piece in pieces
+    )
 
 
 def _quoted(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import secrets
 import time
 from dataclasses import replace
@@ -16,7 +17,7 @@ from grepglass.search.harnesses.kit.shell_tool import (
 )
 from grepglass.search.harnesses.kit.truncation import keep_halves
 from grepglass.search.model import BYTES_PER_TOKEN, Flag, FlagKind
-from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.behaviour import Behaviour, ShellDialect
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param, Role
@@ -27,6 +28,7 @@ from grepglass.search.shell.output import Output
 from grepglass.search.shell.settings import ShellSettings
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
+_DIALECTS = {"pwsh": ShellDialect.POWERSHELL} | {each.value: each for each in ShellDialect}
 _COLLECTED_BYTES = 1024 * 1024
 _ALLOWANCE = 1.2
 """The whole reply, with its header, may be this many times the model's budget."""
@@ -65,8 +67,8 @@ def exec_command(budget: OutputBudget) -> Tool:
 
 
 def _run(args: Args, context: Context, *, in_tokens: bool) -> Answer:
-    if os.path.basename(args["shell"] or "bash") != "bash":
-        raise NotReplayed(f"only bash is modelled, and not {args['shell']}")
+    if args["shell"] and not _dialect_of(args):
+        raise NotReplayed(f"only bash and zsh are modelled, and not {args['shell']}")
     started, is_tty = time.perf_counter(), args["tty"]
     output = replay(args["cmd"], context, _shell_for(args), _folder(args["workdir"], context))
     text, size = output.text, output.size
@@ -91,7 +93,15 @@ def _run(args: Args, context: Context, *, in_tokens: bool) -> Answer:
 
 def _shell_for(args: Args) -> ShellSettings:
     is_tty = args.get("tty") is True
-    return ShellSettings("/bin/bash: line 1", terminal=is_tty, colour=False, keeps_middle=is_tty)
+    usual = ShellSettings("/bin/bash: line 1", terminal=is_tty, colour=False, keeps_middle=is_tty)
+    dialect = _dialect_of(args)
+    return replace(usual, dialect=dialect, is_dialect_fixed=True) if dialect else usual
+
+
+def _dialect_of(args: Args) -> ShellDialect | None:
+    """The shell that the call names, if it names one that we know."""
+    name = re.split(r"[/\\]", str(args.get("shell")))[-1].removesuffix(".exe")
+    return _DIALECTS.get(name)
 
 
 def _has_both_streams(output: Output, is_tty: bool) -> bool:

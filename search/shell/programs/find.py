@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import partial
+from typing import NamedTuple
 
 from grepglass.search.model import Backend, FlagKind, Row
 from grepglass.search.pipeline.source import Hit
@@ -35,8 +35,8 @@ from grepglass.search.shell.programs.find_expression import (
     exec_action_of,
     primaries_of,
 )
-from grepglass.search.shell.programs.find_links import hidden_behind_links
 from grepglass.search.shell.programs.find_remedies import FindRewriter
+from grepglass.search.shell.programs.find_walk import FindWalk
 from grepglass.search.shell.programs.kit.given_files import (
     check_number_of_runs,
     in_batches,
@@ -52,16 +52,23 @@ from grepglass.search.shell.programs.kit.listing import (
     name_rows,
     open_listing,
 )
-from grepglass.search.shell.programs.kit.system import run_utility
 from grepglass.search.shell.syntax.flags import ParsedFlag
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _NAMES_THE_FILE = re.compile(r"%[-\d.]*[pPf]")
-_UNMODELLED_FORMAT = re.compile(r"\\[0-7c]|%[-\d.]*Y|[\\%]$")
 _MISSING = re.compile(r"^find: [‘'](.*)[’']: (No such file or directory)$", re.MULTILINE)
 _WRITING_ACTIONS = ("-delete", "-fprint", "-fprint0", "-fprintf", "-fls")
 _EXEC_ENDINGS = (["-exec"], ["-print", "-exec"], ["-exec", "-print"])
 """The actions that an expression with `-exec` may end with. It may have no others."""
+
+
+class _Entry(NamedTuple):
+    """What find printed for one file."""
+
+    path: str
+    data: bytes
+    is_named: bool
+    """Whether `data` names the file, so that the file counts as shown."""
 
 
 def _find(call: Invocation) -> Execution:
@@ -81,16 +88,17 @@ def _list(call: Invocation, primaries: list[ParsedFlag]) -> Execution:
     actions = [option for option in primaries if option.name in PRINT_ACTIONS]
     if len({(action.name, action.text) for action in actions}) > 1:
         raise NotReplayed("find is replayed with one kind of output at a time")
-    modes = [option.name for option in command.options if option.name in LINK_MODES]
-    expression = [word for option in primaries for word in _words_of(option)]
-    done = run_utility(call, ["find", *modes, *typed, *expression])
+    walk = FindWalk(call, primaries)
+    done = walk.run()
     is_bfs = call.shell.find_is_bfs and not command.is_system
     for error in errors_of(done):
         yield _as_bfs(call, error) if is_bfs else error
-    entries = [
-        (os.path.normpath(os.path.join(call.cwd, name)) if name else "", data)
-        for name, data in _entries(done.stdout, actions[0] if actions else None)
-    ]
+    action = actions[0] if actions else None
+    entries = _entries(call, done.stdout, action)
+    if not done.status or entries:
+        mounts, in_mounts = walk.run_in_mounts()
+        entries = [entry for entry in entries if entry.path not in mounts]
+        entries += _entries(call, in_mounts, action)
     if done.status and not entries:
         return done.status
     depth = command.value("-maxdepth")
@@ -98,8 +106,8 @@ def _list(call: Invocation, primaries: list[ParsedFlag]) -> Execution:
         call.cwd, tuple(typed), NO_RULES, max_depth=int(depth) if depth.isdecimal() else None
     )
     backend = Backend("find", "glob", "bfs" if is_bfs else "")
-    printed = {path: data for path, data in entries if path}
-    find_hidden = partial(hidden_behind_links, call, primaries)
+    printed = {path: data for path, data, is_named in entries if is_named}
+    find_hidden = walk.hidden_behind_links
     source = open_listing(call, printed, area=area, find_hidden=find_hidden, backend=backend).source
 
     def as_printed(hit: Hit) -> OutputLine:
@@ -107,34 +115,25 @@ def _list(call: Invocation, primaries: list[ParsedFlag]) -> Execution:
 
     call.declare_format(source, lambda hits: map(as_printed, hits))
     yield Pipe(
-        OutputLine(line, Hit(source, path) if path else None)
-        for path, data in entries
+        OutputLine(line, Hit(source, path) if is_named else None)
+        for path, data, is_named in entries
         for line in split_lines(data)
     )
     return done.status
 
 
-def _words_of(option: ParsedFlag) -> list[str]:
-    """A format gets the file's path put before it, so that we know what each line is about."""
-    if option.name != "-printf":
-        return [option.name, option.text] if option.value else [option.name]
-    if _UNMODELLED_FORMAT.search(option.text):
-        raise NotReplayed(f"find -printf {option.text} is not modelled")
-    return [option.name, f"%p\\0{option.text}\\0"]
-
-
-def _entries(output: bytes, action: ParsedFlag | None) -> Iterator[tuple[str, bytes]]:
-    """For each file, its path if the agent's text names it, and that text."""
+def _entries(call: Invocation, output: bytes, action: ParsedFlag | None) -> list[_Entry]:
+    """Split the real find's output into what the agent's command prints for each file."""
+    fields, is_named = output.split(b"\0")[:-1], True
     if not action or action.name == "-print":
-        yield from ((os.fsdecode(line[:-1]), line) for line in split_lines(output))
-        return
-    fields = output.split(b"\0")[:-1]
-    if action.name == "-print0":
-        yield from ((os.fsdecode(name), name + b"\0") for name in fields)
-        return
-    is_named = _NAMES_THE_FILE.search(action.text)
-    for name, data in zip(fields[::2], fields[1::2], strict=False):
-        yield os.fsdecode(name) if is_named else "", data
+        pairs = [(line[:-1], line) for line in split_lines(output)]
+    elif action.name == "-print0":
+        pairs = [(name, name + b"\0") for name in fields]
+    else:
+        pairs = list(zip(fields[::2], fields[1::2], strict=False))
+        is_named = bool(_NAMES_THE_FILE.search(action.text))
+    paths = (os.path.normpath(os.path.join(call.cwd, os.fsdecode(name))) for name, _ in pairs)
+    return [_Entry(path, data, is_named) for path, (_, data) in zip(paths, pairs, strict=True)]
 
 
 def _as_bfs(call: Invocation, error: ErrorText) -> ErrorText:
@@ -237,7 +236,7 @@ PROGRAMS = (
         check=_check,
         unsafe_flags=dict.fromkeys(("-execdir", "-ok", "-okdir"), RUNS_A_PROGRAM)
         | dict.fromkeys(_WRITING_ACTIONS, WRITES),
-        output=OutputFormat(rows=_rows),
+        output=OutputFormat(rows=_rows, error_names=("bfs",)),
         remedies=FindRewriter,
     ),
 )

@@ -1,5 +1,6 @@
 """Reads the arguments of find: its starting points, and then an expression."""
 
+import re
 from collections import deque
 from collections.abc import Iterable
 from itertools import takewhile
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.syntax.flags import Argument, ParsedFlag, SplitArguments
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 LINK_MODES = ("-H", "-L", "-P")
 NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
@@ -28,6 +30,7 @@ _WITHOUT_A_VALUE = (
     *("-print", "-print0", "-prune", "-quit", "-empty", "-depth", "-xdev"),
     *("-readable", "-executable"),
 )
+_UNMODELLED_FORMAT = re.compile(r"\\[0-7c]|%[-\d.]*Y|[\\%]$")
 _EXEC_WORD = "a word of -exec"
 
 
@@ -69,6 +72,19 @@ class FindExpression:
 def primaries_of(command: ParsedCommand) -> list[ParsedFlag]:
     """The expression, without the words of any `-exec`."""
     return [option for option in command.options if option.name not in (*LINK_MODES, _EXEC_WORD)]
+
+
+def words_of(primaries: Iterable[ParsedFlag]) -> list[str]:
+    """The words for the real find. A format gets the file's path put before it, and NULs around."""
+    words = []
+    for option in primaries:
+        if option.name != "-printf":
+            words += [option.name, option.text] if option.value else [option.name]
+        elif _UNMODELLED_FORMAT.search(option.text):
+            raise NotReplayed(f"find -printf {option.text} is not modelled")
+        else:
+            words += [option.name, f"%p\\0{option.text}\\0"]
+    return words
 
 
 def exec_action_of(command: ParsedCommand) -> ExecAction | None:

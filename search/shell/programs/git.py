@@ -18,6 +18,7 @@ from grepglass.search.scope.area import Area, Exclusion, Scope
 from grepglass.search.scope.git import repository_of
 from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import ancestors, is_under
+from grepglass.search.scope.walk import walk
 from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation
 from grepglass.search.shell.pipes import OutputLine
@@ -30,6 +31,7 @@ from grepglass.search.shell.program import (
 )
 from grepglass.search.shell.programs.kit import searching
 from grepglass.search.shell.programs.kit.git import (
+    ERROR_NAMES,
     FATAL,
     NO_REPOSITORY,
     in_its_folder,
@@ -139,7 +141,9 @@ class _TrackedInventory(FileInventory):
     @cached_property
     def entries(self) -> list[str]:
         files = (path for path in (*self._listed, *self._others) if os.path.isfile(path))
-        return [path for path in files if not os.path.islink(path) and self.roots.contains(path)]
+        return [
+            path for path in files if not self.roots.is_link(path) and self.roots.contains(path)
+        ]
 
     @property
     def searched_paths(self) -> list[str]:
@@ -163,7 +167,14 @@ class _TrackedInventory(FileInventory):
 
     @cached_property
     def _others(self) -> list[str]:
-        return [path for path in _listed(self._call, ["--others"]) if path not in self._listed]
+        """The files that git does not track. To git, a mounted folder is a single link."""
+        others, mounts = [], self.roots.mounts
+        for path in _listed(self._call, ["--others"]):
+            if path in mounts and os.path.isdir(path):
+                others += walk(path, lambda _: True, self._call.context.cancel).entries
+            else:
+                others.append(path)
+        return [path for path in others if path not in self._listed]
 
 
 def _with_checked_pathspecs(call: Invocation) -> Invocation:
@@ -278,7 +289,7 @@ PROGRAMS = (
         flags=Grammar("-c --cached, -o --others, -i --ignored, --exclude-standard, -z"),
         kind=always(ToolKind.FIND),
         run=_ls_files,
-        output=OutputFormat(rows=_listed_rows),
+        output=OutputFormat(rows=_listed_rows, error_names=ERROR_NAMES),
         remedies=_PathspecRewriter,
     ),
     Program(
@@ -296,7 +307,7 @@ PROGRAMS = (
         run=_grep,
         check=_check_grep,
         unsafe_flags=dict.fromkeys(("-O", "--open-files-in-pager", "--textconv"), RUNS_A_PROGRAM),
-        output=OutputFormat(rows=_grep_rows),
+        output=OutputFormat(rows=_grep_rows, error_names=ERROR_NAMES),
         remedies=_GitGrepRewriter,
     ),
 )

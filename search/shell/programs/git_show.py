@@ -11,8 +11,8 @@ from grepglass.search.scope.pages import PagedFile
 from grepglass.search.scope.text import MAX_IN_MEMORY
 from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import ErrorText, Execution, Invocation, unchanged_lines
-from grepglass.search.shell.program import Program
-from grepglass.search.shell.programs.kit.git import FATAL, in_its_folder, run_git
+from grepglass.search.shell.program import OutputFormat, Program
+from grepglass.search.shell.programs.kit.git import ERROR_NAMES, FATAL, in_its_folder, run_git
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 from grepglass.search.words import size_text
@@ -81,5 +81,6 @@ PROGRAMS = (
         kind=lambda command: ToolKind.READ if _names_only_files(command) else None,
         run=_show,
         check=_check,
+        output=OutputFormat(error_names=ERROR_NAMES),
     ),
 )

@@ -224,7 +224,9 @@ PROGRAMS = (
         run=_grep,
         check=searching.check_max_count,
         reports_unknown_flags=True,
-        output=OutputFormat(rows=_rows, keeps_lines=keeps_lines),
+        output=OutputFormat(
+            rows=_rows, keeps_lines=keeps_lines, error_names=("ugrep", "egrep", "fgrep")
+        ),
         remedies=_GrepRewriter,
     ),
 )

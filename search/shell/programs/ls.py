@@ -9,13 +9,14 @@ from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
-from grepglass.search.model import Cause, Row, Span
+from grepglass.search.model import Cause, FlagKind, Row, Span
 from grepglass.search.pipeline.params import Switch
 from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.area import Area, Exclusion
 from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import is_under
+from grepglass.search.scope.walk import walk
 from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation, errors_of
 from grepglass.search.shell.pipes import OutputLine, Pipe, split_lines
@@ -36,6 +37,7 @@ _LONG_ROW = re.compile(
 )
 _CELL = re.compile(r"'[^']*'\S*|\"[^\"]*\"\S*|\S+")
 _QUOTED = re.compile(r"(['\"])(.*)\1(.?)")
+_ONLY_PICK_NAMES = ("-1", "--all", "--almost-all", "--reverse", "--")
 _TYPE_MARKS = {"--classify": "/*@|=", "-p": "/"}
 _TOTAL = re.compile(r"total [\d.,]+[A-Za-z]?")
 
@@ -50,7 +52,9 @@ def _ls(call: Invocation) -> Execution:
     if call.on_terminal:  # These go through the environment, as only GNU's ls has flags for them.
         env = {"QUOTING_STYLE": "shell-escape", "COLUMNS": str(call.shell.columns)}
         flags += [] if command.has("-l", "-1") else ["-C"]
-    done = run_utility(call, ["ls", *flags, "--", *command.paths], env=env)
+    done = run_utility(
+        call, ["ls", *flags, *_flags_for_mounts(call, tops), "--", *command.paths], env=env
+    )
     lines = split_lines(done.stdout)
     printed = PrintedText([os.fsdecode(line[:-1]) for line in lines], call.cwd, call.on_terminal)
     paths_by_line = [
@@ -71,6 +75,23 @@ def _ls(call: Invocation) -> Execution:
     return done.status
 
 
+def _flags_for_mounts(call: Invocation, tops: list[str]) -> list[str]:
+    """To the real ls a rebuilt tree's mount is a link, unless `-L` makes it follow every link."""
+    context, depth = call.context, _depth(call.command)
+    mounts = context.roots.mounts
+    only_names = all(option.name in _ONLY_PICK_NAMES for option in call.command.options)
+    if only_names or not any(is_under(mount, top) for mount in mounts for top in tops):
+        return []
+    folders = filter(os.path.isdir, tops)
+    walks = (walk(top, lambda _: True, context.cancel, depth, mounts=mounts) for top in folders)
+    if not any(map(context.roots.is_link, tops)) and not any(each.links for each in walks):
+        return ["-L"]
+    if depth is None:
+        raise NotReplayed("ls -R over both untracked files and symbolic links is not modelled")
+    call.flag(FlagKind.STAND_IN, "in a rebuilt tree, ls describes an untracked file as a link")
+    return ["-H"]
+
+
 def _hidden(
     command: ParsedCommand, tops: list[str], listed: list[str], inventory: FileInventory
 ) -> dict[str, Exclusion]:
@@ -81,7 +102,7 @@ def _hidden(
     behind_links = inventory.behind_links() if is_recursive else []
     dotfiles: Iterable[str] = ()
     if not command.has("--all", "--almost-all"):
-        entered = [path for path in listed if is_recursive and not os.path.islink(path)]
+        entered = [path for path in listed if is_recursive and not inventory.roots.is_link(path)]
         dotfiles = _dotfiles([*tops, *entered], set(listed))
         behind_links = [path for path in behind_links if not _is_dotted_below(path, tops)]
     hidden = dict.fromkeys(dotfiles, Exclusion(Cause.DOTFILE))

@@ -55,6 +55,11 @@ _BETWEEN_WORDS = re.compile(r"(?:[ \t]|\\\n)*")
 _BETWEEN_COMMANDS = re.compile(r"(?:[ \t\n]|\\\n)*")
 _WORD_OF_A_TEST = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^ \t])+""")
 _OPERATORS_OF_A_TEST = ("&&", "||")
+_MISREAD = re.compile(r"(?<=\n)\\[!-&(-~]|(?<= )==(?= *(?:[;&|\n]|\Z))")
+"""The grammar misreads an escape that starts a line, and a last argument of `==`.
+
+It is shown letters in their place. That is safe, since our words are cut from the line itself.
+"""
 _UNREADABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -62,7 +67,7 @@ def parse_bash(text: str) -> Script:
     """Raises `NotReplayed` if the line is not valid, or tree-sitter reads it unlike a shell."""
     if _UNREADABLE.search(text):
         raise NotReplayed("the line holds a NUL, or is not valid Unicode")
-    root = Parser(_language()).parse(text.encode()).root_node
+    root = Parser(_language()).parse(_MISREAD.sub("__", text).encode()).root_node
     if root.has_error:
         raise NotReplayed(NOT_UNDERSTOOD)
     return _TreeConverter(text).script_of(root.children, (0, len(text)))

@@ -34,7 +34,7 @@ def flag_kinds(reply):
     return {flag.kind for flag in reply.flags}
 
 
-def test_head_and_the_ignore_rules_each_own_what_they_hid(root):
+def test_head_and_the_ignore_rules_are_each_named_for_what_they_hid(root):
     reply = reply_to(root, "rg -n plum | head -2")
     assert places(reply) == [("a.txt", 1), ("a.txt", 2)]
     assert ledger(reply) == {"past head -n 2": 29, IGNORED: 3}
@@ -90,7 +90,7 @@ def test_a_page_has_an_offset_and_a_cap(root, command, lines, hidden):
     assert ledger(reply) == hidden
 
 
-def test_a_page_that_was_asked_for_owes_no_notice(root):
+def test_a_page_that_was_asked_for_needs_no_notice(root):
     reply = reply_to(root, "sed -n 4,5p a.txt")
     assert (reply.capped, reply.flags) == (True, ())
 
@@ -169,6 +169,21 @@ def test_files_that_never_reached_xargs_are_flagged(root):
     reply = reply_to(root, "rg --files | xargs grep jam | grep -v zzz")
     assert places(reply) == [("b.py", 1)]
     assert f"2 never reached xargs: {IGNORED}" in [flag.message for flag in reply.flags]
+
+
+def test_find_exec_counts_its_search_and_not_its_listing(root):
+    reply = reply_to(root, "find . -name '*.txt' -exec grep -H jam {} + | head -1")
+    assert (places(reply), ledger(reply)) == ([("out/c.txt", 2)], {})
+
+
+def test_an_awk_range_is_a_page(root):
+    hidden = {"before awk NR==4,NR==5": 3, "past awk NR==4,NR==5": 25}
+    assert ledger(reply_to(root, "awk 'NR==4,NR==5' a.txt")) == hidden
+
+
+@pytest.mark.parametrize("command", ["which cat", "set -o pipefail; cat a.txt | head -1"])
+def test_an_answer_that_depends_on_the_machine_is_flagged(root, command):
+    assert FlagKind.STAND_IN in flag_kinds(reply_to(root, command))
 
 
 def test_ugrep_obeys_gitignore_unless_it_is_bypassed(root):

@@ -1,4 +1,4 @@
-"""Lines that must not be replayed. Landlock is off here, so the allow-lists stand alone."""
+"""Lines that must not be replayed. Landlock is off here, so our own checks stand alone."""
 
 import os
 import subprocess
@@ -11,8 +11,10 @@ from grepglass.search.backends import sandbox
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Call
+from grepglass.search.pipeline import ShellDialect
 from grepglass.search.shell import output
 from grepglass.search.shell.output_parser import parse_output
+from grepglass.search.shell.settings import ShellSettings
 
 from support.shell import reply_to
 from support.trees import Link, numbered, write_tree
@@ -22,6 +24,7 @@ REFUSED = {
         *("cat a.txt > made", "cat a.txt 2>> made", "sed -i s/a/b/ a.txt", "sort -o made a.txt"),
         *("f=-delete; find . $f", "echo -i | xargs sed s/a/b/ a.txt"),
         *("find . -delete", "find . -fprint made", "uniq a.txt made", "cd trap && sort *"),
+        *(r"find . -name a.txt -exec cat {} \; -delete", "git show HEAD:a.txt > made"),
     ],
     "another program": [
         *("rg --pre cat x", "rg -nz x", r"find . -exec touch made {} \;", "git grep -O x"),
@@ -38,12 +41,14 @@ REFUSED = {
         "if true; then ls; else touch made; fi",
         "./rg x",
         "bash -c 'touch made'",
+        "zsh -c 'touch made'",
     ],
     "outside the": [
         *("cat ../outside/x", "cat door/x", "ls door/", "ls ..", "cd ..", "rg x ../outside"),
         *("grep -r x door", "find door/", "find . -newer ../outside/x", "wc -l door/x"),
         *("echo door/*", "echo */x", "echo ../*", "cat < door/x", "test -f door/x", "ls ~"),
         *("echo door/x | xargs cat", "git -C ../outside ls-files", "git ls-files ../outside"),
+        *("git show HEAD:../outside/x", r"find . -name door -exec cat {}/x \;", "[[ -f door/x ]]"),
     ],
     "out of the allowed roots": ["grep -R x .", "rg -L x", "find -L ."],
     "not modelled": [
@@ -66,7 +71,13 @@ REFUSED = {
         "a[0]=1",
     ],
     "background": ["ls &"],
-    "only with": ["ls | xargs touch", "bash a.txt"],
+    "only with": [
+        *("ls | xargs touch", "bash a.txt", "set -x", "which ../outside/x"),
+        *("awk 'BEGIN { system(\"touch made\") }'", "awk 'NR==1 {print > \"made\"}' a.txt"),
+    ],
+    "only at the end": [r"find . -exec cat {} \; -o -name x", r"find . ! -exec cat {} \;"],
+    "only for a file": ["git show HEAD", "git show HEAD -- a.txt"],
+    "has no commit": ["git show elsewhere:a.txt"],
     "not valid": ["echo 'open", "ls |", "echo \0"],
     "over": [
         "echo " + "a" * 30_000,
@@ -93,6 +104,7 @@ PIECES = [
         "wc",
     ),
     *("-n", "-r", "-c", "-1", "--", "-", "a.txt", ".", "*", "1,2p", "''", "é", "{a,b}", "$x"),
+    *("awk", "NR==1", "-exec", "{}", "+", "[[", "]]", "set", "-e", "<<E", "`", '"', "**/"),
     *("|", "&&", "||", ";", "\n", "(", ")", "2>&1", "2>/dev/null", "<", "\\", "#", "printf"),
 ]
 
@@ -166,4 +178,11 @@ def test_output_has_a_limit_unless_only_its_ends_are_kept(tree, monkeypatch):
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map(" ".join))
 def test_no_line_raises(root, command):
     assert "private" not in reply_to(root, command).text
-    assert parse_output(command, "a:1:b\n", "/work").failed is False
+    assert "private" not in reply_to(root, command, dialect=ShellDialect.ZSH).text
+    for dialect in ShellDialect:
+        assert not parse_output(command, "a:1:b\n", "/work", ShellSettings(dialect=dialect)).failed
+
+
+def test_powershell_is_never_replayed_as_bash(root):
+    reply = reply_to(root, r"cat a\.txt", dialect=ShellDialect.POWERSHELL)
+    assert reply.error.message == "not replayed: PowerShell is not modelled"

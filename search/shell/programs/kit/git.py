@@ -13,6 +13,7 @@ from grepglass.search.shell.program import PrintedText
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
 FATAL = 128
+ERROR_NAMES = ("fatal",)
 NO_REPOSITORY = ErrorText(
     "fatal: not a git repository (or any of the parent directories): .git\n", ErrorKind.MISSING
 )

@@ -41,7 +41,7 @@ class ListingSource(FileList):
         super().__init__(PYTHON, backend, inventory, runner)
 
     def row(self, hit: Hit) -> Row:
-        if os.path.isdir(hit.path) and not os.path.islink(hit.path):
+        if os.path.isdir(hit.path) and not self.roots.is_link(hit.path):
             self.inventory.folders.add(hit.path)
         return super().row(hit)
 
@@ -106,7 +106,10 @@ def followed_links(
     context, links = call.context, []
     folders = [top for top in tops if os.path.isdir(top)]
     for folder in folders:  # The list grows as it is read.
-        for link in filter(follows, sorted(walk(folder, follows, context.cancel).links)):
+        for link in filter(
+            follows,
+            sorted(walk(folder, follows, context.cancel, mounts=context.roots.mounts).links),
+        ):
             shown = context.roots.display(link)
             if not context.roots.contains(link):
                 raise NotReplayed(f"it would follow the link {shown} out of the allowed roots")

@@ -238,7 +238,7 @@ class SearchPrinter:
         source: AreaSearch = self.found.source
         area = replace(source.inventory.area, paths=(top,))
         outer = FileInventory(source.roots, area, self.found.cancel)
-        is_met = os.path.isfile(path) and not os.path.islink(path) and outer.asks_about(path)
+        is_met = os.path.isfile(path) and not source.roots.is_link(path) and outer.asks_about(path)
         return is_met and not outer.exclusion_of(path)
 
     def _name_of(self, path: str) -> str:

@@ -1,0 +1,121 @@
+"""`why` says what the shell did to a word, and its remedy is the line that was meant."""
+
+import pytest
+
+from grepglass.search import Call, Engine
+from grepglass.search.explain import why
+
+from support.trees import numbered
+
+pytestmark = pytest.mark.ripgrep
+
+FILES = {
+    "setup.py": "pass\n",
+    "app/$id.tsx": "fee\n",
+    "app/(shop)/page.tsx": "fee\n",
+    "app/[slug]/page.tsx": "fee\n",
+    "app/s/page.tsx": "other\n",
+    "docs/a.md": "Set `mode` first\ncost $total\nend\n",
+    "lib/top/b.py": "other\n",
+    "lib/pay/deep/c.py": "fee\nimpl Loom\n",
+    "lib/rows.txt": numbered("row {}", 50),
+}
+
+
+@pytest.fixture
+def explain(tree):
+    root = tree(FILES)
+
+    def explained(line, target, shell=None, **args):
+        engine = Engine(root, profile="codex", shell=shell)
+        answer = why(engine, Call("exec_command", {"cmd": line, **args}), target)
+        assert not answer.remedy or why(engine, answer.remedy, target).seen
+        return answer.cause, answer.sentence, answer.remedy and answer.remedy.args["cmd"]
+
+    return explained
+
+
+@pytest.mark.parametrize(
+    ("line", "target", "words", "remedy"),
+    [
+        ("rg fee app/$id.tsx", "app/$id.tsx:1", "rg received app/.tsx", "rg fee 'app/$id.tsx'"),
+        ('cat "app/$id.tsx"', "app/$id.tsx:1", "read $id as a variable", "cat 'app/$id.tsx'"),
+        ('rg "cost $total"', "docs/a.md:2", "received 'cost '", "rg -F 'cost $total'"),
+        ('rg "Set `mode` first"', "docs/a.md:1", "received 'Set  first'", "rg 'Set `mode` first'"),
+        ('rg "Set `mode" | head', "docs/a.md:1", "rg never ran", "rg 'Set `mode' | head"),
+        ("cat app/(shop)/page.tsx", "app/(shop)/page.tsx", "syntax", "cat 'app/(shop)/page.tsx'"),
+        (
+            "cat app/[slug]/*",
+            "app/[slug]/page.tsx",
+            "received app/s/page.tsx",
+            r"cat app/\[slug\]/*",
+        ),
+        ("cd app && ls [slug]", "app/[slug]/page.tsx", "ls received s", "cd app && ls '[slug]'"),
+        ("rg fee -g *.py", "lib/pay/deep/c.py:1", "received setup.py", "rg fee -g '*.py'"),
+        ("find . -name *.py", "lib/top/b.py", "received setup.py", "find . -name '*.py'"),
+        (r"rg \bend\b docs", "docs/a.md:3", "received bendb", r"rg '\bend\b' docs"),
+    ],
+)
+def test_a_word_that_bash_changed(explain, line, target, words, remedy):
+    cause, sentence, mended = explain(line, target)
+    assert (cause, mended) == ("quoting", remedy)
+    assert words in sentence
+
+
+def test_every_changed_word_is_mended_and_a_wanted_glob_is_left(explain):
+    line = 'grep "Set `mode`" d*/a.md app/$id.tsx'
+    assert explain(line, "docs/a.md:1")[2] == "grep 'Set `mode`' d*/a.md 'app/$id.tsx'"
+
+
+def test_a_variable_that_was_meant_is_not_blamed(explain):
+    cause, sentence, remedy = explain("rg fee $DIR", "lib/pay/deep/c.py:1")
+    assert (cause, remedy) == ("error", None)
+    assert sentence.startswith("We cannot tell")
+
+
+@pytest.mark.parametrize(
+    ("line", "remedy"),
+    [
+        ("grep fee lib/**/*.py", "grep -r --include='*.py' fee lib"),
+        ("rg fee lib/**/*.py", "rg -g '*.py' fee lib"),
+        ("ls lib/**/*.py | head", "find lib -name '*.py' | head"),
+    ],
+)
+def test_a_double_star_is_one_folder_deep_in_bash_but_not_in_zsh(explain, line, remedy):
+    cause, sentence, mended = explain(line, "lib/pay/deep/c.py")
+    assert (cause, mended) == ("glob", remedy)
+    assert "received lib/top/b.py" in sentence
+    assert explain(line, "lib/pay/deep/c.py", "zsh")[0] is None
+
+
+def test_zsh_stops_at_a_glob_that_matches_nothing(explain):
+    line = "grep -r fee --include=*.py . 2>/dev/null"
+    assert explain(line, "lib/pay/deep/c.py:1")[0] is None
+    cause, sentence, remedy = explain(line, "lib/pay/deep/c.py:1", "zsh")
+    assert (cause, remedy) == ("quoting", "grep -r fee --include='*.py' . 2>/dev/null")
+    assert "no matches found: --include=*.py" in sentence
+
+
+def test_a_second_pattern_is_told_from_a_wrong_path(explain):
+    cause, _, remedy = explain("rg 'struct Loom' 'impl Loom' lib", "lib/pay/deep/c.py:2")
+    assert (cause, remedy) == ("arguments", "rg -e 'struct Loom' -e 'impl Loom' lib")
+    assert explain("rg fee libs", "lib/pay/deep/c.py:1")[0] == "error"
+
+
+def test_a_remedy_starts_from_the_folder_that_the_agent_was_in(explain):
+    assert explain("rg fee .", "lib/pay/deep/c.py:1", workdir="docs")[2] == "rg fee .."
+    assert explain("cd docs; rg fee", "lib/pay/deep/c.py:1")[2] == "cd docs; rg fee .."
+
+
+@pytest.mark.parametrize(
+    ("line", "target", "cause"),
+    [
+        (r"find lib -name '*.py' -exec grep -H FEE {} \;", "lib/pay/deep/c.py:1", "case"),
+        ("find lib -name '*.PY' -exec grep -H fee {} +", "lib/pay/deep/c.py:1", "case"),
+        ("find lib -maxdepth 2 -type f -exec grep -H fee {} +", "lib/pay/deep/c.py:1", "arguments"),
+        ("awk 'NR<=10' lib/rows.txt", "lib/rows.txt:30", "cap"),
+    ],
+)
+def test_find_exec_and_awk_have_remedies_of_their_own(explain, line, target, cause):
+    found, _, remedy = explain(line, target)
+    assert (found, remedy.split()[0]) == (cause, line.split()[0])
