@@ -88,6 +88,7 @@ def _around(root: str, *, runs_git: bool) -> Iterator[tuple[str, int]]:
         yield from ((path, _READ_FILE) for path in files if os.path.isfile(path))
         if runs_git and os.path.isfile(os.path.join(own, "HEAD")):
             yield from ((folder, _READ_FOLDER), (own, _READ), (common, _READ))
+            yield from ((path, _READ) for path in git.borrowed_object_folders(common))
 
 
 def _parts_of(program: str) -> list[str]:

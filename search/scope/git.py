@@ -26,6 +26,18 @@ def git_folders(top: str) -> tuple[str, str]:
     return os.path.normpath(own), os.path.normpath(common)
 
 
+def borrowed_object_folders(git_folder: str) -> list[str]:
+    """The other repositories' objects that this one reads, as a `--shared` clone does."""
+    folders = [os.path.join(git_folder, "objects")]
+    for folder in folders:  # The list grows as it is read: a lender can borrow too.
+        for line in read_small(os.path.join(folder, "info", "alternates")).splitlines():
+            path = os.path.realpath(os.path.join(folder, line.replace("\0", "")))
+            is_in_a_repository = os.path.isfile(os.path.join(os.path.dirname(path), "HEAD"))
+            if path.endswith("/objects") and is_in_a_repository and path not in folders:
+                folders.append(path)
+    return folders[1:]
+
+
 def exclude_file(top: str) -> str:
     return os.path.join(git_folders(top)[1], "info", "exclude")
 

@@ -39,7 +39,8 @@ from grepglass.search.sessions.team.digesting import SessionDigester
 from grepglass.search.sessions.team.patches import PatchFolder
 from grepglass.search.sessions.team.report import TeamReport, team_report
 from grepglass.search.sessions.team.totals import TeamTotals
-from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, open_checkout
+from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, checkout_of, open_checkout
+from grepglass.search.sessions.trees.files import CommitUsed
 
 __all__ = [
     "GENERATOR_TAG",
@@ -49,6 +50,7 @@ __all__ = [
     "Auditor",
     "ChangedFile",
     "Checkout",
+    "CommitUsed",
     "Evidence",
     "Fault",
     "FileCoverage",
@@ -73,6 +75,7 @@ __all__ = [
     "audit_page",
     "audit_section",
     "audit_sections",
+    "checkout_of",
     "describe",
     "describe_patch",
     "find_sessions",

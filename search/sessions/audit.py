@@ -12,6 +12,7 @@ from grepglass.search.sessions.findings.finding import Finding, FindingKind, Sev
 from grepglass.search.sessions.findings.verdict import Verdict
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 from grepglass.search.sessions.replay.variants import Variant
+from grepglass.search.sessions.trees.files import CommitUsed
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Audit:
     findings: Sequence[Finding]
     """The worst come first, and those that may not have existed last."""
     coverage: Coverage
+    commits: Sequence[CommitUsed] = ()
+    """The commits that the files were rebuilt from. There are none for today's files."""
 
     @property
     def top(self) -> Finding | None:

@@ -1,5 +1,6 @@
 """Audits a session: from its log at once, and then from replay, call by call."""
 
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from grepglass.search.sessions.replay.replayer import Replayer, ReplaySummary
 from grepglass.search.sessions.replay.variants import Variant, variants_of
 from grepglass.search.sessions.shown import ReplyReader
 from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout
+from grepglass.search.sessions.trees.files import SessionTree
 from grepglass.search.sessions.trees.paths import LogFolder
 
 _REPLAY_PER_SNAPSHOT = 4
@@ -35,7 +37,7 @@ class OpenedCall:
     """A logged call, ready for the normal panes."""
 
     engine: Engine | None
-    """Under the call's profile, on the checkout; None with no tree. Do not close it."""
+    """On the files as they were, under the call's profile; None with no tree. Do not close it."""
     variant: Variant
     call: Call
     reply: Reply
@@ -48,6 +50,8 @@ class Auditor:
 
     def __init__(self, session: Session, checkout: Checkout = NO_REPLAY) -> None:
         self._checkout = checkout
+        self._tree: SessionTree | None = None
+        self._tree_is_current, self._tree_lock = False, threading.Lock()
         self._reader, self._timeline = ReplyReader((), LogFolder("")), Timeline((), ())
         self._replays: dict[int, ReplaySummary] = {}
         self._experiments: dict[int, Experiments] = {}
@@ -58,8 +62,13 @@ class Auditor:
     @collector_paused()
     def update(self, session: Session) -> Audit:
         """Take the session again after it has grown. Unchanged calls keep their replays."""
+        self._tree_is_current = False
+        return self._take(session)
+
+    def _take(self, session: Session) -> Audit:
         engine = self._checkout.engine
-        folder = LogFolder(session.cwd or (engine.roots.cwd if engine else "."))
+        path = session.cwd or (engine.roots.cwd if engine else ".")
+        folder = LogFolder(path, self._tree.folder.others if self._tree else ())
         if (reader := ReplyReader(variants_of(session), folder)) != self._reader:
             self._reader, self._timeline = reader, Timeline((), ())
         self._session, known = session, self._timeline.calls
@@ -87,9 +96,11 @@ class Auditor:
         Raises `Cancelled`. What was done until then is kept.
         """
         cancel, due = cancel or CancelToken(), 0.0
-        if not (replayer := self._replayer()):
+        if not (replayer := self._replayer(cancel, is_lasting=False)):
             yield self.audit
             return
+        if replayer.folder != self._reader.folder:
+            self._take(self._session)  # Paths in other checkouts are now named as in this one.
         for call in self._due():
             cancel.check()
             self._examine(call, replayer, cancel)
@@ -106,21 +117,21 @@ class Auditor:
 
     def open(self, call: AuditedCall, cancel: CancelToken | None = None) -> OpenedCall:
         """Replays the call afresh, so it belongs in a worker."""
-        replayer, variant = self._replayer(), call.variant
+        cancel, variant = cancel or CancelToken(), call.variant
         native, engine = call.call or Call(call.logged.tool), None
         caption, reason = f"Call {call.number}, as logged", self._checkout.description
-        if replayer:
-            engine = replayer.engine.using(variant.profile)
+        if replayer := self._replayer(cancel):
             try:
-                native = replayer.local_call(call)
-                replayed = replayer.run(call, cancel or CancelToken())
+                files = replayer.files_at(call, cancel)
+                engine = replayer.engine_for(variant, files)
+                native = replayer.local_call(call, files)
+                run = replayer.run(call, cancel)
             except GrepglassError as error:
                 reason = error.message
             else:
-                difference = replayer.difference(call, replayed)
-                caption += f". {difference.sentence}" if difference else "; replay agrees."
-                engine = replayer.engine.using(replayed.variant.profile)
-                return OpenedCall(engine, replayed.variant, native, replayed.joined.reply, caption)
+                caption += f". {run.difference.sentence}" if run.difference else "; replay agrees."
+                engine = replayer.engine_for(run.variant, files)
+                return OpenedCall(engine, run.variant, native, run.joined.reply, caption)
         caption += f"; what it hid is unknown: {reason}."
         return OpenedCall(engine, variant, native, logged_reply(call, native), caption)
 
@@ -133,7 +144,7 @@ class Auditor:
         """
         cancel, today = cancel or CancelToken(), self._checkout.engine
         inquirer = Inquirer(
-            self._reader.folder, self.audit.coverage, self._replayer(), today, cancel
+            self._reader.folder, self.audit.coverage, self._replayer(cancel), today, cancel
         )
         return inquirer.about(target, as_at)
 
@@ -146,11 +157,31 @@ class Auditor:
     ) -> PatchCoverage:
         """Which lines of a fix the agent saw. `explain` also finds the call closest to the rest."""
         cancel = cancel or CancelToken()
-        return patch_coverage(patch, self.audit.coverage, self._replayer(), cancel, explain=explain)
+        return patch_coverage(
+            patch, self.audit.coverage, self._replayer(cancel), cancel, explain=explain
+        )
 
-    def _replayer(self) -> Replayer | None:
-        engine = self._checkout.engine
-        return Replayer(engine, self._session, self._reader.variants) if engine else None
+    def engine_at(self, call: AuditedCall, cancel: CancelToken | None = None) -> Engine | None:
+        """An engine on the files just before any call, which lasts as long as the checkout.
+
+        It may have to write those files, so it belongs in a worker. It is None with no tree.
+        """
+        cancel = cancel or CancelToken()
+        if not (replayer := self._replayer(cancel)):
+            return None
+        return replayer.engine_for(self.audit.variant_of(call), replayer.files_at(call, cancel))
+
+    def _replayer(self, cancel: CancelToken, *, is_lasting: bool = True) -> Replayer | None:
+        """Only `replay` may use the files that do not last, as they move from call to call."""
+        with self._tree_lock:
+            if not self._tree_is_current:
+                self._tree = self._checkout.tree_for(self._session, self._timeline.calls, cancel)
+                self._tree_is_current = True
+            engine, tree = self._checkout.engine, self._tree
+        if not (engine and tree):
+            return None
+        files_at = tree.lasting_files_at if is_lasting else tree.files_at
+        return Replayer(engine, self._session, self._reader.variants, tree.folder, files_at)
 
     def _due(self) -> list[AuditedCall]:
         """The searches and reads that are new, or that the agent has since concluded from."""
@@ -175,12 +206,13 @@ class Auditor:
         self.audit = Audit(
             self._session,
             self._reader.variants[0],
-            self._checkout.description,
+            self._tree.description if self._tree else self._checkout.description,
             self._checkout.engine is not None,
             timeline.events,
             timeline.calls,
             replays,
             findings_in(timeline, replays, self._experiments, coverage),
             coverage,
+            self._tree.commits if self._tree else (),
         )
         return self.audit

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import audit
 import engine
+import replay
 import report
 import screen
 import semantic
@@ -29,6 +30,7 @@ def parts(linux, django, scratch, semble):
         "screen": chain(screen.on_linux(linux), screen.on_django(django)),
         "tenth": tenth(),
         "audit": audit.measure(),
+        "replay": replay.measure(),
         "report": report.measure(),
         "semantic": semantic.measure(django, linux, semble),
     }

@@ -43,6 +43,7 @@ def command(
     home: Path | None,
     root: str | None,
     at: str | None,
+    today: bool,
 ) -> int:
     """Open the app on some folders or ZIP archives. The word `app` can be left out.
 
@@ -61,7 +62,7 @@ def command(
                 from grepglass.tui.panes.sessions.controller import SessionSource
                 from grepglass.tui.panes.sessions.launch import SessionsApp
 
-                app = SessionsApp(engine, SessionSource(home, named, root, at))
+                app = SessionsApp(engine, SessionSource(home, named, root, at, today))
         return run(app)
 
 

@@ -73,6 +73,7 @@ def command(
     home: Path | None,
     root: str | None,
     at: str | None,
+    today: bool,
     profile: str | None,
     no_replay: bool,
     target: str | None,
@@ -91,8 +92,10 @@ def command(
     """
     if as_json and markdown:
         raise click.UsageError("give --json or --markdown, not both")
-    if no_replay and (root is not None or at is not None):
-        raise click.UsageError("--root and --at are for replay, which --no-replay switches off")
+    if no_replay and (root is not None or at is not None or today):
+        raise click.UsageError(
+            "--root, --at and --today are for replay, which --no-replay switches off"
+        )
     write = partial(as_markdown if markdown else as_plain_text, reveal=reveal)
     prints_text = markdown or not (as_json or html_file)
     problems: list[str] = []
@@ -103,7 +106,8 @@ def command(
     for summary in summaries:
         try:
             session = load_summary(summary, profile, root)
-            with NO_REPLAY if no_replay else open_checkout(session, root, at) as checkout:
+            tree = NO_REPLAY if no_replay else open_checkout(session, root, at, today=today)
+            with tree as checkout:
                 audit, inquiry, coverage = _audited(session, checkout, target, patch)
         except GrepglassError as error:
             if len(summaries) == 1:

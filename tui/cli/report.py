@@ -54,6 +54,7 @@ def command(
     home: Path | None,
     root: str | None,
     at: str | None,
+    today: bool,
     profile: str | None,
     no_replay: bool,
     since: str | None,
@@ -72,15 +73,17 @@ def command(
     """
     if as_json and markdown:
         raise click.UsageError("give --json or --markdown, not both")
-    if no_replay and (root is not None or at is not None):
-        raise click.UsageError("--root and --at are for replay, which --no-replay switches off")
+    if no_replay and (root is not None or at is not None or today):
+        raise click.UsageError(
+            "--root, --at and --today are for replay, which --no-replay switches off"
+        )
     problems: list[str] = []
     summaries = _chosen_sessions(logs, home, Path(root or "."), since, problems)
     patches = PatchFolder(patch_folder) if patch_folder else None
     if patches and not any(map(patches.patch_for, summaries)):
         message = f"no patch in {patch_folder} is named after a run's id, log or folder"
         raise GrepglassError(ErrorKind.MISSING, message)
-    digester = SessionDigester(root, at, profile, not no_replay, patches, refresh)
+    digester = SessionDigester(root, at, profile, not no_replay, patches, refresh, today)
     totals, trees = TeamTotals(), set()
     for summary in with_progress(summaries, len(summaries), "Auditing sessions"):
         try:

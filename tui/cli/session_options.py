@@ -24,5 +24,8 @@ checkout_options = together(
         metavar="DIR",
         help="The local checkout of the session's folder. Default: that folder, if it is here.",
     ),
-    click.option("--at", metavar="REV", help="Replay on a temporary export of this commit."),
+    click.option(
+        "--at", metavar="REV", help="The commit that the session started from. Default: find it."
+    ),
+    click.option("--today", is_flag=True, help="Replay on today's files, not those of the time."),
 )

@@ -1,20 +1,23 @@
-"""How a replay differs from the logged reply, and the likely reason."""
+"""Words how a replay differs from the logged reply, and gives a reason only on evidence."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from grepglass.search.model import FlagKind, Reply, Row
-from grepglass.search.pipeline.order import Order
+from grepglass.search.errors import ErrorKind
+from grepglass.search.model import Reply, Row
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.replay.reconcile import Reconciled
+from grepglass.search.sessions.replay.comparison import Outcome, ReplyComparison
 from grepglass.search.sessions.trees.files import FilesAtCall
+from grepglass.search.sessions.trees.sightings import is_masked
 from grepglass.search.words import counted
 
 _EXAMPLES = 5
-_FIXED_ORDERS = (Order.PATH, Order.CODE_POINT, Order.LOCALE)
+_LONG_LISTING = re.compile(r"\bls +(?:-\w+ +)*-[A-Za-z]*l")
+_SAYS_TOO_LARGE = re.compile(r"(?i)exceeds|too large")
 
 
 class Reason(StrEnum):
@@ -33,63 +36,95 @@ class Difference:
     """The first few of each, as `path[:line]`."""
 
 
-def difference_of(
-    audited: AuditedCall,
-    fresh: Reply,
-    joined: Reconciled,
-    version: str | None,
-    files: FilesAtCall,
-) -> Difference | None:
-    """None if both show the same results. Wording alone is no difference."""
-    lost, added = tuple(dict.fromkeys(joined.only_in_log + joined.gone)), joined.only_in_replay
-    facts = []
-    if audited.reading.failed and not fresh.error:
-        facts.append("the logged call failed and the replay does not")
-    elif fresh.error and not fresh.rows and audited.rows:
-        facts.append(f"the replay fails ({fresh.error.message.splitlines()[0]})")
-    elif lost:
-        facts.append(f"{counted(len(lost), fresh.unit)} only in the log")
-    facts += [f"{counted(len(added), fresh.unit)} only in the replay"] * bool(added)
-    if not facts:
-        return None
-    reason, words = _reason(audited, fresh, joined, version, files)
-    sentence = f"{', '.join(facts)}; {words}."
-    return Difference(reason, sentence[0].upper() + sentence[1:], _places(lost), _places(added))
+@dataclass(frozen=True, slots=True)
+class DifferenceFinder:
+    """Explains the comparison of one call's replies."""
 
+    audited: AuditedCall
+    fresh: Reply
+    files: FilesAtCall
+    version: str | None
+    """The version of the harness that made the log."""
+    is_windows: bool
 
-def _reason(
-    audited: AuditedCall,
-    fresh: Reply,
-    joined: Reconciled,
-    version: str | None,
-    files: FilesAtCall,
-) -> tuple[Reason, str]:
-    varies = any(flag.kind is FlagKind.ORDER_VARIES for flag in fresh.flags)
-    is_unsorted = audited.command or (
-        audited.tool and audited.tool.behaviour.order not in _FIXED_ORDERS
-    )
-    if joined.only_in_log and not joined.gone and (varies or is_unsorted):
-        return Reason.ORDER, "the search is the same, but the cap fell on another order"
-    changed = {row.path for row in (*joined.gone, *joined.only_in_replay)}
-    if absent := sorted(
-        p for p in changed if not os.path.lexists(os.path.join(files.engine.roots.cwd, p))
-    ):
-        return Reason.FILES, f"this tree lacks {_some(absent)}"
-    if newer := sorted(filter(files.changed_after_call, changed)):
-        return Reason.FILES, f"{_some(newer)} changed after the call"
-    if audited.kind is ToolKind.SEARCH:
-        return Reason.UNKNOWN, "a ranking depends on how much of the semantic index is built"
-    profile = audited.variant.profile
-    if version and profile.version and version != profile.version:
-        return (
-            Reason.VERSION,
-            f"the log is from version {version}, the profile from {profile.version}",
-        )
-    if audited.reading.says_capped and not joined.gone:
+    def difference(self, comparison: ReplyComparison) -> Difference | None:
+        """None if both replies show the same. Wording alone is no difference."""
+        if comparison.outcome is Outcome.SAME:
+            return None
+        if comparison.outcome is Outcome.REORDERED:
+            return Difference(Reason.ORDER, "The same lines came in another order.", (), ())
+        reason, why = self._reason(comparison)
+        sentence = f"{self._what_differs(comparison)}; {why}."
+        lost, added = _places(comparison.only_in_log), _places(comparison.only_in_replay)
+        return Difference(reason, sentence[0].upper() + sentence[1:], lost, added)
+
+    def _what_differs(self, comparison: ReplyComparison) -> str:
+        error, unit = self.fresh.error, self.fresh.unit.value
+        if self.audited.reading.failed and comparison.outcome is Outcome.OTHER_FAILURE:
+            replay = "fails in another way" if error else "does not"
+            return f"the logged call failed and the replay {replay}"
+        if error and not self.fresh.rows and comparison.outcome is not Outcome.OTHER_TEXT:
+            return f"the replay fails ({error.message.splitlines()[0]})"
+        lost, added = len(comparison.only_in_log), len(comparison.only_in_replay)
+        if comparison.outcome is Outcome.OTHER_TEXT:
+            lost, added, unit = (
+                comparison.lines_only_in_log,
+                comparison.lines_only_in_replay,
+                "line",
+            )
+        facts = [f"{counted(lost, unit)} only in the log"] if lost else []
+        facts += [f"{counted(added, unit)} only in the replay"] if added else []
+        return ", ".join(facts) or "the lines are in another order"
+
+    def _reason(self, comparison: ReplyComparison) -> tuple[Reason, str]:
+        outcome, rows = comparison.outcome, (*comparison.only_in_log, *comparison.only_in_replay)
+        if outcome is Outcome.OTHER_SURVIVORS:
+            return Reason.ORDER, "the search is the same, but the cap fell on another order"
+        paths = sorted({row.path for row in rows})
+        if not paths and (self.audited.kind is ToolKind.READ or self.fresh.error):
+            paths = [self.audited.name_of(path) for path in self.audited.request.paths]
+        if comparison.only_in_log and all(is_masked(row) for row in comparison.only_in_log):
+            return Reason.UNKNOWN, "the log masks part of the text"
+        if unknown := [path for path in paths if path in self.files.unknown]:
+            return (
+                Reason.FILES,
+                f"{unknown[0]} is unknown here, as {self.files.unknown[unknown[0]]}",
+            )
+        if self.is_windows:
+            return Reason.UNKNOWN, "the reason is unknown, as the call ran on Windows"
+        if outcome is Outcome.CUT_ELSEWHERE or self._differs_in_a_size_limit(outcome):
+            return self._other_limit()
+        if outcome is Outcome.OTHER_TEXT and _LONG_LISTING.search(self.audited.command):
+            return Reason.UNKNOWN, "the owners and times that ls -l prints cannot be rebuilt"
+        if outcome is Outcome.OTHER_FAILURE and not self.fresh.error:
+            return Reason.UNKNOWN, "the reason is unknown"
+        return self._other_files(paths, outcome)
+
+    def _differs_in_a_size_limit(self, outcome: Outcome) -> bool:
+        return outcome is Outcome.OTHER_FAILURE and bool(_SAYS_TOO_LARGE.search(self.audited.text))
+
+    def _other_limit(self) -> tuple[Reason, str]:
+        """The files agree and a limit does not, which is the evidence that a version needs."""
+        ours = self.audited.variant.profile.version
+        if self.version and ours and self.version != ours:
+            versions = f"the log is from version {self.version}, the profile from {ours}"
+            return Reason.VERSION, f"the files agree but a limit does not, and {versions}"
         return Reason.UNKNOWN, "the logged reply was cut at another place, perhaps by a setting"
-    if joined.gone:
-        return Reason.FILES, "this tree is probably not the one that the agent had"
-    return Reason.UNKNOWN, "perhaps another harness version or setting, or another tree"
+
+    def _other_files(self, paths: Sequence[str], outcome: Outcome) -> tuple[Reason, str]:
+        files, error = self.files, self.fresh.error
+        root = files.engine.roots.cwd
+        if outcome is Outcome.OTHER_RESULTS or (error and error.kind is ErrorKind.MISSING):
+            names = [path for path in paths if not {"*", "\0"}.intersection(path)]
+            if absent := [name for name in names if not os.path.lexists(os.path.join(root, name))]:
+                return Reason.FILES, f"this tree lacks {_some(absent)}"
+        if newer := list(filter(files.changed_after_call, paths)):
+            return Reason.FILES, f"{_some(newer)} changed after the call"
+        if self.audited.kind is ToolKind.SEARCH:
+            return Reason.UNKNOWN, "a ranking depends on how much of the semantic index is built"
+        if outcome is Outcome.OTHER_RESULTS and self.audited.kind is ToolKind.READ and paths:
+            return Reason.FILES, f"the agent had another text of {_some(paths)}"
+        return Reason.UNKNOWN, "the reason is unknown"
 
 
 def _some(paths: Sequence[str]) -> str:

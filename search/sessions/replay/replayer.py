@@ -1,9 +1,9 @@
-"""Makes a logged call again on today's files, and keeps the few facts that findings need.
+"""Makes a logged call again on the files that it ran on, and compares the reply with the log.
 
 A reply holds the walk of the whole tree, so none is kept; opening a call replays it once more.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from grepglass.search.cancel import CancelToken
@@ -11,18 +11,27 @@ from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.logs.session import Session
 from grepglass.search.model import Call, Cause, Failure, FlagKind, Reply, Row, Unit
+from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.replay.differences import Difference, Reason, difference_of
-from grepglass.search.sessions.replay.reconcile import Key, Reconciled, reconcile
+from grepglass.search.sessions.replay.comparison import Comparer
+from grepglass.search.sessions.replay.differences import Difference, DifferenceFinder, Reason
+from grepglass.search.sessions.replay.hidden_groups import RowKey
+from grepglass.search.sessions.replay.lines import LineChecker
+from grepglass.search.sessions.replay.reconcile import Reconciled, reconcile
 from grepglass.search.sessions.replay.variants import Variant
 from grepglass.search.sessions.trees.files import FilesAtCall
 from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.shell.steps import without_other_work
 
 _REFUSALS = (ErrorKind.NOT_REPLAYED, ErrorKind.OUTSIDE_ROOTS)
 
 
 @dataclass(frozen=True, slots=True)
 class ReplaySummary:
+    """The few facts that are kept of a replay."""
+
     variant: Variant
     refusal: str | None = None
     """Why the call could not be replayed. All else is then empty."""
@@ -35,13 +44,14 @@ class ReplaySummary:
     difference: Difference | None = None
     rows: tuple[Row, ...] | None = None
     """What the reply showed, where the log's text alone could not tell."""
-    clipped: frozenset[Key] = frozenset()
+    clipped: frozenset[RowKey] = frozenset()
+    commit: str | None = None
+    """The commit that the files were rebuilt from."""
 
     @property
     def verified(self) -> bool:
         """Whether the replay was compared with the log, and differs in nothing but order."""
-        agrees = self.difference is None or self.difference.reason is Reason.ORDER
-        return self.refusal is None and agrees
+        return self.refusal is None and _agrees(self.difference)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,55 +60,48 @@ class ReplayRun:
     """It remembers its searches, so it is for experiments on this call alone."""
     variant: Variant
     fresh: Reply
+    """The replay's own reply."""
     joined: Reconciled
     files: FilesAtCall
+    difference: Difference | None
 
 
 @dataclass(frozen=True, slots=True)
 class Replayer:
     engine: Engine
+    """On today's files."""
     session: Session
     variants: Sequence[Variant]
-
-    def files_at(self, audited: AuditedCall, cancel: CancelToken) -> FilesAtCall:
-        """The files just before any call. They hold until this or `run` is next called."""
-        return FilesAtCall(self.engine, audited.logged.time or self.session.updated)
-
-    def local_call(self, audited: AuditedCall) -> Call:
-        if not (audited.call and audited.tool and audited.kind):
-            raise GrepglassError(ErrorKind.NOT_REPLAYED, "it is not a search or a read")
-        folder = LogFolder(self.session.cwd or self.engine.roots.cwd)
-        return folder.moved(audited.call, audited.tool, audited.logged.cwd, self.engine.roots.cwd)
+    folder: LogFolder
+    files_at: Callable[[AuditedCall, CancelToken], FilesAtCall]
+    """Gives the files just before any call."""
 
     def run(self, audited: AuditedCall, cancel: CancelToken) -> ReplayRun:
-        """Raises where the call cannot be replayed."""
-        if audited.logged.text is None:
-            raise GrepglassError(ErrorKind.NOT_REPLAYED, "the log has no reply to it")
-        first = self._under(audited.variant, audited, cancel)
-        if first.variant.is_assumed and not _agrees(first):
-            for other in (
-                v.profile for v in self.variants if v.profile is not first.variant.profile
-            ):
-                evidence = "only its replay gives the logged results"
-                if other.tool_for(first.fresh.call):
-                    rival = self._under(Variant(other, evidence), audited, cancel)
-                    # An empty reply is too easy to agree with.
-                    if _agrees(rival) and rival.fresh.rows and audited.rows:
-                        return rival
+        """Raises where the call cannot be replayed, or its reply cannot be checked."""
+        _refuse_without_reply(audited)
+        files = self.files_at(audited, cancel)
+        first = self._run_as(audited.variant, audited, files, cancel)
+        if _agrees(first.difference) or not first.variant.is_assumed or not audited.rows:
+            return first  # An empty reply is too easy to agree with, to tell variants apart.
+        for profile in (variant.profile for variant in self.variants):
+            if profile is not first.variant.profile and profile.tool_for(first.fresh.call):
+                variant = Variant(profile, "only its replay gives the logged results")
+                if _agrees((rival := self._run_as(variant, audited, files, cancel)).difference):
+                    return rival
         return first
 
-    def difference(self, audited: AuditedCall, replayed: ReplayRun) -> Difference | None:
-        return difference_of(
-            audited, replayed.fresh, replayed.joined, self.session.version, replayed.files
-        )
+    def engine_for(self, variant: Variant, files: FilesAtCall) -> Engine:
+        """An engine on `files`, with the session's profile and shell."""
+        return files.engine.in_shell(None).using(variant.profile)
 
-    def _under(self, variant: Variant, audited: AuditedCall, cancel: CancelToken) -> ReplayRun:
-        files = self.files_at(audited, cancel)
-        engine = files.engine.using(variant.profile).assuming_unchanged()
-        fresh = engine.call(self.local_call(audited), cancel=cancel)
-        if fresh.error and fresh.error.kind in _REFUSALS:
-            raise GrepglassError(fresh.error.kind, fresh.error.message)
-        return ReplayRun(engine, variant, fresh, reconcile(audited, fresh, cancel), files)
+    def local_call(self, audited: AuditedCall, files: FilesAtCall) -> Call:
+        """The call as it is replayed: with the paths of `files`, and without any other work."""
+        if not (audited.call and audited.tool and audited.kind):
+            raise GrepglassError(ErrorKind.NOT_REPLAYED, "it is not a search or a read")
+        call = audited.call
+        if (line := self._searching_part(audited)) and (param := audited.tool.param(Role.COMMAND)):
+            call = Call(call.tool, {**call.args, param.name: line})
+        return self.folder.moved(call, audited.tool, audited.logged.cwd, files.engine.roots.cwd)
 
     def summary_of(self, audited: AuditedCall, replayed: ReplayRun) -> ReplaySummary:
         fresh, reply = replayed.fresh, replayed.joined.reply
@@ -109,14 +112,61 @@ class Replayer:
             hidden=reply.hidden,
             error=fresh.error,
             order_varies=any(flag.kind is FlagKind.ORDER_VARIES for flag in fresh.flags),
-            difference=self.difference(audited, replayed),
+            difference=replayed.difference,
             rows=reply.rows if _lacks_numbers(audited, reply) else None,
             clipped=frozenset((row.path, row.line) for row in reply.rows if row.clipped),
+            commit=replayed.files.commit,
         )
 
+    @property
+    def _dialect(self) -> ShellDialect:
+        return ShellDialect(self.session.shell or ShellDialect.BASH)
 
-def _agrees(replayed: ReplayRun) -> bool:
-    return not (replayed.joined.only_in_log or replayed.joined.only_in_replay)
+    def _searching_part(self, audited: AuditedCall) -> str | None:
+        """For a command line that also does other work, the rest of it."""
+        line = without_other_work(audited.command, self._dialect) if audited.command else None
+        return None if line == audited.command else line
+
+    def _run_as(
+        self, variant: Variant, audited: AuditedCall, files: FilesAtCall, cancel: CancelToken
+    ) -> ReplayRun:
+        engine = self.engine_for(variant, files).assuming_unchanged()
+        fresh = engine.call(self.local_call(audited, files), cancel=cancel)
+        _refuse_our_own_failure(fresh)
+        checker = LineChecker(engine.roots, is_read=audited.kind is ToolKind.READ)
+        joined = reconcile(audited, fresh, checker, cancel)
+        folders = self.folder, LogFolder(engine.roots.cwd)
+        comparer = Comparer(audited, engine.profile.tool_for(fresh.call), folders, checker)
+        if audited.logged.is_reworded:
+            comparison = comparer.compare_reworded(fresh)
+        elif self._searching_part(audited):
+            comparison = comparer.compare_among_other_work(fresh, joined)
+        else:
+            comparison = comparer.compare(fresh, joined)
+        version, is_windows = self.session.version, self.folder.is_windows
+        finder = DifferenceFinder(audited, fresh, files, version, is_windows)
+        return ReplayRun(engine, variant, fresh, joined, files, finder.difference(comparison))
+
+
+def _agrees(difference: Difference | None) -> bool:
+    return difference is None or difference.reason is Reason.ORDER
+
+
+def _refuse_without_reply(audited: AuditedCall) -> None:
+    if audited.logged.text is None:
+        raise GrepglassError(ErrorKind.NOT_REPLAYED, "the log has no reply to it")
+    output = audited.tool.unwrap(audited.text) if audited.tool and audited.tool.unwrap else None
+    if output and output.unfinished:
+        raise GrepglassError(ErrorKind.NOT_REPLAYED, "it had not finished when it was answered")
+
+
+def _refuse_our_own_failure(fresh: Reply) -> None:
+    """What goes wrong on this machine says nothing of the agent, or of its files."""
+    if fresh.error and fresh.error.kind in _REFUSALS:
+        raise GrepglassError(fresh.error.kind, fresh.error.message)
+    if fresh.error and fresh.error.kind is ErrorKind.BACKEND:
+        reason = fresh.error.message.partition("\n")[0]
+        raise GrepglassError(ErrorKind.NOT_REPLAYED, f"grepglass's own search failed: {reason}")
 
 
 def _lacks_numbers(audited: AuditedCall, reply: Reply) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.harnesses.registry import family_of, load_profile
 from grepglass.search.logs.session import Session
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.tool import ToolKind
 
 
@@ -25,7 +26,9 @@ class Variant:
 def variants_of(session: Session) -> tuple[Variant, ...]:
     """Give the profiles that the session may have run under, likeliest first."""
     if session.chosen_profile:
-        return (Variant(load_profile(session.chosen_profile), "named with --profile"),)
+        return (
+            Variant(_as_run(load_profile(session.chosen_profile), session), "named with --profile"),
+        )
     profiles = {profile.name: _as_run(profile, session) for profile in family_of(session.harness)}
     if not profiles:
         without_tools = Profile(session.harness, "", Verification.CUSTOM, ())
@@ -40,8 +43,10 @@ def variants_of(session: Session) -> tuple[Variant, ...]:
 
 
 def _as_run(profile: Profile, session: Session) -> Profile:
-    """Fit a profile to the harness's version, and to any settings that the log gives."""
+    """Fit a profile to the harness's version, and to the shell and settings that the log gives."""
     profile = profile.at_version(session.version)
+    if session.shell:
+        profile = profile.in_shell(ShellDialect(session.shell))
     if session.variant and session.variant.shell_behaviour:
         return profile.with_behaviour({ToolKind.SHELL: session.variant.shell_behaviour})
     return profile

@@ -1,5 +1,6 @@
 """An audit as JSON. It is for programs, so nothing is masked: `text` is what the model got."""
 
+from dataclasses import asdict
 from typing import Any
 
 from grepglass.search.sessions.audit import Audit
@@ -33,6 +34,7 @@ def audit_json(
         "verdict": str(audit.verdict),
         "tokens": audit.verdict.tokens,
         "assumptions": audit.session.assumptions,
+        "commits": [asdict(commit) for commit in audit.commits],
         "replayed": audit.replayed,
         "verified": audit.verified,
         "searches_and_reads": len(audit.searches_and_reads),
@@ -70,6 +72,7 @@ def _replay(replay: ReplaySummary) -> Json:
         "profile": replay.variant.profile.name,
         "verified": replay.verified,
         "not_replayed": replay.refusal,
+        "commit": replay.commit,
         "shown": None if replay.refusal else replay.shown,
         "hidden": replay.hidden,
         "difference": difference

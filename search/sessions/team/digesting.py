@@ -29,6 +29,7 @@ class SessionDigester:
     patches: PatchFolder | None = None
     refresh: bool = False
     """Whether to audit again, whatever the cache holds."""
+    today: bool = False
 
     def cached(self, summary: SessionSummary) -> SessionDigest | None:
         """The digest, if it can be had without reading the log."""
@@ -49,7 +50,9 @@ class SessionDigester:
         return digest
 
     def _audit(self, session: Session, cancel: CancelToken | None) -> SessionDigest:
-        tree = open_checkout(session, self.root, self.at, cancel) if self.replays else NO_REPLAY
+        tree = NO_REPLAY
+        if self.replays:
+            tree = open_checkout(session, self.root, self.at, cancel, today=self.today)
         with tree as checkout:
             auditor = Auditor(session, checkout)
             digest = digest_of(auditor.finished(cancel), self.root)
@@ -71,5 +74,5 @@ class SessionDigester:
         folder = os.path.abspath(self.root) if self.root else summary.cwd or ""
         named = (self._patch_for(summary), self.profile)
         inputs = [(str(name), stamp_of(Path(name))) for name in named if name]
-        tree = (folder, os.path.exists(folder), self.at, self.replays)
+        tree = (folder, os.path.exists(folder), self.at, self.replays, self.today)
         return DigestCache((os.path.abspath(summary.path), summary.id, tree, inputs))

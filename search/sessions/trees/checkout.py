@@ -1,30 +1,40 @@
 """The local tree that a session is replayed on."""
 
 import os
-import tempfile
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.logs.session import Session
+from grepglass.search.scope import git
 from grepglass.search.scope.roots import Roots, allowed, is_under
-from grepglass.search.sessions.trees.git_export import export
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.trees.files import SessionTree, TodaysTree
+from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.sessions.trees.rebuilt import Rebuilder, rebuild
+from grepglass.search.sessions.trees.repository import Repository
 
 _SYSTEM_FOLDERS = ("/etc", "/private/etc", "/proc", "/sys", "/dev", "/run", "/boot")
 _HOMES = ("/home", "/Users")
+_IGNORES_CASE = re.compile(r"/Users/|/Volumes/|[A-Za-z]:")
+"""Matches a folder on a Mac or on Windows, where a name's case does not matter."""
+_NESTED_WORKTREE = re.compile(r"(.+?)(?:/\.\w+/|/\.?|\.)worktrees/.+")
 
 
 @dataclass(frozen=True, slots=True)
 class Checkout:
-    """With no `engine` there is no tree, and `description` says why."""
+    """The local folder that stands for a session's. With no `engine`, `description` says why."""
 
     engine: Engine | None
+    """On today's files."""
     description: str
+    rebuilder: Rebuilder | None = None
+    """Without one, calls are replayed on today's files."""
     _resources: ExitStack = field(default_factory=ExitStack, repr=False)
 
     def __enter__(self) -> Self:
@@ -37,6 +47,23 @@ class Checkout:
         """Remove any temporary folder."""
         self._resources.close()
 
+    def tree_for(
+        self, session: Session, calls: Sequence[AuditedCall], cancel: CancelToken
+    ) -> SessionTree | None:
+        """The files for each of the session's calls. This reads the repository, so it is slow."""
+        if not self.engine:
+            return None
+        description = self.description
+        if self.rebuilder:
+            try:
+                return rebuild(self.rebuilder, session, calls, cancel)
+            except GrepglassError as error:
+                if self.rebuilder.start:
+                    raise
+                description += f" as it is today; its past is unknown: {error.message}"
+        folder = LogFolder(session.cwd or self.engine.roots.cwd)
+        return TodaysTree(self.engine, folder, description, session.updated)
+
 
 NO_REPLAY = Checkout(None, "replay is switched off")
 
@@ -46,26 +73,63 @@ def open_checkout(
     root: str | None = None,
     at: str | None = None,
     cancel: CancelToken | None = None,
+    *,
+    today: bool = False,
 ) -> Checkout:
-    """`root` stands for the session's folder; with `at`, as it was at that commit.
+    """Open `root`, or else the log's own folder if that is here and is fit to be opened unasked.
 
-    With no `root` the log's own folder is used, if it is here and is fit to be opened unasked.
+    In a git repository, each call gets the files as they were, unless `today` is set. `at` names
+    the commit that the session started from.
     """
-    own = session.roots or (session.cwd or "",)
+    own = session.roots or (_or_its_repository(session.cwd or ""),)
     if root is None and (objection := _objection_to(own, takes_archives=bool(session.roots))):
         if at is not None:
             raise GrepglassError(ErrorKind.BAD_ARGUMENT, f"--at needs --root: {objection}")
         return Checkout(None, f"{objection}; give --root")
     with ExitStack() as resources:
         roots = Roots(own if root is None else [root], session.prefix or None)
-        resources.callback(roots.close)
-        description = ", ".join(roots.given)
-        if at is not None:
-            made = resources.enter_context(tempfile.TemporaryDirectory(prefix="grepglass-"))
-            folder, commit = export(roots.cwd, at, Path(made).resolve(), cancel or CancelToken())
-            roots = Roots([folder], session.prefix or None, trusted=True)
-            description += f" at {commit[:12]}, which has no untracked or ignored files"
-        return Checkout(resources.enter_context(Engine(roots)), description, resources.pop_all())
+        roots.ignores_case |= bool(_IGNORES_CASE.match(session.cwd or ""))
+        engine = resources.enter_context(Engine(roots))
+        checkout = resources.enter_context(checkout_of(engine, at, cancel, today=today))
+        return replace(checkout, _resources=resources.pop_all())
+
+
+def checkout_of(
+    engine: Engine, at: str | None = None, cancel: CancelToken | None = None, *, today: bool = False
+) -> Checkout:
+    """As `open_checkout`, for roots that are open already. Closing it leaves the engine open."""
+    if today and at is not None:
+        raise GrepglassError(ErrorKind.BAD_ARGUMENT, "give --at or --today, not both")
+    description, resources = ", ".join(engine.roots.given), ExitStack()
+    if today:
+        return Checkout(engine, f"{description} as it is today")
+    if rebuilder := _rebuilder_for(engine.roots, at, cancel or CancelToken()):
+        resources.callback(rebuilder.close)
+    return Checkout(engine, description, rebuilder, resources)
+
+
+def _rebuilder_for(roots: Roots, at: str | None, cancel: CancelToken) -> Rebuilder | None:
+    """None unless the root is one folder that a git repository has committed."""
+    top = None if roots.is_temporary else git.repository_of(roots.cwd)
+    if not top:
+        if at is None:
+            return None
+        message = f"--at needs a git repository; {roots.given[0]} is none"
+        raise GrepglassError(ErrorKind.BAD_ARGUMENT, message)
+    repository, inner = Repository(top, cancel), os.path.relpath(roots.cwd, top)
+    if at is not None:
+        if not repository.has_folder(start := repository.resolve(at), inner):
+            raise GrepglassError(ErrorKind.MISSING, f"{at} has no folder {inner}")
+        return Rebuilder(roots, top, start)
+    can_rebuild = len(roots.given) == 1 and repository.has_folder("HEAD", inner)
+    return Rebuilder(roots, top, None) if can_rebuild else None
+
+
+def _or_its_repository(folder: str) -> str:
+    """A worktree that has been removed is stood in for by the repository that it lay in."""
+    if not (nested := _NESTED_WORKTREE.fullmatch(folder)) or os.path.isdir(folder):
+        return folder
+    return nested[1] if os.path.exists(os.path.join(nested[1], ".git")) else folder
 
 
 def _objection_to(paths: Sequence[str], *, takes_archives: bool) -> str | None:

@@ -1,9 +1,15 @@
 """The files that one call of a session ran on."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
 
+from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
+from grepglass.search.scope.roots import is_under
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.trees.paths import LogFolder
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,21 +21,75 @@ class FilesAtCall:
     """When the call was made."""
     commit: str | None = None
     """The commit that the files start from. It is None where they are today's files."""
-    unknown: frozenset[str] = frozenset()
-    """The files whose contents here are known to be wrong, or cannot be known."""
+    unknown: Mapping[str, str] = field(default_factory=dict)
+    """The files whose contents are known to be wrong or cannot be known, each with the reason."""
 
     def is_doubtful(self, path: str) -> bool:
         """Whether the agent may have had something else at `path`, named as a reply names it."""
         return path in self.unknown or self.changed_after_call(path)
 
     def changed_after_call(self, path: str) -> bool:
-        """Whether a file, or if it is gone the nearest folder above it, is newer than the call."""
+        """Whether a file of today's, or if it is gone its folder, is newer than the call.
+
+        In a rebuilt tree, only the untracked and ignored files are today's.
+        """
         root = self.engine.roots.cwd
         path = os.path.normpath(os.path.join(root, path))
-        while self.time is not None and path.startswith(root):
-            try:
-                return os.stat(path).st_mtime > self.time
-            except (OSError, ValueError):
-                if path == (path := os.path.dirname(path)):
-                    break
-        return False
+        if self.time is None or "\0" in path:
+            return False
+        if self.commit and is_under(os.path.realpath(path), root):
+            return False
+        while not os.path.exists(path) and path != os.path.dirname(path):
+            path = os.path.dirname(path)
+        return is_under(path, root) and os.stat(path).st_mtime > self.time
+
+
+@dataclass(frozen=True, slots=True)
+class CommitUsed:
+    """A commit that calls are replayed on, from one call until the next such commit."""
+
+    commit: str
+    first_call: int
+    reason: str
+    """Why it is that commit, as a clause: "the log names it"."""
+    folder: str | None = None
+    """The other checkout that it is for. None stands for the session's own folder."""
+
+
+class SessionTree(Protocol):
+    """Gives the files for each call of one session."""
+
+    @property
+    def folder(self) -> LogFolder: ...
+
+    @property
+    def commits(self) -> tuple[CommitUsed, ...]: ...
+
+    @property
+    def description(self) -> str: ...
+
+    def files_at(self, call: AuditedCall, cancel: CancelToken) -> FilesAtCall:
+        """They hold until this is next called. Calls in order are the quickest."""
+        ...
+
+    def lasting_files_at(self, call: AuditedCall, cancel: CancelToken) -> FilesAtCall:
+        """They hold until the checkout is closed. Any thread may ask for them."""
+        ...
+
+
+@dataclass(frozen=True, slots=True)
+class TodaysTree:
+    """Every call is replayed on the folder as it is now."""
+
+    engine: Engine
+    folder: LogFolder
+    description: str
+    end: float | None
+    """When the session ended."""
+    commits: tuple[CommitUsed, ...] = ()
+
+    def files_at(self, call: AuditedCall, cancel: CancelToken) -> FilesAtCall:
+        return FilesAtCall(self.engine, call.logged.time or self.end)
+
+    def lasting_files_at(self, call: AuditedCall, cancel: CancelToken) -> FilesAtCall:
+        return self.files_at(call, cancel)

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from grepglass.search.model import Call
@@ -12,70 +13,113 @@ from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope.roots import as_prefix
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]")
+_WINDOWS_FOLDER = re.compile(r"(?:\\\\\?\\)?[A-Za-z]:[\\/]")
+_GIT_BASH_DRIVE = re.compile(r"^/(?:cygdrive/|mnt/)?([A-Za-z])(?:/|\Z)")
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|(?:\\.|[^'"\\])+|.""", re.DOTALL)
 _PLACES = (Role.PATH, Role.FILES, Role.WORKDIR, Role.GLOB)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class LogFolder:
     """The folder that a session ran in, as its log spells it."""
 
     path: str
+    others: tuple[str, ...] = ()
+    """The same folder in other checkouts of the repository, as `absolute` spells them."""
+
+    @cached_property
+    def is_windows(self) -> bool:
+        return bool(_WINDOWS_FOLDER.match(self.path))
+
+    @cached_property
+    def checkouts(self) -> tuple[str, ...]:
+        """This folder and the others, longest first, since one can lie inside another."""
+        return tuple(sorted((self.absolute("."), *self.others), key=len, reverse=True))
+
+    def absolute(self, path: str, cwd: str | None = None) -> str:
+        """One spelling for a path that a call in `cwd` used. On Windows it is like `C:/a/b`."""
+        if not self.is_windows:
+            return os.path.normpath(os.path.join(cwd or self.path, path))
+        joined = os.path.join(cwd or self.path, path.replace("\\", "/")).replace("\\", "/")
+        joined = _GIT_BASH_DRIVE.sub(r"\1:/", joined)
+        # A reply's parser joins paths as if they were ours, so the last drive is the one meant.
+        joined = joined[max((drive.start() for drive in _DRIVE.finditer(joined)), default=0) :]
+        return os.path.normpath(joined[:1].upper() + joined[1:])
+
+    def split(self, absolute: str) -> tuple[str, str] | None:
+        """The checkout that holds a path, and the path from there. None if none holds it."""
+        wanted = absolute.lower() if self.is_windows else absolute
+        for folder in self.checkouts:
+            prefix = as_prefix(folder.lower() if self.is_windows else folder)
+            if as_prefix(wanted).startswith(prefix):
+                return folder, absolute[len(prefix) :] or "."
+        return None
 
     def shown(self, path: str, cwd: str | None = None) -> str:
         """Relative to the folder if inside it, as a reply's rows are; else in full."""
-        base = self.path
-        path = path if path.startswith("/") else os.path.join(cwd or base, path)
-        if _DRIVE.match(base):
-            base, path = base.replace("\\", "/"), path.replace("\\", "/")
-            path = path[max((drive.start() for drive in _DRIVE.finditer(path)), default=0) :]
-        base, path = os.path.normpath(base), os.path.normpath(path)
-        return "." if path == base else path.removeprefix(as_prefix(base))
+        absolute = self.absolute(path, cwd)
+        return inside[1] if (inside := self.split(absolute)) else absolute
 
     def moved(self, call: Call, tool: Tool, cwd: str | None, root: str) -> Call:
         """The call, made in `cwd`, as one that stands alone with `root` for this folder."""
-        args, here = dict(call.args), self._local(cwd or self.path, None, root)
+        args, here = dict(call.args), self._local(".", cwd, root)
         for param in tool.params:
             value = args.get(param.name)
+            is_glob = param.role is Role.PATTERN and tool.kind is ToolKind.FIND
             if param.role is Role.COMMAND and isinstance(value, str):
+                line = self._moved_line(value, root)
                 needs_cd = here != root and not tool.param(Role.WORKDIR)
-                args[param.name] = f"cd {shlex.quote(here)} && " * needs_cd + self._line(
-                    value, root
-                )
+                args[param.name] = f"cd {shlex.quote(here)} && {line}" if needs_cd else line
             elif param.role in (Role.PATH, Role.WORKDIR) and here != root:
                 if isinstance(typed := value or ".", str):
                     args[param.name] = self._local(typed, cwd, root)
-            elif value and (
-                param.role in _PLACES or (param.role, tool.kind) == (Role.PATTERN, ToolKind.FIND)
-            ):
-                args[param.name] = self._rerooted(value, root)
+            elif value and (param.role in _PLACES or is_glob):
+                args[param.name] = self._moved_value(value, cwd, root)
         return Call(call.tool, args)
+
+    def without_folder(self, text: str) -> str:
+        """A reply's text, with every mention of the folder taken out of its paths."""
+        return self._mention.sub(lambda found: self._rest_of(found).lstrip("/") or ".", text)
 
     def _local(self, path: str, cwd: str | None, root: str) -> str:
         return os.path.normpath(os.path.join(root, self.shown(path, cwd)))
 
-    def _rerooted(self, value: Any, root: str) -> Any:
+    def _moved_value(self, value: Any, cwd: str | None, root: str) -> Any:
         if isinstance(value, list):
-            return [self._rerooted(each, root) for each in value]
+            return [self._moved_value(each, cwd, root) for each in value]
         if not isinstance(value, str):
             return value
-        if os.path.isabs(value) or _DRIVE.match(value):
-            return self._local(value, None, root)
-        return value.replace("\\", "/") if _DRIVE.match(self.path) else value
+        if os.path.isabs(value) or _WINDOWS_FOLDER.match(value) or value.startswith("../"):
+            return self._local(value, cwd, root)
+        return value.replace("\\", "/") if self.is_windows else value
 
-    def _line(self, command: str, root: str) -> str:
+    def _moved_line(self, line: str, root: str) -> str:
         """Swap the folder's name for the root's, quoted to suit the place where it stands."""
-        folder = self.path.rstrip("/")
-        if folder in (root, ""):
-            return command
-        names = "|".join(map(re.escape, (folder, folder.replace(" ", "\\ "))))
-        mention = re.compile(rf"(?<![\w./-])(?:{names})(?![\w.-])")
+        if self.checkouts in ((root,), ("/",)):
+            return line
         spellings = {"'": root.replace("'", "'\\''"), '"': re.sub(r'["$`\\]', r"\\\g<0>", root)}
 
         def swapped(part: re.Match[str]) -> str:
-            return mention.sub(lambda _: spellings.get(part[0][0], shlex.quote(root)), part[0])
+            spelling = spellings.get(part[0][0], shlex.quote(root))
+            return self._mention.sub(lambda found: spelling + self._rest_of(found), part[0])
 
-        return _QUOTED.sub(swapped, command)
+        return _QUOTED.sub(swapped, line)
+
+    @cached_property
+    def _mention(self) -> re.Pattern[str]:
+        """Matches a checkout's folder in any spelling. Its group is the rest of the path."""
+        names = "|".join(map(self._spellings, self.checkouts))
+        pattern = rf"""(?<![\w./-])(?:{names})(?![\w.-])((?:[\\/][^\s'":;|&]*)?)"""
+        return re.compile(pattern, re.IGNORECASE if self.is_windows else 0)
+
+    def _spellings(self, folder: str) -> str:
+        names = [re.escape(name).replace("\\ ", r"\\? ") for name in folder.split("/")]
+        if not self.is_windows:
+            return "/".join(names)
+        return r"[\\/]+".join([f"(?:{names[0]}|/{re.escape(folder[0])})", *names[1:]])
+
+    def _rest_of(self, mention: re.Match[str]) -> str:
+        return re.sub(r"\\+", "/", mention[1]) if self.is_windows else mention[1]
 
 
 def file_name(path: str) -> str:

@@ -73,10 +73,6 @@ class TestDifferences:
         assert difference.only_in_log == ("src/cart.py:30",)
         assert difference.only_in_replay == ("src/cart.py:1",)
 
-    def test_another_version(self, shop):
-        agent = Agent(shop, version="0.1").calls("grep", {"pattern": "late_fee"}, "No files found")
-        assert agent.audit().replays[1].difference.reason == "harness-version"
-
 
 class TestVariants:
     def test_it_is_assumed_unless_the_log_shows_it(self, shop):

@@ -19,6 +19,7 @@ from grepglass.search.sessions import (
     Checkout,
     Finding,
     OpenedCall,
+    checkout_of,
     load_summary,
     open_checkout,
 )
@@ -34,6 +35,7 @@ class SessionSource:
     """The sessions that the user asked for, in place of those under `home`."""
     root: str | None = None
     at: str | None = None
+    today: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +61,12 @@ class Trees:
     def open(self, session: Session, source: SessionSource, cancel: CancelToken) -> Checkout:
         roots, folder = self.project.roots, source.root or session.cwd
         is_the_project = folder and (os.path.realpath(folder),) == roots.folders
-        if is_the_project and not source.at and not session.prefix:
-            return Checkout(self.project, roots.cwd)
-        return self._resources.enter_context(open_checkout(session, source.root, source.at, cancel))
+        today = source.today and not source.at
+        if is_the_project and not (session.prefix or roots.prefix):
+            checkout = checkout_of(self.project, source.at, cancel, today=today)
+        else:
+            checkout = open_checkout(session, source.root, source.at, cancel, today=today)
+        return self._resources.enter_context(checkout)
 
     def close(self) -> None:
         self._resources.close()

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from grepglass.search.errors import GrepglassError
-from grepglass.search.logs.session import Session
+from grepglass.search.logs.session import LoggedCall, Session
+from grepglass.search.sessions.auditor import Auditor
 from grepglass.search.sessions.trees.checkout import open_checkout
 
 from support.logs import zip_folder
@@ -15,6 +16,13 @@ from support.trees import Link
 
 def session_in(cwd):
     return Session(id="s", harness="pi", path=Path("/logs/s.jsonl"), cwd=cwd and str(cwd))
+
+
+def rebuilt(checkout):
+    """The engine for the first call of a session."""
+    session = replace(session_in(None), timeline=(LoggedCall("c1", "think", {}, ""),))
+    auditor = Auditor(session, checkout)
+    return auditor.engine_at(auditor.audit.calls[0]).using("default")
 
 
 def git(root, *words):
@@ -56,6 +64,18 @@ def test_a_folder_that_is_absent_wide_or_private_is_not(home, tmp_path):
     assert open_checkout(session_in("/"), str(home)).engine is not None
 
 
+def test_a_removed_worktree_is_stood_in_for_by_its_repository(repository):
+    with open_checkout(session_in(repository / ".claude/worktrees/fix")) as checkout:
+        assert checkout.engine.roots.cwd == str(repository)
+    assert open_checkout(session_in(repository / "removed")).engine is None
+
+
+def test_a_folder_that_git_has_never_committed_is_taken_as_it_is(repository):
+    (repository / "scratch").mkdir()
+    with open_checkout(session_in(repository / "scratch")) as checkout:
+        assert rebuilt(checkout).roots.cwd == str(repository / "scratch")
+
+
 def test_allowed_roots_bind_the_log_and_the_option(tree, home, monkeypatch):
     root = tree({"a.py": ""})
     monkeypatch.setenv("ALLOWED_ROOTS", str(home))
@@ -64,22 +84,22 @@ def test_allowed_roots_bind_the_log_and_the_option(tree, home, monkeypatch):
         open_checkout(session_in(None), str(root))
 
 
-def test_an_export_has_the_commits_files_and_ignore_rules_and_is_removed(repository, monkeypatch):
+def test_a_copy_has_the_commits_files_and_ignore_rules_and_is_removed(repository, monkeypatch):
     monkeypatch.setenv("ALLOWED_ROOTS", str(repository))
     with open_checkout(session_in(None), str(repository / "app"), "HEAD") as checkout:
-        folder = Path(checkout.engine.roots.cwd)
-        reply = checkout.engine.grep("old")
+        engine = rebuilt(checkout)
+        folder, reply = Path(engine.roots.cwd), engine.grep("old")
         assert ([row.path for row in reply.rows], reply.hidden) == (["a.py"], {"ignored": 1})
         assert os.readlink(folder / "link") == "a.py"
         assert not (folder.parent / "c.py").exists()
     assert not folder.parent.exists()
 
 
-def test_an_export_runs_nothing_that_the_config_names(repository, tmp_path):
+def test_a_copy_runs_nothing_that_the_config_names(repository, tmp_path):
     for setting in ("filter.f.smudge", "filter.f.process", "core.fsmonitor"):
         git(repository, "config", setting, f"touch {tmp_path}/ran")
     with open_checkout(session_in(repository), at="HEAD") as checkout:
-        assert checkout.engine.read_file("app/a.py").rows[0].text == "old"
+        assert rebuilt(checkout).read_file("app/a.py").rows[0].text == "old"
     assert not (tmp_path / "ran").exists()
 
 

@@ -1,3 +1,4 @@
+import os
 import shlex
 
 import pytest
@@ -26,6 +27,28 @@ def test_a_command_line_keeps_its_words_whatever_the_roots_name(root):
     assert words == ["cat", f"{root}/a", f"{root}/b c", root, "/srv/shop.old", "/x/srv/shop"]
 
 
-def test_a_log_from_windows():
-    assert moved("C:\\shop", "read", {"path": "C:\\shop\\src\\a.py"}) == {"path": "/here/src/a.py"}
-    assert LogFolder("C:\\shop").shown("C:\\shop/src\\a.py") == "src/a.py"
+@pytest.mark.parametrize(
+    "path",
+    [
+        "C:\\shop\\src\\a.py",
+        "c:\\Shop/src\\a.py",
+        "/c/shop/src/a.py",
+        "\\\\?\\C:\\shop\\src\\a.py",
+        "src\\a.py",
+        ".\\lib\\..\\src\\a.py",
+    ],
+)
+def test_every_spelling_of_a_windows_path_is_one_file(path):
+    assert LogFolder("C:\\shop").shown(path) == "src/a.py"
+    local = moved("C:\\shop", "read", {"path": path})["path"]
+    assert os.path.normpath(os.path.join("/here", local)) == "/here/src/a.py"
+
+
+def test_a_windows_command_line_moves_in_each_spelling():
+    line = r"""cat /c/shop/a.py 'c:\shop\src\b.py' "C:/shop" C:/shop2"""
+    words = shlex.split(moved("C:\\shop", "bash", {"command": line})["command"])
+    assert words == ["cat", "/here/a.py", "/here/src/b.py", "/here", "C:/shop2"]
+
+
+def test_case_matters_on_other_systems():
+    assert LogFolder("/srv/shop").shown("/srv/Shop/a.py") == "/srv/Shop/a.py"

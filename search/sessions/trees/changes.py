@@ -1,0 +1,158 @@
+"""What the calls of a session did to its files and to git. Paths are absolute, as logged."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from grepglass.search.logs.edits import (
+    ApplyPatch,
+    FileEdit,
+    InsertLines,
+    ReplaceText,
+    WriteFile,
+)
+from grepglass.search.sessions.trees.patches import parse_patch
+from grepglass.search.sessions.trees.sightings import Sighting
+from grepglass.search.sessions.trees.text_edits import Insertion, Replacement, TextEdit
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    path: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Edited:
+    path: str
+    edit: TextEdit
+
+
+@dataclass(frozen=True, slots=True)
+class Removed:
+    """A file or a folder was removed. The path may be a glob."""
+
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class Copied:
+    """`source` was copied or moved to `path`, or into it if that is a folder."""
+
+    path: str
+    source: str
+    is_move: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Disturbed:
+    """The file, or those that the glob matches, changed in a way that the log does not show."""
+
+    path: str
+    only_if_present: bool = False
+    """The path is a guess, so it does not show that a file was made."""
+
+
+@dataclass(frozen=True, slots=True)
+class ProgramRan:
+    """A program ran in the folder, and could have changed any file."""
+
+    path: str
+    is_likely_to_write: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    path: str
+    sighting: Sighting
+
+
+@dataclass(frozen=True, slots=True)
+class ListedAsChanged:
+    """`git status` said that the file was modified or untracked."""
+
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class HeadSeen:
+    """Git printed the commit that was checked out in the folder."""
+
+    path: str
+    commit: str
+    subject: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class HeadMoved:
+    """The folder's HEAD moved: to `revision`, or where that is empty, to some other commit."""
+
+    path: str
+    revision: str = ""
+    branch: str = ""
+    """The branch that was then checked out, if it was another."""
+    keeps_files: bool = False
+    """A commit or a soft reset moves HEAD and leaves the files alone."""
+
+
+@dataclass(frozen=True, slots=True)
+class Committed:
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    """Git put back the tracked files under the path, from `revision` or else from HEAD."""
+
+    path: str
+    revision: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Stashed:
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class Unstashed:
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class WorktreeAdded:
+    path: str
+
+
+FileChange = Written | Edited | Removed | Copied | Disturbed | Restored
+GitChange = HeadMoved | Committed | Stashed | Unstashed | WorktreeAdded
+Happening = FileChange | GitChange | ProgramRan | Seen | ListedAsChanged | HeadSeen
+
+Locate = Callable[[str], str]
+"""Makes a path that a call uses absolute."""
+
+
+def changes_of_edit(edit: FileEdit, locate: Locate) -> Iterator[FileChange]:
+    if isinstance(edit, ApplyPatch):
+        yield from changes_of_patch(edit.text, locate)
+    elif isinstance(edit, WriteFile):
+        yield Written(locate(edit.path), edit.text)
+    elif isinstance(edit, ReplaceText) and not edit.old:
+        yield Written(locate(edit.path), edit.new)
+    elif isinstance(edit, ReplaceText):
+        yield Edited(locate(edit.path), Replacement(edit.old, edit.new, edit.replace_all))
+    elif isinstance(edit, InsertLines):
+        yield Edited(locate(edit.path), Insertion(edit.after_line, edit.text))
+    else:
+        yield Disturbed(locate(edit.path))
+
+
+def changes_of_patch(text: str, locate: Locate) -> Iterator[FileChange]:
+    for patch in parse_patch(text):
+        old, new = patch.old_path, patch.new_path
+        if old and new:
+            yield Edited(locate(old), patch.hunks)
+            if new != old:
+                yield Copied(locate(new), locate(old), is_move=True)
+        elif old:
+            yield Removed(locate(old))
+        elif new:
+            yield Written(locate(new), patch.hunks.apply("") or "")

@@ -1,0 +1,108 @@
+"""The files of one checkout at each call: a commit, and how they differed from it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from grepglass.search.sessions.trees.file_history import FileSpan
+from grepglass.search.sessions.trees.head import Head
+from grepglass.search.sessions.trees.playback import Evidence, Playback
+from grepglass.search.sessions.trees.private_copy import TreeState
+from grepglass.search.sessions.trees.record import Entry
+from grepglass.search.sessions.trees.repository import Blob
+from grepglass.search.sessions.trees.sightings import Diffed
+
+_MOST_VERSIONS = 24
+"""No more of git's versions of a file than this are tried."""
+
+
+class CheckoutState(NamedTuple):
+    tree: TreeState
+    unknown: Mapping[str, str]
+    """The files that are not to be trusted, each with the reason."""
+
+
+class CheckoutHistory:
+    """Paths are from the repository's top, in `entries` too."""
+
+    def __init__(self, evidence: Evidence, entries: Sequence[Entry], heads: Sequence[Head]) -> None:
+        self.heads, self._evidence = heads, evidence
+        playback = Playback(evidence, heads)
+        playback.play(entries)
+        self._spans = playback.spans
+        self._weigh_contradicted_files()
+        self._changing = {
+            path: spans
+            for path, spans in self._spans.items()
+            if path in playback.replaced or not all(span.never_changes for span in spans)
+        }
+
+    def head_at(self, call: int) -> Head:
+        return self.heads[bisect_right(self.heads, call, key=lambda head: head.first_call) - 1]
+
+    def state_at(self, call: int) -> CheckoutState:
+        """The files just before a call."""
+        evidence, commit = self._evidence, self.head_at(call).commit
+        stored = evidence.repository.files(commit)
+        changed, unknown = {}, {}
+        for path, spans in self._changing.items():
+            if not (place := bisect_left(spans, call, key=lambda span: span.start)):
+                continue
+            text, doubt = spans[place - 1].at(call, evidence.record.change_cost)
+            if path not in stored or text != evidence.blobs.text(stored[path]):
+                changed[path] = text
+            if doubt:
+                unknown[path] = doubt
+        return CheckoutState(TreeState(commit, changed), unknown)
+
+    def _weigh_contradicted_files(self) -> None:
+        evidence = self._evidence
+        contradicted = {
+            path: spans
+            for path, spans in self._spans.items()
+            if any(span.is_contradicted for span in spans)
+        }
+        versions = self._versions_in_git(list(contradicted))
+        for path, spans in contradicted.items():
+            stored = list(map(evidence.blobs.text, versions.get(path, ())))
+            today = evidence.working.text(path)
+            for before, span in zip([None, *spans], spans, strict=False):
+                if span.is_contradicted:
+                    carried = [before.latest] if before else []
+                    texts = [*self._diffed_texts(span), *carried, *stored, today, None]
+                    span.weigh(dict.fromkeys(texts), evidence.record.change_cost)
+
+    def _versions_in_git(self, paths: Sequence[str]) -> dict[str, list[Blob]]:
+        """The blobs that each file has in commits from around the session, likeliest first.
+
+        Work that was not committed at the time is most often in one of the next commits.
+        """
+        if not paths:
+            return {}
+        evidence, start = self._evidence, self._evidence.record.start or 0
+        commits = sorted(evidence.branches.near_commits, key=lambda c: c.author_time < start)
+        changes = evidence.repository.changes((commit.id for commit in commits), paths)
+        found: dict[str, dict[Blob, None]] = {}
+        for commit in commits:
+            for path, blob in changes.get(commit.id, {}).items():
+                if blob:
+                    found.setdefault(path, {})[Blob(blob)] = None
+        versions = {path: list(blobs)[:_MOST_VERSIONS] for path, blobs in found.items()}
+        evidence.blobs.load(blob for blobs in versions.values() for blob in blobs)
+        return versions
+
+    def _diffed_texts(self, span: FileSpan) -> Iterator[str]:
+        """The texts that `git diff` described: as stored since, or made from its hunks."""
+        evidence = self._evidence
+        diffs = [
+            e.sighting for e in span.events if isinstance(e.sighting, Diffed) and not e.is_reply
+        ]
+        names = (name for diff in diffs for name in (diff.blob, diff.base_blob))
+        blobs = evidence.repository.find(names, "blob")
+        for diff in diffs:
+            name = blobs.get(diff.blob) or blobs.get(diff.base_blob)
+            text = evidence.blobs.text(Blob(name)) if name else ""
+            if text is not None and diff.blob not in blobs:
+                text = diff.hunks.apply(text)
+            if text is not None and diff.fits(text):
+                yield text

@@ -1,0 +1,265 @@
+"""Works out the text of one file at each call, from its edits and from what calls showed of it.
+
+Usually the edits, applied to the committed text, agree with every sighting. Where they do not,
+someone else changed the file: before the session, between two prompts, or through a formatter.
+Other whole texts are then tried: those that the log shows, and those that git holds from around
+that time. Each is carried forwards and backwards through the edits, which makes a `Lineage`. A
+call gets the lineage that explains the other calls with the fewest and likeliest unseen changes.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from math import inf
+from typing import NamedTuple
+
+from grepglass.search.sessions.trees.sightings import Sighting, WholeText
+from grepglass.search.sessions.trees.text_edits import TextEdit
+
+ChangeCost = Callable[[int, int], float]
+"""How unlikely it is that a file changed unseen between the starts of two calls."""
+
+_CONTRADICTION_COST = 6.0
+_CHANGE_BY_A_HOOK_COST = 3.0
+"""A harness may run a formatter after each edit."""
+_TIE_BREAK = 1e-4
+_MOST_LINEAGES = 40
+
+
+class FileEvent(NamedTuple):
+    """A sighting, an edit or, with neither, a change that the log does not show."""
+
+    call: int
+    version: int
+    """How many of the span's edits came before it."""
+    sighting: Sighting | None = None
+    edit: TextEdit | None = None
+    is_reply: bool = False
+    """The sighting is in a reply that is itself replayed."""
+
+    @property
+    def is_unseen_change(self) -> bool:
+        return self.sighting is None and self.edit is None
+
+    def is_reply_of(self, call: int) -> bool:
+        return self.is_reply and self.call == call
+
+
+class FileAtCall(NamedTuple):
+    text: str | None
+    doubt: str = ""
+    """Why the text is not to be trusted, as a clause. It is empty if there is no reason."""
+
+
+@dataclass(slots=True)
+class Lineage:
+    """One account of a file: its text at each version that the account reaches."""
+
+    texts: dict[int, str | None]
+    misfits: set[int]
+    """The versions whose edit did not fit."""
+    sources: set[int | None]
+    """The calls whose replies give this account. None stands for any other evidence."""
+
+    def cost(self, event: FileEvent) -> float:
+        if event.version not in self.texts:
+            return inf
+        if event.sighting:
+            fits = event.sighting.fits(self.texts[event.version])
+        else:
+            fits = event.edit is None or event.version not in self.misfits
+        return 0 if fits else _CONTRADICTION_COST
+
+
+@dataclass(slots=True)
+class FileSpan:
+    """A file from one call that replaced all of it until the next."""
+
+    start: int
+    """The call that began it, or 0 for the start of the session."""
+    initial: str | None
+    doubt_cost: float
+    """How unlikely it is that `initial` is wrong."""
+    events: list[FileEvent] = field(default_factory=list)
+    latest: str | None = field(init=False)
+    """The text after the events so far, going by them alone."""
+    _edits: list[TextEdit] = field(default_factory=list)
+    _lineages: list[Lineage] = field(default_factory=list)
+    _costs: list[list[float]] = field(default_factory=list)
+    """For each event, what it costs each lineage."""
+    _forward: list[list[float]] = field(default_factory=list)
+    _backward: list[list[float]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.latest = self.initial
+        self._lineages.append(Lineage({0: self.initial}, set(), {None}))
+
+    def add_sighting(self, call: int, sighting: Sighting, *, is_reply: bool = False) -> None:
+        self._add(FileEvent(call, len(self._edits), sighting, is_reply=is_reply))
+        if isinstance(sighting, WholeText) and not sighting.fits(self.latest):
+            self.latest = sighting.text
+
+    def add_edit(self, call: int, edit: TextEdit) -> None:
+        plain, version = self._lineages[0], len(self._edits)
+        follows_plain = self.latest is plain.texts[version]
+        self._edits.append(edit)
+        _extend(plain, version, edit)
+        self._add(FileEvent(call, version, edit=edit))
+        if follows_plain:
+            self.latest = plain.texts[version + 1]
+        elif self.latest is not None:
+            self.latest = edit.apply(self.latest) or self.latest
+
+    def add_unseen_change(self, call: int) -> None:
+        self._add(FileEvent(call, len(self._edits)))
+
+    @property
+    def is_contradicted(self) -> bool:
+        """Whether the edits alone fail to explain some event."""
+        return any(costs[0] for costs in self._costs)
+
+    @property
+    def never_changes(self) -> bool:
+        return not self.is_contradicted and all(event.sighting for event in self.events)
+
+    def weigh(self, other_texts: Iterable[str | None], change_cost: ChangeCost) -> None:
+        """Try other accounts of the file. `other_texts` are versions of it, likeliest first."""
+        for event in self.events:
+            if isinstance(event.sighting, WholeText):
+                source = event.call if event.is_reply else None
+                self._try(event.version, event.sighting.text, source)
+        for text in other_texts:
+            for version in self._versions_that_fit(text):
+                self._try(version, text, None)
+        count = len(self._lineages)
+        self._forward = [[0, *(self.doubt_cost + _TIE_BREAK * n for n in range(1, count))]]
+        for index, event in enumerate(self.events):
+            cost = self._cost_of_change(index, event.call, change_cost)
+            self._forward.append(_added(_or_changed(self._forward[-1], cost), self._costs[index]))
+        self._backward, following = [], [0.0] * count
+        for index, event in reversed(list(enumerate(self.events))):
+            self._backward.append(_added(following, self._costs[index]))
+            cost = self._cost_of_change(index, event.call, change_cost)
+            following = _or_changed(self._backward[-1], cost)
+        self._backward.reverse()
+
+    def at(self, call: int, change_cost: ChangeCost) -> FileAtCall:
+        """The file just before a call. The text never comes from the call's own reply.
+
+        What the earlier calls leave stands, unless the reply contradicts it. Only then, or if the
+        call shows nothing of the file, do the later calls have a say.
+        """
+        events = self.events
+        index = following = bisect_left(events, call, key=lambda event: event.call)
+        while following < len(events) and events[following].is_reply_of(call):
+            following += 1
+        version = events[index].version if index < len(events) else len(self._edits)
+        usable = [
+            number
+            for number, lineage in enumerate(self._lineages)
+            if version in lineage.texts and lineage.sources != {call}
+        ]
+        chosen = usable[0]
+        if len(usable) > 1:
+            cost = self._cost_of_change(index, call, change_cost)
+            totals = _or_changed(self._forward[index], cost)
+            chosen = min(usable, key=totals.__getitem__)
+            own_costs = [costs[chosen] for costs in self._costs[index:following]]
+            if following < len(events) and (any(own_costs) or not own_costs):
+                cost = change_cost(call, events[following].call)
+                totals = _added(totals, _or_changed(self._backward[following], cost))
+                chosen = min(usable, key=totals.__getitem__)
+        return FileAtCall(self._lineages[chosen].texts[version], self._doubt(chosen, index, call))
+
+    def _add(self, event: FileEvent) -> None:
+        self.events.append(event)
+        self._costs.append([self._lineages[0].cost(event)])
+
+    def _doubt(self, chosen: int, index: int, call: int) -> str:
+        """What speaks against a lineage just before the event at `index`, if anything does."""
+        if index == len(self.events):
+            return self._earlier_doubt(chosen, index)
+        upcoming, costs = self.events[index], self._costs[index]
+        if not costs[chosen] and isinstance(upcoming.sighting, WholeText):
+            return ""
+        # If another lineage explains a later event, the file changed after this call.
+        is_against = costs[chosen] and (upcoming.call == call or min(costs))
+        return self._earlier_doubt(chosen, index) or (_clause(upcoming) if is_against else "")
+
+    def _earlier_doubt(self, chosen: int, index: int) -> str:
+        for event, costs in zip(self.events[:index][::-1], self._costs[:index][::-1], strict=True):
+            if event.is_unseen_change or min(costs):
+                return _clause(event)
+            if costs[chosen] or isinstance(event.sighting, WholeText):
+                break
+        return ""
+
+    def _cost_of_change(self, index: int, call: int, change_cost: ChangeCost) -> float:
+        """For a change after the event before `index`, and before `call`."""
+        if not index:
+            return change_cost(self.start, call)
+        previous = self.events[index - 1]
+        if previous.is_unseen_change:
+            return _TIE_BREAK
+        cost = change_cost(previous.call, call)
+        return min(cost, _CHANGE_BY_A_HOOK_COST) if previous.edit else cost
+
+    def _versions_that_fit(self, text: str | None) -> Iterator[int]:
+        """Those at which the last edit can be undone, and the next one made. Latest first."""
+        if text is None:
+            yield 0
+            return
+        edits = self._edits
+        for version in reversed(range(len(edits) + 1)):
+            follows = version == 0 or edits[version - 1].undo(text) is not None
+            if follows and (version == len(edits) or edits[version].apply(text) is not None):
+                yield version
+
+    def _try(self, version: int, text: str | None, source: int | None) -> None:
+        """Keep the lineage through this text, if it explains something that the edits do not."""
+        known = WholeText(text)
+        for lineage in self._lineages:
+            if version in lineage.texts and known.fits(lineage.texts[version]):
+                lineage.sources.add(source)
+                return
+        if len(self._lineages) >= _MOST_LINEAGES:
+            return
+        lineage = Lineage({version: text}, set(), {source})
+        for later in range(version, len(self._edits)):
+            _extend(lineage, later, self._edits[later])
+        for earlier in reversed(range(version)):
+            if text is None or (text := self._edits[earlier].undo(text)) is None:
+                break
+            lineage.texts[earlier] = text
+        costs = list(map(lineage.cost, self.events))
+        if any(own < others[0] for own, others in zip(costs, self._costs, strict=True)):
+            self._lineages.append(lineage)
+            for own, others in zip(costs, self._costs, strict=True):
+                others.append(own)
+
+
+def _clause(event: FileEvent) -> str:
+    if event.is_unseen_change:
+        return f"call {event.call} changed it in a way that the log does not show"
+    if event.edit:
+        return f"the edit in call {event.call} does not fit the text that we have"
+    return f"call {event.call} shows a text that no commit and no other call gives"
+
+
+def _extend(lineage: Lineage, version: int, edit: TextEdit) -> None:
+    """Add the next version. Where the edit does not fit, the text stays as it was."""
+    text = lineage.texts[version]
+    if text is None or (edited := edit.apply(text)) is None:
+        lineage.misfits.add(version)
+        edited = text
+    lineage.texts[version + 1] = edited
+
+
+def _or_changed(totals: Sequence[float], cost: float) -> list[float]:
+    """Each lineage's total, or that of changing to it from the cheapest if that is less."""
+    changed = min(totals) + cost
+    return [min(total, changed + _TIE_BREAK * number) for number, total in enumerate(totals)]
+
+
+def _added(totals: Sequence[float], costs: Sequence[float]) -> list[float]:
+    return [total + cost for total, cost in zip(totals, costs, strict=True)]

@@ -1,0 +1,248 @@
+"""Finds the commit that was checked out at each call, and says why it is that one.
+
+A session is cut into periods, between which HEAD could have moved. Each commit costs something in
+each period: for every file whose reads it does not explain, and for not being the commit that the
+log or git names. Moving HEAD costs something too. The cheapest course through the periods wins.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grepglass.search.sessions.trees.blobs import BlobTexts
+from grepglass.search.sessions.trees.branches import Branches
+from grepglass.search.sessions.trees.changes import (
+    Copied,
+    Disturbed,
+    Edited,
+    HeadMoved,
+    HeadSeen,
+    ListedAsChanged,
+    Removed,
+    Seen,
+    Written,
+)
+from grepglass.search.sessions.trees.record import Entry, SessionRecord
+from grepglass.search.sessions.trees.repository import LINK_MODE, Blob, Commit, Repository
+from grepglass.search.sessions.trees.sightings import Diffed, Sighting, SomeLines
+from grepglass.search.words import counted
+
+_UNEXPLAINED_FILE_COST = 2.0
+_NOT_THE_NAMED_COMMIT_COST = 1000.0
+_MOVE_BETWEEN_PROMPTS_COST = 2.0
+_MOVE_AT_A_COMMIT_COST = 1.0
+_BRANCH_TIP_COST = 0.3
+_SAME_SUBJECT_COST = 0.6
+_CURRENT_BRANCH_COST = 0.9
+_EARLIER_COMMIT_COST = 1.0
+_REBASED_COMMIT_COST = 2.5
+_LATER_COMMIT_COST = 4.5
+_TIE_BREAK = 1e-4
+_MOST_FILES = 80
+"""No more files than this are compared across commits."""
+
+
+class Head(NamedTuple):
+    """The commit that a checkout's files start from, as of a call."""
+
+    first_call: int
+    commit: str
+    reason: str
+    """A clause, such as "the log names it"."""
+
+
+class _Guess(NamedTuple):
+    cost: float
+    reason: str
+
+
+@dataclass(slots=True)
+class _Period:
+    first_call: int
+    time: float | None
+    branch: str
+    move_cost: float
+    """For changing to another commit at its start. At 0, HEAD is known to have moved."""
+    revision: str = ""
+    """What the agent checked out at its start."""
+    named: dict[str, str] = field(default_factory=dict)
+    """The commit that the user, the log or git names, with the reason to believe it."""
+    subjects: set[str] = field(default_factory=set)
+    sightings: dict[str, list[Sighting]] = field(default_factory=dict)
+    """Of files that the agent had not changed."""
+
+
+@dataclass(frozen=True, slots=True)
+class HeadFinder:
+    repository: Repository
+    branches: Branches
+    blobs: BlobTexts
+    record: SessionRecord
+    is_this_checkout: bool
+    """The session ran in the very folder that we read, so HEAD's reflog is its own."""
+
+    def follow(self, entries: Sequence[Entry], branch: str, named: Mapping[str, str]) -> list[Head]:
+        """`named` gives the starting commit, if it is known, with the reason to believe it."""
+        periods = self._periods(entries, branch, named)
+        guesses = [self._guesses(period) for period in periods]
+        commits = list(dict.fromkeys(commit for own in guesses for commit in own))
+        unexplained = self._unexplained(periods, commits)
+        course = _cheapest_course(periods, guesses, unexplained)
+        chosen = zip(periods, course, unexplained, strict=True)
+        if any(counts[commit] and not period.named for period, commit, counts in chosen):
+            near = self.branches.near_commits
+            commits = list(dict.fromkeys([*commits, *(commit.id for commit in near)]))
+            for period, own in zip(periods, guesses, strict=True):
+                own |= dict(_guesses_among(near, period)) | own
+            unexplained = self._unexplained(periods, commits)
+            course = _cheapest_course(periods, guesses, unexplained)
+        heads: list[Head] = []
+        for period, commit, own, counts in zip(periods, course, guesses, unexplained, strict=True):
+            if not heads or heads[-1].commit != commit:
+                seen = len(period.sightings.keys() & _most_telling(periods))
+                reason = own[commit].reason or _by_reads(seen, counts[commit])
+                heads.append(Head(period.first_call, commit, reason))
+        return heads
+
+    def _periods(
+        self, entries: Sequence[Entry], branch: str, named: Mapping[str, str]
+    ) -> list[_Period]:
+        record = self.record
+        printed = self.repository.find(
+            e.what.commit for e in entries if isinstance(e.what, HeadSeen)
+        )
+        first = next((entry.call for entry in entries), 1)
+        periods = [_Period(1, record.time_of(first), branch, 0, named=dict(named))]
+        changed: set[str] = set()
+
+        def begin(call: int, cost: float, branch: str = "", revision: str = "") -> None:
+            time = record.time_of(call)
+            periods.append(_Period(call, time, branch or periods[-1].branch, cost, revision))
+
+        previous = first
+        for call, what, _ in entries:
+            if (turn := record.turn_start(call)) > previous:
+                begin(max(turn, periods[-1].first_call), _MOVE_BETWEEN_PROMPTS_COST)
+            previous = call
+            if isinstance(what, HeadMoved):
+                cost = _MOVE_AT_A_COMMIT_COST if what.keeps_files else 0
+                begin(call + 1, cost, what.branch, what.revision)
+                changed = changed if what.keeps_files else set()
+            elif isinstance(what, HeadSeen) and (commit := printed.get(what.commit)):
+                if periods[-1].named and commit not in periods[-1].named:
+                    begin(max(call + 1, periods[-1].first_call), 0)
+                periods[-1].named.setdefault(commit, f"git printed it in call {call}")
+            elif isinstance(what, HeadSeen):
+                periods[-1].subjects.add(what.subject)
+            elif isinstance(
+                what, Written | Edited | Removed | Copied | Disturbed | ListedAsChanged
+            ):
+                changed.add(what.path)
+            elif isinstance(what, Seen) and what.path not in changed:
+                periods[-1].sightings.setdefault(what.path, []).append(what.sighting)
+        return periods
+
+    def _guesses(self, period: _Period) -> dict[str, _Guess]:
+        """The commits that there is a reason to expect, before any read is looked at."""
+        if period.named:
+            return {commit: _Guess(0, reason) for commit, reason in period.named.items()}
+        branches, time, name = self.branches, period.time, period.revision or period.branch
+        tip = branches.tip(name, time) if name and name != "HEAD" else None
+        if period.revision and not tip and not name.startswith("HEAD"):
+            tip = self.repository.find([name]).get(name)
+        trusts_reflog = self.is_this_checkout or not name
+        logged = branches.from_reflog("HEAD", time) if trusts_reflog else None
+        current = branches.tip("HEAD", time)
+        when = " at that time" if time else ""
+        expected = (
+            (current, _Guess(_CURRENT_BRANCH_COST, f"it was the latest commit{when}")),
+            (tip, _Guess(_BRANCH_TIP_COST, f"it was the tip of {name}{when}")),
+            (logged, _Guess(0, "the reflog has it checked out at that time")),
+        )
+        here = self.repository.find(commit for commit, _ in expected if commit) if logged else None
+        guesses = {c: guess for c, guess in expected if c and (here is None or c in here)}
+        last_resort = _Guess(_LATER_COMMIT_COST, "it is checked out now, and none is as old")
+        return guesses or {self.repository.resolve("HEAD"): last_resort}
+
+    def _unexplained(
+        self, periods: Sequence[_Period], commits: Sequence[str]
+    ) -> list[dict[str, int]]:
+        """For each period and commit, how many files were seen with another text than it has."""
+        files = self.repository.files(commits[0])
+        paths = [p for p in _most_telling(periods) if p not in files or files[p].mode != LINK_MODE]
+        changes = self.repository.changes(commits[1:], paths, commits[0]) if commits[1:] else {}
+        holders: dict[str, dict[str | None, list[str]]] = {path: {} for path in paths}
+        for path, by_blob in holders.items():
+            usual = files[path].id if path in files else None
+            for commit in commits:
+                by_blob.setdefault(changes.get(commit, {}).get(path, usual), []).append(commit)
+        self.blobs.load(Blob(blob) for by_blob in holders.values() for blob in by_blob if blob)
+        counts = [dict.fromkeys(commits, 0) for _ in periods]
+        for period, own in zip(periods, counts, strict=True):
+            for path in period.sightings.keys() & holders.keys():
+                for blob, holding in holders[path].items():
+                    if not self._explains(blob, period.sightings[path]):
+                        for commit in holding:
+                            own[commit] += 1
+        return counts
+
+    def _explains(self, blob: str | None, sightings: Iterable[Sighting]) -> bool:
+        text = self.blobs.text(Blob(blob)) if blob else None
+        return all(
+            (blob or "").startswith(seen.base_blob) if isinstance(seen, Diffed) else seen.fits(text)
+            for seen in sightings
+        )
+
+
+def _most_telling(periods: Sequence[_Period]) -> list[str]:
+    """Files that were read come before those that a search only met."""
+    was_read: dict[str, bool] = {}
+    for period in periods:
+        for path, sightings in period.sightings.items():
+            is_read = any(not isinstance(s, SomeLines) or s.are_whole for s in sightings)
+            was_read[path] = was_read.get(path, False) or is_read
+    return sorted(was_read, key=lambda path: not was_read[path])[:_MOST_FILES]
+
+
+def _guesses_among(commits: Sequence[Commit], period: _Period) -> Iterator[tuple[str, _Guess]]:
+    """A commit from after the period may hold changes that were not yet committed in it."""
+    time = period.time or max((commit.time for commit in commits), default=0)
+    by_distance = sorted(commits, key=lambda commit: abs(commit.author_time - time))
+    for rank, commit in enumerate(by_distance):
+        if commit.subject in period.subjects:
+            cost = _SAME_SUBJECT_COST
+        elif commit.time <= time:
+            cost = _EARLIER_COMMIT_COST
+        else:
+            cost = _REBASED_COMMIT_COST if commit.author_time <= time else _LATER_COMMIT_COST
+        yield commit.id, _Guess(cost + _TIE_BREAK * rank, "")
+
+
+def _cheapest_course(
+    periods: Sequence[_Period],
+    guesses: Sequence[Mapping[str, _Guess]],
+    unexplained: Sequence[Mapping[str, int]],
+) -> list[str]:
+    """The commit for each period, by Viterbi's algorithm."""
+    best: dict[str, tuple[float, list[str]]] = {"": (0, [])}
+    for period, own, counts in zip(periods, guesses, unexplained, strict=True):
+        lowest, course = min(best.values(), key=lambda pair: pair[0])
+        reached = {c: (lowest + period.move_cost + guess.cost, course) for c, guess in own.items()}
+        for commit, (total, stayed) in best.items() if course else ():
+            # Where HEAD is known to have moved, staying is only as good as any earlier commit.
+            total += 0 if period.move_cost else _EARLIER_COMMIT_COST
+            if commit not in reached or total <= reached[commit][0]:
+                reached[commit] = total, stayed
+        best = {}
+        for commit, (total, course) in reached.items():
+            total += _UNEXPLAINED_FILE_COST * counts[commit]
+            if period.named and commit not in period.named:
+                total += _NOT_THE_NAMED_COMMIT_COST
+            best[commit] = total, [*course, commit]
+    return min(best.values(), key=lambda pair: pair[0])[1]
+
+
+def _by_reads(seen: int, unexplained: int) -> str:
+    if not seen:
+        return "it best explains the later reads"
+    return f"it best explains the reads, {seen - unexplained} of {counted(seen, 'file')}"

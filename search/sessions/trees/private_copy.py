@@ -1,0 +1,244 @@
+"""A temporary folder that is brought, a few files at a time, to the state that a call ran on.
+
+Nothing is ever written through a link, or outside the folder. The user's untracked and ignored
+files are not copied: each topmost one is a link to the real thing.
+"""
+
+import errno
+import hashlib
+import os
+import re
+import struct
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.scope import git
+from grepglass.search.scope.roots import MAX_PATH_LENGTH, ancestors, is_under
+from grepglass.search.sessions.trees.repository import LINK_MODE, SUBMODULE_MODE, Blob, Repository
+from grepglass.search.sessions.trees.sightings import as_bytes
+from grepglass.search.sessions.trees.working_folder import WorkingFolder
+
+_NAME_IS_UNUSABLE = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EILSEQ)
+_NOT_IN_A_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
+_SHA256_CONFIG = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
+_LONGEST_NAME_IN_AN_INDEX = 0xFFF
+
+
+@dataclass(frozen=True, slots=True)
+class TreeState:
+    """A commit, and how the files differed from it. Paths are from the repository's top."""
+
+    commit: str
+    changed: Mapping[str, str | None] = field(default_factory=dict)
+    """The text of each file that differs, or None for one that was absent."""
+    refs: Mapping[str, str] = field(default_factory=dict)
+    """The commits of the branches that the call names."""
+
+
+class _Mount(NamedTuple):
+    """A link to something in the user's folder."""
+
+    target: str
+
+
+_Content = Blob | str | _Mount
+
+
+class PrivateCopy:
+    """Of the files outside the folder `inner`, only ignore files are written."""
+
+    def __init__(self, top: str, inner: str) -> None:
+        self.top, self._inner = top, inner
+        self.mounts: set[str] = set()
+        """The links to the user's files, by their absolute paths."""
+        self._state: TreeState | None = None
+        self._present: dict[str, _Content] = {}
+        self._stored: dict[str, Blob] = {}
+        self._stored_folders: set[str] = set()
+        self._commit = ""
+
+    def start_from(self, other: "PrivateCopy") -> None:
+        """Share another copy's files. That is safe, as a file is replaced and never rewritten."""
+        for path, content in other._present.items():
+            os.makedirs(os.path.dirname(f"{self.top}/{path}"), exist_ok=True)
+            with suppress(OSError):  # What cannot be shared is written by `move_to`.
+                if not os.path.islink(f"{other.top}/{path}"):
+                    os.link(f"{other.top}/{path}", f"{self.top}/{path}")
+                    self._present[path] = content
+
+    def move_to(
+        self, state: TreeState, repository: Repository, working: WorkingFolder, time: float | None
+    ) -> None:
+        """The files that have to be written get `time` as the time of their last change."""
+        if state == self._state:
+            return
+        self._state = None  # A cancellation may leave the copy between two states.
+        try:
+            if state.commit != self._commit:
+                self._take_commit(state.commit, repository)
+            self._write_refs(state.refs)
+            self._replace_files(self._wanted(state, working), repository, time)
+            if os.path.realpath(inner := f"{self.top}/{self._inner}").startswith(self.top):
+                os.makedirs(inner, exist_ok=True)
+        except OSError as error:
+            message = f"cannot rebuild the files in a temporary folder: {error.strerror}"
+            raise GrepglassError(ErrorKind.UNREADABLE, message) from None
+        self._state = state
+
+    def _take_commit(self, commit: str, repository: Repository) -> None:
+        files = repository.files(commit)
+        self._stored = {
+            path: blob
+            for path, blob in files.items()
+            if blob.mode != SUBMODULE_MODE and self._is_wanted(path)
+        }
+        self._stored_folders = _folders_of(self._stored)
+        _write_git_folder(Path(self.top, ".git"), repository.top, commit, self._stored)
+        self._commit = commit
+
+    def _write_refs(self, refs: Mapping[str, str]) -> None:
+        lines = (f"{commit} refs/heads/{name}\n" for name, commit in refs.items())
+        Path(self.top, ".git/packed-refs").write_bytes(os.fsencode("".join(lines)))
+
+    def _is_wanted(self, path: str) -> bool:
+        if not is_safe_name(path):
+            return False
+        folder, _, name = path.rpartition("/")
+        is_above = not folder or is_under(self._inner, folder)
+        is_inside = self._inner == "." or is_under(path, self._inner)
+        return is_inside or (is_above and name.endswith("ignore"))
+
+    def _wanted(self, state: TreeState, working: WorkingFolder) -> dict[str, _Content]:
+        changed = {path: text for path, text in state.changed.items() if self._is_wanted(path)}
+        everything = {**self._stored, **changed}
+        folders = self._stored_folders | _folders_of(changed)
+        mounts = _mounts(working.top, working.untracked, everything, folders)
+        files = {path: content for path, content in everything.items() if content is not None}
+        return {**files, **dict(mounts)}
+
+    def _replace_files(
+        self, wanted: Mapping[str, _Content], repository: Repository, time: float | None
+    ) -> None:
+        for path in [path for path, own in self._present.items() if wanted.get(path) != own]:
+            self._remove(path)
+        missing = {path: own for path, own in wanted.items() if path not in self._present}
+        paths_of_blob: dict[str, list[str]] = {}
+        real_folders = {self.top}
+        for path, content in missing.items():
+            if isinstance(content, Blob):
+                paths_of_blob.setdefault(content.id, []).append(path)
+        for blob, data in repository.contents(c for c in missing.values() if isinstance(c, Blob)):
+            for path in paths_of_blob[blob]:
+                self._add(path, missing[path], data, time, real_folders)
+        for path, content in missing.items():
+            if not isinstance(content, Blob):
+                data = as_bytes(content) if isinstance(content, str) else b""
+                self._add(path, content, data, time, real_folders)
+
+    def _remove(self, path: str) -> None:
+        os.unlink(f"{self.top}/{path}")
+        del self._present[path]
+        self.mounts.discard(f"{self.top}/{path}")
+        with suppress(OSError):  # The first folder that is not empty ends this.
+            for folder in ancestors(path)[:-1]:
+                os.rmdir(f"{self.top}/{folder}")
+
+    def _add(
+        self, path: str, content: _Content, data: bytes, time: float | None, real_folders: set[str]
+    ) -> None:
+        full = f"{self.top}/{path}"
+        mode = content.mode if isinstance(content, Blob) else 0o644
+        try:
+            if (folder := os.path.dirname(full)) not in real_folders:
+                if os.path.realpath(folder) != folder:
+                    return  # A link is in the way.
+                os.makedirs(folder, exist_ok=True)
+                real_folders.add(folder)
+            if isinstance(content, _Mount):
+                self._mount(full, content.target)
+            elif mode == LINK_MODE:
+                os.symlink(data, full)
+            else:
+                _create(full, data, mode, time)
+        except OSError as error:
+            if error.errno not in _NAME_IS_UNUSABLE:
+                raise
+        except ValueError:
+            pass  # A link's target holds a NUL.
+        else:
+            self._present[path] = content
+
+    def _mount(self, full: str, target: str) -> None:
+        if os.path.islink(target):
+            os.symlink(os.readlink(target), full)
+        else:
+            os.symlink(target, full)
+            self.mounts.add(full)
+
+
+def is_safe_name(path: str) -> bool:
+    """Whether a relative path stays inside a work tree, and out of git's own folder."""
+    if _NOT_IN_A_NAME.search(path) or len(path) > MAX_PATH_LENGTH:
+        return False
+    return {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/"))
+
+
+def _mounts(
+    top: str, paths: Iterable[str], files: Collection[str], folders: Collection[str]
+) -> Iterator[tuple[str, _Mount]]:
+    """Where the state has files of its own in an untracked folder, the rest are linked."""
+    for path in paths:
+        target = f"{top}/{path}"
+        if path not in folders:
+            if path not in files and is_safe_name(path):
+                yield path, _Mount(target)
+        elif not os.path.islink(target):
+            with suppress(OSError):
+                inside = [f"{path}/{name}" for name in os.listdir(target)]
+                yield from _mounts(top, inside, files, folders)
+
+
+def _create(path: str, data: bytes, mode: int, time: float | None) -> None:
+    """O_EXCL refuses a path that exists, even as a link."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode & 0o755 | 0o600)
+    with open(descriptor, "wb") as file:
+        file.write(data)
+    if time is not None:
+        os.utime(path, (time, time))
+
+
+def _folders_of(paths: Iterable[str]) -> set[str]:
+    parents = {path.rpartition("/")[0] for path in paths}
+    return parents.union(*map(ancestors, parents))
+
+
+def _write_git_folder(folder: Path, source: str, commit: str, files: Mapping[str, Blob]) -> None:
+    """Ignore rules need a repository, `git grep` its index, and `git show` its objects."""
+    for name in ("objects/info", "refs", "info"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    is_sha256 = len(commit) == 64
+    texts = {
+        "HEAD": f"{commit}\n",
+        "config": _SHA256_CONFIG if is_sha256 else "",
+        "objects/info/alternates": f"{git.git_folders(source)[1]}/objects\n",
+        "info/exclude": git.read_small(git.exclude_file(source)),
+    }
+    for name, text in texts.items():
+        (folder / name).write_bytes(os.fsencode(text))
+    index = _index_of(files)
+    checksum = hashlib.new("sha256" if is_sha256 else "sha1", index).digest()
+    (folder / "index").write_bytes(index + checksum)
+
+
+def _index_of(files: Mapping[str, Blob]) -> bytes:
+    """Version 2 of git's index, less its checksum. Our sandbox lets no program write one."""
+    entries = [struct.pack(">4sII", b"DIRC", 2, len(files))]
+    for name, blob in sorted((os.fsencode(path), blob) for path, blob in files.items()):
+        flags = struct.pack(">H", min(len(name), _LONGEST_NAME_IN_AN_INDEX))
+        entry = struct.pack(">24xI12x", blob.mode) + bytes.fromhex(blob.id) + flags + name
+        entries.append(entry + bytes(8 - len(entry) % 8))
+    return b"".join(entries)

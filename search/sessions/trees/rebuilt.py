@@ -1,0 +1,197 @@
+"""The files as they were at each call, rebuilt from a git repository and the session's log."""
+
+import os
+import re
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+from grepglass.search.backends.runner import Runner
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.logs.session import Session
+from grepglass.search.pipeline.params import Role
+from grepglass.search.scope.roots import Roots, is_under
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.trees.blobs import BlobTexts
+from grepglass.search.sessions.trees.branches import Branches
+from grepglass.search.sessions.trees.changes import Copied, Disturbed, Removed
+from grepglass.search.sessions.trees.checkout_history import CheckoutHistory
+from grepglass.search.sessions.trees.files import CommitUsed, FilesAtCall
+from grepglass.search.sessions.trees.head import HeadFinder
+from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.sessions.trees.playback import Evidence
+from grepglass.search.sessions.trees.private_copy import PrivateCopy, TreeState, is_safe_name
+from grepglass.search.sessions.trees.record import Entry, SessionRecord
+from grepglass.search.sessions.trees.repository import Repository
+from grepglass.search.sessions.trees.working_folder import WorkingFolder
+from grepglass.search.sessions.trees.worktrees import other_checkouts
+from grepglass.search.temporary import TemporaryFolder
+from grepglass.search.words import counted
+
+_BRANCH_IN_A_PATH = re.compile(r"""[\s'"](?!HEAD\b)(\w[\w./-]*)[~^\d]*:[\w.]""")
+"""As in `git show main:a.py`."""
+
+
+class Rebuilder:
+    """The repository behind a root, and the temporary folders in which its past is rebuilt."""
+
+    def __init__(self, roots: Roots, top: str, start: str | None) -> None:
+        """`start` is the commit that the user named for the start of the session."""
+        self.roots, self.top, self.start = roots, top, start
+        self.inner = os.path.relpath(roots.cwd, top)
+        self._resources, self._lock = ExitStack(), threading.Lock()
+        self._moving: tuple[PrivateCopy, Engine] | None = None
+        self._lasting: list[tuple[TreeState, PrivateCopy, Engine]] = []
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def moving_engine(self, state: TreeState, evidence: Evidence, time: float | None) -> Engine:
+        """The one engine whose files change each time that this is called."""
+        copy, engine = self._moving or (self._new_copy(), None)
+        copy.move_to(state, evidence.repository, evidence.working, time)
+        self._moving = copy, engine or self._engine_on(copy, evidence.working)
+        return self._moving[1]
+
+    def lasting_engine(self, state: TreeState, evidence: Evidence, time: float | None) -> Engine:
+        with self._lock:
+            for known, _, engine in self._lasting:
+                if known == state:
+                    return engine
+            copy = self._new_copy()
+            if self._lasting:
+                copy.start_from(self._lasting[-1][1])
+            copy.move_to(state, evidence.repository, evidence.working, time)
+            self._lasting.append((state, copy, self._engine_on(copy, evidence.working)))
+            return self._lasting[-1][2]
+
+    def _new_copy(self) -> PrivateCopy:
+        folder = self._resources.enter_context(TemporaryFolder()).path
+        return PrivateCopy(str(folder), self.inner)
+
+    def _engine_on(self, copy: PrivateCopy, working: WorkingFolder) -> Engine:
+        roots = Roots([os.path.join(copy.top, self.inner)], self.roots.prefix, trusted=True)
+        roots.mounts, roots.ignores_case = copy.mounts, self.roots.ignores_case
+        if working.untracked:
+            roots = roots.widened(self.roots.folders[0])
+        return self._resources.enter_context(Engine(roots))
+
+
+@dataclass(frozen=True, slots=True)
+class RebuiltTree:
+    folder: LogFolder
+    _rebuilder: Rebuilder
+    _evidence: Evidence
+    _histories: Mapping[str, CheckoutHistory]
+    """By each checkout's folder, the session's own first."""
+
+    @property
+    def commits(self) -> tuple[CommitUsed, ...]:
+        own = self.folder.absolute(".")
+        return tuple(
+            CommitUsed(head.commit, head.first_call, head.reason, None if folder == own else folder)
+            for folder, history in self._histories.items()
+            for head in history.heads
+        )
+
+    @property
+    def description(self) -> str:
+        first, *later = self.commits
+        text = f"{self._rebuilder.roots.cwd} as it was, from {first.commit[:12]} ({first.reason})"
+        return f"{text} and {counted(len(later), 'other commit')}" if later else text
+
+    def files_at(self, call: AuditedCall, cancel: CancelToken) -> FilesAtCall:
+        return self._files_at(call, cancel, is_lasting=False)
+
+    def lasting_files_at(self, call: AuditedCall, cancel: CancelToken) -> FilesAtCall:
+        return self._files_at(call, cancel, is_lasting=True)
+
+    def _files_at(self, call: AuditedCall, cancel: CancelToken, *, is_lasting: bool) -> FilesAtCall:
+        rebuilder, record = self._rebuilder, self._evidence.record
+        number = call.number + 1 if call.number in record.changes_come_first else call.number
+        state, unknown = self._history_for(call).state_at(number)
+        time = record.time_of(call.number)
+        state = replace(state, refs=self._branches_named_in(call.command, time))
+        repository = replace(self._evidence.repository, cancel=cancel)
+        make = rebuilder.lasting_engine if is_lasting else rebuilder.moving_engine
+        engine = make(state, replace(self._evidence, repository=repository), time)
+        unknown = {os.path.relpath(path, rebuilder.inner): why for path, why in unknown.items()}
+        return FilesAtCall(engine, time, state.commit, unknown)
+
+    def _history_for(self, call: AuditedCall) -> CheckoutHistory:
+        folder = self.folder
+        if len(self._histories) > 1:
+            cwd = folder.absolute(call.values.get(Role.WORKDIR) or ".", call.logged.cwd)
+            for path in (*call.request.paths, *call.logged.edited, "."):
+                if inside := folder.split(folder.absolute(path, cwd)):
+                    return self._histories[inside[0]]
+        return self._histories[folder.absolute(".")]
+
+    def _branches_named_in(self, line: str, time: float | None) -> dict[str, str]:
+        names = _BRANCH_IN_A_PATH.findall(line) if "git" in line else ()
+        branches = self._evidence.branches
+        tips = {name: branches.tip(name, time) for name in names if branches.has(name)}
+        return {name: commit for name, commit in tips.items() if commit}
+
+
+def rebuild(
+    rebuilder: Rebuilder, session: Session, calls: Sequence[AuditedCall], cancel: CancelToken
+) -> RebuiltTree:
+    """Work out the files at each call. None is written until a call asks for them."""
+    # The result goes on using the repository, long after `cancel` may have been used up.
+    repository = Repository(rebuilder.top, CancelToken())
+    with cancel.on_cancel(repository.cancel.cancel):
+        folder = LogFolder(session.cwd or rebuilder.roots.cwd)
+        record = SessionRecord(session, calls, folder, Runner(rebuilder.roots, repository.cancel))
+        branches = Branches(repository, record.start, record.end)
+        working = WorkingFolder(repository, rebuilder.inner)
+        evidence = Evidence(repository, branches, BlobTexts(repository), working, record)
+        named = _named_commit(rebuilder, session, repository)
+        likely = next(iter(named), None) or branches.tip("HEAD", record.start) or "HEAD"
+        own = folder.absolute(".")
+        folder = LogFolder(folder.path, other_checkouts(folder, evidence, likely))
+        histories = {}
+        for checkout in (own, *folder.others):
+            entries = list(_entries_in(checkout, folder, record, rebuilder.inner))
+            is_here = os.path.realpath(checkout) == rebuilder.roots.cwd
+            finder = HeadFinder(repository, branches, evidence.blobs, record, is_here)
+            if checkout == own:
+                heads = finder.follow(entries, session.branch or "", named)
+            else:
+                heads = finder.follow(entries, "", {})
+            histories[checkout] = CheckoutHistory(evidence, entries, heads)
+    cancel.check()
+    return RebuiltTree(folder, rebuilder, evidence, histories)
+
+
+def _named_commit(rebuilder: Rebuilder, session: Session, repository: Repository) -> dict[str, str]:
+    if rebuilder.start:
+        return {rebuilder.start: "--at names it"}
+    found = repository.find([session.commit] if session.commit else [])
+    return dict.fromkeys(found.values(), "the log names it")
+
+
+def _entries_in(
+    checkout: str, folder: LogFolder, record: SessionRecord, inner: str
+) -> Iterator[Entry]:
+    """The entries that concern one checkout, with their paths from the repository's top."""
+    top = checkout.removesuffix(f"/{inner}")
+
+    def name_of(path: str) -> str | None:
+        if inside := folder.split(path):
+            name = os.path.normpath(f"{inner}/{inside[1]}") if inside[0] == checkout else ""
+        else:
+            name = os.path.relpath(path, top) if is_under(path, top) else ""
+        return name if name == "." or is_safe_name(name) else None
+
+    for entry in record.entries:
+        what, name = entry.what, name_of(entry.what.path)
+        if not isinstance(what, Copied):
+            if name:
+                yield entry._replace(what=replace(what, path=name))
+        elif (source := name_of(what.source)) and name:
+            yield entry._replace(what=replace(what, path=name, source=source))
+        elif name or (source and what.is_move):
+            yield entry._replace(what=Disturbed(name) if name else Removed(source or ""))

@@ -1,0 +1,144 @@
+"""Everything that a log says about files and git, in order."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from grepglass.search.backends.runner import Runner
+from grepglass.search.logs.session import Message, Session, Speaker
+from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.trees.changes import (
+    FileChange,
+    Happening,
+    HeadMoved,
+    ProgramRan,
+    Seen,
+    changes_of_edit,
+)
+from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.sessions.trees.shell_changes import LineReader
+from grepglass.search.sessions.trees.sightings import WholeText, sightings_in_reply
+
+_CHANGE_BY_A_FORMATTER_COST = 1.5
+_CHANGE_BY_THE_USER_COST = 2.0
+_CHANGE_BY_A_PROGRAM_COST = 2.5
+_CHANGE_FROM_NOWHERE_COST = 4.0
+_TIE_BREAK = 1e-7
+
+
+class Entry(NamedTuple):
+    call: int
+    what: Happening
+    is_reply: bool = False
+    """It comes from a reply that is itself replayed."""
+
+
+class SessionRecord:
+    """Calls are given by their numbers, from 1."""
+
+    def __init__(
+        self, session: Session, calls: Sequence[AuditedCall], folder: LogFolder, runner: Runner
+    ) -> None:
+        self._folder = folder
+        self._lines = LineReader(folder, ShellDialect(session.shell or "bash"), runner)
+        self.changes_come_first: set[int] = set()
+        """The calls whose lines change files and then search or read them."""
+        self._times = _times_of(session, calls)
+        self._turn_starts = _turn_starts(session)
+        self.entries = list(self._entries(calls))
+        programs = [(e.call, e.what) for e in self.entries if isinstance(e.what, ProgramRan)]
+        self._programs = [call for call, _ in programs]
+        self._formatters = [call for call, program in programs if program.is_likely_to_write]
+
+    def time_of(self, call: int) -> float | None:
+        """A call past the last has the time of the session's end."""
+        return self._times[min(max(call, 1), len(self._times)) - 1]
+
+    @property
+    def start(self) -> float | None:
+        return self._times[0]
+
+    @property
+    def end(self) -> float | None:
+        return self._times[-1]
+
+    def turn_start(self, call: int) -> int:
+        """The first call after the prompt that this call answers."""
+        return self._turn_starts[bisect_right(self._turn_starts, call) - 1]
+
+    def last_formatter_before(self, call: int) -> int | None:
+        """The latest call that ran a program which is likely to have written files."""
+        place = bisect_left(self._formatters, call)
+        return self._formatters[place - 1] if place else None
+
+    def change_cost(self, earlier: int, later: int) -> float:
+        """How unlikely it is that a file changed unseen between the starts of two calls.
+
+        Of two equal chances the first wins, since a formatter's second run changes nothing.
+        """
+        if _has_any(self._formatters, earlier, later):
+            cost = _CHANGE_BY_A_FORMATTER_COST
+        elif self.turn_start(later) > max(earlier, 1):
+            cost = _CHANGE_BY_THE_USER_COST
+        elif _has_any(self._programs, earlier, later):
+            cost = _CHANGE_BY_A_PROGRAM_COST
+        else:
+            cost = _CHANGE_FROM_NOWHERE_COST
+        return cost + _TIE_BREAK * earlier
+
+    def _entries(self, calls: Sequence[AuditedCall]) -> Iterator[Entry]:
+        branches: dict[str, str] = {}
+        for call in calls:
+            logged, number = call.logged, call.number
+            locate = partial(self._folder.absolute, cwd=logged.cwd)
+            if logged.branch and not logged.subagent:
+                folder = locate(".")
+                if branches.setdefault(folder, logged.branch) != logged.branch:
+                    yield Entry(number - 1, HeadMoved(folder, branch=logged.branch))
+                branches[folder] = logged.branch
+            changes: list[Happening] = [
+                what for edit in logged.edits for what in changes_of_edit(edit, locate)
+            ]
+            if call.command and not logged.edits:
+                changes = self._happenings_in_line(call)
+            if call.kind and all(isinstance(what, ProgramRan) for what in changes):
+                for path, sighting in sightings_in_reply(call):
+                    yield Entry(number, Seen(locate(path), sighting), is_reply=True)
+            for path, text in logged.originals.items():
+                yield Entry(number, Seen(locate(path), WholeText(text)))
+            for what in changes:
+                yield Entry(number, what, call.kind is not None and isinstance(what, Seen))
+                if isinstance(what, HeadMoved) and what.branch:
+                    branches[what.path] = what.branch
+
+    def _happenings_in_line(self, call: AuditedCall) -> list[Happening]:
+        found = list(self._lines.happenings(call))
+        if any(is_first and isinstance(what, FileChange | HeadMoved) for what, is_first in found):
+            self.changes_come_first.add(call.number)
+        return [what for what, _ in found]
+
+
+def _times_of(session: Session, calls: Sequence[AuditedCall]) -> list[float | None]:
+    """Each call's time, or else the one before it; and last, the time of the session's end."""
+    times: list[float | None] = []
+    time = session.started
+    for call in calls:
+        times.append(time := call.logged.time or time)
+    ends = (event.time for event in session.timeline if event.time)
+    return [*times, max(ends, default=time)]
+
+
+def _turn_starts(session: Session) -> list[int]:
+    starts, number = [0], 1
+    for event in session.timeline:
+        if not isinstance(event, Message):
+            number += 1
+        elif event.speaker is Speaker.USER and not event.subagent:
+            starts.append(number)
+    return starts
+
+
+def _has_any(calls: Sequence[int], earlier: int, later: int) -> bool:
+    return bisect_left(calls, earlier) < bisect_left(calls, later)

@@ -1,0 +1,173 @@
+"""Reads a git repository, running nothing that its config names and writing nothing.
+
+Only plumbing commands are used. `git archive`, `git checkout` and `git status` run filters, so
+blobs are read as they are stored.
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grepglass.search.backends.git_grep import SAFE_GIT
+from grepglass.search.backends.runner import Runner, batches
+from grepglass.search.cancel import CancelToken
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.scope import git
+from grepglass.search.scope.roots import Roots
+
+LINK_MODE, FILE_MODE, SUBMODULE_MODE = 0o120000, 0o100644, 0o160000
+
+_BATCH_BYTES = 16 * 1024 * 1024
+_TREES_KEPT = 8
+# A partial clone would fetch what it lacks, through programs that its config can name.
+_ENVIRONMENT = {
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_LITERAL_PATHSPECS": "1",
+}
+_COMMIT_FORMAT = "--format=%ct %at %P%x00%s"
+_COMMIT = re.compile(r"^commit (\w+)\n(\d*) (\d*) ([\w ]*)\0(.*)", re.MULTILINE)
+_REVISION = re.compile(r"\w[\w./+~^-]*")
+_REFLOG_LINE = re.compile(r"^\w+ (\w+) [^\t\n]*> (\d{1,11}) ", re.MULTILINE)
+
+
+class Blob(NamedTuple):
+    """One file of a commit."""
+
+    id: str
+    mode: int = FILE_MODE
+    size: int = 0
+
+
+class Commit(NamedTuple):
+    id: str
+    time: int
+    author_time: int
+    """Earlier than `time` if the commit was rebased or amended."""
+    parents: tuple[str, ...]
+    subject: str
+
+
+@dataclass(frozen=True, slots=True)
+class Repository:
+    """Paths are from `top`, the work tree's top folder."""
+
+    top: str
+    cancel: CancelToken
+    _trees: dict[str, Mapping[str, Blob]] = field(default_factory=dict)
+
+    def resolve(self, revision: str) -> str:
+        """The commit that the user named. Raises if there is none."""
+        words = ("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return self._git(*words, failure=f"{self.top} has no commit {revision}").decode().strip()
+
+    def has_folder(self, revision: str, folder: str) -> bool:
+        """False too where git is missing, or will not read the repository."""
+        try:
+            name = f"{revision}:{'' if folder == '.' else folder}"
+            return self._git("cat-file", "-t", name) == b"tree\n"
+        except GrepglassError:
+            return False
+
+    def find(self, names: Iterable[str], kind: str = "commit") -> dict[str, str]:
+        """The ids of those of the named objects that are here. The names may be a log's."""
+        if not (wanted := [name for name in dict.fromkeys(names) if _REVISION.fullmatch(name)]):
+            return {}
+        query = "".join(f"{name}^{{{kind}}}\n" for name in wanted)
+        answers = self._git("cat-file", "--batch-check=%(objectname)", stdin=query).decode()
+        pairs = zip(wanted, answers.splitlines(), strict=True)
+        return {name: answer for name, answer in pairs if " " not in answer}
+
+    def commits(self, *selection: str) -> list[Commit]:
+        """The commits that `git rev-list` selects, newest first."""
+        listing = self._git("rev-list", _COMMIT_FORMAT, *selection, "--").decode(errors="replace")
+        return [
+            Commit(name, int(time or 0), int(authored or 0), tuple(parents.split()), subject)
+            for name, time, authored, parents, subject in _COMMIT.findall(listing)
+        ]
+
+    def refs(self) -> dict[str, str]:
+        """The object that each branch and tag names today, by the ref's full name."""
+        listing = self._git("for-each-ref", "--format=%(objectname) %(refname)")
+        pairs = (line.split(" ", 1) for line in os.fsdecode(listing).splitlines())
+        return {name: target for target, name in pairs}
+
+    def reflog(self, ref: str) -> list[tuple[int, str]]:
+        """When `HEAD` or a full ref moved, and to which commit, oldest first."""
+        own, common = git.git_folders(self.top)
+        log = git.read_small(os.path.join(own if ref == "HEAD" else common, "logs", ref))
+        return [(int(time), commit) for commit, time in _REFLOG_LINE.findall(log)]
+
+    def files(self, commit: str) -> Mapping[str, Blob]:
+        if (files := self._trees.get(commit)) is None:
+            files = {}
+            for record in self._git("ls-tree", "-rzl", "--full-tree", commit).split(b"\0")[:-1]:
+                facts, _, name = record.partition(b"\t")
+                mode, _, blob, size = facts.decode().split()
+                files[os.fsdecode(name)] = Blob(blob, int(mode, 8), int(size.strip("-BAD") or 0))
+            if len(self._trees) >= _TREES_KEPT:
+                self._trees.clear()
+            self._trees[commit] = files
+        return files
+
+    def changes(
+        self, commits: Iterable[str], paths: Collection[str], since: str = ""
+    ) -> dict[str, dict[str, str | None]]:
+        """For each commit, the blob ids of those `paths` in which it differs from `since`.
+
+        With no `since`, each commit is compared with its parents. An absent file's id is None.
+        """
+        query = "".join(f"{commit} {since}".strip() + "\n" for commit in commits)
+        found: dict[str, dict[str, str | None]] = {}
+        flags = ("-r", "-z", "-m")
+        for batch in batches(paths):
+            words = ("diff-tree", "--stdin", *flags, "--root", "--no-renames", "--", *batch)
+            records = iter(os.fsdecode(self._git(*words, stdin=query)).split("\0")[:-1])
+            changed: dict[str, str | None] = {}
+            for record in records:
+                if record.startswith(":"):
+                    _, mode, _, blob, status = record.split()
+                    is_absent = status == "D" or int(mode, 8) == SUBMODULE_MODE
+                    changed[next(records)] = None if is_absent else blob
+                else:
+                    changed = found.setdefault(record, {})
+        return found
+
+    def contents(self, blobs: Iterable[Blob]) -> Iterator[tuple[str, bytes]]:
+        """Each blob's id and bytes. Blobs that a partial clone lacks are left out."""
+        for batch in _batches_by_size(list({blob.id: blob for blob in blobs}.values())):
+            query = "".join(f"{blob.id}\n" for blob in batch)
+            output, start = self._git("cat-file", "--batch", stdin=query), 0
+            for blob in batch:
+                header_end = output.index(b"\n", start)
+                size, start = output[start:header_end].split()[-1], header_end + 1
+                if size.isdigit():
+                    yield blob.id, output[start : start + int(size)]
+                    start += int(size) + 1
+
+    def untracked(self, folder: str) -> list[str]:
+        """The topmost files and folders under `folder` that git does not track, ignored or not."""
+        words = (f"--work-tree={self.top}", "ls-files", "-z", "--others", "--directory")
+        names = os.fsdecode(self._git(*words, "--", folder)).split("\0")[:-1]
+        return [name.removesuffix("/") for name in names]
+
+    def _git(self, *words: str, stdin: str | None = None, failure: str = "") -> bytes:
+        runner = Runner(Roots([self.top], trusted=True), self.cancel)
+        data = None if stdin is None else stdin.encode()
+        done = runner.run([*SAFE_GIT, *words], self.top, stdin=data, env=_ENVIRONMENT)
+        if done.status:
+            said = done.stderr.strip().partition("\n")[0]
+            failure = failure or f"cannot read the repository at {self.top}"
+            raise GrepglassError(ErrorKind.BAD_ARGUMENT, f"{failure} (git: {said})")
+        return done.stdout
+
+
+def _batches_by_size(blobs: Sequence[Blob]) -> Iterator[Sequence[Blob]]:
+    start = size = 0
+    for stop, blob in enumerate(blobs, 1):
+        size += blob.size or _BATCH_BYTES // 200  # Only a listing of a commit tells the size.
+        if size >= _BATCH_BYTES or stop == len(blobs):
+            yield blobs[start:stop]
+            start, size = stop, 0

@@ -1,0 +1,213 @@
+"""Reads what a logged command line did to files. The line is parsed, and never run."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from grepglass.search.backends.runner import Runner
+from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.pipeline.params import Role
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.trees.changes import (
+    Copied,
+    Disturbed,
+    Edited,
+    FileChange,
+    Happening,
+    ProgramRan,
+    Removed,
+    Written,
+    changes_of_patch,
+)
+from grepglass.search.sessions.trees.git_commands import GitCommand
+from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.sessions.trees.sed_edits import is_in_place, read_sed
+from grepglass.search.sessions.trees.text_edits import Appending
+from grepglass.search.shell.commands import ParsedCommand
+from grepglass.search.shell.steps import LineStep, steps_in
+
+_PATCHERS = ("apply_patch", "applypatch", "patch", "git apply")
+_SURE_TO_SUCCEED = ("cd", "mkdir", "echo", "printf", "cat", "tee", "rm", "mv", "cp", "sed", "touch")
+_WRITES_NO_FILE = ("mkdir", "chmod", "sleep", "gh", "curl", "jq", "which", "ps", "diff", "date")
+_PRINTS_COMMITS = ("git log", "git show", "git diff", "git rev-parse", "git commit", "gh")
+_REWRITING_WORD = re.compile(
+    r"--write|--fix|--in-place|-w|-\w{0,3}i|(?:\w+:)?(?:\w*fmt|format|fix|generate|codegen)\S*"
+    r"|black|isort|goimports|clang-format|Set-Content|Add-Content|Out-File"
+)
+_WRITING_CODE = re.compile(r"\.write(?:_text|_bytes|lines|File\w*)?\(|writeFile|inplace=")
+_FILE_NAME = re.compile(r"[\w./@*-]*[\w*]\.[A-Za-z]\w*")
+_QUOTED_FILE_NAME = re.compile(rf"""["']({_FILE_NAME.pattern})["']""")
+_GIT_OPTION_WITH_VALUE = ("-C", "-c")
+_ESCAPES = {"n": "\n", "t": "\t", "\\": "\\"}
+
+
+@dataclass(frozen=True, slots=True)
+class LineReader:
+    """Reads the command lines of one session."""
+
+    folder: LogFolder
+    dialect: ShellDialect
+    runner: Runner
+
+    def happenings(self, call: AuditedCall) -> Iterator[tuple[Happening, bool]]:
+        """Each comes with whether a search or a read follows it in the line."""
+        output, status = _outcome(call)
+        if output is None:
+            return
+        steps = steps_in(call.command, self.dialect)
+        start = self.folder.absolute(call.values.get(Role.WORKDIR) or ".", call.logged.cwd)
+        printers = sum(c.program in _PRINTS_COMMITS for step in steps for c in step.commands)
+        for index, step in enumerate(steps):
+            if step.folder is None or not step.is_other_work:
+                continue
+            cwd = self.folder.absolute(step.folder or ".", start)
+            is_certain = step.is_simple and _surely_ran(steps, index, status)
+            has_search_after = any(later.kind for later in steps[index + 1 :])
+            for place, command in enumerate(step.commands):
+                source = step.commands[place - 1] if command.piped_from is not None else None
+                ran = _CommandRan(self, command, cwd, _input_of(command, source))
+                for what in ran.happenings(output, is_alone=printers == 1):
+                    if is_certain or not isinstance(what, Written | Edited | Removed | Copied):
+                        yield what, has_search_after
+                    else:
+                        yield Disturbed(what.path), has_search_after
+
+
+@dataclass(frozen=True, slots=True)
+class _CommandRan:
+    reader: LineReader
+    command: ParsedCommand
+    cwd: str
+    input: str | None
+    """What it read from a here-document or a pipe, if the line tells."""
+
+    def happenings(self, output: str, *, is_alone: bool) -> Iterator[Happening]:
+        command, words = self.command, self._words
+        program = command.program
+        for path, appends in command.writes:
+            yield from self._written(path, _printed_by(command, self.input), appends=appends)
+        if program in _PATCHERS and self.input and not {"--check", "--cached", "-R"} & set(words):
+            yield from changes_of_patch(self.input, self._located)
+        elif program.startswith("git "):
+            yield from self._git(output, is_alone).happenings()
+        elif program in ("rm", "unlink", "mv", "cp", "tee", "touch", "sed"):
+            yield from self._file_changes()
+        elif command.inner or not (
+            command.kind or program in (*_WRITES_NO_FILE, *_SURE_TO_SUCCEED)
+        ):
+            yield from self._program_ran()
+
+    @property
+    def _words(self) -> list[str]:
+        return [word.text for word in self.command.words[1:]]
+
+    def _located(self, path: str) -> str:
+        return self.reader.folder.absolute(path, self.cwd)
+
+    def _file_changes(self) -> Iterator[Happening]:
+        program, words = self.command.program, self._words
+        operands = [word for word in words if not word.startswith("-")]
+        paths = list(map(self._located, operands))
+        if program == "sed":
+            edit, names = read_sed(words, self.reader.runner) if is_in_place(words) else (None, [])
+            for path in map(self._located, names):
+                yield Edited(path, edit) if edit and self.command.is_literal else Disturbed(path)
+        elif any("$" in word or word.startswith("~") for word in operands):
+            yield ProgramRan(self.cwd, is_likely_to_write=True)
+        elif program in ("rm", "unlink"):
+            yield from map(Removed, paths)
+        elif program == "tee":
+            for name in operands:
+                yield from self._written(name, self.input, appends="-a" in words)
+        elif program == "touch":
+            yield from (Edited(path, Appending("")) for path in paths)
+        else:
+            for source in paths[:-1]:
+                is_into_folder = operands[-1].endswith("/") and "*" not in source
+                name = os.path.basename(source) if is_into_folder else "."
+                target = os.path.normpath(os.path.join(paths[-1], name))
+                yield Copied(target, source, is_move=program == "mv")
+
+    def _written(self, name: str, text: str | None, *, appends: bool) -> Iterator[FileChange]:
+        if "$" in name or name.startswith("~"):
+            return
+        path = self._located(name)
+        if text is None:
+            yield Disturbed(path)
+        else:
+            yield Edited(path, Appending(text)) if appends else Written(path, text)
+
+    def _program_ran(self) -> Iterator[Happening]:
+        """The files that a formatter is given, or that a writing script names, become unknown."""
+        words = [self.command.program, *self._words]
+        script = "\n".join([*words, *(r.target.text for r in self.command.redirects)])
+        if _WRITING_CODE.search(script):
+            names = _QUOTED_FILE_NAME.findall(script)
+        elif any(map(_REWRITING_WORD.fullmatch, words)):
+            names = list(filter(_FILE_NAME.fullmatch, words[1:]))
+        else:
+            yield ProgramRan(self.cwd)
+            return
+        yield ProgramRan(self.cwd, is_likely_to_write=True)
+        yield from (Disturbed(self._located(name), only_if_present=True) for name in names)
+
+    def _git(self, output: str, is_alone: bool) -> GitCommand:
+        words, ran = self._words, self
+        while words[0].startswith("-") and words[1:]:
+            if words[0] == "-C":
+                ran = replace(ran, cwd=ran._located(words[1]))
+            words = words[2:] if words[0] in _GIT_OPTION_WITH_VALUE and words[2:] else words[1:]
+        inside = self.reader.folder.split(ran.cwd)
+        top = inside[0] if inside and "worktree" not in inside[1] else ran.cwd
+        return GitCommand(words[0], words[1:], ran.cwd, top, output, is_alone)
+
+
+def _outcome(call: AuditedCall) -> tuple[str | None, int | None]:
+    """What the line printed, or None if it never ran; and its exit status, if that is known."""
+    logged = call.logged
+    if logged.text is None:
+        return "", None
+    unwrapped = call.tool.unwrap(call.text) if call.tool and call.tool.unwrap else None
+    status = logged.exit_code
+    if status is None and unwrapped:
+        status = unwrapped.status
+    if (unwrapped and unwrapped.refused) or (logged.is_error and status is None):
+        return None, None
+    return f"{unwrapped.head}\n{unwrapped.tail or ''}" if unwrapped else call.text, status or 0
+
+
+def _surely_ran(steps: Sequence[LineStep], index: int, status: int | None) -> bool:
+    """Whether a step ran and succeeded. The exit status tells only of the line's last list."""
+    if status is None or (status and index == len(steps) - 1):
+        return False
+    if not status and all(step.after == "&&" for step in steps[max(index, 1) :]):
+        return True
+    while index and steps[index].after == "&&":
+        index -= 1
+        if any(command.program not in _SURE_TO_SUCCEED for command in steps[index].commands):
+            return False
+    return not index or steps[index].after == ";"
+
+
+def _input_of(command: ParsedCommand, source: ParsedCommand | None) -> str | None:
+    if command.here_document is not None or source is None:
+        return command.here_document
+    return _printed_by(source, source.here_document)
+
+
+def _printed_by(command: ParsedCommand, given: str | None) -> str | None:
+    """What a command prints, where the line alone tells."""
+    words = [word.text for word in command.words[1:]]
+    if not command.is_literal:
+        return None
+    if command.program == "tee" or (command.program == "cat" and not words):
+        return given
+    if command.program == "echo" and not any(w.startswith("-") or "\\" in w for w in words):
+        return " ".join(words) + "\n"
+    if command.program == "printf" and words[:1] == ["%s\\n"]:
+        return "".join(f"{word}\n" for word in words[1:])
+    if command.program == "printf" and len(words) == 1:
+        is_plain = re.fullmatch(r"(?:[^%\\]|\\[nt\\])*", words[0])
+        return re.sub(r"\\(.)", lambda found: _ESCAPES[found[1]], words[0]) if is_plain else None
+    return None

@@ -1,0 +1,146 @@
+"""What a log shows of one file at one moment. A text of None stands for an absent file."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Protocol
+
+from grepglass.search.model import Row
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.trees.text_edits import Hunks, split_lines
+
+_LONGEST_TRUSTED_LINE = 400
+"""Harnesses clip long lines, each in its own way."""
+_USUAL_LIMITS = (10, 2000)
+"""How many lines `head` and most read tools give unasked."""
+_TRIMMED_LINES = 3
+"""A harness may trim a few blank lines from the end of a reply."""
+_NUMBER = re.compile(r"\d{1,9}")
+_SAYS_MISSING = re.compile(r"(?i)no such file|file (?:does not exist|not found)")
+_MASK = "REDACTED"
+_SHA1_DIGITS = 40
+
+
+class Sighting(Protocol):
+    def fits(self, text: str | None) -> bool:
+        """Whether the file could have had this text."""
+        ...
+
+
+@dataclass(frozen=True, slots=True)
+class WholeText:
+    text: str | None
+
+    def fits(self, text: str | None) -> bool:
+        if text is None or self.text is None:
+            return text is self.text
+        return text == self.text or _trimmed_lines(text) == _trimmed_lines(self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class SomeLines:
+    """Numbered lines of a file. With no rows, it shows only that the file exists."""
+
+    rows: Sequence[Row] = ()
+    are_whole: bool = False
+    """A search may print only part of a line, but a read does not."""
+    reach_the_end: bool = False
+
+    def fits(self, text: str | None) -> bool:
+        if text is None or not self.rows:
+            return text is not None
+        lines = _trimmed_lines(text)
+        for row in self.rows:
+            actual = lines[row.line - 1] if row.line and row.line <= len(lines) else ""
+            shown = row.text.rstrip()
+            is_same = shown == actual if self.are_whole else shown in actual
+            if not is_same and len(actual) <= _LONGEST_TRUSTED_LINE:
+                return False
+        return not self.reach_the_end or len(lines) <= (self.rows[-1].line or 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Diffed:
+    """`git diff` gave the first digits of the file's id, and how it differs from another blob."""
+
+    blob: str
+    base_blob: str
+    hunks: Hunks
+
+    def fits(self, text: str | None) -> bool:
+        return text is not None and any(
+            blob_id(as_bytes(text), digits).startswith(self.blob) for digits in (_SHA1_DIGITS, 64)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class OtherThan:
+    """`git status` listed the file as changed, so it was not the text that git had."""
+
+    text: str | None
+
+    def fits(self, text: str | None) -> bool:
+        return text is not None and text != self.text
+
+
+def sightings_in_reply(call: AuditedCall) -> Iterator[tuple[str, Sighting]]:
+    """What a search or a read showed of each file, by the path that the log gives it."""
+    reading, paths = call.reading, call.request.paths
+    is_read = call.kind is ToolKind.READ
+    if is_read and reading.failed and len(paths) == 1 and _SAYS_MISSING.search(call.text):
+        yield paths[0], WholeText(None)
+    by_file: dict[str, list[Row]] = {}
+    for row in reading.rows or ():
+        if not row.folder:
+            rows = by_file.setdefault(row.path, [])
+            if row.line and not (row.end_line or row.clipped or is_masked(row)):
+                rows.append(row)
+    for path, rows in by_file.items():
+        if rows and is_read:
+            yield path, _read_lines(rows, call)
+        elif rows or call.kind is ToolKind.GREP:
+            yield path, SomeLines(rows)
+
+
+def is_masked(row: Row) -> bool:
+    """Whether a secret was taken out of the line before the log was shared."""
+    return _MASK in row.text
+
+
+def as_text(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def as_bytes(text: str) -> bytes:
+    try:
+        return text.encode(errors="surrogateescape")
+    except UnicodeEncodeError:  # JSON can spell half a character.
+        return text.encode(errors="replace")
+
+
+def blob_id(data: bytes, digits: int) -> str:
+    """The id that git gives these bytes, in a repository whose ids have that many digits."""
+    algorithm = "sha1" if digits == _SHA1_DIGITS else "sha256"
+    return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
+
+
+def _read_lines(rows: Sequence[Row], call: AuditedCall) -> Sighting:
+    """A read reached the file's end if neither a cap nor a number in the call stopped it."""
+    last = rows[-1].line or 0
+    limits = {*map(int, _NUMBER.findall(call.typed)), *_USUAL_LIMITS}
+    met_a_limit = any(0 <= n - end <= _TRIMMED_LINES for n in limits for end in (last, len(rows)))
+    is_cut = call.reading.says_capped or call.reading.fills_cap or call.logged.truncated
+    reach_the_end = not (is_cut or met_a_limit)
+    is_intact = all(len(row.text) <= _LONGEST_TRUSTED_LINE for row in rows)
+    if reach_the_end and is_intact and len(rows) == last:
+        return WholeText("".join(f"{row.text}\n" for row in rows))
+    return SomeLines(rows, are_whole=True, reach_the_end=reach_the_end)
+
+
+@lru_cache(maxsize=32)
+def _trimmed_lines(text: str) -> Sequence[str]:
+    """The lines, less what harnesses may drop: a byte-order mark, and spaces at the ends."""
+    return list(map(str.rstrip, split_lines(text.removeprefix("\ufeff").rstrip())))

@@ -1,0 +1,78 @@
+"""Finds the other checkouts of the repository that a session worked in."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from grepglass.search.scope import git
+from grepglass.search.scope.roots import ancestors, is_under
+from grepglass.search.sessions.trees.changes import Seen, WorktreeAdded
+from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.sessions.trees.playback import Evidence
+from grepglass.search.sessions.trees.repository import Blob
+from grepglass.search.sessions.trees.sightings import Sighting, SomeLines, WholeText
+
+_INSTALLED_COPY = re.compile(r"/(?:node_modules|site-packages|dist-packages|vendor)(?:/|\Z)")
+_TELLING_LINES = 5
+
+
+def other_checkouts(folder: LogFolder, evidence: Evidence, commit: str) -> tuple[str, ...]:
+    """The session's folder in each of them. `commit` is one from about the session's time.
+
+    A folder is one if the session or git names it as a worktree, or if most of the files that
+    the session saw in it are ours and one of them has our text.
+    """
+    entries, inner = evidence.record.entries, evidence.working.inner
+    tops = [entry.what.path for entry in entries if isinstance(entry.what, WorktreeAdded)]
+    tops += [evidence.repository.top, *_known_worktrees(evidence.repository.top)]
+    named = {os.path.normpath(os.path.join(top, inner)) for top in tops} - set(folder.checkouts)
+    used = [place for place in named if any(is_under(e.what.path, place) for e in entries)]
+    known = LogFolder(folder.path, tuple(used))
+    strays: dict[str, list[Sighting]] = {}
+    for _, what, _ in entries:
+        if isinstance(what, Seen) and _may_be_in_another_checkout(what.path, known):
+            strays.setdefault(what.path, []).append(what.sighting)
+    if strays:
+        prefix = "" if inner == "." else f"{inner}/"
+        stored = evidence.repository.files(commit).items()
+        files = {path[len(prefix) :]: blob for path, blob in stored if path.startswith(prefix)}
+        used += _folders_with_our_files(strays, files, evidence)
+    return tuple(sorted(set(used) - set(folder.checkouts)))
+
+
+def _known_worktrees(top: str) -> Iterator[str]:
+    common = Path(git.git_folders(top)[1])
+    if common.name == ".git":
+        yield str(common.parent)
+    for pointer in common.glob("worktrees/*/gitdir"):
+        yield os.path.dirname(git.read_small(str(pointer)).strip())
+
+
+def _may_be_in_another_checkout(path: str, folder: LogFolder) -> bool:
+    """A copy of our files inside the folder is build output, unless it is called a worktree."""
+    inside = folder.split(path)
+    return not _INSTALLED_COPY.search(path) and (not inside or "worktree" in inside[1])
+
+
+def _folders_with_our_files(
+    strays: Mapping[str, Sequence[Sighting]], files: Mapping[str, Blob], evidence: Evidence
+) -> Iterator[str]:
+    ours: dict[str, dict[str, Blob]] = {}
+    for path in strays:
+        for folder in reversed(ancestors(path)[:-1]):
+            if blob := files.get(path[len(folder) + 1 :]):
+                ours.setdefault(folder, {})[path] = blob
+                break
+    for folder, blobs in ours.items():
+        if 2 * len(blobs) > sum(is_under(path, folder) for path in strays):
+            evidence.blobs.load(blobs.values())
+            texts = {path: evidence.blobs.text(blob) for path, blob in blobs.items()}
+            if any(_is_telling(s) and s.fits(texts[path]) for path in texts for s in strays[path]):
+                yield folder
+
+
+def _is_telling(sighting: Sighting) -> bool:
+    if isinstance(sighting, WholeText):
+        return bool(sighting.text)
+    return isinstance(sighting, SomeLines) and len(sighting.rows) >= _TELLING_LINES

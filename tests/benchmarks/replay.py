@@ -1,0 +1,102 @@
+"""Measures the audit of an ordinary session on the files as they were, against today's files.
+
+The repository has 1,500 files and 1,000 commits. The session starts on an unnamed branch with an
+uncommitted change, so that its commit has to be found from its reads.
+"""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+from audit import FOLDER, ClaudeLog
+from timing import GREPGLASS, cpu_seconds, in_child, medians, peak_megabytes
+
+from grepglass.search import Call, Engine
+from grepglass.search.sessions import Auditor, load_summary, open_checkout, resolve_sessions
+
+FILES, COMMITS, TURNS = 1500, 1000, 8
+SESSION_TIME = int(datetime.fromisoformat("2026-05-28T10:00:00Z").timestamp())
+WORDS = ClaudeLog(None)
+
+
+def git(folder, *words, stdin=None):
+    subprocess.run(["git", "-C", folder, *words], input=stdin, check=True, capture_output=True)
+
+
+def write_history(folder):
+    """One commit an hour, half of them after the session. Gives the files' names."""
+    names, chooser, stream = sorted({WORDS.path() for _ in range(FILES)}), random.Random(7), []
+    for number in range(COMMITS):
+        time = SESSION_TIME + 3600 * (number - COMMITS // 2) + 1800
+        stream.append(f"commit refs/heads/main\ncommitter A <a@example.com> {time} +0000\ndata 0\n")
+        for name in chooser.sample(names, 5) if number else names:
+            text = "".join(f"{WORDS.code()}\n" for _ in range(200))
+            stream.append(f"M 644 inline {name}\ndata {len(text)}\n{text}\n")
+    git(folder, "init", "-b", "main")
+    git(folder, "fast-import", stdin="".join(stream).encode())
+    return names
+
+
+def write_session(folder, names, path):
+    """An agent searches, reads and edits the checked-out files, and the engine answers it."""
+    engine, chooser = Engine(folder, profile="claude-code"), random.Random(8)
+    with path.open("w") as file:
+        log = ClaudeLog(file)
+
+        def call(tool, **args):
+            log.call(tool, args, engine.call(Call(tool, args)).text.replace(str(folder), FOLDER))
+
+        for turn, name in enumerate(chooser.sample(names, TURNS)):
+            log.record("user", {"role": "user", "content": f"Why is {name} wrong?"})
+            if turn == 0:
+                (folder / name).write_text("uncommitted\n" + (folder / name).read_text())
+            call("Grep", pattern=f"{log.name()} = cart", output_mode="content", head_limit=40)
+            call("Read", file_path=name)
+            before = (folder / name).read_text()
+            old, new = before.split("\n")[50], "    fixed = True"
+            (folder / name).write_text(before.replace(old, new, 1))
+            edit = {"file_path": name, "old_string": old, "new_string": new}
+            log.call("Edit", edit, "Updated.", originalFile=before, filePath=name)
+            call("Bash", command=f"sed -n 40,60p {name}")
+
+
+def opened(log, root, *, today=False):
+    session = load_summary(*resolve_sessions(str(log)))
+    checkout = open_checkout(session, str(root), today=today)
+    return checkout, Auditor(session, checkout)
+
+
+def audit_command(log, root, *flags):
+    argv = [GREPGLASS, "audit", log, "--root", root, "--json", *flags]
+    return lambda: cpu_seconds(lambda: subprocess.run(argv, check=True, capture_output=True))
+
+
+def first_timeline(log, root, *, today):
+    return lambda: cpu_seconds(lambda: opened(log, root, today=today)[0].close())
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as scratch:
+        (root := Path(os.path.realpath(scratch), "shop")).mkdir()
+        names, log = write_history(root), Path(scratch, "session.jsonl")
+        git(root, "checkout", f"main~{COMMITS // 2 + 30}")
+        write_session(root, names, log)
+        git(root, "checkout", "-f", "main")
+        times = medians(audit_command(log, root), audit_command(log, root, "--today"), rounds=3)
+        yield "Audit on the files as they were, to today's files (CPU s)", *times, 3
+        times = medians(*(first_timeline(log, root, today=today) for today in (False, True)))
+        yield "Its first timeline, to the same on today's files (CPU s)", *times, 2
+        megabytes, verified, calls = in_child(__file__, log, root)
+        yield "Its peak memory, to 300 MB", megabytes, 300, 1
+        yield "Its searches and reads, to those verified", calls, verified, 1
+
+
+if __name__ == "__main__":
+    checkout, auditor = opened(*sys.argv[1:])
+    with checkout:
+        audit = auditor.finished()
+    print(peak_megabytes(), audit.verified, len(audit.searches_and_reads))

@@ -1,0 +1,149 @@
+"""A replay is verified only if it was compared with the log, over the whole of each line."""
+
+from dataclasses import replace
+
+import pytest
+
+from support.repositories import unverified
+from support.sessions import Agent
+from support.trees import numbered
+
+pytestmark = pytest.mark.ripgrep
+
+FILES = {
+    "a.py": "before tail\n" + "hit " + "word " * 30 + "ending\nafter\n",
+    "wide.py": "wide " + "word " * 600 + "finish\n",
+    "many.py": numbered("row {}", 9),
+    "more.py": numbered("row {}", 9),
+}
+
+
+@pytest.fixture
+def root(tree):
+    return tree(FILES)
+
+
+def tampered(agent, old, new):
+    assert unverified(agent.audit()) == {}
+    call = agent.events[-1]
+    assert old in call.text
+    agent.events[-1] = replace(call, text=call.text.replace(old, new))
+    return agent.audit().replays[1]
+
+
+@pytest.mark.parametrize("profile", ["claude-code", "opencode", "pi", "default"])
+@pytest.mark.parametrize("new", ["endinG", "ending;", "end"])
+def test_a_change_at_the_end_of_a_line_is_noticed(root, profile, new):
+    assert not tampered(Agent(root, profile).reads("a.py"), "ending", new).verified
+    assert not tampered(Agent(root, profile).greps("hit"), "ending", new).verified
+
+
+@pytest.mark.parametrize(
+    ("line", "old", "new"),
+    [
+        ("cat wide.py", "finish", "other"),
+        ("cat a.py", "after", "  after"),
+        ("cat a.py many.py", "row 4", "row 44"),
+        ("tail -n 2 many.py", "row 8\nrow 9", "row 9\nrow 8"),
+        ("rg -n -B1 hit", "tail", "other"),
+        ("rg -c row many.py", "9", "8"),
+        ("wc -l many.py", "9", "8"),
+        ("rg hit a.py", "ending", "other"),
+    ],
+)
+def test_so_is_any_change_in_a_commands_output(root, line, old, new):
+    assert not tampered(Agent(root, "codex").runs(line), old, new).verified
+
+
+@pytest.mark.parametrize(
+    ("args", "old", "new"),
+    [
+        ({"pattern": "row", "output_mode": "count"}, "many.py:9", "many.py:8"),
+        ({"pattern": "hit", "output_mode": "content", "-B": 1}, "tail", "other"),
+        ({"pattern": "hit", "output_mode": "content", "-n": False}, "ending", "other"),
+    ],
+)
+def test_and_in_a_count_or_in_context(root, args, old, new):
+    assert not tampered(Agent(root, "claude-code").calls("Grep", args), old, new).verified
+
+
+def test_a_reply_that_cannot_be_parsed_does_not_agree(root):
+    agent = Agent(root).calls("read", {"filePath": "a.py"}, "Something else entirely")
+    agent.calls("read", {"filePath": "absent.py"}, "Something else entirely")
+    agent.runs("tail -n 1 absent.py", "some text\n")
+    assert list(unverified(agent.audit())) == [1, 2, 3]
+
+
+def test_two_failures_agree_only_if_they_are_the_same(root):
+    agent = Agent(root).reads("absent.py")
+    agent.calls("read", {"filePath": "absent.py"}, "The user rejected this.", is_error=True)
+    assert list(unverified(agent.audit())) == [2]
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("wc -l many.py", "       9 many.py\n"),
+        ("sed -n 1p absent.py", "sed: absent.py: No such file or directory\n"),
+        ("grep -r 'row 1'", "./more.py:row 1\n./many.py:row 1\n"),
+    ],
+)
+def test_a_macs_wording_is_no_difference(root, line, output):
+    assert unverified(Agent(root).runs(line, output).audit()) == {}
+
+
+def test_another_order_above_a_cap_agrees_but_fewer_results_do_not(root):
+    agent = Agent(root).runs("rg -n row | head -2", "more.py:1:row 1\nmore.py:2:row 2\n")
+    agent.runs("rg -n row | head -2", "many.py:1:row 1\nmany.py:2:row 2\n")
+    agent.runs("rg -n row | head -2", "more.py:1:row 1\n")
+    agent.runs("rg -n row | head -2", "more.py:1:row 1\nmore.py:2:row two\n")
+    assert list(unverified(agent.audit())) == [3, 4]
+
+
+class TestOtherWork:
+    def test_a_search_is_checked_where_its_output_can_be_told_apart(self, root):
+        agent = Agent(root).runs("make lint >/dev/null && rg -n after", "a.py:3:after\n")
+        agent.runs("make lint >/dev/null && rg -n after", "a.py:3:before\n")
+        agent.runs("make lint; sed -n 2,3p many.py", "ok\nrow 2\nrow 3\n")
+        assert list(unverified(agent.audit())) == [2]
+
+    def test_and_is_left_unchecked_where_it_cannot(self, root):
+        agent = Agent(root).runs("make lint; grep -c zzz a.py", "0\n7\n")
+        assert "cannot be told apart" in agent.audit().replays[1].refusal
+
+
+class TestReasons:
+    def test_a_version_is_not_blamed_for_other_results(self, root):
+        agent = Agent(root, version="0.1").calls("grep", {"pattern": "hit"}, "No files found")
+        assert agent.audit().replays[1].difference.reason == "unknown"
+
+    def test_it_is_blamed_where_the_files_agree_and_a_limit_does_not(self, root):
+        agent = Agent(root, "claude-code", version="2.0.1")
+        agent.calls("Read", {"file_path": "a.py"}, "File content (30000 tokens) exceeds the limit")
+        assert agent.audit().replays[1].difference.reason == "harness-version"
+
+    def test_a_windows_log_never_blames_the_tree(self, root):
+        agent = Agent(root, cwd="C:\\shop")
+        for path in ("c:\\shop\\a.py", "c:\\shop\\absent.py"):
+            reply = "<file>\n00001| before tail\n\n(File has more lines)"
+            agent.calls("read", {"filePath": path, "limit": 1}, reply, cwd="C:\\shop")
+        audit = agent.audit()
+        assert list(unverified(audit)) == [2]
+        assert audit.replays[2].difference.reason == "unknown"
+
+
+def test_a_line_is_replayed_in_the_logs_shell(root):
+    line, reply = "grep -r hit --include=*.ts .", "zsh:1: no matches found: --include=*.ts\n"
+    audits = [Agent(root, shell=shell).runs(line, reply).audit() for shell in ("zsh", "bash")]
+    assert [audit.verified for audit in audits] == [1, 0]
+
+
+def test_our_own_backends_failure_is_not_the_agents(root, tmp_path, monkeypatch):
+    agent = Agent(root).greps("zzz")
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/rg").write_text("#!/no/such/interpreter\n")
+    (tmp_path / "bin/rg").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    audit = agent.audit()
+    assert not audit.findings
+    assert audit.replays[1].difference is None
