@@ -48,7 +48,7 @@ class WordExpander:
             matches = self.globber.matches(parts)
             if self.is_zsh and not matches:
                 _check_as_zsh(parts, text)
-            if parts:
+            if parts or self.is_zsh:  # bash drops an empty alternative, as in `{,a}`.
                 yield from (Argument(each, word.span) for each in matches or [text])
 
     def single_value(self, word: Word) -> str:

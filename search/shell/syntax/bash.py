@@ -55,8 +55,8 @@ _BETWEEN_WORDS = re.compile(r"(?:[ \t]|\\\n)*")
 _BETWEEN_COMMANDS = re.compile(r"(?:[ \t\n]|\\\n)*")
 _WORD_OF_A_TEST = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^ \t])+""")
 _OPERATORS_OF_A_TEST = ("&&", "||")
-_MISREAD = re.compile(r"(?<=\n)\\[!-&(-~]|(?<= )==(?= *(?:[;&|\n]|\Z))")
-"""The grammar misreads an escape that starts a line, and a last argument of `==`.
+_MISREAD = re.compile(r"(?<=\n)\\[!-&(-~]|(?<= )=[=~](?![^ ;&|\n])(?![^;\n]*(?:\]|\)\)))")
+"""The grammar misreads an escape that starts a line, and `==` or `=~` outside a test.
 
 It is shown letters in their place. That is safe, since our words are cut from the line itself.
 """

@@ -111,7 +111,7 @@ echo ===; echo not reached
 ls a[; echo on
 echo 'a\tb'; echo -E 'a\tb'; echo - a; echo ---
 f='two words.txt'; cat $f; g='*.txt'; echo $g
-echo a | cd lib; pwd
+echo a | cd lib; pwd; echo {,a} b
 which cd
 bash -c 'echo *.none lib/**/*.py'
 """
@@ -144,6 +144,7 @@ cut -c1-1 a.txt | sort | uniq -c | sort -rn; cut -d ' ' -f2 a.txt | uniq -d
 cat a.txt | tr a-z A-Z; cat a.txt | tr '\n' ' '; cat crlf.txt | tr -d '\r'
 """
 LISTINGS = r"""
+echo a == 2>/dev/null | wc -c; echo ==; grep -c =~ a.txt
 ls; ls -A lib; ls -a lib; ls -1 lib out gone a.txt; ls -d lib; ls -F; ls -R lib; ls -t lib/*.py
 ls -la lib; ls -lh a.txt shortcut
 ls | grep txt | head -3
