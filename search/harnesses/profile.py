@@ -72,7 +72,7 @@ class Profile:
         return next((tool for tool in self.tools if tool.kind is kind), None)
 
     def tool_for(self, call: Call) -> Tool | None:
-        named = (tool for tool in self.tools if tool.name == call.tool)
+        named = (tool for tool in self.tools if call.tool in (tool.name, *tool.aliases))
         return next((tool for tool in named if not tool.handles or tool.handles(call.args)), None)
 
     def with_behaviour(

@@ -35,8 +35,12 @@ def values_of(tool: Tool, call: Call) -> dict[Role, Any]:
         has_right_type = isinstance(value, (list, tuple) if param.type is list else param.type)
         if param.role and has_right_type and value != "" and value is not False:
             values[param.role] = value
+        elif param.role is Role.PATH and value and isinstance(value, list):
+            values[Role.FILES] = value  # Some tools take several paths in place of one.
     if tool.kind is ToolKind.READ and Role.OFFSET in values:
         values[Role.OFFSET] = tool.behaviour.line_at(values[Role.OFFSET])
+    if (last := values.pop(Role.LAST_LINE, None)) and last >= values.get(Role.OFFSET, 1):
+        values[Role.LIMIT] = last - values.get(Role.OFFSET, 1) + 1
     match values.pop(Role.RANGE, None):
         case [int(first), int(last)]:
             values[Role.OFFSET] = first
@@ -65,6 +69,8 @@ def call_for(tool: Tool, values: Values, root: str) -> Translation:
     ):
         first, count = left.pop(Role.OFFSET, 1), left.pop(Role.LIMIT, None)
         left[Role.RANGE] = [first, -1 if count is None else first + count - 1]
+    if tool.param(Role.LAST_LINE) and Role.LIMIT in left:
+        left[Role.LAST_LINE] = left.get(Role.OFFSET, 1) + left.pop(Role.LIMIT) - 1
     if tool.kind is ToolKind.READ and Role.OFFSET in left:
         left[Role.OFFSET] = tool.behaviour.offset_of(left[Role.OFFSET])
     for param in tool.params:

@@ -33,6 +33,8 @@ class Role(StrEnum):
     PAGE = "page"
     RANGE = "range"
     """A read's `[first, last]`."""
+    LAST_LINE = "last-line"
+    """The number of a read's last line."""
     COMMAND = "command"
     WORKDIR = "workdir"
 

@@ -99,6 +99,8 @@ class Tool:
     description: str = ""
     offered: bool = True
     """False if the harness, as shipped, keeps the tool from the model."""
+    aliases: tuple[str, ...] = ()
+    """Other names under which the harness runs the tool, such as one that it used to have."""
     strict: bool = False
     """Whether an unknown argument is an error."""
     prepare: Callable[[Sequence[Param], Args], Args] = lambda params, given: given

@@ -2,22 +2,30 @@
 
 import hashlib
 import json
+import os
 import re
 import shlex
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
-from grepglass.search import Call, Conversation, Engine
+from grepglass.search import Call, Conversation, Engine, Reply
 
 LONGEST_LINE = 500
 MOST_LINES = 30
 LONGEST_RUN = 4
-NAMES_THE_LOCAL_BASH = ("opencode", "mimo-code")
+NAMES_THE_LOCAL_BASH = ("opencode", "opencode-2", "mimo-code")
+
+
+class Exchange(NamedTuple):
+    record: str
+    reply: Reply
 
 
 def transcript(profile, calls, root):
-    """Each reply's record, under the line of `calls` that asked for it and that line's number."""
+    """Each reply and its record, under the line of `calls` that asked for it and its number."""
     records = {}
     conversation = None
     with Engine(root, profile=profile) as engine:
@@ -26,10 +34,11 @@ def transcript(profile, calls, root):
                 conversation = Conversation()
             call = _parse_call(line.removeprefix("+ ").replace("$ROOT", str(root)))
             reply = engine.call(call, conversation=conversation)
-            names = {conversation.spill_folder: "$SPILLS", **_names_for(str(root))}
+            names = {conversation.spill_folder: "$SPILLS", os.environ["HOME"]: "$HOME"}
+            names |= _names_for(str(root))
             if profile in NAMES_THE_LOCAL_BASH:
                 names[shutil.which("bash")] = "$BASH"
-            records[number, line] = _record(reply, names)
+            records[number, line] = Exchange(_record(reply, names), replace(reply, groups=None))
     return records
 
 

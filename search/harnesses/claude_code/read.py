@@ -7,6 +7,15 @@ from itertools import accumulate, takewhile
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
+from grepglass.search.harnesses.claude_code.notebook import read_notebook
+from grepglass.search.harnesses.claude_code.tokens import (
+    CHARACTERS_A_TOKEN,
+    ESTIMATED,
+    MOST_BYTES,
+    NARROW,
+    most_tokens,
+    tokens_in,
+)
 from grepglass.search.harnesses.kit.arguments import coerce_strings
 from grepglass.search.harnesses.kit.file_types import (
     converted_file_error,
@@ -34,24 +43,17 @@ from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
 from grepglass.search.scope import text
 
-_MOST_BYTES = 256 * 1024
-_CHARACTERS_A_TOKEN = 4
-_CONTEXT_WINDOW = 1_000_000 * _CHARACTERS_A_TOKEN
 _MARGIN = 0.85
 _RETRIES, _SHRINKAGE = 6, 0.7
 _SNIFFED_BYTES = 8192
 _UTF16_LE, _UTF16_BE = text.UTF16_MARKS
-_CONVERTED = ("png", "jpg", "jpeg", "gif", "webp", "pdf", "ipynb")
+_CONVERTED = ("png", "jpg", "jpeg", "gif", "webp", "pdf")
 _BINARY = extensions(
     "3ds 7z a aac ai aiff apk app avi avif bin blend bmp bz2 class dat data db deb dll dmg doc "
     "docx dylib ear eot eps exe fig fla flac flv gz heic heif ico idx iso jar lib lockb lz4 m4a "
     "m4v max mdb mkv mov mp3 mp4 mpeg mpg msi node npy o obj odp ods odt ogg opus otf parquet ppt "
     "pptx psd pyc pyo rar rlib rpm sketch so sqlite sqlite3 swf tar tgz tif tiff ttf war wasm wav "
     "webm wma wmv woff woff2 xd xls xlsx xz z zip zst"
-)
-_NARROW = (
-    "Use offset and limit parameters to read specific portions of the file, or search for "
-    "specific content instead of reading the whole file."
 )
 _ANYWAY = (
     "To read it anyway, up to what still fits in your context, call Read again with allow_large: "
@@ -61,32 +63,33 @@ _NOT_EDITABLE = (
     "Edit and Write will refuse it: to change it, use a shell command that keeps its encoding and "
     "other bytes, or ask the user whether to convert it to UTF-8 or repair it."
 )
-_ESTIMATED = Flag(FlagKind.STAND_IN, "tokens are estimated; the API's count would move the cut")
 _NOTICE_APART = Flag(FlagKind.MISLEADING, "the partial-view notice comes in a separate message")
 
 
 def run_read(args: Args, context: Context, *, has_partial_view: bool = True) -> Answer:
     """Without `has_partial_view`, a whole file that is over the token cap is refused."""
     path, behaviour = _readable_path(args["file_path"], context), context.behaviour
+    if extension_of(path) == "ipynb":
+        return read_notebook(path, args, context)
     head = text.head_of(path, _SNIFFED_BYTES)
     is_utf16 = head.startswith(_UTF16_LE)
     lines = context.read(path, text.to_utf8) if is_utf16 else read_without_bom(path, context)
     first = max(1, behaviour.line_at(args["offset"]))
     limit = max(0, args["limit"] or 0) or None
-    if (size := lines.source.file.size) > _MOST_BYTES and not (limit or args["allow_large"]):
+    if (size := lines.source.file.size) > MOST_BYTES and not (limit or args["allow_large"]):
         sizes = f"({wording.size_name(size)}) exceeds maximum allowed size (256KB)"
-        raise Refusal(ErrorKind.LIMIT, f"File content {sizes}. {_NARROW} {_ANYWAY}")
+        raise Refusal(ErrorKind.LIMIT, f"File content {sizes}. {NARROW} {_ANYWAY}")
     note = "" if is_utf16 else _encoding_note(path, head, context)
     window = window_of(lines, first, limit)
     if not window.size or not len(lines):
         return Answer(_no_lines_warning(lines, first, args["offset"]) + note)
     following = first + window.size
     cap = None if args["allow_large"] else behaviour.output_limit
-    budget = _TokenBudget(window, cap or _CONTEXT_WINDOW)
+    budget = _TokenBudget(window, cap)
     if budget.tokens > budget.most:
         if args["allow_large"]:
             raise GrepglassError(ErrorKind.LIMIT, "the read is over a million tokens")
-        context.flags.append(_ESTIMATED)
+        context.flags.append(ESTIMATED)
         if limit or first > 1 or not has_partial_view:
             raise Refusal(ErrorKind.LIMIT, budget.refusal())
         return _partial_view(window.lines, budget, note, behaviour)
@@ -99,20 +102,20 @@ def run_read(args: Args, context: Context, *, has_partial_view: bool = True) -> 
 class _TokenBudget:
     """Measures the lines that were asked for against the cap on tokens."""
 
-    def __init__(self, window: LineWindow, characters: int) -> None:
+    def __init__(self, window: LineWindow, characters: int | None) -> None:
         sizes = [Measure.UTF16.of(require_whole_lines(quote(hit))) + 1 for hit in window.lines]
         if window.empty_last:
             sizes.append(1)
         self.ends = [end - 1 for end in accumulate(sizes)]
-        self.most = max(1, characters // _CHARACTERS_A_TOKEN)
-        self.tokens = _tokens(self.ends[-1])
-        self.characters = math.floor(self.most * _CHARACTERS_A_TOKEN * _MARGIN)
+        self.most = most_tokens(characters)
+        self.tokens = tokens_in(self.ends[-1])
+        self.characters = math.floor(self.most * CHARACTERS_A_TOKEN * _MARGIN)
 
     def whole_lines(self) -> int | None:
         """How many lines a partial view holds; None if it has to cut by characters."""
         count = max(1, math.floor(len(self.ends) * self.most / self.tokens * _MARGIN))
         for _ in range(_RETRIES):
-            if _tokens(self.ends[count - 1]) <= self.most:
+            if tokens_in(self.ends[count - 1]) <= self.most:
                 return count
             count = max(1, math.floor(count * _SHRINKAGE))
         return None
@@ -121,7 +124,7 @@ class _TokenBudget:
         return sum(1 for _ in takewhile(lambda end: end <= self.characters, self.ends))
 
     def refusal(self) -> str:
-        advice = _NARROW
+        advice = NARROW
         if fitting := self.lines_within():
             advice = (
                 "That count is for the range asked for. With this offset, set limit to "
@@ -129,10 +132,6 @@ class _TokenBudget:
             )
         counts = f"({self.tokens} tokens) exceeds maximum allowed tokens ({self.most})"
         return f"File content {counts}. {advice} {_ANYWAY}"
-
-
-def _tokens(characters: int) -> int:
-    return (characters + _CHARACTERS_A_TOKEN // 2) // _CHARACTERS_A_TOKEN
 
 
 def _partial_view(lines: Lines, budget: _TokenBudget, note: str, behaviour: Behaviour) -> Answer:
@@ -226,7 +225,7 @@ READ = Tool(
         Param("allow_large", bool, False),
     ),
     run_read,
-    Behaviour(output_limit=25_000 * _CHARACTERS_A_TOKEN, says_cap=False, says_total=False),
+    Behaviour(output_limit=25_000 * CHARACTERS_A_TOKEN, says_cap=False, says_total=False),
     prepare=coerce_strings,
     parse_reply=reply_parser.read,
     cap_notices=(*reply_parser.CUT_NOTICES, reply_parser.PARTIAL_VIEW),

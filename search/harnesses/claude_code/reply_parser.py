@@ -32,7 +32,8 @@ PARTIAL_VIEW = "\n[Truncated: PARTIAL view"
 
 _FAILURE = re.compile(
     r"Search failed — |(?:Path|Directory|File) does not exist|Path is not a dir"
-    r"|File content \(|E[A-Z]{4,}: |Ripgrep search timed out"
+    r"|(?:File|Notebook) content \(|Notebook (?:file is not|has \d)"
+    r"|E[A-Z]{4,}: |Ripgrep search timed out"
 )
 _NOTHING = ("No matches found", "No files found", "No entries at this offset")
 _REMINDERS = "\n\n<system-reminder>\n"
@@ -94,6 +95,8 @@ def glob(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
 def read(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if _is_failure(text):
         return ParsedReply(failed=True)
+    if text.startswith("<cell id="):
+        return ParsedReply(None)  # A notebook's cells do not tell which lines of the file they are.
     body, is_cut = tool_output(text)
     rows = logged.numbered_rows(body, located(cwd, args.get("file_path")), "[\t→]")
     if not rows:

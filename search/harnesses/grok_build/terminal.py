@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from grepglass.search.harnesses.grok_build.wording import UNPARSED
 from grepglass.search.harnesses.kit.shell_tool import (
+    ESCAPE_CODES,
     REFUSED,
     shell_tool,
     split_at_cut,
@@ -23,7 +24,9 @@ from grepglass.search.shell.settings import ShellSettings
 
 _SHELL = ShellSettings(name="--: line 1")
 _MARK = "\n\n... (output truncated) ...\n\n"
-_CONTROLS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\r")
+_CONTROLS = re.compile(rf"{ESCAPE_CODES.pattern}|\r")
+_WIDTH = 2000
+_WRAPPED_PART = re.compile(rf"^(.{{{_WIDTH}}})\n(?=.)", re.MULTILINE)
 _OPENING = re.compile(r"exit: (\d{1,3}).*\n?")
 
 
@@ -50,7 +53,8 @@ def _wrapped(line: TrackedText, width: int | None) -> Iterator[TrackedText]:
 
 def _unwrap(text: str) -> LoggedOutput | None:
     if opening := _OPENING.match(text):
-        return split_at_cut(text[opening.end() :], _MARK, int(opening[1]))
+        printed = _WRAPPED_PART.sub(r"\1", text[opening.end() :])
+        return split_at_cut(printed, _MARK, int(opening[1]))
     return REFUSED if text.startswith(UNPARSED) else None
 
 
@@ -58,7 +62,7 @@ TERMINAL = shell_tool(
     "run_terminal_command",
     (Param("command", role=Role.COMMAND, required=True), Param("description", required=True)),
     _run,
-    Behaviour(line_limit=2000, output_limit=20_000, says_cap=True, says_total=False),
+    Behaviour(line_limit=_WIDTH, output_limit=20_000, says_cap=True, says_total=False),
     shell=_SHELL,
     unwrap=_unwrap,
     cap_notices=(_MARK,),

@@ -10,6 +10,7 @@ from grepglass.search.harnesses.hermes.state import TERMINAL, located, state_of
 from grepglass.search.harnesses.kit.shell_tool import (
     shell_tool,
     split_at_cut,
+    without_escape_codes,
 )
 from grepglass.search.harnesses.kit.truncation import keep_ends
 from grepglass.search.pipeline.behaviour import Behaviour
@@ -27,7 +28,6 @@ _TRAILER = 56
 _HEAD_SHARE = 0.4
 _CUT_MARK = "\n\n... [OUTPUT TRUNCATED - "
 _CUT_NOTICE = re.compile(re.escape(_CUT_MARK) + r".*\n\n")
-_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _NO_MATCHES = "No matches found (not an error)"
 _MEANINGS_OF_1 = {
     **dict.fromkeys(("rg", "grep", "egrep", "fgrep"), _NO_MATCHES),
@@ -46,7 +46,7 @@ def _run(args: Args, context: Context) -> Answer:
     state.in_a_row.record(TERMINAL)
     state.rereads.clear()
     kept = _cut(output.text, _TRAILER + len(output.cwd), context.behaviour.output_limit)
-    text = kept.map_text(lambda piece: _ESCAPE.sub("", piece)).strip()
+    text = without_escape_codes(kept).strip()
     fields: dict[str, object] = {"output": mask_secrets(text, context, in_terminal=True)}
     fields |= {"exit_code": output.status, "error": None}
     last_program = next(iter(re.split(r"&&|[|;]", command)[-1].split()), "")

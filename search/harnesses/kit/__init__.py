@@ -8,6 +8,8 @@ To take a call:
 
 To search and list:
     ripgrep         ripgrep's counts, errors and printed paths
+    max_count       a limit on the matches in each file
+    fallbacks       git grep, grep and JavaScript, tried in turn
     dash_patterns   a pattern that the program takes for a flag
     path_globs      npm's and Python's globs
     ignore_rules    ignore rules that a harness applies itself
@@ -16,11 +18,12 @@ To search and list:
 To read a file:
     reading         its lines, its encoding, and refusing it
     file_types      telling binary files, images and documents from text
+    instructions    a subfolder's instruction files, sent with its first read
 
 To reply:
     output_lines    paging by lines of a grep's output
     truncation      keeping the two ends, or the last lines, of a long text
-    wording         counts and sizes
+    wording         counts, sizes and schema errors
 
 To parse a logged reply:
     logged          rows from lists of paths and from numbered lines

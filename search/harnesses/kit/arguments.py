@@ -1,12 +1,18 @@
-"""How lenient harnesses read a call. Both `coerce_` functions serve as a `Tool.prepare`."""
+"""How harnesses read a call. The first three functions serve as a `Tool.prepare`."""
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from grepglass.search.pipeline.params import Args, Param
+from grepglass.search.pipeline.params import (
+    Args,
+    ArgumentError,
+    ArgumentProblem,
+    Param,
+    read_arguments,
+)
 
 _BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
 _FILE_TOOLS = ("bash", "find", "glob", "grep", "list", "list_dir", "ls", "read", "read_file")
@@ -22,6 +28,23 @@ def coerce_strings(params: Sequence[Param], given: Args) -> Args:
     """Convert only the strings that spell a number or a boolean."""
     given_as_text = [param for param in params if isinstance(given.get(param.name), str)]
     return coerce_types(given_as_text, given)
+
+
+def reject_nulls(params: Sequence[Param], given: Args) -> Args:
+    """Take a null for a value of the wrong type, rather than for an argument left out."""
+    for param in params:
+        if param.name in given and given[param.name] is None:
+            raise ArgumentError(param, ArgumentProblem.TYPE, None, f"{param.name} cannot be null")
+    return given
+
+
+def argument_errors(params: Sequence[Param], given: Args) -> Iterator[ArgumentError]:
+    """Every fault in a call, for a harness that reports them all at once."""
+    for param in params:
+        try:
+            read_arguments([param], given, strict=False)
+        except ArgumentError as error:
+            yield error
 
 
 def is_file_tool(name: str) -> bool:

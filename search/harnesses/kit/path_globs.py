@@ -2,15 +2,24 @@
 
 import os
 import re
+import time
 from collections.abc import Callable
 from itertools import takewhile
 
 from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.model import Flag, FlagKind
+from grepglass.search.pipeline.context import Context
+from grepglass.search.pipeline.order import Order, locale_key
+from grepglass.search.pipeline.searches import FileList
+from grepglass.search.pipeline.selection import Selection
 from grepglass.search.scope.globs import MAX_ALTERNATIVES, expand_braces
+from grepglass.search.scope.inventory import EntryKinds
 from grepglass.search.scope.roots import checked_name
 
 PathTest = Callable[[str], bool]
 
+_RECENT_SECONDS = 24 * 3600
+_NOT_NEWEST = Flag(FlagKind.MISLEADING, "says newest first, but files over a day old go by name")
 _MAGIC = re.compile(r"[*?[{(\\]")
 
 
@@ -43,6 +52,39 @@ def glob_base(pattern: str, folder: str) -> str:
 def npm_walk_key(path: str) -> tuple[int, list[int]]:
     """The usual order of npm's `glob`: level by level, and by name backwards."""
     return path.count("/"), [*(-byte for byte in os.fsencode(path)), 1]
+
+
+def npm_search(pattern: str, folder: str, context: Context) -> Selection[FileList]:
+    """List what npm's `glob` finds. A pattern that names a file is taken literally."""
+    named = context.resolve(pattern, folder)
+    if os.path.isfile(named):
+        area = context.area(os.path.dirname(named), accepts=named.__eq__, max_depth=1)
+    else:
+        ignore_case = context.behaviour.case.ignored_in(pattern)
+        base = context.resolve(glob_base(pattern, folder))
+        area = context.area(base, accepts=npm_glob(pattern, folder, ignore_case=ignore_case))
+    return context.files(area, EntryKinds.FILES | EntryKinds.LINKS)
+
+
+def recent_first(found: Selection[FileList], context: Context) -> Selection[FileList]:
+    """Put the last day's files first, newest first, and then the others by name."""
+    if context.behaviour.order is not Order.LOCALE:
+        return found.ordered(context.behaviour.order)
+    since = time.time() - _RECENT_SECONDS
+    return found.ordered(lambda path: (-max(_modified(path), since), locale_key(path)))
+
+
+def newest_first_flags(paths: list[str]) -> tuple[Flag, ...]:
+    """Flag a listing that claims to be newest first and is not."""
+    times = list(map(_modified, paths))
+    return () if times == sorted(times, reverse=True) else (_NOT_NEWEST,)
+
+
+def _modified(path: str) -> float:
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0
 
 
 def _filter(patterns: list[str], folder: str, flags: int) -> PathTest:

@@ -16,6 +16,7 @@ from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.searches import AreaSearch, LineSearch
 from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.source import Hit
+from grepglass.search.scope.text import is_utf8
 
 _RECORD_OVERHEAD = 118
 _MATCH_OVERHEAD = 38
@@ -69,6 +70,11 @@ def match_counts(found: Selection[LineSearch], context: Context) -> Mapping[str,
 def printed_path(path: str, top: str, named: str) -> str:
     """How ripgrep prints `path`, which it found under `top` when given that as `named`."""
     return named if path == top else os.path.join(named, path[len(top) :].lstrip("/"))
+
+
+def is_json_text(hit: Hit) -> bool:
+    """Whether `rg --json` gives the path and the line as text, rather than in base 64."""
+    return is_utf8(hit.raw) and is_utf8(os.fsencode(hit.path))
 
 
 def path_argument(typed: str, context: Context) -> str:

@@ -14,12 +14,15 @@ from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.tool import Answer, LoggedOutput, ParsedReply, Tool, ToolKind
+from grepglass.search.pipeline.tracked_text import TrackedText
 from grepglass.search.shell.output_parser import parse_output
 from grepglass.search.shell.settings import ShellSettings
 
 REFUSED = LoggedOutput(refused=True)
+ESCAPE_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 _CUT_LINE = "\0cut"
+_MOST_PLACEHOLDERS = 200_000
 _CHANGES_FOLDER = re.compile(r"\bcd\b")
 
 OutputParser = Callable[[str], ParsedReply]
@@ -62,6 +65,11 @@ def shell_tool(
     )
 
 
+def without_escape_codes(output: TrackedText) -> TrackedText:
+    """Remove colours and other terminal codes from a command's output."""
+    return output.map_text(lambda piece: ESCAPE_CODES.sub("", piece))
+
+
 def split_at_cut(text: str, mark: str | re.Pattern[str], status: int | None = None) -> LoggedOutput:
     """Split an output at the mark of a cut, if it has one. Lines that the cut broke are dropped."""
     head, *tail = text.split(mark, 1) if isinstance(mark, str) else mark.split(text, 1)
@@ -95,7 +103,7 @@ def _rows_around_cut(
     output: LoggedOutput, head: ParsedReply, parse: OutputParser
 ) -> tuple[Row, ...]:
     tail = output.tail or ""
-    if output.lines_cut:
+    if output.lines_cut and output.lines_cut <= _MOST_PLACEHOLDERS:
         # Placeholders stand for the lost lines, so that the later ones keep their numbers.
         rows = parse(output.head + f"{_CUT_LINE}\n" * output.lines_cut + tail).rows
         return tuple(row for row in rows or () if _CUT_LINE not in row.path + row.text)

@@ -1,11 +1,26 @@
-"""Counts and sizes as harnesses write them."""
+"""Counts, sizes and schema errors as harnesses write them."""
 
 import math
+
+from grepglass.search.model import Call
+from grepglass.search.pipeline.params import ArgumentError, ArgumentProblem
 
 
 def plural(count: int, noun: str, ending: str = "s") -> str:
     """`1 file` or `2500 files`. Unlike our own counts, these have no commas."""
     return f"1 {noun}" if count == 1 else f"{count} {noun}{ending}"
+
+
+def schema_error(error: ArgumentError, call: Call) -> str | None:
+    """Word a bad argument as Ajv, the JSON Schema checker, does."""
+    param = error.param
+    if error.problem is ArgumentProblem.MISSING:
+        return f"params must have required property '{param.name}'"
+    if error.problem is ArgumentProblem.TYPE:
+        return f"params/{param.name} must be {param.json_type}"
+    if error.problem is ArgumentProblem.TOO_SMALL and param.minimum is not None:
+        return f"params/{param.name} must be >= {param.minimum}"
+    return None
 
 
 def one_decimal(amount: float) -> str:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.mimo_code.bash import BASH
-from grepglass.search.harnesses.mimo_code.search import GLOB, GREP
 from grepglass.search.harnesses.opencode import read as opencode
+from grepglass.search.harnesses.opencode.earlier import GLOB, GREP
 from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args, Param, Role

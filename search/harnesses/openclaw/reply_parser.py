@@ -16,6 +16,8 @@ from grepglass.search.pipeline.tool import ParsedReply
 _FAILURE = re.compile(
     r'\{\s+"status": "error",\s+"tool": |Validation failed for tool "|Optional file not found: '
     r'|workdir ".*" is unavailable'
+    r"|(?:Read requires a file path|File not found: /|Missing required parameter: ).*\Z"
+    r"|path must be a regular file\Z"
 )
 _NO_LINES = re.compile(
     r"File is empty \(0 bytes\)\.\Z|File contains no readable text|Cursor \d+ is at or beyond"

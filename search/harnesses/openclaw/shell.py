@@ -7,6 +7,7 @@ import unicodedata
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.kit.arguments import coerce_types
 from grepglass.search.harnesses.kit.shell_tool import (
+    ESCAPE_CODES,
     REFUSED,
     shell_tool,
     without_first_fragment,
@@ -32,7 +33,7 @@ _NO_WORKDIR = (
     'as a literal path; shell expansions such as "~" are not applied. Use an existing directory, '
     "omit an explicit workdir to use the default cwd, or update the configured default cwd."
 )
-_UNUSUAL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[^\t\n\r -~]")
+_UNUSUAL = re.compile(rf"{ESCAPE_CODES.pattern}|[^\t\n\r -~]")
 _STATUS = re.compile(r"\n\n\(Command exited with code (\d{1,3})\)\Z")
 _CUT = re.compile(r"\[\.\.\. \d+ more characters truncated[^]]*\]\Z")
 

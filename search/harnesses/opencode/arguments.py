@@ -2,11 +2,10 @@
 
 import json
 import os
-from collections.abc import Sequence
 
 from grepglass.search.model import Call
 from grepglass.search.pipeline.context import Context
-from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem, Param
+from grepglass.search.pipeline.params import ArgumentError, ArgumentProblem
 
 _TOOL_NAMES = "bash, edit, glob, grep, invalid, read, skill, task, todowrite, webfetch, write"
 _OFFERED_AT_TIMES = ("apply_patch", "question", "websearch", "lsp")
@@ -14,14 +13,6 @@ _OFFERED_AT_TIMES = ("apply_patch", "question", "websearch", "lsp")
 
 def located(typed: str | None, context: Context) -> str:
     return context.resolve(os.path.normpath(typed or "."))
-
-
-def without_nulls(params: Sequence[Param], given: Args) -> Args:
-    """To opencode a null is a value of the wrong type, not an argument left out."""
-    for param in params:
-        if param.name in given and given[param.name] is None:
-            raise ArgumentError(param, ArgumentProblem.TYPE, None, f"{param.name} cannot be null")
-    return given
 
 
 def word_bad_argument(error: ArgumentError, call: Call) -> str | None:

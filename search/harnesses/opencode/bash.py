@@ -4,12 +4,14 @@ import re
 import secrets
 
 from grepglass.search.backends.runner import find_program
+from grepglass.search.harnesses.kit.arguments import reject_nulls
 from grepglass.search.harnesses.kit.path_checks import require_folder
 from grepglass.search.harnesses.kit.shell_tool import (
+    REFUSED,
     shell_tool,
 )
 from grepglass.search.harnesses.kit.truncation import last_lines, without_bom
-from grepglass.search.harnesses.opencode.arguments import located, without_nulls
+from grepglass.search.harnesses.opencode.arguments import located
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
@@ -28,6 +30,7 @@ _HEADER = re.compile(r"\.\.\.output truncated\.\.\.\n\nFull output saved to: .*\
 _EARLIER_CUT = re.compile(
     r"\n\n\.\.\.\d+ (?:lines|bytes) truncated\.\.\.\n\nThe tool call succeeded"
 )
+_NO_FOLDER = re.compile(r"NotFound: FileSystem\.access|ENOTDIR: not a directory, posix_spawn")
 _METADATA = re.compile(r"\n\n<(?:shell|bash)_metadata>\n.*", re.DOTALL)
 
 
@@ -62,6 +65,8 @@ def _run(args: Args, context: Context) -> Answer:
 
 
 def unwrap(text: str) -> LoggedOutput:
+    if _NO_FOLDER.match(text):
+        return REFUSED
     printed = _METADATA.sub("", text)
     if header := _HEADER.match(printed):
         return LoggedOutput(tail=printed[header.end() :])
@@ -79,7 +84,7 @@ BASH = shell_tool(
     ),
     _run,
     Behaviour(limit=2000, output_limit=50 * 1024, says_cap=True, says_total=False),
-    prepare=without_nulls,
+    prepare=reject_nulls,
     shell=SHELL,
     unwrap=unwrap,
     cap_notices=(" truncated...\n",),

@@ -2,6 +2,7 @@
 
 from grepglass.search.harnesses.opencode.arguments import word_bad_argument, word_unknown_tool
 from grepglass.search.harnesses.opencode.bash import BASH
+from grepglass.search.harnesses.opencode.earlier import EARLIER_TOOLS
 from grepglass.search.harnesses.opencode.read import READ
 from grepglass.search.harnesses.opencode.search import GLOB, GREP
 from grepglass.search.harnesses.profile import Profile, Verification
@@ -15,5 +16,6 @@ PROFILES = (
         "as shipped",
         word_bad_argument=word_bad_argument,
         word_unknown_tool=word_unknown_tool,
+        earlier_tools=EARLIER_TOOLS,
     ),
 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.kit.arguments import reject_nulls
 from grepglass.search.harnesses.kit.file_types import (
     ATTACHED,
     BinaryGuard,
@@ -18,11 +19,11 @@ from grepglass.search.harnesses.kit.folders import (
     name_with_slash,
     sibling_names,
 )
+from grepglass.search.harnesses.kit.instructions import unsent_instructions
 from grepglass.search.harnesses.kit.path_checks import require_path
 from grepglass.search.harnesses.kit.reading import Lines, hide_and_refuse
 from grepglass.search.harnesses.opencode import reply_parser
-from grepglass.search.harnesses.opencode.arguments import located, without_nulls
-from grepglass.search.harnesses.opencode.instructions import reminder_for
+from grepglass.search.harnesses.opencode.arguments import located
 from grepglass.search.model import Cause, Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -37,6 +38,7 @@ from grepglass.search.scope.roots import is_under
 _BINARY = BinaryGuard(4096)
 _IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _SUGGESTIONS = 3
+_INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 _ASKS_FIRST = Flag(FlagKind.STAND_IN, "the harness asks the user first; this assumes a yes")
 _RENUMBERED = Flag(FlagKind.MISLEADING, "a lone CR ends a line here, so numbers differ from grep's")
 
@@ -64,7 +66,7 @@ class OpencodeRead:
         if _BINARY.refuses(path):
             hide_and_refuse(path, context, Cause.BINARY, f"Cannot read binary file: {path}")
         answer = self._page(context.read(path), first, args["limit"], context.behaviour)
-        text = _wrapped(path, "file", "content", answer.text) + reminder_for(path, context)
+        text = _wrapped(path, "file", "content", answer.text) + _reminder(path, context)
         asks = is_env_file(path) or not is_under(path, context.cwd)
         flags = (*answer.flags, _ASKS_FIRST) if asks else answer.flags
         return replace(answer, text=text, flags=flags)
@@ -110,6 +112,12 @@ class OpencodeRead:
             for part in text.split("\r"):
                 mark = f"... (line truncated to {width} chars)"
                 yield Measure.UTF16.clip(quote(hit, part), width, mark)
+
+
+def _reminder(path: str, context: Context) -> str:
+    files = unsent_instructions(path, _INSTRUCTION_FILES, context, skip=path)
+    parts = "\n\n".join(f"Instructions from: {file}\n{text}" for file, text in files)
+    return f"\n\n<system-reminder>\n{parts}\n</system-reminder>" if parts else ""
 
 
 def _with_returns(lines: Lines) -> Iterator[bytes]:
@@ -178,7 +186,7 @@ READ = Tool(
     ),
     OpencodeRead(),
     Behaviour(limit=2000, line_limit=2000, output_limit=50 * 1024, says_cap=True, says_total=True),
-    prepare=without_nulls,
+    prepare=reject_nulls,
     parse_reply=reply_parser.read,
     cap_notices=reply_parser.READ_CAP_NOTICES,
 )

@@ -7,11 +7,12 @@ from itertools import groupby, islice
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.kit.arguments import reject_nulls
 from grepglass.search.harnesses.kit.grep_options import as_tuple
 from grepglass.search.harnesses.kit.path_checks import is_under_a_file
-from grepglass.search.harnesses.kit.ripgrep import json_record_size
+from grepglass.search.harnesses.kit.ripgrep import is_json_text, json_record_size
 from grepglass.search.harnesses.opencode import reply_parser
-from grepglass.search.harnesses.opencode.arguments import located, without_nulls
+from grepglass.search.harnesses.opencode.arguments import located
 from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -22,24 +23,18 @@ from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 from grepglass.search.scope.area import Scope
-from grepglass.search.scope.text import is_utf8
 
 ADVICE = "Consider using a more specific path or pattern."
 
 _LARGEST_RECORD = 65_536
 _GIT = ("**/.git/**",)
-_REGEX_COMPLAINTS = ("regex parse error", "error parsing regex")
+REGEX_ERRORS = ("regex parse error", "error parsing regex")
 
 
 def pattern_of(args: Args) -> Pattern:
     if not args["pattern"]:
         raise Refusal(ErrorKind.BAD_ARGUMENT, "pattern is required")
     return Pattern(args["pattern"])
-
-
-def is_printable(hit: Hit) -> bool:
-    """Whether `rg --json` gives the path and the line as text, rather than in base 64."""
-    return is_utf8(hit.raw) and is_utf8(os.fsencode(hit.path))
 
 
 def by_file(hits: Iterable[Hit], folder: str, shown_as: str, context: Context) -> TrackedText:
@@ -77,7 +72,7 @@ def _grep(args: Args, context: Context) -> Answer:
     pattern, asked = pattern_of(args), located(args["path"], context)
     folder, shown_as = _searched_folder(asked, context)
     found = context.grep(pattern, context.area(".", cwd=folder, globs=as_tuple(args["include"])))
-    if not found.source.countable and any(s in found.source.stderr for s in _REGEX_COMPLAINTS):
+    if not found.source.countable and any(s in found.source.stderr for s in REGEX_ERRORS):
         raise Refusal(ErrorKind.BAD_PATTERN, found.source.stderr.strip())
     limit = context.behaviour.limit or len(found) + 1
     found.hide_after(limit)
@@ -112,7 +107,7 @@ def _checked(hit: Hit, folder: str) -> Hit:
     """Fail the whole search if opencode cannot parse this match's record."""
     if json_record_size(hit, "./" + os.path.relpath(hit.path, folder)) > _LARGEST_RECORD:
         raise Refusal(ErrorKind.LIMIT, f"Ripgrep JSON record exceeded {_LARGEST_RECORD} bytes")
-    if not is_printable(hit):
+    if not is_json_text(hit):
         raise Refusal(ErrorKind.ENCODING, "Invalid ripgrep match output")
     return hit
 
@@ -149,7 +144,7 @@ GREP = Tool(
         says_cap=True,
         says_total=False,
     ),
-    prepare=without_nulls,
+    prepare=reject_nulls,
     parse_reply=reply_parser.grep,
     cap_notices=reply_parser.SEARCH_CAP_NOTICES,
 )
@@ -167,7 +162,7 @@ GLOB = Tool(
         says_cap=True,
         says_total=False,
     ),
-    prepare=without_nulls,
+    prepare=reject_nulls,
     parse_reply=reply_parser.glob,
     cap_notices=reply_parser.SEARCH_CAP_NOTICES,
 )

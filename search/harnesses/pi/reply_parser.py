@@ -23,7 +23,8 @@ _FAILURE = re.compile(
 _NOTICE = re.compile(r"\n\n\[(.*(?:limit reached|lines truncated).*)\]\Z")
 _LINE = re.compile(r"(?P<path>.+?)(?P<mark>[:-])(?P<line>\d{1,12})(?P=mark) (?P<text>.*)")
 _CONTINUATION = re.compile(
-    r"\n\n\[(?:Showing lines \d+-\d+ of (\d{1,12}))?.*Use offset=.* to continue\.?\]\Z"
+    r"\n\n\[(?:Showing lines \d+-\d+ of (\d{1,12}))?"
+    r".*Use (?:read with )?offset=.* to continue\.?\]\Z"
 )
 _NO_LINES = re.compile(r"\[Line \d+ is .* exceeds .*\]\Z")
 

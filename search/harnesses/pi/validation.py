@@ -1,11 +1,11 @@
 """How pi refuses a call that does not fit its tools."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-from grepglass.search.harnesses.kit.arguments import coerce_types
+from grepglass.search.harnesses.kit.arguments import argument_errors, coerce_types
 from grepglass.search.model import Call
-from grepglass.search.pipeline.params import ArgumentError, ArgumentProblem, Param, read_arguments
+from grepglass.search.pipeline.params import ArgumentError, ArgumentProblem
 from grepglass.search.pipeline.tool import Tool
 
 _VALUE_TYPES = {str: "string", bool: "boolean", list: "array", dict: "object"}
@@ -26,7 +26,8 @@ def validation_report(
 
     def word(first: ArgumentError, call: Call) -> str | None:
         params = [param for tool in tools if tool.name == call.tool for param in tool.params]
-        faults = {error.param.name: fault(error) for error in [*_errors(params, call), first]}
+        errors = [*argument_errors(params, coerce_types(params, call.args)), first]
+        faults = {error.param.name: fault(error) for error in errors}
         if not all(faults.values()):
             return None
         listed = "\n".join(f"  - {name}: {words}" for name, words in faults.items())
@@ -41,11 +42,3 @@ def fault_words(error: ArgumentError) -> str | None:
     if error.problem is ArgumentProblem.TYPE:
         return f"expected {type_name(error.param.type)}, got {type_name(type(error.value))}"
     return "missing" if error.problem is ArgumentProblem.MISSING else None
-
-
-def _errors(params: Sequence[Param], call: Call) -> Iterator[ArgumentError]:
-    for param in params:
-        try:
-            read_arguments([param], coerce_types(params, call.args), strict=False)
-        except ArgumentError as error:
-            yield error

@@ -1,25 +1,22 @@
 """Qwen Code's grep_search: by ripgrep, or else by git grep, grep and JavaScript in turn."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from functools import partial
 from itertools import groupby
-from typing import Any
 
-from grepglass.search.backends.choice import GIT_GREP, GREP, RIPGREP
+from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.javascript import (
-    JAVASCRIPT,
     WHITE_SPACE,
     JavaScriptSyntaxError,
     to_python,
 )
 from grepglass.search.backends.matcher import Matcher, Pattern
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.kit.fallbacks import fallbacks, first_that_works
 from grepglass.search.harnesses.kit.grep_options import as_tuple
 from grepglass.search.harnesses.kit.ignore_rules import hide_excluded, workspace_rules
-from grepglass.search.harnesses.kit.path_globs import npm_glob, npm_walk_key
 from grepglass.search.harnesses.kit.truncation import fill_with_lines
 from grepglass.search.harnesses.kit.wording import plural
 from grepglass.search.harnesses.qwen_code.cut import ELLIPSIS, cut_to_ends, start_of_line
@@ -41,9 +38,7 @@ from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote, without_match
-from grepglass.search.scope import git
-from grepglass.search.scope.area import Links, Scope
-from grepglass.search.scope.roots import as_prefix, is_under
+from grepglass.search.scope.area import Scope
 from grepglass.search.scope.text import is_utf8
 
 Found = Selection[LineSearch]
@@ -54,19 +49,8 @@ _MATCHES_THAT_MAY_OVERFLOW = 60_000
 _OVERFLOW = Flag(
     FlagKind.STAND_IN, "Qwen stops at 20 MB of ripgrep's output, and may then give a lower count"
 )
-_SKIPPED_FOLDERS = ("node_modules/", ".git/", "bower_components/", ".svn/", ".hg/")
-_GREP_SCOPE = replace(GREP.scope, excluded=_SKIPPED_FOLDERS)
 
-FALLBACKS: dict[Matcher, dict[str, Any]] = {
-    GIT_GREP: {"scope": None, "case": CaseSensitivity.INSENSITIVE, "order": Order.CODE_POINT},
-    GREP: {"scope": _GREP_SCOPE, "case": CaseSensitivity.SENSITIVE, "order": Order.WALK},
-    JAVASCRIPT: {
-        "scope": replace(_GREP_SCOPE, links=Links.FILES, binary=True),
-        "case": CaseSensitivity.INSENSITIVE,
-        "order": Order.WALK,
-    },
-}
-"""The settings of each fallback, in the order that they are tried."""
+FALLBACKS = fallbacks(grep_case=CaseSensitivity.SENSITIVE)
 
 
 def _run_ripgrep(args: Args, context: Context) -> Answer:
@@ -90,7 +74,8 @@ def _run_ripgrep(args: Args, context: Context) -> Answer:
 
 def _run_fallback(args: Args, context: Context) -> Answer:
     folder = _checked_path(args, context, files_too=False)
-    found, size = _first_that_works(args, folder, context), context.behaviour.output_limit
+    found = first_that_works(args["pattern"], args["glob"], folder, context, FALLBACKS)
+    size = context.behaviour.output_limit
     pieces = _grouped_rows(_page(found, args, context), folder, context)
     kept, overflowing, _, used = fit_lines(pieces, size=size, measure=Measure.UTF16, gap=0)
     shown = len(TrackedText(*kept, overflowing or "").hits())
@@ -119,39 +104,6 @@ def _command(args: Args, path: str, context: Context) -> str:
         f"--threads 4 {path}",
     ]
     return " ".join(words)
-
-
-def _first_that_works(args: Args, folder: str, context: Context) -> Found:
-    backend, chain = context.behaviour.backend, list(FALLBACKS)
-    later = chain[chain.index(backend) + 1 :] if backend in chain else []
-    if backend is not GIT_GREP or git.repository_of(folder):
-        found = _search(args, folder, context)
-        if not (found.source.failure and later):
-            return found
-        context.sources.remove(found.source)
-    following = context.with_behaviour(backend=later[0], **FALLBACKS[later[0]])
-    return _first_that_works(args, folder, following)
-
-
-def _search(args: Args, folder: str, context: Context) -> Found:
-    backend = context.behaviour.backend
-    accepts = _glob_filter(args["glob"], folder, backend) if args["glob"] else None
-    found = context.grep(Pattern(args["pattern"]), context.area(folder, accepts=accepts))
-    if backend is JAVASCRIPT and context.behaviour.order is Order.WALK:
-        found.source.order_varies = len(set(map(os.path.dirname, found.paths))) > 1
-        return found.ordered(npm_walk_key)
-    return found
-
-
-def _glob_filter(glob: str, folder: str, backend: Matcher | None) -> Callable[[str], bool]:
-    """One argument is a pathspec to git, a base name to grep, and an anchored glob otherwise."""
-    if backend is GIT_GREP:
-        named = os.path.normpath(os.path.join(folder, glob))
-        spec, base = named.removeprefix(as_prefix(folder)), as_prefix(folder)
-        return lambda path: is_under(path, named) or fnmatchcase(path.removeprefix(base), spec)
-    if backend is GREP:
-        return lambda path: fnmatchcase(os.path.basename(path), glob)
-    return npm_glob(glob, folder)
 
 
 def _page(found: Found, args: Args, context: Context) -> Found:

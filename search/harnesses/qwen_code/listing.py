@@ -1,7 +1,6 @@
 """Qwen Code's glob and list_directory."""
 
 import os
-import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,26 +11,27 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kit.folders import leads_to_folder
 from grepglass.search.harnesses.kit.ignore_rules import hide_excluded, workspace_rules
 from grepglass.search.harnesses.kit.path_checks import require_folder
-from grepglass.search.harnesses.kit.path_globs import glob_base, npm_glob, npm_walk_key
+from grepglass.search.harnesses.kit.path_globs import (
+    newest_first_flags,
+    npm_search,
+    npm_walk_key,
+    recent_first,
+)
 from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, LISTING_SCOPE
 from grepglass.search.harnesses.qwen_code.paths import WORKSPACE, searched_path, truncation_notice
 from grepglass.search.harnesses.qwen_code.reply_parser import CAP_NOTICES, parse_glob, parse_listing
-from grepglass.search.model import Flag, FlagKind, Rule
+from grepglass.search.model import Rule
 from grepglass.search.pipeline.behaviour import Behaviour, CaseSensitivity
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure, fit_lines
-from grepglass.search.pipeline.order import Order, locale_key
+from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.searches import FileList
-from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
 from grepglass.search.scope.area import EVERYTHING, Area, Exclusion, Scope
 from grepglass.search.scope.inventory import EntryKinds
 
 _MOST_COLLECTED = 1000
-_RECENT_SECONDS = 24 * 3600
-_NOT_NEWEST = Flag(FlagKind.MISLEADING, "says newest first, but files over a day old go by name")
 
 
 def _glob(args: Args, context: Context) -> Answer:
@@ -40,14 +40,14 @@ def _glob(args: Args, context: Context) -> Answer:
         raise Refusal(ErrorKind.BAD_ARGUMENT, "The 'pattern' parameter cannot be empty.")
     folder = searched_path(args["path"], context)
     where = f"within {folder}" if args["path"] else WORKSPACE
-    found = _matching(pattern, folder, context)
+    found = npm_search(pattern, folder, context)
     if not found:
         return Answer(f'No files found matching pattern "{pattern}" {where}', says_total=0)
     if stopped := len(found) > _MOST_COLLECTED:
         found.source.order_varies = True
         stop = Rule(f"the first {_MOST_COLLECTED:,} files met")
         found = found.ordered(npm_walk_key).hide_after(_MOST_COLLECTED, stop)
-    found = _recent_first(found, context)
+    found = recent_first(found, context)
     page = found.hide_after(context.behaviour.limit)
     rows = _fitted((quote(hit, hit.path) for hit in page), context)
     if stopped:
@@ -57,38 +57,12 @@ def _glob(args: Args, context: Context) -> Answer:
         rows += f"\n---\n{truncation_notice(rest, 'file')}"
     count = f"at least {len(found)}" if stopped else len(found)
     header = f'Found {count} file(s) matching "{pattern}" {where}'
-    times = [_modified(path) for path in page.paths]
     return Answer(
         f"{header}, sorted by modification time (newest first):\n---\n" + rows,
         says_capped=stopped or len(rows.hits()) < len(found),
         says_total=None if stopped else len(found),
-        flags=() if times == sorted(times, reverse=True) else (_NOT_NEWEST,),
+        flags=newest_first_flags(page.paths),
     )
-
-
-def _matching(pattern: str, folder: str, context: Context) -> Selection[FileList]:
-    named = context.resolve(pattern, folder)
-    if os.path.isfile(named):
-        area = context.area(os.path.dirname(named), accepts=named.__eq__, max_depth=1)
-    else:
-        ignore_case = context.behaviour.case.ignored_in(pattern)
-        base = context.resolve(glob_base(pattern, folder))
-        area = context.area(base, accepts=npm_glob(pattern, folder, ignore_case=ignore_case))
-    return context.files(area, EntryKinds.FILES | EntryKinds.LINKS)
-
-
-def _recent_first(found: Selection[FileList], context: Context) -> Selection[FileList]:
-    if context.behaviour.order is not Order.LOCALE:
-        return found.ordered(context.behaviour.order)
-    since = time.time() - _RECENT_SECONDS
-    return found.ordered(lambda path: (-max(_modified(path), since), locale_key(path)))
-
-
-def _modified(path: str) -> float:
-    try:
-        return os.lstat(path).st_mtime
-    except OSError:
-        return 0
 
 
 def _list(args: Args, context: Context) -> Answer:

@@ -5,14 +5,15 @@ from dataclasses import replace
 
 from grepglass.search.harnesses.kit.arguments import coerce_types
 from grepglass.search.harnesses.kit.repeats import RepeatCounter
+from grepglass.search.harnesses.kit.wording import schema_error
 from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.harnesses.qwen_code.grep import BY_RIPGREP, FALLBACKS, falling_back_to
 from grepglass.search.harnesses.qwen_code.listing import GLOB, LIST_DIRECTORY
 from grepglass.search.harnesses.qwen_code.read import READ_FILE
 from grepglass.search.harnesses.qwen_code.shell import RUN_SHELL_COMMAND
-from grepglass.search.model import Call, Flag, FlagKind
+from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.context import Context
-from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem, Param
+from grepglass.search.pipeline.params import Args, Param
 from grepglass.search.pipeline.tool import Answer, Tool
 from grepglass.search.pipeline.tracked_text import TrackedText
 
@@ -24,16 +25,6 @@ def _prepare(params: Sequence[Param], given: Args) -> Args:
     """Text is read as a number, but a fraction is not rounded."""
     fractions = {name: value for name, value in given.items() if isinstance(value, float)}
     return {**coerce_types(params, given), **fractions}
-
-
-def _word_bad_argument(error: ArgumentError, call: Call) -> str | None:
-    param = error.param
-    return {
-        ArgumentProblem.MISSING: f"params must have required property '{param.name}'",
-        ArgumentProblem.TYPE: f"params/{param.name} must be {param.json_type}",
-        ArgumentProblem.TOO_SMALL: param.minimum
-        and f"params/{param.name} must be >= {param.minimum}",
-    }.get(error.problem) or None
 
 
 def _finish(answer: Answer, context: Context) -> Answer:
@@ -54,7 +45,7 @@ def _profile(name: str, grep: Tool, summary: str) -> Profile:
         Verification.RECORDED,
         tuple(replace(tool, prepare=_prepare) for tool in tools),
         summary,
-        word_bad_argument=_word_bad_argument,
+        word_bad_argument=schema_error,
         finish=_finish,
     )
 

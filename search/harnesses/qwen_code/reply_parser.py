@@ -21,7 +21,7 @@ _FLAT_ROW = re.compile(r"^(/.*?):(\d{1,12}):(.*)", re.MULTILINE)
 _GROUPED_ROW = re.compile(r"^(?:File: (.*)|L(\d{1,12}): ?(.*))", re.MULTILINE)
 _RANGE = re.compile(r"Showing lines (\d{1,12})-(\d{1,12}) of (\d{1,12}) total lines\.\n\n---\n\n")
 _READ_FAILURE = re.compile(
-    r"File not found|File path |Path is a directory|Cannot display content|Error parsed file"
+    r"File not found|File path |Path is a directory|Cannot display content|Error reading file"
     r"|Offset must be|Limit must be|params[/ ]|The 'file_path' parameter"
 )
 

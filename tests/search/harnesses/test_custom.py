@@ -8,6 +8,7 @@ from grepglass.search.harnesses.registry import built_in_profiles, load_profile,
 from grepglass.search.harnesses.translation import translate
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.scope.area import Links, Scope
 
 from support.backends import places
 from support.trees import write_tree
@@ -24,6 +25,41 @@ case = "insensitive"
 backend = "python"
 dotfiles = false
 excluded = ["*.lock"]
+"""
+EVERY_KEY_OF_VERSION_1 = """
+version = 1
+extends = "pi"
+name = "review-bot"
+summary = "our review bot"
+
+[grep]
+limit = 40
+output_limit = 9000
+line_limit = 80
+order = "path"
+case = "smart"
+backend = "git-grep"
+line_base = 0
+dotfiles = false
+binary = true
+gitignore = false
+require_git = false
+ignore_files = [".botignore"]
+excluded = ["vendor/"]
+links = "files"
+max_size = 4096
+
+[find]
+limit = 7
+
+[list]
+order = "newest"
+
+[read]
+limit = 3
+
+[shell]
+output_limit = 500
 """
 
 
@@ -51,6 +87,24 @@ def test_version_1_changes_any_profiles_grep(tree, base):
 def test_case_changes_any_profiles_find(tree, base):
     path = profile_file("ours", f"extends = '{base}'\n[find]\ncase = 'insensitive'")
     assert ask(Engine(tree({"a.txt": ""}), profile=path), ToolKind.FIND, pattern="*.TXT").shown == 1
+
+
+def test_a_file_with_every_key_of_version_1_still_loads_whole():
+    profile = load_profile(profile_file("bot", EVERY_KEY_OF_VERSION_1))
+    grep, find, listing, read, shell = (tool.behaviour for tool in profile.tools)
+    assert (profile.name, profile.summary) == ("review-bot", "our review bot")
+    assert (grep.limit, grep.output_limit, grep.line_limit, grep.line_base) == (40, 9000, 80, 0)
+    assert (grep.order, grep.case, grep.backend.name) == ("path", "smart", "git-grep")
+    assert grep.scope == Scope(
+        binary=True,
+        gitignore=False,
+        require_git=False,
+        ignore_files=(".botignore",),
+        excluded=("vendor/",),
+        links=Links.FILES,
+        max_size=4096,
+    )
+    assert (find.limit, listing.order, read.limit, shell.output_limit) == (7, "newest", 3, 500)
 
 
 def test_line_bases_change_the_text_but_not_the_results(tree):

@@ -1,6 +1,7 @@
 import pytest
 
 from grepglass.search.harnesses.opencode import reply_parser
+from grepglass.search.harnesses.registry import load_profile
 from grepglass.search.pipeline.behaviour import Behaviour
 
 from support.replies import Agent, flags
@@ -171,3 +172,10 @@ def test_an_older_read_starts_on_the_line_of_its_tag():
     text = "<path>/p/a</path>\n<type>file</type>\n<content>1: one\n2: two\n\n(End)\n</content>"
     rows = reply_parser.read({}, text, "/p", Behaviour()).rows
     assert [(row.line, row.text) for row in rows] == [(1, "one"), (2, "two")]
+
+
+def test_up_to_1_4_a_named_file_was_searched_alone(tree):
+    root = tree({"a.py": "kiwi\n", "b.py": "kiwi\n"})
+    profile = load_profile("opencode")
+    assert Agent(profile.at_version("1.4.3"), root)("grep", pattern="kiwi", path="a.py").shown == 1
+    assert Agent(profile.at_version("1.19.5"), root)("grep", pattern="kiwi", path="a.py").shown == 2

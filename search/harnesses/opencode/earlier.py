@@ -1,4 +1,7 @@
-"""MiMo Code's grep and glob: opencode's, but newest first, and grep gives its total."""
+"""opencode's grep and glob as logs up to 1.4 show them, and as its fork, MiMo Code, still has them.
+
+Both list the newest files first. grep searches a named file alone, and gives its total.
+"""
 
 import os
 from dataclasses import replace
@@ -6,9 +9,11 @@ from dataclasses import replace
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kit.grep_options import as_tuple
 from grepglass.search.harnesses.kit.reading import is_valid_utf8
+from grepglass.search.harnesses.kit.ripgrep import is_json_text
 from grepglass.search.harnesses.opencode import search as opencode
 from grepglass.search.harnesses.opencode.arguments import located
 from grepglass.search.harnesses.opencode.reply_parser import NOTHING
+from grepglass.search.harnesses.profile import EarlierTool
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.order import Order, modified_ns
 from grepglass.search.pipeline.params import Args
@@ -51,7 +56,7 @@ def _has_unprintable_match(found: Selection[LineSearch], context: Context) -> bo
         if not (is_utf8(os.fsencode(path)) and is_valid_utf8(path, context))
     }
     theirs = replace(found, slices=[piece for piece in found.slices if piece[0] in suspects])
-    return not all(map(opencode.is_printable, theirs))
+    return not all(map(is_json_text, theirs))
 
 
 def _has_ties(paths: list[str]) -> bool:
@@ -83,3 +88,5 @@ GREP = replace(
     behaviour=replace(opencode.GREP.behaviour, scope=_SCOPE, order=Order.NEWEST, says_total=True),
 )
 GLOB = replace(opencode.GLOB, run=_glob, behaviour=replace(opencode.GLOB.behaviour, scope=_SCOPE))
+
+EARLIER_TOOLS = (EarlierTool("1.5", GREP), EarlierTool("1.5", GLOB))
