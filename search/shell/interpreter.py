@@ -20,6 +20,7 @@ from grepglass.search.shell.invocation import (
     Execution,
     Invocation,
     ShellState,
+    ShellStopped,
     WithStatus,
     exiting,
     path_error,
@@ -88,11 +89,15 @@ class _Interpreter:
         streams = _Streams(None, self._shell.terminal, FilterChain())
         self._invocation(_NO_COMMAND, state, streams).resolve(".")  # It must be in the roots.
         collector = OutputCollector(keeps_middle=self._shell.keeps_middle)
-        for part in self._script(script, state, streams):
-            if isinstance(part, Pipe):
-                collector.write(part)
-            else:
-                collector.write(text_pipe(part.text), is_error=True)
+        stopped = None
+        try:
+            for part in self._script(script, state, streams):
+                if isinstance(part, Pipe):
+                    collector.write(part)
+                else:
+                    collector.write(text_pipe(part.text), is_error=True)
+        except ShellStopped as stop:
+            stopped = stop
         attach_hidden_filters(self._opened, self._context.cancel)
         return Output(
             collector.printed(),
@@ -102,6 +107,7 @@ class _Interpreter:
             state.cwd,
             tuple(self._failures),
             _is_page(self._context.sources),
+            stopped,
         )
 
     def _script(self, script: Script, state: ShellState, streams: _Streams) -> Execution:
@@ -159,7 +165,7 @@ class _Interpreter:
             text = f"{state.error_prefix(stage.span[0])}{error.message}\n"
             failure = ErrorText(text, ErrorKind.BAD_ARGUMENT)
             return (yield from self._recording_failures(exiting(1, failure)))
-        hides_output = hides_errors = merges_errors = False
+        hides_output = hides_errors = merges_errors = prints_as_errors = False
         for redirect in stage.redirects:
             if redirect.kind is RedirectKind.OUT_TO_NULL:
                 hides_output, streams = True, replace(streams, on_terminal=False)
@@ -168,6 +174,8 @@ class _Interpreter:
                 if isinstance(opened, ErrorText):
                     return (yield from self._recording_failures(exiting(1, opened)))
                 streams = replace(streams, stdin=opened)
+            elif redirect.kind is RedirectKind.OUT_TO_ERRORS:
+                hides_output, prints_as_errors = hides_errors, not merges_errors
             else:
                 merges_errors = redirect.kind is RedirectKind.ERRORS_TO_OUT
                 hides_errors = hides_output or not merges_errors
@@ -178,6 +186,8 @@ class _Interpreter:
                     yield text_pipe(part.text) if merges_errors else part
             elif hides_output:
                 part.drop_rest(FILTERED_OUT)
+            elif prints_as_errors:
+                yield _as_error_text(part)
             else:
                 yield part
         return execution.status
@@ -245,10 +255,12 @@ class _Interpreter:
     def _new_shell(self, call: Invocation, line: str, dialect: ShellDialect) -> Execution:
         """A new shell has none of the functions that stand in for grep and find."""
         settings = replace(call.shell, name="bash: line 1", zsh_name="zsh", dialect=dialect)
-        settings = replace(settings, grep_is_ugrep=False, find_is_bfs=False)
+        settings = replace(settings, grep_is_ugrep=False, find_is_bfs=False, reports_signals=False)
         streams = _Streams(call.stdin, call.on_terminal, call.filters)
         script = parse_replayable(line, dialect)
-        return self._script(script, ShellState(line, call.cwd, settings), streams)
+        return self._script(
+            script, ShellState(line, call.cwd, settings, sleeps=call.state.sleeps), streams
+        )
 
     def _recording_failures(self, unrecorded: Execution) -> Execution:
         """Record each failure for the reply, wherever its message is then redirected."""
@@ -266,7 +278,10 @@ class _Interpreter:
             return self._expanded(stage.values, state)
         if not isinstance(stage, SimpleCommand):
             return []
-        if program_named(stage.words[0].text).expands_globs:
+        program = program_named(stage.words[0].text)
+        if program.takes_process_id:
+            state = replace(state, variables={**state.variables, "$": "$$"})
+        if program.expands_globs:
             return self._expanded(stage.words, state)
         expander = self._expander(state)
         return [Argument(expander.single_value(word), word.span) for word in stage.words]
@@ -299,6 +314,15 @@ class _Interpreter:
             self._opened,
             self._new_shell,
         )
+
+
+def _as_error_text(pipe: Pipe) -> ErrorText:
+    data = bytearray()
+    for line in pipe:
+        if line.hit:
+            raise NotReplayed("results that are sent to standard error are not modelled")
+        data += line.data
+    return ErrorText(os.fsdecode(bytes(data)))
 
 
 def _is_capped(source: Source) -> bool:

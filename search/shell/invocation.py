@@ -6,6 +6,7 @@ import re
 import stat
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from signal import Signals
 from typing import Any, NamedTuple
 
 from grepglass.search.backends.choice import RIPGREP
@@ -54,6 +55,14 @@ class WithStatus:
         self.status = yield from self._execution
 
 
+class ShellStopped(Exception):
+    """The whole line ended early, by the harness's timeout or, if it is named, by a signal."""
+
+    def __init__(self, signal: Signals | None = None) -> None:
+        super().__init__(signal)
+        self.signal = signal
+
+
 @dataclass(slots=True)
 class ShellState:
     """What one shell process remembers. A subshell works on a copy."""
@@ -67,6 +76,8 @@ class ShellState:
     """The names of those that `set -o` has switched on."""
     status: int = 0
     has_exited: bool = False
+    sleeps: list[float] = field(default_factory=list)
+    """The seconds of each `sleep` so far. Subshells share the list."""
 
     @property
     def is_zsh(self) -> bool:

@@ -16,6 +16,7 @@ from grepglass.search.pipeline.tracked_text import (
     quote,
     without_match,
 )
+from grepglass.search.shell.invocation import ShellStopped
 from grepglass.search.shell.pipes import OutputLine, Pipe
 from grepglass.search.shell.syntax.nodes import NotReplayed
 from grepglass.search.words import size_text
@@ -84,6 +85,7 @@ class Output:
     """Each is here even if its message was not printed. Finding nothing is not a failure."""
     is_page: bool
     """The line asked for this part of a file, so the reply need not say that it is capped."""
+    stopped: ShellStopped | None = None
 
     @cached_property
     def text(self) -> TrackedText:

@@ -104,6 +104,8 @@ class Program:
     """`run` replays a flag that the program itself lacks, as the program's own error."""
     expands_globs: bool = True
     """Whether the shell expands globs and braces in its arguments."""
+    takes_process_id: bool = False
+    """`$$` reaches it unexpanded. To any other program its value is not known."""
     depends_on_machine: bool = False
     """Its output is about the machine, so a replay cannot check a log."""
 

@@ -27,6 +27,10 @@ class ShellSettings:
     """The call itself names its shell, which no other choice then overrides."""
     zsh_name: str = "zsh"
     """What comes before zsh's own errors. It is `(eval)` where the harness evaluates the line."""
+    timeout: float | None = None
+    """The seconds after which the harness stops a line, if its reply for that is imitated."""
+    reports_signals: bool = False
+    """Whether the harness's reply to a shell that a signal has ended is imitated."""
 
     @property
     def functions(self) -> list[str]:

@@ -20,10 +20,10 @@ from grepglass.search.harnesses.kit.grep_options import (
     context_params,
     pattern_of,
 )
-from grepglass.search.harnesses.kit.output_lines import (
+from grepglass.search.harnesses.kit.grep_pages import (
     Found,
     MatchPrinter,
-    Page,
+    OutputPage,
     file_page,
     page_of,
 )
@@ -181,17 +181,17 @@ def _offset_and_limit(args: Args) -> tuple[int, int | None]:
     return args["offset"], args["head_limit"] or None
 
 
-def _body(page: Page, args: Args) -> Text:
+def _body(page: OutputPage, args: Args) -> Text:
     if page.lines:
         return joined(page.lines)
     return _NO_ENTRIES if args["offset"] else _NO_MATCHES
 
 
-def _answer_for_page(text: Text, page: Page, args: Args) -> Answer:
+def _answer_for_page(text: Text, page: OutputPage, args: Args) -> Answer:
     return Answer(text, page.more, next_args={"offset": args["offset"] + len(page.lines)})
 
 
-def _paging_words(page: Page, args: Args) -> str:
+def _paging_words(page: OutputPage, args: Args) -> str:
     parts = {"limit": args["head_limit"] if page.more else None, "offset": args["offset"]}
     return ", ".join(f"{name}: {value}" for name, value in parts.items() if value)
 

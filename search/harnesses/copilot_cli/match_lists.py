@@ -31,7 +31,7 @@ _SUMMARY_FILES, _SUMMARY_LINES = 10, (12, 6)
 _SUMMARY_WIDTH, _SUMMARY_NAME_WIDTH = 180, 140
 
 
-class PrintedLine(NamedTuple):
+class RipgrepLine(NamedTuple):
     """A line of ripgrep's output. One that is only a notice has no `hit`."""
 
     prefix: str
@@ -63,7 +63,7 @@ Groups = Mapping[str, list[GroupedLine]]
 """The lines of each file, by its printed name."""
 
 
-def group_by_file(lines: Iterable[PrintedLine]) -> Groups | None:
+def group_by_file(lines: Iterable[RipgrepLine]) -> Groups | None:
     """Split each line as Copilot does. Return None if one cannot be split."""
     groups: dict[str, list[GroupedLine]] = {}
     for line in lines:

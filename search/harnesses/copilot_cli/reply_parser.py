@@ -8,16 +8,17 @@ from collections.abc import Iterable, Iterator
 from grepglass.search.harnesses.copilot_cli.match_lists import GAP_END
 from grepglass.search.harnesses.copilot_cli.path_lists import OMITTED
 from grepglass.search.harnesses.copilot_cli.wording import PREVIEW, TOO_LARGE
-from grepglass.search.harnesses.kit import logged
 from grepglass.search.harnesses.kit.grep_options import CONTENT
 from grepglass.search.harnesses.kit.logged import (
     NUMBER,
     file_rows,
     located,
+    whole_number,
     without_empty_last,
 )
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.grep_output_parser import count_rows, named_rows
 from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import (
     ParsedReply,
@@ -69,7 +70,7 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if args.get("output_mode") != "count":
         return _paths(lines, is_capped, cwd)
     if not (header := _COUNT_HEADER.match(text)):
-        return ParsedReply(logged.count_rows(lines, cwd) or None, is_capped)
+        return ParsedReply(count_rows(lines, cwd) or None, is_capped)
     names = (top[1] for top in map(_TOP_FILE.fullmatch, lines) if top)
     return ParsedReply(file_rows(names, cwd), is_capped, int(header[1]))
 
@@ -120,9 +121,9 @@ def _content(lines: list[str], is_capped: bool, args: Args, cwd: str) -> ParsedR
     if header:
         rows = tuple(_grouped_rows(lines[1:], located(cwd, header[2])))
     else:
-        rows = logged.flat_rows(lines, cwd)
+        rows = named_rows(lines, cwd)
     per_file = Counter(row.path for row in rows if not row.context)
-    limit = logged.whole_number(args, "head_limit")
+    limit = whole_number(args, "head_limit")
     fills_cap = bool(limit and max(per_file.values(), default=0) >= limit)
     return ParsedReply(rows or None, is_capped, total, fills_cap)
 

@@ -11,7 +11,7 @@ from grepglass.search.backends.matcher import Pattern
 from grepglass.search.backends.ripgrep_notices import binary_matches, stopped_searching
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.copilot_cli import match_lists, path_lists, reply_parser, wording
-from grepglass.search.harnesses.copilot_cli.match_lists import PrintedLine
+from grepglass.search.harnesses.copilot_cli.match_lists import RipgrepLine
 from grepglass.search.harnesses.kit import ripgrep
 from grepglass.search.harnesses.kit.grep_options import CONTENT, FILES, as_tuple, context_params
 from grepglass.search.harnesses.kit.max_count import lines_within_max_count
@@ -22,12 +22,12 @@ from grepglass.search.model import Cause, Flag, FlagKind, Unit
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
+from grepglass.search.pipeline.grep_output import GAP, GrepLayout, LinePosition
 from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.searches import AreaSearch, LineSearch
 from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.source import Hit
-from grepglass.search.pipeline.surroundings import with_gaps
 from grepglass.search.pipeline.tool import (
     Answer,
     Refusal,
@@ -38,7 +38,6 @@ from grepglass.search.pipeline.tracked_text import joined, quote
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.roots import is_under
 
-_GAP = "--"
 _TYPE_ALIASES = {"tsx": "ts", "jsx": "js"}
 _REWRITTEN_BYTES = 1500
 _REWRITTEN_PATHS, _REWRITTEN_COUNTS, _REWRITTEN_LINES = 25, 30, 20
@@ -169,7 +168,7 @@ def _content(
     lines = list(islice(_printed_lines(found, printed, args, context), _MOST_LINES))
     if is_stopped := len(lines) == _MOST_LINES:
         context.flags.append(_STOPPED)
-    results = [line for line in lines if line.plain != _GAP]
+    results = [line for line in lines if line.plain != GAP]
     size = Measure.BYTES.of("\n".join(line.plain for line in lines).rstrip())
     is_long = len(results) >= _REWRITTEN_LINES and size >= _REWRITTEN_BYTES
     is_wide = len(results) >= _FEW_LINES and size >= _FEW_LINES_BYTES
@@ -188,26 +187,23 @@ def _content(
 
 def _printed_lines(
     found: Selection[LineSearch], printed: PathPrinter, args: Args, context: Context
-) -> Iterator[PrintedLine]:
+) -> Iterator[RipgrepLine]:
     if found and (binary := ripgrep.named_binary_file(found.source)):
         found = found.hide_unless(lambda path: path != binary, Cause.BINARY)
-        yield PrintedLine(f"{printed(binary)}: {binary_matches(binary)}")
+        yield RipgrepLine(f"{printed(binary)}: {binary_matches(binary)}")
     before, after = args["-C"] or args["-B"] or 0, args["-C"] or args["-A"] or 0
+    layout, previous = GrepLayout(numbers=args["-n"], before=before, after=after), None
     hits = lines_within_max_count(found, args["head_limit"], before, after)
-    for index, (path, in_file) in enumerate(groupby(hits, lambda hit: hit.path)):
+    for path, in_file in groupby(hits, lambda hit: hit.path):
         name = printed(path)
-        if index and (before or after):
-            yield PrintedLine(_GAP)
-        for hit in with_gaps(in_file) if before or after else in_file:
-            yield _printed_line(hit, name, args, context) if hit else PrintedLine(_GAP)
+        for hit in in_file:
+            position = LinePosition(name, hit.number)
+            yield from map(RipgrepLine, layout.lines_between(previous, position))
+            prefix = layout.prefix(position, is_context=hit.context)
+            yield RipgrepLine(prefix, hit.text[: context.behaviour.line_limit], hit)
+            previous = position
         if path in found.source.cut_short:
-            yield PrintedLine(f"{name}: {stopped_searching(path)}")
-
-
-def _printed_line(hit: Hit, name: str, args: Args, context: Context) -> PrintedLine:
-    mark = "-" if hit.context else ":"
-    prefix = f"{name}{mark}{hit.number}{mark}" if args["-n"] else f"{name}{mark}"
-    return PrintedLine(prefix, hit.text[: context.behaviour.line_limit], hit)
+            yield RipgrepLine(f"{name}: {stopped_searching(path)}")
 
 
 def _saved_if_large(answer: Answer, grep_name: str, context: Context) -> Answer:

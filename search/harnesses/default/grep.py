@@ -9,7 +9,7 @@ from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.default.notices import closing_notice, raise_if_failed
 from grepglass.search.harnesses.default.shared_params import LIMIT, OFFSET, PATH, searched_paths
-from grepglass.search.harnesses.kit.output_lines import MatchPrinter
+from grepglass.search.harnesses.kit.grep_pages import MatchPrinter
 from grepglass.search.model import Cause, Row
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context

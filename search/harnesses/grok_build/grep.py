@@ -14,10 +14,10 @@ from grepglass.search.harnesses.kit.grep_options import (
     context_params,
     pattern_of,
 )
-from grepglass.search.harnesses.kit.output_lines import (
+from grepglass.search.harnesses.kit.grep_pages import (
     Found,
     MatchPrinter,
-    Page,
+    OutputPage,
     file_page,
     page_of,
 )
@@ -72,7 +72,9 @@ def _wrapped(lines: list[Text], context: Context) -> TrackedText:
     return joined([opening, *lines, "</workspace_result>"])
 
 
-def _content(found: Found, args: Args, context: Context, name: PathPrinter) -> tuple[str, Page]:
+def _content(
+    found: Found, args: Args, context: Context, name: PathPrinter
+) -> tuple[str, OutputPage]:
     behaviour = context.behaviour
     budget = min(args["head_limit"], max(_MOST_LINES, behaviour.limit or 0))
 
@@ -94,7 +96,7 @@ def _content(found: Found, args: Args, context: Context, name: PathPrinter) -> t
     return f"Found {_at_least(page)}{_count_matching(page.lines)} matching lines", page
 
 
-def _files(found: Found, args: Args, context: Context, name: PathPrinter) -> tuple[str, Page]:
+def _files(found: Found, args: Args, context: Context, name: PathPrinter) -> tuple[str, OutputPage]:
     is_default = context.call.args.get("head_limit") is None and args["head_limit"] == _LINES
     budget = _FILES if is_default else min(args["head_limit"], _MOST_FILES)
     if args["output_mode"] == FILES:
@@ -107,7 +109,7 @@ def _files(found: Found, args: Args, context: Context, name: PathPrinter) -> tup
     return f"Found {total} across {_at_least(page)}{len(page.lines)} files", page
 
 
-def _at_least(page: Page) -> str:
+def _at_least(page: OutputPage) -> str:
     return "at least " if page.more else ""
 
 

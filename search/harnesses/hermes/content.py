@@ -23,7 +23,7 @@ from grepglass.search.harnesses.hermes.search import (
     searches_names,
 )
 from grepglass.search.harnesses.kit.dash_patterns import flag_error
-from grepglass.search.harnesses.kit.output_lines import Found
+from grepglass.search.harnesses.kit.grep_pages import Found
 from grepglass.search.harnesses.kit.ripgrep import hide_uncounted, named_binary_file
 from grepglass.search.model import Cause, Failure, Flag, FlagKind, Rule, Unit
 from grepglass.search.pipeline.behaviour import Behaviour

@@ -17,10 +17,10 @@ from grepglass.search.harnesses.kit.grep_options import (
     context_params,
     pattern_of,
 )
-from grepglass.search.harnesses.kit.output_lines import (
+from grepglass.search.harnesses.kit.grep_pages import (
     Found,
     MatchPrinter,
-    Page,
+    OutputPage,
     file_page,
     page_of,
 )
@@ -51,7 +51,7 @@ _PAST_THE_END = Flag(FlagKind.MISLEADING, "says no matches, but the offset is pa
 
 
 class _GrepPage(NamedTuple):
-    page: Page
+    page: OutputPage
     total: int
     """How many lines of output there are on all pages."""
     summary: str = ""

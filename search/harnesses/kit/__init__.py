@@ -21,7 +21,7 @@ To read a file:
     instructions    a subfolder's instruction files, sent with its first read
 
 To reply:
-    output_lines    paging by lines of a grep's output
+    grep_pages      printing a grep's matches, and paging by the lines printed
     truncation      keeping the two ends, or the last lines, of a long text
     wording         counts, sizes and schema errors
 

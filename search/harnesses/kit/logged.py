@@ -33,7 +33,7 @@ def file_rows(names: Iterable[str], folder: str) -> tuple[Row, ...]:
 
 
 def numbered_rows(text: str, path: str, separator: str) -> tuple[Row, ...]:
-    """From the lines that start with their number and `separator`, which is a regex."""
+    """Parse the lines that start with their number and `separator`, which is a regex."""
     found = re.findall(rf"^ *({NUMBER})(?:{separator})(.*)", text, re.MULTILINE)
     return tuple(Row(path, int(number), line) for number, line in found)
 

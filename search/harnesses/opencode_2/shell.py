@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kit.logged import (
@@ -46,7 +47,9 @@ def _run(args: Args, context: Context) -> Answer:
     if not os.path.isdir(folder):
         fault = "is not a directory" if os.path.exists(folder) else "does not exist"
         raise UntypedRefusal(ErrorKind.MISSING, f"Working directory {fault}: {folder}")
-    output = replay(args["command"], context, SETTINGS, folder)
+    seconds = args["timeout"] / 1000 if args["timeout"] else None
+    settings = replace(SETTINGS, timeout=seconds, reports_signals=True)
+    output = replay(args["command"], context, settings, folder)
     shortened = _shortened(output.text, context)
     text = (shortened or output.text or NO_OUTPUT) + _ending(output, args["timeout"])
     if context.call.tool == _OLD_NAME:
@@ -72,8 +75,15 @@ def _line_count(text: TrackedText) -> int:
     return text.plain.removesuffix("\n").count("\n") + 1
 
 
-def _ending(output: Output, timeout: int | None) -> str:
-    return f"\nExited with code {output.status}" if output.status else ""
+def _ending(output: Output, timeout: int) -> str:
+    if not output.stopped:
+        return f"\nExited with code {output.status}" if output.status else ""
+    if output.stopped.signal:
+        return f"\nKilled by {output.stopped.signal.name}"
+    return (
+        f"\n\nCommand exceeded timeout of {timeout} ms. Retry with a larger timeout if the command "
+        "is expected to take longer.\nTimed out before completion"
+    )
 
 
 def _unwrap(text: str) -> LoggedOutput:
@@ -96,7 +106,7 @@ SHELL = shell_tool(
     (
         Param("command", role=Role.COMMAND, required=True),
         Param("workdir", role=Role.WORKDIR),
-        Param("timeout", int, minimum=0),
+        Param("timeout", int, 120_000, minimum=0),
         Param("background", bool, False),
     ),
     _run,

@@ -45,6 +45,7 @@ _HARMLESS_REDIRECTS = {
     "2>/dev/null": (RedirectKind.ERRORS_TO_NULL,),
     "&>/dev/null": (RedirectKind.OUT_TO_NULL, RedirectKind.ERRORS_TO_NULL),
     "2>&1": (RedirectKind.ERRORS_TO_OUT,),
+    **dict.fromkeys((">&2", "1>&2"), (RedirectKind.OUT_TO_ERRORS,)),
 }
 _WRITING_REDIRECTS = {
     **dict.fromkeys((">", ">|", "&>"), RedirectKind.OUT_TO_FILE),

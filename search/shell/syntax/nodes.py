@@ -58,6 +58,7 @@ class RedirectKind(Enum):
     OUT_TO_NULL = auto()
     ERRORS_TO_NULL = auto()
     ERRORS_TO_OUT = auto()
+    OUT_TO_ERRORS = auto()
     OUT_TO_FILE = auto()
     OUT_APPENDED = auto()
     ERRORS_TO_FILE = auto()

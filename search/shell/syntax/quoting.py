@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from grepglass.search.model import Span
 from grepglass.search.shell.syntax.nodes import NotReplayed, Word, WordPart
 
-_VARIABLE = r"\$(?P<name>[A-Za-z_]\w*|\?)|\$\{(?P<braced>[A-Za-z_]\w*)\}"
+_VARIABLE = r"\$(?P<name>[A-Za-z_]\w*|[?$])|\$\{(?P<braced>[A-Za-z_]\w*)\}"
 _SUBSTITUTION = r"(?P<substitution>`|\$[\w({\[@*#!$-])"
 _IN_WORD = re.compile(
     r"'(?P<single>[^']*)'|\"(?P<double>(?:\\.|[^\"\\])*)\"|\$'(?P<ansi>(?:\\.|[^'\\])*)'"

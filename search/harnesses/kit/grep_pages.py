@@ -40,25 +40,29 @@ class MatchPrinter(NamedTuple):
                 yield self.binary_notice(path)
 
 
-class Page(NamedTuple):
+class OutputPage(NamedTuple):
+    """The lines of one page, and whether more follow."""
+
     lines: list[TrackedText]
     more: bool
 
 
-def page_of(found: Found, lines: Iterable[Text], offset: int, limit: int | None) -> Page:
+def page_of(found: Found, lines: Iterable[Text], offset: int, limit: int | None) -> OutputPage:
     """Skip `offset` of `lines` and keep `limit`. The results that follow are past the cap."""
     fitted = fit_lines(skip_lines(lines, offset), most=limit)
     if fitted.next is not None and limit is not None:
         hits = [hit for line in fitted.kept for hit in line.hits() if not hit.context]
         found.hide_after(_count_through(found, hits[-1]) if hits else 0, cap_of(limit))
-    return Page(fitted.kept, fitted.next is not None)
+    return OutputPage(fitted.kept, fitted.next is not None)
 
 
-def file_page(found: Found, offset: int, limit: int | None, line_for: Callable[[str], str]) -> Page:
+def file_page(
+    found: Found, offset: int, limit: int | None, line_for: Callable[[str], str]
+) -> OutputPage:
     """A page of files, each on the line that `line_for` makes of its path."""
     rest = found.hide_first(offset)
     kept = rest.hide_after(limit)
-    return Page([quote(hit, line_for(hit.path)) for hit in kept], len(kept) < len(rest))
+    return OutputPage([quote(hit, line_for(hit.path)) for hit in kept], len(kept) < len(rest))
 
 
 def _count_through(found: Found, last: Hit) -> int:
