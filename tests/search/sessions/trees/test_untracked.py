@@ -1,0 +1,65 @@
+"""The ignored and untracked files of the user's folder count, and are never copied."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from grepglass.search.sessions.auditor import Auditor
+from grepglass.search.sessions.trees.checkout import open_checkout
+
+from support.logs import START
+from support.repositories import DAY, unverified
+from support.trees import write_tree
+
+pytestmark = pytest.mark.ripgrep
+
+LOOSE = {"gen/rates.py": "RATE = 1\n", "gen/deep/more.py": "RATE = 2\n", "notes.txt": "RATE?\n"}
+
+
+@pytest.fixture
+def shop(agent, moved_on):
+    agent.unseen(LOOSE)
+    write_tree((repo := moved_on()).root, LOOSE)
+    return repo
+
+
+def test_they_are_shown_and_hidden_as_they_were(agent, shop):
+    agent.greps("RATE").runs("grep -rn RATE .").runs("git grep -n RATE").reads("gen/rates.py")
+    audit = agent.audit_on(shop)
+    assert unverified(audit) == {}
+    assert [(replay.shown, replay.hidden) for replay in audit.replays.values()] == [
+        (1, {"ignored": 2}),
+        (3, {}),
+        (0, {"excluded": 1, "ignored": 2}),
+        (1, {}),
+    ]
+
+
+@pytest.mark.parametrize("line", ["find . -name '*.py' -type f | sort", "ls -F", "ls -R gen", "ls"])
+def test_a_listing_takes_them_for_what_they_are(agent, shop, line):
+    audit = agent.does(line).audit_on(shop)
+    assert (unverified(audit), audit.replays[1].hidden.get("symlink")) == ({}, None)
+
+
+def test_they_are_not_copied(agent, shop):
+    agent.greps("RATE")
+    with open_checkout(agent.session, str(shop.root)) as checkout:
+        auditor = Auditor(agent.session, checkout)
+        copy = auditor.engine_at(auditor.audit.calls[0]).roots.cwd
+        files = [Path(folder, name) for folder, _, names in os.walk(copy) for name in names]
+        assert not any(b"RATE" in path.read_bytes() for path in files if not path.is_symlink())
+
+
+def test_the_agents_own_file_among_them_is_there_only_once_it_is_written(agent, shop):
+    agent.greps("RATE").writes("gen/deep/own.py", "RATE = 3\n").greps("RATE")
+    write_tree(shop.root, {"gen/deep/own.py": "RATE = 4\nRATE = 5\n"})
+    hidden = [replay.hidden for replay in agent.audit_on(shop).replays.values()]
+    assert hidden == [{"ignored": 2}, {"ignored": 3}]
+
+
+def test_one_that_is_newer_than_the_call_is_named_as_the_reason(agent, shop):
+    write_tree(shop.root, {"later.txt": "RATE!\n"})
+    os.utime(shop.root / "later.txt", (START + DAY,) * 2)
+    sentence = unverified(agent.greps("RATE").audit_on(shop))[1]
+    assert sentence.endswith("later.txt changed after the call.")
