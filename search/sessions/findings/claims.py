@@ -14,6 +14,8 @@ class ClaimKind(Enum):
     """It has no tests."""
     UNUSED = auto()
     """Nothing calls it, or nothing but the places that the agent names."""
+    ALL_REPLACED = auto()
+    """Every use has been changed or removed."""
     UNMENTIONED = auto()
     """No references to it remain."""
     ONLY_PLACE = auto()
@@ -42,6 +44,8 @@ class SearchClaim:
     """Its other telling words, in lower case."""
     paths: frozenset[str]
     """The files and folders that it limits itself to."""
+    admits_some: bool = False
+    """It allows for the cases that the agent has seen, as "no other callers" does."""
 
     @property
     def is_bare(self) -> bool:
@@ -49,7 +53,7 @@ class SearchClaim:
         return not (self.names or self.words)
 
 
-_NOT = r"(?:\w+n't|(?:\w+ )?not|cannot|never|no longer)"
+_NOT = r"(?:(?:is|are|does|do|did|has|have)(?:n't| not)|'s not|not|never|no longer)"
 _ADVERBS = r"(?:(?:\w+ly|now|even|ever|yet|being|seem to|appear to|seem to be|appear to be) )*"
 _NO = r"(?:no|zero|n't (?:have|find|see) any|not (?:have|find|see) any) "
 _OTHER = r"(?:(?:other|more|remaining|existing|further|additional|repo|code|@+) )*"
@@ -64,13 +68,17 @@ _FORMS = {
     rf"|(?:is|are|looks|seems|appears)(?: to be)? {_ADVERBS}(?:unused|dead code)"
     r"|(?:nothing|nobody|no one) (?:else )?(?:calls|uses|imports|references)"
     rf"|(?P<only>only {_ADVERBS}{_USED}|{_USED} only|(?:the|its) only {_OTHER}{_USES})",
+    ClaimKind.ALL_REPLACED: rf"all (?:(?:the|old|\d+) )?{_OTHER}(?:{_USES}|{_MENTIONS}) .*"
+    r"(?:gone|removed|updated|replaced|renamed|migrated)|all gone",
     ClaimKind.UNMENTIONED: rf"\w*{_NO}{_OTHER}{_MENTIONS}",
     ClaimKind.ONLY_PLACE: r"(?P<only>the only (?:place|spot|location|file|occurrence|reference)s?"
     r"|in (?:only |just |exactly )?(?:one|a single) (?:place|spot|location)"
     rf"|only (?:set|assigned|written|defined|appears)|(?:all|only) {_NUMBER} (?:{_USES}|places))",
     ClaimKind.ABSENT: rf"{_NOT} {_ADVERBS}(?:exists?|defined|declared|implemented|present|there"
-    r"|found|find|locate|see any)|(?:unable|failed) to (?:find|locate)|nowhere"
-    r"|(?:is|are|seems(?: to be)?) (?:missing|absent)|(?:there(?:'s| is| are)|found) (?:\w+ly )?no"
+    r"|found|appears?(?= anywhere| in\b))|nowhere"
+    r"|(?:^|(?:i|we) (?:\w+ )?)(?:(?:ca|could|did|do)(?:n't|n? ?not)|unable to) (?:find|locate|see)"
+    r"|(?:is|are|seems(?: to be)?) (?:missing|absent)(?! (?:the|an?|its|@))"
+    r"|(?:there(?:'s| is| are)|found) (?:\w+ly )?no"
     r"|^no(?= .*\b(?:exists?|found|defined|used|anywhere|turned up)\b)|no (?:such|existing)"
     r"|no (?:definition|implementation)"
     rf"|(?P<local>(?:has|have|defines|contains) no|{_NOT} {_ADVERBS}"
@@ -84,9 +92,10 @@ _MAY_CLAIM = re.compile(
 _NOT_ASSERTED = re.compile(
     r"\b(?:if|when|unless|whether|until|once|in case|should|would|must|might|may|will|let me|let's"
     r"|need to|make sure|ensures?|verify|confirm|check|asserts?|so that|says?|said|error)\b|'ll\b"
+    r"|\b(?:was|were|be|being|can|could|i'm \w+ing) $"
 )
 _TROUBLE = re.compile(
-    r"\b(?:issue|error|problem|bug|failure|reason|regression|warning|need|way|change|effect)s?\b"
+    r"\b(?:issue|error|problem|bug|failure|reason|regression|warning|defect|need|way|change|effect)s?\b"
 )
 _CLAUSE_BREAK = re.compile(
     r"[;:—–|(),]| - | (?:but|so|because|since|and|while|which|though|except|outside|beyond"
@@ -98,6 +107,10 @@ _EVERYWHERE = re.compile(
     r"|(?:in|across|from) (?:the|this|our|your) (?:whole |entire )?"
     r"(?:code ?base|code|repo|repository|project|tree|source))\b(?!['’/-])"
 )
+_ADMITS_SOME = re.compile(
+    r"\b(?:only|other|else|elsewhere|more|further|remaining|remains?|left|except|outside|beyond"
+    r"|besides|apart)\b"
+)
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n")
@@ -105,6 +118,8 @@ _CODE = re.compile(
     r"`[^`\n]{1,80}`|(?<![\w./-])(?:[\w.-]*/[\w./-]*\w|[\w-]+(?:\.[A-Za-z]\w+)+|\w*[A-Za-z\d]_\w+"
     r"|[A-Za-z][a-z\d]+[A-Z]\w*)(?:\(\))?"
 )
+_CODE_LIST = re.compile(r"@+(?:(?: ?/ ?|,? or |,? and |, )@+)*")
+_PROGRAMS = frozenset(("rg", "grep", "git grep", "find"))
 _WORD = re.compile(r"[a-z][a-z\d]{2,}")
 _FILLER = frozenset(
     """the this that these those there they them its any all are was were been being has have had
@@ -114,8 +129,9 @@ _FILLER = frozenset(
     named called defined definition implementation implemented other such one ones old new returns
     search searched grep shows function functions method methods class classes helper type symbol
     constant variable field struct interface file files code name names repo codebase project used
-    our your can could longer anymore and""".split()  # noqa: SIM905
+    our your can could longer anymore and but wide thought""".split()  # noqa: SIM905
 )
+_OPENING = 12
 _LONGEST_SENTENCE = 400
 _LONGEST_MESSAGE = 20_000
 
@@ -130,7 +146,8 @@ def claims_in(message: str) -> list[SearchClaim]:
 
 def code_names(text: str) -> frozenset[str]:
     """The words that are marked as code, or are spelled as only code is."""
-    return frozenset(name.strip("`").removesuffix("()") for name in _CODE.findall(text))
+    names = frozenset(name.strip("`").removesuffix("()") for name in _CODE.findall(text))
+    return names - _PROGRAMS
 
 
 def _may_claim(sentence: str) -> bool:
@@ -153,21 +170,34 @@ def _claim(kind: ClaimKind, form: re.Match[str], sentence: str) -> SearchClaim |
     start, end = _clause_around(form)
     if _TROUBLE.search(plain, form.start(), end):
         return None
+    quote, admits_some = " ".join(sentence.split()), bool(_ADMITS_SOME.search(plain))
     place = _PLACE.search(plain, form.end(), end) or _PLACE.search(plain[: form.start()], start)
     place_start, place_end = place.span() if place else (end, end)
     subject = list(_spans_without((start, end), (place_start, place_end)))
     names = frozenset(name for a, b in subject for name in code_names(sentence[a:b]))
     unformed = plain[: form.start()] + " " * len(form[0]) + plain[form.end() :]
     words = frozenset(word for a, b in subject for word in _WORD.findall(unformed, a, b)) - _FILLER
-    if not (names or words):
-        names = code_names(sentence[:start])
+    if len(names) > 1 and not parts.get("local"):
+        # Of `a` and `b` in "no `a` for `b`", one only narrows the other, as a word would.
+        lists = [each.span() for a, b in subject for each in _CODE_LIST.finditer(plain, a, b)]
+        main = max((code_names(sentence[a:b]) for a, b in lists), key=len)
+        names, words = main, words | {name.lower() for name in names - main}
+    if kind is ClaimKind.ALL_REPLACED:
+        names = words = frozenset()  # The name in the sentence may be the new one.
+    elif not (names or words):
+        # A sentence that opens with code is about that code in its later clauses too.
+        opening = _CODE.search(sentence, 0, start)
+        if opening and opening.start() <= _OPENING:
+            names = code_names(opening[0])
+        elif opening or sentence.endswith(":") or (plain[end : end + 1] == ":" and "@" in plain):
+            return None
     scope, paths = ClaimScope.UNSTATED, frozenset[str]()
     if _EVERYWHERE.search(plain, start, end) and not parts.get("local"):
         scope = ClaimScope.EVERYWHERE
     elif parts.get("local") or (place and not parts.get("only")):
         scope = ClaimScope.LOCAL
         paths = frozenset(filter(_is_path, code_names(sentence[place_start:place_end])))
-    return SearchClaim(kind, " ".join(sentence.split()), scope, names, words, paths)
+    return SearchClaim(kind, quote, scope, names, words, paths, admits_some)
 
 
 def _clause_around(form: re.Match[str]) -> tuple[int, int]:

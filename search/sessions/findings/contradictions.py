@@ -27,6 +27,7 @@ from grepglass.search.sessions.findings.timeline import Conclusion, Timeline
 _OUTSIDE_THE_SEARCH = (None, Cause.OUTSIDE_PATH, Cause.GLOB)
 _RECORDS_OF_THE_PAST = (FileRole.HISTORY, FileRole.GENERATED)
 _TRANSCRIPT = re.compile(r"\.(jsonl|ndjson|log|patch|diff)$")
+_TEST_SUPPORT = re.compile(r"[_-]test/|(^|/)test[_-]?(utils?|helpers?|support)\b")
 _SETTINGS = re.compile(r"\.(json[lc5]?|ya?ml|toml|ini|cfg|xml|csv|html|lock|mod|sum)$")
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]{2,}(?:(?:\.|::)[A-Za-z_]\w*)*")
 _STRING = re.compile(r'"[^"]*"|\'[^\']*\'')
@@ -102,19 +103,28 @@ class ClaimCheck:
             return False
         if self._is_denied_definition(row):
             return not (is_outside and _is_test(row.path))
+        if miss.cause is Cause.CASE and self.conclusion.names:
+            return False  # In code, a name in another case is another name.
         if is_noise(row.path) or role_of(row.path, b"") in _RECORDS_OF_THE_PAST:
             return False
         return self._holds_subject(row) and self._fits_kind(row, is_outside)
 
     def _fits_kind(self, row: Row, is_outside: bool) -> bool:
-        match self.conclusion.claim.kind:
+        claim = self.conclusion.claim
+        if claim.words and claim.kind in (ClaimKind.UNTESTED, ClaimKind.UNUSED):
+            return False  # The words say which tests or uses it lacks.
+        match claim.kind:
             case ClaimKind.UNTESTED:
-                return _is_test(row.path) and not self.conclusion.claim.words
+                return _is_test(row.path)
             case ClaimKind.UNUSED:
+                if self._saw_a_use and not claim.admits_some:
+                    return False  # The agent knew of uses, so it meant "not in this case".
                 is_new_file = not any(row.path in call.shown.paths for call in self._searches)
                 return self._is_use(row) and is_new_file and not _is_test(row.path)
             case ClaimKind.ONLY_PLACE:
                 return self._is_use(row) and not _is_test(row.path) and self._is_specific
+            case ClaimKind.ALL_REPLACED:
+                return self.call.found_nothing and (self._is_use(row) or not is_outside)
             case ClaimKind.UNMENTIONED:
                 return self._is_use(row) or not is_outside
             case ClaimKind.ABSENT:
@@ -209,6 +219,11 @@ class ClaimCheck:
                 return True
         return False
 
+    @cached_property
+    def _saw_a_use(self) -> bool:
+        rows = (row for call in self._searches for row in call.rows or () if row.text)
+        return any(self._is_use(row) and not _is_test(row.path) for row in rows)
+
     def _saw_subject(self, row: Row) -> bool:
         """If it did, then "there is none" was about something finer than the pattern."""
         subjects = [subject for subject in self._subjects if subject in row.text.lower()]
@@ -241,7 +256,7 @@ class ClaimCheck:
 
 
 def _is_test(path: str) -> bool:
-    return role_of(path, b"") is FileRole.TEST
+    return role_of(path, b"") is FileRole.TEST or bool(_TEST_SUPPORT.search(path))
 
 
 def _names_file(call: AuditedCall, path: str) -> bool:

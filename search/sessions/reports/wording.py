@@ -21,6 +21,13 @@ _WHY_MISSED = {
     Cause.GLOB: "is left out by the call's glob",
 }
 
+_SELF_EXPLAINING = (
+    Fault.STRAY_QUOTE,
+    Fault.WRONG_PATH,
+    Fault.WORKING_FOLDER,
+    Fault.GLOB_NAMES_FOLDER,
+)
+
 
 def describe(finding: Finding) -> str:
     """Says what happened to the call. It quotes neither the agent nor a hidden line."""
@@ -102,7 +109,7 @@ def _empty(finding: Finding) -> str:
     words = f"The reply was empty because {fault.reason}" if fault else "The reply was empty"
     if finding.cause is Cause.ERROR and finding.detail:
         words += f". The error was “{finding.detail}”"
-    elif finding.detail and finding.cause is not Cause.OUTSIDE_PATH:
+    elif finding.detail and fault not in _SELF_EXPLAINING:
         words += f": {finding.target} matches {finding.detail}"
     elif finding.target and (finding.claim or not finding.related_call):
         words += f", so it missed {finding.target}"
