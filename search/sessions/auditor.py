@@ -140,9 +140,12 @@ class Auditor:
     ) -> Inquiry:
         """Whether the agent ever saw `path[:line]` or some text, and if not, what came closest.
 
-        A line counts in today's file, or in the file as it was at the call `as_at`.
+        A line counts in the file as it was at the call `as_at`. Without one, it counts in the
+        commit that the user named, or else in today's file.
         """
         cancel, today = cancel or CancelToken(), self._checkout.engine
+        if (rebuilder := self._checkout.rebuilder) and rebuilder.start:
+            as_at = as_at or next(iter(self.audit.calls), None)
         inquirer = Inquirer(
             self._reader.folder, self.audit.coverage, self._replayer(cancel), today, cancel
         )

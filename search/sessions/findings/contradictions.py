@@ -12,6 +12,7 @@ from functools import cached_property
 from grepglass.search.model import Cause, Row
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.file_roles import FileRole, is_prose, role_of
+from grepglass.search.scope.roots import is_under
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.claims import ClaimKind, ClaimScope
 from grepglass.search.sessions.findings.missed_matches import (
@@ -234,19 +235,23 @@ class ClaimCheck:
 
     def _is_news(self, row: Row) -> bool:
         """Whether the agent had not seen the row, and had not changed its file since the call."""
+        since = self._earlier[self.call.number :]
+        if any(_may_change(call, row.path) for call in since):
+            return False
+        return not any(self._gave_away(call, row) for call in self._earlier)
+
+    def _gave_away(self, call: AuditedCall, row: Row) -> bool:
         name, text = os.path.basename(row.path), row.text.strip()
-        for call in self._earlier:
-            if call.number > self.call.number and _names_file(call, row.path):
-                return False
-            if name not in call.text and name not in call.typed:
-                continue
-            if text and (text in call.text or text in call.typed):
-                return False
-            # A listing gives a file away, and so does a grep that prints only names.
-            tells_file = not text or call in self._searches
-            if tells_file and any(not own.text for own in call.shown.rows_in(row.path)):
-                return False
-        return True
+        if name not in call.text and name not in call.typed:
+            return False
+        if call.logged.edited:
+            return _may_change(call, row.path) and text in call.typed
+        if call.rows is None or call.says_capped:
+            return (text or row.path) in call.text
+        # A listing gives a file away, and so does a grep that prints only names.
+        tells_file = not text or call in self._searches
+        shown = call.shown.rows_in(row.path)
+        return any(text in own.text or (tells_file and not own.text) for own in shown)
 
     def _plainness(self, miss: MissedMatch) -> tuple[bool, bool, bool, int, bool]:
         row = miss.row
@@ -259,8 +264,7 @@ def _is_test(path: str) -> bool:
     return role_of(path, b"") is FileRole.TEST or bool(_TEST_SUPPORT.search(path))
 
 
-def _names_file(call: AuditedCall, path: str) -> bool:
-    """Whether a call names the file, or ends a word with a folder above it, as `rm -r` does."""
-    parts = path.split("/")
-    words = {os.path.basename(word.strip("'\"/")) for word in call.other_work.split()}
-    return parts[-1] in call.other_work or (bool(call.command) and not words.isdisjoint(parts))
+def _may_change(call: AuditedCall, path: str) -> bool:
+    """Whether a call edits the file, or does other work that names it or a folder above it."""
+    typed = call.logged.edited or [word.strip("'\"") for word in call.other_work.split()]
+    return any(word and is_under(path, call.name_of(word)) for word in typed)

@@ -11,8 +11,11 @@ from functools import cached_property
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
+from grepglass.search.explain.candidates import calls_searching_for
 from grepglass.search.explain.command_edits import editor_for
+from grepglass.search.explain.edits import CallEditor
 from grepglass.search.explain.explanation import why
+from grepglass.search.explain.interpretations import ACROSS_LINES, spanning_lines
 from grepglass.search.explain.near_misses import find_near_misses
 from grepglass.search.harnesses.registry import DEFAULT
 from grepglass.search.model import Call, Cause, Row
@@ -65,7 +68,9 @@ def run_experiments(
     is_suspect = call.kind is not ToolKind.READ and (call.is_empty or run.joined.reply.capped)
     error = run.fresh.error if call.is_empty else None
     return Experiments(
-        misses=_likeliest(experimenter.misses, call.request.terms) if is_suspect else (),
+        misses=_likeliest([*experimenter.misses, *experimenter.across_lines()], call.request.terms)
+        if is_suspect
+        else (),
         contradictions={conclusion: miss for conclusion, miss in results if miss},
         failure=failure_in_message(error.message) if error else None,
         path_exists_from_root=has_failed
@@ -100,6 +105,21 @@ class _Experimenter:
         hidden = hidden_matches(self.run.joined.reply.groups or (), self.cancel)
         return self._trusted([*self._near_misses(), *hidden])
 
+    def across_lines(self) -> list[MissedMatch]:
+        """What `a.*b` finds if it may span lines. So much does that it contradicts no claim."""
+        if not (self.call.is_empty and ".*" in self.call.request.pattern) or self.misses:
+            return []
+        if not (self._editor and (pattern := self._editor.pattern)):
+            return []
+        for call in calls_searching_for(self._editor, pattern, spanning_lines(pattern)):
+            if call:
+                remedy, rows = self._restated(call), self._results(call)
+                cause = Cause.MULTI_LINE
+                return self._trusted(
+                    MissedMatch(r, cause, None, ACROSS_LINES, remedy) for r in rows
+                )
+        return []
+
     def contradiction(self, check: ClaimCheck) -> MissedMatch | None:
         further = self._trusted([*self._named(check), *self._outside_the_path(check)])
         if not (miss := check.best_of([*self.misses, *further])):
@@ -123,6 +143,10 @@ class _Experimenter:
     @property
     def _engine(self) -> Engine:
         return self.run.engine
+
+    @cached_property
+    def _editor(self) -> CallEditor | None:
+        return editor_for(self._engine.profile, self.run.fresh.call, self._engine.roots.cwd, None)
 
     def _near_misses(self) -> Iterator[MissedMatch]:
         if self.call.kind is ToolKind.READ or not self.call.is_empty:
@@ -153,9 +177,7 @@ class _Experimenter:
         is_needed = check.is_wider_than_search and not (check.identifiers or self.call.is_empty)
         if not (is_needed and self.call.kind is ToolKind.GREP and self.call.paths):
             return
-        root = self._engine.roots.cwd
-        editor = editor_for(self._engine.profile, self.run.fresh.call, root, None)
-        if widened := editor and editor.with_path(root):
+        if widened := self._editor and self._editor.with_path(self._engine.roots.cwd):
             rows = (row for row in self._results(widened) if not self.call.covers(row.path))
             yield from (MissedMatch(row, Cause.OUTSIDE_PATH) for row in rows)
 

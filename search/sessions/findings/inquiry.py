@@ -82,7 +82,9 @@ class Inquirer:
     def _located(self, place: FilePlace, as_at: AuditedCall | None) -> tuple[FilePlace, str]:
         """The place with its file's lines, or else with the reason why no tree has it."""
         absence = ""
-        for call in (as_at, *self.coverage.calls[-1:]):
+        # A file that is gone today may have been there when the session ended.
+        last = self.coverage.calls[-1:] if _LOOKS_LIKE_A_PATH.fullmatch(place.path) else ()
+        for call in (as_at, *last):
             if not (engine := self._engine_at(call)):
                 break
             try:

@@ -1,11 +1,12 @@
 """What the agent did around a call that failed or was empty."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from grepglass.search.logs.edits import ApplyPatch, FileEdit, ReplaceText
+from grepglass.search.logs.edits import ApplyPatch, ReplaceText
 from grepglass.search.model import Row
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.roots import is_under
@@ -16,6 +17,7 @@ _SOON = 8
 """A retry comes within this many calls."""
 _AT_ONCE = 2
 """If the first try may have been meant as it was, a retry comes within this many searches."""
+_REMOVES = re.compile(r"\b(?:rm|mv|sed|perl)\b")
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,19 @@ class Retries:
         conclusions = self.timeline.conclusions_from(call)
         if call.request.line_filters or any(each.after == call.number for each in conclusions):
             return True
-        removed = (text for earlier in self.timeline.before(call) for text in _removed_by(earlier))
-        names = call.request.names if call.kind is ToolKind.GREP else ()
-        return any(name in text for text in removed for name in names)
+        earlier = self.timeline.before(call) if call.kind is ToolKind.GREP else ()
+        return any(map(self._is_checked_by_call, earlier))
+
+    def _is_checked_by_call(self, earlier: AuditedCall) -> bool:
+        """Whether `earlier` edited a file that the call names, or removed what it looks for."""
+        if not set(map(earlier.name_of, earlier.logged.edited)).isdisjoint(self.call.paths):
+            return True
+        branches = [names for names in self.call.request.alternatives if names]
+        return any(
+            all(name in old for name in names) and not all(name in new for name in names)
+            for old, new in _replacements(earlier)
+            for names in branches
+        )
 
     @cached_property
     def _fruitful(self) -> Sequence[AuditedCall]:
@@ -116,19 +128,14 @@ def _is_about_the_same(later: AuditedCall, call: AuditedCall) -> bool:
     return any(a.startswith(b) or b.startswith(a) for a in own.terms for b in other.terms)
 
 
-def _removed_by(call: AuditedCall) -> Iterator[str]:
-    """The text that a call took out of some file, or may have."""
-    if call.logged.edited:
-        yield from (_old_text(edit, call) for edit in call.logged.edits)
-    else:
-        yield call.other_work
-
-
-def _old_text(edit: FileEdit, call: AuditedCall) -> str:
-    match edit:
-        case ReplaceText(old=old):
-            return old
-        case ApplyPatch(text=text):
-            return "\n".join(line for line in text.split("\n") if line.startswith(("-", "*** Del")))
-        case _:
-            return call.typed
+def _replacements(call: AuditedCall) -> Iterator[tuple[str, str]]:
+    """The texts that a call took out of files, each with what it put in their place."""
+    for edit in call.logged.edits:
+        if isinstance(edit, ReplaceText):
+            yield edit.old, edit.new
+        elif isinstance(edit, ApplyPatch):
+            lines = edit.text.split("\n")
+            removed = (line for line in lines if line.startswith(("-", "*** Delete")))
+            yield "\n".join(removed), "\n".join(line for line in lines if line.startswith("+"))
+    if _REMOVES.search(call.other_work) and not call.logged.edits:
+        yield call.other_work, ""

@@ -140,6 +140,11 @@ def _replay_details(audit: Audit) -> Iterator[Section]:
     lines = [f"{_capitalised(audit.progress)}.", f"Profile: {audit.variant}"]
     if version and profile.version and version != profile.version:
         lines.append(f"The profile is of version {profile.version}, and the log of {version}.")
+    for used in audit.commits:
+        where = f" in {used.folder}" if used.folder else ""
+        lines.append(
+            f"From call {used.first_call}{where}, commit {used.commit[:12]}: {used.reason}."
+        )
     yield Section("Replay", lines)
     differing = [
         f"Call {number}: {replay.difference.sentence}"

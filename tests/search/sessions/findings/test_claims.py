@@ -18,6 +18,7 @@ from grepglass.search.sessions.findings.claims import ClaimKind, ClaimScope, cla
         ("No, `total` has no tests currently.", ClaimKind.UNTESTED),
         ("It doesn't have any tests.", ClaimKind.UNTESTED),
         ("No references to the old name remain.", ClaimKind.UNMENTIONED),
+        ("All references to it have been updated.", ClaimKind.ALL_REPLACED),
         ("This is the only place that sets it.", ClaimKind.ONLY_PLACE),
         ("All 3 call sites are updated.", ClaimKind.ONLY_PLACE),
     ],
@@ -38,6 +39,11 @@ def test_a_claim_is_quoted_by_its_sentence(sentence, kind):
         "Let me check whether it is missing.",
         "I'll verify that no references remain.",
         "The view disappears when there are no live sessions.",
+        "So `setUp` was never called.",
+        "`Cart` is missing the `total` field.",
+        "`scan()` doesn't find it.",
+        "The package can't import `cli`.",
+        "There are no tests for:",
         "Does `total` have no callers?",
         "It prints `does not exist` and stops.",
         "```\n# total is unused\n```",
@@ -69,3 +75,5 @@ def test_only_the_claims_own_clause_gives_its_subject():
     assert (claim.names, claim.words) == ({"get_total"}, set())
     (claim,) = claims_in("There is no retry for `send_mail`.")
     assert (claim.names, claim.words) == ({"send_mail"}, {"retry"})
+    (claim,) = claims_in("There is no `timeout` for `Client`.")
+    assert (claim.names, claim.words) == ({"timeout"}, {"client"})

@@ -99,6 +99,14 @@ class TestHiddenByARule:
         assert (finding.cause, finding.target) == ("dotfile", ".plugins/market.json:1")
         assert "--hidden" in finding.remedy.args["cmd"]
 
+    def test_a_namesake_that_the_agent_read_does_not_stand_for_the_file(self, library):
+        (library / "market.json").write_text(LIBRARY[".plugins/market.json"])
+        agent = Agent(library, "codex").runs("cat market.json")
+        (library / "market.json").unlink()
+        agent.runs("rm market.json", "").runs("rg -n old-tracer .")
+        (finding,) = misled(agent.says("All references have been removed."))
+        assert finding.target == ".plugins/market.json:1"
+
     def test_the_log_alone_shows_it_if_a_later_call_does(self, shop):
         agent = Agent(shop).greps("def lookup_tax").says("lookup_tax doesn't exist.")
         top = agent.hears("Look in gen.").reads("gen/tax.py").audit_of_log().top
@@ -164,6 +172,8 @@ class TestNoContradiction:
             ("parse_date.*retry", ".", "There is no retry for `parse_date`."),
             ("format_date", "core", "`format_date` is unused."),
             ("parse_date", ".", "`parse_date` is only used in `app/main.py`."),
+            ("parse_date", "core", "`parse_date` is only used when the text is short."),
+            ("Parse_Date", ".", "No references to `Parse_Date` remain."),
             ("log_path", "core", "`log_path` is set in one place."),
         ],
     )

@@ -64,6 +64,11 @@ def test_a_retried_listing(agent, glob, command, fault):
     assert waste(agent.audit()) == waste(agent.audit_of_log()) == [(1, fault, 2)]
 
 
+def test_a_wildcard_that_would_have_to_span_lines(agent):
+    assert waste(agent.greps("apply_coupon.*return").audit()) == []
+    assert waste(agent.greps("apply_coupon", context=1).audit()) == [(1, "multi-line", 2)]
+
+
 def test_a_file_that_a_wider_listing_then_showed(agent):
     agent.asks(ToolKind.FIND, pattern="**/status*.py").asks(ToolKind.FIND, pattern="src/*.py")
     assert waste(agent.audit()) == [(1, "case", 2)]
@@ -139,7 +144,7 @@ class TestNotWasted:
         assert agent.runs(command, exit_code=2).audit().findings == ()
 
     def test_a_check_that_a_removed_name_is_gone(self, agent):
-        agent.writes("src/textutil/wrap.py", "# apply_coupon has moved")
+        agent.writes("src/StatusBar.py", "class StatusBar:\n")
         agent.greps("apply_coupon", path="src/StatusBar.py").greps("apply_coupon")
         assert waste(agent.audit()) == []
 
