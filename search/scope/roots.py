@@ -74,6 +74,8 @@ class Roots:
         except BaseException:
             self.close()
             raise
+        self.default_paths = self.folders
+        """What a search with no path covers. `widened` does not add to it."""
         self.ignores_case = disk_ignores_case(self.cwd)
         """Whether `resolve` finds a name that is typed in another case or Unicode form."""
 

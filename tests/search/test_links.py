@@ -86,7 +86,7 @@ def test_a_mount_counts_as_what_it_leads_to(tmp_path, backend):
     )
     roots = Roots([copy]).widened(str(user))
     roots.mounts.update(str(copy / name) for name in mounts)
-    reply = Engine(roots, backend=backend).grep("hit", path=str(copy))
+    reply = Engine(roots, backend=backend).grep("hit")
     hidden = {} if backend == "grep" else {"nm/.store/p/x.js:1": "ignored"}
     assert everything_in(reply) == ["new.js:1", "nm/.store/p/x.js:1", "old.js:1"]
     assert hidden_places(reply) == hidden

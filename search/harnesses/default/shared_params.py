@@ -13,4 +13,4 @@ OFFSET = Param("offset", int, 0, Role.OFFSET, minimum=0, help="Results to skip."
 
 
 def searched_paths(args: Args, context: Context) -> tuple[str, ...]:
-    return (args["path"],) if args["path"] else context.roots.folders
+    return (args["path"],) if args["path"] else context.roots.default_paths
