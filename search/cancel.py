@@ -1,4 +1,4 @@
-"""Stopping a running call from another thread."""
+"""Lets one thread stop a call that is running in another."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ class Cancelled(Exception):
 
 
 class CancelToken:
-    """Shared by whoever does the work and whoever may stop it."""
+    """The thread that does the work checks the token, and any other thread may cancel it."""
 
     def __init__(self) -> None:
         self._event = threading.Event()
@@ -43,10 +43,10 @@ class CancelToken:
     def on_cancel(self, hook: Callable[[], object]) -> Iterator[None]:
         """Call `hook` if the token is cancelled before the block ends."""
         with self._lock:
-            late = self._event.is_set()
-            if not late:
+            is_cancelled = self._event.is_set()
+            if not is_cancelled:
                 self._hooks.append(hook)
-        if late:
+        if is_cancelled:
             hook()
         try:
             yield

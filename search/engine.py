@@ -1,4 +1,4 @@
-"""The one door: panes, commands, MCP, replay and Ask all make their calls here."""
+"""The engine, through which the panes, the commands, MCP, replay and Ask make every call."""
 
 import copy
 import threading
@@ -35,7 +35,7 @@ _PREVIEW_SECONDS = 0.04
 class Engine:
     """Searches some roots as one profile would. Threads may share it.
 
-    Only making one raises `GrepglassError`; a call's failure is in its reply.
+    Making an engine can raise `GrepglassError`, but a call that fails says so in its reply.
     """
 
     def __init__(
@@ -47,9 +47,9 @@ class Engine:
         prefix: str | None = None,
         shell: str | None = None,
     ) -> None:
-        """With no roots: `ALLOWED_ROOTS`, or else the working folder.
+        """With no roots, the engine searches `ALLOWED_ROOTS`, or else the working folder.
 
-        `backend` replaces the profile's own; `prefix` narrows each root to one folder in it.
+        `backend` replaces the profile's own, and `prefix` narrows each root to one folder in it.
         `shell` is `bash`, `zsh` or `powershell`, and reads the command lines of any profile.
         """
         self.shell = _dialect_named(shell)
@@ -59,7 +59,7 @@ class Engine:
         self.roots = roots if isinstance(roots, Roots) else Roots(roots, prefix)
         self._index = _LazyIndex(self.roots)
         self._memo: dict[Hashable, Any] | None = None
-        self._past = Conversation()
+        self._earlier_calls = Conversation()
 
     def __enter__(self) -> Self:
         return self
@@ -73,13 +73,13 @@ class Engine:
         self.roots.close()
 
     def using(self, profile: "str | Profile", backend: str | None = None) -> Self:
-        """The same roots and index, under another profile."""
+        """An engine with the same roots and index, under another profile."""
         other = copy.copy(self)
         other._configure(profile, backend)
         return other
 
     def on_backend(self, backend: str | None) -> Self:
-        """The same profile on another backend; with None, on its own again."""
+        """An engine with the same profile on another backend. None means the profile's own."""
         return self.using(self._own_profile, backend)
 
     def in_shell(self, shell: str | None) -> Self:
@@ -106,20 +106,23 @@ class Engine:
         conversation: Conversation | None = None,
         cancel: CancelToken | None = None,
     ) -> Iterator[Reply]:
-        """As `call`, but rows come first, in snapshots marked `counting`. The last is the reply."""
+        """Answer one call in stages. Early ones have rows and are `counting`; the last is whole."""
         return self._snapshots(self._context(call, conversation, cancel), early=True)
 
     def grep(self, pattern: str, **args: Any) -> Reply:
-        """This and the next three call the default profile's tool of the same name."""
+        """Call the default profile's grep."""
         return self._call_default("grep", pattern=pattern, **args)
 
     def find(self, pattern: str = "", **args: Any) -> Reply:
+        """Call the default profile's find."""
         return self._call_default("find", pattern=pattern, **args)
 
     def read_file(self, path: str, **args: Any) -> Reply:
+        """Call the default profile's read_file."""
         return self._call_default("read_file", path=path, **args)
 
     def file_search(self, query: str, **args: Any) -> Reply:
+        """Call the default profile's file_search."""
         return self._call_default("file_search", query=query, **args)
 
     @property
@@ -127,12 +130,12 @@ class Engine:
         return self._index.get()
 
     def open(self, path: str) -> PagedFile:
-        """A file for a person to read, whatever the profile would make of it."""
+        """Open a file for a person to read, whatever the profile would make of it."""
         resolved = self.roots.resolve(path)
         return open_text(resolved, self.roots.display(resolved))
 
     def trace(self, call: Call, cancel: CancelToken | None = None) -> tuple[Reply, Context]:
-        """A call's reply, with the sources that it opened, to experiment on."""
+        """Answer a call, and also give its context, whose sources experiments can use."""
         context = self._context(call, None, cancel)
         *_, reply = self._snapshots(context, early=False)
         return reply, context
@@ -149,15 +152,15 @@ class Engine:
         return context.sources
 
     def assuming_unchanged(self) -> Self:
-        """An engine whose calls share their searches, for a burst of related ones."""
+        """An engine whose calls share their searches. Use it only while no file changes."""
         other = copy.copy(self)
         other._memo = {} if self._memo is None else self._memo
         return other
 
     def resuming(self, conversation: Conversation) -> Self:
-        """An engine whose every lone call starts from where `conversation` is now."""
+        """An engine in which a call with no conversation continues from this one as it is now."""
         other = copy.copy(self)
-        other._past = conversation.fork()
+        other._earlier_calls = conversation.fork()
         return other
 
     def _configure(self, profile: str | Profile, backend: str | None) -> None:
@@ -178,7 +181,7 @@ class Engine:
         return self.using(DEFAULT, self.backend).call(Call(tool, args))
 
     def _snapshots(self, context: Context, *, early: bool) -> Iterator[Reply]:
-        """Each with the time spent so far, not counting what the reader takes between them."""
+        """Each stage of the reply, with the time spent so far. The reader's time is left out."""
         spent, resumed = 0.0, time.perf_counter()
         for reply in self._stages(context, early=early):
             spent += time.perf_counter() - resumed
@@ -205,7 +208,7 @@ class Engine:
     def _context(
         self, call: Call, conversation: Conversation | None, cancel: CancelToken | None
     ) -> Context:
-        conversation = conversation or self._past.fork()
+        conversation = conversation or self._earlier_calls.fork()
         tool, spills = self.profile.tool_for(call), conversation.spill_folder
         roots = self.roots.widened(spills) if spills else self.roots
         runner = Runner(roots, cancel or CancelToken(), self._memo)
@@ -221,23 +224,23 @@ def _dialect_named(name: str | None) -> ShellDialect | None:
 
 
 def _backend_of(tool: Tool | None) -> Backend:
-    """What a reply names if it never opens a source."""
+    """The backend that a reply names if its tool never opens a source."""
     if tool and tool.kind in (ToolKind.GREP, ToolKind.FIND):
         return tool.behaviour.describe()
     return READER if tool and tool.kind is ToolKind.READ else Backend("grepglass")
 
 
 def _preview(tool: Tool, context: Context) -> tuple[Row, ...]:
-    """The rows that a moment's search finds."""
+    """The first rows of the reply, as far as a very short search finds them."""
     if not tool.preview:
         return ()
     rows: list[Row] = []
     deadline = CancelToken()
     timer = threading.Timer(_PREVIEW_SECONDS, deadline.cancel)
-    hurried = replace(context, runner=context.runner.unlogged(deadline))
+    with_deadline = replace(context, runner=context.runner.unlogged(deadline))
     timer.start()
     with suppress(Cancelled, GrepglassError), context.cancel.on_cancel(deadline.cancel):
-        rows.extend(tool.preview(tool.read_arguments(context.call.args), hurried))
+        rows.extend(tool.preview(tool.read_arguments(context.call.args), with_deadline))
     timer.cancel()
     return tuple(rows)
 

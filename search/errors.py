@@ -41,7 +41,7 @@ class GrepglassError(Exception):
 
 @contextmanager
 def system_limits() -> Iterator[None]:
-    """Word the system's running out of memory, disk space or file handles."""
+    """Turn a lack of memory, disk space or file handles into a `GrepglassError`."""
     try:
         yield
     except MemoryError:
@@ -52,7 +52,7 @@ def system_limits() -> Iterator[None]:
 
 
 def path_error(path: str, error: OSError) -> GrepglassError:
-    """Word the system's refusal of `path`."""
+    """The error to show when the system refuses `path`."""
     if error.errno in (errno.ENOENT, errno.ENOTDIR):
         return GrepglassError(ErrorKind.MISSING, f"{path}: no such file or folder")
     if error.errno == errno.ELOOP:

@@ -1,6 +1,7 @@
 """The frozen values that a call takes and gives."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -44,6 +45,9 @@ class Cause(StrEnum):
     MISSING = "missing"
 
 
+CAUSE_ORDER = {cause: rank for rank, cause in enumerate(Cause)}
+"""Where several causes apply, the ledger counts the one with the lowest rank."""
+
 _LABELS = {
     Cause.EXCLUDED: ("excluded", "excluded by"),
     Cause.IGNORED: ("ignored", "ignored by"),
@@ -86,10 +90,13 @@ class Call:
     args: Mapping[str, Any] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        """`grep pattern="a b" limit=5`, with long values cut."""
-        values = {name: json.dumps(value, ensure_ascii=False) for name, value in self.args.items()}
-        cut = {n: v[:_LONGEST_VALUE] + "…" * (len(v) > _LONGEST_VALUE) for n, v in values.items()}
-        return " ".join([self.tool, *(f"{name}={value}" for name, value in cut.items())])
+        """Write the call as `grep pattern="a b" limit=5`, cutting long values short."""
+        words = [self.tool]
+        for name, value in self.args.items():
+            text = json.dumps(value, ensure_ascii=False)
+            ellipsis = "…" if len(text) > _LONGEST_VALUE else ""
+            words.append(f"{name}={text[:_LONGEST_VALUE]}{ellipsis}")
+        return " ".join(words)
 
     def to_json(self) -> dict[str, Any]:
         return {"tool": self.tool, "args": dict(self.args)}
@@ -105,6 +112,8 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class Flag:
+    """A warning about a reply's text."""
+
     kind: FlagKind
     message: str
 
@@ -258,8 +267,8 @@ class Ranking:
 class Reply:
     """The text that the model gets, and the facts behind it.
 
-    `groups` is None where the counts are unknown: while `counting`, or when the reference
-    search could not run. `hidden` and `total` are then None too, never 0.
+    `groups` is None where the counts are unknown: while `counting`, or when the hidden
+    matches could not be counted. `hidden` and `total` are then None too, never 0.
     """
 
     call: Call
@@ -272,6 +281,7 @@ class Reply:
     groups: tuple[HiddenGroup, ...] | None = None
     total_is_exact: bool = True
     skipped: Mapping[str, int] = field(default_factory=dict)
+    """How many files could not be searched at all, by reason."""
     error: Failure | None = None
     flags: tuple[Flag, ...] = ()
     spill: str | None = None
@@ -284,7 +294,7 @@ class Reply:
 
     @property
     def results(self) -> tuple[Row, ...]:
-        """The rows that count: all but context."""
+        """The rows that are counted, which are all but the context lines."""
         return tuple(row for row in self.rows if not row.context)
 
     @property
@@ -293,6 +303,7 @@ class Reply:
 
     @property
     def hidden(self) -> Mapping[Cause, int] | None:
+        """How many results each cause hid."""
         if self.groups is None:
             return None
         counts: dict[Cause, int] = {}
@@ -306,7 +317,7 @@ class Reply:
 
     @property
     def total(self) -> int | None:
-        """What the tool could reach by paging."""
+        """How many results the tool could reach by paging."""
         if (hidden := self.hidden) is None:
             return None
         return self.shown + hidden.get(Cause.OFFSET, 0) + hidden.get(Cause.CAP, 0)
@@ -318,7 +329,7 @@ class Reply:
 
     @property
     def tokens(self) -> int:
-        """An estimate, at four bytes a token."""
+        """An estimate of the text's tokens, at four bytes each."""
         return estimate_tokens(self.text)
 
     def to_json(self) -> dict[str, Any]:
@@ -357,4 +368,4 @@ def cause_label(cause: Cause, rule: Rule | None) -> str:
 
 
 def estimate_tokens(text: str) -> int:
-    return -(-len(text.encode("utf-8", "replace")) // BYTES_PER_TOKEN)
+    return math.ceil(len(text.encode("utf-8", "replace")) / BYTES_PER_TOKEN)

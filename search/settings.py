@@ -39,6 +39,8 @@ class Provider:
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """The contents of the settings file."""
+
     theme: str | None = None
     embedding_model: str | None = None
     default_provider: str | None = None
@@ -111,18 +113,18 @@ def write_atomically(path: Path, text: str) -> None:
     """Replace `path` whole or not at all, so that a full disk loses nothing."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    unfinished = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
-        draft.write_text(text, encoding="utf-8", errors="replace", newline="")
+        unfinished.write_text(text, encoding="utf-8", errors="replace", newline="")
         if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+            unfinished.chmod(path.stat().st_mode)
+        unfinished.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)
 
 
 def read_toml(path: Path, kind: ErrorKind, newest_version: int) -> dict[str, Any]:
-    """Read one of our versioned TOML formats, less its `version` key, which defaults to 1."""
+    """Read one of our versioned TOML formats. The `version` key defaults to 1, and is removed."""
     import tomllib
 
     try:

@@ -11,19 +11,20 @@ _AGES = (("y", 365 * 86400), ("d", 86400), ("h", 3600), ("m", 60))
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:
-    """`1 file`, `2,500 files`."""
+    """Write a count with its noun, as in `1 file` or `2,500 files`."""
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 
 
 def size_text(size: int) -> str:
-    """`512 B`, `1.5 KB`, `132 KB`; a KB is 1,024 bytes."""
+    """Write a size as `512 B`, `1.5 KB` or `132 KB`. A KB is 1,024 bytes."""
     power = min(max(size.bit_length() - 1, 0) // 10, len(_SIZE_UNITS) - 1)
     amount = size / 1024**power
-    return f"{amount:.{1 if power and amount < 10 else 0}f} {_SIZE_UNITS[power]}"
+    decimals = 1 if power and amount < 10 else 0
+    return f"{amount:.{decimals}f} {_SIZE_UNITS[power]}"
 
 
 def age_text(seconds: float) -> str:
-    """`40s`, `5m`, `3d`: the largest unit that fits."""
+    """Write an age in the largest unit that fits, as in `40s`, `5m` or `3d`."""
     for unit, length in _AGES:
         if seconds >= length:
             return f"{int(seconds // length)}{unit}"
@@ -39,7 +40,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """`printable`, for a name or query that must not break its row."""
+    """Make a name or a query printable, and keep it from breaking its row."""
     return printable(text).replace("\n", "␊").replace("\t", "␉")
 
 

@@ -40,7 +40,7 @@ _CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 
 
 class JavaScriptSyntaxError(GrepglassError):
-    """Its message is V8's."""
+    """A pattern that JavaScript would refuse. The message is worded as V8's is."""
 
     def __init__(self, source: str, reason: str) -> None:
         super().__init__(ErrorKind.BAD_PATTERN, f"Invalid regular expression: /{source}/: {reason}")
@@ -48,6 +48,8 @@ class JavaScriptSyntaxError(GrepglassError):
 
 @dataclass(frozen=True, slots=True)
 class JavaScriptWalker(PythonWalker):
+    """Searches with Python's `re`, after translating the pattern from JavaScript's syntax."""
+
     name = "javascript"
 
     reads_utf16: bool = False
@@ -88,6 +90,8 @@ def to_python(source: str) -> str:
 
 
 class _Translator:
+    """Translates one pattern a token at a time, keeping track of its open groups."""
+
     def __init__(self, source: str) -> None:
         self.tokens = list(_TOKEN.finditer(source))
         self.unclosed: list[re.Match[str]] = []
@@ -155,11 +159,13 @@ class _Translator:
         return _ANCHORS.get(text) or _CLASSES.get(text) or re.escape(_character(text))
 
     def _class(self, body: str) -> str:
+        """Translate a character class. Its members are reversed, so that `pop` takes the next."""
         members = _MEMBER.findall(body.removeprefix("^"))[::-1]
         plain, choices = "", []
         while members:
             first = members.pop()
-            trio = [first, members.pop(), members.pop()] if members[1:][-1:] == ["-"] else [first]
+            starts_a_range = len(members) > 1 and members[-1] == "-"
+            trio = [first, members.pop(), members.pop()] if starts_a_range else [first]
             if len(trio) > 1 and _CLASSES.keys().isdisjoint(trio):
                 low, high = _character(first), _character(trio[2])
                 if low > high:
@@ -168,9 +174,12 @@ class _Translator:
             else:
                 choices += [_CLASSES[member] for member in trio if member in _CLASSES]
                 plain += "".join(re.escape(_character(m)) for m in trio if m not in _CLASSES)
-        either = "|".join([*choices, *[f"[{plain}]"] * bool(plain)]) or "(?!)"
+        if plain:
+            choices.append(f"[{plain}]")
+        either = "|".join(choices) or "(?!)"
+        lookahead = "!" if body.startswith("^") else "="
         # As a lookahead, members that overlap cannot make a search try each in turn.
-        return f"(?:(?{'!' if body.startswith('^') else '='}{either})(?s:.))"
+        return f"(?:(?{lookahead}{either})(?s:.))"
 
     def _error(self, reason: str) -> JavaScriptSyntaxError:
         return JavaScriptSyntaxError(self._source, reason)

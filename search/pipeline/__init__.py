@@ -1,4 +1,4 @@
-"""The pipeline that every call takes, and the default profile's tools."""
+"""The path that every call takes: its arguments, a source, the steps, and the reply."""
 
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.conversation import Conversation

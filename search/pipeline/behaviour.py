@@ -16,12 +16,15 @@ from grepglass.search.scope.area import Scope
 
 
 class CaseSensitivity(StrEnum):
+    """How a tool treats case when the call does not say."""
+
     SENSITIVE = "sensitive"
     INSENSITIVE = "insensitive"
     SMART = "smart"
     """Sensitive only if the pattern has a capital."""
 
     def ignored_in(self, pattern: str) -> bool:
+        """Whether case is ignored when this pattern is matched."""
         return self is CaseSensitivity.INSENSITIVE or (
             self is CaseSensitivity.SMART and pattern == pattern.lower()
         )
@@ -37,12 +40,14 @@ class ShellDialect(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Behaviour:
+    """How one tool searches and where it stops."""
+
     backend: Matcher | None = None
-    """None for the first one present."""
+    """None means the first backend that is installed."""
     stands_in_for: str = ""
     """The agent's own program, where `backend` only imitates it."""
     scope: Scope | None = None
-    """None for the backend's own."""
+    """None means the backend's own scope."""
     case: CaseSensitivity = CaseSensitivity.SENSITIVE
     order: Order = Order.PATH
     limit: int | None = None
@@ -74,6 +79,7 @@ class Behaviour:
         return self.scope or (self.backend or self.matcher).scope
 
     def describe(self, pattern: Pattern | None = None) -> Backend:
+        """The backend as a reply names it, with a note if it is not the one that was wanted."""
         ours, wanted = self.matcher.describe(pattern), self.backend or RIPGREP
         if wanted.available:
             return Backend(ours.name, ours.dialect, self.stands_in_for or ours.stands_in_for)
@@ -85,4 +91,5 @@ class Behaviour:
         return 1 if offset is None else offset + 1 - self.line_base
 
     def offset_of(self, line: int) -> int:
+        """The offset with which a read starts at this line."""
         return line - 1 + self.line_base

@@ -37,7 +37,7 @@ MAX_PATTERN_LENGTH = 30_000
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """Every source that a tool opens here is counted in its reply's ledger."""
+    """The state of one running call. Every source that it opens is counted in the ledger."""
 
     call: Call
     behaviour: Behaviour
@@ -73,20 +73,18 @@ class Context:
         return Area(cwd or self.cwd, paths, self.behaviour.effective_scope, **filters)
 
     def grep(self, pattern: Pattern, area: Area, unit: Unit = Unit.LINE) -> Selection[LineSearch]:
-        """Search with the tool's backend and case, in its order. See `source.failure`."""
+        """Search with the tool's backend and case, in its order. A failure is on the source."""
         pattern, matcher = self._cased(pattern), self.behaviour.matcher
         if caveat := matcher.caveat(pattern):
             self.flags.append(Flag(FlagKind.STAND_IN, caveat))
-        backend, inventory = (
-            self.behaviour.describe(pattern),
-            self._inventory(area, EntryKinds.FILES),
-        )
+        backend = self.behaviour.describe(pattern)
+        inventory = self._inventory(area, EntryKinds.FILES)
         search = LineSearch(matcher, backend, inventory, self.runner, pattern, unit)
         search.line_base = self.behaviour.line_base
         return self._ordered(search)
 
     def first_lines(self, pattern: Pattern, area: Area) -> Iterator[MatchedLine]:
-        """For a preview: a grep's lines in path order, if the backend can give them early."""
+        """A grep's lines in path order, for a preview, if the backend can give them early."""
         inventory = self._inventory(area, EntryKinds.FILES)
         lines = self.behaviour.matcher.first_lines(self._cased(pattern), inventory, self.runner)
         return lines or iter(())
@@ -113,6 +111,7 @@ class Context:
         return self.add(FileLines(self.roots, PagedFile(path, shown, data), self.cancel))
 
     def add(self, source: S, order: Sequence[str] | None = None) -> Selection[S]:
+        """Enter a source in the ledger, and select all of its results."""
         self.sources.append(source)
         return select_all(source, self.cancel, order)
 

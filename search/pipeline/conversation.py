@@ -26,6 +26,7 @@ class Conversation:
 
     @property
     def spill_folder(self) -> str | None:
+        """The folder of the spill files, once one has been saved."""
         return self._spill_folder
 
     def memory(self, kind: Callable[[], T]) -> T:

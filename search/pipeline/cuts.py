@@ -1,4 +1,4 @@
-"""The steps that come after wording: clipping a line, and cutting a text down to size."""
+"""The steps that act on formatted text: clipping a line, and cutting a text down to size."""
 
 import sys
 from collections.abc import Iterable
@@ -19,17 +19,20 @@ class Measure(Enum):
     BYTES = ("utf-8", 1)
 
     def of(self, text: Text) -> int:
+        """The length of `text` in this measure."""
         plain = plain_text(text)
         return len(plain) if plain.isascii() else len(self._encoded(plain)) // self.value[1]
 
     def head(self, text: Text, size: int) -> TrackedText:
         """The longest start of `text` within `size`, in whole characters."""
-        worded, size = TrackedText(text), max(0, size)
-        return worded[: self._fitting(worded.plain[:size], size)]
+        tracked, size = TrackedText(text), max(0, size)
+        return tracked[: self._characters_within(tracked.plain[:size], size)]
 
     def tail(self, text: Text, size: int) -> TrackedText:
-        worded, size = TrackedText(text), max(0, size)
-        return worded[len(worded) - self._fitting(worded.plain[: -size - 1 : -1], size) :]
+        """The longest end of `text` within `size`, in whole characters."""
+        tracked, size = TrackedText(text), max(0, size)
+        backwards = tracked.plain[: -size - 1 : -1]
+        return tracked[len(tracked) - self._characters_within(backwards, size) :]
 
     def clip(self, text: Text, size: int | None, mark: str = "") -> TrackedText:
         """Cut a text that is over `size` down to it, and add `mark`."""
@@ -37,7 +40,7 @@ class Measure(Enum):
             return TrackedText(text)
         return self.head(text, size) + mark
 
-    def _fitting(self, plain: str, size: int) -> int:
+    def _characters_within(self, plain: str, size: int) -> int:
         codec, unit = self.value
         return len(self._encoded(plain)[: size * unit].decode(codec, "ignore"))
 
@@ -46,6 +49,8 @@ class Measure(Enum):
 
 
 class Fitted(NamedTuple):
+    """The lines that `fit_lines` kept, and why it stopped."""
+
     kept: list[TrackedText]
     next: TrackedText | None
     """The first line that was left out; None if all fitted."""
@@ -71,7 +76,7 @@ def fit_lines(
     for line in lines:
         if most is not None and len(kept) >= most:
             return Fitted(kept, TrackedText(line), False, used)
-        cost = measure.of(line) + gap * bool(kept)
+        cost = measure.of(line) + (gap if kept else 0)
         if size is not None and used + cost > size:
             return Fitted(kept, TrackedText(line), True, used)
         kept.append(TrackedText(line))
@@ -80,14 +85,14 @@ def fit_lines(
 
 
 def skip_lines(lines: Iterable[Text], count: int, rule: Rule | None = None) -> Iterable[Text]:
-    """An offset that counts lines of output, context and headings included."""
+    """Skip `count` lines of output, context and headings included, and record them as `offset`."""
     rest = iter(lines)
     record_dropped(islice(rest, min(max(0, count), sys.maxsize)), Cause.OFFSET, rule)
     return rest
 
 
 def record_dropped(texts: Iterable[Text], cause: Cause, rule: Rule | None = None) -> None:
-    """Name the step that lost these texts. Results that go unrecorded count as `cap`."""
+    """Record in the ledger why these texts were left out. Unrecorded results count as `cap`."""
     hits = [hit for text in texts for hit in TrackedText(text).hits() if not hit.context]
     for source in dict.fromkeys(hit.source for hit in hits):
         source.drop(cause, rule, [hit.slice for hit in hits if hit.source is source])

@@ -13,6 +13,8 @@ READER = Backend("grepglass reader")
 
 
 class FileLines(Source):
+    """Every line of the file is one result."""
+
     def __init__(self, roots: Roots, file: PagedFile, cancel: CancelToken) -> None:
         super().__init__(roots, READER)
         self.file = file.index(cancel)
@@ -21,8 +23,8 @@ class FileLines(Source):
     def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:
         for path, start, stop in slices:
             lines = self.file.lines(start + 1, cancel)
-            for place, raw in zip(range(start, stop), lines, strict=False):
-                yield Hit(self, path, place, place + 1, raw, partial=len(raw) >= MAX_LINE_BYTES)
+            for index, raw in zip(range(start, stop), lines, strict=False):
+                yield Hit(self, path, index, index + 1, raw, partial=len(raw) >= MAX_LINE_BYTES)
 
     def row(self, hit: Hit) -> Row:
         row, document = super().row(hit), self.file.document

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
-from grepglass.search.model import Cause, HiddenGroup, Row, Rule
+from grepglass.search.model import CAUSE_ORDER, Cause, HiddenGroup, Row, Rule
 from grepglass.search.pipeline.order import path_key
 from grepglass.search.pipeline.source import (
     Drop,
@@ -22,8 +22,6 @@ from grepglass.search.pipeline.source import (
 )
 
 OUTPUT_CUT = Rule("the output cut")
-
-_PRECEDENCE = {cause: place for place, cause in enumerate(Cause)}
 
 
 def hidden_groups(
@@ -51,7 +49,7 @@ def hidden_groups(
 def _reading_order(group: HiddenGroup) -> tuple[bool, int, int]:
     """The groups that paging would reach come first, since they follow on from the rows."""
     pageable = group.cause in (Cause.OFFSET, Cause.CAP)
-    return not pageable, _PRECEDENCE[group.cause], 0 if pageable else -group.count
+    return not pageable, CAUSE_ORDER[group.cause], 0 if pageable else -group.count
 
 
 def _without_overlap(source: Source, shown: Sequence[Slice], failed: bool) -> Iterator[Drop]:
@@ -66,9 +64,9 @@ def _without_overlap(source: Source, shown: Sequence[Slice], failed: bool) -> It
     mark_counted(filtered_out)
     remaining = sum(source.reached.values()) - len(set(shown)) - size_of(filtered_out)
 
-    drops = sorted(source.drops, key=lambda drop: _PRECEDENCE[drop.cause])
+    drops = sorted(source.drops, key=lambda drop: CAUSE_ORDER[drop.cause])
     if failed:
-        drops = [drop for drop in drops if _PRECEDENCE[drop.cause] <= _PRECEDENCE[Cause.ERROR]]
+        drops = [drop for drop in drops if CAUSE_ORDER[drop.cause] <= CAUSE_ORDER[Cause.ERROR]]
     distinct = []
     for drop in drops:
         if slices := without(_merged(drop.slices), counted):
@@ -87,7 +85,7 @@ def _without_overlap(source: Source, shown: Sequence[Slice], failed: bool) -> It
 
 
 def _merged(slices: Sequence[Slice]) -> Sequence[Slice]:
-    """Join up results that were recorded one by one, any of them perhaps twice."""
+    """Join up results that were recorded one at a time, and drop any that were recorded twice."""
     if len(set(map(itemgetter(0), slices))) == len(slices):
         return slices
     ranges = ranges_by_file(dict.fromkeys(slices))
@@ -128,5 +126,5 @@ def _holds(
     ranges = [(start, stop) for own, start, stop in slices if own == path]
     if not ranges or line is None or os.path.isdir(path):
         return bool(ranges)
-    place = source.index_of(path, line, cancel)
-    return place is not None and any(start <= place < stop for start, stop in ranges)
+    index = source.index_of(path, line, cancel)
+    return index is not None and any(start <= index < stop for start, stop in ranges)

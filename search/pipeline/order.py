@@ -7,12 +7,14 @@ from enum import StrEnum
 from typing import Any
 
 _PUNCTUATION = "\t\n\x0b\x0c\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
-_PRIMARY = str.maketrans({mark: chr(place) for place, mark in enumerate(_PUNCTUATION, 1)})
+_PRIMARY = str.maketrans({mark: chr(rank) for rank, mark in enumerate(_PUNCTUATION, 1)})
 
 SortKey = Callable[[str], Any]
 
 
 class Order(StrEnum):
+    """The order of the files in a reply."""
+
     PATH = "path"
     """Folder by folder, as `rg --sort path`."""
     CODE_POINT = "code-point"
@@ -22,7 +24,7 @@ class Order(StrEnum):
     WALK = "walk"
     """As the system lists each folder."""
     THREADS = "threads"
-    """Whichever thread ends first. We show path order, and say that it varies."""
+    """As the program's threads finish. We show path order, and flag that the order varies."""
 
     @property
     def key(self) -> SortKey | None:
@@ -30,16 +32,17 @@ class Order(StrEnum):
 
     @property
     def can_tie(self) -> bool:
-        """Whether the order of the walk shows through."""
+        """Whether files can tie in this order. The order of the walk then decides."""
         return self in (Order.NEWEST, Order.OLDEST, Order.WALK)
 
 
 def path_key(path: str) -> str:
+    """Sort folder by folder, by making the separator sort before any character."""
     return path.replace("/", "\0")
 
 
 def locale_key(text: str) -> tuple[str, str, str]:
-    """JavaScript's `localeCompare`: letters decide first, then accents, then case."""
+    """Sort as JavaScript's `localeCompare` does: by letters first, then accents, then case."""
     accented = unicodedata.normalize("NFD", text)
     bare = "".join(c for c in accented if not unicodedata.combining(c))
     return bare.lower().translate(_PRIMARY), accented.lower(), accented.swapcase()

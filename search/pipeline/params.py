@@ -57,6 +57,8 @@ class Switch(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Param:
+    """One argument of a tool."""
+
     name: str
     type: type = str
     default: Any = None
@@ -75,6 +77,8 @@ class Param:
 
 
 class ArgumentProblem(StrEnum):
+    """The ways in which an argument can be wrong."""
+
     MISSING = "missing"
     UNKNOWN = "unknown"
     TYPE = "type"
@@ -84,7 +88,7 @@ class ArgumentProblem(StrEnum):
 
 
 class ArgumentError(GrepglassError):
-    """Carries enough for a harness to word the refusal its own way."""
+    """A wrong argument, with the details that a harness needs to word its own refusal."""
 
     def __init__(self, param: Param, problem: ArgumentProblem, value: object, message: str) -> None:
         super().__init__(ErrorKind.BAD_ARGUMENT, message)
@@ -92,30 +96,30 @@ class ArgumentError(GrepglassError):
 
 
 def read_arguments(params: Sequence[Param], given: Args, *, strict: bool) -> dict[str, Any]:
-    """Every parameter's value or default. A null counts as not given."""
+    """Check the arguments, and give each parameter's value or default. A null is not a value."""
     names = [param.name for param in params]
-    for name in given if strict else ():
-        if name not in names:
+    for name in given:
+        if strict and name not in names:
             message = f"unknown argument {name!r}; the arguments are {', '.join(names)}"
             raise ArgumentError(Param(name), ArgumentProblem.UNKNOWN, given[name], message)
-    return {param.name: _value(param, given.get(param.name)) for param in params}
+    return {param.name: _checked_value(param, given.get(param.name)) for param in params}
 
 
-def _value(param: Param, value: Any) -> Any:
+def _checked_value(param: Param, value: Any) -> Any:
     if value is None and not param.required:
         return param.default
     if param.type is int and isinstance(value, float) and value.is_integer():
         value = int(value)
     if param.type is list and isinstance(value, tuple):
         value = list(value)
-    if fault := _fault(param, value):
-        problem, wanted = fault
+    if found := _problem_with(param, value):
+        problem, wanted = found
         got = "" if value is None else f", not {value!r:.80}"
         raise ArgumentError(param, problem, value, f"{param.name} {wanted}{got}")
     return value
 
 
-def _fault(param: Param, value: Any) -> tuple[ArgumentProblem, str] | None:
+def _problem_with(param: Param, value: Any) -> tuple[ArgumentProblem, str] | None:
     if value is None:
         return ArgumentProblem.MISSING, "is required"
     if not isinstance(value, param.type) or (param.type is int and isinstance(value, bool)):

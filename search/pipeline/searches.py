@@ -29,7 +29,10 @@ _FILES_A_FETCH = 400
 
 
 class AreaSearch(Source):
-    """`status` and `stderr` are the program's own, for harnesses that pass them on."""
+    """Runs a backend over an area, and counts what it found there and what it skipped.
+
+    `status` and `stderr` are the program's own, for harnesses that pass them on.
+    """
 
     def __init__(
         self, matcher: Matcher, backend: Backend, inventory: FileInventory, runner: Runner
@@ -102,7 +105,7 @@ class AreaSearch(Source):
         return _UNEXPLAINED
 
     def _check_paths(self) -> None:
-        """A missing path is the program's to report. A FIFO would hang it."""
+        """Record a missing path as the failure. Refuse a FIFO, which would hang the program."""
         found = 0
         for typed, top in self.inventory.tops.items():
             try:
@@ -127,6 +130,8 @@ def _nonzero(counts: Mapping[str, int]) -> Mapping[str, int]:
 
 
 class FileList(AreaSearch):
+    """A listing, in which each file is one result."""
+
     unit = Unit.FILE
 
 
@@ -152,11 +157,12 @@ class LineSearch(AreaSearch):
         if unit is Unit.FILE:
             self.reached = dict.fromkeys(self.reached, 1)
             self.drops = [
-                d._replace(slices=[(p, 0, 1) for p, _, _ in d.slices]) for d in self.drops
+                drop._replace(slices=[(path, 0, 1) for path, _, _ in drop.slices])
+                for drop in self.drops
             ]
         elif self.reached:
-            singles = matcher.withheld_lines(pattern, self.reached, inventory.area.scope, runner)
-            for path, (cause, start, stop) in singles:
+            unprinted = matcher.withheld_lines(pattern, self.reached, inventory.area.scope, runner)
+            for path, (cause, start, stop) in unprinted:
                 self.drop(cause, None, [(path, start, stop)])
 
     def _search(self) -> MatchCounts:
@@ -183,6 +189,7 @@ class LineSearch(AreaSearch):
         return Exclusion(cause) if cause else _UNEXPLAINED
 
     def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:
+        """Search again for these lines. Any that are gone are recorded in the ledger as errors."""
         if self.unit is Unit.FILE:
             yield from super().fetch(slices, cancel)
             return
@@ -199,30 +206,31 @@ class LineSearch(AreaSearch):
 
     def index_of(self, path: str, line: int, cancel: CancelToken) -> int | None:
         lines = self.matcher.lines(self.pattern, [path], self._runner.unlogged(cancel))
-        for place, found in enumerate(lines):
-            if found.number >= line:
-                return place * (self.unit is Unit.LINE) if found.number == line else None
+        for index, found in enumerate(lines):
+            if found.number == line:
+                return index if self.unit is Unit.LINE else 0
+            if found.number > line:
+                break
         return None
 
     def _hits(self, wanted: Mapping[str, Sequence[Span]], runner: Runner) -> Iterator[Hit]:
         paths = list(wanted)
         skip = min(wanted[paths[0]])[0]
-        end = (paths[-1], max(wanted[paths[-1]])[1] - 1)
+        last = (paths[-1], max(wanted[paths[-1]])[1] - 1)
         lines = self.matcher.lines(self.pattern, paths, runner, skip)
         for path, own in groupby(lines, lambda line: line.path):
-            for place, line in enumerate(own, skip if path == paths[0] else 0):
-                if any(start <= place < stop for start, stop in wanted.get(path, ())):
-                    yield Hit(self, path, place, line.number, line.raw, spans_in_text(line))
-                if (path, place) == end:
+            for index, line in enumerate(own, skip if path == paths[0] else 0):
+                if any(start <= index < stop for start, stop in wanted.get(path, ())):
+                    yield Hit(self, path, index, line.number, line.raw, spans_in_text(line))
+                if (path, index) == last:
                     return
 
 
 def spans_in_text(line: MatchedLine) -> tuple[Span, ...]:
     """A backend's byte offsets, as offsets into the decoded line."""
-    raw, width = line.raw, len(line_text(line.raw))
+    raw, width, is_ascii = line.raw, len(line_text(line.raw)), line.raw.isascii()
 
-    def place(offset: int) -> int:
+    def in_characters(offset: int) -> int:
         return min(width, offset if is_ascii else len(raw[:offset].decode("utf-8", "replace")))
 
-    is_ascii = raw.isascii()
-    return tuple((place(start), place(stop)) for start, stop in line.spans)
+    return tuple((in_characters(start), in_characters(stop)) for start, stop in line.spans)

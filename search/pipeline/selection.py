@@ -1,4 +1,4 @@
-"""The steps that come before wording: filter, order, skip and cap. They work on counts alone."""
+"""The steps that come before formatting: filter, order, skip and cap. They need only counts."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,9 +24,9 @@ S = TypeVar("S", bound=Source)
 
 @dataclass(frozen=True)
 class Selection(Generic[S]):
-    """Some of a source's results, in order. Each step tells the source what it dropped.
+    """Some of a source's results, in order. Each `hide_` step records its drop in the ledger.
 
-    `len` is free. Iterating fetches the rows, as far as it goes.
+    Taking the length runs no search. Iterating fetches only the rows that it reaches.
     """
 
     source: S
@@ -46,7 +46,7 @@ class Selection(Generic[S]):
     def hide_unless(
         self, wanted: Callable[[str], bool], cause: Cause, rule: Rule | None = None
     ) -> Self:
-        """Drop the files, by absolute path, that are not `wanted`."""
+        """Hide the files whose absolute paths are not `wanted`."""
         unwanted = {path for path in self.paths if not wanted(path)}
         self.source.drop(cause, rule, [piece for piece in self.slices if piece[0] in unwanted])
         return replace(self, slices=[piece for piece in self.slices if piece[0] not in unwanted])
@@ -59,12 +59,13 @@ class Selection(Generic[S]):
         return replace(self, slices=sorted(self.slices, key=lambda piece: key(piece[0])))
 
     def hide_first(self, count: int, rule: Rule | None = None) -> Self:
+        """Hide the first `count` results, as an offset does."""
         before, rest = split(self.slices, max(0, count))
         self.source.drop(Cause.OFFSET, rule, before)
         return replace(self, slices=rest)
 
     def hide_after(self, count: int | None, rule: Rule | None = None) -> Self:
-        """Keep the first `count`; with None, all."""
+        """Hide all but the first `count` results, as a cap does. None hides nothing."""
         if count is None:
             return self
         kept, rest = split(self.slices, max(0, count))
@@ -72,6 +73,7 @@ class Selection(Generic[S]):
         return replace(self, slices=kept)
 
     def hide_all_but_last(self, count: int, rule: Rule | None = None) -> Self:
+        """Hide all but the last `count` results, as `tail` does."""
         before, kept = split(self.slices, max(0, len(self) - count))
         self.source.drop(Cause.CAP, rule or cap_of(count), before)
         return replace(self, slices=kept)
@@ -82,7 +84,7 @@ class Selection(Generic[S]):
 
 
 def select_all(source: S, cancel: CancelToken, paths: Sequence[str] | None = None) -> Selection[S]:
-    """All that the source reached, less what its backend withheld. `paths` gives an order."""
+    """Select every result that the backend would print. `paths` gives the order of the files."""
     counts = source.reached
     paths = list(counts) if paths is None else paths
     stops = repeat(1) if source.unit is Unit.FILE else map(counts.__getitem__, paths)

@@ -19,10 +19,12 @@ ROW_WIDTH = 2000
 """How much of a long line a `Row` keeps, around its first match."""
 
 Slice = tuple[str, int, int]
-"""A file, and a range of its results by their place in it, from 0. Plain, for speed."""
+"""A file, and a range of its results, which count from 0. It is a plain tuple for speed."""
 
 
 class Drop(NamedTuple):
+    """Results that one step or rule left out."""
+
     cause: Cause
     rule: Rule | None
     slices: Sequence[Slice]
@@ -34,8 +36,9 @@ class Hit:
 
     source: "Source" = field(repr=False)
     path: str
-    """Absolute."""
+    """The file's absolute path."""
     index: int = 0
+    """Which of the file's results this is, counting from 0."""
     line: int | None = None
     raw: bytes = b""
     """The line as the backend gave it, with its ending."""
@@ -52,7 +55,9 @@ class Hit:
 
     @property
     def ending(self) -> str:
-        return "\r\n" if self.raw.endswith(b"\r\n") else "\n" * self.raw.endswith(b"\n")
+        if self.raw.endswith(b"\r\n"):
+            return "\r\n"
+        return "\n" if self.raw.endswith(b"\n") else ""
 
     @property
     def number(self) -> int:
@@ -65,7 +70,7 @@ class Hit:
 
 
 class Source(ABC):
-    """The results within a tool's reach, and those beyond it."""
+    """The results of one search or read: those that the tool reached, and those out of scope."""
 
     unit = Unit.LINE
     line_base = 1
@@ -82,12 +87,13 @@ class Source(ABC):
         """Picks, from hidden results, those that a pipeline's filters would have let through."""
         self.failure: Failure | None = None
         self.countable = True
-        """False where the reference search cannot run, so that no count is known."""
+        """False where the search could not run at all, so that no count is known."""
         self.order_varies = False
         self.skipped: Counter[str] = Counter()
 
     @abstractmethod
-    def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]: ...
+    def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:
+        """Produce the results in these slices, in order."""
 
     def out_of_scope(self) -> Iterable[Drop]:
         """The results that are out of scope. Finding them can take a second search."""
@@ -102,6 +108,7 @@ class Source(ABC):
         return line - 1 if self.unit is Unit.LINE else 0
 
     def drop(self, cause: Cause, rule: Rule | None, slices: Sequence[Slice]) -> None:
+        """Record in the ledger that these results were left out."""
         if slices:
             self.drops.append(Drop(cause, rule, slices))
 
@@ -110,12 +117,13 @@ class Source(ABC):
 
 
 def line_row(path: str, line: int | None, text: str, spans: tuple[Span, ...]) -> Row:
+    """The row for a line. A very long one is cut down to the part around its first match."""
     if len(text) > ROW_WIDTH:
         start, stop = window(text, spans, ROW_WIDTH)
-        lead = "…" * (start > 0)
+        lead = "…" if start > 0 else ""
         shift = len(lead) - start
         spans = tuple((a + shift, min(b, stop) + shift) for a, b in spans if a < stop)
-        text = lead + text[start:stop] + "…" * (stop < len(text))
+        text = lead + text[start:stop] + ("…" if stop < len(text) else "")
     return Row(path, line, text, spans)
 
 
@@ -127,6 +135,7 @@ def window(text: str, spans: Sequence[Span], width: int) -> Span:
 
 
 def size_of(slices: Sequence[Slice]) -> int:
+    """How many results the slices hold."""
     return int(sum(map(itemgetter(2), slices)) - sum(map(itemgetter(1), slices)))
 
 
@@ -142,7 +151,7 @@ def split(slices: Sequence[Slice], count: int) -> tuple[list[Slice], list[Slice]
 
 
 def without(slices: Sequence[Slice], taken: Mapping[str, Sequence[Span]]) -> Sequence[Slice]:
-    """`slices`, less the ranges that `taken` lists for each file."""
+    """Remove from `slices` the ranges that `taken` lists for each file."""
     if taken.keys().isdisjoint(map(itemgetter(0), slices)):
         return slices
     left: list[Slice] = []
@@ -153,10 +162,10 @@ def without(slices: Sequence[Slice], taken: Mapping[str, Sequence[Span]]) -> Seq
             left.append(piece)
             continue
         free = gaps.get(path) or gaps.setdefault(path, _gaps_between(taken[path]))
-        place = bisect_right(free, start, key=lambda gap: gap[1])
-        while place < len(free) and free[place][0] < stop:
-            left.append((path, max(start, free[place][0]), min(stop, free[place][1])))
-            place += 1
+        index = bisect_right(free, start, key=lambda gap: gap[1])
+        while index < len(free) and free[index][0] < stop:
+            left.append((path, max(start, free[index][0]), min(stop, free[index][1])))
+            index += 1
     return left
 
 
@@ -170,6 +179,7 @@ def _gaps_between(ranges: Iterable[Span]) -> list[Span]:
 
 
 def ranges_by_file(slices: Iterable[Slice]) -> dict[str, list[Span]]:
+    """Group the slices by file, joining those that follow on."""
     ranges: dict[str, list[Span]] = {}
     for path, start, stop in slices:
         own = ranges.setdefault(path, [])

@@ -11,34 +11,35 @@ _LINES_WORTH_A_SEEK = 2000
 
 
 def with_context(hits: Iterable[Hit], before: int, after: int) -> Iterator[Hit]:
-    """Each line once, in order. A match that is not among `hits` can appear as context."""
+    """Give the hits with their context, each line once. Another match can appear as context."""
     if before <= 0 and after <= 0:
         yield from hits
         return
     for _, own in groupby(hits, lambda hit: hit.path):
-        reader, shown, owed = None, 0, 0
+        reader, last_shown, last_wanted = None, 0, 0
         for hit in own:
-            reader, line = reader or _Reader(hit), hit.line or 1
-            trailing = min(owed, line - 1)
-            yield from reader.between(shown + 1, trailing)
-            yield from reader.between(max(shown + 1, trailing + 1, line - before), line - 1)
+            reader, line = reader or _ContextReader(hit), hit.line or 1
+            trailing = min(last_wanted, line - 1)
+            yield from reader.between(last_shown + 1, trailing)
+            yield from reader.between(max(last_shown + 1, trailing + 1, line - before), line - 1)
             yield hit
-            shown, owed = line, line + after
+            last_shown, last_wanted = line, line + after
         if reader:
-            yield from reader.between(shown + 1, owed)
+            yield from reader.between(last_shown + 1, last_wanted)
 
 
 def with_gaps(hits: Iterable[Hit]) -> Iterator[Hit | None]:
-    """The hits, with a None wherever the next line does not follow on: grep's `--`."""
+    """Give the hits, with a None wherever grep would print `--` because lines are left out."""
     last = None
     for hit in hits:
         if last and (hit.path != last.path or (hit.line or 0) != (last.line or 0) + 1):
             yield None
-        yield (last := hit)
+        yield hit
+        last = hit
 
 
-class _Reader:
-    """Moves forward through the file of one hit."""
+class _ContextReader:
+    """Reads context lines from the file of one hit, moving only forward."""
 
     def __init__(self, hit: Hit) -> None:
         self._source, self._path = hit.source, hit.path

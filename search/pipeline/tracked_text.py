@@ -7,6 +7,8 @@ from grepglass.search.pipeline.source import Hit
 
 
 class TrackedSpan(NamedTuple):
+    """A piece of text, and the result that it belongs to, if any."""
+
     text: str
     hit: Hit | None = None
     is_match: bool = False
@@ -32,7 +34,7 @@ class TrackedText:
         self.plain = "".join(piece.text for piece in pieces)
 
     def __repr__(self) -> str:
-        return f"Worded({self.plain!r})"
+        return f"TrackedText({self.plain!r})"
 
     def __len__(self) -> int:
         return len(self.plain)
@@ -47,16 +49,19 @@ class TrackedText:
         start, stop, _ = span.indices(len(self))
         if (start, stop) == (0, len(self)):
             return self
-        kept, place = [], 0
+        kept, offset = [], 0
         for piece in self.pieces:
-            end = place + len(piece.text)
-            if start <= place and end <= stop and (place < stop or stop == len(self) > start):
+            end = offset + len(piece.text)
+            # An empty piece at the very end, such as an empty line, stays with the text before it.
+            starts_inside = offset < stop or start < stop == len(self)
+            if start <= offset and end <= stop and starts_inside:
                 kept.append(piece)
-            elif max(start, place) < min(stop, end):
+            elif max(start, offset) < min(stop, end):
                 kept.append(
-                    TrackedSpan(piece.text[max(0, start - place) : stop - place], piece.hit)
+                    TrackedSpan(piece.text[max(0, start - offset) : stop - offset], piece.hit)
                 )
-            if (place := end) > stop:
+            offset = end
+            if offset > stop:
                 break
         return TrackedText(*kept)
 
@@ -98,9 +103,11 @@ Text = str | TrackedText
 
 
 def joined(parts: Iterable[Text], separator: str = "\n") -> TrackedText:
+    """Join texts as `str.join` does, keeping track of their results."""
+
     def interleaved() -> Iterator[Text]:
-        for place, part in enumerate(parts):
-            if place:
+        for index, part in enumerate(parts):
+            if index:
                 yield separator
             yield part
 
@@ -114,22 +121,24 @@ def quote(hit: Hit, text: str | None = None) -> TrackedText:
         return without_match(hit, shown)
     spans = [(0, len(shown))] if hit.spans is None else list(hit.spans) or [(0, 0)]
     if hit.spans and shown != hit.text:
+        # The tool has altered the line, so the matches are found again in what it shows.
         matches = (hit.text[start:stop].strip() for start, stop in hit.spans)
         spans = sorted({(at, at + len(m)) for m in matches if (at := shown.find(m)) >= 0})
-    pieces, place = [], 0
+    pieces, offset = [], 0
     for start, stop in spans:
         # Tools trim white space freely, and that takes nothing from a match.
         match = shown[start:stop]
         if match.strip():
             start, stop = stop - len(match.lstrip()), start + len(match.rstrip())
-        if start >= place:
+        if start >= offset:
             pieces += [
-                TrackedSpan(shown[place:start], hit),
+                TrackedSpan(shown[offset:start], hit),
                 TrackedSpan(shown[start:stop], hit, True),
             ]
-            place = stop
-    pieces.append(TrackedSpan(shown[place:], hit))
-    return TrackedText(*[piece for piece in pieces if piece.text or piece.is_match] or pieces)
+            offset = stop
+    pieces.append(TrackedSpan(shown[offset:], hit))
+    needed = [piece for piece in pieces if piece.text or piece.is_match]
+    return TrackedText(*(needed or pieces))
 
 
 def without_match(hit: Hit, text: str) -> TrackedText:

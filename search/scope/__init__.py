@@ -1,4 +1,4 @@
-"""Which files: allowed roots, walking, ignore rules, text and archives."""
+"""Decides which files a search covers: the roots, the walk, ignore rules and archives."""
 
 from grepglass.search.scope.pages import PagedFile
 from grepglass.search.scope.roots import Roots, ancestors, checked_name

@@ -49,6 +49,7 @@ class GlobSet:
         self._any_name, self._any_path = self._union(anchored=False), self._union(anchored=True)
 
     def last_match(self, relative: str, is_folder: bool = False) -> Glob | None:
+        """The pattern that decides this entry, if any matches it."""
         end = _FOLDER if is_folder else _FILE
         if self._bytewise and not relative.isascii():
             relative = _as_bytes(relative)
@@ -69,7 +70,7 @@ class GlobSet:
 
 
 def checked_glob(text: str, *, ignore_case: bool = False) -> GlobSet:
-    """The glob that a caller typed; unlike an ignore file's line, it has to be valid."""
+    """Compile a glob that a caller typed. Unlike an ignore file's line, it has to be valid."""
     expand_braces(checked_name(text, "a glob"))
     line = "\\" + text if text.startswith("#") else text
     globs = GlobSet([line], ignore_case=ignore_case, bytewise=False)
@@ -82,23 +83,24 @@ def ripgrep_globs(texts: Iterable[str]) -> tuple[GlobSet, bool]:
     """A call's `--glob`s, and whether they leave out the files that none of them matches."""
     lines = [text for text in texts if text.strip() and not text.startswith("#")]
     for line in lines:
-        expand_braces(line)  # Past the limit, refuse it: ripgrep would obey what we had skipped.
+        expand_braces(line)  # This raises past our limit, where ripgrep would still obey it.
     globs = GlobSet("!**" if line.rstrip() == "!" else line for line in lines)
     return globs, any(not line.startswith("!") for line in lines)
 
 
 def escape_glob(name: str) -> str:
+    """A glob that matches only this name."""
     return re.sub(r"[][*?{}\\]|^[!#]| $", r"\\\g<0>", name)
 
 
 def either_case(text: str) -> str:
-    """Makes a glob, or a regex, ignore case where there is no switch for that."""
+    """Make a glob or a regex ignore case where there is no switch for that."""
     tokens = re.compile(r"\\.|\[[^]]*\]|([^\W\d_])")
     return tokens.sub(lambda m: f"[{m[1]}{m[1].swapcase()}]" if m[1] else m[0], text)
 
 
 def expand_braces(pattern: str) -> list[str]:
-    """`*.{c,h}` gives `*.c` and `*.h`."""
+    """Expand `*.{c,h}` into `*.c` and `*.h`."""
     if len(pattern) > MAX_GLOB_LENGTH:
         message = f"the glob is over the limit of {MAX_GLOB_LENGTH:,} characters"
         raise GrepglassError(ErrorKind.LIMIT, message)

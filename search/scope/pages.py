@@ -25,6 +25,8 @@ _CONTINUATION_BYTES = range(0x80, 0xC0)
 
 
 class FilePage(NamedTuple):
+    """The lines on one page of a file, with their endings."""
+
     first_line: int
     lines: list[bytes]
     starts_mid_line: bool
@@ -86,11 +88,12 @@ class PagedFile:
         """The page on which `line` starts; the last page, for a line past the end."""
         self._index_until(lambda: self.lines_known >= line, cancel)
         firsts = self._first_lines
-        place = min(bisect_left(firsts, line), len(firsts) - 1)
-        return min(max(1, place + (firsts[place] == line)), self.pages_known)
+        index = min(bisect_left(firsts, line), len(firsts) - 1)
+        page = index + 1 if firsts[index] == line else index
+        return min(max(1, page), self.pages_known)
 
     def page(self, number: int, cancel: CancelToken | None = None) -> FilePage:
-        """A page past the end has no lines."""
+        """Read one page. A page past the end has no lines."""
         self._index_until(lambda: len(self._starts) > number, cancel)
         if number >= len(self._starts):
             return FilePage(self.lines_known + 1, [], False, False)
@@ -169,6 +172,7 @@ def open_text(path: str, shown: str, *, binary: bool = False) -> PagedFile:
 
 @lru_cache(maxsize=4)
 def _open_text(path: str, shown: str, binary: bool, _version: tuple[int, ...]) -> PagedFile:
+    """`_version` is only part of the cache's key, so that a changed file is opened afresh."""
     from grepglass.search.scope.extract import extract, is_document
 
     with text.opened(path, shown) as file:
@@ -187,4 +191,5 @@ def _open_text(path: str, shown: str, binary: bool, _version: tuple[int, ...]) -
         raise GrepglassError(ErrorKind.BINARY, f"{shown}: a binary file ({size}), not shown")
     if head[:2] in text.UTF16_MARKS:
         return PagedFile(path, shown, text.to_utf8(text.read_whole(path, shown)))
-    return PagedFile(path, shown, skip=len(text.UTF8_MARK) * head.startswith(text.UTF8_MARK))
+    mark_size = len(text.UTF8_MARK) if head.startswith(text.UTF8_MARK) else 0
+    return PagedFile(path, shown, skip=mark_size)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 from grepglass.search.cancel import CancelToken
-from grepglass.search.model import Cause, Rule
+from grepglass.search.model import CAUSE_ORDER, Cause, Rule
 from grepglass.search.scope import git
 from grepglass.search.scope.area import Area, Exclusion
 from grepglass.search.scope.globs import Glob, GlobSet, checked_glob, expand_braces, ripgrep_globs
@@ -18,12 +18,11 @@ FileTypes = Mapping[str, Sequence[str]]
 """The name globs of each of ripgrep's file types."""
 
 _ENDING = re.compile(r"(?:\*\*/)?\*([\w.-]+)")
-_PRECEDENCE = {cause: place for place, cause in enumerate(Cause)}
 
 
 def first_exclusion(*exclusions: Exclusion | None) -> Exclusion | None:
     """Of the exclusions that apply to one entry, give the one that the ledger counts."""
-    return min(filter(None, exclusions), key=lambda one: _PRECEDENCE[one.cause], default=None)
+    return min(filter(None, exclusions), key=lambda one: CAUSE_ORDER[one.cause], default=None)
 
 
 class ScopeRules:
@@ -33,7 +32,7 @@ class ScopeRules:
         self._area, self._scope, self._top = area, area.scope, top
         self._cwd, self._prefix = as_prefix(area.cwd), as_prefix(top)
         self._ignore = IgnoreRules(roots, area.scope, area.cwd, top)
-        self._own, self._own_selects = ripgrep_globs(area.globs)
+        self._call_globs, self._globs_select = ripgrep_globs(area.globs)
         self._excluded = GlobSet(area.scope.excluded)
         self._by_default = GlobSet(area.scope.excluded_by_default)
         self._has_built_in_rules = bool(
@@ -89,16 +88,16 @@ class ScopeRules:
         return passing
 
     def enters(self, folder: str) -> bool:
-        """False for a folder that the call itself left out, as with `--glob !tests`."""
-        glob = self._own_glob(folder, True)
+        """Whether the call asks about anything in the folder. `--glob !tests` rules one out."""
+        glob = self._call_glob(folder, True)
         return not (glob and glob.negated)
 
     def asks_about(self, path: str, is_folder: bool = False) -> bool:
         """Whether the entry passes the call's filters."""
         named = path == self._top
         if self._area.globs and not named:
-            glob = self._own_glob(path, is_folder)
-            if glob.negated if glob else self._own_selects:
+            glob = self._call_glob(path, is_folder)
+            if glob.negated if glob else self._globs_select:
                 return False
             if glob:  # ripgrep lets a matching glob outrank the file types.
                 return self.passes_extra_filters(path, is_folder)
@@ -165,7 +164,7 @@ class ScopeRules:
     def _own_exclusion(self, path: str, is_folder: bool) -> Exclusion | None:
         if exclusion := self._built_in_exclusion(path, is_folder):
             return exclusion
-        if not self._own_glob(path, is_folder):
+        if not self._call_glob(path, is_folder):
             ignore_match = self._ignore.match(path, is_folder)
             if ignore_match and ignore_match.ignored:
                 return Exclusion(Cause.IGNORED, ignore_match.rule)
@@ -179,7 +178,7 @@ class ScopeRules:
     def _built_in_exclusion(self, path: str, is_folder: bool) -> Exclusion | None:
         scope, relative = self._scope, path.removeprefix(self._cwd)
         glob = self._excluded.last_match(relative, is_folder) if scope.excluded else None
-        if not glob and scope.excluded_by_default and not self._own_glob(path, is_folder):
+        if not glob and scope.excluded_by_default and not self._call_glob(path, is_folder):
             glob = self._by_default.last_match(relative, is_folder)
         if glob:
             return Exclusion(Cause.EXCLUDED, Rule(BUILT_IN, None, glob.text))
@@ -194,10 +193,10 @@ class ScopeRules:
             return not self._scope.dot_folders
         return not self._scope.dotfiles and not self._types.last_match(path)
 
-    def _own_glob(self, path: str, is_folder: bool) -> Glob | None:
-        if not self._own.globs:
+    def _call_glob(self, path: str, is_folder: bool) -> Glob | None:
+        if not self._call_globs.globs:
             return None
-        return self._own.last_match(path.removeprefix(self._cwd), is_folder)
+        return self._call_globs.last_match(path.removeprefix(self._cwd), is_folder)
 
 
 def _type_globs(types: Sequence[str], file_types: FileTypes) -> list[str]:

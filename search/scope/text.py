@@ -1,4 +1,4 @@
-"""Opening a file safely, and telling text from binary."""
+"""Opens files safely, and tells text from binary."""
 
 import os
 import stat
@@ -42,6 +42,7 @@ def opened(path: str, shown: str) -> Iterator[BinaryIO]:
 
 
 def read_whole(path: str, shown: str) -> bytes:
+    """Read a whole file, unless it is over `MAX_IN_MEMORY`."""
     with opened(path, shown) as file:
         if os.fstat(file.fileno()).st_size > MAX_IN_MEMORY:
             message = f"{shown}: over {size_text(MAX_IN_MEMORY)}, too large to convert"
@@ -73,18 +74,19 @@ def first_nul(path: str) -> int | None:
         with open(path, "rb") as file:
             is_wide = file.peek(2)[:2] in UTF16_MARKS
             while block := file.read(_BLOCK):
-                if (place := _wide_nul(block) if is_wide else block.find(b"\0")) >= 0:
-                    return file.tell() - len(block) + place
+                if (offset := _wide_nul(block) if is_wide else block.find(b"\0")) >= 0:
+                    return file.tell() - len(block) + offset
     except OSError:
         pass
     return None
 
 
 def _wide_nul(block: bytes) -> int:
-    place = block.find(b"\0\0")
-    while place > 0 and place % 2:
-        place = block.find(b"\0\0", place + 1)
-    return place
+    """The offset of the first NUL character in UTF-16, or -1."""
+    offset = block.find(b"\0\0")
+    while offset > 0 and offset % 2:
+        offset = block.find(b"\0\0", offset + 1)
+    return offset
 
 
 def looks_binary(head: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""Counts on the things that real trees hold, where they once went wrong."""
+"""Counts stay right on the odd files and globs that real trees hold."""
 
 import pytest
 
@@ -41,7 +41,7 @@ def test_a_nul_far_into_utf16_makes_it_binary(tree, backend):
     assert (places(reply.rows), reply.hidden) == (["no:1"], {"binary": 1})
 
 
-def test_git_grep_takes_the_word_of_gitattributes_on_what_is_binary(tree):
+def test_git_grep_lets_gitattributes_decide_what_is_binary(tree):
     attributes = "*.lock -diff\n*.raw diff\n"
     files = {".gitattributes": attributes, "d/a.lock": "x\n", "b.raw": "x\0\n", "c": "x\n"}
     reply = Engine(tree(files, git=True), backend="git-grep").grep("x")

@@ -1,4 +1,4 @@
-"""Where the system or a program lets a call down, its reply says so and invents no count."""
+"""When the system or a program fails, the reply says so and invents no count."""
 
 import errno
 import os

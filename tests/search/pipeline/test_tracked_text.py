@@ -13,11 +13,11 @@ def hit(text, spans=None):
 
 
 @given(TEXTS, st.integers(-9, 20), st.integers(-9, 20))
-def test_it_behaves_like_its_plain_text(texts, start, stop):
-    plain, worded = "".join(texts), TrackedText(*(quote(hit(""), text) for text in texts))
-    assert worded[start:stop].plain == plain[start:stop]
-    assert [part.plain for part in worded.split()] == plain.split("\n")
-    assert worded.strip().plain == plain.strip()
+def test_tracked_text_behaves_like_its_plain_text(texts, start, stop):
+    plain, tracked = "".join(texts), TrackedText(*(quote(hit(""), text) for text in texts))
+    assert tracked[start:stop].plain == plain[start:stop]
+    assert [part.plain for part in tracked.split()] == plain.split("\n")
+    assert tracked.strip().plain == plain.strip()
 
 
 @given(st.text("aé😀", max_size=8), st.integers(0, 20), st.sampled_from(Measure))
