@@ -122,7 +122,7 @@ class GitGrep(PosixMatcher):
     def _can_walk(self, inventory: FileInventory, runner: Runner) -> bool:
         """Whether git's own walk answers this search. If not, ours finds the files."""
         area = inventory.area
-        if area.scope != self.scope or area.globs or inventory.has_mount_in_scope():
+        if area.scope != self.scope or area.globs or inventory.has_mount_in_scope:
             return False
         return all(
             os.path.isdir(top) and _is_in_repository(top) and _git_opens(top, runner)

@@ -70,7 +70,7 @@ class MatchCounts:
     matching: Mapping[str, int] | None = None
     """The counts that are not zero, where reading all of `counts` would take a second search."""
     unread: Callable[[], list[str]] | None = None
-    """Finds the inventory's entries that are not in `counts`. It is set when `matching` is."""
+    """Gives the inventory's entries that are not in `counts`, where the backend knows them."""
 
 
 class UnreadCounts(NamedTuple):

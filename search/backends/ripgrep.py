@@ -113,4 +113,4 @@ class Ripgrep(Matcher):
 
 def _can_walk(inventory: FileInventory) -> bool:
     """Whether ripgrep's own walk finds the right files. If not, ours hands them over."""
-    return can_express(inventory.area.scope) and not inventory.has_mount_in_scope()
+    return can_express(inventory.area.scope) and not inventory.has_mount_in_scope

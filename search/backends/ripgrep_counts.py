@@ -48,7 +48,7 @@ MANY_FILES = 3000
 _COUNT = ("--count", "--with-filename", "--null")
 _COUNT_WITH_ZEROS = ("--count", "--include-zero", "--with-filename", "--null")
 _EVERY_FILE = ("--no-ignore", "--hidden", "--text", *(f"--glob=!{n}/" for n in VCS_FOLDERS))
-_SAMPLE_SIZE = 150
+_SAMPLE_SIZE = 100
 _LARGEST_SAMPLED_FILE = 256 * 1024
 _RARE_SHARE = 0.1
 """Past this share of files, reading the matched ones for NUL bytes costs more than the zeros."""
@@ -127,7 +127,7 @@ class AreaCounter:
         if files:
             counts = count_files(pattern, files, runner)
             walked = self._with_zeros()
-            return replace(walked, counts={**walked.counts, **counts})
+            return replace(walked, counts={**walked.counts, **counts}, unread=None)
         if self._is_first_search() and self._is_rare() and (found := self._without_zeros()):
             return found
         return self._from_earlier_searches() or self._with_zeros()
@@ -193,14 +193,10 @@ class AreaCounter:
     def _is_rare(self) -> bool:
         """Whether a sample suggests that few of many files match. Only the speed depends on it."""
         inventory = self._inventory
-        entries = inventory.entries
-        if len(entries) < MANY_FILES or not reads_line_by_line(self._pattern):
+        if not reads_line_by_line(self._pattern):
             return False
-        step = max(1, len(entries) // _SAMPLE_SIZE)
-        sample = inventory.in_scope(entries[::step])
-        if len(sample) * step < MANY_FILES or inventory.skipped[UNREADABLE]:
+        if not (sample := inventory.hint("sample", lambda: _sample_in_scope(inventory))):
             return False
-        sample = [path for path in sample if file_size(path) < _LARGEST_SAMPLED_FILE]
         counts = count_files(self._pattern, sample, self._runner.unlogged())
         return sum(map(bool, counts.values())) <= _RARE_SHARE * len(sample)
 
@@ -229,9 +225,11 @@ class AreaCounter:
     def _with_late_binaries(self, found: MatchCounts) -> MatchCounts:
         unread = list(filterfalse(found.counts.__contains__, self._inventory.entries))
         if not (partial := self._late_binaries(self._inventory.in_scope(unread))):
-            return found
+            return replace(found, unread=lambda: unread)
         counts = {path: rest.stop for path, rest in partial.items()}
-        return replace(found, counts={**found.counts, **counts}, partial=partial)
+        unread = [path for path in unread if path not in partial]
+        all_counts = {**found.counts, **counts}
+        return replace(found, counts=all_counts, partial=partial, unread=lambda: unread)
 
     def _late_binaries(self, suspects: list[str]) -> dict[str, UnprintedMatches]:
         """ripgrep prints a binary file's matches up to the buffer that holds its first NUL."""
@@ -269,6 +267,18 @@ class _CountsOnDemand(Mapping[str, int]):
     @cached_property
     def _all(self) -> dict[str, int]:
         return {**dict.fromkeys(self._search(), 0), **self._matching}
+
+
+def _sample_in_scope(inventory: FileInventory) -> list[str]:
+    """Small files from all over the scope, or none if the scope seems to hold few files."""
+    # ripgrep would complain of an unreadable folder, and then the zeros are needed after all.
+    if len(inventory.entries) < MANY_FILES or inventory.skipped[UNREADABLE]:
+        return []
+    step = max(1, len(inventory.entries) // _SAMPLE_SIZE)
+    sample = inventory.in_scope(inventory.entries[::step])
+    if len(sample) * step < MANY_FILES:
+        return []
+    return [path for path in sample if file_size(path) < _LARGEST_SAMPLED_FILE]
 
 
 def _as_line_counts(pattern: Pattern, counts: dict[str, int], runner: Runner) -> dict[str, int]:

@@ -14,7 +14,7 @@ from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.conversation import Conversation
 from grepglass.search.pipeline.cuts import plain_text
 from grepglass.search.pipeline.file_lines import FileLines
-from grepglass.search.pipeline.order import Order
+from grepglass.search.pipeline.order import Order, path_key
 from grepglass.search.pipeline.searches import AreaSearch, FileList, LineSearch
 from grepglass.search.pipeline.selection import Selection, select_all
 from grepglass.search.pipeline.source import Source
@@ -125,6 +125,8 @@ class Context:
     def _ordered(self, source: A) -> Selection[A]:
         order = self.behaviour.order
         source.order_varies = order is Order.THREADS and len(source.reached) > 1
+        if order.key is path_key:
+            return self.add(source, source.in_path_order(source.reached))
         paths = source.in_walk_order() if order.can_tie else list(source.reached)
         return self.add(source, sorted(paths, key=order.key) if order.key else paths)
 

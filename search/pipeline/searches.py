@@ -1,7 +1,7 @@
 """The sources that search an area: for matching lines, and for files."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress, filterfalse, groupby, repeat
 
@@ -26,6 +26,7 @@ from grepglass.search.scope.walk import UNREADABLE
 _UNEXPLAINED = Exclusion(Cause.ERROR, Rule("the backend skipped it; no rule that we know says why"))
 _CHANGED = Rule("the file changed or vanished during the search")
 _FILES_A_FETCH = 400
+_FILES_QUICK_TO_SORT = 5000
 
 
 class AreaSearch(Source):
@@ -91,7 +92,7 @@ class AreaSearch(Source):
 
     def _drops_by_exclusion(self, counts: Mapping[str, int]) -> Iterator[Drop]:
         groups: dict[Exclusion, list[Slice]] = {}
-        for exclusion, paths in self.inventory.by_exclusion(sorted(counts, key=path_key)):
+        for exclusion, paths in self.inventory.by_exclusion(self.in_path_order(counts)):
             if exclusion:
                 slices = zip(paths, repeat(0), map(counts.__getitem__, paths))
                 groups.setdefault(exclusion, []).extend(slices)
@@ -118,6 +119,16 @@ class AreaSearch(Source):
                     raise
                 self.failure = self.failure or Failure(error.kind, error.message)
         self.countable = found > 0
+
+    def in_path_order(self, paths: Collection[str]) -> list[str]:
+        """Sort these files. If they are many, they are picked from a sorted list that is kept."""
+        inventory = self.inventory
+        if len(paths) > _FILES_QUICK_TO_SORT and inventory.is_unchanged_since_last_call:
+            everything = inventory.cached("sorted", lambda: sorted(inventory.entries, key=path_key))
+            picked = list(filter(paths.__contains__, everything))
+            if len(picked) == len(paths):
+                return picked
+        return sorted(paths, key=path_key)
 
     def in_walk_order(self) -> list[str]:
         """The files with results, as the system lists them. Any that our walk left out are last."""

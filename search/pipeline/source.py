@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -152,21 +153,24 @@ def split(slices: Sequence[Slice], count: int) -> tuple[list[Slice], list[Slice]
 
 def without(slices: Sequence[Slice], taken: Mapping[str, Sequence[Span]]) -> Sequence[Slice]:
     """Remove from `slices` the ranges that `taken` lists for each file."""
-    if taken.keys().isdisjoint(map(itemgetter(0), slices)):
+    # There can be a slice for every file in the tree, so only the affected ones are visited.
+    is_affected = map(taken.__contains__, map(itemgetter(0), slices))
+    affected = list(compress(range(len(slices)), is_affected)) if taken else []
+    if not affected:
         return slices
     left: list[Slice] = []
     gaps: dict[str, list[Span]] = {}
-    for piece in slices:
-        path, start, stop = piece
-        if path not in taken:
-            left.append(piece)
-            continue
+    copied = 0
+    for position in affected:
+        left += slices[copied:position]
+        copied = position + 1
+        path, start, stop = slices[position]
         free = gaps.get(path) or gaps.setdefault(path, _gaps_between(taken[path]))
         index = bisect_right(free, start, key=lambda gap: gap[1])
         while index < len(free) and free[index][0] < stop:
             left.append((path, max(start, free[index][0]), min(stop, free[index][1])))
             index += 1
-    return left
+    return [*left, *slices[copied:]]
 
 
 def _gaps_between(ranges: Iterable[Span]) -> list[Span]:

@@ -64,6 +64,12 @@ class FileInventory:
         """Whether a walk of this area is at hand, though it may have to be brought up to date."""
         return self.roots.traversals.get(self._cache_key) is not None
 
+    @property
+    def is_unchanged_since_last_call(self) -> bool:
+        """Whether an earlier walk still holds. Only then is more work likely worth keeping."""
+        earlier = self._earlier_traversal
+        return earlier is not None and earlier is self._traversal
+
     def behind_links(self) -> list[str]:
         """The entries that only an unfollowed link leads to, each by its shortest route."""
         return list(self._traversal.unfollowed.values())
@@ -124,6 +130,7 @@ class FileInventory:
         runs = self.by_exclusion(self.entries if paths is None else paths)
         return [path for exclusion, run in runs if not exclusion for path in run]
 
+    @cached_property
     def has_mount_in_scope(self) -> bool:
         """Whether a program's own walk would miss something, by taking a mount for a link."""
         for mount in filterfalse(self.is_named, filter(self.covers, self.roots.mounts)):
@@ -147,6 +154,14 @@ class FileInventory:
             watched.add(path)
         result = work()
         traversal.derived[key] = watched, result
+        return result
+
+    def hint(self, key: Hashable, work: Callable[[], T]) -> T:
+        """Do `work`, unless an earlier call did. It may be out of date, so no count may use it."""
+        earlier = self._earlier_traversal
+        if earlier and key in earlier.hints:
+            return cast(T, earlier.hints[key])
+        result = self._traversal.hints[key] = work()
         return result
 
     def passes_extra_filters(self, path: str) -> bool:
@@ -205,11 +220,15 @@ class FileInventory:
         tops = tuple((top, roots.real_path(top)) for top in self.tops.values())
         return self.area, self.kinds, tops, roots.folders, frozenset(roots.mounts)
 
+    @cached_property
+    def _earlier_traversal(self) -> Traversal | None:
+        return self.roots.traversals.get(self._cache_key)
+
     def _current_traversal(self) -> Traversal:
         roots, key = self.roots, self._cache_key
         traversal: Traversal | None = self._memo.get(key)
         if traversal is None:
-            traversal = roots.traversals.get(key)
+            traversal = self._earlier_traversal
             if traversal is None or not traversal.is_current(self._rules_for):
                 traversal = self._walk()
             self._memo[key] = traversal

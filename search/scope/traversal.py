@@ -53,6 +53,8 @@ class Traversal:
     watched: WatchedPaths = field(default_factory=WatchedPaths)
     derived: dict[Hashable, tuple[WatchedPaths, Any]] = field(default_factory=dict)
     """Results that hold for as long as these entries do, each with what else it depends on."""
+    hints: dict[Hashable, Any] = field(default_factory=dict)
+    """Results that only help to choose a quick method, and so need not be up to date."""
 
     def is_current(self, rules_for: Callable[[str], ScopeRules]) -> bool:
         """Whether another walk would certainly find the same."""

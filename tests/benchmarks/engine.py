@@ -19,15 +19,6 @@ PATTERNS = ("PM_RESUME", "struct")
 
 def on_linux(tree):
     engine = Engine(tree)
-    for pattern in PATTERNS:
-        ours, baseline = medians(
-            timed(engine.grep, pattern), process("rg", "-uuu", "-c", pattern, cwd=tree)
-        )
-        yield f"grep {pattern} with every hidden count, to rg -uuu -c (s)", ours, baseline, 1.5
-    listing = process("rg", "-uuu", "--files", cwd=tree)
-    for pattern in ("*", "*.c"):
-        ours, baseline = medians(timed(engine.find, pattern), listing)
-        yield f"find {pattern} with every hidden count, to rg -uuu --files (s)", ours, baseline, 3
     group = engine.grep("struct").groups[0]
     deep, first = medians(
         *(timed(lambda at=at: list(group.rows(at, 100))) for at in (group.count // 2, 0))

@@ -1,4 +1,4 @@
-"""Runs every benchmark, each beside its baseline, and prints Markdown tables.
+"""Runs the benchmarks other than those of speed_table.py, each beside its baseline.
 
 uv run python tests/benchmarks/run.py LINUX DJANGO [--only PART] [--semble PYTHON]
 """
@@ -15,7 +15,7 @@ import replay
 import report
 import screen
 import semantic
-from timing import NO_TARGET, tenth_of
+from timing import print_table, tenth_of
 
 
 def parts(linux, django, scratch, semble):
@@ -36,14 +36,6 @@ def parts(linux, django, scratch, semble):
     }
 
 
-def row(name, ours, baseline, target):
-    ratio = ours / baseline
-    verdict = (
-        "" if target == NO_TARGET else f"{target:.2g} {'met' if ratio <= target else 'MISSED'}"
-    )
-    return f"| {name} | {ours:.3g} | {baseline:.3g} | {ratio:.2f} | {verdict} |"
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("linux", type=Path, help="Debian's linux-source-6.1, unpacked")
@@ -57,10 +49,7 @@ def main():
         trees = options.linux.resolve(), options.django.resolve()
         for name, figures in parts(*trees, Path(scratch), options.semble).items():
             if not options.only or name in options.only:
-                print(f"\n### {name}\n\n| Measure | Ours | Baseline | Ratio | Target |")
-                print("|---|---|---|---|---|")
-                for figure in figures:
-                    print(row(*figure), flush=True)
+                print_table(name, figures)
 
 
 if __name__ == "__main__":

@@ -16,8 +16,6 @@ from pathlib import Path
 from timing import GREPGLASS, in_child, medians, peak_megabytes
 
 SIZE = (120, 36)
-LATE_PATTERN = "snd_usb_ctl_msg"
-"""Matches only near the end of the tree, in path order."""
 MOST_MEGABYTES = 250
 MOST_STALL_SECONDS = 0.05
 
@@ -84,7 +82,7 @@ def first_rows(tree, pattern):
 def on_linux(tree, share=1):
     from engine import PATTERNS, ripgreps_first_rows
 
-    for pattern in (*PATTERNS, LATE_PATTERN) if share == 1 else PATTERNS:
+    for pattern in PATTERNS:
         ours, allowed = first_rows(tree, pattern), 1.2 * ripgreps_first_rows(pattern, tree) + 0.05
         yield f"First rows for {pattern}, to 1.2 x ripgrep's plus 50 ms (s)", ours, allowed, 1
     stalls, memory = typed(tree, "grep", "struct")

@@ -1,18 +1,26 @@
-"""The engine beside ripgrep on Linux and on a monorepo, and an audit of searches there."""
+"""Measures grep, find, first rows and an audit beside ripgrep, on Linux and on a monorepo.
 
+uv run python tests/benchmarks/speed_table.py LINUX MONOREPO
+"""
+
+import argparse
 import json
+import os
 import random
 import tempfile
 from pathlib import Path
 
 import monorepo
-from timing import NO_TARGET, cpu_seconds, medians, process, timed
+from screen import first_rows
+from timing import NO_TARGET, cpu_seconds, medians, print_table, process, timed
 
 from grepglass.search import Call, Engine
 from grepglass.search.explain import find_near_misses
 from grepglass.search.sessions import Auditor, load_summary, open_checkout, resolve_sessions
 
 LINUX_PATTERNS = ("PM_RESUME", "struct")
+LATE_PATTERN = "snd_usb_ctl_msg"
+"""It matches only near the end of Linux, in path order."""
 SEARCHES_AUDITED = 50
 
 
@@ -35,8 +43,14 @@ def grep_figures(tree, pattern, target):
     def grep(engine):
         find_near_misses(engine, engine.grep(pattern))
 
-    name = f"grep {pattern} in {tree.name}, with every hidden count and near miss"
+    name = f"grep {pattern}, with every hidden count and near miss"
     return beside_ripgrep(name, tree, grep, ["-uuu", "-c", pattern], [pattern], target)
+
+
+def first_rows_figure(tree, pattern, *flags):
+    (ripgrep,) = medians(process("rg", *flags, pattern, cwd=tree))
+    name = f"First rows for {pattern}, to 1.2 x {' '.join(['rg', *flags])} plus 50 ms (s)"
+    return name, first_rows(tree, pattern), 1.2 * ripgrep + 0.05, 1
 
 
 def on_linux(tree):
@@ -44,19 +58,22 @@ def on_linux(tree):
         yield from grep_figures(tree, pattern, 1.4)
     for glob in ("*", "*.c"):
         yield from beside_ripgrep(
-            f"find {glob} in {tree.name}, with every hidden count",
+            f"find {glob}, with every hidden count",
             tree,
             lambda engine, glob=glob: engine.find(glob),
             ["-uuu", "--files"],
             ["--files"],
             3,
         )
+    yield first_rows_figure(tree, LATE_PATTERN, "-c")
 
 
 def on_monorepo(tree):
     yield from grep_figures(tree, monorepo.RARE_WORD, 1.6)
     yield from grep_figures(tree, monorepo.COMMON_WORD, 1.6)
     yield from grep_figures(tree, monorepo.ABSENT_WORD, 3.5)
+    for pattern in (monorepo.RARE_WORD, monorepo.COMMON_WORD):
+        yield first_rows_figure(tree, pattern)
     yield from audit_of_searches(tree)
 
 
@@ -110,3 +127,19 @@ def audit_of_searches(tree):
         ours, baseline = cpu_seconds(audit, path), cpu_seconds(ripgrep)
     name = f"Auditing {SEARCHES_AUDITED} searches, to as many of rg -uuu -c (CPU s)"
     yield name, ours, baseline, 1.3
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("linux", type=Path, help="Debian's linux-source-6.1, unpacked")
+    parser.add_argument("monorepo", type=Path, help="where the monorepo is, or is to be built")
+    options = parser.parse_args()
+    tree = monorepo.build(options.monorepo.resolve())
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["HOME"] = home
+        print_table("Monorepo", on_monorepo(tree))
+        print_table("Linux", on_linux(options.linux.resolve()))
+
+
+if __name__ == "__main__":
+    main()

@@ -34,7 +34,7 @@ def cpu_seconds(work, *args):
 
 
 def medians(*measures, rounds=7):
-    """Taken in turns, after a warm-up, so that a busy moment falls on all alike."""
+    """Take the measures in turns, after a warm-up, so that a busy moment affects all alike."""
     taken = [[measure() for measure in measures] for _ in range(rounds + 1)]
     return [statistics.median(column) for column in zip(*taken[1:], strict=True)]
 
@@ -46,6 +46,16 @@ def timed(work, *args):
 def process(*argv, cwd=None):
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
     return timed(lambda: subprocess.run(argv, cwd=cwd, check=False, **quiet))
+
+
+def print_table(title, figures):
+    """Print a Markdown table, a row as soon as each figure is measured."""
+    print(f"\n### {title}\n\n| Measure | Ours | Baseline | Ratio | Target |\n|---|---|---|---|---|")
+    for name, ours, baseline, target in figures:
+        ratio = ours / baseline
+        outcome = "met" if ratio <= target else "MISSED"
+        goal = "" if target == NO_TARGET else f"{target:.2g} {outcome}"
+        print(f"| {name} | {ours:.3g} | {baseline:.3g} | {ratio:.2f} | {goal} |", flush=True)
 
 
 def in_child(script, *args):
@@ -65,8 +75,8 @@ def peak_megabytes():
 
 def tenth_of(tree, scratch):
     """A copy of every tenth folder's files."""
-    for place, (folder, _, names) in enumerate(sorted(os.walk(tree))):
-        if place % 10 == 0 and "/.git" not in folder:
+    for number, (folder, _, names) in enumerate(sorted(os.walk(tree))):
+        if number % 10 == 0 and "/.git" not in folder:
             copy = scratch / os.path.relpath(folder, tree)
             copy.mkdir(parents=True, exist_ok=True)
             for name in names:

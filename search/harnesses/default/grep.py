@@ -34,7 +34,7 @@ def _run(args: Args, context: Context) -> Answer:
         scope = source.inventory.area.scope
         return not source.inventory.is_named(path) or not source.matcher.skip_cause(path, scope)
 
-    if any(map(source.inventory.is_named, source.reached)):
+    if any(top in source.reached for top in source.inventory.tops.values()):
         found = found.hide_unless(is_text, Cause.BINARY)
     page = found.hide_first(args["offset"]).hide_after(args["limit"])
     layout = GrepLayout(before=args["context"], after=args["context"])
