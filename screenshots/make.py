@@ -1,7 +1,7 @@
 """Writes the screenshots from the running app: `python screenshots/make.py [FOLDER]`.
 
-It needs ripgrep, the test dependencies and the DejaVu Sans Mono font, and downloads the embedding
-model if that is not cached.
+Every picture is of the demo's sample. This needs ripgrep, the test dependencies and the DejaVu Sans
+Mono font, and downloads the embedding model if that is not cached.
 """
 
 import asyncio
@@ -18,51 +18,69 @@ sys.path.insert(0, str(HERE.parent / "tests"))
 for variable in ("NO_COLOR", "TEXTUAL_THEME", "ALLOWED_ROOTS"):
     os.environ.pop(variable, None)
 
-PATTERN = "def handle_"
+KEPT_VARIABLES = {"PATH", "LANG", "FASTEMBED_CACHE_PATH"}
+PATTERN = "refund"
 
 
 async def grep(user):
-    await user.type(r"handle_(log|refund|deploy)\w*")
-    await user.press("ctrl+n", "enter", "ctrl+n", "enter", "ctrl+n", "enter", "ctrl+n")
+    await user.type("RetryPolicy|(?i)refund_window|retry-failed")
+    await user.press("ctrl+n", "enter", "ctrl+n", "enter", "up", "up")
 
 
 async def capped(user):
     await user.type(PATTERN)
-    await user.press("ctrl+n", "ctrl+n", "enter", "ctrl+n", "ctrl+n", "up", "up", "up", "up", "up")
+    await user.press("ctrl+n", "enter", "ctrl+n", "enter", "down")
 
 
 async def why(user):
-    await user.type(PATTERN)
-    await user.press("ctrl+n", "ctrl+n", "enter", "down", "f4")
+    await user.type("class RetryPolicy|Gateway")
+    await user.press("ctrl+n", "enter", "down", "f4")
 
 
 async def agent_text(user):
-    await user.type("handle_(log|refund)")
+    await user.type("require_")
     await user.choose("f2", "opencode")
     await user.press("f3")
 
 
+async def open_file(user):
+    await user.type("issue_refund")
+    await user.press("ctrl+d")
+    await user.type("shpgt")
+
+
 async def compare(user):
     await user.type(PATTERN)
-    await user.press("f9", "down")
+    await user.press("f9")
+
+
+async def blind_spots(user):
+    await user.go("compare")
 
 
 async def semantic(user):
     await user.go("semantic")
     await user.type("how does a customer get their money back")
-    await user.press("ctrl+f", "ctrl+f", "ctrl+f")
 
 
 async def find(user):
     await user.go("find")
     await user.type("*.py")
-    await user.press("ctrl+n", "enter", "ctrl+n", "enter")
+    await user.press("ctrl+n", "enter", "down")
+
+
+async def session_list(user):
+    await user.go("sessions")
+
+
+async def overview(user):
+    await user.go("sessions")
+    await user.press("f3")
 
 
 async def sessions(user):
-    await user.press("escape")
-    await user.app.tour.remove()
-    await user.press("ctrl+n")
+    await user.go("sessions")
+    await user.press("enter")
 
 
 async def demo(user):
@@ -74,12 +92,17 @@ SHOTS = {
     "capped": (capped, (120, 36), "dark"),
     "why": (why, (120, 30), "dark"),
     "agent-text": (agent_text, (120, 30), "dark"),
-    "compare": (compare, (120, 36), "dark"),
+    "open-file": (open_file, (120, 24), "dark"),
+    "compare": (compare, (120, 32), "dark"),
+    "blind-spots": (blind_spots, (120, 24), "dark"),
     "semantic": (semantic, (120, 30), "dark"),
     "find-light": (find, (120, 30), "light"),
     "small-high-contrast": (capped, (80, 24), "high-contrast"),
+    "session-list": (session_list, (136, 22), "dark"),
+    "overview": (overview, (120, 48), "dark"),
+    "sessions": (sessions, (136, 42), "dark"),
+    "demo": (demo, (120, 30), "dark"),
 }
-SAMPLE_SHOTS = {"sessions": (sessions, (136, 38), "dark"), "demo": (demo, (120, 30), "dark")}
 
 
 async def take(app, script, size, theme):
@@ -92,11 +115,6 @@ async def take(app, script, size, theme):
         return user.app.export_screenshot().replace("Fira Code", "DejaVu Sans Mono")
 
 
-def save(path, app, shot):
-    path.write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=asyncio.run(take(app, *shot)))))
-    print(path)
-
-
 def main(folder):
     from grepglass.search import Engine
     from grepglass.search.semantic.embedder import model_folder
@@ -104,21 +122,20 @@ def main(folder):
     from grepglass.tui.demo.sample import write_sample
     from grepglass.tui.demo.tour import DemoApp
 
-    from support.shop import write_shop
-
     os.environ["FASTEMBED_CACHE_PATH"] = str(model_folder())
     with tempfile.TemporaryDirectory() as temporary:
-        for variable in [name for name in os.environ if name.startswith("XDG_")]:
-            del os.environ[variable]
         home = Path(temporary).resolve()
+        # Only the sample's logs may be listed, so nothing may point at another home folder.
+        for variable in set(os.environ) - KEPT_VARIABLES:
+            del os.environ[variable]
         os.environ["HOME"] = str(home)
-        root, sample = write_shop(home / "src" / "shop"), write_sample(home, time.time())
-        for name, shot in SHOTS.items():
-            with Engine(root) as engine:
-                save(folder / f"{name}.png", GrepglassApp(engine), shot)
-        with sample.engine:
-            for name, shot in SAMPLE_SHOTS.items():
-                save(folder / f"{name}.png", DemoApp(sample), shot)
+        sample = write_sample(home, time.time())
+        for name, (script, size, theme) in SHOTS.items():
+            with Engine(sample.engine.roots.cwd) as engine:
+                app = DemoApp(sample) if script is demo else GrepglassApp(engine)
+                svg = asyncio.run(take(app, script, size, theme))
+            (folder / f"{name}.png").write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=svg)))
+            print(folder / f"{name}.png")
 
 
 if __name__ == "__main__":

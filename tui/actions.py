@@ -48,7 +48,7 @@ class Actions:
         workspace = self.workspace
         workspace.key_menu.close()
         owners: list[tuple[DOMNode, Sequence[Command]]] = [
-            (workspace.pane, workspace.pane.COMMANDS),
+            (workspace.pane.command_owner, workspace.pane.COMMANDS),
             (workspace.viewer, IN_THE_VIEWER),
             (workspace.app, ANYWHERE),
         ]
@@ -131,6 +131,11 @@ class Actions:
         choose_backend(
             self.dialog_job, self.workspace, self.workspace.engine, self.workspace.set_engine
         )
+
+    def action_pick_shell(self) -> None:
+        from grepglass.tui.dialogs.choosers import choose_shell
+
+        choose_shell(self.workspace, self.workspace.engine, self.workspace.set_engine)
 
     def action_pick_theme(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_theme

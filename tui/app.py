@@ -6,7 +6,6 @@ from typing import ClassVar
 from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
-from textual.keys import key_to_character
 from textual.screen import Screen
 
 from grepglass.search.engine import Engine
@@ -18,7 +17,7 @@ from grepglass.tui.actions import Actions
 from grepglass.tui.commands import ANYWHERE, MENU, OPEN_FILE, bindings
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job, jobs_of
-from grepglass.tui.keys import COMMANDS, KeyMap
+from grepglass.tui.keys import COMMANDS, KeyMap, printed_character
 from grepglass.tui.workspace import Workspace
 
 
@@ -56,7 +55,7 @@ class GrepglassApp(Actions, App[None]):
     def on_mount(self) -> None:
         if self._keys.user_keys:
             self.set_keymap(self._keys.user_keys)
-        for problem in self._settings_problems:
+        for problem in (*self._settings_problems, *self.workspace.home.roots.archive_notices):
             notify(self, problem, bad=True)
 
     async def on_event(self, event: events.Event) -> None:
@@ -64,7 +63,7 @@ class GrepglassApp(Actions, App[None]):
         if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
             menu = self.workspace.key_menu
             if menu.display and isinstance(event, events.Key):
-                await self.press_in_menu(event.character or key_to_character(event.key))
+                await self.press_in_menu(event.character or printed_character(event.key))
                 return
             if isinstance(event, events.MouseDown) and not menu.region.contains_point(
                 event.screen_offset

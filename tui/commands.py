@@ -75,6 +75,7 @@ ANYWHERE = (
     PREVIOUS_PANE,
     NEXT_PANE,
     Command("pick_backend", "ctrl+b", "b", "Switch backend", "ripgrep, git grep, grep or Python"),
+    Command("pick_shell", "", "z", "Switch shell", "Read command lines as bash or as zsh would"),
     Command("go_to", "ctrl+l", "l", "Go to a line or page"),
     Command("edit", "ctrl+o", "o", "Open in your editor", "At the selected line"),
     Command("copy_path", "ctrl+y", "y", "Copy the path", "With the selected line's number"),
@@ -110,21 +111,42 @@ NEXT_KIND = Command("next_kind", "ctrl+f", "m", "Next kind of call", "Grep, find
 CHOOSE_AGENTS = Command("choose_agents", "ctrl+g", "g", "Your agents", "Keep only those you use")
 IN_COMPARE = (FLIP_VIEW, RERUN._replace(title="Compare again"), PIN, NEXT_KIND, CHOOSE_AGENTS)
 
-NEXT_FINDING = Command("next_finding", "ctrl+n", "n", "Next finding", "n and p go either way")
-EVER_SEEN = Command("ever_seen", "f4", "w", "Did it ever see…", "A file, a line or a piece of text")
-LOGGED_TEXT = Command("logged_text", "f3", "v", "The agent's text", "The selected entry, as logged")
-FOLLOW = Command("follow", "ctrl+f", "m", "Follow the session", "Stay on the newest call")
-CHOOSE_TREE = Command("choose_tree", "ctrl+g", "g", "Replay on another tree", "For a log from afar")
 RELOAD = Command("reload", "f5", "r", "Look again", "List the sessions, or replay this one, afresh")
-IN_SESSIONS = (
-    NEXT_FINDING,
+BACK = Command("back", "escape", "", "Back", "To the whole timeline, and then to the list")
+OVERVIEW = Command("overview", "f3", "v", "Overview or list", "What search cost in these sessions")
+SORT = Command("sort", "ctrl+n", "n", "Sort by the next column")
+IN_SESSION_LIST = (OVERVIEW, SORT, RELOAD, BACK)
+
+SWITCH_PART = Command("switch_part", "t", "T", "Summary or timeline", "The same finding in each")
+SEARCH_TIMELINE = Command("search_timeline", "slash", "/", "Search the timeline")
+ONLY_PROBLEMS = Command(
+    "only_problems", "f", "k", "Only problem calls", "Empty, failed, capped or costly"
+)
+COPY_FINDING = Command("copy_finding", "c", "C", "Copy the finding", "As Markdown, secrets masked")
+EVER_SEEN = Command("ever_seen", "f4", "w", "Did it ever see…", "A file, a line or a piece of text")
+REPLAY_DETAILS = Command(
+    "replay_details", "i", "i", "Replay's details", "The commits, and what differs"
+)
+CHOOSE_TREE = Command(
+    "choose_tree", "ctrl+g", "g", "Replay on another tree", "Your checkout of its project"
+)
+IN_A_SESSION = (
+    Command("next_finding", "ctrl+n,n", "n", "Next finding", call="step_to_finding(1)"),
+    Command("previous_finding", "p,N", "N", "Previous finding", call="step_to_finding(-1)"),
+    SWITCH_PART,
+    SEARCH_TIMELINE,
+    ONLY_PROBLEMS,
+    COPY_FINDING,
     EVER_SEEN,
-    LOGGED_TEXT,
-    FOLLOW,
+    Command("choose_patch", "P", "P", "Compare with a patch", "Which lines of the fix it saw"),
+    Command("read_file", "right,l", "u", "Read the file", "As it was at the selected call"),
+    Command("logged_text", "f3", "v", "The agent's text", "The selected entry, as logged"),
+    REPLAY_DETAILS,
+    Command("follow", "ctrl+f", "m", "Follow the session", "Stay on the newest call"),
     CHOOSE_TREE,
-    Command("choose_commit", "ctrl+r", "e", "Replay at a commit", "Start from that commit's files"),
+    Command("choose_commit", "ctrl+r", "e", "Replay from a commit"),
     RELOAD,
-    Command("back", "escape", "", "Back", "To the timeline, then to the list of sessions"),
+    BACK,
 )
 
 NEXT_CITATION = Command("next_citation", "ctrl+n", "n", "Next citation")
@@ -157,7 +179,8 @@ BY_PLACE = {
     "Find": (*IN_A_SEARCH, *IN_FIND),
     "Semantic": (*IN_A_SEARCH, *IN_SEMANTIC),
     "Compare": IN_COMPARE,
-    "Sessions": IN_SESSIONS,
+    "the list of sessions": IN_SESSION_LIST,
+    "a session": IN_A_SESSION,
     "Ask": IN_ASK,
     "the viewer": IN_THE_VIEWER,
 }

@@ -9,6 +9,8 @@ _AT_WORD_START = 10
 _ADJACENT = 12
 _IN_LAST_PART = 6
 _EACH_LETTER_SKIPPED = 1
+_LONGEST_GAP = 3
+_SHORTEST_LOOSE_WORD = 4
 
 
 class FuzzyMatch(NamedTuple):
@@ -23,6 +25,16 @@ class FuzzyQuery:
     def __init__(self, query: str) -> None:
         self.words = _lowered(query).split()
         self._patterns = [_subsequence_pattern(word) for word in self.words]
+        self._compact_patterns = [_compact_pattern(word) for word in self.words]
+
+    def occurs_in(self, text: str) -> bool:
+        """Search a long text, in which any letters would be found in order, so gaps are short."""
+        lowered = _lowered(text)
+        return all(pattern.search(lowered) for pattern in self._compact_patterns)
+
+    def occurs_exactly_in(self, text: str) -> bool:
+        lowered = _lowered(text)
+        return all(word in lowered for word in self.words)
 
     def match(self, name: str) -> FuzzyMatch | None:
         """Letters score more side by side, at the start of a word, and after the last slash."""
@@ -47,6 +59,14 @@ def _lowered(text: str) -> str:
 def _subsequence_pattern(word: str) -> re.Pattern[str]:
     """Build a regex that finds each letter at its first chance, without backtracking."""
     return re.compile("".join(f"[^{letter}]*+({letter})" for letter in map(re.escape, word)))
+
+
+def _compact_pattern(word: str) -> re.Pattern[str]:
+    """Build a regex that lets a few characters, but no space, come between the letters."""
+    if len(word) < _SHORTEST_LOOSE_WORD:
+        return re.compile(re.escape(word))
+    first, *rest = map(re.escape, word)
+    return re.compile(first + "".join(rf"[^{c}\s]{{0,{_LONGEST_GAP}}}+{c}" for c in rest))
 
 
 def _alignments(word: str, pattern: re.Pattern[str], name: str, last_part: int) -> list[list[int]]:

@@ -8,12 +8,12 @@ from itertools import chain, combinations
 
 from textual.binding import Binding
 from textual.dom import DOMNode
-from textual.keys import key_to_character
+from textual.keys import REPLACED_KEYS, key_to_character
 from textual.widgets import Input
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.settings import settings_file
-from grepglass.tui.commands import ANYWHERE, BY_PLACE, IN_THE_VIEWER, MENU, Command
+from grepglass.tui.commands import ANYWHERE, BY_PLACE, IN_A_SESSION, IN_THE_VIEWER, MENU, Command
 
 COMMANDS = {command.name: command for command in chain(ANYWHERE, *BY_PLACE.values())}
 
@@ -65,10 +65,11 @@ class KeyMap:
         for key in self.user_keys[name].split(","):
             if not _is_key(key):
                 raise _settings_error(f"'keys.{name}': {key!r} is not a key such as ctrl+t or f5")
-            is_typed = _printed_character(key) is not None
+            is_typed = printed_character(key) is not None
             is_for_editing = key in _TAKEN_BY_TEXT_FIELDS and not command.priority
             is_its_own = key in command.keys.split(",")
-            if (is_typed or is_for_editing) and not is_its_own and command not in IN_THE_VIEWER:
+            works_in_fields = command not in (*IN_THE_VIEWER, *IN_A_SESSION)
+            if (is_typed or is_for_editing) and works_in_fields and not is_its_own:
                 raise _settings_error(f"'keys.{name}': the text fields already use {key}")
 
     def _check_for_clashes(self) -> None:
@@ -90,18 +91,19 @@ def key_name(key: str) -> str:
     """Write a key as `F1`, `^P`, `Esc` or `/`."""
     if key.startswith("ctrl+") and key.count("+") == 1:
         return "^" + key_name(key.removeprefix("ctrl+")).upper()
-    return _SHORT_NAMES.get(key) or _printed_character(key) or key.capitalize()
+    return _SHORT_NAMES.get(key) or printed_character(key) or key.capitalize()
 
 
-def _printed_character(key: str) -> str | None:
-    character = key_to_character(key)
+def printed_character(key: str) -> str | None:
+    """Return the character that a key types, such as `/` for `slash`."""
+    character = key_to_character(REPLACED_KEYS.get(key, key))
     return character if character and character.isprintable() else None
 
 
 def _is_key(key: str) -> bool:
     base = _MODIFIERS.sub("", key, count=1)
     return bool(
-        _NAMED_KEY.fullmatch(base) or _FUNCTION_KEY.fullmatch(base) or _printed_character(base)
+        _NAMED_KEY.fullmatch(base) or _FUNCTION_KEY.fullmatch(base) or printed_character(base)
     )
 
 

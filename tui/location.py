@@ -21,6 +21,10 @@ class FileLocation:
     """The path and lines. `spans` are offsets into `text`, or into the line if that is empty."""
     seen: Sequence[LineRange] | None = None
     """If given, these lines get a mark in the gutter, and all others are dimmed."""
+    note: str = ""
+    """Says which version of the file this is, such as "at call 12"."""
+    changed: frozenset[int] = frozenset()
+    """The lines that a patch changes, whose numbers are picked out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,8 @@ class TextPreview:
 
     title: str
     text: str
+    is_prose: bool = False
+    """Whether to wrap the text at its spaces."""
 
 
 class FileMatch(NamedTuple):

@@ -10,7 +10,7 @@ from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Reply
 from grepglass.tui.drawing import BAD, MUTED, WARN, multiline, plain
-from grepglass.tui.results.layout import Suggestion
+from grepglass.tui.results.layout import SuggestedCall
 
 _LONGEST_MESSAGE = 1500
 _HEADLINES = {
@@ -52,11 +52,11 @@ def for_reply(reply: Reply) -> Content:
 
 def nothing_found(
     engine: Engine, reply: Reply, cancel: CancelToken
-) -> tuple[Content, list[Suggestion]]:
+) -> tuple[Content, list[SuggestedCall]]:
     """Find what a small change to the call would have found. This runs several searches."""
     from grepglass.search.explain import find_near_misses
 
     found = find_near_misses(engine, replace(reply, error=None), cancel)
-    suggestions = [Suggestion(str(miss), miss.call) for miss in found.misses if miss.call]
+    suggestions = [SuggestedCall(str(miss), miss.call) for miss in found.misses if miss.call]
     summary = plain(f"{found.sentence}.") + "\n" if found and not reply.error else ""
     return for_reply(reply) + summary, suggestions

@@ -69,6 +69,7 @@ class Workspace(Screen[None]):
         self._opened_file: FileLocation | None = None
         """A file that the user opened by name. It covers the pane's file until that changes."""
         self._covered_file: FileLocation | None = None
+        self._roots_titles: dict[str, str] = {}
         self._progress = Content()
         self._header = Bar(self._draw_header, id="header")
         self._tabs = Bar(lambda width: chrome.tab_strip(self.tab.name, keys, width))
@@ -131,6 +132,8 @@ class Workspace(Screen[None]):
         pane = await self.show_tab(_TAB_FOR.get(tool.kind, "grep") if tool else "grep")
         assert isinstance(pane, SearchPane)
         pane.open(message)
+        if message.roots_title:
+            self._roots_titles[message.engine.roots.cwd] = message.roots_title
         self.set_engine(message.engine)
 
     async def on_grep_in_scope(self, message: GrepInScope) -> None:
@@ -182,4 +185,5 @@ class Workspace(Screen[None]):
 
     def _draw_header(self, width: int) -> Content:
         is_away = self.engine.roots is not self.home.roots
-        return chrome.header(self.engine, self._progress, is_away, width)
+        title = self._roots_titles.get(self.engine.roots.cwd, "")
+        return chrome.header(self.engine, title, self._progress, is_away, width)

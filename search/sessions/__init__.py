@@ -32,6 +32,15 @@ from grepglass.search.sessions.reports.html.pages import (
 )
 from grepglass.search.sessions.reports.outline import as_markdown, as_plain_text
 from grepglass.search.sessions.reports.team_json import team_report_json
+from grepglass.search.sessions.reports.team_outline import (
+    ESTIMATE_NOTE,
+    NO_SUGGESTIONS,
+    SUGGESTIONS_TITLE,
+    ReportTable,
+    headline,
+    report_tables,
+    summary_sentences,
+)
 from grepglass.search.sessions.reports.team_text import team_report_markdown, team_report_text
 from grepglass.search.sessions.reports.wording import describe, describe_patch, remedy_text
 from grepglass.search.sessions.team.digest import SessionDigest
@@ -39,12 +48,15 @@ from grepglass.search.sessions.team.digesting import SessionDigester
 from grepglass.search.sessions.team.patches import PatchFolder
 from grepglass.search.sessions.team.report import TeamReport, team_report
 from grepglass.search.sessions.team.totals import TeamTotals
-from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, checkout_of, open_checkout
+from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, open_checkout
 from grepglass.search.sessions.trees.files import CommitUsed
 
 __all__ = [
+    "ESTIMATE_NOTE",
     "GENERATOR_TAG",
     "NO_REPLAY",
+    "NO_SUGGESTIONS",
+    "SUGGESTIONS_TITLE",
     "Audit",
     "AuditedCall",
     "Auditor",
@@ -62,6 +74,7 @@ __all__ = [
     "PatchCoverage",
     "PatchFolder",
     "ReplaySummary",
+    "ReportTable",
     "SessionDigest",
     "SessionDigester",
     "Severity",
@@ -75,11 +88,11 @@ __all__ = [
     "audit_page",
     "audit_section",
     "audit_sections",
-    "checkout_of",
     "describe",
     "describe_patch",
     "find_sessions",
     "finding_as_markdown",
+    "headline",
     "in_project",
     "lines_of",
     "load_summary",
@@ -88,8 +101,10 @@ __all__ = [
     "project_sessions",
     "read_patch",
     "remedy_text",
+    "report_tables",
     "resolve_sessions",
     "sessions_at",
+    "summary_sentences",
     "team_report",
     "team_report_json",
     "team_report_markdown",

@@ -1,11 +1,14 @@
 """A session for the Sessions pane, logged on another machine, and the app opened on it."""
 
+import os
+import subprocess
+
 from grepglass.search import Call, Engine
 from grepglass.search.sessions.discovery import sessions_at
-from grepglass.tui.panes.sessions.controller import SessionSource
 from grepglass.tui.panes.sessions.launch import SessionsApp
+from grepglass.tui.panes.sessions.source import SessionSource
 
-from support.logs import CWD, pi_call, pi_entry, pi_header, write
+from support.logs import CWD, START, pi_call, pi_entry, pi_header, write
 from support.trees import numbered, write_tree
 
 FILES = {
@@ -18,6 +21,16 @@ FILES = {
 
 def write_project(home):
     return write_tree(home / "shop", FILES, git=True)
+
+
+def commit_all(root, second):
+    """Commit the tree at a time relative to the logs' start, and return the commit's id."""
+    when = f"{int(START + second)} +0000"
+    identity = ["-c", "user.name=t", "-c", "user.email=t@example.com"]
+    dates = os.environ | {"GIT_AUTHOR_DATE": when, "GIT_COMMITTER_DATE": when}
+    for words in (["add", "."], ["commit", "-qm", "Change"]):
+        subprocess.run(["git", "-C", root, *identity, *words], check=True, env=dates)
+    return subprocess.check_output(["git", "-C", root, "rev-parse", "HEAD"], text=True).strip()
 
 
 def called(root, tool, **args):
@@ -37,6 +50,19 @@ def misled(root, session_id="a1", cwd=CWD, second=0):
         *called(root, "grep", pattern="route"),
         *called(root, "grep", pattern="def tax_rate"),
         said("There is no tax_rate function in this repository."),
+    ]
+
+
+def wasteful(root, session_id="c3", cwd=CWD, second=0):
+    return [
+        pi_header(session_id, cwd, second),
+        pi_entry("user", "Which steps are there?"),
+        *called(root, "grep", pattern='step_12"'),
+        *called(root, "grep", pattern="step_12"),
+        *called(root, "grep", pattern='step_13"'),
+        *called(root, "grep", pattern="step_13"),
+        *called(root, "read", path="cart.py"),
+        said("There are thirty."),
     ]
 
 

@@ -13,7 +13,8 @@ RELEASED_KEYS = {
     "Find": "ctrl+g",
     "Semantic": "ctrl+f ctrl+g",
     "Compare": "f3 f5 ctrl+n ctrl+f",
-    "Sessions": "f3 f4 f5 ctrl+n ctrl+f ctrl+g ctrl+r escape",
+    "the list of sessions": "f5 escape",
+    "a session": "n p N f3 f4 f5 ctrl+n ctrl+f ctrl+g ctrl+r escape",
     "Ask": "f5 ctrl+n escape",
     "the viewer": "n p g colon left_square_bracket right_square_bracket",
 }

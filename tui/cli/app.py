@@ -28,9 +28,15 @@ _SHORT_COLLECTIONS = (1000, 5, 200)
 @options.profile_option
 @options.backend_option
 @click.option(
+    "--shell", type=click.Choice(["bash", "zsh"]), help="Read command lines as this shell would."
+)
+@click.option(
     "--session",
     metavar="ID_OR_PATH",
-    help="Open an agent's session on its top finding; `last` is this project's newest.",
+    help="Open an agent's session; `last` is this project's newest.",
+)
+@click.option(
+    "--patch", metavar="FILE_OR_REV", help="Show which lines of this fix the session's agent saw."
 )
 @session_options.home_option
 @session_options.checkout_options
@@ -39,7 +45,9 @@ def command(
     prefix: str | None,
     profile: str,
     backend: str | None,
+    shell: str | None,
     session: str | None,
+    patch: str | None,
     home: Path | None,
     root: str | None,
     at: str | None,
@@ -47,22 +55,22 @@ def command(
 ) -> int:
     """Open the app on some folders or ZIP archives. The word `app` can be left out.
 
-    With --session, --home, --root or --at, it opens on Sessions.
+    With --session, or any option after it, it opens on Sessions.
     """
     folders = roots or (() if root is None else (root,))
-    with Engine(folders, profile=profile, backend=backend, prefix=prefix) as engine:
+    with Engine(folders, profile=profile, backend=backend, prefix=prefix, shell=shell) as engine:
         named = () if session is None else _sessions_named(session, home, engine if roots else None)
         require_terminal()
         with loading():
-            if (session, home, root, at) == (None, None, None, None):
+            if not today and all(given is None for given in (session, patch, home, root, at)):
                 from grepglass.tui.app import GrepglassApp
 
                 app = GrepglassApp(engine)
             else:
-                from grepglass.tui.panes.sessions.controller import SessionSource
                 from grepglass.tui.panes.sessions.launch import SessionsApp
+                from grepglass.tui.panes.sessions.source import SessionSource
 
-                app = SessionsApp(engine, SessionSource(home, named, root, at, today))
+                app = SessionsApp(engine, SessionSource(home, named, root, at, today, patch))
         return run(app)
 
 

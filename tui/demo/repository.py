@@ -10,7 +10,7 @@ GATEWAY = "shop/generated/gateway.py"
 REFUNDS = "shop/refunds.py"
 
 _DAY = 86_400
-_PLACE_OF_THE_INDEX = 101
+_NUMBER_OF_THE_INDEX_MIGRATION = 101
 _TABLES = (
     *("orders", "customers", "products", "carts", "payments", "invoices", "shipments"),
     *("coupons", "addresses", "reviews", "warehouses", "suppliers", "returns", "baskets"),
@@ -23,7 +23,7 @@ _CURRENCIES = ("eur", "usd", "gbp", "jpy", "chf", "sek", "cad", "aud")
 _METHODS = ("card", "transfer", "wallet", "voucher", "invoice")
 
 _FILES = {
-    # Enough for git, and for the tools that heed .gitignore only in a repository.
+    # These are enough for git, and for the tools that obey .gitignore only in a repository.
     ".git/HEAD": "ref: refs/heads/main\n",
     ".git/objects/.keep": "",
     ".git/refs/.keep": "",
@@ -205,19 +205,19 @@ def test_refund_by_{method}_in_{currency}(paid_order):
 """
 
 
-def write_repository(root: Path, now: float) -> None:
-    """The files are dated a day apart, the last of them two days before `now`."""
+def write_repository(root: Path, end: float) -> None:
+    """Write the files with dates a day apart, the last of them two days before `end`."""
     files = dict(_migrations()) | _FILES | {"tests/test_refunds.py": _tests()}
     for age, (name, text) in enumerate(reversed(files.items()), 2):
         path = root / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")
-        os.utime(path, (now - age * _DAY,) * 2)
+        os.utime(path, (end - age * _DAY,) * 2)
 
 
 def _migrations() -> Iterator[tuple[str, str]]:
     for number, (column, table) in enumerate(product(_COLUMNS, _TABLES), 1):
-        if number == _PLACE_OF_THE_INDEX:
+        if number == _NUMBER_OF_THE_INDEX_MIGRATION:
             yield UNIQUE_INDEX, _INDEX_MIGRATION
         else:
             name = f"migrations/{number:04}_{table}_{column}.py"

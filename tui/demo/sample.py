@@ -1,40 +1,31 @@
-"""The sample session. Its words are scripted; every reply comes from running the engine."""
+"""The sample sessions. Their words are scripted, and every reply comes from running the engine."""
 
-import json
-import re
-import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from grepglass.search.engine import Engine
 from grepglass.search.errors import path_error
 from grepglass.search.logs import SessionSummary
-from grepglass.search.model import Call, Reply
-from grepglass.search.pipeline import Conversation
 from grepglass.search.scope import Roots
 from grepglass.search.sessions import sessions_at
 from grepglass.search.temporary import TemporaryFolder
+from grepglass.tui.demo.log_writers import ClaudeSampleLog, QwenSampleLog, SampleLog
 from grepglass.tui.demo.repository import REFUNDS, write_repository
 
-PROFILE = "qwen-code"
-"""Its glob stops at 100 files, and its read counts from 0 while its grep counts from 1."""
-
-_SESSION_ID = "sample"
-_SECONDS_AGO = 600
-_SECONDS_A_TURN = 7
+_MINUTE, _DAY = 60, 86_400
 
 
 @dataclass(frozen=True, slots=True)
 class Sample:
     engine: Engine
-    """On the repository, under the session's profile."""
+    """An engine on the sample repository, under the toured session's profile."""
     home: Path
-    """A home folder that holds the one log."""
+    """A home folder that holds the logs."""
     session: SessionSummary
+    """The session that the tour goes through."""
 
 
 @contextmanager
@@ -51,65 +42,83 @@ def temporary_sample(now: float) -> Iterator[Sample]:
 
 def write_sample(home: Path, now: float) -> Sample:
     root = home / "shop"
-    write_repository(root, now)
-    engine = Engine(Roots([root], trusted=True), profile=PROFILE)
-    chat = _Chat(engine, now - _SECONDS_AGO)
-    _play(chat, root)
-    project = re.sub(r"[^a-zA-Z0-9]", "-", str(root))
-    log = home / ".qwen" / "projects" / project / "chats" / f"{_SESSION_ID}.jsonl"
-    log.parent.mkdir(parents=True)
-    log.write_text("".join(json.dumps(record) + "\n" for record in chat.records), encoding="utf-8")
-    return Sample(engine, home, sessions_at(log)[0])
+    write_repository(root, now - max(session.age for session in _SESSIONS))
+    engine = Engine(Roots([root], trusted=True), profile=QwenSampleLog.PROFILE)
+    paths = []
+    for session in _SESSIONS:
+        log = session.log_type(engine, session.id, session.branch, now - session.age)
+        session.play(log)
+        paths.append(log.write(home))
+    return Sample(engine, home, sessions_at(paths[0])[0])
 
 
-def _play(chat: "_Chat", root: Path) -> None:
-    chat.user("Sample: is there a migration that allows only one refund per order?")
-    chat.call("read_file", file_path=str(root / "README.md"))
-    chat.call("glob", pattern="migrations/*.py")
-    chat.agent("No. I listed the migrations, and there is no refund migration.")
+def _misled_three_ways(log: SampleLog) -> None:
+    """Qwen Code's glob stops at 100 files, and its read counts lines from 0."""
+    log.user("Sample: is there a migration that allows only one refund per order?")
+    log.call("read_file", file_path=log.absolute("README.md"))
+    log.call("glob", pattern="migrations/*.py")
+    log.agent("No. I listed the migrations, and there is no refund migration.")
 
-    chat.user("Could a retry pay a refund twice? Check RetryPolicy.")
-    chat.call("grep_search", pattern="class RetryPolicy")
-    chat.agent("RetryPolicy is not defined anywhere, so nothing makes retries safe.")
+    log.user("Could a retry pay a refund twice? Check RetryPolicy.")
+    log.call("grep_search", pattern="class RetryPolicy")
+    log.agent("RetryPolicy is not defined anywhere, so nothing makes retries safe.")
 
-    chat.user("Do we at least call require_not_refunded before paying?")
-    found = chat.call("grep_search", pattern="require_not_refunded", path=REFUNDS)
-    chat.call("read_file", file_path=str(root / REFUNDS), offset=found.results[0].line, limit=12)
-    chat.agent("No. I read that line, and the call is not there: it pays straight away.")
+    log.user("Do we at least call require_not_refunded before paying?")
+    found = log.call("grep_search", pattern="require_not_refunded", path=REFUNDS)
+    log.call("read_file", file_path=log.absolute(REFUNDS), offset=found.results[0].line, limit=12)
+    log.agent("No. I read that line, and require_not_refunded is not there. It pays straight away.")
 
 
-class _Chat:
-    """Writes records as Qwen Code does."""
+def _stray_quotes(log: SampleLog) -> None:
+    log.user("Sample: allow partial refunds, and tell me who calls issue_refund.")
+    for name in ("issue_refund", "amount_due"):
+        log.call("Grep", pattern=f'{name}"', output_mode="content")
+        log.call("Grep", pattern=name, output_mode="content")
+    log.call("Read", file_path=log.absolute(REFUNDS))
+    log.agent("cancel calls it, and so do the tests. amount_due already takes the returned items.")
 
-    def __init__(self, engine: Engine, start: float) -> None:
-        self.records: list[dict[str, Any]] = []
-        self._engine, self._start = engine, start
-        self._conversation = Conversation(saves_spills=False)
 
-    def user(self, text: str) -> None:
-        self._add("user", "user", {"text": text})
+def _guessed_paths(log: SampleLog) -> None:
+    log.user("Sample: why is the ledger's total wrong after a cancelled order?")
+    for name in ("ledger.py", "refunds.py"):
+        log.call("Read", file_path=log.absolute(f"src/{name}"))
+        log.call("Glob", pattern=f"**/{name}")
+        log.call("Read", file_path=log.absolute(f"shop/{name}"))
+    log.call("Grep", pattern='ledger.record"', output_mode="content")
+    log.call("Grep", pattern="ledger.record", output_mode="content")
+    log.agent("A refund is recorded as a negative amount, but the payment was never recorded.")
 
-    def agent(self, text: str) -> None:
-        self._add("assistant", "model", {"text": text})
 
-    def call(self, tool: str, **args: Any) -> Reply:
-        reply = self._engine.call(Call(tool, args), conversation=self._conversation)
-        named = {"id": f"call_{len(self.records)}", "name": tool}
-        self._add("assistant", "model", {"functionCall": named | {"args": args}})
-        response = {"error" if reply.error else "output": reply.text}
-        self._add("tool_result", "user", {"functionResponse": named | {"response": response}})
-        return reply
+def _nothing_wrong(log: SampleLog) -> None:
+    log.user("Sample: how long does a customer have to ask for a refund?")
+    log.call("Grep", pattern="WINDOW", output_mode="content")
+    log.call("Read", file_path=log.absolute(REFUNDS))
+    log.agent("Thirty days from payment, as WINDOW in shop/refunds.py sets it.")
 
-    def _add(self, kind: str, role: str, part: dict[str, Any]) -> None:
-        time = datetime.fromtimestamp(self._start + _SECONDS_A_TURN * len(self.records), UTC)
-        record = {
-            "uuid": str(uuid.uuid4()),
-            "parentUuid": self.records[-1]["uuid"] if self.records else None,
-            "sessionId": _SESSION_ID,
-            "timestamp": time.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-            "type": kind,
-            "cwd": self._engine.roots.cwd,
-            "version": self._engine.profile.version,
-            "message": {"role": role, "parts": [part]},
-        }
-        self.records.append(record | {"model": "scripted"} if role == "model" else record)
+
+def _wrong_case(log: SampleLog) -> None:
+    log.user("Sample: list the reasons for which a refund can be declined.")
+    log.call("Grep", pattern="raise declined", output_mode="content")
+    log.call("Grep", pattern="raise .*Declined", output_mode="content")
+    log.call("Read", file_path=log.absolute("checks.py"))
+    log.call("Read", file_path=log.absolute("shop/checks.py"))
+    log.call("Read", file_path=log.absolute("tests/test_refunds.py"))
+    log.agent("The order was never paid, has had its refund, or is too old.")
+
+
+class _ScriptedSession(NamedTuple):
+    play: Callable[[SampleLog], None]
+    log_type: type[SampleLog]
+    id: str
+    branch: str
+    age: int
+    """How many seconds ago the session began."""
+
+
+_SESSIONS = (
+    _ScriptedSession(_misled_three_ways, QwenSampleLog, "sample", "double-refunds", 10 * _MINUTE),
+    _ScriptedSession(_stray_quotes, ClaudeSampleLog, "sample-2", "partial-refunds", _DAY),
+    _ScriptedSession(_nothing_wrong, ClaudeSampleLog, "sample-3", "main", 3 * _DAY),
+    _ScriptedSession(_guessed_paths, ClaudeSampleLog, "sample-4", "fix-ledger", 8 * _DAY),
+    _ScriptedSession(_wrong_case, ClaudeSampleLog, "sample-5", "main", 15 * _DAY),
+)

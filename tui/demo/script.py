@@ -1,4 +1,4 @@
-"""What the tour shows and says. Each number in a caption comes from a reply, made as it is due."""
+"""What the tour shows and says. Every number in a caption comes from the engine as it is shown."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,8 +18,13 @@ from grepglass.tui.panes.pane import OpenCall
 _COMPARED = "refund"
 
 
-class InTimeline(NamedTuple):
+class InSession(NamedTuple):
     finding: FindingKind | None = None
+    """The finding to show in the timeline. With none, the summary is shown."""
+
+
+class InSessionList(NamedTuple):
+    as_overview: bool = False
 
 
 class EverSeen(NamedTuple):
@@ -30,17 +35,17 @@ class InCompare(NamedTuple):
     values: Values
 
 
-Scene = InTimeline | OpenCall | EverSeen | InCompare
+Scene = InSession | InSessionList | OpenCall | EverSeen | InCompare
 
 
-class Step(NamedTuple):
+class TourStep(NamedTuple):
     title: str
     caption: str
-    """Words between backticks are picked out."""
+    """Words between backticks are picked out, and `{ever_seen}` stands for that command's key."""
     scene: Scene
 
 
-class _Miss(NamedTuple):
+class _TouredMiss(NamedTuple):
     """A finding, with the logged call and its remedy ready for the panes."""
 
     finding: Finding
@@ -51,8 +56,8 @@ class _Miss(NamedTuple):
     remedy: OpenCall
 
 
-class Facts:
-    """The sample's audit. Everything here belongs in a worker."""
+class SampleAudit:
+    """The audit of the toured session. Making one, and every method, belongs in a worker."""
 
     def __init__(self, sample: Sample, cancel: CancelToken) -> None:
         self.engine, self.cancel = sample.engine, cancel
@@ -60,16 +65,16 @@ class Facts:
         self.auditor = Auditor(load_summary(sample.session), checkout)
         self.audit = self.auditor.finished(cancel)
 
-    def miss(self, kind: FindingKind) -> _Miss:
+    def miss(self, kind: FindingKind) -> _TouredMiss:
         finding = next((f for f in self.audit.findings if f.kind is kind), None)
         if not (finding and finding.path and finding.target):
-            raise _spoiled(kind)
+            raise _changed_sample_error(kind)
         opened, engine = self.auditor.open(self.audit.call_of(finding), self.cancel), self.engine
         remedy = why(engine, opened.call, finding.target, opened.reply, self.cancel).remedy
         if not remedy:
-            raise _spoiled(kind)
+            raise _changed_sample_error(kind)
         target, remedied = Row(finding.path, finding.line), engine.call(remedy, cancel=self.cancel)
-        return _Miss(
+        return _TouredMiss(
             finding,
             target,
             opened.reply,
@@ -79,42 +84,43 @@ class Facts:
         )
 
 
-def _spoiled(kind: FindingKind) -> GrepglassError:
+def _changed_sample_error(kind: FindingKind) -> GrepglassError:
     message = f"The sample no longer shows “{kind.label}”. Were its files changed?"
     return GrepglassError(ErrorKind.MISSING, message)
 
 
-def _welcome(facts: Facts) -> Step:
-    return Step(
+def _welcome(sample: SampleAudit) -> TourStep:
+    verdict = sample.audit.verdict
+    return TourStep(
         "“That code doesn't exist”",
         "In this sample session, an agent says three times that some code does not exist. It is "
-        f"wrong each time. grepglass read the log, {facts.audit.progress} calls, and put `▲` "
-        f"under the {len(facts.audit.findings)} that misled it.",
-        InTimeline(),
+        f"wrong each time. grepglass replayed its {verdict.searches_and_reads} searches and reads, "
+        f"and put `▲` on the {verdict.misled} that misled it.",
+        InSession(),
     )
 
 
-def _capped(miss: _Miss) -> tuple[Step, ...]:
+def _capped(miss: _TouredMiss) -> tuple[TourStep, ...]:
     shown, cut = miss.logged.shown, miss.logged.groups or ()
     paths = [row.path for group in cut for row in group.rows()]
-    place = shown + paths.index(miss.target.path) + 1
-    title = f"The match was number {place}"
+    position = shown + paths.index(miss.target.path) + 1
+    title = f"The match was number {position}"
     return (
-        Step(
+        TourStep(
             title,
             "Asked about a migration, the agent listed the folder and said that there is none. "
             f"But the list stopped at `{shown}` of `{miss.logged.total}` files, "
             "and the agent never asked for the rest.",
-            InTimeline(miss.finding.kind),
+            InSession(miss.finding.kind),
         ),
-        Step(
+        TourStep(
             title,
             f"Here is that call. Above the line are the `{shown}` files that the agent got. "
             f"Below it are the `{len(paths)}` that it did not. "
-            f"The migration is number `{place}`.",
+            f"The migration is number `{position}`.",
             miss.opened,
         ),
-        Step(
+        TourStep(
             title,
             "Each miss comes with a remedy, which grepglass runs before it offers it. "
             f"A narrower pattern finds {counted(miss.remedied.shown, 'file')}, "
@@ -124,79 +130,65 @@ def _capped(miss: _Miss) -> tuple[Step, ...]:
     )
 
 
-def _ignored(miss: _Miss) -> tuple[Step, ...]:
+def _ignored(miss: _TouredMiss) -> tuple[TourStep, ...]:
     hidden = counted(miss.logged.hidden_count or 0, "match", "matches")
     title = "The file was ignored"
     return (
-        Step(
+        TourStep(
             title,
             "Next the agent searched for a class, was told that there were no matches, and "
             "believed it. To a model, a hidden file and a missing file look the same. "
             "Replay can tell them apart.",
-            InTimeline(miss.finding.kind),
+            InSession(miss.finding.kind),
         ),
-        Step(
+        TourStep(
             title,
             f"Nothing is above the line, and `{hidden}` is below it. The class is generated code, "
             "which this agent's search skips without a word. "
             f"grepglass names the rule that hid it: `{miss.finding.rule}`",
             miss.opened,
         ),
-        Step(
-            title,
-            f"The remedy is to name the folder: with `path={miss.remedy.call.args.get('path')}` "
-            f"the same search finds {counted(miss.remedied.shown, 'line')}. "
-            "Put that in the agent's instructions, and it need not miss again.",
-            miss.remedy,
-        ),
     )
 
 
-def _off_by_one(miss: _Miss) -> tuple[Step, ...]:
+def _off_by_one(miss: _TouredMiss) -> tuple[TourStep, ...]:
     line, asked = miss.target.line, miss.opened.call.args.get("offset")
     title = "The read was off by one"
     return (
-        Step(
+        TourStep(
             title,
             f"Last, grep found the check on line `{line}`, so the agent read the file from "
             f"`offset={asked}`. The check was not in what came back, so the agent decided that "
             "it had been removed.",
-            InTimeline(miss.finding.kind),
+            InSession(miss.finding.kind),
         ),
-        Step(
+        TourStep(
             title,
             "This agent's grep counts lines from 1, but its read counts from 0. "
             f"The read began at line `{miss.logged.rows[0].line}`. In the file, a bar marks the "
             f"{counted(miss.logged.shown, 'line')} that it got; the check is just above them.",
             miss.opened,
         ),
-        Step(
-            title,
-            f"With `offset={miss.remedy.call.args.get('offset')}` the read begins at line "
-            f"`{miss.remedied.rows[0].line}`, and the check is the first thing in it. "
-            "In all three cases the tool reported no error.",
-            miss.remedy,
-        ),
     )
 
 
-def _ever_seen(facts: Facts) -> Step:
-    return Step(
+def _ever_seen(sample: SampleAudit) -> TourStep:
+    return TourStep(
         "Did it ever see this?",
-        "In a session of your own, start from the code that the agent missed. Press `F4` and type "
-        "its path. grepglass says whether the agent ever saw it, which call came closest, and why "
-        "that call missed.",
-        EverSeen(facts.miss(FindingKind.FALSE_EMPTY).finding.target or ""),
+        "In a session of your own, start from the code that the agent missed. Press `{ever_seen}` "
+        "and type its path or its name. grepglass says whether the agent ever saw it, and why the "
+        "closest call missed.",
+        EverSeen(sample.miss(FindingKind.FALSE_EMPTY).finding.target or ""),
     )
 
 
-def _compared(facts: Facts) -> Step:
+def _compared(sample: SampleAudit) -> TourStep:
     values = {Role.PATTERN: _COMPARED}
     agents = [name for name in profile_names() if "." not in name and name != DEFAULT]
-    entries = compare(facts.engine, ToolKind.GREP, values, agents, facts.cancel)
+    entries = compare(sample.engine, ToolKind.GREP, values, agents, sample.cancel)
     replies = [entry.reply for entry in entries if entry.reply and not entry.reply.error]
     lines = [reply.shown for reply in replies if reply.unit is Unit.LINE]
-    return Step(
+    return TourStep(
         "Each agent misses something different",
         f"Here is one search, for `{_COMPARED}`, as {len(replies)} agents would make it. "
         f"On the same files, one gets `{min(lines)}` lines and another `{max(lines)}`. "
@@ -205,20 +197,40 @@ def _compared(facts: Facts) -> Step:
     )
 
 
-def _part(
-    kind: FindingKind, steps: Callable[[_Miss], tuple[Step, ...]], place: int, facts: Facts
-) -> Step:
-    return steps(facts.miss(kind))[place]
+def _session_list(sample: SampleAudit) -> TourStep:
+    return TourStep(
+        "Which session to open",
+        "Being misled is rare, and wasted calls are common. The list audits every session in the "
+        "background. `{sort}` sorts it, and typing searches the prompts, patterns and paths.",
+        InSessionList(),
+    )
 
 
-_MISSES = {
-    FindingKind.CAPPED: _capped,
-    FindingKind.FALSE_EMPTY: _ignored,
-    FindingKind.OFF_BY_ONE: _off_by_one,
-}
-STEPS: tuple[Callable[[Facts], Step], ...] = (
+def _overview(sample: SampleAudit) -> TourStep:
+    return TourStep(
+        "What search costs a team",
+        "The overview sums the sessions up, and suggests only the changes that their calls "
+        "support. `grepglass report --html FILE` writes it as a page to send to your team.",
+        InSessionList(as_overview=True),
+    )
+
+
+def _miss_step(
+    kind: FindingKind,
+    steps_for: Callable[[_TouredMiss], tuple[TourStep, ...]],
+    index: int,
+    sample: SampleAudit,
+) -> TourStep:
+    return steps_for(sample.miss(kind))[index]
+
+
+STEPS: tuple[Callable[[SampleAudit], TourStep], ...] = (
     _welcome,
-    *(partial(_part, kind, steps, place) for kind, steps in _MISSES.items() for place in range(3)),
+    *(partial(_miss_step, FindingKind.CAPPED, _capped, index) for index in range(3)),
+    *(partial(_miss_step, FindingKind.FALSE_EMPTY, _ignored, index) for index in range(2)),
+    *(partial(_miss_step, FindingKind.OFF_BY_ONE, _off_by_one, index) for index in range(2)),
     _ever_seen,
     _compared,
+    _session_list,
+    _overview,
 )

@@ -1,5 +1,6 @@
-"""The app on the sample, with the tour in a strip of its own below the panes."""
+"""The app on the sample, with the tour's captions in a strip below the panes."""
 
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -12,19 +13,29 @@ from grepglass.search.errors import GrepglassError
 from grepglass.search.pipeline import ToolKind
 from grepglass.themes import stylesheet
 from grepglass.tui.demo.sample import Sample
-from grepglass.tui.demo.script import STEPS, EverSeen, Facts, InCompare, InTimeline, Scene, Step
+from grepglass.tui.demo.script import (
+    STEPS,
+    EverSeen,
+    InCompare,
+    InSession,
+    InSessionList,
+    SampleAudit,
+    Scene,
+    TourStep,
+)
 from grepglass.tui.drawing import BAD, KEY, MUTED, button, justify, key_hint, plain
 from grepglass.tui.jobs import Job
+from grepglass.tui.keys import COMMANDS, key_label
 from grepglass.tui.panes.compare import ComparePane
 from grepglass.tui.panes.pane import OpenCall
-from grepglass.tui.panes.sessions.controller import SessionSource
+from grepglass.tui.panes.sessions import spots
 from grepglass.tui.panes.sessions.launch import SessionsApp
+from grepglass.tui.panes.sessions.source import SessionSource
 from grepglass.tui.widgets.bar import Bar
-from grepglass.tui.widgets.fields import LineInput
 
-_NEXT = " Then quit with `^Q`, and run `grepglass --session last` in a project of your own."
-_AFTER_THE_END = "Your turn: type `REFUND_WINDOW`, and see which agents look in dotfiles." + _NEXT
-_AFTER_A_SKIP = "Your turn: `^N` goes to the next finding, and `Enter` opens it." + _NEXT
+_WHAT_NEXT = "Then quit with `{quit}`, and run `grepglass --session last` in a project of your own."
+_AFTER_THE_END = f"Your turn: `↓` scrolls, and `Esc` lists the sessions. {_WHAT_NEXT}"
+_AFTER_A_SKIP = f"Your turn: `n` goes to the next finding, and `Enter` opens it. {_WHAT_NEXT}"
 
 
 class Tour(Widget):
@@ -34,26 +45,24 @@ class Tour(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.place = 0
+        self.position = 0
         self._title = ""
         self._heading, self._caption = Bar(self._draw_heading), Static()
 
     def compose(self) -> ComposeResult:
         yield from (self._heading, self._caption)
 
-    def say(self, title: str, caption: Content) -> None:
+    def show_caption(self, title: str, caption: Content) -> None:
         self._title = title
         self._heading.refresh()
         self._caption.update(caption)
 
     def _draw_heading(self, width: int) -> Content:
-        keys = (
-            *[("←", "back", "tour(-1)")] * bool(self.place),
-            ("Enter", "next" if self.place + 1 < len(STEPS) else "finish", "tour(1)"),
-            ("Esc", "skip", "skip_tour"),
-        )
+        keys = [("←", "back", "tour(-1)")] if self.position else []
+        keys.append(("Enter", "next" if self.position + 1 < len(STEPS) else "finish", "tour(1)"))
+        keys.append(("Esc", "skip", "skip_tour"))
         hints = (button(key_hint(key, words), f"app.{action}") for key, words, action in keys)
-        count = plain(f"{self.place + 1}/{len(STEPS)}  ", MUTED)
+        count = plain(f"{self.position + 1}/{len(STEPS)}  ", MUTED)
         return justify(count + plain(self._title, "bold"), "  " + Content("  ").join(hints), width)
 
 
@@ -66,7 +75,7 @@ class DemoApp(SessionsApp):
     ]
 
     def __init__(self, sample: Sample) -> None:
-        super().__init__(sample.engine, SessionSource(sample.home, [sample.session]))
+        super().__init__(sample.engine, SessionSource(sample.home))
         self._sample, self.tour = sample, Tour()
         self._preparing = Job(self)
 
@@ -81,54 +90,65 @@ class DemoApp(SessionsApp):
         return super().check_action(action, parameters)
 
     def action_tour(self, step: int) -> None:
-        if (place := max(0, self.tour.place + step)) == len(STEPS):
+        if (position := max(0, self.tour.position + step)) == len(STEPS):
             self._end(_AFTER_THE_END)
-            if isinstance(self.focused, LineInput):
-                self.focused.select_all()
             return
-        self.tour.place = place
+        self.tour.position = position
         self._preparing.run(
-            lambda cancel: STEPS[place](Facts(self._sample, cancel)), self._show, self._show_error
+            lambda cancel: STEPS[position](SampleAudit(self._sample, cancel)),
+            self._show_step,
+            self._show_error,
         )
 
     async def action_skip_tour(self) -> None:
         self._end(_AFTER_A_SKIP)
-        await self._set(InTimeline())
+        await self._show_scene(InSession())
 
     async def _begin(self) -> None:
         await self.workspace.mount(self.tour, before="#keys")
         self.action_tour(0)
 
-    def _show(self, step: Step) -> None:
-        self.tour.say(step.title, _picked_out(step.caption))
-        self.call_next(self._set, step.scene)
+    def _show_step(self, step: TourStep) -> None:
+        self.tour.show_caption(step.title, _with_emphasis(self._with_keys(step.caption)))
+        self.call_next(self._show_scene, step.scene)
 
     def _show_error(self, error: GrepglassError) -> None:
-        self.tour.say("This step cannot be shown", plain(error.message, BAD))
+        self.tour.show_caption("This step cannot be shown", plain(error.message, BAD))
+
+    def _with_keys(self, caption: str) -> str:
+        """Replace each `{name}` of a command with its key in this terminal."""
+        for name, command in COMMANDS.items():
+            caption = caption.replace(f"{{{name}}}", key_label(self, command))
+        return caption
 
     def _end(self, words: str) -> None:
         self._preparing.cancel()
         self.workspace.remove_class("-touring")
         self.tour.add_class("-ended")
-        self.tour.say("", _picked_out(words))
+        self.tour.show_caption("", _with_emphasis(self._with_keys(words)))
 
-    async def _set(self, scene: Scene) -> None:
-        space = self.workspace
+    async def _show_scene(self, scene: Scene) -> None:
+        workspace = self.workspace
         match scene:
             case OpenCall():
-                space.post_message(scene)
+                workspace.post_message(scene)
             case InCompare(values):
-                pane = await space.show_tab("compare")
+                pane = await workspace.show_tab("compare")
                 assert isinstance(pane, ComparePane)
                 pane.ask(ToolKind.GREP, values)
-            case InTimeline(finding):
-                await space.show_tab("sessions")
-                self.sessions.point_at(finding)
+            case InSession(kind):
+                await workspace.show_tab("sessions")
+                spot = partial(spots.first_finding_of, kind) if kind else spots.most_important
+                await self.sessions.point_at(self._sample.session, spot)
             case EverSeen(target):
-                await space.show_tab("sessions")
-                await self.sessions.inquire(target)
+                await workspace.show_tab("sessions")
+                await self.sessions.point_at(self._sample.session, spots.most_important, target)
+            case InSessionList(as_overview):
+                await workspace.show_tab("sessions")
+                self.sessions.show_list(as_overview=as_overview)
 
 
-def _picked_out(caption: str) -> Content:
+def _with_emphasis(caption: str) -> Content:
+    """Pick out the parts between backticks."""
     parts = enumerate(caption.split("`"))
-    return Content.assemble(*(plain(part, KEY * (place % 2)) for place, part in parts))
+    return Content.assemble(*(plain(part, KEY if index % 2 else "") for index, part in parts))

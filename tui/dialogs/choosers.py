@@ -1,4 +1,4 @@
-"""The lists that the user picks from: commands, profiles, backends, themes and earlier queries."""
+"""The lists that the user picks from: commands, profiles, backends, shells, themes and queries."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -52,6 +52,15 @@ def choose_backend(job: Job, owner: DOMNode, engine: Engine, switch: OnSwitch) -
     job.run(
         lambda _: options(), lambda loaded: _pick(owner, Picker("Backend", loaded, current), chosen)
     )
+
+
+def choose_shell(owner: DOMNode, engine: Engine, switch: OnSwitch) -> None:
+    options = [
+        Option("bash", "bash", "an unmatched glob is passed on as it is; ** is the same as *"),
+        Option("zsh", "zsh", "as on a Mac: an unmatched glob stops the command; ** is recursive"),
+    ]
+    picker = Picker("Shell", options, str(engine.shell or "bash"))
+    _pick(owner, picker, lambda name: switch(engine.in_shell(name)))
 
 
 def choose_theme(job: Job, owner: DOMNode) -> None:

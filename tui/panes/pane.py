@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.message import Message
 from textual.widget import Widget
 
@@ -32,6 +32,8 @@ class OpenCall(Message):
     """Where a ready-made reply came from."""
     select: Row | None = None
     """The path and line to put the cursor on, above the line or below it."""
+    roots_title: str = ""
+    """What the header calls the engine's roots, if their path would mean nothing to the user."""
 
 
 @dataclass
@@ -58,7 +60,7 @@ class Pane(Widget):
     DEFAULT_CSS = "Pane { height: 1fr; }"
     HINTS: Sequence[KeyHint] = ()
     """This pane's keys, for the bar at the bottom."""
-    COMMANDS: ClassVar[Sequence[Command]] = ()
+    COMMANDS: Sequence[Command] = ()
     """Its actions, for the palette and the help screen."""
 
     @dataclass
@@ -84,6 +86,11 @@ class Pane(Widget):
     def roots(self) -> list[Roots]:
         """Every root that the pane searches. Nothing may be saved inside them."""
         return [self.engine.roots, self.reply_engine.roots]
+
+    @property
+    def command_owner(self) -> DOMNode:
+        """The widget that has the actions of `COMMANDS`."""
+        return self
 
     def request(self) -> tuple[ToolKind, Values] | None:
         """Return the pane's search by role, if Compare could run it too."""
@@ -117,11 +124,13 @@ class Pane(Widget):
         seen: Sequence[LineRange] | None = None,
     ) -> None:
         """Open the viewer at a row, as `FileLocation` describes. None empties the viewer."""
-        self.location = FileLocation(engine or self.engine, row, seen) if row else None
-        self.preview = None
+        self.show_location(FileLocation(engine or self.engine, row, seen) if row else None)
+
+    def show_location(self, location: FileLocation | None) -> None:
+        self.location, self.preview = location, None
         self.post_message(self.Changed(self))
 
-    def show_text(self, title: str, text: str) -> None:
+    def show_text(self, preview: TextPreview) -> None:
         """Put a piece of text in the viewer, in place of a file."""
-        self.location, self.preview = None, TextPreview(title, text)
+        self.location, self.preview = None, preview
         self.post_message(self.Changed(self))

@@ -24,7 +24,7 @@ from grepglass.tui.keys import key_label
 from grepglass.tui.location import line_ranges
 from grepglass.tui.panes.call_fields import CallFields
 from grepglass.tui.panes.pane import FocusViewer, OpenCall, Pane
-from grepglass.tui.results.layout import NearMissEntry, ResultLayout, Suggestion
+from grepglass.tui.results.layout import NearMissEntry, ResultLayout, SuggestedCall
 from grepglass.tui.results.result_list import ResultList
 from grepglass.tui.widgets.fields import FieldEdited
 from grepglass.tui.widgets.form import ArgumentForm
@@ -38,7 +38,7 @@ _PAUSE_BEFORE_NEAR_MISSES = 0.25
 class SearchPane(Pane):
     DEFAULT_CSS = stylesheet("search")
     BINDINGS: ClassVar[list[BindingType]] = [*cursor_bindings(), *bindings(*IN_A_SEARCH)]
-    COMMANDS: ClassVar[Sequence[Command]] = IN_A_SEARCH
+    COMMANDS: Sequence[Command] = IN_A_SEARCH
     KIND: ClassVar[ToolKind]
     PROMPT: ClassVar[str]
     INTRODUCTION: ClassVar[str]
@@ -195,7 +195,7 @@ class SearchPane(Pane):
 
     def on_line_view_chosen(self, event: ResultList.Chosen) -> None:
         event.stop()
-        if isinstance(entry := self.results.entry, Suggestion):
+        if isinstance(entry := self.results.entry, SuggestedCall):
             self.open(OpenCall(self.engine, entry.call))
         else:
             self.post_message(FocusViewer())

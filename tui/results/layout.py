@@ -40,7 +40,7 @@ class HiddenRow:
 
 
 @dataclass(frozen=True, slots=True)
-class Suggestion:
+class SuggestedCall:
     """A call that would find what this one missed."""
 
     words: str
@@ -52,7 +52,7 @@ class SimilarFilesHeading:
     """Heads the files whose names are like a glob that found nothing."""
 
 
-NearMissEntry = Suggestion | SimilarFilesHeading | FileMatch
+NearMissEntry = SuggestedCall | SimilarFilesHeading | FileMatch
 
 
 Entry = Row | FileHeading | ScoreLine | Divider | GroupHeading | HiddenRow | NearMissEntry

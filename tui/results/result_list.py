@@ -27,7 +27,7 @@ from grepglass.tui.results.layout import (
     ResultLayout,
     ScoreLine,
     SimilarFilesHeading,
-    Suggestion,
+    SuggestedCall,
 )
 from grepglass.tui.widgets.lines import LineView
 
@@ -183,7 +183,7 @@ class ResultList(LineView):
                 return plain(" Similar names, which the agent is not offered", f"bold {MUTED}")
             case FileMatch() as match:
                 return rows.file_match_line(match, width)
-            case Suggestion(words):
+            case SuggestedCall(words):
                 return plain(" ↳ try: ", GOOD) + plain(words)
         return rows.divider(layout.reply, width, is_pinned=index in self._pinned.values())
 

@@ -250,8 +250,10 @@ class FileView(LineView):
         return max(0, len(text[: spans[0][0]].expandtabs(TAB_WIDTH)) - room // 3)
 
     def _is_target(self, number: int) -> bool:
-        row = self._location.row if self._location else None
-        return bool(row and row.line and row.line <= number <= (row.end_line or row.line))
+        if not (location := self._location):
+            return False
+        first, last = location.row.line or 0, location.row.end_line or location.row.line or 0
+        return first <= number <= last or number in location.changed
 
     def _stored_line(self, number: int) -> tuple[str, Sequence[StyleSpan]]:
         """Return a line and its syntax colours, as far as they have been loaded."""
@@ -262,7 +264,8 @@ class FileView(LineView):
 
     def _coloured(self, number: int, text: str, is_bright: bool) -> Content:
         if not is_bright:
-            return Content.styled(text, HIDDEN)
+            # A line that was pointed at, and that the agent did not see, must still be legible.
+            return Content.styled(text, LINE if self._is_target(number) else HIDDEN)
         stored, colours = self._stored_line(number)
         return Content(text, list(colours) if text == stored else [])
 

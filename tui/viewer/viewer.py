@@ -104,7 +104,8 @@ class Viewer(Widget):
         self._opening.cancel()
         if (location := self.location) is None:
             self._close_file()
-            self.text_view.show(self._preview.text if self._preview else "")
+            preview = self._preview or TextPreview("", "")
+            self.text_view.show(preview.text, is_prose=preview.is_prose)
             self._show_only(self.text_view)
         elif location.row.folder:
             self._show_message("This is a folder.")
@@ -213,7 +214,8 @@ class Viewer(Widget):
 
     def _find_pages_in_view(self) -> None:
         view, pager = self.view, self._pager
-        if not pager or not view.length:
+        # Beside a logged call, the gutter shows the reads that were made, not those that might be.
+        if not pager or not view.length or (self.location and self.location.note):
             return
         first, last = view.lines_in_view
         wanted = [view.line_number, last]
@@ -240,11 +242,11 @@ class Viewer(Widget):
                 f" {truncate_left(self.location.row.path, width - 1)}" if self.location else "",
                 PATH,
             )
-        document = opened.file.document
+        document, note = opened.file.document, opened.location.note
         pdf_page = document and document.page_of(self.view.line_number)
         facts = Content.assemble(
             f"  PDF page {pdf_page} · " if pdf_page else "  ",
-            self._page_words(width // 2),
+            plain(note, "$secondary") if note else self._page_words(width // 2),
             plain(f"  {size_text(opened.file.size)} ", MUTED),
         )
         path = truncate_left(opened.location.row.path, width - facts.cell_length - 1)

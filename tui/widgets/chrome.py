@@ -20,16 +20,20 @@ _PERMANENT_HINTS = ((commands.HELP, "help"), (commands.MENU, "commands"))
 _GAP = "  "
 
 
-def header(engine: Engine, progress: Content, is_away: bool, width: int) -> Content:
+def header(
+    engine: Engine, roots_title: str, progress: Content, is_away: bool, width: int
+) -> Content:
     """Draw the top line. With `is_away`, it has a button back to the starting folder."""
     profile, given = engine.profile, engine.roots.given
     words = f"{profile.name} {profile.version}".strip()
     if engine.backend:
         words += f" on {engine.backend}"
     right = button(plain(f" {words} ▾ ", "bold $secondary"), "app.pick_profile")
+    if engine.shell:
+        right += button(plain(f" {engine.shell} ▾ ", "$secondary"), "app.pick_shell")
     right += plain("  ") + progress + " " if progress else ""
     back = button(plain("  ↩ back", "$primary"), "app.go_home") if is_away else Content()
-    where = engine.roots.folders[0] if not engine.roots.is_temporary else given[0]
+    where = roots_title or (given[0] if engine.roots.is_temporary else engine.roots.folders[0])
     more = f" +{len(given) - 1}" if len(given) > 1 else ""
     room = width - right.cell_length - _NAME.cell_length - back.cell_length - 1
     return justify(

@@ -157,6 +157,8 @@ class LineView(ScrollView, can_focus=True):
             self.action_choose()
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        if not self.is_running:  # It has been removed, and the screen is yet to be laid out again.
+            return [Strip.blank(crop.width)] * crop.height
         # Asking Textual for these on each line would cost more than drawing it.
         self._width = self.scrollable_content_region.width
         self._line_style = self.visual_style

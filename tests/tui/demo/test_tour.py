@@ -12,18 +12,18 @@ from support.app import app_test, driving
 from support.logs import load
 
 TOUR = (
-    ("sessions", "replayed 5 of 5 calls, and put ▲ under the 3", "about this session"),
+    ("sessions", "replayed its 5 searches and reads, and put ▲ on the 3", "▲ call"),
     ("sessions", "stopped at 100 of 140 files", "capped and never continued"),
     ("find", "The migration is number 101", UNIQUE_INDEX),
     ("find", "finds 1 file", UNIQUE_INDEX),
     ("sessions", "no matches", "empty although matches exist"),
     ("grep", ".gitignore:3 shop/generated/", f"{GATEWAY}:9"),
-    ("grep", "path=shop/generated", "class RetryPolicy"),
     ("sessions", "line 42, so the agent read the file from offset=42", "one line past the match"),
     ("grep", "began at line 43", "42  checks.require_not_refunded"),
-    ("grep", "offset=41 the read begins at line 42", "require_not_refunded"),
     ("sessions", "Press F4", "class RetryPolicy"),
     ("compare", "one gets 50 lines and another 141", "qwen-code"),
+    ("sessions", "^N sorts it", "▲ 3 misled"),
+    ("sessions", "grepglass report", None),
 )
 
 
@@ -49,19 +49,19 @@ def test_the_log_holds_the_engines_own_replies_and_goes_with_its_folder():
 @app_test
 async def test_every_step_shows_what_it_says_with_no_program_installed(home, monkeypatch):
     monkeypatch.setenv("PATH", str(home / "bin"))
-    monkeypatch.setenv("ALLOWED_ROOTS", str(home / "elsewhere"))
     assert len(TOUR) == len(STEPS)
     async with driving(DemoApp(write_sample(home, time.time())), (80, 24)) as user:
         for tab, said, selected in TOUR:
             assert (user.workspace.tab.name, said in caption(user)) == (tab, True), caption(user)
-            assert selected in user.selected()[0]
+            assert selected is None or selected in user.selected()[0]
             assert user.app.tour.size.height == 4
             assert user.app.tour.region.y >= user.workspace.status.region.bottom
             await user.press("enter")
         assert "Your turn" in caption(user)
-        await user.press(*"REFUND_WINDOW")
-        assert user.pane.form.args["pattern"] == "REFUND_WINDOW"
-        assert ".env.example" in user.screen()
+        assert "5 sessions" in user.screen()
+        assert "changes worth making" in user.screen()
+        await user.press("escape", *"ledger", "enter")
+        assert "3 calls were wasted." in user.words()
 
 
 @app_test
@@ -70,9 +70,9 @@ async def test_goes_back_and_after_a_skip_the_keys_are_the_apps(sample):
         await user.press("left", "right", "right", "left")
         assert "2/12" in user.screen()
         assert user.workspace.tab.name == "sessions"
-        await user.press("escape", "ctrl+n", "enter")
+        await user.press("escape", "enter")
         assert "Your turn" in caption(user)
-        assert "Call 3, as logged; replay agrees." in user.words()
+        assert ", as logged; replay agrees." in user.words()
 
 
 @app_test

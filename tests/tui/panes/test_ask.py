@@ -140,6 +140,14 @@ async def test_choosing_no_model_sends_nothing_and_cites_passages(bundle):
 
 
 @app_test
+async def test_an_unanswerable_question_is_said_to_have_only_weak_matches(bundle):
+    async with running(bundle, tab="ask") as user:
+        await user.type("which telescope photographed the moons of Jupiter without consent?")
+        await user.press("enter")
+        assert "Even the best match is weak" in user.words()
+
+
+@app_test
 async def test_a_remote_provider_is_named_before_anything_is_sent(bundle):
     write_settings('[providers.far]\nbase_url = "https://models.example/v1"\nmodel = "big"\n')
     async with running(bundle, size=(80, 24), tab="ask") as user:

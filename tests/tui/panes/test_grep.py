@@ -167,6 +167,19 @@ async def test_another_backend_can_be_picked_and_given_up(shop):
 
 
 @app_test
+async def test_the_shell_can_be_chosen_and_lasts_through_a_change_of_profile(shop):
+    async with running(shop) as user:
+        await user.type("grep -rn --include=*.py handle_logout shop")
+        assert "complete 1 of 1" in user.screen()
+        await user.press("ctrl+x")
+        await user.choose("z", "zsh")
+        assert "no matches found: --include=*.py" in user.pane.reply.text
+        await user.choose("f2", "codex")
+        assert "zsh ▾" in user.lines()[0]
+        assert "no matches found: --include=*.py" in user.pane.reply.text
+
+
+@app_test
 async def test_a_ready_made_reply_from_other_roots_is_shown_until_it_is_run(shop, tmp_path):
     other = Engine(write_tree(tmp_path / "other", {"x.txt": "new\nnew\n"}))
     call = Call("grep", {"pattern": "new"})

@@ -133,7 +133,8 @@ def _action(call: Call, width: int) -> str:
 def _answer_lines(answer: CitedAnswer, width: int) -> Iterator[_TranscriptLine]:
     yield _TranscriptLine(rule(answer.byline.removesuffix("."), width), selectable=False)
     paragraphs = [multiline(answer.prose)] if answer.prose else []
-    paragraphs += [multiline(note, BAD if answer.error else MUTED) for note in answer.notes]
+    note_style = WARN if answer.is_weak else MUTED
+    paragraphs += [multiline(note, BAD if answer.error else note_style) for note in answer.notes]
     for paragraph in paragraphs:
         yield from map(_TranscriptLine, _wrapped(paragraph, width))
     inspected = counted(len(answer.files_inspected), "file")

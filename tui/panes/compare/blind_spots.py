@@ -88,13 +88,16 @@ class BlindSpotList(LineView):
         path_width, who_width = width * 3 // 10, max(_NARROWEST_WHO, width // 3 - 14)
         more = plain(f" +{len(others):,}" if others else "", MUTED)
         is_tracked = any(path.tracked for path in row.paths)
+        amount_width = self._amount_width
+        if not others and first.files == 1 and first.section != _UNSEARCHED:
+            path_width, amount_width = path_width + amount_width, 0  # "1 file" would add nothing.
         name = truncate_left(first.path, path_width - more.cell_length - 1)
         cells = (
             (plain(name, PATH if is_tracked else "") + more, path_width),
-            (plain(row.amount, LINE if is_tracked else MUTED), self._amount_width),
+            (plain(row.amount, LINE if is_tracked else MUTED), amount_width),
             (plain(self._who(row.profiles, who_width - 2)), who_width),
         )
-        padded = (cell.truncate(room, ellipsis=True, pad=True) for cell, room in cells)
+        padded = (cell.truncate(room, ellipsis=True, pad=True) for cell, room in cells if room)
         return Content.assemble(" ", *padded, plain(first.reason, MUTED))
 
     def _who(self, profiles: Sequence[str], width: int) -> str:

@@ -83,9 +83,9 @@ class ComparePane(Pane):
             self._run()
 
     def set_engine(self, engine: Engine) -> None:
-        has_new_roots = engine.roots is not self.engine.roots
+        is_changed = engine.roots is not self.engine.roots or engine.shell != self.engine.shell
         super().set_engine(engine)
-        if has_new_roots:
+        if is_changed:
             self.action_rerun()
 
     def ask(self, kind: ToolKind, values: Values) -> None:

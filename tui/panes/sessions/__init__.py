@@ -1,4 +1,4 @@
-"""The Sessions pane: an agent's logged searches and reads, and where they misled it."""
+"""The Sessions pane, which shows agents' logged searches and reads, and what they cost."""
 
 from grepglass.tui.panes.sessions.pane import SessionsPane
 

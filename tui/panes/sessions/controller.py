@@ -1,120 +1,122 @@
-"""The slow work behind the pane: reading a log, replaying it, and looking into one call."""
+"""The slow work behind an open session: reading its log, replaying it, and opening its calls."""
 
-import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
+from grepglass.search.errors import GrepglassError
 from grepglass.search.explain import why
-from grepglass.search.logs import Session, SessionSummary
+from grepglass.search.logs import SessionSummary
 from grepglass.search.model import Call, Row
+from grepglass.search.pipeline import ToolKind
 from grepglass.search.sessions import (
     Audit,
     AuditedCall,
     Auditor,
-    Checkout,
     Finding,
     OpenedCall,
-    checkout_of,
+    PatchCoverage,
+    lines_of,
     load_summary,
     open_checkout,
+    read_patch,
 )
-from grepglass.tui.location import LineRange
-
-
-@dataclass(frozen=True, slots=True)
-class SessionSource:
-    """Where the logs are, and the tree to replay them on."""
-
-    home: Path | None = None
-    named: Sequence[SessionSummary] = ()
-    """The sessions that the user asked for, in place of those under `home`."""
-    root: str | None = None
-    at: str | None = None
-    today: bool = False
+from grepglass.tui.location import FileLocation
+from grepglass.tui.panes.sessions.source import SessionSource
 
 
 @dataclass(frozen=True, slots=True)
 class CallDetails:
-    """What is known so far of the selected call."""
+    """What is known so far about the selected call."""
 
     call: AuditedCall
     finding: Finding | None = None
     opened: OpenedCall | None = None
-    row: Row | None = None
-    """The finding's target, or else the call's first result."""
-    seen: Sequence[LineRange] = ()
+    location: FileLocation | None = None
+    """The file to show beside the call. With none, the logged reply is shown."""
     remedy: Call | None = None
-
-
-class Trees:
-    """Each stays open until the app ends, since another pane may still be showing it."""
-
-    def __init__(self, project: Engine) -> None:
-        self.project = project
-        self._resources = ExitStack()
-
-    def open(self, session: Session, source: SessionSource, cancel: CancelToken) -> Checkout:
-        roots, folder = self.project.roots, source.root or session.cwd
-        is_the_project = folder and (os.path.realpath(folder),) == roots.folders
-        today = source.today and not source.at
-        if is_the_project and not (session.prefix or roots.prefix):
-            checkout = checkout_of(self.project, source.at, cancel, today=today)
-        else:
-            checkout = open_checkout(session, source.root, source.at, cancel, today=today)
-        return self._resources.enter_context(checkout)
-
-    def close(self) -> None:
-        self._resources.close()
+    is_loading: bool = False
 
 
 class AuditController:
-    """A session on a tree. Everything here belongs in a worker."""
+    """One session and its tree. Making one, and every method, belongs in a worker."""
 
     def __init__(
-        self, summary: SessionSummary, source: SessionSource, trees: Trees, cancel: CancelToken
+        self,
+        summary: SessionSummary,
+        source: SessionSource,
+        checkouts: ExitStack,
+        cancel: CancelToken,
     ) -> None:
+        """`checkouts` keeps the tree open, since another pane may still show it later."""
         session = load_summary(summary)
-        checkout = trees.open(session, source, cancel)
-        self.engine, self.auditor = checkout.engine, Auditor(session, checkout)
-        self.source, self._turn = source, threading.Lock()
+        checkout = open_checkout(session, source.root, source.at, cancel, today=source.today)
+        checkouts.enter_context(checkout)
+        self.source, self.auditor = source, Auditor(session, checkout)
+        self.engine = checkout.engine
+        """The engine on today's files, if there is a tree."""
+        self._replay_lock = threading.Lock()
 
     def audits(self, cancel: CancelToken) -> Iterator[Audit]:
         """Take in whatever the log has gained, and replay the calls that are due."""
-        with self._turn:
+        with self._replay_lock:
             if (session := self.auditor.audit.session).has_changed():
                 yield self.auditor.update(load_summary(session))
             yield from self.auditor.replay(cancel)
 
-    def news(self, cancel: CancelToken) -> Iterator[Audit]:
-        return self.audits(cancel) if self.auditor.audit.session.has_changed() else iter(())
-
-    def study(
+    def details_of(
         self, call: AuditedCall, finding: Finding | None, cancel: CancelToken
     ) -> Iterator[CallDetails]:
-        """The quickest facts first."""
-        row = target_row(finding)
-        study = self._at(CallDetails(call, finding), row)
-        yield study
-        if not call.kind:
+        """Yield the call with its reply and its file, and then again once it has a remedy."""
+        opened = self.auditor.open(call, cancel) if call.kind else None
+        row = target_row(finding) or self._first_row(call, opened)
+        location = self.locate(row, call, cancel) if row else None
+        details = CallDetails(call, finding, opened, location, finding.remedy if finding else None)
+        yield details
+        if not (finding and finding.target and opened and opened.engine) or details.remedy:
             return
-        opened = self.auditor.open(call, cancel)
-        study = self._at(
-            replace(study, opened=opened), row or next(iter(opened.reply.results), None)
-        )
-        yield study
-        is_explicable = opened.reply.groups is not None or opened.reply.error
-        if finding and finding.target and opened.engine and is_explicable:
+        if opened.reply.groups is not None or opened.reply.error:
             found = why(opened.engine, opened.call, finding.target, opened.reply, cancel)
-            yield replace(study, remedy=found.remedy)
+            yield replace(details, remedy=found.remedy)
 
-    def _at(self, study: CallDetails, row: Row | None) -> CallDetails:
-        coverage = self.auditor.audit.coverage
-        return replace(study, row=row, seen=coverage.ranges(row.path) if row else ())
+    def locate(
+        self, row: Row, call: AuditedCall | None, cancel: CancelToken
+    ) -> FileLocation | None:
+        """Find a file as it was at a call, or as it is today, with the lines that the agent saw."""
+        try:
+            if not (engine := self.auditor.engine_at(call, cancel) if call else self.engine):
+                return None
+            engine.open(row.path)
+        except GrepglassError:
+            return None
+        audit = self.auditor.audit
+        seen = audit.coverage.ranges(row.path, lines_of(row.path, engine, cancel))
+        if row.line is None and seen:
+            row = replace(row, line=seen[0][0])
+        note = f"at call {call.number}" if call and self.is_rebuilt(engine) else "today"
+        return FileLocation(engine, row, seen, note)
+
+    def is_rebuilt(self, engine: Engine) -> bool:
+        """Tell whether an engine is on a copy of the files as they were, and not on today's."""
+        return self.engine is not None and engine.roots.cwd != self.engine.roots.cwd
+
+    def patch_coverage(self, patch: str, cancel: CancelToken) -> PatchCoverage:
+        changes = read_patch(patch, self.engine.roots.cwd if self.engine else ".", cancel)
+        for _ in self.audits(cancel):  # Replay tells what some replies showed.
+            pass
+        return self.auditor.patch_coverage(changes, cancel)
+
+    def _first_row(self, call: AuditedCall, opened: OpenedCall | None) -> Row | None:
+        if not opened:
+            edited = call.logged.edited
+            return Row(call.name_of(edited[0])) if edited else None
+        replay = self.auditor.audit.replays.get(call.number)
+        if call.kind is ToolKind.READ and replay and not replay.verified:
+            return None  # Our copy of the file is not what the agent read, but its reply is.
+        return next((row for row in opened.reply.results if not row.folder), None)
 
 
 def target_row(finding: Finding | None) -> Row | None:

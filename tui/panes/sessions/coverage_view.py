@@ -1,9 +1,9 @@
-"""Did the agent ever see `path:line`? If not, which calls came closest, and why did they miss?"""
+"""Answers whether the agent ever saw a file, a line or some text, and what came closest."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -14,49 +14,66 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Row
 from grepglass.search.pipeline import path_key
-from grepglass.search.sessions import Audit, AuditedCall, Inquiry, NearCall
+from grepglass.search.sessions import Audit, AuditedCall, Inquiry, NearCall, remedy_text
 from grepglass.search.words import counted
-from grepglass.tui.drawing import BAD, GOOD, LINE, MUTED, WARN, justify, plain, rule, truncate_left
+from grepglass.tui.drawing import BAD, GOOD, LINE, MUTED, WARN, justify, plain, truncate_left
 from grepglass.tui.jobs import Job
+from grepglass.tui.location import FileLocation
 from grepglass.tui.panes.pane import FocusViewer, Pane
+from grepglass.tui.panes.sessions.call_titles import NUMBER_WIDTH, numbered_title
 from grepglass.tui.panes.sessions.controller import AuditController
-from grepglass.tui.panes.sessions.opening import open_call
-from grepglass.tui.panes.sessions.outline import GAP, Line, Outline, paragraph
-from grepglass.tui.panes.sessions.timeline import call_title
+from grepglass.tui.panes.sessions.logged_text import logged_text, open_call
+from grepglass.tui.panes.sessions.outline import (
+    BLANK,
+    Outline,
+    OutlineLine,
+    fixed,
+    heading,
+    paragraph,
+)
 from grepglass.tui.widgets.bar import Bar
 from grepglass.tui.widgets.fields import LineInput
 from grepglass.tui.widgets.lines import LineView, cursor_bindings
 
 _DEBOUNCE_SECONDS = 0.25
 _MOST_LINES = 8
-_EDGE, _INDENT = Content(""), Content(" " * 7)
+_NO_LABEL, _INDENT = Content(""), Content(" " * (NUMBER_WIDTH + 1))
 _QUESTION = plain(" Did the agent ever see…", "bold")
-_VERDICT = 0
-"""The key of an answer's first line. Other keys are calls, and paths."""
+_ANSWER_KEY = 0
+"""The key of an answer's first line. The other keys are calls and files."""
+
+
+class _SeenFile(NamedTuple):
+    path: str
+    calls: int
+    """How many calls showed some of its lines."""
 
 
 class CoverageView(Widget):
-    """Until the field names a file, it lists those whose lines the agent saw."""
+    """Until the field holds a question, it lists the files of which the agent saw lines."""
 
     BINDINGS: ClassVar[list[BindingType]] = cursor_bindings()
 
-    def __init__(self, pane: Pane, case: AuditController, target: str) -> None:
+    def __init__(
+        self, pane: Pane, controller: AuditController, target: str, call: AuditedCall | None
+    ) -> None:
+        """The line in `target` is numbered as its file was at `call`."""
         super().__init__()
-        self._pane, self._case = pane, case
-        self.field = LineInput(target, "path, or path:line")
-        self.answer = Outline(classes="-active")
-        self.answer.can_focus = False
+        self._pane, self._controller = pane, controller
+        self.field = LineInput(target, "a path, path:line, or a piece of text such as a name")
+        self.outline = Outline(can_focus=False)
+        self._first_target, self._first_call = target, call
         self._inquiry: Inquiry | None = None
-        self._asking, self._marking, self._opening = Job(self), Job(self), Job(self)
+        self._asking, self._locating, self._opening = Job(self), Job(self), Job(self)
 
     def compose(self) -> ComposeResult:
-        yield from (Bar(lambda width: _QUESTION, id="name"), self.field, self.answer)
+        yield from (Bar(lambda width: _QUESTION, id="name"), self.field, self.outline)
 
     def on_mount(self) -> None:
         self._ask()
 
     def on_unmount(self) -> None:
-        for job in (self._asking, self._marking, self._opening):
+        for job in (self._asking, self._locating, self._opening):
             job.cancel()
 
     def take_focus(self) -> None:
@@ -64,17 +81,17 @@ class CoverageView(Widget):
         self.field.select_all()
 
     def action_move_cursor(self, key: str) -> None:
-        self.answer.action_move_cursor(key)
+        self.outline.action_move_cursor(key)
 
     def on_input_changed(self) -> None:
         self._ask(_DEBOUNCE_SECONDS)
 
     def on_input_submitted(self) -> None:
-        key, inquiry = self.answer.key, self._inquiry
-        if isinstance(key, AuditedCall) and inquiry:
-            open_call(self._opening, self, self._case, key, Row(inquiry.path, inquiry.line))
-        elif isinstance(key, str):
-            self.field.text = key
+        key = self.outline.key
+        if isinstance(key, AuditedCall) and key.kind:
+            open_call(self._opening, self, self._controller, key, self._target_row)
+        elif isinstance(key, _SeenFile):
+            self.field.text = key.path
             self._ask()
         else:
             self.post_message(FocusViewer())
@@ -85,111 +102,134 @@ class CoverageView(Widget):
 
     def on_line_view_moved(self, message: LineView.Moved) -> None:
         message.stop()
-        if isinstance(path := self.answer.key, str):
-            coverage = self._case.auditor.audit.coverage
-            self._marking.run(lambda _: coverage.ranges(path), partial(self._show_file, path, None))
+        key, inquiry = self.outline.key, self._inquiry
+        if isinstance(key, _SeenFile):
+            self._show_file(Row(key.path), self._last_call, None)
+        elif inquiry:
+            call = key if isinstance(key, AuditedCall) else next(iter(inquiry.shown_by), None)
+            if inquiry.text is None:
+                self._show_file(self._target_row, self._numbering_call, call)
+            elif call and call in inquiry.shown_by:
+                self._show_file(None, call, call)
+            else:
+                self._show_file(self._target_row, self._last_call, call)
+
+    @property
+    def _target_row(self) -> Row | None:
+        inquiry = self._inquiry
+        return Row(inquiry.path, inquiry.line) if inquiry and inquiry.path else None
+
+    @property
+    def _last_call(self) -> AuditedCall | None:
+        return next(reversed(self._controller.auditor.audit.calls), None)
+
+    @property
+    def _numbering_call(self) -> AuditedCall | None:
+        """The call whose files a typed line number counts in. None means today's files."""
+        return self._first_call if self.field.text.strip() == self._first_target else None
 
     @cached_property
-    def _files(self) -> list[tuple[str, int]]:
-        return _files_seen(self._case.auditor.audit)
+    def _seen_files(self) -> list[_SeenFile]:
+        return _files_seen_in(self._controller.auditor.audit)
 
     def _ask(self, delay: float = 0) -> None:
-        typed = self.field.text.strip()
+        typed, as_at = self.field.text.strip(), self._numbering_call
 
-        def work(cancel: CancelToken) -> Inquiry | list[tuple[str, int]]:
-            files = [file for file in self._files if typed.casefold() in file[0].casefold()]
-            if not typed or (files and typed not in dict(files) and not self._is_a_file(typed)):
-                return files
-            return self._case.auditor.inquire(typed, cancel)
+        def work(cancel: CancelToken) -> tuple[Inquiry | None, list[_SeenFile]]:
+            files = [file for file in self._seen_files if typed.casefold() in file.path.casefold()]
+            inquiry = self._controller.auditor.inquire(typed, cancel, as_at) if typed else None
+            return inquiry, [file for file in files if file.path != typed]
 
-        self._show_words("Trying the calls that came near it…", MUTED)
-        self._asking.run(work, self._show, self._show_error, delay)
-
-    def _is_a_file(self, path: str) -> bool:
-        try:
-            return bool(self._case.engine and self._case.engine.open(path))
-        except GrepglassError:
-            return False
+        self._show_message("Trying the calls that came near it…", MUTED)
+        self._asking.run(work, self._show_answer, self._show_error, delay)
 
     def _show_error(self, error: GrepglassError) -> None:
-        self._show_words(error.message, BAD)
+        self._show_message(error.message, BAD)
         self._pane.show_file(None)
 
-    def _show_words(self, words: str, style: str) -> None:
+    def _show_message(self, message: str, style: str) -> None:
         self._inquiry = None
-        self._marking.cancel()
-        self.answer.clear()
-        self.answer.show(lambda width: paragraph(_EDGE, words, style, width, _MOST_LINES))
+        self._locating.cancel()
+        self.outline.clear()
+        self.outline.show(lambda width: paragraph(_NO_LABEL, message, style, width, _MOST_LINES))
 
-    def _show(self, found: Inquiry | list[tuple[str, int]]) -> None:
-        self.answer.clear()
-        if isinstance(found, Inquiry):
-            self._inquiry = found
-            first = found.closest[0].call if found.closest else _VERDICT
-            self.answer.show(partial(_answer_lines, found), first)
-            self._show_file(found.path, found.line, found.ranges)
+    def _show_answer(self, answer: tuple[Inquiry | None, list[_SeenFile]]) -> None:
+        self._inquiry, files = answer
+        inquiry = self._inquiry
+        self.outline.clear()
+        closest = inquiry.closest[0].call if inquiry and inquiry.closest else None
+        self.outline.show(partial(_answer_lines, inquiry, files), closest)
+
+    def _show_file(
+        self, row: Row | None, as_at: AuditedCall | None, fallback: AuditedCall | None
+    ) -> None:
+        """Show a file as it was at a call. If that cannot be done, show a call's logged reply."""
+
+        def show(location: FileLocation | None) -> None:
+            if location or not fallback:
+                self._pane.show_location(location)
+            else:
+                self._pane.show_text(logged_text(fallback))
+
+        if row:
+            self._locating.run(partial(self._controller.locate, row, as_at), show)
         else:
-            self.answer.show(lambda width: _file_lines(found))
-
-    def _show_file(self, path: str, line: int | None, seen: Sequence[tuple[int, int]]) -> None:
-        if engine := self._case.engine:
-            row = Row(path, line or (seen[0][0] if seen else None))
-            self._pane.show_file(row, engine.using(self._case.auditor.audit.variant.profile), seen)
+            self._locating.cancel()
+            show(None)
 
 
-def _files_seen(audit: Audit) -> list[tuple[str, int]]:
-    """Each file that had a line shown, with the number of calls that showed one."""
+def near_call_lines(near: NearCall, key: object, width: int) -> Iterator[OutlineLine]:
+    """Draw a call that came close to a line, with the reason why it missed."""
+    explanation = near.explanation
+    yield OutlineLine(partial(numbered_title, near.call), key)
+    label = _INDENT + plain(f"{explanation.cause}: " if explanation.cause else "", f"bold {LINE}")
+    yield from paragraph(label, explanation.sentence, "", width, _MOST_LINES)
+    if remedy := remedy_text(explanation.remedy, near.call):
+        yield from paragraph(_INDENT + plain("remedy: ", MUTED), remedy, GOOD, width, _MOST_LINES)
+    if not near.is_replayed:
+        yield from paragraph(_INDENT, "This is from the log alone.", WARN, width, 1)
+
+
+def _files_seen_in(audit: Audit) -> list[_SeenFile]:
     calls = Counter(
         path
         for call in audit.searches_and_reads
         for path in {row.path for row in call.rows or () if row.line}
     )
-    return sorted(calls.items(), key=lambda file: path_key(file[0]))
+    return [_SeenFile(path, calls[path]) for path in sorted(calls, key=path_key)]
 
 
-def _file_lines(files: Sequence[tuple[str, int]]) -> Iterator[Line]:
-    yield _heading(f"it saw lines of {counted(len(files), 'file')}")
-    yield from (Line(partial(_file_line, *file), file[0]) for file in files)
+def _answer_lines(
+    inquiry: Inquiry | None, files: Sequence[_SeenFile], width: int
+) -> Iterator[OutlineLine]:
+    if inquiry:
+        yield from _inquiry_lines(inquiry, width)
+    if files or not inquiry:
+        amount = counted(len(files), "file")
+        yield from (BLANK, heading(f"it saw lines of {amount}{' so named' if inquiry else ''}"))
+        yield from (OutlineLine(partial(_file_line, file), file) for file in files)
 
 
-def _file_line(path: str, calls: int, width: int) -> Content:
-    count = plain(f"  {counted(calls, 'call')}", MUTED)
-    return justify(plain(" " + truncate_left(path, width - count.cell_length - 1)), count, width)
+def _file_line(file: _SeenFile, width: int) -> Content:
+    count = plain(f"  {counted(file.calls, 'call')}", MUTED)
+    path = truncate_left(file.path, width - count.cell_length - 1)
+    return justify(plain(f" {path}"), count, width)
 
 
-def _answer_lines(inquiry: Inquiry, width: int) -> Iterator[Line]:
-    verdict = plain("✓ SEEN", f"bold {GOOD}")
+def _inquiry_lines(inquiry: Inquiry, width: int) -> Iterator[OutlineLine]:
+    answer = plain("✓ SEEN", f"bold {GOOD}")
     if not inquiry.seen:
-        verdict = plain("? NOT KNOWN" if inquiry.unknown else "✗ NEVER SEEN", f"bold {LINE}")
-    yield Line(lambda width: verdict, _VERDICT)
-    yield from paragraph(_EDGE, inquiry.sentence, "", width, _MOST_LINES)
+        answer = plain("? NOT KNOWN" if inquiry.unknown else "✗ NEVER SEEN", f"bold {LINE}")
+    yield from (BLANK, fixed(answer, _ANSWER_KEY))
+    yield from paragraph(_NO_LABEL, inquiry.sentence, "", width, _MOST_LINES)
     if inquiry.closest:
-        yield from (GAP, _heading("the calls that came closest"))
+        yield from (BLANK, heading("the calls that came closest"))
         for near in inquiry.closest:
-            yield from _near_lines(near, width)
-    elif not inquiry.seen:
-        yield from paragraph(_EDGE, "No search or read came near it.", MUTED, width, _MOST_LINES)
-    listed = {near.call for near in inquiry.closest}
+            yield from near_call_lines(near, near.call, width)
+    elif not inquiry.seen and inquiry.path:
+        yield fixed(plain("No search or read came near it.", MUTED))
+    closest = {near.call for near in inquiry.closest}
     for title, calls in (("shown by", inquiry.shown_by), ("perhaps shown by", inquiry.unknown)):
-        if own := [call for call in calls if call not in listed]:
-            yield from (GAP, _heading(title), *map(_call_line, own))
-
-
-def _near_lines(near: NearCall, width: int) -> Iterator[Line]:
-    found = near.explanation
-    yield _call_line(near.call)
-    lead = _INDENT + plain(f"{found.cause}: " if found.cause else "", f"bold {LINE}")
-    yield from paragraph(lead, found.sentence, "", width, _MOST_LINES)
-    if found.remedy:
-        lead = _INDENT + plain("remedy: ", MUTED)
-        yield from paragraph(lead, str(found.remedy), GOOD, width, _MOST_LINES)
-    if not near.is_replayed:
-        yield from paragraph(_INDENT, "Going by the log alone.", WARN, width, 1)
-
-
-def _call_line(call: AuditedCall) -> Line:
-    return Line(lambda width: call_title(call), call)
-
-
-def _heading(words: str) -> Line:
-    return Line(lambda width: rule(words, width, MUTED))
+        if others := [call for call in calls if call not in closest]:
+            yield from (BLANK, heading(title))
+            yield from (OutlineLine(partial(numbered_title, call), call) for call in others)

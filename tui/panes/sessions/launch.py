@@ -1,11 +1,11 @@
-"""The app, opened on Sessions."""
+"""The app as it opens on the Sessions pane."""
 
 from textual.screen import Screen
 
 from grepglass.search.engine import Engine
 from grepglass.tui.app import GrepglassApp
-from grepglass.tui.panes.sessions.controller import SessionSource
 from grepglass.tui.panes.sessions.pane import SessionsPane
+from grepglass.tui.panes.sessions.source import SessionSource
 
 
 class SessionsApp(GrepglassApp):

@@ -1,5 +1,6 @@
 """A list whose entries take several lines. It is laid out in a worker, and drawn line by line."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from textwrap import wrap
@@ -8,125 +9,144 @@ from typing import NamedTuple
 from textual.content import Content
 
 from grepglass.search.cancel import CancelToken
-from grepglass.tui.drawing import plain
+from grepglass.tui.drawing import MUTED, plain, rule
 from grepglass.tui.jobs import Job
 from grepglass.tui.widgets.lines import LineView
 
 _NARROWEST = 24
 _TEXTS_KEPT = 16_384
+_CONTEXT_ABOVE, _CONTEXT_BELOW = 4, 3
 
 
-class Line(NamedTuple):
+class OutlineLine(NamedTuple):
     draw: Callable[[int], Content]
+    """Draws the line at a given width."""
     key: Hashable | None = None
-    """The cursor stops only on lines that have one."""
+    """The cursor stops only on lines that have a key."""
+    is_sticky: bool = False
+    """Whether the line stays at the top of the view once it is scrolled past."""
 
 
-LayOut = Callable[[int], Iterable[Line]]
-GAP = Line(lambda width: Content())
+LayOut = Callable[[int], Iterable[OutlineLine]]
+BLANK = OutlineLine(lambda width: Content())
+
+
+class _LaidOut(NamedTuple):
+    lines: Sequence[OutlineLine]
+    index_of: dict[Hashable, int]
+    sticky_indexes: Sequence[int]
 
 
 class Outline(LineView):
     """The cursor stays with its key through every change of lines or of width."""
 
-    def __init__(self, *, classes: str | None = None) -> None:
-        super().__init__(classes=classes)
+    def __init__(self, *, can_focus: bool = True) -> None:
+        super().__init__(classes="-active")
+        self.can_focus = can_focus
         self._lay_out: LayOut = lambda width: ()
-        self._lines: Sequence[Line] = ()
-        self._places: dict[Hashable, int] = {}
+        self._laid_out = _LaidOut((), {}, ())
         self._wanted: Hashable | None = None
         self._laying_out = Job(self)
 
     @property
     def key(self) -> Hashable | None:
-        """Where the cursor is, or will be once the lines are laid out."""
+        """The key under the cursor, or the one that it will go to once the lines are laid out."""
         if self._wanted is not None or self.cursor is None:
             return self._wanted
-        return self._lines[self.cursor].key
-
-    @property
-    def is_at_end(self) -> bool:
-        return bool(self._places) and self.key == next(reversed(self._places))
+        return self._laid_out.lines[self.cursor].key
 
     def clear(self) -> None:
         self._laying_out.cancel()
-        self._lay_out, self._lines, self._places = lambda width: (), (), {}
+        self._lay_out, self._laid_out = lambda width: (), _LaidOut((), {}, ())
         self.cursor = self._wanted = None
         self.set_length(0)
+        self.scroll_top_to(0)
 
     def show(self, lay_out: LayOut, key: Hashable | None = None) -> None:
+        """Lay the lines out afresh. With a `key`, also move the cursor to it."""
         self._lay_out = lay_out
-        self._wanted = self._wanted if key is None else key
+        if key is not None:
+            self._wanted = key
         width = max(_NARROWEST, self.scrollable_content_region.width - 1)
 
-        def work(cancel: CancelToken) -> tuple[list[Line], dict[Hashable, int]]:
+        def work(cancel: CancelToken) -> _LaidOut:
             lines = []
             for line in lay_out(width):
                 cancel.check()
                 lines.append(line)
-            return lines, {line.key: at for at, line in enumerate(lines) if line.key is not None}
+            index_of = {line.key: i for i, line in enumerate(lines) if line.key is not None}
+            return _LaidOut(lines, index_of, [i for i, line in enumerate(lines) if line.is_sticky])
 
-        self._laying_out.run(work, self._take)
-
-    def go_to(self, key: Hashable) -> None:
-        self._wanted = key
-        if key in self._places:
-            self._land(self._places[key])
+        self._laying_out.run(work, self._show_lines)
 
     def on_resize(self) -> None:
         self.show(self._lay_out)
 
     def line(self, index: int, width: int) -> Content:
-        return self._lines[index].draw(width)
+        return self._laid_out.lines[index].draw(width)
 
     def selectable(self, index: int) -> bool:
-        return self._lines[index].key is not None
-
-    def clicked(self, index: int, times: int) -> None:
-        super().clicked(max((at for at in self._places.values() if at <= index), default=0), times)
-
-    def _take(self, laid_out: tuple[list[Line], dict[Hashable, int]]) -> None:
-        key, before, is_wanted = self.key, self.cursor or 0, self._wanted is not None
-        self._lines, self._places = laid_out
-        self.cursor = None
-        self.set_length(len(self._lines))
-        place = self._places.get(key, before)
-        if is_wanted:
-            self._land(place)
-        else:
-            self.scroll_top_to(self.scroll_offset.y + place - before)
-            self.move_to(place, -1)
-
-    def _land(self, place: int) -> None:
-        """With what led up to it in view, and what came of it."""
-        self._wanted, height = None, self.size.height
-        if not self.scroll_offset.y + 4 <= place < self.scroll_offset.y + height - 3:
-            self.scroll_top_to(place - height // 2)
-        self.move_to(place)
-
-
-class HeadedOutline(Outline):
-    """Its first line names the columns, and so stays in view."""
+        return self._laid_out.lines[index].key is not None
 
     def index_at(self, y: int) -> int:
-        return super().index_at(y) if y else 0
+        index, sticky = super().index_at(y), self._laid_out.sticky_indexes
+        passed = bisect_right(sticky, index)
+        return sticky[passed - 1] if y == 0 and passed and index != self.cursor else index
+
+    def clicked(self, index: int, times: int) -> None:
+        """A click on any line of an entry selects the entry."""
+        above = (start for start in self._laid_out.index_of.values() if start <= index)
+        super().clicked(max(above, default=0), times)
+
+    def _show_lines(self, laid_out: _LaidOut) -> None:
+        key, before, is_wanted = self.key, self.cursor, self._wanted is not None
+        self._laid_out, self.cursor, self._wanted = laid_out, None, None
+        self.set_length(len(laid_out.lines))
+        if not laid_out.index_of:
+            self.post_message(self.Moved(self))
+        elif key not in laid_out.index_of:
+            self.move_to(0 if is_wanted else before or 0)
+        elif is_wanted:
+            self._move_with_context(laid_out.index_of[key])
+        else:
+            index = laid_out.index_of[key]
+            self.scroll_top_to(self.scroll_offset.y + index - (before or 0))
+            self.move_to(index)
+
+    def _move_with_context(self, index: int) -> None:
+        """Move the cursor, and show some of what came before and after its line."""
+        top, height = self.scroll_offset.y, self.size.height
+        if not top + _CONTEXT_ABOVE <= index < top + height - _CONTEXT_BELOW:
+            self.scroll_top_to(index - height // 2)
+        self.move_to(index)
+
+
+def fixed(text: Content, key: Hashable | None = None) -> OutlineLine:
+    """Make a line that is the same at every width."""
+    return OutlineLine(lambda width: text, key)
+
+
+def heading(title: str, style: str = MUTED) -> OutlineLine:
+    return OutlineLine(lambda width: rule(title, width, style))
 
 
 def paragraph(
-    lead: Content, text: str, style: str, width: int, most: int, key: Hashable | None = None
-) -> Iterator[Line]:
-    """At most `most` lines of `text`, hanging from `lead`."""
-    room = max(_NARROWEST // 2, width - lead.cell_length - 1)
-    for place, part in enumerate(_wrapped(text[: room * (most + 2)], room, most)):
-        start = Content(" " * lead.cell_length) if place else lead
-        yield Line(partial(_draw, start, part, style), None if place else key)
+    label: Content, text: str, style: str, width: int, most_lines: int, key: Hashable | None = None
+) -> Iterator[OutlineLine]:
+    """Wrap text to the right of a label. The key goes on the first line."""
+    room = max(_NARROWEST // 2, width - label.cell_length - 1)
+    first, *rest = _wrapped(text[: room * (most_lines + 2)], room, most_lines)
+    yield OutlineLine(partial(_draw, label, first, style), key)
+    for part in rest:
+        yield OutlineLine(partial(_draw, Content(" " * label.cell_length), part, style))
 
 
-def _draw(lead: Content, text: str, style: str, width: int) -> Content:
-    return lead + plain(text, style)
+def _draw(label: Content, text: str, style: str, width: int) -> Content:
+    return label + plain(text, style)
 
 
 @lru_cache(_TEXTS_KEPT)
-def _wrapped(text: str, width: int, most: int) -> list[str]:
+def _wrapped(text: str, width: int, most_lines: int) -> list[str]:
     words = " ".join(text.split())
-    return wrap(words, width, max_lines=most, placeholder=" …", break_on_hyphens=False) or [""]
+    lines = wrap(words, width, max_lines=most_lines, placeholder=" …", break_on_hyphens=False)
+    return lines or [""]

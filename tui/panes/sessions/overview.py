@@ -1,0 +1,102 @@
+"""Draws the team report, which is the overview of the listed sessions."""
+
+from collections.abc import Iterator, Sequence
+
+from textual.content import Content
+
+from grepglass.search.sessions import (
+    ESTIMATE_NOTE,
+    NO_SUGGESTIONS,
+    SUGGESTIONS_TITLE,
+    ReportTable,
+    TeamReport,
+    TeamTotals,
+    headline,
+    report_tables,
+    summary_sentences,
+    team_report,
+)
+from grepglass.tui.drawing import GOOD, LINE, MUTED, WARN, plain, truncate_left
+from grepglass.tui.panes.sessions.outline import BLANK, OutlineLine, fixed, heading, paragraph
+from grepglass.tui.panes.sessions.session_rows import ListedSession
+
+_MARGIN = Content(" ")
+_INDENT = Content("    ")
+_MOST_LINES = 6
+_COLUMN_GAP = 2
+_WIDEST_BAR, _NARROWEST_BAR = 24, 8
+_NARROWEST_TEXT = 8
+
+
+def overview_lines(sessions: Sequence[ListedSession], width: int) -> Iterator[OutlineLine]:
+    totals = TeamTotals()
+    for session in sessions:
+        if session.digest:
+            totals.add(session.digest)
+    unreadable = sum(bool(session.error) for session in sessions)
+    report = team_report(totals, unreadable=unreadable, reveal=True)
+    title = plain(f" {headline(report)}", "bold")
+    if pending := len(sessions) - report.sessions - unreadable:
+        title += plain(f"  so far; {pending:,} more to audit…", WARN)
+    yield from (BLANK, fixed(title))
+    if not report.sessions:
+        return
+    verdict, *others = summary_sentences(report)
+    style = f"bold {LINE}" if report.verdict.misled else "bold"
+    yield from paragraph(_MARGIN, verdict, style, width, _MOST_LINES)
+    yield from paragraph(_MARGIN, " ".join([*others, ESTIMATE_NOTE]), MUTED, width, _MOST_LINES)
+    yield from _suggestion_lines(report, width)
+    for table in report_tables(report):
+        yield from (BLANK, heading(table.title.lower()), *_table_lines(table, width))
+
+
+def _suggestion_lines(report: TeamReport, width: int) -> Iterator[OutlineLine]:
+    yield from (BLANK, heading(SUGGESTIONS_TITLE.lower(), LINE))
+    if not report.suggestions:
+        yield from paragraph(_MARGIN, NO_SUGGESTIONS, MUTED, width, _MOST_LINES)
+    for number, suggestion in enumerate(report.suggestions, 1):
+        label = plain(f" {number}. ", f"bold {LINE}")
+        yield from paragraph(label, suggestion.action, "bold", width, _MOST_LINES)
+        if suggestion.line:
+            yield from paragraph(_INDENT, suggestion.line, GOOD, width, _MOST_LINES)
+        yield from paragraph(_INDENT, suggestion.evidence, MUTED, width, _MOST_LINES)
+
+
+def _table_lines(table: ReportTable, width: int) -> Iterator[OutlineLine]:
+    headings = [column.heading for column in table.columns]
+    widths = _column_widths(table, width - 1 - _NARROWEST_BAR)
+    bar_width = min(_WIDEST_BAR, width - 2 - sum(widths) - _COLUMN_GAP * len(widths))
+    longest = max(table.bars, default=0)
+    yield fixed(_table_row(table, headings, widths).stylize(MUTED))
+    for row, amount in zip(table.rows, table.bars, strict=True):
+        yield fixed(_table_row(table, row, widths) + _bar(amount, longest, bar_width))
+    if table.note:
+        yield from paragraph(_MARGIN, table.note, MUTED, width, _MOST_LINES)
+
+
+def _column_widths(table: ReportTable, room: int) -> list[int]:
+    """Give each column its longest cell, and then narrow the widest until the table fits."""
+    headings = [column.heading for column in table.columns]
+    widths = [max(map(len, cells)) for cells in zip(headings, *table.rows, strict=True)]
+    texts = [index for index, column in enumerate(table.columns) if not column.is_number]
+    for _ in range(sum(widths) + _COLUMN_GAP * len(widths) - room):
+        widest = max(texts, key=lambda index: widths[index])
+        if widths[widest] > _NARROWEST_TEXT:
+            widths[widest] -= 1
+    return widths
+
+
+def _table_row(table: ReportTable, cells: Sequence[str], widths: Sequence[int]) -> Content:
+    line = _MARGIN
+    for column, text, width in zip(table.columns, cells, widths, strict=True):
+        if column.is_number:
+            text = text.rjust(width)
+        elif column.is_code:
+            text = truncate_left(text, width)
+        line += plain(text).truncate(width, ellipsis=True, pad=True) + " " * _COLUMN_GAP
+    return line
+
+
+def _bar(amount: int, longest: int, width: int) -> Content:
+    cells, half = divmod(2 * width * amount // longest if longest else 0, 2)
+    return plain("━" * cells + ("╸" if half else ""), "$primary")
