@@ -99,7 +99,7 @@ class Auditor:
         if not (replayer := self._replayer(cancel, is_lasting=False)):
             yield self.audit
             return
-        if replayer.folder != self._reader.folder:
+        if replayer.tree.folder != self._reader.folder:
             self._take(self._session)  # Paths in other checkouts are now named as in this one.
         for call in self._due():
             cancel.check()
@@ -130,8 +130,8 @@ class Auditor:
                 reason = error.message
             else:
                 caption += f". {run.difference.sentence}" if run.difference else "; replay agrees."
-                engine = replayer.engine_for(run.variant, files)
-                return OpenedCall(engine, run.variant, native, run.joined.reply, caption)
+                engine, reply = replayer.engine_for(run.variant, run.files), run.joined.reply
+                return OpenedCall(engine, run.variant, reply.call, reply, caption)
         caption += f"; what it hid is unknown: {reason}."
         return OpenedCall(engine, variant, native, logged_reply(call, native), caption)
 
@@ -183,8 +183,7 @@ class Auditor:
             engine, tree = self._checkout.engine, self._tree
         if not (engine and tree):
             return None
-        files_at = tree.lasting_files_at if is_lasting else tree.files_at
-        return Replayer(engine, self._session, self._reader.variants, tree.folder, files_at)
+        return Replayer(engine, self._session, self._reader.variants, tree, is_lasting)
 
     def _due(self) -> list[AuditedCall]:
         """The searches and reads that are new, or that the agent has since concluded from."""

@@ -12,12 +12,14 @@ from enum import Enum, auto
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Reply, Row
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, fails_in_silence
 from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.shell.output_parser import output_without_other_work
 
 _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _COMPLAINT = re.compile(
@@ -72,6 +74,34 @@ class Comparer:
         if self.audited.text == fresh.text:
             return ReplyComparison(Outcome.SAME)
         logged, replayed = self._lines_of(self.audited.text), self._lines_of(fresh.text)
+        return self._compare_lines(logged, replayed, fresh, joined)
+
+    def compare_among_other_work(
+        self, fresh: Reply, joined: Reconciled, dialect: ShellDialect
+    ) -> ReplyComparison:
+        """For a line that was replayed without its other work. Raises if we cannot tell."""
+        audited, replayed = self.audited, self._lines_of(fresh.text)
+        output = self._output_in(audited.text)
+        own = output_without_other_work(audited.command, output, dialect)
+        if own is not None and not audited.reading.says_capped:
+            return self._compare_lines(self._cleaned(own), replayed, fresh, joined)
+        # A search may have found more than replay does, but a read's lines are all or nothing.
+        is_quoted = "\n".join(["", *replayed, ""]) in "\n".join(["", *self._cleaned(output), ""])
+        if is_quoted and audited.kind is ToolKind.READ and fresh.rows and not fresh.error:
+            return ReplyComparison(Outcome.SAME)
+        message = "its output cannot be told apart from that of the line's other work"
+        raise GrepglassError(ErrorKind.NOT_REPLAYED, message)
+
+    def compare_reworded(self, fresh: Reply) -> ReplyComparison:
+        """For a reply that a script may have changed. Raises unless the script left it alone."""
+        if self._lines_of(self.audited.text) == self._lines_of(fresh.text):
+            return ReplyComparison(Outcome.SAME)
+        message = "a script or the harness changed its output, so it cannot be compared"
+        raise GrepglassError(ErrorKind.NOT_REPLAYED, message)
+
+    def _compare_lines(
+        self, logged: list[str], replayed: list[str], fresh: Reply, joined: Reconciled
+    ) -> ReplyComparison:
         if logged == replayed:
             return ReplyComparison(Outcome.SAME)
         lost, added = Counter(logged) - Counter(replayed), Counter(replayed) - Counter(logged)
@@ -85,33 +115,18 @@ class Comparer:
             outcome = Outcome.OTHER_TEXT
         return ReplyComparison(outcome, rows_lost, rows_added, lost.total(), added.total())
 
-    def compare_among_other_work(self, fresh: Reply, joined: Reconciled) -> ReplyComparison:
-        """For a line that was replayed without its other work. Raises if we cannot tell."""
-        logged, replayed = self._lines_of(self.audited.text), self._lines_of(fresh.text)
-        if replayed and logged == replayed:
-            return ReplyComparison(Outcome.SAME)
-        if self.audited.rows is not None and not self.audited.reading.failed:
-            added = _without_blank_end(joined.only_in_replay)
-            lost = tuple(dict.fromkeys(joined.gone + joined.only_in_log))
-            return ReplyComparison(self._by_results(fresh, joined, added), lost, added)
-        # A search may have found more than replay does, but a read's lines are all or nothing.
-        is_quoted = "\n".join(["", *replayed, ""]) in "\n".join(["", *logged, ""])
-        if is_quoted and self.audited.kind is ToolKind.READ and fresh.rows and not fresh.error:
-            return ReplyComparison(Outcome.SAME)
-        message = "its output cannot be told apart from that of the line's other work"
-        raise GrepglassError(ErrorKind.NOT_REPLAYED, message)
-
-    def compare_reworded(self, fresh: Reply) -> ReplyComparison:
-        """For a reply that a script may have changed. Raises unless the script left it alone."""
-        if self._lines_of(self.audited.text) == self._lines_of(fresh.text):
-            return ReplyComparison(Outcome.SAME)
-        message = "a script or the harness changed its output, so it cannot be compared"
-        raise GrepglassError(ErrorKind.NOT_REPLAYED, message)
-
     def _lines_of(self, text: str) -> list[str]:
-        """A reply's lines, less what depends on the machine or the moment."""
-        if self.tool and self.tool.unwrap and (output := self.tool.unwrap(text)):
-            text = _COLOUR.sub("", output.head + (output.tail or ""))
+        return self._cleaned(self._output_in(text))
+
+    def _output_in(self, text: str) -> str:
+        """A reply without the wrapper that a harness puts round a command's output."""
+        output = self.tool.unwrap(text) if self.tool and self.tool.unwrap else None
+        return output.head + (output.tail or "") if output else text
+
+    def _cleaned(self, text: str) -> list[str]:
+        """The lines of an output, less what depends on the machine."""
+        if self.audited.command:
+            text = _COLOUR.sub("", text)
             if "irectory" in text:  # GNU's and Apple's programs complain in other words.
                 text = _COMPLAINT.sub(r"\1: \2", text)
             if _COUNTS.search(self.audited.command):  # They also pad their counts differently.

@@ -3,7 +3,7 @@
 A reply holds the walk of the whole tree, so none is kept; opening a call replays it once more.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from grepglass.search.cancel import CancelToken
@@ -21,7 +21,7 @@ from grepglass.search.sessions.replay.hidden_groups import RowKey
 from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, reconcile
 from grepglass.search.sessions.replay.variants import Variant
-from grepglass.search.sessions.trees.files import FilesAtCall
+from grepglass.search.sessions.trees.files import FilesAtCall, SessionTree
 from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.shell.steps import without_other_work
 
@@ -72,23 +72,24 @@ class Replayer:
     """On today's files."""
     session: Session
     variants: Sequence[Variant]
-    folder: LogFolder
-    files_at: Callable[[AuditedCall, CancelToken], FilesAtCall]
-    """Gives the files just before any call."""
+    tree: SessionTree
+    is_lasting: bool
+    """Whether the files must outlast the next replay. Only one thread may do without that."""
+
+    def files_at(self, audited: AuditedCall, cancel: CancelToken) -> FilesAtCall:
+        """The files just before any call."""
+        return self.tree.files_at(audited, cancel, is_lasting=self.is_lasting, with_hindsight=True)
 
     def run(self, audited: AuditedCall, cancel: CancelToken) -> ReplayRun:
         """Raises where the call cannot be replayed, or its reply cannot be checked."""
         _refuse_without_reply(audited)
-        files = self.files_at(audited, cancel)
-        first = self._run_as(audited.variant, audited, files, cancel)
-        if _agrees(first.difference) or not first.variant.is_assumed or not audited.rows:
-            return first  # An empty reply is too easy to agree with, to tell variants apart.
-        for profile in (variant.profile for variant in self.variants):
-            if profile is not first.variant.profile and profile.tool_for(first.fresh.call):
-                variant = Variant(profile, "only its replay gives the logged results")
-                if _agrees((rival := self._run_as(variant, audited, files, cancel)).difference):
-                    return rival
-        return first
+        run = self._run_on(self.files_at(audited, cancel), audited, cancel)
+        if _agrees(run.difference) or not run.files.rests_on_later_calls:
+            return run
+        # The log does not say when those files changed, so it may have been after this call.
+        lasts = self.is_lasting
+        files = self.tree.files_at(audited, cancel, is_lasting=lasts, with_hindsight=False)
+        return self._run_on(files, audited, cancel)
 
     def engine_for(self, variant: Variant, files: FilesAtCall) -> Engine:
         """An engine on `files`, with the session's profile and shell."""
@@ -101,7 +102,9 @@ class Replayer:
         call = audited.call
         if (line := self._searching_part(audited)) and (param := audited.tool.param(Role.COMMAND)):
             call = Call(call.tool, {**call.args, param.name: line})
-        return self.folder.moved(call, audited.tool, audited.logged.cwd, files.engine.roots.cwd)
+        return self.tree.folder.moved(
+            call, audited.tool, audited.logged.cwd, files.engine.roots.cwd
+        )
 
     def summary_of(self, audited: AuditedCall, replayed: ReplayRun) -> ReplaySummary:
         fresh, reply = replayed.fresh, replayed.joined.reply
@@ -127,6 +130,18 @@ class Replayer:
         line = without_other_work(audited.command, self._dialect) if audited.command else None
         return None if line == audited.command else line
 
+    def _run_on(self, files: FilesAtCall, audited: AuditedCall, cancel: CancelToken) -> ReplayRun:
+        """Where the profile's variant is only assumed, the others are tried too."""
+        first = self._run_as(audited.variant, audited, files, cancel)
+        if _agrees(first.difference) or not first.variant.is_assumed or not audited.rows:
+            return first  # An empty reply is too easy to agree with, to tell variants apart.
+        for profile in (variant.profile for variant in self.variants):
+            if profile is not first.variant.profile and profile.tool_for(first.fresh.call):
+                variant = Variant(profile, "only its replay gives the logged results")
+                if _agrees((rival := self._run_as(variant, audited, files, cancel)).difference):
+                    return rival
+        return first
+
     def _run_as(
         self, variant: Variant, audited: AuditedCall, files: FilesAtCall, cancel: CancelToken
     ) -> ReplayRun:
@@ -135,15 +150,15 @@ class Replayer:
         _refuse_our_own_failure(fresh)
         checker = LineChecker(engine.roots, is_read=audited.kind is ToolKind.READ)
         joined = reconcile(audited, fresh, checker, cancel)
-        folders = self.folder, LogFolder(engine.roots.cwd)
+        folders = self.tree.folder, LogFolder(engine.roots.cwd)
         comparer = Comparer(audited, engine.profile.tool_for(fresh.call), folders, checker)
         if audited.logged.is_reworded:
             comparison = comparer.compare_reworded(fresh)
         elif self._searching_part(audited):
-            comparison = comparer.compare_among_other_work(fresh, joined)
+            comparison = comparer.compare_among_other_work(fresh, joined, self._dialect)
         else:
             comparison = comparer.compare(fresh, joined)
-        version, is_windows = self.session.version, self.folder.is_windows
+        version, is_windows = self.session.version, self.tree.folder.is_windows
         finder = DifferenceFinder(audited, fresh, files, version, is_windows)
         return ReplayRun(engine, variant, fresh, joined, files, finder.difference(comparison))
 

@@ -21,8 +21,6 @@ from grepglass.search.sessions.trees.repository import Repository
 
 _SYSTEM_FOLDERS = ("/etc", "/private/etc", "/proc", "/sys", "/dev", "/run", "/boot")
 _HOMES = ("/home", "/Users")
-_IGNORES_CASE = re.compile(r"/Users/|/Volumes/|[A-Za-z]:")
-"""Matches a folder on a Mac or on Windows, where a name's case does not matter."""
 _NESTED_WORKTREE = re.compile(r"(.+?)(?:/\.\w+/|/\.?|\.)worktrees/.+")
 
 
@@ -88,7 +86,7 @@ def open_checkout(
         return Checkout(None, f"{objection}; give --root")
     with ExitStack() as resources:
         roots = Roots(own if root is None else [root], session.prefix or None)
-        roots.ignores_case |= bool(_IGNORES_CASE.match(session.cwd or ""))
+        roots.ignores_case |= LogFolder(session.cwd or "").ignores_case
         engine = resources.enter_context(Engine(roots))
         checkout = resources.enter_context(checkout_of(engine, at, cancel, today=today))
         return replace(checkout, _resources=resources.pop_all())

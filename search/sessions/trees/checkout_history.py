@@ -20,6 +20,7 @@ class CheckoutState(NamedTuple):
     tree: TreeState
     unknown: Mapping[str, str]
     """The files that are not to be trusted, each with the reason."""
+    rests_on_later_calls: bool
 
 
 class CheckoutHistory:
@@ -30,6 +31,11 @@ class CheckoutHistory:
         playback = Playback(evidence, heads)
         playback.play(entries)
         self._spans = playback.spans
+        self._spellings = {
+            path: listings
+            for path, listings in playback.spellings.items()
+            if any(name != path for _, name in listings)
+        }
         self._weigh_contradicted_files()
         self._changing = {
             path: spans
@@ -40,20 +46,35 @@ class CheckoutHistory:
     def head_at(self, call: int) -> Head:
         return self.heads[bisect_right(self.heads, call, key=lambda head: head.first_call) - 1]
 
-    def state_at(self, call: int) -> CheckoutState:
-        """The files just before a call."""
+    def state_at(self, call: int, *, with_hindsight: bool) -> CheckoutState:
+        """The files just before a call. See `FileSpan.at` for `with_hindsight`."""
         evidence, commit = self._evidence, self.head_at(call).commit
         stored = evidence.repository.files(commit)
-        changed, unknown = {}, {}
+        changed, unknown, rests_on_later_calls = {}, {}, False
         for path, spans in self._changing.items():
             if not (place := bisect_left(spans, call, key=lambda span: span.start)):
                 continue
-            text, doubt = spans[place - 1].at(call, evidence.record.change_cost)
+            text, doubt, is_hindsight = spans[place - 1].at(
+                call, evidence.record.change_cost, with_hindsight=with_hindsight
+            )
             if path not in stored or text != evidence.blobs.text(stored[path]):
                 changed[path] = text
+            rests_on_later_calls |= is_hindsight
             if doubt:
                 unknown[path] = doubt
-        return CheckoutState(TreeState(commit, changed), unknown)
+        for path, name in self._renamed_in_case(call):
+            if path in stored or changed.get(path) is not None:
+                text = changed[path] if path in changed else evidence.blobs.text(stored[path])
+                changed |= {path: None, name: text}
+        return CheckoutState(TreeState(commit, changed), unknown, rests_on_later_calls)
+
+    def _renamed_in_case(self, call: int) -> Iterator[tuple[str, str]]:
+        """Each file that other searches, by the end of this turn, listed in another case."""
+        turn_start = self._evidence.record.turn_start
+        for path, listings in self._spellings.items():
+            names = [name for n, name in listings if n != call and turn_start(n) <= call]
+            if names and names[-1] != path:
+                yield path, names[-1]
 
     def _weigh_contradicted_files(self) -> None:
         evidence = self._evidence

@@ -13,13 +13,14 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
-from grepglass.search.sessions.trees.sightings import Sighting, WholeText
+from grepglass.search.sessions.trees.sightings import Sighting, WholeText, likeness
 from grepglass.search.sessions.trees.text_edits import TextEdit
 
 ChangeCost = Callable[[int, int], float]
 """How unlikely it is that a file changed unseen between the starts of two calls."""
 
-_CONTRADICTION_COST = 6.0
+_CONTRADICTION_COST = 8.0
+_CREDIT_FOR_A_NEAR_MISS = 3.0
 _CHANGE_BY_A_HOOK_COST = 3.0
 """A harness may run a formatter after each edit."""
 _TIE_BREAK = 1e-4
@@ -49,6 +50,8 @@ class FileAtCall(NamedTuple):
     text: str | None
     doubt: str = ""
     """Why the text is not to be trusted, as a clause. It is empty if there is no reason."""
+    is_hindsight: bool = False
+    """The call shows nothing of the file, and later calls chose this text over the earlier one."""
 
 
 @dataclass(slots=True)
@@ -64,11 +67,11 @@ class Lineage:
     def cost(self, event: FileEvent) -> float:
         if event.version not in self.texts:
             return inf
-        if event.sighting:
-            fits = event.sighting.fits(self.texts[event.version])
-        else:
-            fits = event.edit is None or event.version not in self.misfits
-        return 0 if fits else _CONTRADICTION_COST
+        if not event.sighting:
+            return _CONTRADICTION_COST if event.edit and event.version in self.misfits else 0
+        if event.sighting.fits(text := self.texts[event.version]):
+            return 0
+        return _CONTRADICTION_COST - _CREDIT_FOR_A_NEAR_MISS * likeness(event.sighting, text)
 
 
 @dataclass(slots=True)
@@ -114,6 +117,17 @@ class FileSpan:
         self._add(FileEvent(call, len(self._edits)))
 
     @property
+    def has_unseen_change(self) -> bool:
+        """Whether the file has changed unseen since its whole text was last known."""
+        whole_or_unseen = (
+            e
+            for e in reversed(self.events)
+            if e.is_unseen_change or isinstance(e.sighting, WholeText)
+        )
+        last = next(whole_or_unseen, None)
+        return last is not None and last.is_unseen_change
+
+    @property
     def is_contradicted(self) -> bool:
         """Whether the edits alone fail to explain some event."""
         return any(costs[0] for costs in self._costs)
@@ -143,11 +157,11 @@ class FileSpan:
             following = _or_changed(self._backward[-1], cost)
         self._backward.reverse()
 
-    def at(self, call: int, change_cost: ChangeCost) -> FileAtCall:
+    def at(self, call: int, change_cost: ChangeCost, *, with_hindsight: bool) -> FileAtCall:
         """The file just before a call. The text never comes from the call's own reply.
 
-        What the earlier calls leave stands, unless the reply contradicts it. Only then, or if the
-        call shows nothing of the file, do the later calls have a say.
+        What the earlier calls leave stands, unless the reply contradicts it. Only then do the later
+        calls have a say; or, `with_hindsight`, if the call shows nothing of the file.
         """
         events = self.events
         index = following = bisect_left(events, call, key=lambda event: event.call)
@@ -159,17 +173,20 @@ class FileSpan:
             for number, lineage in enumerate(self._lineages)
             if version in lineage.texts and lineage.sources != {call}
         ]
-        chosen = usable[0]
+        chosen = earlier_choice = usable[0]
         if len(usable) > 1:
             cost = self._cost_of_change(index, call, change_cost)
             totals = _or_changed(self._forward[index], cost)
-            chosen = min(usable, key=totals.__getitem__)
+            chosen = earlier_choice = min(usable, key=totals.__getitem__)
             own_costs = [costs[chosen] for costs in self._costs[index:following]]
-            if following < len(events) and (any(own_costs) or not own_costs):
+            is_open = any(own_costs) or (with_hindsight and not own_costs)
+            if following < len(events) and is_open:
                 cost = change_cost(call, events[following].call)
                 totals = _added(totals, _or_changed(self._backward[following], cost))
                 chosen = min(usable, key=totals.__getitem__)
-        return FileAtCall(self._lineages[chosen].texts[version], self._doubt(chosen, index, call))
+        is_hindsight = chosen != earlier_choice and index == following
+        text = self._lineages[chosen].texts[version]
+        return FileAtCall(text, self._doubt(chosen, index, call), is_hindsight)
 
     def _add(self, event: FileEvent) -> None:
         self.events.append(event)

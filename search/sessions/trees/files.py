@@ -23,6 +23,8 @@ class FilesAtCall:
     """The commit that the files start from. It is None where they are today's files."""
     unknown: Mapping[str, str] = field(default_factory=dict)
     """The files whose contents are known to be wrong or cannot be known, each with the reason."""
+    rests_on_later_calls: bool = False
+    """Some file is as later calls suggest, and not as the earlier ones left it."""
 
     def is_doubtful(self, path: str) -> bool:
         """Whether the agent may have had something else at `path`, named as a reply names it."""
@@ -68,12 +70,17 @@ class SessionTree(Protocol):
     @property
     def description(self) -> str: ...
 
-    def files_at(self, call: AuditedCall, cancel: CancelToken) -> FilesAtCall:
-        """They hold until this is next called. Calls in order are the quickest."""
-        ...
+    def files_at(
+        self, call: AuditedCall, cancel: CancelToken, *, is_lasting: bool, with_hindsight: bool
+    ) -> FilesAtCall:
+        """The files just before a call.
 
-    def lasting_files_at(self, call: AuditedCall, cancel: CancelToken) -> FilesAtCall:
-        """They hold until the checkout is closed. Any thread may ask for them."""
+        If `is_lasting`, they hold until the checkout is closed, and any thread may ask. Otherwise
+        they hold until the next such request, and calls in order are the quickest.
+
+        A file that changed unseen is, `with_hindsight`, as the later calls suggest; and without
+        it, as the earlier calls left it.
+        """
         ...
 
 
@@ -88,8 +95,7 @@ class TodaysTree:
     """When the session ended."""
     commits: tuple[CommitUsed, ...] = ()
 
-    def files_at(self, call: AuditedCall, cancel: CancelToken) -> FilesAtCall:
+    def files_at(
+        self, call: AuditedCall, cancel: CancelToken, *, is_lasting: bool, with_hindsight: bool
+    ) -> FilesAtCall:
         return FilesAtCall(self.engine, call.logged.time or self.end)
-
-    def lasting_files_at(self, call: AuditedCall, cancel: CancelToken) -> FilesAtCall:
-        return self.files_at(call, cancel)

@@ -31,6 +31,11 @@ class LogFolder:
     def is_windows(self) -> bool:
         return bool(_WINDOWS_FOLDER.match(self.path))
 
+    @property
+    def ignores_case(self) -> bool:
+        """Whether the folder was on Windows or a Mac, where a name's case does not matter."""
+        return self.is_windows or self.path.startswith(("/Users/", "/Volumes/"))
+
     @cached_property
     def checkouts(self) -> tuple[str, ...]:
         """This folder and the others, longest first, since one can lie inside another."""

@@ -15,7 +15,9 @@ from grepglass.search.sessions.trees.changes import (
     Edited,
     Happening,
     HeadMoved,
+    HeadSeen,
     ListedAsChanged,
+    ProgramRan,
     Removed,
     Restored,
     Seen,
@@ -28,7 +30,7 @@ from grepglass.search.sessions.trees.head import Head
 from grepglass.search.sessions.trees.private_copy import is_safe_name
 from grepglass.search.sessions.trees.record import Entry, SessionRecord
 from grepglass.search.sessions.trees.repository import LINK_MODE, Blob, Repository
-from grepglass.search.sessions.trees.sightings import OtherThan, WholeText
+from grepglass.search.sessions.trees.sightings import OtherThan, SomeLines, WholeText
 from grepglass.search.sessions.trees.text_edits import Appending
 from grepglass.search.sessions.trees.working_folder import WorkingFolder
 
@@ -55,6 +57,9 @@ class Playback:
         self.spans: dict[str, list[FileSpan]] = {}
         self.replaced: set[str] = set()
         """The files that were at some time given another whole text than their commit has."""
+        self.spellings: dict[str, list[tuple[int, str]]] = {}
+        """Where case does not matter: the calls that listed each file, and how they spelled it."""
+        self._names_in_lower_case: dict[str, str] = {}
         self._evidence, self._coming_heads = evidence, list(heads[1:])
         self._stored = evidence.repository.files(heads[0].commit)
         self._stored_since: dict[str, int] = {}
@@ -77,9 +82,27 @@ class Playback:
             self._call = call
             if isinstance(what, HeadMoved | Committed | Stashed | Unstashed | Restored):
                 self._play_git(what)
+            elif isinstance(what, ProgramRan | HeadSeen):
+                continue
             elif path := self._behind_links(what.path, is_removal=isinstance(what, Removed)):
+                if evidence.record.ignores_case:
+                    path = self._note_spelling(path, what)
                 self._play_on_file(path, what, is_reply)
         self._follow_head(max((head.first_call for head in self._coming_heads), default=0))
+
+    def _note_spelling(self, path: str, what: Happening) -> str:
+        """Give the name under which the file is known. Only a search shows its true name."""
+        names = self._names_in_lower_case
+        if not names:
+            names |= {name.lower(): name for name in self._stored}
+        known = path if path in self._stored else names.setdefault(path.lower(), path)
+        if (
+            isinstance(what, Seen)
+            and isinstance(what.sighting, SomeLines)
+            and not what.sighting.are_whole
+        ):
+            self.spellings.setdefault(known, []).append((self._call, path))
+        return known
 
     def _play_on_file(self, path: str, what: Happening, is_reply: bool) -> None:
         match what:
@@ -188,6 +211,8 @@ class Playback:
             folder = f"{target}/{os.path.basename(named)}" if is_into_folder else target
             if is_safe_name(copy := os.path.normpath(folder + path[len(named) :])):
                 self._write(copy, self._span(path).latest)
+                if self._span(path).has_unseen_change:
+                    self._span(copy).add_unseen_change(self._call)
             if is_move:
                 self._replace(path, None)
 

@@ -102,23 +102,21 @@ class RebuiltTree:
         text = f"{self._rebuilder.roots.cwd} as it was, from {first.commit[:12]} ({first.reason})"
         return f"{text} and {counted(len(later), 'other commit')}" if later else text
 
-    def files_at(self, call: AuditedCall, cancel: CancelToken) -> FilesAtCall:
-        return self._files_at(call, cancel, is_lasting=False)
-
-    def lasting_files_at(self, call: AuditedCall, cancel: CancelToken) -> FilesAtCall:
-        return self._files_at(call, cancel, is_lasting=True)
-
-    def _files_at(self, call: AuditedCall, cancel: CancelToken, *, is_lasting: bool) -> FilesAtCall:
+    def files_at(
+        self, call: AuditedCall, cancel: CancelToken, *, is_lasting: bool, with_hindsight: bool
+    ) -> FilesAtCall:
         rebuilder, record = self._rebuilder, self._evidence.record
         number = call.number + 1 if call.number in record.changes_come_first else call.number
-        state, unknown = self._history_for(call).state_at(number)
+        state, unknown, rests_on_later_calls = self._history_for(call).state_at(
+            number, with_hindsight=with_hindsight
+        )
         time = record.time_of(call.number)
         state = replace(state, refs=self._branches_named_in(call.command, time))
         repository = replace(self._evidence.repository, cancel=cancel)
         make = rebuilder.lasting_engine if is_lasting else rebuilder.moving_engine
         engine = make(state, replace(self._evidence, repository=repository), time)
         unknown = {os.path.relpath(path, rebuilder.inner): why for path, why in unknown.items()}
-        return FilesAtCall(engine, time, state.commit, unknown)
+        return FilesAtCall(engine, time, state.commit, unknown, rests_on_later_calls)
 
     def _history_for(self, call: AuditedCall) -> CheckoutHistory:
         folder = self.folder

@@ -41,7 +41,7 @@ class SessionRecord:
     def __init__(
         self, session: Session, calls: Sequence[AuditedCall], folder: LogFolder, runner: Runner
     ) -> None:
-        self._folder = folder
+        self._folder, self.ignores_case = folder, folder.ignores_case
         self._lines = LineReader(folder, ShellDialect(session.shell or "bash"), runner)
         self.changes_come_first: set[int] = set()
         """The calls whose lines change files and then search or read them."""
@@ -67,11 +67,6 @@ class SessionRecord:
     def turn_start(self, call: int) -> int:
         """The first call after the prompt that this call answers."""
         return self._turn_starts[bisect_right(self._turn_starts, call) - 1]
-
-    def last_formatter_before(self, call: int) -> int | None:
-        """The latest call that ran a program which is likely to have written files."""
-        place = bisect_left(self._formatters, call)
-        return self._formatters[place - 1] if place else None
 
     def change_cost(self, earlier: int, later: int) -> float:
         """How unlikely it is that a file changed unseen between the starts of two calls.
@@ -109,6 +104,7 @@ class SessionRecord:
             for path, text in logged.originals.items():
                 yield Entry(number, Seen(locate(path), WholeText(text)))
             for what in changes:
+                self._lines.remember(what)
                 yield Entry(number, what, call.kind is not None and isinstance(what, Seen))
                 if isinstance(what, HeadMoved) and what.branch:
                     branches[what.path] = what.branch

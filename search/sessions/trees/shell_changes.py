@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from grepglass.search.backends.runner import Runner
 from grepglass.search.pipeline.behaviour import ShellDialect
@@ -35,7 +35,9 @@ _REWRITING_WORD = re.compile(
     r"--write|--fix|--in-place|-w|-\w{0,3}i|(?:\w+:)?(?:\w*fmt|format|fix|generate|codegen)\S*"
     r"|black|isort|goimports|clang-format|Set-Content|Add-Content|Out-File"
 )
-_WRITING_CODE = re.compile(r"\.write(?:_text|_bytes|lines|File\w*)?\(|writeFile|inplace=")
+_WRITING_CODE = re.compile(
+    r"\.write(?:_text|_bytes|lines|File\w*)?\(|writeFile|inplace=|open\(.*, *['\"]w"
+)
 _FILE_NAME = re.compile(r"[\w./@*-]*[\w*]\.[A-Za-z]\w*")
 _QUOTED_FILE_NAME = re.compile(rf"""["']({_FILE_NAME.pattern})["']""")
 _GIT_OPTION_WITH_VALUE = ("-C", "-c")
@@ -49,6 +51,12 @@ class LineReader:
     folder: LogFolder
     dialect: ShellDialect
     runner: Runner
+    scripts: dict[str, str] = field(default_factory=dict)
+    """What the session wrote into each file, in case it goes on to run one."""
+
+    def remember(self, what: Happening) -> None:
+        if isinstance(what, Written):
+            self.scripts[what.path] = what.text
 
     def happenings(self, call: AuditedCall) -> Iterator[tuple[Happening, bool]]:
         """Each comes with whether a search or a read follows it in the line."""
@@ -68,6 +76,7 @@ class LineReader:
                 source = step.commands[place - 1] if command.piped_from is not None else None
                 ran = _CommandRan(self, command, cwd, _input_of(command, source))
                 for what in ran.happenings(output, is_alone=printers == 1):
+                    self.remember(what)
                     if is_certain or not isinstance(what, Written | Edited | Removed | Copied):
                         yield what, has_search_after
                     else:
@@ -141,7 +150,9 @@ class _CommandRan:
     def _program_ran(self) -> Iterator[Happening]:
         """The files that a formatter is given, or that a writing script names, become unknown."""
         words = [self.command.program, *self._words]
-        script = "\n".join([*words, *(r.target.text for r in self.command.redirects)])
+        inline = (redirect.target.text for redirect in self.command.redirects)
+        saved = (self.reader.scripts.get(self._located(word), "") for word in words[:2])
+        script = "\n".join([*words, *inline, *saved])
         if _WRITING_CODE.search(script):
             names = _QUOTED_FILE_NAME.findall(script)
         elif any(map(_REWRITING_WORD.fullmatch, words)):

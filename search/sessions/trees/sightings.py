@@ -1,6 +1,7 @@
 """What a log shows of one file at one moment. A text of None stands for an absent file."""
 
 import hashlib
+import operator
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ _TRIMMED_LINES = 3
 """A harness may trim a few blank lines from the end of a reply."""
 _NUMBER = re.compile(r"\d{1,9}")
 _SAYS_MISSING = re.compile(r"(?i)no such file|file (?:does not exist|not found)")
+_HAS_AN_EXTENSION = re.compile(r"[^/.]\.[A-Za-z]\w{0,5}\Z")
+"""A listing may not tell a file from a folder."""
 _MASK = "REDACTED"
 _SHA1_DIGITS = 40
 
@@ -53,13 +56,16 @@ class SomeLines:
         if text is None or not self.rows:
             return text is not None
         lines = _trimmed_lines(text)
+        ends_alike = not self.reach_the_end or len(lines) <= (self.rows[-1].line or 0)
+        return ends_alike and all(self.agreements(lines))
+
+    def agreements(self, lines: Sequence[str]) -> Iterator[bool]:
+        """Whether each row is what the file has at its number."""
         for row in self.rows:
             actual = lines[row.line - 1] if row.line and row.line <= len(lines) else ""
             shown = row.text.rstrip()
             is_same = shown == actual if self.are_whole else shown in actual
-            if not is_same and len(actual) <= _LONGEST_TRUSTED_LINE:
-                return False
-        return not self.reach_the_end or len(lines) <= (self.rows[-1].line or 0)
+            yield is_same or len(actual) > _LONGEST_TRUSTED_LINE
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +92,16 @@ class OtherThan:
         return text is not None and text != self.text
 
 
+def likeness(sighting: Sighting, text: str | None) -> float:
+    """For a text that does not fit: the share of the sighting's lines that it has in place."""
+    lines = _trimmed_lines(text or "")
+    if isinstance(sighting, SomeLines) and sighting.rows:
+        return sum(sighting.agreements(lines)) / len(sighting.rows)
+    if isinstance(sighting, WholeText) and (seen := _trimmed_lines(sighting.text or "")):
+        return sum(map(operator.eq, seen, lines)) / len(seen)
+    return 0
+
+
 def sightings_in_reply(call: AuditedCall) -> Iterator[tuple[str, Sighting]]:
     """What a search or a read showed of each file, by the path that the log gives it."""
     reading, paths = call.reading, call.request.paths
@@ -101,7 +117,7 @@ def sightings_in_reply(call: AuditedCall) -> Iterator[tuple[str, Sighting]]:
     for path, rows in by_file.items():
         if rows and is_read:
             yield path, _read_lines(rows, call)
-        elif rows or call.kind is ToolKind.GREP:
+        elif rows or call.kind is ToolKind.GREP or _HAS_AN_EXTENSION.search(path):
             yield path, SomeLines(rows)
 
 
