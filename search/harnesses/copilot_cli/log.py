@@ -55,6 +55,7 @@ class CopilotCliLog(LogFormat):
         editors=("edit", "create", "str_replace", "insert", "str_replace_editor"),
         patchers=("apply_patch",),
         renamed={"powershell": "bash"},
+        renamed_arguments={tool: {"path": "paths"} for tool in (*_GREP_TOOLS, "glob")},
     )
     default_shells = DefaultShells(mac="bash", windows="powershell")
 

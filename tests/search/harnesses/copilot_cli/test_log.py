@@ -74,6 +74,7 @@ def test_the_diff_logged_for_an_empty_file_was_not_sent(save):
 
 
 def test_the_tools_of_a_gpt_model_tell_the_variant(save):
-    session = save(*call("rg", {"pattern": "x"}), *call("apply_patch", "*** Begin Patch", "Done"))
+    session = save(*call("rg", {"path": "src"}), *call("apply_patch", "*** Begin Patch", "Done"))
     assert session.variant.profiles == ("copilot-cli.gpt",)
+    assert session.calls[0].replay[0].args == {"paths": "src"}
     assert session.calls[1].edits == (ApplyPatch("*** Begin Patch"),)
