@@ -59,7 +59,7 @@ def test_reports_keep_hidden_contents_and_secrets_unless_asked(log, root, form):
 
 def test_markdown_keeps_users_text_as_text(log, root):
     report = run(log, "--root", root, "--markdown").stdout
-    assert r"Find \[it\](x)" in report
+    assert r"\<b\>Find\</b\> \[it\](x)" in report
     assert '- `` grep pattern="tax_rate|`x`" ``' in report
 
 
