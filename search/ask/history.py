@@ -16,9 +16,13 @@ _SHARE_AFTER_OVERFLOW = 0.75
 _SMALLEST_REPLY_BYTES = 1_500
 _STUB_BYTES = 200
 _SHORTENED = "\n[The rest was removed to fit your context. Call again if you need it.]"
+_TOO_SMALL = (
+    "the question and the tools do not fit in the model's context; "
+    "give the model a larger one, and set the provider's context_tokens to it"
+)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Exchange:
     """A turn of the model and what it was told in return. They are dropped only together."""
 
@@ -98,22 +102,23 @@ class MessageHistory:
         """Make the least costly cut that is left. Return False if there is none."""
         turns = [exchange for exchange in self._exchanges if exchange.turn]
         old, newest = turns[:-1], turns[-1:]
-        if (stub := _shortened(self.listing, _STUB_BYTES)) != self.listing:
-            self.listing = stub
-        elif not any(_shorten_a_reply(exchange, _STUB_BYTES) for exchange in old):
-            if old:
-                self._exchanges.remove(old[0])
-            elif not any(map(_halve_longest_reply, newest)):
-                if not self._exchanges:
-                    return False
-                del self._exchanges[0]
+        return (
+            self._shorten_listing()
+            or any(_shorten_a_reply(exchange, _STUB_BYTES) for exchange in old)
+            or self._drop_first_of(old)
+            or any(map(_halve_longest_reply, newest))
+            or self._drop_first_of(self._exchanges)
+        )
+
+    def _shorten_listing(self) -> bool:
+        before, self.listing = self.listing, _shortened(self.listing, _STUB_BYTES)
+        return self.listing != before
+
+    def _drop_first_of(self, exchanges: list[_Exchange]) -> bool:
+        if not exchanges:
+            return False
+        self._exchanges.remove(exchanges[0])
         return True
-
-
-_TOO_SMALL = (
-    "the question and the tools do not fit in the model's context; "
-    "give the model a larger one, and set the provider's context_tokens to it"
-)
 
 
 def _shorten_a_reply(exchange: _Exchange, size: int) -> bool:

@@ -49,7 +49,7 @@ def investigate(
             log.words(step.words)
         on_step(step)
 
-    # A bundle's ignore files were written for a repository, and its documents were all sent to us.
+    # Whoever packed a bundle chose its documents, so an ignore file in it must not hide them.
     obeys_ignore_files = not engine.roots.are_all_archives
     adapter = ToolAdapter(
         engine, log, index_wait=_INDEX_WAIT_SECONDS, obeys_ignore_files=obeys_ignore_files

@@ -8,7 +8,7 @@ from contextlib import suppress
 from grepglass.search.ask.messages import ToolRequest, json_object
 
 _CALL_MARKUP = re.compile(
-    r"^\s*(?:<tool_call>|<function[= ]|<function_calls>|\[TOOL_(?:CALLS|REQUEST)\]|<\|python_tag\|>"
+    r"^\s*(?:<tool_call>|<function(?:=| name=|_calls>)|\[TOOL_(?:CALLS|REQUEST)\]|<\|python_tag\|>"
     r"|<｜(?:DSML|tool)|<\|tool_call|```tool_(?:code|call))|</tool_call>\s*\Z",
     re.MULTILINE,
 )

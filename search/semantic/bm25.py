@@ -54,7 +54,10 @@ class FileField:
         self.live = live
 
     def lookup(self, terms: Iterable[str]) -> Hits:
-        hits = self._passages.lookup(terms)
+        return self.by_file(self._passages.lookup(terms))
+
+    def by_file(self, hits: Hits) -> Hits:
+        """Add up the hits in each file's passages."""
         files = self._owners[hits.units]
         runs = np.flatnonzero(np.diff(files, prepend=-1) | np.diff(hits.terms, prepend=-1))
         return Hits(hits.terms[runs], files[runs], np.add.reduceat(hits.counts, runs))
@@ -77,7 +80,11 @@ class Bm25:
 
         `b`, from 0 to 1, is how much a unit's length counts against it.
         """
-        hits, lengths = self.field.lookup(query), self.field.lengths
+        return self.scores_of(self.field.lookup(query), query, b)
+
+    def scores_of(self, hits: Hits, query: Mapping[str, float], b: float = 0.75) -> Floats:
+        """As `scores`, for a caller that has looked the query's terms up already."""
+        lengths = self.field.lengths
         holders = np.bincount(hits.terms, minlength=len(query))
         worth = np.array(list(query.values())) * idf(holders, self.unit_count)
         damping = _K1 * (1 - b + b * lengths[hits.units] / self._mean_length)

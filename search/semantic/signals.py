@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from grepglass.search.semantic.bm25 import Field, idf
+from grepglass.search.semantic.bm25 import idf
 from grepglass.search.semantic.corpus import Corpus
 from grepglass.search.semantic.postings import Floats, Hits, Integers, Mask
 from grepglass.search.semantic.query import ParsedQuery
@@ -33,11 +33,16 @@ class KeywordSignals:
     def __init__(self, corpus: Corpus, query: ParsedQuery, within: Mask) -> None:
         self._corpus, self._query, self._within = corpus, query, within
         passages_within = within[corpus.owners]
-        self.passage_text = scaled(corpus.passage_text.scores(query.terms), passages_within)
+        self.text_hits = corpus.passage_text.field.lookup(query.terms)
+        text = corpus.passage_text.scores_of(self.text_hits, query.terms)
+        self.passage_text = scaled(text, passages_within)
+        self._file_hits = corpus.text_by_file.by_file(self.text_hits)
+        self._text_rarity = dict(
+            zip(query.terms, self._rarity(self._file_hits, len(query.terms)), strict=True)
+        )
         self.passage_names = scaled(
             corpus.passage_names.scores(query.terms, b=0.3), passages_within
         )
-        self.text_hits = corpus.passage_text.field.lookup(query.terms)
         self._symbol_terms = [*map(exact_name, query.symbols), *map(loose_name, query.symbols)]
         self._symbol_weights = np.repeat([1 - _LOOSE_SPELLING, _LOOSE_SPELLING], len(query.symbols))
 
@@ -45,7 +50,9 @@ class KeywordSignals:
         return scaled(self._corpus.best_of_each_file(passage_scores), self._within)
 
     def whole_file(self, length_penalty: float) -> Floats:
-        scores = self._corpus.file_text.scores(self._query.terms, b=length_penalty)
+        scores = self._corpus.file_text.scores_of(
+            self._file_hits, self._query.terms, length_penalty
+        )
         return scaled(scores, self._within)
 
     def many_passages(self) -> Floats:
@@ -71,7 +78,7 @@ class KeywordSignals:
     def defines_symbol(self) -> Floats:
         """Credit the files that define a word which looks like code, such as `parse_url`."""
         hits = self._corpus.file_names.lookup(self._symbol_terms)
-        worth = self._symbol_weights * self._rarity(self._corpus.file_names, self._symbol_terms)
+        worth = self._symbol_weights * self._rarity(hits, len(self._symbol_terms))
         return scaled(np.bincount(hits.units, worth[hits.terms], len(self._within)), self._within)
 
     def passage_defines_symbol(self) -> Floats:
@@ -88,8 +95,9 @@ class KeywordSignals:
         hits = corpus.file_names.lookup(map(exact_name, words))
         hits = hits.where(~corpus.is_test[hits.units])
         definers = np.maximum(np.bincount(hits.terms, minlength=len(words)), 1)
-        whole_terms = ["".join(terms_of(word)[-1:]) for word in words]
-        worth = np.sqrt(self._rarity(corpus.file_text.field, whole_terms) / definers)
+        # The last of a word's terms stands for the whole word.
+        rarity = [self._text_rarity.get("".join(terms_of(word)[-1:]), 1) for word in words]
+        worth = np.sqrt(np.array(rarity) / definers)
         credit = np.bincount(hits.units, worth[hits.terms], len(self._within))
         return np.minimum(credit, 1, dtype=np.float64)
 
@@ -103,29 +111,27 @@ class KeywordSignals:
 
     def words_in(self, file: int) -> tuple[str, ...]:
         """The query's words, as typed, that are in the file's text or path."""
-        words = list(self._query.spellings.values())
-        return tuple(dict.fromkeys(words[term] for term in self._terms_in(file)))
+        return tuple(dict.fromkeys(self._query.spellings[term] for term in self._terms_in(file)))
 
     def coverage(self, file: int) -> float:
         """The share of the query's words that the file has. A rarer word counts for more."""
-        return float(self._word_rarity[self._terms_in(file)].sum() / (self._word_rarity.sum() or 1))
+        whole = sum(self._text_rarity[term] for term in self._query.spellings)
+        return float(sum(self._text_rarity[term] for term in self._terms_in(file)) / (whole or 1))
 
-    def _terms_in(self, file: int) -> Integers:
-        return np.unique(self._word_hits.terms[self._word_hits.units == file])
+    def _terms_in(self, file: int) -> list[str]:
+        """The terms of the query's single words that the file has, in the query's order."""
+        terms, hits = list(self._query.terms), self._hits_in_text_or_path
+        found = {terms[index] for index in hits.terms[hits.units == file].tolist()}
+        return [term for term in self._query.spellings if term in found]
 
     @cached_property
-    def _word_hits(self) -> Hits:
-        fields = (self._corpus.file_text.field, self._corpus.paths.field)
-        return Hits.join([field.lookup(self._query.spellings) for field in fields])
+    def _hits_in_text_or_path(self) -> Hits:
+        return Hits.join([self._file_hits, self._corpus.paths.field.lookup(self._query.terms)])
 
-    @cached_property
-    def _word_rarity(self) -> Floats:
-        return self._rarity(self._corpus.file_text.field, list(self._query.spellings))
-
-    def _rarity(self, field: Field, terms: list[str]) -> Floats:
-        """Each term's IDF, as a share of that of a term which at most one file has."""
+    def _rarity(self, hits: Hits, term_count: int) -> Floats:
+        """Each term's IDF among files, as a share of that of a term which at most one file has."""
         files = max(self._corpus.file_count, 1)
-        holders = np.bincount(field.lookup(terms).terms, minlength=len(terms))
+        holders = np.bincount(hits.terms, minlength=term_count)
         return idf(np.maximum(holders, 1), files) / idf(np.array(1), files)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from grepglass.search.cancel import CancelToken
-from grepglass.search.harnesses.default.notices import hidden_notices
+from grepglass.search.harnesses.default.notices import bracketed, hidden_notices
 from grepglass.search.model import Backend, Ranking, Reply, Row, Unit
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -80,7 +80,7 @@ def _footer(ranking: Ranking, limit: int, reply: Reply) -> str:
         )
     warnings = [_WEAK] if ranking.is_weak else []
     lines = [count, *warnings, _how_ranked(ranking), *hidden_notices(reply)]
-    return "\n\n" * bool(reply.text) + "\n".join(f"[{line}]" for line in lines)
+    return bracketed(lines, reply)
 
 
 def _how_ranked(ranking: Ranking) -> str:

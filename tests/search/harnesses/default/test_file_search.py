@@ -1,6 +1,8 @@
 import os
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
@@ -125,3 +127,9 @@ def test_a_weak_best_match_is_called_weak(tree):
     reply = Engine(tree(SHOP)).file_search("which city is the capital of ancient Mesopotamia")
     assert reply.to_json()["ranking"]["weak"]
     assert "[WEAK: even the best match lacks most of the query's words." in reply.text
+
+
+@given(st.text("a_B9 .é語/\n", min_size=1, max_size=12))
+def test_any_query_gets_an_answer_or_a_plain_error(tree, query):
+    reply = Engine(tree(SHOP | {"a_b.py": "def a(): _ = 9  # é語"})).file_search(query)
+    assert (reply.total is None) == (reply.error is not None)
