@@ -63,6 +63,11 @@ class Auditor:
     def update(self, session: Session) -> Audit:
         """Take the session again after it has grown. Unchanged calls keep their replays."""
         self._tree_is_current = False
+        for call in list(self._tested):
+            # The new calls may show what the files were, where that was not known.
+            replay = self._replays.get(call.number)
+            if replay and replay.commit and not replay.verified:
+                del self._tested[call]
         return self._take(session)
 
     def _take(self, session: Session) -> Audit:

@@ -16,6 +16,7 @@ from grepglass.search.sessions.trees.sightings import is_masked
 from grepglass.search.words import counted
 
 _EXAMPLES = 5
+_FILES_LOOKED_UP = 10
 _LONG_LISTING = re.compile(r"\bls +(?:-\w+ +)*-[A-Za-z]*l")
 _SAYS_TOO_LARGE = re.compile(r"(?i)exceeds|too large")
 
@@ -85,6 +86,8 @@ class DifferenceFinder:
             paths = [self.audited.name_of(path) for path in self.audited.request.paths]
         if comparison.only_in_log and all(is_masked(row) for row in comparison.only_in_log):
             return Reason.UNKNOWN, "the log masks part of the text"
+        if ignored := list(filter(self.files.lacks_ignored, paths[:_FILES_LOOKED_UP])):
+            return Reason.FILES, f"this tree lacks {ignored[0]}, which git ignores"
         if unknown := [path for path in paths if path in self.files.unknown]:
             return (
                 Reason.FILES,

@@ -4,7 +4,7 @@ A reply holds the walk of the whole tree, so none is kept; opening a call replay
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
@@ -142,12 +142,25 @@ class Replayer:
                     return rival
         return first
 
+    def _refuse_missing_path(self, audited: AuditedCall, fresh: Reply, files: FilesAtCall) -> None:
+        """A path that is missing here may have been there, and then nothing can be checked."""
+        if not (fresh.error and fresh.error.kind is ErrorKind.MISSING) or audited.reading.failed:
+            return
+        if audited.command and not audited.logged.cwd and not self.session.cwd:
+            reason = "the log does not say which folder it ran in"
+            raise GrepglassError(ErrorKind.NOT_REPLAYED, reason)
+        if audited.is_empty and (path := next(filter(files.lacks_ignored, audited.paths), None)):
+            raise GrepglassError(
+                ErrorKind.NOT_REPLAYED, f"this tree lacks {path}, which git ignores"
+            )
+
     def _run_as(
         self, variant: Variant, audited: AuditedCall, files: FilesAtCall, cancel: CancelToken
     ) -> ReplayRun:
         engine = self.engine_for(variant, files).assuming_unchanged()
         fresh = engine.call(self.local_call(audited, files), cancel=cancel)
         _refuse_our_own_failure(fresh)
+        self._refuse_missing_path(audited, fresh, files)
         checker = LineChecker(engine.roots, is_read=audited.kind is ToolKind.READ)
         joined = reconcile(audited, fresh, checker, cancel)
         folders = self.tree.folder, LogFolder(engine.roots.cwd)
@@ -160,7 +173,11 @@ class Replayer:
             comparison = comparer.compare(fresh, joined)
         version, is_windows = self.session.version, self.tree.folder.is_windows
         finder = DifferenceFinder(audited, fresh, files, version, is_windows)
-        return ReplayRun(engine, variant, fresh, joined, files, finder.difference(comparison))
+        difference = finder.difference(comparison)
+        if difference and difference.reason is Reason.FILES and audited.kind is ToolKind.READ:
+            # The length of another text says nothing of how much the agent was not shown.
+            joined = replace(joined, reply=replace(joined.reply, groups=None))
+        return ReplayRun(engine, variant, fresh, joined, files, difference)
 
 
 def _agrees(difference: Difference | None) -> bool:
@@ -179,7 +196,11 @@ def _refuse_our_own_failure(fresh: Reply) -> None:
     """What goes wrong on this machine says nothing of the agent, or of its files."""
     if fresh.error and fresh.error.kind in _REFUSALS:
         raise GrepglassError(fresh.error.kind, fresh.error.message)
-    if fresh.error and fresh.error.kind is ErrorKind.BACKEND:
+    is_our_limit = fresh.text.startswith("grepglass:") and not fresh.rows
+    if fresh.error and (
+        fresh.error.kind is ErrorKind.BACKEND
+        or (fresh.error.kind is ErrorKind.LIMIT and is_our_limit)
+    ):
         reason = fresh.error.message.partition("\n")[0]
         raise GrepglassError(ErrorKind.NOT_REPLAYED, f"grepglass's own search failed: {reason}")
 

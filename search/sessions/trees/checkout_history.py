@@ -37,6 +37,7 @@ class CheckoutHistory:
             if any(name != path for _, name in listings)
         }
         self._weigh_contradicted_files()
+        self._from_the_future = {head: self._unconfirmed_files(head) for head in heads}
         self._changing = {
             path: spans
             for path, spans in self._spans.items()
@@ -48,9 +49,10 @@ class CheckoutHistory:
 
     def state_at(self, call: int, *, with_hindsight: bool) -> CheckoutState:
         """The files just before a call. See `FileSpan.at` for `with_hindsight`."""
-        evidence, commit = self._evidence, self.head_at(call).commit
-        stored = evidence.repository.files(commit)
-        changed, unknown, rests_on_later_calls = {}, {}, False
+        evidence, head = self._evidence, self.head_at(call)
+        stored = evidence.repository.files(head.commit)
+        changed: dict[str, str | None] = {}
+        unknown, rests_on_later_calls = dict(self._from_the_future[head]), False
         for path, spans in self._changing.items():
             if not (place := bisect_left(spans, call, key=lambda span: span.start)):
                 continue
@@ -66,7 +68,16 @@ class CheckoutHistory:
             if path in stored or changed.get(path) is not None:
                 text = changed[path] if path in changed else evidence.blobs.text(stored[path])
                 changed |= {path: None, name: text}
-        return CheckoutState(TreeState(commit, changed), unknown, rests_on_later_calls)
+        return CheckoutState(TreeState(head.commit, changed), unknown, rests_on_later_calls)
+
+    def _unconfirmed_files(self, head: Head) -> dict[str, str]:
+        """Of a commit that was made after the call, the changes that no call confirms."""
+        if not head.older:
+            return {}
+        files = self._evidence.repository.files
+        paths = {path for path, _ in files(head.older).items() ^ files(head.commit).items()}
+        confirmed = {path for path, spans in self._spans.items() if spans[0].is_confirmed}
+        return dict.fromkeys(paths - confirmed, "it comes from a commit that was made later")
 
     def _renamed_in_case(self, call: int) -> Iterator[tuple[str, str]]:
         """Each file that other searches, by the end of this turn, listed in another case."""

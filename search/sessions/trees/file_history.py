@@ -128,6 +128,11 @@ class FileSpan:
         return last is not None and last.is_unseen_change
 
     @property
+    def is_confirmed(self) -> bool:
+        """Whether some call shows the whole of the file."""
+        return any(isinstance(event.sighting, WholeText) for event in self.events)
+
+    @property
     def is_contradicted(self) -> bool:
         """Whether the edits alone fail to explain some event."""
         return any(costs[0] for costs in self._costs)
@@ -260,7 +265,7 @@ def _clause(event: FileEvent) -> str:
         return f"call {event.call} changed it in a way that the log does not show"
     if event.edit:
         return f"the edit in call {event.call} does not fit the text that we have"
-    return f"call {event.call} shows a text that no commit and no other call gives"
+    return f"nothing else gives the text that it had in call {event.call}"
 
 
 def _extend(lineage: Lineage, version: int, edit: TextEdit) -> None:

@@ -7,7 +7,9 @@ from typing import Protocol
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
-from grepglass.search.scope.roots import is_under
+from grepglass.search.scope.area import Scope
+from grepglass.search.scope.ignore import IgnoreRules
+from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.trees.paths import LogFolder
 
@@ -28,7 +30,18 @@ class FilesAtCall:
 
     def is_doubtful(self, path: str) -> bool:
         """Whether the agent may have had something else at `path`, named as a reply names it."""
-        return path in self.unknown or self.changed_after_call(path)
+        return path in self.unknown or self.changed_after_call(path) or self.lacks_ignored(path)
+
+    def lacks_ignored(self, path: str) -> bool:
+        """Whether a path is absent here but git ignores it, so that it may have existed."""
+        roots = self.engine.roots
+        full = os.path.normpath(os.path.join(roots.cwd, path))
+        if "\0" in full or os.path.lexists(full) or not is_under(full, roots.cwd):
+            return False
+        rules = IgnoreRules(roots, Scope(ignore_files=()), roots.cwd, roots.cwd)
+        places = (place for place in (full, *ancestors(full)) if is_under(place, f"{roots.cwd}/"))
+        matches = (rules.match(place, is_folder=True) for place in places)
+        return any(match and match.ignored for match in matches)
 
     def changed_after_call(self, path: str) -> bool:
         """Whether a file of today's, or if it is gone its folder, is newer than the call.

@@ -49,6 +49,8 @@ class Head(NamedTuple):
     commit: str
     reason: str
     """A clause, such as "the log names it"."""
+    older: str | None = None
+    """If the commit was made only after the call: the last of its ancestors that was not."""
 
 
 class _Guess(NamedTuple):
@@ -101,8 +103,16 @@ class HeadFinder:
             if not heads or heads[-1].commit != commit:
                 seen = len(period.sightings.keys() & _most_telling(periods))
                 reason = own[commit].reason or _by_reads(seen, counts[commit])
-                heads.append(Head(period.first_call, commit, reason))
+                older = None if own[commit].reason else self._older_ancestor(commit, period.time)
+                reason += ", though it was made later" if older else ""
+                heads.append(Head(period.first_call, commit, reason, older))
         return heads
+
+    def _older_ancestor(self, commit: str, time: float | None) -> str | None:
+        if not time:
+            return None
+        found = self.repository.commits("-1", "--first-parent", f"--before=@{int(time)}", commit)
+        return found[0].id if found and found[0].id != commit else None
 
     def _periods(
         self, entries: Sequence[Entry], branch: str, named: Mapping[str, str]

@@ -35,6 +35,7 @@ _REWRITING_WORD = re.compile(
     r"--write|--fix|--in-place|-w|-\w{0,3}i|(?:\w+:)?(?:\w*fmt|format|fix|generate|codegen)\S*"
     r"|black|isort|goimports|clang-format|Set-Content|Add-Content|Out-File"
 )
+_UPDATES_A_LOCK_FILE = frozenset(("install", "add", "update", "upgrade", "lock", "tidy"))
 _WRITING_CODE = re.compile(
     r"\.write(?:_text|_bytes|lines|File\w*)?\(|writeFile|inplace=|open\(.*, *['\"]w"
 )
@@ -158,7 +159,9 @@ class _CommandRan:
         elif any(map(_REWRITING_WORD.fullmatch, words)):
             names = list(filter(_FILE_NAME.fullmatch, words[1:]))
         else:
-            yield ProgramRan(self.cwd)
+            yield ProgramRan(
+                self.cwd, is_likely_to_write=not _UPDATES_A_LOCK_FILE.isdisjoint(words)
+            )
             return
         yield ProgramRan(self.cwd, is_likely_to_write=True)
         yield from (Disturbed(self._located(name), only_if_present=True) for name in names)

@@ -112,6 +112,12 @@ class TestOtherWork:
         assert "cannot be told apart" in agent.audit().replays[1].refusal
 
 
+def test_a_reply_that_a_script_changed_is_neither_verified_nor_different(root):
+    agent = Agent(root).runs("cat many.py", "row 1\n", is_reworded=True)
+    audit = agent.runs("head -1 many.py", "row 1\n", is_reworded=True).audit()
+    assert (list(unverified(audit)), audit.replays[1].difference) == ([1], None)
+
+
 class TestReasons:
     def test_a_version_is_not_blamed_for_other_results(self, root):
         agent = Agent(root, version="0.1").calls("grep", {"pattern": "hit"}, "No files found")

@@ -130,6 +130,18 @@ def test_a_move_by_the_user_between_prompts_is_found_from_the_reads(repo, agent)
     assert [pair[:2] for pair in used(audit)] == [(1, repo.first), (3, later)]
 
 
+def test_no_finding_rests_on_what_only_a_later_commit_has(repo, agent):
+    dirty = {"src/tax.py": "a\n", "README.md": "b\n", "src/cart.py": "c\n"}
+    agent.unseen(dirty).reads("src/tax.py").reads("README.md").reads("src/cart.py")
+    agent.runs("rg -n late_fee README.md").says("There is no `late_fee` in this project.")
+    later = repo.commit(dirty | {"src/fees.py": "def late_fee():\n    pass\n"}, DAY)
+    audit = agent.audit_on(repo)
+    reason = "it best explains the reads, 3 of 3 files, though it was made later"
+    assert (used(audit), unverified(audit)) == ([(1, later, reason)], {})
+    assert not audit.findings
+    assert agent.audit_on(repo, at=later).verdict.misled == 1
+
+
 class TestOtherCheckouts:
     def test_a_worktree_that_the_agent_adds_has_its_own_files(self, repo, agent, moved_on):
         agent.does(f"git worktree add -b side {agent.root}/.worktrees/side")

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ from grepglass.search.logs.edits import (
 from grepglass.search.sessions.auditor import Auditor
 from grepglass.search.sessions.trees.checkout import open_checkout
 
-from support.logs import START
+from support.logs import CWD, START
 from support.repositories import DAY, WorkingAgent, unverified
 from support.trees import Link, numbered, write_tree
 
@@ -119,6 +120,12 @@ class TestUnknownChanges:
         sentence = unverified(agent.audit_on(moved_on()))[2]
         assert "src/tax.py is unknown here, as call 1 changed it in a way" in sentence
 
+    def test_so_is_one_that_the_agents_own_script_names(self, agent, moved_on):
+        agent.does("cat > fix.py <<'EOF'\nopen('src/tax.py', 'w').write('new')\nEOF")
+        audit = agent.does("python3 fix.py").reads("src/tax.py").audit_on(moved_on())
+        assert "as call 2 changed it in a way" in unverified(audit)[3]
+        assert audit.replays[3].hidden is None
+
     def test_it_is_known_again_once_another_call_shows_it(self, agent, moved_on):
         agent.unseen({"src/tax.py": "new\n"}).logs(UnknownEdit("src/tax.py"))
         agent.reads("src/tax.py").greps("new")
@@ -160,12 +167,35 @@ class TestEvidence:
         agent.unseen({"src/cart.py": self.DIRTY}).hears("Again").greps("row").reads("src/cart.py")
         assert unverified(agent.reads("src/cart.py").audit_on(repo)) == {}
 
+    def test_a_search_that_shows_nothing_may_come_before_a_change(self, repo, agent):
+        agent.hears("Look").greps("row 3").unseen({"src/cart.py": self.DIRTY}).hears("Again")
+        assert unverified(agent.reads("src/cart.py").reads("src/cart.py").audit_on(repo)) == {}
+
+    def test_a_log_that_grows_can_verify_an_earlier_call(self, repo, agent):
+        agent.unseen({"src/cart.py": self.DIRTY}).reads("src/cart.py")
+        with open_checkout(agent.session, str(repo.root)) as checkout:
+            auditor = Auditor(agent.session, checkout)
+            assert auditor.finished().verified == 0
+            auditor.update(agent.edits("src/cart.py", "row", "x", logs_original=True).session)
+            assert auditor.finished().verified == 1
+
     def test_the_users_folder_gives_an_uncommitted_change_that_is_older(self, repo, agent):
         agent.unseen({"src/cart.py": self.DIRTY}).reads("src/cart.py")
         write_tree(repo.root, {"src/cart.py": self.DIRTY})
         assert unverified(agent.audit_on(repo)) == {}
         os.utime(repo.root / "src/cart.py", (START + DAY,) * 2)
         assert list(unverified(agent.audit_on(repo))) == [1]
+
+
+def test_on_a_mac_two_spellings_are_one_file(repo, agent):
+    agent.edits("README.md", "shop", "store").greps("store")
+    edit, search = (
+        replace(event, cwd=None, text=event.text.replace(CWD, "/Users/a/shop"))
+        for event in agent.events
+    )
+    agent.events = [replace(edit, edits=(ReplaceText("readme.MD", "shop", "store"),)), search]
+    agent.facts["cwd"] = "/Users/a/shop"
+    assert unverified(agent.audit_on(repo)) == {}
 
 
 def test_an_opened_call_keeps_its_files_while_others_are_opened(agent, moved_on):

@@ -9,7 +9,7 @@ from grepglass.search.sessions.auditor import Auditor
 from grepglass.search.sessions.trees.checkout import open_checkout
 
 from support.logs import START
-from support.repositories import DAY, unverified
+from support.repositories import DAY, WorkingAgent, unverified
 from support.trees import write_tree
 
 pytestmark = pytest.mark.ripgrep
@@ -63,3 +63,21 @@ def test_one_that_is_newer_than_the_call_is_named_as_the_reason(agent, shop):
     os.utime(shop.root / "later.txt", (START + DAY,) * 2)
     sentence = unverified(agent.greps("RATE").audit_on(shop))[1]
     assert sentence.endswith("later.txt changed after the call.")
+
+
+def test_our_own_tools_search_them_once(repo, shop):
+    agent = WorkingAgent(repo.clone("ours", "--no-checkout"), "default")
+    agent.clone.git("checkout", "-q", repo.first)
+    audit = agent.unseen(LOOSE).greps("RATE").audit_on(shop)
+    assert (unverified(audit), audit.replays[1].hidden) == ({}, {"ignored": 2})
+
+
+def test_one_that_a_fresh_clone_lacks_is_not_taken_for_a_wrong_path(agent, shop):
+    audit = agent.runs("grep -r nothing gen 2>/dev/null", "").audit_on(shop.clone("fresh"))
+    assert unverified(audit) == {1: "this tree lacks gen, which git ignores"}
+    assert not audit.findings
+
+
+def test_nor_is_its_absence_left_unexplained(agent, shop):
+    sentence = unverified(agent.reads("gen/rates.py").audit_on(shop.clone("fresh")))[1]
+    assert sentence.endswith("this tree lacks gen/rates.py, which git ignores.")
