@@ -26,10 +26,10 @@ class Agent:
 
     def assert_round_trip(self, reply):
         """The text alone gives the reply's rows again."""
-        reading = self.parse_reply(reply)
-        rows = [(os.path.relpath(row.path, self.root), row.line) for row in reading.rows]
+        parsed = self.parse_reply(reply)
+        rows = [(os.path.relpath(row.path, self.root), row.line) for row in parsed.rows]
         assert rows == [(row.path, row.line) for row in reply.rows]
-        assert reading.failed == bool(reply.error)
+        assert parsed.failed == bool(reply.error)
 
 
 def flags(reply):

@@ -191,7 +191,9 @@ def _printed_lines(
     if found and (binary := ripgrep.named_binary_file(found.source)):
         found = found.hide_unless(lambda path: path != binary, Cause.BINARY)
         yield RipgrepLine(f"{printed(binary)}: {binary_matches(binary)}")
-    before, after = args["-C"] or args["-B"] or 0, args["-C"] or args["-A"] or 0
+    before, after = args["-B"] or 0, args["-A"] or 0
+    if args["-C"] is not None:
+        before = after = args["-C"]
     layout, previous = GrepLayout(numbers=args["-n"], before=before, after=after), None
     hits = lines_within_max_count(found, args["head_limit"], before, after)
     for path, in_file in groupby(hits, lambda hit: hit.path):

@@ -34,11 +34,11 @@ def is_failure(text: str) -> bool:
 def lines(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
     if is_failure(text) or _NO_LINES.match(text):
         return ParsedReply(failed=is_failure(text))
-    reading = pi.lines(args, _RESOLVED.sub("", text), cwd, behaviour)
-    if not (reading and (blank := _BLANK.match(text))):
-        return reading
+    parsed = pi.lines(args, _RESOLVED.sub("", text), cwd, behaviour)
+    if not (parsed and (blank := _BLANK.match(text))):
+        return parsed
     path, first = absolute(args.get("path"), cwd), pi.first_line(args, behaviour)
-    return replace(reading, rows=tuple(Row(path, first + n) for n in range(int(blank[1]))))
+    return replace(parsed, rows=tuple(Row(path, first + n) for n in range(int(blank[1]))))
 
 
 def names(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:

@@ -89,4 +89,8 @@ GREP = replace(
 )
 GLOB = replace(opencode.GLOB, run=_glob, behaviour=replace(opencode.GLOB.behaviour, scope=_SCOPE))
 
-EARLIER_TOOLS = (EarlierTool("1.5", GREP), EarlierTool("1.5", GLOB))
+# Unlike its fork, opencode's own grep went into `.git`.
+_GREP_INTO_GIT = replace(
+    GREP, behaviour=replace(GREP.behaviour, scope=replace(_SCOPE, excluded_by_default=()))
+)
+EARLIER_TOOLS = (EarlierTool("1.5", _GREP_INTO_GIT), EarlierTool("1.5", GLOB))

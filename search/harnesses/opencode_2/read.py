@@ -68,7 +68,8 @@ def _file(typed: str, path: str, first: int, limit: int | None, context: Context
     behaviour, lines = context.behaviour, read_without_bom(path, context)
     given = mend(READ.params, context.call.args)
     is_small = lines.source.file.size <= (behaviour.output_limit or 0)
-    if is_small and "offset" not in given and "limit" not in given:
+    is_paged = not is_small or "offset" in given or "limit" in given
+    if not is_paged:
         # Only a paged read drops the CR of a CRLF.
         kept = [_clipped(quote(hit) + hit.ending.removesuffix("\n"), behaviour) for hit in lines]
     else:
@@ -83,6 +84,9 @@ def _file(typed: str, path: str, first: int, limit: int | None, context: Context
         offset, total = behaviour.offset_of(first), plural(len(lines), "line")
         message = f"Offset {offset} is out of range for this file ({total})"
         raise UntypedRefusal(ErrorKind.MISSING, message)
+    if is_paged and [line.plain for line in kept] == [""]:
+        # A page that is one empty line is reported as no lines. That tells all that it holds.
+        return _with_notice(f"Read file {typed}, 0 lines" + kept[0], last, len(lines), behaviour)
     numbered = [f"{number}: " + line for number, line in enumerate(kept, first)]
     return _page(f"Read file {typed}", "lines", numbered, first, len(lines), behaviour)
 
@@ -113,6 +117,10 @@ def _page(
         return Answer(f"{title}, 0 {noun}")
     last = first + len(rows) - 1
     text = joined([f"{title}, {noun} {first}-{last}", *rows])
+    return _with_notice(text, last, total, behaviour)
+
+
+def _with_notice(text: TrackedText, last: int, total: int, behaviour: Behaviour) -> Answer:
     if last >= total:
         return Answer(text)
     offset = behaviour.offset_of(last + 1)

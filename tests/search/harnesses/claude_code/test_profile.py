@@ -120,7 +120,7 @@ def test_ripgreps_advice_is_reworded(agent):
         ("Edit", {}, "grepglass: claude-code has no tool 'Edit'"),
     ],
 )
-def test_refusals(agent, tool, args, words):
+def test_a_bad_call_is_refused_in_the_harnesss_words(agent, tool, args, words):
     reply = agent({"a.py": "a\n"})(tool, **args)
     assert reply.error
     assert words in reply.text
@@ -173,8 +173,8 @@ def test_replies_of_older_versions_are_parsed(agent):
     rows = read.parse_reply({"file_path": "/p/a"}, text, "/p", read.behaviour).rows
     assert [(row.line, row.text) for row in rows] == [(7, "one"), (8, "two")]
     text = "/p/a\n(Results are truncated. Consider using a more specific path or pattern.)"
-    reading = glob.parse_reply({}, text, "/p", glob.behaviour)
-    assert ([row.path for row in reading.rows], reading.says_capped) == (["/p/a"], True)
+    parsed = glob.parse_reply({}, text, "/p", glob.behaviour)
+    assert ([row.path for row in parsed.rows], parsed.says_capped) == (["/p/a"], True)
 
 
 def test_status_1_is_excused_only_after_a_search(agent):

@@ -70,9 +70,9 @@ def test_failures_are_unwrapped(root):
 
 def test_lines_after_a_cut_are_parsed_with_their_numbers(root):
     reply = run(root, "cat a.txt", max_output_tokens=12)
-    reading = parse_reply(reply.text, "cat a.txt", root)
-    assert reading.says_capped
-    assert [row.line for row in reading.rows] == [1, 2, 1999, 2000]
+    parsed = parse_reply(reply.text, "cat a.txt", root)
+    assert parsed.says_capped
+    assert [row.line for row in parsed.rows] == [1, 2, 1999, 2000]
 
 
 def test_a_cut_in_characters_tells_the_variants_apart(root):

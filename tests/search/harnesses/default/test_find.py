@@ -29,7 +29,7 @@ def root(tree):
         ({"size": "-1", "pattern": "*.*"}, ["a.py", "src/deep/c.txt"]),
     ],
 )
-def test_filters(root, backend, args, found):
+def test_each_filter_narrows_the_list(root, backend, args, found):
     reply = Engine(root, backend=backend).find(**args)
     assert (places(reply.results), reply.unit, reply.hidden) == (found, "file", {})
 

@@ -40,9 +40,9 @@ def test_a_large_reply_is_spliced_and_its_header_still_counts_the_middle(agent):
     assert len(reply.text) == 50_000
     assert (reply.results[-1].line, reply.total) == (200, 200)
     assert "the middle is gone, and the halves are joined with no mark" in flags(reply)
-    reading = dsh.parse_reply(reply)
-    assert reading.says_capped
-    assert {row.line for row in reading.rows} < {row.line for row in reply.rows}
+    parsed = dsh.parse_reply(reply)
+    assert parsed.says_capped
+    assert {row.line for row in parsed.rows} < {row.line for row in reply.rows}
 
 
 @pytest.mark.ripgrep
@@ -75,7 +75,7 @@ def test_too_much_raw_output_loses_every_match(agent, monkeypatch):
         ("ls", {}, 'unknown tool "ls"'),
     ],
 )
-def test_refusals(agent, tool, args, words):
+def test_a_bad_call_is_refused_in_the_harnesss_words(agent, tool, args, words):
     reply = agent({"a": "a\n"})(tool, **args)
     assert reply.error
     assert reply.text.startswith(f"Error: {words}")

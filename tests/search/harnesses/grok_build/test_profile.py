@@ -60,7 +60,7 @@ def test_a_large_file_is_skipped_silently_unless_named(agent):
         ("files_with_matches", "Found at least 1 files"),
     ],
 )
-def test_the_other_modes(agent, mode, header):
+def test_grep_can_list_files_or_count_their_matches(agent, mode, header):
     grok = agent({"a": "word\nword\n", "b": "word\n"})
     reply = grok("grep", pattern="word", output_mode=mode, head_limit=1)
     assert (inner(reply)[0], reply.hidden) == (header, {Cause.CAP: 1})
@@ -120,7 +120,7 @@ def test_a_read_stops_at_1000_lines_with_no_notice(agent):
     ],
     ids=range(8),
 )
-def test_the_edges_of_a_read(agent, body, args, start):
+def test_a_read_at_or_past_the_ends_of_a_file(agent, body, args, start):
     assert agent({"a": body})("read_file", target_file="a", **args).text.startswith(start)
 
 

@@ -131,7 +131,7 @@ def test_a_tail_read_drops_lines_from_the_front(agent):
         (b"\xe9", FAILED, "not valid UTF-8 or UTF-16"),
     ],
 )
-def test_encodings_and_line_endings(agent, body, start, words):
+def test_read_remarks_on_encodings_and_line_endings(agent, body, start, words):
     text = agent({"a": body})("Read", path="a").text
     assert text.startswith(start)
     assert words in text
@@ -154,7 +154,7 @@ def test_a_third_identical_call_gets_a_reminder_before_the_status(agent):
         ({"path": "a", "line_offset": 0}, "/line_offset must be >= 1;"),
     ],
 )
-def test_bad_arguments(agent, args, fault):
+def test_a_bad_argument_is_refused_in_the_harnesss_words(agent, args, fault):
     assert agent({})("Read", **args).text.startswith(
         f'{FAILED}Invalid args for tool "Read": {fault}'
     )

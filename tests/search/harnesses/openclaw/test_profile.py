@@ -23,11 +23,11 @@ def claw(tree):
     return Agent("openclaw", tree(FILES))
 
 
-def test_it_has_no_grep(claw):
+def test_openclaw_offers_no_grep(claw):
     assert claw("grep", pattern="kiwi").text == "Tool grep not found"
 
 
-def test_read_drops_marks_and_returns(claw):
+def test_read_drops_byte_order_marks_and_carriage_returns(claw):
     assert claw("read", path="lib/fruit.py").text == "pear\n\n\nkiwi\nfig\n"
 
 

@@ -160,12 +160,12 @@ def test_replies_can_be_parsed(opencode, tool, args):
 
 def test_an_older_versions_read_can_be_parsed():
     text = "<file>\n00007| pear\n00008| kiwi\n\n(File has more lines.)\n</file>"
-    reading = reply_parser.read({"filePath": "a.py"}, text, "/p", Behaviour())
-    assert [(row.path, row.line, row.text) for row in reading.rows] == [
+    parsed = reply_parser.read({"filePath": "a.py"}, text, "/p", Behaviour())
+    assert [(row.path, row.line, row.text) for row in parsed.rows] == [
         ("/p/a.py", 7, "pear"),
         ("/p/a.py", 8, "kiwi"),
     ]
-    assert reading.says_capped
+    assert parsed.says_capped
 
 
 def test_an_older_read_starts_on_the_line_of_its_tag():
