@@ -185,10 +185,8 @@ class Auditor:
             if not self._tree_is_current:
                 self._tree = self._checkout.tree_for(self._session, self._timeline.calls, cancel)
                 self._tree_is_current = True
-            engine, tree = self._checkout.engine, self._tree
-        if not (engine and tree):
-            return None
-        return Replayer(engine, self._session, self._reader.variants, tree, is_lasting)
+            tree = self._tree
+        return Replayer(self._session, self._reader.variants, tree, is_lasting) if tree else None
 
     def _due(self) -> list[AuditedCall]:
         """The searches and reads that are new, or that the agent has since concluded from."""

@@ -4,11 +4,13 @@ Equal texts settle it. Otherwise the results are compared, since the wording aro
 between a harness's versions. A reply that can be compared in neither way is never taken to agree.
 """
 
+import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import dropwhile
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Reply, Row
@@ -37,7 +39,7 @@ _WORDS_OF_A_FAILURE = 2
 _FIXED_ORDERS = (Order.PATH, Order.CODE_POINT, Order.LOCALE)
 
 
-class Outcome(Enum):
+class Agreement(Enum):
     SAME = auto()
     REORDERED = auto()
     """The same lines came in another order."""
@@ -53,7 +55,7 @@ class Outcome(Enum):
 
 @dataclass(frozen=True, slots=True)
 class ReplyComparison:
-    outcome: Outcome
+    agreement: Agreement
     only_in_log: tuple[Row, ...] = ()
     only_in_replay: tuple[Row, ...] = ()
     lines_only_in_log: int = 0
@@ -72,7 +74,7 @@ class Comparer:
 
     def compare(self, fresh: Reply, joined: Reconciled) -> ReplyComparison:
         if self.audited.text == fresh.text:
-            return ReplyComparison(Outcome.SAME)
+            return ReplyComparison(Agreement.SAME)
         logged, replayed = self._lines_of(self.audited.text), self._lines_of(fresh.text)
         return self._compare_lines(logged, replayed, fresh, joined)
 
@@ -88,14 +90,14 @@ class Comparer:
         # A search may have found more than replay does, but a read's lines are all or nothing.
         is_quoted = "\n".join(["", *replayed, ""]) in "\n".join(["", *self._cleaned(output), ""])
         if is_quoted and audited.kind is ToolKind.READ and fresh.rows and not fresh.error:
-            return ReplyComparison(Outcome.SAME)
+            return ReplyComparison(Agreement.SAME)
         message = "its output cannot be told apart from that of the line's other work"
         raise GrepglassError(ErrorKind.NOT_REPLAYED, message)
 
     def compare_reworded(self, fresh: Reply) -> ReplyComparison:
         """For a reply that a script may have changed. Raises unless the script left it alone."""
         if self._lines_of(self.audited.text) == self._lines_of(fresh.text):
-            return ReplyComparison(Outcome.SAME)
+            return ReplyComparison(Agreement.SAME)
         message = "a script or the harness changed its output, so it cannot be compared"
         raise GrepglassError(ErrorKind.NOT_REPLAYED, message)
 
@@ -103,17 +105,21 @@ class Comparer:
         self, logged: list[str], replayed: list[str], fresh: Reply, joined: Reconciled
     ) -> ReplyComparison:
         if logged == replayed:
-            return ReplyComparison(Outcome.SAME)
+            return ReplyComparison(Agreement.SAME)
         lost, added = Counter(logged) - Counter(replayed), Counter(replayed) - Counter(logged)
         if not (lost or added) and self._has_no_fixed_order(fresh):
-            return ReplyComparison(Outcome.REORDERED)
+            return ReplyComparison(Agreement.REORDERED)
         rows_lost = tuple(dict.fromkeys(joined.gone + joined.only_in_log))
         rows_added = _without_blank_end(joined.only_in_replay)
-        outcome = self._by_results(fresh, joined, rows_added)
-        is_agreed = outcome in (Outcome.SAME, Outcome.OTHER_SURVIVORS, Outcome.CUT_ELSEWHERE)
-        if is_agreed and not self._accounts_for(lost, added, outcome):
-            outcome = Outcome.OTHER_TEXT
-        return ReplyComparison(outcome, rows_lost, rows_added, lost.total(), added.total())
+        agreement = self._by_results(fresh, joined, rows_added)
+        is_agreed = agreement in (
+            Agreement.SAME,
+            Agreement.OTHER_SURVIVORS,
+            Agreement.CUT_ELSEWHERE,
+        )
+        if is_agreed and not self._accounts_for(lost, added, agreement):
+            agreement = Agreement.OTHER_TEXT
+        return ReplyComparison(agreement, rows_lost, rows_added, lost.total(), added.total())
 
     def _lines_of(self, text: str) -> list[str]:
         return self._cleaned(self._output_in(text))
@@ -135,7 +141,8 @@ class Comparer:
             text = folder.without_folder(text)
         if self.audited.kind is ToolKind.GREP:  # Apple's grep puts this before a path.
             text = _LEADING_DOT.sub("", text)
-        return [line.rstrip() for line in text.strip().split("\n")] if text.strip() else []
+        lines = [line.rstrip() for line in text.rstrip().split("\n")]
+        return list(dropwhile(operator.not_, lines))
 
     def _has_no_fixed_order(self, fresh: Reply) -> bool:
         """A file's lines have one, but nothing fixes where a complaint falls among them."""
@@ -147,23 +154,23 @@ class Comparer:
         is_unsorted = bool(self.audited.command) or order not in _FIXED_ORDERS
         return is_unsorted and self.audited.kind is not ToolKind.READ
 
-    def _by_results(self, fresh: Reply, joined: Reconciled, added: Sequence[Row]) -> Outcome:
+    def _by_results(self, fresh: Reply, joined: Reconciled, added: Sequence[Row]) -> Agreement:
         audited, reading = self.audited, self.audited.reading
         if not audited.rows and (reading.failed or (fresh.error and not fails_in_silence(fresh))):
-            return Outcome.SAME if self._fail_alike(fresh) else Outcome.OTHER_FAILURE
+            return Agreement.SAME if self._fail_alike(fresh) else Agreement.OTHER_FAILURE
         if audited.rows is None:
-            return Outcome.OTHER_TEXT
+            return Agreement.OTHER_TEXT
         if not (joined.gone or joined.only_in_log or added) or self._parse_alike(fresh):
-            return Outcome.SAME
+            return Agreement.SAME
         if joined.gone:
-            return Outcome.OTHER_RESULTS
+            return Agreement.OTHER_RESULTS
         logged_count = sum(not row.context for row in audited.rows)
         was_cut = reading.says_capped or reading.fills_cap or logged_count >= fresh.shown
         if not was_cut:
-            return Outcome.OTHER_RESULTS
+            return Agreement.OTHER_RESULTS
         if fresh.capped and joined.only_in_log and self._order_can_vary:
-            return Outcome.OTHER_SURVIVORS
-        return Outcome.CUT_ELSEWHERE
+            return Agreement.OTHER_SURVIVORS
+        return Agreement.CUT_ELSEWHERE
 
     def _parse_alike(self, fresh: Reply) -> bool:
         """Whether a tool's two texts give the same rows, though those are not replay's own."""
@@ -185,7 +192,9 @@ class Comparer:
         words = [re.findall("[A-Za-z]+", re.sub("</?\\w+>", "", text)) for text in texts]
         return words[0][:_WORDS_OF_A_FAILURE] == words[1][:_WORDS_OF_A_FAILURE]
 
-    def _accounts_for(self, lost: Iterable[str], added: Iterable[str], outcome: Outcome) -> bool:
+    def _accounts_for(
+        self, lost: Iterable[str], added: Iterable[str], agreement: Agreement
+    ) -> bool:
         """Whether the lines that only one reply has are wording, or results already compared."""
         rows = self.audited.rows or ()
         if self.audited.reading.failed and not rows:
@@ -193,10 +202,10 @@ class Comparer:
         if not self.audited.command:
             # A row holds a file's name, and not the count that is printed after it.
             is_counted = self.audited.kind is ToolKind.GREP and not any(row.line for row in rows)
-            names = {row.path for row in rows} if outcome is not Outcome.SAME else set()
+            names = {row.path for row in rows} if agreement is not Agreement.SAME else set()
             counts = [line for line in added if _COUNT_LINE.fullmatch(line)] if is_counted else ()
             return all(names and line.rpartition(":")[0] not in names for line in counts)
-        if outcome is Outcome.SAME and not self.audited.reading.says_capped:
+        if agreement is Agreement.SAME and not self.audited.reading.says_capped:
             return False
         printed = {form for row in rows for form in _printed_forms(row)}
         return all(self._is_result(line, printed) for line in lost)

@@ -10,9 +10,9 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Reply, Row
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.replay.comparison import Outcome, ReplyComparison
+from grepglass.search.sessions.replay.comparison import Agreement, ReplyComparison
 from grepglass.search.sessions.trees.files import FilesAtCall
-from grepglass.search.sessions.trees.sightings import is_masked
+from grepglass.search.sessions.trees.record.sightings import is_masked
 from grepglass.search.words import counted
 
 _EXAMPLES = 5
@@ -50,9 +50,9 @@ class DifferenceFinder:
 
     def difference(self, comparison: ReplyComparison) -> Difference | None:
         """None if both replies show the same. Wording alone is no difference."""
-        if comparison.outcome is Outcome.SAME:
+        if comparison.agreement is Agreement.SAME:
             return None
-        if comparison.outcome is Outcome.REORDERED:
+        if comparison.agreement is Agreement.REORDERED:
             return Difference(Reason.ORDER, "The same lines came in another order.", (), ())
         reason, why = self._reason(comparison)
         sentence = f"{self._what_differs(comparison)}; {why}."
@@ -61,13 +61,13 @@ class DifferenceFinder:
 
     def _what_differs(self, comparison: ReplyComparison) -> str:
         error, unit = self.fresh.error, self.fresh.unit.value
-        if self.audited.reading.failed and comparison.outcome is Outcome.OTHER_FAILURE:
+        if self.audited.reading.failed and comparison.agreement is Agreement.OTHER_FAILURE:
             replay = "fails in another way" if error else "does not"
             return f"the logged call failed and the replay {replay}"
-        if error and not self.fresh.rows and comparison.outcome is not Outcome.OTHER_TEXT:
+        if error and not self.fresh.rows and comparison.agreement is not Agreement.OTHER_TEXT:
             return f"the replay fails ({error.message.splitlines()[0]})"
         lost, added = len(comparison.only_in_log), len(comparison.only_in_replay)
-        if comparison.outcome is Outcome.OTHER_TEXT:
+        if comparison.agreement is Agreement.OTHER_TEXT:
             lost, added, unit = (
                 comparison.lines_only_in_log,
                 comparison.lines_only_in_replay,
@@ -78,8 +78,11 @@ class DifferenceFinder:
         return ", ".join(facts) or "the lines are in another order"
 
     def _reason(self, comparison: ReplyComparison) -> tuple[Reason, str]:
-        outcome, rows = comparison.outcome, (*comparison.only_in_log, *comparison.only_in_replay)
-        if outcome is Outcome.OTHER_SURVIVORS:
+        agreement, rows = (
+            comparison.agreement,
+            (*comparison.only_in_log, *comparison.only_in_replay),
+        )
+        if agreement is Agreement.OTHER_SURVIVORS:
             return Reason.ORDER, "the search is the same, but the cap fell on another order"
         paths = sorted({row.path for row in rows})
         if not paths and (self.audited.kind is ToolKind.READ or self.fresh.error):
@@ -95,16 +98,18 @@ class DifferenceFinder:
             )
         if self.is_windows:
             return Reason.UNKNOWN, "the reason is unknown, as the call ran on Windows"
-        if outcome is Outcome.CUT_ELSEWHERE or self._differs_in_a_size_limit(outcome):
+        if agreement is Agreement.CUT_ELSEWHERE or self._differs_in_a_size_limit(agreement):
             return self._other_limit()
-        if outcome is Outcome.OTHER_TEXT and _LONG_LISTING.search(self.audited.command):
+        if agreement is Agreement.OTHER_TEXT and _LONG_LISTING.search(self.audited.command):
             return Reason.UNKNOWN, "the owners and times that ls -l prints cannot be rebuilt"
-        if outcome is Outcome.OTHER_FAILURE and not self.fresh.error:
+        if agreement is Agreement.OTHER_FAILURE and not self.fresh.error:
             return Reason.UNKNOWN, "the reason is unknown"
-        return self._other_files(paths, outcome)
+        return self._other_files(paths, agreement)
 
-    def _differs_in_a_size_limit(self, outcome: Outcome) -> bool:
-        return outcome is Outcome.OTHER_FAILURE and bool(_SAYS_TOO_LARGE.search(self.audited.text))
+    def _differs_in_a_size_limit(self, agreement: Agreement) -> bool:
+        return agreement is Agreement.OTHER_FAILURE and bool(
+            _SAYS_TOO_LARGE.search(self.audited.text)
+        )
 
     def _other_limit(self) -> tuple[Reason, str]:
         """The files agree and a limit does not, which is the evidence that a version needs."""
@@ -114,10 +119,10 @@ class DifferenceFinder:
             return Reason.VERSION, f"the files agree but a limit does not, and {versions}"
         return Reason.UNKNOWN, "the logged reply was cut at another place, perhaps by a setting"
 
-    def _other_files(self, paths: Sequence[str], outcome: Outcome) -> tuple[Reason, str]:
+    def _other_files(self, paths: Sequence[str], agreement: Agreement) -> tuple[Reason, str]:
         files, error = self.files, self.fresh.error
         root = files.engine.roots.cwd
-        if outcome is Outcome.OTHER_RESULTS or (error and error.kind is ErrorKind.MISSING):
+        if agreement is Agreement.OTHER_RESULTS or (error and error.kind is ErrorKind.MISSING):
             names = [path for path in paths if not {"*", "\0"}.intersection(path)]
             if absent := [name for name in names if not os.path.lexists(os.path.join(root, name))]:
                 return Reason.FILES, f"this tree lacks {_some(absent)}"
@@ -125,7 +130,7 @@ class DifferenceFinder:
             return Reason.FILES, f"{_some(newer)} changed after the call"
         if self.audited.kind is ToolKind.SEARCH:
             return Reason.UNKNOWN, "a ranking depends on how much of the semantic index is built"
-        if outcome is Outcome.OTHER_RESULTS and self.audited.kind is ToolKind.READ and paths:
+        if agreement is Agreement.OTHER_RESULTS and self.audited.kind is ToolKind.READ and paths:
             return Reason.FILES, f"the agent had another text of {_some(paths)}"
         return Reason.UNKNOWN, "the reason is unknown"
 

@@ -68,8 +68,8 @@ class ReplayRun:
 
 @dataclass(frozen=True, slots=True)
 class Replayer:
-    engine: Engine
-    """On today's files."""
+    """Replays the calls of one session."""
+
     session: Session
     variants: Sequence[Variant]
     tree: SessionTree
@@ -196,11 +196,13 @@ def _refuse_our_own_failure(fresh: Reply) -> None:
     """What goes wrong on this machine says nothing of the agent, or of its files."""
     if fresh.error and fresh.error.kind in _REFUSALS:
         raise GrepglassError(fresh.error.kind, fresh.error.message)
-    is_our_limit = fresh.text.startswith("grepglass:") and not fresh.rows
-    if fresh.error and (
-        fresh.error.kind is ErrorKind.BACKEND
-        or (fresh.error.kind is ErrorKind.LIMIT and is_our_limit)
-    ):
+    # A harness has limits too, but it refuses in its own words.
+    ours = (
+        (ErrorKind.BACKEND, ErrorKind.LIMIT)
+        if fresh.text.startswith("grepglass:")
+        else (ErrorKind.BACKEND,)
+    )
+    if fresh.error and fresh.error.kind in ours:
         reason = fresh.error.message.partition("\n")[0]
         raise GrepglassError(ErrorKind.NOT_REPLAYED, f"grepglass's own search failed: {reason}")
 

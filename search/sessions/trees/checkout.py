@@ -15,9 +15,9 @@ from grepglass.search.scope import git
 from grepglass.search.scope.roots import Roots, allowed, is_under
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.trees.files import SessionTree, TodaysTree
+from grepglass.search.sessions.trees.git.repository import Repository
 from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.sessions.trees.rebuilt import Rebuilder, rebuild
-from grepglass.search.sessions.trees.repository import Repository
 
 _SYSTEM_FOLDERS = ("/etc", "/private/etc", "/proc", "/sys", "/dev", "/run", "/boot")
 _HOMES = ("/home", "/Users")

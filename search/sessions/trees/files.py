@@ -27,6 +27,8 @@ class FilesAtCall:
     """The files whose contents are known to be wrong or cannot be known, each with the reason."""
     rests_on_later_calls: bool = False
     """Some file is as later calls suggest, and not as the earlier ones left it."""
+    dated_by: str | None = None
+    """Where no commit is as old as the call: the user's folder, whose files' times must do."""
 
     def is_doubtful(self, path: str) -> bool:
         """Whether the agent may have had something else at `path`, named as a reply names it."""
@@ -48,11 +50,11 @@ class FilesAtCall:
 
         In a rebuilt tree, only the untracked and ignored files are today's.
         """
-        root = self.engine.roots.cwd
+        root = self.dated_by or self.engine.roots.cwd
         path = os.path.normpath(os.path.join(root, path))
         if self.time is None or "\0" in path:
             return False
-        if self.commit and is_under(os.path.realpath(path), root):
+        if self.commit and not self.dated_by and is_under(os.path.realpath(path), root):
             return False
         while not os.path.exists(path) and path != os.path.dirname(path):
             path = os.path.dirname(path)

@@ -18,9 +18,14 @@ from typing import NamedTuple
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.scope import git
 from grepglass.search.scope.roots import MAX_PATH_LENGTH, ancestors, is_under
-from grepglass.search.sessions.trees.repository import LINK_MODE, SUBMODULE_MODE, Blob, Repository
-from grepglass.search.sessions.trees.sightings import as_bytes
-from grepglass.search.sessions.trees.working_folder import WorkingFolder
+from grepglass.search.sessions.trees.git.repository import (
+    LINK_MODE,
+    SUBMODULE_MODE,
+    Blob,
+    Repository,
+)
+from grepglass.search.sessions.trees.git.working_folder import WorkingFolder
+from grepglass.search.sessions.trees.record.sightings import as_bytes
 
 _NAME_IS_UNUSABLE = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EILSEQ)
 _NOT_IN_A_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")

@@ -11,22 +11,24 @@ from grepglass.search.backends.runner import Runner
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.logs.session import Session
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
 from grepglass.search.scope.roots import Roots, is_under
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.trees.blobs import BlobTexts
-from grepglass.search.sessions.trees.branches import Branches
-from grepglass.search.sessions.trees.changes import Copied, Disturbed, Removed
-from grepglass.search.sessions.trees.checkout_history import CheckoutHistory
 from grepglass.search.sessions.trees.files import CommitUsed, FilesAtCall
-from grepglass.search.sessions.trees.head import HeadFinder
+from grepglass.search.sessions.trees.git.blobs import BlobTexts
+from grepglass.search.sessions.trees.git.branches import Branches
+from grepglass.search.sessions.trees.git.repository import Repository
+from grepglass.search.sessions.trees.git.working_folder import WorkingFolder
+from grepglass.search.sessions.trees.history.checkout_history import CheckoutHistory
+from grepglass.search.sessions.trees.history.head import HeadFinder
+from grepglass.search.sessions.trees.history.playback import FileEvidence
+from grepglass.search.sessions.trees.history.worktrees import other_checkouts
 from grepglass.search.sessions.trees.paths import LogFolder
-from grepglass.search.sessions.trees.playback import Evidence
 from grepglass.search.sessions.trees.private_copy import PrivateCopy, TreeState, is_safe_name
-from grepglass.search.sessions.trees.record import Entry, SessionRecord
-from grepglass.search.sessions.trees.repository import Repository
-from grepglass.search.sessions.trees.working_folder import WorkingFolder
-from grepglass.search.sessions.trees.worktrees import other_checkouts
+from grepglass.search.sessions.trees.record.changes import Copied, Disturbed, Removed
+from grepglass.search.sessions.trees.record.session_record import RecordEntry, SessionRecord
+from grepglass.search.sessions.trees.record.shell_changes import LineReader
 from grepglass.search.temporary import TemporaryFolder
 from grepglass.search.words import counted
 
@@ -48,14 +50,16 @@ class Rebuilder:
     def close(self) -> None:
         self._resources.close()
 
-    def moving_engine(self, state: TreeState, evidence: Evidence, time: float | None) -> Engine:
+    def moving_engine(self, state: TreeState, evidence: FileEvidence, time: float | None) -> Engine:
         """The one engine whose files change each time that this is called."""
         copy, engine = self._moving or (self._new_copy(), None)
         copy.move_to(state, evidence.repository, evidence.working, time)
         self._moving = copy, engine or self._engine_on(copy, evidence.working)
         return self._moving[1]
 
-    def lasting_engine(self, state: TreeState, evidence: Evidence, time: float | None) -> Engine:
+    def lasting_engine(
+        self, state: TreeState, evidence: FileEvidence, time: float | None
+    ) -> Engine:
         with self._lock:
             for known, _, engine in self._lasting:
                 if known == state:
@@ -83,7 +87,7 @@ class Rebuilder:
 class RebuiltTree:
     folder: LogFolder
     _rebuilder: Rebuilder
-    _evidence: Evidence
+    _evidence: FileEvidence
     _histories: Mapping[str, CheckoutHistory]
     """By each checkout's folder, the session's own first."""
 
@@ -107,7 +111,8 @@ class RebuiltTree:
     ) -> FilesAtCall:
         rebuilder, record = self._rebuilder, self._evidence.record
         number = call.number + 1 if call.number in record.changes_come_first else call.number
-        state, unknown, rests_on_later_calls = self._history_for(call).state_at(
+        history = self._history_for(call)
+        state, unknown, rests_on_later_calls = history.state_at(
             number, with_hindsight=with_hindsight
         )
         time = record.time_of(call.number)
@@ -116,7 +121,9 @@ class RebuiltTree:
         make = rebuilder.lasting_engine if is_lasting else rebuilder.moving_engine
         engine = make(state, replace(self._evidence, repository=repository), time)
         unknown = {os.path.relpath(path, rebuilder.inner): why for path, why in unknown.items()}
-        return FilesAtCall(engine, time, state.commit, unknown, rests_on_later_calls)
+        head = history.head_at(number)
+        dated_by = rebuilder.roots.cwd if head.is_later and not head.older else None
+        return FilesAtCall(engine, time, state.commit, unknown, rests_on_later_calls, dated_by)
 
     def _history_for(self, call: AuditedCall) -> CheckoutHistory:
         folder = self.folder
@@ -142,10 +149,12 @@ def rebuild(
     repository = Repository(rebuilder.top, CancelToken())
     with cancel.on_cancel(repository.cancel.cancel):
         folder = LogFolder(session.cwd or rebuilder.roots.cwd)
-        record = SessionRecord(session, calls, folder, Runner(rebuilder.roots, repository.cancel))
+        dialect = ShellDialect(session.shell or ShellDialect.BASH)
+        runner = Runner(rebuilder.roots, repository.cancel)
+        record = SessionRecord(session, calls, LineReader(folder, rebuilder.inner, dialect, runner))
         branches = Branches(repository, record.start, record.end)
         working = WorkingFolder(repository, rebuilder.inner)
-        evidence = Evidence(repository, branches, BlobTexts(repository), working, record)
+        evidence = FileEvidence(repository, branches, BlobTexts(repository), working, record)
         named = _named_commit(rebuilder, session, repository)
         likely = next(iter(named), None) or branches.tip("HEAD", record.start) or "HEAD"
         own = folder.absolute(".")
@@ -173,7 +182,7 @@ def _named_commit(rebuilder: Rebuilder, session: Session, repository: Repository
 
 def _entries_in(
     checkout: str, folder: LogFolder, record: SessionRecord, inner: str
-) -> Iterator[Entry]:
+) -> Iterator[RecordEntry]:
     """The entries that concern one checkout, with their paths from the repository's top."""
     top = checkout.removesuffix(f"/{inner}")
 

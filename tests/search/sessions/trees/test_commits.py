@@ -1,9 +1,11 @@
 """Which commit a session is replayed on, and the reason that is given."""
 
+from dataclasses import replace
+
 import pytest
 
 from support.logs import CWD
-from support.repositories import DAY, WorkingAgent, unverified
+from support.repositories import DAY, Repo, WorkingAgent, unverified
 
 pytestmark = pytest.mark.ripgrep
 
@@ -140,6 +142,30 @@ def test_no_finding_rests_on_what_only_a_later_commit_has(repo, agent):
     assert (used(audit), unverified(audit)) == ([(1, later, reason)], {})
     assert not audit.findings
     assert agent.audit_on(repo, at=later).verdict.misled == 1
+
+
+def test_nor_on_a_shallow_clone_whose_only_commit_is_later(repo, agent):
+    agent.runs("rg -n late_fee README.md").says("There is no `late_fee` in this project.")
+    repo.commit({"src/fees.py": "def late_fee():\n    pass\n"}, DAY)
+    audit = agent.audit_on(repo.clone("shallow", "--depth=1", "--no-local"))
+    assert audit.commits[0].reason == "it is checked out now, though it was made later"
+    assert (audit.verified, audit.verdict.misled) == (1, 0)
+
+
+def test_a_partial_clone_fetches_nothing_and_says_what_it_lacks(repo, agent, moved_on):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    partial = moved_on().clone("partial", "--filter=blob:none", "--no-local")
+    before = partial.git("count-objects", "-v")
+    audit = agent.reads("src/tax.py").audit_on(partial)
+    assert "as it is today; its past is unknown" in audit.tree
+    assert partial.git("count-objects", "-v") == before
+
+
+def test_a_session_in_a_subfolder_of_the_repository(repo, agent):
+    inside = WorkingAgent(Repo(agent.clone.root / "src"), cwd=f"{CWD}/src")
+    inside.unseen({"tax.py": "dirty\n"}).does("git diff").does("rm cart.py").does("grep -r i .")
+    inside.events = [replace(event, cwd=None) for event in inside.events]
+    assert unverified(inside.audit_on(Repo(repo.root / "src"))) == {}
 
 
 class TestOtherCheckouts:

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grepglass.search.sessions.trees.patches import parse_patch
-from grepglass.search.sessions.trees.text_edits import Insertion, Replacement
+from grepglass.search.sessions.trees.record.patches import parse_patch
+from grepglass.search.sessions.trees.record.text_edits import Insertion, Replacement
 
 texts = st.lists(st.sampled_from(["a\n", "b\n", " c\n", "\n", "-- d\n"]), min_size=1, max_size=25)
 

@@ -10,7 +10,7 @@ from grepglass.search.sessions.trees.checkout import open_checkout
 
 from support.logs import START
 from support.repositories import DAY, WorkingAgent, unverified
-from support.trees import write_tree
+from support.trees import Link, write_tree
 
 pytestmark = pytest.mark.ripgrep
 
@@ -81,3 +81,10 @@ def test_one_that_a_fresh_clone_lacks_is_not_taken_for_a_wrong_path(agent, shop)
 def test_nor_is_its_absence_left_unexplained(agent, shop):
     sentence = unverified(agent.reads("gen/rates.py").audit_on(shop.clone("fresh")))[1]
     assert sentence.endswith("this tree lacks gen/rates.py, which git ignores.")
+
+
+def test_one_that_is_too_large_to_load_or_lies_behind_a_link_is_still_there(agent, shop):
+    files = {"gen/big.log": "x\n" * 3_000_000 + "needle\n", "gen/alias": Link("deep")}
+    write_tree(shop.root, files)
+    agent.unseen(files).runs("grep -rn needle gen").reads("gen/alias/more.py")
+    assert unverified(agent.audit_on(shop)) == {}

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from grepglass.search.backends.runner import Runner
 from grepglass.search.logs.session import Message, Session, Speaker
-from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.trees.changes import (
+from grepglass.search.sessions.trees.record.changes import (
     FileChange,
     Happening,
     HeadMoved,
@@ -17,9 +15,8 @@ from grepglass.search.sessions.trees.changes import (
     Seen,
     changes_of_edit,
 )
-from grepglass.search.sessions.trees.paths import LogFolder
-from grepglass.search.sessions.trees.shell_changes import LineReader
-from grepglass.search.sessions.trees.sightings import WholeText, sightings_in_reply
+from grepglass.search.sessions.trees.record.shell_changes import LineReader
+from grepglass.search.sessions.trees.record.sightings import WholeText, sightings_in_reply
 
 _CHANGE_BY_A_FORMATTER_COST = 1.5
 _CHANGE_BY_THE_USER_COST = 2.0
@@ -28,7 +25,7 @@ _CHANGE_FROM_NOWHERE_COST = 4.0
 _TIE_BREAK = 1e-7
 
 
-class Entry(NamedTuple):
+class RecordEntry(NamedTuple):
     call: int
     what: Happening
     is_reply: bool = False
@@ -38,11 +35,9 @@ class Entry(NamedTuple):
 class SessionRecord:
     """Calls are given by their numbers, from 1."""
 
-    def __init__(
-        self, session: Session, calls: Sequence[AuditedCall], folder: LogFolder, runner: Runner
-    ) -> None:
-        self._folder, self.ignores_case = folder, folder.ignores_case
-        self._lines = LineReader(folder, ShellDialect(session.shell or "bash"), runner)
+    def __init__(self, session: Session, calls: Sequence[AuditedCall], lines: LineReader) -> None:
+        self._lines, self._folder = lines, lines.folder
+        self.ignores_case = lines.folder.ignores_case
         self.changes_come_first: set[int] = set()
         """The calls whose lines change files and then search or read them."""
         self._times = _times_of(session, calls)
@@ -83,7 +78,7 @@ class SessionRecord:
             cost = _CHANGE_FROM_NOWHERE_COST
         return cost + _TIE_BREAK * earlier
 
-    def _entries(self, calls: Sequence[AuditedCall]) -> Iterator[Entry]:
+    def _entries(self, calls: Sequence[AuditedCall]) -> Iterator[RecordEntry]:
         branches: dict[str, str] = {}
         for call in calls:
             logged, number = call.logged, call.number
@@ -91,7 +86,7 @@ class SessionRecord:
             if logged.branch and not logged.subagent:
                 folder = locate(".")
                 if branches.setdefault(folder, logged.branch) != logged.branch:
-                    yield Entry(number - 1, HeadMoved(folder, branch=logged.branch))
+                    yield RecordEntry(number - 1, HeadMoved(folder, branch=logged.branch))
                 branches[folder] = logged.branch
             changes: list[Happening] = [
                 what for edit in logged.edits for what in changes_of_edit(edit, locate)
@@ -100,12 +95,12 @@ class SessionRecord:
                 changes = self._happenings_in_line(call)
             if call.kind and all(isinstance(what, ProgramRan) for what in changes):
                 for path, sighting in sightings_in_reply(call):
-                    yield Entry(number, Seen(locate(path), sighting), is_reply=True)
+                    yield RecordEntry(number, Seen(locate(path), sighting), is_reply=True)
             for path, text in logged.originals.items():
-                yield Entry(number, Seen(locate(path), WholeText(text)))
+                yield RecordEntry(number, Seen(locate(path), WholeText(text)))
             for what in changes:
                 self._lines.remember(what)
-                yield Entry(number, what, call.kind is not None and isinstance(what, Seen))
+                yield RecordEntry(number, what, call.kind is not None and isinstance(what, Seen))
                 if isinstance(what, HeadMoved) and what.branch:
                     branches[what.path] = what.branch
 

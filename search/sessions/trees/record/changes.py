@@ -10,9 +10,9 @@ from grepglass.search.logs.edits import (
     ReplaceText,
     WriteFile,
 )
-from grepglass.search.sessions.trees.patches import parse_patch
-from grepglass.search.sessions.trees.sightings import Sighting
-from grepglass.search.sessions.trees.text_edits import Insertion, Replacement, TextEdit
+from grepglass.search.sessions.trees.record.patches import parse_patch
+from grepglass.search.sessions.trees.record.sightings import Sighting
+from grepglass.search.sessions.trees.record.text_edits import Insertion, Replacement, TextEdit
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from typing import Protocol
 from grepglass.search.model import Row
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.trees.text_edits import Hunks, split_lines
+from grepglass.search.sessions.trees.record.text_edits import Hunks, split_lines
 
 _LONGEST_TRUSTED_LINE = 400
 """Harnesses clip long lines, each in its own way."""
@@ -118,7 +118,7 @@ def sightings_in_reply(call: AuditedCall) -> Iterator[tuple[str, Sighting]]:
         if rows and is_read:
             yield path, _read_lines(rows, call)
         elif rows or call.kind is ToolKind.GREP or _HAS_AN_EXTENSION.search(path):
-            yield path, SomeLines(rows)
+            yield path, SomeLines(tuple(rows))
 
 
 def is_masked(row: Row) -> bool:

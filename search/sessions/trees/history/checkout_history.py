@@ -4,13 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from grepglass.search.sessions.trees.file_history import FileSpan
-from grepglass.search.sessions.trees.head import Head
-from grepglass.search.sessions.trees.playback import Evidence, Playback
+from grepglass.search.sessions.trees.git.repository import Blob
+from grepglass.search.sessions.trees.history.file_history import FileSpan
+from grepglass.search.sessions.trees.history.head import CheckedOut
+from grepglass.search.sessions.trees.history.playback import FileEvidence, Playback
 from grepglass.search.sessions.trees.private_copy import TreeState
-from grepglass.search.sessions.trees.record import Entry
-from grepglass.search.sessions.trees.repository import Blob
-from grepglass.search.sessions.trees.sightings import Diffed
+from grepglass.search.sessions.trees.record.session_record import RecordEntry
+from grepglass.search.sessions.trees.record.sightings import Diffed
 
 _MOST_VERSIONS = 24
 """No more of git's versions of a file than this are tried."""
@@ -26,25 +26,27 @@ class CheckoutState(NamedTuple):
 class CheckoutHistory:
     """Paths are from the repository's top, in `entries` too."""
 
-    def __init__(self, evidence: Evidence, entries: Sequence[Entry], heads: Sequence[Head]) -> None:
+    def __init__(
+        self, evidence: FileEvidence, entries: Sequence[RecordEntry], heads: Sequence[CheckedOut]
+    ) -> None:
         self.heads, self._evidence = heads, evidence
         playback = Playback(evidence, heads)
         playback.play(entries)
-        self._spans = playback.spans
+        self._spans, self._untracked = playback.spans, playback.untracked
         self._spellings = {
             path: listings
             for path, listings in playback.spellings.items()
             if any(name != path for _, name in listings)
         }
         self._weigh_contradicted_files()
-        self._from_the_future = {head: self._unconfirmed_files(head) for head in heads}
+        self._unconfirmed = {head: self._unconfirmed_files(head) for head in heads}
         self._changing = {
             path: spans
             for path, spans in self._spans.items()
             if path in playback.replaced or not all(span.never_changes for span in spans)
         }
 
-    def head_at(self, call: int) -> Head:
+    def head_at(self, call: int) -> CheckedOut:
         return self.heads[bisect_right(self.heads, call, key=lambda head: head.first_call) - 1]
 
     def state_at(self, call: int, *, with_hindsight: bool) -> CheckoutState:
@@ -52,14 +54,14 @@ class CheckoutHistory:
         evidence, head = self._evidence, self.head_at(call)
         stored = evidence.repository.files(head.commit)
         changed: dict[str, str | None] = {}
-        unknown, rests_on_later_calls = dict(self._from_the_future[head]), False
+        unknown, rests_on_later_calls = dict(self._unconfirmed[head]), False
         for path, spans in self._changing.items():
             if not (place := bisect_left(spans, call, key=lambda span: span.start)):
                 continue
             text, doubt, is_hindsight = spans[place - 1].at(
                 call, evidence.record.change_cost, with_hindsight=with_hindsight
             )
-            if path not in stored or text != evidence.blobs.text(stored[path]):
+            if not self._is_there_already(path, text, stored):
                 changed[path] = text
             rests_on_later_calls |= is_hindsight
             if doubt:
@@ -70,7 +72,13 @@ class CheckoutHistory:
                 changed |= {path: None, name: text}
         return CheckoutState(TreeState(head.commit, changed), unknown, rests_on_later_calls)
 
-    def _unconfirmed_files(self, head: Head) -> dict[str, str]:
+    def _is_there_already(self, path: str, text: str | None, stored: Mapping[str, Blob]) -> bool:
+        """Whether the commit, or a link to the user's folder, gives the file this text."""
+        if path in stored:
+            return text == self._evidence.blobs.text(stored[path])
+        return path in self._untracked and text == self._untracked[path]
+
+    def _unconfirmed_files(self, head: CheckedOut) -> dict[str, str]:
         """Of a commit that was made after the call, the changes that no call confirms."""
         if not head.older:
             return {}

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from grepglass.search.sessions.trees.repository import Blob, Repository
-from grepglass.search.sessions.trees.sightings import as_text
+from grepglass.search.sessions.trees.git.repository import Blob, Repository
+from grepglass.search.sessions.trees.record.sightings import as_text
 
 
 @dataclass(frozen=True, slots=True)

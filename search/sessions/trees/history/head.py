@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grepglass.search.sessions.trees.blobs import BlobTexts
-from grepglass.search.sessions.trees.branches import Branches
-from grepglass.search.sessions.trees.changes import (
+from grepglass.search.sessions.trees.git.blobs import BlobTexts
+from grepglass.search.sessions.trees.git.branches import Branches
+from grepglass.search.sessions.trees.git.repository import LINK_MODE, Blob, Commit, Repository
+from grepglass.search.sessions.trees.record.changes import (
     Copied,
     Disturbed,
     Edited,
@@ -22,9 +23,8 @@ from grepglass.search.sessions.trees.changes import (
     Seen,
     Written,
 )
-from grepglass.search.sessions.trees.record import Entry, SessionRecord
-from grepglass.search.sessions.trees.repository import LINK_MODE, Blob, Commit, Repository
-from grepglass.search.sessions.trees.sightings import Diffed, Sighting, SomeLines
+from grepglass.search.sessions.trees.record.session_record import RecordEntry, SessionRecord
+from grepglass.search.sessions.trees.record.sightings import Diffed, Sighting, SomeLines
 from grepglass.search.words import counted
 
 _UNEXPLAINED_FILE_COST = 2.0
@@ -42,20 +42,24 @@ _MOST_FILES = 80
 """No more files than this are compared across commits."""
 
 
-class Head(NamedTuple):
+class CheckedOut(NamedTuple):
     """The commit that a checkout's files start from, as of a call."""
 
     first_call: int
     commit: str
     reason: str
     """A clause, such as "the log names it"."""
+    is_later: bool = False
+    """The commit was made only after the call."""
     older: str | None = None
-    """If the commit was made only after the call: the last of its ancestors that was not."""
+    """If so, the last of its ancestors that was not."""
 
 
 class _Guess(NamedTuple):
     cost: float
     reason: str
+    """It is empty for a commit that only the reads can speak for."""
+    may_be_later: bool = False
 
 
 @dataclass(slots=True)
@@ -83,7 +87,9 @@ class HeadFinder:
     is_this_checkout: bool
     """The session ran in the very folder that we read, so HEAD's reflog is its own."""
 
-    def follow(self, entries: Sequence[Entry], branch: str, named: Mapping[str, str]) -> list[Head]:
+    def follow(
+        self, entries: Sequence[RecordEntry], branch: str, named: Mapping[str, str]
+    ) -> list[CheckedOut]:
         """`named` gives the starting commit, if it is known, with the reason to believe it."""
         periods = self._periods(entries, branch, named)
         guesses = [self._guesses(period) for period in periods]
@@ -98,24 +104,27 @@ class HeadFinder:
                 own |= dict(_guesses_among(near, period)) | own
             unexplained = self._unexplained(periods, commits)
             course = _cheapest_course(periods, guesses, unexplained)
-        heads: list[Head] = []
+        heads: list[CheckedOut] = []
         for period, commit, own, counts in zip(periods, course, guesses, unexplained, strict=True):
             if not heads or heads[-1].commit != commit:
                 seen = len(period.sightings.keys() & _most_telling(periods))
                 reason = own[commit].reason or _by_reads(seen, counts[commit])
-                older = None if own[commit].reason else self._older_ancestor(commit, period.time)
-                reason += ", though it was made later" if older else ""
-                heads.append(Head(period.first_call, commit, reason, older))
+                head = CheckedOut(period.first_call, commit, reason)
+                heads.append(self._dated(head, period.time) if own[commit].may_be_later else head)
         return heads
 
-    def _older_ancestor(self, commit: str, time: float | None) -> str | None:
+    def _dated(self, head: CheckedOut, time: float | None) -> CheckedOut:
         if not time:
-            return None
-        found = self.repository.commits("-1", "--first-parent", f"--before=@{int(time)}", commit)
-        return found[0].id if found and found[0].id != commit else None
+            return head
+        before = f"--before=@{int(time)}"
+        found = self.repository.commits("-1", "--first-parent", before, head.commit)
+        if (older := found[0].id if found else None) == head.commit:
+            return head
+        reason = f"{head.reason}, though it was made later"
+        return head._replace(reason=reason, is_later=True, older=older)
 
     def _periods(
-        self, entries: Sequence[Entry], branch: str, named: Mapping[str, str]
+        self, entries: Sequence[RecordEntry], branch: str, named: Mapping[str, str]
     ) -> list[_Period]:
         record = self.record
         printed = self.repository.find(
@@ -171,7 +180,7 @@ class HeadFinder:
         )
         here = self.repository.find(commit for commit, _ in expected if commit) if logged else None
         guesses = {c: guess for c, guess in expected if c and (here is None or c in here)}
-        last_resort = _Guess(_LATER_COMMIT_COST, "it is checked out now, and none is as old")
+        last_resort = _Guess(_LATER_COMMIT_COST, "it is checked out now", may_be_later=True)
         return guesses or {self.repository.resolve("HEAD"): last_resort}
 
     def _unexplained(
@@ -225,7 +234,7 @@ def _guesses_among(commits: Sequence[Commit], period: _Period) -> Iterator[tuple
             cost = _EARLIER_COMMIT_COST
         else:
             cost = _REBASED_COMMIT_COST if commit.author_time <= time else _LATER_COMMIT_COST
-        yield commit.id, _Guess(cost + _TIE_BREAK * rank, "")
+        yield commit.id, _Guess(cost + _TIE_BREAK * rank, "", may_be_later=True)
 
 
 def _cheapest_course(

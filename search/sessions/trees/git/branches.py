@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from grepglass.search.sessions.trees.repository import Commit, Repository
+from grepglass.search.sessions.trees.git.repository import Commit, Repository
 
 _COMMITS_A_BRANCH = 200
 _NEAR_COMMITS = 400

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from grepglass.search.sessions.trees.changes import (
+from grepglass.search.sessions.trees.record.changes import (
     Committed,
     Copied,
     Disturbed,
@@ -21,8 +21,8 @@ from grepglass.search.sessions.trees.changes import (
     Unstashed,
     WorktreeAdded,
 )
-from grepglass.search.sessions.trees.patches import parse_patch
-from grepglass.search.sessions.trees.sightings import Diffed
+from grepglass.search.sessions.trees.record.patches import parse_patch
+from grepglass.search.sessions.trees.record.sightings import Diffed
 
 _ID = r"([0-9a-f]{7,64})"
 _COMMITTED = re.compile(rf"^\[[^\]\n]+ {_ID}\] (.*)", re.MULTILINE)

@@ -6,9 +6,14 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from grepglass.search.scope.roots import ancestors, is_under
-from grepglass.search.sessions.trees.blobs import BlobTexts
-from grepglass.search.sessions.trees.branches import Branches
-from grepglass.search.sessions.trees.changes import (
+from grepglass.search.sessions.trees.git.blobs import BlobTexts
+from grepglass.search.sessions.trees.git.branches import Branches
+from grepglass.search.sessions.trees.git.repository import LINK_MODE, Blob, Repository
+from grepglass.search.sessions.trees.git.working_folder import WorkingFolder
+from grepglass.search.sessions.trees.history.file_history import FileSpan
+from grepglass.search.sessions.trees.history.head import CheckedOut
+from grepglass.search.sessions.trees.private_copy import is_safe_name
+from grepglass.search.sessions.trees.record.changes import (
     Committed,
     Copied,
     Disturbed,
@@ -25,14 +30,9 @@ from grepglass.search.sessions.trees.changes import (
     Unstashed,
     Written,
 )
-from grepglass.search.sessions.trees.file_history import FileSpan
-from grepglass.search.sessions.trees.head import Head
-from grepglass.search.sessions.trees.private_copy import is_safe_name
-from grepglass.search.sessions.trees.record import Entry, SessionRecord
-from grepglass.search.sessions.trees.repository import LINK_MODE, Blob, Repository
-from grepglass.search.sessions.trees.sightings import OtherThan, SomeLines, WholeText
-from grepglass.search.sessions.trees.text_edits import Appending
-from grepglass.search.sessions.trees.working_folder import WorkingFolder
+from grepglass.search.sessions.trees.record.session_record import RecordEntry, SessionRecord
+from grepglass.search.sessions.trees.record.sightings import OtherThan, SomeLines, WholeText
+from grepglass.search.sessions.trees.record.text_edits import Appending
 
 _UNCOMMITTED_CHANGE_COST = 1.0
 _WRONG_AFTER_A_WRITE_COST = 3.5
@@ -40,7 +40,7 @@ _MOST_LINKS = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class FileEvidence:
     """Everything that tells what a session's files held."""
 
     repository: Repository
@@ -53,10 +53,12 @@ class Evidence:
 class Playback:
     """Plays a checkout's entries in order, and notes each file's events in its spans."""
 
-    def __init__(self, evidence: Evidence, heads: Sequence[Head]) -> None:
+    def __init__(self, evidence: FileEvidence, heads: Sequence[CheckedOut]) -> None:
         self.spans: dict[str, list[FileSpan]] = {}
         self.replaced: set[str] = set()
         """The files that were at some time given another whole text than their commit has."""
+        self.untracked: dict[str, str | None] = {}
+        """Today's text of each file that starts as it is in the user's folder."""
         self.spellings: dict[str, list[tuple[int, str]]] = {}
         """Where case does not matter: the calls that listed each file, and how they spelled it."""
         self._names_in_lower_case: dict[str, str] = {}
@@ -69,10 +71,11 @@ class Playback:
         self._left_on_branches: dict[str, dict[str, str | None]] = {}
         self._stashes: list[dict[str, tuple[str | None, str | None]]] = []
         self._branch, self._call = "", 0
+        self._wanted: set[str] = set()
 
-    def play(self, entries: Sequence[Entry]) -> None:
+    def play(self, entries: Sequence[RecordEntry]) -> None:
         evidence = self._evidence
-        self._wanted = {entry.what.path for entry in entries}
+        self._wanted = {what.path for _, what, _ in entries if not _shows_only_a_name(what)}
         self._load(self._stored)
         if start := evidence.record.start:
             for modified, text in evidence.working.modified_before(start):
@@ -96,16 +99,15 @@ class Playback:
         if not names:
             names |= {name.lower(): name for name in self._stored}
         known = path if path in self._stored else names.setdefault(path.lower(), path)
-        if (
-            isinstance(what, Seen)
-            and isinstance(what.sighting, SomeLines)
-            and not what.sighting.are_whole
-        ):
+        sighting = what.sighting if isinstance(what, Seen) else None
+        if isinstance(sighting, SomeLines) and not sighting.are_whole:
             self.spellings.setdefault(known, []).append((self._call, path))
         return known
 
     def _play_on_file(self, path: str, what: Happening, is_reply: bool) -> None:
         match what:
+            case Seen() if self._is_taken_as_it_is(path, what):
+                pass
             case Seen(_, sighting):
                 self._span(path).add_sighting(self._call, sighting, is_reply=is_reply)
             case ListedAsChanged():
@@ -124,6 +126,17 @@ class Playback:
                     self._span(each).add_unseen_change(self._call)
             case Copied(_, source, is_move):
                 self._copy(source, path, is_move)
+
+    def _is_taken_as_it_is(self, path: str, what: Seen) -> bool:
+        """Whether there is no need to load a file that was seen, or no way to."""
+        if path in self.spans:
+            return False
+        if path in self._stored:
+            return _shows_only_a_name(what)
+        working = self._evidence.working
+        if not (working.is_untracked(path) and working.has(path)):
+            return False
+        return _shows_only_a_name(what) or working.text(path) is None
 
     def _play_git(self, what: HeadMoved | Committed | Stashed | Unstashed | Restored) -> None:
         match what:
@@ -227,7 +240,7 @@ class Playback:
         if path not in self.spans:
             working = self._evidence.working
             if path not in self._stored and working.is_untracked(path):
-                text = working.text(path)
+                text = self.untracked[path] = working.text(path)
             else:
                 text = self._text_of(self._stored.get(path))
             start = self._stored_since.get(path, 0)
@@ -275,6 +288,10 @@ class Playback:
             target = os.path.join(os.path.dirname(link), self._text_of(self._stored[link]) or "")
             path = os.path.normpath(target + path[len(link) :])
         return None
+
+
+def _shows_only_a_name(what: Happening) -> bool:
+    return isinstance(what, Seen) and what.sighting == SomeLines()
 
 
 def _is_at(path: str, place: str) -> bool:

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from grepglass.search.scope import git
 from grepglass.search.scope.roots import ancestors, is_under
-from grepglass.search.sessions.trees.changes import Seen, WorktreeAdded
+from grepglass.search.sessions.trees.git.repository import Blob
+from grepglass.search.sessions.trees.history.playback import FileEvidence
 from grepglass.search.sessions.trees.paths import LogFolder
-from grepglass.search.sessions.trees.playback import Evidence
-from grepglass.search.sessions.trees.repository import Blob
-from grepglass.search.sessions.trees.sightings import Sighting, SomeLines, WholeText
+from grepglass.search.sessions.trees.record.changes import Seen, WorktreeAdded
+from grepglass.search.sessions.trees.record.sightings import Sighting, SomeLines, WholeText
 
 _INSTALLED_COPY = re.compile(r"/(?:node_modules|site-packages|dist-packages|vendor)(?:/|\Z)")
 _TELLING_LINES = 5
 
 
-def other_checkouts(folder: LogFolder, evidence: Evidence, commit: str) -> tuple[str, ...]:
+def other_checkouts(folder: LogFolder, evidence: FileEvidence, commit: str) -> tuple[str, ...]:
     """The session's folder in each of them. `commit` is one from about the session's time.
 
     A folder is one if the session or git names it as a worktree, or if most of the files that
@@ -56,7 +56,7 @@ def _may_be_in_another_checkout(path: str, folder: LogFolder) -> bool:
 
 
 def _folders_with_our_files(
-    strays: Mapping[str, Sequence[Sighting]], files: Mapping[str, Blob], evidence: Evidence
+    strays: Mapping[str, Sequence[Sighting]], files: Mapping[str, Blob], evidence: FileEvidence
 ) -> Iterator[str]:
     ours: dict[str, dict[str, Blob]] = {}
     for path in strays:

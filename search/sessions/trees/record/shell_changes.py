@@ -9,7 +9,8 @@ from grepglass.search.backends.runner import Runner
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.trees.changes import (
+from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.sessions.trees.record.changes import (
     Copied,
     Disturbed,
     Edited,
@@ -20,10 +21,9 @@ from grepglass.search.sessions.trees.changes import (
     Written,
     changes_of_patch,
 )
-from grepglass.search.sessions.trees.git_commands import GitCommand
-from grepglass.search.sessions.trees.paths import LogFolder
-from grepglass.search.sessions.trees.sed_edits import is_in_place, read_sed
-from grepglass.search.sessions.trees.text_edits import Appending
+from grepglass.search.sessions.trees.record.git_commands import GitCommand
+from grepglass.search.sessions.trees.record.sed_edits import is_in_place, read_sed
+from grepglass.search.sessions.trees.record.text_edits import Appending
 from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.steps import LineStep, steps_in
 
@@ -50,6 +50,8 @@ class LineReader:
     """Reads the command lines of one session."""
 
     folder: LogFolder
+    inner: str
+    """The path from the repository's top to the session's folder."""
     dialect: ShellDialect
     runner: Runner
     scripts: dict[str, str] = field(default_factory=dict)
@@ -68,7 +70,11 @@ class LineReader:
         start = self.folder.absolute(call.values.get(Role.WORKDIR) or ".", call.logged.cwd)
         printers = sum(c.program in _PRINTS_COMMITS for step in steps for c in step.commands)
         for index, step in enumerate(steps):
-            if step.folder is None or not step.is_other_work:
+            if not step.is_other_work:
+                continue
+            changes_folder = any(command.program == "cd" for command in step.commands)
+            if step.folder is None or changes_folder:  # We cannot tell which files it means.
+                yield ProgramRan(start), False
                 continue
             cwd = self.folder.absolute(step.folder or ".", start)
             is_certain = step.is_simple and _surely_ran(steps, index, status)
@@ -173,7 +179,8 @@ class _CommandRan:
                 ran = replace(ran, cwd=ran._located(words[1]))
             words = words[2:] if words[0] in _GIT_OPTION_WITH_VALUE and words[2:] else words[1:]
         inside = self.reader.folder.split(ran.cwd)
-        top = inside[0] if inside and "worktree" not in inside[1] else ran.cwd
+        checkout = inside[0] if inside and "worktree" not in inside[1] else ran.cwd
+        top = checkout.removesuffix(f"/{self.reader.inner}")
         return GitCommand(words[0], words[1:], ran.cwd, top, output, is_alone)
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from grepglass.search.scope.roots import ancestors, is_under
-from grepglass.search.sessions.trees.repository import SUBMODULE_MODE, Repository
-from grepglass.search.sessions.trees.sightings import as_text, blob_id
+from grepglass.search.sessions.trees.git.repository import SUBMODULE_MODE, Repository
+from grepglass.search.sessions.trees.record.sightings import as_text, blob_id
 
 _LARGEST_FILE = 4 * 1024 * 1024
+_MOST_MODIFIED_BYTES = 32 * 1024 * 1024
 
 
 class WorkingFolder:
@@ -33,20 +34,29 @@ class WorkingFolder:
     def is_untracked(self, path: str) -> bool:
         return not self.untracked.isdisjoint([path, *ancestors(path)])
 
+    def has(self, path: str) -> bool:
+        return os.path.exists(os.path.join(self.top, path))
+
     def text(self, path: str) -> str | None:
         """A file's text today. None if it is absent or huge, or is reached through a link."""
         data = self._bytes(path)
         return None if data is None else as_text(data)
 
     def modified_before(self, time: float) -> Iterator[tuple[str, str]]:
-        """The tracked files, with their texts, whose uncommitted changes are older than `time`."""
+        """The tracked files, with their texts, whose uncommitted changes are older than `time`.
+
+        Binary files are left out, since Git LFS makes every one of them look changed.
+        """
+        room = _MOST_MODIFIED_BYTES
         for path, blob in self._repository.files(self._head).items():
             try:
                 is_old = self.covers(path) and os.lstat(f"{self.top}/{path}").st_mtime < time
             except OSError:
                 continue
             data = self._bytes(path) if is_old else None
-            if data is not None and blob_id(data, len(blob.id)) != blob.id:
+            if data is not None and b"\0" not in data and blob_id(data, len(blob.id)) != blob.id:
+                if (room := room - len(data)) < 0:
+                    return
                 yield path, as_text(data)
 
     def _bytes(self, path: str) -> bytes | None:

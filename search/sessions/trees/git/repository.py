@@ -20,7 +20,10 @@ from grepglass.search.scope.roots import Roots
 LINK_MODE, FILE_MODE, SUBMODULE_MODE = 0o120000, 0o100644, 0o160000
 
 _BATCH_BYTES = 16 * 1024 * 1024
+_ASSUMED_BYTES = 64 * 1024
+"""For a blob whose size no listing has told."""
 _TREES_KEPT = 8
+_SIZE_OF_A_MISSING_BLOB = "BAD"
 # A partial clone would fetch what it lacks, through programs that its config can name.
 _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
@@ -101,12 +104,16 @@ class Repository:
         return [(int(time), commit) for commit, time in _REFLOG_LINE.findall(log)]
 
     def files(self, commit: str) -> Mapping[str, Blob]:
+        """A commit's files by path. Raises if a partial clone lacks one."""
         if (files := self._trees.get(commit)) is None:
             files = {}
             for record in self._git("ls-tree", "-rzl", "--full-tree", commit).split(b"\0")[:-1]:
                 facts, _, name = record.partition(b"\t")
                 mode, _, blob, size = facts.decode().split()
-                files[os.fsdecode(name)] = Blob(blob, int(mode, 8), int(size.strip("-BAD") or 0))
+                if size == _SIZE_OF_A_MISSING_BLOB:
+                    message = f"the repository lacks {os.fsdecode(name)} of {commit[:12]}"
+                    raise GrepglassError(ErrorKind.MISSING, message)
+                files[os.fsdecode(name)] = Blob(blob, int(mode, 8), int(size.strip("-") or 0))
             if len(self._trees) >= _TREES_KEPT:
                 self._trees.clear()
             self._trees[commit] = files
@@ -167,7 +174,7 @@ class Repository:
 def _batches_by_size(blobs: Sequence[Blob]) -> Iterator[Sequence[Blob]]:
     start = size = 0
     for stop, blob in enumerate(blobs, 1):
-        size += blob.size or _BATCH_BYTES // 200  # Only a listing of a commit tells the size.
+        size += blob.size or _ASSUMED_BYTES
         if size >= _BATCH_BYTES or stop == len(blobs):
             yield blobs[start:stop]
             start, size = stop, 0

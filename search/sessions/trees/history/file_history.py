@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
-from grepglass.search.sessions.trees.sightings import Sighting, WholeText, likeness
-from grepglass.search.sessions.trees.text_edits import TextEdit
+from grepglass.search.sessions.trees.record.sightings import Sighting, WholeText, likeness
+from grepglass.search.sessions.trees.record.text_edits import TextEdit
 
 ChangeCost = Callable[[int, int], float]
 """How unlikely it is that a file changed unseen between the starts of two calls."""

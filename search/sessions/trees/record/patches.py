@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from grepglass.search.sessions.trees.text_edits import Hunk, Hunks, split_lines
+from grepglass.search.sessions.trees.record.text_edits import Hunk, Hunks, split_lines
 
 _SECTION = re.compile(r"^[ \t]*\*\*\* (Add|Update|Delete) File: (.+?)\s*$", re.MULTILINE)
 _MOVE = "*** Move to: "

@@ -1,0 +1,1 @@
+"""Reads the user's repository and working folder, and writes to neither."""
