@@ -20,7 +20,7 @@ from grepglass.search.sessions.findings.claims import ClaimKind, ClaimScope, cla
         ("No references to the old name remain.", ClaimKind.UNMENTIONED),
         ("All references to it have been updated.", ClaimKind.ALL_REPLACED),
         ("This is the only place that sets it.", ClaimKind.ONLY_PLACE),
-        ("All 3 call sites are updated.", ClaimKind.ONLY_PLACE),
+        ("There are only 3 call sites.", ClaimKind.ONLY_PLACE),
     ],
 )
 def test_a_claim_is_quoted_by_its_sentence(sentence, kind):
