@@ -11,6 +11,7 @@ from grepglass.search.explain.comparison import (
 )
 from grepglass.search.explain.explanation import Explanation, why
 from grepglass.search.explain.near_misses import find_near_misses
+from grepglass.search.explain.profile_groups import ProfileGroup, group_alike
 from grepglass.search.explain.table import behaviour_of, profile_json
 from grepglass.search.explain.target import split_target
 
@@ -18,6 +19,7 @@ __all__ = [
     "BlindSpots",
     "Explanation",
     "FileVisibility",
+    "ProfileGroup",
     "ProfileReply",
     "UnsearchedPath",
     "behaviour_of",
@@ -26,6 +28,7 @@ __all__ = [
     "files_by_scope",
     "find_blind_spots",
     "find_near_misses",
+    "group_alike",
     "profile_json",
     "split_target",
     "visibility_by_file",

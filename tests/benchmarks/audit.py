@@ -66,7 +66,7 @@ class ClaudeLog:
             f"{paths[n // 3]}:{self.random.randint(1, 400)}:{self.code()}" for n in range(count)
         )
         text = "\n".join(hits) or "No matches found"
-        notice = "\n\n[Showing results with pagination = limit: 250]" * (count == 250)
+        notice = "\n\n[Showing results with pagination = limit: 250]" if count == 250 else ""
         args = {"pattern": name, "output_mode": "content", "-n": True}
         self.call("Grep", args, text + notice, mode="content", content=text, numLines=count)
         return count

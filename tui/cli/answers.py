@@ -26,26 +26,48 @@ def roots_and_path(roots: tuple[str, ...], path: str | None) -> tuple[tuple[str,
 
 
 def in_own_words(engine: Engine, tool_name: str, args: Mapping[str, Any]) -> Call:
-    """A call to one of the default tools, as the engine's profile would have it."""
-    given = {name: value for name, value in args.items() if value not in (None, (), "")}
-    call = Call(tool_name, {name: value for name, value in given.items() if value is not False})
-    if "pattern" in args:
-        call = Call(tool_name, {"pattern": args["pattern"] or "", **call.args})
+    """Translate a call to one of the default tools for the engine's profile."""
+    # An empty pattern is a real one, so it is kept.
+    pattern = {"pattern": args["pattern"] or ""} if "pattern" in args else {}
+    given = {name: value for name, value in args.items() if _was_given(value)}
+    call = Call(tool_name, pattern | given)
     ours, theirs = load_profile(DEFAULT).tool_for(call), engine.profile.tool_for(call)
     assert ours
     if theirs and theirs.params == ours.params:
         return call
     values = values_of(ours, call)
     translated, lost = translate(engine.profile, ours.kind, values, engine.roots.cwd)
-    unsaid = [p.name for p in ours.params if p.name in call.args and p.role in (None, *lost)]
-    if unsaid:
-        message = f"{engine.profile.name}'s {translated.tool} has no argument for {unsaid[0]}"
-        raise GrepglassError(ErrorKind.BAD_ARGUMENT, message)
+    for param in ours.params:
+        if param.name in call.args and param.role in (None, *lost):
+            message = f"{engine.profile.name}'s {translated.tool} has no argument for {param.name}"
+            raise GrepglassError(ErrorKind.BAD_ARGUMENT, message)
     return translated
 
 
+def _was_given(value: object) -> bool:
+    """Click gives None, False or an empty value for an option that was left out."""
+    return value is not False and value not in (None, (), "")
+
+
+def answer_search(
+    tool_name: str,
+    roots: tuple[str, ...],
+    prefix: str | None,
+    profile: str,
+    backend: str | None,
+    as_json: bool,
+    show_hidden: bool,
+    **args: Any,
+) -> int:
+    """Run a grep or a find from its command's options, and return the exit status."""
+    roots, args["path"] = roots_and_path(roots, args["path"])
+    with Engine(roots, profile=profile, backend=backend, prefix=prefix) as engine:
+        call = in_own_words(engine, tool_name, args)
+        return answer(engine, call, as_json=as_json, show_hidden=show_hidden)
+
+
 def answer(engine: Engine, call: Call, *, as_json: bool, show_hidden: bool = False) -> int:
-    """Print the reply as the model gets it, and give the exit status."""
+    """Print the reply as the model gets it, and return the exit status."""
     reply = engine.call(call, conversation=Conversation())
     near = None
     if not reply.shown and not reply.error:
@@ -53,30 +75,47 @@ def answer(engine: Engine, call: Call, *, as_json: bool, show_hidden: bool = Fal
 
         near = find_near_misses(engine, reply)
     if as_json:
-        extra: dict[str, Any] = {"near_misses": [m.to_json() for m in near.misses]} if near else {}
+        fields = reply.to_json()
+        if near:
+            fields["near_misses"] = [miss.to_json() for miss in near.misses]
         if show_hidden:
-            extra["hidden_results"] = [
-                row.to_json() | {"cause": group.cause.value}
-                for group in reply.groups or ()
-                for row in group.rows()
-            ]
-        say_json(reply.to_json() | extra)
+            fields["hidden_results"] = _hidden_json(reply)
+        say_json(fields)
         return exit_status(reply)
     is_ours = engine.profile.evidence is Verification.OURS
     if reply.error and is_ours:
         raise GrepglassError(reply.error.kind, reply.error.message)
     say(reply.text)
-    for group in reply.groups or () if show_hidden else ():
-        say(f"\n── hidden: {group.count:,} {one_line(group.label)}")
-        for row in group.rows():
-            say(_row_text(row))
-    for note in filter(None, ("" if is_ours else status_line(reply), near and near.sentence)):
-        click.echo(printable(f"grepglass: {note}"), err=True)
+    if show_hidden:
+        _say_hidden(reply)
+    if not is_ours:  # Our own replies end with these counts already.
+        _say_note(status_line(reply))
+    if near:
+        _say_note(near.sentence)
     return exit_status(reply)
 
 
+def _hidden_json(reply: Reply) -> list[dict[str, Any]]:
+    return [
+        row.to_json() | {"cause": group.cause.value}
+        for group in reply.groups or ()
+        for row in group.rows()
+    ]
+
+
+def _say_hidden(reply: Reply) -> None:
+    for group in reply.groups or ():
+        say(f"\n── hidden: {group.count:,} {one_line(group.label)}")
+        for row in group.rows():
+            say(_row_text(row))
+
+
+def _say_note(note: str) -> None:
+    click.echo(printable(f"grepglass: {note}"), err=True)
+
+
 def status_line(reply: Reply) -> str:
-    """The truth about a harness's reply, whatever its text says."""
+    """The true backend and counts of a harness's reply, whatever its text says."""
     hidden = ", ".join(f"{count:,} {cause}" for cause, count in (reply.hidden or {}).items())
     parts = [
         str(reply.backend),
@@ -93,7 +132,8 @@ def cap_status(reply: Reply) -> str:
     if reply.total is None:
         return "total unknown"
     total = f"{'' if reply.total_is_exact else 'at least '}{reply.total:,}"
-    return f"{'CAPPED ' * reply.capped}{reply.shown:,} of {total}"
+    counts = f"{reply.shown:,} of {total}"
+    return f"CAPPED {counts}" if reply.capped else counts
 
 
 def _row_text(row: Row) -> str:

@@ -9,7 +9,6 @@ from more_itertools import map_reduce
 
 from grepglass.search import Cause, Engine
 from grepglass.search.explain import BlindSpots, UnsearchedPath, compared_profiles, find_blind_spots
-from grepglass.search.harnesses import load_profile
 from grepglass.search.model import cause_label
 from grepglass.search.words import counted, one_line
 from grepglass.tui.cli import options
@@ -23,7 +22,7 @@ _ROOM_FOR_PATHS = 60
 
 
 @click.command("blindspots", short_help="List what each agent cannot search or read here.")
-@click.option("--profile", "profiles", multiple=True, help="Only this profile; repeatable.")
+@options.profiles_option
 @click.option(
     "--fail-on",
     multiple=True,
@@ -47,10 +46,7 @@ def command(
 
     Exits with 0, with 1 if --fail-on is met, and with 2 if a profile could not be tried.
     """
-    names = [name for given in profiles for name in given.split(",")]
-    for name in names:
-        load_profile(name)
-    names = names or compared_profiles()
+    names = options.named_profiles(profiles) or compared_profiles()
     with Engine(roots, prefix=prefix) as engine:
         found = list(with_progress(find_blind_spots(engine, names), len(names), "Trying agents"))
     if as_json:

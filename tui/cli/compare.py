@@ -1,4 +1,4 @@
-"""`grepglass compare`."""
+"""`grepglass compare`: one search or read, as each agent gets it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -12,9 +12,10 @@ from grepglass.search.explain import (
     ProfileReply,
     compare,
     compared_profiles,
+    group_alike,
     visibility_by_file,
 )
-from grepglass.search.harnesses import load_profile, values_of
+from grepglass.search.harnesses import values_of
 from grepglass.search.pipeline import Role, ToolKind
 from grepglass.tui.cli import options
 from grepglass.tui.cli.answers import cap_status, in_own_words, roots_and_path
@@ -34,7 +35,7 @@ _FILES_LISTED = 20
     default="grep",
     help="What PATTERN is for: a grep (the default), a find, a file to read or a command line.",
 )
-@click.option("--profile", "profiles", multiple=True, help="Only this profile; repeatable.")
+@options.profiles_option
 @click.option("--variants", is_flag=True, help="Also each harness's fallbacks and settings.")
 @click.option("--text", "with_text", is_flag=True, help="Also print each reply.")
 @options.grep_options
@@ -53,26 +54,23 @@ def command(
     **args: Any,
 ) -> int:
     """Run one search or read under many profiles, and show who sees what."""
-    names = [name for given in profiles for name in given.split(",")]
-    for name in names:
-        load_profile(name)
-    names = names or compared_profiles(with_variants=variants)
+    names = options.named_profiles(profiles) or compared_profiles(with_variants=variants)
     roots, args["path"] = roots_and_path(roots, args["path"])
     with Engine(roots, prefix=prefix) as engine:
-        entries = list(compare(engine, ToolKind(tool), _values(engine, tool, args), names))
+        entries = list(compare(engine, ToolKind(tool), _request_values(engine, tool, args), names))
     grid = visibility_by_file(entries)
     if as_json:
-        files = {path: {p: asdict(sight) for p, sight in row.items()} for path, row in grid.items()}
+        files = {path: {p: asdict(seen) for p, seen in row.items()} for path, row in grid.items()}
         say_json({"profiles": [entry.to_json() for entry in entries], "files": files})
     else:
-        _report(entries, grid, with_text)
+        _say_comparison(entries, grid, with_text)
     replies = [entry.reply for entry in entries if entry.reply]
     if any(reply.shown for reply in replies):
         return 0
     return 2 if all(reply.error for reply in replies) else 1
 
 
-def _values(engine: Engine, tool: str, args: dict[str, Any]) -> Mapping[Role, Any]:
+def _request_values(engine: Engine, tool: str, args: dict[str, Any]) -> Mapping[Role, Any]:
     if tool == "shell":
         return {Role.COMMAND: args["pattern"]}
     if tool == "read":
@@ -84,20 +82,23 @@ def _values(engine: Engine, tool: str, args: dict[str, Any]) -> Mapping[Role, An
     return values_of(ours, call)
 
 
-def _report(
+def _say_comparison(
     entries: Sequence[ProfileReply],
     grid: Mapping[str, Mapping[str, FileVisibility]],
     with_text: bool,
 ) -> None:
-    heading = ("#", "profile", "backend", "shown", "hidden", "tokens", "flags")
-    say_table(heading, [(str(n), *_row(entry)) for n, entry in enumerate(entries, 1)])
+    groups = group_alike(entries)
+    heading = ("group", "profile", "backend", "shown", "hidden", "tokens", "flags")
+    say_table(
+        heading, [(group.letter, *_row(entry)) for group in groups for entry in group.members]
+    )
     if grid:
-        say("\nWho sees what, by #:  ● all  ◐ some  ○ none  · no match")
+        say("\nWhat each group sees:  ● all  ◐ some  ○ none  · no match")
         rows = [
-            (*(_mark(row.get(entry.profile)) for entry in entries), path)
+            (*(_mark(row.get(group.members[0].profile)) for group in groups), path)
             for path, row in list(grid.items())[:_FILES_LISTED]
         ]
-        say_table((*map(str, range(1, len(entries) + 1)), "file"), rows)
+        say_table((*(group.letter for group in groups), "file"), rows)
     if len(grid) > _FILES_LISTED:
         say(f"and {len(grid) - _FILES_LISTED:,} more files; --json has them all")
     for entry in entries if with_text else ():
@@ -108,12 +109,15 @@ def _row(entry: ProfileReply) -> tuple[str, ...]:
     if not (reply := entry.reply):
         return entry.profile, "-", "-", "-", "-", "; ".join(entry.notes)
     hidden = "unknown" if reply.hidden_count is None else f"{reply.hidden_count:,}"
-    flags = [*["failed"] * bool(reply.error), *(flag.message for flag in reply.flags), *entry.notes]
+    failure = ["failed"] if reply.error else []
+    flags = [*failure, *(flag.message for flag in reply.flags), *entry.notes]
     shown = cap_status(reply)
     return entry.profile, str(reply.backend), shown, hidden, f"~{reply.tokens:,}", "; ".join(flags)
 
 
-def _mark(sight: FileVisibility | None) -> str:
-    if sight is None:
+def _mark(visibility: FileVisibility | None) -> str:
+    if visibility is None:
         return "·"
-    return "○" if not sight.shown else "◐" if sight.hidden else "●"
+    if not visibility.shown:
+        return "○"
+    return "◐" if visibility.hidden else "●"

@@ -4,9 +4,8 @@ from typing import Any
 
 import click
 
-from grepglass.search import Engine
 from grepglass.tui.cli import options
-from grepglass.tui.cli.answers import answer, in_own_words, roots_and_path, show_hidden_option
+from grepglass.tui.cli.answers import answer_search, show_hidden_option
 
 
 @click.command("find", short_help="Find files by name, and count what the reply hides.")
@@ -20,17 +19,6 @@ from grepglass.tui.cli.answers import answer, in_own_words, roots_and_path, show
 @show_hidden_option
 @options.engine_options
 @options.json_option
-def command(
-    roots: tuple[str, ...],
-    prefix: str | None,
-    profile: str,
-    backend: str | None,
-    as_json: bool,
-    show_hidden: bool,
-    **args: Any,
-) -> int:
+def command(**given: Any) -> int:
     """Find files by a glob or a part of their name, and count what the reply hides."""
-    roots, args["path"] = roots_and_path(roots, args["path"])
-    with Engine(roots, profile=profile, backend=backend, prefix=prefix) as engine:
-        call = in_own_words(engine, "find", args)
-        return answer(engine, call, as_json=as_json, show_hidden=show_hidden)
+    return answer_search("find", **given)

@@ -1,13 +1,13 @@
 """The options that commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
 
 import click
 
 from grepglass.search.backends import MATCHERS
-from grepglass.search.harnesses import DEFAULT, profile_names
+from grepglass.search.harnesses import DEFAULT, load_profile, profile_names
 
 Command = Callable[..., Any]
 
@@ -32,6 +32,13 @@ profile_option = click.option(
     shell_complete=_complete_profile,
     help="Answer as this harness would. See `grepglass profiles`.",
 )
+profiles_option = click.option(
+    "--profile",
+    "profiles",
+    multiple=True,
+    shell_complete=_complete_profile,
+    help="Only this profile; repeatable.",
+)
 backend_option = click.option(
     "--backend", type=click.Choice(list(MATCHERS)), help="Search with this program instead."
 )
@@ -42,6 +49,14 @@ in_shell_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 path_argument = click.argument("path", required=False, type=click.Path(readable=False))
+
+
+def named_profiles(given: Iterable[str]) -> list[str]:
+    """The names that `--profile a,b --profile c` gives. An unknown one is an error."""
+    names = [name for value in given for name in value.split(",")]
+    for name in names:
+        load_profile(name)
+    return names
 
 
 def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:

@@ -1,4 +1,4 @@
-"""`grepglass profiles`."""
+"""`grepglass profiles`: how each harness's tools behave."""
 
 import click
 
@@ -43,7 +43,11 @@ def _say_tools(kind: ToolKind, profiles: list[Profile]) -> None:
     if tools:
         columns = [_HEADINGS.get(c, c.replace("_", " ")) for c in behaviour_of(*tools[0])]
         rows = [
-            (p.name, tool.name + " (off)" * (not tool.offered), *behaviour_of(p, tool).values())
+            (
+                p.name,
+                tool.name if tool.offered else f"{tool.name} (off)",
+                *behaviour_of(p, tool).values(),
+            )
             for p, tool in tools
         ]
         say()

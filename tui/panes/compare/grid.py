@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from textual.content import Content
 
-from grepglass.search.explain import FileVisibility
+from grepglass.search.explain import FileVisibility, ProfileGroup
 from grepglass.tui.drawing import GOOD, LINE, MUTED, plain, truncate_left
-from grepglass.tui.panes.compare.groups import ProfileGroup
 
 GridRow = tuple[str, Mapping[str, FileVisibility]]
 """A file's path, and what each profile shows of it."""

@@ -8,10 +8,9 @@ from textual import events
 from textual.content import Content
 from textual.style import Style
 
-from grepglass.search.explain import ProfileReply
+from grepglass.search.explain import ProfileGroup, ProfileReply, group_alike
 from grepglass.search.model import FlagKind, Reply, Unit
 from grepglass.tui.drawing import BAD, KEY, LINE, MUTED, WARN, compact_number, plain
-from grepglass.tui.panes.compare.groups import ProfileGroup, group_alike
 from grepglass.tui.widgets.lines import LineView
 
 _COLUMNS = {"shown": 11, "hidden": 8, "tokens": 12}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from more_itertools import map_reduce
 
-from grepglass.search.explain import ProfileReply
+from grepglass.search.explain.comparison import ProfileReply
 from grepglass.search.model import Reply
 
 _LETTERS = ascii_letters.swapcase()
