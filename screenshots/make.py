@@ -23,30 +23,30 @@ PATTERN = "refund"
 
 
 async def grep(user):
-    await user.type("RetryPolicy|(?i)refund_window|retry-failed")
-    await user.press("ctrl+n", "enter", "ctrl+n", "enter", "up", "up")
+    await user.type("[Rr]etry|WINDOW")
+    await user.press("ctrl+n", "enter", "ctrl+n", "enter", "up")
 
 
 async def capped(user):
     await user.type(PATTERN)
-    await user.press("ctrl+n", "enter", "ctrl+n", "enter", "down")
+    await user.press("ctrl+n", "ctrl+n", "enter", "down")
 
 
 async def why(user):
-    await user.type("class RetryPolicy|Gateway")
+    await user.type("RetryPolicy")
     await user.press("ctrl+n", "enter", "down", "f4")
 
 
 async def agent_text(user):
     await user.type("require_")
-    await user.choose("f2", "opencode")
+    await user.choose("f2", "hermes")
     await user.press("f3")
 
 
 async def open_file(user):
     await user.type("issue_refund")
     await user.press("ctrl+d")
-    await user.type("shpgt")
+    await user.type("gwy")
 
 
 async def compare(user):

@@ -9,6 +9,7 @@ import click
 
 from grepglass.search import Engine, ErrorKind, GrepglassError
 from grepglass.search.backends import Runner
+from grepglass.search.harnesses import DEFAULT
 from grepglass.search.words import printable
 from grepglass.tui.cli import loading, options, session_options
 
@@ -70,7 +71,9 @@ def command(
                 from grepglass.tui.panes.sessions.launch import SessionsApp
                 from grepglass.tui.panes.sessions.source import SessionSource
 
-                app = SessionsApp(engine, SessionSource(home, named, root, at, today, patch))
+                replay_profile = profile if named and profile != DEFAULT else None
+                source = SessionSource(home, named, root, at, today, patch, replay_profile)
+                app = SessionsApp(engine, source)
         return run(app)
 
 

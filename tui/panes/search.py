@@ -283,7 +283,7 @@ class SearchPane(Pane):
             words.append(f"Sent as {call}")
         if self.has_class("-reply-text"):
             key = key_label(self, REPLY_TEXT)
-            words.insert(0, f"This is exactly the text that the agent gets; {key} goes back.")
+            words.insert(0, f"The agent gets exactly this text; {key} goes back.")
         return words
 
     def _is_whole_call(self, call: Call) -> bool:

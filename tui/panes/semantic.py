@@ -135,11 +135,13 @@ def _query(reply: Reply) -> dict[str, object]:
 
 
 def _progress(status: "IndexStatus", embed_key: str) -> Content:
+    from grepglass.search.semantic import can_embed
+
+    if not status.building and status.embedded >= 1:
+        return plain("index ready", MUTED)
     if not status.building:
-        words = (
-            "index ready" if status.embedded >= 1 else f"index: keywords only; {embed_key} embeds"
-        )
-        return plain(words, MUTED)
+        advice = f"; {embed_key} embeds" if can_embed() else ""
+        return plain(f"index: keywords only{advice}", MUTED)
     if not status.total:
         return plain("index: scanning…" if status.stage == "keywords" else "index: model…", MUTED)
     share = status.done / status.total

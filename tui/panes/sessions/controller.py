@@ -52,7 +52,7 @@ class AuditController:
         cancel: CancelToken,
     ) -> None:
         """`checkouts` keeps the tree open, since another pane may still show it later."""
-        session = load_summary(summary, root=source.root)
+        session = load_summary(summary, source.profile, source.root)
         checkout = open_checkout(session, source.root, source.at, cancel, today=source.today)
         checkouts.enter_context(checkout)
         self.source, self.auditor = source, Auditor(session, checkout)
@@ -64,7 +64,9 @@ class AuditController:
         """Take in whatever the log has gained, and replay the calls that are due."""
         with self._replay_lock:
             if (session := self.auditor.audit.session).has_changed():
-                yield self.auditor.update(load_summary(session, root=self.source.root))
+                yield self.auditor.update(
+                    load_summary(session, self.source.profile, self.source.root)
+                )
             yield from self.auditor.replay(cancel)
 
     def details_of(

@@ -206,7 +206,7 @@ class SessionList(Widget):
         source, sessions = self._source, (self._sessions or {}).values()
         pending = [session for session in sessions if not session.digest and not session.error]
         if pending and self.display and not self._auditing.running:
-            digester = SessionDigester(source.root, source.at, today=source.today)
+            digester = SessionDigester(source.root, source.at, source.profile, today=source.today)
             self._auditing.stream(partial(_audited, digester, pending), self._take_audited)
 
     def _take_audited(self, audited: Sequence[ListedSession]) -> None:

@@ -18,3 +18,5 @@ class SessionSource:
     at: str | None = None
     today: bool = False
     patch: str | None = None
+    profile: str | None = None
+    """The profile to replay the named sessions under, in place of their harness's own."""
