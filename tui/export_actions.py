@@ -1,14 +1,14 @@
 """The commands that take something out of the app: copy, save, export and edit."""
 
-import subprocess
 from collections.abc import Sequence
 
 from textual.app import SuspendNotSupported
 from textual.dom import DOMNode
 
+from grepglass.search.backends import run_on_terminal
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
-from grepglass.search.errors import GrepglassError, path_error
+from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Reply, Row
 from grepglass.search.scope import Roots
 from grepglass.search.words import printable
@@ -22,7 +22,7 @@ def copy(owner: DOMNode, text: str, what: str) -> None:
     safe = printable(text)  # The text may be pasted into a terminal.
     owner.app.copy_to_clipboard(safe)
     if not owner.app.is_headless:
-        Job(owner).run(lambda _: external.copy_natively(safe))
+        Job(owner).run(lambda cancel: external.copy_natively(safe, cancel))
     notify(owner, f"Copied {what}.")
 
 
@@ -60,9 +60,9 @@ def edit(owner: DOMNode, engine: Engine, row: Row) -> None:
 def _run_editor(command: list[str]) -> GrepglassError | None:
     """Return a failure instead of raising it, or the app would not get the terminal back."""
     try:
-        subprocess.run(command, check=False)
-    except OSError as error:
-        return path_error(command[0], error)
+        run_on_terminal(command)
+    except GrepglassError as error:
+        return error
     return None
 
 

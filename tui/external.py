@@ -3,9 +3,10 @@
 import os
 import shlex
 import shutil
-import subprocess
 from contextlib import suppress
 
+from grepglass.search.backends import run_unconfined
+from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 
 _CLIPBOARD_PROGRAMS = (
@@ -14,20 +15,16 @@ _CLIPBOARD_PROGRAMS = (
     ("TERM_PROGRAM", ("pbcopy",)),
     ("TMUX", ("tmux", "load-buffer", "-")),
 )
-_COPY_SECONDS = 2
 _EDITORS_WITH_GOTO_FLAG = ("code", "code-insiders", "codium", "cursor", "windsurf")
 _EDITORS_WITH_LINE_SUFFIX = ("subl", "zed", "hx")
 
 
-def copy_natively(text: str) -> None:
+def copy_natively(text: str, cancel: CancelToken) -> None:
     """Copy with a clipboard program, since some terminals ignore the request to copy."""
     for variable, command in _CLIPBOARD_PROGRAMS:
         if os.environ.get(variable) and shutil.which(command[0]):
-            data, quiet = text.encode("utf-8", "replace"), subprocess.DEVNULL
-            with suppress(OSError, subprocess.TimeoutExpired):
-                subprocess.run(
-                    command, input=data, stdout=quiet, stderr=quiet, timeout=_COPY_SECONDS
-                )
+            with suppress(OSError, GrepglassError):
+                run_unconfined(command, os.sep, cancel, stdin=text.encode("utf-8", "replace"))
             return
 
 

@@ -23,6 +23,8 @@ class FileLocation:
     """If given, these lines get a mark in the gutter, and all others are dimmed."""
     note: str = ""
     """Says which version of the file this is, such as "at call 12"."""
+    warning: str = ""
+    """Says why this may not be the version that the agent had."""
     changed: frozenset[int] = frozenset()
     """The lines that a patch changes, whose numbers are picked out."""
 

@@ -7,7 +7,7 @@ from grepglass.search.backends.choice import (
     first_available,
     why_unavailable,
 )
-from grepglass.search.backends.runner import Runner
+from grepglass.search.backends.runner import Runner, run_on_terminal, run_unconfined
 from grepglass.search.backends.sandbox import landlock_version
 
 __all__ = [
@@ -17,5 +17,7 @@ __all__ = [
     "Runner",
     "first_available",
     "landlock_version",
+    "run_on_terminal",
+    "run_unconfined",
     "why_unavailable",
 ]

@@ -13,7 +13,7 @@ from grepglass.search.backends.environment import child_environment
 from grepglass.search.backends.sandbox import SCRIPTS_FOLDER, confined
 from grepglass.search.backends.shims import installed_programs, is_shim
 from grepglass.search.cancel import CancelToken
-from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 from grepglass.search.scope.roots import Roots, checked_name
 from grepglass.search.words import size_text
 
@@ -270,6 +270,14 @@ def run_unconfined(
         with _killed_afterwards(process, cancel):
             status = process.wait()
         return _result(status, _contents(out), errors)
+
+
+def run_on_terminal(argv: Sequence[str]) -> None:
+    """Hand the terminal to one of the user's own programs, such as an editor, until it ends."""
+    try:
+        subprocess.run(argv, executable=_program_for(argv), check=False)
+    except OSError as error:
+        raise path_error(argv[0], error) from None
 
 
 def _program_for(argv: Sequence[str]) -> str:

@@ -179,6 +179,15 @@ class Auditor:
             return None
         return replayer.engine_for(self.audit.variant_of(call), replayer.files_at(call, cancel))
 
+    def doubt_about(self, path: str, call: AuditedCall, cancel: CancelToken) -> str:
+        """Why a file of `engine_at` may not be what the agent had. It is empty with no doubt."""
+        if not (replayer := self._replayer(cancel)):
+            return ""
+        files = replayer.files_at(call, cancel)
+        if reason := files.unknown.get(path):
+            return reason
+        return "it was changed after the call" if files.changed_after_call(path) else ""
+
     def _replayer(self, cancel: CancelToken, *, is_lasting: bool = True) -> Replayer | None:
         """Only `replay` may use the files that do not last, as they move from call to call."""
         with self._tree_lock:

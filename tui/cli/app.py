@@ -28,9 +28,7 @@ _SHORT_COLLECTIONS = (1000, 5, 200)
 @options.prefix_option
 @options.profile_option
 @options.backend_option
-@click.option(
-    "--shell", type=click.Choice(["bash", "zsh"]), help="Read command lines as this shell would."
-)
+@options.in_shell_option
 @click.option(
     "--session",
     metavar="ID_OR_PATH",
@@ -46,7 +44,7 @@ def command(
     prefix: str | None,
     profile: str,
     backend: str | None,
-    shell: str | None,
+    in_shell: str | None,
     session: str | None,
     patch: str | None,
     home: Path | None,
@@ -59,7 +57,7 @@ def command(
     With --session, or any option after it, it opens on Sessions.
     """
     folders = roots or (() if root is None else (root,))
-    with Engine(folders, profile=profile, backend=backend, prefix=prefix, shell=shell) as engine:
+    with Engine(folders, profile=profile, backend=backend, prefix=prefix, shell=in_shell) as engine:
         named = () if session is None else _sessions_named(session, home, engine if roots else None)
         require_terminal()
         with loading():

@@ -1,6 +1,7 @@
 """What the tour shows and says. Every number in a caption comes from the engine as it is shown."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ from grepglass.search.explain import compare, why
 from grepglass.search.harnesses import DEFAULT, Values, profile_names
 from grepglass.search.model import Reply, Row, Unit
 from grepglass.search.pipeline import Role, ToolKind
-from grepglass.search.sessions import Auditor, Checkout, Finding, FindingKind, load_summary
+from grepglass.search.sessions import Finding, FindingKind
 from grepglass.search.words import counted
 from grepglass.tui.demo.sample import Sample
 from grepglass.tui.panes.pane import OpenCall
+from grepglass.tui.panes.sessions.controller import AuditController
+from grepglass.tui.panes.sessions.source import SessionSource
 
 _COMPARED = "refund"
 
@@ -61,8 +64,9 @@ class SampleAudit:
 
     def __init__(self, sample: Sample, cancel: CancelToken) -> None:
         self.engine, self.cancel = sample.engine, cancel
-        checkout = Checkout(sample.engine, sample.engine.roots.cwd)
-        self.auditor = Auditor(load_summary(sample.session), checkout)
+        # The sample has no commits, so its checkout holds no copy that would need closing.
+        controller = AuditController(sample.session, SessionSource(), ExitStack(), cancel)
+        self.auditor = controller.auditor
         self.audit = self.auditor.finished(cancel)
 
     def miss(self, kind: FindingKind) -> _TouredMiss:

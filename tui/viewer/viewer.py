@@ -60,7 +60,7 @@ class Viewer(Widget):
         self.title = Bar(self._draw_title, id="title")
         self.view, self.text_view = FileView(wraps=wraps), TextView()
         self.search_bar = FileSearchBar(self.view)
-        self._message = Static(id="message")
+        self._message, self._warning = Static(id="message"), Static(id="warning")
         self._show_only(self._message)
         self._preview: TextPreview | None = None
         self._pager: AgentPager | None = None
@@ -69,7 +69,14 @@ class Viewer(Widget):
         self._opening, self._indexing, self._paging, self._seeking = (Job(self) for _ in range(4))
 
     def compose(self) -> ComposeResult:
-        yield from (self.title, self._message, self.text_view, self.view, self.search_bar)
+        yield from (
+            self.title,
+            self._warning,
+            self._message,
+            self.text_view,
+            self.view,
+            self.search_bar,
+        )
 
     def on_mount(self) -> None:
         self.watch(self.view, "scroll_y", self._find_pages_in_view, init=False)
@@ -183,6 +190,9 @@ class Viewer(Widget):
             self.view.set_pages(())
             self._indexing.run(file.index, lambda _: self._show_pages(None), self._show_error)
         self._show_only(self.view)
+        if location.warning:
+            self._warning.update(plain(f"! {location.warning}", WARN))
+            self._warning.display = True
         self.view.show(file, location, block)
         if self._takes_focus:
             self._takes_focus = False
@@ -204,7 +214,7 @@ class Viewer(Widget):
         self.title.refresh()
 
     def _show_only(self, shown: Widget) -> None:
-        for widget in (self._message, self.text_view, self.view):
+        for widget in (self._warning, self._message, self.text_view, self.view):
             widget.display = widget is shown
 
     def _jump_to(self, line: int) -> None:

@@ -253,6 +253,15 @@ async def test_another_starting_commit_can_be_chosen(app, root):
 
 
 @app_test
+async def test_the_viewer_says_when_a_file_may_not_be_what_the_agent_had(app, root):
+    (root / "routes.py").write_text("route('/new')\n")
+    async with driving(app) as user:
+        assert "may have differed" not in viewer_text(user)
+        await user.click("grep ‹route›")
+        assert "may have differed: it was changed after" in " ".join(viewer_text(user).split())
+
+
+@app_test
 async def test_a_patchs_files_open_with_the_seen_lines_marked(engine, log, root, tmp_path):
     commit_all(root, -60)
     old = (root / "cart.py").read_text()

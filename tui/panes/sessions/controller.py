@@ -99,7 +99,9 @@ class AuditController:
         if row.line is None and seen:
             row = replace(row, line=seen[0][0])
         note = f"at call {call.number}" if call and self.is_rebuilt(engine) else "today"
-        return FileLocation(engine, row, seen, note)
+        doubt = self.auditor.doubt_about(row.path, call, cancel) if call else ""
+        warning = f"The agent's file may have differed: {doubt}." if doubt else ""
+        return FileLocation(engine, row, seen, note, warning)
 
     def is_rebuilt(self, engine: Engine) -> bool:
         """Tell whether an engine is on a copy of the files as they were, and not on today's."""

@@ -13,7 +13,6 @@ from textual.widget import Widget
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Row
-from grepglass.search.pipeline import path_key
 from grepglass.search.sessions import Audit, AuditedCall, Inquiry, NearCall, remedy_text
 from grepglass.search.words import counted
 from grepglass.tui.drawing import BAD, GOOD, LINE, MUTED, WARN, justify, plain, truncate_left
@@ -196,7 +195,7 @@ def _files_seen_in(audit: Audit) -> list[_SeenFile]:
         for call in audit.searches_and_reads
         for path in {row.path for row in call.rows or () if row.line}
     )
-    return [_SeenFile(path, calls[path]) for path in sorted(calls, key=path_key)]
+    return [_SeenFile(path, calls[path]) for path in sorted(calls)]
 
 
 def _answer_lines(
