@@ -7,16 +7,16 @@ from grepglass.search.scope.roots import as_prefix
 
 
 @dataclass
-class _WorkingFolder:
+class _ShellFolder:
     path: str | None = None
 
 
 def working_folder(context: Context) -> str:
-    return context.conversation.memory(_WorkingFolder).path or context.cwd
+    return context.conversation.memory(_ShellFolder).path or context.cwd
 
 
 def move_to(folder: str, context: Context) -> None:
-    context.conversation.memory(_WorkingFolder).path = folder
+    context.conversation.memory(_ShellFolder).path = folder
 
 
 def resolve(typed: str | None, context: Context) -> str:
