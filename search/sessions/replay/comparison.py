@@ -40,6 +40,8 @@ _FIXED_ORDERS = (Order.PATH, Order.CODE_POINT, Order.LOCALE)
 
 
 class Agreement(Enum):
+    """How far two replies to one call agree."""
+
     SAME = auto()
     REORDERED = auto()
     """The same lines came in another order."""
@@ -55,6 +57,8 @@ class Agreement(Enum):
 
 @dataclass(frozen=True, slots=True)
 class ReplyComparison:
+    """How far two replies agree, and the results and lines that only one of them has."""
+
     agreement: Agreement
     only_in_log: tuple[Row, ...] = ()
     only_in_replay: tuple[Row, ...] = ()

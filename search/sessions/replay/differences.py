@@ -22,6 +22,8 @@ _SAYS_TOO_LARGE = re.compile(r"(?i)exceeds|too large")
 
 
 class Reason(StrEnum):
+    """Why a replay differs from the log."""
+
     FILES = "files-changed"
     VERSION = "harness-version"
     ORDER = "order"
@@ -30,6 +32,8 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Difference:
+    """How a replay differs from the logged reply, in a sentence for people."""
+
     reason: Reason
     sentence: str
     only_in_log: tuple[str, ...]

@@ -37,6 +37,8 @@ _ORDER_FLAGS = (FlagKind.ORDER_VARIES, FlagKind.STAND_IN)
 
 @dataclass(frozen=True, slots=True)
 class Reconciled:
+    """A logged reply joined to its replay, and the results that only one of them has."""
+
     reply: Reply
     """Its text and rows are the log's, and its hidden groups are counted against those."""
     only_in_log: tuple[Row, ...] = ()
@@ -47,6 +49,8 @@ class Reconciled:
 
 
 class _Pair(NamedTuple):
+    """A logged row, and what replay has in its place."""
+
     logged: Row
     replayed: Row | None
     """The row at the same place in replay, if it has the same text."""

@@ -56,6 +56,8 @@ class ReplaySummary:
 
 @dataclass(frozen=True, slots=True)
 class ReplayRun:
+    """All of one replay. It holds only as long as its files do."""
+
     engine: Engine
     """It remembers its searches, so it is for experiments on this call alone."""
     variant: Variant

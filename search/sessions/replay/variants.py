@@ -11,6 +11,8 @@ from grepglass.search.pipeline.tool import ToolKind
 
 @dataclass(frozen=True, slots=True)
 class Variant:
+    """One of a harness's profiles, and why a session is taken to have run under it."""
+
     profile: Profile
     evidence: str = ""
     """What shows that it was this profile. With none, it is assumed."""

@@ -3,7 +3,7 @@
 import os
 import re
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
@@ -26,7 +26,13 @@ from grepglass.search.sessions.trees.history.playback import FileEvidence
 from grepglass.search.sessions.trees.history.worktrees import other_checkouts
 from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.sessions.trees.private_copy import PrivateCopy, TreeState, is_safe_name
-from grepglass.search.sessions.trees.record.changes import Copied, Disturbed, Removed
+from grepglass.search.sessions.trees.record.changes import (
+    Copied,
+    Disturbed,
+    Happening,
+    Prompted,
+    Removed,
+)
 from grepglass.search.sessions.trees.record.session_record import RecordEntry, SessionRecord
 from grepglass.search.sessions.trees.record.shell_changes import LineReader
 from grepglass.search.temporary import TemporaryFolder
@@ -85,6 +91,8 @@ class Rebuilder:
 
 @dataclass(frozen=True, slots=True)
 class RebuiltTree:
+    """Gives each call of one session the files as they were."""
+
     folder: LogFolder
     _rebuilder: Rebuilder
     _evidence: FileEvidence
@@ -193,12 +201,22 @@ def _entries_in(
             name = os.path.relpath(path, top) if is_under(path, top) else ""
         return name if name == "." or is_safe_name(name) else None
 
+    has_begun = checkout == folder.absolute(".")
     for entry in record.entries:
-        what, name = entry.what, name_of(entry.what.path)
-        if not isinstance(what, Copied):
-            if name:
-                yield entry._replace(what=replace(what, path=name))
-        elif (source := name_of(what.source)) and name:
-            yield entry._replace(what=replace(what, path=name, source=source))
-        elif name or (source and what.is_move):
-            yield entry._replace(what=Disturbed(name) if name else Removed(source or ""))
+        if isinstance(entry.what, Prompted):
+            if has_begun:
+                yield entry
+        elif what := _renamed(entry.what, name_of):
+            has_begun = True
+            yield entry._replace(what=what)
+
+
+def _renamed(what: Happening, name_of: Callable[[str], str | None]) -> Happening | None:
+    """None if it concerns no file that `name_of` has a name for."""
+    name = name_of(what.path)
+    if not isinstance(what, Copied):
+        return replace(what, path=name) if name else None
+    source = name_of(what.source)
+    if name:
+        return replace(what, path=name, source=source) if source else Disturbed(name)
+    return Removed(source) if source and what.is_move else None

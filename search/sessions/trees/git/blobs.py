@@ -9,6 +9,8 @@ from grepglass.search.sessions.trees.record.sightings import as_text
 
 @dataclass(frozen=True, slots=True)
 class BlobTexts:
+    """A cache of the texts that a session's calls concern."""
+
     repository: Repository
     _texts: dict[str, str | None] = field(default_factory=dict)
 

@@ -16,6 +16,7 @@ class Branches:
     def __init__(self, repository: Repository, start: float | None, end: float | None) -> None:
         self._repository, self._start, self._end = repository, start, end
         self._lines: dict[str, Sequence[Commit]] = {}
+        self._reflogs: dict[str, list[tuple[int, str | None]]] = {}
 
     def tip(self, name: str, time: float | None) -> str | None:
         """The commit that a branch or a tag named then, going by its reflog or its history."""
@@ -33,8 +34,18 @@ class Branches:
         return self._ref_named(name) is not None
 
     def from_reflog(self, ref: str, time: float | None) -> str | None:
-        moves = self._repository.reflog(ref) if time else []
-        return next((commit for moved, commit in reversed(moves) if moved <= (time or 0)), None)
+        """Where `HEAD` or a full ref stood then, unless git has since pruned that commit."""
+        if not time:
+            return None
+        if ref not in self._reflogs:
+            moves = [
+                move for move in self._repository.reflog(ref) if move[0] <= (self._end or time)
+            ]
+            recent = moves[-_COMMITS_A_BRANCH:]
+            kept = self._repository.find(commit for _, commit in recent)
+            self._reflogs[ref] = [(moved, kept.get(commit)) for moved, commit in recent]
+        moves_then = (commit for moved, commit in reversed(self._reflogs[ref]) if moved <= time)
+        return next(moves_then, None)
 
     @cached_property
     def near_commits(self) -> Sequence[Commit]:

@@ -45,6 +45,8 @@ class Blob(NamedTuple):
 
 
 class Commit(NamedTuple):
+    """What choosing among commits needs to know of one."""
+
     id: str
     time: int
     author_time: int

@@ -17,6 +17,8 @@ _MOST_VERSIONS = 24
 
 
 class CheckoutState(NamedTuple):
+    """A checkout just before one call, and how far to trust it."""
+
     tree: TreeState
     unknown: Mapping[str, str]
     """The files that are not to be trusted, each with the reason."""

@@ -47,6 +47,8 @@ class FileEvent(NamedTuple):
 
 
 class FileAtCall(NamedTuple):
+    """One file just before a call. Its text is None if it was absent."""
+
     text: str | None
     doubt: str = ""
     """Why the text is not to be trusted, as a clause. It is empty if there is no reason."""

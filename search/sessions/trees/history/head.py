@@ -19,6 +19,7 @@ from grepglass.search.sessions.trees.record.changes import (
     HeadMoved,
     HeadSeen,
     ListedAsChanged,
+    Prompted,
     Removed,
     Seen,
     Written,
@@ -56,6 +57,8 @@ class CheckedOut(NamedTuple):
 
 
 class _Guess(NamedTuple):
+    """How unlikely a commit is for a period, before its reads are looked at."""
+
     cost: float
     reason: str
     """It is empty for a commit that only the reads can speak for."""
@@ -64,6 +67,8 @@ class _Guess(NamedTuple):
 
 @dataclass(slots=True)
 class _Period:
+    """A run of calls during which HEAD did not move."""
+
     first_call: int
     time: float | None
     branch: str
@@ -77,9 +82,16 @@ class _Period:
     sightings: dict[str, list[Sighting]] = field(default_factory=dict)
     """Of files that the agent had not changed."""
 
+    def cost_of(self, commit: str, unexplained_files: int) -> float:
+        is_against_the_log = self.named and commit not in self.named
+        cost = _NOT_THE_NAMED_COMMIT_COST if is_against_the_log else 0
+        return cost + _UNEXPLAINED_FILE_COST * unexplained_files
+
 
 @dataclass(frozen=True, slots=True)
 class HeadFinder:
+    """Follows HEAD through the session, for one checkout."""
+
     repository: Repository
     branches: Branches
     blobs: BlobTexts
@@ -101,7 +113,8 @@ class HeadFinder:
             near = self.branches.near_commits
             commits = list(dict.fromkeys([*commits, *(commit.id for commit in near)]))
             for period, own in zip(periods, guesses, strict=True):
-                own |= dict(_guesses_among(near, period)) | own
+                for commit, guess in _guesses_among(near, period):
+                    own.setdefault(commit, guess)
             unexplained = self._unexplained(periods, commits)
             course = _cheapest_course(periods, guesses, unexplained)
         heads: list[CheckedOut] = []
@@ -114,6 +127,7 @@ class HeadFinder:
         return heads
 
     def _dated(self, head: CheckedOut, time: float | None) -> CheckedOut:
+        """Add whether the commit was made after `time`."""
         if not time:
             return head
         before = f"--before=@{int(time)}"
@@ -130,20 +144,20 @@ class HeadFinder:
         printed = self.repository.find(
             e.what.commit for e in entries if isinstance(e.what, HeadSeen)
         )
+        # Another checkout is first used some way into the session.
         first = next((entry.call for entry in entries), 1)
         periods = [_Period(1, record.time_of(first), branch, 0, named=dict(named))]
         changed: set[str] = set()
 
         def begin(call: int, cost: float, branch: str = "", revision: str = "") -> None:
             time = record.time_of(call)
+            cost = 0 if self._reflog_shows_a_move(periods[-1].time, time) else cost
             periods.append(_Period(call, time, branch or periods[-1].branch, cost, revision))
 
-        previous = first
         for call, what, _ in entries:
-            if (turn := record.turn_start(call)) > previous:
-                begin(max(turn, periods[-1].first_call), _MOVE_BETWEEN_PROMPTS_COST)
-            previous = call
-            if isinstance(what, HeadMoved):
+            if isinstance(what, Prompted) and call > first:
+                begin(call, _MOVE_BETWEEN_PROMPTS_COST)
+            elif isinstance(what, HeadMoved):
                 cost = _MOVE_AT_A_COMMIT_COST if what.keeps_files else 0
                 begin(call + 1, cost, what.branch, what.revision)
                 changed = changed if what.keeps_files else set()
@@ -160,6 +174,10 @@ class HeadFinder:
             elif isinstance(what, Seen) and what.path not in changed:
                 periods[-1].sightings.setdefault(what.path, []).append(what.sighting)
         return periods
+
+    def _reflog_shows_a_move(self, earlier: float | None, later: float | None) -> bool:
+        then = self.branches.from_reflog
+        return self.is_this_checkout and then("HEAD", earlier) != then("HEAD", later)
 
     def _guesses(self, period: _Period) -> dict[str, _Guess]:
         """The commits that there is a reason to expect, before any read is looked at."""
@@ -178,8 +196,7 @@ class HeadFinder:
             (tip, _Guess(_BRANCH_TIP_COST, f"it was the tip of {name}{when}")),
             (logged, _Guess(0, "the reflog has it checked out at that time")),
         )
-        here = self.repository.find(commit for commit, _ in expected if commit) if logged else None
-        guesses = {c: guess for c, guess in expected if c and (here is None or c in here)}
+        guesses = {commit: guess for commit, guess in expected if commit}
         last_resort = _Guess(_LATER_COMMIT_COST, "it is checked out now", may_be_later=True)
         return guesses or {self.repository.resolve("HEAD"): last_resort}
 
@@ -243,22 +260,26 @@ def _cheapest_course(
     unexplained: Sequence[Mapping[str, int]],
 ) -> list[str]:
     """The commit for each period, by Viterbi's algorithm."""
-    best: dict[str, tuple[float, list[str]]] = {"": (0, [])}
+    totals = {"": 0.0}
+    came_from: list[dict[str, str]] = []
     for period, own, counts in zip(periods, guesses, unexplained, strict=True):
-        lowest, course = min(best.values(), key=lambda pair: pair[0])
-        reached = {c: (lowest + period.move_cost + guess.cost, course) for c, guess in own.items()}
-        for commit, (total, stayed) in best.items() if course else ():
-            # Where HEAD is known to have moved, staying is only as good as any earlier commit.
-            total += 0 if period.move_cost else _EARLIER_COMMIT_COST
-            if commit not in reached or total <= reached[commit][0]:
-                reached[commit] = total, stayed
-        best = {}
-        for commit, (total, course) in reached.items():
-            total += _UNEXPLAINED_FILE_COST * counts[commit]
-            if period.named and commit not in period.named:
-                total += _NOT_THE_NAMED_COMMIT_COST
-            best[commit] = total, [*course, commit]
-    return min(best.values(), key=lambda pair: pair[0])[1]
+        cheapest = min(totals, key=totals.__getitem__)
+        moving = totals[cheapest] + period.move_cost
+        options = {commit: (moving + guess.cost, cheapest) for commit, guess in own.items()}
+        # Where HEAD is known to have moved, staying is only as good as any earlier commit.
+        staying = 0 if period.move_cost else _EARLIER_COMMIT_COST
+        for commit in filter(None, totals):
+            if commit not in options or totals[commit] + staying <= options[commit][0]:
+                options[commit] = totals[commit] + staying, commit
+        came_from.append({commit: previous for commit, (_, previous) in options.items()})
+        totals = {
+            commit: total + period.cost_of(commit, counts[commit])
+            for commit, (total, _) in options.items()
+        }
+    course = [min(totals, key=totals.__getitem__)]
+    for previous_of in reversed(came_from[1:]):
+        course.append(previous_of[course[-1]])
+    return course[::-1]
 
 
 def _by_reads(seen: int, unexplained: int) -> str:

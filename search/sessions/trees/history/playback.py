@@ -23,6 +23,7 @@ from grepglass.search.sessions.trees.record.changes import (
     HeadSeen,
     ListedAsChanged,
     ProgramRan,
+    Prompted,
     Removed,
     Restored,
     Seen,
@@ -85,7 +86,7 @@ class Playback:
             self._call = call
             if isinstance(what, HeadMoved | Committed | Stashed | Unstashed | Restored):
                 self._play_git(what)
-            elif isinstance(what, ProgramRan | HeadSeen):
+            elif isinstance(what, ProgramRan | Prompted | HeadSeen):
                 continue
             elif path := self._behind_links(what.path, is_removal=isinstance(what, Removed)):
                 if evidence.record.ignores_case:

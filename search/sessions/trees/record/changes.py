@@ -17,12 +17,16 @@ from grepglass.search.sessions.trees.record.text_edits import Insertion, Replace
 
 @dataclass(frozen=True, slots=True)
 class Written:
+    """The file was created, or all of its text was replaced."""
+
     path: str
     text: str
 
 
 @dataclass(frozen=True, slots=True)
 class Edited:
+    """Part of the file's text was changed."""
+
     path: str
     edit: TextEdit
 
@@ -61,7 +65,16 @@ class ProgramRan:
 
 
 @dataclass(frozen=True, slots=True)
+class Prompted:
+    """The user wrote a prompt, and may have changed any checkout before doing so."""
+
+    path: str = "."
+
+
+@dataclass(frozen=True, slots=True)
 class Seen:
+    """The log shows something of the file."""
+
     path: str
     sighting: Sighting
 
@@ -96,6 +109,8 @@ class HeadMoved:
 
 @dataclass(frozen=True, slots=True)
 class Committed:
+    """The agent made a commit in the folder."""
+
     path: str
 
 
@@ -109,22 +124,28 @@ class Restored:
 
 @dataclass(frozen=True, slots=True)
 class Stashed:
+    """`git stash` took the changes to tracked files away."""
+
     path: str
 
 
 @dataclass(frozen=True, slots=True)
 class Unstashed:
+    """`git stash pop` gave the latest stashed changes back."""
+
     path: str
 
 
 @dataclass(frozen=True, slots=True)
 class WorktreeAdded:
+    """`git worktree add` made the folder."""
+
     path: str
 
 
 FileChange = Written | Edited | Removed | Copied | Disturbed | Restored
 GitChange = HeadMoved | Committed | Stashed | Unstashed | WorktreeAdded
-Happening = FileChange | GitChange | ProgramRan | Seen | ListedAsChanged | HeadSeen
+Happening = FileChange | GitChange | ProgramRan | Prompted | Seen | ListedAsChanged | HeadSeen
 
 Locate = Callable[[str], str]
 """Makes a path that a call uses absolute."""

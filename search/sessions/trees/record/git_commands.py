@@ -45,6 +45,8 @@ _MERGES = ("pull", "merge", "rebase", "cherry-pick", "revert", "am")
 
 @dataclass(frozen=True, slots=True)
 class GitCommand:
+    """One git command of a logged line."""
+
     name: str
     """Such as `checkout`."""
     words: Sequence[str]

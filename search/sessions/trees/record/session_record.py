@@ -12,6 +12,7 @@ from grepglass.search.sessions.trees.record.changes import (
     Happening,
     HeadMoved,
     ProgramRan,
+    Prompted,
     Seen,
     changes_of_edit,
 )
@@ -26,6 +27,8 @@ _TIE_BREAK = 1e-7
 
 
 class RecordEntry(NamedTuple):
+    """One thing that happened, or was seen, in a call."""
+
     call: int
     what: Happening
     is_reply: bool = False
@@ -88,6 +91,8 @@ class SessionRecord:
                 if branches.setdefault(folder, logged.branch) != logged.branch:
                     yield RecordEntry(number - 1, HeadMoved(folder, branch=logged.branch))
                 branches[folder] = logged.branch
+            if number == 1 or self.turn_start(number) == number:
+                yield RecordEntry(number, Prompted())
             changes: list[Happening] = [
                 what for edit in logged.edits for what in changes_of_edit(edit, locate)
             ]

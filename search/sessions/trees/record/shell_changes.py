@@ -92,6 +92,8 @@ class LineReader:
 
 @dataclass(frozen=True, slots=True)
 class _CommandRan:
+    """One command of a logged line, in the folder where it ran."""
+
     reader: LineReader
     command: ParsedCommand
     cwd: str

@@ -28,6 +28,8 @@ _SHA1_DIGITS = 40
 
 
 class Sighting(Protocol):
+    """Evidence that a text can be tested against."""
+
     def fits(self, text: str | None) -> bool:
         """Whether the file could have had this text."""
         ...
@@ -35,6 +37,8 @@ class Sighting(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class WholeText:
+    """All of a file, or its absence."""
+
     text: str | None
 
     def fits(self, text: str | None) -> bool:

@@ -10,6 +10,8 @@ from typing import Protocol
 
 
 class TextEdit(Protocol):
+    """A change to part of a text."""
+
     def apply(self, text: str) -> str | None: ...
 
     def undo(self, text: str) -> str | None: ...
@@ -17,6 +19,8 @@ class TextEdit(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Replacement:
+    """The first `old`, or every one, becomes `new`."""
+
     old: str
     new: str
     replace_all: bool = False
@@ -58,6 +62,8 @@ class Insertion:
 
 @dataclass(frozen=True, slots=True)
 class Appending:
+    """Text added at the end, as by `>>`."""
+
     text: str
 
     def apply(self, text: str) -> str | None:
@@ -82,6 +88,8 @@ class Hunk:
 
 @dataclass(frozen=True, slots=True)
 class Hunks:
+    """All that a patch changes in one file."""
+
     hunks: tuple[Hunk, ...]
     ends_with_newline: bool | None = None
     """How the patch leaves the end of the file, if it says."""

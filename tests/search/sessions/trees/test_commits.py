@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from support.logs import CWD
+from grepglass.search.pipeline.tool import ToolKind
+
+from support.logs import CWD, START
 from support.repositories import DAY, Repo, WorkingAgent, unverified
 
 pytestmark = pytest.mark.ripgrep
@@ -71,6 +73,16 @@ def test_the_reflog_knows_of_an_old_commit_that_was_checked_out(repo, agent):
     repo.git("checkout", "-q", "main", second=DAY)
     audit = agent.reads("src/cart.py").audit_on(repo)
     assert used(audit) == [(1, repo.first, "the reflog has it checked out at that time")]
+
+
+def test_and_of_a_move_between_prompts_that_no_read_shows(repo):
+    other = on_a_branch(repo, "other", {"src/new.py": "new\n"}, -600)
+    agent = WorkingAgent(repo.clone("agents"), cwd=str(repo.root), commit=repo.first)
+    agent.hears("Look").asks(ToolKind.SHELL, "", {"cwd": None}, command="rg absent")
+    repo.git("checkout", "-q", "other", second=30)
+    facts = {"cwd": None, "time": START + 60}
+    agent.hears("Again").asks(ToolKind.SHELL, "", facts, command="rg absent")
+    assert [each.commit for each in agent.audit_on(repo).commits] == [repo.first, other]
 
 
 def test_the_reads_choose_among_branches(repo):
