@@ -89,6 +89,12 @@ def _as_counted(lines: list[GroupedLine]) -> list[GroupedLine]:
     return lines
 
 
+def with_unread_files(groups: Groups, counts: Mapping[str, int]) -> Groups:
+    """Add files of which only the number of matches is known. They are too far down to be shown."""
+    unread = GroupedLine("", "", None, is_context=False)
+    return {**groups, **{name: [unread] * count for name, count in counts.items()}}
+
+
 def is_misread(groups: Groups) -> bool:
     """Whether a line was split anywhere but before its text."""
     lines = chain.from_iterable(groups.values())

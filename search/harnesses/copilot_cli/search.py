@@ -1,6 +1,7 @@
 """Copilot CLI's grep and glob: ripgrep's own output, rewritten when that makes it shorter."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -43,12 +44,16 @@ _REWRITTEN_BYTES = 1500
 _REWRITTEN_PATHS, _REWRITTEN_COUNTS, _REWRITTEN_LINES = 25, 30, 20
 _FEW_LINES, _FEW_LINES_BYTES = 8, 4000
 _MOST_LINES = 200_000
+_FLOOD_MATCHES, _FLOOD_FILES = 10_000, 50
 _NEGATIVE_COUNT = (
     "rg: error parsing flag {}: value is not a valid number: invalid digit found in string"
 )
 _STOPPED = Flag(
     FlagKind.STAND_IN,
     f"grepglass stopped at {_MOST_LINES:,} lines, so the text's counts are too low",
+)
+_ONLY_COUNTED = Flag(
+    FlagKind.STAND_IN, "the text's totals assume that Copilot misreads no line in the later files"
 )
 _MISREAD = Flag(
     FlagKind.MISLEADING, "a line is split at the wrong digits, so its file and number are wrong"
@@ -165,7 +170,8 @@ def _counts(
 def _content(
     found: Selection[LineSearch], printed: PathPrinter, args: Args, context: Context
 ) -> Answer:
-    lines = list(islice(_printed_lines(found, printed, args, context), _MOST_LINES))
+    fetched, counted = _split_for_speed(found, args["head_limit"])
+    lines = list(islice(_printed_lines(fetched, printed, args, context), _MOST_LINES))
     if is_stopped := len(lines) == _MOST_LINES:
         context.flags.append(_STOPPED)
     results = [line for line in lines if line.plain != GAP]
@@ -173,6 +179,10 @@ def _content(
     is_long = len(results) >= _REWRITTEN_LINES and size >= _REWRITTEN_BYTES
     is_wide = len(results) >= _FEW_LINES and size >= _FEW_LINES_BYTES
     if (is_long or is_wide) and (groups := match_lists.group_by_file(results)):
+        if counted:
+            context.flags.append(_ONLY_COUNTED)
+            later = {printed(path): count for path, count in counted.items()}
+            groups = match_lists.with_unread_files(groups, later)
         text = match_lists.shortest_needed(groups, context.behaviour.output_limit)
         if Measure.BYTES.of(text) < size:
             flags = [_MISREAD] if match_lists.is_misread(groups) else []
@@ -180,9 +190,30 @@ def _content(
                 flags.append(_NO_ORIGINAL)
             total = None if is_stopped else sum(map(match_lists.match_count, groups.values()))
             matches = {line.hit for line in results if line.hit and not line.hit.context}
-            is_capped = not matches <= text.hits().keys()
+            is_capped = bool(counted) or not matches <= text.hits().keys()
             return Answer(text, is_capped, total, flags=tuple(flags))
     return Answer(joined(line.tracked() for line in lines).rstrip())
+
+
+def _split_for_speed(
+    found: Selection[LineSearch], most: int | None
+) -> tuple[Selection[LineSearch], dict[str, int]]:
+    """Split a flood of matches into the first files, to be fetched, and the others' counts.
+
+    A reply that long shows only its first few files, so the lines of the rest are not needed.
+    """
+    fetched: dict[str, int] = {}
+    counted: dict[str, int] = {}
+    matches = 0
+    for path in found.paths:
+        count = min(found.source.counts[path], most or sys.maxsize)
+        is_flood = matches > _FLOOD_MATCHES and len(fetched) > _FLOOD_FILES
+        if is_flood:
+            counted[path] = count
+        else:
+            fetched[path] = count
+        matches += count
+    return replace(found, slices=[piece for piece in found.slices if piece[0] in fetched]), counted
 
 
 def _printed_lines(

@@ -39,6 +39,14 @@ def test_a_long_file_keeps_its_first_and_last_twelve_matches(agent):
     copilot.assert_round_trip(reply)
 
 
+def test_a_flood_is_totalled_without_fetching_the_files_that_are_left_out(agent):
+    copilot = agent({f"f{n:02}.txt": numbered("word {}", 250) for n in range(60)})
+    reply = copilot("grep", pattern="word", **CONTENT)
+    assert reply.text.startswith("[grep content: 15000 matches across 60 file(s) under .]")
+    assert "[omitted 12000 match(es) in 48 file(s);" in reply.text
+    assert (reply.shown, reply.hidden) == (12 * 24, {Cause.CAP: 15_000 - 12 * 24})
+
+
 def test_a_context_line_that_looks_like_a_path_inflates_the_count(agent):
     copilot = agent({NAME: "word\n// Note: this\n" + "word\nplain\n" * 19})
     reply = copilot("grep", pattern="word", **CONTENT, **{"-A": 1})
