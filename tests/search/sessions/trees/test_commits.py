@@ -17,9 +17,9 @@ def used(audit):
 
 
 def on_a_branch(repo, name, files, second):
-    repo.git("checkout", "-qb", name, second=99 * DAY)
+    repo.git("checkout", "-qb", name, second=second)
     commit = repo.commit(files, second, f"Work on {name}")
-    repo.git("checkout", "-q", "main", second=99 * DAY)
+    repo.git("checkout", "-q", "main", second=second)
     return commit
 
 
