@@ -98,7 +98,7 @@ class FileInventory:
     def by_exclusion(self, paths: Sequence[str]) -> Iterator[tuple[Exclusion | None, list[str]]]:
         """Split entries into runs that have one exclusion, keeping their order."""
         for folder, run in self.by_skipped_folder(paths):
-            if folder and self._only_rules and self._only_rules.decides_for_contents(folder):
+            if folder and self._only_rules and self._only_rules.decides_for_all(folder, run):
                 yield self._only_rules.exclusion_of(folder, True), run
             else:
                 for exclusion, alike in groupby(self.cancellable(run), self.exclusion_of):
@@ -127,8 +127,9 @@ class FileInventory:
 
     def in_scope(self, paths: Sequence[str] | None = None) -> list[str]:
         """Those of the `entries`, or of these entries, that no rule excludes."""
-        runs = self.by_exclusion(self.entries if paths is None else paths)
-        return [path for exclusion, run in runs if not exclusion for path in run]
+        runs = self.by_skipped_folder(self.entries if paths is None else paths)
+        candidates = [path for skipped_folder, run in runs if not skipped_folder for path in run]
+        return list(filterfalse(self.exclusion_of, self.cancellable(candidates)))
 
     @cached_property
     def has_mount_in_scope(self) -> bool:

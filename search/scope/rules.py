@@ -17,6 +17,7 @@ BUILT_IN = "built-in rule"
 FileTypes = Mapping[str, Sequence[str]]
 """The name globs of each of ripgrep's file types."""
 
+_PLAIN_NAME = re.compile(r"(?:\*\*/)?([\w.-]+)(?:/\*{0,2})?")
 _ENDING = re.compile(r"(?:\*\*/)?\*([\w.-]+)")
 
 
@@ -145,12 +146,23 @@ class ScopeRules:
             self._skipped_folders[folder] = outermost
         return self._skipped_folders[folder]
 
-    def decides_for_contents(self, folder: str) -> bool:
-        """Whether the folder's exclusion outranks any that an entry inside it could have."""
+    def decides_for_all(self, folder: str, paths: Sequence[str]) -> bool:
+        """Whether the folder's exclusion outranks any other that these entries in it have."""
         exclusion = self.exclusion_of(folder, True)
         if exclusion and exclusion.cause is Cause.IGNORED:
-            return not self._has_built_in_rules
+            return not self._built_in_rule_may_apply(paths)
         return bool(exclusion and exclusion.cause is Cause.EXCLUDED)
+
+    def _built_in_rule_may_apply(self, paths: Sequence[str]) -> bool:
+        """A quick test. Most built-in rules are one plain name, which few paths hold."""
+        if not self._has_built_in_rules:
+            return False
+        globs = (*self._scope.excluded, *self._scope.excluded_by_default)
+        names = [_PLAIN_NAME.fullmatch(glob) for glob in globs]
+        if not self._scope.nested_repositories or not all(names):
+            return True
+        text = "/".join([*paths, ""])
+        return any(f"/{name[1]}/" in text for name in names if name)
 
     def _folder_exclusion(self, folder: str) -> Exclusion | None:
         unknown, above = [], folder

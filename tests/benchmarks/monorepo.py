@@ -41,6 +41,8 @@ def build(root):
     (root / "package.json").write_text('{"name": "shop", "private": true}\n')
     install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--silent"]
     subprocess.run([*install, *PACKAGES], cwd=root, check=True)
-    subprocess.run(["git", "init", "-q"], cwd=root, check=True)
     (root / ".gitignore").write_text("node_modules/\ndist/\n")
+    git = ["git", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
+    for words in (["init", "-q"], ["add", "."], ["commit", "-q", "-m", "Add the packages"]):
+        subprocess.run([*git, *words], cwd=root, check=True)
     return root

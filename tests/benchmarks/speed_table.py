@@ -89,6 +89,7 @@ def audited_patterns():
 def write_log(path, tree, patterns):
     """Write a Claude Code session that greps for each pattern."""
     engine = Engine(tree, profile="claude-code")
+    version = engine.profile.version
     with path.open("w") as log:
         for number, pattern in enumerate(patterns):
             args = {"pattern": pattern, "output_mode": "content", "-n": True}
@@ -103,7 +104,7 @@ def write_log(path, tree, patterns):
                 "user": {"type": "tool_result", "tool_use_id": f"t{number}", "content": text},
             }
             for role, part in parts.items():
-                record = {"type": role, "sessionId": "s", "cwd": str(tree), "version": "2.1.0"}
+                record = {"type": role, "sessionId": "s", "cwd": str(tree), "version": version}
                 record |= {"uuid": f"{role}{number}", "message": {"role": role, "content": [part]}}
                 log.write(json.dumps(record) + "\n")
 
