@@ -1,7 +1,7 @@
 """Changes a call to a shell tool. How each program is changed is in that program's record."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
@@ -29,7 +29,7 @@ from grepglass.search.shell.commands import ParsedCommand, commands_in
 from grepglass.search.shell.globbing import Globber
 from grepglass.search.shell.quoting_mistakes import quoting_mistakes
 from grepglass.search.shell.rewriting import CommandRewriter, LineMistake
-from grepglass.search.shell.steps import steps_in
+from grepglass.search.shell.steps import steps_in, unwrapped, without_other_work
 
 _SEARCHES = (ToolKind.GREP, ToolKind.FIND, ToolKind.LIST)
 
@@ -41,7 +41,10 @@ def editor_for(profile: Profile, call: Call, root: str, source: Source | None) -
     if tool.kind is not ToolKind.SHELL:
         return ToolCallEditor(profile, tool, call, root)
     line = values_of(tool, call).get(Role.COMMAND)
-    if not isinstance(line, str) or not (commands := _with_inner_commands(line)):
+    dialect = tool.behaviour.shell or ShellDialect.BASH
+    if not isinstance(line, str) or not (
+        commands := _with_inner_commands(unwrapped(line, dialect).text)
+    ):
         return None
     command = min(commands, key=lambda each: _unlikeliness(each, source))
     cwd = source.inventory.area.cwd if isinstance(source, AreaSearch) else None
@@ -52,10 +55,13 @@ def shell_mistakes(engine: Engine, call: Call, cancel: CancelToken) -> Iterator[
     """The ways in which the shell may have changed a call's words. The call need not replay."""
     editor = editor_for(engine.profile, call, engine.roots.cwd, None)
     if isinstance(editor, CommandEditor):
-        dialect = editor.tool.behaviour.shell or ShellDialect.BASH
+        line, dialect = editor.line, editor.dialect
         is_zsh = dialect is ShellDialect.ZSH
         globber = Globber(editor.start_folder, engine.roots, cancel, is_recursive=is_zsh)
-        yield from editor.as_calls(quoting_mistakes(editor.line, dialect, globber))
+        for mistake in quoting_mistakes(line, dialect, globber):
+            lines = (mistake.corrected, mistake.control)
+            corrected, control = (without_other_work(each or "", dialect) for each in lines)
+            yield from editor.as_calls([mistake._replace(corrected=corrected, control=control)])
 
 
 class CommandEditor(CallEditor):
@@ -72,7 +78,8 @@ class CommandEditor(CallEditor):
     ) -> None:
         """`cwd` is the folder that the command ran in, if a replay has shown that."""
         super().__init__(profile, tool, call, root)
-        self.line: str = self.values[Role.COMMAND]
+        inner = unwrapped(self.values[Role.COMMAND], tool.behaviour.shell or ShellDialect.BASH)
+        self.line, self.dialect, self._wrap = inner.text, inner.dialect, inner.wrap
         self.start_folder = os.path.join(root, self.values.get(Role.WORKDIR, ""))
         self._command, self._cwd = command, cwd or self._folder_of(command)
         self._rewriter = self._rewriter_for(command)
@@ -130,10 +137,12 @@ class CommandEditor(CallEditor):
         yield from self.as_calls(self._rewriter.mistakes())
         yield from (mistake for mistake in self._mistakes_in_filters() if mistake.call)
 
-    def as_calls(self, mistakes: Iterator[LineMistake]) -> Iterator[ArgumentMistake]:
-        for corrected, effect, cause in mistakes:
+    def as_calls(self, mistakes: Iterable[LineMistake]) -> Iterator[ArgumentMistake]:
+        for corrected, effect, cause, control in mistakes:
             if corrected and corrected != self.line:
-                yield ArgumentMistake(self._call_with(corrected), effect, cause)
+                yield ArgumentMistake(
+                    self._call_with(corrected), effect, cause, self._call_with(control)
+                )
 
     def _mistakes_in_filters(self) -> Iterator[ArgumentMistake]:
         """After a listing or a read, the first filter is the search itself, and is no mistake."""
@@ -162,7 +171,7 @@ class CommandEditor(CallEditor):
         return command.record.remedies(self.line, command, self._cwd)
 
     def _call_with(self, line: str | None) -> Call | None:
-        return self.with_arguments({Role.COMMAND: line}) if line else None
+        return self.with_arguments({Role.COMMAND: self._wrap(line)}) if line else None
 
 
 def _with_inner_commands(line: str) -> list[ParsedCommand]:

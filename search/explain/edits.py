@@ -23,6 +23,8 @@ class ArgumentMistake(NamedTuple):
     effect: str
     """What the mistake did, as a clause for a sentence."""
     cause: Cause = Cause.ARGUMENTS
+    control: Call | None = None
+    """A call that keeps the mistake. If it shows the target too, the mistake explains nothing."""
 
 
 class CallEditor(ABC):

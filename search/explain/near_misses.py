@@ -73,7 +73,10 @@ def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = 
     editor = editor_for(engine.profile, reply.call, engine.roots.cwd, source)
     if not editor or editor.tool.kind in (ToolKind.READ, ToolKind.SEARCH, ToolKind.LIST):
         return NearMisses()
-    mistakes = chain(shell_mistakes(engine, reply.call, cancel or CancelToken()), editor.mistakes())
+    mistakes = chain(
+        shell_mistakes(engine, reply.call, cancel or CancelToken()),
+        (each for each in editor.mistakes() if not each.control),
+    )
     found: dict[Cause, NearMiss] = {}
     answered: set[str] = set()
     for cause, condition, call in _attempts(editor, source, mistakes):

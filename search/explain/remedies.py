@@ -59,7 +59,7 @@ class RemedySearch:
         found_nothing = miss.cause is Cause.NO_MATCH or miss.rule == SEARCHED_STDIN
         partly_mended: list[tuple[ArgumentMistake, Call, Miss]] = []
         for mistake in editor.mistakes() if editor else ():
-            if not mistake.call:
+            if not mistake.call or self._is_ruled_out(mistake):
                 continue
             trial = self._try(mistake.call)
             if trial.worked:
@@ -80,12 +80,21 @@ class RemedySearch:
         """
         nearer: list[tuple[ArgumentMistake, Call, Miss]] = []
         for mistake in shell_mistakes(self._engine, call, self._cancel):
-            trial = self._try(mistake.call or call)
+            if not mistake.call or self._is_ruled_out(mistake):
+                continue
+            trial = self._try(mistake.call)
             if trial.worked:
                 return mistake, trial.call
             if trial.miss and trial.miss.cause in _NEAR_MISSES and trial.miss.cause is not cause:
                 nearer.append((mistake, trial.call, trial.miss))
         return next(((mistake, self.find(mended, miss)) for mistake, mended, miss in nearer), None)
+
+    def _is_ruled_out(self, mistake: ArgumentMistake) -> bool:
+        """Whether the target matches in spite of the mistake."""
+        if not mistake.control:
+            return False
+        miss = self._try(mistake.control).miss
+        return not miss or miss.cause in _MATCHED_BUT_HIDDEN
 
     def _first_to_work(self, calls: Candidates, overcome: tuple[Cause, ...]) -> Call | None:
         """If no change works alone, build on those that uncover a cause not yet `overcome`."""

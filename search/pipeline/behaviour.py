@@ -64,6 +64,8 @@ class Behaviour:
     says_total: bool | None = None
     shell: ShellDialect | None = None
     """The shell that a person or a log has chosen for a shell tool. None means the usual one."""
+    ran_on_a_mac: bool = False
+    """Whether a logged shell tool's programs were Apple's, whatever this machine's are."""
     unverified: tuple[str, ...] = ()
     """The names of the fields above that no recording confirms."""
 

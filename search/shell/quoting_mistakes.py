@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.expansion import ExpansionError, WordExpander
 from grepglass.search.shell.globbing import Globber
 from grepglass.search.shell.rewriting import LineMistake, Replacement, with_replacements
+from grepglass.search.shell.splitting_mistakes import splitting_mistakes
 from grepglass.search.shell.steps import LineStep, steps_in
 from grepglass.search.shell.syntax.nodes import Assignment, ForLoop, NotReplayed, Word, stages_in
 
@@ -27,10 +29,13 @@ _PIECE = re.compile(
 _ESCAPE_IN_DOUBLE_QUOTES = re.compile(r"""\\([$`"\\])""")
 _EXPANSION = re.compile(
     r"""\\[$`"\\]|`(?P<command>[^`]*)`|\$\((?P<subshell>[^()]*)\)"""
-    r"|\$\{?(?P<variable>[A-Za-z_]\w*|\d)(?(variable)\}?)|(?P<unclosed>`)"
+    r"|\$(?P<brace>\{)?(?P<variable>[A-Za-z_]\w*|\d)(?(brace)\})|(?P<other>\$\{[^}]*\})"
+    r"|(?P<unclosed>`)"
 )
 _FLAG_WITH_VALUE = re.compile(r"--[\w-]+=")
 _SPECIAL_IN_A_NAME = re.compile(r"[][()$]")
+_BARE_PARENTHESIS = re.compile(r"(?<![$<])\(")
+_MOST_PATHS_SPELT_OUT = 20
 _ALWAYS_SET = ("PWD", "HOME")
 
 
@@ -39,30 +44,38 @@ class _ChangedWord(NamedTuple):
     effect: str
     is_glob: bool = False
     """The agent may well have wanted the shell to expand it."""
+    as_received: Replacement | None = None
+    """For a word that we cannot replay, what the program got if each expansion was empty."""
 
 
 def quoting_mistakes(line: str, dialect: ShellDialect, globber: Globber) -> Iterator[LineMistake]:
-    """Each is a guess until its line is tried. `globber` is for the line's first folder."""
+    """Each is a guess until its line is tried.
+
+    `line` is not wrapped in `bash -c`, and `globber` is for the folder where it starts.
+    """
     if dialect is ShellDialect.POWERSHELL:
         return
     steps = steps_in(line, dialect)
-    if any(step.text != line[slice(*step.pipeline.span)] for step in steps):
-        return  # The steps are those of a `bash -c`, and their spans are not this line's.
+    set_variables = _variables_set_in(steps)
     changed: list[_ChangedWord] = []
     for step in steps:
         folder = os.path.join(globber.cwd, step.folder or "")
-        finder = _ChangeFinder(
-            line, dialect, replace(globber, cwd=folder), _variables_set_in(steps)
-        )
-        for command in step.commands if step.kind else ():
-            changed += filter(None, (finder.change_in(word, command) for word in command.words[1:]))
-            yield from finder.shallow_double_stars(command)
+        finder = _ChangeFinder(line, dialect, replace(globber, cwd=folder), set_variables)
+        for command in step.commands:
+            if step.kind or (dialect is ShellDialect.ZSH and command.record.is_builtin):
+                changed += filter(None, (finder.change_in(w, command) for w in command.words[1:]))
+            if command.kind:
+                yield from finder.shallow_double_stars(command)
+                yield from splitting_mistakes(line, dialect, command, folder)
+    as_received = [word.as_received for word in changed if word.as_received]
+    control = with_replacements(line, *as_received) if as_received else None
+    # Each word is mended alone, then all but the globs together, and then all.
     surely_unwanted = [word for word in changed if not word.is_glob]
     groups = [*([word] for word in changed), surely_unwanted, changed]
     for index, group in enumerate(groups):
         if group and group not in groups[:index]:
             corrected = with_replacements(line, *(word.mended for word in group))
-            yield LineMistake(corrected, group[0].effect, Cause.QUOTING)
+            yield LineMistake(corrected, group[0].effect, Cause.QUOTING, control)
 
 
 def _variables_set_in(steps: tuple[LineStep, ...]) -> set[str]:
@@ -72,6 +85,8 @@ def _variables_set_in(steps: tuple[LineStep, ...]) -> set[str]:
 
 @dataclass(frozen=True, slots=True)
 class _ChangeFinder:
+    """Looks at the words of the commands that run in one folder."""
+
     line: str
     dialect: ShellDialect
     globber: Globber
@@ -81,21 +96,25 @@ class _ChangeFinder:
         source, program = self.line[slice(*word.span)], command.program
         pieces = list(_PIECE.finditer(source))
         is_path = any(operand.span == word.span for operand in command.path_operands)
-        keeps_stars = is_path and "*" in source and _SPECIAL_IN_A_NAME.search(source)
-        mended = (
-            word.span,
-            _with_names_escaped(pieces) if keeps_stars else _quoted(_without_quotes(pieces)),
-        )
-        if effect := self._expansion_effect(pieces, program):
-            return _ChangedWord(mended, effect)
-        if any("(" in (piece["bare"] or "") for piece in pieces) and "$(" not in source:
+        if is_path and "*" in source and _SPECIAL_IN_A_NAME.search(source):
+            mended = word.span, _with_names_escaped(pieces)
+        else:
+            mended = word.span, _quoted(_without_quotes(pieces))
+        if any(_BARE_PARENTHESIS.search(piece["bare"] or "") for piece in pieces):
             return _ChangedWord(mended, self._parenthesis_effect(source, program))
+        received, expansions = self._without_expansions(pieces)
+        if failure := self._failed_expansion(expansions, program):
+            return _ChangedWord(mended, failure)
+        if expansions:
+            as_received = word.span, _quoted(received) if received or '"' in source else ""
+            expansion = self._expansion_effect(expansions[0], program, received)
+            return _ChangedWord(mended, expansion, as_received=as_received)
         if any((piece["escaped"] or "").isalnum() or piece["escaped"] == "." for piece in pieces):
             effect = f"{self.dialect} removed the backslashes, so {program} received {word.text}"
             kept = _without_quotes(pieces, keeps_backslashes=True)
             return _ChangedWord((word.span, _quoted(kept)), effect)
-        effect = self._glob_effect(word, program)
-        return _ChangedWord(mended, effect, is_glob=True) if effect else None
+        globbing = self._glob_effect(word, program)
+        return _ChangedWord(mended, globbing, is_glob=True) if globbing else None
 
     def shallow_double_stars(self, command: ParsedCommand) -> Iterator[LineMistake]:
         """Unless `globstar` is set, which no harness does, bash reads `**` as `*`."""
@@ -104,21 +123,22 @@ class _ChangeFinder:
             folder, stars, glob = word.text.partition("**/")
             if not stars or word.is_literal or word.span not in spans:
                 continue
-            received = self._received(word)
-            got = (
-                _named(received)
-                if received != [word.text]
-                else "the glob itself, as no file matched"
-            )
-            effect = (
-                f"bash reads ** as *, which is one folder deep, so {command.program} received {got}"
-            )
+            got = f"{command.program} received {_named(self._received(word))}"
+            effect = f"bash reads ** as *, which is one folder deep, so {got}"
             rewriter = command.record.remedies(self.line, command, self.globber.cwd)
             corrected = rewriter.searching_below(word.span, folder.rstrip("/") or ".", glob)
-            yield LineMistake(corrected, effect, Cause.GLOB)
+            yield LineMistake(corrected or self._with_deep_paths(word), effect, Cause.GLOB)
 
-    def _expansion_effect(self, pieces: list[re.Match[str]], program: str) -> str | None:
-        """What `$name`, `$(...)` or backticks did, outside single quotes."""
+    def _with_deep_paths(self, word: Word) -> str | None:
+        """The line with the paths that a recursive `**` matches, if they are few."""
+        with suppress(NotReplayed):
+            paths = replace(self.globber, is_recursive=True).matches(word.parts)
+            if 0 < len(paths) <= _MOST_PATHS_SPELT_OUT:
+                return with_replacements(self.line, (word.span, shlex.join(paths)))
+        return None
+
+    def _without_expansions(self, pieces: list[re.Match[str]]) -> tuple[str, list[re.Match[str]]]:
+        """The word without each `$name`, `$(...)` and backtick outside single quotes, and those."""
         expansions: list[re.Match[str]] = []
 
         def expanded(found: re.Match[str]) -> str:
@@ -133,24 +153,29 @@ class _ChangeFinder:
             else _content(piece)
             for piece in pieces
         )
-        if not expansions:
-            return None
-        first, got = expansions[0], f"{program} received {shlex.quote(received)}"
+        return received, expansions
+
+    def _failed_expansion(self, expansions: list[re.Match[str]], program: str) -> str | None:
         if any(found["unclosed"] for found in expansions):
             return f"{self.dialect} found a backtick that nothing closes, so {program} never ran"
-        if first["variable"]:
-            return f"{self.dialect} read {first[0]} as a variable, so unless that was set, {got}"
-        return (
-            f"{self.dialect} ran {first[0]} as a command, so unless that printed something, {got}"
-        )
+        other = next((found[0] for found in expansions if found["other"]), None)
+        return other and f"{self.dialect} took {other} for an expansion, so {program} never got it"
+
+    def _expansion_effect(self, expansion: re.Match[str], program: str, received: str) -> str:
+        if expansion["variable"]:
+            change = f"read {expansion[0]} as a variable, so unless that was set"
+        else:
+            change = f"ran {expansion[0]} as a command, so unless that printed something"
+        return f"{self.dialect} {change}, {program} received {shlex.quote(received)}"
 
     def _parenthesis_effect(self, source: str, program: str) -> str:
         if self.dialect is ShellDialect.ZSH:
-            return f"zsh read {source} as a glob, in which parentheses match no parentheses"
+            return f"zsh read the parentheses in {source} as a glob's, so {program} never got them"
         return f"the parentheses in {source} are a syntax error to bash, so {program} never ran"
 
     def _glob_effect(self, word: Word, program: str) -> str | None:
-        if word.is_literal or word.refusal:
+        names_a_command = self.dialect is ShellDialect.ZSH and word.text.startswith("=")
+        if word.refusal or (word.is_literal and not names_a_command):
             return None
         try:
             received = self._received(word)
@@ -195,7 +220,8 @@ def _with_names_escaped(pieces: list[re.Match[str]]) -> str:
 
 def _quoted(text: str) -> str:
     flag = found[0] if (found := _FLAG_WITH_VALUE.match(text)) else ""
-    return flag + shlex.quote(text.removeprefix(flag))
+    quoted = shlex.quote(text.removeprefix(flag))
+    return flag + (f"'{quoted}'" if quoted.startswith("=") else quoted)  # zsh expands `=word`.
 
 
 def _named(arguments: list[str]) -> str:

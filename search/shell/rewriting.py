@@ -24,6 +24,8 @@ class LineMistake(NamedTuple):
     """The whole line without the mistake."""
     effect: str
     cause: Cause = Cause.ARGUMENTS
+    control: str | None = None
+    """A line that keeps the mistake. If it shows the target too, the mistake explains nothing."""
 
 
 def with_replacements(line: str, *replacements: Replacement) -> str:

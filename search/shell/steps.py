@@ -5,10 +5,11 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.shell.commands import ParsedCommand, commands_of
+from grepglass.search.shell.commands import ParsedCommand, commands_in, commands_of
 from grepglass.search.shell.syntax.nodes import (
     Assignment,
     CommandGroup,
@@ -27,6 +28,18 @@ from grepglass.search.shell.validation import validate_script
 _MOST_TELLING_FIRST = (ToolKind.GREP, ToolKind.FIND, ToolKind.READ, ToolKind.LIST)
 _TO_A_FILE = (RedirectKind.OUT_TO_FILE, RedirectKind.OUT_APPENDED)
 _CHANGE_FOLDER = ("cd", "pushd", "popd")
+
+
+class InnerLine(NamedTuple):
+    """A command line without the `bash -c` that may have wrapped it."""
+
+    text: str
+    dialect: ShellDialect
+    wrapper: str = ""
+
+    def wrap(self, text: str) -> str:
+        """Another line, wrapped as this one was."""
+        return self.wrapper + shlex.quote(text) if self.wrapper else text
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,10 +82,18 @@ class LineStep:
 @lru_cache(maxsize=1024)
 def steps_in(line: str, dialect: ShellDialect = ShellDialect.BASH) -> tuple[LineStep, ...]:
     """The steps of any line. For a line that is only `bash -c '...'`, they are those inside."""
-    script = parse(line, dialect)
-    if len(script) == 1 and (inner := _line_given_to_a_shell(script[0], dialect)):
-        return steps_in(*inner)
-    return tuple(_steps(line, script, dialect))
+    inner = unwrapped(line, dialect)
+    return tuple(_steps(inner.text, parse(inner.text, inner.dialect), inner.dialect))
+
+
+def unwrapped(line: str, dialect: ShellDialect = ShellDialect.BASH) -> InnerLine:
+    """The line that `bash -c '...'` runs, if that is all that `line` does. Otherwise, `line`."""
+    stages = [stage for pipeline in parse(line, dialect) for stage in pipeline.stages]
+    if len(stages) == 1 and isinstance(stages[0], SimpleCommand) and not stages[0].redirects:
+        for command in commands_in(line, dialect):
+            if command.is_literal and (script := command.record.script(command)):
+                return InnerLine(*script, line[: command.operands[0].span[0]])
+    return InnerLine(line, dialect)
 
 
 def classify(line: str, dialect: ShellDialect = ShellDialect.BASH) -> ToolKind | None:
@@ -92,7 +113,8 @@ def without_other_work(line: str, dialect: ShellDialect = ShellDialect.BASH) -> 
     if len(kept) == len(steps):
         return line
     joiners = {";": "; ", "&&": " && ", "||": " || "}
-    return kept[0].text + "".join(joiners[step.after] + step.text for step in kept[1:])
+    shorter = kept[0].text + "".join(joiners[step.after] + step.text for step in kept[1:])
+    return unwrapped(line, dialect).wrap(shorter)
 
 
 def replayable_steps(steps: Sequence[LineStep]) -> list[LineStep]:
@@ -129,16 +151,6 @@ def _steps(line: str, script: Script, dialect: ShellDialect) -> Iterator[LineSte
         )
         folder = _folder_after(step)
         yield step
-
-
-def _line_given_to_a_shell(
-    pipeline: Pipeline, dialect: ShellDialect
-) -> tuple[str, ShellDialect] | None:
-    stage, *later = pipeline.stages
-    if later or not isinstance(stage, SimpleCommand) or stage.redirects:
-        return None
-    command = next(commands_of((pipeline,), dialect), None)
-    return command.record.script(command) if command and command.is_literal else None
 
 
 def _refusal_of(pipeline: Pipeline, dialect: ShellDialect) -> str:

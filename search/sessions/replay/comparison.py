@@ -25,7 +25,7 @@ from grepglass.search.shell.output_parser import output_without_other_work
 
 _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _COMPLAINT = re.compile(
-    r"^(?:rg|u?grep|find|bfs|ls|cat|sed|head|tail|nl|wc|awk): (?:can(?:'t|not) \w+ )?"
+    r"^[a-z]+: (?:can(?:'t|not) \w+ )?"
     r"['‘]?(.+?)['’]?(?: for reading)?: (?:.*: )?(No such file or directory|Is a directory).*",
     re.MULTILINE,
 )

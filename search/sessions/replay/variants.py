@@ -49,6 +49,8 @@ def _as_run(profile: Profile, session: Session) -> Profile:
     profile = profile.at_version(session.version)
     if session.shell:
         profile = profile.in_shell(ShellDialect(session.shell))
+    if (session.cwd or "").startswith("/Users/"):
+        profile = profile.with_behaviour({ToolKind.SHELL: {"ran_on_a_mac": True}})
     if session.variant and session.variant.shell_behaviour:
         return profile.with_behaviour({ToolKind.SHELL: session.variant.shell_behaviour})
     return profile

@@ -90,8 +90,12 @@ def _search(call: Invocation, pattern: Pattern) -> Execution:
     notices = {}
     if binary_files == "binary" and not as_text:
         notices = _binary_notices(found.source, command.count("--max-count"))
-    has_folder = command.has(*RECURSIVE) and any(os.path.isdir(top) for _, top in operands)
-    printer = _printer(call, pattern, many_files=has_folder or len(command.paths) > 1)
+    # Under -r, Apple's grep names even a single file. GNU's does so only in a folder.
+    names_any = call.context.behaviour.ran_on_a_mac or any(
+        os.path.isdir(top) for _, top in operands
+    )
+    many_files = len(command.paths) > 1 or (command.has(*RECURSIVE) and names_any)
+    printer = _printer(call, pattern, many_files=many_files)
     results = SearchPrinter(call, found, printer, mode, operands, errors, notices)
     if not as_text:
         results = replace(results, text_of=_printable)

@@ -267,6 +267,10 @@ def _rows(command: ParsedCommand, logged: PrintedText) -> tuple[Row, ...] | None
     )
 
 
+def _may_name_a_folder(glob: str) -> bool:
+    return not re.search(r"^!|\.[\w{},]+$|/\*+$", glob)
+
+
 class _RipgrepRewriter(SearchRewriter):
     switches: ClassVar[Mapping[Switch, str]] = SEARCH_SWITCHES | {
         Switch.MULTILINE: "-U",
@@ -296,6 +300,11 @@ class _RipgrepRewriter(SearchRewriter):
                 flag = "-g " + shlex.quote(_GREP_FILTERS[option.name] + option.text)
                 effect = f"ripgrep has no {option.name}; its filter is -g"
                 yield LineMistake(self.changed((option.span, flag)), effect, Cause.ERROR)
+            elif option.name == "--glob" and option.value and _may_name_a_folder(option.text):
+                inside = shlex.quote(f"**/{option.text.strip('/').removeprefix('**/')}/**")
+                corrected = self.changed(self.removal(option), self.insertion(f"-g {inside}"))
+                effect = f"{option.text} names a folder, and a glob must match the files in it"
+                yield LineMistake(corrected, effect, Cause.GLOB)
         yield from super().mistakes()
         if not self.command.paths:
             effect = "given no path, ripgrep read its empty input instead"

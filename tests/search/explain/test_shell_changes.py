@@ -15,11 +15,13 @@ FILES = {
     "app/(shop)/page.tsx": "fee\n",
     "app/[slug]/page.tsx": "fee\n",
     "app/s/page.tsx": "other\n",
-    "docs/a.md": "Set `mode` first\ncost $total\nend\n",
+    "docs/a.md": "Set `mode` first\ncost $total now\nend\n",
+    "docs/My Notes.md": "#include Vec<Fee> ${a.b}\n",
     "lib/top/b.py": "other\n",
     "lib/pay/deep/c.py": "fee\nimpl Loom\n",
     "lib/rows.txt": numbered("row {}", 50),
 }
+NOTES = "docs/My Notes.md:1"
 
 
 @pytest.fixture
@@ -40,7 +42,7 @@ def explain(tree):
     [
         ("rg fee app/$id.tsx", "app/$id.tsx:1", "rg received app/.tsx", "rg fee 'app/$id.tsx'"),
         ('cat "app/$id.tsx"', "app/$id.tsx:1", "read $id as a variable", "cat 'app/$id.tsx'"),
-        ('rg "cost $total"', "docs/a.md:2", "received 'cost '", "rg -F 'cost $total'"),
+        ('rg "t $total n"', "docs/a.md:2", "received 't  n'", "rg -F 't $total n'"),
         ('rg "Set `mode` first"', "docs/a.md:1", "received 'Set  first'", "rg 'Set `mode` first'"),
         ('rg "Set `mode" | head', "docs/a.md:1", "rg never ran", "rg 'Set `mode' | head"),
         ("cat app/(shop)/page.tsx", "app/(shop)/page.tsx", "syntax", "cat 'app/(shop)/page.tsx'"),
@@ -54,6 +56,12 @@ def explain(tree):
         ("rg fee -g *.py", "lib/pay/deep/c.py:1", "received setup.py", "rg fee -g '*.py'"),
         ("find . -name *.py", "lib/top/b.py", "received setup.py", "find . -name '*.py'"),
         (r"rg \bend\b docs", "docs/a.md:3", "received bendb", r"rg '\bend\b' docs"),
+        ("rg toll|end docs", "docs/a.md:3", "no more of it than toll", "rg 'toll|end' docs"),
+        ("rg Vec<Fee> docs", NOTES, "as a redirection", "rg 'Vec<Fee>' docs"),
+        ("grep -r #include docs", NOTES, "start of a comment", "grep -r '#include' docs"),
+        ("cat docs/My Notes.md", NOTES, "received 2 paths", "cat 'docs/My Notes.md'"),
+        ('rg -F "${a.b}" docs', NOTES, "for an expansion", "rg -F '${a.b}' docs"),
+        ("make && cat app/$id.tsx", "app/$id.tsx", "received app/.tsx", "cat 'app/$id.tsx'"),
     ],
 )
 def test_a_word_that_bash_changed(explain, line, target, words, remedy):
@@ -63,8 +71,23 @@ def test_a_word_that_bash_changed(explain, line, target, words, remedy):
 
 
 def test_every_changed_word_is_mended_and_a_wanted_glob_is_left(explain):
-    line = 'grep "Set `mode`" d*/a.md app/$id.tsx'
-    assert explain(line, "docs/a.md:1")[2] == "grep 'Set `mode`' d*/a.md 'app/$id.tsx'"
+    line = 'grep "Set `mode` f" d*/a.md app/$id.tsx'
+    assert explain(line, "docs/a.md:1")[2] == "grep 'Set `mode` f' d*/a.md 'app/$id.tsx'"
+
+
+def test_a_line_inside_bash_c_is_mended_in_place(explain):
+    cause, _, remedy = explain("bash -lc 'rg FEE lib'", "lib/pay/deep/c.py:1", "zsh")
+    assert (cause, remedy) == ("case", "bash -lc 'rg -i FEE lib'")
+    assert explain("bash -lc 'cat app/$id.tsx'", "app/$id.tsx:1")[0] == "quoting"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["rg fee -g pay", "rg fee -g 'lib/pay/'", "grep -r fee --include=pay .", "find . -name pay"],
+)
+def test_a_glob_that_names_only_a_folder(explain, line):
+    cause, _, remedy = explain(line, "lib/pay/deep/c.py")
+    assert (cause, remedy.split()[0]) == ("glob", line.split()[0])
 
 
 def test_a_variable_that_was_meant_is_not_blamed(explain):
@@ -78,6 +101,7 @@ def test_a_variable_that_was_meant_is_not_blamed(explain):
     [
         ("grep fee lib/**/*.py", "grep -r --include='*.py' fee lib"),
         ("rg fee lib/**/*.py", "rg -g '*.py' fee lib"),
+        ("cat lib/**/*.py", "cat lib/pay/deep/c.py lib/top/b.py"),
         ("ls lib/**/*.py | head", "find lib -name '*.py' | head"),
     ],
 )
@@ -96,9 +120,20 @@ def test_zsh_stops_at_a_glob_that_matches_nothing(explain):
     assert "no matches found: --include=*.py" in sentence
 
 
+def test_a_changed_word_is_not_blamed_if_the_target_matches_all_the_same(explain):
+    assert explain('rg "fee|Set `mode`"', "lib/pay/deep/c.py:1")[1].startswith("We cannot tell")
+    assert explain('rg "fee|Set `mode` first"', "docs/a.md:1")[0] == "quoting"
+
+
+def test_zsh_stops_at_a_row_of_equals_signs(explain):
+    cause, _, remedy = explain("echo === && rg fee lib", "lib/pay/deep/c.py:1", "zsh")
+    assert (cause, remedy) == ("quoting", "echo '===' && rg fee lib")
+
+
 def test_a_second_pattern_is_told_from_a_wrong_path(explain):
     cause, _, remedy = explain("rg 'struct Loom' 'impl Loom' lib", "lib/pay/deep/c.py:2")
     assert (cause, remedy) == ("arguments", "rg -e 'struct Loom' -e 'impl Loom' lib")
+    assert explain("rg toll fee", "lib/pay/deep/c.py:1")[2] == "rg -e toll -e fee"
     assert explain("rg fee libs", "lib/pay/deep/c.py:1")[0] == "error"
 
 

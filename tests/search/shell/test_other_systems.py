@@ -9,6 +9,7 @@ from grepglass.search.backends import sandbox
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import FlagKind
 
+from support.sessions import Agent
 from support.shell import reply_to
 
 WITHOUT_GNU_FLAGS = """#!/bin/sh
@@ -62,3 +63,13 @@ def test_the_text_is_the_same_and_the_reply_names_the_stand_in(root, use_other_u
 def test_a_flag_that_only_gnu_has_is_not_the_agents_failure(root, use_other_utilities, line):
     use_other_utilities()
     assert reply_to(root, line).error.kind is ErrorKind.NOT_REPLAYED
+
+
+@pytest.mark.parametrize(
+    ("folder", "text"), [("/Users/dev/shop", "lib/c.py:c"), ("/home/dev/shop", "c")]
+)
+def test_only_apples_grep_names_a_single_file_under_r(root, folder, text):
+    agent = Agent(root, cwd=folder).runs("grep -r c lib/c.py", text + "\n", cwd=folder)
+    audit = agent.audit()
+    assert [(row.path, row.text) for row in audit.calls[0].rows] == [("lib/c.py", "c")]
+    assert audit.verified == 1

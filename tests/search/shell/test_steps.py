@@ -90,7 +90,7 @@ def test_patterns_do_not_look_like_commands(text):
         ("rg x; make && cat b", "rg x; cat b"),
         ("make || cat log; rg x", "rg x"),
         ("which rg && rg x", "rg x"),
-        ("bash -lc 'make; rg x'", "rg x"),
+        ("bash -lc 'make; rg x'", "bash -lc 'rg x'"),
         ("cat > a <<EOF && rg x\nrg y\nEOF\ncat a", "rg x; cat a"),
         ("f=a; f=$(pick); cat $f", "cat $f"),
         ('rg x; cd "$(pick)" && rg y', "rg x"),

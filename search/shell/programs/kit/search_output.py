@@ -78,7 +78,7 @@ def _only_file(lines: Sequence[str], command: ParsedCommand, is_numbered: bool) 
         return typed if is_unnamed else ""
     inside = typed.removeprefix("./").removeprefix(".\\")
     name = first_line.removeprefix("./").removeprefix(".\\")
-    return "" if name.startswith((f"{inside}/", f"{inside}\\")) else typed
+    return "" if name.startswith((f"{inside}/", f"{inside}\\", f"{inside}:")) else typed
 
 
 def _lacks_names(lines: Sequence[str], command: ParsedCommand) -> bool:

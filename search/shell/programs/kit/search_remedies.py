@@ -19,6 +19,7 @@ SEARCH_SWITCHES = {
 }
 
 _SYNTAX_SWITCHES = (Switch.LITERAL, Switch.PERL, Switch.EXTENDED)
+_LIKE_A_PATH = re.compile(r"[\w.@-]*(?:/[\w./@-]*|\.\w{1,4})")
 _RIVAL_SYNTAXES = ("--extended-regexp", "--basic-regexp", "--fixed-strings")
 
 
@@ -83,8 +84,7 @@ class SearchRewriter(CommandRewriter):
         """Only the first operand is a pattern, and none is once `-e` has given one."""
         command = self.command
         missing = [operand for operand in command.path_operands if self._names_nothing(operand)]
-        has_real_path = len(missing) < len(command.paths)
-        strays = [each for each in missing if _may_be_a_pattern(each.text, has_real_path)]
+        strays = [each for each in missing if not _LIKE_A_PATH.fullmatch(each.text)]
         if not strays or not command.patterns or command.is_given_files or command.has("--"):
             return
         unflagged = [each for each in (*command.patterns, *strays) if each in command.operands]
@@ -95,16 +95,11 @@ class SearchRewriter(CommandRewriter):
             f"{command.program} took {self.typed(strays[0].span)} for a path, which is not there; "
             "a search for several patterns needs -e before each"
         )
-        yield LineMistake(corrected, effect)
+        without_strays = self.changed(*((each.span, "") for each in strays))
+        yield LineMistake(corrected, effect, control=without_strays)
 
     def _names_nothing(self, operand: Argument) -> bool:
         is_literal = any(
             word.span == operand.span and word.is_literal for word in self.command.words
         )
         return is_literal and not os.path.lexists(os.path.join(self.cwd, operand.text))
-
-
-def _may_be_a_pattern(word: str, has_real_path: bool) -> bool:
-    """A plain word that is the only path is far more often a wrong path."""
-    is_phrase_or_regex = re.search(r"[ \\|^$(]", word)
-    return bool(is_phrase_or_regex or (has_real_path and not re.search(r"/|\.\w{1,4}$", word)))
