@@ -86,6 +86,7 @@ class Output:
     is_page: bool
     """The line asked for this part of a file, so the reply need not say that it is capped."""
     stopped: ShellStopped | None = None
+    """What ended the line early, if anything did."""
 
     @cached_property
     def text(self) -> TrackedText:
@@ -104,7 +105,7 @@ class Output:
         """The answer whose text is this output in a harness's wrapper."""
         shown = TrackedText(text).plain
         if self.is_page and len(TrackedText(text).hits()) == len(self.text.hits()):
-            says_capped = True
+            says_capped = True  # The agent set the only cap itself, and so knows of it.
         for failure in self.failures:
             first = failure.message.partition("\n")[0]
             escaped = first.replace("\\", "\\\\").replace('"', '\\"')
@@ -115,10 +116,11 @@ class Output:
     @cached_property
     def _stretches(self) -> list[tuple[TrackedText, bool]]:
         """Each stretch of one stream's text, and whether that stream is standard error."""
-        return [
-            (TrackedText(*(part for line, _ in lines for part in _tracked_parts(line))), is_error)
-            for is_error, lines in groupby(self.printed, lambda printed: printed.is_error)
-        ]
+        stretches = []
+        for is_error, lines in groupby(self.printed, lambda printed: printed.is_error):
+            parts = (part for printed in lines for part in _tracked_parts(printed.line))
+            stretches.append((TrackedText(*parts), is_error))
+        return stretches
 
 
 def _tracked_parts(line: OutputLine) -> Iterator[Text | TrackedSpan]:

@@ -14,7 +14,8 @@ from grepglass.search.shell.read_ranges import NUMBERED_LINE, is_numbered_read, 
 from grepglass.search.shell.steps import LineStep
 from grepglass.search.shell.syntax.nodes import Assignment, NotReplayed, RedirectKind
 
-_VARIABLE = re.compile(r"\$(?:\w+|\?)")
+_VARIABLES = re.compile(r"(?:\$(?:\w+|\?).*)?\$(?:\w+|\?)")
+"""Matches from a line's first variable to its last. Any text can stand there."""
 _ELSEWHERE = (RedirectKind.OUT_TO_NULL, RedirectKind.OUT_TO_FILE, RedirectKind.OUT_APPENDED)
 
 StepLines = Sequence[str] | None
@@ -39,10 +40,8 @@ def split_output(steps: Sequence[LineStep], lines: Sequence[str]) -> list[StepLi
     texts = [_fixed_text(step) for step in steps]
     headings = [_heading_of(text) if text and text.strip() else None for text in texts]
     result: list[StepLines] = [[] if text == "" else None for text in texts]
-    start, waiting = (
-        0,
-        list[int](),
-    )  # The steps since the last heading, and where their lines start.
+    waiting: list[int] = []  # The steps since the last heading, whose lines begin at `start`.
+    start = 0
 
     def share_out(stop: int) -> None:
         shares = _shares([(steps[index], texts[index]) for index in waiting], lines[start:stop])
@@ -50,23 +49,25 @@ def split_output(steps: Sequence[LineStep], lines: Sequence[str]) -> list[StepLi
             result[index] = share
 
     for index, heading in enumerate(headings):
+        if texts[index] == "":
+            continue
         if not heading:
-            waiting += [] if texts[index] == "" else [index]
+            waiting.append(index)
             continue
         places = [at for at in range(start, len(lines)) if heading.starts_at(lines, at)]
         if not places and steps[index].after != ";":
             result[index] = []  # The step did not run.
             continue
-        is_first = all(texts[earlier] for earlier in waiting)
-        is_last = all(text is not None and not text.strip() for text in texts[index + 1 :])
-        if is_first and places and not any(lines[start : places[0]]):
-            place = places[0]
-        elif is_last and places and not any(lines[places[-1] + len(heading.patterns) :]):
-            place = places[-1]
-        elif len(places) == headings[index:].count(heading):
-            place = places[0]
-        else:
+        if not places:
             return result
+        # A file can hold the same text, so the heading's place must follow from more than that.
+        only_blanks_before = all(texts[each] for each in waiting)
+        only_blanks_after = all(_is_blank(text) for text in texts[index + 1 :])
+        opens = only_blanks_before and not any(lines[start : places[0]])
+        closes = only_blanks_after and not any(lines[places[-1] + len(heading.patterns) :])
+        if not (opens or closes or len(places) == headings[index:].count(heading)):
+            return result
+        place = places[-1] if closes and not opens else places[0]
         first = place - _blanks(lines[start:place][::-1], heading.blanks_before)
         stop = place + len(heading.patterns)
         stop += _blanks(lines[stop:], heading.blanks_after)
@@ -74,6 +75,10 @@ def split_output(steps: Sequence[LineStep], lines: Sequence[str]) -> list[StepLi
         result[index], start, waiting = lines[first:stop], stop, []
     share_out(len(lines))
     return result
+
+
+def _is_blank(text: str | None) -> bool:
+    return text is not None and not text.strip()
 
 
 def _fixed_text(step: LineStep) -> str | None:
@@ -93,7 +98,7 @@ def _fixed_text(step: LineStep) -> str | None:
 
 def _heading_of(text: str) -> _Heading:
     body = text.strip("\n")
-    patterns = (".*".join(map(re.escape, _VARIABLE.split(line))) for line in body.split("\n"))
+    patterns = (".*".join(map(re.escape, _VARIABLES.split(line))) for line in body.split("\n"))
     before = len(text) - len(text.lstrip("\n"))
     return _Heading(tuple(patterns), before, len(text) - len(body) - before - 1)
 

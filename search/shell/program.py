@@ -102,6 +102,8 @@ class Program:
     """What each would do. This only words a refusal: any flag that is not listed is refused."""
     reports_unknown_flags: bool = False
     """`run` replays a flag that the program itself lacks, as the program's own error."""
+    batch_flags: Callable[["ParsedCommand"], list[str] | None] = lambda _: None
+    """Flags with which one run on many files prints what a run on each would. It saves time."""
     expands_globs: bool = True
     """Whether the shell expands globs and braces in its arguments."""
     takes_process_id: bool = False

@@ -73,11 +73,6 @@ class LineStep:
         """Whether the step is left out when the line's searches are replayed."""
         return bool(self.refusal) or any(c.record.depends_on_machine for c in self.commands)
 
-    @property
-    def alone(self) -> str:
-        """The step as a line of its own, which starts in the same folder as the whole line."""
-        return f"cd {shlex.quote(self.folder)} && {self.text}" if self.folder else self.text
-
 
 @lru_cache(maxsize=1024)
 def steps_in(line: str, dialect: ShellDialect = ShellDialect.BASH) -> tuple[LineStep, ...]:

@@ -159,10 +159,10 @@ def _find_and_exec(call: Invocation, action: ExecAction) -> Execution:
     remove_listing_from_ledger(call, first_source, lines, "-exec")
     names = os.fsdecode(data_of(lines)).split("\0")[:-1]
     words, status = [word.text for word in action.words], listing.status
-    if action.takes_many:
-        for batch in in_batches(words[:-1], names, None) if names else ():
-            if (yield from run_inner(inner_call, batch)):
-                status = 1
+    if (fixed := _words_for_a_batch(call.command, action, ending)) is not None:
+        for batch in in_batches(fixed, names, None) if names else ():
+            failed = yield from run_inner(inner_call, batch)
+            status = 1 if failed and action.takes_many else status
         return status
     check_number_of_runs(call, len(names))
     for name in names:
@@ -172,6 +172,23 @@ def _find_and_exec(call: Invocation, action: ExecAction) -> Execution:
         if ending[-1] == "-print" and not failed:
             yield from _printed_name(inner_call, name)
     return status
+
+
+def _words_for_a_batch(
+    command: ParsedCommand, action: ExecAction, ending: list[str]
+) -> list[str] | None:
+    """What precedes the names, if `-exec` gives its command many at once, or might as well."""
+    program, *arguments = (word.text for word in action.words)
+    if action.takes_many:
+        return [program, *arguments[:-1]]
+    inner = command.inner
+    is_named_last = (
+        [word for word in arguments if PLACEHOLDER in word] == arguments[-1:] == [PLACEHOLDER]
+    )
+    if not (inner and inner.paths == [PLACEHOLDER] and is_named_last and ending == ["-exec"]):
+        return None
+    flags = inner.record.batch_flags(inner)
+    return None if flags is None else [program, *flags, *arguments[:-1]]
 
 
 def _printed_name(call: Invocation, name: str) -> Iterator[Pipe]:

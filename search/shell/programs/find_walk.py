@@ -42,7 +42,8 @@ class FindWalk:
         call, command = self.call, self.call.command
         if command.chosen(*LINK_MODES) == "-L":
             return set(), b""
-        most, reached, output = command.count("-maxdepth"), set[str](), b""
+        most, output = command.count("-maxdepth"), b""
+        reached: set[str] = set()
         for typed in command.paths or ["."]:
             top = call.resolve(typed)
             depths = {m: _depth_of(m, top) for m in call.context.roots.mounts if is_under(m, top)}
@@ -56,7 +57,8 @@ class FindWalk:
 
     def hidden_behind_links(self, inventory: FileInventory) -> Mapping[str, Exclusion]:
         """The paths behind links that the expression would have printed, had find reached them."""
-        call, hidden = self.call, list[str]()
+        call = self.call
+        hidden: list[str] = []
         mode, least_depth = call.command.chosen(*LINK_MODES), call.command.count("-mindepth") or 0
         for typed, top in inventory.tops.items() if mode != "-L" else ():
             stops_at_top = mode != "-H" and call.context.roots.is_link(

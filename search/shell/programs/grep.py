@@ -191,6 +191,12 @@ def _binary_notices(source: LineSearch, most: int | None) -> dict[str, BinaryNot
     return dict.fromkeys(paths, lambda name: ErrorText(f"grep: {name}: binary file matches\n"))
 
 
+def _batch_flags(command: ParsedCommand) -> list[str] | None:
+    """Context would put separators between the files, and `-q` would stop at the first match."""
+    differs = command.has("--quiet", *RECURSIVE) or any(searching.context_lines(command))
+    return None if differs or command.unlisted else ["--no-filename"]
+
+
 def _rows(command: ParsedCommand, logged: PrintedText) -> tuple[Row, ...] | None:
     return search_rows(command, logged, is_numbered=command.has("--line-number"))
 
@@ -228,6 +234,7 @@ PROGRAMS = (
         run=_grep,
         check=searching.check_max_count,
         reports_unknown_flags=True,
+        batch_flags=_batch_flags,
         output=OutputFormat(
             rows=_rows, keeps_lines=keeps_lines, error_names=("ugrep", "egrep", "fgrep")
         ),

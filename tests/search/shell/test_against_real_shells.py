@@ -88,6 +88,9 @@ find lib -name '*.py' -exec grep -n apple {} + | sort; find lib -type f -exec gr
 find lib -name c.py -print -exec head -1 {} ';'; find lib -name none -exec cat {} +
 find . -maxdepth 1 -name '*.txt' -exec grep -q banana {} \; -print
 find lib -name d.py -o -name c.py -exec wc -l {} \;
+find lib -exec grep -n apple {} \;
+find . -name '*.txt' -exec grep -c apple {} \;; find lib -type f -exec grep -L pear {} \;
+find lib -type f -exec grep -A1 apple {} \;; find . -name '*.bin' -exec grep apple {} \;
 find gone lib/deep -type f -exec sed -n 1p {} \;
 ls b.txt | xargs -I{} sh -c 'echo "== {}"; cat {}'
 awk 'NR>=2 && NR<=4' a.txt; awk 'NR==3,NR==5 {print}' a.txt; awk 'NR>6{print $0}' a.txt

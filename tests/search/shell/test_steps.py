@@ -105,7 +105,6 @@ def test_other_work_is_left_out_of_a_line(line, kept):
 def test_each_step_knows_its_folder():
     steps = steps_in("ls; cd a; (cd x); cd ../b && rg y; cd $D; ls; cd /top; ls")
     assert [step.folder for step in steps] == ["", "", "a", "a", "b", "b", None, None, "/top"]
-    assert steps[4].alone == "cd b && rg y"
 
 
 @pytest.mark.parametrize(
