@@ -16,7 +16,9 @@ from grepglass.search.shell.steps import LineStep, steps_in
 _GLOB_FLAGS = ("--glob", "--iglob", "--include")
 _EXCLUDING_FLAGS = ("--exclude", "--exclude-dir")
 _NOT_LITERAL = re.compile(r"\\[A-Za-z]|\[[^]]*\]")
+_TESTS = re.compile(r"test|spec", re.IGNORECASE)
 _ALTERNATION = re.compile(r"\\?\|")
+_AROUND_A_NAME = re.compile(r"""\\[bs<>][*+]?|^\^|^\\\.|\\?\($|["']$""")
 _WORD = re.compile(r"[^\W\d]\w{2,}")
 _KEYWORDS = frozenset(
     (
@@ -60,6 +62,13 @@ class Request:
         """The names in lower case."""
         return frozenset(name.lower() for name in self.names)
 
+    @cached_property
+    def sole_name(self) -> str | None:
+        """The name, if the pattern looks for nothing else but its definition or its calls."""
+        bare = _AROUND_A_NAME.sub(" ", self.pattern)
+        words = [word for word in bare.split() if word not in _KEYWORDS]
+        return words[0] if len(words) == 1 and _WORD.fullmatch(words[0]) else None
+
     def mentions(self, name: str) -> bool:
         """Whether the pattern looks for a name, a path or a phrase, or for its last part."""
         words = [word for word in _WORD.findall(name.lower()) if word not in _KEYWORDS]
@@ -74,6 +83,9 @@ class Request:
             pieces = re.split(r"[\s.*+?^$()\\]+", _NOT_LITERAL.sub(" ", branch))
             if all(piece in printed for piece in pieces):
                 return True
+        wildcards = [each for each in (self.glob, *self.paths) if "*" in each]
+        if wildcards and all(map(_TESTS.search, wildcards)) and not _TESTS.search(row.path):
+            return True
         globs = (glob.removeprefix("**/").removeprefix("./").rstrip("/") for glob in self.excluded)
         return any(
             fnmatchcase(f"/{row.path}", form)

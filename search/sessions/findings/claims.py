@@ -12,6 +12,8 @@ from enum import Enum, auto
 class ClaimKind(Enum):
     UNTESTED = auto()
     """It has no tests."""
+    UNDOCUMENTED = auto()
+    """No document mentions it."""
     UNUSED = auto()
     """Nothing calls it, or nothing but the places that the agent names."""
     ALL_REPLACED = auto()
@@ -60,20 +62,26 @@ _OTHER = r"(?:(?:other|more|remaining|existing|further|additional|repo|code|@+) 
 _USES = r"(?:callers?|call ?sites?|usages?|uses|consumers?|importers?)"
 _MENTIONS = r"(?:references?|mentions?|occurrences?|match(?:es)?|hits?|results?|traces?)"
 _USED = r"(?:used|called|invoked|referenced|imported)"
+_USE = r"(?:calls?|uses?|imports?|references?|depends? on)"
+_PLACES = r"(?:places?|files?|code|packages?|modules?)"
 _NUMBER = r"(?:\d+|two|three|four|five|six)"
 _FORMS = {
     ClaimKind.UNTESTED: rf"\w*{_NO}{_OTHER}(?:tests|test coverage|test(?= for))"
     rf"|untested|{_NOT} {_ADVERBS}(?:tested|covered by (?:any )?tests)",
+    ClaimKind.UNDOCUMENTED: rf"\w*{_NO}{_OTHER}(?:docs|documentation)(?: mentions?)?"
+    rf"|undocumented|{_NOT} {_ADVERBS}documented",
     ClaimKind.UNUSED: rf"\w*{_NO}{_OTHER}{_USES}|{_NOT} {_ADVERBS}{_USED}"
     rf"|(?:is|are|looks|seems|appears)(?: to be)? {_ADVERBS}(?:unused|dead code)"
-    r"|(?:nothing|nobody|no one) (?:else )?(?:calls|uses|imports|references)"
-    rf"|(?P<only>only {_ADVERBS}{_USED}|{_USED} only|(?:the|its) only {_OTHER}{_USES})",
+    rf"|(?:nothing|nobody|no one|no other {_PLACES}) (?:else )?{_ADVERBS}{_USE}"
+    rf"|(?P<only>only {_ADVERBS}{_USED}|{_USED} only|(?:the|its) only {_OTHER}{_USES}"
+    rf"|(?:only|exactly) (?:one|{_NUMBER}) {_USES}|the only {_PLACES} (?:that|which) {_USE}"
+    rf"|{_USED} in (?:only |just |exactly )?(?:one|a single|{_NUMBER}) {_PLACES})",
     ClaimKind.ALL_REPLACED: rf"all (?:(?:the|old|\d+) )?{_OTHER}(?:{_USES}|{_MENTIONS}) .*"
     r"(?:gone|removed|updated|replaced|renamed|migrated)|all gone",
     ClaimKind.UNMENTIONED: rf"\w*{_NO}{_OTHER}{_MENTIONS}",
     ClaimKind.ONLY_PLACE: r"(?P<only>the only (?:place|spot|location|file|occurrence|reference)s?"
     r"|in (?:only |just |exactly )?(?:one|a single) (?:place|spot|location)"
-    rf"|only (?:set|assigned|written|defined|appears)|(?:all|only) {_NUMBER} (?:{_USES}|places))",
+    rf"|only (?:set|assigned|written|defined|appears)|all {_NUMBER} (?:{_USES}|places))",
     ClaimKind.ABSENT: rf"{_NOT} {_ADVERBS}(?:exists?|defined|declared|implemented|present|there"
     r"|found|appears?(?= anywhere| in\b))|nowhere"
     r"|(?:^|(?:i|we) (?:\w+ )?)(?:(?:ca|could|did|do)(?:n't|n? ?not)|unable to) (?:find|locate|see)"
@@ -87,7 +95,7 @@ _FORMS = {
 _PATTERNS = {kind: re.compile(rf"\b(?:{form})\b") for kind, form in _FORMS.items()}
 # Most sentences have none of these, and looking for them is far quicker than trying the forms.
 _MAY_CLAIM = re.compile(
-    r"\b(?:no|only|never|un[aut]|zero|all |one |single|dead|mis|abs|fail)|n.?t\b"
+    r"\b(?:no|only|never|un[adtu]|exactly|used in|zero|all |one |single|dead|mis|abs|fail)|n.?t\b"
 )
 _NOT_ASSERTED = re.compile(
     r"\b(?:if|when|unless|whether|until|once|in case|should|would|must|might|may|will|let me|let's"
@@ -129,7 +137,7 @@ _FILLER = frozenset(
     named called defined definition implementation implemented other such one ones old new returns
     search searched grep shows function functions method methods class classes helper type symbol
     constant variable field struct interface file files code name names repo codebase project used
-    our your can could longer anymore and but wide thought""".split()  # noqa: SIM905
+    our your can could longer anymore and but wide thought mentioning anywhere""".split()  # noqa: SIM905
 )
 _OPENING = 12
 _LONGEST_SENTENCE = 400
@@ -170,7 +178,10 @@ def _claim(kind: ClaimKind, form: re.Match[str], sentence: str) -> SearchClaim |
     start, end = _clause_around(form)
     if _TROUBLE.search(plain, form.start(), end):
         return None
-    quote, admits_some = " ".join(sentence.split()), bool(_ADMITS_SOME.search(plain))
+    quote, admits_some = (
+        " ".join(sentence.split()),
+        bool(parts.get("only") or _ADMITS_SOME.search(plain)),
+    )
     place = _PLACE.search(plain, form.end(), end) or _PLACE.search(plain[: form.start()], start)
     place_start, place_end = place.span() if place else (end, end)
     subject = list(_spans_without((start, end), (place_start, place_end)))

@@ -26,11 +26,14 @@ from grepglass.search.sessions.findings.missed_matches import (
 from grepglass.search.sessions.findings.timeline import Conclusion, Timeline
 
 _OUTSIDE_THE_SEARCH = (None, Cause.OUTSIDE_PATH, Cause.GLOB)
+_ABOUT_A_NAME_ALONE = (ClaimKind.UNTESTED, ClaimKind.UNDOCUMENTED, ClaimKind.UNUSED)
 _RECORDS_OF_THE_PAST = (FileRole.HISTORY, FileRole.GENERATED)
 _TRANSCRIPT = re.compile(r"\.(jsonl|ndjson|log|patch|diff)$")
 _TEST_SUPPORT = re.compile(r"[_-]test/|(^|/)test[_-]?(utils?|helpers?|support)\b")
+_WORKING_NOTES = re.compile(r"(^|/)(\.|(plans?|adrs?|notes|specs?)/)")
 _SETTINGS = re.compile(r"\.(json[lc5]?|ya?ml|toml|ini|cfg|xml|csv|html|lock|mod|sum)$")
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]{2,}(?:(?:\.|::)[A-Za-z_]\w*)*")
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*")
 _STRING = re.compile(r'"[^"]*"|\'[^\']*\'')
 _IMPORT = re.compile(r"\s*(?:import|from|export|use|using)\b[^(=]*$")
 _SHORTEST_TELLING_WORD = 4
@@ -61,6 +64,8 @@ class ClaimCheck:
         claim = self.conclusion.claim
         if claim.scope is not ClaimScope.UNSTATED:
             return claim.scope is ClaimScope.EVERYWHERE
+        if any(map(_PLAIN_WORD.fullmatch, self.conclusion.names)):
+            return False  # Elsewhere, a name such as `start` is likely another thing's.
         # After a search of one file, "it is unused" means in that file.
         names = [os.path.basename(path) for path in self.call.paths]
         is_of_files = bool(names) and all("." in name[1:] for name in names)
@@ -77,7 +82,10 @@ class ClaimCheck:
     def _is_admissible(self, row: Row) -> bool:
         if category_of(row.path) is FileCategory.CACHE or _TRANSCRIPT.search(row.path):
             return False
-        paths = self.conclusion.claim.paths
+        claim = self.conclusion.claim
+        if claim.admits_some and os.path.basename(row.path) in claim.quote:
+            return False
+        paths = claim.paths
         if paths and not any(path.strip("./") in row.path for path in paths):
             return False
         return not self.call.request.leaves_out(row)
@@ -112,11 +120,13 @@ class ClaimCheck:
 
     def _fits_kind(self, row: Row, is_outside: bool) -> bool:
         claim = self.conclusion.claim
-        if claim.words and claim.kind in (ClaimKind.UNTESTED, ClaimKind.UNUSED):
-            return False  # The words say which tests or uses it lacks.
+        if claim.words and claim.kind in _ABOUT_A_NAME_ALONE:
+            return False  # The words say which tests, documents or uses it lacks.
         match claim.kind:
             case ClaimKind.UNTESTED:
                 return _is_test(row.path)
+            case ClaimKind.UNDOCUMENTED:
+                return is_prose(row.path) and not _WORKING_NOTES.search(row.path)
             case ClaimKind.UNUSED:
                 if self._saw_a_use and not claim.admits_some:
                     return False  # The agent knew of uses, so it meant "not in this case".

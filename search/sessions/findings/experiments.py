@@ -107,7 +107,8 @@ class _Experimenter:
 
     def across_lines(self) -> list[MissedMatch]:
         """What `a.*b` finds if it may span lines. So much does that it contradicts no claim."""
-        if not (self.call.is_empty and ".*" in self.call.request.pattern) or self.misses:
+        typed = self.call.request.pattern
+        if not (self.call.is_empty and ".*" in typed) or "|" in typed or self.misses:
             return []
         if not (self._editor and (pattern := self._editor.pattern)):
             return []

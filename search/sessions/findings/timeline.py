@@ -136,15 +136,21 @@ def _conclusion(
     names = claim.names
     if claim.is_bare:
         calls = list(fresh[:1])
-        for call in calls:
-            own = code_names(prompt) if call.kind is ToolKind.READ else call.request.names
-            names = own if len(own) == 1 else names
+        names = _implied_names(calls[0], prompt) if calls else names
     else:
         calls = [call for call in looks if call.kind in SEARCHES and _looked_for(call, claim)]
         # A read or a listing shows things that its arguments do not name.
         calls += [call for call in fresh[:_JUST_BEFORE] if call.kind is not ToolKind.GREP]
     numbers = tuple(dict.fromkeys(call.number for call in calls))
     return Conclusion(claim, after, numbers[:_MOST_CALLS_BEHIND_A_CLAIM], names)
+
+
+def _implied_names(call: AuditedCall, prompt: str) -> frozenset[str]:
+    """What "it" stands for just after the call, where that is beyond doubt."""
+    if call.kind is ToolKind.READ:
+        asked = code_names(prompt)
+        return asked if len(asked) == 1 else frozenset()
+    return frozenset(filter(None, [call.request.sole_name]))
 
 
 def _looked_for(call: AuditedCall, claim: SearchClaim) -> bool:

@@ -108,6 +108,8 @@ class _FruitlessCall:
             if not (found := fault_shown_by(self.call, retry)):
                 continue
             fault, row = found
+            if self.call.request.leaves_out(row):
+                continue
             is_a_correction = retry in self.retries.immediate and not self.retries.was_meant
             if is_a_correction or fault in (*_NEVER_MEANT, Fault.MULTI_LINE):
                 finding = self._wasted(FindingKind.RETRIED, fault, Evidence.LOG, retry)
