@@ -113,7 +113,7 @@ _PLACE = re.compile(r"\b(?:(?:in|inside|within|under|on|from|at|by|across|among)
 _EVERYWHERE = re.compile(
     r"\b(?:anywhere(?! (?:else )?(?:in|under))|nowhere|elsewhere|repo-wide"
     r"|(?:in|across|from) (?:the|this|our|your) (?:whole |entire )?"
-    r"(?:code ?base|code|repo|repository|project|tree|source))\b(?!['’/-])"
+    r"(?:code ?base|repo|repository|project|(?:code|tree|source)(?! \w)))\b(?!['’/-])"
 )
 _ADMITS_SOME = re.compile(
     r"\b(?:only|other|else|elsewhere|more|further|remaining|remains?|left|except|outside|beyond"

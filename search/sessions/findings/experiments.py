@@ -18,7 +18,7 @@ from grepglass.search.explain.explanation import why
 from grepglass.search.explain.interpretations import ACROSS_LINES, spanning_lines
 from grepglass.search.explain.near_misses import find_near_misses
 from grepglass.search.harnesses.registry import DEFAULT
-from grepglass.search.model import Call, Cause, Row
+from grepglass.search.model import Call, Cause
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.claims import ClaimKind
@@ -58,25 +58,34 @@ class Experiments:
 def run_experiments(
     call: AuditedCall, run: ReplayRun, is_verified: bool, timeline: Timeline, cancel: CancelToken
 ) -> Experiments:
-    """Learns nothing from a replay that disagrees with the log, unless the call itself failed."""
+    """Learns nothing from files that the log shows to be wrong."""
     has_failed = logged_failure(call) is not None
-    if not (is_verified or has_failed):
+    if not (is_verified or has_failed or _differs_only_in_unknown_files(run)):
         return Experiments()
     experimenter = _Experimenter(call, run, cancel)
     checks = (ClaimCheck(each, call, timeline) for each in timeline.conclusions_from(call))
     results = ((check.conclusion, experimenter.contradiction(check)) for check in checks)
-    is_suspect = call.kind is not ToolKind.READ and (call.is_empty or run.joined.reply.capped)
+    misses: list[MissedMatch] = []
+    if call.kind is not ToolKind.READ and call.is_empty:
+        misses = experimenter.misses or experimenter.across_lines()
+    elif call.kind is not ToolKind.READ and run.joined.reply.capped:
+        # Most caps get no note, and reading what they cut is the dearest part of an audit.
+        is_dismissed = call.request.is_limited or timeline.is_followed_up(call)
+        misses = [] if is_dismissed else experimenter.misses
     error = run.fresh.error if call.is_empty else None
     return Experiments(
-        misses=_likeliest([*experimenter.misses, *experimenter.across_lines()], call.request.terms)
-        if is_suspect
-        else (),
+        misses=_likeliest(misses, call.request.terms),
         contradictions={conclusion: miss for conclusion, miss in results if miss},
         failure=failure_in_message(error.message) if error else None,
-        path_exists_from_root=has_failed
-        and call.has_drifted
-        and experimenter.has_paths_from_root(),
+        path_exists_from_root=has_failed and experimenter.has_paths_from_root(),
     )
+
+
+def _differs_only_in_unknown_files(run: ReplayRun) -> bool:
+    """Then the rest of the tree is as the log says, and no miss is taken from those files."""
+    joined = run.joined
+    paths = {row.path for row in (*joined.gone, *joined.only_in_replay)}
+    return bool(paths) and paths <= run.files.unknown.keys()
 
 
 def _likeliest(misses: Iterable[MissedMatch], terms: frozenset[str]) -> tuple[MissedMatch, ...]:
@@ -106,20 +115,15 @@ class _Experimenter:
         return self._trusted([*self._near_misses(), *hidden])
 
     def across_lines(self) -> list[MissedMatch]:
-        """What `a.*b` finds if it may span lines. So much does that it contradicts no claim."""
+        """What `a.*b` finds if it may span lines. That is too loose to contradict a claim."""
         typed = self.call.request.pattern
-        if not (self.call.is_empty and ".*" in typed) or "|" in typed or self.misses:
+        editor = self._editor if ".*" in typed and "|" not in typed else None
+        if not (editor and editor.pattern):
             return []
-        if not (self._editor and (pattern := self._editor.pattern)):
+        calls = calls_searching_for(editor, editor.pattern, spanning_lines(editor.pattern))
+        if not (call := next(filter(None, calls), None)):
             return []
-        for call in calls_searching_for(self._editor, pattern, spanning_lines(pattern)):
-            if call:
-                remedy, rows = self._restated(call), self._results(call)
-                cause = Cause.MULTI_LINE
-                return self._trusted(
-                    MissedMatch(r, cause, None, ACROSS_LINES, remedy) for r in rows
-                )
-        return []
+        return self._trusted(self._found_by(call, Cause.MULTI_LINE, ACROSS_LINES))
 
     def contradiction(self, check: ClaimCheck) -> MissedMatch | None:
         further = self._trusted([*self._named(check), *self._outside_the_path(check)])
@@ -139,7 +143,9 @@ class _Experimenter:
     def has_paths_from_root(self) -> bool:
         paths = [path for path in self.call.request.paths if not os.path.isabs(path)]
         root = self._engine.roots.cwd
-        return bool(paths) and all(os.path.lexists(os.path.join(root, path)) for path in paths)
+        if not (paths and self.call.has_drifted):
+            return False
+        return all(os.path.lexists(os.path.join(root, path)) for path in paths)
 
     @property
     def _engine(self) -> Engine:
@@ -157,9 +163,7 @@ class _Experimenter:
         as_read = replace(fresh, error=None) if self.call.kind is ToolKind.GREP else fresh
         for near in find_near_misses(self._engine, as_read, self.cancel).misses:
             if near.call:
-                remedy = self._restated(near.call)
-                for row in self._results(near.call):
-                    yield MissedMatch(row, near.cause, None, near.condition, remedy)
+                yield from self._found_by(near.call, near.cause, near.condition)
 
     def _named(self, check: ClaimCheck) -> Iterator[MissedMatch]:
         """Every line of the tree that holds a name from the claim."""
@@ -179,11 +183,13 @@ class _Experimenter:
         if not (is_needed and self.call.kind is ToolKind.GREP and self.call.paths):
             return
         if widened := self._editor and self._editor.with_path(self._engine.roots.cwd):
-            rows = (row for row in self._results(widened) if not self.call.covers(row.path))
-            yield from (MissedMatch(row, Cause.OUTSIDE_PATH) for row in rows)
+            found = self._found_by(widened, Cause.OUTSIDE_PATH)
+            yield from (miss for miss in found if not self.call.covers(miss.row.path))
 
-    def _results(self, call: Call) -> Iterator[Row]:
-        return map(shortened, self._engine.call(call, cancel=self.cancel).results)
+    def _found_by(self, changed: Call, cause: Cause, condition: str = "") -> Iterator[MissedMatch]:
+        remedy = self._restated(changed)
+        for row in self._engine.call(changed, cancel=self.cancel).results:
+            yield MissedMatch(shortened(row), cause, None, condition, remedy)
 
     def _restated(self, remedy: Call | None) -> Call | None:
         return as_the_agent_would_call(remedy, self.call, self._engine)

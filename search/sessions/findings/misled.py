@@ -12,7 +12,7 @@ from grepglass.search.sessions.findings.experiments import Experiments
 from grepglass.search.sessions.findings.failures import logged_failure
 from grepglass.search.sessions.findings.faults import fault_behind
 from grepglass.search.sessions.findings.finding import Evidence, Finding, FindingKind, Severity
-from grepglass.search.sessions.findings.missed_matches import MissedMatch
+from grepglass.search.sessions.findings.missed_matches import MissedMatch, is_noise
 from grepglass.search.sessions.findings.timeline import Conclusion, Timeline
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 
@@ -72,7 +72,7 @@ def _refuted_by_the_log(conclusion: Conclusion, timeline: Timeline) -> Finding |
             return None
         if later.number <= conclusion.after or not later.kind:
             continue
-        shown = (MissedMatch(row, None) for row in later.rows or ())
+        shown = (MissedMatch(row, None) for row in later.rows or () if not is_noise(row.path))
         if miss := check.best_of(shown):
             finding = _finding(call, miss, None, Experiments())
             return replace(finding, evidence=Evidence.LOG, related_call=later.number)

@@ -52,11 +52,12 @@ class FileCategory(IntEnum):
     BUILD_OUTPUT = 2
     DEPENDENCY = 3
     CACHE = 4
+    """This includes other worktrees inside the folder, which only repeat it."""
 
 
 _NOISE = {
     FileCategory.CACHE: re.compile(
-        r"(^|/)(__pycache__|\.\w+_cache|\.cache|\.git|\.tox)/|\.(pyc|o|class)$"
+        r"(^|/)(__pycache__|\.\w+_cache|\.cache|\.git|\.tox|\.?worktrees)/|\.(pyc|o|class)$"
     ),
     FileCategory.DEPENDENCY: re.compile(
         r"(^|/)(node_modules|site-packages|\.?venv|bower_components|Pods)/"

@@ -20,7 +20,7 @@ from grepglass.search.sessions.findings.claims import ClaimKind, ClaimScope, cla
         ("No references to the old name remain.", ClaimKind.UNMENTIONED),
         ("All references to it have been updated.", ClaimKind.ALL_REPLACED),
         ("This is the only place that sets it.", ClaimKind.ONLY_PLACE),
-        ("There are only 3 call sites.", ClaimKind.ONLY_PLACE),
+        ("All 3 places set it.", ClaimKind.ONLY_PLACE),
     ],
 )
 def test_a_claim_is_quoted_by_its_sentence(sentence, kind):
@@ -62,6 +62,7 @@ def test_other_negatives_are_not_claims(sentence):
         ("`total` does not exist in this package.", ClaimScope.LOCAL, set()),
         ("`total` is not defined in `src/cart.py`.", ClaimScope.LOCAL, {"src/cart.py"}),
         ("`total` is no longer used in production code.", ClaimScope.LOCAL, set()),
+        ("`total` is not used in the code we are removing.", ClaimScope.LOCAL, set()),
         ("The handler doesn't call `total`.", ClaimScope.LOCAL, set()),
     ],
 )

@@ -132,6 +132,17 @@ class TestClaimsWiderThanTheirSearch:
         (finding,) = misled(Agent(library).greps("parse_date", path="core").says(claim))
         assert (finding.kind, finding.target) == ("out-of-scope", "app/main.py:2")
 
+    @pytest.mark.parametrize(
+        ("claim", "target"),
+        [
+            ("`parse_date` has no callers.", "app/main.py:2"),
+            ("`parse_date` is not documented.", "README.md:1"),
+        ],
+    )
+    def test_a_search_of_the_one_file_that_defines_it(self, library, claim, target):
+        (finding,) = misled(Agent(library).greps("parse_date", path="core/dates.py").says(claim))
+        assert finding.target == target
+
     def test_a_pattern_that_missed_the_definition(self, library):
         agent = Agent(library).greps("function parse_date").says("`parse_date` does not exist.")
         (finding,) = misled(agent)
@@ -174,6 +185,8 @@ class TestNoContradiction:
             ("parse_date", ".", "`parse_date` is only used in `app/main.py`."),
             ("parse_date", "core", "`parse_date` is only used when the text is short."),
             ("Parse_Date", ".", "No references to `Parse_Date` remain."),
+            (r"parse_date\('2", ".", "No other occurrences."),
+            ("def start", "app", "`start` does not exist."),
             ("log_path", "core", "`log_path` is set in one place."),
         ],
     )
@@ -201,6 +214,11 @@ class TestNoContradiction:
     def test_a_use_of_another_thing_with_the_same_name(self, tree):
         root = tree({"a/x.py": "def load_all():\n", "b/y.py": "def load_all():\nload_all()\n"})
         assert misled(Agent(root).greps("load_all", path="a").says("`load_all` is unused.")) == []
+
+    def test_a_copy_in_another_worktree(self, tree):
+        root = tree({".gitignore": ".worktrees/\n", ".worktrees/a/x.py": "old_name()\n"}, git=True)
+        agent = Agent(root, "codex").runs("rg old_name .").says("No references remain.")
+        assert agent.audit().findings == ()
 
     def test_a_claim_in_a_later_turn(self, shop):
         assert misled(Agent(shop).greps("issue_refund").hears("Go on.").says(DENIAL)) == []
