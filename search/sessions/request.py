@@ -19,6 +19,7 @@ _NOT_LITERAL = re.compile(r"\\[A-Za-z]|\[[^]]*\]")
 _TESTS = re.compile(r"test|spec", re.IGNORECASE)
 _ALTERNATION = re.compile(r"\\?\|")
 _AROUND_A_NAME = re.compile(r"""\\[bs<>][*+]?|^\^|^\\\.|\\?\($|["']$""")
+_OPERATORS = re.compile(r"[.*+?^$()\\{}]+")
 _WORD = re.compile(r"[^\W\d]\w{2,}")
 _KEYWORDS = frozenset(
     (
@@ -76,13 +77,17 @@ class Request:
             words = words[-1:]
         return bool(words) and self.terms.issuperset(words)
 
+    def may_match(self, text: str, *, in_any_case: bool = False) -> bool:
+        """Whether `text` has the literal parts of some branch. No pattern from a log is run."""
+        if in_any_case or self.ignores_case:
+            return _has_literal_parts(self.pattern.lower(), text.lower())
+        return _has_literal_parts(self.pattern, text)
+
     def leaves_out(self, row: Row) -> bool:
         """Whether the agent excluded the row on purpose. In doubt, it did."""
         printed = f"{row.path}:{row.text}".lower()
-        for branch in (b for own in self.line_filters for b in _ALTERNATION.split(own.lower())):
-            pieces = re.split(r"[\s.*+?^$()\\]+", _NOT_LITERAL.sub(" ", branch))
-            if all(piece in printed for piece in pieces):
-                return True
+        if any(_has_literal_parts(own.lower(), printed) for own in self.line_filters):
+            return True
         wildcards = [each for each in (self.glob, *self.paths) if "*" in each]
         if wildcards and all(map(_TESTS.search, wildcards)) and not _TESTS.search(row.path):
             return True
@@ -92,6 +97,12 @@ class Request:
             for glob in globs
             for form in (f"*/{glob}", f"*/{glob}/*")
         )
+
+
+def _has_literal_parts(pattern: str, text: str) -> bool:
+    branches = _ALTERNATION.split(_NOT_LITERAL.sub("*", pattern))
+    parts = ([part for part in _OPERATORS.split(branch) if part] for branch in branches)
+    return any(own and all(part in text for part in own) for own in parts)
 
 
 def request_of(values: Values, dialect: ShellDialect) -> Request:

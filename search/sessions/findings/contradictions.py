@@ -19,6 +19,7 @@ from grepglass.search.sessions.findings.missed_matches import (
     FileCategory,
     MissedMatch,
     category_of,
+    is_code,
     is_comment,
     is_noise,
 )
@@ -30,7 +31,6 @@ _NOT_THE_LIVE_PROJECT = (FileRole.HISTORY, FileRole.GENERATED)
 _TRANSCRIPT = re.compile(r"\.(jsonl|ndjson|log|patch|diff)$")
 _TEST_SUPPORT = re.compile(r"[_-]test/|(^|/)test[_-]?(utils?|helpers?|support)\b")
 _WORKING_NOTES = re.compile(r"(^|/)(\.|(plans?|adrs?|notes|specs?)/)")
-_SETTINGS = re.compile(r"\.(json[lc5]?|ya?ml|toml|ini|cfg|xml|csv|html|lock|mod|sum)$")
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]{2,}(?:(?:\.|::)[A-Za-z_]\w*)*")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*")
 _STRING = re.compile(r'"[^"]*"|\'[^\']*\'')
@@ -184,7 +184,7 @@ class ClaimCheck:
 
     def _is_use(self, row: Row) -> bool:
         """Whether the row is code that uses the subject, and does not just define or mention it."""
-        if is_prose(row.path) or _SETTINGS.search(row.path) or is_comment(row.text):
+        if not is_code(row.path) or is_comment(row.text):
             return False
         if self._known.defines_subject(row) or _IMPORT.match(row.text):
             return False

@@ -9,6 +9,8 @@ from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Fault
 from grepglass.search.sessions.findings.missed_matches import MissedMatch
 
+QUOTES = ("'", '"')
+
 _OF_THE_PATTERN = (Cause.QUOTING, Cause.DIALECT, Cause.ARGUMENTS, Cause.NO_MATCH)
 _FAULTS = {
     **dict.fromkeys(
@@ -31,6 +33,8 @@ def fault_behind(call: AuditedCall, miss: MissedMatch) -> Fault | None:
     """None where the cause is no fault of the call's, as when our own replay broke."""
     if miss.cause in _OF_THE_PATTERN and has_stray_quote(call.request.pattern):
         return Fault.STRAY_QUOTE
+    if miss.cause is Cause.GLOB and _glob_of(call).endswith(QUOTES):
+        return Fault.STRAY_QUOTE
     if miss.cause is Cause.GLOB and names_a_folder_of(call, miss.row.path):
         return Fault.GLOB_NAMES_FOLDER
     if miss.cause is Cause.OUTSIDE_PATH and call.has_drifted and call.request.paths in ((), (".",)):
@@ -43,10 +47,18 @@ def has_stray_quote(pattern: str) -> bool:
     return without_stray_quote(pattern) != pattern
 
 
+def glob_names(call: AuditedCall, path: str) -> bool:
+    """Whether a grep's glob was written to fit the file, however the tool anchors it."""
+    return bool(call.request.glob) and fnmatchcase(f"/{path}", f"*/{call.request.glob}")
+
+
+def _glob_of(call: AuditedCall) -> str:
+    return call.request.glob if call.kind is ToolKind.GREP else call.request.pattern
+
+
 def names_a_folder_of(call: AuditedCall, path: str, *, is_folder: bool = False) -> bool:
     """Whether the last part of the call's glob fits a folder on the path, and not the file."""
-    glob = call.request.glob if call.kind is ToolKind.GREP else call.request.pattern
-    name = glob.rstrip("/").rpartition("/")[2]
+    name = _glob_of(call).rstrip("/").rpartition("/")[2]
     *folders, last = path.rstrip("/").split("/")
     if not name.strip("*"):
         return False

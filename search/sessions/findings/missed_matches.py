@@ -1,5 +1,6 @@
 """The results that a call did not show, and how likely each is to matter."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,11 +10,12 @@ from functools import lru_cache
 from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Call, Cause, HiddenGroup, Row, Rule
 from grepglass.search.scope.definitions import defined_names
-from grepglass.search.scope.file_roles import FileRole, role_of
+from grepglass.search.scope.file_roles import FileRole, is_prose, role_of
 from grepglass.search.sessions.findings.finding import Finding
 
 _MOST_SCANNED = 3000
 _EXCERPT_WIDTH = 200
+_SETTINGS = re.compile(r"\.(json[lc5]?|ya?ml|toml|ini|cfg|xml|csv|html|lock|log|mod|sum)$")
 _COMMENT = re.compile(r"\s*(?://|#(?!\s*(?:define|include))|/?\*|--\s|<!--|;|\"\"\")")
 
 
@@ -79,6 +81,13 @@ def category_of(path: str) -> FileCategory:
 def is_noise(path: str) -> bool:
     """Whether a file is build output, a dependency or a cache."""
     return category_of(path) > FileCategory.SUPPORT
+
+
+def is_code(path: str) -> bool:
+    """Whether a path names a file of code, and not a document, settings or a dotfile."""
+    name = os.path.basename(path)
+    has_extension = "." in name and not name.startswith(".")
+    return has_extension and not (is_prose(path) or _SETTINGS.search(path))
 
 
 def is_comment(text: str) -> bool:

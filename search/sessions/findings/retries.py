@@ -73,6 +73,16 @@ class Retries:
         earlier = self.timeline.before(call) if call.kind is ToolKind.GREP else ()
         return any(map(self._is_checked_by_call, earlier))
 
+    @property
+    def is_created_next(self) -> bool:
+        """Whether the agent went on to write a file that the call found missing."""
+        edited = (
+            later.name_of(path)
+            for later in self.timeline.after(self.call)
+            for path in later.logged.edited
+        )
+        return not set(edited).isdisjoint(self.call.paths)
+
     def _is_checked_by_call(self, earlier: AuditedCall) -> bool:
         """Whether `earlier` edited a file that the call names, or removed what it looks for."""
         if not set(map(earlier.name_of, earlier.logged.edited)).isdisjoint(self.call.paths):
@@ -115,7 +125,7 @@ def shows(call: AuditedCall, row: Row) -> bool:
 
 
 def stem_of(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0].lower().strip(".*")
+    return os.path.splitext(os.path.basename(path))[0].lower().strip(".*'\"")
 
 
 def _is_about_the_same(later: AuditedCall, call: AuditedCall) -> bool:

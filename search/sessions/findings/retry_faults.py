@@ -9,6 +9,7 @@ from grepglass.search.model import Cause, Row
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.faults import (
+    QUOTES,
     fault_behind,
     has_stray_quote,
     names_a_folder_of,
@@ -38,10 +39,10 @@ def _grep_fault(call: AuditedCall, retry: AuditedCall, row: Row) -> Fault | None
     names = _branch_found(own.alternatives, row.text or other.pattern)
     if names and has_stray_quote(own.pattern):
         return Fault.STRAY_QUOTE
+    would_match = own.pattern == other.pattern or own.may_match(row.text)
     if not call.covers(row.path):
-        is_the_same = own.pattern == other.pattern
-        return fault_behind(call, MissedMatch(row, Cause.OUTSIDE_PATH)) if is_the_same else None
-    if names and own.glob not in ("", other.glob) and _may_leave_out(own.glob, row.path):
+        return fault_behind(call, MissedMatch(row, Cause.OUTSIDE_PATH)) if would_match else None
+    if would_match and own.glob not in ("", other.glob) and _may_leave_out(own.glob, row.path):
         return fault_behind(call, MissedMatch(row, Cause.GLOB))
     if own.pattern == other.pattern:
         return _scope_fault(call, retry, row)
@@ -49,7 +50,7 @@ def _grep_fault(call: AuditedCall, retry: AuditedCall, row: Row) -> Fault | None
         return Fault.MULTI_LINE
     if not names:
         return None
-    return _syntax_fault(call, names, row.text) or _narrowness(call, retry, row)
+    return _syntax_fault(call, row.text) or _narrowness(call, retry, row)
 
 
 def _branch_found(branches: Sequence[Sequence[str]], text: str) -> Sequence[str]:
@@ -79,9 +80,9 @@ def _scope_fault(call: AuditedCall, retry: AuditedCall, row: Row) -> Fault | Non
     return Fault.HIDDEN_FILES if is_unhidden or looks_hidden or is_aimed_at_it else None
 
 
-def _syntax_fault(call: AuditedCall, names: Sequence[str], text: str) -> Fault | None:
+def _syntax_fault(call: AuditedCall, text: str) -> Fault | None:
     pattern = call.request.pattern
-    if text and not call.request.ignores_case and not all(name in text for name in names):
+    if call.request.may_match(text, in_any_case=True) and not call.request.may_match(text):
         return Fault.CASE
     if call.command:
         return None  # A command's dialect depends on its flags, which only replay reads.
@@ -108,6 +109,8 @@ def _listing_fault(call: AuditedCall, retry: AuditedCall, row: Row) -> Fault | N
     if not call.covers(row.path):
         return fault_behind(call, MissedMatch(row, Cause.OUTSIDE_PATH))
     wanted = os.path.basename(pattern)
+    if wanted.endswith(QUOTES):
+        return Fault.STRAY_QUOTE
     if not fnmatchcase(name, wanted) and fnmatchcase(name.lower(), wanted.lower()):
         return Fault.CASE
     return Fault.GLOB if "*" in wanted else Fault.WRONG_PATH

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from grepglass.search.model import Cause, estimate_tokens
+from grepglass.search.model import Cause, Row, estimate_tokens
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.experiments import Experiments
 from grepglass.search.sessions.findings.failures import CallFailure, logged_failure
-from grepglass.search.sessions.findings.faults import fault_behind
+from grepglass.search.sessions.findings.faults import fault_behind, glob_names
 from grepglass.search.sessions.findings.finding import (
     Evidence,
     Fault,
@@ -17,7 +17,7 @@ from grepglass.search.sessions.findings.finding import (
     FindingKind,
     Severity,
 )
-from grepglass.search.sessions.findings.missed_matches import MissedMatch, is_noise
+from grepglass.search.sessions.findings.missed_matches import MissedMatch, is_code, is_noise
 from grepglass.search.sessions.findings.retries import Retries, shows
 from grepglass.search.sessions.findings.retry_faults import fault_shown_by
 from grepglass.search.sessions.findings.timeline import Timeline
@@ -65,9 +65,8 @@ class _FruitlessCall:
             if from_the_root or self.experiments.path_exists_from_root:
                 fault = Fault.WORKING_FOLDER
             retry = from_the_root or retry or self.retries.with_a_similar_path()
-        is_listing_by_glob = fault is Fault.UNMATCHED_GLOB and self.call.kind is not ToolKind.GREP
-        if not retry and (fault is Fault.WRONG_PATH or is_listing_by_glob):
-            return None  # The agent asked whether the files exist, and learned that they do not.
+        if not retry and fault in (Fault.WRONG_PATH, Fault.UNMATCHED_GLOB) and self._is_a_probe:
+            return None
         finding = self._wasted(FindingKind.FAILED, fault, Evidence.LOG, retry)
         return replace(finding, detail=failure.message)
 
@@ -95,7 +94,7 @@ class _FruitlessCall:
             if not (fault := fault_behind(self.call, miss)):
                 continue
             retry = self.retries.first_to_show(miss.row, at_once=fault in _OFTEN_MEANT)
-            if fault in _NEVER_MEANT:
+            if self._is_never_meant(fault, miss.row):
                 retry = retry or self.retries.first
             elif not retry or self.retries.was_meant:
                 continue
@@ -111,7 +110,7 @@ class _FruitlessCall:
             if self.call.request.leaves_out(row):
                 continue
             is_a_correction = retry in self.retries.immediate and not self.retries.was_meant
-            if is_a_correction or fault in (*_NEVER_MEANT, Fault.MULTI_LINE):
+            if is_a_correction or fault is Fault.MULTI_LINE or self._is_never_meant(fault, row):
                 finding = self._wasted(FindingKind.RETRIED, fault, Evidence.LOG, retry)
                 return replace(finding, path=row.path, line=row.line)
         return None
@@ -130,6 +129,20 @@ class _FruitlessCall:
         miss = min(hidden, key=lambda each: (each.is_newer, is_noise(each.row.path)))
         fault = fault_behind(self.call, miss)
         return miss.attached_to(self._note(FindingKind.FALSE_EMPTY, fault, Evidence.REPLAY))
+
+    @property
+    def _is_a_probe(self) -> bool:
+        """Whether the agent may just have been asking if some files exist."""
+        if self.call.kind is ToolKind.GREP:
+            return self.retries.was_meant
+        if self.call.kind is not ToolKind.READ or self.call.other_work:
+            return True
+        # Agents try optional documents and settings on purpose, but guess at the names of code.
+        is_of_code = any(map(is_code, self.call.paths))
+        return not is_of_code or self.retries.was_meant or self.retries.is_created_next
+
+    def _is_never_meant(self, fault: Fault, row: Row) -> bool:
+        return fault in _NEVER_MEANT or (fault is Fault.GLOB and glob_names(self.call, row.path))
 
     @cached_property
     def _misses(self) -> Sequence[MissedMatch]:

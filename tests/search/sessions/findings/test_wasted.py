@@ -127,6 +127,20 @@ def test_a_read_of_a_guessed_name(agent):
     assert waste(agent.reads(".lint.yaml").audit()) == [(1, "wrong-path", 2)]
 
 
+def test_a_guess_at_the_name_of_some_code_unless_the_agent_then_creates_it(agent):
+    assert waste(agent.reads("src/basket.py").audit_of_log()) == [(1, "wrong-path", None)]
+    assert waste(agent.writes("src/basket.py").audit_of_log()) == []
+
+
+def test_a_glob_that_names_the_file_but_is_anchored_elsewhere(agent):
+    agent.writes("src/textutil/wrap.py", "def wrap_text():\n")
+    assert waste(agent.greps("wrap_text", glob="textutil/wrap.py").audit()) == [(2, "glob", None)]
+
+
+def test_other_words_in_another_case_are_not_a_fault_of_case(agent):
+    assert (1, "case", 2) not in waste(agent.greps("status bar").greps("StatusBar").audit_of_log())
+
+
 def test_a_path_that_is_right_only_from_the_root(agent):
     error = "<tool_use_error>Path does not exist: src</tool_use_error>"
     facts = {"cwd": f"{CWD}/src/textutil", "is_error": True}
