@@ -52,7 +52,7 @@ def test_a_name_outside_the_roots_is_suggested_when_home_is_searched(home, monke
 
 
 @app_test
-async def test_paths_replies_calls_and_screens_can_be_taken_away(shop, home):
+async def test_paths_replies_and_calls_can_be_copied_and_screens_saved(shop, home):
     async with running(shop) as user:
         await user.press("ctrl+y")
         assert "Select a result first" in user.notifications()

@@ -36,7 +36,7 @@ def caption(user):
     return str(user.app.tour.query_one("Static").content)
 
 
-def test_the_log_holds_the_engines_own_replies_and_goes_with_its_folder():
+def test_the_log_holds_the_engines_own_replies_and_is_removed_on_exit():
     with temporary_sample(time.time()) as sample:
         session = load("last", sample.home, sample.home / "shop")
         assert (session.harness, session.skipped) == ("qwen-code", {})
@@ -65,7 +65,7 @@ async def test_every_step_shows_what_it_says_with_no_program_installed(home, mon
 
 
 @app_test
-async def test_goes_back_and_after_a_skip_the_keys_are_the_apps(sample):
+async def test_the_tour_steps_back_and_a_skip_returns_the_keys_to_the_app(sample):
     async with driving(DemoApp(sample)) as user:
         await user.press("left", "right", "right", "left")
         assert "2/12" in user.screen()
@@ -76,7 +76,7 @@ async def test_goes_back_and_after_a_skip_the_keys_are_the_apps(sample):
 
 
 @app_test
-async def test_says_so_if_the_sample_was_changed(sample):
+async def test_the_tour_says_so_if_the_sample_was_changed(sample):
     (sample.home / "shop" / ".gitignore").unlink()
     (sample.home / "shop" / GATEWAY).unlink()
     async with driving(DemoApp(sample)) as user:

@@ -3,27 +3,15 @@ from dataclasses import replace
 
 import pytest
 
-from grepglass.search import Engine
 from grepglass.search.sessions import SessionDigester, sessions_at
 from grepglass.tui.panes.sessions import session_rows
 
 from support.app import app_test, driving, running
 from support.bundles import contracts_zip
 from support.logs import START, write
-from support.session_pane import app_on, healthy, misled, wasteful, write_log, write_project
+from support.session_pane import app_on, healthy, misled, wasteful, write_log
 
 MISLED, HEALTHY, WASTEFUL = "Where is", "What is the first", "Which steps"
-
-
-@pytest.fixture
-def root(home):
-    return write_project(home)
-
-
-@pytest.fixture
-def engine(root):
-    with Engine(root) as engine:
-        yield engine
 
 
 @pytest.fixture

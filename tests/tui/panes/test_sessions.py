@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from grepglass.search import Engine
 from grepglass.search.sessions import SessionDigester, sessions_at
 
 from support.app import app_test, driving, running
@@ -17,19 +16,7 @@ from support.session_pane import (
     said,
     wasteful,
     write_log,
-    write_project,
 )
-
-
-@pytest.fixture
-def root(home):
-    return write_project(home)
-
-
-@pytest.fixture
-def engine(root):
-    with Engine(root) as engine:
-        yield engine
 
 
 @pytest.fixture
@@ -171,7 +158,7 @@ async def test_one_key_copies_a_finding_as_markdown_with_secrets_masked(engine, 
 
 
 @app_test
-async def test_follows_a_log_that_grows(app, log, root):
+async def test_the_timeline_follows_a_log_that_grows(app, log, root):
     async with driving(app) as user:
 
         async def grow(records):

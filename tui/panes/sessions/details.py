@@ -58,6 +58,18 @@ def about_message(message: Message) -> SelectionText:
     )
 
 
+def about_session(audit: Audit) -> SelectionText:
+    session, verdict = audit.session, audit.verdict
+    looks = counted(verdict.searches_and_reads, "search or read", "searches and reads")
+    lines = [
+        fact("Calls", f"{len(audit.calls):,}, with {looks}"),
+        fact("Searches and reads cost", f"about {counted(verdict.tokens, 'token')}"),
+        fact("Agent", " ".join(filter(None, (session.harness, session.version, session.model)))),
+        fact("Branch", session.branch or ""),
+    ]
+    return SelectionText("this session", _joined(lines))
+
+
 def about_call(audit: Audit, details: CallDetails, replay_key: str) -> SelectionText:
     call = details.call
     lines = [multiline(_title_of(call))]

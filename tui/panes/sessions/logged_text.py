@@ -44,7 +44,10 @@ def logged_text(event: Message | AuditedCall) -> TextPreview:
         text = "[The reply was empty.]"
     if notice := event.logged.notice:
         text += f"\n\n[Sent beside the reply:]\n{notice}"
-    return TextPreview(f"What call {event.number} told the agent, as logged", text)
+    is_error = bool(event.logged.is_error)
+    return TextPreview(
+        f"What call {event.number} told the agent, as logged", text, is_prose=is_error
+    )
 
 
 def open_call(

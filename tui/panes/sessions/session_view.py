@@ -242,10 +242,10 @@ class SessionView(Widget):
             self._selection = details.about_finding(self.audit, shown)
         elif shown:
             self._selection = details.about_call(self.audit, shown, key_label(self, REPLAY_DETAILS))
-        elif isinstance(event, Message):
+        elif isinstance(event, Message) and not self._pane.wants_viewer:
             self._selection = details.about_message(event)
         else:
-            self._selection = details.SelectionText()
+            self._selection = details.about_session(self.audit)
         self._selection_widget.update(self._selection.text)
         if before.title != self._selection.title:
             self.query_one("#details").scroll_home(animate=False)
