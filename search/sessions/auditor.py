@@ -100,25 +100,19 @@ class Auditor:
 
         Raises `Cancelled`. What was done until then is kept.
         """
-        cancel, due = cancel or CancelToken(), 0.0
-        if not (replayer := self._replayer(cancel, is_lasting=False)):
-            yield self.audit
-            return
-        if replayer.tree.folder != self._reader.folder:
-            self._take(self._session)  # Paths in other checkouts are now named as in this one.
-        for call in self._due():
-            cancel.check()
-            self._examine(call, replayer, cancel)
+        due = 0.0
+        for _ in self._replay_each(cancel or CancelToken()):
             if (started := time.monotonic()) >= due:
                 audit = self._snapshot()
                 due = time.monotonic() + (time.monotonic() - started) * _REPLAY_PER_SNAPSHOT
                 yield audit
-        yield self._snapshot()
+        yield self._snapshot() if self._tree else self.audit
 
     def finished(self, cancel: CancelToken | None = None) -> Audit:
-        for _ in self.replay(cancel):
+        """The last of `replay`'s snapshots, without the cost of making the others."""
+        for _ in self._replay_each(cancel or CancelToken()):
             pass
-        return self.audit
+        return self._snapshot() if self._tree else self.audit
 
     def open(self, call: AuditedCall, cancel: CancelToken | None = None) -> OpenedCall:
         """Replays the call afresh, so it belongs in a worker."""
@@ -187,6 +181,17 @@ class Auditor:
         if reason := files.unknown.get(path):
             return reason
         return "it was changed after the call" if files.changed_after_call(path) else ""
+
+    def _replay_each(self, cancel: CancelToken) -> Iterator[None]:
+        """Pauses after each call that it replays."""
+        if not (replayer := self._replayer(cancel, is_lasting=False)):
+            return
+        if replayer.tree.folder != self._reader.folder:
+            self._take(self._session)  # Paths in other checkouts are now named as in this one.
+        for call in self._due():
+            cancel.check()
+            self._examine(call, replayer, cancel)
+            yield
 
     def _replayer(self, cancel: CancelToken, *, is_lasting: bool = True) -> Replayer | None:
         """Only `replay` may use the files that do not last, as they move from call to call."""

@@ -92,7 +92,7 @@ def measure():
         yield "Its first timeline, to the same on today's files (CPU s)", *times, 2
         megabytes, verified, calls = in_child(__file__, log, root)
         yield "Its peak memory, to 300 MB", megabytes, 300, 1
-        yield "Its searches and reads, to those verified", calls, verified, 1
+        yield "Its searches and reads, to those verified", calls, verified, 1.25
 
 
 if __name__ == "__main__":

@@ -144,12 +144,12 @@ def _audited(
     root = checkout.engine.roots.cwd if checkout.engine else "."
     changes = None if patch is None else read_patch(patch, root)
     auditor = Auditor(session, checkout)
-    shows_progress = auditor.audit.has_tree and sys.stderr.isatty()
-    for audit in auditor.replay():
-        if shows_progress:
+    if auditor.audit.has_tree and sys.stderr.isatty():
+        for audit in auditor.replay():
             click.echo(f"\r{one_line(session.id)[:40]}: {audit.progress}", err=True, nl=False)
-    if shows_progress:
         click.echo("\r\x1b[K", err=True, nl=False)
+    else:
+        auditor.finished()
     inquiry = None if target is None else auditor.inquire(target)
     return auditor.audit, inquiry, None if changes is None else auditor.patch_coverage(changes)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.model import Reply, Row
+from grepglass.search.model import FlagKind, Reply, Row
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.replay.comparison import Agreement, ReplyComparison
@@ -102,7 +102,9 @@ class DifferenceFinder:
             )
         if self.is_windows:
             return Reason.UNKNOWN, "the reason is unknown, as the call ran on Windows"
-        if agreement is Agreement.CUT_ELSEWHERE or self._differs_in_a_size_limit(agreement):
+        if agreement is Agreement.OTHER_FAILURE and _SAYS_TOO_LARGE.search(self.audited.text):
+            return Reason.UNKNOWN, "it met a limit on size that we can only estimate"
+        if agreement is Agreement.CUT_ELSEWHERE:
             return self._other_limit()
         if agreement is Agreement.OTHER_TEXT and _LONG_LISTING.search(self.audited.command):
             return Reason.UNKNOWN, "the owners and times that ls -l prints cannot be rebuilt"
@@ -110,17 +112,14 @@ class DifferenceFinder:
             return Reason.UNKNOWN, "the reason is unknown"
         return self._other_files(paths, agreement)
 
-    def _differs_in_a_size_limit(self, agreement: Agreement) -> bool:
-        return agreement is Agreement.OTHER_FAILURE and bool(
-            _SAYS_TOO_LARGE.search(self.audited.text)
-        )
-
     def _other_limit(self) -> tuple[Reason, str]:
-        """The files agree and a limit does not, which is the evidence that a version needs."""
-        ours = self.audited.variant.profile.version
-        if self.version and ours and self.version != ours:
+        """A version is blamed only if one reply is cut and the other is not, on the same files."""
+        ours, fresh = self.audited.variant.profile.version, self.fresh
+        is_estimated = any(flag.kind is FlagKind.STAND_IN for flag in fresh.flags)
+        is_other_limit = self.audited.reading.says_capped != fresh.capped and not is_estimated
+        if is_other_limit and self.version and ours and self.version != ours:
             versions = f"the log is from version {self.version}, the profile from {ours}"
-            return Reason.VERSION, f"the files agree but a limit does not, and {versions}"
+            return Reason.VERSION, f"the lines agree but the limit does not, and {versions}"
         return Reason.UNKNOWN, "the logged reply was cut at another place, perhaps by a setting"
 
     def _other_files(self, paths: Sequence[str], agreement: Agreement) -> tuple[Reason, str]:

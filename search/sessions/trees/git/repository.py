@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 from grepglass.search.backends.git_grep import SAFE_GIT
@@ -122,13 +123,13 @@ class Repository:
         return files
 
     def changes(
-        self, commits: Iterable[str], paths: Collection[str], since: str = ""
+        self, pairs: Iterable[tuple[str, str]], paths: Collection[str]
     ) -> dict[str, dict[str, str | None]]:
-        """For each commit, the blob ids of those `paths` in which it differs from `since`.
+        """For the first commit of each pair, its blobs where the second differs in `paths`.
 
-        With no `since`, each commit is compared with its parents. An absent file's id is None.
+        Where the second is empty, the commit's parents stand for it. An absent file's id is None.
         """
-        query = "".join(f"{commit} {since}".strip() + "\n" for commit in commits)
+        query = "".join(f"{commit} {other}".strip() + "\n" for commit, other in pairs)
         found: dict[str, dict[str, str | None]] = {}
         flags = ("-r", "-z", "-m")
         for batch in batches(paths):
@@ -143,6 +144,28 @@ class Repository:
                 else:
                     changed = found.setdefault(record, {})
         return found
+
+    def blobs_in(
+        self, commits: Mapping[str, Sequence[str]], paths: Collection[str]
+    ) -> dict[str, Mapping[str, str | None]]:
+        """The blob id that each path has in each commit. `commits` gives any known parents.
+
+        Comparing a commit with its parent is far quicker than with a distant one.
+        """
+        first = next(iter(commits))
+        files = self.files(first)
+        found = {first: {path: files[path].id if path in files else None for path in paths}}
+        bases = {
+            commit: next((parent for parent in parents if parent in commits), first)
+            for commit, parents in commits.items()
+            if commit != first
+        }
+        changes = self.changes(bases.items(), paths) if bases else {}
+        for commit in TopologicalSorter({c: [base] for c, base in bases.items()}).static_order():
+            if commit != first:
+                base = found[bases[commit]]
+                found[commit] = base | changes[commit] if commit in changes else base
+        return dict(found)
 
     def contents(self, blobs: Iterable[Blob]) -> Iterator[tuple[str, bytes]]:
         """Each blob's id and bytes. Blobs that a partial clone lacks are left out."""

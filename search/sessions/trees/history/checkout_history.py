@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from grepglass.search.sessions.trees.git.repository import Blob
@@ -12,7 +13,7 @@ from grepglass.search.sessions.trees.private_copy import TreeState
 from grepglass.search.sessions.trees.record.session_record import RecordEntry
 from grepglass.search.sessions.trees.record.sightings import Diffed
 
-_MOST_VERSIONS = 24
+_MOST_VERSIONS = 16
 """No more of git's versions of a file than this are tried."""
 
 
@@ -106,16 +107,15 @@ class CheckoutHistory:
         }
         versions = self._versions_in_git(list(contradicted))
         for path, spans in contradicted.items():
-            stored = list(map(evidence.blobs.text, versions.get(path, ())))
-            today = evidence.working.text(path)
+            stored, today = versions.pop(path, ()), evidence.working.text(path)
             for before, span in zip([None, *spans], spans, strict=False):
                 if span.is_contradicted:
                     carried = [before.latest] if before else []
                     texts = [*self._diffed_texts(span), *carried, *stored, today, None]
                     span.weigh(dict.fromkeys(texts), evidence.record.change_cost)
 
-    def _versions_in_git(self, paths: Sequence[str]) -> dict[str, list[Blob]]:
-        """The blobs that each file has in commits from around the session, likeliest first.
+    def _versions_in_git(self, paths: Sequence[str]) -> dict[str, list[str]]:
+        """The texts that each file has in commits from around the session, likeliest first.
 
         Work that was not committed at the time is most often in one of the next commits.
         """
@@ -123,15 +123,15 @@ class CheckoutHistory:
             return {}
         evidence, start = self._evidence, self._evidence.record.start or 0
         commits = sorted(evidence.branches.near_commits, key=lambda c: c.author_time < start)
-        changes = evidence.repository.changes((commit.id for commit in commits), paths)
-        found: dict[str, dict[Blob, None]] = {}
+        changes = evidence.repository.changes(((commit.id, "") for commit in commits), paths)
+        found: dict[str, dict[str, None]] = {}
         for commit in commits:
             for path, blob in changes.get(commit.id, {}).items():
                 if blob:
-                    found.setdefault(path, {})[Blob(blob)] = None
+                    found.setdefault(path, {})[blob] = None
         versions = {path: list(blobs)[:_MOST_VERSIONS] for path, blobs in found.items()}
-        evidence.blobs.load(blob for blobs in versions.values() for blob in blobs)
-        return versions
+        texts = dict(evidence.blobs.each_once(chain.from_iterable(versions.values())))
+        return {path: [texts[b] for b in blobs if b in texts] for path, blobs in versions.items()}
 
     def _diffed_texts(self, span: FileSpan) -> Iterator[str]:
         """The texts that `git diff` described: as stored since, or made from its hunks."""

@@ -5,13 +5,16 @@ each period: for every file whose reads it does not explain, and for not being t
 log or git names. Moving HEAD costs something too. The cheapest course through the periods wins.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from heapq import nsmallest
+from itertools import chain
 from typing import NamedTuple
 
 from grepglass.search.sessions.trees.git.blobs import BlobTexts
 from grepglass.search.sessions.trees.git.branches import Branches
-from grepglass.search.sessions.trees.git.repository import LINK_MODE, Blob, Commit, Repository
+from grepglass.search.sessions.trees.git.repository import LINK_MODE, Commit, Repository
 from grepglass.search.sessions.trees.record.changes import (
     Copied,
     Disturbed,
@@ -39,6 +42,8 @@ _EARLIER_COMMIT_COST = 1.0
 _REBASED_COMMIT_COST = 2.5
 _LATER_COMMIT_COST = 4.5
 _TIE_BREAK = 1e-4
+_FINALISTS = 12
+_FILES_FOR_A_FIRST_ROUND = 8
 _MOST_FILES = 80
 """No more files than this are compared across commits."""
 
@@ -63,6 +68,10 @@ class _Guess(NamedTuple):
     reason: str
     """It is empty for a commit that only the reads can speak for."""
     may_be_later: bool = False
+
+
+_Guesses = Mapping[str, _Guess]
+"""By commit."""
 
 
 @dataclass(slots=True)
@@ -105,22 +114,18 @@ class HeadFinder:
         """`named` gives the starting commit, if it is known, with the reason to believe it."""
         periods = self._periods(entries, branch, named)
         guesses = [self._guesses(period) for period in periods]
-        commits = list(dict.fromkeys(commit for own in guesses for commit in own))
-        unexplained = self._unexplained(periods, commits)
+        paths = self._most_telling(periods, next(iter(guesses[0])))
+        unexplained = self._unexplained(periods, guesses, paths)
         course = _cheapest_course(periods, guesses, unexplained)
         chosen = zip(periods, course, unexplained, strict=True)
         if any(counts[commit] and not period.named for period, commit, counts in chosen):
-            near = self.branches.near_commits
-            commits = list(dict.fromkeys([*commits, *(commit.id for commit in near)]))
-            for period, own in zip(periods, guesses, strict=True):
-                for commit, guess in _guesses_among(near, period):
-                    own.setdefault(commit, guess)
-            unexplained = self._unexplained(periods, commits)
+            guesses = self._with_near_commits(periods, guesses, paths)
+            unexplained = self._unexplained(periods, guesses, paths)
             course = _cheapest_course(periods, guesses, unexplained)
         heads: list[CheckedOut] = []
         for period, commit, own, counts in zip(periods, course, guesses, unexplained, strict=True):
             if not heads or heads[-1].commit != commit:
-                seen = len(period.sightings.keys() & _most_telling(periods))
+                seen = len(period.sightings.keys() & paths)
                 reason = own[commit].reason or _by_reads(seen, counts[commit])
                 head = CheckedOut(period.first_call, commit, reason)
                 heads.append(self._dated(head, period.time) if own[commit].may_be_later else head)
@@ -179,7 +184,7 @@ class HeadFinder:
         then = self.branches.from_reflog
         return self.is_this_checkout and then("HEAD", earlier) != then("HEAD", later)
 
-    def _guesses(self, period: _Period) -> dict[str, _Guess]:
+    def _guesses(self, period: _Period) -> _Guesses:
         """The commits that there is a reason to expect, before any read is looked at."""
         if period.named:
             return {commit: _Guess(0, reason) for commit, reason in period.named.items()}
@@ -200,44 +205,67 @@ class HeadFinder:
         last_resort = _Guess(_LATER_COMMIT_COST, "it is checked out now", may_be_later=True)
         return guesses or {self.repository.resolve("HEAD"): last_resort}
 
+    def _with_near_commits(
+        self, periods: Sequence[_Period], guesses: Sequence[_Guesses], paths: Sequence[str]
+    ) -> list[_Guesses]:
+        """Add the commits from around the session that do best on a few files of each period."""
+        near = self.branches.near_commits
+        widened = [
+            {**own, **dict(_guesses_among(near, period)), **own}
+            for period, own in zip(periods, guesses, strict=True)
+        ]
+        few = {
+            path
+            for period in periods
+            for path in [p for p in paths if p in period.sightings][:_FILES_FOR_A_FIRST_ROUND]
+        }
+        finalists = {commit for own in guesses for commit in own}
+        for own, counts in zip(
+            widened, self._unexplained(periods, widened, few, near), strict=True
+        ):
+            costs = {c: guess.cost + _UNEXPLAINED_FILE_COST * counts[c] for c, guess in own.items()}
+            finalists.update(nsmallest(_FINALISTS, costs, key=costs.__getitem__))
+        return [{c: guess for c, guess in own.items() if c in finalists} for own in widened]
+
     def _unexplained(
-        self, periods: Sequence[_Period], commits: Sequence[str]
-    ) -> list[dict[str, int]]:
+        self,
+        periods: Sequence[_Period],
+        guesses: Sequence[_Guesses],
+        paths: Collection[str],
+        near: Sequence[Commit] = (),
+    ) -> list[Counter[str]]:
         """For each period and commit, how many files were seen with another text than it has."""
-        files = self.repository.files(commits[0])
-        paths = [p for p in _most_telling(periods) if p not in files or files[p].mode != LINK_MODE]
-        changes = self.repository.changes(commits[1:], paths, commits[0]) if commits[1:] else {}
-        holders: dict[str, dict[str | None, list[str]]] = {path: {} for path in paths}
-        for path, by_blob in holders.items():
-            usual = files[path].id if path in files else None
-            for commit in commits:
-                by_blob.setdefault(changes.get(commit, {}).get(path, usual), []).append(commit)
-        self.blobs.load(Blob(blob) for by_blob in holders.values() for blob in by_blob if blob)
-        counts = [dict.fromkeys(commits, 0) for _ in periods]
-        for period, own in zip(periods, counts, strict=True):
-            for path in period.sightings.keys() & holders.keys():
-                for blob, holding in holders[path].items():
-                    if not self._explains(blob, period.sightings[path]):
-                        for commit in holding:
-                            own[commit] += 1
+        parents = {commit.id: commit.parents for commit in near}
+        commits = {commit: parents.get(commit, ()) for own in guesses for commit in own}
+        holders: dict[str | None, dict[str, list[str]]] = {}
+        for commit, blobs in self.repository.blobs_in(commits, paths).items():
+            for path, blob in blobs.items():
+                holders.setdefault(blob, {}).setdefault(path, []).append(commit)
+        counts: list[Counter[str]] = [Counter() for _ in periods]
+        for blob, text in chain([(None, None)], self.blobs.each_once(filter(None, holders))):
+            for path, holding in holders.get(blob, {}).items():
+                for period, own in zip(periods, counts, strict=True):
+                    if not _explains(blob, text, period.sightings.get(path, ())):
+                        own.update(holding)
         return counts
 
-    def _explains(self, blob: str | None, sightings: Iterable[Sighting]) -> bool:
-        text = self.blobs.text(Blob(blob)) if blob else None
-        return all(
-            (blob or "").startswith(seen.base_blob) if isinstance(seen, Diffed) else seen.fits(text)
-            for seen in sightings
-        )
+    def _most_telling(self, periods: Sequence[_Period], commit: str) -> list[str]:
+        """The files to compare. Those that were read come before those that a search only met."""
+        files, is_read = self.repository.files(commit), dict[str, bool]()
+        for period in periods:
+            for path, sightings in period.sightings.items():
+                if path not in files or files[path].mode != LINK_MODE:
+                    reads = (not isinstance(s, SomeLines) or s.are_whole for s in sightings)
+                    is_read[path] = is_read.get(path, False) or any(reads)
+        return sorted(is_read, key=lambda path: not is_read[path])[:_MOST_FILES]
 
 
-def _most_telling(periods: Sequence[_Period]) -> list[str]:
-    """Files that were read come before those that a search only met."""
-    was_read: dict[str, bool] = {}
-    for period in periods:
-        for path, sightings in period.sightings.items():
-            is_read = any(not isinstance(s, SomeLines) or s.are_whole for s in sightings)
-            was_read[path] = was_read.get(path, False) or is_read
-    return sorted(was_read, key=lambda path: not was_read[path])[:_MOST_FILES]
+def _explains(blob: str | None, text: str | None, sightings: Iterable[Sighting]) -> bool:
+    """A diff shows the commit's side of a file, and any other sighting the working folder's."""
+    return all(
+        (blob or "").startswith(seen.base_blob) if isinstance(seen, Diffed) else seen.fits(text)
+        for seen in sightings
+    )
 
 
 def _guesses_among(commits: Sequence[Commit], period: _Period) -> Iterator[tuple[str, _Guess]]:
@@ -256,7 +284,7 @@ def _guesses_among(commits: Sequence[Commit], period: _Period) -> Iterator[tuple
 
 def _cheapest_course(
     periods: Sequence[_Period],
-    guesses: Sequence[Mapping[str, _Guess]],
+    guesses: Sequence[_Guesses],
     unexplained: Sequence[Mapping[str, int]],
 ) -> list[str]:
     """The commit for each period, by Viterbi's algorithm."""

@@ -123,10 +123,16 @@ class TestReasons:
         agent = Agent(root, version="0.1").calls("grep", {"pattern": "hit"}, "No files found")
         assert agent.audit().replays[1].difference.reason == "unknown"
 
-    def test_it_is_blamed_where_the_files_agree_and_a_limit_does_not(self, root):
+    def test_nor_for_a_limit_that_we_only_estimate(self, root):
         agent = Agent(root, "claude-code", version="2.0.1")
         agent.calls("Read", {"file_path": "a.py"}, "File content (30000 tokens) exceeds the limit")
-        assert agent.audit().replays[1].difference.reason == "harness-version"
+        assert agent.audit().replays[1].difference.reason == "unknown"
+
+    @pytest.mark.parametrize(("version", "reason"), [("0.1", "harness-version"), (None, "unknown")])
+    def test_it_is_blamed_where_the_lines_agree_and_the_limit_does_not(self, root, version, reason):
+        reply = "<file>\n00001| row 1\n\n(File has more lines)"
+        agent = Agent(root, version=version).calls("read", {"filePath": "many.py"}, reply)
+        assert agent.audit().replays[1].difference.reason == reason
 
     def test_a_windows_log_never_blames_the_tree(self, root):
         agent = Agent(root, cwd="C:\\shop")

@@ -180,6 +180,12 @@ def test_a_session_in_a_subfolder_of_the_repository(repo, agent):
     assert unverified(inside.audit_on(Repo(repo.root / "src"))) == {}
 
 
+@pytest.mark.parametrize("revision", ["HEAD", "origin/main", "HEAD~0"])
+def test_git_show_reads_a_revision_as_it_stood_then(agent, moved_on, revision):
+    agent.edits("README.md", "shop", "store").does(f"git show {revision}:README.md")
+    assert unverified(agent.audit_on(moved_on().clone("later", "--shared"))) == {}
+
+
 class TestOtherCheckouts:
     def test_a_worktree_that_the_agent_adds_has_its_own_files(self, repo, agent, moved_on):
         agent.does(f"git worktree add -b side {agent.root}/.worktrees/side")
