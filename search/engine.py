@@ -142,8 +142,11 @@ class Engine:
 
     def total_of(self, call: Call, cancel: CancelToken | None = None) -> int | None:
         """The `total` of the call's reply, or None if it fails. Out-of-scope files are not read."""
-        context = self._context(call, None, cancel)
-        return ReplyBuilder(self._blank_reply(call), self.profile.answer(context), context).total()
+        return self._reply_builder(call, cancel).total()
+
+    def results_of(self, call: Call, cancel: CancelToken | None = None) -> tuple[Row, ...]:
+        """The `results` of the call's reply. Out-of-scope files are not read."""
+        return self._reply_builder(call, cancel).uncounted.results
 
     def sources_of(self, call: Call, cancel: CancelToken | None = None) -> list[Source]:
         """The sources that a call opens. Out-of-scope files are not read."""
@@ -187,6 +190,10 @@ class Engine:
             spent += time.perf_counter() - resumed
             yield replace(reply, seconds=spent)
             resumed = time.perf_counter()
+
+    def _reply_builder(self, call: Call, cancel: CancelToken | None) -> ReplyBuilder:
+        context = self._context(call, None, cancel)
+        return ReplyBuilder(self._blank_reply(call), self.profile.answer(context), context)
 
     def _blank_reply(self, call: Call) -> Reply:
         tool = self.profile.tool_for(call)

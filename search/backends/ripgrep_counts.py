@@ -6,7 +6,7 @@ it for a zero from each file nearly doubles the time, unless most files match an
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import filterfalse, islice
@@ -38,12 +38,12 @@ from grepglass.search.scope import text
 from grepglass.search.scope.area import VCS_FOLDERS
 from grepglass.search.scope.globs import escape_glob
 from grepglass.search.scope.inventory import FileInventory
-from grepglass.search.scope.roots import is_under
+from grepglass.search.scope.roots import as_prefix, is_under
 from grepglass.search.scope.rules import file_size
 from grepglass.search.scope.walk import UNREADABLE
 
 MANY_FILES = 3000
-"""With fewer files in scope than this, their zeros cost less than taking a sample."""
+"""With fewer files than this, the quicker ways save less than another run of ripgrep costs."""
 
 _COUNT = ("--count", "--with-filename", "--null")
 _COUNT_WITH_ZEROS = ("--count", "--include-zero", "--with-filename", "--null")
@@ -82,12 +82,13 @@ def count_unread_files(
 ) -> UnreadCounts | None:
     """Count the files that a search skipped. Give None if ripgrep could not read them all."""
     counts: dict[str, int] = {}
-    for batch in batches(_as_few_paths(files, inventory)):
-        argv = [*RG, *_COUNT, *_EVERY_FILE, *pattern_flags(pattern), "--", *batch]
-        done = runner.run(argv, runner.roots.cwd)
+    for cwd, paths in _runs_covering(files, inventory):
+        argv = [*RG, *_COUNT, *_EVERY_FILE, *pattern_flags(pattern), "--", *paths]
+        done = runner.run(argv, cwd)
         if done.status not in (0, 1):
             return None
-        counts |= parse_counts(done.stdout)
+        prefix = "" if paths else as_prefix(cwd)
+        counts.update((prefix + path, count) for path, count in parse_counts(done.stdout).items())
     # A folder can also hold files that were not asked for.
     wanted = {path: counts[path] for path in filter(counts.__contains__, files)}
     return UnreadCounts(_as_line_counts(pattern, wanted, runner), unreadable=0)
@@ -289,20 +290,29 @@ def _as_line_counts(pattern: Pattern, counts: dict[str, int], runner: Runner) ->
     return counts
 
 
-def _as_few_paths(files: Sequence[str], inventory: FileInventory) -> Iterable[str]:
-    """Put each skipped folder in place of its files, since ripgrep is quicker to walk it."""
-    if inventory.area.has_filters or inventory.area.max_depth is not None:
-        return files
-    # ripgrep's walk follows no link, so it would not find these.
-    linked = set(inventory.behind_links()).intersection(files)
-    paths: dict[str, None] = dict.fromkeys(sorted(linked))
-    walkable = [path for path in files if path not in linked] if linked else files
-    for folder, run in inventory.by_skipped_folder(walkable):
-        if folder and not _holds_a_mount(folder, inventory):
-            paths[folder] = None
-        else:
-            paths |= dict.fromkeys(run)
-    return paths
+def _runs_covering(
+    files: Sequence[str], inventory: FileInventory
+) -> Iterator[tuple[str, list[str]]]:
+    """The working folder and the paths for each run of ripgrep that these files need.
+
+    ripgrep is quicker to walk a folder than to take its files by name. It is quicker still inside
+    the folder, where paths are short, so a large one gets a run of its own with no paths.
+    """
+    area, paths = inventory.area, list(files)
+    if not area.has_filters and area.max_depth is None:
+        # ripgrep's walk follows no link, so what lies behind one has to be named.
+        linked = set(inventory.behind_links())
+        paths = list(filter(linked.__contains__, files)) if linked else []
+        walkable = list(filterfalse(linked.__contains__, files)) if linked else files
+        for folder, run in inventory.by_skipped_folder(walkable):
+            if not folder or _holds_a_mount(folder, inventory):
+                paths += run
+            elif len(run) < MANY_FILES:
+                paths.append(folder)
+            else:
+                yield folder, []
+    for batch in batches(dict.fromkeys(paths)):
+        yield inventory.roots.cwd, batch
 
 
 def _holds_a_mount(folder: str, inventory: FileInventory) -> bool:

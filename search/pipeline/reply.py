@@ -11,7 +11,6 @@ from grepglass.search.pipeline.ledger import hidden_groups
 from grepglass.search.pipeline.source import Hit, Source
 from grepglass.search.pipeline.tool import Answer
 from grepglass.search.pipeline.tracked_text import TrackedText
-from grepglass.search.scope.walk import UNREADABLE
 from grepglass.search.words import counted
 
 
@@ -76,7 +75,7 @@ class ReplyBuilder:
         failed = bool(self._answer.error or self._answer.silent_error) and not shown
         groups = hidden_groups(sources, shown, failed=failed)
         skipped = sum((source.skipped for source in sources), Counter[str]())
-        exact = len(sources) == len(self._sources) and not skipped[UNREADABLE]
+        exact = all(source.countable and source.total_is_exact for source in self._sources)
         return replace(reply, groups=groups, skipped=dict(skipped), total_is_exact=exact)
 
     def _flags(self, reply: Reply) -> Iterator[Flag]:

@@ -18,10 +18,10 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Backend, Cause, Failure, Row, Rule, Span, Unit
 from grepglass.search.pipeline.order import path_key
 from grepglass.search.pipeline.source import Drop, Hit, Slice, Source, ranges_by_file, without
-from grepglass.search.scope.area import Exclusion
+from grepglass.search.scope.area import Exclusion, Links
 from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.text import file_status, line_text
-from grepglass.search.scope.walk import UNREADABLE
+from grepglass.search.scope.walk import LINK_OUTSIDE_ROOTS, UNREADABLE
 
 _UNEXPLAINED = Exclusion(Cause.ERROR, Rule("the backend skipped it; no rule that we know says why"))
 _CHANGED = Rule("the file changed or vanished during the search")
@@ -58,6 +58,11 @@ class AreaSearch(Source):
         elif not self.reached:
             self.status = 1
         self.skipped = inventory.skipped
+
+    @property
+    def total_is_exact(self) -> bool:
+        follows_links = self.inventory.area.scope.links is not Links.NONE
+        return super().total_is_exact and not (follows_links and self.skipped[LINK_OUTSIDE_ROOTS])
 
     def row(self, hit: Hit) -> Row:
         if self.unit is Unit.LINE:

@@ -15,6 +15,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Backend, Cause, Failure, Row, Rule, Span, Unit
 from grepglass.search.scope.roots import Roots
 from grepglass.search.scope.text import line_text
+from grepglass.search.scope.walk import UNREADABLE
 
 ROW_WIDTH = 2000
 """How much of a long line a `Row` keeps, around its first match."""
@@ -91,6 +92,11 @@ class Source(ABC):
         """False where the search could not run at all, so that no count is known."""
         self.order_varies = False
         self.skipped: Counter[str] = Counter()
+
+    @property
+    def total_is_exact(self) -> bool:
+        """False if the real tool may have found results in a file that we could not search."""
+        return not self.skipped[UNREADABLE]
 
     @abstractmethod
     def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:

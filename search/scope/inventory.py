@@ -258,7 +258,7 @@ class FileInventory:
 
 
 def _end_of_run(paths: Sequence[str], start: int, prefix: str) -> int:
-    """The index of the first path from `start` on that lacks the prefix."""
+    """Where the run of paths with this prefix, which begins at `start`, ends."""
     for index in range(start, len(paths)):
         if not paths[index].startswith(prefix):
             return index

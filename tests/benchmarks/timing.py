@@ -44,7 +44,7 @@ def timed(work, *args):
 
 
 def process(*argv, cwd=None):
-    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
+    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
     return timed(lambda: subprocess.run(argv, cwd=cwd, check=False, **quiet))
 
 

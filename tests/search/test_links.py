@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from grepglass.search import Call, Engine
 from grepglass.search.explain import why
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.scope.area import EVERYTHING
 from grepglass.search.scope.roots import Roots
 
 from support.backends import each_backend, hidden_places, places, ripgrep_scope
@@ -73,6 +75,15 @@ def test_links_that_leave_the_roots_are_counted_as_skipped(tree, tmp_path, backe
     reply = engine.grep("hit")
     assert (reply.shown, reply.hidden, reply.skipped) == (0, {}, {"link-outside-roots": 2})
     assert engine.grep("hit", glob="*.py").skipped == {"link-outside-roots": 1}
+
+
+def test_a_tool_that_would_follow_a_link_out_of_the_roots_has_no_exact_total(tree, tmp_path):
+    outside = write_tree(tmp_path / "outside", {"x.js": "hit\n"})
+    engine = Engine(tree({"folder": Link(str(outside))}))
+    following = engine.profile.with_behaviour({ToolKind.GREP: {"scope": EVERYTHING}})
+    call = Call("grep", {"pattern": "hit"})
+    assert engine.call(call).total_is_exact
+    assert not engine.using(following).call(call).total_is_exact
 
 
 @each_backend

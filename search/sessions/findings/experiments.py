@@ -188,7 +188,7 @@ class _Experimenter:
 
     def _found_by(self, changed: Call, cause: Cause, condition: str = "") -> Iterator[MissedMatch]:
         remedy = self._restated(changed)
-        for row in self._engine.call(changed, cancel=self.cancel).results:
+        for row in self._engine.results_of(changed, self.cancel):
             yield MissedMatch(shortened(row), cause, None, condition, remedy)
 
     def _restated(self, remedy: Call | None) -> Call | None:
