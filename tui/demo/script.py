@@ -8,7 +8,7 @@ from typing import NamedTuple
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.explain import compare, why
-from grepglass.search.harnesses import DEFAULT, Values, profile_names
+from grepglass.search.harnesses import Values
 from grepglass.search.model import Reply, Row, Unit
 from grepglass.search.pipeline import Role, ToolKind
 from grepglass.search.sessions import Finding, FindingKind
@@ -188,8 +188,7 @@ def _ever_seen(sample: SampleAudit) -> TourStep:
 
 def _compared(sample: SampleAudit) -> TourStep:
     values = {Role.PATTERN: _COMPARED}
-    agents = [name for name in profile_names() if "." not in name and name != DEFAULT]
-    entries = compare(sample.engine, ToolKind.GREP, values, agents, sample.cancel)
+    entries = compare(sample.engine, ToolKind.GREP, values, cancel=sample.cancel)
     replies = [entry.reply for entry in entries if entry.reply and not entry.reply.error]
     lines = [reply.shown for reply in replies if reply.unit is Unit.LINE]
     return TourStep(

@@ -135,6 +135,7 @@ class DemoApp(SessionsApp):
             case InCompare(values):
                 pane = await workspace.show_tab("compare")
                 assert isinstance(pane, ComparePane)
+                pane.kept_agents = ()  # The caption speaks of them all.
                 pane.ask(ToolKind.GREP, values)
             case InSession(kind):
                 await workspace.show_tab("sessions")

@@ -64,9 +64,9 @@ class ComparePane(Pane):
         self._kind = ToolKind.GREP
         self._typed: Values = {}
         """Every value typed so far, so that a field comes back filled after a change of kind."""
-        self._kept_agents: Sequence[str] = ()
+        self.kept_agents: Sequence[str] = ()
         with suppress(GrepglassError):  # The app has already reported damaged settings.
-            self._kept_agents = load_settings().agents
+            self.kept_agents = load_settings().agents
 
     def compose(self) -> ComposeResult:
         yield from (self.form, self.blind_spots, self.answers)
@@ -150,9 +150,7 @@ class ComparePane(Pane):
         self._run()
 
     def action_choose_agents(self) -> None:
-        self.app.push_screen(
-            AgentsDialog(compared_profiles(), self._kept_agents), self._keep_agents
-        )
+        self.app.push_screen(AgentsDialog(compared_profiles(), self.kept_agents), self._keep_agents)
 
     @property
     def _values(self) -> Values:
@@ -165,7 +163,7 @@ class ComparePane(Pane):
 
     def _run(self, delay: float = 0) -> None:
         with_variants = bool(self.form.args.get(_VARIANTS.name))
-        profiles = kept_profiles(self._kept_agents, with_variants=with_variants)
+        profiles = kept_profiles(self.kept_agents, with_variants=with_variants)
         has_request = self._has_request
         self.answers.display, self.blind_spots.display = has_request, not has_request
         self.HINTS = _ANSWER_HINTS if has_request else _BLIND_SPOT_HINTS
@@ -178,7 +176,7 @@ class ComparePane(Pane):
 
     def _keep_agents(self, agents: list[str] | None) -> None:
         if agents is not None:
-            self._kept_agents = agents
+            self.kept_agents = agents
             Job(self).run(lambda _: save_setting("agents", agents))
             self._run()
 
