@@ -17,7 +17,7 @@ from grepglass.search.sessions.trees.files import CommitUsed
 
 @dataclass(frozen=True)
 class Audit:
-    """A snapshot. It never changes; `Auditor` makes newer ones."""
+    """What is known of a session at one moment. It never changes; `Auditor` makes newer ones."""
 
     session: Session
     variant: Variant
@@ -27,15 +27,18 @@ class Audit:
     timeline: Sequence[Message | AuditedCall]
     calls: Sequence[AuditedCall]
     replays: Mapping[int, ReplaySummary]
-    """By the call's number, for those that were tried."""
+    """The replays that have been tried, by the call's number."""
     findings: Sequence[Finding]
     """The worst come first, and those that may not have existed last."""
     coverage: Coverage
     commits: Sequence[CommitUsed] = ()
     """The commits that the files were rebuilt from. There are none for today's files."""
+    needs_root: bool = False
+    """Replay was wanted, but the session's own folder could not be used."""
 
     @property
     def top(self) -> Finding | None:
+        """The worst finding that is not in doubt."""
         return next((f for f in self.findings if not f.may_not_have_existed), None)
 
     @cached_property
@@ -87,7 +90,7 @@ class Audit:
 
     @property
     def refusals(self) -> Counter[str]:
-        """Why calls were not replayed."""
+        """How many calls were not replayed for each reason."""
         return Counter(r.refusal for r in self.replays.values() if r.refusal)
 
     def variant_of(self, call: AuditedCall) -> Variant:

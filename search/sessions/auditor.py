@@ -233,5 +233,6 @@ class Auditor:
             findings_in(timeline, replays, self._experiments, coverage),
             coverage,
             self._tree.commits if self._tree else (),
+            needs_root=self._checkout.engine is None and self._checkout is not NO_REPLAY,
         )
         return self.audit

@@ -51,8 +51,8 @@ class AuditedCall:
         return self.shown.variant
 
     @property
-    def reading(self) -> ParsedReply:
-        return self.shown.reading
+    def parsed(self) -> ParsedReply:
+        return self.shown.parsed
 
     @property
     def rows(self) -> tuple[Row, ...] | None:
@@ -83,7 +83,7 @@ class AuditedCall:
     def title(self) -> str:
         """The call on one line, for people: `$ rg -n total`, `Grep pattern="total"`."""
         if self.command:
-            return f"$ {self.command}"
+            return self._command_title(self.command)
         if isinstance(args := self.logged.args, str):
             return f"{self.logged.tool} {args}"
         return self.title_of(Call(self.logged.tool, args))
@@ -92,7 +92,7 @@ class AuditedCall:
         """Words another call of this session likewise, such as a remedy."""
         tool = self._reader.variants[0].profile.tool_for(call)
         if tool and (command := values_of(tool, call).get(Role.COMMAND)):
-            return f"$ {command}"
+            return self._command_title(command)
 
         def shortened(value: object) -> object:
             is_absolute = isinstance(value, str) and value.startswith(self.session_folder)
@@ -107,13 +107,13 @@ class AuditedCall:
         """Whether the reply read as "nothing there"."""
         if self.logged.text is None or len(self.text) > _LONGEST_EMPTY_REPLY + 2 * len(self.typed):
             return False
-        reading = self.reading
-        return reading.rows == () and not (reading.failed or reading.says_capped)
+        parsed = self.parsed
+        return parsed.rows == () and not (parsed.failed or parsed.says_capped)
 
     @property
     def found_nothing(self) -> bool:
         """Whether the reply was empty or a failure."""
-        return self.is_empty or self.reading.failed
+        return self.is_empty or self.parsed.failed
 
     @cached_property
     def other_work(self) -> str:
@@ -139,7 +139,7 @@ class AuditedCall:
 
     @property
     def says_capped(self) -> bool:
-        return self.may_say_capped and self.reading.says_capped
+        return self.may_say_capped and self.parsed.says_capped
 
     def may_show(self, path: str) -> bool:
         name = os.path.basename(path)
@@ -159,6 +159,11 @@ class AuditedCall:
         if self.logged.truncated or self.logged.spill or self.logged.notice:
             return True
         return self.tool is not None and self.tool.may_say_capped(self.text)
+
+    def _command_title(self, command: str) -> str:
+        """Some agents start every line by changing to the folder that they are already in."""
+        needless = "" if self.has_drifted else f"cd {self.session_folder} && "
+        return f"$ {command.removeprefix(needless)}"
 
     @property
     def _dialect(self) -> ShellDialect:

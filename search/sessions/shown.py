@@ -11,25 +11,27 @@ from grepglass.search.sessions.replay.variants import Variant
 from grepglass.search.sessions.trees.paths import LogFolder
 
 LineRange = tuple[int, int]
-"""First and last, both included."""
+"""The first and the last line, both included."""
 
 
 @dataclass(frozen=True)
 class ShownReply:
-    reading: ParsedReply
+    """A parsed reply, with its paths relative to the session's folder."""
+
+    parsed: ParsedReply
     variant: Variant
     name_of: Callable[[str], str]
     """Turns a logged path into one from the session's folder."""
 
     @cached_property
     def rows(self) -> tuple[Row, ...] | None:
-        rows = self.reading.rows
+        rows = self.parsed.rows
         return rows and tuple([_renamed(row, self._names[row.path]) for row in rows])
 
     @cached_property
     def count(self) -> int:
-        """Of the rows that are not context."""
-        return sum(not row.context for row in self.reading.rows or ())
+        """How many rows are results, and not context."""
+        return sum(not row.context for row in self.parsed.rows or ())
 
     @cached_property
     def paths(self) -> Sequence[str]:
@@ -37,9 +39,9 @@ class ShownReply:
 
     @cached_property
     def lines(self) -> Mapping[str, Sequence[LineRange]]:
-        """For each file that has numbered rows."""
+        """The lines shown of each file that has numbered rows."""
         numbers: dict[str, list[LineRange]] = {}
-        for row in self.reading.rows or ():
+        for row in self.parsed.rows or ():
             if row.line:
                 numbers.setdefault(self._names[row.path], []).append((row.line, row.line))
         return {path: merged(own) for path, own in numbers.items()}
@@ -49,42 +51,42 @@ class ShownReply:
 
     def rows_in(self, path: str) -> list[Row]:
         own = {logged for logged, name in self._names.items() if name == path}
-        rows = self.reading.rows if own else None
+        rows = self.parsed.rows if own else None
         return [_renamed(row, path) for row in rows or () if row.path in own]
 
     @cached_property
     def _names(self) -> Mapping[str, str]:
-        paths = dict.fromkeys([row.path for row in self.reading.rows or ()])
+        paths = dict.fromkeys([row.path for row in self.parsed.rows or ()])
         return {path: self.name_of(path) for path in paths}
 
 
 @dataclass(frozen=True, slots=True)
 class ReplyReader:
-    """Reads back one session's replies. Agents repeat themselves, so equal ones are read once."""
+    """Parses one session's replies. Agents repeat themselves, so equal ones are parsed once."""
 
     variants: Sequence[Variant]
     folder: LogFolder
     _known: dict[Hashable, ShownReply] = field(default_factory=dict, compare=False)
 
     def read(self, logged: LoggedCall, call: Call | None) -> ShownReply:
-        """`call` is the logged one in today's names, if it is a search or a read."""
+        """`call` is the logged one in the profile's names, if it is a search or a read."""
         name_of = partial(self.folder.shown, cwd=logged.cwd)
         if logged.rows is not None:
             capped, failed = bool(logged.truncated), bool(logged.is_error)
-            reading = ParsedReply(logged.rows, capped, logged.total, failed=failed)
-            return ShownReply(reading, self.variants[0], name_of)
+            parsed = ParsedReply(logged.rows, capped, logged.total, failed=failed)
+            return ShownReply(parsed, self.variants[0], name_of)
         if call is None or logged.text is None:
             return ShownReply(ParsedReply(None), self.variants[0], name_of)
         status = logged.is_error, logged.exit_code, logged.is_reworded, logged.notice
         key = (repr(call), logged.cwd, logged.text, status)
         if key not in self._known:
-            reading, variant = self._in_some_wording(call, logged.text, logged.cwd)
+            parsed, variant = self._parse_under_any_variant(call, logged.text, logged.cwd)
             self._known[key] = ShownReply(
-                _checked(reading, logged, variant, call), variant, name_of
+                _with_logged_status(parsed, logged, variant, call), variant, name_of
             )
         return self._known[key]
 
-    def _in_some_wording(
+    def _parse_under_any_variant(
         self, call: Call, text: str, cwd: str | None
     ) -> tuple[ParsedReply, Variant]:
         likeliest = self.variants[0]
@@ -92,26 +94,27 @@ class ReplyReader:
             tool = variant.profile.tool_for(call)
             if not (tool and tool.parse_reply):
                 continue
-            if reading := tool.parse_reply(
-                call.args, text, cwd or self.folder.path, tool.behaviour
-            ):
+            if parsed := tool.parse_reply(call.args, text, cwd or self.folder.path, tool.behaviour):
                 inferred = Variant(variant.profile, "the reply is in its wording")
-                return reading, likeliest if variant is likeliest else inferred
+                return parsed, likeliest if variant is likeliest else inferred
         return ParsedReply(None), likeliest
 
 
-def _checked(reading: ParsedReply, logged: LoggedCall, variant: Variant, call: Call) -> ParsedReply:
-    # A refusal in words that we do not know is still no result. A shell's status 1 is not one.
+def _with_logged_status(
+    parsed: ParsedReply, logged: LoggedCall, variant: Variant, call: Call
+) -> ParsedReply:
+    # A refusal in words that we do not know is still no result. A shell's status 1 is no refusal.
     tool = variant.profile.tool_for(call)
-    ran = tool and tool.kind is ToolKind.SHELL and (logged.exit_code is not None or reading.rows)
+    ran = tool and tool.kind is ToolKind.SHELL and (logged.exit_code is not None or parsed.rows)
     if logged.is_error and not ran:
         return ParsedReply(failed=True)
     if logged.notice:
-        reading = replace(reading, says_capped=True)
-    return replace(reading, rows=None) if logged.is_reworded else reading
+        parsed = replace(parsed, says_capped=True)
+    return replace(parsed, rows=None) if logged.is_reworded else parsed
 
 
 def merged(ranges: Iterable[LineRange]) -> list[LineRange]:
+    """Sorts the ranges, and joins those that overlap or touch."""
     joined: list[LineRange] = []
     for first, last in sorted(ranges):
         if joined and first <= joined[-1][1] + 1:
@@ -130,6 +133,6 @@ def ranges_text(ranges: Sequence[LineRange], most: int = 8) -> str:
 
 
 def _renamed(row: Row, path: str) -> Row:
-    """As `dataclasses.replace`, but quicker, for the fields that a log can give."""
+    """This is quicker than `dataclasses.replace`, and copies the fields that a log can give."""
     flags = row.context, row.clipped, row.folder
     return Row(path, row.line, row.text, row.spans, *flags, end_line=row.end_line)

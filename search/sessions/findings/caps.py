@@ -35,14 +35,14 @@ def cap_note(
 
 
 def cap_finding(call: AuditedCall, replay: ReplaySummary | None) -> Finding:
-    reading, is_own_limit = call.reading, _is_own_limit(call)
+    parsed, is_own_limit = call.parsed, _is_own_limit(call)
     shown = replay.shown if replay else call.shown.count
-    has_lines = any(row.line or row.text for row in reading.rows or ())
+    has_lines = any(row.line or row.text for row in parsed.rows or ())
     return Finding(
-        kind=FindingKind.CAPPED if reading.says_capped or is_own_limit else FindingKind.SILENT_CAP,
+        kind=FindingKind.CAPPED if parsed.says_capped or is_own_limit else FindingKind.SILENT_CAP,
         severity=Severity.NOTE,
         call=call.number,
-        evidence=Evidence.LOG if reading.says_capped or reading.fills_cap else Evidence.REPLAY,
+        evidence=Evidence.LOG if parsed.says_capped or parsed.fills_cap else Evidence.REPLAY,
         cause=Cause.CAP,
         shown=shown,
         total=_total(call, shown, _count_past_cap(replay)),
@@ -65,7 +65,7 @@ def _was_cut(call: AuditedCall, replay: ReplaySummary | None) -> bool:
     if call.says_capped or _count_past_cap(replay):
         return True
     has_silent_cap = call.tool is not None and call.tool.behaviour.says_cap is False
-    return has_silent_cap and call.reading.fills_cap
+    return has_silent_cap and call.parsed.fills_cap
 
 
 def _count_past_cap(replay: ReplaySummary | None) -> int:
@@ -76,8 +76,8 @@ def _total(call: AuditedCall, shown: int, past_cap: int) -> int | None:
     if past_cap:
         return shown + past_cap
     # The harness's own count is of output lines, so it holds only if none of them is context.
-    has_no_context = len(call.reading.rows or ()) == shown
-    totals = (call.reading.says_total, call.logged.total if has_no_context else None)
+    has_no_context = len(call.parsed.rows or ()) == shown
+    totals = (call.parsed.says_total, call.logged.total if has_no_context else None)
     return next((total for total in totals if total and total > shown), None)
 
 
@@ -86,8 +86,8 @@ def _is_own_limit(call: AuditedCall) -> bool:
     if not call.request.is_limited or call.logged.spill:
         return False
     if call.command:
-        return not call.reading.says_capped
-    length = max(len(call.reading.rows or ()), call.text.count("\n"))
+        return not call.parsed.says_capped
+    length = max(len(call.parsed.rows or ()), call.text.count("\n"))
     return length >= int(call.values[Role.LIMIT])
 
 

@@ -60,7 +60,7 @@ def logged_failure(call: AuditedCall) -> CallFailure | None:
     """Why the call failed, if its reply says that it did."""
     if not call.command:
         is_refusal = call.logged.is_error or len(call.text) < _SCANNED
-        failure = failure_in_message(call.text) if is_refusal and call.reading.failed else None
+        failure = failure_in_message(call.text) if is_refusal and call.parsed.failed else None
         is_misread = (
             failure and failure.fault is Fault.READ_TOO_LARGE and call.kind is not ToolKind.READ
         )
@@ -72,7 +72,7 @@ def logged_failure(call: AuditedCall) -> CallFailure | None:
             is_ours = re.search(rf"\b{message['program']}\b", call.command)
             failure = failure_in_message(message[0]) if is_ours else None
             # A search of several paths still answers for those that exist.
-            if call.reading.rows or (call.reading.rows is None and not call.logged.exit_code):
+            if call.parsed.rows or (call.parsed.rows is None and not call.logged.exit_code):
                 failure = None
         if failure:
             return failure

@@ -83,7 +83,7 @@ def partial_read(
     first_unread = lines[0][1] + 1
     if _is_continued(call, path, first_unread, timeline) or _is_around_a_hit(call, path, timeline):
         return None
-    total = call.reading.says_total or call.logged.total
+    total = call.parsed.says_total or call.logged.total
     if replay and Cause.CAP in hidden:
         total = replay.shown + sum(hidden.values())
     return Finding(
@@ -146,7 +146,7 @@ def _is_chosen_range(call: AuditedCall) -> bool:
         return not call.says_capped and call.request.is_limited
     if not (limit := call.values.get(Role.LIMIT)):
         return False
-    return bool(call.text.count("\n") + 1 >= limit or len(call.reading.rows or ()) >= limit)
+    return bool(call.text.count("\n") + 1 >= limit or len(call.parsed.rows or ()) >= limit)
 
 
 def _is_continued(call: AuditedCall, path: str, first_unread: int, timeline: Timeline) -> bool:

@@ -179,7 +179,7 @@ def _shows_no_more(later: AuditedCall, call: AuditedCall) -> bool:
         return False
     if any(later.values.get(role) != call.values.get(role) for role in _WHAT_IS_SEARCHED):
         return False
-    return later.says_capped and len(later.reading.rows or ()) <= len(call.reading.rows or ())
+    return later.says_capped and len(later.parsed.rows or ()) <= len(call.parsed.rows or ())
 
 
 def _refines(later: AuditedCall, call: AuditedCall) -> bool:

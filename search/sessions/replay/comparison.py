@@ -89,7 +89,7 @@ class Comparer:
         audited, replayed = self.audited, self._lines_of(fresh.text)
         output = self._output_in(audited.text)
         own = output_without_other_work(audited.command, output, dialect)
-        if own is not None and not audited.reading.says_capped:
+        if own is not None and not audited.parsed.says_capped:
             return self._compare_lines(self._cleaned(own), replayed, fresh, joined)
         # A search may have found more than replay does, but a read's lines are all or nothing.
         is_quoted = "\n".join(["", *replayed, ""]) in "\n".join(["", *self._cleaned(output), ""])
@@ -159,7 +159,7 @@ class Comparer:
         return is_unsorted and self.audited.kind is not ToolKind.READ
 
     def _by_results(self, fresh: Reply, joined: Reconciled, added: Sequence[Row]) -> Agreement:
-        audited, reading = self.audited, self.audited.reading
+        audited, reading = self.audited, self.audited.parsed
         if not audited.rows and (reading.failed or (fresh.error and not fails_in_silence(fresh))):
             return Agreement.SAME if self._fail_alike(fresh) else Agreement.OTHER_FAILURE
         if audited.rows is None:
@@ -188,7 +188,7 @@ class Comparer:
         return replayed == [(row.path, row.line, row.text) for row in self.audited.rows]
 
     def _fail_alike(self, fresh: Reply) -> bool:
-        if not (self.audited.reading.failed and fresh.error and not fresh.rows):
+        if not (self.audited.parsed.failed and fresh.error and not fresh.rows):
             return False
         texts = ["\n".join(self._lines_of(text)) for text in (self.audited.text, fresh.text)]
         if all(map(_SAYS_MISSING.search, texts)):
@@ -201,7 +201,7 @@ class Comparer:
     ) -> bool:
         """Whether the lines that only one reply has are wording, or results already compared."""
         rows = self.audited.rows or ()
-        if self.audited.reading.failed and not rows:
+        if self.audited.parsed.failed and not rows:
             return True
         if not self.audited.command:
             # A row holds a file's name, and not the count that is printed after it.
@@ -209,7 +209,7 @@ class Comparer:
             names = {row.path for row in rows} if agreement is not Agreement.SAME else set()
             counts = [line for line in added if _COUNT_LINE.fullmatch(line)] if is_counted else ()
             return all(names and line.rpartition(":")[0] not in names for line in counts)
-        if agreement is Agreement.SAME and not self.audited.reading.says_capped:
+        if agreement is Agreement.SAME and not self.audited.parsed.says_capped:
             return False
         printed = {form for row in rows for form in _printed_forms(row)}
         return all(self._is_result(line, printed) for line in lost)

@@ -65,7 +65,7 @@ class DifferenceFinder:
 
     def _what_differs(self, comparison: ReplyComparison) -> str:
         error, unit = self.fresh.error, self.fresh.unit.value
-        if self.audited.reading.failed and comparison.agreement is Agreement.OTHER_FAILURE:
+        if self.audited.parsed.failed and comparison.agreement is Agreement.OTHER_FAILURE:
             replay = "fails in another way" if error else "does not"
             return f"the logged call failed and the replay {replay}"
         if error and not self.fresh.rows and comparison.agreement is not Agreement.OTHER_TEXT:

@@ -67,7 +67,7 @@ class _Pair(NamedTuple):
 
 def logged_reply(audited: AuditedCall, call: Call) -> Reply:
     """What the log alone can say. The counts are unknown."""
-    rows, reading = audited.rows or (), audited.reading
+    rows, reading = audited.rows or (), audited.parsed
     has_lines = any(row.line or row.text for row in rows)
     is_lines = has_lines or (not rows and audited.kind in (ToolKind.GREP, ToolKind.READ))
     return Reply(
@@ -101,7 +101,7 @@ def reconcile(
     unlogged = tuple(row for row in fresh.results if key_of(row) not in keys)
     groups = fresh.groups
     if groups is not None:
-        groups = recounted_groups(groups, audited.reading, replayed.taken, unlogged)
+        groups = recounted_groups(groups, audited.parsed, replayed.taken, unlogged)
     reply = replace(fresh, text=logged.text, rows=shown, groups=groups, spill=None)
     if logged.error or not (audited.is_empty or fails_in_silence(fresh)):
         reply = replace(reply, error=logged.error and (fresh.error or logged.error))
@@ -150,7 +150,7 @@ def _quoted_in(text: str, fresh: Reply) -> tuple[Row, ...]:
 
 def _split_by_the_cut(audited: AuditedCall, fresh: Reply, rows: Sequence[Row]) -> tuple[Row, ...]:
     """A line that a cut split cannot be parsed, but replay knows it if it is cut alike."""
-    if not audited.reading.says_capped:
+    if not audited.parsed.says_capped:
         return ()
     keys = set(map(key_of, rows))
     rest = [row for row in fresh.rows if key_of(row) not in keys]
@@ -213,6 +213,6 @@ def _rows_in(group: HiddenGroup, paths: set[str], cancel: CancelToken) -> Iterat
 
 def _flags_for_the_log(audited: AuditedCall, reply: Reply) -> Iterator[Flag]:
     """Most of replay's flags were about its own text."""
-    if reply.capped and not audited.reading.says_capped:
+    if reply.capped and not audited.parsed.says_capped:
         yield Flag(FlagKind.SILENT_CAP, "capped with no notice")
     yield from (flag for flag in reply.flags if flag.kind in _ORDER_FLAGS)

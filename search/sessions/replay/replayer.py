@@ -146,7 +146,7 @@ class Replayer:
 
     def _refuse_missing_path(self, audited: AuditedCall, fresh: Reply, files: FilesAtCall) -> None:
         """A path that is missing here may have been there, and then nothing can be checked."""
-        if not (fresh.error and fresh.error.kind is ErrorKind.MISSING) or audited.reading.failed:
+        if not (fresh.error and fresh.error.kind is ErrorKind.MISSING) or audited.parsed.failed:
             return
         if audited.command and not audited.logged.cwd and not self.session.cwd:
             reason = "the log does not say which folder it ran in"

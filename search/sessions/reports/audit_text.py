@@ -9,7 +9,14 @@ from grepglass.search.sessions.findings.inquiry import Inquiry
 from grepglass.search.sessions.findings.patch_coverage import PatchCoverage
 from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
 from grepglass.search.sessions.reports.coverage_text import inquiry_section, patch_section
-from grepglass.search.sessions.reports.outline import Code, CodeBlock, Line, Section, as_markdown
+from grepglass.search.sessions.reports.outline import (
+    Code,
+    CodeBlock,
+    Indented,
+    Line,
+    Section,
+    as_markdown,
+)
 from grepglass.search.sessions.reports.wording import call_name, describe, remedy_text
 from grepglass.search.words import counted
 
@@ -73,7 +80,10 @@ def _facts(audit: Audit, details: bool) -> Iterator[Line]:
     looks = counted(verdict.searches_and_reads, "search or read", "searches and reads")
     cost = counted(verdict.tokens, "token")
     yield f"{counted(len(audit.calls), 'call')}, with {looks} that cost about {cost}"
-    yield f"Replayed on {audit.tree}" if audit.has_tree else f"Not replayed: {audit.tree}"
+    if audit.has_tree:
+        yield f"Replayed on {audit.tree}"
+    else:
+        yield f"Not replayed: {audit.tree}" + ("; give --root" if audit.needs_root else "")
     if audit.has_tree and audit.caveats:
         advice = "" if details else "; --details says why"
         yield f"Not verified: {', '.join(audit.caveats)}{advice}"
@@ -123,10 +133,12 @@ def _waste(waste: Waste, audit: Audit, reveal: bool, details: bool) -> Section:
     listed = waste.findings if details else waste.findings[:_WASTED_LISTED]
     for finding in listed:
         call = audit.call_of(finding)
-        lines.append(Code(call.title, f"{_capitalised(call_name(call))}:"))
-        lines += _evidence_of(finding, audit, reveal) if details else [describe(finding)]
+        evidence = _evidence_of(finding, audit, reveal) if details else [describe(finding)]
+        lines += [Code(call.title, f"{_capitalised(call_name(call))}:"), *map(Indented, evidence)]
     if rest := waste.findings[len(listed) :]:
-        lines.append(f"Also: call {', '.join(str(finding.call) for finding in rest)}.")
+        lines.append(
+            f"Also in {'calls' if rest[1:] else 'call'} {', '.join(str(f.call) for f in rest)}."
+        )
     return Section(_waste_heading(waste), lines)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from grepglass.search.sessions.findings.closest import NearCall
 from grepglass.search.sessions.findings.inquiry import Inquiry
 from grepglass.search.sessions.findings.patch_coverage import FileCoverage, PatchCoverage
-from grepglass.search.sessions.reports.outline import Code, Line, Section
+from grepglass.search.sessions.reports.outline import Code, Indented, Line, Section
 from grepglass.search.sessions.reports.wording import call_name, describe_patch, remedy_text
 from grepglass.search.sessions.shown import merged, ranges_text
 from grepglass.search.words import counted
@@ -36,7 +36,7 @@ def _file_section(file: FileCoverage) -> Section:
     for unseen in file.unseen:
         never = f"Never seen: {ranges_text([(unseen.first, unseen.last)])}"
         if near := unseen.closest:
-            lines += [f"{never}. Closest: {_near_heading(near)}", *_near_lines(near)]
+            lines += [f"{never}. Closest: {_near_heading(near)}", *map(Indented, _near_lines(near))]
         else:
             lines.append(f"{never}. No call came close.")
     return Section(f"{file.path}: {file.seen:,} of {counted(file.lines, 'line')}", lines)

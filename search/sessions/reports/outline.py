@@ -30,7 +30,13 @@ class CodeBlock(NamedTuple):
     label: str
 
 
-Line = str | Code | CodeBlock
+class Indented(NamedTuple):
+    """A line that belongs to the one before it."""
+
+    line: "Line"
+
+
+Line = str | Code | CodeBlock | Indented
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,12 +59,14 @@ def as_markdown(section: Section, *, reveal: bool = False, depth: int = 0) -> st
     """Secrets are masked unless `reveal` is set."""
     blocks = [f"{'#' * (depth + 1)} {escaped(_safe(section.heading, reveal))}"]
     if section.lines:
-        blocks.append("\n".join(f"- {_markdown_item(line, reveal)}" for line in section.lines))
+        blocks.append("\n".join(_markdown_bullet(line, reveal) for line in section.lines))
     parts = (as_markdown(part, reveal=reveal, depth=depth + 1) for part in section.parts)
     return "\n\n".join([*blocks, *parts])
 
 
 def _plain_rows(line: Line, reveal: bool) -> list[str]:
+    if isinstance(line, Indented):
+        return [f"  {row}" for row in _plain_rows(line.line, reveal)]
     if isinstance(line, CodeBlock):
         return [line.label, *(f"  {row}" for row in _block_rows(line, reveal))]
     if isinstance(line, Code):
@@ -66,7 +74,13 @@ def _plain_rows(line: Line, reveal: bool) -> list[str]:
     return [_safe(line, reveal)]
 
 
-def _markdown_item(line: Line, reveal: bool) -> str:
+def _markdown_bullet(line: Line, reveal: bool) -> str:
+    if isinstance(line, Indented):
+        return f"  {_markdown_bullet(line.line, reveal)}"
+    return f"- {_markdown_item(line, reveal)}"
+
+
+def _markdown_item(line: str | Code | CodeBlock, reveal: bool) -> str:
     if isinstance(line, CodeBlock):
         rows = _block_rows(line, reveal)
         fence = "`" * max(3, _longest_backticks("\n".join(rows)) + 1)

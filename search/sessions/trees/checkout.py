@@ -83,7 +83,7 @@ def open_checkout(
     if root is None and (objection := _objection_to(own, takes_archives=bool(session.roots))):
         if at is not None:
             raise GrepglassError(ErrorKind.BAD_ARGUMENT, f"--at needs --root: {objection}")
-        return Checkout(None, f"{objection}; give --root")
+        return Checkout(None, objection)
     with ExitStack() as resources:
         roots = Roots(own if root is None else [root], session.prefix or None)
         roots.ignores_case |= LogFolder(session.cwd or "").ignores_case

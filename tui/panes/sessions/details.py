@@ -35,9 +35,8 @@ def verdict_text(audit: Audit, *, is_replaying: bool) -> Content:
 def tree_text(audit: Audit, choose_tree_key: str) -> Content:
     """Say which files the calls were replayed on, and why those."""
     if not audit.has_tree:
-        reason = audit.tree.removesuffix("; give --root")
         advice = f"{choose_tree_key} or --root gives a tree to replay on."
-        text = plain(f"! Only the log is checked: {reason}. {advice}", WARN)
+        text = plain(f"! Only the log is checked: {audit.tree}. {advice}", WARN)
     elif audit.commits:
         first, *later = audit.commits
         others = f"; then {counted(len(later), 'other commit')}" if later else ""

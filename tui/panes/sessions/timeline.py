@@ -147,9 +147,9 @@ def _counts(call: AuditedCall, replay: ReplaySummary | None) -> tuple[Content, C
     if call.logged.text is None:
         return plain("no reply", MUTED), _UNKNOWN
     if not replay or not replay.verified:
-        if call.reading.failed:
+        if call.parsed.failed:
             return _FAILED, _UNKNOWN
-        shown = _UNKNOWN if call.reading.rows is None else plain(f"{call.shown.count:,}")
+        shown = _UNKNOWN if call.parsed.rows is None else plain(f"{call.shown.count:,}")
         differs = bool(replay and replay.difference)
         return shown, plain("≠", MUTED) if differs else _UNKNOWN
     if replay.error and not replay.shown:

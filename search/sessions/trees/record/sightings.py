@@ -108,7 +108,7 @@ def likeness(sighting: Sighting, text: str | None) -> float:
 
 def sightings_in_reply(call: AuditedCall) -> Iterator[tuple[str, Sighting]]:
     """What a search or a read showed of each file, by the path that the log gives it."""
-    reading, paths = call.reading, call.request.paths
+    reading, paths = call.parsed, call.request.paths
     is_read = call.kind is ToolKind.READ
     if is_read and reading.failed and len(paths) == 1 and _SAYS_MISSING.search(call.text):
         yield paths[0], WholeText(None)
@@ -152,7 +152,7 @@ def _read_lines(rows: Sequence[Row], call: AuditedCall) -> Sighting:
     last = rows[-1].line or 0
     limits = {*map(int, _NUMBER.findall(call.typed)), *_USUAL_LIMITS}
     met_a_limit = any(0 <= n - end <= _TRIMMED_LINES for n in limits for end in (last, len(rows)))
-    is_cut = call.reading.says_capped or call.reading.fills_cap or call.logged.truncated
+    is_cut = call.parsed.says_capped or call.parsed.fills_cap or call.logged.truncated
     reach_the_end = not (is_cut or met_a_limit)
     is_intact = all(len(row.text) <= _LONGEST_TRUSTED_LINE for row in rows)
     if reach_the_end and is_intact and len(rows) == last:

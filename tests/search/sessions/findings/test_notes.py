@@ -82,7 +82,7 @@ class TestCaps:
             Agent(root, harness).runs("rg -n --sort path flood ."),
         ):
             (call,) = agent.audit_of_log().calls
-            assert call.says_capped == call.reading.says_capped
+            assert call.says_capped == call.parsed.says_capped
             top = agent.audit().top
             assert (top and top.cause) == "cap"
 
