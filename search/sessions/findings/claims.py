@@ -4,26 +4,33 @@ Only English is read. A sentence that we cannot take apart with confidence is no
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
+from grepglass.search.model import Span
+from grepglass.search.sessions.findings import claim_phrases
+from grepglass.search.sessions.findings.claim_phrases import ClaimKind
 
-class ClaimKind(Enum):
-    UNTESTED = auto()
-    """It has no tests."""
-    UNDOCUMENTED = auto()
-    """No document mentions it."""
-    UNUSED = auto()
-    """Nothing calls it, or nothing but the places that the agent names."""
-    ALL_REPLACED = auto()
-    """Every use has been changed or removed."""
-    UNMENTIONED = auto()
-    """No references to it remain."""
-    ONLY_PLACE = auto()
-    """What the agent searched for happens in one place only."""
-    ABSENT = auto()
-    """It does not exist."""
+_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n")
+_BULLET = re.compile(r"^[^\w`.]+")
+_CODE = re.compile(
+    r"""`[^`\n]{1,80}` | (?<![\w./-]) (?:
+        [\w.-]*/[\w./-]*\w              # a/path
+      | [\w-]+(?:\.[A-Za-z]\w+)+        # dotted.name
+      | \w*[A-Za-z\d]_\w+               # snake_case
+      | [A-Za-z][a-z\d]+[A-Z]\w*        # camelCase
+    ) (?:\(\))?""",
+    re.VERBOSE,
+)
+_PATH = re.compile(r"/|\.[a-z]{1,5}$")
+_WORD = re.compile(r"[a-z][a-z\d]{2,}")
+_PROGRAMS = frozenset(("rg", "grep", "git grep", "find"))
+_OPENING_LENGTH = 12
+_LONGEST_SENTENCE = 400
+_LONGEST_MESSAGE = 20_000
 
 
 class ClaimScope(Enum):
@@ -46,7 +53,7 @@ class SearchClaim:
     """Its other telling words, in lower case."""
     paths: frozenset[str]
     """The files and folders that it limits itself to."""
-    admits_some: bool = False
+    admits_some: bool
     """It allows for the cases that the agent has seen, as "no other callers" does."""
 
     @property
@@ -55,100 +62,11 @@ class SearchClaim:
         return not (self.names or self.words)
 
 
-_NOT = r"(?:(?:is|are|does|do|did|has|have)(?:n't| not)|'s not|not|never|no longer)"
-_ADVERBS = r"(?:(?:\w+ly|now|even|ever|yet|being|seem to|appear to|seem to be|appear to be) )*"
-_NO = r"(?:no|zero|n't (?:have|find|see) any|not (?:have|find|see) any) "
-_OTHER = r"(?:(?:other|more|remaining|existing|further|additional|repo|code|@+) )*"
-_USES = r"(?:callers?|call ?sites?|usages?|uses|consumers?|importers?)"
-_MENTIONS = r"(?:references?|mentions?|occurrences?|match(?:es)?|hits?|results?|traces?)"
-_USED = r"(?:used|called|invoked|referenced|imported)"
-_USE = r"(?:calls?|uses?|imports?|references?|depends? on)"
-_PLACES = r"(?:places?|files?|code|packages?|modules?)"
-_NUMBER = r"(?:\d+|two|three|four|five|six)"
-_FORMS = {
-    ClaimKind.UNTESTED: rf"\w*{_NO}{_OTHER}(?:tests|test coverage|test(?= for))"
-    rf"|untested|{_NOT} {_ADVERBS}(?:tested|covered by (?:any )?tests)",
-    ClaimKind.UNDOCUMENTED: rf"\w*{_NO}{_OTHER}(?:docs|documentation)(?: mentions?)?"
-    rf"|undocumented|{_NOT} {_ADVERBS}documented",
-    ClaimKind.UNUSED: rf"\w*{_NO}{_OTHER}{_USES}|{_NOT} {_ADVERBS}{_USED}"
-    rf"|(?:is|are|looks|seems|appears)(?: to be)? {_ADVERBS}(?:unused|dead code)"
-    rf"|(?:nothing|nobody|no one|no other {_PLACES}) (?:else )?{_ADVERBS}{_USE}"
-    rf"|(?P<only>only {_ADVERBS}{_USED}|{_USED} only|(?:the|its) only {_OTHER}{_USES}"
-    rf"|(?:only|exactly) (?:one|{_NUMBER}) {_USES}|the only {_PLACES} (?:that|which) {_USE}"
-    rf"|{_USED} in (?:only |just |exactly )?(?:one|a single|{_NUMBER}) {_PLACES})",
-    ClaimKind.ALL_REPLACED: rf"all (?:(?:the|old|\d+) )?{_OTHER}(?:{_USES}|{_MENTIONS}) .*"
-    r"(?:gone|removed|updated|replaced|renamed|migrated)|all gone",
-    ClaimKind.UNMENTIONED: rf"\w*{_NO}{_OTHER}{_MENTIONS}",
-    ClaimKind.ONLY_PLACE: r"(?P<only>the only (?:place|spot|location|file|occurrence|reference)s?"
-    r"|in (?:only |just |exactly )?(?:one|a single) (?:place|spot|location)"
-    rf"|only (?:set|assigned|written|defined|appears)|all {_NUMBER} (?:{_USES}|places))",
-    ClaimKind.ABSENT: rf"{_NOT} {_ADVERBS}(?:exists?|defined|declared|implemented|present|there"
-    r"|found|appears?(?= anywhere| in\b))|nowhere"
-    r"|(?:^|(?:i|we) (?:\w+ )?)(?:(?:ca|could|did|do)(?:n't|n? ?not)|unable to) (?:find|locate|see)"
-    r"|(?:is|are|seems(?: to be)?) (?:missing|absent)(?! (?:the|an?|its|@))"
-    r"|(?:there(?:'s| is| are)|found) (?:\w+ly )?no"
-    r"|^no(?= .*\b(?:exists?|found|defined|used|anywhere|turned up)\b)|no (?:such|existing)"
-    r"|no (?:definition|implementation)"
-    rf"|(?P<local>(?:has|have|defines|contains) no|{_NOT} {_ADVERBS}"
-    r"(?:calls?|uses?|imports?|references?|contains?|defines?|ha(?:s|ve)|mentions?))",
-}
-_PATTERNS = {kind: re.compile(rf"\b(?:{form})\b") for kind, form in _FORMS.items()}
-# Most sentences have none of these, and looking for them is far quicker than trying the forms.
-_MAY_CLAIM = re.compile(
-    r"\b(?:no|only|never|un[adtu]|exactly|used in|zero|all |one |single|dead|mis|abs|fail)|n.?t\b"
-)
-_NOT_ASSERTED = re.compile(
-    r"\b(?:if|when|unless|whether|until|once|in case|should|would|must|might|may|will|let me|let's"
-    r"|need to|make sure|ensures?|verify|confirm|check|asserts?|so that|says?|said|error)\b|'ll\b"
-    r"|\b(?:was|were|be|being|can|could|i'm \w+ing) $"
-)
-_TROUBLE = re.compile(
-    r"\b(?:issue|error|problem|bug|failure|reason|regression|warning|defect|need|way|change|effect)s?\b"
-)
-_CLAUSE_BREAK = re.compile(
-    r"[;:—–|(),]| - | (?:but|so|because|since|and|while|which|though|except|outside|beyond"
-    r"|besides|other than|apart from) "
-)
-_PLACE = re.compile(r"\b(?:(?:in|inside|within|under|on|from|at|by|across|among) .*|here|locally)")
-_EVERYWHERE = re.compile(
-    r"\b(?:anywhere(?! (?:else )?(?:in|under))|nowhere|elsewhere|repo-wide"
-    r"|(?:in|across|from) (?:the|this|our|your) (?:whole |entire )?"
-    r"(?:code ?base|repo|repository|project|(?:code|tree|source)(?! \w)))\b(?!['’/-])"
-)
-_ADMITS_SOME = re.compile(
-    r"\b(?:only|other|else|elsewhere|more|further|remaining|remains?|left|except|outside|beyond"
-    r"|besides|apart)\b"
-)
-_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n")
-_CODE = re.compile(
-    r"`[^`\n]{1,80}`|(?<![\w./-])(?:[\w.-]*/[\w./-]*\w|[\w-]+(?:\.[A-Za-z]\w+)+|\w*[A-Za-z\d]_\w+"
-    r"|[A-Za-z][a-z\d]+[A-Z]\w*)(?:\(\))?"
-)
-_CODE_LIST = re.compile(r"@+(?:(?: ?/ ?|,? or |,? and |, )@+)*")
-_PROGRAMS = frozenset(("rg", "grep", "git grep", "find"))
-_WORD = re.compile(r"[a-z][a-z\d]{2,}")
-_FILLER = frozenset(
-    """the this that these those there they them its any all are was were been being has have had
-    does did not for with now yet still also either currently actually already really just simply
-    apparently appears appear seems seem good great okay yes right confirmed interesting looks like
-    anywhere elsewhere else left remain remains remaining exist exists existing found find turned
-    named called defined definition implementation implemented other such one ones old new returns
-    search searched grep shows function functions method methods class classes helper type symbol
-    constant variable field struct interface file files code name names repo codebase project used
-    our your can could longer anymore and but wide thought mentioning anywhere""".split()  # noqa: SIM905
-)
-_OPENING = 12
-_LONGEST_SENTENCE = 400
-_LONGEST_MESSAGE = 20_000
-
-
 def claims_in(message: str) -> list[SearchClaim]:
     """Each sentence makes at most one claim."""
     prose = _LINK.sub(r"\1", _FENCED.sub("\n", message[:_LONGEST_MESSAGE])).replace("**", "")
-    sentences = (sentence.strip(" \t-*#>") for sentence in _SENTENCE_BREAK.split(prose))
-    claims = (_claim_in(each) for each in sentences if _may_claim(each))
+    sentences = (_BULLET.sub("", each).strip() for each in _SENTENCE_BREAK.split(prose))
+    claims = (_claim_in(sentence) for sentence in sentences if _may_claim(sentence))
     return [claim for claim in claims if claim]
 
 
@@ -160,67 +78,97 @@ def code_names(text: str) -> frozenset[str]:
 
 def _may_claim(sentence: str) -> bool:
     is_statement = len(sentence) <= _LONGEST_SENTENCE and not sentence.endswith("?")
-    return is_statement and bool(_MAY_CLAIM.search(sentence.lower()))
+    return is_statement and bool(claim_phrases.HINT.search(sentence.lower()))
 
 
 def _claim_in(sentence: str) -> SearchClaim | None:
-    # Code is blanked out, and the length kept, so that an offset fits both texts.
+    # Each character stays one character, so that an offset fits both texts.
     blanked = _CODE.sub(lambda code: "@" * len(code[0]), sentence).replace("’", "'")
     plain = "".join(letter.lower()[0] for letter in blanked)
-    for kind, pattern in _PATTERNS.items():
-        if (form := pattern.search(plain)) and not _NOT_ASSERTED.search(plain, 0, form.start()):
-            return _claim(kind, form, sentence)
+    for kind, pattern in claim_phrases.PHRASES.items():
+        phrase = pattern.search(plain)
+        if phrase and not claim_phrases.NOT_ASSERTED.search(plain, 0, phrase.start()):
+            return _ClaimClause(kind, phrase, sentence).claim()
     return None
 
 
-def _claim(kind: ClaimKind, form: re.Match[str], sentence: str) -> SearchClaim | None:
-    plain, parts = form.string, form.groupdict()
-    start, end = _clause_around(form)
-    if _TROUBLE.search(plain, form.start(), end):
-        return None
-    quote, admits_some = (
-        " ".join(sentence.split()),
-        bool(parts.get("only") or _ADMITS_SOME.search(plain)),
-    )
-    place = _PLACE.search(plain, form.end(), end) or _PLACE.search(plain[: form.start()], start)
-    place_start, place_end = place.span() if place else (end, end)
-    subject = list(_spans_without((start, end), (place_start, place_end)))
-    names = frozenset(name for a, b in subject for name in code_names(sentence[a:b]))
-    unformed = plain[: form.start()] + " " * len(form[0]) + plain[form.end() :]
-    words = frozenset(word for a, b in subject for word in _WORD.findall(unformed, a, b)) - _FILLER
-    if len(names) > 1 and not parts.get("local"):
-        # Of `a` and `b` in "no `a` for `b`", one only narrows the other, as a word would.
-        lists = [each.span() for a, b in subject for each in _CODE_LIST.finditer(plain, a, b)]
-        main = max((code_names(sentence[a:b]) for a, b in lists), key=len)
-        names, words = main, words | {name.lower() for name in names - main}
-    if kind is ClaimKind.ALL_REPLACED:
-        names = words = frozenset()  # The name in the sentence may be the new one.
-    elif not (names or words):
-        # A sentence that opens with code is about that code in its later clauses too.
-        opening = _CODE.search(sentence, 0, start)
-        if opening and opening.start() <= _OPENING:
-            names = code_names(opening[0])
-        elif opening or sentence.endswith(":") or (plain[end : end + 1] == ":" and "@" in plain):
+@dataclass(frozen=True)
+class _ClaimClause:
+    """The clause around a claim's phrase, which was matched in the blanked `sentence`."""
+
+    kind: ClaimKind
+    phrase: re.Match[str]
+    sentence: str
+
+    def claim(self) -> SearchClaim | None:
+        if claim_phrases.NOT_ABOUT_CODE.search(self._plain, self.phrase.start(), self._span[1]):
             return None
-    scope, paths = ClaimScope.UNSTATED, frozenset[str]()
-    if _EVERYWHERE.search(plain, start, end) and not parts.get("local"):
-        scope = ClaimScope.EVERYWHERE
-    elif parts.get("local") or (place and not parts.get("only")):
-        scope = ClaimScope.LOCAL
-        paths = frozenset(filter(_is_path, code_names(sentence[place_start:place_end])))
-    return SearchClaim(kind, quote, scope, names, words, paths, admits_some)
+        if not (subject := self._subject()):
+            return None
+        scope, place = self._scope(), self.sentence[slice(*self._place)]
+        paths = filter(_PATH.search, code_names(place) if scope is ClaimScope.LOCAL else ())
+        admits_some = self._is("only") or bool(claim_phrases.ADMITS_SOME.search(self._plain))
+        quote = " ".join(self.sentence.split())
+        return SearchClaim(self.kind, quote, scope, *subject, frozenset(paths), admits_some)
 
+    @property
+    def _plain(self) -> str:
+        return self.phrase.string
 
-def _clause_around(form: re.Match[str]) -> tuple[int, int]:
-    before = [each.end() for each in _CLAUSE_BREAK.finditer(form.string, 0, form.start())]
-    after = _CLAUSE_BREAK.search(form.string, form.end())
-    return max(before, default=0), after.start() if after else len(form.string)
+    def _is(self, group: str) -> bool:
+        return bool(self.phrase.groupdict().get(group))
 
+    @cached_property
+    def _span(self) -> Span:
+        breaks = claim_phrases.CLAUSE_BREAK
+        before = [each.end() for each in breaks.finditer(self._plain, 0, self.phrase.start())]
+        after = breaks.search(self._plain, self.phrase.end())
+        return max(before, default=0), after.start() if after else len(self._plain)
 
-def _spans_without(whole: tuple[int, int], part: tuple[int, int]) -> Iterator[tuple[int, int]]:
-    yield whole[0], part[0]
-    yield part[1], whole[1]
+    @cached_property
+    def _place(self) -> Span:
+        """Where the clause says "in …". The span is empty if it does not."""
+        start, end = self._span
+        after = claim_phrases.PLACE.search(self._plain, self.phrase.end(), end)
+        place = after or claim_phrases.PLACE.search(self._plain, start, self.phrase.start())
+        return place.span() if place else (end, end)
 
+    def _scope(self) -> ClaimScope:
+        if self._is("local"):
+            return ClaimScope.LOCAL
+        if claim_phrases.EVERYWHERE.search(self._plain, *self._span):
+            return ClaimScope.EVERYWHERE
+        # In "only used in a.py", the place is the exception, and not a limit.
+        has_place = self._place[0] < self._place[1]
+        return ClaimScope.LOCAL if has_place and not self._is("only") else ClaimScope.UNSTATED
 
-def _is_path(name: str) -> bool:
-    return bool(re.search(r"/|\.[a-z]{1,5}$", name))
+    def _subject(self) -> tuple[frozenset[str], frozenset[str]] | None:
+        """The names and the other words. None if the subject is in another clause."""
+        nothing = frozenset[str]()
+        if self.kind is ClaimKind.ALL_REPLACED:
+            return nothing, nothing  # A name in the sentence may be the new one.
+        spans = [(self._span[0], self._place[0]), (self._place[1], self._span[1])]
+        lists = [
+            code_names(self.sentence[slice(*found.span())])
+            for span in spans
+            for found in claim_phrases.CODE_LIST.finditer(self._plain, *span)
+        ]
+        names, words = nothing.union(*lists), self._words_in(spans)
+        if names and not self._is("local"):
+            # In "no `a` for `b`", one name only narrows the other, as a word would.
+            main = max(lists, key=len)
+            return main, words | {name.lower() for name in names - main}
+        if names or words:
+            return names, words
+        # A sentence that opens with code is about that code in its later clauses too.
+        if earlier := _CODE.search(self.sentence, 0, self._span[0]):
+            return (code_names(earlier[0]), nothing) if earlier.start() <= _OPENING_LENGTH else None
+        rest = self._plain[self._span[1] :]
+        is_named_next = rest.endswith(":") or (rest.startswith(":") and "@" in rest)
+        return None if is_named_next else (nothing, nothing)
+
+    def _words_in(self, spans: list[Span]) -> frozenset[str]:
+        start, end = self.phrase.span()
+        words = (word for span in spans for word in _WORD.finditer(self._plain, *span))
+        outside = (word[0] for word in words if not start <= word.start() < end)
+        return frozenset(outside) - claim_phrases.FILLER

@@ -13,7 +13,8 @@ from grepglass.search.model import Cause, Row
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.file_roles import FileRole, is_prose, role_of
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.claims import ClaimKind, ClaimScope, SearchClaim
+from grepglass.search.sessions.findings.claim_phrases import ClaimKind
+from grepglass.search.sessions.findings.claims import ClaimScope, SearchClaim
 from grepglass.search.sessions.findings.knowledge import AgentKnowledge
 from grepglass.search.sessions.findings.missed_matches import (
     FileCategory,

@@ -21,12 +21,12 @@ from grepglass.search.harnesses.registry import DEFAULT
 from grepglass.search.model import Call, Cause
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.claims import ClaimKind
+from grepglass.search.sessions.findings.claim_phrases import ClaimKind
 from grepglass.search.sessions.findings.contradictions import ClaimCheck
 from grepglass.search.sessions.findings.failures import (
     CallFailure,
-    failure_in_message,
     logged_failure,
+    replayed_failure,
 )
 from grepglass.search.sessions.findings.missed_matches import (
     FileCategory,
@@ -72,11 +72,10 @@ def run_experiments(
         # Most caps get no note, and reading what they cut is the dearest part of an audit.
         is_dismissed = call.request.is_limited or timeline.is_followed_up(call)
         misses = [] if is_dismissed else experimenter.misses
-    error = run.fresh.error if call.is_empty else None
     return Experiments(
         misses=_likeliest(misses, call.request.terms),
         contradictions={conclusion: miss for conclusion, miss in results if miss},
-        failure=failure_in_message(error.message) if error else None,
+        failure=replayed_failure(run.fresh.error) if call.is_empty else None,
         path_exists_from_root=has_failed and experimenter.has_paths_from_root(),
     )
 

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from grepglass.search.errors import ErrorKind
+from grepglass.search.model import Failure
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Fault
@@ -38,6 +40,7 @@ _NOT_A_COMMAND = re.compile(
     r"(?:command not found|no such file or directory|permission denied): (\S+)"
     r"|(\S+): (?:command not found|No such file or directory|Permission denied)$"
 )
+_OF_THE_CALL = (ErrorKind.BAD_PATTERN, ErrorKind.BAD_ARGUMENT, ErrorKind.MISSING)
 _TAG = re.compile(r"</?\w*error>")
 _SCANNED = 2000
 _LONGEST_MESSAGE = 200
@@ -59,24 +62,46 @@ def failure_in_message(message: str) -> CallFailure | None:
 def logged_failure(call: AuditedCall) -> CallFailure | None:
     """Why the call failed, if its reply says that it did."""
     if not call.command:
-        is_refusal = call.logged.is_error or len(call.text) < _SCANNED
-        failure = failure_in_message(call.text) if is_refusal and call.parsed.failed else None
-        is_misread = (
-            failure and failure.fault is Fault.READ_TOO_LARGE and call.kind is not ToolKind.READ
-        )
-        return None if is_misread else failure
-    for message in _SHELL_MESSAGE.finditer(call.text, 0, _SCANNED):
+        return _refusal_of_a_tool(call)
+    messages = list(_SHELL_MESSAGE.finditer(call.text, 0, _SCANNED))
+    if not messages or _is_in_a_file(call):
+        return None
+    for message in messages:
         if message["shell"]:
             failure = _from_the_shell(message[0], call.command)
         else:
-            is_ours = re.search(rf"\b{message['program']}\b", call.command)
-            failure = failure_in_message(message[0]) if is_ours else None
-            # A search of several paths still answers for those that exist.
-            if call.parsed.rows or (call.parsed.rows is None and not call.logged.exit_code):
-                failure = None
+            failure = _from_a_program(message[0], message["program"], call)
         if failure:
             return failure
     return None
+
+
+def replayed_failure(error: Failure | None) -> CallFailure | None:
+    """Why a replay failed, if that was the call's doing, and not our backend's."""
+    failure = failure_in_message(error.message) if error and error.kind in _OF_THE_CALL else None
+    return failure if failure and failure.fault is not Fault.MISSING_PROGRAM else None
+
+
+def _refusal_of_a_tool(call: AuditedCall) -> CallFailure | None:
+    may_have_failed = call.logged.is_error or len(call.text) < _SCANNED
+    if not (may_have_failed and call.parsed.failed and (failure := failure_in_message(call.text))):
+        return None
+    is_possible = call.kind is ToolKind.READ or failure.fault is not Fault.READ_TOO_LARGE
+    return failure if is_possible else None
+
+
+def _is_in_a_file(call: AuditedCall) -> bool:
+    """Whether any error message is just a line of a file that was read, such as a build log."""
+    is_a_read = call.kind is ToolKind.READ and not (call.logged.exit_code or call.logged.is_error)
+    return is_a_read and len(call.parsed.rows or ()) > 1
+
+
+def _from_a_program(message: str, program: str, call: AuditedCall) -> CallFailure | None:
+    # A search of several paths still answers for those that exist.
+    may_have_answered = call.parsed.rows or (call.parsed.rows is None and not call.logged.exit_code)
+    if may_have_answered or not re.search(rf"\b{program}\b", call.command):
+        return None
+    return failure_in_message(message)
 
 
 def _from_the_shell(message: str, command: str) -> CallFailure | None:

@@ -9,7 +9,7 @@ from grepglass.search.model import Cause, Row
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.claims import ClaimKind
+from grepglass.search.sessions.findings.claim_phrases import ClaimKind
 from grepglass.search.sessions.findings.finding import Evidence, Finding, FindingKind, Severity
 from grepglass.search.sessions.findings.timeline import MEMORY, Timeline, opens_spill_of
 from grepglass.search.sessions.replay.replayer import ReplaySummary

@@ -116,7 +116,7 @@ class DifferenceFinder:
         """A version is blamed only if one reply is cut and the other is not, on the same files."""
         ours, fresh = self.audited.variant.profile.version, self.fresh
         is_estimated = any(flag.kind is FlagKind.STAND_IN for flag in fresh.flags)
-        is_other_limit = self.audited.reading.says_capped != fresh.capped and not is_estimated
+        is_other_limit = self.audited.parsed.says_capped != fresh.capped and not is_estimated
         if is_other_limit and self.version and ours and self.version != ours:
             versions = f"the log is from version {self.version}, the profile from {ours}"
             return Reason.VERSION, f"the lines agree but the limit does not, and {versions}"

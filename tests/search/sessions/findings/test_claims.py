@@ -1,6 +1,9 @@
+import random
+
 import pytest
 
-from grepglass.search.sessions.findings.claims import ClaimKind, ClaimScope, claims_in
+from grepglass.search.sessions.findings.claim_phrases import ClaimKind
+from grepglass.search.sessions.findings.claims import ClaimScope, claims_in
 
 
 @pytest.mark.parametrize(
@@ -78,3 +81,12 @@ def test_only_the_claims_own_clause_gives_its_subject():
     assert (claim.names, claim.words) == ({"send_mail"}, {"retry"})
     (claim,) = claims_in("There is no `timeout` for `Client`.")
     assert (claim.names, claim.words) == ({"timeout"}, {"client"})
+
+
+def test_any_jumble_of_words_gives_claims_that_quote_it():
+    vocabulary = "no not only used in `a` b_c @ ` İ : , tests is there exist all gone for / a.py"
+    words = vocabulary.split()
+    chance = random.Random(7)
+    for _ in range(2000):
+        sentence = " ".join(chance.choices(words, k=9))
+        assert all(claim.quote in sentence for claim in claims_in(sentence))

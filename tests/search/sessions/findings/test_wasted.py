@@ -4,9 +4,9 @@ import pytest
 
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions import describe, waste_by_fault
-from grepglass.search.sessions.findings.failures import failure_in_message
 
 from support.logs import CWD
+from support.programs import put_on_path
 from support.sessions import Agent, brief
 
 pytestmark = pytest.mark.ripgrep
@@ -174,12 +174,16 @@ class TestNotWasted:
         agent.calls("Grep", {"pattern": "apply_coupon"}, refusal, is_error=True)
         assert agent.greps("apply_coupon").audit().findings == ()
 
-    @pytest.mark.parametrize(
-        "message",
-        ["mise ERROR Permission denied (os error 13)", "the backend ended with status -9"],
-    )
-    def test_a_failure_of_our_own_backend(self, message):
-        assert failure_in_message(message) is None
+    def test_an_error_message_inside_a_file_that_was_read(self, tree):
+        root = tree({"ci.txt": "Building\nbash: line 3: syntax error near `('\n"})
+        assert Agent(root, "codex").runs("cat 'ci.txt'", exit_code=0).audit().findings == ()
+
+    @pytest.mark.parametrize("complaint", ["mise: Permission denied", "rg: No such file"])
+    def test_a_failure_of_our_own_ripgrep(self, agent, tmp_path, monkeypatch, complaint):
+        agent.greps("gift_card").runs("rg gift_card . | head").says("There is no gift_card.")
+        shim = f"#!/bin/sh\necho '{complaint}' >&2; exit 2\n"
+        put_on_path(tmp_path / "shims", {"rg": shim}, monkeypatch)
+        assert agent.audit().findings == ()
 
 
 def test_waste_is_grouped_by_fault_with_its_cost(agent):
