@@ -23,6 +23,8 @@ _MOST_MATCHES = 200
 class OpenFileDialog(Dialog[Row]):
     """Closes with the chosen file. A query that ends in `:120` also names a line."""
 
+    DEFAULT_CSS = "OpenFileDialog #dialog ChoiceList { max-height: 55vh; }"
+
     def __init__(self, engine: Engine) -> None:
         super().__init__("Open a file", "Enter open · Esc cancel")
         self._engine = engine
