@@ -135,6 +135,8 @@ class DifferenceFinder:
             return Reason.UNKNOWN, "a ranking depends on how much of the semantic index is built"
         if agreement is Agreement.OTHER_RESULTS and self.audited.kind is ToolKind.READ and paths:
             return Reason.FILES, f"the agent had another text of {_some(paths)}"
+        if writer := files.last_writer:
+            return Reason.UNKNOWN, f"the files are unknown, as call {writer} may have changed them"
         return Reason.UNKNOWN, "the reason is unknown"
 
 

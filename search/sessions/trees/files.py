@@ -29,6 +29,8 @@ class FilesAtCall:
     """Some file is as later calls suggest, and not as the earlier ones left it."""
     dated_by: str | None = None
     """Where no commit is as old as the call: the user's folder, whose files' times must do."""
+    last_writer: int | None = None
+    """The latest earlier call that ran a program which may have changed any file."""
 
     def is_doubtful(self, path: str) -> bool:
         """Whether the agent may have had something else at `path`, named as a reply names it."""

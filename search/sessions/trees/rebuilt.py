@@ -131,7 +131,15 @@ class RebuiltTree:
         unknown = {os.path.relpath(path, rebuilder.inner): why for path, why in unknown.items()}
         head = history.head_at(number)
         dated_by = rebuilder.roots.cwd if head.is_later and not head.older else None
-        return FilesAtCall(engine, time, state.commit, unknown, rests_on_later_calls, dated_by)
+        return FilesAtCall(
+            engine,
+            time,
+            state.commit,
+            unknown,
+            rests_on_later_calls,
+            dated_by,
+            record.last_writer_before(number),
+        )
 
     def _history_for(self, call: AuditedCall) -> CheckoutHistory:
         folder = self.folder

@@ -33,7 +33,7 @@ from grepglass.search.sessions.trees.record.changes import (
 )
 from grepglass.search.sessions.trees.record.session_record import RecordEntry, SessionRecord
 from grepglass.search.sessions.trees.record.sightings import OtherThan, SomeLines, WholeText
-from grepglass.search.sessions.trees.record.text_edits import Appending
+from grepglass.search.sessions.trees.record.text_edits import Appending, TextEdit
 
 _UNCOMMITTED_CHANGE_COST = 1.0
 _WRONG_AFTER_A_WRITE_COST = 3.5
@@ -113,10 +113,8 @@ class Playback:
                 self._span(path).add_sighting(self._call, sighting, is_reply=is_reply)
             case ListedAsChanged():
                 self._span(path).add_sighting(self._call, OtherThan(self._committed_text(path)))
-            case Edited(_, Appending(text)) if self._span(path).latest is None:
-                self._write(path, text)
             case Edited(_, edit):
-                self._span(path).add_edit(self._call, edit)
+                self._edit(path, edit)
             case Written(_, text):
                 self._write(path, text)
             case Removed():
@@ -209,6 +207,13 @@ class Playback:
             elif path in self.spans or files[path] != self._stored.get(path):
                 self._replace(path, self._text_of(files[path]))
 
+    def _edit(self, place: str, edit: TextEdit) -> None:
+        for path in self._files_at(place) if _is_glob(place) else [place]:
+            if isinstance(edit, Appending) and self._span(path).latest is None:
+                self._write(path, edit.text)
+            else:
+                self._span(path).add_edit(self._call, edit)
+
     def _write(self, path: str, text: str | None) -> None:
         if path not in self.spans and path not in self._stored:
             # If the user's folder has the file today, it is this one, and was not there before.
@@ -299,8 +304,11 @@ def _is_at(path: str, place: str) -> bool:
     """Whether `place`, which may be a glob, names the file or a folder above it."""
     if place == "." or is_under(path, place):
         return True
-    is_glob = not {"*", "?"}.isdisjoint(place)
-    return is_glob and any(_is_named(up, place) for up in (path, *ancestors(path)))
+    return _is_glob(place) and any(_is_named(up, place) for up in (path, *ancestors(path)))
+
+
+def _is_glob(place: str) -> bool:
+    return "*" in place or "?" in place
 
 
 def _is_named(path: str, place: str) -> bool:

@@ -48,7 +48,7 @@ class SessionRecord:
         self.entries = list(self._entries(calls))
         programs = [(e.call, e.what) for e in self.entries if isinstance(e.what, ProgramRan)]
         self._programs = [call for call, _ in programs]
-        self._formatters = [call for call, program in programs if program.is_likely_to_write]
+        self._writers = [call for call, program in programs if program.is_likely_to_write]
 
     def time_of(self, call: int) -> float | None:
         """A call past the last has the time of the session's end."""
@@ -66,12 +66,17 @@ class SessionRecord:
         """The first call after the prompt that this call answers."""
         return self._turn_starts[bisect_right(self._turn_starts, call) - 1]
 
+    def last_writer_before(self, call: int) -> int | None:
+        """The latest earlier call that ran a program which is likely to have written files."""
+        place = bisect_left(self._writers, call)
+        return self._writers[place - 1] if place else None
+
     def change_cost(self, earlier: int, later: int) -> float:
         """How unlikely it is that a file changed unseen between the starts of two calls.
 
         Of two equal chances the first wins, since a formatter's second run changes nothing.
         """
-        if _has_any(self._formatters, earlier, later):
+        if _has_any(self._writers, earlier, later):
             cost = _CHANGE_BY_A_FORMATTER_COST
         elif self.turn_start(later) > max(earlier, 1):
             cost = _CHANGE_BY_THE_USER_COST

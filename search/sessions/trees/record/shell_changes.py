@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from grepglass.search.backends.runner import Runner
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
+from grepglass.search.scope.globs import expand_braces
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.sessions.trees.record.changes import (
@@ -28,8 +29,9 @@ from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.steps import LineStep, steps_in
 
 _PATCHERS = ("apply_patch", "applypatch", "patch", "git apply")
-_SURE_TO_SUCCEED = ("cd", "mkdir", "echo", "printf", "cat", "tee", "rm", "mv", "cp", "sed", "touch")
-_WRITES_NO_FILE = ("mkdir", "chmod", "sleep", "gh", "curl", "jq", "which", "ps", "diff", "date")
+_FILE_COMMANDS = ("rm", "unlink", "mv", "cp", "tee", "touch", "sed")
+_SURE_TO_SUCCEED = ("cd", "mkdir", "echo", "printf", "cat", *_FILE_COMMANDS)
+_WRITES_NO_FILE = ("chmod", "sleep", "gh", "curl", "jq", "which", "ps", "diff", "date")
 _PRINTS_COMMITS = ("git log", "git show", "git diff", "git rev-parse", "git commit", "gh")
 _REWRITING_WORD = re.compile(
     r"--write|--fix|--in-place|-w|-\w{0,3}i|(?:\w+:)?(?:\w*fmt|format|fix|generate|codegen)\S*"
@@ -109,11 +111,13 @@ class _CommandRan:
             yield from changes_of_patch(self.input, self._located)
         elif program.startswith("git "):
             yield from self._git(output, is_alone).happenings()
-        elif program in ("rm", "unlink", "mv", "cp", "tee", "touch", "sed"):
+        elif program in _FILE_COMMANDS:
             yield from self._file_changes()
-        elif command.inner or not (
-            command.kind or program in (*_WRITES_NO_FILE, *_SURE_TO_SUCCEED)
-        ):
+        elif program in (*_WRITES_NO_FILE, *_SURE_TO_SUCCEED):
+            return
+        elif any(each and each.record.changes_files(each) for each in (command, command.inner)):
+            yield ProgramRan(self.cwd, is_likely_to_write=True)
+        elif not command.kind:
             yield from self._program_ran()
 
     @property
@@ -121,18 +125,27 @@ class _CommandRan:
         return [word.text for word in self.command.words[1:]]
 
     def _located(self, path: str) -> str:
-        return self.reader.folder.absolute(path, self.cwd)
+        """A path from `~` is left as it is, and so lies in no checkout."""
+        return path if path.startswith("~") else self.reader.folder.absolute(path, self.cwd)
 
     def _file_changes(self) -> Iterator[Happening]:
-        program, words = self.command.program, self._words
+        program, typed = self.command.program, self.command.words[1:]
+        if any(word.refusal or any(part.is_variable for part in word.parts) for word in typed):
+            yield ProgramRan(self.cwd, is_likely_to_write=True)
+            named = filter(_FILE_NAME.fullmatch, self._words) if program != "cp" else ()
+            yield from (Disturbed(self._located(name), only_if_present=True) for name in named)
+            return
+        words = [
+            w
+            for word in typed
+            for w in ([word.text] if word.is_literal else expand_braces(word.text))
+        ]
         operands = [word for word in words if not word.startswith("-")]
         paths = list(map(self._located, operands))
         if program == "sed":
             edit, names = read_sed(words, self.reader.runner) if is_in_place(words) else (None, [])
             for path in map(self._located, names):
-                yield Edited(path, edit) if edit and self.command.is_literal else Disturbed(path)
-        elif any("$" in word or word.startswith("~") for word in operands):
-            yield ProgramRan(self.cwd, is_likely_to_write=True)
+                yield Edited(path, edit) if edit else Disturbed(path)
         elif program in ("rm", "unlink"):
             yield from map(Removed, paths)
         elif program == "tee":
@@ -148,7 +161,7 @@ class _CommandRan:
                 yield Copied(target, source, is_move=program == "mv")
 
     def _written(self, name: str, text: str | None, *, appends: bool) -> Iterator[FileChange]:
-        if "$" in name or name.startswith("~"):
+        if "$" in name:
             return
         path = self._located(name)
         if text is None:
@@ -167,9 +180,8 @@ class _CommandRan:
         elif any(map(_REWRITING_WORD.fullmatch, words)):
             names = list(filter(_FILE_NAME.fullmatch, words[1:]))
         else:
-            yield ProgramRan(
-                self.cwd, is_likely_to_write=not _UPDATES_A_LOCK_FILE.isdisjoint(words)
-            )
+            is_installer = not _UPDATES_A_LOCK_FILE.isdisjoint(words)
+            yield ProgramRan(self.cwd, is_likely_to_write=is_installer)
             return
         yield ProgramRan(self.cwd, is_likely_to_write=True)
         yield from (Disturbed(self._located(name), only_if_present=True) for name in names)

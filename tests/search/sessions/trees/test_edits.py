@@ -65,6 +65,8 @@ def test_a_patch_that_adds_changes_moves_and_deletes(agent, moved_on):
         "cd src && rm tax.py",
         "rm -rf src",
         "rm src/*.py",
+        "rm src/{tax,cart}.py",
+        pytest.param("sed -i 's/t/T/' src/*.py", marks=needs_gnu_sed),
         "mv src/tax.py src/levy.py",
         "mv README.md src",
         "mv src lib",
@@ -125,6 +127,11 @@ class TestUnknownChanges:
         audit = agent.does("python3 fix.py").reads("src/tax.py").audit_on(moved_on())
         assert "as call 2 changed it in a way" in unverified(audit)[3]
         assert audit.replays[3].hidden is None
+
+    @pytest.mark.parametrize("line", ["find src -name 't*' -delete", "ls src/t* | xargs rm"])
+    def test_a_command_that_names_no_file_is_given_as_the_likely_reason(self, repo, agent, line):
+        sentence = unverified(agent.does(line).greps("def tax").audit_on(repo))[2]
+        assert sentence.endswith("the files are unknown, as call 1 may have changed them.")
 
     def test_it_is_known_again_once_another_call_shows_it(self, agent, moved_on):
         agent.unseen({"src/tax.py": "new\n"}).logs(UnknownEdit("src/tax.py"))
