@@ -32,6 +32,8 @@ def _is_settled(stamp: Stamp, moment: int) -> bool:
     Two changes within one tick of the file system's clock get the same time.
     """
     ctime, mtime, _, _ = stamp
+    if not ctime:
+        return False  # The file system keeps no times, as some that are mounted by FUSE do not.
     if ctime % (10 * _MILLISECOND) == 0:
         # Some coarse file systems keep no ctime of their own, so the mtime must be old too.
         return max(ctime, mtime) < moment - _COARSE_CLOCK_TICK
@@ -48,7 +50,9 @@ class WatchedPaths:
 
     def add(self, path: str) -> Stamp | None:
         """Watch a path, which need not exist. Give its stamp, if a change would alter that."""
-        stamp = self._stamps.setdefault(path, stamp_of(path))
+        if path not in self._stamps:
+            self._stamps[path] = stamp_of(path)
+        stamp = self._stamps[path]
         if stamp and not _is_settled(stamp, self._started):
             self.distrust()
             return None

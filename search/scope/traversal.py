@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import Flag, auto
+from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.scope.area import VCS_FOLDERS, Area, Links
-from grepglass.search.scope.roots import Roots, ancestors, is_under
+from grepglass.search.scope.roots import Roots, ancestors
 from grepglass.search.scope.rules import ScopeRules
 from grepglass.search.scope.stamps import WatchedPaths
 from grepglass.search.scope.walk import (
@@ -95,7 +96,9 @@ class AreaWalker:
     ) -> None:
         self._roots, self._area, self._kinds = roots, area, kinds
         self._rules_for, self._cancel = rules_for, cancel
-        self._found = Traversal()
+        self._found, self._real_path = Traversal(), cache(roots.real_path)
+        self._skipped: dict[str, str] = {}
+        """Why each entry could not be searched, by real path, since several routes may meet it."""
         self._unfollowed_folders: list[_Route] = []
         """A heap of the links to folders that are still to be walked."""
         self._unfollowed_entries: list[_Route] = []
@@ -108,7 +111,7 @@ class AreaWalker:
         tops = list(dict.fromkeys(tops))
         for top in tops:
             found.watched.add(top)
-            route = _route(top, self._roots.real_path(top), top)
+            route = _route(top, self._real_path(top), top)
             if os.path.isdir(top):
                 real_tops.add(route.real)
                 found.entries += self._reachable_entries(route)
@@ -120,6 +123,7 @@ class AreaWalker:
         self._walk_unfollowed_folders(real_tops)
         found.unfollowed = self._shortest_routes()
         found.entries += found.unfollowed.values()
+        found.skipped.update(self._skipped.values())
         return found
 
     def _reachable_entries(self, start: _Route) -> list[str]:
@@ -163,7 +167,7 @@ class AreaWalker:
             if self._rules_for(link.top).filters_depend_on_route:
                 # The filters may pass a file by this route alone, so every link is taken once.
                 folder, name = os.path.split(link.path)
-                real_link = os.path.join(self._roots.real_path(folder), name)
+                real_link = os.path.join(self._real_path(folder), name)
                 if real_link in links_taken or self._is_loop(link):
                     continue
                 links_taken.add(real_link)
@@ -209,8 +213,10 @@ class AreaWalker:
         )
         found.dotfiles += listing.dotfiles
         found.folders |= listing.folders
-        special = sum(map(rules.asks_about, listing.special))
-        found.skipped += Counter({UNREADABLE: listing.unreadable_folders, NOT_A_FILE: special})
+        for path in listing.unreadable_folders:
+            self._skipped[_real_path_under(start, path)] = UNREADABLE
+        for path in filter(rules.asks_about, listing.special):
+            self._skipped[_real_path_under(start, path)] = NOT_A_FILE
         return listing
 
     def _wanted_entries(self, listing: FolderListing, top: str) -> list[str]:
@@ -245,8 +251,9 @@ class AreaWalker:
         wants_linked_files = EntryKinds.FILES in self._kinds and EntryKinds.LINKS not in self._kinds
         for path in listing.links:
             self._cancel.check()
-            found.watched.add(path)
-            link = _route(path, self._roots.real_path(path), start.top)
+            own_place = _real_path_under(start, path)
+            found.watched.add(own_place)
+            link = _route(path, self._real_path(own_place), start.top)
             found.watched.add(link.real)
             if is_folder := os.path.isdir(path):
                 is_wanted = rules.enters(path) and self._depth_left(link) != 0
@@ -255,11 +262,11 @@ class AreaWalker:
             if not is_wanted:
                 continue
             if not self._roots.covers(link.real):
-                found.skipped[LINK_OUTSIDE_ROOTS] += 1
+                self._skipped[own_place] = LINK_OUTSIDE_ROOTS
             elif is_folder or os.path.isfile(path):
                 usable.append((link, is_folder))
             elif not os.path.exists(path):
-                found.skipped[BROKEN_LINK] += 1
+                self._skipped[own_place] = BROKEN_LINK
         return usable
 
     def _depth_left(self, route: _Route) -> int | None:
@@ -269,8 +276,12 @@ class AreaWalker:
 
     def _is_loop(self, link: _Route) -> bool:
         """Whether the link leads to a folder that its own route has passed through."""
-        passed = (folder for folder in ancestors(link.path) if is_under(folder, link.top))
-        return any(self._roots.real_path(folder) == link.real for folder in passed)
+        folder = link.path
+        while folder != link.top:
+            folder = os.path.dirname(folder)
+            if self._real_path(folder) == link.real:
+                return True
+        return False
 
 
 def _is_left_out(path: str, rules: ScopeRules) -> bool:

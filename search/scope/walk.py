@@ -26,7 +26,7 @@ class FolderListing:
     special: list[str] = field(default_factory=list)
     """FIFOs, sockets and devices."""
     dotfiles: list[str] = field(default_factory=list)
-    unreadable_folders: int = 0
+    unreadable_folders: list[str] = field(default_factory=list)
 
 
 class _FolderContents(NamedTuple):
@@ -83,7 +83,7 @@ def walk(
         try:
             contents = cache.read(folder, watched, mounts)
         except OSError as error:
-            listing.unreadable_folders += 1
+            listing.unreadable_folders.append(folder)
             if not isinstance(error, PermissionError):
                 watched.distrust()  # The cause may pass, as a lack of file handles does.
             return []

@@ -77,6 +77,11 @@ def test_links_that_leave_the_roots_are_counted_as_skipped(tree, tmp_path, backe
     assert engine.grep("hit", glob="*.py").skipped == {"link-outside-roots": 1}
 
 
+def test_a_broken_link_that_two_routes_meet_is_skipped_once(tree):
+    engine = Engine(tree(PNPM | {"store/lodash/gone.js": Link("nowhere")}))
+    assert engine.grep("hit", glob="*/**/*.js").skipped == {"broken-link": 1}
+
+
 def test_a_tool_that_would_follow_a_link_out_of_the_roots_has_no_exact_total(tree, tmp_path):
     outside = write_tree(tmp_path / "outside", {"x.js": "hit\n"})
     engine = Engine(tree({"folder": Link(str(outside))}))
