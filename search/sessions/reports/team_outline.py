@@ -125,7 +125,7 @@ def _sessions_table(report: TeamReport) -> ReportTable:
             (row.title, row.id[:_SHORT_ID], *_cells(row.verdict.misled, row.verdict.wasted))
             for row in rows
         ],
-        [row.verdict.wasted for row in rows],
+        [row.verdict.misled + row.verdict.wasted for row in rows],
     )
 
 

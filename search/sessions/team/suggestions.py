@@ -79,7 +79,7 @@ def _for_hiding_rules(totals: TeamTotals) -> Iterator[Suggestion]:
             f" {cause_label(rule.cause, rule.rule)}, such as {path}."
         )
         if tally.misled:
-            evidence += f" {tally.misled:,} of them misled the agent."
+            evidence += f" That misled the agent {counted(tally.misled, 'time')}."
         if unhiding := _unhiding_rule(rule, path):
             file, line = unhiding
             action = (
