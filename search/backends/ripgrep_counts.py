@@ -7,6 +7,7 @@ it for a zero from each file nearly doubles the time, unless most files match an
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import filterfalse, islice
@@ -15,6 +16,7 @@ from grepglass.search.backends.matcher import (
     MatchCounts,
     MatchedLine,
     Pattern,
+    PatternError,
     UnprintedMatches,
     UnreadCounts,
     parse_counts,
@@ -117,6 +119,7 @@ class AreaCounter:
     def __init__(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> None:
         self._pattern, self._inventory, self._runner = pattern, inventory, runner
         self._folders = [typed for typed, top in inventory.tops.items() if not os.path.isfile(top)]
+        self._early_listing: MatchCounts | None = None
 
     def count(self) -> MatchCounts:
         pattern, inventory, runner = self._pattern, self._inventory, self._runner
@@ -196,6 +199,10 @@ class AreaCounter:
         inventory = self._inventory
         if not reads_line_by_line(self._pattern):
             return False
+        if inventory.roots.folder_cache.is_empty:
+            # An engine's first walk is slow and uses one core, so the listing runs beside it.
+            with suppress(PatternError):
+                self._early_listing = list_area(inventory, self._runner.unlogged())
         if not (sample := inventory.hint("sample", lambda: _sample_in_scope(inventory))):
             return False
         counts = count_files(self._pattern, sample, self._runner.unlogged())
@@ -212,9 +219,11 @@ class AreaCounter:
         inventory = self._inventory
 
         def compare() -> list[str]:
-            listed = list_area(inventory, self._runner.unlogged()).counts
-            return list(filterfalse(listed.__contains__, inventory.entries))
+            listing = self._early_listing or list_area(inventory, self._runner.unlogged())
+            return list(filterfalse(listing.counts.__contains__, inventory.entries))
 
+        if self._early_listing:
+            return compare()  # That listing began before the walk, so it is not safe to keep.
         return inventory.cached(("unlisted", *walk_argv([], inventory)), compare)
 
     def _binaries_among(self, paths: list[str]) -> list[str]:

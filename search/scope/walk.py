@@ -46,6 +46,10 @@ class FolderCache:
     def __init__(self) -> None:
         self._folders: dict[str, tuple[Stamp, _FolderContents]] = {}
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._folders
+
     def read(self, folder: str, watched: WatchedPaths, mounts: Collection[str]) -> _FolderContents:
         stamp = watched.add(folder)
         if known := self._folders.get(folder):

@@ -38,7 +38,7 @@ def as_if_large(monkeypatch):
 
 
 def facts_of(reply):
-    groups = {(g.cause, g.rule): places(g.rows()) for g in reply.groups}
+    groups = {(g.cause, g.rule): g.files() for g in reply.groups}
     return places(reply.rows), groups, reply.skipped
 
 
