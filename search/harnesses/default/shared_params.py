@@ -13,4 +13,8 @@ OFFSET = Param("offset", int, 0, Role.OFFSET, minimum=0, help="Results to skip."
 
 
 def searched_paths(args: Args, context: Context) -> tuple[str, ...]:
-    return (args["path"],) if args["path"] else context.roots.default_paths
+    if args["path"]:
+        return (args["path"],)
+    # With no path, ripgrep prints relative ones, which take it much less time to resolve.
+    roots = context.roots.default_paths
+    return () if roots == (context.cwd,) else roots
