@@ -140,7 +140,7 @@ class PrivateCopy:
             for path in paths_of_blob[blob]:
                 self._add(path, missing[path], data, time, real_folders)
         for path, content in missing.items():
-            if not isinstance(content, Blob):
+            if path not in self._present:  # A blob that the repository lacks is left empty.
                 data = as_bytes(content) if isinstance(content, str) else b""
                 self._add(path, content, data, time, real_folders)
 

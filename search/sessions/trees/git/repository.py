@@ -23,6 +23,7 @@ LINK_MODE, FILE_MODE, SUBMODULE_MODE = 0o120000, 0o100644, 0o160000
 _BATCH_BYTES = 16 * 1024 * 1024
 _ASSUMED_BYTES = 64 * 1024
 """For a blob whose size no listing has told."""
+_MOST_MISSING = 0.25
 _TREES_KEPT = 8
 _SIZE_OF_A_MISSING_BLOB = "BAD"
 # A partial clone would fetch what it lacks, through programs that its config can name.
@@ -42,7 +43,8 @@ class Blob(NamedTuple):
 
     id: str
     mode: int = FILE_MODE
-    size: int = 0
+    size: int | None = 0
+    """It is None if a listing showed that the repository lacks the blob."""
 
 
 class Commit(NamedTuple):
@@ -107,16 +109,17 @@ class Repository:
         return [(int(time), commit) for commit, time in _REFLOG_LINE.findall(log)]
 
     def files(self, commit: str) -> Mapping[str, Blob]:
-        """A commit's files by path. Raises if a partial clone lacks one."""
+        """A commit's files by path. Raises if the repository lacks too many to go on."""
         if (files := self._trees.get(commit)) is None:
             files = {}
             for record in self._git("ls-tree", "-rzl", "--full-tree", commit).split(b"\0")[:-1]:
                 facts, _, name = record.partition(b"\t")
                 mode, _, blob, size = facts.decode().split()
-                if size == _SIZE_OF_A_MISSING_BLOB:
-                    message = f"the repository lacks {os.fsdecode(name)} of {commit[:12]}"
-                    raise GrepglassError(ErrorKind.MISSING, message)
-                files[os.fsdecode(name)] = Blob(blob, int(mode, 8), int(size.strip("-") or 0))
+                known_size = None if size == _SIZE_OF_A_MISSING_BLOB else int(size.strip("-") or 0)
+                files[os.fsdecode(name)] = Blob(blob, int(mode, 8), known_size)
+            if sum(blob.size is None for blob in files.values()) > len(files) * _MOST_MISSING:
+                message = f"the repository lacks many files of {commit[:12]}"
+                raise GrepglassError(ErrorKind.MISSING, message)
             if len(self._trees) >= _TREES_KEPT:
                 self._trees.clear()
             self._trees[commit] = files

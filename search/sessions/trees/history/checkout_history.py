@@ -82,13 +82,17 @@ class CheckoutHistory:
         return path in self._untracked and text == self._untracked[path]
 
     def _unconfirmed_files(self, head: CheckedOut) -> dict[str, str]:
-        """Of a commit that was made after the call, the changes that no call confirms."""
-        if not head.older:
-            return {}
+        """The files that the repository lacks, and a later commit's changes that no call shows."""
         files = self._evidence.repository.files
+        missing = (path for path, blob in files(head.commit).items() if blob.size is None)
+        unknown = dict.fromkeys(missing, "this clone lacks its contents")
+        if not head.older:
+            return unknown
         paths = {path for path, _ in files(head.older).items() ^ files(head.commit).items()}
         confirmed = {path for path, spans in self._spans.items() if spans[0].is_confirmed}
-        return dict.fromkeys(paths - confirmed, "it comes from a commit that was made later")
+        return unknown | dict.fromkeys(
+            paths - confirmed, "it comes from a commit that was made later"
+        )
 
     def _renamed_in_case(self, call: int) -> Iterator[tuple[str, str]]:
         """Each file that other searches, by the end of this turn, listed in another case."""

@@ -124,6 +124,8 @@ class HeadFinder:
             course = _cheapest_course(periods, guesses, unexplained)
         heads: list[CheckedOut] = []
         for period, commit, own, counts in zip(periods, course, guesses, unexplained, strict=True):
+            if heads and heads[-1].first_call == period.first_call and heads[-1].commit != commit:
+                heads.pop()  # One line moved HEAD twice, so no call ran on the first commit.
             if not heads or heads[-1].commit != commit:
                 seen = len(period.sightings.keys() & paths)
                 reason = own[commit].reason or _by_reads(seen, counts[commit])

@@ -173,6 +173,17 @@ def test_a_partial_clone_fetches_nothing_and_says_what_it_lacks(repo, agent, mov
     assert partial.git("count-objects", "-v") == before
 
 
+def test_a_repository_that_has_lost_one_blob_is_rebuilt_with_that_file_unknown(repo):
+    repo.commit({"big.txt": "x\n" * 5000}, -600)
+    agent = WorkingAgent(repo.clone("agents")).does("ls").reads("src/tax.py").greps("^x")
+    blob = repo.git("rev-parse", "HEAD:big.txt")
+    repo.commit({"big.txt": None, "src/tax.py": None}, DAY)
+    (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    reasons = unverified(agent.audit_on(repo))
+    assert list(reasons) == [3]
+    assert "big.txt is unknown here" in reasons[3]
+
+
 def test_a_session_in_a_subfolder_of_the_repository(repo, agent):
     inside = WorkingAgent(Repo(agent.clone.root / "src"), cwd=f"{CWD}/src")
     inside.unseen({"tax.py": "dirty\n"}).does("git diff").does("rm cart.py").does("grep -r i .")
