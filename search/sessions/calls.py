@@ -19,6 +19,7 @@ from grepglass.search.scope.roots import is_under
 from grepglass.search.sessions.replay.variants import Variant
 from grepglass.search.sessions.request import Request, request_of
 from grepglass.search.sessions.shown import ReplyReader, ShownReply
+from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.steps import classify, steps_in
 
 SEARCHES = (ToolKind.GREP, ToolKind.FIND, ToolKind.LIST, ToolKind.SEARCH)
@@ -122,6 +123,12 @@ class AuditedCall:
             return self.typed
         steps = steps_in(self.command, self._dialect) if self.command else ()
         return "\n".join(step.text for step in steps if step.refusal and not step.kind)
+
+    @property
+    def shell_commands(self) -> list[ParsedCommand]:
+        """The commands of the steps of a command line that search or read."""
+        steps = steps_in(self.command, self._dialect) if self.command else ()
+        return [command for step in steps if step.kind for command in step.commands]
 
     @property
     def session_folder(self) -> str:

@@ -213,10 +213,17 @@ class ClaimCheck:
         texts = (seen.text.lower() for seen in self._known.results)
         return any(not text or subject in text for text in texts for subject in subjects)
 
-    def _vagueness(self, miss: MissedMatch) -> tuple[bool, bool, bool, int, bool]:
+    def _vagueness(self, miss: MissedMatch) -> tuple[int, ...]:
+        """A definition is the plainest, and then code beside the results that the agent saw."""
         row = miss.row
-        is_definition, category = self._known.defines_subject(row), category_of(row.path)
-        return miss.is_newer, not is_definition, is_comment(row.text), category, miss.cause is None
+        return (
+            miss.is_newer,
+            not self._known.defines_subject(row),
+            is_comment(row.text),
+            category_of(row.path),
+            -self._known.results_by_folder[os.path.dirname(row.path)],
+            miss.cause is None,
+        )
 
 
 def _is_test(path: str) -> bool:

@@ -9,10 +9,10 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Fault
 
-_READERS = r"rg|[efu]?grep|ag|fd|find|bfs|ls|tree|cat|sed|awk|nl|head|tail|wc"
+_STAND_INS = {"ugrep": "grep", "egrep": "grep", "fgrep": "grep", "bfs": "find"}
 _SHELL_MESSAGE = re.compile(
     r"^(?:\S*/)?(?:(?P<shell>zsh|bash|sh|\(eval\))(?::(?: -c:| eval:)?(?: line)? ?\d+)?"
-    rf"|(?P<program>{_READERS})): .*(?:\n\s+.*\n\s+\^.*\nerror: .*)?",
+    r"|(?P<program>[a-z]+)): .*(?:\n\s+.*\n\s+\^.*\nerror: .*)?",
     re.MULTILINE,
 )
 _FAULTS = {
@@ -97,11 +97,11 @@ def _is_in_a_file(call: AuditedCall) -> bool:
 
 
 def _from_a_program(message: str, program: str, call: AuditedCall) -> CallFailure | None:
+    if _STAND_INS.get(program, program) not in (each.program for each in call.shell_commands):
+        return None
     # A search of several paths still answers for those that exist.
     may_have_answered = call.parsed.rows or (call.parsed.rows is None and not call.logged.exit_code)
-    if may_have_answered or not re.search(rf"\b{program}\b", call.command):
-        return None
-    return failure_in_message(message)
+    return None if may_have_answered else failure_in_message(message)
 
 
 def _from_the_shell(message: str, command: str) -> CallFailure | None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,10 @@ class AgentKnowledge:
     def results(self) -> Sequence[Row]:
         """The rows of the greps that the claim rests on."""
         return [row for call in self._greps for row in call.rows or ()]
+
+    @cached_property
+    def results_by_folder(self) -> Counter[str]:
+        return Counter(os.path.dirname(row.path) for row in self.results)
 
     @cached_property
     def has_definition(self) -> bool:

@@ -1,7 +1,6 @@
 """What came before and after a call: the evidence that it did harm, or that the agent recovered."""
 
 import os
-import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +20,6 @@ _JUST_BEFORE = 3
 _MOST_CALLS_BEHIND_A_CLAIM = 4
 _LONGEST_PROMPT = 400
 _WHAT_IS_SEARCHED = (Role.PATTERN, Role.PATH, Role.GLOB, Role.FILES, Role.FILE_TYPE)
-_READER = re.compile(r"\b(?:sed|cat|nl|awk) ")
 _SEPARATORS = str.maketrans(dict.fromkeys("/'\"();|<>:", " "))
 _claims_in = lru_cache(maxsize=4096)(claims_in)
 
@@ -161,7 +159,8 @@ def _looked_for(call: AuditedCall, claim: SearchClaim) -> bool:
 def _files_handled(call: AuditedCall) -> Sequence[str]:
     if call.logged.edited:
         return list(map(file_name, call.logged.edited))
-    if call.command and (call.kind not in SEARCHES or _READER.search(call.command)):
+    also_reads = any(each.kind is ToolKind.READ and each.paths for each in call.shell_commands)
+    if call.command and (call.kind not in SEARCHES or also_reads):
         return call.command.translate(_SEPARATORS).split()
     return [file_name(call.values.get(Role.PATH, ""))] if call.kind is ToolKind.READ else ()
 

@@ -101,6 +101,7 @@ def test_a_logged_status_is_a_note_while_its_cause_is_unknown(agent):
             "rg: regex parse error:\n    (?:a()\n    ^\nerror: unclosed group",
             "bad-regex",
         ),
+        ("grep -r --trace .", "ugrep: invalid option --trace", "bad-arguments"),
         ("rg --trace .", "rg: unrecognized flag --trace", "bad-arguments"),
         ("rg x lib/*.json", "zsh:1: no matches found: lib/*.json", "unmatched-glob"),
         ('rg "to `mode`" .', "zsh:1: command not found: mode", "shell-quoting"),
