@@ -1,11 +1,13 @@
 """Writes the screenshots from the running app: `python screenshots/make.py [FOLDER]`.
 
-Every picture is of the demo's sample. This needs ripgrep, the test dependencies and the DejaVu Sans
-Mono font, and downloads the embedding model if that is not cached.
+Every picture is of the demo's sample. This needs ripgrep, Chromium, the test dependencies and the
+DejaVu Sans Mono font, and downloads the embedding model if that is not cached.
 """
 
 import asyncio
 import os
+import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -115,6 +117,19 @@ async def take(app, script, size, theme):
         return user.app.export_screenshot().replace("Fira Code", "DejaVu Sans Mono")
 
 
+def take_report(sample, picture):
+    """The team report's page, in a browser."""
+    from playwright.sync_api import sync_playwright
+
+    command = [shutil.which("grepglass"), "report", "--html", "-"]
+    html = subprocess.run(command, cwd=sample.engine.roots.cwd, check=True, capture_output=True)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1400, "height": 1440}, color_scheme="light")
+        page.set_content(html.stdout.decode())
+        page.screenshot(path=picture)
+
+
 def main(folder):
     from grepglass.search import Engine
     from grepglass.search.semantic.embedder import model_folder
@@ -136,6 +151,7 @@ def main(folder):
                 svg = asyncio.run(take(app, script, size, theme))
             (folder / f"{name}.png").write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=svg)))
             print(folder / f"{name}.png")
+        take_report(sample, folder / "report.png")
 
 
 if __name__ == "__main__":

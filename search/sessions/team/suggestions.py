@@ -79,7 +79,7 @@ def _for_hiding_rules(totals: TeamTotals) -> Iterator[Suggestion]:
             f" {cause_label(rule.cause, rule.rule)}, such as {path}."
         )
         if tally.misled:
-            evidence += f" That misled the agent {counted(tally.misled, 'time')}."
+            evidence += f" {counted(tally.misled, 'call')} misled the agent."
         if unhiding := _unhiding_rule(rule, path):
             file, line = unhiding
             action = (
