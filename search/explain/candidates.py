@@ -21,6 +21,7 @@ from grepglass.search.explain.interpretations import (
     pattern_interpretations,
     swap_syntax,
     without_lookaround,
+    word_fragments,
 )
 from grepglass.search.explain.target import Target
 from grepglass.search.harnesses.translation import call_for, command_line, translate
@@ -62,7 +63,8 @@ class CandidateCalls:
             return
         cause, source = self.miss.cause, self.miss.source
         is_about_pattern = cause in _PATTERN_CAUSES or self.miss.obstacle is not None
-        yield from (mistake.call for mistake in editor.mistakes())
+        # A mistake with a control is blamed only by `RemedySearch`, which runs the control.
+        yield from (mistake.call for mistake in editor.mistakes() if not mistake.control)
         if switch := _SCOPE_SWITCHES.get(cause):
             yield editor.with_switch(switch)
         if cause in _CUT_SHORT or editor.tool.kind is ToolKind.READ:
@@ -118,6 +120,7 @@ class CandidateCalls:
         is_unreadable_encoding = obstacle is not None and obstacle.encoding is not None
         if cause in (Cause.MULTI_LINE, Cause.ENCODING) and not is_unreadable_encoding:
             yield from map(editor.with_pattern, longest_words(source.pattern)[:_MOST_WORDS])
+            yield from map(editor.with_pattern, word_fragments(source.pattern))
 
     def _aimed_at_target(self, editor: CallEditor) -> Candidates:
         """Point the call at the target's folders, the widest first, and then at its name."""

@@ -21,11 +21,13 @@ from grepglass.search.harnesses.profile import Profile
 from grepglass.search.harnesses.translation import values_of
 from grepglass.search.model import Call
 from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Role, Switch
 from grepglass.search.pipeline.searches import AreaSearch, LineSearch
 from grepglass.search.pipeline.source import Source
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.shell.commands import ParsedCommand, commands_in
+from grepglass.search.shell.flow_mistakes import names_split_by_xargs, skipped_searches
 from grepglass.search.shell.globbing import Globber
 from grepglass.search.shell.quoting_mistakes import quoting_mistakes
 from grepglass.search.shell.rewriting import CommandRewriter, LineMistake
@@ -62,6 +64,16 @@ def shell_mistakes(engine: Engine, call: Call, cancel: CancelToken) -> Iterator[
             lines = (mistake.corrected, mistake.control)
             corrected, control = (without_other_work(each or "", dialect) for each in lines)
             yield from editor.as_calls([mistake._replace(corrected=corrected, control=control)])
+
+
+def flow_mistakes(engine: Engine, context: Context, error: str) -> Iterator[ArgumentMistake]:
+    """The ways in which a line that was replayed in `context` kept its own search from running."""
+    editor = editor_for(engine.profile, context.call, engine.roots.cwd, None)
+    if isinstance(editor, CommandEditor):
+        line, dialect, folder = editor.line, editor.dialect, editor.start_folder
+        skipped = skipped_searches(line, dialect, folder, context.skipped_steps, error)
+        yield from editor.as_calls(skipped)
+        yield from editor.as_calls(names_split_by_xargs(line, dialect))
 
 
 class CommandEditor(CallEditor):
@@ -101,6 +113,13 @@ class CommandEditor(CallEditor):
                 with suppress(GrepglassError):
                     return command.record.pattern(command)
         return None
+
+    @property
+    def shell_globs(self) -> list[str]:
+        spans = {operand.span for operand in self._command.path_operands}
+        words = (word for word in self._command.words if word.span in spans)
+        globs = (word.text for word in words if "*" in word.text and not word.is_literal)
+        return [os.path.normpath(os.path.join(self._cwd, glob)) for glob in globs]
 
     def with_pattern(self, text: str) -> Call | None:
         return self._call_with(self._rewriter.with_pattern(text))

@@ -26,6 +26,9 @@ _UTF16 = ("utf-16le", "utf-16be")
 _UTF32 = ("utf-32le", "utf-32be")
 _SAMPLE_BYTES = 1024 * 1024
 _JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/nt])+')
+_CELL_LINE = re.compile(r'^[ \t]*"((?:[^"\\\n]|\\.)*?)(?:\\n)?",?\r?$', re.MULTILINE)
+_ESCAPED_QUOTE = re.compile(r"\\(['`])")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&#?\w+;")
 
 
@@ -65,11 +68,19 @@ def decoded(data: bytes) -> Iterator[Conversion]:
         yield Conversion(Cause.ENCODING, f"if the file is read as {name}", converted, flag)
 
 
-def as_displayed(data: bytes) -> Iterator[Conversion]:
+def as_displayed(data: bytes, target: Target) -> Iterator[Conversion]:
     """The file as a notebook, a browser or a person shows or reads it, where that differs."""
     content = text.to_utf8(data).decode(errors="replace")
+    if "\r\n" in content:
+        without_crs = content.replace("\r\n", "\n").encode()
+        yield Conversion(Cause.LINE_ENDING, "if a line may end in CR", without_crs)
+    is_notebook = target.path.endswith(".ipynb")
+    in_cells = _CELL_LINE.sub(_unquote_cell_line, content) if is_notebook else content
     for condition, shown in (
         ("once the file's JSON escapes are decoded", _JSON_ESCAPES.sub(_unescape_json, content)),
+        ("in the cell's own text, which the notebook stores as a JSON string", in_cells),
+        ("once the backslashes before its quotes are dropped", _ESCAPED_QUOTE.sub(r"\1", content)),
+        ("once the file's colour codes are removed", _COLOUR_CODE.sub("", content)),
         ("once the file's HTML entities are decoded", _ENTITY.sub(_unescape_entity, content)),
         ("if lookalike and invisible characters are read as typed", as_typed(content)),
     ):
@@ -101,6 +112,10 @@ def likely_encoding(target: Target) -> str | None:
 
 def _unescape_json(escapes: re.Match[str]) -> str:
     return _on_one_line(json.loads(f'"{escapes[0]}"'))
+
+
+def _unquote_cell_line(line: re.Match[str]) -> str:
+    return _JSON_ESCAPES.sub(_unescape_json, line[1])
 
 
 def _unescape_entity(entity: re.Match[str]) -> str:

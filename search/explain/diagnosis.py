@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
@@ -10,7 +11,7 @@ from grepglass.search.explain.command_edits import editor_for
 from grepglass.search.explain.conversions import likely_encoding
 from grepglass.search.explain.edits import CallEditor
 from grepglass.search.explain.experiments import Obstacle, PatternExperiment, glob_obstacle
-from grepglass.search.explain.interpretations import WHOLE_LINE
+from grepglass.search.explain.interpretations import ACROSS_LINES, WHOLE_LINE
 from grepglass.search.explain.lookalikes import as_typed
 from grepglass.search.explain.target import Target
 from grepglass.search.harnesses.translation import values_of
@@ -23,7 +24,7 @@ from grepglass.search.pipeline.searches import AreaSearch, LineSearch
 from grepglass.search.pipeline.source import Source
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope import text
-from grepglass.search.scope.roots import Roots, is_under
+from grepglass.search.scope.roots import Roots, ancestors, is_under
 
 CAUSE_OF_REFUSAL = {
     ErrorKind.BINARY: Cause.BINARY,
@@ -75,6 +76,8 @@ def diagnose(engine: Engine, reply: Reply, context: Context, target: Target) -> 
     if reply.error and _has_lookalike_name(reply.call, target):
         detail = "the call spells its name in another Unicode form, or with a lookalike character"
         return Miss(Cause.ENCODING, detail=detail)
+    if reply.error and _names_it_in_another_case(reply.error, target):
+        return Miss(Cause.CASE, detail="no file has the path that it gave")
     is_read = tool is not None and tool.kind is ToolKind.READ
     miss = _miss_in_ledger(reply, context, target)
     if is_read and reply.error:
@@ -106,11 +109,20 @@ def _has_lookalike_name(call: Call, target: Target) -> bool:
     )
 
 
+def _names_it_in_another_case(error: Failure, target: Target) -> bool:
+    """Whether the error is about a missing path that is the target's, but for its letter case."""
+    path = target.shown
+    is_missing = error.kind is ErrorKind.MISSING
+    return is_missing and path not in error.message and path.lower() in error.message.lower()
+
+
 def _miss_in_ledger(reply: Reply, context: Context, target: Target) -> Miss | None:
     for group in reply.groups or ():
         if group.holds(target.shown, target.line, context.cancel):
             owner = next((s for s in context.sources if target.path in s.reached), None)
             detail = reply.error.message if reply.error and group.cause is Cause.ERROR else ""
+            if group.cause is Cause.ENCODING and text.is_utf16(target.path):
+                detail = "the file is in UTF-16, which this search cannot read"
             return Miss(group.cause, group.rule, detail, source=owner or _first_search(context))
     return None
 
@@ -155,6 +167,8 @@ def _nearest_miss(engine: Engine, reply: Reply, context: Context, target: Target
     is_elsewhere = not nearest or nearest.cause is Cause.OUTSIDE_PATH
     if is_elsewhere and (unlisted := _miss_in_file_listing(engine, context, target)):
         return unlisted
+    if is_elsewhere and nearest and (unexpanded := _miss_by_shell_glob(engine, context, target)):
+        return replace(unexpanded, source=nearest.source)
     if reply.error and (not nearest or nearest.cause in _FAR_MISSES):
         return Miss(Cause.ERROR, detail=reply.error.message, source=_first_search(context))
     return nearest or Miss(Cause.OUTSIDE_PATH, detail="the call looked at no file")
@@ -174,6 +188,22 @@ def _miss_in_file_listing(engine: Engine, context: Context, target: Target) -> M
         detail = "its name is not among the files that were handed to the search"
         return Miss(cause, detail=detail, source=miss.source)
     return miss
+
+
+def _miss_by_shell_glob(engine: Engine, context: Context, target: Target) -> Miss | None:
+    """The target is in the folder of a glob, but the shell's expansion of the glob left it out."""
+    editor = editor_for(engine.profile, context.call, engine.roots.cwd, None)
+    for glob in editor.shell_globs if editor else ():
+        folder = os.path.dirname(glob.partition("*")[0])
+        if not is_under(target.path, folder):
+            continue
+        typed = os.path.relpath(glob, engine.roots.cwd)
+        paths = (target.path, *ancestors(target.path))
+        named = (path for path in paths if fnmatchcase(path, glob) and is_under(path, folder))
+        if any("/." in path.removeprefix(folder) for path in named):
+            return Miss(Cause.DOTFILE, detail=f"the shell's {typed} skips names with a leading dot")
+        return Miss(Cause.GLOB, detail=f"it is not among the paths that {typed} expands to")
+    return None
 
 
 def _miss_in_source(engine: Engine, source: Source, target: Target, context: Context) -> Miss:
@@ -197,7 +227,7 @@ def _miss_in_grep(source: LineSearch, target: Target, context: Context) -> Miss:
     if not source.inventory.covers(target.path):
         return _miss_by_path(source)
     if not source.inventory.asks_about(target.path):
-        return Miss(Cause.GLOB, detail="the call's filter leaves the file out", source=source)
+        return Miss(Cause.GLOB, detail="it matches, but its file is not searched", source=source)
     return _uncounted_miss(source, target, context.cancel)
 
 
@@ -225,7 +255,8 @@ def _miss_in_listing(
 def _miss_by_obstacle(obstacle: Obstacle | None, source: Source) -> Miss:
     if not obstacle:
         return Miss(Cause.NO_MATCH, source=source)
-    detail = f"it matches {obstacle.condition}"
+    is_in_the_sentence = obstacle.condition == ACROSS_LINES
+    detail = "" if is_in_the_sentence else f"it matches {obstacle.condition}"
     return Miss(obstacle.cause, detail=detail, obstacle=obstacle, source=source)
 
 

@@ -44,6 +44,11 @@ class CallEditor(ABC):
     def pattern(self) -> Pattern | None:
         """What the call looks for in files, as typed, even if it failed before searching."""
 
+    @property
+    def shell_globs(self) -> list[str]:
+        """The paths with a `*` that the shell expands before the search starts, made absolute."""
+        return []
+
     @abstractmethod
     def with_pattern(self, text: str) -> Call | None: ...
 

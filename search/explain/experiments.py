@@ -17,6 +17,7 @@ from grepglass.search.explain.interpretations import (
     ACROSS_LINES,
     Interpretation,
     glob_interpretations,
+    looser_interpretations,
     pattern_interpretations,
     spanning_lines,
 )
@@ -30,6 +31,8 @@ _MOST_JOINED_LINES = 8
 """Over enough lines, `a.*b` matches almost any file, which would explain nothing."""
 _LARGEST_FILE_JOINED = 20_000
 _LINE_LEADER = re.compile(rb"^\s*(?:(?:#+|//+|\*|>|--)\s+)?")
+_BREAK_IN_A_STRING = re.compile(rb"""["'](?: ?[+\\])?\n(?:\+ ?)?f?["']""")
+"""Where one string literal ends a line, and the next line's continues it."""
 _GLOB_CONDITIONS = {
     Cause.ARGUMENTS: "without its stray quote",
     Cause.CASE: "if case is ignored",
@@ -73,7 +76,7 @@ class PatternExperiment:
         yield from self._behind_byte_order_mark(pattern)
         in_either_case = list(dict.fromkeys([pattern, replace(pattern, ignore_case=True)]))
         for attempt in in_either_case:
-            yield from self._in_interpretations(attempt)
+            yield from self._matching(self._interpretations(attempt))
             yield from self._in_other_dialects(attempt)
         try:
             data = text.read_whole(self.target.path, self.target.shown)
@@ -81,12 +84,13 @@ class PatternExperiment:
             return
         for attempt in in_either_case:
             yield from self._in_conversions(attempt, conversions.decoded(data))
-            yield from self._in_conversions(attempt, conversions.as_displayed(data))
+            yield from self._in_conversions(attempt, conversions.as_displayed(data, self.target))
             yield from self._between_lone_crs(attempt, data)
+            yield from self._matching(looser_interpretations(attempt))
             yield from self._across_lines(attempt, data)
 
-    def _in_interpretations(self, pattern: Pattern) -> Iterator[Obstacle]:
-        for cause, relaxed, condition in self._interpretations(pattern):
+    def _matching(self, interpretations: Iterable[Interpretation]) -> Iterator[Obstacle]:
+        for cause, relaxed, condition in interpretations:
             if self.matches(relaxed):
                 yield Obstacle(cause, condition, relaxed)
 
@@ -131,7 +135,7 @@ class PatternExperiment:
             yield Obstacle(Cause.LINE_ENDING, "if a CR with no LF after it ends a line")
 
     def _across_lines(self, pattern: Pattern, data: bytes) -> Iterator[Obstacle]:
-        """Join each short run of lines, as wrapping had not split them, and search the runs."""
+        """Join each short run of lines, as if wrapping had not split them, and search the runs."""
         lines = text.to_utf8(data).split(b"\n")
         runs = list(_runs_of_lines(len(lines), self.target.line))
         for separator in (b" ", b""):
@@ -184,7 +188,8 @@ def _runs_of_lines(count: int, line: int | None) -> Iterator[range]:
 
 def _unwrapped(lines: Sequence[bytes], separator: bytes) -> bytes:
     continued = (_LINE_LEADER.sub(b"", line).rstrip() for line in lines[1:])
-    return separator.join([lines[0].rstrip(), *continued])
+    wrapped = b"\n".join([lines[0].rstrip(), *continued])
+    return _BREAK_IN_A_STRING.sub(b"", wrapped).replace(b"\n", separator)
 
 
 def _is_spanned(run: range, matching: set[range], line: int | None) -> bool:

@@ -1,5 +1,6 @@
 """Why a call did not show a target, in one sentence, with a remedy that was seen to work."""
 
+import os
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +12,8 @@ from grepglass.search.explain.edits import ArgumentMistake
 from grepglass.search.explain.remedies import RemedySearch
 from grepglass.search.explain.target import Target, find_target
 from grepglass.search.model import Call, Cause, FlagKind, Reply, Rule
+from grepglass.search.scope.rules import NESTED_REPOSITORY
+from grepglass.search.shell.programs.git import UNTRACKED
 
 _CAUSE_OF_BAD_TARGET = {
     ErrorKind.MISSING: Cause.MISSING,
@@ -38,7 +41,7 @@ _SENTENCES = {
     Cause.CAP: "{target} comes past {rule}",
     Cause.LINE_CUT: "{target} was shown only in part",
     Cause.GLOB: "The call's glob keeps {target} out",
-    Cause.CASE: "The letter case of {target} differs from the pattern's",
+    Cause.CASE: "The letter case of {target} differs from the call's",
     Cause.DIALECT: "This backend does not read the pattern as it was meant, so {target} is missed",
     Cause.MULTI_LINE: "The match at {target} spans lines, and this search reads one line at a time",
     Cause.QUOTING: "The shell changed the command before it ran, so {target} was not shown",
@@ -48,6 +51,11 @@ _SENTENCES = {
     Cause.RANK: "{target} is ranked below the limit",
     Cause.NO_MATCH: "{target} really does not match",
 }
+_SENTENCES_BY_RULE = {
+    NESTED_REPOSITORY: "{target} is in a submodule or nested repository, which this search skips",
+    UNTRACKED.rule: "git does not track {target}, and this command looks at tracked files only",
+}
+"""These count as `excluded`, though the rule is git's and not the harness's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +109,7 @@ def why(
         return Explanation(True, _seen_sentence(reply or fresh, found, engine))
     if reply and miss.cause is Cause.ARGUMENTS and _shows(fresh, found, engine):
         return _only_in_replay(reply, found)
-    if miss.cause in _MAY_HIDE_A_MISTAKE and (behind := remedies.mistake_behind(call, miss)):
+    if miss.cause in _MAY_HIDE_A_MISTAKE and (behind := remedies.mistake_behind(context, miss)):
         return _explain_mistake(*behind, found)
     remedy = remedies.find(call, miss) if with_remedy else None
     return replace(_explain_miss(miss, found), remedy=remedy)
@@ -125,7 +133,11 @@ def _only_in_replay(reply: Reply, target: Target) -> Explanation:
 
 
 def _explain_miss(miss: Miss, target: Target) -> Explanation:
+    if by_git := _SENTENCES_BY_RULE.get(miss.rule):
+        return Explanation(False, _sentence(by_git.format(target=target)), miss.cause, miss.rule)
     sentence = _SENTENCES[miss.cause].format(target=target, rule=miss.rule or "the cap")
+    if miss.cause is Cause.SYMLINK and os.path.islink(target.path):
+        sentence = f"{target.shown} is a symbolic link, and this search does not follow links"
     if miss.rule and miss.cause not in (Cause.CAP, Cause.ERROR):
         sentence += f" by {miss.rule}" if miss.cause is Cause.IGNORED else f" ({miss.rule})"
     if miss.detail:

@@ -21,6 +21,7 @@ _BRACKETS = r"\[\^?\]?(?:\[:\w+:\]|[^]])*\]"
 _OPERATOR = re.compile(rf"\\?[|(){{}}+?]|\\.|{_BRACKETS}")
 _TOKEN = re.compile(rf"\\.|{_BRACKETS}|\(\?[\w-]+[:)]|\{{[\d,]+\}}|\.[*+]\??|.", re.DOTALL)
 _LOOKAROUND = re.compile(r"\(\?<?[=!](?:\\.|[^()\\]|\((?:\\.|[^()\\])*\))*\)")
+_CALL_OR_INDEX = re.compile(r"""(?<=\w)(?:\([\w'", ]*\)|\[[\w'"]*\])""")
 _QUOTES = "\"'"
 _MOST_ALTERNATIVES = 8
 _PORTABLE = {
@@ -102,6 +103,22 @@ def _in_other_syntax(pattern: Pattern) -> Iterator[Interpretation]:
         yield reworded(re.sub(r"(?<!\.)\*", ".*", text), "if * means any text, as in a glob")
 
 
+def looser_interpretations(pattern: Pattern) -> Iterator[Interpretation]:
+    """More ways to relax the pattern, which are fair only when someone asks about one target.
+
+    Over a whole tree they would find lines that nobody meant.
+    """
+    regex = _as_extended_regex(pattern)
+    extended = replace(pattern, text=regex, literal=False, basic=False)
+    for cause, text, condition in (
+        (Cause.DIALECT, _with_dollars_escaped(regex), "if $ is a dollar sign, not the line's end"),
+        (Cause.DIALECT, _with_brackets_escaped(regex), "if its brackets are plain text"),
+        (Cause.ENCODING, _with_any_spacing(regex), "if a space stands for a tab or several spaces"),
+    ):
+        if text != regex:
+            yield Interpretation(cause, replace(extended, text=text), condition)
+
+
 def without_stray_quote(text: str) -> str:
     """Drop a quote at either end that has no partner, as a model's broken JSON leaves behind."""
     for quote in _QUOTES:
@@ -115,13 +132,9 @@ def spanning_lines(pattern: Pattern) -> Pattern:
     """The pattern, allowed to match a phrase that wraps and a `.*` that crosses lines."""
 
     def widened(token: str) -> str:
-        if token == " ":
-            return r"\s+"
         return rf"[\s\S]{token[1]}?" if token[:2] in (".*", ".+") else token
 
-    regex = _as_extended_regex(pattern)
-    text = _replace_tokens(re.sub(" +", " ", regex), widened)
-    text = re.sub(r"\\s\+([*+?])", r"\\s\1", text)
+    text = _replace_tokens(_with_any_spacing(_as_extended_regex(pattern)), widened)
     return replace(pattern, text=text, literal=False, basic=False, multiline=True)
 
 
@@ -131,6 +144,15 @@ def longest_words(pattern: Pattern) -> list[str]:
         _as_extended_regex(pattern), lambda token: token if len(token) == 1 else " "
     )
     return sorted(dict.fromkeys(re.findall(r"\w{3,}", plain)), key=len, reverse=True)
+
+
+def word_fragments(pattern: Pattern) -> list[str]:
+    """Parts of the pattern's longest word, for a word that is itself stored in another way."""
+    words = longest_words(pattern) or re.findall(r"\w+", pattern.text)
+    word = max(words, key=len, default="")
+    middle = len(word) // 2
+    parts = (*re.findall(r"\w+", word, re.ASCII), word[middle:], word[:middle], word)
+    return [part for part in dict.fromkeys(parts) if len(part) > 1]
 
 
 def swap_syntax(text: str) -> str:
@@ -157,6 +179,8 @@ def without_lookaround(text: str) -> str:
 
 def glob_interpretations(glob: str) -> Iterator[tuple[Cause, str]]:
     """The distinct globs that this one may have been meant as, each with its cause."""
+    if glob.startswith(("!", ":!", ":^")):  # It leaves files out, so a looser one is no help.
+        return
     bare = glob.removeprefix("./").lstrip("/")
     interpretations = [
         (Cause.ARGUMENTS, without_stray_quote(glob)),
@@ -181,6 +205,8 @@ def _looser_globs(glob: str) -> Iterator[str]:
     yield re.sub(r"[][()]", r"\\\g<0>", glob)
     yield re.sub(r"\[", "[[]", glob)
     yield from alternatives
+    # `*.(a|b)` and bash's `*.@(a|b)` mean what `*.{a,b}` does.
+    yield re.sub(r"[@+]?\(([^()]*\|[^()]*)\)", lambda m: f"{{{m[1].replace('|', ',')}}}", glob)
     # `**.py` and `src/*.py` may have been meant to reach any depth.
     yield re.sub(r"(?<!\*)\*\*(?=[^/*])", "**/*", glob)
     yield f"{folder}/**/{name}".lstrip("/")
@@ -192,7 +218,8 @@ def _looser_globs(glob: str) -> Iterator[str]:
         yield name
     # It may have been written as a regex, or as a part of a name.
     yield re.sub(r"\.\*", "*", glob.strip("^$")).replace("\\.", ".")
-    yield from (f"*{text.strip('*')}*" for text in (glob, *alternatives) if "/" not in text)
+    names = (text for text in (glob, *alternatives) if "/" not in text)
+    yield from (f"*{name.strip('*')}*" for name in names)
 
 
 def _alternatives(glob: str) -> list[str]:
@@ -212,6 +239,21 @@ def _as_extended_regex(pattern: Pattern) -> str:
 def _replace_tokens(regex: str, change: Callable[[str], str]) -> str:
     """Change each token. An escape, a bracket expression and `.*` are one token each."""
     return _TOKEN.sub(lambda token: change(token[0]), regex)
+
+
+def _with_any_spacing(regex: str) -> str:
+    widened = _replace_tokens(re.sub(" +", " ", regex), lambda t: r"\s+" if t == " " else t)
+    return re.sub(r"\\s\+([*+?])", r"\\s\1", widened)  # The space had a quantifier of its own.
+
+
+def _with_dollars_escaped(regex: str) -> str:
+    """A `$` before a name, as in PHP or a template, can never match as an anchor."""
+    return re.sub(r"(?<!\\)\$(?=[\w{(]|\\[{(])", r"\\$", regex)
+
+
+def _with_brackets_escaped(regex: str) -> str:
+    """Escape what looks like a call or an index, as in `pay(user)|fees[0]`, and keep the rest."""
+    return _CALL_OR_INDEX.sub(lambda found: as_regex(found[0]), regex)
 
 
 def _any_lookalike(token: str) -> str:

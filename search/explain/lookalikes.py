@@ -13,6 +13,13 @@ _FAMILIES = (
 
 _FAMILY_OF = {character: family for family in _FAMILIES for character in family}
 _TO_TYPED = str.maketrans({character: family[0] for character, family in _FAMILY_OF.items()})
+_TO_LATIN = str.maketrans(
+    "\u0430\u0441\u0435\u043e\u0440\u0445\u0443\u0456\u0410\u0412\u0421\u0415\u041d\u041a\u041c"
+    "\u041e\u0420\u0422\u0425\u03bf",
+    "aceopxyiABCEHKMOPTXo",
+)
+"""Cyrillic and Greek letters that are drawn as Latin ones are."""
+_WORD_WITH_LATIN = re.compile(r"\b(?=\w*[A-Za-z])\w+")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
@@ -23,4 +30,8 @@ def family_of(character: str) -> str | None:
 
 def as_typed(text: str) -> str:
     """The text as someone would type it after reading it on a screen."""
-    return unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_TO_TYPED))
+    if text.isascii():
+        return text
+    visible = _INVISIBLE.sub("", text).translate(_TO_TYPED)
+    in_one_script = _WORD_WITH_LATIN.sub(lambda word: word[0].translate(_TO_LATIN), visible)
+    return unicodedata.normalize("NFKC", in_one_script)

@@ -1,15 +1,17 @@
 """Finds the smallest change to a call that shows the target, by running the candidates."""
 
+from itertools import chain
 from typing import NamedTuple
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.explain.candidates import CandidateCalls, Candidates
-from grepglass.search.explain.command_edits import editor_for, shell_mistakes
+from grepglass.search.explain.command_edits import editor_for, flow_mistakes, shell_mistakes
 from grepglass.search.explain.diagnosis import Miss, diagnose
 from grepglass.search.explain.edits import ArgumentMistake
 from grepglass.search.explain.target import Target
 from grepglass.search.model import Call, Cause, FlagKind
+from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Switch
 from grepglass.search.shell.programs.ripgrep import SEARCHED_STDIN
 
@@ -47,18 +49,23 @@ class RemedySearch:
         command = self._first_to_work(candidates.through_shell(), ())
         return command and self._without_colour(command)
 
-    def mistake_behind(self, call: Call, miss: Miss) -> tuple[ArgumentMistake, Call | None] | None:
-        """The mistake in the call's arguments that explains the miss, and a remedy.
+    def mistake_behind(
+        self, context: Context, miss: Miss
+    ) -> tuple[ArgumentMistake, Call | None] | None:
+        """The mistake in the call that ran in `context` that explains the miss, and a remedy.
 
         A mistake explains the miss if the call shows the target without it. Where nothing
         matched, it is enough that the target then matches, though a rule or a cap hides it.
         """
+        call = context.call
         if by_the_shell := self.shell_mistake_behind(call, miss.cause):
             return by_the_shell
         editor = editor_for(self._engine.profile, call, self._engine.roots.cwd, miss.source)
         found_nothing = miss.cause is Cause.NO_MATCH or miss.rule == SEARCHED_STDIN
         partly_mended: list[tuple[ArgumentMistake, Call, Miss]] = []
-        for mistake in editor.mistakes() if editor else ():
+        in_arguments = editor.mistakes() if editor else ()
+        error = miss.detail if miss.cause is Cause.ERROR else ""
+        for mistake in chain(flow_mistakes(self._engine, context, error), in_arguments):
             if not mistake.call or self._is_ruled_out(mistake):
                 continue
             trial = self._try(mistake.call)

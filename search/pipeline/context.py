@@ -47,6 +47,8 @@ class Context:
     sources: list[Source] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
     spills: list[str] = field(default_factory=list)
+    skipped_steps: list[str] = field(default_factory=list)
+    """The pipelines of a shell line, as typed, that `&&`, `||` or an exit kept from running."""
     started: float = field(default_factory=time.perf_counter)
 
     @property

@@ -13,6 +13,7 @@ from grepglass.search.scope.ignore import IgnoreRules
 from grepglass.search.scope.roots import Roots, as_prefix, is_under
 
 BUILT_IN = "built-in rule"
+NESTED_REPOSITORY = Rule(BUILT_IN, None, "nested repository")
 
 FileTypes = Mapping[str, Sequence[str]]
 """The name globs of each of ripgrep's file types."""
@@ -195,7 +196,7 @@ class ScopeRules:
         if glob:
             return Exclusion(Cause.EXCLUDED, Rule(BUILT_IN, None, glob.text))
         if is_folder and not scope.nested_repositories and os.path.exists(path + "/.git"):
-            return Exclusion(Cause.EXCLUDED, Rule(BUILT_IN, None, "nested repository"))
+            return Exclusion(Cause.EXCLUDED, NESTED_REPOSITORY)
         return None
 
     def _hides_dot(self, path: str, is_folder: bool) -> bool:

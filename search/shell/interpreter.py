@@ -114,6 +114,7 @@ class _Interpreter:
         for index, pipeline in enumerate(script):
             is_due = pipeline.after == ";" or (pipeline.after == "&&") == (state.status == 0)
             if state.has_exited or not is_due:
+                self._context.skipped_steps.append(state.line[slice(*pipeline.span)])
                 continue
             ends_list = index + 1 == len(script) or script[index + 1].after == ";"
             is_tested = streams.is_tested or not ends_list

@@ -17,7 +17,7 @@ from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.expansion import ExpansionError, WordExpander
 from grepglass.search.shell.globbing import Globber
 from grepglass.search.shell.rewriting import LineMistake, Replacement, with_replacements
-from grepglass.search.shell.splitting_mistakes import splitting_mistakes
+from grepglass.search.shell.splitting_mistakes import nested_quotes, splitting_mistakes
 from grepglass.search.shell.steps import LineStep, steps_in
 from grepglass.search.shell.syntax.nodes import Assignment, ForLoop, NotReplayed, Word, stages_in
 
@@ -34,7 +34,7 @@ _EXPANSION = re.compile(
 )
 _FLAG_WITH_VALUE = re.compile(r"--[\w-]+=")
 _SPECIAL_IN_A_NAME = re.compile(r"[][()$]")
-_BARE_PARENTHESIS = re.compile(r"(?<![$<])\(")
+_BARE_PARENTHESIS = re.compile(r"(?<![$<])\(|^\)$")
 _MOST_PATHS_SPELT_OUT = 20
 _ALWAYS_SET = ("PWD", "HOME")
 
@@ -55,6 +55,7 @@ def quoting_mistakes(line: str, dialect: ShellDialect, globber: Globber) -> Iter
     """
     if dialect is ShellDialect.POWERSHELL:
         return
+    yield from nested_quotes(line, dialect)
     steps = steps_in(line, dialect)
     set_variables = _variables_set_in(steps)
     changed: list[_ChangedWord] = []
@@ -62,10 +63,13 @@ def quoting_mistakes(line: str, dialect: ShellDialect, globber: Globber) -> Iter
         folder = os.path.join(globber.cwd, step.folder or "")
         finder = _ChangeFinder(line, dialect, replace(globber, cwd=folder), set_variables)
         for command in step.commands:
-            if step.kind or (dialect is ShellDialect.ZSH and command.record.is_builtin):
+            can_stop_the_line = dialect is ShellDialect.ZSH and command.record.is_builtin
+            if step.kind or command.program == "cd" or can_stop_the_line:
                 changed += filter(None, (finder.change_in(w, command) for w in command.words[1:]))
             if command.kind:
+                yield from command.record.remedies(line, command, folder).quoting_mistakes()
                 yield from finder.shallow_double_stars(command)
+                yield from finder.unmatched_among_paths(command)
                 yield from splitting_mistakes(line, dialect, command, folder)
     as_received = [word.as_received for word in changed if word.as_received]
     control = with_replacements(line, *as_received) if as_received else None
@@ -112,7 +116,8 @@ class _ChangeFinder:
         if any((piece["escaped"] or "").isalnum() or piece["escaped"] == "." for piece in pieces):
             effect = f"{self.dialect} removed the backslashes, so {program} received {word.text}"
             kept = _without_quotes(pieces, keeps_backslashes=True)
-            return _ChangedWord((word.span, _quoted(kept)), effect)
+            meant = kept.replace("\\", "/") if is_path else kept  # It is a Windows path.
+            return _ChangedWord((word.span, _quoted(meant)), effect)
         globbing = self._glob_effect(word, program)
         return _ChangedWord(mended, globbing, is_glob=True) if globbing else None
 
@@ -128,6 +133,22 @@ class _ChangeFinder:
             rewriter = command.record.remedies(self.line, command, self.globber.cwd)
             corrected = rewriter.searching_below(word.span, folder.rstrip("/") or ".", glob)
             yield LineMistake(corrected or self._with_deep_paths(word), effect, Cause.GLOB)
+
+    def unmatched_among_paths(self, command: ParsedCommand) -> Iterator[LineMistake]:
+        """One glob that matches nothing stops a command in zsh, whatever its other paths are."""
+        spans = {operand.span for operand in command.path_operands}
+        unmatched = [w for w in command.words if w.span in spans and self._stops_zsh(w)]
+        if 0 < len(unmatched) < len(spans):
+            corrected = with_replacements(self.line, *((word.span, "") for word in unmatched))
+            effect = f"zsh found no matches for {unmatched[0].text}, so {command.program} never ran"
+            yield LineMistake(corrected, effect, Cause.QUOTING)
+
+    def _stops_zsh(self, word: Word) -> bool:
+        try:
+            self._received(word)
+        except ExpansionError:
+            return True
+        return False
 
     def _with_deep_paths(self, word: Word) -> str | None:
         """The line with the paths that a recursive `**` matches, if they are few."""
@@ -171,7 +192,7 @@ class _ChangeFinder:
     def _parenthesis_effect(self, source: str, program: str) -> str:
         if self.dialect is ShellDialect.ZSH:
             return f"zsh read the parentheses in {source} as a glob's, so {program} never got them"
-        return f"the parentheses in {source} are a syntax error to bash, so {program} never ran"
+        return f"the unquoted {source} is a syntax error to bash, so {program} never ran"
 
     def _glob_effect(self, word: Word, program: str) -> str | None:
         names_a_command = self.dialect is ShellDialect.ZSH and word.text.startswith("=")

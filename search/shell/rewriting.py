@@ -112,6 +112,10 @@ class CommandRewriter:
             if effect := self.suspect_flags.get(option.name):
                 yield LineMistake(self.changed(self.removal(option)), effect)
 
+    def quoting_mistakes(self) -> Iterator[LineMistake]:
+        """The parts of the program's own syntax that the shell took for itself."""
+        return iter(())
+
     def end_of_operands(self) -> int:
         """Where a first path is to be added."""
         command = self.command

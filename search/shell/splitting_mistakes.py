@@ -15,6 +15,7 @@ _BARE_WORD = re.compile(r"""(?<!\S)[^\s'"]+(?!\S)""")
 _OPERATOR_IN_A_WORD = re.compile(
     r"(?P<before>[^|&;<>]*[^|&;<>\d\\])(?P<operator>[|&;<>])(?P<after>.+)"
 )
+_QUOTED_WORD = re.compile(r"""(?<!\S)(?P<quote>['"])(?P<text>.+?)(?<!\\)(?P=quote)(?![^\s;|])""")
 _MEANINGS = {"|": "a pipe", "<": "a redirection", ">": "a redirection"}
 _MOST_WORDS_IN_A_PATH = 5
 
@@ -41,6 +42,21 @@ def splitting_mistakes(
             continue
         corrected = with_replacements(line, (word.span(), shlex.quote(word[0])))
         yield LineMistake(corrected, f"{dialect} {effect}", Cause.QUOTING)
+
+
+def nested_quotes(line: str, dialect: ShellDialect) -> Iterator[LineMistake]:
+    """A quote inside the same kind of quotes, as in `'can't'` or `"name="email""`, ends them."""
+    for word in _QUOTED_WORD.finditer(line):
+        quote, text = word["quote"], word["text"]
+        if re.search(rf"(?<!\\){quote}", text):
+            effect = f"{dialect} took the inner {quote} in {word[0]} for the end of the quotes"
+            corrected = with_replacements(line, (word.span(), _in_other_quotes(text)))
+            yield LineMistake(corrected, effect, Cause.QUOTING)
+
+
+def _in_other_quotes(text: str) -> str:
+    is_safe_in_double_quotes = "'" in text and not re.search(r"""["$`\\!]""", text)
+    return f'"{text}"' if is_safe_in_double_quotes else shlex.quote(text)
 
 
 def _stray_operator(word: str) -> re.Match[str] | None:

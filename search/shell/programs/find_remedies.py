@@ -1,5 +1,6 @@
 """Changes to a find command that may bring back what it missed."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
@@ -10,6 +11,7 @@ from grepglass.search.pipeline.params import Switch
 from grepglass.search.shell.programs.find_expression import (
     NAME_TESTS,
     OTHER_TESTS,
+    PRINT_ACTIONS,
     exec_action_of,
     primaries_of,
 )
@@ -17,6 +19,8 @@ from grepglass.search.shell.rewriting import TOO_SHALLOW, CommandRewriter, LineM
 from grepglass.search.shell.syntax.flags import ParsedFlag
 
 _NEGATIONS = ("-not", "!")
+_SEMICOLON = re.compile(" *;")
+_BRACES = re.compile(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
 
 
 class FindRewriter(CommandRewriter):
@@ -50,8 +54,42 @@ class FindRewriter(CommandRewriter):
         return self.line[: action.option.span[0]] + "-print"
 
     def mistakes(self) -> Iterator[LineMistake]:
-        """Each test that may have left the target out is dropped in turn."""
         yield from super().mistakes()
+        yield from self._action_on_last_alternative()
+        yield from self._misread_globs()
+        yield from self._without_each_test()
+
+    def quoting_mistakes(self) -> Iterator[LineMistake]:
+        is_unended = any(each.name == "-exec" and not each.value for each in self.command.options)
+        if is_unended and (semicolon := _SEMICOLON.match(self.line, self.command.span[1])):
+            effect = "the shell kept the unescaped ; for itself, so -exec has no end"
+            yield LineMistake(self.changed((semicolon.span(), r" \;")), effect, Cause.QUOTING)
+
+    def _action_on_last_alternative(self) -> Iterator[LineMistake]:
+        """In `-name a -o -name b -exec ...`, the action belongs to the second test alone."""
+        primaries = primaries_of(self.command)
+        names = [option.name for option in primaries]
+        if "-o" not in names or "(" in names or names[-1] not in ("-exec", *PRINT_ACTIONS):
+            return
+        span = primaries[0].span[0], primaries[-2].full_span[1]
+        effect = f"without parentheses, {names[-1]} applies only to what follows the last -o"
+        yield LineMistake(self.changed((span, rf"\( {self.typed(span)} \)")), effect)
+
+    def _misread_globs(self) -> Iterator[LineMistake]:
+        for test in self._picking_tests():
+            if braces := _BRACES.fullmatch(test.text):
+                globs = (braces[1] + choice + braces[3] for choice in braces[2].split(","))
+                either = " -o ".join(f"{test.name} {shlex.quote(glob)}" for glob in globs)
+                corrected = self.changed((test.full_span, rf"\( {either} \)"))
+                yield LineMistake(corrected, "find reads braces as plain text", Cause.GLOB)
+            elif "name" not in test.name and not test.text.startswith("*"):
+                anywhere = shlex.quote("*/" + test.text.removeprefix("./"))
+                effect = f"{test.name} must match the whole path, with find's starting point"
+                corrected = self.changed((test.full_span, f"{test.name} {anywhere}"))
+                yield LineMistake(corrected, effect, Cause.GLOB)
+
+    def _without_each_test(self) -> Iterator[LineMistake]:
+        """Each test that may have left the target out is dropped in turn."""
         for negation, test in self._tests(primaries_of(self.command)):
             if test.name in OTHER_TESTS:
                 cause = Cause.ARGUMENTS

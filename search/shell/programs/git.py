@@ -54,6 +54,8 @@ from grepglass.search.shell.syntax.nodes import NotReplayed
 UNTRACKED = Exclusion(Cause.EXCLUDED, Rule("git", None, "(not tracked)"))
 
 _PATHSPEC_MAGIC = re.compile(r"^(?::[!^]|:\((?:exclude|glob|icase|,)+\))")
+_NAMES_NO_FOLDER = re.compile(r":[!^]|:\([^)]*(?:exclude|icase)")
+"""A pathspec that leaves files out, or that may match a folder in any letter case."""
 _FROM_A_WILDCARD = re.compile(r"[^/]*[*?\[].*", re.DOTALL)
 _C_ESCAPES = dict(zip(b'\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
 _NEEDS_QUOTES = re.compile(r'[^ -~]|["\\]')
@@ -108,7 +110,8 @@ def _grep(call: Invocation) -> Execution:
         yield error._replace(text=error.text.replace("-e option", origin, 1))
         return FATAL
     notices = {} if command.has("-I") else _binary_notices(source)
-    printer, operands = replace(printer, quote_name=_quoted), [SearchedPath("", call.cwd)]
+    printer = replace(printer, quote_name=lambda path: _quoted(os.path.relpath(path, call.cwd)))
+    operands = [SearchedPath(inventory.top, inventory.top)]
     results = SearchPrinter(call, found, printer, mode, operands, {}, notices, Order.CODE_POINT)
     yield from results.parts()
     if mode is OutputMode.OTHER_FILES:
@@ -135,7 +138,11 @@ class _TrackedInventory(FileInventory):
     """The files that the pathspecs match. Those that git `listed` are in scope."""
 
     def __init__(self, call: Invocation, scope: Scope, listed: Sequence[str]) -> None:
-        super().__init__(call.context.roots, Area(call.cwd, (), scope), call.context.cancel)
+        self._folders = _folders_named(call)
+        self.top = os.path.commonpath([call.cwd, *self._folders])
+        """The call's folder, or the one above it that a pathspec reaches up to."""
+        area = Area(call.cwd, () if self.top == call.cwd else (self.top,), scope)
+        super().__init__(call.context.roots, area, call.context.cancel)
         self._call, self._listed = call, dict.fromkeys(listed)
 
     @cached_property
@@ -147,10 +154,7 @@ class _TrackedInventory(FileInventory):
 
     @property
     def searched_paths(self) -> list[str]:
-        """The folders that the pathspecs name, before any wildcard."""
-        pathspecs = [each for each in self._call.command.paths if not each.startswith(":")]
-        tops = [_FROM_A_WILDCARD.sub("", pathspec) or "." for pathspec in pathspecs] or ["."]
-        return [self.roots.resolve(top, self._call.cwd) for top in tops]
+        return self._folders
 
     def covers(self, path: str) -> bool:
         return any(is_under(path, top) for top in self.searched_paths)
@@ -180,10 +184,26 @@ class _TrackedInventory(FileInventory):
 def _with_checked_pathspecs(call: Invocation) -> Invocation:
     call = in_its_folder(call)
     for pathspec in call.command.paths:
-        path = _PATHSPEC_MAGIC.sub("", pathspec)
-        if path.startswith(":") or not is_under(call.locate(path), call.cwd):
+        path = _path_in(pathspec, call)
+        repository = repository_of(call.cwd) or call.cwd
+        if path.startswith(":") or not is_under(call.locate(path), repository):
             raise NotReplayed(f"the pathspec {pathspec} is not modelled")
     return call
+
+
+def _path_in(pathspec: str, call: Invocation) -> str:
+    """The pathspec without its magic prefix. `:/` stands for the top of the repository."""
+    if pathspec.startswith(":/") and pathspec[2:3] not in ("!", "^", ":"):
+        return os.path.join(repository_of(call.cwd) or call.cwd, pathspec[2:])
+    return _PATHSPEC_MAGIC.sub("", pathspec)
+
+
+def _folders_named(call: Invocation) -> list[str]:
+    """The absolute paths that the pathspecs name before any wildcard."""
+    pathspecs = (each for each in call.command.paths if not _NAMES_NO_FOLDER.match(each))
+    paths = [_path_in(pathspec, call) for pathspec in pathspecs]
+    tops = [_FROM_A_WILDCARD.sub("", path) or "." for path in paths] or ["."]
+    return [call.context.roots.resolve(top, call.cwd) for top in tops]
 
 
 def _refuse_revisions(call: Invocation) -> None:
@@ -259,7 +279,11 @@ class _PathspecRewriter(CommandRewriter):
         if not (globs := self._globs()):
             return None
         word = shlex.quote(glob.removeprefix("**/")) if glob else ""
-        return self.changed((globs[0].span, word), *((other.span, "") for other in globs[1:]))
+        others = [(other.span, "") for other in globs[1:]]
+        dashes = self.command.last("--")
+        if dashes and not word and len(globs) == len(self.command.path_operands):
+            others.append((dashes.span, ""))
+        return self.changed((globs[0].span, word), *others)
 
     def searching_below(self, operand: Span, folder: str, glob: str) -> str:
         return self.changed((operand, shlex.quote(f":(glob){folder}/**/{glob}")))
@@ -274,6 +298,7 @@ class _PathspecRewriter(CommandRewriter):
 
 class _GitGrepRewriter(_PathspecRewriter, SearchRewriter):
     switches: ClassVar[Mapping[Switch, str]] = SEARCH_SWITCHES | {Switch.EXTENDED: "-E"}
+    quoted_glob_effect = "in {glob}, git takes **/ for one folder or more, and never for none"
 
     def mistakes(self) -> Iterator[LineMistake]:
         yield from super().mistakes()

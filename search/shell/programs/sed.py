@@ -14,6 +14,7 @@ from grepglass.search.shell.pipes import (
     FILTERED_OUT,
     DropReason,
     JoinedPipes,
+    OutputLine,
     Pipe,
     data_of,
     read_all,
@@ -117,9 +118,13 @@ def _sed(call: Invocation) -> Execution:
         status = _GAVE_UP if error.kind is ErrorKind.NOT_A_FILE else _MISSED_A_FILE
         if status == _GAVE_UP:
             break
-    pipe = JoinedPipes(_files(call, readable))
+    ended_by_sed: list[OutputLine] = []
+    pipe = JoinedPipes(_files(call, readable, ended_by_sed))
     if isinstance(script, str):
         yield line_by_line(call, argv)(pipe)
+    elif len(readable) > 1:
+        printed = JoinedPipes(_printed(call, script, argv, pipe))
+        yield Pipe(_without_added_final_newline(printed, ended_by_sed), printed)
     else:
         yield from _printed(call, script, argv, pipe)
     return status
@@ -146,11 +151,27 @@ def _printed(
     return lines_within(pipe, ranges, DropReason(Cause.OFFSET, rule), DropReason(Cause.CAP, rule))
 
 
-def _files(call: Invocation, paths: Sequence[str]) -> Iterator[Pipe]:
-    """sed reads its files as one, but it ends each one's last line."""
+def _files(call: Invocation, paths: Sequence[str], ended: list[OutputLine]) -> Iterator[Pipe]:
+    """sed reads its files as one. A last line with no newline gets one, and is added to `ended`."""
+
+    def with_newline(line: OutputLine) -> OutputLine:
+        if not line.data.endswith(b"\n"):
+            ended.append(line := line.with_newline())
+        return line
+
     for pipe in map(call.read, paths[:-1]):
-        yield Pipe((line.with_newline() for line in pipe), pipe)
+        yield Pipe(map(with_newline, pipe), pipe)
     yield from map(call.read, paths[-1:])
+
+
+def _without_added_final_newline(printed: Pipe, ended: list[OutputLine]) -> Iterator[OutputLine]:
+    """sed supplies a newline that a file lacked only if it has more to print."""
+    line = next(printed, None)
+    while line is not None:
+        following = next(printed, None)
+        is_bare = following is None and line in ended
+        yield line._replace(data=line.data.removesuffix(b"\n")) if is_bare else line
+        line = following
 
 
 def _edits_in_place(command: ParsedCommand) -> bool:

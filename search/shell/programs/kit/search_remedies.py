@@ -20,6 +20,7 @@ SEARCH_SWITCHES = {
 
 _SYNTAX_SWITCHES = (Switch.LITERAL, Switch.PERL, Switch.EXTENDED)
 _LIKE_A_PATH = re.compile(r"[\w.@-]*(?:/[\w./@-]*|\.\w{1,4})")
+_PATH_WITH_A_STAR = re.compile(r"[\w./@-]*\*[\w./@*-]*")
 _RIVAL_SYNTAXES = ("--extended-regexp", "--basic-regexp", "--fixed-strings")
 
 
@@ -38,6 +39,8 @@ class SearchRewriter(CommandRewriter):
     new_glob_flag: ClassVar[str] = ""
     """What is written before a glob to make it the search's file filter."""
     type_flags: ClassVar[tuple[str, ...]] = ()
+    quoted_glob_effect: ClassVar[str] = "{glob} is in quotes, so it was taken for one file's name"
+    """Why a path with a wildcard that the shell did not expand misses files."""
 
     @property
     def glob(self) -> str | None:
@@ -78,7 +81,32 @@ class SearchRewriter(CommandRewriter):
                 corrected = self.changed((option.span, f"-e {self.typed(option.span)}"))
                 effect = "a pattern that starts with a dash is read as flags"
                 yield LineMistake(corrected, effect, Cause.ERROR)
+        yield from self._swapped_operands()
+        yield from self._globs_given_as_paths()
         yield from self._patterns_read_as_paths()
+
+    def _swapped_operands(self) -> Iterator[LineMistake]:
+        command = self.command
+        if len(command.operands) != 2 or len(command.path_operands) != 1:
+            return
+        pattern, path = command.operands
+        if self._names_nothing(path) and os.path.lexists(os.path.join(self.cwd, pattern.text)):
+            swapped = self.changed(
+                (pattern.span, self.typed(path.span)), (path.span, self.typed(pattern.span))
+            )
+            yield LineMistake(swapped, f"{command.program} takes the pattern first, then the path")
+
+    def _globs_given_as_paths(self) -> Iterator[LineMistake]:
+        """The shell does not expand a glob in quotes, so the program gets it as it was typed."""
+        for operand in self.command.path_operands:
+            if _PATH_WITH_A_STAR.fullmatch(operand.text) and self._names_nothing(operand):
+                effect = self.quoted_glob_effect.format(glob=operand.text)
+                folder, stars, glob = operand.text.partition("**/")
+                if stars:
+                    corrected = self.searching_below(operand.span, folder.rstrip("/") or ".", glob)
+                else:
+                    corrected = self.changed((operand.span, operand.text))
+                yield LineMistake(corrected, effect, Cause.GLOB)
 
     def _patterns_read_as_paths(self) -> Iterator[LineMistake]:
         """Only the first operand is a pattern, and none is once `-e` has given one."""
