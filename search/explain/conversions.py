@@ -27,7 +27,8 @@ _UTF32 = ("utf-32le", "utf-32be")
 _SAMPLE_BYTES = 1024 * 1024
 _JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/nt])+')
 _CELL_LINE = re.compile(r'^[ \t]*"((?:[^"\\\n]|\\.)*?)(?:\\n)?",?\r?$', re.MULTILINE)
-_ESCAPED_QUOTE = re.compile(r"\\(['`])")
+_ESCAPED_QUOTE = re.compile(r"(?:\\|(?<=\w)'(?='\w))(['`])")
+"""A quote after a backslash, or one that is doubled as in SQL."""
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&#?\w+;")
 
@@ -79,7 +80,7 @@ def as_displayed(data: bytes, target: Target) -> Iterator[Conversion]:
     for condition, shown in (
         ("once the file's JSON escapes are decoded", _JSON_ESCAPES.sub(_unescape_json, content)),
         ("in the cell's own text, which the notebook stores as a JSON string", in_cells),
-        ("once the backslashes before its quotes are dropped", _ESCAPED_QUOTE.sub(r"\1", content)),
+        ("once the file's quotes are unescaped", _ESCAPED_QUOTE.sub(r"\1", content)),
         ("once the file's colour codes are removed", _COLOUR_CODE.sub("", content)),
         ("once the file's HTML entities are decoded", _ENTITY.sub(_unescape_entity, content)),
         ("if lookalike and invisible characters are read as typed", as_typed(content)),

@@ -21,6 +21,7 @@ from grepglass.search.explain.interpretations import (
     pattern_interpretations,
     spanning_lines,
 )
+from grepglass.search.explain.lookalikes import as_typed
 from grepglass.search.explain.target import Target
 from grepglass.search.model import Cause
 from grepglass.search.scope import text
@@ -30,9 +31,11 @@ from grepglass.search.scope.roots import as_prefix
 _MOST_JOINED_LINES = 8
 """Over enough lines, `a.*b` matches almost any file, which would explain nothing."""
 _LARGEST_FILE_JOINED = 20_000
-_LINE_LEADER = re.compile(rb"^\s*(?:(?:#+|//+|\*|>|--)\s+)?")
+_LINE_LEADER = re.compile(rb"^\s*(?:(?:#+|//[/!]*|\*|>|--|;+|%+)\s+)?")
 _BREAK_IN_A_STRING = re.compile(rb"""["'](?: ?[+\\])?\n(?:\+ ?)?f?["']""")
 """Where one string literal ends a line, and the next line's continues it."""
+_LINE_BREAK = re.compile(rb"(?: ?\\)?\n")
+"""With any backslash that continues the line."""
 _GLOB_CONDITIONS = {
     Cause.ARGUMENTS: "without its stray quote",
     Cause.CASE: "if case is ignored",
@@ -88,6 +91,9 @@ class PatternExperiment:
             yield from self._between_lone_crs(attempt, data)
             yield from self._matching(looser_interpretations(attempt))
             yield from self._across_lines(attempt, data)
+        if not data.isascii():  # Wrapped prose often has a curly quote as well.
+            typed = as_typed(text.to_utf8(data).decode(errors="replace"))
+            yield from self._across_lines(pattern, typed.encode())
 
     def _matching(self, interpretations: Iterable[Interpretation]) -> Iterator[Obstacle]:
         for cause, relaxed, condition in interpretations:
@@ -189,7 +195,7 @@ def _runs_of_lines(count: int, line: int | None) -> Iterator[range]:
 def _unwrapped(lines: Sequence[bytes], separator: bytes) -> bytes:
     continued = (_LINE_LEADER.sub(b"", line).rstrip() for line in lines[1:])
     wrapped = b"\n".join([lines[0].rstrip(), *continued])
-    return _BREAK_IN_A_STRING.sub(b"", wrapped).replace(b"\n", separator)
+    return _LINE_BREAK.sub(separator, _BREAK_IN_A_STRING.sub(b"", wrapped))
 
 
 def _is_spanned(run: range, matching: set[range], line: int | None) -> bool:

@@ -101,7 +101,7 @@ def why(
     remedies = RemedySearch(engine, found, cancel)
     was_refused = fresh.error and fresh.error.kind is ErrorKind.NOT_REPLAYED
     if fresh.error and was_refused and not _shows(reply, found, engine):
-        if behind := remedies.shell_mistake_behind(call, Cause.ERROR):
+        if behind := remedies.shell_mistake_behind(call):
             return _explain_mistake(*behind, found)
         return Explanation(False, _sentence(f"We cannot tell: {fresh.error.message}"), Cause.ERROR)
     miss = diagnose(engine, reply or fresh, context, found)
@@ -112,7 +112,16 @@ def why(
     if miss.cause in _MAY_HIDE_A_MISTAKE and (behind := remedies.mistake_behind(context, miss)):
         return _explain_mistake(*behind, found)
     remedy = remedies.find(call, miss) if with_remedy else None
+    if found.line_in_editor and miss.cause is Cause.OFFSET:
+        return Explanation(False, _lone_cr_sentence(found), Cause.LINE_ENDING, remedy=remedy)
     return replace(_explain_miss(miss, found), remedy=remedy)
+
+
+def _lone_cr_sentence(target: Target) -> str:
+    return (
+        f"This tool does not end a line at a CR with no LF after it, so line "
+        f"{target.line_in_editor} of {target.shown} is part of its line {target.line}."
+    )
 
 
 def _explain_mistake(mistake: ArgumentMistake, remedy: Call | None, target: Target) -> Explanation:

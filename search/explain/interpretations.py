@@ -113,6 +113,8 @@ def looser_interpretations(pattern: Pattern) -> Iterator[Interpretation]:
     for cause, text, condition in (
         (Cause.DIALECT, _with_dollars_escaped(regex), "if $ is a dollar sign, not the line's end"),
         (Cause.DIALECT, _with_brackets_escaped(regex), "if its brackets are plain text"),
+        (Cause.DIALECT, _as_plain_alternatives(regex), "if each side of | is plain text"),
+        (Cause.DIALECT, _without_slashes(regex), "without the slashes and flags of JavaScript"),
         (Cause.ENCODING, _with_any_spacing(regex), "if a space stands for a tab or several spaces"),
     ):
         if text != regex:
@@ -254,6 +256,17 @@ def _with_dollars_escaped(regex: str) -> str:
 def _with_brackets_escaped(regex: str) -> str:
     """Escape what looks like a call or an index, as in `pay(user)|fees[0]`, and keep the rest."""
     return _CALL_OR_INDEX.sub(lambda found: as_regex(found[0]), regex)
+
+
+def _as_plain_alternatives(regex: str) -> str:
+    alternatives = regex.split("|")
+    is_flat = all(each and each.count("(") == each.count(")") for each in alternatives)
+    return "|".join(map(as_regex, alternatives)) if is_flat and len(alternatives) > 1 else regex
+
+
+def _without_slashes(regex: str) -> str:
+    literal = re.fullmatch(r"/(.+)/(?:gi?m?|ig?m?)", regex)
+    return literal[1] if literal else regex
 
 
 def _any_lookalike(token: str) -> str:

@@ -1,5 +1,6 @@
 """Finds the smallest change to a call that shows the target, by running the candidates."""
 
+from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ _MOST_CHANGES = 4
 _RED = "\x1b[31m"
 _MATCHED_BUT_HIDDEN = (Cause.EXCLUDED, Cause.IGNORED, Cause.DOTFILE, Cause.BINARY, Cause.CAP)
 _NEAR_MISSES = (*_MATCHED_BUT_HIDDEN, Cause.DIALECT, Cause.CASE)
+
+_MistakeAndRemedy = tuple[ArgumentMistake, Call | None]
 
 
 class _Trial(NamedTuple):
@@ -49,23 +52,23 @@ class RemedySearch:
         command = self._first_to_work(candidates.through_shell(), ())
         return command and self._without_colour(command)
 
-    def mistake_behind(
-        self, context: Context, miss: Miss
-    ) -> tuple[ArgumentMistake, Call | None] | None:
+    def mistake_behind(self, context: Context, miss: Miss) -> _MistakeAndRemedy | None:
         """The mistake in the call that ran in `context` that explains the miss, and a remedy.
 
         A mistake explains the miss if the call shows the target without it. Where nothing
         matched, it is enough that the target then matches, though a rule or a cap hides it.
         """
-        call = context.call
-        if by_the_shell := self.shell_mistake_behind(call, miss.cause):
+        call, error = context.call, miss.detail if miss.cause is Cause.ERROR else ""
+        in_the_line = chain(
+            shell_mistakes(self._engine, call, self._cancel),
+            flow_mistakes(self._engine, context, error),
+        )
+        if by_the_shell := self._first_to_come_nearer(in_the_line, miss.cause):
             return by_the_shell
         editor = editor_for(self._engine.profile, call, self._engine.roots.cwd, miss.source)
         found_nothing = miss.cause is Cause.NO_MATCH or miss.rule == SEARCHED_STDIN
         partly_mended: list[tuple[ArgumentMistake, Call, Miss]] = []
-        in_arguments = editor.mistakes() if editor else ()
-        error = miss.detail if miss.cause is Cause.ERROR else ""
-        for mistake in chain(flow_mistakes(self._engine, context, error), in_arguments):
+        for mistake in editor.mistakes() if editor else ():
             if not mistake.call or self._is_ruled_out(mistake):
                 continue
             trial = self._try(mistake.call)
@@ -78,20 +81,22 @@ class RemedySearch:
         mistake, mended, remaining = partly_mended[0]
         return mistake, self.find(mended, remaining)
 
-    def shell_mistake_behind(
-        self, call: Call, cause: Cause
-    ) -> tuple[ArgumentMistake, Call | None] | None:
-        """The change that the shell made to a word, if that explains a miss of this `cause`.
+    def shell_mistake_behind(self, call: Call) -> _MistakeAndRemedy | None:
+        """For a line that cannot be replayed, the change that the shell made to a word."""
+        mistakes = shell_mistakes(self._engine, call, self._cancel)
+        return self._first_to_come_nearer(mistakes, Cause.ERROR)
 
-        It does if the call shows the target once the word is quoted, or then misses it more nearly.
-        """
+    def _first_to_come_nearer(
+        self, mistakes: Iterable[ArgumentMistake], cause: Cause
+    ) -> _MistakeAndRemedy | None:
+        """The mistake without which the call shows the target, or misses it more nearly."""
         nearer: list[tuple[ArgumentMistake, Call, Miss]] = []
-        for mistake in shell_mistakes(self._engine, call, self._cancel):
+        for mistake in mistakes:
             if not mistake.call or self._is_ruled_out(mistake):
                 continue
             trial = self._try(mistake.call)
             if trial.worked:
-                return mistake, trial.call
+                return mistake, self._without_colour(trial.call)
             if trial.miss and trial.miss.cause in _NEAR_MISSES and trial.miss.cause is not cause:
                 nearer.append((mistake, trial.call, trial.miss))
         return next(((mistake, self.find(mended, miss)) for mistake, mended, miss in nearer), None)

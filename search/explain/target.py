@@ -27,6 +27,8 @@ class Target:
     shown: str
     """The path as replies show it."""
     line: int | None
+    line_in_editor: int | None = None
+    """The number that was asked for, if it counts lone CRs as line ends and `line` does not."""
 
     def __str__(self) -> str:
         return self.shown if self.line is None else f"{self.shown}:{self.line}"
@@ -58,7 +60,7 @@ def find_target(text: str, roots: Roots, cancel: CancelToken) -> Target:
     if line is None or _has_line(target, line, cancel):
         return target
     if enclosing := _line_ended_by_lf(path, line):
-        return replace(target, line=enclosing)
+        return replace(target, line=enclosing, line_in_editor=line)
     lines = open_text(path, name, binary=True).index(cancel).lines_known
     message = f"{name} has {counted(lines, 'line')}, counted from 1, so no line {line:,}"
     raise GrepglassError(ErrorKind.MISSING, message)

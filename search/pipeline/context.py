@@ -48,7 +48,7 @@ class Context:
     flags: list[Flag] = field(default_factory=list)
     spills: list[str] = field(default_factory=list)
     skipped_steps: list[str] = field(default_factory=list)
-    """The pipelines of a shell line, as typed, that `&&`, `||` or an exit kept from running."""
+    """The steps of a shell line, as typed, that `&&`, `||`, `if` or an exit kept from running."""
     started: float = field(default_factory=time.perf_counter)
 
     @property

@@ -150,7 +150,8 @@ class AuditedCall:
 
     def may_show(self, path: str) -> bool:
         name = os.path.basename(path)
-        return self.kind is not None and (name in self.text or name in self.typed)
+        fold = str.lower if self._reader.folder.ignores_case else str
+        return self.kind is not None and (name in self.text or fold(name) in fold(self.typed))
 
     def covers(self, path: str) -> bool:
         """Whether `path` is under one that the call was given."""

@@ -22,6 +22,8 @@ class ShownReply:
     variant: Variant
     name_of: Callable[[str], str]
     """Turns a logged path into one from the session's folder."""
+    ignores_case: bool = False
+    """Whether the agent's disk took `Readme.md` for `README.md`."""
 
     @cached_property
     def rows(self) -> tuple[Row, ...] | None:
@@ -50,7 +52,8 @@ class ShownReply:
         return any(first <= line <= last for first, last in self.lines.get(path, ()))
 
     def rows_in(self, path: str) -> list[Row]:
-        own = {logged for logged, name in self._names.items() if name == path}
+        fold = str.lower if self.ignores_case else str
+        own = {logged for logged, name in self._names.items() if fold(name) == fold(path)}
         rows = self.parsed.rows if own else None
         return [_renamed(row, path) for row in rows or () if row.path in own]
 
@@ -82,7 +85,10 @@ class ReplyReader:
         if key not in self._known:
             parsed, variant = self._parse_under_any_variant(call, logged.text, logged.cwd)
             self._known[key] = ShownReply(
-                _with_logged_status(parsed, logged, variant, call), variant, name_of
+                _with_logged_status(parsed, logged, variant, call),
+                variant,
+                name_of,
+                self.folder.ignores_case,
             )
         return self._known[key]
 

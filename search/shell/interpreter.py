@@ -114,7 +114,7 @@ class _Interpreter:
         for index, pipeline in enumerate(script):
             is_due = pipeline.after == ";" or (pipeline.after == "&&") == (state.status == 0)
             if state.has_exited or not is_due:
-                self._context.skipped_steps.append(state.line[slice(*pipeline.span)])
+                self._record_skipped((pipeline,), state)
                 continue
             ends_list = index + 1 == len(script) or script[index + 1].after == ";"
             is_tested = streams.is_tested or not ends_list
@@ -123,6 +123,9 @@ class _Interpreter:
             if state.status and "errexit" in state.options and not is_tested:
                 state.has_exited = state.has_exited or _fails_as_a_whole(pipeline)
         return state.status
+
+    def _record_skipped(self, script: Script, state: ShellState) -> None:
+        self._context.skipped_steps.extend(state.line[slice(*each.span)] for each in script)
 
     def _pipeline(self, pipeline: Pipeline, state: ShellState, streams: _Streams) -> Execution:
         *earlier, last = pipeline.stages
@@ -226,6 +229,7 @@ class _Interpreter:
     def _if_statement(self, branch: IfStatement, state: ShellState, streams: _Streams) -> Execution:
         status = yield from self._script(branch.test, state, replace(streams, is_tested=True))
         taken = branch.otherwise if status else branch.body
+        self._record_skipped(branch.body if status else branch.otherwise, state)
         if not (taken or state.has_exited):
             return 0
         return (yield from self._script(taken, state, streams))

@@ -53,6 +53,8 @@ def parse_output(
     rows: tuple[Row, ...] | None = None
     if all(part.rows is not None for part in parts):
         rows = _in_one_unit([row for part in parts for row in part.rows or ()])
+    if rows and shell.dialect is ShellDialect.POWERSHELL:
+        rows = tuple(replace(row, path=_with_slashes(row.path, cwd)) for row in rows)
     fills_cap, failed = any(p.fills_cap for p in parts), any(p.failed for p in parts)
     return ParsedReply(rows, fills_cap=fills_cap, failed=failed)
 
@@ -68,6 +70,12 @@ def output_without_other_work(
     shares = zip(steps, split_output(steps, _lines_of(output)), strict=True)
     own = [lines for step, lines in shares if step.pipeline.stages in kept]
     return None if None in own else "".join(f"{line}\n" for lines in own for line in lines or ())
+
+
+def _with_slashes(path: str, cwd: str) -> str:
+    """Respell what follows `cwd`, since a log that names no folder does not look like Windows'."""
+    rest = path.removeprefix(cwd)
+    return path.removesuffix(rest) + rest.replace("\\", "/")
 
 
 def _lines_of(output: str) -> list[str]:

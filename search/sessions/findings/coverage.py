@@ -77,7 +77,8 @@ class Coverage:
     def _is_unknown(self, call: AuditedCall, path: str) -> bool:
         if call.kind is None:
             name = os.path.basename(path)
-            return bool(call.command and call.text) and (name in call.command or path in call.text)
+            is_printed = path in call.text or path.replace("/", "\\") in call.text
+            return bool(call.command and call.text) and (name in call.command or is_printed)
         if not call.may_show(path):
             return False
         if call.command and call.kind is ToolKind.READ and call.says_capped:

@@ -12,8 +12,9 @@ from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope.roots import as_prefix
 
-_DRIVE = re.compile(r"[A-Za-z]:[\\/]")
-_WINDOWS_FOLDER = re.compile(r"(?:\\\\\?\\)?[A-Za-z]:[\\/]")
+_DRIVE = re.compile(r"[A-Za-z]:[\\/]|(?<=/)//(?=\w)")
+"""A drive, or a network share that has been joined to another path."""
+_WINDOWS_FOLDER = re.compile(r"(?:\\\\\?\\)?[A-Za-z]:[\\/]|\\\\[\w.$-]+\\")
 _GIT_BASH_DRIVE = re.compile(r"^/(?:cygdrive/|mnt/)?([A-Za-z])(?:/|\Z)")
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|(?:\\.|[^'"\\])+|.""", re.DOTALL)
 _PLACES = (Role.PATH, Role.FILES, Role.WORKDIR, Role.GLOB)

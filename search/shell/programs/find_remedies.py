@@ -57,6 +57,7 @@ class FindRewriter(CommandRewriter):
         yield from super().mistakes()
         yield from self._action_on_last_alternative()
         yield from self._misread_globs()
+        yield from self._regex_in_other_syntax()
         yield from self._without_each_test()
 
     def quoting_mistakes(self) -> Iterator[LineMistake]:
@@ -87,6 +88,13 @@ class FindRewriter(CommandRewriter):
                 effect = f"{test.name} must match the whole path, with find's starting point"
                 corrected = self.changed((test.full_span, f"{test.name} {anywhere}"))
                 yield LineMistake(corrected, effect, Cause.GLOB)
+
+    def _regex_in_other_syntax(self) -> Iterator[LineMistake]:
+        if self.command.has("-regex", "-iregex") and not self.command.has("-regextype"):
+            start = primaries_of(self.command)[0].span[0]
+            corrected = self.changed(((start, start), "-regextype posix-extended "))
+            effect = "find's -regex is in Emacs's syntax, where ( and | need a backslash"
+            yield LineMistake(corrected, effect, Cause.DIALECT)
 
     def _without_each_test(self) -> Iterator[LineMistake]:
         """Each test that may have left the target out is dropped in turn."""

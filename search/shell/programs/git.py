@@ -109,7 +109,7 @@ def _grep(call: Invocation) -> Execution:
         origin = "-e option" if command.has("--regexp") else "command line"
         yield error._replace(text=error.text.replace("-e option", origin, 1))
         return FATAL
-    notices = {} if command.has("-I") else _binary_notices(source)
+    notices = {} if command.has("-I") else _binary_notices(source, call.cwd)
     printer = replace(printer, quote_name=lambda path: _quoted(os.path.relpath(path, call.cwd)))
     operands = [SearchedPath(inventory.top, inventory.top)]
     results = SearchPrinter(call, found, printer, mode, operands, {}, notices, Order.CODE_POINT)
@@ -126,11 +126,11 @@ def _mode_of(command: ParsedCommand) -> OutputMode:
     return OutputMode.OTHER_FILES if is_overridden else mode
 
 
-def _binary_notices(source: LineSearch) -> dict[str, BinaryNotice]:
+def _binary_notices(source: LineSearch, cwd: str) -> dict[str, BinaryNotice]:
     drops = (drop for drop in source.drops if drop.cause is Cause.BINARY)
     return dict.fromkeys(
         (path for drop in drops for path, _, _ in drop.slices),
-        lambda name: OutputLine(os.fsencode(f"Binary file {name} matches\n")),
+        lambda path: OutputLine(os.fsencode(f"Binary file {os.path.relpath(path, cwd)} matches\n")),
     )
 
 

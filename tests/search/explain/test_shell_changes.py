@@ -17,11 +17,14 @@ FILES = {
     "app/s/page.tsx": "other\n",
     "docs/a.md": "Set `mode` first\ncost $total now\nend\n",
     "docs/My Notes.md": "#include Vec<Fee> ${a.b}\n",
+    "docs/form.html": '<input name="email"> can\'t be empty\n',
+    "docs/.draft.md": "toll\n",
     "lib/top/b.py": "other\n",
     "lib/pay/deep/c.py": "fee\nimpl Loom\n",
     "lib/rows.txt": numbered("row {}", 50),
 }
 NOTES = "docs/My Notes.md:1"
+FEE = "lib/pay/deep/c.py:1"
 
 
 @pytest.fixture
@@ -61,6 +64,12 @@ def explain(tree):
         ("grep -r #include docs", NOTES, "start of a comment", "grep -r '#include' docs"),
         ("cat docs/My Notes.md", NOTES, "received 2 paths", "cat 'docs/My Notes.md'"),
         ('rg -F "${a.b}" docs', NOTES, "for an expansion", "rg -F '${a.b}' docs"),
+        ('rg "name="email"" docs', "docs/form.html:1", 'inner "', """rg 'name="email"' docs"""),
+        ("rg 'can't be' docs", "docs/form.html:1", "inner '", """rg "can't be" docs"""),
+        (r"rg fee lib\pay", FEE, "received libpay", "rg fee lib/pay"),
+        ("cd app/(shop) && ls", "app/(shop)/page.tsx", "cd never ran", "cd 'app/(shop)' && ls"),
+        ("find lib ( -name c.py )", "lib/pay/deep/c.py", "syntax", "find lib '(' -name c.py ')'"),
+        ("find lib -type f -exec cat {} ;", FEE, "no end", r"find lib -type f -exec cat {} \;"),
         ("make && cat app/$id.tsx", "app/$id.tsx", "received app/.tsx", "cat 'app/$id.tsx'"),
     ],
 )
@@ -154,3 +163,57 @@ def test_a_remedy_starts_from_the_folder_that_the_agent_was_in(explain):
 def test_find_exec_and_awk_have_remedies_of_their_own(explain, line, target, cause):
     found, _, remedy = explain(line, target)
     assert (found, remedy.split()[0]) == (cause, line.split()[0])
+
+
+@pytest.mark.parametrize(
+    ("line", "cause", "words", "remedy"),
+    [
+        ("rg absent lib && rg fee lib", "arguments", "before its && failed", "rg fee lib"),
+        ("set -e; rg absent lib; rg fee lib", "arguments", "under set -e", "rg fee lib"),
+        ("rg fee app || rg fee lib", "arguments", "before its || succeeded", "rg fee lib"),
+        ("cd lib && [[ -d gone ]] && rg fee .", "arguments", "never ran", "cd lib && rg fee ."),
+        ("(cd lib && rg absent . && rg fee .)", "arguments", "its &&", "cd lib && rg fee ."),
+        ("if [ -d gone ]; then rg fee lib; fi", "arguments", "its `if`", "rg fee lib"),
+        ("rg absent lib && rg FEE lib", "arguments", "never ran", "rg -i FEE lib"),
+        ("cd gone && rg fee .", "error", "cd: gone: No such file", "rg fee ."),
+    ],
+)
+def test_a_search_that_never_ran(explain, line, cause, words, remedy):
+    found, sentence, mended = explain(line, FEE)
+    assert (found, mended) == (cause, remedy)
+    assert words in sentence
+
+
+def test_a_skipped_search_that_would_find_nothing_is_not_blamed(explain):
+    assert explain("rg absent lib && rg toll lib", FEE)[0] == "no-match"
+
+
+def test_one_unmatched_glob_stops_zsh_whatever_the_others_match(explain):
+    cause, _, remedy = explain("grep fee lib/**/*.py lib/**/*.pyi", FEE, "zsh")
+    assert (cause, remedy) == ("quoting", "grep fee lib/**/*.py")
+
+
+@pytest.mark.parametrize(
+    ("line", "target", "cause", "words"),
+    [
+        ("grep toll docs/*", "docs/.draft.md:1", "dotfile", "docs/* skips names"),
+        ("grep fee lib/*/*.py", FEE, "glob", "that lib/*/*.py expands to"),
+        ("grep fee docs/*.md", FEE, "outside-path", "the call searched"),
+        ("grep fee 'lib/*/*/*.py'", FEE, "glob", "is in quotes"),
+        ("rg fee 'lib/**/*.py'", FEE, "glob", "is in quotes"),
+        ("grep -r lib fee", FEE, "arguments", "the pattern first"),
+        ("find docs -name '*.md' | xargs grep Vec", NOTES, "arguments", "at each space"),
+        ("find . -name '*.{py,md}'", "setup.py", "glob", "braces as plain text"),
+        ("find . -regex '.*[.](py|md)'", "setup.py", "dialect", "Emacs"),
+        ("find . -path 'lib/*.py'", "lib/top/b.py", "glob", "the whole path"),
+        ("find . -name '*.py' -o -name '*.md' -exec grep fee {} +", FEE, "arguments", "last -o"),
+    ],
+)
+def test_a_file_that_never_reached_the_search(explain, line, target, cause, words):
+    found, sentence, remedy = explain(line, target)
+    assert (found, remedy.split()[0]) == (cause, line.split()[0])
+    assert words in sentence
+
+
+def test_a_wrong_path_is_not_turned_into_a_second_pattern(explain):
+    assert explain("grep -r fee lib", FEE, workdir="lib")[2] == "grep -r fee .."

@@ -152,7 +152,7 @@ def test_the_cause_and_the_smallest_remedy(engine, call, target, cause, remedy):
             "git grep --untracked Retry -- '*.js'",
             "lib/net.py:2",
             "glob",
-            "git grep --untracked Retry --",
+            "git grep --untracked Retry",
         ),
         (
             "git grep --untracked Retry site",
@@ -164,7 +164,7 @@ def test_the_cause_and_the_smallest_remedy(engine, call, target, cause, remedy):
         ("rg --include='*.py' Retry .", "lib/net.py:2", "error", "rg -g '*.py' Retry ."),
         ("git ls-files | grep net", "lib/net.py", "excluded", "find ./lib -name net.py"),
         ("ls -d lib", "lib/net.py", "outside-path", "ls -d lib/net.py"),
-        ("cd gone && rg Retry .", "lib/net.py:2", "error", "rg -n Retry lib/net.py"),
+        ("cd gone && rg Retry .", "lib/net.py:2", "error", "rg Retry ."),
         ("grep -r ^import lib", "lib/marked.py:1", "encoding", "grep -r import lib"),
         ("sed -n 1,20p lib/rows.txt", "lib/rows.txt:99", "cap", "sed -n '99,118p' lib/rows.txt"),
     ],
@@ -268,3 +268,57 @@ def test_a_ranked_file_gives_its_rank(engine):
     crowded = Call("file_search", {"query": "retry wait lamp", "limit": 1, "mode": "keyword"})
     causes = {explained(engine, crowded, path).cause for path in ("lib/net.py", "shared/notes.md")}
     assert causes == {None, "rank"}
+
+
+NOTEBOOK = '{\n "source": [\n  "import pandas\\n",\n  "caf\\u00e9 = 1"\n ]\n}\n'
+
+
+@pytest.mark.parametrize(
+    ("call", "target", "content", "cause"),
+    [
+        (grep("define MAX"), "a.h:1", "#define\tMAX 1\n", "encoding"),
+        (grep("Timeout = 30"), "a.go:1", "Timeout    = 30\n", "encoding"),
+        (grep("process"), "a.py:1", "pro\u0441ess()\n", "encoding"),
+        (grep("apiKey"), "a.md:1", "api\u200bKey\n", "encoding"),
+        (grep("can't connect"), "a.js:1", "fail('can\\'t connect')\n", "encoding"),
+        (grep("ERROR: disk"), "a.log:1", "\x1b[31mERROR\x1b[0m: disk\n", "encoding"),
+        (grep("^import pandas$"), "a.ipynb:3", NOTEBOOK, "encoding"),
+        (grep("café"), "a.ipynb:4", NOTEBOOK, "encoding"),
+        (grep("open the file"), "a.py:1", 'fail("cannot open "\n     "the file")\n', "multi-line"),
+        (grep(r"$config\["), "a.php:1", "$config['a'] = 1;\n", "dialect"),
+        (grep("pay(user)|refund"), "a.py:1", "pay(user)\n", "dialect"),
+        (grep("user?.name|refund"), "a.ts:1", "user?.name\n", "dialect"),
+        (grep("/fee/gi"), "a.ts:1", "fee\n", "dialect"),
+        (grep("O'Brien"), "a.sql:1", "values ('O''Brien')\n", "encoding"),
+        (grep("owns the buffer"), "a.rs:1", "//! It owns\n//! the buffer\n", "multi-line"),
+        (grep("install -y curl"), "a.sh:1", "apt install -y \\\n  curl\n", "multi-line"),
+        (grep("don't push to main"), "a.md:1", "don’t push\nto main\n", "multi-line"),
+        (shell("grep -x done a.txt"), "a.txt:1", "done\r\n", "line-ending"),
+        (shell("sed -n 2p a.csv"), "a.csv:2", "head\rtotal\rend\r", "line-ending"),
+        (shell("cat readme.md"), "README.md:1", "hello\n", "case"),
+        (shell("rg --files -g '*.@(sql|py)'"), "a.sql", "", "glob"),
+    ],
+)
+def test_what_nearly_matches_is_explained_and_has_a_remedy(tree, call, target, content, cause):
+    engine = Engine(tree({target.partition(":")[0]: content}))
+    if cause == "case" and engine.roots.ignores_case:
+        pytest.skip("this disk finds a file in any letter case")
+    explanation = explained(engine, call, target)
+    assert explanation.cause == cause
+    assert explanation.remedy
+
+
+def test_a_russian_word_is_no_lookalike_of_a_latin_one(tree):
+    engine = Engine(tree({"a.md": "\u0441\u043e\u0440\n"}))
+    assert why(engine, grep("cop"), "a.md:1").cause == "no-match"
+
+
+def test_what_git_skips_is_not_put_down_to_the_harness(tree):
+    root = tree({"lib/a.c": "fee\n", "lib/.git/HEAD": "ref: refs/heads/main\n"}, git=True)
+    (root / "new.c").write_text("fee\n")
+    nested, untracked = (
+        why(Engine(root), shell("git grep fee"), path) for path in ("lib/a.c:1", "new.c:1")
+    )
+    assert (nested.cause, untracked.cause) == ("excluded", "excluded")
+    assert nested.sentence.startswith("lib/a.c:1 is in a submodule")
+    assert untracked.sentence.startswith("git does not track new.c:1")

@@ -135,6 +135,8 @@ sed -n 2,4p a.txt; sed -n '1p;7,$p' a.txt; sed -n '$p' a.txt; sed -n 5,2p a.txt
 sed -n '2,+1p' a.txt
 sed -n -e 1,3p -e 2,4p a.txt
 sed -n '1,2p' b.txt a.txt gone
+sed -n 1p b.txt a.txt
+sed -n '/newline/p' b.txt a.txt | head -1
 sed -n '5000,5002p;8000p' long.txt
 sed -n '/def pear/,/^$/p' lib/c.py; sed -n '/apple/p' a.txt; sed -n '/cherry/,+1p' a.txt
 sed 2q a.txt; sed -n '2,3p;3q' a.txt
@@ -184,6 +186,7 @@ cat a.txt | grep -m1 apple; cat a.txt | grep zzz
 cat long.txt | grep 99 | head -3; cat long.txt | grep -A1 'row 2000$'; cat a.txt | grep -o 'pp.'
 git grep -n apple; git grep -l apple -- '*.py' ':!lib/deep'; git grep -c -i apple lib
 git grep -n -C1 pear
+cd lib/deep && git grep -n apple .. ../../a.txt; git grep -c apple -- :/; git ls-files .. :/a.txt
 git grep zzz; git grep --untracked -n space; cd lib && git grep -h apple
 git grep -E 'a('
 git grep -B2 -C1 pear; git grep -L -l pear

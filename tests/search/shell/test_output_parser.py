@@ -121,9 +121,9 @@ def test_one_file_that_a_glob_or_xargs_gave_is_not_named():
 @pytest.mark.parametrize(
     ("command", "output", "expected"),
     [
-        (r"rg -n x .\src", ".\\src\\a.js:4:x\r\n", [(r".\src\a.js", 4)]),
-        (r"rg.exe -n x src\a.js 2>$null", "4:x\r\n", [(r"src\a.js", 4)]),
-        (r"Get-Content src\api\a.js", "x\r\ny\r\n", [(r"src\api\a.js", 1), (r"src\api\a.js", 2)]),
+        (r"rg -n x .\src", ".\\src\\a.js:4:x\r\n", [("./src/a.js", 4)]),
+        (r"rg.exe -n x src\a.js 2>$null", "4:x\r\n", [("src/a.js", 4)]),
+        (r"Get-Content src\api\a.js", "x\r\ny\r\n", [("src/api/a.js", 1), ("src/api/a.js", 2)]),
         ("gc -Path 'it''s.txt' -TotalCount 1", "x\r\n", [("it's.txt", 1)]),
         ("cat a | Select-Object -Skip 10 -First 1", "x\r\n", [("a", 11)]),
         ("Get-Content a -Tail 1", "x\r\n", None),
@@ -131,7 +131,7 @@ def test_one_file_that_a_glob_or_xargs_gave_is_not_named():
         ("Get-Content a | ForEach-Object { $_; $n++ }", "x\r\n", None),
     ],
 )
-def test_powershell_keeps_its_backslashes(command, output, expected):
+def test_in_powershell_a_backslash_separates_folders(command, output, expected):
     assert places(command, output, POWERSHELL) == expected
 
 

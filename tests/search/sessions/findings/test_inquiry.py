@@ -26,6 +26,17 @@ class TestPlaces:
             inquiry = agent.auditor().inquire(f"{path}:6")
             assert inquiry.sentence == "The agent saw src/cart.py:6, first in call 3."
 
+    def test_on_windows_a_read_in_another_letter_case_counts(self, shop):
+        reply = Agent(shop).reads("src/refunds.py").session.calls[0].text
+        agent = Agent(shop, cwd="C:\\shop")
+        agent.calls("read", {"filePath": "C:\\shop\\Src\\Refunds.py"}, reply, cwd="C:\\shop")
+        assert agent.auditor().inquire("src/refunds.py:1").seen
+
+    def test_an_unknown_program_may_print_a_path_with_backslashes(self, shop):
+        printed = "src\\refunds.py:1:def issue_refund(order):\n"
+        agent = Agent(shop).runs("cmd /c findstr /s /n issue *.py", printed)
+        assert agent.auditor().inquire("src/refunds.py:1").seen
+
     def test_a_line_that_has_moved_is_known_by_its_text(self, agent, shop):
         file = shop / "src/cart.py"
         file.write_text("import tax\n" + file.read_text())

@@ -44,6 +44,12 @@ def test_every_spelling_of_a_windows_path_is_one_file(path):
     assert os.path.normpath(os.path.join("/here", local)) == "/here/src/a.py"
 
 
+def test_a_network_share_is_a_windows_folder():
+    share = r"\\wsl.localhost\Ubuntu\shop"
+    for path in (rf"{share}\src\a.py", r"src\a.py", rf"{share}/{share}\src\a.py"):
+        assert LogFolder(share).shown(path) == "src/a.py"
+
+
 def test_a_windows_command_line_moves_in_each_spelling():
     line = r"""cat /c/shop/a.py 'c:\shop\src\b.py' "C:/shop" C:/shop2"""
     words = shlex.split(moved("C:\\shop", "bash", {"command": line})["command"])
