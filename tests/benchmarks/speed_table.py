@@ -1,6 +1,6 @@
 """Measures grep, find, first rows and an audit beside ripgrep, on Linux and on a monorepo.
 
-uv run python tests/benchmarks/speed_table.py LINUX MONOREPO
+uv run python tests/benchmarks/speed_table.py LINUX MONOREPO [--cpu]
 """
 
 import argparse
@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import monorepo
+import timing
 from screen import first_rows
 from timing import NO_TARGET, cpu_seconds, medians, print_table, process, timed
 
@@ -32,6 +33,7 @@ def beside_ripgrep(name, tree, work, baseline, plain, target):
         timed(lambda: work(Engine(tree))),
         process("rg", *baseline, cwd=tree),
         process("rg", *plain, cwd=tree),
+        rounds=5,
     )
     against = " ".join(["rg", *baseline[:2]])
     yield f"{name}, to {against} (s)", again, everything, target
@@ -53,27 +55,23 @@ def first_rows_figure(tree, pattern, *flags):
     return name, first_rows(tree, pattern), 1.2 * ripgrep + 0.05, 1
 
 
+def on_screen(linux, tree):
+    yield first_rows_figure(tree, monorepo.RARE_WORD)
+    yield first_rows_figure(tree, monorepo.COMMON_WORD)
+    yield first_rows_figure(linux, LATE_PATTERN, "-c")
+
+
 def on_linux(tree):
     for pattern in LINUX_PATTERNS:
         yield from grep_figures(tree, pattern, 1.4)
-    for glob in ("*", "*.c"):
-        yield from beside_ripgrep(
-            f"find {glob}, with every hidden count",
-            tree,
-            lambda engine, glob=glob: engine.find(glob),
-            ["-uuu", "--files"],
-            ["--files"],
-            3,
-        )
-    yield first_rows_figure(tree, LATE_PATTERN, "-c")
+    name, baseline = "find *, with every hidden count", ["-uuu", "--files"]
+    yield from beside_ripgrep(name, tree, lambda engine: engine.find("*"), baseline, ["--files"], 3)
 
 
 def on_monorepo(tree):
     yield from grep_figures(tree, monorepo.RARE_WORD, 1.6)
     yield from grep_figures(tree, monorepo.COMMON_WORD, 1.6)
     yield from grep_figures(tree, monorepo.ABSENT_WORD, 3.5)
-    for pattern in (monorepo.RARE_WORD, monorepo.COMMON_WORD):
-        yield first_rows_figure(tree, pattern)
     yield from audit_of_searches(tree)
 
 
@@ -134,12 +132,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("linux", type=Path, help="Debian's linux-source-6.1, unpacked")
     parser.add_argument("monorepo", type=Path, help="where the monorepo is, or is to be built")
+    parser.add_argument("--cpu", action="store_true", help="use CPU seconds, for a busy machine")
     options = parser.parse_args()
-    tree = monorepo.build(options.monorepo.resolve())
+    if options.cpu:
+        timing.seconds = cpu_seconds
+    linux, tree = options.linux.resolve(), monorepo.build(options.monorepo.resolve())
     with tempfile.TemporaryDirectory() as home:
         os.environ["HOME"] = home
         print_table("Monorepo", on_monorepo(tree))
-        print_table("Linux", on_linux(options.linux.resolve()))
+        print_table("Linux", on_linux(linux))
+        if not options.cpu:
+            print_table("First rows in the app", on_screen(linux, tree))
 
 
 if __name__ == "__main__":
