@@ -27,9 +27,10 @@ class TestPlaces:
             assert inquiry.sentence == "The agent saw src/cart.py:6, first in call 3."
 
     def test_on_windows_a_read_in_another_letter_case_counts(self, shop):
+        path = "C:\\shop\\Src\\Refunds.py"
         reply = Agent(shop).reads("src/refunds.py").session.calls[0].text
-        agent = Agent(shop, cwd="C:\\shop")
-        agent.calls("read", {"filePath": "C:\\shop\\Src\\Refunds.py"}, reply, cwd="C:\\shop")
+        reply = reply.replace(f"{CWD}/src/refunds.py", path)
+        agent = Agent(shop, cwd="C:\\shop").calls("read", {"filePath": path}, reply, cwd="C:\\shop")
         assert agent.auditor().inquire("src/refunds.py:1").seen
 
     def test_an_unknown_program_may_print_a_path_with_backslashes(self, shop):
