@@ -1,13 +1,13 @@
 """Finds the calls that came closest to a line that the agent never saw, and why each missed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.explain.explanation import Explanation, why
-from grepglass.search.model import Cause, Row
+from grepglass.search.model import Cause, Reply, Row
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.text import line_text
 from grepglass.search.sessions.calls import SEARCHES, AuditedCall
@@ -15,11 +15,12 @@ from grepglass.search.sessions.findings.alignment import LineAligner
 from grepglass.search.sessions.findings.coverage import Coverage
 from grepglass.search.sessions.findings.failures import logged_failure
 from grepglass.search.sessions.findings.remedies import as_the_agent_would_call
-from grepglass.search.sessions.replay.replayer import Replayer
+from grepglass.search.sessions.replay.replayer import Replayer, ReplayRun
 from grepglass.search.sessions.shown import merged, ranges_text
 from grepglass.search.words import counted
 
 _TRIES_FOR_EACH_ANSWER = 4
+_REPLAYS_KEPT = 12
 _LARGEST_FILE = 8 * 1024 * 1024
 _FAR = (Cause.NO_MATCH, Cause.MISSING, Cause.OUTSIDE_ROOTS)
 _VAGUE = (Cause.OUTSIDE_PATH, Cause.ERROR, Cause.GLOB, Cause.ARGUMENTS)
@@ -64,38 +65,53 @@ class ClosestCalls:
     coverage: Coverage
     replayer: Replayer | None
     cancel: CancelToken
+    _runs: dict[AuditedCall, ReplayRun | None] = field(default_factory=dict)
 
     def to(self, place: FilePlace, most: int) -> list[NearCall]:
-        """The closest come first. With a tree, the first has a remedy."""
-        by_log = {near.call: near for near in self._by_log(place)}
-        if not self.replayer:
-            return list(by_log.values())[:most]
-        tried = self._likeliest(place, list(by_log))[: most * _TRIES_FOR_EACH_ANSWER]
-        # The files are rebuilt most cheaply in call order.
-        found = {call: self._by_replay(call, place) for call in sorted(tried, key=_number)}
-        near = [
-            each
-            for call in tried
-            if (each := found[call] or by_log.get(call)) and self._is_near(each, place)
-        ]
-        closest = sorted(near, key=_vagueness)[:most]
+        """The closest come first. With a tree, the first has a remedy if one is known.
+
+        A search that would have shown the place is closest. Next are the calls that showed nearby
+        lines, and last those that may have missed it, or were looking elsewhere.
+        """
+        searches = [call for call in self.coverage.calls if call.kind in SEARCHES]
+        explained = self._explained_searches(place, searches, most * _TRIES_FOR_EACH_ANSWER)
+        certain = [near for near in explained if _is_certain(near)]
+        neighbours = [self._refined(near, place) for near in self._neighbours(place)[:most]]
+        by_call: dict[AuditedCall, NearCall] = {}
+        for near in (*certain, *neighbours, *explained, *self._failed_reads(place)):
+            by_call.setdefault(near.call, near)
+        closest = list(by_call.values())[:most]
         if closest and closest[0].is_replayed:
-            closest[0] = self._by_replay(closest[0].call, place, with_remedy=True) or closest[0]
+            remedied = self._by_replay(closest[0].call, place, with_remedy=True) or closest[0]
+            found = replace(closest[0].explanation, remedy=remedied.explanation.remedy)
+            closest[0] = replace(closest[0], explanation=found)
         return closest
 
-    def _by_log(self, place: FilePlace) -> Iterator[NearCall]:
-        """Failed searches for it, then calls that showed nearby lines, then capped searches."""
-        searches = [call for call in self.coverage.calls if call.kind in SEARCHES]
-        for call in searches:
-            if _is_related(call, place) and (explanation := _failure_of(call, place)):
-                yield NearCall(call, explanation, is_replayed=False)
-        neighbours = self._neighbours(place)
-        yield from neighbours
-        listed = {near.call for near in neighbours}
-        for call in searches:
-            if call not in listed and call.says_capped and call.covers(place.path):
-                sentence = "It searched there and was capped, so it may have been cut off."
-                yield NearCall(call, Explanation(False, sentence), is_replayed=False)
+    def _explained_searches(
+        self, place: FilePlace, searches: Sequence[AuditedCall], most: int
+    ) -> list[NearCall]:
+        """The likeliest searches that missed the place for a reason, in that order."""
+        able = (call for call in searches if _relevance(call, place) or call.covers(place.path))
+        tried = sorted(able, key=lambda c: (-_relevance(c, place), not c.says_capped, -c.number))
+        # The files are rebuilt most cheaply in call order.
+        in_order = sorted(tried[:most], key=lambda call: call.number)
+        found = {call: self._by_replay(call, place) or _by_log(call, place) for call in in_order}
+        return [near for call in tried[:most] if (near := found[call]) and _is_near(near, place)]
+
+    def _failed_reads(self, place: FilePlace) -> Iterator[NearCall]:
+        for call in self.coverage.calls:
+            if call.kind is ToolKind.READ and place.path in call.paths and call.parsed.failed:
+                near = self._by_replay(call, place) or _by_log(call, place)
+                if near and not near.explanation.seen:
+                    yield near
+
+    def _refined(self, neighbour: NearCall, place: FilePlace) -> NearCall:
+        """Adds why the call did not also show the place."""
+        near = self._by_replay(neighbour.call, place)
+        if not near or near.explanation.seen or near.explanation.cause is Cause.MISSING:
+            return neighbour
+        sentence = f"{near.explanation.sentence} {neighbour.explanation.sentence}"
+        return replace(near, explanation=replace(near.explanation, sentence=sentence))
 
     def _neighbours(self, place: FilePlace) -> list[NearCall]:
         if not (line := place.line):
@@ -108,7 +124,9 @@ class ClosestCalls:
         near = []
         for call in sorted(numbers, key=lambda call: (distances[call], call.number)):
             ranges = merged((number, number) for number in numbers[call])
-            sentence = f"It showed {ranges_text(ranges)}, {counted(distances[call], 'line')} away."
+            nearest = min(ranges, key=lambda ends: min(abs(end - line) for end in ends))
+            away = counted(distances[call], "line")
+            sentence = f"It showed {ranges_text([nearest])}, {away} away."
             cause = Cause.OFFSET if line < ranges[0][0] else Cause.CAP
             explanation = Explanation(
                 False, sentence, cause if call.kind is ToolKind.READ else None
@@ -116,36 +134,18 @@ class ClosestCalls:
             near.append(NearCall(call, explanation, is_replayed=False))
         return near
 
-    def _likeliest(self, place: FilePlace, hinted: Sequence[AuditedCall]) -> list[AuditedCall]:
-        ranks = {call: rank for rank, call in enumerate(hinted)}
-
-        def could_reach(call: AuditedCall) -> bool:
-            if call in ranks or _is_related(call, place):
-                return True
-            if call.kind is ToolKind.READ and not call.may_show(place.path):
-                return False
-            return call.kind is not None and call.covers(place.path)
-
-        def unlikeliness(call: AuditedCall) -> tuple[bool, int, int]:
-            is_nearest = ranks.get(call) == 0
-            is_likely = is_nearest or _is_related(call, place)
-            return not is_likely, ranks.get(call, len(ranks)), -call.number
-
-        return sorted(filter(could_reach, self.coverage.calls), key=unlikeliness)
-
     def _by_replay(
         self, call: AuditedCall, place: FilePlace, *, with_remedy: bool = False
     ) -> NearCall | None:
         """None where replay cannot tell: the call is refused, or the line was not there then."""
-        if not (self.replayer and call.kind):
-            return None
-        try:
-            run = self.replayer.run(call, self.cancel)
-        except GrepglassError:
+        if not (run := self._run_of(call)):
             return None
         if place.path in run.files.unknown or not (then := self._as_it_was(place, run.engine)):
             return None
         reply = run.joined.reply
+        if self._is_plainly_no_match(call, reply, then):
+            sentence = f"Its pattern does not match {place}."
+            return NearCall(call, Explanation(False, sentence, Cause.NO_MATCH), is_replayed=True)
         found = why(run.engine, reply.call, str(then), reply, self.cancel, with_remedy=with_remedy)
         if found.cause not in _FAR and (failure := _failure_of(call, then)):
             # A change to a call that works in replay is not known to mend its failure.
@@ -154,6 +154,26 @@ class ClosestCalls:
         moved = f" It is line {place.line} of the file that you asked about."
         sentence = found.sentence + moved if then.line != place.line else found.sentence
         return NearCall(call, replace(found, sentence=sentence, remedy=remedy), is_replayed=True)
+
+    def _is_plainly_no_match(self, call: AuditedCall, reply: Reply, place: FilePlace) -> bool:
+        """This spares `why` from trying every interpretation of an unrelated pattern."""
+        if call.kind is not ToolKind.GREP or not place.line or reply.groups is None:
+            return False
+        if call.found_nothing or call.request.may_match(place.text, in_any_case=True):
+            return False
+        holders = (g for g in reply.groups if g.holds(place.path, place.line, self.cancel))
+        return call.covers(place.path) and not any(holders)
+
+    def _run_of(self, call: AuditedCall) -> ReplayRun | None:
+        """The lines of one patch lead to the same few calls, so the latest replays are kept."""
+        if self.replayer and call.kind and call not in self._runs:
+            if len(self._runs) >= _REPLAYS_KEPT:
+                del self._runs[next(iter(self._runs))]
+            try:
+                self._runs[call] = self.replayer.run(call, self.cancel)
+            except GrepglassError:
+                self._runs[call] = None
+        return self._runs.get(call)
 
     def _as_it_was(self, place: FilePlace, engine: Engine) -> FilePlace | None:
         if not (place.line and place.lines):
@@ -165,28 +185,34 @@ class ClosestCalls:
         line = next((pair.in_file for pair in pairs if pair.in_reply == place.line), None)
         return FilePlace(place.path, line, then) if line else None
 
-    def _is_near(self, near: NearCall, place: FilePlace) -> bool:
-        found, call = near.explanation, near.call
-        if not near.is_replayed:
-            return True
-        if found.seen or found.cause in _FAR:
-            return False
-        return found.cause not in _VAGUE or call.kind is ToolKind.READ or _is_related(call, place)
+
+def _by_log(call: AuditedCall, place: FilePlace) -> NearCall | None:
+    is_aimed_at_it = _relevance(call, place) or place.path in call.paths
+    if is_aimed_at_it and (explanation := _failure_of(call, place)):
+        return NearCall(call, explanation, is_replayed=False)
+    if call.says_capped and call.covers(place.path):
+        sentence = "It searched there and was capped, so it may have been cut off."
+        return NearCall(call, Explanation(False, sentence), is_replayed=False)
+    return None
 
 
-def _number(call: AuditedCall) -> int:
-    return call.number
+def _is_near(near: NearCall, place: FilePlace) -> bool:
+    found = near.explanation
+    if found.seen or found.cause in _FAR:
+        return False
+    return found.cause not in _VAGUE or _relevance(near.call, place) > 0
 
 
-def _vagueness(near: NearCall) -> tuple[bool, bool]:
-    is_listing = near.call.kind in (ToolKind.FIND, ToolKind.LIST)
-    return near.explanation.cause in (None, *_VAGUE), is_listing
+def _is_certain(near: NearCall) -> bool:
+    """Whether the call was a search of contents that only a rule, a cap or a mistake defeated."""
+    is_a_listing = near.call.kind in (ToolKind.FIND, ToolKind.LIST)
+    return not is_a_listing and near.explanation.cause not in (None, *_VAGUE)
 
 
-def _is_related(call: AuditedCall, place: FilePlace) -> bool:
-    """Whether the call looked for a word of the line, or of its path."""
+def _relevance(call: AuditedCall, place: FilePlace) -> int:
+    """The length of the longest name that the call looked for, and the line or its path holds."""
     text = f"{place.path} {place.text}".lower()
-    return call.kind is not None and any(term in text for term in call.request.terms)
+    return max((len(term) for term in call.request.terms if term in text), default=0)
 
 
 def _failure_of(call: AuditedCall, place: FilePlace) -> Explanation | None:

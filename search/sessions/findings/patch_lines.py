@@ -9,16 +9,13 @@ from pathlib import Path
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import Hunk, PatchedFile, PatchSet
 
-from grepglass.search.backends.git_grep import SAFE_GIT
-from grepglass.search.backends.runner import Runner
 from grepglass.search.cancel import CancelToken
 from grepglass.search.decoding import open_text
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 from grepglass.search.scope.git import repository_of
-from grepglass.search.scope.roots import Roots
+from grepglass.search.sessions.trees.git.repository import Repository
 
 _NO_FILE = "/dev/null"
-_WHOLE_FILES = "--unified=1000000"
 _LAST_LINE = 10_000_000
 
 
@@ -52,7 +49,8 @@ def read_patch(source: str, root: str, cancel: CancelToken | None = None) -> lis
     if os.path.lexists(source) and not os.path.isdir(source):
         text = _text_of(Path(source))
     elif top:
-        text = _diff_of(source, top, cancel or CancelToken())
+        failure = f"--patch: {source} is neither a file nor a commit of {top}"
+        text = Repository(top, cancel or CancelToken()).diff(source, failure)
     else:
         message = f"--patch: there is no file {source}, and {root} is not in a git repository"
         raise GrepglassError(ErrorKind.MISSING, message)
@@ -74,16 +72,6 @@ def _text_of(path: Path) -> str:
             return open_text(stream).read()
     except OSError as error:
         raise path_error(str(path), error) from None
-
-
-def _diff_of(revision: str, top: str, cancel: CancelToken) -> str:
-    words = ["diff-tree", "-p", "-M", "--root", "--diff-merges=first-parent", "--no-commit-id"]
-    argv = [*SAFE_GIT, *words, _WHOLE_FILES, "--end-of-options", revision, "--"]
-    done = Runner(Roots([top], trusted=True), cancel).run(argv, top)
-    if done.status:
-        message = f"--patch: {revision} is neither a file nor a commit of {top}"
-        raise GrepglassError(ErrorKind.MISSING, message)
-    return done.stdout.decode(errors="replace")
 
 
 def _changed_file(file: PatchedFile, folder: str) -> ChangedFile:

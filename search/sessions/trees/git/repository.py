@@ -182,6 +182,12 @@ class Repository:
                     yield blob.id, output[start : start + int(size)]
                     start += int(size) + 1
 
+    def diff(self, revisions: str, failure: str) -> str:
+        """The patch of a commit or a range that the user named, with whole files for context."""
+        words = ["diff-tree", "-p", "-M", "--root", "--diff-merges=first-parent", "--no-commit-id"]
+        words += ["--unified=1000000", "--end-of-options", revisions, "--"]
+        return self._git(*words, failure=failure).decode(errors="replace")
+
     def untracked(self, folder: str) -> list[str]:
         """The topmost files and folders under `folder` that git does not track, ignored or not."""
         words = (f"--work-tree={self.top}", "ls-files", "-z", "--others", "--directory")

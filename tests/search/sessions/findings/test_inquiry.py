@@ -58,6 +58,16 @@ class TestPlaces:
         assert (near.call.number, near.explanation.cause) == (4, "cap")
         assert near.explanation.remedy is not None
 
+    def test_a_hit_on_the_next_line_is_closer_than_a_distant_read(self, agent):
+        closest = agent.auditor().inquire("src/cart.py:31").closest
+        assert [near.call.number for near in closest] == [2, 3, 1]
+        assert closest[1].explanation.sentence.endswith("It showed lines 6-7, 24 lines away.")
+
+    def test_a_read_that_was_refused(self, tree):
+        agent = Agent(tree({"a.bin": "x\0y\n"})).reads("a.bin")
+        (near,) = agent.auditor().inquire("a.bin").closest
+        assert near.explanation.cause == "binary"
+
     def test_with_no_tree_the_nearest_read_comes_first(self, agent):
         inquiry = Auditor(agent.session).inquire("src/cart.py:9")
         assert [near.call.number for near in inquiry.closest] == [3, 1, 2, 4]
