@@ -12,6 +12,7 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.replay.comparison import Agreement, ReplyComparison
 from grepglass.search.sessions.trees.files import FilesAtCall
+from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.sessions.trees.record.sightings import is_masked
 from grepglass.search.words import counted
 
@@ -69,7 +70,8 @@ class DifferenceFinder:
             replay = "fails in another way" if error else "does not"
             return f"the logged call failed and the replay {replay}"
         if error and not self.fresh.rows and comparison.agreement is not Agreement.OTHER_TEXT:
-            return f"the replay fails ({error.message.splitlines()[0]})"
+            message = LogFolder(self.files.engine.roots.cwd).without_folder(error.message)
+            return f"the replay fails ({message.splitlines()[0]})"
         lost, added = len(comparison.only_in_log), len(comparison.only_in_replay)
         if comparison.agreement is Agreement.OTHER_TEXT:
             lost, added, unit = (

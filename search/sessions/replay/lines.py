@@ -1,7 +1,8 @@
 """Tells whether a line in a logged reply is the line that a file has."""
 
 import re
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from grepglass.search.errors import GrepglassError
@@ -26,6 +27,18 @@ class LineChecker:
     is_read: bool
     """Some search tools drop a line's indentation, but no read does."""
     _files: dict[str, list[str]] = field(default_factory=dict)
+
+    def with_paths_as_on_disk(self, rows: tuple[Row, ...]) -> tuple[Row, ...]:
+        """A Mac finds a file under its name in any case, and the reply repeats what was typed."""
+        if not self.roots.ignores_case:
+            return rows
+        spelt: dict[str, str] = {}
+        for path in {row.path for row in rows}:
+            with suppress(GrepglassError):
+                on_disk = self.roots.display(self.roots.resolve(path))
+                if on_disk != path:
+                    spelt[path] = on_disk
+        return tuple(replace(r, path=spelt[r.path]) if r.path in spelt else r for r in rows)
 
     def reads_alike(self, logged: Row, replayed: Row) -> bool:
         """Whether all that the log shows of a result is what replay has there."""

@@ -91,6 +91,7 @@ def reconcile(
     rows = audited.rows if audited.rows is not None else _quoted_in(audited.text, fresh)
     if audited.rows is None and fresh.results and not rows:
         return Reconciled(replace(logged, backend=fresh.backend, command=fresh.command))
+    rows = checker.with_paths_as_on_disk(rows)
     if rows and rows[-1].line and not rows[-1].text and checker.is_past_the_end(rows[-1]):
         rows = rows[:-1]  # Some tools number the nothing that follows a file's last newline.
     rows += _split_by_the_cut(audited, fresh, rows)

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from grepglass.search import Call
+
 from support.repositories import unverified
 from support.sessions import Agent
 from support.trees import numbered
@@ -159,3 +161,14 @@ def test_our_own_backends_failure_is_not_the_agents(root, tmp_path, monkeypatch)
     audit = agent.audit()
     assert not audit.findings
     assert audit.replays[1].difference is None
+
+
+@pytest.mark.parametrize(("folder", "verified"), [("/Users/me/shop", True), ("/srv/shop", False)])
+def test_a_mac_reads_a_file_under_its_name_in_another_case(root, folder, verified):
+    agent = Agent(root, cwd=folder)
+    text = agent.engine.call(Call("read", {"filePath": f"{root}/many.py"})).text
+    typed = f"{folder}/Many.py"
+    agent.calls("read", {"filePath": typed}, text.replace(f"{root}/many.py", typed), cwd=folder)
+    replay = agent.audit().replays[1]
+    assert replay.verified is verified
+    assert verified or str(root) not in replay.difference.sentence
