@@ -159,7 +159,10 @@ class ClosestCalls:
         """This spares `why` from trying every interpretation of an unrelated pattern."""
         if call.kind is not ToolKind.GREP or not place.line or reply.groups is None:
             return False
-        if call.found_nothing or call.request.may_match(place.text, in_any_case=True):
+        shares_a_name = any(term in place.text.lower() for term in call.request.terms)
+        if call.parsed.failed or (call.is_empty and shares_a_name):
+            return False
+        if call.request.may_match(place.text, in_any_case=True):
             return False
         holders = (g for g in reply.groups if g.holds(place.path, place.line, self.cancel))
         return call.covers(place.path) and not any(holders)
