@@ -31,8 +31,14 @@ from grepglass.search.sessions.reports.html.pages import (
     team_report_page,
 )
 from grepglass.search.sessions.reports.outline import as_markdown, as_plain_text
-from grepglass.search.sessions.reports.team_json import team_report_json
-from grepglass.search.sessions.reports.team_outline import (
+from grepglass.search.sessions.reports.team.digest import SessionDigest
+from grepglass.search.sessions.reports.team.digesting import SessionDigester
+from grepglass.search.sessions.reports.team.json_fields import team_report_json
+from grepglass.search.sessions.reports.team.patches import PatchFolder
+from grepglass.search.sessions.reports.team.report import TeamReport, team_report
+from grepglass.search.sessions.reports.team.text import team_report_markdown, team_report_text
+from grepglass.search.sessions.reports.team.totals import TeamTotals
+from grepglass.search.sessions.reports.team.wording import (
     ESTIMATE_NOTE,
     NO_SUGGESTIONS,
     SUGGESTIONS_TITLE,
@@ -41,13 +47,7 @@ from grepglass.search.sessions.reports.team_outline import (
     report_tables,
     summary_sentences,
 )
-from grepglass.search.sessions.reports.team_text import team_report_markdown, team_report_text
 from grepglass.search.sessions.reports.wording import describe, describe_patch, remedy_text
-from grepglass.search.sessions.team.digest import SessionDigest
-from grepglass.search.sessions.team.digesting import SessionDigester
-from grepglass.search.sessions.team.patches import PatchFolder
-from grepglass.search.sessions.team.report import TeamReport, team_report
-from grepglass.search.sessions.team.totals import TeamTotals
 from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, open_checkout
 from grepglass.search.sessions.trees.files import CommitUsed
 

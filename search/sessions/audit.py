@@ -11,8 +11,8 @@ from grepglass.search.sessions.findings.coverage import Coverage
 from grepglass.search.sessions.findings.finding import Finding, FindingKind, Severity
 from grepglass.search.sessions.findings.verdict import Verdict
 from grepglass.search.sessions.replay.replayer import ReplaySummary
-from grepglass.search.sessions.replay.variants import Variant
 from grepglass.search.sessions.trees.files import CommitUsed
+from grepglass.search.sessions.variants import Variant
 
 
 @dataclass(frozen=True)

@@ -20,13 +20,13 @@ from grepglass.search.sessions.findings.patch_coverage import PatchCoverage, pat
 from grepglass.search.sessions.findings.patch_lines import ChangedFile
 from grepglass.search.sessions.findings.rules import findings_in
 from grepglass.search.sessions.findings.timeline import Conclusion, Timeline
+from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.reconcile import logged_reply
 from grepglass.search.sessions.replay.replayer import Replayer, ReplaySummary
-from grepglass.search.sessions.replay.variants import Variant, variants_of
 from grepglass.search.sessions.shown import ReplyReader
 from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout
 from grepglass.search.sessions.trees.files import SessionTree
-from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.sessions.variants import Variant, variants_of
 
 _REPLAY_PER_SNAPSHOT = 4
 """Snapshots are spaced so that replay gets this many times the time spent on making them."""

@@ -16,9 +16,9 @@ from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import ParsedReply, Tool, ToolKind
 from grepglass.search.scope.roots import is_under
-from grepglass.search.sessions.replay.variants import Variant
 from grepglass.search.sessions.request import Request, request_of
 from grepglass.search.sessions.shown import ReplyReader, ShownReply
+from grepglass.search.sessions.variants import Variant
 from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.steps import classify, steps_in
 

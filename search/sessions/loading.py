@@ -13,7 +13,7 @@ from grepglass.search.logs.reading import read_session
 from grepglass.search.logs.session import Session, SessionSummary
 from grepglass.search.sessions.discovery import find_sessions, in_project, sessions_at
 from grepglass.search.sessions.folder_inference import with_inferred_folder
-from grepglass.search.sessions.replay.variants import variants_of
+from grepglass.search.sessions.variants import variants_of
 from grepglass.search.words import one_line
 
 LAST = "last"

@@ -7,8 +7,8 @@ from functools import cached_property, partial
 from grepglass.search.logs.session import LoggedCall
 from grepglass.search.model import Call, Row
 from grepglass.search.pipeline.tool import ParsedReply, ToolKind
-from grepglass.search.sessions.replay.variants import Variant
-from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.sessions.log_paths import LogFolder
+from grepglass.search.sessions.variants import Variant
 
 LineRange = tuple[int, int]
 """The first and the last line, both included."""

@@ -19,9 +19,9 @@ from grepglass.search.sessions.findings.missed_matches import (
     hidden_matches,
     names_defined,
 )
+from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.replayer import Replayer
 from grepglass.search.sessions.shown import LineRange, merged, ranges_text
-from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.words import counted
 
 _MOST_CLOSEST = 5

@@ -12,9 +12,9 @@ from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.claim_phrases import ClaimKind
 from grepglass.search.sessions.findings.finding import Evidence, Finding, FindingKind, Severity
 from grepglass.search.sessions.findings.timeline import MEMORY, Timeline, opens_spill_of
+from grepglass.search.sessions.log_paths import file_name
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 from grepglass.search.sessions.shown import merged
-from grepglass.search.sessions.trees.paths import file_name
 
 _FIRST_LINE = re.compile(r"(\d{1,9}),(?:\d+|\$)p|\+(\d{1,9})")
 _RECENT = 10

@@ -12,7 +12,7 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.roots import is_under
 from grepglass.search.sessions.calls import SEARCHES, AuditedCall
 from grepglass.search.sessions.findings.claims import SearchClaim, claims_in, code_names
-from grepglass.search.sessions.trees.paths import file_name
+from grepglass.search.sessions.log_paths import file_name
 
 MEMORY = 40
 """How many calls apart a cause and its effect can be."""

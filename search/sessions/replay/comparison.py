@@ -18,9 +18,9 @@ from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, fails_in_silence
-from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.shell.output_parser import output_without_other_work
 
 _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")

@@ -10,9 +10,9 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.model import FlagKind, Reply, Row
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.comparison import Agreement, ReplyComparison
 from grepglass.search.sessions.trees.files import FilesAtCall
-from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.sessions.trees.record.sightings import is_masked
 from grepglass.search.words import counted
 

@@ -15,14 +15,14 @@ from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.comparison import Comparer
 from grepglass.search.sessions.replay.differences import Difference, DifferenceFinder, Reason
 from grepglass.search.sessions.replay.hidden_groups import RowKey
 from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, reconcile
-from grepglass.search.sessions.replay.variants import Variant
 from grepglass.search.sessions.trees.files import FilesAtCall, SessionTree
-from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.sessions.variants import Variant
 from grepglass.search.shell.steps import without_other_work
 
 _REFUSALS = (ErrorKind.NOT_REPLAYED, ErrorKind.OUTSIDE_ROOTS)

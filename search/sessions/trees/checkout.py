@@ -14,9 +14,9 @@ from grepglass.search.logs.session import Session
 from grepglass.search.scope import git
 from grepglass.search.scope.roots import Roots, allowed, is_under
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.files import SessionTree, TodaysTree
 from grepglass.search.sessions.trees.git.repository import Repository
-from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.sessions.trees.rebuilt import Rebuilder, rebuild
 
 _SYSTEM_FOLDERS = ("/etc", "/private/etc", "/proc", "/sys", "/dev", "/run", "/boot")

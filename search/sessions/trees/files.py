@@ -11,7 +11,7 @@ from grepglass.search.scope.area import Scope
 from grepglass.search.scope.ignore import IgnoreRules
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.sessions.log_paths import LogFolder
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
 from grepglass.search.scope.roots import Roots, is_under
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.files import CommitUsed, FilesAtCall
 from grepglass.search.sessions.trees.git.blobs import BlobTexts
 from grepglass.search.sessions.trees.git.branches import Branches
@@ -24,7 +25,6 @@ from grepglass.search.sessions.trees.history.checkout_history import CheckoutHis
 from grepglass.search.sessions.trees.history.head import HeadFinder
 from grepglass.search.sessions.trees.history.playback import FileEvidence
 from grepglass.search.sessions.trees.history.worktrees import other_checkouts
-from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.sessions.trees.private_copy import PrivateCopy, TreeState, is_safe_name
 from grepglass.search.sessions.trees.record.changes import (
     Copied,

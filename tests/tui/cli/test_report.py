@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from grepglass.search import GrepglassError
-from grepglass.search.sessions.team import digesting
+from grepglass.search.sessions.reports.team import digesting
 from grepglass.search.settings import cache_folder
 from grepglass.tui.cli import audit, report
 

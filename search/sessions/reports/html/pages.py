@@ -8,11 +8,11 @@ from grepglass.search.logs.session import Message
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Severity
-from grepglass.search.sessions.reports import team_outline
 from grepglass.search.sessions.reports.cards import FindingCard, finding_card, shortener
-from grepglass.search.sessions.team.digest import digest_of
-from grepglass.search.sessions.team.report import TeamReport, team_report
-from grepglass.search.sessions.team.totals import TeamTotals
+from grepglass.search.sessions.reports.team import wording
+from grepglass.search.sessions.reports.team.digest import digest_of
+from grepglass.search.sessions.reports.team.report import TeamReport, team_report
+from grepglass.search.sessions.reports.team.totals import TeamTotals
 from grepglass.search.words import counted
 
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ def _templates() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"outline": team_outline, "counted": counted}
+    environment.globals |= {"wording": wording, "counted": counted}
     environment.filters |= {"number": "{:,}".format, "rounded": _rounded, "percent_of": _percent_of}
     return environment
 

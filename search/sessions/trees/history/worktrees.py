@@ -7,9 +7,9 @@ from pathlib import Path
 
 from grepglass.search.scope import git
 from grepglass.search.scope.roots import ancestors, is_under
+from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.git.repository import Blob
 from grepglass.search.sessions.trees.history.playback import FileEvidence
-from grepglass.search.sessions.trees.paths import LogFolder
 from grepglass.search.sessions.trees.record.changes import Seen, WorktreeAdded
 from grepglass.search.sessions.trees.record.sightings import Sighting, SomeLines, WholeText
 

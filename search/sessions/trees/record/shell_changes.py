@@ -10,7 +10,7 @@ from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
 from grepglass.search.scope.globs import expand_braces
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.record.changes import (
     Copied,
     Disturbed,

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from grepglass.search.sessions.replay.variants import variants_of
+from grepglass.search.sessions.variants import variants_of
 
 from support.logs import CWD, audit_of, load, transcript, write
 

@@ -12,7 +12,7 @@ from grepglass.search.sessions import (
     team_report,
     team_report_page,
 )
-from grepglass.search.sessions.team.digest import digest_of
+from grepglass.search.sessions.reports.team.digest import digest_of
 
 from support.sessions import Agent
 

@@ -4,7 +4,7 @@ import pytest
 
 from grepglass.search import Engine
 from grepglass.search.sessions import TeamTotals, team_report, team_report_json, team_report_text
-from grepglass.search.sessions.team.digest import digest_of
+from grepglass.search.sessions.reports.team.digest import digest_of
 
 from support.logs import START
 from support.sessions import Agent

@@ -4,8 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from grepglass.search.sessions.findings.verdict import Verdict
-from grepglass.search.sessions.team.patches import PatchRecall
-from grepglass.search.sessions.team.report import GroupRow, TeamReport
+from grepglass.search.sessions.reports.team.patches import PatchRecall
+from grepglass.search.sessions.reports.team.report import GroupRow, TeamReport
 
 
 def team_report_json(report: TeamReport) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grepglass.search.sessions.team.report import FileRow, GroupRow, TeamReport
+from grepglass.search.sessions.reports.team.report import FileRow, GroupRow, TeamReport
 from grepglass.search.words import counted
 
 ESTIMATE_NOTE = "Tokens are estimates, at four bytes of reply a token."

@@ -5,7 +5,7 @@ import pytest
 
 from grepglass.search.harnesses.registry import load_profile
 from grepglass.search.model import Call
-from grepglass.search.sessions.trees.paths import LogFolder
+from grepglass.search.sessions.log_paths import LogFolder
 
 
 def moved(folder, tool, args, root="/here", cwd=None):

@@ -17,7 +17,7 @@ from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Fault, Finding, Severity
 from grepglass.search.sessions.findings.verdict import Verdict, waste_by_fault
 from grepglass.search.sessions.reports.cards import FindingCard, finding_card
-from grepglass.search.sessions.team.patches import PatchRecall
+from grepglass.search.sessions.reports.team.patches import PatchRecall
 from grepglass.search.words import printable
 
 _HIDING_CAUSES = (Cause.EXCLUDED, Cause.IGNORED, Cause.DOTFILE, Cause.SYMLINK, Cause.TOO_LARGE)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from grepglass.search.sessions.reports.markdown import code_span, escaped
-from grepglass.search.sessions.reports.team_outline import (
+from grepglass.search.sessions.reports.team.report import TeamReport
+from grepglass.search.sessions.reports.team.wording import (
     ESTIMATE_NOTE,
     NO_SUGGESTIONS,
     SUGGESTIONS_TITLE,
@@ -13,7 +14,6 @@ from grepglass.search.sessions.reports.team_outline import (
     report_tables,
     summary_sentences,
 )
-from grepglass.search.sessions.team.report import TeamReport
 from grepglass.search.words import one_line
 
 

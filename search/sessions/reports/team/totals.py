@@ -10,8 +10,8 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.findings.finding import Fault, Severity
 from grepglass.search.sessions.findings.verdict import Verdict
 from grepglass.search.sessions.reports.cards import FindingCard
-from grepglass.search.sessions.team.digest import FileUse, SessionDigest
-from grepglass.search.sessions.team.patches import PatchRecall
+from grepglass.search.sessions.reports.team.digest import FileUse, SessionDigest
+from grepglass.search.sessions.reports.team.patches import PatchRecall
 
 
 class ProjectFile(NamedTuple):

@@ -10,7 +10,7 @@ from grepglass.search.model import Cause, cause_label
 from grepglass.search.scope.file_roles import FileRole, role_of
 from grepglass.search.scope.globs import escape_glob
 from grepglass.search.sessions.findings.finding import Fault
-from grepglass.search.sessions.team.totals import HidingRule, RuleTally, TeamTotals
+from grepglass.search.sessions.reports.team.totals import HidingRule, RuleTally, TeamTotals
 from grepglass.search.words import counted
 
 _FEWEST_CALLS = 3

@@ -10,9 +10,13 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.findings.finding import Fault
 from grepglass.search.sessions.findings.verdict import Verdict
 from grepglass.search.sessions.reports.cards import FindingCard, shortener
-from grepglass.search.sessions.team.patches import PatchRecall
-from grepglass.search.sessions.team.suggestions import Suggestion, ranked_rules, suggestions_from
-from grepglass.search.sessions.team.totals import (
+from grepglass.search.sessions.reports.team.patches import PatchRecall
+from grepglass.search.sessions.reports.team.suggestions import (
+    Suggestion,
+    ranked_rules,
+    suggestions_from,
+)
+from grepglass.search.sessions.reports.team.totals import (
     FileTally,
     ProjectFile,
     SessionRow,

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import grepglass.search
 from grepglass.search.backends.choice import first_available
 from grepglass.search.logs.session import Stamp, stamp_of
-from grepglass.search.sessions.team.digest import SessionDigest
+from grepglass.search.sessions.reports.team.digest import SessionDigest
 from grepglass.search.settings import cache_folder, write_atomically
 
 if TYPE_CHECKING:

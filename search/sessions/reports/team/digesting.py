@@ -10,9 +10,9 @@ from grepglass.search.logs.session import Session, SessionSummary, stamp_of
 from grepglass.search.sessions.auditor import Auditor
 from grepglass.search.sessions.findings.patch_lines import read_patch
 from grepglass.search.sessions.loading import load_summary
-from grepglass.search.sessions.team.cache import DigestCache, hash_of
-from grepglass.search.sessions.team.digest import SessionDigest, digest_of
-from grepglass.search.sessions.team.patches import PatchFolder, PatchRecall
+from grepglass.search.sessions.reports.team.cache import DigestCache, hash_of
+from grepglass.search.sessions.reports.team.digest import SessionDigest, digest_of
+from grepglass.search.sessions.reports.team.patches import PatchFolder, PatchRecall
 from grepglass.search.sessions.trees.checkout import NO_REPLAY, open_checkout
 
 _COMMIT_HASH = re.compile("[0-9a-f]{7,64}")
