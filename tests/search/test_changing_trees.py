@@ -141,6 +141,7 @@ def test_an_ignore_file_that_is_rewritten_in_place_takes_effect(home, as_if_larg
         assert hidden_places(engine.find(path="src")) == {f"src/{name}": "ignored"}
 
 
+@pytest.mark.ripgrep
 def test_only_a_folder_that_has_changed_is_read_again(tree, monkeypatch):
     root = tree({"a/x": "hit\n", "b/y": "hit\n"})
     monkeypatch.setattr(stamps, "_COARSE_CLOCK_TICK", stamps._FINE_CLOCK_TICK)
@@ -153,6 +154,7 @@ def test_only_a_folder_that_has_changed_is_read_again(tree, monkeypatch):
     assert (engine.grep("hit").hidden, read) == ({"dotfile": 1}, [str(root / "b")])
 
 
+@pytest.mark.ripgrep
 def test_two_changes_within_one_tick_of_a_coarse_clock_are_both_seen(tree, monkeypatch):
     this_second = time.time_ns() // 10**9 * 10**9
     monkeypatch.setattr(stamps, "stamp_of", lambda path: (this_second, this_second, 1, 0))

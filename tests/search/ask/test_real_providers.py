@@ -182,6 +182,7 @@ def test_an_ignore_file_in_a_bundle_hides_no_document(ask, tmp_path):
     assert by_search.startswith("deed.pdf:1")
 
 
+@pytest.mark.ripgrep
 def test_a_folders_ignore_file_still_keeps_its_files_from_the_provider(ask, tree):
     _, requests = ask(None, says("Unknown."), root=tree({".ignore": "pay*\n", "payroll.txt": ""}))
     assert "payroll.txt" not in json.dumps(requests)

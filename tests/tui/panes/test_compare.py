@@ -69,6 +69,7 @@ async def test_without_ripgrep_the_hint_appears_once(shop, monkeypatch, tmp_path
         assert user.screen().count("ripgrep is not installed") == 1
 
 
+@pytest.mark.ripgrep
 @app_test
 async def test_before_a_pattern_is_typed_the_blind_spots_are_shown(shop):
     save_setting("agents", ["default", "claude-code"])
