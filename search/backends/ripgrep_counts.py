@@ -183,7 +183,9 @@ class AreaCounter:
             return None
         known |= dict.fromkeys(binaries) | counted
         counts = {path: count for path in listed.counts if (count := known[path]) is not None}
-        return self._with_late_binaries(MatchCounts(counts))
+        # The listing has told which files are in scope, so our own rules need not be asked.
+        all_binaries = [path for path in listed.counts if known[path] is None]
+        return self._with_late_binaries(MatchCounts(counts), all_binaries)
 
     @cached_property
     def _shared_counts(self) -> dict[str, int | None]:
@@ -232,9 +234,12 @@ class AreaCounter:
         checked = self._inventory.cancellable(paths)
         return [path for path in checked if text.first_nul(path) is not None]
 
-    def _with_late_binaries(self, found: MatchCounts) -> MatchCounts:
+    def _with_late_binaries(
+        self, found: MatchCounts, binaries: list[str] | None = None
+    ) -> MatchCounts:
         unread = list(filterfalse(found.counts.__contains__, self._inventory.entries))
-        if not (partial := self._late_binaries(self._inventory.in_scope(unread))):
+        suspects = self._inventory.in_scope(unread) if binaries is None else binaries
+        if not (partial := self._late_binaries(suspects)):
             return replace(found, unread=lambda: unread)
         counts = {path: rest.stop for path, rest in partial.items()}
         unread = [path for path in unread if path not in partial]
@@ -308,7 +313,7 @@ def _runs_covering(
     the folder, where paths are short, so a large one gets a run of its own with no paths.
     """
     area, paths = inventory.area, list(files)
-    if not area.has_filters and area.max_depth is None:
+    if len(files) >= MANY_FILES and not area.has_filters and area.max_depth is None:
         # ripgrep's walk follows no link, so what lies behind one has to be named.
         linked = set(inventory.behind_links())
         paths = list(filter(linked.__contains__, files)) if linked else []

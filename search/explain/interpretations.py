@@ -68,6 +68,8 @@ def _all_interpretations(pattern: Pattern) -> Iterator[Interpretation]:
     text = pattern.text
     yield reworded(Cause.ARGUMENTS, without_stray_quote(text), "without its stray quote")
     yield Interpretation(Cause.CASE, replace(pattern, ignore_case=True), "if case is ignored")
+    if quoted := re.fullmatch("“(.+)”|‘(.+)’", text):
+        yield reworded(Cause.ARGUMENTS, quoted[1] or quoted[2], "without the quotes around it")
     for form in ("NFC", "NFD"):
         yield reworded(Cause.ENCODING, unicodedata.normalize(form, text), f"in Unicode form {form}")
     if pattern.literal:

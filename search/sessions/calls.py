@@ -6,6 +6,7 @@ A long log holds millions of rows, so a reply is parsed only when something asks
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -25,6 +26,7 @@ from grepglass.search.shell.steps import classify, steps_in
 SEARCHES = (ToolKind.GREP, ToolKind.FIND, ToolKind.LIST, ToolKind.SEARCH)
 
 _LONGEST_EMPTY_REPLY = 800
+_THREE_MATCH_LINES = re.compile(r"^(?:[^\s:]+\.\w+:\d+:.*\n){3}", re.MULTILINE)
 
 
 class AuditedCall:
@@ -106,7 +108,7 @@ class AuditedCall:
     @property
     def is_empty(self) -> bool:
         """Whether the reply read as "nothing there"."""
-        if self.logged.text is None or len(self.text) > _LONGEST_EMPTY_REPLY + 2 * len(self.typed):
+        if self.logged.text is None or self._plainly_has_results:
             return False
         parsed = self.parsed
         return parsed.rows == () and not (parsed.failed or parsed.says_capped)
@@ -114,7 +116,16 @@ class AuditedCall:
     @property
     def found_nothing(self) -> bool:
         """Whether the reply was empty or a failure."""
+        may_have_failed = self.logged.is_error or self.logged.exit_code
+        if self._plainly_has_results and not may_have_failed:
+            return False
         return self.is_empty or self.parsed.failed
+
+    @property
+    def _plainly_has_results(self) -> bool:
+        """A quick test that spares most replies from being parsed."""
+        is_long = len(self.text) > _LONGEST_EMPTY_REPLY + 2 * len(self.typed)
+        return is_long or bool(_THREE_MATCH_LINES.search(self.text))
 
     @cached_property
     def other_work(self) -> str:

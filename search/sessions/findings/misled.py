@@ -72,6 +72,9 @@ def _refuted_by_the_log(conclusion: Conclusion, timeline: Timeline) -> Finding |
             return None
         if later.number <= conclusion.after or not later.kind:
             continue
+        text = later.text.lower()
+        if not any(name.lower() in text for name in conclusion.names):
+            continue
         shown = (MissedMatch(row, None) for row in later.rows or () if not is_noise(row.path))
         if miss := check.best_of(shown):
             finding = _finding(call, miss, None, Experiments())

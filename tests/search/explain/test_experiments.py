@@ -47,6 +47,7 @@ def engine(tree, request):
         (r'open\("data', "plot.ipynb:3", "encoding", "JSON escapes"),
         ("naïve guess", "plot.ipynb:4", "encoding", "JSON escapes"),
         ('Footer"', "terms.md:4", "arguments", "stray quote"),
+        ("“Footer”", "terms.md:4", "arguments", "quotes around it"),
     ],
 )
 def test_a_near_match_names_its_cause_and_has_a_remedy(engine, pattern, target, cause, words):
