@@ -5,10 +5,14 @@ import posixpath
 import re
 from urllib.parse import unquote
 
+from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.shell.steps import final_folder
+
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _GIT_BASH_DRIVE = re.compile(r"(?:/cygdrive)?/([A-Za-z])(?:/|\Z)")
 _BEFORE_A_DRIVE = re.compile(r"\A(?:\\\\\?\\|/)(?=[A-Za-z]:)")
-_CD = re.compile(r"""(?:\A|&& |; )cd (?:([\w./][\w./-]*)|"([^"$]+)"|'([^']+)')(?= &&|;|\s*\Z)""")
+_MAY_CHANGE_FOLDER = re.compile(r"(?i)\b(?:cd|set-location)\b")
+_FAILED_TO_CHANGE = re.compile(r"\b(?:cd|Set-Location) ?:")
 
 
 def is_windows_path(path: str) -> bool:
@@ -38,9 +42,10 @@ def spelled_like(folder: str, top: str) -> str:
     return folder
 
 
-def folder_after(command: str, start: str) -> str:
-    """Follow each plain `cd` of a command line that ran in the folder `start`."""
-    folder = start
-    for move in _CD.finditer(command):
-        folder = posixpath.join(folder, move[1] or move[2] or move[3])
-    return posixpath.normpath(folder)
+def folder_after(
+    command: str, start: str, output: str, dialect: ShellDialect = ShellDialect.BASH
+) -> str:
+    """Follow the plain `cd`s of a command line that ran in the folder `start`, if they worked."""
+    has_moved = _MAY_CHANGE_FOLDER.search(command) and not _FAILED_TO_CHANGE.search(output)
+    target = (final_folder(command, dialect) if has_moved else None) or ""
+    return target if is_windows_path(target) else posixpath.normpath(posixpath.join(start, target))

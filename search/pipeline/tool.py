@@ -118,6 +118,8 @@ class Tool:
     """Takes a shell tool's wrapper off a reply. It returns None for a wrapper it does not know."""
     cap_notices: tuple[str, ...] = ()
     """Phrases, of which every reply that says that it was capped holds at least one."""
+    lists_files_by_time: bool = False
+    """Whether a grep's list of files goes by time, though its lines have a fixed order."""
     preview: Callable[[Args, "Context"], Iterator[Row]] | None = None
     """Gives the reply's first rows before the search has ended, where that is possible."""
 

@@ -25,6 +25,7 @@ _UNKNOWN = ParsedReply(None)
 _COLOURS = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _SHELL_PREFIX = r"(?:(?:\S*/)?(?:ba|z)?sh|\(eval\))(?:(?::\w+)?:\d+)?"
 _IS_NO_FAILURE = r"binary file matches|line \d+: error parsing glob"
+_UNSIGNED_ERROR = r"regex parse error|error: unexpected argument '"
 _ENDS_THE_SEARCH = re.compile(r"error|unrecog|invalid")
 _ABOUT_A_PATH = re.compile(r"No such file|os error")
 
@@ -92,7 +93,7 @@ def _error_test(steps: Sequence[LineStep]) -> ErrorTest:
         for name in (command.program, *command.record.output.error_names)
     }
     speakers = "|".join([_SHELL_PREFIX, *map(re.escape, names)])
-    return re.compile(rf"(?:{speakers}) ?: (?!.*(?:{_IS_NO_FAILURE}))|regex parse error").match
+    return re.compile(rf"(?:{speakers}) ?: (?!.*(?:{_IS_NO_FAILURE}))|{_UNSIGNED_ERROR}").match
 
 
 def _parse_step(

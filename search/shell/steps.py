@@ -96,6 +96,12 @@ def classify(line: str, dialect: ShellDialect = ShellDialect.BASH) -> ToolKind |
     return _most_telling(step.kind for step in steps_in(line, dialect))
 
 
+def final_folder(line: str, dialect: ShellDialect) -> str | None:
+    """Where the line leaves its own shell, in the form of `LineStep.folder`."""
+    steps = list(_steps(line, parse(line, dialect), dialect))
+    return _folder_after(steps[-1]) if steps else ""
+
+
 def without_other_work(line: str, dialect: ShellDialect = ShellDialect.BASH) -> str | None:
     """The steps of a line that can be replayed, or None if no search or read is among them.
 

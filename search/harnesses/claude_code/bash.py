@@ -30,6 +30,8 @@ _SEARCHES = re.compile(r"(?:rg|[ef]?grep|find|git grep)(?: |\Z)")
 _BLANK_LINES = re.compile(r"(?:\s*\n)?")
 _EXIT_LINE = re.compile(r"\AExit code (\d{1,3})\n?")
 _MIDDLE = re.compile(r"\n\n\.\.\. \[\d+ characters truncated\] \.\.\.\n\n")
+_PRINTED_TWICE = re.compile(r"(.+)\n\n\1", re.DOTALL)
+"""Some versions give a failed command's output two times."""
 _FOLDER_RESET = re.compile(r"(?:\A|\n)Shell cwd was reset to .*\Z")
 _IN_BACKGROUND = "Command running in background with ID"
 _END_LOST = Flag(FlagKind.MISLEADING, "the end shown is not the real end, and the count is too low")
@@ -96,6 +98,8 @@ def _unwrap(text: str) -> LoggedOutput | None:
     exit_line = _EXIT_LINE.match(body)
     status = int(exit_line[1]) if exit_line else None
     printed = _FOLDER_RESET.sub("", _EXIT_LINE.sub("", body.removeprefix(_NO_OUTPUT)))
+    if status and (twice := _PRINTED_TWICE.fullmatch(printed)):
+        printed = twice[1]
     if is_cut:
         return LoggedOutput(printed and printed + "\n", "", status)
     return split_at_cut(printed, _MIDDLE, status)

@@ -1,7 +1,8 @@
 """Claude Code's tools as earlier versions ran them, for replaying the logs of those versions.
 
-Its changelog dates the change to Read (2.1.145) and to a bad pattern (2.1.208). The other
-differences were seen in logs up to 2.1.42, and when they ended is not known.
+Its changelog dates the change to Read (2.1.145) and to a bad pattern (2.1.208). Glob's lower
+cap was seen in logs up to 2.1.209, and the other differences up to 2.1.42. When they ended is not
+known.
 """
 
 from dataclasses import replace
@@ -22,7 +23,7 @@ _UNPAGED_GREP = replace(_GREP, behaviour=replace(_GREP.behaviour, limit=None))
 
 EARLIER_TOOLS = (
     EarlierTool("2.1.43", _UNPAGED_GREP),
-    EarlierTool("2.1.43", replace(GLOB, run=partial(run_glob, listed_whole=0))),
     EarlierTool("2.1.145", replace(READ, run=partial(run_read, has_partial_view=False))),
     EarlierTool("2.1.208", _GREP),
+    EarlierTool("2.1.210", replace(GLOB, run=partial(run_glob, listed_whole=0))),
 )

@@ -229,4 +229,5 @@ GREP = Tool(
     preset={"output_mode": CONTENT},
     parse_reply=reply_parser.grep,
     cap_notices=(*reply_parser.CUT_NOTICES, "limit: "),
+    lists_files_by_time=True,
 )

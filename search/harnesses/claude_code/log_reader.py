@@ -2,6 +2,7 @@
 
 import re
 
+from grepglass.search.harnesses.claude_code.log_folders import FolderTracker
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.edit_arguments import edits_from
 from grepglass.search.logs.fields import (
@@ -16,7 +17,6 @@ from grepglass.search.logs.fields import (
     timestamp,
 )
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.folders import folder_after
 from grepglass.search.logs.session import LoggedCall, SkipReason
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
 
@@ -58,7 +58,7 @@ class ClaudeCodeReader:
         self._file = file
         self._builder = builder
         self._is_identified = False
-        self._is_stream = False
+        self._folders = FolderTracker(file, builder)
         self._seen_turns: set[str] = set()
 
     def add(self, record: Record) -> None:
@@ -82,7 +82,7 @@ class ClaudeCodeReader:
 
     def _identify_stream(self, record: Record) -> None:
         builder = self._builder
-        self._is_identified = self._is_stream = builder.is_secondhand = True
+        self._is_identified = builder.is_secondhand = True
         builder.id = string(record, "session_id") or self._file.stem
         builder.cwd = string(record, "cwd")
         builder.model = string(record, "model")
@@ -127,9 +127,8 @@ class ClaudeCodeReader:
             self._add_turn({"timestamp": record.get("timestamp"), **turn})
 
     def _note_place(self, record: Record) -> None:
-        if not self._is_stream:
-            self._builder.working_folder = string(record, "cwd")
-            self._builder.current_branch = string(record, "gitBranch")
+        self._folders.note_record(record)
+        self._builder.current_branch = string(record, "gitBranch")
 
     def _name_subagent(self, subagent_id: str, task_id: str) -> str:
         task = self._builder.calls.get(task_id)
@@ -179,6 +178,7 @@ class ClaudeCodeReader:
             elif part.get("type") == "tool_result":
                 self._add_result(part, turn)
             elif not any(map(turn.get, ("isMeta", "isCompactSummary", "isSynthetic"))):
+                self._folders.note_prompt(turn)
                 builder.add_prompt(_typed_prompt(string(part, "text")), time)
 
     def _add_result(self, result: Record, turn: Record) -> None:
@@ -190,16 +190,7 @@ class ClaudeCodeReader:
         if text and text.startswith("<persisted-output>"):
             path, tail = spill_path_in(text, _SPILL_NOTICE), rf"{NAME}/tool-results/{NAME}"
             call.spill, call.truncated = spill_under(self._project_folder(), path, tail), True
-        if self._is_stream and call.tool == "Bash":
-            self._follow_cd(call)
-
-    def _follow_cd(self, call: LoggedCall) -> None:
-        """A `cd` lasts if the main agent made it, its line succeeded, and it is in the project."""
-        builder = self._builder
-        if call.subagent or call.is_error or call.exit_code:
-            return
-        folder = folder_after(call.argument("command"), call.cwd or "")
-        builder.working_folder = folder if folder.startswith(f"{builder.cwd}/") else ""
+        self._folders.note_reply(call)
 
     def _add_attachment(self, record: Record) -> None:
         attachment = mapping(record, "attachment")

@@ -126,10 +126,10 @@ def _add_details(call: LoggedCall) -> None:
 
 def _terminal_folder(call: LoggedCall) -> str | None:
     """Work out the terminal's folder after a call. Every tool starts there; it is not logged."""
-    if call.tool != "terminal" or "cd: " in (call.text or ""):
+    if call.tool != "terminal":
         return None
     start = os.path.join(call.cwd or "", call.argument("workdir"))
-    folder = folder_after(call.argument("command"), start)
+    folder = folder_after(call.argument("command"), start, call.text or "")
     return folder if os.path.isabs(folder) else None
 
 

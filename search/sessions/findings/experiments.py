@@ -72,11 +72,12 @@ def run_experiments(
         # Most caps get no note, and reading what they cut is the dearest part of an audit.
         is_dismissed = call.request.is_limited or timeline.is_followed_up(call)
         misses = [] if is_dismissed else experimenter.misses
+    failure = replayed_failure(run.fresh.error, run.engine.roots.cwd) if call.is_empty else None
     return Experiments(
         misses=_likeliest(misses, call.request.terms),
         contradictions={conclusion: miss for conclusion, miss in results if miss},
-        failure=replayed_failure(run.fresh.error) if call.is_empty else None,
-        path_exists_from_root=has_failed and experimenter.has_paths_from_root(),
+        failure=failure,
+        path_exists_from_root=bool(has_failed or failure) and experimenter.has_paths_from_root(),
     )
 
 

@@ -8,6 +8,7 @@ from grepglass.search.model import Failure
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Fault
+from grepglass.search.sessions.log_paths import LogFolder
 
 _STAND_INS = {"ugrep": "grep", "egrep": "grep", "fgrep": "grep", "bfs": "find"}
 _SHELL_MESSAGE = re.compile(
@@ -76,9 +77,11 @@ def logged_failure(call: AuditedCall) -> CallFailure | None:
     return None
 
 
-def replayed_failure(error: Failure | None) -> CallFailure | None:
-    """Why a replay failed, if that was the call's doing, and not our backend's."""
-    failure = failure_in_message(error.message) if error and error.kind in _OF_THE_CALL else None
+def replayed_failure(error: Failure | None, root: str) -> CallFailure | None:
+    """Why a replay in `root` failed, if that was the call's doing, and not our backend's."""
+    if not (error and error.kind in _OF_THE_CALL):
+        return None
+    failure = failure_in_message(LogFolder(root).without_folder(error.message))
     return failure if failure and failure.fault is not Fault.MISSING_PROGRAM else None
 
 
@@ -97,7 +100,10 @@ def _is_in_a_file(call: AuditedCall) -> bool:
 
 
 def _from_a_program(message: str, program: str, call: AuditedCall) -> CallFailure | None:
-    if _STAND_INS.get(program, program) not in (each.program for each in call.shell_commands):
+    speakers = {each.program for each in call.shell_commands}
+    if call.parsed.failed and not call.other_work:
+        speakers.add("error")  # A program that names itself nowhere can only be one of these.
+    if _STAND_INS.get(program, program) not in speakers:
         return None
     # A search of several paths still answers for those that exist.
     may_have_answered = call.parsed.rows or (call.parsed.rows is None and not call.logged.exit_code)
@@ -123,5 +129,7 @@ def _brief(message: str) -> str:
     """The first sentence. Ripgrep draws a bad pattern first, and then says what is wrong."""
     lines = _TAG.sub("", message[:_SCANNED]).strip().splitlines() or [""]
     reason = next((line for line in lines[1:] if line.startswith("error: ")), "")
+    if not reason and lines[0].endswith(":"):
+        reason = "".join(lines[1:2]).strip()
     first = f"{lines[0]} {reason.removeprefix('error: ')}".strip()
     return first.partition(". ")[0][:_LONGEST_MESSAGE].rstrip(".")

@@ -27,8 +27,11 @@ def blind_edits(call: AuditedCall, timeline: Timeline) -> Iterator[Finding]:
         name, path = file_name(typed), call.name_of(typed)
         if timeline.knew_of(name, call):
             continue
-        greps = _greps_before(call, timeline, name)
-        if not (grep := next((each for each in greps if each.shown.rows_in(path)), None)):
+        greps = list(_greps_before(call, timeline, name))
+        if any(each.rows is None for each in greps):
+            continue  # A reply that we cannot parse may have shown any part of the file.
+        showing = (each for each in greps if each.shown.rows_in(path))
+        if not (grep := max(showing, key=lambda each: _lines_in(each, path), default=None)):
             continue
         rows = grep.shown.rows_in(path)
         # With context around its hits, a grep does a read's job.
@@ -106,6 +109,10 @@ def _greps_before(
     for earlier in timeline.before(call, most):
         if earlier.kind is ToolKind.GREP and (name in earlier.text or name in earlier.typed):
             yield earlier
+
+
+def _lines_in(grep: AuditedCall, path: str) -> int:
+    return sum(row.line is not None for row in grep.shown.rows_in(path))
 
 
 def _first_line(call: AuditedCall) -> int:

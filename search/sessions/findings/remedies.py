@@ -5,6 +5,7 @@ import shlex
 from typing import Any
 
 from grepglass.search.engine import Engine
+from grepglass.search.logs.folders import is_windows_path
 from grepglass.search.model import Call
 from grepglass.search.pipeline.params import Role
 from grepglass.search.sessions.calls import AuditedCall
@@ -15,6 +16,8 @@ def as_the_agent_would_call(remedy: Call | None, call: AuditedCall, engine: Engi
     if not (remedy and (tool := engine.profile.tool_for(remedy))):
         return None
     root, folder = engine.roots.cwd, call.session_folder
+    if call.command and is_windows_path(folder):
+        folder = folder.replace("\\", "/")  # Every shell takes these, and bash drops the others.
 
     def restated(value: Any) -> Any:
         return value.replace(root, folder) if isinstance(value, str) else value

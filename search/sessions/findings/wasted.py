@@ -75,6 +75,8 @@ class _FruitlessCall:
         status = 0 if self.call.other_work else self.call.logged.exit_code or 0
         if self.call.kind is not ToolKind.GREP or not (failure or status > 1):
             return None
+        if failure and failure.fault is Fault.WRONG_PATH and self.experiments.path_exists_from_root:
+            failure = failure._replace(fault=Fault.WORKING_FOLDER)
         retry, evidence = self.retries.first, Evidence.LOG if status > 1 else Evidence.REPLAY
         kind = FindingKind.RETRIED if retry else FindingKind.SILENT_FAILURE
         # A missing path with its error silenced is often a guess at an optional file.

@@ -154,7 +154,10 @@ class Comparer:
 
     @property
     def _order_can_vary(self) -> bool:
-        order = self.tool and self.tool.behaviour.order
+        tool, rows = self.tool, self.audited.rows or ()
+        if tool and tool.lists_files_by_time and not any(row.line for row in rows):
+            return True
+        order = tool and tool.behaviour.order
         is_unsorted = bool(self.audited.command) or order not in _FIXED_ORDERS
         return is_unsorted and self.audited.kind is not ToolKind.READ
 

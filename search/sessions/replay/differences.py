@@ -19,7 +19,11 @@ from grepglass.search.words import counted
 _EXAMPLES = 5
 _FILES_LOOKED_UP = 10
 _LONG_LISTING = re.compile(r"\bls +(?:-\w+ +)*-[A-Za-z]*l")
+_SENTENCE_END = re.compile(r"\n|(?<=[^\s.])\. ")
 _SAYS_TOO_LARGE = re.compile(r"(?i)exceeds|too large")
+_SAYS_STOPPED = re.compile(
+    r"(?i)\A.{0,80}(?:sibling tool call|cancell?ed|interrupted|aborted|user (?:rejected|doesn't))"
+)
 
 
 class Reason(StrEnum):
@@ -71,7 +75,7 @@ class DifferenceFinder:
             return f"the logged call failed and the replay {replay}"
         if error and not self.fresh.rows and comparison.agreement is not Agreement.OTHER_TEXT:
             message = LogFolder(self.files.engine.roots.cwd).without_folder(error.message)
-            return f"the replay fails ({message.splitlines()[0]})"
+            return f"the replay fails ({_SENTENCE_END.split(message)[0]})"
         lost, added = len(comparison.only_in_log), len(comparison.only_in_replay)
         if comparison.agreement is Agreement.OTHER_TEXT:
             lost, added, unit = (
@@ -93,8 +97,8 @@ class DifferenceFinder:
         paths = sorted({row.path for row in rows})
         if not paths and (self.audited.kind is ToolKind.READ or self.fresh.error):
             paths = [self.audited.name_of(path) for path in self.audited.request.paths]
-        if comparison.only_in_log and all(is_masked(row) for row in comparison.only_in_log):
-            return Reason.UNKNOWN, "the log masks part of the text"
+        if reason := self._in_the_log(comparison):
+            return Reason.UNKNOWN, reason
         if ignored := list(filter(self.files.lacks_ignored, paths[:_FILES_LOOKED_UP])):
             return Reason.FILES, f"this tree lacks {ignored[0]}, which git ignores"
         if unknown := [path for path in paths if path in self.files.unknown]:
@@ -113,6 +117,18 @@ class DifferenceFinder:
         if agreement is Agreement.OTHER_FAILURE and not self.fresh.error:
             return Reason.UNKNOWN, "the reason is unknown"
         return self._other_files(paths, agreement)
+
+    def _in_the_log(self, comparison: ReplyComparison) -> str | None:
+        """A reason that has nothing to do with the files."""
+        lost, audited = comparison.only_in_log, self.audited
+        if audited.parsed.failed and not audited.rows and _SAYS_STOPPED.search(audited.text):
+            return "the harness or the user stopped the call"
+        if lost and all(is_masked(row.path + row.text) for row in lost):
+            return "the log masks part of the text"
+        names = {row.path for row in comparison.only_in_replay if row.line is None}
+        if audited.command and any(row.path.partition("  ")[0] in names for row in lost):
+            return "an alias or a wrapper seems to have added to the names"
+        return None
 
     def _other_limit(self) -> tuple[Reason, str]:
         """A version is blamed only if one reply is cut and the other is not, on the same files."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.logs.folders import is_windows_path
 from grepglass.search.logs.session import Session
 from grepglass.search.model import Call, Cause, Failure, FlagKind, Reply, Row, Unit
 from grepglass.search.pipeline.behaviour import ShellDialect
@@ -22,6 +23,7 @@ from grepglass.search.sessions.replay.hidden_groups import RowKey
 from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, reconcile
 from grepglass.search.sessions.trees.files import FilesAtCall, SessionTree
+from grepglass.search.sessions.trees.record.sightings import is_masked
 from grepglass.search.sessions.variants import Variant
 from grepglass.search.shell.steps import without_other_work
 
@@ -85,6 +87,7 @@ class Replayer:
     def run(self, audited: AuditedCall, cancel: CancelToken) -> ReplayRun:
         """Raises where the call cannot be replayed, or its reply cannot be checked."""
         _refuse_without_reply(audited)
+        _refuse_other_windows_folder(audited)
         run = self._run_on(self.files_at(audited, cancel), audited, cancel)
         if _agrees(run.difference) or not run.files.rests_on_later_calls:
             return run
@@ -151,6 +154,8 @@ class Replayer:
         if audited.command and not audited.logged.cwd and not self.session.cwd:
             reason = "the log does not say which folder it ran in"
             raise GrepglassError(ErrorKind.NOT_REPLAYED, reason)
+        if any(map(is_masked, audited.paths)):
+            raise GrepglassError(ErrorKind.NOT_REPLAYED, "the log masks its path")
         if audited.is_empty and (path := next(filter(files.lacks_ignored, audited.paths), None)):
             raise GrepglassError(
                 ErrorKind.NOT_REPLAYED, f"this tree lacks {path}, which git ignores"
@@ -176,8 +181,7 @@ class Replayer:
         version, is_windows = self.session.version, self.tree.folder.is_windows
         finder = DifferenceFinder(audited, fresh, files, version, is_windows)
         difference = finder.difference(comparison)
-        if difference and difference.reason is Reason.FILES and audited.kind is ToolKind.READ:
-            # The length of another text says nothing of how much the agent was not shown.
+        if _hides_an_unknown_number(audited, joined, difference):
             joined = replace(joined, reply=replace(joined.reply, groups=None))
         return ReplayRun(engine, variant, fresh, joined, files, difference)
 
@@ -186,12 +190,27 @@ def _agrees(difference: Difference | None) -> bool:
     return difference is None or difference.reason is Reason.ORDER
 
 
+def _hides_an_unknown_number(
+    audited: AuditedCall, joined: Reconciled, difference: Difference | None
+) -> bool:
+    """Another text's length says nothing of a read, and a masked name may be any result's."""
+    if difference and difference.reason is Reason.FILES and audited.kind is ToolKind.READ:
+        return True
+    return any(is_masked(row.path) for row in joined.only_in_log)
+
+
 def _refuse_without_reply(audited: AuditedCall) -> None:
     if audited.logged.text is None:
         raise GrepglassError(ErrorKind.NOT_REPLAYED, "the log has no reply to it")
     output = audited.tool.unwrap(audited.text) if audited.tool and audited.tool.unwrap else None
     if output and output.unfinished:
         raise GrepglassError(ErrorKind.NOT_REPLAYED, "it had not finished when it was answered")
+
+
+def _refuse_other_windows_folder(audited: AuditedCall) -> None:
+    """Here, a path such as `C:/notes` would pass for a relative one."""
+    if path := next(filter(is_windows_path, audited.paths), None):
+        raise GrepglassError(ErrorKind.OUTSIDE_ROOTS, f"{path} is outside the session's folder")
 
 
 def _refuse_our_own_failure(fresh: Reply) -> None:

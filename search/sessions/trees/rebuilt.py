@@ -35,6 +35,7 @@ from grepglass.search.sessions.trees.record.changes import (
 )
 from grepglass.search.sessions.trees.record.session_record import RecordEntry, SessionRecord
 from grepglass.search.sessions.trees.record.shell_changes import LineReader
+from grepglass.search.sessions.trees.record.sightings import is_masked
 from grepglass.search.temporary import TemporaryFolder
 from grepglass.search.words import counted
 
@@ -207,7 +208,7 @@ def _entries_in(
             name = os.path.normpath(f"{inner}/{inside[1]}") if inside[0] == checkout else ""
         else:
             name = os.path.relpath(path, top) if is_under(path, top) else ""
-        return name if name == "." or is_safe_name(name) else None
+        return name if name == "." or (is_safe_name(name) and not is_masked(name)) else None
 
     has_begun = checkout == folder.absolute(".")
     for entry in record.entries:

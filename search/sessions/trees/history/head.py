@@ -313,6 +313,6 @@ def _cheapest_course(
 
 
 def _by_reads(seen: int, unexplained: int) -> str:
-    if not seen:
+    if seen == unexplained:
         return "it best explains the later reads"
     return f"it best explains the reads, {seen - unexplained} of {counted(seen, 'file')}"

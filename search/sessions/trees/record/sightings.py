@@ -116,7 +116,7 @@ def sightings_in_reply(call: AuditedCall) -> Iterator[tuple[str, Sighting]]:
     for row in reading.rows or ():
         if not row.folder:
             rows = by_file.setdefault(row.path, [])
-            if row.line and not (row.end_line or row.clipped or is_masked(row)):
+            if row.line and not (row.end_line or row.clipped or is_masked(row.text)):
                 rows.append(row)
     for path, rows in by_file.items():
         if rows and is_read:
@@ -125,9 +125,9 @@ def sightings_in_reply(call: AuditedCall) -> Iterator[tuple[str, Sighting]]:
             yield path, SomeLines(tuple(rows))
 
 
-def is_masked(row: Row) -> bool:
-    """Whether a secret was taken out of the line before the log was shared."""
-    return _MASK in row.text
+def is_masked(text: str) -> bool:
+    """Whether something was taken out of a line or a path before the log was shared."""
+    return _MASK in text
 
 
 def as_text(data: bytes) -> str:

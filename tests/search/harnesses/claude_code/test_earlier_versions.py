@@ -91,3 +91,9 @@ def test_earlier_versions_had_other_caps(tree):
     assert claude("Glob", pattern="*.py").hidden == {Cause.CAP: 1}
     assert claude("Grep", pattern="w", output_mode="content").shown == 300
     assert "exceeds maximum allowed tokens" in claude("Read", file_path="b").text
+
+
+@pytest.mark.parametrize(("version", "shown"), [("2.1.209", 100), ("2.1.300", 101)])
+def test_globs_lower_cap_outlasted_the_other_differences(tree, version, shown):
+    claude = Agent(PROFILE.at_version(version), tree({f"{n}.py": "" for n in range(101)}))
+    assert claude("Glob", pattern="*.py").shown == shown

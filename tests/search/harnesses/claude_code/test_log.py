@@ -206,3 +206,42 @@ def test_a_stream_and_the_github_actions_array_load_alike(tmp_path, save):
     assert [each.cwd for each in session.calls] == [CWD, *[f"{CWD}/api"] * 3]
     assert [each.subagent for each in session.calls] == [None, None, None, "Plan"]
     assert "printed stream" in session.assumptions[0]
+
+
+class TestForks:
+    """A fork opens with its own first prompt's time, and then with copies of older records."""
+
+    def forked(self, path, commands, *, queued_at=600, **fields):
+        log = [{"type": "queue-operation", "timestamp": iso(queued_at)}]
+        for second, command in enumerate(commands):
+            tool, _, line = command.partition(" ")
+            output = "bash: cd: gone: No such file" if "gone" in line else "ok"
+            if tool == "Prompt":
+                log.append(turn("user", line, second, **fields))
+            else:
+                log += call(second, tool, {"command": line}, output, **fields)
+        return load(write(path, log + call(700, "Glob", {}, "a.py", **fields)))
+
+    def test_the_copied_calls_follow_each_cd_and_the_later_ones_are_as_logged(self, path):
+        lines = ["cd api\nmake", "cd gone; ls", "(cd v1 && ls)", "cd 'v 2' && ls", "cd /tmp", "ls"]
+        session = self.forked(path, [f"Bash {line}" for line in lines])
+        folders = [each.cwd.removeprefix(CWD) for each in session.calls]
+        assert folders == ["", "/api", "/api", "/api", "/api/v 2", "", ""]
+        assert "copied from an earlier one" in session.assumptions[0]
+
+    def test_a_log_that_is_no_fork_is_believed(self, path):
+        session = self.forked(path, ["Bash cd api", "Bash ls"], queued_at=1)
+        assert ({each.cwd for each in session.calls}, session.assumptions) == ({CWD}, ())
+
+    @pytest.mark.parametrize(("entrypoint", "folder"), [("claude-desktop", ""), ("cli", "/api")])
+    def test_the_desktop_app_goes_back_at_each_prompt(self, path, entrypoint, folder):
+        session = self.forked(path, ["Bash cd api", "Prompt Go", "Bash ls"], entrypoint=entrypoint)
+        assert session.calls[1].cwd == CWD + folder
+
+    @pytest.mark.parametrize(
+        "command",
+        ["Bash cd /d/shop/api", 'Bash cd "D:\\shop\\api"', "PowerShell Set-Location api; ls"],
+    )
+    def test_on_windows_either_shell_moves_the_folder(self, path, command):
+        session = self.forked(path, [command, "Bash ls"], cwd="D:\\shop")
+        assert session.calls[1].cwd == "D:\\shop\\api"

@@ -128,3 +128,12 @@ class TestReads:
         agent = Agent(shop).greps("apply_coupon").writes("src/cart.py").writes("src/cart.py")
         agent.writes("src/new.py")
         assert brief(agent.audit_of_log()) == [("blind-edit", 2, "log", "src/cart.py:30")]
+
+    def test_but_not_where_a_reply_that_we_cannot_parse_may_have_shown_more(self, shop):
+        agent = Agent(shop).greps("apply_coupon")
+        agent.runs("for f in cart.py; do grep -A9 coupon src/$f; done").writes("src/cart.py")
+        assert not agent.audit_of_log().findings
+
+    def test_the_grep_that_showed_most_of_an_edited_file_is_named(self, shop):
+        agent = Agent(shop).greps("apply_coupon").runs("rg -l apply_coupon").writes("src/cart.py")
+        assert [each.related_call for each in agent.audit_of_log().findings] == [1]

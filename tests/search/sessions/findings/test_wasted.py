@@ -204,3 +204,33 @@ def test_waste_is_grouped_by_fault_with_its_cost(agent):
         tokens=2 * audit.verdict.tokens,
         tokens_lost=2 * audit.verdict.tokens_lost,
     )
+
+
+def test_a_silenced_error_after_a_cd_is_a_drifted_folder(agent):
+    line, nothing = "grep -rn coupon src 2>/dev/null; true", "(Bash completed with no output)"
+    agent.runs(line, nothing, cwd=f"{CWD}/src/textutil")
+    assert waste(agent.audit()) == [(1, "working-folder", None)]
+
+
+def test_an_error_that_only_replay_shows_is_quoted_without_our_folder(agent):
+    agent.runs(f"grep -rn coupon {agent.root}/lib 2>/dev/null | head").runs("grep -rn coupon src")
+    assert "“grep: lib: No such file or directory”" in describe(agent.audit().findings[0])
+
+
+def test_an_error_that_goes_on_after_a_colon_is_quoted_whole(agent):
+    agent.calls("Grep", {"pattern": "coupon", "-l": True})
+    assert "issue: An unexpected parameter `-l`" in describe(agent.audit().findings[0])
+
+
+def test_a_wrappers_usage_error_is_a_failure_and_no_result(agent):
+    usage = "error: unexpected argument '-r' found\n\nUsage: wrap grep [OPTIONS] <PATTERN>"
+    audit = agent.runs("grep -r coupon src | head", usage).audit()
+    assert (audit.calls[0].rows, waste(audit)) == ((), [(1, "bad-arguments", None)])
+
+
+def test_a_remedy_for_git_bash_has_no_backslash_in_its_paths(agent):
+    agent.facts["cwd"] = folder = "D:\\shop"
+    line = "grep -rn Apply_Coupon D:/shop/src"
+    agent.runs(line, "(Bash completed with no output)", cwd=folder)
+    agent.runs("grep -rn apply_coupon src", cwd=folder)
+    assert "D:/shop/src" in agent.audit().findings[0].remedy.args["command"]

@@ -102,6 +102,20 @@ def test_another_order_above_a_cap_agrees_but_fewer_results_do_not(root):
     assert list(unverified(agent.audit())) == [3, 4]
 
 
+def test_other_files_above_a_cap_agree_where_the_newest_come_first(root):
+    agent = Agent(root, "claude-code")
+    for name in ("many.py", "more.py", "a.py"):
+        agent.calls("Grep", {"pattern": "row", "head_limit": 1}, f"Found 1 file limit: 1\n{name}")
+    assert list(unverified(agent.audit())) == [3]
+
+
+def test_a_failed_commands_output_may_be_logged_twice(root):
+    error = "(eval):1: no matches found: *.ts\n(eval):1: no matches found: *.js"
+    agent = Agent(root, "claude-code", shell="zsh")
+    agent.runs("ls *.ts; ls *.js", f"Exit code 1\n{error}\n\n{error}", exit_code=1)
+    assert unverified(agent.audit()) == {}
+
+
 class TestOtherWork:
     def test_a_search_is_checked_where_its_output_can_be_told_apart(self, root):
         agent = Agent(root).runs("make lint >/dev/null && rg -n after", "a.py:3:after\n")
@@ -135,6 +149,26 @@ class TestReasons:
         reply = "<file>\n00001| row 1\n\n(File has more lines)"
         agent = Agent(root, version=version).calls("read", {"filePath": "many.py"}, reply)
         assert agent.audit().replays[1].difference.reason == reason
+
+    def test_a_call_that_was_stopped_is_said_to_be(self, root):
+        reply = "<tool_use_error>Sibling tool call errored</tool_use_error>"
+        agent = Agent(root, "claude-code").calls("Read", {"file_path": "a.py"}, reply)
+        assert unverified(agent.audit())[1].endswith("the harness or the user stopped the call.")
+
+    def test_a_listing_that_a_wrapper_added_to_does_not_blame_the_tree(self, root):
+        agent = Agent(root).runs("ls m*.py", "many.py  54B\nmore.py  54B\n")
+        assert "an alias or a wrapper" in unverified(agent.audit())[1]
+
+    def test_a_failed_replay_is_quoted_without_the_folder_that_it_ran_in(self, root):
+        agent = Agent(root, "claude-code").calls("Read", {"file_path": "gone.py"}, "1\tx")
+        assert unverified(agent.audit())[1].startswith("The replay fails (File does not exist);")
+
+    def test_a_windows_path_outside_the_folder_is_not_looked_for_inside_it(self, root):
+        agent = Agent(root, "claude-code", cwd="D:\\shop")
+        agent.calls("Read", {"file_path": "C:\\notes\\a.md"}, "1\tx", cwd="D:\\shop")
+        agent.runs("cat C:/notes/a.md", "x", cwd="D:\\shop")
+        refusal = "C:/notes/a.md is outside the session's folder"
+        assert unverified(agent.audit()) == {1: refusal, 2: refusal}
 
     def test_a_windows_log_never_blames_the_tree(self, root):
         agent = Agent(root, cwd="C:\\shop")

@@ -215,3 +215,11 @@ class TestOtherCheckouts:
         assert unverified(agent.audit_on(repo)) == {
             2: "/srv/blog/src/cart.py: outside the allowed roots"
         }
+
+
+def test_reads_that_a_commit_does_not_explain_are_not_given_as_its_reason(repo):
+    on_a_branch(repo, "one", {"src/tax.py": "one\n", "README.md": "One.\n"}, -900)
+    agent = WorkingAgent(repo.clone("agents", "-b", "one")).unseen({"src/cart.py": "mine\n"})
+    agent.hears("Look").reads("src/cart.py").hears("More").reads("src/tax.py").reads("README.md")
+    (commit,) = agent.audit_on(repo.clone("later")).commits
+    assert commit.reason == "it best explains the later reads"

@@ -249,3 +249,13 @@ def test_no_edit_leaves_the_copy_and_nothing_runs(repo, tmp_path, monkeypatch):
         assert all(path.name.startswith("grepglass-") for path in scratch.iterdir())
     assert everything() == before
     assert list(scratch.iterdir()) == []
+
+
+def test_a_masked_path_is_no_file_and_leaves_the_hidden_count_unknown(repo, agent):
+    agent.logs(WriteFile("src/REDACTED.py", "x\n")).runs("cat src/REDACTED.py", "x\n")
+    agent.runs("rg --files src", "src/cart.py\nREDACTED.py\n").runs("ls src")
+    audit = agent.audit_on(repo)
+    reasons = unverified(audit)
+    assert (list(reasons), reasons[2]) == ([2, 3], "the log masks its path")
+    assert reasons[3].endswith("the log masks part of the text.")
+    assert audit.replays[3].hidden is None
