@@ -28,6 +28,7 @@ from grepglass.search.sessions.findings.failures import (
     logged_failure,
     replayed_failure,
 )
+from grepglass.search.sessions.findings.faults import fits_the_glob
 from grepglass.search.sessions.findings.missed_matches import (
     FileCategory,
     MissedMatch,
@@ -74,7 +75,7 @@ def run_experiments(
         misses = [] if is_dismissed else experimenter.misses
     failure = replayed_failure(run.fresh.error, run.engine.roots.cwd) if call.is_empty else None
     return Experiments(
-        misses=_likeliest(misses, call.request.terms),
+        misses=_likeliest(misses, call),
         contradictions={conclusion: miss for conclusion, miss in results if miss},
         failure=failure,
         path_exists_from_root=bool(has_failed or failure) and experimenter.has_paths_from_root(),
@@ -88,10 +89,11 @@ def _differs_only_in_unknown_files(run: ReplayRun) -> bool:
     return bool(paths) and paths <= run.files.unknown.keys()
 
 
-def _likeliest(misses: Iterable[MissedMatch], terms: frozenset[str]) -> tuple[MissedMatch, ...]:
-    def unlikeliness(miss: MissedMatch) -> tuple[bool, FileCategory, bool]:
-        is_definition = not terms.isdisjoint(names_defined(miss.row.text))
-        return miss.is_newer, category_of(miss.row.path), not is_definition
+def _likeliest(misses: Iterable[MissedMatch], call: AuditedCall) -> tuple[MissedMatch, ...]:
+    def unlikeliness(miss: MissedMatch) -> tuple[bool, bool, FileCategory, bool]:
+        is_definition = not call.request.terms.isdisjoint(names_defined(miss.row.text))
+        path = miss.row.path
+        return miss.is_newer, not fits_the_glob(call, path), category_of(path), not is_definition
 
     by_cause: dict[Cause | None, list[MissedMatch]] = {}
     for miss in misses:

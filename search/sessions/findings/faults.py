@@ -1,16 +1,20 @@
 """Names the fault behind an empty search, given a result that it missed."""
 
+import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from grepglass.search.explain.interpretations import without_stray_quote
 from grepglass.search.model import Cause
 from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.scope.globs import GlobSet
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Fault
 from grepglass.search.sessions.findings.missed_matches import MissedMatch
 
 QUOTES = ("'", '"')
 
+_BETWEEN_GLOBS = re.compile(r"[ ,](?![^{}]*\})")
 _OF_THE_PATTERN = (Cause.QUOTING, Cause.DIALECT, Cause.ARGUMENTS, Cause.NO_MATCH)
 _FAULTS = {
     **dict.fromkeys(
@@ -50,6 +54,17 @@ def has_stray_quote(pattern: str) -> bool:
 def glob_names(call: AuditedCall, path: str) -> bool:
     """Whether a grep's glob was written to fit the file, however the tool anchors it."""
     return bool(call.request.glob) and fnmatchcase(f"/{path}", f"*/{call.request.glob}")
+
+
+def fits_the_glob(call: AuditedCall, path: str) -> bool:
+    """Whether a tool's glob, if it has one, takes in the file once any stray quote is dropped."""
+    glob = "" if call.command else without_stray_quote(_glob_of(call))
+    return not glob or _at_any_depth(glob).last_match(path) is not None
+
+
+@lru_cache(maxsize=16)
+def _at_any_depth(globs: str) -> GlobSet:
+    return GlobSet(f"**/{glob.removeprefix('./')}" for glob in _BETWEEN_GLOBS.split(globs) if glob)
 
 
 def _glob_of(call: AuditedCall) -> str:

@@ -54,12 +54,13 @@ class FileCategory(IntEnum):
     BUILD_OUTPUT = 2
     DEPENDENCY = 3
     CACHE = 4
-    """This includes other worktrees inside the folder, which only repeat it."""
+    """This includes other worktrees inside the folder, which only repeat it, and placeholders."""
 
 
 _NOISE = {
     FileCategory.CACHE: re.compile(
         r"(^|/)(__pycache__|\.\w+_cache|\.cache|\.git|\.tox|\.?worktrees)/|\.(pyc|o|class)$"
+        r"|(^|/)\.(gitkeep|keep|DS_Store)$"
     ),
     FileCategory.DEPENDENCY: re.compile(
         r"(^|/)(node_modules|site-packages|\.?venv|bower_components|Pods)/"

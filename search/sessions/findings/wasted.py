@@ -9,7 +9,7 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.experiments import Experiments
 from grepglass.search.sessions.findings.failures import CallFailure, logged_failure
-from grepglass.search.sessions.findings.faults import fault_behind, glob_names
+from grepglass.search.sessions.findings.faults import fault_behind, fits_the_glob, glob_names
 from grepglass.search.sessions.findings.finding import (
     Evidence,
     Fault,
@@ -32,6 +32,8 @@ _NEVER_MEANT = (
 """An agent may choose a letter case, a glob or a path, but it never chooses one of these."""
 _OFTEN_MEANT = (Fault.WRONG_PATH, Fault.GLOB, Fault.MULTI_LINE, Fault.BAD_ARGUMENTS)
 """Looking in one place and then in another is routine, so these need a retry that came at once."""
+_OUTSIDE_THE_GLOB = (Fault.STRAY_QUOTE, Fault.WORKING_FOLDER)
+"""The experiments for these loosen the glob too, and so find more than the mended call would."""
 
 
 def waste_finding(
@@ -94,6 +96,10 @@ class _FruitlessCall:
     def by_experiment(self) -> Finding | None:
         for miss in self._misses:
             if not (fault := fault_behind(self.call, miss)):
+                continue
+            if fault in _OUTSIDE_THE_GLOB and not fits_the_glob(self.call, miss.row.path):
+                if fault is Fault.STRAY_QUOTE and (retry := self.retries.first):
+                    return self._wasted(FindingKind.RETRIED, fault, Evidence.REPLAY, retry)
                 continue
             retry = self.retries.first_to_show(miss.row, at_once=fault in _OFTEN_MEANT)
             if self._is_never_meant(fault, miss.row):

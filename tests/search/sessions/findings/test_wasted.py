@@ -234,3 +234,27 @@ def test_a_remedy_for_git_bash_has_no_backslash_in_its_paths(agent):
     agent.runs(line, "(Bash completed with no output)", cwd=folder)
     agent.runs("grep -rn apply_coupon src", cwd=folder)
     assert "D:/shop/src" in agent.audit().findings[0].remedy.args["command"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "args", "folder", "targets"),
+    [
+        ("Glob", {"pattern": "src/textutil/*.py"}, "/gen", ["src/textutil/wrap.py"]),
+        ("Glob", {"pattern": "src/textutil/cart*"}, "/gen", []),
+        ("Grep", {"pattern": "def", "glob": '**/wrap.{py,js}"'}, "", ["src/textutil/wrap.py"]),
+        ("Grep", {"pattern": "def", "glob": '**/absent*"'}, "", []),
+    ],
+)
+def test_a_call_missed_only_what_it_would_find_once_mended(agent, tool, args, folder, targets):
+    agent.calls(tool, args, "No files found", cwd=CWD + folder)
+    assert [finding.target for finding in agent.audit().findings] == targets
+
+
+def test_a_folder_that_holds_only_a_placeholder_is_rightly_empty(tree):
+    agent = Agent(tree({"uploads/.gitkeep": ""}), "claude-code")
+    assert not agent.runs("ls uploads").runs("ls -a uploads").audit().findings
+
+
+def test_a_stray_quote_that_was_retried_is_waste_even_with_no_known_miss(agent):
+    audit = agent.greps("coupon", glob='**/.env"').greps("coupon").audit()
+    assert (waste(audit), audit.findings[0].target) == ([(1, "stray-quote", 2)], None)
