@@ -98,7 +98,7 @@ def classify(line: str, dialect: ShellDialect = ShellDialect.BASH) -> ToolKind |
 
 def final_folder(line: str, dialect: ShellDialect) -> str | None:
     """Where the line leaves its own shell, in the form of `LineStep.folder`."""
-    steps = list(_steps(line, parse(line, dialect), dialect))
+    steps = () if unwrapped(line, dialect).wrapper else steps_in(line, dialect)
     return _folder_after(steps[-1]) if steps else ""
 
 

@@ -27,16 +27,21 @@ class FolderTracker:
 
     def __init__(self, file: LogFile, builder: SessionBuilder) -> None:
         self._builder = builder
-        self._forked_at = _first_queued_at(file) - _START_UP_SECONDS
-        self._is_logged = True
+        self._copies_end = _time_of_a_fork(file)
+        """Records older than this are copies. It is None once they are known to be over."""
+
+    @property
+    def _is_logged(self) -> bool:
         """Whether the latest record names its true folder."""
+        return not self._builder.is_secondhand and self._copies_end is None
 
     def note_record(self, record: Record) -> None:
         builder, folder = self._builder, string(record, "cwd")
-        if folder != builder.cwd:
-            self._forked_at = 0  # Any copies have kept their own folders.
-        is_copy = (timestamp(record, "timestamp") or math.inf) < self._forked_at
-        self._is_logged = not (builder.is_secondhand or is_copy)
+        if self._copies_end is not None:
+            is_a_copy = (timestamp(record, "timestamp") or math.inf) < self._copies_end
+            # A copy that names another folder shows that the copies kept their own.
+            if not is_a_copy or folder != builder.cwd:
+                self._copies_end = None
         if self._is_logged:
             builder.working_folder = folder
 
@@ -58,11 +63,12 @@ class FolderTracker:
             builder.assume(_FORK_ASSUMPTION)
 
 
-def _first_queued_at(file: LogFile) -> float:
-    """When the prompt that started the file was sent, or 0 if the file does not open with one."""
+def _time_of_a_fork(file: LogFile) -> float | None:
+    """If the file is a fork, it was made just before the queued prompt that it opens with."""
     for record in file.head:
         if record.get("type") == "queue-operation":
-            return timestamp(record, "timestamp") or 0
+            queued = timestamp(record, "timestamp")
+            return queued - _START_UP_SECONDS if queued else None
         if "message" in record:
             break
-    return 0
+    return None

@@ -102,7 +102,8 @@ def _is_in_a_file(call: AuditedCall) -> bool:
 def _from_a_program(message: str, program: str, call: AuditedCall) -> CallFailure | None:
     speakers = {each.program for each in call.shell_commands}
     if call.parsed.failed and not call.other_work:
-        speakers.add("error")  # A program that names itself nowhere can only be one of these.
+        # Some programs start a message with "error:", and here only a search can have printed it.
+        speakers.add("error")
     if _STAND_INS.get(program, program) not in speakers:
         return None
     # A search of several paths still answers for those that exist.

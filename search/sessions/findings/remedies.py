@@ -17,7 +17,7 @@ def as_the_agent_would_call(remedy: Call | None, call: AuditedCall, engine: Engi
         return None
     root, folder = engine.roots.cwd, call.session_folder
     if call.command and is_windows_path(folder):
-        folder = folder.replace("\\", "/")  # Every shell takes these, and bash drops the others.
+        folder = folder.replace("\\", "/")  # Git Bash drops an unquoted backslash.
 
     def restated(value: Any) -> Any:
         return value.replace(root, folder) if isinstance(value, str) else value

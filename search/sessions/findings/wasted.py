@@ -32,7 +32,7 @@ _NEVER_MEANT = (
 """An agent may choose a letter case, a glob or a path, but it never chooses one of these."""
 _OFTEN_MEANT = (Fault.WRONG_PATH, Fault.GLOB, Fault.MULTI_LINE, Fault.BAD_ARGUMENTS)
 """Looking in one place and then in another is routine, so these need a retry that came at once."""
-_OUTSIDE_THE_GLOB = (Fault.STRAY_QUOTE, Fault.WORKING_FOLDER)
+_TRIED_WITH_A_LOOSER_GLOB = (Fault.STRAY_QUOTE, Fault.WORKING_FOLDER)
 """The experiments for these loosen the glob too, and so find more than the mended call would."""
 
 
@@ -97,7 +97,7 @@ class _FruitlessCall:
         for miss in self._misses:
             if not (fault := fault_behind(self.call, miss)):
                 continue
-            if fault in _OUTSIDE_THE_GLOB and not fits_the_glob(self.call, miss.row.path):
+            if fault in _TRIED_WITH_A_LOOSER_GLOB and not fits_the_glob(self.call, miss.row.path):
                 if fault is Fault.STRAY_QUOTE and (retry := self.retries.first):
                     return self._wasted(FindingKind.RETRIED, fault, Evidence.REPLAY, retry)
                 continue

@@ -97,7 +97,7 @@ class DifferenceFinder:
         paths = sorted({row.path for row in rows})
         if not paths and (self.audited.kind is ToolKind.READ or self.fresh.error):
             paths = [self.audited.name_of(path) for path in self.audited.request.paths]
-        if reason := self._in_the_log(comparison):
+        if reason := self._reason_in_the_log(comparison):
             return Reason.UNKNOWN, reason
         if ignored := list(filter(self.files.lacks_ignored, paths[:_FILES_LOOKED_UP])):
             return Reason.FILES, f"this tree lacks {ignored[0]}, which git ignores"
@@ -118,7 +118,7 @@ class DifferenceFinder:
             return Reason.UNKNOWN, "the reason is unknown"
         return self._other_files(paths, agreement)
 
-    def _in_the_log(self, comparison: ReplyComparison) -> str | None:
+    def _reason_in_the_log(self, comparison: ReplyComparison) -> str | None:
         """A reason that has nothing to do with the files."""
         lost, audited = comparison.only_in_log, self.audited
         if audited.parsed.failed and not audited.rows and _SAYS_STOPPED.search(audited.text):

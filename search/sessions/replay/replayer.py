@@ -193,7 +193,11 @@ def _agrees(difference: Difference | None) -> bool:
 def _hides_an_unknown_number(
     audited: AuditedCall, joined: Reconciled, difference: Difference | None
 ) -> bool:
-    """Another text's length says nothing of a read, and a masked name may be any result's."""
+    """Whether replay's hidden counts would be wrong for the logged reply.
+
+    They are if the agent read another text of the file, or if the log masks the path of a result,
+    which replay would then count as hidden.
+    """
     if difference and difference.reason is Reason.FILES and audited.kind is ToolKind.READ:
         return True
     return any(is_masked(row.path) for row in joined.only_in_log)
@@ -208,7 +212,7 @@ def _refuse_without_reply(audited: AuditedCall) -> None:
 
 
 def _refuse_other_windows_folder(audited: AuditedCall) -> None:
-    """Here, a path such as `C:/notes` would pass for a relative one."""
+    """On this machine, a path such as `C:/notes` would pass for a relative one."""
     if path := next(filter(is_windows_path, audited.paths), None):
         raise GrepglassError(ErrorKind.OUTSIDE_ROOTS, f"{path} is outside the session's folder")
 
