@@ -22,8 +22,11 @@ _LONG_LISTING = re.compile(r"\bls +(?:-\w+ +)*-[A-Za-z]*l")
 _SENTENCE_END = re.compile(r"\n|(?<=[^\s.])\. ")
 _SAYS_TOO_LARGE = re.compile(r"(?i)exceeds|too large")
 _SAYS_STOPPED = re.compile(
-    r"(?i)\A.{0,80}(?:sibling tool call|cancell?ed|interrupted|aborted|user (?:rejected|doesn't))"
+    r"(?i)\A.{0,80}(?<![\w/.-])"
+    r"(?:sibling tool call|cancell?ed|interrupted|aborted|user (?:rejected|doesn't))"
+    r"(?![\w/-]|\.\w)"
 )
+"""The words must stand alone, since an error may quote a path such as `jobs/cancelled.py`."""
 
 
 class Reason(StrEnum):
@@ -126,7 +129,8 @@ class DifferenceFinder:
         if lost and all(is_masked(row.path + row.text) for row in lost):
             return "the log masks part of the text"
         names = {row.path for row in comparison.only_in_replay if row.line is None}
-        if audited.command and any(row.path.partition("  ")[0] in names for row in lost):
+        starts = (row.path.partition("  ")[0] for row in lost if "  " in row.path)
+        if audited.command and not names.isdisjoint(starts):
             return "an alias or a wrapper seems to have added to the names"
         return None
 

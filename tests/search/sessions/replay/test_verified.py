@@ -1,6 +1,7 @@
 """A replay is verified only if it was compared with the log, over the whole of each line."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -154,6 +155,13 @@ class TestReasons:
         reply = "<tool_use_error>Sibling tool call errored</tool_use_error>"
         agent = Agent(root, "claude-code").calls("Read", {"file_path": "a.py"}, reply)
         assert unverified(agent.audit())[1].endswith("the harness or the user stopped the call.")
+
+    @pytest.mark.parametrize("name", ["cancelled.py", "src/aborted", "is_interrupted"])
+    def test_but_a_files_name_does_not_say_so(self, root, name):
+        Path(root, name).parent.mkdir(exist_ok=True)
+        Path(root, name).write_text("x\n")
+        agent = Agent(root).runs(f"cat {name}", f"cat: {name}: No such file or directory\n")
+        assert "stopped" not in unverified(agent.audit())[1]
 
     def test_a_listing_that_a_wrapper_added_to_does_not_blame_the_tree(self, root):
         agent = Agent(root).runs("ls m*.py", "many.py  54B\nmore.py  54B\n")
