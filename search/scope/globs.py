@@ -17,6 +17,7 @@ MAX_GLOB_LENGTH = 10_000
 # with a part that no real path has pins the match to the entry itself.
 _FILE, _FOLDER, _EITHER = "/\0f", "/\0d", "/\0?"
 _INNER_BRACES = re.compile(r"\\.|\[[^]]+\]|\{((?:\\.|[^{}\\])*)\}")
+_GLOB_WORD = re.compile(r"(?:\{[^{}\s]*\}|[^,\s])+")
 _COMMA = re.compile(r"(?<!\\),")
 _STARS = re.compile(r"(?:\[\^/]\*)+")
 _BETWEEN_STARS = re.compile(r"\[\^/]\*((?:\\.|\[\^/](?!\*)|\[[\w-]+]|[^\\[/()])+)(?=\[\^/]\*)")
@@ -86,6 +87,11 @@ def ripgrep_globs(texts: Iterable[str]) -> tuple[GlobSet, bool]:
         expand_braces(line)  # This raises past our limit, where ripgrep would still obey it.
     globs = GlobSet("!**" if line.rstrip() == "!" else line for line in lines)
     return globs, any(not line.startswith("!") for line in lines)
+
+
+def split_globs(text: str) -> list[str]:
+    """Split a list of globs at spaces, and at commas outside braces."""
+    return _GLOB_WORD.findall(text)
 
 
 def escape_glob(name: str) -> str:

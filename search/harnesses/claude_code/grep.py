@@ -41,13 +41,13 @@ from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.tool import Answer, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import Text, joined, quote, without_match
 from grepglass.search.scope.area import VCS_FOLDERS, Scope
+from grepglass.search.scope.globs import split_globs
 
 _ORDER = Order.CODE_POINT
 _NO_FILES = "No files found"
 _NO_MATCHES = "No matches found"
 _NO_ENTRIES = "No entries at this offset"
 _FROM_HERE = re.compile(r"^(!?)(?:\./)+")
-_GLOB_WORD = re.compile(r"(?:\{[^{}\s]*\}|[^,\s])+")
 _MOST_LINES = 200_000
 _STOPPED = Flag(
     FlagKind.STAND_IN, f"grepglass stopped at {_MOST_LINES:,} lines, so the size is too low"
@@ -84,7 +84,7 @@ def _search(args: Args, context: Context) -> Found:
     top = paths.resolve(args["path"], context)
     require_path(top, missing=f"Path does not exist: {args['path']}. {paths.reminder(context)}")
     folder = top if os.path.isdir(top) else os.path.dirname(top)
-    globs = tuple(_FROM_HERE.sub(r"\1/", word) for word in _GLOB_WORD.findall(args["glob"] or ""))
+    globs = tuple(_FROM_HERE.sub(r"\1/", word) for word in split_globs(args["glob"] or ""))
     target = "." if folder == top else top
     area = context.area(target, cwd=folder, globs=globs, types=as_tuple(args["type"]))
     unit = Unit.LINE if args["output_mode"] == CONTENT else Unit.FILE

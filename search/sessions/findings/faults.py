@@ -1,20 +1,18 @@
 """Names the fault behind an empty search, given a result that it missed."""
 
-import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from grepglass.search.explain.interpretations import without_stray_quote
 from grepglass.search.model import Cause
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.scope.globs import GlobSet
+from grepglass.search.scope.globs import GlobSet, split_globs
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Fault
 from grepglass.search.sessions.findings.missed_matches import MissedMatch
 
 QUOTES = ("'", '"')
 
-_BETWEEN_GLOBS = re.compile(r"[ ,](?![^{}]*\})")
 _OF_THE_PATTERN = (Cause.QUOTING, Cause.DIALECT, Cause.ARGUMENTS, Cause.NO_MATCH)
 _FAULTS = {
     **dict.fromkeys(
@@ -64,7 +62,7 @@ def fits_the_glob(call: AuditedCall, path: str) -> bool:
 
 @lru_cache(maxsize=16)
 def _at_any_depth(globs: str) -> GlobSet:
-    return GlobSet(f"**/{glob.removeprefix('./')}" for glob in _BETWEEN_GLOBS.split(globs) if glob)
+    return GlobSet(f"**/{glob.removeprefix('./')}" for glob in split_globs(globs))
 
 
 def _glob_of(call: AuditedCall) -> str:
