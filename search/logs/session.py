@@ -111,7 +111,77 @@ class LoggedCall:
         return edited_paths(self.edits) if self.edits else ()
 
 
-Event = Message | LoggedCall
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """One request to the model. It stands just before the words and calls that answered it."""
+
+    input_tokens: int
+    """Everything that the model was sent, whether or not it was cached."""
+    output_tokens: int | None = None
+    time: float | None = None
+    subagent: str | None = None
+
+
+class AttachmentKind(StrEnum):
+    """How an attachment reached the model."""
+
+    FILE = "file"
+    """The user mentioned the file, or the harness added it, as it does with instructions."""
+    COMMAND = "command"
+    """The user ran a command, and the model was sent its output."""
+    LATE_OUTPUT = "late-output"
+    """A background task or a subagent reported after its call had been answered."""
+    SUMMARY = "summary"
+    """The text that stands in for what a compaction removed."""
+    NOTE = "note"
+    """Any other text from the harness or a hook."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """Text that reached a model, and is neither a prompt nor the reply to a call."""
+
+    kind: AttachmentKind
+    text: str
+    source: str = ""
+    """The file's path as logged, or the command line."""
+    time: float | None = None
+    subagent: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Compaction:
+    """Everything that came before left the agent's context, apart from the events in `kept`."""
+
+    kept: "tuple[Event, ...]" = field(default=(), compare=False, repr=False)
+    """These are the very objects that are in the timeline."""
+    time: float | None = None
+    subagent: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Clearing:
+    """Some earlier events left the agent's context, such as old replies or an abandoned branch."""
+
+    cleared: "tuple[Event, ...]" = field(compare=False, repr=False)
+    """These are the very objects that are in the timeline."""
+    replies_only: bool = False
+    """The agent still has the calls as it wrote them."""
+    time: float | None = None
+    subagent: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """A model was sent something that the log does not hold, such as a subagent's own calls."""
+
+    reason: str
+    """A whole sentence that says what is missing."""
+    time: float | None = None
+    subagent: str | None = None
+
+
+Event = Message | LoggedCall | Usage | Attachment | Compaction | Clearing | Gap
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.logs.reading import collector_paused
-from grepglass.search.logs.session import Message, Session
+from grepglass.search.logs.session import LoggedCall, Message, Session
 from grepglass.search.model import Call, Reply
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
@@ -82,6 +82,7 @@ class Auditor:
         for event in session.timeline:
             if isinstance(event, Message):
                 timeline.append(event)
+            if not isinstance(event, LoggedCall):
                 continue
             place = len(calls)
             if place < len(known) and known[place].logged == event:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from grepglass.search.logs.session import Message, Session, Speaker
+from grepglass.search.logs.session import LoggedCall, Message, Session, Speaker
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.trees.record.changes import (
     FileChange,
@@ -134,9 +134,9 @@ def _times_of(session: Session, calls: Sequence[AuditedCall]) -> list[float | No
 def _turn_starts(session: Session) -> list[int]:
     starts, number = [0], 1
     for event in session.timeline:
-        if not isinstance(event, Message):
+        if isinstance(event, LoggedCall):
             number += 1
-        elif event.speaker is Speaker.USER and not event.subagent:
+        elif isinstance(event, Message) and event.speaker is Speaker.USER and not event.subagent:
             starts.append(number)
     return starts
 
