@@ -5,6 +5,8 @@ import re
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+ESCAPE_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+"""A terminal's control sequences, such as those that colour text or move the cursor."""
 _CONTROL_PICTURES = 0x2400
 _SIZE_UNITS = ("B", "KB", "MB", "GB")
 _AGES = (("y", 365 * 86400), ("d", 86400), ("h", 3600), ("m", 60))

@@ -14,12 +14,15 @@ from grepglass.search.model import Call, Span
 from grepglass.search.words import one_line, printable
 
 MUTED = "$text-muted"
-PATH = "bold $primary"
-KEY = "bold $primary"
-LINE = "$accent"
-MATCH = "bold reverse" if os.environ.get("NO_COLOR") else "bold $accent on $accent-muted"
-HIDDEN_MATCH = "bold $accent"
-HIDDEN = "dim $foreground"
+FAINT = "dim $foreground"
+"""The text of a line that the agent did not get."""
+BRAND = "$primary"
+PATH = KEY = f"bold {BRAND}"
+AGENT = "$secondary"
+HIDDEN = LINE = "$hidden"
+MISLED = "$misled"
+MATCH = "bold reverse" if os.environ.get("NO_COLOR") else "bold $match on $match-background"
+FAINT_MATCH = "bold $match"
 GOOD = "$success"
 WARN = "$warning"
 BAD = "bold $error"
@@ -57,12 +60,10 @@ def excerpt(text: str, spans: Sequence[Span], width: int, style: str = "") -> Co
         start, ellipsis_mark = first - width // 4, "…"
     moved = [(a - start + len(ellipsis_mark), b - start + len(ellipsis_mark)) for a, b in spans]
     shown = printable(ellipsis_mark + text[start : start + width + 1]).replace("\n", "␊")
-    return with_marks(
-        Content.styled(shown, style), moved, HIDDEN_MATCH if style == HIDDEN else MATCH
-    )
+    return with_marks(Content.styled(shown, style), moved, FAINT_MATCH if style == FAINT else MATCH)
 
 
-def rule(label: str, width: int, style: str = LINE) -> Content:
+def rule(label: str, width: int, style: str = HIDDEN) -> Content:
     """Draw a horizontal rule with a label in its middle."""
     words = plain(f" {label} " if label else "").truncate(max(1, width - 2), ellipsis=True)
     left = (width - words.cell_length) // 2

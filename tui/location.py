@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from grepglass.search.engine import Engine
 from grepglass.search.model import Row
+from grepglass.tui.marks import MarkOf
 
 LineRange = tuple[int, int]
 """The first line and the last, both included."""
@@ -27,6 +28,8 @@ class FileLocation:
     """Says why this may not be the version that the agent had."""
     changed: frozenset[int] = frozenset()
     """The lines that a patch changes, whose numbers are picked out."""
+    mark_of: MarkOf | None = None
+    """If given, the gutter says what a session's agent had of each line."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from grepglass.tui.commands import ANYWHERE, IN_THE_VIEWER, MENU, Command
 from grepglass.tui.dialogs.dialog import TextDialog, headed_sections
-from grepglass.tui.drawing import KEY, LINE, MUTED, plain
+from grepglass.tui.drawing import HIDDEN, KEY, MUTED, plain
 from grepglass.tui.keys import KeyMap, key_name
 from grepglass.tui.panes.pane import Pane
 
@@ -33,7 +33,7 @@ def help_dialog(pane: Pane, pane_title: str, keys: KeyMap) -> TextDialog:
     introduction = [
         Content(),
         plain("Above the line is what the agent got."),
-        plain("────── the agent sees nothing below ──────", LINE),
+        plain("────── the agent sees nothing below ──────", HIDDEN),
         plain("Below it, dimmed, is what it did not, grouped by cause.", MUTED),
         Content(),
         plain(f"If your terminal keeps a key for itself, press {keys.label(MENU)} and a letter."),

@@ -8,7 +8,7 @@ from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Row
 from grepglass.search.words import counted
 from grepglass.tui.dialogs.dialog import Dialog
-from grepglass.tui.drawing import BAD, LINE, MUTED, plain
+from grepglass.tui.drawing import BAD, HIDDEN, MUTED, plain
 from grepglass.tui.file_names import FileNames
 from grepglass.tui.jobs import Job
 from grepglass.tui.location import FileMatch
@@ -84,7 +84,7 @@ class OpenFileDialog(Dialog[Row]):
         summary = plain(f" {total}" if matches else f" None of {total} matches", MUTED)
         if any(match.hidden_by for match in matches):
             legend = " the agent's search skips it"
-            summary += plain(" · ", MUTED) + plain("○", LINE) + plain(legend, MUTED)
+            summary += plain(" · ", MUTED) + plain("○", HIDDEN) + plain(legend, MUTED)
         self._show_summary(summary)
         if self._opens_when_current:
             self.on_input_submitted()

@@ -10,7 +10,7 @@ from grepglass.search.errors import GrepglassError
 from grepglass.search.explain import Explanation, split_target, why
 from grepglass.search.model import Reply, Row
 from grepglass.tui.dialogs.dialog import Dialog
-from grepglass.tui.drawing import BAD, GOOD, KEY, LINE, MUTED, multiline, plain
+from grepglass.tui.drawing import BAD, GOOD, HIDDEN, KEY, MUTED, multiline, plain
 from grepglass.tui.panes.pane import OpenCall
 from grepglass.tui.widgets.fields import LineInput
 
@@ -61,7 +61,7 @@ class WhyDialog(Dialog[OpenCall]):
     def _show(self, found: Explanation) -> None:
         verdict = plain("✓ SEEN", f"bold {GOOD}")
         if not found.seen:
-            verdict = plain(f"✗ NOT SEEN: {found.cause}", f"bold {LINE}")
+            verdict = plain(f"✗ NOT SEEN: {found.cause}", f"bold {HIDDEN}")
         lines = [verdict, multiline(found.sentence), Content()]
         if found.remedy:
             target = Row(*split_target(self._input.text.strip()))

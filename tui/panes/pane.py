@@ -14,6 +14,7 @@ from grepglass.search.model import Backend, Call, Reply, Row
 from grepglass.search.pipeline import ToolKind
 from grepglass.search.scope import Roots
 from grepglass.tui.commands import Command
+from grepglass.tui.lens import Lens
 from grepglass.tui.location import FileLocation, LineRange, TextPreview
 
 KeyHint = tuple[Command | str, str]
@@ -48,6 +49,13 @@ class ProgressChanged(Message):
     """Background work has a new state to show in the header. Empty text clears it."""
 
     text: Content
+
+
+@dataclass
+class LensChanged(Message):
+    """A session has been opened or moved to another call. None says that it has been closed."""
+
+    lens: Lens | None
 
 
 class FocusViewer(Message):

@@ -7,9 +7,9 @@ from textual.content import Content
 from grepglass.search.model import HiddenGroup, Reply, Row
 from grepglass.search.words import age_text, size_text
 from grepglass.tui.drawing import (
+    FAINT,
+    FAINT_MATCH,
     HIDDEN,
-    HIDDEN_MATCH,
-    LINE,
     MUTED,
     WARN,
     excerpt,
@@ -44,7 +44,7 @@ def file_line(row: Row, width: int, *, hidden: bool = False) -> Content:
     ).rpartition("/")
     if row.folder:
         name += "/"
-    path = plain(folder + slash, MUTED) + plain(name, HIDDEN if hidden else "")
+    path = plain(folder + slash, MUTED) + plain(name, FAINT if hidden else "")
     return justify(indent + path, facts, width)
 
 
@@ -52,16 +52,16 @@ def file_match_line(match: FileMatch, width: int) -> Content:
     """Draw a file that was found by a fuzzy name, with the rule that hides it from the agent."""
     reason = Content()
     if match.hidden_by:
-        reason = plain(f" ○ {match.hidden_by} ", MUTED).stylize(LINE, 1, 2)
+        reason = plain(f" ○ {match.hidden_by} ", MUTED).stylize(HIDDEN, 1, 2)
         reason = reason.truncate(max(width // 3, width - len(match.path) - 1), ellipsis=True)
     path = truncate_left(match.path, width - reason.cell_length - 1)
     folder, slash, name = path.rpartition("/")
-    line = plain(folder + slash, MUTED) + plain(name, HIDDEN if match.hidden_by else "")
+    line = plain(folder + slash, MUTED) + plain(name, FAINT if match.hidden_by else "")
     cut = len(match.path) - len(path)
     spans = [
         (position - cut, position - cut + 1) for position in match.positions if position >= cut
     ]
-    return justify(" " + with_marks(line, spans, HIDDEN_MATCH), reason, width)
+    return justify(" " + with_marks(line, spans, FAINT_MATCH), reason, width)
 
 
 def hidden_line(row: Row, width: int, *, names_file: bool = True) -> Content:
@@ -69,11 +69,11 @@ def hidden_line(row: Row, width: int, *, names_file: bool = True) -> Content:
         return file_line(row, width, hidden=True)
     location = f"{row.path}:{row.line}" if names_file else f"{row.line:>3}"
     where = plain(f"{_INDENT}{truncate_left(location, max(12, width // 2))}  ", MUTED)
-    return where + excerpt(row.text, row.spans, width - where.cell_length, HIDDEN)
+    return where + excerpt(row.text, row.spans, width - where.cell_length, FAINT)
 
 
 def group_line(group: HiddenGroup, is_open: bool, count_width: int) -> Content:
-    count = plain(f"{group.count:>{count_width},}", f"bold {LINE}")
+    count = plain(f"{group.count:>{count_width},}", f"bold {HIDDEN}")
     return Content.assemble(" ▾ " if is_open else " ▸ ", count, "  ", plain(group.label))
 
 

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from grepglass.search.model import Row, Score
-from grepglass.tui.drawing import GOOD, HIDDEN, MUTED, PATH, WARN, justify, plain, truncate_left
+from grepglass.tui.drawing import FAINT, GOOD, MUTED, PATH, WARN, justify, plain, truncate_left
 
 _BAR_CELLS = 10
 _SHARES = (("keyword", "█", "$primary"), ("vector", "▓", "$secondary"), ("boost", "░", "$accent"))
@@ -20,7 +20,7 @@ def ranked_line(
     lines = f":{row.line}-{row.end_line}" if row.line and not hidden else ""
     path = truncate_left(row.path, width - rank.cell_length - right.cell_length - len(lines))
     return justify(
-        rank + plain(path, HIDDEN if hidden else PATH) + plain(lines, MUTED), right, width
+        rank + plain(path, FAINT if hidden else PATH) + plain(lines, MUTED), right, width
     )
 
 

@@ -17,9 +17,9 @@ from grepglass.search.model import Row, Span
 from grepglass.search.scope import PagedFile
 from grepglass.search.words import printable
 from grepglass.tui.drawing import (
+    FAINT,
     GOOD,
     HIDDEN,
-    LINE,
     MUTED,
     TAB_WIDTH,
     WARN,
@@ -177,7 +177,7 @@ class FileView(LineView):
         if index in self._rule_indexes:
             return _page_end(self._page_ends[self._rule_indexes.index(index)], width)
         number = self._line_at(index)
-        style = LINE if self._is_target(number) else MUTED
+        style = HIDDEN if self._is_target(number) else MUTED
         label = plain(f"{'↪' if row else number:>{self._number_width}}", style)
         rows = self._rows_of(number)
         return Content.assemble(label, self._gutter_mark(number), " ", *rows[row : row + 1])
@@ -265,7 +265,7 @@ class FileView(LineView):
     def _coloured(self, number: int, text: str, is_bright: bool) -> Content:
         if not is_bright:
             # A line that was pointed at, and that the agent did not see, must still be legible.
-            return Content.styled(text, LINE if self._is_target(number) else HIDDEN)
+            return Content.styled(text, HIDDEN if self._is_target(number) else FAINT)
         stored, colours = self._stored_line(number)
         return Content(text, list(colours) if text == stored else [])
 

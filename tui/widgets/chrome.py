@@ -6,12 +6,21 @@ from textual.content import Content
 
 from grepglass.search.engine import Engine
 from grepglass.tui import commands
-from grepglass.tui.drawing import MUTED, button, justify, key_hint, plain, truncate_left, with_tilde
+from grepglass.tui.drawing import (
+    KEY,
+    MUTED,
+    button,
+    justify,
+    key_hint,
+    plain,
+    truncate_left,
+    with_tilde,
+)
 from grepglass.tui.keys import KeyMap, key_name
 from grepglass.tui.panes.pane import KeyHint
 from grepglass.tui.panes.tabs import TABS
 
-_NAME = Content.assemble((" grep", "bold"), ("glass  ", "bold $accent"))
+_NAME = Content.assemble((" grep", "bold"), ("glass  ", KEY))
 _GENERAL_HINTS = (
     (commands.OPEN_FILE, "open file"),
     (commands.PICK_PROFILE, "profile"),

@@ -18,7 +18,7 @@ from textual.widgets import Input
 from grepglass.search.pipeline import Param
 from grepglass.search.words import counted, one_line
 from grepglass.themes import stylesheet
-from grepglass.tui.drawing import MUTED, plain
+from grepglass.tui.drawing import BRAND, MUTED, plain
 
 _NUMBER_WIDTH, _TEXT_WIDTH, _WIDEST = 4, 7, 28
 _LONGEST_TYPED_LIST = 3
@@ -170,7 +170,7 @@ class Toggle(Widget, can_focus=True):
         focus = "underline " if self.has_focus else ""
         style = focus + ("$foreground" if self._value is not None else MUTED)
         if self.param.type is bool:
-            box = plain("■ ", "$accent") if self.effective else plain("□ ", MUTED)
+            box = plain("■ ", BRAND) if self.effective else plain("□ ", MUTED)
             return box + plain(self.param.name, style)
         name = plain(f"{self.param.name} ", MUTED)
         return name + plain(f"‹{self.effective or 'any'}›", style)

@@ -6,7 +6,17 @@ from textual.widget import Widget
 
 from grepglass.search.model import Backend, Cause, FlagKind, Reply
 from grepglass.tui.commands import DETAILS
-from grepglass.tui.drawing import BAD, DIVIDER, GOOD, MUTED, WARN, button, compact_number, plain
+from grepglass.tui.drawing import (
+    BAD,
+    DIVIDER,
+    GOOD,
+    HIDDEN,
+    MUTED,
+    WARN,
+    button,
+    compact_number,
+    plain,
+)
 from grepglass.tui.keys import key_label
 
 _MOST_WARNINGS = 2
@@ -86,7 +96,7 @@ def cap_status(reply: Reply) -> Content:
         return plain(f"{reply.shown:,} of unknown", WARN)
     counts = f"{reply.shown:,} of {_at_least(reply)}{reply.total:,}"
     if reply.capped:
-        return plain(f"CAPPED {counts}", "bold $accent")
+        return plain(f"CAPPED {counts}", f"bold {HIDDEN}")
     if Cause.OFFSET in (reply.hidden or {}):
         return plain(f"last {counts}")
     return plain(f"complete {counts}", GOOD) if reply.total_is_exact else plain(counts, WARN)
@@ -95,7 +105,7 @@ def cap_status(reply: Reply) -> Content:
 def hidden_status(reply: Reply) -> Content:
     if reply.hidden_count is None:
         return plain("counting…" if reply.counting else "unknown", MUTED)
-    style = "bold $accent" if reply.hidden_count else ""
+    style = f"bold {HIDDEN}" if reply.hidden_count else ""
     return plain(f"{_at_least(reply)}{reply.hidden_count:,}", style)
 
 

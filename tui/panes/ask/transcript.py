@@ -11,7 +11,7 @@ from grepglass.search.model import Call
 from grepglass.search.words import counted
 from grepglass.tui.drawing import (
     BAD,
-    LINE,
+    HIDDEN,
     MUTED,
     PATH,
     WARN,
@@ -109,7 +109,7 @@ class Transcript(LineView):
 
 
 def _step_lines(step: InvestigationStep, width: int) -> list[_TranscriptLine]:
-    turn = plain(f"{step.turn or '·':>2} ", LINE)
+    turn = plain(f"{step.turn or '·':>2} ", HIDDEN)
     if (reply := step.reply) is None:
         words = plain(step.remark, WARN) if step.remark else plain(step.words, f"italic {MUTED}")
         return [_TranscriptLine(turn + words, step)]

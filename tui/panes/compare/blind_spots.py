@@ -9,7 +9,7 @@ from textual.content import Content
 from grepglass.search.explain import BlindSpots
 from grepglass.search.model import cause_label
 from grepglass.search.words import counted
-from grepglass.tui.drawing import LINE, MUTED, PATH, WARN, plain, rule, truncate_left
+from grepglass.tui.drawing import HIDDEN, MUTED, PATH, WARN, plain, rule, truncate_left
 from grepglass.tui.widgets.lines import LineView
 
 _UNSEARCHED = "what grep never reaches"
@@ -94,7 +94,7 @@ class BlindSpotList(LineView):
         name = truncate_left(first.path, path_width - more.cell_length - 1)
         cells = (
             (plain(name, PATH if is_tracked else "") + more, path_width),
-            (plain(row.amount, LINE if is_tracked else MUTED), amount_width),
+            (plain(row.amount, HIDDEN if is_tracked else MUTED), amount_width),
             (plain(self._who(row.profiles, who_width - 2)), who_width),
         )
         padded = (cell.truncate(room, ellipsis=True, pad=True) for cell, room in cells if room)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from textual.content import Content
 
 from grepglass.search.explain import FileVisibility, ProfileGroup
-from grepglass.tui.drawing import GOOD, LINE, MUTED, plain, truncate_left
+from grepglass.tui.drawing import GOOD, HIDDEN, MUTED, plain, truncate_left
 
 GridRow = tuple[str, Mapping[str, FileVisibility]]
 """A file's path, and what each profile shows of it."""
@@ -14,7 +14,7 @@ _WIDEST_CELL = 12
 _NARROWEST_CELL = 3
 _SHORT_CAUSE = 3
 LEGEND = Content.assemble(
-    ("●", GOOD), " all  ", ("◐", LINE), " some  ", ("○", LINE), " none  · no match  ? unknown"
+    ("●", GOOD), " all  ", ("◐", HIDDEN), " some  ", ("○", HIDDEN), " none  · no match  ? unknown"
 ).stylize_before(MUTED)
 
 
@@ -58,7 +58,7 @@ class GridColumns:
         cause, room = str(visibility.cause), self._cell_width - 3
         if len(cause) > room:
             cause = cause[:_SHORT_CAUSE] if room >= _SHORT_CAUSE else ""
-        return plain("◐ " if visibility.shown else "○ ", LINE) + plain(cause, MUTED)
+        return plain("◐ " if visibility.shown else "○ ", HIDDEN) + plain(cause, MUTED)
 
 
 def describe_cell(path: str, profile: str, visibility: FileVisibility | None) -> str:

@@ -10,7 +10,7 @@ from textual.style import Style
 
 from grepglass.search.explain import ProfileGroup, ProfileReply, group_alike
 from grepglass.search.model import FlagKind, Reply, Unit
-from grepglass.tui.drawing import BAD, KEY, LINE, MUTED, WARN, compact_number, plain
+from grepglass.tui.drawing import BAD, HIDDEN, KEY, MUTED, WARN, compact_number, plain
 from grepglass.tui.widgets.lines import LineView
 
 _COLUMNS = {"shown": 11, "hidden": 8, "tokens": 12}
@@ -129,7 +129,7 @@ def _holds(members: Sequence[ProfileReply], entry: ProfileReply | None) -> bool:
 def _numbers(group: ProfileGroup) -> list[Content]:
     if not (reply := group.reply):
         return [plain("–", MUTED) for _ in _COLUMNS]
-    unit = plain(f" {reply.unit}s", MUTED if reply.unit is Unit.LINE else "bold")
+    unit = plain(f" {reply.unit}s", MUTED if reply.unit is Unit.HIDDEN else "bold")
     tokens = sorted(entry.reply.tokens for entry in group.members if entry.reply)
     token_range = dict.fromkeys((compact_number(tokens[0]), compact_number(tokens[-1])))
     return [plain(f"{reply.shown:,}") + unit, _hidden(reply), plain("~" + "–".join(token_range))]
@@ -139,7 +139,7 @@ def _hidden(reply: Reply) -> Content:
     if reply.hidden_count is None:
         return plain("unknown", MUTED)
     at_least = "" if reply.total_is_exact else "≥"
-    return plain(f"{at_least}{reply.hidden_count:,}", LINE if reply.hidden_count else MUTED)
+    return plain(f"{at_least}{reply.hidden_count:,}", HIDDEN if reply.hidden_count else MUTED)
 
 
 def _flags(group: ProfileGroup) -> list[Content]:
@@ -148,7 +148,7 @@ def _flags(group: ProfileGroup) -> list[Content]:
     if (reply := group.reply) and reply.error:
         flags.append(plain(f"failed: {reply.error.message}", BAD))
     if reply and reply.capped:
-        flags.append(plain("CAPPED", f"bold {LINE}"))
+        flags.append(plain("CAPPED", f"bold {HIDDEN}"))
     first, *others = map(_warnings, group.members)
     flags += [plain(words, WARN) for words in first if all(words in other for other in others)]
     return flags
