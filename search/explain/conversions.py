@@ -16,6 +16,7 @@ from grepglass.search.explain.target import LONE_CR, Target
 from grepglass.search.model import Cause
 from grepglass.search.scope import text
 from grepglass.search.scope.extract import extract, is_document
+from grepglass.search.words import ESCAPE_CODES
 
 # Python and ripgrep both know each of these encodings by this name.
 _LEGACY_ENCODINGS = (
@@ -29,7 +30,6 @@ _JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/nt])+')
 _CELL_LINE = re.compile(r'^[ \t]*"((?:[^"\\\n]|\\.)*?)(?:\\n)?",?\r?$', re.MULTILINE)
 _ESCAPED_QUOTE = re.compile(r"(?:\\|(?<=\w)'(?='\w))(['`])")
 """A quote after a backslash, or one that is doubled as in SQL."""
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&#?\w+;")
 
 
@@ -81,7 +81,7 @@ def as_displayed(data: bytes, target: Target) -> Iterator[Conversion]:
         ("once the file's JSON escapes are decoded", _JSON_ESCAPES.sub(_unescape_json, content)),
         ("in the cell's own text, which the notebook stores as a JSON string", in_cells),
         ("once the file's quotes are unescaped", _ESCAPED_QUOTE.sub(r"\1", content)),
-        ("once the file's colour codes are removed", _COLOUR_CODE.sub("", content)),
+        ("once the file's colour codes are removed", ESCAPE_CODES.sub("", content)),
         ("once the file's HTML entities are decoded", _ENTITY.sub(_unescape_entity, content)),
         ("if lookalike and invisible characters are read as typed", as_typed(content)),
     ):

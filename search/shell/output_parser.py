@@ -19,10 +19,10 @@ from grepglass.search.shell.read_ranges import (
 )
 from grepglass.search.shell.settings import ShellSettings
 from grepglass.search.shell.steps import LineStep, replayable_steps, steps_in
+from grepglass.search.words import ESCAPE_CODES
 
 _PLAIN_BASH = ShellSettings()
 _UNKNOWN = ParsedReply(None)
-_COLOURS = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _SHELL_PREFIX = r"(?:(?:\S*/)?(?:ba|z)?sh|\(eval\))(?:(?::\w+)?:\d+)?"
 _IS_NO_FAILURE = r"binary file matches|line \d+: error parsing glob"
 _UNSIGNED_ERROR = r"regex parse error|error: unexpected argument '"
@@ -80,7 +80,7 @@ def _with_slashes(path: str, cwd: str) -> str:
 
 
 def _lines_of(output: str) -> list[str]:
-    plain = _COLOURS.sub("", output).replace("\r\n", "\n")
+    plain = ESCAPE_CODES.sub("", output).replace("\r\n", "\n")
     return plain.removesuffix("\n").split("\n") if plain else []
 
 

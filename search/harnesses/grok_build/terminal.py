@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from grepglass.search.harnesses.grok_build.wording import UNPARSED
 from grepglass.search.harnesses.kit.shell_tool import (
-    ESCAPE_CODES,
     REFUSED,
     shell_tool,
     split_at_cut,
@@ -21,6 +20,7 @@ from grepglass.search.pipeline.tool import Answer, LoggedOutput
 from grepglass.search.pipeline.tracked_text import TrackedText, joined
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
+from grepglass.search.words import ESCAPE_CODES
 
 _SHELL = ShellSettings(name="--: line 1")
 _MARK = "\n\n... (output truncated) ...\n\n"

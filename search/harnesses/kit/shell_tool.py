@@ -17,9 +17,9 @@ from grepglass.search.pipeline.tool import Answer, LoggedOutput, ParsedReply, To
 from grepglass.search.pipeline.tracked_text import TrackedText
 from grepglass.search.shell.output_parser import parse_output
 from grepglass.search.shell.settings import ShellSettings
+from grepglass.search.words import ESCAPE_CODES
 
 REFUSED = LoggedOutput(refused=True)
-ESCAPE_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 _CUT_LINE = "\0cut"
 _MOST_PLACEHOLDERS = 200_000

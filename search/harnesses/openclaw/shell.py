@@ -7,7 +7,6 @@ import unicodedata
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.kit.arguments import coerce_types
 from grepglass.search.harnesses.kit.shell_tool import (
-    ESCAPE_CODES,
     REFUSED,
     shell_tool,
     without_first_fragment,
@@ -23,6 +22,7 @@ from grepglass.search.pipeline.tool import Answer, LoggedOutput
 from grepglass.search.pipeline.tracked_text import TrackedText, joined
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
+from grepglass.search.words import ESCAPE_CODES
 
 _SHELL = ShellSettings(name="/bin/bash: line 1", stdin_is_pipe=True, keeps_middle=False)
 _RETAINED = 200_000

@@ -22,8 +22,8 @@ from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, fails_in_silence
 from grepglass.search.shell.output_parser import output_without_other_work
+from grepglass.search.words import ESCAPE_CODES
 
-_COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _COMPLAINT = re.compile(
     r"^[a-z]+: (?:can(?:'t|not) \w+ )?"
     r"['‘]?(.+?)['’]?(?: for reading)?: (?:.*: )?(No such file or directory|Is a directory).*",
@@ -136,7 +136,7 @@ class Comparer:
     def _cleaned(self, text: str) -> list[str]:
         """The lines of an output, less what depends on the machine."""
         if self.audited.command:
-            text = _COLOUR.sub("", text)
+            text = ESCAPE_CODES.sub("", text)
             if "irectory" in text:  # GNU's and Apple's programs complain in other words.
                 text = _COMPLAINT.sub(r"\1: \2", text)
             if _COUNTS.search(self.audited.command):  # They also pad their counts differently.

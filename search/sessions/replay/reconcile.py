@@ -24,6 +24,7 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.replay.hidden_groups import RowKey, key_of, recounted_groups
 from grepglass.search.sessions.replay.lines import LineChecker
+from grepglass.search.words import ESCAPE_CODES
 
 PAGEABLE = (Cause.OFFSET, Cause.CAP)
 
@@ -31,7 +32,7 @@ _THE_LOG = Backend("the log")
 _ROWS_READ_AT_ONCE = 20_000
 _SHORTEST_QUOTE = 8
 _LINES_SPLIT_BY_A_CUT = 2
-_NOT_PLAIN = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|\\[ntr]|[^A-Za-z0-9]")
+_NOT_PLAIN = re.compile(rf"{ESCAPE_CODES.pattern}|\\[ntr]|[^A-Za-z0-9]")
 _ORDER_FLAGS = (FlagKind.ORDER_VARIES, FlagKind.STAND_IN)
 
 

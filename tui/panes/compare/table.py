@@ -129,7 +129,7 @@ def _holds(members: Sequence[ProfileReply], entry: ProfileReply | None) -> bool:
 def _numbers(group: ProfileGroup) -> list[Content]:
     if not (reply := group.reply):
         return [plain("–", MUTED) for _ in _COLUMNS]
-    unit = plain(f" {reply.unit}s", MUTED if reply.unit is Unit.HIDDEN else "bold")
+    unit = plain(f" {reply.unit}s", MUTED if reply.unit is Unit.LINE else "bold")
     tokens = sorted(entry.reply.tokens for entry in group.members if entry.reply)
     token_range = dict.fromkeys((compact_number(tokens[0]), compact_number(tokens[-1])))
     return [plain(f"{reply.shown:,}") + unit, _hidden(reply), plain("~" + "–".join(token_range))]
