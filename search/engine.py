@@ -199,7 +199,8 @@ class Engine:
         tool = self.profile.tool_for(call)
         is_listing = tool and tool.kind in (ToolKind.FIND, ToolKind.LIST, ToolKind.SEARCH)
         unit = Unit.FILE if is_listing else Unit.LINE
-        return Reply(call, self.profile.name, "", _backend_of(tool), unit, counting=True)
+        name, rate = self.profile.name, self.profile.bytes_per_token
+        return Reply(call, name, "", _backend_of(tool), unit, counting=True, bytes_per_token=rate)
 
     def _stages(self, context: Context, *, early: bool) -> Iterator[Reply]:
         tool, blank = self.profile.tool_for(context.call), self._blank_reply(context.call)

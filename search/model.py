@@ -12,6 +12,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind
 
 BYTES_PER_TOKEN = 4
+"""The rate of GPT's tokenizers, and the one that harnesses assume when they cut a reply."""
 _LONGEST_VALUE = 200
 
 Span = tuple[int, int]
@@ -291,6 +292,7 @@ class Reply:
     ranking: Ranking | None = None
     counting: bool = False
     seconds: float = 0.0
+    bytes_per_token: float = BYTES_PER_TOKEN
 
     @property
     def results(self) -> tuple[Row, ...]:
@@ -329,8 +331,8 @@ class Reply:
 
     @property
     def tokens(self) -> int:
-        """An estimate of the text's tokens, at four bytes each."""
-        return estimate_tokens(self.text)
+        """An estimate of the text's tokens, at the rate of the profile's usual model."""
+        return estimate_tokens(self.text, self.bytes_per_token)
 
     def to_json(self) -> dict[str, Any]:
         error, hidden, ranking = self.error, self.hidden, self.ranking
@@ -367,5 +369,5 @@ def cause_label(cause: Cause, rule: Rule | None) -> str:
     return f"{before_rule} {rule}" if rule else alone
 
 
-def estimate_tokens(text: str) -> int:
-    return math.ceil(len(text.encode("utf-8", "replace")) / BYTES_PER_TOKEN)
+def estimate_tokens(text: str, bytes_per_token: float = BYTES_PER_TOKEN) -> int:
+    return math.ceil(len(text.encode("utf-8", "replace")) / bytes_per_token)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from grepglass.search.errors import ErrorKind, GrepglassError, system_limits
-from grepglass.search.model import Call, Failure, Flag, FlagKind
+from grepglass.search.model import BYTES_PER_TOKEN, Call, Failure, Flag, FlagKind
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import ArgumentError
@@ -53,6 +53,8 @@ class Profile:
     """What the harness does to every tool's answer, failures included."""
     earlier_tools: tuple[EarlierTool, ...] = ()
     """How earlier versions of the harness are known to differ, oldest first."""
+    bytes_per_token: float = BYTES_PER_TOKEN
+    """The rate at which the harness's usual model turns a reply into tokens."""
 
     def at_version(self, version: str | None) -> "Profile":
         """The profile with the tools that this version of the harness had, as far as we know."""

@@ -40,7 +40,7 @@ def details_dialog(reply: Reply, engine: Engine) -> TextDialog:
             plain(
                 " · ".join(filter(None, (str(backend), backend.dialect, duration(reply.seconds))))
             ),
-            plain(f"about {reply.tokens:,} tokens, at four bytes each"),
+            plain(f"about {reply.tokens:,} tokens, at {reply.bytes_per_token:g} bytes each"),
         ],
     }
     return TextDialog("Details", Content("\n").join(headed_sections(sections)))

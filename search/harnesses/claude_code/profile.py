@@ -21,6 +21,7 @@ _MAIN = Profile(
     word_bad_argument=wording.bad_argument,
     word_unknown_tool=wording.unknown_tool,
     earlier_tools=EARLIER_TOOLS,
+    bytes_per_token=2.85,  # Real sessions' logged usage gives 2.7 to 3.0.
 )
 
 PROFILES = (

@@ -206,3 +206,8 @@ def test_as_shipped_there_is_no_grep_tool_and_grep_obeys_gitignore(agent):
     reply = claude("Bash", command="grep -rn word .")
     assert (reply.text, reply.hidden) == ("a:1:word", {Cause.IGNORED: 1})
     claude.assert_round_trip(reply)
+
+
+def test_tokens_are_estimated_at_the_rate_of_claudes_models(agent):
+    reply = agent({"a.txt": "x" * 283})("Read", file_path="a.txt")
+    assert (len(reply.text), reply.tokens) == (285, 100)
