@@ -1,7 +1,7 @@
 """The ripgrep backend. It matches Rust regexes, and has a walk of its own."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from grepglass.search.backends.matcher import (
     MatchCounts,
@@ -54,8 +54,14 @@ class Ripgrep(Matcher):
         return matching_lines(pattern, files, runner, skip)
 
     def count_area(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
-        if not _can_walk(inventory):
-            return Matcher.count_area(self, pattern, inventory, runner)
+        walked = _if_walk_holds(
+            lambda: self._count_walked(pattern, inventory, runner), inventory, runner
+        )
+        return walked or Matcher.count_area(self, pattern, inventory, runner)
+
+    def _count_walked(
+        self, pattern: Pattern, inventory: FileInventory, runner: Runner
+    ) -> MatchCounts:
         area, count = inventory.area, AreaCounter(pattern, inventory, runner).count
         if runner.memo is None or list(inventory.tops.values()) != [area.cwd]:
             return count()
@@ -75,15 +81,16 @@ class Ripgrep(Matcher):
         return found or Matcher.count_unread(self, pattern, files, inventory, runner)
 
     def list_files(self, inventory: FileInventory, runner: Runner) -> MatchCounts:
-        if inventory.kinds is not EntryKinds.FILES or not _can_walk(inventory):
-            return Matcher.list_files(self, inventory, runner)
-        return list_area(inventory, runner)
+        listed = None
+        if inventory.kinds is EntryKinds.FILES:
+            listed = _if_walk_holds(lambda: list_area(inventory, runner), inventory, runner)
+        return listed or Matcher.list_files(self, inventory, runner)
 
     def first_lines(
         self, pattern: Pattern, inventory: FileInventory, runner: Runner
     ) -> Iterator[MatchedLine] | None:
         tops = list(inventory.tops.values())
-        if len(tops) > 1 or not os.path.isdir(tops[0]) or not _can_walk(inventory):
+        if len(tops) > 1 or not os.path.isdir(tops[0]) or not _may_walk(inventory):
             return None
         flags = ["--json", "--sort=path", "--line-buffered", *pattern_flags(pattern)]
         records = match_records(walk_argv(flags, inventory), inventory.area.cwd, runner)
@@ -113,4 +120,23 @@ class Ripgrep(Matcher):
 
 def _can_walk(inventory: FileInventory) -> bool:
     """Whether ripgrep's own walk finds the right files. If not, ours hands them over."""
+    return _may_walk(inventory) and not inventory.has_rules_outside_roots
+
+
+def _may_walk(inventory: FileInventory) -> bool:
+    """The part of `_can_walk` that is known before we have walked the area."""
     return can_express(inventory.area.scope) and not inventory.has_mount_in_scope
+
+
+def _if_walk_holds(
+    run: Callable[[], MatchCounts], inventory: FileInventory, runner: Runner
+) -> MatchCounts | None:
+    """Run ripgrep without waiting for our walk, and discard its answer if ours then says so."""
+    if not _may_walk(inventory):
+        return None
+    logged = len(runner.log)
+    found = run()
+    if _can_walk(inventory):
+        return found
+    del runner.log[logged:]
+    return None

@@ -96,7 +96,8 @@ class Source(ABC):
     @property
     def total_is_exact(self) -> bool:
         """False if the real tool may have found results in a file that we could not search."""
-        return not self.skipped[UNREADABLE]
+        causes = (UNREADABLE, *self.roots.causes_of_missing_entries)
+        return not any(self.skipped[cause] for cause in causes)
 
     @abstractmethod
     def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:

@@ -39,6 +39,8 @@ _REASONS = {
     **{cause: f"this entry {why}, so it was left out" for cause, why in SIZE_PROBLEMS.items()},
 }
 _NAME_TAKEN = "duplicate-name"
+_NOTHING_MISSING = {"nested-zip", "macos-metadata"}
+"""A nested ZIP is there as a binary file, and a Mac unpacks its metadata into no file at all."""
 _MEDIA_TYPES = mimetypes.MimeTypes().types_map[True]
 _NAMES_IN_NOTICE = 5
 
@@ -50,19 +52,26 @@ class ExtractedArchive:
 
     def __init__(self) -> None:
         self._temporary = TemporaryFolder(_neutral_folder())
-        self._skipped: Counter[str] = Counter()
+        self._skipped: list[tuple[str, str]] = []
         self._left_out: dict[str, str] = {}
         self.folder = self._temporary.path
 
     @property
     def skipped(self) -> Mapping[str, int]:
         """How many entries cannot be searched, by cause."""
-        return dict(self._skipped)
+        return self.skipped_under(self.folder)
+
+    def skipped_under(self, path: str) -> Counter[str]:
+        """The same, for the entries whose place is `path`, or is under it."""
+        prefix = f"{path}/"
+        return Counter(
+            cause for name, cause in self._skipped if f"{self.folder}/{name}/".startswith(prefix)
+        )
 
     @property
-    def left_out(self) -> Mapping[str, str]:
-        """The cause for each name that cannot be read. Of these, only a nested ZIP is listed."""
-        return self._left_out
+    def causes_of_missing_entries(self) -> set[str]:
+        """The causes that kept out something which a search of the unpacked archive would meet."""
+        return {cause for _, cause in self._skipped} - _NOTHING_MISSING
 
     @property
     def size_notice(self) -> str:
@@ -91,7 +100,7 @@ class ExtractedArchive:
             cause = "nested-zip"
         if cause is None or name.endswith("/"):
             return
-        self._skipped[cause] += 1
+        self._skipped.append((name, cause))
         if cause != _NAME_TAKEN:
             self._left_out[name] = cause
 

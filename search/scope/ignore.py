@@ -120,17 +120,41 @@ def rule_sources(
 
     `dot_entries` are the dotfiles and `.git` folders that a walk found there.
     """
-    names = (*scope.ignore_files, ".gitignore", ".git", ".jj")
-    starts = {start for top in tops for start in (top, os.path.realpath(top))}
-    folders = {folder for start in starts for folder in (start, *ancestors(start))}
-    around = (os.path.join(folder, name) for folder in folders for name in names)
-    inside = (path for path in dot_entries if os.path.basename(path) in names)
-    for path in {*around, *inside}:
+    for path in _rule_entries(scope, tops, dot_entries):
         yield path
         if path.endswith("/.git") and os.path.exists(path):
             yield git.exclude_file(os.path.dirname(path))
     yield from (os.path.join(roots.cwd, name) for name in scope.root_ignore_files)
     yield from (*git.global_config_files(), git.SYSTEM_CONFIG, git.global_ignore_file())
+
+
+def has_rules_outside_roots(
+    roots: Roots, scope: Scope, tops: Iterable[str], dot_entries: Iterable[str]
+) -> bool:
+    """Whether a folder inside a root takes ignore rules from a file that is outside the roots.
+
+    That happens where an ignore file is a link, or a worktree's repository is elsewhere.
+    """
+    entries = _rule_entries(scope, tops, dot_entries)
+    named_at_root = (os.path.join(roots.cwd, name) for name in scope.root_ignore_files)
+    files = [
+        git.exclude_file(folder) if path.endswith("/.git") else path
+        for path in entries
+        if roots.covers(folder := os.path.dirname(path))
+        and folder not in roots.folders
+        and (path.endswith("/.git") or os.path.islink(path))
+    ]
+    return any(not roots.contains(path) and _load(path, "/") for path in (*files, *named_at_root))
+
+
+def _rule_entries(scope: Scope, tops: Iterable[str], dot_entries: Iterable[str]) -> set[str]:
+    """The ignore files and repositories inside `tops`, and the places for them at and above."""
+    names = (*scope.ignore_files, ".gitignore", ".git", ".jj")
+    starts = {start for top in tops for start in (top, os.path.realpath(top))}
+    folders = {folder for start in starts for folder in (start, *ancestors(start))}
+    around = (os.path.join(folder, name) for folder in folders for name in names)
+    inside = (path for path in dot_entries if os.path.basename(path) in names)
+    return {*around, *inside}
 
 
 def _load(path: str, base: str) -> tuple[_IgnoreFile, ...]:

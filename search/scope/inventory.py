@@ -11,12 +11,13 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Cause
 from grepglass.search.scope import git
 from grepglass.search.scope.area import Area, Exclusion
-from grepglass.search.scope.ignore import rule_sources
+from grepglass.search.scope.area_walker import AreaWalker, is_current
+from grepglass.search.scope.ignore import has_rules_outside_roots, rule_sources
 from grepglass.search.scope.roots import Roots, ancestors, as_prefix, is_under
 from grepglass.search.scope.rules import FileTypes, ScopeRules, first_exclusion
 from grepglass.search.scope.stamps import WatchedPaths
-from grepglass.search.scope.traversal import AreaWalker, Traversal
 from grepglass.search.scope.traversal import EntryKinds as EntryKinds
+from grepglass.search.scope.traversal import Traversal
 
 T = TypeVar("T")
 
@@ -139,6 +140,11 @@ class FileInventory:
                 return True
         return False
 
+    @cached_property
+    def has_rules_outside_roots(self) -> bool:
+        """Whether the sandbox keeps a program from an ignore file. Asking this walks the area."""
+        return has_rules_outside_roots(self.roots, self.area.scope, self._starts, self._dot_entries)
+
     def cached(self, key: Hashable, work: Callable[[], T]) -> T:
         """Do `work`, unless an earlier call did, and no name or ignore rule has changed since."""
         if self.area.scope.max_size is not None:
@@ -149,9 +155,7 @@ class FileInventory:
             if watched.are_unchanged():
                 return cast(T, result)
         watched = WatchedPaths()
-        tops = [self.area.cwd, *self._named]
-        inside = [*traversal.dotfiles, *(path for _, path in traversal.metadata)]
-        for path in rule_sources(self.roots, self.area.scope, tops, inside):
+        for path in rule_sources(self.roots, self.area.scope, self._starts, self._dot_entries):
             watched.add(path)
         result = work()
         traversal.derived[key] = watched, result
@@ -215,6 +219,15 @@ class FileInventory:
         self._unfollowed = set(traversal.unfollowed.values())
         return traversal
 
+    @property
+    def _starts(self) -> list[str]:
+        """The paths at and above which ignore files count."""
+        return [self.area.cwd, *self._named]
+
+    @property
+    def _dot_entries(self) -> list[str]:
+        return [*self._traversal.dotfiles, *(path for _, path in self._traversal.metadata)]
+
     @cached_property
     def _cache_key(self) -> Hashable:
         roots = self.roots
@@ -230,7 +243,7 @@ class FileInventory:
         traversal: Traversal | None = self._memo.get(key)
         if traversal is None:
             traversal = self._earlier_traversal
-            if traversal is None or not traversal.is_current(self._rules_for):
+            if traversal is None or not is_current(traversal, self._rules_for):
                 traversal = self._walk()
             self._memo[key] = traversal
             size = len(traversal.entries) + len(traversal.folders) + _SIZE_OF_AN_EMPTY_WALK

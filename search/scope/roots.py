@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 from grepglass.search.scope.recent import RecentValues
 from grepglass.search.scope.spelling import as_on_disk, disk_ignores_case
+from grepglass.search.scope.traversal import Traversal
 from grepglass.search.scope.walk import FolderCache
 
 if TYPE_CHECKING:
     from grepglass.search.scope.archive import ExtractedArchive
-    from grepglass.search.scope.traversal import Traversal
 
 PathLike = str | os.PathLike[str]
 
@@ -93,6 +93,11 @@ class Roots:
         """A sentence for each archive that was too large to open whole."""
         return [each.size_notice for each in self._archives.values() if each.size_notice]
 
+    @property
+    def causes_of_missing_entries(self) -> set[str]:
+        """The causes in `left_out` whose entries could have held results."""
+        return set().union(*(each.causes_of_missing_entries for each in self._archives.values()))
+
     def close(self) -> None:
         for archive in self._archives.values():
             archive.close()
@@ -157,12 +162,8 @@ class Roots:
         counts: Counter[str] = Counter()
         for folder in folders:
             for archive in self._archives.values():
-                if folder == archive.folder:
-                    counts.update(archive.skipped)
-                elif is_under(folder, archive.folder):
-                    inner = os.path.relpath(folder, archive.folder)
-                    entries = archive.left_out.items()
-                    counts.update(cause for name, cause in entries if is_under(name, inner))
+                if is_under(folder, archive.folder):
+                    counts += archive.skipped_under(folder)
         return counts
 
     def _open(self, path: str, prefix: str | None) -> str:

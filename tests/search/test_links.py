@@ -171,3 +171,25 @@ def test_the_ledger_and_why_name_the_same_cause(backend, contents, ignore_files,
             for target in {place, os.path.relpath(real_place(root, place), root)}:
                 explanation = why(engine, call, target, with_remedy=False)
                 assert (explanation.cause, explanation.rule) == (group.cause, group.rule)
+
+
+@ripgrep_scope
+@pytest.mark.parametrize("rules", [".ignore", "pkg/.ignore", "pkg/src/.gitignore"])
+@pytest.mark.parametrize("path", [".", "pkg/src"])
+def test_an_ignore_file_that_links_out_of_the_root_is_obeyed(tmp_path, backend, rules, path):
+    write_tree(tmp_path, {"rules": "*.log\n"})
+    files = {"pkg/src/a.py": "hit\n", "pkg/src/x.log": "hit\n", rules: Link(f"{tmp_path}/rules")}
+    engine = Engine(write_tree(tmp_path / "root", files, git=True), backend=backend)
+    found, listed = engine.grep("hit", path=path), engine.find("*.{py,log}", path=path)
+    assert places(found.rows) == ["pkg/src/a.py:1"]
+    assert hidden_places(found) == {"pkg/src/x.log:1": "ignored"}
+    assert hidden_places(listed) == {"pkg/src/x.log": "ignored"}
+
+
+@ripgrep_scope
+def test_a_worktree_obeys_the_excludes_of_a_repository_outside_the_root(tmp_path, backend):
+    own = "main/.git/worktrees/copy"
+    files = {f"{own}/commondir": "../..\n", "main/.git/info/exclude": "*.log\n"}
+    files |= {"root/copy/.git": f"gitdir: {tmp_path}/{own}\n", "root/copy/x.log": "hit\n"}
+    reply = Engine(write_tree(tmp_path, files) / "root", backend=backend).grep("hit")
+    assert (reply.shown, hidden_places(reply)) == (0, {"copy/x.log:1": "ignored"})

@@ -300,3 +300,23 @@ def test_damage_never_changes_an_entry_unnoticed(path, method, place, byte):
     except GrepglassError:
         bodies = set()
     assert bodies <= {b"first", b"second " * 9}
+
+
+@pytest.mark.parametrize(
+    ("entries", "is_exact"),
+    [
+        ([raw_entry(b"docs/big", bytes(MIB + 1))], False),
+        ([raw_entry(b"docs/secret", flags=1)], False),
+        ([raw_entry(b"docs/odd", method=98)], False),
+        ([raw_entry(b"docs/twice"), raw_entry(b"docs/twice")], False),
+        ([raw_entry(b"docs/inner.zip"), raw_entry(b"__MACOSX/docs/._a")], True),
+    ],
+)
+def test_a_total_is_not_exact_where_an_entry_is_missing(path, monkeypatch, entries, is_exact):
+    monkeypatch.setattr(archive_reader, "MAX_ENTRY_BYTES", MIB)
+    with Engine(raw_zip(path, raw_entry(b"src/a"), raw_entry(b"docs/a"), *entries)) as engine:
+        for folder in (".", "docs"):
+            assert engine.grep("x", path=folder).total_is_exact == is_exact
+            assert engine.find(path=folder).total_is_exact == is_exact
+            assert engine.file_search("x", path=folder).total_is_exact == is_exact
+        assert engine.grep("x", path="src").total_is_exact
