@@ -2,8 +2,10 @@
 
 import os
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
+from grepglass.search.cancel import CancelToken
 from grepglass.search.logs.edits import ApplyPatch, ReplaceText, WriteFile
 from grepglass.search.sessions.auditor import Auditor
 from grepglass.search.sessions.trees.checkout import open_checkout
@@ -103,6 +105,14 @@ class WorkingAgent(Agent):
     def audit_on(self, repo, **options):
         with open_checkout(self.session, str(repo.root), **options) as checkout:
             return Auditor(self.session, checkout).finished()
+
+
+@contextmanager
+def tree_of(agent, repo, **options):
+    """The files of the agent's session, rebuilt from `repo`."""
+    session = agent.session
+    with open_checkout(session, str(repo.root), **options) as checkout:
+        yield checkout.tree_for(session, Auditor(session).audit.calls, CancelToken())
 
 
 def unverified(audit):

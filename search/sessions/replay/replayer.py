@@ -4,7 +4,7 @@ A reply holds the walk of the whole tree, so none is kept; opening a call replay
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
@@ -20,6 +20,7 @@ from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.comparison import Comparer
 from grepglass.search.sessions.replay.differences import Difference, DifferenceFinder, Reason
 from grepglass.search.sessions.replay.hidden_groups import RowKey
+from grepglass.search.sessions.replay.hidden_lines import HiddenLine, hidden_lines_of
 from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, reconcile
 from grepglass.search.sessions.trees.files import FilesAtCall, SessionTree
@@ -49,6 +50,10 @@ class ReplaySummary:
     clipped: frozenset[RowKey] = frozenset()
     commit: str | None = None
     """The commit that the files were rebuilt from."""
+    hidden_is_exact: bool = False
+    """False if `hidden` is unknown, or rests on files whose past is not known."""
+    hidden_lines: Mapping[str, Sequence[HiddenLine]] = field(default_factory=dict)
+    """By path, what a search matched and its reply left out. See `hidden_lines_of`."""
 
     @property
     def verified(self) -> bool:
@@ -82,7 +87,7 @@ class Replayer:
 
     def files_at(self, audited: AuditedCall, cancel: CancelToken) -> FilesAtCall:
         """The files just before any call."""
-        return self.tree.files_at(audited, cancel, is_lasting=self.is_lasting, with_hindsight=True)
+        return self.tree.files_for(audited, cancel, is_lasting=self.is_lasting, with_hindsight=True)
 
     def run(self, audited: AuditedCall, cancel: CancelToken) -> ReplayRun:
         """Raises where the call cannot be replayed, or its reply cannot be checked."""
@@ -93,7 +98,7 @@ class Replayer:
             return run
         # The log does not say when those files changed, so it may have been after this call.
         lasts = self.is_lasting
-        files = self.tree.files_at(audited, cancel, is_lasting=lasts, with_hindsight=False)
+        files = self.tree.files_for(audited, cancel, is_lasting=lasts, with_hindsight=False)
         return self._run_on(files, audited, cancel)
 
     def engine_for(self, variant: Variant, files: FilesAtCall) -> Engine:
@@ -124,6 +129,11 @@ class Replayer:
             rows=reply.rows if _lacks_numbers(audited, reply) else None,
             clipped=frozenset((row.path, row.line) for row in reply.rows if row.clipped),
             commit=replayed.files.commit,
+            hidden_is_exact=_agrees(replayed.difference)
+            and reply.groups is not None
+            and reply.total_is_exact
+            and not any(replayed.files.doubt_about(p) for g in reply.groups for p in g.files()),
+            hidden_lines={} if audited.kind is ToolKind.READ else hidden_lines_of(reply),
         )
 
     @property

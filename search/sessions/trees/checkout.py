@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from grepglass.search.backends.runner import Runner
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
@@ -15,9 +16,11 @@ from grepglass.search.scope import git
 from grepglass.search.scope.roots import Roots, allowed, is_under
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
-from grepglass.search.sessions.trees.files import SessionTree, TodaysTree
+from grepglass.search.sessions.trees.files import SessionTree
 from grepglass.search.sessions.trees.git.repository import Repository
 from grepglass.search.sessions.trees.rebuilt import Rebuilder, rebuild
+from grepglass.search.sessions.trees.record.session_record import record_of
+from grepglass.search.sessions.trees.todays import TodaysTree
 
 _SYSTEM_FOLDERS = ("/etc", "/private/etc", "/proc", "/sys", "/dev", "/run", "/boot")
 _HOMES = ("/home", "/Users")
@@ -60,7 +63,8 @@ class Checkout:
                     raise
                 description += f" as it is today; its past is unknown: {error.message}"
         folder = LogFolder(session.cwd or self.engine.roots.cwd)
-        return TodaysTree(self.engine, folder, description, session.updated)
+        record = record_of(session, calls, ".", Runner(self.engine.roots, CancelToken()))
+        return TodaysTree(self.engine, folder, description, record)
 
 
 NO_REPLAY = Checkout(None, "replay is switched off")

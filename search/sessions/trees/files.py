@@ -1,7 +1,7 @@
 """The files that one call of a session ran on."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -12,6 +12,7 @@ from grepglass.search.scope.ignore import IgnoreRules
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
+from grepglass.search.sessions.trees.record.sightings import as_bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,11 @@ class FilesAtCall:
     """Where no commit is as old as the call: the user's folder, whose files' times must do."""
     last_writer: int | None = None
     """The latest earlier call that ran a program which may have changed any file."""
+
+    def doubt_about(self, path: str) -> str:
+        if self.changed_after_call(path):
+            return "it was changed after the call"
+        return self.unknown.get(path, "")
 
     def is_doubtful(self, path: str) -> bool:
         """Whether the agent may have had something else at `path`, named as a reply names it."""
@@ -76,7 +82,11 @@ class CommitUsed:
 
 
 class SessionTree(Protocol):
-    """Gives the files for each call of one session."""
+    """The files of one session at each moment. It never changes, and any thread may ask.
+
+    `before=N` means just before call N, and None means as the session left things. Paths are from
+    the session's folder. Only `files_at` and `files_for` write a copy.
+    """
 
     @property
     def folder(self) -> LogFolder: ...
@@ -87,13 +97,36 @@ class SessionTree(Protocol):
     @property
     def description(self) -> str: ...
 
-    def files_at(
+    def text_of(self, path: str, before: int | None) -> str | None:
+        """A file's text, with its own line endings. None if it was absent, binary or huge."""
+        ...
+
+    def paths(self, before: int | None) -> Sequence[str]:
+        """The files in order of name, less the ignored ones that the session did not name."""
+        ...
+
+    def doubt_about(self, path: str, before: int | None) -> str:
+        """Why the agent may have had something else at `path`, as a clause.
+
+        It is empty only if we know that the file was as this tree has it.
+        """
+        ...
+
+    def changed_by(self, call: int) -> Sequence[str]:
+        """The files that a call wrote, edited, moved or removed. A move gives both names."""
+        ...
+
+    def files_at(self, before: int | None, cancel: CancelToken) -> FilesAtCall:
+        """The files to search. They hold until the checkout is closed."""
+        ...
+
+    def files_for(
         self, call: AuditedCall, cancel: CancelToken, *, is_lasting: bool, with_hindsight: bool
     ) -> FilesAtCall:
-        """The files just before a call.
+        """The files that a call ran on. These hold what its own line changed before searching.
 
-        If `is_lasting`, they hold until the checkout is closed, and any thread may ask. Otherwise
-        they hold until the next such request, and calls in order are the quickest.
+        Unless `is_lasting`, they hold only until the next such request, which must come from the
+        same thread. Calls in order are then the quickest.
 
         A file that changed unseen is, `with_hindsight`, as the later calls suggest; and without
         it, as the earlier calls left it.
@@ -101,18 +134,8 @@ class SessionTree(Protocol):
         ...
 
 
-@dataclass(frozen=True, slots=True)
-class TodaysTree:
-    """Every call is replayed on the folder as it is now."""
-
-    engine: Engine
-    folder: LogFolder
-    description: str
-    end: float | None
-    """When the session ended."""
-    commits: tuple[CommitUsed, ...] = ()
-
-    def files_at(
-        self, call: AuditedCall, cancel: CancelToken, *, is_lasting: bool, with_hindsight: bool
-    ) -> FilesAtCall:
-        return FilesAtCall(self.engine, call.logged.time or self.end)
+def for_reading(text: str | None) -> str | None:
+    """A file's text with no byte-order mark and no stray bytes. None for a binary file."""
+    if text is None or "\0" in text:
+        return None
+    return text if text.isascii() else as_bytes(text).decode("utf-8-sig", "replace")

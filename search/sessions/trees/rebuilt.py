@@ -11,12 +11,11 @@ from grepglass.search.backends.runner import Runner
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.logs.session import Session
-from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
 from grepglass.search.scope.roots import Roots, is_under
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
-from grepglass.search.sessions.trees.files import CommitUsed, FilesAtCall
+from grepglass.search.sessions.trees.files import CommitUsed, FilesAtCall, for_reading
 from grepglass.search.sessions.trees.git.blobs import BlobTexts
 from grepglass.search.sessions.trees.git.branches import Branches
 from grepglass.search.sessions.trees.git.repository import Repository
@@ -33,8 +32,11 @@ from grepglass.search.sessions.trees.record.changes import (
     Prompted,
     Removed,
 )
-from grepglass.search.sessions.trees.record.session_record import RecordEntry, SessionRecord
-from grepglass.search.sessions.trees.record.shell_changes import LineReader
+from grepglass.search.sessions.trees.record.session_record import (
+    RecordEntry,
+    SessionRecord,
+    record_of,
+)
 from grepglass.search.sessions.trees.record.sightings import is_masked
 from grepglass.search.temporary import TemporaryFolder
 from grepglass.search.words import counted
@@ -95,6 +97,7 @@ class RebuiltTree:
     """Gives each call of one session the files as they were."""
 
     folder: LogFolder
+    _calls: Sequence[AuditedCall]
     _rebuilder: Rebuilder
     _evidence: FileEvidence
     _histories: Mapping[str, CheckoutHistory]
@@ -115,17 +118,54 @@ class RebuiltTree:
         text = f"{self._rebuilder.roots.cwd} as it was, from {first.commit[:12]} ({first.reason})"
         return f"{text} and {counted(len(later), 'other commit')}" if later else text
 
-    def files_at(
+    def text_of(self, path: str, before: int | None) -> str | None:
+        if not (name := self._name_from_top(path)):
+            return None
+        call = self._evidence.record.moment(before)
+        return for_reading(self._history_of_file(name, call).file_at(name, call).text)
+
+    def paths(self, before: int | None) -> Sequence[str]:
+        call = self._evidence.record.moment(before)
+        names = self._history_at(call).paths_at(call)
+        return sorted(filter(None, map(self._name_from_folder, names)))
+
+    def doubt_about(self, path: str, before: int | None) -> str:
+        if not (name := self._name_from_top(path)):
+            return "it is outside the repository"
+        call = self._evidence.record.moment(before)
+        return self._history_of_file(name, call).doubt_about(name, call)
+
+    def changed_by(self, call: int) -> Sequence[str]:
+        names = {name for history in self._histories.values() for name in history.changed_by(call)}
+        return sorted(filter(None, map(self._name_from_folder, names)))
+
+    def files_at(self, before: int | None, cancel: CancelToken) -> FilesAtCall:
+        call = self._evidence.record.moment(before)
+        return self._files(self._history_at(call), call, {}, cancel, True, True)
+
+    def files_for(
         self, call: AuditedCall, cancel: CancelToken, *, is_lasting: bool, with_hindsight: bool
     ) -> FilesAtCall:
-        rebuilder, record = self._rebuilder, self._evidence.record
+        record = self._evidence.record
         number = call.number + 1 if call.number in record.changes_come_first else call.number
+        refs = self._branches_named_in(call.command, record.time_of(call.number))
         history = self._history_for(call)
+        return self._files(history, number, refs, cancel, is_lasting, with_hindsight)
+
+    def _files(
+        self,
+        history: CheckoutHistory,
+        number: int,
+        refs: Mapping[str, str],
+        cancel: CancelToken,
+        is_lasting: bool,
+        with_hindsight: bool,
+    ) -> FilesAtCall:
+        rebuilder, record = self._rebuilder, self._evidence.record
         state, unknown, rests_on_later_calls = history.state_at(
             number, with_hindsight=with_hindsight
         )
-        time = record.time_of(call.number)
-        state = replace(state, refs=self._branches_named_in(call.command, time))
+        time, state = record.time_of(number), replace(state, refs=refs)
         repository = replace(self._evidence.repository, cancel=cancel)
         make = rebuilder.lasting_engine if is_lasting else rebuilder.moving_engine
         engine = make(state, replace(self._evidence, repository=repository), time)
@@ -141,6 +181,30 @@ class RebuiltTree:
             dated_by,
             record.last_writer_before(number),
         )
+
+    def _name_from_top(self, path: str) -> str | None:
+        name = os.path.normpath(os.path.join(self._rebuilder.inner, path))
+        return name if is_safe_name(name) else None
+
+    def _name_from_folder(self, name: str) -> str | None:
+        inner = self._rebuilder.inner
+        return name if inner == "." else name[len(inner) + 1 :] if is_under(name, inner) else None
+
+    def _history_at(self, call: int) -> CheckoutHistory:
+        """The checkout that the call looks at or edits, or else the one that was changed last."""
+        for own in self._calls[call - 1 : call]:
+            if own.kind or own.logged.edited:
+                return self._history_for(own)
+        return max(self._histories.values(), key=lambda history: history.last_change_before(call))
+
+    def _history_of_file(self, name: str, call: int) -> CheckoutHistory:
+        """The checkout that last changed the file, unless the call turns to another's copy."""
+        latest = max(self._histories.values(), key=lambda h: h.last_change_before(call, name))
+        changed_at = latest.last_change_before(call, name)
+        if changed_at and changed_at == call - 1:
+            return latest
+        current = self._history_at(call)
+        return latest if changed_at and not current.is_named_by(call, name) else current
 
     def _history_for(self, call: AuditedCall) -> CheckoutHistory:
         folder = self.folder
@@ -166,9 +230,8 @@ def rebuild(
     repository = Repository(rebuilder.top, CancelToken())
     with cancel.on_cancel(repository.cancel.cancel):
         folder = LogFolder(session.cwd or rebuilder.roots.cwd)
-        dialect = ShellDialect(session.shell or ShellDialect.BASH)
         runner = Runner(rebuilder.roots, repository.cancel)
-        record = SessionRecord(session, calls, LineReader(folder, rebuilder.inner, dialect, runner))
+        record = record_of(session, calls, rebuilder.inner, runner)
         branches = Branches(repository, record.start, record.end)
         working = WorkingFolder(repository, rebuilder.inner)
         evidence = FileEvidence(repository, branches, BlobTexts(repository), working, record)
@@ -187,7 +250,7 @@ def rebuild(
                 heads = finder.follow(entries, "", {})
             histories[checkout] = CheckoutHistory(evidence, entries, heads)
     cancel.check()
-    return RebuiltTree(folder, rebuilder, evidence, histories)
+    return RebuiltTree(folder, calls, rebuilder, evidence, histories)
 
 
 def _named_commit(rebuilder: Rebuilder, session: Session, repository: Repository) -> dict[str, str]:

@@ -190,9 +190,17 @@ class Repository:
 
     def untracked(self, folder: str) -> list[str]:
         """The topmost files and folders under `folder` that git does not track, ignored or not."""
-        words = (f"--work-tree={self.top}", "ls-files", "-z", "--others", "--directory")
-        names = os.fsdecode(self._git(*words, "--", folder)).split("\0")[:-1]
+        names = self._listed(folder, "--others", "--directory")
         return [name.removesuffix("/") for name in names]
+
+    def unignored(self, folder: str) -> list[str]:
+        """The files under `folder` that git neither tracks nor ignores."""
+        names = self._listed(folder, "--others", "--exclude-standard")
+        return [name for name in names if not name.endswith("/")]
+
+    def _listed(self, folder: str, *flags: str) -> list[str]:
+        words = (f"--work-tree={self.top}", "ls-files", "-z", *flags, "--", folder)
+        return os.fsdecode(self._git(*words)).split("\0")[:-1]
 
     def _git(self, *words: str, stdin: str | None = None, failure: str = "") -> bytes:
         runner = Runner(Roots([self.top], trusted=True), self.cancel)

@@ -28,6 +28,14 @@ class WorkingFolder:
         paths = (*self._repository.untracked(self.inner), *submodules)
         return frozenset(path for path in paths if self.covers(path) and path != self.inner)
 
+    @cached_property
+    def unignored(self) -> frozenset[str]:
+        """Every untracked file that git does not ignore."""
+        return frozenset(self._repository.unignored(self.inner))
+
+    def modified(self, path: str) -> float:
+        return os.stat(os.path.join(self.top, path)).st_mtime
+
     def covers(self, path: str) -> bool:
         return self.inner == "." or is_under(path, self.inner)
 

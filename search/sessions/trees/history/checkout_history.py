@@ -1,12 +1,13 @@
 """The files of one checkout at each call: a commit, and how they differed from it."""
 
+import stat
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from grepglass.search.sessions.trees.git.repository import Blob
-from grepglass.search.sessions.trees.history.file_history import FileSpan
+from grepglass.search.sessions.trees.history.file_history import FileAtCall, FileSpan
 from grepglass.search.sessions.trees.history.head import CheckedOut
 from grepglass.search.sessions.trees.history.playback import FileEvidence, Playback
 from grepglass.search.sessions.trees.private_copy import TreeState
@@ -36,6 +37,7 @@ class CheckoutHistory:
         playback = Playback(evidence, heads)
         playback.play(entries)
         self._spans, self._untracked = playback.spans, playback.untracked
+        self._changed = playback.changed
         self._spellings = {
             path: listings
             for path, listings in playback.spellings.items()
@@ -51,6 +53,51 @@ class CheckoutHistory:
 
     def head_at(self, call: int) -> CheckedOut:
         return self.heads[bisect_right(self.heads, call, key=lambda head: head.first_call) - 1]
+
+    def changed_by(self, call: int) -> Collection[str]:
+        return self._changed.get(call, ())
+
+    def last_change_before(self, call: int, path: str | None = None) -> int:
+        """The latest earlier call that changed the file, or any file. It is 0 if none did."""
+        calls = (n for n, paths in self._changed.items() if path is None or path in paths)
+        return max((n for n in calls if n < call), default=0)
+
+    def is_named_by(self, call: int, path: str) -> bool:
+        """Whether the call shows or changes the file in this checkout."""
+        events = (event for span in self._spans.get(path, ()) for event in span.events)
+        return path in self.changed_by(call) or any(event.call == call for event in events)
+
+    def file_at(self, path: str, call: int) -> FileAtCall:
+        """One file just before a call."""
+        evidence = self._evidence
+        if span := self._span_at(path, call):
+            return span.at(call, evidence.record.change_cost, with_hindsight=True)
+        if blob := evidence.repository.files(self.head_at(call).commit).get(path):
+            return FileAtCall(evidence.blobs.text(blob) if stat.S_ISREG(blob.mode) else None)
+        working = evidence.working
+        return FileAtCall(working.text(path) if working.is_untracked(path) else None)
+
+    def paths_at(self, call: int) -> set[str]:
+        """The files just before a call, less the ignored ones that the session did not name."""
+        stored = self._evidence.repository.files(self.head_at(call).commit)
+        paths = {path for path, blob in stored.items() if stat.S_ISREG(blob.mode)}
+        paths = (paths | self._evidence.working.unignored) - self._spans.keys()
+        return paths | {path for path in self._spans if self.file_at(path, call).text is not None}
+
+    def doubt_about(self, path: str, call: int) -> str:
+        head, working = self.head_at(call), self._evidence.working
+        if doubt := self.file_at(path, call).doubt or self._unconfirmed[head].get(path):
+            return doubt
+        is_todays = working.is_untracked(path) and not self.last_change_before(call, path)
+        time = self._evidence.record.time_of(call)
+        if is_todays and time and working.has(path) and working.modified(path) > time:
+            return "it was changed after the call"
+        return ""
+
+    def _span_at(self, path: str, call: int) -> FileSpan | None:
+        spans = self._spans.get(path, ())
+        place = bisect_left(spans, call, key=lambda span: span.start)
+        return spans[place - 1] if place else None
 
     def state_at(self, call: int, *, with_hindsight: bool) -> CheckoutState:
         """The files just before a call. See `FileSpan.at` for `with_hindsight`."""

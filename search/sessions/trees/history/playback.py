@@ -62,6 +62,8 @@ class Playback:
         """Today's text of each file that starts as it is in the user's folder."""
         self.spellings: dict[str, list[tuple[int, str]]] = {}
         """Where case does not matter: the calls that listed each file, and how they spelled it."""
+        self.changed: dict[int, set[str]] = {}
+        """The files that each call changed itself, and not by moving HEAD."""
         self._names_in_lower_case: dict[str, str] = {}
         self._evidence, self._coming_heads = evidence, list(heads[1:])
         self._stored = evidence.repository.files(heads[0].commit)
@@ -73,6 +75,8 @@ class Playback:
         self._stashes: list[dict[str, tuple[str | None, str | None]]] = []
         self._branch, self._call = "", 0
         self._wanted: set[str] = set()
+        self._touched: set[str] = set()
+        """The files that the entry being played has changed."""
 
     def play(self, entries: Sequence[RecordEntry]) -> None:
         evidence = self._evidence
@@ -84,6 +88,7 @@ class Playback:
         for call, what, is_reply in entries:
             self._follow_head(call)
             self._call = call
+            self._touched.clear()
             if isinstance(what, HeadMoved | Committed | Stashed | Unstashed | Restored):
                 self._play_git(what)
             elif isinstance(what, ProgramRan | Prompted | HeadSeen):
@@ -92,6 +97,8 @@ class Playback:
                 if evidence.record.ignores_case:
                     path = self._note_spelling(path, what)
                 self._play_on_file(path, what, is_reply)
+            if self._touched and not isinstance(what, HeadMoved):
+                self.changed.setdefault(call, set()).update(self._touched)
         self._follow_head(max((head.first_call for head in self._coming_heads), default=0))
 
     def _note_spelling(self, path: str, what: Happening) -> str:
@@ -123,6 +130,7 @@ class Playback:
             case Disturbed(_, only_if_present):
                 for each in self._files_at(path) or ([] if only_if_present else [path]):
                     self._span(each).add_unseen_change(self._call)
+                    self._touched.add(each)
             case Copied(_, source, is_move):
                 self._copy(source, path, is_move)
 
@@ -213,6 +221,7 @@ class Playback:
                 self._write(path, edit.text)
             else:
                 self._span(path).add_edit(self._call, edit)
+                self._touched.add(path)
 
     def _write(self, path: str, text: str | None) -> None:
         if path not in self.spans and path not in self._stored:
@@ -241,6 +250,7 @@ class Playback:
         self._span(path)
         self.spans[path].append(FileSpan(self._call, text, cost))
         self.replaced.add(path)
+        self._touched.add(path)
 
     def _span(self, path: str) -> FileSpan:
         if path not in self.spans:

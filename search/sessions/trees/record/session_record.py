@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from grepglass.search.backends.runner import Runner
 from grepglass.search.logs.session import LoggedCall, Message, Session, Speaker
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.record.changes import (
     FileChange,
     Happening,
@@ -49,6 +52,10 @@ class SessionRecord:
         programs = [(e.call, e.what) for e in self.entries if isinstance(e.what, ProgramRan)]
         self._programs = [call for call, _ in programs]
         self._writers = [call for call, program in programs if program.is_likely_to_write]
+
+    def moment(self, before: int | None) -> int:
+        """The call that `before` names. One past the last stands for the session's end."""
+        return min(max(before, 1), len(self._times)) if before is not None else len(self._times)
 
     def time_of(self, call: int) -> float | None:
         """A call past the last has the time of the session's end."""
@@ -121,6 +128,15 @@ class SessionRecord:
         return [what for what, _ in found]
 
 
+def record_of(
+    session: Session, calls: Sequence[AuditedCall], inner: str, runner: Runner
+) -> SessionRecord:
+    """`inner` is the path from the repository's top to the session's folder."""
+    folder = LogFolder(session.cwd or runner.roots.cwd)
+    dialect = ShellDialect(session.shell or ShellDialect.BASH)
+    return SessionRecord(session, calls, LineReader(folder, inner, dialect, runner))
+
+
 def _times_of(session: Session, calls: Sequence[AuditedCall]) -> list[float | None]:
     """Each call's time, or else the one before it; and last, the time of the session's end."""
     times: list[float | None] = []
@@ -128,7 +144,7 @@ def _times_of(session: Session, calls: Sequence[AuditedCall]) -> list[float | No
     for call in calls:
         times.append(time := call.logged.time or time)
     ends = (event.time for event in session.timeline if event.time)
-    return [*times, max(ends, default=time)]
+    return [*times, max(ends, default=time or session.updated)]
 
 
 def _turn_starts(session: Session) -> list[int]:
