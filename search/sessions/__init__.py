@@ -31,6 +31,7 @@ from grepglass.search.sessions.reports.html.pages import (
     team_report_page,
 )
 from grepglass.search.sessions.reports.outline import as_markdown, as_plain_text
+from grepglass.search.sessions.reports.review import Review, ReviewPart, ReviewRow, review_of
 from grepglass.search.sessions.reports.team.digest import SessionDigest
 from grepglass.search.sessions.reports.team.digesting import SessionDigester
 from grepglass.search.sessions.reports.team.json_fields import team_report_json
@@ -75,6 +76,9 @@ __all__ = [
     "PatchFolder",
     "ReplaySummary",
     "ReportTable",
+    "Review",
+    "ReviewPart",
+    "ReviewRow",
     "SessionDigest",
     "SessionDigester",
     "Severity",
@@ -103,6 +107,7 @@ __all__ = [
     "remedy_text",
     "report_tables",
     "resolve_sessions",
+    "review_of",
     "sessions_at",
     "summary_sentences",
     "team_report",
