@@ -1,8 +1,10 @@
 """Collects a session while its log is being read, and pairs calls with their replies."""
 
+import copy
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -10,22 +12,41 @@ from grepglass.search.logs.fields import Record
 from grepglass.search.logs.files import HEAD_RECORDS, LogFile
 from grepglass.search.logs.records import parse_value
 from grepglass.search.logs.session import (
+    Attachment,
+    AttachmentKind,
+    Clearing,
+    Compaction,
     Event,
+    Gap,
     LoggedCall,
     Message,
     ShellName,
     SkipReason,
     Speaker,
     Stamp,
+    Usage,
     VariantHint,
     stamp_of,
 )
 from grepglass.search.logs.store import write_ahead_log
+from grepglass.search.logs.timelines import relinked
 from grepglass.search.logs.titles import title_from
 from grepglass.search.logs.tool_names import ToolNames
 
 MAX_NESTING = 64
 """The most levels in a call's arguments, which later code walks by recursion."""
+
+_LOSSES = (SkipReason.BROKEN, SkipReason.TOO_LARGE, SkipReason.TOO_DEEP, SkipReason.UNREADABLE)
+_LOST_RECORD = Gap("A record of the log cannot be read, and it may have held a reply.")
+
+
+@dataclass(slots=True)
+class _EarlyReply:
+    """A reply with no call before it. It stands as an attachment until its call is logged."""
+
+    attachment: Attachment
+    is_error: bool | None
+    call: LoggedCall | None = None
 
 
 class SessionBuilder:
@@ -71,6 +92,7 @@ class SessionBuilder:
         """The whole text of files as the log gives it between calls. The next call takes it."""
 
         self.events: list[Event] = []
+        """The list only grows, so a reader may keep positions in it."""
         self.calls: dict[str, LoggedCall] = {}
         """The latest call with each id."""
         self.skipped: Counter[SkipReason] = Counter()
@@ -80,6 +102,9 @@ class SessionBuilder:
         self._subagent_roles: Counter[str] = Counter()
         # Calls of one turn that share an id, or have none, are answered in order.
         self._waiting: dict[str, deque[LoggedCall]] = {}
+        self._early_replies: dict[str, _EarlyReply] = {}
+        self._requests: dict[tuple[str | None, object], tuple[int, Usage]] = {}
+        self._replacements: dict[int, Sequence[Event]] = {}
 
     @property
     def display_title(self) -> str:
@@ -110,6 +135,8 @@ class SessionBuilder:
     def skip(self, reason: SkipReason) -> None:
         """Count a record that was left out."""
         self.skipped[reason] += 1
+        if reason in _LOSSES and self.events[-1:] != [_LOST_RECORD]:
+            self.events.append(replace(_LOST_RECORD))
 
     def assume(self, sentence: str) -> None:
         """Tell the user, once, of something that the log lacks and how we make up for it."""
@@ -125,6 +152,11 @@ class SessionBuilder:
             self._subagent_names[subagent_id] = role if count == 1 else f"{role} #{count}"
         return self._subagent_names[subagent_id]
 
+    @property
+    def subagent_ids(self) -> Iterable[str]:
+        """The subagents that have been given names."""
+        return self._subagent_names.keys()
+
     def add_prompt(self, text: str | None, time: float | None) -> None:
         """Add what the user wrote."""
         if text and not text.isspace():
@@ -136,6 +168,60 @@ class SessionBuilder:
         """Add what the agent wrote."""
         if text and not text.isspace():
             self.events.append(Message(Speaker.AGENT, text, time, self.subagent))
+
+    def add_attachment(
+        self, kind: AttachmentKind, text: str | None, time: float | None, source: str = ""
+    ) -> None:
+        """Add text that reached the model, and is neither a prompt nor a reply."""
+        if text and not text.isspace():
+            self.events.append(Attachment(kind, text, source, time, self.subagent))
+
+    def add_note(self, text: str | None, time: float | None) -> None:
+        """Add what the harness or a hook told the model."""
+        self.add_attachment(AttachmentKind.NOTE, text, time)
+
+    def add_gap(self, reason: str, time: float | None) -> None:
+        self.events.append(Gap(reason, time, self.subagent))
+
+    def add_request(
+        self, request_id: object, time: float | None, sent: int = 0, received: int | None = None
+    ) -> None:
+        """Note a request to the model, with its tokens if they are known yet.
+
+        The first mention of an id gives the request its place, and the largest counts are kept.
+        A request with no id is always a new one.
+        """
+        key, usage = (self.subagent, request_id), Usage(sent, received, time, self.subagent)
+        if not request_id or key not in self._requests:
+            self._requests[key] = len(self.events), usage
+            self.events.append(usage)
+            return
+        place, known = self._requests[key]
+        if sent > known.input_tokens or (received or 0) > (known.output_tokens or 0):
+            sent, received = max(sent, known.input_tokens), received or known.output_tokens
+            self.events[place] = usage = Usage(sent, received, known.time, self.subagent)
+            self._requests[key] = place, usage
+
+    def content(self, start: int = 0, end: int | None = None) -> list[Event]:
+        """Give the current agent's messages, calls and attachments between two positions."""
+        return [
+            event
+            for event in self.events[start:end]
+            if event.subagent == self.subagent
+            and isinstance(event, Message | LoggedCall | Attachment)
+        ]
+
+    def compact(self, time: float | None, kept: Iterable[Event] = (), summary: str = "") -> None:
+        """Note that the agent lost everything but `kept`, and got a summary in its place."""
+        self.events.append(Compaction(tuple(kept), time, self.subagent))
+        self.add_attachment(AttachmentKind.SUMMARY, summary, time)
+
+    def clear(
+        self, events: Iterable[Event], time: float | None, *, replies_only: bool = False
+    ) -> None:
+        """Note that some events left the agent's context."""
+        if cleared := tuple(events):
+            self.events.append(Clearing(cleared, replies_only, time, self.subagent))
 
     def add_call(
         self, call_id: str, tool: str, args: object, time: float | None
@@ -171,6 +257,10 @@ class SessionBuilder:
             self._waiting.pop(call_id, None)
         self.calls[call_id] = call
         self.events.append(call)
+        if (early := self._early_replies.get(call_id)) and early.call is None:
+            early.call, call.text, call.is_error = call, early.attachment.text, early.is_error
+            self.replace_event(early.attachment, ())
+            self.skipped -= {SkipReason.UNPAIRED: 1}
         return call
 
     def add_reply(
@@ -182,13 +272,49 @@ class SessionBuilder:
         """
         waiting = self._waiting.get(call_id)
         call = waiting.popleft() if waiting else self.calls.get(call_id)
-        if call is None or text is None:
+        if text is None:
             self.skip(SkipReason.UNPAIRED if call is None else SkipReason.MALFORMED)
             return None
-        if call.text is not None:
+        if call is None:
+            self._add_early_reply(call_id, text, is_error)
+            return None
+        early = self._early_replies.get(call_id)
+        if early and early.call is call and call.text != text:
+            # The call has a reply of its own, so the early one answered a call that is lost.
+            del self._early_replies[call_id], self._replacements[id(early.attachment)]
+            self.skip(SkipReason.UNPAIRED)
+        elif call.text is not None:
             return None
         call.text, call.is_error = text, is_error
         return call
+
+    def _add_early_reply(self, call_id: str, text: str, is_error: bool | None) -> None:
+        attachment = Attachment(AttachmentKind.LATE_OUTPUT, text, subagent=self.subagent)
+        self._early_replies[call_id] = _EarlyReply(attachment, is_error)
+        self.events.append(attachment)
+        self.skip(SkipReason.UNPAIRED)
+
+    def replace_event(self, event: Event, others: Sequence[Event]) -> None:
+        """Let other events stand for one in every snapshot, as a script's commands do for it."""
+        self._replacements[id(event)] = others
+
+    def snapshot(self) -> "SessionBuilder":
+        """Give a copy that can be finished and handed out, while this builder reads on."""
+        other = copy.copy(self)
+        other.assumptions, other.skipped = self.assumptions.copy(), self.skipped.copy()
+        other._subagent_names = self._subagent_names.copy()
+        other._subagent_roles = self._subagent_roles.copy()
+        other.events = relinked(self.events, self._copies_of)
+        other.calls = {e.id: e for e in other.events if isinstance(e, LoggedCall)}
+        return other
+
+    def _copies_of(self, event: Event) -> Sequence[Event]:
+        if isinstance(event, Usage) and not event.input_tokens:
+            return ()
+        return [
+            replace(each, originals=each.originals.copy()) if isinstance(each, LoggedCall) else each
+            for each in self._replacements.get(id(event), (event,))
+        ]
 
 
 def _is_too_deep(values: Iterable[object]) -> bool:

@@ -50,6 +50,11 @@ def integer(record: Record, *keys: str) -> int | None:
     return None
 
 
+def total(record: Record, *keys: str) -> int:
+    """The sum of the whole numbers under `keys`."""
+    return sum(integer(record, key) or 0 for key in keys)
+
+
 def flag(record: Record, key: str) -> bool | None:
     value = record.get(key)
     return value if type(value) is bool else None

@@ -73,7 +73,7 @@ class LogFormat(ABC):
         """Yield each session in the file, read no further than a listing needs."""
         builder = SessionBuilder(head_only=True)
         self.read(file, builder)
-        if builder.id or builder.events:
+        if builder.id or builder.content():
             builder.id = builder.id or file.stem
             yield builder
 

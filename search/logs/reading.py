@@ -14,6 +14,7 @@ from grepglass.search.logs.format import LogFormat
 from grepglass.search.logs.session import LoggedCall, Session, SessionSummary
 from grepglass.search.logs.shells import record_inferred_shell
 from grepglass.search.logs.subagents import merged_timeline
+from grepglass.search.logs.timelines import relinked
 from grepglass.search.logs.tool_names import ToolNames
 
 _MANY_OBJECTS = 50_000
@@ -49,7 +50,7 @@ def read_session(log_format: LogFormat, file: LogFile, session_id: str) -> Sessi
     for subagent in subagents:
         builder.skipped += subagent.skipped
         builder.stamps = subagent.stamps | builder.stamps
-    timeline = tuple(merged_timeline(builder, subagents))
+    timeline = tuple(relinked(merged_timeline(builder, subagents), lambda event: (event,)))
     builder.cwd = plain_folder(builder.cwd)
     calls = [event for event in timeline if isinstance(event, LoggedCall)]
     for call in calls:
@@ -79,6 +80,7 @@ def _read(log_format: LogFormat, file: LogFile, session_id: str) -> SessionBuild
     builder.tool_names = log_format.tools
     builder.watch(file)
     log_format.read(file, builder)
+    builder = builder.snapshot()
     log_format.infer_from_calls(builder)
     return builder
 

@@ -83,6 +83,8 @@ class LoggedCall:
     cwd: str | None = None
     subagent: str | None = None
     """The name, unique in the session, of the subagent that made the call."""
+    started_subagent: str | None = None
+    """The id of the subagent that the call started."""
     notice: str | None = None
     """Text that the model was sent beside the reply."""
     total: int | None = None

@@ -7,23 +7,51 @@ from dataclasses import replace
 from operator import itemgetter
 
 from grepglass.search.logs.builder import SessionBuilder
-from grepglass.search.logs.session import Event, LoggedCall
+from grepglass.search.logs.session import Event, Gap, LoggedCall
+from grepglass.search.logs.timelines import relinked
 
 _SHORT_ID = 16
+_MISSING_LOG = "A subagent's log is missing, so what it saw is not known."
 
 _TimedEvent = tuple[float, Event]
 
 
 def merged_timeline(parent: SessionBuilder, subagents: Sequence[SessionBuilder]) -> list[Event]:
     """Give the events of a session and its subagents in order of time, each once."""
-    if not subagents:
-        return parent.events
-    by_name = {parent.name_subagent(each.id, each.role): each for each in subagents}
-    own = [event for event in parent.events if not _is_in_own_log(event, by_name)]
-    strands = [_timed_by_next(own)]
-    for name, subagent in by_name.items():
-        strands.append(_timed_by_previous(_events_of(subagent, name, parent)))
-    return [event for _, event in heapq.merge(*strands, key=itemgetter(0))]
+    # A subagent that starts later does not change the names of those before it.
+    in_order = sorted(subagents, key=lambda each: each.started or math.inf)
+    by_name = {parent.name_subagent(each.id, each.role): each for each in in_order}
+    timeline = parent.events
+    if subagents:
+        own = [event for event in timeline if not _is_in_own_log(event, by_name)]
+        strands = [_timed_by_next(own)]
+        for name, subagent in by_name.items():
+            strands.append(_timed_by_previous(_events_of(subagent, name, parent)))
+        timeline = [event for _, event in heapq.merge(*strands, key=itemgetter(0))]
+    return _with_missing_subagents(timeline, parent)
+
+
+def _with_missing_subagents(timeline: list[Event], parent: SessionBuilder) -> list[Event]:
+    """Put a gap after each call that started a subagent of which no log holds anything."""
+    starts = [
+        event
+        for event in timeline
+        if isinstance(event, LoggedCall) and parent.tool_names.starts_a_subagent(event)
+    ]
+    known = set(parent.subagent_ids)
+    # Where a call does not say which subagent it started, any that no call names will do.
+    unnamed = len(known - {call.started_subagent for call in starts})
+    gaps: dict[int, Gap] = {}
+    for call in starts:
+        if not call.started_subagent and unnamed:
+            unnamed -= 1
+        elif (subagent := call.started_subagent or call.id) not in known:
+            known.add(subagent)
+            name = parent.name_subagent(subagent, call.argument("subagent_type"))
+            gaps[id(call)] = Gap(_MISSING_LOG, call.time, name)
+    if not gaps:
+        return timeline
+    return [each for event in timeline for each in (event, gaps.get(id(event))) if each]
 
 
 def _is_in_own_log(event: Event, subagents: dict[str, SessionBuilder]) -> bool:
@@ -37,16 +65,18 @@ def _is_in_own_log(event: Event, subagents: dict[str, SessionBuilder]) -> bool:
 
 def _events_of(subagent: SessionBuilder, name: str, parent: SessionBuilder) -> list[Event]:
     """Give a subagent's events under its name, less the history that a fork copies."""
-    events: list[Event] = []
-    for event in subagent.events:
+    start = 0
+    for place, event in enumerate(subagent.events, 1):
         if isinstance(event, LoggedCall) and _is_inherited(event, parent):
-            events.clear()
-        elif isinstance(event, LoggedCall) and subagent.harness != parent.harness:
+            start = place
+
+    def renamed(event: Event) -> list[Event]:
+        if isinstance(event, LoggedCall) and subagent.harness != parent.harness:
             # An earlier harness ran it, so it cannot be replayed under its parent's profile.
-            events.append(replace(event, subagent=name, replay=()))
-        else:
-            events.append(replace(event, subagent=name))
-    return events
+            return [replace(event, subagent=name, replay=())]
+        return [replace(event, subagent=name)]
+
+    return relinked(subagent.events[start:], renamed)
 
 
 def _is_inherited(call: LoggedCall, parent: SessionBuilder) -> bool:

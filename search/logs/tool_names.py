@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from grepglass.search.logs.edit_arguments import edits_from
 from grepglass.search.logs.edits import ApplyPatch, FileEdit
 from grepglass.search.logs.fields import first_string
-from grepglass.search.logs.session import Arguments
+from grepglass.search.logs.session import Arguments, LoggedCall
 from grepglass.search.model import Call
 
 _PATCH_TEXT = ("input", "patch", "patchText", "patch_text")
@@ -20,6 +20,8 @@ class ToolNames:
     """The tools that change the file that their arguments name."""
     patchers: tuple[str, ...] = ()
     """The tools that take a `*** Begin Patch` text."""
+    spawners: tuple[str, ...] = ()
+    """The tools that start a subagent."""
     renamed: Mapping[str, str] = field(default_factory=dict)
     """Today's name for each older name of a tool."""
     renamed_arguments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
@@ -33,6 +35,11 @@ class ToolNames:
         if renamed := self.renamed_arguments.get(tool):
             args = {renamed.get(name, name): value for name, value in args.items()}
         return (Call(tool, args),)
+
+    def starts_a_subagent(self, call: LoggedCall) -> bool:
+        """Whether the log shows that a subagent ran for the call."""
+        has_succeeded = call.text is not None and not call.is_error
+        return bool(call.started_subagent) or (has_succeeded and call.tool in self.spawners)
 
     def requested_edits(self, tool: str, args: Arguments) -> tuple[FileEdit, ...]:
         """Give the changes that the call sets out to make."""

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from click.testing import CliRunner
 
-from grepglass.search.logs.session import Message
+from grepglass.search.logs.session import LoggedCall, Message
 from grepglass.search.sessions.loading import load_summary, resolve_sessions
 from grepglass.tui.cli import audit
 
@@ -68,6 +68,8 @@ def transcript(session):
     """Give a line for each event, such as `user: …` or `[SUBAGENT] TOOL -> TEXT`."""
     summary_lines = []
     for event in session.timeline:
+        if not isinstance(event, Message | LoggedCall):
+            continue
         is_message = isinstance(event, Message)
         line = f"{event.speaker}: {event.text}" if is_message else f"{event.tool} -> {event.text}"
         summary_lines.append(f"[{event.subagent}] {line}" if event.subagent else line)

@@ -21,6 +21,7 @@ class ClaudeCodeLog(LogFormat):
     name = "claude-code"
     tools = ToolNames(
         editors=("Edit", "MultiEdit", "Write", "NotebookEdit"),
+        spawners=("Task", "Agent", "Workflow"),
         renamed={"View": "Read", "GrepTool": "Grep", "GlobTool": "Glob"},
         renamed_arguments={"Grep": {"include": "glob"}},
     )

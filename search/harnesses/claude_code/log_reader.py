@@ -2,6 +2,7 @@
 
 import re
 
+from grepglass.search.harnesses.claude_code.log_attachments import AttachmentReader
 from grepglass.search.harnesses.claude_code.log_folders import FolderTracker
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.edit_arguments import edits_from
@@ -11,13 +12,15 @@ from grepglass.search.logs.fields import (
     integer,
     joined_text,
     mapping,
+    mappings,
     names,
     string,
     strings,
     timestamp,
+    total,
 )
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.session import LoggedCall, SkipReason
+from grepglass.search.logs.session import Event, LoggedCall, SkipReason
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
 
 BOOKKEEPING = (
@@ -32,15 +35,8 @@ BOOKKEEPING = (
 
 _TURNS = ("assistant", "user")
 _TITLE_FIELDS = {"custom-title": "customTitle", "ai-title": "aiTitle"}
-# These arrive as user messages, but the harness wrote them.
-_NOT_PROMPTS = (
-    "<local-command-",
-    "<command-name>",
-    "<bash-",
-    "<system-reminder>",
-    "<task-notification>",
-)
-_SLASH_COMMAND = re.compile(r"<command-(?:name|args)>(.*?)</command-", re.DOTALL)
+_INPUT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+_LOST_CALLS = "The log holds only some of a subagent's calls."
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SPILL_NOTICE = re.compile(r"Full output saved to: (.+)")
 _EXIT_CODE = re.compile(r"Exit code (\d{1,3})\b")
@@ -59,19 +55,31 @@ class ClaudeCodeReader:
         self._builder = builder
         self._is_identified = False
         self._folders = FolderTracker(file, builder)
-        self._seen_turns: set[str] = set()
+        self._attachments = AttachmentReader(builder)
+        self._spans: dict[str, tuple[int, int]] = {}
+        """For each record's uuid, where its events start and end among the builder's."""
+        self._early_details: dict[str, Record] = {}
+        """What was logged beside each reply whose call has not come yet."""
 
     def add(self, record: Record) -> None:
+        """Add a record, unless it was added before: a compaction may write history again."""
+        uuid, start = string(record, "uuid"), len(self._builder.events)
+        if uuid not in self._spans:
+            self._add_new(record)
+            if uuid:
+                self._spans[uuid] = start, len(self._builder.events)
+
+    def _add_new(self, record: Record) -> None:
         builder, kind = self._builder, string(record, "type")
+        builder.subagent = self._agent_of(record)
         if kind in _TURNS:
             self._add_own_turn(record)
         elif kind == "progress":
             self._add_progress(record)
         elif kind == "attachment":
-            self._add_attachment(record)
+            self._attachments.add_record(record)
         elif kind == "system":
-            if record.get("subtype") == "init" and not self._is_identified:
-                self._identify_stream(record)
+            self._add_system(record)
         elif kind == "api-request-shape":
             # A side request, such as one for a title, is offered no tools.
             builder.tools = builder.tools or names(mapping(record, "shape"), "tools")
@@ -79,6 +87,40 @@ class ClaudeCodeReader:
             builder.title = string(record, _TITLE_FIELDS[kind])
         elif kind not in BOOKKEEPING:
             builder.skip(SkipReason.UNKNOWN)
+
+    def _agent_of(self, record: Record) -> str | None:
+        """Name the subagent that a record belongs to, if it shares its parent's file."""
+        if task := string(record, "parent_tool_use_id"):
+            return self._name_subagent(task, task)
+        # In 1.0, subagents wrote into their parent's file.
+        is_own_log = self._builder.parent or (not self._is_identified and "agentId" in record)
+        if record.get("isSidechain") and not is_own_log:
+            return self._builder.name_subagent("", "")
+        return None
+
+    def _add_system(self, record: Record) -> None:
+        builder, kind, time = self._builder, record.get("subtype"), timestamp(record, "timestamp")
+        if kind == "init" and not self._is_identified:
+            self._identify_stream(record)
+        elif kind == "compact_boundary":
+            builder.compact(time, self._preserved(mapping(record, "compactMetadata")))
+        elif kind == "microcompact_boundary":
+            metadata = mapping(record, "microcompactMetadata")
+            calls = map(builder.calls.get, strings(metadata, "compactedToolIds"))
+            builder.clear(filter(None, calls), time, replies_only=True)
+            builder.clear(self._events_of(strings(metadata, "clearedAttachmentUUIDs")), time)
+
+    def _preserved(self, metadata: Record) -> list[Event]:
+        """Give what a compaction kept, which is listed, or named by its first and last records."""
+        if uuids := strings(mapping(metadata, "preservedMessages"), "uuids"):
+            return self._events_of(uuids)
+        segment = mapping(metadata, "preservedSegment")
+        head, tail = (self._spans.get(string(segment, end)) for end in ("headUuid", "tailUuid"))
+        return self._builder.content(head[0], tail[1]) if head and tail else []
+
+    def _events_of(self, uuids: list[str]) -> list[Event]:
+        spans = filter(None, map(self._spans.get, uuids))
+        return [event for span in spans for event in self._builder.content(*span)]
 
     def _identify_stream(self, record: Record) -> None:
         builder = self._builder
@@ -109,22 +151,27 @@ class ClaudeCodeReader:
             identify = self._identify_stream if "session_id" in record else self._identify
             identify(record)
         self._note_place(record)
-        if task := string(record, "parent_tool_use_id"):
-            builder.subagent = self._name_subagent(task, task)
-        elif record.get("isSidechain") and not builder.parent:
-            # In 1.0, subagents wrote into their parent's file.
-            builder.subagent = "subagent"
+        if record["type"] == "user" and not (builder.subagent or _has_a_result(record)):
+            self._note_rewind(record)
         self._add_turn(record)
+
+    def _note_rewind(self, prompt: Record) -> None:
+        """If a prompt follows an earlier record than the last, all between them was abandoned."""
+        if parent := self._spans.get(string(prompt, "parentUuid")):
+            self._builder.clear(self._builder.content(parent[1]), timestamp(prompt, "timestamp"))
 
     def _add_progress(self, record: Record) -> None:
         """Add a subagent's turn, which 2.1 copies into its parent's `progress` records."""
         data, task = mapping(record, "data"), string(record, "parentToolUseID")
         turn = mapping(data, "message")
-        if turn.get("type") in _TURNS:
+        uuid = string(turn, "uuid")
+        if turn.get("type") in _TURNS and uuid not in self._spans:
             agent = string(data, "agentId")
             self._note_place(record)
             self._builder.subagent = self._name_subagent(f"agent-{agent}" if agent else task, task)
             self._add_turn({"timestamp": record.get("timestamp"), **turn})
+            if uuid:
+                self._spans[uuid] = 0, 0
 
     def _note_place(self, record: Record) -> None:
         self._folders.note_record(record)
@@ -136,24 +183,22 @@ class ClaudeCodeReader:
         return self._builder.name_subagent(subagent_id, role)
 
     def _add_turn(self, turn: Record) -> None:
-        """Add a turn unless it was added before. The next records are the main agent's again."""
-        builder, uuid = self._builder, string(turn, "uuid")
+        builder = self._builder
         message, time = mapping(turn, "message"), timestamp(turn, "timestamp")
         content = message.get("content")
         if type(content) is str:
             content = [{"type": "text", "text": content}]
-        if uuid and uuid in self._seen_turns:
-            pass
-        elif type(content) is not list:
+        if type(content) is not list:
             builder.skip(SkipReason.MALFORMED)
         elif turn["type"] == "assistant":
             if not builder.model and message.get("model") != "<synthetic>":
                 builder.model = string(turn, "requestedModel") or string(message, "model")
+            if usage := mapping(message, "usage"):
+                sent, received = total(usage, *_INPUT_TOKENS), integer(usage, "output_tokens")
+                builder.add_request(string(message, "id"), time, sent, received)
             self._add_assistant(content, time)
         else:
             self._add_user(content, turn, time)
-        self._seen_turns.add(uuid)
-        builder.subagent = None
 
     def _add_assistant(self, content: list[object], time: float | None) -> None:
         builder = self._builder
@@ -163,7 +208,10 @@ class ClaudeCodeReader:
             elif part.get("type") != "tool_use":
                 builder.add_words(string(part, "text"), time)
             elif not self._is_echoed_call(part):
-                builder.add_call(string(part, "id"), string(part, "name"), part.get("input"), time)
+                call_id = string(part, "id")
+                call = builder.add_call(call_id, string(part, "name"), part.get("input"), time)
+                if call and call.text is not None:
+                    self._add_details(call, self._early_details.pop(call_id, {}))
 
     def _is_echoed_call(self, request: Record) -> bool:
         """Whether a subagent's call was reported before, in a record with another uuid."""
@@ -177,35 +225,42 @@ class ClaudeCodeReader:
                 builder.skip(SkipReason.MALFORMED)
             elif part.get("type") == "tool_result":
                 self._add_result(part, turn)
-            elif not any(map(turn.get, ("isMeta", "isCompactSummary", "isSynthetic"))):
-                self._folders.note_prompt(turn)
-                builder.add_prompt(_typed_prompt(string(part, "text")), time)
+            else:
+                if not any(map(turn.get, ("isMeta", "isCompactSummary", "isSynthetic"))):
+                    self._folders.note_prompt(turn)
+                self._attachments.add_user_text(string(part, "text"), turn, time)
 
     def _add_result(self, result: Record, turn: Record) -> None:
         text, failed = joined_text(result.get("content", "")), result.get("is_error") is True
-        call = self._builder.add_reply(string(result, "tool_use_id"), text, failed)
-        if call is None:
-            return
-        add_details(call, mapping(turn, "toolUseResult") or mapping(turn, "tool_use_result"))
-        if text and text.startswith("<persisted-output>"):
-            path, tail = spill_path_in(text, _SPILL_NOTICE), rf"{NAME}/tool-results/{NAME}"
+        call_id = string(result, "tool_use_id")
+        details = mapping(turn, "toolUseResult") or mapping(turn, "tool_use_result")
+        if call := self._builder.add_reply(call_id, text, failed):
+            self._add_details(call, details)
+        elif call_id not in self._builder.calls:
+            self._early_details[call_id] = details
+
+    def _add_details(self, call: LoggedCall, details: Record) -> None:
+        add_details(call, details)
+        if call.text and call.text.startswith("<persisted-output>"):
+            path, tail = spill_path_in(call.text, _SPILL_NOTICE), rf"{NAME}/tool-results/{NAME}"
             call.spill, call.truncated = spill_under(self._project_folder(), path, tail), True
+        if agent := string(details, "agentId"):
+            self._note_subagent(call, f"agent-{agent}", integer(details, "totalToolUseCount"))
         self._folders.note_reply(call)
 
-    def _add_attachment(self, record: Record) -> None:
-        attachment = mapping(record, "attachment")
-        kind = attachment.get("type")
-        if kind == "read_truncation_notice":
-            if call := self._builder.calls.get(string(attachment, "toolUseID")):
-                call.notice = string(attachment, "banner") or None
-        elif kind == "file" and not attachment.get("truncated"):
-            file = mapping(attachment, "content", "file")
-            is_whole = file.get("startLine") == 1 and file.get("numLines") == file.get("totalLines")
-            if is_whole and (text := string(file, "content")):
-                self._builder.next_originals[string(file, "filePath")] = text
-        elif kind == "queued_command":
-            prompt = _typed_prompt(joined_text(attachment.get("prompt")) or "")
-            self._builder.add_prompt(prompt, timestamp(record, "timestamp"))
+    def _note_subagent(self, call: LoggedCall, subagent_id: str, calls_made: int | None) -> None:
+        """Note which subagent a call started, and whether this file lacks some of its calls."""
+        builder, parent = self._builder, self._builder.subagent
+        # A printed stream knows a subagent only by the call that started it.
+        call.started_subagent = call.id if call.id in builder.subagent_ids else subagent_id
+        if calls_made == 0 or (calls_made and call.started_subagent in builder.subagent_ids):
+            builder.subagent = self._name_subagent(call.started_subagent, call.id)
+            answered = [
+                e for e in builder.content() if isinstance(e, LoggedCall) and e.text is not None
+            ]
+            if len(answered) < calls_made:
+                builder.add_gap(_LOST_CALLS, call.time)
+            builder.subagent = parent
 
     def _project_folder(self) -> LogFile:
         folder = self._file.parent
@@ -240,8 +295,6 @@ def _add_edit_details(call: LoggedCall, path: str, details: Record) -> None:
         call.edits = edits_from(details)
 
 
-def _typed_prompt(text: str) -> str:
-    """Give what the user typed: a slash command without its tags, and nothing for a notice."""
-    if text.startswith("<command-message>"):
-        return " ".join(_SLASH_COMMAND.findall(text)).strip()
-    return "" if text.startswith(_NOT_PROMPTS) else text
+def _has_a_result(turn: Record) -> bool:
+    parts = mappings(mapping(turn, "message"), "content")
+    return any(part.get("type") == "tool_result" for part in parts)

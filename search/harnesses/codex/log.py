@@ -27,7 +27,7 @@ _EARLIER_ROLLOUT_MISSING = (
 
 class CodexLog(LogFormat):
     name = "codex"
-    tools = CodexToolNames(patchers=("apply_patch",))
+    tools = CodexToolNames(patchers=("apply_patch",), spawners=("spawn_agent",))
     default_shells = DefaultShells(mac="zsh", windows="powershell")
 
     def locate(self, home: Home) -> Iterable[LogFile]:

@@ -4,6 +4,7 @@ import json
 import re
 
 from grepglass.search.harnesses.codex.log_tools import command_line, recorded_edits, shell_call
+from grepglass.search.harnesses.codex.rollout_context import ContextReader
 from grepglass.search.harnesses.codex.scripts import LoggedScript, ScriptStep, calls_made_by
 from grepglass.search.harnesses.codex.wrapper import fit_parts
 from grepglass.search.logs.builder import SessionBuilder
@@ -20,14 +21,20 @@ from grepglass.search.logs.fields import (
     timestamp,
 )
 from grepglass.search.logs.folders import plain_folder
-from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.session import AttachmentKind, SkipReason
 from grepglass.search.logs.shells import shell_named
 
 SCRIPT_TOOL = "exec"
 
-_BOOKKEEPING = ("token_usage_record", "compacted", "inter_agent_communication_metadata")
+_BOOKKEEPING = ("token_usage_record", "inter_agent_communication_metadata")
 _BOOKKEEPING_ITEMS = ("reasoning", "ghost_snapshot", "additional_tools", "compaction")
-_USEFUL_EVENTS = ("item_completed", "exec_command_end", "patch_apply_end")
+_USEFUL_EVENTS = (
+    "item_completed",
+    "exec_command_end",
+    "patch_apply_end",
+    "token_count",
+    "thread_rolled_back",
+)
 BOOKKEEPING_LINE = re.compile(
     r'\{"timestamp": ?"[^"]*", ?(?:"ordinal": ?\d+, ?)?"type": ?"(?:'
     rf'(?:{"|".join(_BOOKKEEPING)})"'
@@ -38,10 +45,6 @@ BOOKKEEPING_LINE = re.compile(
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "tool_search_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output")
-# The harness's own context travels as user messages.
-_CONTEXT = re.compile(r"\s*(?:<([a-z]+_[a-z_]+)>|# AGENTS\.md instructions)")
-_CONTEXT_CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
-_CONTEXT_SHELL = re.compile(r"<shell>([^<\n]+)</shell>")
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})$", re.MULTILINE)
 _JSON_EXIT_CODE = re.compile(r'"metadata": ?\{"exit_code": ?(-?\d{1,9})')
 
@@ -52,7 +55,9 @@ class RolloutReader:
     def __init__(self, builder: SessionBuilder) -> None:
         self._builder = builder
         self._is_identified = False
+        self._context = ContextReader(builder)
         self._scripts: dict[str, LoggedScript] = {}
+        self._changed_scripts: dict[int, LoggedScript] = {}
         self._latest_script: LoggedScript | None = None
 
     def add(self, record: Record) -> None:
@@ -60,8 +65,9 @@ class RolloutReader:
         if kind == "response_item":
             self._add_item(payload, record)
         elif kind == "event_msg":
-            is_item = payload.get("type") == "item_completed"
-            self._add_step(mapping(payload, "item") if is_item else payload)
+            self._add_event(payload, timestamp(record, "timestamp"))
+        elif kind == "compacted":
+            self._context.add_compaction(payload, timestamp(record, "timestamp"))
         elif kind == "turn_context":
             builder.working_folder = string(payload, "cwd")
             builder.cwd = builder.cwd or builder.working_folder
@@ -77,11 +83,19 @@ class RolloutReader:
             self._add_item(record, record)
 
     def finish(self) -> None:
-        """Replace each script by the calls that it made."""
-        builder = self._builder
-        if self._scripts and not builder.head_only:
-            made = {id(each.call): calls_made_by(each) for each in self._scripts.values()}
-            builder.events = [e for event in builder.events for e in made.get(id(event), [event])]
+        """Replace each script by the calls that it made. More records may be added after this."""
+        for script in self._changed_scripts.values():
+            self._builder.replace_event(script.call, calls_made_by(script))
+        self._changed_scripts.clear()
+
+    def _add_event(self, event: Record, time: float | None) -> None:
+        kind = event.get("type")
+        if kind == "token_count":
+            self._context.add_token_count(mapping(event, "info"), time)
+        elif kind == "thread_rolled_back":
+            self._context.roll_back(integer(event, "num_turns") or 0, time)
+        else:
+            self._add_step(mapping(event, "item") if kind == "item_completed" else event)
 
     def _add_early_record(self, record: Record) -> None:
         """The first releases wrote a bare header and bare items, or one JSON document."""
@@ -122,11 +136,16 @@ class RolloutReader:
         elif kind in _CALLS:
             self._add_call(item, time)
         elif kind == "message":
-            self._add_message(item, time)
-        elif kind == "agent_message":
+            self._context.add_message(item, time)
+        elif kind == "agent_message" and builder.parent:
             builder.add_prompt(joined_text(item.get("content")), time)
+        elif kind == "agent_message":
+            builder.add_attachment(
+                AttachmentKind.LATE_OUTPUT, joined_text(item.get("content")), time
+            )
         elif kind == "web_search_call":
             # The provider runs it, and its results never reach the log.
+            self._context.note_answer(time)
             builder.add_call(string(item, "id"), "web_search", item.get("action"), time)
         elif kind == "tool_search_output":
             builder.add_reply(string(item, "call_id"), json.dumps(item.get("tools")))
@@ -137,9 +156,11 @@ class RolloutReader:
         call_id = string(item, "call_id") or string(item, "id")
         tool = string(item, "name") or string(item, "type").removesuffix("_call")
         args = item.get("arguments", item.get("input", item.get("action")))
+        self._context.note_answer(time)
         call = self._builder.add_call(call_id, tool, args, time)
         if call and tool == SCRIPT_TOOL:
             self._latest_script = self._scripts[call_id] = LoggedScript(call)
+            self._changed_scripts[id(call)] = self._latest_script
 
     def _add_output(self, item: Record, token_limit: int | None) -> None:
         output = item.get("output")
@@ -153,30 +174,14 @@ class RolloutReader:
         call = self._builder.add_reply(string(item, "call_id"), text)
         if call is None or text is None:
             return
-        if script := self._scripts.get(call.id):
+        if (script := self._scripts.get(call.id)) and script.call is call:
+            self._changed_scripts[id(call)] = script
             script.parts = logged if logged and sent == parts else sent
             call.is_error = text.startswith("Script failed")
         elif call.tool == "apply_patch":
             call.is_error = "Success." not in text[:200]
         elif call.exit_code is None:
             call.exit_code = _exit_code(text)
-
-    def _add_message(self, item: Record, time: float | None) -> None:
-        builder, role = self._builder, item.get("role")
-        for text in text_parts(item.get("content")) or ():
-            if role == "assistant":
-                builder.add_words(text, time)
-            elif role == "user" and not _CONTEXT.match(text):
-                builder.add_prompt(text, time)
-            else:
-                self._note_context(text)
-
-    def _note_context(self, text: str) -> None:
-        builder = self._builder
-        if not builder.cwd and (cwd := _CONTEXT_CWD.search(text)):
-            builder.cwd = cwd[1] or cwd[2]
-        if not builder.shell and (shell := _CONTEXT_SHELL.search(text)):
-            builder.shell = shell_named(shell[1])
 
     def _add_step(self, step: Record) -> None:
         """Note a command that ran, or a patch that was applied.
@@ -192,10 +197,12 @@ class RolloutReader:
                 folder = plain_folder(string(step, "cwd"))
                 call = shell_call(command_line(argv), "" if folder == script.call.cwd else folder)
                 output = first_string(step, "aggregated_output")
+                self._changed_scripts[id(script.call)] = script
                 script.commands.append(
                     ScriptStep(call.tool, call.args, output, integer(step, "exit_code"))
                 )
         elif script and is_scripted and _is_applied_patch(step):
+            self._changed_scripts[id(script.call)] = script
             script.edits += recorded_edits(mapping(step, "changes"))
 
 

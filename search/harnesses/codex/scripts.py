@@ -70,7 +70,7 @@ class LoggedScript:
 
 def calls_made_by(script: LoggedScript) -> list[LoggedCall]:
     """Give a call for each step if the outputs can be told apart, or else the script's own."""
-    whole, trace = script.call, trace_script(str(script.call.args))
+    whole, trace = replace(script.call), trace_script(str(script.call.args))
     is_followed = trace.has_certain_calls and (whole.text or "").startswith("Script completed")
     outputs = outputs_in(script.parts[1:], trace.prints) if is_followed else ScriptOutputs()
     steps = _written_steps(trace, outputs)

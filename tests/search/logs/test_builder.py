@@ -45,7 +45,7 @@ def test_malformed_calls_and_unpaired_replies_are_counted():
         "2", "grep", {"a": json.loads("[" * MAX_NESTING + "1" + "]" * MAX_NESTING)}, None
     )
     builder.add_reply("3", "text")
-    assert builder.events == []
+    assert builder.calls == {}
     assert builder.skipped == {
         SkipReason.MALFORMED: 2,
         SkipReason.TOO_DEEP: 1,

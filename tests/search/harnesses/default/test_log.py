@@ -10,7 +10,7 @@ from grepglass.search.logs.session import SkipReason
 from grepglass.search.sessions.discovery import find_sessions
 from grepglass.search.sessions.loading import load_summary
 
-from support.logs import load
+from support.logs import load, transcript
 from support.trees import numbered
 
 
@@ -73,7 +73,7 @@ def test_a_failed_write_warns_once_and_spoils_no_later_record(log, warnings):
     log.path.write_text(torn)
     log.prompt("last")
     assert len(warnings) == 1
-    assert [event.text for event in load(log.id).timeline] == ["first", "last"]
+    assert transcript(load(log.id)) == ["user: first", "user: last"]
 
 
 def test_records_of_a_newer_version_are_counted_not_guessed_at(log):

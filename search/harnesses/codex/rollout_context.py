@@ -1,0 +1,110 @@
+"""Follows what a Codex thread's model was sent: messages, requests, compactions and rollbacks."""
+
+import re
+
+from grepglass.search.logs.builder import SessionBuilder
+from grepglass.search.logs.fields import Record, integer, mapping, mappings, string, text_parts
+from grepglass.search.logs.session import Attachment, AttachmentKind, Event, Message, Speaker
+from grepglass.search.logs.shells import shell_named
+
+# The harness's own context travels as user messages.
+_CONTEXT = re.compile(r"\s*(?:<(?:[a-z]+_[a-z_]+|skill)>|<hook_prompt\b|# AGENTS\.md instructions)")
+_INSTRUCTIONS = re.compile(r"\s*(?:# AGENTS\.md instructions(?: for (.+))?|<user_instructions>)")
+_USER_COMMAND = re.compile(r"\s*<user_shell_command>\s*<command>\s*(.*?)\s*</command>", re.DOTALL)
+_CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
+_SHELL = re.compile(r"<shell>([^<\n]+)</shell>")
+
+
+class ContextReader:
+    """Adds everything but calls and replies to a builder."""
+
+    def __init__(self, builder: SessionBuilder) -> None:
+        self._builder = builder
+        self._request = 0
+        self._is_answering = False
+        """Whether what the model writes next belongs to the latest request."""
+        self._is_counted = False
+        self._thread_total: Record = {}
+        self._turn_starts: list[int] = []
+
+    def note_answer(self, time: float | None) -> None:
+        """Call this before adding anything that the model wrote."""
+        if not self._is_answering:
+            self._start_request(time)
+
+    def _start_request(self, time: float | None) -> None:
+        self._request += 1
+        self._is_answering, self._is_counted = True, False
+        self._builder.add_request(self._request, time)
+
+    def add_token_count(self, info: Record, time: float | None) -> None:
+        """Count a request. Its count follows the answer, but came first in early releases."""
+        usage, total = mapping(info, "last_token_usage"), mapping(info, "total_token_usage")
+        sent = integer(usage, "input_tokens")
+        # The last count is logged again whenever the rate limits change.
+        if not sent or (total and total == self._thread_total):
+            return
+        self._thread_total = total
+        if self._is_counted or not self._is_answering:
+            self._start_request(time)
+        else:
+            self._is_answering = False
+        self._is_counted = True
+        self._builder.add_request(self._request, time, sent, integer(usage, "output_tokens"))
+
+    def add_message(self, item: Record, time: float | None) -> None:
+        builder, role = self._builder, item.get("role")
+        if role == "assistant":
+            self.note_answer(time)
+        else:
+            self._is_answering = False
+        start = len(builder.events)
+        for text in text_parts(item.get("content")) or ():
+            if role == "assistant":
+                builder.add_words(text, time)
+            elif role == "user" and not _CONTEXT.match(text):
+                builder.add_prompt(text, time)
+                if self._turn_starts[-1:] != [start]:
+                    self._turn_starts.append(start)
+            else:
+                self._add_context(text, time)
+
+    def _add_context(self, text: str, time: float | None) -> None:
+        builder = self._builder
+        if instructions := _INSTRUCTIONS.match(text):
+            path = f"{instructions[1]}/AGENTS.md" if instructions[1] else "AGENTS.md"
+            builder.add_attachment(AttachmentKind.FILE, text, time, path)
+        elif command := _USER_COMMAND.match(text):
+            builder.add_attachment(AttachmentKind.COMMAND, text[command.end() :], time, command[1])
+        elif text.startswith("<subagent_notification>"):
+            builder.add_attachment(AttachmentKind.LATE_OUTPUT, text, time)
+        else:
+            builder.add_note(text, time)
+            if not builder.cwd and (cwd := _CWD.search(text)):
+                builder.cwd = cwd[1] or cwd[2]
+            if not builder.shell and (shell := _SHELL.search(text)):
+                builder.shell = shell_named(shell[1])
+
+    def add_compaction(self, compaction: Record, time: float | None) -> None:
+        """Keep the messages of the new history. A release that logs none kept the prompts."""
+        builder, summary = self._builder, string(compaction, "message")
+        self._is_answering = False
+        earlier = {e.text: e for e in builder.content() if isinstance(e, Message | Attachment)}
+        history = mappings(compaction, "replacement_history")
+        texts = [text for item in history for text in text_parts(item.get("content")) or ()]
+        if history:
+            kept: list[Event] = [earlier[text] for text in texts if text in earlier]
+        else:
+            kept = [
+                e for e in earlier.values() if isinstance(e, Message) and e.speaker is Speaker.USER
+            ]
+        builder.compact(time, kept, summary)
+        for text in texts:
+            if text not in earlier and not (summary and summary in text):
+                self._add_context(text, time)
+
+    def roll_back(self, turns: int, time: float | None) -> None:
+        """Take the last turns out of the context."""
+        if turns > 0 and (undone := self._turn_starts[-turns:]):
+            del self._turn_starts[-turns:]
+            self._builder.clear(self._builder.content(undone[0]), time)
