@@ -9,6 +9,7 @@ from grepglass.search.backends import run_on_terminal
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
+from grepglass.search.masking import masked
 from grepglass.search.model import Reply, Row
 from grepglass.search.scope import Roots
 from grepglass.search.words import printable
@@ -19,11 +20,12 @@ from grepglass.tui.jobs import Job
 
 
 def copy(owner: DOMNode, text: str, what: str) -> None:
-    safe = printable(text)  # The text may be pasted into a terminal.
+    shared = masked(text)
+    safe = printable(shared)  # The text may be pasted into a terminal.
     owner.app.copy_to_clipboard(safe)
     if not owner.app.is_headless:
         Job(owner).run(lambda cancel: external.copy_natively(safe, cancel))
-    notify(owner, f"Copied {what}.")
+    notify(owner, f"Copied {what}." if shared == text else f"Copied {what}, with secrets masked.")
 
 
 def save_result(owner: DOMNode, reply: Reply, roots: Sequence[Roots]) -> None:

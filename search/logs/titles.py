@@ -2,6 +2,8 @@
 
 import re
 
+from grepglass.search.masking import cut, masked_start
+
 _MAX_LENGTH = 100
 # Editors and harnesses put these blocks before what the user typed.
 _CONTEXT_BLOCK = re.compile(
@@ -20,10 +22,9 @@ def without_context(prompt: str) -> str:
 
 
 def title_from(prompt: str) -> str:
-    """Give the start of a prompt on one line, without the tags that wrap it."""
-    text = without_context(prompt)[: _MAX_LENGTH * 10]
+    """Give the start of a prompt on one line, without its secrets or the tags that wrap it."""
+    text = masked_start(without_context(prompt), _MAX_LENGTH * 10)
     tag = _OPENING_TAG.match(text)
     if tag and (f"\n</{tag[1]}>" in prompt or prompt.rstrip().endswith(f"</{tag[1]}>")):
         text = text[tag.end() :].replace(f"</{tag[1]}>", " ")
-    text = " ".join(_WRAPPER_TAG.sub(" ", text).split())
-    return text if len(text) <= _MAX_LENGTH else text[: _MAX_LENGTH - 1] + "…"
+    return cut(" ".join(_WRAPPER_TAG.sub(" ", text).split()), _MAX_LENGTH)

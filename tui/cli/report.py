@@ -83,7 +83,7 @@ def command(
     if patches and not any(map(patches.patch_for, summaries)):
         message = f"no patch in {patch_folder} is named after a run's id, log or folder"
         raise GrepglassError(ErrorKind.MISSING, message)
-    digester = SessionDigester(root, at, profile, not no_replay, patches, refresh, today)
+    digester = SessionDigester(root, at, profile, not no_replay, patches, refresh, today, reveal)
     totals, trees = TeamTotals(), set()
     for summary in with_progress(summaries, len(summaries), "Auditing sessions"):
         try:
@@ -97,7 +97,7 @@ def command(
     say_left_out(problems)
     if not totals.sessions:
         raise GrepglassError(ErrorKind.LOG, "no session could be audited")
-    report = team_report(totals, unreadable=len(problems), totals_only=totals_only, reveal=reveal)
+    report = team_report(totals, unreadable=len(problems), totals_only=totals_only)
     if html_file:
         write_page(html_file, team_report_page(report), filter(None, trees))
     if as_json:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from grepglass.search.masking import cut, masked_fields
 from grepglass.search.sessions.reports.markdown import code_span, escaped
-from grepglass.search.sessions.reports.masking import masked
 from grepglass.search.words import one_line, printable
 
 _WIDTH = 400
@@ -46,68 +46,65 @@ class Section:
     parts: Sequence["Section"] = ()
 
 
-def as_plain_text(section: Section, *, reveal: bool = False, depth: int = 0) -> str:
+def as_plain_text(section: Section, *, reveal: bool = False) -> str:
     """Secrets are masked unless `reveal` is set."""
-    indent = "  " * max(0, depth - 1)
-    body = [row for line in section.lines for row in _plain_rows(line, reveal)]
-    rows = [indent + _safe(section.heading, reveal), *(f"{indent}  {row}" for row in body)]
-    parts = (as_plain_text(part, reveal=reveal, depth=depth + 1) for part in section.parts)
-    return "\n\n".join(["\n".join(rows), *parts])
+    return _plain_text(section if reveal else masked_fields(section), 0)
 
 
 def as_markdown(section: Section, *, reveal: bool = False, depth: int = 0) -> str:
     """Secrets are masked unless `reveal` is set."""
-    blocks = [f"{'#' * (depth + 1)} {escaped(_safe(section.heading, reveal))}"]
+    return _markdown(section if reveal else masked_fields(section), depth)
+
+
+def _plain_text(section: Section, depth: int) -> str:
+    indent = "  " * max(0, depth - 1)
+    body = [row for line in section.lines for row in _plain_rows(line)]
+    rows = [indent + _fitted(section.heading), *(f"{indent}  {row}" for row in body)]
+    return "\n\n".join(["\n".join(rows), *(_plain_text(part, depth + 1) for part in section.parts)])
+
+
+def _markdown(section: Section, depth: int) -> str:
+    blocks = [f"{'#' * (depth + 1)} {escaped(_fitted(section.heading))}"]
     if section.lines:
-        blocks.append("\n".join(_markdown_bullet(line, reveal) for line in section.lines))
-    parts = (as_markdown(part, reveal=reveal, depth=depth + 1) for part in section.parts)
-    return "\n\n".join([*blocks, *parts])
+        blocks.append("\n".join(map(_markdown_bullet, section.lines)))
+    return "\n\n".join([*blocks, *(_markdown(part, depth + 1) for part in section.parts)])
 
 
-def _plain_rows(line: Line, reveal: bool) -> list[str]:
+def _plain_rows(line: Line) -> list[str]:
     if isinstance(line, Indented):
-        return [f"  {row}" for row in _plain_rows(line.line, reveal)]
+        return [f"  {row}" for row in _plain_rows(line.line)]
     if isinstance(line, CodeBlock):
-        return [line.label, *(f"  {row}" for row in _block_rows(line, reveal))]
+        return [line.label, *(f"  {row}" for row in _block_rows(line))]
     if isinstance(line, Code):
-        return [f"{_safe(line.label, reveal)} {_safe(line.text, reveal)}".lstrip()]
-    return [_safe(line, reveal)]
+        return [f"{_fitted(line.label)} {_fitted(line.text)}".lstrip()]
+    return [_fitted(line)]
 
 
-def _markdown_bullet(line: Line, reveal: bool) -> str:
+def _markdown_bullet(line: Line) -> str:
     if isinstance(line, Indented):
-        return f"  {_markdown_bullet(line.line, reveal)}"
-    return f"- {_markdown_item(line, reveal)}"
+        return f"  {_markdown_bullet(line.line)}"
+    return f"- {_markdown_item(line)}"
 
 
-def _markdown_item(line: str | Code | CodeBlock, reveal: bool) -> str:
+def _markdown_item(line: str | Code | CodeBlock) -> str:
     if isinstance(line, CodeBlock):
-        rows = _block_rows(line, reveal)
+        rows = _block_rows(line)
         fence = "`" * max(3, _longest_backticks("\n".join(rows)) + 1)
         return "\n  ".join([escaped(line.label), fence, *rows, fence])
     if isinstance(line, Code):
-        label = escaped(_safe(line.label, reveal))
-        return f"{label} {code_span(_safe(line.text, reveal))}".lstrip()
-    return escaped(_safe(line, reveal))
+        return f"{escaped(_fitted(line.label))} {code_span(_fitted(line.text))}".lstrip()
+    return escaped(_fitted(line))
 
 
-def _block_rows(block: CodeBlock, reveal: bool) -> list[str]:
+def _block_rows(block: CodeBlock) -> list[str]:
     lines = block.text.replace("\r\n", "\n").rstrip("\n").split("\n")
-    # A private key spans lines, so the block is masked as a whole.
-    kept = "\n".join(line[: _WIDTH * 10] for line in lines[:_MOST_BLOCK_LINES])
-    rows = [_shortened(printable(row)) for row in (kept if reveal else masked(kept)).split("\n")]
+    rows = [cut(printable(line), _WIDTH) for line in lines[:_MOST_BLOCK_LINES]]
     rest = len(lines) - _MOST_BLOCK_LINES
     return [*rows, f"…and {rest:,} more lines"] if rest > 0 else rows
 
 
-def _safe(text: str, reveal: bool) -> str:
-    """The text is masked before it is shortened, so that no cut leaves the start of a secret."""
-    text = text[: _WIDTH * 10]
-    return _shortened(one_line(text if reveal else masked(text)))
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _WIDTH else text[: _WIDTH - 1] + "…"
+def _fitted(text: str) -> str:
+    return cut(one_line(text), _WIDTH)
 
 
 def _longest_backticks(text: str) -> int:

@@ -54,7 +54,6 @@ def test_reports_keep_hidden_contents_and_secrets_unless_asked(log, root, form):
     assert not [word for word in ("confidential", KEY[4:], "\x1b") if word in report]
     revealed = run(log, "--root", root, "--reveal", *form).stdout
     assert "confidential" in revealed
-    assert KEY[4:] in revealed
 
 
 def test_markdown_keeps_users_text_as_text(log, root):

@@ -90,9 +90,9 @@ def test_one_bad_log_costs_only_itself(logs, tmp_path):
 def test_only_a_log_that_changed_is_audited_again(logs, root, monkeypatch):
     first, audited, real = totals(logs, "--root", root), [], digesting.digest_of
 
-    def spy(audit, root):
+    def spy(audit, root, **options):
         audited.append(audit.session.id)
-        return real(audit, root)
+        return real(audit, root, **options)
 
     monkeypatch.setattr(digesting, "digest_of", spy)
     (logs / "a.jsonl").touch()
@@ -112,9 +112,12 @@ def test_a_damaged_or_deleted_cache_changes_nothing(logs, root):
 
 
 @pytest.mark.parametrize("form", [[], ["--json"], ["--markdown"], ["--html", "-"]])
-def test_every_form_is_masked_unless_revealed(logs, form):
+def test_every_form_and_the_cache_are_masked(logs, form):
     assert "hunter22" not in run(logs, *form).stdout
-    assert "hunter22" in run(logs, *form, "--reveal").stdout
+    run(logs, *form, "--reveal")
+    cached = "".join(entry.read_text() for entry in cache_folder().rglob("*.json"))
+    assert "--password [masked]" in cached
+    assert "hunter22" not in cached
 
 
 def test_markdown_keeps_a_prompt_as_text(logs):

@@ -1,14 +1,15 @@
 """Fills the page templates. Jinja escapes every value, so users' text stays text."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from grepglass.search.logs.session import Message
+from grepglass.search.masking import masked_fields, shortened
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.findings.finding import Severity
-from grepglass.search.sessions.reports.cards import FindingCard, finding_card, shortener
+from grepglass.search.sessions.reports.cards import FindingCard, finding_card
 from grepglass.search.sessions.reports.team import wording
 from grepglass.search.sessions.reports.team.digest import digest_of
 from grepglass.search.sessions.reports.team.report import TeamReport, team_report
@@ -49,20 +50,21 @@ class AuditSection(NamedTuple):
 
 def audit_section(audit: Audit, *, reveal: bool = False) -> AuditSection:
     """Keeps only what the page shows, so that the audit itself can be let go."""
-    short, session = shortener(reveal=reveal), audit.session
+    short, session = partial(shortened, reveal=reveal), audit.session
     totals = TeamTotals()
-    totals.add(digest_of(audit))
+    totals.add(digest_of(audit, reveal=reveal))
     cards: dict[str, list[FindingCard]] = {severity: [] for severity in Severity}
     for finding in audit.shown_findings:
-        cards[finding.severity].append(finding_card(audit, finding).shared(reveal=reveal))
-    facts = (session.harness, session.model, session.branch, session.id)
-    return AuditSection(
+        cards[finding.severity].append(finding_card(audit, finding, reveal=reveal))
+    facts = (session.harness, session.model, session.branch, f"session {session.id}")
+    section = AuditSection(
         title=short(session.title or "An untitled session", _TITLE_WIDTH),
         facts=[short(fact, _TITLE_WIDTH) for fact in facts if fact],
-        report=team_report(totals, reveal=reveal),
+        report=team_report(totals),
         cards=cards,
         timeline=list(_timeline(audit, reveal)),
     )
+    return section if reveal else masked_fields(section)
 
 
 def audit_page(sections: Sequence[AuditSection]) -> str:
@@ -74,7 +76,7 @@ def team_report_page(report: TeamReport) -> str:
 
 
 def _timeline(audit: Audit, reveal: bool) -> Iterator[TimelineRow]:
-    short = shortener(reveal=reveal)
+    short = partial(shortened, reveal=reveal)
     for event in audit.timeline:
         if isinstance(event, Message):
             subagent = short(event.subagent or "", _TITLE_WIDTH)

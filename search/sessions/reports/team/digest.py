@@ -4,11 +4,13 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from more_itertools import unique_everseen
 
 from grepglass.search.logs.session import Message, Speaker
+from grepglass.search.masking import masked_fields, shortened
 from grepglass.search.model import Cause, Rule, estimate_tokens
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.file_roles import FileRole, role_of
@@ -75,7 +77,7 @@ class NeededFile:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SessionDigest:
-    """It holds the log's own text, so mask it before it is shown to others."""
+    """It is masked as it is made, so no report and no cache can hold a secret."""
 
     id: str
     harness: str
@@ -96,11 +98,12 @@ class SessionDigest:
     """How much of its fix the agent saw, if a patch was given."""
 
 
-def digest_of(audit: Audit, root: str | None = None) -> SessionDigest:
+def digest_of(audit: Audit, root: str | None = None, *, reveal: bool = False) -> SessionDigest:
     """`root` is the checkout that was named for the session, if one was."""
     session = audit.session
-    return SessionDigest(
-        id=printable(session.id),
+    card = partial(finding_card, audit, reveal=reveal)
+    digest = SessionDigest(
+        id=session.id,
         harness=session.harness,
         project=_project_name(os.path.abspath(root) if root else session.cwd or ""),
         title=printable(session.title),
@@ -110,18 +113,17 @@ def digest_of(audit: Audit, root: str | None = None) -> SessionDigest:
         verdict=audit.verdict,
         tools=tuple(_tool_uses(audit)),
         wasted=tuple(
-            WastedCalls(each.fault, each.calls, each.tokens, finding_card(audit, each.findings[0]))
+            WastedCalls(each.fault, each.calls, each.tokens, card(each.findings[0]))
             for each in waste_by_fault(audit.findings)
         ),
         misled=tuple(
-            finding_card(audit, finding)
-            for finding in audit.findings
-            if finding.severity is Severity.MISLED
+            card(finding) for finding in audit.findings if finding.severity is Severity.MISLED
         ),
         files=_file_uses(audit),
         needed=tuple(filter(None, map(_needed_file, audit.findings))),
         keywords=printable("\n".join(unique_everseen(_keywords(audit))))[:_MOST_KEYWORD_CHARACTERS],
     )
+    return replace(digest if reveal else masked_fields(digest), id=printable(session.id))
 
 
 def _project_name(folder: str) -> str:
@@ -204,7 +206,7 @@ def _keywords(audit: Audit) -> Iterator[str]:
     for event in audit.timeline:
         if not isinstance(event, Message):
             if event.kind:
-                yield event.request.pattern
+                yield shortened(event.request.pattern, _PROMPT_WIDTH)
                 yield from map(event.name_of, event.request.paths)
         elif event.speaker is Speaker.USER and not event.subagent:
-            yield " ".join(event.text[:_PROMPT_WIDTH].split())
+            yield shortened(event.text, _PROMPT_WIDTH)

@@ -30,6 +30,8 @@ class SessionDigester:
     refresh: bool = False
     """Whether to audit again, whatever the cache holds."""
     today: bool = False
+    reveal: bool = False
+    """Whether to leave secrets unmasked. Such digests are never cached."""
 
     def cached(self, summary: SessionSummary) -> SessionDigest | None:
         """The digest, if it can be had without reading the log."""
@@ -46,7 +48,8 @@ class SessionDigester:
         content = hash_of([hash_of(event) for event in session.timeline])
         is_unchanged = entry is not None and entry.content == content
         digest = entry.digest if entry and is_unchanged else self._audit(session, cancel)
-        cache.save(digest, dict(session.stamps), content)
+        if not self.reveal:
+            cache.save(digest, dict(session.stamps), content)
         return digest
 
     def _audit(self, session: Session, cancel: CancelToken | None) -> SessionDigest:
@@ -55,7 +58,7 @@ class SessionDigester:
             tree = open_checkout(session, self.root, self.at, cancel, today=self.today)
         with tree as checkout:
             auditor = Auditor(session, checkout)
-            digest = digest_of(auditor.finished(cancel), self.root)
+            digest = digest_of(auditor.finished(cancel), self.root, reveal=self.reveal)
             if not (patch := self._patch_for(session)):
                 return digest
             changes = read_patch(str(patch), checkout.engine.roots.cwd if checkout.engine else ".")
@@ -65,7 +68,9 @@ class SessionDigester:
     @property
     def _trusts_cache(self) -> bool:
         """A branch's name may stand for another commit by now."""
-        return not self.refresh and (self.at is None or bool(_COMMIT_HASH.fullmatch(self.at)))
+        return not (self.refresh or self.reveal) and (
+            self.at is None or bool(_COMMIT_HASH.fullmatch(self.at))
+        )
 
     def _patch_for(self, summary: SessionSummary) -> Path | None:
         return self.patches.patch_for(summary) if self.patches else None

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
+from grepglass.search.masking import shortened
 from grepglass.search.model import Cause, cause_label
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.findings.finding import Fault
 from grepglass.search.sessions.findings.verdict import Verdict
-from grepglass.search.sessions.reports.cards import FindingCard, shortener
+from grepglass.search.sessions.reports.cards import FindingCard
 from grepglass.search.sessions.reports.team.patches import PatchRecall
 from grepglass.search.sessions.reports.team.suggestions import (
     Suggestion,
@@ -110,8 +112,8 @@ class TeamReport:
 def team_report(
     totals: TeamTotals, *, unreadable: int = 0, totals_only: bool = False, reveal: bool = False
 ) -> TeamReport:
-    """With `totals_only` it holds no prompt, path or code. Without `reveal` it is masked."""
-    short, suggestions = shortener(reveal=reveal), suggestions_from(totals)
+    """With `totals_only` it holds no prompt, path or code."""
+    short, suggestions = partial(shortened, reveal=True), suggestions_from(totals)
     days = [_day_of(row.started) for row in totals.sessions if row.started is not None]
     faults = sorted(totals.faults.items(), key=lambda item: -item[1].calls)
     tools = (
@@ -152,11 +154,8 @@ def team_report(
         always_cut=_file_rows(totals, short, _is_always_cut, lambda tally: tally.cut),
         rules=_rule_rows(totals, short),
         sessions_to_open=[shared(row) for row in troubled[:_MOST_ROWS]],
-        misled=[
-            SessionFinding(shared(row), card.shared(reveal=reveal))
-            for row, card in totals.misled[:_MOST_ROWS]
-        ],
-        fault_examples=[each.example.shared(reveal=reveal) for _, each in faults[:_MOST_ROWS]],
+        misled=[SessionFinding(shared(row), card) for row, card in totals.misled[:_MOST_ROWS]],
+        fault_examples=[each.example for _, each in faults[:_MOST_ROWS]],
     )
 
 

@@ -46,8 +46,8 @@ def of_audit(audit, reveal=False):
 
 def of_report(audit, reveal=False):
     totals = TeamTotals()
-    totals.add(digest_of(audit))
-    return team_report_page(team_report(totals, reveal=reveal))
+    totals.add(digest_of(audit, reveal=reveal))
+    return team_report_page(team_report(totals))
 
 
 @pytest.fixture
