@@ -25,6 +25,9 @@ _PROSE = re.compile(
     r"|(^|/)(readme|licen[cs]e|copying|authors|notice|contributing)$",
     re.IGNORECASE,
 )
+_SETTINGS = re.compile(
+    r"\.(json[lc5]?|ya?ml|toml|ini|cfg|conf|env|properties|xml|\w*proj|sln|csv|html|lock|log|mod|sum)$"
+)
 _GENERATED_MARK = re.compile(
     rb"(?m)^\W*(?:@generated|(?:code |this file (?:is|was) )?(?:auto-?|automatically )generated\b"
     rb"|(?:code )?generated (?:by|from)\b|.{0,60}\bdo not edit\b)"
@@ -53,6 +56,13 @@ _PATTERNS = {role: re.compile(pattern) for role, pattern in _BY_PATH.items()}
 
 def is_prose(path: str) -> bool:
     return _PROSE.search(path) is not None
+
+
+def is_code(path: str) -> bool:
+    """Whether a path names a file of code, and not a document, settings or a dotfile."""
+    name = path.rpartition("/")[2]
+    has_extension = "." in name and not name.startswith(".")
+    return has_extension and not (is_prose(path) or _SETTINGS.search(path))
 
 
 def role_of(path: str, text: bytes) -> FileRole:

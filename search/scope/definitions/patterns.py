@@ -1,6 +1,9 @@
 """Finds the names that source code defines, by patterns common to the popular languages."""
 
 import re
+from collections.abc import Iterator, Sequence
+
+from grepglass.search.scope.definitions.definition import Definition, DefinitionKind, squeezed
 
 _MODIFIERS = (
     rb"export|default|declare|public|private|protected|internal|static|abstract|final|sealed|open"
@@ -32,3 +35,28 @@ _DEFINITION = re.compile(
 def defined_names(code: bytes) -> list[bytes]:
     """The functions, types and top-level values in `code`, in order."""
     return [b"".join(groups) for groups in _DEFINITION.findall(b"\n" + code)]
+
+
+def definitions_by_pattern(lines: Sequence[str]) -> Iterator[Definition]:
+    """A definition's first line is its signature, and the lines indented under it are its body."""
+    for start, line in enumerate(lines):
+        for name in map(bytes.decode, defined_names(line.encode(errors="replace") + b"\n")):
+            end = _end_of_block(lines, start)
+            signature, equals, value = line.partition(name)[2].partition(" = ")
+            is_value = equals and "(" not in signature
+            kind = DefinitionKind.VALUE if is_value else DefinitionKind.FUNCTION
+            body = squeezed("".join([value, *lines[start + 1 : end]]))
+            yield Definition(name, kind, start + 1, end, "", squeezed(signature), body)
+
+
+def _end_of_block(lines: Sequence[str], start: int) -> int:
+    def indent(line: str) -> int:
+        return len(line) - len(line.lstrip())
+
+    end = start + 1
+    for index in range(end, len(lines)):
+        if lines[index].strip():
+            if indent(lines[index]) <= indent(lines[start]):
+                break
+            end = index + 1
+    return end
