@@ -28,7 +28,6 @@ from grepglass.search.logs.session import (
     VariantHint,
     stamp_of,
 )
-from grepglass.search.logs.store import write_ahead_log
 from grepglass.search.logs.timelines import relinked
 from grepglass.search.logs.titles import title_from
 from grepglass.search.logs.tool_names import ToolNames
@@ -114,7 +113,7 @@ class SessionBuilder:
     def watch(self, file: LogFile) -> None:
         """Note the state of a file or folder that the session grows in. Call it before reading."""
         if not self.head_only:
-            for path in (file.disk_path, write_ahead_log(file.disk_path)):
+            for path in file.changing_paths():
                 self.stamps.setdefault(path, stamp_of(path))
 
     def records(self, file: LogFile, ignore: re.Pattern[str] | None = None) -> Iterator[Record]:
@@ -129,7 +128,7 @@ class SessionBuilder:
                 self.skip(record)
                 continue
             yield record
-            if self.head_only and self._prompt_title:
+            if self.head_only and (self._prompt_title or (self.title and self.calls)):
                 return
 
     def skip(self, reason: SkipReason) -> None:
@@ -260,7 +259,7 @@ class SessionBuilder:
         if (early := self._early_replies.get(call_id)) and early.call is None:
             early.call, call.text, call.is_error = call, early.attachment.text, early.is_error
             self.replace_event(early.attachment, ())
-            self.skipped -= {SkipReason.UNPAIRED: 1}
+            self.skipped[SkipReason.UNPAIRED] -= 1
         return call
 
     def add_reply(
@@ -301,7 +300,8 @@ class SessionBuilder:
     def snapshot(self) -> "SessionBuilder":
         """Give a copy that can be finished and handed out, while this builder reads on."""
         other = copy.copy(self)
-        other.assumptions, other.skipped = self.assumptions.copy(), self.skipped.copy()
+        other.assumptions, other.skipped = self.assumptions.copy(), +self.skipped
+        other.stamps = self.stamps.copy()
         other._subagent_names = self._subagent_names.copy()
         other._subagent_roles = self._subagent_roles.copy()
         other.events = relinked(self.events, self._copies_of)

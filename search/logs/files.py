@@ -64,12 +64,13 @@ class LogFile:
         """The file or folder at `path`. A ZIP is a folder, so the path may lead into one."""
         path = Path(os.path.abspath(path))
         nearest = next((p for p in (path, *path.parents) if os.path.exists(p)), path)
-        is_zip = cls(nearest)._starts_with(_ZIP_MAGIC)
+        is_zip = cls(nearest).starts_with(_ZIP_MAGIC)
         return cls(path, _ZipContents(nearest) if is_zip else None)
 
     def close(self) -> None:
         self._resources.close()
-        self.__dict__.pop("_connection", None)
+        for kept in ("_connection", "head", "opening"):
+            self.__dict__.pop(kept, None)
 
     def __truediv__(self, name: str) -> "LogFile":
         return LogFile(self.path / name, self._archive)
@@ -89,6 +90,11 @@ class LogFile:
     def disk_path(self) -> Path:
         """The path of the file itself, or of the ZIP that holds it."""
         return self._archive.path if self._archive else self.path
+
+    def changing_paths(self) -> tuple[Path, ...]:
+        """The paths on disk that change when this is written to. A store has a second one."""
+        path = self.disk_path
+        return (path,) if ".json" in path.name else (path, store.write_ahead_log(path))
 
     @property
     def modified(self) -> float | None:
@@ -165,7 +171,7 @@ class LogFile:
     @cached_property
     def head(self) -> list[Record]:
         """The first records, from which a format is recognised."""
-        if not _OPENS_JSON.search(self.opening) or self._starts_with(store.MAGIC):
+        if not _OPENS_JSON.search(self.opening) or self.starts_with(store.MAGIC):
             return []
         with closing(self.records()) as records:
             return [r for r in islice(records, HEAD_RECORDS) if not isinstance(r, SkipReason)]
@@ -178,7 +184,7 @@ class LogFile:
     @cached_property
     def tables(self) -> dict[str, set[str]]:
         """The columns of each table, if this is an SQLite store."""
-        if not self._starts_with(store.MAGIC):
+        if not self.starts_with(store.MAGIC):
             return {}
         columns = defaultdict(set)
         for row in self.rows(
@@ -217,7 +223,7 @@ class LogFile:
             return self._archive.zip.open(self._archive.members[self.path])
         return self.path.open("rb", buffering=0)
 
-    def _starts_with(self, magic: bytes) -> bool:
+    def starts_with(self, magic: bytes) -> bool:
         try:
             with self._open() as stream:
                 return stream.read(len(magic)) == magic

@@ -10,6 +10,7 @@ from typing import ClassVar
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.shells import DefaultShells
+from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.tool_names import ToolNames
 
 
@@ -58,9 +59,16 @@ class LogFormat(ABC):
         """Give the file that stands for a session, which may be spread over several."""
         return file
 
+    def parts_of(self, file: LogFile) -> list[LogFile]:
+        """Give the files that a session was written to one after another, oldest first."""
+        return [file]
+
     @abstractmethod
-    def read(self, file: LogFile, builder: SessionBuilder) -> None:
-        """Fill in the builder. If the file holds several sessions, `builder.id` says which."""
+    def read(self, file: LogFile, builder: SessionBuilder) -> Tail | None:
+        """Fill in the builder. If the file holds several sessions, `builder.id` says which.
+
+        A log that only grows is read through a `Tail`, which is returned to read on from there.
+        """
 
     def infer_from_calls(self, builder: SessionBuilder) -> None:
         """Record what the calls show once all are read, such as the profile that answered them.

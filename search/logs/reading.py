@@ -1,9 +1,11 @@
 """Uses a format to list the sessions in a file, or to read one with its subagents."""
 
 import gc
+import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from grepglass.search.logs.builder import SessionBuilder
@@ -11,10 +13,17 @@ from grepglass.search.logs.edits import FileEdit, UnknownEdit, edited_paths
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.folders import plain_folder, spelled_like
 from grepglass.search.logs.format import LogFormat
-from grepglass.search.logs.session import LoggedCall, Session, SessionSummary
+from grepglass.search.logs.session import (
+    Event,
+    LoggedCall,
+    Session,
+    SessionSummary,
+    SkipReason,
+    stamp_of,
+)
 from grepglass.search.logs.shells import record_inferred_shell
 from grepglass.search.logs.subagents import merged_timeline
-from grepglass.search.logs.timelines import relinked
+from grepglass.search.logs.timelines import reusing
 from grepglass.search.logs.tool_names import ToolNames
 
 _MANY_OBJECTS = 50_000
@@ -42,47 +51,111 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@collector_paused()
-def read_session(log_format: LogFormat, file: LogFile, session_id: str) -> Session:
-    """Read one session in full, with its subagents merged into its timeline."""
-    builder = _read(log_format, file, session_id)
-    subagents = list(_read_subagents(log_format, file, builder))
-    for subagent in subagents:
-        builder.skipped += subagent.skipped
-        builder.stamps = subagent.stamps | builder.stamps
-    timeline = tuple(relinked(merged_timeline(builder, subagents), lambda event: (event,)))
+class _AgentLog:
+    """One agent's log, as far as it has been read."""
+
+    def __init__(self, log_format: LogFormat, file: LogFile, session_id: str) -> None:
+        self._format = log_format
+        self._parts = [part.path for part in log_format.parts_of(file)]
+        self._builder = builder = SessionBuilder(session_id)
+        builder.tool_names = log_format.tools
+        builder.watch(file)
+        self._tail = log_format.read(file, builder)
+
+    def catch_up(self, file: LogFile) -> bool:
+        """Read what was appended. False means that the log changed in some other way."""
+        if self._parts != [part.path for part in self._format.parts_of(file)]:
+            return False
+        changed = [path for path, stamp in self._builder.stamps.items() if stamp_of(path) != stamp]
+        if not changed:
+            return True
+        # Until the first call, the files beside a log that describe it may still be missing.
+        tail = self._tail if self._builder.calls else None
+        return tail is not None and changed == [tail.path] and tail.read_on()
+
+    def snapshot(self) -> SessionBuilder:
+        builder = self._builder.snapshot()
+        if self._tail and self._tail.ends_in_half_a_record:
+            builder.skipped[SkipReason.BROKEN] += 1
+        self._format.infer_from_calls(builder)
+        return builder
+
+
+class SessionReader:
+    """Reads one session with its subagents. When asked again, it reads only what is new."""
+
+    def __init__(self, log_format: LogFormat, session_id: str) -> None:
+        self._format = log_format
+        self._id = session_id
+        self._logs: dict[tuple[Path, str], _AgentLog] = {}
+        self._lock = threading.Lock()
+
+    @collector_paused()
+    def read(self, file: LogFile, earlier: Iterable[Event] = ()) -> Session:
+        """Give the session as it is now. It shares the `earlier` events that have not changed."""
+        with self._lock:
+            builder = self._read_log(file, self._id)
+            subagents = list(self._read_subagents(file, builder))
+        for subagent in subagents:
+            builder.skipped += subagent.skipped
+            builder.stamps = subagent.stamps | builder.stamps
+        timeline = merged_timeline(builder, subagents)
+        _complete_calls(self._format, builder, timeline)
+        return Session(
+            **_summary_fields(self._format, file, builder),
+            timeline=tuple(reusing(earlier, timeline)),
+            version=builder.version or None,
+            model=builder.model or None,
+            commit=builder.commit or None,
+            shell=builder.shell,
+            assumptions=tuple(builder.assumptions),
+            tools=builder.tools,
+            roots=builder.roots,
+            prefix=builder.prefix,
+            variant=builder.variant,
+            skipped=dict(builder.skipped),
+            stamps=builder.stamps,
+        )
+
+    def _read_log(self, file: LogFile, session_id: str) -> SessionBuilder:
+        # A log whose reading fails halfway is forgotten.
+        log = self._logs.pop((file.path, session_id), None)
+        if log is None or not log.catch_up(file):
+            log = _AgentLog(self._format, file, session_id)
+        self._logs[file.path, session_id] = log
+        return log.snapshot()
+
+    def _read_subagents(self, file: LogFile, builder: SessionBuilder) -> Iterator[SessionBuilder]:
+        """Read every session that descends from the builder's."""
+        children = defaultdict(list)
+        for log in self._format.subagent_logs(file, builder):
+            stamp = stamp_of(log.disk_path)
+            found = [(listed.parent, listed.id) for listed in self._format.list_sessions(log)]
+            for parent, child in found:
+                children[parent].append((log, child))
+            if not found:
+                # A log that was only just created does not say yet whose it is.
+                builder.stamps.setdefault(log.disk_path, stamp)
+        family, seen = [builder.id], {builder.id}
+        for parent in family:
+            for log, child in children[parent]:
+                if child and child not in seen:
+                    seen.add(child)
+                    family.append(child)
+                    yield self._read_log(log, child)
+
+
+def _complete_calls(log_format: LogFormat, builder: SessionBuilder, timeline: list[Event]) -> None:
+    """Settle each call's folder and edits, and the shell that ran the commands."""
     builder.cwd = plain_folder(builder.cwd)
     calls = [event for event in timeline if isinstance(event, LoggedCall)]
+    folders = {call.cwd for call in calls if call.cwd}
+    respelled = {folder: spelled_like(plain_folder(folder), builder.cwd) for folder in folders}
     for call in calls:
-        call.cwd = call.cwd and spelled_like(plain_folder(call.cwd), builder.cwd)
+        call.cwd = call.cwd and respelled[call.cwd]
         call.edits = call.edits or _confirmed_edits(call, builder.tool_names)
     if builder.shell is None:
         record_inferred_shell(builder, calls, log_format.default_shells)
-    return Session(
-        **_summary_fields(log_format, file, builder),
-        timeline=timeline,
-        version=builder.version or None,
-        model=builder.model or None,
-        commit=builder.commit or None,
-        shell=builder.shell,
-        assumptions=tuple(builder.assumptions),
-        tools=builder.tools,
-        roots=builder.roots,
-        prefix=builder.prefix,
-        variant=builder.variant,
-        skipped=dict(builder.skipped),
-        stamps=builder.stamps,
-    )
-
-
-def _read(log_format: LogFormat, file: LogFile, session_id: str) -> SessionBuilder:
-    builder = SessionBuilder(session_id)
-    builder.tool_names = log_format.tools
-    builder.watch(file)
-    log_format.read(file, builder)
-    builder = builder.snapshot()
-    log_format.infer_from_calls(builder)
-    return builder
 
 
 def _summary_fields(
@@ -103,23 +176,6 @@ def _summary_fields(
         "is_secondhand": builder.is_secondhand,
         "is_continuation": builder.is_continuation,
     }
-
-
-def _read_subagents(
-    log_format: LogFormat, file: LogFile, builder: SessionBuilder
-) -> Iterator[SessionBuilder]:
-    """Read in full every session that descends from the builder's."""
-    children = defaultdict(list)
-    for log in log_format.subagent_logs(file, builder):
-        for listed in log_format.list_sessions(log):
-            children[listed.parent].append((log, listed.id))
-    family, seen = [builder.id], {builder.id}
-    for parent in family:
-        for log, child in children[parent]:
-            if child and child not in seen:
-                seen.add(child)
-                family.append(child)
-                yield _read(log_format, log, child)
 
 
 def _confirmed_edits(call: LoggedCall, tool_names: ToolNames) -> tuple[FileEdit, ...]:

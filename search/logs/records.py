@@ -55,16 +55,17 @@ class _ZstdFrames(io.RawIOBase):
         return self._reader.readinto1(buffer)
 
 
-def open_log_text(stream: IO[bytes], newline: str | None = None) -> IO[str]:
-    """Read the text of a seekable stream, which may be compressed with zstd."""
-    is_compressed = stream.read(len(_ZSTD_MAGIC)) == _ZSTD_MAGIC
-    stream.seek(0)
-    raw: Any = _ZstdFrames(stream) if is_compressed else stream
-    return open_text(io.BufferedReader(raw, _BUFFER), newline)
+def open_log_text(stream: IO[bytes] | io.RawIOBase, newline: str | None = None) -> IO[str]:
+    """Read the text of a stream, which may be compressed with zstd."""
+    source: Any = stream
+    buffered = io.BufferedReader(source, _BUFFER)
+    if buffered.peek(len(_ZSTD_MAGIC)).startswith(_ZSTD_MAGIC):
+        buffered = io.BufferedReader(_ZstdFrames(buffered), _BUFFER)
+    return open_text(buffered, newline)
 
 
 def parse_records(
-    stream: IO[bytes], ignore: re.Pattern[str] | None = None
+    stream: IO[bytes] | io.RawIOBase, ignore: re.Pattern[str] | None = None
 ) -> Generator[Record | SkipReason, None, None]:
     """Yield each record, or the reason why it is lost.
 
@@ -88,6 +89,15 @@ def parse_records(
         if size > MAX_LOG:
             yield SkipReason.TOO_LARGE
             return
+
+
+def is_half_written(line: bytes) -> bool:
+    """Whether a line is the start of a record, and lacks its end."""
+    try:
+        jiter.from_json(line)
+    except ValueError as error:
+        return line.startswith(b"{") and str(error).startswith("EOF while")
+    return False
 
 
 def parse_value(text: object) -> Any:

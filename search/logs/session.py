@@ -257,6 +257,8 @@ class Session(SessionSummary):
     skipped: Mapping[SkipReason, int] = field(default_factory=dict)
     stamps: Mapping[Path, Stamp] = field(default_factory=dict, compare=False, repr=False)
     """The state of each file and folder behind the session, from just before it was read."""
+    read_on: "Callable[[Session], Session] | None" = field(default=None, compare=False, repr=False)
+    """What `reload_session` calls. It holds the place at which reading stopped."""
 
     @property
     def calls(self) -> tuple[LoggedCall, ...]:

@@ -11,6 +11,7 @@ from grepglass.search.logs.session import Event, Gap, LoggedCall
 from grepglass.search.logs.timelines import relinked
 
 _SHORT_ID = 16
+_ROLE = "subagent_type"
 _MISSING_LOG = "A subagent's log is missing, so what it saw is not known."
 
 _TimedEvent = tuple[float, Event]
@@ -20,7 +21,13 @@ def merged_timeline(parent: SessionBuilder, subagents: Sequence[SessionBuilder])
     """Give the events of a session and its subagents in order of time, each once."""
     # A subagent that starts later does not change the names of those before it.
     in_order = sorted(subagents, key=lambda each: each.started or math.inf)
-    by_name = {parent.name_subagent(each.id, each.role): each for each in in_order}
+    roles = {
+        c.started_subagent: c.argument(_ROLE) for c in parent.calls.values() if c.started_subagent
+    }
+    by_name = {
+        parent.name_subagent(each.id, each.role or roles.get(each.id, "")): each
+        for each in in_order
+    }
     timeline = parent.events
     if subagents:
         own = [event for event in timeline if not _is_in_own_log(event, by_name)]
@@ -47,7 +54,7 @@ def _with_missing_subagents(timeline: list[Event], parent: SessionBuilder) -> li
             unnamed -= 1
         elif (subagent := call.started_subagent or call.id) not in known:
             known.add(subagent)
-            name = parent.name_subagent(subagent, call.argument("subagent_type"))
+            name = parent.name_subagent(subagent, call.argument(_ROLE))
             gaps[id(call)] = Gap(_MISSING_LOG, call.time, name)
     if not gaps:
         return timeline

@@ -1,5 +1,6 @@
 """Rewrites a timeline, in which compactions and clearings refer to earlier events."""
 
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -26,3 +27,24 @@ def relinked(events: Iterable[Event], convert: Callable[[Event], Sequence[Event]
             converted[id(event)] = others = convert(event)
             timeline += others
     return timeline
+
+
+def reusing(earlier: Iterable[Event], events: Iterable[Event]) -> list[Event]:
+    """Give the events, with the earlier timeline's own object for each that has not changed."""
+    strands: defaultdict[object, deque[Event]] = defaultdict(deque)
+    for event in earlier:
+        strands[type(event), event.subagent].append(event)
+
+    def reused(event: Event) -> tuple[Event]:
+        strand = strands.get((type(event), event.subagent))
+        old = strand.popleft() if strand else None
+        is_same = old == event and _references(old) == _references(event)
+        return (old,) if old and is_same else (event,)
+
+    return relinked(events, reused)
+
+
+def _references(event: Event | None) -> list[int]:
+    if isinstance(event, Compaction):
+        return [*map(id, event.kept)]
+    return [*map(id, event.cleared)] if isinstance(event, Clearing) else []

@@ -3,7 +3,13 @@
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.auditor import Auditor, OpenedCall
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.discovery import find_sessions, in_project, project_of, sessions_at
+from grepglass.search.sessions.discovery import (
+    SessionFinder,
+    find_sessions,
+    in_project,
+    project_of,
+    sessions_at,
+)
 from grepglass.search.sessions.findings.closest import NearCall, lines_of
 from grepglass.search.sessions.findings.finding import (
     Evidence,
@@ -16,7 +22,12 @@ from grepglass.search.sessions.findings.inquiry import Inquiry
 from grepglass.search.sessions.findings.patch_coverage import FileCoverage, PatchCoverage
 from grepglass.search.sessions.findings.patch_lines import ChangedFile, read_patch
 from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
-from grepglass.search.sessions.loading import load_summary, project_sessions, resolve_sessions
+from grepglass.search.sessions.loading import (
+    load_summary,
+    project_sessions,
+    reload_session,
+    resolve_sessions,
+)
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 from grepglass.search.sessions.reports.audit_json import audit_json
 from grepglass.search.sessions.reports.audit_text import (
@@ -81,6 +92,7 @@ __all__ = [
     "ReviewRow",
     "SessionDigest",
     "SessionDigester",
+    "SessionFinder",
     "Severity",
     "TeamReport",
     "TeamTotals",
@@ -104,6 +116,7 @@ __all__ = [
     "project_of",
     "project_sessions",
     "read_patch",
+    "reload_session",
     "remedy_text",
     "report_tables",
     "resolve_sessions",

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 from grepglass.search.harnesses.log_registry import detect_format, log_formats
@@ -12,33 +13,83 @@ from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.reading import summarise_sessions
 from grepglass.search.logs.records import json_error_position
-from grepglass.search.logs.session import SessionSummary
+from grepglass.search.logs.session import SessionSummary, Stamp, stamp_of
 from grepglass.search.scope.roots import Roots
 
 _NEVER_LOGS = (".git", "node_modules", "__MACOSX")
 
 
+class _Listed(NamedTuple):
+    """What one file held, and its state from just before it was read."""
+
+    stamps: list[Stamp]
+    family: str
+    sessions: list[SessionSummary]
+    problems: list[str]
+
+
+class SessionFinder:
+    """Lists the sessions under a home folder, and reads again only the logs that have changed.
+
+    Variables such as `CODEX_HOME` count only when no `home` is given.
+    """
+
+    def __init__(self, home: Path | None = None, project: Path | None = None) -> None:
+        self._home = home
+        self._project = project
+        self._known: dict[tuple[str, str], _Listed] = {}
+        self._sessions: list[SessionSummary] = []
+
+    def find(self, problems: list[str] | None = None) -> list[SessionSummary]:
+        """List every harness's sessions, newest first, with those of the project before the rest.
+
+        If no log has changed, this gives the same list as before. A log that cannot be read is
+        left out, and the reason is added to `problems`.
+        """
+        if self._home is not None and not os.path.isdir(self._home):
+            raise GrepglassError(ErrorKind.MISSING, f"{self._home}: no such folder")
+        place = Home.current() if self._home is None else Home(self._home)
+        listed = {
+            (log_format.name, str(file.path)): self._list(log_format, file)
+            for log_format in log_formats().values()
+            for file in log_format.locate(place)
+        }
+        if listed != self._known:
+            self._known, self._sessions = listed, self._in_order(listed.values())
+        if problems is not None:
+            # Two formats may look in the same file.
+            problems += dict.fromkeys(p for each in listed.values() for p in each.problems)
+        return self._sessions
+
+    def _list(self, log_format: LogFormat, file: LogFile) -> _Listed:
+        stamps = [stamp_of(path) for path in file.changing_paths()]
+        known = self._known.get((log_format.name, str(file.path)))
+        if known and known.stamps == stamps:
+            return known
+        problems: list[str] = []
+        family = log_format.supersedes or log_format.name
+        return _Listed(stamps, family, _summaries(file, log_format, problems), problems)
+
+    def _in_order(self, logs: Iterable[_Listed]) -> list[SessionSummary]:
+        found: dict[tuple[str, str, Path | None], SessionSummary] = {}
+        for log in logs:
+            for summary in log.sessions:
+                # A harness that changes its format may leave the old copy of a session behind.
+                part = summary.path if summary.is_continuation else None
+                found.setdefault((log.family, summary.id, part), summary)
+        sessions = _newest_first(found.values())
+        if project := self._project:
+            by_folder = {session.cwd: session for session in sessions}
+            own = {folder for folder, each in by_folder.items() if in_project(each, project)}
+            sessions.sort(key=lambda session: session.cwd not in own)
+        return sessions
+
+
 def find_sessions(
     home: Path | None = None, project: Path | None = None, problems: list[str] | None = None
 ) -> list[SessionSummary]:
-    """List every harness's sessions, newest first, with those of `project` before the rest.
-
-    Variables such as `CODEX_HOME` count only when no `home` is given. A log that cannot be read
-    is left out, and the reason is added to `problems`.
-    """
-    if home is not None and not os.path.isdir(home):
-        raise GrepglassError(ErrorKind.MISSING, f"{home}: no such folder")
-    place = Home.current() if home is None else Home(home)
-    found: dict[tuple[str, str, Path | None], SessionSummary] = {}
-    for log_format in log_formats().values():
-        family = log_format.supersedes or log_format.name
-        for file in log_format.locate(place):
-            for summary in _summaries(file, log_format, problems):
-                # A harness that changes its format may leave the old copy of a session behind.
-                part = summary.path if summary.is_continuation else None
-                found.setdefault((family, summary.id, part), summary)
-    sessions = _newest_first(found.values())
-    return sorted(sessions, key=lambda s: not in_project(s, project)) if project else sessions
+    """List the sessions once, as a `SessionFinder` does."""
+    return SessionFinder(home, project).find(problems)
 
 
 def sessions_at(path: Path, problems: list[str] | None = None) -> list[SessionSummary]:
@@ -72,7 +123,7 @@ def in_project(session: SessionSummary, project: Path) -> bool:
 
 
 def _summaries(
-    file: LogFile, log_format: LogFormat | None, problems: list[str] | None
+    file: LogFile, log_format: LogFormat | None, problems: list[str]
 ) -> list[SessionSummary]:
     try:
         with closing(file):
@@ -85,9 +136,7 @@ def _summaries(
                 raise GrepglassError(ErrorKind.UNREADABLE, reason)
             return summaries
     except GrepglassError as error:
-        # Two formats may look in the same file.
-        if problems is not None and error.message not in problems:
-            problems.append(error.message)
+        problems.append(error.message)
         return []
 
 

@@ -4,12 +4,14 @@ import os
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.log_registry import log_formats
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.reading import read_session
+from grepglass.search.logs.format import LogFormat
+from grepglass.search.logs.reading import SessionReader
 from grepglass.search.logs.session import Session, SessionSummary
 from grepglass.search.sessions.discovery import find_sessions, in_project, sessions_at
 from grepglass.search.sessions.folder_inference import with_inferred_folder
@@ -54,19 +56,39 @@ def resolve_sessions(
 def load_summary(
     summary: SessionSummary, profile: str | None = None, root: str | None = None
 ) -> Session:
-    """Read a listed session in full, or a loaded one again.
+    """Read a listed session in full.
 
     `profile` names a built-in or TOML profile to replay it under, in place of its harness's own.
     `root` is the local tree, which helps to find the session's folder if the log names none.
     """
-    with closing(LogFile.at(summary.path)) as file:
+    reader = SessionReader(_format_of(summary), summary.id)
+    return _load(reader, profile, root, summary)
+
+
+def reload_session(session: Session) -> Session:
+    """Give a session as its log is now, or the same one if the log has not changed.
+
+    Of a log that has only grown, only the new bytes are read. The session that is passed stays as
+    it was, and the new one shares those of its events that have not changed.
+    """
+    return session.read_on(session) if session.read_on and session.has_changed() else session
+
+
+def _format_of(summary: SessionSummary) -> LogFormat:
+    return log_formats()[summary.log_format or summary.harness]
+
+
+def _load(
+    reader: SessionReader, profile: str | None, root: str | None, earlier: SessionSummary
+) -> Session:
+    with closing(LogFile.at(earlier.path)) as file:
         if reason := file.read_error():
             raise GrepglassError(ErrorKind.UNREADABLE, reason)
-        log_format = log_formats()[summary.log_format or summary.harness]
-        session = read_session(log_format, file, summary.id)
+        session = reader.read(file, earlier.timeline if isinstance(earlier, Session) else ())
+    session = replace(session, read_on=partial(_load, reader, profile, root))
     if session.cwd is None:
         session = with_inferred_folder(session, root)
-    if not (profile or log_format.is_generic):
+    if not (profile or _format_of(session).is_generic):
         return session
     session = replace(session, chosen_profile=profile)
     return replace(session, assumptions=(*session.assumptions, *_notes_on_unknown_tools(session)))

@@ -8,7 +8,14 @@ from datetime import UTC, datetime
 
 from click.testing import CliRunner
 
-from grepglass.search.logs.session import LoggedCall, Message
+from grepglass.search.logs.session import (
+    Attachment,
+    Clearing,
+    Compaction,
+    LoggedCall,
+    Message,
+    Usage,
+)
 from grepglass.search.sessions.loading import load_summary, resolve_sessions
 from grepglass.tui.cli import audit
 
@@ -66,14 +73,34 @@ def load(name, home=None, project=None):
 
 def transcript(session):
     """Give a line for each event, such as `user: …` or `[SUBAGENT] TOOL -> TEXT`."""
-    summary_lines = []
-    for event in session.timeline:
-        if not isinstance(event, Message | LoggedCall):
-            continue
-        is_message = isinstance(event, Message)
-        line = f"{event.speaker}: {event.text}" if is_message else f"{event.tool} -> {event.text}"
-        summary_lines.append(f"[{event.subagent}] {line}" if event.subagent else line)
-    return summary_lines
+    pairs = zip(session.timeline, outline(session), strict=True)
+    return [line for event, line in pairs if isinstance(event, Message | LoggedCall)]
+
+
+def outline(session):
+    """Give a line for every event. One that refers to others lists them."""
+    return [
+        f"[{event.subagent}] {_line(event)}" if event.subagent else _line(event)
+        for event in session.timeline
+    ]
+
+
+def _line(event):
+    match event:
+        case Message():
+            return f"{event.speaker}: {event.text}"
+        case LoggedCall():
+            return f"{event.tool} -> {event.text}"
+        case Usage():
+            return f"request {event.input_tokens}/{event.output_tokens}"
+        case Attachment():
+            return f"{event.kind} {event.source}".strip() + f": {event.text}"
+        case Compaction():
+            return f"compaction keeps {[*map(_line, event.kept)]}"
+        case Clearing():
+            what = "replies" if event.replies_only else "all"
+            return f"clears {what} of {[*map(_line, event.cleared)]}"
+    return "gap"
 
 
 def pi_header(session_id="a1", cwd=CWD, second=0):

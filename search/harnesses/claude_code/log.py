@@ -10,6 +10,7 @@ from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import VariantHint
 from grepglass.search.logs.shells import DefaultShells
+from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.tool_names import ToolNames
 from grepglass.search.model import Call
 
@@ -37,22 +38,23 @@ class ClaudeCodeLog(LogFormat):
             for record in file.head
         )
 
-    def read(self, file: LogFile, builder: SessionBuilder) -> None:
-        reader = ClaudeCodeReader(file, builder)
-        for record in builder.records(file, _BOOKKEEPING_LINE):
-            reader.add(record)
+    def read(self, file: LogFile, builder: SessionBuilder) -> Tail:
+        tail = Tail(file, builder, ClaudeCodeReader(file, builder).add, _BOOKKEEPING_LINE)
         if builder.parent:
             builder.role = string((file.parent / f"{file.stem}.meta.json").first, "agentType")
+        return tail
 
     def infer_from_calls(self, builder: SessionBuilder) -> None:
         builder.variant = _variant(builder)
         _route_powershell_calls(builder)
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterator[LogFile]:
-        folder = file.parent / file.stem / "subagents"
-        builder.watch(folder)
-        for depth in range(_DEEPEST_SUBAGENT_FOLDER + 1):
-            yield from folder.glob("*/" * depth + "agent-*.jsonl")
+        folders = [file.parent / file.stem / "subagents"]
+        for _ in range(_DEEPEST_SUBAGENT_FOLDER + 1):
+            for folder in folders:
+                builder.watch(folder)
+                yield from folder.glob("agent-*.jsonl")
+            folders = [each for folder in folders for each in folder.children() if each.is_folder()]
         # Before 2.1, the subagents of all a project's sessions lay beside them.
         if any(call.tool == "Task" for call in builder.calls.values()):
             yield from file.parent.glob("agent-*.jsonl")

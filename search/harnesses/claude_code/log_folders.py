@@ -5,12 +5,14 @@ with copies of the earlier records, and these may all name the folder in which i
 """
 
 import math
+from contextlib import closing
+from itertools import islice
 
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import Record, string, timestamp
-from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.files import HEAD_RECORDS, LogFile
 from grepglass.search.logs.folders import folder_after, spelled_like
-from grepglass.search.logs.session import LoggedCall
+from grepglass.search.logs.session import LoggedCall, SkipReason
 from grepglass.search.pipeline.behaviour import ShellDialect
 
 _SHELLS = {"Bash": ShellDialect.BASH, "PowerShell": ShellDialect.POWERSHELL}
@@ -27,7 +29,7 @@ class FolderTracker:
 
     def __init__(self, file: LogFile, builder: SessionBuilder) -> None:
         self._builder = builder
-        self._copies_end = _time_of_a_fork(file)
+        self._copies_end = None if builder.head_only else _time_of_a_fork(file)
         """Records older than this are copies. It is None once they are known to be over."""
 
     @property
@@ -65,10 +67,13 @@ class FolderTracker:
 
 def _time_of_a_fork(file: LogFile) -> float | None:
     """If the file is a fork, it was made just before the queued prompt that it opens with."""
-    for record in file.head:
-        if record.get("type") == "queue-operation":
-            queued = timestamp(record, "timestamp")
-            return queued - _START_UP_SECONDS if queued else None
-        if "message" in record:
-            break
+    with closing(file.records()) as records:
+        for record in islice(records, HEAD_RECORDS):
+            if isinstance(record, SkipReason):
+                continue
+            if record.get("type") == "queue-operation":
+                queued = timestamp(record, "timestamp")
+                return queued - _START_UP_SECONDS if queued else None
+            if "message" in record:
+                break
     return None

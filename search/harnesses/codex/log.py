@@ -18,6 +18,7 @@ from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import VariantHint
 from grepglass.search.logs.shells import DefaultShells
+from grepglass.search.logs.tails import Tail
 
 _OPENAI_MODEL = re.compile(r"(?:.*/)?(?:gpt-(?!oss)|codex|o\d)")
 _EARLIER_ROLLOUT_MISSING = (
@@ -42,17 +43,22 @@ class CodexLog(LogFormat):
             or is_stream(file)
         )
 
-    def read(self, file: LogFile, builder: SessionBuilder) -> None:
+    def parts_of(self, file: LogFile) -> list[LogFile]:
+        return rollouts_of_thread(file)
+
+    def read(self, file: LogFile, builder: SessionBuilder) -> Tail | None:
         if "thread.started" in file.opening and is_stream(file):
             read_stream(file, builder)
-            return
+            return None
         reader = RolloutReader(builder)
-        for rollout in [file] if builder.head_only else rollouts_of_thread(file):
+        *earlier, latest = [file] if builder.head_only else self.parts_of(file)
+        for rollout in earlier:
             for record in builder.records(rollout, BOOKKEEPING_LINE):
                 reader.add(record)
-        reader.finish()
+        tail = Tail(latest, builder, reader.add, BOOKKEEPING_LINE, reader.finish)
         if builder.is_continuation:
             builder.assume(_EARLIER_ROLLOUT_MISSING)
+        return tail
 
     def infer_from_calls(self, builder: SessionBuilder) -> None:
         builder.variant = _variant(builder)

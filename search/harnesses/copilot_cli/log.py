@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
@@ -19,6 +20,7 @@ from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import Arguments, LoggedCall, SkipReason, VariantHint
 from grepglass.search.logs.shells import DefaultShells
 from grepglass.search.logs.spills import spill_path_in, spill_under, temp_folder
+from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.tool_names import ToolNames
 from grepglass.search.model import Call
 
@@ -67,11 +69,10 @@ class CopilotCliLog(LogFormat):
         kinds = ("session.start", "tool.execution_start")
         return any(r.get("type") in kinds and mapping(r, "data") for r in file.head)
 
-    def read(self, file: LogFile, builder: SessionBuilder) -> None:
+    def read(self, file: LogFile, builder: SessionBuilder) -> Tail:
         if folder := _WORKSPACE_FOLDER.search((file.parent / "workspace.yaml").text() or ""):
             builder.cwd = folder[1].strip().strip("'\"")
-        for event in builder.records(file, _BOOKKEEPING_LINE):
-            _add(builder, event)
+        return Tail(file, builder, partial(_add, builder), _BOOKKEEPING_LINE)
 
     def infer_from_calls(self, builder: SessionBuilder) -> None:
         for call in builder.calls.values():

@@ -17,6 +17,7 @@ from grepglass.search.logs.fields import (
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import SkipReason, VariantHint
+from grepglass.search.logs.tails import Tail
 from grepglass.search.model import Row
 
 
@@ -33,23 +34,28 @@ class OwnLog(LogFormat):
     def recognises(self, file: LogFile) -> bool:
         return string(file.first, "format") == FORMAT
 
-    def read(self, file: LogFile, builder: SessionBuilder) -> None:
-        is_readable_version = True
-        for record in builder.records(file):
-            kind, time = string(record, "type"), timestamp(record, "time")
-            if kind == "session":
-                _read_header(record, builder)
-                is_readable_version = (integer(record, "version") or 1) <= FORMAT_VERSION
-            elif is_readable_version and kind == "prompt":
-                builder.add_prompt(string(record, "text"), time)
-            elif is_readable_version and kind == "words":
-                builder.add_words(string(record, "text"), time)
-            elif is_readable_version and kind == "call":
-                _read_call(record, builder)
-            else:
-                builder.skip(SkipReason.UNKNOWN)
-            if builder.head_only and builder.id:
-                return
+    def read(self, file: LogFile, builder: SessionBuilder) -> Tail:
+        return Tail(file, builder, _Reader(builder).add)
+
+
+class _Reader:
+    def __init__(self, builder: SessionBuilder) -> None:
+        self._builder = builder
+        self._is_readable_version = True
+
+    def add(self, record: Record) -> None:
+        builder, kind, time = self._builder, string(record, "type"), timestamp(record, "time")
+        if kind == "session":
+            _read_header(record, builder)
+            self._is_readable_version = (integer(record, "version") or 1) <= FORMAT_VERSION
+        elif self._is_readable_version and kind == "prompt":
+            builder.add_prompt(string(record, "text"), time)
+        elif self._is_readable_version and kind == "words":
+            builder.add_words(string(record, "text"), time)
+        elif self._is_readable_version and kind == "call":
+            _read_call(record, builder)
+        else:
+            builder.skip(SkipReason.UNKNOWN)
 
 
 def _read_header(record: Record, builder: SessionBuilder) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
@@ -19,6 +20,7 @@ from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import SkipReason
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under, temp_folder
+from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.tool_names import ToolNames
 
 _LOG = "session.jsonl*"
@@ -46,13 +48,8 @@ class DshLog(LogFormat):
             for record in file.head
         )
 
-    def read(self, file: LogFile, builder: SessionBuilder) -> None:
-        for record in builder.records(file, _BOOKKEEPING_LINE):
-            kind = string(record, "type")
-            if kind == "session":
-                _identify(builder, record)
-            else:
-                _add(builder, kind, mapping(record, "data"), timestamp(record, "time"))
+    def read(self, file: LogFile, builder: SessionBuilder) -> Tail:
+        return Tail(file, builder, partial(_add, builder), _BOOKKEEPING_LINE)
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
         spawning = ("subagent", "workflow", "ralph")
@@ -71,8 +68,11 @@ def _identify(builder: SessionBuilder, header: Record) -> None:
         builder.parent = string(header, "parentSession")
 
 
-def _add(builder: SessionBuilder, kind: str, data: Record, time: float | None) -> None:
-    if kind == "tool/call":
+def _add(builder: SessionBuilder, record: Record) -> None:
+    kind, data, time = string(record, "type"), mapping(record, "data"), timestamp(record, "time")
+    if kind == "session":
+        _identify(builder, record)
+    elif kind == "tool/call":
         builder.add_call(string(data, "callId"), string(data, "name"), data.get("arguments"), time)
     elif kind == "tool/result":
         _add_results(builder, data)

@@ -22,6 +22,7 @@ from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import Arguments, LoggedCall, SkipReason, VariantHint
 from grepglass.search.logs.shells import DefaultShells
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
+from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.titles import without_context
 from grepglass.search.logs.tool_names import ToolNames
 from grepglass.search.model import Call
@@ -73,20 +74,15 @@ class GeminiCliLog(LogFormat):
     def recognises(self, file: LogFile) -> bool:
         return {"sessionId", "projectHash"} <= file.first.keys()
 
-    def read(self, file: LogFile, builder: SessionBuilder) -> None:
-        reader = _ChatReader(builder, _project_folder(file))
-        for record in builder.records(file):
-            reader.add(record)
-        if reader.is_subagent:
-            builder.parent = file.parent.path.name
-        builder.cwd = _project_root(_project_folder(file), reader.project_hash, builder)
-        for call in builder.calls.values():
-            call.cwd = builder.cwd or None
+    def read(self, file: LogFile, builder: SessionBuilder) -> Tail:
+        reader = _ChatReader(builder, file)
+        return Tail(file, builder, reader.add, finish=reader.finish)
 
     def infer_from_calls(self, builder: SessionBuilder) -> None:
         builder.variant = _variant(builder)
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
+        builder.watch(file.parent)
         folders = [each for each in file.parent.children() if each.path.name == builder.id]
         for folder in folders:
             builder.watch(folder)
@@ -96,11 +92,11 @@ class GeminiCliLog(LogFormat):
 class _ChatReader:
     """A message is logged again whenever it changes, so each of its parts is taken only once."""
 
-    def __init__(self, builder: SessionBuilder, project_folder: LogFile) -> None:
-        self.project_hash = ""
-        self.is_subagent = False
+    def __init__(self, builder: SessionBuilder, file: LogFile) -> None:
         self._builder = builder
-        self._project_folder = project_folder
+        self._folder_name = file.parent.path.name
+        self._project_folder = _project_folder(file)
+        self._project_hash = ""
         self._messages_with_text: set[str] = set()
         self._calls: set[tuple[str, str]] = set()
 
@@ -116,13 +112,22 @@ class _ChatReader:
         ):
             builder.skip(SkipReason.UNKNOWN)
 
+    def finish(self) -> None:
+        builder = self._builder
+        builder.cwd = builder.cwd or _project_root(
+            self._project_folder, self._project_hash, builder
+        )
+        for call in builder.calls.values():
+            call.cwd = builder.cwd or None
+
     def _add_header(self, header: Record) -> None:
         builder = self._builder
         builder.id = builder.id or string(header, "sessionId")
         builder.started = builder.started or timestamp(header, "startTime")
         builder.title = string(header, "summary") or builder.title
-        self.project_hash = self.project_hash or string(header, "projectHash")
-        self.is_subagent |= header.get("kind") == "subagent"
+        self._project_hash = self._project_hash or string(header, "projectHash")
+        if header.get("kind") == "subagent":
+            builder.parent = self._folder_name
         for message in mappings(header, "messages"):
             self.add(message)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
 from grepglass.search.harnesses.kimi_code.wrapper import wrap
 from grepglass.search.logs.builder import SessionBuilder
@@ -18,6 +19,7 @@ from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import SkipReason
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
+from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.tool_names import ToolNames
 
 _MAIN_WIRE = "agents/main/wire.jsonl"
@@ -46,7 +48,7 @@ class KimiCodeLog(LogFormat):
     def log_for(self, file: LogFile) -> LogFile:
         return file.parent / _MAIN_WIRE if _is_state(file) else file
 
-    def read(self, file: LogFile, builder: SessionBuilder) -> None:
+    def read(self, file: LogFile, builder: SessionBuilder) -> Tail:
         folder, agent = _session_folder(file), file.parent.path.name
         state = (folder / "state.json").first
         builder.id = string(state, "id") or builder.id
@@ -56,8 +58,7 @@ class KimiCodeLog(LogFormat):
             builder.id, builder.parent = f"{string(state, 'id')}/{agent}", string(state, "id")
         else:
             builder.title = string(state, "title")
-        for record in builder.records(file, _BOOKKEEPING_LINE):
-            _add(builder, record, folder)
+        return Tail(file, builder, partial(_add, builder, folder), _BOOKKEEPING_LINE)
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
         agents = _session_folder(file) / "agents"
@@ -74,7 +75,7 @@ def _session_folder(wire: LogFile) -> LogFile:
     return agents.parent if agents.path.name == "agents" else wire.parent
 
 
-def _add(builder: SessionBuilder, record: Record, folder: LogFile) -> None:
+def _add(builder: SessionBuilder, folder: LogFile, record: Record) -> None:
     kind, time = string(record, "type"), timestamp(record, "time")
     if kind == "context.append_loop_event":
         _add_event(builder, mapping(record, "event"), time, folder)

@@ -9,6 +9,7 @@ from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home
 from grepglass.search.logs.records import decompress_text, parse_object
 from grepglass.search.logs.session import LoggedCall, SkipReason, VariantHint
+from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.tool_names import ToolNames
 
 _TRAJECTORY = "openclaw-trajectory"
@@ -46,7 +47,7 @@ class OpenClawLog(PiLog):
             builder.parent = _parent_of(window, windows)
             yield builder
 
-    def read(self, file: LogFile, builder: SessionBuilder) -> None:
+    def read(self, file: LogFile, builder: SessionBuilder) -> Tail | None:
         if file.tables:
             for window in file.rows(
                 "SELECT * FROM session_windows WHERE session_id = ?", builder.id
@@ -56,7 +57,8 @@ class OpenClawLog(PiLog):
         elif _is_trajectory(file):
             self.add_entries(builder, _trajectory_entries(file, builder))
         else:
-            self.add_entries(builder, builder.records(file))
+            return super().read(file, builder)
+        return None
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
         return [file] if file.tables else []

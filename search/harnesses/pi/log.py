@@ -18,6 +18,7 @@ from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.records import parse_object
 from grepglass.search.logs.session import LoggedCall
 from grepglass.search.logs.spills import spill_under, temp_folder
+from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.tool_names import ToolNames
 
 _PAGE_DATA = re.compile(r"<script id=\"session-data\"[^<>]{0,100}>([^<]*)")
@@ -35,12 +36,12 @@ class PiLog(LogFormat):
     def recognises(self, file: LogFile) -> bool:
         return has_entries(file) or bool(_page_data(file))
 
-    def read(self, file: LogFile, builder: SessionBuilder) -> None:
+    def read(self, file: LogFile, builder: SessionBuilder) -> Tail | None:
         if page := _page_data(file):
-            entries = builder.keep_valid([mapping(page, "header"), *mappings(page, "entries")])
-        else:
-            entries = builder.records(file)
-        self.add_entries(builder, entries)
+            entries = [mapping(page, "header"), *mappings(page, "entries")]
+            self.add_entries(builder, builder.keep_valid(entries))
+            return None
+        return Tail(file, builder, EntryReader(builder, self.add_details).add)
 
     def add_entries(self, builder: SessionBuilder, entries: Iterable[Record]) -> None:
         reader = EntryReader(builder, self.add_details)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
@@ -17,6 +18,7 @@ from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import LoggedCall, SkipReason, VariantHint
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
+from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.tool_names import ToolNames
 
 _SYSTEM_LINE = re.compile(
@@ -60,12 +62,8 @@ class QwenCodeLog(LogFormat):
             for record in records or file.head
         )
 
-    def read(self, file: LogFile, builder: SessionBuilder) -> None:
-        for record in builder.records(file, _SYSTEM_LINE):
-            if "messages" in record:
-                _identify(builder, {**mapping(record, "metadata"), **record}, file)
-            for entry in mappings(record, "messages") or [record]:
-                _add(builder, entry, file)
+    def read(self, file: LogFile, builder: SessionBuilder) -> Tail:
+        return Tail(file, builder, partial(_add_record, builder, file), _SYSTEM_LINE)
 
     def infer_from_calls(self, builder: SessionBuilder) -> None:
         builder.variant = _variant(builder)
@@ -74,6 +72,14 @@ class QwenCodeLog(LogFormat):
         folder = file.parent.parent / "subagents"
         builder.watch(folder / file.stem)
         return (folder / file.stem).glob("agent-*.jsonl") + folder.glob("agent-*.jsonl")
+
+
+def _add_record(builder: SessionBuilder, file: LogFile, record: Record) -> None:
+    """Add a line of a chat, or a whole export."""
+    if "messages" in record:
+        _identify(builder, {**mapping(record, "metadata"), **record}, file)
+    for entry in mappings(record, "messages") or [record]:
+        _add(builder, entry, file)
 
 
 def _add(builder: SessionBuilder, record: Record, file: LogFile) -> None:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from grepglass.search.errors import GrepglassError
 from grepglass.search.logs import records
 from grepglass.search.logs.store import MAGIC
-from grepglass.search.sessions.discovery import find_sessions, sessions_at
+from grepglass.search.sessions.discovery import SessionFinder, find_sessions, sessions_at
 from grepglass.search.sessions.loading import load_summary
 
 from support.logs import PI_TRANSCRIPT, lines, pi_log, transcript, write, write_store, zip_folder
@@ -125,3 +125,17 @@ def test_a_wrong_type_costs_at_most_its_record(tmp_path, index, key, value):
     assert (
         len(set(PI_TRANSCRIPT) & set(transcript(load_summary(summary)))) >= len(PI_TRANSCRIPT) - 1
     )
+
+
+def test_a_finder_notices_new_grown_and_removed_logs_and_keeps_the_rest(home):
+    folder, finder = home / ".pi/agent/sessions/shop", SessionFinder(home)
+    old = write(folder / "a.jsonl", pi_log("old"))
+    first = finder.find()
+    assert finder.find() is first
+    new = write(folder / "b.jsonl", pi_log("new", second=5)[:1])
+    assert [(s.id, s.title) for s in finder.find()] == [("new", ""), ("old", first[0].title)]
+    write(new, pi_log("new", second=5))
+    assert finder.find()[0].title == first[0].title
+    assert finder.find()[1] is first[0]
+    old.unlink()
+    assert [s.id for s in finder.find()] == ["new"]

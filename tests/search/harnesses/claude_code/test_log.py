@@ -6,29 +6,8 @@ from grepglass.search.logs.edits import ReplaceText
 from grepglass.search.model import Call
 from grepglass.search.sessions.discovery import find_sessions
 
+from support.claude_logs import ID, call, turn
 from support.logs import CWD, START, iso, lines, load, transcript, write
-
-ID = "11111111-2222-3333-4444-555555555555"
-
-
-def turn(kind, content, second=0, **fields):
-    head = {"type": kind, "sessionId": ID, "cwd": CWD, "version": "2.1.0", "gitBranch": "fix"}
-    message = {"content": content, "model": "claude-x"}
-    return {
-        **head,
-        "uuid": f"{kind}{second}",
-        "timestamp": iso(second),
-        "message": message,
-    } | fields
-
-
-def call(second, tool, args, text, details=None, failed=False, **fields):
-    result = {"type": "tool_result", "tool_use_id": f"t{second}", "content": text}
-    request = {"type": "tool_use", "id": f"t{second}", "name": tool, "input": args}
-    return [
-        turn("assistant", [request], second, **fields),
-        turn("user", [result | {"is_error": failed}], second, toolUseResult=details, **fields),
-    ]
 
 
 @pytest.fixture

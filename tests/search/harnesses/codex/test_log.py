@@ -1,47 +1,14 @@
-import json
-
 import pytest
 import zstandard
 
 from grepglass.search.model import Call
 from grepglass.search.sessions.discovery import find_sessions
 
+from support.codex_logs import call, message, meta, record, script
 from support.logs import CWD, iso, lines, load, transcript, write
 
 DAY = 86400
 HEADER = "Script completed\nWall time 0.1 seconds\nOutput:\n"
-
-
-def record(kind, second=0, **payload):
-    return {"timestamp": iso(second), "type": kind, "payload": payload}
-
-
-def meta(thread="t1", **fields):
-    return record("session_meta", id=thread, cwd=CWD, cli_version="0.150.0", **fields)
-
-
-def message(role, text, second=0):
-    return record("response_item", second, type="message", role=role, content=[{"text": text}])
-
-
-def call(tool, args, output, second=0, call_id="c1"):
-    request = {"name": tool, "arguments": json.dumps(args), "call_id": call_id}
-    return [
-        record("response_item", second, type="function_call", **request),
-        record(
-            "response_item", second, type="function_call_output", call_id=call_id, output=output
-        ),
-    ]
-
-
-def script(parts, *steps):
-    output = [{"type": "input_text", "text": part} for part in parts]
-    result = record("response_item", type="custom_tool_call_output", call_id="c1", output=output)
-    return [
-        record("response_item", type="custom_tool_call", name="exec", input="run()", call_id="c1"),
-        *(record("event_msg", type="item_completed", item=step) for step in steps),
-        result | {"metadata": {"fallback_token_limit_override": 22}},
-    ]
 
 
 @pytest.fixture
