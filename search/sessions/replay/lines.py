@@ -1,22 +1,14 @@
 """Tells whether a line in a logged reply is the line that a file has."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
 
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Row
 from grepglass.search.pipeline.source import ROW_WIDTH
 from grepglass.search.scope.roots import Roots
 from grepglass.search.scope.text import read_whole
-
-_SHORTEST_CLIP = 80
-_SHORTEST_UNMARKED_CLIP = 500
-_CLIP_MARK = re.compile(
-    r"\s*(?:\.\.\.|…|(?:\.\.\.|…)? ?[\[(].{0,60}(?:runcated|omitted|more).{0,60})"
-)
-_OMITTED = re.compile(r"\[Omitted long [^\]]*\]")
+from grepglass.search.sessions.trees.logged_lines import Quoting, shows_line
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +16,7 @@ class LineChecker:
     """Paths are named as a reply names them."""
 
     roots: Roots
-    is_read: bool
-    """Some search tools drop a line's indentation, but no read does."""
+    quoting: Quoting
     _files: dict[str, list[str]] = field(default_factory=dict)
 
     def with_paths_as_on_disk(self, rows: tuple[Row, ...]) -> tuple[Row, ...]:
@@ -46,13 +37,13 @@ class LineChecker:
             return True
         if len(replayed.text) >= ROW_WIDTH and replayed.line:  # The row holds only a part.
             return self.is_in_file(replayed.path, replayed.line, logged.text)
-        return _shows(logged.text, replayed.text, is_exact=self.is_read) or any(
+        return shows_line(logged.text, replayed.text, self.quoting) or any(
             logged.text == replayed.text[start:stop] for start, stop in replayed.spans
         )
 
     def is_in_file(self, path: str, number: int, text: str) -> bool:
         lines = self._lines_of(path)
-        return 0 < number <= len(lines) and _shows(text, lines[number - 1], is_exact=self.is_read)
+        return 0 < number <= len(lines) and shows_line(text, lines[number - 1], self.quoting)
 
     def is_past_the_end(self, row: Row) -> bool:
         lines = self._lines_of(row.path)
@@ -66,20 +57,3 @@ class LineChecker:
                 data = b""
             self._files[path] = data.decode("utf-8-sig", "replace").split("\n")
         return self._files[path]
-
-
-def _shows(logged: str, actual: str, *, is_exact: bool) -> bool:
-    """Harnesses trim a line's ends, and clip a long one."""
-    logged, actual = logged.rstrip(), actual.rstrip()
-    if logged == logged.lstrip() and not is_exact:
-        actual = actual.lstrip()
-    if logged == actual:
-        return True
-    if len(actual) <= _SHORTEST_CLIP:
-        return False
-    pairs = zip(logged, actual, strict=False)
-    kept = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
-    if kept == len(logged):
-        return kept >= _SHORTEST_UNMARKED_CLIP
-    is_clipped = _SHORTEST_CLIP <= kept < len(actual) and _CLIP_MARK.fullmatch(logged, kept)
-    return bool(is_clipped or _OMITTED.fullmatch(logged))

@@ -24,7 +24,8 @@ from grepglass.search.sessions.replay.hidden_lines import HiddenLine, hidden_lin
 from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, reconcile
 from grepglass.search.sessions.trees.files import FilesAtCall, SessionTree
-from grepglass.search.sessions.trees.record.sightings import is_masked
+from grepglass.search.sessions.trees.logged_lines import Quoting
+from grepglass.search.sessions.trees.record.observations import is_masked
 from grepglass.search.sessions.variants import Variant
 from grepglass.search.shell.steps import without_other_work
 
@@ -178,7 +179,8 @@ class Replayer:
         fresh = engine.call(self.local_call(audited, files), cancel=cancel)
         _refuse_our_own_failure(fresh)
         self._refuse_missing_path(audited, fresh, files)
-        checker = LineChecker(engine.roots, is_read=audited.kind is ToolKind.READ)
+        quoting = Quoting.WHOLE if audited.kind is ToolKind.READ else Quoting.UNINDENTED
+        checker = LineChecker(engine.roots, quoting)
         joined = reconcile(audited, fresh, checker, cancel)
         folders = self.tree.folder, LogFolder(engine.roots.cwd)
         comparer = Comparer(audited, engine.profile.tool_for(fresh.call), folders, checker)

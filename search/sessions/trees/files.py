@@ -12,7 +12,7 @@ from grepglass.search.scope.ignore import IgnoreRules
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
-from grepglass.search.sessions.trees.record.sightings import as_bytes
+from grepglass.search.sessions.trees.record.observations import as_bytes
 
 
 @dataclass(frozen=True, slots=True)

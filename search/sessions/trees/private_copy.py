@@ -25,7 +25,7 @@ from grepglass.search.sessions.trees.git.repository import (
     Repository,
 )
 from grepglass.search.sessions.trees.git.working_folder import WorkingFolder
-from grepglass.search.sessions.trees.record.sightings import as_bytes
+from grepglass.search.sessions.trees.record.observations import as_bytes
 
 _NAME_IS_UNUSABLE = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EILSEQ)
 _NOT_IN_A_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")

@@ -25,19 +25,19 @@ from grepglass.search.sessions.trees.history.head import HeadFinder
 from grepglass.search.sessions.trees.history.playback import FileEvidence
 from grepglass.search.sessions.trees.history.worktrees import other_checkouts
 from grepglass.search.sessions.trees.private_copy import PrivateCopy, TreeState, is_safe_name
-from grepglass.search.sessions.trees.record.changes import (
+from grepglass.search.sessions.trees.record.events import (
+    ChangedUnseen,
     Copied,
-    Disturbed,
-    Happening,
     Prompted,
+    RecordEvent,
     Removed,
 )
+from grepglass.search.sessions.trees.record.observations import is_masked
 from grepglass.search.sessions.trees.record.session_record import (
     RecordEntry,
     SessionRecord,
     record_of,
 )
-from grepglass.search.sessions.trees.record.sightings import is_masked
 from grepglass.search.temporary import TemporaryFolder
 from grepglass.search.words import counted
 
@@ -275,20 +275,20 @@ def _entries_in(
 
     has_begun = checkout == folder.absolute(".")
     for entry in record.entries:
-        if isinstance(entry.what, Prompted):
+        if isinstance(entry.event, Prompted):
             if has_begun:
                 yield entry
-        elif what := _renamed(entry.what, name_of):
+        elif event := _renamed(entry.event, name_of):
             has_begun = True
-            yield entry._replace(what=what)
+            yield entry._replace(event=event)
 
 
-def _renamed(what: Happening, name_of: Callable[[str], str | None]) -> Happening | None:
+def _renamed(event: RecordEvent, name_of: Callable[[str], str | None]) -> RecordEvent | None:
     """None if it concerns no file that `name_of` has a name for."""
-    name = name_of(what.path)
-    if not isinstance(what, Copied):
-        return replace(what, path=name) if name else None
-    source = name_of(what.source)
+    name = name_of(event.path)
+    if not isinstance(event, Copied):
+        return replace(event, path=name) if name else None
+    source = name_of(event.source)
     if name:
-        return replace(what, path=name, source=source) if source else Disturbed(name)
-    return Removed(source) if source and what.is_move else None
+        return replace(event, path=name, source=source) if source else ChangedUnseen(name)
+    return Removed(source) if source and event.is_move else None

@@ -12,16 +12,16 @@ from grepglass.search.scope.text import read_whole
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.files import CommitUsed, FilesAtCall, for_reading
-from grepglass.search.sessions.trees.record.changes import (
+from grepglass.search.sessions.trees.record.events import (
     Copied,
     Edited,
     FileChange,
-    Happening,
+    RecordEvent,
     Seen,
     Written,
 )
+from grepglass.search.sessions.trees.record.observations import WholeText, as_text
 from grepglass.search.sessions.trees.record.session_record import SessionRecord
-from grepglass.search.sessions.trees.record.sightings import WholeText, as_text
 
 _UNLISTED = (Cause.IGNORED, Cause.EXCLUDED)
 
@@ -67,9 +67,9 @@ class TodaysTree:
         return self.files_at(call.number, cancel)
 
     @cached_property
-    def _events(self) -> dict[str, list[tuple[int, Happening]]]:
+    def _events(self) -> dict[str, list[tuple[int, RecordEvent]]]:
         """For each file, the changes to it and the whole texts that editing tools logged."""
-        events: dict[str, list[tuple[int, Happening]]] = {}
+        events: dict[str, list[tuple[int, RecordEvent]]] = {}
         for call, event, is_reply in self.record.entries:
             if isinstance(event, FileChange) or (isinstance(event, Seen) and not is_reply):
                 moved = [event.source] if isinstance(event, Copied) and event.is_move else []
@@ -94,7 +94,7 @@ class TodaysTree:
         return shown.union(*(group.files() for group in groups))
 
 
-def _undone(event: Happening, text: str | None) -> str | None:
+def _undone(event: RecordEvent, text: str | None) -> str | None:
     """The text before an event. An edit that cannot be undone leaves the text as it is."""
     match event:
         case Seen(_, WholeText(whole)):

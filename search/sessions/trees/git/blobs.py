@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from grepglass.search.sessions.trees.git.repository import Blob, Repository
-from grepglass.search.sessions.trees.record.sightings import as_text
+from grepglass.search.sessions.trees.record.observations import as_text
 
 
 @dataclass(frozen=True, slots=True)

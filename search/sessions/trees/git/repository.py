@@ -183,7 +183,14 @@ class Repository:
                     start += int(size) + 1
 
     def diff(self, revisions: str, failure: str) -> str:
-        """The patch of a commit or a range that the user named, with whole files for context."""
+        """The patch of a commit that the user named, with whole files for context.
+
+        For a range, it is what the second branch has changed since it left the first.
+        """
+        if len(ends := re.split(r"\.{2,3}", revisions)) == 2:
+            start, end = (name or "HEAD" for name in ends)
+            base = self._git("merge-base", "--end-of-options", start, end, failure=failure)
+            revisions = f"{base.decode().strip()}..{end}"
         words = ["diff-tree", "-p", "-M", "--root", "--diff-merges=first-parent", "--no-commit-id"]
         words += ["--unified=1000000", "--end-of-options", revisions, "--"]
         return self._git(*words, failure=failure).decode(errors="replace")

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.sessions.trees.git.repository import SUBMODULE_MODE, Repository
-from grepglass.search.sessions.trees.record.sightings import as_text, blob_id
+from grepglass.search.sessions.trees.record.observations import as_text, blob_id
 
 _LARGEST_FILE = 4 * 1024 * 1024
 _MOST_MODIFIED_BYTES = 32 * 1024 * 1024

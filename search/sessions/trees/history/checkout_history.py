@@ -11,8 +11,8 @@ from grepglass.search.sessions.trees.history.file_history import FileAtCall, Fil
 from grepglass.search.sessions.trees.history.head import CheckedOut
 from grepglass.search.sessions.trees.history.playback import FileEvidence, Playback
 from grepglass.search.sessions.trees.private_copy import TreeState
+from grepglass.search.sessions.trees.record.observations import DiffOutput
 from grepglass.search.sessions.trees.record.session_record import RecordEntry
-from grepglass.search.sessions.trees.record.sightings import Diffed
 
 _MOST_VERSIONS = 16
 """No more of git's versions of a file than this are tried."""
@@ -188,7 +188,9 @@ class CheckoutHistory:
         """The texts that `git diff` described: as stored since, or made from its hunks."""
         evidence = self._evidence
         diffs = [
-            e.sighting for e in span.events if isinstance(e.sighting, Diffed) and not e.is_reply
+            e.observation
+            for e in span.events
+            if isinstance(e.observation, DiffOutput) and not e.is_reply
         ]
         names = (name for diff in diffs for name in (diff.blob, diff.base_blob))
         blobs = evidence.repository.find(names, "blob")

@@ -1,10 +1,10 @@
 """Works out the text of one file at each call, from its edits and from what calls showed of it.
 
-Usually the edits, applied to the committed text, agree with every sighting. Where they do not,
+Usually the edits, applied to the committed text, agree with every observation. Where they do not,
 someone else changed the file: before the session, between two prompts, or through a formatter.
 Other whole texts are then tried: those that the log shows, and those that git holds from around
-that time. Each is carried forwards and backwards through the edits, which makes a `Lineage`. A
-call gets the lineage that explains the other calls with the fewest and likeliest unseen changes.
+that time. Each is carried forwards and backwards through the edits, which makes a `Candidate`. A
+call gets the candidate that explains the other calls with the fewest and likeliest unseen changes.
 """
 
 from bisect import bisect_left
@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
-from grepglass.search.sessions.trees.record.sightings import Sighting, WholeText, likeness
+from grepglass.search.sessions.trees.record.observations import Observation, WholeText, likeness
 from grepglass.search.sessions.trees.record.text_edits import TextEdit
 
 ChangeCost = Callable[[int, int], float]
@@ -24,23 +24,23 @@ _CREDIT_FOR_A_NEAR_MISS = 3.0
 _CHANGE_BY_A_HOOK_COST = 3.0
 """A harness may run a formatter after each edit."""
 _TIE_BREAK = 1e-4
-_MOST_LINEAGES = 40
+_MOST_CANDIDATES = 40
 
 
 class FileEvent(NamedTuple):
-    """A sighting, an edit or, with neither, a change that the log does not show."""
+    """An observation, an edit or, with neither, a change that the log does not show."""
 
     call: int
     version: int
     """How many of the span's edits came before it."""
-    sighting: Sighting | None = None
+    observation: Observation | None = None
     edit: TextEdit | None = None
     is_reply: bool = False
-    """The sighting is in a reply that is itself replayed."""
+    """The observation is in a reply that is itself replayed."""
 
     @property
     def is_unseen_change(self) -> bool:
-        return self.sighting is None and self.edit is None
+        return self.observation is None and self.edit is None
 
     def is_reply_of(self, call: int) -> bool:
         return self.is_reply and self.call == call
@@ -57,7 +57,7 @@ class FileAtCall(NamedTuple):
 
 
 @dataclass(slots=True)
-class Lineage:
+class Candidate:
     """One account of a file: its text at each version that the account reaches."""
 
     texts: dict[int, str | None]
@@ -69,11 +69,11 @@ class Lineage:
     def cost(self, event: FileEvent) -> float:
         if event.version not in self.texts:
             return inf
-        if not event.sighting:
+        if not event.observation:
             return _CONTRADICTION_COST if event.edit and event.version in self.misfits else 0
-        if event.sighting.fits(text := self.texts[event.version]):
+        if event.observation.fits(text := self.texts[event.version]):
             return 0
-        return _CONTRADICTION_COST - _CREDIT_FOR_A_NEAR_MISS * likeness(event.sighting, text)
+        return _CONTRADICTION_COST - _CREDIT_FOR_A_NEAR_MISS * likeness(event.observation, text)
 
 
 @dataclass(slots=True)
@@ -89,23 +89,25 @@ class FileSpan:
     latest: str | None = field(init=False)
     """The text after the events so far, going by them alone."""
     _edits: list[TextEdit] = field(default_factory=list)
-    _lineages: list[Lineage] = field(default_factory=list)
+    _candidates: list[Candidate] = field(default_factory=list)
     _costs: list[list[float]] = field(default_factory=list)
-    """For each event, what it costs each lineage."""
+    """For each event, what it costs each candidate."""
     _forward: list[list[float]] = field(default_factory=list)
     _backward: list[list[float]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.latest = self.initial
-        self._lineages.append(Lineage({0: self.initial}, set(), {None}))
+        self._candidates.append(Candidate({0: self.initial}, set(), {None}))
 
-    def add_sighting(self, call: int, sighting: Sighting, *, is_reply: bool = False) -> None:
-        self._add(FileEvent(call, len(self._edits), sighting, is_reply=is_reply))
-        if isinstance(sighting, WholeText) and not sighting.fits(self.latest):
-            self.latest = sighting.text
+    def add_observation(
+        self, call: int, observation: Observation, *, is_reply: bool = False
+    ) -> None:
+        self._add(FileEvent(call, len(self._edits), observation, is_reply=is_reply))
+        if isinstance(observation, WholeText) and not observation.fits(self.latest):
+            self.latest = observation.text
 
     def add_edit(self, call: int, edit: TextEdit) -> None:
-        plain, version = self._lineages[0], len(self._edits)
+        plain, version = self._candidates[0], len(self._edits)
         follows_plain = self.latest is plain.texts[version]
         self._edits.append(edit)
         _extend(plain, version, edit)
@@ -124,7 +126,7 @@ class FileSpan:
         whole_or_unseen = (
             e
             for e in reversed(self.events)
-            if e.is_unseen_change or isinstance(e.sighting, WholeText)
+            if e.is_unseen_change or isinstance(e.observation, WholeText)
         )
         last = next(whole_or_unseen, None)
         return last is not None and last.is_unseen_change
@@ -132,7 +134,7 @@ class FileSpan:
     @property
     def is_confirmed(self) -> bool:
         """Whether some call shows the whole of the file."""
-        return any(isinstance(event.sighting, WholeText) for event in self.events)
+        return any(isinstance(event.observation, WholeText) for event in self.events)
 
     @property
     def is_contradicted(self) -> bool:
@@ -141,18 +143,18 @@ class FileSpan:
 
     @property
     def never_changes(self) -> bool:
-        return not self.is_contradicted and all(event.sighting for event in self.events)
+        return not self.is_contradicted and all(event.observation for event in self.events)
 
     def weigh(self, other_texts: Iterable[str | None], change_cost: ChangeCost) -> None:
         """Try other accounts of the file. `other_texts` are versions of it, likeliest first."""
         for event in self.events:
-            if isinstance(event.sighting, WholeText):
+            if isinstance(event.observation, WholeText):
                 source = event.call if event.is_reply else None
-                self._try(event.version, event.sighting.text, source)
+                self._try(event.version, event.observation.text, source)
         for text in other_texts:
             for version in self._versions_that_fit(text):
                 self._try(version, text, None)
-        count = len(self._lineages)
+        count = len(self._candidates)
         self._forward = [[0, *(self.doubt_cost + _TIE_BREAK * n for n in range(1, count))]]
         for index, event in enumerate(self.events):
             cost = self._cost_of_change(index, event.call, change_cost)
@@ -177,8 +179,8 @@ class FileSpan:
         version = events[index].version if index < len(events) else len(self._edits)
         usable = [
             number
-            for number, lineage in enumerate(self._lineages)
-            if version in lineage.texts and lineage.sources != {call}
+            for number, candidate in enumerate(self._candidates)
+            if version in candidate.texts and candidate.sources != {call}
         ]
         chosen = earlier_choice = usable[0]
         if len(usable) > 1:
@@ -192,21 +194,21 @@ class FileSpan:
                 totals = _added(totals, _or_changed(self._backward[following], cost))
                 chosen = min(usable, key=totals.__getitem__)
         is_hindsight = chosen != earlier_choice and index == following
-        text = self._lineages[chosen].texts[version]
+        text = self._candidates[chosen].texts[version]
         return FileAtCall(text, self._doubt(chosen, index, call), is_hindsight)
 
     def _add(self, event: FileEvent) -> None:
         self.events.append(event)
-        self._costs.append([self._lineages[0].cost(event)])
+        self._costs.append([self._candidates[0].cost(event)])
 
     def _doubt(self, chosen: int, index: int, call: int) -> str:
-        """What speaks against a lineage just before the event at `index`, if anything does."""
+        """What speaks against a candidate just before the event at `index`, if anything does."""
         if index == len(self.events):
             return self._earlier_doubt(chosen, index)
         upcoming, costs = self.events[index], self._costs[index]
-        if not costs[chosen] and isinstance(upcoming.sighting, WholeText):
+        if not costs[chosen] and isinstance(upcoming.observation, WholeText):
             return ""
-        # If another lineage explains a later event, the file changed after this call.
+        # If another candidate explains a later event, the file changed after this call.
         is_against = costs[chosen] and (upcoming.call == call or min(costs))
         return self._earlier_doubt(chosen, index) or (_clause(upcoming) if is_against else "")
 
@@ -214,7 +216,7 @@ class FileSpan:
         for event, costs in zip(self.events[:index][::-1], self._costs[:index][::-1], strict=True):
             if event.is_unseen_change or min(costs):
                 return _clause(event)
-            if costs[chosen] or isinstance(event.sighting, WholeText):
+            if costs[chosen] or isinstance(event.observation, WholeText):
                 break
         return ""
 
@@ -240,24 +242,24 @@ class FileSpan:
                 yield version
 
     def _try(self, version: int, text: str | None, source: int | None) -> None:
-        """Keep the lineage through this text, if it explains something that the edits do not."""
+        """Keep the candidate through this text, if it explains something that the edits do not."""
         known = WholeText(text)
-        for lineage in self._lineages:
-            if version in lineage.texts and known.fits(lineage.texts[version]):
-                lineage.sources.add(source)
+        for candidate in self._candidates:
+            if version in candidate.texts and known.fits(candidate.texts[version]):
+                candidate.sources.add(source)
                 return
-        if len(self._lineages) >= _MOST_LINEAGES:
+        if len(self._candidates) >= _MOST_CANDIDATES:
             return
-        lineage = Lineage({version: text}, set(), {source})
+        candidate = Candidate({version: text}, set(), {source})
         for later in range(version, len(self._edits)):
-            _extend(lineage, later, self._edits[later])
+            _extend(candidate, later, self._edits[later])
         for earlier in reversed(range(version)):
             if text is None or (text := self._edits[earlier].undo(text)) is None:
                 break
-            lineage.texts[earlier] = text
-        costs = list(map(lineage.cost, self.events))
+            candidate.texts[earlier] = text
+        costs = list(map(candidate.cost, self.events))
         if any(own < others[0] for own, others in zip(costs, self._costs, strict=True)):
-            self._lineages.append(lineage)
+            self._candidates.append(candidate)
             for own, others in zip(costs, self._costs, strict=True):
                 others.append(own)
 
@@ -270,17 +272,17 @@ def _clause(event: FileEvent) -> str:
     return f"nothing else gives the text that it had in call {event.call}"
 
 
-def _extend(lineage: Lineage, version: int, edit: TextEdit) -> None:
+def _extend(candidate: Candidate, version: int, edit: TextEdit) -> None:
     """Add the next version. Where the edit does not fit, the text stays as it was."""
-    text = lineage.texts[version]
+    text = candidate.texts[version]
     if text is None or (edited := edit.apply(text)) is None:
-        lineage.misfits.add(version)
+        candidate.misfits.add(version)
         edited = text
-    lineage.texts[version + 1] = edited
+    candidate.texts[version + 1] = edited
 
 
 def _or_changed(totals: Sequence[float], cost: float) -> list[float]:
-    """Each lineage's total, or that of changing to it from the cheapest if that is less."""
+    """Each candidate's total, or that of changing to it from the cheapest if that is less."""
     changed = min(totals) + cost
     return [min(total, changed + _TIE_BREAK * number) for number, total in enumerate(totals)]
 

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from grepglass.search.sessions.trees.git.blobs import BlobTexts
 from grepglass.search.sessions.trees.git.branches import Branches
 from grepglass.search.sessions.trees.git.repository import LINK_MODE, Commit, Repository
-from grepglass.search.sessions.trees.record.changes import (
+from grepglass.search.sessions.trees.record.events import (
+    ChangedUnseen,
     Copied,
-    Disturbed,
     Edited,
     HeadMoved,
     HeadSeen,
@@ -27,8 +27,8 @@ from grepglass.search.sessions.trees.record.changes import (
     Seen,
     Written,
 )
+from grepglass.search.sessions.trees.record.observations import DiffOutput, Observation, SomeLines
 from grepglass.search.sessions.trees.record.session_record import RecordEntry, SessionRecord
-from grepglass.search.sessions.trees.record.sightings import Diffed, Sighting, SomeLines
 from grepglass.search.words import counted
 
 _UNEXPLAINED_FILE_COST = 2.0
@@ -88,7 +88,7 @@ class _Period:
     named: dict[str, str] = field(default_factory=dict)
     """The commit that the user, the log or git names, with the reason to believe it."""
     subjects: set[str] = field(default_factory=set)
-    sightings: dict[str, list[Sighting]] = field(default_factory=dict)
+    observations: dict[str, list[Observation]] = field(default_factory=dict)
     """Of files that the agent had not changed."""
 
     def cost_of(self, commit: str, unexplained_files: int) -> float:
@@ -127,7 +127,7 @@ class HeadFinder:
             if heads and heads[-1].first_call == period.first_call and heads[-1].commit != commit:
                 heads.pop()  # One line moved HEAD twice, so no call ran on the first commit.
             if not heads or heads[-1].commit != commit:
-                seen = len(period.sightings.keys() & paths)
+                seen = len(period.observations.keys() & paths)
                 reason = own[commit].reason or _by_reads(seen, counts[commit])
                 head = CheckedOut(period.first_call, commit, reason)
                 heads.append(self._dated(head, period.time) if own[commit].may_be_later else head)
@@ -149,7 +149,7 @@ class HeadFinder:
     ) -> list[_Period]:
         record = self.record
         printed = self.repository.find(
-            e.what.commit for e in entries if isinstance(e.what, HeadSeen)
+            e.event.commit for e in entries if isinstance(e.event, HeadSeen)
         )
         # Another checkout is first used some way into the session.
         first = next((entry.call for entry in entries), 1)
@@ -161,25 +161,25 @@ class HeadFinder:
             cost = 0 if self._reflog_shows_a_move(periods[-1].time, time) else cost
             periods.append(_Period(call, time, branch or periods[-1].branch, cost, revision))
 
-        for call, what, _ in entries:
-            if isinstance(what, Prompted) and call > first:
+        for call, event, _ in entries:
+            if isinstance(event, Prompted) and call > first:
                 begin(call, _MOVE_BETWEEN_PROMPTS_COST)
-            elif isinstance(what, HeadMoved):
-                cost = _MOVE_AT_A_COMMIT_COST if what.keeps_files else 0
-                begin(call + 1, cost, what.branch, what.revision)
-                changed = changed if what.keeps_files else set()
-            elif isinstance(what, HeadSeen) and (commit := printed.get(what.commit)):
+            elif isinstance(event, HeadMoved):
+                cost = _MOVE_AT_A_COMMIT_COST if event.keeps_files else 0
+                begin(call + 1, cost, event.branch, event.revision)
+                changed = changed if event.keeps_files else set()
+            elif isinstance(event, HeadSeen) and (commit := printed.get(event.commit)):
                 if periods[-1].named and commit not in periods[-1].named:
                     begin(max(call + 1, periods[-1].first_call), 0)
                 periods[-1].named.setdefault(commit, f"git printed it in call {call}")
-            elif isinstance(what, HeadSeen):
-                periods[-1].subjects.add(what.subject)
+            elif isinstance(event, HeadSeen):
+                periods[-1].subjects.add(event.subject)
             elif isinstance(
-                what, Written | Edited | Removed | Copied | Disturbed | ListedAsChanged
+                event, Written | Edited | Removed | Copied | ChangedUnseen | ListedAsChanged
             ):
-                changed.add(what.path)
-            elif isinstance(what, Seen) and what.path not in changed:
-                periods[-1].sightings.setdefault(what.path, []).append(what.sighting)
+                changed.add(event.path)
+            elif isinstance(event, Seen) and event.path not in changed:
+                periods[-1].observations.setdefault(event.path, []).append(event.observation)
         return periods
 
     def _reflog_shows_a_move(self, earlier: float | None, later: float | None) -> bool:
@@ -219,7 +219,7 @@ class HeadFinder:
         few = {
             path
             for period in periods
-            for path in [p for p in paths if p in period.sightings][:_FILES_FOR_A_FIRST_ROUND]
+            for path in [p for p in paths if p in period.observations][:_FILES_FOR_A_FIRST_ROUND]
         }
         finalists = {commit for own in guesses for commit in own}
         for own, counts in zip(
@@ -247,7 +247,7 @@ class HeadFinder:
         for blob, text in chain([(None, None)], self.blobs.each_once(filter(None, holders))):
             for path, holding in holders.get(blob, {}).items():
                 for period, own in zip(periods, counts, strict=True):
-                    if not _explains(blob, text, period.sightings.get(path, ())):
+                    if not _explains(blob, text, period.observations.get(path, ())):
                         own.update(holding)
         return counts
 
@@ -255,18 +255,18 @@ class HeadFinder:
         """The files to compare. Those that were read come before those that a search only met."""
         files, is_read = self.repository.files(commit), dict[str, bool]()
         for period in periods:
-            for path, sightings in period.sightings.items():
+            for path, observations in period.observations.items():
                 if path not in files or files[path].mode != LINK_MODE:
-                    reads = (not isinstance(s, SomeLines) or s.are_whole for s in sightings)
+                    reads = (not isinstance(s, SomeLines) or s.are_whole for s in observations)
                     is_read[path] = is_read.get(path, False) or any(reads)
         return sorted(is_read, key=lambda path: not is_read[path])[:_MOST_FILES]
 
 
-def _explains(blob: str | None, text: str | None, sightings: Iterable[Sighting]) -> bool:
-    """A diff shows the commit's side of a file, and any other sighting the working folder's."""
+def _explains(blob: str | None, text: str | None, observations: Iterable[Observation]) -> bool:
+    """A diff shows the commit's side of a file, and any other observation the working folder's."""
     return all(
-        (blob or "").startswith(seen.base_blob) if isinstance(seen, Diffed) else seen.fits(text)
-        for seen in sightings
+        (blob or "").startswith(seen.base_blob) if isinstance(seen, DiffOutput) else seen.fits(text)
+        for seen in observations
     )
 
 

@@ -13,17 +13,17 @@ from grepglass.search.sessions.trees.git.working_folder import WorkingFolder
 from grepglass.search.sessions.trees.history.file_history import FileSpan
 from grepglass.search.sessions.trees.history.head import CheckedOut
 from grepglass.search.sessions.trees.private_copy import is_safe_name
-from grepglass.search.sessions.trees.record.changes import (
+from grepglass.search.sessions.trees.record.events import (
+    ChangedUnseen,
     Committed,
     Copied,
-    Disturbed,
     Edited,
-    Happening,
     HeadMoved,
     HeadSeen,
     ListedAsChanged,
     ProgramRan,
     Prompted,
+    RecordEvent,
     Removed,
     Restored,
     Seen,
@@ -31,8 +31,8 @@ from grepglass.search.sessions.trees.record.changes import (
     Unstashed,
     Written,
 )
+from grepglass.search.sessions.trees.record.observations import DifferentFrom, SomeLines, WholeText
 from grepglass.search.sessions.trees.record.session_record import RecordEntry, SessionRecord
-from grepglass.search.sessions.trees.record.sightings import OtherThan, SomeLines, WholeText
 from grepglass.search.sessions.trees.record.text_edits import Appending, TextEdit
 
 _UNCOMMITTED_CHANGE_COST = 1.0
@@ -80,46 +80,48 @@ class Playback:
 
     def play(self, entries: Sequence[RecordEntry]) -> None:
         evidence = self._evidence
-        self._wanted = {what.path for _, what, _ in entries if not _shows_only_a_name(what)}
+        self._wanted = {event.path for _, event, _ in entries if not _shows_only_a_name(event)}
         self._load(self._stored)
         if start := evidence.record.start:
             for modified, text in evidence.working.modified_before(start):
                 self._replace(modified, text, _UNCOMMITTED_CHANGE_COST)
-        for call, what, is_reply in entries:
+        for call, event, is_reply in entries:
             self._follow_head(call)
             self._call = call
             self._touched.clear()
-            if isinstance(what, HeadMoved | Committed | Stashed | Unstashed | Restored):
-                self._play_git(what)
-            elif isinstance(what, ProgramRan | Prompted | HeadSeen):
+            if isinstance(event, HeadMoved | Committed | Stashed | Unstashed | Restored):
+                self._play_git(event)
+            elif isinstance(event, ProgramRan | Prompted | HeadSeen):
                 continue
-            elif path := self._behind_links(what.path, is_removal=isinstance(what, Removed)):
+            elif path := self._behind_links(event.path, is_removal=isinstance(event, Removed)):
                 if evidence.record.ignores_case:
-                    path = self._note_spelling(path, what)
-                self._play_on_file(path, what, is_reply)
-            if self._touched and not isinstance(what, HeadMoved):
+                    path = self._note_spelling(path, event)
+                self._play_on_file(path, event, is_reply)
+            if self._touched and not isinstance(event, HeadMoved):
                 self.changed.setdefault(call, set()).update(self._touched)
         self._follow_head(max((head.first_call for head in self._coming_heads), default=0))
 
-    def _note_spelling(self, path: str, what: Happening) -> str:
+    def _note_spelling(self, path: str, event: RecordEvent) -> str:
         """Give the name under which the file is known. Only a search shows its true name."""
         names = self._names_in_lower_case
         if not names:
             names |= {name.lower(): name for name in self._stored}
         known = path if path in self._stored else names.setdefault(path.lower(), path)
-        sighting = what.sighting if isinstance(what, Seen) else None
-        if isinstance(sighting, SomeLines) and not sighting.are_whole:
+        observation = event.observation if isinstance(event, Seen) else None
+        if isinstance(observation, SomeLines) and not observation.are_whole:
             self.spellings.setdefault(known, []).append((self._call, path))
         return known
 
-    def _play_on_file(self, path: str, what: Happening, is_reply: bool) -> None:
-        match what:
-            case Seen() if self._is_taken_as_it_is(path, what):
+    def _play_on_file(self, path: str, event: RecordEvent, is_reply: bool) -> None:
+        match event:
+            case Seen() if self._is_taken_as_it_is(path, event):
                 pass
-            case Seen(_, sighting):
-                self._span(path).add_sighting(self._call, sighting, is_reply=is_reply)
+            case Seen(_, observation):
+                self._span(path).add_observation(self._call, observation, is_reply=is_reply)
             case ListedAsChanged():
-                self._span(path).add_sighting(self._call, OtherThan(self._committed_text(path)))
+                self._span(path).add_observation(
+                    self._call, DifferentFrom(self._committed_text(path))
+                )
             case Edited(_, edit):
                 self._edit(path, edit)
             case Written(_, text):
@@ -127,26 +129,26 @@ class Playback:
             case Removed():
                 for each in self._files_at(path):
                     self._replace(each, None)
-            case Disturbed(_, only_if_present):
+            case ChangedUnseen(_, only_if_present):
                 for each in self._files_at(path) or ([] if only_if_present else [path]):
                     self._span(each).add_unseen_change(self._call)
                     self._touched.add(each)
             case Copied(_, source, is_move):
                 self._copy(source, path, is_move)
 
-    def _is_taken_as_it_is(self, path: str, what: Seen) -> bool:
+    def _is_taken_as_it_is(self, path: str, event: Seen) -> bool:
         """Whether there is no need to load a file that was seen, or no way to."""
         if path in self.spans:
             return False
         if path in self._stored:
-            return _shows_only_a_name(what)
+            return _shows_only_a_name(event)
         working = self._evidence.working
         if not (working.is_untracked(path) and working.has(path)):
             return False
-        return _shows_only_a_name(what) or working.text(path) is None
+        return _shows_only_a_name(event) or working.text(path) is None
 
-    def _play_git(self, what: HeadMoved | Committed | Stashed | Unstashed | Restored) -> None:
-        match what:
+    def _play_git(self, event: HeadMoved | Committed | Stashed | Unstashed | Restored) -> None:
+        match event:
             case HeadMoved(_, revision, branch, keeps_files):
                 if branch and revision:
                     self._left_on_branches[self._branch] = dict(self._committed)
@@ -306,8 +308,8 @@ class Playback:
         return None
 
 
-def _shows_only_a_name(what: Happening) -> bool:
-    return isinstance(what, Seen) and what.sighting == SomeLines()
+def _shows_only_a_name(event: RecordEvent) -> bool:
+    return isinstance(event, Seen) and event.observation == SomeLines()
 
 
 def _is_at(path: str, place: str) -> bool:

@@ -10,8 +10,8 @@ from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.git.repository import Blob
 from grepglass.search.sessions.trees.history.playback import FileEvidence
-from grepglass.search.sessions.trees.record.changes import Seen, WorktreeAdded
-from grepglass.search.sessions.trees.record.sightings import Sighting, SomeLines, WholeText
+from grepglass.search.sessions.trees.record.events import Seen, WorktreeAdded
+from grepglass.search.sessions.trees.record.observations import Observation, SomeLines, WholeText
 
 _INSTALLED_COPY = re.compile(r"/(?:node_modules|site-packages|dist-packages|vendor)(?:/|\Z)")
 _TELLING_LINES = 5
@@ -24,15 +24,15 @@ def other_checkouts(folder: LogFolder, evidence: FileEvidence, commit: str) -> t
     the session saw in it are ours and one of them has our text.
     """
     entries, inner = evidence.record.entries, evidence.working.inner
-    tops = [entry.what.path for entry in entries if isinstance(entry.what, WorktreeAdded)]
+    tops = [entry.event.path for entry in entries if isinstance(entry.event, WorktreeAdded)]
     tops += [evidence.repository.top, *_known_worktrees(evidence.repository.top)]
     named = {os.path.normpath(os.path.join(top, inner)) for top in tops} - set(folder.checkouts)
-    used = [place for place in named if any(is_under(e.what.path, place) for e in entries)]
+    used = [place for place in named if any(is_under(e.event.path, place) for e in entries)]
     known = LogFolder(folder.path, tuple(used))
-    strays: dict[str, list[Sighting]] = {}
-    for _, what, _ in entries:
-        if isinstance(what, Seen) and _may_be_in_another_checkout(what.path, known):
-            strays.setdefault(what.path, []).append(what.sighting)
+    strays: dict[str, list[Observation]] = {}
+    for _, event, _ in entries:
+        if isinstance(event, Seen) and _may_be_in_another_checkout(event.path, known):
+            strays.setdefault(event.path, []).append(event.observation)
     if strays:
         prefix = "" if inner == "." else f"{inner}/"
         stored = evidence.repository.files(commit).items()
@@ -56,7 +56,7 @@ def _may_be_in_another_checkout(path: str, folder: LogFolder) -> bool:
 
 
 def _folders_with_our_files(
-    strays: Mapping[str, Sequence[Sighting]], files: Mapping[str, Blob], evidence: FileEvidence
+    strays: Mapping[str, Sequence[Observation]], files: Mapping[str, Blob], evidence: FileEvidence
 ) -> Iterator[str]:
     ours: dict[str, dict[str, Blob]] = {}
     for path in strays:
@@ -72,7 +72,7 @@ def _folders_with_our_files(
                 yield folder
 
 
-def _is_telling(sighting: Sighting) -> bool:
-    if isinstance(sighting, WholeText):
-        return bool(sighting.text)
-    return isinstance(sighting, SomeLines) and len(sighting.rows) >= _TELLING_LINES
+def _is_telling(observation: Observation) -> bool:
+    if isinstance(observation, WholeText):
+        return bool(observation.text)
+    return isinstance(observation, SomeLines) and len(observation.rows) >= _TELLING_LINES

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from grepglass.search.sessions.trees.record.changes import (
+from grepglass.search.sessions.trees.record.events import (
+    ChangedUnseen,
     Committed,
     Copied,
-    Disturbed,
-    Happening,
     HeadMoved,
     HeadSeen,
     ListedAsChanged,
     ProgramRan,
+    RecordEvent,
     Removed,
     Restored,
     Seen,
@@ -21,8 +21,8 @@ from grepglass.search.sessions.trees.record.changes import (
     Unstashed,
     WorktreeAdded,
 )
+from grepglass.search.sessions.trees.record.observations import DiffOutput
 from grepglass.search.sessions.trees.record.patches import parse_patch
-from grepglass.search.sessions.trees.record.sightings import Diffed
 
 _ID = r"([0-9a-f]{7,64})"
 _COMMITTED = re.compile(rf"^\[[^\]\n]+ {_ID}\] (.*)", re.MULTILINE)
@@ -59,7 +59,7 @@ class GitCommand:
     is_alone: bool
     """No other command of the line could have printed a commit or a diff."""
 
-    def happenings(self) -> Iterator[Happening]:
+    def events(self) -> Iterator[RecordEvent]:
         if self.name in ("checkout", "switch", "restore", "reset"):
             yield from self._checkout_or_reset()
         elif self.name in _MERGES:
@@ -82,7 +82,7 @@ class GitCommand:
     def _located(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.folder, name))
 
-    def _checkout_or_reset(self) -> Iterator[Happening]:
+    def _checkout_or_reset(self) -> Iterator[RecordEvent]:
         operands, words = self._operands, self.words
         paths = list(words[words.index("--") + 1 :]) if "--" in words else []
         makes_branch = any(flag in words for flag in _NEW_BRANCH_FLAGS)
@@ -103,16 +103,16 @@ class GitCommand:
             yield HeadMoved(self.folder, revisions[-1], revisions[0])
             yield from self._printed(_NOW_AT)
 
-    def _restored(self, paths: Sequence[str], revisions: Sequence[str]) -> Iterator[Happening]:
+    def _restored(self, paths: Sequence[str], revisions: Sequence[str]) -> Iterator[RecordEvent]:
         only_unstages = "--staged" in self.words and "--worktree" not in self.words
         if self.name == "reset" or only_unstages:
             return
         is_unknown = any(word.startswith(("--ours", "--theirs", "--source")) for word in self.words)
         revision = next((name for name in revisions if name != "HEAD"), "")
         for path in map(self._located, paths):
-            yield Disturbed(path) if is_unknown else Restored(path, revision)
+            yield ChangedUnseen(path) if is_unknown else Restored(path, revision)
 
-    def _reset(self, revision: str) -> Iterator[Happening]:
+    def _reset(self, revision: str) -> Iterator[RecordEvent]:
         is_hard = "--hard" in self.words
         if revision != "HEAD":
             yield HeadMoved(self.folder, revision, keeps_files=not is_hard)
@@ -120,7 +120,7 @@ class GitCommand:
             yield Restored(self.top)
             yield from self._printed(_NOW_AT)
 
-    def _merge(self) -> Iterator[Happening]:
+    def _merge(self) -> Iterator[RecordEvent]:
         if forward := _FAST_FORWARD.search(self.output):
             yield HeadSeen(self.folder, forward[1])
             yield HeadMoved(self.folder)
@@ -128,9 +128,9 @@ class GitCommand:
         elif not _NOTHING_NEW.search(self.output):
             yield HeadMoved(self.folder)
         for name in _CONFLICT.findall(self.output):
-            yield Disturbed(os.path.join(self.top, name.strip()))
+            yield ChangedUnseen(os.path.join(self.top, name.strip()))
 
-    def _commit_or_stash(self) -> Iterator[Happening]:
+    def _commit_or_stash(self) -> Iterator[RecordEvent]:
         action, *operands = self._operands or ["push"]
         if self.name == "commit":
             if _COMMITTED.search(self.output) or not self.output.strip():
@@ -146,7 +146,7 @@ class GitCommand:
             yield from self._printed(_STASHED_AT)
             yield Stashed(self.folder)
 
-    def _worktree_added(self, operands: list[str]) -> Iterator[Happening]:
+    def _worktree_added(self, operands: list[str]) -> Iterator[RecordEvent]:
         pairs = zip(self.words, self.words[1:], strict=False)
         branch = next((name for flag, name in pairs if flag in _NEW_BRANCH_FLAGS), "")
         if branch in operands:
@@ -157,7 +157,7 @@ class GitCommand:
             if printed := _NOW_AT.search(self.output):
                 yield HeadSeen(place, printed[1], printed[2])
 
-    def _file_changes(self) -> Iterator[Happening]:
+    def _file_changes(self) -> Iterator[RecordEvent]:
         paths = list(map(self._located, self._operands))
         if self.name == "mv":
             yield from (Copied(paths[-1], source, is_move=True) for source in paths[:-1])
@@ -168,7 +168,7 @@ class GitCommand:
         else:
             yield ProgramRan(self.folder, is_likely_to_write=True)
 
-    def _reports(self) -> Iterator[Happening]:
+    def _reports(self) -> Iterator[RecordEvent]:
         if self.name == "log" and all(map(_LOG_OF_HEAD.fullmatch, self.words)):
             if first := _LOGGED.search(self.output):
                 yield HeadSeen(self.folder, first[1] or first[2], first[3] or "")
@@ -178,7 +178,7 @@ class GitCommand:
         elif self.name == "diff" and self._compares_the_files():
             for patch in parse_patch(self.output):
                 if patch.new_path and patch.new_blob and patch.old_blob:
-                    diffed = Diffed(patch.new_blob, patch.old_blob, patch.hunks)
+                    diffed = DiffOutput(patch.new_blob, patch.old_blob, patch.hunks)
                     yield Seen(os.path.normpath(os.path.join(self.top, patch.new_path)), diffed)
 
     def _compares_the_files(self) -> bool:

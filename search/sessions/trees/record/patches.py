@@ -3,17 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+
+from unidiff.patch import Hunk as DiffHunk
 
 from grepglass.search.sessions.trees.record.text_edits import Hunk, Hunks, split_lines
+from grepglass.search.sessions.trees.unified_diffs import read_logged_diff
 
 _SECTION = re.compile(r"^[ \t]*\*\*\* (Add|Update|Delete) File: (.+?)\s*$", re.MULTILINE)
 _MOVE = "*** Move to: "
-_FILE_HEADER = re.compile(
-    r"(?:^index (\w+)\.\.(\w+).*\n)?^--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+).*\n",
-    re.MULTILINE,
-)
-_HUNK_HEADER = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
-_NO_FILE = "/dev/null"
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,27 +66,19 @@ def _section_hunks(lines: Sequence[str]) -> Iterator[Hunk]:
 
 
 def _unified_diffs(text: str) -> Iterator[FilePatch]:
-    headers = list(_FILE_HEADER.finditer(text))
-    ends = [header.start() for header in headers[1:]] + [len(text)]
-    for header, end in zip(headers, ends, strict=False):
-        old_blob, new_blob, *paths = header.groups()
-        old_path, new_path = (None if path == _NO_FILE else path.strip() for path in paths)
-        hunks = _diff_hunks(split_lines(text[header.end() : end]))
-        yield FilePatch(old_path, new_path, hunks, old_blob, new_blob)
+    for diff in read_logged_diff(text):
+        lines = [line for hunk in diff.hunks[-1:] for line in hunk]
+        # "\ No newline at end of file" is about the line before it.
+        unended = [line for line, mark in pairwise(lines) if mark.line_type == "\\"]
+        ends_with_newline = unended[-1].is_removed if unended else None
+        hunks = Hunks(tuple(map(_diff_hunk, diff.hunks)), ends_with_newline)
+        yield FilePatch(diff.old_path, diff.new_path, hunks, diff.old_blob, diff.new_blob)
 
 
-def _diff_hunks(lines: Sequence[str]) -> Hunks:
-    hunks, ends_with_newline = [], None
-    for number, line in enumerate(lines):
-        if line.startswith("\\"):  # "\ No newline at end of file" is about the line before it.
-            ends_with_newline = lines[number - 1].startswith("-")
-        if not (header := _HUNK_HEADER.match(line)):
-            continue
-        old_count, new_count = int(header[1] or 1), int(header[3] or 1)
-        old, new = _sides(lines[number + 1 : number + 2 + old_count + new_count])
-        start = int(header[2]) - 1 if new_count else int(header[2])
-        hunks.append(Hunk(old[:old_count], new[:new_count], start=max(start, 0)))
-    return Hunks(tuple(hunks), ends_with_newline)
+def _diff_hunk(hunk: DiffHunk) -> Hunk:
+    old = tuple(line.value.removesuffix("\n") for line in hunk if line.source_line_no)
+    new = tuple(line.value.removesuffix("\n") for line in hunk if line.target_line_no)
+    return Hunk(old, new, start=max(hunk.target_start - bool(new), 0))
 
 
 def _sides(body: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grepglass.search.backends.runner import Runner, find_program
-from grepglass.search.sessions.trees.record.sightings import as_bytes, as_text
+from grepglass.search.sessions.trees.record.observations import as_bytes, as_text
 
 _ADDRESS = r"(?:\d{1,9}|\$|/(?:\\.|[^/\\\n\[]|\[[^/\]\n]*\])+/)"
 _RANGE = rf"\s*(?:{_ADDRESS}(?:,(?:{_ADDRESS}|\+\d{{1,9}}))?)? *"

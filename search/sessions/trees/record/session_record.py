@@ -10,17 +10,17 @@ from grepglass.search.logs.session import LoggedCall, Message, Session, Speaker
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
-from grepglass.search.sessions.trees.record.changes import (
+from grepglass.search.sessions.trees.record.events import (
     FileChange,
-    Happening,
     HeadMoved,
     ProgramRan,
     Prompted,
+    RecordEvent,
     Seen,
     changes_of_edit,
 )
+from grepglass.search.sessions.trees.record.observations import WholeText, observations_in_reply
 from grepglass.search.sessions.trees.record.shell_changes import LineReader
-from grepglass.search.sessions.trees.record.sightings import WholeText, sightings_in_reply
 
 _CHANGE_BY_A_FORMATTER_COST = 1.5
 _CHANGE_BY_THE_USER_COST = 2.0
@@ -33,7 +33,7 @@ class RecordEntry(NamedTuple):
     """One thing that happened, or was seen, in a call."""
 
     call: int
-    what: Happening
+    event: RecordEvent
     is_reply: bool = False
     """It comes from a reply that is itself replayed."""
 
@@ -49,7 +49,7 @@ class SessionRecord:
         self._times = _times_of(session, calls)
         self._turn_starts = _turn_starts(session)
         self.entries = list(self._entries(calls))
-        programs = [(e.call, e.what) for e in self.entries if isinstance(e.what, ProgramRan)]
+        programs = [(e.call, e.event) for e in self.entries if isinstance(e.event, ProgramRan)]
         self._programs = [call for call, _ in programs]
         self._writers = [call for call, program in programs if program.is_likely_to_write]
 
@@ -105,27 +105,27 @@ class SessionRecord:
                 branches[folder] = logged.branch
             if number == 1 or self.turn_start(number) == number:
                 yield RecordEntry(number, Prompted())
-            changes: list[Happening] = [
-                what for edit in logged.edits for what in changes_of_edit(edit, locate)
+            changes: list[RecordEvent] = [
+                event for edit in logged.edits for event in changes_of_edit(edit, locate)
             ]
             if call.command and not logged.edits:
-                changes = self._happenings_in_line(call)
-            if call.kind and all(isinstance(what, ProgramRan) for what in changes):
-                for path, sighting in sightings_in_reply(call):
-                    yield RecordEntry(number, Seen(locate(path), sighting), is_reply=True)
+                changes = self._events_in_line(call)
+            if call.kind and all(isinstance(event, ProgramRan) for event in changes):
+                for path, observation in observations_in_reply(call):
+                    yield RecordEntry(number, Seen(locate(path), observation), is_reply=True)
             for path, text in logged.originals.items():
                 yield RecordEntry(number, Seen(locate(path), WholeText(text)))
-            for what in changes:
-                self._lines.remember(what)
-                yield RecordEntry(number, what, call.kind is not None and isinstance(what, Seen))
-                if isinstance(what, HeadMoved) and what.branch:
-                    branches[what.path] = what.branch
+            for event in changes:
+                self._lines.remember(event)
+                yield RecordEntry(number, event, call.kind is not None and isinstance(event, Seen))
+                if isinstance(event, HeadMoved) and event.branch:
+                    branches[event.path] = event.branch
 
-    def _happenings_in_line(self, call: AuditedCall) -> list[Happening]:
-        found = list(self._lines.happenings(call))
-        if any(is_first and isinstance(what, FileChange | HeadMoved) for what, is_first in found):
+    def _events_in_line(self, call: AuditedCall) -> list[RecordEvent]:
+        found = list(self._lines.events(call))
+        if any(is_first and isinstance(event, FileChange | HeadMoved) for event, is_first in found):
             self.changes_come_first.add(call.number)
-        return [what for what, _ in found]
+        return [event for event, _ in found]
 
 
 def record_of(

@@ -11,13 +11,13 @@ from grepglass.search.pipeline.params import Role
 from grepglass.search.scope.globs import expand_braces
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
-from grepglass.search.sessions.trees.record.changes import (
+from grepglass.search.sessions.trees.record.events import (
+    ChangedUnseen,
     Copied,
-    Disturbed,
     Edited,
     FileChange,
-    Happening,
     ProgramRan,
+    RecordEvent,
     Removed,
     Written,
     changes_of_patch,
@@ -59,11 +59,11 @@ class LineReader:
     scripts: dict[str, str] = field(default_factory=dict)
     """What the session wrote into each file, in case it goes on to run one."""
 
-    def remember(self, what: Happening) -> None:
-        if isinstance(what, Written):
-            self.scripts[what.path] = what.text
+    def remember(self, event: RecordEvent) -> None:
+        if isinstance(event, Written):
+            self.scripts[event.path] = event.text
 
-    def happenings(self, call: AuditedCall) -> Iterator[tuple[Happening, bool]]:
+    def events(self, call: AuditedCall) -> Iterator[tuple[RecordEvent, bool]]:
         """Each comes with whether a search or a read follows it in the line."""
         output, status = _outcome(call)
         if output is None:
@@ -84,12 +84,12 @@ class LineReader:
             for place, command in enumerate(step.commands):
                 source = step.commands[place - 1] if command.piped_from is not None else None
                 ran = _CommandRan(self, command, cwd, _input_of(command, source))
-                for what in ran.happenings(output, is_alone=printers == 1):
-                    self.remember(what)
-                    if is_certain or not isinstance(what, Written | Edited | Removed | Copied):
-                        yield what, has_search_after
+                for event in ran.events(output, is_alone=printers == 1):
+                    self.remember(event)
+                    if is_certain or not isinstance(event, Written | Edited | Removed | Copied):
+                        yield event, has_search_after
                     else:
-                        yield Disturbed(what.path), has_search_after
+                        yield ChangedUnseen(event.path), has_search_after
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +102,7 @@ class _CommandRan:
     input: str | None
     """What it read from a here-document or a pipe, if the line tells."""
 
-    def happenings(self, output: str, *, is_alone: bool) -> Iterator[Happening]:
+    def events(self, output: str, *, is_alone: bool) -> Iterator[RecordEvent]:
         command, words = self.command, self._words
         program = command.program
         for path, appends in command.writes:
@@ -110,7 +110,7 @@ class _CommandRan:
         if program in _PATCHERS and self.input and not {"--check", "--cached", "-R"} & set(words):
             yield from changes_of_patch(self.input, self._located)
         elif program.startswith("git "):
-            yield from self._git(output, is_alone).happenings()
+            yield from self._git(output, is_alone).events()
         elif program in _FILE_COMMANDS:
             yield from self._file_changes()
         elif program in (*_WRITES_NO_FILE, *_SURE_TO_SUCCEED):
@@ -128,12 +128,12 @@ class _CommandRan:
         """A path from `~` is left as it is, and so lies in no checkout."""
         return path if path.startswith("~") else self.reader.folder.absolute(path, self.cwd)
 
-    def _file_changes(self) -> Iterator[Happening]:
+    def _file_changes(self) -> Iterator[RecordEvent]:
         program, typed = self.command.program, self.command.words[1:]
         if any(word.refusal or any(part.is_variable for part in word.parts) for word in typed):
             yield ProgramRan(self.cwd, is_likely_to_write=True)
             named = filter(_FILE_NAME.fullmatch, self._words) if program != "cp" else ()
-            yield from (Disturbed(self._located(name), only_if_present=True) for name in named)
+            yield from (ChangedUnseen(self._located(name), only_if_present=True) for name in named)
             return
         words = [
             w
@@ -145,7 +145,7 @@ class _CommandRan:
         if program == "sed":
             edit, names = read_sed(words, self.reader.runner) if is_in_place(words) else (None, [])
             for path in map(self._located, names):
-                yield Edited(path, edit) if edit else Disturbed(path)
+                yield Edited(path, edit) if edit else ChangedUnseen(path)
         elif program in ("rm", "unlink"):
             yield from map(Removed, paths)
         elif program == "tee":
@@ -165,11 +165,11 @@ class _CommandRan:
             return
         path = self._located(name)
         if text is None:
-            yield Disturbed(path)
+            yield ChangedUnseen(path)
         else:
             yield Edited(path, Appending(text)) if appends else Written(path, text)
 
-    def _program_ran(self) -> Iterator[Happening]:
+    def _program_ran(self) -> Iterator[RecordEvent]:
         """The files that a formatter is given, or that a writing script names, become unknown."""
         words = [self.command.program, *self._words]
         inline = (redirect.target.text for redirect in self.command.redirects)
@@ -184,7 +184,7 @@ class _CommandRan:
             yield ProgramRan(self.cwd, is_likely_to_write=is_installer)
             return
         yield ProgramRan(self.cwd, is_likely_to_write=True)
-        yield from (Disturbed(self._located(name), only_if_present=True) for name in names)
+        yield from (ChangedUnseen(self._located(name), only_if_present=True) for name in names)
 
     def _git(self, output: str, is_alone: bool) -> GitCommand:
         words, ran = self._words, self

@@ -11,6 +11,7 @@ from typing import Protocol
 from grepglass.search.model import Row
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.trees.logged_lines import Quoting, shows_line
 from grepglass.search.sessions.trees.record.text_edits import Hunks, split_lines
 
 _LONGEST_TRUSTED_LINE = 400
@@ -27,7 +28,7 @@ _MASK = "REDACTED"
 _SHA1_DIGITS = 40
 
 
-class Sighting(Protocol):
+class Observation(Protocol):
     """Evidence that a text can be tested against."""
 
     def fits(self, text: str | None) -> bool:
@@ -65,15 +66,14 @@ class SomeLines:
 
     def agreements(self, lines: Sequence[str]) -> Iterator[bool]:
         """Whether each row is what the file has at its number."""
+        quoting = Quoting.WHOLE if self.are_whole else Quoting.PART
         for row in self.rows:
             actual = lines[row.line - 1] if row.line and row.line <= len(lines) else ""
-            shown = row.text.rstrip()
-            is_same = shown == actual if self.are_whole else shown in actual
-            yield is_same or len(actual) > _LONGEST_TRUSTED_LINE
+            yield shows_line(row.text, actual, quoting)
 
 
 @dataclass(frozen=True, slots=True)
-class Diffed:
+class DiffOutput:
     """`git diff` gave the first digits of the file's id, and how it differs from another blob."""
 
     blob: str
@@ -87,7 +87,7 @@ class Diffed:
 
 
 @dataclass(frozen=True, slots=True)
-class OtherThan:
+class DifferentFrom:
     """`git status` listed the file as changed, so it was not the text that git had."""
 
     text: str | None
@@ -96,17 +96,17 @@ class OtherThan:
         return text is not None and text != self.text
 
 
-def likeness(sighting: Sighting, text: str | None) -> float:
-    """For a text that does not fit: the share of the sighting's lines that it has in place."""
+def likeness(observation: Observation, text: str | None) -> float:
+    """For a text that does not fit: the share of the observation's lines that it has in place."""
     lines = _trimmed_lines(text or "")
-    if isinstance(sighting, SomeLines) and sighting.rows:
-        return sum(sighting.agreements(lines)) / len(sighting.rows)
-    if isinstance(sighting, WholeText) and (seen := _trimmed_lines(sighting.text or "")):
+    if isinstance(observation, SomeLines) and observation.rows:
+        return sum(observation.agreements(lines)) / len(observation.rows)
+    if isinstance(observation, WholeText) and (seen := _trimmed_lines(observation.text or "")):
         return sum(map(operator.eq, seen, lines)) / len(seen)
     return 0
 
 
-def sightings_in_reply(call: AuditedCall) -> Iterator[tuple[str, Sighting]]:
+def observations_in_reply(call: AuditedCall) -> Iterator[tuple[str, Observation]]:
     """What a search or a read showed of each file, by the path that the log gives it."""
     reading, paths = call.parsed, call.request.paths
     is_read = call.kind is ToolKind.READ
@@ -147,7 +147,7 @@ def blob_id(data: bytes, digits: int) -> str:
     return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
 
 
-def _read_lines(rows: Sequence[Row], call: AuditedCall) -> Sighting:
+def _read_lines(rows: Sequence[Row], call: AuditedCall) -> Observation:
     """A read reached the file's end if neither a cap nor a number in the call stopped it."""
     last = rows[-1].line or 0
     limits = {*map(int, _NUMBER.findall(call.typed)), *_USUAL_LIMITS}

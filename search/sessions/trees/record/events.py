@@ -10,8 +10,8 @@ from grepglass.search.logs.edits import (
     ReplaceText,
     WriteFile,
 )
+from grepglass.search.sessions.trees.record.observations import Observation
 from grepglass.search.sessions.trees.record.patches import parse_patch
-from grepglass.search.sessions.trees.record.sightings import Sighting
 from grepglass.search.sessions.trees.record.text_edits import Insertion, Replacement, TextEdit
 
 
@@ -48,7 +48,7 @@ class Copied:
 
 
 @dataclass(frozen=True, slots=True)
-class Disturbed:
+class ChangedUnseen:
     """The file, or those that the glob matches, changed in a way that the log does not show."""
 
     path: str
@@ -76,7 +76,7 @@ class Seen:
     """The log shows something of the file."""
 
     path: str
-    sighting: Sighting
+    observation: Observation
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,9 +143,9 @@ class WorktreeAdded:
     path: str
 
 
-FileChange = Written | Edited | Removed | Copied | Disturbed | Restored
+FileChange = Written | Edited | Removed | Copied | ChangedUnseen | Restored
 GitChange = HeadMoved | Committed | Stashed | Unstashed | WorktreeAdded
-Happening = FileChange | GitChange | ProgramRan | Prompted | Seen | ListedAsChanged | HeadSeen
+RecordEvent = FileChange | GitChange | ProgramRan | Prompted | Seen | ListedAsChanged | HeadSeen
 
 Locate = Callable[[str], str]
 """Makes a path that a call uses absolute."""
@@ -163,7 +163,7 @@ def changes_of_edit(edit: FileEdit, locate: Locate) -> Iterator[FileChange]:
     elif isinstance(edit, InsertLines):
         yield Edited(locate(edit.path), Insertion(edit.after_line, edit.text))
     else:
-        yield Disturbed(locate(edit.path))
+        yield ChangedUnseen(locate(edit.path))
 
 
 def changes_of_patch(text: str, locate: Locate) -> Iterator[FileChange]:

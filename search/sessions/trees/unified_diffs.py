@@ -1,0 +1,77 @@
+"""Reads unified diffs, for the edits in a log and for `--patch` alike."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import Hunk, PatchedFile, PatchSet
+
+from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.words import ESCAPE_CODES
+
+_NO_FILE = "/dev/null"
+_BLOBS = re.compile(r"^index (\w+)\.\.(\w+)", re.MULTILINE)
+_COLOURED_HUNK = re.compile(r"^\x1b\[[\d;]*m@@ ", re.MULTILINE)
+_GIT_PREFIX = re.compile(r"[abciow12]/")
+
+
+@dataclass(frozen=True, slots=True)
+class FileDiff:
+    """One file of a diff. Its names are as the diff gives them, less git's `a/` and `b/`."""
+
+    old_path: str | None
+    """None if the diff adds the file."""
+    new_path: str | None
+    """None if the diff deletes the file."""
+    hunks: tuple[Hunk, ...]
+    is_rename: bool
+    """Git says that the file moved. Otherwise two names may be those of a file and its backup."""
+    old_blob: str | None = None
+    new_blob: str | None = None
+    """The first digits of the file's ids before and after, which git's diffs give."""
+
+
+def read_diff(text: str, name: str) -> list[FileDiff]:
+    """Raises if the text, which the message calls `name`, is a broken diff."""
+    if _COLOURED_HUNK.search(text):
+        text = ESCAPE_CODES.sub("", text)
+    try:
+        return list(map(_file_diff, PatchSet(text.replace("\r\n", "\n"))))
+    except UnidiffParseError as error:
+        message = f"{name} is not a valid unified diff: {str(error).strip()}"
+        raise GrepglassError(ErrorKind.BAD_ARGUMENT, message) from None
+
+
+def read_logged_diff(text: str) -> Iterator[FileDiff]:
+    """The files that are whole in a diff which a harness may have cut or trimmed."""
+    for part in re.split(r"(?m)^(?=diff --git )", text):
+        try:
+            yield from read_diff(f"{part}\n\n\n\n", "it")  # Blank context is often trimmed.
+        except GrepglassError:
+            continue
+
+
+def _file_diff(file: PatchedFile) -> FileDiff:
+    old, new = _unquoted(file.source_file), _unquoted(file.target_file)
+    names = [name for name in (old, new) if name != _NO_FILE]
+    if old[:2] != new[:2] and all(map(_GIT_PREFIX.match, names)):
+        old, new = (name if name == _NO_FILE else name[2:] for name in (old, new))
+    header = str(file.patch_info or "")
+    blobs = _BLOBS.search(header)
+    return FileDiff(
+        None if old == _NO_FILE else old,
+        None if new == _NO_FILE else new,
+        tuple(file),
+        "\nrename from " in header,
+        *(blobs.groups() if blobs else ()),
+    )
+
+
+def _unquoted(name: str) -> str:
+    """Git quotes an unusual name as C would."""
+    if not name.startswith('"'):
+        return name.strip()
+    escaped = name.strip('"').encode(errors="replace").decode("unicode_escape", "replace")
+    return os.fsdecode(escaped.encode("latin-1", "replace"))
