@@ -46,6 +46,8 @@ class GitGrep(PosixMatcher):
         nested_repositories=False,
         named_paths=False,
     )
+    counts_as_it_walks = False
+    """Its own walk reads UTF-16 as raw bytes, and `count` decodes it."""
     env = MappingProxyType({"GIT_LITERAL_PATHSPECS": "1", "GIT_DIR": os.devnull})
     """With no repository, git searches any file that it is given, and reads no settings there."""
 

@@ -5,6 +5,8 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
 from typing import ClassVar, NamedTuple
 
 from grepglass.search.backends.probe import probe
@@ -18,6 +20,9 @@ from grepglass.search.scope.rules import FileTypes
 
 MAX_SPANS = 200
 """How many of one line's matches keep their place; minified code can hold millions."""
+
+MANY_FILES = 3000
+"""With fewer files than this, the quicker ways to count save less than they cost."""
 
 _COUNT = re.compile(r"([^\0]+)\0(\d+)\r?\n")
 _CHARACTERS_A_PIECE = 64 * 1024
@@ -57,7 +62,7 @@ class UnprintedMatches(NamedTuple):
     stop: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class MatchCounts:
     """The result of a backend's own search, in its own scope."""
 
@@ -69,12 +74,37 @@ class MatchCounts:
     """The files that it gave up on partway."""
     matching: Mapping[str, int] | None = None
     """The counts that are not zero, where reading all of `counts` would take a second search."""
-    unread: Callable[[], list[str]] | None = None
+    unread: Callable[[], Sequence[str]] | None = None
     """Gives the inventory's entries that are not in `counts`, where the backend knows them."""
 
+    @cached_property
+    def nonzero(self) -> Mapping[str, int]:
+        """The counts that are not zero."""
+        return _nonzero(self.counts) if self.matching is None else self.matching
 
-class UnreadCounts(NamedTuple):
-    """What is in the files that a search did not read."""
+
+class CountsOnDemand(Mapping[str, int]):
+    """Every file's count. The zeros take a second search, which runs only if one is wanted."""
+
+    def __init__(self, matching: Mapping[str, int], search: Callable[[], Mapping[str, int]]):
+        self._matching, self._search = matching, search
+
+    def __getitem__(self, path: str) -> int:
+        return self._matching.get(path) or self._all[path]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    @cached_property
+    def _all(self) -> dict[str, int]:
+        return {**dict.fromkeys(self._search(), 0), **self._matching}
+
+
+class TextCounts(NamedTuple):
+    """What is in some files, each read as text."""
 
     matching: Mapping[str, int]
     """The matching lines of each file that has any."""
@@ -99,6 +129,8 @@ class Matcher(ABC):
     program: ClassVar[str]
     scope: ClassVar[Scope]
     """What it searches when left to itself."""
+    counts_as_it_walks: ClassVar[bool] = True
+    """Whether `count` and `count_area` agree on every file that has no NUL byte."""
 
     @property
     def problem(self) -> str | None:
@@ -136,11 +168,14 @@ class Matcher(ABC):
 
     def count_unread(
         self, pattern: Pattern, files: Sequence[str], inventory: FileInventory, runner: Runner
-    ) -> UnreadCounts:
+    ) -> TextCounts:
         """Count the matches in entries that `count_area` did not read."""
+        return self.count_matching(pattern, files, runner)
+
+    def count_matching(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> TextCounts:
+        """Count as `count` does, without the zeros."""
         counts = self.count(pattern, files, runner)
-        matching = {path: count for path, count in counts.items() if count}
-        return UnreadCounts(matching, unreadable=len(files) - len(counts))
+        return TextCounts(_nonzero(counts), unreadable=len(files) - len(counts))
 
     def list_files(self, inventory: FileInventory, runner: Runner) -> MatchCounts:
         """The entries in scope, each with a count of 1."""
@@ -183,6 +218,10 @@ class Matcher(ABC):
     def version(self) -> str:
         path = find_program(self.program)
         return (probe(path).version if path else None) or "(version unknown)"
+
+
+def _nonzero(counts: Mapping[str, int]) -> Mapping[str, int]:
+    return counts if all(counts.values()) else dict(compress(counts.items(), counts.values()))
 
 
 def parse_counts(output: bytes) -> dict[str, int]:

@@ -8,13 +8,13 @@ from grepglass.search.backends.matcher import (
     MatchedLine,
     Matcher,
     Pattern,
+    TextCounts,
     UnprintedMatches,
-    UnreadCounts,
 )
 from grepglass.search.backends.ripgrep_counts import (
     AreaCounter,
     count_files,
-    count_unread_files,
+    count_matching_files,
     list_area,
     matching_lines,
 )
@@ -74,11 +74,15 @@ class Ripgrep(Matcher):
 
     def count_unread(
         self, pattern: Pattern, files: Sequence[str], inventory: FileInventory, runner: Runner
-    ) -> UnreadCounts:
+    ) -> TextCounts:
         found = None
         if _can_walk(inventory):
-            found = count_unread_files(pattern, files, inventory, runner)
-        return found or Matcher.count_unread(self, pattern, files, inventory, runner)
+            found = count_matching_files(pattern, files, runner, inventory)
+        return found or self.count_matching(pattern, files, runner)
+
+    def count_matching(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> TextCounts:
+        found = count_matching_files(pattern, files, runner) if files else None
+        return found or Matcher.count_matching(self, pattern, files, runner)
 
     def list_files(self, inventory: FileInventory, runner: Runner) -> MatchCounts:
         listed = None

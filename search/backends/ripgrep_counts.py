@@ -6,19 +6,21 @@ it for a zero from each file nearly doubles the time, unless most files match an
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import filterfalse, islice
 
 from grepglass.search.backends.matcher import (
+    MANY_FILES,
+    CountsOnDemand,
     MatchCounts,
     MatchedLine,
     Pattern,
     PatternError,
+    TextCounts,
     UnprintedMatches,
-    UnreadCounts,
     parse_counts,
 )
 from grepglass.search.backends.ripgrep_flags import (
@@ -43,9 +45,6 @@ from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import as_prefix, is_under
 from grepglass.search.scope.rules import file_size
 from grepglass.search.scope.walk import UNREADABLE
-
-MANY_FILES = 3000
-"""With fewer files than this, the quicker ways save less than another run of ripgrep costs."""
 
 _COUNT = ("--count", "--with-filename", "--null")
 _COUNT_WITH_ZEROS = ("--count", "--include-zero", "--with-filename", "--null")
@@ -79,12 +78,18 @@ def count_files(pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[
     return _as_line_counts(pattern, counts, runner)
 
 
-def count_unread_files(
-    pattern: Pattern, files: Sequence[str], inventory: FileInventory, runner: Runner
-) -> UnreadCounts | None:
-    """Count the files that a search skipped. Give None if ripgrep could not read them all."""
+def count_matching_files(
+    pattern: Pattern, files: Sequence[str], runner: Runner, inventory: FileInventory | None = None
+) -> TextCounts | None:
+    """Count without the zeros. Give None if ripgrep could not read every file.
+
+    With an `inventory`, the files are all that a search skipped, so whole folders can be walked.
+    """
     counts: dict[str, int] = {}
-    for cwd, paths in _runs_covering(files, inventory):
+    folders, named = _folders_and_paths(files, inventory) if inventory else ([], files)
+    runs: list[tuple[str, list[str]]] = [(folder, []) for folder in folders]
+    runs += ((runner.roots.cwd, batch) for batch in batches(named))
+    for cwd, paths in runs:
         argv = [*RG, *_COUNT, *_EVERY_FILE, *pattern_flags(pattern), "--", *paths]
         done = runner.run(argv, cwd)
         if done.status not in (0, 1):
@@ -93,7 +98,7 @@ def count_unread_files(
         counts.update((prefix + path, count) for path, count in parse_counts(done.stdout).items())
     # A folder can also hold files that were not asked for.
     wanted = {path: counts[path] for path in filter(counts.__contains__, files)}
-    return UnreadCounts(_as_line_counts(pattern, wanted, runner), unreadable=0)
+    return TextCounts(_as_line_counts(pattern, wanted, runner), unreadable=0)
 
 
 def list_area(inventory: FileInventory, runner: Runner) -> MatchCounts:
@@ -101,7 +106,10 @@ def list_area(inventory: FileInventory, runner: Runner) -> MatchCounts:
     argv, cwd = walk_argv(["--files", "--null"], inventory), inventory.area.cwd
 
     def run() -> MatchCounts:
-        done = runner.unlogged().run(argv, cwd, meanwhile=lambda: inventory.entries)
+        # One thread costs least, and keeps up with a walk of ours that has to read every folder.
+        threads = ["--threads=1"] if inventory.roots.folder_cache.is_empty else []
+        quick = [argv[0], *threads, *argv[1:]]
+        done = runner.unlogged().run(quick, cwd, meanwhile=lambda: inventory.entries)
         listed = dict.fromkeys(os.fsdecode(unless_failed(done).stdout).split("\0")[:-1], 1)
         return MatchCounts(by_absolute_path(listed, inventory), done.status, done.stderr)
 
@@ -164,7 +172,7 @@ class AreaCounter:
             return [*filterfalse(found.counts.__contains__, self._unlisted()), *skipped]
 
         again = AreaCounter(self._pattern, inventory, self._runner.unlogged())
-        counts = _CountsOnDemand(matching, lambda: again._with_zeros().counts)
+        counts = CountsOnDemand(matching, lambda: again._with_zeros().counts)
         return replace(found, counts=counts, partial=partial, matching=matching, unread=unread)
 
     def _from_earlier_searches(self) -> MatchCounts | None:
@@ -264,26 +272,6 @@ class AreaCounter:
         return found
 
 
-class _CountsOnDemand(Mapping[str, int]):
-    """Every file's count. The zeros take a second search, which runs only if one is wanted."""
-
-    def __init__(self, matching: Mapping[str, int], search: Callable[[], Mapping[str, int]]):
-        self._matching, self._search = matching, search
-
-    def __getitem__(self, path: str) -> int:
-        return self._matching.get(path) or self._all[path]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._all)
-
-    def __len__(self) -> int:
-        return len(self._all)
-
-    @cached_property
-    def _all(self) -> dict[str, int]:
-        return {**dict.fromkeys(self._search(), 0), **self._matching}
-
-
 def _sample_in_scope(inventory: FileInventory) -> list[str]:
     """Small files from all over the scope, or none if the scope seems to hold few files."""
     # ripgrep would complain of an unreadable folder, and then the zeros are needed after all.
@@ -304,15 +292,15 @@ def _as_line_counts(pattern: Pattern, counts: dict[str, int], runner: Runner) ->
     return counts
 
 
-def _runs_covering(
+def _folders_and_paths(
     files: Sequence[str], inventory: FileInventory
-) -> Iterator[tuple[str, list[str]]]:
-    """The working folder and the paths for each run of ripgrep that these files need.
+) -> tuple[list[str], Sequence[str]]:
+    """Cover these files with folders for ripgrep to run in, and paths for it to be given.
 
     ripgrep is quicker to walk a folder than to take its files by name. It is quicker still inside
     the folder, where paths are short, so a large one gets a run of its own with no paths.
     """
-    area, paths = inventory.area, list(files)
+    area, folders, paths = inventory.area, [], list(files)
     if len(files) >= MANY_FILES and not area.has_filters and area.max_depth is None:
         # ripgrep's walk follows no link, so what lies behind one has to be named.
         linked = set(inventory.behind_links())
@@ -324,9 +312,8 @@ def _runs_covering(
             elif len(run) < MANY_FILES:
                 paths.append(folder)
             else:
-                yield folder, []
-    for batch in batches(dict.fromkeys(paths)):
-        yield inventory.roots.cwd, batch
+                folders.append(folder)
+    return folders, list(dict.fromkeys(paths))
 
 
 def _holds_a_mount(folder: str, inventory: FileInventory) -> bool:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress, filterfalse, groupby, repeat
+from itertools import filterfalse, groupby, repeat
 
 from grepglass.search.backends.matcher import (
     MatchCounts,
@@ -12,6 +12,7 @@ from grepglass.search.backends.matcher import (
     Pattern,
     PatternError,
 )
+from grepglass.search.backends.narrowing import NarrowingSearch
 from grepglass.search.backends.runner import Runner
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
@@ -43,7 +44,7 @@ class AreaSearch(Source):
         self.status, self.stderr = 0, ""
         self.counts: Mapping[str, int] = {}
         """Every file that the backend reached; for a grep, with its matching lines."""
-        self._find_unread: Callable[[], list[str]] | None = None
+        self._find_unread: Callable[[], Sequence[str]] | None = None
         self._check_paths()
         try:
             found = self._search()
@@ -52,7 +53,7 @@ class AreaSearch(Source):
             self.failure = Failure(error.kind, error.message)
             return
         self.counts, self.stderr, self._find_unread = found.counts, found.stderr, found.unread
-        self.reached = _nonzero(found.counts) if found.matching is None else found.matching
+        self.reached = found.nonzero
         if found.status > 1 or self.failure:
             self.status = 2
         elif not self.reached:
@@ -86,7 +87,7 @@ class AreaSearch(Source):
     def _search(self) -> MatchCounts:
         return self.matcher.list_files(self.inventory, self._runner)
 
-    def _unread(self) -> list[str]:
+    def _unread(self) -> Sequence[str]:
         """The entries that the call asks about, but that the backend did not reach."""
         if self._find_unread:
             return self._find_unread()
@@ -141,10 +142,6 @@ class AreaSearch(Source):
         return list(dict.fromkeys([*walked, *self.reached]))
 
 
-def _nonzero(counts: Mapping[str, int]) -> Mapping[str, int]:
-    return counts if all(counts.values()) else dict(compress(counts.items(), counts.values()))
-
-
 class FileList(AreaSearch):
     """A listing, in which each file is one result."""
 
@@ -166,6 +163,7 @@ class LineSearch(AreaSearch):
         self.pattern, self.unit = pattern, unit
         self.cut_short: frozenset[str] = frozenset()
         """The files that turned out binary after the backend had printed a match."""
+        self._counter = NarrowingSearch(matcher, pattern, inventory, runner)
         super().__init__(matcher, backend, inventory, runner)
         held = matcher.withheld_files(pattern, self.reached, inventory, runner)
         for path, (cause, start, stop) in held:
@@ -182,7 +180,7 @@ class LineSearch(AreaSearch):
                 self.drop(cause, None, [(path, start, stop)])
 
     def _search(self) -> MatchCounts:
-        found = self.matcher.count_area(self.pattern, self.inventory, self._runner)
+        found = self._counter.count_area()
         self.cut_short = frozenset(path for path, rest in found.partial.items() if rest.start)
         for path, (cause, start, stop) in found.partial.items():
             if start < stop and (self.unit is Unit.LINE or not start):
@@ -190,10 +188,7 @@ class LineSearch(AreaSearch):
         return found
 
     def out_of_scope(self) -> Iterable[Drop]:
-        if not (unread := self._unread()):
-            return ()
-        runner = self._runner.unlogged()
-        counts, unreadable = self.matcher.count_unread(self.pattern, unread, self.inventory, runner)
+        counts, unreadable = self._counter.count_unread(self._unread())
         if unreadable:
             self.skipped[UNREADABLE] += unreadable
         return self._drops_by_exclusion(

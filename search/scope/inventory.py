@@ -71,6 +71,11 @@ class FileInventory:
         earlier = self._earlier_traversal
         return earlier is not None and earlier is self._traversal
 
+    @cached_property
+    def newest_change(self) -> int:
+        """The latest ctime that the walk saw."""
+        return self._traversal.watched.newest_change
+
     def behind_links(self) -> list[str]:
         """The entries that only an unfollowed link leads to, each by its shortest route."""
         return list(self._traversal.unfollowed.values())
@@ -145,8 +150,11 @@ class FileInventory:
         """Whether the sandbox keeps a program from an ignore file. Asking this walks the area."""
         return has_rules_outside_roots(self.roots, self.area.scope, self._starts, self._dot_entries)
 
-    def cached(self, key: Hashable, work: Callable[[], T]) -> T:
-        """Do `work`, unless an earlier call did, and no name or ignore rule has changed since."""
+    def cached(self, key: Hashable, work: Callable[[], T], started: int | None = None) -> T:
+        """Do `work`, unless an earlier call did, and no name or ignore rule has changed since.
+
+        If the result will rest on a search that has begun already, `started` says when.
+        """
         if self.area.scope.max_size is not None:
             return work()  # A file can grow past the limit while its folder stays the same.
         traversal, key = self._traversal, (key, git.global_ignore_file())
@@ -154,7 +162,7 @@ class FileInventory:
             watched, result = traversal.derived[key]
             if watched.are_unchanged():
                 return cast(T, result)
-        watched = WatchedPaths()
+        watched = WatchedPaths(started)
         for path in rule_sources(self.roots, self.area.scope, self._starts, self._dot_entries):
             watched.add(path)
         result = work()

@@ -2,12 +2,15 @@
 
 import os
 import time
+from collections.abc import Iterable
 
 _MILLISECOND = 1_000_000
 _FINE_CLOCK_TICK = 20 * _MILLISECOND
 """The kernel stamps files from a clock that moves at least every 10 ms."""
 _COARSE_CLOCK_TICK = 2100 * _MILLISECOND
 """HFS+ and ext3 keep whole seconds, and FAT keeps even ones."""
+_COARSE_STEP = 10 * _MILLISECOND
+"""A time that is a multiple of this is taken to come from a coarse clock."""
 
 
 Stamp = tuple[int, int, int, int]
@@ -34,17 +37,34 @@ def _is_settled(stamp: Stamp, moment: int) -> bool:
     ctime, mtime, _, _ = stamp
     if not ctime:
         return False  # The file system keeps no times, as some that are mounted by FUSE do not.
-    if ctime % (10 * _MILLISECOND) == 0:
+    if ctime % _COARSE_STEP == 0:
         # Some coarse file systems keep no ctime of their own, so the mtime must be old too.
         return max(ctime, mtime) < moment - _COARSE_CLOCK_TICK
     return ctime < moment - _FINE_CLOCK_TICK
 
 
+def mark_for(newest_seen: int, moment: int) -> int:
+    """A time that the ctime of any change after `moment` will reach.
+
+    A server's clock may be behind ours, so the mark is no later than a ctime that it has given.
+    """
+    return min(newest_seen, moment - _FINE_CLOCK_TICK)
+
+
+def changed_since(mark: int, ctimes: Iterable[int]) -> list[bool]:
+    """Whether each file may have changed since the mark, given that none has been moved.
+
+    A file with a coarse time always may have, since its ctime may be a copy of its mtime.
+    """
+    return [ctime >= mark or not ctime % _COARSE_STEP for ctime in ctimes]
+
+
 class WatchedPaths:
     """The paths that a result depends on. Add each one before reading it."""
 
-    def __init__(self) -> None:
-        self._started = time.time_ns()
+    def __init__(self, started: int | None = None) -> None:
+        """If the reading has begun already, `started` says when, in nanoseconds."""
+        self._started = started or time.time_ns()
         self._stamps: dict[str, Stamp | None] = {}
         self._is_reliable = True
 
@@ -57,6 +77,11 @@ class WatchedPaths:
             self.distrust()
             return None
         return stamp
+
+    @property
+    def newest_change(self) -> int:
+        """The latest ctime among the paths."""
+        return max((stamp[0] for stamp in self._stamps.values() if stamp), default=0)
 
     def distrust(self) -> None:
         """Record that the result may go out of date with no change to any stamp."""

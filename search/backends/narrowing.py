@@ -1,0 +1,208 @@
+"""Answers a pattern that narrows an earlier one, as each further letter of a word does.
+
+Only two kinds of file can match it: those that matched before, and those that have changed since.
+"""
+
+import re
+import time
+from collections import deque
+from collections.abc import Collection, Mapping, Sequence, Sized
+from functools import cached_property, partial
+from itertools import compress, filterfalse
+from typing import NamedTuple
+
+from grepglass.search.backends.matcher import (
+    MANY_FILES,
+    CountsOnDemand,
+    MatchCounts,
+    Matcher,
+    Pattern,
+    TextCounts,
+)
+from grepglass.search.backends.runner import Runner
+from grepglass.search.scope import stamps, text
+from grepglass.search.scope.inventory import FileInventory
+
+_SEARCHES_KEPT = 12
+"""Enough to delete most of a word and type it another way."""
+_LARGEST_SHARE = 0.5
+"""Past this share of the files, naming each to the backend costs more than its own walk."""
+
+_PLAIN_TEXT = re.compile(r"[\w ,:;=/@%'\"-]*")
+"""Characters that stand for themselves in every dialect."""
+_ONE_CHARACTER_EACH = re.compile(r"[\w ,:;=/@%'\".-]*")
+_OPEN_END = re.compile(r"(\$|\\(?![bBdDsSwW])\w*)\Z")
+"""An ending whose meaning another character could change, as in `\\x4`, or `$` in basic syntax."""
+
+
+def narrows(new: Pattern, old: Pattern) -> bool:
+    """Whether every line that matches `new` is sure to match `old`."""
+    if new.ignore_case > old.ignore_case or (new.literal, new.basic) != (old.literal, old.basic):
+        return False
+    if any(each.flags or each.multiline or "\n" in each.text for each in (new, old)):
+        return False
+    if new.literal or _PLAIN_TEXT.fullmatch(new.text):
+        return old.text in new.text
+    if not new.text.startswith(old.text):
+        return False
+    added = new.text.removeprefix(old.text)
+    return not added or bool(
+        _ONE_CHARACTER_EACH.fullmatch(added) and not _OPEN_END.search(old.text)
+    )
+
+
+class _SearchedFiles(NamedTuple):
+    """Which of some files matched. Any change to one since then has a ctime of `mark` or later."""
+
+    files: Sequence[str]
+    matching: Collection[str]
+    mark: int
+
+
+class _PastSearch(NamedTuple):
+    pattern: Pattern
+    in_scope: _SearchedFiles
+    unread: _SearchedFiles
+    cut_short: Collection[str]
+    """The files that the backend gave up on partway."""
+
+
+class NarrowingSearch:
+    """One call's two counts, each made from an earlier call's where that is quicker.
+
+    What a call learns is kept only while no name and no ignore rule changes in the area.
+    """
+
+    def __init__(
+        self, matcher: Matcher, pattern: Pattern, inventory: FileInventory, runner: Runner
+    ) -> None:
+        self._matcher, self._pattern = matcher, pattern
+        self._inventory, self._runner = inventory, runner
+        self._started = time.time_ns()
+        self._newest_change = 0
+        """The latest ctime that this call has seen."""
+        self._found = MatchCounts({})
+        self._files_in_scope: Sequence[str] | None = None
+        self._mark_in_scope = 0
+
+    def count_area(self) -> MatchCounts:
+        """Count as `Matcher.count_area` does."""
+        self._found = self._narrowed_area() or self._whole_area(self._runner)
+        return self._found
+
+    def count_unread(self, files: Sequence[str]) -> TextCounts:
+        """Count as `Matcher.count_unread` does, and keep both counts for later calls."""
+        matcher, pattern, runner = self._matcher, self._pattern, self._runner.unlogged()
+        if not files:
+            counts = TextCounts({}, unreadable=0)
+        elif (suspects := self._unread_suspects(files)) is None:
+            counts = matcher.count_unread(pattern, files, self._inventory, runner)
+        else:
+            counts = matcher.count_matching(pattern, suspects, runner)
+        # A result from a memo may be older than this call, so its mark would be wrong.
+        is_sound = runner.memo is None and not (counts.unreadable or self._found.stderr)
+        if is_sound and len(self._inventory.entries) >= MANY_FILES:
+            self._keep(files, counts.matching)
+        return counts
+
+    def _whole_area(self, runner: Runner) -> MatchCounts:
+        return self._matcher.count_area(self._pattern, self._inventory, runner)
+
+    def _narrowed_area(self) -> MatchCounts | None:
+        earlier, runner = self._earlier, self._runner
+        if not (earlier and self._matcher.counts_as_it_walks):
+            return None
+        if not _are_few(earlier.in_scope.matching, earlier.in_scope):
+            return None
+        changed = self._changed(earlier.in_scope)
+        self._mark_in_scope = self._mark()
+        suspects = list(dict.fromkeys([*earlier.in_scope.matching, *changed]))
+        if not _are_few(suspects, earlier.in_scope):
+            return None
+        own_runner = runner.unlogged()
+        matching, unreadable = self._matcher.count_matching(self._pattern, suspects, own_runner)
+        if unreadable or _may_be_binary(matching, changed, earlier):
+            return None
+        runner.log.append(
+            f"# Only the files that matched {earlier.pattern.text!r}, or have changed"
+        )
+        runner.log.extend(own_runner.log[:1])
+        self._files_in_scope = earlier.in_scope.files
+        counts = CountsOnDemand(matching, lambda: self._whole_area(own_runner).counts)
+        return MatchCounts(counts, matching=matching, unread=lambda: earlier.unread.files)
+
+    def _unread_suspects(self, files: Sequence[str]) -> list[str] | None:
+        """Those of the unread files that may match, or None if it is quicker to search them all."""
+        before = self._earlier and self._earlier.unread
+        if not (before and _are_few(before.matching, before)):
+            return None
+        suspects = {*before.matching, *self._changed(before)}
+        if files != before.files:
+            suspects = suspects.intersection(files) | set(files).difference(before.files)
+        return sorted(suspects) if _are_few(suspects, before) else None
+
+    def _changed(self, searched: _SearchedFiles) -> list[str]:
+        from grepglass.search.backends.change_times import read_change_times
+
+        key, read = (
+            ("ctimes", *searched.files),
+            partial(read_change_times, searched.files, self._runner),
+        )
+        ctimes = self._runner.remembered(key, read)
+        self._newest_change = max(self._newest_change, max(ctimes, default=0))
+        return list(compress(searched.files, stamps.changed_since(searched.mark, ctimes)))
+
+    def _mark(self) -> int:
+        return stamps.mark_for(
+            max(self._newest_change, self._inventory.newest_change), self._started
+        )
+
+    def _keep(self, unread: Sequence[str], unread_matching: Collection[str]) -> None:
+        found, inventory, files = self._found, self._inventory, self._files_in_scope
+        if files is None:
+            # A binary file is unread, but the backend would read it if it turned into text.
+            excluded = set(unread).difference(inventory.in_scope(unread))
+            files = list(filterfalse(excluded.__contains__, inventory.entries))
+        mark_in_scope = self._mark_in_scope or stamps.mark_for(
+            inventory.newest_change, self._started
+        )
+        self._past_searches.append(
+            _PastSearch(
+                self._pattern,
+                _SearchedFiles(files, found.nonzero, mark_in_scope),
+                _SearchedFiles(unread, unread_matching, self._mark()),
+                found.partial,
+            )
+        )
+
+    @cached_property
+    def _earlier(self) -> _PastSearch | None:
+        """The past search that leaves the fewest files to search. Among equals, the latest."""
+        if not (self._inventory.has_been_walked and len(self._inventory.entries) >= MANY_FILES):
+            return None
+        wider = (past for past in list(self._past_searches) if narrows(self._pattern, past.pattern))
+        return min(reversed(list(wider)), key=_matching_files, default=None)
+
+    @cached_property
+    def _past_searches(self) -> deque[_PastSearch]:
+        key = ("past searches", self._matcher)
+        return self._inventory.cached(key, lambda: deque(maxlen=_SEARCHES_KEPT), self._started)
+
+
+def _matching_files(search: _PastSearch) -> int:
+    return len(search.in_scope.matching) + len(search.unread.matching)
+
+
+def _are_few(files: Sized, searched: _SearchedFiles) -> bool:
+    """Whether these are so few of the searched files that it pays to search them by name."""
+    return len(files) <= _LARGEST_SHARE * len(searched.files)
+
+
+def _may_be_binary(matching: Mapping[str, int], changed: list[str], earlier: _PastSearch) -> bool:
+    """Whether a match is in a file that the backend's own search may not read to its end."""
+    rewritten = set(filter(matching.__contains__, changed))
+    return (
+        any(path in matching for path in earlier.cut_short)
+        or any(text.first_nul(path) is not None for path in rewritten)
+        or bool(rewritten and not rewritten.isdisjoint(earlier.unread.files))
+    )
