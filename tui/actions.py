@@ -1,15 +1,17 @@
-"""The actions behind `commands.ANYWHERE`. Each imports its dialog on first use, to start fast."""
+"""Runs commands, and has the actions that no pane has. Dialogs are imported on first use."""
 
-import json
 from collections.abc import Sequence
 
 from textual.dom import DOMNode
+from textual.widgets import Input
 
 from grepglass.search.model import Reply, Row
 from grepglass.search.scope import Roots
-from grepglass.tui.commands import ANYWHERE, IN_THE_VIEWER, Command
+from grepglass.tui import commands
+from grepglass.tui.commands import Command
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
+from grepglass.tui.keys import COMMANDS, is_for_typing
 from grepglass.tui.location import FileLocation, target_of
 from grepglass.tui.panes.pane import OpenCall
 from grepglass.tui.panes.tabs import TABS
@@ -22,69 +24,109 @@ class Actions:
     workspace: Workspace
     dialog_job: Job
 
-    async def action_show_tab(self, name: str) -> None:
-        await self.workspace.show_tab(name)
-
-    async def action_next_tab(self, step: int) -> None:
-        await self.workspace.show_tab(
-            TABS[(TABS.index(self.workspace.tab) + step) % len(TABS)].name
-        )
-
-    def action_menu(self) -> None:
-        self.workspace.key_menu.open(self.workspace.tab.title, self.workspace.pane.COMMANDS)
+    async def press_key(self, key: str) -> bool:
+        """Run the command that has this key here, and tell whether there was one."""
+        workspace, app = self.workspace, self.workspace.app
+        if isinstance(app.focused, Input) and is_for_typing(key):
+            return False
+        if app.screen is workspace:
+            candidates = (*self._local_commands(), *commands.ANYWHERE)
+        else:
+            candidates = (commands.QUIT, commands.EXPORT_SCREEN)
+        for command in candidates:
+            if key in workspace.keys.keys_of(command) and await self._run(command):
+                return True
+        return False
 
     async def press_in_menu(self, letter: str | None) -> None:
         """Run the command that has this letter. Any other key just closes the menu."""
         menu = self.workspace.key_menu
         command = menu.command_for(letter)
         menu.close()
-        if command:
-            await self.action_run_command(command.name)
-            if command.repeats:
-                self.action_menu()
+        if command and await self._run(command) and command.repeats:
+            self.action_menu()
 
     async def action_run_command(self, name: str) -> None:
-        """Run a command by its name, on the pane, the viewer or the app, whichever has it."""
+        self.workspace.key_menu.close()
+        await self._run(COMMANDS[name])
+
+    def can_run(self, action: str) -> bool:
+        """Tell whether one of the app's own actions has anything to act on."""
         workspace = self.workspace
-        workspace.key_menu.close()
-        owners: list[tuple[DOMNode, Sequence[Command]]] = [
-            (workspace.pane.command_owner, workspace.pane.COMMANDS),
-            (workspace.viewer, IN_THE_VIEWER),
-            (workspace.app, ANYWHERE),
-        ]
-        for owner, commands in owners:
-            for command in commands:
-                if command.name == name:
-                    await workspace.app.run_action(command.action, owner)
-                    return
+        if action in (commands.EARLIER_CALL.name, commands.LATER_CALL.name):
+            return workspace.lens is not None
+        return action != commands.LEAVE.name or workspace.is_away
+
+    def _local_commands(self) -> Sequence[Command]:
+        workspace = self.workspace
+        in_viewer = workspace.viewer.has_focus_within
+        return commands.IN_THE_VIEWER if in_viewer else workspace.pane.COMMANDS
+
+    def _owner_of(self, command: Command) -> DOMNode | None:
+        workspace, action = self.workspace, command.action.partition("(")[0]
+        viewer = [workspace.viewer] if workspace.viewer.has_focus_within else []
+        for owner in (*viewer, workspace.pane.command_owner, workspace.pane, workspace.app):
+            if hasattr(owner, f"action_{action}") and owner.check_action(action, ()):
+                return owner
+        return None
+
+    async def _run(self, command: Command) -> bool:
+        owner = self._owner_of(command)
+        return owner is not None and await self.workspace.app.run_action(command.action, owner)
+
+    def _available_commands(self) -> dict[str, list[Command]]:
+        """Group the commands that would work now, for the menu."""
+        sections = {
+            "here": (*self._local_commands(), *commands.ON_WHAT_IS_SHOWN),
+            "the session": commands.ON_A_LENS,
+            "the app": commands.ON_THE_APP,
+            "panes": commands.ON_THE_TABS,
+        }
+        return {title: list(filter(self._owner_of, listed)) for title, listed in sections.items()}
+
+    def action_menu(self) -> None:
+        self.workspace.key_menu.open(self._available_commands())
+
+    async def action_show_tab(self, name: str) -> None:
+        """Compare also takes on the search of the pane that is left."""
+        request = self.workspace.pane.request()
+        pane = await self.workspace.show_tab(name)
+        if request and name == "compare":
+            pane.take_request(*request)
+
+    async def action_next_tab(self, step: int) -> None:
+        await self.workspace.show_tab(
+            TABS[(TABS.index(self.workspace.tab) + step) % len(TABS)].name
+        )
 
     def action_back_to_pane(self) -> None:
         self.workspace.return_to_pane()
 
-    def action_move_split(self, steps: int) -> None:
-        self.workspace.split.move(steps)
+    def action_zoom(self) -> None:
+        self.workspace.toggle_zoom()
+
+    def action_earlier_call(self) -> None:
+        if lens := self.workspace.lens:
+            lens.step(-1)
+
+    def action_later_call(self) -> None:
+        if lens := self.workspace.lens:
+            lens.step(1)
+
+    def action_leave(self) -> None:
+        self.workspace.leave()
 
     def action_open_file(self) -> None:
         from grepglass.tui.dialogs.open_file import OpenFileDialog
 
         workspace = self.workspace
+        engine, mark_of = workspace.pane.engine, workspace.pane.mark_of
 
         def show(row: Row | None) -> None:
             if row:
-                workspace.open_file(FileLocation(workspace.engine, row))
+                workspace.open_file(FileLocation(engine, row, mark_of=mark_of))
 
-        workspace.app.push_screen(OpenFileDialog(workspace.engine), show)
-
-    def action_go_home(self) -> None:
-        self.workspace.set_engine(self.workspace.home)
-
-    async def action_compare(self) -> None:
-        from grepglass.tui.panes.compare import ComparePane
-
-        request = self.workspace.pane.request()
-        pane = await self.workspace.show_tab("compare")
-        if request and isinstance(pane, ComparePane):
-            pane.ask(*request)
+        workspace.app.push_screen(OpenFileDialog(engine), show)
 
     def action_help(self) -> None:
         from grepglass.tui.dialogs.help import help_dialog
@@ -113,11 +155,6 @@ class Actions:
                 WhyDialog(engine, reply, target_of(row) if row else ""), open_remedy
             )
 
-    def action_palette(self) -> None:
-        from grepglass.tui.dialogs.choosers import choose_command
-
-        choose_command(self.workspace.pane)
-
     def action_pick_profile(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_profile
 
@@ -132,35 +169,16 @@ class Actions:
             self.dialog_job, self.workspace, self.workspace.engine, self.workspace.set_engine
         )
 
-    def action_pick_shell(self) -> None:
-        from grepglass.tui.dialogs.choosers import choose_shell
-
-        choose_shell(self.workspace, self.workspace.engine, self.workspace.set_engine)
-
     def action_pick_theme(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_theme
 
         choose_theme(self.dialog_job, self.workspace)
 
-    def action_go_to(self) -> None:
-        from grepglass.tui.dialogs.dialog import Prompt
+    def action_copy(self) -> None:
+        from grepglass.tui.export_actions import copy
 
-        viewer = self.workspace.viewer
-        if self._require_row():
-            prompt = Prompt("Go to", "A line such as 120, or one of the agent's pages such as p3.")
-            viewer.app.push_screen(prompt, lambda where: viewer.go_to(where) if where else None)
-
-    def action_copy_path(self) -> None:
         if row := self._require_row():
-            self._copy(target_of(row), target_of(row))
-
-    def action_copy_reply(self) -> None:
-        if reply := self._require_reply():
-            self._copy(reply.text, "the agent's text")
-
-    def action_copy_call(self) -> None:
-        if reply := self._require_reply():
-            self._copy(json.dumps(reply.call.to_json()), "the call")
+            copy(self.workspace, target_of(row), target_of(row))
 
     def action_save(self) -> None:
         from grepglass.tui.export_actions import save_result
@@ -181,11 +199,6 @@ class Actions:
         if (row := self._require_row()) and (location := self.workspace.viewer.location):
             edit(self.workspace, location.engine, row)
             self.workspace.viewer.reload()
-
-    def _copy(self, text: str, what: str) -> None:
-        from grepglass.tui.export_actions import copy
-
-        copy(self.workspace, text, what)
 
     def _roots(self) -> list[Roots]:
         """Return every root that is being searched. Nothing may be saved inside them."""

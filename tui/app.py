@@ -14,22 +14,18 @@ from grepglass.search.settings import Settings, load_settings, settings_file
 from grepglass.themes import stylesheet
 from grepglass.themes.palettes import DARK, THEMES
 from grepglass.tui.actions import Actions
-from grepglass.tui.commands import ANYWHERE, MENU, OPEN_FILE, bindings
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job, jobs_of
 from grepglass.tui.keys import COMMANDS, KeyMap, printed_character
+from grepglass.tui.type_ahead import TypeAhead
 from grepglass.tui.workspace import Workspace
 
 
 class GrepglassApp(Actions, App[None]):
     TITLE = "grepglass"
-    ENABLE_COMMAND_PALETTE = False  # Our own palette is denser, and keeps commands in order.
+    ENABLE_COMMAND_PALETTE = False
     CSS = stylesheet("app")
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *bindings(*ANYWHERE),
-        Binding("escape", "back_to_pane", show=False),
-        Binding("ctrl+q", "quit", show=False, priority=True),  # This one also works over a dialog.
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "back_to_pane", show=False)]
 
     def __init__(self, engine: Engine, tab: str = "grep") -> None:
         # With `ansi_color`, Textual answers NO_COLOR with no colour at all rather than with greys.
@@ -50,29 +46,36 @@ class GrepglassApp(Actions, App[None]):
 
     def get_default_screen(self) -> Screen[None]:
         self.workspace = Workspace(*self._start, self._settings, self._keys)
+        self.type_ahead = TypeAhead(self.workspace, self._deliver)
         return self.workspace
 
     def on_mount(self) -> None:
-        if self._keys.user_keys:
-            self.set_keymap(self._keys.user_keys)
         for problem in (*self._settings_problems, *self.workspace.home.roots.archive_notices):
             notify(self, problem, bad=True)
 
     async def on_event(self, event: events.Event) -> None:
-        """While the key menu is open, it gets the next key before any widget does."""
-        if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
+        """Pass each key on only once the one before it has had its effect."""
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            await self.type_ahead.add(event)
+            return
+        if isinstance(event, events.MouseDown):
             menu = self.workspace.key_menu
-            if menu.display and isinstance(event, events.Key):
-                await self.press_in_menu(event.character or printed_character(event.key))
-                return
-            if isinstance(event, events.MouseDown) and not menu.region.contains_point(
-                event.screen_offset
-            ):
+            if not menu.region.contains_point(event.screen_offset):
                 menu.close()
         await super().on_event(event)
 
+    async def _deliver(self, event: events.Event) -> None:
+        """Give a key to the open menu, or else to its command, or else to the focused widget."""
+        if isinstance(event, events.Key):
+            if self.workspace.key_menu.display:
+                await self.press_in_menu(event.character or printed_character(event.key))
+                return
+            if await self.press_key(event.key):
+                return
+        await super().on_event(event)
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.screen is self.workspace or action not in (MENU.action, OPEN_FILE.action)
+        return self.can_run(action)
 
     def get_key_display(self, binding: Binding) -> str:
         command = COMMANDS.get(binding.id or "")

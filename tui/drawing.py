@@ -48,7 +48,11 @@ def with_marks(line: Content, spans: Iterable[Span], style: str = MATCH) -> Cont
     for start, stop in islice(spans, _MOST_MARKS):
         if start < stop:
             line = line.stylize(style, start, stop)
-    return line.expand_tabs(TAB_WIDTH)
+    if "\t" not in line.plain:
+        return line
+    # Textual's result keeps the width that it had before its tabs were expanded.
+    expanded = line.expand_tabs(TAB_WIDTH)
+    return Content(expanded.plain, list(expanded.spans))
 
 
 def excerpt(text: str, spans: Sequence[Span], width: int, style: str = "") -> Content:

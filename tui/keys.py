@@ -9,46 +9,80 @@ from itertools import chain, combinations
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.keys import REPLACED_KEYS, key_to_character
-from textual.widgets import Input
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.settings import settings_file
-from grepglass.tui.commands import ANYWHERE, BY_PLACE, IN_A_SESSION, IN_THE_VIEWER, MENU, Command
+from grepglass.tui.commands import ANYWHERE, BY_PLACE, MENU, Command
 
 COMMANDS = {command.name: command for command in chain(ANYWHERE, *BY_PLACE.values())}
 
-_SHORT_NAMES = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn"}
+_EARLIER_NAMES = {
+    "copy": ("copy_path", "copy_finding"),
+    "details": ("replay_details",),
+    "go_to_line": ("go_to",),
+    "leave": ("go_home",),
+    "next": ("next_group", "next_match", "next_page", "next_finding", "next_citation"),
+    "previous": ("previous_match", "previous_page", "previous_finding"),
+    "reply_text": ("flip_view", "logged_text"),
+    "rerun": ("reload", "ask"),
+    "search": ("search_file", "search_timeline"),
+    "show_compare": ("compare",),
+    "why": ("ever_seen",),
+}
+"""Stored settings may give a key to one of these. It is added to the keys of today's command."""
+_RETIRED = (
+    *("palette", "pick_shell", "copy_reply", "copy_call", "grow_viewer", "shrink_viewer"),
+    *("next_ranking", "pin", "next_kind", "cancel", "back", "overview", "sort", "switch_part"),
+    *("only_problems", "choose_tree", "choose_patch", "choose_commit", "read_file", "follow"),
+)
+"""Stored settings may also name these commands, which are gone."""
+
+_SHORT_NAMES = {
+    "escape": "Esc",
+    "pageup": "PgUp",
+    "pagedown": "PgDn",
+    "space": "Space",
+    **dict(zip(("left", "right", "up", "down"), "←→↑↓", strict=True)),
+}
 _FUNCTION_KEY = re.compile(r"f\d\d?")
 _MODIFIERS = re.compile(r"((ctrl|alt|shift|super)\+)*")
-_NAMED_KEY = re.compile(
-    "up|down|left|right|home|end|pageup|pagedown|insert|delete|backspace|tab|enter|escape"
-)
+_EDITING_KEY = re.compile("left|right|home|end|delete|backspace|enter")
+_NAMED_KEY = re.compile(f"{_EDITING_KEY.pattern}|up|down|pageup|pagedown|insert|tab|escape")
 _TAKEN_BY_VS_CODE = frozenset({"ctrl+e", "ctrl+f", "ctrl+g", "ctrl+k", "ctrl+p", "ctrl+q"})
-_TAKEN_BY_TEXT_FIELDS = frozenset(binding.key for binding in Binding.make_bindings(Input.BINDINGS))
 
 
 class KeyMap:
-    """Making one raises `GrepglassError` if one of the user's keys could not work."""
+    """A key that the user gives to one command is taken from any that has it by default.
+
+    Making one raises `GrepglassError` if one of the user's keys could not work.
+    """
 
     def __init__(self, user_keys: Mapping[str, str]) -> None:
-        self.user_keys = {name: keys.replace(" ", "") for name, keys in user_keys.items()}
+        given = {name: keys.replace(" ", "").split(",") for name, keys in user_keys.items()}
+        _check(given)
         self._is_vs_code = os.environ.get("TERM_PROGRAM") == "vscode"
         self._has_function_keys = not self._is_vs_code and not _is_mac()
-        for name in self.user_keys:
-            self._check_keys_of(name)
-        if self.user_keys:
-            self._check_for_clashes()
+        self._given = {
+            name: [
+                key for each in (name, *_EARLIER_NAMES.get(name, ())) for key in given.get(each, ())
+            ]
+            for name in COMMANDS
+        }
+        self._replaced = given.keys()
 
     def keys_of(self, command: Command) -> list[str]:
-        keys = self.user_keys.get(command.name, command.keys)
-        return keys.split(",") if keys else []
+        keys = self._given.get(command.name, [])
+        if command.name in self._replaced:
+            return keys
+        taken = set(chain(keys, *(self._given[other.name] for other in ANYWHERE)))
+        return [*(key for key in command.keys.split(",") if key and key not in taken), *keys]
 
     def label(self, command: Command) -> str:
         """Name one way to run a command, preferring one that this terminal passes on."""
         keys = self.keys_of(command)
-        if keys and (command.name in self.user_keys or self._is_passed_on(keys[0])):
+        if keys and (command.name in self._replaced or self._is_passed_on(keys[0])):
             return key_name(keys[0])
-        return self.menu_label(command) or key_name(keys[0])
+        return self.menu_label(command) or " ".join(map(key_name, keys[:1]))
 
     def menu_label(self, command: Command) -> str:
         """Name the way to run a command through the menu, such as `^X w`, if it has one."""
@@ -59,38 +93,45 @@ class KeyMap:
             return self._has_function_keys
         return not (self._is_vs_code and key in _TAKEN_BY_VS_CODE)
 
-    def _check_keys_of(self, name: str) -> None:
-        if not (command := COMMANDS.get(name)):
+
+def _check(given: Mapping[str, list[str]]) -> None:
+    known = {*COMMANDS, *_RETIRED, *chain(*_EARLIER_NAMES.values())}
+    for name, keys in given.items():
+        if name not in known:
             raise _settings_error(f"unknown key 'keys.{name}'; the help screen names each command")
-        for key in self.user_keys[name].split(","):
+        command = COMMANDS.get(name)
+        is_for_fields = (
+            command and command in ANYWHERE and not any(map(is_for_typing, command.keys.split(",")))
+        )
+        for key in keys:
             if not _is_key(key):
                 raise _settings_error(f"'keys.{name}': {key!r} is not a key such as ctrl+t or f5")
-            is_typed = printed_character(key) is not None
-            is_for_editing = key in _TAKEN_BY_TEXT_FIELDS and not command.priority
-            is_its_own = key in command.keys.split(",")
-            works_in_fields = command not in (*IN_THE_VIEWER, *IN_A_SESSION)
-            if (is_typed or is_for_editing) and works_in_fields and not is_its_own:
+            if is_for_fields and is_for_typing(key):
                 raise _settings_error(f"'keys.{name}': the text fields already use {key}")
+    chosen = {MENU.name: [MENU.keys], **given}
+    for one, other in combinations(chosen, 2):
+        shared = set(chosen[one]) & set(chosen[other])
+        if shared and COMMANDS.get(one) in ANYWHERE and COMMANDS.get(other) in ANYWHERE:
+            message = f"{min(shared)} is the key of both {one} and {other}"
+            raise _settings_error(f"{message}; give one of them another key")
 
-    def _check_for_clashes(self) -> None:
-        """Refuse a key that the user has given to one command while another still has it."""
-        for own_commands in BY_PLACE.values():
-            for one, other in combinations((*own_commands, *ANYWHERE), 2):
-                shared = set(self.keys_of(one)) & set(self.keys_of(other))
-                if shared and self.user_keys.keys() & {one.name, other.name}:
-                    message = f"{min(shared)} is the key of both {one.name} and {other.name}"
-                    raise _settings_error(f"{message}; give one of them another key")
+
+def is_for_typing(key: str) -> bool:
+    """Tell whether a text field with the focus must get this key, whichever command has it."""
+    return bool(key and (printed_character(key) or _EDITING_KEY.fullmatch(key)))
 
 
 def key_label(node: DOMNode, command: Command) -> str:
     """Name a command's key as the app that holds `node` has it."""
-    return node.app.get_key_display(command.binding)
+    return node.app.get_key_display(Binding("", "", id=command.name))
 
 
 def key_name(key: str) -> str:
     """Write a key as `F1`, `^P`, `Esc` or `/`."""
     if key.startswith("ctrl+") and key.count("+") == 1:
         return "^" + key_name(key.removeprefix("ctrl+")).upper()
+    if key.startswith("shift+"):
+        return "⇧" + key_name(key.removeprefix("shift+"))
     return _SHORT_NAMES.get(key) or printed_character(key) or key.capitalize()
 
 

@@ -1,6 +1,6 @@
 """What a pane asks the viewer to show."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -61,6 +61,16 @@ def line_ranges(lines: Iterable[int]) -> list[LineRange]:
         else:
             ranges.append((line, line))
     return ranges
+
+
+def lines_of(row: Row) -> Iterator[Row]:
+    """Split a result's text into its lines, each with the matches in it."""
+    start = 0
+    for number, text in enumerate(row.text.split("\n"), row.line or 1):
+        stop = start + len(text)
+        spans = ((max(a, start) - start, b - start) for a, b in row.spans if a < stop and b > start)
+        yield Row(row.path, number, text, tuple(spans))
+        start = stop + 1
 
 
 def covers(ranges: Iterable[LineRange], line: int) -> bool:

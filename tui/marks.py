@@ -5,7 +5,7 @@ from enum import Enum
 
 from textual.content import Content
 
-from grepglass.tui.drawing import HIDDEN, MUTED
+from grepglass.tui.drawing import HIDDEN, MUTED, plain
 
 
 class Mark(Enum):
@@ -36,10 +36,10 @@ MarkOf = Callable[[str, int | None], Mark]
 """Gives the mark of a path's line, or with no line, of the whole file. Only workers call it."""
 
 
-def legend(marks: Iterable[Mark]) -> Content:
-    """Explain each of these marks once, on one line."""
+def legend(marks: Iterable[Mark], width: int | None = None) -> Content:
+    """Explain each of these marks once, on one line. Where room is short, the first give way."""
     wanted = set(marks)
-    entries = (
-        mark.drawn + Content.styled(f" {mark.words}", MUTED) for mark in Mark if mark in wanted
-    )
+    entries = [mark.drawn + plain(f" {mark.words}", MUTED) for mark in Mark if mark in wanted]
+    while width is not None and entries and Content("  ").join(entries).cell_length > width:
+        del entries[0]
     return Content("  ").join(entries)

@@ -62,7 +62,9 @@ class User:
             if self.app._exception:
                 raise self.app._exception
             nodes = (self.app, *self.app._registry)
-            is_busy = any(node.message_queue_size and node.is_running for node in nodes)
+            is_busy = self.app.type_ahead.is_waiting or any(
+                node.message_queue_size and node.is_running for node in nodes
+            )
             quiet = 0 if is_busy else quiet + 1
 
     async def press(self, *keys):
@@ -78,6 +80,7 @@ class User:
 
     async def fill(self, name, text):
         """Type into one of the front pane's arguments."""
+        await self.pane.form.action_unfold()
         self.app.screen.set_focus(self.pane.form.fields[name])
         await self.type(text)
 
@@ -111,7 +114,7 @@ class User:
     def words(self):
         """The front pane's text, with its line breaks and padding gone."""
         width = self.pane.size.width
-        return " ".join(" ".join(line[:width] for line in self.lines()).split())
+        return " ".join(" ".join(line[:width].strip("│") for line in self.lines()).split())
 
     def selected(self):
         """The lines that have a cursor: the pane's first, then the viewer's."""

@@ -9,16 +9,15 @@ from grepglass.tui.jobs import jobs_of
 
 from support.app import app_test, running
 
-_COMMANDS = (*commands.ANYWHERE, *commands.IN_A_SEARCH, commands.NEXT_RANKING, *commands.IN_FIND)
 KEYS = (
     *(
         command.keys.split(",")[0]
-        for command in _COMMANDS
+        for command in commands.ANYWHERE
         if command.keys and command.action != "quit"
     ),
     *("up", "down", "pageup", "pagedown", "home", "end", "left", "right", "backspace", "space"),
     *("tab", "shift+tab", "enter", "escape") * 4,
-    *("slash", "less_than_sign", "greater_than_sign"),
+    *("slash", "shift+down", "v", "y"),
     *"handlegpnNGw",
 )
 SESSION_KEYS = (

@@ -59,9 +59,9 @@ async def test_paths_replies_and_calls_can_be_copied_and_screens_saved(shop, hom
         await user.type("handle_logout")
         await user.press("ctrl+y")
         assert user.app.clipboard == "shop/auth.py:26"
-        await user.press("f10")
+        await user.press("f3", "ctrl+y")
         assert user.app.clipboard == user.pane.reply.text
-        await user.choose("ctrl+p", "copy call")
+        await user.press("f6", "y", "escape")
         assert json.loads(user.app.clipboard)["args"] == {"pattern": "handle_logout"}
         await user.press("f12", "f1", "f12")
     pictures = [path.read_text() for path in home.glob("grepglass-*.svg")]
@@ -95,7 +95,7 @@ async def test_a_used_query_and_the_theme_are_there_next_time(shop):
         await user.type("handle_lo")
         await user.type("handle_logout")
         await user.press("down")
-        await user.choose("ctrl+p", "theme")
+        await user.press("ctrl+x", "t")
         await user.type("light")
         await user.press("enter")
     assert json.loads(history.history_file().read_text())["version"] == 1
@@ -104,7 +104,7 @@ async def test_a_used_query_and_the_theme_are_there_next_time(shop):
         assert user.app.theme == "light"
         assert user.workspace.styles.background.hex == "#FCFBF8"
         await user.press("ctrl+r", "enter")
-        assert "pattern handle_logout" in user.screen()
+        assert "❯ handle_logout" in user.screen()
 
 
 @pytest.mark.parametrize("stored", ["{", "[]", '{"version": 2}', '{"version": 1, "queries": [3]}'])
@@ -127,7 +127,7 @@ async def test_damaged_settings_and_an_unwritable_folder_get_a_message_and_lose_
         await user.type("handle_logout")
         await user.press("down")
         assert "the query was not saved" in user.notifications()
-        await user.choose("ctrl+p", "theme")
+        await user.press("ctrl+x", "t")
         await user.press("down", "enter")
         assert user.app.theme == "light"
         assert "complete 1 of 1" in user.screen()

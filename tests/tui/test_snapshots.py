@@ -22,7 +22,7 @@ def shows(user, *texts):
 
 def test_welcome(matches):
     async def script(user):
-        shows(user, "ripgrep │ ready", "limit 100")
+        shows(user, "ripgrep │ ready", "Tab options")
 
     assert matches(script, SMALL)
 
@@ -89,7 +89,7 @@ def test_find(matches):
         user.app.theme = "light"
         await user.type("*.py")
         await user.press("ctrl+n", "enter")
-        shows(user, "complete 3 of 3 │ hidden 3", "776 B   3d")
+        shows(user, "complete 3 of 3 │ hidden 3", "776 B", "3 files")
 
     assert matches(script, tab="find")
 
@@ -98,8 +98,8 @@ def test_semantic(matches, monkeypatch):
     async def script(user):
         await user.type("refund the card")
         await user.fill("limit", "1")
-        await user.press("ctrl+f")
-        shows(user, "CAPPED 1 of 2", "terms refund card", "2 ignored", "▾ 1  past the cap of 1")
+        await user.press("tab", "space", "escape")
+        shows(user, "CAPPED 1 of 2", "mode keyword", "2 ignored", "▾ 1  past the cap of 1")
 
     # Vectors differ a little between processors, so the picture is of keywords alone.
     monkeypatch.setattr("grepglass.search.semantic.index.HUGE_FILES", 0)
@@ -133,7 +133,7 @@ def test_blind_spots(matches, monkeypatch):
 def test_help(matches):
     async def script(user):
         await user.press("f1")
-        shows(user, "In Grep", "F4     ^X w  Why")
+        shows(user, "On what is shown", "F4     ^X w   Why")
 
     assert matches(script, (120, 50))
 
@@ -142,7 +142,7 @@ def test_the_key_menu(matches):
     async def script(user):
         await user.type("handle_log")
         await user.press("ctrl+x")
-        shows(user, "v The agent's text", "f Open a file", "5 Go to Sessions")
+        shows(user, "v The agent's text", "f Open a file", "5 Sessions")
 
     assert matches(script, SMALL)
 

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from grepglass.search import Engine
+from grepglass.search import Call, Engine
+from grepglass.search.harnesses import load_profile
 from grepglass.tui.widgets.status import cap_status, hidden_status
 
 
@@ -22,3 +23,19 @@ from grepglass.tui.widgets.status import cap_status, hidden_status
 def test_the_status_claims_no_more_than_the_reply_knows(shop, args, changes, cap, hidden):
     reply = replace(Engine(shop, backend="python").grep("def handle_", **args), **changes)
     assert (cap_status(reply).plain, hidden_status(reply).plain) == (cap, hidden)
+
+
+@pytest.mark.parametrize(
+    ("profile", "call", "status"),
+    [
+        ("default", Call("read_file", {"path": "a", "offset": 3, "limit": 5}), "lines 3–7 of"),
+        ("default", Call("read_file", {"path": "a", "limit": 8000}), "CAPPED"),
+        ("default", Call("read_file", {"path": "a"}), "CAPPED"),
+        ("codex", Call("exec_command", {"cmd": "sed -n 3,7p a"}), "lines 3–7 of"),
+        ("codex", Call("exec_command", {"cmd": "head -n 8000 a"}), "CAPPED"),
+        ("codex", Call("exec_command", {"cmd": "grep -n line a | head -n 5"}), "CAPPED"),
+    ],
+)
+def test_a_range_that_the_agent_chose_to_read_is_not_capped(tree, profile, call, status):
+    reply = Engine(tree({"a": "a line of some length\n" * 9000}), profile=profile).call(call)
+    assert cap_status(reply, load_profile(profile)).plain.startswith(status)

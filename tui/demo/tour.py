@@ -83,6 +83,12 @@ class DemoApp(SessionsApp):
         self.workspace.add_class("-touring")
         self.workspace.call_later(self._begin)
 
+    async def press_key(self, key: str) -> bool:
+        """While the tour runs, its keys come before any pane's."""
+        if self.screen.has_class("-touring") and key in ("enter", "left", "right", "escape"):
+            return False
+        return await super().press_key(key)
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         is_touring = self.screen.has_class("-touring")
         if action in ("tour", "skip_tour"):
@@ -136,7 +142,7 @@ class DemoApp(SessionsApp):
                 pane = await workspace.show_tab("compare")
                 assert isinstance(pane, ComparePane)
                 pane.kept_agents = ()  # The caption speaks of them all.
-                pane.ask(ToolKind.GREP, values)
+                pane.take_request(ToolKind.GREP, values)
             case InSession(kind):
                 await workspace.show_tab("sessions")
                 spot = partial(spots.first_finding_of, kind) if kind else spots.most_important

@@ -1,6 +1,6 @@
-"""The lists that the user picks from: commands, profiles, backends, shells, themes and queries."""
+"""The lists that the user picks from: profiles, backends, shells, themes and queries."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypeVar
 
 from textual.dom import DOMNode
@@ -12,28 +12,29 @@ from grepglass.search.harnesses import Verification, load_profile, profile_names
 from grepglass.search.model import Call
 from grepglass.search.settings import save_setting
 from grepglass.themes.palettes import THEMES
-from grepglass.tui.commands import ANYWHERE, PALETTE
 from grepglass.tui.dialogs.dialog import Option, Picker
-from grepglass.tui.drawing import notify
-from grepglass.tui.history import HistoryEntry
+from grepglass.tui.history import HistoryEntry, recent
 from grepglass.tui.jobs import Job
-from grepglass.tui.keys import key_label
 from grepglass.tui.panes.pane import OpenCall, Pane
 
 T = TypeVar("T")
 OnSwitch = Callable[[Engine], object]
 
 _PROFILE_BACKEND = "the profile's own"
+_SHELLS = {
+    "bash": "an unmatched glob is passed on as it is; ** is the same as *",
+    "zsh": "as on a Mac: an unmatched glob stops the command; ** is recursive",
+}
 
 
 def choose_profile(job: Job, owner: DOMNode, engine: Engine, switch: OnSwitch) -> None:
     def chosen(name: str) -> None:
         job.run(lambda _: engine.using(name, engine.backend), switch)
 
-    job.run(
-        lambda _: list(map(_profile_option, profile_names())),
-        lambda options: _pick(owner, Picker("Profile", options, engine.profile.name), chosen),
-    )
+    def options() -> list[Option[str]]:
+        return list(map(_profile_option, profile_names()))
+
+    _pick(owner, Picker("Whose tools to search with", options, engine.profile.name), chosen)
 
 
 def choose_backend(job: Job, owner: DOMNode, engine: Engine, switch: OnSwitch) -> None:
@@ -43,24 +44,15 @@ def choose_backend(job: Job, owner: DOMNode, engine: Engine, switch: OnSwitch) -
             backend = matcher.describe(None) if matcher.available else None
             detail = f"{backend.name} · {backend.dialect}" if backend else "not installed"
             found.append(Option(name, name, detail))
-        return found
+        return [*found, *(Option(name, f"shell: {name}", how) for name, how in _SHELLS.items())]
 
     def chosen(name: str) -> None:
-        job.run(lambda _: engine.on_backend(None if name == _PROFILE_BACKEND else name), switch)
+        if name in _SHELLS:
+            switch(engine.in_shell(name))
+        else:
+            job.run(lambda _: engine.on_backend(None if name == _PROFILE_BACKEND else name), switch)
 
-    current = engine.backend or _PROFILE_BACKEND
-    job.run(
-        lambda _: options(), lambda loaded: _pick(owner, Picker("Backend", loaded, current), chosen)
-    )
-
-
-def choose_shell(owner: DOMNode, engine: Engine, switch: OnSwitch) -> None:
-    options = [
-        Option("bash", "bash", "an unmatched glob is passed on as it is; ** is the same as *"),
-        Option("zsh", "zsh", "as on a Mac: an unmatched glob stops the command; ** is recursive"),
-    ]
-    picker = Picker("Shell", options, str(engine.shell or "bash"))
-    _pick(owner, picker, lambda name: switch(engine.in_shell(name)))
+    _pick(owner, Picker("Backend", options, engine.backend or _PROFILE_BACKEND), chosen)
 
 
 def choose_theme(job: Job, owner: DOMNode) -> None:
@@ -69,10 +61,10 @@ def choose_theme(job: Job, owner: DOMNode) -> None:
         job.run(lambda _: save_setting("theme", name))
 
     options = [Option(name, name) for name in THEMES]
-    _pick(owner, Picker("Theme", options, owner.app.theme), chosen)
+    _pick(owner, Picker("Theme", lambda: options, owner.app.theme), chosen)
 
 
-def choose_query(job: Job, pane: Pane, queries: Sequence[HistoryEntry]) -> None:
+def choose_query(job: Job, pane: Pane, kind: str) -> None:
     """Offer earlier queries. The chosen one runs under the profile that it was made in."""
     engine = pane.engine
 
@@ -83,24 +75,10 @@ def choose_query(job: Job, pane: Pane, queries: Sequence[HistoryEntry]) -> None:
             lambda loaded: pane.post_message(OpenCall(loaded, query.call)),
         )
 
-    options = [Option(query, _arguments(query.call), query.profile) for query in queries]
-    if options:
-        _pick(pane, Picker("Earlier queries", options), chosen)
-    else:
-        notify(pane, "No earlier queries yet. One is kept when you use its results.")
+    def options() -> list[Option[HistoryEntry]]:
+        return [Option(query, _arguments(query.call), query.profile) for query in recent(kind)]
 
-
-def choose_command(pane: Pane) -> None:
-    options = [
-        Option(command.name, command.title, f"{key_label(pane, command):<5} {command.help}")
-        for command in (*pane.COMMANDS, *ANYWHERE)
-        if command is not PALETTE
-    ]
-
-    def chosen(name: str) -> None:
-        pane.app.call_later(pane.app.run_action, f"run_command('{name}')")
-
-    _pick(pane, Picker("Commands", options), chosen)
+    _pick(pane, Picker("Earlier queries", options), chosen)
 
 
 def _arguments(call: Call) -> str:

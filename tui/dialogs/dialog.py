@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
@@ -68,8 +68,8 @@ class TextDialog(Dialog[None]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q,f1,f6", "close")]
 
-    def __init__(self, title: str, text: Content) -> None:
-        super().__init__(title, "↑↓ scroll · Esc close")
+    def __init__(self, title: str, text: Content, keys: str = "") -> None:
+        super().__init__(title, f"{keys}↑↓ scroll · Esc close")
         self._text = text
 
     def contents(self) -> ComposeResult:
@@ -80,7 +80,7 @@ def headed_sections(sections: Mapping[str, Sequence[Content]]) -> Iterator[Conte
     """Yield each section's lines under its heading. Empty sections are left out."""
     for heading, lines in sections.items():
         if lines:
-            yield from (Content(), plain(heading, "bold $secondary"), *lines)
+            yield from (Content(), plain(heading, "bold"), *lines)
 
 
 class Prompt(Dialog[str]):
@@ -116,26 +116,41 @@ class Option(NamedTuple, Generic[T]):
 
 
 class Picker(Dialog[T]):
-    """A list that narrows as the user types."""
+    """A list that narrows as the user types. It opens at once, and a worker loads its options."""
 
-    def __init__(self, title: str, options: Sequence[Option[T]], current: T | None = None) -> None:
-        super().__init__(title, "type to filter · Enter choose · Esc cancel")
-        self._options, self._current = options, current
-        self._name_width = max((len(option.name) for option in options), default=0)
+    def __init__(
+        self, title: str, load: Callable[[], Sequence[Option[T]]], current: T | None = None
+    ) -> None:
+        super().__init__(title, "Enter choose · Esc cancel")
+        self._load, self._current = load, current
+        self._options: Sequence[Option[T]] | None = None
+        self._name_width = 0
+        self._chooses_when_loaded = False
+        self._input = LineInput(placeholder="type to filter")
         self._list = ChoiceList(self._draw, classes="-active")
         self._list.can_focus = False
 
     def contents(self) -> ComposeResult:
-        yield from (LineInput(placeholder="filter"), self._list)
+        yield from (self._input, self._list)
 
     def on_mount(self) -> None:
-        values = [option.value for option in self._options]
-        self._list.show(
-            self._options, values.index(self._current) if self._current in values else 0
-        )
+        self.job.run(lambda _: self._load(), self._keep_options)
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        typed = event.value.casefold()
+    def _keep_options(self, options: Sequence[Option[T]]) -> None:
+        self._options = options
+        self._name_width = max((len(option.name) for option in options), default=0)
+        if not options:
+            self._input.placeholder = "there are none yet"
+        self.on_input_changed()
+        if self._chooses_when_loaded:
+            self.on_input_submitted()
+
+    def on_input_changed(self) -> None:
+        typed, options = self._input.text.casefold(), self._options or ()
+        if not typed:
+            values = [option.value for option in options]
+            self._list.show(options, values.index(self._current) if self._current in values else 0)
+            return
 
         def has_every_word(text: str) -> bool:
             return all(word in text.casefold() for word in typed.split())
@@ -143,12 +158,11 @@ class Picker(Dialog[T]):
         def sort_key(option: Option[T]) -> tuple[bool, bool]:
             return not option.name.casefold().startswith(typed), not has_every_word(option.name)
 
-        found = (
-            option for option in self._options if has_every_word(f"{option.name} {option.detail}")
-        )
+        found = (option for option in options if has_every_word(f"{option.name} {option.detail}"))
         self._list.show(sorted(found, key=sort_key))
 
     def on_input_submitted(self) -> None:
+        self._chooses_when_loaded = self._options is None
         if option := self._list.selected:
             self.close(option.value)
 

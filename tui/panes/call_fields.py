@@ -123,13 +123,6 @@ class CallFields:
             raise GrepglassError(ErrorKind.UNKNOWN_TOOL, f"{profile.name} has no shell tool")
         return call_for(shell, {Role.COMMAND: text}, root).call
 
-    def name_for(self, args: Args) -> str:
-        """Return the main field's label for while it holds a whole call."""
-        main = self.params[0].name
-        if _is_json_call(args.get(main, "")):
-            return "call"
-        return main if self.is_shell else "command"
-
     def _with_main_field(self, text: str) -> dict[str, Any]:
         blank = call_for(self.tool, {}, self.engine.roots.cwd).call.args
         return {**blank, self.params[0].name: text}

@@ -1,47 +1,35 @@
 """The Find pane."""
 
-import re
 from collections.abc import Sequence
 
 from textual.content import Content
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
-from grepglass.search.harnesses import Values, translate, values_of
+from grepglass.search.harnesses import Values, translate
 from grepglass.search.model import Cause, Reply
 from grepglass.search.pipeline import Role, ToolKind
-from grepglass.tui.commands import (
-    GREP_THESE,
-    IN_A_SEARCH,
-    IN_FIND,
-    NEXT_GROUP,
-    REPLY_TEXT,
-    WHY,
-    bindings,
-)
+from grepglass.tui.commands import GREP_THESE
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.pane import GrepInScope
 from grepglass.tui.panes.search import SearchPane
-from grepglass.tui.results.layout import NearMissEntry, SimilarFilesHeading
+from grepglass.tui.results.globs import glob_of
+from grepglass.tui.results.layout import NearMissEntry, ResultLayout, SimilarFilesHeading
 
 _MOST_SIMILAR_FILES = 10
-_GLOB_OPTION = re.compile(r"""\s(?:-g|--glob|-i?name)[ =]+['"]?([^\s'"]+)""")
 
 
 class FindPane(SearchPane):
     KIND = ToolKind.FIND
-    BINDINGS = bindings(*IN_FIND)
-    COMMANDS = (*IN_A_SEARCH, *IN_FIND)
-    HINTS = (
-        (REPLY_TEXT, "agent's text"),
-        (WHY, "why"),
-        (GREP_THESE, "grep these"),
-        (NEXT_GROUP, "hidden"),
-    )
+    COMMANDS = (GREP_THESE,)
+    HINTS = (*SearchPane.HINTS[:3], (GREP_THESE, "grep these"))
     PROMPT = "a glob such as *.py"
     INTRODUCTION = "List files as the agent would, with those that it would never hear of."
     EXAMPLES = (("**/*.py", "by suffix"), ("src/**/test_*", "by folder and name"))
+
+    def prepare_results(self, layout: ResultLayout) -> None:
+        self.results.glob = glob_of(self.reply_engine, layout.reply)
 
     def find_near_misses(
         self, engine: Engine, reply: Reply, cancel: CancelToken
@@ -50,7 +38,7 @@ class FindPane(SearchPane):
         from grepglass.tui.file_names import FileNames
 
         notice, suggestions = super().find_near_misses(engine, reply, cancel)
-        if glob := _glob_of(engine, reply):
+        if glob := glob_of(engine, reply):
             similar = FileNames(engine, cancel).similar_to(glob, _MOST_SIMILAR_FILES, cancel)
             if similar:
                 return notice, [*suggestions, SimilarFilesHeading(), *similar]
@@ -73,15 +61,6 @@ class FindPane(SearchPane):
 
     def _grep_in(self, scope: Values) -> None:
         self.post_message(GrepInScope(scope))
-
-
-def _glob_of(engine: Engine, reply: Reply) -> str:
-    """Return the glob of a find. In a command line, take the word after `-g` or `-name`."""
-    tool = engine.profile.tool_for(reply.call)
-    values = values_of(tool, reply.call) if tool else {}
-    if option := _GLOB_OPTION.search(values.get(Role.COMMAND, "")):
-        return option[1]
-    return str(values.get(Role.PATTERN, ""))
 
 
 def _reachable_paths(reply: Reply) -> list[str]:

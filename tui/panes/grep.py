@@ -1,13 +1,11 @@
 """The Grep pane."""
 
 from grepglass.search.pipeline import ToolKind
-from grepglass.tui.commands import NEXT_GROUP, REPLY_TEXT, WHY
 from grepglass.tui.panes.search import SearchPane
 
 
 class GrepPane(SearchPane):
     KIND = ToolKind.GREP
-    HINTS = ((REPLY_TEXT, "agent's text"), (WHY, "why"), (NEXT_GROUP, "hidden"))
     PROMPT = "a pattern, a command line or a JSON call"
     INTRODUCTION = (
         "Search as the agent would. Above the line is what it gets; below, what it misses."

@@ -9,13 +9,16 @@ from textual.message import Message
 from textual.widget import Widget
 
 from grepglass.search.engine import Engine
+from grepglass.search.errors import GrepglassError
 from grepglass.search.harnesses import Values
 from grepglass.search.model import Backend, Call, Reply, Row
 from grepglass.search.pipeline import ToolKind
 from grepglass.search.scope import Roots
 from grepglass.tui.commands import Command
+from grepglass.tui.drawing import notify
 from grepglass.tui.lens import Lens
 from grepglass.tui.location import FileLocation, LineRange, TextPreview
+from grepglass.tui.marks import MarkOf
 
 KeyHint = tuple[Command | str, str]
 """A command, or a fixed key as Textual names it, and a word or two on what it does."""
@@ -45,13 +48,6 @@ class GrepInScope(Message):
 
 
 @dataclass
-class ProgressChanged(Message):
-    """Background work has a new state to show in the header. Empty text clears it."""
-
-    text: Content
-
-
-@dataclass
 class LensChanged(Message):
     """A session has been opened or moved to another call. None says that it has been closed."""
 
@@ -69,7 +65,7 @@ class Pane(Widget):
     HINTS: Sequence[KeyHint] = ()
     """This pane's keys, for the bar at the bottom."""
     COMMANDS: Sequence[Command] = ()
-    """Its actions, for the palette and the help screen."""
+    """The commands that only this pane has."""
 
     @dataclass
     class Changed(Message):
@@ -84,10 +80,26 @@ class Pane(Widget):
         self.preview: TextPreview | None = None
         self.busy = False
         self.wants_viewer = True
+        self.mark_of: MarkOf | None = None
+        """Under a lens, this says what the session's agent had of the files of `engine`."""
+        self.is_waiting_for_files = False
+        self.idle_status = Content()
+        """What the status bar says while there is no reply."""
+        self.lens_status = Content()
+        """What the status bar adds to a reply's facts under a lens, such as "saw 1 of 5"."""
+
+    @property
+    def hints(self) -> Sequence[KeyHint]:
+        return self.HINTS
 
     @property
     def idle_backend(self) -> Backend | None:
         """What the status bar names while there is no reply."""
+        return None
+
+    @property
+    def rows_needed(self) -> int | None:
+        """How many rows would show all that the pane has. A viewer below it can have the rest."""
         return None
 
     @property
@@ -103,6 +115,16 @@ class Pane(Widget):
     def request(self) -> tuple[ToolKind, Values] | None:
         """Return the pane's search by role, if Compare could run it too."""
         return None
+
+    def take_request(self, kind: ToolKind, values: Values) -> None:
+        """Take on a search that is given by role."""
+
+    def wait_for_files(self, failure: GrepglassError | None = None) -> None:
+        """A lens has moved, and `set_engine` will follow, unless its files cannot be had."""
+        self.is_waiting_for_files = True
+        self.show_reply(None, busy=failure is None)
+        if failure:
+            notify(self, failure.message, bad=True)
 
     def save_to_history(self) -> None:
         """Record the pane's query, because the user has acted on its results."""
@@ -132,7 +154,8 @@ class Pane(Widget):
         seen: Sequence[LineRange] | None = None,
     ) -> None:
         """Open the viewer at a row, as `FileLocation` describes. None empties the viewer."""
-        self.show_location(FileLocation(engine or self.engine, row, seen) if row else None)
+        engine = engine or self.engine
+        self.show_location(FileLocation(engine, row, seen, mark_of=self.mark_of) if row else None)
 
     def show_location(self, location: FileLocation | None) -> None:
         self.location, self.preview = location, None

@@ -13,19 +13,23 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses import Values
-from grepglass.search.model import Backend, Call, Reply, Row
+from grepglass.search.model import Backend, Call, Reply, Row, Unit
 from grepglass.search.pipeline import Args, Role, ToolKind
+from grepglass.search.words import counted
 from grepglass.themes import stylesheet
 from grepglass.tui import history, notices
-from grepglass.tui.commands import IN_A_SEARCH, REPLY_TEXT, Command, bindings
-from grepglass.tui.drawing import notify, plain, short_call
+from grepglass.tui.commands import NEVER_SEEN, NEXT, REPLY_TEXT, WHY
+from grepglass.tui.drawing import MUTED, notify, plain, short_call
 from grepglass.tui.jobs import Job
 from grepglass.tui.keys import key_label
 from grepglass.tui.location import line_ranges
+from grepglass.tui.marks import legend
 from grepglass.tui.panes.call_fields import CallFields
-from grepglass.tui.panes.pane import FocusViewer, OpenCall, Pane
+from grepglass.tui.panes.pane import FocusViewer, KeyHint, OpenCall, Pane
 from grepglass.tui.results.layout import NearMissEntry, ResultLayout, SuggestedCall
+from grepglass.tui.results.marking import ResultMarks
 from grepglass.tui.results.result_list import ResultList
+from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.fields import FieldEdited
 from grepglass.tui.widgets.form import ArgumentForm
 from grepglass.tui.widgets.lines import cursor_bindings
@@ -33,12 +37,18 @@ from grepglass.tui.widgets.text_view import TextView
 
 DEBOUNCE_SECONDS = 0.1
 _PAUSE_BEFORE_NEAR_MISSES = 0.25
+_ROWS_AROUND_RESULTS = 5
 
 
 class SearchPane(Pane):
     DEFAULT_CSS = stylesheet("search")
-    BINDINGS: ClassVar[list[BindingType]] = [*cursor_bindings(), *bindings(*IN_A_SEARCH)]
-    COMMANDS: Sequence[Command] = IN_A_SEARCH
+    BINDINGS: ClassVar[list[BindingType]] = cursor_bindings()
+    HINTS: Sequence[KeyHint] = (
+        ("enter", "read"),
+        (NEXT, "hidden"),
+        (WHY, "why"),
+        (REPLY_TEXT, "agent's text"),
+    )
     KIND: ClassVar[ToolKind]
     PROMPT: ClassVar[str]
     INTRODUCTION: ClassVar[str]
@@ -49,6 +59,8 @@ class SearchPane(Pane):
         self.call_fields = CallFields.of(engine, self.KIND)
         self.form, self.results, self.reply_text = ArgumentForm(), ResultList(), TextView()
         self._caption, self._notice = Static(id="caption"), Static(id="notice")
+        self.box = Box(self.form, self._caption, self._notice, self.results, self.reply_text)
+        self._only_never_seen = False
         self._searching, self._finding_near_misses, self._loading_history = (
             Job(self),
             Job(self),
@@ -62,11 +74,24 @@ class SearchPane(Pane):
         self._is_in_history, self._keeps_history = False, True
 
     def compose(self) -> ComposeResult:
-        yield from (self.form, self._caption, self._notice, self.results, self.reply_text)
+        yield self.box
 
     def on_mount(self) -> None:
         self._show_fields()
-        self.ask({})
+        self.take_request(self.KIND, {})
+
+    @property
+    def hints(self) -> Sequence[KeyHint]:
+        if not self.reply:
+            return ()
+        words = "show all" if self._only_never_seen else "never seen"
+        return ((NEVER_SEEN, words), *self.HINTS) if self.mark_of else self.HINTS
+
+    @property
+    def rows_needed(self) -> int | None:
+        if self._notice.display or self.has_class("-reply-text"):
+            return None
+        return _ROWS_AROUND_RESULTS + self.results.length
 
     @property
     def idle_backend(self) -> Backend | None:
@@ -94,11 +119,25 @@ class SearchPane(Pane):
     def set_engine(self, engine: Engine) -> None:
         kind, values = self.request()
         self._switch_tool(engine)
-        self.ask(values, kind)
+        self.take_request(kind, values)
 
-    def ask(self, values: Values, kind: ToolKind | None = None) -> None:
-        """Fill in the fields by role, and search."""
-        kind = kind or self.KIND
+    def wait_for_files(self, failure: GrepglassError | None = None) -> None:
+        self.is_waiting_for_files = True
+        self._searching.cancel()
+        self._finding_near_misses.cancel()
+        if failure:
+            self._show_message(
+                notices.failure("The session's files cannot be had", failure.message)
+            )
+        elif self.mark_of:
+            self.lens_status = (
+                Content()
+            )  # The rows stay until the new ones come, but not the count.
+            self.show_reply(self.reply, self.reply_engine, busy=True)
+        else:
+            self._show_message(plain("Rebuilding the files as the agent had them…", MUTED))
+
+    def take_request(self, kind: ToolKind, values: Values) -> None:
         fields, lost = self.call_fields.fields_for(kind, values)
         self.form.fill(fields)
         self._carried, self._opened_call = (self.form.args, (kind, values)), None
@@ -118,16 +157,20 @@ class SearchPane(Pane):
     ) -> None:
         call_fields, args, opened = self.call_fields, self.form.args, self._opened_call
         self._finding_near_misses.cancel()
+        if self.is_waiting_for_files:
+            return
+        mark_of, only_never_seen = self.mark_of, self._only_never_seen
         if not opened and call_fields.is_blank(args):
             self._searching.cancel()
-            self._show_message(notices.welcome(self.INTRODUCTION, self.EXAMPLES))
+            self._show_message(notices.welcome(self.INTRODUCTION, self.EXAMPLES), is_welcome=True)
             return
 
         def work(cancel: CancelToken) -> Iterator[ResultLayout]:
             call = opened or call_fields.call(args)
             for reply in [ready] if ready else call_fields.engine.stream(call, cancel=cancel):
-                layout = ResultLayout(reply)
-                if select and ready:
+                marks = ResultMarks(reply, mark_of, cancel) if mark_of else None
+                layout = ResultLayout(reply, marks, only_never_seen=only_never_seen)
+                if select:
                     layout.open_group_holding(select, cancel)
                 yield layout
                 if reply.counting and not reply.text:  # A preview: the whole search comes next.
@@ -165,6 +208,9 @@ class SearchPane(Pane):
                 lambda _: history.add(self.KIND, reply.profile, reply.call),
                 on_error=self._disable_history,
             )
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show_caption)
 
     def on_field_edited(self, event: FieldEdited) -> None:
         event.stop()
@@ -204,14 +250,34 @@ class SearchPane(Pane):
         self.save_to_history()
         (self.reply_text if self.has_class("-reply-text") else self.results).action_move_cursor(key)
 
-    def action_next_group(self) -> None:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "copy":
+            return self.has_class("-reply-text") and self.reply is not None
+        return action != NEVER_SEEN.name or self.mark_of is not None
+
+    def action_next(self) -> None:
         self.save_to_history()
-        self.results.go_to_next_group()
+        self.results.step_to_group(1)
+
+    def action_previous(self) -> None:
+        self.results.step_to_group(-1)
+
+    def action_never_seen(self) -> None:
+        self._only_never_seen = not self._only_never_seen
+        self.search(
+            ready=None if self.busy or not self.reply or self.reply.counting else self.reply
+        )
+
+    def action_copy(self) -> None:
+        from grepglass.tui.export_actions import copy
+
+        copy(self, self.reply_text.text, "the agent's text")
 
     def action_reply_text(self) -> None:
         had_list = self.results.has_focus or self.reply_text.has_focus
         self.toggle_class("-reply-text")
         self._show_caption()
+        self.post_message(self.Changed(self))
         if had_list:
             (self.reply_text if self.has_class("-reply-text") else self.results).focus()
 
@@ -222,8 +288,7 @@ class SearchPane(Pane):
     def action_history(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_query
 
-        job = self._loading_history
-        job.run(lambda _: history.recent(self.KIND), lambda found: choose_query(job, self, found))
+        choose_query(self._loading_history, self, self.KIND)
 
     def _disable_history(self, error: GrepglassError) -> None:
         self._keeps_history = False
@@ -239,11 +304,13 @@ class SearchPane(Pane):
         self.form.set_params(params, self.call_fields.placeholders | {params[0].name: prompt})
 
     def _show(self, layout: ResultLayout, select: Row | None) -> None:
-        reply = layout.reply
+        reply = layout.whole_reply
+        self.remove_class("-welcome")
         is_same = bool(self.reply and self.reply.call == reply.call)
         self._is_in_history = self._is_in_history and is_same
         # While counting, the user may already have moved on through the first rows.
         select = self.results.row if is_same and not select else select
+        self.lens_status = layout.marks.status if layout.marks else Content()
         self.show_reply(reply, self.call_fields.engine)
         self.prepare_results(layout)
         self.results.show(layout, select)
@@ -259,7 +326,9 @@ class SearchPane(Pane):
     def _show_error(self, error: GrepglassError) -> None:
         self._show_message(notices.failure("This call cannot be made", error.message))
 
-    def _show_message(self, words: Content) -> None:
+    def _show_message(self, words: Content, *, is_welcome: bool = False) -> None:
+        self.set_class(is_welcome, "-welcome")
+        self.lens_status = Content()
         self.show_reply(None)
         self.results.show(None)
         self.reply_text.show("")
@@ -281,10 +350,29 @@ class SearchPane(Pane):
         if self.reply and self._is_whole_call(self.reply.call):
             call = short_call(self.reply.call, self.reply_engine.roots.cwd)
             words.append(f"Sent as {call}")
-        if self.has_class("-reply-text"):
-            key = key_label(self, REPLY_TEXT)
-            words.insert(0, f"The agent gets exactly this text; {key} goes back.")
         return words
+
+    def footer(self) -> Content:
+        """Return the words for the bottom border. Under a lens, they explain the marks."""
+        layout = self.results.result_layout
+        return (
+            legend(layout.marks.counts, self.box.label_width)
+            if layout and layout.marks
+            else Content()
+        )
+
+    def _titles(self) -> tuple[str, str]:
+        """Return the tool's name as the agent knows it, and a count of what is listed."""
+        layout = self.results.result_layout
+        tool = self.reply.call.tool if self.reply else self.call_fields.tool.name
+        if self.has_class("-reply-text"):
+            return "exactly what the agent gets", f"{key_label(self, REPLY_TEXT)} goes back"
+        if not layout or layout.reply.error:
+            return tool, ""
+        count = counted(layout.reply.shown, layout.reply.unit)
+        if layout.reply.unit is Unit.LINE and layout.file_count > 1:
+            count += f" in {layout.file_count:,} files"
+        return f"{tool} · never seen" if layout.is_filtered else tool, count
 
     def _is_whole_call(self, call: Call) -> bool:
         return call != Call(self.call_fields.tool.name, self.form.args)
@@ -294,5 +382,6 @@ class SearchPane(Pane):
         self._caption.display = bool(words)
         if words and plain(words) != self._caption.content:
             self._caption.update(plain(words))
-        is_whole = self.reply and self._is_whole_call(self.reply.call)
-        self.form.show_only_main(self.call_fields.name_for(self.form.args) if is_whole else None)
+        self.form.hold_whole_call(bool(self.reply and self._is_whole_call(self.reply.call)))
+        self.box.set_title(*self._titles())
+        self.box.set_footer(self.footer())

@@ -1,32 +1,20 @@
-"""The Semantic pane: ranked files, the shares of their scores, and the index behind them."""
+"""The Semantic pane: ranked files with their best passages, and the index behind them."""
 
-import os
 from typing import TYPE_CHECKING
 
 from textual.content import Content
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
-from grepglass.search.model import Call, Cause, Reply
+from grepglass.search.model import Call, Cause, Ranking, Reply
 from grepglass.search.pipeline import ToolKind
 from grepglass.search.scope import Roots
-from grepglass.tui.commands import (
-    EMBED_ALL,
-    IN_A_SEARCH,
-    IN_SEMANTIC,
-    NEXT_GROUP,
-    NEXT_RANKING,
-    REPLY_TEXT,
-    WHY,
-    bindings,
-)
+from grepglass.tui.commands import DETAILS, EMBED_ALL, NEXT, WHY
 from grepglass.tui.drawing import MUTED, notify, plain
 from grepglass.tui.jobs import Job
 from grepglass.tui.keys import key_label
-from grepglass.tui.panes.pane import ProgressChanged
 from grepglass.tui.panes.search import SearchPane
 from grepglass.tui.results.layout import ResultLayout
-from grepglass.tui.widgets.fields import Toggle
 
 if TYPE_CHECKING:
     from grepglass.search.semantic import IndexStatus
@@ -36,14 +24,8 @@ _BAR_CELLS = 8
 
 class SemanticPane(SearchPane):
     KIND = ToolKind.SEARCH
-    BINDINGS = bindings(*IN_SEMANTIC)
-    COMMANDS = (*IN_A_SEARCH, *IN_SEMANTIC)
-    HINTS = (
-        (REPLY_TEXT, "agent's text"),
-        (WHY, "why"),
-        (NEXT_RANKING, "ranking"),
-        (NEXT_GROUP, "runners-up"),
-    )
+    COMMANDS = (EMBED_ALL,)
+    HINTS = (("enter", "read"), (DETAILS, "scores"), (NEXT, "runners-up"), (WHY, "why"))
     PROMPT = "a question, a name, or a whole bug report"
     INTRODUCTION = "Rank files by keywords and by meaning. Keywords answer at once; vectors follow."
     EXAMPLES = (("where are passwords hashed", "a question"), ("QuerySet.select_related", "a name"))
@@ -60,10 +42,6 @@ class SemanticPane(SearchPane):
         """The index is built for the first query, so passing through the pane costs nothing."""
         if self._indexed_roots is not self.engine.roots:
             self._build(unasked=True)
-
-    def action_next_ranking(self) -> None:
-        if isinstance(mode := self.form.fields.get("mode"), Toggle):
-            mode.action_step(1)
 
     def action_embed_all(self) -> None:
         notify(self, "Embedding the whole tree, on every core.")
@@ -89,14 +67,17 @@ class SemanticPane(SearchPane):
             self._build(unasked=True)
 
     def captions(self) -> list[str]:
-        words = super().captions()
-        if self.reply and (ranking := self.reply.ranking):
-            if earlier := self.results.earlier_mode:
-                words.append(f"▲▼ since {earlier} ·")
-            model = os.path.basename(ranking.model or "")
-            vectors = f"{model} · {int(100 * ranking.embedded)}% embedded"
-            words.append(f"stage {ranking.stage} · {vectors if model else 'no vectors used'}")
-        return words
+        earlier = self.results.earlier_mode if self.reply else None
+        return [*super().captions(), f"▲▼ since {earlier}" if earlier else ""]
+
+    def footer(self) -> Content:
+        """Say what the rows were ranked by, or while the index is being built, how far it is."""
+        if self._status and self._status.building:
+            return _progress(self._status)
+        if marks := super().footer():
+            return marks
+        ranking = self.reply and self.reply.ranking
+        return plain(_ranked_by(ranking, key_label(self, EMBED_ALL)) if ranking else "", MUTED)
 
     def _build(self, *, unasked: bool) -> None:
         engine, job = self.engine, self._building
@@ -113,7 +94,7 @@ class SemanticPane(SearchPane):
 
     def _show_progress(self, status: "IndexStatus") -> None:
         before, self._status = self._status, status
-        self.post_message(ProgressChanged(_progress(status, key_label(self, EMBED_ALL))))
+        self.box.set_footer(self.footer())
         if self.busy and not self.reply and status.stage == "keywords":
             self.show_notice(plain("Reading the files. Later searches will be quick."))
         if before and before.building and before.stage != status.stage:
@@ -121,7 +102,7 @@ class SemanticPane(SearchPane):
 
     def _show_built_index(self, status: "IndexStatus") -> None:
         self._status = status
-        self.post_message(ProgressChanged(_progress(status, key_label(self, EMBED_ALL))))
+        self.box.set_footer(self.footer())
         self._search_again_if_stale(status)
 
     def _search_again_if_stale(self, status: "IndexStatus") -> None:
@@ -134,17 +115,23 @@ def _query(reply: Reply) -> dict[str, object]:
     return {name: value for name, value in reply.call.args.items() if name != "mode"}
 
 
-def _progress(status: "IndexStatus", embed_key: str) -> Content:
+def _ranked_by(ranking: Ranking, embed_key: str) -> str:
     from grepglass.search.semantic import can_embed
 
-    if not status.building and status.embedded >= 1:
-        return plain("index ready", MUTED)
-    if not status.building:
-        advice = f"; {embed_key} embeds" if can_embed() else ""
-        return plain(f"index: keywords only{advice}", MUTED)
+    if not ranking.model:
+        can_do_better = ranking.embedded < 1 and can_embed()
+        return "ranked by keywords only" + (f"; {embed_key} embeds" if can_do_better else "")
+    signals = "meaning" if ranking.mode == "vector" else "keywords and meaning"
+    coverage = f", {int(100 * ranking.embedded)}% embedded" if ranking.embedded < 1 else ""
+    return f"ranked by {signals}{coverage}"
+
+
+def _progress(status: "IndexStatus") -> Content:
     if not status.total:
-        return plain("index: scanning…" if status.stage == "keywords" else "index: model…", MUTED)
+        return plain(
+            "listing the files…" if status.stage == "keywords" else "loading the model…", MUTED
+        )
     share = status.done / status.total
     filled = int(share * _BAR_CELLS)
     bar = plain("▰" * filled, "$primary") + plain("▱" * (_BAR_CELLS - filled), MUTED)
-    return Content.assemble((f"{status.stage} ", MUTED), bar, f" {int(100 * share)}%")
+    return Content.assemble((f"indexing {status.stage} ", MUTED), bar, f" {int(100 * share)}%")

@@ -14,6 +14,11 @@ class Tab(NamedTuple):
     def title(self) -> str:
         return self.name.capitalize()
 
+    @property
+    def takes_lens(self) -> bool:
+        """Every pane works on an open session's files, but the one that opens sessions."""
+        return self.name != "sessions"
+
     def load(self) -> type[Pane]:
         module = importlib.import_module(f"{__package__}.{self.name}")
         pane: type[Pane] = getattr(module, f"{self.title}Pane")

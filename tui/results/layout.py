@@ -1,26 +1,31 @@
 """Maps each line of the result list to its entry. Hidden rows are not stored, only counted."""
 
+import time
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, takewhile
 
 from grepglass.search.cancel import CancelToken
-from grepglass.search.model import Call, HiddenGroup, Reply, Row
+from grepglass.search.model import Call, Cause, HiddenGroup, Reply, Row
+from grepglass.search.words import age_text
 from grepglass.tui.location import FileMatch
+from grepglass.tui.results.marking import ResultMarks
+from grepglass.tui.results.ranked import telling_lines
 
 
 @dataclass(frozen=True, slots=True)
 class FileHeading:
     path: str
+    shown: int
 
 
 @dataclass(frozen=True, slots=True)
-class ScoreLine:
-    """One of the lines that explain the ranked row above."""
+class CodeLine:
+    """A line from the passage of the ranked row above."""
 
-    row: Row
-    part: int
+    line: Row
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,17 +60,25 @@ class SimilarFilesHeading:
 NearMissEntry = SuggestedCall | SimilarFilesHeading | FileMatch
 
 
-Entry = Row | FileHeading | ScoreLine | Divider | GroupHeading | HiddenRow | NearMissEntry
-
-SCORE_LINES = 2
+Entry = Row | FileHeading | CodeLine | Divider | GroupHeading | HiddenRow | NearMissEntry
 
 
 class ResultLayout:
     """A reply as lines: its rows, the divider, the hidden groups, and then any suggestions."""
 
-    def __init__(self, reply: Reply) -> None:
-        self.reply = reply
+    def __init__(
+        self, reply: Reply, marks: ResultMarks | None = None, *, only_never_seen: bool = False
+    ) -> None:
+        self.whole_reply, self.marks = reply, marks
+        self.is_filtered = bool(marks and only_never_seen)
+        self.reply = reply = marks.only_never_seen() if marks and only_never_seen else reply
         self.groups = reply.groups or ()
+        self.file_count = len({row.path for row in reply.rows})
+        self.hidden_by_file = _hidden_in_shown_files(reply)
+        now = time.time()
+        ages = {age_text(now - row.modified) for row in reply.rows if row.modified}
+        self.has_ages = len(ages) > 1
+        """A column of ages is left out if they are all the same, as they are in a fresh clone."""
         self.number_width = len(str(max((row.line or 0 for row in reply.rows), default=0)))
         self.opened: set[int] = set()
         self._shown_entries: list[Entry] = list(_entries_for(reply.rows))
@@ -143,6 +156,16 @@ class ResultLayout:
         self._group_starts = list(accumulate(sizes, initial=len(self._shown_entries)))
 
 
+def _hidden_in_shown_files(reply: Reply) -> Counter[str]:
+    paths = {row.path for row in reply.rows if row.line and not row.score}
+    counts: Counter[str] = Counter()
+    for group in (reply.groups or ()) if paths else ():
+        if group.cause in (Cause.OFFSET, Cause.CAP):
+            files = group.files()
+            counts.update({path: files[path] for path in paths if path in files})
+    return counts
+
+
 def _offset_in(group: HiddenGroup, wanted: Row, cancel: CancelToken) -> int | None:
     """Return a row's position among a group's rows, or None if the group does not hold it."""
     if not group.holds(wanted.path, wanted.line, cancel):
@@ -158,12 +181,11 @@ def _offset_in(group: HiddenGroup, wanted: Row, cancel: CancelToken) -> int | No
 
 
 def _entries_for(rows: Sequence[Row]) -> Iterator[Entry]:
-    for (path, has_lines), file_rows in groupby(
-        rows, lambda r: (r.path, bool(r.line and not r.score))
-    ):
+    for (path, has_lines), group in groupby(rows, lambda r: (r.path, bool(r.line and not r.score))):
+        file_rows = list(group)
         if has_lines:
-            yield FileHeading(path)
+            yield FileHeading(path, sum(not row.context for row in file_rows))
         for row in file_rows:
             yield row
             if row.score:
-                yield from (ScoreLine(row, part) for part in range(SCORE_LINES))
+                yield from map(CodeLine, telling_lines(row))

@@ -10,14 +10,15 @@ from textual.strip import Strip
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
-from grepglass.search.model import HiddenGroup, Row
+from grepglass.search.model import Row
 from grepglass.tui.commands import RERUN
-from grepglass.tui.drawing import GOOD, MUTED, PATH, plain, truncate_left
+from grepglass.tui.drawing import GOOD, MUTED, plain
 from grepglass.tui.jobs import Job
 from grepglass.tui.keys import key_label
 from grepglass.tui.location import FileMatch
-from grepglass.tui.results import rows, scores
+from grepglass.tui.results import ranked, rows
 from grepglass.tui.results.layout import (
+    CodeLine,
     Divider,
     Entry,
     FileHeading,
@@ -25,7 +26,6 @@ from grepglass.tui.results.layout import (
     HiddenRow,
     NearMissEntry,
     ResultLayout,
-    ScoreLine,
     SimilarFilesHeading,
     SuggestedCall,
 )
@@ -52,6 +52,8 @@ class ResultList(LineView):
         self.result_layout: ResultLayout | None = None
         self.earlier_mode: str | None = None
         """The ranking mode that ranks are compared with."""
+        self.glob = ""
+        """The glob whose literal parts are marked in each path."""
         self._pages: dict[PageKey, Sequence[Row]] = {}
         self._pinned: dict[int, int] = {}
         self._requested: list[PageKey] = []
@@ -107,11 +109,11 @@ class ResultList(LineView):
             self.reveal(heading + min(layout.groups[group].count, self.size.height // 2))
             self.move_to(heading)
 
-    def go_to_next_group(self) -> None:
-        """Go to the next hidden group; from the last one, back to the top."""
+    def step_to_group(self, step: int) -> None:
+        """Go to the next hidden group or the previous one, going round by way of the top."""
         if layout := self.result_layout:
-            headings = map(layout.heading_of, range(len(layout.groups)))
-            self.move_to(next((index for index in headings if index > (self.cursor or 0)), 0))
+            top = self._nearest_selectable(0, 1) or 0
+            self.step_to([top, *map(layout.heading_of, range(len(layout.groups)))], step)
 
     def on_line_view_moved(self) -> None:
         self._fetch_visible_rows()  # The cursor's row is needed even if the list is hidden.
@@ -130,9 +132,9 @@ class ResultList(LineView):
     def clicked(self, index: int, times: int) -> None:
         entry = self.result_layout[index] if self.result_layout else None
         if not isinstance(entry, GroupHeading):
-            super().clicked(
-                index - entry.part - 1 if isinstance(entry, ScoreLine) else index, times
-            )
+            while isinstance(entry, CodeLine) and not self.selectable(index):
+                index -= 1
+            super().clicked(index, times)
         elif times == 1:
             self.toggle(entry.group)
 
@@ -142,7 +144,7 @@ class ResultList(LineView):
     def selectable(self, index: int) -> bool:
         assert self.result_layout is not None
         return not isinstance(
-            self.result_layout[index], FileHeading | ScoreLine | Divider | SimilarFilesHeading
+            self.result_layout[index], FileHeading | CodeLine | Divider | SimilarFilesHeading
         )
 
     def index_at(self, y: int) -> int:
@@ -151,7 +153,7 @@ class ResultList(LineView):
     @property
     def pinned_rows(self) -> int:
         groups = len(self.result_layout.groups) if self.result_layout else 0
-        pinned = min(groups, _PINNED_GROUPS, self.size.height // 4)
+        pinned = min(groups, _PINNED_GROUPS, self.size.height // 7)
         return 1 + pinned if pinned else 0
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -162,18 +164,20 @@ class ResultList(LineView):
     def line(self, index: int, width: int) -> Content:
         assert self.result_layout is not None
         layout = self.result_layout
+        if not layout.marks or isinstance(entry := layout[index], Divider):
+            return self._entry_line(layout, index, width)
+        row = self._hidden_row(entry.group, entry.offset) if isinstance(entry, HiddenRow) else entry
+        mark = layout.marks.of(row) if isinstance(row, Row) else None
+        return (mark.drawn if mark else " ") + self._entry_line(layout, index, width - 1)
+
+    def _entry_line(self, layout: ResultLayout, index: int, width: int) -> Content:
         match layout[index]:
-            case FileHeading(path):
-                return plain(truncate_left(path, width), PATH)
+            case FileHeading(path, shown):
+                return rows.heading_line(path, shown, layout.hidden_by_file[path], width)
             case Row() as row:
                 return self._shown_line(row, layout, width)
-            case ScoreLine(Row(score=score), part) if score:
-                best = layout.reply.rows[0].score or score
-                return (
-                    scores.terms_line(score, width)
-                    if part
-                    else scores.shares_line(score, best.total)
-                )
+            case CodeLine(line):
+                return ranked.code_line(line, width)
             case GroupHeading(group):
                 count_width = len(f"{layout.reply.hidden_count:,}")
                 return rows.group_line(layout.groups[group], group in layout.opened, count_width)
@@ -185,7 +189,10 @@ class ResultList(LineView):
                 return rows.file_match_line(match, width)
             case SuggestedCall(words):
                 return plain(" ↳ try: ", GOOD) + plain(words)
-        return rows.divider(layout.reply, width, is_pinned=index in self._pinned.values())
+        is_pinned = index in self._pinned.values()
+        return rows.divider(
+            layout.reply, width, is_pinned=is_pinned, is_filtered=layout.is_filtered
+        )
 
     @property
     def _cursor_page(self) -> PageKey | None:
@@ -210,10 +217,10 @@ class ResultList(LineView):
 
     def _shown_line(self, row: Row, layout: ResultLayout, width: int) -> Content:
         if row.score:
-            return scores.ranked_line(row, row.score, self.earlier_mode, width)
+            return ranked.ranked_line(row, row.score, self.earlier_mode, width)
         if row.line:
             return rows.shown_line(row, layout.number_width, width)
-        return rows.file_line(row, width)
+        return rows.file_line(row, self.glob, width, has_age=layout.has_ages)
 
     def _hidden_line(self, layout: ResultLayout, group: int, offset: int, width: int) -> Content:
         if (row := self._hidden_row(group, offset)) is None:
@@ -221,7 +228,9 @@ class ResultList(LineView):
             gone = f"no longer there; {key_label(self, RERUN)} searches again"
             return plain(f"    {gone if is_gone else '…'}", MUTED)
         if row.score:
-            return scores.ranked_line(row, row.score, self.earlier_mode, width, hidden=True)
+            return ranked.ranked_line(row, row.score, self.earlier_mode, width, hidden=True)
+        if row.line is None:
+            return rows.file_line(row, self.glob, width, has_age=layout.has_ages, hidden=True)
         return rows.hidden_line(row, width, names_file=not layout.continues(row))
 
     def _hidden_row(self, group: int, offset: int) -> Row | None:
@@ -240,9 +249,7 @@ class ResultList(LineView):
         wanted = [key for key in dict.fromkeys(keys) if key not in self._pages]
         if not set(wanted) <= set(self._requested):
             self._requested = wanted
-            self._paging.stream(
-                lambda cancel: _fetch(layout.groups, wanted, cancel), self._store_page
-            )
+            self._paging.stream(lambda cancel: _fetch(layout, wanted, cancel), self._store_page)
 
     def _store_page(self, page: tuple[PageKey, Sequence[Row]]) -> None:
         was_fetching = self.is_fetching_row
@@ -256,11 +263,13 @@ class ResultList(LineView):
 
 
 def _fetch(
-    groups: Sequence[HiddenGroup], keys: Sequence[PageKey], cancel: CancelToken
+    layout: ResultLayout, keys: Sequence[PageKey], cancel: CancelToken
 ) -> Iterator[tuple[PageKey, Sequence[Row]]]:
     for group, page in keys:
         try:
-            found = list(groups[group].rows(page * _PAGE_ROWS, _PAGE_ROWS, cancel))
+            found = list(layout.groups[group].rows(page * _PAGE_ROWS, _PAGE_ROWS, cancel))
         except GrepglassError:
             found = []
+        if layout.marks:
+            layout.marks.add(found, cancel)
         yield (group, page), found

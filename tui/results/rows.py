@@ -1,16 +1,18 @@
 """How a result is drawn on one line."""
 
 import time
+from collections.abc import Iterable
 
 from textual.content import Content
 
-from grepglass.search.model import HiddenGroup, Reply, Row
+from grepglass.search.model import HiddenGroup, Reply, Row, Span
 from grepglass.search.words import age_text, size_text
 from grepglass.tui.drawing import (
     FAINT,
     FAINT_MATCH,
     HIDDEN,
     MUTED,
+    PATH,
     WARN,
     excerpt,
     justify,
@@ -20,6 +22,7 @@ from grepglass.tui.drawing import (
     with_marks,
 )
 from grepglass.tui.location import FileMatch
+from grepglass.tui.results.globs import literal_spans
 
 _CLIPPED = plain(" ! match cut off", WARN)
 _INDENT = "    "
@@ -33,19 +36,28 @@ def shown_line(row: Row, number_width: int, width: int) -> Content:
     return justify(number + text, flag, width)
 
 
-def file_line(row: Row, width: int, *, hidden: bool = False) -> Content:
-    size = "" if row.size is None else size_text(row.size)
-    age = "" if row.modified is None else age_text(time.time() - row.modified)
-    facts = plain(f" {size:>7} {age:>4} " if size or age else "", MUTED)
+def heading_line(path: str, shown: int, hidden: int, width: int) -> Content:
+    count = plain(f" {shown:,} ", MUTED) + plain(f"+{hidden:,} hidden " if hidden else "", HIDDEN)
+    return justify(plain(truncate_left(path, width - count.cell_length), PATH), count, width)
+
+
+def file_line(row: Row, glob: str, width: int, *, has_age: bool, hidden: bool = False) -> Content:
+    facts = plain("" if row.size is None else f" {size_text(row.size):>7} ", MUTED)
+    if has_age and row.modified is not None:
+        facts += plain(f"{age_text(time.time() - row.modified):>4} ", MUTED)
     facts += _CLIPPED if row.clipped else ""
     indent = _INDENT if hidden else " "
-    folder, slash, name = truncate_left(
-        row.path, width - facts.cell_length - len(indent) - 1
-    ).rpartition("/")
-    if row.folder:
-        name += "/"
-    path = plain(folder + slash, MUTED) + plain(name, FAINT if hidden else "")
-    return justify(indent + path, facts, width)
+    room = width - facts.cell_length - len(indent) - 1
+    path = _marked_path(row.path, literal_spans(glob, row.path), room, is_hidden=hidden)
+    return justify(indent + path + ("/" if row.folder else ""), facts, width)
+
+
+def _marked_path(path: str, spans: Iterable[Span], width: int, *, is_hidden: bool) -> Content:
+    shown = truncate_left(path, width)
+    folder, slash, name = shown.rpartition("/")
+    line = plain(folder + slash, MUTED) + plain(name, FAINT if is_hidden else "")
+    cut = len(path) - len(shown)
+    return with_marks(line, ((max(0, a - cut), b - cut) for a, b in spans), FAINT_MATCH)
 
 
 def file_match_line(match: FileMatch, width: int) -> Content:
@@ -54,19 +66,13 @@ def file_match_line(match: FileMatch, width: int) -> Content:
     if match.hidden_by:
         reason = plain(f" ○ {match.hidden_by} ", MUTED).stylize(HIDDEN, 1, 2)
         reason = reason.truncate(max(width // 3, width - len(match.path) - 1), ellipsis=True)
-    path = truncate_left(match.path, width - reason.cell_length - 1)
-    folder, slash, name = path.rpartition("/")
-    line = plain(folder + slash, MUTED) + plain(name, FAINT if match.hidden_by else "")
-    cut = len(match.path) - len(path)
-    spans = [
-        (position - cut, position - cut + 1) for position in match.positions if position >= cut
-    ]
-    return justify(" " + with_marks(line, spans, FAINT_MATCH), reason, width)
+    spans = ((position, position + 1) for position in match.positions)
+    room = width - reason.cell_length - 1
+    path = _marked_path(match.path, spans, room, is_hidden=bool(match.hidden_by))
+    return justify(" " + path, reason, width)
 
 
 def hidden_line(row: Row, width: int, *, names_file: bool = True) -> Content:
-    if row.line is None:
-        return file_line(row, width, hidden=True)
     location = f"{row.path}:{row.line}" if names_file else f"{row.line:>3}"
     where = plain(f"{_INDENT}{truncate_left(location, max(12, width // 2))}  ", MUTED)
     return where + excerpt(row.text, row.spans, width - where.cell_length, FAINT)
@@ -77,12 +83,13 @@ def group_line(group: HiddenGroup, is_open: bool, count_width: int) -> Content:
     return Content.assemble(" ▾ " if is_open else " ▸ ", count, "  ", plain(group.label))
 
 
-def divider(reply: Reply, width: int, *, is_pinned: bool) -> Content:
+def divider(reply: Reply, width: int, *, is_pinned: bool, is_filtered: bool) -> Content:
     if reply.groups:
-        label = "the agent sees nothing below"
-        return rule(f"↓ more rows; then {label}" if is_pinned else label, width)
+        return rule("↓ more, then " * is_pinned + "the agent sees nothing below", width)
     if reply.groups is None:
         return rule("counting…" if reply.counting else "what was hidden is unknown", width, MUTED)
+    if is_filtered:
+        return rule("only what it never saw", width, MUTED)
     is_certain = reply.total_is_exact and not reply.skipped
     return rule(
         "nothing is hidden" if is_certain else "nothing is known to be hidden", width, MUTED

@@ -9,6 +9,8 @@ from textual.content import Span
 from grepglass.search.cancel import CancelToken
 from grepglass.search.scope import PagedFile, line_text
 from grepglass.search.words import printable
+from grepglass.tui.location import FileLocation
+from grepglass.tui.marks import Mark
 
 BLOCK_LINES = 200
 LINE_BYTES = 8000
@@ -20,6 +22,8 @@ class Block(NamedTuple):
     number: int
     """The block's position in the file, counted from 0."""
     lines: Sequence[str]
+    marks: Sequence[Mark] = ()
+    """Under a lens, what the agent had of each line."""
     colours: Sequence[Sequence[Span]] | None = None
 
 
@@ -27,13 +31,20 @@ def block_of(line: int) -> int:
     return (line - 1) // BLOCK_LINES
 
 
-def read_block(file: PagedFile, number: int, cancel: CancelToken) -> Block:
-    return Block(number, _lines(file, number * BLOCK_LINES + 1, BLOCK_LINES, cancel))
+def read_block(file: PagedFile, location: FileLocation, number: int, cancel: CancelToken) -> Block:
+    first = number * BLOCK_LINES + 1
+    lines = _lines(file, first, BLOCK_LINES, cancel)
+    if not (mark_of := location.mark_of):
+        return Block(number, lines)
+    path = location.row.path
+    return Block(number, lines, [mark_of(path, line) for line in range(first, first + len(lines))])
 
 
-def load_blocks(file: PagedFile, numbers: Sequence[int], cancel: CancelToken) -> Iterator[Block]:
+def load_blocks(
+    file: PagedFile, location: FileLocation, numbers: Sequence[int], cancel: CancelToken
+) -> Iterator[Block]:
     """Yield each block as plain text, and then each again with its colours."""
-    blocks = [read_block(file, number, cancel) for number in numbers]
+    blocks = [read_block(file, location, number, cancel) for number in numbers]
     yield from blocks
     cancel.sleep(_PAUSE_BEFORE_COLOURS)  # A held arrow key skips the colouring.
     from grepglass.tui.viewer.highlighting import colour

@@ -1,16 +1,17 @@
 """A file's lines, with a rule wherever one of the agent's pages ends."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Hashable, Sequence
 from typing import ClassVar
 
 from rich.cells import cell_len
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.cache import LRUCache
 from textual.content import Content
 from textual.content import Span as StyleSpan
 from textual.geometry import Region, Size
+from textual.message import Message
 from textual.strip import Strip
 
 from grepglass.search.model import Row, Span
@@ -18,18 +19,19 @@ from grepglass.search.scope import PagedFile
 from grepglass.search.words import printable
 from grepglass.tui.drawing import (
     FAINT,
-    GOOD,
     HIDDEN,
+    KEY,
     MUTED,
     TAB_WIDTH,
-    WARN,
     plain,
     rule,
     with_marks,
 )
 from grepglass.tui.jobs import Job
-from grepglass.tui.location import FileLocation, covers
+from grepglass.tui.location import FileLocation, LineRange, covers, lines_of
+from grepglass.tui.marks import Mark
 from grepglass.tui.viewer.blocks import BLOCK_LINES, LINE_BYTES, Block, block_of, load_blocks
+from grepglass.tui.viewer.file_search import MatchingLines
 from grepglass.tui.viewer.paging import AgentPage, page_holding
 from grepglass.tui.viewer.wrapping import window, wrapped
 from grepglass.tui.widgets.lines import LineView
@@ -38,7 +40,7 @@ _BLOCKS_KEPT = 32
 _LINES_KEPT = 512
 _SIDE_STEP = 16
 _NARROWEST_TEXT = 4
-_GUTTER_GAP = 2
+_GUTTER_GAP = 3
 
 
 class FileView(LineView):
@@ -53,7 +55,13 @@ class FileView(LineView):
         Binding("right,l", f"shift({_SIDE_STEP})", show=False),
         Binding("space", "move_cursor('pagedown')", show=False),
         Binding("b", "move_cursor('pageup')", show=False),
+        Binding("v", "select", show=False),
+        Binding("shift+up", "extend('up')", show=False),
+        Binding("shift+down", "extend('down')", show=False),
     ]
+
+    class ModeChanged(Message):
+        """A selection or a search has begun or ended."""
 
     def __init__(self, *, wraps: bool) -> None:
         super().__init__()
@@ -67,9 +75,11 @@ class FileView(LineView):
         self._blocks: dict[int, Block] = {}
         self._requested: list[int] = []
         self._loading = Job(self)
+        self._anchor: int | None = None
+        """The line at which the selection began."""
         self._shift = 0
         """How many characters the user has scrolled to the right."""
-        self._search_pattern: re.Pattern[str] | None = None
+        self._search: MatchingLines | None = None
         self._fitted: LRUCache[Hashable, list[Content]] = LRUCache(_LINES_KEPT)
         self._screen_rows: list[tuple[int, int]] = []
         """For each row on screen, the index of its line and its number within that line."""
@@ -83,16 +93,35 @@ class FileView(LineView):
         return page_holding(self.pages, self.line_number)
 
     @property
+    def selection(self) -> LineRange | None:
+        if self._anchor is None:
+            return None
+        return min(self._anchor, self.line_number), max(self._anchor, self.line_number)
+
+    @property
+    def marks_loaded(self) -> set[Mark]:
+        return {mark for block in self._blocks.values() for mark in block.marks}
+
+    def mark_at(self, number: int) -> Mark | None:
+        block, offset = self._blocks.get(block_of(number)), (number - 1) % BLOCK_LINES
+        return block.marks[offset] if block and offset < len(block.marks) else None
+
+    @property
     def lines_in_view(self) -> tuple[int, int]:
         top = min(self.scroll_offset.y, max(0, self.length - 1))
         bottom = max(top, min(self.length, top + self.size.height) - 1)
         return self._line_at(top), self._line_at(bottom)
 
     def show(self, file: PagedFile, location: FileLocation, block: Block) -> None:
-        if file is not self.file:
+        if (
+            file is not self.file
+            or not self._location
+            or location.mark_of != self._location.mark_of
+        ):
             self._loading.cancel()
             self.file, self._blocks, self._requested = file, {}, []
         self._blocks.setdefault(block.number, block)
+        self.end_selection()
         self._location, self._row_matches, self._shift = location, _matches_by_line(location.row), 0
         self._fitted.clear()
         self.update_length()
@@ -119,9 +148,9 @@ class FileView(LineView):
         self.reveal(self.cursor or 0)
         self.refresh()
 
-    def highlight(self, pattern: re.Pattern[str] | None) -> None:
-        """Mark this pattern's matches in place of the result's own."""
-        self._search_pattern, self._shift = pattern, 0
+    def highlight(self, search: MatchingLines | None) -> None:
+        """Mark this search's matches in place of the result's own."""
+        self._search, self._shift = search, 0
         self._fitted.clear()
         self.refresh()
 
@@ -158,6 +187,40 @@ class FileView(LineView):
         self._shift = max(leftmost, min(self._shift + columns, LINE_BYTES))
         self.refresh()
 
+    def action_select(self) -> None:
+        self._set_anchor(self.line_number if self._anchor is None else None)
+
+    def action_extend(self, key: str) -> None:
+        self._set_anchor(self._anchor or self.line_number)
+        self.action_move_cursor(key)
+
+    def end_selection(self) -> None:
+        self._set_anchor(None)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.end_selection()
+        self._point_at(event)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button:
+            start = self._anchor or self.line_number
+            self._point_at(event)
+            self._set_anchor(start if start != self.line_number else None)
+
+    def is_highlighted(self, index: int) -> bool:
+        selection = self.selection
+        return covers([selection], self._line_at(index)) if selection else index == self.cursor
+
+    def _point_at(self, event: events.MouseEvent) -> None:
+        if (index := self.index_at(max(0, event.y))) < self.length:
+            self.clicked(index, 1)
+
+    def _set_anchor(self, line: int | None) -> None:
+        if line != self._anchor:
+            self._anchor = line
+            self.refresh()
+            self.post_message(self.ModeChanged())
+
     def selectable(self, index: int) -> bool:
         return index not in self._rule_indexes
 
@@ -177,17 +240,19 @@ class FileView(LineView):
         if index in self._rule_indexes:
             return _page_end(self._page_ends[self._rule_indexes.index(index)], width)
         number = self._line_at(index)
-        style = HIDDEN if self._is_target(number) else MUTED
+        style = (
+            KEY if self._is_target(number) or covers([self.selection or (0, 0)], number) else MUTED
+        )
         label = plain(f"{'↪' if row else number:>{self._number_width}}", style)
         rows = self._rows_of(number)
-        return Content.assemble(label, self._gutter_mark(number), " ", *rows[row : row + 1])
+        return Content.assemble(label, " ", self._gutter_mark(number), " ", *rows[row : row + 1])
 
     def starts_line(self, y: int) -> bool:
         return self._screen_rows[y][1] == 0
 
     @property
     def _number_width(self) -> int:
-        return max(3, len(str(self.length))) + 1
+        return max(3, len(str(self.length)))
 
     @property
     def _text_width(self) -> int:
@@ -223,10 +288,12 @@ class FileView(LineView):
         return not page or covers(page.shown, number)
 
     def _gutter_mark(self, number: int) -> Content:
+        if mark := self.mark_at(number):
+            return mark.drawn
         if self._location and covers(self._location.seen or (), number):
-            return plain("▌", GOOD)
+            return Mark.IN_CONTEXT.drawn
         page = self.page
-        return plain("!", WARN) if page and number in page.clipped else plain(" ")
+        return plain("!", HIDDEN) if page and number in page.clipped else plain(" ")
 
     def _rows_of(self, number: int) -> list[Content]:
         """Return a line's text, fitted to the view."""
@@ -265,14 +332,14 @@ class FileView(LineView):
     def _coloured(self, number: int, text: str, is_bright: bool) -> Content:
         if not is_bright:
             # A line that was pointed at, and that the agent did not see, must still be legible.
-            return Content.styled(text, HIDDEN if self._is_target(number) else FAINT)
+            return Content.styled(text, "" if self._is_target(number) else FAINT)
         stored, colours = self._stored_line(number)
         return Content(text, list(colours) if text == stored else [])
 
     def _text_and_matches(self, number: int) -> tuple[str, list[Span]]:
         text, _ = self._stored_line(number)
-        if self._search_pattern:
-            return text, [match.span() for match in self._search_pattern.finditer(text)]
+        if self._search:
+            return text, self._search.spans_in(text)
         # A result's text may be only the part of a long line that holds the match.
         piece, spans = self._row_matches.get(number, ("", []))
         if not piece or piece == text:
@@ -290,7 +357,8 @@ class FileView(LineView):
         return line - 1 + sum(page.last < line for page in self._page_ends)
 
     def _load_visible(self) -> None:
-        if not (file := self.file):
+        file, location = self.file, self._location
+        if not file or not location:
             return
         first, last = self.lines_in_view
         numbers = range(block_of(first), block_of(last) + 1)
@@ -298,7 +366,7 @@ class FileView(LineView):
         if not set(wanted) <= set(self._requested):
             self._requested = wanted
             self._loading.stream(
-                lambda cancel: load_blocks(file, wanted, cancel), self._store_block
+                lambda cancel: load_blocks(file, location, wanted, cancel), self._store_block
             )
 
     def _store_block(self, block: Block) -> None:
@@ -321,12 +389,7 @@ def _matches_by_line(row: Row) -> dict[int, tuple[str, list[Span]]]:
     """Split a result's text into its lines, each with the matches in it."""
     if not row.text:
         return {row.line or 0: ("", list(row.spans))}
-    marks, start = {}, 0
-    for number, piece in enumerate(printable(row.text).split("\n"), row.line or 1):
-        stop = start + len(piece)
-        own = [(max(a, start) - start, b - start) for a, b in row.spans if a < stop and b > start]
-        marks[number], start = (piece, own), stop + 1
-    return marks
+    return {line.line or 0: (printable(line.text), list(line.spans)) for line in lines_of(row)}
 
 
 def _page_end(page: AgentPage, width: int) -> Content:

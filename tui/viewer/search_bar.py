@@ -1,18 +1,19 @@
 """The line at the bottom of the viewer where the user searches the open file."""
 
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.message import Message
 from textual.widgets import Input, Static
 
+from grepglass.search.errors import GrepglassError
 from grepglass.search.words import counted
 from grepglass.tui.drawing import KEY, MUTED, WARN, plain
 from grepglass.tui.jobs import Job
-from grepglass.tui.viewer.file_search import MatchingLines, find_lines, text_pattern
+from grepglass.tui.viewer.file_search import MatchingLines, find_lines
 from grepglass.tui.viewer.file_view import FileView
 from grepglass.tui.widgets.bar import Bar
 from grepglass.tui.widgets.fields import LineInput
@@ -26,17 +27,14 @@ class FileSearchBar(Horizontal):
         Binding("up", "step(-1)", show=False),
     ]
 
-    class Closed(Message):
-        """The search has ended."""
-
     def __init__(self, view: FileView) -> None:
         super().__init__()
         self.display = False
-        self.field = LineInput(placeholder="text in this file")
+        self.field = LineInput(placeholder="text or a regex")
         self._view = view
         self._count = Bar(self._draw_count, id="count")
         self._matches: MatchingLines | None = None
-        self._start_line = 1
+        self._start_line, self._problem = 1, ""
         self._searching = Job(self)
 
     def compose(self) -> ComposeResult:
@@ -56,7 +54,7 @@ class FileSearchBar(Horizontal):
         self.display = False
         self.field.text = ""
         self._search()
-        self.post_message(self.Closed())
+        self.post_message(FileView.ModeChanged())
 
     def refresh_count(self) -> None:
         self._count.refresh()
@@ -79,27 +77,37 @@ class FileSearchBar(Horizontal):
 
     def _search(self) -> None:
         file, text = self._view.file, self.field.text
-        pattern = text_pattern(text) if text else None
         self._searching.cancel()
-        self._matches = None
-        self._view.highlight(pattern)
+        self._matches, self._problem = None, ""
+        self._view.highlight(None)
         self.refresh_count()
-        if file and pattern:
-            self._searching.run(lambda cancel: find_lines(file, pattern, cancel), self._show)
+        if file and text:
+            self._searching.run(partial(find_lines, file, text), self._show, self._show_error)
+
+    def _show_error(self, error: GrepglassError) -> None:
+        self._problem = error.message
+        self.refresh_count()
 
     def _show(self, matches: MatchingLines) -> None:
         self._matches = matches
+        self._view.highlight(matches)
         self._view.update_length()
+        self.refresh_count()
         start = self._start_line
         self._view.go_to(matches.at_or_after(start) if matches.numbers else start)
 
     def _draw_count(self, width: int) -> Content:
         matches = self._matches
-        if matches is None:
+        if self._problem:
+            text = plain(self._problem, WARN)
+        elif matches is None:
             text = plain("searching…" if self.field.text else "", MUTED)
         elif not matches.numbers:
             text = plain("no match", WARN)
         else:
             lines = counted(len(matches.numbers), "line")
-            text = plain(f"{matches.count_up_to(self._view.line_number):,} of {lines}", MUTED)
+            how = "as a regex" if matches.is_regex else "as text"
+            text = plain(
+                f"{matches.count_up_to(self._view.line_number):,} of {lines}, {how}", MUTED
+            )
         return text.pad_left(max(0, width - text.cell_length - 1))

@@ -1,7 +1,9 @@
 """The viewer, which opens a file and finds the agent's pages around the cursor."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
@@ -13,32 +15,45 @@ from textual.widgets import Static
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Row
-from grepglass.search.scope import PagedFile
+from grepglass.search.scope import PagedFile, line_text
 from grepglass.search.settings import save_setting
-from grepglass.search.words import size_text
+from grepglass.search.words import counted, size_text
 from grepglass.themes import stylesheet
-from grepglass.tui.commands import IN_THE_VIEWER, bindings
+from grepglass.tui import commands
 from grepglass.tui.drawing import (
     MUTED,
     PATH,
     WARN,
-    button,
-    justify,
     multiline,
     notify,
     plain,
     truncate_left,
 )
 from grepglass.tui.jobs import Job
-from grepglass.tui.location import FileLocation, TextPreview
+from grepglass.tui.location import FileLocation, LineRange, TextPreview, target_of
+from grepglass.tui.marks import legend
+from grepglass.tui.panes.pane import KeyHint
 from grepglass.tui.viewer.blocks import Block, block_of, read_block
 from grepglass.tui.viewer.file_view import FileView
 from grepglass.tui.viewer.paging import AgentPage, AgentPager, page_holding
 from grepglass.tui.viewer.search_bar import FileSearchBar
-from grepglass.tui.widgets.bar import Bar
+from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.text_view import TextView
 
 _PAUSE_BEFORE_PAGING = 0.08
+_BACK: KeyHint = ("escape", "back")
+_READING_HINTS: Sequence[KeyHint] = (
+    _BACK,
+    (commands.SEARCH, "search"),
+    (commands.ZOOM, "full screen"),
+    ("v", "select"),
+    (commands.GO_TO_LINE, "go to"),
+    (commands.WHY, "why"),
+    ("n", "next page"),
+)
+_TYPING_HINTS: Sequence[KeyHint] = (("escape", "end search"), ("enter", "done"), ("down", "next"))
+_SEARCH_HINTS: Sequence[KeyHint] = (("escape", "end search"), ("n", "next"), ("N", "previous"))
+_SELECTION_HINTS: Sequence[KeyHint] = (("y", "copy the lines"), ("escape", "end selection"))
 
 
 class _OpenFile(NamedTuple):
@@ -47,30 +62,30 @@ class _OpenFile(NamedTuple):
     block: Block
 
 
-class Viewer(Widget):
+class Viewer(Box):
     DEFAULT_CSS = stylesheet("viewer")
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bindings(*IN_THE_VIEWER),
-        Binding("escape", "close_search", show=False),
+        Binding("escape", "end_mode", show=False),
+        Binding("y", "copy", show=False),
     ]
 
     def __init__(self, *, wraps: bool) -> None:
         super().__init__()
         self.location: FileLocation | None = None
-        self.title = Bar(self._draw_title, id="title")
         self.view, self.text_view = FileView(wraps=wraps), TextView()
         self.search_bar = FileSearchBar(self.view)
         self._message, self._warning = Static(id="message"), Static(id="warning")
+        self._message.can_focus = True
         self._show_only(self._message)
         self._preview: TextPreview | None = None
         self._pager: AgentPager | None = None
         self._opened: _OpenFile | None = None
-        self._takes_focus = False
+        self.awaits_focus = False
+        """Whether a file that is being opened will take the focus."""
         self._opening, self._indexing, self._paging, self._seeking = (Job(self) for _ in range(4))
 
     def compose(self) -> ComposeResult:
         yield from (
-            self.title,
             self._warning,
             self._message,
             self.text_view,
@@ -92,19 +107,28 @@ class Viewer(Widget):
             else self.location.row
         )
 
+    @property
+    def hints(self) -> Sequence[KeyHint]:
+        if self.search_bar.field.has_focus:
+            return _TYPING_HINTS
+        if not self.view.display:
+            return (_BACK, (commands.ZOOM, "full screen"))
+        if self.view.selection:
+            return _SELECTION_HINTS
+        return _SEARCH_HINTS if self.search_bar.display else _READING_HINTS
+
     def show(self, location: FileLocation | None, preview: TextPreview | None = None) -> None:
         """Show a file, or with no file, a piece of text."""
         if location is not self.location or preview != self._preview:
             self.location, self._preview = location, preview
-            self._takes_focus = False
+            self.awaits_focus = False
             self.reload()
 
     def take_focus(self) -> None:
         """Focus what is shown, or a file that is on its way as soon as it is open."""
-        for view in (self.view, self.text_view):
-            if view.display:
-                self.screen.set_focus(view)
-        self._takes_focus = self._opening.running
+        shown = (view for view in (self.view, self.text_view) if view.display)
+        self.screen.set_focus(next(shown, self._message))
+        self.awaits_focus = self._opening.running
 
     def reload(self) -> None:
         """Open the file again. If nothing has changed, this only looks at the file's date."""
@@ -137,29 +161,52 @@ class Viewer(Widget):
             )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.search_bar.display if action == "close_search" else self.view.display
+        if action == "end_mode":
+            return self.search_bar.display or self.view.selection is not None
+        return self.view.display
 
-    def action_search_file(self) -> None:
+    def on_resize(self) -> None:
+        self._show_titles()
+
+    def action_search(self) -> None:
         self.search_bar.open()
 
-    def action_close_search(self) -> None:
-        self.search_bar.close()
-
-    def action_next_match(self) -> None:
-        if self.search_bar.display:
-            self.search_bar.action_step(1)
+    def action_end_mode(self) -> None:
+        if self.view.selection:
+            self.view.end_selection()
         else:
-            self.action_turn_page(1)
+            self.search_bar.close()
 
-    def action_previous_match(self) -> None:
-        self.search_bar.action_step(-1)
+    def action_next(self) -> None:
+        (self.search_bar.action_step if self.search_bar.display else self._turn_page)(1)
+
+    def action_previous(self) -> None:
+        (self.search_bar.action_step if self.search_bar.display else self._turn_page)(-1)
+
+    def action_go_to_line(self) -> None:
+        from grepglass.tui.dialogs.dialog import Prompt
+
+        prompt = Prompt("Go to", "A line such as 120, or one of the agent's pages such as p3.")
+        self.app.push_screen(prompt, lambda where: self.go_to(where) if where else None)
+
+    def action_copy(self) -> None:
+        """Copy the selected lines as the file has them, or with none selected, the place."""
+        from grepglass.tui.export_actions import copy
+
+        if self._opened and (selection := self.view.selection):
+            work = partial(_text_of, self._opened.file, selection)
+            what = counted(selection[1] - selection[0] + 1, "line")
+            Job(self).run(work, lambda text: copy(self, text, what))
+            self.view.end_selection()
+        elif row := self.row:
+            copy(self, target_of(row), target_of(row))
 
     def action_toggle_wrap(self) -> None:
         wraps = not self.view.wraps
         self.view.set_wrapping(wraps)
         Job(self).run(lambda _: save_setting("wrap", wraps))
 
-    def action_turn_page(self, step: int) -> None:
+    def _turn_page(self, step: int) -> None:
         if not (page := self.view.page):
             return
         if step > 0:
@@ -173,17 +220,23 @@ class Viewer(Widget):
 
     def on_line_view_moved(self, event: FileView.Moved) -> None:
         event.stop()
-        self.title.refresh()
+        self._show_titles()
         self.search_bar.refresh_count()
         self._find_pages_in_view()
 
     def _show_file(self, opened: _OpenFile) -> None:
         before, self._opened = self._opened, opened
         location, file, block = opened
+        had_focus, self.awaits_focus = self.awaits_focus or self._message.has_focus, False
         if before and before.file is file and before.location == location:
             return
         self._seeking.cancel()
-        if not before or before.file is not file or before.location.engine is not location.engine:
+        if (
+            not before
+            or before.file is not file
+            or before.location.engine is not location.engine
+            or location.mark_of
+        ):
             self._paging.cancel()
             self.search_bar.close()
             self._pager = AgentPager(location.engine, file)
@@ -194,24 +247,26 @@ class Viewer(Widget):
             self._warning.update(plain(f"! {location.warning}", WARN))
             self._warning.display = True
         self.view.show(file, location, block)
-        if self._takes_focus:
-            self._takes_focus = False
+        if had_focus:
             self.screen.set_focus(self.view)
 
     def _show_error(self, error: GrepglassError) -> None:
         self._show_message(error.message)
 
     def _show_message(self, message: str) -> None:
+        had_focus, self.awaits_focus = self.has_focus_within, False
         self._close_file()
         self._message.update(multiline(message))
         self._show_only(self._message)
+        if had_focus:
+            self.screen.set_focus(self._message)
 
     def _close_file(self) -> None:
         for job in (self._indexing, self._paging, self._seeking):
             job.cancel()
         self._opened = self._pager = None
         self.search_bar.close()
-        self.title.refresh()
+        self._show_titles()
 
     def _show_only(self, shown: Widget) -> None:
         for widget in (self._warning, self._message, self.text_view, self.view):
@@ -225,7 +280,11 @@ class Viewer(Widget):
     def _find_pages_in_view(self) -> None:
         view, pager = self.view, self._pager
         # Beside a logged call, the gutter shows the reads that were made, not those that might be.
-        if not pager or not view.length or (self.location and self.location.note):
+        if (
+            not pager
+            or not view.length
+            or (self.location and (self.location.note or self.location.mark_of))
+        ):
             return
         first, last = view.lines_in_view
         wanted = [view.line_number, last]
@@ -239,28 +298,35 @@ class Viewer(Widget):
 
     def _show_pages(self, pages: list[AgentPage] | None) -> None:
         self.view.set_pages(self.view.pages if pages is None else pages)
-        self.title.refresh()
+        self._show_titles()
 
     def _show_paging_error(self, error: GrepglassError) -> None:
         self._show_pages([AgentPage(None, 1, self.view.length, failure=error.message)])
 
-    def _draw_title(self, width: int) -> Content:
-        if not self.location and self._preview:
-            return plain(f" {self._preview.title}", "bold $secondary")
-        if not (opened := self._opened):
-            return plain(
-                f" {truncate_left(self.location.row.path, width - 1)}" if self.location else "",
-                PATH,
-            )
-        document, note = opened.file.document, opened.location.note
-        pdf_page = document and document.page_of(self.view.line_number)
-        facts = Content.assemble(
-            f"  PDF page {pdf_page} · " if pdf_page else "  ",
-            plain(note, "$secondary") if note else self._page_words(width // 2),
-            plain(f"  {size_text(opened.file.size)} ", MUTED),
+    def _show_titles(self) -> None:
+        location, opened = self.location, self._opened
+        if not location:
+            self.set_title(self._preview.title if self._preview else "")
+            self.set_footer("")
+            return
+        facts = self._facts(opened) if opened else Content()
+        room = max(self.label_width // 2, self.label_width - facts.cell_length - len(" ─ "))
+        self.set_title(plain(truncate_left(location.row.path, room), PATH), facts)
+        if opened and location.mark_of:
+            self.set_footer(legend(self.view.marks_loaded, self.label_width))
+        else:
+            self.set_footer("", size_text(opened.file.size) if opened else "")
+
+    def _facts(self, opened: _OpenFile) -> Content:
+        """Say what the agent had of the cursor's line, or which of its pages would hold it."""
+        document, line = opened.file.document, self.view.line_number
+        pdf_page, mark = document and document.page_of(line), self.view.mark_at(line)
+        facts = (
+            plain(f"PDF page {pdf_page}" if pdf_page else "", MUTED),
+            plain(opened.location.note, MUTED),
+            plain(mark.words, mark.style) if mark else self._page_words(self.label_width // 2),
         )
-        path = truncate_left(opened.location.row.path, width - facts.cell_length - 1)
-        return justify(plain(f" {path}", PATH), button(facts, "app.go_to"), width)
+        return plain(" · ", MUTED).join(filter(None, facts))
 
     def _page_words(self, width: int) -> Content:
         if not (page := self.view.page) or not self._pager:
@@ -268,9 +334,9 @@ class Viewer(Widget):
         if page.failure:
             return plain(f"! not read: {page.failure}", WARN).truncate(width, ellipsis=True)
         if page.number is None:
-            return plain(f"a read from line {page.first:,}")
+            return plain(f"a read from line {page.first:,}", MUTED)
         count = self._pager.count
-        return plain(f"page {page.number:,}" + (f" of {count:,}" if count else ""))
+        return plain(f"page {page.number:,}" + (f" of {count:,}" if count else ""), MUTED)
 
 
 def _open(location: FileLocation, cancel: CancelToken) -> _OpenFile:
@@ -280,7 +346,14 @@ def _open(location: FileLocation, cancel: CancelToken) -> _OpenFile:
         raise GrepglassError(ErrorKind.MISSING, f"{file.shown} is empty.")
     if line != (location.row.line or 1):
         location = replace(location, row=Row(location.row.path, line))
-    return _OpenFile(location, file, read_block(file, block_of(line), cancel))
+    return _OpenFile(location, file, read_block(file, location, block_of(line), cancel))
+
+
+def _text_of(file: PagedFile, lines: LineRange, cancel: CancelToken) -> str:
+    first, last = lines
+    return "".join(
+        f"{line_text(raw)}\n" for raw in islice(file.lines(first, cancel), last - first + 1)
+    )
 
 
 def _nearest_line(file: PagedFile, line: int, cancel: CancelToken) -> int:

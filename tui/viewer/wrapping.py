@@ -2,9 +2,9 @@
 
 from textual.content import Content
 
-from grepglass.tui.drawing import WARN
+from grepglass.tui.drawing import MUTED
 
-_CUT_MARK = Content.styled("…", f"bold {WARN}")
+_CUT_MARK = Content.styled("…", f"bold {MUTED}")
 _EXTRA_INDENT = 2
 
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from grepglass.search.engine import Engine
+from grepglass.search.scope import Roots
 from grepglass.tui import commands
 from grepglass.tui.drawing import (
+    AGENT,
     KEY,
     MUTED,
     button,
@@ -17,48 +19,59 @@ from grepglass.tui.drawing import (
     with_tilde,
 )
 from grepglass.tui.keys import KeyMap, key_name
+from grepglass.tui.lens import Lens
 from grepglass.tui.panes.pane import KeyHint
-from grepglass.tui.panes.tabs import TABS
+from grepglass.tui.panes.tabs import TABS, Tab
 
-_NAME = Content.assemble((" grep", "bold"), ("glass  ", KEY))
-_GENERAL_HINTS = (
-    (commands.OPEN_FILE, "open file"),
-    (commands.PICK_PROFILE, "profile"),
-)
+_NAME = Content.assemble((" grep", "bold"), ("glass ", KEY))
+_GENERAL_HINTS = ((commands.OPEN_FILE, "open file"), (commands.PICK_PROFILE, "agent"))
 _PERMANENT_HINTS = ((commands.HELP, "help"), (commands.MENU, "commands"))
 _GAP = "  "
+_SHORTEST_PATH = 6
 
 
-def header(
-    engine: Engine, roots_title: str, progress: Content, is_away: bool, width: int
-) -> Content:
-    """Draw the top line. With `is_away`, it has a button back to the starting folder."""
-    profile, given = engine.profile, engine.roots.given
-    words = f"{profile.name} {profile.version}".strip()
-    if engine.backend:
-        words += f" on {engine.backend}"
-    right = button(plain(f" {words} ▾ ", "bold $secondary"), "app.pick_profile")
-    if engine.shell:
-        right += button(plain(f" {engine.shell} ▾ ", "$secondary"), "app.pick_shell")
-    right += plain("  ") + progress + " " if progress else ""
-    back = button(plain("  ↩ back", "$primary"), "app.go_home") if is_away else Content()
-    where = roots_title or (given[0] if engine.roots.is_temporary else engine.roots.folders[0])
-    more = f" +{len(given) - 1}" if len(given) > 1 else ""
-    room = width - right.cell_length - _NAME.cell_length - back.cell_length - 1
+def roots_name(roots: Roots) -> str:
+    first = roots.given[0] if roots.is_temporary else roots.folders[0]
+    return with_tilde(first) + (f" +{len(roots.given) - 1}" if len(roots.given) > 1 else "")
+
+
+def header(active: Tab, where: str, engine: Engine, has_way_back: bool, width: int) -> Content:
+    """Draw the top line: the tabs, then the folder as far as it fits, then whose tools are used."""
+    left = _NAME + Content().join(_tab_button(tab, is_active=tab is active) for tab in TABS)
+    profile = engine.profile
+    choices = [
+        f"on {engine.backend}" if engine.backend else "",
+        f"in {engine.shell}" if engine.shell else "",
+    ]
+    back = button(plain(" ↩ back ", KEY), "app.leave") if has_way_back else Content()
+    for version in (profile.version, ""):
+        words = " ".join(filter(None, (profile.name, version, *choices)))
+        right = back + button(plain(f" {words} ▾ ", f"bold {AGENT}"), "app.pick_profile")
+        if (room := width - left.cell_length - right.cell_length - 2) >= len(where):
+            break
+    if where and room >= _SHORTEST_PATH:
+        right = plain(truncate_left(where, room) + " ", MUTED) + right
     return justify(
-        _NAME + plain(truncate_left(with_tilde(where) + more, room), MUTED) + back, right, width
+        left, right.truncate(max(width - left.cell_length, width // 4), ellipsis=True), width
     )
 
 
-def tab_strip(active: str, keys: KeyMap, width: int) -> Content:
-    strip = Content()
-    for tab in TABS:
-        style = "bold reverse $primary" if tab.name == active else MUTED
-        strip += " " + button(plain(f" {tab.title} ", style), f"app.show_tab('{tab.name}')")
-    hint = key_hint(
-        f"{keys.label(commands.PREVIOUS_PANE)} {keys.label(commands.NEXT_PANE)}", "panes "
+def _tab_button(tab: Tab, *, is_active: bool) -> Content:
+    style = f"{KEY} reverse" if is_active else MUTED
+    return button(plain(f" {tab.title} ", style), f"app.show_tab('{tab.name}')")
+
+
+def lens_bar(lens: Lens, keys: KeyMap, width: int) -> Content:
+    """Draw the line that names the open session and its call."""
+    earlier, later = (
+        button(plain(keys.label(command), KEY), f"app.{command.name}")
+        for command in (commands.EARLIER_CALL, commands.LATER_CALL)
     )
-    return justify(strip, hint, width) if strip.cell_length + hint.cell_length < width else strip
+    leave = _hint_button((commands.LEAVE, "leave"), keys)
+    right = Content.assemble(
+        "  ", earlier, " ", plain(lens.moment, "bold"), " ", later, "  ", leave, " "
+    )
+    return justify(plain(" ◉ ", AGENT) + plain(lens.title), right, width)
 
 
 def key_bar(hints: Sequence[KeyHint], keys: KeyMap, width: int) -> Content:

@@ -98,6 +98,10 @@ class TextField(LineInput):
         narrowest = _NUMBER_WIDTH if self.param.type is int else _TEXT_WIDTH
         return min(max(narrowest, len(self.value or self.placeholder) + 1), _WIDEST)
 
+    @property
+    def chip(self) -> str:
+        return f"{self.param.name} {self.value}"
+
     def get(self) -> Any:
         if not (text := self.text) or self.param.type is str:
             return text or None
@@ -158,6 +162,12 @@ class Toggle(Widget, can_focus=True):
     @property
     def effective(self) -> Any:
         return self.param.default if self._value is None else self._value
+
+    @property
+    def chip(self) -> str:
+        if self.param.type is bool:
+            return self.param.name if self._value else f"no {self.param.name}"
+        return f"{self.param.name} {self._value}"
 
     def get(self) -> Any:
         return self._value

@@ -1,8 +1,11 @@
-"""Shows a tool's arguments as fields. The main one has its own line, and the rest flow below."""
+"""A tool's arguments on one line: the main field, and a chip for each other one that is set."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.events import Click
 from textual.geometry import NULL_OFFSET, NULL_SPACING, Region, Size
 from textual.layout import ArrangeResult, Layout, WidgetPlacement
 from textual.widget import Widget
@@ -10,74 +13,79 @@ from textual.widgets import Static
 
 from grepglass.search.pipeline import Args, Param
 from grepglass.themes import stylesheet
-from grepglass.tui.drawing import plain
+from grepglass.tui.drawing import KEY, MUTED, plain
+from grepglass.tui.widgets.bar import Bar
 from grepglass.tui.widgets.fields import Field, FieldEdited, TextField, Toggle, field_for
 
 _GAP = 2
+_PROMPT = plain(" ❯ ", KEY)
+_CHIP = "$text on $block-cursor-background"
+_LONGEST_CHIP = 24
+_LEAST_MAIN_WIDTH = 16
 
 
 class FieldLabel(Static):
     """The name in front of a field."""
 
-    def __init__(self, field: TextField, *, id: str | None = None) -> None:
-        super().__init__(plain(field.param.name), id=id)
-        self.field, self._words = field, field.param.name
-
-    @property
-    def natural_width(self) -> int:
-        return len(self._words) + 1
-
-    def rename(self, words: str) -> None:
-        if words != self._words:
-            self._words = words
-            self.update(plain(words))
+    def __init__(self, field: TextField) -> None:
+        super().__init__(plain(field.param.name))
+        self.field, self.natural_width = field, len(field.param.name) + 1
 
     def on_click(self) -> None:
         self.field.focus()
 
 
-class _FlowLayout(Layout):
-    """Places fields left to right, and starts a new line before a label that does not fit."""
+class _FormLayout(Layout):
+    """Fills the first line, and flows the other fields below it from left to right."""
 
-    name = "flow"
+    name = "form"
 
     def arrange(
         self, parent: Widget, children: list[Widget], size: Size, greedy: bool = True
     ) -> ArrangeResult:
-        placements = []
-        x = y = 0
-        for child in children:
+        assert isinstance(parent, ArgumentForm)
+        start, chips = _PROMPT.cell_length, parent.chips(size.width).cell_length
+        regions = [
+            Region(0, 0, start, 1),
+            Region(start, 0, max(1, size.width - start - chips), 1),
+            Region(size.width - chips, 0, chips, 1),
+        ]
+        x, y = start, 1
+        for child in children[len(regions) :]:
             assert isinstance(child, FieldLabel | TextField | Toggle)
             width = needed = child.natural_width
             if isinstance(child, FieldLabel):
                 needed += child.field.natural_width
-            if x and x + needed > size.width and not isinstance(child, TextField):
-                x, y = 0, y + 1
-            if y == 0 and isinstance(child, TextField):
-                width = size.width
-            region = Region(x, y, max(1, min(width, size.width - x)), 1)
-            placements.append(WidgetPlacement(region, NULL_OFFSET, NULL_SPACING, child))
+            if x > start and x + needed > size.width and not isinstance(child, TextField):
+                x, y = start, y + 1
+            regions.append(Region(x, y, max(1, min(width, size.width - x)), 1))
             x += width + (0 if isinstance(child, FieldLabel) else _GAP)
-        return placements
+        return [
+            WidgetPlacement(region, NULL_OFFSET, NULL_SPACING, child)
+            for region, child in zip(regions, children, strict=False)
+        ]
 
 
 class ArgumentForm(Widget):
-    """Posts `Edited` when the user changes a field. The main field lasts as long as the form."""
+    """Tab unfolds the other fields, and they fold again when the focus leaves them."""
 
     DEFAULT_CSS = stylesheet("form")
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "unfold", show=False)]
 
     def __init__(self) -> None:
         self.main = TextField(Param(""), "")
-        self._main_label = FieldLabel(self.main, id="main")
-        super().__init__(self._main_label, self.main)
-        self._flow = _FlowLayout()
-        self._whole_call_label: str | None = None
+        self.main.id = "main"
+        self._chips = Bar(lambda _: self.chips(self.size.width))
+        super().__init__(Bar(lambda _: _PROMPT), self.main, self._chips)
+        self._form_layout = _FormLayout()
         self._params: Sequence[Param] = ()
+        self._other_widgets: list[Widget] = []
+        self._holds_whole_call = self._is_unfolded = False
         self.fields: dict[str, Field] = {}
 
     @property
     def layout(self) -> Layout:
-        return self._flow
+        return self._form_layout
 
     @property
     def args(self) -> dict[str, Any]:
@@ -86,15 +94,18 @@ class ArgumentForm(Widget):
         return {name: value for name, value in values.items() if value is not None}
 
     def set_params(self, params: Sequence[Param], placeholders: Mapping[str, str]) -> None:
-        """Show a field for each of `params`, the first being the main one."""
+        """Have a field for each of `params`, the first being the main one."""
         main, *others = params
         if params != self._params:
             self._params, self.main.param = params, main
-            self._main_label.rename(main.name)
             self.fields = {main.name: self.main}
             self.fields |= {param.name: field_for(param, "") for param in others}
-            # The main field is on screen, and takes keys, a frame before the others.
-            self.call_after_refresh(self._mount_fields)
+            if self._is_unfolded:
+                self.screen.set_focus(self.main)
+            for widget in self._other_widgets:
+                widget.display = False
+                widget.remove()
+            self._other_widgets, self._is_unfolded = [], False
         for name, field in self.fields.items():
             if isinstance(field, TextField):
                 default = field.param.default
@@ -103,30 +114,70 @@ class ArgumentForm(Widget):
     def fill(self, args: Args) -> None:
         for name, field in self.fields.items():
             field.put(args.get(name))
-        self.refresh(layout=True)
+        self._redraw()
 
-    def show_only_main(self, name: str | None) -> None:
-        """Hide the other fields while the main one holds a whole call. None shows them again."""
-        self._whole_call_label = name
-        self._main_label.rename(name or self.main.param.name)
-        for child in self.children[2:]:
-            child.display = not name
+    def hold_whole_call(self, is_whole: bool) -> None:
+        """The other fields count for nothing while the main one holds a whole call."""
+        if is_whole != self._holds_whole_call:
+            self._holds_whole_call = is_whole
+            self._redraw()
+
+    def chips(self, width: int) -> Content:
+        """Draw the arguments that are set. Those that do not fit are counted."""
+        if self._is_unfolded or not self._other_fields:
+            return Content()
+        texts = [field.chip for field in self._other_fields if field.get() is not None]
+        if not texts:
+            return plain(" Tab ", KEY) + plain("options ", MUTED)
+        chips = [plain(text).truncate(_LONGEST_CHIP, ellipsis=True) for text in texts]
+        room = width - _PROMPT.cell_length - _LEAST_MAIN_WIDTH
+        for kept in range(len(chips), -1, -1):
+            more = [Content(f"+{len(chips) - kept}")] if kept < len(chips) else []
+            padded = (chip.pad(1, 1).stylize(_CHIP) for chip in (*chips[:kept], *more))
+            if (line := Content().join(" " + chip for chip in padded)).cell_length <= room:
+                break
+        return line
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "unfold" or bool(self._other_fields and not self._is_unfolded)
+
+    async def action_unfold(self) -> None:
+        """The other fields are mounted only when they are first wanted."""
+        if not self._other_widgets:
+            self._other_widgets = [
+                part for each in self._other_fields for part in _widgets_for(each)
+            ]
+            await self.mount_all(self._other_widgets)
+        self._set_unfolded(True)
+        self.screen.set_focus(self._other_fields[0])
+
+    async def on_click(self, event: Click) -> None:
+        if event.widget is self._chips and self.check_action("unfold", ()):
+            await self.action_unfold()
+
+    def on_descendant_blur(self) -> None:
+        # Nothing has the focus while the terminal's window is not in front.
+        if (focused := self.screen.focused) and focused not in self._other_widgets:
+            self._set_unfolded(False)
 
     def on_field_edited(self, message: FieldEdited) -> None:
         if message.field is not self.main:
-            self.refresh(layout=True)
+            self._redraw()
 
-    async def _mount_fields(self) -> None:
-        others = list(self.fields.values())[1:]
-        if others and others[0].parent:
-            return
-        had_focus = self.has_focus_within
-        async with self.batch():
-            await self.remove_children(self.children[2:])
-            await self.mount_all([part for field in others for part in _widgets_for(field)])
-            self.show_only_main(self._whole_call_label)
-        if had_focus:
-            self.main.focus()
+    @property
+    def _other_fields(self) -> list[Field]:
+        return [] if self._holds_whole_call else list(self.fields.values())[1:]
+
+    def _set_unfolded(self, is_unfolded: bool) -> None:
+        if is_unfolded != self._is_unfolded:
+            self._is_unfolded = is_unfolded
+            for widget in self._other_widgets:
+                widget.display = is_unfolded
+            self._redraw()
+
+    def _redraw(self) -> None:
+        self._chips.refresh(layout=True)
+        self.refresh(layout=True)
 
 
 def _widgets_for(field: Field) -> list[Widget]:

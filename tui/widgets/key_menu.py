@@ -1,13 +1,14 @@
 """The menu that opens on the menu key, and shows the letter of each command."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
-from grepglass.tui.commands import ANYWHERE, GO_TO_TAB, Command
-from grepglass.tui.drawing import KEY, button, plain, rule
+from grepglass.tui.commands import Command
+from grepglass.tui.drawing import KEY, MUTED, button, plain
 
 _COLUMN_WIDTH = 26
 
@@ -20,21 +21,17 @@ class KeyMenu(Widget):
     def __init__(self) -> None:
         super().__init__()
         self.display = False
+        self.border_title = "Press a letter"
         self.set_reactive(Widget.auto_links, False)
         self._sections: dict[str, Sequence[Command]] = {}
 
-    def open(self, pane_title: str, pane_commands: Sequence[Command]) -> None:
-        """A pane's letter hides the same letter among the commands that work anywhere."""
-        taken = {command.letter for command in pane_commands}
-        general = [command for command in ANYWHERE if command.letter not in taken]
-        sections = {
-            f"in {pane_title}": pane_commands,
-            "anywhere": [command for command in general if command not in GO_TO_TAB],
-            "panes": GO_TO_TAB,
-        }
+    def open(self, sections: Mapping[str, Sequence[Command]]) -> None:
+        """Where two commands have one letter, the first keeps it."""
+        by_letter = {each.letter: each for each in reversed([*chain(*sections.values())])}
         self._sections = {
-            title: [command for command in listed if command.letter]
+            title: kept
             for title, listed in sections.items()
+            if (kept := [each for each in listed if each.letter and by_letter[each.letter] is each])
         }
         self.display = True
         self.refresh(layout=True)
@@ -58,12 +55,12 @@ class KeyMenu(Widget):
         for title, section in self._sections.items():
             cells = [_cell(command, width // columns) for command in section]
             rows = -(-len(cells) // columns)
-            lines.append(rule(title, width, "$text-muted"))
+            lines.append(plain(f" {title}", MUTED))
             lines += [Content().join(cells[row::rows]) for row in range(rows)]
         return lines
 
 
 def _cell(command: Command, width: int) -> Content:
-    text = plain(f" {command.letter} ", KEY) + plain(command.title)
+    text = plain(f"  {command.letter} ", KEY) + plain(command.title)
     cell = button(text, f"app.run_command('{command.name}')")
     return cell.truncate(width, ellipsis=True, pad=True)

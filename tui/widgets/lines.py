@@ -80,6 +80,9 @@ class LineView(ScrollView, can_focus=True):
     def selectable(self, index: int) -> bool:
         return True
 
+    def is_highlighted(self, index: int) -> bool:
+        return index == self.cursor
+
     def index_at(self, y: int) -> int:
         """Return the index of the line that is drawn on row `y` of the widget."""
         return y + self.scroll_offset.y
@@ -114,6 +117,12 @@ class LineView(ScrollView, can_focus=True):
         self.reveal(index if self.cursor is None else self.cursor)
         self.refresh()
         self.post_message(self.Moved(self))
+
+    def step_to(self, stops: Sequence[int], step: int) -> None:
+        """Go to the next of these lines, or with -1 to the previous one, going round the ends."""
+        if ordered := stops[::step]:
+            cursor = self.cursor or 0
+            self.move_to(next((i for i in ordered if (i - cursor) * step > 0), ordered[0]))
 
     def reveal(self, index: int) -> None:
         """Scroll just far enough to show a line, with a small margin around it."""
@@ -168,7 +177,7 @@ class LineView(ScrollView, can_focus=True):
     def render_line(self, y: int) -> Strip:
         index, width = self.index_at(y), self._width
         has_cursor = index == self.cursor
-        style = self._cursor_style if has_cursor else self._line_style
+        style = self._cursor_style if self.is_highlighted(index) else self._line_style
         if index >= self.length or width < 2:
             return Strip.blank(width, style.rich_style)
         line = self.row_at(y, width - 1)

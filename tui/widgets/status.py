@@ -1,10 +1,16 @@
 """The status bar, which shows a reply's warnings, backend, cap, hidden count, tokens and time."""
 
+import operator
+import re
+
 from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
+from grepglass.search.harnesses import Profile, values_of
 from grepglass.search.model import Backend, Cause, FlagKind, Reply
+from grepglass.search.pipeline import Role, ToolKind
+from grepglass.search.shell import classify
 from grepglass.tui.commands import DETAILS
 from grepglass.tui.drawing import (
     BAD,
@@ -18,6 +24,7 @@ from grepglass.tui.drawing import (
     plain,
 )
 from grepglass.tui.keys import key_label
+from grepglass.tui.panes.pane import Pane
 
 _MOST_WARNINGS = 2
 
@@ -32,18 +39,22 @@ class StatusBar(Widget):
         self.set_reactive(Widget.auto_links, False)
         self._facts: list[Content] = []
         self._warnings: list[str] = []
+        self._state: tuple[object, ...] = (self,)
 
-    def show(self, reply: Reply | None, idle: Backend | None, *, busy: bool = False) -> None:
-        """Show a reply's facts. With no reply, `idle` is the backend that would answer."""
-        before = self._facts, self._warnings
-        if reply:
-            self._facts, self._warnings = _facts(reply, busy), warnings_of(reply)
+    def show(self, pane: Pane) -> None:
+        """Show the facts of a pane's reply, or with no reply, the backend that would answer."""
+        state = pane.reply, pane.busy, pane.lens_status, pane.idle_status, pane.engine
+        if all(map(operator.is_, state, self._state)):
+            return
+        self._state = state
+        if reply := pane.reply:
+            self._facts, self._warnings = _facts(reply, pane), warnings_of(reply)
         else:
-            waiting = plain("searching…" if busy else "ready", MUTED)
+            idle = pane.idle_backend
+            waiting = pane.idle_status or plain("searching…" if pane.busy else "ready", MUTED)
             self._facts = [_backend(idle), waiting] if idle else [waiting]
             self._warnings = [idle.note] if idle and idle.note else []
-        if before != (self._facts, self._warnings):
-            self.refresh(layout=len(self._lines(self.size.width)) != self.size.height)
+        self.refresh(layout=len(self._lines(self.size.width)) != self.size.height)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._lines(width))
@@ -57,7 +68,7 @@ class StatusBar(Widget):
             tight = [f[:-3] if f.plain.endswith(" tokens") else f for f in self._facts]
             lines = min(lines, _packed(tight, Content("  "), width), key=len)
         filled = [line.truncate(width, ellipsis=True, pad=True) for line in lines]
-        return [*self._warning_lines(width), *(f.stylize_before("on $panel") for f in filled)]
+        return [*self._warning_lines(width), *(f.stylize_before("on $surface") for f in filled)]
 
     def _warning_lines(self, width: int) -> list[Content]:
         lines = [plain(f" ! {warning}", WARN) for warning in self._warnings[:_MOST_WARNINGS]]
@@ -87,7 +98,8 @@ def warnings_of(reply: Reply) -> list[str]:
     return [*found, reply.backend.note] if reply.backend.note else found
 
 
-def cap_status(reply: Reply) -> Content:
+def cap_status(reply: Reply, profile: Profile | None = None) -> Content:
+    """With the reply's `profile`, a range that the agent chose to read is not called capped."""
     if reply.error:
         return plain("FAILED", BAD)
     if reply.counting:
@@ -95,11 +107,28 @@ def cap_status(reply: Reply) -> Content:
     if reply.total is None:
         return plain(f"{reply.shown:,} of unknown", WARN)
     counts = f"{reply.shown:,} of {_at_least(reply)}{reply.total:,}"
+    if reply.capped and profile and is_chosen_range(reply, profile):
+        return plain(f"lines {reply.rows[0].line:,}–{reply.rows[-1].line:,} of {reply.total:,}")
     if reply.capped:
         return plain(f"CAPPED {counts}", f"bold {HIDDEN}")
     if Cause.OFFSET in (reply.hidden or {}):
         return plain(f"last {counts}")
     return plain(f"complete {counts}", GOOD) if reply.total_is_exact else plain(counts, WARN)
+
+
+def is_chosen_range(reply: Reply, profile: Profile) -> bool:
+    """Tell whether a read ends just where the agent asked, and not at a limit of the harness."""
+    tool = profile.tool_for(reply.call)
+    if not tool or not reply.rows or not reply.rows[-1].line:
+        return False
+    values = values_of(tool, reply.call)
+    if tool.kind is ToolKind.SHELL:
+        command = str(values.get(Role.COMMAND, ""))
+        # A program's cut is named by its own command, such as `head -n 20`.
+        cuts = (str(group.rule) for group in reply.groups or () if group.cause is Cause.CAP)
+        is_own = all(cut.split()[0] in re.findall(r"\w+", command) for cut in cuts)
+        return is_own and classify(command) is ToolKind.READ
+    return tool.kind is ToolKind.READ and values.get(Role.LIMIT) == reply.shown
 
 
 def hidden_status(reply: Reply) -> Content:
@@ -113,13 +142,16 @@ def _at_least(reply: Reply) -> str:
     return "" if reply.total_is_exact else "at least "
 
 
-def _facts(reply: Reply, busy: bool) -> list[Content]:
-    facts = [_backend(reply.backend), cap_status(reply), "hidden " + hidden_status(reply)]
+def _facts(reply: Reply, pane: Pane) -> list[Content]:
+    cap = cap_status(reply, pane.reply_engine.profile)
+    facts = [_backend(reply.backend), cap, "hidden " + hidden_status(reply)]
+    if pane.lens_status:
+        facts.append(pane.lens_status)
     if any(flag.kind is FlagKind.ORDER_VARIES for flag in reply.flags):
         facts.append(plain("order varies", WARN))
     if reply.text or not reply.counting:
         facts.append(plain(f"~{compact_number(reply.tokens)} tokens"))
-    return [*facts, plain("searching…" if busy else duration(reply.seconds), MUTED)]
+    return [*facts, plain("searching…" if pane.busy else duration(reply.seconds), MUTED)]
 
 
 def _backend(backend: Backend) -> Content:

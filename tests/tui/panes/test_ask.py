@@ -90,7 +90,7 @@ async def test_enter_on_a_search_opens_the_reply_that_the_model_got(bundle):
         server.set_up_as_provider()
         async with running(bundle, tab="ask", profile="opencode") as user:
             await ask(user)
-            assert "CAPPED 1 of 3  hidden 2" in user.screen()
+            assert "CAPPED 1 of at least 3  hidden at least 2" in user.screen()
             await user.press("pageup", "pageup", "down", "enter")
             assert user.workspace.tab.name == "grep"
             assert user.pane.reply.text == server.requests[1]["messages"][-1]["content"]
@@ -131,6 +131,7 @@ async def test_choosing_no_model_sends_nothing_and_cites_passages(bundle):
         server.set_up_as_provider()
         async with running(bundle, tab="ask") as user:
             await user.type(QUESTION)
+            await user.press("tab")
             await user.click("‹local›")
             assert "No model: nothing leaves this machine." in user.screen()
             await user.press("f5")

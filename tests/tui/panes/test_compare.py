@@ -50,7 +50,7 @@ async def test_all_profiles_fit_a_small_screen_and_the_cursor_visits_each(shop):
 async def test_the_agents_that_are_kept_are_remembered(shop):
     async with running(shop) as user:
         await user.type("handle_logout")
-        await user.press("f9", "ctrl+g", "down", "space", "down", "space", "enter")
+        await user.press("f9", "ctrl+x", "A", "down", "space", "down", "space", "enter")
         kept = compared_profiles()[1:3]
         assert [entry.profile for entry in user.pane.answers.entries] == kept
     assert load_settings().agents == kept
@@ -75,7 +75,7 @@ async def test_before_a_pattern_is_typed_the_blind_spots_are_shown(shop):
     save_setting("agents", ["default", "claude-code"])
     async with running(shop, tab="compare") as user:
         rows = {
-            line[1:].split()[0]: " ".join(line.split()) for line in user.lines() if line.strip()
+            line[2:].split()[0]: " ".join(line.split()) for line in user.lines() if line[2:].strip()
         }
         assert "all agents ignored by .gitignore:1 build/" in rows["build/"]
         assert "default in dotfiles" in user.words()

@@ -11,7 +11,7 @@ async def test_every_file_that_paging_would_reach_becomes_greps_scope(tree):
         await user.go("find")
         await user.type("[0-9]*.py")
         assert "CAPPED 100 of 120" in user.screen()
-        await user.press("ctrl+g")
+        await user.press("ctrl+x", "G")
         assert "files ‹120 files›" in user.screen()
         assert "CAPPED 100 of 120 │ hidden 20" in user.screen()
         await user.fill("files", "x")

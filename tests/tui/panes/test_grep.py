@@ -137,7 +137,9 @@ async def test_a_profile_takes_over_the_values_in_its_own_arguments(shop):
         assert "rg -n -g '*.py' 'def handle_' . | head -n 7" in user.screen()
         await user.choose("f2", "claude-code")
         assert user.pane.form.args["head_limit"] == user.pane.reply.shown == 7
-        assert all(param.name in user.screen() for param in user.pane.call_fields.tool.params)
+        assert "glob *.py" in user.screen()
+        await user.press("tab")
+        assert all(param.name in user.screen() for param in user.pane.call_fields.params[1:])
 
 
 @pytest.mark.ripgrep
@@ -152,7 +154,7 @@ async def test_a_command_line_or_a_pasted_call_runs_as_it_is(shop):
         call = {"tool": "read_file", "args": {"path": "shop/auth.py", "offset": 3, "limit": 2}}
         await user.type(json.dumps(call, indent=2))
         assert user.viewer.location.seen == [(3, 4)]
-        assert "3▌ import hashlib" in user.screen()
+        assert "3 █ import hashlib" in user.screen()
 
 
 @app_test
@@ -171,8 +173,7 @@ async def test_the_shell_can_be_chosen_and_lasts_through_a_change_of_profile(sho
     async with running(shop) as user:
         await user.type("grep -rn --include=*.py handle_logout shop")
         assert "complete 1 of 1" in user.screen()
-        await user.press("ctrl+x")
-        await user.choose("z", "zsh")
+        await user.choose("ctrl+b", "zsh")
         assert "no matches found: --include=*.py" in user.pane.reply.text
         await user.choose("f2", "codex")
         assert "zsh ▾" in user.lines()[0]

@@ -20,7 +20,7 @@ async def test_passing_through_the_pane_builds_no_index(shop):
         await user.press("f8")
         assert user.workspace.tab.name == "semantic"
         await user.press("f8", "f7")
-        assert "index" not in user.lines()[0]
+        assert "index" not in user.screen()
     assert not list(cache_folder().rglob("*"))
 
 
@@ -39,16 +39,19 @@ async def test_flipping_the_mode_shows_how_ranks_move(shop):
     (shop / "shop/views.py").unlink()
     async with running(shop, tab="semantic") as user:
         await user.type(QUESTION)
-        assert "index ready" in user.screen()
-        assert "100% embedded" in user.screen()
-        await user.press("ctrl+f", "ctrl+f")
+        assert "ranked by keywords and meaning ─" in user.screen()
+        await user.press("tab", "tab", "tab", "space", "space", "escape")
+        assert "ranked by meaning ─" in user.screen()
         assert "▲▼ since keyword" in user.screen()
         assert user.pane.reply.ranking.mode == "vector"
         for row in user.pane.reply.rows:
-            line = next(line for line in user.lines() if f"{row.score.rank}  {row.path}" in line)
+            line = next(line for line in user.lines() if f" {row.score.rank}  " in line[:8])
             move = movement(row.score.ranks.get("keyword"), row.score.rank)
             assert f" {move} {row.score.total:.2f}" in line
-            assert f"vector {row.score.vector:.2f}" in user.screen()
+            assert row.path in line
+        assert "boost" not in user.screen()
+        await user.press("f6")
+        assert all(f"vector {r.score.vector:.2f}" in user.screen() for r in user.pane.reply.rows)
 
 
 @app_test
@@ -56,7 +59,6 @@ async def test_with_no_model_keywords_answer_and_the_pane_says_why(shop, monkeyp
     with failing_hub(monkeypatch, tmp_path / "models"):
         async with running(shop, tab="semantic") as user:
             await user.type(QUESTION)
-            assert "index: keywords only" in user.screen()
-            assert "no vectors used" in user.screen()
+            assert "ranked by keywords only" in user.screen()
             assert f"! {user.pane.reply.backend.note[:40]}" in user.screen()
             assert user.viewer.row.path == "shop/billing.py"

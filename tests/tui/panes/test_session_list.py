@@ -35,7 +35,7 @@ def test_the_list(app_matches, monkeypatch, engine, home, root, logs):
     monkeypatch.setattr(session_rows, "age_text", lambda s: age(s - time.time() + START + 9000))
 
     async def script(user):
-        listed = [" ".join(line.split()).strip("─ ") for line in user.lines()[5:11]]
+        listed = [" ".join(line.split()).strip("─ ") for line in user.lines()[4:10]]
         assert listed[0] == "3 sessions in this project"
         assert listed[1].startswith("▶ 1h no sign 0 ~")
         assert listed[2].startswith("2h no sign 2 ~")

@@ -31,7 +31,7 @@ def app(engine, log, root):
 
 def viewer_text(user):
     region = user.viewer.region
-    return "\n".join(line[region.x :] for line in user.lines()[region.y : region.bottom])
+    return "\n".join(line[region.x :].strip("│") for line in user.lines()[region.y : region.bottom])
 
 
 @app_test
@@ -103,7 +103,7 @@ async def test_a_read_opens_as_a_whole_call(app):
     async with driving(app) as user:
         await user.click("read cart.py:3-7")
         await user.press("enter", "ctrl+n", "enter", "down")
-        assert user.lines()[2].startswith(" call ")
+        assert user.lines()[2].startswith('│ ❯ {"tool"')
         assert user.selected()[0].split()[1:3] == ["1", "step_1"]
 
 
@@ -219,10 +219,10 @@ async def test_the_viewer_shows_a_file_as_it_was_at_the_call_and_names_the_commi
     async with driving(app_on(engine, log)) as user:
         assert f"Files as at {commit[:9]}" in user.words()
         assert "at call 1" in viewer_text(user)
-        assert "3▌ step_3 = 0" in viewer_text(user)
+        assert "3 █ step_3 = 0" in viewer_text(user)
         await user.press("end")
-        assert "1  # new" in viewer_text(user)
-        assert "4▌ step_3 = 0" in viewer_text(user)
+        assert "1   # new" in viewer_text(user)
+        assert "4 █ step_3 = 0" in viewer_text(user)
         copy = Path(user.viewer.location.engine.roots.cwd)
     assert not copy.exists()
     assert (root / "cart.py").read_text() == "rewritten since\n"
@@ -260,10 +260,10 @@ async def test_a_patchs_files_open_with_the_seen_lines_marked(engine, log, root,
     async with driving(app_on(engine, log, root=str(root), patch=str(patch))) as user:
         assert "The agent saw 1 of the 2 lines that the patch changes" in user.words()
         assert "✗ line 20 never seen" in user.selected()[0]
-        assert "20  step_20 = 0" in viewer_text(user)
+        assert "20   step_20 = 0" in viewer_text(user)
         await user.press("down")
         assert "✓ line 4 first seen in call 1" in user.selected()[0]
-        assert "4▌ step_4 = 0" in viewer_text(user)
+        assert "4 █ step_4 = 0" in viewer_text(user)
         await user.press("escape")
         await user.choose("P", "no-such-patch")
         assert "no-such-patch is neither a file nor a commit" in user.words()

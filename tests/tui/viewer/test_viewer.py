@@ -1,3 +1,5 @@
+from textual import events
+
 from grepglass.search import Row
 from grepglass.search.settings import load_settings
 
@@ -39,7 +41,7 @@ async def test_pages_turn_and_the_cursor_jumps_to_a_line_or_a_page(tree):
             assert user.viewer.row.line == line
         assert "a.txt has no page 9" in user.notifications()
         assert "'x' is not a line" in user.notifications()
-        await user.press("p", "p")
+        await user.press("N", "N")
         assert user.viewer.row.line == 801
 
 
@@ -59,7 +61,7 @@ async def test_a_match_far_along_a_line_is_in_view_whether_lines_wrap_or_not(tre
         for keys in ((), ("down",), ("enter", "w"), ("escape", "up")):
             await user.press(*keys)
             assert "wanted" in "".join(row[7:] for row in viewer_rows(user))
-        assert viewer_rows(user)[0].startswith("▶   1  …x")
+        assert viewer_rows(user)[0].startswith("▶  1   …x")
 
 
 @app_test
@@ -100,7 +102,7 @@ async def test_slash_searches_the_file_and_n_goes_round_its_matches(tree):
         await user.type("top")
         await user.press("enter")
         await user.choose("slash", "a[b]")
-        assert "1 of 3 lines" in user.screen()
+        assert "1 of 3 lines, as text" in user.screen()
         visited = [user.viewer.row.line]
         for key in "nnnN":
             await user.press(key)
@@ -117,14 +119,12 @@ async def test_slash_searches_the_file_and_n_goes_round_its_matches(tree):
 
 
 @app_test
-async def test_an_empty_viewer_takes_no_space_and_the_split_moves_by_key_and_mouse(shop):
+async def test_an_empty_viewer_takes_no_space_and_the_split_can_be_dragged(shop):
     async with running(shop) as user:
         assert user.pane.size.width == 120
         await user.type("handle_login")
         assert user.pane.size.width == 60
-        await user.press("ctrl+x", "less_than_sign", "less_than_sign", "escape")
-        assert user.pane.size.width == 48
-        await user.pilot.mouse_down(offset=(48, 10))
+        await user.pilot.mouse_down(offset=(60, 10))
         await user.pilot.hover(offset=(84, 10))
         await user.pilot.mouse_up(offset=(84, 10))
         await user.settle()
@@ -148,10 +148,79 @@ async def test_each_kind_of_file_opens_or_says_why_not(tree):
             ("a.bin",): "a binary file",
             ("empty.txt",): "empty.txt is empty",
             ("a.pdf", 99): "PDF page 2",
-            ("a.txt", 1): "1  old",
+            ("a.txt", 1): "1   old",
         }.items():
             await show(user, Row(*row))
             assert words in user.screen()
         (root / "a.txt").write_text("edited\n")
         await show(user, Row("a.txt", 1))
-        assert "1  edited" in user.screen()
+        assert "1   edited" in user.screen()
+
+
+@app_test
+async def test_a_regex_typed_straight_after_enter_and_slash_is_searched_for(tree):
+    async with running(tree({"a.txt": numbered("item {}", 30)})) as user:
+        await user.type("item 1$")
+        for key in ("enter", "slash", *"m 2.", "enter"):
+            user.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await user.settle()
+        assert user.pane.form.args == {"pattern": "item 1$"}
+        assert (user.viewer.row.line, user.viewer.search_bar.field.text) == (20, "m 2.")
+        assert "1 of 10 lines, as a regex" in user.screen()
+
+
+@app_test
+async def test_a_regex_that_would_never_end_is_given_up(tree):
+    async with running(tree({"a.txt": "a" * 80 + "!\n"})) as user:
+        await user.type("!")
+        await user.press("enter")
+        await user.choose("slash", "(a|aa)+$")
+        assert "the regex is too slow" in user.screen()
+
+
+@app_test
+async def test_coloured_lines_that_are_indented_with_tabs_wrap_whole(tree):
+    words = ['"one",', "\t", *(f"word{number}," for number in range(6)), "last)"]
+    async with running(tree({"a.go": f"func a() {{\n\t\t\t\tf({' '.join(words)}\n}}\n"})) as user:
+        await user.type("func")
+        shown = " ".join(viewer_rows(user))
+        assert "…" not in shown
+        assert all(word.strip() in shown for word in words)
+
+
+@app_test
+async def test_lines_are_selected_by_key_or_mouse_and_copied_as_the_file_has_them(tree):
+    async with running(tree({"a.txt": numbered("\tline {}", 9)})) as user:
+        await user.type("line 2")
+        await user.press("enter", "v", "j", "y")
+        assert user.app.clipboard == "\tline 2\n\tline 3\n"
+        await user.press("shift+up", "shift+up", "ctrl+y")
+        assert user.app.clipboard == "\tline 1\n\tline 2\n\tline 3\n"
+        x, y = user.viewer.view.region.offset
+        await user.pilot.mouse_down(offset=(x + 9, y + 6))
+        user.app.post_message(events.MouseMove(None, x + 9, y + 7, 0, 1, 1, False, False, False))
+        await user.press("y")
+        assert user.app.clipboard == "\tline 7\n\tline 8\n"
+        await user.press("y")
+        assert user.app.clipboard == "a.txt:8"
+
+
+@app_test
+async def test_the_viewer_can_take_the_whole_screen(shop):
+    async with running(shop) as user:
+        await user.type("handle_login")
+        await user.press("ctrl+f")
+        assert user.viewer.region.width == 120
+        await user.press("escape", "x")
+        assert (user.viewer.region.width, user.pane.form.main.text) == (0, "handle_loginx")
+
+
+@app_test
+async def test_a_small_screen_gives_the_viewer_only_the_rows_that_the_results_leave(shop):
+    async with running(shop, size=(80, 24)) as user:
+        await user.type("handle_login")
+        assert user.viewer.region.height >= 10
+        await user.type("def handle_")
+        assert sum("def handle_" in line for line in user.lines()[3:]) >= 12
+        await user.press("enter")
+        assert user.viewer.region.height >= 20

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Static
 
@@ -24,14 +24,16 @@ from grepglass.search.harnesses import DEFAULT, READ_FILE
 from grepglass.search.model import Reply, Row
 from grepglass.search.pipeline import Args, Param, read_arguments
 from grepglass.search.settings import Settings, load_settings, settings_file
+from grepglass.search.words import counted
 from grepglass.themes import stylesheet
 from grepglass.tui import notices
-from grepglass.tui.commands import CANCEL, IN_ASK, NEXT_CITATION, bindings
+from grepglass.tui.commands import NEXT
 from grepglass.tui.drawing import BAD, GOOD, MUTED, WARN, notify, plain, with_tilde
 from grepglass.tui.jobs import Job
 from grepglass.tui.location import LineRange, line_ranges
 from grepglass.tui.panes.ask.transcript import Transcript
 from grepglass.tui.panes.pane import FocusViewer, OpenCall, Pane
+from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.fields import FieldEdited
 from grepglass.tui.widgets.form import ArgumentForm
 from grepglass.tui.widgets.lines import LineView, cursor_bindings
@@ -53,14 +55,18 @@ _WELCOME = notices.welcome(
 
 class AskPane(Pane):
     DEFAULT_CSS = stylesheet("ask")
-    BINDINGS: ClassVar[list[BindingType]] = [*cursor_bindings(), *bindings(*IN_ASK)]
-    COMMANDS = IN_ASK
-    HINTS = (("enter", "ask/open"), (NEXT_CITATION, "next citation"), (CANCEL, "cancel"))
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *cursor_bindings(),
+        Binding("escape", "cancel", show=False),
+    ]
+    HINTS = (("enter", "ask/open"), (NEXT, "next citation"), ("escape", "cancel"))
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self.form, self.transcript = ArgumentForm(), Transcript()
         self._destination = Static(id="destination")
+        welcome = Static(_WELCOME, id="welcome")
+        self._box = Box(self.form, self._destination, welcome, self.transcript, title="Ask")
         self._settings: Settings | GrepglassError = Settings()
         self._asked_engine = engine
         self._asked_args: Args | None = None
@@ -68,7 +74,7 @@ class AskPane(Pane):
         self._stop: CancelToken | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.form, self._destination, Static(_WELCOME, id="welcome"), self.transcript)
+        yield self._box
 
     def take_focus(self) -> None:
         """Read the settings again, so that a provider can be set up while the app is open."""
@@ -95,7 +101,7 @@ class AskPane(Pane):
         if self.form.args == self._asked_args:
             self.transcript.action_choose()
         else:
-            self.action_ask()
+            self.action_rerun()
 
     def on_line_view_moved(self, event: LineView.Moved) -> None:
         event.stop()
@@ -127,15 +133,17 @@ class AskPane(Pane):
         if self.has_class("-asked"):
             self.transcript.action_move_cursor(key)
 
-    def action_next_citation(self) -> None:
-        if self.has_class("-asked"):
-            self.transcript.next_citation()
+    def action_next(self) -> None:
+        self.transcript.step_to_citation(1)
+
+    def action_previous(self) -> None:
+        self.transcript.step_to_citation(-1)
 
     def action_cancel(self) -> None:
         if self._stop:
             self._stop.cancel()
 
-    def action_ask(self) -> None:
+    def action_rerun(self) -> None:
         try:
             args = read_arguments((_QUESTION, _TURNS, _FILES), self.form.args, strict=False)
             endpoint, limits = self._endpoint(), Limits(args[_TURNS.name], args[_FILES.name])
@@ -155,6 +163,7 @@ class AskPane(Pane):
 
         self.add_class("-asked")
         self.transcript.clear()
+        self._box.set_title("Ask")
         # The question stays focused and selected, so that typing starts the next one.
         self._asked_args = self.form.args
         self.form.main.focus()
@@ -165,6 +174,7 @@ class AskPane(Pane):
     def _show_answer(self, answer: CitedAnswer) -> None:
         self._stop = None
         self.transcript.show_answer(answer)
+        self._box.set_title("Ask", counted(len(answer.citations), "citation"))
         self._show_destination()
 
     def _show_failure(self, error: GrepglassError) -> None:

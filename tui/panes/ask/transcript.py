@@ -6,12 +6,12 @@ from typing import NamedTuple
 from textual.content import Content
 
 from grepglass.search.ask import Citation, CitedAnswer, InvestigationStep
-from grepglass.search.harnesses import READ_FILE
+from grepglass.search.harnesses import READ_FILE, load_profile
 from grepglass.search.model import Call
 from grepglass.search.words import counted
 from grepglass.tui.drawing import (
+    AGENT,
     BAD,
-    HIDDEN,
     MUTED,
     PATH,
     WARN,
@@ -73,11 +73,8 @@ class Transcript(LineView):
         self.scroll_top_to(start)
         self.move_to(cited if cited - start < self.size.height // 2 else start + 1)
 
-    def next_citation(self) -> None:
-        if indexes := list(self._citation_indexes()):
-            self.move_to(
-                next((index for index in indexes if index > (self.cursor or 0)), indexes[0])
-            )
+    def step_to_citation(self, step: int) -> None:
+        self.step_to(list(self._citation_indexes()), step)
 
     def line(self, index: int, width: int) -> Content:
         return self._lines[index].text
@@ -109,11 +106,11 @@ class Transcript(LineView):
 
 
 def _step_lines(step: InvestigationStep, width: int) -> list[_TranscriptLine]:
-    turn = plain(f"{step.turn or '·':>2} ", HIDDEN)
+    turn = plain(f"{step.turn or '·':>2} ", MUTED)
     if (reply := step.reply) is None:
         words = plain(step.remark, WARN) if step.remark else plain(step.words, f"italic {MUTED}")
         return [_TranscriptLine(turn + words, step)]
-    counts = cap_status(reply)
+    counts = cap_status(reply, load_profile(reply.profile))
     if not reply.error:
         counts += plain("  hidden ", MUTED) + hidden_status(reply)
     action = _action(reply.call, width - turn.cell_length - counts.cell_length - 1)
@@ -131,7 +128,7 @@ def _action(call: Call, width: int) -> str:
 
 
 def _answer_lines(answer: CitedAnswer, width: int) -> Iterator[_TranscriptLine]:
-    yield _TranscriptLine(rule(answer.byline.removesuffix("."), width), selectable=False)
+    yield _TranscriptLine(rule(answer.byline.removesuffix("."), width, AGENT), selectable=False)
     paragraphs = [multiline(answer.prose)] if answer.prose else []
     note_style = WARN if answer.is_weak else MUTED
     paragraphs += [multiline(note, BAD if answer.error else note_style) for note in answer.notes]

@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from grepglass.search.explain import compared_profiles
 from grepglass.tui.dialogs.dialog import Dialog
-from grepglass.tui.drawing import HIDDEN, MUTED, plain
+from grepglass.tui.drawing import BRAND, MUTED, plain
 from grepglass.tui.widgets.lines import ChoiceList
 
 
@@ -53,7 +53,7 @@ class AgentsDialog(Dialog[list[str]]):
         self.close([agent for agent in self._agents if agent in self._ticked])
 
     def _draw(self, agent: str, width: int) -> Content:
-        box = plain(" ■ ", HIDDEN) if agent in self._ticked else plain(" □ ", MUTED)
+        box = plain(" ■ ", BRAND) if agent in self._ticked else plain(" □ ", MUTED)
         return box + plain(agent)
 
 

@@ -120,7 +120,7 @@ def _section_lines(found: Sequence[BlindSpots]) -> Iterator[BlindSpotRow | Conte
     rows.sort(key=lambda row: (not row.paths[0].tracked, -len(row.profiles), row.paths[0].path))
     for section in (_UNSEARCHED, _REFUSED, _LONG):
         own = [row for row in rows if row.paths[0].section == section]
-        yield from (Content(), section)
+        yield from (section,) if section == _UNSEARCHED else (Content(), section)
         yield from own[:_MOST_ROWS_IN_A_SECTION]
         if not own:
             yield plain(" Nothing.", MUTED)

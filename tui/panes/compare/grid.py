@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from textual.content import Content
 
 from grepglass.search.explain import FileVisibility, ProfileGroup
-from grepglass.tui.drawing import GOOD, HIDDEN, MUTED, plain, truncate_left
+from grepglass.tui.drawing import AGENT, GOOD, HIDDEN, MUTED, plain, truncate_left
 
 GridRow = tuple[str, Mapping[str, FileVisibility]]
 """A file's path, and what each profile shows of it."""
@@ -36,7 +36,7 @@ class GridColumns:
     def heading(self) -> Content:
         line = plain("  file", MUTED).truncate(self._path_width + 3, pad=True)
         for index, group in enumerate(self._groups):
-            style = "bold reverse $secondary" if index == self._selected else "bold $secondary"
+            style = f"bold reverse {AGENT}" if index == self._selected else f"bold {AGENT}"
             line += plain(group.letter, style).truncate(self._cell_width, pad=True)
         return line
 

@@ -15,13 +15,14 @@ from grepglass.search.model import Row
 from grepglass.search.pipeline import Param, Role, ToolKind
 from grepglass.search.settings import load_settings, save_setting
 from grepglass.themes import stylesheet
-from grepglass.tui.commands import CHOOSE_AGENTS, FLIP_VIEW, IN_COMPARE, NEXT_KIND, PIN, bindings
+from grepglass.tui.commands import CHOOSE_AGENTS, REPLY_TEXT
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.compare.agents import AgentsDialog, kept_profiles
 from grepglass.tui.panes.compare.views import AnswersView, BlindSpotsView
 from grepglass.tui.panes.pane import FocusViewer, OpenCall, Pane
-from grepglass.tui.widgets.fields import FieldEdited, Toggle
+from grepglass.tui.widgets.box import Box
+from grepglass.tui.widgets.fields import FieldEdited
 from grepglass.tui.widgets.form import ArgumentForm
 from grepglass.tui.widgets.lines import LineView, cursor_bindings
 
@@ -35,26 +36,19 @@ _ROLES = {
 }
 _KIND = Param("kind", default=ToolKind.GREP.value, choices=tuple(kind.value for kind in _ROLES))
 _VARIANTS = Param("variants", bool, False, help="Also each harness's other backends and settings.")
-_PROMPT = "type one, and see how each agent's answer differs"
-_BLIND_SPOT_HINTS = ((CHOOSE_AGENTS, "your agents"), (NEXT_KIND, "kind of call"))
-_ANSWER_HINTS = (
-    ("enter", "open"),
-    (FLIP_VIEW, "grid/replies"),
-    (CHOOSE_AGENTS, "your agents"),
-    (PIN, "pin"),
-    (NEXT_KIND, "kind"),
-)
+_PROMPT = "type a {}, and see how each agent's answer differs"
+_BLIND_SPOT_HINTS = (("enter", "read"), (CHOOSE_AGENTS, "your agents"))
+_ANSWER_HINTS = (("enter", "open"), (REPLY_TEXT, "two replies"), (CHOOSE_AGENTS, "your agents"))
 
 
 class ComparePane(Pane):
     DEFAULT_CSS = stylesheet("compare")
     BINDINGS: ClassVar[list[BindingType]] = [
         *cursor_bindings(),
-        *bindings(*IN_COMPARE),
         Binding("left", "move_cursor('up')", show=False),
         Binding("right", "move_cursor('down')", show=False),
     ]
-    COMMANDS = IN_COMPARE
+    COMMANDS = (CHOOSE_AGENTS,)
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
@@ -69,10 +63,11 @@ class ComparePane(Pane):
             self.kept_agents = load_settings().agents
 
     def compose(self) -> ComposeResult:
-        yield from (self.form, self.blind_spots, self.answers)
+        yield Box(self.form, title="Compare", id="request")
+        yield from (self.blind_spots, self.answers)
 
     def on_mount(self) -> None:
-        self.ask(ToolKind.GREP, {})
+        self.take_request(ToolKind.GREP, {})
 
     def on_hide(self) -> None:
         self.blind_spots.stop()
@@ -88,7 +83,7 @@ class ComparePane(Pane):
         if is_changed:
             self.action_rerun()
 
-    def ask(self, kind: ToolKind, values: Values) -> None:
+    def take_request(self, kind: ToolKind, values: Values) -> None:
         """Compare this request. Every role in it gets a field, so that none is dropped unseen."""
         if kind not in _ROLES:
             notify(self, f"Compare takes a grep, a find, a read or a command line; not a {kind}.")
@@ -97,7 +92,9 @@ class ComparePane(Pane):
         variants = self.form.args.get(_VARIANTS.name)
         roles = dict.fromkeys((*_ROLES[kind], *values))
         main, *others = (_param(role, values.get(role)) for role in roles)
-        self.form.set_params([main, _KIND, *others, _VARIANTS], {main.name: _PROMPT})
+        self.form.set_params(
+            [main, _KIND, *others, _VARIANTS], {main.name: _PROMPT.format(main.name)}
+        )
         fields = {role.value: value for role, value in values.items()}
         kind_field = None if kind is ToolKind.GREP else kind.value
         self.form.fill(fields | {_KIND.name: kind_field, _VARIANTS.name: variants})
@@ -109,7 +106,9 @@ class ComparePane(Pane):
             self._run(_DEBOUNCE_SECONDS)
         else:
             self._typed = {**self._typed, **self._values}
-            self.ask(kind, {role: v for role, v in self._typed.items() if role in _ROLES[kind]})
+            self.take_request(
+                kind, {role: v for role, v in self._typed.items() if role in _ROLES[kind]}
+            )
             self.take_focus()
 
     def on_input_submitted(self) -> None:
@@ -135,15 +134,8 @@ class ComparePane(Pane):
         view = self.answers.table if self._has_request else self.blind_spots.list
         view.action_move_cursor(key)
 
-    def action_flip_view(self) -> None:
+    def action_reply_text(self) -> None:
         self.answers.flip()
-
-    def action_pin(self) -> None:
-        self.answers.pin_selected()
-
-    def action_next_kind(self) -> None:
-        if isinstance(kind := self.form.fields[_KIND.name], Toggle):
-            kind.action_step(1)
 
     def action_rerun(self) -> None:
         self.blind_spots.forget()

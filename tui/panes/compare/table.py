@@ -9,9 +9,11 @@ from textual.content import Content
 from textual.style import Style
 
 from grepglass.search.explain import ProfileGroup, ProfileReply, group_alike
+from grepglass.search.harnesses import load_profile
 from grepglass.search.model import FlagKind, Reply, Unit
-from grepglass.tui.drawing import BAD, HIDDEN, KEY, MUTED, WARN, compact_number, plain
+from grepglass.tui.drawing import AGENT, BAD, HIDDEN, KEY, MUTED, WARN, compact_number, plain
 from grepglass.tui.widgets.lines import LineView
+from grepglass.tui.widgets.status import is_chosen_range
 
 _COLUMNS = {"shown": 11, "hidden": 8, "tokens": 12}
 _LETTER_WIDTH = 3
@@ -57,10 +59,9 @@ class ProfileTable(LineView):
         rows = (index for index, row in enumerate(self._rows) if _holds(row.members, entry))
         self.move_to(next(rows, 0))
 
-    def heading(self, title: Content) -> Content:
-        names = title.truncate(self._names_width, ellipsis=True, pad=True)
+    def heading(self) -> Content:
         numbers = "".join(name.rjust(width) for name, width in _COLUMNS.items())
-        return " " * (1 + _LETTER_WIDTH) + names + plain(numbers, MUTED)
+        return " " * (1 + _LETTER_WIDTH + self._names_width) + plain(numbers, MUTED)
 
     def on_resize(self) -> None:
         self._lay_out()
@@ -88,7 +89,7 @@ class ProfileTable(LineView):
         names = names.truncate(self._names_width, ellipsis=True, pad=True)
         if members[0] is not group.members[0]:
             return " " * _LETTER_WIDTH + names
-        letter = plain(group.letter.center(_LETTER_WIDTH), "bold $secondary")
+        letter = plain(group.letter.center(_LETTER_WIDTH), f"bold {AGENT}")
         numbers = (
             cell.pad_left(max(1, room - cell.cell_length))
             for cell, room in zip(_numbers(group), _COLUMNS.values(), strict=True)
@@ -99,7 +100,7 @@ class ProfileTable(LineView):
     def _draw_name(self, entry: ProfileReply) -> Content:
         name = plain(entry.profile, f"{KEY} underline" if entry is self.selected else "")
         if entry.profile == self.pinned:
-            name += plain("◆", "$secondary")
+            name += plain("*", AGENT)
         return name.stylize(Style.from_meta({"profile": entry.profile}))
 
     def _lay_out(self) -> None:
@@ -147,7 +148,7 @@ def _flags(group: ProfileGroup) -> list[Content]:
     flags = []
     if (reply := group.reply) and reply.error:
         flags.append(plain(f"failed: {reply.error.message}", BAD))
-    if reply and reply.capped:
+    if reply and reply.capped and not is_chosen_range(reply, load_profile(reply.profile)):
         flags.append(plain("CAPPED", f"bold {HIDDEN}"))
     first, *others = map(_warnings, group.members)
     flags += [plain(words, WARN) for words in first if all(words in other for other in others)]

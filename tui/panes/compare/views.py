@@ -19,12 +19,13 @@ from grepglass.search.explain import (
 from grepglass.search.harnesses import Values
 from grepglass.search.pipeline import ToolKind
 from grepglass.search.words import counted
-from grepglass.tui.drawing import MUTED, justify, plain, rule
+from grepglass.tui.drawing import AGENT, MUTED, plain
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.compare import grid
 from grepglass.tui.panes.compare.blind_spots import BlindSpotList
 from grepglass.tui.panes.compare.table import ProfileTable
 from grepglass.tui.widgets.bar import Bar
+from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.lines import ChoiceList
 from grepglass.tui.widgets.text_view import TextView
 
@@ -33,19 +34,19 @@ _PAUSE_BEFORE_BLIND_SPOTS = 0.3
 _ROWS_MEASURED = 200
 
 
-class BlindSpotsView(Vertical):
+class BlindSpotsView(Box):
     """Keeps what it has found, so that work which was interrupted goes on where it stopped."""
 
     def __init__(self) -> None:
         super().__init__()
         self.list = BlindSpotList()
-        self._title, self._details = Bar(self._draw_title), Static(id="details")
+        self._details = Static(id="details")
         self._profiles: Sequence[str] = ()
         self._found: dict[str, BlindSpots] = {}
         self._finding = Job(self)
 
     def compose(self) -> ComposeResult:
-        yield from (self._title, self.list, self._details)
+        yield from (self.list, self._details)
 
     def start(self, engine: Engine, profiles: Sequence[str]) -> None:
         self._profiles = profiles
@@ -75,38 +76,32 @@ class BlindSpotsView(Vertical):
 
     def _show(self) -> None:
         self.list.show([self._found[name] for name in self._profiles if name in self._found])
-        self._title.refresh()
-
-    def _draw_title(self, width: int) -> Content:
         done, total = len(self._found.keys() & self._profiles), len(self._profiles)
         state = counted(total, "agent") if done == total else f"trying agent {done + 1} of {total}…"
-        title = plain(" Blind spots", "bold") + plain("  what agents cannot see here", MUTED)
-        return justify(title, plain(f"{state} ", MUTED), width)
+        self.set_title("Blind spots", state)
 
 
 class AnswersView(Vertical):
     """The table of profiles, above either the grid of files or two replies side by side."""
 
     def __init__(self, profile: str) -> None:
-        """The cursor starts on `profile`, and its reply is the one that is pinned at first."""
+        """The cursor starts on `profile`."""
         super().__init__()
         self.table = ProfileTable()
         self.grid = ChoiceList(self._draw_file, id="grid")
         self.entries: list[ProfileReply] = []
         self._texts = TextView(), TextView()
+        self._table_box = Box(Bar(lambda _: self.table.heading()), self.table, id="answers")
+        self._grid_box = Box(
+            Bar(lambda width: self._columns(width - 2).heading()), self.grid, id="files"
+        )
+        self._text_boxes = Box(self._texts[0]), Box(self._texts[1])
         self._first_profile = self._pinned = profile
         self._longest_path = 0
         self._comparing, self._building_grid = Job(self), Job(self)
 
     def compose(self) -> ComposeResult:
-        yield from (Bar(self._draw_table_heading), self.table)
-        with Vertical(id="files"):
-            yield Bar(lambda width: rule("who sees what", width, MUTED))
-            yield Bar(lambda width: self._columns(width - 2).heading())
-            yield from (self.grid, Bar(self._draw_cell_details))
-        with Horizontal(id="replies"):
-            yield Vertical(Bar(lambda _: _title_of(self._pinned_entry)), self._texts[0])
-            yield Vertical(Bar(lambda _: _title_of(self.table.selected)), self._texts[1])
+        yield from (self._table_box, self._grid_box, Horizontal(*self._text_boxes, id="replies"))
 
     def on_mount(self) -> None:
         self.table.select(self._first_profile)
@@ -133,14 +128,11 @@ class AnswersView(Vertical):
         self.grid.show(())
 
     def flip(self) -> None:
-        self.toggle_class("-replies")
-        self._redraw()
-
-    def pin_selected(self) -> None:
+        """Keep the selected reply on the left, beside whichever is selected next; or go back."""
         if entry := self.table.selected:
             self._pinned = entry.profile
-            self.add_class("-replies")
-            self._redraw()
+        self.toggle_class("-replies")
+        self._redraw()
 
     def on_line_view_moved(self) -> None:
         self._redraw()
@@ -167,8 +159,13 @@ class AnswersView(Vertical):
     def _redraw(self) -> None:
         pinned = self._pinned_entry
         self.table.pinned = pinned.profile if pinned and self.has_class("-replies") else None
-        for view, entry in zip(self._texts, (pinned, self.table.selected), strict=True):
+        shown = (pinned, self.table.selected)
+        for box, view, entry in zip(self._text_boxes, self._texts, shown, strict=True):
             view.show(entry.reply.text if entry and entry.reply else "")
+            box.set_title(_title_of(entry))
+        self._table_box.set_title("Answers", self._answer_count())
+        self._grid_box.set_title("Who sees what", grid.LEGEND)
+        self._grid_box.set_footer(self._cell_details())
         for widget in (self.table, self.grid, *self.query(Bar)):
             widget.refresh()
 
@@ -177,27 +174,25 @@ class AnswersView(Vertical):
         holding = (i for i, group in enumerate(groups) if any(m is entry for m in group.members))
         return grid.GridColumns(groups, next(holding, 0), self._longest_path, width)
 
-    def _draw_table_heading(self, width: int) -> Content:
+    def _answer_count(self) -> str:
         agents, groups = counted(len(self.entries), "agent"), len(self.table.groups)
         answers = "the same answer" if groups == 1 else f"{groups} different answers"
-        return self.table.heading(plain(f"{agents}, {answers}" if len(self.entries) > 1 else ""))
+        return f"{agents}, {answers}" if len(self.entries) > 1 else ""
 
     def _draw_file(self, row: grid.GridRow, width: int) -> Content:
         return self._columns(width).line(row)
 
-    def _draw_cell_details(self, width: int) -> Content:
+    def _cell_details(self) -> Content:
         entry, file = self.table.selected, self.grid.selected
         if not entry or not file:
             is_working = self._comparing.running or self._building_grid.running
-            return plain(" Comparing…" if is_working else " No profile has a result.", MUTED)
+            return plain("Comparing…" if is_working else "No profile has a result.", MUTED)
         path, visibilities = file
-        text = plain(" " + grid.describe_cell(path, entry.profile, visibilities.get(entry.profile)))
-        text += plain("".join(f" · {note}" for note in entry.notes), MUTED)
-        fits = text.cell_length + grid.LEGEND.cell_length + 3 <= width
-        return justify(text, grid.LEGEND + " ", width) if fits else text
+        text = plain(grid.describe_cell(path, entry.profile, visibilities.get(entry.profile)))
+        return text + plain("".join(f" · {note}" for note in entry.notes), MUTED)
 
 
 def _title_of(entry: ProfileReply | None) -> Content:
     if not entry:
         return Content()
-    return plain(f" {entry.profile}  ", "bold $secondary") + plain(str(entry.call or ""), MUTED)
+    return plain(f"{entry.profile}  ", f"bold {AGENT}") + plain(str(entry.call or ""), MUTED)

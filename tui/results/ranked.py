@@ -1,0 +1,81 @@
+"""How a ranked file is drawn: its rank, its name, its code, and the parts of its score."""
+
+from textual.content import Content
+
+from grepglass.search.model import Row, Score
+from grepglass.search.scope import defined_names
+from grepglass.tui.drawing import (
+    AGENT,
+    BRAND,
+    FAINT,
+    GOOD,
+    MUTED,
+    PATH,
+    WARN,
+    excerpt,
+    justify,
+    plain,
+    truncate_left,
+)
+from grepglass.tui.location import lines_of
+
+_CODE_LINES = 3
+_BAR_CELLS = 20
+_SHARES = (("keyword", "█", BRAND), ("vector", "▓", AGENT), ("boost", "░", GOOD))
+_INDENT = " " * 5
+
+
+def ranked_line(
+    row: Row, score: Score, earlier_mode: str | None, width: int, *, hidden: bool = False
+) -> Content:
+    rank = plain(f"{score.rank:>3}  ", MUTED if hidden else "bold")
+    right = _movement(score, earlier_mode) + plain(f" {score.total:.2f} ", MUTED)
+    if score.is_weak:
+        right = plain(" weak", MUTED if hidden else WARN) + right
+    room = width - rank.cell_length - right.cell_length
+    names = defined_names(row.text.encode(errors="replace"))
+    name = plain(
+        f"{names[0].decode(errors='replace')}  " if names else "", FAINT if hidden else "bold"
+    )
+    name = name.truncate(max(1, room // 2), ellipsis=True)
+    path = plain(truncate_left(row.path, room - name.cell_length), MUTED if hidden else BRAND)
+    return justify(rank + name + path, right, width)
+
+
+def telling_lines(row: Row) -> list[Row]:
+    """Choose the few lines of a passage that hold the most of the query's terms."""
+    lines = [line for line in lines_of(row) if line.text.strip()]
+    best = sorted(lines, key=lambda line: -len({line.text[a:b].lower() for a, b in line.spans}))
+    return sorted(best[:_CODE_LINES], key=lambda line: line.line or 0)
+
+
+def code_line(line: Row, width: int) -> Content:
+    number = plain(f"{_INDENT}{line.line:>4}  ", MUTED)
+    return number + excerpt(line.text, line.spans, width - number.cell_length)
+
+
+def score_parts(row: Row, score: Score, best: float) -> list[Content]:
+    """Draw the three parts of a score as a bar that is scaled to the best, and as numbers."""
+    bar, figures = Content(), Content()
+    for name, block, colour in _SHARES:
+        share: float = getattr(score, name)
+        bar += plain(block * round(_BAR_CELLS * max(0, share) / best if best > 0 else 0), colour)
+        figures += plain(f" {name} ", MUTED) + plain(f"{share:.2f}", colour)
+    ranks = "".join(f"  {mode} #{rank:,}" for mode, rank in score.ranks.items())
+    terms = f"terms {' '.join(score.terms)}" if score.terms else "no term matched"
+    return [
+        plain(f"{score.rank:>3}  ", "bold") + plain(row.path, PATH) + plain(ranks, MUTED),
+        _INDENT + bar.truncate(_BAR_CELLS, pad=True) + figures,
+        plain(_INDENT + terms, MUTED),
+    ]
+
+
+def _movement(score: Score, earlier_mode: str | None) -> Content:
+    if earlier_mode is None:
+        return Content()
+    if (before := score.ranks.get(earlier_mode)) is None:
+        return plain(" new", GOOD)
+    if before == score.rank:
+        return plain(" =", MUTED)
+    arrow, style = ("▲", GOOD) if before > score.rank else ("▼", WARN)
+    return plain(f" {arrow}{abs(before - score.rank):,}", style)
