@@ -57,6 +57,7 @@ class Engine:
         if isinstance(roots, str | PathLike):
             roots = [roots]
         self.roots = roots if isinstance(roots, Roots) else Roots(roots, prefix)
+        self._read_settings()
         self._index = _LazyIndex(self.roots)
         self._memo: dict[Hashable, Any] | None = None
         self._earlier_calls = Conversation()
@@ -76,6 +77,7 @@ class Engine:
         """An engine with the same roots and index, under another profile."""
         other = copy.copy(self)
         other._configure(profile, backend)
+        other._read_settings()
         return other
 
     def on_backend(self, backend: str | None) -> Self:
@@ -157,7 +159,9 @@ class Engine:
     def assuming_unchanged(self) -> Self:
         """An engine whose calls share their searches. Use it only while no file changes."""
         other = copy.copy(self)
-        other._memo = {} if self._memo is None else self._memo
+        if self._memo is None:
+            other._memo = {}
+            other._read_settings()
         return other
 
     def resuming(self, conversation: Conversation) -> Self:
@@ -167,18 +171,21 @@ class Engine:
         return other
 
     def _configure(self, profile: str | Profile, backend: str | None) -> None:
-        self.profile = load_profile(profile) if isinstance(profile, str) else profile
-        self._own_profile, self.backend = self.profile, backend
+        profile = load_profile(profile) if isinstance(profile, str) else profile
+        self._own_profile, self.backend = profile, backend
         if self.shell:
-            self.profile = self.profile.in_shell(self.shell)
+            profile = profile.in_shell(self.shell)
         if backend:
             matcher = matcher_named(backend)
             if matcher.problem:
                 raise GrepglassError(ErrorKind.BACKEND, matcher.problem)
             chosen = {"backend": matcher, "stands_in_for": ""}
-            self.profile = self.profile.with_behaviour(
-                {ToolKind.GREP: chosen, ToolKind.FIND: chosen}
-            )
+            profile = profile.with_behaviour({ToolKind.GREP: chosen, ToolKind.FIND: chosen})
+        self._profile_before_settings = profile
+
+    def _read_settings(self) -> None:
+        """Apply the harness's settings files as they are now."""
+        self.profile = self._profile_before_settings.under_settings(self.roots)
 
     def _call_default(self, tool: str, /, **args: Any) -> Reply:
         return self.using(DEFAULT, self.backend).call(Call(tool, args))
@@ -216,6 +223,8 @@ class Engine:
     def _context(
         self, call: Call, conversation: Conversation | None, cancel: CancelToken | None
     ) -> Context:
+        if self._memo is None:
+            self._read_settings()
         conversation = conversation or self._earlier_calls.fork()
         tool, spills = self.profile.tool_for(call), conversation.spill_folder
         roots = self.roots.widened(spills) if spills else self.roots

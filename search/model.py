@@ -109,6 +109,8 @@ class Failure:
 
     kind: ErrorKind
     message: str
+    rule: "DenyRule | None" = None
+    """The user's rule that stopped the call, if one did."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +135,11 @@ class Rule:
 
     def __str__(self) -> str:
         return f"{self.location} {self.pattern}".rstrip()
+
+
+@dataclass(frozen=True, slots=True)
+class DenyRule(Rule):
+    """A rule by which the user keeps something from the agent. No remedy may get round it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -366,6 +373,8 @@ class Reply:
 def cause_label(cause: Cause, rule: Rule | None) -> str:
     """Words to follow a count of hidden things."""
     alone, before_rule = _LABELS.get(cause, (cause.value, cause.value + ":"))
+    if cause is Cause.CAP and rule and rule.line:
+        return f"past the cap set by {rule}"
     return f"{before_rule} {rule}" if rule else alone
 
 

@@ -11,7 +11,7 @@ from grepglass.search.explain.diagnosis import Miss, diagnose, row_of
 from grepglass.search.explain.edits import ArgumentMistake
 from grepglass.search.explain.remedies import RemedySearch
 from grepglass.search.explain.target import Target, find_target
-from grepglass.search.model import Call, Cause, FlagKind, Reply, Rule
+from grepglass.search.model import Call, Cause, DenyRule, FlagKind, Reply, Rule, cause_label
 from grepglass.search.scope.rules import NESTED_REPOSITORY
 from grepglass.search.shell.programs.git import UNTRACKED
 
@@ -38,7 +38,7 @@ _SENTENCES = {
     Cause.ENCODING: "{target} is not stored as the characters that the call gave",
     Cause.ERROR: "The call failed, so {target} never came back",
     Cause.OFFSET: "{target} comes before the part that the call asked for",
-    Cause.CAP: "{target} comes past {rule}",
+    Cause.CAP: "{target} comes {label}",
     Cause.LINE_CUT: "{target} was shown only in part",
     Cause.GLOB: "The call's glob keeps {target} out",
     Cause.CASE: "The letter case of {target} differs from the call's",
@@ -97,6 +97,22 @@ def why(
         return Explanation(
             False, _sentence(error.message), _CAUSE_OF_BAD_TARGET.get(error.kind, Cause.ERROR)
         )
+    denied_by = engine.profile.rule_denying(found.path)
+    explanation = _explain(engine, call, found, reply, cancel, with_remedy and not denied_by)
+    if explanation.seen or not denied_by or explanation.rule == denied_by:
+        return explanation
+    sentence = f"{explanation.sentence} No remedy is offered, since {denied_by} denies this file."
+    return replace(explanation, sentence=sentence, remedy=None)
+
+
+def _explain(
+    engine: Engine,
+    call: Call,
+    found: Target,
+    reply: Reply | None,
+    cancel: CancelToken,
+    with_remedy: bool,
+) -> Explanation:
     fresh, context = engine.trace(call, cancel)
     remedies = RemedySearch(engine, found, cancel)
     was_refused = fresh.error and fresh.error.kind is ErrorKind.NOT_REPLAYED
@@ -107,6 +123,11 @@ def why(
     miss = diagnose(engine, reply or fresh, context, found)
     if not miss:
         return Explanation(True, _seen_sentence(reply or fresh, found, engine))
+    if fresh.error and isinstance(rule := fresh.error.rule, DenyRule):
+        return Explanation(False, f"A deny rule stopped the call ({rule}).", Cause.EXCLUDED, rule)
+    if isinstance(miss.rule, DenyRule):
+        sentence = f"A deny rule keeps {found} from the agent ({miss.rule})."
+        return Explanation(False, sentence, Cause.EXCLUDED, miss.rule)
     if reply and miss.cause is Cause.ARGUMENTS and _shows(fresh, found, engine):
         return _only_in_replay(reply, found)
     if miss.cause in _MAY_HIDE_A_MISTAKE and (behind := remedies.mistake_behind(context, miss)):
@@ -144,7 +165,7 @@ def _only_in_replay(reply: Reply, target: Target) -> Explanation:
 def _explain_miss(miss: Miss, target: Target) -> Explanation:
     if by_git := _SENTENCES_BY_RULE.get(miss.rule):
         return Explanation(False, _sentence(by_git.format(target=target)), miss.cause, miss.rule)
-    sentence = _SENTENCES[miss.cause].format(target=target, rule=miss.rule or "the cap")
+    sentence = _SENTENCES[miss.cause].format(target=target, label=cause_label(Cause.CAP, miss.rule))
     if miss.cause is Cause.SYMLINK and os.path.islink(target.path):
         sentence = f"{target.shown} is a symbolic link, and this search does not follow links"
     if miss.rule and miss.cause not in (Cause.CAP, Cause.ERROR):

@@ -84,6 +84,7 @@ def _extended(base: Profile, table: dict[str, Any], stem: str) -> Profile:
         name=table.get("name", stem),
         evidence=Verification.CUSTOM,
         earlier_tools=(),
+        pinned=base.pinned | {(kind, key) for kind in _KEYS for key in table.get(kind, {})},
         summary=table.get("summary", f"extends {base.name}"),
         tools=tuple(_with_settings(tool, table.get(tool.kind, {})) for tool in base.tools),
     )

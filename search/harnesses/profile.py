@@ -7,11 +7,13 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from grepglass.search.errors import ErrorKind, GrepglassError, system_limits
-from grepglass.search.model import BYTES_PER_TOKEN, Call, Failure, Flag, FlagKind
+from grepglass.search.harnesses.settings_files import SessionPlace, SettingsFormat
+from grepglass.search.model import BYTES_PER_TOKEN, Call, DenyRule, Failure, Flag, FlagKind, Rule
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import ArgumentError
 from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
+from grepglass.search.scope.roots import Roots
 
 _OUR_OWN_REFUSALS = (ErrorKind.OUTSIDE_ROOTS, ErrorKind.NOT_REPLAYED)
 _OUR_WORDS = Flag(FlagKind.STAND_IN, "the words are grepglass's; the harness's are not known")
@@ -55,6 +57,32 @@ class Profile:
     """How earlier versions of the harness are known to differ, oldest first."""
     bytes_per_token: float = BYTES_PER_TOKEN
     """The rate at which the harness's usual model turns a reply into tokens."""
+    settings: SettingsFormat | None = None
+    """The harness's settings files. It is None once they have been applied."""
+    applied: tuple[Rule, ...] = ()
+    """The settings that were applied, each with its file."""
+    session: SessionPlace | None = None
+    """For replay, the session whose user's settings also apply."""
+    pinned: frozenset[tuple[ToolKind, str]] = frozenset()
+    """The fields of `Behaviour` that a custom profile or a log gave, which no setting changes."""
+
+    def under_settings(self, roots: Roots) -> "Profile":
+        """The profile as the settings files in the first root change it."""
+        tools, applied = self.tools, dict[Rule, None]()
+        for change in self.settings.changes_for(roots, self.session) if self.settings else ():
+            kinds = [kind for kind in change.kinds if (kind, change.field) not in self.pinned]
+            if any(map(self.tool, kinds)) or not change.kinds:
+                tools = tuple(change.edit(tool) if tool.kind in kinds else tool for tool in tools)
+                applied |= dict.fromkeys(change.rules)
+        if not applied:
+            return self
+        return replace(self, tools=tools, settings=None, applied=tuple(applied))
+
+    def rule_denying(self, path: str) -> DenyRule | None:
+        """The deny rule that keeps the agent from reading this absolute path, if one does."""
+        reader = self.tool(ToolKind.READ)
+        denied = reader.behaviour.denied if reader else None
+        return denied(path) if denied else None
 
     def at_version(self, version: str | None) -> "Profile":
         """The profile with the tools that this version of the harness had, as far as we know."""
@@ -86,6 +114,11 @@ class Profile:
             for tool in self.tools
         )
         return replace(self, tools=tools, **fields)
+
+    def pinning(self, changes: Mapping[ToolKind, Mapping[str, Any]]) -> "Profile":
+        """As `with_behaviour`, for values that outrank the harness's settings files."""
+        fields = {(kind, name) for kind, values in changes.items() for name in values}
+        return self.with_behaviour(changes, pinned=self.pinned | fields)
 
     def in_shell(self, dialect: ShellDialect) -> "Profile":
         """This profile, with its command lines read by another shell."""

@@ -1,5 +1,6 @@
 """The settings of a tool: what the `profiles` table shows, and a TOML profile can change."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -10,7 +11,7 @@ from grepglass.search.backends.choice import (
     why_unavailable,
 )
 from grepglass.search.backends.matcher import Matcher, Pattern
-from grepglass.search.model import Backend
+from grepglass.search.model import Backend, Cause, DenyRule, Rule
 from grepglass.search.pipeline.order import Order
 from grepglass.search.scope.area import Scope
 
@@ -66,6 +67,14 @@ class Behaviour:
     """The shell that a person or a log has chosen for a shell tool. None means the usual one."""
     ran_on_a_mac: bool = False
     """Whether a logged shell tool's programs were Apple's, whatever this machine's are."""
+    ends_lines_at_crlf: bool = False
+    """Whether a pattern's `$` matches before a CRLF, as well as before an LF."""
+    ripgrep_config: tuple[str, ...] = ()
+    """The flags in the ripgrep config that the harness's settings name."""
+    denied: Callable[[str], DenyRule | None] | None = None
+    """Gives the deny rule on an absolute path, where the harness's settings have such rules."""
+    set_by: tuple[tuple[Cause, Rule | None, Rule], ...] = ()
+    """For a cause and a built-in rule, the harness's setting that is named in the rule's place."""
     unverified: tuple[str, ...] = ()
     """The names of the fields above that no recording confirms."""
 
@@ -87,6 +96,11 @@ class Behaviour:
             return Backend(ours.name, ours.dialect, self.stands_in_for or ours.stands_in_for)
         stands_in_for = self.stands_in_for or (self.backend.name if self.backend else "")
         return Backend(ours.name, ours.dialect, stands_in_for, why_unavailable(wanted))
+
+    def rule_behind(self, cause: Cause, rule: Rule | None) -> Rule | None:
+        """The rule to name: the setting that stands behind this one, or else this one."""
+        settings = (setting for *hides, setting in self.set_by if hides == [cause, rule])
+        return next(settings, rule)
 
     def line_at(self, offset: int | None) -> int:
         """The line, from 1, at which a read with this offset starts."""

@@ -73,7 +73,11 @@ class ReplyBuilder:
     def _counted(self, reply: Reply, sources: list[Source]) -> Reply:
         shown = [hit for hit in self._hits if not hit.context]
         failed = bool(self._answer.error or self._answer.silent_error) and not shown
-        groups = hidden_groups(sources, shown, failed=failed)
+        rule_behind = self._context.behaviour.rule_behind
+        groups = tuple(
+            replace(group, rule=rule_behind(group.cause, group.rule))
+            for group in hidden_groups(sources, shown, failed=failed)
+        )
         skipped = sum((source.skipped for source in sources), Counter[str]())
         exact = all(source.countable and source.total_is_exact for source in self._sources)
         return replace(reply, groups=groups, skipped=dict(skipped), total_is_exact=exact)

@@ -40,6 +40,8 @@ class Scope:
     """Names that are read in every folder, strongest first."""
     root_ignore_files: tuple[str, ...] = ()
     """Names that are read in the first root alone, weaker than all the rest."""
+    root_ignore_files_win: bool = False
+    """Whether those are stronger than all the rest instead."""
     parent_ignore_files: bool = True
     """Whether ignore files above the searched folder count."""
     excluded: tuple[str, ...] = ()

@@ -62,7 +62,8 @@ class IgnoreRules:
             files = [file for same_name in chain.named for file in same_name]
             if self._scope.gitignore and (chain.in_repository or not self._scope.require_git):
                 files += [*chain.gitignores, *chain.excludes, *self._global]
-            self._ranked[folder] = [*files, *self._at_root]
+            at_root, wins = self._at_root, self._scope.root_ignore_files_win
+            self._ranked[folder] = [*at_root, *files] if wins else [*files, *at_root]
         return self._ranked[folder]
 
     def _chain(self, folder: str) -> _FolderIgnores:

@@ -22,6 +22,10 @@ _PLAIN_NAME = re.compile(r"(?:\*\*/)?([\w.-]+)(?:/\*{0,2})?")
 _ENDING = re.compile(r"(?:\*\*/)?\*([\w.-]+)")
 
 
+def size_rule(limit: int) -> Rule:
+    return Rule(BUILT_IN, None, f"{limit:,} bytes")
+
+
 def first_exclusion(*exclusions: Exclusion | None) -> Exclusion | None:
     """Of the exclusions that apply to one entry, give the one that the ledger counts."""
     return min(filter(None, exclusions), key=lambda one: CAUSE_ORDER[one.cause], default=None)
@@ -185,7 +189,7 @@ class ScopeRules:
                 return Exclusion(Cause.DOTFILE)
         limit = self._scope.max_size
         if limit is not None and not is_folder and file_size(path) > limit:
-            return Exclusion(Cause.TOO_LARGE, Rule(BUILT_IN, None, f"{limit:,} bytes"))
+            return Exclusion(Cause.TOO_LARGE, size_rule(limit))
         return None
 
     def _built_in_exclusion(self, path: str, is_folder: bool) -> Exclusion | None:

@@ -24,6 +24,8 @@ from grepglass.search.shell.settings import ShellSettings
 from grepglass.search.shell.syntax.nodes import SimpleCommand
 from grepglass.search.shell.syntax.parser import parse
 
+USUAL_OUTPUT_LIMIT = 30_000
+
 _NO_OUTPUT = "(Bash completed with no output)"
 _FAILURE_KEPT = 10_000
 _SEARCHES = re.compile(r"(?:rg|[ef]?grep|find|git grep)(?: |\Z)")
@@ -33,6 +35,7 @@ _MIDDLE = re.compile(r"\n\n\.\.\. \[\d+ characters truncated\] \.\.\.\n\n")
 _PRINTED_TWICE = re.compile(r"(.+)\n\n\1", re.DOTALL)
 """Some versions give a failed command's output two times."""
 _FOLDER_RESET = re.compile(r"(?:\A|\n)Shell cwd was reset to .*\Z")
+_BLOCKED = re.compile(r"[\w ]+ from '.*' was blocked by a deny rule\.")
 _IN_BACKGROUND = "Command running in background with ID"
 _END_LOST = Flag(FlagKind.MISLEADING, "the end shown is not the real end, and the count is too low")
 
@@ -46,7 +49,7 @@ def bash_tool(shell: ShellSettings) -> Tool:
             Param("timeout", int),
         ),
         partial(_run, shell),
-        Behaviour(output_limit=30_000, says_cap=True, says_total=False),
+        Behaviour(output_limit=USUAL_OUTPUT_LIMIT, says_cap=True, says_total=False),
         prepare=coerce_strings,
         shell=shell,
         unwrap=_unwrap,
@@ -60,9 +63,9 @@ def _run(shell: ShellSettings, args: Args, context: Context) -> Answer:
         paths.move_to(output.cwd, context)
     limit = context.behaviour.output_limit or output.size
     if output.status > 1 or (output.status and not _ends_in_a_search(args["command"])):
-        return _failure(output, limit)
+        return _failure(output, max(context.behaviour.kept_ends or (limit,)))
     if output.size > limit:
-        text = wording.save_and_preview(output.text, output.size, context)
+        text = wording.save_and_preview(output.text, output.size, context, limit)
         return output.answer(text, says_capped=True, shows_status=False)
     blank = _BLANK_LINES.match(output.text.plain)
     text = output.text[blank.end() if blank else 0 :].rstrip()
@@ -90,7 +93,7 @@ def _failure(output: Output, limit: int) -> Answer:
 
 
 def _unwrap(text: str) -> LoggedOutput | None:
-    if text.startswith(reply_parser.NEVER_RAN):
+    if text.startswith(reply_parser.NEVER_RAN) or _BLOCKED.fullmatch(text):
         return REFUSED
     if text.startswith(_IN_BACKGROUND):
         return LoggedOutput(unfinished=True)

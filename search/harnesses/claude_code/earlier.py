@@ -17,7 +17,7 @@ from grepglass.search.pipeline.order import Order
 _GREP = replace(
     GREP,
     run=ClaudeGrep(is_earlier_version=True),
-    behaviour=replace(GREP.behaviour, order=Order.THREADS),
+    behaviour=replace(GREP.behaviour, order=Order.THREADS, ends_lines_at_crlf=False),
 )
 _UNPAGED_GREP = replace(_GREP, behaviour=replace(_GREP.behaviour, limit=None))
 

@@ -1,12 +1,12 @@
 """Claude Code's Glob: it obeys no ignore rules, and lists the oldest files first."""
 
 import os
-import re
 
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
 from grepglass.search.harnesses.kit.grep_options import as_tuple
+from grepglass.search.harnesses.kit.ignore_rules import hide_denied
 from grepglass.search.harnesses.kit.path_checks import require_folder
 from grepglass.search.model import Cause
 from grepglass.search.pipeline.behaviour import Behaviour
@@ -23,7 +23,6 @@ from grepglass.search.scope.area import Links, Scope
 _LIMIT = 100
 _LISTED_WHOLE = 500
 _NOTHING = "No files found"
-_LEADING_FOLDERS = re.compile(r"(?!!)[^*?[{]*/(?=.)")
 _UPWARD = (
     'A relative pattern with a ".." folder matches nothing. Give the folder to search as `path`.'
 )
@@ -42,9 +41,9 @@ def run_glob(args: Args, context: Context, *, listed_whole: int = _LISTED_WHOLE)
     is_relative = not os.path.isabs(pattern)
     if is_relative and ".." in pattern.split("/"):
         raise Refusal(ErrorKind.BAD_PATTERN, wording.tool_error(_UPWARD))
-    folder, inner = top, ""
-    if leading := _LEADING_FOLDERS.match(pattern):
-        inner, rest = leading[0], pattern[leading.end() :]
+    folder = top
+    if inner := paths.leading_folders(pattern):
+        rest = pattern.removeprefix(inner)
         pattern = f"/{rest}" if is_relative else rest
         folder = context.resolve(inner, top)
     if not os.path.isdir(folder):
@@ -56,7 +55,7 @@ def run_glob(args: Args, context: Context, *, listed_whole: int = _LISTED_WHOLE)
     is_linked = os.path.realpath(folder) != os.path.normpath(f"{os.path.realpath(top)}/{inner}")
     if is_relative and is_linked and context.behaviour.effective_scope.links is not Links.ALL:
         found = found.hide_unless(lambda _: False, Cause.SYMLINK)
-    return _listing(found, listed_whole, context)
+    return _listing(hide_denied(found, context), listed_whole, context)
 
 
 def _listing(found: Selection[FileList], listed_whole: int, context: Context) -> Answer:

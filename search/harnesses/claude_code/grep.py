@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain
 
 from grepglass.search.backends.choice import RIPGREP
+from grepglass.search.backends.matcher import Pattern
 from grepglass.search.backends.ripgrep_notices import binary_matches
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
@@ -27,6 +28,7 @@ from grepglass.search.harnesses.kit.grep_pages import (
     file_page,
     page_of,
 )
+from grepglass.search.harnesses.kit.ignore_rules import hide_denied
 from grepglass.search.harnesses.kit.path_checks import require_path
 from grepglass.search.harnesses.kit.ripgrep import hide_uncounted, line_counts, named_binary_file
 from grepglass.search.harnesses.kit.wording import plural
@@ -48,6 +50,8 @@ _NO_FILES = "No files found"
 _NO_MATCHES = "No matches found"
 _NO_ENTRIES = "No entries at this offset"
 _FROM_HERE = re.compile(r"^(!?)(?:\./)+")
+_NAMES_CR = re.compile(r"\r|\\r|\\[xuU]\{?0*[dD]")
+_ANCHOR = re.compile(r"(\\.|\[\^?]?(?:\\.|[^]\\])*])|\$")
 _MOST_LINES = 200_000
 _STOPPED = Flag(
     FlagKind.STAND_IN, f"grepglass stopped at {_MOST_LINES:,} lines, so the size is too low"
@@ -88,7 +92,19 @@ def _search(args: Args, context: Context) -> Found:
     target = "." if folder == top else top
     area = context.area(target, cwd=folder, globs=globs, types=as_tuple(args["type"]))
     unit = Unit.LINE if args["output_mode"] == CONTENT else Unit.FILE
-    return context.grep(pattern_of(args), area, unit)
+    found = context.grep(_pattern(args, context), area, unit)
+    return hide_denied(found, context) if folder == top else found
+
+
+def _pattern(args: Args, context: Context) -> Pattern:
+    """The built-in ripgrep lets `$` match before a CRLF, unless the pattern names the CR itself."""
+    pattern, behaviour = pattern_of(args), context.behaviour
+    has_anchor = "$" in pattern.text and not _NAMES_CR.search(pattern.text)
+    if not (behaviour.ends_lines_at_crlf and has_anchor):
+        return pattern
+    if behaviour.matcher is RIPGREP:
+        return replace(pattern, flags=("--crlf",))
+    return replace(pattern, text=_ANCHOR.sub(lambda found: found[1] or "\r?$", pattern.text))
 
 
 def _saved_if_large(answer: Answer, args: Args, context: Context) -> Answer:
@@ -223,6 +239,7 @@ GREP = Tool(
         output_limit=20_000,
         says_cap=True,
         says_total=False,
+        ends_lines_at_crlf=True,
     ),
     strict=True,
     prepare=coerce_strings,

@@ -1,9 +1,12 @@
 """Claude Code's working folder, which a `cd` in its shell moves for every tool."""
 
+import re
 from dataclasses import dataclass
 
 from grepglass.search.pipeline.context import Context
 from grepglass.search.scope.roots import as_prefix
+
+_LEADING_FOLDERS = re.compile(r"(?!!)[^*?[{]*/(?=.)")
 
 
 @dataclass
@@ -21,6 +24,11 @@ def move_to(folder: str, context: Context) -> None:
 
 def resolve(typed: str | None, context: Context) -> str:
     return context.resolve(typed, working_folder(context))
+
+
+def leading_folders(glob: str) -> str:
+    """The folders before a glob's first wildcard, which Glob takes for its path."""
+    return found[0] if (found := _LEADING_FOLDERS.match(glob)) else ""
 
 
 def shown(path: str, context: Context) -> str:

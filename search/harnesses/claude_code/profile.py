@@ -8,6 +8,7 @@ from grepglass.search.harnesses.claude_code.earlier import EARLIER_TOOLS
 from grepglass.search.harnesses.claude_code.glob import GLOB
 from grepglass.search.harnesses.claude_code.grep import GREP
 from grepglass.search.harnesses.claude_code.read import READ
+from grepglass.search.harnesses.claude_code.settings import SETTINGS
 from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.shell.settings import ShellSettings
 
@@ -21,6 +22,7 @@ _MAIN = Profile(
     word_bad_argument=wording.bad_argument,
     word_unknown_tool=wording.unknown_tool,
     earlier_tools=EARLIER_TOOLS,
+    settings=SETTINGS,
     bytes_per_token=2.85,  # Real sessions' logged usage gives 2.7 to 3.0.
 )
 

@@ -14,6 +14,7 @@ from grepglass.search.harnesses.claude_code.tokens import (
     MOST_BYTES,
     NARROW,
     most_tokens,
+    token_cap,
     tokens_in,
 )
 from grepglass.search.harnesses.kit.arguments import coerce_strings
@@ -34,7 +35,7 @@ from grepglass.search.harnesses.kit.reading import (
     require_whole_lines,
     window_of,
 )
-from grepglass.search.model import Cause, Flag, FlagKind, Rule
+from grepglass.search.model import Cause, Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
@@ -135,7 +136,7 @@ class _TokenBudget:
 
 
 def _partial_view(lines: Lines, budget: _TokenBudget, note: str, behaviour: Behaviour) -> Answer:
-    rule, whole = Rule(f"the cap of {budget.most:,} tokens"), budget.whole_lines()
+    rule, whole = token_cap(budget.most), budget.whole_lines()
     count = whole or budget.lines_within()
     kept = lines.hide_after(count if whole else count + 1, rule)
     shown = list(_numbered(LineWindow(kept, None), behaviour))

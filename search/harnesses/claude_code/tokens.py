@@ -1,6 +1,6 @@
 """The limits of Claude Code's Read, and the estimate of tokens that it falls back on."""
 
-from grepglass.search.model import Flag, FlagKind
+from grepglass.search.model import Flag, FlagKind, Rule
 
 MOST_BYTES = 256 * 1024
 CHARACTERS_A_TOKEN = 4
@@ -20,3 +20,7 @@ def tokens_in(characters: int) -> int:
 def most_tokens(characters: int | None) -> int:
     """The cap in tokens, given the cap in characters. With none, only the context limits a read."""
     return max(1, characters // CHARACTERS_A_TOKEN) if characters else _CONTEXT_WINDOW
+
+
+def token_cap(most: int) -> Rule:
+    return Rule(f"the cap of {most:,} tokens")

@@ -49,11 +49,17 @@ def size_name(size: int) -> str:
     return f"{amount:.1f}".removesuffix(".0") + unit
 
 
-def save_and_preview(text: TrackedText, size: int, context: Context) -> TrackedText:
-    """Save a text that is too large, and return the preview that the model gets instead."""
+def save_and_preview(
+    text: TrackedText, size: int, context: Context, kept: int | None = None
+) -> TrackedText:
+    """Save a text that is too large, and return the preview that the model gets instead.
+
+    `kept` is how much of the text's start the harness has in memory, if not all of it.
+    """
     path = context.spill(text, f"tool-results/{secrets.token_hex(5)}.txt")
+    text = Measure.UTF16.clip(text, kept)
     preview = Measure.UTF16.head(text, _PREVIEW)
-    if (newline := preview.plain.rfind("\n")) > _PREVIEW // 2:
+    if len(text) > _PREVIEW and (newline := preview.plain.rfind("\n")) > _PREVIEW // 2:
         preview = preview[:newline]
     notice = f"Output too large ({size_name(size)}). Full output saved to: {path}"
     more = "...\n" if len(text) > _PREVIEW else ""

@@ -1,5 +1,6 @@
 """Codex has no file tools: its agent searches and reads through one shell tool."""
 
+from grepglass.search.harnesses.codex.settings import SETTINGS
 from grepglass.search.harnesses.codex.shell import OutputBudget, exec_command
 from grepglass.search.harnesses.profile import Profile, Verification
 
@@ -11,6 +12,7 @@ def _profile(name: str, budget: OutputBudget, summary: str) -> Profile:
         Verification.RECORDED,
         (exec_command(budget),),
         summary,
+        settings=SETTINGS,
         word_unknown_tool=lambda call: f"unsupported call: {call.tool}",
     )
 

@@ -86,6 +86,7 @@ def _run(args: Args, context: Context, *, in_tokens: bool) -> Answer:
     budget = asked if asked.size < model.size else model
     body = _cut(text, size, budget)
     if (excess := len(header) + Measure.BYTES.of(body) - int(_ALLOWANCE * model.size)) > 0:
+        excess = tokens_in(excess) * BYTES_PER_TOKEN if budget.in_tokens else excess
         body = _cut(text, size, budget._replace(size=max(0, budget.size - excess)))
     answer = output.answer(header + body, says_capped=body is not text)
     return replace(answer, flags=(_STREAMS_RACE,)) if _has_both_streams(output, is_tty) else answer

@@ -12,7 +12,7 @@ from grepglass.search.backends.javascript import (
     JAVASCRIPT,
 )
 from grepglass.search.harnesses.gemini_cli import matches, paths, reply_parser
-from grepglass.search.harnesses.gemini_cli.grep import COMMON_PARAMS, GREP_SEARCH
+from grepglass.search.harnesses.gemini_cli.grep import COMMON_PARAMS
 from grepglass.search.harnesses.gemini_cli.matches import MatchLine
 from grepglass.search.harnesses.kit.fallbacks import fallbacks, falling_back, first_that_works
 from grepglass.search.harnesses.kit.max_count import hide_past_max_count
@@ -27,9 +27,7 @@ from grepglass.search.pipeline.searches import LineSearch
 from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.surroundings import with_context
-from grepglass.search.pipeline.tool import (
-    Answer,
-)
+from grepglass.search.pipeline.tool import Answer, Tool
 from grepglass.search.pipeline.tracked_text import TrackedText, quote
 
 _FALLBACKS = fallbacks(grep_case=CaseSensitivity.INSENSITIVE)
@@ -109,10 +107,11 @@ def _misread(hit: Hit, printed_name: str) -> MatchLine:
     return matches.match_line(hit, printed_name)
 
 
-FALLBACK_GREP_SEARCH = replace(
-    GREP_SEARCH,
-    params=COMMON_PARAMS,
-    run=_run,
-    behaviour=replace(GREP_SEARCH.behaviour, backend=GIT_GREP, **_FALLBACKS[GIT_GREP]),
-    parse_reply=partial(reply_parser.grep, by_ripgrep=False),
-)
+def without_ripgrep(grep: Tool) -> Tool:
+    return replace(
+        grep,
+        params=COMMON_PARAMS,
+        run=_run,
+        behaviour=replace(grep.behaviour, backend=GIT_GREP, **_FALLBACKS[GIT_GREP]),
+        parse_reply=partial(reply_parser.grep, by_ripgrep=False),
+    )

@@ -90,7 +90,10 @@ def _hide_ignored(
 ) -> Selection[LineSearch]:
     if args["no_ignore"]:
         return found
-    scope = replace(paths.IGNORE_RULES, gitignore=context.behaviour.effective_scope.gitignore)
+    own = context.behaviour.effective_scope
+    scope = replace(
+        paths.IGNORE_RULES, gitignore=own.gitignore, root_ignore_files=own.root_ignore_files
+    )
     return hide_excluded(found, paths.ignore_test({}, scope, context))
 
 

@@ -46,7 +46,7 @@ def _glob(args: Args, context: Context) -> Answer:
         raise Refusal(ErrorKind.BAD_ARGUMENT, "The 'pattern' parameter cannot be empty.")
     found = _matching_files(pattern, folder, args, context)
     real = {path: paths.real_path(path, context) for path in found.paths}
-    ignore_test = paths.ignore_test(args, context.behaviour.effective_scope, context)
+    ignore_test = paths.ignore_test(context.call.args, context.behaviour.effective_scope, context)
     not_ignored = hide_excluded(found, lambda path: ignore_test(real[path]))
     ignored = len(found) - len(not_ignored)
     allowed = hide_excluded(not_ignored, lambda path: paths.blocked(real[path], context))

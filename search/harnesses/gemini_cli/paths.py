@@ -75,10 +75,23 @@ def refusal_of(path: str, exclusion: Exclusion, context: Context) -> str:
 
 
 def ignore_test(switches: Args, scope: Scope, context: Context) -> ExclusionTest:
-    """Apply a scope's ignore files, less those that the call's `respect_` switches turn off."""
-    scope = replace(scope, excluded=IGNORE_RULES.excluded)
-    if switches.get("respect_git_ignore") is False:
-        scope = replace(scope, gitignore=False, excluded=())
-    if switches.get("respect_gemini_ignore") is False:
-        scope = replace(scope, root_ignore_files=())
+    """Apply a scope's ignore files, as the call's `respect_` switches turn them on or off.
+
+    Where both kinds apply, a `!` in Gemini's own files brings back what git ignores.
+    """
+    by_git, by_gemini = switches.get("respect_git_ignore"), switches.get("respect_gemini_ignore")
+    gitignore, names = (
+        by_git if isinstance(by_git, bool) else scope.gitignore,
+        scope.root_ignore_files,
+    )
+    if isinstance(by_gemini, bool):
+        custom = tuple(name for name in names if name not in IGNORE_FILES)
+        names = (*IGNORE_FILES, *custom) if by_gemini else custom
+    scope = replace(
+        scope,
+        gitignore=gitignore,
+        excluded=IGNORE_RULES.excluded if gitignore else (),
+        root_ignore_files=names,
+        root_ignore_files_win=IGNORE_FILES[0] in names,
+    )
     return workspace_rules(scope, context)

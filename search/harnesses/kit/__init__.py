@@ -4,10 +4,12 @@ To take a call:
     arguments       reading an argument of the wrong type
     grep_options    the arguments that are named after ripgrep's flags
     path_checks     refusing a path that is missing or of the wrong kind
+    denials         refusing a call that the user's settings deny
     repeats         counting identical calls in a row
 
 To search and list:
     ripgrep         ripgrep's counts, errors and printed paths
+    ripgrep_config  a ripgrep config that the settings name
     max_count       a limit on the matches in each file
     fallbacks       git grep, grep and JavaScript, tried in turn
     dash_patterns   a pattern that the program takes for a flag

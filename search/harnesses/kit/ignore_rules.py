@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
+from grepglass.search.model import Cause
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.source import Slice, Source
@@ -32,3 +33,14 @@ def hide_excluded(found: Selection[S], exclusion_of: ExclusionTest) -> Selection
         if exclusion:
             found.source.drop(exclusion.cause, exclusion.rule, slices)
     return replace(found, slices=groups.get(None, []))
+
+
+def hide_denied(found: Selection[S], context: Context) -> Selection[S]:
+    """Hide the files that the user's deny rules cover."""
+    if not (denied := context.behaviour.denied):
+        return found
+
+    def exclusion_of(path: str) -> Exclusion | None:
+        return Exclusion(Cause.EXCLUDED, rule) if (rule := denied(path)) else None
+
+    return hide_excluded(found, exclusion_of)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Collection
 
 from grepglass.search.model import Call
 from grepglass.search.pipeline.context import Context
@@ -37,7 +38,12 @@ def word_bad_argument(error: ArgumentError, call: Call) -> str | None:
 def word_unknown_tool(call: Call) -> str | None:
     if call.tool.lower() in (*_TOOL_NAMES.split(", "), *_OFFERED_AT_TIMES):
         return None
+    return unavailable_tool(call.tool)
+
+
+def unavailable_tool(name: str, disabled: Collection[str] = ()) -> str:
+    available = ", ".join(tool for tool in _TOOL_NAMES.split(", ") if tool not in disabled)
     return (
         "The arguments provided to the tool are invalid: "
-        f"Model tried to call unavailable tool '{call.tool}'. Available tools: {_TOOL_NAMES}."
+        f"Model tried to call unavailable tool '{name}'. Available tools: {available}."
     )

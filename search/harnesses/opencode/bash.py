@@ -12,6 +12,7 @@ from grepglass.search.harnesses.kit.shell_tool import (
 )
 from grepglass.search.harnesses.kit.truncation import last_lines, without_bom
 from grepglass.search.harnesses.opencode.arguments import located
+from grepglass.search.harnesses.opencode.reply_parser import DENIED
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
@@ -65,7 +66,7 @@ def _run(args: Args, context: Context) -> Answer:
 
 
 def unwrap(text: str) -> LoggedOutput:
-    if _NO_FOLDER.match(text):
+    if _NO_FOLDER.match(text) or text.startswith(DENIED):
         return REFUSED
     printed = _METADATA.sub("", text)
     if header := _HEADER.match(printed):

@@ -5,6 +5,7 @@ from grepglass.search.harnesses.opencode.bash import BASH
 from grepglass.search.harnesses.opencode.earlier import EARLIER_TOOLS
 from grepglass.search.harnesses.opencode.read import READ
 from grepglass.search.harnesses.opencode.search import GLOB, GREP
+from grepglass.search.harnesses.opencode.settings import SETTINGS
 from grepglass.search.harnesses.profile import Profile, Verification
 
 PROFILES = (
@@ -16,6 +17,7 @@ PROFILES = (
         "as shipped",
         word_bad_argument=word_bad_argument,
         word_unknown_tool=word_unknown_tool,
+        settings=SETTINGS,
         earlier_tools=EARLIER_TOOLS,
     ),
 )

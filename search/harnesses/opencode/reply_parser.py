@@ -10,6 +10,7 @@ from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import ParsedReply
 
 NOTHING = "No files found"
+DENIED = "The user has specified a rule which prevents you from using this specific tool call."
 SEARCH_CAP_NOTICES = ("(Results truncated", "(Results are truncated")
 
 _FAILURE = re.compile(
@@ -65,7 +66,7 @@ def read(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply |
 
 
 def is_failure(text: str) -> bool:
-    return bool(_FAILURE.match(text))
+    return bool(_FAILURE.match(text)) or text.startswith(DENIED)
 
 
 def _without_results(text: str) -> ParsedReply | None:

@@ -51,7 +51,9 @@ _GREP_FILTERS = {"--include": "", "--exclude": "!", "--exclude-dir": "!"}
 
 
 def _ripgrep(call: Invocation) -> Execution:
-    command = call.command
+    configured = flags.config_for(call).command.options
+    command = replace(call.command, options=(*configured, *call.command.options))
+    call = replace(call, command=command)
     if error := searching.unknown_flag_error(call) or _unknown_encoding_error(call):
         return exiting(2, error)
     reads_input = command.paths == ["-"] or (not command.paths and call.stdin is not None)

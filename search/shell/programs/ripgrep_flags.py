@@ -1,7 +1,10 @@
 """Reads a typed `rg` command as a pattern, an area and a layout."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
@@ -19,10 +22,10 @@ from grepglass.search.shell.programs.kit.searching import (
     context_lines,
     prints_names,
 )
-from grepglass.search.shell.syntax.flags import Grammar
+from grepglass.search.shell.syntax.flags import Argument, Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
-FLAGS = Grammar(
+_ENTRIES = (
     SEARCH_FLAGS
     + """
     -x --line-regexp, -s --case-sensitive, -S --smart-case, -P --pcre2, -U --multiline,
@@ -37,7 +40,9 @@ FLAGS = Grammar(
     --no-config, --line-buffered, -E --encoding=
     """
 )
+FLAGS = Grammar(_ENTRIES)
 
+_CONFIG_FLAGS = Grammar(_ENTRIES + ", --colors=, --type-add=")
 _CHANGE_THE_MATCH = (
     *("--word-regexp", "--line-regexp", "--invert-match", "--pcre2", "--multiline"),
     *("--multiline-dotall", "--crlf", "--no-unicode"),
@@ -102,12 +107,44 @@ def numbering_rg(pattern: Pattern) -> tuple[str, ...]:
     return ("rg", "--no-config", "--line-number", "--text", *pattern_flags(pattern))
 
 
-def area_of(call: Invocation) -> Area:
-    command = call.command
+class RipgrepConfig(NamedTuple):
+    """The flags of a ripgrep config. Each flag's span is its line in the file."""
+
+    command: ParsedCommand
+    excluded: Mapping[str, int]
+    """The globs that it leaves out, with their lines. What they match counts as hidden."""
+
+
+@lru_cache
+def read_config(lines: tuple[str, ...]) -> RipgrepConfig:
+    """Flags that only define colours or file types are dropped."""
+    words = [Argument(line, (number, number)) for number, line in enumerate(lines, 1)]
+    options, _ = _CONFIG_FLAGS.split(word for word in words if word.text[:1] not in ("", "#"))
+    kept, excluded = [], {}
+    for option in options:
+        if option.name == "--glob" and option.text.startswith("!"):
+            excluded[option.text[1:]] = option.full_span[1]
+        elif option.name not in ("--colors", "--type-add"):
+            kept.append(option)
+    return RipgrepConfig(ParsedCommand("rg", tuple(kept)), excluded)
+
+
+def config_for(call: Invocation) -> RipgrepConfig:
+    """The config that this command obeys. Raises `NotReplayed` for a flag that we do not model."""
+    lines = () if call.command.has("--no-config") else call.context.behaviour.ripgrep_config
+    config = read_config(lines)
+    if option := config.command.unlisted:
+        raise NotReplayed(f"{option.typed} in the ripgrep config is not modelled")
+    if call.command.has("--type", "--type-not") and any("--type-add" in line for line in lines):
+        raise NotReplayed("--type-add in the ripgrep config is not modelled")
+    return config
+
+
+def scope_of(command: ParsedCommand) -> Scope:
     unrestricted = len(command.values("--unrestricted"))
     ignores = not (command.has("--no-ignore") or unrestricted)
     dotfiles = command.chosen("--hidden", "--no-hidden") == "--hidden" or unrestricted > 1
-    scope = Scope(
+    return Scope(
         dotfiles=dotfiles,
         dot_folders=dotfiles,
         gitignore=ignores and not command.has("--no-ignore-vcs"),
@@ -118,6 +155,11 @@ def area_of(call: Invocation) -> Area:
         max_size=_max_size(command),
         binary=command.has("--text", "--binary") or unrestricted > 2,
     )
+
+
+def area_of(call: Invocation) -> Area:
+    command = call.command
+    scope = replace(scope_of(command), excluded_by_default=tuple(config_for(call).excluded))
     cased = either_case if command.has("--glob-case-insensitive") else str
     globs = (*map(cased, command.values("--glob")), *map(either_case, command.values("--iglob")))
     types = tuple(

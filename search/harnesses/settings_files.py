@@ -1,0 +1,168 @@
+"""Reads a harness's own settings files, as data, for those that change what a search returns.
+
+Each harness describes its files in one `SettingsFormat`. `Profile.under_settings` applies it.
+"""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from grepglass.search.model import Cause, Rule
+from grepglass.search.pipeline.ledger import OUTPUT_CUT
+from grepglass.search.pipeline.tool import Tool, ToolKind
+from grepglass.search.scope.git import read_small, repository_of
+from grepglass.search.scope.roots import Roots
+
+_STRING = r'("(?:\\.|[^"\\])*")'
+_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[]}])")
+_HOME = re.compile(r"/(?:Users|home)/[^/]+|/root(?=/|\Z)")
+
+
+class SessionPlace(NamedTuple):
+    """Where a logged session's log is, and the folder that the session ran in."""
+
+    log: str
+    cwd: str | None
+
+
+class Setting(NamedTuple):
+    """One value, with the file and line that set it."""
+
+    value: Any
+    rule: Rule
+
+
+class Change(NamedTuple):
+    """What some settings do to the tools of certain kinds."""
+
+    rules: tuple[Rule, ...]
+    kinds: tuple[ToolKind, ...] = ()
+    edit: Callable[[Tool], Tool] = lambda tool: tool
+    field: str = ""
+    """The field of `Behaviour` that it sets. It is skipped if the profile has pinned that field."""
+
+
+class SettingsFile(NamedTuple):
+    """One parsed file. `name` is the path that people are shown."""
+
+    name: str
+    text: str
+    table: Mapping[str, Any]
+    belongs_to_user: bool
+
+    def value_at(self, *keys: str) -> Any:
+        value: Any = self.table
+        for key in keys:
+            value = value.get(key) if isinstance(value, Mapping) else None
+        return value
+
+    def line_of(self, *words: str) -> int:
+        """The line of the last of these keys or strings, each looked for after the one before."""
+        start = 0
+        for word in words:
+            quoted = re.escape(json.dumps(word, ensure_ascii=False))
+            spellings = re.compile(rf"{quoted}|^{re.escape(word)}\b", re.MULTILINE)
+            if found := spellings.search(self.text, start):
+                start = found.end()
+        return self.text.count("\n", 0, start) + 1
+
+
+@dataclass(frozen=True, slots=True)
+class SettingsFiles:
+    """The files that apply to one folder, weakest first."""
+
+    files: tuple[SettingsFile, ...]
+    roots: Roots
+    session: SessionPlace | None
+
+    @property
+    def agent_folder(self) -> str:
+        """The working folder as the agent knew it. A rebuilt tree lies somewhere else."""
+        return (self.session and self.session.cwd) or self.roots.cwd
+
+    @property
+    def agent_home(self) -> str:
+        found = _HOME.match(self.agent_folder) if self.session else None
+        return found[0] if found else os.path.expanduser("~")
+
+    def get(self, kind: type | tuple[type, ...], *keys: str) -> Setting | None:
+        """The strongest file's value at these keys, among the values of this type."""
+        kinds = kind if isinstance(kind, tuple) else (kind,)
+        for file in reversed(self.files):
+            if type(value := file.value_at(*keys)) in kinds:
+                words = f"{keys[-1]}={value if isinstance(value, str) else json.dumps(value)}"
+                return Setting(value, Rule(file.name, file.line_of(*keys), words))
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class SettingsFormat:
+    """Where one harness keeps its settings, and what they change. Files are weakest first."""
+
+    project_files: tuple[str, ...]
+    user_files: tuple[str, ...]
+    user_folder: str
+    """A regex for the start of a log's path. Its group is the folder that holds `user_files`."""
+    parse: Callable[[str], Any]
+    """Raises `ValueError` for a file that the harness would not use."""
+    changes: Callable[[SettingsFiles], Iterable[Change]]
+    repository_files: tuple[str, ...] = ()
+    """Those that also count at the top of the repository, for an agent in a folder below it."""
+
+    def changes_for(self, roots: Roots, session: SessionPlace | None) -> Iterator[Change]:
+        """The user's files count only for a session, and only those beside its log."""
+        files = []
+        for path, name, belongs_to_user in self._paths(roots.cwd, session):
+            if not (text := read_small(path)).strip():
+                continue
+            try:
+                files.append(SettingsFile(name, text, self.parse(text), belongs_to_user))
+            except (ValueError, RecursionError):
+                yield Change((Rule(name, None, "is not valid, so none of it was applied"),))
+        if files:
+            yield from self.changes(SettingsFiles(tuple(files), roots, session))
+
+    def _paths(self, cwd: str, session: SessionPlace | None) -> Iterator[tuple[str, str, bool]]:
+        if session and (folder := re.match(self.user_folder, session.log)):
+            for name in self.user_files:
+                path = os.path.join(folder[1], name)
+                yield path, _with_tilde(path), True
+        if self.repository_files and (top := repository_of(cwd)) and top != cwd:
+            for name in self.repository_files:
+                path = os.path.join(top, name)
+                yield path, os.path.relpath(path, cwd), False
+        for name in self.project_files:
+            yield os.path.join(cwd, name), name, False
+
+
+def parse_json_with_comments(text: str) -> Any:
+    for unwanted in (_COMMENT, _TRAILING_COMMA):
+        text = unwanted.sub(r"\1", text)
+    return json.loads(text)
+
+
+def with_behaviour(tool: Tool, **fields: Any) -> Tool:
+    return replace(tool, behaviour=replace(tool.behaviour, **fields))
+
+
+def attributed(tool: Tool, cause: Cause, built_in: Rule | None, setting: Rule) -> Tool:
+    """Name the setting as the rule, wherever the tool hides something by this built-in rule."""
+    return with_behaviour(tool, set_by=(*tool.behaviour.set_by, (cause, built_in, setting)))
+
+
+def shell_cap(rule: Rule, size: int | None, field: str = "output_limit") -> Change:
+    """The change for a setting that moves the cut of a command's output."""
+
+    def edit(tool: Tool) -> Tool:
+        return attributed(with_behaviour(tool, **{field: size}), Cause.CAP, OUTPUT_CUT, rule)
+
+    return Change((rule,), (ToolKind.SHELL,), edit, field)
+
+
+def _with_tilde(path: str) -> str:
+    home = os.path.expanduser("~/")
+    return "~/" + path.removeprefix(home) if path.startswith(home) else path
