@@ -1,8 +1,15 @@
 """Agents' logs: discovery, findings and coverage."""
 
 from grepglass.search.sessions.audit import Audit
-from grepglass.search.sessions.auditor import Auditor, OpenedCall
+from grepglass.search.sessions.auditor import Auditor, open_audit
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.context.costs import ContextUse, ModelRequest, Part
+from grepglass.search.sessions.context.entries import Entry, Filler
+from grepglass.search.sessions.context.file_use import FileUse
+from grepglass.search.sessions.context.patch_coverage import FileCoverage, PatchCoverage
+from grepglass.search.sessions.context.places import NearCall
+from grepglass.search.sessions.context.states import FileStates, HiddenMatch, LineState, Seen
+from grepglass.search.sessions.context.target import TargetAnswer
 from grepglass.search.sessions.discovery import (
     SessionFinder,
     find_sessions,
@@ -10,7 +17,6 @@ from grepglass.search.sessions.discovery import (
     project_of,
     sessions_at,
 )
-from grepglass.search.sessions.findings.closest import NearCall, lines_of
 from grepglass.search.sessions.findings.finding import (
     Evidence,
     Fault,
@@ -18,9 +24,6 @@ from grepglass.search.sessions.findings.finding import (
     FindingKind,
     Severity,
 )
-from grepglass.search.sessions.findings.inquiry import Inquiry
-from grepglass.search.sessions.findings.patch_coverage import FileCoverage, PatchCoverage
-from grepglass.search.sessions.findings.patch_lines import ChangedFile, read_patch
 from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
 from grepglass.search.sessions.loading import (
     load_summary,
@@ -28,6 +31,7 @@ from grepglass.search.sessions.loading import (
     reload_session,
     resolve_sessions,
 )
+from grepglass.search.sessions.replay.opened import OpenedCall
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 from grepglass.search.sessions.reports.audit_json import audit_json
 from grepglass.search.sessions.reports.audit_text import (
@@ -62,6 +66,7 @@ from grepglass.search.sessions.reports.team.wording import (
 from grepglass.search.sessions.reports.wording import describe, describe_patch, remedy_text
 from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, open_checkout
 from grepglass.search.sessions.trees.files import CommitUsed
+from grepglass.search.sessions.trees.patch_lines import ChangedFile, read_patch
 
 __all__ = [
     "ESTIMATE_NOTE",
@@ -75,14 +80,22 @@ __all__ = [
     "ChangedFile",
     "Checkout",
     "CommitUsed",
+    "ContextUse",
+    "Entry",
     "Evidence",
     "Fault",
     "FileCoverage",
+    "FileStates",
+    "FileUse",
+    "Filler",
     "Finding",
     "FindingKind",
-    "Inquiry",
+    "HiddenMatch",
+    "LineState",
+    "ModelRequest",
     "NearCall",
     "OpenedCall",
+    "Part",
     "PatchCoverage",
     "PatchFolder",
     "ReplaySummary",
@@ -90,10 +103,12 @@ __all__ = [
     "Review",
     "ReviewPart",
     "ReviewRow",
+    "Seen",
     "SessionDigest",
     "SessionDigester",
     "SessionFinder",
     "Severity",
+    "TargetAnswer",
     "TeamReport",
     "TeamTotals",
     "Verdict",
@@ -110,8 +125,8 @@ __all__ = [
     "finding_as_markdown",
     "headline",
     "in_project",
-    "lines_of",
     "load_summary",
+    "open_audit",
     "open_checkout",
     "project_of",
     "project_sessions",

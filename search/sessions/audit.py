@@ -1,40 +1,179 @@
 """The result of auditing a session."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Protocol
 
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.logs.session import Message, Session
+from grepglass.search.model import Call
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.coverage import Coverage
+from grepglass.search.sessions.context.costs import ContextUse
+from grepglass.search.sessions.context.file_use import FileUse, files_used
+from grepglass.search.sessions.context.patch_coverage import PatchCoverage, patch_coverage
+from grepglass.search.sessions.context.seen import SeenIndex
+from grepglass.search.sessions.context.stays import AuditedEvent, Windows
+from grepglass.search.sessions.context.target import TargetAnswer, TargetQuestion
+from grepglass.search.sessions.findings.closest import ClosestCalls
 from grepglass.search.sessions.findings.finding import Finding, FindingKind, Severity
 from grepglass.search.sessions.findings.verdict import Verdict
-from grepglass.search.sessions.replay.replayer import ReplaySummary
-from grepglass.search.sessions.trees.files import CommitUsed
+from grepglass.search.sessions.log_paths import LogFolder
+from grepglass.search.sessions.replay.opened import OpenedCall, open_call
+from grepglass.search.sessions.replay.replayer import Replayer, ReplaySummary
+from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout
+from grepglass.search.sessions.trees.files import CommitUsed, SessionTree
+from grepglass.search.sessions.trees.patch_lines import ChangedFile, read_patch
 from grepglass.search.sessions.variants import Variant
+
+
+class _Maker(Protocol):
+    def follow(self, cancel: CancelToken) -> "Iterator[Audit]": ...
+
+    def finished(self, cancel: CancelToken | None) -> "Audit": ...
+
+    def with_tree(self, cancel: CancelToken) -> "Audit": ...
 
 
 @dataclass(frozen=True)
 class Audit:
-    """What is known of a session at one moment. It never changes; `Auditor` makes newer ones."""
+    """What is known of a session at one moment. It never changes; `follow` gives newer ones.
+
+    Calls are numbered from 1. `before=N` means just before call N, and None means as the session
+    left things. Paths are from the session's folder. Any method may read files, so in an app it
+    belongs in a worker.
+    """
 
     session: Session
     variant: Variant
-    tree: str
-    """The tree that calls are replayed on, or why there is none."""
-    has_tree: bool
-    timeline: Sequence[Message | AuditedCall]
+    folder: LogFolder
+    checkout: Checkout
+    replayer: Replayer | None
+    """It is None with no tree, and until the session's files have been worked out."""
+    events: Sequence[AuditedEvent]
+    """The session's timeline, with each call as the audit sees it."""
     calls: Sequence[AuditedCall]
     replays: Mapping[int, ReplaySummary]
     """The replays that have been tried, by the call's number."""
     findings: Sequence[Finding]
     """The worst come first, and those that may not have existed last."""
-    coverage: Coverage
-    commits: Sequence[CommitUsed] = ()
-    """The commits that the files were rebuilt from. There are none for today's files."""
-    needs_root: bool = False
-    """Replay was wanted, but the session's own folder could not be used."""
+    windows: Windows
+    seen: SeenIndex
+    context: ContextUse
+    _maker: "_Maker" = field(repr=False)
+
+    def follow(self, cancel: CancelToken | None = None) -> "Iterator[Audit]":
+        """Take in what the log has gained, and replay the calls that are due.
+
+        It gives newer audits as it goes, of which the last is complete. Raises `Cancelled`.
+        """
+        return self._maker.follow(cancel or CancelToken())
+
+    def finished(self, cancel: CancelToken | None = None) -> "Audit":
+        """The audit with every call replayed. It reads no more of the log."""
+        return self._maker.finished(cancel)
+
+    def with_tree(self, cancel: CancelToken | None = None) -> "Audit":
+        """The audit with the session's files worked out, and no further call replayed."""
+        return self._maker.with_tree(cancel or CancelToken())
+
+    @property
+    def tree(self) -> SessionTree | None:
+        """The files at each call."""
+        return self.replayer.tree if self.replayer else None
+
+    @property
+    def has_tree(self) -> bool:
+        """Whether there is a folder to replay on, even if `tree` is not ready."""
+        return self.checkout.engine is not None
+
+    @property
+    def tree_description(self) -> str:
+        """The tree that calls are replayed on, or why there is none."""
+        return (self.tree or self.checkout).description
+
+    @property
+    def commits(self) -> Sequence[CommitUsed]:
+        """The commits that the files were rebuilt from. There are none for today's files."""
+        return self.tree.commits if self.tree else ()
+
+    @property
+    def needs_root(self) -> bool:
+        """Whether replay was wanted, but the session's own folder could not be used."""
+        return not self.has_tree and self.checkout is not NO_REPLAY
+
+    @cached_property
+    def timeline(self) -> Sequence[Message | AuditedCall]:
+        return [event for event in self.events if isinstance(event, Message | AuditedCall)]
+
+    @cached_property
+    def files(self) -> Sequence[FileUse]:
+        """The project's files that the session saw or changed, costliest first."""
+        return self.files_before(None)
+
+    def files_before(self, before: int | None) -> Sequence[FileUse]:
+        return files_used(self.folder, self.windows, self.tree, self.seen, self.context, before)
+
+    def engine_at(self, before: int | None, cancel: CancelToken | None = None) -> Engine:
+        """An engine on the files as they were, with the session's profile. Do not close it."""
+        if not self.replayer:
+            message = f"the session's files are not known: {self.tree_description}"
+            raise GrepglassError(ErrorKind.MISSING, message + "; give --root" * self.needs_root)
+        if before is not None and not 0 < before <= len(self.calls) + 1:
+            message = f"there is no call {before}: the session's calls are 1 to {len(self.calls)}"
+            raise GrepglassError(ErrorKind.BAD_ARGUMENT, message)
+        files = self.replayer.tree.files_at(before, cancel or CancelToken())
+        return self.replayer.engine_for(self.variant, files)
+
+    def for_engine(self, call: Call, engine: Engine) -> Call:
+        """Point a call's paths in the session's folder, or in its checkout, at `engine_at`'s."""
+        today, tool = self.checkout.engine, engine.profile.tool_for(call)
+        if not (today and tool):
+            return call
+        folder = LogFolder(self.folder.path, (*self.folder.others, today.roots.cwd))
+        return folder.moved(call, tool, None, engine.roots.cwd)
+
+    def open_call(self, call: AuditedCall, cancel: CancelToken | None = None) -> OpenedCall:
+        """Replay a search or a read again, for its hidden rows."""
+        return open_call(call, self.replayer, self.tree_description, cancel or CancelToken())
+
+    def target(
+        self, target: str, cancel: CancelToken | None = None, *, as_before: int | None = None
+    ) -> TargetAnswer:
+        """Whether the agent saw `path[:line]` or some text, and if not, what came closest.
+
+        A line counts in the file as it was before the call `as_before`. Without one, it counts in
+        the commit that the user named, or else in today's file.
+        """
+        cancel, today, rebuilder = (
+            cancel or CancelToken(),
+            self.checkout.engine,
+            self.checkout.rebuilder,
+        )
+        closest = ClosestCalls(self.calls, self.seen, self.replayer, cancel).to
+        question = TargetQuestion(
+            self.folder, self.windows, self.seen, self.tree, today, closest, cancel
+        )
+        return question.answer(target, as_before or (1 if rebuilder and rebuilder.start else None))
+
+    def read_patch(self, source: str, cancel: CancelToken | None = None) -> Sequence[ChangedFile]:
+        """`source` is a unified diff's file, or a commit or range of the session's repository."""
+        today = self.checkout.engine
+        return read_patch(source, today.roots.cwd if today else ".", cancel)
+
+    def patch_coverage(
+        self,
+        patch: Sequence[ChangedFile],
+        cancel: CancelToken | None = None,
+        *,
+        explain: bool = True,
+    ) -> PatchCoverage:
+        """Which lines of a fix the agent saw. `explain` also finds the call closest to the rest."""
+        closest = ClosestCalls(self.calls, self.seen, self.replayer, cancel or CancelToken())
+        return patch_coverage(patch, self.seen, self.tree, closest.to if explain else None)
 
     @property
     def top(self) -> Finding | None:
@@ -55,7 +194,7 @@ class Audit:
             notes=severities[Severity.NOTE],
             verified=self.verified,
             searches_and_reads=len(self.searches_and_reads),
-            tokens=sum(call.tokens for call in self.searches_and_reads),
+            tokens=sum(self.context.cost_of(call).tokens for call in self.searches_and_reads),
             tokens_lost=sum(finding.tokens_lost for finding in self.findings),
         )
 

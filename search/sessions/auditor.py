@@ -1,63 +1,94 @@
 """Audits a session: from its log at once, and then from replay, call by call."""
 
+import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from os import PathLike
+from pathlib import Path
 
 from grepglass.search.cancel import CancelToken
-from grepglass.search.engine import Engine
-from grepglass.search.errors import GrepglassError
+from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.logs.reading import collector_paused
-from grepglass.search.logs.session import LoggedCall, Message, Session
-from grepglass.search.model import Call, Reply
+from grepglass.search.logs.session import LoggedCall, Message, Session, SessionSummary
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.coverage import Coverage
+from grepglass.search.sessions.context.costs import ContextUse
+from grepglass.search.sessions.context.seen import SeenIndex
+from grepglass.search.sessions.context.stays import AuditedEvent, windows_of
 from grepglass.search.sessions.findings.experiments import Experiments, run_experiments
-from grepglass.search.sessions.findings.inquiry import Inquirer, Inquiry
-from grepglass.search.sessions.findings.patch_coverage import PatchCoverage, patch_coverage
-from grepglass.search.sessions.findings.patch_lines import ChangedFile
 from grepglass.search.sessions.findings.rules import findings_in
 from grepglass.search.sessions.findings.timeline import Conclusion, Timeline
+from grepglass.search.sessions.loading import load_summary, resolve_sessions
 from grepglass.search.sessions.log_paths import LogFolder
-from grepglass.search.sessions.replay.reconcile import logged_reply
 from grepglass.search.sessions.replay.replayer import Replayer, ReplaySummary
 from grepglass.search.sessions.shown import ReplyReader
-from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout
+from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, open_checkout
 from grepglass.search.sessions.trees.files import SessionTree
-from grepglass.search.sessions.variants import Variant, variants_of
+from grepglass.search.sessions.variants import variants_of
 
 _REPLAY_PER_SNAPSHOT = 4
 """Snapshots are spaced so that replay gets this many times the time spent on making them."""
 
 
-@dataclass(frozen=True, slots=True)
-class OpenedCall:
-    """A logged call, ready for the normal panes."""
+@contextmanager
+def open_audit(
+    log: "str | PathLike[str] | SessionSummary",
+    *,
+    root: "str | PathLike[str] | None" = None,
+    at: str | None = None,
+    today: bool = False,
+    profile: str | None = None,
+    replay: bool = True,
+    wait: bool = True,
+    home: Path | None = None,
+    cancel: CancelToken | None = None,
+) -> Iterator[Audit]:
+    """Audit a session, named by its log's path, its id or `last`. Raises `GrepglassError`.
 
-    engine: Engine | None
-    """On the files as they were, under the call's profile; None with no tree. Do not close it."""
-    variant: Variant
-    call: Call
-    reply: Reply
-    """Its text and rows are the log's. Its groups are replay's, and None if there was none."""
-    caption: str
+    `root` is the local checkout of the session's folder, and `at` the commit that it started from.
+    `today` replays on today's files, and `replay=False` goes by the log alone. With `wait=False`,
+    the audit holds only what the log says, and its `follow` does the rest.
+    """
+    summary = log if isinstance(log, SessionSummary) else _one_session(os.fspath(log), home)
+    root = None if root is None else os.fspath(root)
+    load = partial(load_summary, profile=profile, root=root)
+    session = summary if isinstance(summary, Session) else load(summary)
+    checkout = open_checkout(session, root, at, cancel, today=today) if replay else NO_REPLAY
+    with checkout:
+        auditor = Auditor(session, checkout, load)
+        yield auditor.finished(cancel) if wait else auditor.audit
 
 
 class Auditor:
-    """Keeps what replay has learned. One thread at a time may call `update` and `replay`."""
+    """Keeps what replay has learned, and makes each newer `Audit`."""
 
-    def __init__(self, session: Session, checkout: Checkout = NO_REPLAY) -> None:
-        self._checkout = checkout
+    def __init__(
+        self,
+        session: Session,
+        checkout: Checkout = NO_REPLAY,
+        reload: Callable[[Session], Session] = load_summary,
+    ) -> None:
+        self._checkout, self._reload, self._following = checkout, reload, threading.Lock()
+        self._windows = windows_of(())
+        self._seen: SeenIndex | None = None
         self._tree: SessionTree | None = None
-        self._tree_is_current, self._tree_lock = False, threading.Lock()
+        self._tree_is_current = False
         self._reader, self._timeline = ReplyReader((), LogFolder("")), Timeline((), ())
         self._replays: dict[int, ReplaySummary] = {}
         self._experiments: dict[int, Experiments] = {}
         self._tested: dict[AuditedCall, tuple[Conclusion, ...]] = {}
         """The agent's conclusions that were tested when each call was replayed."""
         self.audit = self.update(session)
+
+    def follow(self, cancel: CancelToken) -> Iterator[Audit]:
+        """Take in what the log has gained, and then `replay`. Threads take turns at it."""
+        with self._following:
+            if self._session.has_changed():
+                yield self.update(self._reload(self._session))
+            yield from self.replay(cancel)
 
     @collector_paused()
     def update(self, session: Session) -> Audit:
@@ -77,23 +108,26 @@ class Auditor:
         if (reader := ReplyReader(variants_of(session), folder)) != self._reader:
             self._reader, self._timeline = reader, Timeline((), ())
         self._session, known = session, self._timeline.calls
-        timeline: list[Message | AuditedCall] = []
+        events: list[AuditedEvent] = []
         calls: list[AuditedCall] = []
         for event in session.timeline:
-            if isinstance(event, Message):
-                timeline.append(event)
             if not isinstance(event, LoggedCall):
+                events.append(event)
                 continue
             place = len(calls)
             if place < len(known) and known[place].logged == event:
+                known[place].logged = event
                 calls.append(known[place])
             else:
                 calls.append(AuditedCall(place + 1, event, self._reader))
                 self._replays.pop(place + 1, None)
                 self._experiments.pop(place + 1, None)
-            timeline.append(calls[-1])
+            events.append(calls[-1])
         self._replays = {n: replay for n, replay in self._replays.items() if n <= len(calls)}
-        self._timeline = Timeline(timeline, calls)
+        timeline = [event for event in events if isinstance(event, Message | AuditedCall)]
+        self._events, self._timeline = events, Timeline(timeline, calls)
+        self._windows = windows_of(events, self._windows)
+        self._context = ContextUse(self._windows, reader.variants[0].profile.bytes_per_token)
         return self._snapshot()
 
     def replay(self, cancel: CancelToken | None = None) -> Iterator[Audit]:
@@ -115,93 +149,29 @@ class Auditor:
             pass
         return self._snapshot() if self._tree else self.audit
 
-    def open(self, call: AuditedCall, cancel: CancelToken | None = None) -> OpenedCall:
-        """Replays the call afresh, so it belongs in a worker."""
-        cancel, variant = cancel or CancelToken(), call.variant
-        native, engine = call.call or Call(call.logged.tool), None
-        caption, reason = f"Call {call.number}, as logged", self._checkout.description
-        if replayer := self._replayer(cancel):
-            try:
-                files = replayer.files_at(call, cancel)
-                engine = replayer.engine_for(variant, files)
-                native = replayer.local_call(call, files)
-                run = replayer.run(call, cancel)
-            except GrepglassError as error:
-                reason = error.message
-            else:
-                caption += f". {run.difference.sentence}" if run.difference else "; replay agrees."
-                engine, reply = replayer.engine_for(run.variant, run.files), run.joined.reply
-                return OpenedCall(engine, run.variant, reply.call, reply, caption)
-        caption += f"; what it hid is unknown: {reason}."
-        return OpenedCall(engine, variant, native, logged_reply(call, native), caption)
-
-    def inquire(
-        self, target: str, cancel: CancelToken | None = None, as_at: AuditedCall | None = None
-    ) -> Inquiry:
-        """Whether the agent ever saw `path[:line]` or some text, and if not, what came closest.
-
-        A line counts in the file as it was at the call `as_at`. Without one, it counts in the
-        commit that the user named, or else in today's file.
-        """
-        cancel, today = cancel or CancelToken(), self._checkout.engine
-        if (rebuilder := self._checkout.rebuilder) and rebuilder.start:
-            as_at = as_at or next(iter(self.audit.calls), None)
-        inquirer = Inquirer(
-            self._reader.folder, self.audit.coverage, self._replayer(cancel), today, cancel
-        )
-        return inquirer.about(target, as_at)
-
-    def patch_coverage(
-        self,
-        patch: Sequence[ChangedFile],
-        cancel: CancelToken | None = None,
-        *,
-        explain: bool = True,
-    ) -> PatchCoverage:
-        """Which lines of a fix the agent saw. `explain` also finds the call closest to the rest."""
-        cancel = cancel or CancelToken()
-        return patch_coverage(
-            patch, self.audit.coverage, self._replayer(cancel), cancel, explain=explain
-        )
-
-    def engine_at(self, call: AuditedCall, cancel: CancelToken | None = None) -> Engine | None:
-        """An engine on the files just before any call, which lasts as long as the checkout.
-
-        It may have to write those files, so it belongs in a worker. It is None with no tree.
-        """
-        cancel = cancel or CancelToken()
-        if not (replayer := self._replayer(cancel)):
-            return None
-        return replayer.engine_for(self.audit.variant_of(call), replayer.files_at(call, cancel))
-
-    def doubt_about(self, path: str, call: AuditedCall, cancel: CancelToken) -> str:
-        """Why a file of `engine_at` may not be what the agent had. It is empty with no doubt."""
-        if not (replayer := self._replayer(cancel)):
-            return ""
-        files = replayer.files_at(call, cancel)
-        if reason := files.unknown.get(path):
-            return reason
-        return "it was changed after the call" if files.changed_after_call(path) else ""
+    def with_tree(self, cancel: CancelToken) -> Audit:
+        """The first of `replay`'s snapshots, which has the files and no new replay."""
+        return next(self.replay(cancel))
 
     def _replay_each(self, cancel: CancelToken) -> Iterator[None]:
-        """Pauses after each call that it replays."""
-        if not (replayer := self._replayer(cancel, is_lasting=False)):
+        """Pauses once the files are worked out, and after each call that it replays."""
+        if not (replayer := self._replayer(cancel)):
             return
         if replayer.tree.folder != self._reader.folder:
             self._take(self._session)  # Paths in other checkouts are now named as in this one.
+        yield
         for call in self._due():
             cancel.check()
             self._examine(call, replayer, cancel)
             yield
 
-    def _replayer(self, cancel: CancelToken, *, is_lasting: bool = True) -> Replayer | None:
-        """Only `replay` may use the files that do not last, as they move from call to call."""
-        with self._tree_lock:
-            if not self._tree_is_current:
-                self._tree = self._checkout.tree_for(self._session, self._timeline.calls, cancel)
-                self._tree_is_current = True
-            tree = self._tree
-        return Replayer(self._session, self._reader.variants, tree, is_lasting) if tree else None
+    def _replayer(self, cancel: CancelToken) -> Replayer | None:
+        """Its files do not last, as they move from call to call."""
+        if not self._tree_is_current:
+            self._tree = self._checkout.tree_for(self._session, self._timeline.calls, cancel)
+            self._tree_is_current = True
+        tree, variants = self._tree, self._reader.variants
+        return Replayer(self._session, variants, tree, is_lasting=False) if tree else None
 
     def _due(self) -> list[AuditedCall]:
         """The searches and reads that are new, or that the agent has since concluded from."""
@@ -221,19 +191,30 @@ class Auditor:
         self._tested[call] = self._timeline.conclusions_from(call)
 
     def _snapshot(self) -> Audit:
-        timeline, replays = self._timeline, dict(self._replays)
-        coverage = Coverage(timeline.calls, replays)
+        timeline, replays, folder = self._timeline, dict(self._replays), self._reader.folder
+        self._seen = SeenIndex(folder, self._windows, self._tree, replays, self._seen)
+        variants = self._reader.variants
         self.audit = Audit(
             self._session,
-            self._reader.variants[0],
-            self._tree.description if self._tree else self._checkout.description,
-            self._checkout.engine is not None,
-            timeline.events,
+            variants[0],
+            folder,
+            self._checkout,
+            Replayer(self._session, variants, self._tree, True) if self._tree else None,
+            self._events,
             timeline.calls,
             replays,
-            findings_in(timeline, replays, self._experiments, coverage),
-            coverage,
-            self._tree.commits if self._tree else (),
-            needs_root=self._checkout.engine is None and self._checkout is not NO_REPLAY,
+            findings_in(timeline, replays, self._experiments, self._seen),
+            self._windows,
+            self._seen,
+            self._context,
+            self,
         )
         return self.audit
+
+
+def _one_session(name: str, home: Path | None) -> SessionSummary:
+    first, *others = resolve_sessions(name, home)
+    if others:
+        message = f"{name} holds {len(others) + 1} sessions; name one, as in {name}#{first.id}"
+        raise GrepglassError(ErrorKind.BAD_ARGUMENT, message)
+    return first

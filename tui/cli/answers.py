@@ -10,6 +10,7 @@ from grepglass.search import Call, Conversation, Engine, ErrorKind, GrepglassErr
 from grepglass.search.harnesses import DEFAULT, Verification, load_profile, translate, values_of
 from grepglass.search.words import one_line, printable
 from grepglass.tui.cli.output import exit_status, say, say_json
+from grepglass.tui.cli.searched import Searched, open_searched
 
 show_hidden_option = click.option(
     "--show-hidden", is_flag=True, help="Also list every match that the reply leaves out."
@@ -57,57 +58,70 @@ def answer_search(
     backend: str | None,
     as_json: bool,
     show_hidden: bool,
+    session: str | None,
+    before: int | None,
     **args: Any,
 ) -> int:
     """Run a grep or a find from its command's options, and return the exit status."""
     roots, args["path"] = roots_and_path(roots, args["path"])
-    with Engine(roots, profile=profile, backend=backend, prefix=prefix) as engine:
-        call = in_own_words(engine, tool_name, args)
-        return answer(engine, call, as_json=as_json, show_hidden=show_hidden)
+    with open_searched(roots, prefix, session, before, profile, backend) as searched:
+        call = in_own_words(searched.engine, tool_name, args)
+        return answer(searched, call, as_json=as_json, show_hidden=show_hidden)
 
 
-def answer(engine: Engine, call: Call, *, as_json: bool, show_hidden: bool = False) -> int:
+def answer(searched: Searched, call: Call, *, as_json: bool, show_hidden: bool = False) -> int:
     """Print the reply as the model gets it, and return the exit status."""
-    reply = engine.call(call, conversation=Conversation())
+    engine = searched.engine
+    reply = engine.call(searched.local(call), conversation=Conversation())
     near = None
     if not reply.shown and not reply.error:
         from grepglass.search.explain import find_near_misses
 
         near = find_near_misses(engine, reply)
     if as_json:
-        fields = reply.to_json()
+        fields = searched.reply_json(reply)
         if near:
             fields["near_misses"] = [miss.to_json() for miss in near.misses]
         if show_hidden:
-            fields["hidden_results"] = _hidden_json(reply)
+            fields["hidden_results"] = _hidden_json(searched, reply)
         say_json(fields)
         return exit_status(reply)
     is_ours = engine.profile.evidence is Verification.OURS
     if reply.error and is_ours:
         raise GrepglassError(reply.error.kind, reply.error.message)
-    say(reply.text)
+    is_marked = bool(searched.audit and reply.rows)
+    if is_marked:
+        say_marked(searched, reply)
+    else:
+        say(searched.as_named(reply).text)
     if show_hidden:
-        _say_hidden(reply)
-    if not is_ours:  # Our own replies end with these counts already.
+        _say_hidden(searched, reply)
+    if is_marked or not is_ours:  # Our own replies end with these counts already.
         _say_note(status_line(reply))
     if near:
         _say_note(near.sentence)
     return exit_status(reply)
 
 
-def _hidden_json(reply: Reply) -> list[dict[str, Any]]:
+def say_marked(searched: Searched, reply: Reply) -> None:
+    """Print the reply's rows, each after what the session's agent had of it."""
+    say("\n".join(searched.margin(row) + _row_text(row) for row in reply.rows))
+    say(f"\n{searched.tally(reply)}")
+
+
+def _hidden_json(searched: Searched, reply: Reply) -> list[dict[str, Any]]:
     return [
-        row.to_json() | {"cause": group.cause.value}
+        searched.row_json(row) | {"cause": group.cause.value}
         for group in reply.groups or ()
         for row in group.rows()
     ]
 
 
-def _say_hidden(reply: Reply) -> None:
+def _say_hidden(searched: Searched, reply: Reply) -> None:
     for group in reply.groups or ():
         say(f"\n── hidden: {group.count:,} {one_line(group.label)}")
         for row in group.rows():
-            say(_row_text(row))
+            say(searched.margin(row) + _row_text(row))
 
 
 def _say_note(note: str) -> None:
@@ -137,4 +151,5 @@ def cap_status(reply: Reply) -> str:
 
 
 def _row_text(row: Row) -> str:
-    return one_line(row.path) + ("" if row.line is None else f":{row.line}:{row.text}")
+    mark, text = "-" if row.context else ":", row.text.partition("\n")[0]
+    return one_line(row.path) + ("" if row.line is None else f"{mark}{row.line}{mark}{text}")

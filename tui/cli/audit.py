@@ -7,17 +7,13 @@ from pathlib import Path
 import click
 
 from grepglass.search.errors import GrepglassError
-from grepglass.search.logs import Session
 from grepglass.search.sessions import (
-    NO_REPLAY,
     Audit,
-    Auditor,
-    Checkout,
     Finding,
     FindingKind,
-    Inquiry,
     PatchCoverage,
     Severity,
+    TargetAnswer,
     Verdict,
     as_markdown,
     as_plain_text,
@@ -25,9 +21,7 @@ from grepglass.search.sessions import (
     audit_page,
     audit_section,
     audit_sections,
-    load_summary,
-    open_checkout,
-    read_patch,
+    open_audit,
     resolve_sessions,
     total_section,
 )
@@ -97,6 +91,9 @@ def command(
             "--root, --at and --today are for replay, which --no-replay switches off"
         )
     write = partial(as_markdown if markdown else as_plain_text, reveal=reveal)
+    opened = partial(
+        open_audit, root=root, at=at, today=today, profile=profile, replay=not no_replay, wait=False
+    )
     prints_text = markdown or not (as_json or html_file)
     problems: list[str] = []
     verdicts: list[Verdict] = []
@@ -105,26 +102,28 @@ def command(
     sections, trees = [], []
     for summary in summaries:
         try:
-            session = load_summary(summary, profile, root)
-            tree = NO_REPLAY if no_replay else open_checkout(session, root, at, today=today)
-            with tree as checkout:
-                audit, inquiry, coverage = _audited(session, checkout, target, patch)
+            with opened(summary) as audit:
+                audit, inquiry, coverage = _audited(audit, target, patch)
+                failing = [finding for finding in audit.findings if _fails(finding, fail_on)]
+                if html_file:
+                    sections.append(audit_section(audit, reveal=reveal))
+                    trees += [root or summary.cwd] if audit.has_tree else []
+                if as_json:
+                    say_json(audit_json(audit, inquiry, coverage, reveal=reveal))
+                elif prints_text:
+                    # A build that fails on a note has to show that note.
+                    unfolds = details or any(
+                        finding.severity is Severity.NOTE for finding in failing
+                    )
+                    text = write(
+                        audit_sections(audit, inquiry, coverage, reveal=reveal, details=unfolds)
+                    )
+                    say(f"{text}\n" if len(summaries) > 1 else text)
         except GrepglassError as error:
             if len(summaries) == 1:
                 raise
             problems.append(f"{summary.id}: {error.message}")
             continue
-        failing = [finding for finding in audit.findings if _fails(finding, fail_on)]
-        if html_file:
-            sections.append(audit_section(audit, reveal=reveal))
-            trees += [root or summary.cwd] if audit.has_tree else []
-        if as_json:
-            say_json(audit_json(audit, inquiry, coverage, reveal=reveal))
-        elif prints_text:
-            # A build that fails on a note has to show that note.
-            unfolds = details or any(finding.severity is Severity.NOTE for finding in failing)
-            text = write(audit_sections(audit, inquiry, coverage, reveal=reveal, details=unfolds))
-            say(f"{text}\n" if len(summaries) > 1 else text)
         verdicts.append(audit.verdict)
         findings += audit.findings
         failed = failed or bool(failing) or (inquiry is not None and not inquiry.seen)
@@ -138,20 +137,17 @@ def command(
 
 
 def _audited(
-    session: Session, checkout: Checkout, target: str | None, patch: str | None
-) -> tuple[Audit, Inquiry | None, PatchCoverage | None]:
+    audit: Audit, target: str | None, patch: str | None
+) -> tuple[Audit, TargetAnswer | None, PatchCoverage | None]:
     # The patch is read first, so that a mistake in its name does not cost a replay.
-    root = checkout.engine.roots.cwd if checkout.engine else "."
-    changes = None if patch is None else read_patch(patch, root)
-    auditor = Auditor(session, checkout)
-    if auditor.audit.has_tree and sys.stderr.isatty():
-        for audit in auditor.replay():
-            click.echo(f"\r{one_line(session.id)[:40]}: {audit.progress}", err=True, nl=False)
+    changes = None if patch is None else audit.read_patch(patch)
+    if audit.has_tree and sys.stderr.isatty():
+        for newer in audit.follow():
+            click.echo(f"\r{one_line(audit.session.id)[:40]}: {newer.progress}", err=True, nl=False)
         click.echo("\r\x1b[K", err=True, nl=False)
-    else:
-        auditor.finished()
-    inquiry = None if target is None else auditor.inquire(target)
-    return auditor.audit, inquiry, None if changes is None else auditor.patch_coverage(changes)
+    audit = audit.finished()
+    inquiry = None if target is None else audit.target(target)
+    return audit, inquiry, None if changes is None else audit.patch_coverage(changes)
 
 
 def _fails(finding: Finding, fail_on: tuple[str, ...]) -> bool:

@@ -10,17 +10,21 @@ from grepglass.search.calls import MAX_CALL_BYTES, parse_call
 from grepglass.search.model import Backend, Call, Failure, Reply
 from grepglass.tui.cli import options
 from grepglass.tui.cli.output import say_json
+from grepglass.tui.cli.searched import Searched, open_searched, session_options
 
 
 @click.command("call")
 @options.engine_options
 @options.in_shell_option
+@session_options
 def command(
     roots: tuple[str, ...],
     prefix: str | None,
     profile: str,
     backend: str | None,
     in_shell: str | None,
+    session: str | None,
+    before: int | None,
 ) -> None:
     """Answer JSON calls from standard input, as one conversation.
 
@@ -28,10 +32,10 @@ def command(
     "why": "path:line" to learn whether the reply showed that target, and if not, why.
     """
     conversation = Conversation()
-    with Engine(roots, profile=profile, backend=backend, prefix=prefix, shell=in_shell) as engine:
+    with open_searched(roots, prefix, session, before, profile, backend, in_shell) as searched:
         while line := _next_line():
             if line.strip():
-                say_json(_answer(engine, line, conversation))
+                say_json(_answer(searched, line, conversation))
 
 
 def _next_line() -> bytes:
@@ -42,7 +46,8 @@ def _next_line() -> bytes:
     return line
 
 
-def _answer(engine: Engine, line: bytes, conversation: Conversation) -> dict[str, Any]:
+def _answer(searched: Searched, line: bytes, conversation: Conversation) -> dict[str, Any]:
+    engine = searched.engine
     try:
         call, target = parse_call(line)
     except GrepglassError as error:
@@ -50,10 +55,10 @@ def _answer(engine: Engine, line: bytes, conversation: Conversation) -> dict[str
         blank = Reply(Call(""), engine.profile.name, text, Backend("grepglass"), error=failure)
         return blank.to_json()
     if not target:
-        return engine.call(call, conversation=conversation).to_json()
+        return searched.reply_json(engine.call(searched.local(call), conversation=conversation))
     before_the_call = engine.resuming(conversation)
-    reply = engine.call(call, conversation=conversation)
-    return reply.to_json() | {"why": _why(before_the_call, reply, target)}
+    reply = engine.call(searched.local(call), conversation=conversation)
+    return searched.reply_json(reply) | {"why": _why(before_the_call, reply, target)}
 
 
 def _why(engine: Engine, reply: Reply, target: str) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import click
 
 from grepglass.tui.cli import options
 from grepglass.tui.cli.answers import answer_search, show_hidden_option
+from grepglass.tui.cli.searched import session_options
 
 
 @click.command("find", short_help="Find files by name, and count what the reply hides.")
@@ -18,6 +19,7 @@ from grepglass.tui.cli.answers import answer_search, show_hidden_option
 @options.paging_options
 @show_hidden_option
 @options.engine_options
+@session_options
 @options.json_option
 def command(**given: Any) -> int:
     """Find files by a glob or a part of their name, and count what the reply hides."""

@@ -6,6 +6,7 @@ import click
 
 from grepglass.tui.cli import options
 from grepglass.tui.cli.answers import answer_search, show_hidden_option
+from grepglass.tui.cli.searched import session_options
 
 
 @click.command("grep")
@@ -15,6 +16,7 @@ from grepglass.tui.cli.answers import answer_search, show_hidden_option
 @options.paging_options
 @show_hidden_option
 @options.engine_options
+@session_options
 @options.json_option
 def command(**given: Any) -> int:
     """Search the text of files, and count what the reply hides."""

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from grepglass.search import Engine
 from grepglass.tui.cli import options
 from grepglass.tui.cli.answers import answer, in_own_words
+from grepglass.tui.cli.searched import open_searched, session_options
 
 
 @click.command("read")
@@ -17,10 +17,17 @@ from grepglass.tui.cli.answers import answer, in_own_words
 @options.root_option
 @options.prefix_option
 @options.profile_option
+@session_options
 @options.json_option
 def command(
-    roots: tuple[str, ...], prefix: str | None, profile: str, as_json: bool, **args: Any
+    roots: tuple[str, ...],
+    prefix: str | None,
+    profile: str,
+    session: str | None,
+    before: int | None,
+    as_json: bool,
+    **args: Any,
 ) -> int:
     """Read a file a page at a time, as an agent does."""
-    with Engine(roots, profile=profile, prefix=prefix) as engine:
-        return answer(engine, in_own_words(engine, "read_file", args), as_json=as_json)
+    with open_searched(roots, prefix, session, before, profile) as searched:
+        return answer(searched, in_own_words(searched.engine, "read_file", args), as_json=as_json)

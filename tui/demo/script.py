@@ -73,7 +73,7 @@ class SampleAudit:
         finding = next((f for f in self.audit.findings if f.kind is kind), None)
         if not (finding and finding.path and finding.target):
             raise _changed_sample_error(kind)
-        opened, engine = self.auditor.open(self.audit.call_of(finding), self.cancel), self.engine
+        opened, engine = self.audit.open_call(self.audit.call_of(finding), self.cancel), self.engine
         remedy = why(engine, opened.call, finding.target, opened.reply, self.cancel).remedy
         if not remedy:
             raise _changed_sample_error(kind)

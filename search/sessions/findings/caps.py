@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from grepglass.search.model import Cause, Unit
+from grepglass.search.model import Cause, Row, Unit
 from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.params import Role
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.coverage import Coverage
+from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.findings.experiments import MOST_KEPT, Experiments
 from grepglass.search.sessions.findings.finding import Evidence, Finding, FindingKind, Severity
 from grepglass.search.sessions.findings.missed_matches import is_noise
@@ -19,13 +19,13 @@ def cap_note(
     replay: ReplaySummary | None,
     experiments: Experiments,
     timeline: Timeline,
-    coverage: Coverage,
+    seen: SeenIndex,
 ) -> Finding | None:
     """`replay` is given only if it agrees with the log."""
     if not _was_cut(call, replay) or _is_own_limit(call) or timeline.is_followed_up(call):
         return None
     cut = [miss for miss in experiments.misses if miss.cause is Cause.CAP and not miss.is_newer]
-    unseen = next((miss for miss in cut if not coverage.has_seen(miss.row)), None)
+    unseen = next((miss for miss in cut if not _has_seen(miss.row, call, seen)), None)
     if cut and not unseen and _count_past_cap(replay) <= MOST_KEPT:
         return None
     if unseen and is_noise(unseen.row.path) and not all(map(is_noise, call.shown.paths)):
@@ -94,3 +94,7 @@ def _is_own_limit(call: AuditedCall) -> bool:
 def _is_threaded(call: AuditedCall) -> bool:
     by_tool = call.tool is not None and call.tool.behaviour.order is Order.THREADS
     return (call.request.is_threaded or by_tool) and len(call.shown.paths) > 1
+
+
+def _has_seen(row: Row, call: AuditedCall, seen: SeenIndex) -> bool:
+    return seen.of_row(row, None, as_before=call.number).seen.was_shown

@@ -4,15 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from grepglass.search.cancel import CancelToken
-from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.explain.explanation import Explanation, why
-from grepglass.search.model import Cause, Reply, Row
+from grepglass.search.model import Cause, Reply
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.scope.text import line_text
 from grepglass.search.sessions.calls import SEARCHES, AuditedCall
-from grepglass.search.sessions.findings.alignment import LineAligner
-from grepglass.search.sessions.findings.coverage import Coverage
+from grepglass.search.sessions.context.places import FilePlace, NearCall, lines_in
+from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.findings.failures import logged_failure
 from grepglass.search.sessions.findings.remedies import as_the_agent_would_call
 from grepglass.search.sessions.replay.replayer import Replayer, ReplayRun
@@ -21,48 +19,15 @@ from grepglass.search.words import counted
 
 _TRIES_FOR_EACH_ANSWER = 4
 _REPLAYS_KEPT = 12
-_LARGEST_FILE = 8 * 1024 * 1024
 _FAR = (Cause.NO_MATCH, Cause.MISSING, Cause.OUTSIDE_ROOTS)
 _VAGUE = (Cause.OUTSIDE_PATH, Cause.ERROR, Cause.GLOB, Cause.ARGUMENTS)
 """These say little, unless the call was looking for the target."""
 
 
 @dataclass(frozen=True, slots=True)
-class NearCall:
-    call: AuditedCall
-    explanation: Explanation
-    is_replayed: bool
-
-
-@dataclass(frozen=True, slots=True)
-class FilePlace:
-    """A file, or one of its lines."""
-
-    path: str
-    line: int | None = None
-    lines: Sequence[str] | None = None
-    """The version of the file that `line` counts in, if we have it."""
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else self.path
-
-    @property
-    def text(self) -> str:
-        return "".join(self.lines[self.line - 1 : self.line]) if self.lines and self.line else ""
-
-
-def lines_of(path: str, engine: Engine, cancel: CancelToken) -> list[str] | None:
-    """None if the file is absent, is not text, or is too large to compare by its text."""
-    try:
-        file = engine.open(path)
-    except GrepglassError:
-        return None
-    return list(map(line_text, file.lines(cancel=cancel))) if file.size <= _LARGEST_FILE else None
-
-
-@dataclass(frozen=True, slots=True)
 class ClosestCalls:
-    coverage: Coverage
+    calls: Sequence[AuditedCall]
+    seen: SeenIndex
     replayer: Replayer | None
     cancel: CancelToken
     _runs: dict[AuditedCall, ReplayRun | None] = field(default_factory=dict)
@@ -73,7 +38,7 @@ class ClosestCalls:
         A search that would have shown the place is closest. Next are the calls that showed nearby
         lines, and last those that may have missed it, or were looking elsewhere.
         """
-        searches = [call for call in self.coverage.calls if call.kind in SEARCHES]
+        searches = [call for call in self.calls if call.kind in SEARCHES]
         explained = self._explained_searches(place, searches, most * _TRIES_FOR_EACH_ANSWER)
         certain = [near for near in explained if _is_certain(near)]
         neighbours = [self._refined(near, place) for near in self._neighbours(place)[:most]]
@@ -99,7 +64,7 @@ class ClosestCalls:
         return [near for call in tried[:most] if (near := found[call]) and _is_near(near, place)]
 
     def _failed_reads(self, place: FilePlace) -> Iterator[NearCall]:
-        for call in self.coverage.calls:
+        for call in self.calls:
             if call.kind is ToolKind.READ and place.path in call.paths and call.parsed.failed:
                 near = self._by_replay(call, place) or _by_log(call, place)
                 if near and not near.explanation.seen:
@@ -117,9 +82,10 @@ class ClosestCalls:
         if not (line := place.line):
             return []
         numbers: dict[AuditedCall, list[int]] = {}
-        for number, showings in self.coverage.lines_shown(place.path, place.lines).items():
-            for shown in showings:
-                numbers.setdefault(shown.call, []).append(number)
+        for showing in self.seen.of(place.path, lines=place.lines).showings:
+            if (call := showing.stay.entry.call) and not showing.stay.entry.is_own:
+                for first, last, _ in showing.spans:
+                    numbers.setdefault(call, []).extend(range(first, last + 1))
         distances = {call: min(abs(n - line) for n in own) for call, own in numbers.items()}
         near = []
         for call in sorted(numbers, key=lambda call: (distances[call], call.number)):
@@ -140,7 +106,7 @@ class ClosestCalls:
         """None where replay cannot tell: the call is refused, or the line was not there then."""
         if not (run := self._run_of(call)):
             return None
-        if place.path in run.files.unknown or not (then := self._as_it_was(place, run.engine)):
+        if place.path in run.files.unknown or not (then := self._as_it_was(place, call)):
             return None
         reply = run.joined.reply
         if self._is_plainly_no_match(call, reply, then):
@@ -178,14 +144,11 @@ class ClosestCalls:
                 self._runs[call] = None
         return self._runs.get(call)
 
-    def _as_it_was(self, place: FilePlace, engine: Engine) -> FilePlace | None:
-        if not (place.line and place.lines):
+    def _as_it_was(self, place: FilePlace, call: AuditedCall) -> FilePlace | None:
+        if not (place.line and place.lines and self.replayer):
             return place
-        if (then := lines_of(place.path, engine, self.cancel)) is None:
-            return None
-        rows = [Row(place.path, number, text) for number, text in enumerate(place.lines, 1)]
-        pairs = LineAligner(then).place_rows(rows)
-        line = next((pair.in_file for pair in pairs if pair.in_reply == place.line), None)
+        line = self.seen.line_in(place.path, place.line, place.lines, call.number)
+        then = lines_in(self.replayer.tree.text_of(place.path, call.number))
         return FilePlace(place.path, line, then) if line else None
 
 

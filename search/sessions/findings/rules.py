@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.findings.caps import cap_note, order_note
-from grepglass.search.sessions.findings.coverage import Coverage
 from grepglass.search.sessions.findings.experiments import Experiments
 from grepglass.search.sessions.findings.finding import Finding, FindingKind, Severity
 from grepglass.search.sessions.findings.misled import misled_findings
@@ -34,7 +34,7 @@ def findings_in(
     timeline: Timeline,
     replays: Mapping[int, ReplaySummary],
     experiments: Mapping[int, Experiments],
-    coverage: Coverage,
+    seen: SeenIndex,
 ) -> tuple[Finding, ...]:
     """The worst come first. A call that misled has no lesser finding."""
     verified = {number: replay for number, replay in replays.items() if replay.verified}
@@ -47,7 +47,7 @@ def findings_in(
         replay, own = verified.get(call.number), experiments.get(call.number, _NONE)
         is_misled = call.number in misled
         findings = (
-            [misled[call.number]] if is_misled else _lesser(call, replay, own, timeline, coverage)
+            [misled[call.number]] if is_misled else _lesser(call, replay, own, timeline, seen)
         )
         for finding in filter(None, findings):
             # The same call, made again, is wasted again, but needs only one note.
@@ -70,7 +70,7 @@ def _lesser(
     replay: ReplaySummary | None,
     experiments: Experiments,
     timeline: Timeline,
-    coverage: Coverage,
+    seen: SeenIndex,
 ) -> Iterator[Finding | None]:
     yield from blind_edits(call, timeline)
     if not call.kind or call.logged.text is None:
@@ -81,4 +81,4 @@ def _lesser(
         yield off_by_one(call, timeline)
         yield partial_read(call, replay, timeline)
     else:
-        yield cap_note(call, replay, experiments, timeline, coverage)
+        yield cap_note(call, replay, experiments, timeline, seen)

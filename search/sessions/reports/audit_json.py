@@ -5,10 +5,12 @@ from typing import Any
 
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.closest import NearCall
+from grepglass.search.sessions.context.costs import ContextUse
+from grepglass.search.sessions.context.file_use import FileUse
+from grepglass.search.sessions.context.patch_coverage import FileCoverage, PatchCoverage
+from grepglass.search.sessions.context.places import NearCall
+from grepglass.search.sessions.context.target import TargetAnswer
 from grepglass.search.sessions.findings.finding import Finding
-from grepglass.search.sessions.findings.inquiry import Inquiry
-from grepglass.search.sessions.findings.patch_coverage import FileCoverage, PatchCoverage
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 from grepglass.search.sessions.reports.wording import describe
 
@@ -17,7 +19,7 @@ Json = dict[str, Any]
 
 def audit_json(
     audit: Audit,
-    inquiry: Inquiry | None = None,
+    inquiry: TargetAnswer | None = None,
     patch: PatchCoverage | None = None,
     *,
     reveal: bool = False,
@@ -30,7 +32,7 @@ def audit_json(
     return audit.session.to_json() | {
         "profile": audit.variant.profile.name,
         "profile_evidence": audit.variant.evidence or None,
-        "tree": audit.tree if audit.has_tree else None,
+        "tree": audit.tree_description if audit.has_tree else None,
         "verdict": str(audit.verdict),
         "tokens": audit.verdict.tokens,
         "assumptions": audit.session.assumptions,
@@ -40,17 +42,40 @@ def audit_json(
         "searches_and_reads": len(audit.searches_and_reads),
         "skipped": dict(audit.session.skipped),
         "findings": findings,
+        "context": _context(audit.context),
+        "files": list(map(_file_use, audit.files)),
         "target": inquiry and _inquiry(inquiry),
         "patch": patch and _patch(patch),
-        "calls": [
-            _call(call, by_call.get(call.number, []), audit.replays.get(call.number))
-            for call in audit.calls
-        ],
+        "calls": [_call(call, by_call.get(call.number, []), audit) for call in audit.calls],
     }
 
 
-def _call(call: AuditedCall, findings: list[Json], replay: ReplaySummary | None) -> Json:
-    logged = call.logged
+def _context(context: ContextUse) -> Json:
+    return {
+        "peak": context.peak,
+        "compactions": [{"before_call": call} for call in context.compactions],
+        "requests": [request._asdict() for request in context.requests],
+        "carried": context.carried_by_filler(),
+        "bytes_per_token": round(context.bytes_per_token, 2),
+    }
+
+
+def _file_use(file: FileUse) -> Json:
+    return {
+        "path": file.path,
+        "seen": file.states.state.seen,
+        "lines": file.states.counts,
+        "is_whole": file.states.is_whole,
+        "reads": len(file.reads),
+        "edits": len(file.edits),
+        "tokens": file.tokens,
+        "carried": file.carried,
+    }
+
+
+def _call(call: AuditedCall, findings: list[Json], audit: Audit) -> Json:
+    logged, replay = call.logged, audit.replays.get(call.number)
+    cost = audit.context.cost_of(call)
     return {
         "number": call.number,
         "id": logged.id,
@@ -60,7 +85,9 @@ def _call(call: AuditedCall, findings: list[Json], replay: ReplaySummary | None)
         "notice": logged.notice,
         "kind": call.kind,
         "subagent": logged.subagent,
-        "tokens": call.tokens,
+        "tokens": cost.tokens,
+        "tokens_is_estimate": cost.is_estimate,
+        "carried": cost.carried,
         "findings": findings,
         "replay": replay and _replay(replay),
     }
@@ -75,6 +102,7 @@ def _replay(replay: ReplaySummary) -> Json:
         "commit": replay.commit,
         "shown": None if replay.refusal else replay.shown,
         "hidden": replay.hidden,
+        "hidden_is_exact": replay.hidden_is_exact,
         "difference": difference
         and {
             "reason": difference.reason,
@@ -107,12 +135,19 @@ def _finding(rank: int, finding: Finding, reveal: bool) -> Json:
     }
 
 
-def _inquiry(inquiry: Inquiry) -> Json:
+def _inquiry(inquiry: TargetAnswer) -> Json:
     return {
         "text": inquiry.text,
         "path": inquiry.path or None,
         "line": inquiry.line,
         "seen": inquiry.seen,
+        "state": inquiry.state,
+        "places": None if inquiry.places is None else len(inquiry.places),
+        "places_seen": inquiry.places_seen,
+        "place_list": [
+            {"path": place.path, "line": place.line, "seen": place.state.seen}
+            for place in inquiry.places or ()
+        ],
         "sentence": inquiry.sentence,
         "lines_seen": inquiry.ranges,
         "shown_by": [call.number for call in inquiry.shown_by],
@@ -140,6 +175,7 @@ def _file(file: FileCoverage) -> Json:
             {
                 "first": own.first,
                 "last": own.last,
+                "is_unknown": own.is_unknown,
                 "closest": own.closest and _near_call(own.closest),
             }
             for own in file.unseen

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from grepglass.search.sessions.audit import Audit
+from grepglass.search.sessions.context.patch_coverage import PatchCoverage
+from grepglass.search.sessions.context.target import TargetAnswer
 from grepglass.search.sessions.findings.finding import Evidence, Finding, Severity
-from grepglass.search.sessions.findings.inquiry import Inquiry
-from grepglass.search.sessions.findings.patch_coverage import PatchCoverage
 from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
 from grepglass.search.sessions.reports.coverage_text import inquiry_section, patch_section
 from grepglass.search.sessions.reports.outline import (
@@ -27,7 +27,7 @@ _EVIDENCE = {Evidence.LOG: "from the log", Evidence.REPLAY: "from replay"}
 
 def audit_sections(
     audit: Audit,
-    inquiry: Inquiry | None = None,
+    inquiry: TargetAnswer | None = None,
     patch: PatchCoverage | None = None,
     *,
     reveal: bool = False,
@@ -81,9 +81,11 @@ def _facts(audit: Audit, details: bool) -> Iterator[Line]:
     cost = counted(verdict.tokens, "token")
     yield f"{counted(len(audit.calls), 'call')}, with {looks} that cost about {cost}"
     if audit.has_tree:
-        yield f"Replayed on {audit.tree}"
+        yield f"Replayed on {audit.tree_description}"
     else:
-        yield f"Not replayed: {audit.tree}" + ("; give --root" if audit.needs_root else "")
+        yield f"Not replayed: {audit.tree_description}" + (
+            "; give --root" if audit.needs_root else ""
+        )
     if audit.has_tree and audit.caveats:
         advice = "" if details else "; --details says why"
         yield f"Not verified: {', '.join(audit.caveats)}{advice}"

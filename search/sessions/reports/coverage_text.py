@@ -2,22 +2,32 @@
 
 from collections.abc import Iterator
 
-from grepglass.search.sessions.findings.closest import NearCall
-from grepglass.search.sessions.findings.inquiry import Inquiry
-from grepglass.search.sessions.findings.patch_coverage import FileCoverage, PatchCoverage
+from grepglass.search.sessions.context.patch_coverage import FileCoverage, PatchCoverage
+from grepglass.search.sessions.context.places import NearCall
+from grepglass.search.sessions.context.target import TargetAnswer
 from grepglass.search.sessions.reports.outline import Code, Indented, Line, Section
 from grepglass.search.sessions.reports.wording import call_name, describe_patch, remedy_text
 from grepglass.search.sessions.shown import merged, ranges_text
 from grepglass.search.words import counted
 
 _LISTED = 10
+_PLACES_LISTED = 30
 
 
-def inquiry_section(inquiry: Inquiry) -> Section:
+def inquiry_section(inquiry: TargetAnswer) -> Section:
     lines: list[Line] = [Code(c.title, f"{call_name(c)}:") for c in inquiry.shown_by[:_LISTED]]
     lines += [Code(c.title, f"{call_name(c)} may have:") for c in inquiry.unknown[:_LISTED]]
+    if len(places := inquiry.places or ()) > 1:
+        lines = [
+            Code(f"{p.path}:{p.line}", f"{p.state.label.capitalize()}:")
+            for p in places[:_PLACES_LISTED]
+        ]
+        if more := places[_PLACES_LISTED:]:
+            lines.append(f"And {len(more):,} more; --json lists them all.")
+        if inquiry.closest:
+            lines.append(f"These calls came closest to {inquiry.path}:{inquiry.line}.")
     parts = [Section(_near_heading(near), list(_near_lines(near))) for near in inquiry.closest]
-    if inquiry.path and not (lines or parts):
+    if inquiry.path and not (inquiry.seen or lines or parts):
         lines.append("No call came close.")
     return Section(inquiry.sentence, lines, parts)
 
@@ -30,11 +40,13 @@ def _file_section(file: FileCoverage) -> Section:
     if not file.lines:
         return Section(f"{file.path}: the patch changes no old line of it")
     lines: list[Line] = []
-    for number in sorted(set(file.first_seen.values())):
+    for number in sorted(set(file.first_seen.values()), key=lambda call: call or 0):
         own = merged((line, line) for line, call in file.first_seen.items() if call == number)
-        lines.append(f"Seen first in call {number}: {ranges_text(own)}")
+        route = f"in call {number}" if number else "outside any call"
+        lines.append(f"Seen first {route}: {ranges_text(own)}")
     for unseen in file.unseen:
-        never = f"Never seen: {ranges_text([(unseen.first, unseen.last)])}"
+        state = "Unknown" if unseen.is_unknown else "Never seen"
+        never = f"{state}: {ranges_text([(unseen.first, unseen.last)])}"
         if near := unseen.closest:
             lines += [f"{never}. Closest: {_near_heading(near)}", *map(Indented, _near_lines(near))]
         else:

@@ -2,8 +2,8 @@
 
 from grepglass.search.model import Call, Cause, Unit
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.context.patch_coverage import PatchCoverage
 from grepglass.search.sessions.findings.finding import Fault, Finding, FindingKind
-from grepglass.search.sessions.findings.patch_coverage import PatchCoverage
 from grepglass.search.sessions.shown import ranges_text
 from grepglass.search.words import counted
 

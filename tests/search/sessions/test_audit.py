@@ -27,7 +27,7 @@ def places(rows):
 
 def opened(agent):
     auditor = agent.auditor()
-    return auditor.open(auditor.audit.calls[0])
+    return auditor.finished().open_call(auditor.audit.calls[0])
 
 
 class TestOpening:
@@ -51,7 +51,7 @@ class TestOpening:
 
     def test_with_no_tree_the_counts_are_unknown(self, shop):
         auditor = Auditor(Agent(shop).greps("apply_coupon").session)
-        view = auditor.open(auditor.audit.calls[0])
+        view = auditor.finished().open_call(auditor.audit.calls[0])
         assert places(view.reply.rows) == [("src/cart.py", 30)]
         assert (view.engine, view.reply.hidden, view.reply.total) == (None, None, None)
 

@@ -145,4 +145,8 @@ def test_a_tools_log_and_a_shells_log_of_one_search_audit_alike(tree):
     for agent in (by_tool, by_shell):
         auditor = agent.auditor()
         auditor.finished()
-        assert [auditor.inquire(f"a.py:{line}").seen for line in (1, 3, 4)] == [True, True, False]
+        assert [auditor.finished().target(f"a.py:{line}").seen for line in (1, 3, 4)] == [
+            True,
+            True,
+            False,
+        ]

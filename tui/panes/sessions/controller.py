@@ -19,7 +19,6 @@ from grepglass.search.sessions import (
     Finding,
     OpenedCall,
     PatchCoverage,
-    lines_of,
     load_summary,
     open_checkout,
     read_patch,
@@ -73,7 +72,7 @@ class AuditController:
         self, call: AuditedCall, finding: Finding | None, cancel: CancelToken
     ) -> Iterator[CallDetails]:
         """Yield the call with its reply and its file, and then again once it has a remedy."""
-        opened = self.auditor.open(call, cancel) if call.kind else None
+        opened = self.auditor.audit.open_call(call, cancel) if call.kind else None
         row = target_row(finding) or self._first_row(call, opened)
         location = self.locate(row, call, cancel) if row else None
         details = CallDetails(call, finding, opened, location, finding.remedy if finding else None)
@@ -89,17 +88,19 @@ class AuditController:
     ) -> FileLocation | None:
         """Find a file as it was at a call, or as it is today, with the lines that the agent saw."""
         try:
-            if not (engine := self.auditor.engine_at(call, cancel) if call else self.engine):
+            if not (
+                engine := self.auditor.audit.engine_at(call.number, cancel) if call else self.engine
+            ):
                 return None
             engine.open(row.path)
         except GrepglassError:
             return None
         audit = self.auditor.audit
-        seen = audit.coverage.ranges(row.path, lines_of(row.path, engine, cancel))
+        seen = audit.seen.of(row.path, as_before=call.number if call else None).ranges
         if row.line is None and seen:
             row = replace(row, line=seen[0][0])
         note = f"at call {call.number}" if call and self.is_rebuilt(engine) else "today"
-        doubt = self.auditor.doubt_about(row.path, call, cancel) if call else ""
+        doubt = audit.tree.doubt_about(row.path, call.number) if call and audit.tree else ""
         warning = f"The agent's file may have differed: {doubt}." if doubt else ""
         return FileLocation(engine, row, seen, note, warning)
 
@@ -111,7 +112,7 @@ class AuditController:
         changes = read_patch(patch, self.engine.roots.cwd if self.engine else ".", cancel)
         for _ in self.audits(cancel):  # Replay tells what some replies showed.
             pass
-        return self.auditor.patch_coverage(changes, cancel)
+        return self.auditor.audit.patch_coverage(changes, cancel)
 
     def _first_row(self, call: AuditedCall, opened: OpenedCall | None) -> Row | None:
         if not opened:

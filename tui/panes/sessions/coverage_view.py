@@ -13,7 +13,7 @@ from textual.widget import Widget
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Row
-from grepglass.search.sessions import Audit, AuditedCall, Inquiry, NearCall, remedy_text
+from grepglass.search.sessions import Audit, AuditedCall, NearCall, TargetAnswer, remedy_text
 from grepglass.search.words import counted
 from grepglass.tui.drawing import BAD, GOOD, LINE, MUTED, WARN, justify, plain, truncate_left
 from grepglass.tui.jobs import Job
@@ -62,7 +62,7 @@ class CoverageView(Widget):
         self.field = LineInput(target, "a path, path:line, or a piece of text such as a name")
         self.outline = Outline(can_focus=False)
         self._first_target, self._first_call = target, call
-        self._inquiry: Inquiry | None = None
+        self._inquiry: TargetAnswer | None = None
         self._asking, self._locating, self._opening = Job(self), Job(self), Job(self)
 
     def compose(self) -> ComposeResult:
@@ -134,9 +134,15 @@ class CoverageView(Widget):
     def _ask(self, delay: float = 0) -> None:
         typed, as_at = self.field.text.strip(), self._numbering_call
 
-        def work(cancel: CancelToken) -> tuple[Inquiry | None, list[_SeenFile]]:
+        def work(cancel: CancelToken) -> tuple[TargetAnswer | None, list[_SeenFile]]:
             files = [file for file in self._seen_files if typed.casefold() in file.path.casefold()]
-            inquiry = self._controller.auditor.inquire(typed, cancel, as_at) if typed else None
+            inquiry = (
+                self._controller.auditor.audit.target(
+                    typed, cancel, as_before=as_at.number if as_at else None
+                )
+                if typed
+                else None
+            )
             return inquiry, [file for file in files if file.path != typed]
 
         self._show_message("Trying the calls that came near it…", MUTED)
@@ -152,7 +158,7 @@ class CoverageView(Widget):
         self.outline.clear()
         self.outline.show(lambda width: paragraph(_NO_LABEL, message, style, width, _MOST_LINES))
 
-    def _show_answer(self, answer: tuple[Inquiry | None, list[_SeenFile]]) -> None:
+    def _show_answer(self, answer: tuple[TargetAnswer | None, list[_SeenFile]]) -> None:
         self._inquiry, files = answer
         inquiry = self._inquiry
         self.outline.clear()
@@ -199,7 +205,7 @@ def _files_seen_in(audit: Audit) -> list[_SeenFile]:
 
 
 def _answer_lines(
-    inquiry: Inquiry | None, files: Sequence[_SeenFile], width: int
+    inquiry: TargetAnswer | None, files: Sequence[_SeenFile], width: int
 ) -> Iterator[OutlineLine]:
     if inquiry:
         yield from _inquiry_lines(inquiry, width)
@@ -215,7 +221,7 @@ def _file_line(file: _SeenFile, width: int) -> Content:
     return justify(plain(f" {path}"), count, width)
 
 
-def _inquiry_lines(inquiry: Inquiry, width: int) -> Iterator[OutlineLine]:
+def _inquiry_lines(inquiry: TargetAnswer, width: int) -> Iterator[OutlineLine]:
     answer = plain("✓ SEEN", f"bold {GOOD}")
     if not inquiry.seen:
         answer = plain("? NOT KNOWN" if inquiry.unknown else "✗ NEVER SEEN", f"bold {LINE}")

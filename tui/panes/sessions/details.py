@@ -36,14 +36,14 @@ def tree_text(audit: Audit, choose_tree_key: str) -> Content:
     """Say which files the calls were replayed on, and why those."""
     if not audit.has_tree:
         advice = f"{choose_tree_key} or --root gives a tree to replay on."
-        text = plain(f"! Only the log is checked: {audit.tree}. {advice}", WARN)
+        text = plain(f"! Only the log is checked: {audit.tree_description}. {advice}", WARN)
     elif audit.commits:
         first, *later = audit.commits
         others = f"; then {counted(len(later), 'other commit')}" if later else ""
         commit = plain(first.commit[:_SHORT_COMMIT], "$secondary")
         text = plain("Files as at ", MUTED) + commit + plain(f": {first.reason}{others}", MUTED)
     else:
-        text = plain(f"Replayed on {with_tilde(audit.tree)}", MUTED)
+        text = plain(f"Replayed on {with_tilde(audit.tree_description)}", MUTED)
     if skipped := sum(audit.session.skipped.values()):
         text += plain(f" · {counted(skipped, 'record')} skipped", WARN)
     return text

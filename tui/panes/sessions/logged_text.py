@@ -66,4 +66,4 @@ def open_call(
         else:
             owner.app.push_screen(LoggedTextDialog(call))
 
-    job.run(lambda cancel: controller.auditor.open(call, cancel), show)
+    job.run(lambda cancel: controller.auditor.audit.open_call(call, cancel), show)

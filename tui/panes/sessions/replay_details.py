@@ -55,7 +55,7 @@ def _tree_lines(audit: Audit) -> list[Content]:
         where = f" in {os.path.basename(used.folder)}" if used.folder else ""
         name = f"From call {used.first_call}{where}"
         commits.append(fact(name, f"{used.commit[:_SHORT_COMMIT]} ({used.reason})"))
-    return _first_of(commits) or [plain(with_tilde(audit.tree))]
+    return _first_of(commits) or [plain(with_tilde(audit.tree_description))]
 
 
 def _log_lines(audit: Audit) -> list[Content]:

@@ -8,12 +8,12 @@ from pathlib import Path
 from grepglass.search.cancel import CancelToken
 from grepglass.search.logs.session import Session, SessionSummary, stamp_of
 from grepglass.search.sessions.auditor import Auditor
-from grepglass.search.sessions.findings.patch_lines import read_patch
 from grepglass.search.sessions.loading import load_summary
 from grepglass.search.sessions.reports.team.cache import DigestCache, hash_of
 from grepglass.search.sessions.reports.team.digest import SessionDigest, digest_of
 from grepglass.search.sessions.reports.team.patches import PatchFolder, PatchRecall
 from grepglass.search.sessions.trees.checkout import NO_REPLAY, open_checkout
+from grepglass.search.sessions.trees.patch_lines import read_patch
 
 _COMMIT_HASH = re.compile("[0-9a-f]{7,64}")
 
@@ -62,7 +62,7 @@ class SessionDigester:
             if not (patch := self._patch_for(session)):
                 return digest
             changes = read_patch(str(patch), checkout.engine.roots.cwd if checkout.engine else ".")
-            coverage = auditor.patch_coverage(changes, cancel, explain=False)
+            coverage = auditor.audit.patch_coverage(changes, cancel, explain=False)
             return replace(digest, recall=PatchRecall.of(coverage))
 
     @property

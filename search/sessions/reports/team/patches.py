@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 from grepglass.search.logs.session import SessionSummary
-from grepglass.search.sessions.findings.patch_coverage import PatchCoverage
+from grepglass.search.sessions.context.patch_coverage import PatchCoverage
 
 _SUFFIXES = (".diff", ".patch")
 _FOLDERS_ABOVE_A_LOG = 2

@@ -22,7 +22,7 @@ def rebuilt(checkout):
     """The engine for the first call of a session."""
     session = replace(session_in(None), timeline=(LoggedCall("c1", "think", {}, ""),))
     auditor = Auditor(session, checkout)
-    return auditor.engine_at(auditor.audit.calls[0]).using("default")
+    return auditor.finished().engine_at(1).using("default")
 
 
 def git(root, *words):

@@ -27,7 +27,7 @@ def test_with_no_flag_it_is_the_commit_of_the_sessions_time(repo, agent, moved_o
     audit = agent.reads("src/cart.py").greps("def tax").audit_on(moved_on().clone("later"))
     assert unverified(audit) == {}
     assert used(audit) == [(1, repo.first, "it was the latest commit at that time")]
-    assert repo.first[:12] in audit.tree
+    assert repo.first[:12] in audit.tree_description
 
 
 def test_todays_files_are_a_flag_away(agent, moved_on):
@@ -169,7 +169,7 @@ def test_a_partial_clone_fetches_nothing_and_says_what_it_lacks(repo, agent, mov
     partial = moved_on().clone("partial", "--filter=blob:none", "--no-local")
     before = partial.git("count-objects", "-v")
     audit = agent.reads("src/tax.py").audit_on(partial)
-    assert "as it is today; its past is unknown" in audit.tree
+    assert "as it is today; its past is unknown" in audit.tree_description
     assert partial.git("count-objects", "-v") == before
 
 

@@ -210,7 +210,11 @@ def test_an_opened_call_keeps_its_files_while_others_are_opened(agent, moved_on)
     with open_checkout(agent.session, str(moved_on().root)) as checkout:
         auditor = Auditor(agent.session, checkout)
         first, edit, last = auditor.audit.calls
-        engines = [auditor.open(first).engine, auditor.open(last).engine, auditor.engine_at(edit)]
+        engines = [
+            auditor.finished().open_call(first).engine,
+            auditor.finished().open_call(last).engine,
+            auditor.finished().engine_at(edit.number),
+        ]
         auditor.finished()
         texts = [engine.read_file("README.md").rows[0].text for engine in engines]
     assert texts == ["A shop.", "A store.", "A shop."]
@@ -244,7 +248,7 @@ def test_no_edit_leaves_the_copy_and_nothing_runs(repo, tmp_path, monkeypatch):
     with open_checkout(agent.session, str(repo.root)) as checkout:
         auditor = Auditor(agent.session, checkout)
         assert auditor.finished().replayed == len(folders) + 1
-        copy = Path(auditor.engine_at(auditor.audit.calls[-1]).roots.cwd)
+        copy = Path(auditor.finished().engine_at(len(auditor.audit.calls)).roots.cwd)
         assert {path.name for path in (copy / ".git").iterdir()}.isdisjoint({"hooks", "new.txt"})
         assert all(path.name.startswith("grepglass-") for path in scratch.iterdir())
     assert everything() == before

@@ -46,7 +46,7 @@ def test_they_are_not_copied(agent, shop):
     agent.greps("RATE")
     with open_checkout(agent.session, str(shop.root)) as checkout:
         auditor = Auditor(agent.session, checkout)
-        copy = auditor.engine_at(auditor.audit.calls[0]).roots.cwd
+        copy = auditor.finished().engine_at(1).roots.cwd
         files = [Path(folder, name) for folder, _, names in os.walk(copy) for name in names]
         assert not any(b"RATE" in path.read_bytes() for path in files if not path.is_symlink())
 

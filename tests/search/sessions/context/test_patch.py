@@ -90,7 +90,7 @@ class TestReading:
 class TestCoverage:
     def test_each_line_has_its_first_call_or_the_closest(self, root, diff):
         agent = Agent(root).greps("value_5 ").reads("src/café.py", offset=1, limit=20)
-        coverage = agent.auditor().patch_coverage(read_patch(str(diff), root))
+        coverage = agent.auditor().finished().patch_coverage(read_patch(str(diff), root))
         old, new = coverage.files
         assert (old.lines, old.first_seen, new.lines) == (4, {5: 1, 20: 2}, 0)
         closest = [(each.first, each.closest.call.number) for each in old.unseen]
@@ -107,7 +107,9 @@ class TestCoverage:
         agent = Agent(root).writes("src/café.py", edited).reads("src/café.py", offset=28, limit=6)
         file.write_text(OLD)
         auditor = agent.auditor() if has_tree else Auditor(agent.session)
-        (old, _) = auditor.patch_coverage(read_patch(str(diff), root), explain=False).files
+        (old, _) = (
+            auditor.finished().patch_coverage(read_patch(str(diff), root), explain=False).files
+        )
         assert old.first_seen == {20: 2, 21: 2}
 
     def test_the_end_of_a_reply_that_was_cut_in_the_middle(self, tree, tmp_path):
@@ -118,4 +120,4 @@ class TestCoverage:
         )
         auditor = Agent(root, "codex").runs("cat big.py").auditor()
         assert auditor.audit.calls[0].says_capped
-        assert auditor.patch_coverage(read_patch(str(diff), root)).seen == 1
+        assert auditor.finished().patch_coverage(read_patch(str(diff), root)).seen == 1

@@ -1,0 +1,117 @@
+"""Finds quoted lines in a version of their file, by their text."""
+
+import operator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import compress, count, groupby
+from typing import NamedTuple
+
+TELLING_LENGTH = 8
+"""A line that is shorter, such as `}` or `pass`, could be from anywhere."""
+_MOST_COPIES = 20
+"""A line with more copies in its file is placed only through its neighbours."""
+
+
+class Run(NamedTuple):
+    """Consecutive lines that a quotation and a file share. Both are counted from 0."""
+
+    quoted: int
+    start: int
+    size: int
+
+
+def bare_lines(text: str) -> list[str]:
+    """The lines of a text, without their indentation and their line endings."""
+    return list(map(str.strip, text.removeprefix("\ufeff").removesuffix("\n").split("\n")))
+
+
+class LineAligner:
+    """Holds one version of a file, as bare lines."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.lines = lines
+
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        """Where each text stands, from 0."""
+        places: dict[str, list[int]] = {}
+        for index, line in enumerate(self.lines):
+            places.setdefault(line, []).append(index)
+        return places
+
+    def runs(self, texts: Sequence[str], start: int = 0, *, is_sure: bool) -> list[Run]:
+        """Pair the texts with lines of the file, one to one, taking the longest runs first.
+
+        `start` is where the texts are expected. `is_sure` says that each of them is from this
+        file. Otherwise one line alone is placed only if the file has no other like it.
+        """
+        if is_sure and self.lines[start : start + len(texts)] == texts:
+            return [Run(0, start, len(texts))]
+        found = sorted(
+            self._candidates(texts),
+            key=lambda run: (-run.size, abs(run.start - run.quoted - start)),
+        )
+        taken_texts, taken_lines, runs = bytearray(len(texts)), bytearray(len(self.lines)), []
+        for candidate in found:
+            for run in _free_parts(candidate, taken_texts, taken_lines):
+                own = texts[run.quoted : run.quoted + run.size]
+                if self._is_convincing(own, is_sure=is_sure):
+                    taken_texts[run.quoted : run.quoted + run.size] = b"\1" * run.size
+                    taken_lines[run.start : run.start + run.size] = b"\1" * run.size
+                    runs.append(run)
+        return sorted(runs)
+
+    def shared_with(self, other: "LineAligner") -> list[Run]:
+        """The runs that another version of the file shares with this one."""
+        old, new = other.lines, self.lines
+        head = _common_start(old, new)
+        tail = _common_start(old[head:][::-1], new[head:][::-1])
+        old_end, new_end = len(old) - tail, len(new) - tail
+        middle = LineAligner(new[head:new_end]).runs(old[head:old_end], is_sure=True)
+        runs = [Run(head + run.quoted, head + run.start, run.size) for run in middle]
+        return [run for run in (Run(0, 0, head), *runs, Run(old_end, new_end, tail)) if run.size]
+
+    def _candidates(self, texts: Sequence[str]) -> Iterator[Run]:
+        """Each longest run that passes through a line with few copies."""
+        lines, ends = self.lines, dict[int, int]()
+        for index, text in enumerate(texts):
+            places = self.places.get(text, ()) if text else ()
+            for shift in (place - index for place in places if len(places) <= _MOST_COPIES):
+                if ends.get(shift, 0) > index:
+                    continue
+                first, end = index, index + 1
+                lowest, highest = max(0, -shift), min(len(texts), len(lines) - shift)
+                while first > lowest and texts[first - 1] == lines[first - 1 + shift]:
+                    first -= 1
+                while end < highest and texts[end] == lines[end + shift]:
+                    end += 1
+                ends[shift] = end
+                yield Run(first, first + shift, end - first)
+
+    def _is_convincing(self, texts: Sequence[str], *, is_sure: bool) -> bool:
+        if len(texts) == len(self.lines):
+            return True
+        telling = [text for text in texts if len(text) >= TELLING_LENGTH]
+        if is_sure:
+            return bool(telling) or any(len(self.places[text]) == 1 for text in texts if text)
+        return len(telling) > 1 or any(len(self.places[text]) == 1 for text in telling)
+
+
+def _common_start(one: Sequence[str], other: Sequence[str]) -> int:
+    differences = compress(count(), map(operator.ne, one, other))
+    return next(differences, min(len(one), len(other)))
+
+
+def _free_parts(run: Run, taken_texts: bytearray, taken_lines: bytearray) -> Iterator[Run]:
+    """The parts of a run that no longer one has taken."""
+    texts = taken_texts[run.quoted : run.quoted + run.size]
+    lines = taken_lines[run.start : run.start + run.size]
+    if 1 not in texts and 1 not in lines:
+        yield run
+    elif 0 in texts and 0 in lines:
+        offset = 0
+        for is_taken, steps in groupby(map(max, texts, lines)):
+            size = len(list(steps))
+            if not is_taken:
+                yield Run(run.quoted + offset, run.start + offset, size)
+            offset += size

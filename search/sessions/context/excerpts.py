@@ -1,0 +1,194 @@
+"""Finds the lines that a text quotes, and the files that they may be from."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from more_itertools import split_when
+
+from grepglass.search.logs.edits import ApplyPatch, FileEdit, InsertLines, ReplaceText, WriteFile
+from grepglass.search.logs.records import parse_value
+from grepglass.search.logs.session import Attachment, AttachmentKind
+from grepglass.search.model import Row
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.context.alignment import bare_lines
+from grepglass.search.sessions.context.entries import Entry, strings_in
+from grepglass.search.sessions.log_paths import LogFolder
+from grepglass.search.words import ESCAPE_CODES
+
+PATH_WORD = re.compile(r"[\w.@+~*/\\\[\]-]+")
+"""A word that may be a path or a glob."""
+
+_QUOTED_GLOB = re.compile(r"""(['"=])[^\s'"]*\*[^\s'"]*""")
+_FILE_HEADER = re.compile(r"(?:\+\+\+|---|\*\*\* (?:Add|Update) File:) (?:\w/)?([^\t]+?)(?:\t.*)?")
+_DIFF_MARKS = ("+", "-", " ", "@@", "\\", "*** ")
+_PATH_PREFIX = re.compile(
+    r"(?:[\w./^~-]+:)??(?P<path>(?:[A-Z]:)?[^\s:]+?\.\w+)"
+    r"(?:(?P<mark>[:-])(?P<number>\d{1,9})(?P=mark)|:(?!\d))(?P<text>.*)"
+)
+"""What grep prints before a line, with the revision that `git grep` may add."""
+_MARGIN = re.compile(r"(?:[>❯E]\s+)?\d+\s*[:\t→|│-]|[-+>]|E\s|\w{7,40} .{0,80}?\d+\) |\d+ ")
+"""A line's number, a diff's mark, a test runner's arrow, or the margin of `git blame`."""
+_MOST_MARGINS = 3
+_INLINE_CODE = re.compile(r"`([^`]{12,})`")
+
+Readings = tuple[str, ...]
+"""A line as it was printed, and then as it is without each of its margins."""
+
+
+class Excerpt(NamedTuple):
+    """Bare lines that are quoted from one file, in its order."""
+
+    texts: list[str]
+    first: int | None = None
+    """The number of the first, if they are numbered."""
+    is_sure: bool = True
+    """Each of them was in the file. That does not hold for a diff, which mixes two versions."""
+    last: int | None = None
+    """For a passage, its last line. The texts are then only a part of it."""
+
+
+@dataclass(slots=True)
+class Quotations:
+    """All that one entry may show of files."""
+
+    by_path: dict[str, list[Excerpt]] = field(default_factory=dict)
+    """The paths are from the session's folder."""
+    by_word: dict[str, list[Excerpt]] = field(default_factory=dict)
+    """The text names these files itself, from a folder that we do not know."""
+    loose: list[Readings] = field(default_factory=list)
+    """The other lines. Each may be from any file that `words` names."""
+    words: set[str] = field(default_factory=set)
+    new_lines: set[str] = field(default_factory=set)
+    """The lines that an edit adds."""
+
+
+def quotations_in(entry: Entry, folder: LogFolder) -> Quotations:
+    found, source, text = Quotations(), entry.source, entry.text
+    if isinstance(source, AuditedCall):
+        if entry.is_own:
+            if source.logged.edits or source.kind:
+                for edit in source.logged.edits:
+                    _add_edit(edit, source, found)
+                return found
+        elif _add_rows(source, found):
+            return found
+        found.words.update(_words_typed(source))
+    elif isinstance(source, Attachment) and source.kind is AttachmentKind.FILE and source.source:
+        found.words.add(folder.absolute(source.source))
+        found.loose = list(map(_readings, bare_lines(text)))
+        return found
+    elif isinstance(source, Attachment):
+        found.words.update(PATH_WORD.findall(_QUOTED_GLOB.sub(" ", source.source)))
+    _add_text(text, found)
+    return found
+
+
+def _add_rows(call: AuditedCall, found: Quotations) -> bool:
+    """Add the parsed rows of a reply, and tell whether they are all that it shows."""
+    if not call.kind or (rows := call.rows) is None:
+        return False
+    for path, own in groupby(rows, key=lambda row: row.path):
+        if excerpts := list(_excerpts_of([row for row in own if not row.clipped])):
+            found.by_path.setdefault(path, []).extend(excerpts)
+    if call.command:
+        return call.kind is not ToolKind.READ and len(rows) >= call.text.count("\n")
+    # A file outside the project, such as a spill file, may hold the lines of others.
+    return not any(path.startswith("/") for path in found.by_path)
+
+
+def _excerpts_of(rows: Sequence[Row]) -> Iterator[Excerpt]:
+    def is_a_break(row: Row, following: Row) -> bool:
+        return bool(row.end_line) or following.line != (row.line and row.line + 1)
+
+    for run in split_when((row for row in rows if row.line or row.text), is_a_break):
+        first = run[0]
+        if first.end_line:
+            yield Excerpt(bare_lines(first.text), first.line, last=first.end_line)
+        else:
+            yield Excerpt([row.text.strip().removeprefix("\ufeff") for row in run], first.line)
+
+
+def _add_edit(edit: FileEdit, call: AuditedCall, found: Quotations) -> None:
+    if isinstance(edit, ApplyPatch):
+        _add_text(edit.text, found)
+        found.new_lines.update(
+            line[1:].strip() for line in edit.text.split("\n") if line[:1] == "+"
+        )
+    elif isinstance(edit, WriteFile | InsertLines | ReplaceText):
+        is_replacement = isinstance(edit, ReplaceText)
+        old, new = (edit.old, edit.new) if isinstance(edit, ReplaceText) else ("", edit.text)
+        excerpts = found.by_path.setdefault(call.name_of(edit.path), [])
+        excerpts.append(Excerpt(bare_lines(new), 1 if isinstance(edit, WriteFile) else None, False))
+        excerpts += [Excerpt(bare_lines(old), is_sure=False)] if is_replacement else []
+        found.new_lines.update(set(bare_lines(new)).difference(bare_lines(old) if old else ()))
+
+
+def _words_typed(call: AuditedCall) -> Iterable[str]:
+    """A quoted glob is a filter or a pattern, and names no file."""
+    words = PATH_WORD.findall(_QUOTED_GLOB.sub(" ", call.command))
+    if not call.command:
+        typed = "\n".join(strings_in(call.logged.args))
+        words = [*call.logged.edited] or [w for w in PATH_WORD.findall(typed) if "*" not in w]
+    return words
+
+
+def _add_text(text: str, found: Quotations) -> None:
+    """Sort the lines of any text into those of a diff, those with a path, and the rest."""
+    placed = {text for own in found.by_path.values() for each in own for text in each.texts}
+    is_elsewhere = any(path.startswith("/") for path in found.by_path)
+    diff: list[str] | None = None
+    for line in _lines_in(text):
+        if header := line.startswith(("+++ ", "--- ", "*** ")) and _FILE_HEADER.fullmatch(line):
+            if header[1] != "/dev/null":
+                found.by_word.setdefault(header[1], []).append(Excerpt(diff := [], is_sure=False))
+        elif diff is not None and (line.startswith(_DIFF_MARKS) or not line):
+            diff.append(line[1:].strip())
+        else:
+            diff, readings = None, _readings(line.strip())
+            if is_elsewhere or placed.isdisjoint(readings) or not readings[-1]:
+                _add_line(readings, found)
+
+
+def _add_line(readings: Readings, found: Quotations) -> None:
+    line = readings[-1]
+    if hit := "." in line and _PATH_PREFIX.fullmatch(line):
+        excerpts, text = found.by_word.setdefault(hit["path"], []), hit["text"].strip()
+        if hit["number"]:
+            excerpts.append(Excerpt([text], int(hit["number"])))
+            found.words.add(hit["path"])
+            return
+        if not excerpts or excerpts[-1].first or not excerpts[-1].is_sure:
+            excerpts.append(Excerpt([]))
+        excerpts[-1].texts.append(text)
+    if "." in line or "/" in line:
+        words = (word.rstrip(".") for word in PATH_WORD.findall(line) if "*" not in word)
+        found.words.update(word for word in words if "." in word or "/" in word)
+    found.loose.append(readings)
+    if "`" in line:
+        found.loose += [(code.strip(),) for code in _INLINE_CODE.findall(line)]
+
+
+def _lines_in(text: str) -> Iterator[str]:
+    """Tools that answer in JSON hold a file's lines in its strings."""
+    value = parse_value(text) if text.startswith(("{", "[")) else None
+    texts = [text, *strings_in(value)] if isinstance(value, dict | list) else [text]
+    for own in texts:
+        for line in ESCAPE_CODES.sub("", own).split("\n"):
+            yield line.rstrip("\r")
+            if "\\n" in line and len(texts) == 1 and (inner := _json_in(line)):
+                yield from "\n".join(strings_in(inner)).split("\n")
+
+
+def _json_in(line: str) -> object:
+    return parse_value(line) if line.startswith(("{", "[", '"')) else None
+
+
+def _readings(line: str) -> Readings:
+    readings = [line]
+    while len(readings) <= _MOST_MARGINS and (margin := _MARGIN.match(line)):
+        readings.append(line := line[margin.end() :].strip())
+    return (*readings, "") if line.isdecimal() else tuple(readings)

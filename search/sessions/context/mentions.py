@@ -1,0 +1,133 @@
+"""Finds the entries that may show some of a file."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from grepglass.search.logs.folders import is_windows_path
+from grepglass.search.sessions.context.entries import Entry
+from grepglass.search.sessions.context.excerpts import (
+    Excerpt,
+    Quotations,
+    Readings,
+    quotations_in,
+)
+from grepglass.search.sessions.log_paths import LogFolder, file_name
+
+_DISTINCTIVE_LENGTH = 24
+"""A shorter line says nothing about a file that its text does not name."""
+_LEADING_DOTS = re.compile(r"(?:\.{1,3}/|~/)+")
+
+
+class Mention(NamedTuple):
+    """What one entry may show of one file."""
+
+    excerpts: list[Excerpt]
+    loose: Sequence[Readings]
+
+
+class Mentions:
+    """Holds what each entry quotes, by the names of the files. It only ever grows."""
+
+    def __init__(self, folder: LogFolder) -> None:
+        self._folder = folder
+        self._fold = str.lower if folder.ignores_case else str
+        self._quotations: dict[Entry, Quotations] = {}
+        self._by_path: dict[str, list[tuple[Entry, str]]] = {}
+        self._by_name: dict[str, list[tuple[Entry, str]]] = {}
+        self._globs: list[tuple[Entry, str]] = []
+        self._by_text: dict[str, list[Entry]] = {}
+        self._spills: dict[str, Quotations] = {}
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            if entry not in self._quotations:
+                self._add(entry, quotations_in(entry, self._folder))
+
+    @property
+    def exact_paths(self) -> Iterator[str]:
+        """The files that rows and edits name."""
+        return (own[0][1] for own in self._by_path.values())
+
+    def named_among(self, paths: Sequence[str]) -> set[str]:
+        """The files that some text may name, other than by a row or an edit."""
+        names = (self._fold(path[max(path.rfind("/"), path.rfind(" ")) + 1 :]) for path in paths)
+        named = {path for path, name in zip(paths, names, strict=True) if name in self._by_name}
+        for glob in {glob for _, glob in self._globs}:
+            ending = glob.rpartition("*")[2].rpartition("]")[2]
+            named.update(p for p in paths if p.endswith(ending) and self._is_named(p, glob))
+        return named
+
+    def of(self, path: str) -> dict[Entry, Mention]:
+        found: dict[Entry, Mention] = {}
+        for entry, spelling in self._by_path.get(self._fold(path), ()):
+            found.setdefault(entry, Mention([], ())).excerpts.extend(
+                self._quotations[entry].by_path[spelling]
+            )
+        for entry, word in (*self._by_name.get(self._name_of(path), ()), *self._globs):
+            if self._is_named(path, word):
+                own = self._quotations[entry]
+                excerpts, loose = found.get(entry, ([], ()))
+                loose = own.loose if word in own.words else loose
+                found[entry] = Mention([*excerpts, *own.by_word.get(word, ())], loose)
+        return found
+
+    def holders_of(self, line: str) -> Sequence[Entry]:
+        """The entries that hold a distinctive line loose, whichever file it is from."""
+        return self._by_text.get(line, ())
+
+    def new_lines_in(self, entry: Entry) -> set[str]:
+        return self._quotations[entry].new_lines
+
+    def _add(self, entry: Entry, found: Quotations) -> None:
+        self._quotations[entry] = found
+        self._follow_spill(entry, found)
+        if not any(" " in line[0] or "(" in line[0] or "=" in line[0] for line in found.loose):
+            found.loose, found.words = [], set()  # It is a list of names.
+        for path in found.by_path:
+            self._by_path.setdefault(self._fold(path), []).append((entry, path))
+        for word in found.words.union(found.by_word):
+            if "*" in word:
+                self._globs.append((entry, word))
+            else:
+                self._by_name.setdefault(self._name_of(word), []).append((entry, word))
+        for text in {text for line in found.loose for text in line}:
+            if len(text) >= _DISTINCTIVE_LENGTH:
+                self._by_text.setdefault(text, []).append(entry)
+
+    def _follow_spill(self, entry: Entry, found: Quotations) -> None:
+        """Whoever reads a file outside the project that a reply named is reading that reply."""
+        if not entry.call or entry.is_own:
+            return
+        for word in list(found.words):
+            if word.startswith("/") and not self._folder.split(word):
+                found.words |= self._spills.setdefault(word, found).words
+
+    def _name_of(self, path: str) -> str:
+        """The last word of a file's name, since a text's words end at spaces."""
+        return self._fold(file_name(path).rpartition(" ")[2])
+
+    def _is_named(self, path: str, word: str) -> bool:
+        if is_absolute(word):
+            word = self._folder.shown(word)
+            if not (is_absolute(word) or "*" in word):
+                return self._fold(word) == self._fold(path)
+        return _names(self._fold(word.replace("\\", "/")), self._fold(path))
+
+
+def is_absolute(path: str) -> bool:
+    return os.path.isabs(path) or is_windows_path(path)
+
+
+def _names(word: str, path: str) -> bool:
+    """Whether a word agrees with the end of a path, as far as both go."""
+    if dots := _LEADING_DOTS.match(word):
+        word = word[dots.end() :]
+    if "*" not in word:
+        return path.endswith((f"/{word}", f" {word}")) or f"/{word}".endswith(f"/{path}")
+    # A bare `*` could be in any folder, so a glob needs a folder, or else is in the top one.
+    parts, globs = path.split("/"), word.split("/")
+    fits = len(globs) <= len(parts) if len(globs) > 1 else len(parts) == 1
+    return fits and all(map(fnmatchcase, reversed(parts), reversed(globs)))

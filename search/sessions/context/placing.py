@@ -1,0 +1,153 @@
+"""Finds the lines that an entry showed or wrote, in any version of their file.
+
+Numbered lines are first found in the file as it was at their call, and then followed through the
+edits since. So a line keeps its state when it moves, and loses it when its text changes.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.context.alignment import LineAligner, Run, bare_lines
+from grepglass.search.sessions.context.entries import Entry
+from grepglass.search.sessions.context.excerpts import Excerpt, Readings
+from grepglass.search.sessions.context.mentions import Mention
+from grepglass.search.sessions.trees.files import SessionTree
+
+_VERSIONS_KEPT = 512
+_WORD = re.compile(r"\w+")
+_SHORTEST_PART = 8
+
+
+class Span(NamedTuple):
+    """Consecutive lines of a file, from 1."""
+
+    first: int
+    last: int
+    shown_as: int | None = None
+    """The number that the first had in the reply, if the reply gave one."""
+
+
+class Placer:
+    """Places text in the files of one tree. With no tree, it goes by the text alone."""
+
+    def __init__(self, tree: SessionTree | None) -> None:
+        self._tree = tree
+        self.aligner_for = lru_cache(_VERSIONS_KEPT)(_aligner_for)
+        self._shared = lru_cache(_VERSIONS_KEPT * 4)(_shared_runs)
+
+    def version(self, path: str, before: int | None) -> LineAligner | None:
+        text = self._tree.text_of(path, before) if self._tree else None
+        return None if text is None else self.aligner_for(text)
+
+    def shown(self, entry: Entry, mention: Mention, path: str, file: LineAligner) -> list[Span]:
+        """The lines of `file` that an entry holds. The file was at `path` then."""
+        is_numbered = any(excerpt.first for excerpt in mention.excerpts)
+        then = self.version(path, entry.call.number) if entry.call and is_numbered else None
+        spans = [span for each in mention.excerpts for span in self._excerpt(each, then, file)]
+        return [*spans, *_loose(mention.loose, file)]
+
+    def written(self, call: AuditedCall, typed: str, path: str, file: LineAligner) -> list[Span]:
+        """The lines of `file` that a call wrote.
+
+        Those are the lines that are new after the call, if each of their words was typed in the
+        call or stood in a line that it replaced. So a `sed` counts, and a checkout does not.
+        """
+        if not (after := self.version(path, call.number + 1)):
+            return []
+        earlier = self.version(path, call.number) or LineAligner([])
+        kept = self._shared(earlier, after)
+        old = _others(len(earlier.lines), [(run.quoted, run.size) for run in kept])
+        sources = "\n".join([typed, *(earlier.lines[index] for index in old)])
+        words = set(_WORD.findall(sources))
+        new = [
+            index
+            for index in _others(len(after.lines), [(run.start, run.size) for run in kept])
+            if all(word in words or word in sources for word in _WORD.findall(after.lines[index]))
+        ]
+        is_typed = any(after.lines[index] and _WORD.search(after.lines[index]) for index in new)
+        runs = _joined(new) if is_typed or call.logged.edits else []
+        return [Span(first, last) for first, last, _ in self._followed(runs, after, file, None)]
+
+    def moved(self, line: int, then: LineAligner, file: LineAligner) -> int | None:
+        """Where a line of an earlier version is in `file`, if it is still there."""
+        spans = self._followed([Run(0, line - 1, 1)], then, file, None)
+        return next((span.first for span in spans), None)
+
+    def _excerpt(
+        self, excerpt: Excerpt, then: LineAligner | None, file: LineAligner
+    ) -> Iterator[Span]:
+        first = excerpt.first
+        if first and excerpt.last:
+            passage = Run(0, first - 1, min(excerpt.last, len((then or file).lines)) - first + 1)
+            return self._followed([passage], then or file, file, first)
+        if first and then and (runs := _runs_in_place(excerpt, then)):
+            return self._followed(runs, then, file, first)
+        if not (first and (runs := _runs_in_place(excerpt, file))):
+            texts = excerpt.texts if first else [t for t in excerpt.texts if t in file.places]
+            runs = file.runs(texts, (first or 1) - 1, is_sure=excerpt.is_sure)
+        return self._followed(runs, file, file, first if excerpt.is_sure else None)
+
+    def _followed(
+        self, runs: Sequence[Run], then: LineAligner, file: LineAligner, first: int | None
+    ) -> Iterator[Span]:
+        """Carry runs of one version over to another. `first` numbers the quotation."""
+        shared = [Run(0, 0, len(file.lines))] if then is file else self._shared(then, file)
+        for run in runs:
+            for kept in shared:
+                start = max(run.start, kept.quoted)
+                end = min(run.start + run.size, kept.quoted + kept.size)
+                if start < end:
+                    shift = kept.start - kept.quoted
+                    shown_as = first and first + run.quoted + start - run.start
+                    yield Span(start + shift + 1, end + shift, shown_as)
+
+
+def _aligner_for(text: str) -> LineAligner:
+    return LineAligner(bare_lines(text) if text else [])
+
+
+def _shared_runs(then: LineAligner, now: LineAligner) -> list[Run]:
+    return now.shared_with(then)
+
+
+def _runs_in_place(excerpt: Excerpt, file: LineAligner) -> list[Run]:
+    """The whole excerpt as one run, if the file has each of its lines at its number."""
+    start, texts = (excerpt.first or 1) - 1, excerpt.texts
+    lines = file.lines[start : start + len(texts)]
+    if lines != texts and (any(texts[len(lines) :]) or not all(map(_shows, texts, lines))):
+        return []
+    return [Run(0, start, len(lines))] if lines else []
+
+
+def _shows(text: str, line: str) -> bool:
+    return text == line or (len(text) >= _SHORTEST_PART and text[:200] in line)
+
+
+def _loose(lines: Sequence[Readings], file: LineAligner) -> Iterator[Span]:
+    if not lines:
+        return
+    places = file.places
+    texts = [next((text for text in line if text in places), "\0") for line in lines]
+    for run in file.runs(texts, is_sure=False):
+        yield Span(run.start + 1, run.start + run.size)
+
+
+def _others(count: int, taken: Sequence[tuple[int, int]]) -> Iterator[int]:
+    """The indexes below `count` that lie in no stretch, given as a start and a size."""
+    index = 0
+    for start, size in [*sorted(taken), (count, 0)]:
+        yield from range(index, start)
+        index = start + size
+
+
+def _joined(indexes: Sequence[int]) -> list[Run]:
+    runs: list[Run] = []
+    for index in indexes:
+        if runs and runs[-1].start + runs[-1].size == index:
+            runs[-1] = Run(0, runs[-1].start, runs[-1].size + 1)
+        else:
+            runs.append(Run(0, index, 1))
+    return runs
