@@ -161,8 +161,9 @@ class Audit:
 
     def read_patch(self, source: str, cancel: CancelToken | None = None) -> Sequence[ChangedFile]:
         """`source` is a unified diff's file, or a commit or range of the session's repository."""
-        today = self.checkout.engine
-        return read_patch(source, today.roots.cwd if today else ".", cancel)
+        today, tree = self.checkout.engine, self.tree
+        has_file = (lambda path: tree.text_of(path, 1) is not None) if tree else None
+        return read_patch(source, today.roots.cwd if today else ".", cancel, has_file)
 
     def patch_coverage(
         self,

@@ -3,9 +3,8 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -21,7 +20,7 @@ from grepglass.search.sessions.context.stays import AuditedEvent, windows_of
 from grepglass.search.sessions.findings.experiments import Experiments, run_experiments
 from grepglass.search.sessions.findings.rules import findings_in
 from grepglass.search.sessions.findings.timeline import Conclusion, Timeline
-from grepglass.search.sessions.loading import load_summary, resolve_sessions
+from grepglass.search.sessions.loading import load_summary, reload_session, resolve_sessions
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.replayer import Replayer, ReplaySummary
 from grepglass.search.sessions.shown import ReplyReader
@@ -54,24 +53,18 @@ def open_audit(
     """
     summary = log if isinstance(log, SessionSummary) else _one_session(os.fspath(log), home)
     root = None if root is None else os.fspath(root)
-    load = partial(load_summary, profile=profile, root=root)
-    session = summary if isinstance(summary, Session) else load(summary)
+    session = summary if isinstance(summary, Session) else load_summary(summary, profile, root)
     checkout = open_checkout(session, root, at, cancel, today=today) if replay else NO_REPLAY
     with checkout:
-        auditor = Auditor(session, checkout, load)
+        auditor = Auditor(session, checkout)
         yield auditor.finished(cancel) if wait else auditor.audit
 
 
 class Auditor:
     """Keeps what replay has learned, and makes each newer `Audit`."""
 
-    def __init__(
-        self,
-        session: Session,
-        checkout: Checkout = NO_REPLAY,
-        reload: Callable[[Session], Session] = load_summary,
-    ) -> None:
-        self._checkout, self._reload, self._following = checkout, reload, threading.Lock()
+    def __init__(self, session: Session, checkout: Checkout = NO_REPLAY) -> None:
+        self._checkout, self._following = checkout, threading.Lock()
         self._windows = windows_of(())
         self._seen: SeenIndex | None = None
         self._tree: SessionTree | None = None
@@ -86,8 +79,8 @@ class Auditor:
     def follow(self, cancel: CancelToken) -> Iterator[Audit]:
         """Take in what the log has gained, and then `replay`. Threads take turns at it."""
         with self._following:
-            if self._session.has_changed():
-                yield self.update(self._reload(self._session))
+            if (session := reload_session(self._session)) is not self._session:
+                yield self.update(session)
             yield from self.replay(cancel)
 
     @collector_paused()
@@ -115,8 +108,7 @@ class Auditor:
                 events.append(event)
                 continue
             place = len(calls)
-            if place < len(known) and known[place].logged == event:
-                known[place].logged = event
+            if place < len(known) and known[place].logged is event:
                 calls.append(known[place])
             else:
                 calls.append(AuditedCall(place + 1, event, self._reader))

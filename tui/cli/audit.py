@@ -140,6 +140,7 @@ def _audited(
     audit: Audit, target: str | None, patch: str | None
 ) -> tuple[Audit, TargetAnswer | None, PatchCoverage | None]:
     # The patch is read first, so that a mistake in its name does not cost a replay.
+    audit = audit.with_tree()
     changes = None if patch is None else audit.read_patch(patch)
     if audit.has_tree and sys.stderr.isatty():
         for newer in audit.follow():

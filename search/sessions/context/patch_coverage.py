@@ -33,6 +33,8 @@ class FileCoverage:
     unseen: tuple[UnseenLines, ...]
     ranges: Sequence[LineRange]
     """All the lines of the file that the agent saw, changed or not."""
+    is_missing: bool
+    """The session's tree has no such file."""
 
     @property
     def lines(self) -> int:
@@ -49,7 +51,7 @@ class PatchCoverage:
 
     @property
     def lines(self) -> int:
-        return sum(file.lines for file in self.files)
+        return sum(file.lines for file in self.files if not file.is_missing)
 
     @property
     def seen(self) -> int:
@@ -58,7 +60,7 @@ class PatchCoverage:
     @property
     def old_files(self) -> int:
         """How many files the agent could have seen, since the patch does not create them."""
-        return sum(file.lines > 0 for file in self.files)
+        return sum(file.lines > 0 and not file.is_missing for file in self.files)
 
     @property
     def files_seen(self) -> int:
@@ -92,7 +94,18 @@ def _covered(
             first_seen[line] = call.number if (call := first.stay.entry.call) else None
     unseen = []
     for start, end in merged((line, line) for line in file.changed if line not in first_seen):
-        closest = find_closest(FilePlace(file.path, start, lines), 1) if find_closest else []
+        closest = (
+            find_closest(FilePlace(file.path, start, lines), 1)
+            if find_closest and not file.is_missing
+            else []
+        )
         is_unknown = any(states.at(line).seen is Seen.UNKNOWN for line in range(start, end + 1))
         unseen.append(UnseenLines(start, end, next(iter(closest), None), is_unknown))
-    return FileCoverage(file.path, file.changed, first_seen, tuple(unseen), states.ranges)
+    return FileCoverage(
+        file.path,
+        file.changed,
+        first_seen,
+        tuple(unseen),
+        states.ranges,
+        file.is_missing and not states.showings,
+    )

@@ -10,15 +10,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.context.alignment import LineAligner, Run, bare_lines
+from grepglass.search.sessions.context.alignment import TELLING_LENGTH, LineAligner, Run, bare_lines
 from grepglass.search.sessions.context.entries import Entry
 from grepglass.search.sessions.context.excerpts import Excerpt, Readings
 from grepglass.search.sessions.context.mentions import Mention
 from grepglass.search.sessions.trees.files import SessionTree
+from grepglass.search.sessions.trees.logged_lines import Quoting, shows_line
+from grepglass.search.sessions.trees.record.observations import is_masked
 
 _VERSIONS_KEPT = 512
 _WORD = re.compile(r"\w+")
-_SHORTEST_PART = 8
 
 
 class Span(NamedTuple):
@@ -123,7 +124,8 @@ def _runs_in_place(excerpt: Excerpt, file: LineAligner) -> list[Run]:
 
 
 def _shows(text: str, line: str) -> bool:
-    return text == line or (len(text) >= _SHORTEST_PART and text[:200] in line)
+    quoting = Quoting.PART if len(text) >= TELLING_LENGTH else Quoting.WHOLE
+    return shows_line(text, line, quoting) or is_masked(text)
 
 
 def _loose(lines: Sequence[Readings], file: LineAligner) -> Iterator[Span]:

@@ -170,6 +170,7 @@ def _file(file: FileCoverage) -> Json:
         "path": file.path,
         "lines": file.lines,
         "seen": file.seen,
+        "is_missing": file.is_missing,
         "first_seen": [{"line": line, "call": call} for line, call in file.first_seen.items()],
         "unseen": [
             {

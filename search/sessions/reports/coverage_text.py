@@ -39,6 +39,8 @@ def patch_section(patch: PatchCoverage) -> Section:
 def _file_section(file: FileCoverage) -> Section:
     if not file.lines:
         return Section(f"{file.path}: the patch changes no old line of it")
+    if file.is_missing:
+        return Section(f"{file.path}: the session's tree has no such file")
     lines: list[Line] = []
     for number in sorted(set(file.first_seen.values()), key=lambda call: call or 0):
         own = merged((line, line) for line, call in file.first_seen.items() if call == number)

@@ -56,12 +56,14 @@ def describe(finding: Finding) -> str:
 
 
 def describe_patch(patch: PatchCoverage) -> str:
+    absent = counted(missing := sum(file.is_missing for file in patch.files), "file")
+    lacking = f"The patch changes {absent} that the session's tree does not have."
     if not patch.lines:
-        return "The patch changes no line that the agent could have seen."
+        return lacking if missing else "The patch changes no line that the agent could have seen."
     return (
         f"The agent saw {patch.seen:,} of the {counted(patch.lines, 'line')} that the patch"
         f" changes, and some of {patch.files_seen:,} of its {counted(patch.old_files, 'file')}."
-    )
+    ) + f" {lacking}" * bool(missing)
 
 
 def call_name(call: AuditedCall) -> str:

@@ -97,7 +97,7 @@ class TestProgress:
     def test_cancelling_keeps_what_was_done(self, shop):
         auditor, cancel = Agent(shop).greps("a").greps("b").auditor(), CancelToken()
         snapshots = auditor.replay(cancel)
-        first = next(snapshots)
+        first = next(audit for audit in snapshots if audit.replays)
         cancel.cancel()
         with pytest.raises(Cancelled):
             next(snapshots)

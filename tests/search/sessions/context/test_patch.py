@@ -104,7 +104,7 @@ class TestCoverage:
     def test_lines_are_found_wherever_the_agents_edits_moved_them(self, root, diff, has_tree):
         file, edited = root / "src/café.py", numbered("import m{}", 10) + OLD
         file.write_text(edited)
-        agent = Agent(root).writes("src/café.py", edited).reads("src/café.py", offset=28, limit=6)
+        agent = Agent(root).runs("isort src", "").reads("src/café.py", offset=28, limit=6)
         file.write_text(OLD)
         auditor = agent.auditor() if has_tree else Auditor(agent.session)
         (old, _) = (

@@ -17,13 +17,13 @@ def agent(shop):
 
 class TestPlaces:
     def test_ranges_join_reads_and_hits(self, agent):
-        coverage = agent.audit_of_log().coverage
-        assert coverage.ranges("src/cart.py") == [(2, 7), (30, 30)]
-        assert coverage.ranges("gen/tax.py") == []
+        seen = agent.audit_of_log().seen
+        assert seen.of("src/cart.py").ranges == [(2, 7), (30, 30)]
+        assert seen.of("gen/tax.py").ranges == []
 
     def test_a_seen_line_by_any_spelling(self, agent, shop):
         for path in ("./src/cart.py", f"{CWD}/src/cart.py", f"{shop}/src/cart.py"):
-            inquiry = agent.auditor().finished().target(f"{path}:6")
+            inquiry = agent.audit().target(f"{path}:6")
             assert inquiry.sentence == "The agent saw src/cart.py:6, first in call 3."
 
     def test_on_windows_a_read_in_another_letter_case_counts(self, shop):
@@ -31,12 +31,12 @@ class TestPlaces:
         reply = Agent(shop).reads("src/refunds.py").session.calls[0].text
         reply = reply.replace(f"{CWD}/src/refunds.py", path)
         agent = Agent(shop, cwd="C:\\shop").calls("read", {"filePath": path}, reply, cwd="C:\\shop")
-        assert agent.auditor().finished().target("src/refunds.py:1").seen
+        assert agent.audit().target("src/refunds.py:1").seen
 
     def test_an_unknown_program_may_print_a_path_with_backslashes(self, shop):
         printed = "src\\refunds.py:1:def issue_refund(order):\n"
         agent = Agent(shop).runs("cmd /c findstr /s /n issue *.py", printed)
-        assert agent.auditor().finished().target("src/refunds.py:1").seen
+        assert agent.audit().target("src/refunds.py:1").seen
 
     def test_a_line_that_has_moved_is_known_by_its_text(self, agent, shop):
         file = shop / "src/cart.py"
@@ -51,21 +51,21 @@ class TestPlaces:
     def test_new_text_at_a_number_that_was_shown_is_not_seen(self, agent, shop):
         file = shop / "src/cart.py"
         file.write_text(file.read_text().replace("apply_coupon", "use_voucher"))
-        assert not agent.auditor().finished().target("src/cart.py:30").seen
+        assert not agent.audit().target("src/cart.py:30").seen
 
     def test_the_closest_call_with_its_cause_and_remedy(self, agent):
-        (near,) = agent.auditor().finished().target("src/refunds.py:1").closest
+        (near,) = agent.audit().target("src/refunds.py:1").closest
         assert (near.call.number, near.explanation.cause) == (4, "cap")
         assert near.explanation.remedy is not None
 
     def test_a_hit_on_the_next_line_is_closer_than_a_distant_read(self, agent):
-        closest = agent.auditor().finished().target("src/cart.py:31").closest
+        closest = agent.audit().target("src/cart.py:31").closest
         assert [near.call.number for near in closest] == [2, 3, 1]
         assert closest[1].explanation.sentence.endswith("It showed lines 6-7, 24 lines away.")
 
     def test_a_read_that_was_refused(self, tree):
         agent = Agent(tree({"a.bin": "x\0y\n"})).reads("a.bin")
-        (near,) = agent.auditor().finished().target("a.bin").closest
+        (near,) = agent.audit().target("a.bin").closest
         assert near.explanation.cause == "binary"
 
     def test_with_no_tree_the_nearest_read_comes_first(self, agent):
@@ -77,44 +77,55 @@ class TestPlaces:
         script = "python -c \"print(open('src/cart.py').readlines()[-1])\""
         agent = Agent(shop).runs(script, "    return lookup_tax(cart)\n")
         assert Auditor(agent.session).finished().target("src/cart.py:31").sentence == (
-            "Whether the agent saw src/cart.py:31 is unknown: 1 reply cannot be read as lines."
+            "Whether the agent saw src/cart.py:31 is unknown. It may be in call 1,"
+            " which cannot be read as that file's lines."
         )
-        assert agent.auditor().finished().target("src/cart.py:31").seen
-        assert "never saw" in agent.auditor().finished().target("src/cart.py:30").sentence
+        assert agent.audit().target("src/cart.py:31").seen
+        assert "never saw" in agent.audit().target("src/cart.py:30").sentence
 
     def test_a_failed_search_is_explained_by_its_error(self, shop):
         reply = "zsh:1: no matches found: --include=*.py"
         agent = Agent(shop, shell="zsh").runs("grep -r late_fee --include=*.py .", reply)
-        (near,) = agent.auditor().finished().target("src/long.py:2501").closest
+        (near,) = agent.audit().target("src/long.py:2501").closest
         assert near.explanation.cause == "quoting"
         assert "zsh stops a command" in near.explanation.sentence
 
     @pytest.mark.parametrize("target", ["nope.py:1", "src/nope.py"])
     def test_a_file_that_is_not_there(self, agent, target):
-        assert "there is no file" in agent.auditor().finished().target(target).sentence
+        assert "there is no file" in agent.audit().target(target).sentence
 
     @pytest.mark.parametrize("target", ["src/cart.py:0", " "])
     def test_a_bad_target(self, agent, target):
         with pytest.raises(GrepglassError, match="count from 1"):
-            agent.auditor().finished().target(target)
+            agent.audit().target(target)
 
 
 class TestText:
     def test_text_that_a_search_returned(self, agent):
-        for auditor in (agent.auditor(), Auditor(agent.session)):
-            assert auditor.finished().target("apply_coupon").sentence == (
-                "The agent saw “apply_coupon” in 1 reply, first in call 2, at src/cart.py:30."
-            )
+        assert agent.audit().target("apply_coupon").sentence == (
+            "One place holds “apply_coupon”. The agent saw src/cart.py:30, first in call 2."
+        )
+        assert agent.audit_of_log().target("apply_coupon").sentence == (
+            "The agent saw “apply_coupon”, first in call 2, at src/cart.py:30."
+        )
+
+    def test_every_place_is_counted_and_the_unseen_come_first(self, agent):
+        answer = agent.reads("src/cart.py", offset=31).audit().target("lookup_tax")
+        assert answer.sentence == "The agent saw 1 of the 2 places that hold “lookup_tax”."
+        assert [(p.path, p.line, p.state.seen) for p in answer.places] == [
+            ("gen/tax.py", 2, "never"),
+            ("src/cart.py", 31, "in-context"),
+        ]
 
     def test_text_that_a_cap_hid(self, agent):
-        inquiry = agent.auditor().finished().target("def issue_refund")
+        inquiry = agent.audit().target("def issue_refund")
         assert inquiry.sentence == (
-            "The agent never saw “def issue_refund”. It was at src/refunds.py:1."
+            "One place holds “def issue_refund”. The agent never saw src/refunds.py:1."
         )
         assert [(near.call.number, near.explanation.cause) for near in inquiry.closest] == [
             (4, "cap")
         ]
 
     def test_text_that_was_only_searched_for(self, agent):
-        inquiry = agent.auditor().finished().target("zzz")
+        inquiry = agent.audit().target("zzz")
         assert inquiry.sentence == "The agent never saw “zzz”. No file held it either."
