@@ -103,21 +103,33 @@ def save_setting(name: str, value: str | int | bool | list[str]) -> None:
         else:
             document.setdefault("version", 1)  # An older release can still read such a file.
         document[name] = value
-        write_atomically(path, tomlkit.dumps(document))
+        write_atomically(path, tomlkit.dumps(document), private=not path.exists())
     except OSError as error:
         message = f"{path}: could not save the setting: {error.strerror}"
         raise GrepglassError(ErrorKind.SETTINGS, message) from None
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Replace `path` whole or not at all, so that a full disk loses nothing."""
+def make_private_folder(folder: Path) -> None:
+    """Make one of our own folders, and close it to other users even if it was there already."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
+
+
+def write_atomically(path: Path, text: str, *, private: bool = False) -> None:
+    """Replace `path` whole or not at all, so that a full disk loses nothing.
+
+    A private file and its folder are for this user alone. Any other file keeps its mode.
+    """
+    if private:
+        make_private_folder(path.parent)
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
-        unfinished.write_text(text, encoding="utf-8", errors="replace", newline="")
-        if path.exists():
+        unfinished.touch(0o600 if private else 0o666, exist_ok=False)
+        if path.exists() and not private:
             unfinished.chmod(path.stat().st_mode)
+        unfinished.write_text(text, encoding="utf-8", errors="replace", newline="")
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)

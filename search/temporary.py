@@ -77,5 +77,10 @@ def _remove_if_abandoned(path: str, seconds_kept: int) -> None:
 
 
 def _remove(path: str, descriptor: int) -> None:
-    shutil.rmtree(path, ignore_errors=True)
-    os.close(descriptor)
+    try:
+        shutil.rmtree(path, ignore_errors=True)
+    except (KeyboardInterrupt, SystemExit):
+        shutil.rmtree(path, ignore_errors=True)  # A finalizer runs only once, so it must finish.
+        raise
+    finally:
+        os.close(descriptor)

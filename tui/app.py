@@ -17,6 +17,7 @@ from grepglass.tui.actions import Actions
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job, jobs_of
 from grepglass.tui.keys import COMMANDS, KeyMap, printed_character
+from grepglass.tui.terminal import TerminalDriver
 from grepglass.tui.type_ahead import TypeAhead
 from grepglass.tui.workspace import Workspace
 
@@ -31,7 +32,7 @@ class GrepglassApp(Actions, App[None]):
         # With `ansi_color`, Textual answers NO_COLOR with no colour at all rather than with greys.
         if os.environ.get("NO_COLOR") == "":
             del os.environ["NO_COLOR"]
-        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        super().__init__(TerminalDriver, ansi_color=True if "NO_COLOR" in os.environ else None)
         self._start = engine, tab
         self.animation_level = "none"
         self.dialog_job = Job(self)

@@ -41,7 +41,9 @@ def add(kind: str, profile: str, call: Call) -> None:
         records = [{"kind": q.kind, "profile": q.profile, **q.call.to_json()} for q in queries]
         try:
             write_atomically(
-                history_file(), json.dumps({"version": FORMAT_VERSION, "queries": records})
+                history_file(),
+                json.dumps({"version": FORMAT_VERSION, "queries": records}),
+                private=True,
             )
         except OSError as error:
             raise _history_error(f"the query was not saved: {error.strerror}") from None

@@ -10,7 +10,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 from grepglass.search.model import Reply, Row
 from grepglass.search.scope import Roots, checked_name
-from grepglass.search.settings import data_folder
+from grepglass.search.settings import data_folder, make_private_folder
 from grepglass.search.words import counted, one_line, printable
 
 
@@ -33,7 +33,7 @@ def write_new(typed: str, lines: Iterable[str], roots: Sequence[Roots]) -> str:
         raise GrepglassError(ErrorKind.REFUSED, f"{typed} already exists; choose another name")
     try:
         if Path(path).parent == data_folder():
-            data_folder().mkdir(parents=True, exist_ok=True)
+            make_private_folder(data_folder())
         with open(path, "x", encoding="utf-8", errors="replace") as file:
             try:
                 file.writelines(line + "\n" for line in lines)

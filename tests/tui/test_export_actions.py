@@ -132,3 +132,13 @@ async def test_damaged_settings_and_an_unwritable_folder_get_a_message_and_lose_
         assert user.app.theme == "light"
         assert "complete 1 of 1" in user.screen()
     assert settings_file().read_text() == "theme = [oops"
+
+
+@pytest.mark.parametrize("was_open_to_all", [False, True])
+def test_the_history_is_private(was_open_to_all):
+    file = history.history_file()
+    if was_open_to_all:
+        file.parent.mkdir(0o755, parents=True)
+        file.write_text('{"version": 1, "queries": []}')
+    history.add("grep", "default", Call("grep", {"pattern": "x"}))
+    assert (file.stat().st_mode & 0o777, file.parent.stat().st_mode & 0o777) == (0o600, 0o700)

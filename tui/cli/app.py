@@ -107,4 +107,5 @@ def run(app: "GrepglassApp") -> int:
         jobs.stop()
     for traceback in jobs.tracebacks:
         click.echo(f"grepglass met a bug, and carried on:\n{printable(traceback)}", err=True)
-    return 2 if app.return_code else 0
+    # Textual gives no status after a failure outside a handler, and 1 after one inside.
+    return 2 if jobs.tracebacks or app.return_code in (None, 1) else app.return_code or 0

@@ -12,17 +12,31 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.words import printable
 from grepglass.tui.cli import loading
 
-_COMMANDS = (
-    *("demo", "grep", "find", "read", "search", "compare", "why", "call", "profiles"),
-    *("blindspots", "sessions", "audit", "report", "ask", "mcp", "index", "doctor", "completion"),
-)
 _APP = "app"
+_SECTIONS = {
+    "Every day": (_APP, "sessions", "audit", "report", "demo"),
+    "Search as an agent does": ("grep", "find", "read", "search", "call", "ask"),
+    "Find out what it misses": ("why", "compare", "blindspots", "profiles"),
+    "Set up": ("doctor", "index", "mcp", "completion"),
+}
+_COMMANDS = [name for names in _SECTIONS.values() for name in names]
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_MOST_SECONDS_TO_STOP = 30
 _GROUP_OPTIONS = ("-h", "--help", "--version")
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [_APP, *_COMMANDS]
+        return _COMMANDS
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for title, names in _SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            room = formatter.width - width - 4
+            rows = [(n.ljust(width), c.get_short_help_str(room)) for n, c in commands.items() if c]
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
@@ -63,9 +77,9 @@ def run() -> NoReturn:
     """Run the command line, and turn any failure into a message and an exit status."""
     if not (sys.stdin and sys.stdout):
         _fail("standard input or output is closed; use /dev/null for one that is not wanted")
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        # Unwind, so that child processes end and temporary folders go.
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    for number in _STOP_SIGNALS:
+        if signal.getsignal(number) is not signal.SIG_IGN:  # As it is under nohup.
+            signal.signal(number, _stop)
     try:
         status = grepglass.main(prog_name="grepglass", standalone_mode=False)
         sys.stdout.flush()
@@ -84,7 +98,26 @@ def run() -> NoReturn:
         if isinstance(error, BrokenPipeError):
             sys.exit(128 + signal.SIGPIPE)
         _fail(f"{error.filename or 'the output'}: {error.strerror or error}")
+    except Exception:
+        import traceback
+
+        _fail(f"this is a bug:\n{traceback.format_exc()}")  # Python's own status would be 1.
+    finally:
+        _ignore_stop_signals()
     sys.exit(status if isinstance(status, int) else 0)
+
+
+def _stop(number: int, _: object) -> NoReturn:
+    """Unwind, so that child processes end and temporary folders go."""
+    _ignore_stop_signals()
+    raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+
+
+def _ignore_stop_signals() -> None:
+    """Let the tidying up finish. The alarm ends a process that is stuck in it."""
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    signal.alarm(_MOST_SECONDS_TO_STOP)
 
 
 def _fail(message: str) -> NoReturn:

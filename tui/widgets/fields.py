@@ -18,10 +18,11 @@ from textual.widgets import Input
 from grepglass.search.pipeline import Param
 from grepglass.search.words import counted, one_line
 from grepglass.themes import stylesheet
-from grepglass.tui.drawing import BRAND, MUTED, plain
+from grepglass.tui.drawing import BRAND, MUTED, notify, plain
 
 _NUMBER_WIDTH, _TEXT_WIDTH, _WIDEST = 4, 7, 28
 _LONGEST_TYPED_LIST = 3
+_LONGEST_TEXT = 50_000
 _EDITING_ACTIONS = {
     key: binding.action
     for binding in Input.BINDINGS
@@ -81,9 +82,12 @@ class LineInput(Input):
 
     def on_paste(self, event: events.Paste) -> None:
         event.prevent_default().stop()
-        self.replace(
-            event.text.replace("\r\n", "\n").replace("\r", "\n").strip("\n"), *self.selection
-        )
+        if (length := len(self.value) - len(self.selected_text) + len(event.text)) > _LONGEST_TEXT:
+            problem = f"{length:,} characters; a field holds {_LONGEST_TEXT:,}."
+            notify(self, f"Nothing was pasted. That would make {problem}", bad=True)
+            return
+        text = event.text.replace("\r\n", "\n").replace("\r", "\n").strip("\n")
+        self.replace(text, *self.selection)
 
 
 class TextField(LineInput):

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import termios
 import zipfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -43,18 +43,19 @@ class Terminal:
 
 
 @contextmanager
-def launched(*args, **variables):
+def launched(*args, program=GREPGLASS, **variables):
     terminal = Terminal()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal.its)
     environment = os.environ | {"TERM": "xterm-256color"} | variables
-    process = subprocess.Popen([*GREPGLASS, *args], env=environment, **streams)
+    process = subprocess.Popen([*program, *args], env=environment, **streams)
     try:
         terminal.expect(b"commands")
         yield terminal, process
     finally:
         process.kill()
         process.wait()
-        os.close(terminal.ours)
+        with suppress(OSError):  # A test may have closed it.
+            os.close(terminal.ours)
         os.close(terminal.its)
 
 
@@ -95,6 +96,67 @@ def test_quitting_mid_search_leaves_no_child_temp_file_or_broken_terminal(tmp_pa
         assert app.returncode == (0 if how == "key" else 128 + signal.SIGTERM)
         terminal.read_until(lambda: children.isdisjoint(processes()))
     assert not list(temp.iterdir())
+
+
+def after(setup):
+    """The command, with some Python run before it."""
+    return (*GREPGLASS[:2], f"{setup}\n{GREPGLASS[2]}")
+
+
+def test_stray_bytes_and_a_coloured_paste_leave_the_app_working(shop):
+    with launched(shop) as (terminal, app):
+        terminal.send(b"\x1b[MC\x90%caf\xe9\x1b[200~" + b"\x1b[31mred\x1b[0m " * 200 + b"\x1b[201~")
+        terminal.expect(b"no results")
+        terminal.send(b"\x11")
+        terminal.read_until(lambda: app.poll() is not None)
+        assert app.returncode == 0
+
+
+@pytest.mark.parametrize("keys", [b"", b"\x11"])
+@pytest.mark.parametrize("hangs_up", [False, True])
+def test_the_process_ends_when_its_terminal_closes(shop, keys, hangs_up):
+    with launched(shop) as (terminal, app):
+        terminal.send(keys)
+        os.close(terminal.ours)
+        terminal.ours = -1
+        if hangs_up:
+            app.send_signal(signal.SIGHUP)
+        assert app.wait(20) in (0, 128 + signal.SIGHUP, -signal.SIGHUP)
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "import grepglass.tui.terminal as t; t.InputReader.feed = None",
+        "import grepglass.tui.actions as a; a.Actions.press_key = None",
+    ],
+)
+def test_a_crash_exits_with_2(shop, broken):
+    with launched(shop, program=after(broken)) as (terminal, app):
+        terminal.send(b"x")
+        terminal.read_until(lambda: app.poll() is not None)
+        assert app.returncode == 2
+        assert termios.tcgetattr(terminal.its) == terminal.modes
+
+
+@pytest.mark.parametrize("first", ["pass", "os.kill(os.getpid(), signal.SIGINT)"])
+def test_ctrl_c_while_tidying_up_leaves_no_temporary_copy(tmp_path, first):
+    setup = f"""
+import os, shutil, signal
+from grepglass.search.temporary import TemporaryFolder
+from grepglass.tui.cli import commands
+def remove(*args, remove=shutil.rmtree, **options):
+    os.kill(os.getpid(), signal.SIGINT)
+    remove(*args, **options)
+def work(**_):
+    with TemporaryFolder({str(tmp_path / "temp")!r}):
+        {first}
+shutil.rmtree, commands.grepglass.main = remove, work
+"""
+    (tmp_path / "temp").mkdir()
+    done = subprocess.run(after(setup), capture_output=True, stdin=subprocess.DEVNULL)
+    assert (done.returncode, done.stderr) == (128 + signal.SIGINT, b"")
+    assert not list((tmp_path / "temp").iterdir())
 
 
 def test_the_editor_opens_at_the_line_and_the_app_comes_back(shop, tmp_path):
