@@ -48,8 +48,8 @@ class FileVisibility:
 
 
 def compared_profiles(*, with_variants: bool = False) -> list[str]:
-    """The default profile, each harness's main profile, and the user's own profiles."""
-    variants = {profile.name for profile in built_in_profiles() if "." in profile.name}
+    """The default profile, each harness's main profiles, and the user's own profiles."""
+    variants = {profile.name for profile in built_in_profiles() if not profile.is_main}
     return [name for name in profile_names() if with_variants or name not in variants]
 
 

@@ -45,6 +45,8 @@ class Profile:
     tools: tuple[Tool, ...]
     summary: str = ""
     """The setting, or what sets it apart, in a few words."""
+    is_as_shipped: bool = False
+    """Whether this variant is what users get by default, so that it counts as a main profile."""
     word_refusal: Callable[[Refusal, Call], str] = lambda refusal, call: refusal.message
     """Wraps a failed tool's message as the model gets it."""
     word_bad_argument: Callable[[ArgumentError, Call], str | None] = lambda error, call: None
@@ -65,6 +67,10 @@ class Profile:
     """For replay, the session whose user's settings also apply."""
     pinned: frozenset[tuple[ToolKind, str]] = frozenset()
     """The fields of `Behaviour` that a custom profile or a log gave, which no setting changes."""
+
+    @property
+    def is_main(self) -> bool:
+        return "." not in self.name or self.is_as_shipped
 
     def under_settings(self, roots: Roots) -> "Profile":
         """The profile as the settings files in the first root change it."""

@@ -10,7 +10,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.logs.session import Message, Session
-from grepglass.search.model import Call
+from grepglass.search.model import Call, Rule
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.costs import ContextUse
 from grepglass.search.sessions.context.file_use import FileUse, files_used
@@ -232,6 +232,11 @@ class Audit:
     def refusals(self) -> Counter[str]:
         """How many calls were not replayed for each reason."""
         return Counter(r.refusal for r in self.replays.values() if r.refusal)
+
+    @property
+    def settings(self) -> list[Rule]:
+        """The harness's settings that replay applied to any call, each with its file."""
+        return list(dict.fromkeys(rule for r in self.replays.values() for rule in r.settings))
 
     def variant_of(self, call: AuditedCall) -> Variant:
         return replay.variant if (replay := self.replays.get(call.number)) else call.variant

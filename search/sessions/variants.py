@@ -1,9 +1,11 @@
 """Which of a harness's profiles a session ran under."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 
 from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.harnesses.registry import family_of, load_profile
+from grepglass.search.harnesses.settings_files import SessionPlace
 from grepglass.search.logs.session import Session
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.tool import ToolKind
@@ -46,11 +48,12 @@ def variants_of(session: Session) -> tuple[Variant, ...]:
 
 def _as_run(profile: Profile, session: Session) -> Profile:
     """Fit a profile to the harness's version, and to the shell and settings that the log gives."""
-    profile = profile.at_version(session.version)
+    place = SessionPlace(os.path.abspath(session.path), session.cwd)
+    profile = replace(profile.at_version(session.version), session=place)
     if session.shell:
         profile = profile.in_shell(ShellDialect(session.shell))
     if (session.cwd or "").startswith("/Users/"):
         profile = profile.with_behaviour({ToolKind.SHELL: {"ran_on_a_mac": True}})
     if session.variant and session.variant.shell_behaviour:
-        return profile.with_behaviour({ToolKind.SHELL: session.variant.shell_behaviour})
+        return profile.pinning({ToolKind.SHELL: session.variant.shell_behaviour})
     return profile

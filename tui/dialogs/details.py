@@ -54,6 +54,7 @@ def details_dialog(reply: Reply, engine: Engine) -> TextDialog:
         "The next call": [_shortened(json.dumps(reply.next_call.to_json()))]
         if reply.next_call
         else [],
+        "Settings that were applied": [plain(str(setting)) for setting in profile.applied],
         "Answered by": [
             plain(" · ".join(filter(None, profile_facts))),
             plain(

@@ -74,7 +74,7 @@ def _blind_spots_of(
     reach = GrepReach(engine, cancel)
     # The reader is tried on the project's own files: those tracked, or else those not ignored.
     own = [
-        (path, size_of(path), exclusion is not None)
+        (path, size_of(path), bool(exclusion or engine.profile.rule_denying(path)))
         for path, exclusion in reach.exclusions.items()
         if (path in tracked if tracked else not (exclusion and exclusion.cause is Cause.IGNORED))
     ]

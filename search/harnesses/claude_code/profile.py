@@ -32,6 +32,7 @@ PROFILES = (
         _MAIN,
         name="claude-code.shell-search",
         summary="as shipped: grep is ugrep and find is bfs, in Bash",
+        is_as_shipped=True,
         tools=(READ, bash_tool(replace(_SHELL, grep_is_ugrep=True, find_is_bfs=True))),
     ),
 )

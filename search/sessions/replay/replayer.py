@@ -11,7 +11,7 @@ from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.logs.folders import is_windows_path
 from grepglass.search.logs.session import Session
-from grepglass.search.model import Call, Cause, Failure, FlagKind, Reply, Row, Unit
+from grepglass.search.model import Call, Cause, Failure, FlagKind, Reply, Row, Rule, Unit
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import ToolKind
@@ -51,6 +51,8 @@ class ReplaySummary:
     clipped: frozenset[RowKey] = frozenset()
     commit: str | None = None
     """The commit that the files were rebuilt from."""
+    settings: tuple[Rule, ...] = ()
+    """The harness's settings that were applied, each with its file."""
     hidden_is_exact: bool = False
     """False if `hidden` is unknown, or rests on files whose past is not known."""
     hidden_lines: Mapping[str, Sequence[HiddenLine]] = field(default_factory=dict)
@@ -130,6 +132,7 @@ class Replayer:
             rows=reply.rows if _lacks_numbers(audited, reply) else None,
             clipped=frozenset((row.path, row.line) for row in reply.rows if row.clipped),
             commit=replayed.files.commit,
+            settings=replayed.engine.profile.applied,
             hidden_is_exact=_agrees(replayed.difference)
             and reply.groups is not None
             and reply.total_is_exact
@@ -148,7 +151,7 @@ class Replayer:
 
     def _run_on(self, files: FilesAtCall, audited: AuditedCall, cancel: CancelToken) -> ReplayRun:
         """Where the profile's variant is only assumed, the others are tried too."""
-        first = self._run_as(audited.variant, audited, files, cancel)
+        first = self._run_with_likely_settings(audited.variant, audited, files, cancel)
         if _agrees(first.difference) or not first.variant.is_assumed or not audited.rows:
             return first  # An empty reply is too easy to agree with, to tell variants apart.
         for profile in (variant.profile for variant in self.variants):
@@ -157,6 +160,18 @@ class Replayer:
                 if _agrees((rival := self._run_as(variant, audited, files, cancel)).difference):
                     return rival
         return first
+
+    def _run_with_likely_settings(
+        self, variant: Variant, audited: AuditedCall, files: FilesAtCall, cancel: CancelToken
+    ) -> ReplayRun:
+        """A settings file may be newer than the session, or untrusted in it. The log decides."""
+        run = self._run_as(variant, audited, files, cancel)
+        if _agrees(run.difference) or not run.engine.profile.applied:
+            return run
+        without = replace(variant, profile=replace(variant.profile, settings=None))
+        plain = self._run_as(without, audited, files, cancel)
+        explains_more = len(plain.joined.only_in_log) < len(run.joined.only_in_log)
+        return plain if _agrees(plain.difference) or explains_more else run
 
     def _refuse_missing_path(self, audited: AuditedCall, fresh: Reply, files: FilesAtCall) -> None:
         """A path that is missing here may have been there, and then nothing can be checked."""

@@ -36,6 +36,7 @@ def audit_json(
         "verdict": str(audit.verdict),
         "tokens": audit.verdict.tokens,
         "assumptions": audit.session.assumptions,
+        "settings": [{"rule": s.location, "rule_pattern": s.pattern} for s in audit.settings],
         "commits": [asdict(commit) for commit in audit.commits],
         "replayed": audit.replayed,
         "verified": audit.verified,

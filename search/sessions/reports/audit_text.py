@@ -45,6 +45,8 @@ def audit_sections(
         parts += _findings(audit, reveal, details)
     if details:
         parts += _replay_details(audit)
+    if details and audit.settings:
+        parts.append(Section("Settings that were applied", list(map(str, audit.settings))))
     return Section(str(audit.verdict), list(_facts(audit, details)), parts)
 
 
