@@ -3,12 +3,21 @@
 import json
 
 from grepglass.search.logs.builder import SessionBuilder
-from grepglass.search.logs.fields import Record, flag, joined_text, mapping, mappings, string
+from grepglass.search.logs.fields import (
+    Record,
+    flag,
+    integer,
+    joined_text,
+    mapping,
+    mappings,
+    string,
+    total,
+)
 from grepglass.search.logs.session import SkipReason
 
 _CALL_ITEMS = ("function_call", "custom_tool_call")
 _REPLY_ITEMS = ("function_call_output", "custom_tool_call_output")
-_SILENT_ROLES = ("system", "developer", "exit")
+_INPUT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
 def has_tool_call(message: Record) -> bool:
@@ -21,9 +30,19 @@ def has_tool_call(message: Record) -> bool:
     )
 
 
+def add_api_usage(
+    builder: SessionBuilder, usage: Record, time: float | None, request_id: str = ""
+) -> None:
+    """Add a request by its `usage`. Anthropic counts cached tokens apart, and OpenAI does not."""
+    if sent := integer(usage, "prompt_tokens") or total(usage, *_INPUT_TOKENS):
+        received = integer(usage, "completion_tokens", "output_tokens")
+        builder.add_request(request_id, time, sent, received)
+
+
 def add_chat_message(builder: SessionBuilder, message: Record, time: float | None) -> None:
     """Add a message's words, calls and replies to the builder."""
     role, kind = message.get("role"), message.get("type")
+    add_api_usage(builder, mapping(message, "usage"), time)
     if kind in _CALL_ITEMS:
         args = message.get("arguments", message.get("input"))
         builder.add_call(string(message, "call_id"), string(message, "name"), args, time)
@@ -38,7 +57,9 @@ def add_chat_message(builder: SessionBuilder, message: Record, time: float | Non
     elif message.get("object") == "response":
         for item in mappings(message, "output"):
             add_chat_message(builder, item, time)
-    elif role not in _SILENT_ROLES and kind != "reasoning":
+    elif role in ("system", "developer"):
+        builder.add_note(joined_text(message.get("content")), time)
+    elif role != "exit" and kind != "reasoning":
         builder.skip(SkipReason.UNKNOWN)
 
 

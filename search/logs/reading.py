@@ -13,6 +13,7 @@ from grepglass.search.logs.edits import FileEdit, UnknownEdit, edited_paths
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.folders import plain_folder, spelled_like
 from grepglass.search.logs.format import LogFormat
+from grepglass.search.logs.hooks import unwrap
 from grepglass.search.logs.session import (
     Event,
     LoggedCall,
@@ -146,13 +147,14 @@ class SessionReader:
 
 
 def _complete_calls(log_format: LogFormat, builder: SessionBuilder, timeline: list[Event]) -> None:
-    """Settle each call's folder and edits, and the shell that ran the commands."""
+    """Settle each call's folder, wrapper and edits, and the shell that ran the commands."""
     builder.cwd = plain_folder(builder.cwd)
     calls = [event for event in timeline if isinstance(event, LoggedCall)]
     folders = {call.cwd for call in calls if call.cwd}
     respelled = {folder: spelled_like(plain_folder(folder), builder.cwd) for folder in folders}
     for call in calls:
         call.cwd = call.cwd and respelled[call.cwd]
+        unwrap(call)
         call.edits = call.edits or _confirmed_edits(call, builder.tool_names)
     if builder.shell is None:
         record_inferred_shell(builder, calls, log_format.default_shells)

@@ -74,7 +74,8 @@ class LoggedCall:
     replay: tuple[Call, ...] = ()
     """The same request in today's names: one call, or one for each command that a script ran.
 
-    It is empty if the call cannot be replayed, as when its arguments were not logged.
+    If a hook rewrote the call, it is what really ran. It is empty if the call cannot be replayed,
+    as when its arguments were not logged.
     """
     is_error: bool | None = None
     exit_code: int | None = None
@@ -102,6 +103,8 @@ class LoggedCall:
     """What the text shows, where the log lists that apart from the text."""
     is_reworded: bool = False
     """A script stood between the tool and the model, and may have added to the text."""
+    wrapper: str = ""
+    """A program or a hook that may have changed the output. `replay` is then the plain command."""
 
     def argument(self, name: str) -> str:
         """Give an argument that should be text. It is empty if it is missing or of another type."""

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from grepglass.search.logs.builder import SessionBuilder
-from grepglass.search.logs.fields import first_string
 from grepglass.search.logs.folders import is_windows_path
+from grepglass.search.logs.hooks import command_in
 from grepglass.search.logs.session import LoggedCall, ShellName
 
 _SHELL_PROGRAMS: dict[str, ShellName] = {
@@ -63,8 +63,7 @@ def record_inferred_shell(
 def _commands(calls: Iterable[LoggedCall]) -> Iterator[tuple[str, str]]:
     """Yield each command line that was answered, and its reply."""
     for call in calls:
-        line = first_string(call.replay[0].args, "command", "cmd") if call.replay else None
-        if line and call.text is not None:
+        if call.text is not None and (line := command_in(call.replay)):
             yield line, call.text
 
 

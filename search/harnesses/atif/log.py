@@ -1,6 +1,7 @@
 """ATIF, the Harbor framework's trajectory format, to which any agent's log may be converted."""
 
 import re
+from dataclasses import replace
 
 from grepglass.search.harnesses.claude_code.log_reader import add_details
 from grepglass.search.harnesses.codex.rollout import SCRIPT_TOOL
@@ -8,6 +9,7 @@ from grepglass.search.harnesses.codex.scripts import LoggedScript, calls_made_by
 from grepglass.search.harnesses.log_registry import log_formats, tool_names_of
 from grepglass.search.harnesses.mini_swe_agent.log import command_in, record_run_settings
 from grepglass.search.logs.builder import SessionBuilder
+from grepglass.search.logs.chat import add_api_usage
 from grepglass.search.logs.fields import (
     Record,
     joined_text,
@@ -87,7 +89,11 @@ def _add_trajectory(builder: SessionBuilder, trajectory: Record, depth: int) -> 
         _add_trajectory(builder, subagent, depth + 1)
 
     for step in builder.keep_valid(mappings(trajectory, "steps")):
-        builder.subagent = "subagent" if mapping(step, "extra").get("is_sidechain") else speaker
+        builder.subagent = speaker
+        if mapping(step, "extra").get("is_sidechain"):
+            # Such steps do not say which subagent took them, so none can be found missing.
+            builder.subagent = "subagent"
+            builder.tool_names = replace(builder.tool_names, spawners=())
         if not step.get("is_copied_context"):
             _add_step(builder, step, settings)
         for result in mappings(mapping(step, "observation"), "results"):
@@ -105,8 +111,10 @@ def _add_trajectory(builder: SessionBuilder, trajectory: Record, depth: int) -> 
 def _add_step(builder: SessionBuilder, step: Record, settings: Record) -> None:
     text, time = joined_text(step.get("message")) or "", timestamp(step, "timestamp")
     if step.get("source") != "agent":
-        builder.add_prompt(text if step.get("source") == "user" else None, time)
+        add = builder.add_prompt if step.get("source") == "user" else builder.add_note
+        add(text, time)
         return
+    add_api_usage(builder, mapping(step, "metrics"), time)
     builder.add_words(text, time)
     builder.working_folder = string(mapping(step, "extra"), "cwd")
     requests = [
@@ -122,8 +130,9 @@ def _add_step(builder: SessionBuilder, step: Record, settings: Record) -> None:
         requests = [(str(len(builder.calls) + 1), "bash", {"command": command})]
     calls = [call for request in requests if (call := builder.add_call(*request, time))]
     _add_results(builder, calls, mappings(mapping(step, "observation"), "results"))
-    if builder.harness == "codex" and calls:
-        builder.events[-len(calls) :] = [each for call in calls for each in _unscripted(call)]
+    if builder.harness == "codex":
+        for call in calls:
+            builder.replace_event(call, _unscripted(call))
 
 
 def _add_results(builder: SessionBuilder, calls: list[LoggedCall], results: list[Record]) -> None:

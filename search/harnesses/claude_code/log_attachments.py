@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import Record, joined_text, mapping, mappings, string, timestamp
+from grepglass.search.logs.hooks import UNNAMED_HOOK, note_rewrite
+from grepglass.search.logs.records import parse_object
 from grepglass.search.logs.session import AttachmentKind
 
 # These arrive as user messages, but the harness wrote them.
@@ -62,6 +64,9 @@ class AttachmentReader:
         if kind == "read_truncation_notice":
             if call := builder.calls.get(string(attachment, "toolUseID")):
                 call.notice = string(attachment, "banner") or None
+        elif kind == "hook_success":
+            self._add_hook_result(attachment)
+            builder.add_note(_note_in(record), time)
         elif kind == "queued_command":
             self.add_user_text(joined_text(attachment.get("prompt")) or "", attachment, time)
         elif kind == "file":
@@ -74,6 +79,18 @@ class AttachmentReader:
             builder.add_attachment(AttachmentKind.FILE, string(attachment, field), time, path)
         else:
             builder.add_note(_note_in(record), time)
+
+    def _add_hook_result(self, result: Record) -> None:
+        call, printed = (
+            self._builder.calls.get(string(result, "toolUseID")),
+            string(result, "stdout"),
+        )
+        if call is None or '"updated' not in printed:
+            return
+        changes = mapping(parse_object(printed.strip()), "hookSpecificOutput")
+        if not changes.keys().isdisjoint(("updatedToolOutput", "updatedMCPToolOutput")):
+            call.wrapper = call.wrapper or UNNAMED_HOOK
+        note_rewrite(self._builder, call, mapping(changes, "updatedInput"))
 
     def _add_file(self, attachment: Record, time: float | None) -> None:
         file = mapping(attachment, "content", "file")

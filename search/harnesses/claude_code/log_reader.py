@@ -5,6 +5,7 @@ import re
 from grepglass.search.harnesses.claude_code.log_attachments import AttachmentReader
 from grepglass.search.harnesses.claude_code.log_folders import FolderTracker
 from grepglass.search.logs.builder import SessionBuilder
+from grepglass.search.logs.chat import add_api_usage
 from grepglass.search.logs.edit_arguments import edits_from
 from grepglass.search.logs.fields import (
     Record,
@@ -17,9 +18,9 @@ from grepglass.search.logs.fields import (
     string,
     strings,
     timestamp,
-    total,
 )
 from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.hooks import note_hook, note_unlogged_rewrite
 from grepglass.search.logs.session import Event, LoggedCall, SkipReason
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
 
@@ -27,7 +28,7 @@ BOOKKEEPING = (
     *("api-request", "api-request-blob", "api-request-route", "atis-latch", "cost-state"),
     *("agent-color", "agent-name", "agent-setting", "mode", "permission-mode", "pr-link", "tag"),
     *("attribution-snapshot", "file-history-delta", "file-history-snapshot", "last-prompt"),
-    *("queue-operation", "relocated", "summary", "tools-used", "worktree-state"),
+    *("bridge-session", "queue-operation", "relocated", "summary", "tools-used", "worktree-state"),
     *("auth_status", "rate_limit_event", "result", "stream_event"),
     *("tool_progress", "tool_use_summary"),
 )
@@ -35,7 +36,6 @@ BOOKKEEPING = (
 
 _TURNS = ("assistant", "user")
 _TITLE_FIELDS = {"custom-title": "customTitle", "ai-title": "aiTitle"}
-_INPUT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _LOST_CALLS = "The log holds only some of a subagent's calls."
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SPILL_NOTICE = re.compile(r"Full output saved to: (.+)")
@@ -58,6 +58,8 @@ class ClaudeCodeReader:
         self._attachments = AttachmentReader(builder)
         self._spans: dict[str, tuple[int, int]] = {}
         """For each record's uuid, where its events start and end among the builder's."""
+        self._chains: dict[str, str] = {}
+        """For each record of a subagent that has no id, the uuid of that subagent's first."""
         self._early_details: dict[str, Record] = {}
         """What was logged beside each reply whose call has not come yet."""
 
@@ -92,11 +94,20 @@ class ClaudeCodeReader:
         """Name the subagent that a record belongs to, if it shares its parent's file."""
         if task := string(record, "parent_tool_use_id"):
             return self._name_subagent(task, task)
-        # In 1.0, subagents wrote into their parent's file.
-        is_own_log = self._builder.parent or (not self._is_identified and "agentId" in record)
-        if record.get("isSidechain") and not is_own_log:
-            return self._builder.name_subagent("", "")
-        return None
+        agent = string(record, "agentId")
+        if not record.get("isSidechain") or self._builder.parent:
+            return None
+        if agent:
+            # A subagent's own log opens with such a record.
+            return (
+                self._builder.name_subagent(f"agent-{agent}", "") if self._is_identified else None
+            )
+        # In 1.0, subagents wrote into their parent's file, each in a chain of records of its own.
+        uuid, previous = string(record, "uuid"), record.get("parentUuid", "")
+        first = self._chains[uuid] = (
+            uuid if previous is None else self._chains.get(str(previous), "")
+        )
+        return self._builder.name_subagent(first, "")
 
     def _add_system(self, record: Record) -> None:
         builder, kind, time = self._builder, record.get("subtype"), timestamp(record, "timestamp")
@@ -161,11 +172,13 @@ class ClaudeCodeReader:
             self._builder.clear(self._builder.content(parent[1]), timestamp(prompt, "timestamp"))
 
     def _add_progress(self, record: Record) -> None:
-        """Add a subagent's turn, which 2.1 copies into its parent's `progress` records."""
+        """Add a subagent's turn, which 2.1 copies into `progress` records, or note a hook."""
         data, task = mapping(record, "data"), string(record, "parentToolUseID")
         turn = mapping(data, "message")
         uuid = string(turn, "uuid")
-        if turn.get("type") in _TURNS and uuid not in self._spans:
+        if data.get("hookEvent") == "PreToolUse" and (call := self._builder.calls.get(task)):
+            note_hook(call, string(data, "command"))
+        elif turn.get("type") in _TURNS and uuid not in self._spans:
             agent = string(data, "agentId")
             self._note_place(record)
             self._builder.subagent = self._name_subagent(f"agent-{agent}" if agent else task, task)
@@ -193,9 +206,7 @@ class ClaudeCodeReader:
         elif turn["type"] == "assistant":
             if not builder.model and message.get("model") != "<synthetic>":
                 builder.model = string(turn, "requestedModel") or string(message, "model")
-            if usage := mapping(message, "usage"):
-                sent, received = total(usage, *_INPUT_TOKENS), integer(usage, "output_tokens")
-                builder.add_request(string(message, "id"), time, sent, received)
+            add_api_usage(builder, mapping(message, "usage"), time, string(message, "id"))
             self._add_assistant(content, time)
         else:
             self._add_user(content, turn, time)
@@ -236,6 +247,8 @@ class ClaudeCodeReader:
         details = mapping(turn, "toolUseResult") or mapping(turn, "tool_use_result")
         if call := self._builder.add_reply(call_id, text, failed):
             self._add_details(call, details)
+            if "settings-hook" in strings(mapping(turn, "executedInput"), "sources"):
+                note_unlogged_rewrite(self._builder, call)
         elif call_id not in self._builder.calls:
             self._early_details[call_id] = details
 

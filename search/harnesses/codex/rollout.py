@@ -6,7 +6,7 @@ import re
 from grepglass.search.harnesses.codex.log_tools import command_line, recorded_edits, shell_call
 from grepglass.search.harnesses.codex.rollout_context import ContextReader
 from grepglass.search.harnesses.codex.scripts import LoggedScript, ScriptStep, calls_made_by
-from grepglass.search.harnesses.codex.wrapper import fit_parts
+from grepglass.search.harnesses.codex.wrapper import ALLOWANCE, fit_parts
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
     Record,
@@ -21,8 +21,10 @@ from grepglass.search.logs.fields import (
     timestamp,
 )
 from grepglass.search.logs.folders import plain_folder
-from grepglass.search.logs.session import AttachmentKind, SkipReason
+from grepglass.search.logs.hooks import note_rewrite
+from grepglass.search.logs.session import AttachmentKind, LoggedCall, SkipReason, VariantHint
 from grepglass.search.logs.shells import shell_named
+from grepglass.search.model import BYTES_PER_TOKEN
 
 SCRIPT_TOOL = "exec"
 
@@ -93,7 +95,7 @@ class RolloutReader:
         if kind == "token_count":
             self._context.add_token_count(mapping(event, "info"), time)
         elif kind == "thread_rolled_back":
-            self._context.roll_back(integer(event, "num_turns") or 0, time)
+            self._context.turns.undo(integer(event, "num_turns") or 0, time)
         else:
             self._add_step(mapping(event, "item") if kind == "item_completed" else event)
 
@@ -132,6 +134,8 @@ class RolloutReader:
         builder, kind, time = self._builder, item.get("type"), timestamp(record, "timestamp")
         if kind in _OUTPUTS:
             limit = integer(mapping(record, "metadata"), "fallback_token_limit_override")
+            if limit:
+                builder.variant = _limit_hint(limit)
             self._add_output(item, limit)
         elif kind in _CALLS:
             self._add_call(item, time)
@@ -189,11 +193,14 @@ class RolloutReader:
         A step whose id is not that of a call was taken by the latest script.
         """
         builder, kind, script = self._builder, step.get("type"), self._latest_script
-        is_scripted = (string(step, "call_id") or string(step, "id")) not in builder.calls
+        direct = builder.calls.get(string(step, "call_id") or string(step, "id"))
+        is_scripted = direct is None
         if kind in ("CommandExecution", "exec_command_end") and step.get("source") != "user_shell":
             argv = strings(step, "command")
             builder.shell = builder.shell or shell_named(argv[0] if argv else "")
-            if script and is_scripted and argv:
+            if direct and argv and kind == "CommandExecution":
+                self._note_command(direct, command_line(argv))
+            elif script and is_scripted and argv:
                 folder = plain_folder(string(step, "cwd"))
                 call = shell_call(command_line(argv), "" if folder == script.call.cwd else folder)
                 output = first_string(step, "aggregated_output")
@@ -204,6 +211,19 @@ class RolloutReader:
         elif script and is_scripted and _is_applied_patch(step):
             self._changed_scripts[id(script.call)] = script
             script.edits += recorded_edits(mapping(step, "changes"))
+
+    def _note_command(self, call: LoggedCall, line: str) -> None:
+        """Only a hook makes the line that ran another than the one that the model wrote."""
+        typed = call.argument("cmd")
+        # Codex itself puts a line before a PowerShell command.
+        if typed and not line.endswith(f"\n{typed}") and not isinstance(call.args, str):
+            note_rewrite(self._builder, call, {**call.args, "cmd": line})
+
+
+def _limit_hint(reply_tokens: int) -> VariantHint:
+    """The logged limit is on a whole reply, and so is a little over that on its output."""
+    output_limit = int(reply_tokens / ALLOWANCE + 1e-6) * BYTES_PER_TOKEN
+    return VariantHint((), "", {"output_limit": output_limit})
 
 
 def _is_applied_patch(step: Record) -> bool:

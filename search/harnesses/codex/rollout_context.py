@@ -4,7 +4,8 @@ import re
 
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import Record, integer, mapping, mappings, string, text_parts
-from grepglass.search.logs.session import Attachment, AttachmentKind, Event, Message, Speaker
+from grepglass.search.logs.history import Turns, compact_to, prompts_in
+from grepglass.search.logs.session import AttachmentKind
 from grepglass.search.logs.shells import shell_named
 
 # The harness's own context travels as user messages.
@@ -25,7 +26,7 @@ class ContextReader:
         """Whether what the model writes next belongs to the latest request."""
         self._is_counted = False
         self._thread_total: Record = {}
-        self._turn_starts: list[int] = []
+        self.turns = Turns(builder)
 
     def note_answer(self, time: float | None) -> None:
         """Call this before adding anything that the model wrote."""
@@ -58,14 +59,15 @@ class ContextReader:
             self.note_answer(time)
         else:
             self._is_answering = False
-        start = len(builder.events)
-        for text in text_parts(item.get("content")) or ():
+        texts = text_parts(item.get("content")) or []
+        prompts = [text for text in texts if role == "user" and not _CONTEXT.match(text)]
+        if prompts:
+            self.turns.begin()
+        for text in texts:
             if role == "assistant":
                 builder.add_words(text, time)
-            elif role == "user" and not _CONTEXT.match(text):
+            elif text in prompts:
                 builder.add_prompt(text, time)
-                if self._turn_starts[-1:] != [start]:
-                    self._turn_starts.append(start)
             else:
                 self._add_context(text, time)
 
@@ -89,22 +91,13 @@ class ContextReader:
         """Keep the messages of the new history. A release that logs none kept the prompts."""
         builder, summary = self._builder, string(compaction, "message")
         self._is_answering = False
-        earlier = {e.text: e for e in builder.content() if isinstance(e, Message | Attachment)}
         history = mappings(compaction, "replacement_history")
-        texts = [text for item in history for text in text_parts(item.get("content")) or ()]
-        if history:
-            kept: list[Event] = [earlier[text] for text in texts if text in earlier]
-        else:
-            kept = [
-                e for e in earlier.values() if isinstance(e, Message) and e.speaker is Speaker.USER
-            ]
-        builder.compact(time, kept, summary)
-        for text in texts:
-            if text not in earlier and not (summary and summary in text):
+        if not history:
+            builder.compact(time, prompts_in(builder), summary)
+            return
+        texts = (text for item in history for text in text_parts(item.get("content")) or ())
+        for text in compact_to(builder, time, texts):
+            if summary and summary in text:
+                builder.add_attachment(AttachmentKind.SUMMARY, text, time)
+            else:
                 self._add_context(text, time)
-
-    def roll_back(self, turns: int, time: float | None) -> None:
-        """Take the last turns out of the context."""
-        if turns > 0 and (undone := self._turn_starts[-turns:]):
-            del self._turn_starts[-turns:]
-            self._builder.clear(self._builder.content(undone[0]), time)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.codex.reply_parser import CAP_NOTICES, unwrap
-from grepglass.search.harnesses.codex.wrapper import ends_within, tokens_in
+from grepglass.search.harnesses.codex.wrapper import ALLOWANCE, ends_within, tokens_in
 from grepglass.search.harnesses.kit.shell_tool import (
     shell_tool,
 )
@@ -30,8 +30,6 @@ from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _DIALECTS = {"pwsh": ShellDialect.POWERSHELL} | {each.value: each for each in ShellDialect}
 _COLLECTED_BYTES = 1024 * 1024
-_ALLOWANCE = 1.2
-"""The whole reply, with its header, may be this many times the model's budget."""
 _STREAMS_RACE = Flag(FlagKind.ORDER_VARIES, "errors and output come in either order")
 _NO_PROCESS = (
     'exec_command failed: CreateProcess {{ message: "Rejected(\\"Failed to create unified exec '
@@ -85,7 +83,7 @@ def _run(args: Args, context: Context, *, in_tokens: bool) -> Answer:
     asked = OutputBudget(args["max_output_tokens"] * BYTES_PER_TOKEN, in_tokens=True)
     budget = asked if asked.size < model.size else model
     body = _cut(text, size, budget)
-    if (excess := len(header) + Measure.BYTES.of(body) - int(_ALLOWANCE * model.size)) > 0:
+    if (excess := len(header) + Measure.BYTES.of(body) - int(ALLOWANCE * model.size)) > 0:
         excess = tokens_in(excess) * BYTES_PER_TOKEN if budget.in_tokens else excess
         body = _cut(text, size, budget._replace(size=max(0, budget.size - excess)))
     answer = output.answer(header + body, says_capped=body is not text)

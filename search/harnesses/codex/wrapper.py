@@ -5,6 +5,9 @@ from grepglass.search.model import BYTES_PER_TOKEN, estimate_tokens
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.tracked_text import Text
 
+ALLOWANCE = 1.2
+"""A whole reply, with its header, may be this many times the model's budget."""
+
 
 def tokens_in(size: int) -> int:
     """Codex's estimate of the tokens in so many bytes."""

@@ -17,7 +17,13 @@ from grepglass.search.logs.fields import (
 )
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
-from grepglass.search.logs.session import Arguments, LoggedCall, SkipReason, VariantHint
+from grepglass.search.logs.session import (
+    Arguments,
+    AttachmentKind,
+    LoggedCall,
+    SkipReason,
+    VariantHint,
+)
 from grepglass.search.logs.shells import DefaultShells
 from grepglass.search.logs.spills import spill_path_in, spill_under, temp_folder
 from grepglass.search.logs.tails import Tail
@@ -27,10 +33,11 @@ from grepglass.search.model import Call
 _BOOKKEEPING = re.compile(
     r"(?:assistant|external_tool|hook|permission|session|skill|subagent|system|tool)\.|abort"
 )
-_BOOKKEEPING_LINE = re.compile(r'\{"type":"(?:hook\.|system\.|assistant\.turn_)')
+_BOOKKEEPING_LINE = re.compile(r'\{"type":"(?:hook\.|system\.message|assistant\.turn_)')
 _WORKSPACE_FOLDER = re.compile(r"^cwd: (.+)", re.MULTILINE)
 _SPILL_NOTICE = re.compile(r"\AOutput too large to read at once .*Saved to: (.+)")
 _EXIT_CODE = re.compile(r"with exit code (\d{1,3})>\Z")
+_OWN_REQUESTS = (None, "conversation-agent", "conversation-subagent", "conversation-user")
 _GREP_TOOLS = ("grep", "rg")
 _FAILURES_REBUILT = (
     "Copilot CLI logs only a label for a failed search or view, so those replies are put back in"
@@ -56,6 +63,7 @@ class CopilotCliLog(LogFormat):
     tools = CopilotToolNames(
         editors=("edit", "create", "str_replace", "insert", "str_replace_editor"),
         patchers=("apply_patch",),
+        spawners=("task",),
         renamed={"powershell": "bash"},
         renamed_arguments={tool: {"path": "paths"} for tool in (*_GREP_TOOLS, "glob")},
     )
@@ -86,7 +94,9 @@ def _add(builder: SessionBuilder, event: Record) -> None:
     kind, data, time = string(event, "type"), mapping(event, "data"), timestamp(event, "timestamp")
     builder.subagent = _subagent_of(builder, event)
     if kind == "user.message":
-        builder.add_prompt(string(data, "content"), time)
+        typed = string(data, "content")
+        builder.add_prompt(typed, time)
+        builder.add_note(string(data, "transformedContent").replace(typed, "", 1), time)
     elif kind == "assistant.message":
         builder.model = builder.model or string(data, "model")
         builder.add_words(string(data, "content"), time)
@@ -103,8 +113,26 @@ def _add(builder: SessionBuilder, event: Record) -> None:
         context = mapping(data, "context") or data
         builder.working_folder = string(context, "cwd") or builder.working_folder
         builder.current_branch = string(context, "branch") or builder.current_branch
-    elif not _BOOKKEEPING.match(kind):
+    elif _BOOKKEEPING.match(kind):
+        _add_context(builder, kind, data, time)
+    else:
         builder.skip(SkipReason.UNKNOWN)
+
+
+def _add_context(builder: SessionBuilder, kind: str, data: Record, time: float | None) -> None:
+    if kind == "session.usage_record":
+        usage = mapping(data, "usage")
+        if usage.get("interactionType") in _OWN_REQUESTS:
+            sent = integer(usage, "inputTokens") or 0
+            builder.add_request(None, time, sent, integer(usage, "outputTokens"))
+    elif kind == "session.compaction_complete" and data.get("success") is not False:
+        builder.compact(time, summary=string(data, "summaryContent"))
+    elif kind == "system.notification":
+        builder.add_attachment(AttachmentKind.LATE_OUTPUT, string(data, "content"), time)
+    elif kind == "skill.invoked":
+        builder.add_attachment(
+            AttachmentKind.FILE, string(data, "content"), time, string(data, "path")
+        )
 
 
 def _identify(builder: SessionBuilder, start: Record) -> None:

@@ -1,8 +1,7 @@
 """dsh's sessions: one file of zstd frames each, subagents too. An export is a ZIP of them."""
 
 import re
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
@@ -15,10 +14,12 @@ from grepglass.search.logs.fields import (
     names,
     string,
     timestamp,
+    total,
 )
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
-from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.history import compact_away
+from grepglass.search.logs.session import Event, LoggedCall, SkipReason
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under, temp_folder
 from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.tool_names import ToolNames
@@ -36,7 +37,10 @@ _SPILL = rf"dsh-spill-\w+/session-[0-9a-f]+/{NAME}\.txt"
 
 class DshLog(LogFormat):
     name = "dsh"
-    tools = ToolNames(editors=("edit", "write", "str_replace_editor"))
+    tools = ToolNames(
+        editors=("edit", "write", "str_replace_editor"),
+        spawners=("subagent", "subagent_fork", "workflow", "ralph"),
+    )
 
     def locate(self, home: Home) -> Iterable[LogFile]:
         return home.folder(".dsh", "DSH_HOME").glob(f"sessions/*/*/{_LOG}")
@@ -49,11 +53,10 @@ class DshLog(LogFormat):
         )
 
     def read(self, file: LogFile, builder: SessionBuilder) -> Tail:
-        return Tail(file, builder, partial(_add, builder), _BOOKKEEPING_LINE)
+        return Tail(file, builder, _Reader(builder).add, _BOOKKEEPING_LINE)
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
-        spawning = ("subagent", "workflow", "ralph")
-        if not any(call.tool.startswith(spawning) for call in builder.calls.values()):
+        if not any(call.tool.startswith(self.tools.spawners) for call in builder.calls.values()):
             return []
         project = file.parent.parent
         builder.watch(project)
@@ -68,20 +71,60 @@ def _identify(builder: SessionBuilder, header: Record) -> None:
         builder.parent = string(header, "parentSession")
 
 
-def _add(builder: SessionBuilder, record: Record) -> None:
-    kind, data, time = string(record, "type"), mapping(record, "data"), timestamp(record, "time")
-    if kind == "session":
-        _identify(builder, record)
-    elif kind == "tool/call":
+class _Reader:
+    """Adds events to a builder. One whose `surfaceOp` is an object replaces earlier ones."""
+
+    def __init__(self, builder: SessionBuilder) -> None:
+        self._builder = builder
+        self._by_number: dict[int | None, Sequence[Event]] = {}
+
+    def add(self, record: Record) -> None:
+        builder, start = self._builder, len(self._builder.events)
+        kind, data, time = (
+            string(record, "type"),
+            mapping(record, "data"),
+            timestamp(record, "time"),
+        )
+        answered: Sequence[Event] = ()
+        if mapping(record, "surfaceOp"):
+            self._replace(record, time)
+        elif kind == "tool/result":
+            answered = list(_add_results(builder, data))
+        elif kind == "session":
+            _identify(builder, record)
+        else:
+            _add(builder, kind, data, time)
+        self._by_number[integer(record, "seq")] = answered or builder.content(start)
+
+    def _replace(self, record: Record, time: float | None) -> None:
+        builder, data, sources = (
+            self._builder,
+            mapping(record, "data"),
+            record.get("sourceEventSeqs"),
+        )
+        numbers = [each for each in sources if type(each) is int] if type(sources) is list else []
+        if record.get("type") == "user/message":
+            removed = (event for number in numbers for event in self._by_number.get(number, ()))
+            compact_away(builder, time, removed, joined_text(data.get("content")) or "")
+        for result in mappings(mapping(data, "message"), "content"):
+            if call := builder.calls.get(string(result, "toolCallId")):
+                builder.clear([call], time, replies_only=True)
+                builder.add_note(joined_text(result.get("content")), time)
+
+
+def _add(builder: SessionBuilder, kind: str, data: Record, time: float | None) -> None:
+    if kind == "tool/call":
         builder.add_call(string(data, "callId"), string(data, "name"), data.get("arguments"), time)
-    elif kind == "tool/result":
-        _add_results(builder, data)
     elif kind == "assistant/message":
+        usage = mapping(data, "usage")
+        sent = total(usage, "inputTokens", "cacheReadTokens", "cacheWriteTokens")
+        builder.add_request(None, time, sent, integer(usage, "outputTokens"))
         for part in mappings(mapping(data, "message"), "content"):
             builder.add_words(string(part, "text") if part.get("type") == "text" else "", time)
     elif kind == "user/message":
-        if mapping(data, "source").get("kind", "user") == "user":
-            builder.add_prompt(joined_text(data.get("content")), time)
+        is_typed = mapping(data, "source").get("kind", "user") == "user"
+        add = builder.add_prompt if is_typed else builder.add_note
+        add(joined_text(data.get("content")), time)
     elif not _BOOKKEEPING.match(kind):
         builder.skip(SkipReason.UNKNOWN)
     else:
@@ -99,7 +142,8 @@ def _add_setting(builder: SessionBuilder, kind: str, data: Record) -> None:
         builder.role = string(data, "label")
 
 
-def _add_results(builder: SessionBuilder, data: Record) -> None:
+def _add_results(builder: SessionBuilder, data: Record) -> Iterator[LoggedCall]:
+    """Add replies, and yield the calls that they answer."""
     meta = mapping(data, "meta")
     for result in mappings(mapping(data, "message"), "content"):
         text = joined_text(result.get("content"))
@@ -110,6 +154,7 @@ def _add_results(builder: SessionBuilder, data: Record) -> None:
                 call.exit_code = int(code[1])
             if path := spill_path_in(text, _SPILL_NOTICE):
                 call.spill, call.truncated = spill_under(temp_folder(), path, _SPILL), True
+            yield call
 
 
 LOG_FORMAT = DshLog()

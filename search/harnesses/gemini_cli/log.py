@@ -3,34 +3,23 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 
+from grepglass.search.harnesses.gemini_cli.log_reader import SHELL_TOOL, ChatReader
 from grepglass.search.logs.builder import SessionBuilder
-from grepglass.search.logs.edits import WriteFile
 from grepglass.search.logs.fields import (
-    Record,
-    first_string,
     integer,
-    joined_text,
     mapping,
-    mappings,
-    string,
-    timestamp,
 )
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
-from grepglass.search.logs.session import Arguments, LoggedCall, SkipReason, VariantHint
+from grepglass.search.logs.session import Arguments, VariantHint
 from grepglass.search.logs.shells import DefaultShells
-from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
 from grepglass.search.logs.tails import Tail
-from grepglass.search.logs.titles import without_context
 from grepglass.search.logs.tool_names import ToolNames
 from grepglass.search.model import Call
 
-_SHELL_TOOL = "run_shell_command"
-_NOTICES = ("info", "warning", "error")
-_EXIT_CODE = re.compile(r"^Exit Code: (\d{1,3})$", re.MULTILINE)
-_SPILL_NOTICE = re.compile(r"For full output see: (.+)")
 _GREP_HEADER = re.compile(r'(?:Found \d+|No matches found) .*" in (path "\."|the workspace dir)')
 _ABSOLUTE_PATH = re.compile(r"""(?<![\w.:/])(?:[A-Za-z]:\\|/)[^\n"'<>|]{1,300}""")
 _END_OF_A_FOLDER = re.compile(r"[/\\ ,:)]|\.?\Z")
@@ -55,13 +44,14 @@ class GeminiCliLog(LogFormat):
     name = "gemini-cli"
     tools = GeminiToolNames(
         editors=("replace", "write_file"),
+        spawners=("invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist"),
         renamed={"search_file_content": "grep_search"},
         renamed_arguments={
             "grep_search": {"include": "include_pattern", "path": "dir_path"},
             "glob": {"path": "dir_path"},
             "list_directory": {"path": "dir_path"},
             "read_file": {"absolute_path": "file_path"},
-            _SHELL_TOOL: {"directory": "dir_path"},
+            SHELL_TOOL: {"directory": "dir_path"},
         },
     )
     default_shells = DefaultShells(mac="bash", windows="powershell")
@@ -75,8 +65,11 @@ class GeminiCliLog(LogFormat):
         return {"sessionId", "projectHash"} <= file.first.keys()
 
     def read(self, file: LogFile, builder: SessionBuilder) -> Tail:
-        reader = _ChatReader(builder, file)
-        return Tail(file, builder, reader.add, finish=reader.finish)
+        folder = _project_folder(file)
+        reader = ChatReader(builder, file, folder)
+        return Tail(
+            file, builder, reader.add, finish=partial(_settle_folder, builder, folder, reader)
+        )
 
     def infer_from_calls(self, builder: SessionBuilder) -> None:
         builder.variant = _variant(builder)
@@ -89,91 +82,10 @@ class GeminiCliLog(LogFormat):
         return [log for folder in folders for log in folder.glob("*.json*")]
 
 
-class _ChatReader:
-    """A message is logged again whenever it changes, so each of its parts is taken only once."""
-
-    def __init__(self, builder: SessionBuilder, file: LogFile) -> None:
-        self._builder = builder
-        self._folder_name = file.parent.path.name
-        self._project_folder = _project_folder(file)
-        self._project_hash = ""
-        self._messages_with_text: set[str] = set()
-        self._calls: set[tuple[str, str]] = set()
-
-    def add(self, record: Record) -> None:
-        builder = self._builder
-        if "sessionId" in record or "$set" in record:
-            self._add_header(mapping(record, "$set") or record)
-        elif record.get("type") in ("user", "gemini"):
-            self._add_message(record)
-        # A `$patch` rewrites history, so it is passed over to get what the model first saw.
-        elif record.get("type") not in _NOTICES and record.keys().isdisjoint(
-            ("$patch", "$rewindTo")
-        ):
-            builder.skip(SkipReason.UNKNOWN)
-
-    def finish(self) -> None:
-        builder = self._builder
-        builder.cwd = builder.cwd or _project_root(
-            self._project_folder, self._project_hash, builder
-        )
-        for call in builder.calls.values():
-            call.cwd = builder.cwd or None
-
-    def _add_header(self, header: Record) -> None:
-        builder = self._builder
-        builder.id = builder.id or string(header, "sessionId")
-        builder.started = builder.started or timestamp(header, "startTime")
-        builder.title = string(header, "summary") or builder.title
-        self._project_hash = self._project_hash or string(header, "projectHash")
-        if header.get("kind") == "subagent":
-            builder.parent = self._folder_name
-        for message in mappings(header, "messages"):
-            self.add(message)
-
-    def _add_message(self, message: Record) -> None:
-        builder, message_id = self._builder, string(message, "id")
-        text, time = joined_text(message.get("content")), timestamp(message, "timestamp")
-        builder.model = builder.model or string(message, "model")
-        if text and not (message_id and message_id in self._messages_with_text):
-            self._messages_with_text.add(message_id)
-            if message["type"] == "user":
-                builder.add_prompt(without_context(text), time)
-            else:
-                builder.add_words(text, time)
-        for logged in mappings(message, "toolCalls"):
-            call_id = string(logged, "id")
-            # The first copy has the model's own arguments. The harness may add to later ones.
-            if (message_id, call_id) not in self._calls:
-                self._calls.add((message_id, call_id))
-                builder.add_call(call_id, string(logged, "name"), logged.get("args"), time)
-            for part in mappings(logged, "result"):
-                if response := mapping(part, "functionResponse", "response"):
-                    self._add_result(call_id, response, mapping(logged, "resultDisplay"))
-
-    def _add_result(self, call_id: str, response: Record, display: Record) -> None:
-        text = first_string(response, "output", "error") or ""
-        call = self._builder.add_reply(call_id, text, "error" in response)
-        if call is None:
-            return
-        # Older releases saved a masked reply over the one that the model first saw.
-        call.is_reworded = text.startswith("<tool_output_masked>")
-        if call.tool == _SHELL_TOOL and (codes := _EXIT_CODE.findall(text[-200:])):
-            call.exit_code = int(codes[-1])
-        if "Output too large" in text[:200] and (path := spill_path_in(text, _SPILL_NOTICE)):
-            tail = rf"tool-outputs/(?:{NAME}/)?{NAME}"
-            call.spill, call.truncated = spill_under(self._project_folder, path, tail), True
-        _add_edit(call, display)
-
-
-def _add_edit(call: LoggedCall, display: Record) -> None:
-    """Take the file's whole text, since `replace` may have matched its old text only loosely."""
-    path = string(display, "filePath") or call.argument("file_path")
-    if call.is_error or (new := first_string(display, "newContent")) is None:
-        return
-    call.edits = (WriteFile(path, new),)
-    if original := string(display, "originalContent"):
-        call.originals[path] = original
+def _settle_folder(builder: SessionBuilder, project_folder: LogFile, reader: ChatReader) -> None:
+    builder.cwd = builder.cwd or _project_root(project_folder, reader.project_hash, builder)
+    for call in builder.calls.values():
+        call.cwd = builder.cwd or None
 
 
 def _project_folder(log: LogFile) -> LogFile:

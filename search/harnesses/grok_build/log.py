@@ -14,7 +14,7 @@ from grepglass.search.logs.fields import (
 )
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
-from grepglass.search.logs.session import LoggedCall, SkipReason
+from grepglass.search.logs.session import Compaction, LoggedCall, SkipReason
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
 from grepglass.search.logs.tool_names import ToolNames
 
@@ -31,6 +31,7 @@ class GrokBuildLog(LogFormat):
     name = "grok-build"
     tools = ToolNames(
         editors=("search_replace", "write"),
+        spawners=("spawn_subagent", "task"),
         renamed={"run_terminal_cmd": "run_terminal_command"},
     )
 
@@ -127,8 +128,10 @@ def _add_history(builder: SessionBuilder, record: Record, folder: LogFile) -> No
         query = _QUERY.match(text)
         if query or "prompt_index" in record:
             builder.add_prompt(query[1].strip() if query else text, None)
-        elif not builder.cwd and (workspace := _WORKSPACE.search(text)):
-            builder.cwd = workspace[1]
+        else:
+            builder.add_note(text, None)
+            if not builder.cwd and (workspace := _WORKSPACE.search(text)):
+                builder.cwd = workspace[1]
     elif kind not in ("system", "reasoning", "user"):
         builder.skip(SkipReason.UNKNOWN)
 
@@ -153,6 +156,11 @@ def _add_times_and_failures(builder: SessionBuilder, folder: LogFile) -> None:
         sent = builder.calls
         builder.events, builder.calls = [], {}
         _add_updates(builder, updates)
+        # The history begins where the last compaction left off.
+        kept = (
+            n for n, e in enumerate(builder.events) if isinstance(e, LoggedCall) and e.id in sent
+        )
+        builder.events.insert(next(kept, len(builder.events)), Compaction())
         for call in builder.calls.values():
             if call.id in sent and sent[call.id].text is not None:
                 call.text = sent[call.id].text

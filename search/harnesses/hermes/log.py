@@ -19,16 +19,19 @@ from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.folders import folder_after
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.records import parse_object, parse_value
-from grepglass.search.logs.session import LoggedCall, SkipReason
+from grepglass.search.logs.session import Event, LoggedCall, SkipReason
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under, temp_folder
 from grepglass.search.logs.tool_names import ToolNames
 
+_SUMMARY = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY")
 _SPILL_NOTICE = re.compile(r"^Full output saved to: (.+)", re.MULTILINE)
 
 
 class HermesLog(LogFormat):
     name = "hermes"
-    tools = ToolNames(editors=("write_file", "patch"), patchers=("patch",))
+    tools = ToolNames(
+        editors=("write_file", "patch"), patchers=("patch",), spawners=("delegate_task",)
+    )
 
     def locate(self, home: Home) -> Iterable[LogFile]:
         base = home.folder(".hermes", "HERMES_HOME")
@@ -58,7 +61,9 @@ class HermesLog(LogFormat):
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
         return (
-            [file] if any(call.tool == "delegate_task" for call in builder.calls.values()) else []
+            [file]
+            if any(call.tool in self.tools.spawners for call in builder.calls.values())
+            else []
         )
 
 
@@ -84,8 +89,10 @@ def _read_session(file: LogFile, builder: SessionBuilder, session: Record) -> No
 
 
 def _add_messages(builder: SessionBuilder, messages: Iterable[Record]) -> None:
-    # Compaction marks the old rows, and writes those that it keeps a second time.
-    compacted: set[tuple[object, ...]] = set()
+    """Compaction marks the old rows. It then writes its summary, and again those that it keeps."""
+    compacted: dict[tuple[object, ...], list[Event]] = {}
+    kept: list[Event] = []
+    summary, time = "", None
     for message in messages:
         role, text = string(message, "role"), joined_text(message.get("content"))
         calls, time = _tool_calls(message), timestamp(message, "timestamp")
@@ -94,17 +101,32 @@ def _add_messages(builder: SessionBuilder, messages: Iterable[Record]) -> None:
             if call := builder.add_reply(string(message, "tool_call_id"), text):
                 _add_details(call)
                 builder.working_folder = _terminal_folder(call) or builder.working_folder
-        elif key not in compacted:
-            if role == "user":
-                builder.add_prompt(text, time)
-            elif role != "system":
-                builder.add_words(text, time)
-            for request in calls:
-                function = mapping(request, "function")
-                name, args = string(function, "name"), function.get("arguments")
-                builder.add_call(string(request, "id"), name, args, time)
+        elif key in compacted:
+            kept += compacted[key]
+        elif text and text.startswith(_SUMMARY):
+            summary = text
+        else:
+            if summary:
+                builder.compact(time, kept, summary)
+            summary, kept, start = "", [], len(builder.events)
+            _add_message(builder, role, text or "", calls, time)
             if message.get("compacted"):
-                compacted.add(key)
+                compacted[key] = builder.content(start)
+    if summary:
+        builder.compact(time, kept, summary)
+
+
+def _add_message(
+    builder: SessionBuilder, role: str, text: str, calls: list[Record], time: float | None
+) -> None:
+    if role == "user":
+        builder.add_prompt(text, time)
+    elif role != "system":
+        builder.add_words(text, time)
+    for request in calls:
+        function = mapping(request, "function")
+        name, args = string(function, "name"), function.get("arguments")
+        builder.add_call(string(request, "id"), name, args, time)
 
 
 def _tool_calls(message: Record) -> list[Record]:

@@ -14,10 +14,12 @@ from grepglass.search.logs.fields import (
     string,
     strings,
     timestamp,
+    total,
 )
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
-from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.history import Turns, prompts_in
+from grepglass.search.logs.session import AttachmentKind, SkipReason
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
 from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.tool_names import ToolNames
@@ -25,7 +27,7 @@ from grepglass.search.logs.tool_names import ToolNames
 _MAIN_WIRE = "agents/main/wire.jsonl"
 _BOOKKEEPING = re.compile(
     r"(?:agent|config|context|llm|permission|plugin|prompt|runtime|subagent|token_counting|tools"
-    r"|turn|usage)\."
+    r"|turn|usage|full_compaction)\."
 )
 # Each turn ends with a second copy of all its messages.
 _BOOKKEEPING_LINE = re.compile(r'\{"message":\{"message":|\{"type":"(?:usage|token_counting)\.')
@@ -36,7 +38,7 @@ _EXIT_CODE = re.compile(r"Command failed with exit code: (\d{1,3})\.\Z")
 
 class KimiCodeLog(LogFormat):
     name = "kimi-code"
-    tools = ToolNames(editors=("Edit", "Write"))
+    tools = ToolNames(editors=("Edit", "Write"), spawners=("Agent", "AgentSwarm"))
 
     def locate(self, home: Home) -> Iterable[LogFile]:
         return home.folder(".kimi-code", "KIMI_CODE_HOME").glob(f"sessions/*/*/{_MAIN_WIRE}")
@@ -58,7 +60,9 @@ class KimiCodeLog(LogFormat):
             builder.id, builder.parent = f"{string(state, 'id')}/{agent}", string(state, "id")
         else:
             builder.title = string(state, "title")
-        return Tail(file, builder, partial(_add, builder, folder), _BOOKKEEPING_LINE)
+        return Tail(
+            file, builder, partial(_add, builder, folder, Turns(builder)), _BOOKKEEPING_LINE
+        )
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
         agents = _session_folder(file) / "agents"
@@ -75,12 +79,23 @@ def _session_folder(wire: LogFile) -> LogFile:
     return agents.parent if agents.path.name == "agents" else wire.parent
 
 
-def _add(builder: SessionBuilder, folder: LogFile, record: Record) -> None:
+def _add(builder: SessionBuilder, folder: LogFile, turns: Turns, record: Record) -> None:
     kind, time = string(record, "type"), timestamp(record, "time")
     if kind == "context.append_loop_event":
         _add_event(builder, mapping(record, "event"), time, folder)
     elif kind in ("turn.prompt", "turn.steer"):
-        builder.add_prompt(joined_text(record.get("input")), time)
+        if mapping(record, "origin").get("kind", "user") == "user" or builder.parent:
+            turns.begin()
+            builder.add_prompt(joined_text(record.get("input")), time)
+    elif kind == "context.append_message":
+        _add_harness_message(builder, mapping(record, "message"), time)
+    elif kind == "context.apply_compaction":
+        kept = prompts_in(builder)[::-1][: integer(record, "keptUserMessageCount") or 0]
+        builder.compact(time, kept, string(record, "summary"))
+    elif kind == "context.clear":
+        builder.clear(builder.content(), time)
+    elif kind == "context.undo":
+        turns.undo(integer(record, "count") or 0, time)
     elif kind == "llm.request":
         builder.model = builder.model or string(record, "model")
     elif kind == "profile.bind":
@@ -93,6 +108,15 @@ def _add(builder: SessionBuilder, folder: LogFile, record: Record) -> None:
         builder.skip(SkipReason.UNKNOWN)
 
 
+def _add_harness_message(builder: SessionBuilder, message: Record, time: float | None) -> None:
+    """Add a message unless the user wrote it, in which case it was logged as a prompt too."""
+    origin, text = string(mapping(message, "origin"), "kind"), joined_text(message.get("content"))
+    if origin == "background_task":
+        builder.add_attachment(AttachmentKind.LATE_OUTPUT, text, time)
+    elif origin not in ("", "user"):
+        builder.add_note(text, time)
+
+
 def _add_event(builder: SessionBuilder, event: Record, time: float | None, folder: LogFile) -> None:
     kind = event.get("type")
     if kind == "tool.call":
@@ -101,6 +125,10 @@ def _add_event(builder: SessionBuilder, event: Record, time: float | None, folde
         )
     elif kind == "tool.result":
         _add_result(builder, string(event, "toolCallId"), mapping(event, "result"), folder)
+    elif kind in ("step.begin", "step.end"):
+        step, usage = f"{event.get('turnId')}/{event.get('step')}", mapping(event, "usage")
+        sent = total(usage, "inputOther", "inputCacheRead", "inputCacheCreation")
+        builder.add_request(step, time, sent, integer(usage, "output"))
     elif kind == "content.part":
         builder.add_words(string(mapping(event, "part"), "text"), time)
 

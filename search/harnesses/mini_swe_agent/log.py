@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from grepglass.search.harnesses.mini_swe_agent.bash import unwrap_json, unwrap_tags
 from grepglass.search.logs.builder import SessionBuilder
-from grepglass.search.logs.chat import add_chat_message
+from grepglass.search.logs.chat import add_api_usage, add_chat_message
 from grepglass.search.logs.fields import (
     Record,
     joined_text,
@@ -105,6 +105,7 @@ def _add_messages(builder: SessionBuilder, messages: list[Record], agent: Record
     for message in builder.keep_valid(messages):
         role, text = message.get("role"), joined_text(message.get("content")) or ""
         time, latest = _time_of(message), builder.events[-1] if builder.events else None
+        add_api_usage(builder, mapping(message, "extra", "response", "usage"), time)
         if role == "assistant" and not message.get("tool_calls"):
             builder.add_words(text, time)
             if command := _typed_command(message, text, agent):
@@ -116,6 +117,8 @@ def _add_messages(builder: SessionBuilder, messages: list[Record], agent: Record
         elif previous_role != "assistant" and not _is_format_error(message):
             builder.title = builder.title or _task_in(text, agent)
             builder.add_prompt(text, time)
+        else:
+            builder.add_note(text, time)
         previous_role = role
 
 

@@ -21,6 +21,7 @@ class OpenClawLog(PiLog):
     tools = ToolNames(
         editors=PiLog.tools.editors,
         patchers=("apply_patch",),
+        spawners=("sessions_spawn",),
         renamed={"bash": "exec"},
         renamed_arguments={"read": {"file_path": "path"}},
     )

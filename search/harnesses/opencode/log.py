@@ -1,9 +1,11 @@
 """opencode's sessions: an SQLite store, an export, or the JSON files of older releases."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
+from grepglass.search.harnesses.opencode.log_context import ContextReader
 from grepglass.search.harnesses.opencode.log_edits import record_changes, texts_before_turn
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
@@ -18,14 +20,14 @@ from grepglass.search.logs.fields import (
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.records import parse_object
-from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.session import LoggedCall, SkipReason
 from grepglass.search.logs.shells import DefaultShells
 from grepglass.search.logs.spills import NAME, spill_under
 from grepglass.search.logs.tool_names import ToolNames
 
 _Message = tuple[Record, list[Record]]
 
-_BOOKKEEPING_PARTS = (
+_OTHER_PARTS = (
     "step-start",
     "step-finish",
     "reasoning",
@@ -45,6 +47,7 @@ class OpencodeLog(LogFormat):
     tools = ToolNames(
         editors=("edit", "multiedit", "write"),
         patchers=("apply_patch", "patch"),
+        spawners=("task", "subagent"),
     )
     default_shells = DefaultShells(mac="zsh")
     total_field: ClassVar[str] = ""
@@ -82,6 +85,7 @@ class OpencodeLog(LogFormat):
             messages, folder = _filed_messages(storage, file.stem, builder), storage.parent
         identify(builder, info)
         before_turn: dict[str, str] = {}
+        context = ContextReader(builder)
         for message, parts in messages:
             # Only the agent's messages name the repository's top folder.
             if message.get("role") == "user":
@@ -91,34 +95,46 @@ class OpencodeLog(LogFormat):
                     f"{top}/{path}": before_turn[path] for path in before_turn
                 }
                 before_turn = {}
-            self._add_message(builder, message, parts, folder)
+            self._add_message(builder, context, (message, parts), folder)
+        context.prune(math.inf)
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
         return [file] if file.tables else file.parent.glob("ses_*.json")
 
     def _add_message(
-        self, builder: SessionBuilder, message: Record, parts: list[Record], folder: LogFile
+        self, builder: SessionBuilder, context: ContextReader, logged: _Message, folder: LogFile
     ) -> None:
+        message, parts = logged
         agent = string(message, "agentID")
         builder.subagent = agent if agent and agent != _MAIN_AGENT else None
         builder.working_folder = string(mapping(message, "path"), "cwd")
         builder.model = builder.model or string(message, "modelID")
         time = timestamp(mapping(message, "time"), "created")
+        context.begin_message(message, time)
+        if message.get("summary") is True:
+            texts = [string(part, "text") for part in parts if part.get("type") == "text"]
+            if any(texts) and not message.get("error"):
+                context.add_summary("\n".join(texts), time)
+            return
         for part in parts:
-            kind = part.get("type")
+            kind, text = part.get("type"), string(part, "text")
             if kind == "tool":
-                self._add_call(builder, part, time, folder)
+                if call := self._add_call(builder, part, time, folder):
+                    context.note_call(call, mapping(part, "state"))
+            elif kind in _OTHER_PARTS:
+                context.add_part(part, time)
             elif kind != "text":
-                if kind not in _BOOKKEEPING_PARTS:
-                    builder.skip(SkipReason.UNKNOWN if part else SkipReason.BROKEN)
+                builder.skip(SkipReason.UNKNOWN if part else SkipReason.BROKEN)
             elif message.get("role") != "user":
-                builder.add_words(string(part, "text"), time)
-            elif not part.get("synthetic"):
-                builder.add_prompt(string(part, "text"), time)
+                builder.add_words(text, time)
+            elif part.get("synthetic"):
+                context.add_synthetic_text(text, time)
+            else:
+                builder.add_prompt(text, time)
 
     def _add_call(
         self, builder: SessionBuilder, part: Record, time: float | None, folder: LogFile
-    ) -> None:
+    ) -> LoggedCall | None:
         state, metadata = mapping(part, "state"), mapping(part, "state", "metadata")
         time = timestamp(mapping(state, "time"), "start") or time
         call = builder.add_call(
@@ -126,7 +142,7 @@ class OpencodeLog(LogFormat):
         )
         status = state.get("status")
         if call is None or status not in ("completed", "error"):
-            return
+            return None
         text = state.get("output" if status == "completed" else "error")
         if metadata.get("interrupted"):
             text = metadata.get("output", text)
@@ -136,6 +152,7 @@ class OpencodeLog(LogFormat):
         call.total = integer(metadata, self.total_field)
         record_changes(call, metadata)
         call.spill = spill_under(folder, string(metadata, "outputPath"), f"tool-output/{NAME}")
+        return call
 
 
 def identify(builder: SessionBuilder, info: Record) -> None:
@@ -178,7 +195,7 @@ def _stored_messages(file: LogFile, builder: SessionBuilder) -> Iterator[_Messag
         message = parse_object(row.get("data"))
         if not message:
             builder.skip(SkipReason.BROKEN)
-        yield {"agentID": row.get("agent_id"), **message}, parts[row.get("id")]
+        yield {"id": row.get("id"), "agentID": row.get("agent_id"), **message}, parts[row.get("id")]
 
 
 def _filed_messages(storage: LogFile, session: str, builder: SessionBuilder) -> Iterator[_Message]:

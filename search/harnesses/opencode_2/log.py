@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from grepglass.search.harnesses.opencode.log import OpencodeLog, identify, stored_infos
+from grepglass.search.harnesses.opencode.log_context import add_tokens
 from grepglass.search.harnesses.opencode.log_edits import record_changes
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
@@ -25,11 +26,10 @@ from grepglass.search.logs.fields import (
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home
 from grepglass.search.logs.records import parse_object
-from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.session import AttachmentKind, SkipReason
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
 
 _SESSIONS = "session_v2"
-_BOOKKEEPING = ("synthetic", "system", "idle", "compaction", "shell", "skill")
 _NOT_COPIED = "AND id NOT IN (SELECT id FROM message WHERE session_id = ?1)"
 _SPILL_NOTICE = re.compile(r"full output saved to ([^\n\]]+)")
 _SPILL = rf"shell/{NAME}/{NAME}\.out"
@@ -126,6 +126,7 @@ def _add_messages(builder: SessionBuilder, messages: Iterable[Record], folder: L
             builder.add_prompt(string(message, "text"), time)
         elif kind == "assistant":
             builder.model = builder.model or string(mapping(message, "model"), "id")
+            add_tokens(builder, None, mapping(message, "tokens"), time)
             for part in mappings(message, "content"):
                 if part.get("type") == "tool":
                     _add_call(builder, part, time, folder)
@@ -133,8 +134,22 @@ def _add_messages(builder: SessionBuilder, messages: Iterable[Record], folder: L
                     builder.add_words(string(part, "text"), time)
         elif kind == "location-switched":
             builder.working_folder = string(mapping(message, "location"), "directory")
-        elif kind not in _BOOKKEEPING and not kind.endswith("-switched"):
-            builder.skip(SkipReason.UNKNOWN)
+        else:
+            _add_context(builder, message, time)
+
+
+def _add_context(builder: SessionBuilder, message: Record, time: float | None) -> None:
+    kind = string(message, "type")
+    if kind in ("synthetic", "system", "skill"):
+        builder.add_note(string(message, "text"), time)
+    elif kind == "shell":
+        output = string(message, "output") or string(mapping(message, "output"), "output")
+        builder.add_attachment(AttachmentKind.COMMAND, output, time, string(message, "command"))
+    elif kind == "compaction":
+        if summary := string(message, "summary"):
+            builder.compact(time, summary=f"{summary}\n{string(message, 'recent')}".strip())
+    elif kind != "idle" and not kind.endswith("-switched"):
+        builder.skip(SkipReason.UNKNOWN)
 
 
 def _add_call(builder: SessionBuilder, part: Record, time: float | None, folder: LogFile) -> None:

@@ -1,23 +1,28 @@
 """OpenHands conversations: a folder with the agent's state, and a file for each event."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from grepglass.search.harnesses.openhands import wrapper
 from grepglass.search.logs.builder import SessionBuilder
+from grepglass.search.logs.chat import add_api_usage
 from grepglass.search.logs.fields import (
     Record,
     flag,
     integer,
     joined_text,
     mapping,
+    mappings,
     names,
     string,
+    strings,
     text_parts,
     timestamp,
 )
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
-from grepglass.search.logs.session import SkipReason
+from grepglass.search.logs.history import compact_away
+from grepglass.search.logs.session import Event, SkipReason
 from grepglass.search.logs.spills import NAME, spill_under
 from grepglass.search.logs.tool_names import ToolNames
 
@@ -26,7 +31,6 @@ _BOOKKEEPING = (
     "SystemPromptEvent",
     "ConversationStateUpdateEvent",
     "ConversationErrorEvent",
-    "Condensation",
     "CondensationRequest",
     "PauseEvent",
     "TokenEvent",
@@ -40,6 +44,7 @@ class OpenHandsLog(LogFormat):
     tools = ToolNames(
         editors=("file_editor", "str_replace_editor"),
         patchers=("apply_patch",),
+        spawners=("task",),
         renamed={"execute_bash": "terminal", "str_replace_editor": "file_editor"},
     )
 
@@ -58,12 +63,33 @@ class OpenHandsLog(LogFormat):
         if folder.parent.path.name == "subagents":
             builder.parent = string((folder.parent.parent / _STATE).first, "id")
         builder.watch(folder / "events")
-        for event in builder.keep_valid(_events(folder / "events")):
-            _add(builder, event, folder)
+        _add_events(builder, folder, _usage_by_response(state))
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterator[LogFile]:
         for depth in (1, 2, 3):
             yield from file.parent.glob("subagents/*/" * depth + _STATE)
+
+
+def _usage_by_response(state: Record) -> dict[str, Record]:
+    metrics = mapping(state, "stats", "usage_to_metrics")
+    usages = (
+        usage for name in metrics for usage in mappings(mapping(metrics, name), "token_usages")
+    )
+    return {string(usage, "response_id"): usage for usage in usages if usage.get("response_id")}
+
+
+def _add_events(builder: SessionBuilder, folder: LogFile, usages: dict[str, Record]) -> None:
+    by_id: dict[str, list[Event]] = {}
+    for event in builder.keep_valid(_events(folder / "events")):
+        start, time = len(builder.events), timestamp(event, "timestamp")
+        if event.get("kind") == "Condensation":
+            forgotten = (by_id.get(each, ()) for each in strings(event, "forgotten_event_ids"))
+            compact_away(builder, time, chain.from_iterable(forgotten), string(event, "summary"))
+            continue
+        response = string(event, "llm_response_id")
+        add_api_usage(builder, usages.get(response, {}), time, response)
+        _add(builder, event, folder)
+        by_id[string(event, "id")] = builder.content(start)
 
 
 def _events(folder: LogFile) -> Iterator[Record | SkipReason]:
@@ -94,6 +120,7 @@ def _add(builder: SessionBuilder, event: Record, folder: LogFile) -> None:
     elif kind == "MessageEvent":
         add = builder.add_prompt if event.get("source") == "user" else builder.add_words
         add(joined_text(mapping(event, "llm_message").get("content")), time)
+        builder.add_note(joined_text(event.get("extended_content")), time)
     elif kind not in _BOOKKEEPING:
         builder.skip(SkipReason.UNKNOWN)
 

@@ -16,14 +16,12 @@ from grepglass.search.logs.fields import (
 )
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
-from grepglass.search.logs.session import LoggedCall, SkipReason, VariantHint
+from grepglass.search.logs.history import compact_to
+from grepglass.search.logs.session import AttachmentKind, LoggedCall, SkipReason, VariantHint
 from grepglass.search.logs.spills import NAME, spill_path_in, spill_under
 from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.tool_names import ToolNames
 
-_SYSTEM_LINE = re.compile(
-    r'\{"uuid":"[^"]*","parentUuid":"[^"]*","sessionId":"[^"]*","timestamp":"[^"]*","type":"system"'
-)
 _TURNS = ("user", "assistant", "tool_result")
 # An export drops a call's name, and keeps the title that the screen showed.
 _TOOLS_BY_TITLE = {
@@ -45,6 +43,7 @@ class QwenCodeLog(LogFormat):
     name = "qwen-code"
     tools = ToolNames(
         editors=("edit", "replace", "write_file"),
+        spawners=("task", "agent"),
         renamed={"search_file_content": "grep_search"},
         renamed_arguments={
             "grep_search": {"include": "glob"},
@@ -63,7 +62,7 @@ class QwenCodeLog(LogFormat):
         )
 
     def read(self, file: LogFile, builder: SessionBuilder) -> Tail:
-        return Tail(file, builder, partial(_add_record, builder, file), _SYSTEM_LINE)
+        return Tail(file, builder, partial(_add_record, builder, file))
 
     def infer_from_calls(self, builder: SessionBuilder) -> None:
         builder.variant = _variant(builder)
@@ -85,6 +84,10 @@ def _add_record(builder: SessionBuilder, file: LogFile, record: Record) -> None:
 def _add(builder: SessionBuilder, record: Record, file: LogFile) -> None:
     kind, time = record.get("type"), timestamp(record, "timestamp")
     if kind == "system":
+        if record.get("subtype") == "chat_compression":
+            _add_compaction(
+                builder, mappings(mapping(record, "systemPayload"), "compressedHistory"), time
+            )
         return
     if kind not in (*_TURNS, "tool_call", "session_metadata"):
         builder.skip(SkipReason.UNKNOWN)
@@ -93,6 +96,9 @@ def _add(builder: SessionBuilder, record: Record, file: LogFile) -> None:
         _identify(builder, record, file)
     builder.working_folder = string(record, "cwd")
     builder.model = builder.model or string(record, "model")
+    if usage := mapping(record, "usageMetadata"):
+        sent = integer(usage, "promptTokenCount") or 0
+        builder.add_request(None, time, sent, integer(usage, "candidatesTokenCount"))
     if kind == "tool_call":
         _add_exported_call(builder, mapping(record, "toolCall"), time, file)
     for part in mappings(mapping(record, "message"), "parts"):
@@ -106,6 +112,13 @@ def _add(builder: SessionBuilder, record: Record, file: LogFile) -> None:
             builder.add_prompt(string(part, "text"), time)
         elif kind == "assistant" and not part.get("thought"):
             builder.add_words(string(part, "text"), time)
+
+
+def _add_compaction(builder: SessionBuilder, history: list[Record], time: float | None) -> None:
+    parts = [part for message in history for part in mappings(message, "parts")]
+    call_ids = {string(mapping(part, "functionResponse"), "id") for part in parts} - {""}
+    new = compact_to(builder, time, (string(part, "text") for part in parts), call_ids)
+    builder.add_attachment(AttachmentKind.SUMMARY, "\n".join(filter(None, new)), time)
 
 
 def _identify(builder: SessionBuilder, record: Record, file: LogFile) -> None:
