@@ -1,6 +1,7 @@
 """Why a target was missed, and how profiles differ."""
 
 from grepglass.search.explain.blind_spots.by_profile import BlindSpots, find_blind_spots
+from grepglass.search.explain.blind_spots.unread import LongFile
 from grepglass.search.explain.blind_spots.unsearched import UnsearchedPath, files_by_scope
 from grepglass.search.explain.comparison import (
     FileVisibility,
@@ -19,6 +20,7 @@ __all__ = [
     "BlindSpots",
     "Explanation",
     "FileVisibility",
+    "LongFile",
     "ProfileGroup",
     "ProfileReply",
     "UnsearchedPath",

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from grepglass.search.model import Cause, Rule
-from grepglass.search.pipeline.tracked_text import Text, TrackedText
+from grepglass.search.pipeline.tracked_text import Text, TrackedText, tracked
 
 
 class Measure(Enum):
@@ -25,19 +25,19 @@ class Measure(Enum):
 
     def head(self, text: Text, size: int) -> TrackedText:
         """The longest start of `text` within `size`, in whole characters."""
-        tracked, size = TrackedText(text), max(0, size)
-        return tracked[: self._characters_within(tracked.plain[:size], size)]
+        whole, size = tracked(text), max(0, size)
+        return whole[: self._characters_within(whole.plain[:size], size)]
 
     def tail(self, text: Text, size: int) -> TrackedText:
         """The longest end of `text` within `size`, in whole characters."""
-        tracked, size = TrackedText(text), max(0, size)
-        backwards = tracked.plain[: -size - 1 : -1]
-        return tracked[len(tracked) - self._characters_within(backwards, size) :]
+        whole, size = tracked(text), max(0, size)
+        backwards = whole.plain[: -size - 1 : -1]
+        return whole[len(whole) - self._characters_within(backwards, size) :]
 
     def clip(self, text: Text, size: int | None, mark: str = "") -> TrackedText:
         """Cut a text that is over `size` down to it, and add `mark`."""
         if size is None or self.of(text) <= size:
-            return TrackedText(text)
+            return tracked(text)
         return self.head(text, size) + mark
 
     def _characters_within(self, plain: str, size: int) -> int:
@@ -75,11 +75,11 @@ def fit_lines(
     used = 0
     for line in lines:
         if most is not None and len(kept) >= most:
-            return Fitted(kept, TrackedText(line), False, used)
+            return Fitted(kept, tracked(line), False, used)
         cost = measure.of(line) + (gap if kept else 0)
         if size is not None and used + cost > size:
-            return Fitted(kept, TrackedText(line), True, used)
-        kept.append(TrackedText(line))
+            return Fitted(kept, tracked(line), True, used)
+        kept.append(tracked(line))
         used += cost
     return Fitted(kept, None, False, used)
 
@@ -93,7 +93,7 @@ def skip_lines(lines: Iterable[Text], count: int, rule: Rule | None = None) -> I
 
 def record_dropped(texts: Iterable[Text], cause: Cause, rule: Rule | None = None) -> None:
     """Record in the ledger why these texts were left out. Unrecorded results count as `cap`."""
-    hits = [hit for text in texts for hit in TrackedText(text).hits() if not hit.context]
+    hits = [hit for text in texts for hit in tracked(text).hits() if not hit.context]
     for source in dict.fromkeys(hit.source for hit in hits):
         source.drop(cause, rule, [hit.slice for hit in hits if hit.source is source])
 

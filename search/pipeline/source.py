@@ -6,7 +6,6 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import compress
 from operator import itemgetter
 from typing import NamedTuple
@@ -32,9 +31,12 @@ class Drop(NamedTuple):
     slices: Sequence[Slice]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Hit:
-    """One result on its way through the steps: a line, or a file."""
+    """One result on its way through the steps: a line, or a file.
+
+    Do not change one. It is not frozen only because that makes each three times as slow to build.
+    """
 
     source: "Source" = field(repr=False)
     path: str
@@ -49,11 +51,11 @@ class Hit:
     context: bool = False
     partial: bool = False
     """Only a part of the line is here."""
+    text: str = field(init=False, repr=False)
+    """The line without its LF or CRLF; bad bytes are U+FFFD."""
 
-    @cached_property
-    def text(self) -> str:
-        """The line without its LF or CRLF; bad bytes are U+FFFD."""
-        return line_text(self.raw)
+    def __post_init__(self) -> None:
+        self.text = line_text(self.raw)
 
     @property
     def ending(self) -> str:

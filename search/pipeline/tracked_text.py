@@ -1,6 +1,6 @@
 """Text that remembers which result each span shows, through any number of cuts."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from grepglass.search.pipeline.source import Hit
@@ -25,13 +25,19 @@ class TrackedText:
 
     def __init__(self, *parts: "str | TrackedText | TrackedSpan") -> None:
         pieces: list[TrackedSpan] = []
+        texts = []
         for part in parts:
             if isinstance(part, TrackedText):
                 pieces += part.pieces
+                texts.append(part.plain)
+            elif isinstance(part, TrackedSpan):
+                pieces.append(part)
+                texts.append(part.text)
             elif part:
-                pieces.append(TrackedSpan(part) if isinstance(part, str) else part)
+                pieces.append(TrackedSpan(part))
+                texts.append(part)
         self.pieces: tuple[TrackedSpan, ...] = tuple(pieces)
-        self.plain = "".join(piece.text for piece in pieces)
+        self.plain: str = "".join(texts)
 
     def __repr__(self) -> str:
         return f"TrackedText({self.plain!r})"
@@ -40,10 +46,12 @@ class TrackedText:
         return len(self.plain)
 
     def __add__(self, other: "Text") -> "TrackedText":
-        return TrackedText(self, other)
+        if not isinstance(other, str):
+            return TrackedText(self, other)
+        return _of((*self.pieces, TrackedSpan(other)), self.plain + other) if other else self
 
     def __radd__(self, other: str) -> "TrackedText":
-        return TrackedText(other, self)
+        return _of((TrackedSpan(other), *self.pieces), other + self.plain) if other else self
 
     def __getitem__(self, span: slice) -> "TrackedText":
         start, stop, _ = span.indices(len(self))
@@ -102,16 +110,22 @@ class TrackedText:
 Text = str | TrackedText
 
 
+def _of(pieces: tuple[TrackedSpan, ...], plain: str) -> TrackedText:
+    """A quick constructor, for the steps that every line of a reply goes through."""
+    text = TrackedText.__new__(TrackedText)
+    text.pieces, text.plain = pieces, plain
+    return text
+
+
+def tracked(text: Text) -> TrackedText:
+    """The text as a `TrackedText`, with no copy made of one."""
+    return text if isinstance(text, TrackedText) else TrackedText(text)
+
+
 def joined(parts: Iterable[Text], separator: str = "\n") -> TrackedText:
     """Join texts as `str.join` does, keeping track of their results."""
-
-    def interleaved() -> Iterator[Text]:
-        for index, part in enumerate(parts):
-            if index:
-                yield separator
-            yield part
-
-    return TrackedText(*interleaved())
+    between = TrackedText(separator)
+    return TrackedText(*[each for part in parts for each in (between, part)][1:])
 
 
 def quote(hit: Hit, text: str | None = None) -> TrackedText:
@@ -119,7 +133,9 @@ def quote(hit: Hit, text: str | None = None) -> TrackedText:
     shown = hit.text if text is None else text
     if hit.partial:
         return without_match(hit, shown)
-    spans = [(0, len(shown))] if hit.spans is None else list(hit.spans) or [(0, 0)]
+    if hit.spans is None:
+        return _quoted_whole(hit, shown)
+    spans = list(hit.spans) or [(0, 0)]
     if hit.spans and shown != hit.text:
         # The tool has altered the line, so the matches are found again in what it shows.
         matches = (hit.text[start:stop].strip() for start, stop in hit.spans)
@@ -139,6 +155,18 @@ def quote(hit: Hit, text: str | None = None) -> TrackedText:
     pieces.append(TrackedSpan(shown[offset:], hit))
     needed = [piece for piece in pieces if piece.text or piece.is_match]
     return TrackedText(*(needed or pieces))
+
+
+def _quoted_whole(hit: Hit, shown: str) -> TrackedText:
+    """A text that is all match, less the white space around it. Every line of a read is one."""
+    match = shown.strip() or shown
+    before, _, after = shown.partition(match) if match else ("", "", "")
+    pieces = [TrackedSpan(match, hit, True)]
+    if before:
+        pieces.insert(0, TrackedSpan(before, hit))
+    if after:
+        pieces.append(TrackedSpan(after, hit))
+    return _of(tuple(pieces), shown)
 
 
 def without_match(hit: Hit, text: str) -> TrackedText:

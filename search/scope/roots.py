@@ -150,8 +150,10 @@ class Roots:
 
     def display(self, path: str) -> str:
         """Spell an absolute path for a reply. `resolve` turns the result back into the path."""
-        if is_under(path, self.cwd):
-            return path[len(as_prefix(self.cwd)) :] or "."
+        if path == self.cwd:
+            return "."
+        if path.startswith(inside := as_prefix(self.cwd)):
+            return path[len(inside) :] or "."
         for name, archive in self._archives.items():
             if is_under(path, archive.folder):
                 return name + path[len(archive.folder) :]

@@ -4,6 +4,9 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""A reply is made of many small objects, which Python's own threshold of 700 visits often."""
+
 
 @contextmanager
 def loading() -> Iterator[None]:
@@ -17,6 +20,7 @@ def loading() -> Iterator[None]:
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with loading():
         from grepglass.tui.cli.commands import run
     try:

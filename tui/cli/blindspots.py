@@ -8,7 +8,13 @@ import click
 from more_itertools import map_reduce
 
 from grepglass.search import Cause, Engine
-from grepglass.search.explain import BlindSpots, UnsearchedPath, compared_profiles, find_blind_spots
+from grepglass.search.explain import (
+    BlindSpots,
+    LongFile,
+    UnsearchedPath,
+    compared_profiles,
+    find_blind_spots,
+)
 from grepglass.search.model import cause_label
 from grepglass.search.words import counted, one_line
 from grepglass.tui.cli import options
@@ -30,7 +36,12 @@ _ROOM_FOR_PATHS = 60
     help="Exit with 1 if this keeps a tracked file from a grep; repeatable. "
     "`any` is every cause but binary.",
 )
-@click.option("--all", "in_full", is_flag=True, help="List every path, not just the largest.")
+@click.option(
+    "--all",
+    "in_full",
+    is_flag=True,
+    help="List every path, and read each to say how much of it is shown. This is slower.",
+)
 @options.root_option
 @options.prefix_option
 @options.json_option
@@ -48,7 +59,8 @@ def command(
     """
     names = options.named_profiles(profiles) or compared_profiles()
     with Engine(roots, prefix=prefix) as engine:
-        found = list(with_progress(find_blind_spots(engine, names), len(names), "Trying agents"))
+        spots_by_profile = find_blind_spots(engine, names, read_all=in_full)
+        found = list(with_progress(spots_by_profile, len(names), "Trying agents"))
     if as_json:
         for spots in found:
             say_json(spots.to_json())
@@ -119,11 +131,14 @@ def _refused_lines(spots: BlindSpots, in_full: bool) -> tuple[str, ...]:
 def _long_file_lines(spots: BlindSpots, in_full: bool) -> tuple[str, ...]:
     return tuple(
         f"{counted(len(alike), 'file')} past {rule or 'the cap'}: "
-        + _listed(
-            [f"{each.path} ({each.shown:,} of {each.lines:,} lines)" for each in alike], in_full
-        )
+        + _listed(list(map(_with_lines, alike)), in_full)
         for rule, alike in map_reduce(spots.long_files, lambda each: each.rule).items()
     )
+
+
+def _with_lines(file: LongFile) -> str:
+    shown = "" if file.shown is None else f"{file.shown:,} of "
+    return f"{file.path} ({shown}{file.lines:,} lines)"
 
 
 def _listed(names: Sequence[str], in_full: bool) -> str:

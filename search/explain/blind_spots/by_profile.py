@@ -1,9 +1,8 @@
 """Gathers the blind spots of one tree under several profiles."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from grepglass.search.backends.git_grep import SAFE_GIT
@@ -11,13 +10,12 @@ from grepglass.search.backends.runner import Runner, find_program
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
+from grepglass.search.explain.blind_spots.file_sizes import FileSizes
 from grepglass.search.explain.blind_spots.unread import (
-    FileSize,
     LongFile,
+    ReaderTrial,
     RefusedFile,
     UntriedFile,
-    measure_file,
-    try_reads,
 )
 from grepglass.search.explain.blind_spots.unsearched import GrepReach, UnsearchedPath
 from grepglass.search.model import Cause
@@ -53,14 +51,21 @@ class BlindSpots:
 
 
 def find_blind_spots(
-    engine: Engine, profiles: Iterable[str], cancel: CancelToken | None = None
+    engine: Engine,
+    profiles: Iterable[str],
+    cancel: CancelToken | None = None,
+    *,
+    read_all: bool = False,
 ) -> Iterator[BlindSpots]:
-    """Try each profile's grep and reader on the engine's first root."""
+    """Try each profile's grep and reader on the engine's first root.
+
+    With `read_all`, each file that a reader refuses or cuts is read, which is far slower.
+    """
     cancel, engine = cancel or CancelToken(), engine.assuming_unchanged()
-    tracked, size_of = _tracked_files(engine, cancel), cache(measure_file)
+    tracked, sizes = _tracked_files(engine, cancel), FileSizes(cancel)
     for name in profiles:
         try:
-            yield _blind_spots_of(engine.using(name), tracked, size_of, cancel)
+            yield _blind_spots_of(engine.using(name), tracked, sizes, read_all, cancel)
         except GrepglassError as error:
             yield BlindSpots(name, error=error.message)
 
@@ -68,17 +73,18 @@ def find_blind_spots(
 def _blind_spots_of(
     engine: Engine,
     tracked: Collection[str] | None,
-    size_of: Callable[[str], FileSize],
+    sizes: FileSizes,
+    read_all: bool,
     cancel: CancelToken,
 ) -> BlindSpots:
     reach = GrepReach(engine, cancel)
     # The reader is tried on the project's own files: those tracked, or else those not ignored.
-    own = [
-        (path, size_of(path), bool(exclusion or engine.profile.rule_denying(path)))
+    own = {
+        path: exclusion
         for path, exclusion in reach.exclusions.items()
         if (path in tracked if tracked else not (exclusion and exclusion.cause is Cause.IGNORED))
-    ]
-    problems = list(try_reads(engine, own, cancel))
+    }
+    problems = ReaderTrial(engine, sizes, cancel).problems(own, read_all=read_all)
     return BlindSpots(
         profile=engine.profile.name,
         files=len(reach.exclusions),

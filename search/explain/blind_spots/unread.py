@@ -1,30 +1,28 @@
 """Finds the files that a profile's reader refuses, or does not show in one read."""
 
-import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from operator import le
+from typing import Any, NamedTuple, TypeVar
+
+from more_itertools import map_reduce
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
+from grepglass.search.explain.blind_spots.file_sizes import FileSizes, Sizes
 from grepglass.search.explain.diagnosis import CAUSE_OF_REFUSAL
 from grepglass.search.harnesses.translation import translate
 from grepglass.search.model import Cause, Reply, Rule
+from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.selection import cap_of
 from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.scope.area import Exclusion
 
-_BLOCK_BYTES = 1024 * 1024
+T = TypeVar("T")
+
 _LONGEST_REASON = 200
-
-
-class FileSize(NamedTuple):
-    bytes: int
-    lines: int
-
-    def fits_in(self, other: "FileSize") -> bool:
-        return self.bytes <= other.bytes and self.lines <= other.lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +32,8 @@ class RefusedFile:
     path: str
     cause: Cause
     rule: Rule | None
-    reason: str
+    reason: str | None
+    """The reader's own words. It is None if this file itself was not read."""
 
     def to_json(self) -> dict[str, Any]:
         rule = self.rule and str(self.rule)
@@ -47,7 +46,8 @@ class LongFile:
 
     path: str
     lines: int
-    shown: int
+    shown: int | None
+    """It is None if this file itself was not read, and the cut is not at a number of lines."""
     rule: Rule | None
 
     def to_json(self) -> dict[str, Any]:
@@ -65,37 +65,95 @@ class UntriedFile:
 ReadProblem = RefusedFile | LongFile | UntriedFile
 
 
-def measure_file(path: str) -> FileSize:
-    """A file that cannot be read counts as empty; trying to read it then gives the reason."""
-    size = lines = 0
-    try:
-        with open(path, "rb") as file:
-            for block in iter(partial(file.read, _BLOCK_BYTES), b""):
-                size, lines = size + len(block), lines + block.count(b"\n")
-    except OSError:
-        return FileSize(0, 0)
-    return FileSize(size, lines)
+class _TriedFile(NamedTuple):
+    sizes: Sizes
+    problem: ReadProblem | None
 
 
-def try_reads(
-    engine: Engine, files: Iterable[tuple[str, FileSize, bool]], cancel: CancelToken
-) -> Iterator[ReadProblem]:
-    """Read the files, largest first. Each comes with its size, and whether it is unusual.
+class ReaderTrial:
+    """Tries one profile's reader on many files, with few reads.
 
-    Reading every file would take minutes. So an ordinary file is taken to be shown whole once
-    one with the same ending, and at least as many bytes and lines, was.
+    Reading every file would take minutes. So a file that lies, by every measure of size, between
+    two of its kind that fared alike is taken to fare as they did.
     """
-    shown_whole: dict[str, list[FileSize]] = {}
-    for path, size, is_unusual in sorted(files, key=lambda file: file[1], reverse=True):
-        alike = shown_whole.setdefault(os.path.splitext(path)[1], [])
-        if not size.bytes or (not is_unusual and any(map(size.fits_in, alike))):
-            continue
-        shown = engine.roots.display(path)
+
+    def __init__(self, engine: Engine, sizes: FileSizes, cancel: CancelToken) -> None:
+        self._engine, self._sizes, self._cancel = engine, sizes, cancel
+        reader = engine.profile.tool(ToolKind.READ)
+        self._behaviour = reader.behaviour if reader else Behaviour()
+
+    def problems(
+        self, files: Mapping[str, Exclusion | None], *, read_all: bool = False
+    ) -> list[ReadProblem]:
+        """The problems, largest file first. `files` gives what keeps each from the grep.
+
+        With `read_all`, every file that has a problem is read, so that nothing is None.
+        """
+        sizes = self._sizes
+        paths = [path for path in files if sizes.of(path).bytes]
+        denial = self._engine.profile.rule_denying
+        kinds = map_reduce(paths, lambda path: (sizes.of(path).kind, files[path], denial(path)))
+        found = {
+            path: problem
+            for alike in kinds.values()
+            for path, problem in self._problems_of_one_kind(alike, read_all)
+            if problem
+        }
+        return [found[path] for path in sorted(found, key=sizes.of, reverse=True)]
+
+    def _problems_of_one_kind(
+        self, paths: Sequence[str], read_all: bool
+    ) -> Iterator[tuple[str, ReadProblem | None]]:
+        limits = self._behaviour.limit, self._behaviour.line_limit
+        measured = sorted((self._sizes.as_read(path, *limits), path) for path in paths)
+        tried: list[_TriedFile] = []
+        for sizes, path in _by_halves(measured):
+            larger = [each.problem for each in tried if all(map(le, sizes, each.sizes))]
+            if None in larger:
+                continue  # A larger one was shown whole.
+            smaller = [each.problem for each in tried if all(map(le, each.sizes, sizes))]
+            problem = None if read_all else self._between(path, smaller, larger)
+            if not problem:
+                problem = self._read(path)
+                tried.append(_TriedFile(sizes, problem))
+            yield path, problem
+
+    def _between(
+        self, path: str, smaller: list[ReadProblem | None], larger: list[ReadProblem | None]
+    ) -> ReadProblem | None:
+        """The problem that a smaller and a larger file share, as it applies to this one."""
+        fates, shown = set(map(_fate, smaller)), self._engine.roots.display(path)
+        match next((problem for problem in larger if _fate(problem) in fates), None):
+            case RefusedFile() as refused:
+                return replace(refused, path=shown, reason=None)
+            case LongFile() as long_file if self._sizes.of(path).kind.is_plain_text:
+                at_limit = long_file.shown if long_file.rule == self._line_cap else None
+                return LongFile(shown, self._sizes.of(path).lines, at_limit, long_file.rule)
+            case UntriedFile():
+                return UntriedFile(shown)
+        return None
+
+    @property
+    def _line_cap(self) -> Rule:
+        return cap_of(self._behaviour.limit or 0)
+
+    def _read(self, path: str) -> ReadProblem | None:
+        engine, shown = self._engine, self._engine.roots.display(path)
         request = translate(engine.profile, ToolKind.READ, {Role.PATH: shown}, engine.roots.cwd)
-        if problem := _problem_in(engine.call(request.call, cancel=cancel), shown):
-            yield problem
-        elif not is_unusual:
-            alike.append(size)
+        return _problem_in(engine.call(request.call, cancel=self._cancel), shown)
+
+
+def _by_halves(items: Sequence[T]) -> Iterator[T]:
+    """The last item, then the one at the half, then those at the quarters, and so on."""
+    step = 1 << len(items).bit_length()
+    yield items[-1]
+    while step := step // 2:
+        yield from items[step - 1 : -1 : 2 * step]
+
+
+def _fate(problem: ReadProblem | None) -> tuple[object, ...]:
+    """What two files have in common if they fared alike."""
+    return type(problem), getattr(problem, "cause", None), getattr(problem, "rule", None)
 
 
 def _problem_in(reply: Reply, path: str) -> ReadProblem | None:

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.translation import translate
-from grepglass.search.model import Cause, Rule
+from grepglass.search.harnesses.translation import call_for, translate
+from grepglass.search.model import Call, Cause, Rule
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.searches import LineSearch
 from grepglass.search.pipeline.tool import ToolKind
@@ -52,9 +52,7 @@ class GrepReach:
 
     def __init__(self, engine: Engine, cancel: CancelToken) -> None:
         self._roots, top = engine.roots, engine.roots.cwd
-        request = {Role.PATTERN: _EVERY_LINE, Role.PATH: "."}
-        call = translate(engine.profile, ToolKind.GREP, request, top).call
-        reply, context = engine.trace(call, cancel)
+        reply, context = engine.trace(_search_for_every_file(engine), cancel)
         search = next((s for s in context.sources if isinstance(s, LineSearch)), None)
         if not search or reply.groups is None:
             reason = reply.error.message if reply.error else "its hidden matches are not known"
@@ -125,6 +123,16 @@ class GrepReach:
         exclusion = self._rules.exclusion_of(folder, True)
         exclusion = exclusion or self._rules.exclusion_of(os.path.join(folder, _ANY_NAME))
         return exclusion or (Exclusion(Cause.SYMLINK) if os.path.islink(folder) else None)
+
+
+def _search_for_every_file(engine: Engine) -> Call:
+    """A grep that any line matches. It asks for files rather than lines, where it can."""
+    root = engine.roots.cwd
+    if tool := engine.profile.tool(ToolKind.GREP):
+        request = {Role.PATTERN: _EVERY_LINE, Role.PATH: "."}
+        return call_for(replace(tool, preset={}), request, root).call
+    command = {Role.COMMAND: f"rg --files-with-matches {_EVERY_LINE} ."}
+    return translate(engine.profile, ToolKind.SHELL, command, root).call
 
 
 def files_by_scope(engine: Engine, cancel: CancelToken) -> Iterator[tuple[str, Exclusion | None]]:

@@ -1,9 +1,12 @@
+import random
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from grepglass.search import CancelToken, Engine
 from grepglass.search.explain import compared_profiles, files_by_scope, find_blind_spots
+from grepglass.search.explain.blind_spots.unread import ReaderTrial
 
 from support.trees import Link, numbered
 
@@ -85,3 +88,31 @@ def test_the_quick_listing_goes_by_scope_alone(root):
     files = dict(files_by_scope(Engine(root), CancelToken()))
     assert files.keys() == FILES.keys()
     assert (files["out/a.js"].cause, files["src/data.bin"]) == ("ignored", None)
+
+
+def files_of_many_sizes():
+    chooser = random.Random(25)
+    lines = ["", "    x = 1", 'say("é", "\\n")', "wide " * 20, "wider " * 60]
+    for number in range(40):
+        own = chooser.choices(lines, [chooser.random() ** 3 for _ in lines], k=30 * number + 1)
+        yield f"{number}.py", "\n".join(own)
+
+
+@pytest.mark.parametrize("profile", ["copilot-cli", "hermes", "mini-swe-agent", "qwen-code"])
+def test_few_reads_find_what_reading_every_file_would(tree, monkeypatch, profile):
+    engine, reads, read = Engine(tree(dict(files_of_many_sizes()))), [], ReaderTrial._read
+    (every,) = find_blind_spots(engine, [profile], read_all=True)
+    monkeypatch.setattr(ReaderTrial, "_read", lambda *args: reads.append(args) or read(*args))
+    (few,) = find_blind_spots(engine, [profile])
+    assert len(reads) < len([*every.long_files, *every.refused])
+    assert [(f.path, f.rule) for f in few.refused] == [(f.path, f.rule) for f in every.refused]
+    for inferred, measured in zip(few.long_files, every.long_files, strict=True):
+        assert measured.shown
+        assert inferred in (measured, replace(measured, shown=None))
+
+
+def test_a_shell_agent_is_tried_on_a_tree_whose_lines_would_flood_it(tree):
+    files = {f"{number}.txt": "a line\n" * 2000 for number in range(1000)}
+    spots = spots_of(tree(files | {".hidden": "x\n"}), "mini-swe-agent")
+    assert (spots.error, [each.path for each in spots.unsearched]) == (None, [".hidden"])
+    assert len(spots.long_files) == len(files)

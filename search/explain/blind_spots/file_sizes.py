@@ -1,0 +1,89 @@
+"""Measures files in each of the ways by which a reader may cut them short."""
+
+import os
+from functools import cache, partial
+from itertools import islice
+from typing import NamedTuple
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.scope import text
+
+_BLOCK_BYTES = 1024 * 1024
+"""No reader shows more than this, so only the size and lines of the rest are counted."""
+_SNIFFED_BYTES = 512
+_WIDEST_LINE_NUMBER = 12
+"""The most that a reader adds to a line, with the number's padding and separator."""
+
+
+class FileKind(NamedTuple):
+    """All that a reader may go by, other than size, to treat two files differently."""
+
+    ending: str
+    """The name's extension, or the whole name if it has none."""
+    starts_binary: bool
+    is_plain_text: bool
+
+
+class FileFacts(NamedTuple):
+    bytes: int
+    lines: int
+    kind: FileKind
+
+
+class Sizes(NamedTuple):
+    """The size of the lines that one read asks for. Readers differ in how they count it."""
+
+    decorated: int
+    """In bytes, with wide line numbers and JSON's escapes."""
+    bytes: int
+    characters: int
+    """With long lines clipped."""
+    whole_file: int
+    has_more_lines: bool
+
+
+class FileSizes:
+    """Keeps its measures, which several profiles share."""
+
+    def __init__(self, cancel: CancelToken) -> None:
+        self._cancel = cancel
+        self.of = cache(self._facts)
+        self._sizes = cache(_sizes)
+
+    def as_read(self, path: str, most_lines: int | None, width: int | None) -> Sizes:
+        """The sizes for a reader with these limits. Those that the file is within are left out."""
+        self._cancel.check()
+        facts = self.of(path)
+        most_lines = most_lines if most_lines and facts.lines > most_lines else None
+        width = width if width and facts.bytes > width else None
+        return self._sizes(path, facts.bytes, most_lines, width)
+
+    def _facts(self, path: str) -> FileFacts:
+        ending = os.path.splitext(path)[1] or os.path.basename(path)
+        try:
+            with open(path, "rb") as file:
+                start = last = file.read(_BLOCK_BYTES)
+                size, lines = len(start), start.count(b"\n")
+                for last in iter(partial(file.read, _BLOCK_BYTES), b""):
+                    self._cancel.check()
+                    size, lines = size + len(last), lines + last.count(b"\n")
+        except OSError:
+            # It counts as a kind of its own, so that a read is tried and gives the reason.
+            return FileFacts(1, 1, FileKind(path, starts_binary=False, is_plain_text=False))
+        self._cancel.check()
+        is_plain = b"\0" not in start and text.is_utf8(start)
+        kind = FileKind(ending, b"\0" in start[:_SNIFFED_BYTES], is_plain)
+        return FileFacts(size, lines + (not last.endswith(b"\n")), kind)
+
+
+def _sizes(path: str, size: int, most_lines: int | None, width: int | None) -> Sizes:
+    data = text.head_of(path, min(size, _BLOCK_BYTES))
+    if most_lines:
+        data = b"\n".join(islice(data.split(b"\n", most_lines), most_lines))
+    decoded = data.decode(errors="replace")
+    characters = len(decoded)
+    if width:
+        characters -= sum(n - width for n in map(len, decoded.split("\n")) if n > width)
+    escapes = len(data) - len(data.translate(None, b'"\\\t\r'))
+    decorated = len(data) + escapes + _WIDEST_LINE_NUMBER * data.count(b"\n")
+    return Sizes(decorated, len(data), characters, size, has_more_lines=bool(most_lines))
