@@ -31,6 +31,7 @@ class Cause(StrEnum):
     ERROR = "error"
     OFFSET = "offset"
     CAP = "cap"
+    WRAPPER = "wrapper"
     LINE_CUT = "line-cut"
     GLOB = "glob"
     CASE = "case"
@@ -60,6 +61,7 @@ _LABELS = {
     Cause.ERROR: ("lost to the error", "lost:"),
     Cause.OFFSET: ("before the offset", "before"),
     Cause.CAP: ("past the cap", "past"),
+    Cause.WRAPPER: ("left out by a wrapper", "left out by"),
 }
 
 

@@ -39,6 +39,7 @@ _SENTENCES = {
     Cause.ERROR: "The call failed, so {target} never came back",
     Cause.OFFSET: "{target} comes before the part that the call asked for",
     Cause.CAP: "{target} comes {label}",
+    Cause.WRAPPER: "The plain command shows {target}, but {rule} left it out",
     Cause.LINE_CUT: "{target} was shown only in part",
     Cause.GLOB: "The call's glob keeps {target} out",
     Cause.CASE: "The letter case of {target} differs from the call's",
@@ -128,7 +129,9 @@ def _explain(
     if isinstance(miss.rule, DenyRule):
         sentence = f"A deny rule keeps {found} from the agent ({miss.rule})."
         return Explanation(False, sentence, Cause.EXCLUDED, miss.rule)
-    if reply and miss.cause is Cause.ARGUMENTS and _shows(fresh, found, engine):
+    if miss.cause is Cause.WRAPPER:
+        return _explain_miss(miss, found)
+    if reply and _is_unexplained(miss, reply) and _shows(fresh, found, engine):
         return _only_in_replay(reply, found)
     if miss.cause in _MAY_HIDE_A_MISTAKE and (behind := remedies.mistake_behind(context, miss)):
         return _explain_mistake(*behind, found)
@@ -153,6 +156,10 @@ def _shows(reply: Reply | None, target: Target, engine: Engine) -> bool:
     return bool(reply and row_of(reply, target, engine.roots))
 
 
+def _is_unexplained(miss: Miss, reply: Reply) -> bool:
+    return miss.cause is Cause.ARGUMENTS or (miss.cause is Cause.ERROR and not reply.error)
+
+
 def _only_in_replay(reply: Reply, target: Target) -> Explanation:
     sentence = f"The same call shows {target} now, but this reply did not"
     if reply.capped:
@@ -168,7 +175,7 @@ def _explain_miss(miss: Miss, target: Target) -> Explanation:
     sentence = _SENTENCES[miss.cause].format(target=target, label=cause_label(Cause.CAP, miss.rule))
     if miss.cause is Cause.SYMLINK and os.path.islink(target.path):
         sentence = f"{target.shown} is a symbolic link, and this search does not follow links"
-    if miss.rule and miss.cause not in (Cause.CAP, Cause.ERROR):
+    if miss.rule and miss.cause not in (Cause.CAP, Cause.WRAPPER, Cause.ERROR):
         sentence += f" by {miss.rule}" if miss.cause is Cause.IGNORED else f" ({miss.rule})"
     if miss.detail:
         sentence += ": " + " ".join(line.strip() for line in miss.detail.strip().splitlines())

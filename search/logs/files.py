@@ -125,10 +125,14 @@ class LogFile:
 
     def glob(self, pattern: str) -> list["LogFile"]:
         """The files that match a pattern with one part for each level, such as `*/log.jsonl`."""
+        return [file for file in self.matches(pattern) if file.is_file()]
+
+    def matches(self, pattern: str) -> list["LogFile"]:
+        """The files and folders that match such a pattern."""
         found = [self]
         for part in pattern.split("/"):
             found = [child for folder in found for child in folder.children(part)]
-        return [file for file in found if file.is_file()]
+        return found
 
     def read_error(self) -> str | None:
         """Say why the file cannot be read, or give None if it can."""

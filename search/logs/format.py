@@ -28,8 +28,12 @@ class Home:
     def folder(self, default: str, variable: str = "") -> LogFile:
         """The folder that `variable` names, or else `default` under the home folder."""
         moved = self.environment.get(variable)
-        path = os.path.expanduser(moved) if moved else self.path / default
-        return LogFile(Path(os.path.abspath(path)))
+        return folder_named(moved) if moved else LogFile(Path(os.path.abspath(self.path / default)))
+
+
+def folder_named(setting: str) -> LogFile:
+    """The folder that an environment variable's value names."""
+    return LogFile(Path(os.path.abspath(os.path.expanduser(setting))))
 
 
 class LogFormat(ABC):
@@ -84,6 +88,10 @@ class LogFormat(ABC):
         if builder.id or builder.content():
             builder.id = builder.id or file.stem
             yield builder
+
+    def unlisted_logs(self, file: LogFile) -> Iterable[LogFile]:
+        """Find the logs that grow in place of a session's own while its subagents work."""
+        return ()
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
         """Find the files that may hold the session's subagents, or their own subagents."""

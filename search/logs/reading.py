@@ -100,6 +100,7 @@ class SessionReader:
         for subagent in subagents:
             builder.skipped += subagent.skipped
             builder.stamps = subagent.stamps | builder.stamps
+            builder.updated = max(builder.updated or 0, subagent.updated or 0) or None
         timeline = merged_timeline(builder, subagents)
         _complete_calls(self._format, builder, timeline)
         return Session(
@@ -124,7 +125,9 @@ class SessionReader:
         if log is None or not log.catch_up(file):
             log = _AgentLog(self._format, file, session_id)
         self._logs[file.path, session_id] = log
-        return log.snapshot()
+        builder = log.snapshot()
+        builder.updated = builder.updated or file.modified
+        return builder
 
     def _read_subagents(self, file: LogFile, builder: SessionBuilder) -> Iterator[SessionBuilder]:
         """Read every session that descends from the builder's."""

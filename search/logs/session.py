@@ -20,6 +20,9 @@ ShellName = Literal["bash", "zsh", "powershell"]
 Stamp = tuple[int, int] | None
 """A file's size and the time of its last change, or None if the file is missing."""
 
+_RUNNING_SECONDS = 120
+_CLOCK_SKEW = 5
+
 
 class SkipReason(StrEnum):
     """Why a record of a log was left out."""
@@ -211,6 +214,7 @@ class SessionSummary:
     cwd: str | None = None
     started: float | None = None
     updated: float | None = None
+    """When the log, or that of one of its subagents, was last written to."""
     title: str = ""
     branch: str | None = None
     """The git branch on which the session began."""
@@ -222,6 +226,12 @@ class SessionSummary:
     """Whether this is a printed stream or a conversion, and not the harness's own log."""
     is_continuation: bool = False
     """Whether the log carries on from an earlier file, which may have the same session id."""
+
+    @property
+    def is_running(self) -> bool:
+        """Whether the log was written to so lately that its agent may still be at work."""
+        age = datetime.now(UTC).timestamp() - (self.updated or 0)
+        return -_CLOCK_SKEW <= age < _RUNNING_SECONDS
 
     def to_json(self) -> dict[str, Any]:
         started = self.started

@@ -39,7 +39,9 @@ class ToolNames:
     def starts_a_subagent(self, call: LoggedCall) -> bool:
         """Whether the log shows that a subagent ran for the call."""
         has_succeeded = call.text is not None and not call.is_error
-        return bool(call.started_subagent) or (has_succeeded and call.tool in self.spawners)
+        # The same tool may also list, steer or check on subagents.
+        is_start = call.tool in self.spawners and call.argument("action") in ("", "run", "spawn")
+        return bool(call.started_subagent) or (has_succeeded and is_start)
 
     def requested_edits(self, tool: str, args: Arguments) -> tuple[FileEdit, ...]:
         """Give the changes that the call sets out to make."""

@@ -1,6 +1,7 @@
 """Lists sessions: those under a home folder, or those in a file, a folder or a ZIP."""
 
 import os
+import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -17,6 +18,7 @@ from grepglass.search.logs.session import SessionSummary, Stamp, stamp_of
 from grepglass.search.scope.roots import Roots
 
 _NEVER_LOGS = (".git", "node_modules", "__MACOSX")
+_LONGEST_WAIT_FOR_A_SUBAGENT = 6 * 3600
 
 
 class _Listed(NamedTuple):
@@ -63,12 +65,19 @@ class SessionFinder:
 
     def _list(self, log_format: LogFormat, file: LogFile) -> _Listed:
         stamps = [stamp_of(path) for path in file.changing_paths()]
+        others: list[LogFile] = []
+        if stamps[0] and time.time() - stamps[0][1] / 1e9 < _LONGEST_WAIT_FOR_A_SUBAGENT:
+            others += log_format.unlisted_logs(file)
+        stamps += (stamp_of(other.path) for other in others)
         known = self._known.get((log_format.name, str(file.path)))
         if known and known.stamps == stamps:
             return known
         problems: list[str] = []
-        family = log_format.supersedes or log_format.name
-        return _Listed(stamps, family, _summaries(file, log_format, problems), problems)
+        sessions = _summaries(file, log_format, problems)
+        if others:
+            written = max(other.modified or 0 for other in others)
+            sessions = [_updated_by(each, written) for each in sessions]
+        return _Listed(stamps, log_format.supersedes or log_format.name, sessions, problems)
 
     def _in_order(self, logs: Iterable[_Listed]) -> list[SessionSummary]:
         found: dict[tuple[str, str, Path | None], SessionSummary] = {}
@@ -145,7 +154,15 @@ def _newest_first(summaries: Iterable[SessionSummary]) -> list[SessionSummary]:
     summaries = _with_continuations_joined(summaries)
     known = {(s.log_format, s.id) for s in summaries}
     tops = [s for s in summaries if (s.log_format, s.parent or "") not in known] or summaries
+    by_time = sorted((s for s in summaries if s.parent), key=lambda s: s.updated or 0)
+    written = {(s.log_format, s.parent): s.updated for s in by_time}
+    tops = [_updated_by(s, written.get((s.log_format, s.id))) for s in tops]
     return sorted(tops, key=lambda s: (-(s.started or s.updated or 0), s.id))
+
+
+def _updated_by(session: SessionSummary, written: float | None) -> SessionSummary:
+    """Count a later write to another of a session's files as the session's own."""
+    return replace(session, updated=written) if (written or 0) > (session.updated or 0) else session
 
 
 def _without_secondhand_copies(summaries: Collection[SessionSummary]) -> list[SessionSummary]:
@@ -161,8 +178,7 @@ def _with_continuations_joined(summaries: Iterable[SessionSummary]) -> list[Sess
     for summary in sorted(summaries, key=lambda each: (each.is_continuation, each.started or 0)):
         place = places.setdefault((summary.harness, summary.id), len(joined))
         if summary.is_continuation and place < len(joined):
-            updated = max(joined[place].updated or 0, summary.updated or 0)
-            joined[place] = replace(joined[place], updated=updated)
+            joined[place] = _updated_by(joined[place], summary.updated)
         else:
             joined.append(summary)
     return joined

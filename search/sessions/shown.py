@@ -80,7 +80,13 @@ class ReplyReader:
             return ShownReply(parsed, self.variants[0], name_of)
         if call is None or logged.text is None:
             return ShownReply(ParsedReply(None), self.variants[0], name_of)
-        status = logged.is_error, logged.exit_code, logged.is_reworded, logged.notice
+        status = (
+            logged.is_error,
+            logged.exit_code,
+            logged.is_reworded,
+            logged.wrapper,
+            logged.notice,
+        )
         key = (repr(call), logged.cwd, logged.text, status)
         if key not in self._known:
             parsed, variant = self._parse_under_any_variant(call, logged.text, logged.cwd)
@@ -116,7 +122,12 @@ def _with_logged_status(
         return ParsedReply(failed=True)
     if logged.notice:
         parsed = replace(parsed, says_capped=True)
-    return replace(parsed, rows=None) if logged.is_reworded else parsed
+    # A wrapper has a layout of its own, which only looks like the plain command's.
+    output = tool.unwrap(logged.text or "") if logged.wrapper and tool and tool.unwrap else None
+    is_reworded = logged.is_reworded or (
+        logged.wrapper and (output.head if output else parsed.rows)
+    )
+    return replace(parsed, rows=None) if is_reworded else parsed
 
 
 def merged(ranges: Iterable[LineRange]) -> list[LineRange]:

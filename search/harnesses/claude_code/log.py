@@ -7,7 +7,7 @@ from grepglass.search.harnesses.claude_code.log_reader import BOOKKEEPING, Claud
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import mapping, string
 from grepglass.search.logs.files import LogFile
-from grepglass.search.logs.format import Home, LogFormat
+from grepglass.search.logs.format import Home, LogFormat, folder_named
 from grepglass.search.logs.session import VariantHint
 from grepglass.search.logs.shells import DefaultShells
 from grepglass.search.logs.tails import Tail
@@ -15,7 +15,9 @@ from grepglass.search.logs.tool_names import ToolNames
 from grepglass.search.model import Call
 
 _BOOKKEEPING_LINE = re.compile(rf'\{{"type": ?"(?:{"|".join(BOOKKEEPING)})"')
+_SUBAGENT_LOG = "agent-*.jsonl"
 _DEEPEST_SUBAGENT_FOLDER = 2
+_BETWEEN_FOLDERS = re.compile("[,:]")
 
 
 class ClaudeCodeLog(LogFormat):
@@ -29,7 +31,7 @@ class ClaudeCodeLog(LogFormat):
     default_shells = DefaultShells(mac="zsh", windows="bash")
 
     def locate(self, home: Home) -> Iterable[LogFile]:
-        return home.folder(".claude", "CLAUDE_CONFIG_DIR").glob("projects/*/*.jsonl")
+        return [log for folder in _homes(home) for log in folder.glob("projects/*/*.jsonl")]
 
     def recognises(self, file: LogFile) -> bool:
         return any(
@@ -48,16 +50,37 @@ class ClaudeCodeLog(LogFormat):
         builder.variant = _variant(builder)
         _route_powershell_calls(builder)
 
+    def unlisted_logs(self, file: LogFile) -> Iterable[LogFile]:
+        return [log for folder in _subagent_folders(file) for log in folder.glob(_SUBAGENT_LOG)]
+
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterator[LogFile]:
-        folders = [file.parent / file.stem / "subagents"]
-        for _ in range(_DEEPEST_SUBAGENT_FOLDER + 1):
-            for folder in folders:
-                builder.watch(folder)
-                yield from folder.glob("agent-*.jsonl")
-            folders = [each for folder in folders for each in folder.children() if each.is_folder()]
+        for folder in _subagent_folders(file):
+            builder.watch(folder)
+            yield from folder.glob(_SUBAGENT_LOG)
         # Before 2.1, the subagents of all a project's sessions lay beside them.
         if any(call.tool == "Task" for call in builder.calls.values()):
-            yield from file.parent.glob("agent-*.jsonl")
+            yield from file.parent.glob(_SUBAGENT_LOG)
+
+
+def _subagent_folders(file: LogFile) -> Iterator[LogFile]:
+    """Yield the folder of a session's subagents, and those of its workflows under that."""
+    folders = [file.parent / file.stem / "subagents"]
+    for _ in range(_DEEPEST_SUBAGENT_FOLDER + 1):
+        yield from folders
+        folders = [each for folder in folders for each in folder.children() if each.is_folder()]
+
+
+def _homes(home: Home) -> Iterator[LogFile]:
+    """Yield each folder that may be a `~/.claude`. The desktop app makes one for each session."""
+    named = home.environment.get("CLAUDE_CONFIG_DIR", "")
+    # One folder's own name may hold a separator.
+    for path in {named: None} | dict.fromkeys(_BETWEEN_FOLDERS.split(named)):
+        if path.strip():
+            yield folder_named(path.strip())
+    top, settings = home.folder(""), home.folder(".config", "XDG_CONFIG_HOME")
+    yield from (top / ".claude", *top.children(".claude[-_]*"), settings / "claude")
+    for parent in (settings, home.folder("Library/Application Support")):
+        yield from (parent / "Claude/local-agent-mode-sessions").matches("*/*/*/.claude")
 
 
 def _variant(builder: SessionBuilder) -> VariantHint | None:

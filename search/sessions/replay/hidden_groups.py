@@ -25,11 +25,14 @@ def recounted_groups(
     logged: ParsedReply,
     shown_in_log: Mapping[HiddenGroup, set[RowKey]],
     unlogged: Sequence[Row],
+    wrapper: str = "",
 ) -> tuple[HiddenGroup, ...]:
     """Replay's groups, less what the log shows, plus what replay shows and the log lacks."""
     stores = {(g.cause, g.rule): _AmendedRows((), g, shown_in_log.get(g, set())) for g in groups}
     if unlogged:
         place = _group_for_unlogged(logged, [*shown_in_log, *groups], bool(shown_in_log))
+        if wrapper and place == (Cause.ERROR, NOT_LOGGED):
+            place = Cause.WRAPPER, Rule(wrapper)
         stores = {place: _AmendedRows((), None, set())} | stores
         stores[place] = replace(stores[place], added=unlogged)
     recounted = (

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -31,6 +32,7 @@ PAGEABLE = (Cause.OFFSET, Cause.CAP)
 _THE_LOG = Backend("the log")
 _ROWS_READ_AT_ONCE = 20_000
 _SHORTEST_QUOTE = 8
+_START_OF_A_LINE = 30
 _LINES_SPLIT_BY_A_CUT = 2
 _NOT_PLAIN = re.compile(rf"{ESCAPE_CODES.pattern}|\\[ntr]|[^A-Za-z0-9]")
 _ORDER_FLAGS = (FlagKind.ORDER_VARIES, FlagKind.STAND_IN)
@@ -89,9 +91,11 @@ def reconcile(
     logged = logged_reply(audited, fresh.call)
     if fresh.error and not fresh.rows and logged.rows:
         return Reconciled(logged, logged.results, logged.results)
-    rows = audited.rows if audited.rows is not None else _quoted_in(audited.text, fresh)
-    if audited.rows is None and fresh.results and not rows:
-        return Reconciled(replace(logged, backend=fresh.backend, command=fresh.command))
+    rows, wrapper = audited.rows, audited.logged.wrapper
+    if rows is None:
+        rows = (_left_by_a_wrapper if wrapper else _quoted_in)(audited.text, fresh)
+        if fresh.results and not (rows or wrapper):
+            return Reconciled(replace(logged, backend=fresh.backend, command=fresh.command))
     rows = checker.with_paths_as_on_disk(rows)
     if rows and rows[-1].line and not rows[-1].text and checker.is_past_the_end(rows[-1]):
         rows = rows[:-1]  # Some tools number the nothing that follows a file's last newline.
@@ -103,7 +107,7 @@ def reconcile(
     unlogged = tuple(row for row in fresh.results if key_of(row) not in keys)
     groups = fresh.groups
     if groups is not None:
-        groups = recounted_groups(groups, audited.parsed, replayed.taken, unlogged)
+        groups = recounted_groups(groups, audited.parsed, replayed.taken, unlogged, wrapper)
     reply = replace(fresh, text=logged.text, rows=shown, groups=groups, spill=None)
     if logged.error or not (audited.is_empty or fails_in_silence(fresh)):
         reply = replace(reply, error=logged.error and (fresh.error or logged.error))
@@ -148,6 +152,26 @@ def _quoted_in(text: str, fresh: Reply) -> tuple[Row, ...]:
         if follows_one := quote in plain and (is_telling or follows_one):
             quoted.append(row)
     return tuple(quoted)
+
+
+def _left_by_a_wrapper(text: str, fresh: Reply) -> tuple[Row, ...]:
+    """The plain command's rows that are in a wrapper's text, each as often as it is there.
+
+    A wrapper may regroup rows, drop some of several equal ones, and clip long ones.
+    """
+    plain, taken = _plain(text), Counter[str]()
+    left: list[Row] = []
+    follows_one = True
+    for row in fresh.rows:
+        name = os.path.basename(row.path)
+        quote = _plain(row.text if row.line else name)[:_START_OF_A_LINE]
+        is_named = name in text or name not in fresh.text
+        if quote:
+            follows_one = is_named and plain.count(quote) > taken[quote]
+        if follows_one:
+            taken[quote] += 1
+            left.append(row)
+    return tuple(left)
 
 
 def _split_by_the_cut(audited: AuditedCall, fresh: Reply, rows: Sequence[Row]) -> tuple[Row, ...]:

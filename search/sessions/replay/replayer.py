@@ -222,10 +222,11 @@ def _hides_an_unknown_number(
 ) -> bool:
     """Whether replay's hidden counts would be wrong for the logged reply.
 
-    They are if the agent read another text of the file, or if the log masks the path of a result,
-    which replay would then count as hidden.
+    They are if the agent read another text of the file, if a wrapper would be blamed for files that
+    differ, or if the log masks the path of a result, which replay would then count as hidden.
     """
-    if difference and difference.reason is Reason.FILES and audited.kind is ToolKind.READ:
+    has_other_files = difference is not None and difference.reason is Reason.FILES
+    if has_other_files and (audited.kind is ToolKind.READ or audited.logged.wrapper):
         return True
     return any(is_masked(row.path) for row in joined.only_in_log)
 

@@ -255,3 +255,12 @@ def test_openhands_keeps_usage_apart_and_lists_what_it_forgot(tmp_path):
         *("user: Go", "request 7/None", "agent: Go", "compaction keeps ['user: Go']"),
         "summary: So far",
     ]
+
+
+@pytest.mark.parametrize(
+    ("args", "failed", "gaps"),
+    [({"task": "Look"}, False, 1), ({"task": "Look"}, True, 0), ({"action": "list"}, False, 0)],
+)
+def test_only_a_call_that_started_a_subagent_leaves_a_gap(tmp_path, args, failed, gaps):
+    log = [pi_header(), *pi_call("c", "subagent", args, "Answer", isError=failed)]
+    assert outline(load(write(tmp_path / "log.jsonl", log)))[1:] == ["[subagent] gap"] * gaps

@@ -1,5 +1,6 @@
 import json
 import os
+import time
 import zipfile
 
 import pytest
@@ -12,7 +13,17 @@ from grepglass.search.logs.store import MAGIC
 from grepglass.search.sessions.discovery import SessionFinder, find_sessions, sessions_at
 from grepglass.search.sessions.loading import load_summary
 
-from support.logs import PI_TRANSCRIPT, lines, pi_log, transcript, write, write_store, zip_folder
+from support import claude_logs as claude
+from support.logs import (
+    PI_TRANSCRIPT,
+    lines,
+    load,
+    pi_log,
+    transcript,
+    write,
+    write_store,
+    zip_folder,
+)
 
 PI = ".pi/agent/sessions/x"
 JSON = st.recursive(
@@ -139,3 +150,36 @@ def test_a_finder_notices_new_grown_and_removed_logs_and_keeps_the_rest(home):
     assert finder.find()[1] is first[0]
     old.unlink()
     assert [s.id for s in finder.find()] == ["new"]
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [
+        ".claude-work",
+        ".config/claude",
+        "Library/Application Support/Claude/local-agent-mode-sessions/a/b/local_c/.claude",
+    ],
+)
+def test_claude_codes_other_folders_are_listed(home, folder):
+    write(home / folder / f"projects/shop/{claude.ID}.jsonl", [claude.turn("user", "Go")])
+    assert [session.id for session in find_sessions(home)] == [claude.ID]
+
+
+@pytest.mark.parametrize("separator", ",:")
+def test_several_claude_folders_can_be_named(home, tmp_path, monkeypatch, separator):
+    folders = [tmp_path / "one", tmp_path / "two"]
+    for folder in folders:
+        write(folder / "projects/shop/a.jsonl", [claude.turn("user", "Go", sessionId=folder.name)])
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", separator.join(map(str, folders)))
+    assert [session.id for session in find_sessions()] == ["one", "two"]
+
+
+def test_a_session_is_running_while_its_subagent_writes(home):
+    project, finder = home / ".claude/projects/shop", SessionFinder(home)
+    log = write(project / f"{claude.ID}.jsonl", [claude.turn("user", "Go")])
+    os.utime(log, (time.time() - 600,) * 2)
+    assert not finder.find()[0].is_running
+    own = claude.turn("user", "Look", isSidechain=True, agentId="a1")
+    write(project / claude.ID / "subagents/agent-a1.jsonl", [own])
+    assert finder.find()[0].is_running
+    assert load(log).is_running

@@ -1,0 +1,44 @@
+"""A reply that went through a wrapper is compared with the plain command's."""
+
+import pytest
+
+from grepglass.search import Cause
+
+from support.sessions import Agent
+from support.trees import numbered
+
+pytestmark = pytest.mark.ripgrep
+
+FILES = {"a.py": "charge(order)\n" * 3, "b.py": numbered("charge(order_{})", 2)}
+LINE = "grep -rn charge ."
+SHORTENED = "5 matches in 2 files:\n\n[file] a.py (3):\n   1: charge(order)\n   +2 more\n"
+
+
+@pytest.fixture
+def agent(tree):
+    return Agent(tree(FILES), "claude-code")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"), [(SHORTENED, 1), ("5 matches", 0), ("(Bash completed with no output)", 0)]
+)
+def test_what_a_wrapper_left_out_is_hidden_under_its_name(agent, text, shown):
+    audit = agent.runs(LINE, text, wrapper="rtk").audit()
+    replay = audit.replays[1]
+    assert (replay.shown, replay.hidden) == (shown, {Cause.WRAPPER: 5 - shown})
+    assert {str(line.rule) for lines in replay.hidden_lines.values() for line in lines} == {"rtk"}
+    (closest,) = audit.target("b.py:2").closest
+    assert closest.explanation.sentence == "The plain command shows b.py:2, but rtk left it out."
+
+
+def test_a_wrapper_that_changed_nothing_is_verified(agent):
+    replay = agent.runs(LINE, wrapper="rtk").audit().replays[1]
+    assert (replay.verified, replay.shown, replay.hidden) == (True, 5, {})
+
+
+def test_a_reply_that_lacks_a_line_for_no_known_reason_is_not_called_a_failure(agent):
+    audit = agent.runs(LINE, "(Bash completed with no output)").audit()
+    (closest,) = audit.target("b.py:2").closest
+    assert closest.explanation.sentence.startswith(
+        "The same call shows b.py:2 now, but this reply did not"
+    )
