@@ -31,15 +31,15 @@ def bindings(*commands: Command) -> list[BindingType]:
     return [Binding(each.keys, each.action, show=False) for each in commands if each.keys]
 
 
-NEXT = Command("next", "ctrl+n,n", "n", "Next", "Hidden group, match, page, finding or citation")
+NEXT = Command("next", "ctrl+n,n", "n", "Next", "Group, match, page or finding")
 PREVIOUS = Command("previous", "ctrl+p,N", "N", "Previous")
-WHY = Command("why", "f4", "w", "Why", "Whether the agent saw a line, and if not, why")
+WHY = Command("why", "f4", "w", "Why", "Why the agent did not see a line")
 REPLY_TEXT = Command("reply_text", "f3", "v", "The agent's text", "Exactly what it was sent")
-DETAILS = Command("details", "f6", "d", "Details", "What ran, every warning, and a score's parts")
+DETAILS = Command("details", "f6", "d", "Details", "What ran, warnings and scores")
 RERUN = Command("rerun", "f5", "r", "Run again")
-SEARCH = Command("search", "slash", "/", "Search in this")
+SEARCH = Command("search", "slash", "/", "Search", "In the file or the list")
 ZOOM = Command("zoom", "ctrl+f", "z", "Full screen", "Give the viewer all the room")
-COPY = Command("copy", "ctrl+y", "y", "Copy", "The selected place, lines, text or finding")
+COPY = Command("copy", "ctrl+y", "y", "Copy", "The place, lines, text or finding")
 ON_WHAT_IS_SHOWN = (
     NEXT,
     PREVIOUS,
@@ -86,10 +86,10 @@ def _show(tab: str, keys: str, letter: str, summary: str) -> Command:
 ON_THE_TABS = (
     _show("find", "", "1", "Files by name"),
     _show("grep", "", "2", "Lines that match a pattern"),
-    _show("semantic", "", "3", "Files ranked by keywords and by meaning"),
-    _show("compare", "f9", "4", "This search as every agent would make it"),
+    _show("semantic", "", "3", "Files by keywords and by meaning"),
+    _show("compare", "f9", "4", "This search, as each agent makes it"),
     _show("sessions", "ctrl+t", "5", "What your agents saw and changed"),
-    _show("ask", "", "6", "A question, answered with checked citations"),
+    _show("ask", "", "6", "An answer with checked citations"),
     Command("previous_pane", "f7", "[", "Previous pane", call="next_tab(-1)"),
     Command("next_pane", "f8", "]", "Next pane", call="next_tab(1)"),
 )

@@ -55,7 +55,9 @@ def with_marks(line: Content, spans: Iterable[Span], style: str = MATCH) -> Cont
     return Content(expanded.plain, list(expanded.spans))
 
 
-def excerpt(text: str, spans: Sequence[Span], width: int, style: str = "") -> Content:
+def excerpt(
+    text: str, spans: Sequence[Span], width: int, style: str = "", mark: str = MATCH
+) -> Content:
     """Return a matching line without its indent, cut at the front if the match is far along."""
     first, end = spans[0] if spans else (len(text), 0)
     start = min(len(text) - len(text.lstrip()), first)
@@ -64,7 +66,7 @@ def excerpt(text: str, spans: Sequence[Span], width: int, style: str = "") -> Co
         start, ellipsis_mark = first - width // 4, "…"
     moved = [(a - start + len(ellipsis_mark), b - start + len(ellipsis_mark)) for a, b in spans]
     shown = printable(ellipsis_mark + text[start : start + width + 1]).replace("\n", "␊")
-    return with_marks(Content.styled(shown, style), moved, FAINT_MATCH if style == FAINT else MATCH)
+    return with_marks(Content.styled(shown, style), moved, mark)
 
 
 def rule(label: str, width: int, style: str = HIDDEN) -> Content:

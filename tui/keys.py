@@ -62,20 +62,22 @@ class KeyMap:
         _check(given)
         self._is_vs_code = os.environ.get("TERM_PROGRAM") == "vscode"
         self._has_function_keys = not self._is_vs_code and not _is_mac()
-        self._given = {
+        self._replaced = given.keys()
+        own = {
             name: [
                 key for each in (name, *_EARLIER_NAMES.get(name, ())) for key in given.get(each, ())
             ]
             for name in COMMANDS
         }
-        self._replaced = given.keys()
+        taken = {"", *(key for command in ANYWHERE for key in own[command.name])}
+        self._keys = {}
+        for name, command in COMMANDS.items():
+            defaults = [] if name in given else command.keys.split(",")
+            kept = (key for key in defaults if key not in taken and key not in own[name])
+            self._keys[name] = [*kept, *own[name]]
 
     def keys_of(self, command: Command) -> list[str]:
-        keys = self._given.get(command.name, [])
-        if command.name in self._replaced:
-            return keys
-        taken = set(chain(keys, *(self._given[other.name] for other in ANYWHERE)))
-        return [*(key for key in command.keys.split(",") if key and key not in taken), *keys]
+        return self._keys[command.name]
 
     def label(self, command: Command) -> str:
         """Name one way to run a command, preferring one that this terminal passes on."""

@@ -9,7 +9,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Reply
-from grepglass.tui.drawing import BAD, MUTED, WARN, multiline, plain
+from grepglass.tui.drawing import BAD, BRAND, MUTED, WARN, multiline, plain, rule
 from grepglass.tui.results.layout import SuggestedCall
 
 _LONGEST_MESSAGE = 1500
@@ -22,14 +22,23 @@ _HEADLINES = {
 }
 
 
-def welcome(introduction: str, examples: Sequence[tuple[str, str]]) -> Content:
+THE_LINE = Content("\n").join(
+    (
+        plain("Above the line is what the agent gets.", "bold"),
+        rule("the agent sees nothing below", 46),
+        plain("Below it is what the agent misses, and why.", MUTED),
+    )
+)
+
+
+def welcome(introduction: Content | str, examples: Sequence[tuple[str, str]]) -> Content:
     """Introduce a pane, with examples of what to type."""
     width = max(len(example) for example, _ in examples) + 3
     lines = [
-        plain(f"  {typed:<{width}}", "$primary") + plain(meaning, MUTED)
-        for typed, meaning in examples
+        plain(f"{typed:<{width}}", BRAND) + plain(meaning, MUTED) for typed, meaning in examples
     ]
-    return Content("\n").join([plain(introduction), Content(), *lines])
+    heading = plain(introduction, "bold") if isinstance(introduction, str) else introduction
+    return Content("\n").join([heading, Content(), *lines])
 
 
 def failure(headline: str, message: str) -> Content:

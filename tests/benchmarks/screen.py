@@ -18,11 +18,30 @@ from timing import GREPGLASS, in_child, medians, peak_megabytes
 SIZE = (120, 36)
 MOST_MEGABYTES = 250
 MOST_STALL_SECONDS = 0.05
+MOVES, KEY_REPEAT_SECONDS = 90, 1 / 30
+BARE_LIST = """
+from textual.app import App
+from textual.widgets import OptionList
+class Bare(App):
+    def compose(self):
+        yield OptionList(*(f"{number} commands" for number in range(100)))
+Bare().run()
+"""
 
 
 class Terminal:
-    def __init__(self, descriptor):
-        self.descriptor = descriptor
+    def __init__(self, descriptor, pid):
+        self.descriptor, self.pid = descriptor, pid
+
+    def cpu_seconds(self):
+        """Its threads are counted too. This needs Linux."""
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def read_for(self, seconds):
+        end = time.perf_counter() + seconds
+        while select.select([self.descriptor], [], [], max(0, end - time.perf_counter()))[0]:
+            os.read(self.descriptor, 65536)
 
     def seconds_until(self, is_drawn, keys=b""):
         started, drawn = time.perf_counter(), b""
@@ -42,7 +61,7 @@ def launched(*argv):
     termios.tcsetwinsize(its, SIZE[::-1])
     with subprocess.Popen(argv, stdin=its, stdout=its, stderr=its) as program:
         os.close(its)
-        yield Terminal(ours)
+        yield Terminal(ours, program.pid)
         program.kill()
     os.close(ours)
 
@@ -97,8 +116,33 @@ def on_linux(tree, share=1):
 
 
 def on_django(tree):
+    yield from moving(tree, "get_queryset")
     stalls, _ = typed(tree, "semantic", "how are urls resolved to views", 15)
     yield from stall_figures("typing while indexing", stalls)
+
+
+def moving(tree, pattern):
+    """The CPU that a held arrow key costs, with the viewer following, on a real terminal."""
+
+    def cpu_seconds(argv, keys):
+        with launched(*argv) as terminal:
+            terminal.seconds_until(lambda drawn: b"commands" in drawn)
+            terminal.wait_until_still()
+            os.write(terminal.descriptor, keys)
+            terminal.wait_until_still()
+            before = terminal.cpu_seconds()
+            for _ in range(MOVES):
+                os.write(terminal.descriptor, b"\x1b[B")
+                terminal.read_for(KEY_REPEAT_SECONDS)
+            terminal.wait_until_still()
+            return (terminal.cpu_seconds() - before) / MOVES
+
+    ours, baseline = medians(
+        lambda: cpu_seconds((GREPGLASS, tree), pattern.encode()),
+        lambda: cpu_seconds((sys.executable, "-c", BARE_LIST), b""),
+        rounds=3,
+    )
+    yield "Moving through results, to a bare Textual list (CPU s a key)", ours, baseline, 2.5
 
 
 def typed(*args):

@@ -27,7 +27,9 @@ def test_welcome(matches):
     assert matches(script, SMALL)
 
 
-@pytest.mark.parametrize(("theme", "size"), [("dark", (120, 36)), ("high-contrast", SMALL)])
+@pytest.mark.parametrize(
+    ("theme", "size"), [("dark", (120, 36)), ("high-contrast", SMALL), ("terminal", SMALL)]
+)
 def test_capped_with_a_hidden_match_open(matches, theme, size):
     async def script(user):
         user.app.theme = theme
@@ -35,6 +37,7 @@ def test_capped_with_a_hidden_match_open(matches, theme, size):
         await user.press("ctrl+n", "ctrl+n", "enter", "down")
         shows(user, "Rust regex", "CAPPED 100 of 132", "hidden 37", " tok", "14 ms")
         shows(user, "▸ 32  past the cap of 100", "▾  2  ignored by .gitignore:1 build/")
+        shows(user, "100 lines in 3 files", "96 +32 hidden")
 
     assert matches(script, size)
 

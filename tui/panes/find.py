@@ -25,7 +25,7 @@ class FindPane(SearchPane):
     COMMANDS = (GREP_THESE,)
     HINTS = (*SearchPane.HINTS[:3], (GREP_THESE, "grep these"))
     PROMPT = "a glob such as *.py"
-    INTRODUCTION = "List files as the agent would, with those that it would never hear of."
+    INTRODUCTION = "List files as the agent would, and those that it never hears of."
     EXAMPLES = (("**/*.py", "by suffix"), ("src/**/test_*", "by folder and name"))
 
     def prepare_results(self, layout: ResultLayout) -> None:

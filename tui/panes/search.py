@@ -28,6 +28,7 @@ from grepglass.tui.panes.call_fields import CallFields
 from grepglass.tui.panes.pane import FocusViewer, KeyHint, OpenCall, Pane
 from grepglass.tui.results.layout import NearMissEntry, ResultLayout, SuggestedCall
 from grepglass.tui.results.marking import ResultMarks
+from grepglass.tui.results.ranked import passage_name
 from grepglass.tui.results.result_list import ResultList
 from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.fields import FieldEdited
@@ -51,7 +52,7 @@ class SearchPane(Pane):
     )
     KIND: ClassVar[ToolKind]
     PROMPT: ClassVar[str]
-    INTRODUCTION: ClassVar[str]
+    INTRODUCTION: ClassVar[Content | str]
     EXAMPLES: ClassVar[Sequence[tuple[str, str]]]
 
     def __init__(self, engine: Engine) -> None:
@@ -166,10 +167,13 @@ class SearchPane(Pane):
             return
 
         def work(cancel: CancelToken) -> Iterator[ResultLayout]:
-            call = opened or call_fields.call(args)
-            for reply in [ready] if ready else call_fields.engine.stream(call, cancel=cancel):
+            call, engine = opened or call_fields.call(args), call_fields.engine
+            for reply in [ready] if ready else engine.stream(call, cancel=cancel):
                 marks = ResultMarks(reply, mark_of, cancel) if mark_of else None
                 layout = ResultLayout(reply, marks, only_never_seen=only_never_seen)
+                layout.names = {
+                    r.path: passage_name(engine, r, cancel) for r in reply.rows if r.score
+                }
                 if select:
                     layout.open_group_holding(select, cancel)
                 yield layout

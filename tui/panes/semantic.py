@@ -27,7 +27,7 @@ class SemanticPane(SearchPane):
     COMMANDS = (EMBED_ALL,)
     HINTS = (("enter", "read"), (DETAILS, "scores"), (NEXT, "runners-up"), (WHY, "why"))
     PROMPT = "a question, a name, or a whole bug report"
-    INTRODUCTION = "Rank files by keywords and by meaning. Keywords answer at once; vectors follow."
+    INTRODUCTION = "Rank files by keywords and by meaning."
     EXAMPLES = (("where are passwords hashed", "a question"), ("QuerySet.select_related", "a name"))
 
     def __init__(self, engine: Engine) -> None:

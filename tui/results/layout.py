@@ -73,6 +73,8 @@ class ResultLayout:
         self.is_filtered = bool(marks and only_never_seen)
         self.reply = reply = marks.only_never_seen() if marks and only_never_seen else reply
         self.groups = reply.groups or ()
+        self.names: dict[str, str] = {}
+        """For each ranked file, the name of the definition that its passage is in."""
         self.file_count = len({row.path for row in reply.rows})
         self.hidden_by_file = _hidden_in_shown_files(reply)
         now = time.time()

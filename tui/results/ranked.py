@@ -1,13 +1,20 @@
 """How a ranked file is drawn: its rank, its name, its code, and the parts of its score."""
 
+import math
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
 from textual.content import Content
 
+from grepglass.search.cancel import CancelToken
+from grepglass.search.engine import Engine
+from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Row, Score
 from grepglass.search.scope import defined_names
 from grepglass.tui.drawing import (
     AGENT,
     BRAND,
-    FAINT,
+    FAINT_MATCH,
     GOOD,
     MUTED,
     PATH,
@@ -20,38 +27,67 @@ from grepglass.tui.drawing import (
 from grepglass.tui.location import lines_of
 
 _CODE_LINES = 3
+_LINES_SEARCHED_ABOVE = 400
 _BAR_CELLS = 20
 _SHARES = (("keyword", "█", BRAND), ("vector", "▓", AGENT), ("boost", "░", GOOD))
 _INDENT = " " * 5
 
 
 def ranked_line(
-    row: Row, score: Score, earlier_mode: str | None, width: int, *, hidden: bool = False
+    row: Row, score: Score, name: str, earlier_mode: str | None, width: int, *, hidden: bool = False
 ) -> Content:
     rank = plain(f"{score.rank:>3}  ", MUTED if hidden else "bold")
     right = _movement(score, earlier_mode) + plain(f" {score.total:.2f} ", MUTED)
     if score.is_weak:
         right = plain(" weak", MUTED if hidden else WARN) + right
     room = width - rank.cell_length - right.cell_length
-    names = defined_names(row.text.encode(errors="replace"))
-    name = plain(
-        f"{names[0].decode(errors='replace')}  " if names else "", FAINT if hidden else "bold"
-    )
-    name = name.truncate(max(1, room // 2), ellipsis=True)
-    path = plain(truncate_left(row.path, room - name.cell_length), MUTED if hidden else BRAND)
-    return justify(rank + name + path, right, width)
+    label = plain(name, "bold").truncate(max(1, room * 3 // 5), ellipsis=True) + "  " * bool(name)
+    path = plain(truncate_left(row.path, room - label.cell_length), MUTED if hidden else BRAND)
+    return justify(rank + label + path, right, width)
+
+
+def passage_name(engine: Engine, row: Row, cancel: CancelToken) -> str:
+    """Name the definition that holds a passage's best line, or else the first one after that line.
+
+    This reads the file, so only a worker calls it.
+    """
+    if not row.line or not (lines := _best_first(row)):
+        return ""
+    best = lines[0].line or row.line
+    first = max(1, best - _LINES_SEARCHED_ABOVE)
+    try:
+        above = list(islice(engine.open(row.path).lines(first, cancel), best - first + 1))
+    except GrepglassError:
+        return ""
+    below = row.text.split("\n")[best - row.line :]
+    candidates = (*_enclosing(above), "\n".join(below).encode(errors="replace"))
+    names = (name for code in candidates for name in defined_names(code))
+    return next(names, b"").decode(errors="replace")
+
+
+def _enclosing(lines: Sequence[bytes]) -> Iterator[bytes]:
+    """Yield the last line, and then each line above it that opens a block around it."""
+    depth = math.inf
+    for line in reversed(lines):
+        code = line.lstrip()
+        if code and not code.startswith((b")", b"}")) and len(line) - len(code) < depth:
+            depth = len(line) - len(code)
+            yield line
+
+
+def _best_first(row: Row) -> list[Row]:
+    lines = [line for line in lines_of(row) if any(map(str.isalnum, line.text))]
+    return sorted(lines, key=lambda line: -len({line.text[a:b].lower() for a, b in line.spans}))
 
 
 def telling_lines(row: Row) -> list[Row]:
     """Choose the few lines of a passage that hold the most of the query's terms."""
-    lines = [line for line in lines_of(row) if line.text.strip()]
-    best = sorted(lines, key=lambda line: -len({line.text[a:b].lower() for a, b in line.spans}))
-    return sorted(best[:_CODE_LINES], key=lambda line: line.line or 0)
+    return sorted(_best_first(row)[:_CODE_LINES], key=lambda line: line.line or 0)
 
 
 def code_line(line: Row, width: int) -> Content:
     number = plain(f"{_INDENT}{line.line:>4}  ", MUTED)
-    return number + excerpt(line.text, line.spans, width - number.cell_length)
+    return number + excerpt(line.text, line.spans, width - number.cell_length, mark=FAINT_MATCH)
 
 
 def score_parts(row: Row, score: Score, best: float) -> list[Content]:

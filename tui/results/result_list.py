@@ -1,9 +1,10 @@
 """The result list. Hidden rows are searched for a page at a time, as they scroll into view."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
@@ -33,6 +34,7 @@ from grepglass.tui.widgets.lines import LineView
 
 _PAGE_ROWS = 100
 _PAGES_KEPT = 64
+_LINES_KEPT = 256
 _PINNED_GROUPS = 4
 
 PageKey = tuple[int, int]
@@ -55,6 +57,7 @@ class ResultList(LineView):
         self.glob = ""
         """The glob whose literal parts are marked in each path."""
         self._pages: dict[PageKey, Sequence[Row]] = {}
+        self._drawn: LRUCache[Hashable, Content] = LRUCache(_LINES_KEPT)
         self._pinned: dict[int, int] = {}
         self._requested: list[PageKey] = []
         self._paging = Job(self)
@@ -138,6 +141,11 @@ class ResultList(LineView):
         elif times == 1:
             self.toggle(entry.group)
 
+    def repaint_after_move(self, before: int | None) -> None:
+        """Only two rows change, and the pinned heading. Scrolling repaints the rest itself."""
+        for index in {before or 0, self.cursor or 0, self.scroll_offset.y}:
+            self.refresh_line(index)
+
     def on_resize(self) -> None:
         self.reveal(self.cursor or 0)
 
@@ -162,6 +170,16 @@ class ResultList(LineView):
         return super().render_lines(crop)
 
     def line(self, index: int, width: int) -> Content:
+        key = (index, width, index in self._pinned.values())
+        if (drawn := self._drawn.get(key)) is None:
+            drawn = self._drawn[key] = self._marked_line(index, width)
+        return drawn
+
+    def set_length(self, length: int) -> None:
+        self._drawn.clear()
+        super().set_length(length)
+
+    def _marked_line(self, index: int, width: int) -> Content:
         assert self.result_layout is not None
         layout = self.result_layout
         if not layout.marks or isinstance(entry := layout[index], Divider):
@@ -217,7 +235,9 @@ class ResultList(LineView):
 
     def _shown_line(self, row: Row, layout: ResultLayout, width: int) -> Content:
         if row.score:
-            return ranked.ranked_line(row, row.score, self.earlier_mode, width)
+            return ranked.ranked_line(
+                row, row.score, layout.names.get(row.path, ""), self.earlier_mode, width
+            )
         if row.line:
             return rows.shown_line(row, layout.number_width, width)
         return rows.file_line(row, self.glob, width, has_age=layout.has_ages)
@@ -228,7 +248,7 @@ class ResultList(LineView):
             gone = f"no longer there; {key_label(self, RERUN)} searches again"
             return plain(f"    {gone if is_gone else '…'}", MUTED)
         if row.score:
-            return ranked.ranked_line(row, row.score, self.earlier_mode, width, hidden=True)
+            return ranked.ranked_line(row, row.score, "", self.earlier_mode, width, hidden=True)
         if row.line is None:
             return rows.file_line(row, self.glob, width, has_age=layout.has_ages, hidden=True)
         return rows.hidden_line(row, width, names_file=not layout.continues(row))
@@ -254,6 +274,7 @@ class ResultList(LineView):
     def _store_page(self, page: tuple[PageKey, Sequence[Row]]) -> None:
         was_fetching = self.is_fetching_row
         self._pages[page[0]] = page[1]
+        self._drawn.clear()
         self._requested = [key for key in self._requested if key != page[0]]
         if len(self._pages) > _PAGES_KEPT:
             del self._pages[next(key for key in self._pages if key != self._cursor_page)]

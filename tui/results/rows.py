@@ -75,7 +75,7 @@ def file_match_line(match: FileMatch, width: int) -> Content:
 def hidden_line(row: Row, width: int, *, names_file: bool = True) -> Content:
     location = f"{row.path}:{row.line}" if names_file else f"{row.line:>3}"
     where = plain(f"{_INDENT}{truncate_left(location, max(12, width // 2))}  ", MUTED)
-    return where + excerpt(row.text, row.spans, width - where.cell_length, FAINT)
+    return where + excerpt(row.text, row.spans, width - where.cell_length, FAINT, FAINT_MATCH)
 
 
 def group_line(group: HiddenGroup, is_open: bool, count_width: int) -> Content:

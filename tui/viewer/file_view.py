@@ -75,6 +75,8 @@ class FileView(LineView):
         self._blocks: dict[int, Block] = {}
         self._requested: list[int] = []
         self._loading = Job(self)
+        self._room = Size(0, 0)
+        """The size left for lines. Asking Textual for it costs more than fitting one."""
         self._anchor: int | None = None
         """The line at which the selection began."""
         self._shift = 0
@@ -120,10 +122,10 @@ class FileView(LineView):
         ):
             self._loading.cancel()
             self.file, self._blocks, self._requested = file, {}, []
+            self._fitted.clear()
         self._blocks.setdefault(block.number, block)
         self.end_selection()
         self._location, self._row_matches, self._shift = location, _matches_by_line(location.row), 0
-        self._fitted.clear()
         self.update_length()
         self.go_to(location.row.line or 1)
 
@@ -136,7 +138,6 @@ class FileView(LineView):
         self._rule_indexes = [page.last + before for before, page in enumerate(self._page_ends)]
         self.cursor = self._index_of(line)
         self.set_length((self.file.lines_known if self.file else 0) + len(self._page_ends))
-        self._make_end_reachable()
         self.scroll_top_to(self._index_of(top))
 
     def update_length(self) -> None:
@@ -173,6 +174,7 @@ class FileView(LineView):
         self.move_to(index)
 
     def on_resize(self) -> None:
+        self._room = self.scrollable_content_region.size
         if self.cursor is None:
             return
         if 0 <= self.cursor - self.scroll_offset.y < self.size.height:
@@ -258,12 +260,12 @@ class FileView(LineView):
     def _text_width(self) -> int:
         # The first column is the cursor's.
         gutter = 1 + self._number_width + _GUTTER_GAP
-        return max(_NARROWEST_TEXT, self.scrollable_content_region.width - gutter)
+        return max(_NARROWEST_TEXT, self._room.width - gutter)
 
     @property
     def _most_rows(self) -> int:
         """How many rows one line may take. A longer line is cut, and scrolls sideways."""
-        return max(1, self.size.height * 2 // 3) if self.wraps else 1
+        return max(1, self._room.height * 2 // 3) if self.wraps else 1
 
     def _height_of(self, index: int) -> int:
         is_one_row = not self.wraps or index in self._rule_indexes
@@ -272,14 +274,17 @@ class FileView(LineView):
     def _top_that_shows(self, index: int) -> int:
         """Return the first index from which the whole line at `index` still fits on screen."""
         top, used = index, self._height_of(index)
-        while top > 0 and (used := used + self._height_of(top - 1)) <= self.size.height:
+        while top > 0 and (used := used + self._height_of(top - 1)) <= self._room.height:
             top -= 1
         return top
 
     def _make_end_reachable(self) -> None:
+        self.virtual_size = Size(0, self.scroll_height())
+
+    def scroll_height(self) -> int:
         """Wrapped lines take extra rows, so the view must scroll further to show the last one."""
         last_top = self._top_that_shows(self.length - 1) if self.length and self.size.height else 0
-        self.virtual_size = Size(0, last_top + self.size.height if last_top else self.length)
+        return last_top + self.size.height if last_top else self.length
 
     def _is_bright(self, number: int) -> bool:
         if self._location and self._location.seen is not None:
@@ -298,7 +303,16 @@ class FileView(LineView):
     def _rows_of(self, number: int) -> list[Content]:
         """Return a line's text, fitted to the view."""
         width, most_rows, is_bright = self._text_width, self._most_rows, self._is_bright(number)
-        key = (number, width, most_rows, is_bright, self._shift)
+        # The lines of the selected result are drawn afresh for each result.
+        result = self._location.row if self._location and self._is_target(number) else None
+        key = (
+            number,
+            width,
+            most_rows,
+            is_bright,
+            self._shift,
+            result and (result.text, result.spans),
+        )
         if (rows := self._fitted.get(key)) is None:
             text, spans = self._text_and_matches(number)
             line = with_marks(self._coloured(number, text, is_bright), spans)
@@ -320,7 +334,7 @@ class FileView(LineView):
         if not (location := self._location):
             return False
         first, last = location.row.line or 0, location.row.end_line or location.row.line or 0
-        return first <= number <= last or number in location.changed
+        return first <= number <= last or number in location.changed or number in self._row_matches
 
     def _stored_line(self, number: int) -> tuple[str, Sequence[StyleSpan]]:
         """Return a line and its syntax colours, as far as they have been loaded."""
@@ -370,6 +384,8 @@ class FileView(LineView):
             )
 
     def _store_block(self, block: Block) -> None:
+        if block.colours is None and block.number in self._blocks:
+            return
         is_new = self._blocks.pop(block.number, None) is None
         self._blocks[block.number] = block
         if len(self._blocks) > _BLOCKS_KEPT:

@@ -1,5 +1,6 @@
 """The viewer, which opens a file and finds the agent's pages around the cursor."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -41,6 +42,9 @@ from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.text_view import TextView
 
 _PAUSE_BEFORE_PAGING = 0.08
+_KEY_REPEAT_SECONDS = 0.07
+_PAUSE_BETWEEN_FILES = 0.25
+"""While an arrow key is held, the viewer follows only this often."""
 _BACK: KeyHint = ("escape", "back")
 _READING_HINTS: Sequence[KeyHint] = (
     _BACK,
@@ -80,6 +84,7 @@ class Viewer(Box):
         self._preview: TextPreview | None = None
         self._pager: AgentPager | None = None
         self._opened: _OpenFile | None = None
+        self._last_shown = self._last_asked = 0.0
         self.awaits_focus = False
         """Whether a file that is being opened will take the focus."""
         self._opening, self._indexing, self._paging, self._seeking = (Job(self) for _ in range(4))
@@ -141,7 +146,11 @@ class Viewer(Box):
         elif location.row.folder:
             self._show_message("This is a folder.")
         else:
-            self._opening.run(partial(_open, location), self._show_file, self._show_error)
+            now, asked_before = time.monotonic(), self._last_asked
+            self._last_asked, is_key_held = now, now - asked_before < _KEY_REPEAT_SECONDS
+            wait = min(_KEY_REPEAT_SECONDS, self._last_shown + _PAUSE_BETWEEN_FILES - now)
+            pause = max(0, wait) if is_key_held else 0
+            self._opening.run(partial(_open, location), self._show_file, self._show_error, pause)
 
     def go_to(self, where: str) -> None:
         """Go to a line such as `120`, or to one of the agent's pages such as `p3`."""
@@ -227,6 +236,7 @@ class Viewer(Box):
     def _show_file(self, opened: _OpenFile) -> None:
         before, self._opened = self._opened, opened
         location, file, block = opened
+        self._last_shown = time.monotonic()
         had_focus, self.awaits_focus = self.awaits_focus or self._message.has_focus, False
         if before and before.file is file and before.location == location:
             return
@@ -241,7 +251,8 @@ class Viewer(Box):
             self.search_bar.close()
             self._pager = AgentPager(location.engine, file)
             self.view.set_pages(())
-            self._indexing.run(file.index, lambda _: self._show_pages(None), self._show_error)
+            if not file.complete:
+                self._indexing.run(file.index, lambda _: self._show_pages(None), self._show_error)
         self._show_only(self.view)
         if location.warning:
             self._warning.update(plain(f"! {location.warning}", WARN))

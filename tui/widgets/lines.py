@@ -108,15 +108,21 @@ class LineView(ScrollView, can_focus=True):
         self.length = length
         if self.cursor is not None and self.cursor >= length:
             self.cursor = self._nearest_selectable(length - 1, -1)
-        self.virtual_size = Size(0, length)
+        self.virtual_size = Size(0, self.scroll_height())
         self.refresh()
+
+    def scroll_height(self) -> int:
+        return self.length
 
     def move_to(self, index: int, direction: int = 1) -> None:
         """Put the cursor on the nearest selectable line, and scroll that into view."""
-        self.cursor = self._nearest_selectable(index, direction)
+        before, self.cursor = self.cursor, self._nearest_selectable(index, direction)
         self.reveal(index if self.cursor is None else self.cursor)
-        self.refresh()
+        self.repaint_after_move(before)
         self.post_message(self.Moved(self))
+
+    def repaint_after_move(self, before: int | None) -> None:
+        self.refresh()
 
     def step_to(self, stops: Sequence[int], step: int) -> None:
         """Go to the next of these lines, or with -1 to the previous one, going round the ends."""

@@ -27,10 +27,11 @@ from grepglass.tui.keys import key_label
 from grepglass.tui.panes.pane import Pane
 
 _MOST_WARNINGS = 2
+_DURATION = re.compile(r"[\d.]+ m?s")
 
 
 class StatusBar(Widget):
-    """The facts of a reply. They wrap onto a second line, so that none is left out."""
+    """The facts of a reply. Where room is short the time gives way, and the rest wrap."""
 
     ALLOW_SELECT = False
 
@@ -66,7 +67,10 @@ class StatusBar(Widget):
         lines = _packed(self._facts, DIVIDER, width)
         if len(lines) > 1:
             tight = [f[:-3] if f.plain.endswith(" tokens") else f for f in self._facts]
-            lines = min(lines, _packed(tight, Content("  "), width), key=len)
+            untimed = [fact for fact in tight if not _DURATION.fullmatch(fact.plain)]
+            lines = min(
+                lines, *(_packed(f, Content("  "), width) for f in (tight, untimed)), key=len
+            )
         filled = [line.truncate(width, ellipsis=True, pad=True) for line in lines]
         return [*self._warning_lines(width), *(f.stylize_before("on $surface") for f in filled)]
 

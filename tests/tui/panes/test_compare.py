@@ -34,14 +34,15 @@ async def test_profiles_that_see_the_same_share_a_row_and_enter_opens_a_reply(sh
 
 
 @app_test
-async def test_all_profiles_fit_a_small_screen_and_the_cursor_visits_each(shop):
+async def test_on_a_small_screen_the_cursor_brings_each_profile_into_view(shop):
     async with running(shop, size=(80, 24)) as user:
         await user.type("handle_logout")
         await user.press("f9", "pageup")
         visited = []
-        for name in compared_profiles():
-            assert name in user.screen()
+        for _ in compared_profiles():
             visited.append(user.pane.answers.table.selected.profile)
+            assert visited[-1] in user.selected()[0]
+            assert "Who sees what" in user.screen()
             await user.press("down")
         assert sorted(visited) == sorted(compared_profiles())
 

@@ -1,5 +1,7 @@
 import pytest
 
+from grepglass.tui.results.globs import literal_spans
+
 from support.app import app_test, running
 
 
@@ -16,6 +18,20 @@ async def test_every_file_that_paging_would_reach_becomes_greps_scope(tree):
         assert "CAPPED 100 of 120 │ hidden 20" in user.screen()
         await user.fill("files", "x")
         assert "CAPPED 100 of 121 │ hidden 22" in user.screen()
+
+
+@pytest.mark.parametrize(
+    ("glob", "marked"),
+    [
+        ("*.py", [".py"]),
+        ("src/**/test_*", ["src/", "test_"]),
+        ("*A[a-z]th*.{ts,py}", ["a", "th", ".", "py"]),
+        ("*.go", []),
+    ],
+)
+def test_the_parts_of_a_path_that_the_glob_spells_out_are_marked(glob, marked):
+    path = "src/test_a/test_auth.py"
+    assert [path[start:stop] for start, stop in literal_spans(glob, path)] == marked
 
 
 @pytest.mark.parametrize("glob", ["AUTH.PY", "**/shpauth*", "atuh.py"])

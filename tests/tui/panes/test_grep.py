@@ -34,7 +34,7 @@ async def test_keys_typed_in_a_burst_give_the_last_patterns_answer(shop):
         assert user.pane.reply.call == Call("grep", {"pattern": "refund"})
         await user.press("ctrl+u")
         assert user.pane.reply is None
-        assert "Search as the agent would" in user.screen()
+        assert "Above the line is what the agent gets" in user.screen()
 
 
 @app_test

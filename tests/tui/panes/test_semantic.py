@@ -62,3 +62,14 @@ async def test_with_no_model_keywords_answer_and_the_pane_says_why(shop, monkeyp
             assert "ranked by keywords only" in user.screen()
             assert f"! {user.pane.reply.backend.note[:40]}" in user.screen()
             assert user.viewer.row.path == "shop/billing.py"
+
+
+@app_test
+async def test_a_hit_shows_the_definition_that_holds_its_best_line_and_that_line(tree, monkeypatch):
+    monkeypatch.setattr("grepglass.search.semantic.index.HUGE_FILES", 0)
+    body = "\tstep()\n" * 150 + "\tif late {\n\t\trefund(card)\n\t}\n"
+    code = f"func settle() {{\n{body}}}\n\nfunc stop() {{\n}}\n"
+    async with running(tree({"a.go": code}), tab="semantic") as user:
+        await user.type("refund card")
+        assert "1  settle  a.go" in user.screen()
+        assert "153  refund(card)" in user.screen()

@@ -45,7 +45,7 @@ _EFFORT = Param("effort", choices=REASONING_EFFORTS, help="How hard the model sh
 _TURNS = Param("turns", int, Limits().iterations, help="The model's turns, its answer included.")
 _FILES = Param("files", int, Limits().files, help="The most files that may be opened.")
 _WELCOME = notices.welcome(
-    "Ask about these files, PDF and DOCX too. Every citation is checked against the file.",
+    "Ask about these files, PDF and DOCX too. Citations are checked.",
     (
         ("Enter", "asks; on a citation, opens the excerpt"),
         ("Esc", "cancels, keeping what was read"),

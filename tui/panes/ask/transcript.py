@@ -150,9 +150,9 @@ def _answer_lines(answer: CitedAnswer, width: int) -> Iterator[_TranscriptLine]:
 def _excerpt_lines(citation: Citation, width: int) -> list[Content]:
     if citation.excerpt is None:
         return [plain("no excerpt", MUTED)]
-    lines = _wrapped(
-        plain(" ".join(citation.excerpt.split())[: width * (_EXCERPT_LINES + 1)]), width
-    )
+    texts = [" ".join(line.split()) for line in citation.excerpt.splitlines() if line.strip()]
+    most = _EXCERPT_LINES + 1
+    lines = [row for text in texts[:most] for row in _wrapped(plain(text[: width * most]), width)]
     if len(lines) > _EXCERPT_LINES:
         lines[_EXCERPT_LINES - 1 :] = [lines[_EXCERPT_LINES - 1] + " …"]
     return lines

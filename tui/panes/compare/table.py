@@ -19,6 +19,7 @@ _COLUMNS = {"shown": 11, "hidden": 8, "tokens": 12}
 _LETTER_WIDTH = 3
 _NAME_GAP = 2
 _LEAST_FLAGS_WIDTH = 9
+_SHORTEST_FLAG = 24
 
 
 class _TableRow(NamedTuple):
@@ -94,8 +95,14 @@ class ProfileTable(LineView):
             cell.pad_left(max(1, room - cell.cell_length))
             for cell, room in zip(_numbers(group), _COLUMNS.values(), strict=True)
         )
-        flags = plain("; ", MUTED).join(_flags(group))
-        return Content.assemble(letter, names, *numbers, "  ", flags)
+        line = Content.assemble(letter, names, *numbers)
+        for position, flag in enumerate(_flags(group)):
+            if (
+                not position
+                or width - line.cell_length >= min(len(flag), _SHORTEST_FLAG) + _NAME_GAP
+            ):
+                line += " " * _NAME_GAP + flag
+        return line
 
     def _draw_name(self, entry: ProfileReply) -> Content:
         name = plain(entry.profile, f"{KEY} underline" if entry is self.selected else "")

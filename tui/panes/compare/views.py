@@ -32,6 +32,7 @@ from grepglass.tui.widgets.text_view import TextView
 _PAUSE_BEFORE_BLIND_SPOTS = 0.3
 """Someone who is passing through the pane, or about to type, should not start the work."""
 _ROWS_MEASURED = 200
+_ROWS_AROUND_TABLE = 3
 
 
 class BlindSpotsView(Box):
@@ -163,6 +164,7 @@ class AnswersView(Vertical):
         for box, view, entry in zip(self._text_boxes, self._texts, shown, strict=True):
             view.show(entry.reply.text if entry and entry.reply else "")
             box.set_title(_title_of(entry))
+        self._table_box.styles.height = self.table.length + _ROWS_AROUND_TABLE
         self._table_box.set_title("Answers", self._answer_count())
         self._grid_box.set_title("Who sees what", grid.LEGEND)
         self._grid_box.set_footer(self._cell_details())
