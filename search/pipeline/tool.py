@@ -65,6 +65,8 @@ class ParsedReply:
     fills_cap: bool = False
     """The reply is as long as the cap allows, so it may have been cut without a notice."""
     failed: bool = False
+    is_stub: bool = False
+    """The reply says only that the file is as an earlier reply showed it. It has no `rows`."""
 
 
 @dataclass(frozen=True, slots=True)

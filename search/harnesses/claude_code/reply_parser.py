@@ -95,6 +95,8 @@ def glob(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
 def read(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if _is_failure(text):
         return ParsedReply(failed=True)
+    if text.startswith(("File unchanged since", "Wasted call — file unchanged since")):
+        return ParsedReply(None, is_stub=True)
     if text.startswith("<cell id="):
         return ParsedReply(None)  # A notebook's cells do not tell which lines of the file they are.
     body, is_cut = tool_output(text)

@@ -52,6 +52,8 @@ def parse_file(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply | N
         return None
     if fields.get("error"):
         return ParsedReply(failed=True)
+    if fields.get("status") == "unchanged":
+        return ParsedReply(None, is_stub=True)
     if not isinstance(content := fields.get("content"), str) or fields.get("extracted_document"):
         return ParsedReply(None)
     rows = numbered_rows(content.replace("\r\n", "\n"), located(cwd, args.get("path")), r"\|")

@@ -71,7 +71,9 @@ def parse_file(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
         return ParsedReply(failed=True)
     if text.startswith("(read_file completed"):
         return ParsedReply()
-    if re.match(r"\[File .* unchanged since|\[Unsupported |Jupyter Notebook \(", text):
+    if re.match(r"\[File .* unchanged since", text):
+        return ParsedReply(None, is_stub=True)
+    if text.startswith(("[Unsupported ", "Jupyter Notebook (")):
         return ParsedReply(None)
     path, first, is_capped = located(cwd, args.get("file_path")), 1, False
     if header := _RANGE.match(text):

@@ -1,7 +1,7 @@
 """Finds quoted lines in a version of their file, by their text."""
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from itertools import compress, count, groupby
 from typing import NamedTuple
@@ -39,6 +39,12 @@ class LineAligner:
             places.setdefault(line, []).append(index)
         return places
 
+    @cached_property
+    def telling(self) -> frozenset[str]:
+        """The lines that are long enough to tell a place, or else the longest that it has."""
+        shortest = min(TELLING_LENGTH, max(map(len, self.places), default=0)) or 1
+        return frozenset(text for text in self.places if len(text) >= shortest)
+
     def runs(self, texts: Sequence[str], start: int = 0, *, is_sure: bool) -> list[Run]:
         """Pair the texts with lines of the file, one to one, taking the longest runs first.
 
@@ -48,7 +54,7 @@ class LineAligner:
         if is_sure and self.lines[start : start + len(texts)] == texts:
             return [Run(0, start, len(texts))]
         found = sorted(
-            self._candidates(texts),
+            self._candidates(texts, self.places if is_sure else self.telling),
             key=lambda run: (-run.size, abs(run.start - run.quoted - start)),
         )
         taken_texts, taken_lines, runs = bytearray(len(texts)), bytearray(len(self.lines)), []
@@ -62,8 +68,8 @@ class LineAligner:
         return sorted(runs)
 
     def shared_with(self, other: "LineAligner") -> list[Run]:
-        """The runs that another version of the file shares with this one."""
-        old, new = other.lines, self.lines
+        """The runs of this version that another version of the file has too."""
+        old, new = self.lines, other.lines
         head = _common_start(old, new)
         tail = _common_start(old[head:][::-1], new[head:][::-1])
         old_end, new_end = len(old) - tail, len(new) - tail
@@ -71,12 +77,14 @@ class LineAligner:
         runs = [Run(head + run.quoted, head + run.start, run.size) for run in middle]
         return [run for run in (Run(0, 0, head), *runs, Run(old_end, new_end, tail)) if run.size]
 
-    def _candidates(self, texts: Sequence[str]) -> Iterator[Run]:
-        """Each longest run that passes through a line with few copies."""
+    def _candidates(self, texts: Sequence[str], anchors: Container[str]) -> Iterator[Run]:
+        """Each longest run that passes through one of the anchors, if it has few copies."""
         lines, ends = self.lines, dict[int, int]()
         for index, text in enumerate(texts):
-            places = self.places.get(text, ()) if text else ()
-            for shift in (place - index for place in places if len(places) <= _MOST_COPIES):
+            if not text or text not in anchors or len(places := self.places[text]) > _MOST_COPIES:
+                continue
+            for place in places:
+                shift = place - index
                 if ends.get(shift, 0) > index:
                     continue
                 first, end = index, index + 1
@@ -89,11 +97,10 @@ class LineAligner:
                 yield Run(first, first + shift, end - first)
 
     def _is_convincing(self, texts: Sequence[str], *, is_sure: bool) -> bool:
-        if len(texts) == len(self.lines):
-            return True
-        telling = [text for text in texts if len(text) >= TELLING_LENGTH]
         if is_sure:
-            return bool(telling) or any(len(self.places[text]) == 1 for text in texts if text)
+            unique = (text for text in texts if text and len(self.places[text]) == 1)
+            return max(map(len, texts)) >= TELLING_LENGTH or any(unique)
+        telling = [text for text in texts if text in self.telling]
         return len(telling) > 1 or any(len(self.places[text]) == 1 for text in telling)
 
 

@@ -16,10 +16,11 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.alignment import bare_lines
 from grepglass.search.sessions.context.entries import Entry, strings_in
+from grepglass.search.sessions.context.loose_lines import LooseLines, Readings
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.words import ESCAPE_CODES
 
-PATH_WORD = re.compile(r"[\w.@+~*/\\\[\]-]+")
+_PATH_WORD = re.compile(r"[\w.@+~*/\\\[\]-]+")
 """A word that may be a path or a glob."""
 
 _QUOTED_GLOB = re.compile(r"""(['"=])[^\s'"]*\*[^\s'"]*""")
@@ -30,13 +31,10 @@ _PATH_PREFIX = re.compile(
     r"(?:(?P<mark>[:-])(?P<number>\d{1,9})(?P=mark)|:(?!\d))(?P<text>.*)"
 )
 """What grep prints before a line, with the revision that `git grep` may add."""
-_MARGIN = re.compile(r"(?:[>❯E]\s+)?\d+\s*[:\t→|│-]|[-+>]|E\s|\w{7,40} .{0,80}?\d+\) |\d+ ")
+_MARGIN = re.compile(r"(?:[>❯E]\s+)?\d+\s*[:\t→|│-]|[-+>]|E\s|\^?\w{7,40} .{0,80}?\d\)(?: |$)|\d+ ")
 """A line's number, a diff's mark, a test runner's arrow, or the margin of `git blame`."""
 _MOST_MARGINS = 3
 _INLINE_CODE = re.compile(r"`([^`]{12,})`")
-
-Readings = tuple[str, ...]
-"""A line as it was printed, and then as it is without each of its margins."""
 
 
 class Excerpt(NamedTuple):
@@ -59,7 +57,7 @@ class Quotations:
     """The paths are from the session's folder."""
     by_word: dict[str, list[Excerpt]] = field(default_factory=dict)
     """The text names these files itself, from a folder that we do not know."""
-    loose: list[Readings] = field(default_factory=list)
+    loose: LooseLines = field(default_factory=LooseLines)
     """The other lines. Each may be from any file that `words` names."""
     words: set[str] = field(default_factory=set)
     new_lines: set[str] = field(default_factory=set)
@@ -79,10 +77,10 @@ def quotations_in(entry: Entry, folder: LogFolder) -> Quotations:
         found.words.update(_words_typed(source))
     elif isinstance(source, Attachment) and source.kind is AttachmentKind.FILE and source.source:
         found.words.add(folder.absolute(source.source))
-        found.loose = list(map(_readings, bare_lines(text)))
+        found.loose.lines += map(_readings, bare_lines(text))
         return found
     elif isinstance(source, Attachment):
-        found.words.update(PATH_WORD.findall(_QUOTED_GLOB.sub(" ", source.source)))
+        found.words.update(_PATH_WORD.findall(_QUOTED_GLOB.sub(" ", source.source)))
     _add_text(text, found)
     return found
 
@@ -90,7 +88,7 @@ def quotations_in(entry: Entry, folder: LogFolder) -> Quotations:
 def _add_rows(call: AuditedCall, found: Quotations) -> bool:
     """Add the parsed rows of a reply, and tell whether they are all that it shows."""
     if not call.kind or (rows := call.rows) is None:
-        return False
+        return call.kind is not None and call.parsed.is_stub
     for path, own in groupby(rows, key=lambda row: row.path):
         if excerpts := list(_excerpts_of([row for row in own if not row.clipped])):
             found.by_path.setdefault(path, []).extend(excerpts)
@@ -129,10 +127,10 @@ def _add_edit(edit: FileEdit, call: AuditedCall, found: Quotations) -> None:
 
 def _words_typed(call: AuditedCall) -> Iterable[str]:
     """A quoted glob is a filter or a pattern, and names no file."""
-    words = PATH_WORD.findall(_QUOTED_GLOB.sub(" ", call.command))
+    words = _PATH_WORD.findall(_QUOTED_GLOB.sub(" ", call.command))
     if not call.command:
         typed = "\n".join(strings_in(call.logged.args))
-        words = [*call.logged.edited] or [w for w in PATH_WORD.findall(typed) if "*" not in w]
+        words = [*call.logged.edited] or [w for w in _PATH_WORD.findall(typed) if "*" not in w]
     return words
 
 
@@ -165,11 +163,11 @@ def _add_line(readings: Readings, found: Quotations) -> None:
             excerpts.append(Excerpt([]))
         excerpts[-1].texts.append(text)
     if "." in line or "/" in line:
-        words = (word.rstrip(".") for word in PATH_WORD.findall(line) if "*" not in word)
+        words = (word.rstrip(".") for word in _PATH_WORD.findall(line) if "*" not in word)
         found.words.update(word for word in words if "." in word or "/" in word)
-    found.loose.append(readings)
+    found.loose.lines.append(readings)
     if "`" in line:
-        found.loose += [(code.strip(),) for code in _INLINE_CODE.findall(line)]
+        found.loose.lines += [(code.strip(),) for code in _INLINE_CODE.findall(line)]
 
 
 def _lines_in(text: str) -> Iterator[str]:

@@ -11,9 +11,9 @@ from grepglass.search.sessions.context.entries import Entry
 from grepglass.search.sessions.context.excerpts import (
     Excerpt,
     Quotations,
-    Readings,
     quotations_in,
 )
+from grepglass.search.sessions.context.loose_lines import LooseLines
 from grepglass.search.sessions.log_paths import LogFolder, file_name
 
 _DISTINCTIVE_LENGTH = 24
@@ -25,7 +25,8 @@ class Mention(NamedTuple):
     """What one entry may show of one file."""
 
     excerpts: list[Excerpt]
-    loose: Sequence[Readings]
+    loose: bool
+    """Whether the entry's loose lines may be from the file too."""
 
 
 class Mentions:
@@ -63,14 +64,14 @@ class Mentions:
     def of(self, path: str) -> dict[Entry, Mention]:
         found: dict[Entry, Mention] = {}
         for entry, spelling in self._by_path.get(self._fold(path), ()):
-            found.setdefault(entry, Mention([], ())).excerpts.extend(
+            found.setdefault(entry, Mention([], False)).excerpts.extend(
                 self._quotations[entry].by_path[spelling]
             )
         for entry, word in (*self._by_name.get(self._name_of(path), ()), *self._globs):
             if self._is_named(path, word):
                 own = self._quotations[entry]
-                excerpts, loose = found.get(entry, ([], ()))
-                loose = own.loose if word in own.words else loose
+                excerpts, loose = found.get(entry, ([], False))
+                loose = loose or word in own.words
                 found[entry] = Mention([*excerpts, *own.by_word.get(word, ())], loose)
         return found
 
@@ -78,14 +79,19 @@ class Mentions:
         """The entries that hold a distinctive line loose, whichever file it is from."""
         return self._by_text.get(line, ())
 
+    def loose_lines_in(self, entry: Entry) -> LooseLines:
+        return self._quotations[entry].loose
+
     def new_lines_in(self, entry: Entry) -> set[str]:
         return self._quotations[entry].new_lines
 
     def _add(self, entry: Entry, found: Quotations) -> None:
         self._quotations[entry] = found
         self._follow_spill(entry, found)
-        if not any(" " in line[0] or "(" in line[0] or "=" in line[0] for line in found.loose):
-            found.loose, found.words = [], set()  # It is a list of names.
+        if not any(
+            " " in line[0] or "(" in line[0] or "=" in line[0] for line in found.loose.lines
+        ):
+            found.loose, found.words = LooseLines(), set()  # It is a list of names.
         for path in found.by_path:
             self._by_path.setdefault(self._fold(path), []).append((entry, path))
         for word in found.words.union(found.by_word):
@@ -93,7 +99,7 @@ class Mentions:
                 self._globs.append((entry, word))
             else:
                 self._by_name.setdefault(self._name_of(word), []).append((entry, word))
-        for text in {text for line in found.loose for text in line}:
+        for text in found.loose.texts:
             if len(text) >= _DISTINCTIVE_LENGTH:
                 self._by_text.setdefault(text, []).append(entry)
 

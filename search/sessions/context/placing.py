@@ -9,16 +9,17 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from grepglass.search.sessions.calls import AuditedCall
+from more_itertools import consecutive_groups
+
 from grepglass.search.sessions.context.alignment import TELLING_LENGTH, LineAligner, Run, bare_lines
 from grepglass.search.sessions.context.entries import Entry
-from grepglass.search.sessions.context.excerpts import Excerpt, Readings
-from grepglass.search.sessions.context.mentions import Mention
+from grepglass.search.sessions.context.excerpts import Excerpt
+from grepglass.search.sessions.context.loose_lines import Division, divided
 from grepglass.search.sessions.trees.files import SessionTree
 from grepglass.search.sessions.trees.logged_lines import Quoting, shows_line
 from grepglass.search.sessions.trees.record.observations import is_masked
 
-_VERSIONS_KEPT = 512
+_VERSIONS_KEPT = 2048
 _WORD = re.compile(r"\w+")
 
 
@@ -31,46 +32,62 @@ class Span(NamedTuple):
     """The number that the first had in the reply, if the reply gave one."""
 
 
+class _Caches:
+    def __init__(self) -> None:
+        self.aligner = lru_cache(_VERSIONS_KEPT)(_aligner_for)
+        self.shared = lru_cache(_VERSIONS_KEPT)(LineAligner.shared_with)
+        self.divided = lru_cache(_VERSIONS_KEPT)(divided)
+
+
 class Placer:
     """Places text in the files of one tree. With no tree, it goes by the text alone."""
 
-    def __init__(self, tree: SessionTree | None) -> None:
+    def __init__(self, tree: SessionTree | None, earlier: "Placer | None" = None) -> None:
+        """The caches go by the files' texts, so those of `earlier` hold for any tree."""
         self._tree = tree
-        self.aligner_for = lru_cache(_VERSIONS_KEPT)(_aligner_for)
-        self._shared = lru_cache(_VERSIONS_KEPT * 4)(_shared_runs)
+        self._caches: _Caches = earlier._caches if earlier else _Caches()
+        self._shared, self.divided = self._caches.shared, self._caches.divided
+
+    def aligner_of(self, lines: Sequence[str]) -> LineAligner:
+        return self._caches.aligner("".join(f"{line}\n" for line in lines))
 
     def version(self, path: str, before: int | None) -> LineAligner | None:
         text = self._tree.text_of(path, before) if self._tree else None
-        return None if text is None else self.aligner_for(text)
+        return None if text is None else self._caches.aligner(text)
 
-    def shown(self, entry: Entry, mention: Mention, path: str, file: LineAligner) -> list[Span]:
+    def shown(
+        self, entry: Entry, excerpts: Sequence[Excerpt], path: str, file: LineAligner
+    ) -> list[Span]:
         """The lines of `file` that an entry holds. The file was at `path` then."""
-        is_numbered = any(excerpt.first for excerpt in mention.excerpts)
+        is_numbered = any(excerpt.first for excerpt in excerpts)
         then = self.version(path, entry.call.number) if entry.call and is_numbered else None
-        spans = [span for each in mention.excerpts for span in self._excerpt(each, then, file)]
-        return [*spans, *_loose(mention.loose, file)]
+        return [span for each in excerpts for span in self._excerpt(each, then, file)]
 
-    def written(self, call: AuditedCall, typed: str, path: str, file: LineAligner) -> list[Span]:
+    def loosely_shown(self, division: Division, path: str, file: LineAligner) -> Iterator[Span]:
+        """The lines of `file` among an entry's loose ones. The file was at `path` then."""
+        then, runs = division.placed.get(path) or (file, division.rest.runs_in(file))
+        return self._followed(runs, then, file, None)
+
+    def written(self, arguments: Entry, path: str, file: LineAligner) -> list[Span]:
         """The lines of `file` that a call wrote.
 
-        Those are the lines that are new after the call, if each of their words was typed in the
-        call or stood in a line that it replaced. So a `sed` counts, and a checkout does not.
+        Those are the lines that are new after an edit. After a command, each of a new line's words
+        must have been typed, or stood in a line that it replaced. So `sed` writes, and `cp` not.
         """
-        if not (after := self.version(path, call.number + 1)):
+        if not ((call := arguments.call) and (after := self.version(path, call.number + 1))):
             return []
         earlier = self.version(path, call.number) or LineAligner([])
         kept = self._shared(earlier, after)
-        old = _others(len(earlier.lines), [(run.quoted, run.size) for run in kept])
-        sources = "\n".join([typed, *(earlier.lines[index] for index in old)])
-        words = set(_WORD.findall(sources))
-        new = [
-            index
-            for index in _others(len(after.lines), [(run.start, run.size) for run in kept])
-            if all(word in words or word in sources for word in _WORD.findall(after.lines[index]))
-        ]
-        is_typed = any(after.lines[index] and _WORD.search(after.lines[index]) for index in new)
-        runs = _joined(new) if is_typed or call.logged.edits else []
-        return [Span(first, last) for first, last, _ in self._followed(runs, after, file, None)]
+        new = list(_others(len(after.lines), [(run.start, run.size) for run in kept]))
+        if not call.logged.edits:
+            old = _others(len(earlier.lines), [(run.quoted, run.size) for run in kept])
+            known = "\n".join([arguments.text, *(earlier.lines[index] for index in old)])
+            words = {index: _WORD.findall(after.lines[index]) for index in new}
+            new = [index for index in new if all(word in known for word in words[index])]
+            if not any(words[index] for index in new):
+                return []
+        groups = (list(group) for group in consecutive_groups(new))
+        return list(self._followed([Run(0, g[0], len(g)) for g in groups], after, file, None))
 
     def moved(self, line: int, then: LineAligner, file: LineAligner) -> int | None:
         """Where a line of an earlier version is in `file`, if it is still there."""
@@ -110,10 +127,6 @@ def _aligner_for(text: str) -> LineAligner:
     return LineAligner(bare_lines(text) if text else [])
 
 
-def _shared_runs(then: LineAligner, now: LineAligner) -> list[Run]:
-    return now.shared_with(then)
-
-
 def _runs_in_place(excerpt: Excerpt, file: LineAligner) -> list[Run]:
     """The whole excerpt as one run, if the file has each of its lines at its number."""
     start, texts = (excerpt.first or 1) - 1, excerpt.texts
@@ -128,28 +141,9 @@ def _shows(text: str, line: str) -> bool:
     return shows_line(text, line, quoting) or is_masked(text)
 
 
-def _loose(lines: Sequence[Readings], file: LineAligner) -> Iterator[Span]:
-    if not lines:
-        return
-    places = file.places
-    texts = [next((text for text in line if text in places), "\0") for line in lines]
-    for run in file.runs(texts, is_sure=False):
-        yield Span(run.start + 1, run.start + run.size)
-
-
 def _others(count: int, taken: Sequence[tuple[int, int]]) -> Iterator[int]:
     """The indexes below `count` that lie in no stretch, given as a start and a size."""
     index = 0
     for start, size in [*sorted(taken), (count, 0)]:
         yield from range(index, start)
         index = start + size
-
-
-def _joined(indexes: Sequence[int]) -> list[Run]:
-    runs: list[Run] = []
-    for index in indexes:
-        if runs and runs[-1].start + runs[-1].size == index:
-            runs[-1] = Run(0, runs[-1].start, runs[-1].size + 1)
-        else:
-            runs.append(Run(0, index, 1))
-    return runs

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from grepglass.search.sessions.context.placing import Span
+from grepglass.search.sessions.context.showings import Showing
 from grepglass.search.sessions.context.stays import Stay
 from grepglass.search.sessions.replay.hidden_lines import HiddenLine
 from grepglass.search.sessions.shown import LineRange, merged
@@ -63,17 +63,6 @@ class LineState(NamedTuple):
     @property
     def label(self) -> str:
         return "written by it" if self.is_own else self.seen.label
-
-
-class Showing(NamedTuple):
-    """The lines of a file that one entry holds."""
-
-    stay: Stay
-    spans: Sequence[Span]
-    is_written: bool = False
-
-    def span_of(self, line: int) -> Span | None:
-        return next((span for span in self.spans if span.first <= line <= span.last), None)
 
 
 class HiddenMatch(NamedTuple):

@@ -20,7 +20,8 @@ from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.entries import Entry
 from grepglass.search.sessions.context.places import FilePlace, FindClosest, NearCall, lines_in
 from grepglass.search.sessions.context.seen import SeenIndex
-from grepglass.search.sessions.context.states import FileStates, LineState, Seen, Showing
+from grepglass.search.sessions.context.showings import Showing
+from grepglass.search.sessions.context.states import FileStates, LineState, Seen
 from grepglass.search.sessions.context.stays import Windows
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.shown import LineRange, ranges_text

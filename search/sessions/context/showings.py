@@ -1,0 +1,176 @@
+"""Which entries of a session hold which lines of a file, at any time."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from grepglass.search.sessions.context.alignment import LineAligner
+from grepglass.search.sessions.context.entries import Entry
+from grepglass.search.sessions.context.loose_lines import Division
+from grepglass.search.sessions.context.mentions import Mention, Mentions, is_absolute
+from grepglass.search.sessions.context.placing import Placer, Span
+from grepglass.search.sessions.context.stays import Stay
+from grepglass.search.sessions.log_paths import file_name
+from grepglass.search.sessions.trees.files import SessionTree
+
+FILES_KEPT = 4096
+_MOST_LINES = 1_000_000
+_NO_TEXT = "\0"
+"""It stands for a line that the log never shows, in a file that we do not have."""
+
+
+class Showing(NamedTuple):
+    """The lines of a file that one entry holds."""
+
+    stay: Stay
+    spans: Sequence[Span]
+    is_written: bool = False
+
+    def span_of(self, line: int) -> Span | None:
+        return next((span for span in self.spans if span.first <= line <= span.last), None)
+
+
+class Showings:
+    """One thread at a time may use it."""
+
+    def __init__(
+        self, stays: Sequence[Stay], tree: SessionTree | None, mentions: Mentions, placer: Placer
+    ) -> None:
+        self._stays = {stay.entry: stay for stay in stays}
+        self._tree, self._mentions, self._placer = tree, mentions, placer
+        mentions.add(self._stays)
+        self._mentions_of = lru_cache(None)(self._find_mentions)
+        self._loose_in = lru_cache(None)(self._divide_loose_lines)
+        self._under_one_name = lru_cache(FILES_KEPT)(self._find_showings)
+
+    def of(self, path: str, file: LineAligner, moment: int) -> list[Showing]:
+        """The showings of a version of the file until then, under any of its names, in order."""
+        names = (path, *self._former_paths(path, file, moment))
+        found = (showing for name in names for showing in self._under_one_name(name, file))
+        return sorted((s for s in found if s.stay.entered <= moment), key=lambda s: s.stay.entered)
+
+    def doubts(self, file: LineAligner, moment: int) -> list[Showing]:
+        """The lines that a text holds, where we cannot tell which file or which copy it quotes."""
+        spans: dict[Stay, list[Span]] = {}
+        for text, indexes in file.places.items():
+            for entry in self._mentions.holders_of(text):
+                stay = self._stays.get(entry)
+                is_due = stay and stay.entered <= moment and not entry.is_own
+                if stay and is_due and text in self._loose_in(entry).rest.texts:
+                    spans.setdefault(stay, []).extend(Span(i + 1, i + 1) for i in indexes)
+        return [Showing(stay, own) for stay, own in spans.items()]
+
+    def unnumbered(self, path: str, moment: int) -> list[Stay]:
+        """What may hold any line of a file whose text we do not have."""
+        mentions = self._mentions_of(path).items()
+        vague = (e for e, m in mentions if m.loose or not all(x.first for x in m.excerpts))
+        stays = (self._stays[entry] for entry in vague if not entry.is_own)
+        return [stay for stay in stays if stay.entered <= moment]
+
+    def as_logged(self, path: str, moment: int) -> LineAligner:
+        """A file that we do not have, as far as the numbered lines of the log give it."""
+        known: dict[int, str] = {}
+        for entry, mention in self._mentions_of(path).items():
+            for excerpt in mention.excerpts if self._stays[entry].entered <= moment else ():
+                if excerpt.first:
+                    known.update({excerpt.last: _NO_TEXT} if excerpt.last else {})
+                    known.update(enumerate(excerpt.texts, excerpt.first))
+        last = max((n for n, text in known.items() if text and n < _MOST_LINES), default=0)
+        return self._placer.aligner_of([known.get(n, _NO_TEXT) for n in range(1, last + 1)])
+
+    def stays_about(self, path: str) -> list[Stay]:
+        """The entries that name the file or change it."""
+        named = (self._stays[entry] for entry in self._mentions_of(path))
+        return [*named, *self._writers.get(path, ())]
+
+    def may_hold(self, path: str, text: str) -> bool:
+        """A quick test of a line, which spares reading the many files that no entry is about."""
+        is_named = self._mentions_of(path) or self._may_have_moved(path)
+        return bool(is_named or self._mentions.holders_of(text.strip()))
+
+    @cached_property
+    def paths(self) -> Sequence[str]:
+        """The project's files that any entry names or changes."""
+        paths = {*self._exact_paths, *self._writers}
+        if self._tree:
+            paths |= self._mentions.named_among(
+                list({*self._tree.paths(1), *self._tree.paths(None)})
+            )
+        return sorted(filter(self.stays_about, paths))
+
+    def _find_mentions(self, path: str) -> Mapping[Entry, Mention]:
+        found = self._mentions.of(path)
+        return {entry: mention for entry, mention in found.items() if entry in self._stays}
+
+    def _divide_loose_lines(self, entry: Entry) -> Division:
+        moment = self._stays[entry].entered
+        versions = ((p, self._placer.version(p, moment)) for p in self._named_by.get(entry, ()))
+        files = tuple((path, version) for path, version in versions if version)
+        return self._placer.divided(self._mentions.loose_lines_in(entry), files)
+
+    def _find_showings(self, path: str, file: LineAligner) -> list[Showing]:
+        showings, placer = [], self._placer
+        for stay in self._writers.get(path, ()):
+            showings.append(Showing(stay, placer.written(stay.entry, path, file), is_written=True))
+        has_written = {showing.stay for showing in showings if showing.spans}
+        for entry, mention in self._mentions_of(path).items():
+            stay, spans = self._stays[entry], placer.shown(entry, mention.excerpts, path, file)
+            if mention.loose:
+                spans += placer.loosely_shown(self._loose_in(entry), path, file)
+            showings.append(Showing(stay, spans))
+            # Where the tree shows no change, the edit's own text tells what it wrote.
+            if (new := self._mentions.new_lines_in(entry)) and stay not in has_written:
+                numbers = (n for span in spans for n in range(span.first, span.last + 1))
+                own = [Span(n, n) for n in numbers if file.lines[n - 1] in new]
+                showings.append(Showing(stay, own, is_written=True))
+        return [showing for showing in showings if showing.spans]
+
+    def _former_paths(self, path: str, file: LineAligner, moment: int) -> Iterator[str]:
+        """As for git, a file was moved from one that is gone, if it has most of that one's text."""
+        version = self._placer.version
+        if not self._tree or (self._tree.commits and version(path, 1)):
+            return
+        is_from_later = version(path, moment) is None
+        if not (is_from_later or self._may_have_moved(path)):
+            return
+        for other in self._exact_paths:
+            if other == path or (version(other, moment) and not is_from_later):
+                continue
+            last_call = max(stay.entered for stay in self.stays_about(other)) - 1
+            old = version(other, max(min(last_call, moment), 1))
+            if old is None and file_name(other) == file_name(path):
+                old = self.as_logged(other, moment)
+            if old and len(old.telling & file.telling) * 2 > len(old.telling):
+                yield other
+
+    def _may_have_moved(self, path: str) -> bool:
+        return path in self._writers or file_name(path) in self._exact_names
+
+    @cached_property
+    def _writers(self) -> Mapping[str, Sequence[Stay]]:
+        """For each file, the arguments of the calls that changed it."""
+        writers: dict[str, list[Stay]] = {}
+        for entry, stay in self._stays.items():
+            if self._tree and entry.is_own and entry.call:
+                for path in self._tree.changed_by(entry.call.number):
+                    writers.setdefault(path, []).append(stay)
+        return writers
+
+    @cached_property
+    def _exact_paths(self) -> Sequence[str]:
+        inside = (path for path in self._mentions.exact_paths if not is_absolute(path))
+        return [path for path in inside if self._mentions_of(path)]
+
+    @cached_property
+    def _exact_names(self) -> frozenset[str]:
+        return frozenset(map(file_name, self._exact_paths))
+
+    @cached_property
+    def _named_by(self) -> Mapping[Entry, Sequence[str]]:
+        """For each entry with loose lines, the files that they may be from."""
+        named: dict[Entry, list[str]] = {}
+        for path in self.paths:
+            for entry, mention in self._mentions_of(path).items():
+                if mention.loose:
+                    named.setdefault(entry, []).append(path)
+        return named

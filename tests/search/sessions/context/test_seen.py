@@ -1,0 +1,253 @@
+"""Each route by which a line reaches a model, and each way in which it leaves."""
+
+import json
+from itertools import groupby
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grepglass.search.logs.edits import ReplaceText
+from grepglass.search.logs.session import Attachment, AttachmentKind, Clearing, Compaction, Gap
+from grepglass.search.model import Row
+from grepglass.search.sessions.auditor import open_audit
+from grepglass.search.sessions.context.alignment import LineAligner
+
+from support.logs import CWD
+from support.repositories import DAY, Repo, WorkingAgent
+
+pytestmark = pytest.mark.ripgrep
+
+TAX = """\
+from shop.regions import region_of
+
+def lookup_tax(order):
+    rate = RATES[region_of(order)]
+    return order.total * rate
+
+def is_exempt(order):
+    return order.kind in EXEMPT_KINDS
+"""
+CART = """\
+from shop.regions import region_of
+
+def shipping(order):
+    return PRICES[region_of(order)]
+"""
+TWICE = "def first():\n    issue_refund(order)\n\ndef second():\n    issue_refund(order)\n"
+LETTERS = {"in-context": "C", "forgotten": "F", "subagent": "S", "unknown": "?", "never": "."}
+
+
+@pytest.fixture
+def repo(tmp_path):
+    repo = Repo(tmp_path / "shop")
+    files = {
+        "src/tax.py": TAX,
+        "src/cart.py": CART,
+        "src/twice.py": TWICE,
+        "CLAUDE.md": "Be kind.\n",
+    }
+    repo.commit(files, -DAY)
+    return repo
+
+
+@pytest.fixture
+def agent(repo):
+    return WorkingAgent(repo.clone("work"), "claude-code")
+
+
+@pytest.fixture
+def strip(agent, repo):
+    """Draws a file with a letter a line. `W` is a line that the agent wrote and still has."""
+
+    def draw(path="src/tax.py", before=None):
+        with open_audit(agent.session, root=repo.root) as audit:
+            lines = audit.seen.of(path, before).lines
+        return "".join("W" if line.is_own else LETTERS[line.seen] for line in lines)
+
+    return draw
+
+
+def reads(agent, path, first=1, count=100, **facts):
+    return agent.calls(
+        "Read", {"file_path": f"{agent.root}/{path}", "offset": first, "limit": count}, **facts
+    )
+
+
+class TestRoutes:
+    def test_a_reply_counts_from_the_next_call_on(self, agent, strip):
+        reads(agent, "src/tax.py", 3, 2).greps("is_exempt")
+        assert [strip(before=n) for n in (1, 2, None)] == ["........", "..CC....", "..CC..C."]
+
+    @pytest.mark.parametrize(
+        "command",
+        [
+            "cat src/t*x.py",
+            "git show HEAD:src/tax.py",
+            "git blame src/tax.py",
+            "nl -ba src/tax.py && python3 -c pass",
+            "for f in src/tax.py; do tee < $f; done",
+            "git grep -n -e '' HEAD -- src/tax.py; python3 -c pass",
+            "git log -p --color=always -- src/tax.py",
+        ],
+    )
+    def test_any_program_that_prints_the_file(self, agent, strip, command):
+        agent.does(command)
+        assert strip()[2:5] + strip()[6:] == "CCCCC"
+        assert strip("src/cart.py") == "...."
+
+    def test_a_traceback(self, agent, strip):
+        output = f'  File "{CWD}/src/tax.py", line 4\n    rate = RATES[region_of(order)]\nKeyError'
+        agent.runs("pytest", output)
+        assert strip() == "...C...."
+
+    def test_a_compilers_message_shows_no_line(self, agent, strip):
+        agent.runs("mypy", "src/tax.py:4: error: Name 'RATES' is not defined")
+        assert strip() == "........"
+
+    def test_another_tools_json(self, agent, strip):
+        reply = json.dumps(
+            {
+                "src/tax.py": [
+                    "  >   3:def lookup_tax(order):\n      4:    rate = RATES[region_of(order)]"
+                ]
+            }
+        )
+        agent.calls("mcp__index__search", {"query": "tax"}, reply)
+        assert strip() == "..CC...."
+
+    @pytest.mark.parametrize(
+        ("kind", "source"),
+        [(AttachmentKind.FILE, f"{CWD}/src/tax.py"), (AttachmentKind.COMMAND, "cat src/tax.py")],
+    )
+    def test_an_attachment(self, agent, strip, kind, source):
+        agent.events.append(Attachment(kind, TAX, source))
+        assert strip() == "CCCCCCCC"
+
+    def test_a_spill_file_counts_only_where_it_was_read(self, agent, strip):
+        spill = "/home/dev/.claude/tool-results/a1.txt"
+        agent.runs("python3 show.py src/tax.py", f"Output too large. Full output saved to: {spill}")
+        agent.calls("Read", {"file_path": spill}, "7\t7:def is_exempt(order):")
+        assert (strip(before=2), strip()) == ("........", "......C.")
+
+    def test_a_stub_is_not_the_files_text(self, agent, strip):
+        reads(agent, "src/tax.py")
+        agent.events.append(Compaction())
+        reads(agent, "src/tax.py", text="File unchanged since last read. Refer to the earlier one.")
+        assert strip() == "FFFFFFFF"
+
+    def test_a_file_that_the_agent_moved(self, agent, strip):
+        reads(agent, "src/tax.py", 3, 2).does("git mv src/tax.py src/duty.py")
+        assert strip("src/duty.py") == "..CC...."
+
+    def test_a_file_that_was_moved_after_the_session(self, agent, repo):
+        reads(agent, "src/tax.py", 3, 2)
+        repo.commit({"src/tax.py": None, "billing/duty.py": "import os\n" + TAX}, DAY)
+        with open_audit(agent.session, root=repo.root) as audit:
+            assert [audit.target(f"billing/duty.py:{n}").seen for n in (4, 6)] == [True, False]
+
+
+class TestTheRightPlace:
+    def test_a_line_that_two_files_share_goes_to_the_one_that_was_printed(self, agent, strip):
+        agent.does("git ls-files -s; cat src/tax.py; python3 -c pass")
+        assert (strip(), strip("src/cart.py")) == ("CCCCCCCC", "....")
+
+    def test_an_edited_line_does_not_pass_its_state_to_its_twin(self, agent, strip):
+        agent.runs("rg -n -m1 issue_refund src/twice.py")
+        agent.edits("src/twice.py", "first():\n    issue_refund", "first():\n    pass\n    refund")
+        assert strip("src/twice.py") == ".WW..."
+
+    def test_one_of_two_equal_lines_is_unknown(self, agent, strip, repo):
+        line = "total = compute_everything(order)\n"
+        repo.commit({"a.py": f"{line}pass\n{line}"}, -DAY + 1)
+        agent.runs("python3 a.py", f"Error in a.py\n{line}")
+        assert strip("a.py") == "?.?"
+
+    def test_text_that_names_no_file_is_unknown(self, agent, strip):
+        agent.runs("make", "return order.kind in EXEMPT_KINDS")
+        assert strip() == ".......?"
+
+
+class TestWriting:
+    def test_a_part_of_a_line_that_it_replaced(self, agent, strip):
+        agent.edits("src/tax.py", "is_exempt", "is_free")
+        assert strip() == "......W."
+
+    def test_sed_and_a_here_document(self, agent, strip):
+        agent.does("sed -i 's/order.total/order.sum/' src/tax.py")
+        agent.does("cat > new.py <<'E'\ndef f():\n    pass\nE")
+        assert (strip(), strip("new.py")) == ("....W...", "WW")
+
+    def test_a_copy_is_not_written(self, agent, strip):
+        agent.does("cp src/tax.py src/copy.py")
+        assert strip("src/copy.py") == "........"
+
+    def test_with_no_tree_the_edits_own_text_tells(self, agent):
+        agent.logs(
+            ReplaceText("a.py", "first = old_value()", "first = old_value()\nadded = 2 * first")
+        )
+        with open_audit(agent.session, replay=False) as audit:
+            file = audit.seen.of("a.py", lines=["first = old_value()", "added = 2 * first", "pass"])
+        assert [(line.seen, line.written) for line in file.lines] == [
+            ("in-context", False),
+            ("in-context", True),
+            ("never", False),
+        ]
+
+
+class TestLeaving:
+    def test_a_compaction_keeps_only_its_segment_and_its_summary(self, agent, strip):
+        reads(reads(agent, "src/tax.py", 1, 5), "src/tax.py", 7, 1)
+        summary = "In src/tax.py it found `return order.total * rate`."
+        agent.events += [
+            Compaction((agent.events[1],)),
+            Attachment(AttachmentKind.SUMMARY, summary),
+        ]
+        reads(agent, "src/tax.py", 1, 1)
+        assert [strip(before=2), strip(before=3), strip()] == ["CCCCC...", "FFFFC.C.", "CFFFC.C."]
+
+    def test_cleared_replies_leave_the_agents_own_edits(self, agent, strip):
+        reads(agent, "src/tax.py", 1, 5).edits("src/tax.py", "is_exempt", "is_free")
+        agent.events.append(Clearing(tuple(agent.events), replies_only=True))
+        assert strip() == "FFFFF.W."
+
+    def test_what_a_subagent_saw_its_parent_did_not(self, agent, strip):
+        reads(reads(agent, "src/tax.py", 1, 5, subagent="Explore"), "src/tax.py", 1, 1)
+        agent.events.append(Compaction(subagent="Explore"))
+        assert strip() == "CSSSS..."
+
+
+class TestUnknown:
+    def test_after_a_missing_log_nothing_is_never_seen(self, agent, strip, repo):
+        reads(agent, "src/tax.py", 1, 1).calls("Task", {}, "Done.")
+        agent.events.append(Gap("A subagent's log is missing.", subagent="Explore"))
+        assert (strip(before=2), strip()) == ("C.......", "C???????")
+        with open_audit(agent.session, root=repo.root) as audit:
+            answer = audit.target("src/cart.py:3")
+            assert audit.seen.of_row(Row("src/cart.py", 3, "def shipping")).seen == "unknown"
+        assert answer.sentence.endswith("is unknown. A subagent's log is missing.")
+        assert [call.number for call in answer.unknown] == [2]
+
+    def test_instructions_are_sent_without_being_logged(self, strip):
+        assert strip("CLAUDE.md") == "?"
+
+
+def test_a_match_is_hidden_until_some_route_shows_it(agent, repo):
+    agent.runs("rg -n --sort path region_of src | head -2")
+    reads(agent, "src/tax.py", 1, 1)
+    with open_audit(agent.session, root=repo.root) as audit:
+        hidden = [list(audit.seen.of("src/tax.py", before).hidden) for before in (1, 2, None)]
+        assert hidden == [[], [1, 4], [4]]
+        assert audit.seen.paths(2) == ["src/cart.py"]
+
+
+LINES = st.lists(st.sampled_from(["", "}", "return nil", "return value", "call(one)"]), max_size=30)
+
+
+@given(LINES, LINES)
+def test_two_versions_are_paired_one_to_one_and_only_by_equal_lines(old, new):
+    runs = LineAligner(old).shared_with(LineAligner(new))
+    pairs = [(run.quoted + step, run.start + step) for run in runs for step in range(run.size)]
+    assert all(old[one] == new[other] for one, other in pairs)
+    for side in zip(*pairs, strict=True):
+        assert all(len(list(same)) == 1 for _, same in groupby(sorted(side)))
