@@ -20,13 +20,13 @@ from grepglass.search.backends.ripgrep_counts import (
 )
 from grepglass.search.backends.ripgrep_flags import (
     RG,
-    area_flags,
     can_express,
     pattern_flags,
     walk_argv,
 )
 from grepglass.search.backends.ripgrep_output import by_absolute_path, lines_in, match_records
 from grepglass.search.backends.runner import Runner
+from grepglass.search.backends.shared_counts import SharedCounts
 from grepglass.search.model import Backend, Cause
 from grepglass.search.scope import text
 from grepglass.search.scope.area import Scope
@@ -54,34 +54,25 @@ class Ripgrep(Matcher):
         return matching_lines(pattern, files, runner, skip)
 
     def count_area(self, pattern: Pattern, inventory: FileInventory, runner: Runner) -> MatchCounts:
-        walked = _if_walk_holds(
-            lambda: self._count_walked(pattern, inventory, runner), inventory, runner
-        )
+        walked = _if_walk_holds(AreaCounter(pattern, inventory, runner).count, inventory, runner)
         return walked or Matcher.count_area(self, pattern, inventory, runner)
-
-    def _count_walked(
-        self, pattern: Pattern, inventory: FileInventory, runner: Runner
-    ) -> MatchCounts:
-        area, count = inventory.area, AreaCounter(pattern, inventory, runner).count
-        if runner.memo is None or list(inventory.tops.values()) != [area.cwd]:
-            return count()
-        # Profiles spell "this folder" in many ways, and only ripgrep's complaints show which.
-        key = (pattern, area.cwd, area.only, area.accepts, *area_flags(area, inventory.roots.cwd))
-        logged = len(runner.log)
-        found, commands = runner.remembered(key, lambda: (count(), runner.log[logged:]))
-        runner.log[logged:] = () if found.stderr else commands
-        return count() if found.stderr else found
 
     def count_unread(
         self, pattern: Pattern, files: Sequence[str], inventory: FileInventory, runner: Runner
     ) -> TextCounts:
-        found = None
-        if _can_walk(inventory):
-            found = count_matching_files(pattern, files, runner, inventory)
-        return found or self.count_matching(pattern, files, runner)
+        shared = SharedCounts.of(pattern, runner)
+        new, found = shared.uncounted(files), None
+        if _can_walk(inventory) and 2 * len(new) > len(files):
+            found = count_matching_files(pattern, new, runner, inventory)
+        found = found or self.count_matching(pattern, new, runner)
+        if not found.unreadable:
+            shared.add(new, found.matching)
+        if len(new) == len(files):
+            return found
+        return found._replace(matching={**shared.matching_among(set(files)), **found.matching})
 
     def count_matching(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> TextCounts:
-        found = count_matching_files(pattern, files, runner) if files else None
+        found = count_matching_files(pattern, files, runner)
         return found or Matcher.count_matching(self, pattern, files, runner)
 
     def list_files(self, inventory: FileInventory, runner: Runner) -> MatchCounts:

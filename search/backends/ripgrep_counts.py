@@ -6,10 +6,10 @@ it for a zero from each file nearly doubles the time, unless most files match an
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import filterfalse, islice
 
 from grepglass.search.backends.matcher import (
@@ -37,6 +37,7 @@ from grepglass.search.backends.ripgrep_output import (
     unless_failed,
 )
 from grepglass.search.backends.runner import Runner, batches
+from grepglass.search.backends.shared_counts import SharedCounts
 from grepglass.search.model import Cause
 from grepglass.search.scope import text
 from grepglass.search.scope.area import VCS_FOLDERS
@@ -128,6 +129,7 @@ class AreaCounter:
         self._pattern, self._inventory, self._runner = pattern, inventory, runner
         self._folders = [typed for typed, top in inventory.tops.items() if not os.path.isfile(top)]
         self._early_listing: MatchCounts | None = None
+        self._shared = SharedCounts.of(pattern, runner)
 
     def count(self) -> MatchCounts:
         pattern, inventory, runner = self._pattern, self._inventory, self._runner
@@ -140,69 +142,57 @@ class AreaCounter:
             counts = count_files(pattern, files, runner)
             walked = self._with_zeros()
             return replace(walked, counts={**walked.counts, **counts}, unread=None)
-        if self._is_first_search() and self._is_rare() and (found := self._without_zeros()):
-            return found
-        return self._from_earlier_searches() or self._with_zeros()
+        quickly = self._from_earlier_searches() or (self._is_rare() and self._without_zeros())
+        return quickly or self._with_zeros()
 
     def _with_zeros(self) -> MatchCounts:
         """Ask for every file's count. Files that get none were out of scope, or binary."""
-        found = self._search(_COUNT_WITH_ZEROS)
-        if self._runner.memo is not None and not self._inventory.area.scope.binary:
-            self._shared_counts.update(found.counts)
-        return self._with_late_binaries(found)
+        found = self._with_late_binaries(self._search(_COUNT_WITH_ZEROS))
+        self._shared.add(found.counts, found.nonzero)
+        return found
 
     def _without_zeros(self) -> MatchCounts | None:
-        """Count every file as text, and look for NUL bytes in the few that match.
-
-        ripgrep's listing tells which files it read. If it complains, that is not enough.
-        """
-        inventory, logged = self._inventory, len(self._runner.log)
+        """Count every file as text. If ripgrep complains, its listing won't tell what it read."""
+        logged = len(self._runner.log)
         found = self._search([*_COUNT, "--text"])
         if found.stderr:
             del self._runner.log[logged:]
             return None
-        binaries = self._binaries_among(list(found.counts))
+        return self._from_text_counts(found.counts)
+
+    def _from_earlier_searches(self) -> MatchCounts | None:
+        """Scopes mostly overlap, so a listing is enough if most files have been counted."""
+        if not self._shared.files:
+            return None
+        listed = list_area(self._inventory, self._runner.unlogged())
+        new = self._shared.uncounted(listed.counts)
+        if listed.stderr or not listed.counts or len(new) > len(self._shared.files):
+            return None
+        # Only a real search gives the words for an unreadable file.
+        if not (counted := count_matching_files(self._pattern, new, self._runner.unlogged())):
+            return None
+        self._runner.log_command(self._argv(_COUNT), self._inventory.area.cwd)
+        self._shared.add(new, counted.matching)
+        return self._from_text_counts(self._shared.matching_among(listed.counts))
+
+    def _from_text_counts(self, counts: Mapping[str, int]) -> MatchCounts:
+        """Look for NUL bytes in the files that match, and take the rest from ripgrep's listing."""
+        binaries = self._binaries_among(list(counts))
         partial = self._late_binaries(binaries)
         skipped = [path for path in binaries if path not in partial]
-        matching = dict(found.counts)
+        matching = dict(counts)
         for path in skipped:
             del matching[path]
 
         def unread() -> list[str]:
-            return [*filterfalse(found.counts.__contains__, self._unlisted()), *skipped]
+            unlisted = self._unlisted()
+            listed = filterfalse(set(unlisted).__contains__, self._inventory.entries)
+            self._shared.add(listed, counts)
+            return [*filterfalse(counts.__contains__, unlisted), *skipped]
 
-        again = AreaCounter(self._pattern, inventory, self._runner.unlogged())
-        counts = CountsOnDemand(matching, lambda: again._with_zeros().counts)
-        return replace(found, counts=counts, partial=partial, matching=matching, unread=unread)
-
-    def _from_earlier_searches(self) -> MatchCounts | None:
-        """Scopes mostly overlap, so a listing is enough if most files have been counted."""
-        inventory, known = self._inventory, self._shared_counts
-        if not known or inventory.area.scope.binary:
-            return None
-        listed = list_area(inventory, self._runner)
-        new = list(filterfalse(known.__contains__, listed.counts))
-        if listed.stderr or not listed.counts or len(new) > len(known):
-            return None
-        binaries = set(self._binaries_among(new))
-        texts = [path for path in new if path not in binaries]
-        counted = count_files(self._pattern, texts, self._runner) if texts else {}
-        if len(counted) < len(texts):  # Only a real search gives the words for an unreadable file.
-            return None
-        known |= dict.fromkeys(binaries) | counted
-        counts = {path: count for path in listed.counts if (count := known[path]) is not None}
-        # The listing has told which files are in scope, so our own rules need not be asked.
-        all_binaries = [path for path in listed.counts if known[path] is None]
-        return self._with_late_binaries(MatchCounts(counts), all_binaries)
-
-    @cached_property
-    def _shared_counts(self) -> dict[str, int | None]:
-        """Each file's count, from the calls that share their work. A binary file has None."""
-        return self._runner.remembered(("text counts", self._pattern), dict)
-
-    def _is_first_search(self) -> bool:
-        """If a pattern is searched in many scopes, its zeros are worth having for the next."""
-        return self._runner.remembered(("first search", self._pattern), lambda: self) is self
+        again = AreaCounter(self._pattern, self._inventory, self._runner.unlogged())
+        every_count = CountsOnDemand(matching, lambda: again._with_zeros().counts)
+        return MatchCounts(every_count, partial=partial, matching=matching, unread=unread)
 
     def _is_rare(self) -> bool:
         """Whether a sample suggests that few of many files match. Only the speed depends on it."""
@@ -220,10 +210,14 @@ class AreaCounter:
 
     def _search(self, flags: Sequence[str]) -> MatchCounts:
         pattern, inventory, runner = self._pattern, self._inventory, self._runner
-        argv = walk_argv([*flags, *pattern_flags(pattern)], inventory, self._folders)
-        done = runner.run(argv, inventory.area.cwd, meanwhile=lambda: inventory.entries)
+        done = runner.run(
+            self._argv(flags), inventory.area.cwd, meanwhile=lambda: inventory.entries
+        )
         counts = by_absolute_path(parse_counts(unless_failed(done).stdout), inventory)
         return MatchCounts(_as_line_counts(pattern, counts, runner), done.status, done.stderr)
+
+    def _argv(self, flags: Sequence[str]) -> list[str]:
+        return walk_argv([*flags, *pattern_flags(self._pattern)], self._inventory, self._folders)
 
     def _unlisted(self) -> list[str]:
         inventory = self._inventory
@@ -239,15 +233,12 @@ class AreaCounter:
     def _binaries_among(self, paths: list[str]) -> list[str]:
         if self._inventory.area.scope.binary:
             return []
-        checked = self._inventory.cancellable(paths)
-        return [path for path in checked if text.first_nul(path) is not None]
+        first_nul = self._runner.remembered("first NUL", lambda: cache(text.first_nul))
+        return [path for path in self._inventory.cancellable(paths) if first_nul(path) is not None]
 
-    def _with_late_binaries(
-        self, found: MatchCounts, binaries: list[str] | None = None
-    ) -> MatchCounts:
+    def _with_late_binaries(self, found: MatchCounts) -> MatchCounts:
         unread = list(filterfalse(found.counts.__contains__, self._inventory.entries))
-        suspects = self._inventory.in_scope(unread) if binaries is None else binaries
-        if not (partial := self._late_binaries(suspects)):
+        if not (partial := self._late_binaries(self._inventory.in_scope(unread))):
             return replace(found, unread=lambda: unread)
         counts = {path: rest.stop for path, rest in partial.items()}
         unread = [path for path in unread if path not in partial]

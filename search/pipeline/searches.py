@@ -1,9 +1,10 @@
 """The sources that search an area: for matching lines, and for files."""
 
+import math
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import filterfalse, groupby, repeat
+from itertools import filterfalse, groupby, islice, repeat
 
 from grepglass.search.backends.matcher import (
     MatchCounts,
@@ -27,6 +28,7 @@ from grepglass.search.scope.walk import LINK_OUTSIDE_ROOTS, UNREADABLE
 _UNEXPLAINED = Exclusion(Cause.ERROR, Rule("the backend skipped it; no rule that we know says why"))
 _CHANGED = Rule("the file changed or vanished during the search")
 _FILES_A_FETCH = 400
+_MOST_LINES_SHARED = 1000
 _FILES_QUICK_TO_SORT = 5000
 
 
@@ -228,13 +230,24 @@ class LineSearch(AreaSearch):
         paths = list(wanted)
         skip = min(wanted[paths[0]])[0]
         last = (paths[-1], max(wanted[paths[-1]])[1] - 1)
-        lines = self.matcher.lines(self.pattern, paths, runner, skip)
-        for path, own in groupby(lines, lambda line: line.path):
+        for path, own in groupby(self._lines(paths, runner, skip), lambda line: line.path):
             for index, line in enumerate(own, skip if path == paths[0] else 0):
                 if any(start <= index < stop for start, stop in wanted.get(path, ())):
                     yield Hit(self, path, index, line.number, line.raw, spans_in_text(line))
                 if (path, index) == last:
                     return
+
+    def _lines(self, paths: list[str], runner: Runner, skip: int) -> Iterator[MatchedLine]:
+        """The files' matching lines. Calls with one memo share them, if they are few."""
+        counts = (self.reached.get(path, math.inf) for path in paths)
+        if runner.memo is None or sum(counts) > _MOST_LINES_SHARED:
+            return self.matcher.lines(self.pattern, paths, runner, skip)
+        known: dict[str, list[MatchedLine]]
+        known = runner.remembered(("lines", self.matcher, self.pattern), dict)
+        if new := [path for path in paths if path not in known]:
+            lines = groupby(self.matcher.lines(self.pattern, new, runner), lambda line: line.path)
+            known |= {path: list(own) for path, own in lines}
+        return islice((line for path in paths for line in known.get(path, ())), skip, None)
 
 
 def spans_in_text(line: MatchedLine) -> tuple[Span, ...]:

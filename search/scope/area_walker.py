@@ -243,9 +243,9 @@ class AreaWalker:
         return False
 
 
-def is_current(traversal: Traversal, rules_for: Callable[[str], ScopeRules]) -> bool:
-    """Whether another walk would certainly find the same."""
-    return traversal.watched.are_unchanged() and all(
+def leaves_out_the_same(traversal: Traversal, rules_for: Callable[[str], ScopeRules]) -> bool:
+    """Whether the rules still decide as they did on each version-control entry."""
+    return all(
         _is_left_out(path, rules_for(top)) == was_left_out
         for (top, path), was_left_out in traversal.metadata.items()
     )

@@ -3,15 +3,15 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import filterfalse, groupby
 from typing import Any, TypeVar, cast
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Cause
-from grepglass.search.scope import git
+from grepglass.search.scope import git, stamps
 from grepglass.search.scope.area import Area, Exclusion
-from grepglass.search.scope.area_walker import AreaWalker, is_current
+from grepglass.search.scope.area_walker import AreaWalker, leaves_out_the_same
 from grepglass.search.scope.ignore import has_rules_outside_roots, rule_sources
 from grepglass.search.scope.roots import Roots, ancestors, as_prefix, is_under
 from grepglass.search.scope.rules import FileTypes, ScopeRules, first_exclusion
@@ -251,12 +251,18 @@ class FileInventory:
         traversal: Traversal | None = self._memo.get(key)
         if traversal is None:
             traversal = self._earlier_traversal
-            if traversal is None or not is_current(traversal, self._rules_for):
+            if traversal is None or not self._is_current(traversal):
                 traversal = self._walk()
             self._memo[key] = traversal
             size = len(traversal.entries) + len(traversal.folders) + _SIZE_OF_AN_EMPTY_WALK
             roots.traversals.put(key, traversal, size)
         return traversal
+
+    def _is_current(self, traversal: Traversal) -> bool:
+        """Whether another walk would certainly find the same."""
+        stamp_now = self._memo.setdefault("stamps", cache(stamps.stamp_of))
+        is_unchanged = traversal.watched.are_unchanged(stamp_now)
+        return is_unchanged and leaves_out_the_same(traversal, self._rules_for)
 
     def _walk(self) -> Traversal:
         walker = AreaWalker(self.roots, self.area, self.kinds, self._rules_for, self._cancel)

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import eq
 
 _MILLISECOND = 1_000_000
 _FINE_CLOCK_TICK = 20 * _MILLISECOND
@@ -87,8 +88,7 @@ class WatchedPaths:
         """Record that the result may go out of date with no change to any stamp."""
         self._is_reliable = False
 
-    def are_unchanged(self) -> bool:
+    def are_unchanged(self, stamp_now: Callable[[str], Stamp | None] | None = None) -> bool:
         """True only if it is certain that no path has changed since it was added."""
-        return self._is_reliable and all(
-            stamp_of(path) == stamp for path, stamp in self._stamps.items()
-        )
+        now = map(stamp_now or stamp_of, self._stamps)
+        return self._is_reliable and all(map(eq, now, self._stamps.values()))
