@@ -1,5 +1,6 @@
 """Runs commands, and has the actions that no pane has. Dialogs are imported on first use."""
 
+import os
 from collections.abc import Sequence
 
 from textual.dom import DOMNode
@@ -12,7 +13,7 @@ from grepglass.tui.commands import Command
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
 from grepglass.tui.keys import COMMANDS, is_for_typing
-from grepglass.tui.location import FileLocation, target_of
+from grepglass.tui.location import target_of
 from grepglass.tui.panes.pane import OpenCall
 from grepglass.tui.panes.tabs import TABS
 from grepglass.tui.workspace import Workspace
@@ -119,14 +120,12 @@ class Actions:
     def action_open_file(self) -> None:
         from grepglass.tui.dialogs.open_file import OpenFileDialog
 
-        workspace = self.workspace
-        engine, mark_of = workspace.pane.engine, workspace.pane.mark_of
-
-        def show(row: Row | None) -> None:
-            if row:
-                workspace.open_file(FileLocation(engine, row, mark_of=mark_of))
-
-        workspace.app.push_screen(OpenFileDialog(engine), show)
+        workspace, lens, engine = self.workspace, self.workspace.lens, self.workspace.pane.engine
+        if lens:
+            dialog = OpenFileDialog(lens.open_engine, lens.mark_of)
+        else:
+            dialog = OpenFileDialog(lambda _: engine, None)
+        workspace.app.push_screen(dialog, lambda file: workspace.open_file(file) if file else None)
 
     def action_help(self) -> None:
         from grepglass.tui.dialogs.help import help_dialog
@@ -196,9 +195,18 @@ class Actions:
     def action_edit(self) -> None:
         from grepglass.tui.export_actions import edit
 
-        if (row := self._require_row()) and (location := self.workspace.viewer.location):
-            edit(self.workspace, location.engine, row)
-            self.workspace.viewer.reload()
+        workspace, lens = self.workspace, self.workspace.lens
+        location = workspace.viewer.location
+        if not (row := self._require_row()) or not location:
+            return
+        # The viewer may show a temporary copy of a session's files, where an edit would be lost.
+        if not lens:
+            edit(workspace, location.engine.roots.resolve(row.path), row.line)
+        elif lens.folder and os.path.isfile(path := os.path.join(lens.folder, row.path)):
+            edit(workspace, path, row.line)
+        else:
+            notify(workspace, f"{row.path} is not in the session's folder on this machine.")
+        workspace.viewer.reload()
 
     def _roots(self) -> list[Roots]:
         """Return every root that is being searched. Nothing may be saved inside them."""

@@ -7,10 +7,9 @@ from textual.dom import DOMNode
 
 from grepglass.search.backends import run_on_terminal
 from grepglass.search.cancel import CancelToken
-from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.masking import masked
-from grepglass.search.model import Reply, Row
+from grepglass.search.model import Reply
 from grepglass.search.scope import Roots
 from grepglass.search.words import printable
 from grepglass.tui import external, saving
@@ -46,9 +45,9 @@ def save_screen(owner: DOMNode, roots: Sequence[Roots]) -> None:
     )
 
 
-def edit(owner: DOMNode, engine: Engine, row: Row) -> None:
+def edit(owner: DOMNode, path: str, line: int | None) -> None:
     try:
-        command = external.editor_command(engine.roots.resolve(row.path), row.line or 1)
+        command = external.editor_command(path, line or 1)
         with owner.app.suspend():
             problem = _run_editor(command)
         if problem:

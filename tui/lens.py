@@ -23,3 +23,5 @@ class Lens:
     """Asks the owner to move by some calls."""
     leave: Callable[[], object]
     """Asks the owner to close the session."""
+    folder: str = ""
+    """Where the session's files are today, if they are on this machine. The editor opens those."""

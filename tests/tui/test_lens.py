@@ -103,6 +103,16 @@ async def test_hidden_results_that_were_not_checked_are_counted_apart(shop, home
         assert "saw 2 of 3, 3 more not checked" in user.screen()
 
 
+@app_test
+async def test_a_file_opened_by_name_is_the_sessions_and_its_copy_is_never_edited(shop, home):
+    async with running(shop, tab="sessions") as user:
+        await open_lens(user, home)
+        await user.choose("ctrl+d", "a.py")
+        assert "2 ✎ refund(2)" in user.screen()
+        await user.press("ctrl+o")
+        assert "a.py is not in the session's folder" in user.notifications()
+
+
 @pytest.mark.ripgrep
 def test_the_look_of_a_lens(root_matches, shop, home):
     async def script(user):

@@ -1,8 +1,11 @@
 """Opens any file by a few letters of its name."""
 
+from collections.abc import Callable
+
 from textual.app import ComposeResult
 from textual.content import Content
 
+from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Row
@@ -11,7 +14,8 @@ from grepglass.tui.dialogs.dialog import Dialog
 from grepglass.tui.drawing import BAD, HIDDEN, MUTED, plain
 from grepglass.tui.file_names import FileNames
 from grepglass.tui.jobs import Job
-from grepglass.tui.location import FileMatch
+from grepglass.tui.location import FileLocation, FileMatch
+from grepglass.tui.marks import MarkOf
 from grepglass.tui.results.rows import file_match_line
 from grepglass.tui.widgets.bar import Bar
 from grepglass.tui.widgets.fields import LineInput
@@ -20,14 +24,17 @@ from grepglass.tui.widgets.lines import ChoiceList
 _MOST_MATCHES = 200
 
 
-class OpenFileDialog(Dialog[Row]):
+class OpenFileDialog(Dialog[FileLocation]):
     """Closes with the chosen file. A query that ends in `:120` also names a line."""
 
     DEFAULT_CSS = "OpenFileDialog #dialog ChoiceList { max-height: 55vh; }"
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(
+        self, open_engine: Callable[[CancelToken], Engine], mark_of: MarkOf | None
+    ) -> None:
         super().__init__("Open a file", "Enter open · Esc cancel")
-        self._engine = engine
+        self._open_engine, self._mark_of = open_engine, mark_of
+        self._engine: Engine | None = None
         self._input = LineInput(placeholder="a few letters of its path, and :LINE if you like")
         self._list = ChoiceList(file_match_line, classes="-active")
         self._list.can_focus = False
@@ -41,9 +48,11 @@ class OpenFileDialog(Dialog[Row]):
         yield from (self._input, self._list, self._summary)
 
     def on_mount(self) -> None:
-        self._listing.run(
-            lambda cancel: FileNames(self._engine, cancel), self._keep_names, self._show_error
-        )
+        def list_files(cancel: CancelToken) -> FileNames:
+            self._engine = self._open_engine(cancel)
+            return FileNames(self._engine, cancel)
+
+        self._listing.run(list_files, self._keep_names, self._show_error)
 
     def on_unmount(self) -> None:
         self._listing.cancel()
@@ -57,8 +66,9 @@ class OpenFileDialog(Dialog[Row]):
     def on_input_submitted(self) -> None:
         """Enter may come before the matches of the last letter, and then it waits for them."""
         self._opens_when_current = not self._is_current
-        if self._is_current and (match := self._list.selected):
-            self.close(Row(match.path, self._name_and_line[1]))
+        if self._is_current and self._engine and (match := self._list.selected):
+            row = Row(match.path, self._name_and_line[1])
+            self.close(FileLocation(self._engine, row, mark_of=self._mark_of))
 
     def on_line_view_chosen(self) -> None:
         self.on_input_submitted()

@@ -47,6 +47,8 @@ class Box(Widget):
     def _draw_labels(self) -> None:
         # Setting a label repaints all that is in the box, so an unchanged one is left alone.
         title, footer = (_label(*ends, self.label_width) for ends in (self._top, self._bottom))
+        self.styles.border_title_align = "left" if self._top[0] else "right"
+        self.styles.border_subtitle_align = "left" if self._bottom[0] else "right"
         if title.markup != (self.border_title or ""):
             self.border_title = title
         if footer.markup != (self.border_subtitle or ""):
@@ -63,6 +65,6 @@ def _label(left: Content, right: Content, width: int) -> Content:
     if not right or room < min(_SHORTEST_TITLE, left.cell_length):
         return left
     if not left:
-        return "─" * (room + 2) + " " + right
+        return right
     left = left.truncate(room, ellipsis=True)
     return Content.assemble(left, f" {'─' * (room + 1 - left.cell_length)} ", right)
