@@ -108,7 +108,7 @@ class SessionBuilder:
     @property
     def display_title(self) -> str:
         """The session's own title, or else the start of its first prompt."""
-        return title_from(self.title) or self._prompt_title
+        return (self.title and title_from(self.title)) or self._prompt_title
 
     def watch(self, file: LogFile) -> None:
         """Note the state of a file or folder that the session grows in. Call it before reading."""
@@ -309,12 +309,11 @@ class SessionBuilder:
         return other
 
     def _copies_of(self, event: Event) -> Sequence[Event]:
-        if isinstance(event, Usage) and not event.input_tokens:
-            return ()
-        return [
-            replace(each, originals=each.originals.copy()) if isinstance(each, LoggedCall) else each
-            for each in self._replacements.get(id(event), (event,))
-        ]
+        if (others := self._replacements.get(id(event))) is not None:
+            return [each.copy() if type(each) is LoggedCall else each for each in others]
+        if type(event) is LoggedCall:
+            return (event.copy(),)
+        return () if type(event) is Usage and not event.input_tokens else (event,)
 
 
 def _is_too_deep(values: Iterable[object]) -> bool:

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from enum import StrEnum
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal
 
@@ -105,9 +106,15 @@ class LoggedCall:
     rows: tuple[Row, ...] | None = None
     """What the text shows, where the log lists that apart from the text."""
     is_reworded: bool = False
-    """A script stood between the tool and the model, and may have added to the text."""
+    """A script or the harness stood between the tool and the model, and changed the text."""
     wrapper: str = ""
     """A program or a hook that may have changed the output. `replay` is then the plain command."""
+
+    def copy(self) -> "LoggedCall":
+        """Give an equal call that shares nothing that a reader changes."""
+        other = LoggedCall(*_CALL_VALUES(self))
+        other.originals = self.originals.copy()
+        return other
 
     def argument(self, name: str) -> str:
         """Give an argument that should be text. It is empty if it is missing or of another type."""
@@ -117,6 +124,9 @@ class LoggedCall:
     def edited(self) -> tuple[str, ...]:
         """The files that `edits` change, as logged: absolute, or from `cwd`."""
         return edited_paths(self.edits) if self.edits else ()
+
+
+_CALL_VALUES = attrgetter(*(each.name for each in fields(LoggedCall)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,6 +22,8 @@ _OWN_ERRORS: dict[ShellName, re.Pattern[str]] = {
     "bash": re.compile(r"^(?:Output: )?(?:/\S*/)?bash: (?:-c: |eval: )?line \d+: ", re.MULTILINE),
     "powershell": re.compile(r"^ *\+ FullyQualifiedErrorId +: ", re.MULTILINE),
 }
+_WORDS_OF_OWN_ERRORS = ("(eval):", "sh:", "FullyQualifiedErrorId")
+"""Looking for these first spares nearly every reply the slower patterns."""
 _NAMES_A_SHELL = re.compile(r"\b(?:(?:ba|z)?sh|pwsh|powershell|ssh|docker)\b")
 _CMDLET = re.compile(r"\s*(?:Get-Content|Get-ChildItem|Select-String|Test-Path)\b")
 _GLOB_THAT_STOPS_ZSH = re.compile(r" --(?:include|exclude)=\*\.\w")
@@ -68,13 +70,19 @@ def _commands(calls: Iterable[LoggedCall]) -> Iterator[tuple[str, str]]:
 
 
 def _shell_shown(line: str, reply: str) -> ShellName | None:
-    # The errors of a shell that the line itself started say nothing about the one outside.
-    if _NAMES_A_SHELL.search(line):
-        return None
     ends = f"{reply[:_ENDS_OF_A_REPLY]}\n{reply[-_ENDS_OF_A_REPLY:]}"
-    for shell, error in _OWN_ERRORS.items():
-        if error.search(ends):
-            return shell
+    shell = _shell_that_complains(ends) or _shell_that_takes(line)
+    # The errors of a shell that the line itself started say nothing about the one outside.
+    return None if shell is None or _NAMES_A_SHELL.search(line) else shell
+
+
+def _shell_that_complains(text: str) -> ShellName | None:
+    if not any(word in text for word in _WORDS_OF_OWN_ERRORS):
+        return None
+    return next((shell for shell, error in _OWN_ERRORS.items() if error.search(text)), None)
+
+
+def _shell_that_takes(line: str) -> ShellName | None:
     if _CMDLET.match(line):
         return "powershell"
     return "bash" if _GLOB_THAT_STOPS_ZSH.search(line) and "&&" not in line else None

@@ -41,7 +41,7 @@ def reusing(earlier: Iterable[Event], events: Iterable[Event]) -> list[Event]:
         is_same = old == event and _references(old) == _references(event)
         return (old,) if old and is_same else (event,)
 
-    return relinked(events, reused)
+    return relinked(events, reused if strands else lambda event: (event,))
 
 
 def _references(event: Event | None) -> list[int]:

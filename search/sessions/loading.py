@@ -1,7 +1,6 @@
 """Loads one session, named by its id, the start of its id, `last` or a path."""
 
 import os
-from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -15,16 +14,12 @@ from grepglass.search.logs.reading import SessionReader
 from grepglass.search.logs.session import Session, SessionSummary
 from grepglass.search.sessions.discovery import find_sessions, in_project, sessions_at
 from grepglass.search.sessions.folder_inference import with_inferred_folder
-from grepglass.search.sessions.variants import variants_of
+from grepglass.search.sessions.unknown_tools import unknown_tools_sentence
 from grepglass.search.words import one_line
 
 LAST = "last"
 _PICK = "#"
 _EXAMPLES = 5
-_NO_PROFILE = (
-    "The log does not name an agent whose tools grepglass knows, so no call was checked."
-    " Name a built-in or TOML profile with `audit --profile`."
-)
 # Logs that were copied together have almost the same file time, which then says nothing.
 _COPY_SECONDS = 5.0
 
@@ -91,24 +86,8 @@ def _load(
     if not (profile or _format_of(session).is_generic):
         return session
     session = replace(session, chosen_profile=profile)
-    return replace(session, assumptions=(*session.assumptions, *_notes_on_unknown_tools(session)))
-
-
-def _notes_on_unknown_tools(session: Session) -> list[str]:
-    """Say which of an agent's tools its profile lacks, since any of them may search or read."""
-    profile = variants_of(session)[0].profile
-    if not profile.tools:
-        return [_NO_PROFILE]
-    unknown = Counter(
-        call.tool
-        for call in session.calls
-        if not (call.edits or any(map(profile.tool_for, call.replay)))
-    )
-    listing = ", ".join(f"{tool} ({count})" for tool, count in unknown.most_common())
-    sentence = (
-        f"Calls that {profile.name} has no tool for are listed and left unchecked: {listing}."
-    )
-    return [sentence] if unknown else []
+    notes = filter(None, [unknown_tools_sentence(session)])
+    return replace(session, assumptions=(*session.assumptions, *notes))
 
 
 def project_sessions(

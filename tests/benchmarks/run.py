@@ -11,6 +11,7 @@ from pathlib import Path
 
 import audit
 import engine
+import listing
 import replay
 import report
 import screen
@@ -30,6 +31,7 @@ def parts(linux, django, scratch, semble):
         "screen": chain(screen.on_linux(linux), screen.on_django(django)),
         "tenth": tenth(),
         "audit": audit.measure(),
+        "listing": listing.measure(),
         "replay": replay.measure(),
         "report": report.measure(),
         "semantic": semantic.measure(django, linux, semble),

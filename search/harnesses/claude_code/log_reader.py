@@ -36,6 +36,7 @@ BOOKKEEPING = (
 
 _TURNS = ("assistant", "user")
 _TITLE_FIELDS = {"custom-title": "customTitle", "ai-title": "aiTitle"}
+_UNCHANGED_FILE = ("File unchanged since last read", "Wasted call — file unchanged")
 _LOST_CALLS = "The log holds only some of a subagent's calls."
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SPILL_NOTICE = re.compile(r"Full output saved to: (.+)")
@@ -162,14 +163,15 @@ class ClaudeCodeReader:
             identify = self._identify_stream if "session_id" in record else self._identify
             identify(record)
         self._note_place(record)
-        if record["type"] == "user" and not (builder.subagent or _has_a_result(record)):
+        if record["type"] == "user" and not builder.subagent:
             self._note_rewind(record)
         self._add_turn(record)
 
     def _note_rewind(self, prompt: Record) -> None:
         """If a prompt follows an earlier record than the last, all between them was abandoned."""
-        if parent := self._spans.get(string(prompt, "parentUuid")):
-            self._builder.clear(self._builder.content(parent[1]), timestamp(prompt, "timestamp"))
+        builder, parent = self._builder, self._spans.get(string(prompt, "parentUuid"))
+        if parent and parent[1] < len(builder.events) and not _has_a_result(prompt):
+            builder.clear(builder.content(parent[1]), timestamp(prompt, "timestamp"))
 
     def _add_progress(self, record: Record) -> None:
         """Add a subagent's turn, which 2.1 copies into `progress` records, or note a hook."""
@@ -286,6 +288,7 @@ def add_details(call: LoggedCall, details: Record) -> None:
         file = mapping(details, "file")
         call.total = integer(file, "totalLines")
         call.truncated = flag(file, "truncatedByTokenCap")
+        call.is_reworded = (call.text or "").startswith(_UNCHANGED_FILE)
     elif call.tool in ("Grep", "Glob"):
         call.total = integer(details, "totalLines", "totalFiles", "totalMatches")
         call.truncated = True if "appliedLimit" in details else flag(details, "truncated")

@@ -4,8 +4,19 @@ import pytest
 
 from grepglass.search.errors import GrepglassError
 from grepglass.search.sessions.loading import load_summary, resolve_sessions
+from grepglass.search.sessions.unknown_tools import unknown_tools_sentence
 
-from support.logs import PI_TRANSCRIPT, START, lines, load, pi_entry, pi_log, transcript, write
+from support.logs import (
+    PI_TRANSCRIPT,
+    START,
+    lines,
+    load,
+    pi_call,
+    pi_entry,
+    pi_log,
+    transcript,
+    write,
+)
 
 
 @pytest.fixture
@@ -83,3 +94,11 @@ def test_a_running_session_can_be_followed_until_its_log_is_gone(logs):
     assert session.has_changed()
     with pytest.raises(GrepglassError, match="no such file"):
         load_summary(session)
+
+
+def test_tools_that_the_profile_lacks_are_named_with_what_to_do(tmp_path):
+    calls = [*pi_call("c2", "lookup", {}, "a"), *pi_call("c3", "lookup", {}, "b")]
+    sentence = unknown_tools_sentence(load(write(tmp_path / "a.jsonl", pi_log() + calls)))
+    assert "unchecked: lookup (2). " in sentence
+    assert "--profile" in sentence
+    assert unknown_tools_sentence(load(write(tmp_path / "b.jsonl", pi_log()))) == ""

@@ -68,7 +68,7 @@ def test_the_named_profile_replays_its_tools_and_leaves_the_others_unchecked(tmp
             ("lookup", None),
         ]
         assert audit["verified"] == 1
-        assert "left unchecked: lookup (1)" in audit["assumptions"][0]
+        assert "unchecked: lookup (1)" in audit["assumptions"][0]
     unnamed = audit_of(log, root)
     assert (len(unnamed["calls"]), unnamed["verified"]) == (2, 0)
     assert "--profile" in unnamed["assumptions"][0]

@@ -101,6 +101,11 @@ def test_a_result_whose_call_is_lost_still_reached_the_model(read):
     assert outline(read(GREP[1], *reused)) == ["late-output: a.py", "Glob -> b.py"]
 
 
+def test_a_notice_that_a_file_is_unchanged_is_not_its_text(read):
+    stub = call(1, "Read", {"file_path": "a"}, "File unchanged since last read. See above.")
+    assert read(*stub).calls[0].is_reworded
+
+
 def test_a_torn_record_leaves_a_gap(tmp_path):
     path = write(tmp_path / "log.jsonl", lines(GREP)[:-40] + lines(GLOB))
     assert outline(load(path)) == ["Grep -> None", "gap", "Glob -> b.py"]
