@@ -60,6 +60,8 @@ class Behaviour:
     """How much a cut keeps of each end, where a run can set that apart from `output_limit`."""
     line_base: int = 1
     """The number of a file's first line: in a grep's output, or as a read's offset."""
+    counts_as_read: bool = False
+    """Whether a grep's hit lets the agent edit a file that it has not read."""
     says_cap: bool | None = None
     """Whether a capped reply says so; None where there is no cap, or we do not know."""
     says_total: bool | None = None

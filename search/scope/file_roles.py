@@ -28,6 +28,14 @@ _PROSE = re.compile(
 _SETTINGS = re.compile(
     r"\.(json[lc5]?|ya?ml|toml|ini|cfg|conf|env|properties|xml|\w*proj|sln|csv|html|lock|log|mod|sum)$"
 )
+_INSTALLED = re.compile(
+    r"(^|/)(node_modules|(site|dist)-packages|\.?venv|bower_components|Pods|\.git|\.tox"
+    r"|__pycache__|\.(\w+_)?cache|\.?worktrees)/"
+)
+_BUILT = re.compile(
+    r"(^|/)(build|dist|out|target|coverage|\.next)/|\.(pyc|o|class|log|map|min\.\w+)$"
+    r"|(^|/)\.(gitkeep|keep|DS_Store)$"
+)
 _GENERATED_MARK = re.compile(
     rb"(?m)^\W*(?:@generated|(?:code |this file (?:is|was) )?(?:auto-?|automatically )generated\b"
     rb"|(?:code )?generated (?:by|from)\b|.{0,60}\bdo not edit\b)"
@@ -63,6 +71,16 @@ def is_code(path: str) -> bool:
     name = path.rpartition("/")[2]
     has_extension = "." in name and not name.startswith(".")
     return has_extension and not (is_prose(path) or _SETTINGS.search(path))
+
+
+def is_installed(path: str) -> bool:
+    """Whether a file is part of a dependency, a cache, or another checkout inside this one."""
+    return _INSTALLED.search(path) is not None
+
+
+def is_by_product(path: str) -> bool:
+    """Whether a tool put the file there, by installing or by building."""
+    return is_installed(path) or _BUILT.search(path) is not None
 
 
 def role_of(path: str, text: bytes) -> FileRole:

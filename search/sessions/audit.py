@@ -12,6 +12,13 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.logs.session import Message, Session
 from grepglass.search.model import Call, Rule
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.changes.change import (
+    FailedPlace,
+    PlaceToCheck,
+    ReviewedChange,
+    SessionChanges,
+    StrandedUse,
+)
 from grepglass.search.sessions.context.costs import ContextUse
 from grepglass.search.sessions.context.file_use import FileUse, files_used
 from grepglass.search.sessions.context.patch_coverage import PatchCoverage, patch_coverage
@@ -19,7 +26,7 @@ from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.context.stays import AuditedEvent, Windows
 from grepglass.search.sessions.context.target import TargetAnswer, TargetQuestion
 from grepglass.search.sessions.findings.closest import ClosestCalls
-from grepglass.search.sessions.findings.finding import Finding, FindingKind, Severity
+from grepglass.search.sessions.findings.finding import Finding, Severity
 from grepglass.search.sessions.findings.verdict import Verdict
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.opened import OpenedCall, open_call
@@ -60,6 +67,7 @@ class Audit:
     """The replays that have been tried, by the call's number."""
     findings: Sequence[Finding]
     """The worst come first, and those that may not have existed last."""
+    _changes: SessionChanges | None
     windows: Windows
     seen: SeenIndex
     context: ContextUse
@@ -177,20 +185,43 @@ class Audit:
         return patch_coverage(patch, self.seen, self.tree, closest.to if explain else None)
 
     @property
+    def has_reviewed_changes(self) -> bool:
+        """The four lists below are empty until then, which is after replay and needs a tree."""
+        return self._changes is not None
+
+    @property
+    def changes(self) -> Sequence[ReviewedChange]:
+        """The names that the agent removed or changed, the likeliest to break something first."""
+        return self._changes.names if self._changes else ()
+
+    @property
+    def to_check(self) -> Sequence[PlaceToCheck]:
+        """Their uses that it has not touched since, in the same order."""
+        return self._changes.to_check if self._changes else ()
+
+    @property
+    def stranded(self) -> Sequence[StrandedUse]:
+        return self._changes.stranded if self._changes else ()
+
+    @property
+    def failed_places(self) -> Mapping[int, Sequence[FailedPlace]]:
+        """Where builds and tests failed, by the call that ran them."""
+        return self._changes.failed_places if self._changes else {}
+
+    @property
     def top(self) -> Finding | None:
         """The worst finding that is not in doubt."""
         return next((f for f in self.findings if not f.may_not_have_existed), None)
 
     @cached_property
     def shown_findings(self) -> Sequence[Finding]:
-        """The findings for people, to whom thread order is part of its cap's finding."""
-        return [f for f in self.findings if f.kind is not FindingKind.ORDER_VARIES]
+        return self.findings
 
     @cached_property
     def verdict(self) -> Verdict:
         severities = Counter(finding.severity for finding in self.findings)
         return Verdict(
-            misled=severities[Severity.MISLED],
+            misled=len({f.call for f in self.findings if f.severity is Severity.MISLED}),
             wasted=severities[Severity.WASTED],
             notes=severities[Severity.NOTE],
             verified=self.verified,
@@ -242,12 +273,11 @@ class Audit:
         return replay.variant if (replay := self.replays.get(call.number)) else call.variant
 
     def findings_of(self, call: AuditedCall) -> Sequence[Finding]:
-        """The call's share of `shown_findings`."""
         return self._by_call.get(call.number, ())
 
     @cached_property
     def _by_call(self) -> Mapping[int, Sequence[Finding]]:
         found: dict[int, list[Finding]] = {}
-        for finding in self.shown_findings:
+        for finding in self.findings:
             found.setdefault(finding.call, []).append(finding)
         return found

@@ -11,15 +11,13 @@ from pathlib import Path
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.logs.reading import collector_paused
-from grepglass.search.logs.session import LoggedCall, Message, Session, SessionSummary
+from grepglass.search.logs.session import LoggedCall, Session, SessionSummary
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.costs import ContextUse
 from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.context.stays import AuditedEvent, windows_of
-from grepglass.search.sessions.findings.experiments import Experiments, run_experiments
-from grepglass.search.sessions.findings.rules import findings_in
-from grepglass.search.sessions.findings.timeline import Conclusion, Timeline
+from grepglass.search.sessions.findings.investigator import Investigator
 from grepglass.search.sessions.loading import load_summary, reload_session, resolve_sessions
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.replayer import Replayer, ReplaySummary
@@ -69,11 +67,10 @@ class Auditor:
         self._seen: SeenIndex | None = None
         self._tree: SessionTree | None = None
         self._tree_is_current = False
-        self._reader, self._timeline = ReplyReader((), LogFolder("")), Timeline((), ())
+        self._reader, self._calls = ReplyReader((), LogFolder("")), list[AuditedCall]()
         self._replays: dict[int, ReplaySummary] = {}
-        self._experiments: dict[int, Experiments] = {}
-        self._tested: dict[AuditedCall, tuple[Conclusion, ...]] = {}
-        """The agent's conclusions that were tested when each call was replayed."""
+        self._replayed: set[AuditedCall] = set()
+        self._investigator, self._is_concluded = Investigator(), False
         self.audit = self.update(session)
 
     def follow(self, cancel: CancelToken) -> Iterator[Audit]:
@@ -87,11 +84,11 @@ class Auditor:
     def update(self, session: Session) -> Audit:
         """Take the session again after it has grown. Unchanged calls keep their replays."""
         self._tree_is_current = False
-        for call in list(self._tested):
+        for call in list(self._replayed):
             # The new calls may show what the files were, where that was not known.
             replay = self._replays.get(call.number)
             if replay and replay.commit and not replay.verified:
-                del self._tested[call]
+                self._replayed.remove(call)
         return self._take(session)
 
     def _take(self, session: Session) -> Audit:
@@ -99,8 +96,8 @@ class Auditor:
         path = session.cwd or (engine.roots.cwd if engine else ".")
         folder = LogFolder(path, self._tree.folder.others if self._tree else ())
         if (reader := ReplyReader(variants_of(session), folder)) != self._reader:
-            self._reader, self._timeline = reader, Timeline((), ())
-        self._session, known = session, self._timeline.calls
+            self._reader, self._calls = reader, []
+        self._session, known = session, self._calls
         events: list[AuditedEvent] = []
         calls: list[AuditedCall] = []
         for event in session.timeline:
@@ -113,11 +110,10 @@ class Auditor:
             else:
                 calls.append(AuditedCall(place + 1, event, self._reader))
                 self._replays.pop(place + 1, None)
-                self._experiments.pop(place + 1, None)
             events.append(calls[-1])
         self._replays = {n: replay for n, replay in self._replays.items() if n <= len(calls)}
-        timeline = [event for event in events if isinstance(event, Message | AuditedCall)]
-        self._events, self._timeline = events, Timeline(timeline, calls)
+        self._events, self._calls, self._is_concluded = events, calls, False
+        self._investigator.take(events)
         self._windows = windows_of(events, self._windows)
         self._context = ContextUse(self._windows, reader.variants[0].profile.bytes_per_token)
         return self._snapshot()
@@ -156,34 +152,37 @@ class Auditor:
             cancel.check()
             self._examine(call, replayer, cancel)
             yield
+        if not self._is_concluded:
+            self._investigator.conclude(replayer, self._replays, self._snapshot().seen, cancel)
+            self._is_concluded = True
 
     def _replayer(self, cancel: CancelToken) -> Replayer | None:
         """Its files do not last, as they move from call to call."""
         if not self._tree_is_current:
-            self._tree = self._checkout.tree_for(self._session, self._timeline.calls, cancel)
+            self._tree = self._checkout.tree_for(self._session, self._calls, cancel)
             self._tree_is_current = True
         tree, variants = self._tree, self._reader.variants
         return Replayer(self._session, variants, tree, is_lasting=False) if tree else None
 
     def _due(self) -> list[AuditedCall]:
-        """The searches and reads that are new, or that the agent has since concluded from."""
-        timeline = self._timeline
-        looks = (call for call in timeline.calls if call.kind)
-        return [call for call in looks if self._tested.get(call) != timeline.conclusions_from(call)]
+        """The searches and reads that are new, or that the agent has since retried."""
+        looks = (call for call in self._calls if call.kind)
+        return [c for c in looks if c not in self._replayed or self._investigator.wants_replay(c)]
 
     def _examine(self, call: AuditedCall, replayer: Replayer, cancel: CancelToken) -> None:
         """Replays one call, and experiments on its files before the next replay moves them."""
         try:
             run = replayer.run(call, cancel)
             summary = replayer.summary_of(call, run)
-            experiments = run_experiments(call, run, summary.verified, self._timeline, cancel)
+            self._investigator.examine(call, run, cancel)
         except GrepglassError as error:
-            summary, experiments = ReplaySummary(call.variant, error.message), Experiments()
-        self._replays[call.number], self._experiments[call.number] = summary, experiments
-        self._tested[call] = self._timeline.conclusions_from(call)
+            summary = ReplaySummary(call.variant, error.message)
+            self._investigator.examine(call, None, cancel)
+        self._replays[call.number] = summary
+        self._replayed.add(call)
 
     def _snapshot(self) -> Audit:
-        timeline, replays, folder = self._timeline, dict(self._replays), self._reader.folder
+        replays, folder = dict(self._replays), self._reader.folder
         self._seen = SeenIndex(folder, self._windows, self._tree, replays, self._seen)
         variants = self._reader.variants
         self.audit = Audit(
@@ -193,9 +192,10 @@ class Auditor:
             self._checkout,
             Replayer(self._session, variants, self._tree, True) if self._tree else None,
             self._events,
-            timeline.calls,
+            self._calls,
             replays,
-            findings_in(timeline, replays, self._experiments, self._seen),
+            self._investigator.findings(replays, self._seen, self._context),
+            self._investigator.changes,
             self._windows,
             self._seen,
             self._context,

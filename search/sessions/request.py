@@ -21,6 +21,7 @@ _ALTERNATION = re.compile(r"\\?\|")
 _AROUND_A_NAME = re.compile(r"""\\[bs<>][*+]?|^\^|^\\\.|\\?\($|["']$""")
 _OPERATORS = re.compile(r"[.*+?^$()\\{}]+")
 _WORD = re.compile(r"[^\W\d]\w{2,}")
+_DEFINES = re.compile(r"\b(?:def|class|func|function|fn|type|interface|struct|const)\b")
 _KEYWORDS = frozenset(
     (
         *("def", "class", "function", "func", "const", "let", "var", "struct", "enum", "type"),
@@ -44,8 +45,6 @@ class Request:
     ignores_case: bool = False
     is_limited: bool = False
     """The agent itself set a limit: an argument, a range of lines, `head` or `-m`."""
-    is_threaded: bool = False
-    """The results come in whichever order ripgrep's threads end."""
 
     @cached_property
     def alternatives(self) -> Sequence[Sequence[str]]:
@@ -64,6 +63,16 @@ class Request:
         return frozenset(name.lower() for name in self.names)
 
     @cached_property
+    def words(self) -> frozenset[str]:
+        """The names, and the words that hyphens join, as in a package's name."""
+        return self.names.union(re.findall(r"\w+(?:-\w+)+", self.pattern))
+
+    @property
+    def seeks_a_definition(self) -> bool:
+        """Whether each branch of the pattern has a keyword that defines a name."""
+        return all(map(_DEFINES.search, _ALTERNATION.split(self.pattern)))
+
+    @cached_property
     def sole_name(self) -> str | None:
         """The name, if the pattern looks for nothing else but its definition or its calls."""
         bare = _AROUND_A_NAME.sub(" ", self.pattern)
@@ -79,9 +88,10 @@ class Request:
 
     def may_match(self, text: str, *, in_any_case: bool = False) -> bool:
         """Whether `text` has the literal parts of some branch. No pattern from a log is run."""
+        pattern = self.pattern.rstrip("\"'")
         if in_any_case or self.ignores_case:
-            return _has_literal_parts(self.pattern.lower(), text.lower())
-        return _has_literal_parts(self.pattern, text)
+            return _has_literal_parts(pattern.lower(), text.lower())
+        return _has_literal_parts(pattern, text)
 
     def leaves_out(self, row: Row) -> bool:
         """Whether the agent excluded the row on purpose. In doubt, it did."""
@@ -125,7 +135,6 @@ def _from_command_line(line: str, dialect: ShellDialect) -> Request:
     steps = [step for step in steps_in(line, dialect) if step.kind]
     searching = [command for step in steps for command in step.commands]
     commands = [each for command in searching for each in (command, command.inner) if each]
-    orders = {command.record.has_stable_order(command) for command in commands}
     globs = [glob for c in commands for flag in _GLOB_FLAGS for glob in c.values(flag)]
     excluded = [glob for c in commands for flag in _EXCLUDING_FLAGS for glob in c.values(flag)]
     inverted = [c for c in commands if c.has("--invert-match")]
@@ -137,7 +146,6 @@ def _from_command_line(line: str, dialect: ShellDialect) -> Request:
         line_filters=tuple(pattern.text for c in inverted for pattern in c.patterns),
         ignores_case=any(command.has("--ignore-case", "-iname") for command in commands),
         is_limited=any(command.record.sets_limit(command) for command in commands),
-        is_threaded=False in orders and True not in orders,
     )
 
 

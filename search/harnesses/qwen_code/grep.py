@@ -163,6 +163,7 @@ BY_RIPGREP = Tool(
         scope=Scope(root_ignore_files=IGNORE_FILES),
         case=CaseSensitivity.INSENSITIVE,
         order=Order.THREADS,
+        counts_as_read=True,
         limit=1000,
         output_limit=25_000,
         says_cap=True,

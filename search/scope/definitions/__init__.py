@@ -12,7 +12,7 @@ from grepglass.search.scope.definitions.definition import (
     ReferenceForm,
     squeezed,
 )
-from grepglass.search.scope.definitions.languages import Visibility
+from grepglass.search.scope.definitions.languages import Visibility, language_of
 from grepglass.search.scope.definitions.patterns import defined_names
 from grepglass.search.scope.definitions.source import SourceFile, source_file
 
@@ -24,6 +24,7 @@ __all__ = [
     "SourceFile",
     "Visibility",
     "defined_names",
+    "language_of",
     "source_file",
     "squeezed",
 ]

@@ -9,10 +9,12 @@ from grepglass.search.explain.explanation import Explanation, why
 from grepglass.search.model import Cause, Reply
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import SEARCHES, AuditedCall
+from grepglass.search.sessions.changes.uses import is_compound
 from grepglass.search.sessions.context.places import FilePlace, NearCall, lines_in
 from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.findings.failures import logged_failure
 from grepglass.search.sessions.findings.remedies import as_the_agent_would_call
+from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.replayer import Replayer, ReplayRun
 from grepglass.search.sessions.shown import merged, ranges_text
 from grepglass.search.words import counted
@@ -24,8 +26,26 @@ _VAGUE = (Cause.OUTSIDE_PATH, Cause.ERROR, Cause.GLOB, Cause.ARGUMENTS)
 """These say little, unless the call was looking for the target."""
 
 
+def explain_miss(
+    call: AuditedCall, run: ReplayRun, place: FilePlace, cancel: CancelToken, *, with_remedy: bool
+) -> Explanation:
+    """Why a logged call did not show a place in its files. Findings get their causes here."""
+    reply = run.joined.reply
+    found = why(run.engine, reply.call, str(place), reply, cancel, with_remedy=with_remedy)
+    if found.cause not in _FAR and (failure := _failure_of(call, place)):
+        # A change to a call that works in replay is not known to mend its failure.
+        found = replace(failure, remedy=None if run.fresh.shown else found.remedy)
+    elif found.cause is Cause.ERROR and not run.fresh.error:
+        return Explanation(False, f"Replay shows {place}, but the logged reply lacks it.")
+    sentence = LogFolder(run.engine.roots.cwd).without_folder(found.sentence)
+    remedy = as_the_agent_would_call(found.remedy, call, run.engine)
+    return replace(found, sentence=sentence, remedy=remedy)
+
+
 @dataclass(frozen=True, slots=True)
 class ClosestCalls:
+    """`--target` and `--patch` give it all of a session's calls, and a finding only a few."""
+
     calls: Sequence[AuditedCall]
     seen: SeenIndex
     replayer: Replayer | None
@@ -83,7 +103,11 @@ class ClosestCalls:
             return []
         numbers: dict[AuditedCall, list[int]] = {}
         for showing in self.seen.of(place.path, lines=place.lines).showings:
-            if (call := showing.stay.entry.call) and not showing.stay.entry.is_own:
+            if (
+                (call := showing.stay.entry.call) in self.calls
+                and call
+                and not showing.stay.entry.is_own
+            ):
                 for first, last, _ in showing.spans:
                     numbers.setdefault(call, []).extend(range(first, last + 1))
         distances = {call: min(abs(n - line) for n in own) for call, own in numbers.items()}
@@ -108,18 +132,15 @@ class ClosestCalls:
             return None
         if place.path in run.files.unknown or not (then := self._as_it_was(place, call)):
             return None
-        reply = run.joined.reply
-        if self._is_plainly_no_match(call, reply, then):
+        if self._is_plainly_no_match(call, run.joined.reply, then):
             sentence = f"Its pattern does not match {place}."
             return NearCall(call, Explanation(False, sentence, Cause.NO_MATCH), is_replayed=True)
-        found = why(run.engine, reply.call, str(then), reply, self.cancel, with_remedy=with_remedy)
-        if found.cause not in _FAR and (failure := _failure_of(call, then)):
-            # A change to a call that works in replay is not known to mend its failure.
-            found = replace(failure, remedy=None if run.fresh.shown else found.remedy)
-        remedy = as_the_agent_would_call(found.remedy, call, run.engine)
-        moved = f" It is line {place.line} of the file that you asked about."
-        sentence = found.sentence + moved if then.line != place.line else found.sentence
-        return NearCall(call, replace(found, sentence=sentence, remedy=remedy), is_replayed=True)
+        found = explain_miss(call, run, then, self.cancel, with_remedy=with_remedy)
+        if then.line != place.line:
+            found = replace(
+                found, sentence=f"{found.sentence} That line later became {place.line}."
+            )
+        return NearCall(call, found, is_replayed=True)
 
     def _is_plainly_no_match(self, call: AuditedCall, reply: Reply, place: FilePlace) -> bool:
         """This spares `why` from trying every interpretation of an unrelated pattern."""
@@ -136,7 +157,7 @@ class ClosestCalls:
     def _run_of(self, call: AuditedCall) -> ReplayRun | None:
         """The lines of one patch lead to the same few calls, so the latest replays are kept."""
         if self.replayer and call.kind and call not in self._runs:
-            if len(self._runs) >= _REPLAYS_KEPT:
+            if len(self._runs) >= (_REPLAYS_KEPT if self.replayer.is_lasting else 1):
                 del self._runs[next(iter(self._runs))]
             try:
                 self._runs[call] = self.replayer.run(call, self.cancel)
@@ -164,6 +185,9 @@ def _by_log(call: AuditedCall, place: FilePlace) -> NearCall | None:
 
 def _is_near(near: NearCall, place: FilePlace) -> bool:
     found = near.explanation
+    if found.cause is Cause.NO_MATCH and near.call.kind is ToolKind.GREP:
+        # It looked for a name on that line, with more around it than the line has.
+        return any(is_compound(name) and name in place.text for name in near.call.request.names)
     if found.seen or found.cause in _FAR:
         return False
     return found.cause not in _VAGUE or _relevance(near.call, place) > 0
@@ -172,7 +196,7 @@ def _is_near(near: NearCall, place: FilePlace) -> bool:
 def _is_certain(near: NearCall) -> bool:
     """Whether the call was a search of contents that only a rule, a cap or a mistake defeated."""
     is_a_listing = near.call.kind in (ToolKind.FIND, ToolKind.LIST)
-    return not is_a_listing and near.explanation.cause not in (None, *_VAGUE)
+    return not is_a_listing and near.explanation.cause not in (None, Cause.NO_MATCH, *_VAGUE)
 
 
 def _relevance(call: AuditedCall, place: FilePlace) -> int:
@@ -185,5 +209,5 @@ def _failure_of(call: AuditedCall, place: FilePlace) -> Explanation | None:
     """What the log says of a failed call holds, whatever its replay did."""
     if not (failure := logged_failure(call)):
         return None
-    sentence = f"The call failed, so {place} never came back: {failure.fault.reason}."
+    sentence = f"The call failed, so {place} never came back."
     return Explanation(False, f"{sentence} It said “{failure.message}”.", failure.fault.cause)

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from grepglass.search.errors import ErrorKind
+from grepglass.search.masking import masked
 from grepglass.search.model import Failure
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
@@ -16,24 +17,6 @@ _SHELL_MESSAGE = re.compile(
     r"|(?P<program>[a-z]+)): .*(?:\n\s+.*\n\s+\^.*\nerror: .*)?",
     re.MULTILINE,
 )
-_FAULTS = {
-    Fault.READ_TOO_LARGE: r"exceeds? (?:the )?max|too (?:large|big|long)|size limit",
-    Fault.MULTI_LINE: r"literal \W{1,3}n\W{1,2} is not allowed",
-    Fault.BAD_REGEX: r"regex parse error|error parsing regex|invalid (?:regex|regular expr|pattern)"
-    r"|unmatched \\?[(\[{)]|unclosed (?:group|char)|not balanced|trailing backslash|look-around"
-    r"|invalid (?:preceding|range end|back ?reference)|repetition.operator|unterminated group",
-    Fault.MISSING_PROGRAM: r"\b(?:posix_)?spawn\b|\b(?:rg|fd|ag|tree): (?:command )?not found"
-    r"|command not found: (?:rg|fd|ag|tree)$",
-    Fault.BAD_ARGUMENTS: r"(?:unrecognized|unknown|invalid|illegal) (?:flag|option|primary"
-    r"|predicate|file type|argument|param|input|tool param)|unexpected argument"
-    r"|must precede expression|validation ?error|is a directory|EISDIR|out of range"
-    r"|must be (?:an )?absolute",
-    Fault.WRONG_PATH: r"no such file|does not exist|(?:file|path|directory) not found|ENOENT"
-    r"|cannot find (?:the )?(?:path|file)|not a (?:valid )?directory",
-}
-_PATTERNS = {
-    fault: re.compile(form, re.IGNORECASE | re.MULTILINE) for fault, form in _FAULTS.items()
-}
 _BROKEN_QUOTING = re.compile(
     r"""unmatched ["'`]|unexpected EOF|parse error|syntax error|bad (?:pattern|substitution)"""
 )
@@ -54,10 +37,8 @@ class CallFailure(NamedTuple):
 
 def failure_in_message(message: str) -> CallFailure | None:
     """None for a message that does not blame the call, such as a denied permission or a crash."""
-    for fault, pattern in _PATTERNS.items():
-        if pattern.search(message[:_SCANNED]):
-            return CallFailure(fault, _brief(message))
-    return None
+    fault = Fault.in_message(message[:_SCANNED])
+    return CallFailure(fault, _brief(message)) if fault else None
 
 
 def logged_failure(call: AuditedCall) -> CallFailure | None:
@@ -119,7 +100,7 @@ def _from_the_shell(message: str, command: str) -> CallFailure | None:
     ran_backticks = word and f"`{word[1] or word[2]}" in command
     if ran_backticks or (_BROKEN_QUOTING.search(message) and re.search(r"[\"'`(]", command)):
         return CallFailure(Fault.SHELL_QUOTING, _brief(message))
-    if _PATTERNS[Fault.MISSING_PROGRAM].search(message):
+    if Fault.in_message(message) is Fault.MISSING_PROGRAM:
         return CallFailure(Fault.MISSING_PROGRAM, _brief(message))
     if re.search(r"\bcd\b.*no such file", message, re.IGNORECASE):
         return CallFailure(Fault.WRONG_PATH, _brief(message))
@@ -128,7 +109,7 @@ def _from_the_shell(message: str, command: str) -> CallFailure | None:
 
 def _brief(message: str) -> str:
     """The first sentence. Ripgrep draws a bad pattern first, and then says what is wrong."""
-    lines = _TAG.sub("", message[:_SCANNED]).strip().splitlines() or [""]
+    lines = _TAG.sub("", masked(message)).strip().splitlines() or [""]
     reason = next((line for line in lines[1:] if line.startswith("error: ")), "")
     if not reason and lines[0].endswith(":"):
         reason = "".join(lines[1:2]).strip()

@@ -1,4 +1,4 @@
-"""The totals that open an audit. Those of several sessions can be added up."""
+"""The totals of an audit. Those of several sessions can be added up."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from grepglass.search.words import counted
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """`str` gives the sentences that the app and the command both open with."""
+    """`str` gives the sentences that a total of several sessions opens with."""
 
     misled: int = 0
     wasted: int = 0
@@ -21,7 +21,7 @@ class Verdict:
     tokens: int = 0
     """An estimate for the replies to all searches and reads."""
     tokens_lost: int = 0
-    """An estimate for the wasted calls."""
+    """The input of the requests that the wasted calls took."""
 
     def __add__(self, other: "Verdict") -> "Verdict":
         return Verdict(*map(sum, zip(astuple(self), astuple(other), strict=True)))
@@ -64,7 +64,7 @@ class Waste(NamedTuple):
 
 
 def waste_by_fault(findings: Iterable[Finding]) -> list[Waste]:
-    """Groups the wasted calls, with the commonest fault first."""
+    """Groups the wasted calls whose fault is known, with the commonest fault first."""
     wasted = [finding for finding in findings if finding.severity is Severity.WASTED]
     faults = Counter(finding.fault for finding in wasted if finding.fault)
     return [

@@ -5,6 +5,7 @@ from typing import Any
 
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.changes.change import PlaceToCheck, ReviewedChange
 from grepglass.search.sessions.context.costs import ContextUse
 from grepglass.search.sessions.context.file_use import FileUse
 from grepglass.search.sessions.context.patch_coverage import FileCoverage, PatchCoverage
@@ -12,7 +13,7 @@ from grepglass.search.sessions.context.places import NearCall
 from grepglass.search.sessions.context.target import TargetAnswer
 from grepglass.search.sessions.findings.finding import Finding
 from grepglass.search.sessions.replay.replayer import ReplaySummary
-from grepglass.search.sessions.reports.wording import describe
+from grepglass.search.sessions.reports.review import review_of
 
 Json = dict[str, Any]
 
@@ -33,7 +34,7 @@ def audit_json(
         "profile": audit.variant.profile.name,
         "profile_evidence": audit.variant.evidence or None,
         "tree": audit.tree_description if audit.has_tree else None,
-        "verdict": str(audit.verdict),
+        "verdict": review_of(audit).summary,
         "tokens": audit.verdict.tokens,
         "assumptions": audit.session.assumptions,
         "settings": [{"rule": s.location, "rule_pattern": s.pattern} for s in audit.settings],
@@ -43,11 +44,40 @@ def audit_json(
         "searches_and_reads": len(audit.searches_and_reads),
         "skipped": dict(audit.session.skipped),
         "findings": findings,
+        "changes": list(map(_change, audit.changes)),
+        "to_check": list(map(_place_to_check, audit.to_check)),
         "context": _context(audit.context),
         "files": list(map(_file_use, audit.files)),
         "target": inquiry and _inquiry(inquiry),
         "patch": patch and _patch(patch),
         "calls": [_call(call, by_call.get(call.number, []), audit) for call in audit.calls],
+    }
+
+
+def _change(reviewed: ReviewedChange) -> Json:
+    change = reviewed.change
+    return {
+        "name": change.name,
+        "owner": change.definition.owner or None,
+        "kind": change.definition.kind,
+        "path": change.path,
+        "change": change.kind,
+        "renamed_to": change.renamed_to or None,
+        "moved_to": change.moved_to or None,
+        "call": change.call,
+        "uses": reviewed.uses,
+        "uses_seen": reviewed.uses_seen,
+        "uses_unknown": reviewed.uses_unknown,
+    }
+
+
+def _place_to_check(place: PlaceToCheck) -> Json:
+    return {
+        "path": place.path,
+        "line": place.line,
+        "name": place.name,
+        "seen": place.seen,
+        "is_broken": place.is_broken,
     }
 
 
@@ -121,7 +151,7 @@ def _finding(rank: int, finding: Finding, reveal: bool) -> Json:
         "kind": finding.kind,
         "severity": finding.severity,
         "evidence": finding.evidence,
-        "sentence": describe(finding),
+        "sentence": finding.sentence,
         "target": finding.target,
         "cause": finding.cause,
         "rule": finding.rule and finding.rule.location,
@@ -130,7 +160,7 @@ def _finding(rank: int, finding: Finding, reveal: bool) -> Json:
         "remedy": finding.remedy and finding.remedy.to_json(),
         "related_call": finding.related_call,
         "tokens_lost": finding.tokens_lost,
-        "clues": [f"The agent then said: “{finding.claim}”"] if finding.claim else [],
+        "name": finding.name or None,
         "may_not_have_existed": finding.may_not_have_existed,
         "excerpt": (finding.excerpt or None) if reveal else None,
     }

@@ -1,12 +1,12 @@
-"""Outlines an audit for people: the verdict first, and then what supports it."""
+"""Outlines an audit for people: the review first, and then what supports it."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.context.patch_coverage import PatchCoverage
 from grepglass.search.sessions.context.target import TargetAnswer
-from grepglass.search.sessions.findings.finding import Evidence, Finding, Severity
+from grepglass.search.sessions.findings.finding import Finding
 from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
 from grepglass.search.sessions.reports.coverage_text import inquiry_section, patch_section
 from grepglass.search.sessions.reports.outline import (
@@ -17,12 +17,13 @@ from grepglass.search.sessions.reports.outline import (
     Section,
     as_markdown,
 )
-from grepglass.search.sessions.reports.wording import call_name, describe, remedy_text
+from grepglass.search.sessions.reports.review import ReviewPart, ReviewRow, review_of
+from grepglass.search.sessions.reports.wording import call_name, capitalised, remedy_text
 from grepglass.search.words import counted
 
-_WASTED_LISTED = 3
+_ROWS_LISTED = 6
+_CHILDREN_LISTED = 3
 _DIFFERENCES_LISTED = 10
-_EVIDENCE = {Evidence.LOG: "from the log", Evidence.REPLAY: "from replay"}
 
 
 def audit_sections(
@@ -33,21 +34,25 @@ def audit_sections(
     reveal: bool = False,
     details: bool = False,
 ) -> Section:
-    """An answer about a target or a patch takes the place of the findings.
+    """An answer about a target or a patch takes the place of the review's rows.
 
-    With `reveal`, findings quote the hidden line. With `details`, every finding is listed, and so
+    With `reveal`, findings quote the hidden line. With `details`, every row is listed, and so
     is each call that replay could not verify.
     """
+    review, session = review_of(audit), audit.session
     parts = [inquiry_section(inquiry)] if inquiry else []
     if patch:
         parts.append(patch_section(patch))
     if details or not parts:
-        parts += _findings(audit, reveal, details)
+        writer = _ReviewWriter(audit, reveal, details)
+        parts += map(writer.section, review.parts)
+    parts.append(Section("What was checked", list(_facts(audit, details))))
     if details:
         parts += _replay_details(audit)
     if details and audit.settings:
         parts.append(Section("Settings that were applied", list(map(str, audit.settings))))
-    return Section(str(audit.verdict), list(_facts(audit, details)), parts)
+    title = f": {session.title}" if session.title else ""
+    return Section(review.summary, [f"{session.harness} session {session.id}{title}"], parts)
 
 
 def total_section(verdicts: Sequence[Verdict], findings: Sequence[Finding]) -> Section:
@@ -71,19 +76,17 @@ def finding_as_markdown(audit: Audit, finding: Finding, *, reveal: bool = False)
     ]
     if finding.cause:
         lines.append(f"Cause: {finding.cause}" + (f" ({finding.rule})" if finding.rule else ""))
-    heading = f"{_capitalised(finding.severity)}: {finding.kind.label}"
+    heading = f"{capitalised(finding.severity)}: {finding.kind.label}"
     return as_markdown(Section(heading, lines), reveal=reveal, depth=2) + "\n"
 
 
 def _facts(audit: Audit, details: bool) -> Iterator[Line]:
     session, verdict = audit.session, audit.verdict
-    title = f": {session.title}" if session.title else ""
-    yield f"{session.harness} session {session.id}{title}"
     looks = counted(verdict.searches_and_reads, "search or read", "searches and reads")
     cost = counted(verdict.tokens, "token")
     yield f"{counted(len(audit.calls), 'call')}, with {looks} that cost about {cost}"
     if audit.has_tree:
-        yield f"Replayed on {audit.tree_description}"
+        yield f"{verdict.verified:,} verified by replay on {audit.tree_description}"
     else:
         yield f"Not replayed: {audit.tree_description}" + (
             "; give --root" if audit.needs_root else ""
@@ -97,63 +100,61 @@ def _facts(audit: Audit, details: bool) -> Iterator[Line]:
         yield f"Records left out of the log: {reasons}"
 
 
-def _findings(audit: Audit, reveal: bool, details: bool) -> Iterator[Section]:
-    def of(severity: Severity) -> list[Finding]:
-        return [finding for finding in audit.shown_findings if finding.severity is severity]
+@dataclass(frozen=True)
+class _ReviewWriter:
+    """Without `details`, it keeps a review short enough to paste on a pull request."""
 
-    if misled := of(Severity.MISLED):
-        yield Section("Misled", (), [_entry(finding, audit, reveal) for finding in misled])
-    if wasted := waste_by_fault(audit.findings):
-        yield Section("Wasted", (), [_waste(waste, audit, reveal, details) for waste in wasted])
-    if (notes := of(Severity.NOTE)) and details:
-        yield Section("Notes", (), [_entry(finding, audit, reveal) for finding in notes])
-    elif notes:
-        kinds = Counter(finding.kind for finding in notes).most_common()
-        lines = [f"{_capitalised(kind.label)}: {count:,}" for kind, count in kinds]
-        yield Section("Notes, with no sign of harm (--details lists them)", lines)
+    audit: Audit
+    reveal: bool
+    details: bool
 
+    def section(self, part: ReviewPart) -> Section:
+        return Section(part.title, list(self._lines(part.rows, _ROWS_LISTED)))
 
-def _entry(finding: Finding, audit: Audit, reveal: bool) -> Section:
-    call = audit.call_of(finding)
-    tags = f"{finding.kind}, {_EVIDENCE[finding.evidence]}"
-    heading = f"{_capitalised(call_name(call))}: {finding.kind.label} ({tags})"
-    return Section(heading, [Code(call.title), *_evidence_of(finding, audit, reveal)])
+    def _lines(self, rows: Sequence[ReviewRow], most: int) -> Iterator[Line]:
+        listed = rows if self.details else rows[:most]
+        for row in listed:
+            yield f"{row.text} ({row.aside})" if row.aside else row.text
+            is_leading = most == _ROWS_LISTED
+            yield from map(Indented, self._evidence(row, is_leading=is_leading))
+            if self.details or not row.is_folded:
+                yield from map(Indented, self._lines(row.children, _CHILDREN_LISTED))
+        if rest := len(rows) - len(listed):
+            yield f"…and {rest:,} more; --details lists them."
+
+    def _evidence(self, row: ReviewRow, *, is_leading: bool) -> Iterator[Line]:
+        if not (finding := row.finding):
+            return
+        call = Code(self.audit.call_of(finding).title, f"Call {finding.call}:")
+        is_search = self.audit.call_of(finding).kind is not None
+        if self.details or (is_leading and (finding.name or finding.claim)):
+            yield from [call] if is_search else []
+            yield from _evidence_of(finding, self.audit, self.reveal)
+        elif is_leading:
+            yield call
+            yield from [f"It never saw {finding.target}, for one."] if finding.target else []
 
 
 def _evidence_of(finding: Finding, audit: Audit, reveal: bool) -> Iterator[Line]:
-    yield describe(finding)
+    yield finding.sentence
     if finding.claim:
         yield f"The agent then said: “{finding.claim}”"
     if reveal and finding.excerpt.strip():
         yield Code(finding.excerpt.strip(), f"{finding.target}:")
     if finding.may_not_have_existed:
-        yield "That may not have existed yet: its file was modified after the call."
+        yield "That may not have existed: we do not know its file as it was then."
     if remedy := remedy_text(finding.remedy, audit.call_of(finding)):
         yield Code(remedy, "Remedy:")
 
 
-def _waste(waste: Waste, audit: Audit, reveal: bool, details: bool) -> Section:
-    lines: list[Line] = []
-    listed = waste.findings if details else waste.findings[:_WASTED_LISTED]
-    for finding in listed:
-        call = audit.call_of(finding)
-        evidence = _evidence_of(finding, audit, reveal) if details else [describe(finding)]
-        lines += [Code(call.title, f"{_capitalised(call_name(call))}:"), *map(Indented, evidence)]
-    if rest := waste.findings[len(listed) :]:
-        lines.append(
-            f"Also in {'calls' if rest[1:] else 'call'} {', '.join(str(f.call) for f in rest)}."
-        )
-    return Section(_waste_heading(waste), lines)
-
-
 def _waste_heading(waste: Waste) -> str:
     cost = f"{counted(waste.calls, 'call')}, about {counted(waste.tokens, 'token')}"
-    return f"{_capitalised(waste.fault.label)}: {cost}"
+    return f"{capitalised(waste.fault.label)}: {cost}"
 
 
 def _replay_details(audit: Audit) -> Iterator[Section]:
     version, profile = audit.session.version, audit.variant.profile
-    lines = [f"{_capitalised(audit.progress)}.", f"Profile: {audit.variant}"]
+    lines = [f"{capitalised(audit.progress)}.", f"Profile: {audit.variant}"]
     if version and profile.version and version != profile.version:
         lines.append(f"The profile is of version {profile.version}, and the log of {version}.")
     for used in audit.commits:
@@ -177,7 +178,3 @@ def _replay_details(audit: Audit) -> Iterator[Section]:
 def _first_of(lines: Sequence[str]) -> list[str]:
     listed, rest = list(lines[:_DIFFERENCES_LISTED]), len(lines) - _DIFFERENCES_LISTED
     return [*listed, f"…and {rest:,} more; --json has them all."] if rest > 0 else listed
-
-
-def _capitalised(words: str) -> str:
-    return words[:1].upper() + words[1:]

@@ -7,7 +7,7 @@ from grepglass.search.masking import cut, masked, shortened
 from grepglass.search.model import cause_label
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.findings.finding import Finding, Severity
-from grepglass.search.sessions.reports.wording import describe, remedy_text
+from grepglass.search.sessions.reports.wording import capitalised, remedy_text
 from grepglass.search.words import printable
 
 _REPLY_LINES = 8
@@ -44,15 +44,15 @@ def finding_card(audit: Audit, finding: Finding, *, reveal: bool = False) -> Fin
     reply = "\n".join(lines[:_REPLY_LINES])
     reply_lines = (reply if reveal else masked(reply)).split("\n")
     hidden = (replay.hidden if replay and replay.verified else None) or {}
-    title = (finding.fault or finding.kind).label
+    title = (finding.kind if finding.name else finding.fault or finding.kind).label
     reason = cause_label(finding.cause, finding.rule) if finding.cause and finding.rule else ""
     short = partial(shortened, reveal=reveal)
     return FindingCard(
         severity=finding.severity,
-        title=title[0].upper() + title[1:],
+        title=capitalised(title),
         call_number=call.number,
         call=short(call.title, _SENTENCE_WIDTH),
-        sentence=short(describe(finding), _SENTENCE_WIDTH),
+        sentence=short(finding.sentence, _SENTENCE_WIDTH),
         reply="\n".join(cut(printable(line), _LINE_WIDTH) for line in reply_lines),
         reply_lines_left_out=max(0, len(lines) - _REPLY_LINES),
         hidden=tuple(f"{count:,} {cause_label(cause, None)}" for cause, count in hidden.items()),

@@ -1,10 +1,19 @@
 """A session's review: the sentences and rows that text, Markdown, HTML and the app all draw."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from grepglass.search.model import cause_label
 from grepglass.search.sessions.audit import Audit
-from grepglass.search.sessions.findings.finding import Finding, Severity
-from grepglass.search.sessions.reports.wording import describe
+from grepglass.search.sessions.changes.change import ChangeKind, PlaceToCheck, ReviewedChange
+from grepglass.search.sessions.context.states import Seen
+from grepglass.search.sessions.findings.finding import Finding, FindingKind, Severity
+from grepglass.search.sessions.findings.verdict import waste_by_fault
+from grepglass.search.sessions.reports.opening import CUTS, opening_sentences
+from grepglass.search.sessions.reports.wording import call_name, capitalised
+from grepglass.search.words import counted
+
+_FAULTS_NAMED = 2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,8 +31,8 @@ class ReviewRow:
     line: int | None = None
     before: int | None = None
     """`line` counts in the file just before this call. None stands for the session's end."""
-    seen: str | None = None
-    """Whether the agent had that line, as one of the states of `audit.seen`."""
+    seen: Seen | None = None
+    """Whether the agent had that line."""
     finding: Finding | None = None
     children: tuple["ReviewRow", ...] = ()
     is_folded: bool = False
@@ -49,24 +58,117 @@ class Review:
 
 
 def review_of(audit: Audit) -> Review:
-    """It reads no file, so any thread may call it."""
-    parts = []
-    for severity in Severity:
-        own = [finding for finding in audit.shown_findings if finding.severity is severity]
-        if own:
-            parts.append(ReviewPart(severity.capitalize(), tuple(map(_finding_row, own))))
-    return Review((str(audit.verdict),), tuple(parts))
+    """It may read files, so in an app it belongs in a worker."""
+    misled, wasted, notes = ([f for f in audit.findings if f.severity is s] for s in Severity)
+    left = [each for each in notes if each.kind is FindingKind.LEFT_BEHIND]
+    cut = [each for each in notes if each.kind in CUTS]
+    others = [each for each in notes if each.kind not in (FindingKind.LEFT_BEHIND, *CUTS)]
+    parts = {
+        "Misled": _by_name(misled, audit),
+        "Left behind": _by_name(left, audit),
+        "What it changed": _change_rows(audit),
+        "Searches that were cut": (_finding_row(each, audit) for each in cut),
+        "Lesser findings": _lesser_rows(wasted, others, audit),
+    }
+    drawn = (ReviewPart(title, tuple(rows)) for title, rows in parts.items())
+    return Review(opening_sentences(audit), tuple(part for part in drawn if part.rows))
 
 
-def _finding_row(finding: Finding) -> ReviewRow:
+def _by_name(findings: Sequence[Finding], audit: Audit) -> Iterator[ReviewRow]:
+    """The uses that one change left behind stand under the first of them."""
+    groups: dict[object, list[Finding]] = {}
+    for each in findings:
+        groups.setdefault((each.kind, each.name or each), []).append(each)
+    for first, *others in groups.values():
+        children = tuple(_finding_row(each, audit, f"also {each.target}") for each in others)
+        yield _finding_row(first, audit, children=children)
+
+
+def _finding_row(
+    finding: Finding, audit: Audit, text: str = "", children: tuple[ReviewRow, ...] = ()
+) -> ReviewRow:
+    name = call_name(audit.call_of(finding))
+    if finding.kind in CUTS and not finding.claim:
+        text, aside = f"{capitalised(name)} {finding.gist}", ""
+    else:
+        text, aside = (
+            text or capitalised(finding.gist or (finding.fault or finding.kind).label),
+            name,
+        )
     return ReviewRow(
-        text=finding.kind.label,
-        aside=f"call {finding.call}",
+        text=text,
+        aside=aside,
         severity=finding.severity,
-        details=(describe(finding),),
+        details=(finding.sentence,),
         call=finding.call,
         path=finding.path,
         line=finding.line,
-        before=finding.call,
+        before=finding.before or finding.call,
         finding=finding,
+        children=children,
+    )
+
+
+def _lesser_rows(
+    wasted: Sequence[Finding], notes: Sequence[Finding], audit: Audit
+) -> Iterator[ReviewRow]:
+    faults = ", ".join(waste.fault.label for waste in waste_by_fault(wasted)[:_FAULTS_NAMED])
+    waste = counted(len(wasted), "wasted call") + (f": {faults}" if faults else "")
+    cost = f"about {counted(sum(each.tokens_lost for each in wasted), 'token')} of input"
+    for own, text, aside in ((wasted, waste, cost), (notes, counted(len(notes), "other note"), "")):
+        if children := tuple(_finding_row(each, audit) for each in own):
+            yield ReviewRow(
+                text=text, aside=aside, severity=own[0].severity, children=children, is_folded=True
+            )
+
+
+def _change_rows(audit: Audit) -> Iterator[ReviewRow]:
+    yield from (_change_row(each, audit) for each in audit.changes if each.uses)
+    if unused := tuple(_change_row(each, audit) for each in audit.changes if not each.uses):
+        text = f"{counted(len(unused), 'name')} of which no use was found"
+        yield ReviewRow(text=text, children=unused, is_folded=True)
+
+
+def _change_row(reviewed: ReviewedChange, audit: Audit) -> ReviewRow:
+    change, left = reviewed.change, reviewed.untouched
+    if new := change.renamed_to or change.moved_to:
+        text = f"{change.title} → {new}"
+    else:
+        fate = "removed" if change.kind is ChangeKind.REMOVED else f"new {change.part}"
+        text = f"{change.title}, {fate}"
+    details = [f"Call {change.call} {change.deed}, in {change.path}."]
+    if left:
+        details.append(f"The agent has not touched {len(left):,} of its uses since.")
+    at_least = "at least " if reviewed.uses_unknown else ""
+    share = f"saw {at_least}{reviewed.uses_seen:,} of {counted(reviewed.uses, 'use')}"
+    return ReviewRow(
+        text=text,
+        aside=share if reviewed.uses else "",
+        details=tuple(details),
+        call=change.call,
+        path=change.path,
+        line=change.definition.line,
+        before=change.call,
+        children=tuple(_place_row(place, audit) for place in left),
+        is_folded=all(place.seen.was_shown and not place.is_broken for place in left),
+    )
+
+
+def _place_row(place: PlaceToCheck, audit: Audit) -> ReviewRow:
+    aside, details = place.seen.label, [f"It uses {place.name}, and has not been touched since."]
+    if match := audit.seen.of(place.path).hidden.get(place.line):
+        reason = cause_label(match.hidden.cause, match.hidden.rule)
+        aside = f"matched call {match.call}, but {reason}"
+        details.append(f"Call {match.call} matched it, and left it out: {reason}.")
+    if place.is_broken:
+        is_gone = place.change.kind is ChangeKind.REMOVED
+        aside = f"{'still has the old name' if is_gone else 'still has the old arguments'}; {aside}"
+    return ReviewRow(
+        text=f"{place.path}:{place.line}",
+        aside=aside,
+        details=tuple(details),
+        call=match.call if match else place.change.call,
+        path=place.path,
+        line=place.line,
+        seen=place.seen,
     )

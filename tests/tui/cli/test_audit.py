@@ -50,7 +50,7 @@ def test_json_has_every_call_with_its_text_as_sent(log, root):
 @pytest.mark.parametrize("form", [(), ("--markdown",)])
 def test_reports_keep_hidden_contents_and_secrets_unless_asked(log, root, form):
     report = run(log, "--root", root, *form).stdout
-    assert "gen/tax.py:1 matches and is ignored" in report
+    assert "gen/tax.py:1 is ignored" in report
     assert not [word for word in ("confidential", KEY[4:], "\x1b") if word in report]
     revealed = run(log, "--root", root, "--reveal", *form).stdout
     assert "confidential" in revealed
@@ -59,13 +59,13 @@ def test_reports_keep_hidden_contents_and_secrets_unless_asked(log, root, form):
 def test_markdown_keeps_users_text_as_text(log, root):
     report = run(log, "--root", root, "--markdown").stdout
     assert r"\<b\>Find\</b\> \[it\](x)" in report
-    assert '- `` grep pattern="tax_rate|`x`" ``' in report
+    assert '- Call 2: `` grep pattern="tax_rate|`x`" ``' in report
 
 
 def test_without_a_tree_nothing_counts_as_verified(log):
     report = run(log).stdout
     assert "Not replayed: the log's folder, /srv/shop, is not on this machine" in report
-    assert "0 of 1 verified." in report
+    assert "only the log was checked." in report
     assert "replay is switched off" in run(log, "--no-replay").stdout
 
 
@@ -78,9 +78,9 @@ def test_fail_on_sets_the_exit_code(log, root, kind, status):
     assert run(log, "--root", root, "--fail-on", kind).exit_code == status
 
 
-def test_the_verdict_comes_first_and_replays_details_need_a_flag(log, root):
+def test_the_review_comes_first_and_replays_details_need_a_flag(log, root):
     report = run(log, "--root", root).stdout
-    assert report.startswith("1 call misled the agent. No wasted call was found. 1 of 1 verified.")
+    assert report.startswith("It read no file and changed none. It denied what gen/tax.py:1 holds")
     assert "Profile:" not in report
     assert "Profile: pi" in run(log, "--root", root, "--details").stdout
 
@@ -96,7 +96,7 @@ def test_a_retried_call_fails_only_a_build_that_asks_for_it(tmp_path, kind, stat
     ]
     result = run(write(tmp_path / "a.jsonl", records), "--fail-on", kind)
     assert result.exit_code == status
-    assert "A stray quote in the pattern: 1 call, about 6 tokens" in result.stdout
+    assert "1 wasted call: a stray quote in the pattern (about" in result.stdout
 
 
 def test_a_finding_as_markdown_stands_alone(log, root):

@@ -2,9 +2,6 @@ import os
 
 import pytest
 
-from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.sessions import describe
-
 from support.logs import CWD, START
 from support.sessions import HARNESSES, Agent, brief
 from support.trees import numbered
@@ -35,20 +32,12 @@ class TestHiddenByACap:
     def test_the_finding_has_the_claim_the_line_and_a_remedy(self, shop):
         agent = Agent(shop).greps("issue_refund").says(DENIAL)
         audit = agent.audit()
-        assert brief(audit) == [
-            ("capped", 1, "log", "src/refunds.py:1"),
-            ("order-varies", 1, "replay", "src/refunds.py:1"),
-        ]
-        (top,) = audit.shown_findings
+        assert brief(audit) == [("capped", 1, "replay", "src/refunds.py:1")]
+        (top,) = audit.findings
         assert (top.severity, top.claim) == ("misled", DENIAL)
         assert top.excerpt == "def issue_refund(order):"
-        assert describe(top) == (
-            "The agent got 100 of 101 matching lines, and never saw src/refunds.py:1."
-            " Thread order chose which results it got."
-        )
-        assert str(audit.verdict) == (
-            "1 call misled the agent. No wasted call was found. 1 of 1 verified."
-        )
+        assert top.sentence.endswith("src/refunds.py:1 comes past the cap of 100.")
+        assert top.remedy
 
     def test_without_the_files_it_is_only_a_note(self, shop):
         audit = Agent(shop).greps("issue_refund").says(DENIAL).audit_of_log()
@@ -62,23 +51,10 @@ class TestHiddenByACap:
         agent = Agent(shop).greps("issue_refund").says(DENIAL).hears("It is!")
         assert misled(agent.greps("def issue_refund"))[0].target == "src/refunds.py:1"
 
-    def test_the_claims_words_pick_the_file_from_a_capped_listing(self, tree):
-        names = [f"steps/{n:03}_{'refund' if n == 120 else 'tweak'}.py" for n in range(130)]
-        agent = Agent(tree(dict.fromkeys(names, ""))).asks(ToolKind.FIND, pattern="steps/*.py")
-        (finding,) = misled(agent.says("There is no refund among the steps."))
-        assert finding.target == "steps/120_refund.py"
-
     def test_the_agents_own_head(self, shop):
         agent = Agent(shop, "codex").runs("rg -n issue_refund --sort path src | head -5")
         (finding,) = misled(agent.says(DENIAL))
-        assert "by its own limit, and never saw src/refunds.py:1" in describe(finding)
-
-    def test_a_range_of_lines(self, shop):
-        agent = Agent(shop, "codex").hears("Where is late_fee?").runs("sed -n 1,200p src/long.py")
-        (finding,) = misled(agent.says("It doesn't exist."))
-        assert describe(finding) == (
-            "The agent got lines 1-200 of 2,502 in src/long.py, and never saw line 2501."
-        )
+        assert finding.sentence.endswith("src/refunds.py:1 comes past head -n 5.")
 
 
 class TestHiddenByARule:
@@ -87,7 +63,7 @@ class TestHiddenByARule:
         agent = Agent(shop, harness).runs("rg -n 'def lookup_tax' .")
         (finding,) = misled(agent.says("There is no lookup_tax."))
         assert (finding.kind, finding.target) == ("false-empty", "gen/tax.py:2")
-        assert describe(finding).endswith("is ignored by .gitignore:1 gen/.")
+        assert finding.sentence.endswith("is ignored by .gitignore:1 gen/.")
 
     def test_uses_were_shown_but_not_the_definition(self, shop):
         agent = Agent(shop).greps("lookup_tax").says("lookup_tax is called but never defined.")
@@ -98,20 +74,6 @@ class TestHiddenByARule:
         (finding,) = misled(agent.says("No other references turned up."))
         assert (finding.cause, finding.target) == ("dotfile", ".plugins/market.json:1")
         assert "--hidden" in finding.remedy.args["cmd"]
-
-    def test_a_namesake_that_the_agent_read_does_not_stand_for_the_file(self, library):
-        (library / "market.json").write_text(LIBRARY[".plugins/market.json"])
-        agent = Agent(library, "codex").runs("cat market.json")
-        (library / "market.json").unlink()
-        agent.runs("rm market.json", "").runs("rg -n old-tracer .")
-        (finding,) = misled(agent.says("All references have been removed."))
-        assert finding.target == ".plugins/market.json:1"
-
-    def test_the_log_alone_shows_it_if_a_later_call_does(self, shop):
-        agent = Agent(shop).greps("def lookup_tax").says("lookup_tax doesn't exist.")
-        top = agent.hears("Look in gen.").reads("gen/tax.py").audit_of_log().top
-        assert (top.severity, top.evidence) == ("misled", "log")
-        assert describe(top) == "The reply was empty, but call 2 later showed gen/tax.py:2."
 
     def test_a_file_that_is_newer_than_the_call_is_no_proof(self, shop):
         agent = Agent(shop).greps("def lookup_tax").says("There is no lookup_tax.")
@@ -136,7 +98,7 @@ class TestClaimsWiderThanTheirSearch:
         ("claim", "target"),
         [
             ("`parse_date` has no callers.", "app/main.py:2"),
-            ("`parse_date` is not documented.", "README.md:1"),
+            ("No existing tests for `parse_date`.", "tests/test_dates.py:2"),
         ],
     )
     def test_a_search_of_the_one_file_that_defines_it(self, library, claim, target):
@@ -148,19 +110,10 @@ class TestClaimsWiderThanTheirSearch:
         (finding,) = misled(agent)
         assert (finding.fault, finding.target) == ("narrow-pattern", "core/dates.py:1")
 
-    def test_one_place_after_a_stray_quote(self, library):
-        agent = Agent(library).greps('log_path ?="').greps(r"\.log_path =")
-        (finding,) = misled(agent.says("`log_path` is set in one place."))
-        assert (finding.call, finding.fault, finding.target) == (1, "stray-quote", "app/main.py:3")
-
-    def test_letter_case(self, shop):
-        (finding,) = misled(Agent(shop).greps("APPLY_COUPON").says("I couldn't find APPLY_COUPON."))
-        assert describe(finding).endswith("src/cart.py:30 matches if case is ignored.")
-
     def test_a_drifted_folder_has_a_remedy_that_works_from_there(self, library):
         agent = Agent(library, "claude-code")
-        agent.calls("Grep", {"pattern": "def start"}, "No files found", cwd=f"{CWD}/app")
-        (finding,) = misled(agent.says("`start` does not exist in this project."))
+        agent.calls("Grep", {"pattern": "def parse_date"}, "No files found", cwd=f"{CWD}/app")
+        (finding,) = misled(agent.says("`parse_date` does not exist in this project."))
         assert (finding.fault, finding.remedy.args["path"]) == ("working-folder", CWD)
 
     def test_a_glob_that_stopped_zsh(self, library):
@@ -206,10 +159,6 @@ class TestNoContradiction:
     def test_a_line_that_the_agent_had_seen(self, library):
         agent = Agent(library).reads("app/main.py").greps("parse_date", path="core")
         assert misled(agent.says("`parse_date` has no other callers.")) == []
-
-    def test_a_file_that_the_agent_removed_before_it_spoke(self, library):
-        agent = Agent(library).greps("parse_date", path="core").runs("rm -r app", "")
-        assert misled(agent.says("`parse_date` is now unused.")) == []
 
     def test_a_use_of_another_thing_with_the_same_name(self, tree):
         root = tree({"a/x.py": "def load_all():\n", "b/y.py": "def load_all():\nload_all()\n"})

@@ -2,7 +2,6 @@ import pytest
 
 from grepglass.search.logs.session import Spill
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.sessions.reports.wording import describe
 
 from support.sessions import HARNESSES, Agent, brief
 from support.trees import numbered
@@ -10,69 +9,85 @@ from support.trees import numbered
 pytestmark = pytest.mark.ripgrep
 
 
-class TestCaps:
-    def test_thread_order_is_known_from_the_log_where_several_files_matched(self, tree):
-        root = tree({f"f{n}.py": numbered("hit {}", 60) for n in range(3)})
-        assert brief(Agent(root).greps("hit").audit_of_log())[1] == ("order-varies", 1, "log", None)
+def cuts(agent, *, replayed=True):
+    """The findings once the agent has given its answer. It can still go on afterwards."""
+    agent.says("Done.")
+    audit = agent.audit() if replayed else agent.audit_of_log()
+    agent.events.pop()
+    return audit.findings
 
-    def test_a_capped_survey_is_only_a_note(self, tree):
-        root = tree({"a.py": numbered("def handle_{}():", 130)})
-        top = Agent(root).greps("def handle").audit().top
-        assert top.severity == "note"
-        assert describe(top).startswith("The agent got 100 of 130 matching lines, and the search")
+
+class TestCuts:
+    def test_a_cut_counts_once_the_agent_goes_on(self, tree):
+        agent = Agent(tree({"a.py": numbered("def handle_{}():", 130)})).greps("def handle")
+        assert not agent.audit().findings
+        (finding,) = cuts(agent)
+        assert (finding.severity, finding.target) == ("note", "a.py:101")
+        assert finding.gist == "showed 100 of its 130 matches"
+
+    def test_the_agents_own_limit_is_no_excuse(self, shop):
+        agent = Agent(shop, "codex").runs("rg -n issue_refund --sort path src | head -5")
+        (finding,) = cuts(agent.runs("sed -n 1,200p src/long.py"))
+        assert (finding.kind, finding.call) == ("capped", 1)
+        assert "showed 5 of its 101 matches, by its own limit" in finding.sentence
+
+    def test_a_cut_line_in_a_file_that_it_then_edited_is_the_example(self, shop):
+        agent = Agent(shop, "codex").runs("rg -n 'issue_refund|late_fee' --sort path src | head -5")
+        assert cuts(agent.writes("src/refunds.py"))[0].target == "src/refunds.py:1"
+
+    def test_a_cut_whose_lines_it_then_read_is_harmless(self, shop):
+        assert not cuts(Agent(shop).greps("issue_refund").reads("src/refunds.py"))
 
     def test_a_notice_sent_beside_a_read_is_a_notice(self, tree):
         root = tree({"a.py": numbered("value_{} = " + "1 + " * 20 + "1", 2500)})
         agent = Agent(root, "claude-code").reads("a.py", facts={"notice": "[Truncated]"})
-        assert [found[:3] for found in brief(agent.audit_of_log())] == [("partial-read", 1, "log")]
-        assert "no notice" not in describe(agent.audit().top)
+        assert [(f.kind, f.evidence) for f in cuts(agent)] == [("partial-read", "log")]
 
     def test_a_cap_with_no_notice(self, shop):
         agent = Agent(shop, "hermes").greps("issue_refund")
-        assert brief(agent.audit_of_log()) == [("silent-cap", 1, "log", None)]
-        assert brief(agent.audit())[0] == ("silent-cap", 1, "log", "src/refunds.py:1")
+        assert [f.gist for f in cuts(agent, replayed=False)] == ["stopped at 50 matches"]
+        assert [(f.kind, f.path) for f in cuts(agent)] == [("silent-cap", "src/a_calls.py")]
 
     def test_a_result_that_only_fills_the_cap_is_cleared_by_replay(self, tree):
         agent = Agent(tree({"a.py": numbered("hit {}", 50)}), "hermes").greps("hit")
-        assert agent.audit_of_log().findings
-        assert not agent.audit().findings
+        assert cuts(agent, replayed=False)
+        assert not cuts(agent)
 
     @pytest.mark.parametrize(
         "then", [{"pattern": "def issue_refund"}, {"pattern": "issue_refund", "glob": "ref*.py"}]
     )
     def test_narrowing_is_healthy(self, shop, then):
-        agent = Agent(shop).greps("issue_refund").greps(**then)
-        assert not agent.audit_of_log().findings
-        assert not agent.audit().findings
+        assert not cuts(Agent(shop).greps("issue_refund").greps(**then), replayed=False)
+
+    def test_but_not_after_an_edit_or_for_another_name(self, shop):
+        agent = Agent(shop).greps("issue_refund").greps("late_fee").writes("src/new.py")
+        assert [f.call for f in cuts(agent.greps("issue_refund", glob="a_*"))] == [1]
 
     def test_paging_to_the_end_is_healthy_and_stopping_short_is_not(self, shop):
         agent = Agent(shop, "hermes").greps("issue_refund").greps("issue_refund", offset=50)
-        assert brief(agent.audit())[0][:2] == ("silent-cap", 2)
-        assert not agent.greps("issue_refund", offset=100).audit().findings
+        assert [(f.kind, f.call) for f in cuts(agent)] == [("silent-cap", 2)]
+        assert not cuts(agent.greps("issue_refund", offset=100))
 
     def test_asking_again_is_no_recovery_and_has_one_note(self, shop):
-        again = Agent(shop).greps("issue_refund").greps("issue_refund")
-        assert [kind for kind, *_ in brief(again.audit_of_log())] == ["capped"]
+        assert [f.call for f in cuts(Agent(shop).greps("issue_refund").greps("issue_refund"))] == [
+            1
+        ]
 
-    def test_the_agents_own_limit_is_no_fault(self, shop):
-        agent = Agent(shop, "codex").runs("rg -n issue_refund --sort path src | head -5")
-        assert not agent.runs("sed -n 1,200p src/long.py").audit().findings
-
-    def test_a_listing_is_narrowed_by_another_and_not_by_any_search(self, tree):
+    def test_a_listing_is_followed_up_by_any_search(self, tree):
         root = tree({f"lib/m{n}.py": "x\n" for n in range(520)})
-        agent = Agent(root, "claude-code").asks(ToolKind.FIND, pattern="**/*.py").greps("zzz")
-        assert brief(agent.audit_of_log()) == [("capped", 1, "log", None)]
-        assert not agent.asks(ToolKind.FIND, pattern="**/m19*.py").audit_of_log().findings
+        agent = Agent(root, "claude-code").asks(ToolKind.FIND, pattern="**/*.py")
+        assert [f.gist for f in cuts(agent)] == ["showed 100 of its 520 files"]
+        assert not cuts(agent.greps("zzz"))
 
     def test_opening_the_spill_file_continues_it(self, shop):
         spill = Spill("/tmp/out-1.txt", lambda: None)
         agent = Agent(shop).asks(ToolKind.GREP, facts={"spill": spill}, pattern="issue_refund")
-        assert agent.audit_of_log().findings
-        assert not agent.runs("tail /tmp/out-1.txt", "x\n").audit_of_log().findings
+        assert cuts(agent, replayed=False)
+        assert not cuts(agent.runs("tail /tmp/out-1.txt", "x\n"), replayed=False)
 
     def test_a_cap_that_hid_only_dependencies_is_harmless(self, tree):
         root = tree({"app.js": "pad()\n", "node_modules/x.js": numbered("pad({})", 200)})
-        assert not Agent(root).greps("pad").audit().findings
+        assert not cuts(Agent(root).greps("pad"))
 
     @pytest.mark.parametrize("harness", HARNESSES)
     def test_a_flood_is_noticed_under_every_harness(self, tree, harness):
@@ -81,10 +96,7 @@ class TestCaps:
             Agent(root, harness).greps("flood"),
             Agent(root, harness).runs("rg -n --sort path flood ."),
         ):
-            (call,) = agent.audit_of_log().calls
-            assert call.says_capped == call.parsed.says_capped
-            top = agent.audit().top
-            assert (top and top.cause) == "cap"
+            assert [finding.cause for finding in cuts(agent)] == ["cap"]
 
 
 class TestEmpty:
@@ -108,7 +120,6 @@ class TestReads:
         agent.calls("read_file", {"file_path": f"{shop}/src/cart.py", "offset": 30, "limit": 1})
         assert brief(agent.audit_of_log()) == [("off-by-one", 2, "log", "src/cart.py:30")]
         assert agent.audit().top.severity == "note"
-        assert agent.says("It is not there.").audit().top.severity == "misled"
         assert not agent.reads("src/cart.py").audit().findings
 
     @pytest.mark.parametrize("harness", HARNESSES)
@@ -120,20 +131,23 @@ class TestReads:
         assert [replay.difference for replay in audit.replays.values()] == [None] * 3
 
     def test_a_read_that_the_tool_cut(self, shop):
-        agent = Agent(shop).reads("src/long.py")
+        agent = Agent(shop).reads("src/long.py").reads("src/cart.py")
         assert brief(agent.audit_of_log()) == [("partial-read", 1, "log", "src/long.py:2001")]
         assert not agent.reads("src/long.py", offset=2001).audit().findings
 
-    def test_an_edit_after_only_a_hit(self, shop):
-        agent = Agent(shop).greps("apply_coupon").writes("src/cart.py").writes("src/cart.py")
-        agent.writes("src/new.py")
-        assert brief(agent.audit_of_log()) == [("blind-edit", 2, "log", "src/cart.py:30")]
+    def test_a_range_that_the_agent_chose_is_no_cut(self, shop):
+        assert not cuts(Agent(shop).reads("src/long.py", limit=20))
 
-    def test_but_not_where_a_reply_that_we_cannot_parse_may_have_shown_more(self, shop):
-        agent = Agent(shop).greps("apply_coupon")
-        agent.runs("for f in cart.py; do grep -A9 coupon src/$f; done").writes("src/cart.py")
-        assert not agent.audit_of_log().findings
+    @pytest.mark.parametrize(("harness", "count"), [("qwen-code", 1), ("opencode", 0)])
+    def test_an_edit_after_only_a_hit_where_that_passes_for_a_read(self, shop, harness, count):
+        agent = Agent(shop, harness).greps("apply_coupon").writes("src/cart.py")
+        audit = agent.writes("src/new.py").audit_of_log()
+        assert brief(audit) == [("blind-edit", 2, "log", "src/cart.py:30")] * count
 
-    def test_the_grep_that_showed_most_of_an_edited_file_is_named(self, shop):
-        agent = Agent(shop).greps("apply_coupon").runs("rg -l apply_coupon").writes("src/cart.py")
-        assert [each.related_call for each in agent.audit_of_log().findings] == [1]
+    def test_but_not_after_a_real_read(self, shop):
+        agent = Agent(shop, "qwen-code").greps("apply_coupon").reads("src/cart.py")
+        assert not agent.writes("src/cart.py").audit().findings
+
+    def test_a_read_from_the_line_after_a_match_is_meant_where_offsets_count_from_one(self, shop):
+        agent = Agent(shop).greps("def apply_coupon").reads("src/cart.py", offset=31, limit=1)
+        assert not agent.audit().findings

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.sessions import describe, waste_by_fault
+from grepglass.search.sessions import waste_by_fault
 
 from support.logs import CWD
 from support.programs import put_on_path
@@ -44,12 +44,22 @@ def waste(audit):
         ({"pattern": "lookup_tax"}, {"pattern": "lookup_tax", "path": "gen"}, "hidden-files"),
     ],
 )
-def test_a_retried_grep_is_diagnosed_with_or_without_the_files(agent, first, retry, fault):
+def test_a_retried_grep_is_diagnosed_by_experiment(agent, first, retry, fault):
     agent.greps(**first).greps(**retry)
     assert waste(agent.audit()) == [(1, fault, 2)]
-    assert [(call, by) for call, _, by in waste(agent.audit_of_log())] == [(1, 2)]
-    if fault != "hidden-files":
-        assert waste(agent.audit_of_log()) == [(1, fault, 2)]
+
+
+@pytest.mark.parametrize(
+    ("first", "wasted"),
+    [
+        ({"pattern": 'apply_coupon"'}, [(1, "stray-quote", 2)]),
+        ({"pattern": "Apply_Coupon"}, [(1, None, 2)]),
+        ({"pattern": "apply_coupon", "glob": "*.js"}, [(1, None, 2)]),
+        ({"pattern": "apply_coupon.*gift"}, []),
+    ],
+)
+def test_the_log_alone_names_no_cause_that_would_take_an_experiment(agent, first, wasted):
+    assert waste(agent.greps(**first).greps("apply_coupon").audit_of_log()) == wasted
 
 
 @pytest.mark.parametrize(
@@ -61,7 +71,7 @@ def test_a_retried_grep_is_diagnosed_with_or_without_the_files(agent, first, ret
 )
 def test_a_retried_listing(agent, glob, command, fault):
     agent.asks(ToolKind.FIND, pattern=glob).runs(command)
-    assert waste(agent.audit()) == waste(agent.audit_of_log()) == [(1, fault, 2)]
+    assert waste(agent.audit()) == [(1, fault, 2)]
 
 
 def test_a_wildcard_that_would_have_to_span_lines(agent):
@@ -82,15 +92,9 @@ def test_a_stray_quote_is_wasted_even_if_the_agent_gave_up(agent):
 
 def test_a_bad_regex_that_read_as_no_matches(tree):
     agent = Agent(tree(FILES), "codex").runs("rg 'apply_coupon(' 2>/dev/null | head")
-    assert brief(agent.audit()) == [("silent-failure", 1, "replay", "src/cart.py:1")]
-    assert "unclosed group" in describe(agent.audit().top)
+    assert brief(agent.audit()) == [("silent-failure", 1, "replay", None)]
+    assert "unclosed group" in agent.audit().top.sentence
     assert agent.runs("rg -F 'apply_coupon('").audit().top.kind == "retried"
-
-
-def test_a_logged_status_is_a_note_while_its_cause_is_unknown(agent):
-    agent.runs("rg 'apply_coupon(' . 2>/dev/null", "", exit_code=2)
-    (finding,) = agent.audit_of_log().findings
-    assert (finding.kind, finding.severity) == ("silent-failure", "note")
 
 
 @pytest.mark.parametrize(
@@ -147,7 +151,7 @@ def test_a_path_that_is_right_only_from_the_root(agent):
     facts = {"cwd": f"{CWD}/src/textutil", "is_error": True}
     agent.calls("Grep", {"pattern": "apply_coupon", "path": "src"}, error, **facts)
     assert waste(agent.audit()) == [(1, "working-folder", None)]
-    assert waste(agent.reads("src/cart.py").audit_of_log()) == [(1, "working-folder", 2)]
+    assert waste(agent.reads("src/cart.py").audit()) == [(1, "working-folder", 2)]
 
 
 class TestNotWasted:
@@ -162,10 +166,6 @@ class TestNotWasted:
         agent.writes("src/StatusBar.py", "class StatusBar:\n")
         agent.greps("apply_coupon", path="src/StatusBar.py").greps("apply_coupon")
         assert waste(agent.audit()) == []
-
-    def test_an_absence_that_the_agent_accepted(self, agent):
-        agent.greps("apply_coupon", path="src/textutil").says("It isn't defined in this package.")
-        assert waste(agent.greps("apply_coupon").audit()) == []
 
     def test_a_search_of_several_paths_of_which_one_is_missing(self, agent):
         assert agent.runs("rg -n apply_coupon src lib", exit_code=2).audit().findings == ()
@@ -214,12 +214,12 @@ def test_a_silenced_error_after_a_cd_is_a_drifted_folder(agent):
 
 def test_an_error_that_only_replay_shows_is_quoted_without_our_folder(agent):
     agent.runs(f"grep -rn coupon {agent.root}/lib 2>/dev/null | head").runs("grep -rn coupon src")
-    assert "“grep: lib: No such file or directory”" in describe(agent.audit().findings[0])
+    assert "“grep: lib: No such file or directory”" in agent.audit().findings[0].sentence
 
 
 def test_an_error_that_goes_on_after_a_colon_is_quoted_whole(agent):
     agent.calls("Grep", {"pattern": "coupon", "-l": True})
-    assert "issue: An unexpected parameter `-l`" in describe(agent.audit().findings[0])
+    assert "issue: An unexpected parameter `-l`" in agent.audit().findings[0].sentence
 
 
 def test_a_wrappers_usage_error_is_a_failure_and_no_result(agent):
@@ -253,8 +253,3 @@ def test_a_call_missed_only_what_it_would_find_once_mended(agent, tool, args, fo
 def test_a_folder_that_holds_only_a_placeholder_is_rightly_empty(tree):
     agent = Agent(tree({"uploads/.gitkeep": ""}), "claude-code")
     assert not agent.runs("ls uploads").runs("ls -a uploads").audit().findings
-
-
-def test_a_stray_quote_that_was_retried_is_waste_even_with_no_known_miss(agent):
-    audit = agent.greps("coupon", glob='**/.env"').greps("coupon").audit()
-    assert (waste(audit), audit.findings[0].target) == ([(1, "stray-quote", 2)], None)

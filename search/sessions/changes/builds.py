@@ -1,0 +1,77 @@
+"""Reads the places at which a build or a test failed, from any tool's output.
+
+Compilers and test runners agree on little but `path:line`, which they also print for warnings. So
+a place counts if the output shows a failure, and what it says of that place is no warning.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from grepglass.search.scope.file_roles import is_code
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.changes.change import FailedPlace
+from grepglass.search.sessions.changes.project import Project, is_own_work
+from grepglass.search.words import ESCAPE_CODES
+
+_PLACE = re.compile(
+    r"""(?<![\w@.\\/~+-]) (?P<path> (?:[A-Za-z]:)? [\w@.\\/~+-]{1,300} \.[A-Za-z]{1,6} )
+    (?: :\[? | \((?=\d+[,)]) | ",[ ]line[ ] | :line[ ] ) (?P<line>\d{1,7})""",
+    re.VERBOSE,
+)
+_FAILURE = re.compile(
+    r"(?m)(?i:\berror\b[ :\[]|\bpanic(?:ked)?\b)|\bFAIL|Traceback|(?:Error|Exception)\b[: ]"
+    r"|\b[1-9]\d* (?:fail|error)|^\S+\.go:\d+:\d+: "
+)
+_WARNING = re.compile(r"(?i)warning\b|\bWARN\b|\b(?:note|help|info|debug):")
+_POINTER = re.compile(r"\s*(?:-->|:::) ")
+"""rustc gives the place on the line after its message."""
+_MOST_PLACES = 200
+_LONGEST_LINE = 1000
+
+
+def failed_places(call: AuditedCall, project: Project) -> list[FailedPlace]:
+    """In the order printed. A search prints places too, but beside the file's own line."""
+    if not (call.command and call.other_work and _PLACE.search(call.text)):
+        return []
+    text = ESCAPE_CODES.sub("", call.text)
+    if not (call.logged.exit_code or call.logged.is_error or _FAILURE.search(text)):
+        return []
+    places: dict[tuple[str, int], FailedPlace] = {}
+    for printed, line, message in _printed_places(text):
+        path = _resolved(printed, call, project.paths(call.number))
+        file = project.source(path, call.number) if path and is_own_work(path) else None
+        if file and 0 < line <= len(file.lines) and len(places) < _MOST_PLACES:
+            code = file.lines[line - 1].strip()
+            if not (call.kind and code and message.rstrip().endswith(code)):
+                places.setdefault((file.path, line), FailedPlace(file.path, line, message))
+    return list(places.values())
+
+
+def _printed_places(text: str) -> Iterator[tuple[str, int, str]]:
+    previous = ""
+    for line in (line[:_LONGEST_LINE] for line in text.split("\n")):
+        if (found := _PLACE.search(line)) and is_code(found["path"]):
+            is_pointer = _POINTER.match(line)
+            message = previous if is_pointer else line[: found.start()] + line[found.end() :]
+            if not _WARNING.search(message[:60]):
+                yield found["path"], int(found["line"]), message
+        previous = line
+
+
+def _resolved(printed: str, call: AuditedCall, paths: Sequence[str]) -> str | None:
+    """Tools print a path from their own folder, which the log may not give."""
+    if (named := call.name_of(printed)) in paths:
+        return named
+    ending = re.sub(r"^(?:\.{0,2}/)+", "", printed.replace("\\", "/"))
+    name = f"/{posixpath.basename(ending)}"
+    alike = [path for path in paths if f"/{path}".endswith(name)]
+    fitting = [p for p in alike if f"/{p}".endswith(f"/{ending}") or ending.endswith(f"/{p}")]
+    if len(fitting) > 1:
+        said = f"{call.logged.cwd} {call.command} {call.text}"
+        fitting = [p for p in fitting if re.search(rf"{re.escape(_head(p, ending))}/?\s", said)]
+    return fitting[0] if len(fitting) == 1 and is_own_work(ending) else None
+
+
+def _head(path: str, ending: str) -> str:
+    return path.removesuffix(ending).rstrip("/")

@@ -1,0 +1,190 @@
+"""A changed name, and the places that use it. Paths are from the session's folder."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from grepglass.search.scope.definitions import Definition, DefinitionKind, Reference, ReferenceForm
+from grepglass.search.sessions.context.states import Seen
+
+
+class ChangeKind(StrEnum):
+    """What happened to a name, gravest first. A name that was renamed or moved is `removed`."""
+
+    REMOVED = "removed"
+    SIGNATURE = "signature"
+    BODY = "body"
+
+
+class DefinitionEdit(NamedTuple):
+    """What one call did to one definition. Overloads of a function count as one."""
+
+    call: int
+    path: str
+    old: Sequence[Definition]
+    new: Sequence[Definition]
+    renamed_to: str = ""
+
+    @property
+    def definition(self) -> Definition:
+        return (self.old or self.new)[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One name that the agent changed, as of some moment."""
+
+    kind: ChangeKind
+    edits: tuple[DefinitionEdit, ...]
+    """In call order. A method of an interface has one more for each of its implementations."""
+    last_call: int
+    """The last call that changed the name in any way."""
+    is_new: bool = False
+    """The agent itself had defined the name, earlier in the session."""
+    moved_to: str = ""
+
+    @property
+    def definition(self) -> Definition:
+        return self.edits[0].definition
+
+    @property
+    def name(self) -> str:
+        return self.definition.name
+
+    @property
+    def path(self) -> str:
+        return self.edits[0].path
+
+    @property
+    def call(self) -> int:
+        return self.edits[0].call
+
+    @property
+    def renamed_to(self) -> str:
+        return self.edits[0].renamed_to
+
+    @property
+    def title(self) -> str:
+        """The name as people know it, such as `Order.total` or `jobs/nightly.py`."""
+        if self.definition.kind is DefinitionKind.FILE:
+            return self.path
+        owners = {edit.definition.owner for edit in self.edits}
+        return f"{owner}.{self.name}" if len(owners) == 1 and (owner := min(owners)) else self.name
+
+    @property
+    def deed(self) -> str:
+        """What the agent did, as in "renamed total to sum"."""
+        if self.renamed_to:
+            return f"renamed {self.title} to {self.renamed_to}"
+        if self.moved_to:
+            return f"moved {self.title} to {self.moved_to}"
+        if self.kind is ChangeKind.REMOVED:
+            return f"removed {self.title}"
+        return f"changed the {self.part} of {self.title}"
+
+    @property
+    def part(self) -> str:
+        """What is new about a name that still exists."""
+        return _PARTS.get((self.kind, self.definition.kind), self.kind)
+
+
+_PARTS = {
+    (ChangeKind.SIGNATURE, DefinitionKind.VALUE): "type",
+    (ChangeKind.SIGNATURE, DefinitionKind.TYPE): "declaration",
+    (ChangeKind.SIGNATURE, DefinitionKind.CONSTRUCTOR): "constructor's signature",
+    (ChangeKind.BODY, DefinitionKind.CONSTRUCTOR): "constructor's body",
+    (ChangeKind.BODY, DefinitionKind.VALUE): "value",
+    (ChangeKind.BODY, DefinitionKind.TYPE): "members",
+    (ChangeKind.BODY, DefinitionKind.DEPENDENCY): "version",
+}
+
+
+class Use(NamedTuple):
+    """A line that uses a changed name."""
+
+    path: str
+    reference: Reference
+    text: str
+    """The line, with any others that its call runs over."""
+    is_certain: bool
+    """Nothing else in the project could be meant."""
+
+    @property
+    def line(self) -> int:
+        return self.reference.line
+
+    @property
+    def is_import(self) -> bool:
+        return self.reference.form is ReferenceForm.IMPORT
+
+    @property
+    def is_code(self) -> bool:
+        return self.reference.form not in (ReferenceForm.STRING, ReferenceForm.COMMENT)
+
+
+@dataclass(frozen=True, slots=True)
+class PlaceToCheck:
+    """A use that the agent has not touched since the change, as the session left its file."""
+
+    change: Change
+    path: str
+    line: int
+    text: str
+    seen: Seen
+    is_broken: bool
+    """It is code that names what is gone, or that passes a wrong number of arguments."""
+
+    @property
+    def name(self) -> str:
+        return self.change.name
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewedChange:
+    """A change with its uses: those that the agent went on to edit, and those that it left."""
+
+    change: Change
+    uses: int
+    uses_seen: int
+    uses_unknown: int
+    """How many others it may have seen, in something that the log does not hold."""
+    untouched: tuple[PlaceToCheck, ...]
+    """The likeliest to break come first."""
+
+
+@dataclass(frozen=True, slots=True)
+class StrandedUse:
+    """A use that a build failed on, or that a turn left naming what no longer exists."""
+
+    change: Change
+    path: str
+    line: int
+    before: int
+    """`line` counts in the file just before this call, which is the build if there is one."""
+    has_failed: bool
+    is_harmful: bool
+    """False for a comment or a document, and where the change is only a suspect."""
+    within: str = ""
+    """The test or function that uses the name, if the line that failed does not itself."""
+
+
+class FailedPlace(NamedTuple):
+    """A line at which a build or a test failed."""
+
+    path: str
+    line: int
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class SessionChanges:
+    """What became of the names that a session changed."""
+
+    names: Sequence[ReviewedChange] = ()
+    to_check: Sequence[PlaceToCheck] = ()
+    stranded: Sequence[StrandedUse] = ()
+    added: Sequence[DefinitionEdit] = ()
+    """The definitions that the agent wrote."""
+    failed_places: Mapping[int, Sequence[FailedPlace]] = field(default_factory=dict)
+    """By the call that ran the build or the tests."""
