@@ -24,8 +24,8 @@ _PATH_WORD = re.compile(r"[\w.@+~*/\\\[\]-]+")
 """A word that may be a path or a glob."""
 
 _QUOTED_GLOB = re.compile(r"""(['"=])[^\s'"]*\*[^\s'"]*""")
-_FILE_HEADER = re.compile(r"(?:\+\+\+|---|\*\*\* (?:Add|Update) File:) (?:\w/)?([^\t]+?)(?:\t.*)?")
-_DIFF_MARKS = ("+", "-", " ", "@@", "\\", "*** ")
+_FILE_HEADER = re.compile(r"(?:\+\+\+|\*\*\* (?:Add|Update) File:) (?:\w/)?([^\t]+?)(?:\t.*)?")
+_HUNK_HEADER = re.compile(r"@@(?P<numbers> -\S+ \+\d+(?:,(?P<length>\d{1,9}))? @@)?(?P<heading>.*)")
 _PATH_PREFIX = re.compile(
     r"(?:[\w./^~-]+:)??(?P<path>(?:[A-Z]:)?[^\s:]+?\.\w+)"
     r"(?:(?P<mark>[:-])(?P<number>\d{1,9})(?P=mark)|:(?!\d))(?P<text>.*)"
@@ -138,17 +138,33 @@ def _add_text(text: str, found: Quotations) -> None:
     """Sort the lines of any text into those of a diff, those with a path, and the rest."""
     placed = {text for own in found.by_path.values() for each in own for text in each.texts}
     is_elsewhere = any(path.startswith("/") for path in found.by_path)
-    diff: list[str] | None = None
-    for line in _lines_in(text):
-        if header := line.startswith(("+++ ", "--- ", "*** ")) and _FILE_HEADER.fullmatch(line):
-            if header[1] != "/dev/null":
-                found.by_word.setdefault(header[1], []).append(Excerpt(diff := [], is_sure=False))
-        elif diff is not None and (line.startswith(_DIFF_MARKS) or not line):
-            diff.append(line[1:].strip())
+    for line in _outside_diffs(_lines_in(text), found):
+        readings = _readings(line.strip())
+        if is_elsewhere or placed.isdisjoint(readings) or not readings[-1]:
+            _add_line(readings, found)
+
+
+def _outside_diffs(lines: Iterable[str], found: Quotations) -> Iterator[str]:
+    """Add the lines of any diffs to their files, and yield the others.
+
+    Output is often cut, so no parser would take it. Where a hunk is not as long as its header
+    says, the lines that follow may be from another file.
+    """
+    texts: list[str] | None = None
+    due: int | None = None
+    for line in lines:
+        if header := line.startswith(("+++ ", "*** ")) and _FILE_HEADER.fullmatch(line):
+            texts, due = [], None
+            found.by_word.setdefault(header[1], []).append(Excerpt(texts, is_sure=False))
+        elif texts is not None and not due and (hunk := _HUNK_HEADER.fullmatch(line)):
+            due = int(hunk["length"] or 1) if hunk["numbers"] else None
+            texts.append(hunk["heading"].strip())
+        elif texts is not None and line[:1] in ("-\\" if due == 0 else "+- \\*"):
+            texts.append(line[1:].strip())
+            due = due and due - (line[:1] in "+ ")
         else:
-            diff, readings = None, _readings(line.strip())
-            if is_elsewhere or placed.isdisjoint(readings) or not readings[-1]:
-                _add_line(readings, found)
+            texts = None
+            yield line
 
 
 def _add_line(readings: Readings, found: Quotations) -> None:

@@ -152,6 +152,10 @@ class TestTheRightPlace:
         agent.does("git ls-files -s; cat src/tax.py; python3 -c pass")
         assert (strip(), strip("src/cart.py")) == ("CCCCCCCC", "....")
 
+    def test_a_diff_ends_with_its_last_hunk(self, agent, strip):
+        agent.edits("src/cart.py", "PRICES", "FEES").does("git diff -U0; nl -ba src/tax.py")
+        assert (strip(), strip("src/cart.py")) == ("CCCCCCCC", "..CW")
+
     def test_an_edited_line_does_not_pass_its_state_to_its_twin(self, agent, strip):
         agent.runs("rg -n -m1 issue_refund src/twice.py")
         agent.edits("src/twice.py", "first():\n    issue_refund", "first():\n    pass\n    refund")
