@@ -3,10 +3,11 @@
 import copy
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from grepglass.search.logs.fields import Record
 from grepglass.search.logs.files import HEAD_RECORDS, LogFile
@@ -31,6 +32,7 @@ from grepglass.search.logs.session import (
 from grepglass.search.logs.timelines import relinked
 from grepglass.search.logs.titles import title_from
 from grepglass.search.logs.tool_names import ToolNames
+from grepglass.search.pipeline.tool import ToolKind
 
 MAX_NESTING = 64
 """The most levels in a call's arguments, which later code walks by recursion."""
@@ -79,6 +81,7 @@ class SessionBuilder:
         self.roots: tuple[str, ...] = ()
         self.prefix = ""
         self.variant: VariantHint | None = None
+        self.behaviour: dict[ToolKind, Mapping[str, Any]] = {}
         self.assumptions: list[str] = []
 
         self.working_folder = ""
@@ -301,7 +304,7 @@ class SessionBuilder:
         """Give a copy that can be finished and handed out, while this builder reads on."""
         other = copy.copy(self)
         other.assumptions, other.skipped = self.assumptions.copy(), +self.skipped
-        other.stamps = self.stamps.copy()
+        other.stamps, other.behaviour = self.stamps.copy(), self.behaviour.copy()
         other._subagent_names = self._subagent_names.copy()
         other._subagent_roles = self._subagent_roles.copy()
         other.events = relinked(self.events, self._copies_of)

@@ -17,6 +17,8 @@ UNNAMED_HOOK = "a hook"
 _RTK = "rtk"
 _RTK_PREFIX = re.compile(r"(\A\s*|[;&|\n]\s*)rtk (?:proxy )?(read )?")
 _NAMES_RTK = re.compile(r"(?:\A|[ /])rtk(?:-rewrite| hook| rewrite)\b")
+_REGROUPED_MATCHES = re.compile(r" matches in \d+ files:\n\n(?:> |\[file\] ).+ \(\d+")
+_START_OF_A_REPLY = 400
 _COMMAND_FIELDS = ("command", "cmd")
 _PROGRAM = re.compile(r"(?:\A|[;&|\n])\s*(?:[\w./~-]*/)?([\w.-]+)")
 _REWRITTEN = "A hook rewrote some calls. They are shown and replayed as they really ran."
@@ -49,9 +51,12 @@ def note_hook(call: LoggedCall, hook_command: str) -> None:
 
 
 def unwrap(call: LoggedCall) -> None:
-    """Take the plain command from one that the agent itself ran inside a wrapper."""
-    if _RTK in (line := command_in(call.replay)) and _RTK_PREFIX.search(line):
+    """Notice a wrapper that the agent typed, or that only the layout of the reply gives away."""
+    line, reply = command_in(call.replay), call.text or ""
+    if _RTK in line and _RTK_PREFIX.search(line):
         call.wrapper, call.replay = _RTK, tuple(map(_plain, call.replay))
+    elif line and not call.wrapper and _REGROUPED_MATCHES.search(reply, 0, _START_OF_A_REPLY):
+        call.wrapper = "a token saver"
 
 
 def command_in(calls: tuple[Call, ...]) -> str:

@@ -115,6 +115,7 @@ class SessionReader:
             roots=builder.roots,
             prefix=builder.prefix,
             variant=builder.variant,
+            behaviour=builder.behaviour,
             skipped=dict(builder.skipped),
             stamps=builder.stamps,
         )

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from grepglass.search.logs.edits import FileEdit, edited_paths
 from grepglass.search.logs.fields import string
 from grepglass.search.model import Call, Row
+from grepglass.search.pipeline.tool import ToolKind
 
 Arguments = Mapping[str, Any] | str
 """A call's arguments. They are text if the tool is free-form, or the model wrote broken JSON."""
@@ -208,8 +209,6 @@ class VariantHint:
 
     profiles: tuple[str, ...]
     evidence: str
-    shell_behaviour: Mapping[str, Any] = field(default_factory=dict)
-    """The run's own settings for its shell tool, by the names of `Behaviour`'s fields."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -275,6 +274,8 @@ class Session(SessionSummary):
     prefix: str = ""
     """The part of the root that the tools were held to, if not all of it."""
     variant: VariantHint | None = None
+    behaviour: Mapping[ToolKind, Mapping[str, Any]] = field(default_factory=dict)
+    """The limits that the log itself states for its tools, by the names of `Behaviour`'s fields."""
     chosen_profile: str | None = None
     """The profile that the user named for replay, in place of the harness's own."""
     skipped: Mapping[SkipReason, int] = field(default_factory=dict)

@@ -7,8 +7,7 @@ from grepglass.search.sessions.variants import variants_of
 
 _LISTED = 12
 _ADVICE = (
-    "If any of them searches or reads, name a built-in or TOML profile that has it with"
-    " `audit --profile`."
+    "If they are another harness's search or read tools, name its profile with `audit --profile`."
 )
 
 

@@ -54,6 +54,4 @@ def _as_run(profile: Profile, session: Session) -> Profile:
         profile = profile.in_shell(ShellDialect(session.shell))
     if (session.cwd or "").startswith("/Users/"):
         profile = profile.with_behaviour({ToolKind.SHELL: {"ran_on_a_mac": True}})
-    if session.variant and session.variant.shell_behaviour:
-        return profile.pinning({ToolKind.SHELL: session.variant.shell_behaviour})
-    return profile
+    return profile.pinning(session.behaviour) if session.behaviour else profile

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from grepglass.search.harnesses.claude_code.log_reader import BOOKKEEPING, ClaudeCodeReader
+from grepglass.search.harnesses.claude_code.tokens import CHARACTERS_A_TOKEN
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import mapping, string
 from grepglass.search.logs.files import LogFile
@@ -13,8 +14,10 @@ from grepglass.search.logs.shells import DefaultShells
 from grepglass.search.logs.tails import Tail
 from grepglass.search.logs.tool_names import ToolNames
 from grepglass.search.model import Call
+from grepglass.search.pipeline.tool import ToolKind
 
 _BOOKKEEPING_LINE = re.compile(rf'\{{"type": ?"(?:{"|".join(BOOKKEEPING)})"')
+_READ_LIMIT = re.compile(r"exceeds maximum allowed tokens \(([1-9]\d{0,8})\)")
 _SUBAGENT_LOG = "agent-*.jsonl"
 _DEEPEST_SUBAGENT_FOLDER = 2
 _BETWEEN_FOLDERS = re.compile("[,:]")
@@ -48,6 +51,7 @@ class ClaudeCodeLog(LogFormat):
 
     def infer_from_calls(self, builder: SessionBuilder) -> None:
         builder.variant = _variant(builder)
+        _note_read_limit(builder)
         _route_powershell_calls(builder)
 
     def unlisted_logs(self, file: LogFile) -> Iterable[LogFile]:
@@ -90,6 +94,14 @@ def _variant(builder: SessionBuilder) -> VariantHint | None:
     if builder.tools or not {"Grep", "Glob"}.isdisjoint(answered):
         return VariantHint(("claude-code",), "the model had the Grep and Glob tools")
     return None
+
+
+def _note_read_limit(builder: SessionBuilder) -> None:
+    """Read's limit differs between accounts, and a refusal states it."""
+    for call in builder.calls.values():
+        is_refused = call.is_error and call.tool == "Read"
+        if is_refused and (limit := _READ_LIMIT.search(call.text or "")):
+            builder.behaviour[ToolKind.READ] = {"output_limit": int(limit[1]) * CHARACTERS_A_TOKEN}
 
 
 def _route_powershell_calls(builder: SessionBuilder) -> None:

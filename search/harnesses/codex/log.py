@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from grepglass.search.harnesses.codex.log_tools import CodexToolNames
 from grepglass.search.harnesses.codex.rollout import BOOKKEEPING_LINE, SCRIPT_TOOL, RolloutReader
@@ -62,9 +61,7 @@ class CodexLog(LogFormat):
         return tail
 
     def infer_from_calls(self, builder: SessionBuilder) -> None:
-        if hint := _variant(builder):
-            settings = builder.variant.shell_behaviour if builder.variant else {}
-            builder.variant = replace(hint, shell_behaviour=settings)
+        builder.variant = _variant(builder)
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterator[LogFile]:
         for folder in folders_in_use(file, builder):

@@ -1,6 +1,7 @@
 """Reads the records of a Codex rollout, of any release, into a session."""
 
 import json
+import math
 import re
 
 from grepglass.search.harnesses.codex.log_tools import command_line, recorded_edits, shell_call
@@ -22,9 +23,10 @@ from grepglass.search.logs.fields import (
 )
 from grepglass.search.logs.folders import plain_folder
 from grepglass.search.logs.hooks import note_rewrite
-from grepglass.search.logs.session import AttachmentKind, LoggedCall, SkipReason, VariantHint
+from grepglass.search.logs.session import AttachmentKind, LoggedCall, SkipReason
 from grepglass.search.logs.shells import shell_named
 from grepglass.search.model import BYTES_PER_TOKEN
+from grepglass.search.pipeline.tool import ToolKind
 
 SCRIPT_TOOL = "exec"
 
@@ -74,6 +76,9 @@ class RolloutReader:
             builder.working_folder = string(payload, "cwd")
             builder.cwd = builder.cwd or builder.working_folder
             builder.model = string(payload, "model") or builder.model
+            policy = mapping(payload, "truncation_policy")
+            unit = BYTES_PER_TOKEN if policy.get("mode") == "tokens" else 1
+            self._note_output_limit((integer(policy, "limit") or 0) * unit)
         elif kind == "world_state":
             local = mapping(payload, "state", "environments", "environments", "local")
             builder.shell = builder.shell or shell_named(string(local, "shell"))
@@ -89,6 +94,10 @@ class RolloutReader:
         for script in self._changed_scripts.values():
             self._builder.replace_event(script.call, calls_made_by(script))
         self._changed_scripts.clear()
+
+    def _note_output_limit(self, size: int) -> None:
+        if size > 0:
+            self._builder.behaviour[ToolKind.SHELL] = {"output_limit": size}
 
     def _add_event(self, event: Record, time: float | None) -> None:
         kind = event.get("type")
@@ -135,7 +144,8 @@ class RolloutReader:
         if kind in _OUTPUTS:
             limit = integer(mapping(record, "metadata"), "fallback_token_limit_override")
             if limit:
-                builder.variant = _limit_hint(limit)
+                # The logged limit is on a whole reply, and so a little over that on its output.
+                self._note_output_limit(math.floor(limit / ALLOWANCE + 1e-6) * BYTES_PER_TOKEN)
             self._add_output(item, limit)
         elif kind in _CALLS:
             self._add_call(item, time)
@@ -218,12 +228,6 @@ class RolloutReader:
         # Codex itself puts a line before a PowerShell command.
         if typed and not line.endswith(f"\n{typed}") and not isinstance(call.args, str):
             note_rewrite(self._builder, call, {**call.args, "cmd": line})
-
-
-def _limit_hint(reply_tokens: int) -> VariantHint:
-    """The logged limit is on a whole reply, and so is a little over that on its output."""
-    output_limit = int(reply_tokens / ALLOWANCE + 1e-6) * BYTES_PER_TOKEN
-    return VariantHint((), "", {"output_limit": output_limit})
 
 
 def _is_applied_patch(step: Record) -> bool:

@@ -17,6 +17,7 @@ from grepglass.search.logs.fields import (
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import LoggedCall, VariantHint
+from grepglass.search.pipeline.tool import ToolKind
 
 _DEFAULT_COMMAND_BLOCK = re.compile(r"```bash\s*\n(.*?)\n```", re.DOTALL)
 _OTHER_COMMAND_BLOCKS = {
@@ -87,8 +88,8 @@ def record_run_settings(builder: SessionBuilder, model: Record, agent: Record) -
     builder.variant = VariantHint(
         ("mini-swe-agent.json-replies" if "tojson" in template else "mini-swe-agent",),
         "the run's own settings",
-        {"output_limit": limit, "kept_ends": (head, tail)},
     )
+    builder.behaviour[ToolKind.SHELL] = {"output_limit": limit, "kept_ends": (head, tail)}
 
 
 def command_in(text: str, agent: Record) -> str | None:

@@ -35,6 +35,7 @@ _SHORTEST_QUOTE = 8
 _START_OF_A_LINE = 30
 _LINES_SPLIT_BY_A_CUT = 2
 _NOT_PLAIN = re.compile(rf"{ESCAPE_CODES.pattern}|\\[ntr]|[^A-Za-z0-9]")
+_NUMBERED_LINE = re.compile(r"^ +\d+: ", re.MULTILINE)
 _ORDER_FLAGS = (FlagKind.ORDER_VARIES, FlagKind.STAND_IN)
 
 
@@ -160,15 +161,17 @@ def _left_by_a_wrapper(text: str, fresh: Reply) -> tuple[Row, ...]:
     A wrapper may regroup rows, drop some of several equal ones, and clip long ones.
     """
     plain, taken = _plain(text), Counter[str]()
+    has_numbers = bool(_NUMBERED_LINE.search(text))
     left: list[Row] = []
-    follows_one = True
+    is_left = True
     for row in fresh.rows:
         name = os.path.basename(row.path)
-        quote = _plain(row.text if row.line else name)[:_START_OF_A_LINE]
-        is_named = name in text or name not in fresh.text
-        if quote:
-            follows_one = is_named and plain.count(quote) > taken[quote]
-        if follows_one:
+        number = str(row.line) if has_numbers and row.line else ""
+        # A line with no letter or digit shares the fate of the one before it.
+        if quote := number + _plain(row.text if row.line else name)[:_START_OF_A_LINE]:
+            is_named = name in text or name not in fresh.text
+            is_left = is_named and plain.count(quote) > taken[quote]
+        if is_left:
             taken[quote] += 1
             left.append(row)
     return tuple(left)

@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from grepglass.search.harnesses.claude_code.tokens import most_tokens
+from grepglass.search.sessions.variants import variants_of
+
 from support.claude_logs import ID, attachment, call, system, turn, with_usage
 from support.logs import lines, load, outline, write
 
@@ -104,6 +107,18 @@ def test_a_result_whose_call_is_lost_still_reached_the_model(read):
 def test_a_notice_that_a_file_is_unchanged_is_not_its_text(read):
     stub = call(1, "Read", {"file_path": "a"}, "File unchanged since last read. See above.")
     assert read(*stub).calls[0].is_reworded
+
+
+def test_the_limit_that_a_refused_read_states_reaches_the_profile(read):
+    refusal = "File content (12000 tokens) exceeds maximum allowed tokens (10000). Use offset."
+    session = read(*call(1, "Read", {"file_path": "a"}, refusal, failed=True))
+    reader = variants_of(session)[0].profile.tool_for(session.calls[0].replay[0])
+    assert most_tokens(reader.behaviour.output_limit) == 10_000
+
+
+def test_a_token_saver_is_known_by_its_layout(read):
+    reply = "9 matches in 1 files:\n\n> a.py (9 matches):\n    1: x\n  +8 more"
+    assert read(*call(1, "Bash", {"command": "rg x"}, reply)).calls[0].wrapper == "a token saver"
 
 
 def test_a_torn_record_leaves_a_gap(tmp_path):

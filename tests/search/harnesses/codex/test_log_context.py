@@ -74,3 +74,9 @@ def test_the_logged_limit_reaches_the_profile(read, logged, limit):
     reply = LS[1] | {"metadata": {"fallback_token_limit_override": logged}}
     session = read(record("turn_context", model="gpt-5.5"), LS[0], reply)
     assert variants_of(session)[0].profile.tools[0].behaviour.output_limit == limit
+
+
+@pytest.mark.parametrize(("mode", "limit"), [("tokens", 2_000), ("bytes", 500)])
+def test_so_does_the_policy_that_older_releases_log(read, mode, limit):
+    session = read(record("turn_context", truncation_policy={"mode": mode, "limit": 500}), *LS)
+    assert variants_of(session)[0].profile.tools[0].behaviour.output_limit == limit
