@@ -196,6 +196,7 @@ class AuditedCall:
             return
         self.call, self.tool, self.kind = call, tool, tool.kind
         if tool.kind is ToolKind.SHELL and (param := tool.param(Role.COMMAND)):
-            self.command = "\n".join(str(each.args.get(param.name, "")) for each in calls)
+            line = "\n".join(str(each.args.get(param.name, "")) for each in calls)
+            self.command = self._reader.folder.with_home_spelled_out(line, self._dialect)
             self.call = Call(call.tool, {**call.args, param.name: self.command})
             self.kind = classify(self.command, self._dialect)

@@ -8,15 +8,20 @@ from functools import cached_property
 from typing import Any
 
 from grepglass.search.model import Call
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import Tool, ToolKind
-from grepglass.search.scope.roots import as_prefix
+from grepglass.search.scope.roots import as_prefix, is_under
+from grepglass.search.shell.commands import commands_in
+from grepglass.search.shell.steps import unwrapped
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]|(?<=/)//(?=\w)")
 """A drive, or a network share that has been joined to another path."""
 _WINDOWS_FOLDER = re.compile(r"(?:\\\\\?\\)?[A-Za-z]:[\\/]|\\\\[\w.$-]+\\")
 _GIT_BASH_DRIVE = re.compile(r"^/(?:cygdrive/|mnt/)?([A-Za-z])(?:/|\Z)")
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|(?:\\.|[^'"\\])+|.""", re.DOTALL)
+_HOME = re.compile(r"/(?:Users|home)/[^/]+|/root(?=/)")
+_FROM_HOME = re.compile(r"""~(?=/)|\$(?:HOME|\{HOME\})(?="?/)""")
 _PLACES = (Role.PATH, Role.FILES, Role.WORKDIR, Role.GLOB)
 
 
@@ -42,9 +47,34 @@ class LogFolder:
         """This folder and the others, longest first, since one can lie inside another."""
         return tuple(sorted((self.absolute("."), *self.others), key=len, reverse=True))
 
+    @cached_property
+    def home(self) -> str | None:
+        """The agent's home folder, where the session's folder lies in it."""
+        if is_under(self.path, ours := os.path.expanduser("~")) and ours != "/":
+            return ours
+        return found[0] if (found := _HOME.match(self.path)) else None
+
+    def with_home_spelled_out(self, line: str, dialect: ShellDialect) -> str:
+        """A command line in which no path into the folder starts with `~` or `$HOME`."""
+        if not (self.home and shlex.quote(self.home) == self.home and _FROM_HOME.search(line)):
+            return line
+        inner = unwrapped(line, dialect)
+        text = inner.text
+        commands = commands_in(text, inner.dialect)
+        for start, stop in sorted((w.span for c in commands for w in c.words), reverse=True):
+            is_quoted = text[start] == '"'
+            found = _FROM_HOME.match(text, start + is_quoted)
+            if found and not (is_quoted and found[0] == "~"):
+                rest = re.sub(r"""["'\\]""", "", text[found.end() : stop])
+                if self.split(os.path.normpath(self.home + rest)):
+                    text = text[: found.start()] + self.home + text[found.end() :]
+        return line if text == inner.text else inner.wrap(text)
+
     def absolute(self, path: str, cwd: str | None = None) -> str:
         """One spelling for a path that a call in `cwd` used. On Windows it is like `C:/a/b`."""
         if not self.is_windows:
+            if self.home and path.startswith("~/"):
+                path = self.home + path[1:]
             return os.path.normpath(os.path.join(cwd or self.path, path))
         joined = os.path.join(cwd or self.path, path.replace("\\", "/")).replace("\\", "/")
         joined = _GIT_BASH_DRIVE.sub(r"\1:/", joined)
@@ -88,6 +118,8 @@ class LogFolder:
         return self._mention.sub(lambda found: self._rest_of(found).lstrip("/") or ".", text)
 
     def _local(self, path: str, cwd: str | None, root: str) -> str:
+        if path.startswith("~") and not (self.home and self.split(self.absolute(path, cwd))):
+            return path
         return os.path.normpath(os.path.join(root, self.shown(path, cwd)))
 
     def _moved_value(self, value: Any, cwd: str | None, root: str) -> Any:
@@ -95,7 +127,7 @@ class LogFolder:
             return [self._moved_value(each, cwd, root) for each in value]
         if not isinstance(value, str):
             return value
-        if os.path.isabs(value) or _WINDOWS_FOLDER.match(value) or value.startswith("../"):
+        if os.path.isabs(value) or _WINDOWS_FOLDER.match(value) or value.startswith(("../", "~/")):
             return self._local(value, cwd, root)
         return value.replace("\\", "/") if self.is_windows else value
 

@@ -16,11 +16,12 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Reply, Row
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.order import Order
-from grepglass.search.pipeline.tool import Tool, ToolKind
+from grepglass.search.pipeline.tool import ParsedReply, Tool, ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, fails_in_silence
+from grepglass.search.sessions.replay.wording import repeats_a_line, states_otherwise, wording_in
 from grepglass.search.shell.output_parser import output_without_other_work
 from grepglass.search.words import ESCAPE_CODES
 
@@ -116,12 +117,11 @@ class Comparer:
         rows_lost = tuple(dict.fromkeys(joined.gone + joined.only_in_log))
         rows_added = _without_blank_end(joined.only_in_replay)
         agreement = self._by_results(fresh, joined, rows_added)
-        is_agreed = agreement in (
-            Agreement.SAME,
-            Agreement.OTHER_SURVIVORS,
-            Agreement.CUT_ELSEWHERE,
-        )
-        if is_agreed and not self._accounts_for(lost, added, agreement):
+        is_agreed = agreement in (Agreement.SAME, Agreement.OTHER_SURVIVORS)
+        has_true_rows = is_agreed or agreement is Agreement.CUT_ELSEWHERE
+        if (has_true_rows and not self._accounts_for(lost, added, agreement)) or (
+            is_agreed and self._says_otherwise(logged, replayed, fresh, agreement)
+        ):
             agreement = Agreement.OTHER_TEXT
         return ReplyComparison(agreement, rows_lost, rows_added, lost.total(), added.total())
 
@@ -181,14 +181,38 @@ class Comparer:
 
     def _parse_alike(self, fresh: Reply) -> bool:
         """Whether a tool's two texts give the same rows, though those are not replay's own."""
-        tool, local = self.tool, self.folders[-1]
-        if self.audited.command or not (tool and tool.parse_reply and self.audited.rows):
+        if self.audited.command or not self.audited.rows:
             return False
-        parsed = tool.parse_reply(fresh.call.args, fresh.text, local.path, tool.behaviour)
-        replayed = (
-            [(local.shown(r.path), r.line, r.text) for r in parsed.rows or ()] if parsed else []
-        )
+        local = self.folders[-1]
+        replayed = [(local.shown(r.path), r.line, r.text) for r in self._parsed(fresh).rows or ()]
         return replayed == [(row.path, row.line, row.text) for row in self.audited.rows]
+
+    def _parsed(self, fresh: Reply) -> ParsedReply:
+        """Replay's text, read as the log's was."""
+        tool, folder = self.tool, self.folders[-1].path
+        if not (tool and tool.parse_reply):
+            return ParsedReply(None)
+        parsed = tool.parse_reply(fresh.call.args, fresh.text, folder, tool.behaviour)
+        return parsed or ParsedReply(None)
+
+    def _says_otherwise(
+        self, logged: list[str], replayed: list[str], fresh: Reply, agreement: Agreement
+    ) -> bool:
+        """Whether replies with the same results differ in a total, a header or a repeated line."""
+        audited, rows = self.audited, self.audited.rows or ()
+        if audited.parsed.failed and not rows:
+            return False
+        if len({audited.parsed.says_total, self._parsed(fresh).says_total} - {None}) > 1:
+            return True
+        if agreement is Agreement.SAME and repeats_a_line(logged, replayed):
+            return True
+        if agreement is not Agreement.SAME and _has_a_repeat(rows) and not audited.command:
+            return True
+        lost, added = set(logged).difference(replayed), set(replayed).difference(logged)
+        # A command's output has no wording, and `_accounts_for` has placed each of its lines.
+        return not audited.command and states_otherwise(
+            wording_in(lost, rows), wording_in(added, fresh.rows)
+        )
 
     def _fail_alike(self, fresh: Reply) -> bool:
         if not (self.audited.parsed.failed and fresh.error and not fresh.rows):
@@ -234,6 +258,12 @@ class Comparer:
             )
             for mark in _CONTEXT_MARK.finditer(bare)
         )
+
+
+def _has_a_repeat(rows: Sequence[Row]) -> bool:
+    """A row with text but no number may truly be like another."""
+    places = [(row.path, row.line) for row in rows if row.line or not row.text]
+    return len(set(places)) < len(places)
 
 
 def _printed_forms(row: Row) -> Iterable[str]:

@@ -35,6 +35,7 @@ class Reason(StrEnum):
     FILES = "files-changed"
     VERSION = "harness-version"
     ORDER = "order"
+    WRAPPER = "wrapper"
     UNKNOWN = "unknown"
 
 
@@ -102,13 +103,10 @@ class DifferenceFinder:
             paths = [self.audited.name_of(path) for path in self.audited.request.paths]
         if reason := self._reason_in_the_log(comparison):
             return Reason.UNKNOWN, reason
-        if ignored := list(filter(self.files.lacks_ignored, paths[:_FILES_LOOKED_UP])):
-            return Reason.FILES, f"this tree lacks {ignored[0]}, which git ignores"
-        if unknown := [path for path in paths if path in self.files.unknown]:
-            return (
-                Reason.FILES,
-                f"{unknown[0]} is unknown here, as {self.files.unknown[unknown[0]]}",
-            )
+        if reason := self._doubt_about(paths):
+            return Reason.FILES, reason
+        if (wrapper := self.audited.logged.wrapper) and not self._newer_files(paths):
+            return Reason.WRAPPER, f"the output went through {wrapper}, which we cannot run"
         if self.is_windows:
             return Reason.UNKNOWN, "the reason is unknown, as the call ran on Windows"
         if agreement is Agreement.OTHER_FAILURE and _SAYS_TOO_LARGE.search(self.audited.text):
@@ -120,6 +118,18 @@ class DifferenceFinder:
         if agreement is Agreement.OTHER_FAILURE and not self.fresh.error:
             return Reason.UNKNOWN, "the reason is unknown"
         return self._other_files(paths, agreement)
+
+    def _doubt_about(self, paths: Sequence[str]) -> str | None:
+        files = self.files
+        if ignored := list(filter(files.lacks_ignored, paths[:_FILES_LOOKED_UP])):
+            return f"this tree lacks {ignored[0]}, which git ignores"
+        if unknown := [path for path in paths if path in files.unknown]:
+            return f"{unknown[0]} is unknown here, as {files.unknown[unknown[0]]}"
+        return None
+
+    def _newer_files(self, paths: Sequence[str]) -> str | None:
+        newer = list(filter(self.files.doubts.is_newer, paths))
+        return f"{_some(newer)} changed after the call" if newer else None
 
     def _reason_in_the_log(self, comparison: ReplyComparison) -> str | None:
         """A reason that has nothing to do with the files."""
@@ -151,8 +161,8 @@ class DifferenceFinder:
             names = [path for path in paths if not {"*", "\0"}.intersection(path)]
             if absent := [name for name in names if not os.path.lexists(os.path.join(root, name))]:
                 return Reason.FILES, f"this tree lacks {_some(absent)}"
-        if newer := list(filter(files.changed_after_call, paths)):
-            return Reason.FILES, f"{_some(newer)} changed after the call"
+        if newer := self._newer_files(paths):
+            return Reason.FILES, newer
         if self.audited.kind is ToolKind.SEARCH:
             return Reason.UNKNOWN, "a ranking depends on how much of the semantic index is built"
         if agreement is Agreement.OTHER_RESULTS and self.audited.kind is ToolKind.READ and paths:

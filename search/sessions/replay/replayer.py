@@ -23,7 +23,8 @@ from grepglass.search.sessions.replay.hidden_groups import RowKey
 from grepglass.search.sessions.replay.hidden_lines import HiddenLine, hidden_lines_of
 from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, reconcile
-from grepglass.search.sessions.trees.files import FilesAtCall, SessionTree
+from grepglass.search.sessions.trees.errors import MachineError
+from grepglass.search.sessions.trees.files import FilesAtCall, SessionTree, places_of
 from grepglass.search.sessions.trees.logged_lines import Quoting
 from grepglass.search.sessions.trees.record.observations import is_masked
 from grepglass.search.sessions.variants import Variant
@@ -57,6 +58,11 @@ class ReplaySummary:
     """False if `hidden` is unknown, or rests on files whose past is not known."""
     hidden_lines: Mapping[str, Sequence[HiddenLine]] = field(default_factory=dict)
     """By path, what a search matched and its reply left out. See `hidden_lines_of`."""
+
+    changes: int | None = None
+    """For a call that is not verified, the tree's `changes_for` it when it was replayed."""
+    is_our_failure: bool = False
+    """The refusal is about this machine, such as a full disk, and another try may work."""
 
     @property
     def verified(self) -> bool:
@@ -119,6 +125,21 @@ class Replayer:
             call, audited.tool, audited.logged.cwd, files.engine.roots.cwd
         )
 
+    def summary_of_refusal(self, audited: AuditedCall, error: GrepglassError) -> ReplaySummary:
+        """For a call on which `run` raised."""
+        return ReplaySummary(
+            audited.variant,
+            error.message,
+            changes=self.tree.changes_for(audited),
+            is_our_failure=isinstance(error, MachineError),
+        )
+
+    def is_outdated(self, audited: AuditedCall, summary: ReplaySummary) -> bool:
+        """Whether later calls have changed our account of the files that a call was replayed on."""
+        if summary.commit and summary.commit != self.tree.commit_for(audited):
+            return True
+        return not summary.verified and summary.changes != self.tree.changes_for(audited)
+
     def summary_of(self, audited: AuditedCall, replayed: ReplayRun) -> ReplaySummary:
         fresh, reply = replayed.fresh, replayed.joined.reply
         return ReplaySummary(
@@ -133,10 +154,8 @@ class Replayer:
             clipped=frozenset((row.path, row.line) for row in reply.rows if row.clipped),
             commit=replayed.files.commit,
             settings=replayed.engine.profile.applied,
-            hidden_is_exact=_agrees(replayed.difference)
-            and reply.groups is not None
-            and reply.total_is_exact
-            and not any(replayed.files.doubt_about(p) for g in reply.groups for p in g.files()),
+            hidden_is_exact=_has_exact_count(audited, replayed),
+            changes=None if _agrees(replayed.difference) else self.tree.changes_for(audited),
             hidden_lines={} if audited.kind is ToolKind.READ else hidden_lines_of(reply),
         )
 
@@ -217,6 +236,16 @@ def _agrees(difference: Difference | None) -> bool:
     return difference is None or difference.reason is Reason.ORDER
 
 
+def _has_exact_count(audited: AuditedCall, run: ReplayRun) -> bool:
+    reply = run.joined.reply
+    if reply.groups is None or not (reply.total_is_exact and _agrees(run.difference)):
+        return False
+    if audited.kind is ToolKind.READ and not reply.groups:
+        return True
+    hidden = {path for group in reply.groups for path in group.files()}
+    return run.files.doubts.allow_exact_count(places_of(audited), hidden)
+
+
 def _hides_an_unknown_number(
     audited: AuditedCall, joined: Reconciled, difference: Difference | None
 ) -> bool:
@@ -257,7 +286,9 @@ def _refuse_our_own_failure(fresh: Reply) -> None:
     )
     if fresh.error and fresh.error.kind in ours:
         reason = fresh.error.message.partition("\n")[0]
-        raise GrepglassError(ErrorKind.NOT_REPLAYED, f"grepglass's own search failed: {reason}")
+        # Our own limits are met on every try, but a backend may work the next time.
+        failure = MachineError if fresh.error.kind is ErrorKind.BACKEND else GrepglassError
+        raise failure(ErrorKind.NOT_REPLAYED, f"grepglass's own search failed: {reason}")
 
 
 def _lacks_numbers(audited: AuditedCall, reply: Reply) -> bool:

@@ -5,21 +5,22 @@ import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import Self
 
-from grepglass.search.backends.runner import Runner
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
-from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.errors import ErrorKind, GrepglassError, system_limits
 from grepglass.search.logs.session import Session
 from grepglass.search.scope import git
 from grepglass.search.scope.roots import Roots, allowed, is_under
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
+from grepglass.search.sessions.trees.change_times import ChangeTimes
 from grepglass.search.sessions.trees.files import SessionTree
 from grepglass.search.sessions.trees.git.repository import Repository
-from grepglass.search.sessions.trees.rebuilt import Rebuilder, rebuild
-from grepglass.search.sessions.trees.record.session_record import record_of
+from grepglass.search.sessions.trees.rebuilder import Rebuilder
+from grepglass.search.sessions.trees.record.session_record import SessionRecord, record_of
 from grepglass.search.sessions.trees.todays import TodaysTree
 
 _SYSTEM_FOLDERS = ("/etc", "/private/etc", "/proc", "/sys", "/dev", "/run", "/boot")
@@ -36,6 +37,9 @@ class Checkout:
     description: str
     rebuilder: Rebuilder | None = None
     """Without one, calls are replayed on today's files."""
+    problem: str = ""
+    """Why there is no rebuilder, though the folder is in a git repository."""
+    _records: dict[str, SessionRecord] = field(default_factory=dict, repr=False)
     _resources: ExitStack = field(default_factory=ExitStack, repr=False)
 
     def __enter__(self) -> Self:
@@ -54,17 +58,23 @@ class Checkout:
         """The files for each of the session's calls. This reads the repository, so it is slow."""
         if not self.engine:
             return None
-        description = self.description
+        description, problem, roots = self.description, self.problem, self.engine.roots
         if self.rebuilder:
             try:
-                return rebuild(self.rebuilder, session, calls, cancel)
+                with system_limits():
+                    return self.rebuilder.rebuild(session, calls, cancel)
             except GrepglassError as error:
                 if self.rebuilder.start:
                     raise
-                description += f" as it is today; its past is unknown: {error.message}"
-        folder = LogFolder(session.cwd or self.engine.roots.cwd)
-        record = record_of(session, calls, ".", Runner(self.engine.roots, CancelToken()))
-        return TodaysTree(self.engine, folder, description, record)
+                problem = error.message
+        if problem:
+            description += f" as it is today; its past is unknown: {problem}"
+        record = record_of(session, calls, roots, ".", self._records.get(session.id))
+        self._records[session.id] = record
+        times = ChangeTimes.for_session(session, record.end)
+        if roots.is_temporary:
+            times = replace(times, logged=inf)  # We unpacked the archive's files ourselves.
+        return TodaysTree(self.engine, record.folder, description, record, times, problem)
 
 
 NO_REPLAY = Checkout(None, "replay is switched off")
@@ -105,9 +115,15 @@ def checkout_of(
     description, resources = ", ".join(engine.roots.given), ExitStack()
     if today:
         return Checkout(engine, f"{description} as it is today")
-    if rebuilder := _rebuilder_for(engine.roots, at, cancel or CancelToken()):
+    try:
+        rebuilder = _rebuilder_for(engine.roots, at, cancel or CancelToken())
+    except GrepglassError as error:
+        if at is not None:
+            raise
+        return Checkout(engine, description, problem=error.message)
+    if rebuilder:
         resources.callback(rebuilder.close)
-    return Checkout(engine, description, rebuilder, resources)
+    return Checkout(engine, description, rebuilder, _resources=resources)
 
 
 def _rebuilder_for(roots: Roots, at: str | None, cancel: CancelToken) -> Rebuilder | None:

@@ -1,7 +1,8 @@
 """The files that one call of a session ran on."""
 
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -9,10 +10,28 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.ignore import IgnoreRules
-from grepglass.search.scope.roots import ancestors, is_under
+from grepglass.search.scope.roots import Roots, ancestors, is_under
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.record.observations import as_bytes
+
+_GLOB = re.compile(r"/?[^/]*[*?{$].*", re.DOTALL)
+
+
+class DoubtsAtCall(Protocol):
+    """How far to trust the files that we have for one call."""
+
+    def about(self, path: str, line: str = "") -> str:
+        """See `SessionTree.doubt_about`."""
+        ...
+
+    def is_newer(self, path: str) -> bool:
+        """Whether a file is today's and changed after the call. For an absent one, its folder."""
+        ...
+
+    def allow_exact_count(self, places: Sequence[str], hidden: Collection[str]) -> bool:
+        """Whether we know every file in the places searched, and those with hidden matches."""
+        ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,53 +39,27 @@ class FilesAtCall:
     """An engine on the files as they were just before a call, and how far to trust them."""
 
     engine: Engine
-    time: float | None
-    """When the call was made."""
+    doubts: DoubtsAtCall
     commit: str | None = None
     """The commit that the files start from. It is None where they are today's files."""
     unknown: Mapping[str, str] = field(default_factory=dict)
     """The files whose contents are known to be wrong or cannot be known, each with the reason."""
     rests_on_later_calls: bool = False
     """Some file is as later calls suggest, and not as the earlier ones left it."""
-    dated_by: str | None = None
-    """Where no commit is as old as the call: the user's folder, whose files' times must do."""
     last_writer: int | None = None
     """The latest earlier call that ran a program which may have changed any file."""
 
-    def doubt_about(self, path: str) -> str:
-        if self.changed_after_call(path):
-            return "it was changed after the call"
-        return self.unknown.get(path, "")
+    def doubt_about(self, path: str, line: str = "") -> str:
+        """See `SessionTree.doubt_about`."""
+        return self.unknown.get(path) or self.doubts.about(path, line)
 
     def is_doubtful(self, path: str) -> bool:
-        """Whether the agent may have had something else at `path`, named as a reply names it."""
-        return path in self.unknown or self.changed_after_call(path) or self.lacks_ignored(path)
+        return bool(self.doubt_about(path))
 
     def lacks_ignored(self, path: str) -> bool:
         """Whether a path is absent here but git ignores it, so that it may have existed."""
         roots = self.engine.roots
-        full = os.path.normpath(os.path.join(roots.cwd, path))
-        if "\0" in full or os.path.lexists(full) or not is_under(full, roots.cwd):
-            return False
-        rules = IgnoreRules(roots, Scope(ignore_files=()), roots.cwd, roots.cwd)
-        places = (place for place in (full, *ancestors(full)) if is_under(place, f"{roots.cwd}/"))
-        matches = (rules.match(place, is_folder=True) for place in places)
-        return any(match and match.ignored for match in matches)
-
-    def changed_after_call(self, path: str) -> bool:
-        """Whether a file of today's, or if it is gone its folder, is newer than the call.
-
-        In a rebuilt tree, only the untracked and ignored files are today's.
-        """
-        root = self.dated_by or self.engine.roots.cwd
-        path = os.path.normpath(os.path.join(root, path))
-        if self.time is None or "\0" in path:
-            return False
-        if self.commit and not self.dated_by and is_under(os.path.realpath(path), root):
-            return False
-        while not os.path.exists(path) and path != os.path.dirname(path):
-            path = os.path.dirname(path)
-        return is_under(path, root) and os.stat(path).st_mtime > self.time
+        return not os.path.lexists(os.path.join(roots.cwd, path)) and is_ignored(roots, path)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,18 +90,28 @@ class SessionTree(Protocol):
     @property
     def description(self) -> str: ...
 
+    @property
+    def problem(self) -> str:
+        """Why the past could not be rebuilt, where today's files stand in for it unasked."""
+        ...
+
     def text_of(self, path: str, before: int | None) -> str | None:
         """A file's text, with its own line endings. None if it was absent, binary or huge."""
+        ...
+
+    def load(self, paths: Iterable[str], before: int | None) -> None:
+        """Read many files at once, which makes `text_of` far quicker on them."""
         ...
 
     def paths(self, before: int | None) -> Sequence[str]:
         """The files in order of name, less the ignored ones that the session did not name."""
         ...
 
-    def doubt_about(self, path: str, before: int | None) -> str:
+    def doubt_about(self, path: str, before: int | None, line: str = "") -> str:
         """Why the agent may have had something else at `path`, as a clause.
 
-        It is empty only if we know that the file was as this tree has it.
+        It is empty only if we know that the file was as this tree has it. Given the text of one
+        of its lines, it is also empty if we know that the file had that line.
         """
         ...
 
@@ -132,6 +135,30 @@ class SessionTree(Protocol):
         it, as the earlier calls left it.
         """
         ...
+
+    def commit_for(self, call: AuditedCall) -> str | None:
+        """The commit that `files_for` starts from."""
+        ...
+
+    def changes_for(self, call: AuditedCall) -> int:
+        """A hash of how the files that the call looks at differ from that commit's."""
+        ...
+
+
+def places_of(call: AuditedCall) -> list[str]:
+    """The files and folders that hold all that a call looked at. A glob stands for its folder."""
+    return [_GLOB.sub("", path) or "." for path in call.paths or [call.name_of(".")]]
+
+
+def is_ignored(roots: Roots, path: str) -> bool:
+    """Whether git would ignore a path, which need not exist."""
+    full = os.path.normpath(os.path.join(roots.cwd, path))
+    if "\0" in full or not is_under(full, roots.cwd):
+        return False
+    rules = IgnoreRules(roots, Scope(ignore_files=()), roots.cwd, roots.cwd)
+    places = (place for place in (full, *ancestors(full)) if is_under(place, f"{roots.cwd}/"))
+    matches = (rules.match(place, is_folder=True) for place in places)
+    return any(match and match.ignored for match in matches)
 
 
 def for_reading(text: str | None) -> str | None:

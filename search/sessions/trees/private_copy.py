@@ -5,32 +5,30 @@ files are not copied: each topmost one is a link to the real thing.
 """
 
 import errno
-import hashlib
 import os
-import re
-import struct
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.scope import git
-from grepglass.search.scope.roots import MAX_PATH_LENGTH, ancestors, is_under
+from grepglass.search.scope.roots import ancestors, is_under
+from grepglass.search.sessions.trees.errors import while_copying
+from grepglass.search.sessions.trees.git.checked_out import CommitFiles
+from grepglass.search.sessions.trees.git.index import index_bytes
 from grepglass.search.sessions.trees.git.repository import (
     LINK_MODE,
     SUBMODULE_MODE,
     Blob,
     Repository,
+    is_lfs_pointer,
 )
-from grepglass.search.sessions.trees.git.working_folder import WorkingFolder
-from grepglass.search.sessions.trees.record.observations import as_bytes
+from grepglass.search.sessions.trees.git.working_folder import is_safe_name
+from grepglass.search.sessions.trees.record.observations import as_bytes, as_text
 
 _NAME_IS_UNUSABLE = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EILSEQ)
-_NOT_IN_A_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 _SHA256_CONFIG = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
-_LONGEST_NAME_IN_AN_INDEX = 0xFFF
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +36,11 @@ class TreeState:
     """A commit, and how the files differed from it. Paths are from the repository's top."""
 
     commit: str
+    files: CommitFiles = field(compare=False)
     changed: Mapping[str, str | None] = field(default_factory=dict)
     """The text of each file that differs, or None for one that was absent."""
+    links: frozenset[str] = frozenset()
+    """The files and folders that are taken from the user's folder."""
     refs: Mapping[str, str] = field(default_factory=dict)
     """The commits of the branches that the call names."""
 
@@ -60,50 +61,60 @@ class PrivateCopy:
         self.top, self._inner = top, inner
         self.mounts: set[str] = set()
         """The links to the user's files, by their absolute paths."""
+        self.pointers: set[str] = set()
+        """The files that are only Git LFS's pointers."""
         self._state: TreeState | None = None
+        self._overlay: dict[str, _Content | None] = {}
+        """What stands in place of the commit's files, or beside them. None removes one."""
         self._present: dict[str, _Content] = {}
         self._stored: dict[str, Blob] = {}
         self._stored_folders: set[str] = set()
-        self._commit = ""
 
     def start_from(self, other: "PrivateCopy") -> None:
         """Share another copy's files. That is safe, as a file is replaced and never rewritten."""
         for path, content in other._present.items():
-            os.makedirs(os.path.dirname(f"{self.top}/{path}"), exist_ok=True)
             with suppress(OSError):  # What cannot be shared is written by `move_to`.
+                os.makedirs(os.path.dirname(f"{self.top}/{path}"), exist_ok=True)
                 if not os.path.islink(f"{other.top}/{path}"):
                     os.link(f"{other.top}/{path}", f"{self.top}/{path}")
                     self._present[path] = content
+        self.pointers = other.pointers & self._present.keys()
 
-    def move_to(
-        self, state: TreeState, repository: Repository, working: WorkingFolder, time: float | None
-    ) -> None:
+    def move_to(self, state: TreeState, repository: Repository, time: float | None) -> None:
         """The files that have to be written get `time` as the time of their last change."""
-        if state == self._state:
-            return
-        self._state = None  # A cancellation may leave the copy between two states.
-        try:
-            if state.commit != self._commit:
-                self._take_commit(state.commit, repository)
-            self._write_refs(state.refs)
-            self._replace_files(self._wanted(state, working), repository, time)
-            if os.path.realpath(inner := f"{self.top}/{self._inner}").startswith(self.top):
-                os.makedirs(inner, exist_ok=True)
-        except OSError as error:
-            message = f"cannot rebuild the files in a temporary folder: {error.strerror}"
-            raise GrepglassError(ErrorKind.UNREADABLE, message) from None
+        previous, self._state = self._state, None  # A cancellation leaves it between two states.
+        with while_copying():
+            if previous is None or state.files is not previous.files:
+                self._take_commit(state.commit, state.files, repository)
+                self._move(state, {*self._present, *self._stored}, repository, time)
+            elif state != previous:
+                self._move(state, set(self._overlay), repository, time)
         self._state = state
 
-    def _take_commit(self, commit: str, repository: Repository) -> None:
-        files = repository.files(commit)
-        self._stored = {
-            path: blob
-            for path, blob in files.items()
-            if blob.mode != SUBMODULE_MODE and self._is_wanted(path)
-        }
+    def _take_commit(self, commit: str, files: CommitFiles, repository: Repository) -> None:
+        self._stored = {path: blob for path, blob in files.blobs.items() if self._is_wanted(path)}
         self._stored_folders = _folders_of(self._stored)
-        _write_git_folder(Path(self.top, ".git"), repository.top, commit, self._stored)
-        self._commit = commit
+        tracked = {
+            path: blob
+            for path, blob in repository.files(commit).items()
+            if path in self._stored or (blob.mode != SUBMODULE_MODE and self._is_wanted(path))
+        }
+        _write_git_folder(Path(self.top, ".git"), repository.top, commit, tracked, files.left_out)
+
+    def _move(
+        self, state: TreeState, stale: set[str], repository: Repository, time: float | None
+    ) -> None:
+        """Only the `stale` paths, and those where the state differs from its commit, can change."""
+        self._write_refs(state.refs)
+        changed = {path: text for path, text in state.changed.items() if self._is_wanted(path)}
+        folders = self._stored_folders | _folders_of(changed)
+        mounts = _mounts(repository.top, filter(self._is_wanted, state.links), folders)
+        self._overlay = {path: mount for path, mount in mounts if path not in self._stored}
+        self._overlay |= changed
+        wanted = {path: self._stored.get(path) for path in stale} | self._overlay
+        self._replace_files(wanted, repository, time)
+        if os.path.realpath(inner := f"{self.top}/{self._inner}").startswith(self.top):
+            os.makedirs(inner, exist_ok=True)
 
     def _write_refs(self, refs: Mapping[str, str]) -> None:
         lines = (f"{commit} refs/heads/{name}\n" for name, commit in refs.items())
@@ -117,20 +128,16 @@ class PrivateCopy:
         is_inside = self._inner == "." or is_under(path, self._inner)
         return is_inside or (is_above and name.endswith("ignore"))
 
-    def _wanted(self, state: TreeState, working: WorkingFolder) -> dict[str, _Content]:
-        changed = {path: text for path, text in state.changed.items() if self._is_wanted(path)}
-        everything = {**self._stored, **changed}
-        folders = self._stored_folders | _folders_of(changed)
-        mounts = _mounts(working.top, working.untracked, everything, folders)
-        files = {path: content for path, content in everything.items() if content is not None}
-        return {**files, **dict(mounts)}
-
     def _replace_files(
-        self, wanted: Mapping[str, _Content], repository: Repository, time: float | None
+        self, wanted: Mapping[str, _Content | None], repository: Repository, time: float | None
     ) -> None:
-        for path in [path for path, own in self._present.items() if wanted.get(path) != own]:
+        for path in [path for path, own in wanted.items() if self._present.get(path, own) != own]:
             self._remove(path)
-        missing = {path: own for path, own in wanted.items() if path not in self._present}
+        missing = {
+            path: own
+            for path, own in wanted.items()
+            if own is not None and path not in self._present
+        }
         paths_of_blob: dict[str, list[str]] = {}
         real_folders = {self.top}
         for path, content in missing.items():
@@ -147,6 +154,7 @@ class PrivateCopy:
     def _remove(self, path: str) -> None:
         os.unlink(f"{self.top}/{path}")
         del self._present[path]
+        self.pointers.discard(path)
         self.mounts.discard(f"{self.top}/{path}")
         with suppress(OSError):  # The first folder that is not empty ends this.
             for folder in ancestors(path)[:-1]:
@@ -168,7 +176,14 @@ class PrivateCopy:
             elif mode == LINK_MODE:
                 os.symlink(data, full)
             else:
-                _create(full, data, mode, time)
+                _create(
+                    full,
+                    content.checked_out(data) if isinstance(content, Blob) else data,
+                    mode,
+                    time,
+                )
+                if is_lfs_pointer(as_text(data[:100])):
+                    self.pointers.add(path)
         except OSError as error:
             if error.errno not in _NAME_IS_UNUSABLE:
                 raise
@@ -185,35 +200,34 @@ class PrivateCopy:
             self.mounts.add(full)
 
 
-def is_safe_name(path: str) -> bool:
-    """Whether a relative path stays inside a work tree, and out of git's own folder."""
-    if _NOT_IN_A_NAME.search(path) or len(path) > MAX_PATH_LENGTH:
-        return False
-    return {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/"))
-
-
 def _mounts(
-    top: str, paths: Iterable[str], files: Collection[str], folders: Collection[str]
+    top: str, paths: Iterable[str], folders: Collection[str]
 ) -> Iterator[tuple[str, _Mount]]:
     """Where the state has files of its own in an untracked folder, the rest are linked."""
     for path in paths:
         target = f"{top}/{path}"
         if path not in folders:
-            if path not in files and is_safe_name(path):
+            if is_safe_name(path) and os.path.lexists(target):
                 yield path, _Mount(target)
         elif not os.path.islink(target):
             with suppress(OSError):
                 inside = [f"{path}/{name}" for name in os.listdir(target)]
-                yield from _mounts(top, inside, files, folders)
+                yield from _mounts(top, inside, folders)
 
 
 def _create(path: str, data: bytes, mode: int, time: float | None) -> None:
     """O_EXCL refuses a path that exists, even as a link."""
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode & 0o755 | 0o600)
-    with open(descriptor, "wb") as file:
-        file.write(data)
-    if time is not None:
-        os.utime(path, (time, time))
+    try:
+        while data:
+            data = data[os.write(descriptor, data) :]
+        if time is not None:
+            os.utime(descriptor, (time, time))
+    except OSError:
+        os.unlink(path)  # Half a file must not pass for the whole on a later try.
+        raise
+    finally:
+        os.close(descriptor)
 
 
 def _folders_of(paths: Iterable[str]) -> set[str]:
@@ -221,7 +235,9 @@ def _folders_of(paths: Iterable[str]) -> set[str]:
     return parents.union(*map(ancestors, parents))
 
 
-def _write_git_folder(folder: Path, source: str, commit: str, files: Mapping[str, Blob]) -> None:
+def _write_git_folder(
+    folder: Path, source: str, commit: str, files: Mapping[str, Blob], left_out: Collection[str]
+) -> None:
     """Ignore rules need a repository, `git grep` its index, and `git show` its objects."""
     for name in ("objects/info", "refs", "info"):
         (folder / name).mkdir(parents=True, exist_ok=True)
@@ -234,16 +250,4 @@ def _write_git_folder(folder: Path, source: str, commit: str, files: Mapping[str
     }
     for name, text in texts.items():
         (folder / name).write_bytes(os.fsencode(text))
-    index = _index_of(files)
-    checksum = hashlib.new("sha256" if is_sha256 else "sha1", index).digest()
-    (folder / "index").write_bytes(index + checksum)
-
-
-def _index_of(files: Mapping[str, Blob]) -> bytes:
-    """Version 2 of git's index, less its checksum. Our sandbox lets no program write one."""
-    entries = [struct.pack(">4sII", b"DIRC", 2, len(files))]
-    for name, blob in sorted((os.fsencode(path), blob) for path, blob in files.items()):
-        flags = struct.pack(">H", min(len(name), _LONGEST_NAME_IN_AN_INDEX))
-        entry = struct.pack(">24xI12x", blob.mode) + bytes.fromhex(blob.id) + flags + name
-        entries.append(entry + bytes(8 - len(entry) % 8))
-    return b"".join(entries)
+    (folder / "index").write_bytes(index_bytes(files, left_out, "sha256" if is_sha256 else "sha1"))

@@ -2,106 +2,45 @@
 
 import os
 import re
-import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from grepglass.search.backends.runner import Runner
 from grepglass.search.cancel import CancelToken
-from grepglass.search.engine import Engine
-from grepglass.search.logs.session import Session
 from grepglass.search.pipeline.params import Role
 from grepglass.search.scope.roots import Roots, is_under
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
-from grepglass.search.sessions.trees.files import CommitUsed, FilesAtCall, for_reading
-from grepglass.search.sessions.trees.git.blobs import BlobTexts
-from grepglass.search.sessions.trees.git.branches import Branches
-from grepglass.search.sessions.trees.git.repository import Repository
-from grepglass.search.sessions.trees.git.working_folder import WorkingFolder
+from grepglass.search.sessions.trees.copies import Copies
+from grepglass.search.sessions.trees.files import (
+    CommitUsed,
+    FilesAtCall,
+    for_reading,
+    is_ignored,
+    places_of,
+)
+from grepglass.search.sessions.trees.git.working_folder import is_safe_name
 from grepglass.search.sessions.trees.history.checkout_history import CheckoutHistory
-from grepglass.search.sessions.trees.history.head import HeadFinder
-from grepglass.search.sessions.trees.history.playback import FileEvidence
-from grepglass.search.sessions.trees.history.worktrees import other_checkouts
-from grepglass.search.sessions.trees.private_copy import PrivateCopy, TreeState, is_safe_name
-from grepglass.search.sessions.trees.record.events import (
-    ChangedUnseen,
-    Copied,
-    Prompted,
-    RecordEvent,
-    Removed,
-)
-from grepglass.search.sessions.trees.record.observations import is_masked
-from grepglass.search.sessions.trees.record.session_record import (
-    RecordEntry,
-    SessionRecord,
-    record_of,
-)
-from grepglass.search.temporary import TemporaryFolder
+from grepglass.search.sessions.trees.history.doubts import MAY_BE_IGNORED, POINTER, Doubts
+from grepglass.search.sessions.trees.history.evidence import FileEvidence
 from grepglass.search.words import counted
 
 _BRANCH_IN_A_PATH = re.compile(r"""[\s'"](?!HEAD\b)(\w[\w./-]*)[~^\d]*:[\w.]""")
 """As in `git show main:a.py`."""
 
 
-class Rebuilder:
-    """The repository behind a root, and the temporary folders in which its past is rebuilt."""
-
-    def __init__(self, roots: Roots, top: str, start: str | None) -> None:
-        """`start` is the commit that the user named for the start of the session."""
-        self.roots, self.top, self.start = roots, top, start
-        self.inner = os.path.relpath(roots.cwd, top)
-        self._resources, self._lock = ExitStack(), threading.Lock()
-        self._moving: tuple[PrivateCopy, Engine] | None = None
-        self._lasting: list[tuple[TreeState, PrivateCopy, Engine]] = []
-
-    def close(self) -> None:
-        self._resources.close()
-
-    def moving_engine(self, state: TreeState, evidence: FileEvidence, time: float | None) -> Engine:
-        """The one engine whose files change each time that this is called."""
-        copy, engine = self._moving or (self._new_copy(), None)
-        copy.move_to(state, evidence.repository, evidence.working, time)
-        self._moving = copy, engine or self._engine_on(copy, evidence.working)
-        return self._moving[1]
-
-    def lasting_engine(
-        self, state: TreeState, evidence: FileEvidence, time: float | None
-    ) -> Engine:
-        with self._lock:
-            for known, _, engine in self._lasting:
-                if known == state:
-                    return engine
-            copy = self._new_copy()
-            if self._lasting:
-                copy.start_from(self._lasting[-1][1])
-            copy.move_to(state, evidence.repository, evidence.working, time)
-            self._lasting.append((state, copy, self._engine_on(copy, evidence.working)))
-            return self._lasting[-1][2]
-
-    def _new_copy(self) -> PrivateCopy:
-        folder = self._resources.enter_context(TemporaryFolder()).path
-        return PrivateCopy(str(folder), self.inner)
-
-    def _engine_on(self, copy: PrivateCopy, working: WorkingFolder) -> Engine:
-        roots = Roots([os.path.join(copy.top, self.inner)], self.roots.prefix, trusted=True)
-        roots.mounts, roots.ignores_case = copy.mounts, self.roots.ignores_case
-        if working.untracked:
-            roots = roots.widened(self.roots.folders[0])
-        return self._resources.enter_context(Engine(roots))
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class RebuiltTree:
     """Gives each call of one session the files as they were."""
 
     folder: LogFolder
     _calls: Sequence[AuditedCall]
-    _rebuilder: Rebuilder
+    roots: Roots
+    _copies: Copies
     _evidence: FileEvidence
     _histories: Mapping[str, CheckoutHistory]
     """By each checkout's folder, the session's own first."""
+    problem: str = ""
 
     @property
     def commits(self) -> tuple[CommitUsed, ...]:
@@ -115,29 +54,34 @@ class RebuiltTree:
     @property
     def description(self) -> str:
         first, *later = self.commits
-        text = f"{self._rebuilder.roots.cwd} as it was, from {first.commit[:12]} ({first.reason})"
+        text = f"{self.roots.cwd} as it was, from {first.commit[:12]} ({first.reason})"
         return f"{text} and {counted(len(later), 'other commit')}" if later else text
 
     def text_of(self, path: str, before: int | None) -> str | None:
-        if not (name := self._name_from_top(path)):
+        if not (name := self.name_from_top(path)):
             return None
         call = self._evidence.record.moment(before)
         return for_reading(self._history_of_file(name, call).file_at(name, call).text)
 
+    def load(self, paths: Iterable[str], before: int | None) -> None:
+        history = self._history_at(call := self._evidence.record.moment(before))
+        stored = history.evidence.files_of(history.head_at(call).commit).blobs
+        names = map(self.name_from_top, paths)
+        history.evidence.blobs.load(stored[name] for name in names if name and name in stored)
+
     def paths(self, before: int | None) -> Sequence[str]:
         call = self._evidence.record.moment(before)
         names = self._history_at(call).paths_at(call)
-        return sorted(filter(None, map(self._name_from_folder, names)))
+        return sorted(filter(None, map(self.name_from_folder, names)))
 
-    def doubt_about(self, path: str, before: int | None) -> str:
-        if not (name := self._name_from_top(path)):
-            return "it is outside the repository"
-        call = self._evidence.record.moment(before)
-        return self._history_of_file(name, call).doubt_about(name, call)
+    def doubt_about(self, path: str, before: int | None, line: str = "") -> str:
+        call, name = self._evidence.record.moment(before), self.name_from_top(path)
+        history = self._history_of_file(name or "", call)
+        return _RebuiltDoubts(self, self._doubts[history], call, ()).about(path, line)
 
     def changed_by(self, call: int) -> Sequence[str]:
         names = {name for history in self._histories.values() for name in history.changed_by(call)}
-        return sorted(filter(None, map(self._name_from_folder, names)))
+        return sorted(filter(None, map(self.name_from_folder, names)))
 
     def files_at(self, before: int | None, cancel: CancelToken) -> FilesAtCall:
         call = self._evidence.record.moment(before)
@@ -146,48 +90,55 @@ class RebuiltTree:
     def files_for(
         self, call: AuditedCall, cancel: CancelToken, *, is_lasting: bool, with_hindsight: bool
     ) -> FilesAtCall:
-        record = self._evidence.record
-        number = call.number + 1 if call.number in record.changes_come_first else call.number
-        refs = self._branches_named_in(call.command, record.time_of(call.number))
-        history = self._history_for(call)
+        refs = self._branches_named_in(call.command, self._evidence.record.time_of(call.number))
+        history, number = self._history_for(call), self._moment_of(call)
         return self._files(history, number, refs, cancel, is_lasting, with_hindsight)
+
+    def commit_for(self, call: AuditedCall) -> str:
+        return self._history_for(call).head_at(self._moment_of(call)).commit
+
+    def changes_for(self, call: AuditedCall) -> int:
+        places = filter(None, map(self.name_from_top, places_of(call)))
+        differences = self._history_for(call).differences_under(list(places), self._moment_of(call))
+        return hash(frozenset(differences))
+
+    def _moment_of(self, call: AuditedCall) -> int:
+        return call.number + self._evidence.record.changes_come_first(call)
 
     def _files(
         self,
         history: CheckoutHistory,
-        number: int,
+        call: int,
         refs: Mapping[str, str],
         cancel: CancelToken,
         is_lasting: bool,
         with_hindsight: bool,
     ) -> FilesAtCall:
-        rebuilder, record = self._rebuilder, self._evidence.record
-        state, unknown, rests_on_later_calls = history.state_at(
-            number, with_hindsight=with_hindsight
-        )
-        time, state = record.time_of(number), replace(state, refs=refs)
+        record = self._evidence.record
+        state, unknown, rests_on_later_calls = history.state_at(call, with_hindsight=with_hindsight)
         repository = replace(self._evidence.repository, cancel=cancel)
-        make = rebuilder.lasting_engine if is_lasting else rebuilder.moving_engine
-        engine = make(state, replace(self._evidence, repository=repository), time)
-        unknown = {os.path.relpath(path, rebuilder.inner): why for path, why in unknown.items()}
-        head = history.head_at(number)
-        dated_by = rebuilder.roots.cwd if head.is_later and not head.older else None
+        bring = self._copies.lasting if is_lasting else self._copies.moving
+        copy, engine = bring(replace(state, refs=refs), repository, record.time_of(call))
+        unknown = dict.fromkeys(copy.pointers, POINTER) | dict(unknown)
         return FilesAtCall(
             engine,
-            time,
+            _RebuiltDoubts(self, self._doubts[history], call, unknown),
             state.commit,
-            unknown,
+            {self.name_from_folder(name) or name: why for name, why in unknown.items()},
             rests_on_later_calls,
-            dated_by,
-            record.last_writer_before(number),
+            record.last_writer_before(call),
         )
 
-    def _name_from_top(self, path: str) -> str | None:
-        name = os.path.normpath(os.path.join(self._rebuilder.inner, path))
-        return name if is_safe_name(name) else None
+    @cached_property
+    def _doubts(self) -> Mapping[CheckoutHistory, Doubts]:
+        return {history: Doubts(history) for history in self._histories.values()}
 
-    def _name_from_folder(self, name: str) -> str | None:
-        inner = self._rebuilder.inner
+    def name_from_top(self, path: str) -> str | None:
+        name = os.path.normpath(os.path.join(self._evidence.working.inner, path))
+        return name if name == "." or is_safe_name(name) else None
+
+    def name_from_folder(self, name: str) -> str | None:
+        inner = self._evidence.working.inner
         return name if inner == "." else name[len(inner) + 1 :] if is_under(name, inner) else None
 
     def _history_at(self, call: int) -> CheckoutHistory:
@@ -222,73 +173,33 @@ class RebuiltTree:
         return {name: commit for name, commit in tips.items() if commit}
 
 
-def rebuild(
-    rebuilder: Rebuilder, session: Session, calls: Sequence[AuditedCall], cancel: CancelToken
-) -> RebuiltTree:
-    """Work out the files at each call. None is written until a call asks for them."""
-    # The result goes on using the repository, long after `cancel` may have been used up.
-    repository = Repository(rebuilder.top, CancelToken())
-    with cancel.on_cancel(repository.cancel.cancel):
-        folder = LogFolder(session.cwd or rebuilder.roots.cwd)
-        runner = Runner(rebuilder.roots, repository.cancel)
-        record = record_of(session, calls, rebuilder.inner, runner)
-        branches = Branches(repository, record.start, record.end)
-        working = WorkingFolder(repository, rebuilder.inner)
-        evidence = FileEvidence(repository, branches, BlobTexts(repository), working, record)
-        named = _named_commit(rebuilder, session, repository)
-        likely = next(iter(named), None) or branches.tip("HEAD", record.start) or "HEAD"
-        own = folder.absolute(".")
-        folder = LogFolder(folder.path, other_checkouts(folder, evidence, likely))
-        histories = {}
-        for checkout in (own, *folder.others):
-            entries = list(_entries_in(checkout, folder, record, rebuilder.inner))
-            is_here = os.path.realpath(checkout) == rebuilder.roots.cwd
-            finder = HeadFinder(repository, branches, evidence.blobs, record, is_here)
-            if checkout == own:
-                heads = finder.follow(entries, session.branch or "", named)
-            else:
-                heads = finder.follow(entries, "", {})
-            histories[checkout] = CheckoutHistory(evidence, entries, heads)
-    cancel.check()
-    return RebuiltTree(folder, calls, rebuilder, evidence, histories)
+@dataclass(frozen=True, slots=True)
+class _RebuiltDoubts:
+    """A checkout's doubts at one call, by paths from the session's folder."""
 
+    tree: RebuiltTree
+    doubts: Doubts
+    call: int
+    unknown: Collection[str]
 
-def _named_commit(rebuilder: Rebuilder, session: Session, repository: Repository) -> dict[str, str]:
-    if rebuilder.start:
-        return {rebuilder.start: "--at names it"}
-    found = repository.find([session.commit] if session.commit else [])
-    return dict.fromkeys(found.values(), "the log names it")
+    def about(self, path: str, line: str = "") -> str:
+        if not (name := self.tree.name_from_top(path)):
+            return "it is outside the repository"
+        if doubt := self.doubts.about(name, self.call, line):
+            return doubt
+        history = self.doubts.history
+        is_absent = not (history.evidence.working.has(name) or history.is_known(name, self.call))
+        if is_absent and is_ignored(self.tree.roots, path):
+            return MAY_BE_IGNORED
+        return ""
 
+    def is_newer(self, path: str) -> bool:
+        name = self.tree.name_from_top(path)
+        return name is not None and self.doubts.is_newer(name, self.call)
 
-def _entries_in(
-    checkout: str, folder: LogFolder, record: SessionRecord, inner: str
-) -> Iterator[RecordEntry]:
-    """The entries that concern one checkout, with their paths from the repository's top."""
-    top = checkout.removesuffix(f"/{inner}")
-
-    def name_of(path: str) -> str | None:
-        if inside := folder.split(path):
-            name = os.path.normpath(f"{inner}/{inside[1]}") if inside[0] == checkout else ""
-        else:
-            name = os.path.relpath(path, top) if is_under(path, top) else ""
-        return name if name == "." or (is_safe_name(name) and not is_masked(name)) else None
-
-    has_begun = checkout == folder.absolute(".")
-    for entry in record.entries:
-        if isinstance(entry.event, Prompted):
-            if has_begun:
-                yield entry
-        elif event := _renamed(entry.event, name_of):
-            has_begun = True
-            yield entry._replace(event=event)
-
-
-def _renamed(event: RecordEvent, name_of: Callable[[str], str | None]) -> RecordEvent | None:
-    """None if it concerns no file that `name_of` has a name for."""
-    name = name_of(event.path)
-    if not isinstance(event, Copied):
-        return replace(event, path=name) if name else None
-    source = name_of(event.source)
-    if name:
-        return replace(event, path=name, source=source) if source else ChangedUnseen(name)
-    return Removed(source) if source and event.is_move else None
+    def allow_exact_count(self, places: Sequence[str], hidden: Collection[str]) -> bool:
+        for name in map(self.tree.name_from_top, places):
+            if not (name and self.doubts.knows_all_under(name, self.call, self.unknown)):
+                return False
+        suspects = map(self.tree.name_from_folder, self.doubts.changed_next(self.call))
+        return not any(self.about(path) for path in suspects if path and path in hidden)

@@ -1,17 +1,22 @@
 """The files of a session whose past is not rebuilt: those that its folder holds now."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Cause
+from grepglass.search.scope.roots import Roots
 from grepglass.search.scope.text import read_whole
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
-from grepglass.search.sessions.trees.files import CommitUsed, FilesAtCall, for_reading
+from grepglass.search.sessions.trees.change_times import ChangeTimes
+from grepglass.search.sessions.trees.files import CommitUsed, FilesAtCall, for_reading, is_ignored
+from grepglass.search.sessions.trees.history.doubts import MAY_BE_IGNORED, NEWER
 from grepglass.search.sessions.trees.record.events import (
     Copied,
     Edited,
@@ -34,6 +39,8 @@ class TodaysTree:
     folder: LogFolder
     description: str
     record: SessionRecord
+    times: ChangeTimes
+    problem: str = ""
     commits: tuple[CommitUsed, ...] = ()
 
     def text_of(self, path: str, before: int | None) -> str | None:
@@ -48,23 +55,33 @@ class TodaysTree:
             text = _undone(event, text)
         return for_reading(text)
 
+    def load(self, paths: Iterable[str], before: int | None) -> None:
+        pass
+
     def paths(self, before: int | None) -> Sequence[str]:
         named = {path for path in self._events if self.text_of(path, before) is not None}
         return sorted(self._listed - self._events.keys() | named)
 
-    def doubt_about(self, path: str, before: int | None) -> str:
-        return self.files_at(before, CancelToken()).doubt_about(path)
+    def doubt_about(self, path: str, before: int | None, line: str = "") -> str:
+        return self.files_at(before, CancelToken()).doubt_about(path, line)
 
     def changed_by(self, call: int) -> Sequence[str]:
         return self._changed.get(call, ())
 
     def files_at(self, before: int | None, cancel: CancelToken) -> FilesAtCall:
-        return FilesAtCall(self.engine, self.record.time_of(self.record.moment(before)))
+        time = self.record.time_of(self.record.moment(before))
+        return FilesAtCall(self.engine, _TodaysDoubts(self.engine.roots, self.times, time or inf))
 
     def files_for(
         self, call: AuditedCall, cancel: CancelToken, *, is_lasting: bool, with_hindsight: bool
     ) -> FilesAtCall:
         return self.files_at(call.number, cancel)
+
+    def commit_for(self, call: AuditedCall) -> None:
+        return None
+
+    def changes_for(self, call: AuditedCall) -> int:
+        return 0
 
     @cached_property
     def _events(self) -> dict[str, list[tuple[int, RecordEvent]]]:
@@ -92,6 +109,31 @@ class TodaysTree:
         groups = (group for group in reply.groups or () if group.cause not in _UNLISTED)
         shown = {row.path for row in reply.results if not row.folder}
         return shown.union(*(group.files() for group in groups))
+
+
+@dataclass(frozen=True, slots=True)
+class _TodaysDoubts:
+    """Today's files are those of a call if they have not changed since."""
+
+    roots: Roots
+    times: ChangeTimes
+    time: float
+
+    def about(self, path: str, line: str = "") -> str:
+        if self.is_newer(path):
+            return NEWER
+        is_absent = not os.path.lexists(os.path.join(self.roots.cwd, path))
+        return MAY_BE_IGNORED if is_absent and is_ignored(self.roots, path) else ""
+
+    def is_newer(self, path: str) -> bool:
+        full = os.path.join(self.roots.cwd, path)
+        return self.roots.covers(os.path.normpath(full)) and self.times.of(full) > self.time
+
+    def allow_exact_count(self, places: Sequence[str], hidden: Collection[str]) -> bool:
+        paths = (os.path.normpath(os.path.join(self.roots.cwd, place)) for place in places)
+        return all(
+            self.roots.covers(path) and self.times.under(path) <= self.time for path in paths
+        )
 
 
 def _undone(event: RecordEvent, text: str | None) -> str | None:

@@ -5,6 +5,7 @@ import pytest
 
 from grepglass.search.harnesses.registry import load_profile
 from grepglass.search.model import Call
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.sessions.log_paths import LogFolder
 
 
@@ -58,3 +59,18 @@ def test_a_windows_command_line_moves_in_each_spelling():
 
 def test_case_matters_on_other_systems():
     assert LogFolder("/srv/shop").shown("/srv/Shop/a.py") == "/srv/Shop/a.py"
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("cd ~/shop && rg x ~/shop/a", "cd /Users/dev/shop && rg x /Users/dev/shop/a"),
+        ('cat "$HOME/shop/a" ${HOME}/shop/b', 'cat "/Users/dev/shop/a" /Users/dev/shop/b'),
+        ("bash -lc 'ls ~/shop'", "bash -lc 'ls /Users/dev/shop'"),
+        ("cat ~/other '~/shop' \"~/shop\" a~/shop", None),
+        ("cat > a <<E\n~/shop\nE", None),
+    ],
+)
+def test_a_path_from_home_into_the_folder_is_spelled_out(line, expected):
+    folder = LogFolder("/Users/dev/shop")
+    assert folder.with_home_spelled_out(line, ShellDialect.BASH) == (expected or line)

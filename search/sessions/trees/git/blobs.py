@@ -1,10 +1,10 @@
 """The texts of a repository's blobs, each read once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from grepglass.search.sessions.trees.git.repository import Blob, Repository
-from grepglass.search.sessions.trees.record.observations import as_text
+from grepglass.search.sessions.trees.record.observations import as_bytes, as_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,18 +20,13 @@ class BlobTexts:
         found = {name: as_text(data) for name, data in self.repository.contents(wanted)}
         self._texts.update((blob.id, found.get(blob.id)) for blob in wanted)
 
-    def each_once(self, ids: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """The texts of many blobs, most of which will not be wanted again, and are not kept."""
-        unread = []
-        for name in ids:
-            if (text := self._texts.get(name)) is None:
-                unread.append(Blob(name))
-            else:
-                yield name, text
-        yield from ((name, as_text(data)) for name, data in self.repository.contents(unread))
+    def has(self, blob: Blob) -> bool:
+        """Whether the blob has been read already."""
+        return blob.id in self._texts
 
     def text(self, blob: Blob) -> str | None:
         """None if the repository lacks the blob."""
-        if blob.id not in self._texts:
+        if not self.has(blob):
             self.load([blob])
-        return self._texts[blob.id]
+        text = self._texts[blob.id]
+        return as_text(blob.checked_out(as_bytes(text))) if text and blob.has_crlf else text

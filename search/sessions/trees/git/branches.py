@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from grepglass.search.sessions.trees.git.repository import Commit, Repository
+from grepglass.search.sessions.trees.git.repository import Commit, RefMove, Repository
 
 _COMMITS_A_BRANCH = 200
 _NEAR_COMMITS = 400
 """How many are tried on each side of a session's start."""
+_SOON = 2 * 24 * 3600
+"""Work that was not committed during a session is expected in a commit within this many seconds."""
 
 
 class Branches:
@@ -16,7 +18,7 @@ class Branches:
     def __init__(self, repository: Repository, start: float | None, end: float | None) -> None:
         self._repository, self._start, self._end = repository, start, end
         self._lines: dict[str, Sequence[Commit]] = {}
-        self._reflogs: dict[str, list[tuple[int, str | None]]] = {}
+        self._reflogs: dict[str, list[RefMove]] = {}
 
     def tip(self, name: str, time: float | None) -> str | None:
         """The commit that a branch or a tag named then, going by its reflog or its history."""
@@ -34,18 +36,23 @@ class Branches:
         return self._ref_named(name) is not None
 
     def from_reflog(self, ref: str, time: float | None) -> str | None:
-        """Where `HEAD` or a full ref stood then, unless git has since pruned that commit."""
+        """Where `HEAD` or a full ref stood then."""
         if not time:
             return None
         if ref not in self._reflogs:
-            moves = [
-                move for move in self._repository.reflog(ref) if move[0] <= (self._end or time)
-            ]
-            recent = moves[-_COMMITS_A_BRANCH:]
-            kept = self._repository.find(commit for _, commit in recent)
-            self._reflogs[ref] = [(moved, kept.get(commit)) for moved, commit in recent]
-        moves_then = (commit for moved, commit in reversed(self._reflogs[ref]) if moved <= time)
-        return next(moves_then, None)
+            self._reflogs[ref] = self._repository.reflog(ref)
+        return next((m.commit for m in reversed(self._reflogs[ref]) if m.time <= time), None)
+
+    def next_commits(self, commit: str) -> list[str]:
+        """Those made on top of a commit during the session, or soon after it."""
+        return [child.id for child in self._made_soon if child.parents == (commit,)]
+
+    @cached_property
+    def _made_soon(self) -> Sequence[Commit]:
+        if not (self._start and self._end):
+            return ()
+        span = (f"--since=@{int(self._start)}", f"--before=@{int(self._end) + _SOON}")
+        return self._repository.commits("--all", "--reflog", *span)
 
     @cached_property
     def near_commits(self) -> Sequence[Commit]:

@@ -6,10 +6,9 @@ blobs are read as they are stored.
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from graphlib import TopologicalSorter
-from typing import NamedTuple
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from grepglass.search.backends.git_grep import SAFE_GIT
 from grepglass.search.backends.runner import Runner, batches
@@ -35,7 +34,8 @@ _ENVIRONMENT = {
 _COMMIT_FORMAT = "--format=%ct %at %P%x00%s"
 _COMMIT = re.compile(r"^commit (\w+)\n(\d*) (\d*) ([\w ]*)\0(.*)", re.MULTILINE)
 _REVISION = re.compile(r"\w[\w./+~^-]*")
-_REFLOG_LINE = re.compile(r"^\w+ (\w+) [^\t\n]*> (\d{1,11}) ", re.MULTILINE)
+_REFLOG_LINE = re.compile(r"^(\w+) .*?@\{(\d+)\} (clone:)?", re.MULTILINE)
+_LFS_POINTER = "version https://git-lfs"
 
 
 class Blob(NamedTuple):
@@ -45,6 +45,20 @@ class Blob(NamedTuple):
     mode: int = FILE_MODE
     size: int | None = 0
     """It is None if a listing showed that the repository lacks the blob."""
+    has_crlf: bool = False
+    """Git gives it CRLF line endings when it checks it out."""
+
+    def checked_out(self, data: bytes) -> bytes:
+        is_converted = self.has_crlf and b"\0" not in data and b"\r\n" not in data
+        return data.replace(b"\n", b"\r\n") if is_converted else data
+
+
+class RefMove(NamedTuple):
+    """One entry of a reflog."""
+
+    time: int
+    commit: str
+    is_clone: bool
 
 
 class Commit(NamedTuple):
@@ -65,6 +79,8 @@ class Repository:
     top: str
     cancel: CancelToken
     _trees: dict[str, Mapping[str, Blob]] = field(default_factory=dict)
+    answers: dict[Hashable, Any] | None = None
+    """If it is set, git is asked each question about its history only once."""
 
     def resolve(self, revision: str) -> str:
         """The commit that the user named. Raises if there is none."""
@@ -72,12 +88,14 @@ class Repository:
         return self._git(*words, failure=f"{self.top} has no commit {revision}").decode().strip()
 
     def has_folder(self, revision: str, folder: str) -> bool:
-        """False too where git is missing, or will not read the repository."""
-        try:
-            name = f"{revision}:{'' if folder == '.' else folder}"
-            return self._git("cat-file", "-t", name) == b"tree\n"
-        except GrepglassError:
-            return False
+        """Raises where git is missing, or will not read the repository."""
+        name = f"{revision}:{'' if folder == '.' else folder}"
+        return self._git("cat-file", "--batch-check=%(objecttype)", stdin=f"{name}\n") == b"tree\n"
+
+    def setting(self, name: str) -> str:
+        records = os.fsdecode(self._git("config", "--list", "-z")).split("\0")
+        pairs = (record.partition("\n") for record in reversed(records))
+        return next((value for key, _, value in pairs if key == name), "")
 
     def find(self, names: Iterable[str], kind: str = "commit") -> dict[str, str]:
         """The ids of those of the named objects that are here. The names may be a log's."""
@@ -102,21 +120,22 @@ class Repository:
         pairs = (line.split(" ", 1) for line in os.fsdecode(listing).splitlines())
         return {name: target for target, name in pairs}
 
-    def reflog(self, ref: str) -> list[tuple[int, str]]:
-        """When `HEAD` or a full ref moved, and to which commit, oldest first."""
-        own, common = git.git_folders(self.top)
-        log = git.read_small(os.path.join(own if ref == "HEAD" else common, "logs", ref))
-        return [(int(time), commit) for commit, time in _REFLOG_LINE.findall(log)]
+    def reflog(self, ref: str) -> list[RefMove]:
+        """The moves of `HEAD` or a full ref, oldest first."""
+        words = ("log", "--walk-reflogs", "--no-show-signature", "--no-color", "--date=unix")
+        listing = self._git(*words, "--format=%H %gd %gs", ref, "--").decode(errors="replace")
+        moves = _REFLOG_LINE.findall(listing)[::-1]
+        return [RefMove(int(time), commit, bool(clone)) for commit, time, clone in moves]
 
     def files(self, commit: str) -> Mapping[str, Blob]:
         """A commit's files by path. Raises if the repository lacks too many to go on."""
         if (files := self._trees.get(commit)) is None:
-            files = {}
-            for record in self._git("ls-tree", "-rzl", "--full-tree", commit).split(b"\0")[:-1]:
-                facts, _, name = record.partition(b"\t")
-                mode, _, blob, size = facts.decode().split()
+            files, listing = {}, self._afresh._git("ls-tree", "-rzl", "--full-tree", commit)
+            for record in os.fsdecode(listing).split("\0")[:-1]:
+                facts, _, name = record.partition("\t")
+                mode, _, blob, size = facts.split()
                 known_size = None if size == _SIZE_OF_A_MISSING_BLOB else int(size.strip("-") or 0)
-                files[os.fsdecode(name)] = Blob(blob, int(mode, 8), known_size)
+                files[name] = Blob(blob, int(mode, 8), known_size)
             if sum(blob.size is None for blob in files.values()) > len(files) * _MOST_MISSING:
                 message = f"the repository lacks many files of {commit[:12]}"
                 raise GrepglassError(ErrorKind.MISSING, message)
@@ -126,16 +145,17 @@ class Repository:
         return files
 
     def changes(
-        self, pairs: Iterable[tuple[str, str]], paths: Collection[str]
+        self, pairs: Iterable[tuple[str, str]], paths: Collection[str] | None
     ) -> dict[str, dict[str, str | None]]:
         """For the first commit of each pair, its blobs where the second differs in `paths`.
 
         Where the second is empty, the commit's parents stand for it. An absent file's id is None.
+        With no `paths`, every file is compared.
         """
         query = "".join(f"{commit} {other}".strip() + "\n" for commit, other in pairs)
         found: dict[str, dict[str, str | None]] = {}
         flags = ("-r", "-z", "-m")
-        for batch in batches(paths):
+        for batch in [[]] if paths is None else batches(paths):
             words = ("diff-tree", "--stdin", *flags, "--root", "--no-renames", "--", *batch)
             records = iter(os.fsdecode(self._git(*words, stdin=query)).split("\0")[:-1])
             changed: dict[str, str | None] = {}
@@ -149,32 +169,20 @@ class Repository:
         return found
 
     def blobs_in(
-        self, commits: Mapping[str, Sequence[str]], paths: Collection[str]
+        self, commits: Sequence[str], paths: Collection[str]
     ) -> dict[str, Mapping[str, str | None]]:
-        """The blob id that each path has in each commit. `commits` gives any known parents.
-
-        Comparing a commit with its parent is far quicker than with a distant one.
-        """
-        first = next(iter(commits))
+        """The blob id that each path has in each commit."""
+        first, *others = commits
         files = self.files(first)
-        found = {first: {path: files[path].id if path in files else None for path in paths}}
-        bases = {
-            commit: next((parent for parent in parents if parent in commits), first)
-            for commit, parents in commits.items()
-            if commit != first
-        }
-        changes = self.changes(bases.items(), paths) if bases else {}
-        for commit in TopologicalSorter({c: [base] for c, base in bases.items()}).static_order():
-            if commit != first:
-                base = found[bases[commit]]
-                found[commit] = base | changes[commit] if commit in changes else base
-        return dict(found)
+        base = {path: files[path].id if path in files else None for path in paths}
+        changes = self.changes(((commit, first) for commit in others), paths) if others else {}
+        return {commit: base | changes.get(commit, {}) for commit in commits}
 
     def contents(self, blobs: Iterable[Blob]) -> Iterator[tuple[str, bytes]]:
         """Each blob's id and bytes. Blobs that a partial clone lacks are left out."""
         for batch in _batches_by_size(list({blob.id: blob for blob in blobs}.values())):
             query = "".join(f"{blob.id}\n" for blob in batch)
-            output, start = self._git("cat-file", "--batch", stdin=query), 0
+            output, start = self._afresh._git("cat-file", "--batch", stdin=query), 0
             for blob in batch:
                 header_end = output.index(b"\n", start)
                 size, start = output[start:header_end].split()[-1], header_end + 1
@@ -195,29 +203,49 @@ class Repository:
         words += ["--unified=1000000", "--end-of-options", revisions, "--"]
         return self._git(*words, failure=failure).decode(errors="replace")
 
-    def untracked(self, folder: str) -> list[str]:
-        """The topmost files and folders under `folder` that git does not track, ignored or not."""
-        names = self._listed(folder, "--others", "--directory")
-        return [name.removesuffix("/") for name in names]
-
-    def unignored(self, folder: str) -> list[str]:
-        """The files under `folder` that git neither tracks nor ignores."""
-        names = self._listed(folder, "--others", "--exclude-standard")
-        return [name for name in names if not name.endswith("/")]
-
-    def _listed(self, folder: str, *flags: str) -> list[str]:
+    def list_files(self, folder: str, *flags: str) -> str:
+        """What `git ls-files -z` says of the user's folder now."""
         words = (f"--work-tree={self.top}", "ls-files", "-z", *flags, "--", folder)
-        return os.fsdecode(self._git(*words)).split("\0")[:-1]
+        return os.fsdecode(self._afresh._git(*words))
 
-    def _git(self, *words: str, stdin: str | None = None, failure: str = "") -> bytes:
-        runner = Runner(Roots([self.top], trusted=True), self.cancel)
-        data = None if stdin is None else stdin.encode()
-        done = runner.run([*SAFE_GIT, *words], self.top, stdin=data, env=_ENVIRONMENT)
+    def attributes(self, paths: Iterable[str], folder: str, *names: str) -> dict[str, list[str]]:
+        """The values of each path's attributes, by the `.gitattributes` files in `folder`."""
+        words = (f"--git-dir={git.git_folders(self.top)[0]}", f"--work-tree={folder}", "-C", folder)
+        query = "".join(f"{path}\0" for path in paths)
+        listing = self._afresh._git(
+            *words, "check-attr", "--stdin", "-z", *names, stdin=query, work_tree=folder
+        )
+        fields = os.fsdecode(listing).split("\0")
+        values: dict[str, list[str]] = {}
+        for path, value in zip(fields[::3], fields[2::3], strict=False):
+            values.setdefault(path, []).append(value)
+        return values
+
+    @property
+    def _afresh(self) -> "Repository":
+        """For answers that are large, or that change as the user works."""
+        return replace(self, answers=None)
+
+    def _git(
+        self, *words: str, stdin: str | None = None, failure: str = "", work_tree: str = ""
+    ) -> bytes:
+        """Given another `work_tree` than the user's, git also goes without the user's index."""
+        roots, environment = Roots([self.top], trusted=True), _ENVIRONMENT
+        if work_tree:
+            roots = roots.widened(work_tree)
+            environment = {**environment, "GIT_INDEX_FILE": f"{work_tree}/.git/index"}
+        data = None if stdin is None else os.fsencode(stdin)
+        runner = Runner(roots, self.cancel, self.answers)
+        done = runner.run([*SAFE_GIT, *words], self.top, stdin=data, env=environment)
         if done.status:
             said = done.stderr.strip().partition("\n")[0]
             failure = failure or f"cannot read the repository at {self.top}"
             raise GrepglassError(ErrorKind.BAD_ARGUMENT, f"{failure} (git: {said})")
         return done.stdout
+
+
+def is_lfs_pointer(text: str) -> bool:
+    return text.startswith(_LFS_POINTER)
 
 
 def _batches_by_size(blobs: Sequence[Blob]) -> Iterator[Sequence[Blob]]:

@@ -1,16 +1,17 @@
-"""What the user's folder holds today that git does not: untracked, ignored and modified files."""
+"""What the user's folder holds today, with the untracked and ignored files that git does not."""
 
 import os
+import re
 import stat
-from collections.abc import Iterator
 from functools import cached_property
 
-from grepglass.search.scope.roots import ancestors, is_under
-from grepglass.search.sessions.trees.git.repository import SUBMODULE_MODE, Repository
-from grepglass.search.sessions.trees.record.observations import as_text, blob_id
+from grepglass.search.scope.roots import MAX_PATH_LENGTH, ancestors, is_under
+from grepglass.search.sessions.trees.git.repository import Repository
+from grepglass.search.sessions.trees.record.observations import as_text
 
 _LARGEST_FILE = 4 * 1024 * 1024
-_MOST_MODIFIED_BYTES = 32 * 1024 * 1024
+_NOT_IN_A_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
+_UNSAFE_PART = re.compile(r"/(?:\.{0,2}|\.git)/", re.IGNORECASE)
 
 
 class WorkingFolder:
@@ -22,63 +23,50 @@ class WorkingFolder:
 
     @cached_property
     def untracked(self) -> frozenset[str]:
-        """The topmost files and folders that no commit of this repository can supply."""
-        files = self._repository.files(self._head)
-        submodules = (path for path, blob in files.items() if blob.mode == SUBMODULE_MODE)
-        paths = (*self._repository.untracked(self.inner), *submodules)
+        """The topmost files and folders that git does not track, ignored or not."""
+        listing = self._repository.list_files(self.inner, "--others", "--directory")
+        paths = (name.removesuffix("/") for name in listing.split("\0")[:-1])
         return frozenset(path for path in paths if self.covers(path) and path != self.inner)
 
     @cached_property
     def unignored(self) -> frozenset[str]:
         """Every untracked file that git does not ignore."""
-        return frozenset(self._repository.unignored(self.inner))
-
-    def modified(self, path: str) -> float:
-        return os.stat(os.path.join(self.top, path)).st_mtime
+        listing = self._repository.list_files(self.inner, "--others", "--exclude-standard")
+        return frozenset(name for name in listing.split("\0")[:-1] if not name.endswith("/"))
 
     def covers(self, path: str) -> bool:
         return self.inner == "." or is_under(path, self.inner)
 
-    def is_untracked(self, path: str) -> bool:
-        return not self.untracked.isdisjoint([path, *ancestors(path)])
-
     def has(self, path: str) -> bool:
         return os.path.exists(os.path.join(self.top, path))
 
-    def text(self, path: str) -> str | None:
-        """A file's text today. None if it is absent or huge, or is reached through a link."""
-        data = self._bytes(path)
-        return None if data is None else as_text(data)
-
-    def modified_before(self, time: float) -> Iterator[tuple[str, str]]:
-        """The tracked files, with their texts, whose uncommitted changes are older than `time`.
-
-        Binary files are left out, since Git LFS makes every one of them look changed.
-        """
-        room = _MOST_MODIFIED_BYTES
-        for path, blob in self._repository.files(self._head).items():
-            try:
-                is_old = self.covers(path) and os.lstat(f"{self.top}/{path}").st_mtime < time
-            except OSError:
-                continue
-            data = self._bytes(path) if is_old else None
-            if data is not None and b"\0" not in data and blob_id(data, len(blob.id)) != blob.id:
-                if (room := room - len(data)) < 0:
-                    return
-                yield path, as_text(data)
-
-    def _bytes(self, path: str) -> bytes | None:
-        full = os.path.join(self.top, path)
+    def status(self, path: str) -> os.stat_result | None:
         try:
-            status = os.lstat(full)
-            is_plain = stat.S_ISREG(status.st_mode) and os.path.realpath(full) == full
-            if not (is_plain and self.covers(path) and status.st_size <= _LARGEST_FILE):
-                return None
-            with open(full, "rb") as file:
-                return file.read()
+            return os.lstat(f"{self.top}/{path}")
         except (OSError, ValueError):
             return None
 
-    @cached_property
-    def _head(self) -> str:
-        return self._repository.resolve("HEAD")
+    def text(self, path: str) -> str | None:
+        """A file's text today. None if it is absent or huge, or is reached through a link."""
+        full, status = os.path.join(self.top, path), self.status(path)
+        if not (status and stat.S_ISREG(status.st_mode) and status.st_size <= _LARGEST_FILE):
+            return None
+        if not self.covers(path) or os.path.realpath(full) != full:
+            return None
+        try:
+            with open(full, "rb") as file:
+                return as_text(file.read())
+        except OSError:
+            return None
+
+
+def is_within(path: str, places: frozenset[str]) -> bool:
+    """Whether a path is one of `places`, or lies under one."""
+    return bool(places) and not places.isdisjoint([path, *ancestors(path)])
+
+
+def is_safe_name(path: str) -> bool:
+    """Whether a relative path stays inside a work tree, and out of git's own folder."""
+    if len(path) > MAX_PATH_LENGTH or _NOT_IN_A_NAME.search(path):
+        return False
+    return not _UNSAFE_PART.search(f"/{path}/")

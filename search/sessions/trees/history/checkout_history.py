@@ -3,14 +3,17 @@
 import stat
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from grepglass.search.sessions.trees.git.repository import Blob
+from grepglass.search.sessions.trees.git.repository import SUBMODULE_MODE, Blob
+from grepglass.search.sessions.trees.history.evidence import FileEvidence
 from grepglass.search.sessions.trees.history.file_history import FileAtCall, FileSpan
 from grepglass.search.sessions.trees.history.head import CheckedOut
-from grepglass.search.sessions.trees.history.playback import FileEvidence, Playback
+from grepglass.search.sessions.trees.history.playback import Playback
 from grepglass.search.sessions.trees.private_copy import TreeState
+from grepglass.search.sessions.trees.record.events import ProgramRan, Writing
 from grepglass.search.sessions.trees.record.observations import DiffOutput
 from grepglass.search.sessions.trees.record.session_record import RecordEntry
 
@@ -33,7 +36,7 @@ class CheckoutHistory:
     def __init__(
         self, evidence: FileEvidence, entries: Sequence[RecordEntry], heads: Sequence[CheckedOut]
     ) -> None:
-        self.heads, self._evidence = heads, evidence
+        self.heads, self.evidence = heads, evidence
         playback = Playback(evidence, heads)
         playback.play(entries)
         self._spans, self._untracked = playback.spans, playback.untracked
@@ -44,12 +47,12 @@ class CheckoutHistory:
             if any(name != path for _, name in listings)
         }
         self._weigh_contradicted_files()
-        self._unconfirmed = {head: self._unconfirmed_files(head) for head in heads}
-        self._changing = {
-            path: spans
+        self.programs = [(call, ran) for call, ran, _ in entries if isinstance(ran, ProgramRan)]
+        self._changing = [
+            path
             for path, spans in self._spans.items()
             if path in playback.replaced or not all(span.never_changes for span in spans)
-        }
+        ]
 
     def head_at(self, call: int) -> CheckedOut:
         return self.heads[bisect_right(self.heads, call, key=lambda head: head.first_call) - 1]
@@ -67,32 +70,60 @@ class CheckoutHistory:
         events = (event for span in self._spans.get(path, ()) for event in span.events)
         return path in self.changed_by(call) or any(event.call == call for event in events)
 
-    def file_at(self, path: str, call: int) -> FileAtCall:
-        """One file just before a call."""
-        evidence = self._evidence
+    def is_known(self, path: str, call: int) -> bool:
+        """Whether the commit or the log says anything of a file."""
+        return (
+            path in self._spans or path in self.evidence.files_of(self.head_at(call).commit).blobs
+        )
+
+    def is_written(self, path: str) -> bool:
+        return any(span.is_written for span in self._spans.get(path, ()))
+
+    def calls_confirming(self, path: str, call: int) -> list[int]:
+        """The calls, earlier or later, that bear out our account of the file at this one."""
+        return span.calls_confirming if (span := self._span_at(path, call)) else []
+
+    def programs_reaching(self, path: str, least: Writing) -> list[int]:
+        """The calls that ran a program which is at least that likely to have changed the file."""
+        return [call for call, ran in self.programs if ran.writing >= least and ran.reaches(path)]
+
+    @cached_property
+    def has_ignore_rules(self) -> bool:
+        """Whether the first commit has files that git does not hold, or rules that expect some."""
+        files = self.evidence.repository.files(self.heads[0].commit).items()
+        return any(p.endswith(".gitignore") or blob.mode == SUBMODULE_MODE for p, blob in files)
+
+    def file_at(self, path: str, call: int, *, with_hindsight: bool = True) -> FileAtCall:
+        """One file just before a call. See `FileSpan.at` for `with_hindsight`."""
+        evidence = self.evidence
         if span := self._span_at(path, call):
-            return span.at(call, evidence.record.change_cost, with_hindsight=True)
-        if blob := evidence.repository.files(self.head_at(call).commit).get(path):
-            return FileAtCall(evidence.blobs.text(blob) if stat.S_ISREG(blob.mode) else None)
-        working = evidence.working
-        return FileAtCall(working.text(path) if working.is_untracked(path) else None)
+            had_chance = evidence.record.had_chance_to_change
+            picks = not evidence.is_commit_given
+            return span.at(call, had_chance, with_hindsight=with_hindsight, reply_picks=picks)
+        files = evidence.files_of(self.head_at(call).commit)
+        if blob := files.blobs.get(path):
+            if not stat.S_ISREG(blob.mode):
+                return FileAtCall(None)
+            # Reading the user's file is far quicker than asking git.
+            is_at_hand = not evidence.blobs.has(blob) and evidence.checked_out.has(path, blob)
+            today = evidence.working.text(path) if is_at_hand else None
+            return FileAtCall(evidence.blobs.text(blob) if today is None else today)
+        return FileAtCall(evidence.working.text(path) if evidence.is_todays(path, files) else None)
+
+    def texts_from(self, path: str, call: int) -> list[str | None]:
+        """A file's text just before a call, and as the session left it on that commit."""
+        moves = (head.first_call - 1 for head in self.heads if head.first_call > call)
+        last = next(moves, self.evidence.record.moment(None))
+        return [self.file_at(path, call).text, self.file_at(path, last).text]
 
     def paths_at(self, call: int) -> set[str]:
         """The files just before a call, less the ignored ones that the session did not name."""
-        stored = self._evidence.repository.files(self.head_at(call).commit)
-        paths = {path for path, blob in stored.items() if stat.S_ISREG(blob.mode)}
-        paths = (paths | self._evidence.working.unignored) - self._spans.keys()
+        evidence = self.evidence
+        commit = self.head_at(call).commit
+        stored, files = evidence.repository.files(commit), evidence.files_of(commit)
+        paths = {path for path, blob in stored.items() if stat.S_ISREG(blob.mode)} - files.left_out
+        paths = (paths | evidence.working.unignored) - self._spans.keys()
         return paths | {path for path in self._spans if self.file_at(path, call).text is not None}
-
-    def doubt_about(self, path: str, call: int) -> str:
-        head, working = self.head_at(call), self._evidence.working
-        if doubt := self.file_at(path, call).doubt or self._unconfirmed[head].get(path):
-            return doubt
-        is_todays = working.is_untracked(path) and not self.last_change_before(call, path)
-        time = self._evidence.record.time_of(call)
-        if is_todays and time and working.has(path) and working.modified(path) > time:
-            return "it was changed after the call"
-        return ""
 
     def _span_at(self, path: str, call: int) -> FileSpan | None:
         spans = self._spans.get(path, ())
@@ -101,16 +132,12 @@ class CheckoutHistory:
 
     def state_at(self, call: int, *, with_hindsight: bool) -> CheckoutState:
         """The files just before a call. See `FileSpan.at` for `with_hindsight`."""
-        evidence, head = self._evidence, self.head_at(call)
-        stored = evidence.repository.files(head.commit)
+        evidence, head = self.evidence, self.head_at(call)
+        files = evidence.files_of(head.commit)
+        stored, unknown, rests_on_later_calls = files.blobs, dict(files.unknown), False
         changed: dict[str, str | None] = {}
-        unknown, rests_on_later_calls = dict(self._unconfirmed[head]), False
-        for path, spans in self._changing.items():
-            if not (place := bisect_left(spans, call, key=lambda span: span.start)):
-                continue
-            text, doubt, is_hindsight = spans[place - 1].at(
-                call, evidence.record.change_cost, with_hindsight=with_hindsight
-            )
+        for path in (path for path in self._changing if self._span_at(path, call)):
+            text, doubt, is_hindsight = self.file_at(path, call, with_hindsight=with_hindsight)
             if not self._is_there_already(path, text, stored):
                 changed[path] = text
             rests_on_later_calls |= is_hindsight
@@ -120,37 +147,38 @@ class CheckoutHistory:
             if path in stored or changed.get(path) is not None:
                 text = changed[path] if path in changed else evidence.blobs.text(stored[path])
                 changed |= {path: None, name: text}
-        return CheckoutState(TreeState(head.commit, changed), unknown, rests_on_later_calls)
+        links = evidence.working.untracked | files.linked
+        state = TreeState(head.commit, files, changed, links)
+        return CheckoutState(state, unknown, rests_on_later_calls)
+
+    def differences_under(self, places: Collection[str], call: int) -> set[tuple[str, FileAtCall]]:
+        """How the files under some paths differ from the commit's, with hindsight or without."""
+        stored = self.evidence.files_of(self.head_at(call).commit).blobs
+        prefixes = tuple("" if place == "." else f"{place}/" for place in places)
+        files = (
+            (path, self.file_at(path, call, with_hindsight=with_hindsight))
+            for path in self._changing
+            if f"{path}/".startswith(prefixes)
+            for with_hindsight in (True, False)
+        )
+        return {(p, f) for p, f in files if not self._is_there_already(p, f.text, stored)}
 
     def _is_there_already(self, path: str, text: str | None, stored: Mapping[str, Blob]) -> bool:
         """Whether the commit, or a link to the user's folder, gives the file this text."""
         if path in stored:
-            return text == self._evidence.blobs.text(stored[path])
+            return text == self.evidence.blobs.text(stored[path])
         return path in self._untracked and text == self._untracked[path]
-
-    def _unconfirmed_files(self, head: CheckedOut) -> dict[str, str]:
-        """The files that the repository lacks, and a later commit's changes that no call shows."""
-        files = self._evidence.repository.files
-        missing = (path for path, blob in files(head.commit).items() if blob.size is None)
-        unknown = dict.fromkeys(missing, "this clone lacks its contents")
-        if not head.older:
-            return unknown
-        paths = {path for path, _ in files(head.older).items() ^ files(head.commit).items()}
-        confirmed = {path for path, spans in self._spans.items() if spans[0].is_confirmed}
-        return unknown | dict.fromkeys(
-            paths - confirmed, "it comes from a commit that was made later"
-        )
 
     def _renamed_in_case(self, call: int) -> Iterator[tuple[str, str]]:
         """Each file that other searches, by the end of this turn, listed in another case."""
-        turn_start = self._evidence.record.turn_start
+        turn_start = self.evidence.record.turn_start
         for path, listings in self._spellings.items():
             names = [name for n, name in listings if n != call and turn_start(n) <= call]
             if names and names[-1] != path:
                 yield path, names[-1]
 
     def _weigh_contradicted_files(self) -> None:
-        evidence = self._evidence
+        evidence = self.evidence
         contradicted = {
             path: spans
             for path, spans in self._spans.items()
@@ -163,7 +191,7 @@ class CheckoutHistory:
                 if span.is_contradicted:
                     carried = [before.latest] if before else []
                     texts = [*self._diffed_texts(span), *carried, *stored, today, None]
-                    span.weigh(dict.fromkeys(texts), evidence.record.change_cost)
+                    span.weigh(dict.fromkeys(texts), evidence.record.had_chance_to_change)
 
     def _versions_in_git(self, paths: Sequence[str]) -> dict[str, list[str]]:
         """The texts that each file has in commits from around the session, likeliest first.
@@ -172,7 +200,7 @@ class CheckoutHistory:
         """
         if not paths:
             return {}
-        evidence, start = self._evidence, self._evidence.record.start or 0
+        evidence, start = self.evidence, self.evidence.record.start or 0
         commits = sorted(evidence.branches.near_commits, key=lambda c: c.author_time < start)
         changes = evidence.repository.changes(((commit.id, "") for commit in commits), paths)
         found: dict[str, dict[str, None]] = {}
@@ -180,13 +208,14 @@ class CheckoutHistory:
             for path, blob in changes.get(commit.id, {}).items():
                 if blob:
                     found.setdefault(path, {})[blob] = None
-        versions = {path: list(blobs)[:_MOST_VERSIONS] for path, blobs in found.items()}
-        texts = dict(evidence.blobs.each_once(chain.from_iterable(versions.values())))
-        return {path: [texts[b] for b in blobs if b in texts] for path, blobs in versions.items()}
+        versions = {path: list(map(Blob, ids))[:_MOST_VERSIONS] for path, ids in found.items()}
+        evidence.blobs.load(chain.from_iterable(versions.values()))
+        texts = {path: map(evidence.blobs.text, blobs) for path, blobs in versions.items()}
+        return {path: [text for text in own if text is not None] for path, own in texts.items()}
 
     def _diffed_texts(self, span: FileSpan) -> Iterator[str]:
         """The texts that `git diff` described: as stored since, or made from its hunks."""
-        evidence = self._evidence
+        evidence = self.evidence
         diffs = [
             e.observation
             for e in span.events

@@ -10,19 +10,19 @@ call gets the candidate that explains the other calls with the fewest and likeli
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from math import inf
 from typing import NamedTuple
 
-from grepglass.search.sessions.trees.record.observations import Observation, WholeText, likeness
-from grepglass.search.sessions.trees.record.text_edits import TextEdit
+from grepglass.search.sessions.trees.record.observations import Observation, SomeLines, WholeText
+from grepglass.search.sessions.trees.record.text_edits import Hunks, Replacement, TextEdit
 
-ChangeCost = Callable[[int, int], float]
-"""How unlikely it is that a file changed unseen between the starts of two calls."""
+HadChance = Callable[[int, int], bool]
+"""Whether a program or the user could have changed a file between the starts of two calls."""
 
-_CONTRADICTION_COST = 8.0
-_CREDIT_FOR_A_NEAR_MISS = 3.0
-_CHANGE_BY_A_HOOK_COST = 3.0
-"""A harness may run a formatter after each edit."""
+# An unseen change counts once where something could have made it, and twice where nothing did.
+_LIKELY_CHANGE, _UNLIKELY_CHANGE = 1.0, 2.0
+_CONTRADICTION = 2 * _UNLIKELY_CHANGE
 _TIE_BREAK = 1e-4
 _MOST_CANDIDATES = 40
 
@@ -41,6 +41,12 @@ class FileEvent(NamedTuple):
     @property
     def is_unseen_change(self) -> bool:
         return self.observation is None and self.edit is None
+
+    @property
+    def quotes_lines(self) -> bool:
+        if isinstance(self.observation, SomeLines):
+            return bool(self.observation.rows)
+        return isinstance(self.observation, WholeText) or isinstance(self.edit, Replacement | Hunks)
 
     def is_reply_of(self, call: int) -> bool:
         return self.is_reply and self.call == call
@@ -70,10 +76,8 @@ class Candidate:
         if event.version not in self.texts:
             return inf
         if not event.observation:
-            return _CONTRADICTION_COST if event.edit and event.version in self.misfits else 0
-        if event.observation.fits(text := self.texts[event.version]):
-            return 0
-        return _CONTRADICTION_COST - _CREDIT_FOR_A_NEAR_MISS * likeness(event.observation, text)
+            return _CONTRADICTION if event.edit and event.version in self.misfits else 0
+        return 0 if event.observation.fits(self.texts[event.version]) else _CONTRADICTION
 
 
 @dataclass(slots=True)
@@ -83,8 +87,8 @@ class FileSpan:
     start: int
     """The call that began it, or 0 for the start of the session."""
     initial: str | None
-    doubt_cost: float
-    """How unlikely it is that `initial` is wrong."""
+    is_written: bool = False
+    """The session gave it `initial`, which is then less likely to be wrong than a commit's text."""
     events: list[FileEvent] = field(default_factory=list)
     latest: str | None = field(init=False)
     """The text after the events so far, going by them alone."""
@@ -132,9 +136,11 @@ class FileSpan:
         return last is not None and last.is_unseen_change
 
     @property
-    def is_confirmed(self) -> bool:
-        """Whether some call shows the whole of the file."""
-        return any(isinstance(event.observation, WholeText) for event in self.events)
+    def calls_confirming(self) -> list[int]:
+        """The calls that wrote the file, or that quote lines of it which we can explain."""
+        pairs = zip(self.events, self._costs, strict=True)
+        calls = [event.call for event, costs in pairs if event.quotes_lines and not min(costs)]
+        return [self.start, *calls] if self.is_written else calls
 
     @property
     def is_contradicted(self) -> bool:
@@ -145,7 +151,7 @@ class FileSpan:
     def never_changes(self) -> bool:
         return not self.is_contradicted and all(event.observation for event in self.events)
 
-    def weigh(self, other_texts: Iterable[str | None], change_cost: ChangeCost) -> None:
+    def weigh(self, other_texts: Iterable[str | None], had_chance: HadChance) -> None:
         """Try other accounts of the file. `other_texts` are versions of it, likeliest first."""
         for event in self.events:
             if isinstance(event.observation, WholeText):
@@ -155,22 +161,26 @@ class FileSpan:
             for version in self._versions_that_fit(text):
                 self._try(version, text, None)
         count = len(self._candidates)
-        self._forward = [[0, *(self.doubt_cost + _TIE_BREAK * n for n in range(1, count))]]
+        doubt = _UNLIKELY_CHANGE if self.is_written else _LIKELY_CHANGE / 2
+        self._forward = [[0, *(doubt + _TIE_BREAK * n for n in range(1, count))]]
         for index, event in enumerate(self.events):
-            cost = self._cost_of_change(index, event.call, change_cost)
+            cost = self._cost_of_change(index, event.call, had_chance)
             self._forward.append(_added(_or_changed(self._forward[-1], cost), self._costs[index]))
         self._backward, following = [], [0.0] * count
         for index, event in reversed(list(enumerate(self.events))):
             self._backward.append(_added(following, self._costs[index]))
-            cost = self._cost_of_change(index, event.call, change_cost)
+            cost = self._cost_of_change(index, event.call, had_chance)
             following = _or_changed(self._backward[-1], cost)
         self._backward.reverse()
 
-    def at(self, call: int, change_cost: ChangeCost, *, with_hindsight: bool) -> FileAtCall:
+    def at(
+        self, call: int, had_chance: HadChance, *, with_hindsight: bool, reply_picks: bool
+    ) -> FileAtCall:
         """The file just before a call. The text never comes from the call's own reply.
 
         What the earlier calls leave stands, unless the reply contradicts it. Only then do the later
-        calls have a say; or, `with_hindsight`, if the call shows nothing of the file.
+        calls have a say; or, `with_hindsight`, if the call shows nothing of the file. If
+        `reply_picks`, the reply also helps to choose among the texts that other evidence gives.
         """
         events = self.events
         index = following = bisect_left(events, call, key=lambda event: event.call)
@@ -184,14 +194,15 @@ class FileSpan:
         ]
         chosen = earlier_choice = usable[0]
         if len(usable) > 1:
-            cost = self._cost_of_change(index, call, change_cost)
+            cost = self._cost_of_change(index, call, had_chance)
             totals = _or_changed(self._forward[index], cost)
             chosen = earlier_choice = min(usable, key=totals.__getitem__)
-            own_costs = [costs[chosen] for costs in self._costs[index:following]]
-            is_open = any(own_costs) or (with_hindsight and not own_costs)
-            if following < len(events) and is_open:
-                cost = change_cost(call, events[following].call)
-                totals = _added(totals, _or_changed(self._backward[following], cost))
+            own = self._costs[index:following]
+            if any(costs[chosen] for costs in own) or (with_hindsight and not own):
+                totals = reduce(_added, own if reply_picks else (), totals)
+                if following < len(events):
+                    cost = _change_cost(call, events[following].call, had_chance)
+                    totals = _added(totals, _or_changed(self._backward[following], cost))
                 chosen = min(usable, key=totals.__getitem__)
         is_hindsight = chosen != earlier_choice and index == following
         text = self._candidates[chosen].texts[version]
@@ -220,15 +231,11 @@ class FileSpan:
                 break
         return ""
 
-    def _cost_of_change(self, index: int, call: int, change_cost: ChangeCost) -> float:
+    def _cost_of_change(self, index: int, call: int, had_chance: HadChance) -> float:
         """For a change after the event before `index`, and before `call`."""
-        if not index:
-            return change_cost(self.start, call)
-        previous = self.events[index - 1]
-        if previous.is_unseen_change:
+        if index and self.events[index - 1].is_unseen_change:
             return _TIE_BREAK
-        cost = change_cost(previous.call, call)
-        return min(cost, _CHANGE_BY_A_HOOK_COST) if previous.edit else cost
+        return _change_cost(self.events[index - 1].call if index else self.start, call, had_chance)
 
     def _versions_that_fit(self, text: str | None) -> Iterator[int]:
         """Those at which the last edit can be undone, and the next one made. Latest first."""
@@ -262,6 +269,12 @@ class FileSpan:
             self._candidates.append(candidate)
             for own, others in zip(costs, self._costs, strict=True):
                 others.append(own)
+
+
+def _change_cost(earlier: int, later: int, had_chance: HadChance) -> float:
+    """Of two equal chances the first wins, since a formatter's second run changes nothing."""
+    cost = _LIKELY_CHANGE if had_chance(earlier, later) else _UNLIKELY_CHANGE
+    return cost + _TIE_BREAK * _TIE_BREAK * earlier
 
 
 def _clause(event: FileEvent) -> str:

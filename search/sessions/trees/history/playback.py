@@ -2,17 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from grepglass.search.scope.roots import ancestors, is_under
-from grepglass.search.sessions.trees.git.blobs import BlobTexts
-from grepglass.search.sessions.trees.git.branches import Branches
-from grepglass.search.sessions.trees.git.repository import LINK_MODE, Blob, Repository
-from grepglass.search.sessions.trees.git.working_folder import WorkingFolder
+from grepglass.search.sessions.trees.git.repository import LINK_MODE, Blob
+from grepglass.search.sessions.trees.git.working_folder import is_safe_name
+from grepglass.search.sessions.trees.history.evidence import FileEvidence
 from grepglass.search.sessions.trees.history.file_history import FileSpan
 from grepglass.search.sessions.trees.history.head import CheckedOut
-from grepglass.search.sessions.trees.private_copy import is_safe_name
 from grepglass.search.sessions.trees.record.events import (
     ChangedUnseen,
     Committed,
@@ -32,23 +29,10 @@ from grepglass.search.sessions.trees.record.events import (
     Written,
 )
 from grepglass.search.sessions.trees.record.observations import DifferentFrom, SomeLines, WholeText
-from grepglass.search.sessions.trees.record.session_record import RecordEntry, SessionRecord
+from grepglass.search.sessions.trees.record.session_record import RecordEntry
 from grepglass.search.sessions.trees.record.text_edits import Appending, TextEdit
 
-_UNCOMMITTED_CHANGE_COST = 1.0
-_WRONG_AFTER_A_WRITE_COST = 3.5
 _MOST_LINKS = 8
-
-
-@dataclass(frozen=True, slots=True)
-class FileEvidence:
-    """Everything that tells what a session's files held."""
-
-    repository: Repository
-    branches: Branches
-    blobs: BlobTexts
-    working: WorkingFolder
-    record: SessionRecord
 
 
 class Playback:
@@ -66,7 +50,8 @@ class Playback:
         """The files that each call changed itself, and not by moving HEAD."""
         self._names_in_lower_case: dict[str, str] = {}
         self._evidence, self._coming_heads = evidence, list(heads[1:])
-        self._stored = evidence.repository.files(heads[0].commit)
+        self._commit = heads[0].commit
+        self._files = evidence.files_of(self._commit)
         self._stored_since: dict[str, int] = {}
         """The call that last moved HEAD to another version of a file."""
         self._committed: dict[str, str | None] = {}
@@ -82,9 +67,9 @@ class Playback:
         evidence = self._evidence
         self._wanted = {event.path for _, event, _ in entries if not _shows_only_a_name(event)}
         self._load(self._stored)
-        if start := evidence.record.start:
-            for modified, text in evidence.working.modified_before(start):
-                self._replace(modified, text, _UNCOMMITTED_CHANGE_COST)
+        if evidence.is_this_checkout or not evidence.checked_out.is_sessions_own:
+            for modified, text in evidence.checked_out.uncommitted_at_start(self._commit).items():
+                self._replace(modified, text, is_written=False)
         for call, event, is_reply in entries:
             self._follow_head(call)
             self._call = call
@@ -94,12 +79,16 @@ class Playback:
             elif isinstance(event, ProgramRan | Prompted | HeadSeen):
                 continue
             elif path := self._behind_links(event.path, is_removal=isinstance(event, Removed)):
-                if evidence.record.ignores_case:
+                if evidence.record.folder.ignores_case:
                     path = self._note_spelling(path, event)
                 self._play_on_file(path, event, is_reply)
             if self._touched and not isinstance(event, HeadMoved):
                 self.changed.setdefault(call, set()).update(self._touched)
         self._follow_head(max((head.first_call for head in self._coming_heads), default=0))
+
+    @property
+    def _stored(self) -> Mapping[str, Blob]:
+        return self._files.blobs
 
     def _note_spelling(self, path: str, event: RecordEvent) -> str:
         """Give the name under which the file is known. Only a search shows its true name."""
@@ -143,7 +132,7 @@ class Playback:
         if path in self._stored:
             return _shows_only_a_name(event)
         working = self._evidence.working
-        if not (working.is_untracked(path) and working.has(path)):
+        if not (self._evidence.is_todays(path, self._files) and working.has(path)):
             return False
         return _shows_only_a_name(event) or working.text(path) is None
 
@@ -178,20 +167,21 @@ class Playback:
         while self._coming_heads and self._coming_heads[0].first_call <= call:
             head = self._coming_heads.pop(0)
             self._call = head.first_call - 1
-            old, new = self._stored, self._evidence.repository.files(head.commit)
+            files = self._evidence.files_of(head.commit)
+            old, new = self._stored, files.blobs
             moved = {path for path, _ in old.items() ^ new.items()}
             self._load(new)
             modified = set(self._modified()) | self._committed.keys()
             for path in moved & self.spans.keys():
                 span, text = self._span(path), self._text_of(new.get(path))
                 was_merged = path in modified and not WholeText(text).fits(span.latest)
-                self.spans[path].append(FileSpan(self._call, text, _UNCOMMITTED_CHANGE_COST))
+                self.spans[path].append(FileSpan(self._call, text))
                 if was_merged and keeps_files:
-                    self._replace(path, span.latest, _UNCOMMITTED_CHANGE_COST)
+                    self._replace(path, span.latest, is_written=False)
                 elif was_merged:
                     self._span(path).add_unseen_change(self._call)
                 self._committed.pop(path, None)
-            self._stored = new
+            self._files = files
             self._stored_since |= dict.fromkeys(moved, self._call)
 
     def _drop_commits(self, others: Mapping[str, str | None]) -> None:
@@ -210,7 +200,7 @@ class Playback:
         commit = evidence.branches.tip(revision, evidence.record.time_of(self._call))
         if not (commit or revision.startswith("HEAD")):
             commit = evidence.repository.find([revision]).get(revision)
-        files = evidence.repository.files(commit) if commit else self._stored
+        files = evidence.files_of(commit).blobs if commit else self._stored
         for path in [path for path in files if _is_at(path, place)]:
             if not commit:
                 self._span(path).add_unseen_change(self._call)
@@ -228,7 +218,7 @@ class Playback:
     def _write(self, path: str, text: str | None) -> None:
         if path not in self.spans and path not in self._stored:
             # If the user's folder has the file today, it is this one, and was not there before.
-            self.spans[path] = [FileSpan(0, None, _UNCOMMITTED_CHANGE_COST)]
+            self.spans[path] = [FileSpan(0, None)]
         self._replace(path, text)
 
     def _copy(self, source: str, target: str, is_move: bool) -> None:
@@ -246,23 +236,21 @@ class Playback:
             if is_move:
                 self._replace(path, None)
 
-    def _replace(
-        self, path: str, text: str | None, cost: float = _WRONG_AFTER_A_WRITE_COST
-    ) -> None:
+    def _replace(self, path: str, text: str | None, *, is_written: bool = True) -> None:
         self._span(path)
-        self.spans[path].append(FileSpan(self._call, text, cost))
+        self.spans[path].append(FileSpan(self._call, text, is_written))
         self.replaced.add(path)
         self._touched.add(path)
 
     def _span(self, path: str) -> FileSpan:
         if path not in self.spans:
             working = self._evidence.working
-            if path not in self._stored and working.is_untracked(path):
+            if self._evidence.is_todays(path, self._files):
                 text = self.untracked[path] = working.text(path)
             else:
                 text = self._text_of(self._stored.get(path))
             start = self._stored_since.get(path, 0)
-            self.spans[path] = [FileSpan(start, text, _UNCOMMITTED_CHANGE_COST)]
+            self.spans[path] = [FileSpan(start, text)]
         return self.spans[path][-1]
 
     def _files_at(self, place: str) -> list[str]:
@@ -309,7 +297,7 @@ class Playback:
 
 
 def _shows_only_a_name(event: RecordEvent) -> bool:
-    return isinstance(event, Seen) and event.observation == SomeLines()
+    return isinstance(event, Seen) and event.is_only_a_name
 
 
 def _is_at(path: str, place: str) -> bool:

@@ -9,7 +9,7 @@ from grepglass.search.scope import git
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.git.repository import Blob
-from grepglass.search.sessions.trees.history.playback import FileEvidence
+from grepglass.search.sessions.trees.history.evidence import FileEvidence
 from grepglass.search.sessions.trees.record.events import Seen, WorktreeAdded
 from grepglass.search.sessions.trees.record.observations import Observation, SomeLines, WholeText
 

@@ -1,7 +1,9 @@
 """What the calls of a session did to its files and to git. Paths are absolute, as logged."""
 
+import fnmatch
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from enum import IntEnum, auto
 
 from grepglass.search.logs.edits import (
     ApplyPatch,
@@ -10,7 +12,8 @@ from grepglass.search.logs.edits import (
     ReplaceText,
     WriteFile,
 )
-from grepglass.search.sessions.trees.record.observations import Observation
+from grepglass.search.scope.roots import is_under
+from grepglass.search.sessions.trees.record.observations import Observation, SomeLines
 from grepglass.search.sessions.trees.record.patches import parse_patch
 from grepglass.search.sessions.trees.record.text_edits import Insertion, Replacement, TextEdit
 
@@ -56,12 +59,33 @@ class ChangedUnseen:
     """The path is a guess, so it does not show that a file was made."""
 
 
+class Writing(IntEnum):
+    """How likely a program is to have changed files that its command line does not name."""
+
+    UNLIKELY = auto()
+    """It builds, tests or checks."""
+    POSSIBLE = auto()
+    """It is a script, or a program that we do not know."""
+    LIKELY = auto()
+    """It formats, generates or installs."""
+    CERTAIN = auto()
+    """It removes, moves or edits, as `find -delete` does, but we cannot tell which files."""
+
+
 @dataclass(frozen=True, slots=True)
 class ProgramRan:
-    """A program ran in the folder, and could have changed any file."""
+    """A program could have changed any file under the path."""
 
     path: str
-    is_likely_to_write: bool = False
+    writing: Writing = Writing.POSSIBLE
+    names: tuple[str, ...] = ()
+    """If there are any, it touched only the files and folders that match one of these globs."""
+
+    def reaches(self, path: str) -> bool:
+        if not (self.path == "." or is_under(path, self.path)):
+            return False
+        parts = path.split("/")
+        return not self.names or any(fnmatch.filter(parts, name) for name in self.names)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +102,10 @@ class Seen:
     path: str
     observation: Observation
 
+    @property
+    def is_only_a_name(self) -> bool:
+        return isinstance(self.observation, SomeLines) and not self.observation.rows
+
 
 @dataclass(frozen=True, slots=True)
 class ListedAsChanged:
@@ -92,7 +120,6 @@ class HeadSeen:
 
     path: str
     commit: str
-    subject: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,16 +20,17 @@ from grepglass.search.sessions.trees.record.events import (
     Stashed,
     Unstashed,
     WorktreeAdded,
+    Writing,
 )
-from grepglass.search.sessions.trees.record.observations import DiffOutput
+from grepglass.search.sessions.trees.record.observations import DiffOutput, WholeText
 from grepglass.search.sessions.trees.record.patches import parse_patch
 
 _ID = r"([0-9a-f]{7,64})"
-_COMMITTED = re.compile(rf"^\[[^\]\n]+ {_ID}\] (.*)", re.MULTILINE)
-_NOW_AT = re.compile(rf"^HEAD is now at {_ID} ?(.*)", re.MULTILINE)
+_COMMITTED = re.compile(rf"^\[[^\]\n]+ {_ID}\] ", re.MULTILINE)
+_NOW_AT = re.compile(rf"^HEAD is now at {_ID}", re.MULTILINE)
 _FAST_FORWARD = re.compile(rf"^Updating {_ID}\.\.{_ID}\s+Fast-forward", re.MULTILINE)
-_STASHED_AT = re.compile(rf"WIP on [^:\n]+: {_ID} (.*)")
-_LOGGED = re.compile(rf"^(?:commit {_ID}|{_ID} (?:\([^)\n]*\) )?(.*))", re.MULTILINE)
+_STASHED_AT = re.compile(rf"WIP on [^:\n]+: {_ID} ")
+_LOGGED = re.compile(rf"^(?:commit {_ID}|{_ID} )", re.MULTILINE)
 _FULL_ID = re.compile(r"^([0-9a-f]{40}|[0-9a-f]{64})$", re.MULTILINE)
 _CONFLICT = re.compile(r"^CONFLICT \(content\): Merge conflict in (.+)", re.MULTILINE)
 _FAILED = re.compile(r"^(?:fatal|error): ", re.MULTILINE)
@@ -37,6 +38,7 @@ _NOTHING_NEW = re.compile(r"Already up.to.date|is up to date\.")
 _CHANGED_FILE = re.compile(
     r"^(?:(?:[MA][ M]| M|\?\?) |\t(?:modified|new file): +)([^\s\"]*[^\s\"/])$", re.MULTILINE
 )
+_DELETED_FILE = re.compile(r"^(?:(?:D | D) |\tdeleted: +)([^\s\"]+)$", re.MULTILINE)
 _LOG_OF_HEAD = re.compile(r"-\d+|-n\d*|\d+|--(?:oneline|decorate.*|max-count.*|stat)|HEAD")
 _FILE_NAME = re.compile(r"\.|.*\.[A-Za-z]\w*|.*/")
 _NEW_BRANCH_FLAGS = ("-b", "-B", "-c", "-C")
@@ -72,6 +74,8 @@ class GitCommand:
             folder = self.top if "--porcelain" in self.words else self.folder
             for name in _CHANGED_FILE.findall(self.output):
                 yield ListedAsChanged(os.path.normpath(os.path.join(folder, name)))
+            for name in _DELETED_FILE.findall(self.output):
+                yield Seen(os.path.normpath(os.path.join(folder, name)), WholeText(None))
         elif self.is_alone:
             yield from self._reports()
 
@@ -155,7 +159,7 @@ class GitCommand:
             yield WorktreeAdded(place)
             yield HeadMoved(place, operands[-1] if operands[1:] else "", branch)
             if printed := _NOW_AT.search(self.output):
-                yield HeadSeen(place, printed[1], printed[2])
+                yield HeadSeen(place, printed[1])
 
     def _file_changes(self) -> Iterator[RecordEvent]:
         paths = list(map(self._located, self._operands))
@@ -166,12 +170,14 @@ class GitCommand:
         elif self.name == "rm":
             yield from map(Removed, paths)
         else:
-            yield ProgramRan(self.folder, is_likely_to_write=True)
+            yield ProgramRan(
+                self.folder, Writing.CERTAIN if self.name == "apply" else Writing.LIKELY
+            )
 
     def _reports(self) -> Iterator[RecordEvent]:
         if self.name == "log" and all(map(_LOG_OF_HEAD.fullmatch, self.words)):
             if first := _LOGGED.search(self.output):
-                yield HeadSeen(self.folder, first[1] or first[2], first[3] or "")
+                yield HeadSeen(self.folder, first[1] or first[2])
         elif self.name == "rev-parse" and list(self.words) == ["HEAD"]:
             if printed := _FULL_ID.search(self.output):
                 yield HeadSeen(self.folder, printed[1])
@@ -190,5 +196,5 @@ class GitCommand:
         return all(_FILE_NAME.fullmatch(word) and ".." not in word for word in operands)
 
     def _printed(self, pattern: re.Pattern[str]) -> Iterator[HeadSeen]:
-        for commit, subject in pattern.findall(self.output)[-1:]:
-            yield HeadSeen(self.folder, commit, subject.strip())
+        for commit in pattern.findall(self.output)[-1:]:
+            yield HeadSeen(self.folder, commit)

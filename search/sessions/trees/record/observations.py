@@ -1,10 +1,9 @@
 """What a log shows of one file at one moment. A text of None stands for an absent file."""
 
 import hashlib
-import operator
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Protocol
 
@@ -37,19 +36,34 @@ class Observation(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class WholeText:
+class _LinesShown:
+    """An observation that is slow to test. A growing session tests it on the same texts often."""
+
+    _answers: dict[int, bool] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    def fits(self, text: str | None) -> bool:
+        if (key := hash(text)) not in self._answers:
+            self._answers[key] = self._fits(text)
+        return self._answers[key]
+
+    def _fits(self, text: str | None) -> bool:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, slots=True)
+class WholeText(_LinesShown):
     """All of a file, or its absence."""
 
     text: str | None
 
-    def fits(self, text: str | None) -> bool:
+    def _fits(self, text: str | None) -> bool:
         if text is None or self.text is None:
             return text is self.text
         return text == self.text or _trimmed_lines(text) == _trimmed_lines(self.text)
 
 
 @dataclass(frozen=True, slots=True)
-class SomeLines:
+class SomeLines(_LinesShown):
     """Numbered lines of a file. With no rows, it shows only that the file exists."""
 
     rows: Sequence[Row] = ()
@@ -57,14 +71,14 @@ class SomeLines:
     """A search may print only part of a line, but a read does not."""
     reach_the_end: bool = False
 
-    def fits(self, text: str | None) -> bool:
+    def _fits(self, text: str | None) -> bool:
         if text is None or not self.rows:
             return text is not None
         lines = _trimmed_lines(text)
         ends_alike = not self.reach_the_end or len(lines) <= (self.rows[-1].line or 0)
-        return ends_alike and all(self.agreements(lines))
+        return ends_alike and all(self._agreements(lines))
 
-    def agreements(self, lines: Sequence[str]) -> Iterator[bool]:
+    def _agreements(self, lines: Sequence[str]) -> Iterator[bool]:
         """Whether each row is what the file has at its number."""
         quoting = Quoting.WHOLE if self.are_whole else Quoting.PART
         for row in self.rows:
@@ -81,9 +95,9 @@ class DiffOutput:
     hunks: Hunks
 
     def fits(self, text: str | None) -> bool:
-        return text is not None and any(
-            blob_id(as_bytes(text), digits).startswith(self.blob) for digits in (_SHA1_DIGITS, 64)
-        )
+        forms = () if text is None else {text, text.replace("\r\n", "\n")}
+        ids = (blob_id(as_bytes(form), n) for form in forms for n in (_SHA1_DIGITS, 64))
+        return any(name.startswith(self.blob) for name in ids)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,16 +108,6 @@ class DifferentFrom:
 
     def fits(self, text: str | None) -> bool:
         return text is not None and text != self.text
-
-
-def likeness(observation: Observation, text: str | None) -> float:
-    """For a text that does not fit: the share of the observation's lines that it has in place."""
-    lines = _trimmed_lines(text or "")
-    if isinstance(observation, SomeLines) and observation.rows:
-        return sum(observation.agreements(lines)) / len(observation.rows)
-    if isinstance(observation, WholeText) and (seen := _trimmed_lines(observation.text or "")):
-        return sum(map(operator.eq, seen, lines)) / len(seen)
-    return 0
 
 
 def observations_in_reply(call: AuditedCall) -> Iterator[tuple[str, Observation]]:

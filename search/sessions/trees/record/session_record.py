@@ -1,13 +1,15 @@
 """Everything that a log says about files and git, in order."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from grepglass.search.backends.runner import Runner
+from grepglass.search.cancel import CancelToken
 from grepglass.search.logs.session import LoggedCall, Message, Session, Speaker
 from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.scope.roots import Roots
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.record.events import (
@@ -17,16 +19,11 @@ from grepglass.search.sessions.trees.record.events import (
     Prompted,
     RecordEvent,
     Seen,
+    Writing,
     changes_of_edit,
 )
 from grepglass.search.sessions.trees.record.observations import WholeText, observations_in_reply
 from grepglass.search.sessions.trees.record.shell_changes import LineReader
-
-_CHANGE_BY_A_FORMATTER_COST = 1.5
-_CHANGE_BY_THE_USER_COST = 2.0
-_CHANGE_BY_A_PROGRAM_COST = 2.5
-_CHANGE_FROM_NOWHERE_COST = 4.0
-_TIE_BREAK = 1e-7
 
 
 class RecordEntry(NamedTuple):
@@ -38,20 +35,41 @@ class RecordEntry(NamedTuple):
     """It comes from a reply that is itself replayed."""
 
 
+class _CallEvents(NamedTuple):
+    """What one call did and showed, which no later call can alter."""
+
+    entries: list[RecordEntry]
+    changes_come_first: bool
+
+
 class SessionRecord:
     """Calls are given by their numbers, from 1."""
 
-    def __init__(self, session: Session, calls: Sequence[AuditedCall], lines: LineReader) -> None:
-        self._lines, self._folder = lines, lines.folder
-        self.ignores_case = lines.folder.ignores_case
-        self.changes_come_first: set[int] = set()
-        """The calls whose lines change files and then search or read them."""
+    def __init__(
+        self,
+        session: Session,
+        calls: Sequence[AuditedCall],
+        lines: LineReader,
+        earlier: "SessionRecord | None" = None,
+    ) -> None:
+        """`earlier` is the record from before the log grew. Its calls are not read again."""
+        self._lines, self.folder = lines, lines.folder
         self._times = _times_of(session, calls)
         self._turn_starts = _turn_starts(session)
-        self.entries = list(self._entries(calls))
+        self._by_call: dict[AuditedCall, _CallEvents] = {}
+        self.entries = list(self._entries(calls, earlier._by_call if earlier else {}))
         programs = [(e.call, e.event) for e in self.entries if isinstance(e.event, ProgramRan)]
         self._programs = [call for call, _ in programs]
-        self._writers = [call for call, program in programs if program.is_likely_to_write]
+        self._writers = [call for call, ran in programs if ran.writing >= Writing.LIKELY]
+
+    def changes_come_first(self, call: AuditedCall) -> bool:
+        """Whether the call's line changes files, and then searches or reads them."""
+        return call in self._by_call and self._by_call[call].changes_come_first
+
+    def may_have_moved_refs_since(self, earlier: "SessionRecord") -> bool:
+        """Whether the user has had a turn since then, or a new call ran a command."""
+        new = (call for call in self._by_call if call not in earlier._by_call)
+        return self._turn_starts != earlier._turn_starts or any("git" in c.command for c in new)
 
     def moment(self, before: int | None) -> int:
         """The call that `before` names. One past the last stands for the session's end."""
@@ -78,63 +96,63 @@ class SessionRecord:
         place = bisect_left(self._writers, call)
         return self._writers[place - 1] if place else None
 
-    def change_cost(self, earlier: int, later: int) -> float:
-        """How unlikely it is that a file changed unseen between the starts of two calls.
+    def had_chance_to_change(self, earlier: int, later: int) -> bool:
+        """Whether a program ran, or the user had a turn, between the starts of two calls."""
+        has_program = bisect_left(self._programs, earlier) < bisect_left(self._programs, later)
+        return has_program or self.turn_start(later) > max(earlier, 1)
 
-        Of two equal chances the first wins, since a formatter's second run changes nothing.
-        """
-        if _has_any(self._writers, earlier, later):
-            cost = _CHANGE_BY_A_FORMATTER_COST
-        elif self.turn_start(later) > max(earlier, 1):
-            cost = _CHANGE_BY_THE_USER_COST
-        elif _has_any(self._programs, earlier, later):
-            cost = _CHANGE_BY_A_PROGRAM_COST
-        else:
-            cost = _CHANGE_FROM_NOWHERE_COST
-        return cost + _TIE_BREAK * earlier
-
-    def _entries(self, calls: Sequence[AuditedCall]) -> Iterator[RecordEntry]:
+    def _entries(
+        self, calls: Sequence[AuditedCall], known: Mapping[AuditedCall, _CallEvents]
+    ) -> Iterator[RecordEntry]:
         branches: dict[str, str] = {}
         for call in calls:
             logged, number = call.logged, call.number
-            locate = partial(self._folder.absolute, cwd=logged.cwd)
             if logged.branch and not logged.subagent:
-                folder = locate(".")
+                folder = self.folder.absolute(".", logged.cwd)
                 if branches.setdefault(folder, logged.branch) != logged.branch:
                     yield RecordEntry(number - 1, HeadMoved(folder, branch=logged.branch))
                 branches[folder] = logged.branch
             if number == 1 or self.turn_start(number) == number:
                 yield RecordEntry(number, Prompted())
-            changes: list[RecordEvent] = [
-                event for edit in logged.edits for event in changes_of_edit(edit, locate)
-            ]
-            if call.command and not logged.edits:
-                changes = self._events_in_line(call)
-            if call.kind and all(isinstance(event, ProgramRan) for event in changes):
-                for path, observation in observations_in_reply(call):
-                    yield RecordEntry(number, Seen(locate(path), observation), is_reply=True)
-            for path, text in logged.originals.items():
-                yield RecordEntry(number, Seen(locate(path), WholeText(text)))
-            for event in changes:
-                self._lines.remember(event)
-                yield RecordEntry(number, event, call.kind is not None and isinstance(event, Seen))
-                if isinstance(event, HeadMoved) and event.branch:
-                    branches[event.path] = event.branch
+            self._by_call[call] = known.get(call) or self._read(call)
+            for entry in self._by_call[call].entries:
+                self._lines.remember(entry.event)
+                yield entry
+                if isinstance(entry.event, HeadMoved) and entry.event.branch:
+                    branches[entry.event.path] = entry.event.branch
 
-    def _events_in_line(self, call: AuditedCall) -> list[RecordEvent]:
-        found = list(self._lines.events(call))
-        if any(is_first and isinstance(event, FileChange | HeadMoved) for event, is_first in found):
-            self.changes_come_first.add(call.number)
-        return [event for event, _ in found]
+    def _read(self, call: AuditedCall) -> _CallEvents:
+        logged, number = call.logged, call.number
+        locate = partial(self.folder.absolute, cwd=logged.cwd)
+        in_line = list(self._lines.events(call)) if call.command and not logged.edits else []
+        changes = [event for edit in logged.edits for event in changes_of_edit(edit, locate)]
+        events = [*changes, *(event for event, _ in in_line)]
+        entries = []
+        if call.kind and all(isinstance(event, ProgramRan) for event in events):
+            for path, observation in observations_in_reply(call):
+                entries.append(RecordEntry(number, Seen(locate(path), observation), True))
+        for path, text in logged.originals.items():
+            entries.append(RecordEntry(number, Seen(locate(path), WholeText(text))))
+        for event in events:
+            entries.append(RecordEntry(number, event, bool(call.kind) and isinstance(event, Seen)))
+        before_a_search = (event for event, is_first in in_line if is_first)
+        return _CallEvents(
+            entries, any(isinstance(event, FileChange | HeadMoved) for event in before_a_search)
+        )
 
 
 def record_of(
-    session: Session, calls: Sequence[AuditedCall], inner: str, runner: Runner
+    session: Session,
+    calls: Sequence[AuditedCall],
+    roots: Roots,
+    inner: str,
+    earlier: SessionRecord | None,
 ) -> SessionRecord:
     """`inner` is the path from the repository's top to the session's folder."""
-    folder = LogFolder(session.cwd or runner.roots.cwd)
+    folder = LogFolder(session.cwd or roots.cwd)
     dialect = ShellDialect(session.shell or ShellDialect.BASH)
-    return SessionRecord(session, calls, LineReader(folder, inner, dialect, runner))
+    lines = LineReader(folder, inner, dialect, Runner(roots, CancelToken(), memo={}))
+    return SessionRecord(session, calls, lines, earlier)
 
 
 def _times_of(session: Session, calls: Sequence[AuditedCall]) -> list[float | None]:
@@ -155,7 +173,3 @@ def _turn_starts(session: Session) -> list[int]:
         elif isinstance(event, Message) and event.speaker is Speaker.USER and not event.subagent:
             starts.append(number)
     return starts
-
-
-def _has_any(calls: Sequence[int], earlier: int, later: int) -> bool:
-    return bisect_left(calls, earlier) < bisect_left(calls, later)

@@ -15,10 +15,10 @@ from grepglass.search.sessions.trees.record.events import (
     ChangedUnseen,
     Copied,
     Edited,
-    FileChange,
     ProgramRan,
     RecordEvent,
     Removed,
+    Writing,
     Written,
     changes_of_patch,
 )
@@ -37,6 +37,8 @@ _REWRITING_WORD = re.compile(
     r"--write|--fix|--in-place|-w|-\w{0,3}i|(?:\w+:)?(?:\w*fmt|format|fix|generate|codegen)\S*"
     r"|black|isort|goimports|clang-format|Set-Content|Add-Content|Out-File"
 )
+_CHECKING_WORD = re.compile(r"(?:\w*test|jest|build|\w*check|\w*lint|vet|tsc|mypy|clippy)(?::\S+)?")
+_ONLY_ADD_FILES = ("cp", "mkdir", "touch", "tee", "rmdir")
 _UPDATES_A_LOCK_FILE = frozenset(("install", "add", "update", "upgrade", "lock", "tidy"))
 _WRITING_CODE = re.compile(
     r"\.write(?:_text|_bytes|lines|File\w*)?\(|writeFile|inplace=|open\(.*, *['\"]w"
@@ -76,7 +78,8 @@ class LineReader:
                 continue
             changes_folder = any(command.program == "cd" for command in step.commands)
             if step.folder is None or changes_folder:  # We cannot tell which files it means.
-                yield ProgramRan(start), False
+                is_certain = any(map(_changes_what_is_there, step.commands))
+                yield ProgramRan(start, Writing.CERTAIN if is_certain else Writing.POSSIBLE), False
                 continue
             cwd = self.folder.absolute(step.folder or ".", start)
             is_certain = step.is_simple and _surely_ran(steps, index, status)
@@ -115,8 +118,8 @@ class _CommandRan:
             yield from self._file_changes()
         elif program in (*_WRITES_NO_FILE, *_SURE_TO_SUCCEED):
             return
-        elif any(each and each.record.changes_files(each) for each in (command, command.inner)):
-            yield ProgramRan(self.cwd, is_likely_to_write=True)
+        elif program == "patch" or _changes_what_is_there(command):
+            yield from self._unnamed_changes()
         elif not command.kind:
             yield from self._program_ran()
 
@@ -131,7 +134,8 @@ class _CommandRan:
     def _file_changes(self) -> Iterator[RecordEvent]:
         program, typed = self.command.program, self.command.words[1:]
         if any(word.refusal or any(part.is_variable for part in word.parts) for word in typed):
-            yield ProgramRan(self.cwd, is_likely_to_write=True)
+            is_certain = _changes_what_is_there(self.command)
+            yield ProgramRan(self.cwd, Writing.CERTAIN if is_certain else Writing.LIKELY)
             named = filter(_FILE_NAME.fullmatch, self._words) if program != "cp" else ()
             yield from (ChangedUnseen(self._located(name), only_if_present=True) for name in named)
             return
@@ -160,8 +164,20 @@ class _CommandRan:
                 target = os.path.normpath(os.path.join(paths[-1], name))
                 yield Copied(target, source, is_move=program == "mv")
 
-    def _written(self, name: str, text: str | None, *, appends: bool) -> Iterator[FileChange]:
+    def _unnamed_changes(self) -> Iterator[ProgramRan]:
+        """`find` changes only what it finds. Any other command could reach the whole folder."""
+        command, words = self.command, self._words
+        if command.program != "find" or not command.is_literal:
+            yield ProgramRan(self.cwd, Writing.CERTAIN)
+            return
+        is_plain = {"!", "-not", "-o", "-or", "-iname"}.isdisjoint(words)
+        names = tuple(command.values("-name")) if is_plain else ()
+        for path in command.paths or ["."]:
+            yield ProgramRan(self._located(path), Writing.CERTAIN, names)
+
+    def _written(self, name: str, text: str | None, *, appends: bool) -> Iterator[RecordEvent]:
         if "$" in name:
+            yield ProgramRan(self.cwd, Writing.LIKELY)
             return
         path = self._located(name)
         if text is None:
@@ -179,11 +195,13 @@ class _CommandRan:
             names = _QUOTED_FILE_NAME.findall(script)
         elif any(map(_REWRITING_WORD.fullmatch, words)):
             names = list(filter(_FILE_NAME.fullmatch, words[1:]))
+        elif not _UPDATES_A_LOCK_FILE.isdisjoint(words):
+            names = []
         else:
-            is_installer = not _UPDATES_A_LOCK_FILE.isdisjoint(words)
-            yield ProgramRan(self.cwd, is_likely_to_write=is_installer)
+            is_check = any(map(_CHECKING_WORD.fullmatch, words[:4]))
+            yield ProgramRan(self.cwd, Writing.UNLIKELY if is_check else Writing.POSSIBLE)
             return
-        yield ProgramRan(self.cwd, is_likely_to_write=True)
+        yield ProgramRan(self.cwd, Writing.LIKELY)
         yield from (ChangedUnseen(self._located(name), only_if_present=True) for name in names)
 
     def _git(self, output: str, is_alone: bool) -> GitCommand:
@@ -196,6 +214,12 @@ class _CommandRan:
         checkout = inside[0] if inside and "worktree" not in inside[1] else ran.cwd
         top = checkout.removesuffix(f"/{self.reader.inner}")
         return GitCommand(words[0], words[1:], ran.cwd, top, output, is_alone)
+
+
+def _changes_what_is_there(command: ParsedCommand) -> bool:
+    """Whether a command removes, moves or edits files, itself or through one that it runs."""
+    acting = command.inner or command
+    return acting.program not in _ONLY_ADD_FILES and acting.record.changes_files(acting)
 
 
 def _outcome(call: AuditedCall) -> tuple[str | None, int | None]:

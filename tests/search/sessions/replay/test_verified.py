@@ -70,6 +70,24 @@ def test_and_in_a_count_or_in_context(root, args, old, new):
     assert not tampered(Agent(root, "claude-code").calls("Grep", args), old, new).verified
 
 
+@pytest.mark.parametrize(
+    ("profile", "tool", "args", "old", "new"),
+    [
+        ("claude-code", "Grep", {"pattern": "row", "output_mode": "count"}, "18 total", "19 total"),
+        ("claude-code", "Grep", {"pattern": "row", "output_mode": "count"}, "2 files", "3 files"),
+        ("claude-code", "Grep", {"pattern": "row"}, "Found 2", "Found 15"),
+        ("claude-code", "Grep", {"pattern": "row"}, "more.py", "more.py\nmore.py"),
+        ("claude-code", "Read", {"file_path": "many.py"}, "4\trow 4", "4\trow 4\n4\trow 4"),
+        ("opencode", "grep", {"pattern": "row"}, "Found 18", "Found 81"),
+        ("opencode", "read", {"filePath": "many.py", "limit": 3}, "of 9", "of 90"),
+        ("opencode", "read", {"filePath": "many.py"}, "many.py</path>", "more.py</path>"),
+        ("pi", "read", {"path": "many.py", "limit": 3}, "7 more", "70 more"),
+    ],
+)
+def test_and_in_a_total_a_header_or_a_repeated_line(root, profile, tool, args, old, new):
+    assert not tampered(Agent(root, profile).calls(tool, args), old, new).verified
+
+
 def test_a_reply_that_cannot_be_parsed_does_not_agree(root):
     agent = Agent(root).calls("read", {"filePath": "a.py"}, "Something else entirely")
     agent.calls("read", {"filePath": "absent.py"}, "Something else entirely")

@@ -85,13 +85,11 @@ def test_and_of_a_move_between_prompts_that_no_read_shows(repo):
     assert [each.commit for each in agent.audit_on(repo).commits] == [repo.first, other]
 
 
-def test_the_reads_choose_among_branches(repo):
-    tip = on_a_branch(repo, "one", {"src/tax.py": "one\n"}, -900)
-    on_a_branch(repo, "two", {"src/tax.py": "two\n"}, -600)
-    agent = WorkingAgent(repo.clone("agents", "-b", "one")).reads("src/tax.py")
-    (commit,) = agent.audit_on(repo.clone("later")).commits
-    assert commit.commit == tip
-    assert commit.reason.endswith("best explains the reads, 1 of 1 file")
+def test_the_reads_choose_between_the_branch_and_the_latest_commit(repo):
+    on_a_branch(repo, "one", {"src/tax.py": "one\n"}, -900)
+    agent = WorkingAgent(repo.clone("agents"), branch="one").reads("src/tax.py")
+    audit = agent.audit_on(repo.clone("later"))
+    assert used(audit) == [(1, repo.first, "it was the latest commit at that time")]
 
 
 @pytest.mark.parametrize("command", ["git log --oneline -3", "git log -1", "git rev-parse HEAD"])
@@ -144,16 +142,13 @@ def test_a_move_by_the_user_between_prompts_is_found_from_the_reads(repo, agent)
     assert [pair[:2] for pair in used(audit)] == [(1, repo.first), (3, later)]
 
 
-def test_no_finding_rests_on_what_only_a_later_commit_has(repo, agent):
+def test_a_later_commit_gives_only_the_files_that_were_read(repo, agent):
     dirty = {"src/tax.py": "a\n", "README.md": "b\n", "src/cart.py": "c\n"}
     agent.unseen(dirty).reads("src/tax.py").reads("README.md").reads("src/cart.py")
-    agent.runs("rg -n late_fee README.md").says("There is no `late_fee` in this project.")
-    later = repo.commit(dirty | {"src/fees.py": "def late_fee():\n    pass\n"}, DAY)
+    repo.commit(dirty | {"src/fees.py": "def late_fee():\n    pass\n"}, DAY)
     audit = agent.audit_on(repo)
-    reason = "it best explains the reads, 3 of 3 files, though it was made later"
-    assert (used(audit), unverified(audit)) == ([(1, later, reason)], {})
-    assert not audit.findings
-    assert agent.audit_on(repo, at=later).verdict.misled == 1
+    assert ([each.commit for each in audit.commits], unverified(audit)) == ([repo.first], {})
+    assert audit.tree.text_of("src/fees.py", None) is None
 
 
 def test_nor_on_a_shallow_clone_whose_only_commit_is_later(repo, agent):
@@ -215,11 +210,3 @@ class TestOtherCheckouts:
         assert unverified(agent.audit_on(repo)) == {
             2: "/srv/blog/src/cart.py: outside the allowed roots"
         }
-
-
-def test_reads_that_a_commit_does_not_explain_are_not_given_as_its_reason(repo):
-    on_a_branch(repo, "one", {"src/tax.py": "one\n", "README.md": "One.\n"}, -900)
-    agent = WorkingAgent(repo.clone("agents", "-b", "one")).unseen({"src/cart.py": "mine\n"})
-    agent.hears("Look").reads("src/cart.py").hears("More").reads("src/tax.py").reads("README.md")
-    (commit,) = agent.audit_on(repo.clone("later")).commits
-    assert commit.reason == "it best explains the later reads"

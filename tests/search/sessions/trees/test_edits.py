@@ -146,9 +146,10 @@ class TestEvidence:
         agent.unseen({"src/cart.py": self.DIRTY}).reads("src/cart.py")
         assert "src/cart.py is unknown here" in unverified(agent.audit_on(repo))[1]
 
-    def test_nor_does_it_choose_among_the_files_later_versions(self, repo, agent):
+    def test_it_may_choose_among_the_files_later_versions_unless_at_is_given(self, repo, agent):
         agent.unseen({"src/cart.py": self.DIRTY}).reads("src/cart.py")
         repo.commit({"src/cart.py": self.DIRTY}, DAY)
+        assert unverified(agent.audit_on(repo)) == {}
         assert list(unverified(agent.audit_on(repo, at=repo.first))) == [1]
 
     def test_a_later_edits_original_is_carried_back_through_earlier_edits(self, repo, agent):
@@ -189,9 +190,9 @@ class TestEvidence:
     def test_the_users_folder_gives_an_uncommitted_change_that_is_older(self, repo, agent):
         agent.unseen({"src/cart.py": self.DIRTY}).reads("src/cart.py")
         write_tree(repo.root, {"src/cart.py": self.DIRTY})
-        assert unverified(agent.audit_on(repo)) == {}
+        assert unverified(agent.audit_on(repo, at="HEAD")) == {}
         os.utime(repo.root / "src/cart.py", (START + DAY,) * 2)
-        assert list(unverified(agent.audit_on(repo))) == [1]
+        assert list(unverified(agent.audit_on(repo, at="HEAD"))) == [1]
 
 
 def test_on_a_mac_two_spellings_are_one_file(repo, agent):
