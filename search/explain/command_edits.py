@@ -27,7 +27,11 @@ from grepglass.search.pipeline.searches import AreaSearch, LineSearch
 from grepglass.search.pipeline.source import Source
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.shell.commands import ParsedCommand, commands_in
-from grepglass.search.shell.flow_mistakes import names_split_by_xargs, skipped_searches
+from grepglass.search.shell.flow_mistakes import (
+    names_quoted_by_git,
+    names_split_by_xargs,
+    skipped_searches,
+)
 from grepglass.search.shell.globbing import Globber
 from grepglass.search.shell.quoting_mistakes import quoting_mistakes
 from grepglass.search.shell.rewriting import CommandRewriter, LineMistake
@@ -73,6 +77,7 @@ def flow_mistakes(engine: Engine, context: Context, error: str) -> Iterator[Argu
         line, dialect, folder = editor.line, editor.dialect, editor.start_folder
         skipped = skipped_searches(line, dialect, folder, context.skipped_steps, error)
         yield from editor.as_calls(skipped)
+        yield from editor.as_calls(names_quoted_by_git(line, dialect))
         yield from editor.as_calls(names_split_by_xargs(line, dialect))
 
 
@@ -157,11 +162,10 @@ class CommandEditor(CallEditor):
         yield from (mistake for mistake in self._mistakes_in_filters() if mistake.call)
 
     def as_calls(self, mistakes: Iterable[LineMistake]) -> Iterator[ArgumentMistake]:
-        for corrected, effect, cause, control in mistakes:
+        for corrected, effect, cause, control, is_whole_reason in mistakes:
             if corrected and corrected != self.line:
-                yield ArgumentMistake(
-                    self._call_with(corrected), effect, cause, self._call_with(control)
-                )
+                mended, unmended = self._call_with(corrected), self._call_with(control)
+                yield ArgumentMistake(mended, effect, cause, unmended, is_whole_reason)
 
     def _mistakes_in_filters(self) -> Iterator[ArgumentMistake]:
         """After a listing or a read, the first filter is the search itself, and is no mistake."""

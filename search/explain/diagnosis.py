@@ -25,6 +25,7 @@ from grepglass.search.pipeline.source import Source
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope import text
 from grepglass.search.scope.roots import Roots, ancestors, is_under
+from grepglass.search.shell.programs.git_grep_commit import CommitSearch
 
 CAUSE_OF_REFUSAL = {
     ErrorKind.BINARY: Cause.BINARY,
@@ -214,6 +215,8 @@ def _miss_in_source(engine: Engine, source: Source, target: Target, context: Con
         return _miss_in_listing(source, target, editor, context.cancel)
     if isinstance(source, FileLines) and source.hidden_filter and target.path in source.reached:
         return Miss(Cause.NO_MATCH, detail=_FILTERED_LATER, source=source)
+    if isinstance(source, CommitSearch):
+        return Miss(Cause.OUTSIDE_PATH, detail=f"the call searched the commit {source.revision}")
     read = source.file.shown if isinstance(source, FileLines) else "something else"
     return Miss(Cause.OUTSIDE_PATH, detail=f"the call read {read}")
 

@@ -25,6 +25,8 @@ class ArgumentMistake(NamedTuple):
     cause: Cause = Cause.ARGUMENTS
     control: Call | None = None
     """A call that keeps the mistake. If it shows the target too, the mistake explains nothing."""
+    is_whole_reason: bool = False
+    """Whether `effect` stands alone, since the usual words for its cause would be untrue."""
 
 
 class CallEditor(ABC):

@@ -4,13 +4,15 @@ import os
 from dataclasses import dataclass, replace
 from typing import Any
 
+from grepglass.search.backends.runner import Runner
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.explain.diagnosis import Miss, diagnose, row_of
 from grepglass.search.explain.edits import ArgumentMistake
 from grepglass.search.explain.remedies import RemedySearch
-from grepglass.search.explain.target import Target, find_target
+from grepglass.search.explain.target import Target, find_target, split_target
+from grepglass.search.harnesses.kit.sparse_checkouts import sparse_rule_for
 from grepglass.search.model import Call, Cause, DenyRule, FlagKind, Reply, Rule, cause_label
 from grepglass.search.scope.rules import NESTED_REPOSITORY
 from grepglass.search.shell.programs.git import UNTRACKED
@@ -95,6 +97,9 @@ def why(
     try:
         found = find_target(target, engine.roots, cancel)
     except GrepglassError as error:
+        is_missing = error.kind is ErrorKind.MISSING
+        if is_missing and (left_out := _outside_sparse_checkout(engine, call, target, cancel)):
+            return left_out
         return Explanation(
             False, _sentence(error.message), _CAUSE_OF_BAD_TARGET.get(error.kind, Cause.ERROR)
         )
@@ -141,6 +146,21 @@ def _explain(
     return replace(_explain_miss(miss, found), remedy=remedy)
 
 
+def _outside_sparse_checkout(
+    engine: Engine, call: Call, target: str, cancel: CancelToken
+) -> Explanation | None:
+    """Such a file is in git but not in the folder, so only a call that asks git can show it."""
+    name, line = split_target(target)
+    path, runner = engine.roots.resolve(name), Runner(engine.roots, cancel)
+    if not (rule := sparse_rule_for(path, runner)):
+        return None
+    found = Target(path, engine.roots.display(path), line)
+    if _shows(reply := engine.call(call, cancel=cancel), found, engine):
+        return Explanation(True, _seen_sentence(reply, found, engine))
+    sentence = f"git tracks {found.shown}, but this sparse checkout leaves it out ({rule})."
+    return Explanation(False, sentence, Cause.EXCLUDED, rule)
+
+
 def _lone_cr_sentence(target: Target) -> str:
     return (
         f"This tool does not end a line at a CR with no LF after it, so line "
@@ -149,6 +169,9 @@ def _lone_cr_sentence(target: Target) -> str:
 
 
 def _explain_mistake(mistake: ArgumentMistake, remedy: Call | None, target: Target) -> Explanation:
+    if mistake.is_whole_reason:
+        sentence = f"{target} was not shown: {mistake.effect}."
+        return Explanation(False, sentence, mistake.cause, remedy=remedy)
     return replace(_explain_miss(Miss(mistake.cause, None, mistake.effect), target), remedy=remedy)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 _FAMILIES = (
     " \u00a0\u202f\u2009",
@@ -20,6 +21,7 @@ _TO_LATIN = str.maketrans(
 )
 """Cyrillic and Greek letters that are drawn as Latin ones are."""
 _WORD_WITH_LATIN = re.compile(r"\b(?=\w*[A-Za-z])\w+")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
@@ -35,3 +37,16 @@ def as_typed(text: str) -> str:
     visible = _INVISIBLE.sub("", text).translate(_TO_TYPED)
     in_one_script = _WORD_WITH_LATIN.sub(lambda word: word[0].translate(_TO_LATIN), visible)
     return unicodedata.normalize("NFKC", in_one_script)
+
+
+def respellings(name: str) -> Iterator[tuple[str, str]]:
+    """Each part of a name that holds a lookalike, as someone would type it and as it is.
+
+    A part comes with the characters on both sides of it first, and then with those on one side.
+    """
+    for found in _NOT_ASCII.finditer(name):
+        start, stop = found.span()
+        before, after = max(0, start - 1), stop + 1
+        for real in (name[before:after], name[before:stop], name[start:after]):
+            if (typed := as_typed(real)) != real and len(typed) > 1:
+                yield typed, real

@@ -1,6 +1,6 @@
 """Finds the smallest change to a call that shows the target, by running the candidates."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from grepglass.search.explain.candidates import CandidateCalls, Candidates
 from grepglass.search.explain.command_edits import editor_for, flow_mistakes, shell_mistakes
 from grepglass.search.explain.diagnosis import Miss, diagnose
 from grepglass.search.explain.edits import ArgumentMistake
+from grepglass.search.explain.lookalikes import respellings
 from grepglass.search.explain.target import Target
 from grepglass.search.model import Call, Cause, FlagKind
 from grepglass.search.pipeline.context import Context
@@ -60,11 +61,12 @@ class RemedySearch:
         """
         call, error = context.call, miss.detail if miss.cause is Cause.ERROR else ""
         in_the_line = chain(
+            _lookalikes_in_the_name(call, self._target),
             shell_mistakes(self._engine, call, self._cancel),
             flow_mistakes(self._engine, context, error),
         )
-        if by_the_shell := self._first_to_come_nearer(in_the_line, miss.cause):
-            return by_the_shell
+        if found := self._first_to_come_nearer(in_the_line, miss.cause):
+            return found
         editor = editor_for(self._engine.profile, call, self._engine.roots.cwd, miss.source)
         found_nothing = miss.cause is Cause.NO_MATCH or miss.rule == SEARCHED_STDIN
         partly_mended: list[tuple[ArgumentMistake, Call, Miss]] = []
@@ -146,3 +148,18 @@ class RemedySearch:
 
     def _candidates(self, call: Call, miss: Miss) -> CandidateCalls:
         return CandidateCalls(self._engine, self._target, call, miss, self._cancel)
+
+
+def _lookalikes_in_the_name(call: Call, target: Target) -> Iterator[ArgumentMistake]:
+    """The call with the target's path spelt in its own characters, wherever it has lookalikes."""
+    args, first = dict(call.args), ""
+    for typed, real in respellings(target.shown):
+        texts = {name: text for name, text in args.items() if isinstance(text, str)}
+        if changes := {name: t.replace(typed, real) for name, t in texts.items() if typed in t}:
+            args |= changes
+            first = first or next(character for character in real if not character.isascii())
+    if first:
+        effect = (
+            f"its name has U+{ord(first):04X}, and the call has a character that only looks alike"
+        )
+        yield ArgumentMistake(Call(call.tool, args), effect, Cause.ENCODING, is_whole_reason=True)

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from grepglass.search.errors import ErrorKind, GrepglassError, system_limits
+from grepglass.search.harnesses.kit.sparse_checkouts import sparse_rule_for
 from grepglass.search.harnesses.settings_files import SessionPlace, SettingsFormat
 from grepglass.search.model import BYTES_PER_TOKEN, Call, DenyRule, Failure, Flag, FlagKind, Rule
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.context import Context
-from grepglass.search.pipeline.params import ArgumentError
+from grepglass.search.pipeline.params import ArgumentError, Role
 from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.scope.roots import Roots
 
@@ -132,6 +134,27 @@ class Profile:
 
     def answer(self, context: Context) -> Answer:
         """Run the context's call. Bad input becomes the answer."""
+        answer = self._answer(context)
+        if answer.error and answer.error.kind is ErrorKind.MISSING:
+            with suppress(GrepglassError):
+                return self._noting_sparse_checkout(answer, context)
+        return answer
+
+    def _noting_sparse_checkout(self, answer: Answer, context: Context) -> Answer:
+        """A harness calls such a file missing, and we flag that. Our own tools say what it is."""
+        tool = self.tool_for(context.call)
+        param = tool.param(Role.PATH) if tool else None
+        typed = context.call.args.get(param.name) if param else None
+        if not isinstance(typed, str) or not (
+            rule := sparse_rule_for(context.resolve(typed), context.runner)
+        ):
+            return answer
+        message = f"git tracks {typed}, but this sparse checkout leaves it out ({rule})"
+        if self.evidence is Verification.OURS:
+            return self._in_our_words(GrepglassError(ErrorKind.MISSING, message), context)
+        return replace(answer, flags=(*answer.flags, Flag(FlagKind.MISLEADING, message)))
+
+    def _answer(self, context: Context) -> Answer:
         call = context.call
         try:
             with system_limits():

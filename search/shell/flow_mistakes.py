@@ -53,6 +53,18 @@ def names_split_by_xargs(line: str, dialect: ShellDialect) -> Iterator[LineMista
                 yield LineMistake(corrected, "xargs splits a file's name at each space")
 
 
+def names_quoted_by_git(line: str, dialect: ShellDialect) -> Iterator[LineMistake]:
+    """A filter, or xargs, does not know `café.md` in git's `"caf\\303\\251.md"`."""
+    for step in steps_in(line, dialect):
+        for command in step.commands[:-1]:
+            if command.program in ("git ls-files", "git grep"):
+                end = command.words[0].span[1]
+                corrected = with_replacements(line, ((end, end), " -c core.quotePath=false"))
+                effect = "git prints a name that is not ASCII in quotes and with octal escapes"
+                effect += ", and the rest of the pipeline got it in that form"
+                yield LineMistake(corrected, effect, Cause.ENCODING, is_whole_reason=True)
+
+
 def _steps_at_any_depth(
     line: str, dialect: ShellDialect, cwd: str, is_branch: bool = False
 ) -> Iterator[_StepInPlace]:

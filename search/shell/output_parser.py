@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from grepglass.search.model import Row
@@ -71,6 +71,15 @@ def output_without_other_work(
     shares = zip(steps, split_output(steps, _lines_of(output)), strict=True)
     own = [lines for step, lines in shares if step.pipeline.stages in kept]
     return None if None in own else "".join(f"{line}\n" for lines in own for line in lines or ())
+
+
+def comparable_lines(command: str, lines: Iterable[str]) -> list[str]:
+    """The lines of a command line's output, less what its programs print about the machine."""
+    kept = list(lines)
+    for each in (each for step in steps_in(command) for each in step.commands):
+        if comparable := each.record.output.comparable:
+            kept = [part for line in kept if (part := comparable(each, line)) is not None]
+    return kept
 
 
 def _with_slashes(path: str, cwd: str) -> str:

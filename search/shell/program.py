@@ -50,6 +50,8 @@ class OutputFormat:
     """For a reader, whether it prints every line after its number and a tab."""
     fixed_text: Callable[["ParsedCommand"], str | None] = lambda _: None
     """All that it prints when it succeeds, if its arguments alone decide. `$name` is any text."""
+    comparable: Callable[["ParsedCommand", str], str | None] | None = None
+    """Gives the part of a printed line that does not depend on the machine, or None for no part."""
     error_names: tuple[str, ...] = ()
     """What its errors may start with, besides its own name."""
 

@@ -26,6 +26,8 @@ class LineMistake(NamedTuple):
     cause: Cause = Cause.ARGUMENTS
     control: str | None = None
     """A line that keeps the mistake. If it shows the target too, the mistake explains nothing."""
+    is_whole_reason: bool = False
+    """Whether `effect` stands alone, since the usual words for its cause would be untrue."""
 
 
 def with_replacements(line: str, *replacements: Replacement) -> str:

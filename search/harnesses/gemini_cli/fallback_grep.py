@@ -29,10 +29,10 @@ from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.surroundings import with_context
 from grepglass.search.pipeline.tool import Answer, Tool
 from grepglass.search.pipeline.tracked_text import TrackedText, quote
+from grepglass.search.shell import git_names
 
 _FALLBACKS = fallbacks(grep_case=CaseSensitivity.INSENSITIVE)
 _PRINTED_LINE = re.compile(r"(.+?):(\d+):(.*)", re.DOTALL)
-_GIT_ESCAPES = {0x07: "a", 0x08: "b", 0x09: "t", 0x0A: "n", 0x0D: "r", 0x22: '"', 0x5C: "\\"}
 _GARBLED = Flag(FlagKind.MISLEADING, "a file's name is misread from grep's output, so it is wrong")
 _TAKEN_FOR_A_FLAG = Flag(
     FlagKind.STAND_IN, "the pattern reaches git and grep as a flag; we assume that both reject it"
@@ -56,7 +56,7 @@ def _run(args: Args, context: Context) -> Answer:
     lines: list[MatchLine] = []
     for path, in_file in groupby(hits, lambda hit: hit.path):
         name = os.path.relpath(path, folder)
-        printed_name = _as_git_prints(name) if found.source.matcher is GIT_GREP else name
+        printed_name = git_names.quoted(name) if found.source.matcher is GIT_GREP else name
         if printed_name == name and not _PRINTED_LINE.match(name):
             lines += _with_context_from_file(list(in_file), name, around)
         else:
@@ -84,18 +84,6 @@ def _with_context_from_file(hits: list[Hit], name: str, around: int) -> list[Mat
     if last.ending and last.number < hits[-1].number + around:
         lines.append(MatchLine(name, last.number + 1, TrackedText(), last.path, is_context=True))
     return lines
-
-
-def _as_git_prints(name: str) -> str:
-    """git puts a name that is not plain ASCII in quotes, with its odd bytes in octal."""
-
-    def escaped(byte: int) -> str:
-        if byte in _GIT_ESCAPES:
-            return f"\\{_GIT_ESCAPES[byte]}"
-        return chr(byte) if 0x20 <= byte < 0x7F else f"\\{byte:03o}"
-
-    printed = "".join(map(escaped, os.fsencode(name)))
-    return name if printed == name else f'"{printed}"'
 
 
 def _misread(hit: Hit, printed_name: str) -> MatchLine:

@@ -20,6 +20,7 @@ To search and list:
 To read a file:
     reading         its lines, its encoding, and refusing it
     file_types      telling binary files, images and documents from text
+    sparse_checkouts  a file that git tracks, and leaves out of the folder
     instructions    a subfolder's instruction files, sent with its first read
 
 To reply:

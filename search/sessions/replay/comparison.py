@@ -22,7 +22,7 @@ from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, fails_in_silence
 from grepglass.search.sessions.replay.wording import repeats_a_line, states_otherwise, wording_in
-from grepglass.search.shell.output_parser import output_without_other_work
+from grepglass.search.shell.output_parser import comparable_lines, output_without_other_work
 from grepglass.search.words import ESCAPE_CODES
 
 _COMPLAINT = re.compile(
@@ -146,6 +146,8 @@ class Comparer:
         if self.audited.kind is ToolKind.GREP:  # Apple's grep puts this before a path.
             text = _LEADING_DOT.sub("", text)
         lines = [line.rstrip() for line in text.rstrip().split("\n")]
+        if self.audited.command:
+            lines = comparable_lines(self.audited.command, lines)
         return list(dropwhile(operator.not_, lines))
 
     def _has_no_fixed_order(self, fresh: Reply) -> bool:

@@ -29,13 +29,17 @@ from grepglass.search.shell.program import (
     Program,
     always,
 )
+from grepglass.search.shell.programs.git_grep_commit import grep_commit
 from grepglass.search.shell.programs.kit import searching
 from grepglass.search.shell.programs.kit.git import (
     ERROR_NAMES,
     FATAL,
     NO_REPOSITORY,
+    SETTING,
+    as_for_typed_pattern,
     in_its_folder,
     logged_in_its_folder,
+    path_printer,
     run_git,
 )
 from grepglass.search.shell.programs.kit.listing import as_names, name_rows, open_listing
@@ -56,9 +60,10 @@ UNTRACKED = Exclusion(Cause.EXCLUDED, Rule("git", None, "(not tracked)"))
 _PATHSPEC_MAGIC = re.compile(r"^(?::[!^]|:\((?:exclude|glob|icase|,)+\))")
 _NAMES_NO_FOLDER = re.compile(r":[!^]|:\([^)]*(?:exclude|icase)")
 """A pathspec that leaves files out, or that may match a folder in any letter case."""
+_WHICH_FILES = ("--cached", "--others", "--ignored", "--exclude-standard")
+_LIKE_A_PATHSPEC = re.compile(r"^[:/]|^\.\./|\*")
+_EXTENSION = re.compile(r"\.[A-Za-z]\w*\Z")
 _FROM_A_WILDCARD = re.compile(r"[^/]*[*?\[].*", re.DOTALL)
-_C_ESCAPES = dict(zip(b'\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
-_NEEDS_QUOTES = re.compile(r'[^ -~]|["\\]')
 
 
 def _ls_files(call: Invocation) -> Execution:
@@ -67,7 +72,7 @@ def _ls_files(call: Invocation) -> Execution:
     if not repository_of(call.cwd):
         yield NO_REPOSITORY
         return FATAL
-    flags = [o.typed for o in command.options if o.name not in ("-C", "--no-pager", "--", "-z")]
+    flags = [option.typed for option in command.options if option.name in _WHICH_FILES]
     paths = _listed(call, flags)
     inventory = _TrackedInventory(call, GIT_GREP.scope, paths)
     lists_tracked = command.has("--cached") or not command.has("--others")
@@ -81,24 +86,30 @@ def _ls_files(call: Invocation) -> Execution:
     if command.has("-z"):
         render = as_names(lambda path: os.path.relpath(path, call.cwd), b"\0")
     else:
-        render = as_names(lambda path: _quoted(os.path.relpath(path, call.cwd)))
+        render = as_names(path_printer(call))
     yield call.results(found, render, one_line_each=not command.has("-z"))
     return 0
 
 
 def _grep(call: Invocation) -> Execution:
-    call = _with_checked_pathspecs(call)
+    revisions = _revisions(call.command, in_its_folder(call).cwd)
+    operands = tuple(each for each in call.command.operands if each not in revisions)
+    call = _with_checked_pathspecs(replace(call, command=replace(call.command, operands=operands)))
     command, context = call.command, call.context
     if not repository_of(call.cwd):
         yield NO_REPOSITORY
         return FATAL
-    _refuse_revisions(call)
+    if call.on_terminal:
+        raise NotReplayed("on a terminal, git grep would run a pager")
+    if len(revisions) > 1:
+        raise NotReplayed("git grep in several commits is not modelled")
+    if revisions:
+        return (yield from grep_commit(call, revisions[0].text, command.paths))
     pattern, mode = searching.posix_pattern(command), _mode_of(command)
     around = searching.context_lines(command, last_flag_wins=True)
     printer = searching.posix_printer(call, pattern, around, many_files=True)
-    if call.on_terminal:
-        raise NotReplayed("on a terminal, git grep would run a pager")
-    as_text = command.has("--text") or (mode is not OutputMode.LINES and not command.has("-I"))
+    binary = command.chosen("--text", "-I")
+    as_text = binary == "--text" or (mode is not OutputMode.LINES and not binary)
     others = ["--others", "--exclude-standard"] if command.has("--untracked") else []
     scope = replace(GIT_GREP.scope, binary=as_text, named_paths=True)
     inventory = _TrackedInventory(call, scope, _listed(call, ["--cached", *others]))
@@ -106,13 +117,12 @@ def _grep(call: Invocation) -> Execution:
     source = LineSearch(GIT_GREP, backend, inventory, context.runner, pattern, mode.unit)
     found = context.add(source)
     if error := searching.search_error(source):
-        origin = "-e option" if command.has("--regexp") else "command line"
-        yield error._replace(text=error.text.replace("-e option", origin, 1))
+        yield as_for_typed_pattern(error, command)
         return FATAL
-    notices = {} if command.has("-I") else _binary_notices(source, call.cwd)
-    printer = replace(printer, quote_name=lambda path: _quoted(os.path.relpath(path, call.cwd)))
-    operands = [SearchedPath(inventory.top, inventory.top)]
-    results = SearchPrinter(call, found, printer, mode, operands, {}, notices, Order.CODE_POINT)
+    notices = {} if binary == "-I" else _binary_notices(source, call.cwd)
+    printer = replace(printer, quote_name=path_printer(call))
+    searched = [SearchedPath(inventory.top, inventory.top)]
+    results = SearchPrinter(call, found, printer, mode, searched, {}, notices, Order.CODE_POINT)
     yield from results.parts()
     if mode is OutputMode.OTHER_FILES:
         return 0 if len(found) < len(source.counts) else 1
@@ -206,16 +216,15 @@ def _folders_named(call: Invocation) -> list[str]:
     return [call.context.roots.resolve(top, call.cwd) for top in tops]
 
 
-def _refuse_revisions(call: Invocation) -> None:
-    """Before `--`, git takes a word that is not a path for a commit, and `(` for an operator."""
-    command = call.command
-    dashes = command.last("--")
-    if any(operand.text in ("(", ")") for operand in command.operands):
-        raise NotReplayed("git grep's boolean expressions are not modelled")
-    for typed, span in command.path_operands:
-        looks_like_path = "*" in typed or typed.startswith(":") or not call.open_error(typed)
-        if not (span > dashes.span if dashes else looks_like_path):
-            raise NotReplayed(f"git would take {typed} for a commit, which is not modelled")
+def _revisions(command: ParsedCommand, cwd: str | None) -> list[Argument]:
+    """The operands that git takes for commits: those before `--`, or else those that name no path.
+
+    With no `cwd` to look for the paths in, only `--` can tell.
+    """
+    if dashes := command.last("--"):
+        return [each for each in command.path_operands if each.span < dashes.span]
+    names = (each for each in command.path_operands if not _LIKE_A_PATHSPEC.search(each.text))
+    return [each for each in names if cwd and not os.path.lexists(os.path.join(cwd, each.text))]
 
 
 def _listed(call: Invocation, flags: Sequence[str]) -> list[str]:
@@ -227,21 +236,10 @@ def _listed(call: Invocation, flags: Sequence[str]) -> list[str]:
     return [os.path.normpath(os.path.join(call.cwd, name)) for name in names]
 
 
-def _quoted(name: str) -> str:
-    """A path as git prints it: in quotes and with escapes, unless it is plain ASCII."""
-    if not _NEEDS_QUOTES.search(name):
-        return name
-    return f'"{"".join(map(_escaped, os.fsencode(name)))}"'
-
-
-def _escaped(byte: int) -> str:
-    if byte in _C_ESCAPES:
-        return "\\" + _C_ESCAPES[byte]
-    return chr(byte) if ord(" ") <= byte <= ord("~") else f"\\{byte:03o}"
-
-
 def _check_grep(command: ParsedCommand) -> None:
     searching.check_max_count(command)
+    if any(operand.text in ("(", ")") for operand in command.operands):
+        raise NotReplayed("git grep's boolean expressions are not modelled")
     if command.has("--only-matching") and command.has("--invert-match"):
         raise NotReplayed("git grep -o with -v is not modelled")
 
@@ -252,18 +250,20 @@ def _listed_rows(command: ParsedCommand, logged: PrintedText) -> tuple[Row, ...]
 
 
 def _grep_rows(command: ParsedCommand, logged: PrintedText) -> tuple[Row, ...] | None:
-    if any(
-        line.startswith(f"{typed}:") for typed in _revisions(command) for line in logged.lines[:1]
-    ):
+    """A commit's lines need not be the folder's, so the text alone cannot place them."""
+    if logged.lines and _is_from_a_commit(logged.lines[0], command):
         return None
     logged, is_numbered = logged_in_its_folder(command, logged), command.has("--line-number")
     return search_rows(command, logged, is_numbered=is_numbered, names_single_file=True)
 
 
-def _revisions(command: ParsedCommand) -> list[str]:
-    """The operands before `--`, which can only be commits. Their lines are not the tree's."""
-    dashes = command.last("--")
-    return [typed for typed, span in command.path_operands if dashes and span < dashes.span]
+def _is_from_a_commit(line: str, command: ParsedCommand) -> bool:
+    """With no `--`, the first operand was a commit if the line starts `operand:path`."""
+    if not command.paths or command.has("--"):
+        return bool(_revisions(command, None))
+    operand, _, rest = line.partition(":")
+    is_numbered = command.has("--line-number", "--count") and rest.partition(":")[0].isdecimal()
+    return operand == command.paths[0] and not is_numbered and not _EXTENSION.search(operand)
 
 
 class _PathspecRewriter(CommandRewriter):
@@ -302,13 +302,20 @@ class _GitGrepRewriter(_PathspecRewriter, SearchRewriter):
 
     def mistakes(self) -> Iterator[LineMistake]:
         yield from super().mistakes()
+        for revision in _revisions(self.command, self.cwd):
+            effect = f"git searched the commit {revision.text}, and not the files in the folder"
+            yield LineMistake(self.changed((revision.span, "")), effect)
         if not self.command.has("--untracked"):
             untracked = self.changed(self.insertion("--untracked"))
             yield LineMistake(untracked, "git grep searches only the files that are tracked")
 
 
 PROGRAMS = (
-    Program("git", flags=Grammar("-C=, -P --no-pager", flags_first=True), has_subcommands=True),
+    Program(
+        "git",
+        flags=Grammar(f"-C=, -c {SETTING}=, -P --no-pager", flags_first=True),
+        has_subcommands=True,
+    ),
     Program(
         "git ls-files",
         flags=Grammar("-c --cached, -o --others, -i --ignored, --exclude-standard, -z"),

@@ -12,7 +12,13 @@ from grepglass.search.scope.text import MAX_IN_MEMORY
 from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import ErrorText, Execution, Invocation, unchanged_lines
 from grepglass.search.shell.program import OutputFormat, Program
-from grepglass.search.shell.programs.kit.git import ERROR_NAMES, FATAL, in_its_folder, run_git
+from grepglass.search.shell.programs.kit.git import (
+    ERROR_NAMES,
+    FATAL,
+    in_its_folder,
+    require_commit,
+    run_git,
+)
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 from grepglass.search.words import size_text
@@ -50,15 +56,12 @@ def _path_of(call: Invocation, repository: str, name: str) -> str:
 
 
 def _missing_file_error(call: Invocation, name: str) -> ErrorText | None:
-    """A commit that is missing here may well have been there for the agent, so that is refused."""
     size = run_git(call, "cat-file", "-s", name)
     if not size.status:
         if int(size.stdout) > MAX_IN_MEMORY:
             raise NotReplayed(f"{name} is over the limit of {size_text(MAX_IN_MEMORY)}")
         return None
-    revision = name.partition(":")[0]
-    if run_git(call, "cat-file", "-e", f"{revision}^{{tree}}").status:
-        raise NotReplayed(f"this repository has no commit {revision}")
+    require_commit(call, name.partition(":")[0])
     if not size.stderr.startswith("fatal: path "):
         raise NotReplayed(f"git failed here: {size.stderr.strip()}")
     return ErrorText(size.stderr, ErrorKind.MISSING)

@@ -124,6 +124,8 @@ def _ugrep(call: Invocation) -> Execution:
     found = call.search_context(ugrep.STAND_IN, Order.THREADS, "ugrep").grep(
         pattern, area, mode.unit
     )
+    yield from errors.values()  # ugrep drops the bad paths first, and then counts the rest.
+    operands = [each for each in operands if each.top not in errors]
     many_files = len(operands) != 1 or command.has(*RECURSIVE) or os.path.isdir(operands[0].top)
     printer = _printer(call, pattern, many_files=many_files)
     printer = replace(printer, layout=replace(printer.layout, gap_between_files=False))
@@ -134,7 +136,6 @@ def _ugrep(call: Invocation) -> Execution:
         printer,
         mode,
         operands,
-        errors,
         order=Order.THREADS,
         text_of=ugrep.without_mark,
     )
@@ -143,7 +144,8 @@ def _ugrep(call: Invocation) -> Execution:
             results, prints_zero_for=lambda p: not ugrep.STAND_IN.skip_cause(p, scope)
         )
     yield from results.parts()
-    return searching.search_status(command, has_results=bool(found), has_failed=bool(errors))
+    has_failed = any(error.kind is not ErrorKind.NOT_A_FILE for error in errors.values())
+    return searching.search_status(command, has_results=bool(found), has_failed=has_failed)
 
 
 def _printer(call: Invocation, pattern: Pattern, *, many_files: bool) -> LinePrinter:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from grepglass.search.errors import ErrorKind
 from grepglass.search.scope.area import Area, Links, Scope
 from grepglass.search.scope.globs import GlobSet
 from grepglass.search.scope.roots import as_prefix
@@ -27,7 +28,7 @@ class GrepTargets(NamedTuple):
 
 
 def targets_of(call: Invocation, scope: Scope, *, is_ugrep: bool = False) -> GrepTargets:
-    """Without `-r`, ugrep looks one level into a folder, where GNU grep reports an error."""
+    """Without `-r`, GNU grep refuses a folder. ugrep looks one level in, unless it lists files."""
     command, is_recursive = call.command, call.command.has(*RECURSIVE)
     template = ("ugrep: warning" if is_ugrep else "grep") + ": {path}: {why}"
     given = [SearchedPath(typed, call.resolve(typed)) for typed in command.paths]
@@ -36,6 +37,15 @@ def targets_of(call: Invocation, scope: Scope, *, is_ugrep: bool = False) -> Gre
         for typed, top in given
         if (error := call.open_error(typed, wants_file=not (is_recursive or is_ugrep)))
     }
+    lists_files = command.has("--files-with-matches", "--files-without-match")
+    if is_ugrep and lists_files and not is_recursive:
+        errors |= {
+            top: ErrorText(
+                f"ugrep: {os.path.normpath(typed)} is a directory\n", ErrorKind.NOT_A_FILE
+            )
+            for typed, top in given
+            if os.path.isdir(top)
+        }
     skipped = list(filter(None, (glob.rstrip("/") for glob in command.values("--exclude-dir"))))
     operands = [
         operand
@@ -45,7 +55,7 @@ def targets_of(call: Invocation, scope: Scope, *, is_ugrep: bool = False) -> Gre
     if command.has("--dereference-recursive"):
         scope = replace(scope, links=Links.ALL)
         errors |= _broken_links(call, operands, skipped, template)
-    levels_entered = 1 if operands and is_ugrep else 0
+    levels_entered = 1 if operands and is_ugrep and not lists_files else 0
     area = Area(
         call.cwd,
         tuple(typed or "." for typed, _ in operands) or tuple(command.paths),

@@ -201,6 +201,14 @@ def _unquoted(cell: str) -> str:
     return found[2] + found[3] if (found := _QUOTED.fullmatch(cell)) else cell
 
 
+def _comparable(command: ParsedCommand, line: str) -> str | None:
+    """Of a long listing, only the names can be rebuilt. Owners, times and blocks cannot."""
+    if not command.has("-l"):
+        return line
+    name = next((name for name, _ in _names(line, command, on_terminal=False)), line)
+    return None if _TOTAL.fullmatch(line) or name in (".", "..") else name
+
+
 class _LsRewriter(CommandRewriter):
     switches: ClassVar[Mapping[Switch, str]] = {Switch.DOTFILES: "-A"}
     searches_paths = True
@@ -216,7 +224,7 @@ PROGRAMS = (
         flags=_FLAGS,
         kind=always(ToolKind.LIST),
         run=_ls,
-        output=OutputFormat(rows=_logged_rows),
+        output=OutputFormat(rows=_logged_rows, comparable=_comparable),
         remedies=_LsRewriter,
     ),
 )

@@ -8,7 +8,7 @@ from grepglass.search.shell.program import Program, always
 
 _KINDS = {
     ToolKind.GREP: ("ugrep", "ag", "ack"),
-    ToolKind.FIND: ("fd", "fdfind", "bfs"),
+    ToolKind.FIND: ("bfs",),
     ToolKind.LIST: ("tree",),
     ToolKind.READ: ("bat",),
 }

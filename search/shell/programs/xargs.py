@@ -20,6 +20,8 @@ from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _SOME_RUN_FAILED = 123
+_QUOTED = re.compile(r""""([^"\n\0]*)"|'([^'\n\0]*)'|\\([^\n\0])""")
+_WORD = rf"(?:{_QUOTED.pattern}|[^ \t\n])+"
 _NEWLINES = ("\n", "\\n")
 
 
@@ -46,9 +48,10 @@ def _names_in(text: str, command: ParsedCommand) -> list[str]:
             raise NotReplayed(f"xargs -d {option.text} is not modelled here")
         delimiter = "\0" if is_null else "\n"
         return text.removesuffix(delimiter).split(delimiter) if text else []
-    if re.search("['\"\\\\\0]", text):
-        raise NotReplayed("the input of xargs holds quotes, which is not modelled")
-    return re.findall(r"[^ \t\n].*" if command.has("-I") else r"[^ \t\n]+", text)
+    if re.search("['\"\\\\\0]", _QUOTED.sub("", text)):
+        raise NotReplayed("the input of xargs holds an open quote, which is not modelled")
+    names = re.finditer(r"[^ \t\n].*" if command.has("-I") else _WORD, text)
+    return [_QUOTED.sub(lambda part: part[part.lastindex or 0], name[0]) for name in names]
 
 
 def _command_lines(command: ParsedCommand, names: list[str]) -> list[list[str]]:

@@ -189,6 +189,12 @@ git grep -n -C1 pear
 cd lib/deep && git grep -n apple .. ../../a.txt; git grep -c apple -- :/; git ls-files .. :/a.txt
 git grep zzz; git grep --untracked -n space; cd lib && git grep -h apple
 git grep -E 'a('
+git grep -n only HEAD; git grep apple HEAD -- lib '*.txt' | head -4; git grep zzz HEAD
+git grep -c apple HEAD; git grep -lI apple HEAD; git grep -h -a -I apple HEAD; git grep 'a\(' HEAD
+cd lib && git grep -n -A1 -i APPLE HEAD . ../a.txt | grep -v deep
+git grep -a -I apple; git grep -I -a -c apple blob.bin
+git -c core.quotepath=off ls-files; git -c core.quotePath=false grep é; git ls-files | xargs grep é
+echo '"two words.txt"' two\\ words.txt "'a.txt'" | xargs head -1
 git grep -B2 -C1 pear; git grep -L -l pear
 """
 RIPGREPS = r"""

@@ -224,3 +224,11 @@ def test_ugrep_has_its_own_filters_line_ends_and_layout(tree):
     assert text("grep -rl plum --exclude='a*' --include='lib/*.py' .") == "lib/b.py\n"
     assert text("grep -rc plum --exclude-dir=./lib .") == "c.py:1\n"
     assert text("grep -E 'plum {' c.py").endswith("(?m)plum {\n          \\___invalid repeat\n\n")
+
+
+def test_ugrep_drops_bad_paths_first_and_lists_no_folders_files(tree):
+    root = tree({"lib/a.py": "jam\n"})
+    one_left = reply_to(root, "grep -n jam lib/a.py gone", grep_is_ugrep=True)
+    assert one_left.text == "ugrep: warning: gone: No such file or directory\n1:jam\n"
+    listing = reply_to(root, "grep -l jam lib; echo $?", grep_is_ugrep=True)
+    assert listing.text == "ugrep: lib is a directory\n1\n"

@@ -28,6 +28,7 @@ REFUSED = {
     ],
     "another program": [
         *("rg --pre cat x", "rg -nz x", r"find . -exec touch made {} \;", "git grep -O x"),
+        *("fd a -x touch made", "fd -X rm"),
         "sort --compress-program=cat a.txt",
     ],
     "may write or run": [
@@ -77,7 +78,7 @@ REFUSED = {
     ],
     "only at the end": [r"find . -exec cat {} \; -o -name x", r"find . ! -exec cat {} \;"],
     "only for a file": ["git show HEAD", "git show HEAD -- a.txt"],
-    "has no commit": ["git show elsewhere:a.txt"],
+    "has no commit": ["git show elsewhere:a.txt", "git grep x elsewhere"],
     "not valid": ["echo 'open", "ls |", "echo \0"],
     "over": [
         "echo " + "a" * 30_000,

@@ -72,6 +72,8 @@ class SearchRewriter(CommandRewriter):
         rival = next((o for o in self.command.options if o.name in _RIVAL_SYNTAXES), None)
         if flag and rival and switch in _SYNTAX_SWITCHES:
             return self.changed(self.insertion(flag), self.removal(rival))
+        if flag and switch is Switch.BINARY and (skipping := self.command.last("-I")):
+            return self.changed(self.insertion(flag), self.removal(skipping))  # The last would win.
         return super().with_switch(switch)
 
     def mistakes(self) -> Iterator[LineMistake]:
