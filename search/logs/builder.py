@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grepglass.search.logs.fields import Record
 from grepglass.search.logs.files import HEAD_RECORDS, LogFile
@@ -48,6 +48,12 @@ class _EarlyReply:
     attachment: Attachment
     is_error: bool | None
     call: LoggedCall | None = None
+
+
+class _Request(NamedTuple):
+    usage: Usage
+    position: int
+    replies_before: int
 
 
 class SessionBuilder:
@@ -105,7 +111,10 @@ class SessionBuilder:
         # Calls of one turn that share an id, or have none, are answered in order.
         self._waiting: dict[str, deque[LoggedCall]] = {}
         self._early_replies: dict[str, _EarlyReply] = {}
-        self._requests: dict[tuple[str | None, object], tuple[int, Usage]] = {}
+        self._requests: dict[tuple[str | None, object], _Request] = {}
+        self._replies = 0
+        self._gone: set[int] = set()
+        """The ids of the events that have left their agent's context."""
         self._replacements: dict[int, Sequence[Event]] = {}
 
     @property
@@ -194,28 +203,38 @@ class SessionBuilder:
         A request with no id is always a new one.
         """
         key, usage = (self.subagent, request_id), Usage(sent, received, time, self.subagent)
-        if not request_id or key not in self._requests:
-            self._requests[key] = len(self.events), usage
+        known = self._requests.get(key) if request_id else None
+        if known is None or self._reuses_an_id(usage, known):
+            self._requests[key] = _Request(usage, len(self.events), self._replies)
             self.events.append(usage)
-            return
-        place, known = self._requests[key]
-        if sent > known.input_tokens or (received or 0) > (known.output_tokens or 0):
-            sent, received = max(sent, known.input_tokens), received or known.output_tokens
-            self.events[place] = usage = Usage(sent, received, known.time, self.subagent)
-            self._requests[key] = place, usage
+        elif sent > known.usage.input_tokens or (received or 0) > (known.usage.output_tokens or 0):
+            received = max(received or 0, known.usage.output_tokens or 0) or None
+            sent = max(sent, known.usage.input_tokens)
+            self.events[known.position] = usage = Usage(
+                sent, received, known.usage.time, self.subagent
+            )
+            self._requests[key] = known._replace(usage=usage)
+
+    def _reuses_an_id(self, usage: Usage, known: _Request) -> bool:
+        """Some providers give every answer one id. Another input after a reply is a new request."""
+        sizes = {usage.input_tokens, known.usage.input_tokens} - {0}
+        return len(sizes) > 1 and self._replies > known.replies_before
 
     def content(self, start: int = 0, end: int | None = None) -> list[Event]:
-        """Give the current agent's messages, calls and attachments between two positions."""
+        """Give the messages, calls and attachments in a range that the current agent still has."""
         return [
             event
             for event in self.events[start:end]
             if event.subagent == self.subagent
             and isinstance(event, Message | LoggedCall | Attachment)
+            and id(event) not in self._gone
         ]
 
     def compact(self, time: float | None, kept: Iterable[Event] = (), summary: str = "") -> None:
         """Note that the agent lost everything but `kept`, and got a summary in its place."""
-        self.events.append(Compaction(tuple(kept), time, self.subagent))
+        compaction = Compaction(tuple(kept), time, self.subagent)
+        self._gone |= {*map(id, self.content())} - {*map(id, compaction.kept)}
+        self.events.append(compaction)
         self.add_attachment(AttachmentKind.SUMMARY, summary, time)
 
     def clear(
@@ -224,6 +243,7 @@ class SessionBuilder:
         """Note that some events left the agent's context."""
         if cleared := tuple(events):
             self.events.append(Clearing(cleared, replies_only, time, self.subagent))
+            self._gone.update(() if replies_only else map(id, cleared))
 
     def add_call(
         self, call_id: str, tool: str, args: object, time: float | None
@@ -237,7 +257,7 @@ class SessionBuilder:
         if not tool or not (args is None or isinstance(args, dict | str)):
             self.skip(SkipReason.MALFORMED)
             return None
-        if isinstance(args, dict) and _is_too_deep(args.values()):
+        if isinstance(args, dict) and is_too_deep(args.values()):
             self.skip(SkipReason.TOO_DEEP)
             return None
         call = LoggedCall(
@@ -288,6 +308,7 @@ class SessionBuilder:
         elif call.text is not None:
             return None
         call.text, call.is_error = text, is_error
+        self._replies += 1
         return call
 
     def _add_early_reply(self, call_id: str, text: str, is_error: bool | None) -> None:
@@ -319,7 +340,8 @@ class SessionBuilder:
         return () if type(event) is Usage and not event.input_tokens else (event,)
 
 
-def _is_too_deep(values: Iterable[object]) -> bool:
+def is_too_deep(values: Iterable[object]) -> bool:
+    """Whether a call's arguments are nested further than later code can walk."""
     for _ in range(MAX_NESTING):
         inner: list[object] = []
         for value in values:

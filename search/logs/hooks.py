@@ -6,7 +6,7 @@ run. The plain command is replayed in its place.
 
 import re
 
-from grepglass.search.logs.builder import SessionBuilder
+from grepglass.search.logs.builder import SessionBuilder, is_too_deep
 from grepglass.search.logs.fields import Record
 from grepglass.search.logs.session import LoggedCall
 from grepglass.search.model import Call
@@ -26,9 +26,11 @@ _REWRITTEN = "A hook rewrote some calls. They are shown and replayed as they rea
 
 def note_rewrite(builder: SessionBuilder, call: LoggedCall, args: Record) -> None:
     """Note that a hook gave a call other arguments before it ran."""
+    if not args or is_too_deep(args.values()):
+        return
     rewritten = builder.tool_names.calls_to_replay(call.tool, args)
     typed, ran = command_in(call.replay), command_in(rewritten)
-    if not args or rewritten == call.replay or (typed and typed == ran):
+    if rewritten == call.replay or (typed and typed == ran):
         return
     if _refusals(ran) - _refusals(typed):
         added = [name for name in _PROGRAM.findall(ran) if name not in _PROGRAM.findall(typed)]

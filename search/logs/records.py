@@ -85,7 +85,9 @@ def parse_records(
         else:
             if line.strip() == "{" or (not has_started and _is_unfinished(line)):
                 line += text.read(MAX_RECORD) + text.readline(MAX_RECORD)
-            yield from _parse_lenient(line)
+            for found in _parse_lenient(line):
+                is_noise = found is SkipReason.BROKEN and _is_noise(line, ignore)
+                yield SkipReason.NOISE if is_noise else found
         if size > MAX_LOG:
             yield SkipReason.TOO_LARGE
             return
@@ -141,6 +143,12 @@ def _is_ignored(line: str, ignore: re.Pattern[str]) -> bool:
         return False
     # If the record was torn, one that matters may be glued to it.
     return line.count("{") == line.count("}")
+
+
+def _is_noise(line: str, ignore: re.Pattern[str] | None) -> bool:
+    """Whether a line that is not JSON can have held nothing that a model was sent."""
+    is_stray_output = "{" not in line and "}" not in line
+    return is_stray_output or bool(ignore and ignore.match(line, 0, _LINE_START))
 
 
 def _parse_strict(text: str) -> object:

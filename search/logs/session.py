@@ -30,6 +30,7 @@ class SkipReason(StrEnum):
     """Why a record of a log was left out."""
 
     BROKEN = "broken"
+    NOISE = "noise"
     TOO_LARGE = "too-large"
     TOO_DEEP = "too-deep"
     UNKNOWN = "unknown"

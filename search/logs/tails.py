@@ -78,13 +78,13 @@ class Tail:
 
     def _add_all(self, records: Iterable[Record | SkipReason]) -> bool:
         """Add the records, and say whether the last was whole."""
-        losses = self._builder.skipped
-        broken = losses[SkipReason.BROKEN]
+        skipped = self._builder.skipped
+        known = skipped.total()
         for record in self._builder.keep_valid(records):
-            broken = losses[SkipReason.BROKEN]
             self._add(record)
+            known = skipped.total()
         self._finish()
-        return broken == losses[SkipReason.BROKEN]
+        return known == skipped.total()
 
 
 class _Part(io.RawIOBase):

@@ -59,6 +59,7 @@ class ClaudeCodeReader:
         self._attachments = AttachmentReader(builder)
         self._spans: dict[str, tuple[int, int]] = {}
         """For each record's uuid, where its events start and end among the builder's."""
+        self._last_compaction = 0
         self._chains: dict[str, str] = {}
         """For each record of a subagent that has no id, the uuid of that subagent's first."""
         self._early_details: dict[str, Record] = {}
@@ -98,17 +99,18 @@ class ClaudeCodeReader:
         agent = string(record, "agentId")
         if not record.get("isSidechain") or self._builder.parent:
             return None
-        if agent:
-            # A subagent's own log opens with such a record.
-            return (
-                self._builder.name_subagent(f"agent-{agent}", "") if self._is_identified else None
-            )
-        # In 1.0, subagents wrote into their parent's file, each in a chain of records of its own.
-        uuid, previous = string(record, "uuid"), record.get("parentUuid", "")
-        first = self._chains[uuid] = (
-            uuid if previous is None else self._chains.get(str(previous), "")
+        if agent and not self._is_identified:
+            return None  # The file is this subagent's own.
+        return self._builder.name_subagent(
+            f"agent-{agent}" if agent else self._chain_of(record), ""
         )
-        return self._builder.name_subagent(first, "")
+
+    def _chain_of(self, record: Record) -> str:
+        """In 1.0, subagents had no ids, but each wrote a chain of records of its own."""
+        uuid, previous = string(record, "uuid"), string(record, "parentUuid")
+        is_first = record.get("parentUuid", "") is None
+        self._chains[uuid] = uuid if is_first else self._chains.get(previous, "")
+        return self._chains[uuid]
 
     def _add_system(self, record: Record) -> None:
         builder, kind, time = self._builder, record.get("subtype"), timestamp(record, "timestamp")
@@ -116,6 +118,7 @@ class ClaudeCodeReader:
             self._identify_stream(record)
         elif kind == "compact_boundary":
             builder.compact(time, self._preserved(mapping(record, "compactMetadata")))
+            self._last_compaction = len(builder.events)
         elif kind == "microcompact_boundary":
             metadata = mapping(record, "microcompactMetadata")
             calls = map(builder.calls.get, strings(metadata, "compactedToolIds"))
@@ -163,14 +166,16 @@ class ClaudeCodeReader:
             identify = self._identify_stream if "session_id" in record else self._identify
             identify(record)
         self._note_place(record)
-        if record["type"] == "user" and not builder.subagent:
+        if record["type"] == "user" and not (builder.subagent or record.get("isMeta")):
             self._note_rewind(record)
         self._add_turn(record)
 
     def _note_rewind(self, prompt: Record) -> None:
         """If a prompt follows an earlier record than the last, all between them was abandoned."""
         builder, parent = self._builder, self._spans.get(string(prompt, "parentUuid"))
-        if parent and parent[1] < len(builder.events) and not _has_a_result(prompt):
+        # A prompt may follow what a compaction kept, which lies before the summary in the file.
+        is_earlier = parent and self._last_compaction <= parent[1] < len(builder.events)
+        if parent and is_earlier and not _has_a_result(prompt):
             builder.clear(builder.content(parent[1]), timestamp(prompt, "timestamp"))
 
     def _add_progress(self, record: Record) -> None:

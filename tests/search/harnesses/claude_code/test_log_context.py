@@ -121,6 +121,30 @@ def test_a_token_saver_is_known_by_its_layout(read):
     assert read(*call(1, "Bash", {"command": "rg x"}, reply)).calls[0].wrapper == "a token saver"
 
 
+def test_stray_output_and_torn_bookkeeping_leave_no_gap(tmp_path):
+    noise = 'npm warn "old"\n{"type":"file-history-snapshot","snap'
+    path = write(tmp_path / "log.jsonl", lines(GREP) + noise + lines(GLOB))
+    assert outline(load(path)) == ["Grep -> a.py", "Glob -> b.py"]
+
+
+def test_requests_that_share_an_id_are_told_apart(read):
+    first, second = (
+        with_usage(GREP[0], "m", input_tokens=5),
+        with_usage(GLOB[0], "m", input_tokens=9),
+    )
+    assert outline(read(first, GREP[1], second, GLOB[1]))[::2] == [
+        "request 5/None",
+        "request 9/None",
+    ]
+
+
+def test_a_prompt_that_follows_a_kept_record_does_not_abandon_the_summary(read):
+    summary = turn("user", "So far", 4, isCompactSummary=True)
+    prompt = turn("user", "Next", 5, parentUuid="user1")
+    session = read(*GREP, system("compact_boundary", 3), summary, prompt)
+    assert outline(session)[2:] == ["summary: So far", "user: Next"]
+
+
 def test_a_torn_record_leaves_a_gap(tmp_path):
     path = write(tmp_path / "log.jsonl", lines(GREP)[:-40] + lines(GLOB))
     assert outline(load(path)) == ["Grep -> None", "gap", "Glob -> b.py"]
