@@ -17,6 +17,14 @@ def counted(count: int, singular: str, plural: str = "") -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 
 
+def compact_number(count: int) -> str:
+    """Write a count as `840`, `2.1k`, `35k` or `1.2M`."""
+    for unit, size in (("B", 10**9), ("M", 10**6), ("k", 1000)):
+        if (amount := abs(count) / size) >= 0.9995:
+            return f"{count / size:.{1 if amount < 9.95 else 0}f}{unit}"
+    return str(count)
+
+
 def size_text(size: int) -> str:
     """Write a size as `512 B`, `1.5 KB` or `132 KB`. A KB is 1,024 bytes."""
     power = min(max(size.bit_length() - 1, 0) // 10, len(_SIZE_UNITS) - 1)

@@ -16,10 +16,10 @@ from typing import Any, TypeVar, cast
 from urllib.parse import unquote
 
 from grepglass.search.masking.labels import labelled_secrets
-from grepglass.search.masking.shapes import MASK, Span, looks_chosen, shaped_secrets
+from grepglass.search.masking.shapes import MASK, Span, looks_chosen, looks_random, shaped_secrets
 from grepglass.search.words import ESCAPE_CODES, one_line
 
-__all__ = ["MASK", "cut", "masked", "masked_fields", "masked_start", "shortened"]
+__all__ = ["MASK", "cut", "looks_random", "masked", "masked_fields", "masked_start", "shortened"]
 
 Value = TypeVar("Value")
 

@@ -20,7 +20,7 @@ from grepglass.search.sessions.changes.change import (
     StrandedUse,
 )
 from grepglass.search.sessions.context.costs import ContextUse
-from grepglass.search.sessions.context.file_use import FileUse, files_used
+from grepglass.search.sessions.context.file_use import FileUse, files_worked_on, with_files_seen
 from grepglass.search.sessions.context.patch_coverage import PatchCoverage, patch_coverage
 from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.context.stays import AuditedEvent, Windows
@@ -120,10 +120,20 @@ class Audit:
     @cached_property
     def files(self) -> Sequence[FileUse]:
         """The project's files that the session saw or changed, costliest first."""
-        return self.files_before(None)
+        return with_files_seen(self.files_worked_on, self.seen, None)
+
+    @cached_property
+    def files_worked_on(self) -> Sequence[FileUse]:
+        """Those of `files` that it read or changed. They are much quicker to find."""
+        return self._worked_on(None)
 
     def files_before(self, before: int | None) -> Sequence[FileUse]:
-        return files_used(self.folder, self.windows, self.tree, self.seen, self.context, before)
+        return with_files_seen(self._worked_on(before), self.seen, before)
+
+    def _worked_on(self, before: int | None) -> Sequence[FileUse]:
+        return files_worked_on(
+            self.folder, self.windows, self.tree, self.seen, self.context, before
+        )
 
     def engine_at(self, before: int | None, cancel: CancelToken | None = None) -> Engine:
         """An engine on the files as they were, with the session's profile. Do not close it."""
@@ -219,15 +229,22 @@ class Audit:
 
     @cached_property
     def verdict(self) -> Verdict:
-        severities = Counter(finding.severity for finding in self.findings)
+        return self.verdict_on(self.calls)
+
+    def verdict_on(self, calls: Sequence[AuditedCall]) -> Verdict:
+        """The totals of some of the calls."""
+        findings = [finding for call in calls for finding in self.findings_of(call)]
+        severities = Counter(finding.severity for finding in findings)
+        looks = [call for call in calls if call.kind]
+        replays = filter(None, (self.replays.get(call.number) for call in looks))
         return Verdict(
-            misled=len({f.call for f in self.findings if f.severity is Severity.MISLED}),
+            misled=len({f.call for f in findings if f.severity is Severity.MISLED}),
             wasted=severities[Severity.WASTED],
             notes=severities[Severity.NOTE],
-            verified=self.verified,
-            searches_and_reads=len(self.searches_and_reads),
-            tokens=sum(self.context.cost_of(call).tokens for call in self.searches_and_reads),
-            tokens_lost=sum(finding.tokens_lost for finding in self.findings),
+            verified=sum(replay.verified for replay in replays),
+            searches_and_reads=len(looks),
+            tokens=sum(self.context.cost_of(call).tokens for call in looks),
+            tokens_lost=sum(finding.tokens_lost for finding in findings),
         )
 
     @property

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from grepglass.search.sessions.calls import AuditedCall
@@ -81,8 +81,12 @@ class ContextUse:
     @cached_property
     def total_input(self) -> int:
         """The tokens of all the requests, those of subagents included."""
-        windows = self._windows.by_agent.values()
-        return sum(request.tokens for window in windows for request in self._requests_of(window))
+        return sum(self.inputs_after(0))
+
+    def inputs_after(self, call: int) -> list[int]:
+        """The size of each request that any agent made after that call."""
+        requests = chain.from_iterable(map(self._requests_of, self._windows.by_agent.values()))
+        return [request.tokens for request in requests if request.before_call > call]
 
     @cached_property
     def bytes_per_token(self) -> float:

@@ -1,10 +1,13 @@
 """What a session did with each file, and what each file cost."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from grepglass.search.logs.session import Attachment
+from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.costs import ContextUse
 from grepglass.search.sessions.context.entries import Filler
 from grepglass.search.sessions.context.mentions import is_absolute
@@ -13,6 +16,10 @@ from grepglass.search.sessions.context.states import FileStates
 from grepglass.search.sessions.context.stays import Stay, Windows
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.files import SessionTree
+
+_EXPANDED = re.compile(r"[*?$`{\[]")
+_LONGEST_NOTICE = 2000
+"""A longer reply to the read of one file is that file's text, so it need not be parsed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,14 +35,16 @@ class FileRead:
 class FileUse:
     """The work of subagents counts too."""
 
-    states: FileStates
+    path: str
+    _states_of: Callable[[str], FileStates] = field(repr=False)
     reads: list[FileRead] = field(default_factory=list)
     edits: list[int] = field(default_factory=list)
     """The calls that changed it."""
 
     @property
-    def path(self) -> str:
-        return self.states.path
+    def states(self) -> FileStates:
+        """They are worked out only when asked for."""
+        return self._states_of(self.path)
 
     @property
     def tokens(self) -> int:
@@ -46,7 +55,7 @@ class FileUse:
         return sum(read.carried for read in self.reads)
 
 
-def files_used(
+def files_worked_on(
     folder: LogFolder,
     windows: Windows,
     tree: SessionTree | None,
@@ -54,16 +63,12 @@ def files_used(
     context: ContextUse,
     before: int | None,
 ) -> list[FileUse]:
-    """The project's files that had been seen or changed by then, costliest first."""
-    files = {path: FileUse(seen.of(path, before)) for path in seen.paths(before)}
-    shown: dict[Stay, Counter[str]] = {}
-    for file in files.values():
-        for showing in file.states.showings:
-            lines = sum(span.last - span.first + 1 for span in showing.spans)
-            shown.setdefault(showing.stay, Counter())[file.path] += lines
+    """The project's files that had been read or changed by then. It seldom needs the index."""
+    files: dict[str, FileUse] = {}
+    states_of = partial(seen.of, before=before)
 
     def use_of(path: str) -> FileUse:
-        return files.get(path) or files.setdefault(path, FileUse(seen.of(path, before)))
+        return files.get(path) or files.setdefault(path, FileUse(path, states_of))
 
     for stay in windows.stays:
         entry, call = stay.entry, stay.entry.call
@@ -74,25 +79,44 @@ def files_used(
             for path in _inside(changed or list(map(call.name_of, call.logged.edited))):
                 use_of(path).edits.append(call.number)
         elif entry.filler is Filler.FILES:
-            cost, shares = context.cost_of_stay(stay, before), _shares(stay, shown, folder)
+            cost, shares = context.cost_of_stay(stay, before), _shares(stay, folder, seen, before)
             for path in _inside(list(shares)):
                 share = shares[path] / sum(shares.values())
                 read = FileRead(stay, round(cost.tokens * share), round(cost.carried * share))
                 use_of(path).reads.append(read)
-    return sorted(files.values(), key=lambda file: (-file.carried, -file.tokens, file.path))
+    return list(files.values())
+
+
+def with_files_seen(files: Sequence[FileUse], seen: SeenIndex, before: int | None) -> list[FileUse]:
+    """Add the files that were seen by any other route, and put the costliest first."""
+    known, states_of = {file.path for file in files}, partial(seen.of, before=before)
+    others = (FileUse(path, states_of) for path in seen.paths(before) if path not in known)
+    return sorted([*files, *others], key=lambda file: (-file.carried, -file.tokens, file.path))
 
 
 def _shares(
-    stay: Stay, shown: Mapping[Stay, Counter[str]], folder: LogFolder
+    stay: Stay, folder: LogFolder, seen: SeenIndex, before: int | None
 ) -> Mapping[str, float]:
     """How a read divides among its files: by its rows, or else by the lines that were placed."""
     source = stay.entry.source
     if isinstance(source, Attachment):
         return {folder.shown(source.source): 1} if source.source else {}
+    assert isinstance(source, AuditedCall)
+    paths = source.paths
+    are_literal = bool(paths) and not any(map(_EXPANDED.search, paths))
+    if source.found_nothing:
+        return {}
+    if not source.command and len(paths) == 1 and len(source.text) > _LONGEST_NOTICE:
+        return {paths[0]: 1}
     sizes: Counter[str] = Counter()
-    for row in (stay.entry.call.rows if stay.entry.call else None) or ():
+    for row in source.rows or ():
         sizes[row.path] += len(row.text) + 1 if row.line else 0
-    return +sizes or shown.get(stay, {})
+    if +sizes:
+        return +sizes
+    for path in _inside(paths) if are_literal else seen.paths(before):
+        showings = (each for each in seen.of(path, before).showings if each.stay is stay)
+        sizes[path] = sum(span.last - span.first + 1 for each in showings for span in each.spans)
+    return +sizes
 
 
 def _inside(paths: Sequence[str]) -> list[str]:

@@ -21,8 +21,8 @@ def opening_sentences(audit: Audit) -> tuple[str, ...]:
 
 
 def _work_done(audit: Audit) -> str:
-    read = sum(bool(file.reads) for file in audit.files)
-    changed = sum(bool(file.edits) for file in audit.files)
+    read = sum(bool(file.reads) for file in audit.files_worked_on)
+    changed = sum(bool(file.edits) for file in audit.files_worked_on)
     files = counted(read, "file") if read else "no file"
     return f"It read {files} and changed {changed or 'none'}."
 
