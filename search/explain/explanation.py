@@ -41,7 +41,6 @@ _SENTENCES = {
     Cause.ERROR: "The call failed, so {target} never came back",
     Cause.OFFSET: "{target} comes before the part that the call asked for",
     Cause.CAP: "{target} comes {label}",
-    Cause.WRAPPER: "The plain command shows {target}, but {rule} left it out",
     Cause.LINE_CUT: "{target} was shown only in part",
     Cause.GLOB: "The call's glob keeps {target} out",
     Cause.CASE: "The letter case of {target} differs from the call's",
@@ -135,7 +134,8 @@ def _explain(
         sentence = f"A deny rule keeps {found} from the agent ({miss.rule})."
         return Explanation(False, sentence, Cause.EXCLUDED, miss.rule)
     if miss.cause is Cause.WRAPPER:
-        return _explain_miss(miss, found)
+        sentence = f"The plain command shows {found}, but {miss.rule} left it out."
+        return Explanation(False, sentence, miss.cause, miss.rule)
     if reply and _is_unexplained(miss, reply) and _shows(fresh, found, engine):
         return _only_in_replay(reply, found)
     if miss.cause in _MAY_HIDE_A_MISTAKE and (behind := remedies.mistake_behind(context, miss)):
@@ -198,7 +198,7 @@ def _explain_miss(miss: Miss, target: Target) -> Explanation:
     sentence = _SENTENCES[miss.cause].format(target=target, label=cause_label(Cause.CAP, miss.rule))
     if miss.cause is Cause.SYMLINK and os.path.islink(target.path):
         sentence = f"{target.shown} is a symbolic link, and this search does not follow links"
-    if miss.rule and miss.cause not in (Cause.CAP, Cause.WRAPPER, Cause.ERROR):
+    if miss.rule and miss.cause not in (Cause.CAP, Cause.ERROR):
         sentence += f" by {miss.rule}" if miss.cause is Cause.IGNORED else f" ({miss.rule})"
     if miss.detail:
         sentence += ": " + " ".join(line.strip() for line in miss.detail.strip().splitlines())

@@ -6,9 +6,11 @@ import pkgutil
 from functools import cache
 
 from grepglass.search import harnesses
-from grepglass.search.logs.files import LogFile
+from grepglass.search.logs.files import HEAD_RECORDS, LogFile
 from grepglass.search.logs.format import LogFormat
 from grepglass.search.logs.tool_names import ToolNames
+
+_QUICK_LOOK = 12
 
 
 @cache
@@ -24,7 +26,14 @@ def log_formats() -> dict[str, LogFormat]:
 
 def detect_format(file: LogFile) -> LogFormat | None:
     """Find the format that the file's content is in, if there is one."""
-    return next((found for found in log_formats().values() if found.recognises(file)), None)
+    formats = log_formats().values()
+    file.set_head_length(_QUICK_LOOK)
+    found = next((each for each in formats if each.recognises(file)), None)
+    # A later record may still show that the log is a fork's, or that of no generic format.
+    if found and not found.is_generic and not type(found).__subclasses__():
+        return found
+    file.set_head_length(HEAD_RECORDS)
+    return next((each for each in formats if each.recognises(file)), None)
 
 
 def tool_names_of(harness: str) -> ToolNames:

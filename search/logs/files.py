@@ -58,6 +58,8 @@ class LogFile:
         self.path = path
         self._archive = archive
         self._resources = ExitStack()
+        self._head_length = HEAD_RECORDS
+        self._has_more_than_head = False
 
     @classmethod
     def at(cls, path: Path) -> "LogFile":
@@ -178,7 +180,15 @@ class LogFile:
         if not _OPENS_JSON.search(self.opening) or self.starts_with(store.MAGIC):
             return []
         with closing(self.records()) as records:
-            return [r for r in islice(records, HEAD_RECORDS) if not isinstance(r, SkipReason)]
+            found = list(islice(records, self._head_length))
+        self._has_more_than_head = len(found) == self._head_length
+        return [record for record in found if not isinstance(record, SkipReason)]
+
+    def set_head_length(self, length: int) -> None:
+        """Say how many records `head` should look at."""
+        if self._has_more_than_head:
+            self.__dict__.pop("head", None)
+        self._head_length = length
 
     @property
     def first(self) -> Record:

@@ -36,7 +36,6 @@ BOOKKEEPING = (
 
 _TURNS = ("assistant", "user")
 _TITLE_FIELDS = {"custom-title": "customTitle", "ai-title": "aiTitle"}
-_UNCHANGED_FILE = ("File unchanged since last read", "Wasted call — file unchanged")
 _LOST_CALLS = "The log holds only some of a subagent's calls."
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SPILL_NOTICE = re.compile(r"Full output saved to: (.+)")
@@ -293,7 +292,6 @@ def add_details(call: LoggedCall, details: Record) -> None:
         file = mapping(details, "file")
         call.total = integer(file, "totalLines")
         call.truncated = flag(file, "truncatedByTokenCap")
-        call.is_reworded = (call.text or "").startswith(_UNCHANGED_FILE)
     elif call.tool in ("Grep", "Glob"):
         call.total = integer(details, "totalLines", "totalFiles", "totalMatches")
         call.truncated = True if "appliedLimit" in details else flag(details, "truncated")

@@ -263,6 +263,8 @@ def _hides_an_unknown_number(
 def _refuse_without_reply(audited: AuditedCall) -> None:
     if audited.logged.text is None:
         raise GrepglassError(ErrorKind.NOT_REPLAYED, "the log has no reply to it")
+    if audited.parsed.is_stub:
+        raise GrepglassError(ErrorKind.NOT_REPLAYED, "its reply only points to an earlier one")
     output = audited.tool.unwrap(audited.text) if audited.tool and audited.tool.unwrap else None
     if output and output.unfinished:
         raise GrepglassError(ErrorKind.NOT_REPLAYED, "it had not finished when it was answered")

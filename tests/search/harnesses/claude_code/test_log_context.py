@@ -104,11 +104,6 @@ def test_a_result_whose_call_is_lost_still_reached_the_model(read):
     assert outline(read(GREP[1], *reused)) == ["late-output: a.py", "Glob -> b.py"]
 
 
-def test_a_notice_that_a_file_is_unchanged_is_not_its_text(read):
-    stub = call(1, "Read", {"file_path": "a"}, "File unchanged since last read. See above.")
-    assert read(*stub).calls[0].is_reworded
-
-
 def test_the_limit_that_a_refused_read_states_reaches_the_profile(read):
     refusal = "File content (12000 tokens) exceeds maximum allowed tokens (10000). Use offset."
     session = read(*call(1, "Read", {"file_path": "a"}, refusal, failed=True))

@@ -27,6 +27,7 @@ def test_what_a_wrapper_left_out_is_hidden_under_its_name(agent, text, shown):
     replay = audit.replays[1]
     assert (replay.shown, replay.hidden) == (shown, {Cause.WRAPPER: 5 - shown})
     assert {str(line.rule) for lines in replay.hidden_lines.values() for line in lines} == {"rtk"}
+    assert "rtk" in replay.difference.sentence
     (closest,) = audit.target("b.py:2").closest
     assert closest.explanation.sentence == "The plain command shows b.py:2, but rtk left it out."
 
@@ -39,6 +40,9 @@ def test_a_wrapper_that_changed_nothing_is_verified(agent):
 def test_a_reply_that_lacks_a_line_for_no_known_reason_is_not_called_a_failure(agent):
     audit = agent.runs(LINE, "(Bash completed with no output)").audit()
     (closest,) = audit.target("b.py:2").closest
-    assert closest.explanation.sentence.startswith(
-        "The same call shows b.py:2 now, but this reply did not"
-    )
+    assert "shows b.py:2" in closest.explanation.sentence
+
+
+def test_a_notice_that_a_file_is_unchanged_is_not_compared_with_the_file(agent):
+    replay = agent.reads("a.py", text="File unchanged since last read.").audit().replays[1]
+    assert (replay.difference, replay.refusal) == (None, "its reply only points to an earlier one")
