@@ -6,7 +6,16 @@ from dataclasses import replace
 from grepglass.search.harnesses.claude_code.wording import SAVED
 from grepglass.search.harnesses.kit import logged
 from grepglass.search.harnesses.kit.grep_options import CONTENT
-from grepglass.search.harnesses.kit.logged import NUMBER, located
+from grepglass.search.harnesses.kit.logged import (
+    EMPTY,
+    FAILED,
+    NUMBER,
+    STUB,
+    UNPARSED,
+    fixed_replies,
+    located,
+    split_footer,
+)
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.grep_output_parser import (
@@ -36,6 +45,9 @@ _FAILURE = re.compile(
     r"|E[A-Z]{4,}: |Ripgrep search timed out"
 )
 _NOTHING = ("No matches found", "No files found", "No entries at this offset")
+_UNCHANGED = ("File unchanged since", "Wasted call — file unchanged since")
+_NOTEBOOK = "<cell id="
+"""A notebook's cells do not tell which lines of the file they are."""
 _REMINDERS = "\n\n<system-reminder>\n"
 _PREVIEW = re.compile(r"Preview \(first [^)]*\):\n(.*?)(?:\n\.\.\.)?\n</persisted-output>", re.S)
 _OLD_CUT = re.compile(r"\n\n\.\.\. \[\d+ lines truncated\] \.\.\.\Z")
@@ -51,21 +63,16 @@ def tool_output(text: str) -> tuple[str, bool]:
     """The tool's own words without the harness's reminders, and whether their end was cut off."""
     if text.startswith(SAVED) and (preview := _PREVIEW.search(text)):
         return preview[1], True
-    output = text.partition(_REMINDERS)[0]
-    if cut := _OLD_CUT.search(output):
-        # Older versions cut in the middle of a line, so that line is left out.
-        return output[: cut.start()].rpartition("\n")[0], True
-    return output, False
+    output, cut = split_footer(text.partition(_REMINDERS)[0], _OLD_CUT)
+    # Older versions cut in the middle of a line, so that line is left out.
+    return (output.rpartition("\n")[0], True) if cut else (output, False)
 
 
+@fixed_replies({NEVER_RAN: FAILED, _FAILURE: FAILED, _NOTHING: EMPTY})
 def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if _is_failure(text):
-        return ParsedReply(failed=True)
     body, is_cut = tool_output(text)
-    if body.startswith(_NOTHING):
-        return ParsedReply()
-    footer = found[0] if (found := _FOOTER.search(body)) else ""
-    lines = body.removesuffix(footer).split("\n")
+    body, found = split_footer(body, _FOOTER)
+    lines, footer = body.split("\n"), found[0] if found else ""
     if args.get("output_mode") == CONTENT:
         parsed = ParsedReply(_content_rows(lines, args, cwd), is_cut)
         return _with_paging(parsed, footer, len(lines))
@@ -80,25 +87,17 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     return _with_paging(parsed, footer, len(lines))
 
 
+@fixed_replies({NEVER_RAN: FAILED, _FAILURE: FAILED, _NOTHING: EMPTY})
 def glob(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if _is_failure(text):
-        return ParsedReply(failed=True)
     body, is_cut = tool_output(text)
-    if body.startswith(_NOTHING):
-        return ParsedReply()
-    notice = _GLOB_NOTICE.search(body)
-    names = body[: notice.start() if notice else None].split("\n")
+    body, notice = split_footer(body, _GLOB_NOTICE)
+    names = body.split("\n")
     total = int(notice[1]) if notice and notice[1] else None
     return ParsedReply(logged.file_rows(names, cwd) or None, is_cut or bool(notice), total)
 
 
+@fixed_replies({NEVER_RAN: FAILED, _FAILURE: FAILED, _UNCHANGED: STUB, _NOTEBOOK: UNPARSED})
 def read(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if _is_failure(text):
-        return ParsedReply(failed=True)
-    if text.startswith(("File unchanged since", "Wasted call — file unchanged since")):
-        return ParsedReply(None, is_stub=True)
-    if text.startswith("<cell id="):
-        return ParsedReply(None)  # A notebook's cells do not tell which lines of the file they are.
     body, is_cut = tool_output(text)
     rows = logged.numbered_rows(body, located(cwd, args.get("file_path")), "[\t→]")
     if not rows:
@@ -106,10 +105,6 @@ def read(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if len(rows) != logged.whole_number(args, "limit"):
         rows = logged.without_empty_last(rows)
     return ParsedReply(rows, is_cut or PARTIAL_VIEW in text)
-
-
-def _is_failure(text: str) -> bool:
-    return text.startswith(NEVER_RAN) or bool(_FAILURE.match(text))
 
 
 def _with_paging(parsed: ParsedReply, notice: str, shown: int) -> ParsedReply:

@@ -10,9 +10,15 @@ from grepglass.search.harnesses.copilot_cli.path_lists import OMITTED
 from grepglass.search.harnesses.copilot_cli.wording import PREVIEW, TOO_LARGE
 from grepglass.search.harnesses.kit.grep_options import CONTENT
 from grepglass.search.harnesses.kit.logged import (
+    EMPTY,
+    FAILED,
     NUMBER,
+    UNPARSED,
+    exactly,
     file_rows,
+    fixed_replies,
     located,
+    only_line,
     whole_number,
     without_empty_last,
 )
@@ -59,11 +65,8 @@ def paths_of(args: Args) -> list[str]:
     return [path for path in candidates if path and isinstance(path, str)] or ["."]
 
 
+@fixed_replies({_SEARCH_FAILURES: FAILED, NO_MATCHES: EMPTY})
 def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if text.startswith(_SEARCH_FAILURES):
-        return ParsedReply(failed=True)
-    if text.startswith(NO_MATCHES):
-        return ParsedReply()
     lines, is_capped = _lines_of(text)
     if args.get("output_mode") == CONTENT:
         return _content(lines, is_capped, args, cwd)
@@ -75,18 +78,13 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     return ParsedReply(file_rows(names, cwd), is_capped, int(header[1]))
 
 
+@fixed_replies({_SEARCH_FAILURES: FAILED, exactly(NO_FILES): EMPTY})
 def glob(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if text.startswith(_SEARCH_FAILURES):
-        return ParsedReply(failed=True)
-    return ParsedReply() if text == NO_FILES else _paths(*_lines_of(text), cwd)
+    return _paths(*_lines_of(text), cwd)
 
 
+@fixed_replies({only_line(_VIEW_FAILURE): FAILED, exactly(IMAGE): UNPARSED})
 def view(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply:
-    # A file's text comes bare, so only a reply of one line is taken for a failure.
-    if "\n" not in text and _VIEW_FAILURE.match(text):
-        return ParsedReply(failed=True)
-    if text == IMAGE:
-        return ParsedReply(None)
     body, notice, _advice = text.partition(VIEW_CUT)
     path, lines = located(cwd, args.get("path")), body.split("\n")
     first, last = _range_of(args, behaviour)

@@ -4,7 +4,16 @@ import re
 
 from grepglass.search.harnesses.dsh.wording import ERROR
 from grepglass.search.harnesses.kit import logged
-from grepglass.search.harnesses.kit.logged import NUMBER, located
+from grepglass.search.harnesses.kit.logged import (
+    EMPTY,
+    FAILED,
+    NUMBER,
+    UNPARSED,
+    exactly,
+    fixed_replies,
+    located,
+    split_footer,
+)
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.cuts import Measure
@@ -26,16 +35,17 @@ _ENTRY = re.compile(r"^([df])\t(/.*)", re.MULTILINE)
 
 def split_at_omission(text: str) -> tuple[str, str | None]:
     """Return the texts before and after the omitted middle, or the whole text and None."""
-    body, notices = _OMISSION.subn("", text)
-    if not notices:
+    body, notice = split_footer(text, _OMISSION)
+    if not notice:
         return text, None
     head = Measure.BYTES.head(body, (Measure.BYTES.of(body) + 1) // 2).plain
     return head, body[len(head) :]
 
 
+@fixed_replies({ERROR: FAILED, "No matches found": EMPTY})
 def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if not (header := _FOUND.match(text)):
-        return _without_results(text, "No matches found")
+        return UNPARSED
     head, tail = split_at_omission(text)
     # After the cut, the rows before the next heading may be another file's, so they are left out.
     blocks = [*head.split("\n\n")[1:], *(tail or "").split("\n\n")[1:]]
@@ -47,12 +57,12 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     return ParsedReply(tuple(rows), tail is not None or bool(header[1]), int(header[2]))
 
 
+@fixed_replies({ERROR: FAILED, exactly("No files found"): EMPTY})
 def glob(args: Args, text: str, cwd: str, _: Behaviour, *, samples: bool) -> ParsedReply | None:
-    if text.startswith(ERROR) or text == "No files found":
-        return _without_results(text, "No files found")
-    if not (footer := _GLOB_FOOTER.search(text)):
-        return ParsedReply(logged.file_rows(text.split("\n"), cwd))
-    names = text[: footer.start()].split("\n")
+    body, footer = split_footer(text, _GLOB_FOOTER)
+    names = body.split("\n")
+    if not footer:
+        return ParsedReply(logged.file_rows(names, cwd))
     # With one path to each top-level entry, a sample has the plain footer too.
     could_be_sample = footer[2] or all("/" not in name for name in names)
     if (footer[2] and not samples) or (samples and not could_be_sample):
@@ -60,22 +70,20 @@ def glob(args: Args, text: str, cwd: str, _: Behaviour, *, samples: bool) -> Par
     return ParsedReply(logged.file_rows(names, cwd), True, int(footer[1]))
 
 
+@fixed_replies({ERROR: FAILED})
 def read(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if text.startswith(ERROR):
-        return ParsedReply(failed=True)
     rows = logged.numbered_rows(text, located(cwd, args.get("file_path")), ": ")
     footer = _READ_FOOTER.search(text)
     if not (rows or footer):
-        return ParsedReply(None)
+        return UNPARSED
     is_capped = text.endswith("to continue.)\n</content>")
     return ParsedReply(rows, is_capped, int(footer[1]) if footer else None)
 
 
+@fixed_replies({ERROR: FAILED})
 def view(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if text.startswith(ERROR):
-        return ParsedReply(failed=True)
     if args.get("command") != "view":
-        return ParsedReply(None)
+        return UNPARSED
     body, clip, _note = text.partition(CLIPPED)
     if text.startswith("Here're the files"):
         entries = _ENTRY.findall(body)[1 : -1 if clip else None]
@@ -84,12 +92,6 @@ def view(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
         )
     rows = logged.numbered_rows(body, located(cwd, args.get("path")), "  ")
     if not rows:
-        return ParsedReply(None)
+        return UNPARSED
     is_at_end = f"total of {rows[-1].line} lines" in text.partition("\n")[0]
     return ParsedReply(logged.without_empty_last(rows) if is_at_end else rows, bool(clip))
-
-
-def _without_results(text: str, nothing_found: str) -> ParsedReply:
-    if text.startswith(ERROR):
-        return ParsedReply(failed=True)
-    return ParsedReply(() if text.startswith(nothing_found) else None)

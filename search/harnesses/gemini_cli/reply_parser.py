@@ -7,8 +7,12 @@ from collections.abc import Iterable, Iterator
 from grepglass.search.harnesses.gemini_cli.additions import CUT_NOTICE, PROJECT_CONTEXT
 from grepglass.search.harnesses.gemini_cli.matches import LIMITED
 from grepglass.search.harnesses.kit.logged import (
+    FAILED,
+    NONE_FOUND,
     NUMBER,
+    UNPARSED,
     file_rows,
+    fixed_replies,
     located,
     without_empty_last,
 )
@@ -30,6 +34,7 @@ _FAILURE = re.compile(
     r"|Could not read file because|\[Operation Cancelled\]"
 )
 _NOT_THE_TEXT = ("<tool_output_masked>", "Binary content ", "Output too large. ")
+_EMPTY_FOLDER = re.compile(r"Directory .* is empty\.\Z", re.DOTALL)
 _GREP_HEADER = re.compile(rf"Found ({NUMBER}) (match|files with matches).*?:\n", re.DOTALL)
 _MATCH_LINE = re.compile(rf"L({NUMBER})([:-]) ?(.*)")
 _EMPTY_LAST_CONTEXT = re.compile(r"^L\d+- \n(?=---$)", re.MULTILINE)
@@ -42,18 +47,17 @@ _RANGE = re.compile(
 )
 
 
+@fixed_replies({_FAILURE: FAILED})
 def grep(args: Args, text: str, cwd: str, _: Behaviour, *, by_ripgrep: bool) -> ParsedReply | None:
     """Only a search without a path shows, by its header, which backend ran."""
-    if _FAILURE.match(text):
-        return ParsedReply(failed=True)
     first_line = text.partition("\n")[0]
     if not args.get("dir_path") and (f'" {WORKSPACE}' in first_line) == by_ripgrep:
         return None
     if text.startswith("No matches found"):
-        return ParsedReply(says_total=0)
+        return NONE_FOUND
     body, is_cut = _tool_output(text)
     if not (header := _GREP_HEADER.match(body)):
-        return ParsedReply(None)
+        return UNPARSED
     lines, top = body[header.end() :].split("\n"), located(cwd, args.get("dir_path"))
     is_limited = LIMITED in header[0]
     if header[2] == "match":
@@ -66,26 +70,20 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour, *, by_ripgrep: bool) -> 
     return ParsedReply(rows, is_limited or is_cut)
 
 
+@fixed_replies({_FAILURE: FAILED, "No files found": NONE_FOUND})
 def glob(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if _FAILURE.match(text):
-        return ParsedReply(failed=True)
-    if text.startswith("No files found"):
-        return ParsedReply(says_total=0)
     body, is_cut = _tool_output(text)
     if not (header := _GLOB_HEADER.match(body)):
-        return ParsedReply(None)
+        return UNPARSED
     return ParsedReply(file_rows(body.split("\n")[1:], cwd) or None, is_cut, int(header[1]))
 
 
+@fixed_replies({_FAILURE: FAILED, _EMPTY_FOLDER: NONE_FOUND})
 def listing(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if _FAILURE.match(text):
-        return ParsedReply(failed=True)
-    if text.startswith("Directory ") and text.endswith(" is empty."):
-        return ParsedReply(says_total=0)
     body, is_cut = _tool_output(text)
     first_line, *lines = body.partition("\n\n")[0].split("\n")
     if not (header := _LISTING_HEADER.fullmatch(first_line)):
-        return ParsedReply(None)
+        return UNPARSED
     folder = located(cwd, header[1])
     rows = (
         Row(located(folder, entry["folder"] or entry["file"]), folder=bool(entry["folder"]))
@@ -95,13 +93,12 @@ def listing(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     return ParsedReply(tuple(rows), is_cut)
 
 
+@fixed_replies({_NOT_THE_TEXT: UNPARSED})
 def read(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     body, is_cut = _tool_output(text)
     # A file's text comes bare, so only a reply of one line is taken for a failure.
     if "\n" not in body and _FAILURE.match(body):
-        return ParsedReply(failed=True)
-    if text.startswith(_NOT_THE_TEXT):
-        return ParsedReply(None)
+        return FAILED
     first, reaches_end, is_capped = 1, not is_cut, is_cut
     if header := _RANGE.match(body):
         first, last, total = map(int, header.groups())

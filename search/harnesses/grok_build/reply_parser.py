@@ -5,7 +5,14 @@ import re
 from collections.abc import Iterator
 
 from grepglass.search.harnesses.kit import logged
-from grepglass.search.harnesses.kit.logged import NUMBER, located
+from grepglass.search.harnesses.kit.logged import (
+    EMPTY,
+    FAILED,
+    NUMBER,
+    UNPARSED,
+    fixed_replies,
+    located,
+)
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.grep_output_parser import (
@@ -25,12 +32,14 @@ _FOUND = re.compile(
 _FOOTER = re.compile(r"\.\.\. \[.*lines truncated\] \.\.\.")
 _ENTRY = re.compile(r"^((?:  )+)- (.*)", re.MULTILINE)
 _SUMMARY = re.compile(r"^ +\[\d+ files? in subtree: |^Note: this directory is too", re.MULTILINE)
+_READ_FAILURES = ("Error", "Failed", "Cannot", "File content", "The requested")
+_NO_LINES = ("File is empty.", "(no lines returned")
 _FIRST_LINE = re.compile(rf"({NUMBER})→")
 
 
 def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if not text.startswith("<workspace_result"):
-        return ParsedReply(failed=True)
+        return FAILED
     lines = text.partition("\n</workspace_result>")[0].split("\n")[1:]
     if not lines or not (header := _FOUND.match(lines[0])):
         return ParsedReply(() if "No matches found" in lines else None)
@@ -51,7 +60,7 @@ def _matches(lines: list[str], cwd: str) -> Iterator[Row]:
 
 def list_dir(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if not text.startswith("- "):
-        return ParsedReply(failed=True)
+        return FAILED
     folders, rows = [located(cwd, args.get("target_directory"))], []
     for indent, name in _ENTRY.findall(text):
         del folders[len(indent) // 2 :]
@@ -60,12 +69,10 @@ def list_dir(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     return ParsedReply(tuple(rows), says_capped=bool(_SUMMARY.search(text)))
 
 
+@fixed_replies({_READ_FAILURES: FAILED, _NO_LINES: EMPTY})
 def read_file(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply:
     if not (opening := _FIRST_LINE.match(text)):
-        if text.startswith(("File is empty.", "(no lines returned")):
-            return ParsedReply()
-        is_failure = text.startswith(("Error", "Failed", "Cannot", "File content", "The requested"))
-        return ParsedReply(failed=True) if is_failure else ParsedReply(None)
+        return UNPARSED
     path = located(cwd, args.get("target_file"))
     numbered = enumerate(text.partition("\n\n<system-reminder>")[0].split("\n"), int(opening[1]))
     rows = tuple(Row(path, number, line.removeprefix(f"{number}→")) for number, line in numbered)

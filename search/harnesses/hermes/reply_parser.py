@@ -7,7 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from grepglass.search.harnesses.kit.logged import located, numbered_rows, without_empty_last
+from grepglass.search.harnesses.kit.logged import (
+    FAILED,
+    STUB,
+    UNPARSED,
+    located,
+    numbered_rows,
+    without_empty_last,
+)
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.params import Args
@@ -30,11 +37,11 @@ def fields_of(text: str) -> dict[str, Any] | None:
 def parse_search(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
     if text.startswith(SPILLED):
         preview = parse_search(args, _closed_preview(text), cwd, behaviour)
-        return replace(preview or ParsedReply(None), says_capped=True)
+        return replace(preview or UNPARSED, says_capped=True)
     if (fields := fields_of(text)) is None:
         return None
     if fields.get("error"):
-        return ParsedReply(failed=True)
+        return FAILED
     try:
         rows = tuple(replace(row, path=located(cwd, row.path)) for row in _results(fields))
         limit = int(args.get("limit") or behaviour.limit or 0)
@@ -51,11 +58,11 @@ def parse_file(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply | N
     if (fields := fields_of(text)) is None:
         return None
     if fields.get("error"):
-        return ParsedReply(failed=True)
+        return FAILED
     if fields.get("status") == "unchanged":
-        return ParsedReply(None, is_stub=True)
+        return STUB
     if not isinstance(content := fields.get("content"), str) or fields.get("extracted_document"):
-        return ParsedReply(None)
+        return UNPARSED
     rows = numbered_rows(content.replace("\r\n", "\n"), located(cwd, args.get("path")), r"\|")
     rows = rows if "truncated_by" in fields else without_empty_last(rows)
     return ParsedReply(rows, says_capped=bool(fields.get("truncated")))

@@ -7,7 +7,7 @@ from grepglass.search.harnesses.kimi_code.cut import POINTER
 from grepglass.search.harnesses.kimi_code.wording import REMINDER
 from grepglass.search.harnesses.kit import logged
 from grepglass.search.harnesses.kit.grep_options import CONTENT
-from grepglass.search.harnesses.kit.logged import NUMBER, located
+from grepglass.search.harnesses.kit.logged import FAILED, NUMBER, UNPARSED, fixed_replies, located
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.grep_output_parser import (
     count_rows,
@@ -18,7 +18,9 @@ from grepglass.search.pipeline.tool import ParsedReply
 
 CUT_NOTICES = (POINTER, "Tool output exceeded ")
 
-_OPENING = re.compile(r"(?:Wall time: \S+ seconds\n)?(<system>ERROR.*?</system>\n?)?")
+_WALL_TIME = r"(?:Wall time: \S+ seconds\n)?"
+_ERROR = r"<system>ERROR.*?</system>\n?"
+_OPENING = re.compile(rf"{_WALL_TIME}({_ERROR})?")
 _PREVIEWS = re.compile(
     r"Tool output exceeded \d+ characters.*?\n\[preview: chars [^\n]*\n(.*?)"
     r"\n\n\[elided: chars [^\n]*\n\n\[preview: chars [^\n]*\n(.*)",
@@ -35,6 +37,7 @@ _GREP_TOTAL = re.compile(rf"^Results truncated to \d+ lines \(total: ({NUMBER})\
 _GLOB_TOTAL = re.compile(rf"Showing matches \d+–({NUMBER}) of ({NUMBER})\.")
 _READ_TOTAL = re.compile(rf"Total lines in file: ({NUMBER})\.")
 _READ_CUT = re.compile(r"Character limit reached|Max \d+ (?:lines|bytes) reached")
+_FAILURE = re.compile(_WALL_TIME + _ERROR)
 
 
 class KimiOutput(NamedTuple):
@@ -63,9 +66,9 @@ def unwrapped(text: str) -> KimiOutput:
     return KimiOutput(body, None, failed, pointers > 0)
 
 
+@fixed_replies({_FAILURE: FAILED})
 def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if (output := unwrapped(text)).failed:
-        return ParsedReply(failed=True)
+    output = unwrapped(text)
     body, is_cut = output.whole_lines, output.is_cut
     lines, mode, paged = _results(body), args.get("output_mode"), _GREP_TOTAL.search(body)
     total, is_cut = int(paged[1]) if paged else None, is_cut or bool(paged)
@@ -78,9 +81,9 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     return ParsedReply(rows if is_parsed else None, is_cut, total)
 
 
+@fixed_replies({_FAILURE: FAILED})
 def glob(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if (output := unwrapped(text)).failed:
-        return ParsedReply(failed=True)
+    output = unwrapped(text)
     body, is_cut = output.whole_lines, output.is_cut
     rows = logged.file_rows(_results(body), located(cwd, args.get("path")))
     if paged := _GLOB_TOTAL.match(body):
@@ -88,14 +91,14 @@ def glob(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     return ParsedReply(rows, is_cut or "[Truncated at " in body)
 
 
+@fixed_replies({_FAILURE: FAILED})
 def read(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if (output := unwrapped(text)).failed:
-        return ParsedReply(failed=True)
+    output = unwrapped(text)
     status, path = text.rpartition("\n")[2], located(cwd, args.get("path"))
     total = int(found[1]) if (found := _READ_TOTAL.search(status)) else None
     rows = logged.numbered_rows(output.text, path, "\t")
     if not rows and "No lines read" not in status:
-        return ParsedReply(None)
+        return UNPARSED
     return ParsedReply(rows, bool(_READ_CUT.search(status)), total)
 
 

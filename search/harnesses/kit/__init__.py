@@ -29,6 +29,6 @@ To reply:
     wording         counts, sizes and schema errors
 
 To parse a logged reply:
-    logged          rows from lists of paths and from numbered lines
+    logged          failures, empty replies and footers; rows from paths and numbered lines
     shell_tool      a shell tool, whose output is parsed once its wrapper is off
 """

@@ -5,12 +5,65 @@ The lines that a grep prints are parsed in `pipeline.grep_output_parser`.
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
+from typing import Concatenate, ParamSpec
 
 from grepglass.search.model import Row
 from grepglass.search.pipeline.params import Args
+from grepglass.search.pipeline.tool import ParsedReply
 
 NUMBER = r"\d{1,12}"
+
+FAILED = ParsedReply(failed=True)
+EMPTY = ParsedReply()
+NONE_FOUND = ParsedReply(says_total=0)
+"""Empty, from a tool whose replies give their count."""
+UNPARSED = ParsedReply(None)
+STUB = ParsedReply(None, is_stub=True)
+
+P = ParamSpec("P")
+Parser = Callable[Concatenate[Args, str, P], ParsedReply | None]
+Opening = str | tuple[str, ...] | re.Pattern[str] | Callable[[str], object]
+"""How a reply starts: with some text, with one of several, with a regex, or as a function says."""
+
+
+def fixed_replies(meanings: Mapping[Opening, ParsedReply]) -> Callable[[Parser[P]], Parser[P]]:
+    """Decorates a parser with the replies that hold no rows, such as failures. The first wins."""
+
+    def decorate(parse: Parser[P]) -> Parser[P]:
+        @wraps(parse)
+        def parser(
+            args: Args, text: str, /, *rest: P.args, **options: P.kwargs
+        ) -> ParsedReply | None:
+            fixed = (meaning for opening, meaning in meanings.items() if _opens(text, opening))
+            return next(fixed, None) or parse(args, text, *rest, **options)
+
+        return parser
+
+    return decorate
+
+
+def _opens(text: str, opening: Opening) -> bool:
+    if isinstance(opening, str | tuple):
+        return text.startswith(opening)
+    return bool(opening.match(text) if isinstance(opening, re.Pattern) else opening(text))
+
+
+def exactly(*texts: str) -> Opening:
+    """For a reply that could also be the start of a result."""
+    return texts.__contains__
+
+
+def only_line(opening: re.Pattern[str]) -> Opening:
+    """For a failure of a tool that sends a file's text bare, which may start with any words."""
+    return lambda text: "\n" not in text and opening.match(text)
+
+
+def split_footer(text: str, footer: re.Pattern[str]) -> tuple[str, re.Match[str] | None]:
+    """What comes before a reply's closing notice, and that notice if there is one."""
+    found = footer.search(text)
+    return text[: found.start() if found else None], found
 
 
 def located(cwd: str, name: object) -> str:

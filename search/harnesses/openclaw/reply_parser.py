@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
+from grepglass.search.harnesses.kit.logged import EMPTY, FAILED, exactly, fixed_replies
 from grepglass.search.harnesses.pi import reply_parser as pi
 from grepglass.search.harnesses.pi.paths import absolute
 from grepglass.search.model import Row
@@ -31,9 +32,8 @@ def is_failure(text: str) -> bool:
     return bool(_FAILURE.match(text))
 
 
+@fixed_replies({_FAILURE: FAILED, _NO_LINES: EMPTY})
 def lines(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
-    if is_failure(text) or _NO_LINES.match(text):
-        return ParsedReply(failed=is_failure(text))
     parsed = pi.lines(args, _RESOLVED.sub("", text), cwd, behaviour)
     if not (parsed and (blank := _BLANK.match(text))):
         return parsed
@@ -41,9 +41,8 @@ def lines(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply 
     return replace(parsed, rows=tuple(Row(path, first + n) for n in range(int(blank[1]))))
 
 
+@fixed_replies({_FAILURE: FAILED, exactly("(empty directory)"): EMPTY})
 def names(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
-    if is_failure(text) or text == "(empty directory)":
-        return ParsedReply(failed=is_failure(text))
     (body, _, notice), folder = text.partition("\n\n"), absolute(args.get("path"), cwd)
     rows = []
     for line in body.split("\n"):

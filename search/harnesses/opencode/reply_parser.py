@@ -3,7 +3,14 @@
 import os
 import re
 
-from grepglass.search.harnesses.kit.logged import located
+from grepglass.search.harnesses.kit.logged import (
+    EMPTY,
+    FAILED,
+    UNPARSED,
+    exactly,
+    fixed_replies,
+    located,
+)
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.params import Args
@@ -26,10 +33,13 @@ _HEADING = re.compile(r"<path>(.*)</path>\n<type>(file|directory)</type>\n<\w+>\
 _LINE = re.compile(r"(\d{1,12})[:|] ?(.*?)(?:\.\.\. \(line truncated to \d+ chars\))?")
 READ_CAP_NOTICES = ("(Showing ", "(Output capped", "(Output truncated", "(File has more")
 
+_without_results = fixed_replies({exactly(NOTHING): EMPTY, _FAILURE: FAILED, DENIED: FAILED})
 
+
+@_without_results
 def grep(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
     if not (count := _COUNT.match(text)):
-        return _without_results(text)
+        return None
     rows, path = [], cwd
     for line in text.split("\n")[1:]:
         if match := _MATCH.fullmatch(line):
@@ -41,16 +51,18 @@ def grep(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply |
     return ParsedReply(tuple(rows) or None, bool(notice), says_total)
 
 
+@_without_results
 def glob(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
     if not text.startswith("/"):
-        return _without_results(text)
+        return None
     rows = tuple(Row(line) for line in text.split("\n") if line.startswith("/"))
     return ParsedReply(rows, bool(_TRUNCATED.search(text)))
 
 
+@_without_results
 def read(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
     if not (heading := _HEADING.match(text)):
-        return ParsedReply(None) if text.endswith(" read successfully") else _without_results(text)
+        return UNPARSED if text.endswith(" read successfully") else None
     typed = heading[1] or args.get("filePath") or args.get("file_path")
     path = located(cwd, typed)
     body, _, footer = f"\n{text[heading.end() :]}".partition("\n\n")
@@ -61,15 +73,5 @@ def read(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply |
         matches = filter(None, map(_LINE.fullmatch, body.split("\n")))
         rows = [Row(path, int(match[1]), match[2]) for match in matches]
     if body.strip() and not rows:
-        return ParsedReply(None)
+        return UNPARSED
     return ParsedReply(tuple(rows), footer.startswith(READ_CAP_NOTICES))
-
-
-def is_failure(text: str) -> bool:
-    return bool(_FAILURE.match(text)) or text.startswith(DENIED)
-
-
-def _without_results(text: str) -> ParsedReply | None:
-    if text == NOTHING:
-        return ParsedReply()
-    return ParsedReply(failed=True) if is_failure(text) else None

@@ -4,6 +4,11 @@ import re
 from dataclasses import replace
 
 from grepglass.search.harnesses.kit.logged import (
+    EMPTY,
+    FAILED,
+    UNPARSED,
+    exactly,
+    fixed_replies,
     located,
     numbered_rows,
 )
@@ -26,25 +31,16 @@ _TITLE = re.compile(
 _LONG_LINE_MARK = re.compile(r"\.\.\. \(line truncated to \d+ chars\)\Z|\r\Z")
 
 
-def grep(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
-    if text.startswith(FAILURE_START):
-        return ParsedReply(failed=True)
-    return ParsedReply() if text == NO_MATCHES else version_1.grep(args, text, cwd, behaviour)
+grep = fixed_replies({FAILURE_START: FAILED, exactly(NO_MATCHES): EMPTY})(version_1.grep)
+glob = fixed_replies({FAILURE_START: FAILED})(version_1.glob)
 
 
-def glob(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
-    if text.startswith(FAILURE_START):
-        return ParsedReply(failed=True)
-    return version_1.glob(args, text, cwd, behaviour)
-
-
+@fixed_replies({FAILURE_START: FAILED})
 def read(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if text.startswith(FAILURE_START):
-        return ParsedReply(failed=True)
     shown, notice, _advice = text.partition(TRUNCATED)
     first_line, _newline, body = shown.partition("\n")
     if not (title := _TITLE.fullmatch(first_line)):
-        return ParsedReply(None)
+        return UNPARSED
     path = located(cwd, title[2])
     if title[1] == "directory":
         names = filter(None, body.split("\n"))

@@ -3,7 +3,14 @@
 import re
 from dataclasses import replace
 
-from grepglass.search.harnesses.kit.logged import located, numbered_rows
+from grepglass.search.harnesses.kit.logged import (
+    FAILED,
+    NONE_FOUND,
+    UNPARSED,
+    fixed_replies,
+    located,
+    numbered_rows,
+)
 from grepglass.search.harnesses.openhands.cut import CLIP_MARK
 from grepglass.search.harnesses.openhands.wrapper import ERROR_HEADER
 from grepglass.search.model import Row
@@ -17,22 +24,18 @@ _FOUND = re.compile(r"Found (\d{1,12}) file\(s\) .*?:\n(?=/)", re.DOTALL)
 _CLAMPED = re.compile(r"NOTE: We only show up to (\d{1,12}) ")
 
 
+@fixed_replies({FAILURES: FAILED, "No files found": NONE_FOUND})
 def parse_files(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply | None:
-    if text.startswith(FAILURES):
-        return ParsedReply(failed=True)
-    if text.startswith("No files found"):
-        return ParsedReply(says_total=0)
     if not (header := _FOUND.match(text)):
         return None
     names, _gap, notice = text[header.end() :].partition("\n\n")
     return ParsedReply(tuple(map(Row, names.split("\n"))), bool(notice), int(header[1]))
 
 
+@fixed_replies({FAILURES: FAILED, "Image file ": UNPARSED})
 def parse_view(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply | None:
-    if text.startswith(FAILURES):
-        return ParsedReply(failed=True)
-    if args.get("command", "view") != "view" or text.startswith("Image file "):
-        return ParsedReply(None)
+    if args.get("command", "view") != "view":
+        return UNPARSED
     if text.startswith("Here's the files and directories"):
         lines = (line for line in text.split("\n")[2:] if line[:1] == "/" and CLIP_MARK not in line)
         entries = (Row(line.rstrip("/"), folder=line.endswith("/")) for line in lines)

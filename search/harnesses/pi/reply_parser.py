@@ -3,7 +3,14 @@
 import os
 import re
 
-from grepglass.search.harnesses.kit.logged import whole_number
+from grepglass.search.harnesses.kit.logged import (
+    EMPTY,
+    FAILED,
+    exactly,
+    fixed_replies,
+    split_footer,
+    whole_number,
+)
 from grepglass.search.harnesses.pi.paths import absolute
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
@@ -29,9 +36,8 @@ _CONTINUATION = re.compile(
 _NO_LINES = re.compile(r"\[Line \d+ is .* exceeds .*\]\Z")
 
 
+@fixed_replies({exactly(*_NOTHING): EMPTY, _FAILURE: FAILED})
 def grep(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
-    if parsed := _without_results(text):
-        return parsed
     body, says_capped = _without_notice(text)
     found = [match for line in body.split("\n") if (match := _LINE.fullmatch(line))]
     if not found:
@@ -51,9 +57,8 @@ def grep(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply |
     return ParsedReply(tuple(rows), says_capped)
 
 
+@fixed_replies({exactly(*_NOTHING): EMPTY, _FAILURE: FAILED})
 def names(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
-    if parsed := _without_results(text):
-        return parsed
     (body, says_capped), base = _without_notice(text), absolute(args.get("path"), cwd)
     rows = (
         Row(os.path.normpath(os.path.join(base, name)), folder=name.endswith("/"))
@@ -62,15 +67,17 @@ def names(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply 
     return ParsedReply(tuple(rows), says_capped)
 
 
+@fixed_replies(
+    {
+        exactly(NO_OUTPUT): EMPTY,
+        "Read image file [": EMPTY,
+        _FAILURE: FAILED,
+        _NO_LINES: ParsedReply(says_capped=True),
+    }
+)
 def lines(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply | None:
-    if text == NO_OUTPUT or text.startswith("Read image file ["):
-        return ParsedReply()
-    if is_failure(text):
-        return ParsedReply(failed=True)
-    if _NO_LINES.match(text):
-        return ParsedReply(says_capped=True)
-    continuation = _CONTINUATION.search(text)
-    body = text[: continuation.start()] if continuation else text.removesuffix("\n")
+    body, continuation = split_footer(text, _CONTINUATION)
+    body = body if continuation else body.removesuffix("\n")
     path, first = absolute(args.get("path"), cwd), first_line(args, behaviour)
     numbered = enumerate(body.split("\n") if body or text == "\n" else (), first)
     rows = tuple(Row(path, number, line.removesuffix("\r")) for number, line in numbered)
@@ -83,16 +90,6 @@ def first_line(args: Args, behaviour: Behaviour) -> int:
     return max(1, behaviour.line_at(whole_number(args, "offset")))
 
 
-def is_failure(text: str) -> bool:
-    return bool(_FAILURE.match(text))
-
-
-def _without_results(text: str) -> ParsedReply | None:
-    if text in _NOTHING:
-        return ParsedReply()
-    return ParsedReply(failed=True) if is_failure(text) else None
-
-
 def _without_notice(text: str) -> tuple[str, bool]:
-    notice = _NOTICE.search(text)
-    return (text[: notice.start()], LIMIT_REACHED in notice[1]) if notice else (text, False)
+    body, notice = split_footer(text, _NOTICE)
+    return body, bool(notice and LIMIT_REACHED in notice[1])

@@ -5,7 +5,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grepglass.search.harnesses.kit.logged import located
+from grepglass.search.harnesses.kit.logged import (
+    EMPTY,
+    FAILED,
+    NONE_FOUND,
+    STUB,
+    UNPARSED,
+    fixed_replies,
+    located,
+)
 from grepglass.search.harnesses.qwen_code.cut import LEAD_IN, OPENING, SEPARATOR
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
@@ -66,15 +74,15 @@ def parse_listing(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     return replace(parsed, rows=tuple(rows))
 
 
+@fixed_replies(
+    {
+        _READ_FAILURE: FAILED,
+        "(read_file completed": EMPTY,
+        re.compile(r"\[File .* unchanged since"): STUB,
+        ("[Unsupported ", "Jupyter Notebook ("): UNPARSED,
+    }
+)
 def parse_file(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
-    if _READ_FAILURE.match(text):
-        return ParsedReply(failed=True)
-    if text.startswith("(read_file completed"):
-        return ParsedReply()
-    if re.match(r"\[File .* unchanged since", text):
-        return ParsedReply(None, is_stub=True)
-    if text.startswith(("[Unsupported ", "Jupyter Notebook (")):
-        return ParsedReply(None)
     path, first, is_capped = located(cwd, args.get("file_path")), 1, False
     if header := _RANGE.match(text):
         first, text = int(header[1]), text[header.end() :]
@@ -91,7 +99,7 @@ def _split_header(text: str) -> tuple[str, ParsedReply]:
     whole = without_preamble(text)
     if not (header := _HEADER.match(whole)):
         is_empty = text.startswith(_NOTHING)
-        return "", ParsedReply(says_total=0) if is_empty else ParsedReply(failed=True)
+        return "", NONE_FOUND if is_empty else FAILED
     is_capped = whole != text or bool(_NOTICE.search(whole[-200:]))
     total = None if header[1] else int(header[2])
     return whole[header.end() :], ParsedReply(says_capped=is_capped, says_total=total)

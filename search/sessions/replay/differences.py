@@ -18,7 +18,6 @@ from grepglass.search.words import counted
 
 _EXAMPLES = 5
 _FILES_LOOKED_UP = 10
-_LONG_LISTING = re.compile(r"\bls +(?:-\w+ +)*-[A-Za-z]*l")
 _SENTENCE_END = re.compile(r"\n|(?<=[^\s.])\. ")
 _SAYS_TOO_LARGE = re.compile(r"(?i)exceeds|too large")
 _SAYS_STOPPED = re.compile(
@@ -113,8 +112,6 @@ class DifferenceFinder:
             return Reason.UNKNOWN, "it met a limit on size that we can only estimate"
         if agreement is Agreement.CUT_ELSEWHERE:
             return self._other_limit()
-        if agreement is Agreement.OTHER_TEXT and _LONG_LISTING.search(self.audited.command):
-            return Reason.UNKNOWN, "the owners and times that ls -l prints cannot be rebuilt"
         if agreement is Agreement.OTHER_FAILURE and not self.fresh.error:
             return Reason.UNKNOWN, "the reason is unknown"
         return self._other_files(paths, agreement)
