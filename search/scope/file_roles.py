@@ -18,6 +18,17 @@ class FileRole(IntEnum):
     GENERATED = 8
 
 
+INSTALLED_FOLDERS = (
+    *("node_modules", "bower_components", "site-packages", "dist-packages", "venv", ".venv"),
+    "Pods",
+)
+"""Where package managers put a project's dependencies."""
+DEPENDENCY_FOLDERS = (
+    *INSTALLED_FOLDERS,
+    *("vendor", "vendored", "_vendor", "_vendored", "third_party", "thirdparty"),
+)
+"""Those, and the folders in which a project keeps its own copies of others' code."""
+
 _OPENING_BYTES = 600
 _MINIFIED_LINE_BYTES = 2000
 _PROSE = re.compile(
@@ -29,7 +40,7 @@ _SETTINGS = re.compile(
     r"\.(json[lc5]?|ya?ml|toml|ini|cfg|conf|env|properties|xml|\w*proj|sln|csv|html|lock|log|mod|sum)$"
 )
 _INSTALLED = re.compile(
-    r"(^|/)(node_modules|(site|dist)-packages|\.?venv|bower_components|Pods|\.git|\.tox"
+    rf"(^|/)({'|'.join(map(re.escape, INSTALLED_FOLDERS))}|\.git|\.tox"
     r"|__pycache__|\.(\w+_)?cache|\.?worktrees)/"
 )
 _BUILT = re.compile(
@@ -44,7 +55,7 @@ _LANGUAGE = r"(ar|de|es|fa|fr|he|ja|ko|nl|pt|ru|tr|uk|vi|zh)([-_][A-Za-z]{2,4})?
 _BY_PATH = {
     FileRole.GENERATED: r"[.-]min\.\w+$|\.(map|lock|snap|svg|sum)$|-lock\.\w+$"
     r"|_pb2\w*\.py|\.pb\.\w+$"
-    r"|(^|/)(node_modules|_?vendor(ed)?|third_?party|dist|_*generated_*)/",
+    rf"|(^|/)({'|'.join(map(re.escape, DEPENDENCY_FOLDERS))}|dist|_*generated_*)/",
     FileRole.TRANSLATION: r"\.(pot?|xlf|xliff|arb|strings)$"
     r"|(^|/)(locales?|i18n|l10n|translations?|lang)/(?!en\b)[a-z]{2}([-_]\w+)?[/.]"
     rf"|(^|/)docs?/{_LANGUAGE}/|[._-]{_LANGUAGE}\.(md|rst)$",

@@ -15,9 +15,10 @@ from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.reading import summarise_sessions
 from grepglass.search.logs.records import json_error_position
 from grepglass.search.logs.session import SessionSummary, Stamp, stamp_of
+from grepglass.search.scope.file_roles import INSTALLED_FOLDERS
 from grepglass.search.scope.roots import Roots
 
-_NEVER_LOGS = (".git", "node_modules", "__MACOSX")
+_NEVER_LOGS = (".git", "__MACOSX", *INSTALLED_FOLDERS)
 _LONGEST_WAIT_FOR_A_SUBAGENT = 6 * 3600
 
 

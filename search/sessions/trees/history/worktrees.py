@@ -1,11 +1,11 @@
 """Finds the other checkouts of the repository that a session worked in."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grepglass.search.scope import git
+from grepglass.search.scope.file_roles import DEPENDENCY_FOLDERS
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.git.repository import Blob
@@ -13,7 +13,6 @@ from grepglass.search.sessions.trees.history.evidence import FileEvidence
 from grepglass.search.sessions.trees.record.events import Seen, WorktreeAdded
 from grepglass.search.sessions.trees.record.observations import Observation, SomeLines, WholeText
 
-_INSTALLED_COPY = re.compile(r"/(?:node_modules|site-packages|dist-packages|vendor)(?:/|\Z)")
 _TELLING_LINES = 5
 
 
@@ -52,7 +51,8 @@ def _known_worktrees(top: str) -> Iterator[str]:
 def _may_be_in_another_checkout(path: str, folder: LogFolder) -> bool:
     """A copy of our files inside the folder is build output, unless it is called a worktree."""
     inside = folder.split(path)
-    return not _INSTALLED_COPY.search(path) and (not inside or "worktree" in inside[1])
+    is_dependency = any(name in DEPENDENCY_FOLDERS for name in path.split("/"))
+    return not is_dependency and (not inside or "worktree" in inside[1])
 
 
 def _folders_with_our_files(
