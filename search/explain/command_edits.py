@@ -26,16 +26,18 @@ from grepglass.search.pipeline.params import Role, Switch
 from grepglass.search.pipeline.searches import AreaSearch, LineSearch
 from grepglass.search.pipeline.source import Source
 from grepglass.search.pipeline.tool import Tool, ToolKind
-from grepglass.search.shell.commands import ParsedCommand, commands_in
+from grepglass.search.shell.commands import commands_in
 from grepglass.search.shell.flow_mistakes import (
     names_quoted_by_git,
     names_split_by_xargs,
     skipped_searches,
 )
 from grepglass.search.shell.globbing import Globber
+from grepglass.search.shell.program import inner_of, kind_of, program_of
 from grepglass.search.shell.quoting_mistakes import quoting_mistakes
 from grepglass.search.shell.rewriting import CommandRewriter, LineMistake
 from grepglass.search.shell.steps import steps_in, unwrapped, without_other_work
+from grepglass.search.shell.syntax.command import ParsedCommand
 
 _SEARCHES = (ToolKind.GREP, ToolKind.FIND, ToolKind.LIST)
 
@@ -111,12 +113,12 @@ class CommandEditor(CallEditor):
     @property
     def pattern(self) -> Pattern | None:
         """After a listing, a filter searches the names, unless it is given the files to open."""
-        is_listing = self._command.kind in (ToolKind.FIND, ToolKind.LIST)
+        is_listing = kind_of(self._command) in (ToolKind.FIND, ToolKind.LIST)
         filters = [each for each in self._filters if each.is_given_files or not is_listing]
         for command in (self._command, *filters):
-            if command.kind is ToolKind.GREP and command.record.pattern:
+            if kind_of(command) is ToolKind.GREP and (read := program_of(command).pattern):
                 with suppress(GrepglassError):
-                    return command.record.pattern(command)
+                    return read(command)
         return None
 
     @property
@@ -169,9 +171,9 @@ class CommandEditor(CallEditor):
 
     def _mistakes_in_filters(self) -> Iterator[ArgumentMistake]:
         """After a listing or a read, the first filter is the search itself, and is no mistake."""
-        has_searched = self._command.kind is ToolKind.GREP
+        has_searched = kind_of(self._command) is ToolKind.GREP
         for stage in self._filters:
-            rewriter, is_search = self._rewriter_for(stage), stage.kind is ToolKind.GREP
+            rewriter, is_search = self._rewriter_for(stage), kind_of(stage) is ToolKind.GREP
             typed = f"| {rewriter.typed(stage.span)}"
             selects = is_search and not stage.has("--invert-match")
             editor = CommandEditor(self.profile, self.tool, self.call, self.root, stage, self._cwd)
@@ -191,7 +193,7 @@ class CommandEditor(CallEditor):
         return os.path.join(self.start_folder, *folders[-1:])
 
     def _rewriter_for(self, command: ParsedCommand) -> CommandRewriter:
-        return command.record.remedies(self.line, command, self._cwd)
+        return program_of(command).remedies(self.line, command, self._cwd)
 
     def _call_with(self, line: str | None) -> Call | None:
         return self.with_arguments({Role.COMMAND: self._wrap(line)}) if line else None
@@ -201,7 +203,7 @@ def _with_inner_commands(line: str) -> list[ParsedCommand]:
     """The line's commands. What `xargs` runs takes its place, and what `find` runs follows it."""
     commands = []
     for command in commands_in(line):
-        inner = command.inner
+        inner = inner_of(command)
         if not inner or command.piped_from is None:
             commands.append(command)
         if inner:
@@ -220,6 +222,6 @@ def _unlikeliness(command: ParsedCommand, source: Source | None) -> tuple[bool, 
     return (
         not has_its_pattern,
         _continues_a_pipeline(command),
-        command.kind not in _SEARCHES,
-        command.kind is None,
+        kind_of(command) not in _SEARCHES,
+        kind_of(command) is None,
     )

@@ -20,8 +20,8 @@ from grepglass.search.scope.roots import is_under
 from grepglass.search.sessions.request import Request, request_of
 from grepglass.search.sessions.shown import ReplyReader, ShownReply
 from grepglass.search.sessions.variants import Variant
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.steps import classify, steps_in
+from grepglass.search.shell.syntax.command import ParsedCommand
 
 SEARCHES = (ToolKind.GREP, ToolKind.FIND, ToolKind.LIST, ToolKind.SEARCH)
 

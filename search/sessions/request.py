@@ -11,6 +11,7 @@ from grepglass.search.harnesses.translation import Values
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
+from grepglass.search.shell.program import inner_of, kind_of, program_of
 from grepglass.search.shell.steps import LineStep, steps_in
 
 _GLOB_FLAGS = ("--glob", "--iglob", "--include")
@@ -134,25 +135,25 @@ def request_of(values: Values, dialect: ShellDialect) -> Request:
 def _from_command_line(line: str, dialect: ShellDialect) -> Request:
     steps = [step for step in steps_in(line, dialect) if step.kind]
     searching = [command for step in steps for command in step.commands]
-    commands = [each for command in searching for each in (command, command.inner) if each]
+    commands = [each for command in searching for each in (command, inner_of(command)) if each]
     globs = [glob for c in commands for flag in _GLOB_FLAGS for glob in c.values(flag)]
     excluded = [glob for c in commands for flag in _EXCLUDING_FLAGS for glob in c.values(flag)]
     inverted = [c for c in commands if c.has("--invert-match")]
     return Request(
-        pattern="|".join(pattern for c in commands for pattern in c.record.search_terms(c)),
+        pattern="|".join(pattern for c in commands for pattern in program_of(c).search_terms(c)),
         paths=_paths_of(steps),
         glob=next((glob for glob in globs if not glob.startswith("!")), ""),
         excluded=(*excluded, *(glob[1:] for glob in globs if glob.startswith("!"))),
         line_filters=tuple(pattern.text for c in inverted for pattern in c.patterns),
         ignores_case=any(command.has("--ignore-case", "-iname") for command in commands),
-        is_limited=any(command.record.sets_limit(command) for command in commands),
+        is_limited=any(program_of(command).sets_limit(command) for command in commands),
     )
 
 
 def _paths_of(steps: Sequence[LineStep]) -> tuple[str, ...]:
     paths = []
     for step in steps:
-        sources = (c for c in step.commands if c.kind and c.piped_from is None)
+        sources = (c for c in step.commands if kind_of(c) and c.piped_from is None)
         folder = step.folder or ""
         paths += [os.path.join(folder, path) for c in sources for path in c.paths] or [folder]
     return tuple(filter(None, paths))

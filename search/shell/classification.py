@@ -4,6 +4,7 @@ import re
 
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.shell.commands import commands_in
+from grepglass.search.shell.program import kind_of, program_of
 from grepglass.search.shell.steps import classify
 
 _FIRST_WORD = re.compile(r"\s*[\w./-]+ +\S")
@@ -15,9 +16,9 @@ def looks_like_command(text: str) -> bool:
     if not _FIRST_WORD.match(text) or not (commands := commands_in(text)):
         return False
     first = commands[0]
-    if first.program == "cd" or first.record.script(first):
+    if first.program == "cd" or program_of(first).script(first):
         return classify(text) is not None
-    is_no_english_word = first.kind is ToolKind.GREP or " " in first.program
-    if first.kind and first.record.run and is_no_english_word:
+    is_no_english_word = kind_of(first) is ToolKind.GREP or " " in first.program
+    if kind_of(first) and program_of(first).run and is_no_english_word:
         return True
-    return first.kind is not None and bool(_FLAG_OR_PATH.search(text))
+    return kind_of(first) is not None and bool(_FLAG_OR_PATH.search(text))

@@ -11,7 +11,7 @@ from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.file_lines import FileLines
 from grepglass.search.pipeline.source import Source
-from grepglass.search.shell.commands import ParsedCommand, read_command
+from grepglass.search.shell.commands import read_command
 from grepglass.search.shell.expansion import ExpansionError, WordExpander
 from grepglass.search.shell.globbing import MAX_ARGUMENTS, Globber
 from grepglass.search.shell.hidden_filter import FilterChain, OpenedSource, attach_hidden_filters
@@ -27,8 +27,9 @@ from grepglass.search.shell.invocation import (
 )
 from grepglass.search.shell.output import Output, OutputCollector
 from grepglass.search.shell.pipes import FILTERED_OUT, JoinedPipes, Pipe, text_pipe
-from grepglass.search.shell.program import program_named
+from grepglass.search.shell.program import program_named, program_of
 from grepglass.search.shell.settings import ShellSettings
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Argument
 from grepglass.search.shell.syntax.nodes import (
     Assignment,
@@ -253,7 +254,7 @@ class _Interpreter:
         command = read_command(arguments)
         run = validate_command(command)  # It is checked again, as a glob can expand into a flag.
         status = yield from run(self._invocation(command, state, streams))
-        if not command.record.script(command):
+        if not program_of(command).script(command):
             self._last_program = command.program
         return status
 

@@ -19,10 +19,10 @@ from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.source import Hit, Source
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.hidden_filter import FilterChain, OpenedSource
 from grepglass.search.shell.pipes import MeasureFiles, OutputLine, Pipe, Render, ResultPipe
 from grepglass.search.shell.settings import ShellSettings
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _NEEDS_NO_QUOTES = re.compile(r"[\w@%+,./\]{}-][\w@%+,./\]{}#~-]*")

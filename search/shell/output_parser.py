@@ -8,9 +8,8 @@ from dataclasses import replace
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.tool import ParsedReply, ToolKind
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.output_split import split_output
-from grepglass.search.shell.program import PrintedText
+from grepglass.search.shell.program import PrintedText, inner_of, kind_of, program_of
 from grepglass.search.shell.read_ranges import (
     NUMBERED_LINE,
     is_numbered_read,
@@ -19,6 +18,7 @@ from grepglass.search.shell.read_ranges import (
 )
 from grepglass.search.shell.settings import ShellSettings
 from grepglass.search.shell.steps import LineStep, replayable_steps, steps_in
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.words import ESCAPE_CODES
 
 _PLAIN_BASH = ShellSettings()
@@ -77,7 +77,7 @@ def comparable_lines(command: str, lines: Iterable[str]) -> list[str]:
     """The lines of a command line's output, less what its programs print about the machine."""
     kept = list(lines)
     for each in (each for step in steps_in(command) for each in step.commands):
-        if comparable := each.record.output.comparable:
+        if comparable := program_of(each).output.comparable:
             kept = [part for line in kept if (part := comparable(each, line)) is not None]
     return kept
 
@@ -95,11 +95,11 @@ def _lines_of(output: str) -> list[str]:
 
 def _error_test(steps: Sequence[LineStep]) -> ErrorTest:
     """Only the shell and the line's own programs can have printed an error."""
-    commands = (each for step in steps for c in step.commands for each in (c, c.inner) if each)
+    commands = (each for step in steps for c in step.commands for each in (c, inner_of(c)) if each)
     names = {
         name
         for command in commands
-        for name in (command.program, *command.record.output.error_names)
+        for name in (command.program, *program_of(command).output.error_names)
     }
     speakers = "|".join([_SHELL_PREFIX, *map(re.escape, names)])
     return re.compile(rf"(?:{speakers}) ?: (?!.*(?:{_IS_NO_FAILURE}))|{_UNSIGNED_ERROR}").match
@@ -112,7 +112,7 @@ def _parse_step(
         return _UNKNOWN
     first, *filters = stages = _from_last_source(step.commands)
     folder = os.path.join(cwd, step.folder)
-    if first.kind is ToolKind.READ:
+    if kind_of(first) is ToolKind.READ:
         # A file can hold any text, so only a read's first line can be taken for an error.
         if lines and is_error(lines[0]):
             return ParsedReply(() if len(first.paths) == 1 else None, failed=True)
@@ -123,7 +123,7 @@ def _parse_step(
         printed = PrintedText(
             _without_errors(lines, is_error), folder, shell.terminal and not filters
         )
-        rows = first.record.output.rows(first, printed)
+        rows = program_of(first).output.rows(first, printed)
     fills_cap = bool(filters) and printed_ranges(filters[-1:]) == [range(1, len(lines) + 1)]
     return ParsedReply(rows, fills_cap=fills_cap, failed=failed)
 
@@ -131,7 +131,7 @@ def _parse_step(
 def _from_last_source(stages: Sequence[ParsedCommand]) -> Sequence[ParsedCommand]:
     """The stages from the one that made the text. After `xargs`, that is the command it ran."""
     for index, stage in reversed(list(enumerate(stages))):
-        if (inner := stage.inner) and not stage.has("-print"):
+        if (inner := inner_of(stage)) and not stage.has("-print"):
             return [inner, *stages[index + 1 :]]
     return stages
 
@@ -154,7 +154,7 @@ def _file_rows(
     if is_numbered_read(stages):
         numbered = filter(None, map(NUMBERED_LINE.fullmatch, lines))
         return tuple(Row(path, int(row[1]), row[2]) for row in numbered)
-    adds_numbers = any(stage.record.output.numbers_lines(stage) for stage in stages)
+    adds_numbers = any(program_of(stage).output.numbers_lines(stage) for stage in stages)
     if adds_numbers or not (ranges := printed_ranges(stages)):
         return None
     numbers = (number for each in ranges for number in each)

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from grepglass.search.shell.program import program_of
 from grepglass.search.shell.read_ranges import NUMBERED_LINE, is_numbered_read, printed_ranges
 from grepglass.search.shell.steps import LineStep
 from grepglass.search.shell.syntax.nodes import Assignment, NotReplayed, RedirectKind
@@ -90,7 +91,7 @@ def _fixed_text(step: LineStep) -> str | None:
         return None
     command = step.commands[0]
     with suppress(NotReplayed):
-        text = command.record.output.fixed_text(command)
+        text = program_of(command).output.fixed_text(command)
         is_known = text == "" or not any(word.refusal for word in command.words)
         return text if is_known and (not text or text.endswith("\n")) else None
     return None

@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 from grepglass.search.model import Cause
 from grepglass.search.pipeline.behaviour import ShellDialect
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.expansion import ExpansionError, WordExpander
 from grepglass.search.shell.globbing import Globber
+from grepglass.search.shell.program import kind_of, program_of
 from grepglass.search.shell.rewriting import LineMistake, Replacement, with_replacements
 from grepglass.search.shell.splitting_mistakes import nested_quotes, splitting_mistakes
 from grepglass.search.shell.steps import LineStep, steps_in
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.nodes import Assignment, ForLoop, NotReplayed, Word, stages_in
 
 _MOST_NAMED = 3
@@ -63,11 +64,11 @@ def quoting_mistakes(line: str, dialect: ShellDialect, globber: Globber) -> Iter
         folder = os.path.join(globber.cwd, step.folder or "")
         finder = _ChangeFinder(line, dialect, replace(globber, cwd=folder), set_variables)
         for command in step.commands:
-            can_stop_the_line = dialect is ShellDialect.ZSH and command.record.is_builtin
+            can_stop_the_line = dialect is ShellDialect.ZSH and program_of(command).is_builtin
             if step.kind or command.program == "cd" or can_stop_the_line:
                 changed += filter(None, (finder.change_in(w, command) for w in command.words[1:]))
-            if command.kind:
-                yield from command.record.remedies(line, command, folder).quoting_mistakes()
+            if kind_of(command):
+                yield from program_of(command).remedies(line, command, folder).quoting_mistakes()
                 yield from finder.shallow_double_stars(command)
                 yield from finder.unmatched_among_paths(command)
                 yield from splitting_mistakes(line, dialect, command, folder)
@@ -130,7 +131,7 @@ class _ChangeFinder:
                 continue
             got = f"{command.program} received {_named(self._received(word))}"
             effect = f"bash reads ** as *, which is one folder deep, so {got}"
-            rewriter = command.record.remedies(self.line, command, self.globber.cwd)
+            rewriter = program_of(command).remedies(self.line, command, self.globber.cwd)
             corrected = rewriter.searching_below(word.span, folder.rstrip("/") or ".", glob)
             yield LineMistake(corrected or self._with_deep_paths(word), effect, Cause.GLOB)
 

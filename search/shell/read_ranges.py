@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.pipes import ALL, EVERY_LINE
+from grepglass.search.shell.program import program_of
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
 NUMBERED_LINE = re.compile(r" *(\d{1,12})\t(.*)")
@@ -15,7 +16,7 @@ def printed_ranges(stages: Sequence[ParsedCommand]) -> list[range] | None:
     """The numbers of the lines that come out, in order, if the file is long enough to have them."""
     ranges = [EVERY_LINE]
     for stage in stages:
-        own = [EVERY_LINE] if stage.record.output.numbers_lines(stage) else _ranges_of(stage)
+        own = [EVERY_LINE] if program_of(stage).output.numbers_lines(stage) else _ranges_of(stage)
         if own is None or (own != [EVERY_LINE] and len(ranges) != 1):
             return None
         if own != [EVERY_LINE]:
@@ -29,7 +30,7 @@ def printed_ranges(stages: Sequence[ParsedCommand]) -> list[range] | None:
 def is_numbered_read(stages: Sequence[ParsedCommand]) -> bool:
     """Whether each line that comes out starts with its own number in the file, and a tab."""
     for index, stage in enumerate(stages):
-        if stage.record.output.numbers_lines(stage):
+        if program_of(stage).output.numbers_lines(stage):
             return all(map(keeps_lines, stages[index + 1 :]))
         if _ranges_of(stage) != [EVERY_LINE]:
             return False
@@ -39,7 +40,7 @@ def is_numbered_read(stages: Sequence[ParsedCommand]) -> bool:
 def keeps_lines(stage: ParsedCommand) -> bool:
     """Whether each line that a filter prints is one of its input's, unchanged."""
     try:
-        return stage.record.output.keeps_lines(stage)
+        return program_of(stage).output.keeps_lines(stage)
     except NotReplayed:
         return False
 
@@ -47,7 +48,9 @@ def keeps_lines(stage: ParsedCommand) -> bool:
 def _ranges_of(stage: ParsedCommand) -> list[range] | None:
     """None if the ranges overlap, since a line is then printed twice."""
     try:
-        ranges = sorted(stage.record.output.line_ranges(stage) or (), key=lambda each: each.start)
+        ranges = sorted(
+            program_of(stage).output.line_ranges(stage) or (), key=lambda each: each.start
+        )
     except NotReplayed:
         return None
     overlap = any(one.stop > other.start for one, other in pairwise(ranges))

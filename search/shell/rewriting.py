@@ -2,14 +2,12 @@
 
 import shlex
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from grepglass.search.model import Cause, Span
 from grepglass.search.pipeline.params import Switch
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import ParsedFlag
-
-if TYPE_CHECKING:
-    from grepglass.search.shell.commands import ParsedCommand
 
 TOO_SHALLOW = "the depth limit stops above the file"
 
@@ -56,7 +54,7 @@ class CommandRewriter:
     sums_up: ClassVar[bool] = False
     """Whether, as a filter, it prints counts in place of lines."""
 
-    def __init__(self, line: str, command: "ParsedCommand", cwd: str) -> None:
+    def __init__(self, line: str, command: ParsedCommand, cwd: str) -> None:
         self.line, self.command, self.cwd = line, command, cwd
 
     @property

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from grepglass.search.model import Cause
 from grepglass.search.pipeline.behaviour import ShellDialect
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.program import all_programs
 from grepglass.search.shell.rewriting import LineMistake, with_replacements
+from grepglass.search.shell.syntax.command import ParsedCommand
 
 _BARE_WORD = re.compile(r"""(?<!\S)[^\s'"]+(?!\S)""")
 _OPERATOR_IN_A_WORD = re.compile(

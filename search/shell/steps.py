@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.shell.commands import ParsedCommand, commands_in, commands_of
+from grepglass.search.shell.commands import commands_in, commands_of
+from grepglass.search.shell.program import inner_of, kind_of, program_of
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.nodes import (
     Assignment,
     CommandGroup,
@@ -71,7 +73,7 @@ class LineStep:
     @property
     def is_other_work(self) -> bool:
         """Whether the step is left out when the line's searches are replayed."""
-        return bool(self.refusal) or any(c.record.depends_on_machine for c in self.commands)
+        return bool(self.refusal) or any(program_of(c).depends_on_machine for c in self.commands)
 
 
 @lru_cache(maxsize=1024)
@@ -86,7 +88,7 @@ def unwrapped(line: str, dialect: ShellDialect = ShellDialect.BASH) -> InnerLine
     stages = [stage for pipeline in parse(line, dialect) for stage in pipeline.stages]
     if len(stages) == 1 and isinstance(stages[0], SimpleCommand) and not stages[0].redirects:
         for command in commands_in(line, dialect):
-            if command.is_literal and (script := command.record.script(command)):
+            if command.is_literal and (script := program_of(command).script(command)):
                 return InnerLine(*script, line[: command.operands[0].span[0]])
     return InnerLine(line, dialect)
 
@@ -171,19 +173,19 @@ def _kind_of(pipeline: Pipeline, dialect: ShellDialect) -> ToolKind | None:
         if not isinstance(stage, SimpleCommand):
             kinds += [_kind_of(inner, dialect) for inner in body_of(stage)]
         elif command := next(commands_of((Pipeline((stage,)),), dialect), None):
-            inner = command.inner
-            if inner and inner.record.changes_files(inner):
+            inner = inner_of(command)
+            if inner and program_of(inner).changes_files(inner):
                 return None
             has_own_input = command.paths or _has_redirect(stage, RedirectKind.FROM_FILE)
             if has_own_input or (index == 0 and _needs_no_path(command)):
-                kinds.append(command.kind)
+                kinds.append(kind_of(command))
     return _most_telling(kinds)
 
 
 def _needs_no_path(command: ParsedCommand) -> bool:
     """Searches and listings default to the folder, whereas a reader would read its input."""
     has_document = any(r.kind is RedirectKind.HERE_DOCUMENT for r in command.redirects)
-    return command.kind is not ToolKind.READ and not has_document
+    return kind_of(command) is not ToolKind.READ and not has_document
 
 
 def _has_redirect(stage: Stage, kind: RedirectKind) -> bool:

@@ -3,8 +3,9 @@
 import re
 
 from grepglass.search.pipeline.behaviour import ShellDialect
-from grepglass.search.shell.commands import ParsedCommand, commands_of
-from grepglass.search.shell.program import ProgramRunner
+from grepglass.search.shell.commands import commands_of
+from grepglass.search.shell.program import ProgramRunner, inner_of, program_of
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import ParsedFlag
 from grepglass.search.shell.syntax.loose import NOT_BASH
 from grepglass.search.shell.syntax.nodes import (
@@ -51,7 +52,7 @@ def validate_script(script: Script, dialect: ShellDialect) -> None:
 
 def validate_command(command: ParsedCommand) -> ProgramRunner:
     """The function that replays the command. Raises `NotReplayed` if it must not run."""
-    record = command.record
+    record = program_of(command)
     if not record.run:
         if (option := command.unlisted) and not record.flags:  # The flag precedes a subcommand.
             raise NotReplayed(f"{command.program.split()[0]} {option.typed} is not modelled")
@@ -61,13 +62,13 @@ def validate_command(command: ParsedCommand) -> ProgramRunner:
         if option.typed in record.unsafe_flags or not (option.is_listed or is_left_to_program):
             raise refusal_of(option, command)
     record.check(command)
-    if inner := command.inner:
+    if inner := inner_of(command):
         validate_command(inner)
     return record.run
 
 
 def refusal_of(option: ParsedFlag, command: ParsedCommand) -> NotReplayed:
-    problem = command.record.unsafe_flags.get(option.typed, "is not modelled")
+    problem = program_of(command).unsafe_flags.get(option.typed, "is not modelled")
     return NotReplayed(f"{command.program} {option.typed} {problem}")
 
 

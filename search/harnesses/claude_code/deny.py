@@ -32,8 +32,8 @@ from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope.globs import GlobSet
 from grepglass.search.scope.roots import ancestors, as_prefix, is_under
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.steps import LineStep, steps_in
+from grepglass.search.shell.syntax.command import ParsedCommand
 
 _RULE = re.compile(r"(Read|Grep|Glob|Bash)(?:\((.+)\))?", re.DOTALL)
 _KINDS = {

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from grepglass.search.model import Cause, FlagKind, Rule
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation
 from grepglass.search.shell.pipes import ALL, DropReason, OutputLine, Pipe, read_all
 from grepglass.search.shell.program import OutputFormat, Program
 from grepglass.search.shell.programs.kit.line_printer import printed_by_number
 from grepglass.search.shell.programs.kit.reading import ReadErrors, lines_within
 from grepglass.search.shell.rewriting import CommandRewriter
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

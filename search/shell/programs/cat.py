@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.hidden_filter import LineFilter
 from grepglass.search.shell.invocation import Execution, Invocation, exiting
 from grepglass.search.shell.pipes import EVERY_LINE, JoinedPipes, OutputLine, Pipe
 from grepglass.search.shell.program import OutputFormat, Program, always
 from grepglass.search.shell.programs.kit.reading import USUAL_ERRORS, each_input
 from grepglass.search.shell.programs.kit.system import line_by_line, portable_flags
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

@@ -1,10 +1,10 @@
 """cut, which the real program does."""
 
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation, errors_of
 from grepglass.search.shell.program import OutputFormat, Program
 from grepglass.search.shell.programs.kit.reading import each_input
 from grepglass.search.shell.programs.kit.system import line_by_line, portable_flags, run_utility
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 
 _FLAGS = Grammar("-b --bytes=, -c --characters=, -f --fields=, -d --delimiter=")

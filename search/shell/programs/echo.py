@@ -2,10 +2,10 @@
 
 import re
 
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation, exiting
 from grepglass.search.shell.pipes import text_pipe
 from grepglass.search.shell.program import OutputFormat, Program
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.nodes import NotReplayed
 from grepglass.search.shell.syntax.quoting import unescaped
 

@@ -15,7 +15,6 @@ from grepglass.search.scope.area import Area, Scope
 from grepglass.search.scope.globs import GlobSet
 from grepglass.search.scope.inventory import EntryKinds
 from grepglass.search.scope.roots import is_under
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import ErrorText, Execution, Invocation
 from grepglass.search.shell.program import (
     RUNS_A_PROGRAM,
@@ -26,6 +25,7 @@ from grepglass.search.shell.program import (
 )
 from grepglass.search.shell.programs.kit.listing import as_names, name_rows, printed_path
 from grepglass.search.shell.rewriting import TOO_SHALLOW, CommandRewriter
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

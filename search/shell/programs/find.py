@@ -9,7 +9,7 @@ from grepglass.search.model import Backend, FlagKind, Row
 from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.area import Area
-from grepglass.search.shell.commands import ParsedCommand, read_command
+from grepglass.search.shell.commands import read_command
 from grepglass.search.shell.invocation import (
     ErrorText,
     Execution,
@@ -24,6 +24,9 @@ from grepglass.search.shell.program import (
     OutputFormat,
     PrintedText,
     Program,
+    inner_of,
+    kind_of,
+    program_of,
 )
 from grepglass.search.shell.programs.find_expression import (
     LINK_MODES,
@@ -52,6 +55,7 @@ from grepglass.search.shell.programs.kit.listing import (
     name_rows,
     open_listing,
 )
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import ParsedFlag
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
@@ -181,13 +185,13 @@ def _words_for_a_batch(
     program, *arguments = (word.text for word in action.words)
     if action.takes_many:
         return [program, *arguments[:-1]]
-    inner = command.inner
+    inner = inner_of(command)
     is_named_last = (
         [word for word in arguments if PLACEHOLDER in word] == arguments[-1:] == [PLACEHOLDER]
     )
     if not (inner and inner.paths == [PLACEHOLDER] and is_named_last and ending == ["-exec"]):
         return None
-    flags = inner.record.batch_flags(inner)
+    flags = program_of(inner).batch_flags(inner)
     return None if flags is None else [program, *flags, *arguments[:-1]]
 
 
@@ -208,7 +212,7 @@ def _check(command: ParsedCommand) -> None:
     if not command.has("-exec"):
         return
     action = exec_action_of(command)
-    if not action or not searches_or_reads(command.inner) or action.words[0].text == "command":
+    if not action or not searches_or_reads(inner_of(command)) or action.words[0].text == "command":
         raise NotReplayed(f"find -exec {RUNS_A_PROGRAM}, and not a search or a read")
     tests, ending = _split_off_actions(command)
     is_last = not any(test.name in (*PRINT_ACTIONS, "-exec") for test in tests)
@@ -225,16 +229,16 @@ def _inner(command: ParsedCommand) -> ParsedCommand | None:
 
 
 def _changes_files(command: ParsedCommand) -> bool:
-    inner = command.inner
-    return command.has(*_WRITING_ACTIONS) or bool(inner and inner.record.changes_files(inner))
+    inner = inner_of(command)
+    return command.has(*_WRITING_ACTIONS) or bool(inner and program_of(inner).changes_files(inner))
 
 
 def _kind(command: ParsedCommand) -> ToolKind | None:
     if _changes_files(command):
         return None
-    if not (inner := command.inner):
+    if not (inner := inner_of(command)):
         return ToolKind.FIND
-    return inner.kind or (ToolKind.FIND if command.has("-print") else None)
+    return kind_of(inner) or (ToolKind.FIND if command.has("-print") else None)
 
 
 def _rows(command: ParsedCommand, logged: PrintedText) -> tuple[Row, ...] | None:

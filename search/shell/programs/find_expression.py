@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
-from grepglass.search.shell.commands import ParsedCommand
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Argument, ParsedFlag, SplitArguments
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

@@ -19,7 +19,6 @@ from grepglass.search.scope.git import repository_of
 from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.scope.walk import walk
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation
 from grepglass.search.shell.pipes import OutputLine
 from grepglass.search.shell.program import (
@@ -52,6 +51,7 @@ from grepglass.search.shell.programs.kit.search_printer import (
 from grepglass.search.shell.programs.kit.search_remedies import SEARCH_SWITCHES, SearchRewriter
 from grepglass.search.shell.programs.kit.searching import OutputMode
 from grepglass.search.shell.rewriting import CommandRewriter, LineMistake
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Argument, Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

@@ -9,7 +9,6 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.git import repository_of
 from grepglass.search.scope.pages import PagedFile
 from grepglass.search.scope.text import MAX_IN_MEMORY
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import ErrorText, Execution, Invocation, unchanged_lines
 from grepglass.search.shell.program import OutputFormat, Program
 from grepglass.search.shell.programs.kit.git import (
@@ -19,6 +18,7 @@ from grepglass.search.shell.programs.kit.git import (
     require_commit,
     run_git,
 )
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 from grepglass.search.words import size_text

@@ -17,7 +17,6 @@ from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope import text
 from grepglass.search.scope.inventory import FileInventory
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import ErrorText, Execution, Invocation, exiting
 from grepglass.search.shell.program import OutputFormat, PrintedText, Program, always
 from grepglass.search.shell.programs import ugrep
@@ -31,6 +30,7 @@ from grepglass.search.shell.programs.kit.search_printer import BinaryNotice, Sea
 from grepglass.search.shell.programs.kit.search_remedies import SEARCH_SWITCHES, SearchRewriter
 from grepglass.search.shell.programs.kit.searching import OutputMode
 from grepglass.search.shell.rewriting import LineMistake
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

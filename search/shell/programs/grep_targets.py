@@ -10,10 +10,10 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.scope.area import Area, Links, Scope
 from grepglass.search.scope.globs import GlobSet
 from grepglass.search.scope.roots import as_prefix
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import ErrorText, Invocation, path_error
 from grepglass.search.shell.programs.kit.listing import followed_links, printed_path
 from grepglass.search.shell.programs.kit.search_printer import SearchedPath
+from grepglass.search.shell.syntax.command import ParsedCommand
 
 RECURSIVE = ("--recursive", "--dereference-recursive")
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from grepglass.search.model import Cause, Rule
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation
 from grepglass.search.shell.pipes import (
     ALL,
@@ -22,6 +21,7 @@ from grepglass.search.shell.pipes import (
 )
 from grepglass.search.shell.program import OutputFormat, Program, ProgramRunner, always
 from grepglass.search.shell.programs.kit.reading import ReadErrors
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar, ParsedFlag
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

@@ -17,13 +17,13 @@ from grepglass.search.scope.area import Area, Exclusion
 from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.scope.roots import is_under
 from grepglass.search.scope.walk import walk
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation, errors_of
 from grepglass.search.shell.pipes import OutputLine, Pipe, split_lines
 from grepglass.search.shell.program import OutputFormat, PrintedText, Program, always
 from grepglass.search.shell.programs.kit.listing import NO_RULES, as_names, open_listing
 from grepglass.search.shell.programs.kit.system import portable_flags, run_utility
 from grepglass.search.shell.rewriting import CommandRewriter
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Iterable
 
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.pipes import ALL
 from grepglass.search.shell.program import OutputFormat, Program, always
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Argument, ParsedFlag, SplitArguments
 
 _PATH_PARAMETERS = ("-path", "-literalpath")

@@ -25,7 +25,6 @@ from grepglass.search.pipeline.source import Slice
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.area import Area, Links
 from grepglass.search.scope.inventory import FileInventory
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import ErrorText, Execution, Invocation, exiting, path_error
 from grepglass.search.shell.pipes import OutputLine
 from grepglass.search.shell.program import RUNS_A_PROGRAM, OutputFormat, PrintedText, Program
@@ -42,6 +41,7 @@ from grepglass.search.shell.programs.kit.search_printer import (
 from grepglass.search.shell.programs.kit.search_remedies import SEARCH_SWITCHES, SearchRewriter
 from grepglass.search.shell.programs.kit.searching import OutputMode
 from grepglass.search.shell.rewriting import LineMistake
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
 SEARCHED_STDIN = Rule("rg was given no path, so it searched its empty input")

@@ -13,7 +13,6 @@ from grepglass.search.pipeline.grep_output import GrepLayout
 from grepglass.search.pipeline.order import Order
 from grepglass.search.scope.area import RIPGREP_IGNORE_FILES, Area, Links, Scope
 from grepglass.search.scope.globs import either_case
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Invocation
 from grepglass.search.shell.programs.kit.line_printer import LinePrinter
 from grepglass.search.shell.programs.kit.searching import (
@@ -22,6 +21,7 @@ from grepglass.search.shell.programs.kit.searching import (
     context_lines,
     prints_names,
 )
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Argument, Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Rule
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation, errors_of
 from grepglass.search.shell.pipes import (
     ALL,
@@ -23,6 +22,7 @@ from grepglass.search.shell.program import WRITES, OutputFormat, Program
 from grepglass.search.shell.programs.kit.reading import ReadErrors, as_ranges, lines_within
 from grepglass.search.shell.programs.kit.system import line_by_line, run_utility
 from grepglass.search.shell.rewriting import CommandRewriter
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

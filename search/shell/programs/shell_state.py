@@ -5,10 +5,10 @@ import os
 import re
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation, exiting, path_error
 from grepglass.search.shell.pipes import text_pipe
 from grepglass.search.shell.program import SILENT, OutputFormat, Program
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation
 from grepglass.search.shell.program import Program
 from grepglass.search.shell.steps import classify
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 from grepglass.search.shell.validation import parse_replayable

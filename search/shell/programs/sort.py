@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import groupby
 
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation, errors_of
 from grepglass.search.shell.pipes import (
     FILTERED_OUT,
@@ -18,6 +17,7 @@ from grepglass.search.shell.program import RUNS_A_PROGRAM, WRITES, OutputFormat,
 from grepglass.search.shell.programs.kit.reading import ReadErrors, each_input
 from grepglass.search.shell.programs.kit.system import portable_flags, run_utility
 from grepglass.search.shell.rewriting import SummaryRewriter
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

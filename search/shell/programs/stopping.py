@@ -3,9 +3,9 @@
 import re
 from signal import Signals
 
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation, ShellStopped, exiting
 from grepglass.search.shell.program import SILENT, Program
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]+)?|\.[0-9]+)([smh]?)")

@@ -12,8 +12,8 @@ from grepglass.search.model import Cause, FlagKind
 from grepglass.search.pipeline.source import Hit
 from grepglass.search.scope import text
 from grepglass.search.scope.area import Scope
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import ErrorText, Invocation
+from grepglass.search.shell.syntax.command import ParsedCommand
 
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^]])*\]")
 _TOKEN = re.compile(rf"{_ESCAPE_OR_CLASS.pattern}|\$(?=\\?[|)]|\Z)")

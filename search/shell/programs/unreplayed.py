@@ -3,8 +3,9 @@
 import re
 
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.shell.commands import ParsedCommand, read_command
-from grepglass.search.shell.program import Program, always
+from grepglass.search.shell.commands import read_command
+from grepglass.search.shell.program import Program, always, kind_of
+from grepglass.search.shell.syntax.command import ParsedCommand
 
 _KINDS = {
     ToolKind.GREP: ("ugrep", "ag", "ack"),
@@ -21,7 +22,7 @@ def _wrapped_kind(command: ParsedCommand) -> ToolKind | None:
     for index, operand in enumerate(command.operands):
         if _PROGRAM_NAME.fullmatch(operand.text):
             wrapped = read_command(command.operands[index:])
-            return None if wrapped.program in _WRAPPERS else wrapped.kind
+            return None if wrapped.program in _WRAPPERS else kind_of(wrapped)
     return None
 
 

@@ -4,10 +4,10 @@ import re
 
 from grepglass.search.backends.runner import find_program
 from grepglass.search.model import FlagKind
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import Execution, Invocation
 from grepglass.search.shell.pipes import text_pipe
 from grepglass.search.shell.program import Program, program_named
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 

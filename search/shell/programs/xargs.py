@@ -3,10 +3,10 @@
 import os
 import re
 
-from grepglass.search.shell.commands import ParsedCommand, read_command
+from grepglass.search.shell.commands import read_command
 from grepglass.search.shell.invocation import Execution, Invocation
 from grepglass.search.shell.pipes import data_of, read_all
-from grepglass.search.shell.program import Program
+from grepglass.search.shell.program import Program, inner_of, kind_of
 from grepglass.search.shell.programs.kit.given_files import (
     check_number_of_runs,
     in_batches,
@@ -16,6 +16,7 @@ from grepglass.search.shell.programs.kit.given_files import (
     take_over_filters,
 )
 from grepglass.search.shell.rewriting import CommandRewriter
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
@@ -69,7 +70,7 @@ def _inner(command: ParsedCommand) -> ParsedCommand | None:
 
 
 def _check(command: ParsedCommand) -> None:
-    if not searches_or_reads(command.inner):
+    if not searches_or_reads(inner_of(command)):
         raise NotReplayed("xargs is replayed only with a search or a read")
     if command.paths[0] == "command":
         raise NotReplayed("xargs cannot run one of the shell's own commands")
@@ -88,7 +89,7 @@ PROGRAMS = (
             flags_first=True,
         ),
         inner=_inner,
-        kind=lambda command: inner.kind if (inner := command.inner) else None,
+        kind=lambda command: kind_of(inner) if (inner := inner_of(command)) else None,
         run=_xargs,
         check=_check,
         remedies=_XargsRewriter,

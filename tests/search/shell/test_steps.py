@@ -9,6 +9,7 @@ from grepglass.search.pipeline import ShellDialect
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.shell.classification import looks_like_command
 from grepglass.search.shell.commands import commands_in
+from grepglass.search.shell.program import inner_of, program_of
 from grepglass.search.shell.steps import classify, steps_in, without_other_work
 
 
@@ -30,7 +31,7 @@ def test_wrappers_and_subcommands_are_seen_through():
     commands = commands_in("git -C lib grep -e x; command egrep y; ls | xargs -0 grep -l z")
     assert [command.program for command in commands] == ["git grep", "grep", "ls", "xargs"]
     assert commands[1].is_system and commands[1].has("--extended-regexp")
-    assert commands[3].inner.patterns[0].text == "z"
+    assert inner_of(commands[3]).patterns[0].text == "z"
 
 
 @pytest.mark.parametrize(
@@ -124,7 +125,7 @@ def test_a_here_document_is_data(line, text):
 
 def test_a_command_says_whether_it_changes_files():
     commands = commands_in("sed -i.bak s/a/b/ f; rm -rf *.o; sed -n 1p f; find . -delete")
-    assert [each.record.changes_files(each) for each in commands] == [True, True, False, True]
+    assert [program_of(each).changes_files(each) for each in commands] == [True, True, False, True]
     assert [each.is_literal for each in commands] == [True, False, True, True]
 
 

@@ -25,8 +25,9 @@ from grepglass.search.sessions.trees.record.events import (
 from grepglass.search.sessions.trees.record.git_commands import GitCommand
 from grepglass.search.sessions.trees.record.sed_edits import is_in_place, read_sed
 from grepglass.search.sessions.trees.record.text_edits import Appending
-from grepglass.search.shell.commands import ParsedCommand
+from grepglass.search.shell.program import inner_of, kind_of, program_of
 from grepglass.search.shell.steps import LineStep, steps_in
+from grepglass.search.shell.syntax.command import ParsedCommand
 
 _PATCHERS = ("apply_patch", "applypatch", "patch", "git apply")
 _FILE_COMMANDS = ("rm", "unlink", "mv", "cp", "tee", "touch", "sed")
@@ -120,7 +121,7 @@ class _CommandRan:
             return
         elif program == "patch" or _changes_what_is_there(command):
             yield from self._unnamed_changes()
-        elif not command.kind:
+        elif not kind_of(command):
             yield from self._program_ran()
 
     @property
@@ -218,8 +219,8 @@ class _CommandRan:
 
 def _changes_what_is_there(command: ParsedCommand) -> bool:
     """Whether a command removes, moves or edits files, itself or through one that it runs."""
-    acting = command.inner or command
-    return acting.program not in _ONLY_ADD_FILES and acting.record.changes_files(acting)
+    acting = inner_of(command) or command
+    return acting.program not in _ONLY_ADD_FILES and program_of(acting).changes_files(acting)
 
 
 def _outcome(call: AuditedCall) -> tuple[str | None, int | None]:

@@ -11,9 +11,9 @@ from grepglass.search.backends.runner import ProcessResult
 from grepglass.search.errors import ErrorKind
 from grepglass.search.scope.git import repository_of
 from grepglass.search.shell import git_names
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import ErrorText, Invocation
 from grepglass.search.shell.program import PrintedText
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
 FATAL = 128

@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from grepglass.search.model import FlagKind
 from grepglass.search.pipeline.ledger import hidden_groups
-from grepglass.search.shell.commands import ParsedCommand, read_command
+from grepglass.search.shell.commands import read_command
 from grepglass.search.shell.hidden_filter import FilterChain, attach_hidden_filters
 from grepglass.search.shell.invocation import Execution, Invocation
 from grepglass.search.shell.pipes import FILTERED_OUT, OutputLine
+from grepglass.search.shell.program import inner_of, kind_of, program_of
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Argument
 from grepglass.search.shell.syntax.nodes import NotReplayed
 from grepglass.search.shell.validation import validate_command
@@ -21,7 +23,7 @@ _MOST_RUNS = 1000
 
 def searches_or_reads(inner: ParsedCommand | None) -> bool:
     """Whether this is a command that may be run on listed files."""
-    return bool(inner and inner.kind and inner.record.run and not inner.record.inner(inner))
+    return bool(inner and kind_of(inner) and program_of(inner).run and not inner_of(inner))
 
 
 def take_over_filters(call: Invocation) -> Invocation:

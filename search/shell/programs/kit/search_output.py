@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from grepglass.search.model import Row
 from grepglass.search.pipeline import grep_output_parser as parser
 from grepglass.search.pipeline.grep_output import GAP
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.program import PrintedText
 from grepglass.search.shell.programs.kit.listing import name_rows
+from grepglass.search.shell.syntax.command import ParsedCommand
 
 _NAME_MODES = ("--files", "--files-with-matches", "--files-without-match")
 _COUNT_MODES = ("--count", "--count-matches")

@@ -11,9 +11,9 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.model import FlagKind, Unit
 from grepglass.search.pipeline.grep_output import GrepLayout
 from grepglass.search.pipeline.searches import AreaSearch
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.invocation import ErrorText, Invocation
 from grepglass.search.shell.programs.kit.line_printer import LinePrinter
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.nodes import NotReplayed
 from grepglass.search.shell.validation import refusal_of
 

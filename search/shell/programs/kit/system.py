@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from grepglass.search.backends.runner import ProcessResult, find_program
 from grepglass.search.model import FlagKind
-from grepglass.search.shell.commands import ParsedCommand
 from grepglass.search.shell.hidden_filter import LineFilter
 from grepglass.search.shell.invocation import Invocation
 from grepglass.search.shell.pipes import OutputLine, Pipe, chunks, data_of, split_lines
+from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
 
