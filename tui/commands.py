@@ -6,8 +6,6 @@ has the focus, the pane in front, and the app.
 
 from typing import NamedTuple
 
-from textual.binding import Binding, BindingType
-
 
 class Command(NamedTuple):
     name: str
@@ -25,10 +23,6 @@ class Command(NamedTuple):
     @property
     def action(self) -> str:
         return self.call or self.name
-
-
-def bindings(*commands: Command) -> list[BindingType]:
-    return [Binding(each.keys, each.action, show=False) for each in commands if each.keys]
 
 
 NEXT = Command("next", "ctrl+n,n", "n", "Next", "Group, match, page or finding")
@@ -103,42 +97,15 @@ GO_TO_LINE = Command("go_to_line", "g,colon", "l", "Go to a line or page")
 TOGGLE_WRAP = Command("toggle_wrap", "w", "W", "Wrap or cut long lines")
 IN_THE_VIEWER = (GO_TO_LINE, TOGGLE_WRAP)
 
-RELOAD = Command("reload", "f5", "r", "Look again", "List the sessions, or replay this one, afresh")
-BACK = Command("back", "escape", "", "Back", "To the whole timeline, and then to the list")
-OVERVIEW = Command("overview", "f3", "v", "Overview or list", "What search cost in these sessions")
-SORT = Command("sort", "ctrl+n", "n", "Sort by the next column")
-IN_SESSION_LIST = (OVERVIEW, SORT, RELOAD, BACK)
+SORT = Command("sort", "", "O", "Order by the next column", repeats=True)
+IN_SESSION_LIST = (SORT,)
 
-SWITCH_PART = Command("switch_part", "t", "T", "Summary or timeline", "The same finding in each")
-SEARCH_TIMELINE = Command("search_timeline", "slash", "/", "Search the timeline")
-ONLY_PROBLEMS = Command(
-    "only_problems", "f", "k", "Only problem calls", "Empty, failed, capped or costly"
-)
-COPY_FINDING = Command("copy_finding", "c", "C", "Copy the finding", "As Markdown, secrets masked")
-EVER_SEEN = Command("ever_seen", "f4", "w", "Did it ever see…", "A file, a line or a piece of text")
-REPLAY_DETAILS = Command(
-    "replay_details", "i", "i", "Replay's details", "The commits, and what differs"
-)
-CHOOSE_TREE = Command(
-    "choose_tree", "ctrl+g", "g", "Replay on another tree", "Your checkout of its project"
-)
+PLAY = Command("play", "space", "g", "Play or pause", "Move through the session, call by call")
+CHOOSE_TREE = Command("choose_tree", "", "T", "Replay on other files", "A folder, ZIP or commit")
 IN_A_SESSION = (
-    Command("next_finding", "ctrl+n,n", "n", "Next finding", call="step_to_finding(1)"),
-    Command("previous_finding", "p,N", "N", "Previous finding", call="step_to_finding(-1)"),
-    SWITCH_PART,
-    SEARCH_TIMELINE,
-    ONLY_PROBLEMS,
-    COPY_FINDING,
-    EVER_SEEN,
-    Command("choose_patch", "P", "P", "Compare with a patch", "Which lines of the fix it saw"),
-    Command("read_file", "right,l", "u", "Read the file", "As it was at the selected call"),
-    Command("logged_text", "f3", "v", "The agent's text", "The selected entry, as logged"),
-    REPLAY_DETAILS,
-    Command("follow", "ctrl+f", "m", "Follow the session", "Stay on the newest call"),
+    PLAY,
+    Command("choose_patch", "", "P", "Compare with a patch", "Which lines of the fix it saw"),
     CHOOSE_TREE,
-    Command("choose_commit", "ctrl+r", "e", "Replay from a commit"),
-    RELOAD,
-    BACK,
 )
 
 BY_PLACE = {

@@ -5,10 +5,20 @@ from grepglass.search.sessions.auditor import Auditor, open_audit
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.costs import ContextUse, ModelRequest, Part
 from grepglass.search.sessions.context.entries import Entry, Filler
+from grepglass.search.sessions.context.file_map import (
+    ROOT,
+    FileMap,
+    FolderTotals,
+    MapAtCall,
+    MappedFile,
+    is_folder,
+)
 from grepglass.search.sessions.context.file_use import FileUse
+from grepglass.search.sessions.context.layers import LayeredRequest, layered_requests
 from grepglass.search.sessions.context.patch_coverage import FileCoverage, PatchCoverage
 from grepglass.search.sessions.context.places import NearCall
 from grepglass.search.sessions.context.states import FileStates, HiddenMatch, LineState, Seen
+from grepglass.search.sessions.context.stays import AuditedEvent
 from grepglass.search.sessions.context.target import TargetAnswer
 from grepglass.search.sessions.discovery import (
     SessionFinder,
@@ -73,9 +83,11 @@ __all__ = [
     "GENERATOR_TAG",
     "NO_REPLAY",
     "NO_SUGGESTIONS",
+    "ROOT",
     "SUGGESTIONS_TITLE",
     "Audit",
     "AuditedCall",
+    "AuditedEvent",
     "Auditor",
     "ChangedFile",
     "Checkout",
@@ -85,13 +97,18 @@ __all__ = [
     "Evidence",
     "Fault",
     "FileCoverage",
+    "FileMap",
     "FileStates",
     "FileUse",
     "Filler",
     "Finding",
     "FindingKind",
+    "FolderTotals",
     "HiddenMatch",
+    "LayeredRequest",
     "LineState",
+    "MapAtCall",
+    "MappedFile",
     "ModelRequest",
     "NearCall",
     "OpenedCall",
@@ -125,6 +142,8 @@ __all__ = [
     "finding_as_markdown",
     "headline",
     "in_project",
+    "is_folder",
+    "layered_requests",
     "load_summary",
     "open_audit",
     "open_checkout",

@@ -41,7 +41,7 @@ def write_history(folder):
     return names
 
 
-def write_session(folder, names, path):
+def write_session(folder, names, path, turns=TURNS):
     """An agent searches, reads and edits the checked-out files, and the engine answers it."""
     engine, chooser = Engine(folder, profile="claude-code"), random.Random(8)
     with path.open("w") as file:
@@ -50,7 +50,7 @@ def write_session(folder, names, path):
         def call(tool, **args):
             log.call(tool, args, engine.call(Call(tool, args)).text.replace(str(folder), FOLDER))
 
-        for turn, name in enumerate(chooser.sample(names, TURNS)):
+        for turn, name in enumerate(chooser.sample(names, turns)):
             log.record("user", {"role": "user", "content": f"Why is {name} wrong?"})
             if turn == 0:
                 (folder / name).write_text("uncommitted\n" + (folder / name).read_text())

@@ -1,5 +1,6 @@
 """The sample sessions. Their words are scripted, and every reply comes from running the engine."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -49,6 +50,8 @@ def write_sample(home: Path, now: float) -> Sample:
         log = session.log_type(engine, session.id, session.branch, now - session.age)
         session.play(log)
         paths.append(log.write(home))
+        # A log dated now is listed as running, and one older than the files puts them in doubt.
+        os.utime(paths[-1], (now + _DAY,) * 2)
     return Sample(engine, home, sessions_at(paths[0])[0])
 
 

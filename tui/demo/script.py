@@ -15,7 +15,6 @@ from grepglass.search.sessions import Finding, FindingKind
 from grepglass.search.words import counted
 from grepglass.tui.demo.sample import Sample
 from grepglass.tui.panes.pane import OpenCall
-from grepglass.tui.panes.sessions.controller import AuditController
 from grepglass.tui.panes.sessions.source import SessionSource
 
 _COMPARED = "refund"
@@ -44,7 +43,7 @@ Scene = InSession | InSessionList | OpenCall | EverSeen | InCompare
 class TourStep(NamedTuple):
     title: str
     caption: str
-    """Words between backticks are picked out, and `{ever_seen}` stands for that command's key."""
+    """Words between backticks are picked out, and `{why}` stands for that command's key."""
     scene: Scene
 
 
@@ -65,9 +64,7 @@ class SampleAudit:
     def __init__(self, sample: Sample, cancel: CancelToken) -> None:
         self.engine, self.cancel = sample.engine, cancel
         # The sample has no commits, so its checkout holds no copy that would need closing.
-        controller = AuditController(sample.session, SessionSource(), ExitStack(), cancel)
-        self.auditor = controller.auditor
-        self.audit = self.auditor.finished(cancel)
+        self.audit = SessionSource().open(sample.session, ExitStack(), cancel).finished(cancel)
 
     def miss(self, kind: FindingKind) -> _TouredMiss:
         finding = next((f for f in self.audit.findings if f.kind is kind), None)
@@ -179,7 +176,7 @@ def _off_by_one(miss: _TouredMiss) -> tuple[TourStep, ...]:
 def _ever_seen(sample: SampleAudit) -> TourStep:
     return TourStep(
         "Did it ever see this?",
-        "In a session of your own, start from the code that the agent missed. Press `{ever_seen}` "
+        "In a session of your own, start from the code that the agent missed. Press `{why}` "
         "and type its path or its name. grepglass says whether the agent ever saw it, and why the "
         "closest call missed.",
         EverSeen(sample.miss(FindingKind.FALSE_EMPTY).finding.target or ""),

@@ -1,6 +1,5 @@
 """The app on the sample, with the tour's captions in a strip below the panes."""
 
-from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -28,7 +27,6 @@ from grepglass.tui.jobs import Job
 from grepglass.tui.keys import COMMANDS, key_label
 from grepglass.tui.panes.compare import ComparePane
 from grepglass.tui.panes.pane import OpenCall
-from grepglass.tui.panes.sessions import spots
 from grepglass.tui.panes.sessions.launch import SessionsApp
 from grepglass.tui.panes.sessions.source import SessionSource
 from grepglass.tui.widgets.bar import Bar
@@ -134,7 +132,7 @@ class DemoApp(SessionsApp):
         self.tour.show_caption("", _with_emphasis(self._with_keys(words)))
 
     async def _show_scene(self, scene: Scene) -> None:
-        workspace = self.workspace
+        workspace, session = self.workspace, self._sample.session
         match scene:
             case OpenCall():
                 workspace.post_message(scene)
@@ -145,14 +143,15 @@ class DemoApp(SessionsApp):
                 pane.take_request(ToolKind.GREP, values)
             case InSession(kind):
                 await workspace.show_tab("sessions")
-                spot = partial(spots.first_finding_of, kind) if kind else spots.most_important
-                await self.sessions.point_at(self._sample.session, spot)
+                self.sessions.when_reviewed(session, lambda view: view.go_to_finding(kind))
             case EverSeen(target):
                 await workspace.show_tab("sessions")
-                await self.sessions.point_at(self._sample.session, spots.most_important, target)
+                self.sessions.when_reviewed(session, lambda _: self.sessions.ask_about(target))
             case InSessionList(as_overview):
                 await workspace.show_tab("sessions")
-                self.sessions.show_list(as_overview=as_overview)
+                self.sessions.close_session()
+                if as_overview:
+                    self.sessions.list.overview.focus()
 
 
 def _with_emphasis(caption: str) -> Content:

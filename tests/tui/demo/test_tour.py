@@ -12,17 +12,17 @@ from support.app import app_test, driving
 from support.logs import load
 
 TOUR = (
-    ("sessions", "replayed its 5 searches and reads, and put ▲ on the 3", "▲ call"),
-    ("sessions", "stopped at 100 of 140 files", "capped and never continued"),
+    ("sessions", "replayed its 5 searches and reads, and put ▲ on the 1", "▲ Denied"),
+    ("sessions", "stopped at 100 of 140 files", "showed 100 of its 140"),
     ("find", "The migration is number 101", UNIQUE_INDEX),
     ("find", "finds 1 file", UNIQUE_INDEX),
-    ("sessions", "no matches", "empty although matches exist"),
+    ("sessions", "no matches", GATEWAY),
     ("grep", ".gitignore:3 shop/generated/", f"{GATEWAY}:9"),
     ("sessions", "line 42, so the agent read the file from offset=42", "one line past the match"),
     ("grep", "began at line 43", "42  checks.require_not_refunded"),
-    ("sessions", "Press F4", "class RetryPolicy"),
+    ("sessions", "Press F4", f"{GATEWAY}:9"),
     ("compare", "one gets 50 lines and another 141", "qwen-code"),
-    ("sessions", "^N sorts it", "▲ 3 misled"),
+    ("sessions", "^X O sorts it", "▲ 1 misled"),
     ("sessions", "grepglass report", None),
 )
 
@@ -59,9 +59,9 @@ async def test_every_step_shows_what_it_says_with_no_program_installed(home, mon
             await user.press("enter")
         assert "Your turn" in caption(user)
         assert "5 sessions" in user.screen()
-        assert "changes worth making" in user.screen()
+        assert "Changes worth making" in user.screen()
         await user.press("escape", *"ledger", "enter")
-        assert "3 calls were wasted." in user.words()
+        assert "3 wasted calls" in user.words()
 
 
 @app_test
@@ -92,6 +92,6 @@ def test_a_step(app_matches, home, step, size):
     async def script(user):
         await user.press(*["enter"] * step)
         assert TOUR[step][1] in caption(user)
-        assert "complete 0 of 0 │ hidden 1" in user.screen()
+        assert f"{GATEWAY}:9" in user.screen()
 
     assert app_matches(app, script, size)

@@ -6,16 +6,20 @@ from functools import lru_cache, partial
 from textwrap import wrap
 from typing import NamedTuple
 
+from textual.cache import LRUCache
 from textual.content import Content
 
 from grepglass.search.cancel import CancelToken
-from grepglass.tui.drawing import MUTED, plain, rule
+from grepglass.tui.drawing import MUTED, justify, plain
 from grepglass.tui.jobs import Job
 from grepglass.tui.widgets.lines import LineView
 
 _NARROWEST = 24
 _TEXTS_KEPT = 16_384
-_CONTEXT_ABOVE, _CONTEXT_BELOW = 4, 3
+_LINES_KEPT = 256
+_CONTEXT_ABOVE, _CONTEXT_BELOW = 3, 2
+_MOST_LINES = 12
+_NOTHING, _MARGIN = Content(), Content(" ")
 
 
 class OutlineLine(NamedTuple):
@@ -25,10 +29,12 @@ class OutlineLine(NamedTuple):
     """The cursor stops only on lines that have a key."""
     is_sticky: bool = False
     """Whether the line stays at the top of the view once it is scrolled past."""
+    is_stop: bool = False
+    """Whether the keys for "next" and "previous" stop on it."""
 
 
 LayOut = Callable[[int], Iterable[OutlineLine]]
-BLANK = OutlineLine(lambda width: Content())
+BLANK = OutlineLine(lambda width: _NOTHING)
 
 
 class _LaidOut(NamedTuple):
@@ -45,6 +51,7 @@ class Outline(LineView):
         self.can_focus = can_focus
         self._lay_out: LayOut = lambda width: ()
         self._laid_out = _LaidOut((), {}, ())
+        self._drawn: LRUCache[tuple[int, int], Content] = LRUCache(_LINES_KEPT)
         self._wanted: Hashable | None = None
         self._laying_out = Job(self)
 
@@ -62,11 +69,13 @@ class Outline(LineView):
         self.set_length(0)
         self.scroll_top_to(0)
 
-    def show(self, lay_out: LayOut, key: Hashable | None = None) -> None:
+    def show(self, lay_out: LayOut, key: Hashable | None = None, delay: float = 0) -> None:
         """Lay the lines out afresh. With a `key`, also move the cursor to it."""
         self._lay_out = lay_out
         if key is not None:
             self._wanted = key
+        if not self.size.width:  # It is laid out once it has a size.
+            return
         width = max(_NARROWEST, self.scrollable_content_region.width - 1)
 
         def work(cancel: CancelToken) -> _LaidOut:
@@ -77,13 +86,30 @@ class Outline(LineView):
             index_of = {line.key: i for i, line in enumerate(lines) if line.key is not None}
             return _LaidOut(lines, index_of, [i for i, line in enumerate(lines) if line.is_sticky])
 
-        self._laying_out.run(work, self._show_lines)
+        self._laying_out.run(work, self._show_lines, delay=delay)
+
+    def go_to(self, key: Hashable) -> None:
+        """Move the cursor to a key, now or as soon as the lines are laid out."""
+        if self._laying_out.running or not self.length:
+            self._wanted = key
+        elif (index := self._laid_out.index_of.get(key)) is not None:
+            self._move_with_context(index)
+
+    def go_to_stop(self, step: int) -> None:
+        self.step_to([i for i, line in enumerate(self._laid_out.lines) if line.is_stop], step)
+
+    def redraw(self) -> None:
+        """Draw the same lines again, because something that they show has changed."""
+        self._drawn.clear()
+        self.refresh()
 
     def on_resize(self) -> None:
-        self.show(self._lay_out)
+        self.show(self._lay_out, self.key)
 
     def line(self, index: int, width: int) -> Content:
-        return self._laid_out.lines[index].draw(width)
+        if (drawn := self._drawn.get((index, width))) is None:
+            drawn = self._drawn[index, width] = self._laid_out.lines[index].draw(width)
+        return drawn
 
     def selectable(self, index: int) -> bool:
         return self._laid_out.lines[index].key is not None
@@ -100,7 +126,9 @@ class Outline(LineView):
 
     def _show_lines(self, laid_out: _LaidOut) -> None:
         key, before, is_wanted = self.key, self.cursor, self._wanted is not None
+        top = self.scroll_offset.y
         self._laid_out, self.cursor, self._wanted = laid_out, None, None
+        self._drawn.clear()
         self.set_length(len(laid_out.lines))
         if not laid_out.index_of:
             self.post_message(self.Moved(self))
@@ -109,14 +137,16 @@ class Outline(LineView):
         elif is_wanted:
             self._move_with_context(laid_out.index_of[key])
         else:
-            index = laid_out.index_of[key]
-            self.scroll_top_to(self.scroll_offset.y + index - (before or 0))
-            self.move_to(index)
+            self.cursor = laid_out.index_of[key]
+            # If the mouse has scrolled the cursor out of view, the view stays where it is.
+            if 0 <= (row := (before or 0) - top) < self.size.height:
+                self.scroll_top_to(self.cursor - row)
+            self.post_message(self.Moved(self))
 
     def _move_with_context(self, index: int) -> None:
-        """Move the cursor, and show some of what came before and after its line."""
+        """Move the cursor, and after a jump, show some of what came before and after its line."""
         top, height = self.scroll_offset.y, self.size.height
-        if not top + _CONTEXT_ABOVE <= index < top + height - _CONTEXT_BELOW:
+        if not top - _CONTEXT_ABOVE <= index < top + height + _CONTEXT_BELOW:
             self.scroll_top_to(index - height // 2)
         self.move_to(index)
 
@@ -126,16 +156,30 @@ def fixed(text: Content, key: Hashable | None = None) -> OutlineLine:
     return OutlineLine(lambda width: text, key)
 
 
-def heading(title: str, style: str = MUTED) -> OutlineLine:
-    return OutlineLine(lambda width: rule(title, width, style))
+def heading(title: str, aside: str = "") -> OutlineLine:
+    """Make the line that starts a part of a list."""
+    left = plain(f" {title} " if title else " ", "bold")
+    right = plain(f" {aside} " if aside else " ", MUTED)
+
+    def draw(width: int) -> Content:
+        stretch = "─" * (width - left.cell_length - right.cell_length)
+        return justify(left + plain(stretch, "$border-blurred"), right, width)
+
+    return OutlineLine(draw)
 
 
 def paragraph(
-    label: Content, text: str, style: str, width: int, most_lines: int, key: Hashable | None = None
+    text: str,
+    width: int,
+    style: str = "",
+    *,
+    label: Content = _MARGIN,
+    most_lines: int = _MOST_LINES,
+    key: Hashable | None = None,
 ) -> Iterator[OutlineLine]:
     """Wrap text to the right of a label. The key goes on the first line."""
     room = max(_NARROWEST // 2, width - label.cell_length - 1)
-    first, *rest = _wrapped(text[: room * (most_lines + 2)], room, most_lines)
+    first, *rest = wrapped_words(text[: room * (most_lines + 2)], room, most_lines)
     yield OutlineLine(partial(_draw, label, first, style), key)
     for part in rest:
         yield OutlineLine(partial(_draw, Content(" " * label.cell_length), part, style))
@@ -146,7 +190,7 @@ def _draw(label: Content, text: str, style: str, width: int) -> Content:
 
 
 @lru_cache(_TEXTS_KEPT)
-def _wrapped(text: str, width: int, most_lines: int) -> list[str]:
+def wrapped_words(text: str, width: int, most_lines: int) -> list[str]:
     words = " ".join(text.split())
     lines = wrap(words, width, max_lines=most_lines, placeholder=" …", break_on_hyphens=False)
     return lines or [""]

@@ -1,92 +1,106 @@
-"""Stacks the pane's views: the list, one session over it, and a question about that session."""
+"""The Sessions pane: the list, or one session over it, which is then the app's lens."""
 
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
+from textual.content import Content
 from textual.dom import DOMNode
+from textual.widgets import Static
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.logs import SessionSummary
+from grepglass.search.model import Row
 from grepglass.search.scope import Roots
-from grepglass.search.sessions import AuditedCall, finding_as_markdown, project_of
+from grepglass.search.sessions import (
+    OpenedCall,
+    as_markdown,
+    audit_sections,
+    finding_as_markdown,
+    project_of,
+)
 from grepglass.themes import stylesheet
 from grepglass.tui import commands
 from grepglass.tui.dialogs.dialog import Prompt
 from grepglass.tui.drawing import MUTED, notify, plain, with_tilde
 from grepglass.tui.export_actions import copy
 from grepglass.tui.jobs import Job
-from grepglass.tui.location import target_of
-from grepglass.tui.panes.pane import FocusViewer, KeyHint, Pane
-from grepglass.tui.panes.sessions import spots
-from grepglass.tui.panes.sessions.controller import AuditController
-from grepglass.tui.panes.sessions.coverage_view import CoverageView
-from grepglass.tui.panes.sessions.patch_view import PatchView
-from grepglass.tui.panes.sessions.replay_details import replay_dialog
-from grepglass.tui.panes.sessions.session_list import SessionList
+from grepglass.tui.keys import key_label
+from grepglass.tui.location import FileLocation, target_of
+from grepglass.tui.panes.pane import FocusViewer, KeyHint, LensChanged, OpenCall, Pane
+from grepglass.tui.panes.sessions.listing.session_list import SessionList
+from grepglass.tui.panes.sessions.moment import Moment
+from grepglass.tui.panes.sessions.pages.page import DetailBox, Place
+from grepglass.tui.panes.sessions.progress import Progress
+from grepglass.tui.panes.sessions.replay_details import replay_dialog, replay_status
 from grepglass.tui.panes.sessions.session_view import SessionView
 from grepglass.tui.panes.sessions.source import SessionSource
-from grepglass.tui.panes.sessions.timeline import TimelineFilter
-from grepglass.tui.widgets.split import SIDE_BY_SIDE_COLUMNS
+from grepglass.tui.panes.sessions.views.questions import PatchView, TargetView
+from grepglass.tui.panes.sessions.views.view import InSearchPane
+from grepglass.tui.widgets.box import Box
 
-_HINTS: dict[type, tuple[KeyHint, ...]] = {
-    SessionList: (("enter", "open"), (commands.SORT, "sort"), (commands.OVERVIEW, "overview")),
-    SessionView: (
-        ("enter", "open"),
-        ("n", "next"),
-        (commands.SEARCH_TIMELINE, "search"),
-        (commands.ONLY_PROBLEMS, "problems"),
-        (commands.EVER_SEEN, "seen?"),
-        (commands.SWITCH_PART, "timeline"),
-        (commands.COPY_FINDING, "copy"),
-        (commands.REPLAY_DETAILS, "replay"),
-        ("escape", "back"),
-    ),
-    CoverageView: (("enter", "open"), ("escape", "timeline")),
-    PatchView: (("enter", "read the file"), ("escape", "timeline")),
-}
+_LIST_HINTS: tuple[KeyHint, ...] = (("enter", "open"), ("tab", "overview"), (commands.SORT, "sort"))
+_SESSION_HINTS: tuple[KeyHint, ...] = (
+    ("left", "earlier"),
+    ("right", "later"),
+    (commands.PLAY, "play"),
+    ("enter", "open"),
+    ("tab", "detail"),
+    ("escape", "back"),
+    (commands.SEARCH, "filter"),
+    (commands.WHY, "seen?"),
+    (commands.COPY, "copy"),
+)
+
+
+class _Opened(NamedTuple):
+    progress: Progress
+    source: SessionSource
+    cached_sentence: str
 
 
 class SessionsPane(Pane):
     DEFAULT_CSS = stylesheet("sessions")
-    BINDINGS: ClassVar[list[BindingType]] = commands.bindings(*commands.IN_A_SESSION)
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "back", show=False)]
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self.source = SessionSource()
         """Set this before the pane is mounted."""
         self.session: SessionView | None = None
-        self.question: CoverageView | PatchView | None = None
+        self.wants_viewer = False
+        self._session_source = self.source
         self._project_roots = engine.roots
         self._checkouts = ExitStack()
-        self._choose_spot: spots.SpotChooser = spots.most_important
-        self._first_target: str | None = None
-        self._loading = Job(self)
+        """The files stay until the app ends, since another pane may still show them."""
+        self._reading = Static()
+        self._waiting = Box(self._reading, title="Opening", id="waiting")
+        self._waiting.display = False
+        self._lens_is_of: object = None
+        self._on_review: Callable[[SessionView], object] | None = None
+        self._loading, self._opening = Job(self), Job(self)
 
     def compose(self) -> ComposeResult:
         self.list = SessionList(project_of(self._project_roots), self.source)
-        yield self.list
+        yield from (self.list, self._waiting)
 
     def on_mount(self) -> None:
         if len(self.source.named) == 1:
-            self.load(self.source.named[0], self.source)
+            self.open_session(self.source.named[0])
 
     def on_unmount(self) -> None:
         self._checkouts.close()
 
-    def on_resize(self) -> None:
-        self._decide_on_viewer()
-
     @property
     def roots(self) -> list[Roots]:
-        engine = self.session and self.session.controller.engine
+        engine = self.session and self.session.progress.audit.checkout.engine
         return [*super().roots, engine.roots] if engine else super().roots
 
     @property
@@ -94,219 +108,234 @@ class SessionsPane(Pane):
         return self if self.session else self.list
 
     def take_focus(self) -> None:
-        front = self.question or self.session or self.list
-        for view in self.children:
-            view.display = view is front
-        if front is not self.session:
-            self.show_reply(None)
-        if front is self.list:
-            self.show_file(None)
-        self.HINTS = _HINTS[type(front)]
+        front = self.session or (self._waiting if self._loading.running else self.list)
+        for child in self.children:
+            child.display = child is front
+        self.HINTS = _SESSION_HINTS if self.session else _LIST_HINTS
         self.COMMANDS = commands.IN_A_SESSION if self.session else commands.IN_SESSION_LIST
-        self._decide_on_viewer()
-        if not self._loading.running or front is not self.list:
+        if not self.session:
+            self.idle_status = Content()
+            self.show_reply(None)
+        self.show_location(None)
+        if isinstance(front, SessionView | SessionList) and self.display:
             front.take_focus()
 
-    def load(self, summary: SessionSummary, source: SessionSource) -> None:
-        def show_error(error: GrepglassError) -> None:
-            if self.session:
-                notify(self, error.message, bad=True)
-            else:
-                self.list.show_failure("That session cannot be opened", error)
-                self.list.take_focus()
-
-        self.list.show_notice(plain(f"Reading {with_tilde(str(summary.path))}…", MUTED))
-        work = partial(AuditController, summary, source, self._checkouts)
-        self._loading.run(work, self._open, show_error)
-
-    async def point_at(
-        self, summary: SessionSummary, choose_spot: spots.SpotChooser, target: str | None = None
-    ) -> None:
-        """Show a place in the open session, or else open this one there.
-
-        With a `target`, also ask whether the agent ever saw it.
-        """
-        self._choose_spot, self._first_target = choose_spot, target
-        if self.session:
-            self._front_session().keep_cursor_on(choose_spot)
-            await self._ask_first_question()
-        else:
-            self.load(summary, self.source)
-
-    def show_list(self, *, as_overview: bool) -> None:
-        self._close_session()
-        self.list.show_overview(as_overview)
+    def open_session(self, summary: SessionSummary, source: SessionSource | None = None) -> None:
+        self.close_session()
+        self._reading.update(plain(f"Reading {with_tilde(str(summary.path))}…", MUTED))
+        work = partial(self._read, summary, source or self.source)
+        self._loading.run(work, self._open, self._show_failure)
         self.take_focus()
 
-    def on_session_list_opened(self, message: SessionList.Opened) -> None:
-        self._choose_spot = spots.most_important
-        self.load(message.summary, self.source)
+    def close_session(self) -> None:
+        self._loading.cancel()
+        if self.session:
+            self.session.remove()
+            self.session = self._lens_is_of = None
+            self.post_message(LensChanged(None))
+        self.take_focus()
+
+    def when_reviewed(self, summary: SessionSummary, act: Callable[[SessionView], object]) -> None:
+        """Open a session unless one is open, and act on it as soon as it has its review."""
+        self._on_review = act
+        if self.session:
+            self.on_session_view_changed()
+        else:
+            self.open_session(summary)
+
+    async def ask_about(self, target: str, as_before: int | None = None) -> None:
+        """Show whether the agent saw `path[:line]` or some text."""
+        await self._session.ask(lambda progress: TargetView(progress, target, as_before))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """The pane's own actions are all about the open session."""
-        return self.session is not None
+        """The pane's own commands are all about the open session."""
+        return action == "back" or self.session is not None
+
+    def on_session_list_opened(self, message: SessionList.Opened) -> None:
+        self.open_session(message.summary)
+
+    def on_session_view_changed(self) -> None:
+        if not (session := self.session):
+            return
+        progress = session.progress
+        if progress.review and (act := self._on_review):
+            self._on_review = None
+            self.call_later(act, session)
+        status = replay_status(progress.audit, key_label(self, commands.CHOOSE_TREE))
+        if status != self.idle_status:
+            self.idle_status = status
+            self.post_message(self.Changed(self))
+        moment = Moment.of(progress.settled, session.before)
+        if moment.audit.tree and (moment.audit, moment.before) != self._lens_is_of:
+            self._lens_is_of = moment.audit, moment.before
+            self.post_message(LensChanged(moment.lens(session.action_step, self.close_session)))
+
+    def on_detail_box_shown(self, message: DetailBox.Shown) -> None:
+        if opened := message.page.opened:
+            engine = opened.engine or self.engine.using(opened.variant.profile)
+            self.show_reply(opened.reply, engine)
+        else:
+            self.show_reply(None)
+
+    def on_session_view_chosen(self, message: SessionView.Chosen) -> None:
+        session, destination = self._session, message.destination
+        if isinstance(destination, InSearchPane):
+            session.move_to(destination.call.number)
+            work = partial(session.progress.settled.open_call, destination.call)
+            self._opening.run(work, partial(self._show_call, destination.select))
+        elif isinstance(destination, Place):
+            moment = Moment.of(session.progress.settled, destination.before)
+            self._opening.run(partial(_location_of, destination, moment), self._show_file)
 
     def action_back(self) -> None:
-        if self.question:
-            self._close_question()
-        elif self.session and (self.session.filter or self.session.search_field.display):
-            self.session.set_filter(TimelineFilter())
+        session = self.session
+        if not session and not self._loading.running:
+            self.list.action_back()
+        elif session and session.detail.has_focus_within:
+            session.take_focus()
+        elif session and session.field.display:
+            session.close_filter()
         else:
-            self._close_session()
-        self.take_focus()
+            self.close_session()
 
-    def action_reload(self) -> None:
-        view = self._front_session()
-        self.load(view.audit.session, view.controller.source)
+    def action_play(self) -> None:
+        self._session.toggle_playing()
 
-    def action_step_to_finding(self, step: int) -> None:
-        self._front_session().step_to_finding(step)
+    def action_next(self) -> None:
+        self._session.view.go_to_stop(1)
 
-    def action_switch_part(self) -> None:
-        self._front_session().switch_part()
+    def action_previous(self) -> None:
+        self._session.view.go_to_stop(-1)
 
-    def action_search_timeline(self) -> None:
-        self._front_session().start_search()
+    def action_search(self) -> None:
+        self._session.open_filter()
 
-    def action_only_problems(self) -> None:
-        view = self._front_session()
-        view.set_filter(view.filter._replace(only_problems=not view.filter.only_problems))
+    def action_reply_text(self) -> None:
+        self._session.toggle_logged_text()
 
-    def action_follow(self) -> None:
-        self._front_session().toggle_following()
+    def action_rerun(self) -> None:
+        self.open_session(self._summary(), self._session_source)
 
-    def action_logged_text(self) -> None:
-        self._front_session().show_logged_text()
+    def action_details(self) -> None:
+        session = self._session
+        self.app.push_screen(replay_dialog(session.progress.audit, session.view.call))
 
-    def action_read_file(self) -> None:
-        if self.location or self.wants_viewer:
-            self.post_message(FocusViewer())
+    def action_copy(self) -> None:
+        session = self._session
+        audit, row = session.progress.settled, session.review.row
+        if not session.progress.review:
+            notify(self, "The review is not ready yet.")
+        elif session.view is session.review and row and row.finding:
+            copy(self, finding_as_markdown(audit, row.finding), "the finding as Markdown")
         else:
-            self.action_logged_text()
+            self._opening.run(
+                lambda _: as_markdown(audit_sections(audit)),
+                lambda text: copy(self, text, "the review as Markdown"),
+            )
 
-    def action_copy_finding(self) -> None:
-        view = self._front_session()
-        event, finding = view.selected
-        if isinstance(event, AuditedCall) and not finding:
-            finding = next(iter(view.audit.findings_of(event)), None)
-        if finding:
-            copy(self, finding_as_markdown(view.audit, finding), "the finding as Markdown")
-        else:
-            notify(self, "Select a finding first.")
+    def action_why(self) -> None:
+        """A line that is left as it was offered counts in the file that the detail box shows."""
+        session = self._session
+        place = session.detail.view.place
+        offered = target_of(Row(place.path, place.line)) if place else ""
 
-    def action_replay_details(self) -> None:
-        view = self._front_session()
-        event, _ = view.selected
-        call = event if isinstance(event, AuditedCall) else None
-        self.app.push_screen(replay_dialog(view.audit, call))
+        async def ask(target: str | None) -> None:
+            if target and self.session:
+                is_offered = place and target == offered
+                then = Moment.of(session.progress.settled, place.before if place else None)
+                await self.ask_about(target, then.next_call if is_offered else None)
 
-    async def action_ever_seen(self) -> None:
-        view = self._front_session()
-        event, finding = view.selected
-        in_viewer = target_of(self.location.row) if self.location else ""
-        target = (finding and finding.target) or in_viewer
-        call = event if isinstance(event, AuditedCall) else None
-        await self._show_question(CoverageView(self, view.controller, target, call))
+        question = (
+            "A path, path:line, or a piece of text. Text is matched as typed, not as a pattern."
+        )
+        self.app.push_screen(Prompt("Did the agent ever see…", question, offered), ask)
 
     def action_choose_patch(self) -> None:
-        controller = self._front_session().controller
-
-        async def show(patch: str | None) -> None:
-            if patch:
-                await self._show_question(PatchView(self, controller, os.path.expanduser(patch)))
+        async def ask(patch: str | None) -> None:
+            if patch and self.session:
+                await self.session.ask(lambda now: PatchView(now, os.path.expanduser(patch)))
 
         question = "The fix that was really needed: a diff file, a commit or a range."
-        self.app.push_screen(
-            Prompt("Compare with a patch", question, self.source.patch or ""), show
-        )
+        self.app.push_screen(Prompt("Compare with a patch", question, self.source.patch or ""), ask)
 
     def action_choose_tree(self) -> None:
-        view = self._front_session()
-        source, folder = view.controller.source, view.audit.session.cwd or "the session's folder"
-        self._prompt_for_source(
-            "Replay on another tree",
-            f"The folder or ZIP that stands for {folder}.",
-            with_tilde(source.root or self._project_roots.given[0]),
-            lambda typed: replace(source, root=os.path.expanduser(typed), at=None),
-        )
-
-    def action_choose_commit(self) -> None:
-        view = self._front_session()
-        source, commits = view.controller.source, view.audit.commits
-        self._prompt_for_source(
-            "Replay from a commit",
-            "The commit, branch or tag that the session started from.",
-            source.at or (commits[0].commit if commits else "HEAD"),
-            lambda typed: replace(source, at=typed, today=False),
-        )
-
-    def _prompt_for_source(
-        self, title: str, question: str, text: str, source_for: Callable[[str], SessionSource]
-    ) -> None:
         """The prompt stays open until what is typed can be replayed on."""
-        session = self._front_session().audit.session
-        opened: list[AuditController] = []
+        summary, source = self._summary(), self._session_source
+        opened: list[_Opened] = []
 
         def try_to_open(typed: str, cancel: CancelToken) -> str:
-            opened.append(AuditController(session, source_for(typed), self._checkouts, cancel))
+            path = os.path.expanduser(typed)
+            is_a_path = os.path.exists(path) or typed.startswith(("/", "~", "."))
+            chosen = replace(source, root=path, at=None) if is_a_path else replace(source, at=typed)
+            opened.append(self._read(summary, replace(chosen, today=False), cancel))
             return typed
 
         def show(typed: str | None) -> None:
             if typed:
+                self.close_session()
                 self._open(opened[-1])
 
-        self.app.push_screen(Prompt(title, question, text, try_to_open), show)
+        folder = summary.cwd or "the session's folder"
+        question = (
+            f"The folder or ZIP that stands for {folder}, or the commit that it started from."
+        )
+        offered = with_tilde(source.root or self._project_roots.given[0])
+        self.app.push_screen(Prompt("Replay on other files", question, offered, try_to_open), show)
 
-    def _front_session(self) -> SessionView:
-        """Bring the open session to the front, and return it."""
+    @property
+    def _session(self) -> SessionView:
         assert self.session is not None
-        if self.question:
-            self._close_question()
-            self.take_focus()
         return self.session
 
-    def _open(self, controller: AuditController) -> None:
-        self.call_next(self._mount_session, controller)
+    def _summary(self) -> SessionSummary:
+        """Give the open session as a log that is yet to be read."""
+        session = self._session.progress.audit.session
+        return SessionSummary(
+            id=session.id,
+            harness=session.harness,
+            path=session.path,
+            cwd=session.cwd,
+            log_format=session.log_format,
+        )
 
-    async def _mount_session(self, controller: AuditController) -> None:
-        self._close_session()
-        self.session = SessionView(self, controller, self._choose_spot)
-        self.list.display = False
+    def _read(self, summary: SessionSummary, source: SessionSource, cancel: CancelToken) -> _Opened:
+        digest = source.digester.cached(summary)
+        audit = source.open(summary, self._checkouts, cancel)
+        return _Opened(Progress.of(audit), source, str(digest.verdict) if digest else "")
+
+    def _open(self, opened: _Opened) -> None:
+        self.call_next(self._mount_session, opened)
+
+    async def _mount_session(self, opened: _Opened) -> None:
+        self._session_source = opened.source
+        self.session = SessionView(opened.progress, opened.cached_sentence)
+        self.list.display = self._waiting.display = False
         await self.mount(self.session)
-        self.list.redraw()
-        if self.display:
-            self.take_focus()
-        await self._ask_first_question()
-
-    async def _ask_first_question(self) -> None:
-        """Ask what was wanted of the session before it was open."""
-        target, self._first_target = self._first_target, None
-        controller = self._front_session().controller
-        if target:
-            await self._show_question(CoverageView(self, controller, target, None))
-        elif patch := controller.source.patch:
-            await self._show_question(PatchView(self, controller, patch))
-
-    async def _show_question(self, view: CoverageView | PatchView) -> None:
-        self.question = view
-        await self.mount(view)
         self.take_focus()
+        if patch := opened.source.patch:
+            await self._session.ask(lambda progress: PatchView(progress, patch))
 
-    def _close_question(self) -> None:
-        if self.question:
-            self.question.remove()
-            self.question = None
+    def _show_failure(self, error: GrepglassError) -> None:
+        self.list.show_failure("That session cannot be opened", error)
+        self.close_session()
 
-    def _close_session(self) -> None:
-        self._loading.cancel()
-        self._close_question()
-        if self.session:
-            self.session.remove()
-            self.session = None
+    def _show_call(self, select: Row | None, opened: OpenedCall) -> None:
+        if opened.engine:
+            message = OpenCall(opened.engine, opened.call, opened.reply, opened.caption, select)
+            self.post_message(message)
 
-    def _decide_on_viewer(self) -> None:
-        """In a narrow terminal, the timeline needs all the room."""
-        wants_viewer = self.question is not None or self.app.size.width >= SIDE_BY_SIDE_COLUMNS
-        if wants_viewer != self.wants_viewer:
-            self.wants_viewer = wants_viewer
-            self.post_message(self.Changed(self))
+    def _show_file(self, location: FileLocation) -> None:
+        self.show_location(location)
+        self.post_message(FocusViewer())
+
+
+def _location_of(place: Place, moment: Moment, cancel: CancelToken) -> FileLocation:
+    engine, tree = moment.engine(cancel), moment.audit.tree
+    doubt = tree.doubt_about(place.path, moment.before) if tree else ""
+    return FileLocation(
+        engine,
+        Row(place.path, place.line),
+        note=moment.words,
+        warning=f"The agent's file may have differed: {doubt}." if doubt else "",
+        mark_of=moment.mark_of,
+    )

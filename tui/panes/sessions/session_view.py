@@ -1,274 +1,277 @@
-"""One session: its verdict, its findings and timeline, and the details of what is selected."""
+"""One open session: its head, its views beside the detail box, and the cursor in time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import VerticalScroll
+from textual.binding import Binding, BindingType
+from textual.containers import Container
 from textual.content import Content
+from textual.message import Message
 from textual.widget import Widget
-from textual.widgets import Static
 
-from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
-from grepglass.search.logs import Message
-from grepglass.search.sessions import Audit, AuditedCall, Fault, Finding, Severity
-from grepglass.tui.commands import CHOOSE_TREE, RELOAD, REPLAY_DETAILS
-from grepglass.tui.drawing import GOOD, MUTED, justify, notify, plain, rule
+from grepglass.search.sessions import FindingKind
+from grepglass.tui.drawing import BRAND, MUTED, button, plain
 from grepglass.tui.jobs import Job
-from grepglass.tui.keys import key_label
-from grepglass.tui.panes.pane import Pane
-from grepglass.tui.panes.sessions import details, spots
-from grepglass.tui.panes.sessions.controller import AuditController, CallDetails, target_row
-from grepglass.tui.panes.sessions.logged_text import LoggedTextDialog, logged_text, open_call
-from grepglass.tui.panes.sessions.outline import BLANK, Outline, OutlineLine
-from grepglass.tui.panes.sessions.spots import EventSpot, FindingSpot, Fold, Spot, SpotChooser
-from grepglass.tui.panes.sessions.summary import findings_in_order, summary_lines
-from grepglass.tui.panes.sessions.timeline import TimelineFilter, filtered_lines, timeline_lines
-from grepglass.tui.widgets.bar import Bar
+from grepglass.tui.panes.sessions.head import Head
+from grepglass.tui.panes.sessions.listing.feed import POLL_SECONDS
+from grepglass.tui.panes.sessions.moment import Moment
+from grepglass.tui.panes.sessions.pages.page import DetailBox
+from grepglass.tui.panes.sessions.progress import Progress, follow
+from grepglass.tui.panes.sessions.views.context import ContextView
+from grepglass.tui.panes.sessions.views.files import FilesView
+from grepglass.tui.panes.sessions.views.review import ReviewView
+from grepglass.tui.panes.sessions.views.timeline import END, TimelineView
+from grepglass.tui.panes.sessions.views.view import Destination, InTimeline, View
+from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.fields import LineInput
 from grepglass.tui.widgets.lines import LineView, cursor_bindings
+from grepglass.tui.widgets.split import SIDE_BY_SIDE_COLUMNS
 
-POLL_SECONDS = 1.0
-_PAUSE_BEFORE_DETAILS = 0.08
-
-
-class _AuditState(NamedTuple):
-    audit: Audit
-    verdict: Content
+PLAY_SECONDS = 0.25
+_MOST_FRAMES = 160
+"""A longer session is played several calls at a time."""
+_PAUSE_BETWEEN_PAGES = 0.04
+"""While a key is held down, only the list moves."""
 
 
 class SessionView(Widget):
-    BINDINGS: ClassVar[list[BindingType]] = cursor_bindings()
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *cursor_bindings(),
+        *(Binding(str(index + 1), f"show_view({index})", show=False) for index in range(5)),
+        Binding("left,h", "step(-1)", show=False),
+        Binding("right,l", "step(1)", show=False),
+    ]
 
-    def __init__(self, pane: Pane, controller: AuditController, choose_spot: SpotChooser) -> None:
+    class Changed(Message):
+        """The audit, the time or the view in front has changed."""
+
+    @dataclass
+    class Chosen(Message):
+        """The user wants something that lies outside this screen."""
+
+        destination: Destination
+
+    def __init__(self, progress: Progress, cached_sentence: str) -> None:
         super().__init__()
-        self.controller, self._pane = controller, pane
-        self.audit = controller.auditor.audit
-        self.outline = Outline()
-        self.search_field = LineInput(placeholder="text in a call, a reply or a message")
-        self.search_field.display = False
-        self.filter = TimelineFilter()
-        self._verdict, self._tree = Static(id="verdict"), Static(id="tree")
-        self._selection, self._selection_widget = details.SelectionText(), Static()
-        self._call_details: CallDetails | None = None
-        self._details_subject: tuple[object, ...] = ()
-        self._open_folds: frozenset[Fold] = frozenset()
-        self._choose_spot: SpotChooser | None = choose_spot
-        """Places the cursor after each new audit, until the user moves it."""
-        self._chosen_spot: Spot | None = None
-        self._auditing, self._loading_details, self._opening = Job(self), Job(self), Job(self)
-
-    def compose(self) -> ComposeResult:
-        yield from (Bar(self._draw_title, id="name"), self._verdict, self._tree)
-        yield from (self.search_field, self.outline)
-        yield Bar(lambda width: rule(self._selection.title, width, self._selection.style))
-        yield VerticalScroll(self._selection_widget, id="details")
-
-    def on_mount(self) -> None:
-        self._auditing.stream(self._audit_states, self._show_audit, self._stop_polling)
-        self._polling = self.set_interval(POLL_SECONDS, self.poll)
-
-    def on_unmount(self) -> None:
-        for job in (self._auditing, self._loading_details, self._opening):
-            job.cancel()
+        self.progress = progress
+        self.before: int | None = None
+        """The cursor in time. While it is None, it stays at the end of a log that grows."""
+        self.review, self.timeline = ReviewView(progress), TimelineView(progress)
+        self.files, self.context = FilesView(progress), ContextView(progress)
+        self.views: list[View] = [self.review, self.timeline, self.files, self.context]
+        self.view = self.timeline if progress.audit.session.is_running else self.views[0]
+        self.head, self.detail = Head(progress, cached_sentence), DetailBox()
+        self.field = LineInput(placeholder="keep the entries that hold…")
+        self.field.display = False
+        self.box = Box(self.field, self.context.curve, *self.views, id="views")
+        self._body = Container(self.box, self.detail, id="body")
+        self.is_playing = False
+        self._was_running = progress.audit.session.is_running
+        self._detail_is_of: object = None
+        self._following = Job(self)
 
     @property
-    def selected(self) -> tuple[Message | AuditedCall | None, Finding | None]:
-        return spots.subject_of(self.audit, self.outline.key)
+    def moment(self) -> Moment:
+        return Moment.of(self.progress.audit, self.before)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.head, self._body)
+
+    def on_mount(self) -> None:
+        self._player = self.set_interval(PLAY_SECONDS, self.play_on, pause=True)
+        self.set_interval(POLL_SECONDS, self.poll)
+        self._show_progress(self.progress)
+        self.show_view(self.view)
+        self._following.stream(partial(follow, self.progress), self._show_progress, self._warn)
+
+    def on_unmount(self) -> None:
+        self._following.cancel()
+
+    def on_resize(self) -> None:
+        self.set_class(self.size.width < SIDE_BY_SIDE_COLUMNS, "-stacked")
+        self.call_after_refresh(self._label_box)
+
+    def on_descendant_focus(self) -> None:
+        if self.has_class("-stacked") or self._body.has_class("-reading"):
+            self._body.set_class(self.detail.has_focus_within, "-reading")
+
+    def on_hide(self) -> None:
+        self._set_playing(False)
 
     def take_focus(self) -> None:
-        self.outline.focus()
-        self._update_pane()
+        self.screen.set_focus(self.view)
 
     def poll(self) -> None:
-        """Audit the session again if its log has grown."""
-        if self._pane.display and not self._auditing.running and self.audit.session.has_changed():
-            work = partial(self._audit_states, is_first=False)
-            self._auditing.stream(work, self._show_audit, self._stop_polling)
+        """Audit the session again if its log has changed. The lens follows it on any tab."""
+        session = self.progress.audit.session
+        if not self._following.running and session.has_changed():
+            self._following.stream(partial(follow, self.progress), self._show_progress, self._warn)
+        elif session.is_running != self._was_running:
+            self._show_progress(self.progress)
 
-    def keep_cursor_on(self, choose_spot: SpotChooser | None) -> None:
-        self._choose_spot = choose_spot
-        self._redraw()
+    def show_view(self, view: View) -> None:
+        if view is not self.view:
+            self.close_filter()
+        self.view = view
+        for other in self.views:
+            other.display = other is view
+        self.context.curve.display = view is self.context
+        self.box.set_class(view in (self.files, self.context), "-wide")
+        self._update_view()
+        if self.has_focus_within or self.screen.focused is None:
+            self.take_focus()
+        self.post_message(self.Changed())
 
-    def toggle_following(self) -> None:
-        is_following = self._choose_spot is spots.newest_event
-        self.keep_cursor_on(None if is_following else spots.newest_event)
+    async def ask(self, make_view: Callable[[Progress], View]) -> None:
+        """Show a fifth view, in place of any earlier one."""
+        earlier = self.views[4:]
+        self.views[4:] = [view := make_view(self.progress)]
+        await self.box.mount(view)
+        self.show_view(view)
+        self.take_focus()
+        await self.box.remove_children(earlier)
 
-    def step_to_finding(self, step: int) -> None:
-        """Go through the findings in the summary's order, in the part that the cursor is in."""
-        if not (findings := findings_in_order(self.audit)):
-            notify(self, "This session has no findings.")
-            return
-        key, (_, current) = self.outline.key, self.selected
-        index = findings.index(current) if current else 0
-        if isinstance(key, FindingSpot):
-            index += step
-        is_in_summary = key.is_in_summary if isinstance(key, FindingSpot) else current is not None
-        self._go_to_finding(findings[index % len(findings)], in_summary=is_in_summary)
+    def move_to(self, before: int | None) -> None:
+        """Move the cursor in time. Any call past the last stands for the end."""
+        if (before := Moment.of(self.progress.audit, before).before) != self.before:
+            self.before = self.view.before = before
+            self.view.time_moved()
+            self._show_moment()
 
-    def switch_part(self) -> None:
-        """Go from a finding in the summary to its place in the timeline, or back to the summary."""
-        key, (_, finding) = self.outline.key, self.selected
-        if finding:
-            is_in_timeline = isinstance(key, FindingSpot) and not key.is_in_summary
-            self._go_to_finding(finding, in_summary=is_in_timeline)
-        else:
-            self.set_filter(TimelineFilter())
-            self.keep_cursor_on(spots.most_important)
+    def toggle_playing(self) -> None:
+        if not self.is_playing:
+            self.files.follows_the_agent = True
+            self.move_to(self.before or 1)
+        self._set_playing(not self.is_playing)
 
-    def start_search(self) -> None:
-        self.search_field.display = True
-        self.screen.set_focus(self.search_field)
-        self.search_field.select_all()
+    def play_on(self) -> None:
+        self.move_to(self.moment.next_call + 1 + len(self.progress.audit.calls) // _MOST_FRAMES)
+        if self.before is None:
+            self._set_playing(False)
 
-    def set_filter(self, new_filter: TimelineFilter) -> None:
-        """The cursor stays on its entry if that is still listed."""
-        event, _ = self.selected
-        indexes = (index for index, other in enumerate(self.audit.timeline) if other is event)
-        self.filter, self._choose_spot = new_filter, None
-        if not new_filter:
-            self.search_field.text, self.search_field.display = "", False
-            self.screen.set_focus(self.outline)
-        self._redraw(EventSpot(next(indexes, 0)))
+    def open_filter(self) -> None:
+        if not self.view.IS_FILTERED:
+            self.show_view(self.timeline)
+        self.field.display = True
+        self.screen.set_focus(self.field)
+        self.field.select_all()
 
-    def show_logged_text(self) -> None:
-        if event := self.selected[0]:
-            self.app.push_screen(LoggedTextDialog(event))
+    def close_filter(self) -> None:
+        if self.field.display:
+            self.take_focus()
+            self.field.display, self.field.text, self.view.filter_text = False, "", ""
+            self.view.lay_out()
+
+    def toggle_logged_text(self) -> None:
+        """Show the selected call just as the log has it, or else as it is drawn."""
+        if self.view is not self.timeline:
+            self.go_to_call(self.view.call.number if self.view.call else self.before)
+            self.timeline.shows_logged_text = False
+        self.timeline.shows_logged_text = not self.timeline.shows_logged_text
+        self._show_detail()
+
+    def go_to_call(self, number: int | None) -> None:
+        self.move_to(number)
+        self.show_view(self.timeline)
+
+    def go_to_finding(self, kind: FindingKind | None) -> None:
+        """Show the review, at the first finding of a kind, or with None at its top."""
+        self.move_to(None)
+        self.show_view(self.review)
+        self.review.go_to_finding(kind)
+
+    def action_show_view(self, index: int) -> None:
+        if index < len(self.views):
+            self.show_view(self.views[index])
+
+    def action_step(self, calls: int) -> None:
+        self._set_playing(False)
+        self.move_to(self.moment.next_call + calls)
 
     def action_move_cursor(self, key: str) -> None:
-        self.outline.action_move_cursor(key)
+        self.view.action_move_cursor(key)
+
+    def on_head_sought(self, message: Head.Sought) -> None:
+        self.move_to(message.before)
 
     def on_input_changed(self) -> None:
-        self.filter, self._choose_spot = self.filter._replace(text=self.search_field.text), None
-        self.outline.clear()
-        self._redraw()
+        self.view.filter_text = self.field.text
+        self.view.lay_out()
 
     def on_input_submitted(self) -> None:
-        self.screen.set_focus(self.outline)
-
-    def on_line_view_chosen(self, message: LineView.Chosen) -> None:
-        message.stop()
-        key, (event, finding) = self.outline.key, self.selected
-        if isinstance(key, Fault | Severity):
-            self._open_folds ^= {key}
-            self._redraw()
-        elif isinstance(event, AuditedCall) and event.kind:
-            open_call(self._opening, self, self.controller, event, target_row(finding))
-        else:
-            self.show_logged_text()
+        self.take_focus()
 
     def on_line_view_moved(self, message: LineView.Moved) -> None:
         message.stop()
-        if self._chosen_spot is not None and self.outline.key != self._chosen_spot:
-            self._choose_spot = None
-        event, finding = self.selected
-        shown = self._call_details
-        if not isinstance(event, AuditedCall):
-            self._loading_details.cancel()
-            self._show_call_details(None)
-            return
-        # The details depend on the call's replay, which may have ended since they were loaded.
-        subject = event, finding, self.audit.replays.get(event.number)
-        if shown and subject == self._details_subject:
-            self._describe_selection()
+        if message.view is self.view:
+            if self.view is self.timeline and (spot := self.timeline.spot):
+                self.move_to(spot.before)
+            self._show_detail()
+            self._label_box()
+
+    def on_line_view_chosen(self, message: LineView.Chosen) -> None:
+        message.stop()
+        if message.view is self.detail.view:
+            self.post_message(self.Chosen(self.detail.view.place))
+        elif self.view.toggle_fold():
+            pass
+        elif isinstance(destination := self.view.destination(), InTimeline):
+            self.go_to_call(destination.call)
+        elif destination:
+            self.post_message(self.Chosen(destination))
         else:
-            self._details_subject = subject
-            self._show_call_details(CallDetails(event, finding, is_loading=True))
-            work = partial(self.controller.details_of, event, finding)
-            self._loading_details.stream(work, self._show_call_details, delay=_PAUSE_BEFORE_DETAILS)
+            self.screen.set_focus(self.detail.view)
 
-    def _audit_states(self, cancel: CancelToken, is_first: bool = True) -> Iterator[_AuditState]:
-        """Yield the log's own audit at once, then replay's progress, and last the verdict."""
-        audit = self.controller.auditor.audit
-        if is_first:
-            yield _AuditState(audit, details.verdict_text(audit, is_replaying=audit.has_tree))
-        for audit in self.controller.audits(cancel):
-            yield _AuditState(audit, details.verdict_text(audit, is_replaying=audit.has_tree))
-        yield _AuditState(audit, details.verdict_text(audit, is_replaying=False))
+    def _show_progress(self, progress: Progress) -> None:
+        earlier, self.progress = self.progress, progress
+        self._was_running = progress.audit.session.is_running
+        spot = self.timeline.spot
+        if self.view is self.timeline and spot and spot != END:
+            self.before = spot.before  # A message after the last call may now have a call after it.
+        self.before = self.moment.before
+        self.head.show_progress(progress)
+        if self.view is self.timeline or progress.settled is not earlier.settled or progress.review:
+            self._update_view()
+        self._show_moment()
 
-    def _show_audit(self, state: _AuditState) -> None:
-        self.audit = state.audit
-        self._verdict.update(state.verdict)
-        self._tree.update(details.tree_text(state.audit, key_label(self, CHOOSE_TREE)))
-        self._redraw()
+    def _warn(self, error: GrepglassError) -> None:
+        """A log that is being replaced may be missing for a moment, so polling goes on."""
+        self.head.show_warning(f"Shown as last read: {error.message}")
 
-    def _stop_polling(self, error: GrepglassError) -> None:
-        self._polling.pause()
-        advice = f"The session is shown as last read; {key_label(self, RELOAD)} tries again."
-        notify(self, f"{error.message}\n{advice}", bad=True)
+    def _set_playing(self, is_playing: bool) -> None:
+        if is_playing != self.is_playing:
+            self.is_playing = is_playing
+            (self._player.resume if is_playing else self._player.pause)()
+            self._show_moment()
 
-    def _go_to_finding(self, finding: Finding, *, in_summary: bool) -> None:
-        if self.filter:
-            self.set_filter(TimelineFilter())
-        fold = spots.fold_of(finding)
-        if fold and (in_summary or fold is Severity.NOTE):
-            self._open_folds |= {fold}
-        self._choose_spot = None
-        self._redraw(spots.spot_of(finding, in_summary=in_summary))
+    def _show_moment(self) -> None:
+        self.head.show_moment(self.moment, is_running=self._was_running, is_playing=self.is_playing)
+        self.post_message(self.Changed())
 
-    def _redraw(self, spot: Spot | None = None) -> None:
-        self._chosen_spot = self._choose_spot(self.audit) if self._choose_spot else None
-        lay_out = partial(_lines, self.audit, self.filter, self._open_folds)
-        self.outline.show(lay_out, self._chosen_spot or spot)
-        self.query_one("#name").refresh()
+    def _update_view(self) -> None:
+        self.view.progress, self.view.before = self.progress, self.before
+        self._detail_is_of = None
+        self.view.lay_out()
+        self._label_box()
 
-    def _show_call_details(self, call_details: CallDetails | None) -> None:
-        self._call_details = call_details
-        self._describe_selection()
-        if self.display:
-            self._update_pane()
+    def _show_detail(self) -> None:
+        subject = self.view, self.view.subject
+        if subject != self._detail_is_of and (make := self.view.pages()):
+            self._detail_is_of = subject
+            self.detail.show(make, (self.view, self.view.key), _PAUSE_BETWEEN_PAGES)
 
-    def _update_pane(self) -> None:
-        """Give the status bar the reply, and the viewer the file or else the logged text."""
-        shown, pane, (event, _) = self._call_details, self._pane, self.selected
-        if shown and (opened := shown.opened):
-            engine = opened.engine or pane.engine.using(opened.variant.profile)
-            pane.show_reply(opened.reply, engine)
-        else:
-            pane.show_reply(None, busy=bool(shown and shown.is_loading and shown.call.kind))
-        if shown and shown.location:
-            pane.show_location(shown.location)
-        elif not event:
-            pane.show_file(None)
-        elif not (shown and shown.is_loading and (pane.location or pane.preview)):
-            pane.show_text(logged_text(event))
-
-    def _describe_selection(self) -> None:
-        (event, _), shown, before = self.selected, self._call_details, self._selection
-        if shown and shown.finding:
-            self._selection = details.about_finding(self.audit, shown)
-        elif shown:
-            self._selection = details.about_call(self.audit, shown, key_label(self, REPLAY_DETAILS))
-        elif isinstance(event, Message) and not self._pane.wants_viewer:
-            self._selection = details.about_message(event)
-        else:
-            self._selection = details.about_session(self.audit)
-        self._selection_widget.update(self._selection.text)
-        if before.title != self._selection.title:
-            self.query_one("#details").scroll_home(animate=False)
-        for bar in self.query(Bar):
-            bar.refresh()
-
-    def _draw_title(self, width: int) -> Content:
-        variant, session = self.audit.variant, self.audit.session
-        right = plain(f"  {variant.profile.name} ", "bold $secondary")
-        if variant.is_assumed:
-            right += plain("assumed ", MUTED)
-        if self._choose_spot is spots.newest_event:
-            right = plain("  ● following", GOOD) + right
-        return justify(plain(f" {session.title or session.id}", "bold"), right, width)
-
-
-def _lines(
-    audit: Audit, keep: TimelineFilter, open_folds: frozenset[Fold], width: int
-) -> Iterator[OutlineLine]:
-    if keep:
-        yield from filtered_lines(audit, keep, width)
-    else:
-        yield from summary_lines(audit, open_folds, width)
-        if audit.shown_findings:
-            yield BLANK
-        yield from timeline_lines(audit, Severity.NOTE in open_folds, width)
+    def _label_box(self) -> None:
+        tabs = (
+            button(
+                plain(f"{index + 1} ", MUTED)
+                + plain(view.TITLE, f"bold underline {BRAND}" if view is self.view else MUTED),
+                f"app.simulate_key('{index + 1}')",
+            )
+            for index, view in enumerate(self.views)
+        )
+        self.box.set_title(Content("  ").join(tabs))
+        self.box.set_footer(self.view.footer(self.box.label_width))

@@ -16,13 +16,12 @@ from grepglass.search.sessions import (
     summary_sentences,
     team_report,
 )
-from grepglass.tui.drawing import GOOD, LINE, MUTED, WARN, plain, truncate_left
+from grepglass.tui.drawing import BRAND, GOOD, MISLED, MUTED, WARN, plain, truncate_left
+from grepglass.tui.panes.sessions.listing.feed import ListedSession
 from grepglass.tui.panes.sessions.outline import BLANK, OutlineLine, fixed, heading, paragraph
-from grepglass.tui.panes.sessions.session_rows import ListedSession
 
 _MARGIN = Content(" ")
 _INDENT = Content("    ")
-_MOST_LINES = 6
 _COLUMN_GAP = 2
 _WIDEST_BAR, _NARROWEST_BAR = 24, 8
 _NARROWEST_TEXT = 8
@@ -38,28 +37,28 @@ def overview_lines(sessions: Sequence[ListedSession], width: int) -> Iterator[Ou
     title = plain(f" {headline(report)}", "bold")
     if pending := len(sessions) - report.sessions - unreadable:
         title += plain(f"  so far; {pending:,} more to audit…", WARN)
-    yield from (BLANK, fixed(title))
+    yield fixed(title)
     if not report.sessions:
         return
     verdict, *others = summary_sentences(report)
-    style = f"bold {LINE}" if report.verdict.misled else "bold"
-    yield from paragraph(_MARGIN, verdict, style, width, _MOST_LINES)
-    yield from paragraph(_MARGIN, " ".join([*others, ESTIMATE_NOTE]), MUTED, width, _MOST_LINES)
+    style = f"bold {MISLED}" if report.verdict.misled else "bold"
+    yield from paragraph(verdict, width, style)
+    yield from paragraph(" ".join([*others, ESTIMATE_NOTE]), width, MUTED)
     yield from _suggestion_lines(report, width)
     for table in report_tables(report):
-        yield from (BLANK, heading(table.title.lower()), *_table_lines(table, width))
+        yield from (BLANK, heading(table.title), *_table_lines(table, width))
 
 
 def _suggestion_lines(report: TeamReport, width: int) -> Iterator[OutlineLine]:
-    yield from (BLANK, heading(SUGGESTIONS_TITLE.lower(), LINE))
+    yield from (BLANK, heading(SUGGESTIONS_TITLE))
     if not report.suggestions:
-        yield from paragraph(_MARGIN, NO_SUGGESTIONS, MUTED, width, _MOST_LINES)
+        yield from paragraph(NO_SUGGESTIONS, width, MUTED)
     for number, suggestion in enumerate(report.suggestions, 1):
-        label = plain(f" {number}. ", f"bold {LINE}")
-        yield from paragraph(label, suggestion.action, "bold", width, _MOST_LINES)
+        label = plain(f" {number}. ", f"bold {BRAND}")
+        yield from paragraph(suggestion.action, width, "bold", label=label)
         if suggestion.line:
-            yield from paragraph(_INDENT, suggestion.line, GOOD, width, _MOST_LINES)
-        yield from paragraph(_INDENT, suggestion.evidence, MUTED, width, _MOST_LINES)
+            yield from paragraph(suggestion.line, width, GOOD, label=_INDENT)
+        yield from paragraph(suggestion.evidence, width, MUTED, label=_INDENT)
 
 
 def _table_lines(table: ReportTable, width: int) -> Iterator[OutlineLine]:
@@ -71,7 +70,7 @@ def _table_lines(table: ReportTable, width: int) -> Iterator[OutlineLine]:
     for row, amount in zip(table.rows, table.bars, strict=True):
         yield fixed(_table_row(table, row, widths) + _bar(amount, longest, bar_width))
     if table.note:
-        yield from paragraph(_MARGIN, table.note, MUTED, width, _MOST_LINES)
+        yield from paragraph(table.note, width, MUTED)
 
 
 def _column_widths(table: ReportTable, room: int) -> list[int]:

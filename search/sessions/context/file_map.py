@@ -1,0 +1,170 @@
+"""A repository as a tree, with what the agent had of each file and folder at any call.
+
+The tree is the same at every call. It has the files that the session left, and any others that a
+model was shown or a search matched. To count a folder, only the files that were shown are read.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.sessions.context.file_use import FileUse
+from grepglass.search.sessions.context.mentions import is_absolute
+from grepglass.search.sessions.context.seen import SeenIndex
+from grepglass.search.sessions.context.states import FileStates, Seen
+
+ROOT = ""
+"""The session's own folder. Any other folder's path ends with a slash."""
+
+_Standing = Seen | Literal["hidden", "absent"]
+
+
+@dataclass(frozen=True, eq=False)
+class MappedFile:
+    """A file from one call that bore on it until the next."""
+
+    states: FileStates
+    reads: int = 0
+    tokens: int = 0
+    """What those reads cost."""
+    edits: int = 0
+
+    @property
+    def is_absent(self) -> bool:
+        """Whether we have no text for it then, and nothing had shown any."""
+        return not (self.states.is_whole or self.states.lines or self.states.doubts)
+
+
+class FolderTotals(NamedTuple):
+    """The files at any depth in a folder, each counted once."""
+
+    by_state: Mapping[Seen, int]
+    """Each file has the best state of its lines."""
+    hidden: int
+    """The files that no model was shown, although a search matched some of their lines."""
+
+    @property
+    def files(self) -> int:
+        return sum(self.by_state.values()) + self.hidden
+
+    @property
+    def shown(self) -> int:
+        return sum(count for state, count in self.by_state.items() if state.was_shown)
+
+
+class FileMap:
+    """Making one, `file` and `at` may read files, so in an app they belong in a worker."""
+
+    def __init__(self, paths: Iterable[str], seen: SeenIndex, uses: Iterable[FileUse]) -> None:
+        self._seen = seen
+        self._uses = {use.path: use for use in uses}
+        self._first_hidden_by = {
+            path: call
+            for path, matches in seen.hidden_matches.items()
+            if (call := next((match.call for match in matches if match.hidden.line), None))
+            and not is_absolute(path)
+        }
+        self._touched = sorted({*self._uses, *self._first_hidden_by})
+        self._opened = sorted(path for path, use in self._uses.items() if use.reads or use.edits)
+        self._paths = sorted(dict.fromkeys([*paths, *self._touched]))
+        self._moments: dict[str, Sequence[int]] = {}
+        self._files: dict[tuple[str, int], MappedFile] = {}
+
+    def entries_of(self, folder: str) -> list[str]:
+        """The paths of a folder's own folders, and then of its own files."""
+        folders: list[str] = []
+        files: list[str] = []
+        index, stop = _span_of(folder, self._paths)
+        while index < stop:
+            name, slash, _ = self._paths[index][len(folder) :].partition("/")
+            (folders if slash else files).append(folder + name + slash)
+            index = _span_of(folders[-1], self._paths)[1] if slash else index + 1
+        return folders + files
+
+    def files_in(self, entry: str) -> Sequence[str]:
+        """The files at any depth in a folder, or the one file."""
+        return self._paths[slice(*_span_of(entry, self._paths))]
+
+    def size_of(self, entry: str) -> int:
+        return len(range(*_span_of(entry, self._paths)))
+
+    def touched_in(self, entry: str) -> Sequence[str]:
+        """Those that the session ever showed, changed, or matched and hid."""
+        return self._touched[slice(*_span_of(entry, self._touched))]
+
+    def was_opened(self, entry: str) -> bool:
+        """Whether the session ever read or changed the file, or one in the folder."""
+        return bool(range(*_span_of(entry, self._opened)))
+
+    def file(self, path: str, before: int | None) -> MappedFile:
+        """It is the same object until a call bears on the file."""
+        if (moments := self._moments.get(path)) is None:
+            moments = self._moments[path] = self._moments_of(path)
+        moment = moments[bisect_right(moments, before) - 1 if before else -1]
+        if (path, moment) not in self._files:
+            self._files[path, moment] = self._mapped(path, moment)
+        return self._files[path, moment]
+
+    def at(self, before: int | None, cancel: CancelToken) -> "MapAtCall":
+        rest = self._seen.rest(before).seen
+        standings = []
+        for path in self._touched:
+            cancel.check()
+            standings.append(self._standing(path, before, rest))
+        return MapAtCall(self._paths, self._touched, standings, rest)
+
+    def _standing(self, path: str, before: int | None, rest: Seen) -> _Standing:
+        file = self.file(path, before) if path in self._uses else None
+        state = file.states.state.seen if file else rest
+        hidden_by = self._first_hidden_by.get(path)
+        if hidden_by and (before is None or hidden_by < before) and not state.was_shown:
+            return "hidden"
+        return "absent" if file and file.is_absent else state
+
+    def _moments_of(self, path: str) -> list[int]:
+        moments = {1, *self._seen.moments_of(path)}
+        if use := self._uses.get(path):
+            moments.update((read.stay.entered for read in use.reads), (n + 1 for n in use.edits))
+        return sorted(moments)
+
+    def _mapped(self, path: str, moment: int) -> MappedFile:
+        states = self._seen.of(path, moment)
+        if not (use := self._uses.get(path)):
+            return MappedFile(states)
+        reads = [read for read in use.reads if read.stay.entered <= moment]
+        edits = sum(call < moment for call in use.edits)
+        return MappedFile(states, len(reads), sum(read.tokens for read in reads), edits)
+
+
+@dataclass(frozen=True, slots=True)
+class MapAtCall:
+    """The folders' totals at one moment. It reads no file."""
+
+    _paths: Sequence[str]
+    _touched: Sequence[str]
+    _standings: Sequence[_Standing]
+    rest: Seen
+    """The state of the files that nothing bore on."""
+
+    def totals_of(self, *entries: str) -> FolderTotals:
+        counts: Counter[_Standing] = Counter()
+        for entry in entries:
+            standings = self._standings[slice(*_span_of(entry, self._touched))]
+            counts.update(standings)
+            counts[self.rest] += len(range(*_span_of(entry, self._paths))) - len(standings)
+        return FolderTotals({state: counts[state] for state in Seen}, counts["hidden"])
+
+
+def is_folder(entry: str) -> bool:
+    return entry == ROOT or entry.endswith("/")
+
+
+def _span_of(entry: str, paths: Sequence[str]) -> tuple[int, int]:
+    """Where a file, or all that is in a folder, stands among some sorted paths."""
+    if entry == ROOT:
+        return 0, len(paths)
+    after = entry[:-1] + chr(ord("/") + 1) if is_folder(entry) else entry + "\0"
+    return bisect_left(paths, entry), bisect_left(paths, after)

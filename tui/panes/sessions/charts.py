@@ -1,0 +1,71 @@
+"""Draws numbers as blocks: a meter, and the strips of files and folders."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+from textual.content import Content
+
+from grepglass.search.sessions import FileStates, LineState, Seen
+from grepglass.tui.marks import Mark
+from grepglass.tui.panes.sessions.moment import mark_of_seen
+
+_RISING = " ▁▂▃▄▅▆▇█"
+_WIDENING = " ▏▎▍▌▋▊▉█"
+_EIGHTHS = 8
+
+Cell = tuple[str, str]
+"""A character and its style."""
+
+
+def drawn(cells: Sequence[Cell]) -> Content:
+    """Join cells into text, with one span for each run of a style."""
+    runs = groupby(cells, lambda cell: cell[1])
+    return Content.assemble(*(("".join(char for char, _ in run), style) for style, run in runs))
+
+
+def rising(share: float) -> str:
+    """Give the block that fills this share of a cell's height. Any share above 0 shows."""
+    return _RISING[max(share > 0, min(_EIGHTHS, round(share * _EIGHTHS)))]
+
+
+def meter(share: float, width: int, style: str) -> Content:
+    """Draw a bar that fills this share of the width. Any share above 0 shows."""
+    whole, part = divmod(max(share > 0, round(min(1, share) * width * _EIGHTHS)), _EIGHTHS)
+    return Content.styled((_WIDENING[-1] * whole + _WIDENING[part].strip()).ljust(width), style)
+
+
+def stacked(counts: Mapping[Mark, int], width: int) -> Content:
+    """Share the width out among the marks. Each that occurs at all gets a cell."""
+    cells = {mark: 1 for mark in Mark if counts.get(mark)}
+    for _ in range(width - len(cells) if cells else 0):
+        cells[max(cells, key=lambda mark: counts[mark] / (cells[mark] + 0.5))] += 1
+    return Content.assemble(*((mark.symbol * size, mark.style) for mark, size in cells.items()))
+
+
+def file_strip(file: FileStates, width: int) -> Content:
+    """Draw a file from its first line to its last. Each cell stands for some of its lines."""
+    count, hidden = len(file.lines), sorted(file.hidden)
+    cells = []
+    for index in range(width):
+        start = index * count // width
+        stop = max(start + 1, (index + 1) * count // width)
+        if bisect_right(hidden, stop) > bisect_right(hidden, start):
+            cells.append((Mark.HIDDEN.symbol, Mark.HIDDEN.style))
+        else:
+            cells.append(_cell_of(file.lines[start:stop] or [file.rest]))
+    return drawn(cells)
+
+
+def _cell_of(lines: Sequence[LineState]) -> Cell:
+    """The best state of some lines. In context, its height is their share, over the next best."""
+    counts: Counter[Seen] = Counter()
+    for state, count in Counter(lines).items():
+        counts[state.seen] += count
+    best, *others = (mark_of_seen(seen) for seen in Seen if counts[seen])
+    if best is not Mark.IN_CONTEXT:
+        return best.symbol, best.style
+    style = (Mark.WRITTEN if any(state.written for state in lines) else best).style
+    behind = f" on {others[0].style} 40%" if others and others[0].was_seen else ""
+    return rising(counts[Seen.IN_CONTEXT] / len(lines)), style + behind

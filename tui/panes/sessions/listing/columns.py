@@ -1,0 +1,81 @@
+"""The columns of the list of sessions. To add one, add a record to `COLUMNS`."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from grepglass.search.sessions import SessionDigest
+from grepglass.search.words import age_text, compact_number
+from grepglass.tui.drawing import (
+    AGENT,
+    BAD,
+    GOOD,
+    HIDDEN,
+    MISLED,
+    MUTED,
+    with_tilde,
+)
+from grepglass.tui.panes.sessions.listing.feed import ListedSession
+
+
+class Cell(NamedTuple):
+    text: str = ""
+    style: str = ""
+    rank: float | str = 0
+    """Sorting by the column puts the lowest rank first."""
+
+
+class Column(NamedTuple):
+    name: str
+    cell: Callable[[ListedSession], Cell]
+    is_number: bool = False
+    widest: int = 20
+
+
+def _age(session: ListedSession) -> Cell:
+    started = session.summary.started or session.summary.updated
+    if session.is_running:
+        return Cell("● running", GOOD, -1)
+    return Cell("?" if started is None else age_text(time.time() - started), MUTED)
+
+
+def _verdict(session: ListedSession) -> Cell:
+    if session.error:
+        return Cell("unreadable", BAD, 1)
+    if not (digest := session.digest):
+        return Cell("…", MUTED, 2)
+    if misled := digest.verdict.misled:
+        return Cell(f"▲ {misled:,} misled", f"bold {MISLED}", -misled)
+    return Cell("no sign", MUTED) if digest.has_tree else Cell("log only", MUTED, 0.5)
+
+
+def _amount(of: Callable[[SessionDigest], int | None], style: str = "") -> Callable[..., Cell]:
+    def cell(session: ListedSession) -> Cell:
+        amount = (session.digest and of(session.digest)) or 0
+        return Cell(compact_number(amount) if amount else "", style, -amount)
+
+    return cell
+
+
+def _word(text: str | None, style: str) -> Cell:
+    return Cell(text or "", style, text or "\U0010ffff")
+
+
+def _folder(session: ListedSession) -> Cell:
+    folder = with_tilde(session.summary.cwd or "?").rstrip("/").rpartition("/")[2]
+    return _word("" if session.is_in_project else folder, MUTED)
+
+
+AGE = Column("age", _age)
+COLUMNS = (
+    AGE,
+    Column("verdict", _verdict),
+    Column("folder", _folder),
+    Column("unseen uses", _amount(lambda digest: digest.verdict.notes, HIDDEN), is_number=True),
+    Column("agent", lambda session: _word(session.summary.harness, AGENT)),
+    Column("calls", _amount(lambda digest: digest.verdict.searches_and_reads), is_number=True),
+    Column("changed", _amount(lambda digest: len(digest.files)), is_number=True),
+    Column("context", _amount(lambda digest: digest.verdict.tokens), is_number=True),
+    Column("branch", lambda session: _word(session.summary.branch, MUTED)),
+)
+"""The title comes after the age. In a narrow terminal, the last columns are left out."""

@@ -1,0 +1,1 @@
+"""What the detail box shows about the selected line. Workers make every page."""

@@ -1,0 +1,64 @@
+"""The page of a folder: how many of its files have each state, and which files those are."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+
+from textual.content import Content
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.sessions import FileMap, FolderTotals
+from grepglass.search.words import counted
+from grepglass.tui.drawing import MUTED, plain
+from grepglass.tui.marks import Mark
+from grepglass.tui.panes.sessions.charts import meter
+from grepglass.tui.panes.sessions.moment import mark_of_seen
+from grepglass.tui.panes.sessions.outline import BLANK, OutlineLine, fixed
+from grepglass.tui.panes.sessions.pages.files import path_title
+from grepglass.tui.panes.sessions.pages.page import Page, Place
+from grepglass.tui.panes.sessions.paths import drawn_path
+
+_MOST_FILES = 300
+_ORDER = {mark: rank for rank, mark in enumerate(Mark)}
+
+
+def marks_in(totals: FolderTotals) -> dict[Mark, int]:
+    """Count a folder's files by their marks, leaving out the marks that none has."""
+    counts = {mark_of_seen(seen): count for seen, count in totals.by_state.items()}
+    counts[Mark.HIDDEN] = totals.hidden
+    return {mark: counts[mark] for mark in Mark if counts.get(mark)}
+
+
+def folder_pages(
+    files: FileMap,
+    title: str,
+    entries: Sequence[str],
+    before: int | None,
+    width: int,
+    cancel: CancelToken,
+) -> Iterator[Page]:
+    at_call = files.at(before, cancel)
+    totals = at_call.totals_of(*entries)
+    note = [
+        _meter_line(mark, count, totals.files, width) for mark, count in marks_in(totals).items()
+    ]
+    touched = chain.from_iterable(map(files.touched_in, entries))
+    others = islice(chain.from_iterable(map(files.files_in, entries)), _MOST_FILES)
+    marks = {
+        path: mark for path in chain(touched, others) for mark in marks_in(at_call.totals_of(path))
+    }
+    listed = sorted(marks, key=lambda path: _ORDER[marks[path]])[:_MOST_FILES]
+    lines = [OutlineLine(partial(_file_line, p, marks[p]), Place(p, None, before)) for p in listed]
+    if more := totals.files - len(listed):
+        lines.append(fixed(plain(f"   and {counted(more, 'more file')}", MUTED)))
+    state = f"saw some of {totals.shown:,} of {counted(totals.files, 'file')}"
+    yield Page(path_title(title, width - len(state)), state, lines, [*note, BLANK])
+
+
+def _meter_line(mark: Mark, count: int, total: int, width: int) -> OutlineLine:
+    words = " " + mark.drawn + plain(f" {mark.words:<20}") + plain(f"{count:>7,} ", "bold")
+    return fixed(words + meter(count / total, max(4, width - len(words) - 1), mark.style))
+
+
+def _file_line(path: str, mark: Mark, width: int) -> Content:
+    return " " + mark.drawn + " " + drawn_path(path, width - 4, "" if mark.was_seen else MUTED)

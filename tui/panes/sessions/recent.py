@@ -1,0 +1,75 @@
+"""This project's running and recent sessions, which the Grep pane shows while it is empty."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from grepglass.search.scope import Roots
+from grepglass.search.sessions import project_of
+from grepglass.search.words import counted
+from grepglass.tui.drawing import key_hint
+from grepglass.tui.fuzzy import FuzzyQuery
+from grepglass.tui.panes.sessions.listing.columns import AGE
+from grepglass.tui.panes.sessions.listing.feed import POLL_SECONDS, ListedSession, SessionFeed
+from grepglass.tui.panes.sessions.listing.table import SessionTable, sorted_by
+from grepglass.tui.panes.sessions.outline import Outline, OutlineLine
+from grepglass.tui.panes.sessions.pane import SessionsPane
+from grepglass.tui.panes.sessions.source import SessionSource
+from grepglass.tui.widgets.box import Box
+from grepglass.tui.widgets.lines import LineView
+from grepglass.tui.workspace import Workspace
+
+_TITLE = "Your agents' sessions here"
+
+
+class RecentSessions(Box):
+    """It shows itself only if there are any. It audits none, so verdicts come from the cache."""
+
+    DEFAULT_CSS = "RecentSessions.-empty { display: none; }"
+
+    def __init__(self, project_roots: Roots) -> None:
+        self.outline = Outline(can_focus=False)
+        super().__init__(self.outline, title=_TITLE, classes="-empty")
+        self.feed = SessionFeed(self, project_of(project_roots), SessionSource(), self._redraw)
+
+    def on_mount(self) -> None:
+        self.set_footer(key_hint("↑↓", "choose  ") + key_hint("Enter", "open"))
+        self.feed.poll()
+        self.set_interval(POLL_SECONDS, self.poll)
+
+    def poll(self) -> None:
+        if self.is_on_screen or self.has_class("-empty"):
+            self.feed.poll()
+
+    def action_move_cursor(self, key: str) -> None:
+        self.outline.action_move_cursor(key)
+
+    def open_selected(self) -> bool:
+        """Open the selected session in the Sessions pane, and tell whether there was one."""
+        key = self.outline.key
+        if not (isinstance(key, tuple) and (session := self.feed.sessions.get(key))):
+            return False
+        self.screen.call_later(self._open, session)
+        return True
+
+    def on_line_view_moved(self, message: LineView.Moved) -> None:
+        message.stop()
+
+    def on_line_view_chosen(self, message: LineView.Chosen) -> None:
+        message.stop()
+        self.open_selected()
+
+    async def _open(self, session: ListedSession) -> None:
+        assert isinstance(self.screen, Workspace)
+        pane = await self.screen.show_tab("sessions")
+        assert isinstance(pane, SessionsPane)
+        pane.open_session(session.summary)
+
+    def _redraw(self) -> None:
+        own = [session for session in self.feed.listed if session.is_in_project]
+        self.set_class(not own, "-empty")
+        self.set_title(_TITLE, counted(len(own), "session"))
+        self.outline.show(partial(_lines, own))
+
+
+def _lines(sessions: Sequence[ListedSession], width: int) -> Iterator[OutlineLine]:
+    return SessionTable(sessions, width).lines(sorted_by(sessions, AGE), AGE, FuzzyQuery(""))

@@ -1,0 +1,269 @@
+"""The Files view: the repository as a tree, with a strip of what the agent had of each entry."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
+from typing import NamedTuple
+
+from textual.content import Content
+
+from grepglass.search.cancel import CancelToken
+from grepglass.search.sessions import (
+    ROOT,
+    Audit,
+    FileMap,
+    FolderTotals,
+    MapAtCall,
+    MappedFile,
+    Seen,
+    is_folder,
+)
+from grepglass.search.words import compact_number, counted
+from grepglass.tui.drawing import BRAND, HIDDEN, MUTED, plain
+from grepglass.tui.jobs import Job
+from grepglass.tui.marks import Mark, legend
+from grepglass.tui.panes.sessions.charts import file_strip, stacked
+from grepglass.tui.panes.sessions.moment import mark_of_seen
+from grepglass.tui.panes.sessions.outline import OutlineLine, paragraph
+from grepglass.tui.panes.sessions.pages.diffs import changed_paths
+from grepglass.tui.panes.sessions.pages.files import file_pages
+from grepglass.tui.panes.sessions.pages.folders import folder_pages, marks_in
+from grepglass.tui.panes.sessions.pages.page import MakePages, Place
+from grepglass.tui.panes.sessions.paths import short_path
+from grepglass.tui.panes.sessions.progress import Progress
+from grepglass.tui.panes.sessions.views.file_tree import FileTree, Rest, TreeRow, rows_matching
+from grepglass.tui.panes.sessions.views.view import Destination, View
+
+_NOTE_WIDTH = 18
+_NARROWEST_STRIP, _WIDEST_STRIP = 12, 40
+_STRIPS_KEPT = 1024
+_SHORT_WORDS = {
+    Mark.WRITTEN: "wrote",
+    Mark.SUBAGENT: "subagent",
+    Mark.HIDDEN: "hidden",
+    Mark.NEVER: "never",
+    Mark.UNKNOWN: "unknown",
+}
+
+
+class _Map:
+    """The map of one audit. The first worker that needs it makes it."""
+
+    def __init__(self, audit: Audit) -> None:
+        self.audit = audit
+
+    @cached_property
+    def files(self) -> FileMap:
+        audit = self.audit
+        return FileMap(audit.tree.paths(None) if audit.tree else (), audit.seen, audit.files)
+
+
+class _Drawable(NamedTuple):
+    """All that the rows in view need at one moment."""
+
+    totals: MapAtCall
+    files: Mapping[str, MappedFile]
+    latest: str | None
+    """The file that the last call read or changed."""
+
+
+class FilesView(View):
+    TITLE = "Files"
+    IS_FILTERED = True
+
+    def __init__(self, progress: Progress) -> None:
+        super().__init__(progress)
+        self.follows_the_agent = True
+        """Whether the cursor goes to each file as it is read. Moving the cursor ends that."""
+        self._map = _Map(progress.settled)
+        self._choices: dict[str | Rest, bool] = {}
+        self._rows: Sequence[TreeRow] = ()
+        self._drawable: _Drawable | None = None
+        self._loading = Job(self)
+
+    @property
+    def row(self) -> TreeRow | None:
+        rows, index = self._rows, self.cursor or 0
+        return rows[index] if index < len(rows) and rows[index].key == self.key else None
+
+    @property
+    def subject(self) -> object:
+        """A file's page stays as it is until a call bears on the file."""
+        key, drawable = self.key, self._drawable
+        if not isinstance(key, str) or is_folder(key):
+            return key, self.before
+        return key, drawable and drawable.files.get(key)
+
+    def footer(self, width: int) -> Content:
+        """The legend has the marks that can occur in this session, at any call."""
+        audit = self.progress.settled
+        occurs = {
+            Mark.WRITTEN: any(call.logged.edits for call in audit.calls),
+            Mark.FORGOTTEN: any(stay.left for stay in audit.windows.by_agent[None].stays),
+            Mark.SUBAGENT: len(audit.windows.by_agent) > 1,
+            Mark.UNKNOWN: bool(
+                self._drawable and self._drawable.totals.totals_of(ROOT).by_state[Seen.UNKNOWN]
+            ),
+        }
+        marks = [mark for mark in Mark if occurs.get(mark, True)]
+        if (whole := legend(marks)).cell_length <= width:
+            return whole
+        return Content(" ").join(
+            m.drawn + plain(f" {_SHORT_WORDS.get(m, m.words)}", MUTED) for m in marks
+        )
+
+    def lay_out(self) -> None:
+        if has_grown := self._map.audit is not self.progress.settled:
+            has_grown = len(self.progress.settled.calls) > len(self._map.audit.calls)
+            self._map = _Map(self.progress.settled)
+        self.show(partial(self._lines, self._map, dict(self._choices), self.filter_text))
+        self._load(follows=has_grown)
+
+    def time_moved(self) -> None:
+        self._load(follows=True)
+
+    def pages(self) -> MakePages | None:
+        if not (row := self.row):
+            return None
+        if isinstance(row.key, str) and not is_folder(row.key):
+            return partial(
+                file_pages, self._map.audit, Place(row.key, None, self.moment.before), ()
+            )
+        entries = row.folded if isinstance(row.key, Rest) else [row.key]
+        title = (
+            row.key or row.name if isinstance(row.key, str) else f"More in {row.key.folder or '.'}"
+        )
+        return partial(folder_pages, self._map.files, title, entries, self.moment.before)
+
+    def toggle_fold(self) -> bool:
+        if not (row := self.row) or (isinstance(row.key, str) and not is_folder(row.key)):
+            return False
+        self._choices[row.key] = not row.is_open
+        self.lay_out()
+        return True
+
+    def destination(self) -> Destination:
+        return Place(self.key, None, self.moment.before) if isinstance(self.key, str) else None
+
+    def action_move_cursor(self, key: str) -> None:
+        self.follows_the_agent = False
+        super().action_move_cursor(key)
+
+    def clicked(self, index: int, times: int) -> None:
+        self.follows_the_agent = False
+        super().clicked(index, times)
+
+    def _lines(
+        self, own: _Map, choices: Mapping[str | Rest, bool], text: str, width: int
+    ) -> Iterator[OutlineLine]:
+        if text:
+            rows = rows_matching(own.files, text)
+        else:
+            name = os.path.basename(own.audit.folder.path.rstrip("/")) + "/"
+            rows = list(FileTree(own.files, choices, self.size.height).rows(name))
+        longest = max((2 * row.depth + len(row.name) for row in rows if row.key), default=0) + 4
+        name_width = min(max(longest, 24), width - _NOTE_WIDTH - _NARROWEST_STRIP - 2)
+        self._rows = rows
+        for row in rows:
+            is_touched = isinstance(row.key, str) and bool(own.files.touched_in(row.key))
+            draw = partial(self._draw, row, is_touched, name_width)
+            is_stop = is_touched and isinstance(row.key, str) and not row.is_open
+            yield OutlineLine(draw, row.key, is_stop=is_stop)
+        if not rows:
+            yield from paragraph("No file's path holds that text.", width, MUTED)
+
+    def _load(self, *, follows: bool = False) -> None:
+        """Read what the rows in view need. Until it comes, they stay as they were."""
+        own, moment = self._map, self.moment
+        top, height = self.scroll_offset.y, self.size.height
+        near = [row.key for row in self._rows[max(0, top - height) : top + 2 * height]]
+
+        def work(cancel: CancelToken) -> _Drawable:
+            files, totals = own.files, own.files.at(moment.before, cancel)
+            latest = _file_of_call(moment.audit, moment.next_call - 1)
+            paths = (p for p in (*near, latest) if isinstance(p, str) and not is_folder(p))
+            touched = [path for path in paths if files.touched_in(path)]
+            return _Drawable(totals, {p: files.file(p, moment.before) for p in touched}, latest)
+
+        self._loading.run(work, partial(self._take, follows=follows))
+
+    def _take(self, drawable: _Drawable, *, follows: bool) -> None:
+        self._drawable = drawable
+        self.redraw()
+        if follows and self.follows_the_agent and drawable.latest:
+            self.go_to(drawable.latest)
+        self.post_message(self.Moved(self))
+
+    def _draw(self, row: TreeRow, is_touched: bool, name_width: int, width: int) -> Content:
+        strip_width = min(_WIDEST_STRIP, width - name_width - _NOTE_WIDTH - 2)
+        key, drawable = row.key, self._drawable
+        mark, strip, note = Content(" "), Content(), Content()
+        if not drawable:
+            pass
+        elif isinstance(key, Rest) or is_folder(key) or not is_touched:
+            totals = drawable.totals.totals_of(*row.folded or [str(key)])
+            strip, note = stacked(marks_in(totals), strip_width), _folder_note(row, totals)
+        elif file := drawable.files.get(key):
+            mark = Mark.WRITTEN.drawn if file.edits else mark
+            strip, note = _file_strip(file, strip_width), _file_note(file)
+        elif not self._loading.running:
+            self.call_later(self._load)
+        is_latest = drawable is not None and key == drawable.latest and self.before is not None
+        name = _name(row, name_width - 3, is_touched, is_latest)
+        return Content.assemble(
+            name, " ", mark, " ", strip.truncate(strip_width, pad=True), "  ", note
+        )
+
+
+def _file_of_call(audit: Audit, number: int) -> str | None:
+    if not 0 < number <= len(audit.calls):
+        return None
+    call = audit.calls[number - 1]
+    shown = call.shown.paths if call.kind else ()
+    return next(iter(changed_paths(audit, call) or (shown if len(shown) == 1 else ())), None)
+
+
+def _name(row: TreeRow, width: int, is_touched: bool, is_latest: bool) -> Content:
+    is_fold = isinstance(row.key, Rest) or is_folder(row.key)
+    indent = " " * (1 + min(2 * max(0, row.depth - 1), width // 2)) + (
+        "" if row.key == ROOT else ("▾ " if row.is_open else "▸ ") if is_fold else "  "
+    )
+    name, style = row.name, ("bold" if is_fold else "") if is_touched else MUTED
+    if row.folded:
+        name, style = f"{len(row.folded):,} more", f"italic {MUTED}"
+    text = plain(short_path(name, width - len(indent)), f"bold {BRAND}" if is_latest else style)
+    return (plain(indent, MUTED) + text).truncate(width, pad=True)
+
+
+@lru_cache(_STRIPS_KEPT)
+def _file_strip(file: MappedFile, width: int) -> Content:
+    return Content() if file.is_absent else file_strip(file.states, width)
+
+
+def _folder_note(row: TreeRow, totals: FolderTotals) -> Content:
+    if isinstance(row.key, str) and not is_folder(row.key):
+        return Content()
+    if totals.shown:
+        return plain(f"{totals.shown:,} of {counted(totals.files, 'file')}")
+    if totals.hidden:
+        return plain(f"hid in {counted(totals.hidden, 'file')}", HIDDEN)
+    return plain(counted(totals.files, "file"), MUTED)
+
+
+def _file_note(file: MappedFile) -> Content:
+    states = file.states
+    state = states.state
+    if file.is_absent:
+        return plain("removed" if file.edits else "not there yet", MUTED)
+    if hidden := Counter(match.call for match in states.hidden.values()):
+        who = f"call {min(hidden)}" if len(hidden) == 1 else counted(len(hidden), "call")
+        return plain(f"{who} hid {hidden.total():,}", HIDDEN)
+    if state.seen is Seen.FORGOTTEN:
+        return plain(f"forgotten at {state.forgotten_at}", mark_of_seen(state.seen).style)
+    if file.reads:
+        return plain(f"read {file.reads}× · {compact_number(file.tokens)}", MUTED)
+    if file.edits:
+        return plain(counted(file.edits, "edit"), MUTED)
+    shown = sum(count for seen, count in states.counts.items() if seen.was_shown)
+    return plain(f"saw {counted(shown, 'line')}" if shown else "", MUTED)
