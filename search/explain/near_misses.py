@@ -1,5 +1,6 @@
 """What an empty result would have found, had one thing been different."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -84,10 +85,20 @@ def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = 
             continue
         if (total := engine.total_of(call, cancel)) is not None:
             answered.add(condition)
-            if count := total - (reply.total or 0):
+            if (count := total - (reply.total or 0)) and not _shows_denied_file(
+                engine, call, cancel
+            ):
                 found[cause] = NearMiss(cause, count, condition, call)
     relaxed = [miss for miss in found.values() if miss.count > 0]
     return NearMisses((*relaxed, *_hidden_matches(reply.groups or ())))
+
+
+def _shows_denied_file(engine: Engine, call: Call, cancel: CancelToken | None) -> bool:
+    """A command can walk into a file that the user has denied. We suggest no such command."""
+    rows = engine.results_of(call, cancel) if engine.profile.applied else ()
+    return any(
+        engine.profile.rule_denying(os.path.join(engine.roots.cwd, row.path)) for row in rows
+    )
 
 
 def _attempts(

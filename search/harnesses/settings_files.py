@@ -7,9 +7,11 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Cause, Rule
 from grepglass.search.pipeline.ledger import OUTPUT_CUT
 from grepglass.search.pipeline.tool import Tool, ToolKind
@@ -36,7 +38,7 @@ class Setting(NamedTuple):
     rule: Rule
 
 
-class Change(NamedTuple):
+class ToolChange(NamedTuple):
     """What some settings do to the tools of certain kinds."""
 
     rules: tuple[Rule, ...]
@@ -89,6 +91,13 @@ class SettingsFiles:
         found = _HOME.match(self.agent_folder) if self.session else None
         return found[0] if found else os.path.expanduser("~")
 
+    def name_in_project(self, path: str) -> str | None:
+        """The relative name of a file that a setting gives, or None if it leaves the roots."""
+        name = os.path.relpath(os.path.join(self.agent_folder, path), self.agent_folder)
+        with suppress(GrepglassError):
+            return name if self.roots.contains(self.roots.resolve(name)) else None
+        return None
+
     def get(self, kind: type | tuple[type, ...], *keys: str) -> Setting | None:
         """The strongest file's value at these keys, among the values of this type."""
         kinds = kind if isinstance(kind, tuple) else (kind,)
@@ -109,11 +118,11 @@ class SettingsFormat:
     """A regex for the start of a log's path. Its group is the folder that holds `user_files`."""
     parse: Callable[[str], Any]
     """Raises `ValueError` for a file that the harness would not use."""
-    changes: Callable[[SettingsFiles], Iterable[Change]]
+    changes: Callable[[SettingsFiles], Iterable[ToolChange]]
     repository_files: tuple[str, ...] = ()
     """Those that also count at the top of the repository, for an agent in a folder below it."""
 
-    def changes_for(self, roots: Roots, session: SessionPlace | None) -> Iterator[Change]:
+    def changes_for(self, roots: Roots, session: SessionPlace | None) -> Iterator[ToolChange]:
         """The user's files count only for a session, and only those beside its log."""
         files = []
         for path, name, belongs_to_user in self._paths(roots.cwd, session):
@@ -122,7 +131,7 @@ class SettingsFormat:
             try:
                 files.append(SettingsFile(name, text, self.parse(text), belongs_to_user))
             except (ValueError, RecursionError):
-                yield Change((Rule(name, None, "is not valid, so none of it was applied"),))
+                yield ToolChange((Rule(name, None, "is not valid, so none of it was applied"),))
         if files:
             yield from self.changes(SettingsFiles(tuple(files), roots, session))
 
@@ -154,13 +163,13 @@ def attributed(tool: Tool, cause: Cause, built_in: Rule | None, setting: Rule) -
     return with_behaviour(tool, set_by=(*tool.behaviour.set_by, (cause, built_in, setting)))
 
 
-def shell_cap(rule: Rule, size: int | None, field: str = "output_limit") -> Change:
+def shell_cap(rule: Rule, size: int | None, field: str = "output_limit") -> ToolChange:
     """The change for a setting that moves the cut of a command's output."""
 
     def edit(tool: Tool) -> Tool:
         return attributed(with_behaviour(tool, **{field: size}), Cause.CAP, OUTPUT_CUT, rule)
 
-    return Change((rule,), (ToolKind.SHELL,), edit, field)
+    return ToolChange((rule,), (ToolKind.SHELL,), edit, field)
 
 
 def _with_tilde(path: str) -> str:

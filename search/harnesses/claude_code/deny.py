@@ -15,15 +15,15 @@ from more_itertools import map_reduce
 from grepglass.search.harnesses.claude_code import paths, wording
 from grepglass.search.harnesses.kit.denials import (
     FILE_PROGRAMS,
-    Denial,
+    DeniedCall,
     guarded,
     matches_wildcards,
     may_stop_a_search,
 )
 from grepglass.search.harnesses.settings_files import (
-    Change,
     SettingsFile,
     SettingsFiles,
+    ToolChange,
     with_behaviour,
 )
 from grepglass.search.model import DenyRule
@@ -31,7 +31,7 @@ from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope.globs import GlobSet
-from grepglass.search.scope.roots import ancestors, as_prefix, is_under
+from grepglass.search.scope.roots import ancestors, as_prefix, checked_name, is_under
 from grepglass.search.shell.steps import LineStep, steps_in
 from grepglass.search.shell.syntax.command import ParsedCommand
 
@@ -84,9 +84,9 @@ class DeniedPaths:
         return None
 
 
-def deny_changes(settings: SettingsFiles) -> Iterator[Change]:
+def deny_changes(settings: SettingsFiles) -> Iterator[ToolChange]:
     on_paths: list[_PathRule] = []
-    on_tools: list[Change] = []
+    on_tools: list[ToolChange] = []
     for file in settings.files:
         listed = file.value_at("permissions", "deny")
         for text in listed if isinstance(listed, list) else ():
@@ -95,17 +95,17 @@ def deny_changes(settings: SettingsFiles) -> Iterator[Change]:
             rule = DenyRule(file.name, file.line_of("deny", text), text)
             name, pattern = found.groups()
             if pattern in (None, "*"):
-                on_tools.append(Change((rule,), (_KINDS[name],), partial(_disabled, rule)))
+                on_tools.append(ToolChange((rule,), (_KINDS[name],), partial(_disabled, rule)))
             elif name == "Bash" and may_stop_a_search(pattern := re.sub(r":\*\Z", " *", pattern)):
                 guard = partial(guarded, denial_of=partial(_by_command, pattern, rule))
-                on_tools.append(Change((rule,), (ToolKind.SHELL,), guard))
+                on_tools.append(ToolChange((rule,), (ToolKind.SHELL,), guard))
             elif name == "Read":
                 on_paths.append(_PathRule(*_as_ignore_line(pattern, file, settings), rule))
     if on_paths:
         by_name = DeniedPaths(settings, on_paths)
         in_searches = DeniedPaths(settings, (each.for_searches() for each in on_paths))
         rules = tuple(each.rule for each in on_paths)
-        yield Change(rules, tuple(_KINDS.values()), partial(_keeping_out, by_name, in_searches))
+        yield ToolChange(rules, tuple(_KINDS.values()), partial(_keeping_out, by_name, in_searches))
     yield from on_tools
 
 
@@ -129,7 +129,7 @@ def _disabled(rule: DenyRule, tool: Tool) -> Tool:
         f"Error: No such tool available: {tool.name}. {tool.name} is disabled for this session, "
         "in subagents as well as here."
     )
-    return guarded(tool, lambda *_: Denial(rule, message))
+    return guarded(tool, lambda *_: DeniedCall(rule, message))
 
 
 def _keeping_out(by_name: DeniedPaths, in_searches: DeniedPaths, tool: Tool) -> Tool:
@@ -138,36 +138,36 @@ def _keeping_out(by_name: DeniedPaths, in_searches: DeniedPaths, tool: Tool) -> 
     return guarded(with_behaviour(tool, denied=denied), partial(denial_of, by_name))
 
 
-def _by_path(denied: DeniedPaths, args: Args, context: Context) -> Denial | None:
+def _by_path(denied: DeniedPaths, args: Args, context: Context) -> DeniedCall | None:
     path = paths.resolve(args.get("file_path") or args.get("path"), context)
     if context.call.tool == "Glob":
         path = context.resolve(paths.leading_folders(args["pattern"]), path)
     if "file_path" in args and (rule := denied(path)):
-        return Denial(rule, wording.tool_error(_DENIED_FILE))
+        return DeniedCall(rule, wording.tool_error(_DENIED_FILE))
     rule = denied(path) or denied(context.roots.real_path(path))
-    return Denial(rule, f"Permission to read {path} has been denied.") if rule else None
+    return DeniedCall(rule, f"Permission to read {path} has been denied.") if rule else None
 
 
-def _by_operand(denied: DeniedPaths, args: Args, context: Context) -> Denial | None:
+def _by_operand(denied: DeniedPaths, args: Args, context: Context) -> DeniedCall | None:
     """The words are tested as they were typed, so a glob or a variable can get past a rule."""
-    for step in reversed(steps_in(args["command"])):
+    for step in reversed(steps_in(checked_name(args["command"], "a command"))):
         folder = os.path.join(paths.working_folder(context), step.folder or "")
         for command in step.commands:
             if command.program not in FILE_PROGRAMS or command.has("--files"):
                 continue
             typed = [*command.paths, *(redirect.target.text for redirect in command.redirects)]
             for name in typed or (["."] if command.program == "ls" else []):
-                path = os.path.normpath(os.path.join(folder, name.replace("\0", "")))
+                path = os.path.normpath(os.path.join(folder, name))
                 if not (rule := denied(path) or denied(context.roots.real_path(path))):
                     continue
                 if step.folder:
                     message = f"{command.program} from '{path}' was blocked by a deny rule."
-                    return Denial(rule, message)
+                    return DeniedCall(rule, message)
                 return _of_command(rule, args["command"], step, command)
     return None
 
 
-def _by_command(pattern: str, rule: DenyRule, args: Args, _: Context) -> Denial | None:
+def _by_command(pattern: str, rule: DenyRule, args: Args, _: Context) -> DeniedCall | None:
     for step in steps_in(args["command"]):
         for command in step.commands:
             if matches_wildcards(pattern, " ".join(word.text for word in command.words)):
@@ -175,6 +175,6 @@ def _by_command(pattern: str, rule: DenyRule, args: Args, _: Context) -> Denial 
     return None
 
 
-def _of_command(rule: DenyRule, line: str, step: LineStep, command: ParsedCommand) -> Denial:
+def _of_command(rule: DenyRule, line: str, step: LineStep, command: ParsedCommand) -> DeniedCall:
     named = line[slice(*command.span)] if len(step.pipeline.stages) > 1 else line
-    return Denial(rule, f"Permission to use Bash with command {named} has been denied.")
+    return DeniedCall(rule, f"Permission to use Bash with command {named} has been denied.")

@@ -12,10 +12,10 @@ from grepglass.search.harnesses.claude_code.bash import USUAL_OUTPUT_LIMIT
 from grepglass.search.harnesses.claude_code.deny import deny_changes
 from grepglass.search.harnesses.claude_code.tokens import CHARACTERS_A_TOKEN, token_cap
 from grepglass.search.harnesses.settings_files import (
-    Change,
     Setting,
     SettingsFiles,
     SettingsFormat,
+    ToolChange,
     attributed,
     shell_cap,
     with_behaviour,
@@ -41,15 +41,15 @@ def _parse(text: str) -> Any:
     return table
 
 
-def _changes(settings: SettingsFiles) -> Iterator[Change]:
+def _changes(settings: SettingsFiles) -> Iterator[ToolChange]:
     yield from _bash_cap(settings)
     if found := _count(settings, "CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"):
-        yield Change((found.rule,), (ToolKind.READ,), partial(_read_cap, found), "output_limit")
+        yield ToolChange((found.rule,), (ToolKind.READ,), partial(_read_cap, found), "output_limit")
     if rule := _switched_off(settings, "CLAUDE_CODE_GLOB_HIDDEN"):
-        yield Change((rule,), (ToolKind.FIND,), partial(_without_dotfiles, rule))
+        yield ToolChange((rule,), (ToolKind.FIND,), partial(_without_dotfiles, rule))
     if rule := _switched_off(settings, "CLAUDE_CODE_GLOB_NO_IGNORE"):
         obeying = partial(_with_scope, gitignore=True, ignore_files=RIPGREP_IGNORE_FILES)
-        yield Change((rule,), (ToolKind.FIND,), obeying)
+        yield ToolChange((rule,), (ToolKind.FIND,), obeying)
     yield from _ripgrep(settings)
     yield from deny_changes(settings)
 
@@ -70,7 +70,7 @@ def _switched_off(settings: SettingsFiles, name: str) -> Rule | None:
     return found.rule if found and found.value and found.value.lower() not in _ON else None
 
 
-def _bash_cap(settings: SettingsFiles) -> Iterator[Change]:
+def _bash_cap(settings: SettingsFiles) -> Iterator[ToolChange]:
     """The variable can only lower the size at which output is saved to a file."""
     if found := settings.get(int, "bashOutputMaxChars"):
         yield shell_cap(found.rule, min(max(found.value, _LEAST_MAX_CHARS), _MOST_MAX_CHARS))
@@ -80,7 +80,7 @@ def _bash_cap(settings: SettingsFiles) -> Iterator[Change]:
             yield shell_cap(found.rule, size)
         else:
             reading_more = partial(with_behaviour, kept_ends=(size, 0))
-            yield Change((found.rule,), (ToolKind.SHELL,), reading_more)
+            yield ToolChange((found.rule,), (ToolKind.SHELL,), reading_more)
 
 
 def _read_cap(tokens: Setting, tool: Tool) -> Tool:
@@ -97,25 +97,24 @@ def _without_dotfiles(rule: Rule, tool: Tool) -> Tool:
     return attributed(tool, Cause.DOTFILE, None, rule)
 
 
-def _ripgrep(settings: SettingsFiles) -> Iterator[Change]:
+def _ripgrep(settings: SettingsFiles) -> Iterator[ToolChange]:
     """A ripgrep config always reaches `rg` in Bash. The built-in ripgrep does not read it."""
     kinds = [ToolKind.SHELL]
     if (found := _variable(settings, "USE_BUILTIN_RIPGREP")) and found.value.lower() in _OFF:
         kinds += [ToolKind.GREP, ToolKind.FIND]
         as_installed = partial(with_behaviour, ends_lines_at_crlf=False)
-        yield Change((found.rule,), (ToolKind.GREP,), as_installed)
-    if not (found := _variable(settings, "RIPGREP_CONFIG_PATH")) or "\0" in found.value:
+        yield ToolChange((found.rule,), (ToolKind.GREP,), as_installed)
+    if not (found := _variable(settings, "RIPGREP_CONFIG_PATH")) or not found.value:
         return
     from grepglass.search.harnesses.kit.ripgrep_config import with_ripgrep_config
 
-    roots = settings.roots
-    name = os.path.relpath(os.path.join(settings.agent_folder, found.value), settings.agent_folder)
-    if roots.contains(path := os.path.join(roots.cwd, name)):
-        edit = partial(with_ripgrep_config, name, read_small(path))
-        yield Change((found.rule,), tuple(kinds), edit)
+    if name := settings.name_in_project(found.value):
+        text = read_small(os.path.join(settings.roots.cwd, name))
+        edit = partial(with_ripgrep_config, name, text)
+        yield ToolChange((found.rule,), tuple(kinds), edit)
     else:
         note = f"{found.rule.pattern} is outside the project, so it was not applied"
-        yield Change((replace(found.rule, pattern=note),))
+        yield ToolChange((replace(found.rule, pattern=note),))
 
 
 SETTINGS = SettingsFormat(

@@ -4,15 +4,15 @@ import tomllib
 from collections.abc import Iterator
 
 from grepglass.search.harnesses.settings_files import (
-    Change,
     SettingsFiles,
     SettingsFormat,
+    ToolChange,
     shell_cap,
 )
 from grepglass.search.model import BYTES_PER_TOKEN
 
 
-def _changes(settings: SettingsFiles) -> Iterator[Change]:
+def _changes(settings: SettingsFiles) -> Iterator[ToolChange]:
     if (found := settings.get(int, "tool_output_token_limit")) and found.value > 0:
         yield shell_cap(found.rule, found.value * BYTES_PER_TOKEN)
 

@@ -1,6 +1,5 @@
 """The settings of Gemini CLI that change what a search returns."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -9,42 +8,43 @@ from typing import Any
 from grepglass.search.harnesses.gemini_cli.fallback_grep import without_ripgrep
 from grepglass.search.harnesses.gemini_cli.paths import IGNORE_FILES
 from grepglass.search.harnesses.settings_files import (
-    Change,
     SettingsFiles,
     SettingsFormat,
+    ToolChange,
     parse_json_with_comments,
     shell_cap,
     with_behaviour,
 )
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import Tool, ToolKind
-from grepglass.search.scope.roots import Roots
 
 _FILTERING = ("context", "fileFiltering")
 _FILE_TOOLS = (ToolKind.GREP, ToolKind.FIND, ToolKind.LIST, ToolKind.READ)
 
 
-def _changes(settings: SettingsFiles) -> Iterator[Change]:
+def _changes(settings: SettingsFiles) -> Iterator[ToolChange]:
     if (found := settings.get(bool, *_FILTERING, "respectGitIgnore")) and not found.value:
-        yield Change((found.rule,), _FILE_TOOLS, partial(_with_scope, gitignore=False), "gitignore")
+        yield ToolChange(
+            (found.rule,), _FILE_TOOLS, partial(_with_scope, gitignore=False), "gitignore"
+        )
     names: tuple[str, ...] = IGNORE_FILES
     if (found := settings.get(bool, *_FILTERING, "respectGeminiIgnore")) and not found.value:
         names = ()
-        yield Change((found.rule,), _FILE_TOOLS, partial(_with_scope, root_ignore_files=names))
+        yield ToolChange((found.rule,), _FILE_TOOLS, partial(_with_scope, root_ignore_files=names))
     if (found := settings.get(list, *_FILTERING, "customIgnoreFilePaths")) and found.value:
-        names += tuple(reversed(_inside(settings.roots, found.value)))
+        names += tuple(reversed(_inside(settings, found.value)))
         kinds = (ToolKind.GREP, ToolKind.READ)  # glob and list_directory do not read these files.
-        yield Change((found.rule,), kinds, partial(_with_scope, root_ignore_files=names))
+        yield ToolChange((found.rule,), kinds, partial(_with_scope, root_ignore_files=names))
     if (found := settings.get(bool, "tools", "useRipgrep")) and not found.value:
-        yield Change((found.rule,), (ToolKind.GREP,), without_ripgrep, "backend")
+        yield ToolChange((found.rule,), (ToolKind.GREP,), without_ripgrep, "backend")
     if found := settings.get(int, "tools", "truncateToolOutputThreshold"):
         yield shell_cap(found.rule, found.value if found.value > 0 else None)
 
 
-def _inside(roots: Roots, listed: list[Any]) -> list[str]:
-    """Gemini joins each path to the project's, even an absolute one. We read none outside it."""
-    names = (each.lstrip("/") for each in listed if isinstance(each, str) and "\0" not in each)
-    return [os.path.normpath(n) for n in names if roots.contains(os.path.join(roots.cwd, n))]
+def _inside(settings: SettingsFiles, listed: list[Any]) -> list[str]:
+    """Gemini joins each path to the project's, even an absolute one."""
+    paths = (each.lstrip("/") for each in listed if isinstance(each, str))
+    return list(filter(None, map(settings.name_in_project, paths)))
 
 
 def _with_scope(tool: Tool, **fields: Any) -> Tool:

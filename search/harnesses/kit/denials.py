@@ -22,14 +22,14 @@ FILE_PROGRAMS = frozenset(
 """The programs that agents search and read with. A rule on any other changes no search."""
 
 
-class Denial(NamedTuple):
+class DeniedCall(NamedTuple):
     """The rule that stops a call, and the harness's words for it."""
 
     rule: DenyRule
     message: str
 
 
-def guarded(tool: Tool, denial_of: Callable[[Args, Context], Denial | None]) -> Tool:
+def guarded(tool: Tool, denial_of: Callable[[Args, Context], DeniedCall | None]) -> Tool:
     """The tool, refusing the calls that are denied. All that they would find counts as hidden."""
 
     def run(args: Args, context: Context) -> Answer:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from grepglass.search.harnesses.kit.denials import (
-    Denial,
+    DeniedCall,
     guarded,
     matches_wildcards,
     may_stop_a_search,
@@ -15,9 +15,9 @@ from grepglass.search.harnesses.kit.denials import (
 from grepglass.search.harnesses.opencode.arguments import located, unavailable_tool
 from grepglass.search.harnesses.opencode.reply_parser import DENIED
 from grepglass.search.harnesses.settings_files import (
-    Change,
     SettingsFiles,
     SettingsFormat,
+    ToolChange,
     parse_json_with_comments,
     shell_cap,
     with_behaviour,
@@ -48,7 +48,7 @@ class _Permission(NamedTuple):
     rule: DenyRule
 
 
-def _changes(settings: SettingsFiles) -> Iterator[Change]:
+def _changes(settings: SettingsFiles) -> Iterator[ToolChange]:
     for key, field in (("max_lines", "limit"), ("max_bytes", "output_limit")):
         if (found := settings.get(int, "tool_output", key)) and found.value > 0:
             yield shell_cap(found.rule, found.value, field)
@@ -57,11 +57,11 @@ def _changes(settings: SettingsFiles) -> Iterator[Change]:
     disabled = [name for name, rules in own.items() if rules and rules[-1][1:3] == ("*", "deny")]
     for name, kind in _KINDS.items():
         if name in disabled:
-            denial = Denial(own[name][-1].rule, unavailable_tool(name, disabled))
-            yield Change((denial.rule,), (kind,), partial(_disabled, denial))
+            denial = DeniedCall(own[name][-1].rule, unavailable_tool(name, disabled))
+            yield ToolChange((denial.rule,), (kind,), partial(_disabled, denial))
         elif rules := tuple(each.rule for each in own[name] if _may_deny_a_search(name, each)):
             top = repository_of(settings.roots.cwd) or "/"
-            yield Change(rules, (kind,), partial(_under_permissions, own[name], top))
+            yield ToolChange(rules, (kind,), partial(_under_permissions, own[name], top))
 
 
 def _permissions(settings: SettingsFiles) -> Iterator[_Permission]:
@@ -90,7 +90,7 @@ def _may_deny_a_search(tool: str, permission: _Permission) -> bool:
     return permission.action == "deny" and (tool != "bash" or may_stop_a_search(permission.pattern))
 
 
-def _disabled(denial: Denial, tool: Tool) -> Tool:
+def _disabled(denial: DeniedCall, tool: Tool) -> Tool:
     return guarded(tool, lambda *_: denial)
 
 
@@ -107,7 +107,7 @@ def _under_permissions(permissions: Sequence[_Permission], top: str, tool: Tool)
     def rule_on_path(path: str) -> DenyRule | None:
         return rule_on(os.path.relpath(path, top))
 
-    def denial_of(args: Args, context: Context) -> Denial | None:
+    def denial_of(args: Args, context: Context) -> DeniedCall | None:
         if tool.kind is ToolKind.READ:
             rule = rule_on_path(located(args["filePath"], context))
         elif tool.kind is ToolKind.SHELL:
@@ -116,7 +116,7 @@ def _under_permissions(permissions: Sequence[_Permission], top: str, tool: Tool)
             rule = next(filter(None, map(rule_on, typed)), None)
         else:
             rule = rule_on(args["pattern"])
-        return Denial(rule, _denial_message(tool.name, permissions)) if rule else None
+        return DeniedCall(rule, _denial_message(tool.name, permissions)) if rule else None
 
     if tool.kind is ToolKind.READ:
         tool = with_behaviour(tool, denied=rule_on_path)

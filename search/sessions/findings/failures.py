@@ -20,6 +20,8 @@ _SHELL_MESSAGE = re.compile(
 _BROKEN_QUOTING = re.compile(
     r"""unmatched ["'`]|unexpected EOF|parse error|syntax error|bad (?:pattern|substitution)"""
 )
+_BRACKETED_NAME = re.compile(r"[/ ]\[+(?:\.{3})?[A-Za-z_]\w+\]+(?:[/.]|$)")
+"""A name such as `app/[slug]`, which the agent meant as a path and never as a glob."""
 _NOT_A_COMMAND = re.compile(
     r"(?:command not found|no such file or directory|permission denied): (\S+)"
     r"|(\S+): (?:command not found|No such file or directory|Permission denied)$"
@@ -95,7 +97,8 @@ def _from_a_program(message: str, program: str, call: AuditedCall) -> CallFailur
 def _from_the_shell(message: str, command: str) -> CallFailure | None:
     if "no matches found" in message:
         is_its_own = message.rpartition(": ")[2].strip().rpartition("/")[2] in command
-        return CallFailure(Fault.UNMATCHED_GLOB, _brief(message)) if is_its_own else None
+        fault = Fault.SHELL_QUOTING if _BRACKETED_NAME.search(message) else Fault.UNMATCHED_GLOB
+        return CallFailure(fault, _brief(message)) if is_its_own else None
     word = _NOT_A_COMMAND.search(message)
     ran_backticks = word and f"`{word[1] or word[2]}" in command
     if ran_backticks or (_BROKEN_QUOTING.search(message) and re.search(r"[\"'`(]", command)):

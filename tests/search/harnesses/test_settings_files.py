@@ -6,7 +6,7 @@ import pytest
 
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
-from grepglass.search.explain import find_blind_spots, why
+from grepglass.search.explain import find_blind_spots, find_near_misses, why
 from grepglass.search.model import Call, Cause
 
 from support.replies import Agent
@@ -112,6 +112,11 @@ def test_no_remedy_gets_round_a_deny_rule(agent):
     assert ignored.cause is Cause.IGNORED
     assert ignored.sentence.endswith(f"since {CLAUDE}:5 Read(.env) denies this file.")
     assert (denied.remedy, ignored.remedy) == (None, None)
+
+
+def test_no_near_miss_gets_round_a_deny_rule(agent):
+    claude = agent("claude-code", {"key.pem": "NEEDLE\n"} | denying("Read(*.pem)"))
+    assert not find_near_misses(claude.engine, claude("Bash", command="grep -rn needle ."))
 
 
 def test_blind_spots_name_the_deny_rule(agent):

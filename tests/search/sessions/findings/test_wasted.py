@@ -108,6 +108,7 @@ def test_a_bad_regex_that_read_as_no_matches(tree):
         ("grep -r --trace .", "ugrep: invalid option --trace", "bad-arguments"),
         ("rg --trace .", "rg: unrecognized flag --trace", "bad-arguments"),
         ("rg x lib/*.json", "zsh:1: no matches found: lib/*.json", "unmatched-glob"),
+        ("ls app/[slug]", "zsh:1: no matches found: app/[slug]", "shell-quoting"),
         ('rg "to `mode`" .', "zsh:1: command not found: mode", "shell-quoting"),
         ('rg "to `mode`" .', "bash: line 1: mode: command not found", "shell-quoting"),
         ("rg x .", "bash: rg: command not found", "missing-program"),
