@@ -24,10 +24,12 @@ def left_by_turn(turn: Turn, changes: Sequence[Change], project: Project) -> Ite
     for change in changes:
         if change.kind is not ChangeKind.REMOVED or change.call < turn.start:
             continue
+        if project.tree.doubt_about(change.path, turn.stop):
+            continue
         uses = UseFinder(change, project, turn.stop).all()
         for use in sorted(uses, key=lambda each: not each.is_code):
-            paths = (use.path, change.path)
-            if use.is_certain and not any(project.tree.doubt_about(p, turn.stop) for p in paths):
+            line = use.text.partition("\n")[0]
+            if use.is_certain and not project.tree.doubt_about(use.path, turn.stop, line):
                 is_harmful = use.reference.form is not ReferenceForm.COMMENT
                 yield StrandedUse(change, use.path, use.line, turn.stop, False, is_harmful)
 

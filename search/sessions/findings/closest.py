@@ -15,6 +15,7 @@ from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.findings.failures import logged_failure
 from grepglass.search.sessions.findings.remedies import as_the_agent_would_call
 from grepglass.search.sessions.log_paths import LogFolder
+from grepglass.search.sessions.replay.hidden_groups import NOT_LOGGED
 from grepglass.search.sessions.replay.replayer import Replayer, ReplayRun
 from grepglass.search.sessions.shown import merged, ranges_text
 from grepglass.search.words import counted
@@ -35,8 +36,9 @@ def explain_miss(
     if found.cause not in _FAR and (failure := _failure_of(call, place)):
         # A change to a call that works in replay is not known to mend its failure.
         found = replace(failure, remedy=None if run.fresh.shown else found.remedy)
-    elif found.cause is Cause.ERROR and not run.fresh.error:
-        return Explanation(False, f"Replay shows {place}, but the logged reply lacks it.")
+    elif found.cause is Cause.ERROR and (found.rule == NOT_LOGGED or _shows(run.fresh, place)):
+        sentence = f"Replay shows {place}, but the logged reply lacks it."
+        return Explanation(False, sentence, Cause.ERROR, NOT_LOGGED)
     sentence = LogFolder(run.engine.roots.cwd).without_folder(found.sentence)
     remedy = as_the_agent_would_call(found.remedy, call, run.engine)
     return replace(found, sentence=sentence, remedy=remedy)
@@ -171,6 +173,11 @@ class ClosestCalls:
         line = self.seen.line_in(place.path, place.line, place.lines, call.number)
         then = lines_in(self.replayer.tree.text_of(place.path, call.number))
         return FilePlace(place.path, line, then) if line else None
+
+
+def _shows(reply: Reply, place: FilePlace) -> bool:
+    rows = (row for row in reply.rows if row.path == place.path)
+    return any(place.line is None or row.line in (None, place.line) for row in rows)
 
 
 def _by_log(call: AuditedCall, place: FilePlace) -> NearCall | None:

@@ -42,15 +42,31 @@ class Denied(Enum):
         rf"{_IT} (?:{_NOT}|is never|is called but never) (?:exist|defined|implemented)",
         rf"(?:there is no|there's no|(?:could|can)(?:n't|n? ?not|'t) find) {_IT}",
     )
+    FILE = (r"(?:there is|there's|there are) no (?P<words>[\w.-]+?(?: [\w.-]+?)?)(?: files?)?",)
 
 
 class Denial(NamedTuple):
     denied: Denied
     name: str
-    """It is empty if the sentence names nothing, and so is about the search just before it."""
+    """It is empty if the sentence names nothing, and so is about the search just before it.
+
+    For a file, it has the words that the file's path would hold.
+    """
     quote: str
 
+    @property
+    def words(self) -> str:
+        """The denial in our own words, which can follow "said that"."""
+        return _WORDS[self.denied].format(self.name or "what it had searched for")
 
+
+_WORDS = {
+    Denied.TESTS: "{} has no tests",
+    Denied.USES: "nothing else uses {}",
+    Denied.MENTIONS: "nothing else mentions {}",
+    Denied.DEFINITION: "{} does not exist",
+    Denied.FILE: "there is no {}",
+}
 _PATTERNS = {
     each: re.compile(rf"(?<![\w@])(?:{'|'.join(each.value)}){_WITH_NO_LIMIT}") for each in Denied
 }
@@ -69,6 +85,7 @@ def denials_in(message: str, sought: Collection[str]) -> Iterator[Denial]:
         for denied, pattern in _PATTERNS.items():
             if (found := pattern.search(plain)) and not _HEDGE.search(plain, 0, found.start()):
                 name = names[plain.count("@", 0, found.start())] if "@" in found[0] else ""
+                name = found["words"] if denied is Denied.FILE else name
                 yield Denial(denied, name, _masked_within(sentence, message))
                 break
 

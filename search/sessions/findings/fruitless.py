@@ -137,12 +137,12 @@ class FruitlessCall:
         for rows in (*found, *hidden):
             wanted = (row for row in rows if not self._call.request.leaves_out(row))
             own = (row for row in wanted if not is_by_product(row.path) and self._fits_glob(row))
-            yield from islice((r for r in own if not run.files.is_doubtful(r.path)), 1)
+            yield from islice((r for r in own if not run.files.doubt_about(r.path, r.text)), 1)
 
     def _explained(self, row: Row) -> Explanation | None:
         """None if the call was not after the row. With no experiment, no cause is named."""
         place, run = FilePlace(row.path, row.line), self.run
-        if run and not run.files.is_doubtful(row.path):
+        if run and not run.files.doubt_about(row.path, row.text):
             found = explain_miss(self._call, run, place, self.cancel, with_remedy=True)
             if found.cause not in (Cause.MISSING, Cause.OUTSIDE_ROOTS):
                 return None if found.seen else found

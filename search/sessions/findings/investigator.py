@@ -96,7 +96,7 @@ class Investigator:
                 looks = turn.calls[: before - turn.start]
                 looks = [c for c in looks if message.subagent in (None, c.logged.subagent)]
                 sought = {n for c in looks if c.kind is ToolKind.GREP for n in c.request.words}
-                for denial in denials_in(message.text, sought) if sought else ():
+                for denial in denials_in(message.text, sought) if looks else ():
                     yield self._once(
                         (looks[-1], denial), partial(rules.denial, denial, looks, before)
                     )

@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from itertools import islice
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Cause, Row
@@ -17,8 +18,14 @@ from grepglass.search.scope.definitions import (
     DefinitionKind,
     language_of,
 )
-from grepglass.search.scope.file_roles import FileRole, is_code, is_installed, role_of
-from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.scope.file_roles import (
+    FileRole,
+    is_by_product,
+    is_code,
+    is_installed,
+    role_of,
+)
+from grepglass.search.sessions.calls import SEARCHES, AuditedCall
 from grepglass.search.sessions.changes.change import (
     Change,
     ChangeKind,
@@ -37,6 +44,7 @@ from grepglass.search.sessions.findings.denials import Denial, Denied
 from grepglass.search.sessions.findings.failures import logged_failure
 from grepglass.search.sessions.findings.finding import Evidence, Finding, FindingKind, Severity
 from grepglass.search.sessions.findings.fruitless import fault_behind
+from grepglass.search.sessions.replay.hidden_groups import NOT_LOGGED
 from grepglass.search.sessions.replay.replayer import Replayer, ReplaySummary
 
 _MOST_TRIED = 5
@@ -125,24 +133,26 @@ class Consequences:
 
     def denial(self, denial: Denial, looks: Sequence[AuditedCall], before: int) -> Finding | None:
         """`looks` are the calls of the turn that came before the agent spoke."""
-        greps = [call for call in looks if call.kind is ToolKind.GREP]
-        searches = self._searches_for(denial.name, looks) if denial.name else greps[-1:]
-        name = denial.name or (searches and searches[0].request.sole_name) or ""
-        if not searches:
+        is_of_a_file = denial.denied is Denied.FILE
+        searches = [call for call in looks if call.kind in SEARCHES][-1:]
+        if denial.name and not is_of_a_file:
+            searches = self._searches_for(denial.name, looks)
+        if not searches or (searches[0].kind is ToolKind.GREP) == is_of_a_file:
             return None
+        name = denial.name or searches[0].request.sole_name or ""
         rows = self._contradictions(denial.denied, name, searches, before)
         wanted = (row for row in rows if not any(s.request.leaves_out(row) for s in searches))
-        for row, _ in zip(wanted, range(_MOST_TRIED), strict=False):
+        for row in islice(wanted, _MOST_TRIED):
             place = self._place(row.path, row.line, before)
             if self._is_news(place, searches, before) and (near := self._closest(place, searches)):
+                gist = f"said that {denial.words}, without seeing {place}"
                 finding = Finding(
                     kind=_kind_of_miss(near),
                     severity=Severity.MISLED,
                     call=near.call.number,
                     evidence=Evidence.REPLAY,
-                    sentence=f"The agent denied what {place} holds, and had never seen that line."
-                    f" {near.explanation.sentence}",
-                    gist=f"denied what {place} holds, without seeing it",
+                    sentence=f"The agent {gist}. {near.explanation.sentence}",
+                    gist=gist,
                     name=name,
                     claim=denial.quote,
                 )
@@ -152,6 +162,12 @@ class Consequences:
     def _contradictions(
         self, denied: Denied, name: str, searches: Sequence[AuditedCall], before: int
     ) -> Iterator[Row]:
+        if denied is Denied.FILE:
+            words = [word.removesuffix("s") for word in name.split()]
+            rows = [*(searches[0].rows or ()), *self._hidden(searches, before)]
+            fitting = (row for row in rows if all(word in row.path.lower() for word in words))
+            yield from islice((row for row in fitting if not is_by_product(row.path)), 1)
+            return
         if denied is Denied.MENTIONS:
             yield from (row for row in self._hidden(searches, before) if is_own_work(row.path))
         definitions = list(self._definitions(name, searches, before)) if name else []
@@ -207,7 +223,8 @@ class Consequences:
 
     def _closest(self, place: FilePlace, searches: Sequence[AuditedCall]) -> NearCall | None:
         closest = ClosestCalls(searches, self.seen, self.replayer, self.cancel).to(place, 1)
-        return next((n for n in closest if n.is_replayed and n.explanation.cause), None)
+        explained = (near for near in closest if near.is_replayed and near.explanation.cause)
+        return next((near for near in explained if near.explanation.rule != NOT_LOGGED), None)
 
     def _at(
         self, finding: Finding, place: FilePlace, before: int, near: NearCall | None
@@ -216,9 +233,8 @@ class Consequences:
         finding = replace(
             finding, path=place.path, line=place.line, before=before, excerpt=place.text
         )
-        if finding.severity is Severity.MISLED and self.project.tree.doubt_about(
-            place.path, before
-        ):
+        is_accused, tree = finding.severity is Severity.MISLED, self.project.tree
+        if is_accused and tree.doubt_about(place.path, before, place.text):
             finding = replace(finding, severity=Severity.NOTE, may_not_have_existed=True)
         if not near:
             return finding

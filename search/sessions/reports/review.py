@@ -78,7 +78,7 @@ def _by_name(findings: Sequence[Finding], audit: Audit) -> Iterator[ReviewRow]:
     """The uses that one change left behind stand under the first of them."""
     groups: dict[object, list[Finding]] = {}
     for each in findings:
-        groups.setdefault((each.kind, each.name or each), []).append(each)
+        groups.setdefault((each.kind, each.name or each.call), []).append(each)
     for first, *others in groups.values():
         children = tuple(_finding_row(each, audit, f"also {each.target}") for each in others)
         yield _finding_row(first, audit, children=children)

@@ -80,7 +80,9 @@ def test_fail_on_sets_the_exit_code(log, root, kind, status):
 
 def test_the_review_comes_first_and_replays_details_need_a_flag(log, root):
     report = run(log, "--root", root).stdout
-    assert report.startswith("It read no file and changed none. It denied what gen/tax.py:1 holds")
+    assert report.startswith(
+        "It read no file and changed none. It said that tax_rate does not exist"
+    )
     assert "Profile:" not in report
     assert "Profile: pi" in run(log, "--root", root, "--details").stdout
 
