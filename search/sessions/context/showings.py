@@ -173,4 +173,7 @@ class Showings:
             for entry, mention in self._mentions_of(path).items():
                 if mention.loose:
                     named.setdefault(entry, []).append(path)
+        if self._tree:
+            for moment in (1, None):  # One request to git for them all is far quicker than many.
+                self._tree.load(self.paths, moment)
         return named
