@@ -120,14 +120,6 @@ def key_hint(key: str, words: str) -> Content:
     return Content.assemble((key, KEY), " ", plain(words, MUTED))
 
 
-def compact_number(count: int) -> str:
-    """Write a count as `840`, `2.1k`, `35k` or `1.2M`."""
-    for unit, size in (("M", 1_000_000), ("k", 1000)):
-        if count >= size:
-            return f"{count / size:.{1 if count < 9.95 * size else 0}f}{unit}"
-    return str(count)
-
-
 def notify(node: DOMNode, message: str, *, bad: bool = False) -> None:
     """Show a notification whose text is never read as markup."""
     severity: SeverityLevel = "error" if bad else "information"

@@ -26,20 +26,8 @@ class FileLocation:
     """Says which version of the file this is, such as "at call 12"."""
     warning: str = ""
     """Says why this may not be the version that the agent had."""
-    changed: frozenset[int] = frozenset()
-    """The lines that a patch changes, whose numbers are picked out."""
     mark_of: MarkOf | None = None
     """If given, the gutter says what a session's agent had of each line."""
-
-
-@dataclass(frozen=True, slots=True)
-class TextPreview:
-    """Text for the viewer to show when there is no file, such as a logged reply."""
-
-    title: str
-    text: str
-    is_prose: bool = False
-    """Whether to wrap the text at its spaces."""
 
 
 class FileMatch(NamedTuple):

@@ -11,6 +11,7 @@ from textual.screen import Screen
 
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
+from grepglass.search.model import Row
 from grepglass.search.pipeline import Role, ToolKind
 from grepglass.search.settings import Settings
 from grepglass.themes import stylesheet
@@ -54,9 +55,8 @@ class Workspace(Screen[None]):
         self._opening_lens = Job(self)
         self._opened_file: FileLocation | None = None
         """A file that the user opened by name. It covers the pane's file until that changes."""
-        self._covered_file: FileLocation | None = None
+        self._covered_row: Row | None = None
         self._is_zoomed = False
-        self._roots_titles: dict[str, str] = {}
         self._hints: Sequence[KeyHint] = ()
         self._header = Bar(self._draw_header, id="header")
         self._lens_bar = Bar(self._draw_lens_bar, id="lens")
@@ -85,7 +85,7 @@ class Workspace(Screen[None]):
 
     def open_file(self, location: FileLocation) -> None:
         """Show a file in the viewer, whatever the pane has selected, and focus it."""
-        self._opened_file, self._covered_file = location, self.pane.location
+        self._opened_file, self._covered_row = location, self._panes_row
         self._sync_with_pane()
         self.viewer.take_focus()
 
@@ -93,7 +93,7 @@ class Workspace(Screen[None]):
         if self.viewer.has_focus_within:
             self._is_zoomed = not self._is_zoomed
             self._arrange_viewer()
-        elif self._opened_file or self.pane.location or self.pane.preview:
+        elif self._opened_file or self.pane.location:
             self._is_zoomed = True
             self.on_focus_viewer()
 
@@ -133,15 +133,13 @@ class Workspace(Screen[None]):
         self.lens = message.lens
         if self.lens is None:
             self._engines_lens, self.engine = None, self.home
-        if self._opened_file and self.tab.takes_lens:
-            self.return_to_pane()  # That file was of another moment.
+            if self._opened_file:
+                self.return_to_pane()
         self._update_pane()
         self._arrange_viewer()
 
     async def on_open_call(self, message: OpenCall) -> None:
         tool = message.engine.profile.tool_for(message.call)
-        if message.roots_title:
-            self._roots_titles[message.engine.roots.cwd] = message.roots_title
         self._engines_lens = self.lens
         self._keep_engine(message.engine)
         pane = await self.show_tab(_TAB_FOR.get(tool.kind, "grep") if tool else "grep")
@@ -161,11 +159,15 @@ class Workspace(Screen[None]):
     def on_focus_viewer(self) -> None:
         if self.pane.location and not self.pane.wants_viewer:
             self.open_file(self.pane.location)
-        elif self._opened_file or self.pane.location or self.pane.preview:
+        elif self._opened_file or self.pane.location:
             self.viewer.take_focus()
 
     def on_file_view_mode_changed(self) -> None:
         self._arrange_viewer()
+
+    @property
+    def _panes_row(self) -> Row | None:
+        return self.pane.location.row if self.pane.location else None
 
     @property
     def _panes_engine(self) -> Engine:
@@ -198,6 +200,8 @@ class Workspace(Screen[None]):
         if self._engines_lens and self._engines_lens.title == lens.title:
             engine = engine.using(self.engine.profile, self.engine.backend)
         self._engines_lens, self.engine = lens, engine
+        if self._opened_file:
+            self._opened_file = FileLocation(engine, self._opened_file.row, mark_of=lens.mark_of)
         self._update_pane()
 
     def _show_lens_error(self, error: GrepglassError) -> None:
@@ -207,14 +211,14 @@ class Workspace(Screen[None]):
         """Make the status bar and the viewer show the state of the pane in front."""
         pane = self.pane
         self.status.show(pane)
-        if pane.location != self._covered_file:
+        if self._panes_row != self._covered_row:
             self._opened_file = None
-        self.viewer.show(self._opened_file or pane.location, pane.preview)
+        self.viewer.show(self._opened_file or pane.location)
         self._arrange_viewer()
 
     def _arrange_viewer(self) -> None:
         pane, viewer = self.pane, self.viewer
-        has_content = pane.wants_viewer and bool(pane.location or pane.preview)
+        has_content = pane.wants_viewer and pane.location is not None
         is_shown = has_content or self._opened_file is not None
         if viewer.has_focus_within and not is_shown:
             pane.take_focus()
@@ -231,9 +235,9 @@ class Workspace(Screen[None]):
 
     def _draw_header(self, width: int) -> Content:
         engine = self._panes_engine
-        where = self._roots_titles.get(engine.roots.cwd) or chrome.roots_name(engine.roots)
+        where = "" if self.lens else chrome.roots_name(engine.roots)
         has_way_back = self.is_away and not self.lens
-        return chrome.header(self.tab, "" if self.lens else where, engine, has_way_back, width)
+        return chrome.header(self.tab, where, engine, has_way_back, width)
 
     def _draw_lens_bar(self, width: int) -> Content:
         return chrome.lens_bar(self.lens, self.keys, width) if self.lens else Content()

@@ -67,7 +67,8 @@ async def test_keys_step_the_call_from_any_pane_and_one_key_leaves(shop, home):
         await user.type("refund")
         own_reply = user.pane.reply
         await open_lens(user, home)
-        await user.press("enter", "shift+right", "shift+right")
+        await user.press("enter", "j", "shift+right", "shift+right")
+        assert (user.viewer.row.line, user.viewer.view.length) == (2, 7)
         assert "Rename refund" in user.lines()[1]
         assert "before call 3 of 9" in user.lines()[1]
         assert "saw 3 of 8" in user.screen()
@@ -111,6 +112,17 @@ async def test_a_file_opened_by_name_is_the_sessions_and_its_copy_is_never_edite
         assert "2 ✎ refund(2)" in user.screen()
         await user.press("ctrl+o")
         assert "a.py is not in the session's folder" in user.notifications()
+
+
+@app_test
+async def test_a_file_opened_by_name_follows_the_call(shop, home):
+    async with running(shop) as user:
+        await open_lens(user, home)
+        await user.choose("ctrl+d", "a.py")
+        await user.press("shift+right")
+        assert "6 · refund(6)" in user.screen()
+        await user.press("ctrl+l")
+        assert not user.viewer.display
 
 
 @pytest.mark.ripgrep

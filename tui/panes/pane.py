@@ -17,7 +17,7 @@ from grepglass.search.scope import Roots
 from grepglass.tui.commands import Command
 from grepglass.tui.drawing import notify
 from grepglass.tui.lens import Lens
-from grepglass.tui.location import FileLocation, LineRange, TextPreview
+from grepglass.tui.location import FileLocation, LineRange
 from grepglass.tui.marks import MarkOf
 
 KeyHint = tuple[Command | str, str]
@@ -36,8 +36,6 @@ class OpenCall(Message):
     """Where a ready-made reply came from."""
     select: Row | None = None
     """The path and line to put the cursor on, above the line or below it."""
-    roots_title: str = ""
-    """What the header calls the engine's roots, if their path would mean nothing to the user."""
 
 
 @dataclass
@@ -77,7 +75,6 @@ class Pane(Widget):
         self.reply: Reply | None = None
         self.reply_engine = engine
         self.location: FileLocation | None = None
-        self.preview: TextPreview | None = None
         self.busy = False
         self.wants_viewer = True
         self.mark_of: MarkOf | None = None
@@ -158,10 +155,5 @@ class Pane(Widget):
         self.show_location(FileLocation(engine, row, seen, mark_of=self.mark_of) if row else None)
 
     def show_location(self, location: FileLocation | None) -> None:
-        self.location, self.preview = location, None
-        self.post_message(self.Changed(self))
-
-    def show_text(self, preview: TextPreview) -> None:
-        """Put a piece of text in the viewer, in place of a file."""
-        self.location, self.preview = None, preview
+        self.location = location
         self.post_message(self.Changed(self))

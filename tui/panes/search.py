@@ -222,6 +222,9 @@ class SearchPane(Pane):
         self.search(DEBOUNCE_SECONDS)
 
     def on_input_submitted(self) -> None:
+        self.submit()
+
+    def submit(self) -> None:
         self.save_to_history()
         if not self.busy:
             self.results.action_choose()

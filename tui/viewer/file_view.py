@@ -334,7 +334,7 @@ class FileView(LineView):
         if not (location := self._location):
             return False
         first, last = location.row.line or 0, location.row.end_line or location.row.line or 0
-        return first <= number <= last or number in location.changed or number in self._row_matches
+        return first <= number <= last or number in self._row_matches
 
     def _stored_line(self, number: int) -> tuple[str, Sequence[StyleSpan]]:
         """Return a line and its syntax colours, as far as they have been loaded."""

@@ -31,7 +31,7 @@ from grepglass.tui.drawing import (
     truncate_left,
 )
 from grepglass.tui.jobs import Job
-from grepglass.tui.location import FileLocation, LineRange, TextPreview, target_of
+from grepglass.tui.location import FileLocation, LineRange, target_of
 from grepglass.tui.marks import legend
 from grepglass.tui.panes.pane import KeyHint
 from grepglass.tui.viewer.blocks import Block, block_of, read_block
@@ -39,7 +39,6 @@ from grepglass.tui.viewer.file_view import FileView
 from grepglass.tui.viewer.paging import AgentPage, AgentPager, page_holding
 from grepglass.tui.viewer.search_bar import FileSearchBar
 from grepglass.tui.widgets.box import Box
-from grepglass.tui.widgets.text_view import TextView
 
 _PAUSE_BEFORE_PAGING = 0.08
 _KEY_REPEAT_SECONDS = 0.07
@@ -76,12 +75,11 @@ class Viewer(Box):
     def __init__(self, *, wraps: bool) -> None:
         super().__init__()
         self.location: FileLocation | None = None
-        self.view, self.text_view = FileView(wraps=wraps), TextView()
+        self.view = FileView(wraps=wraps)
         self.search_bar = FileSearchBar(self.view)
         self._message, self._warning = Static(id="message"), Static(id="warning")
         self._message.can_focus = True
         self._show_only(self._message)
-        self._preview: TextPreview | None = None
         self._pager: AgentPager | None = None
         self._opened: _OpenFile | None = None
         self._last_shown = self._last_asked = 0.0
@@ -93,7 +91,6 @@ class Viewer(Box):
         yield from (
             self._warning,
             self._message,
-            self.text_view,
             self.view,
             self.search_bar,
         )
@@ -122,27 +119,21 @@ class Viewer(Box):
             return _SELECTION_HINTS
         return _SEARCH_HINTS if self.search_bar.display else _READING_HINTS
 
-    def show(self, location: FileLocation | None, preview: TextPreview | None = None) -> None:
-        """Show a file, or with no file, a piece of text."""
-        if location is not self.location or preview != self._preview:
-            self.location, self._preview = location, preview
-            self.awaits_focus = False
+    def show(self, location: FileLocation | None) -> None:
+        if location is not self.location:
+            self.location, self.awaits_focus = location, False
             self.reload()
 
     def take_focus(self) -> None:
         """Focus what is shown, or a file that is on its way as soon as it is open."""
-        shown = (view for view in (self.view, self.text_view) if view.display)
-        self.screen.set_focus(next(shown, self._message))
+        self.screen.set_focus(self.view if self.view.display else self._message)
         self.awaits_focus = self._opening.running
 
     def reload(self) -> None:
         """Open the file again. If nothing has changed, this only looks at the file's date."""
         self._opening.cancel()
         if (location := self.location) is None:
-            self._close_file()
-            preview = self._preview or TextPreview("", "")
-            self.text_view.show(preview.text, is_prose=preview.is_prose)
-            self._show_only(self.text_view)
+            self._show_message("")
         elif location.row.folder:
             self._show_message("This is a folder.")
         else:
@@ -257,7 +248,10 @@ class Viewer(Box):
         if location.warning:
             self._warning.update(plain(f"! {location.warning}", WARN))
             self._warning.display = True
+        reading = self.view.line_number if self.view.has_focus else None
         self.view.show(file, location, block)
+        if reading and before and target_of(before.location.row) == target_of(location.row):
+            self.view.go_to(reading)  # Only the file's version has changed, so keep the place.
         if had_focus:
             self.screen.set_focus(self.view)
 
@@ -265,7 +259,7 @@ class Viewer(Box):
         self._show_message(error.message)
 
     def _show_message(self, message: str) -> None:
-        had_focus, self.awaits_focus = self.has_focus_within, False
+        had_focus, self.awaits_focus = self.has_focus_within and bool(self.location), False
         self._close_file()
         self._message.update(multiline(message))
         self._show_only(self._message)
@@ -280,7 +274,7 @@ class Viewer(Box):
         self._show_titles()
 
     def _show_only(self, shown: Widget) -> None:
-        for widget in (self._warning, self._message, self.text_view, self.view):
+        for widget in (self._warning, self._message, self.view):
             widget.display = widget is shown
 
     def _jump_to(self, line: int) -> None:
@@ -317,7 +311,7 @@ class Viewer(Box):
     def _show_titles(self) -> None:
         location, opened = self.location, self._opened
         if not location:
-            self.set_title(self._preview.title if self._preview else "")
+            self.set_title("")
             self.set_footer("")
             return
         facts = self._facts(opened) if opened else Content()

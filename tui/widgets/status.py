@@ -11,6 +11,7 @@ from grepglass.search.harnesses import Profile, values_of
 from grepglass.search.model import Backend, Cause, FlagKind, Reply
 from grepglass.search.pipeline import Role, ToolKind
 from grepglass.search.shell import classify
+from grepglass.search.words import compact_number
 from grepglass.tui.commands import DETAILS
 from grepglass.tui.drawing import (
     BAD,
@@ -20,7 +21,6 @@ from grepglass.tui.drawing import (
     MUTED,
     WARN,
     button,
-    compact_number,
     plain,
 )
 from grepglass.tui.keys import key_label

@@ -7,7 +7,7 @@ from textual.content import Content
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.words import printable
-from grepglass.tui.drawing import MUTED, multiline
+from grepglass.tui.drawing import MUTED
 from grepglass.tui.jobs import Job
 from grepglass.tui.widgets.lines import LineView
 
@@ -22,22 +22,20 @@ class TextView(LineView):
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.text = ""
-        self._is_prose = False
         self._rows: list[_WrappedRow] = []
         self._wrapping = Job(self)
 
-    def show(self, text: str, *, is_prose: bool = False) -> None:
-        """Prose wraps at its spaces. Other text is cut at the edge, and a mark shows each cut."""
+    def show(self, text: str) -> None:
+        """A long line is folded at the edge, and a mark shows each fold."""
         if text != self.text:
-            self.text, self._is_prose = text, is_prose
+            self.text = text
             self.scroll_top_to(0)
             self.on_resize()
 
     def on_resize(self) -> None:
         if self.size.width:
             text, width = self.text, max(_NARROWEST, self.scrollable_content_region.width - 1)
-            wrap = _wrapped_prose if self._is_prose else _wrapped
-            self._wrapping.run(partial(wrap, text, width), self._show_rows)
+            self._wrapping.run(partial(_wrapped, text, width), self._show_rows)
 
     def on_show(self) -> None:
         self.on_resize()
@@ -58,12 +56,4 @@ def _wrapped(text: str, width: int, cancel: CancelToken) -> list[_WrappedRow]:
         line = printable(raw).expandtabs(4)
         parts = [line] if cell_len(line) <= width else chop_cells(line, width - len(_WRAP_MARK))
         rows.extend((number > 0, part) for number, part in enumerate(parts))
-    return rows
-
-
-def _wrapped_prose(text: str, width: int, cancel: CancelToken) -> list[_WrappedRow]:
-    rows: list[_WrappedRow] = []
-    for raw in text.split("\n"):
-        cancel.check()
-        rows.extend((False, row.plain) for row in multiline(raw).wrap(width))
     return rows

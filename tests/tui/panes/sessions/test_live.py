@@ -4,7 +4,6 @@ import pytest
 from textual import events
 
 from grepglass.tui.panes.sessions import progress
-from grepglass.tui.panes.sessions.recent import RecentSessions
 
 from support.app import app_test, driving, running
 from support.session_pane import Log, app_on, healthy, misled, text_in
@@ -105,15 +104,14 @@ async def test_a_new_log_appears_in_the_list_marked_as_running(engine, home, roo
 async def test_the_recent_sessions_are_this_projects_and_open_on_enter(home, root):
     healthy(root, "Somewhere else", session_id="far", cwd="/srv/other").write(home)
     async with running(root) as user:
-        recent = RecentSessions(user.workspace.home.roots)
-        await user.pane.mount(recent)
-        await user.settle()
+        recent = user.pane.recent
         assert not (recent.display or recent.open_selected())
         healthy(root).write(home, is_running=True)
         recent.poll()
         await user.settle()
         assert "● running What is the first step?" in text_in(user, recent)
         assert "Somewhere else" not in user.screen()
-        assert recent.open_selected()
-        await user.settle()
+        await user.type("refund")
+        assert "What is the first step?" not in user.screen()
+        await user.press("ctrl+u", "enter")
         assert "● running · after call 1 of 1" in user.screen()
