@@ -76,13 +76,13 @@ def _subagent_folders(file: LogFile) -> Iterator[LogFile]:
 
 def _homes(home: Home) -> Iterator[LogFile]:
     """Yield each folder that may be a `~/.claude`. The desktop app makes one for each session."""
-    named = home.environment.get("CLAUDE_CONFIG_DIR", "")
-    # One folder's own name may hold a separator.
-    for path in {named: None} | dict.fromkeys(_BETWEEN_FOLDERS.split(named)):
-        if path.strip():
-            yield folder_named(path.strip())
     top, settings = home.folder(""), home.folder(".config", "XDG_CONFIG_HOME")
-    yield from (top / ".claude", *top.children(".claude[-_]*"), settings / "claude")
+    if named := home.environment.get("CLAUDE_CONFIG_DIR"):
+        # One folder's own name may hold a separator.
+        paths = dict.fromkeys([named, *map(str.strip, _BETWEEN_FOLDERS.split(named))])
+        yield from map(folder_named, filter(None, paths))
+    else:
+        yield from (top / ".claude", *top.children(".claude[-_]*"), settings / "claude")
     for parent in (settings, home.folder("Library/Application Support")):
         yield from (parent / "Claude/local-agent-mode-sessions").matches("*/*/*/.claude")
 

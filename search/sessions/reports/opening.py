@@ -6,6 +6,7 @@ from itertools import islice
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.context.states import Seen
 from grepglass.search.sessions.findings.finding import FindingKind, Severity
+from grepglass.search.sessions.unknown_tools import unknown_tools_sentence
 from grepglass.search.words import counted
 
 CUTS = (FindingKind.CAPPED, FindingKind.SILENT_CAP, FindingKind.PARTIAL_READ)
@@ -17,7 +18,12 @@ def opening_sentences(audit: Audit) -> tuple[str, ...]:
     if not audit.calls:
         return ("The log holds no call, so there is nothing to review.",)
     news = list(islice(_bad_news(audit), _MOST_NEWS)) or _good_news(audit)
-    return _work_done(audit), *news, *_limits(audit)
+    unknown = "" if audit.searches_and_reads else unknown_tools_sentence(audit.session)
+    if not unknown:
+        return _work_done(audit), *news, *_limits(audit)
+    # The session's assumptions are listed further down.
+    advice = [] if unknown in audit.session.assumptions else [unknown]
+    return "It made no search or read that grepglass knows.", *news, *advice, *_limits(audit)
 
 
 def _work_done(audit: Audit) -> str:

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from grepglass.search.errors import GrepglassError
+from grepglass.search.sessions import open_audit, review_of
 from grepglass.search.sessions.loading import load_summary, resolve_sessions
 from grepglass.search.sessions.unknown_tools import unknown_tools_sentence
 
@@ -13,6 +14,7 @@ from support.logs import (
     load,
     pi_call,
     pi_entry,
+    pi_header,
     pi_log,
     transcript,
     write,
@@ -102,3 +104,13 @@ def test_tools_that_the_profile_lacks_are_named_with_what_to_do(tmp_path):
     assert "unchecked: lookup (2). " in sentence
     assert "--profile" in sentence
     assert unknown_tools_sentence(load(write(tmp_path / "b.jsonl", pi_log()))) == ""
+
+
+def test_a_review_of_only_unknown_tools_opens_by_naming_them(tmp_path):
+    log = write(tmp_path / "a.jsonl", [pi_header(), *pi_call("c", "lookup", {}, "a")])
+    with open_audit(log, replay=False) as audit:
+        first, second, _ = review_of(audit).sentences
+    assert (first, "lookup (1)" in second) == (
+        "It made no search or read that grepglass knows.",
+        True,
+    )
