@@ -113,6 +113,18 @@ class Audit:
         """Whether replay was wanted, but the session's own folder could not be used."""
         return not self.has_tree and self.checkout is not NO_REPLAY
 
+    @property
+    def problem(self) -> str:
+        """Why replay could not check the session as asked, for a reason that is not in its log.
+
+        Such an audit proves nothing by having no findings, and another try may give another.
+        """
+        if self.needs_root:
+            return f"{self.tree_description}; give --root"
+        if problem := (self.tree or self.checkout).problem:
+            return f"the session's files could not be rebuilt: {problem}"
+        return next((r.refusal or "" for r in self.replays.values() if r.is_our_failure), "")
+
     @cached_property
     def timeline(self) -> Sequence[Message | AuditedCall]:
         return [event for event in self.events if isinstance(event, Message | AuditedCall)]

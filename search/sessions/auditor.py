@@ -84,11 +84,6 @@ class Auditor:
     def update(self, session: Session) -> Audit:
         """Take the session again after it has grown. Unchanged calls keep their replays."""
         self._tree_is_current = False
-        for call in list(self._replayed):
-            # The new calls may show what the files were, where that was not known.
-            replay = self._replays.get(call.number)
-            if replay and replay.commit and not replay.verified:
-                self._replayed.remove(call)
         return self._take(session)
 
     def _take(self, session: Session) -> Audit:
@@ -148,7 +143,7 @@ class Auditor:
         if replayer.tree.folder != self._reader.folder:
             self._take(self._session)  # Paths in other checkouts are now named as in this one.
         yield
-        for call in self._due():
+        for call in self._due(replayer):
             cancel.check()
             self._examine(call, replayer, cancel)
             yield
@@ -164,10 +159,18 @@ class Auditor:
         tree, variants = self._tree, self._reader.variants
         return Replayer(self._session, variants, tree, is_lasting=False) if tree else None
 
-    def _due(self) -> list[AuditedCall]:
-        """The searches and reads that are new, or that the agent has since retried."""
-        looks = (call for call in self._calls if call.kind)
-        return [c for c in looks if c not in self._replayed or self._investigator.wants_replay(c)]
+    def _due(self, replayer: Replayer) -> list[AuditedCall]:
+        """The searches and reads that are new, or retried, or whose files we now know better."""
+        return [
+            call
+            for call in self._calls
+            if call.kind
+            and (
+                call not in self._replayed
+                or self._investigator.wants_replay(call)
+                or replayer.is_outdated(call, self._replays[call.number])
+            )
+        ]
 
     def _examine(self, call: AuditedCall, replayer: Replayer, cancel: CancelToken) -> None:
         """Replays one call, and experiments on its files before the next replay moves them."""
@@ -176,7 +179,7 @@ class Auditor:
             summary = replayer.summary_of(call, run)
             self._investigator.examine(call, run, cancel)
         except GrepglassError as error:
-            summary = ReplaySummary(call.variant, error.message)
+            summary = replayer.summary_of_refusal(call, error)
             self._investigator.examine(call, None, cancel)
         self._replays[call.number] = summary
         self._replayed.add(call)

@@ -22,6 +22,7 @@ _GIT_BASH_DRIVE = re.compile(r"^/(?:cygdrive/|mnt/)?([A-Za-z])(?:/|\Z)")
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|(?:\\.|[^'"\\])+|.""", re.DOTALL)
 _HOME = re.compile(r"/(?:Users|home)/[^/]+|/root(?=/)")
 _FROM_HOME = re.compile(r"""~(?=/)|\$(?:HOME|\{HOME\})(?="?/)""")
+_NESTED_WORKTREE = re.compile(r"(.+?)(?:/\.\w+/|/\.?|\.)worktrees/.+")
 _PLACES = (Role.PATH, Role.FILES, Role.WORKDIR, Role.GLOB)
 
 
@@ -158,6 +159,11 @@ class LogFolder:
 
     def _rest_of(self, mention: re.Match[str]) -> str:
         return re.sub(r"\\+", "/", mention[1]) if self.is_windows else mention[1]
+
+
+def main_checkout_of(folder: str) -> str:
+    """The checkout that a worktree such as `shop/.worktrees/fix` lies in, or else the folder."""
+    return nested[1] if (nested := _NESTED_WORKTREE.fullmatch(folder)) else folder
 
 
 def file_name(path: str) -> str:

@@ -16,8 +16,7 @@ from grepglass.search.sessions.context.entries import Entry
 from grepglass.search.sessions.context.excerpts import Excerpt
 from grepglass.search.sessions.context.loose_lines import Division, divided
 from grepglass.search.sessions.trees.files import SessionTree
-from grepglass.search.sessions.trees.logged_lines import Quoting, shows_line
-from grepglass.search.sessions.trees.record.observations import is_masked
+from grepglass.search.sessions.trees.logged_lines import Quoting, is_masked, shows_line
 
 _VERSIONS_KEPT = 2048
 _WORD = re.compile(r"\w+")

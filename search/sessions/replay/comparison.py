@@ -22,6 +22,7 @@ from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, fails_in_silence
 from grepglass.search.sessions.replay.wording import repeats_a_line, states_otherwise, wording_in
+from grepglass.search.sessions.trees.logged_lines import is_masked, shows_line
 from grepglass.search.shell.output_parser import comparable_lines, output_without_other_work
 from grepglass.search.words import ESCAPE_CODES
 
@@ -109,6 +110,7 @@ class Comparer:
     def _compare_lines(
         self, logged: list[str], replayed: list[str], fresh: Reply, joined: Reconciled
     ) -> ReplyComparison:
+        logged = _unmasked(logged, replayed) if is_masked(self.audited.text) else logged
         if logged == replayed:
             return ReplyComparison(Agreement.SAME)
         lost, added = Counter(logged) - Counter(replayed), Counter(replayed) - Counter(logged)
@@ -260,6 +262,17 @@ class Comparer:
             )
             for mark in _CONTEXT_MARK.finditer(bare)
         )
+
+
+def _unmasked(logged: Sequence[str], replayed: Sequence[str]) -> list[str]:
+    """The logged lines, with replay's own in place of each that differs only where it is masked."""
+    spare = list((Counter(replayed) - Counter(logged)).elements())
+    lines = list(logged)
+    for place in (place for place, line in enumerate(logged) if is_masked(line)):
+        if match := next((own for own in spare if shows_line(logged[place], own)), None):
+            lines[place] = match
+            spare.remove(match)
+    return lines
 
 
 def _has_a_repeat(rows: Sequence[Row]) -> bool:

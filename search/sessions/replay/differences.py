@@ -13,7 +13,7 @@ from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.comparison import Agreement, ReplyComparison
 from grepglass.search.sessions.trees.files import FilesAtCall
-from grepglass.search.sessions.trees.record.observations import is_masked
+from grepglass.search.sessions.trees.logged_lines import is_masked
 from grepglass.search.words import counted
 
 _EXAMPLES = 5

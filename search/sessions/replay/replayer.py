@@ -25,8 +25,7 @@ from grepglass.search.sessions.replay.lines import LineChecker
 from grepglass.search.sessions.replay.reconcile import Reconciled, reconcile
 from grepglass.search.sessions.trees.errors import MachineError
 from grepglass.search.sessions.trees.files import FilesAtCall, SessionTree, places_of
-from grepglass.search.sessions.trees.logged_lines import Quoting
-from grepglass.search.sessions.trees.record.observations import is_masked
+from grepglass.search.sessions.trees.logged_lines import Quoting, is_masked
 from grepglass.search.sessions.variants import Variant
 from grepglass.search.shell.steps import without_other_work
 

@@ -9,6 +9,9 @@ from math import inf
 from grepglass.search.logs.session import Session
 from grepglass.search.scope.roots import ancestors
 
+_SAME_MOMENT = 0.5
+"""A file that is written within this many seconds of the log is taken to have come with it."""
+
 
 @dataclass(frozen=True, slots=True)
 class ChangeTimes:
@@ -26,7 +29,7 @@ class ChangeTimes:
     @classmethod
     def for_session(cls, session: Session, end: float | None) -> "ChangeTimes":
         stamp = session.stamps.get(session.path)
-        return cls(end or 0, stamp[1] / 1e9 if stamp else inf)
+        return cls(end or 0, stamp[1] / 1e9 + _SAME_MOMENT if stamp else inf)
 
     def of(self, path: str) -> float:
         """When a file last changed. For an absent one, it is the latest that it could have gone."""

@@ -1,7 +1,6 @@
 """The local tree that a session is replayed on."""
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -15,7 +14,7 @@ from grepglass.search.logs.session import Session
 from grepglass.search.scope import git
 from grepglass.search.scope.roots import Roots, allowed, is_under
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.log_paths import LogFolder
+from grepglass.search.sessions.log_paths import LogFolder, main_checkout_of
 from grepglass.search.sessions.trees.change_times import ChangeTimes
 from grepglass.search.sessions.trees.files import SessionTree
 from grepglass.search.sessions.trees.git.repository import Repository
@@ -25,7 +24,6 @@ from grepglass.search.sessions.trees.todays import TodaysTree
 
 _SYSTEM_FOLDERS = ("/etc", "/private/etc", "/proc", "/sys", "/dev", "/run", "/boot")
 _HOMES = ("/home", "/Users")
-_NESTED_WORKTREE = re.compile(r"(.+?)(?:/\.\w+/|/\.?|\.)worktrees/.+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,9 +143,8 @@ def _rebuilder_for(roots: Roots, at: str | None, cancel: CancelToken) -> Rebuild
 
 def _or_its_repository(folder: str) -> str:
     """A worktree that has been removed is stood in for by the repository that it lay in."""
-    if not (nested := _NESTED_WORKTREE.fullmatch(folder)) or os.path.isdir(folder):
-        return folder
-    return nested[1] if os.path.exists(os.path.join(nested[1], ".git")) else folder
+    main = folder if os.path.isdir(folder) else main_checkout_of(folder)
+    return main if os.path.exists(os.path.join(main, ".git")) else folder
 
 
 def _objection_to(paths: Sequence[str], *, takes_archives: bool) -> str | None:

@@ -20,6 +20,7 @@ from grepglass.search.sessions.trees.history.checkout_history import CheckoutHis
 from grepglass.search.sessions.trees.history.evidence import FileEvidence
 from grepglass.search.sessions.trees.history.head import HeadFinder
 from grepglass.search.sessions.trees.history.worktrees import other_checkouts
+from grepglass.search.sessions.trees.logged_lines import is_masked
 from grepglass.search.sessions.trees.rebuilt import RebuiltTree
 from grepglass.search.sessions.trees.record.events import (
     ChangedUnseen,
@@ -29,7 +30,6 @@ from grepglass.search.sessions.trees.record.events import (
     Removed,
     Seen,
 )
-from grepglass.search.sessions.trees.record.observations import is_masked
 from grepglass.search.sessions.trees.record.session_record import (
     RecordEntry,
     SessionRecord,

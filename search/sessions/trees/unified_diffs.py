@@ -1,6 +1,5 @@
 """Reads unified diffs, for the edits in a log and for `--patch` alike."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from unidiff.errors import UnidiffParseError
 from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.shell.git_names import unquoted
 from grepglass.search.words import ESCAPE_CODES
 
 _NO_FILE = "/dev/null"
@@ -54,7 +54,7 @@ def read_logged_diff(text: str) -> Iterator[FileDiff]:
 
 
 def _file_diff(file: PatchedFile) -> FileDiff:
-    old, new = _unquoted(file.source_file), _unquoted(file.target_file)
+    old, new = unquoted(file.source_file.strip()), unquoted(file.target_file.strip())
     names = [name for name in (old, new) if name != _NO_FILE]
     if old[:2] != new[:2] and all(map(_GIT_PREFIX.match, names)):
         old, new = (name if name == _NO_FILE else name[2:] for name in (old, new))
@@ -67,11 +67,3 @@ def _file_diff(file: PatchedFile) -> FileDiff:
         "\nrename from " in header,
         *(blobs.groups() if blobs else ()),
     )
-
-
-def _unquoted(name: str) -> str:
-    """Git quotes an unusual name as C would."""
-    if not name.startswith('"'):
-        return name.strip()
-    escaped = name.strip('"').encode(errors="replace").decode("unicode_escape", "replace")
-    return os.fsdecode(escaped.encode("latin-1", "replace"))

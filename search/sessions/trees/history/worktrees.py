@@ -7,10 +7,10 @@ from pathlib import Path
 from grepglass.search.scope import git
 from grepglass.search.scope.file_roles import DEPENDENCY_FOLDERS
 from grepglass.search.scope.roots import ancestors, is_under
-from grepglass.search.sessions.log_paths import LogFolder
+from grepglass.search.sessions.log_paths import LogFolder, main_checkout_of
 from grepglass.search.sessions.trees.git.repository import Blob
 from grepglass.search.sessions.trees.history.evidence import FileEvidence
-from grepglass.search.sessions.trees.record.events import Seen, WorktreeAdded
+from grepglass.search.sessions.trees.record.events import HeadSeen, Seen, WorktreeNamed
 from grepglass.search.sessions.trees.record.observations import Observation, SomeLines, WholeText
 
 _TELLING_LINES = 5
@@ -23,10 +23,17 @@ def other_checkouts(folder: LogFolder, evidence: FileEvidence, commit: str) -> t
     the session saw in it are ours and one of them has our text.
     """
     entries, inner = evidence.record.entries, evidence.working.inner
-    tops = [entry.event.path for entry in entries if isinstance(entry.event, WorktreeAdded)]
+    tops = [entry.event.path for entry in entries if isinstance(entry.event, WorktreeNamed)]
     tops += [evidence.repository.top, *_known_worktrees(evidence.repository.top)]
     named = {os.path.normpath(os.path.join(top, inner)) for top in tops} - set(folder.checkouts)
-    used = [place for place in named if any(is_under(e.event.path, place) for e in entries)]
+    own = folder.absolute(".")
+    named |= {main_checkout_of(own)} - {own}
+    listings = (WorktreeNamed, HeadSeen)
+    paths = {entry.event.path for entry in entries if not isinstance(entry.event, listings)}
+    # A path counts for the innermost checkout that holds it, since one can lie inside another.
+    everything = LogFolder(folder.path, tuple(named))
+    holders = filter(None, map(everything.split, paths if named else ()))
+    used = list({checkout for checkout, _ in holders} - {own})
     known = LogFolder(folder.path, tuple(used))
     strays: dict[str, list[Observation]] = {}
     for _, event, _ in entries:

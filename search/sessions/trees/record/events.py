@@ -164,14 +164,14 @@ class Unstashed:
 
 
 @dataclass(frozen=True, slots=True)
-class WorktreeAdded:
-    """`git worktree add` made the folder."""
+class WorktreeNamed:
+    """`git worktree` made or listed the folder."""
 
     path: str
 
 
 FileChange = Written | Edited | Removed | Copied | ChangedUnseen | Restored
-GitChange = HeadMoved | Committed | Stashed | Unstashed | WorktreeAdded
+GitChange = HeadMoved | Committed | Stashed | Unstashed | WorktreeNamed
 RecordEvent = FileChange | GitChange | ProgramRan | Prompted | Seen | ListedAsChanged | HeadSeen
 
 Locate = Callable[[str], str]

@@ -19,7 +19,7 @@ from grepglass.search.sessions.trees.record.events import (
     Seen,
     Stashed,
     Unstashed,
-    WorktreeAdded,
+    WorktreeNamed,
     Writing,
 )
 from grepglass.search.sessions.trees.record.observations import DiffOutput, WholeText
@@ -30,8 +30,9 @@ _COMMITTED = re.compile(rf"^\[[^\]\n]+ {_ID}\] ", re.MULTILINE)
 _NOW_AT = re.compile(rf"^HEAD is now at {_ID}", re.MULTILINE)
 _FAST_FORWARD = re.compile(rf"^Updating {_ID}\.\.{_ID}\s+Fast-forward", re.MULTILINE)
 _STASHED_AT = re.compile(rf"WIP on [^:\n]+: {_ID} ")
-_LOGGED = re.compile(rf"^(?:commit {_ID}|{_ID} )", re.MULTILINE)
-_FULL_ID = re.compile(r"^([0-9a-f]{40}|[0-9a-f]{64})$", re.MULTILINE)
+_LOGGED = re.compile(rf"^(?:\* )?(?:commit {_ID}|{_ID} )", re.MULTILINE)
+_BARE_ID = re.compile(rf"^{_ID}$", re.MULTILINE)
+_LISTED_WORKTREE = re.compile(rf"^(/\S+) +{_ID} [\[(]", re.MULTILINE)
 _CONFLICT = re.compile(r"^CONFLICT \(content\): Merge conflict in (.+)", re.MULTILINE)
 _FAILED = re.compile(r"^(?:fatal|error): ", re.MULTILINE)
 _NOTHING_NEW = re.compile(r"Already up.to.date|is up to date\.")
@@ -39,7 +40,11 @@ _CHANGED_FILE = re.compile(
     r"^(?:(?:[MA][ M]| M|\?\?) |\t(?:modified|new file): +)([^\s\"]*[^\s\"/])$", re.MULTILINE
 )
 _DELETED_FILE = re.compile(r"^(?:(?:D | D) |\tdeleted: +)([^\s\"]+)$", re.MULTILINE)
-_LOG_OF_HEAD = re.compile(r"-\d+|-n\d*|\d+|--(?:oneline|decorate.*|max-count.*|stat)|HEAD")
+_LOG_OF_HEAD = re.compile(
+    r"-\d+|-n\d*|\d+|--(?:oneline|graph|(?:no-)?decorate.*|max-count.*|stat|name-\w+)"
+    r"|HEAD|[\w/~^-]+\.\.(?:HEAD)?"
+)
+"""With no other words than these, the first commit that `git log` prints is HEAD."""
 _FILE_NAME = re.compile(r"\.|.*\.[A-Za-z]\w*|.*/")
 _NEW_BRANCH_FLAGS = ("-b", "-B", "-c", "-C")
 _MERGES = ("pull", "merge", "rebase", "cherry-pick", "revert", "am")
@@ -144,6 +149,10 @@ class GitCommand:
         elif self.name == "worktree":
             if action == "add" and operands:
                 yield from self._worktree_added(operands)
+            elif action == "list":
+                for place, commit in _LISTED_WORKTREE.findall(self.output):
+                    yield WorktreeNamed(place)
+                    yield HeadSeen(place, commit)
         elif action in ("pop", "apply"):
             yield Unstashed(self.folder)
         elif action not in ("list", "show", "drop", "clear") and "No local" not in self.output:
@@ -156,7 +165,7 @@ class GitCommand:
         if branch in operands:
             operands.remove(branch)
         for place in map(self._located, operands[:1]):
-            yield WorktreeAdded(place)
+            yield WorktreeNamed(place)
             yield HeadMoved(place, operands[-1] if operands[1:] else "", branch)
             if printed := _NOW_AT.search(self.output):
                 yield HeadSeen(place, printed[1])
@@ -178,8 +187,8 @@ class GitCommand:
         if self.name == "log" and all(map(_LOG_OF_HEAD.fullmatch, self.words)):
             if first := _LOGGED.search(self.output):
                 yield HeadSeen(self.folder, first[1] or first[2])
-        elif self.name == "rev-parse" and list(self.words) == ["HEAD"]:
-            if printed := _FULL_ID.search(self.output):
+        elif self.name == "rev-parse" and list(self.words) in (["HEAD"], ["--short", "HEAD"]):
+            if printed := _BARE_ID.search(self.output):
                 yield HeadSeen(self.folder, printed[1])
         elif self.name == "diff" and self._compares_the_files():
             for patch in parse_patch(self.output):

@@ -10,7 +10,7 @@ from typing import Protocol
 from grepglass.search.model import Row
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.trees.logged_lines import Quoting, shows_line
+from grepglass.search.sessions.trees.logged_lines import Quoting, is_masked, shows_line
 from grepglass.search.sessions.trees.record.text_edits import Hunks, split_lines
 
 _LONGEST_TRUSTED_LINE = 400
@@ -23,7 +23,6 @@ _NUMBER = re.compile(r"\d{1,9}")
 _SAYS_MISSING = re.compile(r"(?i)no such file|file (?:does not exist|not found)")
 _HAS_AN_EXTENSION = re.compile(r"[^/.]\.[A-Za-z]\w{0,5}\Z")
 """A listing may not tell a file from a folder."""
-_MASK = "REDACTED"
 _SHA1_DIGITS = 40
 
 
@@ -127,11 +126,6 @@ def observations_in_reply(call: AuditedCall) -> Iterator[tuple[str, Observation]
             yield path, _read_lines(rows, call)
         elif rows or call.kind is ToolKind.GREP or _HAS_AN_EXTENSION.search(path):
             yield path, SomeLines(tuple(rows))
-
-
-def is_masked(text: str) -> bool:
-    """Whether something was taken out of a line or a path before the log was shared."""
-    return _MASK in text
 
 
 def as_text(data: bytes) -> str:

@@ -88,6 +88,15 @@ def test_and_in_a_total_a_header_or_a_repeated_line(root, profile, tool, args, o
     assert not tampered(Agent(root, profile).calls(tool, args), old, new).verified
 
 
+@pytest.mark.parametrize(
+    ("new", "verified"),
+    [("before REDACTED", True), ("b[REDACTED] REDACTEDl", True), ("REDACTED head", False)],
+)
+def test_a_masked_line_is_compared_where_it_is_not_masked(root, new, verified):
+    for agent in (Agent(root).reads("a.py"), Agent(root, "codex").runs("cat a.py")):
+        assert tampered(agent, "before tail", new).verified is verified
+
+
 def test_a_reply_that_cannot_be_parsed_does_not_agree(root):
     agent = Agent(root).calls("read", {"filePath": "a.py"}, "Something else entirely")
     agent.calls("read", {"filePath": "absent.py"}, "Something else entirely")

@@ -1,6 +1,8 @@
 """Files are rebuilt as they were checked out, and a count is exact only if we know them all."""
 
 import os
+import resource
+import signal
 import subprocess
 
 import pytest
@@ -95,3 +97,22 @@ def test_a_reftable_repository_keeps_its_reflog(tmp_path):
     agent = WorkingAgent(repo).runs("ls")
     repo.git("checkout", "-q", "main", second=DAY)
     assert [each.commit for each in agent.audit_on(repo).commits] == [first]
+
+
+def test_a_full_disk_is_our_problem_and_not_a_clean_audit(agent, repo):
+    repo.commit({"big.txt": "y\n" * 200_000}, -60)
+    agent.runs("rg -n tax")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+    try:
+        problem = agent.audit_on(repo).problem
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+    assert ("rebuil" in problem, agent.audit_on(repo).problem) == (True, "")
+
+
+def test_so_is_a_repository_that_git_will_not_read(agent, repo):
+    (repo.root / ".git/config").write_text("[broken")
+    assert "could not be rebuilt" in agent.runs("rg -n tax").audit_on(repo).problem

@@ -202,6 +202,20 @@ class TestOtherCheckouts:
         assert [each.folder for each in audit.commits] == [None, f"{CWD}/.worktrees/side"]
         assert audit.calls[2].rows[0].path == "README.md"
 
+    def test_so_has_the_checkout_that_the_sessions_worktree_lies_in(self, repo, agent):
+        agent.facts["cwd"] = f"{CWD}/.worktrees/side"
+        audit = agent.greps("def tax", path=agent.root).audit_on(repo)
+        assert (unverified(audit), audit.commits[1].folder) == ({}, CWD)
+
+    def test_git_lists_the_commit_of_each(self, repo, agent):
+        side = on_a_branch(repo, "side", {"README.md": "Side.\n"}, -60)
+        listing = (
+            f"{CWD}  {repo.first[:7]} [main]\n/srv/a  {side[:7]} [side]\n/srv/b  {side[:7]} [b]"
+        )
+        agent.runs("git worktree list", listing, exit_code=0)
+        audit = agent.runs("cat /srv/a/README.md", "Side.\n").audit_on(repo)
+        assert (unverified(audit), [c.commit for c in audit.commits]) == ({}, [repo.first, side])
+
     def test_another_clone_is_known_by_its_files_and_another_project_is_not(self, repo, agent):
         text = agent.reads("src/cart.py").events.pop().text
         for folder, reply in (("/srv/shop2", text), ("/srv/blog", text.replace("cart l", "L"))):

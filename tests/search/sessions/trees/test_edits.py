@@ -139,6 +139,18 @@ class TestUnknownChanges:
         assert list(unverified(agent.audit_on(moved_on()))) == [2]
 
 
+class TestGrowth:
+    def test_only_new_calls_are_replayed(self, repo, agent):
+        agent.unseen({"README.md": "Never committed.\n"}).reads("README.md").reads("src/tax.py")
+        with open_checkout(agent.session, str(repo.root)) as checkout:
+            auditor = Auditor(agent.session, checkout)
+            before = auditor.finished().replays
+            auditor.update(agent.edits("src/tax.py", "1", "2").hears("More.").greps("2").session)
+            after = auditor.finished().replays
+        assert [replay.verified for replay in after.values()] == [False, True, True]
+        assert all(after[number] is replay for number, replay in before.items())
+
+
 class TestEvidence:
     DIRTY = numbered("cart line {}", 12).replace("line 3", "row 3")
 
@@ -261,6 +273,6 @@ def test_a_masked_path_is_no_file_and_leaves_the_hidden_count_unknown(repo, agen
     agent.runs("rg --files src", "src/cart.py\nREDACTED.py\n").runs("ls src")
     audit = agent.audit_on(repo)
     reasons = unverified(audit)
-    assert (list(reasons), reasons[2]) == ([2, 3], "the log masks its path")
+    assert (list(reasons), reasons[2]) == ([2], "the log masks its path")
     assert reasons[3].endswith("the log masks part of the text.")
     assert audit.replays[3].hidden is None
