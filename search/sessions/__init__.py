@@ -52,25 +52,24 @@ from grepglass.search.sessions.reports.audit_text import (
 from grepglass.search.sessions.reports.html.pages import (
     GENERATOR_TAG,
     audit_page,
-    audit_section,
     team_report_page,
 )
+from grepglass.search.sessions.reports.html.session_section import audit_section
 from grepglass.search.sessions.reports.outline import as_markdown, as_plain_text
 from grepglass.search.sessions.reports.review import Review, ReviewPart, ReviewRow, review_of
 from grepglass.search.sessions.reports.team.digest import SessionDigest
 from grepglass.search.sessions.reports.team.digesting import SessionDigester
 from grepglass.search.sessions.reports.team.json_fields import team_report_json
 from grepglass.search.sessions.reports.team.patches import PatchFolder
-from grepglass.search.sessions.reports.team.report import TeamReport, team_report
+from grepglass.search.sessions.reports.team.report import TeamReport
+from grepglass.search.sessions.reports.team.tables import ReportTable, report_tables
 from grepglass.search.sessions.reports.team.text import team_report_markdown, team_report_text
-from grepglass.search.sessions.reports.team.totals import TeamTotals
 from grepglass.search.sessions.reports.team.wording import (
-    ESTIMATE_NOTE,
     NO_SUGGESTIONS,
     SUGGESTIONS_TITLE,
-    ReportTable,
+    footnotes,
     headline,
-    report_tables,
+    saving_text,
     summary_sentences,
 )
 from grepglass.search.sessions.reports.wording import describe, describe_patch, remedy_text
@@ -79,7 +78,6 @@ from grepglass.search.sessions.trees.files import CommitUsed
 from grepglass.search.sessions.trees.patch_lines import ChangedFile, read_patch
 
 __all__ = [
-    "ESTIMATE_NOTE",
     "GENERATOR_TAG",
     "NO_REPLAY",
     "NO_SUGGESTIONS",
@@ -127,7 +125,6 @@ __all__ = [
     "Severity",
     "TargetAnswer",
     "TeamReport",
-    "TeamTotals",
     "Verdict",
     "Waste",
     "as_markdown",
@@ -140,6 +137,7 @@ __all__ = [
     "describe_patch",
     "find_sessions",
     "finding_as_markdown",
+    "footnotes",
     "headline",
     "in_project",
     "is_folder",
@@ -155,9 +153,9 @@ __all__ = [
     "report_tables",
     "resolve_sessions",
     "review_of",
+    "saving_text",
     "sessions_at",
     "summary_sentences",
-    "team_report",
     "team_report_json",
     "team_report_markdown",
     "team_report_page",

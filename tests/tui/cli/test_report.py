@@ -61,7 +61,10 @@ def test_by_default_it_is_of_this_projects_sessions(home, root, monkeypatch):
     assert (totals()["sessions"], totals()["verified"]) == (1, 2)
 
 
-def test_since_leaves_out_older_sessions(logs):
+def test_since_until_and_split_go_by_when_a_session_began(logs):
+    assert totals(logs, "--until", "2026-06-01")["findings"]["wasted"] == 1
+    assert totals(logs, "--until", "2026-06-01")["sessions"] == 1
+    assert "too few sessions to tell" in run(logs, "--split", "2026-06-01").stdout
     assert totals(logs, "--since", "2026-06-01")["sessions"] == 1
     with pytest.raises(GrepglassError, match="--since must be an age"):
         run(logs, "--since", "lately")
@@ -90,15 +93,61 @@ def test_one_bad_log_costs_only_itself(logs, tmp_path):
 def test_only_a_log_that_changed_is_audited_again(logs, root, monkeypatch):
     first, audited, real = totals(logs, "--root", root), [], digesting.digest_of
 
-    def spy(audit, root, **options):
+    def spy(audit, *others, **options):
         audited.append(audit.session.id)
-        return real(audit, root, **options)
+        return real(audit, *others, **options)
 
     monkeypatch.setattr(digesting, "digest_of", spy)
     (logs / "a.jsonl").touch()
     assert (totals(logs, "--root", root), audited) == (first, [])
-    write(logs / "b.jsonl", wasteful_log("b1"))
+    write(logs / "b.jsonl", wasteful_log("b1", second=60))
     assert (totals(logs, "--root", root)["findings"]["wasted"], audited) == (2, ["b1"])
+
+
+@pytest.mark.parametrize("options", [[], ["--today"]])
+def test_a_cached_figure_follows_the_tree(logs, root, options):
+    assert totals(logs, "--root", root, *options)["verified"] > 0
+    (root / "cart.py").unlink()
+    cached = totals(logs, "--root", root, *options)
+    assert cached == totals(logs, "--root", root, *options, "--refresh")
+    assert cached["verified"] < cached["searches_and_reads"]
+
+
+def test_a_refusal_is_not_kept_once_its_cause_has_gone(root, tmp_path, monkeypatch):
+    log = write(tmp_path / "a.jsonl", wasteful_log("a1", cwd=str(root)))
+    monkeypatch.setenv("ALLOWED_ROOTS", str(tmp_path / "elsewhere"))
+    assert totals(log)["verified"] == 0
+    monkeypatch.delenv("ALLOWED_ROOTS")
+    assert totals(log)["verified"] == 2
+
+
+def test_a_copied_or_resumed_sessions_calls_count_once(root, tmp_path):
+    more = pi_call("c3", "grep", {"pattern": "tot"}, "cart.py:3: total = 0", 5)
+    write(tmp_path / "logs/first.jsonl", wasteful_log("a1"))
+    write(tmp_path / "logs/copy.jsonl", wasteful_log("a1"))
+    resumed = write(tmp_path / "logs/resumed.jsonl", [*wasteful_log("a2"), *more])
+    found, alone = totals(tmp_path / "logs", "--root", root), totals(resumed, "--root", root)
+    assert (found["sessions"], found["copied_calls"], found["searches_and_reads"]) == (2, 4, 3)
+    for field in ("findings", "tokens", "verified"):
+        assert found[field] == alone[field]
+
+
+def test_two_runs_of_one_task_are_not_taken_for_copies(tmp_path):
+    write(tmp_path / "logs/a.jsonl", wasteful_log("a1"))
+    write(tmp_path / "logs/b.jsonl", wasteful_log("a2", second=60))
+    assert totals(tmp_path / "logs")["searches_and_reads"] == 4
+
+
+def test_what_if_gives_a_row_for_each_profile_and_follows_its_file(logs, root, tmp_path):
+    profile = write(tmp_path / "lean.toml", 'extends = "pi"\n[grep]\nexcluded = ["cart.py"]\n')
+    words = (logs / "a.jsonl", "--root", root, "--what-if", profile)
+    assert totals(*words)["what_if"]["calls_changed"] == 1
+    text = run(*words, "--what-if", "pi").stdout
+    assert all(words in text for words in ("lean.toml", "needed lines lost", "held fixed"))
+    write(profile, 'extends = "pi"\n')
+    assert totals(*words)["what_if"]["calls_changed"] == 0
+    with pytest.raises(GrepglassError, match="give --root"):
+        run(logs, "--what-if", "pi")
 
 
 def test_a_damaged_or_deleted_cache_changes_nothing(logs, root):
@@ -121,7 +170,7 @@ def test_every_form_and_the_cache_are_masked(logs, form):
 
 
 def test_markdown_keeps_a_prompt_as_text(logs):
-    assert r"| Fix \| the \<b\>total\</b\>" in run(logs, "--markdown").stdout
+    assert r"Fix \| the \<b\>total\</b\>" in run(logs, "--markdown").stdout
 
 
 def test_a_page_replaces_only_an_earlier_page_and_stays_out_of_the_tree(logs, root, tmp_path):

@@ -299,9 +299,9 @@ class SessionsPane(Pane):
         )
 
     def _read(self, summary: SessionSummary, source: SessionSource, cancel: CancelToken) -> _Opened:
-        digest = source.digester.cached(summary)
+        digest = source.digester.cached(summary, stale=True)
         audit = source.open(summary, self._checkouts, cancel)
-        return _Opened(Progress.of(audit), source, str(digest.verdict) if digest else "")
+        return _Opened(Progress.of(audit), source, digest.summary if digest else "")
 
     def _open(self, opened: _Opened) -> None:
         self.call_next(self._mount_session, opened)

@@ -1,70 +1,20 @@
 """Fills the page templates. Jinja escapes every value, so users' text stays text."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
 
-from grepglass.search.logs.session import Message
-from grepglass.search.masking import masked_fields, shortened
-from grepglass.search.sessions.audit import Audit
-from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.finding import Severity
-from grepglass.search.sessions.reports.cards import FindingCard, finding_card
-from grepglass.search.sessions.reports.team import wording
-from grepglass.search.sessions.reports.team.digest import digest_of
-from grepglass.search.sessions.reports.team.report import TeamReport, team_report
-from grepglass.search.sessions.reports.team.totals import TeamTotals
-from grepglass.search.words import counted
+from grepglass.search.sessions.reports.html.session_section import AuditSection
+from grepglass.search.sessions.reports.team import tables, wording
+from grepglass.search.sessions.reports.team.rates import RATES
+from grepglass.search.sessions.reports.team.report import TeamReport
+from grepglass.search.words import compact_number, counted
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 GENERATOR_TAG = '<meta name="generator" content="grepglass">'
-
-_MESSAGE_WIDTH = 400
-_CALL_WIDTH = 240
-_TITLE_WIDTH = 120
-
-
-class TimelineRow(NamedTuple):
-    """A message, or a search or read. A message has no number."""
-
-    label: str
-    """Who spoke, or what became of the call."""
-    text: str
-    subagent: str
-    number: int | None = None
-    tokens: int = 0
-
-
-class AuditSection(NamedTuple):
-    """One session's part of an audit page."""
-
-    title: str
-    facts: Sequence[str]
-    report: TeamReport
-    cards: dict[str, list[FindingCard]]
-    """By severity."""
-    timeline: Sequence[TimelineRow]
-
-
-def audit_section(audit: Audit, *, reveal: bool = False) -> AuditSection:
-    """Keeps only what the page shows, so that the audit itself can be let go."""
-    short, session = partial(shortened, reveal=reveal), audit.session
-    totals = TeamTotals()
-    totals.add(digest_of(audit, reveal=reveal))
-    cards: dict[str, list[FindingCard]] = {severity: [] for severity in Severity}
-    for finding in audit.shown_findings:
-        cards[finding.severity].append(finding_card(audit, finding, reveal=reveal))
-    facts = (session.harness, session.model, session.branch, f"session {session.id}")
-    section = AuditSection(
-        title=short(session.title or "An untitled session", _TITLE_WIDTH),
-        facts=[short(fact, _TITLE_WIDTH) for fact in facts if fact],
-        report=team_report(totals),
-        cards=cards,
-        timeline=list(_timeline(audit, reveal)),
-    )
-    return section if reveal else masked_fields(section)
 
 
 def audit_page(sections: Sequence[AuditSection]) -> str:
@@ -73,26 +23,6 @@ def audit_page(sections: Sequence[AuditSection]) -> str:
 
 def team_report_page(report: TeamReport) -> str:
     return _templates().get_template("report.html").render(report=report)
-
-
-def _timeline(audit: Audit, reveal: bool) -> Iterator[TimelineRow]:
-    short = partial(shortened, reveal=reveal)
-    for event in audit.timeline:
-        if isinstance(event, Message):
-            subagent = short(event.subagent or "", _TITLE_WIDTH)
-            yield TimelineRow(event.speaker, short(event.text, _MESSAGE_WIDTH), subagent)
-        elif event.kind:
-            subagent = short(event.logged.subagent or "", _TITLE_WIDTH)
-            title = short(event.title, _CALL_WIDTH)
-            yield TimelineRow(_outcome(audit, event), title, subagent, event.number, event.tokens)
-
-
-def _outcome(audit: Audit, call: AuditedCall) -> str:
-    """The worst severity among the call's findings, or else whether it was verified."""
-    severities = {finding.severity for finding in audit.findings_of(call)}
-    replay = audit.replays.get(call.number)
-    check = "verified" if replay and replay.verified else "unverified"
-    return next((severity for severity in Severity if severity in severities), check)
 
 
 @cache
@@ -106,17 +36,25 @@ def _templates() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"wording": wording, "counted": counted}
-    environment.filters |= {"number": "{:,}".format, "rounded": _rounded, "percent_of": _percent_of}
+    environment.globals |= {
+        "wording": wording,
+        "tables": tables,
+        "counted": counted,
+        "RATES": RATES,
+    }
+    environment.filters |= {
+        "number": "{:,}".format,
+        "compact": compact_number,
+        "percent_of": _percent_of,
+        "heat_among": _heat_among,
+    }
     return environment
 
 
-def _rounded(number: int) -> str:
-    """`950`, `12k`, `1.3M`."""
-    if number < 10_000:
-        return f"{number:,}"
-    return f"{number / 1000:.0f}k" if number < 999_500 else f"{number / 1_000_000:.1f}M"
-
-
-def _percent_of(part: int, whole: int) -> str:
+def _percent_of(part: float, whole: float) -> str:
     return f"{100 * part / whole:.1f}%" if whole else "0%"
+
+
+def _heat_among(cost: int, highest: int) -> str:
+    """A few files take most of the cost, so the scale is stretched at its low end."""
+    return _percent_of(math.sqrt(cost), math.sqrt(highest))

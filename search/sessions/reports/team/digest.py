@@ -2,77 +2,80 @@
 
 import os
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
-from more_itertools import unique_everseen
+from more_itertools import map_reduce, unique_everseen
 
 from grepglass.search.logs.session import Message, Speaker
 from grepglass.search.masking import masked_fields, shortened
-from grepglass.search.model import Cause, Rule, estimate_tokens
+from grepglass.search.model import Cause, Rule
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.scope.file_roles import FileRole, role_of
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.findings.finding import Fault, Finding, Severity
-from grepglass.search.sessions.findings.verdict import Verdict, waste_by_fault
+from grepglass.search.sessions.context.states import Seen
+from grepglass.search.sessions.findings.finding import Fault, Finding, FindingKind, Severity
+from grepglass.search.sessions.findings.verdict import Verdict
 from grepglass.search.sessions.reports.cards import FindingCard, finding_card
+from grepglass.search.sessions.reports.opening import opening_sentences
+from grepglass.search.sessions.reports.team.copies import marks_of
+from grepglass.search.sessions.reports.team.expenses import (
+    Drain,
+    Expense,
+    FileTally,
+    SessionExpenses,
+)
 from grepglass.search.sessions.reports.team.patches import PatchRecall
-from grepglass.search.words import printable
+from grepglass.search.sessions.reports.team.what_if import WhatIf
+from grepglass.search.words import one_line
 
-_HIDING_CAUSES = (Cause.EXCLUDED, Cause.IGNORED, Cause.DOTFILE, Cause.SYMLINK, Cause.TOO_LARGE)
+_HIDING_CAUSES = (
+    *(Cause.EXCLUDED, Cause.IGNORED, Cause.DOTFILE, Cause.SYMLINK),
+    *(Cause.TOO_LARGE, Cause.CAP),
+)
 _WORKTREE = re.compile(r"/(?:\.claude/worktrees|\.worktrees)/.*")
 _PROMPT_WIDTH = 300
-_MOST_KEYWORD_CHARACTERS = 20_000
+_MOST_KEYWORDS = 300
 
 
-@dataclass(frozen=True, slots=True)
-class ToolUse:
-    """The calls of one kind to one tool. Tokens are estimates, here and below."""
+class ToolUse(NamedTuple):
+    """The calls of one kind to one tool."""
 
     tool: str
     kind: ToolKind
     calls: int
     tokens: int
+    carried: int
     verified: int
 
 
 @dataclass(frozen=True, slots=True)
 class WastedCalls:
-    fault: Fault
+    fault: Fault | None
     calls: int
     tokens: int
     example: FindingCard
 
 
-@dataclass(slots=True)
-class FileUse:
-    """What one file cost. The uses of several sessions can be added up."""
-
-    reads: int = 0
-    tokens: int = 0
-    repeats: int = 0
-    """Reads of which every line had been shown to the same agent before, unchanged."""
-    cut: int = 0
-    """Reads that the harness cut short or refused, though the agent asked for the whole file."""
-    whole_reads: int = 0
-    """Reads that asked for the whole file."""
-    whole_tokens: int = 0
-    noise_calls: int = 0
-    """For a generated file, the searches that printed its lines."""
-    noise_tokens: int = 0
-
-
 @dataclass(frozen=True, slots=True)
 class NeededFile:
-    """A file that a rule hid from a call which misled the agent or was wasted."""
+    """A file that a rule or a cap hid from a call, with a consequence."""
 
     path: str
     cause: Cause
     rule: Rule | None
-    severity: Severity
+    misled: bool
+
+
+@dataclass(frozen=True, slots=True)
+class LeftBehind:
+    """A line that a change left using what it had replaced."""
+
+    place: str
+    name: str
+    misled: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,131 +85,133 @@ class SessionDigest:
     id: str
     harness: str
     project: str
+    root: str | None
+    """The folder that it was replayed on, if there was one."""
     title: str
+    summary: str
+    """The sentences that open its review."""
     branch: str | None
     started: float | None
-    has_tree: bool
     verdict: Verdict
+    input: int
+    """The tokens of all its requests, those of subagents included."""
+    requests: int
+    peak: int | None
+    """The largest input of the main agent. With none, the log states no token counts."""
     tools: tuple[ToolUse, ...]
     wasted: tuple[WastedCalls, ...]
     misled: tuple[FindingCard, ...]
-    files: dict[str, FileUse]
+    files: dict[str, FileTally]
+    expenses: dict[Drain, dict[str, Expense]]
     needed: tuple[NeededFile, ...]
+    left_behind: tuple[LeftBehind, ...]
+    unseen_uses: int
+    """The uses of what it changed that no agent was shown."""
     keywords: str
     """The prompts, patterns and paths, a line each, for a filter to search."""
+    marks: tuple[str, ...] = ()
+    """One for each call of the log, by which a copy of that call is recognised."""
+    copied_calls: int = 0
+    """The calls that no figure here includes, since another session has them."""
     recall: PatchRecall | None = None
     """How much of its fix the agent saw, if a patch was given."""
+    what_ifs: tuple[WhatIf, ...] = ()
+
+    @property
+    def has_tree(self) -> bool:
+        return self.root is not None
+
+    @property
+    def calls(self) -> int:
+        return len(self.marks)
+
+    @property
+    def files_changed(self) -> int:
+        return sum(tally.edits > 0 for tally in self.files.values())
 
 
-def digest_of(audit: Audit, root: str | None = None, *, reveal: bool = False) -> SessionDigest:
-    """`root` is the checkout that was named for the session, if one was."""
-    session = audit.session
-    card = partial(finding_card, audit, reveal=reveal)
+def digest_of(
+    audit: Audit, root: str | None = None, copied: Collection[int] = (), *, reveal: bool = False
+) -> SessionDigest:
+    """`root` is the checkout that was named for it, and `copied` the calls to leave out."""
+    session, engine = audit.session, audit.checkout.engine
+    calls = [call for call in audit.calls if call.number not in copied]
+    findings = [finding for finding in audit.findings if finding.call not in copied]
+    wasted = [finding for finding in findings if finding.severity is Severity.WASTED]
+    requests = audit.context.inputs_after(max(copied, default=0))
+    expenses, card = SessionExpenses(audit, copied), partial(finding_card, audit, reveal=reveal)
+    resumed = calls[0].logged.time if copied and calls else None
     digest = SessionDigest(
-        id=session.id,
+        id="",
         harness=session.harness,
         project=_project_name(os.path.abspath(root) if root else session.cwd or ""),
-        title=printable(session.title),
-        branch=session.branch and printable(session.branch),
-        started=session.started or session.updated,
-        has_tree=audit.has_tree,
-        verdict=audit.verdict,
-        tools=tuple(_tool_uses(audit)),
+        root=None,
+        title=one_line(session.title),
+        summary=one_line(" ".join(opening_sentences(audit))),
+        branch=session.branch and one_line(session.branch),
+        started=resumed or session.started or session.updated,
+        verdict=audit.verdict_on(calls),
+        input=sum(requests),
+        requests=len(requests),
+        peak=audit.context.peak,
+        tools=tuple(_tool_uses(audit, calls)),
         wasted=tuple(
-            WastedCalls(each.fault, each.calls, each.tokens, card(each.findings[0]))
-            for each in waste_by_fault(audit.findings)
+            WastedCalls(fault, len(own), sum(each.tokens_lost for each in own), card(own[0]))
+            for fault, own in map_reduce(wasted, lambda finding: finding.fault).items()
         ),
-        misled=tuple(
-            card(finding) for finding in audit.findings if finding.severity is Severity.MISLED
-        ),
-        files=_file_uses(audit),
-        needed=tuple(filter(None, map(_needed_file, audit.findings))),
-        keywords=printable("\n".join(unique_everseen(_keywords(audit))))[:_MOST_KEYWORD_CHARACTERS],
+        misled=tuple(card(each) for each in findings if each.severity is Severity.MISLED),
+        files={one_line(path): tally for path, tally in expenses.files.items()},
+        expenses={
+            drain: {one_line(subject): expense for subject, expense in own.items()}
+            for drain, own in expenses.drains.items()
+        },
+        needed=tuple(filter(None, map(_needed_file, findings))),
+        left_behind=tuple(filter(None, map(_left_behind, findings))),
+        unseen_uses=sum(place.seen is Seen.NEVER for place in audit.to_check),
+        keywords="\n".join(list(unique_everseen(_keywords(audit)))[:_MOST_KEYWORDS]),
+        copied_calls=len(copied),
     )
-    return replace(digest if reveal else masked_fields(digest), id=printable(session.id))
+    # These fields may look random, but are not secrets and must stay exact.
+    return replace(
+        digest if reveal else masked_fields(digest),
+        id=one_line(session.id),
+        root=engine.roots.cwd if engine else None,
+        marks=tuple(marks_of(session)),
+    )
 
 
 def _project_name(folder: str) -> str:
     """A project goes by its folder's name, which is the same on each teammate's machine."""
     folder = _WORKTREE.sub("", folder.replace("\\", "/"))
-    return printable(os.path.basename(folder.rstrip("/")))
+    return one_line(os.path.basename(folder.rstrip("/")))
 
 
-def _tool_uses(audit: Audit) -> Iterator[ToolUse]:
-    groups: dict[tuple[str, ToolKind], list[AuditedCall]] = defaultdict(list)
-    for call in audit.calls:
-        if call.kind:
-            groups[printable(call.logged.tool), call.kind].append(call)
-    for (tool, kind), calls in groups.items():
-        replays = filter(None, (audit.replays.get(call.number) for call in calls))
-        tokens = sum(call.tokens for call in calls)
-        yield ToolUse(tool, kind, len(calls), tokens, sum(replay.verified for replay in replays))
-
-
-def _file_uses(audit: Audit) -> dict[str, FileUse]:
-    uses: dict[str, FileUse] = defaultdict(FileUse)
-    seen: dict[tuple[str | None, str], set[int]] = defaultdict(set)
-    for call in audit.searches_and_reads:
-        if call.kind is ToolKind.GREP:
-            for generated, tokens in _generated_matches(call).items():
-                uses[generated].noise_calls += 1
-                uses[generated].noise_tokens += tokens
-        elif call.kind is ToolKind.READ and (path := _file_read_by(audit, call)):
-            use, known = uses[path], seen[call.logged.subagent, path]
-            lines = {hash((row.line, row.text)) for row in call.rows or ()}
-            use.reads += 1
-            use.tokens += call.tokens
-            if lines and lines <= known:
-                use.repeats += 1
-            known |= lines
-            if not call.request.is_limited:
-                use.whole_reads += 1
-                use.whole_tokens += call.tokens
-                if call.says_capped or _was_too_large(audit, call):
-                    use.cut += 1
-    return {printable(path): use for path, use in uses.items() if not os.path.isabs(path)}
-
-
-def _file_read_by(audit: Audit, call: AuditedCall) -> str | None:
-    """The one file that a read showed, or refused for its size. Any other read gives None."""
-    paths = {row.path for row in call.rows or ()}
-    if not paths and _was_too_large(audit, call):
-        paths = set(map(call.name_of, call.request.paths))
-    return paths.pop() if len(paths) == 1 else None
-
-
-def _was_too_large(audit: Audit, call: AuditedCall) -> bool:
-    return any(finding.fault is Fault.READ_TOO_LARGE for finding in audit.findings_of(call))
-
-
-def _generated_matches(call: AuditedCall) -> Counter[str]:
-    """The tokens of matches in generated files that the search did not ask for by name."""
-    tokens: Counter[str] = Counter()
-    if any(_is_generated(f"{call.name_of(path)}/") for path in call.request.paths):
-        return tokens
-    for row in call.rows or ():
-        tokens[row.path] += estimate_tokens(row.text)
-    for path in list(tokens):
-        if not tokens[path] or not _is_generated(path) or os.path.basename(path) in call.typed:
-            del tokens[path]
-    return tokens
-
-
-def _is_generated(path: str) -> bool:
-    return role_of(path, b"") is FileRole.GENERATED
+def _tool_uses(audit: Audit, calls: Sequence[AuditedCall]) -> Iterator[ToolUse]:
+    for (tool, kind), own in map_reduce(calls, lambda call: (call.logged.tool, call.kind)).items():
+        if kind:
+            verdict = audit.verdict_on(own)
+            carried = sum(audit.context.cost_of(call).carried for call in own)
+            yield ToolUse(one_line(tool), kind, len(own), verdict.tokens, carried, verdict.verified)
 
 
 def _needed_file(finding: Finding) -> NeededFile | None:
     if finding.severity is Severity.NOTE or not finding.path or finding.cause not in _HIDING_CAUSES:
         return None
-    return NeededFile(printable(finding.path), finding.cause, finding.rule, finding.severity)
+    misled = finding.severity is Severity.MISLED
+    return NeededFile(one_line(finding.path), finding.cause, finding.rule, misled)
+
+
+def _left_behind(finding: Finding) -> LeftBehind | None:
+    if finding.kind is not FindingKind.LEFT_BEHIND or not finding.target:
+        return None
+    misled = finding.severity is Severity.MISLED
+    return LeftBehind(one_line(finding.target), one_line(finding.name), misled)
 
 
 def _keywords(audit: Audit) -> Iterator[str]:
-    for event in audit.timeline:
-        if not isinstance(event, Message):
-            if event.kind:
-                yield shortened(event.request.pattern, _PROMPT_WIDTH)
-                yield from map(event.name_of, event.request.paths)
-        elif event.speaker is Speaker.USER and not event.subagent:
+    for event in audit.events:
+        if isinstance(event, AuditedCall) and event.kind:
+            yield shortened(event.request.pattern, _PROMPT_WIDTH)
+            yield from map(one_line, event.paths)
+        elif isinstance(event, Message) and event.speaker is Speaker.USER and not event.subagent:
             yield shortened(event.text, _PROMPT_WIDTH)

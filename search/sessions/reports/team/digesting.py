@@ -1,26 +1,42 @@
-"""Gives the digests of sessions, from the cache or from a new audit."""
+"""Gives the digests of sessions, from the cache or from new audits."""
 
 import os
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from grepglass.search.cancel import CancelToken
+from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses.registry import load_profile
 from grepglass.search.logs.session import Session, SessionSummary, stamp_of
-from grepglass.search.sessions.auditor import Auditor
+from grepglass.search.sessions.auditor import open_audit
 from grepglass.search.sessions.loading import load_summary
-from grepglass.search.sessions.reports.team.cache import DigestCache, hash_of
+from grepglass.search.sessions.reports.team.cache import CacheEntry, DigestCache, tree_state
+from grepglass.search.sessions.reports.team.copies import hash_of
 from grepglass.search.sessions.reports.team.digest import SessionDigest, digest_of
 from grepglass.search.sessions.reports.team.patches import PatchFolder, PatchRecall
-from grepglass.search.sessions.trees.checkout import NO_REPLAY, open_checkout
-from grepglass.search.sessions.trees.patch_lines import read_patch
+from grepglass.search.sessions.reports.team.report import TeamReport, team_report
+from grepglass.search.sessions.reports.team.what_if import what_ifs
+from grepglass.search.sessions.reports.team.workers import in_parallel
 
-_COMMIT_HASH = re.compile("[0-9a-f]{7,64}")
+Digested = tuple[SessionSummary, SessionDigest]
+
+
+class _Job(NamedTuple):
+    summary: SessionSummary
+    copied: tuple[int, ...] = ()
+    """The numbers of the calls to leave out."""
 
 
 @dataclass(frozen=True, slots=True)
 class SessionDigester:
-    """Audits sessions as `grepglass audit` does with the same options."""
+    """Audits sessions as `grepglass audit` does with the same options.
+
+    It looks at each tree once, so make a new one when the files may have changed.
+    """
 
     root: str | None = None
     at: str | None = None
@@ -32,52 +48,162 @@ class SessionDigester:
     today: bool = False
     reveal: bool = False
     """Whether to leave secrets unmasked. Such digests are never cached."""
+    what_ifs: tuple[str, ...] = ()
+    """The profiles to try the calls under."""
+    _tree_states: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
-    def cached(self, summary: SessionSummary) -> SessionDigest | None:
-        """The digest, if it can be had without reading the log."""
-        entry = self._cache(summary).load() if self._trusts_cache else None
-        return entry.digest if entry and entry.has_same_files else None
+    def cached(self, summary: SessionSummary, *, stale: bool = False) -> SessionDigest | None:
+        """The digest, if it needs no audit. With `stale`, the log or the tree may have changed."""
+        job = _Job(summary)
+        entry = self._cache(job).load() if stale else self._entry(job)
+        return entry.digest if entry and (stale or entry.has_same_log) else None
 
     def digest(self, summary: SessionSummary, cancel: CancelToken | None = None) -> SessionDigest:
         """Raises `GrepglassError` if the log cannot be read, and `Cancelled`."""
-        cache = self._cache(summary)
-        entry = cache.load() if self._trusts_cache else None
-        if entry and entry.has_same_files:
-            return entry.digest
-        session = load_summary(summary, self.profile, self.root)
-        content = hash_of([hash_of(event) for event in session.timeline])
-        is_unchanged = entry is not None and entry.content == content
-        digest = entry.digest if entry and is_unchanged else self._audit(session, cancel)
-        if not self.reveal:
-            cache.save(digest, dict(session.stamps), content)
-        return digest
+        return self._digest(_Job(summary), cancel or CancelToken())
 
-    def _audit(self, session: Session, cancel: CancelToken | None) -> SessionDigest:
-        tree = NO_REPLAY
-        if self.replays:
-            tree = open_checkout(session, self.root, self.at, cancel, today=self.today)
-        with tree as checkout:
-            auditor = Auditor(session, checkout)
-            digest = digest_of(auditor.finished(cancel), self.root, reveal=self.reveal)
-            if not (patch := self._patch_for(session)):
-                return digest
-            changes = read_patch(str(patch), checkout.engine.roots.cwd if checkout.engine else ".")
-            coverage = auditor.audit.patch_coverage(changes, cancel, explain=False)
-            return replace(digest, recall=PatchRecall.of(coverage))
+    def digests(
+        self, summaries: Sequence[SessionSummary]
+    ) -> Generator[tuple[SessionSummary, SessionDigest | str], None, None]:
+        """Use every core. Give each digest as it is ready, or else why there is none."""
+        if self.replays and self.root:
+            self._state_of(os.path.realpath(self.root))
+        due = []
+        for summary in summaries:
+            if digest := self.cached(summary):
+                yield summary, digest
+            else:
+                due.append(_Job(summary))
+        due.sort(key=lambda job: stamp_of(job.summary.path) or (0, 0), reverse=True)
+        with closing(in_parallel(self._digest_or_problem, due)) as results:
+            yield from ((job.summary, result) for job, result in results)
 
-    @property
-    def _trusts_cache(self) -> bool:
-        """A branch's name may stand for another commit by now."""
-        return not (self.refresh or self.reveal) and (
-            self.at is None or bool(_COMMIT_HASH.fullmatch(self.at))
+    def report(
+        self,
+        digested: Sequence[Digested],
+        *,
+        unreadable: int = 0,
+        split: float | None = None,
+        totals_only: bool = False,
+        cancel: CancelToken | None = None,
+    ) -> TeamReport:
+        """Sum the digests up. It may audit a session again, so in an app it belongs in a worker."""
+        distinct = self._without_copies(digested, cancel or CancelToken())
+        own_calls = sum(digest.calls - digest.copied_calls for digest in distinct)
+        return team_report(
+            distinct,
+            unreadable=unreadable,
+            copied_calls=sum(digest.calls for _, digest in digested) - own_calls,
+            split=split,
+            what_ifs=[os.path.basename(profile) for profile in self.what_ifs],
+            totals_only=totals_only,
         )
+
+    def _without_copies(
+        self, digested: Iterable[Digested], cancel: CancelToken
+    ) -> list[SessionDigest]:
+        """Count each call once, in the first session that has it.
+
+        A log that adds no call is left out. One that was resumed or forked keeps its new calls.
+        """
+        seen: set[str] = set()
+        distinct = []
+        for summary, digest in sorted(digested, key=_age):
+            marks = digest.marks or (f"{digest.harness} {digest.id} {digest.started}",)
+            copied = tuple(number for number, mark in enumerate(marks, 1) if mark in seen)
+            seen.update(marks)
+            if not copied:
+                distinct.append(digest)
+            elif len(copied) < len(marks):
+                distinct.append(self._digest(_Job(summary, copied), cancel))
+        return distinct
+
+    def _digest_or_problem(self, job: _Job, cancel: CancelToken) -> SessionDigest | str:
+        try:
+            return self._digest(job, cancel)
+        except GrepglassError as error:
+            return error.message
+
+    def _digest(self, job: _Job, cancel: CancelToken) -> SessionDigest:
+        entry = self._entry(job)
+        if entry and entry.has_same_log:
+            return entry.digest
+        session = load_summary(job.summary, self.profile, self.root)
+        content = _content_of(session)
+        if entry and entry.content == content:
+            entry = replace(entry, stamps=dict(session.stamps))
+            is_sound = True
+        else:
+            digest, trees, is_sound = self._audit(session, job.copied, cancel)
+            entry = CacheEntry(digest, dict(session.stamps), content, trees)
+        if is_sound and not self.reveal:
+            self._cache(job).save(entry)
+        return entry.digest
+
+    def _audit(
+        self, session: Session, copied: Sequence[int], cancel: CancelToken
+    ) -> tuple[SessionDigest, dict[str, str], bool]:
+        """Also give the state of its trees, and whether nothing failed on this machine."""
+        with open_audit(
+            session,
+            root=self.root,
+            at=self.at,
+            today=self.today,
+            replay=self.replays,
+            wait=False,
+            cancel=cancel,
+        ) as audit:
+            roots = audit.checkout.engine.roots.given if audit.checkout.engine else ()
+            trees = {root: self._state_of(root) for root in map(os.path.realpath, roots)}
+            audit, skipped = audit.finished(cancel), set(copied)
+            digest = digest_of(audit, self.root, skipped, reveal=self.reveal)
+            if patch := self._patch_for(session):
+                coverage = audit.patch_coverage(audit.read_patch(str(patch)), cancel, explain=False)
+                digest = replace(digest, recall=PatchRecall.of(coverage))
+            if self.what_ifs:
+                calls = [call for call in audit.searches_and_reads if call.number not in skipped]
+                digest = replace(digest, what_ifs=what_ifs(audit, calls, self.what_ifs, cancel))
+            has_failed = any(replay.is_our_failure for replay in audit.replays.values())
+            return digest, trees, not (has_failed or (audit.tree and audit.tree.problem))
+
+    def _entry(self, job: _Job) -> CacheEntry | None:
+        """The cached entry, if its trees are as they were."""
+        entry = None if self.refresh or self.reveal else self._cache(job).load()
+        if entry and all(self._state_of(root) == state for root, state in entry.trees.items()):
+            return entry
+        return None
+
+    def _state_of(self, root: str) -> str:
+        if root not in self._tree_states:
+            self._tree_states[root] = tree_state(root)
+        return self._tree_states[root]
 
     def _patch_for(self, summary: SessionSummary) -> Path | None:
         return self.patches.patch_for(summary) if self.patches else None
 
-    def _cache(self, summary: SessionSummary) -> DigestCache:
-        folder = os.path.abspath(self.root) if self.root else summary.cwd or ""
-        named = (self._patch_for(summary), self.profile)
-        inputs = [(str(name), stamp_of(Path(name))) for name in named if name]
-        tree = (folder, os.path.exists(folder), self.at, self.replays, self.today)
-        return DigestCache((os.path.abspath(summary.path), summary.id, tree, inputs))
+    def _cache(self, job: _Job) -> DigestCache:
+        summary = job.summary
+        folder = Path(os.path.abspath(self.root) if self.root else summary.cwd or "")
+        # These decide whether there is a tree, and which.
+        places = [os.path.exists(place) for place in (folder, *folder.parents)]
+        tree = (folder, places, os.environ.get("ALLOWED_ROOTS"), self.at, self.today)
+        patch = self._patch_for(summary)
+        profiles = [name and _described(name) for name in (self.profile, *self.what_ifs)]
+        options = (self.replays, tree, patch, patch and stamp_of(patch), profiles)
+        return DigestCache((os.path.abspath(summary.path), summary.id, job.copied, options))
+
+
+def _age(digested: Digested) -> tuple[float, int, str]:
+    """A copy starts when its original did, and is no shorter."""
+    summary, digest = digested
+    return digest.started or 0, digest.calls, f"{summary.id} {summary.path}"
+
+
+def _content_of(session: Session) -> str:
+    """A store that holds many sessions changes though most of them do not."""
+    return hash_of([hash_of(event) for event in session.timeline])
+
+
+def _described(profile: str) -> str:
+    """A profile's settings, whichever of the user's files they come from."""
+    return re.sub(r" at 0x\w+", "", repr([tool.behaviour for tool in load_profile(profile).tools]))

@@ -1,20 +1,21 @@
 """Pairs each run with the fix that it needed, and counts how much of that fix it saw."""
 
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
 from grepglass.search.logs.session import SessionSummary
 from grepglass.search.sessions.context.patch_coverage import PatchCoverage
+from grepglass.search.sessions.reports.team.counts import Counts
 
 _SUFFIXES = (".diff", ".patch")
 _FOLDERS_ABOVE_A_LOG = 2
 
 
 @dataclass(frozen=True, slots=True)
-class PatchRecall:
-    """Files that a patch creates are left out. The recalls of several runs can be added up."""
+class PatchRecall(Counts):
+    """Files that a patch creates are left out."""
 
     runs: int = 0
     files: int = 0
@@ -22,9 +23,6 @@ class PatchRecall:
     """The files of which the agent saw any line."""
     lines: int = 0
     lines_seen: int = 0
-
-    def __add__(self, other: "PatchRecall") -> "PatchRecall":
-        return PatchRecall(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
     @classmethod
     def of(cls, coverage: PatchCoverage) -> "PatchRecall":

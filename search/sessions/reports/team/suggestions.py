@@ -1,39 +1,35 @@
-"""Changes that are worth making. Each rests on counts from the sessions, and states them."""
+"""Changes that pay. Each has its evidence, and its saving net of what it adds to every request."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import islice
 
-from grepglass.search.model import Cause, cause_label
+from grepglass.search.model import Cause, cause_label, estimate_tokens
 from grepglass.search.scope.file_roles import FileRole, role_of
 from grepglass.search.scope.globs import escape_glob
 from grepglass.search.sessions.findings.finding import Fault
-from grepglass.search.sessions.reports.team.totals import HidingRule, RuleTally, TeamTotals
-from grepglass.search.words import counted
+from grepglass.search.sessions.reports.team.expenses import (
+    KEPT_OUTPUT_LINES,
+    LARGE_FILE_LINES,
+    PART_LINES,
+    Drain,
+    Expense,
+)
+from grepglass.search.sessions.reports.team.totals import HidingRule, ProjectTotals
+from grepglass.search.words import compact_number, counted
 
+_LEAST_SHARE = 0.01
+"""A change that saves less of the input is left out, unless it would have kept an agent right."""
 _FEWEST_CALLS = 3
 """Fewer calls than this are an accident, not a habit."""
-_FEWEST_NOISE_TOKENS = 2000
-_COSTLY_READ_TOKENS = 8000
-_NOT_WRITTEN_BY_HAND = (FileRole.GENERATED, FileRole.DATA)
-_MOST_OF_A_KIND = 2
-
-_ADVICE = {
-    Fault.STRAY_QUOTE: "When a search finds nothing, check that no stray quote ends its pattern.",
-    Fault.BAD_REGEX: "Search patterns are regexes: escape ( [ { or search for a fixed string.",
-    Fault.DIALECT: r"In ripgrep, write a|b and never a\|b. With grep, pass -E.",
-    Fault.CASE: "Ignore case when you search for a name that you have not seen spelt.",
-    Fault.MULTI_LINE: "Search reads one line at a time: look for a name, not a whole phrase.",
-    Fault.GLOB_NAMES_FOLDER: "A glob matches files: to list a folder, end the glob with /**.",
-    Fault.GLOB: "Start a glob with **/ unless you know how deep the files lie.",
-    Fault.WRONG_PATH: "Do not guess paths: find a file by its name before you read or search it.",
-    Fault.WORKING_FOLDER: "Stay in the project's root: pass paths to commands, and do not cd.",
-    Fault.READ_TOO_LARGE: "Search a large file first, and then read only the lines that you need.",
-    Fault.SHELL_QUOTING: "Put single quotes around every pattern and path in a shell command.",
-    Fault.UNMATCHED_GLOB: "The shell is zsh: quote every glob, as in --include='*.py'.",
-}
+_MOST_SUGGESTIONS = 5
+_MOST_NAMED = 3
+_INSTRUCTION_FILES = {"claude-code": "CLAUDE.md", "gemini-cli": "GEMINI.md", "qwen-code": "QWEN.md"}
+_READS_IN_PARTS = (
+    f"The saving assumes a search, then only the {PART_LINES}-line parts that were edited later,"
+    " and at least one."
+)
 
 
 class SuggestionKind(StrEnum):
@@ -49,47 +45,159 @@ class Suggestion:
     line: str
     """The line to add to a file; empty if there is none."""
     evidence: str
+    saving: int
+    """The input tokens that these sessions would not have been sent."""
+    misled: int = 0
+    """The calls that misled an agent, and that this would have set right."""
     names_paths: bool = True
 
 
-def suggestions_from(totals: TeamTotals) -> list[Suggestion]:
-    """The best of each kind. With too little evidence there are none."""
-    kinds = (_for_hiding_rules, _for_faults, _for_large_files, _for_noise)
-    return [each for kind in kinds for each in islice(kind(totals), _MOST_OF_A_KIND)]
+def suggestions_from(projects: Sequence[ProjectTotals], *, totals_only: bool) -> list[Suggestion]:
+    """Largest saving first. No reply counts in two of them, so their savings add up."""
+    least = _LEAST_SHARE * sum(project.input for project in projects)
+    found = [
+        suggestion
+        for project in projects
+        for suggestion in _Adviser(project, least, len(projects) > 1, totals_only).suggestions()
+        if suggestion.misled or suggestion.saving >= max(least, 1)
+        if not (totals_only and suggestion.names_paths)
+    ]
+    return sorted(found, key=lambda each: (not each.saving >= least, -each.saving))[
+        :_MOST_SUGGESTIONS
+    ]
 
 
-def _for_faults(totals: TeamTotals) -> Iterator[Suggestion]:
-    for fault, tally in sorted(totals.faults.items(), key=lambda item: -item[1].calls):
-        if fault in _ADVICE and tally.calls >= _FEWEST_CALLS:
+@dataclass(frozen=True)
+class _Adviser:
+    project: ProjectTotals
+    least_saving: float
+    names_project: bool
+    totals_only: bool
+
+    def suggestions(self) -> Iterator[Suggestion]:
+        yield from self._for_large_files()
+        yield from self._for_repeats()
+        yield from self._for_generated_files()
+        yield from self._for_floods()
+        yield from self._for_faults()
+        yield from self._for_hiding_rules()
+
+    def _for_large_files(self) -> Iterator[Suggestion]:
+        """A file that pays by itself is worth splitting. One instruction covers the others."""
+        others = {}
+        for path, expense in self.project.expenses_of(Drain.LARGE_FILE).items():
+            pays = expense.avoidable >= self.least_saving and expense.calls >= _FEWEST_CALLS
+            is_written_by_hand = role_of(path, b"") not in (FileRole.GENERATED, FileRole.DATA)
+            if pays and is_written_by_hand and not self.totals_only:
+                evidence = (
+                    f"Agents read it whole {counted(expense.calls, 'time')}, at"
+                    f" {compact_number(expense.tokens // expense.calls)} tokens a read, and carried"
+                    f" {compact_number(expense.carried)}. {_READS_IN_PARTS}"
+                )
+                action = f"Split {path}{self._where}."
+                yield Suggestion(SuggestionKind.SPLIT, action, "", evidence, expense.avoidable)
+            else:
+                others[path] = expense
+        total = sum(others.values(), Expense())
+        if total.calls >= _FEWEST_CALLS:
+            line = (
+                f"Do not read a file of over {LARGE_FILE_LINES} lines whole: search it, then read"
+                f" the {PART_LINES} lines or so that you need."
+            )
+            are_others = len(others) < len(self.project.expenses_of(Drain.LARGE_FILE))
+            files = counted(len(others), f"{'other ' * are_others}large file")
+            named = "" if self.totals_only else f", most for {_first_of(list(others))}"
             evidence = (
-                f"{counted(tally.calls, 'call')} in {counted(tally.sessions, 'session')} were lost"
-                f" to {fault.label}, at about {counted(tally.tokens, 'token')}."
+                f"{counted(total.calls, 'whole read')} of {files} carried"
+                f" {compact_number(total.carried)} tokens{named}. {_READS_IN_PARTS}"
             )
-            action = "Add a line to AGENTS.md."
-            yield Suggestion(SuggestionKind.INSTRUCTION, action, _ADVICE[fault], evidence, False)
+            yield self._instruction(line, evidence, total.avoidable)
 
+    def _for_repeats(self) -> Iterator[Suggestion]:
+        total = sum(self.project.expenses_of(Drain.REPEAT).values(), Expense())
+        if total.calls >= _FEWEST_CALLS:
+            line = "Do not read a file again while its text is still in this conversation."
+            evidence = (
+                f"{counted(total.calls, 'read')} showed lines that the agent still had, and"
+                f" carried {compact_number(total.carried)} tokens."
+            )
+            yield self._instruction(line, evidence, total.avoidable)
 
-def _for_hiding_rules(totals: TeamTotals) -> Iterator[Suggestion]:
-    for rule, tally in ranked_rules(totals):
-        calls, path = tally.files.total(), tally.files.most_common(1)[0][0]
-        if not tally.misled and calls < _FEWEST_CALLS:
-            continue
-        evidence = (
-            f"{counted(calls, 'call')} in {counted(tally.sessions, 'session')} missed files"
-            f" {cause_label(rule.cause, rule.rule)}, such as {path}."
+    def _for_generated_files(self) -> Iterator[Suggestion]:
+        for path, expense in self.project.expenses_of(Drain.GENERATED_MATCHES).items():
+            if expense.calls >= _FEWEST_CALLS:
+                evidence = (
+                    f"{counted(expense.calls, 'search', 'searches')} printed lines of this"
+                    " generated file unasked, which carried"
+                    f" {compact_number(expense.carried)} tokens."
+                )
+                action, line = f"Add a rule to .ignore{self._where}.", f"/{escape_glob(path)}"
+                kind = SuggestionKind.IGNORE_RULE
+                yield Suggestion(kind, action, line, evidence, expense.avoidable)
+
+    def _for_floods(self) -> Iterator[Suggestion]:
+        for command, expense in self.project.expenses_of(Drain.FLOOD).items():
+            if expense.calls >= _FEWEST_CALLS and expense.avoidable:
+                line = (
+                    f"Send the output of `{command}` to a file, and read its last"
+                    f" {KEPT_OUTPUT_LINES} lines first."
+                )
+                evidence = (
+                    f"{counted(expense.calls, 'run')} printed {compact_number(expense.tokens)}"
+                    f" tokens, which carried {compact_number(expense.carried)}. The saving assumes"
+                    " that those lines and one search of the file were enough."
+                )
+                yield replace(
+                    self._instruction(line, evidence, expense.avoidable), names_paths=True
+                )
+
+    def _for_faults(self) -> Iterator[Suggestion]:
+        expenses = self.project.expenses_of(Drain.WASTED)
+        for fault in Fault:
+            if fault.advice and (expense := expenses.get(fault)) and expense.calls >= _FEWEST_CALLS:
+                evidence = (
+                    f"{counted(expense.calls, 'call')} were lost to {fault.label}. With their"
+                    f" requests, they cost {compact_number(expense.carried)} tokens."
+                )
+                yield self._instruction(fault.advice, evidence, expense.avoidable)
+
+    def _for_hiding_rules(self) -> Iterator[Suggestion]:
+        for rule, needed in self.project.rules.items():
+            misled = sum(each.misled for each in needed)
+            if not misled or rule.cause is Cause.CAP:
+                continue
+            path = needed[0].path
+            evidence = (
+                f"{counted(misled, 'call')} misled the agent by missing files"
+                f" {cause_label(rule.cause, rule.rule)}, such as {path}."
+            )
+            if unhiding := _unhiding_rule(rule, path):
+                action = f"Add a rule to {unhiding[0]}{self._where}, for ripgrep to obey."
+                kind = SuggestionKind.IGNORE_RULE
+                yield Suggestion(kind, action, unhiding[1], evidence, 0, misled)
+            else:
+                place = os.path.dirname(path) or path
+                line = f"Searches skip {place} unless it is given as the path."
+                yield replace(self._instruction(line, evidence, 0), misled=misled, names_paths=True)
+
+    def _instruction(self, line: str, evidence: str, saving: int) -> Suggestion:
+        """The line is sent with every request, so that is taken off its saving."""
+        harness = self.project.harnesses.most_common(1)[0][0]
+        action = f"Add a line to {_INSTRUCTION_FILES.get(harness, 'AGENTS.md')}{self._where}."
+        net = saving - estimate_tokens(line) * self.project.requests
+        return Suggestion(
+            SuggestionKind.INSTRUCTION, action, line, evidence, net, names_paths=False
         )
-        if tally.misled:
-            evidence += f" {counted(tally.misled, 'call')} misled the agent."
-        if unhiding := _unhiding_rule(rule, path):
-            file, line = unhiding
-            action = (
-                f"Add a rule to {file}{_in_project(totals, rule.project)}, for ripgrep to obey."
-            )
-            yield Suggestion(SuggestionKind.IGNORE_RULE, action, line, evidence)
-        else:
-            action = f"Add a line to AGENTS.md{_in_project(totals, rule.project)}."
-            line = f"Searches skip {os.path.dirname(path) or path} unless it is given as the path."
-            yield Suggestion(SuggestionKind.INSTRUCTION, action, line, evidence)
+
+    @property
+    def _where(self) -> str:
+        is_named = self.names_project and self.project.name and not self.totals_only
+        return f" in {self.project.name}" if is_named else ""
+
+
+def _first_of(paths: Sequence[str]) -> str:
+    *names, last = map(os.path.basename, paths[:_MOST_NAMED])
+    return f"{', '.join(names)} and {last}" if names else last
 
 
 def _unhiding_rule(rule: HidingRule, path: str) -> tuple[str, str] | None:
@@ -106,42 +214,3 @@ def _unhiding_rule(rule: HidingRule, path: str) -> tuple[str, str] | None:
         beside = os.path.join(os.path.dirname(rule.rule.source), ".ignore")
         return (beside, f"!{rule.rule.pattern}") if is_folder else None
     return None
-
-
-def _for_large_files(totals: TeamTotals) -> Iterator[Suggestion]:
-    by_harm = sorted(totals.files.items(), key=lambda item: (-item[1].cut, -item[1].whole_tokens))
-    for file, tally in by_harm:
-        if tally.whole_reads < _FEWEST_CALLS or role_of(file.path, b"") in _NOT_WRITTEN_BY_HAND:
-            continue
-        tokens_a_read = tally.whole_tokens // tally.whole_reads
-        if tally.cut < _FEWEST_CALLS and tokens_a_read < _COSTLY_READ_TOKENS:
-            continue
-        evidence = (
-            f"Agents asked for all of it {counted(tally.whole_reads, 'time')}, at about"
-            f" {counted(tokens_a_read, 'token')} a read."
-        )
-        if tally.cut:
-            evidence += f" {tally.cut:,} of those reads were cut short or refused."
-        action = f"Split {file.path}{_in_project(totals, file.project)}."
-        yield Suggestion(SuggestionKind.SPLIT, action, "", evidence)
-
-
-def _for_noise(totals: TeamTotals) -> Iterator[Suggestion]:
-    for file, tally in sorted(totals.files.items(), key=lambda item: -item[1].noise_tokens):
-        if tally.noise_calls >= _FEWEST_CALLS and tally.noise_tokens >= _FEWEST_NOISE_TOKENS:
-            evidence = (
-                f"{counted(tally.noise_calls, 'search', 'searches')} printed lines of this"
-                f" generated file unasked, at about {counted(tally.noise_tokens, 'token')}."
-            )
-            action = f"Add a rule to .ignore{_in_project(totals, file.project)}."
-            line = f"/{escape_glob(file.path)}"
-            yield Suggestion(SuggestionKind.IGNORE_RULE, action, line, evidence)
-
-
-def ranked_rules(totals: TeamTotals) -> list[tuple[HidingRule, RuleTally]]:
-    """Those that misled an agent come first."""
-    return sorted(totals.rules.items(), key=lambda item: (-item[1].misled, -item[1].files.total()))
-
-
-def _in_project(totals: TeamTotals, project: str) -> str:
-    return f" in {project}" if len(totals.projects) > 1 and project else ""

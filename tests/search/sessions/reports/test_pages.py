@@ -6,13 +6,12 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from grepglass.search.sessions import (
-    TeamTotals,
     audit_page,
     audit_section,
-    team_report,
     team_report_page,
 )
 from grepglass.search.sessions.reports.team.digest import digest_of
+from grepglass.search.sessions.reports.team.report import team_report
 
 from support.sessions import Agent
 
@@ -45,9 +44,7 @@ def of_audit(audit, reveal=False):
 
 
 def of_report(audit, reveal=False):
-    totals = TeamTotals()
-    totals.add(digest_of(audit, reveal=reveal))
-    return team_report_page(team_report(totals))
+    return team_report_page(team_report([digest_of(audit, reveal=reveal)]))
 
 
 @pytest.fixture
@@ -69,9 +66,8 @@ def test_markup_stays_text_and_nothing_is_fetched(audit, open_page, html_of):
     page, requests = open_page(html_of(audit))
     assert len(requests) == 1
     assert page.locator("img, script, #injected").count() == 0
-    assert page.locator("h1").inner_text() == str(audit.verdict)
     assert "<img src=" in page.locator("main").inner_text()
-    above, below = (page.locator(f".card.misled {part}") for part in (".call", ".below"))
+    above, below = (page.locator(f".misled {part}") for part in (".call", ".below"))
     assert "rg -n publish_wheel" in above.inner_text()
     assert HIDDEN_NAME in below.inner_text()
 

@@ -71,11 +71,11 @@ COLUMNS = (
     AGE,
     Column("verdict", _verdict),
     Column("folder", _folder),
-    Column("unseen uses", _amount(lambda digest: digest.verdict.notes, HIDDEN), is_number=True),
+    Column("unseen uses", _amount(lambda digest: digest.unseen_uses, HIDDEN), is_number=True),
     Column("agent", lambda session: _word(session.summary.harness, AGENT)),
-    Column("calls", _amount(lambda digest: digest.verdict.searches_and_reads), is_number=True),
-    Column("changed", _amount(lambda digest: len(digest.files)), is_number=True),
-    Column("context", _amount(lambda digest: digest.verdict.tokens), is_number=True),
+    Column("calls", _amount(lambda digest: digest.calls), is_number=True),
+    Column("changed", _amount(lambda digest: digest.files_changed), is_number=True),
+    Column("context", _amount(lambda digest: digest.peak), is_number=True),
     Column("branch", lambda session: _word(session.summary.branch, MUTED)),
 )
 """The title comes after the age. In a narrow terminal, the last columns are left out."""

@@ -56,6 +56,7 @@ class SessionFeed:
         """Why nothing could be listed."""
         self.named = source.named
         """If there are any, these are listed in place of those under the home folder."""
+        self.digester = source.digester
         self._project, self._source, self._on_change = project, source, on_change
         self._finder = SessionFinder(source.home, project)
         self._audited_at: dict[SessionKey, float] = {}
@@ -95,13 +96,12 @@ class SessionFeed:
         return found, problems
 
     def _from_cache(self, summary: SessionSummary, is_own: bool) -> ListedSession:
-        digester = self._source.digester
-        current = digester.cached(summary)
+        current = self.digester.cached(summary)
         return ListedSession(
             summary,
             is_own or in_project(summary, self._project),
             summary.is_running,
-            current,
+            current or self.digester.cached(summary, stale=True),
             is_audited=current is not None,
         )
 
@@ -128,7 +128,7 @@ class SessionFeed:
 
     def _audit(self, session: ListedSession, cancel: CancelToken) -> ListedSession:
         try:
-            return replace(session, digest=self._source.digester.digest(session.summary, cancel))
+            return replace(session, digest=self.digester.digest(session.summary, cancel))
         except GrepglassError as error:
             return replace(session, error=error.message)
 

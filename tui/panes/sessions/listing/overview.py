@@ -1,20 +1,21 @@
 """Draws the team report, which is the overview of the listed sessions."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from textual.content import Content
 
 from grepglass.search.sessions import (
-    ESTIMATE_NOTE,
     NO_SUGGESTIONS,
     SUGGESTIONS_TITLE,
     ReportTable,
+    SessionDigester,
     TeamReport,
-    TeamTotals,
+    footnotes,
     headline,
     report_tables,
+    saving_text,
     summary_sentences,
-    team_report,
 )
 from grepglass.tui.drawing import BRAND, GOOD, MISLED, MUTED, WARN, plain, truncate_left
 from grepglass.tui.panes.sessions.listing.feed import ListedSession
@@ -27,26 +28,32 @@ _WIDEST_BAR, _NARROWEST_BAR = 24, 8
 _NARROWEST_TEXT = 8
 
 
-def overview_lines(sessions: Sequence[ListedSession], width: int) -> Iterator[OutlineLine]:
-    totals = TeamTotals()
-    for session in sessions:
-        if session.digest:
-            totals.add(session.digest)
+def overview_lines(
+    sessions: Sequence[ListedSession], digester: SessionDigester, width: int
+) -> Iterator[OutlineLine]:
+    """It may list the project's files and audit a resumed session, so it belongs in a worker."""
+    digested = [(session.summary, session.digest) for session in sessions if session.digest]
     unreadable = sum(bool(session.error) for session in sessions)
-    report = team_report(totals, unreadable=unreadable, reveal=True)
+    report = digester.report(digested, unreadable=unreadable)
     title = plain(f" {headline(report)}", "bold")
-    if pending := len(sessions) - report.sessions - unreadable:
+    if pending := sum(not (session.digest or session.error) for session in sessions):
         title += plain(f"  so far; {pending:,} more to audit…", WARN)
     yield fixed(title)
     if not report.sessions:
         return
-    verdict, *others = summary_sentences(report)
-    style = f"bold {MISLED}" if report.verdict.misled else "bold"
-    yield from paragraph(verdict, width, style)
-    yield from paragraph(" ".join([*others, ESTIMATE_NOTE]), width, MUTED)
+    for sentence in summary_sentences(report):
+        is_bad = report.verdict.misled and sentence == str(report.verdict)
+        yield from paragraph(sentence, width, MISLED if is_bad else "")
     yield from _suggestion_lines(report, width)
     for table in report_tables(report):
-        yield from (BLANK, heading(table.title), *_table_lines(table, width))
+        yield from (
+            BLANK,
+            heading(table.title),
+            *(_table_lines(table, width) if table.rows else ()),
+        )
+        if table.note:
+            yield from paragraph(table.note, width, MUTED)
+    yield from (BLANK, *paragraph(" ".join(footnotes(report)), width, MUTED))
 
 
 def _suggestion_lines(report: TeamReport, width: int) -> Iterator[OutlineLine]:
@@ -55,7 +62,8 @@ def _suggestion_lines(report: TeamReport, width: int) -> Iterator[OutlineLine]:
         yield from paragraph(NO_SUGGESTIONS, width, MUTED)
     for number, suggestion in enumerate(report.suggestions, 1):
         label = plain(f" {number}. ", f"bold {BRAND}")
-        yield from paragraph(suggestion.action, width, "bold", label=label)
+        action = f"{suggestion.action} {saving_text(suggestion, report)}"
+        yield from paragraph(action, width, "bold", label=label)
         if suggestion.line:
             yield from paragraph(suggestion.line, width, GOOD, label=_INDENT)
         yield from paragraph(suggestion.evidence, width, MUTED, label=_INDENT)
@@ -67,10 +75,8 @@ def _table_lines(table: ReportTable, width: int) -> Iterator[OutlineLine]:
     bar_width = min(_WIDEST_BAR, width - 2 - sum(widths) - _COLUMN_GAP * len(widths))
     longest = max(table.bars, default=0)
     yield fixed(_table_row(table, headings, widths).stylize(MUTED))
-    for row, amount in zip(table.rows, table.bars, strict=True):
+    for row, amount in zip_longest(table.rows, table.bars):
         yield fixed(_table_row(table, row, widths) + _bar(amount, longest, bar_width))
-    if table.note:
-        yield from paragraph(table.note, width, MUTED)
 
 
 def _column_widths(table: ReportTable, room: int) -> list[int]:
@@ -96,6 +102,6 @@ def _table_row(table: ReportTable, cells: Sequence[str], widths: Sequence[int]) 
     return line
 
 
-def _bar(amount: int, longest: int, width: int) -> Content:
-    cells, half = divmod(2 * width * amount // longest if longest else 0, 2)
+def _bar(amount: float, longest: float, width: int) -> Content:
+    cells, half = divmod(int(2 * width * amount / longest) if longest else 0, 2)
     return plain("━" * cells + ("╸" if half else ""), "$primary")

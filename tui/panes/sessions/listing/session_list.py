@@ -17,7 +17,7 @@ from textual.widgets import Static
 from grepglass.search.errors import GrepglassError
 from grepglass.search.harnesses import log_formats
 from grepglass.search.logs import SessionSummary
-from grepglass.search.sessions import resolve_sessions
+from grepglass.search.sessions import SessionDigester, resolve_sessions
 from grepglass.search.words import counted
 from grepglass.tui import notices
 from grepglass.tui.drawing import BAD, MUTED, WARN, plain, with_tilde
@@ -96,7 +96,7 @@ class SessionList(Widget):
         self.set_class(not sessions, "-empty")
         self.outline.styles.height = len(sessions) + 1 + any(not s.is_in_project for s in sessions)
         self.outline.show(partial(_lines, sessions, text, self._order))
-        overview = partial(_overview_lines, sessions, text)
+        overview = partial(_overview_lines, sessions, text, self.feed.digester)
         self.overview.show(overview, delay=_PAUSE_BEFORE_OVERVIEW)
         self._list_box.set_title("Sessions", _progress(sessions))
         if self.is_on_screen:
@@ -191,11 +191,12 @@ def _lines(
 
 
 def _overview_lines(
-    sessions: Sequence[ListedSession], text: str, width: int
+    sessions: Sequence[ListedSession], text: str, digester: SessionDigester, width: int
 ) -> Iterator[OutlineLine]:
     """The overview covers this project's sessions, or all of them if it has none."""
     found = matching(sessions, FuzzyQuery(text))
-    return overview_lines([session for session in found if session.is_in_project] or found, width)
+    own = [session for session in found if session.is_in_project]
+    return overview_lines(own or found, digester, width)
 
 
 def _progress(sessions: Sequence[ListedSession]) -> str:
@@ -208,9 +209,7 @@ def _progress(sessions: Sequence[ListedSession]) -> str:
 def _preview(session: ListedSession) -> Content:
     if session.error:
         return plain(session.error, BAD)
-    return (
-        plain(str(session.digest.verdict)) if session.digest else plain("Not audited yet.", MUTED)
-    )
+    return plain(session.digest.summary) if session.digest else plain("Not audited yet.", MUTED)
 
 
 def _is_a_path(text: str) -> bool:

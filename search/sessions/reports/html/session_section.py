@@ -1,0 +1,230 @@
+"""One session's part of an audit page, as plain data, so that the audit itself can be let go."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+from more_itertools import divide, map_reduce
+
+from grepglass.search.logs.session import Message
+from grepglass.search.masking import masked_fields, shortened
+from grepglass.search.sessions.audit import Audit
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.context.costs import ModelRequest, Part
+from grepglass.search.sessions.context.entries import Filler
+from grepglass.search.sessions.context.file_use import FileUse
+from grepglass.search.sessions.context.layers import layered_requests
+from grepglass.search.sessions.context.states import FileStates, LineState, Seen
+from grepglass.search.sessions.findings.finding import Severity
+from grepglass.search.sessions.findings.verdict import Verdict
+from grepglass.search.sessions.reports.cards import FindingCard, finding_card
+from grepglass.search.sessions.reports.review import ReviewRow, review_of
+
+Shortener = Callable[[str, int], str]
+
+_SENTENCE_WIDTH = 600
+_CALL_WIDTH = 240
+_TITLE_WIDTH = 120
+_MOST_FILES = 60
+_MOST_PARTS = 8
+_STRIP_CELLS = 120
+_HIDDEN, _WRITTEN = "hidden", "written"
+_MARK_LABELS = {
+    _WRITTEN: "written by it",
+    **{seen.value: seen.label for seen in Seen},
+    _HIDDEN: "matched, but hidden",
+}
+
+
+class PageRow(NamedTuple):
+    """A row of the review."""
+
+    text: str
+    aside: str
+    tone: str
+    details: Sequence[str]
+    card: FindingCard | None
+    children: Sequence["PageRow"]
+    is_folded: bool
+
+
+class FileStrip(NamedTuple):
+    name: str
+    runs: Sequence[tuple[str, int]]
+    """From the top of the file: each mark, and how many cells in a row have it."""
+    reads: int
+    edits: int
+    carried: int
+
+
+class FileMap(NamedTuple):
+    folders: Sequence[tuple[str, Sequence[FileStrip]]]
+    legend: Sequence[tuple[str, str]]
+    left_out: int
+    """The files that were seen, and have no strip."""
+    untouched: int
+    """It is 0 with no tree."""
+
+
+class ContextChart(NamedTuple):
+    requests: Sequence[ModelRequest]
+    layers: Sequence[tuple[Filler, Sequence[int]]]
+    """From the top down: the height of each layer's upper edge, at each request."""
+    compactions: Sequence[int]
+    """The index of the first request after each."""
+    fillers: Sequence[tuple[Filler, int]]
+    costliest: Sequence[tuple[str, int, int]]
+    """Each text's title, tokens and tokens carried."""
+
+
+class TimelineRow(NamedTuple):
+    """A message, or a call. A message has no number."""
+
+    label: str
+    """Who spoke, or what became of the call."""
+    text: str
+    subagent: str
+    number: int | None = None
+    tokens: int = 0
+
+
+class AuditSection(NamedTuple):
+    title: str
+    facts: Sequence[str]
+    sentences: Sequence[str]
+    verdict: Verdict
+    review: Sequence[tuple[str, Sequence[PageRow]]]
+    context: ContextChart
+    files: FileMap
+    timeline: Sequence[TimelineRow]
+    footnotes: Sequence[str]
+
+
+def audit_section(audit: Audit, *, reveal: bool = False) -> AuditSection:
+    """Unless `reveal` is set, it is masked and holds no hidden file's text."""
+    short, session, review = partial(shortened, reveal=reveal), audit.session, review_of(audit)
+    facts = (session.harness, session.model, session.branch, f"session {session.id}")
+    row = partial(_page_row, audit, reveal)
+    section = AuditSection(
+        title=short(session.title or "An untitled session", _TITLE_WIDTH),
+        facts=[short(fact, _TITLE_WIDTH) for fact in facts if fact],
+        sentences=[short(sentence, _SENTENCE_WIDTH) for sentence in review.sentences],
+        verdict=audit.verdict,
+        review=[(part.title, list(map(row, part.rows))) for part in review.parts],
+        context=_context_chart(audit, short),
+        files=_file_map(audit, short),
+        timeline=list(_timeline(audit, short)),
+        footnotes=[short(sentence, _SENTENCE_WIDTH) for sentence in _footnotes(audit)],
+    )
+    return section if reveal else masked_fields(section)
+
+
+def _page_row(audit: Audit, reveal: bool, row: ReviewRow) -> PageRow:
+    short = partial(shortened, width=_SENTENCE_WIDTH, reveal=reveal)
+    return PageRow(
+        short(row.text),
+        short(row.aside),
+        row.severity or row.seen or "",
+        list(map(short, row.details)),
+        finding_card(audit, row.finding, reveal=reveal) if row.finding else None,
+        [_page_row(audit, reveal, child) for child in row.children],
+        row.is_folded,
+    )
+
+
+def _context_chart(audit: Audit, short: Shortener) -> ContextChart:
+    context = audit.context
+    requests, parts = context.requests, context.parts()[:_MOST_PARTS]
+    layered = layered_requests(audit.windows, context)
+    edges = zip(*(accumulate(each.layers.values()) for each in layered), strict=True)
+    return ContextChart(
+        requests,
+        list(zip(Filler, edges, strict=False))[::-1],
+        [sum(each.before_call < call for each in requests) for call in context.compactions],
+        list(context.carried_by_filler().items()),
+        [(_title_of(part, short), part.tokens, part.carried) for part in parts],
+    )
+
+
+def _title_of(part: Part, short: Shortener) -> str:
+    if not part.entry:
+        return "the system prompt, tools and instructions"
+    return _call_title(part.entry.call, short) if part.entry.call else part.entry.route
+
+
+def _file_map(audit: Audit, short: Shortener) -> FileMap:
+    """It has the files that were changed, and then the costliest."""
+    drawn = sorted(audit.files, key=lambda file: not file.edits)[:_MOST_FILES]
+    drawn.sort(key=lambda file: file.path)
+
+    def strip(file: FileUse) -> FileStrip:
+        name, runs = short(os.path.basename(file.path), _TITLE_WIDTH), _runs(file.states)
+        return FileStrip(name, runs, len(file.reads), len(file.edits), file.carried)
+
+    folders = map_reduce(drawn, lambda file: short(os.path.dirname(file.path), _CALL_WIDTH), strip)
+    marks = {mark for strips in folders.values() for each in strips for mark, _ in each.runs}
+    untouched = set(audit.tree.paths(None) if audit.tree else ()) - {f.path for f in audit.files}
+    return FileMap(
+        sorted(folders.items(), key=lambda item: -sum(each.carried for each in item[1])),
+        [(mark, label) for mark, label in _MARK_LABELS.items() if mark in marks],
+        len(audit.files) - len(drawn),
+        len(untouched),
+    )
+
+
+def _runs(states: FileStates) -> list[tuple[str, int]]:
+    """A cell stands for several lines. One that is hidden or written outweighs the others."""
+    marks = [
+        _HIDDEN if number in states.hidden else _mark_of(state)
+        for number, state in enumerate(states.lines, 1)
+    ] or [_mark_of(states.state)]
+    cells = []
+    for lines in map(Counter, divide(min(len(marks), _STRIP_CELLS), marks)):
+        rare = (mark for mark in (_HIDDEN, _WRITTEN) if mark in lines)
+        cells.append(next(rare, lines.most_common(1)[0][0]))
+    return [(mark, len(list(run))) for mark, run in groupby(cells)]
+
+
+def _mark_of(state: LineState) -> str:
+    return _WRITTEN if state.written and state.seen is Seen.IN_CONTEXT else state.seen.value
+
+
+def _timeline(audit: Audit, short: Shortener) -> Iterator[TimelineRow]:
+    for event in audit.events:
+        if isinstance(event, Message):
+            subagent = short(event.subagent or "", _TITLE_WIDTH)
+            yield TimelineRow(event.speaker, short(event.text, _SENTENCE_WIDTH), subagent)
+        elif isinstance(event, AuditedCall):
+            subagent = short(event.logged.subagent or "", _TITLE_WIDTH)
+            tokens, title = audit.context.cost_of(event).tokens, _call_title(event, short)
+            yield TimelineRow(_outcome(audit, event), title, subagent, event.number, tokens)
+
+
+def _call_title(call: AuditedCall, short: Shortener) -> str:
+    """An edit goes by its files, since its arguments are the files' own text."""
+    if edited := not call.command and call.logged.edited:
+        return short(" ".join([call.logged.tool, *map(call.name_of, edited)]), _CALL_WIDTH)
+    return short(call.title if call.kind or call.command else call.logged.tool, _CALL_WIDTH)
+
+
+def _outcome(audit: Audit, call: AuditedCall) -> str:
+    """The worst severity among the call's findings, or else whether it was verified."""
+    severities = {finding.severity for finding in audit.findings_of(call)}
+    replay = audit.replays.get(call.number)
+    check = "verified" if replay and replay.verified else "unverified" if call.kind else ""
+    return next((severity for severity in Severity if severity in severities), check)
+
+
+def _footnotes(audit: Audit) -> Iterator[str]:
+    verdict = audit.verdict
+    if audit.has_tree:
+        yield (
+            f"Replay on the files as they were agreed with the log for {verdict.verified:,} of"
+            f" {verdict.searches_and_reads:,} searches and reads."
+        )
+    else:
+        yield "No call was replayed, so what the replies hid is not known."
+    yield from audit.session.assumptions
