@@ -1,5 +1,6 @@
 """Divides the unnumbered lines of a text, such as a command's output, among the files it names."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,8 +10,7 @@ from grepglass.search.sessions.context.alignment import LineAligner, Run
 Readings = tuple[str, ...]
 """A line as it was printed, and then as it is without each of its margins."""
 
-_SURE_RUN = 3
-"""Runs of this many lines are placed first, so that no file takes a line from amid another's."""
+_LONG_RUN = 4
 
 
 @dataclass(eq=False)
@@ -40,18 +40,30 @@ class Division:
     """By path, the version of the file at that time, and the runs in it."""
     rest: LooseLines
 
+    def leaves_open(self, text: str, path: str) -> bool:
+        """Whether a line of the text is unplaced, and may be from that file."""
+        if text not in self.rest.texts:
+            return False
+        return path in self.placed or all(text not in f.places for f, _ in self.placed.values())
+
 
 def divided(loose: LooseLines, files: Sequence[tuple[str, LineAligner]]) -> Division:
-    """The files that have most of the lines choose first."""
-    shares = {path: len(loose.texts & file.telling) for path, file in files}
+    """Long runs are placed first, and the files that have most of the lines choose first.
+
+    A short run is placed only if it has a line that no other of the files has.
+    """
+    shared = {path: loose.texts & file.telling for path, file in files}
+    holders = Counter(text for texts in shared.values() for text in texts)
     placed: dict[str, tuple[LineAligner, list[Run]]] = {path: (file, []) for path, file in files}
     rest = LooseLines(list(loose.lines))
-    for shortest in (_SURE_RUN, 1):
-        for path in sorted(filter(shares.get, shares), key=lambda path: -shares[path]):
+    for takes_short_runs in (False, True):
+        for path in sorted(filter(shared.get, shared), key=lambda path: -len(shared[path])):
             file, runs = placed[path]
-            found = [run for run in rest.runs_in(file) if run.size >= shortest]
-            for run in found:
-                rest.lines[run.quoted : run.quoted + run.size] = [()] * run.size
-            runs += found
+            for run in rest.runs_in(file):
+                texts = file.lines[run.start : run.start + run.size]
+                is_its_own = takes_short_runs and any(holders[text] == 1 for text in texts)
+                if is_its_own or run.size >= _LONG_RUN:
+                    rest.lines[run.quoted : run.quoted + run.size] = [()] * run.size
+                    runs.append(run)
         rest = LooseLines(rest.lines)
     return Division(placed, rest)

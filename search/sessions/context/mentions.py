@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -61,7 +61,8 @@ class Mentions:
             named.update(p for p in paths if p.endswith(ending) and self._is_named(p, glob))
         return named
 
-    def of(self, path: str) -> dict[Entry, Mention]:
+    def of(self, path: str, is_a_file: Callable[[str], bool]) -> dict[Entry, Mention]:
+        """A diff of `package.json` is not of `web/package.json`, if the top folder has one."""
         found: dict[Entry, Mention] = {}
         for entry, spelling in self._by_path.get(self._fold(path), ()):
             found.setdefault(entry, Mention([], False)).excerpts.extend(
@@ -72,7 +73,10 @@ class Mentions:
                 own = self._quotations[entry]
                 excerpts, loose = found.get(entry, ([], False))
                 loose = loose or word in own.words
-                found[entry] = Mention([*excerpts, *own.by_word.get(word, ())], loose)
+                added = own.by_word.get(word, [])
+                if added and path.endswith(f"/{word}") and is_a_file(word):
+                    added = [excerpt for excerpt in added if excerpt.first]
+                found[entry] = Mention([*excerpts, *added], loose)
         return found
 
     def holders_of(self, line: str) -> Sequence[Entry]:
@@ -132,7 +136,9 @@ def _names(word: str, path: str) -> bool:
     if dots := _LEADING_DOTS.match(word):
         word = word[dots.end() :]
     if "*" not in word:
-        return path.endswith((f"/{word}", f" {word}")) or f"/{word}".endswith(f"/{path}")
+        # Many folders have a README, so a longer word must agree on a folder too.
+        is_longer = "/" in path and word.endswith(f"/{path}")
+        return word == path or is_longer or path.endswith((f"/{word}", f" {word}"))
     # A bare `*` could be in any folder, so a glob needs a folder, or else is in the top one.
     parts, globs = path.split("/"), word.split("/")
     fits = len(globs) <= len(parts) if len(globs) > 1 else len(parts) == 1

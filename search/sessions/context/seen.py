@@ -144,7 +144,7 @@ class SeenIndex:
         file = given or self._showings.as_logged(path, moment)
         showings, doubts = (
             self._showings.of(path, file, moment),
-            self._showings.doubts(file, moment),
+            self._showings.doubts(path, file, moment),
         )
         unnumbered = [] if given else self._showings.unnumbered(path, moment)
         doubt = self._gap_by(moment)

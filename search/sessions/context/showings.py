@@ -49,14 +49,14 @@ class Showings:
         found = (showing for name in names for showing in self._under_one_name(name, file))
         return sorted((s for s in found if s.stay.entered <= moment), key=lambda s: s.stay.entered)
 
-    def doubts(self, file: LineAligner, moment: int) -> list[Showing]:
+    def doubts(self, path: str, file: LineAligner, moment: int) -> list[Showing]:
         """The lines that a text holds, where we cannot tell which file or which copy it quotes."""
         spans: dict[Stay, list[Span]] = {}
         for text, indexes in file.places.items():
             for entry in self._mentions.holders_of(text):
                 stay = self._stays.get(entry)
                 is_due = stay and stay.entered <= moment and not entry.is_own
-                if stay and is_due and text in self._loose_in(entry).rest.texts:
+                if stay and is_due and self._loose_in(entry).leaves_open(text, path):
                     spans.setdefault(stay, []).extend(Span(i + 1, i + 1) for i in indexes)
         return [Showing(stay, own) for stay, own in spans.items()]
 
@@ -99,7 +99,7 @@ class Showings:
         return sorted(filter(self.stays_about, paths))
 
     def _find_mentions(self, path: str) -> Mapping[Entry, Mention]:
-        found = self._mentions.of(path)
+        found = self._mentions.of(path, lambda word: self._placer.version(word, 1) is not None)
         return {entry: mention for entry, mention in found.items() if entry in self._stays}
 
     def _divide_loose_lines(self, entry: Entry) -> Division:

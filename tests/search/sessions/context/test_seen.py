@@ -167,6 +167,20 @@ class TestTheRightPlace:
         agent.runs("python3 a.py", f"Error in a.py\n{line}")
         assert strip("a.py") == "?.?"
 
+    def test_a_lone_line_that_two_named_files_have_is_unknown_in_both(self, agent, strip):
+        agent.runs("make src/tax.py src/cart.py", "from shop.regions import region_of")
+        assert (strip(), strip("src/cart.py")) == ("?.......", "?...")
+
+    def test_another_folders_file_of_the_same_name_is_another_file(self, agent, strip, repo):
+        repo.commit({"README.md": "# Install\nRun it.\n"}, -DAY + 1)
+        agent.runs("python3 show.py /opt/tool/README.md", "# Install\nBuild it.")
+        assert strip("README.md") == ".."
+
+    def test_a_diff_is_of_one_file(self, agent, strip, repo):
+        repo.commit({"tax.py": TAX}, -DAY + 1)
+        agent.runs("git diff", "--- a/tax.py\n+++ b/tax.py\n@@ -3 +3 @@\n+def lookup_tax(order):")
+        assert (strip("tax.py"), strip("src/tax.py")) == ("..C.....", "........")
+
     def test_text_that_names_no_file_is_unknown(self, agent, strip):
         agent.runs("make", "return order.kind in EXEMPT_KINDS")
         assert strip() == ".......?"
