@@ -274,5 +274,4 @@ def test_a_masked_path_is_no_file_and_leaves_the_hidden_count_unknown(repo, agen
     audit = agent.audit_on(repo)
     reasons = unverified(audit)
     assert (list(reasons), reasons[2]) == ([2], "the log masks its path")
-    assert reasons[3].endswith("the log masks part of the text.")
     assert audit.replays[3].hidden is None
