@@ -17,7 +17,7 @@ from grepglass.search.explain.interpretations import (
     pattern_interpretations,
     spanning_lines,
 )
-from grepglass.search.model import Call, Cause, HiddenGroup, Reply
+from grepglass.search.model import Call, Cause, DenyRule, HiddenGroup, Reply
 from grepglass.search.pipeline.searches import AreaSearch, LineSearch
 from grepglass.search.pipeline.tool import ToolKind
 
@@ -128,7 +128,9 @@ def _hidden_matches(groups: tuple[HiddenGroup, ...]) -> Iterator[NearMiss]:
     for cause in dict.fromkeys(group.cause for group in groups):
         own = [group for group in groups if group.cause is cause]
         condition = own[0].label
-        if cause in _PLACES:
+        if all(isinstance(group.rule, DenyRule) for group in own):
+            condition = f"denied by {', '.join(str(group.rule) for group in own)}"
+        elif cause in _PLACES:
             one, several = _PLACES[cause]
             files = {path for group in own for path in group.files()}
             condition = f"in {several if len(files) > 1 else one}"

@@ -49,6 +49,8 @@ class Profile:
     """The setting, or what sets it apart, in a few words."""
     is_as_shipped: bool = False
     """Whether this variant is what users get by default, so that it counts as a main profile."""
+    prefers_grep: bool = False
+    """Whether its agents type `grep -r` and `find` into their shell, rather than `rg`."""
     word_refusal: Callable[[Refusal, Call], str] = lambda refusal, call: refusal.message
     """Wraps a failed tool's message as the model gets it."""
     word_bad_argument: Callable[[ArgumentError, Call], str | None] = lambda error, call: None

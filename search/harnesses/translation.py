@@ -1,6 +1,7 @@
 """Turns one request into a call of any profile, going by the roles of the arguments."""
 
 import os
+import re
 import shlex
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -15,8 +16,11 @@ Values = Mapping[Role, Any]
 """A request, free of any harness's names. A read's `OFFSET` is its first line, from 1."""
 
 _SHELL_PAGE_LINES = 200
-_RG_SWITCHES = {Role.IGNORE_CASE: "-i", Role.LITERAL: "-F", Role.MULTILINE: "-U"}
+_SWITCHES = {Role.IGNORE_CASE: "-i", Role.LITERAL: "-F", Role.MULTILINE: "-U"}
 _RG_OPTIONS = {Role.GLOB: "-g", Role.FILE_TYPE: "-t", Role.CONTEXT: "-C"}
+_GREP_OPTIONS = {Role.CONTEXT: "-C"}
+_NAME_GLOB = re.compile(r"(?:\*\*/)?([^/{!]*)")
+"""A glob on a file's name alone, which `find -name` and `grep --include` can take."""
 
 
 class Translation(NamedTuple):
@@ -55,7 +59,8 @@ def translate(profile: Profile, kind: ToolKind, values: Values, root: str) -> Tr
     shell = profile.tool(ToolKind.SHELL)
     if not shell or kind not in (ToolKind.GREP, ToolKind.FIND, ToolKind.READ, ToolKind.SHELL):
         raise GrepglassError(ErrorKind.UNKNOWN_TOOL, f"{profile.name} has no {kind} tool")
-    return call_for(shell, {Role.COMMAND: command_line(kind, values)}, root)
+    line = command_line(kind, values, prefers_grep=profile.prefers_grep)
+    return call_for(shell, {Role.COMMAND: line}, root)
 
 
 def call_for(tool: Tool, values: Values, root: str) -> Translation:
@@ -86,8 +91,8 @@ def call_for(tool: Tool, values: Values, root: str) -> Translation:
     return Translation(Call(tool.name, args), tuple(left))
 
 
-def command_line(kind: ToolKind, values: Values) -> str:
-    """What an agent with only a shell would type."""
+def command_line(kind: ToolKind, values: Values, *, prefers_grep: bool = False) -> str:
+    """What an agent with only a shell would type. Any agent uses `rg` for what only it can do."""
     path = str(values.get(Role.PATH, "."))
     path = "./" + path if path.startswith("-") else path
     first, limit = values.get(Role.OFFSET), values.get(Role.LIMIT)
@@ -96,15 +101,29 @@ def command_line(kind: ToolKind, values: Values) -> str:
             return shlex.join(["cat", path])
         last = (first or 1) + (limit or _SHELL_PAGE_LINES) - 1
         return shlex.join(["sed", "-n", f"{first or 1},{last}p", path])
-    pattern = values.get(Role.PATTERN, "")
     if kind is ToolKind.FIND:
-        words = ["rg", "--files", *(["-g", pattern] if pattern else []), path]
+        words = _listing_words(values.get(Role.PATTERN) or "", path, prefers_grep)
     else:
-        words = ["rg", "-n", *(flag for role, flag in _RG_SWITCHES.items() if values.get(role))]
-        for role, flag in _RG_OPTIONS.items():
-            words += [flag, str(values[role])] if values.get(role) else []
-        if pattern.startswith("-"):
-            words.append("--")
-        words += [pattern, *values.get(Role.FILES, [path])]
+        words = _search_words(values, path, prefers_grep)
     paging = [f"tail -n +{first + 1}"] if first else []
     return " | ".join([shlex.join(words), *paging, *([f"head -n {limit}"] if limit else [])])
+
+
+def _listing_words(glob: str, path: str, prefers_grep: bool) -> list[str]:
+    if prefers_grep and (name := _NAME_GLOB.fullmatch(glob)):
+        return ["find", path, "-type", "f", *(["-name", name[1]] if name[1] else [])]
+    return ["rg", "--files", *(["-g", glob] if glob else []), path]
+
+
+def _search_words(values: Values, path: str, prefers_grep: bool) -> list[str]:
+    pattern, name = values.get(Role.PATTERN, ""), _NAME_GLOB.fullmatch(values.get(Role.GLOB) or "")
+    words, options = ["rg", "-n"], _RG_OPTIONS
+    if prefers_grep and name and not (values.get(Role.MULTILINE) or values.get(Role.FILE_TYPE)):
+        words, options = ["grep", "-rn" if values.get(Role.LITERAL) else "-rnE"], _GREP_OPTIONS
+        words += [f"--include={name[1]}"] if name[1] else []
+    words += [flag for role, flag in _SWITCHES.items() if values.get(role)]
+    for role, flag in options.items():
+        words += [flag, str(values[role])] if values.get(role) else []
+    if pattern.startswith("-"):
+        words.append("--")
+    return [*words, pattern, *values.get(Role.FILES, [path])]

@@ -131,7 +131,8 @@ def _search_for_every_file(engine: Engine) -> Call:
     if tool := engine.profile.tool(ToolKind.GREP):
         request = {Role.PATTERN: _EVERY_LINE, Role.PATH: "."}
         return call_for(replace(tool, preset={}), request, root).call
-    command = {Role.COMMAND: f"rg --files-with-matches {_EVERY_LINE} ."}
+    program = "grep -r" if engine.profile.prefers_grep else "rg"
+    command = {Role.COMMAND: f"{program} --files-with-matches {_EVERY_LINE} ."}
     return translate(engine.profile, ToolKind.SHELL, command, root).call
 
 

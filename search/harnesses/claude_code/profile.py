@@ -33,6 +33,7 @@ PROFILES = (
         name="claude-code.shell-search",
         summary="as shipped: grep is ugrep and find is bfs, in Bash",
         is_as_shipped=True,
+        prefers_grep=True,
         tools=(READ, bash_tool(replace(_SHELL, grep_is_ugrep=True, find_is_bfs=True))),
     ),
 )

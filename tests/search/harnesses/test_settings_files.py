@@ -117,6 +117,8 @@ def test_no_remedy_gets_round_a_deny_rule(agent):
 def test_no_near_miss_gets_round_a_deny_rule(agent):
     claude = agent("claude-code", {"key.pem": "NEEDLE\n"} | denying("Read(*.pem)"))
     assert not find_near_misses(claude.engine, claude("Bash", command="grep -rn needle ."))
+    hidden = find_near_misses(claude.engine, claude("Grep", pattern="NEEDLE"))
+    assert hidden.sentence == f"0 matches; 1 denied by {CLAUDE}:4 Read(*.pem)"
 
 
 def test_blind_spots_name_the_deny_rule(agent):

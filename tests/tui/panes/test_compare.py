@@ -79,7 +79,7 @@ async def test_before_a_pattern_is_typed_the_blind_spots_are_shown(shop):
             line[2:].split()[0]: " ".join(line.split()) for line in user.lines() if line[2:].strip()
         }
         assert "all agents ignored by .gitignore:1 build/" in rows["build/"]
-        assert "all but claude-code in dotfiles" in user.words()
+        assert "default in dotfiles" in user.words()
         await user.click("shop/views.py")
         await user.press("enter")
         assert user.viewer.row.path == "shop/views.py"

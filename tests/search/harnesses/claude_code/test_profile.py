@@ -3,7 +3,10 @@ from pathlib import Path
 import pytest
 
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses import load_profile, translate
 from grepglass.search.model import Cause
+from grepglass.search.pipeline.params import Role
+from grepglass.search.pipeline.tool import ToolKind
 
 from support.replies import Agent, flags
 from support.trees import Link, numbered
@@ -211,3 +214,19 @@ def test_as_shipped_there_is_no_grep_tool_and_grep_obeys_gitignore(agent):
 def test_tokens_are_estimated_at_the_rate_of_claudes_models(agent):
     reply = agent({"a.txt": "x" * 283})("Read", file_path="a.txt")
     assert (len(reply.text), reply.tokens) == (285, 100)
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "line"),
+    [
+        (ToolKind.GREP, {Role.GLOB: "**/*.py"}, "grep -rnE '--include=*.py' a ."),
+        (ToolKind.GREP, {Role.LITERAL: True, Role.LIMIT: 5}, "grep -rn -F a . | head -n 5"),
+        (ToolKind.GREP, {Role.MULTILINE: True}, "rg -n -U a ."),
+        (ToolKind.FIND, {}, "find . -type f -name a"),
+        (ToolKind.FIND, {Role.PATTERN: "*.{c,h}"}, "rg --files -g '*.{c,h}' ."),
+    ],
+)
+def test_as_shipped_a_request_is_typed_as_grep_or_find_where_they_can_do_it(kind, values, line):
+    profile = load_profile("claude-code.shell-search")
+    call = translate(profile, kind, {Role.PATTERN: "a"} | values, "/").call
+    assert call.args["command"] == line
