@@ -21,7 +21,6 @@ from grepglass.search.scope.roots import Roots
 _STRING = r'("(?:\\.|[^"\\])*")'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[]}])")
-_HOME = re.compile(r"/(?:Users|home)/[^/]+|/root(?=/|\Z)")
 
 
 class SessionPlace(NamedTuple):
@@ -88,8 +87,9 @@ class SettingsFiles:
 
     @property
     def agent_home(self) -> str:
-        found = _HOME.match(self.agent_folder) if self.session else None
-        return found[0] if found else os.path.expanduser("~")
+        from grepglass.search.logs.folders import home_above
+
+        return (self.session and home_above(self.agent_folder)) or os.path.expanduser("~")
 
     def name_in_project(self, path: str) -> str | None:
         """The relative name of a file that a setting gives, or None if it leaves the roots."""

@@ -1,16 +1,19 @@
 """The working folders that a log names, which may be those of another system."""
 
 import ntpath
+import os
 import posixpath
 import re
 from urllib.parse import unquote
 
 from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.scope.roots import is_under
 from grepglass.search.shell.steps import final_folder
 
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _GIT_BASH_DRIVE = re.compile(r"(?:/cygdrive)?/([A-Za-z])(?:/|\Z)")
 _BEFORE_A_DRIVE = re.compile(r"\A(?:\\\\\?\\|/)(?=[A-Za-z]:)")
+_HOME = re.compile(r"/(?:Users|home)/[^/]+|/root(?=/)")
 _MAY_CHANGE_FOLDER = re.compile(r"(?i)\b(?:cd|set-location)\b")
 _FAILED_TO_CHANGE = re.compile(r"\b(?:cd|Set-Location) ?:")
 
@@ -49,3 +52,10 @@ def folder_after(
     has_moved = _MAY_CHANGE_FOLDER.search(command) and not _FAILED_TO_CHANGE.search(output)
     target = (final_folder(command, dialect) if has_moved else None) or ""
     return target if is_windows_path(target) else posixpath.normpath(posixpath.join(start, target))
+
+
+def home_above(folder: str) -> str | None:
+    """The home folder of whoever worked in this folder, on this machine or another."""
+    if is_under(folder, ours := os.path.expanduser("~")) and ours != "/":
+        return ours
+    return found[0] if (found := _HOME.match(folder)) else None

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from grepglass.search.logs.folders import home_above
 from grepglass.search.model import Call
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import Tool, ToolKind
-from grepglass.search.scope.roots import as_prefix, is_under
+from grepglass.search.scope.roots import as_prefix
 from grepglass.search.shell.commands import commands_in
 from grepglass.search.shell.steps import unwrapped
 
@@ -20,7 +21,6 @@ _DRIVE = re.compile(r"[A-Za-z]:[\\/]|(?<=/)//(?=\w)")
 _WINDOWS_FOLDER = re.compile(r"(?:\\\\\?\\)?[A-Za-z]:[\\/]|\\\\[\w.$-]+\\")
 _GIT_BASH_DRIVE = re.compile(r"^/(?:cygdrive/|mnt/)?([A-Za-z])(?:/|\Z)")
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|(?:\\.|[^'"\\])+|.""", re.DOTALL)
-_HOME = re.compile(r"/(?:Users|home)/[^/]+|/root(?=/)")
 _FROM_HOME = re.compile(r"""~(?=/)|\$(?:HOME|\{HOME\})(?="?/)""")
 _NESTED_WORKTREE = re.compile(r"(.+?)(?:/\.\w+/|/\.?|\.)worktrees/.+")
 _PLACES = (Role.PATH, Role.FILES, Role.WORKDIR, Role.GLOB)
@@ -51,9 +51,7 @@ class LogFolder:
     @cached_property
     def home(self) -> str | None:
         """The agent's home folder, where the session's folder lies in it."""
-        if is_under(self.path, ours := os.path.expanduser("~")) and ours != "/":
-            return ours
-        return found[0] if (found := _HOME.match(self.path)) else None
+        return home_above(self.path)
 
     def with_home_spelled_out(self, line: str, dialect: ShellDialect) -> str:
         """A command line in which no path into the folder starts with `~` or `$HOME`."""

@@ -34,6 +34,7 @@ from grepglass.search.scope.globs import GlobSet
 from grepglass.search.scope.roots import ancestors, as_prefix, checked_name, is_under
 from grepglass.search.shell.steps import LineStep, steps_in
 from grepglass.search.shell.syntax.command import ParsedCommand
+from grepglass.search.shell.syntax.nodes import RedirectKind
 
 _RULE = re.compile(r"(Read|Grep|Glob|Bash)(?:\((.+)\))?", re.DOTALL)
 _KINDS = {
@@ -149,13 +150,17 @@ def _by_path(denied: DeniedPaths, args: Args, context: Context) -> DeniedCall | 
 
 
 def _by_operand(denied: DeniedPaths, args: Args, context: Context) -> DeniedCall | None:
-    """The words are tested as they were typed, so a glob or a variable can get past a rule."""
+    """The words are tested as they were typed, so a glob or a variable can get past a rule.
+
+    Of several denied steps, the harness's message names the last.
+    """
     for step in reversed(steps_in(checked_name(args["command"], "a command"))):
         folder = os.path.join(paths.working_folder(context), step.folder or "")
         for command in step.commands:
             if command.program not in FILE_PROGRAMS or command.has("--files"):
                 continue
-            typed = [*command.paths, *(redirect.target.text for redirect in command.redirects)]
+            inputs = (r.target.text for r in command.redirects if r.kind is RedirectKind.FROM_FILE)
+            typed = [*command.paths, *inputs]
             for name in typed or (["."] if command.program == "ls" else []):
                 path = os.path.normpath(os.path.join(folder, name))
                 if not (rule := denied(path) or denied(context.roots.real_path(path))):
