@@ -1,25 +1,8 @@
-"""Agents' logs: discovery, findings and coverage."""
+"""Agents' sessions: finding them, and auditing them. Listing imports nothing of an audit."""
 
-from grepglass.search.sessions.audit import Audit
-from grepglass.search.sessions.auditor import Auditor, open_audit
-from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.context.costs import ContextUse, ModelRequest, Part
-from grepglass.search.sessions.context.entries import Entry, Filler
-from grepglass.search.sessions.context.file_map import (
-    ROOT,
-    FileMap,
-    FolderTotals,
-    MapAtCall,
-    MappedFile,
-    is_folder,
-)
-from grepglass.search.sessions.context.file_use import FileUse
-from grepglass.search.sessions.context.layers import LayeredRequest, layered_requests
-from grepglass.search.sessions.context.patch_coverage import FileCoverage, PatchCoverage
-from grepglass.search.sessions.context.places import NearCall
-from grepglass.search.sessions.context.states import FileStates, HiddenMatch, LineState, Seen
-from grepglass.search.sessions.context.stays import AuditedEvent
-from grepglass.search.sessions.context.target import TargetAnswer
+from typing import TYPE_CHECKING
+
+from grepglass.search.exports import import_on_demand
 from grepglass.search.sessions.discovery import (
     SessionFinder,
     find_sessions,
@@ -27,55 +10,132 @@ from grepglass.search.sessions.discovery import (
     project_of,
     sessions_at,
 )
-from grepglass.search.sessions.findings.finding import (
-    Evidence,
-    Fault,
-    Finding,
-    FindingKind,
-    Severity,
-)
-from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
 from grepglass.search.sessions.loading import (
     load_summary,
     project_sessions,
     reload_session,
     resolve_sessions,
 )
-from grepglass.search.sessions.replay.opened import OpenedCall
-from grepglass.search.sessions.replay.replayer import ReplaySummary
-from grepglass.search.sessions.reports.audit_json import audit_json
-from grepglass.search.sessions.reports.audit_text import (
-    audit_sections,
-    finding_as_markdown,
-    total_section,
-)
-from grepglass.search.sessions.reports.html.pages import (
-    GENERATOR_TAG,
-    audit_page,
-    team_report_page,
-)
-from grepglass.search.sessions.reports.html.session_section import audit_section
-from grepglass.search.sessions.reports.outline import as_markdown, as_plain_text
-from grepglass.search.sessions.reports.review import Review, ReviewPart, ReviewRow, review_of
-from grepglass.search.sessions.reports.team.digest import SessionDigest
-from grepglass.search.sessions.reports.team.digesting import SessionDigester
-from grepglass.search.sessions.reports.team.json_fields import team_report_json
-from grepglass.search.sessions.reports.team.patches import PatchFolder
-from grepglass.search.sessions.reports.team.report import TeamReport
-from grepglass.search.sessions.reports.team.tables import ReportTable, report_tables
-from grepglass.search.sessions.reports.team.text import team_report_markdown, team_report_text
-from grepglass.search.sessions.reports.team.wording import (
-    NO_SUGGESTIONS,
-    SUGGESTIONS_TITLE,
-    footnotes,
-    headline,
-    saving_text,
-    summary_sentences,
-)
-from grepglass.search.sessions.reports.wording import describe, describe_patch, remedy_text
-from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, open_checkout
-from grepglass.search.sessions.trees.files import CommitUsed
-from grepglass.search.sessions.trees.patch_lines import ChangedFile, read_patch
+
+if TYPE_CHECKING:
+    from grepglass.search.sessions.audit import Audit
+    from grepglass.search.sessions.auditor import Auditor, open_audit
+    from grepglass.search.sessions.calls import AuditedCall
+    from grepglass.search.sessions.context.costs import ContextUse, ModelRequest, Part
+    from grepglass.search.sessions.context.entries import Entry, Filler
+    from grepglass.search.sessions.context.file_map import (
+        ROOT,
+        FileMap,
+        FolderTotals,
+        MapAtCall,
+        MappedFile,
+        is_folder,
+    )
+    from grepglass.search.sessions.context.file_use import FileUse
+    from grepglass.search.sessions.context.layers import LayeredRequest, layered_requests
+    from grepglass.search.sessions.context.patch_coverage import FileCoverage, PatchCoverage
+    from grepglass.search.sessions.context.places import NearCall
+    from grepglass.search.sessions.context.states import FileStates, HiddenMatch, LineState, Seen
+    from grepglass.search.sessions.context.stays import AuditedEvent
+    from grepglass.search.sessions.context.target import TargetAnswer
+    from grepglass.search.sessions.findings.finding import (
+        Evidence,
+        Fault,
+        Finding,
+        FindingKind,
+        Severity,
+    )
+    from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
+    from grepglass.search.sessions.replay.opened import OpenedCall
+    from grepglass.search.sessions.replay.replayer import ReplaySummary
+    from grepglass.search.sessions.reports.audit_json import audit_json
+    from grepglass.search.sessions.reports.audit_text import (
+        audit_sections,
+        finding_as_markdown,
+        total_section,
+    )
+    from grepglass.search.sessions.reports.html.pages import (
+        GENERATOR_TAG,
+        audit_page,
+        team_report_page,
+    )
+    from grepglass.search.sessions.reports.html.session_section import audit_section
+    from grepglass.search.sessions.reports.outline import as_markdown, as_plain_text
+    from grepglass.search.sessions.reports.review import Review, ReviewPart, ReviewRow, review_of
+    from grepglass.search.sessions.reports.team.digest import SessionDigest
+    from grepglass.search.sessions.reports.team.digesting import SessionDigester
+    from grepglass.search.sessions.reports.team.json_fields import team_report_json
+    from grepglass.search.sessions.reports.team.patches import PatchFolder
+    from grepglass.search.sessions.reports.team.report import TeamReport
+    from grepglass.search.sessions.reports.team.tables import ReportTable, report_tables
+    from grepglass.search.sessions.reports.team.text import team_report_markdown, team_report_text
+    from grepglass.search.sessions.reports.team.wording import (
+        NO_SUGGESTIONS,
+        SUGGESTIONS_TITLE,
+        footnotes,
+        headline,
+        saving_text,
+        summary_sentences,
+    )
+    from grepglass.search.sessions.reports.wording import describe, describe_patch, remedy_text
+    from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, open_checkout
+    from grepglass.search.sessions.trees.files import CommitUsed
+    from grepglass.search.sessions.trees.patch_lines import ChangedFile, read_patch
+else:
+    __getattr__ = import_on_demand(
+        __name__,
+        {
+            "audit": ["Audit"],
+            "auditor": ["Auditor", "open_audit"],
+            "calls": ["AuditedCall"],
+            "context.costs": ["ContextUse", "ModelRequest", "Part"],
+            "context.entries": ["Entry", "Filler"],
+            "context.file_map": [
+                "ROOT",
+                "FileMap",
+                "FolderTotals",
+                "MapAtCall",
+                "MappedFile",
+                "is_folder",
+            ],
+            "context.file_use": ["FileUse"],
+            "context.layers": ["LayeredRequest", "layered_requests"],
+            "context.patch_coverage": ["FileCoverage", "PatchCoverage"],
+            "context.places": ["NearCall"],
+            "context.states": ["FileStates", "HiddenMatch", "LineState", "Seen"],
+            "context.stays": ["AuditedEvent"],
+            "context.target": ["TargetAnswer"],
+            "findings.finding": ["Evidence", "Fault", "Finding", "FindingKind", "Severity"],
+            "findings.verdict": ["Verdict", "Waste", "waste_by_fault"],
+            "replay.opened": ["OpenedCall"],
+            "replay.replayer": ["ReplaySummary"],
+            "reports.audit_json": ["audit_json"],
+            "reports.audit_text": ["audit_sections", "finding_as_markdown", "total_section"],
+            "reports.html.pages": ["GENERATOR_TAG", "audit_page", "team_report_page"],
+            "reports.html.session_section": ["audit_section"],
+            "reports.outline": ["as_markdown", "as_plain_text"],
+            "reports.review": ["Review", "ReviewPart", "ReviewRow", "review_of"],
+            "reports.team.digest": ["SessionDigest"],
+            "reports.team.digesting": ["SessionDigester"],
+            "reports.team.json_fields": ["team_report_json"],
+            "reports.team.patches": ["PatchFolder"],
+            "reports.team.report": ["TeamReport"],
+            "reports.team.tables": ["ReportTable", "report_tables"],
+            "reports.team.text": ["team_report_markdown", "team_report_text"],
+            "reports.team.wording": [
+                "NO_SUGGESTIONS",
+                "SUGGESTIONS_TITLE",
+                "footnotes",
+                "headline",
+                "saving_text",
+                "summary_sentences",
+            ],
+            "reports.wording": ["describe", "describe_patch", "remedy_text"],
+            "trees.checkout": ["NO_REPLAY", "Checkout", "open_checkout"],
+            "trees.files": ["CommitUsed"],
+            "trees.patch_lines": ["ChangedFile", "read_patch"],
+        },
+    )
 
 __all__ = [
     "GENERATOR_TAG",

@@ -37,7 +37,7 @@ def explain_miss(
         # A change to a call that works in replay is not known to mend its failure.
         found = replace(failure, remedy=None if run.fresh.shown else found.remedy)
     elif found.cause is Cause.ERROR and (found.rule == NOT_LOGGED or _shows(run.fresh, place)):
-        sentence = f"Replay shows {place}, but the logged reply lacks it."
+        sentence = f"A replay shows {place}, but the logged reply lacks it."
         return Explanation(False, sentence, Cause.ERROR, NOT_LOGGED)
     sentence = LogFolder(run.engine.roots.cwd).without_folder(found.sentence)
     remedy = as_the_agent_would_call(found.remedy, call, run.engine)
