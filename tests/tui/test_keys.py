@@ -20,7 +20,7 @@ def test_every_command_has_a_key_that_vs_code_and_a_mac_pass_on(monkeypatch):
     assert labels.isdisjoint({"^E", "^F", "^G", "^K", "^P", "^Q"})
 
 
-@pytest.mark.parametrize("place", ["Find", "Semantic", "Compare", "the viewer"])
+@pytest.mark.parametrize("place", commands.BY_PLACE)
 def test_a_key_or_a_letter_has_one_meaning(place):
     listed = {*commands.BY_PLACE[place], *commands.ANYWHERE}
     letters = [command.letter for command in listed if command.letter]
