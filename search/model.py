@@ -267,10 +267,12 @@ class Ranking:
     """The share of files, from 0 to 1, that have vectors at this stage."""
     is_weak: bool = False
     """Even the best matches are weak, so the files may hold no answer."""
+    on_demand: bool = False
+    """The index is not whole, so the best candidates were embedded for this query."""
 
     def to_json(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in ("mode", "stage", "model", "embedded")}
-        return fields | {"weak": self.is_weak}
+        return fields | {"weak": self.is_weak, "on_demand": self.on_demand}
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -44,6 +46,13 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "ripgrep: needs ripgrep on PATH")
 
 
+def pytest_sessionstart():
+    """A search embeds if the model is on disk, so no test may depend on who downloaded it."""
+    if not any(MODEL_CACHE.rglob("*.onnx")):
+        command = [sys.executable, "-m", "grepglass.search.semantic.download", ""]
+        subprocess.run(command, env=os.environ | {"FASTEMBED_CACHE_PATH": str(MODEL_CACHE)})
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("ripgrep") and not shutil.which("rg"):
         pytest.skip("ripgrep is not on PATH")
@@ -59,6 +68,12 @@ def home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("FASTEMBED_CACHE_PATH", str(MODEL_CACHE))
     return folder
+
+
+@pytest.fixture
+def no_model(home, monkeypatch):
+    """The embedding model has not been downloaded, so a search goes by keywords alone."""
+    monkeypatch.setenv("FASTEMBED_CACHE_PATH", str(home / "models"))
 
 
 @pytest.fixture

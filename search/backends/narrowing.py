@@ -6,7 +6,7 @@ Only two kinds of file can match it: those that matched before, and those that h
 import re
 import time
 from collections import deque
-from collections.abc import Collection, Mapping, Sequence, Sized
+from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
 from functools import cached_property, partial
 from itertools import compress, filterfalse
 from typing import NamedTuple
@@ -78,12 +78,19 @@ class NarrowingSearch:
     ) -> None:
         self._matcher, self._pattern = matcher, pattern
         self._inventory, self._runner = inventory, runner
+        self._key = "past searches", matcher
         self._started = time.time_ns()
         self._newest_change = 0
         """The latest ctime that this call has seen."""
         self._found = MatchCounts({})
         self._files_in_scope: Sequence[str] | None = None
         self._mark_in_scope = 0
+
+    @property
+    def is_likely_quick(self) -> bool:
+        """Whether an earlier search seems to leave only a few files to read."""
+        earlier = self._last_known
+        return earlier is not None and len(earlier.in_scope.matching) < MANY_FILES
 
     def count_area(self) -> MatchCounts:
         """Count as `Matcher.count_area` does."""
@@ -178,15 +185,22 @@ class NarrowingSearch:
     @cached_property
     def _earlier(self) -> _PastSearch | None:
         """The past search that leaves the fewest files to search. Among equals, the latest."""
-        if not (self._inventory.has_been_walked and len(self._inventory.entries) >= MANY_FILES):
-            return None
-        wider = (past for past in list(self._past_searches) if narrows(self._pattern, past.pattern))
-        return min(reversed(list(wider)), key=_matching_files, default=None)
+        return self._narrowest(self._past_searches) if self._last_known else None
+
+    @cached_property
+    def _last_known(self) -> _PastSearch | None:
+        """The same, without the cost of checking that the tree is as it was."""
+        return self._narrowest(self._inventory.last_cached(self._key) or ())
+
+    def _narrowest(self, searches: Iterable[_PastSearch]) -> _PastSearch | None:
+        wider = (past for past in reversed(list(searches)) if narrows(self._pattern, past.pattern))
+        return min(wider, key=_matching_files, default=None)
 
     @cached_property
     def _past_searches(self) -> deque[_PastSearch]:
-        key = ("past searches", self._matcher)
-        return self._inventory.cached(key, lambda: deque(maxlen=_SEARCHES_KEPT), self._started)
+        return self._inventory.cached(
+            self._key, lambda: deque(maxlen=_SEARCHES_KEPT), self._started
+        )
 
 
 def _matching_files(search: _PastSearch) -> int:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from grepglass.search.exports import import_on_demand
+from grepglass.search.harnesses.chosen_range import is_chosen_range
 from grepglass.search.harnesses.default.file_search import MAX_LIMIT, MODES
 from grepglass.search.harnesses.default.read import READ_FILE
 from grepglass.search.harnesses.profile import Profile, Verification
@@ -34,6 +35,7 @@ __all__ = [
     "Verification",
     "call_for",
     "custom_names",
+    "is_chosen_range",
     "load_profile",
     "log_formats",
     "profile_names",

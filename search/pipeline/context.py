@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from grepglass.search.backends.matcher import MatchedLine, Pattern
+from grepglass.search.backends.narrowing import NarrowingSearch
 from grepglass.search.backends.runner import Runner
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
@@ -86,10 +87,12 @@ class Context:
         return self._ordered(search)
 
     def first_lines(self, pattern: Pattern, area: Area) -> Iterator[MatchedLine]:
-        """A grep's lines in path order, for a preview, if the backend can give them early."""
+        """A grep's lines in path order, for a preview, if that is quicker than the grep itself."""
+        pattern, matcher = self._cased(pattern), self.behaviour.matcher
         inventory = self._inventory(area, EntryKinds.FILES)
-        lines = self.behaviour.matcher.first_lines(self._cased(pattern), inventory, self.runner)
-        return lines or iter(())
+        if NarrowingSearch(matcher, pattern, inventory, self.runner).is_likely_quick:
+            return iter(())
+        return matcher.first_lines(pattern, inventory, self.runner) or iter(())
 
     def files(self, area: Area, kinds: EntryKinds = EntryKinds.FILES) -> Selection[FileList]:
         """List the area's entries, in the tool's order."""

@@ -169,6 +169,11 @@ class FileInventory:
         traversal.derived[key] = watched, result
         return result
 
+    def last_cached(self, key: Hashable) -> Any:
+        """What `cached` last kept under this key, if anything. It may be out of date."""
+        derived = self._earlier_traversal.derived if self._earlier_traversal else {}
+        return derived.get((key, git.global_ignore_file()), (None, None))[1]
+
     def hint(self, key: Hashable, work: Callable[[], T]) -> T:
         """Do `work`, unless an earlier call did. It may be out of date, so no count may use it."""
         earlier = self._earlier_traversal

@@ -64,6 +64,8 @@ class Roots:
 
         A rebuilt tree uses them to include the user's untracked files without copying those.
         """
+        self.copy_of: Roots | None = None
+        """The roots that these are a passing copy of, as a rebuilt tree is."""
         self.folder_cache = FolderCache()
         self.traversals: RecentValues[Traversal] = RecentValues(_PATHS_KEPT_FROM_WALKS)
         self._archives: dict[str, ExtractedArchive] = {}

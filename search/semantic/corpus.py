@@ -67,7 +67,8 @@ class Corpus:
         return slice(self.firsts[file], self.firsts[file + 1])
 
     def best_of_each_file(self, passage_scores: Floats) -> Floats:
+        """Each file's best score. It is NaN only where all of the file's are."""
         best = np.zeros(len(self.entries), dtype=passage_scores.dtype)
         filled = np.flatnonzero(np.diff(self.firsts))
-        best[filled] = np.maximum.reduceat(passage_scores, self.firsts[filled])
+        best[filled] = np.fmax.reduceat(passage_scores, self.firsts[filled])
         return best

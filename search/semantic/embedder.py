@@ -25,6 +25,7 @@ _DEFAULT_WEIGHTS = "onnx/model_quantized.onnx"
 _DEFAULT_DIMENSIONS = 384
 _DEFAULT_NEAR_COSINE = 0.35
 _POOLS_BY_FIRST_TOKEN = re.compile(rb'"pooling_mode_cls_token"\s*:\s*true')
+_MOST_WORKERS = 8
 _REGISTRY = threading.Lock()
 NO_FASTEMBED = "fastembed and onnxruntime are not installed, so files are ranked by keywords alone"
 
@@ -32,6 +33,12 @@ NO_FASTEMBED = "fastembed and onnxruntime are not installed, so files are ranked
 def can_embed() -> bool:
     """Whether the libraries that run a model are installed. Some platforms have none."""
     return all(find_spec(name) for name in ("fastembed", "onnxruntime"))
+
+
+def usable_cores() -> int:
+    """How many threads embed at once for someone who is waiting."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, _MOST_WORKERS)
 
 
 def model_folder() -> Path:
@@ -54,6 +61,11 @@ class Embedder:
         """The cosine from which two texts are related. Only the default model's was measured."""
         self._lock = threading.Lock()
         self._model: TextEmbedding | None = None
+
+    @property
+    def may_be_on_disk(self) -> bool:
+        """A quick test, which spares importing fastembed where no model has been downloaded."""
+        return bool(self._model or (can_embed() and (self._weights or _has_downloads())))
 
     def fetch(self, cancel: CancelToken) -> None:
         """Load the model, after downloading it if need be."""
@@ -136,6 +148,10 @@ class Embedder:
     def _bad_setting(self, problem: str) -> GrepglassError:
         message = f"{settings_file()}: embedding_model '{self.name}' {problem}"
         return GrepglassError(ErrorKind.SETTINGS, message)
+
+
+def _has_downloads() -> bool:
+    return any(model_folder().rglob("*.onnx"))
 
 
 def _download(name: str, cancel: CancelToken) -> None:

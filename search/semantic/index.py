@@ -14,21 +14,20 @@ from grepglass.search.model import Ranking
 from grepglass.search.scope.roots import Roots, is_under
 from grepglass.search.scope.text import file_status
 from grepglass.search.semantic.corpus import Corpus
-from grepglass.search.semantic.embedder import NO_FASTEMBED, Embedder, can_embed
+from grepglass.search.semantic.embedder import NO_FASTEMBED, Embedder, can_embed, usable_cores
 from grepglass.search.semantic.embedding import embed_files
 from grepglass.search.semantic.keyword_index import KeywordIndex, Snapshot
-from grepglass.search.semantic.postings import Mask
+from grepglass.search.semantic.on_demand import CandidateVectors
+from grepglass.search.semantic.postings import Floats, Mask
 from grepglass.search.semantic.query import ParsedQuery, parse_query
 from grepglass.search.semantic.ranking import Ranker, RankingMode
 from grepglass.search.semantic.results import FileRank, RankedResults
-from grepglass.search.semantic.signals import Cosines
 from grepglass.search.semantic.store import Store, index_file
 from grepglass.search.semantic.vectors import Stage, Vectors
 from grepglass.search.settings import load_settings
 
 HUGE_FILES = 20_000
 HUGE_PASSAGES = 150_000
-_MOST_WORKERS = 8
 _BEST_FILES = 3
 """An answer is weak if this many of its first files all are."""
 _REPORT_EVERY_SECONDS = 0.1
@@ -60,10 +59,13 @@ class SemanticIndex:
 
     def __init__(self, roots: Roots) -> None:
         self._roots = roots
-        self._store = Store(None if roots.is_temporary else index_file(roots.folders))
-        self._keywords = KeywordIndex(roots, self._store)
+        # Vectors are kept by content, so a copy of a tree shares its original's. Keywords are not.
+        original = roots.copy_of or roots
+        self._store = Store(None if original.is_temporary else index_file(original.default_paths))
+        self._keywords = KeywordIndex(roots, Store(None) if roots.copy_of else self._store)
         self._embedder = Embedder(load_settings().embedding_model)
         self._vectors = Vectors(self._store, self._embedder.identity)
+        self._candidates = CandidateVectors(self._store, self._embedder)
         self._closed = CancelToken()
         self._status = IndexStatus()
         self._reported_at = 0.0
@@ -105,7 +107,7 @@ class SemanticIndex:
                     is_embedded = self._vectors.latest_stage(corpus)[0] is not Stage.KEYWORDS
                     self._model_notice = "" if is_embedded else _TOO_LARGE
                 elif last is not Stage.KEYWORDS and corpus.file_count:
-                    self._embed(last, 1 if unasked else _cores(), stop, report)
+                    self._embed(last, 1 if unasked else usable_cores(), stop, report)
         except GrepglassError as error:
             self._model_notice = error.message
             if error.kind is not ErrorKind.MODEL and not unasked:
@@ -126,14 +128,17 @@ class SemanticIndex:
     ) -> RankedResults:
         """Rank the files under `path`, and check the first `limit` of them against the disk.
 
-        Changed files are indexed by keyword first. Nothing is downloaded or embedded but the query.
+        Changed files are indexed by keyword first. Then the best files that lack vectors are
+        embedded, unless the mode is `keyword`. Nothing is downloaded.
         """
         parsed = parse_query(query)
         folder = None
         if path:
             folder = os.path.realpath(self._roots.resolve(path))
             file_status(folder, path)
-        ranked = partial(self._ranked, query=parsed, folder=folder, mode=RankingMode(mode))
+        ranked = partial(
+            self._ranked, query=parsed, folder=folder, mode=RankingMode(mode), cancel=cancel
+        )
         results = ranked(self._keywords.recent() or self._refresh(cancel))
         if changed := results.load_snippets(limit):
             results = ranked(self._refresh(cancel, changed))
@@ -160,29 +165,49 @@ class SemanticIndex:
         return snapshot
 
     def _ranked(
-        self, snapshot: Snapshot, query: ParsedQuery, folder: str | None, mode: RankingMode
+        self,
+        snapshot: Snapshot,
+        query: ParsedQuery,
+        folder: str | None,
+        mode: RankingMode,
+        cancel: CancelToken,
     ) -> RankedResults:
         corpus = snapshot.corpus
-        stage, share = self._vectors.latest_stage(corpus)
-        cosines = None if stage is Stage.KEYWORDS else self._cosines(corpus, query)
-        model = self._embedder.name if cosines else None
-        if not cosines:
-            mode, stage, share = RankingMode.KEYWORD, Stage.KEYWORDS, 0.0
         within, skipped = self._files_under(snapshot, folder)
-        ranker = Ranker(corpus, query, within, cosines)
-        best = ranker.order(mode)[:_BEST_FILES].tolist()
-        is_weak = bool(best) and all(map(ranker.is_weak, best))
-        ranking = Ranking(mode.value, stage.value, model, share, is_weak)
+        stage, share = self._vectors.latest_stage(corpus)
+        on_demand = mode is not RankingMode.KEYWORD and self._lacks_vectors(corpus)
+        has_vectors = stage is not Stage.KEYWORDS
+        vector = self._query_vector(query, stage) if has_vectors or on_demand else None
+        if vector is None:
+            ranker = Ranker(corpus, query, within, None)
+            ranking = Ranking(RankingMode.KEYWORD.value, Stage.KEYWORDS.value, None, 0.0)
+        else:
+            cosines = self._vectors.cosines(corpus, vector, self._embedder.near_cosine)
+            if on_demand:
+                so_far = Ranker(corpus, query, within, cosines if has_vectors else None)
+                self._candidates.fill_in(cosines, corpus, so_far, vector, cancel)
+            ranker = Ranker(corpus, query, within, cosines)
+            ranking = Ranking(
+                mode.value, stage.value, self._embedder.name, share, on_demand=on_demand
+            )
+        best = ranker.order(RankingMode(ranking.mode))[:_BEST_FILES].tolist()
+        ranking = replace(ranking, is_weak=bool(best) and all(map(ranker.is_weak, best)))
         return RankedResults(
             self._roots, snapshot, query, ranker, ranking, skipped, self.status.notice
         )
 
-    def _cosines(self, corpus: Corpus, query: ParsedQuery) -> Cosines | None:
+    def _lacks_vectors(self, corpus: Corpus) -> bool:
+        """Whether some files have none yet, though a model to make them is at hand."""
+        is_whole = self._vectors.latest_stage(corpus) == (Stage.CHUNKS, 1)
+        return not is_whole and self._embedder.may_be_on_disk
+
+    def _query_vector(self, query: ParsedQuery, stage: Stage) -> Floats | None:
         try:
-            vector = self._embedder.embed_query(query.sentence)
-            return self._vectors.cosines(corpus, vector, self._embedder.near_cosine)
+            return self._embedder.embed_query(query.sentence)
         except GrepglassError as error:
-            self._model_notice = self._model_notice or error.message
+            # With no vectors yet, a model that is missing has only not been downloaded.
+            if stage is not Stage.KEYWORDS or error.kind is not ErrorKind.MODEL:
+                self._model_notice = self._model_notice or error.message
             return None
 
     def _files_under(
@@ -190,7 +215,7 @@ class SemanticIndex:
     ) -> tuple[Mask, Mapping[str, int]]:
         """The files under `folder`, and how many there are not indexed."""
         corpus = snapshot.corpus
-        if folder is None or (folder,) == self._roots.folders:
+        if folder is None or (folder,) == self._roots.default_paths:
             return corpus.live, snapshot.skipped
         within = np.array([is_under(entry.path, folder) for entry in corpus.entries], dtype=bool)
         return within, snapshot.skipped_under(folder) + self._roots.left_out([folder])
@@ -211,7 +236,11 @@ class SemanticIndex:
                 cancel=stop,
                 progress=partial(report, stage),
             )
-        self._vectors.prune(self._refresh(stop).corpus)
+        corpus = self._refresh(stop).corpus
+        if not self._roots.copy_of:
+            self._vectors.prune(corpus)
+            if last is Stage.CHUNKS:
+                self._candidates.clear()
 
     def _report(self, on_progress: OnProgress | None, stage: Stage, done: int, total: int) -> None:
         if 0 < done < total and time.monotonic() - self._reported_at < _REPORT_EVERY_SECONDS:
@@ -238,8 +267,3 @@ class SemanticIndex:
 def _is_huge(corpus: Corpus) -> bool:
     passages = corpus.passage_text.unit_count
     return corpus.file_count > HUGE_FILES or passages > HUGE_PASSAGES
-
-
-def _cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, _MOST_WORKERS)

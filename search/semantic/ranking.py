@@ -147,8 +147,21 @@ class Ranker:
         passages = cosines.passages[self._corpus.passages_of(file)]
         return not (cosines.cards[file] >= cosines.near or (passages >= cosines.near).any())
 
+    def best_files(self, count: int) -> list[int]:
+        """The first files, by all the signals that this ranker has."""
+        order = self._orders[RankingMode.HYBRID if self._vectors else RankingMode.KEYWORD]
+        return list(order[:count].tolist())
+
+    def best_passages(self, file: int, count: int) -> list[int]:
+        """The file's passages that have the query's words most, each as its index in the file."""
+        scores = self._passage_scores(file, RankingMode.KEYWORD)
+        return list(np.argsort(-scores, kind="stable")[:count].tolist())
+
     def best_passage(self, file: int, mode: RankingMode) -> int:
         """Choose the passage to show for a file. The result is its index in the file."""
+        return int(self._passage_scores(file, mode).argmax())
+
+    def _passage_scores(self, file: int, mode: RankingMode) -> Floats:
         own = self._corpus.passages_of(file)
         scores = np.zeros(own.stop - own.start)
         if mode is not RankingMode.VECTOR:
@@ -161,7 +174,7 @@ class Ranker:
             scores += weights.defines_symbol * self._defining_passages[own]
         if mode is not RankingMode.KEYWORD and self._vectors:
             scores += self._weights.passage_vector * self._vectors.passages[own]
-        return int(scores.argmax())
+        return scores
 
     def _shares_by_mode(self) -> dict[RankingMode, _Shares]:
         weights, keywords, vectors = self._weights, self._keywords, self._vectors

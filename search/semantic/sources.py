@@ -67,7 +67,7 @@ def scan(roots: Roots, cancel: CancelToken) -> Scan:
     stable_before = time.time_ns() - _CLOCK_TICK_NS
     # Ask shares this index, and an ignore file in a bundle must not hide documents from it.
     scope = WITHOUT_IGNORE_FILES if roots.are_all_archives else Scope()
-    inventory = FileInventory(roots, Area(roots.cwd, roots.folders, scope), cancel)
+    inventory = FileInventory(roots, Area(roots.cwd, roots.default_paths, scope), cancel)
     stamps, left_out = {}, {}
     for path in inventory.cancellable(inventory.entries):
         if exclusion := inventory.exclusion_of(path):
@@ -75,14 +75,14 @@ def scan(roots: Roots, cancel: CancelToken) -> Scan:
         else:
             stamps[path] = _stamp(path)
     rules = (path for path in chain(left_out, stamps) if path.endswith("ignore"))
-    watched = {path: _stamp(path) for path in chain(roots.folders, inventory.folders, rules)}
+    watched = {path: _stamp(path) for path in chain(roots.default_paths, inventory.folders, rules)}
     is_stable = all(changed < stable_before for _, _, changed in watched.values())
     return Scan(stamps, left_out, inventory.skipped, watched if is_stable else None)
 
 
 def add_file(builder: SegmentBuilder, roots: Roots, path: str, stamp: Stamp) -> None:
     """Index a file, or record the cause for which it was skipped."""
-    base = next(folder for folder in (roots.cwd, *roots.folders) if is_under(path, folder))
+    base = next(folder for folder in (roots.cwd, *roots.default_paths) if is_under(path, folder))
     entry = IndexedFile(path, path.removeprefix(as_prefix(base)), stamp)
     try:
         if is_document(path):

@@ -41,6 +41,11 @@ def pack(vectors: list[Floats]) -> bytes:
     return np.stack(vectors).astype(_STORED_AS).tobytes()
 
 
+def unpack(data: bytes) -> Floats:
+    """The numbers in stored bytes, as one row."""
+    return np.frombuffer(data, _STORED_AS).astype(np.float32)
+
+
 class Vectors:
     """One model's vectors. Threads may share it."""
 
@@ -133,8 +138,8 @@ class _StageVectors:
         arrived = [key for key in self.waiting if key in packed]
         if files := [(file, key) for key in arrived for file in self.waiting.pop(key)]:
             units = joined(np.arange(*self._firsts[file : file + 2]) for file, _ in files)
-            numbers = np.frombuffer(b"".join(packed[key] for _, key in files), _STORED_AS)
-            self.blocks.append((units, numbers.astype(np.float32).reshape(len(units), -1)))
+            numbers = unpack(b"".join(packed[key] for _, key in files))
+            self.blocks.append((units, numbers.reshape(len(units), -1)))
 
     def cosines(self, query: Floats) -> Floats:
         cosines = np.full(self._firsts[-1], np.nan)

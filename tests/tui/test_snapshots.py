@@ -97,7 +97,7 @@ def test_find(matches):
     assert matches(script, tab="find")
 
 
-def test_semantic(matches, monkeypatch):
+def test_semantic(matches, no_model, monkeypatch):
     async def script(user):
         await user.type("refund the card")
         await user.fill("limit", "1")

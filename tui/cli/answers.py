@@ -7,7 +7,14 @@ from typing import Any
 import click
 
 from grepglass.search import Call, Conversation, Engine, ErrorKind, GrepglassError, Reply, Row
-from grepglass.search.harnesses import DEFAULT, Verification, load_profile, translate, values_of
+from grepglass.search.harnesses import (
+    DEFAULT,
+    Verification,
+    is_chosen_range,
+    load_profile,
+    translate,
+    values_of,
+)
 from grepglass.search.words import one_line, printable
 from grepglass.tui.cli.output import exit_status, say, say_json
 from grepglass.tui.cli.searched import Searched, open_searched
@@ -147,7 +154,8 @@ def cap_status(reply: Reply) -> str:
         return "total unknown"
     total = f"{'' if reply.total_is_exact else 'at least '}{reply.total:,}"
     counts = f"{reply.shown:,} of {total}"
-    return f"CAPPED {counts}" if reply.capped else counts
+    is_cut = reply.capped and not is_chosen_range(reply, load_profile(reply.profile))
+    return f"CAPPED {counts}" if is_cut else counts
 
 
 def _row_text(row: Row) -> str:

@@ -38,7 +38,8 @@ def command(
 ) -> None:
     """Rank the files under PATH by keywords and by meaning. A QUERY of - is read from stdin.
 
-    It answers at once from keywords, and from as many vectors as `grepglass index` has made.
+    It embeds the best matches by keyword as it goes. `grepglass index` downloads the model,
+    and embeds every file.
     """
     if query == "-":
         query = sys.stdin.buffer.read().decode(errors="replace")

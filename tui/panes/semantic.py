@@ -122,8 +122,7 @@ def _ranked_by(ranking: Ranking, embed_key: str) -> str:
         can_do_better = ranking.embedded < 1 and can_embed()
         return "ranked by keywords only" + (f"; {embed_key} embeds" if can_do_better else "")
     signals = "meaning" if ranking.mode == "vector" else "keywords and meaning"
-    coverage = f", {int(100 * ranking.embedded)}% embedded" if ranking.embedded < 1 else ""
-    return f"ranked by {signals}{coverage}"
+    return f"ranked by {signals}" + (" of the best matches" if ranking.on_demand else "")
 
 
 def _progress(status: "IndexStatus") -> Content:

@@ -7,10 +7,8 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
-from grepglass.search.harnesses import Profile, values_of
+from grepglass.search.harnesses import Profile, is_chosen_range
 from grepglass.search.model import Backend, Cause, FlagKind, Reply
-from grepglass.search.pipeline import Role, ToolKind
-from grepglass.search.shell import classify
 from grepglass.search.words import compact_number
 from grepglass.tui.commands import DETAILS
 from grepglass.tui.drawing import (
@@ -118,21 +116,6 @@ def cap_status(reply: Reply, profile: Profile | None = None) -> Content:
     if Cause.OFFSET in (reply.hidden or {}):
         return plain(f"last {counts}")
     return plain(f"complete {counts}", GOOD) if reply.total_is_exact else plain(counts, WARN)
-
-
-def is_chosen_range(reply: Reply, profile: Profile) -> bool:
-    """Tell whether a read ends just where the agent asked, and not at a limit of the harness."""
-    tool = profile.tool_for(reply.call)
-    if not tool or not reply.rows or not reply.rows[-1].line:
-        return False
-    values = values_of(tool, reply.call)
-    if tool.kind is ToolKind.SHELL:
-        command = str(values.get(Role.COMMAND, ""))
-        # A program's cut is named by its own command, such as `head -n 20`.
-        cuts = (str(group.rule) for group in reply.groups or () if group.cause is Cause.CAP)
-        is_own = all(cut.split()[0] in re.findall(r"\w+", command) for cut in cuts)
-        return is_own and classify(command) is ToolKind.READ
-    return tool.kind is ToolKind.READ and values.get(Role.LIMIT) == reply.shown
 
 
 def hidden_status(reply: Reply) -> Content:

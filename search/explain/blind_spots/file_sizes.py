@@ -10,7 +10,9 @@ from grepglass.search.scope import text
 
 _BLOCK_BYTES = 1024 * 1024
 """No reader shows more than this, so only the size and lines of the rest are counted."""
+_CONTROL_BYTES = bytes([*range(0x09), *range(0x0E, 0x20)])
 _SNIFFED_BYTES = 512
+_SIGNATURE_BYTES = 4
 _WIDEST_LINE_NUMBER = 12
 """The most that a reader adds to a line, with the number's padding and separator."""
 
@@ -20,7 +22,8 @@ class FileKind(NamedTuple):
 
     ending: str
     """The name's extension, or the whole name if it has none."""
-    starts_binary: bool
+    binary_start: bytes
+    """The first bytes, which name a format, if a NUL byte soon follows. Otherwise it is empty."""
     is_plain_text: bool
 
 
@@ -69,10 +72,11 @@ class FileSizes:
                     size, lines = size + len(last), lines + last.count(b"\n")
         except OSError:
             # It counts as a kind of its own, so that a read is tried and gives the reason.
-            return FileFacts(1, 1, FileKind(path, starts_binary=False, is_plain_text=False))
+            return FileFacts(1, 1, FileKind(path, binary_start=b"", is_plain_text=False))
         self._cancel.check()
-        is_plain = b"\0" not in start and text.is_utf8(start)
-        kind = FileKind(ending, b"\0" in start[:_SNIFFED_BYTES], is_plain)
+        is_plain = len(start.translate(None, _CONTROL_BYTES)) == len(start) and text.is_utf8(start)
+        binary_start = start[:_SIGNATURE_BYTES] if b"\0" in start[:_SNIFFED_BYTES] else b""
+        kind = FileKind(ending, binary_start, is_plain)
         return FileFacts(size, lines + (not last.endswith(b"\n")), kind)
 
 

@@ -23,6 +23,7 @@ from grepglass.search.scope.area import Exclusion
 T = TypeVar("T")
 
 _LONGEST_REASON = 200
+_BINARY_SAMPLE = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,16 +107,25 @@ class ReaderTrial:
     ) -> Iterator[tuple[str, ReadProblem | None]]:
         limits = self._behaviour.limit, self._behaviour.line_limit
         measured = sorted((self._sizes.as_read(path, *limits), path) for path in paths)
+        kind = self._sizes.of(paths[0]).kind
         tried: list[_TriedFile] = []
+        verdicts: set[bool] = set()
         for sizes, path in _by_halves(measured):
-            larger = [each.problem for each in tried if all(map(le, sizes, each.sizes))]
-            if None in larger:
-                continue  # A larger one was shown whole.
-            smaller = [each.problem for each in tried if all(map(le, each.sizes, sizes))]
-            problem = None if read_all else self._between(path, smaller, larger)
+            # Readers sniff other files in many ways, so only a sample that agrees tells anything.
+            sample_agrees = len(verdicts) == 1 and len(tried) >= _BINARY_SAMPLE and not read_all
+            problem = None
+            if kind.is_plain_text or (kind.binary_start and sample_agrees):
+                larger = [each.problem for each in tried if all(map(le, sizes, each.sizes))]
+                if None in larger:
+                    continue  # A larger one was shown whole.
+                smaller = [each.problem for each in tried if all(map(le, each.sizes, sizes))]
+                problem = None if read_all else self._between(path, smaller, larger)
             if not problem:
                 problem = self._read(path)
                 tried.append(_TriedFile(sizes, problem))
+                verdicts.add(
+                    isinstance(problem, RefusedFile) and problem.cause is not Cause.TOO_LARGE
+                )
             yield path, problem
 
     def _between(

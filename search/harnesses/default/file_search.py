@@ -90,10 +90,11 @@ def _how_ranked(ranking: Ranking) -> str:
         return "Keywords only."
     if ranking.model is None:
         return "Keywords only: no vectors were used. `grepglass index` builds them."
-    return (
-        f"Mode {ranking.mode}; stage {ranking.stage}; model {ranking.model}; "
-        f"{math.floor(100 * ranking.embedded)}% of files embedded."
-    )
+    if ranking.on_demand:
+        extent = "the best matches by keyword were embedded for this query"
+        return f"Mode {ranking.mode}; model {ranking.model}; {extent}."
+    share = f"{math.floor(100 * ranking.embedded)}% of files embedded"
+    return f"Mode {ranking.mode}; stage {ranking.stage}; model {ranking.model}; {share}."
 
 
 FILE_SEARCH = Tool(

@@ -59,6 +59,7 @@ class Copies:
     def _engine_on(self, copy: PrivateCopy, state: TreeState) -> Engine:
         roots = Roots([os.path.join(copy.top, self._inner)], self._roots.prefix, trusted=True)
         roots.mounts, roots.ignores_case = copy.mounts, self._roots.ignores_case
+        roots.copy_of = self._roots
         if state.links:
             roots = roots.widened(self._roots.folders[0])
         return self._resources.enter_context(Engine(roots))

@@ -1,5 +1,6 @@
 import shutil
 import threading
+from functools import partial
 
 import pytest
 
@@ -17,10 +18,10 @@ from support.trees import Link
 
 
 def test_each_answer_names_the_stage_that_gave_it(tree):
-    index = index_of(tree(SHOP))
-    assert search(index, "rain").ranking == Ranking("keyword", "keywords", None, 0)
+    index, on_demand = index_of(tree(SHOP)), partial(Ranking, "hybrid", on_demand=True)
+    assert search(index, "rain").ranking == on_demand("keywords", DEFAULT_MODEL, 0)
     index.build(CancelToken(), last=Stage.CARDS)
-    assert search(index, "rain").ranking == Ranking("hybrid", "cards", DEFAULT_MODEL, 1)
+    assert search(index, "rain").ranking == on_demand("cards", DEFAULT_MODEL, 1)
     index.build(CancelToken())
     assert search(index, "rain").ranking == Ranking("hybrid", "chunks", DEFAULT_MODEL, 1)
     assert index.status == IndexStatus(Stage.CHUNKS, DEFAULT_MODEL, 3, 3, 1)

@@ -72,7 +72,8 @@ def test_each_mode_agrees_with_the_ranks_that_the_others_report(tree):
     assert totals == sorted(totals, reverse=True)
 
 
-def test_a_file_with_no_vector_yet_can_still_win(tree):
+def test_a_file_with_no_vector_yet_can_still_win(tree, monkeypatch):
+    monkeypatch.setattr("grepglass.search.semantic.on_demand._CANDIDATES", 0)
     root = tree(SHOP)
     index = built(root)
     (root / "shop/jobs.py").write_text(CODE)
@@ -80,19 +81,19 @@ def test_a_file_with_no_vector_yet_can_still_win(tree):
     assert (best.path, best.score.vector) == ("shop/jobs.py", 0)
 
 
-def test_a_plain_word_finds_the_file_that_defines_it(tree):
+def test_a_plain_word_finds_the_file_that_defines_it(tree, no_model):
     files = {"a.py": "def wrong():\n    apart(apart(1))\n", "b.py": "def apart(part):\n    pass\n"}
     assert ranked(index_of(tree(files)), "odd output from apart")[0] == "b.py"
 
 
-def test_a_file_gains_from_a_neighbour_that_matches(tree):
+def test_a_file_gains_from_a_neighbour_that_matches(tree, no_model):
     files = {"a/jobs.py": CODE, "b/jobs.py": CODE, "b/queue.py": "retry upload queue"}
     order = ranked(index_of(tree(files)), "retry upload")
     assert order.index("b/jobs.py") < order.index("a/jobs.py")
 
 
 @pytest.mark.parametrize("test", ["tests/test_till.py", "till.spec.ts", "tests/tillTest.java"])
-def test_a_file_gains_from_its_test_but_only_if_it_matches_too(tree, test):
+def test_a_file_gains_from_its_test_but_only_if_it_matches_too(tree, no_model, test):
     index = index_of(tree({"cart.py": CODE, "till.py": CODE, test: "overflow upload"}))
     order = ranked(index, "upload overflow")
     assert order.index("till.py") < order.index("cart.py")
@@ -111,5 +112,5 @@ def test_an_answer_is_weak_if_neither_words_nor_meaning_match(
     tree, query, by_keywords, with_vectors
 ):
     root = tree(SHOP)
-    assert search(index_of(root), query).ranking.is_weak is by_keywords
+    assert search(index_of(root), query, mode="keyword").ranking.is_weak is by_keywords
     assert search(built(root), query).ranking.is_weak is with_vectors

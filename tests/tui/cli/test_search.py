@@ -24,7 +24,7 @@ def test_a_query_can_come_from_standard_input(search):
     assert [result["path"] for result in reply["results"]] == ["shop/billing.py"]
 
 
-def test_scores_are_broken_down(search):
+def test_scores_are_broken_down(search, no_model):
     heading, first, *_ = search("rain", "--scores").stdout.split("\n")
     assert heading.split() == ["total", "keyword", "vector", "boost", "file"]
     assert first.split()[2:] == ["0.00", "+0.14", "shop/weather.py:1", "rain"]

@@ -9,12 +9,11 @@ from textual.content import Content
 from textual.style import Style
 
 from grepglass.search.explain import ProfileGroup, ProfileReply, group_alike
-from grepglass.search.harnesses import load_profile
+from grepglass.search.harnesses import is_chosen_range, load_profile
 from grepglass.search.model import FlagKind, Reply, Unit
 from grepglass.search.words import compact_number
 from grepglass.tui.drawing import AGENT, BAD, HIDDEN, KEY, MUTED, WARN, plain
 from grepglass.tui.widgets.lines import LineView
-from grepglass.tui.widgets.status import is_chosen_range
 
 _COLUMNS = {"shown": 11, "hidden": 8, "tokens": 12}
 _LETTER_WIDTH = 3

@@ -20,7 +20,7 @@ def notes(count):
     return {f"n{number:02}.txt": "rain " * number + "dry " * 50 for number in range(1, count + 1)}
 
 
-def test_a_reply_shows_each_passage_and_says_what_ranked_it(tree):
+def test_a_reply_shows_each_passage_and_says_what_ranked_it(tree, no_model):
     reply = Engine(tree({"notes.txt": "\nrain\nall day\n"})).file_search("rain")
     assert reply.text == (
         "notes.txt:2-3  score 0.64\nrain\nall day\n\n"
@@ -33,14 +33,14 @@ def test_with_vectors_it_names_the_stage_the_model_and_the_share(tree):
     root = tree(SHOP)
     engine = Engine(root)
     engine.index.build(CancelToken())
-    (root / "new.txt").write_text("new")
     reply = engine.file_search("customer payment")
     assert reply.rows[0].path == "shop/billing.py"
-    assert reply.to_json()["ranking"]["embedded"] == 0.75
-    assert "stage chunks; model Xenova/all-MiniLM-L6-v2; 75% of files embedded" in reply.text
+    assert "stage chunks; model Xenova/all-MiniLM-L6-v2; 100% of files embedded" in reply.text
+    (root / "new.txt").write_text("new")
+    assert engine.file_search("customer payment").to_json()["ranking"]["embedded"] == 0.75
 
 
-def test_the_runners_up_are_the_cap_group_in_rank_order(tree):
+def test_the_runners_up_are_the_cap_group_in_rank_order(tree, no_model):
     reply = Engine(tree(notes(25))).file_search("rain")
     (group,) = reply.groups
     assert (reply.shown, reply.total, group.cause) == (10, 25, Cause.CAP)
