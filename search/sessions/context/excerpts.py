@@ -158,7 +158,7 @@ def _outside_diffs(lines: Iterable[str], found: Quotations) -> Iterator[str]:
             found.by_word.setdefault(header[1], []).append(Excerpt(texts, is_sure=False))
         elif texts is not None and not due and (hunk := _HUNK_HEADER.fullmatch(line)):
             due = int(hunk["length"] or 1) if hunk["numbers"] else None
-            texts.append(hunk["heading"].strip())
+            texts += filter(None, [hunk["heading"].strip()])
         elif texts is not None and line[:1] in ("-\\" if due == 0 else "+- \\*"):
             texts.append(line[1:].strip())
             due = due and due - (line[:1] in "+ ")

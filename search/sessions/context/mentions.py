@@ -29,7 +29,7 @@ class Mention(NamedTuple):
     """Whether the entry's loose lines may be from the file too."""
 
 
-class Mentions:
+class MentionIndex:
     """Holds what each entry quotes, by the names of the files. It only ever grows."""
 
     def __init__(self, folder: LogFolder) -> None:

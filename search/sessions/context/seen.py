@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from grepglass.search.model import Row
 from grepglass.search.sessions.context.alignment import LineAligner
-from grepglass.search.sessions.context.mentions import Mentions
+from grepglass.search.sessions.context.mentions import MentionIndex
 from grepglass.search.sessions.context.placing import Placer
 from grepglass.search.sessions.context.showings import FILES_KEPT, Showing, Showings
 from grepglass.search.sessions.context.states import RANKS, FileStates, HiddenMatch, LineState, Seen
@@ -41,7 +41,7 @@ class SeenIndex:
         self._folder, self._windows, self._tree, self._replays = folder, windows, tree, replays
         earlier = earlier if earlier and earlier._folder == folder else None
         self._lock: threading.RLock = earlier._lock if earlier else threading.RLock()
-        self._mentions: Mentions = earlier._mentions if earlier else Mentions(folder)
+        self._mentions: MentionIndex = earlier._mentions if earlier else MentionIndex(folder)
         self._placer: Placer = Placer(tree, earlier._placer if earlier else None)
         self._states_of = lru_cache(FILES_KEPT)(self._find_states)
         self._known_showings: Showings | None = None

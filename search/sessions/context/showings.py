@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grepglass.search.sessions.context.alignment import LineAligner
 from grepglass.search.sessions.context.entries import Entry
 from grepglass.search.sessions.context.loose_lines import Division
-from grepglass.search.sessions.context.mentions import Mention, Mentions, is_absolute
+from grepglass.search.sessions.context.mentions import Mention, MentionIndex, is_absolute
 from grepglass.search.sessions.context.placing import Placer, Span
 from grepglass.search.sessions.context.stays import Stay
 from grepglass.search.sessions.log_paths import file_name
@@ -34,7 +34,11 @@ class Showings:
     """One thread at a time may use it."""
 
     def __init__(
-        self, stays: Sequence[Stay], tree: SessionTree | None, mentions: Mentions, placer: Placer
+        self,
+        stays: Sequence[Stay],
+        tree: SessionTree | None,
+        mentions: MentionIndex,
+        placer: Placer,
     ) -> None:
         self._stays = {stay.entry: stay for stay in stays}
         self._tree, self._mentions, self._placer = tree, mentions, placer
