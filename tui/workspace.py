@@ -26,7 +26,7 @@ from grepglass.tui.viewer.viewer import Viewer
 from grepglass.tui.widgets import chrome
 from grepglass.tui.widgets.bar import Bar
 from grepglass.tui.widgets.key_menu import KeyMenu
-from grepglass.tui.widgets.split import Split
+from grepglass.tui.widgets.split import SplitView
 from grepglass.tui.widgets.status import StatusBar
 
 _TAB_FOR = {ToolKind.FIND: "find", ToolKind.LIST: "find", ToolKind.SEARCH: "semantic"}
@@ -48,7 +48,7 @@ class Workspace(Screen[None]):
         self.viewer = Viewer(wraps=settings.wrap)
         self.status, self.key_menu = StatusBar(), KeyMenu()
         self._pane_container = Container(self.pane, id="panes")
-        self.split = Split(self._pane_container, self.viewer, settings.split)
+        self.split = SplitView(self._pane_container, self.viewer, settings.split)
         self.lens: Lens | None = None
         self._engines_lens: Lens | None = None
         """The lens whose files `engine` searches. It lags behind `lens` until a pane needs them."""

@@ -13,7 +13,7 @@ _LEAST_VIEWER_ROWS = 7
 _ROWS_KEPT_FOR_PANES = 20
 
 
-class Split(Container):
+class SplitView(Container):
     """Puts the viewer beside the panes, where the mouse can drag the border between them.
 
     In a narrow terminal the viewer goes below, in the rows that the panes can spare, and takes the
