@@ -50,7 +50,7 @@ class _EarlyReply:
     call: LoggedCall | None = None
 
 
-class _Request(NamedTuple):
+class _KnownRequest(NamedTuple):
     usage: Usage
     position: int
     replies_before: int
@@ -111,7 +111,7 @@ class SessionBuilder:
         # Calls of one turn that share an id, or have none, are answered in order.
         self._waiting: dict[str, deque[LoggedCall]] = {}
         self._early_replies: dict[str, _EarlyReply] = {}
-        self._requests: dict[tuple[str | None, object], _Request] = {}
+        self._requests: dict[tuple[str | None, object], _KnownRequest] = {}
         self._replies = 0
         self._gone: set[int] = set()
         """The ids of the events that have left their agent's context."""
@@ -205,7 +205,7 @@ class SessionBuilder:
         key, usage = (self.subagent, request_id), Usage(sent, received, time, self.subagent)
         known = self._requests.get(key) if request_id else None
         if known is None or self._reuses_an_id(usage, known):
-            self._requests[key] = _Request(usage, len(self.events), self._replies)
+            self._requests[key] = _KnownRequest(usage, len(self.events), self._replies)
             self.events.append(usage)
         elif sent > known.usage.input_tokens or (received or 0) > (known.usage.output_tokens or 0):
             received = max(received or 0, known.usage.output_tokens or 0) or None
@@ -215,7 +215,7 @@ class SessionBuilder:
             )
             self._requests[key] = known._replace(usage=usage)
 
-    def _reuses_an_id(self, usage: Usage, known: _Request) -> bool:
+    def _reuses_an_id(self, usage: Usage, known: _KnownRequest) -> bool:
         """Some providers give every answer one id. Another input after a reply is a new request."""
         sizes = {usage.input_tokens, known.usage.input_tokens} - {0}
         return len(sizes) > 1 and self._replies > known.replies_before

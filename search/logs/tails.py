@@ -71,7 +71,7 @@ class Tail:
             self.ends_in_half_a_record = is_half_written(last_line)
             end = size - len(last_line) if self.ends_in_half_a_record else size
             next_bookmark = _Bookmark.at(stream, end)
-            ends_well = self._add_all(parse_records(_Part(stream, start, end), self._ignore))
+            ends_well = self._add_all(parse_records(_ByteRange(stream, start, end), self._ignore))
         # What is broken at the very end may yet turn out to be the start of something whole.
         self._bookmark = next_bookmark if ends_well else None
         return True
@@ -87,7 +87,7 @@ class Tail:
         return known == skipped.total()
 
 
-class _Part(io.RawIOBase):
+class _ByteRange(io.RawIOBase):
     """The bytes of a file between two offsets, which stay the same while the file grows."""
 
     def __init__(self, stream: IO[bytes], start: int, end: int) -> None:

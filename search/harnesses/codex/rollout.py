@@ -5,7 +5,7 @@ import math
 import re
 
 from grepglass.search.harnesses.codex.log_tools import command_line, recorded_edits, shell_call
-from grepglass.search.harnesses.codex.rollout_context import ContextReader
+from grepglass.search.harnesses.codex.rollout_context import ThreadContext
 from grepglass.search.harnesses.codex.scripts import LoggedScript, ScriptStep, calls_made_by
 from grepglass.search.harnesses.codex.wrapper import ALLOWANCE, fit_parts
 from grepglass.search.logs.builder import SessionBuilder
@@ -59,7 +59,7 @@ class RolloutReader:
     def __init__(self, builder: SessionBuilder) -> None:
         self._builder = builder
         self._is_identified = False
-        self._context = ContextReader(builder)
+        self._context = ThreadContext(builder)
         self._scripts: dict[str, LoggedScript] = {}
         self._changed_scripts: dict[int, LoggedScript] = {}
         self._latest_script: LoggedScript | None = None

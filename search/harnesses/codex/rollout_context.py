@@ -16,7 +16,7 @@ _CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
 _SHELL = re.compile(r"<shell>([^<\n]+)</shell>")
 
 
-class ContextReader:
+class ThreadContext:
     """Adds everything but calls and replies to a builder."""
 
     def __init__(self, builder: SessionBuilder) -> None:

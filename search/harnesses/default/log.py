@@ -35,10 +35,10 @@ class OwnLog(LogFormat):
         return string(file.first, "format") == FORMAT
 
     def read(self, file: LogFile, builder: SessionBuilder) -> Tail:
-        return Tail(file, builder, _Reader(builder).add)
+        return Tail(file, builder, _CallLogReader(builder).add)
 
 
-class _Reader:
+class _CallLogReader:
     def __init__(self, builder: SessionBuilder) -> None:
         self._builder = builder
         self._is_readable_version = True

@@ -53,7 +53,7 @@ class DshLog(LogFormat):
         )
 
     def read(self, file: LogFile, builder: SessionBuilder) -> Tail:
-        return Tail(file, builder, _Reader(builder).add, _BOOKKEEPING_LINE)
+        return Tail(file, builder, _EventReader(builder).add, _BOOKKEEPING_LINE)
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:
         if not any(call.tool.startswith(self.tools.spawners) for call in builder.calls.values()):
@@ -71,7 +71,7 @@ def _identify(builder: SessionBuilder, header: Record) -> None:
         builder.parent = string(header, "parentSession")
 
 
-class _Reader:
+class _EventReader:
     """Adds events to a builder. One whose `surfaceOp` is an object replaces earlier ones."""
 
     def __init__(self, builder: SessionBuilder) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
-from grepglass.search.harnesses.opencode.log_context import ContextReader
+from grepglass.search.harnesses.opencode.log_context import MessageContext
 from grepglass.search.harnesses.opencode.log_edits import record_changes, texts_before_turn
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
@@ -85,7 +85,7 @@ class OpencodeLog(LogFormat):
             messages, folder = _filed_messages(storage, file.stem, builder), storage.parent
         identify(builder, info)
         before_turn: dict[str, str] = {}
-        context = ContextReader(builder)
+        context = MessageContext(builder)
         for message, parts in messages:
             # Only the agent's messages name the repository's top folder.
             if message.get("role") == "user":
@@ -102,7 +102,7 @@ class OpencodeLog(LogFormat):
         return [file] if file.tables else file.parent.glob("ses_*.json")
 
     def _add_message(
-        self, builder: SessionBuilder, context: ContextReader, logged: _Message, folder: LogFile
+        self, builder: SessionBuilder, context: MessageContext, logged: _Message, folder: LogFile
     ) -> None:
         message, parts = logged
         agent = string(message, "agentID")

@@ -19,7 +19,7 @@ def add_tokens(
     builder.add_request(request, time, sent, integer(tokens, "output"))
 
 
-class ContextReader:
+class MessageContext:
     """Adds everything but prompts, words and calls to a builder."""
 
     def __init__(self, builder: SessionBuilder) -> None:
