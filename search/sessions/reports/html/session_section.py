@@ -1,13 +1,12 @@
 """One session's part of an audit page, as plain data, so that the audit itself can be let go."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 from typing import NamedTuple
 
-from more_itertools import divide, map_reduce
+from more_itertools import divide, map_reduce, unique_everseen
 
 from grepglass.search.logs.session import Message
 from grepglass.search.masking import masked_fields, shortened
@@ -15,8 +14,8 @@ from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.costs import ModelRequest, Part
 from grepglass.search.sessions.context.entries import Filler
-from grepglass.search.sessions.context.file_use import FileUse
 from grepglass.search.sessions.context.layers import layered_requests
+from grepglass.search.sessions.context.mentions import is_absolute
 from grepglass.search.sessions.context.states import FileStates, LineState, Seen
 from grepglass.search.sessions.findings.finding import Severity
 from grepglass.search.sessions.findings.verdict import Verdict
@@ -29,13 +28,14 @@ _SENTENCE_WIDTH = 600
 _CALL_WIDTH = 240
 _TITLE_WIDTH = 120
 _MOST_FILES = 60
+_MOST_HIDDEN = 10
 _MOST_PARTS = 8
 _STRIP_CELLS = 120
 _HIDDEN, _WRITTEN = "hidden", "written"
 _MARK_LABELS = {
+    _HIDDEN: "matched, but hidden",
     _WRITTEN: "written by it",
     **{seen.value: seen.label for seen in Seen},
-    _HIDDEN: "matched, but hidden",
 }
 
 
@@ -55,12 +55,12 @@ class FileStrip(NamedTuple):
     name: str
     runs: Sequence[tuple[str, int]]
     """From the top of the file: each mark, and how many cells in a row have it."""
-    reads: int
-    edits: int
-    carried: int
+    reads: int = 0
+    edits: int = 0
+    carried: int = 0
 
 
-class FileMap(NamedTuple):
+class FileStrips(NamedTuple):
     folders: Sequence[tuple[str, Sequence[FileStrip]]]
     legend: Sequence[tuple[str, str]]
     left_out: int
@@ -98,7 +98,7 @@ class AuditSection(NamedTuple):
     verdict: Verdict
     review: Sequence[tuple[str, Sequence[PageRow]]]
     context: ContextChart
-    files: FileMap
+    files: FileStrips
     timeline: Sequence[TimelineRow]
     footnotes: Sequence[str]
 
@@ -155,36 +155,42 @@ def _title_of(part: Part, short: Shortener) -> str:
     return _call_title(part.entry.call, short) if part.entry.call else part.entry.route
 
 
-def _file_map(audit: Audit, short: Shortener) -> FileMap:
-    """It has the files that were changed, and then the costliest."""
-    drawn = sorted(audit.files, key=lambda file: not file.edits)[:_MOST_FILES]
-    drawn.sort(key=lambda file: file.path)
+def _file_map(audit: Audit, short: Shortener) -> FileStrips:
+    """It has the files that were changed, those with a miss, and then the costliest read."""
+    uses = {file.path: file for file in audit.files_worked_on}
+    missed = [finding.path for finding in audit.findings if finding.severity is Severity.MISLED]
+    missed += (place.path for place in audit.to_check if not place.seen.was_shown)
+    hidden = [path for path in audit.seen.hidden_matches if not is_absolute(path)][:_MOST_HIDDEN]
+    edited = [file.path for file in audit.files if file.edits]
+    read = [file.path for file in audit.files if file.reads]
+    wanted = unique_everseen(filter(None, [*edited, *missed[:_MOST_HIDDEN], *hidden, *read]))
+    drawn = sorted(islice(wanted, _MOST_FILES))
 
-    def strip(file: FileUse) -> FileStrip:
-        name, runs = short(os.path.basename(file.path), _TITLE_WIDTH), _runs(file.states)
-        return FileStrip(name, runs, len(file.reads), len(file.edits), file.carried)
+    def strip(path: str) -> FileStrip:
+        name, runs = short(os.path.basename(path), _TITLE_WIDTH), _runs(audit.seen.of(path))
+        if use := uses.get(path):
+            return FileStrip(name, runs, len(use.reads), len(use.edits), use.carried)
+        return FileStrip(name, runs)
 
-    folders = map_reduce(drawn, lambda file: short(os.path.dirname(file.path), _CALL_WIDTH), strip)
+    folders = map_reduce(drawn, lambda path: short(os.path.dirname(path), _CALL_WIDTH), strip)
     marks = {mark for strips in folders.values() for each in strips for mark, _ in each.runs}
-    untouched = set(audit.tree.paths(None) if audit.tree else ()) - {f.path for f in audit.files}
-    return FileMap(
+    others = {file.path for file in audit.files}.difference(drawn)
+    return FileStrips(
         sorted(folders.items(), key=lambda item: -sum(each.carried for each in item[1])),
         [(mark, label) for mark, label in _MARK_LABELS.items() if mark in marks],
-        len(audit.files) - len(drawn),
-        len(untouched),
+        len(others),
+        len(set(audit.tree.paths(None) if audit.tree else ()).difference(others, drawn)),
     )
 
 
 def _runs(states: FileStates) -> list[tuple[str, int]]:
-    """A cell stands for several lines. One that is hidden or written outweighs the others."""
+    """A cell stands for several lines. It has the best of their marks, so that none is lost."""
     marks = [
         _HIDDEN if number in states.hidden else _mark_of(state)
         for number, state in enumerate(states.lines, 1)
     ] or [_mark_of(states.state)]
-    cells = []
-    for lines in map(Counter, divide(min(len(marks), _STRIP_CELLS), marks)):
-        rare = (mark for mark in (_HIDDEN, _WRITTEN) if mark in lines)
-        cells.append(next(rare, lines.most_common(1)[0][0]))
+    parts = divide(min(len(marks), _STRIP_CELLS), marks)
+    cells = (min(lines, key=list(_MARK_LABELS).index) for lines in parts)
     return [(mark, len(list(run))) for mark, run in groupby(cells)]
 
 

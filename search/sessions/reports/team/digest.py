@@ -1,7 +1,6 @@
 """The few facts that a list or a report needs from one session's audit."""
 
 import os
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,6 +17,7 @@ from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.states import Seen
 from grepglass.search.sessions.findings.finding import Fault, Finding, FindingKind, Severity
 from grepglass.search.sessions.findings.verdict import Verdict
+from grepglass.search.sessions.log_paths import main_checkout_of
 from grepglass.search.sessions.reports.cards import FindingCard, finding_card
 from grepglass.search.sessions.reports.opening import opening_sentences
 from grepglass.search.sessions.reports.team.copies import marks_of
@@ -35,7 +35,6 @@ _HIDING_CAUSES = (
     *(Cause.EXCLUDED, Cause.IGNORED, Cause.DOTFILE, Cause.SYMLINK),
     *(Cause.TOO_LARGE, Cause.CAP),
 )
-_WORKTREE = re.compile(r"/(?:\.claude/worktrees|\.worktrees)/.*")
 _PROMPT_WIDTH = 300
 _MOST_KEYWORDS = 300
 
@@ -182,7 +181,7 @@ def digest_of(
 
 def _project_name(folder: str) -> str:
     """A project goes by its folder's name, which is the same on each teammate's machine."""
-    folder = _WORKTREE.sub("", folder.replace("\\", "/"))
+    folder = main_checkout_of(folder.replace("\\", "/")) or folder
     return one_line(os.path.basename(folder.rstrip("/")))
 
 

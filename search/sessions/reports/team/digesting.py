@@ -22,6 +22,8 @@ from grepglass.search.sessions.reports.team.report import TeamReport, team_repor
 from grepglass.search.sessions.reports.team.what_if import what_ifs
 from grepglass.search.sessions.reports.team.workers import in_parallel
 
+_DATABASES = (".db", ".sqlite", ".sqlite3")
+
 Digested = tuple[SessionSummary, SessionDigest]
 
 
@@ -130,7 +132,7 @@ class SessionDigester:
             return entry.digest
         session = load_summary(job.summary, self.profile, self.root)
         content = _content_of(session)
-        if entry and entry.content == content:
+        if entry and content and entry.content == content:
             entry = replace(entry, stamps=dict(session.stamps))
             is_sound = True
         else:
@@ -163,8 +165,7 @@ class SessionDigester:
             if self.what_ifs:
                 calls = [call for call in audit.searches_and_reads if call.number not in skipped]
                 digest = replace(digest, what_ifs=what_ifs(audit, calls, self.what_ifs, cancel))
-            has_failed = any(replay.is_our_failure for replay in audit.replays.values())
-            return digest, trees, not (has_failed or (audit.tree and audit.tree.problem))
+            return digest, trees, not (audit.has_tree and audit.problem)
 
     def _entry(self, job: _Job) -> CacheEntry | None:
         """The cached entry, if its trees are as they were."""
@@ -200,7 +201,9 @@ def _age(digested: Digested) -> tuple[float, int, str]:
 
 
 def _content_of(session: Session) -> str:
-    """A store that holds many sessions changes though most of them do not."""
+    """A database changes though most of its sessions do not. Any other log gives no hash."""
+    if session.path.suffix not in _DATABASES:
+        return ""
     return hash_of([hash_of(event) for event in session.timeline])
 
 

@@ -111,7 +111,7 @@ class _Adviser:
                 f"{counted(total.calls, 'whole read')} of {files} carried"
                 f" {compact_number(total.carried)} tokens{named}. {_READS_IN_PARTS}"
             )
-            yield self._instruction(line, evidence, total.avoidable)
+            yield self._instruction("large files", line, evidence, total.avoidable)
 
     def _for_repeats(self) -> Iterator[Suggestion]:
         total = sum(self.project.expenses_of(Drain.REPEAT).values(), Expense())
@@ -121,7 +121,7 @@ class _Adviser:
                 f"{counted(total.calls, 'read')} showed lines that the agent still had, and"
                 f" carried {compact_number(total.carried)} tokens."
             )
-            yield self._instruction(line, evidence, total.avoidable)
+            yield self._instruction("repeated reads", line, evidence, total.avoidable)
 
     def _for_generated_files(self) -> Iterator[Suggestion]:
         for path, expense in self.project.expenses_of(Drain.GENERATED_MATCHES).items():
@@ -147,9 +147,8 @@ class _Adviser:
                     f" tokens, which carried {compact_number(expense.carried)}. The saving assumes"
                     " that those lines and one search of the file were enough."
                 )
-                yield replace(
-                    self._instruction(line, evidence, expense.avoidable), names_paths=True
-                )
+                advice = self._instruction("long output", line, evidence, expense.avoidable)
+                yield replace(advice, names_paths=True)
 
     def _for_faults(self) -> Iterator[Suggestion]:
         expenses = self.project.expenses_of(Drain.WASTED)
@@ -159,7 +158,7 @@ class _Adviser:
                     f"{counted(expense.calls, 'call')} were lost to {fault.label}. With their"
                     f" requests, they cost {compact_number(expense.carried)} tokens."
                 )
-                yield self._instruction(fault.advice, evidence, expense.avoidable)
+                yield self._instruction("wasted calls", fault.advice, evidence, expense.avoidable)
 
     def _for_hiding_rules(self) -> Iterator[Suggestion]:
         for rule, needed in self.project.rules.items():
@@ -178,12 +177,14 @@ class _Adviser:
             else:
                 place = os.path.dirname(path) or path
                 line = f"Searches skip {place} unless it is given as the path."
-                yield replace(self._instruction(line, evidence, 0), misled=misled, names_paths=True)
+                advice = self._instruction("skipped files", line, evidence, 0)
+                yield replace(advice, misled=misled, names_paths=True)
 
-    def _instruction(self, line: str, evidence: str, saving: int) -> Suggestion:
+    def _instruction(self, topic: str, line: str, evidence: str, saving: int) -> Suggestion:
         """The line is sent with every request, so that is taken off its saving."""
         harness = self.project.harnesses.most_common(1)[0][0]
-        action = f"Add a line to {_INSTRUCTION_FILES.get(harness, 'AGENTS.md')}{self._where}."
+        file = _INSTRUCTION_FILES.get(harness, "AGENTS.md")
+        action = f"Add a line on {topic} to {file}{self._where}."
         net = saving - estimate_tokens(line) * self.project.requests
         return Suggestion(
             SuggestionKind.INSTRUCTION, action, line, evidence, net, names_paths=False

@@ -23,6 +23,8 @@ def headline(report: TeamReport) -> str:
 
 def summary_sentences(report: TeamReport) -> list[str]:
     sentences = [cost_sentence(report), str(report.verdict), recall_sentence(report)]
+    if report.unreadable:
+        sentences.append(f"{counted(report.unreadable, 'log')} could not be read.")
     return list(filter(None, sentences))
 
 
@@ -90,7 +92,6 @@ def footnotes(report: TeamReport) -> list[str]:
         (report.without_tree, "session", "had no tree to replay on, so only the log was judged"),
         (report.without_usage, "log", "stated no token counts, so the text was measured instead"),
         (report.copied_calls, "call", "stood in more than one log, and counted once"),
-        (report.unreadable, "log", "could not be read"),
     )
     sentences = (f"{counted(count, noun)} {words}." for count, noun, words in counts if count)
     return [ESTIMATE_NOTE, *sentences]

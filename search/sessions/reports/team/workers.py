@@ -21,6 +21,7 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_ALLOCATIONS_A_COLLECTION = 200_000
 _worker_cancel = CancelToken()
 
 
@@ -62,7 +63,9 @@ def _run(work: Callable[[Item, CancelToken], Result], item: Item) -> Result:
 
 def _start_worker(stopped: Connection, stop: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # An audit makes millions of small values and few cycles, so the collector can run seldom.
     gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     stop.close()
     threading.Thread(target=_follow_parent, args=(stopped,), daemon=True).start()
 
