@@ -159,6 +159,15 @@ class AuditedCall:
     def says_capped(self) -> bool:
         return self.may_say_capped and self.parsed.says_capped
 
+    @property
+    def fills_cap(self) -> bool:
+        """A file tool's read of fewer lines than its cap need not be parsed."""
+        if self.tool and self.tool.kind is ToolKind.READ:
+            limit = self.tool.behaviour.limit
+            if not limit or self.text.count("\n") < limit - 1:
+                return False
+        return self.parsed.fills_cap
+
     def may_show(self, path: str) -> bool:
         name = os.path.basename(path)
         fold = str.lower if self._reader.folder.ignores_case else str

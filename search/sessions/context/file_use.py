@@ -103,8 +103,7 @@ def _shares(
         return {folder.shown(source.source): 1} if source.source else {}
     assert isinstance(source, AuditedCall)
     paths = source.paths
-    are_literal = bool(paths) and not any(map(_EXPANDED.search, paths))
-    if source.found_nothing:
+    if source.found_nothing or (paths and not _inside(paths)):
         return {}
     if not source.command and len(paths) == 1 and len(source.text) > _LONGEST_NOTICE:
         return {paths[0]: 1}
@@ -113,7 +112,10 @@ def _shares(
         sizes[row.path] += len(row.text) + 1 if row.line else 0
     if +sizes:
         return +sizes
-    for path in _inside(paths) if are_literal else seen.paths(before):
+    # git names a file in a commit as REVISION:PATH.
+    named = {name for path in _inside(paths) for name in (path, path.rpartition(":")[2])}
+    are_literal = named and not any(map(_EXPANDED.search, named))
+    for path in sorted(named) if are_literal else seen.paths(before):
         showings = (each for each in seen.of(path, before).showings if each.stay is stay)
         sizes[path] = sum(span.last - span.first + 1 for each in showings for span in each.spans)
     return +sizes

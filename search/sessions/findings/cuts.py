@@ -26,7 +26,7 @@ def was_cut(call: AuditedCall, replay: ReplaySummary | None) -> bool:
     if replay and replay.hidden is not None:
         return Cause.CAP in replay.hidden
     has_silent_cap = call.tool is not None and call.tool.behaviour.says_cap is False
-    return bool(call.kind) and (call.says_capped or (has_silent_cap and call.parsed.fills_cap))
+    return bool(call.kind) and (call.says_capped or (has_silent_cap and call.fills_cap))
 
 
 def is_own_limit(call: AuditedCall) -> bool:

@@ -67,7 +67,15 @@ class Retries:
         return calls
 
     def _best_of(self, later: AuditedCall) -> Iterator[Row]:
-        rows = later.rows if later.rows is not None else [Row(path) for path in later.paths]
+        whole = [Row(path, text=later.text) for path in later.paths]
+        is_one_file = later.kind is ToolKind.READ and not later.command and len(whole) == 1
+        # A file's lines are parsed only if a grep was after some of them.
+        if is_one_file and not (
+            self.call.kind is ToolKind.GREP and self._is_after(whole[0], later)
+        ):
+            rows: Sequence[Row] = whole
+        else:
+            rows = later.rows if later.rows is not None else [Row(path) for path in later.paths]
         wanted = [row for row in rows if not row.context and self._is_after(row, later)]
         wanted = [row for row in wanted if not self.call.request.leaves_out(row)]
         if wanted:
