@@ -36,7 +36,6 @@ def write_session(scratch):
     names = replay.write_history(folder)
     replay.git(folder, "checkout", "-q", f"main~{replay.COMMITS // 2}")
     replay.write_session(folder, names, log, TURNS)
-    os.utime(log, (replay.SESSION_TIME,) * 2)
     return log, folder
 
 

@@ -15,8 +15,8 @@ from grepglass.tui.viewer.highlighting import colour
 
 _TAB_WIDTH = 2
 """The box is narrow."""
-_MOST_ROWS = 6
-_LONGEST_LINE = 2000
+_MOST_ROWS = 40
+_LONGEST_LINE = 10_000
 _NARROWEST = 12
 _HANGING_INDENT = 2
 _COLOURED_AHEAD = 400

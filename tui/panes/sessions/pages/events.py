@@ -97,10 +97,8 @@ def _call_pages(
         for page in reply_pages(audit, call, head, width, cancel):
             yield replace(page, lines=[*page.lines, *_next_words(audit, call, width)])
     elif changed_paths(audit, call):
-        pages = call_diff_pages(
-            audit, call, [*typed, *note] if call.command else note, width, cancel
-        )
-        for page in pages:
+        note = [*typed, *note] if call.command else note
+        for page in call_diff_pages(audit, call, [*note, BLANK] if note else (), width, cancel):
             yield page if page.lines else logged_page(audit, call, width)
     else:
         page = logged_page(audit, call, width)

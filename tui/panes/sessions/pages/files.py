@@ -62,6 +62,10 @@ def path_title(path: str, room: int) -> Content:
     return plain(short_path(path, max(12, room - 6)), PATH)
 
 
+def lines_shown(states: FileStates) -> int:
+    return sum(count for seen, count in states.counts.items() if seen.was_shown)
+
+
 def _line_content(code: Code, index: int, mark: Mark, is_pointed_at: bool) -> Content:
     if mark.was_seen or is_pointed_at:
         return code.content(index)
@@ -75,8 +79,7 @@ def _telling_line(states: FileStates) -> int:
 
 
 def _share_seen(states: FileStates) -> str:
-    shown = sum(count for seen, count in states.counts.items() if seen.was_shown)
-    if not shown:
+    if not (shown := lines_shown(states)):
         return mark_in(states, None).words
     if not states.is_whole:
         return f"saw {counted(shown, 'line')}"

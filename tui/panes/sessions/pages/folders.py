@@ -9,12 +9,12 @@ from textual.content import Content
 from grepglass.search.cancel import CancelToken
 from grepglass.search.sessions import FileMap, FolderTotals
 from grepglass.search.words import counted
-from grepglass.tui.drawing import MUTED, plain
+from grepglass.tui.drawing import MUTED, justify, plain
 from grepglass.tui.marks import Mark
 from grepglass.tui.panes.sessions.charts import meter
 from grepglass.tui.panes.sessions.moment import mark_of_seen
 from grepglass.tui.panes.sessions.outline import BLANK, OutlineLine, fixed
-from grepglass.tui.panes.sessions.pages.files import path_title
+from grepglass.tui.panes.sessions.pages.files import lines_shown, path_title
 from grepglass.tui.panes.sessions.pages.page import Page, Place
 from grepglass.tui.panes.sessions.paths import drawn_path
 
@@ -47,8 +47,14 @@ def folder_pages(
     marks = {
         path: mark for path in chain(touched, others) for mark in marks_in(at_call.totals_of(path))
     }
-    listed = sorted(marks, key=lambda path: _ORDER[marks[path]])[:_MOST_FILES]
-    lines = [OutlineLine(partial(_file_line, p, marks[p]), Place(p, None, before)) for p in listed]
+    shown = {p: lines_shown(files.file(p, before).states) for p in marks if marks[p].was_seen}
+    listed = sorted(marks, key=lambda p: (_ORDER[marks[p]], -shown.get(p, 0)))[:_MOST_FILES]
+    lines = [
+        OutlineLine(
+            partial(_file_line, path, marks[path], shown.get(path)), Place(path, None, before)
+        )
+        for path in listed
+    ]
     if more := totals.files - len(listed):
         lines.append(fixed(plain(f"   and {counted(more, 'more file')}", MUTED)))
     state = f"saw some of {totals.shown:,} of {counted(totals.files, 'file')}"
@@ -60,5 +66,7 @@ def _meter_line(mark: Mark, count: int, total: int, width: int) -> OutlineLine:
     return fixed(words + meter(count / total, max(4, width - len(words) - 1), mark.style))
 
 
-def _file_line(path: str, mark: Mark, width: int) -> Content:
-    return " " + mark.drawn + " " + drawn_path(path, width - 4, "" if mark.was_seen else MUTED)
+def _file_line(path: str, mark: Mark, shown: int | None, width: int) -> Content:
+    right = plain(f" {counted(shown, 'line')} " if shown else " ", MUTED)
+    name = drawn_path(path, width - len(right) - 3, "" if mark.was_seen else MUTED)
+    return justify(" " + mark.drawn + " " + name, right, width)

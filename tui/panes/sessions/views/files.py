@@ -27,7 +27,7 @@ from grepglass.tui.panes.sessions.charts import file_strip, stacked
 from grepglass.tui.panes.sessions.moment import mark_of_seen
 from grepglass.tui.panes.sessions.outline import OutlineLine, paragraph
 from grepglass.tui.panes.sessions.pages.diffs import changed_paths
-from grepglass.tui.panes.sessions.pages.files import file_pages
+from grepglass.tui.panes.sessions.pages.files import file_pages, lines_shown
 from grepglass.tui.panes.sessions.pages.folders import folder_pages, marks_in
 from grepglass.tui.panes.sessions.pages.page import MakePages, Place
 from grepglass.tui.panes.sessions.paths import short_path
@@ -265,5 +265,5 @@ def _file_note(file: MappedFile) -> Content:
         return plain(f"read {file.reads}× · {compact_number(file.tokens)}", MUTED)
     if file.edits:
         return plain(counted(file.edits, "edit"), MUTED)
-    shown = sum(count for seen, count in states.counts.items() if seen.was_shown)
+    shown = lines_shown(states)
     return plain(f"saw {counted(shown, 'line')}" if shown else "", MUTED)

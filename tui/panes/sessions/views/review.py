@@ -9,7 +9,7 @@ from textual.content import Content
 from grepglass.search.cancel import CancelToken
 from grepglass.search.logs import Message, Speaker
 from grepglass.search.model import Row
-from grepglass.search.sessions import Audit, AuditedCall, FileUse, FindingKind, ReviewRow
+from grepglass.search.sessions import Audit, AuditedCall, FileUse, FindingKind, ReviewRow, Severity
 from grepglass.search.words import counted
 from grepglass.tui.drawing import FAINT, MUTED, justify, plain
 from grepglass.tui.marks import Mark
@@ -147,7 +147,10 @@ class ReviewView(View):
             mark = mark_of_seen(row.seen).drawn
         label = " " * (1 + 2 * depth) + mark + " "
         room, style = width - len(label) - 1, style if depth else f"bold {style}"
-        text = row.text if " " in row.text else short_path(row.text, room)
+        text = row.text
+        if row.path and text.startswith(row.path):
+            name, beside = text.rpartition("/")[2], room - len(row.aside) - 2
+            text = short_path(text, beside if len(name) <= beside else room)
         parts = wrapped_words(text, room, _MOST_LINES)
         if len(parts[-1]) + len(row.aside) + 2 > room:
             parts = [*parts, ""]
@@ -191,11 +194,15 @@ def _keyed(
 
 def _row_pages(audit: Audit, row: ReviewRow, width: int, cancel: CancelToken) -> Iterator[Page]:
     note = [line for sentence in row.details for line in paragraph(sentence, width)]
-    if row.path:
+    call = audit.calls[row.call - 1] if row.call else None
+    # A change is shown as its diff, and a search that was merely cut as its reply.
+    is_the_edit = call and not row.finding and row.before == row.call
+    is_a_cut = call and call.kind and row.finding and row.finding.kind is FindingKind.CAPPED
+    if call and (is_the_edit or not row.path or (is_a_cut and row.severity is Severity.NOTE)):
+        yield from event_pages(audit, call, width, cancel, note)
+    elif row.path:
         place = Place(row.path, row.line, row.before)
         yield from file_pages(audit, place, [*note, BLANK] if note else (), width, cancel)
-    elif row.call:
-        yield from event_pages(audit, audit.calls[row.call - 1], width, cancel, note)
     elif row.children:
         yield from _row_pages(audit, row.children[0], width, cancel)
     else:
