@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from textual.content import Content
@@ -14,6 +15,7 @@ from grepglass.tui.panes.sessions.moment import mark_of_seen
 _RISING = " ▁▂▃▄▅▆▇█"
 _WIDENING = " ▏▎▍▌▋▊▉█"
 _EIGHTHS = 8
+_STRIPS_KEPT = 256
 
 Cell = tuple[str, str]
 """A character and its style."""
@@ -36,9 +38,11 @@ def meter(share: float, width: int, style: str) -> Content:
     return Content.styled((_WIDENING[-1] * whole + _WIDENING[part].strip()).ljust(width), style)
 
 
-def stacked(counts: Mapping[Mark, int], width: int) -> Content:
-    """Share the width out among the marks. Each that occurs at all gets a cell."""
-    cells = {mark: 1 for mark in Mark if counts.get(mark)}
+@lru_cache(_STRIPS_KEPT)
+def stacked(marks: tuple[tuple[Mark, int], ...], width: int) -> Content:
+    """Share the width out among some marks, by their counts. Each gets at least a cell."""
+    counts = dict(marks)
+    cells = dict.fromkeys(counts, 1)
     for _ in range(width - len(cells) if cells else 0):
         cells[max(cells, key=lambda mark: counts[mark] / (cells[mark] + 0.5))] += 1
     return Content.assemble(*((mark.symbol * size, mark.style) for mark, size in cells.items()))

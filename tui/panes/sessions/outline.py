@@ -100,8 +100,13 @@ class Outline(LineView):
 
     def redraw(self) -> None:
         """Draw the same lines again, because something that they show has changed."""
+        top, width = self.scroll_offset.y, self.scrollable_content_region.width - 1
+        rows = range(top, min(self.length, top + self.size.height))
+        earlier = {index: self._drawn.get((index, width)) for index in rows}
         self._drawn.clear()
-        self.refresh()
+        for index, drawn in earlier.items():
+            if drawn is None or not drawn.is_same(self.line(index, width)):
+                self.refresh_line(index)
 
     def on_resize(self) -> None:
         self.show(self._lay_out, self.key)

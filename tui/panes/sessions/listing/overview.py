@@ -1,10 +1,12 @@
 """Draws the team report, which is the overview of the listed sessions."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import zip_longest
 
 from textual.content import Content
 
+from grepglass.search.cancel import CancelToken
 from grepglass.search.sessions import (
     NO_SUGGESTIONS,
     SUGGESTIONS_TITLE,
@@ -17,9 +19,17 @@ from grepglass.search.sessions import (
     saving_text,
     summary_sentences,
 )
-from grepglass.tui.drawing import BRAND, GOOD, MISLED, MUTED, WARN, plain, truncate_left
+from grepglass.tui.drawing import BRAND, GOOD, MISLED, MUTED, WARN, plain
 from grepglass.tui.panes.sessions.listing.feed import ListedSession
-from grepglass.tui.panes.sessions.outline import BLANK, OutlineLine, fixed, heading, paragraph
+from grepglass.tui.panes.sessions.outline import (
+    BLANK,
+    LayOut,
+    OutlineLine,
+    fixed,
+    heading,
+    paragraph,
+)
+from grepglass.tui.panes.sessions.paths import short_path
 
 _MARGIN = Content(" ")
 _INDENT = Content("    ")
@@ -28,15 +38,20 @@ _WIDEST_BAR, _NARROWEST_BAR = 24, 8
 _NARROWEST_TEXT = 8
 
 
-def overview_lines(
-    sessions: Sequence[ListedSession], digester: SessionDigester, width: int
-) -> Iterator[OutlineLine]:
+def make_overview(
+    sessions: Sequence[ListedSession], digester: SessionDigester, cancel: CancelToken
+) -> LayOut:
     """It may list the project's files and audit a resumed session, so it belongs in a worker."""
     digested = [(session.summary, session.digest) for session in sessions if session.digest]
     unreadable = sum(bool(session.error) for session in sessions)
-    report = digester.report(digested, unreadable=unreadable)
+    report = digester.report(digested, unreadable=unreadable, cancel=cancel)
+    pending = sum(not (session.digest or session.error) for session in sessions)
+    return partial(_report_lines, report, pending)
+
+
+def _report_lines(report: TeamReport, pending: int, width: int) -> Iterator[OutlineLine]:
     title = plain(f" {headline(report)}", "bold")
-    if pending := sum(not (session.digest or session.error) for session in sessions):
+    if pending:
         title += plain(f"  so far; {pending:,} more to audit…", WARN)
     yield fixed(title)
     if not report.sessions:
@@ -46,11 +61,9 @@ def overview_lines(
         yield from paragraph(sentence, width, MISLED if is_bad else "")
     yield from _suggestion_lines(report, width)
     for table in report_tables(report):
-        yield from (
-            BLANK,
-            heading(table.title),
-            *(_table_lines(table, width) if table.rows else ()),
-        )
+        yield from (BLANK, heading(table.title))
+        if table.rows:
+            yield from _table_lines(table, width)
         if table.note:
             yield from paragraph(table.note, width, MUTED)
     yield from (BLANK, *paragraph(" ".join(footnotes(report)), width, MUTED))
@@ -97,11 +110,11 @@ def _table_row(table: ReportTable, cells: Sequence[str], widths: Sequence[int]) 
         if column.is_number:
             text = text.rjust(width)
         elif column.is_code:
-            text = truncate_left(text, width)
+            text = short_path(text, width)
         line += plain(text).truncate(width, ellipsis=True, pad=True) + " " * _COLUMN_GAP
     return line
 
 
 def _bar(amount: float, longest: float, width: int) -> Content:
     cells, half = divmod(int(2 * width * amount / longest) if longest else 0, 2)
-    return plain("━" * cells + ("╸" if half else ""), "$primary")
+    return plain("━" * cells + ("╸" if half else ""), BRAND)

@@ -14,6 +14,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
+from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
 from grepglass.search.harnesses import log_formats
 from grepglass.search.logs import SessionSummary
@@ -25,9 +26,9 @@ from grepglass.tui.fuzzy import FuzzyQuery
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.sessions.listing.columns import AGE, COLUMNS, Column
 from grepglass.tui.panes.sessions.listing.feed import POLL_SECONDS, ListedSession, SessionFeed
-from grepglass.tui.panes.sessions.listing.overview import overview_lines
+from grepglass.tui.panes.sessions.listing.overview import make_overview
 from grepglass.tui.panes.sessions.listing.table import SessionTable, matching, sorted_by
-from grepglass.tui.panes.sessions.outline import Outline, OutlineLine, paragraph
+from grepglass.tui.panes.sessions.outline import LayOut, Outline, OutlineLine, paragraph
 from grepglass.tui.panes.sessions.source import SessionSource
 from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.fields import LineInput
@@ -62,7 +63,7 @@ class SessionList(Widget):
         self._overview_box = Box(self.overview, title="Overview", id="overview")
         self._failure = Content()
         self._order = AGE
-        self._resolving = Job(self)
+        self._resolving, self._reporting = Job(self), Job(self)
 
     def compose(self) -> ComposeResult:
         yield from (self._list_box, self._overview_box)
@@ -96,8 +97,8 @@ class SessionList(Widget):
         self.set_class(not sessions, "-empty")
         self.outline.styles.height = len(sessions) + 1 + any(not s.is_in_project for s in sessions)
         self.outline.show(partial(_lines, sessions, text, self._order))
-        overview = partial(_overview_lines, sessions, text, self.feed.digester)
-        self.overview.show(overview, delay=_PAUSE_BEFORE_OVERVIEW)
+        overview = partial(_overview_of, sessions, text, self.feed.digester)
+        self._reporting.run(overview, self.overview.show, delay=_PAUSE_BEFORE_OVERVIEW)
         self._list_box.set_title("Sessions", _progress(sessions))
         if self.is_on_screen:
             self.feed.audit_next()
@@ -190,13 +191,13 @@ def _lines(
         yield from paragraph("No session matches. Enter opens it as a path or an id.", width, MUTED)
 
 
-def _overview_lines(
-    sessions: Sequence[ListedSession], text: str, digester: SessionDigester, width: int
-) -> Iterator[OutlineLine]:
+def _overview_of(
+    sessions: Sequence[ListedSession], text: str, digester: SessionDigester, cancel: CancelToken
+) -> LayOut:
     """The overview covers this project's sessions, or all of them if it has none."""
     found = matching(sessions, FuzzyQuery(text))
     own = [session for session in found if session.is_in_project]
-    return overview_lines(own or found, digester, width)
+    return make_overview(own or found, digester, cancel)
 
 
 def _progress(sessions: Sequence[ListedSession]) -> str:

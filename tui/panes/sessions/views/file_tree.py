@@ -24,7 +24,7 @@ class TreeRow(NamedTuple):
     name: str
     depth: int
     is_open: bool = False
-    folded: Sequence[str] = ()
+    folded: tuple[str, ...] = ()
     """The entries that a `Rest` stands for."""
 
 
@@ -100,7 +100,7 @@ class FileTree:
             if entry in self._listed:
                 yield from self._rows_in(entry, depth + 1)
         if folded := self._folded[folder]:
-            yield TreeRow(Rest(folder), "", depth, folded=folded)
+            yield TreeRow(Rest(folder), "", depth, folded=tuple(folded))
 
 
 def rows_matching(files: FileMap, text: str) -> list[TreeRow]:
@@ -110,4 +110,4 @@ def rows_matching(files: FileMap, text: str) -> list[TreeRow]:
     found = [path for path in paths if wanted in path.casefold()]
     rows = [TreeRow(path, path, 0) for path in found[:_MOST_MATCHES]]
     more = found[_MOST_MATCHES:]
-    return [*rows, TreeRow(Rest(ROOT), "", 0, folded=more)] if more else rows
+    return [*rows, TreeRow(Rest(ROOT), "", 0, folded=tuple(more))] if more else rows

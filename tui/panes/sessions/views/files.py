@@ -137,7 +137,7 @@ class FilesView(View):
         return partial(folder_pages, self._map.files, title, entries, self.moment.before)
 
     def toggle_fold(self) -> bool:
-        if not (row := self.row) or (isinstance(row.key, str) and not is_folder(row.key)):
+        if not (row := self.row) or not _is_fold(row):
             return False
         self._choices[row.key] = not row.is_open
         self.lay_out()
@@ -196,24 +196,15 @@ class FilesView(View):
         self.post_message(self.Moved(self))
 
     def _draw(self, row: TreeRow, is_touched: bool, name_width: int, width: int) -> Content:
-        strip_width = min(_WIDEST_STRIP, width - name_width - _NOTE_WIDTH - 2)
         key, drawable = row.key, self._drawable
-        mark, strip, note = Content(" "), Content(), Content()
-        if not drawable:
-            pass
-        elif isinstance(key, Rest) or is_folder(key) or not is_touched:
-            totals = drawable.totals.totals_of(*row.folded or [str(key)])
-            strip, note = stacked(marks_in(totals), strip_width), _folder_note(row, totals)
-        elif file := drawable.files.get(key):
-            mark = Mark.WRITTEN.drawn if file.edits else mark
-            strip, note = _file_strip(file, strip_width), _file_note(file)
-        elif not self._loading.running:
+        had: FolderTotals | MappedFile | None = None
+        if drawable and (_is_fold(row) or not is_touched):
+            had = drawable.totals.totals_of(*row.folded or [str(key)])
+        elif drawable and not (had := drawable.files.get(str(key))) and not self._loading.running:
             self.call_later(self._load)
         is_latest = drawable is not None and key == drawable.latest and self.before is not None
         name = _name(row, name_width - 3, is_touched, is_latest)
-        return Content.assemble(
-            name, " ", mark, " ", strip.truncate(strip_width, pad=True), "  ", note
-        )
+        return name + _facts(had, _is_fold(row), width - name_width)
 
 
 def _file_of_call(audit: Audit, number: int) -> str | None:
@@ -224,8 +215,9 @@ def _file_of_call(audit: Audit, number: int) -> str | None:
     return next(iter(changed_paths(audit, call) or (shown if len(shown) == 1 else ())), None)
 
 
+@lru_cache(_STRIPS_KEPT)
 def _name(row: TreeRow, width: int, is_touched: bool, is_latest: bool) -> Content:
-    is_fold = isinstance(row.key, Rest) or is_folder(row.key)
+    is_fold = _is_fold(row)
     indent = " " * (1 + min(2 * max(0, row.depth - 1), width // 2)) + (
         "" if row.key == ROOT else ("▾ " if row.is_open else "▸ ") if is_fold else "  "
     )
@@ -236,14 +228,29 @@ def _name(row: TreeRow, width: int, is_touched: bool, is_latest: bool) -> Conten
     return (plain(indent, MUTED) + text).truncate(width, pad=True)
 
 
-@lru_cache(_STRIPS_KEPT)
-def _file_strip(file: MappedFile, width: int) -> Content:
-    return Content() if file.is_absent else file_strip(file.states, width)
+def _is_fold(row: TreeRow) -> bool:
+    return isinstance(row.key, Rest) or is_folder(row.key)
 
 
-def _folder_note(row: TreeRow, totals: FolderTotals) -> Content:
-    if isinstance(row.key, str) and not is_folder(row.key):
+def _facts(had: FolderTotals | MappedFile | None, is_fold: bool, width: int) -> Content:
+    """Draw what stands after a name: the mark of an edit, the strip, and a note."""
+    strip_width = min(_WIDEST_STRIP, width - _NOTE_WIDTH - 2)
+    if isinstance(had, MappedFile):
+        return _file_facts(had, strip_width)
+    if had is None:
         return Content()
+    strip = stacked(tuple(marks_in(had).items()), strip_width).truncate(strip_width, pad=True)
+    return Content.assemble("   ", strip, "  ", _folder_note(had) if is_fold else "")
+
+
+@lru_cache(_STRIPS_KEPT)
+def _file_facts(file: MappedFile, strip_width: int) -> Content:
+    strip = " " * strip_width if file.is_absent else file_strip(file.states, strip_width)
+    mark = Mark.WRITTEN.drawn if file.edits else " "
+    return Content.assemble(" ", mark, " ", strip, "  ", _file_note(file))
+
+
+def _folder_note(totals: FolderTotals) -> Content:
     if totals.shown:
         return plain(f"{totals.shown:,} of {counted(totals.files, 'file')}")
     if totals.hidden:
