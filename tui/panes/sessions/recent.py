@@ -65,11 +65,13 @@ class RecentSessions(Box):
         pane.open_session(session.summary)
 
     def _redraw(self) -> None:
-        own = [session for session in self.feed.listed if session.is_in_project]
+        own = sorted_by([session for session in self.feed.listed if session.is_in_project], AGE)
         self.set_class(not own, "-empty")
         self.set_title(_TITLE, counted(len(own), "session"))
-        self.outline.show(partial(_lines, own))
+        # A cursor that is at the top stays there, so that Enter opens a session that has begun.
+        is_at_top = own and (self.outline.cursor or 0) <= 1
+        self.outline.show(partial(_lines, own), own[0].key if is_at_top else None)
 
 
 def _lines(sessions: Sequence[ListedSession], width: int) -> Iterator[OutlineLine]:
-    return SessionTable(sessions, width).lines(sorted_by(sessions, AGE), AGE, FuzzyQuery(""))
+    return SessionTable(sessions, width).lines(sessions, AGE, FuzzyQuery(""))

@@ -14,7 +14,8 @@ from grepglass.tui.panes.sessions.listing.feed import ListedSession
 from grepglass.tui.panes.sessions.outline import OutlineLine, fixed, heading
 
 _GAP = 2
-_NARROWEST_TITLE = 40
+_TITLE_SHARE = 0.42
+"""A column is left out if it would leave the title less of the width than this."""
 _BOILERPLATE_WORDS = _BOILERPLATE_TITLES = 3
 """An opening is boilerplate if it has this many words, and this many titles start with it."""
 
@@ -59,11 +60,12 @@ class SessionTable:
     def __init__(self, sessions: Sequence[ListedSession], width: int) -> None:
         self._titles = without_boilerplate([session.summary.title for session in sessions])
         self._widths: dict[Column, int] = {}
+        narrowest_title = width * _TITLE_SHARE
         for column in COLUMNS:
             texts = {column.cell(session).text for session in sessions}
             is_constant = len(texts) == 1 and (len(sessions) > 1 or not any(texts))
             needed = min(column.widest, max(len(column.name) + 1, *map(len, texts), 0))
-            if column is AGE or (not is_constant and width - needed - _GAP >= _NARROWEST_TITLE):
+            if column is AGE or (not is_constant and width - needed - _GAP >= narrowest_title):
                 self._widths[column] = needed
                 width -= needed + _GAP
         self._title_width = width - 1

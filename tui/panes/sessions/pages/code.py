@@ -19,6 +19,8 @@ _MOST_ROWS = 40
 _LONGEST_LINE = 10_000
 _NARROWEST = 12
 _HANGING_INDENT = 2
+_BREAK_AFTER = " (,./"
+"""A long line breaks after the first of these that its second half holds."""
 _COLOURED_AHEAD = 400
 _COLOURED_BEHIND = 2000
 _PAUSE_BEFORE_COLOURS = 0.06
@@ -114,7 +116,8 @@ def _breaks(text: str, room: int) -> list[tuple[int, int | None, int]]:
         fits = len(chop_cells(rest[: 2 * room], room - indent - 1)[0]) or 1
         if len(rows) == _MOST_ROWS - 1:
             return [*rows, (start, start + fits - len(text), indent)]
-        stop = start + (rest.rfind(" ", fits // 2, fits + 1) + 1 or fits)
+        breaks = (rest.rfind(char, fits // 2, fits + 1) + 1 for char in _BREAK_AFTER)
+        stop = start + next(filter(None, breaks), fits)
         rows.append((start, stop, indent))
         start, indent = stop, min(len(text) - len(text.lstrip()) + _HANGING_INDENT, room // 3)
     return [*rows, (start, None, indent)]

@@ -67,6 +67,11 @@ class _Drawable(NamedTuple):
     latest: str | None
     """The file that the last call read or changed."""
 
+    @property
+    def has_unknown(self) -> bool:
+        in_files = any(file.states.counts[Seen.UNKNOWN] for file in self.files.values())
+        return in_files or self.totals.rest is Seen.UNKNOWN
+
 
 class FilesView(View):
     TITLE = "Files"
@@ -102,9 +107,7 @@ class FilesView(View):
             Mark.WRITTEN: any(call.logged.edits for call in audit.calls),
             Mark.FORGOTTEN: any(stay.left for stay in audit.windows.by_agent[None].stays),
             Mark.SUBAGENT: len(audit.windows.by_agent) > 1,
-            Mark.UNKNOWN: bool(
-                self._drawable and self._drawable.totals.totals_of(ROOT).by_state[Seen.UNKNOWN]
-            ),
+            Mark.UNKNOWN: bool(self._drawable and self._drawable.has_unknown),
         }
         marks = [mark for mark in Mark if occurs.get(mark, True)]
         if (whole := legend(marks)).cell_length <= width:
