@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol
 
@@ -168,7 +168,10 @@ class Audit:
 
     def open_call(self, call: AuditedCall, cancel: CancelToken | None = None) -> OpenedCall:
         """Replay a search or a read again, for its hidden rows."""
-        return open_call(call, self.replayer, self.tree_description, cancel or CancelToken())
+        opened = open_call(call, self.replayer, self.tree_description, cancel or CancelToken())
+        # The session's own rate gives a better count of its tokens than the profile's does.
+        reply = replace(opened.reply, bytes_per_token=self.context.bytes_per_token)
+        return replace(opened, reply=reply)
 
     def target(
         self, target: str, cancel: CancelToken | None = None, *, as_before: int | None = None

@@ -30,7 +30,7 @@ _COMPACTION: Cell = ("┊", f"bold {Mark.FORGOTTEN.style}")
 _AXIS_WIDTH = 7
 
 
-class _Column(NamedTuple):
+class _CurveColumn(NamedTuple):
     largest: LayeredRequest | None
     """The largest request among its calls, or else the last one before them."""
     has_compaction: bool
@@ -46,11 +46,11 @@ class Curve:
         own: list[list[LayeredRequest]] = [[] for _ in range(self.width)]
         for each in progress.requests:
             own[self.first_column_of(each.request.before_call)].append(each)
-        self._columns: list[_Column] = []
+        self._columns: list[_CurveColumn] = []
         last = None
         for index, requests in enumerate(own):
             largest = max(requests, key=lambda each: each.request.tokens, default=last)
-            self._columns.append(_Column(largest, index in compacted))
+            self._columns.append(_CurveColumn(largest, index in compacted))
             last = requests[-1] if requests else last
         self._spark = list(map(self._spark_cell, self._columns))
         self._rows: dict[int, list[list[Cell]]] = {}
@@ -96,7 +96,7 @@ class Curve:
         later = ("█" if " on " in style else char for char, style in row[now:])
         return drawn(row[:now]) + Content.styled("".join(later), _LATER)
 
-    def _spark_cell(self, column: _Column) -> Cell:
+    def _spark_cell(self, column: _CurveColumn) -> Cell:
         tokens = column.largest.request.tokens if column.largest else 0
         return _COMPACTION if column.has_compaction else (rising(tokens / (self._top or 1)), BRAND)
 
@@ -106,7 +106,7 @@ class Curve:
             self._rows[height] = [list(row) for row in zip(*columns, strict=True)][::-1]
         return self._rows[height]
 
-    def _column_cells(self, column: _Column, height: int) -> list[Cell]:
+    def _column_cells(self, column: _CurveColumn, height: int) -> list[Cell]:
         """From the bottom up. A full cell shows the two layers that fill most of it."""
         if column.has_compaction:
             return [_COMPACTION] * height

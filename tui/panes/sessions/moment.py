@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.model import Row
-from grepglass.search.sessions import Audit, FileStates, LineState, Seen
+from grepglass.search.sessions import Audit, AuditedCall, FileStates, LineState, Seen
 from grepglass.tui.lens import Lens
 from grepglass.tui.marks import Mark
 
@@ -33,6 +33,10 @@ class Moment:
     @property
     def next_call(self) -> int:
         return self.before or len(self.audit.calls) + 1
+
+    @property
+    def call(self) -> AuditedCall | None:
+        return self.audit.calls[self.before - 1] if self.before else None
 
     @property
     def words(self) -> str:

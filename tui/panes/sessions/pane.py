@@ -46,6 +46,7 @@ from grepglass.tui.panes.sessions.views.questions import PatchView, TargetView
 from grepglass.tui.panes.sessions.views.view import InSearchPane
 from grepglass.tui.widgets.box import Box
 
+_CHECKOUTS_KEPT = 3
 _LIST_HINTS: tuple[KeyHint, ...] = (("enter", "open"), ("tab", "overview"), (commands.SORT, "sort"))
 _SESSION_HINTS: tuple[KeyHint, ...] = (
     ("left", "earlier"),
@@ -78,12 +79,12 @@ class SessionsPane(Pane):
         self.wants_viewer = False
         self._session_source = self.source
         self._project_roots = engine.roots
-        self._checkouts = ExitStack()
-        """The files stay until the app ends, since another pane may still show them."""
+        self._checkouts: list[ExitStack] = []
+        """The files of the last few sessions, which other panes and workers may still be using."""
         self._reading = Static()
         self._waiting = Box(self._reading, title="Opening", id="waiting")
         self._waiting.display = False
-        self._lens_is_of: object = None
+        self._lens_moment: Moment | None = None
         self._on_review: Callable[[SessionView], object] | None = None
         self._loading, self._opening = Job(self), Job(self)
 
@@ -96,7 +97,8 @@ class SessionsPane(Pane):
             self.open_session(self.source.named[0])
 
     def on_unmount(self) -> None:
-        self._checkouts.close()
+        for checkout in self._checkouts:
+            checkout.close()
 
     @property
     def roots(self) -> list[Roots]:
@@ -131,7 +133,7 @@ class SessionsPane(Pane):
         self._loading.cancel()
         if self.session:
             self.session.remove()
-            self.session = self._lens_is_of = None
+            self.session = self._lens_moment = None
             self.post_message(LensChanged(None))
         self.take_focus()
 
@@ -166,8 +168,8 @@ class SessionsPane(Pane):
             self.idle_status = status
             self.post_message(self.Changed(self))
         moment = Moment.of(progress.settled, session.before)
-        if moment.audit.tree and (moment.audit, moment.before) != self._lens_is_of:
-            self._lens_is_of = moment.audit, moment.before
+        if moment.audit.tree and not self._has_lens_for(moment):
+            self._lens_moment = moment
             self.post_message(LensChanged(moment.lens(session.action_step, self.close_session)))
 
     def on_detail_box_shown(self, message: DetailBox.Shown) -> None:
@@ -287,6 +289,13 @@ class SessionsPane(Pane):
         assert self.session is not None
         return self.session
 
+    def _has_lens_for(self, moment: Moment) -> bool:
+        """Once it is reviewed, a log that grows does not move a lens that is at an earlier call."""
+        if not (last := self._lens_moment) or last.before != moment.before:
+            return False
+        is_settled = last.audit.has_reviewed_changes and moment.call is not None
+        return last.audit is moment.audit or (is_settled and last.call is moment.call)
+
     def _summary(self) -> SessionSummary:
         """Give the open session as a log that is yet to be read."""
         session = self._session.progress.audit.session
@@ -300,7 +309,8 @@ class SessionsPane(Pane):
 
     def _read(self, summary: SessionSummary, source: SessionSource, cancel: CancelToken) -> _Opened:
         digest = source.digester.cached(summary, stale=True)
-        audit = source.open(summary, self._checkouts, cancel)
+        self._checkouts.append(checkout := ExitStack())
+        audit = source.open(summary, checkout, cancel)
         return _Opened(Progress.of(audit), source, digest.summary if digest else "")
 
     def _open(self, opened: _Opened) -> None:
@@ -308,6 +318,8 @@ class SessionsPane(Pane):
 
     async def _mount_session(self, opened: _Opened) -> None:
         self._session_source = opened.source
+        while self._checkouts[_CHECKOUTS_KEPT:]:
+            Job(self).run(partial(_close, self._checkouts.pop(0)))
         self.session = SessionView(opened.progress, opened.cached_sentence)
         self.list.display = self._waiting.display = False
         await self.mount(self.session)
@@ -327,6 +339,10 @@ class SessionsPane(Pane):
     def _show_file(self, location: FileLocation) -> None:
         self.show_location(location)
         self.post_message(FocusViewer())
+
+
+def _close(checkout: ExitStack, cancel: CancelToken) -> None:
+    checkout.close()
 
 
 def _location_of(place: Place, moment: Moment, cancel: CancelToken) -> FileLocation:

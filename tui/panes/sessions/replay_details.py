@@ -18,6 +18,8 @@ def replay_status(audit: Audit, choose_tree_key: str) -> Content:
     if not audit.has_tree:
         advice = f"{choose_tree_key} or --root gives its files"
         return plain(f"! Only the log is checked; {advice}", WARN)
+    if audit.problem:
+        return plain(f"! Not fully checked: {audit.problem}", WARN)
     total, commits = len(audit.searches_and_reads), audit.commits
     files = f"files as at {commits[0].commit[:_SHORT_COMMIT]}" if commits else "today's files"
     facts = [plain(files if audit.tree else "finding its files…", MUTED)]

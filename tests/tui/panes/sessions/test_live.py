@@ -106,6 +106,9 @@ async def test_the_recent_sessions_are_this_projects_and_open_on_enter(home, roo
     async with running(root) as user:
         recent = user.pane.recent
         assert not (recent.display or recent.open_selected())
+        misled(root, session_id="earlier").write(home)
+        recent.poll()
+        await user.settle()
         healthy(root).write(home, is_running=True)
         recent.poll()
         await user.settle()

@@ -41,7 +41,7 @@ async def test_a_session_opens_on_the_review_that_the_command_gives(app, home, l
         assert summary in head(user)
         assert "Rename issue_refund to [bold]refund_order[/] after call 6 of 6" in head(user)
         assert "context 2.3k at most · compacted once" in head(user)
-        assert "Changed 1 file" in listed(user)
+        assert "Files changed 1" in listed(user)
         assert "4 of 4 searches and reads verified" in user.screen()
 
 

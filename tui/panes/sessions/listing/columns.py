@@ -25,7 +25,7 @@ class Cell(NamedTuple):
     """Sorting by the column puts the lowest rank first."""
 
 
-class Column(NamedTuple):
+class ListColumn(NamedTuple):
     name: str
     cell: Callable[[ListedSession], Cell]
     is_number: bool = False
@@ -66,16 +66,16 @@ def _folder(session: ListedSession) -> Cell:
     return _word("" if session.is_in_project else folder, MUTED)
 
 
-AGE = Column("age", _age)
+AGE = ListColumn("age", _age)
 COLUMNS = (
     AGE,
-    Column("verdict", _verdict),
-    Column("folder", _folder),
-    Column("unseen uses", _amount(lambda digest: digest.unseen_uses, HIDDEN), is_number=True),
-    Column("agent", lambda session: _word(session.summary.harness, AGENT)),
-    Column("calls", _amount(lambda digest: digest.calls), is_number=True),
-    Column("changed", _amount(lambda digest: digest.files_changed), is_number=True),
-    Column("context", _amount(lambda digest: digest.peak), is_number=True),
-    Column("branch", lambda session: _word(session.summary.branch, MUTED)),
+    ListColumn("verdict", _verdict),
+    ListColumn("folder", _folder),
+    ListColumn("unseen uses", _amount(lambda digest: digest.unseen_uses, HIDDEN), is_number=True),
+    ListColumn("agent", lambda session: _word(session.summary.harness, AGENT)),
+    ListColumn("calls", _amount(lambda digest: digest.calls), is_number=True),
+    ListColumn("changed", _amount(lambda digest: digest.files_changed), is_number=True),
+    ListColumn("context", _amount(lambda digest: digest.peak), is_number=True),
+    ListColumn("branch", lambda session: _word(session.summary.branch, MUTED)),
 )
 """The title comes after the age. In a narrow terminal, the last columns are left out."""

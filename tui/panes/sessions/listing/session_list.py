@@ -24,7 +24,7 @@ from grepglass.tui import notices
 from grepglass.tui.drawing import BAD, MUTED, WARN, plain, with_tilde
 from grepglass.tui.fuzzy import FuzzyQuery
 from grepglass.tui.jobs import Job
-from grepglass.tui.panes.sessions.listing.columns import AGE, COLUMNS, Column
+from grepglass.tui.panes.sessions.listing.columns import AGE, COLUMNS, ListColumn
 from grepglass.tui.panes.sessions.listing.feed import POLL_SECONDS, ListedSession, SessionFeed
 from grepglass.tui.panes.sessions.listing.overview import make_overview
 from grepglass.tui.panes.sessions.listing.table import SessionTable, matching, sorted_by
@@ -182,7 +182,7 @@ class SessionList(Widget):
 
 
 def _lines(
-    sessions: Sequence[ListedSession], text: str, order: Column, width: int
+    sessions: Sequence[ListedSession], text: str, order: ListColumn, width: int
 ) -> Iterator[OutlineLine]:
     query = FuzzyQuery(text)
     if found := matching(sessions, query):

@@ -9,7 +9,7 @@ from textual.content import Content
 from grepglass.search.words import counted
 from grepglass.tui.drawing import FAINT_MATCH, KEY, MUTED, plain
 from grepglass.tui.fuzzy import FuzzyQuery
-from grepglass.tui.panes.sessions.listing.columns import AGE, COLUMNS, Column
+from grepglass.tui.panes.sessions.listing.columns import AGE, COLUMNS, ListColumn
 from grepglass.tui.panes.sessions.listing.feed import ListedSession
 from grepglass.tui.panes.sessions.outline import OutlineLine, fixed, heading
 
@@ -28,7 +28,7 @@ def matching(sessions: Sequence[ListedSession], query: FuzzyQuery) -> list[Liste
     return sorted(found, key=lambda session: not query.occurs_exactly_in(_searched_text(session)))
 
 
-def sorted_by(sessions: Sequence[ListedSession], column: Column) -> list[ListedSession]:
+def sorted_by(sessions: Sequence[ListedSession], column: ListColumn) -> list[ListedSession]:
     """Put this project's sessions first. Ties keep their order, which is the newest first."""
     return sorted(sessions, key=lambda each: (not each.is_in_project, column.cell(each).rank))
 
@@ -59,7 +59,7 @@ class SessionTable:
 
     def __init__(self, sessions: Sequence[ListedSession], width: int) -> None:
         self._titles = without_boilerplate([session.summary.title for session in sessions])
-        self._widths: dict[Column, int] = {}
+        self._widths: dict[ListColumn, int] = {}
         narrowest_title = width * _TITLE_SHARE
         for column in COLUMNS:
             texts = {column.cell(session).text for session in sessions}
@@ -71,7 +71,7 @@ class SessionTable:
         self._title_width = width - 1
 
     def lines(
-        self, sessions: Sequence[ListedSession], order: Column, query: FuzzyQuery
+        self, sessions: Sequence[ListedSession], order: ListColumn, query: FuzzyQuery
     ) -> Iterator[OutlineLine]:
         names = {column: plain(column.name, MUTED) for column in self._widths}
         if order is not AGE:
@@ -92,7 +92,7 @@ class SessionTable:
         cells = {column: plain(*column.cell(session)[:2]) for column in self._widths}
         return self._row(cells, title)
 
-    def _row(self, cells: dict[Column, Content], title: Content) -> Content:
+    def _row(self, cells: dict[ListColumn, Content], title: Content) -> Content:
         age, *others = (
             _fitted(cells[column], width, column.is_number)
             for column, width in self._widths.items()

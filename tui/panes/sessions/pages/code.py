@@ -28,7 +28,7 @@ _PAUSE_BEFORE_COLOURS = 0.06
 _TEXTS_KEPT = 32
 
 
-class Code:
+class CodeText:
     """A text as it is drawn. Its syntax colours come later, since they are slow."""
 
     def __init__(self, path: str, text: str) -> None:
@@ -49,11 +49,11 @@ class Code:
         self._colours |= dict(enumerate(spans, first))
 
 
-code_of = lru_cache(_TEXTS_KEPT)(Code)
+code_of = lru_cache(_TEXTS_KEPT)(CodeText)
 
 
 def then_coloured(
-    page: Page, codes: Sequence[tuple[Code, int]], cancel: CancelToken
+    page: Page, codes: Sequence[tuple[CodeText, int]], cancel: CancelToken
 ) -> Iterator[Page]:
     """Give a page, and give it again once each text has its colours around a line's index."""
     yield page
@@ -87,7 +87,7 @@ def code_rows(
 
 def text_rows(text: str, width: int, style: str = "") -> Iterator[OutlineLine]:
     """Wrap output, such as a command's, and keep its line breaks."""
-    for line in Code("", text).lines:
+    for line in CodeText("", text).lines:
         yield from code_rows(("", ""), Content(), line, partial(plain, line, style), width)
 
 

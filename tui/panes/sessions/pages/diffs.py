@@ -10,7 +10,7 @@ from grepglass.search.sessions import Audit, AuditedCall
 from grepglass.search.words import counted
 from grepglass.tui.drawing import GOOD, MUTED, plain
 from grepglass.tui.panes.sessions.outline import OutlineLine, heading, paragraph
-from grepglass.tui.panes.sessions.pages.code import Code, code_of, code_rows, then_coloured
+from grepglass.tui.panes.sessions.pages.code import CodeText, code_of, code_rows, then_coloured
 from grepglass.tui.panes.sessions.pages.files import path_title
 from grepglass.tui.panes.sessions.pages.page import Page, Place
 
@@ -30,7 +30,7 @@ class _Diff:
         self.lines: list[OutlineLine] = []
         self.first_change: int | None = None
         self.counts = {"+": 0, "-": 0, " ": 0}
-        self.codes: list[tuple[Code, int]] = []
+        self.codes: list[tuple[CodeText, int]] = []
 
     def add_versions(self, path: str, old_text: str, new_text: str, *, is_whole: bool) -> None:
         """Only whole files have line numbers."""
@@ -65,10 +65,10 @@ class _Diff:
             case WriteFile(path, text) | InsertLines(path, _, text):
                 self.add_versions(path, "", text, is_whole=False)
             case ApplyPatch(text):
-                for line in Code("", text).lines:
+                for line in CodeText("", text).lines:
                     is_change = line.startswith(("+", "-")) and not line.startswith(("+++", "---"))
                     sign = line[0] if is_change else " "
-                    self._add(sign, Code("", line.removeprefix(sign)), range(1), 0)
+                    self._add(sign, CodeText("", line.removeprefix(sign)), range(1), 0)
             case _:
                 self.lines += paragraph("The log does not say how it changed.", self._width, MUTED)
 
@@ -82,7 +82,7 @@ class _Diff:
         page = Page(title, state, self.lines, note, self.first_change or 0, footer)
         return then_coloured(page, self.codes, cancel)
 
-    def _add(self, sign: str, code: Code, indexes: range, digits: int) -> None:
+    def _add(self, sign: str, code: CodeText, indexes: range, digits: int) -> None:
         if indexes and sign != " " and self.first_change is None:
             self.first_change = len(self.lines)
         self.counts[sign] += len(indexes)

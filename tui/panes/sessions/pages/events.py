@@ -89,7 +89,7 @@ def _call_pages(
     ]
     if places := audit.failed_places.get(call.number):
         path, line, message = places[0]
-        error = paragraph(message or "It failed here.", width, "$error", most_lines=3)
+        error = paragraph(message.lstrip(": ") or "It failed here.", width, "$error", most_lines=3)
         place = Place(path, line, call.number)
         yield from file_pages(audit, place, [*typed, *error, *note, BLANK], width, cancel)
     elif call.kind and rows_of(audit, call) is not None and not call.parsed.failed:

@@ -13,7 +13,7 @@ from grepglass.tui.drawing import FAINT, HIDDEN, MUTED, PATH, WARN, plain
 from grepglass.tui.marks import Mark, legend
 from grepglass.tui.panes.sessions.moment import mark_in
 from grepglass.tui.panes.sessions.outline import BLANK, OutlineLine, paragraph
-from grepglass.tui.panes.sessions.pages.code import Code, code_of, code_rows, then_coloured
+from grepglass.tui.panes.sessions.pages.code import CodeText, code_of, code_rows, then_coloured
 from grepglass.tui.panes.sessions.pages.page import Page, Place
 from grepglass.tui.panes.sessions.paths import short_path
 
@@ -66,7 +66,7 @@ def lines_shown(states: FileStates) -> int:
     return sum(count for seen, count in states.counts.items() if seen.was_shown)
 
 
-def _line_content(code: Code, index: int, mark: Mark, is_pointed_at: bool) -> Content:
+def _line_content(code: CodeText, index: int, mark: Mark, is_pointed_at: bool) -> Content:
     if mark.was_seen or is_pointed_at:
         return code.content(index)
     return Content.styled(code.lines[index], HIDDEN if mark is Mark.HIDDEN else FAINT)

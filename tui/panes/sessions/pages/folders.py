@@ -57,7 +57,7 @@ def folder_pages(
     ]
     if more := totals.files - len(listed):
         lines.append(fixed(plain(f"   and {counted(more, 'more file')}", MUTED)))
-    state = f"saw some of {totals.shown:,} of {counted(totals.files, 'file')}"
+    state = counted(totals.files, "file")
     yield Page(path_title(title, width - len(state)), state, lines, [*note, BLANK])
 
 

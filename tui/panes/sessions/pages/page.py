@@ -13,7 +13,7 @@ from grepglass.search.errors import GrepglassError
 from grepglass.search.sessions import OpenedCall
 from grepglass.tui.drawing import BAD
 from grepglass.tui.jobs import Job
-from grepglass.tui.panes.sessions.outline import OutlineLine, paragraph
+from grepglass.tui.panes.sessions.outline import BLANK, OutlineLine, paragraph
 from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.lines import LineView
 
@@ -35,7 +35,7 @@ class Page:
     lines: Sequence[OutlineLine] = ()
     """Either none has a key, or the cursor stops on those whose key is a `Place`."""
     note: Sequence[OutlineLine] = ()
-    """It stays above the lines while they scroll, if there is room for both."""
+    """It stays above the lines while they scroll. A small box cuts it short."""
     focus: int = 0
     """The index of the line that matters most."""
     footer: Content | str = ""
@@ -52,7 +52,6 @@ class PageView(LineView):
         super().__init__()
         self._lines: Sequence[OutlineLine] = ()
         self._pinned = 0
-        self._has_keys = False
 
     @property
     def place(self) -> Place | None:
@@ -60,16 +59,15 @@ class PageView(LineView):
         return key if isinstance(key, Place) else None
 
     def show(self, page: Page, *, keeps_place: bool) -> None:
-        note, height = len(page.note), self.size.height
-        self._lines, self._pinned = [*page.note, *page.lines], note if note <= height // 2 else 0
+        height = self.size.height
+        note = _cut_short(page.note, height * 2 // 3) if page.lines else page.note
+        self._lines, self._pinned = [*note, *page.lines], len(note) if page.lines else 0
         cursor, self.cursor = self.cursor if keeps_place else None, None
-        self._has_keys = any(line.key for line in page.lines)
         self.set_length(len(self._lines))
-        if self._has_keys:
-            self.cursor = self._nearest_selectable(cursor or note + page.focus, 1)
+        if any(line.key for line in page.lines):
+            self.cursor = self._nearest_selectable(cursor or len(note) + page.focus, 1)
         if not keeps_place:
-            above = (height - note) * 2 // 5
-            self.scroll_top_to(page.focus - above if self._pinned == note else 0)
+            self.scroll_top_to(page.focus - (height - len(note)) * 2 // 5)
 
     def line(self, index: int, width: int) -> Content:
         return self._lines[index].draw(width)
@@ -83,6 +81,14 @@ class PageView(LineView):
     def reveal(self, index: int) -> None:
         super().reveal(index)
         self.scroll_top_to(min(self.scroll_offset.y, index - self._pinned - 1))
+
+
+def _cut_short(note: Sequence[OutlineLine], most: int) -> Sequence[OutlineLine]:
+    """A blank line at the end goes first. If words go too, an ellipsis says so."""
+    if all(line is BLANK for line in note[most:]) or not most:
+        return note[:most]
+    last = note[most - 1].draw
+    return [*note[: most - 1], OutlineLine(lambda width: last(width).truncate(width - 2) + " …")]
 
 
 class DetailBox(Box):

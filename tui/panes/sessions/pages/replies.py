@@ -15,7 +15,7 @@ from grepglass.search.words import counted
 from grepglass.tui.drawing import FAINT, HIDDEN, MUTED, PATH, excerpt, plain, rule
 from grepglass.tui.marks import Mark
 from grepglass.tui.panes.sessions.outline import OutlineLine, fixed, paragraph
-from grepglass.tui.panes.sessions.pages.code import Code, code_of, code_rows, then_coloured
+from grepglass.tui.panes.sessions.pages.code import CodeText, code_of, code_rows, then_coloured
 from grepglass.tui.panes.sessions.pages.page import Page, Place
 from grepglass.tui.panes.sessions.paths import short_path
 
@@ -37,7 +37,7 @@ def reply_pages(
     """`head` has the title, the state and the note. The log alone decides what is above."""
     rows, replay = rows_of(audit, call) or (), audit.replays.get(call.number)
     is_read = call.kind is ToolKind.READ
-    codes: list[tuple[Code, int]] = []
+    codes: list[tuple[CodeText, int]] = []
     lines = list(_read_lines(rows, call, codes, width) if is_read else _found_lines(rows, call))
     if not rows:
         lines += paragraph(call.text.strip() or "The reply was empty.", width, MUTED)
@@ -67,7 +67,7 @@ def _divider(replay: ReplaySummary | None, width: int, *, has_more: bool) -> Con
 
 
 def _read_lines(
-    rows: Sequence[Row], call: AuditedCall, codes: list[tuple[Code, int]], width: int
+    rows: Sequence[Row], call: AuditedCall, codes: list[tuple[CodeText, int]], width: int
 ) -> Iterator[OutlineLine]:
     by_path = [(path, list(own)) for path, own in groupby(rows, lambda row: row.path)]
     for path, own in by_path:

@@ -36,6 +36,7 @@ from grepglass.tui.panes.sessions.views.file_tree import FileTree, Rest, TreeRow
 from grepglass.tui.panes.sessions.views.view import Destination, View
 
 _NOTE_WIDTH = 18
+_ROOMY_NAME = 42
 _NARROWEST_STRIP, _WIDEST_STRIP = 12, 40
 _STRIPS_KEPT = 1024
 _SHORT_WORDS = {
@@ -164,9 +165,11 @@ class FilesView(View):
             rows = rows_matching(own.files, text)
         else:
             name = os.path.basename(own.audit.folder.path.rstrip("/")) + "/"
+            name = name if own.audit.tree else "the files in the log"
             rows = list(FileTree(own.files, choices, self.size.height).rows(name))
         longest = max((2 * row.depth + len(row.name) for row in rows if row.key), default=0) + 4
-        name_width = min(max(longest, 24), width - _NOTE_WIDTH - _NARROWEST_STRIP - 2)
+        room = min(width - _NOTE_WIDTH - _NARROWEST_STRIP - 2, max(_ROOMY_NAME, width * 2 // 5))
+        name_width = min(max(longest, _ROOMY_NAME * 2 // 3), room)
         self._rows = rows
         for row in rows:
             is_touched = isinstance(row.key, str) and bool(own.files.touched_in(row.key))
@@ -254,6 +257,8 @@ def _file_facts(file: MappedFile, strip_width: int) -> Content:
 
 
 def _folder_note(totals: FolderTotals) -> Content:
+    if totals.shown and totals.shown == totals.files:
+        return plain(counted(totals.shown, "file"))
     if totals.shown:
         return plain(f"{totals.shown:,} of {counted(totals.files, 'file')}")
     if totals.hidden:

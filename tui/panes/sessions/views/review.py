@@ -124,9 +124,9 @@ class ReviewView(View):
         files = progress.settled.files
         changed = [file for file in files if file.edits]
         read = [file for file in files if file.reads and not file.edits]
-        for title, own in (("Changed", changed), ("Read", read)):
+        for title, own in (("Files changed", changed), ("Files read", read)):
             if own:
-                yield heading(title, counted(len(own), "file"))
+                yield heading(title, f"{len(own):,}")
                 for file in own:
                     draw = partial(self._file_line, file)
                     yield OutlineLine(draw, _UsedFile(file.path, bool(file.edits)))
