@@ -1,10 +1,8 @@
 """Makes one search or read under many profiles."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from grepglass.search.cancel import CancelToken
@@ -15,9 +13,6 @@ from grepglass.search.harnesses.translation import Values, translate
 from grepglass.search.model import Call, Cause, Reply
 from grepglass.search.pipeline.order import path_key
 from grepglass.search.pipeline.tool import ToolKind
-
-_AT_ONCE = 2
-"""One profile's reply is put into words while another's program runs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,15 +56,8 @@ def compare(
     cancel: CancelToken | None = None,
 ) -> Iterator[ProfileReply]:
     """Make the request in each profile's own words. By default, the main profiles'."""
-    stop = CancelToken()
-    ask = partial(_ask_profile, engine.assuming_unchanged(), kind, values, stop)
-    names = iter(compared_profiles() if profiles is None else profiles)
-    with (cancel or CancelToken()).on_cancel(stop.cancel), ThreadPoolExecutor(_AT_ONCE) as pool:
-        try:
-            yield from map(ask, islice(names, 1))  # It runs alone, as the rest reuse its walk.
-            yield from pool.map(ask, names)
-        finally:
-            stop.cancel()
+    ask = partial(_ask_profile, engine.assuming_unchanged(), kind, values, cancel or CancelToken())
+    return map(ask, compared_profiles() if profiles is None else profiles)
 
 
 def _ask_profile(

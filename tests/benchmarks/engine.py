@@ -6,11 +6,10 @@ import tempfile
 from itertools import islice
 from pathlib import Path
 
-from timing import GREPGLASS, NO_TARGET, medians, process, timed
+from timing import GREPGLASS, NO_TARGET, cpu_seconds, medians, process, timed
 
 from grepglass.search import Engine
-from grepglass.search.explain.comparison import compare
-from grepglass.search.harnesses.registry import built_in_profiles
+from grepglass.search.explain import compare, compared_profiles
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import ToolKind
 
@@ -26,16 +25,29 @@ def on_linux(tree):
     yield "A page from the middle of a hidden group, to its first page (s)", deep, first, NO_TARGET
 
 
-def on_django(tree):
-    engine, values = Engine(tree), {Role.PATTERN: "get_queryset"}
-    names = [profile.name for profile in built_in_profiles()]
-    choices = (names, [name for name in names if "." not in name], names[:1])
-    every, main, one = medians(
-        *(timed(lambda c=c: list(compare(engine, ToolKind.GREP, values, c))) for c in choices),
-        rounds=3,
-    )
-    yield f"Compare over the {len(choices[1])} main profiles, to one (s)", main, one, 5
-    yield f"Compare over all {len(names)}, variants included, to one (s)", every, one, 5
+def comparing(django):
+    """On an engine that has walked the tree, as in the app, and then as the command does."""
+    engine, values = Engine(django), {Role.PATTERN: "get_queryset"}
+    main, every = compared_profiles(), compared_profiles(with_variants=True)
+
+    def compared(names):
+        return timed(lambda: list(compare(engine, ToolKind.GREP, values, names)))
+
+    one, of_main, of_every = medians(*map(compared, (main[:1], main, every)), rounds=3)
+    yield f"Compare over the {len(main)} main profiles, to one (s)", of_main, one, 5
+    yield f"... over all {len(every)}, variants included (s)", of_every, one, NO_TARGET
+    command = (GREPGLASS, "compare", values[Role.PATTERN], "--root", django)
+    whole, alone = medians(process(*command), process(*command, "--profile", main[0]), rounds=3)
+    yield "grepglass compare, to the same for one profile (s)", whole, alone, 5
+
+
+def blind_spots(sympy, baseline_command):
+    """The baseline reads every long file: with `--all`, or as a release that did so unasked."""
+    words = ("blindspots", "--root", sympy)
+    slow = (baseline_command, *words) if baseline_command else (GREPGLASS, *words, "--all")
+    ours, baseline = (cpu_seconds(process(*argv)) for argv in ((GREPGLASS, *words), slow))
+    name = f"grepglass blindspots, to {'the release' if baseline_command else '--all'} (CPU s)"
+    yield name, ours, baseline, 1 / 20 if baseline_command else NO_TARGET
 
 
 def start_up():

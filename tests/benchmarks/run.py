@@ -1,6 +1,6 @@
-"""Runs the benchmarks other than those of speed_table.py, each beside its baseline.
+"""Runs the benchmarks, each beside its baseline. docs/performance.md says how to get the trees.
 
-uv run python tests/benchmarks/run.py LINUX DJANGO [--only PART] [--semble PYTHON]
+uv run python tests/benchmarks/run.py TREES [PART...] [--cpu]
 """
 
 import argparse
@@ -11,47 +11,71 @@ from pathlib import Path
 
 import audit
 import engine
+import grep
+import letters
 import listing
+import monorepo
 import replay
 import report
 import screen
 import semantic
-from timing import print_table, tenth_of
+import session_screen
+import timing
 
 
-def parts(linux, django, scratch, semble):
+def parts(options, scratch):
+    """Each part's figures, as a function that does no work until it is called."""
+    linux, django, sympy = (options.trees / name for name in ("linux", "django", "sympy"))
+
+    def shop():
+        return monorepo.build(options.trees / "monorepo")
+
     def tenth():
-        small_linux = tenth_of(linux, scratch / "linux")
+        small_linux = timing.tenth_of(linux, scratch / "linux")
         yield from chain(engine.on_linux(small_linux), screen.on_linux(small_linux, share=10))
-        yield from engine.on_django(tenth_of(django, scratch / "django"))
+        yield from engine.comparing(timing.tenth_of(django, scratch / "django"))
 
     return {
-        "start-up": chain(engine.start_up(), screen.start_up()),
-        "engine": chain(engine.on_linux(linux), engine.on_django(django)),
-        "screen": chain(screen.on_linux(linux), screen.on_django(django)),
-        "tenth": tenth(),
-        "audit": audit.measure(),
-        "listing": listing.measure(),
-        "replay": replay.measure(),
-        "report": report.measure(),
-        "semantic": semantic.measure(django, linux, semble),
+        "typing": lambda: letters.measure(linux, shop()),
+        "first-grep": lambda: grep.first_grep(linux),
+        "grep": lambda: chain(
+            grep.on_monorepo(shop()), grep.on_linux(linux), engine.on_linux(linux)
+        ),
+        "blindspots": lambda: engine.blind_spots(sympy, options.release),
+        "compare": lambda: engine.comparing(django),
+        "semantic-cold": lambda: semantic.from_cold(sympy),
+        "semantic": lambda: semantic.measure(django, linux, options.semble),
+        "start-up": lambda: chain(engine.start_up(), screen.start_up()),
+        "first-rows": lambda: grep.on_screen(linux, shop()),
+        "screen": lambda: chain(screen.on_linux(linux), screen.on_django(django)),
+        "session-screen": session_screen.measure,
+        "listing": listing.measure,
+        "audit": audit.measure,
+        "audit-searches": lambda: grep.audit_of_searches(shop()),
+        "replay": replay.measure,
+        "report": report.measure,
+        "tenth": tenth,
     }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("linux", type=Path, help="Debian's linux-source-6.1, unpacked")
-    parser.add_argument("django", type=Path, help="a Django checkout")
-    parser.add_argument("--only", action="append", help="a part's name; repeatable")
+    parser.add_argument("trees", type=Path, help="the folder that holds linux, django and sympy")
+    parser.add_argument("parts", nargs="*", help="the parts to run; all of them by default")
+    parser.add_argument("--cpu", action="store_true", help="use CPU seconds, for a busy machine")
+    parser.add_argument("--release", type=Path, help="the grepglass command of an earlier release")
     parser.add_argument("--semble", type=Path, help="a Python that has semble installed")
     options = parser.parse_args()
+    options.trees, timing.uses_cpu = options.trees.resolve(), options.cpu
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.setdefault("FASTEMBED_CACHE_PATH", os.path.join(scratch, "models"))
         os.environ["HOME"] = scratch
-        trees = options.linux.resolve(), options.django.resolve()
-        for name, figures in parts(*trees, Path(scratch), options.semble).items():
-            if not options.only or name in options.only:
-                print_table(name, figures)
+        os.environ.pop("XDG_CACHE_HOME", None)
+        known = parts(options, Path(scratch))
+        if unknown := set(options.parts) - set(known):
+            parser.error(f"there is no part {min(unknown)}; the parts are {', '.join(known)}")
+        for name in options.parts or known:
+            timing.print_table(name, known[name]())
 
 
 if __name__ == "__main__":

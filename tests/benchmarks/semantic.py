@@ -17,7 +17,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from timing import NO_TARGET, peak_megabytes, seconds
+from timing import GREPGLASS, NO_TARGET, cpu_seconds, medians, peak_megabytes, seconds
 
 QUERIES = (
     "how are URLs resolved to views",
@@ -29,11 +29,38 @@ QUERIES = (
     "parse mount options",
     "cache invalidation on rename",
 )
+SYMPY_QUERIES = ("simplify gives a wrong result for trig functions", "inverse of a block matrix")
 WARM_CHUNKS = 50_000
 WARM_QUERIES = 120
 
 _CHUNK_CHARACTERS = 1000
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+
+def from_cold(sympy: Path) -> Iterator[tuple[str, float, float, float]]:
+    """The whole command, with the model on disk and no index."""
+    from grepglass.search import CancelToken
+    from grepglass.search.semantic import Embedder
+
+    def search(query, *flags):
+        argv = [GREPGLASS, "search", query, "--root", sympy, "--json", *flags]
+        return json.loads(subprocess.run(argv, stdout=subprocess.PIPE, check=True).stdout)
+
+    def cold(mode):
+        subprocess.run([GREPGLASS, "index", "--clear", "--all"], stdout=subprocess.DEVNULL)
+        return cpu_seconds(search, SYMPY_QUERIES[0], f"--mode={mode}")
+
+    Embedder(None).fetch(CancelToken())
+    by_keywords, first = medians(lambda: cold("keyword"), lambda: cold("hybrid"), rounds=3)
+    assert search(SYMPY_QUERIES[0])["ranking"]["on_demand"]
+    yield "A first answer at full quality, to 8 (CPU s)", first, 8, 1
+    yield "... to a first answer by keywords alone (CPU s)", first, by_keywords, NO_TARGET
+    yield (
+        "Another query after it, to the first (CPU s)",
+        cpu_seconds(search, SYMPY_QUERIES[1]),
+        first,
+        NO_TARGET,
+    )
 
 
 def measure(
@@ -116,11 +143,11 @@ def _p95(ask):
     return {"p95": 1000 * statistics.quantiles(times, n=20)[-1]}
 
 
-def _ours(root, prepare=lambda engine: None):
+def _ours(root, prepare=lambda engine: None, mode="keyword"):
     from grepglass.search import Engine
 
     def ask(query):
-        reply = engine.file_search(query)
+        reply = engine.file_search(query, mode=mode)
         assert reply.shown, reply.text
         return reply
 
@@ -150,14 +177,14 @@ def _ours_warm(root):
     engine, embedder, random = Engine(root), Embedder(None), np.random.default_rng(0)
     embedder.fetch(CancelToken())
     size = len(embedder.embed("text"))
-    corpus = engine.index.search(QUERIES[0], CancelToken()).snapshot.corpus
+    corpus = engine.index.search(QUERIES[0], CancelToken(), mode="keyword").snapshot.corpus
     vectors = Vectors(Store(index_file(engine.roots.folders)), embedder.identity)
     for stage in (Stage.CARDS, Stage.CHUNKS):
         due = vectors.missing(corpus, stage).items()
         counts = {key: 1 if stage is Stage.CARDS else entry.passages for key, entry in due}
         scale = size**-0.5
         vectors.add({key: pack(random.normal(0, scale, (n, size))) for key, n in counts.items()})
-    ask = _ours(root)
+    ask = _ours(root, mode="hybrid")
     assert ask(QUERIES[0]).ranking.stage == "chunks"
     paused = []
     for query in QUERIES[:5]:

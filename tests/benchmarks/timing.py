@@ -14,23 +14,32 @@ from pathlib import Path
 NO_TARGET = math.inf
 GREPGLASS = os.path.join(sysconfig.get_path("scripts"), "grepglass")
 
+uses_cpu = False
+"""Whether `seconds` and `now` give processor time, which other load barely changes."""
 
-def seconds(work, *args):
-    started = time.perf_counter()
+
+def now(pid=None):
+    """The time by the chosen clock. Processor time is that of one process and its children."""
+    return cpu_now(pid) if uses_cpu else time.perf_counter()
+
+
+def cpu_now(pid=None):
+    """This process's by default. Another's can be read only on Linux."""
+    if pid is None:
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + children.ru_utime + children.ru_stime
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
+def seconds(work, *args, clock=now):
+    started = clock()
     work(*args)
-    return time.perf_counter() - started
+    return clock() - started
 
 
 def cpu_seconds(work, *args):
-    """The processor time of this process and its children, which other load barely changes."""
-
-    def spent():
-        children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return time.process_time() + children.ru_utime + children.ru_stime
-
-    started = spent()
-    work(*args)
-    return spent() - started
+    return seconds(work, *args, clock=cpu_now)
 
 
 def medians(*measures, rounds=7):

@@ -1,23 +1,18 @@
-"""Measures grep, find, first rows and an audit beside ripgrep, on Linux and on a monorepo.
+"""Measures grep, find, first rows and an audit beside ripgrep, on Linux and on a monorepo."""
 
-uv run python tests/benchmarks/speed_table.py LINUX MONOREPO [--cpu]
-"""
-
-import argparse
 import json
-import os
 import random
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import monorepo
-import timing
 from screen import first_rows
-from timing import NO_TARGET, cpu_seconds, medians, print_table, process, timed
+from timing import NO_TARGET, cpu_seconds, medians, process, timed
 
-from grepglass.search import Call, Engine
+from grepglass.search import Call, Engine, open_audit
+from grepglass.search.backends import narrowing
 from grepglass.search.explain import find_near_misses
-from grepglass.search.sessions import Auditor, load_summary, open_checkout, resolve_sessions
 
 LINUX_PATTERNS = ("PM_RESUME", "struct")
 LATE_PATTERN = "snd_usb_ctl_msg"
@@ -26,18 +21,21 @@ SEARCHES_AUDITED = 50
 
 
 def beside_ripgrep(name, tree, work, baseline, plain, target):
-    """Measure `work` on an engine that has searched before, and on a new one."""
+    """Measure `work` on an engine that has walked the tree, but never searched for the like."""
     engine = Engine(tree)
-    again, first, everything, in_scope = medians(
-        timed(work, engine),
-        timed(lambda: work(Engine(tree))),
+
+    def unrelated_search():
+        with patch.object(narrowing, "narrows", return_value=False):
+            work(engine)
+
+    again, everything, in_scope = medians(
+        timed(unrelated_search),
         process("rg", *baseline, cwd=tree),
         process("rg", *plain, cwd=tree),
         rounds=5,
     )
     against = " ".join(["rg", *baseline[:2]])
     yield f"{name}, to {against} (s)", again, everything, target
-    yield "... as an engine's first call (s)", first, everything, NO_TARGET
     yield f"... to plain {' '.join(['rg', *plain])} (s)", again, in_scope, NO_TARGET
 
 
@@ -53,6 +51,16 @@ def first_rows_figure(tree, pattern, *flags):
     (ripgrep,) = medians(process("rg", *flags, pattern, cwd=tree))
     name = f"First rows for {pattern}, to 1.2 x {' '.join(['rg', *flags])} plus 50 ms (s)"
     return name, first_rows(tree, pattern), 1.2 * ripgrep + 0.05, 1
+
+
+def first_grep(linux):
+    for pattern in LINUX_PATTERNS:
+        ours, baseline = medians(
+            timed(lambda pattern=pattern: Engine(linux).grep(pattern)),
+            process("rg", "-uuu", "-c", pattern, cwd=linux),
+            rounds=5,
+        )
+        yield f"A first grep for {pattern}, to rg -uuu -c (s)", ours, baseline, 1.6
 
 
 def on_screen(linux, tree):
@@ -72,7 +80,6 @@ def on_monorepo(tree):
     yield from grep_figures(tree, monorepo.RARE_WORD, 1.6)
     yield from grep_figures(tree, monorepo.COMMON_WORD, 1.6)
     yield from grep_figures(tree, monorepo.ABSENT_WORD, 3.5)
-    yield from audit_of_searches(tree)
 
 
 def audited_patterns():
@@ -108,9 +115,7 @@ def write_log(path, tree, patterns):
 
 
 def audit(path):
-    session = load_summary(*resolve_sessions(str(path)))
-    with open_checkout(session, None, None) as checkout:
-        *_, result = Auditor(session, checkout).replay()
+    with open_audit(path) as result:
         assert result.verified == SEARCHES_AUDITED
 
 
@@ -126,24 +131,3 @@ def audit_of_searches(tree):
         ours, baseline = cpu_seconds(audit, path), cpu_seconds(ripgrep)
     name = f"Auditing {SEARCHES_AUDITED} searches, to as many of rg -uuu -c (CPU s)"
     yield name, ours, baseline, 1.3
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("linux", type=Path, help="Debian's linux-source-6.1, unpacked")
-    parser.add_argument("monorepo", type=Path, help="where the monorepo is, or is to be built")
-    parser.add_argument("--cpu", action="store_true", help="use CPU seconds, for a busy machine")
-    options = parser.parse_args()
-    if options.cpu:
-        timing.seconds = cpu_seconds
-    linux, tree = options.linux.resolve(), monorepo.build(options.monorepo.resolve())
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["HOME"] = home
-        print_table("Monorepo", on_monorepo(tree))
-        print_table("Linux", on_linux(linux))
-        if not options.cpu:
-            print_table("First rows in the app", on_screen(linux, tree))
-
-
-if __name__ == "__main__":
-    main()
