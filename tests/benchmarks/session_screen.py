@@ -86,7 +86,7 @@ def huge_tree(log, folder):
         rows = list(FileTree(files, {}, SIZE[1]).rows(ROOT))
         totals = files.at(len(audit.calls), CancelToken())
         for row in rows[: SIZE[1]]:
-            totals.totals_of(*row.folded or [row.key])
+            totals.totals_of(row.entry, row.without)
         return time.process_time() - started
 
     with open_audit(log, root=folder) as audit:

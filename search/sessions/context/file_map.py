@@ -88,9 +88,6 @@ class FileMap:
         """The files at any depth in a folder, or the one file."""
         return self._paths[slice(*_span_of(entry, self._paths))]
 
-    def size_of(self, entry: str) -> int:
-        return len(range(*_span_of(entry, self._paths)))
-
     def touched_in(self, entry: str) -> Sequence[str]:
         """Those that the session ever showed, changed, or matched and hid."""
         return self._touched[slice(*_span_of(entry, self._touched))]
@@ -149,13 +146,17 @@ class MapAtCall:
     rest: Seen
     """The state of the files that nothing bore on."""
 
-    def totals_of(self, *entries: str) -> FolderTotals:
-        counts: Counter[_Standing] = Counter()
-        for entry in entries:
-            standings = self._standings[slice(*_span_of(entry, self._touched))]
-            counts.update(standings)
-            counts[self.rest] += len(range(*_span_of(entry, self._paths))) - len(standings)
+    def totals_of(self, entry: str, without: Iterable[str] = ()) -> FolderTotals:
+        """Count the files of a folder, less those of some of its entries."""
+        counts = self._counts_of(entry)
+        for other in without:
+            counts.subtract(self._counts_of(other))
         return FolderTotals({state: counts[state] for state in Seen}, counts["hidden"])
+
+    def _counts_of(self, entry: str) -> Counter[_Standing]:
+        counts = Counter(standings := self._standings[slice(*_span_of(entry, self._touched))])
+        counts[self.rest] += len(range(*_span_of(entry, self._paths))) - len(standings)
+        return counts
 
 
 def is_folder(entry: str) -> bool:

@@ -31,6 +31,8 @@ class OutlineLine(NamedTuple):
     """Whether the line stays at the top of the view once it is scrolled past."""
     is_stop: bool = False
     """Whether the keys for "next" and "previous" stop on it."""
+    value: object = None
+    """What the line stands for, if its key is not enough."""
 
 
 LayOut = Callable[[int], Iterable[OutlineLine]]
@@ -61,6 +63,18 @@ class Outline(LineView):
         if self._wanted is not None or self.cursor is None:
             return self._wanted
         return self._laid_out.lines[self.cursor].key
+
+    @property
+    def value(self) -> object:
+        """The value under the cursor. There is none while the cursor waits for new lines."""
+        line = None if self.cursor is None else self._laid_out.lines[self.cursor]
+        return line.value if line and line.key == self.key else None
+
+    @property
+    def keys_near_the_view(self) -> list[Hashable]:
+        """The keys of the lines in view, and of a screenful above and below."""
+        top, height = self.scroll_offset.y, self.size.height
+        return [line.key for line in self._laid_out.lines[max(0, top - height) : top + 2 * height]]
 
     def clear(self) -> None:
         self._laying_out.cancel()

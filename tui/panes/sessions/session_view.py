@@ -19,7 +19,7 @@ from grepglass.tui.jobs import Job
 from grepglass.tui.panes.sessions.head import Head
 from grepglass.tui.panes.sessions.listing.feed import POLL_SECONDS
 from grepglass.tui.panes.sessions.moment import Moment
-from grepglass.tui.panes.sessions.pages.page import DetailBox
+from grepglass.tui.panes.sessions.pages.page import DetailBox, Place
 from grepglass.tui.panes.sessions.progress import Progress, follow
 from grepglass.tui.panes.sessions.views.context import ContextView
 from grepglass.tui.panes.sessions.views.files import FilesView
@@ -221,6 +221,10 @@ class SessionView(Widget):
             pass
         elif isinstance(destination := self.view.destination(), InTimeline):
             self.go_to_call(destination.call)
+        elif isinstance(destination, Place) and not destination.line:
+            shown = self.detail.view.place
+            is_same_file = shown and shown.path == destination.path
+            self.post_message(self.Chosen(shown if is_same_file else destination))
         elif destination:
             self.post_message(self.Chosen(destination))
         else:

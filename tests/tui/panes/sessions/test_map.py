@@ -44,7 +44,12 @@ def test_a_huge_tree_is_folded_and_none_of_its_untouched_files_is_read(audit, mo
     rows = {row.key: row for row in FileTree(files, {}, height=20).rows("shop/")}
     totals = files.at(None, CancelToken()).totals_of(ROOT)
     assert (len(rows), totals.shown, totals.files) == (20, 4, 100_008)
-    assert len(rows[Rest("vendor/")].folded) > 480
+    rest = rows[Rest("vendor/")]
+    in_rest = files.at(None, CancelToken()).totals_of(rest.entry, rest.without).files
+    assert (rest.name, in_rest) == (
+        f"{500 - len(rest.without)} more",
+        200 * (500 - len(rest.without)),
+    )
     assert set(asked) == {"docs/refunds.md", "shop/cart.py", "shop/refunds.py", "shop/routes.py"}
 
 

@@ -193,7 +193,7 @@ async def test_slash_keeps_the_entries_that_hold_some_text(app):
         assert "Edit" in listed(user)
         await user.press("3")
         await user.choose("slash", "refunds")
-        assert [row.key for row in user.pane.session.files._rows] == [
+        assert user.pane.session.files.keys_near_the_view == [
             "docs/refunds.md",
             "shop/refunds.py",
         ]

@@ -88,9 +88,9 @@ def _call_pages(
         for line in paragraph(finding.sentence, width, SEVERITY_STYLES[finding.severity][1])
     ]
     if places := audit.failed_places.get(call.number):
-        path, line, message = places[0]
-        error = paragraph(message.lstrip(": ") or "It failed here.", width, "$error", most_lines=3)
-        place = Place(path, line, call.number)
+        failed = places[0]
+        error = paragraph(failed.message or "It failed here.", width, "$error", most_lines=3)
+        place = Place(failed.path, failed.line, call.number)
         yield from file_pages(audit, place, [*typed, *error, *note, BLANK], width, cancel)
     elif call.kind and rows_of(audit, call) is not None and not call.parsed.failed:
         head = replace(_head_of(audit, call), note=[*typed, *note, BLANK])

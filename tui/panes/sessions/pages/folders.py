@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 
 from textual.content import Content
 
@@ -32,18 +32,21 @@ def marks_in(totals: FolderTotals) -> dict[Mark, int]:
 def folder_pages(
     files: FileMap,
     title: str,
-    entries: Sequence[str],
+    folder: str,
+    without: Sequence[str],
     before: int | None,
     width: int,
     cancel: CancelToken,
 ) -> Iterator[Page]:
+    """The entries in `without` are left out."""
     at_call = files.at(before, cancel)
-    totals = at_call.totals_of(*entries)
+    totals = at_call.totals_of(folder, without)
     note = [
         _meter_line(mark, count, totals.files, width) for mark, count in marks_in(totals).items()
     ]
-    touched = chain.from_iterable(map(files.touched_in, entries))
-    others = islice(chain.from_iterable(map(files.files_in, entries)), _MOST_FILES)
+    left_out = {path for entry in without for path in files.files_in(entry)}
+    touched = filterfalse(left_out.__contains__, files.touched_in(folder))
+    others = islice(filterfalse(left_out.__contains__, files.files_in(folder)), _MOST_FILES)
     marks = {
         path: mark for path in chain(touched, others) for mark in marks_in(at_call.totals_of(path))
     }

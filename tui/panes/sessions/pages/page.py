@@ -124,7 +124,8 @@ class DetailBox(Box):
             self._making.stream(work, self._show_page, self._show_error, delay)
 
     def _show_page(self, page: Page) -> None:
-        is_same = self._subject == self._shown_subject and page.focus == self.page.focus
+        last = self._shown_subject, self.page.title, self.page.focus
+        is_same = (self._subject, page.title, page.focus) == last
         self.view.show(page, keeps_place=is_same)
         self.set_title(page.title, page.state)
         self.set_footer(page.footer)

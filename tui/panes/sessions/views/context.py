@@ -92,7 +92,10 @@ class ContextView(View):
     def __init__(self, progress: Progress) -> None:
         super().__init__(progress)
         self.curve = CurveView(progress)
-        self._parts: dict[object, Part] = {}
+
+    @property
+    def part(self) -> Part | None:
+        return self.value if isinstance(self.value, Part) else None
 
     @property
     def subject(self) -> object:
@@ -100,7 +103,7 @@ class ContextView(View):
 
     @property
     def call(self) -> AuditedCall | None:
-        part = self._parts.get(self.key)
+        part = self.part
         return part.entry.call if part and part.entry else None
 
     def footer(self, width: int) -> Content:
@@ -115,14 +118,14 @@ class ContextView(View):
         self.lay_out(_PAUSE_BETWEEN_STEPS)
 
     def pages(self) -> MakePages | None:
-        moment, part = self.moment, self._parts.get(self.key)
+        moment, part = self.moment, self.part
         if part and part.entry:
             return partial(event_pages, moment.audit, part.entry.source)
         filler = self.key if isinstance(self.key, Filler) else Filler.START
         return partial(_filler_pages, moment.audit, filler, moment.before)
 
     def destination(self) -> Destination:
-        if not (part := self._parts.get(self.key)):
+        if not (part := self.part):
             return None
         return InTimeline(self.call.number if self.call else part.entered)
 
@@ -136,9 +139,10 @@ class ContextView(View):
             draw = partial(_filler_line, filler, carried, total, max(shares.values()))
             yield OutlineLine(draw, filler)
         parts = [part for part in audit.context.parts(before) if part.entry][:_MOST_PARTS]
-        self._parts = {(part.entered, part.entry and part.entry.text[:80]): part for part in parts}
         yield from (BLANK, heading("Costliest", _COLUMNS))
-        yield from (OutlineLine(partial(_part_line, p), key) for key, p in self._parts.items())
+        for part in parts:
+            key = part.entered, part.entry and id(part.entry.source)
+            yield OutlineLine(partial(_part_line, part), key, value=part)
 
 
 def _filler_line(filler: Filler, carried: int, total: int, largest: int, width: int) -> Content:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from grepglass.search.sessions import ROOT, FileMap, is_folder
 
-_MOST_MATCHES = 1000
 _MOST_PASSED_BY = 8
 """An open folder lists this many entries that searches only passed through, before any rest."""
 
@@ -20,12 +19,18 @@ class Rest:
 
 
 class TreeRow(NamedTuple):
-    key: str | Rest
+    entry: str
+    """The path of a file or a folder."""
     name: str
     depth: int
     is_open: bool = False
-    folded: tuple[str, ...] = ()
-    """The entries that a `Rest` stands for."""
+    without: tuple[str, ...] = ()
+    """The line for a folder's rest leaves out these, which have lines of their own."""
+    is_rest: bool = False
+
+    @property
+    def key(self) -> str | Rest:
+        return Rest(self.entry) if self.is_rest else self.entry
 
 
 class FileTree:
@@ -51,10 +56,7 @@ class FileTree:
 
     def _innermost(self, entry: str) -> str:
         """A folder that holds only one entry takes no line of its own."""
-        inside = self._files.files_in(entry) if self._files.size_of(entry) == 1 else ()
-        if inside:
-            return inside[0]
-        while len(entries := self._files.entries_of(entry)) == 1:
+        while is_folder(entry) and len(entries := self._files.entries_of(entry)) == 1:
             entry = entries[0]
         return entry
 
@@ -100,14 +102,12 @@ class FileTree:
             if entry in self._listed:
                 yield from self._rows_in(entry, depth + 1)
         if folded := self._folded[folder]:
-            yield TreeRow(Rest(folder), "", depth, folded=tuple(folded))
+            listed = tuple(self._listed[folder])
+            yield TreeRow(folder, f"{len(folded):,} more", depth, without=listed, is_rest=True)
 
 
 def rows_matching(files: FileMap, text: str) -> list[TreeRow]:
     """List the files whose paths hold some text, with those that were touched first."""
     wanted = text.casefold()
     paths = dict.fromkeys((*files.touched_in(ROOT), *files.files_in(ROOT)))
-    found = [path for path in paths if wanted in path.casefold()]
-    rows = [TreeRow(path, path, 0) for path in found[:_MOST_MATCHES]]
-    more = found[_MOST_MATCHES:]
-    return [*rows, TreeRow(Rest(ROOT), "", 0, folded=tuple(more))] if more else rows
+    return [TreeRow(path, path, 0) for path in paths if wanted in path.casefold()]

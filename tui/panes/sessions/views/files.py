@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
@@ -10,7 +10,6 @@ from textual.content import Content
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.sessions import (
-    ROOT,
     Audit,
     FileMap,
     FolderTotals,
@@ -84,14 +83,12 @@ class FilesView(View):
         """Whether the cursor goes to each file as it is read. Moving the cursor ends that."""
         self._map = _Map(progress.settled)
         self._choices: dict[str | Rest, bool] = {}
-        self._rows: Sequence[TreeRow] = ()
         self._drawable: _Drawable | None = None
         self._loading = Job(self)
 
     @property
     def row(self) -> TreeRow | None:
-        rows, index = self._rows, self.cursor or 0
-        return rows[index] if index < len(rows) and rows[index].key == self.key else None
+        return self.value if isinstance(self.value, TreeRow) else None
 
     @property
     def subject(self) -> object:
@@ -130,18 +127,14 @@ class FilesView(View):
     def pages(self) -> MakePages | None:
         if not (row := self.row):
             return None
-        if isinstance(row.key, str) and not is_folder(row.key):
-            return partial(
-                file_pages, self._map.audit, Place(row.key, None, self.moment.before), ()
-            )
-        entries = row.folded if isinstance(row.key, Rest) else [row.key]
-        title = (
-            row.key or row.name if isinstance(row.key, str) else f"More in {row.key.folder or '.'}"
-        )
-        return partial(folder_pages, self._map.files, title, entries, self.moment.before)
+        before = self.moment.before
+        if not is_folder(row.entry):
+            return partial(file_pages, self._map.audit, Place(row.entry, None, before), ())
+        title = f"The rest of {row.entry or './'}" if row.is_rest else row.entry or row.name
+        return partial(folder_pages, self._map.files, title, row.entry, row.without, before)
 
     def toggle_fold(self) -> bool:
-        if not (row := self.row) or not _is_fold(row):
+        if not (row := self.row) or not is_folder(row.entry):
             return False
         self._choices[row.key] = not row.is_open
         self.lay_out()
@@ -170,20 +163,16 @@ class FilesView(View):
         longest = max((2 * row.depth + len(row.name) for row in rows if row.key), default=0) + 4
         room = min(width - _NOTE_WIDTH - _NARROWEST_STRIP - 2, max(_ROOMY_NAME, width * 2 // 5))
         name_width = min(max(longest, _ROOMY_NAME * 2 // 3), room)
-        self._rows = rows
         for row in rows:
-            is_touched = isinstance(row.key, str) and bool(own.files.touched_in(row.key))
+            is_touched = not row.is_rest and bool(own.files.touched_in(row.entry))
             draw = partial(self._draw, row, is_touched, name_width)
-            is_stop = is_touched and isinstance(row.key, str) and not row.is_open
-            yield OutlineLine(draw, row.key, is_stop=is_stop)
+            yield OutlineLine(draw, row.key, is_stop=is_touched and not row.is_open, value=row)
         if not rows:
             yield from paragraph("No file's path holds that text.", width, MUTED)
 
     def _load(self, *, follows: bool = False) -> None:
         """Read what the rows in view need. Until it comes, they stay as they were."""
-        own, moment = self._map, self.moment
-        top, height = self.scroll_offset.y, self.size.height
-        near = [row.key for row in self._rows[max(0, top - height) : top + 2 * height]]
+        own, moment, near = self._map, self.moment, self.keys_near_the_view
 
         def work(cancel: CancelToken) -> _Drawable:
             files, totals = own.files, own.files.at(moment.before, cancel)
@@ -194,7 +183,12 @@ class FilesView(View):
 
         self._loading.run(work, partial(self._take, follows=follows))
 
+    def _load_if_idle(self) -> None:
+        if not self._loading.running:
+            self._load()
+
     def _take(self, drawable: _Drawable, *, follows: bool) -> None:
+        self._loading.cancel()  # It has ended, and a row that it missed may ask for another.
         self._drawable = drawable
         self.redraw()
         if follows and self.follows_the_agent and drawable.latest:
@@ -202,15 +196,15 @@ class FilesView(View):
         self.post_message(self.Moved(self))
 
     def _draw(self, row: TreeRow, is_touched: bool, name_width: int, width: int) -> Content:
-        key, drawable = row.key, self._drawable
+        drawable = self._drawable
         had: FolderTotals | MappedFile | None = None
-        if drawable and (_is_fold(row) or not is_touched):
-            had = drawable.totals.totals_of(*row.folded or [str(key)])
-        elif drawable and not (had := drawable.files.get(str(key))) and not self._loading.running:
-            self.call_later(self._load)
-        is_latest = drawable is not None and key == drawable.latest and self.before is not None
+        if drawable and (is_folder(row.entry) or not is_touched):
+            had = drawable.totals.totals_of(row.entry, row.without)
+        elif drawable and not (had := drawable.files.get(row.entry)):
+            self.call_later(self._load_if_idle)
+        is_latest = drawable is not None and row.entry == drawable.latest and bool(self.before)
         name = _name(row, name_width - 3, is_touched, is_latest)
-        return name + _facts(had, _is_fold(row), width - name_width)
+        return name + _facts(had, is_folder(row.entry), width - name_width)
 
 
 def _file_of_call(audit: Audit, number: int) -> str | None:
@@ -223,19 +217,13 @@ def _file_of_call(audit: Audit, number: int) -> str | None:
 
 @lru_cache(_STRIPS_KEPT)
 def _name(row: TreeRow, width: int, is_touched: bool, is_latest: bool) -> Content:
-    is_fold = _is_fold(row)
-    indent = " " * (1 + min(2 * max(0, row.depth - 1), width // 2)) + (
-        "" if row.key == ROOT else ("▾ " if row.is_open else "▸ ") if is_fold else "  "
-    )
-    name, style = row.name, ("bold" if is_fold else "") if is_touched else MUTED
-    if row.folded:
-        name, style = f"{len(row.folded):,} more", f"italic {MUTED}"
-    text = plain(short_path(name, width - len(indent)), f"bold {BRAND}" if is_latest else style)
+    arrow, style = "  ", "" if is_touched else MUTED
+    if is_folder(row.entry):
+        arrow = "" if not row.depth else "▾ " if row.is_open else "▸ "
+        style = f"italic {MUTED}" if row.is_rest else style or "bold"
+    indent = " " * (1 + min(2 * max(0, row.depth - 1), width // 2)) + arrow
+    text = plain(short_path(row.name, width - len(indent)), f"bold {BRAND}" if is_latest else style)
     return (plain(indent, MUTED) + text).truncate(width, pad=True)
-
-
-def _is_fold(row: TreeRow) -> bool:
-    return isinstance(row.key, Rest) or is_folder(row.key)
 
 
 def _facts(had: FolderTotals | MappedFile | None, is_fold: bool, width: int) -> Content:
@@ -260,7 +248,8 @@ def _folder_note(totals: FolderTotals) -> Content:
     if totals.shown and totals.shown == totals.files:
         return plain(counted(totals.shown, "file"))
     if totals.shown:
-        return plain(f"{totals.shown:,} of {counted(totals.files, 'file')}")
+        share = f"{totals.shown:,} of {counted(totals.files, 'file')}"
+        return plain(share if len(share) <= _NOTE_WIDTH else share.removesuffix(" files"))
     if totals.hidden:
         return plain(f"hid in {counted(totals.hidden, 'file')}", HIDDEN)
     return plain(counted(totals.files, "file"), MUTED)
