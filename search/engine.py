@@ -3,7 +3,7 @@
 import copy
 import threading
 import time
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
@@ -61,6 +61,7 @@ class Engine:
         self._index = _LazyIndex(self.roots)
         self._memo: dict[Hashable, Any] | None = None
         self._earlier_calls = Conversation()
+        self._is_in_doubt: Callable[[Engine, Reply], bool] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -170,6 +171,12 @@ class Engine:
         other._earlier_calls = conversation.fork()
         return other
 
+    def doubting(self, is_in_doubt: "Callable[[Engine, Reply], bool]") -> Self:
+        """An engine for rebuilt files. The counts of a reply that is in doubt become estimates."""
+        other = copy.copy(self)
+        other._is_in_doubt = is_in_doubt
+        return other
+
     def _configure(self, profile: str | Profile, backend: str | None) -> None:
         profile = load_profile(profile) if isinstance(profile, str) else profile
         self._own_profile, self.backend = profile, backend
@@ -217,6 +224,8 @@ class Engine:
         if early:
             yield builder.uncounted
         reply = builder.finished()
+        if self._is_in_doubt and self._is_in_doubt(self, reply):
+            reply = reply.as_estimate()
         context.cancel.check()
         yield reply
 

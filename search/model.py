@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import islice
 from typing import Any, Protocol
@@ -292,6 +292,8 @@ class Reply:
     """What the text shows, in its order, context lines included."""
     groups: tuple[HiddenGroup, ...] | None = None
     total_is_exact: bool = True
+    is_estimate: bool = False
+    """The true counts may be lower as well as higher. Other inexact counts are only too low."""
     skipped: Mapping[str, int] = field(default_factory=dict)
     """How many files could not be searched at all, by reason."""
     error: Failure | None = None
@@ -336,6 +338,13 @@ class Reply:
         return self.shown + hidden.get(Cause.OFFSET, 0) + hidden.get(Cause.CAP, 0)
 
     @property
+    def count_prefix(self) -> str:
+        """The words to put before `total` or a hidden count, if they are not exact."""
+        if self.total_is_exact:
+            return ""
+        return "about " if self.is_estimate else "at least "
+
+    @property
     def capped(self) -> bool:
         """Whether a limit left something out."""
         return Cause.CAP in (self.hidden or {})
@@ -344,6 +353,9 @@ class Reply:
     def tokens(self) -> int:
         """An estimate of the text's tokens, at the rate of the profile's usual model."""
         return estimate_tokens(self.text, self.bytes_per_token)
+
+    def as_estimate(self) -> "Reply":
+        return replace(self, total_is_exact=False, is_estimate=True)
 
     def to_json(self) -> dict[str, Any]:
         error, hidden, ranking = self.error, self.hidden, self.ranking

@@ -54,11 +54,16 @@ def note_hook(call: LoggedCall, hook_command: str) -> None:
 
 def unwrap(call: LoggedCall) -> None:
     """Notice a wrapper that the agent typed, or that only the layout of the reply gives away."""
-    line, reply = command_in(call.replay), call.text or ""
+    line = command_in(call.replay)
     if _RTK in line and _RTK_PREFIX.search(line):
         call.wrapper, call.replay = _RTK, tuple(map(_plain, call.replay))
-    elif line and not call.wrapper and _REGROUPED_MATCHES.search(reply, 0, _START_OF_A_REPLY):
+    elif line and not call.wrapper and has_regrouped_matches(call):
         call.wrapper = "a token saver"
+
+
+def has_regrouped_matches(call: LoggedCall) -> bool:
+    """Whether the reply lists a search's matches in a token saver's layout."""
+    return bool(_REGROUPED_MATCHES.search(call.text or "", 0, _START_OF_A_REPLY))
 
 
 def command_in(calls: tuple[Call, ...]) -> str:

@@ -1,16 +1,19 @@
 """The result of auditing a session."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.harnesses.translation import values_of
 from grepglass.search.logs.session import Message, Session
-from grepglass.search.model import Call, Rule
+from grepglass.search.model import Call, Reply, Rule
+from grepglass.search.pipeline.params import Role
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.changes.change import (
     FailedPlace,
@@ -32,7 +35,7 @@ from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.opened import OpenedCall, open_call
 from grepglass.search.sessions.replay.replayer import Replayer, ReplaySummary
 from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout
-from grepglass.search.sessions.trees.files import CommitUsed, SessionTree
+from grepglass.search.sessions.trees.files import CommitUsed, FilesAtCall, SessionTree
 from grepglass.search.sessions.trees.patch_lines import ChangedFile, read_patch
 from grepglass.search.sessions.variants import Variant
 
@@ -156,7 +159,8 @@ class Audit:
             message = f"there is no call {before}: the session's calls are 1 to {len(self.calls)}"
             raise GrepglassError(ErrorKind.BAD_ARGUMENT, message)
         files = self.replayer.tree.files_at(before, cancel or CancelToken())
-        return self.replayer.engine_for(self.variant, files)
+        engine = self.replayer.engine_for(self.variant, files)
+        return engine.doubting(partial(_rests_on_unknown_files, files))
 
     def for_engine(self, call: Call, engine: Engine) -> Call:
         """Point a call's paths in the session's folder, or in its checkout, at `engine_at`'s."""
@@ -313,3 +317,14 @@ class Audit:
         for finding in self.findings:
             found.setdefault(finding.call, []).append(finding)
         return found
+
+
+def _rests_on_unknown_files(files: FilesAtCall, engine: Engine, reply: Reply) -> bool:
+    """Whether the agent may have had other files where a reply was counted."""
+    tool, folder = engine.profile.tool_for(reply.call), engine.roots.cwd
+    if not tool or reply.groups is None:
+        return False
+    path = os.path.join(folder, values_of(tool, reply.call).get(Role.PATH, "."))
+    place = os.path.relpath(path, folder) if os.path.exists(path) else "."
+    counted = {row.path for row in reply.results}.union(*(g.files() for g in reply.groups))
+    return not files.doubts.allow_exact_count([place], counted)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
+from grepglass.search.logs.hooks import has_regrouped_matches
 from grepglass.search.logs.session import LoggedCall
 from grepglass.search.model import Call, Row
 from grepglass.search.pipeline.tool import ParsedReply, ToolKind
@@ -118,7 +119,7 @@ def _with_logged_status(
     # A refusal in words that we do not know is still no result. A shell's status 1 is no refusal.
     tool = variant.profile.tool_for(call)
     ran = tool and tool.kind is ToolKind.SHELL and (logged.exit_code is not None or parsed.rows)
-    if logged.is_error and not ran:
+    if logged.is_error and not (ran or has_regrouped_matches(logged)):
         return ParsedReply(failed=True)
     if logged.notice:
         parsed = replace(parsed, says_capped=True)

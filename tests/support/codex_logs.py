@@ -37,7 +37,7 @@ def script(parts, *steps):
     ]
 
 
-def token_count(sent, so_far):
+def token_count(sent, so_far, second=0):
     usage = {"input_tokens": sent, "output_tokens": 5}
     info = {"last_token_usage": usage, "total_token_usage": {"input_tokens": so_far}}
-    return record("event_msg", type="token_count", info=info)
+    return record("event_msg", second, type="token_count", info=info)

@@ -103,7 +103,8 @@ def answer(searched: Searched, call: Call, *, as_json: bool, show_hidden: bool =
         say(searched.as_named(reply).text)
     if show_hidden:
         _say_hidden(searched, reply)
-    if is_marked or not is_ours:  # Our own replies end with these counts already.
+    # Our own replies end with these counts already, but do not know that they are estimates.
+    if is_marked or reply.is_estimate or not is_ours:
         _say_note(status_line(reply))
     if near:
         _say_note(near.sentence)
@@ -137,12 +138,13 @@ def _say_note(note: str) -> None:
 
 def status_line(reply: Reply) -> str:
     """The true backend and counts of a harness's reply, whatever its text says."""
+    about = "about " * reply.is_estimate
     hidden = ", ".join(f"{count:,} {cause}" for cause, count in (reply.hidden or {}).items())
     parts = [
         str(reply.backend),
         f"failed: {' '.join(reply.error.message.split())}" if reply.error else "",
         cap_status(reply),
-        f"hidden: {hidden or 0}" if reply.groups is not None else "hidden: unknown",
+        f"hidden: {about}{hidden or 0}" if reply.groups is not None else "hidden: unknown",
         *(flag.message for flag in reply.flags),
         reply.backend.note,
     ]
@@ -152,8 +154,7 @@ def status_line(reply: Reply) -> str:
 def cap_status(reply: Reply) -> str:
     if reply.total is None:
         return "total unknown"
-    total = f"{'' if reply.total_is_exact else 'at least '}{reply.total:,}"
-    counts = f"{reply.shown:,} of {total}"
+    counts = f"{reply.shown:,} of {reply.count_prefix}{reply.total:,}"
     is_cut = reply.capped and not is_chosen_range(reply, load_profile(reply.profile))
     return f"CAPPED {counts}" if is_cut else counts
 

@@ -95,10 +95,9 @@ def _outcome(reply: Reply) -> str:
     shown = counted(reply.shown, reply.unit)
     if reply.total is None:
         return f"{shown}, hidden unknown"
-    floor = "" if reply.total_is_exact else "at least "
     if reply.capped:
-        shown = f"CAPPED {reply.shown:,} of {floor}{counted(reply.total, reply.unit)}"
-    return f"{shown}, hidden {floor}{reply.hidden_count:,}"
+        shown = f"CAPPED {reply.shown:,} of {reply.count_prefix}{counted(reply.total, reply.unit)}"
+    return f"{shown}, hidden {reply.count_prefix}{reply.hidden_count:,}"
 
 
 def _print(answer: CitedAnswer) -> None:

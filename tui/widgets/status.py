@@ -108,7 +108,7 @@ def cap_status(reply: Reply, profile: Profile | None = None) -> Content:
         return plain(f"{reply.shown:,} shown, counting…")
     if reply.total is None:
         return plain(f"{reply.shown:,} of unknown", WARN)
-    counts = f"{reply.shown:,} of {_at_least(reply)}{reply.total:,}"
+    counts = f"{reply.shown:,} of {reply.count_prefix}{reply.total:,}"
     if reply.capped and profile and is_chosen_range(reply, profile):
         return plain(f"lines {reply.rows[0].line:,}–{reply.rows[-1].line:,} of {reply.total:,}")
     if reply.capped:
@@ -122,11 +122,7 @@ def hidden_status(reply: Reply) -> Content:
     if reply.hidden_count is None:
         return plain("counting…" if reply.counting else "unknown", MUTED)
     style = f"bold {HIDDEN}" if reply.hidden_count else ""
-    return plain(f"{_at_least(reply)}{reply.hidden_count:,}", style)
-
-
-def _at_least(reply: Reply) -> str:
-    return "" if reply.total_is_exact else "at least "
+    return plain(f"{reply.count_prefix}{reply.hidden_count:,}", style)
 
 
 def _facts(reply: Reply, pane: Pane) -> list[Content]:

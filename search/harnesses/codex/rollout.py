@@ -66,12 +66,14 @@ class RolloutReader:
 
     def add(self, record: Record) -> None:
         builder, kind, payload = self._builder, record.get("type"), mapping(record, "payload")
+        time = timestamp(record, "timestamp")
+        self._context.note_time(time)
         if kind == "response_item":
             self._add_item(payload, record)
         elif kind == "event_msg":
-            self._add_event(payload, timestamp(record, "timestamp"))
+            self._add_event(payload, time)
         elif kind == "compacted":
-            self._context.add_compaction(payload, timestamp(record, "timestamp"))
+            self._context.add_compaction(payload, time)
         elif kind == "turn_context":
             builder.working_folder = string(payload, "cwd")
             builder.cwd = builder.cwd or builder.working_folder
@@ -83,7 +85,7 @@ class RolloutReader:
             local = mapping(payload, "state", "environments", "environments", "local")
             builder.shell = builder.shell or shell_named(string(local, "shell"))
         elif kind == "session_meta":
-            self._identify(payload)
+            self._identify(payload, time)
         elif kind is None:
             self._add_early_record(record)
         elif kind not in _BOOKKEEPING:
@@ -119,12 +121,14 @@ class RolloutReader:
         elif "record_type" not in record:
             self._builder.skip(SkipReason.UNKNOWN)
 
-    def _identify(self, meta: Record) -> None:
+    def _identify(self, meta: Record, time: float | None = None) -> None:
         builder, git = self._builder, mapping(meta, "git")
         # A fork repeats its source's header after its own, and a resumed thread its own.
         if self._is_identified:
             if meta.get("id") == builder.id:
                 builder.current_branch = string(git, "branch") or builder.current_branch
+            else:
+                self._context.begin_copy(time)
             return
         self._is_identified = True
         builder.id = string(meta, "id") or builder.id

@@ -14,6 +14,7 @@ _INSTRUCTIONS = re.compile(r"\s*(?:# AGENTS\.md instructions(?: for (.+))?|<user
 _USER_COMMAND = re.compile(r"\s*<user_shell_command>\s*<command>\s*(.*?)\s*</command>", re.DOTALL)
 _CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
 _SHELL = re.compile(r"<shell>([^<\n]+)</shell>")
+_QUICKEST_ANSWER_SECONDS = 0.5
 
 
 class ThreadContext:
@@ -26,7 +27,19 @@ class ThreadContext:
         """Whether what the model writes next belongs to the latest request."""
         self._is_counted = False
         self._thread_total: Record = {}
+        self._last_copied_at: float | None = None
+        """The time of the latest record, for as long as a fork is copying its source's."""
         self.turns = Turns(builder)
+
+    def begin_copy(self, time: float | None) -> None:
+        """Note that the next records are copies, which a fork took from its source."""
+        self._last_copied_at = time
+
+    def note_time(self, time: float | None) -> None:
+        """A fork writes its copies all at once, so the first wait for the model ends them."""
+        if self._last_copied_at is not None:
+            is_copy = time is not None and time - self._last_copied_at < _QUICKEST_ANSWER_SECONDS
+            self._last_copied_at = time if is_copy else None
 
     def note_answer(self, time: float | None) -> None:
         """Call this before adding anything that the model wrote."""
@@ -46,6 +59,8 @@ class ThreadContext:
         if not sent or (total and total == self._thread_total):
             return
         self._thread_total = total
+        if self._last_copied_at is not None:
+            return  # The fork's source made this request.
         if self._is_counted or not self._is_answering:
             self._start_request(time)
         else:

@@ -51,7 +51,7 @@ def hidden_notices(reply: Reply) -> list[str]:
 def _count(reply: Reply, noun: str) -> str:
     hidden, total = reply.hidden or {}, reply.total or 0
     before, after = hidden.get(Cause.OFFSET, 0), hidden.get(Cause.CAP, 0)
-    found = ("" if reply.total_is_exact else "at least ") + counted(total, noun)
+    found = reply.count_prefix + counted(total, noun)
     if not before and not after:
         scope = " in scope" if hidden else ""
         return f"{reply.backend}: {found}{scope}; none past the cap."

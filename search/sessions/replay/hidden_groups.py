@@ -31,14 +31,23 @@ def recounted_groups(
     stores = {(g.cause, g.rule): _AmendedRows((), g, shown_in_log.get(g, set())) for g in groups}
     if unlogged:
         place = _group_for_unlogged(logged, [*shown_in_log, *groups], bool(shown_in_log))
-        if wrapper and place == (Cause.ERROR, NOT_LOGGED):
-            place = Cause.WRAPPER, Rule(wrapper)
+        if wrapper:
+            caps = [rule for cause, rule in stores if cause is Cause.CAP]
+            place = _blame_shared_with(wrapper, *((Cause.CAP, caps[0]) if caps else place))
+            stores = {_blame_shared_with(wrapper, *key): rows for key, rows in stores.items()}
         stores = {place: _AmendedRows((), None, set())} | stores
         stores[place] = replace(stores[place], added=unlogged)
     recounted = (
         HiddenGroup(cause, store.count, rule, store) for (cause, rule), store in stores.items()
     )
     return tuple(group for group in recounted if group.count)
+
+
+def _blame_shared_with(wrapper: str, cause: Cause, rule: Rule | None) -> tuple[Cause, Rule | None]:
+    """A wrapper may act before a cap or after it, so we cannot tell which one hid a row."""
+    if cause is Cause.CAP:
+        return Cause.WRAPPER, Rule(f"{wrapper} or {rule or 'a cap'}")
+    return (Cause.WRAPPER, Rule(wrapper)) if rule == NOT_LOGGED else (cause, rule)
 
 
 def _group_for_unlogged(

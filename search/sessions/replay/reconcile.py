@@ -110,6 +110,8 @@ def reconcile(
     if groups is not None:
         groups = recounted_groups(groups, audited.parsed, replayed.taken, unlogged, wrapper)
     reply = replace(fresh, text=logged.text, rows=shown, groups=groups, spill=None)
+    if Cause.WRAPPER in (reply.hidden or {}):
+        reply = reply.as_estimate()
     if logged.error or not (audited.is_empty or fails_in_silence(fresh)):
         reply = replace(reply, error=logged.error and (fresh.error or logged.error))
     results = [pair for pair, row in zip(pairs, shown, strict=True) if not row.context]

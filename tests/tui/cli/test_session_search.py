@@ -1,6 +1,7 @@
 """Searches that are asked of a session, with --session and --before."""
 
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -72,6 +73,17 @@ def test_a_call_may_name_the_sessions_own_folder(session):
     result = run(call, *session, "--profile", "claude-code", input=line)
     assert states(result) == [("a.py", 2, "in-context", False)]
     assert json.loads(result.stdout)["text"] == f"{CWD}/a.py:2:close(first)"
+
+
+def test_counts_are_estimates_where_a_files_past_is_not_known(session):
+    def is_exact(*words):
+        return json.loads(run(grep, "refund", *words, *session, "--json").stdout)["total_is_exact"]
+
+    assert is_exact()
+    write(Path(session[3], "gen/later.py"), "refund(generated)\n")
+    write(Path(session[3], ".git/info/exclude"), "gen/\n")
+    assert (is_exact(), is_exact("b.py")) == (False, True)
+    assert "2 of about 2 | hidden: about 1 ignored" in run(grep, "refund", *session).stderr
 
 
 def test_mistakes_are_named(session):

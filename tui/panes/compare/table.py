@@ -146,8 +146,8 @@ def _numbers(group: ProfileGroup) -> list[Content]:
 def _hidden(reply: Reply) -> Content:
     if reply.hidden_count is None:
         return plain("unknown", MUTED)
-    at_least = "" if reply.total_is_exact else "≥"
-    return plain(f"{at_least}{reply.hidden_count:,}", HIDDEN if reply.hidden_count else MUTED)
+    sign = "" if reply.total_is_exact else "~" if reply.is_estimate else "≥"
+    return plain(f"{sign}{reply.hidden_count:,}", HIDDEN if reply.hidden_count else MUTED)
 
 
 def _flags(group: ProfileGroup) -> list[Content]:

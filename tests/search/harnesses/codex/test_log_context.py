@@ -29,6 +29,16 @@ def test_each_request_stands_once_before_its_answer(read, records):
     ]
 
 
+def test_a_fork_has_its_sources_history_but_not_its_requests(read):
+    copied = [meta("source"), GO, *LS, token_count(90, 90), DONE, token_count(99, 189)]
+    repeated, answer = token_count(99, 189, second=1), message("assistant", "Also done", 4)
+    own = [message("user", "More"), repeated, answer, token_count(20, 209, second=4)]
+    assert outline(read(*copied, *own)) == [
+        *("user: Go", "exec_command -> a", "agent: Done"),
+        *("user: More", "request 20/5", "agent: Also done"),
+    ]
+
+
 def test_a_compaction_keeps_its_new_history(read):
     rules = message("user", "# AGENTS.md instructions for /a")
     history = [each["payload"] for each in (GO, rules, message("user", "Summary: so far"))]

@@ -2,7 +2,7 @@ import pytest
 
 from grepglass.search.sessions.discovery import find_sessions
 
-from support.logs import CWD, START, load, transcript, write
+from support.logs import CWD, START, load, outline, transcript, write
 
 PROMPT = {"type": "user", "content": "<user_query>\nGo\n</user_query>", "prompt_index": 0}
 
@@ -63,6 +63,19 @@ def test_calls_that_compaction_removed_come_from_the_stream(session_folder):
     ]
     session_folder("g1", [PROMPT, *call("c", "read_file", "sent")], stream)
     assert transcript(load("g1")) == ["grep -> é", "list_dir -> Error: gone", "read_file -> sent"]
+
+
+@pytest.mark.parametrize(
+    ("kept", "expected"),
+    [
+        ("bc", ["a -> a", "compaction keeps []", "b -> b", "c -> c"]),
+        ("", ["a -> a", "b -> b", "c -> c", "compaction keeps []"]),
+    ],
+)
+def test_a_compaction_stands_before_the_first_call_of_the_history(session_folder, kept, expected):
+    stream = [u for n, name in enumerate("abc") for u in updates(name, name, n, Output=name)]
+    session_folder("g1", [PROMPT, *(r for name in kept for r in call(name, name, name))], stream)
+    assert outline(load("g1")) == expected
 
 
 def test_a_subagent_comes_before_its_parents_last_words(session_folder, home):

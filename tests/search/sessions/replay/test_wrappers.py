@@ -28,6 +28,7 @@ def test_what_a_wrapper_left_out_is_hidden_under_its_name(agent, text, shown):
     assert (replay.shown, replay.hidden) == (shown, {Cause.WRAPPER: 5 - shown})
     assert {str(line.rule) for lines in replay.hidden_lines.values() for line in lines} == {"rtk"}
     assert "rtk" in replay.difference.sentence
+    assert not replay.hidden_is_exact
     (closest,) = audit.target("b.py:2").closest
     assert closest.explanation.sentence == "The plain command shows b.py:2, but rtk left it out."
 
@@ -46,3 +47,15 @@ def test_a_reply_that_lacks_a_line_for_no_known_reason_is_not_called_a_failure(a
 def test_a_notice_that_a_file_is_unchanged_is_not_compared_with_the_file(agent):
     replay = agent.reads("a.py", text="File unchanged since last read.").audit().replays[1]
     assert (replay.difference, replay.refusal) == (None, "its reply only points to an earlier one")
+
+
+def test_a_cap_that_a_wrapper_may_have_come_before_shares_the_blame(agent):
+    replay = agent.runs(f"{LINE} | sort | head -4", SHORTENED, wrapper="rtk").audit().replays[1]
+    assert (replay.shown, replay.hidden, replay.hidden_is_exact) == (1, {Cause.WRAPPER: 4}, False)
+    rules = {str(line.rule) for lines in replay.hidden_lines.values() for line in lines}
+    assert rules == {"rtk or head -n 4"}
+
+
+def test_a_search_that_partly_failed_still_shows_what_its_wrapper_left(agent):
+    audit = agent.runs(f"{LINE} gone", SHORTENED, wrapper="rtk", is_error=True).audit()
+    assert (audit.replays[1].shown, audit.replays[1].hidden) == (1, {Cause.WRAPPER: 4})

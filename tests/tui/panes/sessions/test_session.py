@@ -1,6 +1,8 @@
 """An open session: its views, its cursor in time, and where Enter leads."""
 
+import os
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ import pytest
 from grepglass.search.sessions import open_audit, review_of
 
 from support.app import app_test, driving, running
+from support.repositories import DAY
 from support.session_pane import Log, app_on, commit_all, misled, text_in, wasteful
 
 
@@ -239,6 +242,18 @@ async def test_the_session_is_a_lens_on_grep_until_one_key_leaves(app):
         assert user.workspace.lens is None
         assert user.workspace.panes["sessions"].session is None
         assert user.pane.reply.shown == 2
+
+
+@app_test
+async def test_the_lens_says_about_where_a_files_past_is_not_known(app, root):
+    """The ignored file was built after the session."""
+    os.utime(root / "build/tax.py", (time.time() + 30 * DAY,) * 2)
+    async with driving(app) as user:
+        await user.go("grep")
+        await user.type("def tax_rate")
+        assert "hidden about 1" in user.screen()
+        await user.press("ctrl+l")
+        assert "hidden 1" in user.screen()
 
 
 @app_test
