@@ -40,6 +40,7 @@ def open_audit(
     profile: str | None = None,
     replay: bool = True,
     wait: bool = True,
+    count_dependencies: bool = True,
     home: Path | None = None,
     cancel: CancelToken | None = None,
 ) -> Iterator[Audit]:
@@ -48,20 +49,25 @@ def open_audit(
     `root` is the local checkout of the session's folder, and `at` the commit that it started from.
     `today` replays on today's files, and `replay=False` goes by the log alone. With `wait=False`,
     the audit holds only what the log says, and its `follow` does the rest.
+    `count_dependencies=False` is quicker beside a folder such as node_modules: what it hid is then
+    counted only for searches that were empty or cut. The findings are the same.
     """
     summary = log if isinstance(log, SessionSummary) else _one_session(os.fspath(log), home)
     root = None if root is None else os.fspath(root)
     session = summary if isinstance(summary, Session) else load_summary(summary, profile, root)
     checkout = open_checkout(session, root, at, cancel, today=today) if replay else NO_REPLAY
     with checkout:
-        auditor = Auditor(session, checkout)
+        auditor = Auditor(session, checkout, count_dependencies=count_dependencies)
         yield auditor.finished(cancel) if wait else auditor.audit
 
 
 class Auditor:
     """Keeps what replay has learned, and makes each newer `Audit`."""
 
-    def __init__(self, session: Session, checkout: Checkout = NO_REPLAY) -> None:
+    def __init__(
+        self, session: Session, checkout: Checkout = NO_REPLAY, *, count_dependencies: bool = True
+    ) -> None:
+        self._counts_dependencies = count_dependencies
         self._checkout, self._following = checkout, threading.Lock()
         self._windows = windows_of(())
         self._seen: SeenIndex | None = None
@@ -157,7 +163,10 @@ class Auditor:
             self._tree = self._checkout.tree_for(self._session, self._calls, cancel)
             self._tree_is_current = True
         tree, variants = self._tree, self._reader.variants
-        return Replayer(self._session, variants, tree, is_lasting=False) if tree else None
+        if not tree:
+            return None
+        counts = self._counts_dependencies
+        return Replayer(self._session, variants, tree, is_lasting=False, counts_dependencies=counts)
 
     def _due(self, replayer: Replayer) -> list[AuditedCall]:
         """The searches and reads that are new, or retried, or whose files we now know better."""
@@ -175,9 +184,10 @@ class Auditor:
     def _examine(self, call: AuditedCall, replayer: Replayer, cancel: CancelToken) -> None:
         """Replays one call, and experiments on its files before the next replay moves them."""
         try:
-            run = replayer.run(call, cancel)
-            summary = replayer.summary_of(call, run)
-            self._investigator.examine(call, run, cancel)
+            if not (summary := replayer.summary_from_text(call)):
+                run = replayer.run(call, cancel)
+                summary = replayer.summary_of(call, run)
+                self._investigator.examine(call, run, cancel)
         except GrepglassError as error:
             summary = replayer.summary_of_refusal(call, error)
             self._investigator.examine(call, None, cancel)

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from timing import medians, timed
 
+from grepglass.search import open_audit
 from grepglass.search.sessions import as_plain_text, audit_sections
-from grepglass.search.sessions.auditor import Auditor
-from grepglass.search.sessions.loading import load_summary, resolve_sessions
 
 LOG_SIZE = 100_000_000
 FOLDER = "/srv/shop"
@@ -111,8 +110,8 @@ def parse_lines(path):
 
 
 def audit(path):
-    session = load_summary(*resolve_sessions(str(path)))
-    as_plain_text(audit_sections(Auditor(session).audit))
+    with open_audit(path, replay=False) as result:
+        as_plain_text(audit_sections(result))
 
 
 def measure():

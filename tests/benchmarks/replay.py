@@ -1,11 +1,12 @@
 """Measures the audit of an ordinary session on the files as they were, against today's files.
 
-The repository has 1,500 files and 1,000 commits. The session starts on an unnamed branch with an
-uncommitted change, so that its commit has to be found from its reads.
+The repository has 1,500 files and 1,000 commits. The session's log names no commit, and it starts
+with an uncommitted change. A longer session is then followed as it gains its last call.
 """
 
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,10 +16,9 @@ from pathlib import Path
 from audit import FOLDER, ClaudeLog
 from timing import GREPGLASS, cpu_seconds, in_child, medians, peak_megabytes
 
-from grepglass.search import Call, Engine
-from grepglass.search.sessions import Auditor, load_summary, open_checkout, resolve_sessions
+from grepglass.search import Call, Engine, open_audit
 
-FILES, COMMITS, TURNS = 1500, 1000, 8
+FILES, COMMITS, TURNS, LONG_TURNS = 1500, 1000, 8, 125
 SESSION_TIME = int(datetime.fromisoformat("2026-05-28T10:00:00Z").timestamp())
 WORDS = ClaudeLog(None)
 
@@ -64,26 +64,40 @@ def write_session(folder, names, path, turns=TURNS):
             call("Bash", command=f"sed -n 40,60p {name}")
 
 
-def opened(log, root, *, today=False):
-    session = load_summary(*resolve_sessions(str(log)))
-    checkout = open_checkout(session, str(root), today=today)
-    return checkout, Auditor(session, checkout)
-
-
 def audit_command(log, root, *flags):
     argv = [GREPGLASS, "audit", log, "--root", root, "--json", *flags]
     return lambda: cpu_seconds(lambda: subprocess.run(argv, check=True, capture_output=True))
 
 
 def first_timeline(log, root, *, today):
-    return lambda: cpu_seconds(lambda: opened(log, root, today=today)[0].close())
+    def work():
+        with open_audit(log, root=root, today=today, wait=False):
+            pass
+
+    return lambda: cpu_seconds(work)
+
+
+def growth(root, names, log):
+    """What each of a long session's last calls costs to take in, and what all before them cost."""
+    git(root, "checkout", "-f", f"main~{COMMITS // 2}")
+    write_session(root, names, log, LONG_TURNS + 1)
+    git(root, "checkout", "-f", "main")
+    lines = log.read_text().splitlines(keepends=True)
+    log.write_text("".join(lines[:-8]))
+    with open_audit(log, root=root, wait=False) as audit:
+        whole, costs = cpu_seconds(audit.finished), []
+        for call, reply in zip(lines[-8::2], lines[-7::2], strict=True):
+            with log.open("a") as file:
+                file.write(call + reply)
+            costs.append(cpu_seconds(lambda: list(audit.follow())))
+    return statistics.mean(costs), whole
 
 
 def measure():
     with tempfile.TemporaryDirectory() as scratch:
         (root := Path(os.path.realpath(scratch), "shop")).mkdir()
         names, log = write_history(root), Path(scratch, "session.jsonl")
-        git(root, "checkout", f"main~{COMMITS // 2 + 30}")
+        git(root, "checkout", f"main~{COMMITS // 2}")
         write_session(root, names, log)
         git(root, "checkout", "-f", "main")
         times = medians(audit_command(log, root), audit_command(log, root, "--today"), rounds=3)
@@ -93,10 +107,13 @@ def measure():
         megabytes, verified, calls = in_child(__file__, log, root)
         yield "Its peak memory, to 300 MB", megabytes, 300, 1
         yield "Its searches and reads, to those verified", calls, verified, 1.25
+        yield (
+            "One more call, to the audit of 500 before it (CPU s)",
+            *growth(root, names, log),
+            0.05,
+        )
 
 
 if __name__ == "__main__":
-    checkout, auditor = opened(*sys.argv[1:])
-    with checkout:
-        audit = auditor.finished()
-    print(peak_megabytes(), audit.verified, len(audit.searches_and_reads))
+    with open_audit(sys.argv[1], root=sys.argv[2]) as audit:
+        print(peak_megabytes(), audit.verified, len(audit.searches_and_reads))

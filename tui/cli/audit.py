@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from grepglass.search.errors import GrepglassError
+from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.sessions import (
     Audit,
     Finding,
@@ -82,7 +82,8 @@ def command(
     """Say whether search misled an agent, and which of its calls were wasted.
 
     ID_OR_PATH is a session's id, `last`, a log, or a folder of logs. Exits with 1 if --fail-on
-    met a finding or --target was never seen, with 2 if a log could not be read, and else with 0.
+    met a finding or --target was never seen, with 2 if a log could not be read or --fail-on
+    could not rebuild its files, and else with 0.
     """
     if as_json and markdown:
         raise click.UsageError("give --json or --markdown, not both")
@@ -92,10 +93,18 @@ def command(
         )
     write = partial(as_markdown if markdown else as_plain_text, reveal=reveal)
     opened = partial(
-        open_audit, root=root, at=at, today=today, profile=profile, replay=not no_replay, wait=False
+        open_audit,
+        root=root,
+        at=at,
+        today=today,
+        profile=profile,
+        replay=not no_replay,
+        wait=False,
+        count_dependencies=as_json,
     )
     prints_text = markdown or not (as_json or html_file)
     problems: list[str] = []
+    unchecked: list[str] = []
     verdicts: list[Verdict] = []
     findings: list[Finding] = []
     summaries, failed = resolve_sessions(name, home, problems=problems), False
@@ -124,6 +133,7 @@ def command(
                 raise
             problems.append(f"{summary.id}: {error.message}")
             continue
+        unchecked += [f"{summary.id} could not be checked: {audit.problem}"] * bool(audit.problem)
         verdicts.append(audit.verdict)
         findings += audit.findings
         failed = failed or bool(failing) or (inquiry is not None and not inquiry.seen)
@@ -132,8 +142,14 @@ def command(
     say_left_out(problems)
     if html_file:
         write_page(html_file, audit_page(sections), filter(None, trees))
-    if problems or failed:
-        raise SystemExit(2 if problems else 1)
+    _exit(unchecked if fail_on and not failed else [], bool(problems), failed)
+
+
+def _exit(unchecked: list[str], has_unread_logs: bool, failed: bool) -> None:
+    if unchecked:
+        raise GrepglassError(ErrorKind.UNREADABLE, "\n".join(unchecked))
+    if has_unread_logs or failed:
+        raise SystemExit(2 if has_unread_logs else 1)
 
 
 def _audited(

@@ -4,6 +4,7 @@ A reply holds the walk of the whole tree, so none is kept; opening a call replay
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from grepglass.search.cancel import CancelToken
@@ -22,6 +23,7 @@ from grepglass.search.sessions.replay.differences import Difference, DifferenceF
 from grepglass.search.sessions.replay.hidden_groups import RowKey
 from grepglass.search.sessions.replay.hidden_lines import HiddenLine, hidden_lines_of
 from grepglass.search.sessions.replay.lines import LineChecker
+from grepglass.search.sessions.replay.plain_reads import check_read
 from grepglass.search.sessions.replay.reconcile import Reconciled, reconcile
 from grepglass.search.sessions.trees.errors import MachineError
 from grepglass.search.sessions.trees.files import FilesAtCall, SessionTree, places_of
@@ -92,6 +94,9 @@ class Replayer:
     tree: SessionTree
     is_lasting: bool
     """Whether the files must outlast the next replay. Only one thread may do without that."""
+    counts_dependencies: bool = True
+    """If not, a search that was neither empty nor cut is first tried without the user's installed
+    dependencies. Its hidden count then leaves those out, and is not exact."""
 
     def files_at(self, audited: AuditedCall, cancel: CancelToken) -> FilesAtCall:
         """The files just before any call."""
@@ -101,6 +106,8 @@ class Replayer:
         """Raises where the call cannot be replayed, or its reply cannot be checked."""
         _refuse_without_reply(audited)
         _refuse_other_windows_folder(audited)
+        if run := self._run_without_dependencies(audited, cancel):
+            return run
         run = self._run_on(self.files_at(audited, cancel), audited, cancel)
         if _agrees(run.difference) or not run.files.rests_on_later_calls:
             return run
@@ -108,6 +115,21 @@ class Replayer:
         lasts = self.is_lasting
         files = self.tree.files_for(audited, cancel, is_lasting=lasts, with_hindsight=False)
         return self._run_on(files, audited, cancel)
+
+    def summary_from_text(self, audited: AuditedCall) -> ReplaySummary | None:
+        """For a plain read that agrees with a rebuilt file, which then needs no replay."""
+        tree, commit = self.tree, self.tree.commit_for(audited)
+        if not (commit and (read := check_read(audited, tree, self._dialect))):
+            return None
+        counts = {Cause.OFFSET: read.before, Cause.CAP: read.after}
+        hidden = {cause: count for cause, count in counts.items() if count}
+        return ReplaySummary(
+            audited.variant,
+            shown=read.shown,
+            hidden=hidden,
+            commit=commit,
+            hidden_is_exact=not (hidden and tree.doubt_about(read.path, audited.number)),
+        )
 
     def engine_for(self, variant: Variant, files: FilesAtCall) -> Engine:
         """An engine on `files`, with the session's profile and shell."""
@@ -166,6 +188,26 @@ class Replayer:
         """For a command line that also does other work, the rest of it."""
         line = without_other_work(audited.command, self._dialect) if audited.command else None
         return None if line == audited.command else line
+
+    def _run_without_dependencies(
+        self, audited: AuditedCall, cancel: CancelToken
+    ) -> ReplayRun | None:
+        """Counting the matches in a folder such as node_modules is most of the cost of a replay."""
+        parsed = audited.parsed
+        if (
+            self.counts_dependencies
+            or audited.found_nothing
+            or parsed.says_capped
+            or parsed.fills_cap
+        ):
+            return None
+        if not (files := self.tree.files_without_dependencies(audited, cancel)):
+            return None
+        with suppress(GrepglassError):
+            run = self._run_as(audited.variant, audited, files, cancel)
+            if _agrees(run.difference) and not run.joined.reply.capped:
+                return run
+        return None
 
     def _run_on(self, files: FilesAtCall, audited: AuditedCall, cancel: CancelToken) -> ReplayRun:
         """Where the profile's variant is only assumed, the others are tried too."""

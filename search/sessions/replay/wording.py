@@ -18,6 +18,10 @@ def states_otherwise(logged: Iterable[str], replayed: Iterable[str]) -> bool:
     return any(ours[name] != theirs[name] for name in ours.keys() & theirs.keys())
 
 
+def states_something(lines: Iterable[str]) -> bool:
+    return bool(_statements(lines))
+
+
 def repeats_a_line(logged: Sequence[str], replayed: Sequence[str]) -> bool:
     """Whether a line that both replies have comes more often in one of them."""
     ours, theirs = Counter(logged), Counter(replayed)

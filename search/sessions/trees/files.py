@@ -136,6 +136,12 @@ class SessionTree(Protocol):
         """
         ...
 
+    def files_without_dependencies(
+        self, call: AuditedCall, cancel: CancelToken
+    ) -> FilesAtCall | None:
+        """As `files_for`, not lasting and less the installed dependencies. None if it has none."""
+        ...
+
     def commit_for(self, call: AuditedCall) -> str | None:
         """The commit that `files_for` starts from."""
         ...

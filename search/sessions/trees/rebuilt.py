@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.pipeline.params import Role
+from grepglass.search.scope.file_roles import is_installed
 from grepglass.search.scope.roots import Roots, is_under
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
-from grepglass.search.sessions.trees.copies import Copies
+from grepglass.search.sessions.trees.copies import Copies, OpenCopy
 from grepglass.search.sessions.trees.files import (
     CommitUsed,
     FilesAtCall,
@@ -19,10 +20,12 @@ from grepglass.search.sessions.trees.files import (
     is_ignored,
     places_of,
 )
+from grepglass.search.sessions.trees.git.repository import Repository
 from grepglass.search.sessions.trees.git.working_folder import is_safe_name
-from grepglass.search.sessions.trees.history.checkout_history import CheckoutHistory
+from grepglass.search.sessions.trees.history.checkout_history import CheckoutHistory, CheckoutState
 from grepglass.search.sessions.trees.history.doubts import MAY_BE_IGNORED, POINTER, Doubts
 from grepglass.search.sessions.trees.history.evidence import FileEvidence
+from grepglass.search.sessions.trees.private_copy import TreeState
 from grepglass.search.words import counted
 
 _BRANCH_IN_A_PATH = re.compile(r"""[\s'"](?!HEAD\b)(\w[\w./-]*)[~^\d]*:[\w.]""")
@@ -84,15 +87,30 @@ class RebuiltTree:
         return sorted(filter(None, map(self.name_from_folder, names)))
 
     def files_at(self, before: int | None, cancel: CancelToken) -> FilesAtCall:
-        call = self._evidence.record.moment(before)
-        return self._files(self._history_at(call), call, {}, cancel, True, True)
+        history = self._history_at(call := self._evidence.record.moment(before))
+        state = history.state_at(call, with_hindsight=True)
+        return self._files(history, call, state, self._copies.lasting, cancel)
 
     def files_for(
         self, call: AuditedCall, cancel: CancelToken, *, is_lasting: bool, with_hindsight: bool
     ) -> FilesAtCall:
-        refs = self._branches_named_in(call.command, self._evidence.record.time_of(call.number))
-        history, number = self._history_for(call), self._moment_of(call)
-        return self._files(history, number, refs, cancel, is_lasting, with_hindsight)
+        state = self._state_for(call, with_hindsight=with_hindsight)
+        bring = self._copies.lasting if is_lasting else self._copies.moving
+        return self._files(self._history_for(call), self._moment_of(call), state, bring, cancel)
+
+    def files_without_dependencies(
+        self, call: AuditedCall, cancel: CancelToken
+    ) -> FilesAtCall | None:
+        installed = {path for path in self._evidence.working.untracked if is_installed(f"{path}/")}
+        if not installed:
+            return None
+        state = self._state_for(call, with_hindsight=True)
+        state = state._replace(
+            tree=replace(state.tree, links=state.tree.links - installed),
+            unknown={**state.unknown, **dict.fromkeys(installed, "it was left out to save time")},
+        )
+        history, moment = self._history_for(call), self._moment_of(call)
+        return self._files(history, moment, state, self._copies.moving, cancel)
 
     def commit_for(self, call: AuditedCall) -> str:
         return self._history_for(call).head_at(self._moment_of(call)).commit
@@ -105,27 +123,29 @@ class RebuiltTree:
     def _moment_of(self, call: AuditedCall) -> int:
         return call.number + self._evidence.record.changes_come_first(call)
 
+    def _state_for(self, call: AuditedCall, *, with_hindsight: bool) -> CheckoutState:
+        history = self._history_for(call)
+        state = history.state_at(self._moment_of(call), with_hindsight=with_hindsight)
+        refs = self._branches_named_in(call.command, self._evidence.record.time_of(call.number))
+        return state._replace(tree=replace(state.tree, refs=refs))
+
     def _files(
         self,
         history: CheckoutHistory,
         call: int,
-        refs: Mapping[str, str],
+        state: CheckoutState,
+        bring: Callable[[TreeState, Repository, float | None], OpenCopy],
         cancel: CancelToken,
-        is_lasting: bool,
-        with_hindsight: bool,
     ) -> FilesAtCall:
-        record = self._evidence.record
-        state, unknown, rests_on_later_calls = history.state_at(call, with_hindsight=with_hindsight)
-        repository = replace(self._evidence.repository, cancel=cancel)
-        bring = self._copies.lasting if is_lasting else self._copies.moving
-        copy, engine = bring(replace(state, refs=refs), repository, record.time_of(call))
-        unknown = dict.fromkeys(copy.pointers, POINTER) | dict(unknown)
+        record, repository = self._evidence.record, self._evidence.repository
+        copy, engine = bring(state.tree, replace(repository, cancel=cancel), record.time_of(call))
+        unknown = dict.fromkeys(copy.pointers, POINTER) | dict(state.unknown)
         return FilesAtCall(
             engine,
             _RebuiltDoubts(self, self._doubts[history], call, unknown),
-            state.commit,
+            state.tree.commit,
             {self.name_from_folder(name) or name: why for name, why in unknown.items()},
-            rests_on_later_calls,
+            state.rests_on_later_calls,
             record.last_writer_before(call),
         )
 

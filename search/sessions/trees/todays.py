@@ -77,6 +77,9 @@ class TodaysTree:
     ) -> FilesAtCall:
         return self.files_at(call.number, cancel)
 
+    def files_without_dependencies(self, call: AuditedCall, cancel: CancelToken) -> None:
+        return None
+
     def commit_for(self, call: AuditedCall) -> None:
         return None
 

@@ -24,7 +24,8 @@ def root(tree):
 
 
 @pytest.fixture
-def log(tmp_path):
+def log(tmp_path, root):
+    """It is written after the files, which would otherwise be in doubt."""
     records = [
         pi_header(),
         pi_entry("user", PROMPT),
@@ -78,6 +79,12 @@ def test_fail_on_sets_the_exit_code(log, root, kind, status):
     assert run(log, "--root", root, "--fail-on", kind).exit_code == status
 
 
+def test_fail_on_is_an_error_where_nothing_could_be_checked(log):
+    with pytest.raises(GrepglassError, match=r"could not be checked: .* give --root"):
+        run(log, "--fail-on", "misled")
+    assert run(log).exit_code == run(log, "--fail-on", "misled", "--no-replay").exit_code == 0
+
+
 def test_the_review_comes_first_and_replays_details_need_a_flag(log, root):
     report = run(log, "--root", root).stdout
     assert report.startswith(
@@ -96,7 +103,7 @@ def test_a_retried_call_fails_only_a_build_that_asks_for_it(tmp_path, kind, stat
         *pi_call("c1", "grep", {"pattern": 'total"'}, "No matches found"),
         *pi_call("c2", "grep", {"pattern": "total"}, "cart.py:3: total = 0"),
     ]
-    result = run(write(tmp_path / "a.jsonl", records), "--fail-on", kind)
+    result = run(write(tmp_path / "a.jsonl", records), "--fail-on", kind, "--no-replay")
     assert result.exit_code == status
     assert "1 wasted call: a stray quote in the pattern (about" in result.stdout
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from grepglass.search.sessions.auditor import Auditor
+from grepglass.search.sessions.auditor import Auditor, open_audit
 from grepglass.search.sessions.trees.checkout import open_checkout
 
 from support.logs import START
@@ -88,3 +88,13 @@ def test_one_that_is_too_large_to_load_or_lies_behind_a_link_is_still_there(agen
     write_tree(shop.root, files)
     agent.unseen(files).runs("grep -rn needle gen").reads("gen/alias/more.py")
     assert unverified(agent.audit_on(shop)) == {}
+
+
+def test_dependencies_can_be_counted_only_where_a_search_was_empty(agent, repo):
+    repo.commit({".gitignore": "node_modules/\n"}, -60)
+    for root in (repo.root, agent.root):
+        write_tree(root, {".gitignore": "node_modules/\n", "node_modules/a.js": "tax pad\n"})
+    agent.greps("tax").greps("pad").runs("grep -r tax node_modules src")
+    with open_audit(agent.session, root=repo.root, count_dependencies=False) as audit:
+        counts = [(r.verified, r.hidden, r.hidden_is_exact) for r in audit.replays.values()]
+    assert counts == [(True, {}, False), (True, {"ignored": 1}, True), (True, {}, True)]
