@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Backend, Row
-from grepglass.search.pipeline.source import Hit, Slice, Source
+from grepglass.search.pipeline.source import Hit, Slice, Source, line_row
 from grepglass.search.scope.pages import MAX_LINE_BYTES, PagedFile
 from grepglass.search.scope.roots import Roots
 
@@ -18,6 +18,7 @@ class FileLines(Source):
     def __init__(self, roots: Roots, file: PagedFile, cancel: CancelToken) -> None:
         super().__init__(roots, READER)
         self.file = file.index(cancel)
+        self._shown_path = roots.display(file.path)
         self.reached = {file.path: file.lines_known} if file.lines_known else {}
 
     def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:
@@ -27,5 +28,6 @@ class FileLines(Source):
                 yield Hit(self, path, index, index + 1, raw, partial=len(raw) >= MAX_LINE_BYTES)
 
     def row(self, hit: Hit) -> Row:
-        row, document = super().row(hit), self.file.document
+        row = line_row(self._shown_path, hit.line, hit.text, hit.spans or ())
+        document = self.file.document
         return replace(row, page=document.page_of(hit.index + 1)) if document else row

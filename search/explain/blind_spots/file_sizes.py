@@ -13,7 +13,7 @@ _BLOCK_BYTES = 1024 * 1024
 _CONTROL_BYTES = bytes([*range(0x09), *range(0x0E, 0x20)])
 _SNIFFED_BYTES = 512
 _SIGNATURE_BYTES = 4
-_WIDEST_LINE_NUMBER = 12
+_WIDEST_LINE_NUMBER = 8
 """The most that a reader adds to a line, with the number's padding and separator."""
 
 
@@ -42,6 +42,7 @@ class Sizes(NamedTuple):
     characters: int
     """With long lines clipped."""
     whole_file: int
+    """A reader may refuse a file by this, or page past its own limit on lines."""
     has_more_lines: bool
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import le
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from more_itertools import map_reduce
 
@@ -66,9 +66,28 @@ class UntriedFile:
 ReadProblem = RefusedFile | LongFile | UntriedFile
 
 
-class _TriedFile(NamedTuple):
-    sizes: Sizes
-    problem: ReadProblem | None
+class _TriedFiles:
+    """The files of one kind that have been read, and how each fared."""
+
+    def __init__(self) -> None:
+        self._tried: list[tuple[Sizes, ReadProblem | None]] = []
+        self._were_refused_for_content: set[bool] = set()
+
+    def add(self, sizes: Sizes, problem: ReadProblem | None) -> None:
+        cause = problem.cause if isinstance(problem, RefusedFile) else None
+        self._were_refused_for_content.add(cause not in (None, Cause.TOO_LARGE))
+        self._tried.append((sizes, problem))
+
+    @property
+    def agree_on_content(self) -> bool:
+        """Whether they are many, and all or none were refused for what they hold."""
+        return len(self._tried) >= _BINARY_SAMPLE and len(self._were_refused_for_content) == 1
+
+    def larger_than(self, sizes: Sizes) -> list[ReadProblem | None]:
+        return [problem for other, problem in self._tried if all(map(le, sizes, other))]
+
+    def smaller_than(self, sizes: Sizes) -> list[ReadProblem | None]:
+        return [problem for other, problem in self._tried if all(map(le, other, sizes))]
 
 
 class ReaderTrial:
@@ -108,24 +127,19 @@ class ReaderTrial:
         limits = self._behaviour.limit, self._behaviour.line_limit
         measured = sorted((self._sizes.as_read(path, *limits), path) for path in paths)
         kind = self._sizes.of(paths[0]).kind
-        tried: list[_TriedFile] = []
-        verdicts: set[bool] = set()
+        tried = _TriedFiles()
         for sizes, path in _by_halves(measured):
-            # Readers sniff other files in many ways, so only a sample that agrees tells anything.
-            sample_agrees = len(verdicts) == 1 and len(tried) >= _BINARY_SAMPLE and not read_all
             problem = None
-            if kind.is_plain_text or (kind.binary_start and sample_agrees):
-                larger = [each.problem for each in tried if all(map(le, sizes, each.sizes))]
-                if None in larger:
+            # Readers sniff other files in many ways, so only a sample that agrees tells anything.
+            if kind.is_plain_text or (
+                kind.binary_start and tried.agree_on_content and not read_all
+            ):
+                if None in (larger := tried.larger_than(sizes)):
                     continue  # A larger one was shown whole.
-                smaller = [each.problem for each in tried if all(map(le, each.sizes, sizes))]
-                problem = None if read_all else self._between(path, smaller, larger)
+                if not read_all:
+                    problem = self._between(path, tried.smaller_than(sizes), larger)
             if not problem:
-                problem = self._read(path)
-                tried.append(_TriedFile(sizes, problem))
-                verdicts.add(
-                    isinstance(problem, RefusedFile) and problem.cause is not Cause.TOO_LARGE
-                )
+                tried.add(sizes, problem := self._read(path))
             yield path, problem
 
     def _between(
