@@ -4,7 +4,7 @@ Each module in `programs/` lists its records in `PROGRAMS`, so a new program nee
 """
 
 import pkgutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
@@ -14,6 +14,7 @@ from grepglass.search.backends.matcher import Pattern
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.shell.file_effects import FileEffect
 from grepglass.search.shell.invocation import Execution, Invocation
 from grepglass.search.shell.rewriting import CommandRewriter
 from grepglass.search.shell.syntax.command import ParsedCommand
@@ -91,6 +92,8 @@ class Program:
     has_stable_order: Callable[[ParsedCommand], bool | None] = lambda _: None
     """False if threads decide its order, True if it sorts, and None if it keeps the order given."""
     changes_files: Callable[[ParsedCommand], bool] = lambda _: False
+    effects: Callable[[ParsedCommand], Iterable[FileEffect]] | None = None
+    """What it does to each file, where its arguments alone tell."""
 
     # Replaying it.
     run: ProgramRunner | None = None

@@ -1,20 +1,16 @@
-"""Measures an audit beside a real node_modules, against the same audit without one.
-
-uv run python tests/benchmarks/dependencies.py MONOREPO, as monorepo.py builds it
-"""
+"""Measures an audit beside a real node_modules, against the same audit without one."""
 
 import os
 import random
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import monorepo
 from audit import FOLDER, ClaudeLog
 from replay import SESSION_TIME, git
-from timing import GREPGLASS, NO_TARGET, cpu_seconds, medians, print_table
+from timing import GREPGLASS, NO_TARGET, cpu_seconds, medians
 
 from grepglass.search import Call, Engine
 
@@ -64,7 +60,3 @@ def measure(root, rounds=3):
         for form, flags, target in (("text", (), 1.5), ("JSON", ("--json",), NO_TARGET)):
             times = medians(audit(log, beside, *flags), audit(log, bare, *flags), rounds=rounds)
             yield f"An audit as {form} beside node_modules, to one without (CPU s)", *times, target
-
-
-if __name__ == "__main__":
-    print_table("dependencies", measure(monorepo.build(Path(sys.argv[1]).resolve())))

@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 import audit
+import dependencies
 import engine
 import grep
 import letters
@@ -52,6 +53,7 @@ def parts(options, scratch):
         "listing": listing.measure,
         "audit": audit.measure,
         "audit-searches": lambda: grep.audit_of_searches(shop()),
+        "audit-dependencies": lambda: dependencies.measure(shop()),
         "replay": replay.measure,
         "report": report.measure,
         "tenth": tenth,

@@ -52,7 +52,8 @@ def run_glob(args: Args, context: Context, *, listed_whole: int = _LISTED_WHOLE)
         return Answer(_NOTHING)
     found = context.files(context.area(".", cwd=folder, globs=as_tuple(pattern)))
     wording.raise_if_rejected(found.source)
-    is_linked = os.path.realpath(folder) != os.path.normpath(f"{os.path.realpath(top)}/{inner}")
+    real_path = context.roots.real_path
+    is_linked = real_path(folder) != os.path.normpath(f"{real_path(top)}/{inner}")
     if is_relative and is_linked and context.behaviour.effective_scope.links is not Links.ALL:
         found = found.hide_unless(lambda _: False, Cause.SYMLINK)
     return _listing(hide_denied(found, context), listed_whole, context)

@@ -46,7 +46,7 @@ def blocked(path: str, context: Context) -> Exclusion | None:
 
 def real_path(path: str, context: Context) -> str:
     """The path with its links resolved, unless they lead out of the roots."""
-    real = os.path.realpath(path)
+    real = context.roots.real_path(path)
     return real if context.roots.contains(real) else path
 
 

@@ -93,7 +93,7 @@ def _searched_folder(asked: str, context: Context) -> tuple[str, str]:
         return asked, asked
     if is_under_a_file(asked):
         raise Refusal(ErrorKind.MISSING, f"ENOTDIR: not a directory, lstat '{asked}'")
-    parent = context.resolve(os.path.dirname(os.path.realpath(asked)))
+    parent = context.resolve(os.path.dirname(context.roots.real_path(asked)))
     return _existing(parent), os.path.dirname(asked)
 
 

@@ -69,7 +69,7 @@ def _grep(args: Args, context: Context) -> Answer:
     if dash_error:
         answer = _file_list(replace(found, slices=[]), asked, folder, filtered, context)
         return replace(answer, silent_error=Failure(ErrorKind.BAD_PATTERN, dash_error))
-    return _file_list(found, asked, folder, filtered, context, print_path=os.path.realpath)
+    return _file_list(found, asked, folder, filtered, context, print_path=context.roots.real_path)
 
 
 def _files_containing(
@@ -148,7 +148,7 @@ def _as_python_walks(found: Selection[S], context: Context) -> Selection[S]:
 
 
 def _folder(typed: str | None, context: Context) -> str:
-    folder = os.path.realpath(context.resolve(typed))
+    folder = context.roots.real_path(context.resolve(typed))
     invalid = f"Search path '{folder}' is not a valid directory"
     require_folder(folder, missing=invalid, is_file=invalid)
     return folder

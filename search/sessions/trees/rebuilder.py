@@ -25,10 +25,10 @@ from grepglass.search.sessions.trees.rebuilt import RebuiltTree
 from grepglass.search.sessions.trees.record.events import (
     ChangedUnseen,
     Copied,
+    Observed,
     Prompted,
     RecordEvent,
     Removed,
-    Seen,
 )
 from grepglass.search.sessions.trees.record.session_record import (
     RecordEntry,
@@ -111,7 +111,9 @@ class Rebuilder:
     ) -> CheckoutHistory:
         events, files = (entry.event for entry in entries), evidence.checked_out
         # Git lists the files outside a sparse checkout too, so a name alone shows nothing.
-        seen = (event for event in events if isinstance(event, Seen) and not event.is_only_a_name)
+        seen = (
+            event for event in events if isinstance(event, Observed) and not event.is_only_a_name
+        )
         shown = (event.path for event in seen if not event.observation.fits(None))
         evidence = replace(
             evidence,

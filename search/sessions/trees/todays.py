@@ -21,8 +21,8 @@ from grepglass.search.sessions.trees.record.events import (
     Copied,
     Edited,
     FileChange,
+    Observed,
     RecordEvent,
-    Seen,
     Written,
 )
 from grepglass.search.sessions.trees.record.observations import WholeText, as_text
@@ -91,7 +91,7 @@ class TodaysTree:
         """For each file, the changes to it and the whole texts that editing tools logged."""
         events: dict[str, list[tuple[int, RecordEvent]]] = {}
         for call, event, is_reply in self.record.entries:
-            if isinstance(event, FileChange) or (isinstance(event, Seen) and not is_reply):
+            if isinstance(event, FileChange) or (isinstance(event, Observed) and not is_reply):
                 moved = [event.source] if isinstance(event, Copied) and event.is_move else []
                 for path in (event.path, *moved):
                     if inside := self.folder.split(path):
@@ -142,7 +142,7 @@ class _TodaysDoubts:
 def _undone(event: RecordEvent, text: str | None) -> str | None:
     """The text before an event. An edit that cannot be undone leaves the text as it is."""
     match event:
-        case Seen(_, WholeText(whole)):
+        case Observed(_, WholeText(whole)):
             return whole
         case Edited(_, edit) if text is not None:
             earlier = edit.undo(text)

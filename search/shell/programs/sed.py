@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Cause, Rule
 from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.shell.file_effects import EditsWithSed, FileEffect
 from grepglass.search.shell.invocation import Execution, Invocation, errors_of
 from grepglass.search.shell.pipes import (
     ALL,
@@ -37,10 +38,15 @@ _PRINT = re.compile(
 )
 _QUIT = re.compile(rf"\s*({_NUMBER}) *q{_END}", re.ASCII)
 # With every bracket closed before the next delimiter, all seds agree on where the flags are.
-_SUBSTITUTE = re.compile(
-    r"\s*s([/#|,:@!%])(?:\\.|\[(?:(?!\1)[^\]\n])*\]|(?!\1)[^\\\n\[])+\1"
-    rf"(?:\\.|(?!\1)[^\\\n])*\1[gI]*{_END}"
+_SUBSTITUTION = (
+    r"s([/#|,:@!%~])(?:\\.|\[(?:(?!\1)[^\]\n])*\]|(?!\1)[^\\\n\[])+\1"
+    r"(?:\\[\s\S]|(?!\1)[^\\\n])*\1[gI\d]*"
 )
+_SUBSTITUTE = re.compile(rf"\s*{_SUBSTITUTION}{_END}")
+_NEW_LINES = r"[aic](?:\\[\s\S]|[^\\\n])+"
+_ANY_RANGE = rf"(?:(?:0|{_ADDRESS})(?:,(?:{_ADDRESS}|\+\d{{1,9}}))?)?"
+_EDIT = re.compile(rf"\s*{_ANY_RANGE} *(?:{_SUBSTITUTION}|d|{_NEW_LINES}){_END}")
+_MACS_BACKUP_SUFFIX = re.compile(r"|\.\w+")
 _NUMERIC_ADDRESS = re.compile(r"(\d+)(?:,(\$|\+?\d+))?")
 _ONE_PAGE = re.compile(r"(\d{1,18}),(\d{1,18})p")
 
@@ -178,6 +184,24 @@ def _edits_in_place(command: ParsedCommand) -> bool:
     return command.has("--in-place")
 
 
+def _edits(command: ParsedCommand) -> Iterator[FileEffect]:
+    """A script is taken only if it can do nothing but edit its input."""
+    if not (flag := command.last("--in-place")):
+        return
+    following = next((each for each in command.operands if each.span > flag.span), None)
+    if following and not flag.text and _MACS_BACKUP_SUFFIX.fullmatch(following.text):
+        command = replace(command, operands=tuple(o for o in command.operands if o != following))
+    script, offset = "\n".join(pattern.text for pattern in command.patterns), 0
+    while offset < len(script) and (found := _EDIT.match(script, offset)):
+        offset = found.end()
+    is_safe = offset == len(script) > 0 and "\0" not in script
+    is_known = not (command.unlisted or command.has("--quiet"))
+    argv = ("sed", *["-E"] * command.has("--regexp-extended"), "-e", script)
+    yield from (
+        EditsWithSed(path, argv if is_safe and is_known else None) for path in command.paths
+    )
+
+
 def _line_ranges(command: ParsedCommand) -> list[range] | None:
     script = _read_script(command)
     return script.ranges if isinstance(script, _PrintScript) else None
@@ -202,6 +226,7 @@ PROGRAMS = (
         kind=lambda command: None if _edits_in_place(command) else ToolKind.READ,
         sets_limit=lambda _: True,
         changes_files=_edits_in_place,
+        effects=_edits,
         run=_sed,
         check=_read_script,
         unsafe_flags={"-i": WRITES, "--in-place": WRITES},

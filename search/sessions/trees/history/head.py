@@ -20,9 +20,9 @@ from grepglass.search.sessions.trees.record.events import (
     HeadMoved,
     HeadSeen,
     ListedAsChanged,
+    Observed,
     Prompted,
     Removed,
-    Seen,
     Written,
 )
 from grepglass.search.sessions.trees.record.observations import DiffOutput, Observation, SomeLines
@@ -125,7 +125,7 @@ class HeadFinder:
                 event, Written | Edited | Removed | Copied | ChangedUnseen | ListedAsChanged
             ):
                 changed.add(event.path)
-            elif isinstance(event, Seen) and event.path not in changed:
+            elif isinstance(event, Observed) and event.path not in changed:
                 periods[-1].observations.setdefault(event.path, []).append(event.observation)
         return periods
 

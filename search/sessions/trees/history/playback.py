@@ -18,12 +18,12 @@ from grepglass.search.sessions.trees.record.events import (
     HeadMoved,
     HeadSeen,
     ListedAsChanged,
+    Observed,
     ProgramRan,
     Prompted,
     RecordEvent,
     Removed,
     Restored,
-    Seen,
     Stashed,
     Unstashed,
     Written,
@@ -67,9 +67,7 @@ class Playback:
         evidence = self._evidence
         self._wanted = {event.path for _, event, _ in entries if not _shows_only_a_name(event)}
         self._load(self._stored)
-        if evidence.is_this_checkout or not evidence.checked_out.is_sessions_own:
-            for modified, text in evidence.checked_out.uncommitted_at_start(self._commit).items():
-                self._replace(modified, text, is_written=False)
+        self._take_uncommitted_changes([e for _, e, _ in entries if isinstance(e, Copied)])
         for call, event, is_reply in entries:
             self._follow_head(call)
             self._call = call
@@ -86,6 +84,20 @@ class Playback:
                 self.changed.setdefault(call, set()).update(self._touched)
         self._follow_head(max((head.first_call for head in self._coming_heads), default=0))
 
+    def _take_uncommitted_changes(self, copies: Sequence[Copied]) -> None:
+        """A file keeps its time when it is moved, so one that the session moved only looks old."""
+        files = self._evidence.checked_out
+        is_another_checkouts = files.is_sessions_own and not self._evidence.is_this_checkout
+        if is_another_checkouts or not files.uncommitted_at_start(self._commit):
+            return
+        moved = {f"{copy.path}/{os.path.basename(copy.source)}" for copy in copies}
+        for place in (copy.path for copy in copies):
+            if place in self._stored or not any(_is_at(path, place) for path in self._stored):
+                moved.add(place)
+        for path, text in files.uncommitted_at_start(self._commit).items():
+            if not any(_is_at(path, os.path.normpath(place)) for place in moved):
+                self._replace(path, text, is_written=False)
+
     @property
     def _stored(self) -> Mapping[str, Blob]:
         return self._files.blobs
@@ -96,16 +108,16 @@ class Playback:
         if not names:
             names |= {name.lower(): name for name in self._stored}
         known = path if path in self._stored else names.setdefault(path.lower(), path)
-        observation = event.observation if isinstance(event, Seen) else None
+        observation = event.observation if isinstance(event, Observed) else None
         if isinstance(observation, SomeLines) and not observation.are_whole:
             self.spellings.setdefault(known, []).append((self._call, path))
         return known
 
     def _play_on_file(self, path: str, event: RecordEvent, is_reply: bool) -> None:
         match event:
-            case Seen() if self._is_taken_as_it_is(path, event):
+            case Observed() if self._is_taken_as_it_is(path, event):
                 pass
-            case Seen(_, observation):
+            case Observed(_, observation):
                 self._span(path).add_observation(self._call, observation, is_reply=is_reply)
             case ListedAsChanged():
                 self._span(path).add_observation(
@@ -125,7 +137,7 @@ class Playback:
             case Copied(_, source, is_move):
                 self._copy(source, path, is_move)
 
-    def _is_taken_as_it_is(self, path: str, event: Seen) -> bool:
+    def _is_taken_as_it_is(self, path: str, event: Observed) -> bool:
         """Whether there is no need to load a file that was seen, or no way to."""
         if path in self.spans:
             return False
@@ -297,7 +309,7 @@ class Playback:
 
 
 def _shows_only_a_name(event: RecordEvent) -> bool:
-    return isinstance(event, Seen) and event.is_only_a_name
+    return isinstance(event, Observed) and event.is_only_a_name
 
 
 def _is_at(path: str, place: str) -> bool:

@@ -10,7 +10,7 @@ from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.sessions.log_paths import LogFolder, main_checkout_of
 from grepglass.search.sessions.trees.git.repository import Blob
 from grepglass.search.sessions.trees.history.evidence import FileEvidence
-from grepglass.search.sessions.trees.record.events import HeadSeen, Seen, WorktreeNamed
+from grepglass.search.sessions.trees.record.events import HeadSeen, Observed, WorktreeNamed
 from grepglass.search.sessions.trees.record.observations import Observation, SomeLines, WholeText
 
 _TELLING_LINES = 5
@@ -37,7 +37,7 @@ def other_checkouts(folder: LogFolder, evidence: FileEvidence, commit: str) -> t
     known = LogFolder(folder.path, tuple(used))
     strays: dict[str, list[Observation]] = {}
     for _, event, _ in entries:
-        if isinstance(event, Seen) and _may_be_in_another_checkout(event.path, known):
+        if isinstance(event, Observed) and _may_be_in_another_checkout(event.path, known):
             strays.setdefault(event.path, []).append(event.observation)
     if strays:
         prefix = "" if inner == "." else f"{inner}/"

@@ -96,7 +96,7 @@ class Prompted:
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
+class Observed:
     """The log shows something of the file."""
 
     path: str
@@ -172,7 +172,7 @@ class WorktreeNamed:
 
 FileChange = Written | Edited | Removed | Copied | ChangedUnseen | Restored
 GitChange = HeadMoved | Committed | Stashed | Unstashed | WorktreeNamed
-RecordEvent = FileChange | GitChange | ProgramRan | Prompted | Seen | ListedAsChanged | HeadSeen
+RecordEvent = FileChange | GitChange | ProgramRan | Prompted | Observed | ListedAsChanged | HeadSeen
 
 Locate = Callable[[str], str]
 """Makes a path that a call uses absolute."""

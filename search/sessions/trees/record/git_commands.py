@@ -12,11 +12,11 @@ from grepglass.search.sessions.trees.record.events import (
     HeadMoved,
     HeadSeen,
     ListedAsChanged,
+    Observed,
     ProgramRan,
     RecordEvent,
     Removed,
     Restored,
-    Seen,
     Stashed,
     Unstashed,
     WorktreeNamed,
@@ -80,7 +80,7 @@ class GitCommand:
             for name in _CHANGED_FILE.findall(self.output):
                 yield ListedAsChanged(os.path.normpath(os.path.join(folder, name)))
             for name in _DELETED_FILE.findall(self.output):
-                yield Seen(os.path.normpath(os.path.join(folder, name)), WholeText(None))
+                yield Observed(os.path.normpath(os.path.join(folder, name)), WholeText(None))
         elif self.is_alone:
             yield from self._reports()
 
@@ -194,7 +194,7 @@ class GitCommand:
             for patch in parse_patch(self.output):
                 if patch.new_path and patch.new_blob and patch.old_blob:
                     diffed = DiffOutput(patch.new_blob, patch.old_blob, patch.hunks)
-                    yield Seen(os.path.normpath(os.path.join(self.top, patch.new_path)), diffed)
+                    yield Observed(os.path.normpath(os.path.join(self.top, patch.new_path)), diffed)
 
     def _compares_the_files(self) -> bool:
         """Whether a diff compares the working folder with HEAD or the index."""

@@ -12,6 +12,10 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.trees.logged_lines import Quoting, is_masked, shows_line
 from grepglass.search.sessions.trees.record.text_edits import Hunks, split_lines
+from grepglass.search.shell.pipes import EVERY_LINE
+from grepglass.search.shell.program import program_of
+from grepglass.search.shell.read_ranges import printed_ranges
+from grepglass.search.shell.syntax.command import ParsedCommand
 
 _LONGEST_TRUSTED_LINE = 400
 """Harnesses clip long lines, each in its own way."""
@@ -23,6 +27,8 @@ _NUMBER = re.compile(r"\d{1,9}")
 _SAYS_MISSING = re.compile(r"(?i)no such file|file (?:does not exist|not found)")
 _HAS_AN_EXTENSION = re.compile(r"[^/.]\.[A-Za-z]\w{0,5}\Z")
 """A listing may not tell a file from a folder."""
+_CUT_MARK = re.compile(r"\s*(?:\.\.\.|…|\[|<)[^\n]{0,80}\b(?:truncated|omitted)\b.{0,120}")
+"""A line by which some harness that we do not know says that it left text out."""
 _SHA1_DIGITS = 40
 
 
@@ -147,6 +153,11 @@ def blob_id(data: bytes, digits: int) -> str:
 
 def _read_lines(rows: Sequence[Row], call: AuditedCall) -> Observation:
     """A read reached the file's end if neither a cap nor a number in the call stopped it."""
+    if any(map(_may_stop_anywhere, call.shell_commands)):
+        return SomeLines(rows)
+    marks = (place for place, row in enumerate(rows) if _CUT_MARK.fullmatch(row.text))
+    if call.command and (cut := next(marks, None)) is not None:
+        return SomeLines(rows[:cut])
     last = rows[-1].line or 0
     limits = {*map(int, _NUMBER.findall(call.typed)), *_USUAL_LIMITS}
     met_a_limit = any(0 <= n - end <= _TRIMMED_LINES for n in limits for end in (last, len(rows)))
@@ -156,6 +167,12 @@ def _read_lines(rows: Sequence[Row], call: AuditedCall) -> Observation:
     if reach_the_end and is_intact and len(rows) == last:
         return WholeText("".join(f"{row.text}\n" for row in rows))
     return SomeLines(rows, are_whole=True, reach_the_end=reach_the_end)
+
+
+def _may_stop_anywhere(command: ParsedCommand) -> bool:
+    """Whether a command has a limit that is not a range of lines, as `head -c` has."""
+    ranges = printed_ranges([command])
+    return ranges is None or (ranges == [EVERY_LINE] and program_of(command).sets_limit(command))
 
 
 @lru_cache(maxsize=32)

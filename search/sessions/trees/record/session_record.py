@@ -15,10 +15,10 @@ from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.trees.record.events import (
     FileChange,
     HeadMoved,
+    Observed,
     ProgramRan,
     Prompted,
     RecordEvent,
-    Seen,
     Writing,
     changes_of_edit,
 )
@@ -130,11 +130,13 @@ class SessionRecord:
         entries = []
         if call.kind and all(isinstance(event, ProgramRan) for event in events):
             for path, observation in observations_in_reply(call):
-                entries.append(RecordEntry(number, Seen(locate(path), observation), True))
+                entries.append(RecordEntry(number, Observed(locate(path), observation), True))
         for path, text in logged.originals.items():
-            entries.append(RecordEntry(number, Seen(locate(path), WholeText(text))))
+            entries.append(RecordEntry(number, Observed(locate(path), WholeText(text))))
         for event in events:
-            entries.append(RecordEntry(number, event, bool(call.kind) and isinstance(event, Seen)))
+            entries.append(
+                RecordEntry(number, event, bool(call.kind) and isinstance(event, Observed))
+            )
         before_a_search = (event for event, is_first in in_line if is_first)
         return _CallEvents(
             entries, any(isinstance(event, FileChange | HeadMoved) for event in before_a_search)

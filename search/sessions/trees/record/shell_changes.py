@@ -1,11 +1,10 @@
 """Reads what a logged command line did to files. The line is parsed, and never run."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from grepglass.search.backends.runner import Runner
+from grepglass.search.backends.runner import Runner, find_program
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.params import Role
 from grepglass.search.scope.globs import expand_braces
@@ -23,15 +22,24 @@ from grepglass.search.sessions.trees.record.events import (
     changes_of_patch,
 )
 from grepglass.search.sessions.trees.record.git_commands import GitCommand
-from grepglass.search.sessions.trees.record.sed_edits import is_in_place, read_sed
+from grepglass.search.sessions.trees.record.observations import as_bytes, as_text
 from grepglass.search.sessions.trees.record.text_edits import Appending
+from grepglass.search.shell.commands import read_command
+from grepglass.search.shell.file_effects import (
+    CopiesTo,
+    EditsWithSed,
+    FileEffect,
+    Removes,
+    SavesInput,
+    Touches,
+)
 from grepglass.search.shell.program import inner_of, kind_of, program_of
 from grepglass.search.shell.steps import LineStep, steps_in
 from grepglass.search.shell.syntax.command import ParsedCommand
+from grepglass.search.shell.syntax.flags import Argument
 
 _PATCHERS = ("apply_patch", "applypatch", "patch", "git apply")
-_FILE_COMMANDS = ("rm", "unlink", "mv", "cp", "tee", "touch", "sed")
-_SURE_TO_SUCCEED = ("cd", "mkdir", "echo", "printf", "cat", *_FILE_COMMANDS)
+_SURE_TO_SUCCEED = ("cd", "echo", "printf", "cat")
 _WRITES_NO_FILE = ("chmod", "sleep", "gh", "curl", "jq", "which", "ps", "diff", "date")
 _PRINTS_COMMITS = ("git log", "git show", "git diff", "git rev-parse", "git commit", "gh")
 _REWRITING_WORD = re.compile(
@@ -97,6 +105,21 @@ class LineReader:
 
 
 @dataclass(frozen=True, slots=True)
+class Filtering:
+    """An edit that is made by giving the text to a program as its input. It opens no file."""
+
+    argv: Sequence[str]
+    runner: Runner
+
+    def apply(self, text: str) -> str | None:
+        done = self.runner.run(self.argv, self.runner.roots.cwd, stdin=as_bytes(text))
+        return None if done.status else as_text(done.stdout)
+
+    def undo(self, text: str) -> str | None:
+        return None
+
+
+@dataclass(frozen=True, slots=True)
 class _CommandRan:
     """One command of a logged line, in the folder where it ran."""
 
@@ -115,8 +138,8 @@ class _CommandRan:
             yield from changes_of_patch(self.input, self._located)
         elif program.startswith("git "):
             yield from self._git(output, is_alone).events()
-        elif program in _FILE_COMMANDS:
-            yield from self._file_changes()
+        elif effects := program_of(command).effects:
+            yield from self._file_changes(effects)
         elif program in (*_WRITES_NO_FILE, *_SURE_TO_SUCCEED):
             return
         elif program == "patch" or _changes_what_is_there(command):
@@ -132,38 +155,41 @@ class _CommandRan:
         """A path from `~` is left as it is, and so lies in no checkout."""
         return path if path.startswith("~") else self.reader.folder.absolute(path, self.cwd)
 
-    def _file_changes(self) -> Iterator[RecordEvent]:
-        program, typed = self.command.program, self.command.words[1:]
-        if any(word.refusal or any(part.is_variable for part in word.parts) for word in typed):
-            is_certain = _changes_what_is_there(self.command)
-            yield ProgramRan(self.cwd, Writing.CERTAIN if is_certain else Writing.LIKELY)
-            named = filter(_FILE_NAME.fullmatch, self._words) if program != "cp" else ()
+    def _file_changes(
+        self, effects_of: Callable[[ParsedCommand], Iterable[FileEffect]]
+    ) -> Iterator[RecordEvent]:
+        command = self.command
+        if any(w.refusal or any(part.is_variable for part in w.parts) for w in command.words):
+            if _changes_what_is_there(command):
+                yield ProgramRan(self.cwd, Writing.CERTAIN)
+            elif program_of(command).changes_files(command):
+                yield ProgramRan(self.cwd, Writing.LIKELY)
+            named = filter(_FILE_NAME.fullmatch, self._words) if command.program != "cp" else ()
             yield from (ChangedUnseen(self._located(name), only_if_present=True) for name in named)
             return
-        words = [
-            w
-            for word in typed
-            for w in ([word.text] if word.is_literal else expand_braces(word.text))
+        arguments = [
+            Argument(text, word.span)
+            for word in command.words
+            for text in ([word.text] if word.is_literal else expand_braces(word.text))
         ]
-        operands = [word for word in words if not word.startswith("-")]
-        paths = list(map(self._located, operands))
-        if program == "sed":
-            edit, names = read_sed(words, self.reader.runner) if is_in_place(words) else (None, [])
-            for path in map(self._located, names):
-                yield Edited(path, edit) if edit else ChangedUnseen(path)
-        elif program in ("rm", "unlink"):
-            yield from map(Removed, paths)
-        elif program == "tee":
-            for name in operands:
-                yield from self._written(name, self.input, appends="-a" in words)
-        elif program == "touch":
-            yield from (Edited(path, Appending("")) for path in paths)
-        else:
-            for source in paths[:-1]:
-                is_into_folder = operands[-1].endswith("/") and "*" not in source
-                name = os.path.basename(source) if is_into_folder else "."
-                target = os.path.normpath(os.path.join(paths[-1], name))
-                yield Copied(target, source, is_move=program == "mv")
+        for effect in effects_of(read_command(arguments, self.reader.dialect)):
+            yield from self._events_of(effect)
+
+    def _events_of(self, effect: FileEffect) -> Iterator[RecordEvent]:
+        path = self._located(effect.path)
+        match effect:
+            case Removes():
+                yield Removed(path)
+            case CopiesTo(_, source, is_move):
+                yield Copied(path, self._located(source), is_move)
+            case SavesInput(name, appends):
+                yield from self._written(name, self.input, appends=appends)
+            case Touches():
+                yield Edited(path, Appending(""))
+            case EditsWithSed(_, argv) if argv and find_program("sed"):
+                yield Edited(path, Filtering(argv, self.reader.runner))
+            case _:
+                yield ChangedUnseen(path)
 
     def _unnamed_changes(self) -> Iterator[ProgramRan]:
         """`find` changes only what it finds. Any other command could reach the whole folder."""
@@ -245,7 +271,10 @@ def _surely_ran(steps: Sequence[LineStep], index: int, status: int | None) -> bo
         return True
     while index and steps[index].after == "&&":
         index -= 1
-        if any(command.program not in _SURE_TO_SUCCEED for command in steps[index].commands):
+        commands = steps[index].commands
+        if not all(
+            each.program in _SURE_TO_SUCCEED or program_of(each).effects for each in commands
+        ):
             return False
     return not index or steps[index].after == ";"
 

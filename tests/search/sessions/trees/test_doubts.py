@@ -115,3 +115,22 @@ def test_an_ignored_file_that_was_unpacked_later_with_an_old_date(agent, repo):
 def test_an_ignored_file_that_is_absent_may_have_been_there(agent, repo):
     with tree_of(agent, repo) as tree:
         assert [bool(tree.doubt_about(path, 1)) for path in ("gen/a.py", "a.py")] == [True, False]
+
+
+@pytest.mark.parametrize("line", [f"git mv {TAX} src/duty.py", f"mv -t . {TAX} && git add -A"])
+def test_a_file_that_the_session_moved_was_not_at_its_new_name_before(owner, repo, line):
+    with tree_of(in_own_folder(owner, line), repo) as tree:
+        (new,) = set(tree.changed_by(1)) - {TAX}
+        assert [tree.text_of(new, n) is None for n in (1, None)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("line", "reply"),
+    [
+        ("head -c 70 src/cart.py", None),
+        ("cat src/cart.py", "cart line 1\n\n... [10 lines truncated] ...\n\ncart line 12\n"),
+    ],
+)
+def test_part_of_a_file_is_not_taken_for_all_of_it(agent, repo, line, reply):
+    with tree_of(agent.runs(line, reply).runs("true", ""), repo) as tree:
+        assert tree.text_of("src/cart.py", None).count("cart line") == 12

@@ -98,3 +98,17 @@ def test_dependencies_can_be_counted_only_where_a_search_was_empty(agent, repo):
     with open_audit(agent.session, root=repo.root, count_dependencies=False) as audit:
         counts = [(r.verified, r.hidden, r.hidden_is_exact) for r in audit.replays.values()]
     assert counts == [(True, {}, False), (True, {"ignored": 1}, True), (True, {}, True)]
+
+
+def test_geminis_glob_leaves_out_the_ignored_ones(repo, shop):
+    agent = WorkingAgent(repo.clone("ours", "--no-checkout"), "gemini-cli")
+    agent.clone.git("checkout", "-q", repo.first)
+    audit = agent.unseen(LOOSE).calls("glob", {"pattern": "gen/**/*.py"}).audit_on(shop)
+    assert (unverified(audit), audit.replays[1].hidden) == ({}, {"ignored": 2})
+
+
+def test_claudes_glob_does_not_take_their_folder_for_a_link(repo, shop):
+    agent = WorkingAgent(repo.clone("ours", "--no-checkout"), "claude-code")
+    agent.clone.git("checkout", "-q", repo.first)
+    audit = agent.unseen(LOOSE).calls("Glob", {"pattern": "gen/deep/*.py"}).audit_on(shop)
+    assert (unverified(audit), audit.replays[1].shown) == ({}, 1)
