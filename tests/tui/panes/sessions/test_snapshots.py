@@ -81,7 +81,7 @@ def test_files_with_only_the_log(app_matches, engine, home, root):
     async def script(user):
         await user.press("3", "down", "down")
         shows(user, "the files in the log", "! Only the log is checked", "saw 30 lines")
-        shows(user, "/srv/shop, is not on this machine")
+        shows(user, "/srv/shop, is not on this machine", "1 █ cart_step_1 = 0")
 
     assert app_matches(app_on(engine, log), script, SMALL)
 

@@ -19,6 +19,7 @@ from grepglass.tui.panes.sessions.paths import short_path
 
 _LINES_AROUND = 400
 """The page holds this much of a long file. Enter opens all of it in the viewer."""
+_FROM_THE_LOG = "These are the lines that its searches and reads showed."
 
 
 def file_pages(
@@ -31,7 +32,8 @@ def file_pages(
     mark = mark_in(states, line)
     state = plain(mark.words if line else _share_seen(states), mark.style)
     title = path_title(path, width - state.cell_length)
-    if text is None:
+    is_from_the_log = text is None
+    if text is None and not (text := _as_logged(states)):
         yield Page(title, state, [*note, *paragraph(_why_no_text(audit), width, MUTED)])
         return
     code, focus = code_of(path, text), line or _telling_line(states)
@@ -41,9 +43,12 @@ def file_pages(
         note = [*paragraph(words, width, HIDDEN), BLANK]
     numbers = range(max(1, focus - _LINES_AROUND), min(len(code.lines), focus + _LINES_AROUND) + 1)
     marks = {number: mark_in(states, number) for number in numbers}
+    if is_from_the_log:
+        note = [*note, *paragraph(f"{_why_no_text(audit)} {_FROM_THE_LOG}", width, MUTED), BLANK]
+        marks = {n: mark for n, mark in marks.items() if mark.was_seen or code.lines[n - 1]}
     lines: list[OutlineLine] = []
     focus_index = 0
-    for number in numbers:
+    for number in marks:
         if number == focus:
             focus_index = len(lines)
         gutter = f"{number:>{len(str(numbers[-1])) + 1}}", "bold" if number == line else MUTED
@@ -64,6 +69,14 @@ def path_title(path: str, room: int) -> Content:
 
 def lines_shown(states: FileStates) -> int:
     return sum(count for seen, count in states.counts.items() if seen.was_shown)
+
+
+def _as_logged(states: FileStates) -> str:
+    """Piece a file together from the rows of the replies that showed it. Later ones win."""
+    calls = (showing.stay.entry.call for showing in states.showings)
+    rows = (row for call in calls if call and call.kind for row in call.shown.rows_in(states.path))
+    texts = {row.line: row.text for row in rows if row.line and "\n" not in row.text}
+    return "\n".join(texts.get(n, "") for n in range(1, len(states.lines) + 1)) if texts else ""
 
 
 def _line_content(code: CodeText, index: int, mark: Mark, is_pointed_at: bool) -> Content:
@@ -88,7 +101,7 @@ def _share_seen(states: FileStates) -> str:
 
 def _why_no_text(audit: Audit) -> str:
     if audit.tree:
-        return "There is no text to show: the file was not there at this call, or it is not text."
+        return "The file was not there at this call, or it is not text."
     if audit.has_tree:
         return "The session's files are being worked out…"
     return f"The session's files are not here: {audit.tree_description}."
