@@ -31,11 +31,8 @@ class MappedFile:
     tokens: int = 0
     """What those reads cost."""
     edits: int = 0
-
-    @property
-    def is_absent(self) -> bool:
-        """Whether we have no text for it then, and nothing had shown any."""
-        return not (self.states.is_whole or self.states.lines or self.states.doubts)
+    is_absent: bool = False
+    """The tree has the file at the session's start or end, but not now, and nothing showed it."""
 
 
 class FolderTotals(NamedTuple):
@@ -129,11 +126,13 @@ class FileMap:
 
     def _mapped(self, path: str, moment: int) -> MappedFile:
         states = self._seen.of(path, moment)
+        is_blank = not (states.is_whole or states.lines or states.doubts)
+        is_absent = is_blank and any(self._seen.of(path, other).is_whole for other in (1, None))
         if not (use := self._uses.get(path)):
-            return MappedFile(states)
+            return MappedFile(states, is_absent=is_absent)
         reads = [read for read in use.reads if read.stay.entered <= moment]
         edits = sum(call < moment for call in use.edits)
-        return MappedFile(states, len(reads), sum(read.tokens for read in reads), edits)
+        return MappedFile(states, len(reads), sum(read.tokens for read in reads), edits, is_absent)
 
 
 @dataclass(frozen=True, slots=True)

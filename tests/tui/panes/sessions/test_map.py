@@ -37,6 +37,19 @@ def test_a_file_that_only_an_ignore_rule_hid_is_counted_as_hidden(home, log):
         assert [files.at(n, CancelToken()).totals_of("build/").hidden for n in (7, None)] == [0, 1]
 
 
+def test_only_a_file_that_we_know_came_later_is_absent_before_that(home, log, root):
+    (root / "shop/new.py").write_text("fresh = 1\n")
+    log.calls("Write", "File created.", file_path="shop/new.py", content="fresh = 1\n")
+    log.calls("Read", "1\tsecret_setting = 1", file_path="local.cfg")
+    with open_audit(log.write(home)) as audit:
+        files = map_of(audit)
+        assert [files.file(path, 1).is_absent for path in ("shop/new.py", "local.cfg")] == [
+            True,
+            False,
+        ]
+        assert [files.at(n, CancelToken()).totals_of("shop/").files for n in (1, None)] == [3, 4]
+
+
 def test_a_huge_tree_is_folded_and_none_of_its_untouched_files_is_read(audit, monkeypatch):
     files, asked = map_of(audit, VENDORED), []
     states_of = audit.seen.of

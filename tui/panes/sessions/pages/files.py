@@ -57,7 +57,9 @@ def file_pages(
         lines += code_rows(gutter, marks[number].drawn, code.lines[number - 1], content, width, own)
     footer = legend(marks.values(), width - 3)
     if audit.tree and (doubt := audit.tree.doubt_about(path, before)):
-        footer = plain(f"! It may have differed: {doubt}", WARN)
+        # Where the reason does not fit, the viewer gives it.
+        warning = f"! It may have differed: {doubt}"
+        footer = plain(warning if len(warning) < width - 2 else "! It may have differed", WARN)
     page = Page(title, state, lines, note, focus_index, footer)
     yield from then_coloured(page, [(code, focus - 1)], cancel)
 

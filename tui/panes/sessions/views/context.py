@@ -146,9 +146,10 @@ class ContextView(View):
 
 
 def _filler_line(filler: Filler, carried: int, total: int, largest: int, width: int) -> Content:
-    style = FILLER_STYLES[filler]
+    style, share = FILLER_STYLES[filler], f"{carried / total:.0%}"
+    share = "<1%" if share == "0%" else share
     left = plain(" ■ ", style) + plain(f"{filler.label:<{_LABEL_WIDTH}} ")
-    right = plain(f"{carried / total:>5.0%}") + plain(f"{compact_number(carried):>8} ", MUTED)
+    right = plain(share.rjust(5)) + plain(f"{compact_number(carried):>8} ", MUTED)
     return left + meter(carried / largest, max(1, width - len(left) - len(right)), style) + right
 
 
@@ -173,6 +174,8 @@ def _filler_pages(
     parts = [part for part in audit.context.parts(before) if part.entry]
     own: Sequence[Part] = [part for part in parts if part.filler is filler]
     note = [*paragraph(_EXPLANATIONS[filler], width), BLANK] if filler in _EXPLANATIONS else []
-    note.append(heading("Costliest" if own else "The costliest of the rest", _COLUMNS))
-    lines = [OutlineLine(partial(_part_line, part)) for part in (own or parts)[:_MOST_PARTS]]
+    lines = [
+        heading("Costliest" if own else "Apart from that", _COLUMNS),
+        *(OutlineLine(partial(_part_line, part)) for part in (own or parts)[:_MOST_PARTS]),
+    ]
     yield Page(filler.label.capitalize(), counted(len(own), "text") if own else "", lines, note)

@@ -110,9 +110,10 @@ class FilesView(View):
         marks = [mark for mark in Mark if occurs.get(mark, True)]
         if (whole := legend(marks)).cell_length <= width:
             return whole
-        return Content(" ").join(
-            m.drawn + plain(f" {_SHORT_WORDS.get(m, m.words)}", MUTED) for m in marks
-        )
+        short = {m: m.drawn + plain(f" {_SHORT_WORDS.get(m, m.words)}", MUTED) for m in marks}
+        if Content(" ").join(short.values()).cell_length > width:
+            short.pop(Mark.WRITTEN, None)
+        return Content(" ").join(short.values())
 
     def lay_out(self) -> None:
         if has_grown := self._map.audit is not self.progress.settled:
@@ -259,7 +260,7 @@ def _file_note(file: MappedFile) -> Content:
     states = file.states
     state = states.state
     if file.is_absent:
-        return plain("removed" if file.edits else "not there yet", MUTED)
+        return plain("removed" if file.edits else "not there", MUTED)
     if hidden := Counter(match.call for match in states.hidden.values()):
         who = f"call {min(hidden)}" if len(hidden) == 1 else counted(len(hidden), "call")
         return plain(f"{who} hid {hidden.total():,}", HIDDEN)

@@ -152,7 +152,7 @@ def _lines(events: _Events, text: str, width: int) -> Iterator[OutlineLine]:
             yield fixed(plain(f"{_MARGIN}{event_label(event)}", MUTED), spot)
         else:
             style = WARN if isinstance(event, Gap) else Mark.FORGOTTEN.style
-            label = event_label(event).lower() + (", for a subagent" if event.subagent else "")
+            label = ("a subagent: " if event.subagent else "") + event_label(event).lower()
             yield OutlineLine(partial(rule, label, style=style), spot, is_stop=True)
     if not wanted:
         yield OutlineLine(partial(_end_line, audit), END)
