@@ -31,7 +31,7 @@ HUGE_PASSAGES = 150_000
 _BEST_FILES = 3
 """An answer is weak if this many of its first files all are."""
 _REPORT_EVERY_SECONDS = 0.1
-_TOO_LARGE = "this tree is too large to embed in the background; run `grepglass index`"
+_TOO_LARGE = "this tree is too large to embed whole in the background; `grepglass index` does that"
 
 
 @dataclass(frozen=True, slots=True)

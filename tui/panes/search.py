@@ -38,7 +38,7 @@ from grepglass.tui.widgets.text_view import TextView
 
 DEBOUNCE_SECONDS = 0.1
 _PAUSE_BEFORE_NEAR_MISSES = 0.25
-_ROWS_AROUND_RESULTS = 5
+_BORDER_ROWS = _SPARE_ROWS = 2
 
 
 class SearchPane(Pane):
@@ -60,13 +60,13 @@ class SearchPane(Pane):
         self.call_fields = CallFields.of(engine, self.KIND)
         self.form, self.results, self.reply_text = ArgumentForm(), ResultList(), TextView()
         self._caption, self._notice = Static(id="caption"), Static(id="notice")
-        self.box = Box(self.form, self._caption, self._notice, self.results, self.reply_text)
-        self._only_never_seen = False
-        self._searching, self._finding_near_misses, self._loading_history = (
-            Job(self),
-            Job(self),
-            Job(self),
+        self._next_steps = Static(id="next-steps")
+        self.box = Box(
+            self.form, self._caption, self._notice, self.results, self._next_steps, self.reply_text
         )
+        self._only_never_seen = False
+        self._searching, self._finding_near_misses = Job(self), Job(self)
+        self._loading_history = Job(self)
         self._carried: tuple[Args | None, tuple[ToolKind, Values]] = (None, (self.KIND, {}))
         """The fields after a change of profile, and the whole request that they came from."""
         self._opened_call: Call | None = None
@@ -90,9 +90,13 @@ class SearchPane(Pane):
 
     @property
     def rows_needed(self) -> int | None:
-        if self._notice.display or self.has_class("-reply-text"):
+        if self.has_class("-reply-text"):
             return None
-        return _ROWS_AROUND_RESULTS + self.results.length
+        above = (self.form, self._caption, self._notice)
+        rows_above = sum(
+            part.virtual_size.height + part.gutter.height for part in above if part.display
+        )
+        return _BORDER_ROWS + rows_above + self.results.length + _SPARE_ROWS
 
     @property
     def idle_backend(self) -> Backend | None:
@@ -131,9 +135,8 @@ class SearchPane(Pane):
                 notices.failure("The session's files cannot be had", failure.message)
             )
         elif self.mark_of:
-            self.lens_status = (
-                Content()
-            )  # The rows stay until the new ones come, but not the count.
+            # The rows stay until the new ones come, but not the count.
+            self.lens_status = Content()
             self.show_reply(self.reply, self.reply_engine, busy=True)
         else:
             self._show_message(plain("Rebuilding the files as the agent had them…", MUTED))
@@ -215,6 +218,9 @@ class SearchPane(Pane):
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._show_caption)
+
+    def on_result_list_resized(self) -> None:
+        self.post_message(self.Changed(self))  # `rows_needed` may have changed too.
 
     def on_field_edited(self, event: FieldEdited) -> None:
         event.stop()
@@ -323,6 +329,7 @@ class SearchPane(Pane):
         self.results.show(layout, select)
         self.reply_text.show(reply.text)
         self.show_notice(notices.for_reply(reply))
+        self._offer_next_steps(not (reply.rows or reply.groups or reply.error or reply.counting))
         self._show_caption()
         if not reply.counting:
             self.after_counting(reply)
@@ -340,11 +347,19 @@ class SearchPane(Pane):
         self.results.show(None)
         self.reply_text.show("")
         self.show_notice(words)
+        self._offer_next_steps(False)
         self._show_caption()
+
+    def _offer_next_steps(self, has_nothing: bool) -> None:
+        self.set_class(has_nothing, "-nothing")
+        if has_nothing:
+            self._next_steps.update(notices.next_steps(self, self.reply_text.text))
 
     def _show_near_misses(self, found: tuple[Content, Sequence[NearMissEntry]]) -> None:
         self.show_notice(found[0])
         self.results.suggest(found[1])
+        if found[1]:
+            self._offer_next_steps(False)
 
     def show_notice(self, words: Content) -> None:
         self._notice.display = bool(words)

@@ -19,8 +19,6 @@ from grepglass.tui.results.layout import ResultLayout
 if TYPE_CHECKING:
     from grepglass.search.semantic import IndexStatus
 
-_BAR_CELLS = 8
-
 
 class SemanticPane(SearchPane):
     KIND = ToolKind.SEARCH
@@ -71,13 +69,18 @@ class SemanticPane(SearchPane):
         return [*super().captions(), f"▲▼ since {earlier}" if earlier else ""]
 
     def footer(self) -> Content:
-        """Say what the rows were ranked by, or while the index is being built, how far it is."""
+        """Say what the rows were ranked by, and how far any build of the index has got."""
+        ranking = self.reply.ranking if self.reply else None
         if self._status and self._status.building:
-            return _progress(self._status)
-        if marks := super().footer():
+            signals = f"{_signals(ranking)} · " if ranking else ""
+            return plain(signals + _progress(self._status), MUTED)
+        if (marks := super().footer()) or not ranking:
             return marks
-        ranking = self.reply and self.reply.ranking
-        return plain(_ranked_by(ranking, key_label(self, EMBED_ALL)) if ranking else "", MUTED)
+        from grepglass.search.semantic import can_embed
+
+        can_do_better = not ranking.model and ranking.embedded < 1 and can_embed()
+        offer = f"; {key_label(self, EMBED_ALL)} embeds" if can_do_better else ""
+        return plain(f"ranked by {_signals(ranking)}{offer}", MUTED)
 
     def _build(self, *, unasked: bool) -> None:
         engine, job = self.engine, self._building
@@ -115,22 +118,15 @@ def _query(reply: Reply) -> dict[str, object]:
     return {name: value for name, value in reply.call.args.items() if name != "mode"}
 
 
-def _ranked_by(ranking: Ranking, embed_key: str) -> str:
-    from grepglass.search.semantic import can_embed
-
+def _signals(ranking: Ranking) -> str:
     if not ranking.model:
-        can_do_better = ranking.embedded < 1 and can_embed()
-        return "ranked by keywords only" + (f"; {embed_key} embeds" if can_do_better else "")
-    signals = "meaning" if ranking.mode == "vector" else "keywords and meaning"
-    return f"ranked by {signals}" + (" of the best matches" if ranking.on_demand else "")
+        return "keywords only"
+    if ranking.on_demand:
+        return "keywords, then meaning"
+    return "meaning" if ranking.mode == "vector" else "keywords and meaning"
 
 
-def _progress(status: "IndexStatus") -> Content:
+def _progress(status: "IndexStatus") -> str:
     if not status.total:
-        return plain(
-            "listing the files…" if status.stage == "keywords" else "loading the model…", MUTED
-        )
-    share = status.done / status.total
-    filled = int(share * _BAR_CELLS)
-    bar = plain("▰" * filled, "$primary") + plain("▱" * (_BAR_CELLS - filled), MUTED)
-    return Content.assemble((f"indexing {status.stage} ", MUTED), bar, f" {int(100 * share)}%")
+        return "listing the files…" if status.stage == "keywords" else "loading the model…"
+    return f"indexing {status.stage} {100 * status.done // status.total}%"

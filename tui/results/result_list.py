@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Region
+from textual.message import Message
 from textual.strip import Strip
 
 from grepglass.search.cancel import CancelToken
@@ -48,6 +49,9 @@ class ResultList(LineView):
         Binding("space", "choose", show=False),
         Binding("left", "close_group", show=False),
     ]
+
+    class Resized(Message):
+        """The list has another size, as when the fields above it unfold."""
 
     def __init__(self) -> None:
         super().__init__(classes="-active")
@@ -148,6 +152,7 @@ class ResultList(LineView):
 
     def on_resize(self) -> None:
         self.reveal(self.cursor or 0)
+        self.post_message(self.Resized())
 
     def selectable(self, index: int) -> bool:
         assert self.result_layout is not None

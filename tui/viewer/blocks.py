@@ -14,6 +14,7 @@ from grepglass.tui.marks import Mark
 
 BLOCK_LINES = 200
 LINE_BYTES = 8000
+_BLOCKS_KEPT = 32
 _LEXED_FROM_THE_TOP = 2000
 _PAUSE_BEFORE_COLOURS = 0.03
 
@@ -60,3 +61,49 @@ def load_blocks(
 def _lines(file: PagedFile, first: int, count: int, cancel: CancelToken) -> list[str]:
     raws = islice(file.lines(first, cancel, LINE_BYTES), count)
     return [printable(line_text(raw)) + ("…" if len(raw) == LINE_BYTES else "") for raw in raws]
+
+
+class LoadedBlocks:
+    """The latest blocks of one file. A line that is not in them reads as empty."""
+
+    def __init__(self) -> None:
+        self._blocks: dict[int, Block] = {}
+        self._requested: list[int] = []
+
+    def __contains__(self, number: int) -> bool:
+        return number in self._blocks
+
+    @property
+    def marks(self) -> set[Mark]:
+        return {mark for block in self._blocks.values() for mark in block.marks}
+
+    def mark_at(self, line: int) -> Mark | None:
+        block, offset = self._blocks.get(block_of(line)), (line - 1) % BLOCK_LINES
+        return block.marks[offset] if block and offset < len(block.marks) else None
+
+    def text_at(self, line: int) -> tuple[str, Sequence[Span]]:
+        """Return a line and its syntax colours, as far as they have been loaded."""
+        block, offset = self._blocks.get(block_of(line)), (line - 1) % BLOCK_LINES
+        if not block or offset >= len(block.lines):
+            return "", ()
+        return block.lines[offset], block.colours[offset] if block.colours else ()
+
+    def request(self, first_line: int, last_line: int) -> list[int]:
+        """Return the blocks to load for these lines, or none if they are all on their way."""
+        numbers = range(block_of(first_line), block_of(last_line) + 1)
+        wanted = [n for n in numbers if n not in self._blocks or self._blocks[n].colours is None]
+        if set(wanted) <= set(self._requested):
+            return []
+        self._requested = wanted
+        return wanted
+
+    def store(self, block: Block) -> None:
+        self._blocks.pop(block.number, None)
+        self._blocks[block.number] = block
+        if len(self._blocks) > _BLOCKS_KEPT:
+            oldest = next(iter(self._blocks))
+            del self._blocks[oldest]
+            self._requested = [number for number in self._requested if number != oldest]
+
+    def clear(self) -> None:
+        self._blocks, self._requested = {}, []

@@ -34,7 +34,7 @@ from grepglass.tui.jobs import Job
 from grepglass.tui.location import FileLocation, LineRange, target_of
 from grepglass.tui.marks import legend
 from grepglass.tui.panes.pane import KeyHint
-from grepglass.tui.viewer.blocks import Block, block_of, read_block
+from grepglass.tui.viewer.blocks import BLOCK_LINES, Block, block_of, read_block
 from grepglass.tui.viewer.file_view import FileView
 from grepglass.tui.viewer.paging import AgentPage, AgentPager, page_holding
 from grepglass.tui.viewer.search_bar import FileSearchBar
@@ -318,14 +318,14 @@ class Viewer(Box):
         room = max(self.label_width // 2, self.label_width - facts.cell_length - len(" ─ "))
         self.set_title(plain(truncate_left(location.row.path, room), PATH), facts)
         if opened and location.mark_of:
-            self.set_footer(legend(self.view.marks_loaded, self.label_width))
+            self.set_footer(legend(self.view.blocks.marks, self.label_width))
         else:
             self.set_footer("", size_text(opened.file.size) if opened else "")
 
     def _facts(self, opened: _OpenFile) -> Content:
         """Say what the agent had of the cursor's line, or which of its pages would hold it."""
         document, line = opened.file.document, self.view.line_number
-        pdf_page, mark = document and document.page_of(line), self.view.mark_at(line)
+        pdf_page, mark = document and document.page_of(line), self.view.blocks.mark_at(line)
         facts = (
             plain(f"PDF page {pdf_page}" if pdf_page else "", MUTED),
             plain(opened.location.note, MUTED),
@@ -362,6 +362,6 @@ def _text_of(file: PagedFile, lines: LineRange, cancel: CancelToken) -> str:
 
 
 def _nearest_line(file: PagedFile, line: int, cancel: CancelToken) -> int:
-    """Index the file as far as `line`, and return the nearest line that exists."""
-    file.page_of(max(1, line), cancel)
+    """Return the nearest line that exists. The file is indexed past it, so the view can scroll."""
+    file.page_of(max(1, line) + BLOCK_LINES, cancel)
     return max(1, min(line, file.lines_known))

@@ -11,13 +11,14 @@ SIDE_BY_SIDE_COLUMNS = 100
 _LEAST_PERCENT, _MOST_PERCENT = 20, 80
 _LEAST_VIEWER_ROWS = 7
 _ROWS_KEPT_FOR_PANES = 20
+_SHORT_PANE_SHARE = 0.45
 
 
 class SplitView(Container):
     """Puts the viewer beside the panes, where the mouse can drag the border between them.
 
-    In a narrow terminal the viewer goes below, in the rows that the panes can spare, and takes the
-    whole space while it has the focus.
+    The viewer goes below a pane that needs only a few rows. In a narrow terminal it always goes
+    below, in the rows that the pane can spare, and takes the whole space while it has the focus.
     """
 
     def __init__(self, panes: Widget, viewer: Widget, percent: int) -> None:
@@ -55,19 +56,21 @@ class SplitView(Container):
 
     def _lay_out(self) -> None:
         has_viewer, is_focused, is_full, rows_needed = self._wishes
-        is_stacked = self.app.size.width < SIDE_BY_SIDE_COLUMNS
+        rows, is_narrow = self.size.height, self.app.size.width < SIDE_BY_SIDE_COLUMNS
+        is_short = rows_needed is not None and rows_needed <= rows * _SHORT_PANE_SHARE
         width = height = "100%"
-        if has_viewer and is_stacked:
-            rows = self.size.height
+        if has_viewer and is_narrow:
             panes_rows = min(rows_needed or rows, max(_ROWS_KEPT_FOR_PANES, rows * 3 // 5))
             is_full = is_focused
             if rows - panes_rows >= _LEAST_VIEWER_ROWS:
                 height = str(panes_rows)
             else:
                 has_viewer = is_focused
+        elif has_viewer and is_short:
+            height = str(rows_needed)
         elif has_viewer:
             width = f"{self._percent}%"
-        self.styles.layout = "vertical" if is_stacked else "horizontal"
+        self.styles.layout = "vertical" if is_narrow or is_short else "horizontal"
         self._panes.styles.width, self._panes.styles.height = width, height
         self._panes.display, self._viewer.display = not is_full, has_viewer
 

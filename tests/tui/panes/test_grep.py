@@ -194,3 +194,35 @@ async def test_a_ready_made_reply_from_other_roots_is_shown_until_it_is_run(shop
         assert "complete 2 of 2" in user.screen()
         await user.click("↩ back")
         assert "~/shop" in user.lines()[0]
+
+
+@app_test
+async def test_the_viewer_is_beside_a_long_list_and_below_a_short_one(shop):
+    async with running(shop, size=(120, 36)) as user:
+        await user.type("def handle_")
+        assert user.viewer.region.x == 60
+        await user.type("login")
+        assert (user.viewer.region.x, user.viewer.region.width) == (0, 120)
+        assert user.viewer.region.height > 20
+        await user.press("tab")
+        assert user.pane.results.size.height >= user.pane.results.length
+
+
+@app_test
+async def test_with_nothing_to_list_the_pane_shows_the_agents_text_and_what_to_try(shop):
+    async with running(shop) as user:
+        await user.type("no_such_name")
+        assert user.pane.reply.text in user.screen()
+        assert "ask why it missed" in user.screen()
+        await user.fill("pattern", "handle_login")
+        assert "ask why it missed" not in user.screen()
+
+
+@app_test
+async def test_a_match_deep_in_a_file_has_the_lines_after_it_in_view(tree):
+    async with running(tree({"a.py": numbered("line_{}_of_many", 5000)})) as user:
+        await user.type("line_2_of")
+        last_of_a_page = user.viewer.view.file.page(2).first_line - 1
+    async with running(user.pane.engine.roots.cwd) as user:
+        await user.type(f"line_{last_of_a_page}_of")
+        assert f"line_{last_of_a_page + 5}_of" in user.screen()

@@ -1,3 +1,4 @@
+from grepglass.search.semantic import IndexStatus, Stage
 from grepglass.search.settings import cache_folder
 
 from support.app import app_test, running
@@ -73,3 +74,15 @@ async def test_a_hit_shows_the_definition_that_holds_its_best_line_and_that_line
         await user.type("refund card")
         assert "1  settle  a.go" in user.screen()
         assert "153  refund(card)" in user.screen()
+
+
+@app_test
+async def test_an_unfinished_index_does_not_hide_what_the_rows_were_ranked_by(shop, monkeypatch):
+    monkeypatch.setattr("grepglass.search.semantic.index.HUGE_FILES", 0)
+    async with running(shop, tab="semantic") as user:
+        await user.type(QUESTION)
+        assert "ranked by keywords, then meaning ─" in user.screen()
+        assert "too large to embed whole" in user.screen()
+        user.pane._show_progress(IndexStatus(Stage.CHUNKS, done=2, total=5, building=True))
+        await user.settle()
+        assert "keywords, then meaning · indexing chunks 40%" in user.screen()

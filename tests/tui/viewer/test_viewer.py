@@ -122,7 +122,7 @@ async def test_slash_searches_the_file_and_n_goes_round_its_matches(tree):
 async def test_an_empty_viewer_takes_no_space_and_the_split_can_be_dragged(shop):
     async with running(shop) as user:
         assert user.pane.size.width == 120
-        await user.type("handle_login")
+        await user.type("def handle_")
         assert user.pane.size.width == 60
         await user.pilot.mouse_down(offset=(60, 10))
         await user.pilot.hover(offset=(84, 10))
@@ -130,7 +130,7 @@ async def test_an_empty_viewer_takes_no_space_and_the_split_can_be_dragged(shop)
         await user.settle()
         assert user.pane.size.width == 84
     async with running(shop) as user:
-        await user.type("handle_login")
+        await user.type("def handle_")
         assert user.pane.size.width == 84
 
 
