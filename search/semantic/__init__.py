@@ -1,6 +1,6 @@
 """Ranks files by keywords and by meaning."""
 
-from grepglass.search.semantic.embedder import Embedder, can_embed
+from grepglass.search.semantic.embedder import Embedder, can_embed, model_folder
 from grepglass.search.semantic.index import IndexStatus, OnProgress
 from grepglass.search.semantic.store import all_index_files, index_file, index_folder, remove_index
 from grepglass.search.semantic.vectors import Stage
@@ -14,5 +14,6 @@ __all__ = [
     "can_embed",
     "index_file",
     "index_folder",
+    "model_folder",
     "remove_index",
 ]

@@ -79,7 +79,7 @@ async def test_500_random_keys_pastes_clicks_and_resizes(shop, monkeypatch, tmp_
 @app_test
 async def test_200_random_actions_in_the_sample_sessions(home):
     sample = write_sample(home, time.time())
-    async with running(sample.engine.roots.cwd, tab="sessions") as user:
+    async with running(sample.root, tab="sessions") as user:
         await act_at_random(user, SESSION_KEYS, 200, seed=2)
     assert not jobs_of(user.app).tracebacks
 

@@ -1,229 +1,67 @@
-"""The sample repository: a shop with three safeguards against refunding an order twice."""
+"""The sample repository: a made-up shop, whose files and first commits are in `shop.jinja`."""
 
 import os
+import re
 from collections.abc import Iterator
-from itertools import product
+from importlib.resources import files
 from pathlib import Path
 
-UNIQUE_INDEX = "migrations/0101_unique_refund_per_order.py"
-GATEWAY = "shop/generated/gateway.py"
-REFUNDS = "shop/refunds.py"
+from jinja2 import Template
 
-_DAY = 86_400
-_NUMBER_OF_THE_INDEX_MIGRATION = 101
-_TABLES = (
-    *("orders", "customers", "products", "carts", "payments", "invoices", "shipments"),
-    *("coupons", "addresses", "reviews", "warehouses", "suppliers", "returns", "baskets"),
-)
-_COLUMNS = (
-    *("created_at", "updated_at", "status", "currency", "region"),
-    *("notes", "source", "locale", "channel", "archived"),
-)
-_CURRENCIES = ("eur", "usd", "gbp", "jpy", "chf", "sek", "cad", "aud")
-_METHODS = ("card", "transfer", "wallet", "voucher", "invoice")
+from grepglass.search.backends import run_unconfined
+from grepglass.search.cancel import CancelToken
+from grepglass.search.errors import ErrorKind, GrepglassError
 
-_FILES = {
-    # These are enough for git, and for the tools that obey .gitignore only in a repository.
-    ".git/HEAD": "ref: refs/heads/main\n",
-    ".git/objects/.keep": "",
-    ".git/refs/.keep": "",
-    ".gitignore": "__pycache__/\n.venv/\nshop/generated/\n",
-    ".env.example": "DATABASE=shop.db\nGATEWAY_MODE=test\nREFUND_WINDOW_DAYS=30\n",
-    ".github/workflows/nightly.yml": """\
-name: nightly
-on:
-  schedule:
-    - cron: "0 2 * * *"
-jobs:
-  reconcile:
-    runs-on: ubuntu-latest
-    steps:
-      - run: make client
-      - run: python -m shop.reconcile --retry-failed-refunds
-""",
-    "README.md": """\
-# shop
-
-A sample project, made by `grepglass demo` and removed when you quit.
-
-It takes orders and payments, and gives refunds.
-
-| Folder | Holds |
-|---|---|
-| shop/ | The service |
-| migrations/ | The database's schema, one change a file |
-| tests/ | The tests |
-""",
-    "shop/__init__.py": "",
-    "shop/orders.py": '''\
-"""Orders, and what has happened to them."""
-
-from dataclasses import dataclass
-from datetime import datetime
+DAY = 86_400
 
 
-@dataclass
-class Order:
-    id: int
-    total: int
-    currency: str
-    paid_at: datetime | None = None
-    refund_id: str | None = None
-''',
-    "shop/checks.py": '''\
-"""What must be true before money moves."""
+class SampleRepository:
+    """A real git repository, in which the files and the commits have dates in the past."""
+
+    def __init__(self, root: Path, now: float) -> None:
+        self.root = root
+        root.mkdir()
+        self._git(now, "init", "--quiet", "--template=", "--initial-branch=main")
+        template = files(__package__).joinpath("shop.jinja").read_text("utf-8")
+        history = Template(template, trim_blocks=True, keep_trailing_newline=True).render()
+        for heading, commit in _sections(history, "==="):
+            days, subject = heading.split(" ", 1)
+            time = now - int(days) * DAY
+            for path, text in _sections(commit, "---"):
+                self.write(path, text, time)
+            self.commit(subject, time)
+
+    def read(self, path: str) -> str:
+        return (self.root / path).read_text("utf-8")
+
+    def write(self, path: str, text: str, time: float) -> None:
+        write_dated(self.root / path, text, time)
+
+    def commit(self, subject: str, time: float) -> None:
+        """Ignored files are committed too, since git is the only proof of what a file once held."""
+        self._git(time, "add", "--all", "--force")
+        self._git(time, "commit", "--quiet", "--message", subject)
+
+    def _git(self, time: float, *words: str) -> None:
+        """None of the user's settings or hooks apply, so the sample is the same for everyone."""
+        environment = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        facts = {"NAME": "grepglass demo", "EMAIL": "", "DATE": f"{int(time)} +0000"}
+        for role in ("AUTHOR", "COMMITTER"):
+            environment |= {f"GIT_{role}_{name}": value for name, value in facts.items()}
+        command = ["git", "-c", "maintenance.auto=false", *words]
+        done = run_unconfined(command, str(self.root), CancelToken(), env=environment)
+        if done.status:
+            message = f"git could not make the sample: {done.stderr.strip()}"
+            raise GrepglassError(ErrorKind.BACKEND, message)
 
 
-class Declined(Exception):
-    pass
+def write_dated(file: Path, text: str, time: float) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8", newline="\n")
+    os.utime(file, (time, time))
 
 
-def require_paid(order):
-    if order.paid_at is None:
-        raise Declined("this order was never paid")
-
-
-def require_not_refunded(order):
-    if order.refund_id is not None:
-        raise Declined("this order has had its refund")
-''',
-    REFUNDS: '''\
-"""Gives customers their money back."""
-
-import logging
-from datetime import datetime, timedelta
-
-from shop import checks, ledger
-from shop.generated.gateway import Gateway, RetryPolicy
-
-log = logging.getLogger(__name__)
-
-WINDOW = timedelta(days=30)
-gateway = Gateway(RetryPolicy())
-
-
-def is_refundable(order):
-    """Whether the order is paid, and recent enough."""
-    if order.paid_at is None:
-        return False
-    return datetime.now() - order.paid_at <= WINDOW
-
-
-def amount_due(order, returned=None):
-    """The whole total, or the price of what came back."""
-    if returned is None:
-        return order.total
-    due = sum(item.price for item in returned)
-    return min(due, order.total)
-
-
-def describe(order, amount):
-    return f"{amount} {order.currency} for order {order.id}"
-
-
-def issue_refund(order, returned=None):
-    """Send the money back, and record that we did."""
-    checks.require_paid(order)
-    if not is_refundable(order):
-        raise checks.Declined("too late for a refund")
-
-    amount = amount_due(order, returned)
-    log.info("refunding %s", describe(order, amount))
-    checks.require_not_refunded(order)
-    receipt = gateway.refund(order.id, amount)
-    order.refund_id = receipt.id
-    ledger.record(order, -amount)
-    return receipt
-
-
-def cancel(order):
-    """Call off an order, with a refund if it was paid."""
-    if order.paid_at is not None:
-        return issue_refund(order)
-    return None
-''',
-    "shop/ledger.py": '''\
-"""Every movement of money. A refund is a negative amount."""
-
-entries = []
-
-
-def record(order, amount):
-    entries.append((order.id, amount, order.currency))
-''',
-    GATEWAY: '''\
-"""Generated by `make client`. Do not edit."""
-
-from dataclasses import dataclass
-
-from gateway_sdk import post
-
-
-@dataclass
-class RetryPolicy:
-    """A retry reuses its key, so it is paid once."""
-
-    attempts: int = 3
-    reuse_key: bool = True
-
-
-class Gateway:
-    def __init__(self, policy):
-        self.policy = policy
-
-    def refund(self, order_id, amount):
-        key = f"refund-{order_id}"
-        return post("/refunds", amount, key, self.policy)
-''',
-}
-
-_INDEX_MIGRATION = '''\
-"""An order can have only one refund."""
-
-
-def upgrade(db):
-    db.create_index(
-        "one_refund_per_order",
-        table="payments",
-        columns=["order_id"],
-        where="kind = 'refund'",
-        unique=True,
-    )
-'''
-_COLUMN_MIGRATION = '''\
-"""Add {column} to {table}."""
-
-
-def upgrade(db):
-    db.add_column("{table}", "{column}")
-'''
-_TEST = """\
-def test_refund_by_{method}_in_{currency}(paid_order):
-    order = paid_order("{method}", "{currency}")
-    receipt = issue_refund(order)
-    assert order.refund_id == receipt.id
-"""
-
-
-def write_repository(root: Path, end: float) -> None:
-    """Write the files with dates a day apart, the last of them two days before `end`."""
-    files = dict(_migrations()) | _FILES | {"tests/test_refunds.py": _tests()}
-    for age, (name, text) in enumerate(reversed(files.items()), 2):
-        path = root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", newline="\n")
-        os.utime(path, (end - age * _DAY,) * 2)
-
-
-def _migrations() -> Iterator[tuple[str, str]]:
-    for number, (column, table) in enumerate(product(_COLUMNS, _TABLES), 1):
-        if number == _NUMBER_OF_THE_INDEX_MIGRATION:
-            yield UNIQUE_INDEX, _INDEX_MIGRATION
-        else:
-            name = f"migrations/{number:04}_{table}_{column}.py"
-            yield name, _COLUMN_MIGRATION.format(table=table, column=column)
-
-
-def _tests() -> str:
-    cases = (_TEST.format(method=m, currency=c) for m, c in product(_METHODS, _CURRENCIES))
-    return "\n\n".join(["from shop.refunds import issue_refund\n", *cases])
+def _sections(text: str, marker: str) -> Iterator[tuple[str, str]]:
+    """Yield the rest of each line that begins with `marker`, and the text under that line."""
+    _, *parts = re.split(rf"^{marker} (.+)\n", text, flags=re.MULTILINE)
+    return zip(parts[::2], parts[1::2], strict=True)

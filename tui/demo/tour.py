@@ -1,6 +1,8 @@
 """The app on the sample, with the tour's captions in a strip below the panes."""
 
-from typing import ClassVar
+from collections.abc import Sequence
+from functools import partial
+from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -8,32 +10,36 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
+from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
-from grepglass.search.pipeline import ToolKind
+from grepglass.search.sessions import FindingKind
 from grepglass.themes import stylesheet
 from grepglass.tui.demo.sample import Sample
-from grepglass.tui.demo.script import (
-    STEPS,
-    EverSeen,
-    InCompare,
-    InSession,
-    InSessionList,
-    SampleAudit,
-    Scene,
-    TourStep,
-)
+from grepglass.tui.demo.script import STEPS, RequestScene, Scene, SessionScene, Story, TourStep
 from grepglass.tui.drawing import BAD, KEY, MUTED, button, justify, key_hint, plain
 from grepglass.tui.jobs import Job
-from grepglass.tui.keys import COMMANDS, key_label
 from grepglass.tui.panes.compare import ComparePane
-from grepglass.tui.panes.pane import OpenCall
 from grepglass.tui.panes.sessions.launch import SessionsApp
+from grepglass.tui.panes.sessions.session_view import SessionView
 from grepglass.tui.panes.sessions.source import SessionSource
+from grepglass.tui.panes.sessions.views.view import InSearchPane
 from grepglass.tui.widgets.bar import Bar
 
-_WHAT_NEXT = "Then quit with `{quit}`, and run `grepglass --session last` in a project of your own."
-_AFTER_THE_END = f"Your turn: `↓` scrolls, and `Esc` lists the sessions. {_WHAT_NEXT}"
-_AFTER_A_SKIP = f"Your turn: `n` goes to the next finding, and `Enter` opens it. {_WHAT_NEXT}"
+
+class TourKey(NamedTuple):
+    label: str
+    words: str
+    action: str
+
+
+_BACK, _NEXT = TourKey("←", "back", "tour(-1)"), TourKey("Enter", "next", "tour(1)")
+_LEAVE, _STAY = TourKey("Esc", "leave", "leave_tour"), TourKey("Esc", "stay here", "leave_tour")
+# Enter would not do, since one press too many would put private sessions on a projector.
+_OWN = TourKey("y", "open yours", "own_sessions")
+_OFFER = (
+    "Press `y` to list the sessions that your own agents left on this machine. "
+    "grepglass only reads their logs, and sends nothing anywhere."
+)
 
 
 class Tour(Widget):
@@ -43,38 +49,35 @@ class Tour(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.position = 0
-        self._title = ""
-        self._heading, self._caption = Bar(self._draw_heading), Static()
+        self._title, self._keys = Content(), Content()
+        self._heading = Bar(lambda width: justify(self._title, self._keys, width))
+        self.caption = Static()
 
     def compose(self) -> ComposeResult:
-        yield from (self._heading, self._caption)
+        yield from (self._heading, self.caption)
 
-    def show_caption(self, title: str, caption: Content) -> None:
-        self._title = title
+    def show(self, title: Content, caption: Content, keys: Sequence[TourKey]) -> None:
+        hints = (button(key_hint(key.label, key.words), f"app.{key.action}") for key in keys)
+        self._title, self._keys = title, "  " + Content("  ").join(hints)
         self._heading.refresh()
-        self._caption.update(caption)
-
-    def _draw_heading(self, width: int) -> Content:
-        keys = [("←", "back", "tour(-1)")] if self.position else []
-        keys.append(("Enter", "next" if self.position + 1 < len(STEPS) else "finish", "tour(1)"))
-        keys.append(("Esc", "skip", "skip_tour"))
-        hints = (button(key_hint(key, words), f"app.{action}") for key, words, action in keys)
-        count = plain(f"{self.position + 1}/{len(STEPS)}  ", MUTED)
-        return justify(count + plain(self._title, "bold"), "  " + Content("  ").join(hints), width)
+        self.caption.update(caption)
 
 
 class DemoApp(SessionsApp):
     CSS = SessionsApp.CSS + "Workspace.-touring #keys { display: none; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,right", "tour(1)", show=False, priority=True),
-        Binding("left", "tour(-1)", show=False, priority=True),
-        Binding("escape", "skip_tour", show=False, priority=True),
+        Binding("enter,right", _NEXT.action, show=False, priority=True),
+        Binding("left", _BACK.action, show=False, priority=True),
+        Binding("escape", _LEAVE.action, show=False, priority=True),
+        Binding("y", _OWN.action, show=False, priority=True),
     ]
 
-    def __init__(self, sample: Sample) -> None:
-        super().__init__(sample.engine, SessionSource(sample.home))
+    def __init__(self, engine: Engine, sample: Sample) -> None:
+        super().__init__(engine, SessionSource(sample.home))
         self._sample, self.tour = sample, Tour()
+        self._position = 0
+        """The index of the step. Just past the last, the tour offers the user's own sessions."""
+        self.wants_own_sessions = False
         self._preparing = Job(self)
 
     def on_mount(self) -> None:
@@ -83,75 +86,95 @@ class DemoApp(SessionsApp):
 
     async def press_key(self, key: str) -> bool:
         """While the tour runs, its keys come before any pane's."""
-        if self.screen.has_class("-touring") and key in ("enter", "left", "right", "escape"):
+        if self._is_touring and key in ("enter", "left", "right", "escape"):
             return False
         return await super().press_key(key)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        is_touring = self.screen.has_class("-touring")
-        if action in ("tour", "skip_tour"):
-            return is_touring
+        if action == _OWN.action:
+            return self._is_touring and self._is_offering
+        if action in ("tour", _LEAVE.action):
+            return self._is_touring
         return super().check_action(action, parameters)
 
     def action_tour(self, step: int) -> None:
-        if (position := max(0, self.tour.position + step)) == len(STEPS):
-            self._end(_AFTER_THE_END)
-            return
-        self.tour.position = position
-        self._preparing.run(
-            lambda cancel: STEPS[position](SampleAudit(self._sample, cancel)),
-            self._show_step,
-            self._show_error,
-        )
+        self._go_to(min(max(self._position + step, 0), len(STEPS)))
 
-    async def action_skip_tour(self) -> None:
-        self._end(_AFTER_A_SKIP)
-        await self._show_scene(InSession())
+    def action_leave_tour(self) -> None:
+        if self._is_offering:
+            self.workspace.remove_class("-touring")
+            self.tour.display = False
+        else:
+            self._go_to(len(STEPS))
+
+    def action_own_sessions(self) -> None:
+        self.wants_own_sessions = True
+        self.exit()
+
+    @property
+    def _is_touring(self) -> bool:
+        return self.screen.has_class("-touring")
+
+    @property
+    def _is_offering(self) -> bool:
+        return self._position == len(STEPS)
 
     async def _begin(self) -> None:
         await self.workspace.mount(self.tour, before="#keys")
-        self.action_tour(0)
+        self._go_to(0)
 
-    def _show_step(self, step: TourStep) -> None:
-        self.tour.show_caption(step.title, _with_emphasis(self._with_keys(step.caption)))
-        self.call_next(self._show_scene, step.scene)
+    def _go_to(self, position: int) -> None:
+        self._position = position
+        self._preparing.cancel()
+        if self._is_offering:
+            title = plain("Now try your own sessions", "bold")
+            self.tour.show(title, _with_emphasis(_OFFER), (_OWN, _STAY))
+        else:
+            self.sessions.when_reviewed(self._sample.session, self._prepare)
+
+    def _prepare(self, view: SessionView) -> None:
+        if not self._is_offering:
+            step, audit = STEPS[self._position], view.progress.settled
+            self._preparing.run(
+                lambda cancel: step(Story(audit, cancel)),
+                partial(self._show_step, view),
+                self._show_error,
+            )
+
+    def _show_step(self, view: SessionView, step: TourStep) -> None:
+        self._show_caption(step.title, _with_emphasis(step.caption))
+        self.call_next(self._show_scene, view, step.scene)
 
     def _show_error(self, error: GrepglassError) -> None:
-        self.tour.show_caption("This step cannot be shown", plain(error.message, BAD))
+        self._show_caption("This step cannot be shown", plain(error.message, BAD))
 
-    def _with_keys(self, caption: str) -> str:
-        """Replace each `{name}` of a command with its key in this terminal."""
-        for name, command in COMMANDS.items():
-            caption = caption.replace(f"{{{name}}}", key_label(self, command))
-        return caption
+    def _show_caption(self, title: str, caption: Content) -> None:
+        count = plain(f"{self._position + 1}/{len(STEPS)}  ", MUTED)
+        keys = (_BACK, _NEXT, _LEAVE) if self._position else (_NEXT, _LEAVE)
+        self.tour.show(count + plain(title, "bold"), caption, keys)
 
-    def _end(self, words: str) -> None:
-        self._preparing.cancel()
-        self.workspace.remove_class("-touring")
-        self.tour.add_class("-ended")
-        self.tour.show_caption("", _with_emphasis(self._with_keys(words)))
-
-    async def _show_scene(self, scene: Scene) -> None:
-        workspace, session = self.workspace, self._sample.session
+    async def _show_scene(self, view: SessionView, scene: Scene) -> None:
+        if view.is_playing:
+            view.toggle_playing()
+        view.move_to(None)
+        if isinstance(scene, SessionScene):
+            await self.workspace.show_tab("sessions")
         match scene:
-            case OpenCall():
-                workspace.post_message(scene)
-            case InCompare(values):
-                pane = await workspace.show_tab("compare")
-                assert isinstance(pane, ComparePane)
-                pane.kept_agents = ()  # The caption speaks of them all.
-                pane.take_request(ToolKind.GREP, values)
-            case InSession(kind):
-                await workspace.show_tab("sessions")
-                self.sessions.when_reviewed(session, lambda view: view.go_to_finding(kind))
-            case EverSeen(target):
-                await workspace.show_tab("sessions")
-                self.sessions.when_reviewed(session, lambda _: self.sessions.ask_about(target))
-            case InSessionList(as_overview):
-                await workspace.show_tab("sessions")
+            case InSearchPane():
+                view.post_message(view.Chosen(scene))
+            case RequestScene(tab, kind, values):
+                pane = await self.workspace.show_tab(tab)
+                if isinstance(pane, ComparePane):
+                    pane.kept_agents = ()  # The caption speaks of them all.
+                pane.take_request(kind, values)
+            case SessionScene.MAP:
+                view.show_view(view.files)
+                view.toggle_playing()
+            case SessionScene.REVIEW:
+                view.go_to_finding(FindingKind.LEFT_BEHIND)
+            case SessionScene.REPORT:
                 self.sessions.close_session()
-                if as_overview:
-                    self.sessions.list.overview.focus()
+                self.sessions.list.overview.focus()
 
 
 def _with_emphasis(caption: str) -> Content:
