@@ -196,7 +196,8 @@ class Auditor:
 
     def _snapshot(self) -> Audit:
         replays, folder = dict(self._replays), self._reader.folder
-        self._seen = SeenIndex(folder, self._windows, self._tree, replays, self._seen)
+        root = engine.roots.cwd if (engine := self._checkout.engine) else None
+        self._seen = SeenIndex(folder, root, self._windows, self._tree, replays, self._seen)
         variants = self._reader.variants
         self.audit = Audit(
             self._session,

@@ -1,6 +1,7 @@
 """Finds quoted lines in a version of their file, by their text."""
 
 import operator
+import re
 from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from itertools import compress, count, groupby
@@ -10,6 +11,10 @@ TELLING_LENGTH = 8
 """A line that is shorter, such as `}` or `pass`, could be from anywhere."""
 _MOST_COPIES = 20
 """A line with more copies in its file is placed only through its neighbours."""
+_SHORTEST_PHRASE = 14
+_LAYOUT = re.compile(r"\\+[nrt]|\^[IM]|\\")
+"""Line ends and tabs as programs spell them out, and the backslashes that quoting adds."""
+_WORD = re.compile(r"\w+")
 
 
 class Run(NamedTuple):
@@ -23,6 +28,18 @@ class Run(NamedTuple):
 def bare_lines(text: str) -> list[str]:
     """The lines of a text, without their indentation and their line endings."""
     return list(map(str.strip, text.removeprefix("\ufeff").removesuffix("\n").split("\n")))
+
+
+class Wording(NamedTuple):
+    """A text without its layout, so that it is the same however a program printed it."""
+
+    words: Sequence[str]
+    letters: str
+
+    @classmethod
+    def of(cls, text: str) -> "Wording":
+        plain = _LAYOUT.sub(" ", text)
+        return cls(_WORD.findall(plain), "".join(plain.split()))
 
 
 class LineAligner:
@@ -44,6 +61,16 @@ class LineAligner:
         """The lines that are long enough to tell a place, or else the longest that it has."""
         shortest = min(TELLING_LENGTH, max(map(len, self.places), default=0)) or 1
         return frozenset(text for text in self.places if len(text) >= shortest)
+
+    @cached_property
+    def phrases(self) -> dict[str, list[tuple[str, str]]]:
+        """By their longest words, the lines that could be told inside others, and their letters."""
+        phrases: dict[str, list[tuple[str, str]]] = {}
+        for text in self.telling:
+            words, letters = Wording.of(text)
+            if len(words) > 1 and len(letters) >= _SHORTEST_PHRASE:
+                phrases.setdefault(max(words, key=len), []).append((text, letters))
+        return phrases
 
     def runs(self, texts: Sequence[str], start: int = 0, *, is_sure: bool) -> list[Run]:
         """Pair the texts with lines of the file, one to one, taking the longest runs first.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from more_itertools import split_when
@@ -18,21 +18,28 @@ from grepglass.search.sessions.context.alignment import bare_lines
 from grepglass.search.sessions.context.entries import Entry, strings_in
 from grepglass.search.sessions.context.loose_lines import LooseLines, Readings
 from grepglass.search.sessions.log_paths import LogFolder
+from grepglass.search.shell.git_names import unquoted
 from grepglass.search.words import ESCAPE_CODES
 
-_PATH_WORD = re.compile(r"[\w.@+~*/\\\[\]-]+")
+_PATH_WORD = re.compile(r"(?:[\w.@+~*/\\\[\]-]|(?<=/)\([\w.-]+\)(?=/))+")
 """A word that may be a path or a glob."""
+_EXPANSION = re.compile(r"\{[\w.,/-]*,[\w.,/-]*\}|(?<=/)\$\{?\w+\}?|\?(?=[\w?]*\.)")
+"""A part of a path that the shell fills in, as in `src/{a,b}.py` and `src/$name.py`."""
 
 _QUOTED_GLOB = re.compile(r"""(['"=])[^\s'"]*\*[^\s'"]*""")
-_FILE_HEADER = re.compile(r"(?:\+\+\+|\*\*\* (?:Add|Update) File:) (?:\w/)?([^\t]+?)(?:\t.*)?")
+_FILE_HEADER = re.compile(r"(?:\+\+\+|---|\*\*\* (?:Add|Update) File:) ([^\t]+?)(?:\t.*)?")
+_DIFF_PREFIX = re.compile(r"^\w/")
 _HUNK_HEADER = re.compile(r"@@(?P<numbers> -\S+ \+\d+(?:,(?P<length>\d{1,9}))? @@)?(?P<heading>.*)")
 _PATH_PREFIX = re.compile(
-    r"(?:[\w./^~-]+:)??(?P<path>(?:[A-Z]:)?[^\s:]+?\.\w+)"
+    r"(?:[\w./^~-]+:)??(?P<path>(?:[A-Z]:)?[^\s:]+?\.\w+|[^\W\d][\w ./-]{1,200}(?=:\d)|\./[^:]+)"
     r"(?:(?P<mark>[:-])(?P<number>\d{1,9})(?P=mark)|:(?!\d))(?P<text>.*)"
 )
 """What grep prints before a line, with the revision that `git grep` may add."""
-_MARGIN = re.compile(r"(?:[>❯E]\s+)?\d+\s*[:\t→|│-]|[-+>]|E\s|\^?\w{7,40} .{0,80}?\d\)(?: |$)|\d+ ")
+_MARGIN = re.compile(
+    r"(?:[>❯E]\s+|L)?\d+\s*[:\t→|│-]|[-+<>!|│\ufeff]|E\s|\^?\w{7,40} .{0,80}?\d\)(?: |$)|\d+ "
+)
 """A line's number, a diff's mark, a test runner's arrow, or the margin of `git blame`."""
+_REVISION = re.compile(r'^[\w./^~-]+:(?=")')
 _MOST_MARGINS = 3
 _INLINE_CODE = re.compile(r"`([^`]{12,})`")
 
@@ -60,6 +67,8 @@ class Quotations:
     loose: LooseLines = field(default_factory=LooseLines)
     """The other lines. Each may be from any file that `words` names."""
     words: set[str] = field(default_factory=set)
+    typed_words: frozenset[str] = frozenset()
+    """Those of `words` that the call itself gave."""
     new_lines: set[str] = field(default_factory=set)
     """The lines that an edit adds."""
 
@@ -74,13 +83,15 @@ def quotations_in(entry: Entry, folder: LogFolder) -> Quotations:
                 return found
         elif _add_rows(source, found):
             return found
-        found.words.update(_words_typed(source))
+        found.typed_words = frozenset(_words_typed(source))
     elif isinstance(source, Attachment) and source.kind is AttachmentKind.FILE and source.source:
-        found.words.add(folder.absolute(source.source))
+        found.typed_words = frozenset([folder.absolute(source.source)])
+        found.words.update(found.typed_words)
         found.loose.lines += map(_readings, bare_lines(text))
         return found
     elif isinstance(source, Attachment):
-        found.words.update(_PATH_WORD.findall(_QUOTED_GLOB.sub(" ", source.source)))
+        found.typed_words = frozenset(_words_in_command(source.source))
+    found.words.update(found.typed_words)
     _add_text(text, found)
     return found
 
@@ -126,12 +137,15 @@ def _add_edit(edit: FileEdit, call: AuditedCall, found: Quotations) -> None:
 
 
 def _words_typed(call: AuditedCall) -> Iterable[str]:
+    if call.command:
+        return _words_in_command(call.command)
+    typed = "\n".join(strings_in(call.logged.args))
+    return call.logged.edited or [word for word in _PATH_WORD.findall(typed) if "*" not in word]
+
+
+def _words_in_command(line: str) -> list[str]:
     """A quoted glob is a filter or a pattern, and names no file."""
-    words = _PATH_WORD.findall(_QUOTED_GLOB.sub(" ", call.command))
-    if not call.command:
-        typed = "\n".join(strings_in(call.logged.args))
-        words = [*call.logged.edited] or [w for w in _PATH_WORD.findall(typed) if "*" not in w]
-    return words
+    return _PATH_WORD.findall(_EXPANSION.sub("*", _QUOTED_GLOB.sub(" ", line)))
 
 
 def _add_text(text: str, found: Quotations) -> None:
@@ -152,10 +166,11 @@ def _outside_diffs(lines: Iterable[str], found: Quotations) -> Iterator[str]:
     """
     texts: list[str] | None = None
     due: int | None = None
-    for line in lines:
-        if header := line.startswith(("+++ ", "*** ")) and _FILE_HEADER.fullmatch(line):
+    for earlier, line in pairwise(chain([""], lines)):
+        if line.startswith(("+++ ", "*** ")) and (names := _files_headed(earlier, line)):
             texts, due = [], None
-            found.by_word.setdefault(header[1], []).append(Excerpt(texts, is_sure=False))
+            for name in names:
+                found.by_word.setdefault(name, []).append(Excerpt(texts, is_sure=False))
         elif texts is not None and not due and (hunk := _HUNK_HEADER.fullmatch(line)):
             due = int(hunk["length"] or 1) if hunk["numbers"] else None
             texts += filter(None, [hunk["heading"].strip()])
@@ -167,17 +182,28 @@ def _outside_diffs(lines: Iterable[str], found: Quotations) -> Iterator[str]:
             yield line
 
 
+def _files_headed(earlier: str, line: str) -> set[str]:
+    """A diff shows its old file too, which may have another name or be deleted."""
+    lines = (earlier, line) if earlier.startswith("--- ") else (line,)
+    headers = filter(None, map(_FILE_HEADER.fullmatch, lines))
+    return {_DIFF_PREFIX.sub("", unquoted(header[1])) for header in headers}
+
+
 def _add_line(readings: Readings, found: Quotations) -> None:
     line = readings[-1]
-    if hit := "." in line and _PATH_PREFIX.fullmatch(line):
+    if '"' in line and "\\" in line:
+        line = unquoted(_REVISION.sub("", line))
+    if hit := (":" in line or "." in line) and _PATH_PREFIX.fullmatch(line):
         excerpts, text = found.by_word.setdefault(hit["path"], []), hit["text"].strip()
         if hit["number"]:
             excerpts.append(Excerpt([text], int(hit["number"])))
             found.words.add(hit["path"])
-            return
-        if not excerpts or excerpts[-1].first or not excerpts[-1].is_sure:
-            excerpts.append(Excerpt([]))
-        excerpts[-1].texts.append(text)
+            if "." in hit["path"] and " " not in hit["path"]:  # Anything else may be no path.
+                return
+        elif not excerpts or excerpts[-1].first or not excerpts[-1].is_sure:
+            excerpts.append(Excerpt([text]))
+        else:
+            excerpts[-1].texts.append(text)
     if "." in line or "/" in line:
         words = (word.rstrip(".") for word in _PATH_WORD.findall(line) if "*" not in word)
         found.words.update(word for word in words if "." in word or "/" in word)
@@ -188,17 +214,16 @@ def _add_line(readings: Readings, found: Quotations) -> None:
 
 def _lines_in(text: str) -> Iterator[str]:
     """Tools that answer in JSON hold a file's lines in its strings."""
-    value = parse_value(text) if text.startswith(("{", "[")) else None
-    texts = [text, *strings_in(value)] if isinstance(value, dict | list) else [text]
-    for own in texts:
-        for line in ESCAPE_CODES.sub("", own).split("\n"):
-            yield line.rstrip("\r")
-            if "\\n" in line and len(texts) == 1 and (inner := _json_in(line)):
-                yield from "\n".join(strings_in(inner)).split("\n")
+    inner = _strings_in_json(text)
+    for line in ESCAPE_CODES.sub("", text).split("\n"):
+        yield line.rstrip("\r")
+        if not inner and "\\n" in line:
+            yield from chain.from_iterable(map(_lines_in, _strings_in_json(line)))
+    yield from chain.from_iterable(map(_lines_in, inner))
 
 
-def _json_in(line: str) -> object:
-    return parse_value(line) if line.startswith(("{", "[", '"')) else None
+def _strings_in_json(text: str) -> list[str]:
+    return list(strings_in(parse_value(text))) if text.startswith(("{", "[", '"')) else []
 
 
 def _readings(line: str) -> Readings:

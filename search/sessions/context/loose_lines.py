@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from grepglass.search.sessions.context.alignment import LineAligner, Run
+from grepglass.search.sessions.context.alignment import LineAligner, Run, Wording
 
 Readings = tuple[str, ...]
 """A line as it was printed, and then as it is without each of its margins."""
@@ -23,6 +23,17 @@ class LooseLines:
     def texts(self) -> frozenset[str]:
         return frozenset(text for line in self.lines for text in line)
 
+    def texts_inside(self, file: LineAligner) -> list[str]:
+        """The file's lines that stand anywhere in these, as in a word diff or a quoted string."""
+        words, letters = self._wording
+        phrases = (file.phrases[word] for word in words & file.phrases.keys()) if words else ()
+        return [text for own in phrases for text, part in own if part in letters]
+
+    @cached_property
+    def _wording(self) -> tuple[frozenset[str], str]:
+        wording = Wording.of("\n".join(line[0] for line in self.lines if line))
+        return frozenset(wording.words), wording.letters
+
     def runs_in(self, file: LineAligner) -> list[Run]:
         """The stretches that the file may have given."""
         places = file.places
@@ -39,6 +50,9 @@ class Division:
     placed: Mapping[str, tuple[LineAligner, Sequence[Run]]]
     """By path, the version of the file at that time, and the runs in it."""
     rest: LooseLines
+
+    def has_placed(self, path: str) -> bool:
+        return path in self.placed and bool(self.placed[path][1])
 
     def leaves_open(self, text: str, path: str) -> bool:
         """Whether a line of the text is unplaced, and may be from that file."""

@@ -7,6 +7,9 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from grepglass.search.logs.folders import is_windows_path
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.context.alignment import TELLING_LENGTH
 from grepglass.search.sessions.context.entries import Entry
 from grepglass.search.sessions.context.excerpts import (
     Excerpt,
@@ -18,6 +21,8 @@ from grepglass.search.sessions.log_paths import LogFolder, file_name
 
 _DISTINCTIVE_LENGTH = 24
 """A shorter line says nothing about a file that its text does not name."""
+_LONGEST_HEADER = 400
+_TASK_ID = re.compile(r"\b[Rr]unning (?:in background )?with (?:session )?ID:? (\w+)")
 _LEADING_DOTS = re.compile(r"(?:\.{1,3}/|~/)+")
 
 
@@ -40,7 +45,7 @@ class MentionIndex:
         self._by_name: dict[str, list[tuple[Entry, str]]] = {}
         self._globs: list[tuple[Entry, str]] = []
         self._by_text: dict[str, list[Entry]] = {}
-        self._spills: dict[str, Quotations] = {}
+        self._words_behind: dict[str, set[str]] = {}
 
     def add(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
@@ -91,11 +96,11 @@ class MentionIndex:
 
     def _add(self, entry: Entry, found: Quotations) -> None:
         self._quotations[entry] = found
-        self._follow_spill(entry, found)
-        if not any(
-            " " in line[0] or "(" in line[0] or "=" in line[0] for line in found.loose.lines
-        ):
-            found.loose, found.words = LooseLines(), set()  # It is a list of names.
+        if entry.call and not entry.is_own:
+            self._follow_late_output(entry.call, found)
+        lines = (line[0] for line in found.loose.lines)
+        if is_a_list_of_names := not any(" " in n or "(" in n or "=" in n for n in lines):
+            found.words = set(found.typed_words)
         for path in found.by_path:
             self._by_path.setdefault(self._fold(path), []).append((entry, path))
         for word in found.words.union(found.by_word):
@@ -103,17 +108,22 @@ class MentionIndex:
                 self._globs.append((entry, word))
             else:
                 self._by_name.setdefault(self._name_of(word), []).append((entry, word))
-        for text in found.loose.texts:
-            if len(text) >= _DISTINCTIVE_LENGTH:
+        # Whatever a search or a read prints is from some file, however short it is.
+        is_from_files = entry.call and entry.call.kind in (ToolKind.GREP, ToolKind.READ)
+        shortest = TELLING_LENGTH if is_from_files else _DISTINCTIVE_LENGTH
+        for text in () if is_a_list_of_names else found.loose.texts:
+            if len(text) >= shortest:
                 self._by_text.setdefault(text, []).append(entry)
 
-    def _follow_spill(self, entry: Entry, found: Quotations) -> None:
-        """Whoever reads a file outside the project that a reply named is reading that reply."""
-        if not entry.call or entry.is_own:
-            return
-        for word in list(found.words):
-            if word.startswith("/") and not self._folder.split(word):
-                found.words |= self._spills.setdefault(word, found).words
+    def _follow_late_output(self, call: AuditedCall, found: Quotations) -> None:
+        """A reply may name a spill file or a background task. Reading that is reading the reply."""
+        outside = (w for w in found.words if w.startswith("/") and not self._folder.split(w))
+        handles = [*outside, *_TASK_ID.findall(call.text[:_LONGEST_HEADER])]
+        asked = [] if call.command or call.kind else call.typed.split()
+        for handle in (*handles, *asked):
+            found.words |= self._words_behind.get(handle, set())
+        for handle in handles:
+            self._words_behind.setdefault(handle, found.words)
 
     def _name_of(self, path: str) -> str:
         """The last word of a file's name, since a text's words end at spaces."""

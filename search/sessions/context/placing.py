@@ -20,6 +20,7 @@ from grepglass.search.sessions.trees.logged_lines import Quoting, is_masked, sho
 
 _VERSIONS_KEPT = 2048
 _WORD = re.compile(r"\w+")
+_COLUMN = re.compile(r"^\d+:\s*")
 
 
 class Span(NamedTuple):
@@ -137,7 +138,7 @@ def _runs_in_place(excerpt: Excerpt, file: LineAligner) -> list[Run]:
 
 def _shows(text: str, line: str) -> bool:
     quoting = Quoting.PART if len(text) >= TELLING_LENGTH else Quoting.WHOLE
-    return shows_line(text, line, quoting) or is_masked(text)
+    return shows_line(_COLUMN.sub("", text), line, quoting) or is_masked(text) or text == line
 
 
 def _others(count: int, taken: Sequence[tuple[int, int]]) -> Iterator[int]:

@@ -1,5 +1,7 @@
 """The one index of what each agent had of each file, at each call."""
 
+import os
+import re
 import threading
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
@@ -15,12 +17,12 @@ from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.replayer import ReplaySummary
 from grepglass.search.sessions.trees.files import SessionTree
 
-_INSTRUCTION_FILES = frozenset(
-    (
-        *("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"),
-        *("GEMINI.md", "QWEN.md", ".github/copilot-instructions.md"),
-    )
+_INSTRUCTION_FILE = re.compile(
+    r"(?:.*/)?(?:AGENTS|CLAUDE|GEMINI|QWEN)(?:\.local|\.override)?\.md"
+    r"|\.claude/rules/.*\.md|\.github/copilot-instructions\.md"
 )
+_IMPORTING_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "GEMINI.md", "QWEN.md")
+_IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 
 
 class SeenIndex:
@@ -32,12 +34,14 @@ class SeenIndex:
     def __init__(
         self,
         folder: LogFolder,
+        root: str | None,
         windows: Windows,
         tree: SessionTree | None,
         replays: Mapping[int, ReplaySummary],
         earlier: "SeenIndex | None" = None,
     ) -> None:
-        """What `earlier` has worked out is used again, as far as it still holds."""
+        """`root` is the local checkout. What `earlier` worked out is used again, if it holds."""
+        self._root = root
         self._folder, self._windows, self._tree, self._replays = folder, windows, tree, replays
         earlier = earlier if earlier and earlier._folder == folder else None
         self._lock: threading.RLock = earlier._lock if earlier else threading.RLock()
@@ -121,8 +125,9 @@ class SeenIndex:
     @property
     def _showings(self) -> Showings:
         if not self._known_showings:
-            stays = self._windows.stays
-            self._known_showings = Showings(stays, self._tree, self._mentions, self._placer)
+            self._known_showings = Showings(
+                self._windows.stays, self._root, self._tree, self._mentions, self._placer
+            )
         return self._known_showings
 
     @cached_property
@@ -136,9 +141,22 @@ class SeenIndex:
     def _gap_by(self, moment: int) -> str:
         return next((gap.reason for at, gap in self._windows.gaps if at <= moment), "")
 
+    def _is_instructions(self, path: str) -> bool:
+        return bool(_INSTRUCTION_FILE.fullmatch(path)) or path in self._imported_instructions
+
+    @cached_property
+    def _imported_instructions(self) -> frozenset[str]:
+        """The files that instructions take in by writing `@docs/style.md`."""
+        texts = {path: self._tree and self._tree.text_of(path, 1) for path in _IMPORTING_FILES}
+        return frozenset(
+            os.path.normpath(os.path.join(os.path.dirname(path), name))
+            for path, text in texts.items()
+            for name in _IMPORT.findall(text or "")
+        )
+
     def _may_hold(self, row: Row) -> bool:
         with self._lock:
-            return row.path in _INSTRUCTION_FILES or self._showings.may_hold(row.path, row.text)
+            return self._is_instructions(row.path) or self._showings.may_hold(row.path, row.text)
 
     def _find_states(self, path: str, moment: int, given: LineAligner | None) -> FileStates:
         file = given or self._showings.as_logged(path, moment)
@@ -148,8 +166,8 @@ class SeenIndex:
         )
         unnumbered = [] if given else self._showings.unnumbered(path, moment)
         doubt = self._gap_by(moment)
-        if path in _INSTRUCTION_FILES:
-            doubt = "Harnesses send a file of this name to the model, and most do not log that."
+        if self._is_instructions(path):
+            doubt = "Harnesses send this file to the model as instructions, often with no record."
         rest = LineState(Seen.UNKNOWN if doubt or unnumbered else Seen.NEVER)
         if stays := [*(each.stay for each in doubts), *unnumbered]:
             route = stays[0].entry.route

@@ -1,10 +1,13 @@
 """Which entries of a session hold which lines of a file, at any time."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from grepglass.search.sessions.context.alignment import LineAligner
+from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.scope.roots import is_under
+from grepglass.search.sessions.context.alignment import LineAligner, Run
 from grepglass.search.sessions.context.entries import Entry
 from grepglass.search.sessions.context.loose_lines import Division
 from grepglass.search.sessions.context.mentions import Mention, MentionIndex, is_absolute
@@ -36,33 +39,35 @@ class Showings:
     def __init__(
         self,
         stays: Sequence[Stay],
+        root: str | None,
         tree: SessionTree | None,
         mentions: MentionIndex,
         placer: Placer,
     ) -> None:
         self._stays = {stay.entry: stay for stay in stays}
-        self._tree, self._mentions, self._placer = tree, mentions, placer
+        self._root, self._tree, self._mentions, self._placer = root, tree, mentions, placer
         mentions.add(self._stays)
         self._mentions_of = lru_cache(None)(self._find_mentions)
         self._loose_in = lru_cache(None)(self._divide_loose_lines)
+        self._vacated_by = lru_cache(None)(self._find_vacated)
+        self._doubts_about = lru_cache(FILES_KEPT)(self._find_doubts)
         self._under_one_name = lru_cache(FILES_KEPT)(self._find_showings)
 
     def of(self, path: str, file: LineAligner, moment: int) -> list[Showing]:
         """The showings of a version of the file until then, under any of its names, in order."""
-        names = (path, *self._former_paths(path, file, moment))
-        found = (showing for name in names for showing in self._under_one_name(name, file))
-        return sorted((s for s in found if s.stay.entered <= moment), key=lambda s: s.stay.entered)
+        others = (*self._former_paths(path, file, moment), *self._links.get(path, ()))
+        names = dict(self._moves_to(path, moment)) | dict.fromkeys((path, *others), moment)
+        found = (
+            showing
+            for name, until in names.items()
+            for showing in self._under_one_name(name, file)
+            if showing.stay.entered <= until
+        )
+        return sorted(found, key=lambda showing: showing.stay.entered)
 
     def doubts(self, path: str, file: LineAligner, moment: int) -> list[Showing]:
         """The lines that a text holds, where we cannot tell which file or which copy it quotes."""
-        spans: dict[Stay, list[Span]] = {}
-        for text, indexes in file.places.items():
-            for entry in self._mentions.holders_of(text):
-                stay = self._stays.get(entry)
-                is_due = stay and stay.entered <= moment and not entry.is_own
-                if stay and is_due and self._loose_in(entry).leaves_open(text, path):
-                    spans.setdefault(stay, []).extend(Span(i + 1, i + 1) for i in indexes)
-        return [Showing(stay, own) for stay, own in spans.items()]
+        return [each for each in self._doubts_about(path, file) if each.stay.entered <= moment]
 
     def unnumbered(self, path: str, moment: int) -> list[Stay]:
         """What may hold any line of a file whose text we do not have."""
@@ -84,18 +89,19 @@ class Showings:
 
     def stays_about(self, path: str) -> list[Stay]:
         """The entries that name the file or change it."""
-        named = (self._stays[entry] for entry in self._mentions_of(path))
+        names = (path, *self._links.get(path, ()))
+        named = (self._stays[entry] for name in names for entry in self._mentions_of(name))
         return [*named, *self._writers.get(path, ())]
 
     def may_hold(self, path: str, text: str) -> bool:
         """A quick test of a line, which spares reading the many files that no entry is about."""
-        is_named = self._mentions_of(path) or self._may_have_moved(path)
+        is_named = self._mentions_of(path) or self._may_have_moved(path) or path in self._links
         return bool(is_named or self._mentions.holders_of(text.strip()))
 
     @cached_property
     def paths(self) -> Sequence[str]:
         """The project's files that any entry names or changes."""
-        paths = {*self._exact_paths, *self._writers}
+        paths = {*self._exact_paths, *self._writers, *self._links}
         if self._tree:
             paths |= self._mentions.named_among(
                 list({*self._tree.paths(1), *self._tree.paths(None)})
@@ -111,6 +117,31 @@ class Showings:
         versions = ((p, self._placer.version(p, moment)) for p in self._named_by.get(entry, ()))
         files = tuple((path, version) for path, version in versions if version)
         return self._placer.divided(self._mentions.loose_lines_in(entry), files)
+
+    def _find_doubts(self, path: str, file: LineAligner) -> list[Showing]:
+        held: dict[Entry, list[str]] = {}
+        for text in file.places:
+            for entry in self._mentions.holders_of(text):
+                if self._is_received(entry) and self._loose_in(entry).leaves_open(text, path):
+                    held.setdefault(entry, []).append(text)
+        # A line that is too short to tell alone may stand in a run with those that do.
+        runs = {entry: self._loose_in(entry).rest.runs_in(file) for entry in held}
+        for entry, mention in self._mentions_of(path).items():
+            if mention.loose and self._is_received(entry):
+                division = self._loose_in(entry)
+                inside = division.rest.texts_inside(file)
+                held.setdefault(entry, []).extend(inside)
+                if _is_unreadable(entry) and not division.has_placed(path):
+                    runs[entry] = [Run(0, 0, len(file.lines))]
+        showings = []
+        for entry, texts in held.items():
+            spans = [Span(index + 1, index + 1) for text in texts for index in file.places[text]]
+            spans += [Span(run.start + 1, run.start + run.size) for run in runs.get(entry, ())]
+            showings += [Showing(self._stays[entry], spans)] if spans else []
+        return showings
+
+    def _is_received(self, entry: Entry) -> bool:
+        return entry in self._stays and not entry.is_own
 
     def _find_showings(self, path: str, file: LineAligner) -> list[Showing]:
         showings, placer = [], self._placer
@@ -129,6 +160,27 @@ class Showings:
                 showings.append(Showing(stay, own, is_written=True))
         return [showing for showing in showings if showing.spans]
 
+    def _moves_to(self, path: str, moment: int) -> Iterator[tuple[str, int]]:
+        """The names that the session's own calls moved the file from, each with that call."""
+        for call in (stay.entered - 1 for stay in self._writers.get(path, ())):
+            for other, old in self._vacated_by(call) if call < moment else ():
+                if other != path and _is_mostly_in(old, self._placer.version(path, call + 1)):
+                    yield from self._moves_to(other, call)
+                    yield other, call
+
+    def _find_vacated(self, call: int) -> list[tuple[str, LineAligner]]:
+        """The files of interest whose text a call may have put elsewhere, each with that text."""
+        paths = self._tree.changed_by(call) if self._tree else ()
+        if len(paths) < 2:
+            return []
+        version = self._placer.version
+        known = (path for path in paths if self._mentions_of(path) or len(self._writers[path]) > 1)
+        return [
+            (path, old)
+            for path in known
+            if (old := version(path, call)) and not _is_mostly_in(old, version(path, call + 1))
+        ]
+
     def _former_paths(self, path: str, file: LineAligner, moment: int) -> Iterator[str]:
         """As for git, a file was moved from one that is gone, if it has most of that one's text."""
         version = self._placer.version
@@ -144,7 +196,7 @@ class Showings:
             old = version(other, max(min(last_call, moment), 1))
             if old is None and file_name(other) == file_name(path):
                 old = self.as_logged(other, moment)
-            if old and len(old.telling & file.telling) * 2 > len(old.telling):
+            if _is_mostly_in(old, file):
                 yield other
 
     def _may_have_moved(self, path: str) -> bool:
@@ -166,6 +218,18 @@ class Showings:
         return [path for path in inside if self._mentions_of(path)]
 
     @cached_property
+    def _links(self) -> Mapping[str, Sequence[str]]:
+        """For each file, the symbolic links that it was shown through, as they are today."""
+        links: dict[str, list[str]] = {}
+        if self._root:
+            top = os.path.realpath(self._root)
+            for path in (path for path in self._exact_paths if "\0" not in path):
+                real = os.path.realpath(os.path.join(top, path))
+                if is_under(real, top) and (name := os.path.relpath(real, top)) != path:
+                    links.setdefault(name, []).append(path)
+        return links
+
+    @cached_property
     def _exact_names(self) -> frozenset[str]:
         return frozenset(map(file_name, self._exact_paths))
 
@@ -181,3 +245,13 @@ class Showings:
             for moment in (1, None):  # One request to git for them all is far quicker than many.
                 self._tree.load(self.paths, moment)
         return named
+
+
+def _is_mostly_in(old: LineAligner | None, new: LineAligner | None) -> bool:
+    return bool(old and new and len(old.telling & new.telling) * 2 > len(old.telling))
+
+
+def _is_unreadable(entry: Entry) -> bool:
+    """Whether a read tool showed a file in a form of its own, as it does a notebook."""
+    call = entry.call
+    return bool(call and call.kind is ToolKind.READ and not call.command and call.rows is None)

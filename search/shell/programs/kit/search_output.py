@@ -73,6 +73,8 @@ def _only_file(lines: Sequence[str], command: ParsedCommand, is_numbered: bool) 
     typed, first_line = command.paths[0], lines[0] if lines else ""
     if typed in (".", "..") or typed.endswith("/"):
         return ""
+    if command.has("--no-filename") and not os.path.splitext(typed)[1]:
+        return ""  # It may be a folder.
     if is_numbered:
         is_unnamed = _STARTS_WITH_A_NUMBER.match(first_line) and not first_line.startswith(typed)
         return typed if is_unnamed else ""

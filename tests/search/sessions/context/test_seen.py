@@ -89,12 +89,56 @@ class TestRoutes:
             "for f in src/tax.py; do tee < $f; done",
             "git grep -n -e '' HEAD -- src/tax.py; python3 -c pass",
             "git log -p --color=always -- src/tax.py",
+            "cat src/{tax,none}.py",
+            "for name in tax; do tee < src/$name.py; done",
+            "diff src/tax.py /dev/null; true",
+            "diff -u src/tax.py /dev/null; true",
+            "sed 's/^/  | /' src/tax.py",
+            "rg --vimgrep '^.' src/tax.py",
         ],
     )
     def test_any_program_that_prints_the_file(self, agent, strip, command):
         agent.does(command)
         assert strip()[2:5] + strip()[6:] == "CCCCC"
         assert strip("src/cart.py") == "...."
+
+    @pytest.mark.parametrize("path", ["Makefile", "my docs/read me.md", "税.py", "a/(b)/c.tsx"])
+    @pytest.mark.parametrize(
+        "command", ["git grep -n order HEAD | tee", "git show", "git show 'HEAD:{}' | tee"]
+    )
+    def test_a_file_of_any_name(self, repo, path, command):
+        repo.commit({path: "def weigh(order):\n    return order.grams\n"}, -DAY + 1)
+        agent = WorkingAgent(repo.clone("other"), "claude-code").does(command.format(path))
+        with open_audit(agent.session, root=repo.root) as audit:
+            assert [line.seen for line in audit.seen.of(path).lines] == ["in-context"] * 2
+
+    def test_a_file_of_single_words(self, agent, strip, repo):
+        repo.commit({"needs.txt": "requests\nsqlalchemy\n"}, -DAY + 1)
+        agent.runs("python3 show.py needs.txt", "requests\nsqlalchemy")
+        assert strip("needs.txt") == "CC"
+
+    def test_a_file_that_was_read_through_a_link(self, repo):
+        (repo.root / "levy.py").symlink_to("src/tax.py")
+        repo.commit({}, -DAY + 1)
+        agent = reads(WorkingAgent(repo.clone("other"), "claude-code"), "levy.py", 3, 2)
+        with open_audit(agent.session, root=repo.root) as audit:
+            assert audit.seen.of("src/tax.py").ranges == [(3, 4)]
+
+    @pytest.mark.parametrize(
+        ("reply", "args"),
+        [
+            ("Command running in background with ID: b7", {"task_id": "b7"}),
+            ("Process running with session ID 4021", {"session_id": 4021, "chars": ""}),
+        ],
+    )
+    def test_a_background_tasks_output(self, agent, strip, reply, args):
+        agent.runs("python3 show.py src/tax.py", reply).calls("TaskOutput", args, TAX)
+        assert (strip(before=2), strip()) == ("........", "CCCCCCCC")
+
+    def test_json_inside_json(self, agent, strip):
+        reply = json.dumps({"result": json.dumps([{"path": "src/tax.py", "body": TAX}])})
+        agent.calls("mcp__index__symbol", {"name": "tax"}, reply)
+        assert strip() == "CCCCCCCC"
 
     def test_a_traceback(self, agent, strip):
         output = f'  File "{CWD}/src/tax.py", line 4\n    rate = RATES[region_of(order)]\nKeyError'
@@ -139,6 +183,11 @@ class TestRoutes:
     def test_a_file_that_the_agent_moved(self, agent, strip):
         reads(agent, "src/tax.py", 3, 2).does("git mv src/tax.py src/duty.py")
         assert strip("src/duty.py") == "..CC...."
+
+    def test_a_file_that_was_moved_twice_and_over_another(self, agent, strip):
+        agent.does("awk 'NR == 3 || NR == 4' src/tax.py; python3 -c pass")
+        agent.does("mv src/tax.py spare").does("mv spare src/twice.py")
+        assert strip("src/twice.py") == "..CC...."
 
     def test_a_file_that_was_moved_after_the_session(self, agent, repo):
         reads(agent, "src/tax.py", 3, 2)
@@ -246,8 +295,33 @@ class TestUnknown:
         assert answer.sentence.endswith("is unknown. A subagent's log is missing.")
         assert [call.number for call in answer.unknown] == [2]
 
-    def test_instructions_are_sent_without_being_logged(self, strip):
-        assert strip("CLAUDE.md") == "?"
+    def test_instructions_are_sent_without_being_logged(self, strip, repo):
+        files = ["src/AGENTS.md", ".claude/rules/tests.md", "docs/style.md", "docs/other.md"]
+        repo.commit({"CLAUDE.md": "See @docs/style.md.\n"} | dict.fromkeys(files, "A\n"), -DAY + 1)
+        assert [strip(path) for path in ("CLAUDE.md", *files)] == ["?", "?", "?", "?", "."]
+
+    @pytest.mark.parametrize(
+        "command",
+        [
+            "cat -e src/tax.py",
+            "git log -p --word-diff -- src/tax.py",
+            "python3 -c \"print(open('src/tax.py').readlines())\"",
+            "git ls-files | grep tax | xargs cat",
+        ],
+    )
+    def test_lines_in_a_layout_that_we_cannot_read(self, agent, strip, command):
+        agent.does(command)
+        assert "." not in strip()[2:5] + strip()[6:]
+        assert strip("src/twice.py") == "....."
+
+    def test_a_short_line_that_a_search_printed_without_its_file(self, agent, strip):
+        agent.does("grep -rh 'def shipping' src")
+        assert strip("src/cart.py") == "..?."
+
+    def test_a_notebook_that_was_read_as_cells(self, agent, strip, repo):
+        repo.commit({"a.ipynb": json.dumps({"cells": [{"source": ["x = 1"]}]}, indent=1)}, -DAY + 1)
+        agent.calls("Read", {"file_path": f"{CWD}/a.ipynb"}, '<cell id="0">x = 1</cell id="0">')
+        assert set(strip("a.ipynb")) == {"?"}
 
 
 def test_a_match_is_hidden_until_some_route_shows_it(agent, repo):
