@@ -37,7 +37,7 @@ MarkOf = Callable[[str, int | None], Mark]
 
 
 def legend(marks: Iterable[Mark], width: int | None = None) -> Content:
-    """Explain each of these marks once, on one line. Where room is short, the first give way."""
+    """Explain these marks on one line. If they do not fit, the first ones are left out."""
     wanted = set(marks)
     entries = [mark.drawn + plain(f" {mark.words}", MUTED) for mark in Mark if mark in wanted]
     while width is not None and entries and Content("  ").join(entries).cell_length > width:

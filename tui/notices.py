@@ -87,6 +87,10 @@ def nothing_found(
     from grepglass.search.explain import find_near_misses
 
     found = find_near_misses(engine, replace(reply, error=None), cancel)
-    suggestions = [SuggestedCall(str(miss), miss.call) for miss in found.misses if miss.call]
+    suggestions = [
+        SuggestedCall(str(miss), miss.call, next(iter(engine.results_of(miss.call, cancel)), None))
+        for miss in found.misses
+        if miss.call
+    ]
     summary = plain(f"{found.sentence}.") + "\n" if found and not reply.error else ""
     return for_reply(reply) + summary, suggestions

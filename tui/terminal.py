@@ -92,7 +92,7 @@ def _is_wanted(event: Message) -> bool:
     return not isinstance(event, events.Key) or event.key.split("+")[-1] not in _SILENT_KEYS
 
 
-class _Output:
+class _TolerantOutput:
     """Drops what a closed terminal refuses. Textual would wait for ever on a writer that failed."""
 
     def __init__(self, file: TextIO) -> None:
@@ -110,7 +110,7 @@ class _Output:
 class TerminalDriver(LinuxDriver):
     def __init__(self, app: App[Any], **options: Any) -> None:
         super().__init__(app, **options)
-        self._file = cast(Any, _Output(cast(TextIO, sys.__stderr__)))
+        self._file = cast(Any, _TolerantOutput(cast(TextIO, sys.__stderr__)))
 
     def run_input_thread(self) -> None:
         reader = InputReader()

@@ -21,7 +21,7 @@ _CURSOR_KEYS = frozenset({"up", "down", "pageup", "pagedown"})
 
 
 class TypeAhead:
-    """After a key that may move the focus, holds the next ones until no widget has a message."""
+    """Holds back the keys typed after one that may move the focus, until the widgets are idle."""
 
     def __init__(
         self,

@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from grepglass.search.ask.messages import (
+    ApiRequest,
     Json,
     MessageToModel,
-    ModelRequest,
     ModelTurn,
     ToolRequest,
     json_object,
@@ -26,7 +26,7 @@ class ModelApi(ABC):
         self._endpoint = endpoint
 
     @abstractmethod
-    def body(self, request: ModelRequest) -> Json:
+    def body(self, request: ApiRequest) -> Json:
         """Give the JSON to post to `path`."""
 
     @abstractmethod
@@ -42,7 +42,7 @@ class ChatCompletionsApi(ModelApi):
     path = "/chat/completions"
     reply_name = "chat completion"
 
-    def body(self, request: ModelRequest) -> Json:
+    def body(self, request: ApiRequest) -> Json:
         messages: list[Json] = [{"role": "system", "content": request.instructions}]
         for message in request.messages:
             messages += message.items if isinstance(message, ModelTurn) else [self._item(message)]
@@ -91,7 +91,7 @@ class ResponsesApi(ModelApi):
     reply_name = "response"
     _wants_reasoning = True
 
-    def body(self, request: ModelRequest) -> Json:
+    def body(self, request: ApiRequest) -> Json:
         items: list[Json] = []
         for message in request.messages:
             items += message.items if isinstance(message, ModelTurn) else [self._item(message)]
@@ -154,7 +154,7 @@ def _tool_request(call_id: object, function: Json) -> ToolRequest:
 
 
 def _repaired(function: Json, request: ToolRequest) -> dict[str, Any]:
-    """Servers refuse a history with arguments that are not JSON, even their own model's."""
+    """The model's call with valid JSON arguments. Servers refuse a history that has any other."""
     arguments = json.dumps(request.args or {}, ensure_ascii=False)
     return {**function, "name": request.name, "arguments": arguments}
 

@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from grepglass.search.ask.apis import api_of
-from grepglass.search.ask.messages import Json, ModelRequest, ModelTurn, json_object
+from grepglass.search.ask.messages import ApiRequest, Json, ModelTurn, json_object
 from grepglass.search.ask.provider import RESPONSES_API, Endpoint
 from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
@@ -56,7 +56,7 @@ class ModelClient:
         self._endpoint, self._cancel = endpoint, cancel
         self._api = api_of(endpoint)
 
-    def complete(self, request: ModelRequest, remark: Callable[[str], None]) -> ModelTurn:
+    def complete(self, request: ApiRequest, remark: Callable[[str], None]) -> ModelTurn:
         """Get the model's next turn. Raises `ContextOverflow`, or else a `GrepglassError`."""
         endpoint = self._endpoint
         response = self._post_with_retries(request, remark)
@@ -72,7 +72,7 @@ class ModelClient:
         except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
             raise _failure(endpoint, f"sent no {self._api.reply_name}", response.body) from None
 
-    def _post_with_retries(self, request: ModelRequest, remark: Callable[[str], None]) -> _Response:
+    def _post_with_retries(self, request: ApiRequest, remark: Callable[[str], None]) -> _Response:
         """A busy server is tried again, and `remark` is told of the wait."""
         body, provider = _encodable(self._api.body(request)), self._endpoint.provider
         post = partial(_exchange, self._endpoint, self._api.path, body, self._cancel)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from grepglass.search.ask import prompts
-from grepglass.search.ask.messages import Json, MessageToModel, ModelRequest, ModelTurn
+from grepglass.search.ask.messages import ApiRequest, Json, MessageToModel, ModelTurn
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.default.bounded import MAX_REPLY_BYTES, cut_to_bytes
 
@@ -63,7 +63,7 @@ class MessageHistory:
     def add(self, turn: ModelTurn | None, *replies: MessageToModel) -> None:
         self._exchanges.append(_Exchange(turn, list(replies)))
 
-    def fitted(self, tools: tuple[Json, ...]) -> ModelRequest:
+    def fitted(self, tools: tuple[Json, ...]) -> ApiRequest:
         """Give the next request, after shortening whatever does not fit."""
         while (request := self._request(tools)).size > self._budget:
             if not self._shrink():
@@ -90,13 +90,13 @@ class MessageHistory:
         for_answer = min(_ANSWER_SHARE * tokens, _MOST_ANSWER_TOKENS)
         return min(self._largest_accepted, (tokens - for_answer) * self._bytes_per_token)
 
-    def _request(self, tools: tuple[Json, ...]) -> ModelRequest:
+    def _request(self, tools: tuple[Json, ...]) -> ApiRequest:
         messages: list[ModelTurn | MessageToModel] = [
             MessageToModel(prompts.first_message(self._question, self.listing))
         ]
         for exchange in self._exchanges:
             messages += [exchange.turn, *exchange.replies] if exchange.turn else exchange.replies
-        return ModelRequest(self._instructions, tuple(messages), tools)
+        return ApiRequest(self._instructions, tuple(messages), tools)
 
     def _shrink(self) -> bool:
         """Make the least costly cut that is left. Return False if there is none."""

@@ -98,7 +98,7 @@ def _investigate(
 
 
 def _with_sources_opened(unchecked: UncheckedAnswer, files: SeenFiles) -> UncheckedAnswer:
-    """An answer drawn from search results needs a citation too, and only a read earns one."""
+    """If the model answered from search results alone, read its sources so they can be cited."""
     if files.opened or not files.seen_in_results or not unchecked.prose:
         return unchecked
     seen = list(files.seen_in_results)

@@ -43,7 +43,7 @@ class MessageToModel:
 
 
 @dataclass(frozen=True, slots=True)
-class ModelRequest:
+class ApiRequest:
     """All that the model is sent in one turn."""
 
     instructions: str

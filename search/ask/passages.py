@@ -28,7 +28,7 @@ def best_passages(question: str, files: SeenFiles) -> UncheckedAnswer:
 
 
 def _has_some_bearing(row: Row) -> bool:
-    """With vectors every file gets a rank, even one that shares no word and no meaning."""
+    """Whether a file shares a word or some meaning with the query. Vectors rank every file."""
     return row.score is not None and (bool(row.score.terms) or not row.score.is_weak)
 
 

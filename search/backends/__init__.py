@@ -2,7 +2,6 @@
 
 from grepglass.search.backends.choice import (
     MATCHERS,
-    NO_RIPGREP,
     RIPGREP,
     first_available,
     why_unavailable,
@@ -12,7 +11,6 @@ from grepglass.search.backends.sandbox import landlock_version
 
 __all__ = [
     "MATCHERS",
-    "NO_RIPGREP",
     "RIPGREP",
     "Runner",
     "first_available",

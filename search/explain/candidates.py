@@ -63,7 +63,8 @@ class CandidateCalls:
             return
         cause, source = self.miss.cause, self.miss.source
         is_about_pattern = cause in _PATTERN_CAUSES or self.miss.obstacle is not None
-        # A mistake with a control is blamed only by `RemedySearch`, which runs the control.
+        # Some mistakes need a second call, their control, to confirm them. `RemedySearch` handles
+        # those.
         yield from (mistake.call for mistake in editor.mistakes() if not mistake.control)
         if switch := _SCOPE_SWITCHES.get(cause):
             yield editor.with_switch(switch)
@@ -81,7 +82,7 @@ class CandidateCalls:
             yield from self._aimed_at_target(editor)
 
     def reads(self) -> Candidates:
-        """A read is a fair remedy only where the agent knew of the line or the file."""
+        """Suggest reading the line, if the call found it and then cut it short."""
         if self.miss.cause in _CUT_SHORT and self.target.line is not None:
             values = {Role.PATH: self.target.shown, Role.OFFSET: self.target.line, Role.LIMIT: 1}
             with suppress(GrepglassError):
@@ -184,7 +185,10 @@ def calls_searching_for(editor: CallEditor, typed: Pattern, wanted: Pattern) -> 
 
 
 def _rewordings(editor: CallEditor, typed: Pattern, matching: Pattern | None) -> Candidates:
-    """`matching` is a pattern that is known to match. One that failed outright has none."""
+    """Yield calls with other patterns.
+
+    `matching` is a pattern that is known to match. It is None if the typed one was rejected.
+    """
     if matching:
         yield from calls_searching_for(editor, typed, matching)
     else:

@@ -112,7 +112,10 @@ class CommandEditor(CallEditor):
 
     @property
     def pattern(self) -> Pattern | None:
-        """After a listing, a filter searches the names, unless it is given the files to open."""
+        """The pattern that the line looks for inside files.
+
+        A grep after a listing searches only the names, unless it is given the files to open.
+        """
         is_listing = kind_of(self._command) in (ToolKind.FIND, ToolKind.LIST)
         filters = [each for each in self._filters if each.is_given_files or not is_listing]
         for command in (self._command, *filters):
@@ -170,7 +173,10 @@ class CommandEditor(CallEditor):
                 yield ArgumentMistake(mended, effect, cause, unmended, is_whole_reason)
 
     def _mistakes_in_filters(self) -> Iterator[ArgumentMistake]:
-        """After a listing or a read, the first filter is the search itself, and is no mistake."""
+        """Yield the ways in which a later stage of the pipe may have dropped the target.
+
+        After a listing or a read, the first grep is the search itself, so it is never removed.
+        """
         has_searched = kind_of(self._command) is ToolKind.GREP
         for stage in self._filters:
             rewriter, is_search = self._rewriter_for(stage), kind_of(stage) is ToolKind.GREP
@@ -216,7 +222,7 @@ def _continues_a_pipeline(command: ParsedCommand) -> bool:
 
 
 def _unlikeliness(command: ParsedCommand, source: Source | None) -> tuple[bool, ...]:
-    """Sorts first the command that is likeliest to have opened `source`."""
+    """A sort key that puts first the command that most likely opened `source`."""
     patterns = [pattern.text for pattern in command.patterns]
     has_its_pattern = isinstance(source, LineSearch) and source.pattern.text in patterns
     return (

@@ -161,7 +161,7 @@ def _miss_in_ranking(engine: Engine, reply: Reply, context: Context, target: Tar
 
 
 def _nearest_miss(engine: Engine, reply: Reply, context: Context, target: Target) -> Miss:
-    """The ledger does not hold the target, so experiment on each search that the call made."""
+    """Explain a target that no hidden group holds, by experiments on each search."""
     countable = (source for source in context.sources if source.countable)
     misses = [_miss_in_source(engine, source, target, context) for source in countable]
     nearest = min(misses, key=lambda miss: miss.cause in _FAR_MISSES, default=None)
@@ -270,7 +270,7 @@ def _miss_by_path(source: AreaSearch) -> Miss:
 
 
 def _uncounted_miss(source: AreaSearch, target: Target, cancel: CancelToken) -> Miss:
-    """The call asked about the target and it matches, yet no hidden group holds it."""
+    """Explain a target that matches and was in the call's path, but is neither shown nor hidden."""
     index = (source.index_of(target.path, target.line, cancel) if target.line else 0) or 0
     if source.hidden_filter and not source.hidden_filter([(target.path, index, index + 1)]):
         return Miss(Cause.NO_MATCH, detail=_FILTERED_LATER, source=source)

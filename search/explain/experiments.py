@@ -166,7 +166,10 @@ class PatternExperiment:
 
 
 def glob_obstacle(glob: str, target: Target, bases: Sequence[str]) -> Obstacle | None:
-    """How the glob must be read to name the target. The condition is empty if it names it."""
+    """Find what must be relaxed for the glob to match the target, or None if nothing helps.
+
+    If the glob matches as it stands, the obstacle's condition is empty.
+    """
     names = {target.path.removeprefix(as_prefix(base)) for base in bases} | {target.path[1:]}
 
     def names_target(candidate: str) -> bool:

@@ -143,7 +143,7 @@ def spanning_lines(pattern: Pattern) -> Pattern:
 
 
 def longest_words(pattern: Pattern) -> list[str]:
-    """The plain words in the pattern, longest first. Each finds a line that the whole cannot."""
+    """The pattern's plain words, longest first. One may match where the whole pattern does not."""
     plain = _replace_tokens(
         _as_extended_regex(pattern), lambda token: token if len(token) == 1 else " "
     )

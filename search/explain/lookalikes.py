@@ -40,9 +40,9 @@ def as_typed(text: str) -> str:
 
 
 def respellings(name: str) -> Iterator[tuple[str, str]]:
-    """Each part of a name that holds a lookalike, as someone would type it and as it is.
+    """Yield each piece of a name that has a lookalike character, as typed and as it really is.
 
-    A part comes with the characters on both sides of it first, and then with those on one side.
+    The piece with a neighbour on both sides comes first, then those with a neighbour on one side.
     """
     for found in _NOT_ASCII.finditer(name):
         start, stop = found.span()

@@ -26,7 +26,7 @@ _NEAR_MISSES = (*_MATCHED_BUT_HIDDEN, Cause.DIALECT, Cause.CASE)
 _MistakeAndRemedy = tuple[ArgumentMistake, Call | None]
 
 
-class _Trial(NamedTuple):
+class _TriedCall(NamedTuple):
     call: Call
     worked: bool
     miss: Miss | None
@@ -91,7 +91,7 @@ class RemedySearch:
     def _first_to_come_nearer(
         self, mistakes: Iterable[ArgumentMistake], cause: Cause
     ) -> _MistakeAndRemedy | None:
-        """The mistake without which the call shows the target, or misses it more nearly."""
+        """Find the first mistake whose correction shows the target, or else comes closer to it."""
         nearer: list[tuple[ArgumentMistake, Call, Miss]] = []
         for mistake in mistakes:
             if not mistake.call or self._is_ruled_out(mistake):
@@ -111,7 +111,11 @@ class RemedySearch:
         return not miss or miss.cause in _MATCHED_BUT_HIDDEN
 
     def _first_to_work(self, calls: Candidates, overcome: tuple[Cause, ...]) -> Call | None:
-        """If no change works alone, build on those that uncover a cause not yet `overcome`."""
+        """Find the first of the calls that shows the target.
+
+        A call may remove one cause only to meet another that is not in `overcome`. If no call
+        works, those calls are changed further.
+        """
         promising: dict[Cause, tuple[Call, Miss]] = {}
         for call in calls:
             if not call or call in self._tried or len(self._tried) > _MOST_TRIES:
@@ -130,13 +134,13 @@ class RemedySearch:
                 return remedy
         return None
 
-    def _try(self, call: Call) -> _Trial:
+    def _try(self, call: Call) -> _TriedCall:
         reply, context = self._engine.trace(call, self._cancel)
         miss = diagnose(self._engine, reply, context, self._target)
         order_varies = any(flag.kind is FlagKind.ORDER_VARIES for flag in reply.flags)
         if not miss and reply.capped and order_varies:  # It survived the cap by luck.
             miss = Miss(Cause.CAP, source=context.sources[0])
-        return _Trial(call, not miss and not reply.error, miss)
+        return _TriedCall(call, not miss and not reply.error, miss)
 
     def _without_colour(self, call: Call) -> Call:
         """On a terminal, ripgrep's colours break up the line that the model reads."""

@@ -143,7 +143,10 @@ class Profile:
         return answer
 
     def _noting_sparse_checkout(self, answer: Answer, context: Context) -> Answer:
-        """A harness calls such a file missing, and we flag that. Our own tools say what it is."""
+        """Explain a file that is missing because of a sparse checkout.
+
+        A harness's own error stays, with a flag. Our own tools give the true reason instead.
+        """
         tool = self.tool_for(context.call)
         param = tool.param(Role.PATH) if tool else None
         typed = context.call.args.get(param.name) if param else None

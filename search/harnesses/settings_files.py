@@ -62,7 +62,7 @@ class SettingsFile(NamedTuple):
         return value
 
     def line_of(self, *words: str) -> int:
-        """The line of the last of these keys or strings, each looked for after the one before."""
+        """Find each of the keys or strings after the one before, and give the last one's line."""
         start = 0
         for word in words:
             quoted = re.escape(json.dumps(word, ensure_ascii=False))
@@ -123,7 +123,10 @@ class SettingsFormat:
     """Those that also count at the top of the repository, for an agent in a folder below it."""
 
     def changes_for(self, roots: Roots, session: SessionPlace | None) -> Iterator[ToolChange]:
-        """The user's files count only for a session, and only those beside its log."""
+        """Yield what the settings files change.
+
+        The user's own files apply only to a logged session, and are looked for beside its log.
+        """
         files = []
         for path, name, belongs_to_user in self._paths(roots.cwd, session):
             if not (text := read_small(path)).strip():
@@ -159,7 +162,7 @@ def with_behaviour(tool: Tool, **fields: Any) -> Tool:
 
 
 def attributed(tool: Tool, cause: Cause, built_in: Rule | None, setting: Rule) -> Tool:
-    """Name the setting as the rule, wherever the tool hides something by this built-in rule."""
+    """Make the tool blame `setting` for whatever it hides by the `built_in` rule."""
     return with_behaviour(tool, set_by=(*tool.behaviour.set_by, (cause, built_in, setting)))
 
 

@@ -216,7 +216,11 @@ class SessionBuilder:
             self._requests[key] = known._replace(usage=usage)
 
     def _reuses_an_id(self, usage: Usage, known: _KnownRequest) -> bool:
-        """Some providers give every answer one id. Another input after a reply is a new request."""
+        """Whether this is a new request under a known id.
+
+        Some providers give every answer the same id. A request is new if a tool has replied since
+        the known one, and the size of the input differs.
+        """
         sizes = {usage.input_tokens, known.usage.input_tokens} - {0}
         return len(sizes) > 1 and self._replies > known.replies_before
 
@@ -318,7 +322,7 @@ class SessionBuilder:
         self.skip(SkipReason.UNPAIRED)
 
     def replace_event(self, event: Event, others: Sequence[Event]) -> None:
-        """Let other events stand for one in every snapshot, as a script's commands do for it."""
+        """Put `others` in place of an event in every snapshot, as for a script's commands."""
         self._replacements[id(event)] = others
 
     def snapshot(self) -> "SessionBuilder":

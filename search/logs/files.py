@@ -94,7 +94,7 @@ class LogFile:
         return self._archive.path if self._archive else self.path
 
     def changing_paths(self) -> tuple[Path, ...]:
-        """The paths on disk that change when this is written to. A store has a second one."""
+        """The paths that change when this is written to. SQLite also has a write-ahead log."""
         path = self.disk_path
         return (path,) if ".json" in path.name else (path, store.write_ahead_log(path))
 

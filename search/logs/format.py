@@ -90,7 +90,7 @@ class LogFormat(ABC):
             yield builder
 
     def unlisted_logs(self, file: LogFile) -> Iterable[LogFile]:
-        """Find the logs that grow in place of a session's own while its subagents work."""
+        """Find the subagents' logs, which keep growing while the session's own log is quiet."""
         return ()
 
     def subagent_logs(self, file: LogFile, builder: SessionBuilder) -> Iterable[LogFile]:

@@ -46,7 +46,7 @@ def _with_missing_subagents(timeline: list[Event], parent: SessionBuilder) -> li
         if isinstance(event, LoggedCall) and parent.tool_names.starts_a_subagent(event)
     ]
     known = set(parent.subagent_ids)
-    # Where a call does not say which subagent it started, any that no call names will do.
+    # A call may not say which subagent it started. It is then paired with one that no call names.
     unnamed = len(known - {call.started_subagent for call in starts})
     gaps: dict[int, Gap] = {}
     for call in starts:

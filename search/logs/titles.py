@@ -17,7 +17,8 @@ _REQUEST_IN_AN_IDE = re.compile(r"^## My request for Codex:\s*", re.MULTILINE)
 _BOILERPLATE = re.compile(
     r"(?:\s*(?:"
     r"\[(?:Request interrupted by user[\w ]*|Image #\d+)\]|</?image\b[^<>\n]*>"
-    # A line that only announces the document under it, and a heading that any document may have.
+    # These match a line that only introduces a pasted document, and a heading that says nothing of
+    # its subject.
     r"|[\w ,]{0,60}the following \w+[:.](?=\s*\n#)"
     r"|#+ (?:specification|plan|task|context|goal|instructions):?(?= *\n)"
     r"))+",

@@ -1,8 +1,6 @@
 """The path that every call takes: its arguments, a source, the steps, and the reply."""
 
-from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.conversation import Conversation
-from grepglass.search.pipeline.order import path_key
 from grepglass.search.pipeline.params import Args, Param, Role, read_arguments
 from grepglass.search.pipeline.tool import Tool, ToolKind
 
@@ -11,9 +9,7 @@ __all__ = [
     "Conversation",
     "Param",
     "Role",
-    "ShellDialect",
     "Tool",
     "ToolKind",
-    "path_key",
     "read_arguments",
 ]

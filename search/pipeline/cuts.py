@@ -84,10 +84,10 @@ def fit_lines(
     return Fitted(kept, None, False, used)
 
 
-def skip_lines(lines: Iterable[Text], count: int, rule: Rule | None = None) -> Iterable[Text]:
+def skip_lines(lines: Iterable[Text], count: int) -> Iterable[Text]:
     """Skip `count` lines of output, context and headings included, and record them as `offset`."""
     rest = iter(lines)
-    record_dropped(islice(rest, min(max(0, count), sys.maxsize)), Cause.OFFSET, rule)
+    record_dropped(islice(rest, min(max(0, count), sys.maxsize)), Cause.OFFSET)
     return rest
 
 

@@ -58,10 +58,10 @@ class Selection(Generic[S]):
             return self
         return replace(self, slices=sorted(self.slices, key=lambda piece: key(piece[0])))
 
-    def hide_first(self, count: int, rule: Rule | None = None) -> Self:
+    def hide_first(self, count: int) -> Self:
         """Hide the first `count` results, as an offset does."""
         before, rest = split(self.slices, max(0, count))
-        self.source.drop(Cause.OFFSET, rule, before)
+        self.source.drop(Cause.OFFSET, None, before)
         return replace(self, slices=rest)
 
     def hide_after(self, count: int | None, rule: Rule | None = None) -> Self:

@@ -70,11 +70,11 @@ class GlobSet:
         return self._compiled[regex]
 
 
-def checked_glob(text: str, *, ignore_case: bool = False) -> GlobSet:
+def checked_glob(text: str) -> GlobSet:
     """Compile a glob that a caller typed. Unlike an ignore file's line, it has to be valid."""
     expand_braces(checked_name(text, "a glob"))
     line = "\\" + text if text.startswith("#") else text
-    globs = GlobSet([line], ignore_case=ignore_case, bytewise=False)
+    globs = GlobSet([line], bytewise=False)
     if not globs.globs:
         raise GrepglassError(ErrorKind.BAD_PATTERN, f"{text!r} is not a valid glob")
     return globs

@@ -27,7 +27,7 @@ from grepglass.search.shell.invocation import (
 )
 from grepglass.search.shell.output import Output, OutputCollector
 from grepglass.search.shell.pipes import FILTERED_OUT, JoinedPipes, Pipe, text_pipe
-from grepglass.search.shell.program import program_named, program_of
+from grepglass.search.shell.program import program_named
 from grepglass.search.shell.settings import ShellSettings
 from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Argument
@@ -83,7 +83,6 @@ class _Interpreter:
         self._opened: list[OpenedSource] = []
         self._failures: list[Failure] = []
         self._commands_run = 0
-        self._last_program = ""
 
     def output_of(self, script: Script, line: str, cwd: str) -> Output:
         state = ShellState(line, cwd, self._shell)
@@ -104,7 +103,6 @@ class _Interpreter:
             collector.printed(),
             collector.size,
             state.status,
-            self._last_program,
             state.cwd,
             tuple(self._failures),
             _is_page(self._context.sources),
@@ -150,10 +148,8 @@ class _Interpreter:
             while errors:
                 yield errors.pop(0)
             yield part
-        last_program = self._last_program
         for pipe in reversed(pipes):
             pipe.drop_rest(FILTERED_OUT)
-        self._last_program = last_program
         yield from errors
         if not (earlier and "pipefail" in state.options):
             return executions[-1].status
@@ -253,10 +249,7 @@ class _Interpreter:
             return 0
         command = read_command(arguments)
         run = validate_command(command)  # It is checked again, as a glob can expand into a flag.
-        status = yield from run(self._invocation(command, state, streams))
-        if not program_of(command).script(command):
-            self._last_program = command.program
-        return status
+        return (yield from run(self._invocation(command, state, streams)))
 
     def _new_shell(self, call: Invocation, line: str, dialect: ShellDialect) -> Execution:
         """A new shell has none of the functions that stand in for grep and find."""
@@ -336,7 +329,7 @@ def _is_capped(source: Source) -> bool:
 
 
 def _is_page(sources: Sequence[Source]) -> bool:
-    """Whether all that the line's own limits cut off is the rest of a file that it read."""
+    """Whether the line cut nothing but a file that it read, as `head -n 20 a.py` does."""
     capped = list(filter(_is_capped, sources))
     return bool(capped) and all(isinstance(s, FileLines) and not s.hidden_filter for s in capped)
 
@@ -351,14 +344,20 @@ def _without_errors(execution: WithStatus, errors: list[ErrorText]) -> Iterator[
 
 
 def _fails_as_a_whole(pipeline: Pipeline) -> bool:
-    """Whether `set -e` looks at its status. In `{ }`, `for` and `if` it looks at each command's."""
+    """Whether `set -e` looks at the pipeline's own status.
+
+    Inside `{ }`, `for` and `if`, it looks at the status of each command instead.
+    """
     stage = pipeline.stages[-1]
     is_subshell = isinstance(stage, CommandGroup) and stage.is_subshell
     return len(pipeline.stages) > 1 or is_subshell or isinstance(stage, SimpleCommand)
 
 
 def _runs_in_the_shell(stage: Stage, state: ShellState) -> bool:
-    """zsh expands an external program's words in the child, so only the child ends on an error."""
+    """Whether the shell runs the stage itself, and not in a child process.
+
+    zsh expands an external program's words in the child, so an error there ends only the child.
+    """
     if not isinstance(stage, SimpleCommand):
         return True
     name = stage.words[0].text

@@ -78,8 +78,6 @@ class Output:
     size: int
     """The size of all that was printed, in bytes."""
     status: int
-    last_program: str
-    """The program that `status` comes from."""
     cwd: str
     failures: tuple[Failure, ...]
     """Each is here even if its message was not printed. Finding nothing is not a failure."""

@@ -83,7 +83,10 @@ def comparable_lines(command: str, lines: Iterable[str]) -> list[str]:
 
 
 def _with_slashes(path: str, cwd: str) -> str:
-    """Respell what follows `cwd`, since a log that names no folder does not look like Windows'."""
+    """Turn the backslashes after `cwd` into slashes.
+
+    A Windows log that names no folder cannot be recognised as such any earlier.
+    """
     rest = path.removeprefix(cwd)
     return path.removesuffix(rest) + rest.replace("\\", "/")
 
@@ -94,7 +97,7 @@ def _lines_of(output: str) -> list[str]:
 
 
 def _error_test(steps: Sequence[LineStep]) -> ErrorTest:
-    """Only the shell and the line's own programs can have printed an error."""
+    """Make a test for the lines that the shell, or one of these programs, prints as an error."""
     commands = (each for step in steps for c in step.commands for each in (c, inner_of(c)) if each)
     names = {
         name
@@ -162,7 +165,7 @@ def _file_rows(
 
 
 def _in_one_unit(rows: list[Row]) -> tuple[Row, ...]:
-    """As in a replay, where a line shows both lines and names of files, only the lines count."""
+    """If the rows mix lines of text with bare file names, count only the lines, as replay does."""
     if not any(row.line or row.text for row in rows):
         return tuple(rows)
     return tuple(row if row.line or row.text else replace(row, context=True) for row in rows)

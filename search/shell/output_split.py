@@ -110,7 +110,10 @@ def _blanks(lines: Sequence[str], most: int) -> int:
 
 
 def _shares(steps: list[tuple[LineStep, str | None]], lines: Sequence[str]) -> list[StepLines]:
-    """Share out the lines between two headings. Each step comes with its text, if that is blank."""
+    """Divide the lines between two headings among the steps that printed them.
+
+    A step that prints only blank lines comes with that text. Any other comes with None.
+    """
     shares: list[StepLines] = []
     for index, (step, blank_text) in enumerate(steps):
         later = steps[index + 1 :]

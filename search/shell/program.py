@@ -89,8 +89,6 @@ class Program:
     """The patterns or globs that say what the agent was looking for."""
     sets_limit: Callable[[ParsedCommand], bool] = lambda _: False
     """Whether the command limits how much is printed."""
-    has_stable_order: Callable[[ParsedCommand], bool | None] = lambda _: None
-    """False if threads decide its order, True if it sorts, and None if it keeps the order given."""
     changes_files: Callable[[ParsedCommand], bool] = lambda _: False
     effects: Callable[[ParsedCommand], Iterable[FileEffect]] | None = None
     """What it does to each file, where its arguments alone tell."""

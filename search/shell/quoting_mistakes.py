@@ -160,7 +160,10 @@ class _ChangeFinder:
         return None
 
     def _without_expansions(self, pieces: list[re.Match[str]]) -> tuple[str, list[re.Match[str]]]:
-        """The word without each `$name`, `$(...)` and backtick outside single quotes, and those."""
+        """Split a word into the text that the program gets, and the expansions that it loses.
+
+        An expansion is a `$name`, a `$(...)` or a backtick outside single quotes.
+        """
         expansions: list[re.Match[str]] = []
 
         def expanded(found: re.Match[str]) -> str:

@@ -183,7 +183,7 @@ def _kind_of(pipeline: Pipeline, dialect: ShellDialect) -> ToolKind | None:
 
 
 def _needs_no_path(command: ParsedCommand) -> bool:
-    """Searches and listings default to the folder, whereas a reader would read its input."""
+    """Whether the command looks at the folder when given no path. A reader reads its input."""
     has_document = any(r.kind is RedirectKind.HERE_DOCUMENT for r in command.redirects)
     return kind_of(command) is not ToolKind.READ and not has_document
 

@@ -42,7 +42,7 @@ class Searched:
     before: int | None = None
 
     def local(self, call: Call) -> Call:
-        """A call may name the session's folder, which the engine has only a copy of."""
+        """Point a call that names the session's folder at the engine's copy of that folder."""
         return self.audit.for_engine(call, self.engine) if self.audit else call
 
     def as_named(self, reply: Reply) -> Reply:

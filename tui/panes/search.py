@@ -107,7 +107,11 @@ class SearchPane(Pane):
         )
 
     def request(self) -> tuple[ToolKind, Values]:
-        """Include values that only an earlier profile had a field for, so that they come back."""
+        """Return the search by role.
+
+        A value that only an earlier profile had a field for is kept, so that it comes back when the
+        user returns to that profile.
+        """
         fields, (kind, carried) = self._carried
         if fields == self.form.args:
             return kind, carried

@@ -16,7 +16,7 @@ class Tab(NamedTuple):
 
     @property
     def takes_lens(self) -> bool:
-        """Every pane works on an open session's files, but the one that opens sessions."""
+        """Whether the pane searches an open session's files. All do, except Sessions itself."""
         return self.name != "sessions"
 
     def load(self) -> type[Pane]:

@@ -50,6 +50,7 @@ class SuggestedCall:
 
     words: str
     call: Call
+    first_result: Row | None
 
 
 @dataclass(frozen=True, slots=True)

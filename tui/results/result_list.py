@@ -86,6 +86,8 @@ class ResultList(LineView):
                 return self._hidden_row(group, 0)
             case FileMatch(path):
                 return Row(path)
+            case SuggestedCall(first_result=row):
+                return row
         return None
 
     @property

@@ -25,7 +25,7 @@ class MatchingLines(NamedTuple):
     """The numbers of the lines that match, in order."""
 
     def at_or_after(self, line: int) -> int:
-        """This and `before` go round the end of the file. There must be a match."""
+        """The next matching line, wrapping at the end of the file. There must be a match."""
         return self.numbers[bisect_left(self.numbers, line) % len(self.numbers)]
 
     def before(self, line: int) -> int:

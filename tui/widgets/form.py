@@ -117,7 +117,7 @@ class ArgumentForm(Widget):
         self._redraw()
 
     def hold_whole_call(self, is_whole: bool) -> None:
-        """The other fields count for nothing while the main one holds a whole call."""
+        """Say whether the main field holds a whole call. If it does, the others are hidden."""
         if is_whole != self._holds_whole_call:
             self._holds_whole_call = is_whole
             self._redraw()

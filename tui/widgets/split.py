@@ -31,7 +31,7 @@ class SplitView(Container):
     def divide(
         self, has_viewer: bool, is_focused: bool, is_full: bool, rows_needed: int | None
     ) -> None:
-        """The flags describe the viewer, and `rows_needed` the panes."""
+        """Lay out again. The three flags are about the viewer, and `rows_needed` the panes."""
         if (wishes := (has_viewer, is_focused, is_full, rows_needed)) != self._wishes:
             self._wishes = wishes
             self._lay_out()

@@ -29,7 +29,7 @@ _DURATION = re.compile(r"[\d.]+ m?s")
 
 
 class StatusBar(Widget):
-    """The facts of a reply. Where room is short the time gives way, and the rest wrap."""
+    """Shows the facts of a reply. If they do not fit, the time is dropped and the rest wrap."""
 
     ALLOW_SELECT = False
 

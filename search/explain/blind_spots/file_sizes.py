@@ -18,7 +18,7 @@ _WIDEST_LINE_NUMBER = 8
 
 
 class FileKind(NamedTuple):
-    """All that a reader may go by, other than size, to treat two files differently."""
+    """What a reader may look at, other than size, when it decides how to treat a file."""
 
     ending: str
     """The name's extension, or the whole name if it has none."""
@@ -47,7 +47,7 @@ class Sizes(NamedTuple):
 
 
 class FileSizes:
-    """Keeps its measures, which several profiles share."""
+    """Measures files, and caches the results so that several profiles can share them."""
 
     def __init__(self, cancel: CancelToken) -> None:
         self._cancel = cancel
@@ -55,7 +55,10 @@ class FileSizes:
         self._sizes = cache(_sizes)
 
     def as_read(self, path: str, most_lines: int | None, width: int | None) -> Sizes:
-        """The sizes for a reader with these limits. Those that the file is within are left out."""
+        """The sizes of the part of the file that a reader with these limits would show.
+
+        A limit that the file is within is dropped, so that more readers share one measurement.
+        """
         self._cancel.check()
         facts = self.of(path)
         most_lines = most_lines if most_lines and facts.lines > most_lines else None

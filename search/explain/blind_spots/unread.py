@@ -80,7 +80,7 @@ class _TriedFiles:
 
     @property
     def agree_on_content(self) -> bool:
-        """Whether they are many, and all or none were refused for what they hold."""
+        """Whether enough were read, and the reader refused all or none for their content."""
         return len(self._tried) >= _BINARY_SAMPLE and len(self._were_refused_for_content) == 1
 
     def larger_than(self, sizes: Sizes) -> list[ReadProblem | None]:
@@ -93,8 +93,8 @@ class _TriedFiles:
 class ReaderTrial:
     """Tries one profile's reader on many files, with few reads.
 
-    Reading every file would take minutes. So a file that lies, by every measure of size, between
-    two of its kind that fared alike is taken to fare as they did.
+    Reading every file would take minutes. So if the reader treats a smaller and a larger file of
+    one kind alike, we assume the same of the files whose sizes lie between them.
     """
 
     def __init__(self, engine: Engine, sizes: FileSizes, cancel: CancelToken) -> None:
@@ -105,9 +105,10 @@ class ReaderTrial:
     def problems(
         self, files: Mapping[str, Exclusion | None], *, read_all: bool = False
     ) -> list[ReadProblem]:
-        """The problems, largest file first. `files` gives what keeps each from the grep.
+        """List the files that the reader refuses or cuts, largest first.
 
-        With `read_all`, every file that has a problem is read, so that nothing is None.
+        `files` maps each path to the rule that hides it from grep, if any. With `read_all`, each
+        file in the list is really read, so no detail of its problem is left unknown.
         """
         sizes = self._sizes
         paths = [path for path in files if sizes.of(path).bytes]
@@ -145,7 +146,7 @@ class ReaderTrial:
     def _between(
         self, path: str, smaller: list[ReadProblem | None], larger: list[ReadProblem | None]
     ) -> ReadProblem | None:
-        """The problem that a smaller and a larger file share, as it applies to this one."""
+        """Infer a file's problem from the one that a smaller and a larger file share."""
         fates, shown = set(map(_fate, smaller)), self._engine.roots.display(path)
         match next((problem for problem in larger if _fate(problem) in fates), None):
             case RefusedFile() as refused:
@@ -176,7 +177,7 @@ def _by_halves(items: Sequence[T]) -> Iterator[T]:
 
 
 def _fate(problem: ReadProblem | None) -> tuple[object, ...]:
-    """What two files have in common if they fared alike."""
+    """A key that is equal for two files if the reader treated them alike."""
     return type(problem), getattr(problem, "cause", None), getattr(problem, "rule", None)
 
 

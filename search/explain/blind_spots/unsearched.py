@@ -78,7 +78,7 @@ class GrepReach:
                 self.exclusions[path] = None if shown in reached else exclusion
 
     def unsearched(self, tracked: Collection[str] | None) -> list[UnsearchedPath]:
-        """Those with tracked files come first, and then the largest."""
+        """List what the grep never reaches: paths with tracked files first, then the largest."""
         searched_folders = {
             folder
             for parent in {os.path.dirname(p) for p, why in self.exclusions.items() if not why}

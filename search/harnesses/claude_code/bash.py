@@ -73,7 +73,10 @@ def _run(shell: ShellSettings, args: Args, context: Context) -> Answer:
 
 
 def _ends_in_a_search(command: str) -> bool:
-    """Status 1 is excused by the last command written, whether or not that one ran."""
+    """Whether the line's last command is a search, in which case status 1 is not a failure.
+
+    Claude Code goes by the last command that was written, whether or not that one ran.
+    """
     last = parse(command)[-1].stages[-1]
     return isinstance(last, SimpleCommand) and bool(
         _SEARCHES.match(" ".join(w.text for w in last.words))

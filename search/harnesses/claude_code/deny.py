@@ -150,9 +150,10 @@ def _by_path(denied: DeniedPaths, args: Args, context: Context) -> DeniedCall | 
 
 
 def _by_operand(denied: DeniedPaths, args: Args, context: Context) -> DeniedCall | None:
-    """The words are tested as they were typed, so a glob or a variable can get past a rule.
+    """Deny a command line that names a denied path.
 
-    Of several denied steps, the harness's message names the last.
+    The words are tested as typed, so a glob or a variable can get past a rule. If several steps are
+    denied, the harness's message names the last.
     """
     for step in reversed(steps_in(checked_name(args["command"], "a command"))):
         folder = os.path.join(paths.working_folder(context), step.folder or "")

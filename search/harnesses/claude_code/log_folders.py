@@ -41,7 +41,8 @@ class FolderTracker:
         builder, folder = self._builder, string(record, "cwd")
         if self._copies_end is not None:
             is_a_copy = (timestamp(record, "timestamp") or math.inf) < self._copies_end
-            # A copy that names another folder shows that the copies kept their own.
+            # A fork may give every copied record its own folder. If one names another, this fork
+            # did not.
             if not is_a_copy or folder != builder.cwd:
                 self._copies_end = None
         if self._is_logged:
@@ -53,7 +54,7 @@ class FolderTracker:
             self._builder.working_folder = ""
 
     def note_reply(self, call: LoggedCall) -> None:
-        """A `cd` lasts if the main agent made it, its line succeeded, and it is in the project."""
+        """Follow a `cd` that the main agent made, if it succeeded and stayed in the project."""
         builder, dialect = self._builder, _SHELLS.get(call.tool)
         if self._is_logged or not dialect or call.subagent or call.is_error or call.exit_code:
             return
@@ -66,7 +67,7 @@ class FolderTracker:
 
 
 def _time_of_a_fork(file: LogFile) -> float | None:
-    """If the file is a fork, it was made just before the queued prompt that it opens with."""
+    """When the log was forked from another, if it was: just before its first queued prompt."""
     with closing(file.records()) as records:
         for record in islice(records, HEAD_RECORDS):
             if isinstance(record, SkipReason):

@@ -170,7 +170,7 @@ class ClaudeCodeReader:
         self._add_turn(record)
 
     def _note_rewind(self, prompt: Record) -> None:
-        """If a prompt follows an earlier record than the last, all between them was abandoned."""
+        """Note a rewind: a prompt that follows an earlier record abandons all since then."""
         builder, parent = self._builder, self._spans.get(string(prompt, "parentUuid"))
         # A prompt may follow what a compaction kept, which lies before the summary in the file.
         is_earlier = parent and self._last_compaction <= parent[1] < len(builder.events)

@@ -98,7 +98,11 @@ def _without_dotfiles(rule: Rule, tool: Tool) -> Tool:
 
 
 def _ripgrep(settings: SettingsFiles) -> Iterator[ToolChange]:
-    """A ripgrep config always reaches `rg` in Bash. The built-in ripgrep does not read it."""
+    """Apply the settings on ripgrep.
+
+    A config file always applies to `rg` in Bash. It applies to Grep and Glob only if the built-in
+    ripgrep is turned off.
+    """
     kinds = [ToolKind.SHELL]
     if (found := _variable(settings, "USE_BUILTIN_RIPGREP")) and found.value.lower() in _OFF:
         kinds += [ToolKind.GREP, ToolKind.FIND]

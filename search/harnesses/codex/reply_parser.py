@@ -23,7 +23,10 @@ _NEVER_RAN = ("exec_command failed", "failed to parse", "unsupported call", "Scr
 
 
 def unwrap(text: str, *, in_tokens: bool) -> LoggedOutput | None:
-    """`in_tokens` tells how this variant counts a cut. A reply that counts otherwise is not its."""
+    """Take the command's output from a reply, or give None if this variant did not write it.
+
+    `in_tokens` says that this variant reports a cut in tokens, and not in characters.
+    """
     if text.startswith(_NEVER_RAN):
         return REFUSED
     header = found[0] if (found := _HEADER.match(text)) else ""

@@ -148,7 +148,8 @@ class RolloutReader:
         if kind in _OUTPUTS:
             limit = integer(mapping(record, "metadata"), "fallback_token_limit_override")
             if limit:
-                # The logged limit is on a whole reply, and so a little over that on its output.
+                # The logged limit is for a whole reply. The limit on the command's output is a
+                # little lower.
                 self._note_output_limit(math.floor(limit / ALLOWANCE + 1e-6) * BYTES_PER_TOKEN)
             self._add_output(item, limit)
         elif kind in _CALLS:
@@ -186,7 +187,7 @@ class RolloutReader:
             output = output.get("content")
         logged = text_parts(output)
         parts = [part for part in logged or () if part]
-        # The log has a script's reply from before its last cut.
+        # Codex cuts a script's reply once more after logging it, so we make that cut here.
         sent = fit_parts(parts, token_limit) if token_limit and type(output) is list else parts
         text = None if logged is None else "\n".join(sent)
         call = self._builder.add_reply(string(item, "call_id"), text)
@@ -227,7 +228,7 @@ class RolloutReader:
             script.edits += recorded_edits(mapping(step, "changes"))
 
     def _note_command(self, call: LoggedCall, line: str) -> None:
-        """Only a hook makes the line that ran another than the one that the model wrote."""
+        """Note a hook's rewrite, if the line that ran is not the one that the model wrote."""
         typed = call.argument("cmd")
         # Codex itself puts a line before a PowerShell command.
         if typed and not line.endswith(f"\n{typed}") and not isinstance(call.args, str):

@@ -103,7 +103,7 @@ class ThreadContext:
                 builder.shell = shell_named(shell[1])
 
     def add_compaction(self, compaction: Record, time: float | None) -> None:
-        """Keep the messages of the new history. A release that logs none kept the prompts."""
+        """Note a compaction. Releases that do not log the new history kept only the prompts."""
         builder, summary = self._builder, string(compaction, "message")
         self._is_answering = False
         history = mappings(compaction, "replacement_history")

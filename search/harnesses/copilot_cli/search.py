@@ -64,7 +64,7 @@ PathPrinter = Callable[[str], str]
 
 
 def _prepare(params: Sequence[Param], given: Args) -> Args:
-    """`paths` may also be a list, or be anything else and mean `.`, so it is not checked."""
+    """Leave `paths` out of the type check. It may be a list, and any other value means `.`."""
     return {**given, "paths": None}
 
 

@@ -139,7 +139,11 @@ class ChatReader:
                 builder.add_attachment(AttachmentKind.FILE, text, time, file[1])
 
     def _is_from_a_stop_hook(self, text: str, time: float | None) -> bool:
-        """Such text is logged like a prompt. A queued prompt comes as soon, so we need more."""
+        """Whether a prompt was really written by a stop hook.
+
+        Such text comes at once after an answer, but so does a queued prompt. So it must also repeat
+        itself, or follow other signs of a hook.
+        """
         if time is None or self._answered_at is None:
             return False
         is_instant = 0 <= time - self._answered_at < _TOO_SOON_FOR_A_PERSON

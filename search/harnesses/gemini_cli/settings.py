@@ -48,7 +48,7 @@ def _inside(settings: SettingsFiles, listed: list[Any]) -> list[str]:
 
 
 def _with_scope(tool: Tool, **fields: Any) -> Tool:
-    """A grep that is not ripgrep's reads none of Gemini's ignore files, and keeps its scope."""
+    """Change the tool's scope. The fallback grep reads no ignore files, so it is left alone."""
     scope = tool.behaviour.effective_scope
     if tool.kind is ToolKind.GREP and not tool.param(Role.INCLUDE_IGNORED):
         return tool

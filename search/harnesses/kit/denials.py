@@ -30,7 +30,7 @@ class DeniedCall(NamedTuple):
 
 
 def guarded(tool: Tool, denial_of: Callable[[Args, Context], DeniedCall | None]) -> Tool:
-    """The tool, refusing the calls that are denied. All that they would find counts as hidden."""
+    """Wrap a tool so that it refuses denied calls, and counts their results as hidden."""
 
     def run(args: Args, context: Context) -> Answer:
         if not (denial := denial_of(args, context)):

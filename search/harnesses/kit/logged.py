@@ -29,7 +29,10 @@ Opening = str | tuple[str, ...] | re.Pattern[str] | Callable[[str], object]
 
 
 def fixed_replies(meanings: Mapping[Opening, ParsedReply]) -> Callable[[Parser[P]], Parser[P]]:
-    """Decorates a parser with the replies that hold no rows, such as failures. The first wins."""
+    """Decorate a parser so that it first checks for replies with no rows, such as failures.
+
+    `meanings` maps the way that such a reply opens to what it means. The first match wins.
+    """
 
     def decorate(parse: Parser[P]) -> Parser[P]:
         @wraps(parse)
@@ -51,12 +54,12 @@ def _opens(text: str, opening: Opening) -> bool:
 
 
 def exactly(*texts: str) -> Opening:
-    """For a reply that could also be the start of a result."""
+    """Match only these whole texts, for a reply whose words could also begin a real result."""
     return texts.__contains__
 
 
 def only_line(opening: re.Pattern[str]) -> Opening:
-    """For a failure of a tool that sends a file's text bare, which may start with any words."""
+    """Match only a reply of one line, since a file's own text may begin like an error."""
     return lambda text: "\n" not in text and opening.match(text)
 
 

@@ -11,7 +11,7 @@ Wording = str | Callable[[], str]
 
 
 def require_path(path: str, *, missing: Wording, under_a_file: str | None = None) -> None:
-    """`under_a_file` is for a path such as `a.py/b`, if the harness words that apart."""
+    """Refuse a missing path. `under_a_file` is the harness's own error for one like `a.py/b`."""
     if os.path.exists(path):
         return
     if under_a_file and is_under_a_file(path):

@@ -113,7 +113,11 @@ def _trajectory_entries(file: LogFile, builder: SessionBuilder) -> Iterator[Reco
 
 
 def _parent_of(window: Record, windows: list[Record]) -> str:
-    """Find the parent's window. Its key names a conversation, which gets a window at each reset."""
+    """Find the id of the session that started this one.
+
+    The log names only a conversation, which starts a new session at each reset. The parent is the
+    latest that began before this one.
+    """
     key = string(window, "spawned_by") or string(window, "parent_session_key")
     if not key:
         return ""

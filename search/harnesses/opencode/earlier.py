@@ -49,7 +49,7 @@ def _grep(args: Args, context: Context) -> Answer:
 
 
 def _has_unprintable_match(found: Selection[LineSearch], context: Context) -> bool:
-    """Every match is parsed, past the cap too. Only files that are not UTF-8 need fetching."""
+    """Whether any match, even one past the cap, is not UTF-8. Only such files are fetched."""
     suspects = {
         path
         for path in found.paths

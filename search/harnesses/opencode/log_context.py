@@ -46,7 +46,7 @@ class MessageContext:
             add_tokens(self._builder, self._request, mapping(part, "tokens"), time)
 
     def add_synthetic_text(self, text: str, time: float | None) -> None:
-        """Add text that the harness put in a prompt. One names a file, and the next holds it."""
+        """Add text that the harness put in a prompt. A file comes as its name, then its text."""
         path, self._attached_path = self._attached_path, ""
         if read := _ATTACHED_READ.match(text):
             self._attached_path = string(parse_object(read[1]), "filePath")
@@ -59,7 +59,7 @@ class MessageContext:
         self._builder.compact(time, () if start is None else self._builder.content(start), text)
 
     def note_call(self, call: LoggedCall, state: Record) -> None:
-        """A reply that was pruned later has the time of that written into it."""
+        """Remember when a call's reply was pruned. opencode writes that time into the call."""
         if pruned := timestamp(mapping(state, "time"), "compacted"):
             heapq.heappush(self._to_prune, (pruned, next(self._order), call))
 

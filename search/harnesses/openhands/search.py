@@ -101,7 +101,7 @@ def _files_containing(
 
 
 def _alias_test(folder: str) -> Callable[[str], bool]:
-    """Links are resolved, so one that leads elsewhere in the folder adds no result."""
+    """Make a test for links to another place in the folder, which add no result."""
     real_folder = cache(os.path.realpath)
 
     def is_alias(path: str) -> bool:

@@ -71,7 +71,10 @@ def _located(typed: str, context: Context) -> str:
 
 
 def _page(lines: Lines, wanted: range, start: int, behaviour: Behaviour) -> Fitted:
-    """`wanted` can end in the empty line after the final newline, which the line cap spares."""
+    """Fit the wanted lines within the caps.
+
+    pi counts an empty line after the file's final newline, but not against the cap on lines.
+    """
     after_the_end = [""] if len(lines) in wanted else []
     most = behaviour.limit or len(wanted)
     if after_the_end and len(wanted) == most + 1:

@@ -176,7 +176,6 @@ PROGRAMS = (
         takes_pattern=True,
         kind=always(ToolKind.FIND),
         search_terms=lambda command: [each.text for each in command.patterns],
-        has_stable_order=lambda _: False,
         run=_fd,
         unsafe_flags=dict.fromkeys(("-x", "--exec", "-X", "--exec-batch"), RUNS_A_PROGRAM),
         output=OutputFormat(rows=_rows, error_names=("[fd error]",)),

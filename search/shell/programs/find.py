@@ -66,7 +66,7 @@ _EXEC_ENDINGS = (["-exec"], ["-print", "-exec"], ["-exec", "-print"])
 """The actions that an expression with `-exec` may end with. It may have no others."""
 
 
-class _Entry(NamedTuple):
+class _PrintedFile(NamedTuple):
     """What find printed for one file."""
 
     path: str
@@ -126,7 +126,7 @@ def _list(call: Invocation, primaries: list[ParsedFlag]) -> Execution:
     return done.status
 
 
-def _entries(call: Invocation, output: bytes, action: ParsedFlag | None) -> list[_Entry]:
+def _entries(call: Invocation, output: bytes, action: ParsedFlag | None) -> list[_PrintedFile]:
     """Split the real find's output into what the agent's command prints for each file."""
     fields, is_named = output.split(b"\0")[:-1], True
     if not action or action.name == "-print":
@@ -137,7 +137,9 @@ def _entries(call: Invocation, output: bytes, action: ParsedFlag | None) -> list
         pairs = list(zip(fields[::2], fields[1::2], strict=False))
         is_named = bool(_NAMES_THE_FILE.search(action.text))
     paths = (os.path.normpath(os.path.join(call.cwd, os.fsdecode(name))) for name, _ in pairs)
-    return [_Entry(path, data, is_named) for path, (_, data) in zip(paths, pairs, strict=True)]
+    return [
+        _PrintedFile(path, data, is_named) for path, (_, data) in zip(paths, pairs, strict=True)
+    ]
 
 
 def _as_bfs(call: Invocation, error: ErrorText) -> ErrorText:
@@ -181,7 +183,10 @@ def _find_and_exec(call: Invocation, action: ExecAction) -> Execution:
 def _words_for_a_batch(
     command: ParsedCommand, action: ExecAction, ending: list[str]
 ) -> list[str] | None:
-    """What precedes the names, if `-exec` gives its command many at once, or might as well."""
+    """The command to put before the names, if `-exec` can be run once for many files.
+
+    That holds for `{} +`, and for a `{} ;` whose output would be the same.
+    """
     program, *arguments = (word.text for word in action.words)
     if action.takes_many:
         return [program, *arguments[:-1]]

@@ -250,7 +250,10 @@ def _listed_rows(command: ParsedCommand, logged: PrintedText) -> tuple[Row, ...]
 
 
 def _grep_rows(command: ParsedCommand, logged: PrintedText) -> tuple[Row, ...] | None:
-    """A commit's lines need not be the folder's, so the text alone cannot place them."""
+    """The rows of a logged git grep.
+
+    A search in a commit gives None, since that commit's lines may differ from the folder's.
+    """
     if logged.lines and _is_from_a_commit(logged.lines[0], command):
         return None
     logged, is_numbered = logged_in_its_folder(command, logged), command.has("--line-number")

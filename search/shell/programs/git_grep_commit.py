@@ -55,7 +55,11 @@ class CommitSearch(Source):
 
 
 def grep_commit(call: Invocation, revision: str, pathspecs: Sequence[str]) -> Execution:
-    """git runs three times: as typed, with each line's place, and for every match as text."""
+    """Replay a git grep in a commit.
+
+    git runs three times: once as typed, once to learn each line's file and number, and once to
+    count every match.
+    """
     command = call.command
     if option := command.last(*_UNMODELLED):
         raise NotReplayed(f"git grep {option.typed} in a commit is not modelled")

@@ -182,7 +182,11 @@ def _printable(hit: Hit) -> bytes:
 
 
 def _binary_notices(source: LineSearch, most: int | None) -> dict[str, BinaryNotice]:
-    """UTF-16 gets no notice, since its bytes do not match. Nor does a match after the `most`th."""
+    """grep's "binary file matches" notice for each file that gets one.
+
+    A UTF-16 file gets none, since its bytes do not match. Nor does a file in which `-m` stops the
+    search before the binary part.
+    """
     paths = {
         path
         for drop in source.drops
@@ -194,7 +198,11 @@ def _binary_notices(source: LineSearch, most: int | None) -> dict[str, BinaryNot
 
 
 def _batch_flags(command: ParsedCommand) -> list[str] | None:
-    """Context would put separators between the files, and `-q` would stop at the first match."""
+    """The flags that make one grep of many files print what one grep for each file would.
+
+    There are none for context, which separates the files, or for `-q`, which stops at the first
+    match.
+    """
     differs = command.has("--quiet", *RECURSIVE) or any(searching.context_lines(command))
     return None if differs or command.unlisted else ["--no-filename"]
 

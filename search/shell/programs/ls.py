@@ -167,9 +167,9 @@ def _rows_by_line(
 def _listed_folder(
     command: ParsedCommand, output: PrintedText, is_folder: Callable[[str], bool] | None
 ) -> str:
-    """The one operand, if ls listed what is in it. Nothing, if ls listed the operand itself.
+    """The operand if ls listed its contents, or an empty string if ls listed the operand itself.
 
-    Where there are no files to ask, a file is known by being printed as it was typed.
+    With no `is_folder` to ask, the operand is taken for a file if ls printed only its name.
     """
     (typed,), lines = command.paths or ["."], output.lines
     if is_folder:
@@ -202,7 +202,7 @@ def _unquoted(cell: str) -> str:
 
 
 def _comparable(command: ParsedCommand, line: str) -> str | None:
-    """Of a long listing, only the names can be rebuilt. Owners, times and blocks cannot."""
+    """The part of a line that replay can check. With `-l` that is only the name."""
     if not command.has("-l"):
         return line
     name = next((name for name, _ in _names(line, command, on_terminal=False)), line)

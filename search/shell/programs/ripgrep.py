@@ -176,7 +176,7 @@ def _path_errors(
 
 
 def _record_searched_stdin(results: SearchPrinter) -> None:
-    """All that rg would have found in the folder is lost."""
+    """Record that rg read its standard input, and so missed every match in the folder."""
     call, source = results.call, results.found.source
     source.drop(Cause.ERROR, SEARCHED_STDIN, results.found.slices)
     source.order_varies = False
@@ -322,7 +322,6 @@ PROGRAMS = (
         pattern=flags.pattern_of,
         search_terms=_search_terms,
         sets_limit=searching.has_max_count,
-        has_stable_order=lambda command: command.has("--sort", "--sortr", "--sort-files"),
         run=_ripgrep,
         check=searching.check_max_count,
         unsafe_flags=dict.fromkeys(

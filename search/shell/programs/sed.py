@@ -137,7 +137,7 @@ def _sed(call: Invocation) -> Execution:
 
 
 def _as_typed(argv: list[str], script: _PrintScript | str) -> list[str]:
-    """sed's errors give a position in the script, so it is tried with `p`, as the agent had it."""
+    """The command with the agent's own `p` script, so that an error gives the same position."""
     if isinstance(script, str):
         return argv
     return [*argv[:-1], ";".join(f"{address}p" for address in script.addresses)]

@@ -75,7 +75,6 @@ PROGRAMS = (
     Program(
         "sort",
         flags=_SORT_FLAGS,
-        has_stable_order=lambda _: True,
         run=_sort,
         unsafe_flags={"-o": WRITES, "--output": WRITES, "--compress-program": RUNS_A_PROGRAM},
         output=OutputFormat(keeps_lines=lambda command: not command.unlisted),

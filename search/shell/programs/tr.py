@@ -29,7 +29,7 @@ def _tr(call: Invocation) -> Execution:
 def _joined_lines(
     call: Invocation, argv: list[str], *, deletes_newlines: bool
 ) -> Iterator[OutputLine]:
-    """Once the newlines are gone, only their lengths tell the lines apart."""
+    """Run a tr that removes the newlines, and split its output by the input lines' lengths."""
     lines = read_all(call.input(), "tr")
     sizes = [len(x.data.removesuffix(b"\n") if deletes_newlines else x.data) for x in lines]
     data = run_utility(call, argv, data_of(lines)).stdout

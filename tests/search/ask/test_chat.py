@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from grepglass.search.ask import chat
-from grepglass.search.ask.messages import MessageToModel, ModelRequest
+from grepglass.search.ask.messages import ApiRequest, MessageToModel
 from grepglass.search.ask.provider import Endpoint
 from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.errors import GrepglassError
@@ -17,7 +17,7 @@ def no_pauses(monkeypatch):
 
 
 def complete(endpoint, cancel=None, remark=lambda _: None, question="hello"):
-    request = ModelRequest("Be brief.", (MessageToModel(question),), ())
+    request = ApiRequest("Be brief.", (MessageToModel(question),), ())
     return chat.ModelClient(endpoint, cancel or CancelToken()).complete(request, remark)
 
 

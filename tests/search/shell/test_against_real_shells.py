@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from grepglass.search.pipeline import ShellDialect
+from grepglass.search.pipeline.behaviour import ShellDialect
 
 from support.shell import replayed
 from support.trees import Link, numbered, write_tree

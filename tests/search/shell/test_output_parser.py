@@ -2,7 +2,7 @@
 
 import pytest
 
-from grepglass.search.pipeline import ShellDialect
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.shell.output_parser import output_without_other_work, parse_output
 from grepglass.search.shell.settings import ShellSettings
 

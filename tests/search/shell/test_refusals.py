@@ -11,7 +11,7 @@ from grepglass.search.backends import sandbox
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind
 from grepglass.search.model import Call
-from grepglass.search.pipeline import ShellDialect
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.shell import output
 from grepglass.search.shell.output_parser import parse_output
 from grepglass.search.shell.settings import ShellSettings

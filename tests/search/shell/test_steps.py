@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from grepglass.search.pipeline import ShellDialect
+from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.shell.classification import looks_like_command
 from grepglass.search.shell.commands import commands_in

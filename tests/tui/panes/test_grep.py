@@ -226,3 +226,11 @@ async def test_a_match_deep_in_a_file_has_the_lines_after_it_in_view(tree):
     async with running(user.pane.engine.roots.cwd) as user:
         await user.type(f"line_{last_of_a_page}_of")
         assert f"line_{last_of_a_page + 5}_of" in user.screen()
+
+
+@app_test
+async def test_the_viewer_shows_what_a_suggested_call_would_find(shop):
+    async with running(shop) as user:
+        await user.type("HANDLE_login")
+        assert "if case is ignored" in user.screen()
+        assert "def handle_login(request):" in user.screen()

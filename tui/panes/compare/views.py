@@ -129,7 +129,7 @@ class AnswersView(Vertical):
         self.grid.show(())
 
     def flip(self) -> None:
-        """Keep the selected reply on the left, beside whichever is selected next; or go back."""
+        """Switch between the grid and two replies. The selected reply stays on the left."""
         if entry := self.table.selected:
             self._pinned = entry.profile
         self.toggle_class("-replies")

@@ -80,6 +80,6 @@ def path_printer(call: Invocation) -> Callable[[str], str]:
 
 
 def as_for_typed_pattern(error: ErrorText, command: ParsedCommand) -> ErrorText:
-    """git's error says how a bad pattern was given, and we always give it with `-e`."""
+    """Reword git's error for the pattern as the agent gave it. We always give it with `-e`."""
     origin = "-e option" if command.has("--regexp") else "command line"
     return error._replace(text=error.text.replace("-e option", origin, 1))

@@ -52,7 +52,7 @@ class ListingSource(FileList):
         return (Drop(cause, rule, slices) for (cause, rule), slices in groups.items())
 
     def _check_paths(self) -> None:
-        """The program has reported any missing path itself."""
+        """Raise nothing for a missing path, since the real program has reported it already."""
         self.countable = any(map(os.path.lexists, self.inventory.tops.values()))
 
     def _search(self) -> MatchCounts:
