@@ -27,7 +27,9 @@ PART_LINES = 250
 """How much of a large file an agent is assumed to need around one place."""
 KEPT_OUTPUT_LINES = 100
 
-_LARGE_TOKENS = 5000
+_LARGE_FILE_TOKENS = 10_000
+"""A file of few lines can be large too, but reading it in parts does not help."""
+_FLOOD_TOKENS = 5000
 _NEARLY_ALL = 0.9
 _LINE = re.compile(r"^[ \t]*(?:\d+[\t→:|]|[+-])?[ \t]*(.*)", re.MULTILINE)
 """It captures a line without its number, its mark in a patch, or its indentation."""
@@ -116,7 +118,7 @@ class SessionExpenses:
             call, (tokens, carried) = read.entry.call, read.cost
             repeat = _kind_of_repeat(read, reads[: reads.index(read)])
             is_whole = call is not None and not call.request.is_limited
-            is_large = is_whole and (read.size > LARGE_FILE_LINES or tokens >= _LARGE_TOKENS)
+            is_large = is_whole and (read.size > LARGE_FILE_LINES or tokens >= _LARGE_FILE_TOKENS)
             self.files[file.path] += FileTally(
                 reads=1,
                 tokens=tokens,
@@ -142,7 +144,8 @@ class SessionExpenses:
     def _saving_in_parts(self, read: "_Read", edits: Sequence[int]) -> int:
         """The read becomes a search, which takes a request, and the parts edited later."""
         call = read.entry.call
-        assert call
+        if not call or read.size <= LARGE_FILE_LINES:
+            return 0
         later = (Entry(self._audit.calls[n - 1], is_own=True) for n in edits if n > call.number)
         edited = {line for entry in later for line in _LINE.findall(entry.text)}
         places = (read.places[line] for line in edited & read.lines)
@@ -159,7 +162,7 @@ class SessionExpenses:
             self.drains[Drain.WASTED][wasted[0].fault or ""] += Expense(1, tokens, whole, whole)
             if wasted[0].fault is Fault.READ_TOO_LARGE and len(call.paths) == 1:
                 self._add_refusal(call)
-        elif call.kind is not ToolKind.READ and tokens >= _LARGE_TOKENS:
+        elif call.kind is not ToolKind.READ and tokens >= _FLOOD_TOKENS:
             expense = Expense(1, tokens, carried, self._saving_by_tail(call, tokens, carried))
             self.drains[Drain.FLOOD][_program_of(call)] += expense
         if call.kind is ToolKind.GREP:

@@ -36,7 +36,7 @@ class Topic(StrEnum):
     TREND = "Rates"
 
 
-class Column(NamedTuple):
+class ReportColumn(NamedTuple):
     heading: str
     is_number: bool = True
     is_code: bool = False
@@ -48,7 +48,7 @@ class ReportTable:
 
     topic: Topic
     title: str
-    columns: Sequence[Column]
+    columns: Sequence[ReportColumn]
     rows: Sequence[Sequence[str]]
     bars: Sequence[float] = ()
     """For each row, the amount that a chart draws. It is empty if there is nothing to draw."""
@@ -295,16 +295,16 @@ def _rates_table(title: str, heading: str, groups: Sequence[SessionGroup]) -> Re
     )
 
 
-def _text(heading: str) -> Column:
-    return Column(heading, is_number=False)
+def _text(heading: str) -> ReportColumn:
+    return ReportColumn(heading, is_number=False)
 
 
-def _code(heading: str) -> Column:
-    return Column(heading, is_number=False, is_code=True)
+def _code(heading: str) -> ReportColumn:
+    return ReportColumn(heading, is_number=False, is_code=True)
 
 
-def _numbers(*headings: str) -> Iterator[Column]:
-    return map(Column, headings)
+def _numbers(*headings: str) -> Iterator[ReportColumn]:
+    return map(ReportColumn, headings)
 
 
 def _counts(*numbers: int) -> Iterator[str]:

@@ -7,7 +7,12 @@ from more_itertools import partition
 
 from grepglass.search.sessions.reports.markdown import code_span, escaped
 from grepglass.search.sessions.reports.team.report import TeamReport
-from grepglass.search.sessions.reports.team.tables import Column, ReportTable, Topic, report_tables
+from grepglass.search.sessions.reports.team.tables import (
+    ReportColumn,
+    ReportTable,
+    Topic,
+    report_tables,
+)
 from grepglass.search.sessions.reports.team.wording import (
     NO_SUGGESTIONS,
     SUGGESTIONS_TITLE,
@@ -98,7 +103,7 @@ def _markdown_table(table: ReportTable) -> Iterator[str]:
         yield _markdown_row(list(map(_markdown_cell, row, table.columns)))
 
 
-def _markdown_cell(cell: str, column: Column) -> str:
+def _markdown_cell(cell: str, column: ReportColumn) -> str:
     # A bar ends a cell even inside a code span.
     cell = one_line(cell)
     return code_span(cell).replace("|", r"\|") if column.is_code and cell else escaped(cell)

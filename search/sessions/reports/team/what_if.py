@@ -4,13 +4,18 @@ The agent's later choices are held fixed: it makes the same calls, whatever it i
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from difflib import SequenceMatcher
+from typing import Any
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
+from grepglass.search.harnesses.profile import Profile, Verification
+from grepglass.search.harnesses.registry import family_of, load_profile
 from grepglass.search.harnesses.translation import translate, values_of
 from grepglass.search.model import Reply
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.showings import Showing
@@ -55,14 +60,15 @@ class _Trial:
 
     def __init__(self, audit: Audit, profile: str, unchecked: int) -> None:
         self._audit, self._counts = audit, WhatIf(calls_unchecked=unchecked)
-        self._variant: Variant = variants_of(replace(audit.session, chosen_profile=profile))[0]
+        self._named = variants_of(replace(audit.session, chosen_profile=profile))[0]
+        self._changes = _changes_to_harness(load_profile(profile), audit.session.harness)
         self._dropped: dict[int, set[Place]] = {}
         """By call, the lines that its reply would lose."""
 
     def may_change(self, call: AuditedCall) -> bool:
         assert call.call
-        own = self._audit.variant_of(call).profile
-        return self._variant.profile.tool_for(call.call) != own.tool_for(call.call)
+        own = self._audit.variant_of(call)
+        return self._in_place_of(own).profile.tool_for(call.call) != own.profile.tool_for(call.call)
 
     def add(
         self, call: AuditedCall, run: ReplayRun, replayer: Replayer, cancel: CancelToken
@@ -87,10 +93,14 @@ class _Trial:
     def outcome(self) -> WhatIf:
         return replace(self._counts, needed_lines_lost=sum(self._losses()))
 
+    def _in_place_of(self, own: Variant) -> Variant:
+        """A profile that adjusts the session's own harness keeps its version and its variant."""
+        return self._named if self._changes is None else Variant(own.profile.pinning(self._changes))
+
     def _reply(
         self, call: AuditedCall, run: ReplayRun, replayer: Replayer, cancel: CancelToken
     ) -> Reply:
-        engine = replayer.engine_for(self._variant, run.files).assuming_unchanged()
+        engine = replayer.engine_for(self._in_place_of(run.variant), run.files).assuming_unchanged()
         request, tool = run.fresh.call, run.variant.profile.tool_for(run.fresh.call)
         assert tool
         other = engine.profile.tool_for(request)
@@ -122,6 +132,22 @@ class _Trial:
 
         holders = [showing for showing in showings if showing.span_of(line)]
         return bool(holders) and all(map(is_dropped, holders))
+
+
+def _changes_to_harness(profile: Profile, harness: str) -> dict[ToolKind, dict[str, Any]] | None:
+    """The settings that a custom profile gives, if it extends this harness's."""
+    main = next(iter(family_of(harness)), None)
+    if not main or profile.evidence is not Verification.CUSTOM:
+        return None
+    if [tool.run for tool in profile.tools] != [tool.run for tool in main.tools]:
+        return None
+    changes: dict[ToolKind, dict[str, Any]] = {}
+    for tool, usual in zip(profile.tools, main.tools, strict=True):
+        for name in (field.name for field in fields(Behaviour)):
+            value = getattr(tool.behaviour, name)
+            if (tool.kind, name) in profile.pinned or value != getattr(usual.behaviour, name):
+                changes.setdefault(tool.kind, {})[name] = value
+    return changes
 
 
 def _is_same(old: Reply, new: Reply, *, order_varies: bool) -> bool:

@@ -64,6 +64,15 @@ def test_another_harnesss_reader_can_be_tried(root):
     assert outcome.tokens_saved < 0  # It numbers each line.
 
 
+def test_a_profile_of_the_same_harness_keeps_the_sessions_version(root, tmp_path):
+    (root / "src/a.go").write_text("// One.\nneedle\n")
+    agent = Agent(root, "claude-code", version="2.1.20")
+    agent.engine = agent.engine.using(agent.engine.profile.at_version("2.1.20"))
+    audit = agent.greps("needle", context=1).reads("src/a.go").audit()
+    (tmp_path / "same.toml").write_text('extends = "claude-code"\n[grep]\nlimit = 50\n')
+    assert what_ifs(audit, audit.calls, [str(tmp_path / "same.toml")], CancelToken()) == (WhatIf(),)
+
+
 def test_a_call_that_replay_did_not_verify_is_counted_as_unchecked(root, tried):
     agent = Agent(root, "pi", started=START).calls(
         "grep", {"pattern": "look_up"}, "elsewhere.py:1: look_up"
