@@ -25,7 +25,7 @@ Value = TypeVar("Value")
 
 _SHORTEST_REPEATED = 8
 _READ_AHEAD = 500
-_ESCAPE = re.compile(r"\\+[nrt]|%(?:2[026F]|3[ADF])")
+_ESCAPE = re.compile(r"\\{1,4}[nrt]|%(?:2[026F]|3[ADF])")
 
 
 def masked(text: str) -> str:

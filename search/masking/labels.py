@@ -12,28 +12,30 @@ from grepglass.search.masking.shapes import MASK, Span, is_hash, looks_chosen, l
 _LABEL = re.compile(
     r"pass(?:w(?:or)?d|phrase|code|wort)?|pwd?|secret|token|cred(?:ential)?s?|key|bearer|basic"
     r"|auth(?:orization)?|cookie|(?-i:sessionid|SESS(?:ION)?ID)|sig(?:nature)?"
-    r"|salt|pat|pin|identified by",
+    r"|salt|pat|pin|psk|identified by",
     re.IGNORECASE,
 )
 _NAME_END = re.compile(r"[\w-]{0,40}")
 _NAME_START = re.compile(r"[\w-]*$")
 # These names are used for nothing but secrets. A plain `key`, `token` or `pass` is often code.
 _SURE_NAME = re.compile(
-    r"(?:passw(?:or)?d|passphrase|passcode|secret|identified by|\w[_-](?:pass|pwd?)|requirepass"
-    r"|(?:api|access|auth|private|secret|signing|encryption|master|licen[cs]e|refresh|bot)"
+    r"(?:passw(?:or)?[dt]|passphrase|passcode|psk|secret|identified by|\w[_-](?:pass|pwd?)"
+    r"|requirepass|(?:api|access|auth|private|secret|signing|encryption|master|licen[cs]e|refresh|bot)"
     r"[_-]?(?:key|token)|(?-i:TOKEN|^PASS|^Pwd)|^--(?:token|pass))[_\d]*$",
     re.IGNORECASE,
 )
 
-_QUOTED = r"""(?P<quote>\\*["'`“‘])(?P<quoted>(?:\\.|[^\n]){1,300}?)(?:(?P=quote)|[”’])"""
-_BARE = r"""\\*["'`]?(?P<bare>[^\s"'`]{0,300}[^\s"'`\\])"""
+_QUOTED = (
+    r"""(?P<quote>["]{3}|\\{0,3}["'`“‘])(?P<quoted>(?:\\.|[^\n\\]){1,300}?)(?:(?P=quote)|[”’])"""
+)
+_BARE = r"""\\{0,3}["'`]?(?P<bare>[^\s"'`]{0,300}[^\s"'`\\])"""
 _VALUE = rf"(?:{_QUOTED}|{_BARE})"
-_CLOSE = r"""(?:\\*["'`]|[\]*)])*"""
+_CLOSE = r"""(?:\\{0,3}["'`]|[\]*)])*"""
 _TYPE = r"(?::[ \t]*[\w&\[\]|.?' ]{1,30}?|[ \t]+(?:string|\[\]byte))"
 _SCHEME = r"(?:(?i:bearer|basic|token|bot|apikey)[ \t]+)?"
-_WRAPPER = r"""(?:[\w.:\[\]]{1,30}\((?=["'])|[bruf@](?=["']))?"""
+_WRAPPER = r"""(?:[\w.:\[\]]{0,30}\(\s{0,40}(?=["'`])|[bruf@](?=["']))?"""
 _ASSIGNED = re.compile(
-    rf"""{_CLOSE}(?:{_TYPE}?[ \t]*(?P<sign>[:?]=|=>|=(?![=~]))|[ \t]*:(?![:/-])\**|>(?=[^<\n]+</)"""
+    rf"""{_CLOSE}(?:{_TYPE}?[ \t]*(?P<sign>[:?]=|=>|<-|=(?![=~]))|[ \t]*:(?![:/-])\**|>(?=[^<\n]+</)"""
     rf"""|[\s,]+["']?value["']?[ \t]*[=:])[ \t]*{_SCHEME}{_WRAPPER}{_VALUE}"""
 )
 _FOLLOWS = re.compile(
@@ -42,6 +44,8 @@ _FOLLOWS = re.compile(
 )
 _NEARBY_WORD = re.compile(r"(?<![\w/.-])[\w!@#$%^&*+-]{10,}(?![\w/(]|\.\w)")
 _NEARBY = 60
+_PASSWORD_LABEL = re.compile("passw|pw|cred|secret", re.IGNORECASE)
+_WORD_AND_NUMBER = re.compile(r"(?![0-9a-f]+$)[A-Za-z]{4,}\d{2,}[!@#$%*]?")
 
 _KEYWORDS = (
     "str|string|bytes|bool|boolean|int|number|any|none|null|nil|undefined|true|false|yes|no|await"
@@ -49,7 +53,7 @@ _KEYWORDS = (
 )
 _PLACEHOLDER = re.compile(
     rf"(?:{_KEYWORDS})\W*$|\$[{{(]|\$[A-Z_]+$|\$[a-z_]+$|\{{\{{|\{{[\w.]*\}}|<[\w -]+(?:>|$)"
-    rf"|%[\w(]$|\W+$|x+$|your[_ -]|\\?\[masked|--?[a-z]",
+    rf"|%[\w(]$|\W+$|x+$|your[_ -]|![a-z]+$|password$|\\?\[masked|--?[a-z]",
     re.IGNORECASE,
 )
 _CODE = re.compile(
@@ -66,12 +70,13 @@ _PLACES = tuple(
         re.compile,
         (
             r"://[^\s/:@]{0,80}:(?!\d+/)(?P<bare>[^\s\"'`]{1,200})@(?=[\w\[$])",
-            r"://(?P<bare>(?=[^\s/:@]*\d)[^\s/:@]{16,200})(?::[\w-]*)?@",
-            r"\b\w+:(?P<bare>[^\s\"'`]{1,200})@(?:tcp|unix)\(",
+            r"://(?P<bare>(?=[^\s/:@]*\d)[^\s/:@]{12,200})(?::[\w-]*)?@",
+            r"\b\w{1,40}:(?!//)(?P<bare>[^\s\"'`]{1,200})@(?:tcp\(|unix\(|localhost|\d+\.\d+\.\d+\.\d)",
+            rf"\b(?:smbclient{_SAME_COMMAND}-U ?\w+%|openssl{_SAME_COMMAND}-k ){_VALUE}",
             r"(?i:\b(?:set-)?cookie)[\"']?: *[\"']?[\w.-]+=(?P<bare>[^\n\"'`]+)",
             r"/(?:webhooks?|hooks|bot\d+:)[\w/]*?(?P<bare>(?=[\w-]*\d)[\w-]{24,})",
             rf"\b(?:mysql|mariadb)[\w-]*{_SAME_COMMAND}-p{_VALUE}",
-            rf"\b(?:sshpass|mongo\w*|login|sqlcmd){_SAME_COMMAND}-[pP] ?{_VALUE}",
+            rf"\b(?:sshpass|mongo\w*|login|sqlcmd|unzip){_SAME_COMMAND}-[pP] ?{_VALUE}",
             rf"\b(?:redis-cli{_SAME_COMMAND}-a|ldap\w+{_SAME_COMMAND}-w) {_VALUE}",
             rf"\b(?:curl|http){_SAME_COMMAND}(?:-[a-zA-Z]*[uUa] ?|--(?:proxy-)?user[ =]|--auth )"
             rf"""\\?["']?[^\s:]*:(?!//){_BARE}""",
@@ -97,9 +102,8 @@ def _is_whole_word(label: re.Match[str]) -> bool:
     """A label is one word of a name, as in `apiKey` and `DB_PASS`, but not `keyboard`."""
     text, (start, end) = label.string, label.span()
     before, after = text[start - 1 : start], text[end : end + 1]
-    may_be_joined = len(label[0]) > 4 or text[max(0, start - 7) : end].lower().endswith(
-        ("apikey", "requirepass", "sshpass", "storepass")
-    )
+    is_known = text[max(0, start - 7) : end].lower().endswith(("apikey", "requirepass"))
+    may_be_joined = len(label[0]) > 4 or is_known or after in ("=", ":")
     starts = may_be_joined or not before.isalpha() or label[0][0].isupper()
     return starts and not (after.islower() or (after.isupper() and label[0].isupper()))
 
@@ -109,7 +113,7 @@ def _secrets_of(label: re.Match[str]) -> Iterator[Span]:
     head = _NAME_START.findall(text[max(0, start - 40) : start])[0].rpartition("\n")[2]
     tail = _NAME_END.findall(text[end : end + 40])[0]
     name, end = head + label[0] + tail, end + len(tail)
-    if name == "PASS" and not text.startswith("=", end):  # This is a test's verdict.
+    if text.endswith("--- PASS", 0, end):  # This is a test's verdict.
         return
     is_sure = bool(_SURE_NAME.search(name))
     for pattern in (_ASSIGNED, _FOLLOWS):
@@ -122,7 +126,9 @@ def _secrets_of(label: re.Match[str]) -> Iterator[Span]:
     around = max(line_start, start - _NEARBY, 0), end + 2 * _NEARBY
     for word in _NEARBY_WORD.finditer(text, *around):
         is_mixed = not (word[0].islower() or word[0].isupper() or word[0].isalpha())
-        if word.start() < end + _NEARBY and is_mixed and looks_random(word[0]):
+        is_password = _PASSWORD_LABEL.match(label[0]) and _WORD_AND_NUMBER.fullmatch(word[0])
+        is_likely = (is_mixed and looks_random(word[0])) or (is_password and not _is_code(word[0]))
+        if word.start() < end + _NEARBY and is_likely:
             yield word.span()
 
 
@@ -133,7 +139,7 @@ def _is_secret(value: str, match: re.Match[str], name: str, *, is_sure: bool) ->
     is_assigned = match.re is _ASSIGNED
     is_quoted = bool(parts["quoted"]) or match[0].startswith(">")
     is_flag = name.startswith("--") and bool(parts.get("space") or parts.get("sign"))
-    is_code = bool(_CODE.fullmatch(value)) and not (value.isalpha() and looks_random(value))
+    is_code = _is_code(value)
     if is_sure and not _names_a_secret(value):
         is_setting = name.isupper() and match[0].startswith("=")
         if is_flag or (is_assigned and (is_quoted or is_setting or not is_code)):
@@ -151,7 +157,12 @@ def _is_secret(value: str, match: re.Match[str], name: str, *, is_sure: bool) ->
         return len(value) >= 16 or (is_assigned and len(value) >= 12)
     if is_sure or name.lower() in ("token", "pass", "pwd", "pw", "key", "bearer"):
         return len(value) >= (6 if is_sure else 8) and looks_chosen(value)
-    return len(value) >= 10 and looks_random(value)
+    is_one_word = is_assigned and not re.search(r"[_.:/-]", value)
+    return len(value) >= 10 and (looks_random(value) or (is_one_word and looks_chosen(value)))
+
+
+def _is_code(value: str) -> bool:
+    return bool(_CODE.fullmatch(value)) and not (value.isalpha() and looks_random(value))
 
 
 def _names_a_secret(value: str) -> bool:

@@ -1,4 +1,4 @@
-"""Measures `grepglass report`: a second run against the first, and ten times the sessions."""
+"""Measures `grepglass report`: on every core against one, a second run, and ten times the logs."""
 
 import json
 import os
@@ -16,6 +16,7 @@ from grepglass.search import Call, Engine
 SESSIONS = 6
 CALLS_A_SESSION = 30
 MODULES = 200
+SERIAL_SHARE = 0.2
 START = "2026-05-28T10:00:00Z"
 
 
@@ -39,8 +40,8 @@ def write_log(path, engine, seed):
         module = choose(MODULES)
         grep = Call("grep", {"pattern": f"step_{module}_1"})
         call = Call("read", {"path": f"src/module_{module}.py"}) if number % 2 else grep
-        request = {"type": "toolCall", "id": f"c{number}", "name": call.tool}
-        reply = {"role": "toolResult", "toolCallId": f"c{number}", "toolName": call.tool}
+        request = {"type": "toolCall", "id": f"c{seed}-{number}", "name": call.tool}
+        reply = {"role": "toolResult", "toolCallId": f"c{seed}-{number}", "toolName": call.tool}
         for message in (
             {"role": "assistant", "content": [request | {"arguments": call.args}]},
             reply | {"content": [{"type": "text", "text": engine.call(call).text}]},
@@ -50,10 +51,14 @@ def write_log(path, engine, seed):
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
 
 
-def run_report(logs):
-    """The seconds and the peak megabytes of the whole process."""
+def run_report(logs, *options, cores=None):
+    """The seconds, and the peak megabytes of any one process."""
     started = time.perf_counter()
-    child = subprocess.Popen([GREPGLASS, "report", logs, "--json"], stdout=subprocess.DEVNULL)
+    child = subprocess.Popen(
+        [GREPGLASS, "report", logs, "--json", *options],
+        stdout=subprocess.DEVNULL,
+        preexec_fn=cores and (lambda: os.sched_setaffinity(0, cores)),
+    )
     _, status, usage = os.wait4(child.pid, 0)
     assert status == 0
     unit = 1024**2 if sys.platform == "darwin" else 1024
@@ -71,3 +76,8 @@ def measure():
         yield f"A second report on {SESSIONS * 10} logs (s)", run_report(many)[0], many_time, 0.1
         yield f"Ten times {SESSIONS} sessions (s)", many_time, few_time, 11
         yield f"Ten times {SESSIONS} sessions (MB)", many_memory, few_memory, 2
+        if sys.platform == "linux":
+            cores = os.sched_getaffinity(0)
+            alone = run_report(few, "--refresh", cores={min(cores)})[0]
+            name = f"A first report on {len(cores)} cores, against one (s)"
+            yield name, few_time, alone, SERIAL_SHARE + 1 / min(len(cores), SESSIONS)

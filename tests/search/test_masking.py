@@ -45,6 +45,10 @@ ANY_VALUE = [
     "app:%s@tcp(db:3306)/shop",
     'requests.get(url, auth=("me", "%s"))',
     "Cookie: sid=%s",
+    'psk="%s"',
+    'password = """%s"""',
+    'password = (\n    "%s"\n)',
+    "ssh admin:%s@10.0.0.1",
 ]
 ANY_RANDOM_VALUE = [
     "my password is %s.",
@@ -56,6 +60,7 @@ ANY_RANDOM_VALUE = [
     "machine example.com login me password %s",
     "ENV SERVICE_TOKEN %s",
     "requirepass %s",
+    "dbpass=%s",
     '#define API_KEY "%s"',
     'os.Setenv("STRIPE_KEY", "%s")',
     'os.getenv("TOKEN", "%s")',
@@ -110,6 +115,7 @@ def test_a_random_value_is_masked_after_a_label_in_any_syntax(form, secret):
         ("use ", "q7Rw/K2xVb9LmZ4c+w8NpK3sY/6FjA1uE5oHiT0z", " there"),
         ("use ", WORD, " as the password"),
         ("my password is ", "hunter22", ""),
+        ("the creds are admin:", "sunshine2024", ""),
         ("the password is ", "Summer2024!", ""),
         ("deploy --db-password '", "two words", "' now"),
         ('password="', "p@ss w0rd;)", '"'),

@@ -6,6 +6,7 @@ The folder can be deleted at any time. An entry that cannot be read or written c
 import hashlib
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
 _FOLDER = "digests-2"
+_UNMASKED_FOLDER = "digests-1"
+"""Earlier versions kept secrets there, so it is removed."""
 # git rewrites these as it runs. A new commit also moves a ref, which is watched.
 _GITS_SCRATCH = re.compile(r"/\.git/(?:.+/)?(?:objects/[0-9a-f]{2}|index|FETCH_HEAD)$")
 
@@ -60,6 +63,7 @@ class DigestCache:
 
     def save(self, entry: CacheEntry) -> None:
         with suppress(OSError, ValueError):
+            shutil.rmtree(cache_folder() / _UNMASKED_FOLDER, ignore_errors=True)
             # Digests hold prompts, so only their owner may read them.
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             text = _entry_format().dump_json(entry).decode()
