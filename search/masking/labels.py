@@ -20,8 +20,8 @@ _NAME_START = re.compile(r"[\w-]*$")
 # These names are used for nothing but secrets. A plain `key`, `token` or `pass` is often code.
 _SURE_NAME = re.compile(
     r"(?:passw(?:or)?[dt]|passphrase|passcode|psk|secret|identified by|\w[_-](?:pass|pwd?)"
-    r"|requirepass|(?:api|access|auth|private|secret|signing|encryption|master|licen[cs]e|refresh|bot)"
-    r"[_-]?(?:key|token)|(?-i:TOKEN|^PASS|^Pwd)|^--(?:token|pass))[_\d]*$",
+    r"|requirepass|(?:api|access|auth|private|secret|signing|encryption|master|licen[cs]e"
+    r"|refresh|bot)[_-]?(?:key|token)|(?-i:TOKEN|^PASS|^Pwd)|^--(?:token|pass))[_\d]*$",
     re.IGNORECASE,
 )
 
@@ -35,7 +35,8 @@ _TYPE = r"(?::[ \t]*[\w&\[\]|.?' ]{1,30}?|[ \t]+(?:string|\[\]byte))"
 _SCHEME = r"(?:(?i:bearer|basic|token|bot|apikey)[ \t]+)?"
 _WRAPPER = r"""(?:[\w.:\[\]]{0,30}\(\s{0,40}(?=["'`])|[bruf@](?=["']))?"""
 _ASSIGNED = re.compile(
-    rf"""{_CLOSE}(?:{_TYPE}?[ \t]*(?P<sign>[:?]=|=>|<-|=(?![=~]))|[ \t]*:(?![:/-])\**|>(?=[^<\n]+</)"""
+    rf"""{_CLOSE}(?:{_TYPE}?[ \t]*(?P<sign>[:?]=|=>|<-|=(?![=~]))"""
+    r"|[ \t]*:(?![:/-])\**|>(?=[^<\n]+</)"
     rf"""|[\s,]+["']?value["']?[ \t]*[=:])[ \t]*{_SCHEME}{_WRAPPER}{_VALUE}"""
 )
 _FOLLOWS = re.compile(
@@ -71,7 +72,8 @@ _PLACES = tuple(
         (
             r"://[^\s/:@]{0,80}:(?!\d+/)(?P<bare>[^\s\"'`]{1,200})@(?=[\w\[$])",
             r"://(?P<bare>(?=[^\s/:@]*\d)[^\s/:@]{12,200})(?::[\w-]*)?@",
-            r"\b\w{1,40}:(?!//)(?P<bare>[^\s\"'`]{1,200})@(?:tcp\(|unix\(|localhost|\d+\.\d+\.\d+\.\d)",
+            r"\b\w{1,40}:(?!//)(?P<bare>[^\s\"'`]{1,200})@"
+            r"(?:tcp\(|unix\(|localhost|\d+\.\d+\.\d+\.\d)",
             rf"\b(?:smbclient{_SAME_COMMAND}-U ?\w+%|openssl{_SAME_COMMAND}-k ){_VALUE}",
             r"(?i:\b(?:set-)?cookie)[\"']?: *[\"']?[\w.-]+=(?P<bare>[^\n\"'`]+)",
             r"/(?:webhooks?|hooks|bot\d+:)[\w/]*?(?P<bare>(?=[\w-]*\d)[\w-]{24,})",

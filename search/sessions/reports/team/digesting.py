@@ -153,6 +153,7 @@ class SessionDigester:
             today=self.today,
             replay=self.replays,
             wait=False,
+            count_dependencies=False,
             cancel=cancel,
         ) as audit:
             roots = audit.checkout.engine.roots.given if audit.checkout.engine else ()
