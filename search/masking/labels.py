@@ -9,7 +9,11 @@ from collections.abc import Iterator
 
 from grepglass.search.masking.shapes import MASK, Span, is_hash, looks_chosen, looks_random
 
+_IN_OTHER_LANGUAGES = (
+    "senha|contraseña|mot de passe|kennwort|wachtwoord|пароль|密码|パスワード|비밀번호"
+)
 _LABEL = re.compile(
+    rf"{_IN_OTHER_LANGUAGES}|login with|"
     r"pass(?:w(?:or)?d|phrase|code|wort)?|pwd?|secret|token|cred(?:ential)?s?|key|bearer|basic"
     r"|auth(?:orization)?|cookie|(?-i:sessionid|SESS(?:ION)?ID)|sig(?:nature)?"
     r"|salt|pat|pin|psk|identified by",
@@ -19,7 +23,8 @@ _NAME_END = re.compile(r"[\w-]{0,40}")
 _NAME_START = re.compile(r"[\w-]*$")
 # These names are used for nothing but secrets. A plain `key`, `token` or `pass` is often code.
 _SURE_NAME = re.compile(
-    r"(?:passw(?:or)?[dt]|passphrase|passcode|psk|secret|identified by|\w[_-](?:pass|pwd?)"
+    rf"(?:{_IN_OTHER_LANGUAGES}|(?-i:^PIN)|"
+    r"passw(?:or)?[dt]|passphrase|passcode|psk|secret|identified by|\w[_-](?:pass|pwd?)"
     r"|requirepass|(?:api|access|auth|private|secret|signing|encryption|master|licen[cs]e"
     r"|refresh|bot)[_-]?(?:key|token)|(?-i:TOKEN|^PASS|^Pwd)|^--(?:token|pass))[_\d]*$",
     re.IGNORECASE,
@@ -36,7 +41,7 @@ _SCHEME = r"(?:(?i:bearer|basic|token|bot|apikey)[ \t]+)?"
 _WRAPPER = r"""(?:[\w.:\[\]]{0,30}\(\s{0,40}(?=["'`])|[bruf@](?=["']))?"""
 _ASSIGNED = re.compile(
     rf"""{_CLOSE}(?:{_TYPE}?[ \t]*(?P<sign>[:?]=|=>|<-|=(?![=~]))"""
-    r"|[ \t]*:(?![:/-])\**|>(?=[^<\n]+</)"
+    r"|[ \t]*[:：](?![:/-])\**|>(?=[^<\n]+</)"
     rf"""|[\s,]+["']?value["']?[ \t]*[=:])[ \t]*{_SCHEME}{_WRAPPER}{_VALUE}"""
 )
 _FOLLOWS = re.compile(
@@ -45,6 +50,7 @@ _FOLLOWS = re.compile(
 )
 _NEARBY_WORD = re.compile(r"(?<![\w/.-])[\w!@#$%^&*+-]{10,}(?![\w/(]|\.\w)")
 _NEARBY = 60
+_IS_STATED = re.compile(r" (?:is|was):? [\"'“‘]")
 _PASSWORD_LABEL = re.compile("passw|pw|cred|secret", re.IGNORECASE)
 _WORD_AND_NUMBER = re.compile(r"(?![0-9a-f]+$)[A-Za-z]{4,}\d{2,}[!@#$%*]?")
 
@@ -82,6 +88,9 @@ _PLACES = tuple(
             rf"\b(?:redis-cli{_SAME_COMMAND}-a|ldap\w+{_SAME_COMMAND}-w) {_VALUE}",
             rf"\b(?:curl|http){_SAME_COMMAND}(?:-[a-zA-Z]*[uUa] ?|--(?:proxy-)?user[ =]|--auth )"
             rf"""\\?["']?[^\s:]*:(?!//){_BARE}""",
+            r"(?m)^[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[\w-]+:(?P<bare>[^\s:]+)$",
+            r"\b\w{1,40}/(?P<bare>[^\s/@]{6,100})@[\w./-]+:\d{4}",
+            rf"\b(?:ConvertTo-SecureString(?: -String)?|net user \w+|login \w+ password) {_VALUE}",
             rf"\becho (?:-n )?{_VALUE} *\|[^\n|]{{0,100}}(?:sudo -S|--password-stdin|--with-token)",
             rf"""(?i:auth|login)\w{{0,10}}[ =]*\(+["'][^\n"']+["'], *{_QUOTED}""",
         ),
@@ -140,6 +149,8 @@ def _is_secret(value: str, match: re.Match[str], name: str, *, is_sure: bool) ->
     parts = match.groupdict()
     is_assigned = match.re is _ASSIGNED
     is_quoted = bool(parts["quoted"]) or match[0].startswith(">")
+    if is_quoted and value.startswith(" ") and value.endswith("="):  # It lies between two strings.
+        return False
     is_flag = name.startswith("--") and bool(parts.get("space") or parts.get("sign"))
     is_code = _is_code(value)
     if is_sure and not _names_a_secret(value):
@@ -151,7 +162,8 @@ def _is_secret(value: str, match: re.Match[str], name: str, *, is_sure: bool) ->
         is_plain = value.isalpha() and value.islower() and len(value) > 3
         if is_assigned and is_plain and ends_there and not match[0].startswith(" "):
             return True
-        if is_quoted and parts.get("space") and name.isupper():
+        is_stated = _IS_STATED.match(match[0]) or (name.isupper() and not name.endswith("TOKEN"))
+        if is_quoted and is_stated and "/" not in value:
             return True
     if is_code or " " in value or _NUMBER_OR_SLUG.fullmatch(value):
         return False

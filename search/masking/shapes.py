@@ -22,6 +22,7 @@ _PREFIXED = re.compile(
 """detect-secrets lacks these. Most are random enough anyway, but a short one may not be."""
 _LONG_WORD = re.compile(r"[\w+/.:-]{19,}=*", re.ASCII)
 _TOKEN = re.compile(r"[\w+-]{19,}=*", re.ASCII)
+_JUMBLE = re.compile(r"(?<![^\W_])(?=(?:[A-Za-z]{0,9}\d+[A-Za-z]){2})[A-Za-z0-9]{12,18}(?![^\W_])")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{32,}=*")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _SYLLABLES = re.compile(r"(?:[^aeiouy\d]{0,3}[aeiouy]{1,3}(?![aeiouy]))+[^aeiouy\d]{0,4}", re.I)
@@ -43,13 +44,14 @@ _LONGEST_WORD = 4000
 def shaped_secrets(text: str) -> Iterator[Span]:
     for pattern in (_PRIVATE_KEY, _PREFIXED):
         yield from (match.span() for match in pattern.finditer(text))
+    yield from (match.span() for match in _JUMBLE.finditer(text) if _is_jumbled(match))
     for word in _LONG_WORD.finditer(text):
         if word[0].islower() and not re.search(r"\d", word[0]):
             continue
         yield from _in_vendors_formats(word)
         for pattern in (_TOKEN, _BASE64):
             tokens = pattern.finditer(text, *word.span())
-            yield from (token.span() for token in tokens if _is_key(token))
+            yield from (token.span() for token in tokens if _is_key(token, "://" in word[0]))
 
 
 def is_hash(word: str) -> bool:
@@ -73,14 +75,26 @@ def looks_chosen(word: str) -> bool:
     return bool(is_mixed) or looks_random(word)
 
 
-def _is_key(token: re.Match[str]) -> bool:
+def _is_jumbled(match: re.Match[str]) -> bool:
+    """A shorter word is a secret only if it keeps switching between both cases and digits."""
+    word, before = match[0], match.string[max(0, match.start() - 16) : match.start()]
+    has_both_cases = len(re.findall("[a-z]+", word)) > 2 and len(re.findall("[A-Z]+", word)) > 2
+    is_in_pieces = len(_PIECE.findall(word)) * 2 > len(word)
+    return has_both_cases and is_in_pieces and looks_random(word) and not _PUBLIC.search(before)
+
+
+def _is_key(token: re.Match[str], is_in_url: bool) -> bool:
     text, (start, end) = token.string, token.span()
     word, before = token[0].strip("+-"), text[max(0, start - 16) : start]
     if _PUBLIC.search(before) or _PUBLIC.match(word) or len(set(word)) < _FEWEST_CHARACTERS:
         return False
     parts = re.split("[_+/-]", _UUID.sub("", word))
     if word.islower() or is_hash(word):
-        is_in_path = "/" in word or before.endswith("/") or re.match(r"/|\.\w", text[end : end + 2])
+        is_in_path = (
+            "/" in word
+            or (before.endswith("/") and not is_in_url)
+            or re.match(r"/|\.\w", text[end : end + 2])
+        )
         if is_in_path or (is_hash(parts[0]) and len(parts[0]) in _GIT_HASH_LENGTHS):
             return False
     if _HEX_KEY.search(word) and "/" not in word:

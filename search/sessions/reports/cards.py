@@ -44,6 +44,7 @@ def finding_card(audit: Audit, finding: Finding, *, reveal: bool = False) -> Fin
     reply = "\n".join(lines[:_REPLY_LINES])
     reply_lines = (reply if reveal else masked(reply)).split("\n")
     hidden = (replay.hidden if replay and replay.verified else None) or {}
+    about = "" if replay and replay.hidden_is_exact else "about "
     title = (finding.kind if finding.name else finding.fault or finding.kind).label
     reason = cause_label(finding.cause, finding.rule) if finding.cause and finding.rule else ""
     short = partial(shortened, reveal=reveal)
@@ -55,7 +56,7 @@ def finding_card(audit: Audit, finding: Finding, *, reveal: bool = False) -> Fin
         sentence=short(finding.sentence, _SENTENCE_WIDTH),
         reply="\n".join(cut(printable(line), _LINE_WIDTH) for line in reply_lines),
         reply_lines_left_out=max(0, len(lines) - _REPLY_LINES),
-        hidden=tuple(f"{count:,} {cause_label(cause, None)}" for cause, count in hidden.items()),
+        hidden=tuple(f"{about}{n:,} {cause_label(cause, None)}" for cause, n in hidden.items()),
         target=short(finding.target or "", _LINE_WIDTH),
         reason=short(reason, _LINE_WIDTH),
         excerpt=short(finding.excerpt, _LINE_WIDTH) if reveal else "",
