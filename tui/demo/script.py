@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from grepglass.search.cancel import CancelToken
@@ -12,9 +13,16 @@ from grepglass.search.explain import compare
 from grepglass.search.harnesses import Values
 from grepglass.search.model import Reply, Row, Unit
 from grepglass.search.pipeline import Role, ToolKind
-from grepglass.search.sessions import Audit, Finding, FindingKind
-from grepglass.search.words import counted
-from grepglass.tui.demo.sessions import NEW_HELPER, OLD_HELPER, SESSIONS
+from grepglass.search.sessions import (
+    Audit,
+    Finding,
+    FindingKind,
+    SessionDigester,
+    TeamReport,
+    find_sessions,
+)
+from grepglass.search.words import compact_number
+from grepglass.tui.demo.sessions import NEW_HELPER, OLD_HELPER
 from grepglass.tui.panes.sessions.views.view import InSearchPane
 
 _QUESTION = "share an amount out by price"
@@ -52,6 +60,7 @@ class Story:
     """The facts of the toured session. Asking for one belongs in a worker."""
 
     audit: Audit
+    home: Path
     cancel: CancelToken
 
     @cached_property
@@ -67,13 +76,19 @@ class Story:
         """The reply to the search that missed it."""
         return self.audit.open_call(self.audit.call_of(self.finding), self.cancel).reply
 
+    def team_report(self) -> TeamReport:
+        """This audits every session that is not cached yet, which takes a few seconds."""
+        digester, sessions = SessionDigester(), find_sessions(self.home)
+        digested = [(each, digester.digest(each, self.cancel)) for each in sessions]
+        return digester.report(digested, cancel=self.cancel)
+
 
 def _map(story: Story) -> TourStep:
     reply = story.cut_reply
     return TourStep(
         "An agent renames a function",
         "The map fills in as it reads. Its search for the old name is cut at "
-        f"`{reply.shown}` of `{reply.total}` matches, and it says that it is done.",
+        f"`{reply.shown}` of `{reply.total}` matches. Then it says that it is done.",
         SessionScene.MAP,
     )
 
@@ -121,10 +136,12 @@ def _compare(story: Story) -> TourStep:
 
 
 def _report(story: Story) -> TourStep:
+    report = story.team_report()
+    saving = sum(suggestion.saving for suggestion in report.suggestions)
     return TourStep(
         "The team's report says what to change",
-        f"It adds up {counted(len(SESSIONS), 'session')}: where the tokens went, "
-        "and what each change would save.",
+        f"Across `{report.sessions}` sessions, models were sent `{compact_number(report.input)}` "
+        f"tokens. Its advice would have saved about `{compact_number(saving)}` of them.",
         SessionScene.REPORT,
     )
 

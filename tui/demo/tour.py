@@ -78,7 +78,7 @@ class DemoApp(SessionsApp):
         self._position = 0
         """The index of the step. Just past the last, the tour offers the user's own sessions."""
         self.wants_own_sessions = False
-        self._preparing = Job(self)
+        self._preparing, self._auditing = Job(self), Job(self)
 
     def on_mount(self) -> None:
         self.workspace.add_class("-touring")
@@ -133,13 +133,16 @@ class DemoApp(SessionsApp):
             self.sessions.when_reviewed(self._sample.session, self._prepare)
 
     def _prepare(self, view: SessionView) -> None:
-        if not self._is_offering:
-            step, audit = STEPS[self._position], view.progress.settled
-            self._preparing.run(
-                lambda cancel: step(Story(audit, cancel)),
-                partial(self._show_step, view),
-                self._show_error,
-            )
+        if self._is_offering:
+            return
+        story, step = (
+            partial(Story, view.progress.settled, self._sample.home),
+            STEPS[self._position],
+        )
+        show = partial(self._show_step, view)
+        self._preparing.run(lambda cancel: step(story(cancel)), show, self._show_error)
+        if self._position == 1:  # The map has stopped playing, so the last step can get ready.
+            self._auditing.run(lambda cancel: story(cancel).team_report())
 
     def _show_step(self, view: SessionView, step: TourStep) -> None:
         self._show_caption(step.title, _with_emphasis(step.caption))

@@ -16,7 +16,7 @@ TOUR = (
     ("grep", "hid the 7 matches", ["the agent sees nothing below", "workers/nightly.py:15"]),
     ("semantic", "wrote split_by_price", ["allocate  shop/", "split_by_price  shop/"]),
     ("compare", "one gets 50 lines", ["Who sees what"]),
-    ("sessions", "12 sessions", ["12 sessions"]),
+    ("sessions", "Across 12 sessions", ["12 sessions"]),
 )
 """For each step: its tab, some of its caption, and what the pane above the caption shows."""
 
@@ -47,7 +47,7 @@ async def test_every_step_shows_what_it_says_on_a_small_screen_with_no_model():
         assert "your own sessions" in user.screen()
         await user.press("enter")
         assert not user.app.wants_own_sessions
-        await user.press("y")
+        await user.pilot.press("y")  # The app quits, so it will never settle.
         assert user.app.wants_own_sessions
 
 
