@@ -30,6 +30,9 @@ from grepglass.search.words import counted
 
 _MOST_CLOSEST = 5
 _LARGEST_FILE = 8 * 1024 * 1024
+_COLUMN = re.compile(r"^(\S+\.[A-Za-z]\w*:\d+):\d+:?$")
+"""A place as compilers print it."""
+_SEVERAL_LINES = re.compile(r"\S+\.[A-Za-z]\w*:\d+-\d+")
 _LOOKS_LIKE_A_PATH = re.compile(r"\S*/\S*|\S*\.[a-z]{1,5}")
 
 
@@ -84,13 +87,15 @@ class TargetQuestion:
 
         A line counts in today's file, or in the file as it was before the call `as_before`.
         """
-        name, line = split_target(target)
-        if not name.strip() or line == 0:
-            message = "give a path, path:line or a piece of text; lines count from 1"
+        name, line = split_target(_COLUMN.sub(r"\1", target))
+        if not name.strip() or line == 0 or "\n" in target or _SEVERAL_LINES.fullmatch(target):
+            message = "give a path, path:line or text from one line; lines count from 1"
             raise GrepglassError(ErrorKind.BAD_ARGUMENT, message)
         path = self.folder.shown(name)
         if self.today and os.path.isabs(path):
             path = self.today.roots.display(path)
+        if not line and (inside := self._files_in(path)):
+            return self._about_folder(path, inside)
         place, absence = self._located(FilePlace(path, line), as_before)
         file = self.seen.of(path, lines=place.lines)
         is_known = (self.today and not absence) or file.showings or self._listings_of(path)
@@ -100,6 +105,19 @@ class TargetQuestion:
             if answer.seen or answer.path or not is_like_a_path:
                 return answer
         return self._about_place(place, file, absence)
+
+    def _files_in(self, folder: str) -> list[str]:
+        paths = self.tree.paths(None) if self.tree else self.seen.paths()
+        return [path for path in paths if path.startswith(f"{folder}/")]
+
+    def _about_folder(self, folder: str, files: Sequence[str]) -> TargetAnswer:
+        shown = len(set(files).intersection(self.seen.paths()))
+        state = self.seen.of_row(Row(folder, folder=True)).seen
+        sentence = f"The agent saw some of {counted(shown, 'file')} in {folder}/"
+        sentence += f", which has {len(files):,}." if self.tree else "."
+        if not shown and state is Seen.UNKNOWN:
+            sentence = f"Whether the agent saw any file in {folder}/ is unknown."
+        return TargetAnswer(folder, None, sentence, state)
 
     def _located(self, place: FilePlace, as_before: int | None) -> tuple[FilePlace, str]:
         """The place with its file's lines, or else with the reason why no tree has it."""

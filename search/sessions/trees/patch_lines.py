@@ -1,7 +1,7 @@
 """Reads the fix that was really needed, as the old lines that it changes."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -61,7 +61,7 @@ def read_patch(
     folder = f"{os.path.relpath(root, top)}/" if top else ""
     exists = has_file or (lambda path: os.path.isfile(os.path.join(root, path)))
     files = []
-    for series in _by_file(diffs):
+    for series in _by_file(_oldest_first(diffs)):
         names = [name.removeprefix(folder) for name in _possible_names(series[0])]
         found = next((name for name in names if not name.startswith("/") and exists(name)), None)
         path = found or _usual_name(series[0]).removeprefix(folder)
@@ -82,6 +82,22 @@ def _text_of(source: str, root: str, top: str | None, cancel: CancelToken) -> st
         raise GrepglassError(ErrorKind.MISSING, message)
     failure = f"--patch: {source} is neither a file nor a commit of {top}"
     return Repository(top, cancel).diff(source, failure)
+
+
+def _oldest_first(diffs: Sequence[FileDiff]) -> Sequence[FileDiff]:
+    """`git log -p` puts the newest commit first, as the ids of the files' versions show."""
+
+    def links(order: Iterable[FileDiff]) -> int:
+        made: dict[str | None, str | None] = {}
+        count = 0
+        for diff in order:
+            count += (
+                bool(diff.old_path and diff.old_blob) and made.get(diff.old_path) == diff.old_blob
+            )
+            made[diff.new_path] = diff.new_blob
+        return count
+
+    return diffs[::-1] if links(reversed(diffs)) > links(diffs) else diffs
 
 
 def _by_file(diffs: Sequence[FileDiff]) -> list[list[FileDiff]]:

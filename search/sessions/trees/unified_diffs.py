@@ -14,6 +14,12 @@ from grepglass.search.words import ESCAPE_CODES
 _NO_FILE = "/dev/null"
 _BLOBS = re.compile(r"^index (\w+)\.\.(\w+)", re.MULTILINE)
 _COLOURED_HUNK = re.compile(r"^\x1b\[[\d;]*m@@ ", re.MULTILINE)
+_GIT_HEADER = re.compile(
+    r"^diff --git .*\n(?P<facts>(?:[a-z]+ (?!--git).*\n){0,8})"
+    r"--- (?P<old>[^\t\n]+)\t?\n\+\+\+ (?P<new>[^\t\n]+)\t?$",
+    re.MULTILINE,
+)
+_SPACE = "\0"
 _GIT_PREFIX = re.compile(r"[abciow12]/")
 
 
@@ -37,8 +43,9 @@ def read_diff(text: str, name: str) -> list[FileDiff]:
     """Raises if the text, which the message calls `name`, is a broken diff."""
     if _COLOURED_HUNK.search(text):
         text = ESCAPE_CODES.sub("", text)
+    text = _GIT_HEADER.sub(_without_spaces, text.replace("\r\n", "\n"))
     try:
-        return list(map(_file_diff, PatchSet(text.replace("\r\n", "\n"))))
+        return list(map(_file_diff, PatchSet(text)))
     except UnidiffParseError as error:
         message = f"{name} is not a valid unified diff: {str(error).strip()}"
         raise GrepglassError(ErrorKind.BAD_ARGUMENT, message) from None
@@ -53,8 +60,17 @@ def read_logged_diff(text: str) -> Iterator[FileDiff]:
             continue
 
 
+def _without_spaces(header: re.Match[str]) -> str:
+    """The library cannot part two names that have spaces, unless they start `a/` and `b/`."""
+    if " " not in header["old"] + header["new"]:
+        return header[0]
+    old, new = (header[side].replace(" ", _SPACE) for side in ("old", "new"))
+    return f"diff --git {old} {new}\n{header['facts']}--- {old}\n+++ {new}"
+
+
 def _file_diff(file: PatchedFile) -> FileDiff:
-    old, new = unquoted(file.source_file.strip()), unquoted(file.target_file.strip())
+    sides = (file.source_file, file.target_file)
+    old, new = (unquoted(name.strip().replace(_SPACE, " ")) for name in sides)
     names = [name for name in (old, new) if name != _NO_FILE]
     if old[:2] != new[:2] and all(map(_GIT_PREFIX.match, names)):
         old, new = (name if name == _NO_FILE else name[2:] for name in (old, new))

@@ -66,6 +66,17 @@ class TestReading:
         )
         assert changes(read_patch(str(diff), root)) == {"src/café.py": CHANGED, "src/new.py": ()}
 
+    @pytest.mark.parametrize("options", [[], ["--reverse"], ["--no-prefix"]])
+    def test_a_log_of_commits_in_either_order(self, root, diff, options):
+        git(root, "checkout", "fix")
+        (root / "src/café.py").write_text("import os\n" + NEW.replace("value_40 ", "last "))
+        (root / "read me.md").write_text("Hello.\n")
+        git(root, "add", ".")
+        git(root, "commit", "-m", "More")
+        diff.write_bytes(git(root, "log", "-p", *options, "main..fix"))
+        found = changes(read_patch(str(diff), root))
+        assert (found["src/café.py"], found["read me.md"]) == ((1, *CHANGED, 40), ())
+
     def test_paths_start_at_the_sessions_folder(self, root):
         assert list(changes(read_patch("fix", root / "src"))) == ["café.py", "new.py"]
 
