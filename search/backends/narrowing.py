@@ -82,9 +82,10 @@ class NarrowingSearch:
         self._started = time.time_ns()
         self._newest_change = 0
         """The latest ctime that this call has seen."""
+        self._newest_in_scope = 0
+        """The latest that it had seen before it read the files in scope."""
         self._found = MatchCounts({})
         self._files_in_scope: Sequence[str] | None = None
-        self._mark_in_scope = 0
 
     @property
     def is_likely_quick(self) -> bool:
@@ -122,7 +123,7 @@ class NarrowingSearch:
         if not _are_few(earlier.in_scope.matching, earlier.in_scope):
             return None
         changed = self._changed(earlier.in_scope)
-        self._mark_in_scope = self._mark()
+        self._newest_in_scope = self._newest_change
         suspects = list(dict.fromkeys([*earlier.in_scope.matching, *changed]))
         if not _are_few(suspects, earlier.in_scope):
             return None
@@ -130,10 +131,8 @@ class NarrowingSearch:
         matching, unreadable = self._matcher.count_matching(self._pattern, suspects, own_runner)
         if unreadable or _may_be_binary(matching, changed, earlier):
             return None
-        runner.log.append(
-            f"# Only the files that matched {earlier.pattern.text!r}, or have changed"
-        )
-        runner.log.extend(own_runner.log[:1])
+        note = f"# Only the files that matched {earlier.pattern.text!r}, or have changed"
+        runner.log.extend([note, *own_runner.log[:1]])
         self._files_in_scope = earlier.in_scope.files
         counts = CountsOnDemand(matching, lambda: self._whole_area(own_runner).counts)
         return MatchCounts(counts, matching=matching, unread=lambda: earlier.unread.files)
@@ -151,18 +150,13 @@ class NarrowingSearch:
     def _changed(self, searched: _SearchedFiles) -> list[str]:
         from grepglass.search.backends.change_times import read_change_times
 
-        key, read = (
-            ("ctimes", *searched.files),
-            partial(read_change_times, searched.files, self._runner),
-        )
-        ctimes = self._runner.remembered(key, read)
+        read = partial(read_change_times, searched.files, self._runner)
+        ctimes = self._runner.remembered(("ctimes", *searched.files), read)
         self._newest_change = max(self._newest_change, max(ctimes, default=0))
         return list(compress(searched.files, stamps.changed_since(searched.mark, ctimes)))
 
-    def _mark(self) -> int:
-        return stamps.mark_for(
-            max(self._newest_change, self._inventory.newest_change), self._started
-        )
+    def _mark(self, newest_change: int) -> int:
+        return stamps.mark_for(max(newest_change, self._inventory.newest_change), self._started)
 
     def _keep(self, unread: Sequence[str], unread_matching: Collection[str]) -> None:
         found, inventory, files = self._found, self._inventory, self._files_in_scope
@@ -170,17 +164,9 @@ class NarrowingSearch:
             # A binary file is unread, but the backend would read it if it turned into text.
             excluded = set(unread).difference(inventory.in_scope(unread))
             files = list(filterfalse(excluded.__contains__, inventory.entries))
-        mark_in_scope = self._mark_in_scope or stamps.mark_for(
-            inventory.newest_change, self._started
-        )
-        self._past_searches.append(
-            _PastSearch(
-                self._pattern,
-                _SearchedFiles(files, found.nonzero, mark_in_scope),
-                _SearchedFiles(unread, unread_matching, self._mark()),
-                found.partial,
-            )
-        )
+        in_scope = _searched(files, found.nonzero, self._mark(self._newest_in_scope))
+        hidden = _searched(unread, unread_matching, self._mark(self._newest_change))
+        self._past_searches.append(_PastSearch(self._pattern, in_scope, hidden, found.partial))
 
     @cached_property
     def _earlier(self) -> _PastSearch | None:
@@ -198,9 +184,14 @@ class NarrowingSearch:
 
     @cached_property
     def _past_searches(self) -> deque[_PastSearch]:
-        return self._inventory.cached(
-            self._key, lambda: deque(maxlen=_SEARCHES_KEPT), self._started
-        )
+        empty: deque[_PastSearch] = deque(maxlen=_SEARCHES_KEPT)
+        return self._inventory.cached(self._key, lambda: empty, self._started)
+
+
+def _searched(files: Sequence[str], matching: Collection[str], mark: int) -> _SearchedFiles:
+    """If too many files match to be of use, all are taken to match, which costs no memory."""
+    every = _SearchedFiles(files, files, mark)
+    return every._replace(matching=list(matching)) if _are_few(matching, every) else every
 
 
 def _matching_files(search: _PastSearch) -> int:

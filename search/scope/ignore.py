@@ -49,7 +49,7 @@ class IgnoreRules:
         """The strongest rule that names this entry itself; its folders are not considered."""
         if self._top != self._named_top and is_under(path, self._named_top):
             path = self._top + path.removeprefix(self._named_top)
-        for file in self._files_for(os.path.dirname(path)):
+        for file in self._files_for(path.rpartition("/")[0] or "/"):
             if glob := file.globs.last_match(path.removeprefix(file.base), is_folder):
                 return IgnoreMatch(
                     Rule(self._name(file.path), glob.line, glob.text), not glob.negated

@@ -133,7 +133,9 @@ class FileInventory:
 
     def in_scope(self, paths: Sequence[str] | None = None) -> list[str]:
         """Those of the `entries`, or of these entries, that no rule excludes."""
-        runs = self.by_skipped_folder(self.entries if paths is None else paths)
+        if paths is None:
+            return list(self.cached("in scope", lambda: self.in_scope(self.entries)))
+        runs = self.by_skipped_folder(paths)
         candidates = [path for skipped_folder, run in runs if not skipped_folder for path in run]
         return list(filterfalse(self.exclusion_of, self.cancellable(candidates)))
 

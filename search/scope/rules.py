@@ -204,7 +204,7 @@ class ScopeRules:
         return None
 
     def _hides_dot(self, path: str, is_folder: bool) -> bool:
-        if not os.path.basename(path).startswith("."):
+        if not path.rpartition("/")[2].startswith("."):
             return False
         if is_folder:
             return not self._scope.dot_folders

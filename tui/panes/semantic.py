@@ -61,7 +61,8 @@ class SemanticPane(SearchPane):
         # That happens once for each call, since a finished build runs the search again.
         is_new, self._last_call = reply.call != self._last_call, reply.call
         is_idle = self._status and not self._status.notice and not self._building.running
-        if is_new and is_idle and reply.ranking and reply.ranking.embedded < 1:
+        lacks_vectors = reply.ranking and (reply.ranking.on_demand or reply.ranking.embedded < 1)
+        if is_new and is_idle and lacks_vectors:
             self._build(unasked=True)
 
     def captions(self) -> list[str]:

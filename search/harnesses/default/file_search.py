@@ -91,7 +91,7 @@ def _how_ranked(ranking: Ranking) -> str:
     if ranking.model is None:
         return "Keywords only: no vectors were used. `grepglass index` builds them."
     if ranking.on_demand:
-        extent = "the best matches by keyword were embedded for this query"
+        extent = "the best matches by keyword were embedded; `grepglass index` embeds every file"
         return f"Mode {ranking.mode}; model {ranking.model}; {extent}."
     share = f"{math.floor(100 * ranking.embedded)}% of files embedded"
     return f"Mode {ranking.mode}; stage {ranking.stage}; model {ranking.model}; {share}."

@@ -78,5 +78,5 @@ def test_a_copy_of_a_tree_uses_the_originals_vectors_and_leaves_no_index(tmp_pat
 
 def test_the_reply_says_how_it_was_ranked(tree):
     reply = Engine(tree(SHOP)).file_search(QUERY)
-    assert "the best matches by keyword were embedded for this query" in reply.text
+    assert "the best matches by keyword were embedded" in reply.text
     assert reply.to_json()["ranking"]["on_demand"]
