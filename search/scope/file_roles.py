@@ -84,6 +84,10 @@ def is_code(path: str) -> bool:
     return has_extension and not (is_prose(path) or _SETTINGS.search(path))
 
 
+def is_test(path: str) -> bool:
+    return role_of(path, b"") is FileRole.TEST
+
+
 def is_installed(path: str) -> bool:
     """Whether a file is part of a dependency, a cache, or another checkout inside this one."""
     return _INSTALLED.search(path) is not None

@@ -31,9 +31,14 @@ class Definition:
     signature: str = ""
     """What its users depend on: parameters, a result, a declared type or base types."""
     body: str = ""
-    """It is empty for a function that is only declared. A type's body lists its fields."""
+    """A type's body lists its fields."""
     arity: range | None = None
     """How many arguments a call may pass."""
+
+    @property
+    def is_declaration(self) -> bool:
+        """Whether it is a function with no body, as in a header or an interface."""
+        return self.kind is DefinitionKind.FUNCTION and not self.body
 
 
 class ReferenceForm(Enum):
@@ -65,6 +70,10 @@ class Reference:
     is_call: bool = False
     arguments: int | None = None
     """How many arguments the call passes, if they can be counted."""
+
+    @property
+    def is_code(self) -> bool:
+        return self.form not in (ReferenceForm.STRING, ReferenceForm.COMMENT)
 
 
 def squeezed(code: str) -> str:

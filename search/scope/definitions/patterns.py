@@ -46,7 +46,7 @@ def definitions_by_pattern(lines: Sequence[str]) -> Iterator[Definition]:
             is_value = equals and "(" not in signature
             kind = DefinitionKind.VALUE if is_value else DefinitionKind.FUNCTION
             body = squeezed("".join([value, *lines[start + 1 : end]]))
-            yield Definition(name, kind, start + 1, end, "", squeezed(signature), body)
+            yield Definition(name, kind, start + 1, end, "", squeezed(signature), body or "{}")
 
 
 def _end_of_block(lines: Sequence[str], start: int) -> int:

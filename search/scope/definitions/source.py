@@ -56,7 +56,7 @@ class SourceFile:
     def references(self, name: str) -> Sequence[Reference]:
         """Each place where `name` stands as a whole word, its definitions included."""
         if name not in self._references:
-            self._references[name] = list(self._find(name)) if name in self.text else []
+            self._references[name] = list(self._find(name)) if name and name in self.text else []
         return self._references[name]
 
     def mentions(self, word: str) -> bool:
@@ -122,7 +122,9 @@ def _with_fields(found: Definition, others: Sequence[Definition]) -> Definition:
     if found.kind is not DefinitionKind.TYPE:
         return found
     members = (each for each in others if each.owner == found.name)
-    needed = {each.name for each in members if each.kind is DefinitionKind.VALUE or not each.body}
+    needed = {
+        each.name for each in members if each.kind is DefinitionKind.VALUE or each.is_declaration
+    }
     return replace(found, body=" ".join(sorted(needed)))
 
 

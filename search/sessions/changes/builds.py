@@ -20,42 +20,68 @@ _PLACE = re.compile(
     re.VERBOSE,
 )
 _FAILURE = re.compile(
-    r"(?m)(?i:\berror\b[ :\[]|\bpanic(?:ked)?\b)|\bFAIL|Traceback|(?:Error|Exception)\b[: ]"
+    r"(?m)(?i:\berror\b[ :\[\]]|\bpanic(?:ked)?\b)|\bFAIL|Traceback|(?:Error|Exception)\b[: )]"
     r"|\b[1-9]\d* (?:fail|error)|^\S+\.go:\d+:\d+: "
 )
 _WARNING = re.compile(r"(?i)warning\b|\bWARN\b|\b(?:note|help|info|debug):")
 _POINTER = re.compile(r"\s*(?:-->|:::) ")
 """rustc gives the place on the line after its message."""
+_DIAGNOSTIC = re.compile(r"[:,]\d+[\])]?(?:: | - |\] |(?<=\]) )\s*\S|\)?: (?:fatal )?error\b")
+"""After the line's number comes a column and a message, or the word "error"."""
+_RUNS = re.compile(
+    r"(?:^|[;&|]\s*)(?!git |gh |echo )[^;&|\n'\"]*"
+    r"\b(?:build|(?:py|vi|c|unit)?test|(?:type)?check|lint|vet|clippy|tsc|mypy|jest|rspec|make|mvn)\b",
+    re.MULTILINE,
+)
 _MOST_PLACES = 200
 _LONGEST_LINE = 1000
 
 
+def is_a_run(call: AuditedCall) -> bool:
+    """Whether the call looks like a build, a check or a run of tests."""
+    return bool(call.command and _RUNS.search(call.other_work))
+
+
+def has_passed(call: AuditedCall) -> bool:
+    return is_a_run(call) and call.logged.text is not None and not _has_failed(call)
+
+
 def failed_places(call: AuditedCall, project: Project) -> list[FailedPlace]:
     """In the order printed. A search prints places too, but beside the file's own line."""
-    if not (call.command and call.other_work and _PLACE.search(call.text)):
+    if not (call.command and call.other_work and _has_failed(call)):
         return []
     text = ESCAPE_CODES.sub("", call.text)
-    if not (call.logged.exit_code or call.logged.is_error or _FAILURE.search(text)):
-        return []
     places: dict[tuple[str, int], FailedPlace] = {}
-    for printed, line, message in _printed_places(text):
+    for printed, line, message, is_diagnostic in _printed_places(text):
         path = _resolved(printed, call, project.paths(call.number))
         file = project.source(path, call.number) if path and is_own_work(path) else None
         if file and 0 < line <= len(file.lines) and len(places) < _MOST_PLACES:
-            code = file.lines[line - 1].strip()
+            code, place = (
+                file.lines[line - 1].strip(),
+                FailedPlace(file.path, line, message, is_diagnostic),
+            )
             if not (call.kind and code and message.rstrip().endswith(code)):
-                places.setdefault((file.path, line), FailedPlace(file.path, line, message))
+                places.setdefault((file.path, line), place)
     return list(places.values())
 
 
-def _printed_places(text: str) -> Iterator[tuple[str, int, str]]:
+def _has_failed(call: AuditedCall) -> bool:
+    """A pipe hides the exit status, so the words count too."""
+    logged = call.logged
+    return bool(
+        logged.exit_code or logged.is_error or _FAILURE.search(ESCAPE_CODES.sub("", call.text))
+    )
+
+
+def _printed_places(text: str) -> Iterator[tuple[str, int, str, bool]]:
     previous = ""
     for line in (line[:_LONGEST_LINE] for line in text.split("\n")):
-        if (found := _PLACE.search(line)) and is_code(found["path"]):
+        if "." in line and (found := _PLACE.search(line)) and is_code(found["path"]):
             is_pointer = _POINTER.match(line)
             message = previous if is_pointer else line[: found.start()] + line[found.end() :]
             if not _WARNING.search(message[:60]):
-                yield found["path"], int(found["line"]), message
+                is_diagnostic = is_pointer or _DIAGNOSTIC.match(line, found.end())
+                yield found["path"], int(found["line"]), message, bool(is_diagnostic)
         previous = line
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from grepglass.search.scope.definitions import Definition, DefinitionKind, Reference, ReferenceForm
-from grepglass.search.sessions.context.states import Seen
+from grepglass.search.scope.definitions import Definition, DefinitionKind, Reference, SourceFile
+from grepglass.search.sessions.context.states import LineState, Seen
 
 
 class ChangeKind(StrEnum):
@@ -31,7 +31,7 @@ class DefinitionEdit(NamedTuple):
         return (self.old or self.new)[0]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Change:
     """One name that the agent changed, as of some moment."""
 
@@ -88,6 +88,33 @@ class Change:
         """What is new about a name that still exists."""
         return _PARTS.get((self.kind, self.definition.kind), self.kind)
 
+    @property
+    def has_new_members(self) -> bool:
+        return (
+            self.kind is ChangeKind.BODY
+            and self.edits[0].old != self.edits[0].new
+            and self.definition.kind is DefinitionKind.TYPE
+        )
+
+    @property
+    def has_new_result(self) -> bool:
+        """Whether a function takes as many arguments as before, under another signature."""
+        old, new = self.edits[0].old, self.edits[0].new
+        return self.kind is ChangeKind.SIGNATURE and old[0].arity == new[0].arity
+
+    @property
+    def may_break_callers(self) -> bool:
+        """False if only a body changed, or optional parameters were added."""
+        if self.kind is not ChangeKind.SIGNATURE:
+            return self.kind is ChangeKind.REMOVED or self.has_new_members
+        old, new = self.edits[0].old[0].arity, self.edits[0].new[0].arity
+        return not (old and new and new[0] <= old[0] and new[-1] > old[-1])
+
+    def holds(self, file: SourceFile, line: int) -> bool:
+        """Whether a line of the name's own file lies within its definition."""
+        around, own = file.definition_around(line), self.definition
+        return around is not None and (around.owner, around.name) == (own.owner, own.name)
+
 
 _PARTS = {
     (ChangeKind.SIGNATURE, DefinitionKind.VALUE): "type",
@@ -114,13 +141,19 @@ class Use(NamedTuple):
     def line(self) -> int:
         return self.reference.line
 
-    @property
-    def is_import(self) -> bool:
-        return self.reference.form is ReferenceForm.IMPORT
+    def is_broken_by(self, change: Change) -> bool:
+        """Whether it is code that names what is gone, or passes a wrong number of arguments."""
+        if change.kind is ChangeKind.REMOVED:
+            return self.is_certain and self.reference.is_code
+        old = [each for edit in change.edits for each in edit.old]
+        new = [each for edit in change.edits for each in edit.new]
+        return self.is_certain and self.fits_only(old, new)
 
-    @property
-    def is_code(self) -> bool:
-        return self.reference.form not in (ReferenceForm.STRING, ReferenceForm.COMMENT)
+    def fits_only(self, these: Sequence[Definition], others: Sequence[Definition]) -> bool:
+        """Whether it is a call with as many arguments as one of these takes, and no other."""
+        count = self.reference.arguments
+        fits = [any(count in (each.arity or ()) for each in own) for own in (these, others)]
+        return count is not None and fits == [True, False]
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,9 +164,15 @@ class PlaceToCheck:
     path: str
     line: int
     text: str
-    seen: Seen
+    state: LineState
+    is_code: bool
     is_broken: bool
-    """It is code that names what is gone, or that passes a wrong number of arguments."""
+    through: str = ""
+    """For a test that does not use the name itself, the function by which it reaches it."""
+
+    @property
+    def seen(self) -> Seen:
+        return self.state.seen
 
     @property
     def name(self) -> str:
@@ -168,6 +207,16 @@ class StrandedUse:
     within: str = ""
     """The test or function that uses the name, if the line that failed does not itself."""
 
+    @property
+    def fate(self) -> str:
+        place = f"{self.path}:{self.line}"
+        if not self.has_failed:
+            return f"When the turn ended, {place} still named it."
+        if self.is_harmful:
+            return f"Call {self.before} then failed at {place}, which uses it."
+        route = f"in {self.within}, which uses it" if self.within else "with it in the stack trace"
+        return f"Call {self.before} then failed at {place}, {route}."
+
 
 class FailedPlace(NamedTuple):
     """A line at which a build or a test failed."""
@@ -175,6 +224,8 @@ class FailedPlace(NamedTuple):
     path: str
     line: int
     message: str
+    is_diagnostic: bool
+    """A compiler or a linter objects to the line. Otherwise a test failed at it, or passed by."""
 
 
 @dataclass(frozen=True, slots=True)

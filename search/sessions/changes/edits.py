@@ -9,6 +9,8 @@ from grepglass.search.scope.definitions import (
     DefinitionKind,
     ReferenceForm,
     SourceFile,
+    Visibility,
+    language_of,
 )
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.changes.change import Change, ChangeKind, DefinitionEdit
@@ -46,7 +48,8 @@ def changes_from(edits: Sequence[DefinitionEdit], project: Project, before: int)
     found = filter(None, (_net_change(own, project, before) for own in histories.values()))
     changes = [_with_move(change, added.get(change.name, ())) for change in found]
     gone = {(each.path, each.name) for each in changes if each.kind is ChangeKind.REMOVED}
-    return _merged(each for each in changes if (each.path, each.definition.owner) not in gone)
+    changes = [each for each in changes if (each.path, each.definition.owner) not in gone]
+    return _merged(_with_moved_files(changes))
 
 
 def _key(definition: Definition) -> _Key:
@@ -152,6 +155,18 @@ def _with_move(change: Change, added: Sequence[DefinitionEdit]) -> Change:
     same = (e for e in added if e.definition.owner == old.owner and e.definition.kind is old.kind)
     moved = next(same, None) if change.kind is ChangeKind.REMOVED else None
     return replace(change, moved_to=moved.path) if moved else change
+
+
+def _with_moved_files(changes: Sequence[Change]) -> Iterator[Change]:
+    """A file went where its names went. Where users import the file, its own change says it all."""
+    moves = {each.path: each.moved_to for each in changes if each.moved_to}
+    files = {each.path for each in changes if each.definition.kind is DefinitionKind.FILE}
+    for change in changes:
+        is_imported = language_of(change.path).visibility is Visibility.FILE
+        if change.definition.kind is DefinitionKind.FILE:
+            yield replace(change, moved_to=moves.get(change.path, ""))
+        elif not (change.moved_to and change.path in files and is_imported):
+            yield change
 
 
 def _merged(changes: Iterable[Change]) -> list[Change]:

@@ -101,6 +101,7 @@ class Project:
 
         unchanged = (path for path in self._index.files[word] if path not in self.writers)
         paths = [path for path in unchanged if fits(path, self._index.texts[path])]
+        self.tree.load(paths, before)
         for path in sorted([*paths, *filter(is_own_work, self.writers)]):
             if (file := self.source(path, before)) and fits(path, file.text):
                 yield file

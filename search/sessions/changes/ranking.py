@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from enum import IntEnum, auto
 
-from grepglass.search.scope.definitions import DefinitionKind
-from grepglass.search.scope.file_roles import FileRole, role_of
-from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.scope.definitions import Definition, DefinitionKind, SourceFile
+from grepglass.search.scope.file_roles import is_test
 from grepglass.search.sessions.changes.change import (
     Change,
     ChangeKind,
@@ -15,147 +15,157 @@ from grepglass.search.sessions.changes.change import (
     Use,
 )
 from grepglass.search.sessions.changes.project import Project
-from grepglass.search.sessions.changes.uses import UseFinder
+from grepglass.search.sessions.changes.uses import UseFinder, uses_of
 from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.context.states import Seen
 
+_MOST_CALLERS = 6
+_CHANGES_TRACED = 5
+"""Tests are traced through their callees for this many of the latest changes."""
 
-class _Ranked(NamedTuple):
-    safety: tuple[int, ...]
-    place: PlaceToCheck
+
+class _Risk(IntEnum):
+    BROKEN = auto()
+    """It names what is gone, or passes a wrong number of arguments."""
+    UNBUILT = auto()
+    """What it depends on has changed, and no build or test has passed since."""
+    STALE = auto()
+    """It is a string or a document that names what is gone."""
+    TESTED = auto()
+    """It is a test of what has changed."""
+    OTHER = auto()
 
 
+@dataclass(frozen=True)
 class ChangeReviewer:
     """Reviews changes as the session left things."""
 
-    def __init__(self, project: Project, calls: Sequence[AuditedCall], seen: SeenIndex) -> None:
-        self._project, self._calls, self._seen = project, calls, seen
-        self._end = len(calls) + 1
+    project: Project
+    seen: SeenIndex
+    turn_starts: Sequence[int]
+    """For each call, the first call of its turn."""
+    last_pass: int
+    """The last call that ran a build or tests, and passed."""
 
-    def review(
-        self, changes: Sequence[tuple[Change, int]]
-    ) -> tuple[list[ReviewedChange], list[PlaceToCheck]]:
-        """Each change comes with the first call of its turn. Both lists have the worst first."""
-        reviewed: list[tuple[tuple[int, ...], ReviewedChange]] = []
-        places: list[_Ranked] = []
-        for change, turn_start in changes:
-            own, ranked = self._review(change, turn_start)
-            if not change.is_new or ranked:
-                worst = ranked[0].safety if ranked else (len(ChangeKind) ** 2, -own.uses)
-                reviewed.append((worst, own))
-                places += ranked
+    def review(self, changes: Sequence[Change]) -> tuple[list[ReviewedChange], list[PlaceToCheck]]:
+        """Both lists have the worst first, and the second has each line once."""
+        bodies = sorted(
+            (c for c in changes if c.kind is ChangeKind.BODY), key=lambda c: -c.last_call
+        )
+        traced = [c for c in bodies if not is_test(c.path)][:_CHANGES_TRACED]
+        callers = {change: self._callers_of(change) for change in traced}
+        self.project.look_for({each.name for own in callers.values() for each in own})
+        reviewed = [self._reviewed(change, callers.get(change, ())) for change in changes]
+        # Of the agent's own new names, only those that may have broken something are news.
+        reviewed = [each for each in reviewed if each.untouched or not each.change.is_new]
         by_line: dict[tuple[str, int], PlaceToCheck] = {}
-        for _, place in sorted(places, key=lambda each: each.safety):
+        for place in sorted((p for each in reviewed for p in each.untouched), key=self._safety):
             by_line.setdefault((place.path, place.line), place)
-        reviewed.sort(key=lambda pair: pair[0])
-        return [change for _, change in reviewed], list(by_line.values())
+        return sorted(reviewed, key=self._interest), list(by_line.values())
 
-    def _review(self, change: Change, turn_start: int) -> tuple[ReviewedChange, list[_Ranked]]:
-        finder = UseFinder(change, self._project, self._end)
+    @property
+    def _end(self) -> int:
+        return len(self.turn_starts) + 1
+
+    def _reviewed(self, change: Change, callers: Sequence[Definition]) -> ReviewedChange:
+        finder = UseFinder(change, self.project, self._end)
         left = [use for use in finder.all() if self._is_untouched(use, change)]
-        ranked = [self._ranked(use, change, len(left)) for use in left]
-        # An agent needs no reminder of the uses that it wrote of its own new name.
-        if change.is_new:
-            ranked = [each for each in ranked if each.place.is_broken or self._is_stale(change)]
-        ranked.sort(key=lambda each: each.safety)
-        places = tuple(each.place for each in ranked)
+        places = [self._place(use, change) for use in left]
         states = [place.seen for place in places]
-        states += self._states_of_edited(change, finder, left, turn_start)
-        seen = sum(state.was_shown for state in states)
-        return ReviewedChange(change, len(states), seen, states.count(Seen.UNKNOWN), places), ranked
-
-    def _is_stale(self, change: Change) -> bool:
-        return change.kind is not ChangeKind.BODY
+        states += self._states_of_edited(change, finder, left)
+        places += self._tests_through(callers, change, {use.path for use in left})
+        if change.is_new:
+            places = [place for place in places if self._risk(place) <= _Risk.TESTED]
+        seen, unknown = sum(state.was_shown for state in states), states.count(Seen.UNKNOWN)
+        untouched = tuple(sorted(places, key=self._safety))
+        return ReviewedChange(change, len(states), seen, unknown, untouched)
 
     def _is_untouched(self, use: Use, change: Change) -> bool:
-        if change.kind is ChangeKind.REMOVED or _has_wrong_arguments(use, change):
+        if change.kind is ChangeKind.REMOVED or use.is_broken_by(change):
             return True
-        if _has_new_arguments(use, change) or self._is_inside(use, change):
+        file = self.project.source(use.path, self._end)
+        is_its_own = file and use.path == change.path and change.holds(file, use.line)
+        if is_its_own or use.fits_only(change.edits[0].new, change.edits[0].old):
             return False
-        if use.path not in self._project.writers:
+        if use.path not in self.project.writers:
             return True
-        then = self._project.source(use.path, change.call)
+        then = self.project.source(use.path, change.call)
         return then is not None and then.has_code(use.text)
 
-    def _is_inside(self, use: Use, change: Change) -> bool:
-        file = self._project.source(use.path, self._end) if use.path == change.path else None
-        around = file.definition_around(use.line) if file else None
-        return around is not None and around.name == change.name
+    def _place(self, use: Use, change: Change, through: str = "") -> PlaceToCheck:
+        state, text = self.seen.of(use.path).at(use.line), use.text.partition("\n")[0].strip()
+        is_broken = not through and use.is_broken_by(change)
+        return PlaceToCheck(
+            change, use.path, use.line, text, state, use.reference.is_code, is_broken, through
+        )
 
-    def _ranked(self, use: Use, change: Change, count: int) -> _Ranked:
-        state = self._seen.of(use.path).at(use.line)
-        is_gone = change.kind is ChangeKind.REMOVED
-        is_broken = use.is_code and (is_gone or _has_wrong_arguments(use, change))
-        is_broken = is_broken and (use.is_certain or not is_gone)
-        is_test = role_of(use.path, b"") is FileRole.TEST
-        if is_broken:
-            danger = 0
-        elif use.is_code and (is_gone or not _is_compatible(change)):
-            danger = 1
-        elif is_gone:
-            danger = 2
-        else:
-            danger = 3 if use.is_code else 4
-        is_behaviour = danger == 3
-        recency = -(change.last_call if is_behaviour else change.call)
-        safety = (
-            danger,
-            state.written,
-            is_behaviour and not is_test,
-            recency,
-            state.seen.was_shown,
-            is_test,
-        )
-        text = use.text.partition("\n")[0].strip()
-        return _Ranked(
-            safety, PlaceToCheck(change, use.path, use.line, text, state.seen, is_broken)
-        )
+    def _callers_of(self, change: Change) -> list[Definition]:
+        """The functions of its own file that lead to a changed one, nearest first."""
+        file, found = self.project.source(change.path, self._end), [change.definition]
+        if not file:
+            return []
+        for callee in found:
+            found += [each for each in _callers_in(file, callee) if each not in found]
+        return [each for each in found[1:] if each.name != change.name][:_MOST_CALLERS]
+
+    def _tests_through(
+        self, callers: Sequence[Definition], change: Change, listed: set[str]
+    ) -> Iterator[PlaceToCheck]:
+        """One place in each other test file that calls a changed function's callers."""
+        for caller in callers:
+            for use in uses_of(change.path, caller, self.project, self._end):
+                if is_test(use.path) and use.path not in listed and self._is_untouched(use, change):
+                    listed.add(use.path)
+                    yield self._place(use, change, caller.name)
+
+    def _risk(self, place: PlaceToCheck) -> _Risk:
+        change = place.change
+        if place.is_broken:
+            return _Risk.BROKEN
+        if not place.is_code:
+            return _Risk.STALE if change.kind is ChangeKind.REMOVED else _Risk.OTHER
+        if change.may_break_callers and change.call > self.last_pass:
+            return _Risk.UNBUILT
+        return _Risk.TESTED if is_test(place.path) else _Risk.OTHER
+
+    def _safety(self, place: PlaceToCheck) -> tuple[int, ...]:
+        """Of equal risks, the latest change comes first, and then the uses that it never saw."""
+        risk, change = self._risk(place), place.change
+        is_own = risk is _Risk.UNBUILT and place.state.written
+        is_shown = place.seen.was_shown
+        return risk, is_own, -change.last_call, bool(place.through), is_shown, is_test(place.path)
+
+    def _interest(self, reviewed: ReviewedChange) -> tuple[int, ...]:
+        risk = min(map(self._risk, reviewed.untouched), default=len(_Risk) + 1)
+        unseen = reviewed.uses - reviewed.uses_seen
+        return risk > _Risk.BROKEN, not unseen, risk, -unseen, -reviewed.uses
 
     def _states_of_edited(
-        self, change: Change, finder: UseFinder, left: Sequence[Use], turn_start: int
+        self, change: Change, finder: UseFinder, left: Sequence[Use]
     ) -> Iterator[Seen]:
         """The uses that were there when the turn began, and that the agent has since changed."""
-        for path, writers in self._project.writers.items():
-            later = [number for number in writers if number >= turn_start]
-            if not (later and (file := self._project.source(path, later[0]))):
+        for path, writers in self.project.writers.items():
+            later = [number for number in writers if number >= self.turn_starts[change.call - 1]]
+            if not (later and (file := self.project.source(path, later[0]))):
                 continue
             kept = Counter(use.text for use in left if use.path == path)
             for use in finder.within(file):
                 kept[use.text] -= 1
-                if kept[use.text] < 0:
-                    yield self._state_when_edited(use, file.lines, later)
+                if kept[use.text] < 0 and not (
+                    path == change.path and change.holds(file, use.line)
+                ):
+                    yield self._state_when_edited(use, later)
 
-    def _state_when_edited(self, use: Use, lines: Sequence[str], writers: Sequence[int]) -> Seen:
+    def _state_when_edited(self, use: Use, writers: Sequence[int]) -> Seen:
         def has_it_after(call: int) -> bool:
-            file = self._project.source(use.path, call + 1)
+            file = self.project.source(use.path, call + 1)
             return file is not None and file.has_code(use.text)
 
         call = next((number for number in writers if not has_it_after(number)), writers[-1])
-        return self._seen.of(use.path, call + 1, lines=lines).at(use.line).seen
+        return self.seen.of(use.path, call + 1, as_before=writers[0]).at(use.line).seen
 
 
-def _fits(use: Use, change: Change, *, is_new: bool) -> bool | None:
-    """Whether a call passes as many arguments as the new or the old signature takes, if known."""
-    definitions = [each for edit in change.edits for each in (edit.new if is_new else edit.old)]
-    arities = [each.arity for each in definitions if each.arity is not None]
-    if use.reference.arguments is None or not arities:
-        return None
-    return any(use.reference.arguments in arity for arity in arities)
-
-
-def _has_wrong_arguments(use: Use, change: Change) -> bool:
-    return _fits(use, change, is_new=True) is False and bool(_fits(use, change, is_new=False))
-
-
-def _has_new_arguments(use: Use, change: Change) -> bool:
-    return _fits(use, change, is_new=False) is False and bool(_fits(use, change, is_new=True))
-
-
-def _is_compatible(change: Change) -> bool:
-    """Whether old callers still fit: only the body changed, or optional parameters were added."""
-    if change.kind is ChangeKind.BODY:
-        return True
-    old, new = change.edits[0].old[0], change.edits[0].new[0]
-    if not (old.arity and new.arity) or old.kind is DefinitionKind.VALUE:
-        return False
-    return new.arity[0] <= old.arity[0] and new.arity[-1] > old.arity[-1]
+def _callers_in(file: SourceFile, callee: Definition) -> Iterator[Definition]:
+    lines = (each.line for each in file.references(callee.name) if each.is_code)
+    around = dict.fromkeys(map(file.definition_around, lines))
+    return (each for each in around if each and each.kind is DefinitionKind.FUNCTION)

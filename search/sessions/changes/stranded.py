@@ -1,121 +1,153 @@
 """Finds the uses that were left behind: a build failed on them, or a turn ended with them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
 
-from grepglass.search.scope.definitions import (
-    Definition,
-    DefinitionKind,
-    ReferenceForm,
-    SourceFile,
+from grepglass.search.scope.definitions import DefinitionKind, ReferenceForm, SourceFile
+from grepglass.search.scope.file_roles import is_prose, is_test
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.changes.change import (
+    Change,
+    ChangeKind,
+    FailedPlace,
+    StrandedUse,
+    Use,
 )
-from grepglass.search.scope.file_roles import FileRole, role_of
-from grepglass.search.sessions.changes.change import Change, ChangeKind, FailedPlace, StrandedUse
 from grepglass.search.sessions.changes.project import Project
 from grepglass.search.sessions.changes.turns import Turn
 from grepglass.search.sessions.changes.uses import UseFinder, word_for
 
-_FURTHEST_IN_A_SCRIPT = 30
-"""A test that is no named function is taken to start at most this many lines before its failure."""
+_SCRIPT = re.compile(r"\b(?:xargs|for|while|perl|python3?|node|ruby|awk)\s|\s-exec\s|\$\(")
+_OPENS_A_TEST = re.compile(r"""\s*(?:it|test|specify)\b[\w.]*[ (]["'`]""")
+"""In JavaScript and Ruby, a test is a call and not a definition."""
 
 
 def left_by_turn(turn: Turn, changes: Sequence[Change], project: Project) -> Iterator[StrandedUse]:
-    """The certain uses, in files that we know, of the names that a finished turn removed."""
+    """The certain uses, on lines that we know, of the names that a finished turn removed."""
     for change in changes:
-        if change.kind is not ChangeKind.REMOVED or change.call < turn.start:
+        is_gone = change.kind is ChangeKind.REMOVED and change.call >= turn.start
+        if not is_gone or project.tree.doubt_about(change.path, turn.stop):
             continue
-        if project.tree.doubt_about(change.path, turn.stop):
+        if any(_may_rewrite(call, change) for call in turn.calls):
             continue
-        uses = UseFinder(change, project, turn.stop).all()
-        for use in sorted(uses, key=lambda each: not each.is_code):
-            line = use.text.partition("\n")[0]
-            if use.is_certain and not project.tree.doubt_about(use.path, turn.stop, line):
-                is_harmful = use.reference.form is not ReferenceForm.COMMENT
-                yield StrandedUse(change, use.path, use.line, turn.stop, False, is_harmful)
-
-
-def failed_on(
-    call: int,
-    places: Sequence[FailedPlace],
-    changes: Sequence[Change],
-    earlier: Sequence[tuple[int, FailedPlace]],
-    project: Project,
-) -> Iterator[StrandedUse]:
-    """Ties each failed place to the change that it depends on. `earlier` has older failures."""
-    build = _FailedBuild(call, places, changes, project)
-    for place in places:
-        file = project.source(place.path, call)
-        found = file and (build.by_name(place, file) or build.by_function(place, file))
-        if not found:
-            continue
-        # What was failing before the change was not broken by it.
-        same = (number for number, each in earlier if each[:2] == place[:2])
-        if not any(number < found.change.call for number in same):
-            yield found
-
-
-class _FailedBuild:
-    def __init__(
-        self, call: int, places: Sequence[FailedPlace], changes: Sequence[Change], project: Project
-    ) -> None:
-        self._call, self._places, self._project = call, places, project
-        self._changes = sorted(changes, key=lambda change: -change.last_call)
-
-    def by_name(self, place: FailedPlace, file: SourceFile) -> StrandedUse | None:
-        """The line uses a name that is gone or has a new signature, and is not the agent's fix."""
-        line = file.lines[place.line - 1]
-        suspects = [
-            change
-            for change in self._changes
-            if change.kind is not ChangeKind.BODY or change.definition.kind is DefinitionKind.TYPE
-            if _has_word(line, change) and self._is_older(place, file, change.call)
-        ]
-        named = [change for change in suspects if _has_word(place.message, change)]
-        used = (c for c in suspects if self._lines_using(c, file, place.line, place.line))
-        change = next(iter(sorted(named, key=lambda c: c.kind is ChangeKind.BODY) or used), None)
-        if not change or (change.kind is ChangeKind.BODY and not named):
-            return None
-        return StrandedUse(change, place.path, place.line, self._call, True, True)
-
-    def by_function(self, place: FailedPlace, file: SourceFile) -> StrandedUse | None:
-        """The function around the line uses the name. A changed body can only fail a test."""
-        around = file.definition_around(place.line)
-        around = around if around and around.kind is DefinitionKind.FUNCTION else None
-        first = around.line if around else max(1, place.line - _FURTHEST_IN_A_SCRIPT)
-        is_test = role_of(place.path, b"") is FileRole.TEST or (around and "test" in around.name)
-        code = "\n".join(file.lines[first - 1 : place.line])
-        for change in self._changes:
-            is_body = change.kind is ChangeKind.BODY
-            if is_body and not is_test:
+        uses = [use for use in UseFinder(change, project, turn.stop).all() if use.is_certain]
+        for use in sorted(uses, key=lambda each: not each.reference.is_code):
+            is_remark = use.reference.form is ReferenceForm.COMMENT
+            if is_remark and not is_prose(use.path):
                 continue
-            is_traced = is_body and self._is_traced(change)
-            is_used = _has_word(code, change) and self._lines_using(change, file, first, place.line)
-            since = change.last_call if is_body else change.call
-            if (is_traced or is_used) and self._is_older(place, file, since, first):
-                within = "" if is_traced and not is_used else around.name if around else "the code"
-                return StrandedUse(change, place.path, place.line, self._call, True, False, within)
+            if not project.tree.doubt_about(use.path, turn.stop, use.text.partition("\n")[0]):
+                yield StrandedUse(change, use.path, use.line, turn.stop, False, not is_remark)
+
+
+@dataclass(frozen=True)
+class FailedBuild:
+    """Ties each place at which one call failed to the change that the place depends on."""
+
+    call: int
+    turn_start: int
+    changes: Sequence[Change]
+    runs: Mapping[int, Sequence[FailedPlace]]
+    """Where each command so far has failed, this one included. For most, that is nowhere."""
+    project: Project
+
+    def stranded(self) -> Iterator[StrandedUse]:
+        for index, place in enumerate(self.runs[self.call]):
+            if file := self.project.source(place.path, self.call):
+                found = self._on_the_line(place, file) or self._in_the_function(index, file)
+                if found and not self._failed_before(found, file):
+                    yield found
+
+    @property
+    def _latest_first(self) -> list[Change]:
+        return sorted(self.changes, key=lambda change: -change.last_call)
+
+    def _on_the_line(self, place: FailedPlace, file: SourceFile) -> StrandedUse | None:
+        """The line is as it was before the change, and the failure is about the changed name."""
+        line, scored = file.lines[place.line - 1], []
+        for change in self._latest_first:
+            is_named = _has_word(place.message, change)
+            is_type = change.definition.kind is DefinitionKind.TYPE
+            if change.kind is ChangeKind.BODY and not (is_type and is_named):
+                continue
+            if not (_has_word(line, change) and self._was_there(file, line, change.call)):
+                continue
+            uses = self._uses(change, file, place.line, place.line)
+            is_broken = any(use.is_broken_by(change) for use in uses)
+            if is_broken or (place.is_diagnostic and (is_named or uses)):
+                scored.append(((is_broken, is_named, bool(uses)), change))
+        if not scored:
+            return None
+        _, change = max(scored, key=lambda pair: pair[0])
+        return StrandedUse(change, place.path, place.line, self.call, True, True)
+
+    def _in_the_function(self, index: int, file: SourceFile) -> StrandedUse | None:
+        """A test reached a changed function, or a compiler refused what came of calling one."""
+        place = self.runs[self.call][index]
+        first, title = _function_around(file, place.line)
+        code = "\n".join(file.lines[first - 1 : place.line])
+        is_a_test = not place.is_diagnostic and (is_test(place.path) or "test" in title.lower())
+        for change in self._latest_first:
+            is_fitting = is_a_test or (place.is_diagnostic and change.has_new_result)
+            if change.last_call < self.turn_start or not is_fitting or is_test(change.path):
+                continue
+            is_used = _has_word(code, change) and self._uses(change, file, first, place.line)
+            is_reached = is_used or (is_a_test and self._is_in_the_trace(change, index))
+            # A test that was written for the change is not one that the change left behind.
+            if is_reached and self._was_there(file, code, self._run_before(change.last_call)):
+                within = title if is_used else ""
+                return StrandedUse(change, place.path, place.line, self.call, True, False, within)
         return None
 
-    def _is_older(self, place: FailedPlace, file: SourceFile, call: int, first: int = 0) -> bool:
-        """Whether the lines from `first` to the place were already so before a call."""
-        then = self._project.source(place.path, call)
-        code = "\n".join(file.lines[(first or place.line) - 1 : place.line])
+    def _is_in_the_trace(self, change: Change, index: int) -> bool:
+        """Runners print a test's frame first or last, beside those of the code that it ran."""
+        places = self.runs[self.call]
+        for side in (places[index + 1 :], places[:index][::-1]):
+            for frame in takewhile(lambda each: not is_test(each.path), side):
+                file = self.project.source(frame.path, self.call)
+                if file and frame.path == change.path and change.holds(file, frame.line):
+                    return True
+        return False
+
+    def _failed_before(self, use: StrandedUse, file: SourceFile) -> bool:
+        """What was failing at the last run before the change was not broken by it."""
+        run = self._run_before(use.change.call if use.is_harmful else use.change.last_call)
+        then, title = self.project.source(use.path, run), _function_around(file, use.line)[1]
+        lines = (place.line for place in self.runs.get(run, ()) if place.path == use.path)
+        if then and use.is_harmful:
+            return any(then.lines[line - 1] == file.lines[use.line - 1] for line in lines)
+        return any(_function_around(then, line)[1] == title for line in lines if then)
+
+    def _run_before(self, call: int) -> int:
+        return max(
+            (run for run in self.runs if self.turn_start <= run < call), default=self.turn_start
+        )
+
+    def _was_there(self, file: SourceFile, code: str, before: int) -> bool:
+        then = self.project.source(file.path, before)
         return then is not None and then.has_code(code)
 
-    def _lines_using(self, change: Change, file: SourceFile, first: int, last: int) -> bool:
-        uses = UseFinder(change, self._project, self._call).within(file)
-        return any(first <= use.line <= last for use in uses if use.is_code)
-
-    def _is_traced(self, change: Change) -> bool:
-        """Whether a stack trace passes through the changed function."""
-        lines = [place.line for place in self._places if place.path == change.path]
-        file = self._project.source(change.path, self._call) if lines else None
-        return any(_is_same(file.definition_around(n), change) for n in lines if file)
+    def _uses(self, change: Change, file: SourceFile, first: int, last: int) -> list[Use]:
+        uses = UseFinder(change, self.project, self.call).within(file)
+        return [use for use in uses if use.reference.is_code and first <= use.line <= last]
 
 
-def _is_same(definition: Definition | None, change: Change) -> bool:
-    old = change.definition
-    return definition is not None and (definition.owner, definition.name) == (old.owner, old.name)
+def _may_rewrite(call: AuditedCall, change: Change) -> bool:
+    """Whether the call ran a script on the name, whose edits we may not be able to follow."""
+    return bool(call.command and _SCRIPT.search(call.other_work)) and _has_word(
+        call.command, change
+    )
+
+
+def _function_around(file: SourceFile, line: int) -> tuple[int, str]:
+    """Its first line and its name. A line that is in no function stands for itself."""
+    around = file.definition_around(line)
+    if around and around.kind is DefinitionKind.FUNCTION:
+        return around.line, around.name
+    openings = (n for n in range(line, 0, -1) if _OPENS_A_TEST.match(file.lines[n - 1]))
+    first = next(openings, None)
+    return (first, f"the test at line {first}") if first else (line, "that line")
 
 
 def _has_word(text: str, change: Change) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.changes.builds import failed_places
+from grepglass.search.sessions.changes.builds import failed_places, has_passed, is_a_run
 from grepglass.search.sessions.changes.change import (
     DefinitionEdit,
     FailedPlace,
@@ -13,7 +13,7 @@ from grepglass.search.sessions.changes.change import (
 from grepglass.search.sessions.changes.edits import changes_from, edits_by
 from grepglass.search.sessions.changes.project import Project
 from grepglass.search.sessions.changes.ranking import ChangeReviewer
-from grepglass.search.sessions.changes.stranded import failed_on, left_by_turn
+from grepglass.search.sessions.changes.stranded import FailedBuild, left_by_turn
 from grepglass.search.sessions.changes.turns import Turn
 from grepglass.search.sessions.context.seen import SeenIndex
 
@@ -30,16 +30,15 @@ class ChangeTracker:
 
     def follow(self, turns: Sequence[Turn], project: Project, seen: SeenIndex) -> SessionChanges:
         calls = [call for turn in turns for call in turn.calls]
-        for call in calls:
-            if call not in self._places:
-                self._edits[call] = edits_by(call, project)
-                self._places[call] = failed_places(call, project)
+        for call in (call for call in calls if call not in self._places):
+            self._edits[call] = edits_by(call, project)
+            self._places[call] = failed_places(call, project)
         edits = [edit for call in calls for edit in self._edits[call]]
         project.look_for({edit.definition.name for edit in edits if edit.old})
-        changes = changes_from(edits, project, len(calls) + 1)
         starts = [turn.start for turn in turns for _ in turn.calls]
-        reviewer = ChangeReviewer(project, calls, seen)
-        names, to_check = reviewer.review([(each, starts[each.call - 1]) for each in changes])
+        last_pass = next((call.number for call in reversed(calls) if has_passed(call)), 0)
+        reviewer = ChangeReviewer(project, seen, starts, last_pass)
+        names, to_check = reviewer.review(changes_from(edits, project, len(calls) + 1))
         stranded: dict[tuple[str, str], StrandedUse] = {}
         for use in self._stranded(turns, edits, project):
             key = use.change.name, use.path
@@ -56,16 +55,15 @@ class ChangeTracker:
     def _stranded(
         self, turns: Sequence[Turn], edits: Sequence[DefinitionEdit], project: Project
     ) -> Iterator[StrandedUse]:
-        earlier: list[tuple[int, FailedPlace]] = []
+        runs: dict[int, Sequence[FailedPlace]] = {}
         for turn in turns:
-            for call in (call for call in turn.calls if self._places[call]):
-                number, places = call.number, self._places[call]
-                if call not in self._failed_on:
-                    changes = changes_from(edits, project, number)
-                    found = failed_on(number, places, changes, earlier, project)
-                    self._failed_on[call] = list(found)
-                yield from self._failed_on[call]
-                earlier += ((number, place) for place in places)
+            for call in (call for call in turn.calls if self._places[call] or is_a_run(call)):
+                runs[call.number] = self._places[call]
+                if self._places[call] and call not in self._failed_on:
+                    changes = changes_from(edits, project, call.number)
+                    build = FailedBuild(call.number, turn.start, changes, runs, project)
+                    self._failed_on[call] = list(build.stranded())
+                yield from self._failed_on.get(call, ())
             if turn.is_finished and any(not e.new for c in turn.calls for e in self._edits[c]):
                 if (last := turn.calls[-1]) not in self._left_after:
                     changes = changes_from(edits, project, turn.stop)

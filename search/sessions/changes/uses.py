@@ -1,17 +1,13 @@
 """Decides which places use a changed name, and which only look as if they did.
 
-There is no compiler to ask, so a place is judged by three things. A *compound* name, such as
-`issue_refund`, is seldom chosen twice, while a plain word such as `total` often is. A file is
-*close* to a definition if it shares its file or package, or names its module or its type. And a
-*namesake* is another definition of the name, which takes the places that are closer to it.
+There is no compiler to ask. So a plain word such as `total` counts only close to its definition,
+while a compound name counts from further off. Another definition of the name, a namesake, takes
+the places that are closer to it.
 """
 
-import posixpath
 import re
-from collections.abc import Iterator, Sequence
-from enum import IntEnum
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from grepglass.search.scope.definitions import (
     Definition,
@@ -19,50 +15,18 @@ from grepglass.search.scope.definitions import (
     Reference,
     ReferenceForm,
     SourceFile,
-    Visibility,
     language_of,
 )
 from grepglass.search.scope.file_roles import is_prose
-from grepglass.search.sessions.changes.change import Change, ChangeKind, Use
+from grepglass.search.sessions.changes.change import Change, ChangeKind, DefinitionEdit, Use
+from grepglass.search.sessions.changes.closeness import Closeness, Home, is_compound
+from grepglass.search.sessions.changes.imports import names_dependency, names_file, names_namespace
 from grepglass.search.sessions.changes.project import Project
 
-_COMPOUND = re.compile(r"[^\W_][_-]+[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
-_NAMED_BY_THEIR_FOLDER = ("__init__", "index", "mod", "lib")
-_WORDS = (ReferenceForm.STRING, ReferenceForm.COMMENT)
 _IMPORTED_BY_PATH = (DefinitionKind.FILE, DefinitionKind.NAMESPACE, DefinitionKind.DEPENDENCY)
-
-
-class _Closeness(IntEnum):
-    NONE = 0
-    NEIGHBOUR = 1
-    NAMES_IT = 2
-    SAME_FILE = 3
-
-
-class _Home(NamedTuple):
-    """A definition, and the file that has or had it."""
-
-    path: str
-    definition: Definition
-
-    @property
-    def folder(self) -> str:
-        return posixpath.dirname(self.path)
-
-    @property
-    def module(self) -> str:
-        """The word by which other files import it."""
-        stem = posixpath.basename(self.path).partition(".")[0]
-        is_package = language_of(self.path).visibility is Visibility.FOLDER
-        return (
-            posixpath.basename(self.folder)
-            if is_package or stem in _NAMED_BY_THEIR_FOLDER
-            else stem
-        )
-
-
-def is_compound(name: str) -> bool:
-    return bool(_COMPOUND.search(name))
+_BUILDS_A_TYPE = (
+    r"(?:\b(?:implements|impl|extends)\b.*{0}|{0}(?:<[^>]*>)?(?:\(|\{{| = \{{| \{{.*:))"
+)
 
 
 def word_for(change: Change) -> str:
@@ -72,13 +36,20 @@ def word_for(change: Change) -> str:
     return change.name.lower().replace("-", "_") if is_respelt else change.name
 
 
+def uses_of(path: str, definition: Definition, project: Project, before: int) -> list[Use]:
+    """The code that uses a name which has not changed."""
+    edit = DefinitionEdit(before, path, [definition], [definition])
+    return UseFinder(Change(ChangeKind.BODY, (edit,), before), project, before).all()
+
+
 class UseFinder:
     """Finds the uses of one changed name, among the files as they were before some call."""
 
     def __init__(self, change: Change, project: Project, before: int) -> None:
         self._change, self._project, self._before = change, project, before
         self._word, self._old = word_for(change), change.definition
-        self._homes = [_Home(edit.path, edit.definition) for edit in change.edits]
+        self._homes = [Home(edit.path, edit.definition) for edit in change.edits]
+        self._family = language_of(change.path).family
         self._is_compound = is_compound(self._word)
 
     def all(self) -> list[Use]:
@@ -90,193 +61,108 @@ class UseFinder:
         for reference in file.references(self._word):
             if (is_certain := self._judge(reference, file)) is not None:
                 text = "\n".join(file.lines[reference.line - 1 : reference.last_line])
-                use = Use(file.path, reference, text, is_certain and not self._change.moved_to)
-                if use.is_code or use.line not in uses:
-                    uses[use.line] = use
+                if reference.is_code or reference.line not in uses:
+                    uses[reference.line] = Use(file.path, reference, text, is_certain)
         return list(uses.values())
 
     @cached_property
     def _files(self) -> Sequence[SourceFile]:
         is_telling = self._is_compound or self._old.kind in _IMPORTED_BY_PATH
-        anchors = [] if is_telling else [a for home in self._homes for a in _anchors_of(home)]
+        anchors = [] if is_telling else [word for home in self._homes for word in home.anchors]
         return list(self._project.holding(self._word, self._before, anchors))
 
     @cached_property
-    def _namesakes(self) -> Sequence[_Home]:
+    def _namesakes(self) -> Sequence[Home]:
         own = {(home.path, home.definition.owner) for home in self._homes}
-        family = language_of(self._change.path).family
         return [
-            _Home(file.path, each)
+            Home(file.path, each)
             for file in self._files
-            if file.language.family == family
+            if file.language.family == self._family
             for each in file.definitions
-            if each.name == self._old.name
-            and (file.path, each.owner) not in own
-            and not self._must_agree(each, file)
+            if each.name == self._old.name and (file.path, each.owner) not in own
+            if not self._must_agree(each, file)
         ]
+
+    @cached_property
+    def _paths_with_the_name(self) -> Sequence[str]:
+        return [path for path in self._project.paths(self._before) if self._word in path]
 
     def _judge(self, reference: Reference, file: SourceFile) -> bool | None:
         """None if the reference is not a use. Otherwise, whether it is one for certain."""
         if self._old.kind in _IMPORTED_BY_PATH:
             return self._imports_it(reference, file) or None
-        is_foreign = file.language.family != language_of(self._change.path).family
-        if reference.form in _WORDS:
+        if not reference.is_code:
             return self._mentions_it(reference, file) or None
-        if is_foreign or reference.form is ReferenceForm.LOCAL:
+        if file.language.family != self._family or not self._is_affected(reference, file):
             return None
         if reference.form is ReferenceForm.DEFINITION:
-            own = (each for each in file.definitions if each.line == reference.line)
-            return False if any(self._must_agree(each, file) for each in own) else None
-        if self._old.kind is DefinitionKind.CONSTRUCTOR and not reference.is_call:
+            return False
+        closeness = max(home.closeness_of(reference, file) for home in self._homes)
+        # A call through an interface may reach this implementation of it.
+        rivals = (home for home in self._namesakes if not home.definition.is_declaration)
+        rival = max((home.closeness_of(reference, file) for home in rivals), default=0)
+        is_shared = closeness == rival > Closeness.POSSIBLE and self._old.owner
+        if closeness < self._closeness_needed or not (closeness > rival or is_shared):
             return None
-        closeness = max(self._closeness(reference, file, home) for home in self._homes)
-        rival = max((self._closeness(reference, file, h) for h in self._namesakes), default=-1)
-        is_tied = closeness == rival and not (self._old.owner and closeness > _Closeness.NONE)
-        if closeness < rival or is_tied or closeness < self._closeness_needed(reference):
-            return None
-        return rival < 0 and (self._is_compound or not self._old.owner) and closeness > self._doubt
+        if self._old.owner:
+            is_telling = self._old.kind is DefinitionKind.FUNCTION and self._is_compound
+            is_close = closeness >= Closeness.NAMES_IT and (self._is_compound or reference.is_call)
+            return not self._namesakes and (is_telling or is_close)
+        is_alone = self._is_compound and not self._namesakes
+        return closeness >= (Closeness.NEIGHBOUR if is_alone else Closeness.NAMES_IT)
 
     @property
-    def _doubt(self) -> int:
-        """Data from anywhere may have a field of the same name, and so needs a close file."""
-        is_method = self._old.owner and self._old.kind is DefinitionKind.FUNCTION
-        return -1 if is_method else 1 if self._old.owner or not self._is_compound else 0
-
-    def _closeness_needed(self, reference: Reference) -> int:
+    def _closeness_needed(self) -> Closeness:
+        """Data from anywhere may have a field of the same name, so a field needs more."""
+        if self._change.moved_to or (self._old.owner and not self._is_compound):
+            return Closeness.NAMES_IT
         is_field = self._old.owner and self._old.kind is DefinitionKind.VALUE
-        if self._is_compound:
-            return _Closeness.NEIGHBOUR if is_field else _Closeness.NONE
-        return _Closeness.NAMES_IT if self._old.owner else _Closeness.NEIGHBOUR
+        return Closeness.POSSIBLE if self._is_compound and not is_field else Closeness.NEIGHBOUR
 
-    def _closeness(self, reference: Reference, file: SourceFile, home: _Home) -> int:
-        """It is negative if a reference of this form cannot mean that definition."""
-        if home.definition.owner:
-            return _closeness_to_member(reference, file, home)
-        return _closeness_to_top_level(reference, file, home)
+    def _is_affected(self, reference: Reference, file: SourceFile) -> bool:
+        """Whether this sort of change matters to this sort of reference."""
+        if reference.form is ReferenceForm.DEFINITION:
+            own = (each for each in file.definitions if each.line == reference.line)
+            return any(self._must_agree(each, file) for each in own)
+        if reference.form is ReferenceForm.IMPORT:
+            return self._change.kind is ChangeKind.REMOVED
+        if self._old.kind is DefinitionKind.CONSTRUCTOR:
+            return reference.is_call
+        if self._change.has_new_members:
+            builds_it = _BUILDS_A_TYPE.format(re.escape(self._word))
+            return bool(re.search(builds_it, file.lines[reference.line - 1]))
+        return reference.form is not ReferenceForm.LOCAL
 
     def _must_agree(self, other: Definition, file: SourceFile) -> bool:
         """Whether another definition declares or implements this one as it used to be."""
-        old = self._old
-        if self._change.kind is ChangeKind.BODY or old.kind is not DefinitionKind.FUNCTION:
-            return False
-        if (other.name, other.arity, bool(other.owner)) != (old.name, old.arity, bool(old.owner)):
+        old, kind = self._old, self._change.kind
+        is_alike = (other.name, other.arity, bool(other.owner)) == (
+            old.name,
+            old.arity,
+            bool(old.owner),
+        )
+        if kind is ChangeKind.BODY or old.kind is not DefinitionKind.FUNCTION or not is_alike:
             return False
         if other.owner == old.owner:
-            return not other.body and file.path not in (home.path for home in self._homes)
+            return other.is_declaration and file.path not in (home.path for home in self._homes)
         types = (each for each in file.definitions if each.name == other.owner)
-        is_related = not old.body or any(old.owner in each.signature for each in types)
-        is_signature = self._change.kind is ChangeKind.SIGNATURE
-        return is_signature and is_related and other.signature == old.signature
+        is_related = old.is_declaration or any(old.owner in each.signature for each in types)
+        return kind is ChangeKind.SIGNATURE and is_related and other.signature == old.signature
 
     def _mentions_it(self, reference: Reference, file: SourceFile) -> bool:
         """A string, a setting or a document goes stale with a name, but not with its body."""
-        kind = self._change.kind
-        is_remark = reference.form is ReferenceForm.COMMENT and not is_prose(file.path)
-        if kind is ChangeKind.BODY or (kind is ChangeKind.SIGNATURE and is_remark):
+        kind, line = self._change.kind, file.lines[reference.line - 1]
+        if kind is ChangeKind.BODY or (kind is ChangeKind.SIGNATURE and not is_prose(file.path)):
             return False
-        line = file.lines[reference.line - 1]
-        prefixes = (home.definition.owner or home.module for home in self._homes)
-        if any(
-            re.search(rf"\b{re.escape(p)}(\.|::|#){re.escape(self._word)}", line) for p in prefixes
-        ):
+        prefixes = (re.escape(home.definition.owner or home.module) for home in self._homes)
+        if re.search(rf"\b(?:{'|'.join(prefixes)})(?:\.|::|#|:){re.escape(self._word)}", line):
             return True
         is_field = self._old.owner and self._old.kind is DefinitionKind.VALUE
         return self._is_compound and not (is_field or self._namesakes)
 
     def _imports_it(self, reference: Reference, file: SourceFile) -> bool:
-        old, is_import = self._old, reference.form is ReferenceForm.IMPORT
-        text = reference.context if is_import else file.lines[reference.line - 1]
-        is_with_parent = re.search(
-            rf"\b{re.escape(old.owner)}([./\\]|::| import .*\b){re.escape(old.name)}\b", text
-        )
-        if old.kind is DefinitionKind.DEPENDENCY:
-            is_in_scope = file.path.startswith(self._homes[0].folder)
-            is_package = re.search(rf"""(?:^|[\s"']){re.escape(self._word)}(?![\w-])""", text)
-            return is_import and is_in_scope and bool(is_package)
-        if old.kind is DefinitionKind.NAMESPACE:
-            is_code = reference.form not in (*_WORDS, ReferenceForm.DEFINITION)
-            is_meant = is_code and is_with_parent if old.owner else is_import
-            return bool(is_meant)
-        others = [p for p in self._paths_with_the_name if not old.signature or old.signature in p]
-        if old.signature and old.name + old.signature in text:
-            return not others or bool(old.owner and is_with_parent and not self._is_replaced)
-        if self._is_replaced or (old.signature and not is_import):
-            return False
-        if old.owner and is_with_parent:
-            return True
-        is_beside = posixpath.dirname(file.path) == self._homes[0].folder
-        is_relative = is_beside and re.search(rf"\./?{re.escape(old.name)}\b", text)
-        is_telling = (self._is_compound or not old.owner) and not self._paths_with_the_name
-        if is_import:
-            return bool(is_relative) or is_telling
-        return self._is_compound and is_telling
-
-    @cached_property
-    def _paths_with_the_name(self) -> Sequence[str]:
-        named = re.compile(rf"(?:^|/){re.escape(self._old.name)}[./]")
-        return list(filter(named.search, self._project.paths(self._before)))
-
-    @cached_property
-    def _is_replaced(self) -> bool:
-        """Whether the same import now finds another file, as when `a.js` became `a.ts`."""
-        stem = self._change.path.removesuffix(self._old.signature)
-        return any(path.startswith((f"{stem}.", f"{stem}/")) for path in self._paths_with_the_name)
-
-
-def _anchors_of(home: _Home) -> Iterator[str]:
-    """A file that is close to a definition holds one of these, or has it in its path."""
-    yield home.path
-    yield home.definition.owner or home.module
-    if not home.definition.owner:
-        yield f"{home.folder}/" if home.folder else ""
-        yield posixpath.basename(home.folder)
-
-
-def _closeness_to_member(reference: Reference, file: SourceFile, home: _Home) -> int:
-    names_owner = file.mentions(home.definition.owner)
-    if reference.form in (ReferenceForm.BARE, ReferenceForm.IMPORT):
-        # Only some languages let a class leave out `this.`.
-        is_implicit = file.language.visibility is Visibility.PROJECT and names_owner
-        if not is_implicit or _is_shadowed(home.definition.name, file):
-            return -1
-    if reference.form is ReferenceForm.KEY and not names_owner:
-        return -1
-    if file.path == home.path:
-        return _Closeness.SAME_FILE
-    if names_owner:
-        return _Closeness.NAMES_IT
-    is_neighbour = posixpath.dirname(file.path) == home.folder or file.mentions(home.module)
-    return _Closeness.NEIGHBOUR if is_neighbour else _Closeness.NONE
-
-
-def _closeness_to_top_level(reference: Reference, file: SourceFile, home: _Home) -> int:
-    name, visibility = home.definition.name, file.language.visibility
-    if reference.form is ReferenceForm.QUALIFIED:
-        if reference.context == home.module:
-            return _Closeness.NAMES_IT
-        is_possible = is_compound(name) and reference.context not in ("self", "this")
-        return _Closeness.NONE if is_possible and file.mentions(home.module) else -1
-    if reference.form is ReferenceForm.KEY or _is_shadowed(name, file):
-        return -1
-    if file.path == home.path:
-        return _Closeness.SAME_FILE
-    if imports := [r.context for r in file.references(name) if r.form is ReferenceForm.IMPORT]:
-        words = set(re.findall(r"[\w-]+", imports[0]))
-        if home.module in words:
-            return _Closeness.NAMES_IT
-        # A package may pass on what its modules define.
-        return _Closeness.NONE if words.isdisjoint(home.folder.split("/")) else _Closeness.NEIGHBOUR
-    is_beside = posixpath.dirname(file.path) == home.folder
-    if visibility is Visibility.FOLDER:
-        return _Closeness.NAMES_IT if is_beside else -1
-    if visibility is Visibility.FILE:
-        return _Closeness.NONE if reference.is_call else -1
-    is_type = home.definition.kind in (DefinitionKind.TYPE, DefinitionKind.CONSTRUCTOR)
-    if not is_type and file.mentions(home.module):
-        return _Closeness.NAMES_IT
-    is_near = is_beside or is_compound(name) or file.mentions(posixpath.basename(home.folder))
-    return _Closeness.NEIGHBOUR if is_near else _Closeness.NONE
-
-
-def _is_shadowed(name: str, file: SourceFile) -> bool:
-    return any(each.form is ReferenceForm.LOCAL for each in file.references(name))
+        if self._old.kind is DefinitionKind.DEPENDENCY:
+            return names_dependency(self._word, self._change, reference, file)
+        if self._old.kind is DefinitionKind.NAMESPACE:
+            return names_namespace(self._change, reference, file)
+        return names_file(self._change, reference, file, self._paths_with_the_name)

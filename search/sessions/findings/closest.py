@@ -9,7 +9,7 @@ from grepglass.search.explain.explanation import Explanation, why
 from grepglass.search.model import Cause, Reply
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import SEARCHES, AuditedCall
-from grepglass.search.sessions.changes.uses import is_compound
+from grepglass.search.sessions.changes.closeness import is_compound
 from grepglass.search.sessions.context.places import FilePlace, NearCall, lines_in
 from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.findings.failures import logged_failure
@@ -216,5 +216,5 @@ def _failure_of(call: AuditedCall, place: FilePlace) -> Explanation | None:
     """What the log says of a failed call holds, whatever its replay did."""
     if not (failure := logged_failure(call)):
         return None
-    sentence = f"The call failed, so {place} never came back."
+    sentence = f"The call failed, so {place} never came back. The fault was {failure.fault.label}."
     return Explanation(False, f"{sentence} It said “{failure.message}”.", failure.fault.cause)

@@ -21,14 +21,6 @@ from grepglass.search.words import counted
 _MOST_FILES_TRIED = 12
 
 
-def was_cut(call: AuditedCall, replay: ReplaySummary | None) -> bool:
-    """`replay` is given only if it agrees with the log."""
-    if replay and replay.hidden is not None:
-        return Cause.CAP in replay.hidden
-    has_silent_cap = call.tool is not None and call.tool.behaviour.says_cap is False
-    return bool(call.kind) and (call.says_capped or (has_silent_cap and call.fills_cap))
-
-
 def is_own_limit(call: AuditedCall) -> bool:
     """Whether it was the agent's limit that cut the reply, and not the harness's."""
     if not call.request.is_limited or call.logged.spill:
@@ -51,6 +43,14 @@ class CutCall:
     turn: Turn
     seen: SeenIndex
 
+    @property
+    def was_cut(self) -> bool:
+        if self._agreed and self._agreed.hidden is not None:
+            return Cause.CAP in self._agreed.hidden
+        call = self.call
+        has_silent_cap = call.tool is not None and call.tool.behaviour.says_cap is False
+        return bool(call.kind) and (call.says_capped or (has_silent_cap and call.fills_cap))
+
     def finding(self) -> Finding | None:
         if not (self._later or self.turn.is_finished) or self._is_followed_up:
             return None
@@ -58,10 +58,10 @@ class CutCall:
 
     def _cut_search(self) -> Finding | None:
         path, missed = self._first_unseen() or (None, None)
-        if self.replay and self.replay.hidden and not missed:
+        if self._agreed and self._agreed.hidden and not missed:
             return None
         call, gist = self.call, self._share_shown()
-        how = {True: ", by its own limit", False: ""}[is_own_limit(call)]
+        how = ", by its own limit" if is_own_limit(call) else ""
         how = ", with no notice" if cap_kind(call) is FindingKind.SILENT_CAP else how
         finding = replace(
             self._note(cap_kind(call), gist),
@@ -70,9 +70,9 @@ class CutCall:
             excerpt=missed.text if missed else "",
             rule=missed and missed.rule,
         )
-        example = f" It never saw {finding.target}, for one." if path else ""
+        example = f" One that it never saw is {finding.target}." if path else ""
         order = (
-            " Thread order chose what it got." if self.replay and self.replay.order_varies else ""
+            " Thread order chose what it got." if self._agreed and self._agreed.order_varies else ""
         )
         sentence = f"The search {gist}{how}, and the agent went on without the rest."
         return replace(finding, sentence=sentence + example + order)
@@ -90,6 +90,11 @@ class CutCall:
         sentence = f"The read {gist}, and the agent went on without the rest."
         note = self._note(FindingKind.PARTIAL_READ, gist)
         return replace(note, sentence=sentence, path=path, line=first_unread)
+
+    @property
+    def _agreed(self) -> ReplaySummary | None:
+        """A replay that differs from the log gives only a rough count."""
+        return self.replay if self.replay and self.replay.verified else None
 
     @property
     def _later(self) -> Sequence[AuditedCall]:
@@ -110,7 +115,7 @@ class CutCall:
 
     def _first_unseen(self) -> tuple[str, HiddenLine] | None:
         """A line that was cut, best of all from a file that the agent then edited."""
-        hidden = self.replay.hidden_lines if self.replay else {}
+        hidden = self._agreed.hidden_lines if self._agreed else {}
         edited = {each.name_of(path) for each in self._later for path in each.logged.edited}
         cut = {path: [e for e in own if e.cause is Cause.CAP] for path, own in hidden.items()}
         paths = [path for path, own in cut.items() if own and not is_by_product(path)]
@@ -124,20 +129,25 @@ class CutCall:
 
     def _share_shown(self) -> str:
         has_lines = any(row.line or row.text for row in self.call.parsed.rows or ())
-        is_of_lines = self.replay.unit is Unit.LINE if self.replay else has_lines
+        is_of_lines = self._agreed.unit is Unit.LINE if self._agreed else has_lines
         noun = ("match", "matches") if is_of_lines else ("file", "files")
         if self._total:
-            about = "about " if self.replay and not self.replay.hidden_is_exact else "its "
+            about = "its " if self._is_exact else "about "
             return f"showed {self._shown:,} of {about}{counted(self._total, *noun)}"
         return f"stopped at {counted(self._shown, *noun)}" if self._shown else "was cut"
 
     @property
+    def _is_exact(self) -> bool:
+        replay = self.replay
+        return not (replay and replay.hidden) or (replay.verified and replay.hidden_is_exact)
+
+    @property
     def _shown(self) -> int:
-        return self.replay.shown if self.replay else self.call.shown.count
+        return self._agreed.shown if self._agreed else self.call.shown.count
 
     @property
     def _total(self) -> int | None:
-        if self.replay and (hidden := self.replay.hidden):
+        if self.replay and Cause.CAP in (hidden := self.replay.hidden or {}):
             return self._shown + hidden[Cause.CAP] + hidden.get(Cause.OFFSET, 0)
         # The harness's own count is of output lines, so it holds only if none of them is context.
         parsed = self.call.parsed

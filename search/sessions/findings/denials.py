@@ -36,7 +36,9 @@ class Denied(Enum):
         rf"{_IT} (?:has {_NO} {_USES}|is (?:now )?(?:unused|dead code))",
         rf"{_IT} (?:{_NOT}|is never|is no longer) (?:used|called)",
         rf"{_NO} {_USES}(?: (?:of|for) {_IT})?",
+        rf"{_IT} is only (?:used|called) (?:in|by|from) \S+",
     )
+    OTHER_PLACES = (rf"{_IT} is (?:only )?\w+ in (?:only |just )?(?:one|a single) place.*",)
     MENTIONS = (rf"{_NO} {_MENTIONS}(?: (?:of|for|to) {_IT})?",)
     DEFINITION = (
         rf"{_IT} (?:{_NOT}|is never|is called but never) (?:exist|defined|implemented)",
@@ -63,6 +65,7 @@ class Denial(NamedTuple):
 _WORDS = {
     Denied.TESTS: "{} has no tests",
     Denied.USES: "nothing else uses {}",
+    Denied.OTHER_PLACES: "{} stands in one place only",
     Denied.MENTIONS: "nothing else mentions {}",
     Denied.DEFINITION: "{} does not exist",
     Denied.FILE: "there is no {}",

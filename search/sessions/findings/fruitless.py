@@ -49,7 +49,9 @@ def is_fruitless(call: AuditedCall) -> bool:
 
 
 def fault_behind(call: AuditedCall, cause: Cause | None, path: str) -> Fault | None:
-    """Names more exactly why an empty call did not show a file."""
+    """Names more exactly why a fruitless call did not show a file."""
+    if failure := logged_failure(call):
+        return failure.fault
     request, glob = call.request, _glob_of(call)
     typed = glob if cause is Cause.GLOB else request.pattern
     if cause in _OF_THE_PATTERN and without_stray_quote(typed) != typed:
@@ -64,6 +66,16 @@ def fault_behind(call: AuditedCall, cause: Cause | None, path: str) -> Fault | N
     if cause is Cause.NO_MATCH and call.kind is not ToolKind.GREP:
         return Fault.WRONG_PATH
     return Fault.of_cause(cause)
+
+
+def rows_once_mended(call: AuditedCall, run: ReplayRun, cancel: CancelToken) -> Iterator[Row]:
+    """What an empty call finds once one thing in it is changed."""
+    glob = "" if call.command else without_stray_quote(_glob_of(call)).removeprefix("./")
+    # Some experiments also drop a tool's glob, and so find more than the agent was after.
+    globs = GlobSet(f"**/{each}" for each in split_globs(glob))
+    for near in find_near_misses(run.engine, run.fresh, cancel).misses:
+        rows = run.engine.results_of(near.call, cancel) if near.call else ()
+        yield from (row for row in rows if not glob or globs.last_match(row.path))
 
 
 @dataclass(frozen=True)
@@ -109,7 +121,7 @@ class FruitlessCall:
         for retry, row in islice(self.retries.results, _MOST_TRIED):
             found = self._explained(row)
             fault = fault_behind(self._call, found.cause, row.path) if found else None
-            if not found or not self._was_sought(row, retry, found):
+            if not found or not self._was_sought(row, retry, found.cause):
                 continue
             is_meant = self.retries.is_a_check or not self.retries.is_prompt(retry)
             if not (is_meant and (not fault or fault.may_be_meant)):
@@ -128,16 +140,16 @@ class FruitlessCall:
         return None
 
     def _missed_rows(self) -> Iterator[Row]:
-        """What the call finds once one thing is mended, or one rule is lifted."""
-        if not (run := self.run):
-            return
-        mended = (near for near in find_near_misses(run.engine, run.fresh, self.cancel).misses)
-        found = [run.engine.results_of(near.call, self.cancel) for near in mended if near.call]
-        hidden = (group.rows(cancel=self.cancel, limit=100) for group in run.fresh.groups or ())
-        for rows in (*found, *hidden):
-            wanted = (row for row in rows if not self._call.request.leaves_out(row))
-            own = (row for row in wanted if not is_by_product(row.path) and self._fits_glob(row))
-            yield from islice((r for r in own if not run.files.doubt_about(r.path, r.text)), 1)
+        """A first result for each thing that could be mended, and each rule that hid some."""
+        if run := self.run:
+            groups = (group.rows(limit=100, cancel=self.cancel) for group in run.fresh.groups or ())
+            for rows in (rows_once_mended(self._call, run, self.cancel), *groups):
+                own = (
+                    r
+                    for r in rows
+                    if not (is_by_product(r.path) or self._call.request.leaves_out(r))
+                )
+                yield from islice((r for r in own if not run.files.doubt_about(r.path, r.text)), 1)
 
     def _explained(self, row: Row) -> Explanation | None:
         """None if the call was not after the row. With no experiment, no cause is named."""
@@ -148,25 +160,23 @@ class FruitlessCall:
                 return None if found.seen else found
         return Explanation(False, "")
 
-    def _was_sought(self, row: Row, retry: AuditedCall, found: Explanation) -> bool:
-        """A line that the pattern does not match counts only if the retry merely loosened it."""
-        own, other = self._call.request, retry.request
-        if self._call.kind is not ToolKind.GREP or found.cause not in (Cause.NO_MATCH, None):
-            return True
-        if found.cause is None:
-            return own.pattern == other.pattern or own.may_match(
-                row.text or other.pattern, in_any_case=True
+    def _was_sought(self, row: Row, retry: AuditedCall, cause: Cause | None) -> bool:
+        """Whether the retry asked the same question, and not just the next one."""
+        call, own, other = self._call, self._call.request, retry.request
+        if cause in (Cause.OUTSIDE_PATH, Cause.GLOB) or not (cause or call.covers(row.path)):
+            is_by_name = call.kind is not ToolKind.GREP and not os.path.basename(
+                own.pattern
+            ).startswith("*")
+            return (
+                own.pattern == other.pattern or call.has_drifted or is_by_name or self._names(row)
             )
+        if call.kind is not ToolKind.GREP or cause not in (Cause.NO_MATCH, None):
+            return True
+        if cause is None:
+            return own.may_match(row.text or other.pattern, in_any_case=True)
         if own.seeks_a_definition and not defined_names(row.text.encode(errors="replace")):
             return False  # Finding uses of a name does not show that it has a definition.
         return bool(other.terms) and other.terms <= own.terms
-
-    def _fits_glob(self, row: Row) -> bool:
-        """Some experiments drop a tool's glob, and so find more than the mended call would."""
-        call = self._call
-        glob = without_stray_quote(_glob_of(call)).removeprefix("./")
-        globs = GlobSet(f"**/{each}" for each in split_globs(glob))
-        return bool(call.command or not glob or globs.last_match(row.path))
 
     def _names(self, row: Row) -> bool:
         """Whether a grep's glob was written to fit the file, however the tool anchors it."""

@@ -13,11 +13,12 @@ from grepglass.search.sessions.changes.tracker import ChangeTracker
 from grepglass.search.sessions.changes.turns import Turn, turns_of
 from grepglass.search.sessions.context.costs import ContextUse
 from grepglass.search.sessions.context.seen import SeenIndex
-from grepglass.search.sessions.findings.cuts import CutCall, was_cut
+from grepglass.search.sessions.findings.consequences import denied, duplicate, left_behind
+from grepglass.search.sessions.findings.cuts import CutCall
 from grepglass.search.sessions.findings.denials import denials_in
 from grepglass.search.sessions.findings.finding import Finding, FindingKind, Severity
 from grepglass.search.sessions.findings.fruitless import FruitlessCall, is_fruitless
-from grepglass.search.sessions.findings.misled import Consequences
+from grepglass.search.sessions.findings.misses import Misses
 from grepglass.search.sessions.findings.retries import Retries
 from grepglass.search.sessions.findings.traps import blind_edits, off_by_one
 from grepglass.search.sessions.replay.replayer import Replayer, ReplayRun, ReplaySummary
@@ -62,9 +63,15 @@ class Investigator:
         calls = [call for turn in self._turns for call in turn.calls]
         project = Project(replayer.tree, calls, self._index, cancel)
         changes = self._tracker.follow(self._turns, project, seen)
-        rules = Consequences(calls, replays, project, seen, replayer, cancel)
-        self._consequences = list(filter(None, self._apply(rules, changes)))
-        self.changes = changes
+        misses, by_line = (
+            Misses(replays, project, seen, replayer, cancel),
+            dict[Hashable, Finding](),
+        )
+        for finding in filter(None, self._consequences_of(misses, changes, calls)):
+            # One miss may have been left behind and also denied.
+            first = by_line.setdefault(key := (finding.call, finding.target), finding)
+            by_line[key] = replace(first, claim=first.claim or finding.claim)
+        self._consequences, self.changes = list(by_line.values()), changes
 
     def findings(
         self, replays: Mapping[int, ReplaySummary], seen: SeenIndex, context: ContextUse
@@ -74,9 +81,8 @@ class Investigator:
         found, noted = list(self._consequences), set[Hashable]()
         for turn in self._turns:
             for call in (call for call in turn.calls if call.number not in misled):
-                for finding in filter(
-                    None, self._lesser(call, turn, replays.get(call.number), seen)
-                ):
+                lesser = self._lesser(call, turn, replays.get(call.number), seen)
+                for finding in filter(None, lesser):
                     if finding.severity is Severity.WASTED:
                         found.append(_with_cost(finding, call, context, noted))
                     elif (key := (finding.kind, call.typed, finding.target)) not in noted:
@@ -84,40 +90,35 @@ class Investigator:
                         noted.add(key)
         return tuple(sorted(found, key=_rank))
 
-    def _apply(self, rules: Consequences, changes: SessionChanges) -> Iterator[Finding | None]:
+    def _consequences_of(
+        self, misses: Misses, changes: SessionChanges, calls: Sequence[AuditedCall]
+    ) -> Iterator[Finding | None]:
         for use in changes.stranded:
-            key = rules.calls[use.before - 2], use.change.name, use.path, use.line, use.is_harmful
-            yield self._once(key, partial(rules.left_behind, use))
+            key = calls[use.before - 2], use.change.name, use.path, use.line, use.is_harmful
+            yield self._once(key, partial(left_behind, use, calls, misses))
         for turn in self._turns:
             for edit in (each for each in changes.added if turn.start <= each.call < turn.stop):
-                rule = partial(rules.duplicate, edit, turn)
+                rule = partial(duplicate, edit, turn, misses)
                 yield self._once((turn.calls[-1], edit.path, edit.definition), rule)
             for before, message in turn.words:
                 looks = turn.calls[: before - turn.start]
                 looks = [c for c in looks if message.subagent in (None, c.logged.subagent)]
                 sought = {n for c in looks if c.kind is ToolKind.GREP for n in c.request.words}
                 for denial in denials_in(message.text, sought) if looks else ():
-                    yield self._once(
-                        (looks[-1], denial), partial(rules.denial, denial, looks, before)
-                    )
+                    rule = partial(denied, denial, looks, before, misses)
+                    yield self._once((looks[-1], denial), rule)
 
     def _lesser(
         self, call: AuditedCall, turn: Turn, replay: ReplaySummary | None, seen: SeenIndex
     ) -> Iterator[Finding | None]:
-        agreed = replay if replay and replay.verified else None
-        if retries := self._retries.get(call):
-            by_log = FruitlessCall(retries, None, CancelToken()).finding
-            yield (
-                self._diagnoses[call][1] if call in self._diagnoses else self._once(retries, by_log)
-            )
-        elif was_cut(call, agreed):
-            key = call, turn.stop, turn.is_finished, agreed is None
-            yield self._once(key, CutCall(call, agreed, turn, seen).finding)
+        if call in self._diagnoses:
+            yield self._diagnoses[call][1]
+        elif retries := self._retries.get(call):
+            yield self._once(retries, FruitlessCall(retries, None, CancelToken()).finding)
+        elif (cut := CutCall(call, replay, turn, seen)).was_cut:
+            yield self._once((call, turn.stop, turn.is_finished, replay is None), cut.finding)
         yield from off_by_one(call, turn)
-        if call.logged.edited and any(
-            t.behaviour.counts_as_read for t in call.variant.profile.tools
-        ):
-            yield from blind_edits(call, seen)
+        yield from blind_edits(call, seen)
 
     def _once(self, key: Hashable, rule: Callable[[], Finding | None]) -> Finding | None:
         """`key` holds all that could change the rule's result."""

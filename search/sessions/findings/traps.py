@@ -41,6 +41,10 @@ def off_by_one(call: AuditedCall, turn: Turn) -> Iterator[Finding]:
 
 def blind_edits(call: AuditedCall, seen: SeenIndex) -> Iterator[Finding]:
     """The harness refuses to edit an unread file, but takes a grep hit for a read."""
+    if not (
+        call.logged.edited and any(t.behaviour.counts_as_read for t in call.variant.profile.tools)
+    ):
+        return
     for path in map(call.name_of, call.logged.edited):
         file = seen.of(path, call.number)
         routes = [showing.stay.entry.call for showing in file.showings]

@@ -132,7 +132,7 @@ class _ReviewWriter:
             yield from _evidence_of(finding, self.audit, self.reveal)
         elif is_leading:
             yield call
-            yield from [f"It never saw {finding.target}, for one."] if finding.target else []
+            yield from [f"One that it never saw is {finding.target}."] if finding.target else []
 
 
 def _evidence_of(finding: Finding, audit: Audit, reveal: bool) -> Iterator[Line]:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from grepglass.search.model import Cause
+from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.audit import Audit
-from grepglass.search.sessions.context.states import Seen
-from grepglass.search.sessions.findings.finding import FindingKind, Severity
+from grepglass.search.sessions.findings.finding import Finding, FindingKind, Severity
 from grepglass.search.sessions.unknown_tools import unknown_tools_sentence
 from grepglass.search.words import counted
 
-CUTS = (FindingKind.CAPPED, FindingKind.SILENT_CAP, FindingKind.PARTIAL_READ)
-
+_CUTS = (FindingKind.CAPPED, FindingKind.SILENT_CAP, FindingKind.PARTIAL_READ)
 _MOST_NEWS = 2
 
 
@@ -33,36 +33,56 @@ def _work_done(audit: Audit) -> str:
     return f"It read {files} and changed {changed or 'none'}."
 
 
+def cut_searches(audit: Audit) -> list[Finding]:
+    """Cut searches of text come before listings and reads, and those that hid the most first."""
+
+    def harmlessness(finding: Finding) -> tuple[bool, int]:
+        replay = audit.replays.get(finding.call)
+        hidden = (replay and replay.hidden) or {}
+        return audit.call_of(finding).kind is not ToolKind.GREP, -hidden.get(Cause.CAP, 0)
+
+    notes = (each for each in audit.findings if each.severity is Severity.NOTE)
+    return sorted(
+        (each for each in notes if each.kind in _CUTS and not each.claim), key=harmlessness
+    )
+
+
 def _bad_news(audit: Audit) -> Iterator[str]:
-    misled = [each for each in audit.findings if each.severity is Severity.MISLED]
-    left = [each for each in audit.findings if each.kind is FindingKind.LEFT_BEHIND]
-    broken = [place for place in audit.to_check if place.is_broken]
-    if misled:
-        hidden = ", which its search had missed" if misled[0] in left else ""
-        yield f"It {misled[0].gist}{hidden}."
-    elif broken:
-        first = broken[0]
-        uses = counted(sum(place.change is first.change for place in broken), "use")
-        yield f"It {first.change.deed}, and left {uses} as before, in {first.path} for one."
-    elif failed := [each for each in audit.stranded if each.has_failed and each.is_harmful]:
-        files = counted(len({each.path for each in failed}), "file")
-        yield f"A build or test failed on the way, in {files} that its changes had left behind."
-    if unseen := sum(place.seen is Seen.NEVER for place in audit.to_check):
-        yield f"It never saw {counted(unseen, 'use')} of what it changed."
-    if cuts := [f for f in audit.findings if f.kind in CUTS and f.severity is Severity.NOTE]:
-        more = f", as it did after {counted(len(cuts) - 1, 'other cut')}" if cuts[1:] else ""
-        yield f"Call {cuts[0].call} {cuts[0].gist}, and it went on without the rest{more}."
+    yield from islice(_harm(audit), 1)
+    uses = sum(change.uses for change in audit.changes)
+    if unseen := uses - sum(change.uses_seen + change.uses_unknown for change in audit.changes):
+        yield f"It never saw {_share(unseen, uses)} of what it changed."
+    greps = (each for each in cut_searches(audit) if audit.call_of(each).kind is ToolKind.GREP)
+    for cut in islice(greps, 1):
+        yield f"Call {cut.call} {cut.gist}, and it went on without the rest."
+
+
+def _harm(audit: Audit) -> Iterator[str]:
+    for finding in (each for each in audit.findings if each.severity is Severity.MISLED):
+        is_left = finding.kind is FindingKind.LEFT_BEHIND
+        yield f"It {finding.gist}{', which its search had missed' if is_left else ''}."
+    for reviewed in audit.changes:
+        if broken := [place for place in reviewed.untouched if place.is_broken]:
+            first = f"{broken[0].path}:{broken[0].line}"
+            where = f"{len(broken):,} uses, starting at" if broken[1:] else "a use at"
+            yield f"It {reviewed.change.deed}, and left behind {where} {first}."
+    if failed := {each.path for each in audit.stranded if each.has_failed and each.is_harmful}:
+        files = counted(len(failed), "file")
+        yield f"Builds failed along the way, on uses that it had left in {files}."
+
+
+def _share(part: int, uses: int) -> str:
+    if part < uses:
+        return f"{part:,} of the {uses:,} uses"
+    return "the one use" if uses == 1 else f"the {uses:,} uses"
 
 
 def _good_news(audit: Audit) -> list[str]:
     uses = sum(change.uses for change in audit.changes)
     seen = sum(change.uses_seen for change in audit.changes)
-    if uses and uses == seen:
-        return [
-            f"It saw {'all ' if uses > 1 else 'the '}{counted(uses, 'use')} of what it changed."
-        ]
     if uses:
-        return [f"It saw at least {seen:,} of the {counted(uses, 'use')} of what it changed."]
+        at_least = "at least " if seen < uses else ""
+        return [f"It saw {at_least}{_share(seen, uses)} of what it changed."]
     if audit.verified and audit.has_reviewed_changes:
         return ["No sign that a search misled it."]
     return []

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from grepglass.search.model import cause_label
+from grepglass.search.model import Cause, cause_label
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.changes.change import ChangeKind, PlaceToCheck, ReviewedChange
 from grepglass.search.sessions.context.states import Seen
 from grepglass.search.sessions.findings.finding import Finding, FindingKind, Severity
 from grepglass.search.sessions.findings.verdict import waste_by_fault
-from grepglass.search.sessions.reports.opening import CUTS, opening_sentences
+from grepglass.search.sessions.reports.opening import cut_searches, opening_sentences
 from grepglass.search.sessions.reports.wording import call_name, capitalised
-from grepglass.search.words import counted
+from grepglass.search.words import compact_number, counted
 
 _FAULTS_NAMED = 2
 
@@ -61,8 +61,8 @@ def review_of(audit: Audit) -> Review:
     """It may read files, so in an app it belongs in a worker."""
     misled, wasted, notes = ([f for f in audit.findings if f.severity is s] for s in Severity)
     left = [each for each in notes if each.kind is FindingKind.LEFT_BEHIND]
-    cut = [each for each in notes if each.kind in CUTS]
-    others = [each for each in notes if each.kind not in (FindingKind.LEFT_BEHIND, *CUTS)]
+    cut = cut_searches(audit)
+    others = [each for each in notes if each not in (*left, *cut)]
     parts = {
         "Misled": _by_name(misled, audit),
         "Left behind": _by_name(left, audit),
@@ -88,7 +88,7 @@ def _finding_row(
     finding: Finding, audit: Audit, text: str = "", children: tuple[ReviewRow, ...] = ()
 ) -> ReviewRow:
     name = call_name(audit.call_of(finding))
-    if finding.kind in CUTS and not finding.claim:
+    if finding.cause is Cause.CAP and finding.gist and not finding.name and not finding.claim:
         text, aside = f"{capitalised(name)} {finding.gist}", ""
     else:
         text, aside = (
@@ -114,7 +114,7 @@ def _lesser_rows(
 ) -> Iterator[ReviewRow]:
     faults = ", ".join(waste.fault.label for waste in waste_by_fault(wasted)[:_FAULTS_NAMED])
     waste = counted(len(wasted), "wasted call") + (f": {faults}" if faults else "")
-    cost = f"about {counted(sum(each.tokens_lost for each in wasted), 'token')} of input"
+    cost = f"about {compact_number(sum(each.tokens_lost for each in wasted))} tokens of input"
     for own, text, aside in ((wasted, waste, cost), (notes, counted(len(notes), "other note"), "")):
         if children := tuple(_finding_row(each, audit) for each in own):
             yield ReviewRow(
@@ -137,8 +137,8 @@ def _change_row(reviewed: ReviewedChange, audit: Audit) -> ReviewRow:
         fate = "removed" if change.kind is ChangeKind.REMOVED else f"new {change.part}"
         text = f"{change.title}, {fate}"
     details = [f"Call {change.call} {change.deed}, in {change.path}."]
-    if left:
-        details.append(f"The agent has not touched {len(left):,} of its uses since.")
+    if direct := sum(not place.through for place in left):
+        details.append(f"The agent has not touched {direct:,} of its uses since.")
     at_least = "at least " if reviewed.uses_unknown else ""
     share = f"saw {at_least}{reviewed.uses_seen:,} of {counted(reviewed.uses, 'use')}"
     return ReviewRow(
@@ -156,6 +156,9 @@ def _change_row(reviewed: ReviewedChange, audit: Audit) -> ReviewRow:
 
 def _place_row(place: PlaceToCheck, audit: Audit) -> ReviewRow:
     aside, details = place.seen.label, [f"It uses {place.name}, and has not been touched since."]
+    if place.through:
+        aside = f"reaches it through {place.through}; {aside}"
+        details = [f"It calls {place.through}, which leads to {place.name}."]
     if match := audit.seen.of(place.path).hidden.get(place.line):
         reason = cause_label(match.hidden.cause, match.hidden.rule)
         aside = f"matched call {match.call}, but {reason}"

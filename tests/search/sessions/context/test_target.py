@@ -88,7 +88,7 @@ class TestPlaces:
         agent = Agent(shop, shell="zsh").runs("grep -r late_fee --include=*.py .", reply)
         (near,) = agent.audit().target("src/long.py:2501").closest
         assert near.explanation.cause == "quoting"
-        assert "zsh stops a command" in near.explanation.sentence
+        assert "which stops a command in zsh" in near.explanation.sentence
 
     @pytest.mark.parametrize("target", ["nope.py:1", "src/nope.py"])
     def test_a_file_that_is_not_there(self, agent, target):
