@@ -23,6 +23,7 @@ _AROUND_A_NAME = re.compile(r"""\\[bs<>][*+]?|^\^|^\\\.|\\?\($|["']$""")
 _OPERATORS = re.compile(r"[.*+?^$()\\{}]+")
 _WORD = re.compile(r"[^\W\d]\w{2,}")
 _DEFINES = re.compile(r"\b(?:def|class|func|function|fn|type|interface|struct|const)\b")
+_QUALIFIER = re.compile(r"\w+(?:\\\.|::|->)")
 _KEYWORDS = frozenset(
     (
         *("def", "class", "function", "func", "const", "let", "var", "struct", "enum", "type"),
@@ -86,6 +87,15 @@ class Request:
         if re.fullmatch(r"\w+(?:(?:\.|::)\w{5,})+", name):
             words = words[-1:]
         return bool(words) and self.terms.issuperset(words)
+
+    def seeks_uses_of(self, name: str) -> bool:
+        """Whether a branch of the pattern has no word but the name's, and any prefix with a dot."""
+        own = set(_WORD.findall(name.lower()))
+        for branch in _ALTERNATION.split(self.pattern):
+            bare = _NOT_LITERAL.sub(" ", _QUALIFIER.sub(" ", branch))
+            if own and set(_WORD.findall(bare.lower())) == own:
+                return True
+        return False
 
     def may_match(self, text: str, *, in_any_case: bool = False) -> bool:
         """Whether `text` has the literal parts of some branch. No pattern from a log is run."""

@@ -33,6 +33,8 @@ _RUNS = re.compile(
     r"\b(?:build|(?:py|vi|c|unit)?test|(?:type)?check|lint|vet|clippy|tsc|mypy|jest|rspec|make|mvn)\b",
     re.MULTILINE,
 )
+_COLUMN = re.compile(r"^[\d:,)\] -]+")
+_OPENING = 40
 _MOST_PLACES = 200
 _LONGEST_LINE = 1000
 
@@ -78,8 +80,8 @@ def _printed_places(text: str) -> Iterator[tuple[str, int, str, bool]]:
     for line in (line[:_LONGEST_LINE] for line in text.split("\n")):
         if "." in line and (found := _PLACE.search(line)) and is_code(found["path"]):
             is_pointer = _POINTER.match(line)
-            message = previous if is_pointer else line[: found.start()] + line[found.end() :]
-            if not _WARNING.search(message[:60]):
+            message = previous if is_pointer else _COLUMN.sub("", line[found.end() :])
+            if not _WARNING.search(line[: found.start()] + message[:_OPENING]):
                 is_diagnostic = is_pointer or _DIAGNOSTIC.match(line, found.end())
                 yield found["path"], int(found["line"]), message, bool(is_diagnostic)
         previous = line

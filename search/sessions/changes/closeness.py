@@ -93,6 +93,9 @@ class Home(NamedTuple):
         name, visibility = self.definition.name, file.language.visibility
         if imports := [r.context for r in file.references(name) if r.form is ReferenceForm.IMPORT]:
             words = set(re.findall(r"[\w-]+", imports[0]))
+            if visibility is Visibility.PROJECT and self.module == name:
+                is_its_own = posixpath.basename(self.folder) in words
+                return Closeness.NAMES_IT if is_its_own else Closeness.IMPOSSIBLE
             if self.module in words:
                 return Closeness.NAMES_IT
             is_from_its_package = not words.isdisjoint(self.folder.split("/"))

@@ -58,10 +58,7 @@ class ChangeReviewer:
         reviewed = [self._reviewed(change, callers.get(change, ())) for change in changes]
         # Of the agent's own new names, only those that may have broken something are news.
         reviewed = [each for each in reviewed if each.untouched or not each.change.is_new]
-        by_line: dict[tuple[str, int], PlaceToCheck] = {}
-        for place in sorted((p for each in reviewed for p in each.untouched), key=self._safety):
-            by_line.setdefault((place.path, place.line), place)
-        return sorted(reviewed, key=self._interest), list(by_line.values())
+        return sorted(reviewed, key=self._interest), self._in_order(reviewed)
 
     @property
     def _end(self) -> int:
@@ -77,8 +74,7 @@ class ChangeReviewer:
         if change.is_new:
             places = [place for place in places if self._risk(place) <= _Risk.TESTED]
         seen, unknown = sum(state.was_shown for state in states), states.count(Seen.UNKNOWN)
-        untouched = tuple(sorted(places, key=self._safety))
-        return ReviewedChange(change, len(states), seen, unknown, untouched)
+        return ReviewedChange(change, len(states), seen, unknown, self._sorted(places))
 
     def _is_untouched(self, use: Use, change: Change) -> bool:
         if change.kind is ChangeKind.REMOVED or use.is_broken_by(change):
@@ -128,12 +124,32 @@ class ChangeReviewer:
             return _Risk.UNBUILT
         return _Risk.TESTED if is_test(place.path) else _Risk.OTHER
 
-    def _safety(self, place: PlaceToCheck) -> tuple[int, ...]:
-        """Of equal risks, the latest change comes first, and then the uses that it never saw."""
-        risk, change = self._risk(place), place.change
-        is_own = risk is _Risk.UNBUILT and place.state.written
-        is_shown = place.seen.was_shown
-        return risk, is_own, -change.last_call, bool(place.through), is_shown, is_test(place.path)
+    def _sorted(self, places: Sequence[PlaceToCheck]) -> tuple[PlaceToCheck, ...]:
+        """Of one change's equal risks, a file with more uses comes first, and then an unseen one."""
+        counts = Counter(place.path for place in places)
+
+        def safety(place: PlaceToCheck) -> tuple[int, ...]:
+            is_indirect = bool(place.through) or place.state.written
+            own = is_test(place.path), -counts[place.path], place.seen.was_shown
+            return self._risk(place), is_indirect, *own
+
+        return tuple(sorted(places, key=safety))
+
+    def _in_order(self, reviewed: Sequence[ReviewedChange]) -> list[PlaceToCheck]:
+        """Within a risk, the latest change leads, but its files do not crowd out the others'."""
+        by_line: dict[tuple[str, int], PlaceToCheck] = {}
+        latest = sorted(reviewed, key=lambda each: -each.change.last_call)
+        for risk in _Risk:
+            groups = ([p for p in each.untouched if self._risk(p) is risk] for each in latest)
+            ranked = []
+            for age, places in enumerate(filter(None, groups)):
+                files = {
+                    path: rank for rank, path in enumerate(dict.fromkeys(p.path for p in places))
+                }
+                ranked += [(age + files[place.path], place) for place in places]
+            for _, place in sorted(ranked, key=lambda pair: pair[0]):
+                by_line.setdefault((place.path, place.line), place)
+        return list(by_line.values())
 
     def _interest(self, reviewed: ReviewedChange) -> tuple[int, ...]:
         risk = min(map(self._risk, reviewed.untouched), default=len(_Risk) + 1)

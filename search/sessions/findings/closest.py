@@ -39,6 +39,10 @@ def explain_miss(
     elif found.cause is Cause.ERROR and (found.rule == NOT_LOGGED or _shows(run.fresh, place)):
         sentence = f"A replay shows {place}, but the logged reply lacks it."
         return Explanation(False, sentence, Cause.ERROR, NOT_LOGGED)
+    elif found.cause is Cause.NO_MATCH and not call.command:
+        return replace(
+            _no_match(place), remedy=as_the_agent_would_call(found.remedy, call, run.engine)
+        )
     sentence = LogFolder(run.engine.roots.cwd).without_folder(found.sentence)
     remedy = as_the_agent_would_call(found.remedy, call, run.engine)
     return replace(found, sentence=sentence, remedy=remedy)
@@ -135,8 +139,7 @@ class ClosestCalls:
         if place.path in run.files.unknown or not (then := self._as_it_was(place, call)):
             return None
         if self._is_plainly_no_match(call, run.joined.reply, then):
-            sentence = f"Its pattern does not match {place}."
-            return NearCall(call, Explanation(False, sentence, Cause.NO_MATCH), is_replayed=True)
+            return NearCall(call, _no_match(place), is_replayed=True)
         found = explain_miss(call, run, then, self.cancel, with_remedy=with_remedy)
         if then.line != place.line:
             found = replace(
@@ -173,6 +176,10 @@ class ClosestCalls:
         line = self.seen.line_in(place.path, place.line, place.lines, call.number)
         then = lines_in(self.replayer.tree.text_of(place.path, call.number))
         return FilePlace(place.path, line, then) if line else None
+
+
+def _no_match(place: FilePlace) -> Explanation:
+    return Explanation(False, f"Its pattern does not match {place}.", Cause.NO_MATCH)
 
 
 def _shows(reply: Reply, place: FilePlace) -> bool:

@@ -41,7 +41,7 @@ def left_behind(use: StrandedUse, calls: Sequence[AuditedCall], misses: Misses) 
     place = misses.place(use.path, use.line, before)
     searches = _searches_for(change.name, calls[: before - 1])
     state = misses.seen.of(use.path, before).at(use.line).seen
-    for_uses = [call for call in searches if _seeks_uses(call, use.path)]
+    for_uses = [call for call in searches if _seeks_uses(call, change.name, use.path)]
     near = misses.closest(place, for_uses) if state is not Seen.IN_CONTEXT else None
     is_misled = near and use.is_harmful and misses.is_news(place, for_uses, before)
     sentence = f"Call {change.call} {change.deed}. {use.fate} {_HAD_IT[state]}"
@@ -137,7 +137,8 @@ def _contradictions(
         rows = misses.rows([call for call in searches if not call.request.sole_name], before)
         yield from (row for row in rows if is_code(row.path) and not is_test(row.path))
     elif denied is Denied.MENTIONS:
-        yield from (row for row in misses.rows(searches, before) if is_own_work(row.path))
+        rows = (row for row in misses.rows(searches, before) if name in row.text or not row.text)
+        yield from (row for row in rows if is_own_work(row.path))
     if name and denied not in (Denied.FILE, Denied.OTHER_PLACES):
         yield from _in_the_project(denied, name, searches, before, misses)
 
@@ -170,11 +171,11 @@ def _searches_for(name: str, calls: Sequence[AuditedCall]) -> list[AuditedCall]:
     return [call for call in calls if call.kind is ToolKind.GREP and call.request.mentions(name)]
 
 
-def _seeks_uses(call: AuditedCall, path: str) -> bool:
-    """A search for a definition, or of a few other files, was never meant to find this use."""
+def _seeks_uses(call: AuditedCall, name: str, path: str) -> bool:
+    """A search for more than the name, or of other files, was never meant to find this use."""
     if _is_of_files(call) and not any(fnmatchcase(path, each) for each in call.paths):
         return False
-    return not (call.request.seeks_a_definition or call.request.leaves_out(Row(path)))
+    return call.request.seeks_uses_of(name) and not call.request.leaves_out(Row(path))
 
 
 def _is_of_files(call: AuditedCall) -> bool:
