@@ -1,6 +1,6 @@
 """What a file defines, and where it refers to a name.
 
-`source_file` parses the languages that have a grammar, and reads the others by the patterns behind
+`SourceFile` parses the languages that have a grammar, and reads the others by the patterns behind
 `defined_names`. Semantic search uses those patterns for every language, because it works on
 passages that do not parse alone, and must read a whole repository in seconds.
 """
@@ -14,7 +14,7 @@ from grepglass.search.scope.definitions.definition import (
 )
 from grepglass.search.scope.definitions.languages import Visibility, language_of
 from grepglass.search.scope.definitions.patterns import defined_names
-from grepglass.search.scope.definitions.source import SourceFile, source_file
+from grepglass.search.scope.definitions.source import SourceFile
 
 __all__ = [
     "Definition",
@@ -25,6 +25,5 @@ __all__ = [
     "Visibility",
     "defined_names",
     "language_of",
-    "source_file",
     "squeezed",
 ]

@@ -25,6 +25,10 @@ class Language(NamedTuple):
     grammar: str = ""
     """The module of tree-sitter's grammar, and after a colon its function if it has several."""
 
+    @property
+    def is_compiled(self) -> bool:
+        return self.family in ("go", "rust", "java", "c#", "c")
+
 
 _EXTENSIONS = {
     "py pyi": Language("python", Visibility.FILE, "python"),

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _LARGEST_PARSED = 1_000_000
+_TREES_KEPT = 128
 _COMMENT_LINE = re.compile(r"\s*(?://|#|/?\*|--\s|<!--|;)")
 _IMPORT_LINE = re.compile(r"\s*(?:import|use|using|require|include|alias|from)\b")
 _QUALIFIER = re.compile(r"(\w*)(?:\.|::|->)$")
@@ -35,6 +36,7 @@ class SourceFile:
         self.path, self.language = path, language_of(path)
         self.text = text.removeprefix("\ufeff").replace("\r\n", "\n")
         self._references: dict[str, Sequence[Reference]] = {}
+        self._mentions: dict[str, bool] = {}
 
     @cached_property
     def lines(self) -> Sequence[str]:
@@ -49,18 +51,20 @@ class SourceFile:
             return dependencies
         return list(definitions_by_pattern(self.lines)) if is_code(self.path) else []
 
-    @property
+    @cached_property
     def has_syntax_error(self) -> bool:
         return bool(self._root and self._root.has_error)
 
     def references(self, name: str) -> Sequence[Reference]:
         """Each place where `name` stands as a whole word, its definitions included."""
         if name not in self._references:
-            self._references[name] = list(self._find(name)) if name and name in self.text else []
+            self._references[name] = list(self._find(name)) if self.mentions(name) else []
         return self._references[name]
 
     def mentions(self, word: str) -> bool:
-        return bool(word) and word in self.text and bool(_whole_word(word).search(self._bytes))
+        if word not in self._mentions:
+            self._mentions[word] = bool(word and _whole_word(word).search(self._bytes))
+        return self._mentions[word]
 
     def has_code(self, code: str) -> bool:
         """Whether the file holds `code`, however it is indented or wrapped."""
@@ -79,16 +83,17 @@ class SourceFile:
     def _squeezed(self) -> str:
         return squeezed(self.text)
 
-    @cached_property
+    @property
     def _root(self) -> "Node | None":
         is_parsed = self.language.grammar and len(self.text) <= _LARGEST_PARSED
-        return parse(self._bytes, self.language) if is_parsed else None
+        return _tree_of(self) if is_parsed else None
 
     def _find(self, name: str) -> Iterator[Reference]:
         defining = {each.line for each in self.definitions if each.name == name}
+        root = self._root
         for match in _whole_word(name).finditer(self._bytes):
-            if self._root:
-                found = reference_at(self._root, self._bytes, *match.span())
+            if root:
+                found = reference_at(root, self._bytes, *match.span())
             else:
                 found = self._reference_by_pattern(*match.span())
             if found.line in defining:
@@ -111,17 +116,19 @@ class SourceFile:
         return Reference(line, line, form, qualifier[1] if qualifier else "", is_call)
 
 
-@lru_cache(maxsize=256)
-def source_file(path: str, text: str) -> SourceFile:
-    """The same version of a file is parsed once, however many ask about it."""
-    return SourceFile(path, text)
+@lru_cache(maxsize=_TREES_KEPT)
+def _tree_of(file: SourceFile) -> "Node":
+    """A tree is many times the size of its text, so only the latest are kept."""
+    return parse(file.text.encode(errors="replace"), file.language)
 
 
 def _with_fields(found: Definition, others: Sequence[Definition]) -> Definition:
-    """Whoever builds a type or implements it must supply its fields and its bare methods."""
+    """A type's users supply its bare methods, and with no constructor its fields."""
     if found.kind is not DefinitionKind.TYPE:
         return found
-    members = (each for each in others if each.owner == found.name)
+    members = [each for each in others if each.owner == found.name]
+    if any(each.kind is DefinitionKind.CONSTRUCTOR and each.name == found.name for each in others):
+        members = [each for each in members if each.is_declaration]
     needed = {
         each.name for each in members if each.kind is DefinitionKind.VALUE or each.is_declaration
     }

@@ -5,7 +5,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from grepglass.search.scope.definitions import Definition, DefinitionKind, Reference, SourceFile
+from grepglass.search.scope.definitions import (
+    Definition,
+    DefinitionKind,
+    Reference,
+    SourceFile,
+    language_of,
+)
+from grepglass.search.scope.file_roles import is_test
 from grepglass.search.sessions.context.states import LineState, Seen
 
 
@@ -148,6 +155,12 @@ class Use(NamedTuple):
         old = [each for edit in change.edits for each in edit.old]
         new = [each for edit in change.edits for each in edit.new]
         return self.is_certain and self.fits_only(old, new)
+
+    def is_ruled_out(self, change: Change, last_pass: int) -> bool:
+        """A compiler would have refused it, so after a good build it means something else."""
+        is_built = language_of(self.path).is_compiled and not is_test(self.path)
+        is_gone = change.kind is ChangeKind.REMOVED and self.reference.is_code
+        return is_built and change.call < last_pass and (is_gone or self.is_broken_by(change))
 
     def fits_only(self, these: Sequence[Definition], others: Sequence[Definition]) -> bool:
         """Whether it is a call with as many arguments as one of these takes, and no other."""

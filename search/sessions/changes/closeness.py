@@ -17,6 +17,7 @@ from grepglass.search.scope.definitions import (
 )
 
 _COMPOUND = re.compile(r"[^\W_][_-]+[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
+_LINES_OF_A_LITERAL = 8
 _NAMED_BY_THEIR_FOLDER = ("__init__", "index", "mod", "lib")
 
 
@@ -29,6 +30,8 @@ class Closeness(IntEnum):
     NAMES_IT = 3
     """Its file names the type, imports the name from the module, or is in the package."""
     SAME_FILE = 4
+    TYPED = 5
+    """It is a member of something that seems to be of the type."""
 
 
 class Home(NamedTuple):
@@ -54,7 +57,9 @@ class Home(NamedTuple):
         """A file that is close holds one of these words, or has a path that starts with one."""
         yield from (self.path, self.definition.owner or self.module)
         if not self.definition.owner:
-            yield from (f"{self.folder}/".lstrip("/"), posixpath.basename(self.folder))
+            yield posixpath.basename(self.folder) or self.module
+            if language_of(self.path).visibility is not Visibility.FILE:
+                yield f"{self.folder}/".lstrip("/")
 
     def closeness_of(self, reference: Reference, file: SourceFile) -> Closeness:
         if self.definition.owner:
@@ -66,17 +71,35 @@ class Home(NamedTuple):
         return Closeness.SAME_FILE if file.path == self.path else self._to_bare(reference, file)
 
     def _to_member(self, reference: Reference, file: SourceFile) -> Closeness:
-        names_owner = file.mentions(self.definition.owner)
-        if reference.form is not ReferenceForm.QUALIFIED and not names_owner:
+        names_owner, form = file.mentions(self.definition.owner), reference.form
+        # Only some languages let a class leave out `this.`, and only a field can be a key.
+        is_implicit = file.language.visibility is Visibility.PROJECT and not self._is_shadowed_in(
+            file
+        )
+        is_field = self.definition.kind is DefinitionKind.VALUE
+        is_allowed = is_field if form is ReferenceForm.KEY else is_implicit
+        if form is not ReferenceForm.QUALIFIED and not (names_owner and is_allowed):
             return Closeness.IMPOSSIBLE
-        # Only some languages let a class leave out `this.`.
-        may_be_bare = file.language.visibility is Visibility.PROJECT
-        if reference.form is ReferenceForm.BARE and (not may_be_bare or self._is_shadowed_in(file)):
-            return Closeness.IMPOSSIBLE
+        if names_owner and self._is_typed(reference, file):
+            return Closeness.TYPED
         if names_owner:
             return Closeness.SAME_FILE if file.path == self.path else Closeness.NAMES_IT
         is_near = self._is_beside(file) or file.mentions(self.module)
         return Closeness.NEIGHBOUR if is_near else Closeness.POSSIBLE
+
+    def _is_typed(self, reference: Reference, file: SourceFile) -> bool:
+        """Whether it is in the type's own code, or follows a word that stands beside the type."""
+        owner, holder = self.definition.owner, reference.context
+        if reference.form is ReferenceForm.BARE or holder in ("self", "this", "cls"):
+            around = file.definition_around(reference.line)
+            return around is not None and owner in (around.owner, around.name)
+        if not holder:
+            start = max(
+                0, reference.line - 1 - _LINES_OF_A_LITERAL * (reference.form is ReferenceForm.KEY)
+            )
+            return any(owner in line for line in file.lines[start : reference.line])
+        lines = (file.lines[each.line - 1] for each in file.references(owner))
+        return any(holder in re.findall(r"\w+", line) for line in lines)
 
     def _to_qualified(self, reference: Reference, file: SourceFile) -> Closeness:
         prefix = reference.context

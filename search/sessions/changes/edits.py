@@ -1,8 +1,9 @@
 """Works out which names a session changed, from the definitions before and after each call."""
 
 import posixpath
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from grepglass.search.scope.definitions import (
     Definition,
@@ -49,7 +50,8 @@ def changes_from(edits: Sequence[DefinitionEdit], project: Project, before: int)
     changes = [_with_move(change, added.get(change.name, ())) for change in found]
     gone = {(each.path, each.name) for each in changes if each.kind is ChangeKind.REMOVED}
     changes = [each for each in changes if (each.path, each.definition.owner) not in gone]
-    return _merged(_with_moved_files(changes))
+    renames = {each.name: each.renamed_to for each in changes if each.renamed_to}
+    return _merged(each for each in _with_moved_files(changes) if not _is_respelt(each, renames))
 
 
 def _key(definition: Definition) -> _Key:
@@ -132,7 +134,10 @@ def _net_change(history: Sequence[DefinitionEdit], project: Project, before: int
     made = [edit for edit in history if _kind_of(edit.old, edit.new) is kind]
     if not kind or (not now and last.definition.kind is DefinitionKind.CONSTRUCTOR):
         return None
-    return Change(kind, (made[-1] if made else first,), last.call, is_new=not first.old)
+    edit = made[-1] if made else first
+    if first.old and now:
+        edit = edit._replace(old=first.old, new=now)
+    return Change(kind, (edit,), last.call, is_new=not first.old)
 
 
 def _is_imported(old: Definition, file: SourceFile | None) -> bool:
@@ -167,6 +172,16 @@ def _with_moved_files(changes: Sequence[Change]) -> Iterator[Change]:
             yield replace(change, moved_to=moves.get(change.path, ""))
         elif not (change.moved_to and change.path in files and is_imported):
             yield change
+
+
+def _is_respelt(change: Change, renames: Mapping[str, str]) -> bool:
+    """A caller that only took on another name's new spelling has not changed."""
+    edit = change.edits[0]
+    if change.kind is ChangeKind.REMOVED:
+        return False
+    old, new = (own[0].signature + own[0].body for own in (edit.old, edit.new))
+    respelt = reduce(lambda text, pair: text.replace(*pair), renames.items(), old)
+    return respelt == new != old
 
 
 def _merged(changes: Iterable[Change]) -> list[Change]:

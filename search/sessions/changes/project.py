@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from grepglass.search.cancel import CancelToken
@@ -13,15 +13,19 @@ from grepglass.search.harnesses.registry import DEFAULT, load_profile
 from grepglass.search.model import Call
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.area import Scope
-from grepglass.search.scope.definitions import SourceFile, source_file
+from grepglass.search.scope.definitions import SourceFile
 from grepglass.search.scope.file_roles import FileRole, is_by_product, role_of
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.changes.change import Change, Use
 from grepglass.search.sessions.trees.files import SessionTree
 
 _LARGEST_FILE = 1_000_000
-_RECORDS = re.compile(r"\.(jsonl|ndjson|patch|diff|csv|tsv)$")
+_RECORDS = re.compile(
+    r"\.(jsonl|ndjson|patch|diff|csv|tsv)$|(^|/)\.?(plans?|planning|specs?|adrs?)[/-].*\.mdx?$"
+)
 
 
+@lru_cache(maxsize=8192)
 def is_own_work(path: str) -> bool:
     """Whether people keep a file up to date. They do not edit output, vendored code or history."""
     if is_by_product(path) or _RECORDS.search(path):
@@ -35,7 +39,9 @@ class WordIndex:
 
     commit: str | None = None
     files: dict[str, list[str]] = field(default_factory=dict)
-    texts: dict[str, str] = field(default_factory=dict)
+    searched: dict[str, SourceFile] = field(default_factory=dict)
+    source: Callable[[str, str], SourceFile] = field(default_factory=lambda: cache(SourceFile))
+    """Gives one object for each version of a file, which keeps what has been learned of it."""
 
 
 class Project:
@@ -46,6 +52,7 @@ class Project:
     ) -> None:
         self.tree, self._calls, self._index, self._cancel = tree, calls, index, cancel
         self._paths = cache(tree.paths)
+        self._sources: dict[tuple[str, int], SourceFile | None] = {}
 
     @cached_property
     def writers(self) -> dict[str, list[int]]:
@@ -58,8 +65,16 @@ class Project:
 
     def source(self, path: str, before: int) -> SourceFile | None:
         self._cancel.check()
-        text = self.tree.text_of(path, before)
-        return None if text is None else source_file(path, text)
+        if (path, before) not in self._sources:
+            text = self.tree.text_of(path, before)
+            self._sources[path, before] = None if text is None else self._index.source(path, text)
+        return self._sources[path, before]
+
+    def knows(self, use: Use, change: Change, before: int) -> bool:
+        """Whether we know that the line was there, and that the changed file was as we have it."""
+        line = use.text.partition("\n")[0]
+        doubt = self.tree.doubt_about
+        return not (doubt(use.path, before, line) or doubt(change.path, before))
 
     def paths(self, before: int) -> Sequence[str]:
         return self._paths(before)
@@ -75,7 +90,7 @@ class Project:
         """Searches the project once for all the words that `holding` will be asked about."""
         index, commit = self._index, next((c.commit for c in reversed(self.tree.commits)), None)
         if index.commit != commit:
-            index.commit, index.files, index.texts = commit, {}, {}
+            index.commit, index.files, index.searched = commit, {}, {}
         if not (new := sorted(set(words) - index.files.keys())):
             return
         last = max((calls[-1] for calls in self.writers.values()), default=len(self._calls))
@@ -85,9 +100,16 @@ class Project:
         search = Call("grep", {"pattern": "|".join(map(_literal, new)), "limit": 1})
         sources = engine.sources_of(search, self._cancel)
         found = {engine.roots.display(path): path for own in sources for path in own.reached}
-        texts = {name: _read(path) for name, path in found.items() if is_own_work(name)}
-        index.texts |= texts
-        index.files |= {word: [path for path in texts if word in texts[path]] for word in new}
+        own = filter(is_own_work, found)
+        files = {name: index.source(name, _read(found[name])) for name in own}
+        index.searched |= files
+        for word in new:
+            holders = (file for file in files.values() if word in file.text)
+            index.files[word] = [file.path for file in holders if file.mentions(word)]
+
+    def count_holding(self, word: str) -> int:
+        self.look_for([word])
+        return len(self._index.files[word])
 
     def holding(
         self, word: str, before: int, anchors: Collection[str] = ()
@@ -95,16 +117,17 @@ class Project:
         """The files that hold a word. With `anchors`, one must be in the file or start its path."""
         self.look_for([word])
 
-        def fits(path: str, text: str) -> bool:
-            is_near = not anchors or any(a in text or path.startswith(a) for a in anchors)
-            return is_near and word in text
-
-        unchanged = (path for path in self._index.files[word] if path not in self.writers)
-        paths = [path for path in unchanged if fits(path, self._index.texts[path])]
+        unchanged = [path for path in self._index.files[word] if path not in self.writers]
+        paths = [path for path in unchanged if _is_near(self._index.searched[path], anchors)]
         self.tree.load(paths, before)
         for path in sorted([*paths, *filter(is_own_work, self.writers)]):
-            if (file := self.source(path, before)) and fits(path, file.text):
+            file = self.source(path, before)
+            if file and file.mentions(word) and _is_near(file, anchors):
                 yield file
+
+
+def _is_near(file: SourceFile, anchors: Collection[str]) -> bool:
+    return not anchors or any(file.path.startswith(a) or file.mentions(a) for a in anchors)
 
 
 @cache

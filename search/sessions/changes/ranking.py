@@ -52,12 +52,14 @@ class ChangeReviewer:
         bodies = sorted(
             (c for c in changes if c.kind is ChangeKind.BODY), key=lambda c: -c.last_call
         )
-        traced = [c for c in bodies if not is_test(c.path)][:_CHANGES_TRACED]
+        traced = [c for c in bodies if not (is_test(c.path) or c.has_new_members)][:_CHANGES_TRACED]
         callers = {change: self._callers_of(change) for change in traced}
         self.project.look_for({each.name for own in callers.values() for each in own})
         reviewed = [self._reviewed(change, callers.get(change, ())) for change in changes]
-        # Of the agent's own new names, only those that may have broken something are news.
-        reviewed = [each for each in reviewed if each.untouched or not each.change.is_new]
+        # Its own new names, and tests, are news only where a use is left to check.
+        reviewed = [
+            e for e in reviewed if e.untouched or not (e.change.is_new or is_test(e.change.path))
+        ]
         return sorted(reviewed, key=self._interest), self._in_order(reviewed)
 
     @property
@@ -67,6 +69,7 @@ class ChangeReviewer:
     def _reviewed(self, change: Change, callers: Sequence[Definition]) -> ReviewedChange:
         finder = UseFinder(change, self.project, self._end)
         left = [use for use in finder.all() if self._is_untouched(use, change)]
+        left = [use for use in left if not use.is_ruled_out(change, self.last_pass)]
         places = [self._place(use, change) for use in left]
         states = [place.seen for place in places]
         states += self._states_of_edited(change, finder, left)
@@ -85,12 +88,17 @@ class ChangeReviewer:
             return False
         if use.path not in self.project.writers:
             return True
-        then = self.project.source(use.path, change.call)
+        # A call that it wrote earlier in the turn was surely written for the new parameters.
+        is_extension = change.kind is ChangeKind.SIGNATURE and not change.may_break_callers
+        since = self.turn_starts[change.call - 1] if is_extension else change.call
+        then = self.project.source(use.path, since)
         return then is not None and then.has_code(use.text)
 
     def _place(self, use: Use, change: Change, through: str = "") -> PlaceToCheck:
         state, text = self.seen.of(use.path).at(use.line), use.text.partition("\n")[0].strip()
-        is_broken = not through and use.is_broken_by(change)
+        is_broken = (
+            not through and use.is_broken_by(change) and self.project.knows(use, change, self._end)
+        )
         return PlaceToCheck(
             change, use.path, use.line, text, state, use.reference.is_code, is_broken, through
         )
@@ -125,7 +133,7 @@ class ChangeReviewer:
         return _Risk.TESTED if is_test(place.path) else _Risk.OTHER
 
     def _sorted(self, places: Sequence[PlaceToCheck]) -> tuple[PlaceToCheck, ...]:
-        """Of one change's equal risks, a file with more uses comes first, and then an unseen one."""
+        """Of equal risks, a file with more uses comes first, and then an unseen use."""
         counts = Counter(place.path for place in places)
 
         def safety(place: PlaceToCheck) -> tuple[int, ...]:

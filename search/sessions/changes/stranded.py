@@ -8,6 +8,7 @@ from itertools import takewhile
 from grepglass.search.scope.definitions import DefinitionKind, ReferenceForm, SourceFile
 from grepglass.search.scope.file_roles import is_prose, is_test
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.changes.builds import has_passed
 from grepglass.search.sessions.changes.change import (
     Change,
     ChangeKind,
@@ -26,18 +27,17 @@ _OPENS_A_TEST = re.compile(r"""\s*(?:it|test|specify)\b[\w.]*[ (]["'`]""")
 
 def left_by_turn(turn: Turn, changes: Sequence[Change], project: Project) -> Iterator[StrandedUse]:
     """The certain uses, on lines that we know, of the names that a finished turn removed."""
+    last_pass = max((call.number for call in turn.calls if has_passed(call)), default=0)
     for change in changes:
         is_gone = change.kind is ChangeKind.REMOVED and change.call >= turn.start
-        if not is_gone or project.tree.doubt_about(change.path, turn.stop):
-            continue
-        if any(_may_rewrite(call, change) for call in turn.calls):
+        if not is_gone or any(_may_rewrite(call, change) for call in turn.calls):
             continue
         uses = [use for use in UseFinder(change, project, turn.stop).all() if use.is_certain]
         for use in sorted(uses, key=lambda each: not each.reference.is_code):
             is_remark = use.reference.form is ReferenceForm.COMMENT
-            if is_remark and not is_prose(use.path):
+            if (is_remark and not is_prose(use.path)) or use.is_ruled_out(change, last_pass):
                 continue
-            if not project.tree.doubt_about(use.path, turn.stop, use.text.partition("\n")[0]):
+            if project.knows(use, change, turn.stop):
                 yield StrandedUse(change, use.path, use.line, turn.stop, False, not is_remark)
 
 

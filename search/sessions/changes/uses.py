@@ -15,15 +15,18 @@ from grepglass.search.scope.definitions import (
     Reference,
     ReferenceForm,
     SourceFile,
+    Visibility,
     language_of,
 )
-from grepglass.search.scope.file_roles import is_prose
+from grepglass.search.scope.file_roles import is_code, is_prose
 from grepglass.search.sessions.changes.change import Change, ChangeKind, DefinitionEdit, Use
 from grepglass.search.sessions.changes.closeness import Closeness, Home, is_compound
 from grepglass.search.sessions.changes.imports import names_dependency, names_file, names_namespace
 from grepglass.search.sessions.changes.project import Project
 
 _IMPORTED_BY_PATH = (DefinitionKind.FILE, DefinitionKind.NAMESPACE, DefinitionKind.DEPENDENCY)
+_FEW_FILES = 60
+"""A name that more files hold is looked for only close to its definition, as a plain word is."""
 _BUILDS_A_TYPE = (
     r"(?:\b(?:implements|impl|extends)\b.*{0}|{0}(?:<[^>]*>)?(?:\(|\{{| = \{{| \{{.*:))"
 )
@@ -67,7 +70,8 @@ class UseFinder:
 
     @cached_property
     def _files(self) -> Sequence[SourceFile]:
-        is_telling = self._is_compound or self._old.kind in _IMPORTED_BY_PATH
+        is_rare = self._is_compound and self._project.count_holding(self._word) <= _FEW_FILES
+        is_telling = is_rare or self._old.kind in _IMPORTED_BY_PATH
         anchors = [] if is_telling else [word for home in self._homes for word in home.anchors]
         return list(self._project.holding(self._word, self._before, anchors))
 
@@ -92,7 +96,7 @@ class UseFinder:
         if self._old.kind in _IMPORTED_BY_PATH:
             return self._imports_it(reference, file) or None
         if not reference.is_code:
-            return self._mentions_it(reference, file) or None
+            return self._judge_mention(reference, file)
         if file.language.family != self._family or not self._is_affected(reference, file):
             return None
         if reference.form is ReferenceForm.DEFINITION:
@@ -101,20 +105,24 @@ class UseFinder:
         # A call through an interface may reach this implementation of it.
         rivals = (home for home in self._namesakes if not home.definition.is_declaration)
         rival = max((home.closeness_of(reference, file) for home in rivals), default=0)
+        is_in_reach = not self._old.owner and file.language.visibility is not Visibility.FILE
+        if self._change.kind is ChangeKind.REMOVED and is_in_reach and rival >= Closeness.NEIGHBOUR:
+            return None  # The name now finds the other definition.
         is_shared = closeness == rival > Closeness.POSSIBLE and self._old.owner
         if closeness < self._closeness_needed or not (closeness > rival or is_shared):
             return None
         if self._old.owner:
             is_telling = self._old.kind is DefinitionKind.FUNCTION and self._is_compound
-            is_close = closeness >= Closeness.NAMES_IT and (self._is_compound or reference.is_call)
-            return not self._namesakes and (is_telling or is_close)
+            return not self._namesakes and (is_telling or closeness is Closeness.TYPED)
         is_alone = self._is_compound and not self._namesakes
         return closeness >= (Closeness.NEIGHBOUR if is_alone else Closeness.NAMES_IT)
 
     @property
     def _closeness_needed(self) -> Closeness:
         """Data from anywhere may have a field of the same name, so a field needs more."""
-        if self._change.moved_to or (self._old.owner and not self._is_compound):
+        if self._old.owner and not self._is_compound:
+            return Closeness.TYPED
+        if self._change.moved_to:
             return Closeness.NAMES_IT
         is_field = self._old.owner and self._old.kind is DefinitionKind.VALUE
         return Closeness.POSSIBLE if self._is_compound and not is_field else Closeness.NEIGHBOUR
@@ -149,16 +157,19 @@ class UseFinder:
         is_related = old.is_declaration or any(old.owner in each.signature for each in types)
         return kind is ChangeKind.SIGNATURE and is_related and other.signature == old.signature
 
-    def _mentions_it(self, reference: Reference, file: SourceFile) -> bool:
+    def _judge_mention(self, reference: Reference, file: SourceFile) -> bool | None:
         """A string, a setting or a document goes stale with a name, but not with its body."""
         kind, line = self._change.kind, file.lines[reference.line - 1]
         if kind is ChangeKind.BODY or (kind is ChangeKind.SIGNATURE and not is_prose(file.path)):
-            return False
-        prefixes = (re.escape(home.definition.owner or home.module) for home in self._homes)
-        if re.search(rf"\b(?:{'|'.join(prefixes)})(?:\.|::|#|:){re.escape(self._word)}", line):
-            return True
+            return None
+        if prefixed := re.search(rf"(\w+)(?:\.|::|#|:){re.escape(self._word)}\b", line):
+            own = (home.definition.owner or home.module for home in self._homes)
+            return prefixed[1].lower() in map(str.lower, own) or None
         is_field = self._old.owner and self._old.kind is DefinitionKind.VALUE
-        return self._is_compound and not (is_field or self._namesakes)
+        if is_field or self._namesakes or not self._is_compound:
+            return None
+        # Code has many strings that only echo a name, such as keys and messages.
+        return reference.form is ReferenceForm.COMMENT or not is_code(file.path)
 
     def _imports_it(self, reference: Reference, file: SourceFile) -> bool:
         if self._old.kind is DefinitionKind.DEPENDENCY:

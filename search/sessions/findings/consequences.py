@@ -46,7 +46,7 @@ def left_behind(use: StrandedUse, calls: Sequence[AuditedCall], misses: Misses) 
     is_misled = near and use.is_harmful and misses.is_news(place, for_uses, before)
     sentence = f"Call {change.call} {change.deed}. {use.fate} {_HAD_IT[state]}"
     if near:
-        sentence += f" Call {near.call.number} came closest: {near.explanation.sentence}"
+        sentence += f" {_how_it_missed(near)}"
     elif state is Seen.NEVER and not searches:
         sentence += " It had not searched for the name."
     finding = Finding(
@@ -82,7 +82,7 @@ def duplicate(edit: DefinitionEdit, turn: Turn, misses: Misses) -> Finding | Non
                 call=before,
                 evidence=Evidence.REPLAY,
                 sentence=f"Call {before} defined {new.name} in {edit.path}, but {place} already"
-                f" defines it. Call {near.call.number} came closest: {near.explanation.sentence}",
+                f" defines it. {_how_it_missed(near)}",
                 gist=f"defined {new.name} again, without seeing {place}",
                 name=new.name,
                 related_call=before,
@@ -115,7 +115,7 @@ def denied(
                 severity=Severity.MISLED,
                 call=near.call.number,
                 evidence=Evidence.REPLAY,
-                sentence=f"The agent {gist}. {near.explanation.sentence}",
+                sentence=f"The agent {gist}. {_how_it_missed(near)}",
                 gist=gist,
                 name=name,
                 claim=said.quote,
@@ -180,6 +180,13 @@ def _seeks_uses(call: AuditedCall, name: str, path: str) -> bool:
 
 def _is_of_files(call: AuditedCall) -> bool:
     return bool(call.paths) and all("." in os.path.basename(path)[1:] for path in call.paths)
+
+
+def _how_it_missed(near: NearCall) -> str:
+    found = near.explanation
+    if found.cause is Cause.CAP:
+        return f"Call {near.call.number} matched it, but {found.rule or 'a cap'} cut it off."
+    return f"Call {near.call.number} came closest: {found.sentence}"
 
 
 def _kind_of_miss(near: NearCall) -> FindingKind:

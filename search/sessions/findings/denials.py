@@ -15,7 +15,7 @@ _IT = r"@(?: (?:function|method|class|type|helper|constant))?"
 _NOT = r"(?:is|are|does|do|did)(?:n't| not)"
 _NO = r"no(?: other| more| remaining| existing| further| repo)*"
 _USES = r"(?:callers?|call sites?|usages?|uses)"
-_MENTIONS = r"(?:references?|mentions?|occurrences?|matches)"
+_MENTIONS = r"(?:references?|mentions?|occurrences?|(?<!no )matches)"
 _HEDGE = re.compile(
     r"\b(?:if|when|unless|whether|until|should|would|might|may|will|let me|ensures?|verify"
     r"|confirm|check|says?|error)\b|'ll\b"

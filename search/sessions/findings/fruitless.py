@@ -53,8 +53,8 @@ def fault_behind(call: AuditedCall, cause: Cause | None, path: str) -> Fault | N
     if failure := logged_failure(call):
         return failure.fault
     request, glob = call.request, _glob_of(call)
-    typed = glob if cause is Cause.GLOB else request.pattern
-    if cause in _OF_THE_PATTERN and without_stray_quote(typed) != typed:
+    typed = [glob] if cause is Cause.GLOB else [glob, request.pattern]
+    if cause in _OF_THE_PATTERN and typed != list(map(without_stray_quote, typed)):
         return Fault.STRAY_QUOTE
     if cause in (Cause.OUTSIDE_PATH, Cause.GLOB) and call.has_drifted and not call.covers(path):
         return Fault.WORKING_FOLDER if request.paths in ((), (".",)) else Fault.of_cause(cause)
@@ -69,13 +69,16 @@ def fault_behind(call: AuditedCall, cause: Cause | None, path: str) -> Fault | N
 
 
 def rows_once_mended(call: AuditedCall, run: ReplayRun, cancel: CancelToken) -> Iterator[Row]:
-    """What an empty call finds once one thing in it is changed."""
+    """What an empty call finds once a mistake in it is mended, which it cannot have meant."""
     glob = "" if call.command else without_stray_quote(_glob_of(call)).removeprefix("./")
     # Some experiments also drop a tool's glob, and so find more than the agent was after.
     globs = GlobSet(f"**/{each}" for each in split_globs(glob))
     for near in find_near_misses(run.engine, run.fresh, cancel).misses:
         rows = run.engine.results_of(near.call, cancel) if near.call else ()
-        yield from (row for row in rows if not glob or globs.last_match(row.path))
+        for row in (row for row in rows if not glob or globs.last_match(row.path)):
+            fault = fault_behind(call, near.cause, row.path)
+            if (fault and not fault.may_be_meant) or _glob_names(call, row):
+                yield row
 
 
 @dataclass(frozen=True)
@@ -133,7 +136,7 @@ class FruitlessCall:
         for row in islice(self._missed_rows(), _MOST_TRIED):
             found = self._explained(row)
             fault = fault_behind(self._call, found.cause, row.path) if found else None
-            if found and fault and (not fault.may_be_meant or self._names(row)):
+            if found and fault and (not fault.may_be_meant or _glob_names(self._call, row)):
                 return self._empty(FindingKind.FALSE_EMPTY, Severity.WASTED, row, found, None)
             if found and fault is Fault.HIDDEN_FILES:
                 return self._empty(FindingKind.FALSE_EMPTY, Severity.NOTE, row, found, None)
@@ -163,12 +166,16 @@ class FruitlessCall:
     def _was_sought(self, row: Row, retry: AuditedCall, cause: Cause | None) -> bool:
         """Whether the retry asked the same question, and not just the next one."""
         call, own, other = self._call, self._call.request, retry.request
-        if cause in (Cause.OUTSIDE_PATH, Cause.GLOB) or not (cause or call.covers(row.path)):
+        is_outside = not call.covers(row.path) or (os.path.isabs(row.path) and "." in call.paths)
+        if cause in (Cause.OUTSIDE_PATH, Cause.GLOB) or (is_outside and not cause):
             is_by_name = call.kind is not ToolKind.GREP and not os.path.basename(
                 own.pattern
             ).startswith("*")
             return (
-                own.pattern == other.pattern or call.has_drifted or is_by_name or self._names(row)
+                own.pattern == other.pattern
+                or call.has_drifted
+                or is_by_name
+                or _glob_names(self._call, row)
             )
         if call.kind is not ToolKind.GREP or cause not in (Cause.NO_MATCH, None):
             return True
@@ -177,11 +184,6 @@ class FruitlessCall:
         if own.seeks_a_definition and not defined_names(row.text.encode(errors="replace")):
             return False  # Finding uses of a name does not show that it has a definition.
         return bool(other.terms) and other.terms <= own.terms
-
-    def _names(self, row: Row) -> bool:
-        """Whether a grep's glob was written to fit the file, however the tool anchors it."""
-        glob = self._call.request.glob
-        return "/" in glob and fnmatchcase(f"/{row.path}", f"*/{glob}")
 
     def _is_a_probe(self, kind: FindingKind) -> bool:
         """Agents ask whether documents and settings exist, but they guess at the names of code."""
@@ -223,6 +225,12 @@ class FruitlessCall:
         )
         reason = found.sentence or f"It did not show {finding.target}."
         return replace(finding, sentence=f"The reply was empty. {reason}{_recovery(retry)}")
+
+
+def _glob_names(call: AuditedCall, row: Row) -> bool:
+    """Whether a grep's glob was written to fit the file, however the tool anchors it."""
+    glob = call.request.glob
+    return "/" in glob and fnmatchcase(f"/{row.path}", f"*/{glob}")
 
 
 def _glob_of(call: AuditedCall) -> str:

@@ -6,6 +6,7 @@ from itertools import islice
 from grepglass.search.model import Cause
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.audit import Audit
+from grepglass.search.sessions.context.states import Seen
 from grepglass.search.sessions.findings.finding import Finding, FindingKind, Severity
 from grepglass.search.sessions.unknown_tools import unknown_tools_sentence
 from grepglass.search.words import counted
@@ -48,9 +49,12 @@ def cut_searches(audit: Audit) -> list[Finding]:
 
 
 def _bad_news(audit: Audit) -> Iterator[str]:
-    yield from islice(_harm(audit), 1)
+    harm = next(_harm(audit), "")
+    yield from filter(None, [harm])
     uses = sum(change.uses for change in audit.changes)
-    if unseen := uses - sum(change.uses_seen + change.uses_unknown for change in audit.changes):
+    unseen = uses - sum(change.uses_seen + change.uses_unknown for change in audit.changes)
+    named = sum(p.seen is Seen.NEVER and f"{p.path}:{p.line}" in harm for p in audit.to_check)
+    if unseen > named:
         yield f"It never saw {_share(unseen, uses)} of what it changed."
     greps = (each for each in cut_searches(audit) if audit.call_of(each).kind is ToolKind.GREP)
     for cut in islice(greps, 1):
@@ -74,15 +78,17 @@ def _harm(audit: Audit) -> Iterator[str]:
 def _share(part: int, uses: int) -> str:
     if part < uses:
         return f"{part:,} of the {uses:,} uses"
-    return "the one use" if uses == 1 else f"the {uses:,} uses"
+    return {1: "the one use", 2: "the two uses"}.get(uses, f"the {uses:,} uses")
 
 
 def _good_news(audit: Audit) -> list[str]:
     uses = sum(change.uses for change in audit.changes)
     seen = sum(change.uses_seen for change in audit.changes)
-    if uses:
+    if seen:
         at_least = "at least " if seen < uses else ""
         return [f"It saw {at_least}{_share(seen, uses)} of what it changed."]
+    if uses:
+        return ["The log does not show whether it saw the uses of what it changed."]
     if audit.verified and audit.has_reviewed_changes:
         return ["No sign that a search misled it."]
     return []
@@ -95,4 +101,6 @@ def _limits(audit: Audit) -> Iterator[str]:
     elif not audit.has_reviewed_changes:
         yield "Its changes have not been reviewed yet."
     elif audit.verified * 2 < looks:
-        yield f"Only {audit.verified:,} of its {looks:,} searches and reads could be verified."
+        few = f"Only {audit.verified:,}" if audit.verified else "None"
+        calls = counted(looks, "search or read", "searches and reads")
+        yield f"{few} of its {calls} could be verified."

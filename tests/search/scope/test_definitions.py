@@ -1,6 +1,6 @@
 import pytest
 
-from grepglass.search.scope.definitions import defined_names, source_file
+from grepglass.search.scope.definitions import SourceFile, defined_names
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_what_a_file_defines(path, as_saved):
         return f"{found.kind} {found.owner + '.' if found.owner else ''}{found.name}{arity}"
 
     text, expected = SAMPLES[path]
-    assert ", ".join(map(brief, source_file(path, as_saved(text)).definitions)) == expected
+    assert ", ".join(map(brief, SourceFile(path, as_saved(text)).definitions)) == expected
 
 
 @pytest.mark.parametrize(
@@ -164,12 +164,12 @@ def test_how_a_file_refers_to_a_name(path, text, expected):
     def brief(found):
         return found.form.name + ("" if found.arguments is None else f" {found.arguments}")
 
-    assert ", ".join(map(brief, source_file(path, text).references("pay"))) == expected
+    assert ", ".join(map(brief, SourceFile(path, text).references("pay"))) == expected
 
 
 def test_layout_and_comments_are_no_part_of_a_definition():
     def parts(text):
-        return [(each.signature, each.body) for each in source_file("a.py", text).definitions]
+        return [(each.signature, each.body) for each in SourceFile("a.py", text).definitions]
 
     plain = parts("def pay(a, b):\n    return '# a'\n")
     assert plain == parts('def pay(\n  a,  # Why\n  b,\n):\n  """Pays."""\n  return \'# a\'\n')

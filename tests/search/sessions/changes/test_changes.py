@@ -38,6 +38,11 @@ class TestWhatChanged:
         agent = coder({"bills.py": BILLS}).edits("bills.py", "total(bill)", "total()")
         assert agent.edits("bills.py", "total()", "total(bill)").deeds() == []
 
+    def test_a_caller_that_only_took_on_the_new_name_has_not_changed(self, coder):
+        agent = coder({"bills.py": BILLS, "run.py": "def run():\n    total(1)\n"})
+        agent.edits("bills.py", "total", "sum_up").edits("run.py", "total", "sum_up")
+        assert agent.deeds() == ["renamed total to sum_up"]
+
     def test_a_half_made_edit_removes_nothing(self, coder):
         agent = coder({"a.go": "package a\nfunc First() {\n}\nfunc Second() {\n}\n"})
         assert (
@@ -98,6 +103,7 @@ class TestWhichPlacesAreUses:
             ("run.py", "repay_bill(pay_bills)", False),
             ("web/run.ts", "pay_bill(1)", False),
             ("CHANGELOG.md", "Added pay_bill.", False),
+            ("docs/plans/pay.md", "Write pay_bill.", False),
             ("dist/run.py", "pay_bill(1)", False),
             ("logs/chat.jsonl", '"pay_bill"', False),
         ],
@@ -110,6 +116,37 @@ class TestWhichPlacesAreUses:
         agent = coder({"bills.py": BILLS, "pay.md": "pay_bill", "run.py": "# pay_bill"})
         assert agent.edits("bills.py", "return 1", "return 2").to_check() == []
         assert agent.edits("bills.py", "pay_bill(bill)", "pay_bill()").to_check() == ["pay.md:1"]
+
+    @pytest.mark.parametrize(
+        ("text", "counts"),
+        [
+            ("cart = Cart()\ncart.stop()", True),
+            ("Cart().stop()", True),
+            ("import server\ncart = Cart()\nserver.stop()", False),
+            ("Cart(stop=1)", False),
+            ("class Bus:\n    def go(self, c: Cart):\n        self.stop()", False),
+        ],
+    )
+    def test_a_plain_method_counts_only_on_something_of_its_type(self, coder, text, counts):
+        agent = coder({"cart.py": "class Cart:\n    def stop(self): pass\n", "run.py": text})
+        assert bool(agent.edits("cart.py", "stop", "halt").to_check()) == counts
+
+    def test_a_name_that_moved_within_its_package_is_still_found(self, coder):
+        pay, run = "func PayBill() {}\n", "func Run() { PayBill() }\n"
+        agent = coder({"a/a.go": f"package a\n{pay}{run}"}).edits("a/a.go", pay, "")
+        assert agent.writes("a/b.go", f"package a\n{pay}").to_check() == []
+
+    def test_a_build_that_passed_rules_out_what_a_compiler_would_refuse(self, coder):
+        users = dict.fromkeys(("b.go", "b_test.go"), "package a\nvar b = min()\n")
+        agent = coder({"a.go": "package a\nfunc min() {}\n"} | users).does("rm a.go")
+        assert agent.to_check() == ["b.go:2", "b_test.go:2"]
+        audit = agent.builds("ok", exit_code=0).says("Done.").audit()
+        assert [p.path for p in audit.to_check] == [f.path for f in audit.findings] == ["b_test.go"]
+
+    def test_a_string_that_echoes_a_name_is_not_certain(self, coder):
+        users = {"a.py": "run('pay_bill')\n", "b.yml": "command: menu.pay_bill\n"}
+        agent = coder({"bills.py": BILLS} | users).edits("bills.py", "pay_bill", "x").says("Done.")
+        assert (agent.to_check(), agent.findings("left-behind")) == (["a.py:1"], [])
 
     def test_a_namesake_takes_the_places_that_are_closer_to_it(self, coder):
         users = {f"use_{name}.py": f"from {name} import pay_bill\n" for name in ("bills", "old")}
@@ -194,6 +231,17 @@ class TestCountsAndOrder:
     def test_a_use_that_it_wrote_after_the_change_needs_no_check(self, coder):
         agent = coder({"bills.py": BILLS}).edits("bills.py", "return 1", "return 2")
         assert agent.writes("run.py", "import bills\nbills.pay_bill(1)\n").to_check() == []
+
+    def test_nor_does_one_that_it_wrote_just_before_adding_an_optional_parameter(self, coder):
+        agent = coder({"bills.py": BILLS}).writes("run.py", "import bills\nbills.pay_bill(1)\n")
+        assert agent.edits("bills.py", "(bill)", "(bill, tip=0)").to_check() == []
+
+    def test_one_changes_files_do_not_crowd_out_anothers(self, coder):
+        use = "import bills\nbills.{}(1)\n".format
+        users = {f"{name}.py": use("total") for name in "abc"} | {"d.py": use("pay_bill")}
+        agent = coder({"bills.py": BILLS} | users).edits("bills.py", "return 1", "return 2")
+        agent.edits("bills.py", "return 0", "return 3")
+        assert agent.to_check() == ["a.py:2", "b.py:2", "d.py:2", "c.py:2"]
 
     def test_what_is_broken_comes_first_and_then_tests_of_a_new_body(self, coder):
         use = "import bills\nbills.{}(1)\n".format

@@ -31,8 +31,8 @@ class TestAtTheEndOfATurn:
         assert (finding.severity, finding.call, finding.target) == ("misled", 1, "jobs/j1.py:1")
         assert finding.sentence == (
             "Call 2 renamed issue_refund to refund_order. When the turn ended, jobs/j1.py:1 still"
-            " named it. The agent had never seen that line. Call 1 came closest: jobs/j1.py:1 comes"
-            " past head -n 2."
+            " named it. The agent had never seen that line. Call 1 matched it, but head -n 2 cut it"
+            " off."
         )
         assert review_of(audit).sentences[1:] == (
             "It renamed issue_refund to refund_order, and left behind a use at jobs/j1.py:1, which"

@@ -36,7 +36,7 @@ class TestHiddenByACap:
         (top,) = audit.findings
         assert (top.severity, top.claim) == ("misled", DENIAL)
         assert top.excerpt == "def issue_refund(order):"
-        assert top.sentence.endswith("src/refunds.py:1 comes past the cap of 100.")
+        assert top.sentence.endswith("matched it, but the cap of 100 cut it off.")
         assert top.remedy
 
     def test_without_the_files_it_is_only_a_note(self, shop):
@@ -54,7 +54,7 @@ class TestHiddenByACap:
     def test_the_agents_own_head(self, shop):
         agent = Agent(shop, "codex").runs("rg -n issue_refund --sort path src | head -5")
         (finding,) = misled(agent.says(DENIAL))
-        assert finding.sentence.endswith("src/refunds.py:1 comes past head -n 5.")
+        assert finding.sentence.endswith("matched it, but head -n 5 cut it off.")
 
 
 class TestHiddenByARule:
