@@ -71,6 +71,10 @@ def settings_file() -> Path:
     return config_folder() / "settings.toml"
 
 
+def settings_error(problem: str) -> GrepglassError:
+    return GrepglassError(ErrorKind.SETTINGS, f"{settings_file()}: {problem}")
+
+
 def load_settings() -> Settings:
     """Read the settings file. With none, every setting has its default."""
     path = settings_file()
@@ -87,7 +91,7 @@ def load_settings() -> Settings:
         check_keys(providers, dict.fromkeys(providers, dict), "providers.")
         return Settings(**table, providers={n: _provider(n, t) for n, t in providers.items()})
     except ValueError as problem:
-        raise GrepglassError(ErrorKind.SETTINGS, f"{path}: {problem}") from None
+        raise settings_error(str(problem)) from None
 
 
 def save_setting(name: str, value: str | int | bool | list[str]) -> None:

@@ -41,6 +41,11 @@ def age_text(seconds: float) -> str:
     return f"{max(0, int(seconds))}s"
 
 
+def place_text(path: str, line: int | None) -> str:
+    """Write a place as `path:line`, or with no line, as its path."""
+    return f"{path}:{line}" if line else path
+
+
 def printable(text: str) -> str:
     """Swap each character that a terminal would obey for one that it draws.
 

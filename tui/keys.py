@@ -10,8 +10,7 @@ from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.keys import REPLACED_KEYS, key_to_character
 
-from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.settings import settings_file
+from grepglass.search.settings import settings_error
 from grepglass.tui.commands import ANYWHERE, BY_PLACE, MENU, Command
 
 COMMANDS = {command.name: command for command in chain(ANYWHERE, *BY_PLACE.values())}
@@ -29,11 +28,11 @@ _EARLIER_NAMES = {
     "show_compare": ("compare",),
     "why": ("ever_seen",),
 }
-"""Stored settings may give a key to one of these. It is added to the keys of today's command."""
+"""Each command's former names. A key that stored settings give to one goes to the command."""
 _RETIRED = (
     *("palette", "pick_shell", "copy_reply", "copy_call", "grow_viewer", "shrink_viewer"),
-    *("next_ranking", "pin", "next_kind", "cancel", "back", "overview", "sort", "switch_part"),
-    *("only_problems", "choose_tree", "choose_patch", "choose_commit", "read_file", "follow"),
+    *("next_ranking", "pin", "next_kind", "cancel", "back", "overview", "switch_part"),
+    *("only_problems", "choose_commit", "read_file", "follow"),
 )
 """Stored settings may also name these commands, which are gone."""
 
@@ -63,12 +62,7 @@ class KeyMap:
         self._is_vs_code = os.environ.get("TERM_PROGRAM") == "vscode"
         self._has_function_keys = not self._is_vs_code and not _is_mac()
         self._replaced = given.keys()
-        own = {
-            name: [
-                key for each in (name, *_EARLIER_NAMES.get(name, ())) for key in given.get(each, ())
-            ]
-            for name in COMMANDS
-        }
+        own = {name: _keys_given_to(name, given) for name in COMMANDS}
         taken = {"", *(key for command in ANYWHERE for key in own[command.name])}
         self._keys = {}
         for name, command in COMMANDS.items():
@@ -96,26 +90,33 @@ class KeyMap:
         return not (self._is_vs_code and key in _TAKEN_BY_VS_CODE)
 
 
+def _keys_given_to(name: str, given: Mapping[str, list[str]]) -> list[str]:
+    names = (name, *_EARLIER_NAMES.get(name, ()))
+    return [key for each in names for key in given.get(each, ())]
+
+
 def _check(given: Mapping[str, list[str]]) -> None:
     known = {*COMMANDS, *_RETIRED, *chain(*_EARLIER_NAMES.values())}
     for name, keys in given.items():
         if name not in known:
-            raise _settings_error(f"unknown key 'keys.{name}'; the help screen names each command")
-        command = COMMANDS.get(name)
-        is_for_fields = (
-            command and command in ANYWHERE and not any(map(is_for_typing, command.keys.split(",")))
-        )
+            raise settings_error(f"unknown key 'keys.{name}'; the help screen names each command")
         for key in keys:
             if not _is_key(key):
-                raise _settings_error(f"'keys.{name}': {key!r} is not a key such as ctrl+t or f5")
-            if is_for_fields and is_for_typing(key):
-                raise _settings_error(f"'keys.{name}': the text fields already use {key}")
+                raise settings_error(f"'keys.{name}': {key!r} is not a key such as ctrl+t or f5")
+            if is_for_typing(key) and _must_work_in_text_fields(COMMANDS.get(name)):
+                raise settings_error(f"'keys.{name}': the text fields already use {key}")
     chosen = {MENU.name: [MENU.keys], **given}
     for one, other in combinations(chosen, 2):
         shared = set(chosen[one]) & set(chosen[other])
         if shared and COMMANDS.get(one) in ANYWHERE and COMMANDS.get(other) in ANYWHERE:
             message = f"{min(shared)} is the key of both {one} and {other}"
-            raise _settings_error(f"{message}; give one of them another key")
+            raise settings_error(f"{message}; give one of them another key")
+
+
+def _must_work_in_text_fields(command: Command | None) -> bool:
+    if command is None or command not in ANYWHERE:
+        return False
+    return not any(map(is_for_typing, command.keys.split(",")))
 
 
 def is_for_typing(key: str) -> bool:
@@ -152,7 +153,3 @@ def _is_key(key: str) -> bool:
 
 def _is_mac() -> bool:
     return sys.platform == "darwin"
-
-
-def _settings_error(message: str) -> GrepglassError:
-    return GrepglassError(ErrorKind.SETTINGS, f"{settings_file()}: {message}")

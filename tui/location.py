@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from grepglass.search.engine import Engine
 from grepglass.search.model import Row
+from grepglass.search.words import place_text
 from grepglass.tui.marks import MarkOf
 
 LineRange = tuple[int, int]
@@ -67,4 +68,4 @@ def covers(ranges: Iterable[LineRange], line: int) -> bool:
 
 def target_of(row: Row) -> str:
     """Write a row as `path:line`, the form that `why` takes."""
-    return f"{row.path}:{row.line}" if row.line else row.path
+    return place_text(row.path, row.line)

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from textual.content import Content
 from textual.dom import DOMNode
@@ -14,7 +15,7 @@ from grepglass.search.model import Reply
 from grepglass.tui.commands import DETAILS, PICK_PROFILE, WHY
 from grepglass.tui.drawing import BAD, BRAND, KEY, MUTED, WARN, multiline, plain, rule
 from grepglass.tui.keys import key_label
-from grepglass.tui.results.layout import SuggestedCall
+from grepglass.tui.results.layout import NearMissEntry, SuggestedCall
 
 _LONGEST_MESSAGE = 1500
 _TEXT_WIDTH, _TEXT_LINES = 60, 4
@@ -39,6 +40,13 @@ THE_LINE = Content("\n").join(
         plain("Below it is what the agent misses, and why.", MUTED),
     )
 )
+
+
+class NothingFound(NamedTuple):
+    """What a pane says of an empty reply, and what it offers in its place."""
+
+    notice: Content
+    suggestions: Sequence[NearMissEntry]
 
 
 def welcome(introduction: Content | str, examples: Sequence[tuple[str, str]]) -> Content:
@@ -80,9 +88,7 @@ def next_steps(pane: DOMNode, sent: str) -> Content:
     return Content("\n").join([heading, *map(plain, lines), Content(), *keys])
 
 
-def nothing_found(
-    engine: Engine, reply: Reply, cancel: CancelToken
-) -> tuple[Content, list[SuggestedCall]]:
+def nothing_found(engine: Engine, reply: Reply, cancel: CancelToken) -> NothingFound:
     """Find what a small change to the call would have found. This runs several searches."""
     from grepglass.search.explain import find_near_misses
 
@@ -93,4 +99,4 @@ def nothing_found(
         if miss.call
     ]
     summary = plain(f"{found.sentence}.") + "\n" if found and not reply.error else ""
-    return for_reply(reply) + summary, suggestions
+    return NothingFound(for_reply(reply) + summary, suggestions)

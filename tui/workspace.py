@@ -50,7 +50,7 @@ class Workspace(Screen[None]):
         self._pane_container = Container(self.pane, id="panes")
         self.split = SplitView(self._pane_container, self.viewer, settings.split)
         self.lens: Lens | None = None
-        self._engines_lens: Lens | None = None
+        self._searched_lens: Lens | None = None
         """The lens whose files `engine` searches. It lags behind `lens` until a pane needs them."""
         self._opening_lens = Job(self)
         self._opened_file: FileLocation | None = None
@@ -85,7 +85,7 @@ class Workspace(Screen[None]):
 
     def open_file(self, location: FileLocation) -> None:
         """Show a file in the viewer, whatever the pane has selected, and focus it."""
-        self._opened_file, self._covered_row = location, self._panes_row
+        self._opened_file, self._covered_row = location, self._row_in_pane
         self._sync_with_pane()
         self.viewer.take_focus()
 
@@ -132,7 +132,7 @@ class Workspace(Screen[None]):
     def on_lens_changed(self, message: LensChanged) -> None:
         self.lens = message.lens
         if self.lens is None:
-            self._engines_lens, self.engine = None, self.home
+            self._searched_lens, self.engine = None, self.home
             if self._opened_file:
                 self.return_to_pane()
         self._update_pane()
@@ -140,7 +140,7 @@ class Workspace(Screen[None]):
 
     async def on_open_call(self, message: OpenCall) -> None:
         tool = message.engine.profile.tool_for(message.call)
-        self._engines_lens = self.lens
+        self._searched_lens = self.lens
         self._keep_engine(message.engine)
         pane = await self.show_tab(_TAB_FOR.get(tool.kind, "grep") if tool else "grep")
         assert isinstance(pane, SearchPane)
@@ -166,11 +166,11 @@ class Workspace(Screen[None]):
         self._arrange_viewer()
 
     @property
-    def _panes_row(self) -> Row | None:
+    def _row_in_pane(self) -> Row | None:
         return self.pane.location.row if self.pane.location else None
 
     @property
-    def _panes_engine(self) -> Engine:
+    def _engine_for_tab(self) -> Engine:
         return self.engine if self.tab.takes_lens else self.home
 
     def _keep_engine(self, engine: Engine) -> None:
@@ -184,12 +184,12 @@ class Workspace(Screen[None]):
         self._header.refresh()
         self._lens_bar.refresh()
         self._opening_lens.cancel()
-        if self.tab.takes_lens and lens and lens is not self._engines_lens:
+        if self.tab.takes_lens and lens and lens is not self._searched_lens:
             pane.wait_for_files()
             on_open, delay = partial(self._take_lens, lens), _PAUSE_BETWEEN_STEPS
             self._opening_lens.run(lens.open_engine, on_open, self._show_lens_error, delay)
             return
-        engine = self._panes_engine
+        engine = self._engine_for_tab
         mark_of = lens.mark_of if lens and self.tab.takes_lens else None
         if pane.engine is not engine or pane.mark_of != mark_of or pane.is_waiting_for_files:
             pane.mark_of, pane.is_waiting_for_files = mark_of, False
@@ -197,9 +197,9 @@ class Workspace(Screen[None]):
 
     def _take_lens(self, lens: Lens, engine: Engine) -> None:
         """A step within one session keeps the profile and the backend that the user has chosen."""
-        if self._engines_lens and self._engines_lens.title == lens.title:
+        if self._searched_lens and self._searched_lens.title == lens.title:
             engine = engine.using(self.engine.profile, self.engine.backend)
-        self._engines_lens, self.engine = lens, engine
+        self._searched_lens, self.engine = lens, engine
         if self._opened_file:
             self._opened_file = FileLocation(engine, self._opened_file.row, mark_of=lens.mark_of)
         self._update_pane()
@@ -211,7 +211,7 @@ class Workspace(Screen[None]):
         """Make the status bar and the viewer show the state of the pane in front."""
         pane = self.pane
         self.status.show(pane)
-        if self._panes_row != self._covered_row:
+        if self._row_in_pane != self._covered_row:
             self._opened_file = None
         self.viewer.show(self._opened_file or pane.location)
         self._arrange_viewer()
@@ -234,7 +234,7 @@ class Workspace(Screen[None]):
             self._key_bar.refresh()
 
     def _draw_header(self, width: int) -> Content:
-        engine = self._panes_engine
+        engine = self._engine_for_tab
         where = "" if self.lens else chrome.roots_name(engine.roots)
         has_way_back = self.is_away and not self.lens
         return chrome.header(self.tab, where, engine, has_way_back, width)

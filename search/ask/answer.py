@@ -5,6 +5,7 @@ from typing import Any
 
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.model import Failure, Reply
+from grepglass.search.words import place_text
 
 DEFAULT_ITERATIONS, MAX_ITERATIONS = 12, 50
 DEFAULT_FILES, MAX_FILES = 50, 200
@@ -52,7 +53,7 @@ class Citation:
 
     @property
     def location(self) -> str:
-        place = self.path if self.line is None else f"{self.path}:{self.line}"
+        place = place_text(self.path, self.line)
         return place if self.page is None else f"{place} (page {self.page})"
 
     def to_json(self) -> dict[str, Any]:

@@ -40,7 +40,7 @@ class CheckedCitations:
     misquoted: int
     """How many lost their excerpt, because the file does not contain it."""
     supplied: bool
-    """No claim held, so the citations are just files that were opened."""
+    """Whether we chose the citations from the opened files, as none of the model's held."""
 
 
 def check_citations(

@@ -5,8 +5,7 @@ import os
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.settings import Provider, Settings, settings_file
+from grepglass.search.settings import Provider, Settings, settings_error
 
 REASONING_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 CHAT_API, RESPONSES_API = "chat", "responses"
@@ -58,22 +57,22 @@ def choose_endpoint(
     name = provider or settings.default_provider
     if name is None and not settings.providers:
         if model or reasoning_effort:
-            raise _settings_error(
+            raise settings_error(
                 "a model or a reasoning effort needs a provider, and none is set up"
             )
         return None
     chosen = _named(settings, name)
     if not _is_web_address(chosen.base_url):
-        raise _settings_error(
+        raise settings_error(
             f"the base_url of {chosen.name} must be like http://localhost:11434/v1"
         )
     if not (model := model or chosen.model):
-        raise _settings_error(f"{chosen.name} names no model; set one, or pass --model")
+        raise settings_error(f"{chosen.name} names no model; set one, or pass --model")
     effort = reasoning_effort or chosen.reasoning_effort
     if effort not in (None, *REASONING_EFFORTS):
-        raise _settings_error(f"reasoning effort is '{effort}'; use {', '.join(REASONING_EFFORTS)}")
+        raise settings_error(f"reasoning effort is '{effort}'; use {', '.join(REASONING_EFFORTS)}")
     if chosen.timeout < 1:
-        raise _settings_error(f"the timeout of {chosen.name} must be 1 second or more")
+        raise settings_error(f"the timeout of {chosen.name} must be 1 second or more")
     return Endpoint(
         provider=chosen.name,
         base_url=chosen.base_url,
@@ -93,7 +92,7 @@ def _api(provider: Provider) -> str:
         return RESPONSES_API if is_openai else CHAT_API
     if provider.api not in (CHAT_API, RESPONSES_API):
         choices = f"use {CHAT_API} or {RESPONSES_API}"
-        raise _settings_error(f"the api of {provider.name} is '{provider.api}'; {choices}")
+        raise settings_error(f"the api of {provider.name} is '{provider.api}'; {choices}")
     return provider.api
 
 
@@ -104,7 +103,7 @@ def _context_tokens(provider: Provider) -> int | None:
         return _OLLAMA_CONTEXT_TOKENS if is_ollama else None
     if provider.context_tokens < _LEAST_CONTEXT_TOKENS:
         least = f"{_LEAST_CONTEXT_TOKENS:,} or more"
-        raise _settings_error(f"the context_tokens of {provider.name} must be {least}")
+        raise settings_error(f"the context_tokens of {provider.name} must be {least}")
     return provider.context_tokens
 
 
@@ -112,11 +111,11 @@ def _named(settings: Settings, name: str | None) -> Provider:
     names = ", ".join(settings.providers)
     known = f"the providers are {names}" if names else "none is set up"
     if name is None and len(settings.providers) > 1:
-        raise _settings_error(f"set default_provider, or pass --provider; {known}")
+        raise settings_error(f"set default_provider, or pass --provider; {known}")
     if name is None:
         return next(iter(settings.providers.values()))
     if name not in settings.providers:
-        raise _settings_error(f"there is no provider '{name}'; {known}")
+        raise settings_error(f"there is no provider '{name}'; {known}")
     return settings.providers[name]
 
 
@@ -134,11 +133,7 @@ def _key(provider: Provider) -> str | None:
         return None
     # The variable's name is not repeated: people paste the key itself there.
     if not (key := os.environ.get(variable, "").strip()):
-        raise _settings_error(f"the variable that api_key_env of {provider.name} names is not set")
+        raise settings_error(f"the variable that api_key_env of {provider.name} names is not set")
     if not (key.isascii() and key.isprintable()):
-        raise _settings_error(f"the key in {variable} has characters that HTTP cannot carry")
+        raise settings_error(f"the key in {variable} has characters that HTTP cannot carry")
     return key
-
-
-def _settings_error(problem: str) -> GrepglassError:
-    return GrepglassError(ErrorKind.SETTINGS, f"{settings_file()}: {problem}")

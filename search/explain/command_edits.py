@@ -54,7 +54,7 @@ def editor_for(profile: Profile, call: Call, root: str, source: Source | None) -
         commands := _with_inner_commands(unwrapped(line, dialect).text)
     ):
         return None
-    command = min(commands, key=lambda each: _unlikeliness(each, source))
+    command = min(commands, key=lambda each: _likeliest_first(each, source))
     cwd = source.inventory.area.cwd if isinstance(source, AreaSearch) else None
     return CommandEditor(profile, tool, call, root, command, cwd)
 
@@ -221,7 +221,7 @@ def _continues_a_pipeline(command: ParsedCommand) -> bool:
     return command.piped_from is not None or command.is_given_files
 
 
-def _unlikeliness(command: ParsedCommand, source: Source | None) -> tuple[bool, ...]:
+def _likeliest_first(command: ParsedCommand, source: Source | None) -> tuple[bool, ...]:
     """A sort key that puts first the command that most likely opened `source`."""
     patterns = [pattern.text for pattern in command.patterns]
     has_its_pattern = isinstance(source, LineSearch) and source.pattern.text in patterns

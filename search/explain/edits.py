@@ -26,7 +26,7 @@ class ArgumentMistake(NamedTuple):
     control: Call | None = None
     """A call that keeps the mistake. If it shows the target too, the mistake explains nothing."""
     is_whole_reason: bool = False
-    """Whether `effect` stands alone, since the usual words for its cause would be untrue."""
+    """Whether `effect` is the whole explanation. The cause's usual sentence is then left out."""
 
 
 class CallEditor(ABC):

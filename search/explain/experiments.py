@@ -35,7 +35,7 @@ _LINE_LEADER = re.compile(rb"^\s*(?:(?:#+|//[/!]*|\*|>|--|;+|%+)\s+)?")
 _BREAK_IN_A_STRING = re.compile(rb"""["'](?: ?[+\\])?\n(?:\+ ?)?f?["']""")
 """Where one string literal ends a line, and the next line's continues it."""
 _LINE_BREAK = re.compile(rb"(?: ?\\)?\n")
-"""With any backslash that continues the line."""
+"""A line break, with any backslash that continues the line."""
 _GLOB_CONDITIONS = {
     Cause.ARGUMENTS: "without its stray quote",
     Cause.CASE: "if case is ignored",

@@ -46,7 +46,7 @@ class Profile:
     evidence: Verification
     tools: tuple[Tool, ...]
     summary: str = ""
-    """The setting, or what sets it apart, in a few words."""
+    """What sets this profile apart from the harness's others, in a few words."""
     is_as_shipped: bool = False
     """Whether this variant is what users get by default, so that it counts as a main profile."""
     prefers_grep: bool = False

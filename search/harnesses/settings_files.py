@@ -120,7 +120,7 @@ class SettingsFormat:
     """Raises `ValueError` for a file that the harness would not use."""
     changes: Callable[[SettingsFiles], Iterable[ToolChange]]
     repository_files: tuple[str, ...] = ()
-    """Those that also count at the top of the repository, for an agent in a folder below it."""
+    """The files that also apply from the repository's top, when the agent works below it."""
 
     def changes_for(self, roots: Roots, session: SessionPlace | None) -> Iterator[ToolChange]:
         """Yield what the settings files change.

@@ -186,7 +186,7 @@ class Clearing:
     cleared: "tuple[Event, ...]" = field(compare=False, repr=False)
     """These are the very objects that are in the timeline."""
     replies_only: bool = False
-    """The agent still has the calls as it wrote them."""
+    """Whether only the calls' replies were cleared, and their arguments stayed."""
     time: float | None = None
     subagent: str | None = None
 

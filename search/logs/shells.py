@@ -23,7 +23,7 @@ _OWN_ERRORS: dict[ShellName, re.Pattern[str]] = {
     "powershell": re.compile(r"^ *\+ FullyQualifiedErrorId +: ", re.MULTILINE),
 }
 _WORDS_OF_OWN_ERRORS = ("(eval):", "sh:", "FullyQualifiedErrorId")
-"""Looking for these first spares nearly every reply the slower patterns."""
+"""Few replies hold one of these, and only those need the slower patterns."""
 _NAMES_A_SHELL = re.compile(r"\b(?:(?:ba|z)?sh|pwsh|powershell|ssh|docker)\b")
 _CMDLET = re.compile(r"\s*(?:Get-Content|Get-ChildItem|Select-String|Test-Path)\b")
 _GLOB_THAT_STOPS_ZSH = re.compile(r" --(?:include|exclude)=\*\.\w")

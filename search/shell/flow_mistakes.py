@@ -24,7 +24,7 @@ class _StepInPlace(NamedTuple):
     setup: tuple[str, ...]
     """The earlier steps that it needs, in order to run by itself."""
     reason: str
-    """Why it did not run, should it have been skipped."""
+    """The reason to give if the step was skipped."""
 
 
 def skipped_searches(

@@ -99,7 +99,7 @@ class Program:
     check: Callable[[ParsedCommand], object] = lambda _: None
     """Raises `NotReplayed` for a use that is unsafe or not modelled. Nothing has run yet."""
     unsafe_flags: Mapping[str, str] = field(default_factory=dict)
-    """What each would do. This only words a refusal: any flag that is not listed is refused."""
+    """Why each flag is unsafe, for the refusal's message. Every unlisted flag is refused anyway."""
     reports_unknown_flags: bool = False
     """`run` replays a flag that the program itself lacks, as the program's own error."""
     batch_flags: Callable[[ParsedCommand], list[str] | None] = lambda _: None
@@ -107,7 +107,7 @@ class Program:
     expands_globs: bool = True
     """Whether the shell expands globs and braces in its arguments."""
     takes_process_id: bool = False
-    """`$$` reaches it unexpanded. To any other program its value is not known."""
+    """Whether it may be given `$$`, unexpanded. For other programs, `$$` is not replayed."""
     depends_on_machine: bool = False
     """Its output is about the machine, so a replay cannot check a log."""
 

@@ -25,7 +25,7 @@ class LineMistake(NamedTuple):
     control: str | None = None
     """A line that keeps the mistake. If it shows the target too, the mistake explains nothing."""
     is_whole_reason: bool = False
-    """Whether `effect` stands alone, since the usual words for its cause would be untrue."""
+    """Whether `effect` is the whole explanation. The cause's usual sentence is then left out."""
 
 
 def with_replacements(line: str, *replacements: Replacement) -> str:

@@ -24,7 +24,7 @@ class ShellSettings:
     """False if the harness keeps only the two ends of a long output, which can then be any size."""
     dialect: ShellDialect = ShellDialect.BASH
     is_dialect_fixed: bool = False
-    """The call itself names its shell, which no other choice then overrides."""
+    """Whether the call names its own shell. No other choice of shell then applies."""
     zsh_name: str = "zsh"
     """What comes before zsh's own errors. It is `(eval)` where the harness evaluates the line."""
     timeout: float | None = None

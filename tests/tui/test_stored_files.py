@@ -32,8 +32,9 @@ async def test_settings_2_open_whole_and_their_keys_go_to_todays_commands(shop):
     install("settings-2.toml", settings_file())
     async with running(shop) as user:
         assert (user.app.theme, user.notifications()) == ("high-contrast", "")
-        await user.type("handle_login")
+        await user.type("handle_")
         assert (user.pane.size.width, user.viewer.view.wraps) == (48, False)
+        await user.type("login")
         await user.press("ctrl+j", "ctrl+z")
         assert user.app.clipboard == "build/auth.py:18"
         await user.press("ctrl+p")

@@ -1,9 +1,5 @@
 """The Find pane."""
 
-from collections.abc import Sequence
-
-from textual.content import Content
-
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.harnesses import Values, translate
@@ -12,10 +8,11 @@ from grepglass.search.pipeline import Role, ToolKind
 from grepglass.tui.commands import GREP_THESE
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
+from grepglass.tui.notices import NothingFound
 from grepglass.tui.panes.pane import GrepInScope
 from grepglass.tui.panes.search import SearchPane
 from grepglass.tui.results.globs import glob_of
-from grepglass.tui.results.layout import NearMissEntry, ResultLayout, SimilarFilesHeading
+from grepglass.tui.results.layout import ResultLayout, SimilarFilesHeading
 
 _MOST_SIMILAR_FILES = 10
 
@@ -31,18 +28,17 @@ class FindPane(SearchPane):
     def prepare_results(self, layout: ResultLayout) -> None:
         self.results.glob = glob_of(self.reply_engine, layout.reply)
 
-    def find_near_misses(
-        self, engine: Engine, reply: Reply, cancel: CancelToken
-    ) -> tuple[Content, Sequence[NearMissEntry]]:
+    def find_near_misses(self, engine: Engine, reply: Reply, cancel: CancelToken) -> NothingFound:
         """Also offer the files whose names are like the glob, whatever their case."""
         from grepglass.tui.file_names import FileNames
 
-        notice, suggestions = super().find_near_misses(engine, reply, cancel)
+        found = super().find_near_misses(engine, reply, cancel)
         if glob := glob_of(engine, reply):
             similar = FileNames(engine, cancel).similar_to(glob, _MOST_SIMILAR_FILES, cancel)
             if similar:
-                return notice, [*suggestions, SimilarFilesHeading(), *similar]
-        return notice, suggestions
+                suggestions = [*found.suggestions, SimilarFilesHeading(), *similar]
+                return found._replace(suggestions=suggestions)
+        return found
 
     def action_grep_these(self) -> None:
         """Send Grep every file that paging would reach, not only those before the cap."""

@@ -7,7 +7,6 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
-from textual.widgets import Static
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
@@ -26,19 +25,16 @@ from grepglass.tui.location import line_ranges
 from grepglass.tui.marks import legend
 from grepglass.tui.panes.call_fields import CallFields
 from grepglass.tui.panes.pane import FocusViewer, KeyHint, OpenCall, Pane
-from grepglass.tui.results.layout import NearMissEntry, ResultLayout, SuggestedCall
+from grepglass.tui.panes.search_box import SearchBox
+from grepglass.tui.results.layout import ResultLayout, SuggestedCall
 from grepglass.tui.results.marking import ResultMarks
 from grepglass.tui.results.ranked import passage_name
 from grepglass.tui.results.result_list import ResultList
-from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.fields import FieldEdited
-from grepglass.tui.widgets.form import ArgumentForm
 from grepglass.tui.widgets.lines import cursor_bindings
-from grepglass.tui.widgets.text_view import TextView
 
 DEBOUNCE_SECONDS = 0.1
 _PAUSE_BEFORE_NEAR_MISSES = 0.25
-_BORDER_ROWS = _SPARE_ROWS = 2
 
 
 class SearchPane(Pane):
@@ -58,12 +54,8 @@ class SearchPane(Pane):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self.call_fields = CallFields.of(engine, self.KIND)
-        self.form, self.results, self.reply_text = ArgumentForm(), ResultList(), TextView()
-        self._caption, self._notice = Static(id="caption"), Static(id="notice")
-        self._next_steps = Static(id="next-steps")
-        self.box = Box(
-            self.form, self._caption, self._notice, self.results, self._next_steps, self.reply_text
-        )
+        self.box = SearchBox()
+        self.form, self.results = self.box.form, self.box.results
         self._only_never_seen = False
         self._searching, self._finding_near_misses = Job(self), Job(self)
         self._loading_history = Job(self)
@@ -90,21 +82,12 @@ class SearchPane(Pane):
 
     @property
     def rows_needed(self) -> int | None:
-        if self.has_class("-reply-text"):
-            return None
-        above = (self.form, self._caption, self._notice)
-        rows_above = sum(
-            part.virtual_size.height + part.gutter.height for part in above if part.display
-        )
-        return _BORDER_ROWS + rows_above + self.results.length + _SPARE_ROWS
+        return self.box.rows_needed
 
     @property
     def idle_backend(self) -> Backend | None:
-        return (
-            None
-            if self.KIND is ToolKind.SEARCH
-            else Backend(self.call_fields.tool.behaviour.matcher.name)
-        )
+        matcher = self.call_fields.tool.behaviour.matcher
+        return None if self.KIND is ToolKind.SEARCH else Backend(matcher.name)
 
     def request(self) -> tuple[ToolKind, Values]:
         """Return the search by role.
@@ -118,9 +101,8 @@ class SearchPane(Pane):
         kind, typed = self.call_fields.request(self.form.args)
         if kind is not self.KIND or Role.COMMAND in carried:
             return kind, typed
-        return kind, {
-            r: v for r, v in carried.items() if not self.call_fields.tool.param(r)
-        } | typed
+        tool = self.call_fields.tool
+        return kind, {role: v for role, v in carried.items() if not tool.param(role)} | typed
 
     def take_focus(self) -> None:
         self.form.main.focus()
@@ -201,13 +183,13 @@ class SearchPane(Pane):
         if not reply.shown and (not reply.error or reply.error.kind is ErrorKind.BAD_PATTERN):
             self._finding_near_misses.run(
                 partial(self.find_near_misses, self.call_fields.engine, reply),
-                self._show_near_misses,
+                self.box.show_near_misses,
                 delay=_PAUSE_BEFORE_NEAR_MISSES,
             )
 
     def find_near_misses(
         self, engine: Engine, reply: Reply, cancel: CancelToken
-    ) -> tuple[Content, Sequence[NearMissEntry]]:
+    ) -> notices.NothingFound:
         """Return a notice and suggestions for an empty reply. This runs in a worker."""
         return notices.nothing_found(engine, reply, cancel)
 
@@ -265,11 +247,11 @@ class SearchPane(Pane):
 
     def action_move_cursor(self, key: str) -> None:
         self.save_to_history()
-        (self.reply_text if self.has_class("-reply-text") else self.results).action_move_cursor(key)
+        self.box.body.action_move_cursor(key)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "copy":
-            return self.has_class("-reply-text") and self.reply is not None
+            return self.box.shows_reply_text and self.reply is not None
         return action != NEVER_SEEN.name or self.mark_of is not None
 
     def action_next(self) -> None:
@@ -288,15 +270,12 @@ class SearchPane(Pane):
     def action_copy(self) -> None:
         from grepglass.tui.export_actions import copy
 
-        copy(self, self.reply_text.text, "the agent's text")
+        copy(self, self.box.reply_text.text, "the agent's text")
 
     def action_reply_text(self) -> None:
-        had_list = self.results.has_focus or self.reply_text.has_focus
-        self.toggle_class("-reply-text")
+        self.box.toggle_reply_text()
         self._show_caption()
         self.post_message(self.Changed(self))
-        if had_list:
-            (self.reply_text if self.has_class("-reply-text") else self.results).focus()
 
     def action_rerun(self) -> None:
         self._origin_note = ""
@@ -331,9 +310,7 @@ class SearchPane(Pane):
         self.show_reply(reply, self.call_fields.engine)
         self.prepare_results(layout)
         self.results.show(layout, select)
-        self.reply_text.show(reply.text)
-        self.show_notice(notices.for_reply(reply))
-        self._offer_next_steps(not (reply.rows or reply.groups or reply.error or reply.counting))
+        self.box.describe(reply)
         self._show_caption()
         if not reply.counting:
             self.after_counting(reply)
@@ -348,27 +325,8 @@ class SearchPane(Pane):
         self.set_class(is_welcome, "-welcome")
         self.lens_status = Content()
         self.show_reply(None)
-        self.results.show(None)
-        self.reply_text.show("")
-        self.show_notice(words)
-        self._offer_next_steps(False)
+        self.box.show_only(words)
         self._show_caption()
-
-    def _offer_next_steps(self, has_nothing: bool) -> None:
-        self.set_class(has_nothing, "-nothing")
-        if has_nothing:
-            self._next_steps.update(notices.next_steps(self, self.reply_text.text))
-
-    def _show_near_misses(self, found: tuple[Content, Sequence[NearMissEntry]]) -> None:
-        self.show_notice(found[0])
-        self.results.suggest(found[1])
-        if found[1]:
-            self._offer_next_steps(False)
-
-    def show_notice(self, words: Content) -> None:
-        self._notice.display = bool(words)
-        if words:
-            self._notice.update(words)
 
     def captions(self) -> list[str]:
         """List what the user should know about how the fields were read."""
@@ -391,7 +349,7 @@ class SearchPane(Pane):
         """Return the tool's name as the agent knows it, and a count of what is listed."""
         layout = self.results.result_layout
         tool = self.reply.call.tool if self.reply else self.call_fields.tool.name
-        if self.has_class("-reply-text"):
+        if self.box.shows_reply_text:
             return "exactly what the agent gets", f"{key_label(self, REPLY_TEXT)} goes back"
         if not layout or layout.reply.error:
             return tool, ""
@@ -404,10 +362,7 @@ class SearchPane(Pane):
         return call != Call(self.call_fields.tool.name, self.form.args)
 
     def _show_caption(self) -> None:
-        words = " ".join(filter(None, self.captions()))
-        self._caption.display = bool(words)
-        if words and plain(words) != self._caption.content:
-            self._caption.update(plain(words))
+        self.box.show_caption(" ".join(filter(None, self.captions())))
         self.form.hold_whole_call(bool(self.reply and self._is_whole_call(self.reply.call)))
         self.box.set_title(*self._titles())
         self.box.set_footer(self.footer())

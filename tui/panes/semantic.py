@@ -100,7 +100,7 @@ class SemanticPane(SearchPane):
         before, self._status = self._status, status
         self.box.set_footer(self.footer())
         if self.busy and not self.reply and status.stage == "keywords":
-            self.show_notice(plain("Reading the files. Later searches will be quick."))
+            self.box.show_notice(plain("Reading the files. Later searches will be quick."))
         if before and before.building and before.stage != status.stage:
             self._search_again_if_stale(status)
 

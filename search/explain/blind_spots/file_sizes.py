@@ -36,13 +36,13 @@ class FileFacts(NamedTuple):
 class Sizes(NamedTuple):
     """The size of the lines that one read asks for. Readers differ in how they count it."""
 
-    decorated: int
+    numbered_bytes: int
     """In bytes, with wide line numbers and JSON's escapes."""
     bytes: int
     characters: int
-    """With long lines clipped."""
+    """The length in characters, once long lines have been clipped."""
     whole_file: int
-    """A reader may refuse a file by this, or page past its own limit on lines."""
+    """The whole file's bytes. A reader may refuse by this size, or read past its line limit."""
     has_more_lines: bool
 
 
@@ -93,5 +93,5 @@ def _sizes(path: str, size: int, most_lines: int | None, width: int | None) -> S
     if width:
         characters -= sum(n - width for n in map(len, decoded.split("\n")) if n > width)
     escapes = len(data) - len(data.translate(None, b'"\\\t\r'))
-    decorated = len(data) + escapes + _WIDEST_LINE_NUMBER * data.count(b"\n")
-    return Sizes(decorated, len(data), characters, size, has_more_lines=bool(most_lines))
+    numbered_bytes = len(data) + escapes + _WIDEST_LINE_NUMBER * data.count(b"\n")
+    return Sizes(numbered_bytes, len(data), characters, size, has_more_lines=bool(most_lines))

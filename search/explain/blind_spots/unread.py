@@ -48,7 +48,7 @@ class LongFile:
     path: str
     lines: int
     shown: int | None
-    """It is None if this file itself was not read, and the cut is not at a number of lines."""
+    """How many lines a read shows. It is None where we did not read the file and cannot tell."""
     rule: Rule | None
 
     def to_json(self) -> dict[str, Any]:
@@ -147,8 +147,8 @@ class ReaderTrial:
         self, path: str, smaller: list[ReadProblem | None], larger: list[ReadProblem | None]
     ) -> ReadProblem | None:
         """Infer a file's problem from the one that a smaller and a larger file share."""
-        fates, shown = set(map(_fate, smaller)), self._engine.roots.display(path)
-        match next((problem for problem in larger if _fate(problem) in fates), None):
+        outcomes, shown = set(map(_outcome, smaller)), self._engine.roots.display(path)
+        match next((problem for problem in larger if _outcome(problem) in outcomes), None):
             case RefusedFile() as refused:
                 return replace(refused, path=shown, reason=None)
             case LongFile() as long_file if self._sizes.of(path).kind.is_plain_text:
@@ -176,7 +176,7 @@ def _by_halves(items: Sequence[T]) -> Iterator[T]:
         yield from items[step - 1 : -1 : 2 * step]
 
 
-def _fate(problem: ReadProblem | None) -> tuple[object, ...]:
+def _outcome(problem: ReadProblem | None) -> tuple[object, ...]:
     """A key that is equal for two files if the reader treated them alike."""
     return type(problem), getattr(problem, "cause", None), getattr(problem, "rule", None)
 

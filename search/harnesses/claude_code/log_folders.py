@@ -30,7 +30,7 @@ class FolderTracker:
     def __init__(self, file: LogFile, builder: SessionBuilder) -> None:
         self._builder = builder
         self._copies_end = None if builder.head_only else _time_of_a_fork(file)
-        """Records older than this are copies. It is None once they are known to be over."""
+        """In a fork, records older than this are copies. It is None after the last of them."""
 
     @property
     def _is_logged(self) -> bool:

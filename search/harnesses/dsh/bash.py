@@ -7,7 +7,7 @@ from dataclasses import replace
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.dsh import reply_parser
 from grepglass.search.harnesses.dsh.spills import OUTPUT_LIMIT
-from grepglass.search.harnesses.dsh.wording import ERROR
+from grepglass.search.harnesses.dsh.wording import ERROR, EXIT_CODE
 from grepglass.search.harnesses.kit.shell_tool import (
     REFUSED,
     shell_tool,
@@ -28,7 +28,6 @@ _SHELL = ShellSettings(name="bash: line 1")
 _STREAM_BYTES = 64_000
 _NO_OUTPUT = "(no output)"
 _TRUNCATED = re.compile(r"\n\[output truncated; full output: .*\]")
-_STATUS = re.compile(r"\[exit code: (\d{1,3})\]\Z")
 _START_LOST = Flag(FlagKind.MISLEADING, 'the start is gone too, and "Omitted" does not count it')
 
 
@@ -62,7 +61,7 @@ def _unwrap(text: str) -> LoggedOutput:
     if text.startswith(f"{ERROR}invalid "):
         return REFUSED
     head, tail = reply_parser.split_at_omission(text)
-    status = int(found[1]) if (found := _STATUS.search(tail or head)) else 0
+    status = int(found[1]) if (found := EXIT_CODE.search(tail or head)) else 0
     output = LoggedOutput(_printed(head), status=status)
     if tail is not None:
         ends = without_last_fragment(output.head), without_first_fragment(_printed(tail))
@@ -75,7 +74,7 @@ def _unwrap(text: str) -> LoggedOutput:
 
 def _printed(text: str) -> str:
     """Take dsh's labels and notices off, leaving what the command itself wrote."""
-    body = _TRUNCATED.sub("", _STATUS.sub("", text)).replace("[stderr]\n", "", 1)
+    body = _TRUNCATED.sub("", EXIT_CODE.sub("", text)).replace("[stderr]\n", "", 1)
     return "" if body.rstrip("\n") == _NO_OUTPUT else body
 
 

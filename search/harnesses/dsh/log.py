@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from grepglass.search.harnesses.dsh.wording import EXIT_CODE
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
     Record,
@@ -31,7 +32,6 @@ _BOOKKEEPING = re.compile(
 )
 _BOOKKEEPING_LINE = re.compile(r'\{"type":"(?:assistant/chunk|step/|agent/|[a-z-]+-chunks)')
 _SPILL_NOTICE = re.compile(r"result stored at: (.+?\.txt)\. ")
-_EXIT_CODE = re.compile(r"\[exit code: (\d{1,3})\]\Z")
 _SPILL = rf"dsh-spill-\w+/session-[0-9a-f]+/{NAME}\.txt"
 
 
@@ -80,11 +80,9 @@ class _EventReader:
 
     def add(self, record: Record) -> None:
         builder, start = self._builder, len(self._builder.events)
-        kind, data, time = (
-            string(record, "type"),
-            mapping(record, "data"),
-            timestamp(record, "time"),
-        )
+        kind = string(record, "type")
+        data = mapping(record, "data")
+        time = timestamp(record, "time")
         answered: Sequence[Event] = ()
         if mapping(record, "surfaceOp"):
             self._replace(record, time)
@@ -97,11 +95,9 @@ class _EventReader:
         self._by_number[integer(record, "seq")] = answered or builder.content(start)
 
     def _replace(self, record: Record, time: float | None) -> None:
-        builder, data, sources = (
-            self._builder,
-            mapping(record, "data"),
-            record.get("sourceEventSeqs"),
-        )
+        builder = self._builder
+        data = mapping(record, "data")
+        sources = record.get("sourceEventSeqs")
         numbers = [each for each in sources if type(each) is int] if type(sources) is list else []
         if record.get("type") == "user/message":
             removed = (event for number in numbers for event in self._by_number.get(number, ()))
@@ -150,7 +146,7 @@ def _add_results(builder: SessionBuilder, data: Record) -> Iterator[LoggedCall]:
         if call := builder.add_reply(string(result, "toolCallId"), text, flag(result, "isError")):
             call.total = integer(meta, "total", "totalLines")
             call.truncated = flag(meta, "truncated")
-            if code := _EXIT_CODE.search(text[-30:] if text and call.tool == "bash" else ""):
+            if code := EXIT_CODE.search(text[-30:] if text and call.tool == "bash" else ""):
                 call.exit_code = int(code[1])
             if path := spill_path_in(text, _SPILL_NOTICE):
                 call.spill, call.truncated = spill_under(temp_folder(), path, _SPILL), True

@@ -1,5 +1,7 @@
 """dsh's words for a call that it refuses."""
 
+import re
+
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kit.arguments import is_file_tool
 from grepglass.search.harnesses.kit.ripgrep import failure_of
@@ -8,6 +10,7 @@ from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProble
 from grepglass.search.pipeline.searches import AreaSearch
 from grepglass.search.pipeline.tool import Refusal
 
+EXIT_CODE = re.compile(r"\[exit code: (\d{1,3})\]\Z")
 ERROR = "Error: "
 
 _TYPES = {str: "a string", int: "a number", list: "an array"}

@@ -18,7 +18,7 @@ NUMBER = r"\d{1,12}"
 FAILED = ParsedReply(failed=True)
 EMPTY = ParsedReply()
 NONE_FOUND = ParsedReply(says_total=0)
-"""Empty, from a tool whose replies give their count."""
+"""A reply with no results, from a tool that states its count."""
 UNPARSED = ParsedReply(None)
 STUB = ParsedReply(None, is_stub=True)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from grepglass.search.explain.explanation import Explanation
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.words import place_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +18,7 @@ class FilePlace:
     """The version of the file that `line` counts in, if we have it."""
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else self.path
+        return place_text(self.path, self.line)
 
     @property
     def text(self) -> str:

@@ -14,7 +14,7 @@ from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.replay.comparison import Agreement, ReplyComparison
 from grepglass.search.sessions.trees.files import FilesAtCall
 from grepglass.search.sessions.trees.logged_lines import is_masked
-from grepglass.search.words import counted
+from grepglass.search.words import counted, place_text
 
 _EXAMPLES = 5
 _FILES_LOOKED_UP = 10
@@ -81,20 +81,16 @@ class DifferenceFinder:
             return f"the replay fails ({_SENTENCE_END.split(message)[0]})"
         lost, added = len(comparison.only_in_log), len(comparison.only_in_replay)
         if comparison.agreement is Agreement.OTHER_TEXT:
-            lost, added, unit = (
-                comparison.lines_only_in_log,
-                comparison.lines_only_in_replay,
-                "line",
-            )
+            lost = comparison.lines_only_in_log
+            added = comparison.lines_only_in_replay
+            unit = "line"
         facts = [f"{counted(lost, unit)} only in the log"] if lost else []
         facts += [f"{counted(added, unit)} only in the replay"] if added else []
         return ", ".join(facts) or "the lines are in another order"
 
     def _reason(self, comparison: ReplyComparison) -> tuple[Reason, str]:
-        agreement, rows = (
-            comparison.agreement,
-            (*comparison.only_in_log, *comparison.only_in_replay),
-        )
+        agreement = comparison.agreement
+        rows = (*comparison.only_in_log, *comparison.only_in_replay)
         if agreement is Agreement.OTHER_SURVIVORS:
             return Reason.ORDER, "the search is the same, but the cap fell on another order"
         paths = sorted({row.path for row in rows})
@@ -174,4 +170,4 @@ def _some(paths: Sequence[str]) -> str:
 
 
 def _places(rows: tuple[Row, ...]) -> tuple[str, ...]:
-    return tuple(f"{row.path}:{row.line}" if row.line else row.path for row in rows[:_EXAMPLES])
+    return tuple(place_text(row.path, row.line) for row in rows[:_EXAMPLES])

@@ -34,7 +34,7 @@ class ParsedCommand:
     options: tuple[ParsedFlag, ...] = ()
     operands: tuple[Argument, ...] = ()
     name_span: Span = (0, 0)
-    """A flag can be inserted at its end."""
+    """The span of the program's name. A flag can be inserted after it."""
     span: Span = (0, 0)
     """The whole command, with its redirections."""
     takes_pattern: bool = False

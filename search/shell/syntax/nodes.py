@@ -38,7 +38,7 @@ class Word(NamedTuple):
     parts: tuple[WordPart, ...]
     span: Span
     refusal: str = ""
-    """If there is one, the word's only part is its source, quotes included."""
+    """Why the word cannot be replayed. Its only part is then its text as typed."""
 
     @property
     def text(self) -> str:

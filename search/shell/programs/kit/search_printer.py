@@ -56,7 +56,7 @@ class SearchPrinter:
     marks_surplus_matches: bool = False
     """Whether a match past `-m` that falls in the last one's context is printed as a match."""
     measure: Callable[[Mapping[str, str], list[Slice]], list[int]] | None = None
-    """Given each file's printed name, how many bytes would be printed for each of some files."""
+    """Takes each file's printed name, and makes a function that measures the files' output."""
 
     def parts(self) -> Iterator[Pipe | ErrorText]:
         if self.mode is OutputMode.QUIET:

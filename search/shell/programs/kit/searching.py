@@ -26,7 +26,7 @@ POSIX_FLAGS = """
     -E --extended-regexp, -G --basic-regexp, -P --perl-regexp, -I, -L --files-without-match,
     -H --with-filename, -h --no-filename, -NUM -C --context=, --colour --color=?,
 """
-"""Those that grep and git grep have, and rg lacks or reads otherwise."""
+"""The flags that grep and git grep share, and that rg lacks or gives another meaning."""
 SYNTAX_FLAGS = ("--extended-regexp", "--basic-regexp", "--fixed-strings", "--perl-regexp")
 
 _CHANGE_THE_MATCH = {"--word-regexp": "-w", "--line-regexp": "-x", "--invert-match": "-v"}
