@@ -89,7 +89,7 @@ _PLACES = tuple(
             rf"\b(?:curl|http){_SAME_COMMAND}(?:-[a-zA-Z]*[uUa] ?|--(?:proxy-)?user[ =]|--auth )"
             rf"""\\?["']?[^\s:]*:(?!//){_BARE}""",
             r"(?m)^[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[\w-]+:(?P<bare>[^\s:]+)$",
-            r"\b\w{1,40}/(?P<bare>[^\s/@]{6,100})@[\w./-]+:\d{4}",
+            r"(?<!\S)\w{1,40}/(?P<bare>[^\s/@]{6,100})@[\w./-]+:\d{4}",
             rf"\b(?:ConvertTo-SecureString(?: -String)?|net user \w+|login \w+ password) {_VALUE}",
             rf"\becho (?:-n )?{_VALUE} *\|[^\n|]{{0,100}}(?:sudo -S|--password-stdin|--with-token)",
             rf"""(?i:auth|login)\w{{0,10}}[ =]*\(+["'][^\n"']+["'], *{_QUOTED}""",

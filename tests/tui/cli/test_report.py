@@ -98,7 +98,6 @@ def test_only_a_log_that_changed_is_audited_again(logs, root, monkeypatch):
         return real(audit, *others, **options)
 
     monkeypatch.setattr(digesting, "digest_of", spy)
-    (logs / "a.jsonl").touch()
     assert (totals(logs, "--root", root), audited) == (first, [])
     write(logs / "b.jsonl", wasteful_log("b1", second=60))
     assert (totals(logs, "--root", root)["findings"]["wasted"], audited) == (2, ["b1"])

@@ -26,6 +26,12 @@ _FEWEST_CALLS = 3
 _MOST_SUGGESTIONS = 5
 _MOST_NAMED = 3
 _INSTRUCTION_FILES = {"claude-code": "CLAUDE.md", "gemini-cli": "GEMINI.md", "qwen-code": "QWEN.md"}
+_TOPICS = {
+    Drain.LARGE_FILE: "large files",
+    Drain.REPEAT: "repeated reads",
+    Drain.FLOOD: "long output",
+    Drain.WASTED: "wasted calls",
+}
 _READS_IN_PARTS = (
     f"The saving assumes a search, then only the {PART_LINES}-line parts that were edited later,"
     " and at least one."
@@ -106,12 +112,13 @@ class _Adviser:
             )
             are_others = len(others) < len(self.project.expenses_of(Drain.LARGE_FILE))
             files = counted(len(others), f"{'other ' * are_others}large file")
-            named = "" if self.totals_only else f", most for {_first_of(list(others))}"
+            costliest = [os.path.basename(path) for path in others][:_MOST_NAMED]
+            named = "" if self.totals_only else f", most for {_listed(costliest)}"
             evidence = (
                 f"{counted(total.calls, 'whole read')} of {files} carried"
                 f" {compact_number(total.carried)} tokens{named}. {_READS_IN_PARTS}"
             )
-            yield self._instruction("large files", line, evidence, total.avoidable)
+            yield self._instruction(Drain.LARGE_FILE, line, evidence, total.avoidable)
 
     def _for_repeats(self) -> Iterator[Suggestion]:
         total = sum(self.project.expenses_of(Drain.REPEAT).values(), Expense())
@@ -121,7 +128,7 @@ class _Adviser:
                 f"{counted(total.calls, 'read')} showed lines that the agent still had, and"
                 f" carried {compact_number(total.carried)} tokens."
             )
-            yield self._instruction("repeated reads", line, evidence, total.avoidable)
+            yield self._instruction(Drain.REPEAT, line, evidence, total.avoidable)
 
     def _for_generated_files(self) -> Iterator[Suggestion]:
         for path, expense in self.project.expenses_of(Drain.GENERATED_MATCHES).items():
@@ -147,7 +154,7 @@ class _Adviser:
                     f" tokens, which carried {compact_number(expense.carried)}. The saving assumes"
                     " that those lines and one search of the file were enough."
                 )
-                advice = self._instruction("long output", line, evidence, expense.avoidable)
+                advice = self._instruction(Drain.FLOOD, line, evidence, expense.avoidable)
                 yield replace(advice, names_paths=True)
 
     def _for_faults(self) -> Iterator[Suggestion]:
@@ -158,7 +165,7 @@ class _Adviser:
                     f"{counted(expense.calls, 'call')} were lost to {fault.label}. With their"
                     f" requests, they cost {compact_number(expense.carried)} tokens."
                 )
-                yield self._instruction("wasted calls", fault.advice, evidence, expense.avoidable)
+                yield self._instruction(Drain.WASTED, fault.advice, evidence, expense.avoidable)
 
     def _for_hiding_rules(self) -> Iterator[Suggestion]:
         for rule, needed in self.project.rules.items():
@@ -177,14 +184,18 @@ class _Adviser:
             else:
                 place = os.path.dirname(path) or path
                 line = f"Searches skip {place} unless it is given as the path."
-                advice = self._instruction("skipped files", line, evidence, 0)
+                advice = self._instruction(rule, line, evidence, 0)
                 yield replace(advice, misled=misled, names_paths=True)
 
-    def _instruction(self, topic: str, line: str, evidence: str, saving: int) -> Suggestion:
+    def _instruction(
+        self, cause: Drain | HidingRule, line: str, evidence: str, saving: int
+    ) -> Suggestion:
         """The line is sent with every request, so that is taken off its saving."""
-        harness = self.project.harnesses.most_common(1)[0][0]
-        file = _INSTRUCTION_FILES.get(harness, "AGENTS.md")
-        action = f"Add a line on {topic} to {file}{self._where}."
+        files = {
+            _INSTRUCTION_FILES.get(each, "AGENTS.md") for each in self.project.harnesses[cause]
+        }
+        topic = _TOPICS[cause] if isinstance(cause, Drain) else "skipped files"
+        action = f"Add a line on {topic} to {_listed(sorted(files))}{self._where}."
         net = saving - estimate_tokens(line) * self.project.requests
         return Suggestion(
             SuggestionKind.INSTRUCTION, action, line, evidence, net, names_paths=False
@@ -196,8 +207,8 @@ class _Adviser:
         return f" in {self.project.name}" if is_named else ""
 
 
-def _first_of(paths: Sequence[str]) -> str:
-    *names, last = map(os.path.basename, paths[:_MOST_NAMED])
+def _listed(words: Sequence[str]) -> str:
+    *names, last = words
     return f"{', '.join(names)} and {last}" if names else last
 
 

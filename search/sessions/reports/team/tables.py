@@ -53,16 +53,19 @@ class ReportTable:
     bars: Sequence[float] = ()
     """For each row, the amount that a chart draws. It is empty if there is nothing to draw."""
     note: str = ""
+    sentence: str = ""
+    """A format for the cells of a lone row. With none, a table of one row is left out."""
 
 
 def report_tables(report: TeamReport) -> list[ReportTable]:
-    """In reading order. One row makes no table: a miss becomes a sentence, and the rest goes."""
+    """In reading order. One row makes no table."""
     tables = []
     for table in _all_tables(report):
         if len(table.rows) > 1 or table.topic is Topic.ASKED:
             tables.append(table)
-        elif table.rows and table.topic in (Topic.MISSED, Topic.COST) and table.columns[0].is_code:
-            tables.append(_as_sentence(table))
+        elif table.rows and table.sentence:
+            note = table.sentence.format(*table.rows[0])
+            tables.append(ReportTable(table.topic, table.title, (), (), note=note))
     return tables
 
 
@@ -70,12 +73,6 @@ def rate_text(rate: float | None) -> str:
     if rate is None:
         return "-"
     return compact_number(round(rate)) if rate >= 100 else f"{rate:.1f}"
-
-
-def _as_sentence(table: ReportTable) -> ReportTable:
-    (first, *cells), (_, *columns) = table.rows[0], table.columns
-    facts = (f"{column.heading} {cell}" for column, cell in zip(columns, cells, strict=True))
-    return ReportTable(table.topic, table.title, (), (), note=f"{first}: {', '.join(facts)}.")
 
 
 def _all_tables(report: TeamReport) -> Iterator[ReportTable]:
@@ -143,6 +140,7 @@ def _cost_tables(report: TeamReport) -> Iterator[ReportTable]:
         [(row.cause.label, *_counts(row.calls), *cost(row.carried)) for row in report.drains],
         [row.carried for row in report.drains],
         "A read can count under two causes.",
+        "Only one stands out: {0}, at {2} tokens carried, or {3} of the input.",
     )
     yield ReportTable(
         Topic.COST,
@@ -154,6 +152,7 @@ def _cost_tables(report: TeamReport) -> Iterator[ReportTable]:
         ],
         [use.carried for _, use in report.most_read],
         "A repeat showed lines that the same agent had been shown already.",
+        "Only {0} was read. It carried {4} tokens, {5} of the input.",
     )
     tools, rest = report.tools[:_MOST_ROWS], report.tools[_MOST_ROWS:]
     has_many = len(report.harnesses) > 1
@@ -236,6 +235,7 @@ def _missed_tables(report: TeamReport) -> Iterator[ReportTable]:
             )
             for session, left in report.left_behind
         ],
+        sentence="Session {3} changed {1}, and left {0} behind.",
     )
     yield ReportTable(
         Topic.MISSED,
@@ -243,6 +243,7 @@ def _missed_tables(report: TeamReport) -> Iterator[ReportTable]:
         (_code("such as"), _text("hidden"), *_numbers("calls", "misled")),
         [(row.example, row.rule, *_counts(row.calls, row.misled)) for row in report.rules],
         [row.calls for row in report.rules],
+        sentence="An agent needed {0}, but it was hidden: {1}.",
     )
     yield ReportTable(
         Topic.MISSED,
@@ -250,6 +251,7 @@ def _missed_tables(report: TeamReport) -> Iterator[ReportTable]:
         (_code("file"), *_numbers("whole reads cut or refused")),
         [(path, *_counts(use.cut)) for path, use in report.always_cut],
         [use.cut for _, use in report.always_cut],
+        sentence="All {1} whole reads of {0} were cut short or refused.",
     )
     recalls = [(row.id, row.recall) for row in report.runs_with_patch if row.recall]
     short = [(run, own) for run, own in recalls if own.lines_seen < own.lines][:_MOST_ROWS]
@@ -262,6 +264,7 @@ def _missed_tables(report: TeamReport) -> Iterator[ReportTable]:
             for run, own in short
         ],
         [own.lines - own.lines_seen for _, own in short],
+        sentence="Run {0} saw {2} lines of its fix, in {1} files.",
     )
     yield ReportTable(
         Topic.MISSED,
@@ -275,6 +278,7 @@ def _missed_tables(report: TeamReport) -> Iterator[ReportTable]:
             )
             for row in report.sessions_to_open
         ],
+        sentence="Open {0}, “{1}”, with {2} misled and {3} wasted.",
     )
 
 

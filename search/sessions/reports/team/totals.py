@@ -1,6 +1,6 @@
 """Adds up what the sessions of one project did with its files."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -22,7 +22,8 @@ class ProjectTotals:
         self.root: str | None = None
         """A local checkout, if any session was replayed."""
         self.input = self.requests = 0
-        self.harnesses: Counter[str] = Counter()
+        self.harnesses: dict[Drain | HidingRule, set[str]] = defaultdict(set)
+        """The harnesses whose sessions met each cause."""
         self.files: dict[str, FileTally] = defaultdict(FileTally)
         self.rules: dict[HidingRule, list[NeededFile]] = defaultdict(list)
         self._expenses: dict[Drain, dict[str, Expense]] = defaultdict(lambda: defaultdict(Expense))
@@ -31,14 +32,16 @@ class ProjectTotals:
         self.root = digest.root or self.root
         self.input += digest.input
         self.requests += digest.requests
-        self.harnesses[digest.harness] += 1
         for path, tally in digest.files.items():
             self.files[path] += tally
         for drain, expenses in digest.expenses.items():
+            self.harnesses[drain].add(digest.harness)
             for subject, expense in expenses.items():
                 self._expenses[drain][subject] += expense
         for needed in digest.needed:
-            self.rules[HidingRule(needed.cause, needed.rule)].append(needed)
+            rule = HidingRule(needed.cause, needed.rule)
+            self.rules[rule].append(needed)
+            self.harnesses[rule].add(digest.harness)
 
     def expenses_of(self, drain: Drain) -> dict[str, Expense]:
         """By file, command or fault, costliest first."""
