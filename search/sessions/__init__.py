@@ -35,7 +35,13 @@ if TYPE_CHECKING:
     from grepglass.search.sessions.context.layers import LayeredRequest, layered_requests
     from grepglass.search.sessions.context.patch_coverage import FileCoverage, PatchCoverage
     from grepglass.search.sessions.context.places import NearCall
-    from grepglass.search.sessions.context.states import FileStates, HiddenMatch, LineState, Seen
+    from grepglass.search.sessions.context.states import (
+        FileStates,
+        HiddenMatch,
+        LineState,
+        Seen,
+        reservations,
+    )
     from grepglass.search.sessions.context.stays import AuditedEvent
     from grepglass.search.sessions.context.target import TargetAnswer
     from grepglass.search.sessions.findings.finding import (
@@ -102,7 +108,7 @@ else:
             "context.layers": ["LayeredRequest", "layered_requests"],
             "context.patch_coverage": ["FileCoverage", "PatchCoverage"],
             "context.places": ["NearCall"],
-            "context.states": ["FileStates", "HiddenMatch", "LineState", "Seen"],
+            "context.states": ["FileStates", "HiddenMatch", "LineState", "Seen", "reservations"],
             "context.stays": ["AuditedEvent"],
             "context.target": ["TargetAnswer"],
             "findings.finding": ["Evidence", "Fault", "Finding", "FindingKind", "Severity"],
@@ -211,6 +217,7 @@ __all__ = [
     "reload_session",
     "remedy_text",
     "report_tables",
+    "reservations",
     "resolve_sessions",
     "review_of",
     "saving_text",

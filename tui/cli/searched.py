@@ -70,12 +70,13 @@ class Searched:
         return f"{'written' if state.is_own else state.seen:<{_STATE_WIDTH}}  "
 
     def tally(self, reply: Reply) -> str:
+        from grepglass.search.sessions import reservations
+
         states = [state.seen for row in reply.results if (state := self._state_of(row))]
         when = f"Before call {self.before}" if self.before else "By the session's end"
         seen = sum(state.was_shown for state in states)
-        unknown = sum(state == "unknown" for state in states)
-        doubt = f" For {unknown:,} more, the log does not tell." if unknown else ""
-        return f"{when}, the agent had seen {seen:,} of {counted(len(states), 'result')}.{doubt}"
+        count = f"{when}, the agent had seen {seen:,} of {counted(len(states), 'result')}."
+        return " ".join([count, *reservations(states)])
 
     def _state_of(self, row: Row) -> "LineState | None":
         return self.audit.seen.of_row(row, self.before) if self.audit else None

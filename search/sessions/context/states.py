@@ -1,7 +1,7 @@
 """What an agent had of a line, and of a file."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -45,6 +45,16 @@ _LABELS = {
     Seen.NEVER: "never seen",
 }
 RANKS = {seen: rank for rank, seen in enumerate(Seen)}
+
+
+def reservations(states: Sequence[Seen]) -> Iterator[str]:
+    """The sentences that must follow a count of the states that were shown."""
+    if count := states.count(Seen.FORGOTTEN):
+        yield f"It had since forgotten {count:,} of those."
+    if count := states.count(Seen.SUBAGENT):
+        yield f"Only a subagent saw {count:,} of those."
+    if count := states.count(Seen.UNKNOWN):
+        yield f"For {count:,} more, the log does not tell."
 
 
 class LineState(NamedTuple):

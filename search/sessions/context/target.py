@@ -21,7 +21,7 @@ from grepglass.search.sessions.context.entries import Entry
 from grepglass.search.sessions.context.places import FilePlace, FindClosest, NearCall, lines_in
 from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.context.showings import Showing
-from grepglass.search.sessions.context.states import FileStates, LineState, Seen
+from grepglass.search.sessions.context.states import FileStates, LineState, Seen, reservations
 from grepglass.search.sessions.context.stays import Windows
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.shown import LineRange, ranges_text
@@ -197,8 +197,8 @@ class TargetQuestion:
         sentence = f"The agent saw {seen:,} of the {len(places):,} places that hold “{text}”."
         if len(places) == 1:
             sentence = f"One place holds “{text}”. {there.sentence}"
-        elif unknown := states.count(Seen.UNKNOWN):
-            sentence += f" For {counted(unknown, 'more', 'more')}, the log does not tell."
+        else:
+            sentence = " ".join([sentence, *reservations(states)])
         if entries and not seen:
             sentence += f" It met the text elsewhere, first in {entries[0].route}."
         return replace(

@@ -15,7 +15,8 @@ _PLACES_LISTED = 30
 
 
 def inquiry_section(inquiry: TargetAnswer) -> Section:
-    lines: list[Line] = [Code(c.title, f"{call_name(c)}:") for c in inquiry.shown_by[:_LISTED]]
+    shown_by = inquiry.shown_by[:_LISTED] if inquiry.seen else ()
+    lines: list[Line] = [Code(c.title, f"{call_name(c)}:") for c in shown_by]
     lines += [Code(c.title, f"{call_name(c)} may have:") for c in inquiry.unknown[:_LISTED]]
     if len(places := inquiry.places or ()) > 1:
         lines = [
