@@ -168,7 +168,7 @@ class SessionExpenses:
         if call.kind is ToolKind.GREP:
             for path, share in _generated_matches(call).items():
                 part = round(carried * share)
-                expense = Expense(1, round(tokens * share), part, part)
+                expense = Expense(1, round(tokens * share), part, part * _obeys_ignore_file(call))
                 self.drains[Drain.GENERATED_MATCHES][path] += expense
 
     def _add_refusal(self, call: AuditedCall) -> None:
@@ -237,6 +237,12 @@ def _generated_matches(call: AuditedCall) -> dict[str, float]:
         for path, size in sizes.items()
         if size and _is_generated(path) and os.path.basename(path) not in call.typed
     }
+
+
+def _obeys_ignore_file(call: AuditedCall) -> bool:
+    if call.command:
+        return any(command.program == "rg" for command in call.shell_commands)
+    return call.tool is not None and ".ignore" in call.tool.behaviour.effective_scope.ignore_files
 
 
 def _is_generated(path: str) -> bool:

@@ -139,6 +139,8 @@ class TestAdvice:
         (suggestion,) = report_of(*agents).suggestions
         asked = (talks(Agent(root).greps("left-pad", glob="package-lock.json")) for _ in range(3))
         assert not report_of(*asked).suggestions
+        by_grep = (talks(Agent(root).runs("grep -rn left-pad .")) for _ in range(3))
+        assert not report_of(*by_grep).suggestions
         (root / ".ignore").write_text(suggestion.line + "\n")
         assert Engine(root).grep("left-pad").shown == 0
 
