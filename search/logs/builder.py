@@ -29,7 +29,7 @@ from grepglass.search.logs.session import (
     VariantHint,
     stamp_of,
 )
-from grepglass.search.logs.timelines import relinked
+from grepglass.search.logs.timelines import relinked, still_held
 from grepglass.search.logs.titles import title_from
 from grepglass.search.logs.tool_names import ToolNames
 from grepglass.search.pipeline.tool import ToolKind
@@ -248,6 +248,18 @@ class SessionBuilder:
         if cleared := tuple(events):
             self.events.append(Clearing(cleared, replies_only, time, self.subagent))
             self._gone.update(() if replies_only else map(id, cleared))
+
+    def return_to(self, position: int, time: float | None) -> None:
+        """Note that the agent's context is again what it was after that many events."""
+        if position == len(self.events):
+            return
+        then = still_held(e for e in self.events[:position] if e.subagent == self.subagent)
+        ids_then = set(map(id, then))
+        cleared = tuple(event for event in self.content() if id(event) not in ids_then)
+        restored = tuple(event for event in then if id(event) in self._gone)
+        if cleared or restored:
+            self.events.append(Clearing(cleared, False, time, self.subagent, restored))
+            self._gone = self._gone.union(map(id, cleared)) - ids_then
 
     def add_call(
         self, call_id: str, tool: str, args: object, time: float | None

@@ -189,6 +189,8 @@ class Clearing:
     """Whether only the calls' replies were cleared, and their arguments stayed."""
     time: float | None = None
     subagent: str | None = None
+    restored: "tuple[Event, ...]" = field(default=(), compare=False, repr=False)
+    """The events that came back in their place, as the user returned to an abandoned branch."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,14 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from grepglass.search.logs.session import Clearing, Compaction, Event
+from grepglass.search.logs.session import (
+    Attachment,
+    Clearing,
+    Compaction,
+    Event,
+    LoggedCall,
+    Message,
+)
 
 
 def relinked(events: Iterable[Event], convert: Callable[[Event], Sequence[Event]]) -> list[Event]:
@@ -22,11 +29,28 @@ def relinked(events: Iterable[Event], convert: Callable[[Event], Sequence[Event]
         if isinstance(event, Compaction):
             timeline += convert(replace(event, kept=follow(event.kept)))
         elif isinstance(event, Clearing):
-            timeline += convert(replace(event, cleared=follow(event.cleared)))
+            cleared, restored = follow(event.cleared), follow(event.restored)
+            timeline += convert(replace(event, cleared=cleared, restored=restored))
         else:
             converted[id(event)] = others = convert(event)
             timeline += others
     return timeline
+
+
+def still_held(events: Iterable[Event]) -> list[Event]:
+    """Give the messages, calls and attachments that an agent has after these events of its own."""
+    held: dict[int, Event] = {}
+    for event in events:
+        if isinstance(event, Compaction):
+            kept = set(map(id, event.kept))
+            held = {key: each for key, each in held.items() if key in kept}
+        elif isinstance(event, Clearing) and not event.replies_only:
+            for each in event.cleared:
+                held.pop(id(each), None)
+            held.update((id(each), each) for each in event.restored)
+        elif isinstance(event, Message | LoggedCall | Attachment):
+            held[id(event)] = event
+    return list(held.values())
 
 
 def reusing(earlier: Iterable[Event], events: Iterable[Event]) -> list[Event]:
@@ -47,4 +71,4 @@ def reusing(earlier: Iterable[Event], events: Iterable[Event]) -> list[Event]:
 def _references(event: Event | None) -> list[int]:
     if isinstance(event, Compaction):
         return [*map(id, event.kept)]
-    return [*map(id, event.cleared)] if isinstance(event, Clearing) else []
+    return [*map(id, event.cleared + event.restored)] if isinstance(event, Clearing) else []

@@ -99,7 +99,8 @@ def _line(event):
             return f"compaction keeps {[*map(_line, event.kept)]}"
         case Clearing():
             what = "replies" if event.replies_only else "all"
-            return f"clears {what} of {[*map(_line, event.cleared)]}"
+            restored = f", restores {[*map(_line, event.restored)]}" if event.restored else ""
+            return f"clears {what} of {[*map(_line, event.cleared)]}{restored}"
     return "gap"
 
 

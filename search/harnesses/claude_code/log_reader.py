@@ -170,12 +170,12 @@ class ClaudeCodeReader:
         self._add_turn(record)
 
     def _note_rewind(self, prompt: Record) -> None:
-        """Note a rewind: a prompt that follows an earlier record abandons all since then."""
+        """Note a rewind: a prompt that follows an earlier record goes back to that point."""
         builder, parent = self._builder, self._spans.get(string(prompt, "parentUuid"))
         # A prompt may follow what a compaction kept, which lies before the summary in the file.
         is_earlier = parent and self._last_compaction <= parent[1] < len(builder.events)
         if parent and is_earlier and not _has_a_result(prompt):
-            builder.clear(builder.content(parent[1]), timestamp(prompt, "timestamp"))
+            builder.return_to(parent[1], timestamp(prompt, "timestamp"))
 
     def _add_progress(self, record: Record) -> None:
         """Add a subagent's turn, which 2.1 copies into `progress` records, or note a hook."""

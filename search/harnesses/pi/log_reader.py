@@ -37,8 +37,8 @@ class EntryReader:
     def add(self, entry: Record) -> None:
         builder, time = self._builder, timestamp(entry, "timestamp")
         if parent := self._spans.get(string(entry, "parentId")):
-            # Whatever came after the entry's parent is on a branch that the user has left.
-            builder.clear(builder.content(parent[1]), time)
+            # A parent other than the last entry means that the user has changed branch.
+            builder.return_to(parent[1], time)
         start = len(builder.events)
         self._add_entry(entry, time)
         if entry_id := string(entry, "id"):

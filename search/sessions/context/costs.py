@@ -102,10 +102,9 @@ class ContextUse:
         """With `before`, only the requests until that call count."""
         entry = stay.entry
         tokens, is_estimate = self._settled.get(entry) or (self._estimate(entry), True)
-        stop = self._requests_until(before, entry.subagent)
-        if stay.stop_request is not None:
-            stop = min(stop, stay.stop_request)
-        return Cost(tokens, tokens * max(stop - stay.first_request, 0), is_estimate)
+        made = range(self._requests_until(before, entry.subagent))
+        requests = sum(len(made[first:stop]) for first, stop in stay.request_spans)
+        return Cost(tokens, tokens * requests, is_estimate)
 
     def request_after(self, call: AuditedCall) -> int:
         """The input of the request that brought a call's reply to the model. It may be 0."""
@@ -162,8 +161,9 @@ class ContextUse:
             return [ModelRequest(call, usage.input_tokens, False) for call, usage in usages]
         changes: Counter[int | None] = Counter()
         for stay in window.stays:
-            changes[stay.first_request] += self._estimate(stay.entry)
-            changes[stay.stop_request] -= self._estimate(stay.entry)
+            for first, stop in stay.request_spans:
+                changes[first] += self._estimate(stay.entry)
+                changes[stop] -= self._estimate(stay.entry)
         requests, size = [], 0
         for index, step in enumerate(window.steps):
             size += changes[index]

@@ -19,8 +19,9 @@ def layered_requests(windows: Windows, context: ContextUse) -> list[LayeredReque
     changes: dict[int | None, Counter[Filler]] = {}
     for stay in windows.by_agent[None].stays:
         tokens, filler = context.cost_of_stay(stay).tokens, stay.entry.filler
-        changes.setdefault(stay.first_request, Counter())[filler] += tokens
-        changes.setdefault(stay.stop_request, Counter())[filler] -= tokens
+        for first, stop in stay.request_spans:
+            changes.setdefault(first, Counter())[filler] += tokens
+            changes.setdefault(stop, Counter())[filler] -= tokens
     at_start = sum(part.tokens for part in context.parts(1) if part.filler is Filler.START)
     held, layered = Counter({Filler.START: at_start}), []
     for index, request in enumerate(context.requests):

@@ -103,7 +103,7 @@ class SeenIndex:
         """The calls before which the states of the file's lines may have changed."""
         with self._lock:
             stays = self._showings.stays_about(path)
-        moments = {moment for stay in stays for moment in (stay.entered, stay.left) if moment}
+        moments = {moment for stay in stays for moment in stay.moments}
         moments.update(match.call + 1 for match in self.hidden_matches.get(path, ()))
         return sorted(moments.union(moment for moment, _ in self._windows.gaps))
 
@@ -211,8 +211,8 @@ def _line_states(
 def _state_given_by(stay: Stay, moment: int) -> LineState:
     if stay.entry.subagent:
         return LineState(Seen.SUBAGENT, call=_call_of(stay))
-    if stay.left is not None and stay.left <= moment:
-        return LineState(Seen.FORGOTTEN, call=_call_of(stay), forgotten_at=stay.left)
+    if left := stay.forgotten_at(moment):
+        return LineState(Seen.FORGOTTEN, call=_call_of(stay), forgotten_at=left)
     return LineState(Seen.IN_CONTEXT, call=_call_of(stay))
 
 

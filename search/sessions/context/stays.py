@@ -3,14 +3,31 @@
 A moment is given by the call that comes next, so a reply enters just before the following call.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import NamedTuple
+
+from more_itertools import partition
 
 from grepglass.search.logs.session import Attachment, Clearing, Compaction, Gap, Message, Usage
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.entries import Entry, entries_of
 
 AuditedEvent = AuditedCall | Message | Usage | Attachment | Compaction | Clearing | Gap
+
+
+class PointInTime(NamedTuple):
+    """The number of the next call, and the index of the agent's next request."""
+
+    call: int
+    request: int
+
+
+@dataclass(slots=True)
+class Absence:
+    left: PointInTime
+    back: PointInTime | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -22,10 +39,30 @@ class Stay:
     """It is there before this call."""
     first_request: int
     """The index of the first of the agent's requests that held it."""
-    left: int | None = None
-    """It is gone before this call."""
-    stop_request: int | None = None
-    """The index of the first request that no longer held it."""
+    absences: list[Absence] = field(default_factory=list)
+    """Each time that it left. It can leave again only if a return to its branch brought it back."""
+
+    def forgotten_at(self, moment: int) -> int | None:
+        """The call before which the entry left, or None if the agent has it at that moment."""
+        for absence in self.absences:
+            if absence.left.call <= moment and not (absence.back and absence.back.call <= moment):
+                return absence.left.call
+        return None
+
+    @property
+    def moments(self) -> list[int]:
+        """The calls before which it entered, left or came back."""
+        return [self.entered, *(point.call for point in self._changes)]
+
+    @property
+    def request_spans(self) -> list[tuple[int, int | None]]:
+        """The index of the first request that held it and of the first that did not, each time."""
+        bounds = [self.first_request, *(point.request for point in self._changes)]
+        return list(zip_longest(bounds[::2], bounds[1::2]))
+
+    @property
+    def _changes(self) -> list[PointInTime]:
+        return [point for each in self.absences for point in (each.left, each.back) if point]
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +131,7 @@ class _WindowFiller:
     def __init__(self, logs_usage: bool) -> None:
         self.window, self._logs_usage = Window(), logs_usage
         self._present: list[Stay] = []
+        self._restorable: list[Stay] = []
         self._added: list[Stay] = []
         self._has_lost = False
 
@@ -114,20 +152,31 @@ class _WindowFiller:
     def compact(self, compaction: Compaction, before_call: int) -> None:
         kept = set(map(id, compaction.kept))
         self.window.compactions.append(before_call)
-        self._remove((s for s in self._present if _event_id(s) not in kept), before_call)
+        self._restorable += self._remove(lambda stay: _event_id(stay) not in kept, before_call)
 
     def clear(self, clearing: Clearing, before_call: int) -> None:
-        cleared = set(map(id, clearing.cleared))
-        stays = (stay for stay in self._present if _event_id(stay) in cleared)
+        ids = set(map(id, clearing.cleared))
         if clearing.replies_only:
-            stays = (stay for stay in stays if not stay.entry.is_own)
-        self._remove(stays, before_call)
+            self._remove(lambda stay: _event_id(stay) in ids and not stay.entry.is_own, before_call)
+        else:
+            self._restorable += self._remove(lambda stay: _event_id(stay) in ids, before_call)
+        if clearing.restored:
+            self._restore(set(map(id, clearing.restored)), before_call)
 
-    def _remove(self, stays: Iterable[Stay], before_call: int) -> None:
-        for stay in stays:
-            stay.left, stay.stop_request = before_call, len(self.window.steps)
-        self._present = [stay for stay in self._present if stay.left is None]
+    def _remove(self, leaves: Callable[[Stay], bool], before_call: int) -> list[Stay]:
+        self._present, removed = map(list, partition(leaves, self._present))
+        for stay in removed:
+            stay.absences.append(Absence(PointInTime(before_call, len(self.window.steps))))
         self._has_lost = True
+        return removed
+
+    def _restore(self, ids: set[int], before_call: int) -> None:
+        self._restorable, restored = map(
+            list, partition(lambda stay: _event_id(stay) in ids, self._restorable)
+        )
+        for stay in restored:
+            stay.absences[-1].back = PointInTime(before_call, len(self.window.steps))
+        self._present += restored
 
 
 def _event_id(stay: Stay) -> int:

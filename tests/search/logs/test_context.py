@@ -264,3 +264,20 @@ def test_openhands_keeps_usage_apart_and_lists_what_it_forgot(tmp_path):
 def test_only_a_call_that_started_a_subagent_leaves_a_gap(tmp_path, args, failed, gaps):
     log = [pi_header(), *pi_call("c", "subagent", args, "Answer", isError=failed)]
     assert outline(load(write(tmp_path / "log.jsonl", log)))[1:] == ["[subagent] gap"] * gaps
+
+
+def test_returning_to_a_branch_restores_what_it_held_before_any_compaction(tmp_path):
+    entries = chained(
+        pi_entry("user", "Go"),
+        pi_entry("user", "A"),
+        pi_entry("user", "B") | {"parentId": "e0"},
+        {"type": "compaction", "summary": "So far"},
+        pi_entry("user", "More of A") | {"parentId": "e1"},
+        pi_entry("user", "More of B") | {"parentId": "e3"},
+    )
+    assert outline(load(write(tmp_path / "log.jsonl", [pi_header(), *entries])))[6:] == [
+        "clears all of ['summary: So far'], restores ['user: Go', 'user: A']",
+        "user: More of A",
+        "clears all of ['user: Go', 'user: A', 'user: More of A'], restores ['summary: So far']",
+        "user: More of B",
+    ]

@@ -209,7 +209,7 @@ class _Read:
 def _kind_of_repeat(read: _Read, earlier: Sequence[_Read]) -> Drain | None:
     """Whether earlier reads of the file had shown nearly all of this one's lines, and to whom."""
     own = [each for each in earlier if each.entry.subagent == read.entry.subagent]
-    kept = [each for each in own if each.stay.left is None or each.stay.left >= read.stay.entered]
+    kept = [each for each in own if not each.stay.forgotten_at(read.stay.entered - 1)]
     groups = {Drain.REPEAT: kept, Drain.AFTER_COMPACTION: own, Drain.SEVERAL_AGENTS: earlier}
     for drain, group in groups.items():
         if sum(each.size for each in group) >= read.size * _NEARLY_ALL and read.lines:

@@ -57,6 +57,14 @@ def test_old_replies_are_cleared(read):
     assert outline(read(*GREP, *GLOB, boundary))[2:] == ["clears replies of ['Grep -> a.py']"]
 
 
+def test_a_rewind_to_an_abandoned_record_restores_it(read):
+    other = turn("user", "No, this", 3, parentUuid="user1")
+    back = turn("user", "As before", 4, parentUuid=GLOB[-1]["uuid"])
+    assert outline(read(*GREP, *GLOB, other, back))[-2:] == [
+        *("clears all of ['user: No, this'], restores ['Glob -> b.py']", "user: As before"),
+    ]
+
+
 def test_a_rewind_abandons_all_after_the_record_that_it_returns_to(read):
     again = turn("user", "No, this", 3, parentUuid="user1")
     then = turn("user", "And this", 4, parentUuid="user3")

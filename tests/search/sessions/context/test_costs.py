@@ -1,6 +1,6 @@
 import pytest
 
-from grepglass.search.logs.session import Compaction, Usage
+from grepglass.search.logs.session import Clearing, Compaction, Usage
 from grepglass.search.sessions.context.entries import Filler
 
 from support.sessions import Agent
@@ -33,6 +33,14 @@ def test_a_reply_has_the_growth_less_the_answer_and_is_carried_until_a_compactio
     context = asks(agent, 10_500).audit_of_log().context
     assert costs(agent) == [(2000, 4000, False)]
     assert (context.peak, context.compactions, context.total_input) == (12_200, [2], 44_800)
+
+
+def test_a_reply_is_not_carried_while_its_branch_is_abandoned(agent):
+    branch = (gets(asks(agent, 10_000), 5000).events[-1],)
+    asks(agent, 12_100).events.append(Clearing(branch))
+    asks(asks(agent, 10_100), 10_200).events.append(Clearing((), restored=branch))
+    asks(agent, 12_300)
+    assert costs(agent) == [(2000, 4000, False)]
 
 
 def test_replies_that_came_together_share_the_growth_by_their_size(agent):

@@ -278,6 +278,13 @@ class TestLeaving:
         agent.events.append(Clearing(tuple(agent.events), replies_only=True))
         assert strip() == "FFFFF.W."
 
+    def test_returning_to_a_branch_brings_its_lines_back(self, agent, strip):
+        first = tuple(reads(agent, "src/tax.py", 1, 2).events)
+        agent.events.append(Clearing(first))
+        reads(agent, "src/tax.py", 4, 1).calls("Task", {}, "Done.")
+        agent.events.append(Clearing(tuple(agent.events[-2:]), restored=first))
+        assert [strip(before=3), strip()] == ["FF.C....", "CC.F...."]
+
     def test_what_a_subagent_saw_its_parent_did_not(self, agent, strip):
         reads(reads(agent, "src/tax.py", 1, 5, subagent="Explore"), "src/tax.py", 1, 1)
         agent.events.append(Compaction(subagent="Explore"))

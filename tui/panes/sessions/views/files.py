@@ -103,7 +103,7 @@ class FilesView(View):
         audit = self.progress.settled
         occurs = {
             Mark.WRITTEN: any(call.logged.edits for call in audit.calls),
-            Mark.FORGOTTEN: any(stay.left for stay in audit.windows.by_agent[None].stays),
+            Mark.FORGOTTEN: any(stay.absences for stay in audit.windows.by_agent[None].stays),
             Mark.SUBAGENT: len(audit.windows.by_agent) > 1,
             Mark.UNKNOWN: bool(self._drawable and self._drawable.has_unknown),
         }
