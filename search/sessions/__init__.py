@@ -11,9 +11,7 @@ from grepglass.search.sessions.discovery import (
     sessions_at,
 )
 from grepglass.search.sessions.loading import (
-    load_summary,
     project_sessions,
-    reload_session,
     resolve_sessions,
 )
 
@@ -21,8 +19,8 @@ if TYPE_CHECKING:
     from grepglass.search.sessions.audit import Audit
     from grepglass.search.sessions.auditor import Auditor, open_audit
     from grepglass.search.sessions.calls import AuditedCall
-    from grepglass.search.sessions.context.costs import ContextUse, ModelRequest, Part
-    from grepglass.search.sessions.context.entries import Entry, Filler
+    from grepglass.search.sessions.context.costs import Part
+    from grepglass.search.sessions.context.entries import Filler
     from grepglass.search.sessions.context.file_map import (
         ROOT,
         FileMap,
@@ -37,7 +35,6 @@ if TYPE_CHECKING:
     from grepglass.search.sessions.context.places import NearCall
     from grepglass.search.sessions.context.states import (
         FileStates,
-        HiddenMatch,
         LineState,
         Seen,
         reservations,
@@ -45,13 +42,11 @@ if TYPE_CHECKING:
     from grepglass.search.sessions.context.stays import AuditedEvent
     from grepglass.search.sessions.context.target import TargetAnswer
     from grepglass.search.sessions.findings.finding import (
-        Evidence,
-        Fault,
         Finding,
         FindingKind,
         Severity,
     )
-    from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
+    from grepglass.search.sessions.findings.verdict import Verdict
     from grepglass.search.sessions.replay.opened import OpenedCall
     from grepglass.search.sessions.replay.replayer import ReplaySummary
     from grepglass.search.sessions.reports.audit_json import audit_json
@@ -67,7 +62,7 @@ if TYPE_CHECKING:
     )
     from grepglass.search.sessions.reports.html.session_section import audit_section
     from grepglass.search.sessions.reports.outline import as_markdown, as_plain_text
-    from grepglass.search.sessions.reports.review import Review, ReviewPart, ReviewRow, review_of
+    from grepglass.search.sessions.reports.review import Review, ReviewRow, review_of
     from grepglass.search.sessions.reports.team.digest import SessionDigest
     from grepglass.search.sessions.reports.team.digesting import SessionDigester
     from grepglass.search.sessions.reports.team.json_fields import team_report_json
@@ -83,10 +78,8 @@ if TYPE_CHECKING:
         saving_text,
         summary_sentences,
     )
-    from grepglass.search.sessions.reports.wording import describe, describe_patch, remedy_text
-    from grepglass.search.sessions.trees.checkout import NO_REPLAY, Checkout, open_checkout
-    from grepglass.search.sessions.trees.files import CommitUsed
-    from grepglass.search.sessions.trees.patch_lines import ChangedFile, read_patch
+    from grepglass.search.sessions.reports.wording import describe_patch, remedy_text
+    from grepglass.search.sessions.trees.patch_lines import read_patch
 else:
     __getattr__ = import_on_demand(
         __name__,
@@ -94,8 +87,8 @@ else:
             "audit": ["Audit"],
             "auditor": ["Auditor", "open_audit"],
             "calls": ["AuditedCall"],
-            "context.costs": ["ContextUse", "ModelRequest", "Part"],
-            "context.entries": ["Entry", "Filler"],
+            "context.costs": ["Part"],
+            "context.entries": ["Filler"],
             "context.file_map": [
                 "ROOT",
                 "FileMap",
@@ -108,11 +101,11 @@ else:
             "context.layers": ["LayeredRequest", "layered_requests"],
             "context.patch_coverage": ["FileCoverage", "PatchCoverage"],
             "context.places": ["NearCall"],
-            "context.states": ["FileStates", "HiddenMatch", "LineState", "Seen", "reservations"],
+            "context.states": ["FileStates", "LineState", "Seen", "reservations"],
             "context.stays": ["AuditedEvent"],
             "context.target": ["TargetAnswer"],
-            "findings.finding": ["Evidence", "Fault", "Finding", "FindingKind", "Severity"],
-            "findings.verdict": ["Verdict", "Waste", "waste_by_fault"],
+            "findings.finding": ["Finding", "FindingKind", "Severity"],
+            "findings.verdict": ["Verdict"],
             "replay.opened": ["OpenedCall"],
             "replay.replayer": ["ReplaySummary"],
             "reports.audit_json": ["audit_json"],
@@ -120,7 +113,7 @@ else:
             "reports.html.pages": ["GENERATOR_TAG", "audit_page", "team_report_page"],
             "reports.html.session_section": ["audit_section"],
             "reports.outline": ["as_markdown", "as_plain_text"],
-            "reports.review": ["Review", "ReviewPart", "ReviewRow", "review_of"],
+            "reports.review": ["Review", "ReviewRow", "review_of"],
             "reports.team.digest": ["SessionDigest"],
             "reports.team.digesting": ["SessionDigester"],
             "reports.team.json_fields": ["team_report_json"],
@@ -136,16 +129,13 @@ else:
                 "saving_text",
                 "summary_sentences",
             ],
-            "reports.wording": ["describe", "describe_patch", "remedy_text"],
-            "trees.checkout": ["NO_REPLAY", "Checkout", "open_checkout"],
-            "trees.files": ["CommitUsed"],
-            "trees.patch_lines": ["ChangedFile", "read_patch"],
+            "reports.wording": ["describe_patch", "remedy_text"],
+            "trees.patch_lines": ["read_patch"],
         },
     )
 
 __all__ = [
     "GENERATOR_TAG",
-    "NO_REPLAY",
     "NO_SUGGESTIONS",
     "ROOT",
     "SUGGESTIONS_TITLE",
@@ -153,13 +143,6 @@ __all__ = [
     "AuditedCall",
     "AuditedEvent",
     "Auditor",
-    "ChangedFile",
-    "Checkout",
-    "CommitUsed",
-    "ContextUse",
-    "Entry",
-    "Evidence",
-    "Fault",
     "FileCoverage",
     "FileMap",
     "FileStates",
@@ -168,12 +151,10 @@ __all__ = [
     "Finding",
     "FindingKind",
     "FolderTotals",
-    "HiddenMatch",
     "LayeredRequest",
     "LineState",
     "MapAtCall",
     "MappedFile",
-    "ModelRequest",
     "NearCall",
     "OpenedCall",
     "Part",
@@ -182,7 +163,6 @@ __all__ = [
     "ReplaySummary",
     "ReportTable",
     "Review",
-    "ReviewPart",
     "ReviewRow",
     "Seen",
     "SessionDigest",
@@ -192,14 +172,12 @@ __all__ = [
     "TargetAnswer",
     "TeamReport",
     "Verdict",
-    "Waste",
     "as_markdown",
     "as_plain_text",
     "audit_json",
     "audit_page",
     "audit_section",
     "audit_sections",
-    "describe",
     "describe_patch",
     "find_sessions",
     "finding_as_markdown",
@@ -208,13 +186,10 @@ __all__ = [
     "in_project",
     "is_folder",
     "layered_requests",
-    "load_summary",
     "open_audit",
-    "open_checkout",
     "project_of",
     "project_sessions",
     "read_patch",
-    "reload_session",
     "remedy_text",
     "report_tables",
     "reservations",
@@ -228,5 +203,4 @@ __all__ = [
     "team_report_page",
     "team_report_text",
     "total_section",
-    "waste_by_fault",
 ]

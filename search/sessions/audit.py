@@ -11,7 +11,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.translation import values_of
-from grepglass.search.logs.session import Message, Session
+from grepglass.search.logs.session import Session
 from grepglass.search.model import Call, Reply, Rule
 from grepglass.search.pipeline.params import Role
 from grepglass.search.sessions.calls import AuditedCall
@@ -40,7 +40,9 @@ from grepglass.search.sessions.trees.patch_lines import ChangedFile, read_patch
 from grepglass.search.sessions.variants import Variant
 
 
-class _Maker(Protocol):
+class _AuditSource(Protocol):
+    """The `Auditor`, which cannot be imported here because it imports this module."""
+
     def follow(self, cancel: CancelToken) -> "Iterator[Audit]": ...
 
     def finished(self, cancel: CancelToken | None) -> "Audit": ...
@@ -74,22 +76,22 @@ class Audit:
     windows: Windows
     seen: SeenIndex
     context: ContextUse
-    _maker: "_Maker" = field(repr=False)
+    _source: _AuditSource = field(repr=False)
 
     def follow(self, cancel: CancelToken | None = None) -> "Iterator[Audit]":
         """Take in what the log has gained, and replay the calls that are due.
 
         It gives newer audits as it goes, of which the last is complete. Raises `Cancelled`.
         """
-        return self._maker.follow(cancel or CancelToken())
+        return self._source.follow(cancel or CancelToken())
 
     def finished(self, cancel: CancelToken | None = None) -> "Audit":
         """The audit with every call replayed. It reads no more of the log."""
-        return self._maker.finished(cancel)
+        return self._source.finished(cancel)
 
     def with_tree(self, cancel: CancelToken | None = None) -> "Audit":
         """The audit with the session's files worked out, and no further call replayed."""
-        return self._maker.with_tree(cancel or CancelToken())
+        return self._source.with_tree(cancel or CancelToken())
 
     @property
     def tree(self) -> SessionTree | None:
@@ -129,26 +131,14 @@ class Audit:
         return next((r.refusal or "" for r in self.replays.values() if r.is_our_failure), "")
 
     @cached_property
-    def timeline(self) -> Sequence[Message | AuditedCall]:
-        return [event for event in self.events if isinstance(event, Message | AuditedCall)]
-
-    @cached_property
     def files(self) -> Sequence[FileUse]:
         """The project's files that the session saw or changed, costliest first."""
-        return with_files_seen(self.files_worked_on, self.seen, None)
+        return with_files_seen(self.files_worked_on, self.seen)
 
     @cached_property
     def files_worked_on(self) -> Sequence[FileUse]:
         """Those of `files` that it read or changed. They are much quicker to find."""
-        return self._worked_on(None)
-
-    def files_before(self, before: int | None) -> Sequence[FileUse]:
-        return with_files_seen(self._worked_on(before), self.seen, before)
-
-    def _worked_on(self, before: int | None) -> Sequence[FileUse]:
-        return files_worked_on(
-            self.folder, self.windows, self.tree, self.seen, self.context, before
-        )
+        return files_worked_on(self.folder, self.windows, self.tree, self.seen, self.context)
 
     def engine_at(self, before: int | None, cancel: CancelToken | None = None) -> Engine:
         """An engine on the files as they were, with the session's profile. Do not close it."""
@@ -185,11 +175,8 @@ class Audit:
         A line counts in the file as it was before the call `as_before`. Without one, it counts in
         the commit that the user named, or else in today's file.
         """
-        cancel, today, rebuilder = (
-            cancel or CancelToken(),
-            self.checkout.engine,
-            self.checkout.rebuilder,
-        )
+        cancel = cancel or CancelToken()
+        today, rebuilder = self.checkout.engine, self.checkout.rebuilder
         closest = ClosestCalls(self.calls, self.seen, self.replayer, cancel).to
         question = TargetQuestion(
             self.folder, self.windows, self.seen, self.tree, today, closest, cancel
@@ -241,10 +228,6 @@ class Audit:
     def top(self) -> Finding | None:
         """The worst finding that is not in doubt."""
         return next((f for f in self.findings if not f.may_not_have_existed), None)
-
-    @cached_property
-    def shown_findings(self) -> Sequence[Finding]:
-        return self.findings
 
     @cached_property
     def verdict(self) -> Verdict:

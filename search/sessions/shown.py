@@ -11,6 +11,7 @@ from grepglass.search.pipeline.tool import ParsedReply, ToolKind
 from grepglass.search.sessions.log_paths import LogFolder
 from grepglass.search.sessions.variants import Variant
 
+_RANGES_NAMED = 8
 LineRange = tuple[int, int]
 """The first and the last line, both included."""
 
@@ -142,11 +143,11 @@ def merged(ranges: Iterable[LineRange]) -> list[LineRange]:
     return joined
 
 
-def ranges_text(ranges: Sequence[LineRange], most: int = 8) -> str:
+def ranges_text(ranges: Sequence[LineRange]) -> str:
     """Gives `line 4`, or `lines 1-20, 42`."""
     parts = [str(first) if first == last else f"{first}-{last}" for first, last in ranges]
     noun = "line" if len(ranges) == 1 and ranges[0][0] == ranges[0][1] else "lines"
-    listed = [*parts[:most], "…"] if len(parts) > most else parts
+    listed = [*parts[:_RANGES_NAMED], "…"] if len(parts) > _RANGES_NAMED else parts
     return f"{noun} {', '.join(listed)}"
 
 

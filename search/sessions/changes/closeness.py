@@ -34,7 +34,7 @@ class Closeness(IntEnum):
     """It is a member of something that seems to be of the type."""
 
 
-class Home(NamedTuple):
+class DefinitionSite(NamedTuple):
     """A definition, and the file that has or had it."""
 
     path: str

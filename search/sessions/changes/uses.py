@@ -20,7 +20,7 @@ from grepglass.search.scope.definitions import (
 )
 from grepglass.search.scope.file_roles import is_code, is_prose
 from grepglass.search.sessions.changes.change import Change, ChangeKind, DefinitionEdit, Use
-from grepglass.search.sessions.changes.closeness import Closeness, Home, is_compound
+from grepglass.search.sessions.changes.closeness import Closeness, DefinitionSite, is_compound
 from grepglass.search.sessions.changes.imports import names_dependency, names_file, names_namespace
 from grepglass.search.sessions.changes.project import Project
 
@@ -51,7 +51,7 @@ class UseFinder:
     def __init__(self, change: Change, project: Project, before: int) -> None:
         self._change, self._project, self._before = change, project, before
         self._word, self._old = word_for(change), change.definition
-        self._homes = [Home(edit.path, edit.definition) for edit in change.edits]
+        self._sites = [DefinitionSite(edit.path, edit.definition) for edit in change.edits]
         self._family = language_of(change.path).family
         self._is_compound = is_compound(self._word)
 
@@ -72,14 +72,14 @@ class UseFinder:
     def _files(self) -> Sequence[SourceFile]:
         is_rare = self._is_compound and self._project.count_holding(self._word) <= _FEW_FILES
         is_telling = is_rare or self._old.kind in _IMPORTED_BY_PATH
-        anchors = [] if is_telling else [word for home in self._homes for word in home.anchors]
+        anchors = [] if is_telling else [word for site in self._sites for word in site.anchors]
         return list(self._project.holding(self._word, self._before, anchors))
 
     @cached_property
-    def _namesakes(self) -> Sequence[Home]:
-        own = {(home.path, home.definition.owner) for home in self._homes}
+    def _namesakes(self) -> Sequence[DefinitionSite]:
+        own = {(site.path, site.definition.owner) for site in self._sites}
         return [
-            Home(file.path, each)
+            DefinitionSite(file.path, each)
             for file in self._files
             if file.language.family == self._family
             for each in file.definitions
@@ -101,10 +101,10 @@ class UseFinder:
             return None
         if reference.form is ReferenceForm.DEFINITION:
             return False
-        closeness = max(home.closeness_of(reference, file) for home in self._homes)
+        closeness = max(site.closeness_of(reference, file) for site in self._sites)
         # A call through an interface may reach this implementation of it.
-        rivals = (home for home in self._namesakes if not home.definition.is_declaration)
-        rival = max((home.closeness_of(reference, file) for home in rivals), default=0)
+        rivals = (site for site in self._namesakes if not site.definition.is_declaration)
+        rival = max((site.closeness_of(reference, file) for site in rivals), default=0)
         is_in_reach = not self._old.owner and file.language.visibility is not Visibility.FILE
         if self._change.kind is ChangeKind.REMOVED and is_in_reach and rival >= Closeness.NEIGHBOUR:
             return None  # The name now finds the other definition.
@@ -152,7 +152,7 @@ class UseFinder:
         if kind is ChangeKind.BODY or old.kind is not DefinitionKind.FUNCTION or not is_alike:
             return False
         if other.owner == old.owner:
-            return other.is_declaration and file.path not in (home.path for home in self._homes)
+            return other.is_declaration and file.path not in (site.path for site in self._sites)
         types = (each for each in file.definitions if each.name == other.owner)
         is_related = old.is_declaration or any(old.owner in each.signature for each in types)
         return kind is ChangeKind.SIGNATURE and is_related and other.signature == old.signature
@@ -163,7 +163,7 @@ class UseFinder:
         if kind is ChangeKind.BODY or (kind is ChangeKind.SIGNATURE and not is_prose(file.path)):
             return None
         if prefixed := re.search(rf"(\w+)(?:\.|::|#|:){re.escape(self._word)}\b", line):
-            own = (home.definition.owner or home.module for home in self._homes)
+            own = (site.definition.owner or site.module for site in self._sites)
             return prefixed[1].lower() in map(str.lower, own) or None
         is_field = self._old.owner and self._old.kind is DefinitionKind.VALUE
         if is_field or self._namesakes or not self._is_compound:

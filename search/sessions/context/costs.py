@@ -78,11 +78,6 @@ class ContextUse:
     def requests(self) -> Sequence[ModelRequest]:
         return self._requests_of(self._main)
 
-    @cached_property
-    def total_input(self) -> int:
-        """The tokens of all the requests, those of subagents included."""
-        return sum(self.inputs_after(0))
-
     def inputs_after(self, call: int) -> list[int]:
         """The size of each request that any agent made after that call."""
         requests = chain.from_iterable(map(self._requests_of, self._windows.by_agent.values()))

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from grepglass.search.logs.session import Attachment
 from grepglass.search.sessions.calls import AuditedCall
@@ -61,25 +60,21 @@ def files_worked_on(
     tree: SessionTree | None,
     seen: SeenIndex,
     context: ContextUse,
-    before: int | None,
 ) -> list[FileUse]:
-    """The project's files that had been read or changed by then. It seldom needs the index."""
+    """The project's files that were read or changed. It seldom needs the index."""
     files: dict[str, FileUse] = {}
-    states_of = partial(seen.of, before=before)
 
     def use_of(path: str) -> FileUse:
-        return files.get(path) or files.setdefault(path, FileUse(path, states_of))
+        return files.get(path) or files.setdefault(path, FileUse(path, seen.of))
 
     for stay in windows.stays:
         entry, call = stay.entry, stay.entry.call
-        if before is not None and stay.entered > before:
-            break
         if call and entry.is_own:
             changed = tree.changed_by(call.number) if tree else ()
             for path in _inside(changed or list(map(call.name_of, call.logged.edited))):
                 use_of(path).edits.append(call.number)
         elif entry.filler is Filler.FILES:
-            cost, shares = context.cost_of_stay(stay, before), _shares(stay, folder, seen, before)
+            cost, shares = context.cost_of_stay(stay), _shares(stay, folder, seen)
             for path in _inside(list(shares)):
                 share = shares[path] / sum(shares.values())
                 read = FileRead(stay, round(cost.tokens * share), round(cost.carried * share))
@@ -87,16 +82,14 @@ def files_worked_on(
     return list(files.values())
 
 
-def with_files_seen(files: Sequence[FileUse], seen: SeenIndex, before: int | None) -> list[FileUse]:
+def with_files_seen(files: Sequence[FileUse], seen: SeenIndex) -> list[FileUse]:
     """Add the files that were seen by any other route, and put the costliest first."""
-    known, states_of = {file.path for file in files}, partial(seen.of, before=before)
-    others = (FileUse(path, states_of) for path in seen.paths(before) if path not in known)
+    known = {file.path for file in files}
+    others = (FileUse(path, seen.of) for path in seen.paths() if path not in known)
     return sorted([*files, *others], key=lambda file: (-file.carried, -file.tokens, file.path))
 
 
-def _shares(
-    stay: Stay, folder: LogFolder, seen: SeenIndex, before: int | None
-) -> Mapping[str, float]:
+def _shares(stay: Stay, folder: LogFolder, seen: SeenIndex) -> Mapping[str, float]:
     """How a read divides among its files: by its rows, or else by the lines that were placed."""
     source = stay.entry.source
     if isinstance(source, Attachment):
@@ -115,8 +108,8 @@ def _shares(
     # git names a file in a commit as REVISION:PATH.
     named = {name for path in _inside(paths) for name in (path, path.rpartition(":")[2])}
     are_literal = named and not any(map(_EXPANDED.search, named))
-    for path in sorted(named) if are_literal else seen.paths(before):
-        showings = (each for each in seen.of(path, before).showings if each.stay is stay)
+    for path in sorted(named) if are_literal else seen.paths():
+        showings = (each for each in seen.of(path).showings if each.stay is stay)
         sizes[path] = sum(span.last - span.first + 1 for each in showings for span in each.spans)
     return +sizes
 

@@ -72,17 +72,15 @@ class SeenIndex:
                 file = self._placer.aligner_of(lines)
             return self._states_of(path, moment, file)
 
-    def of_row(
-        self, row: Row, before: int | None = None, *, as_before: int | None = None
-    ) -> LineState:
+    def of_row(self, row: Row, before: int | None = None) -> LineState:
         """The state of a result: that of its line, or the best of its passage, file or folder."""
         if row.folder:
             inside = (p for p in self.paths(before) if p.startswith(row.path.rstrip("/") + "/"))
             states = [self.of(path, before).state for path in inside] or [self.rest(before)]
         elif not row.line:
-            states = [self.of(row.path, before, as_before=as_before).state]
+            states = [self.of(row.path, before).state]
         elif self._may_hold(row):
-            file = self.of(row.path, before, as_before=as_before)
+            file = self.of(row.path, before)
             states = [file.at(line) for line in range(row.line, (row.end_line or row.line) + 1)]
         else:
             states = [self.rest(before)]

@@ -65,19 +65,19 @@ def total_section(verdicts: Sequence[Verdict], findings: Sequence[Finding]) -> S
     return Section(f"Total of {counted(len(verdicts), 'session')}: {total}", lines)
 
 
-def finding_as_markdown(audit: Audit, finding: Finding, *, reveal: bool = False) -> str:
-    """One finding that can be understood alone. Secrets are masked unless `reveal` is set."""
+def finding_as_markdown(audit: Audit, finding: Finding) -> str:
+    """One finding that can be understood alone. Its secrets are masked."""
     call, session = audit.call_of(finding), audit.session
     lines: list[Line] = [
         f"{session.harness} session {session.id}, {call_name(call)}",
         Code(call.title, "Call:"),
         CodeBlock(call.text, "Reply:") if call.text.strip() else "The reply was empty.",
-        *_evidence_of(finding, audit, reveal),
+        *_evidence_of(finding, audit, reveal=False),
     ]
     if finding.cause:
         lines.append(f"Cause: {finding.cause}" + (f" ({finding.rule})" if finding.rule else ""))
     heading = f"{capitalised(finding.severity)}: {finding.kind.label}"
-    return as_markdown(Section(heading, lines), reveal=reveal, depth=2) + "\n"
+    return as_markdown(Section(heading, lines), depth=2) + "\n"
 
 
 def _facts(audit: Audit, details: bool) -> Iterator[Line]:

@@ -3,12 +3,7 @@
 from grepglass.search.model import Call
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.patch_coverage import PatchCoverage
-from grepglass.search.sessions.findings.finding import Finding
 from grepglass.search.words import counted
-
-
-def describe(finding: Finding) -> str:
-    return finding.sentence
 
 
 def describe_patch(patch: PatchCoverage) -> str:

@@ -53,9 +53,6 @@ class FilesAtCall:
         """See `SessionTree.doubt_about`."""
         return self.unknown.get(path) or self.doubts.about(path, line)
 
-    def is_doubtful(self, path: str) -> bool:
-        return bool(self.doubt_about(path))
-
     def lacks_ignored(self, path: str) -> bool:
         """Whether a path is absent here but git ignores it, so that it may have existed."""
         roots = self.engine.roots

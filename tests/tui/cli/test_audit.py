@@ -4,7 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from grepglass.search.errors import GrepglassError
-from grepglass.search.sessions import Auditor, finding_as_markdown, open_checkout
+from grepglass.search.sessions import finding_as_markdown
+from grepglass.search.sessions.auditor import Auditor
+from grepglass.search.sessions.trees.checkout import open_checkout
 from grepglass.tui.cli.audit import command
 
 from support.logs import load, pi_call, pi_entry, pi_header, pi_log, write

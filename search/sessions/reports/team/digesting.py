@@ -27,7 +27,7 @@ _DATABASES = (".db", ".sqlite", ".sqlite3")
 Digested = tuple[SessionSummary, SessionDigest]
 
 
-class _Job(NamedTuple):
+class _DigestTask(NamedTuple):
     summary: SessionSummary
     copied: tuple[int, ...] = ()
     """The numbers of the calls to leave out."""
@@ -56,13 +56,13 @@ class SessionDigester:
 
     def cached(self, summary: SessionSummary, *, stale: bool = False) -> SessionDigest | None:
         """The digest, if it needs no audit. With `stale`, the log or the tree may have changed."""
-        job = _Job(summary)
+        job = _DigestTask(summary)
         entry = self._cache(job).load() if stale else self._entry(job)
         return entry.digest if entry and (stale or entry.has_same_log) else None
 
     def digest(self, summary: SessionSummary, cancel: CancelToken | None = None) -> SessionDigest:
         """Raises `GrepglassError` if the log cannot be read, and `Cancelled`."""
-        return self._digest(_Job(summary), cancel or CancelToken())
+        return self._digest(_DigestTask(summary), cancel or CancelToken())
 
     def digests(
         self, summaries: Sequence[SessionSummary]
@@ -75,7 +75,7 @@ class SessionDigester:
             if digest := self.cached(summary):
                 yield summary, digest
             else:
-                due.append(_Job(summary))
+                due.append(_DigestTask(summary))
         due.sort(key=lambda job: stamp_of(job.summary.path) or (0, 0), reverse=True)
         with closing(in_parallel(self._digest_or_problem, due)) as results:
             yield from ((job.summary, result) for job, result in results)
@@ -117,16 +117,16 @@ class SessionDigester:
             if not copied:
                 distinct.append(digest)
             elif len(copied) < len(marks):
-                distinct.append(self._digest(_Job(summary, copied), cancel))
+                distinct.append(self._digest(_DigestTask(summary, copied), cancel))
         return distinct
 
-    def _digest_or_problem(self, job: _Job, cancel: CancelToken) -> SessionDigest | str:
+    def _digest_or_problem(self, job: _DigestTask, cancel: CancelToken) -> SessionDigest | str:
         try:
             return self._digest(job, cancel)
         except GrepglassError as error:
             return error.message
 
-    def _digest(self, job: _Job, cancel: CancelToken) -> SessionDigest:
+    def _digest(self, job: _DigestTask, cancel: CancelToken) -> SessionDigest:
         entry = self._entry(job)
         if entry and entry.has_same_log:
             return entry.digest
@@ -168,7 +168,7 @@ class SessionDigester:
                 digest = replace(digest, what_ifs=what_ifs(audit, calls, self.what_ifs, cancel))
             return digest, trees, not (audit.has_tree and audit.problem)
 
-    def _entry(self, job: _Job) -> CacheEntry | None:
+    def _entry(self, job: _DigestTask) -> CacheEntry | None:
         """The cached entry, if its trees are as they were."""
         entry = None if self.refresh or self.reveal else self._cache(job).load()
         if entry and all(self._state_of(root) == state for root, state in entry.trees.items()):
@@ -183,7 +183,7 @@ class SessionDigester:
     def _patch_for(self, summary: SessionSummary) -> Path | None:
         return self.patches.patch_for(summary) if self.patches else None
 
-    def _cache(self, job: _Job) -> DigestCache:
+    def _cache(self, job: _DigestTask) -> DigestCache:
         summary = job.summary
         folder = Path(os.path.abspath(self.root) if self.root else summary.cwd or "")
         # These decide whether there is a tree, and which.

@@ -74,7 +74,7 @@ class _Trial:
         self, call: AuditedCall, run: ReplayRun, replayer: Replayer, cancel: CancelToken
     ) -> None:
         try:
-            old, new = run.fresh, self._reply(call, run, replayer, cancel)
+            old, new = run.fresh, self._reply(run, replayer, cancel)
         except GrepglassError:
             self._counts += WhatIf(calls_unchecked=1)
             return
@@ -97,9 +97,7 @@ class _Trial:
         """A profile that adjusts the session's own harness keeps its version and its variant."""
         return self._named if self._changes is None else Variant(own.profile.pinning(self._changes))
 
-    def _reply(
-        self, call: AuditedCall, run: ReplayRun, replayer: Replayer, cancel: CancelToken
-    ) -> Reply:
+    def _reply(self, run: ReplayRun, replayer: Replayer, cancel: CancelToken) -> Reply:
         engine = replayer.engine_for(self._in_place_of(run.variant), run.files).assuming_unchanged()
         request, tool = run.fresh.call, run.variant.profile.tool_for(run.fresh.call)
         assert tool

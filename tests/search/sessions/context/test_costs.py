@@ -32,7 +32,11 @@ def test_a_reply_has_the_growth_less_the_answer_and_is_carried_until_a_compactio
     agent.events.append(Compaction())
     context = asks(agent, 10_500).audit_of_log().context
     assert costs(agent) == [(2000, 4000, False)]
-    assert (context.peak, context.compactions, context.total_input) == (12_200, [2], 44_800)
+    assert (context.peak, context.compactions, sum(context.inputs_after(0))) == (
+        12_200,
+        [2],
+        44_800,
+    )
 
 
 def test_a_reply_is_not_carried_while_its_branch_is_abandoned(agent):

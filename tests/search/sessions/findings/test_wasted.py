@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from grepglass.search.pipeline.tool import ToolKind
-from grepglass.search.sessions import waste_by_fault
+from grepglass.search.sessions.findings.verdict import waste_by_fault
 
 from support.logs import CWD
 from support.programs import put_on_path

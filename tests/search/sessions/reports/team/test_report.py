@@ -43,7 +43,7 @@ def test_the_totals_are_the_sums_of_the_audits(root):
     report, audits = report_of(*agents), [agent.audit() for agent in agents]
     assert report.verdict == audits[0].verdict + audits[1].verdict
     assert (report.sessions, report.verdict.wasted, report.verdict.verified) == (2, 1, 3)
-    assert report.input == sum(audit.context.total_input for audit in audits)
+    assert report.input == sum(sum(audit.context.inputs_after(0)) for audit in audits)
     assert sum(row.tokens for row in report.tools) == report.verdict.tokens
     ((path, tally),) = report.most_read
     assert tally.carried == next(f.carried for f in audits[1].files if f.path == path) > 0
