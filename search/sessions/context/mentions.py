@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from grepglass.search.logs.folders import is_windows_path
+from grepglass.search.logs.session import Message
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.alignment import TELLING_LENGTH
@@ -23,6 +24,8 @@ _DISTINCTIVE_LENGTH = 24
 """A shorter line says nothing about a file that its text does not name."""
 _LONGEST_HEADER = 400
 _TASK_ID = re.compile(r"\b[Rr]unning (?:in background )?with (?:session )?ID:? (\w+)")
+AT_MENTION = re.compile(r"(?<!\S)@([\w./~\\-]*\w)")
+"""How a prompt or an instruction file takes in another file."""
 _LEADING_DOTS = re.compile(r"(?:\.{1,3}/|~/)+")
 
 
@@ -45,6 +48,7 @@ class MentionIndex:
         self._by_name: dict[str, list[tuple[Entry, str]]] = {}
         self._globs: list[tuple[Entry, str]] = []
         self._by_text: dict[str, list[Entry]] = {}
+        self._attaching: dict[str, list[Entry]] = {}
         self._words_behind: dict[str, set[str]] = {}
 
     def add(self, entries: Iterable[Entry]) -> None:
@@ -88,6 +92,10 @@ class MentionIndex:
         """The entries that hold a distinctive line loose, whichever file it is from."""
         return self._by_text.get(line, ())
 
+    def prompts_attaching(self, path: str) -> Sequence[Entry]:
+        """The prompts in which the user wrote `@path`."""
+        return self._attaching.get(self._fold(path), ())
+
     def loose_lines_in(self, entry: Entry) -> LooseLines:
         return self._quotations[entry].loose
 
@@ -98,6 +106,9 @@ class MentionIndex:
         self._quotations[entry] = found
         if entry.call and not entry.is_own:
             self._follow_late_output(entry.call, found)
+        elif isinstance(entry.source, Message) and not (entry.is_own or entry.subagent):
+            for word in AT_MENTION.findall(entry.text):
+                self._attaching.setdefault(self._fold(self._folder.shown(word)), []).append(entry)
         lines = (line[0] for line in found.loose.lines)
         if is_a_list_of_names := not any(" " in n or "(" in n or "=" in n for n in lines):
             found.words = set(found.typed_words)

@@ -68,15 +68,15 @@ class Placer:
         then, runs = division.placed.get(path) or (file, division.rest.runs_in(file))
         return self._followed(runs, then, file, None)
 
-    def written(self, arguments: Entry, path: str, file: LineAligner) -> list[Span]:
-        """The lines of `file` that a call wrote.
+    def written(self, arguments: Entry, path: str, file: LineAligner, source: str) -> list[Span]:
+        """The lines of `file` that a call wrote. The file was at `source` before the call.
 
         Those are the lines that are new after an edit. After a command, each of a new line's words
         must have been typed, or stood in a line that it replaced. So `sed` writes, and `cp` not.
         """
         if not ((call := arguments.call) and (after := self.version(path, call.number + 1))):
             return []
-        earlier = self.version(path, call.number) or LineAligner([])
+        earlier = self.version(source, call.number) or LineAligner([])
         kept = self._shared(earlier, after)
         new = list(_others(len(after.lines), [(run.start, run.size) for run in kept]))
         if not call.logged.edits:

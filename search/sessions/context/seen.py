@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from grepglass.search.model import Row
 from grepglass.search.sessions.context.alignment import LineAligner
-from grepglass.search.sessions.context.mentions import MentionIndex
+from grepglass.search.sessions.context.mentions import AT_MENTION, MentionIndex
 from grepglass.search.sessions.context.placing import Placer
 from grepglass.search.sessions.context.showings import FILES_KEPT, Showing, Showings
 from grepglass.search.sessions.context.states import RANKS, FileStates, HiddenMatch, LineState, Seen
@@ -22,7 +22,6 @@ _INSTRUCTION_FILE = re.compile(
     r"|\.claude/rules/.*\.md|\.github/copilot-instructions\.md"
 )
 _IMPORTING_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "GEMINI.md", "QWEN.md")
-_IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 
 
 class SeenIndex:
@@ -149,7 +148,7 @@ class SeenIndex:
         return frozenset(
             os.path.normpath(os.path.join(os.path.dirname(path), name))
             for path, text in texts.items()
-            for name in _IMPORT.findall(text or "")
+            for name in AT_MENTION.findall(text or "")
         )
 
     def _may_hold(self, row: Row) -> bool:

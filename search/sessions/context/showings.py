@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.roots import is_under
-from grepglass.search.sessions.context.alignment import LineAligner, Run
-from grepglass.search.sessions.context.entries import Entry
+from grepglass.search.sessions.context.alignment import LineAligner
+from grepglass.search.sessions.context.entries import Entry, Filler
 from grepglass.search.sessions.context.loose_lines import Division
 from grepglass.search.sessions.context.mentions import Mention, MentionIndex, is_absolute
 from grepglass.search.sessions.context.placing import Placer, Span
@@ -91,12 +91,14 @@ class Showings:
         """The entries that name the file or change it."""
         names = (path, *self._links.get(path, ()))
         named = (self._stays[entry] for name in names for entry in self._mentions_of(name))
-        return [*named, *self._writers.get(path, ())]
+        prompts = filter(None, map(self._stays.get, self._mentions.prompts_attaching(path)))
+        return [*named, *prompts, *self._writers.get(path, ())]
 
     def may_hold(self, path: str, text: str) -> bool:
         """A quick test of a line, which spares reading the many files that no entry is about."""
         is_named = self._mentions_of(path) or self._may_have_moved(path) or path in self._links
-        return bool(is_named or self._mentions.holders_of(text.strip()))
+        holders = self._mentions.holders_of(text.strip()) or self._mentions.prompts_attaching(path)
+        return bool(is_named or holders)
 
     @cached_property
     def paths(self) -> Sequence[str]:
@@ -126,19 +128,29 @@ class Showings:
                     held.setdefault(entry, []).append(text)
         # A line that is too short to tell alone may stand in a run with those that do.
         runs = {entry: self._loose_in(entry).rest.runs_in(file) for entry in held}
-        for entry, mention in self._mentions_of(path).items():
-            if mention.loose and self._is_received(entry):
-                division = self._loose_in(entry)
-                inside = division.rest.texts_inside(file)
-                held.setdefault(entry, []).extend(inside)
-                if _is_unreadable(entry) and not division.has_placed(path):
-                    runs[entry] = [Run(0, 0, len(file.lines))]
-        showings = []
+        for entry in self._naming(path):
+            held.setdefault(entry, []).extend(self._loose_in(entry).rest.texts_inside(file))
+        spans = {entry: [Span(1, len(file.lines))] for entry in self._unread_copies_of(path)}
         for entry, texts in held.items():
-            spans = [Span(index + 1, index + 1) for text in texts for index in file.places[text]]
-            spans += [Span(run.start + 1, run.start + run.size) for run in runs.get(entry, ())]
-            showings += [Showing(self._stays[entry], spans)] if spans else []
-        return showings
+            own = spans.setdefault(entry, [])
+            own += [Span(index + 1, index + 1) for text in texts for index in file.places[text]]
+            own += [Span(run.start + 1, run.start + run.size) for run in runs.get(entry, ())]
+        return [Showing(self._stays[entry], own) for entry, own in spans.items() if own]
+
+    def _unread_copies_of(self, path: str) -> Iterator[Entry]:
+        """The entries that may have brought any of a file, in a form that we cannot follow."""
+        naming = self._naming(path)
+        for entry in filter(_is_unreadable, naming):
+            if not self._loose_in(entry).has_placed(path):
+                yield entry
+        # Some harnesses send a file that the user mentions with `@`, and do not log it.
+        if not any(entry.filler is Filler.FILES and not entry.call for entry in naming):
+            yield from filter(self._is_received, self._mentions.prompts_attaching(path))
+
+    def _naming(self, path: str) -> list[Entry]:
+        """What a model was sent, whose loose lines may be from the file."""
+        mentions = self._mentions_of(path).items()
+        return [entry for entry, mention in mentions if mention.loose and self._is_received(entry)]
 
     def _is_received(self, entry: Entry) -> bool:
         return entry in self._stays and not entry.is_own
@@ -146,7 +158,9 @@ class Showings:
     def _find_showings(self, path: str, file: LineAligner) -> list[Showing]:
         showings, placer = [], self._placer
         for stay in self._writers.get(path, ()):
-            showings.append(Showing(stay, placer.written(stay.entry, path, file), is_written=True))
+            source = next(self._sources_of(path, stay.entered - 1), path)
+            spans = placer.written(stay.entry, path, file, source)
+            showings.append(Showing(stay, spans, is_written=True))
         has_written = {showing.stay for showing in showings if showing.spans}
         for entry, mention in self._mentions_of(path).items():
             stay, spans = self._stays[entry], placer.shown(entry, mention.excerpts, path, file)
@@ -161,12 +175,17 @@ class Showings:
         return [showing for showing in showings if showing.spans]
 
     def _moves_to(self, path: str, moment: int) -> Iterator[tuple[str, int]]:
-        """The names that the session's own calls moved the file from, each with that call."""
+        """The names that the session's own calls moved the file from, each with its last moment."""
         for call in (stay.entered - 1 for stay in self._writers.get(path, ())):
-            for other, old in self._vacated_by(call) if call < moment else ():
-                if other != path and _is_mostly_in(old, self._placer.version(path, call + 1)):
-                    yield from self._moves_to(other, call)
-                    yield other, call
+            for other in self._sources_of(path, call) if call < moment else ():
+                yield from self._moves_to(other, call)
+                yield other, call + 1
+
+    def _sources_of(self, path: str, call: int) -> Iterator[str]:
+        """The files that a call moved to this path."""
+        for other, old in self._vacated_by(call):
+            if other != path and _is_mostly_in(old, self._placer.version(path, call + 1)):
+                yield other
 
     def _find_vacated(self, call: int) -> list[tuple[str, LineAligner]]:
         """The files of interest whose text a call may have put elsewhere, each with that text."""

@@ -62,9 +62,9 @@ def read_logged_diff(text: str) -> Iterator[FileDiff]:
 
 def _without_spaces(header: re.Match[str]) -> str:
     """The library cannot part two names that have spaces, unless they start `a/` and `b/`."""
-    if " " not in header["old"] + header["new"]:
+    old, new = (header[side].rstrip().replace(" ", _SPACE) for side in ("old", "new"))
+    if _SPACE not in old + new:
         return header[0]
-    old, new = (header[side].replace(" ", _SPACE) for side in ("old", "new"))
     return f"diff --git {old} {new}\n{header['facts']}--- {old}\n+++ {new}"
 
 

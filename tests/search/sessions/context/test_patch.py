@@ -77,6 +77,10 @@ class TestReading:
         found = changes(read_patch(str(diff), root))
         assert (found["src/café.py"], found["read me.md"]) == ((1, *CHANGED, 40), ())
 
+    def test_spaces_at_the_ends_of_lines(self, root, diff):
+        diff.write_text(diff.read_text().replace("\n", " \n"))
+        assert changes(read_patch(str(diff), root))["src/café.py"] == CHANGED
+
     def test_paths_start_at_the_sessions_folder(self, root):
         assert list(changes(read_patch("fix", root / "src"))) == ["café.py", "new.py"]
 

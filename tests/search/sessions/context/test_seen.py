@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grepglass.search.logs.edits import ReplaceText
+from grepglass.search.logs.edits import ApplyPatch, ReplaceText
 from grepglass.search.logs.session import Attachment, AttachmentKind, Clearing, Compaction, Gap
 from grepglass.search.model import Row
 from grepglass.search.sessions.auditor import open_audit
@@ -135,6 +135,10 @@ class TestRoutes:
         agent.runs("python3 show.py src/tax.py", reply).calls("TaskOutput", args, TAX)
         assert (strip(before=2), strip()) == ("........", "CCCCCCCC")
 
+    def test_the_first_line_after_a_harnesss_label(self, agent, strip):
+        agent.runs("python3 show.py src/tax.py", f"Output: {TAX}Process Group PGID: 7")
+        assert strip() == "CCCCCCCC"
+
     def test_json_inside_json(self, agent, strip):
         reply = json.dumps({"result": json.dumps([{"path": "src/tax.py", "body": TAX}])})
         agent.calls("mcp__index__symbol", {"name": "tax"}, reply)
@@ -244,6 +248,14 @@ class TestWriting:
         agent.does("sed -i 's/order.total/order.sum/' src/tax.py")
         agent.does("cat > new.py <<'E'\ndef f():\n    pass\nE")
         assert (strip(), strip("new.py")) == ("....W...", "WW")
+
+    def test_a_patch_that_moves_a_file_writes_only_its_new_lines(self, agent, strip):
+        header = "*** Begin Patch\n*** Update File: src/tax.py\n*** Move to: src/duty.py\n@@\n"
+        hunk = (
+            "-def is_exempt(order):\n+def is_free(order):\n     return order.kind in EXEMPT_KINDS"
+        )
+        agent.logs(ApplyPatch(f"{header}{hunk}\n*** End Patch"))
+        assert strip("src/duty.py") == "......WC"
 
     def test_a_copy_is_not_written(self, agent, strip):
         agent.does("cp src/tax.py src/copy.py")

@@ -26,6 +26,20 @@ class TestPlaces:
             inquiry = agent.audit().target(f"{path}:6")
             assert inquiry.sentence == "The agent saw src/cart.py:6, first in call 3."
 
+    def test_a_place_as_a_compiler_prints_it(self, agent):
+        assert agent.audit().target("src/cart.py:6:2:").line == 6
+
+    def test_a_folder(self, agent):
+        answer = agent.audit().target("src/")
+        assert answer.seen
+        assert answer.sentence == "The agent saw some of 2 files in src/, which has 4."
+
+    def test_a_file_that_the_user_mentioned_may_have_been_sent_unlogged(self, shop):
+        agent = Agent(shop).hears("Tidy @src/cart.py, please.").reads("src/cart.py", limit=1)
+        places = ("src/cart.py:1", "src/cart.py:2", "src/long.py")
+        states = [answer.state for answer in map(agent.audit().target, places)]
+        assert states == ["in-context", "unknown", "never"]
+
     def test_on_windows_a_read_in_another_letter_case_counts(self, shop):
         path = "C:\\shop\\Src\\Refunds.py"
         reply = Agent(shop).reads("src/refunds.py").session.calls[0].text
@@ -94,7 +108,7 @@ class TestPlaces:
     def test_a_file_that_is_not_there(self, agent, target):
         assert "there is no file" in agent.audit().target(target).sentence
 
-    @pytest.mark.parametrize("target", ["src/cart.py:0", " "])
+    @pytest.mark.parametrize("target", ["src/cart.py:0", " ", "src/cart.py:2-4", "# 2\n# 3"])
     def test_a_bad_target(self, agent, target):
         with pytest.raises(GrepglassError, match="count from 1"):
             agent.audit().target(target)
