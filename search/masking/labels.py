@@ -35,15 +35,19 @@ _QUOTED = (
 )
 _BARE = r"""\\{0,3}["'`]?(?P<bare>[^\s"'`]{0,300}[^\s"'`\\])"""
 _VALUE = rf"(?:{_QUOTED}|{_BARE})"
+# These may stand between a label and its value: a closing quote or bracket, a type, the
+# scheme of a header, and a call or prefix that wraps a string.
 _CLOSE = r"""(?:\\{0,3}["'`]|[\]*)])*"""
 _TYPE = r"(?::[ \t]*[\w&\[\]|.?' ]{1,30}?|[ \t]+(?:string|\[\]byte))"
 _SCHEME = r"(?:(?i:bearer|basic|token|bot|apikey)[ \t]+)?"
 _WRAPPER = r"""(?:[\w.:\[\]]{0,30}\(\s{0,40}(?=["'`])|[bruf@](?=["']))?"""
+# This follows the label in `a = "x"`, `a: x`, `<a>x</a>` and `name="a" value="x"`.
 _ASSIGNED = re.compile(
     rf"""{_CLOSE}(?:{_TYPE}?[ \t]*(?P<sign>[:?]=|=>|<-|=(?![=~]))"""
     r"|[ \t]*[:：](?![:/-])\**|>(?=[^<\n]+</)"
     rf"""|[\s,]+["']?value["']?[ \t]*[=:])[ \t]*{_SCHEME}{_WRAPPER}{_VALUE}"""
 )
+# This follows it in `a is x`, `set("a", "x")`, `a == "x"`, `| a | x |` and `a x`.
 _FOLLOWS = re.compile(
     rf"{_CLOSE}(?:(?:[ \t]+[\w'-]+){{0,6}}?(?:[ \t]+(?:is|was|to|be)\b:?|:)\s+(?:[|>]-?\s+)?"
     rf"|[ \t]*(?:\|\||[,(|]|[-=!]=+|->|:-|\?\?|[-–—→] )[ \t]*|(?P<space>[ \t]+)){_SCHEME}{_VALUE}"
@@ -58,11 +62,13 @@ _KEYWORDS = (
     "str|string|bytes|bool|boolean|int|number|any|none|null|nil|undefined|true|false|yes|no|await"
     "|new|required|optional|text|varchar|inherit|write|read|bearer|basic|example|redacted"
 )
+# These stand in for a secret, as do `${NAME}`, `<your key>` and `***`.
 _PLACEHOLDER = re.compile(
     rf"(?:{_KEYWORDS})\W*$|\$[{{(]|\$[A-Z_]+$|\$[a-z_]+$|\{{\{{|\{{[\w.]*\}}|<[\w -]+(?:>|$)"
     rf"|%[\w(]$|\W+$|x+$|your[_ -]|![a-z]+$|password$|\\?\[masked|--?[a-z]",
     re.IGNORECASE,
 )
+# This matches a call, an attribute, a name such as `sha256`, any plain name, or a path.
 _CODE = re.compile(
     r"[&*!@]?[A-Za-z_][\w.:]*(?:[(\[<{].*)|[&*]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?"
     r"|(?i:(?:[a-z]+[_-])*(?:sha|md|utf|base|aes|[hre]s|oauth|u?int|argon|pbkdf|ed|http/|x|v)-?"
@@ -76,14 +82,16 @@ _PLACES = tuple(
     map(
         re.compile,
         (
+            # These are in addresses.
             r"://[^\s/:@]{0,80}:(?!\d+/)(?P<bare>[^\s\"'`]{1,200})@(?=[\w\[$])",
             r"://(?P<bare>(?=[^\s/:@]*\d)[^\s/:@]{12,200})(?::[\w-]*)?@",
             r"\b\w{1,40}:(?!//)(?P<bare>[^\s\"'`]{1,200})@"
             r"(?:tcp\(|unix\(|localhost|\d+\.\d+\.\d+\.\d)",
-            rf"\b(?:smbclient{_SAME_COMMAND}-U ?\w+%|openssl{_SAME_COMMAND}-k ){_VALUE}",
             r"(?i:\b(?:set-)?cookie)[\"']?: *[\"']?[\w.-]+=(?P<bare>[^\n\"'`]+)",
             r"/(?:webhooks?|hooks|bot\d+:)[\w/]*?(?P<bare>(?=[\w-]*\d)[\w-]{24,})",
+            # These are in commands, and in files of passwords.
             rf"\b(?:mysql|mariadb)[\w-]*{_SAME_COMMAND}-p{_VALUE}",
+            rf"\b(?:smbclient{_SAME_COMMAND}-U ?\w+%|openssl{_SAME_COMMAND}-k ){_VALUE}",
             rf"\b(?:sshpass|mongo\w*|login|sqlcmd|unzip){_SAME_COMMAND}-[pP] ?{_VALUE}",
             rf"\b(?:redis-cli{_SAME_COMMAND}-a|ldap\w+{_SAME_COMMAND}-w) {_VALUE}",
             rf"\b(?:curl|http){_SAME_COMMAND}(?:-[a-zA-Z]*[uUa] ?|--(?:proxy-)?user[ =]|--auth )"
