@@ -15,9 +15,10 @@ from grepglass.search.shell.steps import steps_in
 UNNAMED_HOOK = "a hook"
 
 _RTK = "rtk"
-_RTK_PREFIX = re.compile(r"(\A\s*|[;&|\n]\s*)rtk (?:proxy )?(read )?")
+_RTK_PREFIX = re.compile(r"(\A\s*|[;&|\n]\s*)rtk (?:proxy )?(read |grep )?")
+_RECURSIVE_FLAG = re.compile(r"(?:[^\n;|&]* )?-(?:[a-zA-Z]*[rR]|-recursive)")
 _NAMES_RTK = re.compile(r"(?:\A|[ /])rtk(?:-rewrite| hook| rewrite)\b")
-_REGROUPED_MATCHES = re.compile(r" matches in \d+ files:\n\n(?:> |\[file\] ).+ \(\d+")
+_REGROUPED_MATCHES = re.compile(r" matches in \d+(?: files|F):\n\n(?:> |\[file\] ).+ \(\d+")
 _START_OF_A_REPLY = 400
 _COMMAND_FIELDS = ("command", "cmd")
 _PROGRAM = re.compile(r"(?:\A|[;&|\n])\s*(?:[\w./~-]*/)?([\w.-]+)")
@@ -56,7 +57,8 @@ def unwrap(call: LoggedCall) -> None:
     """Notice a wrapper that the agent typed, or that only the layout of the reply gives away."""
     line = command_in(call.replay)
     if _RTK in line and _RTK_PREFIX.search(line):
-        call.wrapper, call.replay = _RTK, tuple(map(_plain, call.replay))
+        recurses = "Is a directory" not in (call.text or "")
+        call.wrapper, call.replay = _RTK, tuple(_plain(each, recurses) for each in call.replay)
     elif line and not call.wrapper and has_regrouped_matches(call):
         call.wrapper = "a token saver"
 
@@ -72,9 +74,14 @@ def command_in(calls: tuple[Call, ...]) -> str:
     return next((line for line in lines if isinstance(line, str)), "")
 
 
-def _plain(call: Call) -> Call:
+def _plain(call: Call, recurses: bool) -> Call:
+    """In most versions, `rtk grep` searches folders without being asked to."""
+
     def without_prefix(prefix: re.Match[str]) -> str:
-        return prefix[1] + ("cat " if prefix[2] else "")
+        before, program = prefix[1], prefix[2] or ""
+        if program == "grep " and recurses and not before.startswith("|"):
+            program += "" if _RECURSIVE_FLAG.match(prefix.string, prefix.end()) else "-r "
+        return before + program.replace("read", "cat")
 
     lines = {name: call.args.get(name) for name in _COMMAND_FIELDS}
     plain = {n: _RTK_PREFIX.sub(without_prefix, v) for n, v in lines.items() if isinstance(v, str)}

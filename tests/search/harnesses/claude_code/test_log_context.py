@@ -201,3 +201,17 @@ def test_a_rewritten_command_is_replayed_as_it_ran_if_it_can_be(read, ran, repla
 def test_a_wrapper_that_the_agent_typed_is_taken_off(read):
     (found,) = read(*call(1, "Bash", {"command": "cd a && rtk read b; echo rtk ls"}, "x")).calls
     assert (found.replay[0].args["command"], found.wrapper) == ("cd a && cat b; echo rtk ls", "rtk")
+
+
+@pytest.mark.parametrize(
+    ("typed", "text", "replayed", "wrapper"),
+    [
+        ("rtk grep -n x src", "a", "grep -r -n x src", "rtk"),
+        ("rtk grep x src", "grep: src: Is a directory", "grep x src", "rtk"),
+        ("ls | rtk grep x", "a", "ls | grep x", "rtk"),
+        ("rg x", "2 matches in 1F:\n\n[file] a.py (2):\n     1: x", "rg x", "a token saver"),
+    ],
+)
+def test_a_token_saver_gives_way_to_the_plain_command(read, typed, text, replayed, wrapper):
+    (found,) = read(*call(1, "Bash", {"command": typed}, text)).calls
+    assert (found.replay[0].args["command"], found.wrapper) == (replayed, wrapper)
