@@ -85,6 +85,8 @@ class SessionsPane(Pane):
         self._waiting = Box(self._reading, title="Opening", id="waiting")
         self._waiting.display = False
         self._lens_moment: Moment | None = None
+        self._detour: tuple[int | None, int | None] | None = None
+        """The cursor in time before and after a search was opened. Coming back undoes that move."""
         self._on_review: Callable[[SessionView], object] | None = None
         self._loading, self._opening = Job(self), Job(self)
 
@@ -119,6 +121,9 @@ class SessionsPane(Pane):
             self.idle_status = Content()
             self.show_reply(None)
         self.show_location(None)
+        detour, self._detour = self._detour, None
+        if self.session and detour and self.session.before == detour[1]:
+            self.session.move_to(detour[0])
         if isinstance(front, SessionView | SessionList) and self.display:
             front.take_focus()
 
@@ -182,7 +187,10 @@ class SessionsPane(Pane):
     def on_session_view_chosen(self, message: SessionView.Chosen) -> None:
         session, destination = self._session, message.destination
         if isinstance(destination, InSearchPane):
-            session.move_to(destination.call.number)
+            # The rows are marked as they stood once the agent had the reply.
+            left_at = session.before
+            session.move_to(destination.call.number + 1)
+            self._detour = left_at, session.before
             work = partial(session.progress.settled.open_call, destination.call)
             self._opening.run(work, partial(self._show_call, destination.select))
         elif isinstance(destination, Place):

@@ -34,7 +34,7 @@ from grepglass.tui.widgets.split import SIDE_BY_SIDE_COLUMNS
 PLAY_SECONDS = 0.25
 _MOST_FRAMES = 160
 """A longer session is played several calls at a time."""
-_PAUSE_BETWEEN_PAGES = 0.04
+_PAUSE_BETWEEN_PAGES = 0.05
 """While a key is held down, only the list moves."""
 
 
@@ -72,6 +72,7 @@ class SessionView(Widget):
         self.is_playing = False
         self._was_running = progress.audit.session.is_running
         self._detail_is_of: object = None
+        self._footer = Content()
         self._following = Job(self)
 
     @property
@@ -211,7 +212,7 @@ class SessionView(Widget):
             if self.view is self.timeline and (spot := self.timeline.spot):
                 self.move_to(spot.before)
             self._show_detail()
-            self._label_box()
+            self._draw_footer()
 
     def on_line_view_chosen(self, message: LineView.Chosen) -> None:
         message.stop()
@@ -278,4 +279,9 @@ class SessionView(Widget):
             for index, view in enumerate(self.views)
         )
         self.box.set_title(Content("  ").join(tabs))
-        self.box.set_footer(self.view.footer(self.box.label_width))
+        self._draw_footer()
+
+    def _draw_footer(self) -> None:
+        if not (footer := self.view.footer(self.box.label_width)).is_same(self._footer):
+            self._footer = footer
+            self.box.set_footer(footer)

@@ -8,7 +8,7 @@ from grepglass.tui.panes.sessions.listing.table import without_boilerplate
 from support.app import app_test, driving, running
 from support.bundles import contracts_zip
 from support.logs import write
-from support.session_pane import app_on, healthy, misled, text_in, wasteful
+from support.session_pane import Log, app_on, healthy, misled, text_in, wasteful
 
 MISLED, HEALTHY, WASTEFUL = "Where is", "What is the first", "Which steps"
 
@@ -96,6 +96,17 @@ async def test_the_overview_has_the_totals_of_the_audits_and_follows_the_filter(
         assert str(sum(verdicts[1:], verdicts[0])) in text_in(user, overview)
         await user.type("first step")
         assert str(verdicts[2]) in text_in(user, overview)
+
+
+@app_test
+async def test_a_long_list_scrolls_and_gives_way_to_a_focused_overview(engine, home, root):
+    for number in range(20):
+        Log(root, f"Task number{number}", session_id=f"s{number}", second=-number).write(home)
+    async with driving(app_on(engine), (80, 24)) as user:
+        await user.press(*["pagedown"] * 4)
+        assert "number19" in user.selected()[0]
+        await user.press("tab")
+        assert user.pane.list.overview.size.height >= 12
 
 
 @app_test

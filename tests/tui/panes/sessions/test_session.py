@@ -257,6 +257,16 @@ async def test_the_lens_says_about_where_a_files_past_is_not_known(app, root):
 
 
 @app_test
+async def test_an_opened_search_has_its_rows_as_seen_and_coming_back_keeps_the_place(app):
+    async with driving(app) as user:
+        await go_to_call(user, 2)
+        await user.press("enter")
+        assert "saw 6 of 24" in user.screen()
+        await user.press("ctrl+t")
+        assert selected(user).startswith("2 Grep")
+
+
+@app_test
 async def test_f4_counts_the_places_of_a_text_and_lands_on_an_unseen_one(app):
     async with driving(app) as user:
         await user.choose("f4", "route('/refund/")

@@ -35,6 +35,8 @@ from grepglass.tui.widgets.fields import LineInput
 from grepglass.tui.widgets.lines import LineView, cursor_bindings
 
 _PAUSE_BEFORE_OVERVIEW = 0.15
+_LARGEST_SHARE, _SHARE_WHILE_READING = 0.68, 0.25
+_ROWS_AROUND, _PREVIEW_ROWS = 3, 3
 _WAYS_IN = (
     ("a path, typed above", "open a log, an export, or a folder of them"),
     ("grepglass --home DIR", "look under another home folder"),
@@ -72,6 +74,12 @@ class SessionList(Widget):
         self.redraw()
         self.set_interval(POLL_SECONDS, self.poll)
 
+    def on_resize(self) -> None:
+        self._share_height()
+
+    def on_descendant_focus(self) -> None:
+        self._share_height()
+
     def on_hide(self) -> None:
         self.feed.stop_auditing()
 
@@ -95,7 +103,7 @@ class SessionList(Widget):
         self._notice.update(notice)
         self._notice.display = bool(notice)
         self.set_class(not sessions, "-empty")
-        self.outline.styles.height = len(sessions) + 1 + any(not s.is_in_project for s in sessions)
+        self._share_height()
         self.outline.show(partial(_lines, sessions, text, self._order))
         overview = partial(_overview_of, sessions, text, self.feed.digester)
         self._reporting.run(overview, self.overview.show, delay=_PAUSE_BEFORE_OVERVIEW)
@@ -146,6 +154,15 @@ class SessionList(Widget):
     def on_line_view_chosen(self, message: LineView.Chosen) -> None:
         message.stop()
         self.on_input_submitted()
+
+    def _share_height(self) -> None:
+        """The list takes what it needs, but the box that has the focus gets most."""
+        sessions, is_reading = self.feed.listed, self.overview.has_focus
+        rows = 1 + len(sessions) + any(not session.is_in_project for session in sessions)
+        most = int(self.size.height * (_SHARE_WHILE_READING if is_reading else _LARGEST_SHARE))
+        self._preview.display = bool(sessions) and not is_reading
+        around = _ROWS_AROUND + _PREVIEW_ROWS * self._preview.display
+        self.outline.styles.height = max(2, min(rows, most - around))
 
     def _selected(self) -> ListedSession | None:
         if isinstance(key := self.outline.key, tuple):

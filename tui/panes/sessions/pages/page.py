@@ -6,7 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
+from textual.reactive import Reactive
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
@@ -48,6 +50,9 @@ MakePages = Callable[[int, CancelToken], Iterator[Page]]
 
 
 class PageView(LineView):
+    # Another page has another length, and that alone need not lay out and repaint the screen.
+    virtual_size = Reactive(Size(0, 0))
+
     def __init__(self) -> None:
         super().__init__()
         self._lines: Sequence[OutlineLine] = ()
@@ -64,6 +69,9 @@ class PageView(LineView):
         self._lines, self._pinned = [*note, *page.lines], len(note) if page.lines else 0
         cursor, self.cursor = self.cursor if keeps_place else None, None
         self.set_length(len(self._lines))
+        self.vertical_scrollbar.window_virtual_size = self.length
+        if (self.length > height) != self.show_vertical_scrollbar:
+            self.refresh(layout=True)
         if any(line.key for line in page.lines):
             self.cursor = self._nearest_selectable(cursor or len(note) + page.focus, 1)
         if not keeps_place:

@@ -39,9 +39,15 @@ class FileTree:
     What is listed does not depend on the cursor in time, so the map fills in without moving.
     """
 
-    def __init__(self, files: FileMap, choices: Mapping[str | Rest, bool], height: int) -> None:
-        """`choices` says which folds the user has opened or closed."""
-        self._files, self._choices = files, choices
+    def __init__(
+        self,
+        files: FileMap,
+        choices: Mapping[str | Rest, bool],
+        height: int,
+        missed: Sequence[str] = (),
+    ) -> None:
+        """`choices` says which folds the user has set. The `missed` files are listed too."""
+        self._files, self._choices, self._missed = files, choices, missed
         self._listed: dict[str, list[str]] = {}
         self._folded: dict[str, list[str]] = {}
         self._open(ROOT)
@@ -50,6 +56,11 @@ class FileTree:
     def rows(self, root_name: str) -> Iterator[TreeRow]:
         yield TreeRow(ROOT, root_name, 0, is_open=True)
         yield from self._rows_in(ROOT, 1)
+
+    def _matters(self, entry: str) -> bool:
+        return self._files.was_opened(entry) or any(
+            path.startswith(entry) if is_folder(entry) else path == entry for path in self._missed
+        )
 
     def _entries_of(self, folder: str) -> list[str]:
         return list(map(self._innermost, self._files.entries_of(folder)))
@@ -62,14 +73,14 @@ class FileTree:
 
     def _open(self, folder: str) -> None:
         files, entries = self._files, self._entries_of(folder)
-        passed_by = [e for e in entries if files.touched_in(e) and not files.was_opened(e)]
+        passed_by = [e for e in entries if files.touched_in(e) and not self._matters(e)]
         passed_by.sort(key=lambda entry: -len(files.touched_in(entry)))
-        kept = {*filter(files.was_opened, entries), *passed_by[:_MOST_PASSED_BY]}
+        kept = {*filter(self._matters, entries), *passed_by[:_MOST_PASSED_BY]}
         if self._choices.get(Rest(folder), bool(self._choices.get(folder)) and not kept):
             kept = set(entries)
         self._list(folder, entries, kept)
         for entry in filter(is_folder, self._listed[folder]):
-            if self._choices.get(entry, files.was_opened(entry)):
+            if self._choices.get(entry, self._matters(entry)):
                 self._open(entry)
 
     def _list(self, folder: str, entries: Sequence[str], kept: set[str]) -> None:

@@ -16,6 +16,7 @@ from grepglass.search.sessions import (
     MapAtCall,
     MappedFile,
     Seen,
+    Severity,
     is_folder,
 )
 from grepglass.search.words import compact_number, counted
@@ -38,6 +39,7 @@ _NOTE_WIDTH = 18
 _ROOMY_NAME = 42
 _NARROWEST_STRIP, _WIDEST_STRIP = 12, 40
 _STRIPS_KEPT = 1024
+_MOST_MISSED = 8
 _SHORT_WORDS = {
     Mark.WRITTEN: "wrote",
     Mark.SUBAGENT: "subagent",
@@ -159,8 +161,9 @@ class FilesView(View):
             rows = rows_matching(own.files, text)
         else:
             name = os.path.basename(own.audit.folder.path.rstrip("/")) + "/"
+            missed = _missed_files(own.audit)
             name = name if own.audit.tree else "the files in the log"
-            rows = list(FileTree(own.files, choices, self.size.height).rows(name))
+            rows = list(FileTree(own.files, choices, self.size.height, missed).rows(name))
         longest = max((2 * row.depth + len(row.name) for row in rows if row.key), default=0) + 4
         room = min(width - _NOTE_WIDTH - _NARROWEST_STRIP - 2, max(_ROOMY_NAME, width * 2 // 5))
         name_width = min(max(longest, _ROOMY_NAME * 2 // 3), room)
@@ -206,6 +209,13 @@ class FilesView(View):
         is_latest = drawable is not None and row.entry == drawable.latest and bool(self.before)
         name = _name(row, name_width - 3, is_touched, is_latest)
         return name + _facts(had, is_folder(row.entry), width - name_width)
+
+
+def _missed_files(audit: Audit) -> list[str]:
+    """Give the first few files that the review points at: its findings', and the unseen uses'."""
+    found = (each.path for each in audit.findings if each.severity is not Severity.WASTED)
+    unseen = (place.path for place in audit.to_check if not place.seen.was_shown)
+    return list(dict.fromkeys(filter(None, (*found, *unseen))))[:_MOST_MISSED]
 
 
 def _file_of_call(audit: Audit, number: int) -> str | None:
@@ -267,7 +277,8 @@ def _file_note(file: MappedFile) -> Content:
     if state.seen is Seen.FORGOTTEN:
         return plain(f"forgotten at {state.forgotten_at}", mark_of_seen(state.seen).style)
     if file.reads:
-        return plain(f"read {file.reads}× · {compact_number(file.tokens)}", MUTED)
+        cost = f"read {file.reads}× · {compact_number(file.tokens)} tok"
+        return plain(cost if len(cost) <= _NOTE_WIDTH else cost.replace(" · ", " "), MUTED)
     if file.edits:
         return plain(counted(file.edits, "edit"), MUTED)
     shown = lines_shown(states)

@@ -139,7 +139,7 @@ class ReviewView(View):
     def _row_lines(
         self, row: ReviewRow, key: tuple[str, ...], is_open: bool, width: int
     ) -> Iterator[OutlineLine]:
-        """A row that is too long wraps, and its aside goes on its last line or under that."""
+        """A row that is too long wraps, and its aside goes at the right or underneath."""
         depth = len(key) - 2
         symbol, style = SEVERITY_STYLES[row.severity] if row.severity else (" ", "")
         mark = plain(("▾" if is_open else "▸") if _is_fold(row) else symbol, style)
@@ -152,12 +152,15 @@ class ReviewView(View):
             name, beside = text.rpartition("/")[2], room - len(row.aside) - 2
             text = short_path(text, beside if len(name) <= beside else room)
         parts = wrapped_words(text, room, _MOST_LINES)
-        if len(parts[-1]) + len(row.aside) + 2 > room:
-            parts = [*parts, ""]
-        for index, part in enumerate(parts):
-            left = (Content(" " * len(label)) if index else label) + plain(part, style)
-            aside = plain(f"{row.aside} " if index == len(parts) - 1 else "", MUTED)
-            draw = partial(self._faint_if_later, row.call, justify(left, aside, width))
+        lines = [label + plain(parts[0], style)]
+        lines += [plain(" " * len(label) + part, style) for part in parts[1:]]
+        if len(parts[-1]) + len(row.aside) + 2 <= room:
+            lines[-1] = justify(lines[-1], plain(f"{row.aside} ", MUTED), width)
+        elif row.aside:
+            under = wrapped_words(row.aside, room - 2, _MOST_LINES)
+            lines += [plain(" " * (len(label) + 2) + part, MUTED) for part in under]
+        for index, line in enumerate(lines):
+            draw = partial(self._faint_if_later, row.call, line)
             yield OutlineLine(draw, None if index else key, is_stop=not (index or depth))
 
     def _file_line(self, file: FileUse, width: int) -> Content:
