@@ -16,13 +16,18 @@ class SessionSource:
 
     home: Path | None = None
     named: Sequence[SessionSummary] = ()
-    """The sessions that the user asked for, in place of those under `home`."""
+    """The sessions that the user asked for."""
     root: str | None = None
     at: str | None = None
     today: bool = False
     patch: str | None = None
     profile: str | None = None
     """The profile to replay the named sessions under, in place of their harness's own."""
+
+    @property
+    def excludes_others(self) -> bool:
+        """One named session is listed among the rest, unless the options are meant for it alone."""
+        return len(self.named) > 1 or any((self.root, self.at, self.profile, self.patch))
 
     @property
     def digester(self) -> SessionDigester:

@@ -98,6 +98,16 @@ async def test_the_overview_has_the_totals_of_the_audits_and_follows_the_filter(
         assert str(verdicts[2]) in text_in(user, overview)
 
 
+@pytest.mark.parametrize(("has_root", "count"), [(False, 3), (True, 1)])
+@app_test
+async def test_leaving_a_named_session_lists_the_others_unless_a_root_was_given(
+    engine, logs, root, has_root, count
+):
+    async with driving(app_on(engine, logs[0], root=str(root) if has_root else None)) as user:
+        await user.press("escape")
+        assert len(order_on_screen(user)) == count
+
+
 @app_test
 async def test_a_long_list_scrolls_and_gives_way_to_a_focused_overview(engine, home, root):
     for number in range(20):

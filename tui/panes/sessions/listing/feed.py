@@ -54,7 +54,7 @@ class SessionFeed:
         """Why some logs are left out."""
         self.error: GrepglassError | None = None
         """Why nothing could be listed."""
-        self.named = source.named
+        self.named = source.named if source.excludes_others else ()
         """If there are any, these are listed in place of those under the home folder."""
         self.digester = source.digester
         self._project, self._source, self._on_change = project, source, on_change
@@ -85,7 +85,10 @@ class SessionFeed:
         found = []
         # A root stands for the folder of every session that was named with it.
         are_all_own = bool(self.named and self._source.root)
-        for summary in self.named or self._finder.find(problems):
+        summaries = self.named or self._finder.find(problems)
+        listed = {(summary.path, summary.id) for summary in summaries}
+        extra = [s for s in self._source.named if not self.named and (s.path, s.id) not in listed]
+        for summary in (*extra, *summaries):
             cancel.check()
             session = known.get((summary.path, summary.id))
             if not session or session.summary != summary:
