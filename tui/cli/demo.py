@@ -41,6 +41,9 @@ def command(keep: Path | None) -> int:
 
     It needs git, but no network, key or agent, and reads none of your logs until you ask. The
     sample is made in a temporary folder, which is removed when you quit.
+
+    The agents' words and edits are scripted. The replies to their searches and reads, and every
+    number in the tour, come from the engine.
     """
     if keep is None:
         return _tour()
@@ -53,6 +56,7 @@ def command(keep: Path | None) -> int:
 
 def _tour() -> int:
     require_terminal()
+    click.echo("Writing the sample…", err=True)
     with loading():
         from grepglass.tui.demo.sample import temporary_sample
         from grepglass.tui.demo.tour import DemoApp

@@ -30,11 +30,17 @@ _COMPARED = "refund"
 
 
 class SessionScene(Enum):
-    """What the Sessions tab can show."""
+    """A fixed place in the Sessions tab."""
 
-    MAP = auto()
     REVIEW = auto()
     REPORT = auto()
+
+
+class MapScene(NamedTuple):
+    """The session, played on the map of its files."""
+
+    ends_on: str
+    """The file to select when it has played."""
 
 
 class RequestScene(NamedTuple):
@@ -45,7 +51,7 @@ class RequestScene(NamedTuple):
     values: Values
 
 
-Scene = SessionScene | InSearchPane | RequestScene
+Scene = MapScene | SessionScene | InSearchPane | RequestScene
 
 
 class TourStep(NamedTuple):
@@ -71,6 +77,11 @@ class Story:
             raise GrepglassError(ErrorKind.MISSING, message)
         return top
 
+    @property
+    def missed(self) -> Row:
+        assert self.finding.path
+        return Row(self.finding.path, self.finding.line)
+
     @cached_property
     def cut_reply(self) -> Reply:
         """The reply to the search that missed it."""
@@ -88,8 +99,8 @@ def _map(story: Story) -> TourStep:
     return TourStep(
         "An agent renames a function",
         "The map fills in as it reads. Its search for the old name is cut at "
-        f"`{reply.shown}` of `{reply.total}` matches. Then it says that it is done.",
-        SessionScene.MAP,
+        f"`{reply.shown}` of `{reply.total}` matches, and `◆` marks what it never saw.",
+        MapScene(story.missed.path),
     )
 
 
@@ -104,12 +115,11 @@ def _review(story: Story) -> TourStep:
 
 
 def _grep(story: Story) -> TourStep:
-    finding = story.finding
     return TourStep(
         "Grep shows the line and the rule",
         "The agent got what is above the line. Its own `head -20` hid the "
         f"`{story.cut_reply.hidden_count}` matches below it, and nothing told it so.",
-        InSearchPane(story.audit.call_of(finding), Row(finding.path or "", finding.line)),
+        InSearchPane(story.audit.call_of(story.finding), story.missed),
     )
 
 

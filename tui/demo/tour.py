@@ -15,7 +15,15 @@ from grepglass.search.errors import GrepglassError
 from grepglass.search.sessions import FindingKind
 from grepglass.themes import stylesheet
 from grepglass.tui.demo.sample import Sample
-from grepglass.tui.demo.script import STEPS, RequestScene, Scene, SessionScene, Story, TourStep
+from grepglass.tui.demo.script import (
+    STEPS,
+    MapScene,
+    RequestScene,
+    Scene,
+    SessionScene,
+    Story,
+    TourStep,
+)
 from grepglass.tui.drawing import BAD, KEY, MUTED, button, justify, key_hint, plain
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.compare import ComparePane
@@ -77,6 +85,7 @@ class DemoApp(SessionsApp):
         self._sample, self.tour = sample, Tour()
         self._position = 0
         """The index of the step. Just past the last, the tour offers the user's own sessions."""
+        self._playing: MapScene | None = None
         self.wants_own_sessions = False
         self._preparing, self._auditing = Job(self), Job(self)
 
@@ -96,6 +105,13 @@ class DemoApp(SessionsApp):
         if action in ("tour", _LEAVE.action):
             return self._is_touring
         return super().check_action(action, parameters)
+
+    def on_session_view_changed(self) -> None:
+        view = self.sessions.session
+        if self._playing and view and view.before is None:
+            view.files.follows_the_agent = False
+            view.files.go_to(self._playing.ends_on)
+            self._playing = None
 
     def action_tour(self, step: int) -> None:
         self._go_to(min(max(self._position + step, 0), len(STEPS)))
@@ -121,10 +137,11 @@ class DemoApp(SessionsApp):
 
     async def _begin(self) -> None:
         await self.workspace.mount(self.tour, before="#keys")
+        self._show_caption("Replaying a sample session…", Content())
         self._go_to(0)
 
     def _go_to(self, position: int) -> None:
-        self._position = position
+        self._position, self._playing = position, None
         self._preparing.cancel()
         if self._is_offering:
             title = plain("Now try your own sessions", "bold")
@@ -160,7 +177,7 @@ class DemoApp(SessionsApp):
         if view.is_playing:
             view.toggle_playing()
         view.move_to(None)
-        if isinstance(scene, SessionScene):
+        if isinstance(scene, MapScene | SessionScene):
             await self.workspace.show_tab("sessions")
         match scene:
             case InSearchPane():
@@ -170,9 +187,10 @@ class DemoApp(SessionsApp):
                 if isinstance(pane, ComparePane):
                     pane.kept_agents = ()  # The caption speaks of them all.
                 pane.take_request(kind, values)
-            case SessionScene.MAP:
+            case MapScene():
                 view.show_view(view.files)
                 view.toggle_playing()
+                self._playing = scene
             case SessionScene.REVIEW:
                 view.go_to_finding(FindingKind.LEFT_BEHIND)
             case SessionScene.REPORT:

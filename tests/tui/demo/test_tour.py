@@ -16,7 +16,7 @@ TOUR = (
     ("grep", "hid the 7 matches", ["the agent sees nothing below", "workers/nightly.py:15"]),
     ("semantic", "wrote split_by_price", ["allocate  shop/", "split_by_price  shop/"]),
     ("compare", "one gets 50 lines", ["Who sees what"]),
-    ("sessions", "Across 12 sessions", ["12 sessions"]),
+    ("sessions", "Across 12 sessions", ["Split shop/admin.py"]),
 )
 """For each step: its tab, some of its caption, and what the pane above the caption shows."""
 
@@ -52,8 +52,13 @@ async def test_every_step_shows_what_it_says_on_a_small_screen_with_no_model():
 
 
 @app_test
-async def test_the_tour_steps_back_and_leaving_it_returns_the_keys_to_the_app():
+async def test_the_map_ends_on_the_missed_file_and_leaving_returns_the_keys_to_the_app():
     async with touring() as user:
+        session = user.app.sessions.session
+        while session.is_playing:
+            session.play_on()
+        await user.settle()
+        assert "nightly.py" in user.selected()[0]
         await user.press("left", "right", "right", "left", "y")
         assert "2/6" in user.screen()
         await user.press("escape")
