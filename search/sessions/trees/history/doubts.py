@@ -59,10 +59,9 @@ class Doubts:
         if not time or evidence.changed_at(path) <= time:
             return False
         programs = history.programs_reaching(path, Writing.UNLIKELY)
-        return not any(
-            not any(min(call, seen) <= ran < max(call, seen) for ran in programs)
-            for seen in history.calls_confirming(path, call)
-        )
+        # A call that showed today's text vouches for it, unless a program ran between the two.
+        gaps = (sorted((call, seen)) for seen in history.calls_confirming(path, call))
+        return all(any(first <= ran < last for ran in programs) for first, last in gaps)
 
     def knows_all_under(self, place: str, call: int, unknown: Collection[str]) -> bool:
         """Whether we have every file that a search of `place` met, ignored or not, as it was."""
@@ -78,10 +77,9 @@ class Doubts:
             if ran < call and program.writing is Writing.CERTAIN and _overlap(program.path, place):
                 return False
         time = evidence.record.time_of(call)
-        loose = (
-            path for path in evidence.working.untracked | files.linked if _overlap(path, place)
-        )
-        return not time or all(self._is_unchanged(max(p, place, key=_depth), time) for p in loose)
+        linked = (p for p in evidence.working.untracked | files.linked if _overlap(p, place))
+        searched = (place if is_under(place, path) else path for path in linked)
+        return not time or all(self._is_unchanged(path, time) for path in searched)
 
     def changed_next(self, call: int) -> set[str]:
         """The files whose next version, after a call's commit, is another."""
@@ -101,7 +99,7 @@ class Doubts:
     def _may_lack_files(self) -> bool:
         """Whether the user's folder is another than the session's, in a way that hides files."""
         evidence = self.evidence
-        if evidence.is_sparse and not self.evidence.is_this_checkout:
+        if evidence.is_sparse and not evidence.is_this_checkout:
             return True
         return self.history.has_ignore_rules and evidence.was_cloned_later
 
@@ -167,7 +165,3 @@ class Doubts:
 
 def _overlap(one: str, other: str) -> bool:
     return "." in (one, other) or is_under(one, other) or is_under(other, one)
-
-
-def _depth(path: str) -> int:
-    return 0 if path == "." else len(path)
