@@ -276,8 +276,9 @@ def _unmasked(logged: Sequence[str], replayed: Sequence[str]) -> list[str]:
 
 
 def _has_a_repeat(rows: Sequence[Row]) -> bool:
-    """A row with text but no number may truly be like another."""
-    places = [(row.path, row.line) for row in rows if row.line or not row.text]
+    """Context may be printed twice, and a row with text but no number may be like another."""
+    results = (row for row in rows if not row.context)
+    places = [(row.path, row.line) for row in results if row.line or not row.text]
     return len(set(places)) < len(places)
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from grepglass.search.model import Row
 
-_FIGURE = re.compile(r"(?<![\w./-])\d[\d,]*(?![\w/])")
+_FIGURE = re.compile(r"(?<![\w./-])\d[\d,]*+(?![\w/]|\.\d| ?(?:[KM]i?B|bytes|char|token))")
+"""A count. A reply's size is none, since it depends on the length of the folder's name."""
 _WORD_BEFORE = re.compile(r"([A-Za-z]+)\W{1,3}\Z")
 _WORD_AFTER = re.compile(r" ([A-Za-z]+?)(?:e?s)?\b")
 _QUOTED = re.compile(r"""<(\w+)>([^<]+)</\1>|(\w+):? "([^"]*)\"""")

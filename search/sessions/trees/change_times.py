@@ -10,7 +10,7 @@ from grepglass.search.logs.session import Session
 from grepglass.search.scope.roots import ancestors
 
 _SAME_MOMENT = 0.5
-"""A file that is written within this many seconds of the log is taken to have come with it."""
+"""Two files that are written within this many seconds are taken to have been written together."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +46,19 @@ class ChangeTimes:
         if path not in self._folders:
             self._folders[path] = self._latest_in(path)
         return self._folders[path]
+
+    def last_removal_from(self, folder: str) -> float:
+        """When a folder last changed, if nothing that it still holds changed then. Else 0."""
+        with suppress(OSError), os.scandir(folder) as entries:
+            changed = self._entry_time(os.stat(folder))
+            times = (
+                entry.stat(follow_symlinks=False).st_ctime
+                for entry in entries
+                if entry.name != ".git"
+            )
+            if changed and not any(time >= changed - _SAME_MOMENT for time in times):
+                return changed
+        return 0
 
     def _latest_in(self, folder: str) -> float:
         """It stops at the first change after the session, since that is later than any call."""

@@ -88,7 +88,11 @@ class Repository:
         return self._git(*words, failure=f"{self.top} has no commit {revision}").decode().strip()
 
     def has_folder(self, revision: str, folder: str) -> bool:
-        """Raises where git is missing, or will not read the repository."""
+        """Raises where git is missing, or cannot read the repository."""
+        if not self.find([revision]) and self._git("rev-parse", "--revs-only", revision):
+            raise GrepglassError(
+                ErrorKind.MISSING, f"the repository has lost the commit {revision}"
+            )
         name = f"{revision}:{'' if folder == '.' else folder}"
         return self._git("cat-file", "--batch-check=%(objecttype)", stdin=f"{name}\n") == b"tree\n"
 

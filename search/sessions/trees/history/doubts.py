@@ -77,6 +77,11 @@ class Doubts:
             if ran < call and program.writing is Writing.CERTAIN and _overlap(program.path, place):
                 return False
         time = evidence.record.time_of(call)
+        if time and any(
+            at > time and place in (".", folder, *ancestors(folder))
+            for folder, at in self._removals
+        ):
+            return False
         linked = (p for p in evidence.working.untracked | files.linked if _overlap(p, place))
         searched = (place if is_under(place, path) else path for path in linked)
         return not time or all(self._is_unchanged(path, time) for path in searched)
@@ -92,6 +97,18 @@ class Doubts:
         evidence = self.evidence
         blobs = evidence.files_of(evidence.repository.resolve("HEAD")).blobs
         return [path for path, blob in blobs.items() if not evidence.checked_out.had(path, blob)]
+
+    @cached_property
+    def _removals(self) -> list[tuple[str, float]]:
+        """The folders that have lost something, which may have been an ignored file, and when."""
+        evidence, history = self.evidence, self.history
+        paths = evidence.files_of(history.heads[0].commit).blobs if history.has_ignore_rules else ()
+        folders = {path.rpartition("/")[0] for path in paths}
+        times = {
+            folder: evidence.times.last_removal_from(f"{evidence.working.top}/{folder}")
+            for folder in folders.union(*map(ancestors, folders))
+        }
+        return [(folder, time) for folder, time in times.items() if time]
 
     def _is_still_checked_out(self, commit: str) -> bool:
         return self.evidence.is_this_checkout and self.evidence.repository.resolve("HEAD") == commit

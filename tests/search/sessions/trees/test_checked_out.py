@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import subprocess
 
@@ -35,6 +36,16 @@ def test_output_that_was_built_later_does_not(agent, repo):
     write_tree(repo.root, {"gen/deep/a.py": "other\n"})
     os.utime(repo.root / "gen/deep/a.py", (START + DAY,) * 2)
     assert [r.hidden_is_exact for r in agent.audit_on(repo).replays.values()] == [False, True]
+
+
+def test_nor_does_output_that_was_removed_later(agent, repo, monkeypatch):
+    monkeypatch.setattr("grepglass.search.sessions.trees.change_times._SAME_MOMENT", 0)
+    write_tree(repo.root, {"gen/a.py": "tax\n"})
+    newest = max(path.stat().st_ctime_ns for path in repo.root.rglob("*"))
+    agent.runs("rg -n tax").facts["stamps"] = {agent.session.path: (0, newest + 1000)}
+    assert counts(agent, repo) == (1, 1, True)
+    shutil.rmtree(repo.root / "gen")
+    assert counts(agent, repo) == (1, 0, False)
 
 
 def test_nor_does_a_later_clone_which_lacks_the_ignored_files(agent, repo):
@@ -115,4 +126,9 @@ def test_a_full_disk_is_our_problem_and_not_a_clean_audit(agent, repo):
 
 def test_so_is_a_repository_that_git_will_not_read(agent, repo):
     (repo.root / ".git/config").write_text("[broken")
+    assert "could not be rebuilt" in agent.runs("rg -n tax").audit_on(repo).problem
+
+
+def test_and_one_that_has_lost_its_commit(agent, repo):
+    (repo.root / ".git/objects" / repo.first[:2] / repo.first[2:]).unlink()
     assert "could not be rebuilt" in agent.runs("rg -n tax").audit_on(repo).problem
