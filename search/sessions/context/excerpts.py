@@ -9,6 +9,7 @@ from typing import NamedTuple
 from more_itertools import split_when
 
 from grepglass.search.logs.edits import ApplyPatch, FileEdit, InsertLines, ReplaceText, WriteFile
+from grepglass.search.logs.folders import is_windows_path
 from grepglass.search.logs.records import parse_value
 from grepglass.search.logs.session import Attachment, AttachmentKind
 from grepglass.search.model import Row
@@ -84,6 +85,8 @@ def quotations_in(entry: Entry, folder: LogFolder) -> Quotations:
                 return found
         elif _add_rows(source, found):
             return found
+        elif source.rows and not source.command:
+            text = "\n".join(row.text for row in source.rows)  # Their numbers would hide a diff.
         found.typed_words = frozenset(_words_typed(source))
     elif isinstance(source, Attachment) and source.kind is AttachmentKind.FILE and source.source:
         found.typed_words = frozenset([folder.absolute(source.source)])
@@ -106,8 +109,13 @@ def _add_rows(call: AuditedCall, found: Quotations) -> bool:
             found.by_path.setdefault(path, []).extend(excerpts)
     if call.command:
         return call.kind is not ToolKind.READ and len(rows) >= call.text.count("\n")
-    # A file outside the project, such as a spill file, may hold the lines of others.
-    return not any(path.startswith("/") for path in found.by_path)
+    return not any(map(_may_quote_others, found.by_path))
+
+
+def _may_quote_others(path: str) -> bool:
+    """Saved output may hold the lines of other files. A spill file is outside the project."""
+    is_outside = path.startswith("/") or is_windows_path(path)
+    return is_outside or path.endswith((".diff", ".patch", ".log", ".out"))
 
 
 def _excerpts_of(rows: Sequence[Row]) -> Iterator[Excerpt]:
@@ -152,10 +160,10 @@ def _words_in_command(line: str) -> list[str]:
 def _add_text(text: str, found: Quotations) -> None:
     """Sort the lines of any text into those of a diff, those with a path, and the rest."""
     placed = {text for own in found.by_path.values() for each in own for text in each.texts}
-    is_elsewhere = any(path.startswith("/") for path in found.by_path)
+    quotes_others = any(map(_may_quote_others, found.by_path))
     for line in _outside_diffs(_lines_in(text), found):
         readings = _readings(line.strip())
-        if is_elsewhere or placed.isdisjoint(readings) or not readings[-1]:
+        if quotes_others or placed.isdisjoint(readings) or not readings[-1]:
             _add_line(readings, found)
 
 

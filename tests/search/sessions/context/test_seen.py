@@ -178,6 +178,13 @@ class TestRoutes:
         agent.calls("Read", {"file_path": spill}, "7\t7:def is_exempt(order):")
         assert (strip(before=2), strip()) == ("........", "......C.")
 
+    @pytest.mark.parametrize("path", ["/home/dev/.claude/tool-results/a1.txt", f"{CWD}/last.diff"])
+    def test_a_saved_diff_that_was_read(self, agent, strip, path):
+        diff = ["--- a/src/tax.py", "+++ b/src/tax.py", "@@ -3 +3 @@", " def lookup_tax(order):"]
+        reply = "\n".join(f"{number}\t{line}" for number, line in enumerate(diff, 1))
+        agent.calls("Read", {"file_path": path}, reply)
+        assert strip() == "..C....."
+
     def test_a_stub_is_not_the_files_text(self, agent, strip):
         reads(agent, "src/tax.py")
         agent.events.append(Compaction())
