@@ -47,9 +47,11 @@ _ASSIGNED = re.compile(
     r"|[ \t]*[:：](?![:/-])\**|>(?=[^<\n]+</)"
     rf"""|[\s,]+["']?value["']?[ \t]*[=:])[ \t]*{_SCHEME}{_WRAPPER}{_VALUE}"""
 )
-# This follows it in `a is x`, `set("a", "x")`, `a == "x"`, `| a | x |` and `a x`.
+# This follows it in `a is x`, `set("a", "x")`, `a == "x"`, `| a | x |` and `a x`, and from the
+# line after a label in Markdown.
 _FOLLOWS = re.compile(
     rf"{_CLOSE}(?:(?:[ \t]+[\w'-]+){{0,6}}?(?:[ \t]+(?:is|was|to|be)\b:?|:)\s+(?:[|>]-?\s+)?"
+    r"|:?[*`]{0,3}(?<=[*`])[ \t\r]*\n[\s>-]{0,9}"
     rf"|[ \t]*(?:\|\||[,(|]|[-=!]=+|->|:-|\?\?|[-–—→] )[ \t]*|(?P<space>[ \t]+)){_SCHEME}{_VALUE}"
 )
 _NEARBY_WORD = re.compile(r"(?<![\w/.-])[\w!@#$%^&*+-]{10,}(?![\w/(]|\.\w)")
@@ -89,6 +91,9 @@ _PLACES = tuple(
             r"(?:tcp\(|unix\(|localhost|\d+\.\d+\.\d+\.\d)",
             r"(?i:\b(?:set-)?cookie)[\"']?: *[\"']?[\w.-]+=(?P<bare>[^\n\"'`]+)",
             r"/(?:webhooks?|hooks|bot\d+:)[\w/]*?(?P<bare>(?=[\w-]*\d)[\w-]{24,})",
+            # This is a user's name and password, as people write them.
+            r"(?i:\b(?:cred(?:ential)?s|log ?in|account)(?:[*`]{0,2}:| with| as| are| is))\W{1,5}"
+            r"[\w.@-]{1,60} ?/ ?(?P<bare>(?=[^\s/]*\d)[A-Za-z][\w!@#$%^&*+-]{5,60})(?![\w/-]|\.\w)",
             # These are in commands, and in files of passwords.
             rf"\b(?:mysql|mariadb)[\w-]*{_SAME_COMMAND}-p{_VALUE}",
             rf"\b(?:smbclient{_SAME_COMMAND}-U ?\w+%|openssl{_SAME_COMMAND}-k ){_VALUE}",
