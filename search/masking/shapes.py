@@ -21,6 +21,7 @@ _PREFIXED = re.compile(
 )
 """detect-secrets lacks these. Most are random enough anyway, but a short one may not be."""
 _LONG_WORD = re.compile(r"[\w+/.:-]{19,}=*", re.ASCII)
+_URL = re.compile(r".*://|(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/")
 _TOKEN = re.compile(r"[\w+-]{19,}=*", re.ASCII)
 _JUMBLE = re.compile(r"(?<![^\W_])(?=(?:[A-Za-z]{0,9}\d+[A-Za-z]){2})[A-Za-z0-9]{12,18}(?![^\W_])")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{32,}=*")
@@ -49,9 +50,10 @@ def shaped_secrets(text: str) -> Iterator[Span]:
         if word[0].islower() and not re.search(r"\d", word[0]):
             continue
         yield from _in_vendors_formats(word)
+        is_url = bool(_URL.match(word[0]))
         for pattern in (_TOKEN, _BASE64):
             tokens = pattern.finditer(text, *word.span())
-            yield from (token.span() for token in tokens if _is_key(token, "://" in word[0]))
+            yield from (token.span() for token in tokens if _is_key(token, is_url))
 
 
 def is_hash(word: str) -> bool:
