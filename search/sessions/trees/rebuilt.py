@@ -30,6 +30,9 @@ from grepglass.search.words import counted
 
 _BRANCH_IN_A_PATH = re.compile(r"""[\s'"](?!HEAD\b)(\w[\w./-]*)[~^\d]*:[\w.]""")
 """As in `git show main:a.py`."""
+_GIT_GREP = re.compile(r"\bgit\b[^\n;&|]*\bgrep\b.*")
+_BARE_BRANCH = re.compile(r"\s(?!HEAD\b)(\w[\w./-]*)[~^\d]*(?![^\s;&|])")
+"""As in `git grep total main`."""
 
 
 @dataclass(frozen=True)
@@ -187,7 +190,8 @@ class RebuiltTree:
         return self._histories[folder.absolute(".")]
 
     def _branches_named_in(self, line: str, time: float | None) -> dict[str, str]:
-        names = _BRANCH_IN_A_PATH.findall(line) if "git" in line else ()
+        names = _BRANCH_IN_A_PATH.findall(line) if "git" in line else []
+        names += _BARE_BRANCH.findall(" ".join(_GIT_GREP.findall(line)))
         branches = self._evidence.branches
         tips = {name: branches.tip(name, time) for name in names if branches.has(name)}
         return {name: commit for name, commit in tips.items() if commit}

@@ -187,8 +187,9 @@ def test_a_session_in_a_subfolder_of_the_repository(repo, agent):
 
 
 @pytest.mark.parametrize("revision", ["HEAD", "origin/main", "HEAD~0"])
-def test_git_show_reads_a_revision_as_it_stood_then(agent, moved_on, revision):
+def test_git_reads_a_revision_as_it_stood_then(agent, moved_on, revision):
     agent.edits("README.md", "shop", "store").does(f"git show {revision}:README.md")
+    agent.does(f"git grep -n shop {revision} -- README.md")
     assert unverified(agent.audit_on(moved_on().clone("later", "--shared"))) == {}
 
 
