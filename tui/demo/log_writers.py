@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 from grepglass.search.engine import Engine
-from grepglass.search.model import Call, Reply
+from grepglass.search.model import Call
 from grepglass.search.pipeline import Conversation
 from grepglass.tui.demo.repository import SampleRepository, write_dated
 
@@ -29,7 +29,9 @@ class SampleLog(ABC):
     PATH: ClassVar[str]
     """Where the harness keeps a log, from the home folder, which holds the repository too."""
 
-    def __init__(self, engine: Engine, repository: SampleRepository, name: str, start: float):
+    def __init__(
+        self, engine: Engine, repository: SampleRepository, name: str, start: float
+    ) -> None:
         self.repository, self.time = repository, start
         project = re.sub(r"[^a-zA-Z0-9]", "-", str(repository.root))
         self.path = repository.root.parent / self.PATH.format(project=project, name=name)
@@ -53,10 +55,9 @@ class SampleLog(ABC):
     @abstractmethod
     def _add_call(self, call: Call, text: str, *, failed: bool = False) -> None: ...
 
-    def call(self, tool: str, **args: Any) -> Reply:
+    def call(self, tool: str, **args: Any) -> None:
         reply = self._engine.call(Call(tool, args), conversation=self._conversation)
         self._add_call(reply.call, reply.text, failed=reply.error is not None)
-        return reply
 
     def absolute(self, path: str) -> str:
         return f"{self.repository.root}/{path}"

@@ -1,8 +1,9 @@
 """Writes the sample: a home folder that holds a repository, and the logs of sessions in it."""
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,22 +37,27 @@ class Sample:
 @contextmanager
 def temporary_sample(now: float) -> Iterator[Sample]:
     """While the sample lasts, it is this process's home folder."""
-    try:
-        folder = TemporaryFolder()
-    except OSError as error:
-        raise path_error("the temporary folder", error) from None
-    with folder, _as_home(Path(folder.path)):
-        yield write_sample(Path(folder.path), now)
+    with ExitStack() as resources:
+        try:
+            home = Path(resources.enter_context(TemporaryFolder()).path)
+            resources.enter_context(_as_home(home))
+            sample = write_sample(home, now)
+        except OSError as error:
+            raise path_error("the temporary folder", error) from None
+        yield sample
 
 
 def keep_sample(folder: Path, now: float) -> Sample:
-    """Write the sample into a folder that does not exist yet."""
+    """Write the sample into a folder that does not exist yet. A failure leaves none behind."""
     try:
         folder.mkdir(parents=True)
-        with _as_home(home := folder.resolve()):
-            return write_sample(home, now)
+        with ExitStack() as undoing, _as_home(home := folder.resolve()):
+            undoing.callback(shutil.rmtree, home)
+            sample = write_sample(home, now)
+            undoing.pop_all()
     except OSError as error:
         raise path_error(str(folder), error) from None
+    return sample
 
 
 def write_sample(home: Path, now: float) -> Sample:

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from grepglass.search import GrepglassError, open_audit
 from grepglass.search.sessions import SessionDigester, find_sessions
 from grepglass.tui.cli.demo import command
-from grepglass.tui.demo.sample import temporary_sample, write_sample
+from grepglass.tui.demo.sample import keep_sample, temporary_sample, write_sample
 
 NOW = 1_780_000_000
 
@@ -81,7 +81,8 @@ def test_keep_writes_a_new_folder_and_never_an_old_one(home):
     assert (folder / "shop/README.md").read_text() == "mine"
 
 
-def test_without_git_the_error_names_it(home, monkeypatch):
+def test_without_git_the_error_names_it_and_no_folder_is_left(home, monkeypatch):
     monkeypatch.setenv("PATH", str(home / "bin"))
     with pytest.raises(GrepglassError, match="git is not installed"):
-        write_sample(home, NOW)
+        keep_sample(home / "sample", NOW)
+    assert not (home / "sample").exists()
