@@ -78,7 +78,7 @@ def _ask_profile(
 
 
 def visibility_by_file(entries: Iterable[ProfileReply]) -> dict[str, Mapping[str, FileVisibility]]:
-    """For each file, what each profile shows of it. Files that they disagree on come first.
+    """For each file, what each profile shows of it. Files that they show unequally come first.
 
     A profile is left out of a file's row if the file has no result in its dialect.
     """
@@ -90,7 +90,8 @@ def visibility_by_file(entries: Iterable[ProfileReply]) -> dict[str, Mapping[str
 
     def disagreements_first(path: str) -> tuple[bool, str]:
         views = {(own.shown > 0, own.hidden > 0) for own in grid[path].values()}
-        return len(views) == 1 and len(grid[path]) == len(replies), path_key(path)
+        is_alike = len(views) == 1 and len(grid[path]) == len(replies)
+        return is_alike or not any(is_shown for is_shown, _ in views), path_key(path)
 
     return {path: grid[path] for path in sorted(grid, key=disagreements_first)}
 

@@ -330,8 +330,9 @@ class SearchPane(Pane):
 
     def captions(self) -> list[str]:
         """List what the user should know about how the fields were read."""
-        words = [self._origin_note, self.call_fields.note]
-        if self.reply and self._is_whole_call(self.reply.call):
+        is_for_another_tool = self.reply and self.reply.call.tool != self.call_fields.tool.name
+        words = [self._origin_note, "" if is_for_another_tool else self.call_fields.note]
+        if self.reply and self._is_whole_call(self.reply.call) and not self._opened_call:
             call = short_call(self.reply.call, self.reply_engine.roots.cwd)
             words.append(f"Sent as {call}")
         return words

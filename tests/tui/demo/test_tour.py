@@ -13,9 +13,9 @@ from support.app import app_test, driving
 TOUR = (
     ("sessions", "cut at 20 of 27 matches", ["Files", "call"]),
     ("sessions", "saw 25 of the 26 uses", ["▲ Renamed issue_refund", "workers/nightly.py:15"]),
-    ("grep", "hid the 7 matches", ["the agent sees nothing below", "workers/nightly.py:15"]),
+    ("grep", "hid the 7 matches", ["replay agrees.  ", "sees nothing below", "nightly.py:15"]),
     ("semantic", "wrote split_by_price", ["allocate  shop/", "split_by_price  shop/"]),
-    ("compare", "one gets 50 lines", ["Who sees what"]),
+    ("compare", "one gets 50 lines", ["▶ A claude-code", "Who sees what"]),
     ("sessions", "Across 12 sessions", ["Split shop/admin.py"]),
 )
 """For each step: its tab, some of its caption, and what the pane above the caption shows."""

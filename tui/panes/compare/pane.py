@@ -79,6 +79,8 @@ class ComparePane(Pane):
 
     def set_engine(self, engine: Engine) -> None:
         is_changed = engine.roots is not self.engine.roots or engine.shell != self.engine.shell
+        if engine.profile.name != self.engine.profile.name:
+            self.answers.table.select(engine.profile.name)
         super().set_engine(engine)
         if is_changed:
             self.action_rerun()

@@ -179,8 +179,8 @@ class SessionView(Widget):
         self.move_to(number)
         self.show_view(self.timeline)
 
-    def go_to_finding(self, kind: FindingKind | None) -> None:
-        """Show the review, at the first finding of a kind, or with None at its top."""
+    def go_to_finding(self, kind: FindingKind) -> None:
+        """Show the review, at the first finding of a kind."""
         self.move_to(None)
         self.show_view(self.review)
         self.review.go_to_finding(kind)

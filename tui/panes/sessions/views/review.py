@@ -73,9 +73,9 @@ class ReviewView(View):
         self._had_review = review is not None
         self.show(partial(self._lines, self.progress, self._opened), first)
 
-    def go_to_finding(self, kind: FindingKind | None) -> None:
+    def go_to_finding(self, kind: FindingKind) -> None:
         for key, row in self._rows.items():
-            if kind is None or (row.finding and row.finding.kind is kind):
+            if row.finding and row.finding.kind is kind:
                 self._opened |= {key[:depth] for depth in range(len(key))}
                 self.show(partial(self._lines, self.progress, self._opened), key)
                 return
