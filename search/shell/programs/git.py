@@ -3,10 +3,10 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from grepglass.search.backends.choice import GIT_GREP
 from grepglass.search.model import Cause, Row, Rule, Span
@@ -54,6 +54,8 @@ from grepglass.search.shell.rewriting import CommandRewriter, LineMistake
 from grepglass.search.shell.syntax.command import ParsedCommand
 from grepglass.search.shell.syntax.flags import Argument, Grammar
 from grepglass.search.shell.syntax.nodes import NotReplayed
+
+T = TypeVar("T")
 
 UNTRACKED = Exclusion(Cause.EXCLUDED, Rule("git", None, "(not tracked)"))
 
@@ -172,6 +174,10 @@ class _TrackedInventory(FileInventory):
     def asks_about(self, path: str) -> bool:
         # Git lists a nested repository as one entry.
         return not {*self._listed, *self._others}.isdisjoint([path, *ancestors(path)])
+
+    def cached(self, key: Hashable, work: Callable[[], T], started: int | None = None) -> T:
+        """Keep nothing. The cache goes by the area, but our entries depend on the pathspecs."""
+        return work()
 
     def untracked(self) -> Mapping[str, Exclusion]:
         return {path: self.exclusion_of(path) or UNTRACKED for path in self._others}
