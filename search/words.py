@@ -1,5 +1,6 @@
 """How numbers, sizes and untrusted text are written for people."""
 
+import os
 import re
 
 _UNPRINTABLE = re.compile(
@@ -44,6 +45,12 @@ def age_text(seconds: float) -> str:
 def place_text(path: str, line: int | None) -> str:
     """Write a place as `path:line`, or with no line, as its path."""
     return f"{path}:{line}" if line else path
+
+
+def with_tilde(path: str) -> str:
+    """Write the home folder at the start of a path as `~`."""
+    home = os.path.expanduser("~").rstrip("/")
+    return "~" + path[len(home) :] if home and (path + "/").startswith(home + "/") else path
 
 
 def printable(text: str) -> str:

@@ -94,12 +94,6 @@ def truncate_left(text: str, width: int) -> str:
     return "…" + text
 
 
-def with_tilde(path: str) -> str:
-    """Write the home folder at the start of a path as `~`."""
-    home = os.path.expanduser("~").rstrip("/")
-    return "~" + path[len(home) :] if home and (path + "/").startswith(home + "/") else path
-
-
 def short_call(call: Call, root: str) -> str:
     """Write a call on one line, with `…` in place of the root in its paths."""
     args = {

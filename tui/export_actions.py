@@ -11,10 +11,10 @@ from grepglass.search.errors import GrepglassError
 from grepglass.search.masking import masked
 from grepglass.search.model import Reply
 from grepglass.search.scope import Roots
-from grepglass.search.words import printable
+from grepglass.search.words import printable, with_tilde
 from grepglass.tui import external, saving
 from grepglass.tui.dialogs.dialog import Prompt
-from grepglass.tui.drawing import notify, with_tilde
+from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
 
 

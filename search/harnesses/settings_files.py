@@ -17,6 +17,7 @@ from grepglass.search.pipeline.ledger import OUTPUT_CUT
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.scope.git import read_small, repository_of
 from grepglass.search.scope.roots import Roots
+from grepglass.search.words import with_tilde
 
 _STRING = r'("(?:\\.|[^"\\])*")'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -142,7 +143,7 @@ class SettingsFormat:
         if session and (folder := re.match(self.user_folder, session.log)):
             for name in self.user_files:
                 path = os.path.join(folder[1], name)
-                yield path, _with_tilde(path), True
+                yield path, with_tilde(path), True
         if self.repository_files and (top := repository_of(cwd)) and top != cwd:
             for name in self.repository_files:
                 path = os.path.join(top, name)
@@ -173,8 +174,3 @@ def shell_cap(rule: Rule, size: int | None, field: str = "output_limit") -> Tool
         return attributed(with_behaviour(tool, **{field: size}), Cause.CAP, OUTPUT_CUT, rule)
 
     return ToolChange((rule,), (ToolKind.SHELL,), edit, field)
-
-
-def _with_tilde(path: str) -> str:
-    home = os.path.expanduser("~/")
-    return "~/" + path.removeprefix(home) if path.startswith(home) else path

@@ -153,7 +153,7 @@ class Audit:
         return engine.doubting(partial(_rests_on_unknown_files, files))
 
     def for_engine(self, call: Call, engine: Engine) -> Call:
-        """Point a call's paths in the session's folder, or in its checkout, at `engine_at`'s."""
+        """Point a call's paths at the copy of the files that `engine_at` searches."""
         today, tool = self.checkout.engine, engine.profile.tool_for(call)
         if not (today and tool):
             return call
@@ -184,7 +184,7 @@ class Audit:
         return question.answer(target, as_before or (1 if rebuilder and rebuilder.start else None))
 
     def read_patch(self, source: str, cancel: CancelToken | None = None) -> Sequence[ChangedFile]:
-        """`source` is a unified diff's file, or a commit or range of the session's repository."""
+        """Read a patch from a diff's file, or from a commit or range of the repository."""
         today, tree = self.checkout.engine, self.tree
         has_file = (lambda path: tree.text_of(path, 1) is not None) if tree else None
         return read_patch(source, today.roots.cwd if today else ".", cancel, has_file)
@@ -202,7 +202,7 @@ class Audit:
 
     @property
     def has_reviewed_changes(self) -> bool:
-        """The four lists below are empty until then, which is after replay and needs a tree."""
+        """Whether the four lists below are filled. That needs a tree, and follows replay."""
         return self._changes is not None
 
     @property
@@ -212,7 +212,7 @@ class Audit:
 
     @property
     def to_check(self) -> Sequence[PlaceToCheck]:
-        """Their uses that it has not touched since, in the same order."""
+        """The uses of changed names that the agent has not touched since, in the same order."""
         return self._changes.to_check if self._changes else ()
 
     @property

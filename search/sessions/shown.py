@@ -152,6 +152,6 @@ def ranges_text(ranges: Sequence[LineRange]) -> str:
 
 
 def _renamed(row: Row, path: str) -> Row:
-    """This is quicker than `dataclasses.replace`, and copies the fields that a log can give."""
+    """The row under another path. This is quicker than `dataclasses.replace`."""
     flags = row.context, row.clipped, row.folder
     return Row(path, row.line, row.text, row.spans, *flags, end_line=row.end_line)

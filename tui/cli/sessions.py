@@ -1,6 +1,5 @@
 """`grepglass sessions`: the agent sessions on this machine."""
 
-import os
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,7 +8,7 @@ import click
 
 from grepglass.search.logs import SessionSummary
 from grepglass.search.sessions import find_sessions, sessions_at
-from grepglass.search.words import age_text, one_line
+from grepglass.search.words import age_text, one_line, with_tilde
 from grepglass.tui.cli import session_options
 from grepglass.tui.cli.output import say_json
 from grepglass.tui.cli.tables import say_table
@@ -46,7 +45,4 @@ def say_left_out(problems: Iterable[str]) -> None:
 
 def _row(session: SessionSummary) -> tuple[str, ...]:
     age = "?" if session.started is None else age_text(time.time() - session.started)
-    folder, home = session.cwd or "?", os.path.expanduser("~")
-    if f"{folder}/".startswith(f"{home}/"):
-        folder = "~" + folder.removeprefix(home)
-    return age, session.harness, session.id, folder, session.title
+    return age, session.harness, session.id, with_tilde(session.cwd or "?"), session.title

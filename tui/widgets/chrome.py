@@ -6,6 +6,7 @@ from textual.content import Content
 
 from grepglass.search.engine import Engine
 from grepglass.search.scope import Roots
+from grepglass.search.words import with_tilde
 from grepglass.tui import commands
 from grepglass.tui.drawing import (
     AGENT,
@@ -16,7 +17,6 @@ from grepglass.tui.drawing import (
     key_hint,
     plain,
     truncate_left,
-    with_tilde,
 )
 from grepglass.tui.keys import KeyMap, key_name
 from grepglass.tui.lens import Lens

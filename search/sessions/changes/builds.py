@@ -49,7 +49,10 @@ def has_passed(call: AuditedCall) -> bool:
 
 
 def failed_places(call: AuditedCall, project: Project) -> list[FailedPlace]:
-    """In the order printed. A search prints places too, but beside the file's own line."""
+    """List the places at which a build or a test failed, in the order printed.
+
+    A search prints places too. Those are told apart by having the file's own line beside them.
+    """
     if not (call.command and call.other_work and _has_failed(call)):
         return []
     text = ESCAPE_CODES.sub("", call.text)
@@ -68,7 +71,7 @@ def failed_places(call: AuditedCall, project: Project) -> list[FailedPlace]:
 
 
 def _has_failed(call: AuditedCall) -> bool:
-    """A pipe hides the exit status, so the words count too."""
+    """Whether a command failed, by its status or, since a pipe hides that, by its words."""
     logged = call.logged
     return bool(
         logged.exit_code or logged.is_error or _FAILURE.search(ESCAPE_CODES.sub("", call.text))
@@ -88,7 +91,10 @@ def _printed_places(text: str) -> Iterator[tuple[str, int, str, bool]]:
 
 
 def _resolved(printed: str, call: AuditedCall, paths: Sequence[str]) -> str | None:
-    """Tools print a path from their own folder, which the log may not give."""
+    """Find the project's file that a tool printed, or None unless exactly one fits.
+
+    Tools print paths from their own folder, which the log may not give.
+    """
     if (named := call.name_of(printed)) in paths:
         return named
     ending = re.sub(r"^(?:\.{0,2}/)+", "", printed.replace("\\", "/"))

@@ -157,13 +157,16 @@ class Use(NamedTuple):
         return self.is_certain and self.fits_only(old, new)
 
     def is_ruled_out(self, change: Change, last_pass: int) -> bool:
-        """A compiler would have refused it, so after a good build it means something else."""
+        """Whether a later good build shows that this line does not use the changed name.
+
+        The compiler would have refused the line if it did.
+        """
         is_built = language_of(self.path).is_compiled and not is_test(self.path)
         is_gone = change.kind is ChangeKind.REMOVED and self.reference.is_code
         return is_built and change.call < last_pass and (is_gone or self.is_broken_by(change))
 
     def fits_only(self, these: Sequence[Definition], others: Sequence[Definition]) -> bool:
-        """Whether it is a call with as many arguments as one of these takes, and no other."""
+        """Whether this call's number of arguments fits one of `these`, and none of `others`."""
         count = self.reference.arguments
         fits = [any(count in (each.arity or ()) for each in own) for own in (these, others)]
         return count is not None and fits == [True, False]

@@ -54,7 +54,7 @@ class DefinitionSite(NamedTuple):
 
     @property
     def anchors(self) -> Iterator[str]:
-        """A file that is close holds one of these words, or has a path that starts with one."""
+        """Words for narrowing a search: a close file holds one, or its path starts with one."""
         yield from (self.path, self.definition.owner or self.module)
         if not self.definition.owner:
             yield posixpath.basename(self.folder) or self.module
@@ -88,7 +88,11 @@ class DefinitionSite(NamedTuple):
         return Closeness.NEIGHBOUR if is_near else Closeness.POSSIBLE
 
     def _is_typed(self, reference: Reference, file: SourceFile) -> bool:
-        """Whether it is in the type's own code, or follows a word that stands beside the type."""
+        """Whether the reference seems to be made on a value of the definition's own type.
+
+        It does inside that type's code, or if the word before it shares a line with the type's
+        name.
+        """
         owner, holder = self.definition.owner, reference.context
         if reference.form is ReferenceForm.BARE or holder in ("self", "this", "cls"):
             around = file.definition_around(reference.line)

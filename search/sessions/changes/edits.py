@@ -141,13 +141,13 @@ def _net_change(history: Sequence[DefinitionEdit], project: Project, before: int
 
 
 def _is_imported(old: Definition, file: SourceFile | None) -> bool:
-    """A file that now imports a name still offers it."""
+    """Whether the file now imports the name that it lost, and so still offers it."""
     references = file.references(old.name) if file and not old.owner else ()
     return any(each.form is ReferenceForm.IMPORT for each in references)
 
 
 def _is_declared_elsewhere(old: Definition, project: Project, before: int) -> bool:
-    """Many files may declare one namespace, and many manifests one dependency."""
+    """Whether another file still declares the namespace or dependency that this one lost."""
     if old.kind not in (DefinitionKind.NAMESPACE, DefinitionKind.DEPENDENCY):
         return False
     others = (each for file in project.holding(old.name, before) for each in file.definitions)
@@ -163,7 +163,11 @@ def _with_move(change: Change, added: Sequence[DefinitionEdit]) -> Change:
 
 
 def _with_moved_files(changes: Sequence[Change]) -> Iterator[Change]:
-    """A file went where its names went. Where users import the file, its own change says it all."""
+    """Mark a removed file as moved if its names have moved.
+
+    In a language where code imports the file itself, the file's move then stands for those of its
+    names.
+    """
     moves = {each.path: each.moved_to for each in changes if each.moved_to}
     files = {each.path for each in changes if each.definition.kind is DefinitionKind.FILE}
     for change in changes:
@@ -175,7 +179,7 @@ def _with_moved_files(changes: Sequence[Change]) -> Iterator[Change]:
 
 
 def _is_respelt(change: Change, renames: Mapping[str, str]) -> bool:
-    """A caller that only took on another name's new spelling has not changed."""
+    """Whether the only edit to this definition was to follow the renaming of another."""
     edit = change.edits[0]
     if change.kind is ChangeKind.REMOVED:
         return False
@@ -185,7 +189,7 @@ def _is_respelt(change: Change, renames: Mapping[str, str]) -> bool:
 
 
 def _merged(changes: Iterable[Change]) -> list[Change]:
-    """Joins the changes that gave one name the same fate, since a use may be of any of them."""
+    """Join the changes of one kind to one name, since a use could belong to any of them."""
     merged: dict[tuple[object, ...], Change] = {}
     for change in sorted(changes, key=lambda each: each.call):
         old = change.definition

@@ -35,7 +35,10 @@ def names_namespace(change: Change, reference: Reference, file: SourceFile) -> b
 def names_file(
     change: Change, reference: Reference, file: SourceFile, others: Sequence[str]
 ) -> bool:
-    """`others` are the paths that still exist, and have the name in them."""
+    """Whether a reference names the file that was removed.
+
+    `others` are the remaining paths that have the same name in them, and may be meant instead.
+    """
     assert change.definition.kind is DefinitionKind.FILE
     name, extension = change.name, change.definition.signature
     is_import = reference.form is ReferenceForm.IMPORT
@@ -90,12 +93,12 @@ def _stems(path: str, name: str) -> list[str]:
 
 
 def _ends_alike(stem: str, ending: str) -> bool:
-    """A path may start from a source folder, or have the project's own name in front."""
+    """Whether two paths agree, allowing one to have more folders in front, such as `src/`."""
     return f"/{stem}".endswith(f"/{ending}") or ("/" in stem and ending.endswith(f"/{stem}"))
 
 
 def _is_visible(gone: str, file: SourceFile) -> bool:
-    """A bare `import json` means a library, unless the module was at the top or beside it."""
+    """Whether a bare `import json` in the file could mean the removed module, not a library."""
     folder = posixpath.dirname(gone)
     return folder in ("", "src", "lib", "include", posixpath.dirname(file.path))
 

@@ -35,7 +35,7 @@ def is_own_work(path: str) -> bool:
 
 @dataclass
 class WordIndex:
-    """Which files hold which words. It lasts while a session grows, as far as its commit does."""
+    """Which files hold which words. It is kept as a session grows, until the commit changes."""
 
     commit: str | None = None
     files: dict[str, list[str]] = field(default_factory=dict)
@@ -45,7 +45,10 @@ class WordIndex:
 
 
 class Project:
-    """It moves the files that replay uses, so it belongs to the thread that replays."""
+    """The session's files at any call, parsed and searchable by word.
+
+    It changes the copy that replay uses, so only the thread that replays may use it.
+    """
 
     def __init__(
         self, tree: SessionTree, calls: Sequence[AuditedCall], index: WordIndex, cancel: CancelToken
@@ -132,7 +135,7 @@ def _is_near(file: SourceFile, anchors: Collection[str]) -> bool:
 
 @cache
 def _thorough_profile() -> Profile:
-    """It skips only what git ignores."""
+    """A profile whose grep also searches dotfiles, and obeys no ignore file but git's."""
     scope = Scope(
         dotfiles=True,
         dot_folders=True,

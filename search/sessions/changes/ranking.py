@@ -48,7 +48,7 @@ class ChangeReviewer:
     """The last call that ran a build or tests, and passed."""
 
     def review(self, changes: Sequence[Change]) -> tuple[list[ReviewedChange], list[PlaceToCheck]]:
-        """Both lists have the worst first, and the second has each line once."""
+        """Give the changes, and the lines left to check. Both lists have the riskiest first."""
         bodies = sorted(
             (c for c in changes if c.kind is ChangeKind.BODY), key=lambda c: -c.last_call
         )
@@ -56,7 +56,7 @@ class ChangeReviewer:
         callers = {change: self._callers_of(change) for change in traced}
         self.project.look_for({each.name for own in callers.values() for each in own})
         reviewed = [self._reviewed(change, callers.get(change, ())) for change in changes]
-        # Its own new names, and tests, are news only where a use is left to check.
+        # A name that the agent added, or one in a test, is listed only if a use is left to check.
         reviewed = [
             e for e in reviewed if e.untouched or not (e.change.is_new or is_test(e.change.path))
         ]
@@ -133,7 +133,7 @@ class ChangeReviewer:
         return _Risk.TESTED if is_test(place.path) else _Risk.OTHER
 
     def _sorted(self, places: Sequence[PlaceToCheck]) -> tuple[PlaceToCheck, ...]:
-        """Of equal risks, a file with more uses comes first, and then an unseen use."""
+        """Order places by risk. Ties go to the file with more uses, and then to an unseen use."""
         counts = Counter(place.path for place in places)
 
         def safety(place: PlaceToCheck) -> tuple[int, ...]:
@@ -144,7 +144,11 @@ class ChangeReviewer:
         return tuple(sorted(places, key=safety))
 
     def _in_order(self, reviewed: Sequence[ReviewedChange]) -> list[PlaceToCheck]:
-        """Within a risk, the latest change leads, but its files do not crowd out the others'."""
+        """List each place to check once, by risk.
+
+        Within one risk the latest change comes first. Its files alternate with those of earlier
+        changes, so that one change cannot fill the list.
+        """
         by_line: dict[tuple[str, int], PlaceToCheck] = {}
         latest = sorted(reviewed, key=lambda each: -each.change.last_call)
         for risk in _Risk:

@@ -26,7 +26,10 @@ _OPENS_A_TEST = re.compile(r"""\s*(?:it|test|specify)\b[\w.]*[ (]["'`]""")
 
 
 def left_by_turn(turn: Turn, changes: Sequence[Change], project: Project) -> Iterator[StrandedUse]:
-    """The certain uses, on lines that we know, of the names that a finished turn removed."""
+    """Yield the lines that still use a name which a finished turn removed.
+
+    Only certain uses count, and only on lines whose text at that time is known.
+    """
     last_pass = max((call.number for call in turn.calls if has_passed(call)), default=0)
     for change in changes:
         is_gone = change.kind is ChangeKind.REMOVED and change.call >= turn.start
@@ -64,7 +67,7 @@ class FailedBuild:
         return sorted(self.changes, key=lambda change: -change.last_call)
 
     def _on_the_line(self, place: FailedPlace, file: SourceFile) -> StrandedUse | None:
-        """The line is as it was before the change, and the failure is about the changed name."""
+        """Blame a change whose name is on the failing line, if that line predates the change."""
         line, scored = file.lines[place.line - 1], []
         for change in self._latest_first:
             is_named = _has_word(place.message, change)
@@ -83,7 +86,10 @@ class FailedBuild:
         return StrandedUse(change, place.path, place.line, self.call, True, True)
 
     def _in_the_function(self, index: int, file: SourceFile) -> StrandedUse | None:
-        """A test reached a changed function, or a compiler refused what came of calling one."""
+        """Blame a changed function that the failing test reached.
+
+        A compiler's error also counts, if it follows a call of a function whose result has changed.
+        """
         place = self.runs[self.call][index]
         first, title = _function_around(file, place.line)
         code = "\n".join(file.lines[first - 1 : place.line])
@@ -101,7 +107,10 @@ class FailedBuild:
         return None
 
     def _is_in_the_trace(self, change: Change, index: int) -> bool:
-        """Runners print a test's frame first or last, beside those of the code that it ran."""
+        """Whether the failing test's stack trace passes through the changed definition.
+
+        Test runners print the test's own frame either first or last, so both sides of it are read.
+        """
         places = self.runs[self.call]
         for side in (places[index + 1 :], places[:index][::-1]):
             for frame in takewhile(lambda each: not is_test(each.path), side):
@@ -111,7 +120,7 @@ class FailedBuild:
         return False
 
     def _failed_before(self, use: StrandedUse, file: SourceFile) -> bool:
-        """What was failing at the last run before the change was not broken by it."""
+        """Whether this place was already failing at the last run before the change."""
         run = self._run_before(use.change.call if use.is_harmful else use.change.last_call)
         then, title = self.project.source(use.path, run), _function_around(file, use.line)[1]
         lines = (place.line for place in self.runs.get(run, ()) if place.path == use.path)

@@ -59,7 +59,7 @@ class UseFinder:
         return [use for file in self._files for use in self.within(file)]
 
     def within(self, file: SourceFile) -> list[Use]:
-        """One use for each line. The file may be another version than that of the moment."""
+        """List a file's uses, one for each line. The file may be from any moment."""
         uses: dict[int, Use] = {}
         for reference in file.references(self._word):
             if (is_certain := self._judge(reference, file)) is not None:
@@ -119,7 +119,10 @@ class UseFinder:
 
     @property
     def _closeness_needed(self) -> Closeness:
-        """Data from anywhere may have a field of the same name, so a field needs more."""
+        """How close to the definition a reference must be, to count as its use.
+
+        A field must be closer than a function, since unrelated data may have a field of that name.
+        """
         if self._old.owner and not self._is_compound:
             return Closeness.TYPED
         if self._change.moved_to:
@@ -158,7 +161,10 @@ class UseFinder:
         return kind is ChangeKind.SIGNATURE and is_related and other.signature == old.signature
 
     def _judge_mention(self, reference: Reference, file: SourceFile) -> bool | None:
-        """A string, a setting or a document goes stale with a name, but not with its body."""
+        """As `_judge`, for a name in a string, a setting or a document.
+
+        Such a mention goes stale when the name is removed, but not when only its body changes.
+        """
         kind, line = self._change.kind, file.lines[reference.line - 1]
         if kind is ChangeKind.BODY or (kind is ChangeKind.SIGNATURE and not is_prose(file.path)):
             return None

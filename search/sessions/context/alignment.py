@@ -58,13 +58,16 @@ class LineAligner:
 
     @cached_property
     def telling(self) -> frozenset[str]:
-        """The lines that are long enough to tell a place, or else the longest that it has."""
+        """The lines that are long enough to identify a place. If none is, the longest ones."""
         shortest = min(TELLING_LENGTH, max(map(len, self.places), default=0)) or 1
         return frozenset(text for text in self.places if len(text) >= shortest)
 
     @cached_property
     def phrases(self) -> dict[str, list[tuple[str, str]]]:
-        """By their longest words, the lines that could be told inside others, and their letters."""
+        """The lines that are distinctive enough to be recognised inside other text.
+
+        Each is filed under its longest word, as a pair of the line and its letters.
+        """
         phrases: dict[str, list[tuple[str, str]]] = {}
         for text in self.telling:
             words, letters = Wording.of(text)

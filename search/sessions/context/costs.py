@@ -60,7 +60,10 @@ class _Growth(NamedTuple):
 
 
 class ContextUse:
-    """All is about the main agent, apart from the cost of a subagent's own texts."""
+    """What the main agent's context held, and what that cost.
+
+    Only `cost_of`, `cost_of_stay` and the sizes of later requests also cover subagents.
+    """
 
     def __init__(self, windows: Windows, usual_rate: float) -> None:
         """`usual_rate` is the bytes a token to assume where the log does not tell."""
@@ -175,7 +178,10 @@ class ContextUse:
 
     @cached_property
     def _settled(self) -> Mapping[Entry, tuple[int, bool]]:
-        """Each text's share of the growth that it was part of, and whether that is an estimate."""
+        """Each text's tokens by the logged growth of the input, and whether that is an estimate.
+
+        Texts that arrived together share the growth by their size.
+        """
         return {
             entry: (math.ceil(tokens * entry.size / size), entry.size < size * _NEARLY_ALL)
             for entries, size, tokens in self._growths
@@ -188,7 +194,10 @@ class ContextUse:
         return [growth for earlier, later in steps if (growth := self._growth(earlier, later))]
 
     def _growth(self, earlier: Step, later: Step) -> _Growth | None:
-        """The input also grows by the model's last answer, so that is taken off."""
+        """The tokens that replies added between two requests, or None if the log cannot tell.
+
+        The input also grew by the model's own answer, which is subtracted.
+        """
         if not (earlier.usage and later.usage) or later.follows_a_loss:
             return None
         entries = [stay.entry for stay in later.added]

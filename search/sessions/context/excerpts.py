@@ -153,7 +153,7 @@ def _words_typed(call: AuditedCall) -> Iterable[str]:
 
 
 def _words_in_command(line: str) -> list[str]:
-    """A quoted glob is a filter or a pattern, and names no file."""
+    """The words that may be paths. A quoted glob is only a filter, so it is left out."""
     return _PATH_WORD.findall(_EXPANSION.sub("*", _QUOTED_GLOB.sub(" ", line)))
 
 
@@ -192,7 +192,7 @@ def _outside_diffs(lines: Iterable[str], found: Quotations) -> Iterator[str]:
 
 
 def _files_headed(earlier: str, line: str) -> set[str]:
-    """A diff shows its old file too, which may have another name or be deleted."""
+    """The files that a diff's header names: the new one, and the old one if it differs."""
     lines = (earlier, line) if earlier.startswith("--- ") else (line,)
     headers = filter(None, map(_FILE_HEADER.fullmatch, lines))
     return {_DIFF_PREFIX.sub("", unquoted(header[1])) for header in headers}
@@ -222,7 +222,7 @@ def _add_line(readings: Readings, found: Quotations) -> None:
 
 
 def _lines_in(text: str) -> Iterator[str]:
-    """Tools that answer in JSON hold a file's lines in its strings."""
+    """Yield a text's lines, and also the lines inside any JSON strings that it holds."""
     inner = _strings_in_json(text)
     for line in ESCAPE_CODES.sub("", text).split("\n"):
         yield line.rstrip("\r")

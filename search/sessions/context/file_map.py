@@ -24,7 +24,7 @@ _Standing = Seen | Literal["hidden", "absent"]
 
 @dataclass(frozen=True, eq=False)
 class MappedFile:
-    """A file from one call that bore on it until the next."""
+    """A file's place on the map. It holds until the next call that touches the file."""
 
     states: FileStates
     reads: int = 0

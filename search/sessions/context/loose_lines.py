@@ -45,7 +45,10 @@ class LooseLines:
 
 @dataclass(frozen=True, slots=True)
 class Division:
-    """Each loose line goes to one file at most, since files share lines such as imports."""
+    """How one text's loose lines were shared out among files.
+
+    Files have lines in common, such as imports, so each line is given to one file at most.
+    """
 
     placed: Mapping[str, tuple[LineAligner, Sequence[Run]]]
     """By path, the version of the file at that time, and the runs in it."""

@@ -71,7 +71,11 @@ class MentionIndex:
         return named
 
     def of(self, path: str, is_a_file: Callable[[str], bool]) -> dict[Entry, Mention]:
-        """A diff of `package.json` is not of `web/package.json`, if the top folder has one."""
+        """Find what each entry may show of a file.
+
+        A short path such as `package.json` is not taken for `web/package.json` if the top folder
+        has a file of that name.
+        """
         found: dict[Entry, Mention] = {}
         for entry, spelling in self._by_path.get(self._fold(path), ()):
             found.setdefault(entry, Mention([], False)).excerpts.extend(
@@ -127,7 +131,10 @@ class MentionIndex:
                 self._by_text.setdefault(text, []).append(entry)
 
     def _follow_late_output(self, call: AuditedCall, found: Quotations) -> None:
-        """A reply may name a spill file or a background task. Reading that is reading the reply."""
+        """Link a read of a spill file or of a task's output to the call that produced it.
+
+        The files that the first call named then count as named by the later read too.
+        """
         outside = (w for w in found.words if w.startswith("/") and not self._folder.split(w))
         handles = [*outside, *_TASK_ID.findall(call.text[:_LONGEST_HEADER])]
         asked = [] if call.command or call.kind else call.typed.split()

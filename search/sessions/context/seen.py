@@ -190,7 +190,7 @@ class SeenIndex:
 def _line_states(
     count: int, rest: LineState, doubts: Sequence[Showing], showings: Sequence[Showing], moment: int
 ) -> list[LineState]:
-    """Paint the worst states first, and of equal ones the latest first."""
+    """Give each line its best state. Of equal states, the earliest showing wins."""
     painted = [(LineState(Seen.UNKNOWN, call=_call_of(d.stay)), d.spans) for d in doubts]
     painted += [(_state_given_by(each.stay, moment), each.spans) for each in reversed(showings)]
     painted.sort(key=lambda pair: (-RANKS[pair[0].seen], pair[0].forgotten_at or 0))

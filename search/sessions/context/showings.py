@@ -70,14 +70,14 @@ class Showings:
         return [each for each in self._doubts_about(path, file) if each.stay.entered <= moment]
 
     def unnumbered(self, path: str, moment: int) -> list[Stay]:
-        """What may hold any line of a file whose text we do not have."""
+        """The entries that mention the file with no line numbers, and so may hold any line."""
         mentions = self._mentions_of(path).items()
         vague = (e for e, m in mentions if m.loose or not all(x.first for x in m.excerpts))
         stays = (self._stays[entry] for entry in vague if not entry.is_own)
         return [stay for stay in stays if stay.entered <= moment]
 
     def as_logged(self, path: str, moment: int) -> LineAligner:
-        """A file that we do not have, as far as the numbered lines of the log give it."""
+        """Piece together a file that we do not have, from the numbered lines in the log."""
         known: dict[int, str] = {}
         for entry, mention in self._mentions_of(path).items():
             for excerpt in mention.excerpts if self._stays[entry].entered <= moment else ():
@@ -201,7 +201,10 @@ class Showings:
         ]
 
     def _former_paths(self, path: str, file: LineAligner, moment: int) -> Iterator[str]:
-        """As for git, a file was moved from one that is gone, if it has most of that one's text."""
+        """Yield the file's earlier names.
+
+        As in git, a file counts as moved from one that is gone if it has most of that one's text.
+        """
         version = self._placer.version
         if not self._tree or (self._tree.commits and version(path, 1)):
             return

@@ -186,7 +186,10 @@ class TargetQuestion:
     def _about_places(
         self, answer: TargetAnswer, places: Sequence[TextPlace], entries: Sequence[Entry]
     ) -> TargetAnswer:
-        """The first place stands for them all, so it is one that was missed if there is one."""
+        """Answer for a text that several lines hold, with details of the first of `places`.
+
+        That is a line which the agent missed, if there is one.
+        """
         assert self.tree
         first, text = places[0], answer.text
         place = FilePlace(first.path, first.line, lines_in(self.tree.text_of(first.path, None)))
@@ -238,7 +241,7 @@ class TargetQuestion:
         return [call for call in calls if call.may_show(path) and path in call.shown.paths]
 
     def _doubted_calls(self, file: FileStates) -> list[AuditedCall]:
-        """A missing subagent is stood for by the call that started it."""
+        """The calls that may have shown the file, or that started a subagent with no log."""
         calls = _calls_of(stay.entry for stay in self.windows.stays)
         before_gaps = [calls[moment - 2] for moment, _ in self.windows.gaps if moment > 1]
         return _calls_of(stay.entry for stay in file.doubts) or before_gaps
@@ -258,7 +261,10 @@ def _calls_of(entries: Iterator[Entry]) -> list[AuditedCall]:
 
 
 def _shows_text(entry: Entry, text: str) -> bool:
-    """The agent's own words show it nothing, and nor does a reply that echoes its pattern."""
+    """Whether an entry showed the text to the agent.
+
+    The agent's own words do not count, nor does a reply that merely echoes its pattern.
+    """
     if entry.is_own or text not in entry.text:
         return False
     if (call := entry.call) and call.kind and call.rows is not None:

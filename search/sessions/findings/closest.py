@@ -50,7 +50,7 @@ def explain_miss(
 
 @dataclass(frozen=True, slots=True)
 class ClosestCalls:
-    """`--target` and `--patch` give it all of a session's calls, and a finding only a few."""
+    """Finds which of some calls came closest to showing a place, and why they missed it."""
 
     calls: Sequence[AuditedCall]
     seen: SeenIndex
@@ -148,7 +148,7 @@ class ClosestCalls:
         return NearCall(call, found, is_replayed=True)
 
     def _is_plainly_no_match(self, call: AuditedCall, reply: Reply, place: FilePlace) -> bool:
-        """This spares `why` from trying every interpretation of an unrelated pattern."""
+        """Whether the pattern has nothing to do with the line, so `why` need not experiment."""
         if call.kind is not ToolKind.GREP or not place.line or reply.groups is None:
             return False
         shares_a_name = any(term in place.text.lower() for term in call.request.terms)
@@ -160,7 +160,7 @@ class ClosestCalls:
         return call.covers(place.path) and not any(holders)
 
     def _run_of(self, call: AuditedCall) -> ReplayRun | None:
-        """The lines of one patch lead to the same few calls, so the latest replays are kept."""
+        """Replay a call. The latest replays are kept, as a patch's lines lead to the same calls."""
         if self.replayer and call.kind and call not in self._runs:
             if len(self._runs) >= (_REPLAYS_KEPT if self.replayer.is_lasting else 1):
                 del self._runs[next(iter(self._runs))]
@@ -220,7 +220,7 @@ def _relevance(call: AuditedCall, place: FilePlace) -> int:
 
 
 def _failure_of(call: AuditedCall, place: FilePlace) -> Explanation | None:
-    """What the log says of a failed call holds, whatever its replay did."""
+    """Explain a failed call from its logged error, whatever its replay did."""
     if not (failure := logged_failure(call)):
         return None
     sentence = f"The call failed, so {place} never came back. The fault was {failure.fault.label}."

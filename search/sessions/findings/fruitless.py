@@ -69,7 +69,7 @@ def fault_behind(call: AuditedCall, cause: Cause | None, path: str) -> Fault | N
 
 
 def rows_once_mended(call: AuditedCall, run: ReplayRun, cancel: CancelToken) -> Iterator[Row]:
-    """What an empty call finds once a mistake in it is mended, which it cannot have meant."""
+    """Yield what an empty call finds once a clear mistake in it is corrected."""
     glob = "" if call.command else without_stray_quote(_glob_of(call)).removeprefix("./")
     # Some experiments also drop a tool's glob, and so find more than the agent was after.
     globs = GlobSet(f"**/{each}" for each in split_globs(glob))
@@ -132,7 +132,10 @@ class FruitlessCall:
         return None
 
     def _never_retried(self) -> Finding | None:
-        """A mistake wasted the call even so. Files that the tool skipped are worth a note."""
+        """Judge an empty call that had no retry.
+
+        It is wasted if a mistake hid a result, and gets a note if the tool's own scope did.
+        """
         for row in islice(self._missed_rows(), _MOST_TRIED):
             found = self._explained(row)
             fault = fault_behind(self._call, found.cause, row.path) if found else None
@@ -155,7 +158,10 @@ class FruitlessCall:
                 yield from islice((r for r in own if not run.files.doubt_about(r.path, r.text)), 1)
 
     def _explained(self, row: Row) -> Explanation | None:
-        """None if the call was not after the row. With no experiment, no cause is named."""
+        """Explain why the call missed a row, or give None if replay shows the row.
+
+        If no experiment can be trusted here, the explanation names no cause.
+        """
         place, run = FilePlace(row.path, row.line), self.run
         if run and not run.files.doubt_about(row.path, row.text):
             found = explain_miss(self._call, run, place, self.cancel, with_remedy=True)
@@ -186,7 +192,10 @@ class FruitlessCall:
         return bool(other.terms) and other.terms <= own.terms
 
     def _is_a_probe(self, kind: FindingKind) -> bool:
-        """Agents ask whether documents and settings exist, but they guess at the names of code."""
+        """Whether the call only asked if something exists, so that finding nothing is an answer.
+
+        That is how agents look for documents and settings. A missing source file is a wrong guess.
+        """
         call = self._call
         if self.retries.is_a_check or call.other_work or kind is FindingKind.SILENT_FAILURE:
             return True

@@ -121,7 +121,7 @@ class Investigator:
         yield from blind_edits(call, seen)
 
     def _once(self, key: Hashable, rule: Callable[[], Finding | None]) -> Finding | None:
-        """`key` holds all that could change the rule's result."""
+        """Run a rule, or reuse its result. `key` must hold all that could change that."""
         if key not in self._known:
             self._known[key] = rule()
         return self._known[key]
@@ -138,6 +138,6 @@ def _with_cost(
 
 
 def _rank(finding: Finding) -> tuple[bool, int, int]:
-    """Wasted calls stay in call order."""
+    """A sort key: by severity and then by kind, though wasted calls stay in call order."""
     kind = 0 if finding.severity is Severity.WASTED else list(FindingKind).index(finding.kind)
     return finding.may_not_have_existed, list(Severity).index(finding.severity), kind

@@ -21,7 +21,10 @@ from grepglass.search.sessions.replay.replayer import Replayer, ReplaySummary
 
 @dataclass(frozen=True)
 class Misses:
-    """Each method takes some searches, and the call before which the agent acted on them."""
+    """Looks for what some searches missed.
+
+    `before` is always the call at which the agent acted on those searches.
+    """
 
     replays: Mapping[int, ReplaySummary]
     project: Project

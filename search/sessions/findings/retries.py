@@ -19,7 +19,7 @@ _PROMPTLY = 2
 
 @dataclass(frozen=True)
 class Retries:
-    """Two are equal if they would give the same diagnosis."""
+    """The calls around a fruitless one. Equal values give the same diagnosis."""
 
     call: AuditedCall
     later: tuple[AuditedCall, ...]

@@ -40,7 +40,10 @@ def off_by_one(call: AuditedCall, turn: Turn) -> Iterator[Finding]:
 
 
 def blind_edits(call: AuditedCall, seen: SeenIndex) -> Iterator[Finding]:
-    """The harness refuses to edit an unread file, but takes a grep hit for a read."""
+    """Note an edit to a file of which the agent had seen only grep's hits.
+
+    Some harnesses refuse to edit an unread file, but accept a grep hit as a read.
+    """
     if not (
         call.logged.edited and any(t.behaviour.counts_as_read for t in call.variant.profile.tools)
     ):

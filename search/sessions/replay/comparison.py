@@ -153,7 +153,7 @@ class Comparer:
         return list(dropwhile(operator.not_, lines))
 
     def _has_no_fixed_order(self, fresh: Reply) -> bool:
-        """A file's lines have one, but nothing fixes where a complaint falls among them."""
+        """Whether the lines may come in any order. Only a read with no error is always in order."""
         return self.audited.kind is not ToolKind.READ or fresh.error is not None
 
     @property
@@ -276,7 +276,7 @@ def _unmasked(logged: Sequence[str], replayed: Sequence[str]) -> list[str]:
 
 
 def _has_a_repeat(rows: Sequence[Row]) -> bool:
-    """Context may be printed twice, and a row with text but no number may be like another."""
+    """Whether a place is listed twice. Rows with text but no number cannot be told apart."""
     results = (row for row in rows if not row.context)
     places = [(row.path, row.line) for row in results if row.line or not row.text]
     return len(set(places)) < len(places)

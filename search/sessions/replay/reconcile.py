@@ -63,7 +63,7 @@ class _Pair(NamedTuple):
 
     @property
     def merged(self) -> Row:
-        """Replay knows where the match is, and which lines were only context."""
+        """The row to show: replay's if there is one, since it knows where the match is."""
         if not self.replayed:
             return self.logged
         return replace(self.replayed, context=self.logged.context) if self.group else self.replayed
@@ -180,7 +180,7 @@ def _left_by_a_wrapper(text: str, fresh: Reply) -> tuple[Row, ...]:
 
 
 def _split_by_the_cut(audited: AuditedCall, fresh: Reply, rows: Sequence[Row]) -> tuple[Row, ...]:
-    """A line that a cut split cannot be parsed, but replay knows it if it is cut alike."""
+    """Recover the rows that a cut broke in the logged text, if replay is cut the same way."""
     if not audited.parsed.says_capped:
         return ()
     keys = set(map(key_of, rows))
@@ -243,7 +243,7 @@ def _rows_in(group: HiddenGroup, paths: set[str], cancel: CancelToken) -> Iterat
 
 
 def _flags_for_the_log(audited: AuditedCall, reply: Reply) -> Iterator[Flag]:
-    """Most of replay's flags were about its own text."""
+    """Yield the flags that hold for the logged reply. Most of replay's are about its own."""
     if reply.capped and not audited.parsed.says_capped:
         yield Flag(FlagKind.SILENT_CAP, "capped with no notice")
     yield from (flag for flag in reply.flags if flag.kind in _ORDER_FLAGS)

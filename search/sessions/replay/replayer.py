@@ -192,7 +192,10 @@ class Replayer:
     def _run_without_dependencies(
         self, audited: AuditedCall, cancel: CancelToken
     ) -> ReplayRun | None:
-        """Counting the matches in a folder such as node_modules is most of the cost of a replay."""
+        """Replay without folders such as node_modules, if that is allowed for this call.
+
+        Counting their matches is most of the cost of a replay.
+        """
         parsed = audited.parsed
         if (
             self.counts_dependencies
@@ -224,7 +227,10 @@ class Replayer:
     def _run_with_likely_settings(
         self, variant: Variant, audited: AuditedCall, files: FilesAtCall, cancel: CancelToken
     ) -> ReplayRun:
-        """A settings file may be newer than the session, or untrusted in it. The log decides."""
+        """Replay with the harness's settings, or without them if that fits the log better.
+
+        A settings file may be newer than the session, or may not have been trusted in it.
+        """
         run = self._run_as(variant, audited, files, cancel)
         if _agrees(run.difference) or not run.engine.profile.applied:
             return run
@@ -234,7 +240,7 @@ class Replayer:
         return plain if _agrees(plain.difference) or explains_more else run
 
     def _refuse_missing_path(self, audited: AuditedCall, fresh: Reply, files: FilesAtCall) -> None:
-        """A path that is missing here may have been there, and then nothing can be checked."""
+        """Refuse a call whose path is missing here, if it may have existed for the agent."""
         if not (fresh.error and fresh.error.kind is ErrorKind.MISSING) or audited.parsed.failed:
             return
         if audited.command and not audited.logged.cwd and not self.session.cwd:

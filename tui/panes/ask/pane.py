@@ -24,11 +24,11 @@ from grepglass.search.harnesses import DEFAULT, READ_FILE
 from grepglass.search.model import Reply, Row
 from grepglass.search.pipeline import Args, Param, read_arguments
 from grepglass.search.settings import Settings, load_settings, settings_file
-from grepglass.search.words import counted
+from grepglass.search.words import counted, with_tilde
 from grepglass.themes import stylesheet
 from grepglass.tui import notices
 from grepglass.tui.commands import NEXT
-from grepglass.tui.drawing import BAD, GOOD, MUTED, WARN, notify, plain, with_tilde
+from grepglass.tui.drawing import BAD, GOOD, MUTED, WARN, notify, plain
 from grepglass.tui.jobs import Job
 from grepglass.tui.location import LineRange, line_ranges
 from grepglass.tui.panes.ask.transcript import Transcript

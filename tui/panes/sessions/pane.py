@@ -26,10 +26,11 @@ from grepglass.search.sessions import (
     finding_as_markdown,
     project_of,
 )
+from grepglass.search.words import with_tilde
 from grepglass.themes import stylesheet
 from grepglass.tui import commands
 from grepglass.tui.dialogs.dialog import Prompt
-from grepglass.tui.drawing import MUTED, notify, plain, with_tilde
+from grepglass.tui.drawing import MUTED, notify, plain
 from grepglass.tui.export_actions import copy
 from grepglass.tui.jobs import Job
 from grepglass.tui.keys import key_label

@@ -5,9 +5,9 @@ import os
 from textual.content import Content
 
 from grepglass.search.sessions import Audit, AuditedCall
-from grepglass.search.words import counted
+from grepglass.search.words import counted, with_tilde
 from grepglass.tui.dialogs.dialog import TextDialog, headed_sections
-from grepglass.tui.drawing import DIVIDER, GOOD, MUTED, WARN, plain, with_tilde
+from grepglass.tui.drawing import DIVIDER, GOOD, MUTED, WARN, plain
 
 _MOST_LINES = 30
 _SHORT_COMMIT = 9

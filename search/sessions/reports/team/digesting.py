@@ -196,13 +196,13 @@ class SessionDigester:
 
 
 def _age(digested: Digested) -> tuple[float, int, str]:
-    """A copy starts when its original did, and is no shorter."""
+    """A sort key that puts a session before its copies, which start with it and are no shorter."""
     summary, digest = digested
     return digest.started or 0, digest.calls, f"{summary.id} {summary.path}"
 
 
 def _content_of(session: Session) -> str:
-    """A database changes though most of its sessions do not. Any other log gives no hash."""
+    """Hash a session that lives in a database, whose file changes with every other session."""
     if session.path.suffix not in _DATABASES:
         return ""
     return hash_of([hash_of(event) for event in session.timeline])

@@ -142,7 +142,7 @@ class SessionExpenses:
         return not self._copied or read.stay.entered > max(self._copied)
 
     def _saving_in_parts(self, read: "_Read", edits: Sequence[int]) -> int:
-        """The read becomes a search, which takes a request, and the parts edited later."""
+        """The tokens saved by reading only the parts edited later, less a search to find them."""
         call = read.entry.call
         if not call or read.size <= LARGE_FILE_LINES:
             return 0
@@ -176,7 +176,7 @@ class SessionExpenses:
             self.files[path] += FileTally(whole_reads=1, cut=1)
 
     def _saving_by_tail(self, call: AuditedCall, tokens: int, carried: int) -> int:
-        """Only the output of a build or a test can go unread. Finding its error takes a request."""
+        """The tokens saved by keeping only the end of a build's output, less one more request."""
         if call.kind or not call.command or _program_of(call).split()[0] in _PRINTS_WHAT_WAS_ASKED:
             return 0
         tail = "\n".join(call.text.split("\n")[-KEPT_OUTPUT_LINES:])

@@ -74,7 +74,7 @@ def heat_map(files: Mapping[str, FileTally], listing: Collection[str] | None) ->
 
 
 def _divided(paths: list[str], weight: Callable[[Sequence[str]], float]) -> dict[str, list[str]]:
-    """Take out the weightiest subfolder, again and again."""
+    """Split the files into folders, by repeatedly taking out the heaviest subfolder."""
     groups = {"": paths}
     candidates: dict[str, tuple[float, str, list[str]]] = {}
 

@@ -107,7 +107,7 @@ def _ratio(counts: Sequence[tuple[int, int]]) -> float | None:
 
 
 def _direction(before: list[tuple[int, int]], after: list[tuple[int, int]]) -> Direction:
-    """A difference is real if dealing the sessions out at random seldom gives one as large."""
+    """Say which way a rate moved, if a permutation test shows that it did."""
     if min(len(before), len(after)) < FEWEST_SESSIONS:
         return Direction.TOO_FEW
 

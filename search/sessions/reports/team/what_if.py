@@ -21,6 +21,7 @@ from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.context.showings import Showing
 from grepglass.search.sessions.replay.replayer import Replayer, ReplayRun
 from grepglass.search.sessions.reports.team.counts import Counts
+from grepglass.search.sessions.trees.record.text_edits import split_lines
 from grepglass.search.sessions.variants import Variant, variants_of
 
 Place = tuple[str, int | None]
@@ -114,7 +115,8 @@ class _Trial:
         for call in audit.calls if tree and paths else ():
             assert tree
             for path in paths.intersection(tree.changed_by(call.number)):
-                old, new = (_lines(tree.text_of(path, call.number + step)) for step in (0, 1))
+                texts = (tree.text_of(path, call.number + step) or "" for step in (0, 1))
+                old, new = map(split_lines, texts)
                 showings = audit.seen.of(path, call.number).showings
                 yield sum(self._is_lost(path, n, old, showings) for n in _edited(old, new))
 
@@ -149,7 +151,7 @@ def _changes_to_harness(profile: Profile, harness: str) -> dict[ToolKind, dict[s
 
 
 def _is_same(old: Reply, new: Reply, *, order_varies: bool) -> bool:
-    """Threads may give the same search another order, and so another choice under its cap."""
+    """Whether two replies show the same. Where the order varies, only the counts are compared."""
     if order_varies:
         return (old.shown, old.hidden) == (new.shown, new.hidden)
     return sorted(old.text.split("\n")) == sorted(new.text.split("\n"))
@@ -157,10 +159,6 @@ def _is_same(old: Reply, new: Reply, *, order_varies: bool) -> bool:
 
 def _places(reply: Reply) -> set[Place]:
     return {(row.path, row.line) for row in reply.rows if row.line}
-
-
-def _lines(text: str | None) -> list[str]:
-    return text.removesuffix("\n").split("\n") if text else []
 
 
 def _edited(old: Sequence[str], new: Sequence[str]) -> Iterator[int]:

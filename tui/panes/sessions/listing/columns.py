@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from grepglass.search.sessions import SessionDigest
-from grepglass.search.words import age_text, compact_number
+from grepglass.search.words import age_text, compact_number, with_tilde
 from grepglass.tui.drawing import (
     AGENT,
     BAD,
@@ -13,7 +13,6 @@ from grepglass.tui.drawing import (
     HIDDEN,
     MISLED,
     MUTED,
-    with_tilde,
 )
 from grepglass.tui.panes.sessions.listing.feed import ListedSession
 

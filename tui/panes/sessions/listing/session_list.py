@@ -19,9 +19,9 @@ from grepglass.search.errors import GrepglassError
 from grepglass.search.harnesses import log_formats
 from grepglass.search.logs import SessionSummary
 from grepglass.search.sessions import SessionDigester, resolve_sessions
-from grepglass.search.words import counted
+from grepglass.search.words import counted, with_tilde
 from grepglass.tui import notices
-from grepglass.tui.drawing import BAD, MUTED, WARN, plain, with_tilde
+from grepglass.tui.drawing import BAD, MUTED, WARN, plain
 from grepglass.tui.fuzzy import FuzzyQuery
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.sessions.listing.columns import AGE, COLUMNS, ListColumn
