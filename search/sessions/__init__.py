@@ -17,7 +17,7 @@ from grepglass.search.sessions.loading import (
 
 if TYPE_CHECKING:
     from grepglass.search.sessions.audit import Audit
-    from grepglass.search.sessions.auditor import Auditor, open_audit
+    from grepglass.search.sessions.auditor import open_audit
     from grepglass.search.sessions.calls import AuditedCall
     from grepglass.search.sessions.context.costs import Part
     from grepglass.search.sessions.context.entries import Filler
@@ -79,13 +79,12 @@ if TYPE_CHECKING:
         summary_sentences,
     )
     from grepglass.search.sessions.reports.wording import describe_patch, remedy_text
-    from grepglass.search.sessions.trees.patch_lines import read_patch
 else:
     __getattr__ = import_on_demand(
         __name__,
         {
             "audit": ["Audit"],
-            "auditor": ["Auditor", "open_audit"],
+            "auditor": ["open_audit"],
             "calls": ["AuditedCall"],
             "context.costs": ["Part"],
             "context.entries": ["Filler"],
@@ -130,7 +129,6 @@ else:
                 "summary_sentences",
             ],
             "reports.wording": ["describe_patch", "remedy_text"],
-            "trees.patch_lines": ["read_patch"],
         },
     )
 
@@ -142,7 +140,6 @@ __all__ = [
     "Audit",
     "AuditedCall",
     "AuditedEvent",
-    "Auditor",
     "FileCoverage",
     "FileMap",
     "FileStates",
@@ -189,7 +186,6 @@ __all__ = [
     "open_audit",
     "project_of",
     "project_sessions",
-    "read_patch",
     "remedy_text",
     "report_tables",
     "reservations",

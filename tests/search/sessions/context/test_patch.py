@@ -3,7 +3,9 @@ import subprocess
 import pytest
 
 from grepglass.search.errors import GrepglassError
-from grepglass.search.sessions import Auditor, describe_patch, read_patch
+from grepglass.search.sessions import describe_patch
+from grepglass.search.sessions.auditor import Auditor
+from grepglass.search.sessions.trees.patch_lines import read_patch
 
 from support.sessions import Agent
 from support.trees import numbered

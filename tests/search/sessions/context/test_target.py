@@ -1,7 +1,7 @@
 import pytest
 
 from grepglass.search.errors import GrepglassError
-from grepglass.search.sessions import Auditor
+from grepglass.search.sessions.auditor import Auditor
 
 from support.logs import CWD
 from support.sessions import Agent
