@@ -115,7 +115,7 @@ def denied(
                 severity=Severity.MISLED,
                 call=near.call.number,
                 evidence=Evidence.REPLAY,
-                sentence=f"The agent {gist}. {_how_it_missed(near)}",
+                sentence=f"The agent had never seen {place}. {_how_it_missed(near)}",
                 gist=gist,
                 name=name,
                 claim=said.quote,

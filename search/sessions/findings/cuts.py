@@ -45,11 +45,14 @@ class CutCall:
 
     @property
     def was_cut(self) -> bool:
+        """A ranking always ends somewhere, so its limit is no cut."""
+        if self.call.kind in (None, ToolKind.SEARCH):
+            return False
         if self._agreed and self._agreed.hidden is not None:
             return Cause.CAP in self._agreed.hidden
         call = self.call
         has_silent_cap = call.tool is not None and call.tool.behaviour.says_cap is False
-        return bool(call.kind) and (call.says_capped or (has_silent_cap and call.fills_cap))
+        return call.says_capped or (has_silent_cap and call.fills_cap)
 
     def finding(self) -> Finding | None:
         if not (self._later or self.turn.is_finished) or self._is_followed_up:

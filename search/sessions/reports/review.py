@@ -161,7 +161,7 @@ def _place_row(place: PlaceToCheck, audit: Audit) -> ReviewRow:
         details = [f"It calls {place.through}, which leads to {place.name}."]
     if match := audit.seen.of(place.path).hidden.get(place.line):
         reason = cause_label(match.hidden.cause, match.hidden.rule)
-        aside = f"matched call {match.call}, but {reason}"
+        aside = f"hidden from call {match.call}: {reason}"
         details.append(f"Call {match.call} matched it, and left it out: {reason}.")
     if place.is_broken:
         is_gone = place.change.kind is ChangeKind.REMOVED
