@@ -1,4 +1,4 @@
-"""`grepglass audit`: where a session's searches and reads misled its agent."""
+"""`grepglass audit`: the review of a session."""
 
 import sys
 from functools import partial
@@ -35,7 +35,7 @@ _ANY = "any"
 _FAIL_ON = (_ANY, *map(str, Severity), *map(str, FindingKind))
 
 
-@click.command("audit", short_help="Find where a session's searches misled the agent.")
+@click.command("audit", short_help="Review what an agent changed, never saw and left behind.")
 @click.argument("name", metavar="ID_OR_PATH")
 @session_options.home_option
 @session_options.checkout_options
@@ -57,9 +57,9 @@ _FAIL_ON = (_ANY, *map(str, Severity), *map(str, FindingKind))
     help="Exit with 1 on a finding of this severity or kind; repeatable. `any` leaves out"
     f" `wasted`. One of: {', '.join(_FAIL_ON)}.",
 )
-@click.option("--details", is_flag=True, help="List every finding, and what replay did not verify.")
+@click.option("--details", is_flag=True, help="List every row, and what replay did not verify.")
 @options.json_option
-@click.option("--markdown", is_flag=True, help="Print a Markdown report to share.")
+@click.option("--markdown", is_flag=True, help="Print Markdown, to paste on a pull request.")
 @html_option
 @click.option("--reveal", is_flag=True, help="Quote hidden lines, and mask no secrets.")
 def command(
@@ -79,7 +79,7 @@ def command(
     html_file: str | None,
     reveal: bool,
 ) -> None:
-    """Say whether search misled an agent, and which of its calls were wasted.
+    """Review a session: what the agent changed, which uses it never saw, and what misled it.
 
     ID_OR_PATH is a session's id, `last`, a log, or a folder of logs. Exits with 1 if --fail-on
     met a finding or --target was never seen, with 2 if a log could not be read or --fail-on
@@ -91,7 +91,9 @@ def command(
         raise click.UsageError(
             "--root, --at and --today are for replay, which --no-replay switches off"
         )
-    write = partial(as_markdown if markdown else as_plain_text, reveal=reveal)
+    # The opening is a whole sentence or two, which a top heading would shout.
+    write = partial(as_markdown, depth=2) if markdown else as_plain_text
+    write = partial(write, reveal=reveal)
     opened = partial(
         open_audit,
         root=root,

@@ -30,6 +30,7 @@ _DEFINITION = re.compile(
     % (_MODIFIERS, _KEYWORDS),
     re.VERBOSE,
 )
+_OPENS_A_TYPE = re.compile(r"\b(?:class|struct|interface|trait|enum|object|protocol)\b")
 
 
 def defined_names(code: bytes) -> list[bytes]:
@@ -39,14 +40,21 @@ def defined_names(code: bytes) -> list[bytes]:
 
 def definitions_by_pattern(lines: Sequence[str]) -> Iterator[Definition]:
     """A definition's first line is its signature, and the lines indented under it are its body."""
+    owner, owner_end = "", 0
     for start, line in enumerate(lines):
         for name in map(bytes.decode, defined_names(line.encode(errors="replace") + b"\n")):
             end = _end_of_block(lines, start)
-            signature, equals, value = line.partition(name)[2].partition(" = ")
+            head, _, rest = line.partition(name)
+            if _OPENS_A_TYPE.search(head):
+                owner, owner_end = name, end
+                yield Definition(name, DefinitionKind.TYPE, start + 1, end, "", squeezed(rest))
+                continue
+            signature, equals, value = rest.partition(" = ")
             is_value = equals and "(" not in signature
             kind = DefinitionKind.VALUE if is_value else DefinitionKind.FUNCTION
-            body = squeezed("".join([value, *lines[start + 1 : end]]))
-            yield Definition(name, kind, start + 1, end, "", squeezed(signature), body or "{}")
+            body = squeezed("".join([value, *lines[start + 1 : end]])) or "{}"
+            own = owner if start < owner_end else ""
+            yield Definition(name, kind, start + 1, end, own, squeezed(signature), body)
 
 
 def _end_of_block(lines: Sequence[str], start: int) -> int:
@@ -56,7 +64,7 @@ def _end_of_block(lines: Sequence[str], start: int) -> int:
     end = start + 1
     for index in range(end, len(lines)):
         if lines[index].strip():
-            if indent(lines[index]) <= indent(lines[start]):
+            if indent(lines[index]) <= indent(lines[start]) and lines[index].strip() != "{":
                 break
             end = index + 1
     return end

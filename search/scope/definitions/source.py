@@ -26,6 +26,7 @@ _LARGEST_PARSED = 1_000_000
 _TREES_KEPT = 128
 _COMMENT_LINE = re.compile(r"\s*(?://|#|/?\*|--\s|<!--|;)")
 _IMPORT_LINE = re.compile(r"\s*(?:import|use|using|require|include|alias|from)\b")
+_MAY_IMPORT = re.compile(r"import|from |use |require|source |::")
 _QUALIFIER = re.compile(r"(\w*)(?:\.|::|->)$")
 
 
@@ -66,6 +67,10 @@ class SourceFile:
             self._mentions[word] = bool(word and _whole_word(word).search(self._bytes))
         return self._mentions[word]
 
+    def may_import(self, word: str) -> bool:
+        """A quick test, with no parse, of whether the file gets anything from a module."""
+        return bool(word) and word in self._import_lines
+
     def has_code(self, code: str) -> bool:
         """Whether the file holds `code`, however it is indented or wrapped."""
         return squeezed(code) in self._squeezed
@@ -78,6 +83,10 @@ class SourceFile:
     @cached_property
     def _bytes(self) -> bytes:
         return self.text.encode(errors="replace")
+
+    @cached_property
+    def _import_lines(self) -> str:
+        return "\n".join(filter(_MAY_IMPORT.search, self.lines))
 
     @cached_property
     def _squeezed(self) -> str:

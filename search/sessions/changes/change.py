@@ -220,18 +220,15 @@ class StrandedUse:
     has_failed: bool
     is_harmful: bool
     """False for a comment or a document, and where the change is only a suspect."""
-    within: str = ""
-    """The test or function that uses the name, if the line that failed does not itself."""
+    route: str = "which uses it"
+    """How the line that failed depends on the name."""
 
     @property
     def fate(self) -> str:
         place = f"{self.path}:{self.line}"
         if not self.has_failed:
             return f"When the turn ended, {place} still named it."
-        if self.is_harmful:
-            return f"Call {self.before} then failed at {place}, which uses it."
-        route = f"in {self.within}, which uses it" if self.within else "with it in the stack trace"
-        return f"Call {self.before} then failed at {place}, {route}."
+        return f"Call {self.before} then failed at {place}, {self.route}."
 
 
 class FailedPlace(NamedTuple):

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -52,14 +51,15 @@ class DefinitionSite(NamedTuple):
             return posixpath.basename(self.folder)
         return stem
 
-    @property
-    def anchors(self) -> Iterator[str]:
-        """Words for narrowing a search: a close file holds one, or its path starts with one."""
-        yield from (self.path, self.definition.owner or self.module)
-        if not self.definition.owner:
-            yield posixpath.basename(self.folder) or self.module
-            if language_of(self.path).visibility is not Visibility.FILE:
-                yield f"{self.folder}/".lstrip("/")
+    def may_be_close_to(self, file: SourceFile) -> bool:
+        """A quick test that spares most files from being parsed."""
+        words = self.module, posixpath.basename(self.folder)
+        if file.path == self.path or self.definition.owner:
+            return file.path == self.path or file.mentions(self.definition.owner)
+        if file.language.visibility is Visibility.FILE:
+            dotted = f"{self.module}.{self.definition.name}"
+            return any(map(file.may_import, words)) or dotted in file.text
+        return self._is_beside(file) or any(map(file.mentions, words))
 
     def closeness_of(self, reference: Reference, file: SourceFile) -> Closeness:
         if self.definition.owner:

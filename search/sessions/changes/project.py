@@ -115,22 +115,17 @@ class Project:
         return len(self._index.files[word])
 
     def holding(
-        self, word: str, before: int, anchors: Collection[str] = ()
+        self, word: str, before: int, is_wanted: Callable[[SourceFile], bool] = bool
     ) -> Iterator[SourceFile]:
-        """The files that hold a word. With `anchors`, one must be in the file or start its path."""
+        """The files that hold a whole word."""
         self.look_for([word])
-
         unchanged = [path for path in self._index.files[word] if path not in self.writers]
-        paths = [path for path in unchanged if _is_near(self._index.searched[path], anchors)]
+        paths = [path for path in unchanged if is_wanted(self._index.searched[path])]
         self.tree.load(paths, before)
         for path in sorted([*paths, *filter(is_own_work, self.writers)]):
             file = self.source(path, before)
-            if file and file.mentions(word) and _is_near(file, anchors):
+            if file and file.mentions(word) and is_wanted(file):
                 yield file
-
-
-def _is_near(file: SourceFile, anchors: Collection[str]) -> bool:
-    return not anchors or any(file.path.startswith(a) or file.mentions(a) for a in anchors)
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from grepglass.search.scope.definitions import Definition, DefinitionKind, SourceFile
+from grepglass.search.scope.definitions import Definition
 from grepglass.search.scope.file_roles import is_test
 from grepglass.search.sessions.changes.change import (
     Change,
@@ -15,11 +15,10 @@ from grepglass.search.sessions.changes.change import (
     Use,
 )
 from grepglass.search.sessions.changes.project import Project
-from grepglass.search.sessions.changes.uses import UseFinder, uses_of
+from grepglass.search.sessions.changes.uses import UseFinder, callers_of, uses_of
 from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.context.states import Seen
 
-_MOST_CALLERS = 6
 _CHANGES_TRACED = 5
 """Tests are traced through their callees for this many of the latest changes."""
 
@@ -53,7 +52,7 @@ class ChangeReviewer:
             (c for c in changes if c.kind is ChangeKind.BODY), key=lambda c: -c.last_call
         )
         traced = [c for c in bodies if not (is_test(c.path) or c.has_new_members)][:_CHANGES_TRACED]
-        callers = {change: self._callers_of(change) for change in traced}
+        callers = {change: callers_of(change, self.project, self._end) for change in traced}
         self.project.look_for({each.name for own in callers.values() for each in own})
         reviewed = [self._reviewed(change, callers.get(change, ())) for change in changes]
         # A name that the agent added, or one in a test, is listed only if a use is left to check.
@@ -102,15 +101,6 @@ class ChangeReviewer:
         return PlaceToCheck(
             change, use.path, use.line, text, state, use.reference.is_code, is_broken, through
         )
-
-    def _callers_of(self, change: Change) -> list[Definition]:
-        """The functions of its own file that lead to a changed one, nearest first."""
-        file, found = self.project.source(change.path, self._end), [change.definition]
-        if not file:
-            return []
-        for callee in found:
-            found += [each for each in _callers_in(file, callee) if each not in found]
-        return [each for each in found[1:] if each.name != change.name][:_MOST_CALLERS]
 
     def _tests_through(
         self, callers: Sequence[Definition], change: Change, listed: set[str]
@@ -191,9 +181,3 @@ class ChangeReviewer:
 
         call = next((number for number in writers if not has_it_after(number)), writers[-1])
         return self.seen.of(use.path, call + 1, as_before=writers[0]).at(use.line).seen
-
-
-def _callers_in(file: SourceFile, callee: Definition) -> Iterator[Definition]:
-    lines = (each.line for each in file.references(callee.name) if each.is_code)
-    around = dict.fromkeys(map(file.definition_around, lines))
-    return (each for each in around if each and each.kind is DefinitionKind.FUNCTION)

@@ -18,7 +18,7 @@ from grepglass.search.sessions.changes.change import (
 )
 from grepglass.search.sessions.changes.project import Project
 from grepglass.search.sessions.changes.turns import Turn
-from grepglass.search.sessions.changes.uses import UseFinder, word_for
+from grepglass.search.sessions.changes.uses import UseFinder, callers_of, uses_of, word_for
 
 _SCRIPT = re.compile(r"\b(?:xargs|for|while|perl|python3?|node|ruby|awk)\s|\s-exec\s|\$\(")
 _OPENS_A_TEST = re.compile(r"""\s*(?:it|test|specify)\b[\w.]*[ (]["'`]""")
@@ -78,6 +78,7 @@ class FailedBuild:
                 continue
             uses = self._uses(change, file, place.line, place.line)
             is_broken = any(use.is_broken_by(change) for use in uses)
+            is_broken = is_broken or self._is_stale_string(change, file, place.line)
             if is_broken or (place.is_diagnostic and (is_named or uses)):
                 scored.append(((is_broken, is_named, bool(uses)), change))
         if not scored:
@@ -99,12 +100,26 @@ class FailedBuild:
             if change.last_call < self.turn_start or not is_fitting or is_test(change.path):
                 continue
             is_used = _has_word(code, change) and self._uses(change, file, first, place.line)
-            is_reached = is_used or (is_a_test and self._is_in_the_trace(change, index))
+            route = f"in {title}, which uses it" if is_used else ""
+            if is_a_test and not route:
+                route = self._route_to(change, index, range(first, place.line + 1), title)
             # A test that was written for the change is not one that the change left behind.
-            if is_reached and self._was_there(file, code, self._run_before(change.last_call)):
-                within = title if is_used else ""
-                return StrandedUse(change, place.path, place.line, self.call, True, False, within)
+            if route and self._was_there(file, code, self._run_before(change.last_call)):
+                return StrandedUse(change, place.path, place.line, self.call, True, False, route)
         return None
+
+    def _route_to(self, change: Change, index: int, lines: range, title: str) -> str:
+        """How a test that does not use a changed name reached it. It is empty if it did not."""
+        if self._is_in_the_trace(change, index):
+            return "with it in the stack trace"
+        path = self.runs[self.call][index].path
+        file = self.project.source(path, self.call)
+        for caller in callers_of(change, self.project, self.call) if file else ():
+            is_named = file and any(each.line in lines for each in file.references(caller.name))
+            uses = uses_of(change.path, caller, self.project, self.call) if is_named else ()
+            if any(use.path == path and use.line in lines for use in uses):
+                return f"in {title}, which reaches it through {caller.name}"
+        return ""
 
     def _is_in_the_trace(self, change: Change, index: int) -> bool:
         """Whether the failing test's stack trace passes through the changed definition.
@@ -132,6 +147,12 @@ class FailedBuild:
         return max(
             (run for run in self.runs if self.turn_start <= run < call), default=self.turn_start
         )
+
+    def _is_stale_string(self, change: Change, file: SourceFile, line: int) -> bool:
+        """As when a test patches a function by its dotted name."""
+        uses = UseFinder(change, self.project, self.call).within(file)
+        strings = (use for use in uses if use.reference.form is ReferenceForm.STRING)
+        return any(use.line == line and use.is_certain for use in strings)
 
     def _was_there(self, file: SourceFile, code: str, before: int) -> bool:
         then = self.project.source(file.path, before)

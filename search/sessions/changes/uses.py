@@ -25,11 +25,14 @@ from grepglass.search.sessions.changes.imports import names_dependency, names_fi
 from grepglass.search.sessions.changes.project import Project
 
 _IMPORTED_BY_PATH = (DefinitionKind.FILE, DefinitionKind.NAMESPACE, DefinitionKind.DEPENDENCY)
+_MOST_CALLERS = 6
 _FEW_FILES = 60
 """A name that more files hold is looked for only close to its definition, as a plain word is."""
-_BUILDS_A_TYPE = (
-    r"(?:\b(?:implements|impl|extends)\b.*{0}|{0}(?:<[^>]*>)?(?:\(|\{{| = \{{| \{{.*:))"
+_NEEDS_EVERY_MEMBER = (
+    r"\b(?:implements|impl|extends|case)\b.*{0}"
+    r"|{0}(?:<[^>]*>)?(?:\(|\{{| = \{{| \{{.*:|::\w+.*=>)"
 )
+"""A line that implements a type, builds one, or has a branch for each of its variants."""
 
 
 def word_for(change: Change) -> str:
@@ -43,6 +46,18 @@ def uses_of(path: str, definition: Definition, project: Project, before: int) ->
     """The code that uses a name which has not changed."""
     edit = DefinitionEdit(before, path, [definition], [definition])
     return UseFinder(Change(ChangeKind.BODY, (edit,), before), project, before).all()
+
+
+def callers_of(change: Change, project: Project, before: int) -> list[Definition]:
+    """The functions of its own file that lead to a changed name, nearest first."""
+    if not (file := project.source(change.path, before)):
+        return []
+    found = [change.definition]
+    for callee in found:
+        lines = (each.line for each in file.references(callee.name) if each.is_code)
+        around = filter(None, dict.fromkeys(map(file.definition_around, lines)))
+        found += [e for e in around if e.kind is DefinitionKind.FUNCTION and e not in found]
+    return [each for each in found[1:] if each.name != change.name][:_MOST_CALLERS]
 
 
 class UseFinder:
@@ -72,8 +87,11 @@ class UseFinder:
     def _files(self) -> Sequence[SourceFile]:
         is_rare = self._is_compound and self._project.count_holding(self._word) <= _FEW_FILES
         is_telling = is_rare or self._old.kind in _IMPORTED_BY_PATH
-        anchors = [] if is_telling else [word for site in self._sites for word in site.anchors]
-        return list(self._project.holding(self._word, self._before, anchors))
+
+        def is_wanted(file: SourceFile) -> bool:
+            return is_telling or any(site.may_be_close_to(file) for site in self._sites)
+
+        return list(self._project.holding(self._word, self._before, is_wanted))
 
     @cached_property
     def _namesakes(self) -> Sequence[DefinitionSite]:
@@ -140,7 +158,7 @@ class UseFinder:
         if self._old.kind is DefinitionKind.CONSTRUCTOR:
             return reference.is_call
         if self._change.has_new_members:
-            builds_it = _BUILDS_A_TYPE.format(re.escape(self._word))
+            builds_it = _NEEDS_EVERY_MEMBER.format(re.escape(self._word))
             return bool(re.search(builds_it, file.lines[reference.line - 1]))
         return reference.form is not ReferenceForm.LOCAL
 

@@ -66,6 +66,7 @@ class ClosestCalls:
         """
         searches = [call for call in self.calls if call.kind in SEARCHES]
         explained = self._explained_searches(place, searches, most * _TRIES_FOR_EACH_ANSWER)
+        explained.sort(key=lambda near: near.explanation.cause is Cause.NO_MATCH)
         certain = [near for near in explained if _is_certain(near)]
         neighbours = [self._refined(near, place) for near in self._neighbours(place)[:most]]
         by_call: dict[AuditedCall, NearCall] = {}

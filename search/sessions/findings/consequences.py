@@ -160,11 +160,14 @@ def _in_the_project(
         yield from (
             Row(u.path, u.line, u.text) for u in uses if is_test(u.path) == (denied is Denied.TESTS)
         )
-        for file in misses.project.holding(name, before) if denied is Denied.TESTS else ():
-            named = (
-                e for e in file.definitions if name in e.name and e.name.lower().startswith("test")
-            )
-            yield from (Row(file.path, each.line) for each in named if len(definitions) == 1)
+        if denied is Denied.TESTS and len(definitions) == 1:
+            yield from _tests_named_after(name, before, misses)
+
+
+def _tests_named_after(name: str, before: int, misses: Misses) -> Iterator[Row]:
+    starts = f"test_{name}", f"Test{name}"
+    for file in (file for word in (name, *starts) for file in misses.project.holding(word, before)):
+        yield from (Row(file.path, e.line) for e in file.definitions if e.name.startswith(starts))
 
 
 def _searches_for(name: str, calls: Sequence[AuditedCall]) -> list[AuditedCall]:

@@ -170,6 +170,16 @@ class TestWhichPlacesAreUses:
         agent = coder({"src/cart.rs": "struct Cart { size: u8 }\n", "src/run.rs": user})
         assert agent.edits("src/cart.rs", "u8", "u8, max: u8").to_check() == ["src/run.rs:3"]
 
+    def test_a_new_variant_matters_where_its_enum_is_matched(self, coder):
+        user = "use crate::kind::Kind;\nfn a(k: Kind) {\n    match k { Kind::Big => 1 };\n}\n"
+        agent = coder({"src/kind.rs": "enum Kind { Big }\n", "src/run.rs": user})
+        assert agent.edits("src/kind.rs", "Big", "Big, Small").to_check() == ["src/run.rs:3"]
+
+    def test_a_method_in_a_language_with_no_grammar(self, coder):
+        tax = "class Tax\n{\n    public function vatOf($a) {\n        return 1;\n    }\n}\n"
+        agent = coder({"Tax.php": tax, "run.php": "$t->vatOf(1);\n"})
+        assert agent.edits("Tax.php", "vatOf", "rateOf").to_check() == ["run.php:1"]
+
     def test_a_header_and_an_implementation_must_agree(self, coder):
         agent = coder({"a.c": "int pay_bill(int a) { return 1; }\n", "a.h": "int pay_bill(int);\n"})
         assert agent.edits("a.c", "pay_bill", "settle").to_check() == ["a.h:1"]

@@ -144,9 +144,20 @@ class TestWhenABuildFails:
         code = "def _rate():\n    return 1\n\ndef issue_refund(order):\n    return _rate()\n"
         agent = coder({"shop.py": code, "tests/test_a.py": TEST}).edits("shop.py", "1", "1 / 0")
         trace = "tests/test_a.py:4: \nshop.py:5: in issue_refund\n"
-        assert brief(agent.builds(trace)) == []
         (finding,) = agent.builds(trace + "shop.py:2: ZeroDivisionError\n").findings("left-behind")
         assert "with it in the stack trace" in finding.sentence
+
+    @pytest.mark.parametrize(("helper", "count"), [("_rate()", 1), ("0", 0)])
+    def test_a_test_that_reaches_it_through_a_caller(self, coder, helper, count):
+        code = f"def _rate():\n    return 1\n\ndef issue_refund(order):\n    return {helper}\n"
+        agent = coder({"shop.py": code, "tests/test_a.py": TEST}).edits("shop.py", "1", "2")
+        found = agent.builds(FAILURE).findings("left-behind")
+        assert ["reaches it through issue_refund" in f.sentence for f in found] == [True] * count
+
+    def test_a_test_that_patches_a_name_which_is_gone(self, coder):
+        agent = coder(SHOP | {"test_a.py": "patch('shop.issue_refund')\n"})
+        agent.edits("shop.py", "issue_refund", "x").builds("test_a.py:1: \n1 failed\n")
+        assert brief(agent) == [("note", 1, None, "test_a.py:1")]
 
     def test_a_test_that_is_a_call(self, coder):
         test = (

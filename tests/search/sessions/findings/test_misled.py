@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from grepglass.search.pipeline.tool import ToolKind
+
 from support.logs import CWD, START
 from support.sessions import HARNESSES, Agent, brief
 from support.trees import numbered
@@ -50,6 +52,13 @@ class TestHiddenByACap:
     def test_finding_it_after_the_claim_is_too_late(self, shop):
         agent = Agent(shop).greps("issue_refund").says(DENIAL).hears("It is!")
         assert misled(agent.greps("def issue_refund"))[0].target == "src/refunds.py:1"
+
+    def test_the_claims_words_pick_the_file_from_a_capped_listing(self, tree):
+        names = [f"steps/{n:03}_{'refund' if n == 120 else 'tweak'}.py" for n in range(130)]
+        agent = Agent(tree(dict.fromkeys(names, ""))).asks(ToolKind.FIND, pattern="steps/*.py")
+        assert misled(agent.says("There is no tweak step.")) == []
+        (finding,) = misled(agent.says("There is no refund step."))
+        assert finding.target == "steps/120_refund.py"
 
     def test_the_agents_own_head(self, shop):
         agent = Agent(shop, "codex").runs("rg -n issue_refund --sort path src | head -5")
@@ -110,6 +119,18 @@ class TestClaimsWiderThanTheirSearch:
         (finding,) = misled(agent)
         assert (finding.fault, finding.target) == ("narrow-pattern", "core/dates.py:1")
 
+    def test_one_place_after_a_stray_quote(self, library):
+        agent = Agent(library).greps('log_path ?="').greps(r"\.log_path =")
+        (finding,) = misled(agent.says("`log_path` is set in one place."))
+        assert (finding.call, finding.fault, finding.target) == (1, "stray-quote", "app/main.py:3")
+
+    def test_a_test_that_is_only_named_after_it(self, tree):
+        root = tree(
+            {"a/x.py": "def load_all():\n    pass\n", "test_x.py": "def test_load_all(): pass\n"}
+        )
+        (finding,) = misled(Agent(root).greps("load_all", path="a").says("load_all has no tests."))
+        assert finding.target == "test_x.py:1"
+
     def test_a_drifted_folder_has_a_remedy_that_works_from_there(self, library):
         agent = Agent(library, "claude-code")
         agent.calls("Grep", {"pattern": "def parse_date"}, "No files found", cwd=f"{CWD}/app")
@@ -139,6 +160,7 @@ class TestNoContradiction:
             ("parse_date", "core", "`parse_date` is only used when the text is short."),
             ("Parse_Date", ".", "No references to `Parse_Date` remain."),
             (r"parse_date\('2", ".", "No other occurrences."),
+            ("parse_date", "core", "`parse_date` is only used in main.py."),
             ("def start", "app", "`start` does not exist."),
             ("log_path", "core", "`log_path` is set in one place."),
         ],
