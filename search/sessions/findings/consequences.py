@@ -63,7 +63,10 @@ def left_behind(use: StrandedUse, calls: Sequence[AuditedCall], misses: Misses) 
 
 
 def duplicate(edit: DefinitionEdit, turn: Turn, misses: Misses) -> Finding | None:
-    """Methods, tests and plain words share their names by design, and so never count."""
+    """Find a name that the agent defined again, after its search had missed the first.
+
+    Methods, tests and one-word names are often shared on purpose, so they never count.
+    """
     new, before, family = edit.definition, edit.call, language_of(edit.path).family
     searches = _searches_for(new.name, turn.calls[: before - turn.start])
     is_shared = new.kind in (DefinitionKind.FUNCTION, DefinitionKind.TYPE) and not new.owner
@@ -94,7 +97,10 @@ def duplicate(edit: DefinitionEdit, turn: Turn, misses: Misses) -> Finding | Non
 def denied(
     said: Denial, looks: Sequence[AuditedCall], before: int, misses: Misses
 ) -> Finding | None:
-    """`looks` are the calls of the turn that came before the agent spoke."""
+    """Find a line that contradicts the agent's denial, and that its search missed.
+
+    `looks` are the turn's searches and reads from before the agent spoke.
+    """
     is_of_a_file = said.denied is Denied.FILE
     searches = [call for call in looks if call.kind in SEARCHES][-1:]
     if said.name and not is_of_a_file:
@@ -175,7 +181,7 @@ def _searches_for(name: str, calls: Sequence[AuditedCall]) -> list[AuditedCall]:
 
 
 def _seeks_uses(call: AuditedCall, name: str, path: str) -> bool:
-    """A search for more than the name, or of other files, was never meant to find this use."""
+    """Whether the call looked for uses of the bare name, in files that could include `path`."""
     if _is_of_files(call) and not any(fnmatchcase(path, each) for each in call.paths):
         return False
     return call.request.seeks_uses_of(name) and not call.request.leaves_out(Row(path))

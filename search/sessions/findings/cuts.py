@@ -81,7 +81,7 @@ class CutCall:
         return replace(finding, sentence=sentence + example + order)
 
     def _partial_read(self) -> Finding | None:
-        """An agent that asks for a range knows that there is more."""
+        """Note a read that the harness cut short. A range that the agent chose is no finding."""
         if is_own_limit(self.call) or len(self.call.shown.lines) != 1:
             return None
         ((path, lines),) = self.call.shown.lines.items()
@@ -96,7 +96,7 @@ class CutCall:
 
     @property
     def _agreed(self) -> ReplaySummary | None:
-        """A replay that differs from the log gives only a rough count."""
+        """The replay, if it agrees with the log. Any other gives only a rough count."""
         return self.replay if self.replay and self.replay.verified else None
 
     @property
@@ -171,7 +171,7 @@ class CutCall:
 
 
 def _narrows(later: AuditedCall, call: AuditedCall) -> bool:
-    """A listing only shows the way, so any later search follows it up."""
+    """Whether a later call follows up a cut one. Any later search follows up a listing."""
     if call.kind is ToolKind.READ:
         return not set(later.paths).isdisjoint(call.paths)
     if call.kind is not ToolKind.GREP:

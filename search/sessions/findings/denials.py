@@ -94,6 +94,6 @@ def denials_in(message: str, sought: Collection[str]) -> Iterator[Denial]:
 
 
 def _masked_within(sentence: str, message: str) -> str:
-    """What marks a secret may stand in another sentence."""
+    """The sentence, unless it holds a secret. Only the whole message can show that it does."""
     is_clean = sentence in masked(message)
     return sentence.strip(" -*") if is_clean else "(a sentence that holds a secret)"

@@ -58,7 +58,7 @@ class Review:
 
 
 def review_of(audit: Audit) -> Review:
-    """It may read files, so in an app it belongs in a worker."""
+    """Build the review of an audit. This may read files, so in an app call it from a worker."""
     misled, wasted, notes = ([f for f in audit.findings if f.severity is s] for s in Severity)
     left = [each for each in notes if each.kind is FindingKind.LEFT_BEHIND]
     cut = cut_searches(audit)
@@ -75,7 +75,7 @@ def review_of(audit: Audit) -> Review:
 
 
 def _by_name(findings: Sequence[Finding], audit: Audit) -> Iterator[ReviewRow]:
-    """The uses that one change left behind stand under the first of them."""
+    """Yield a row for each name's first finding, with its other findings as children."""
     groups: dict[object, list[Finding]] = {}
     for each in findings:
         groups.setdefault((each.kind, each.name or each.call), []).append(each)
