@@ -36,6 +36,8 @@ _BREAK_IN_A_STRING = re.compile(rb"""["'](?: ?[+\\])?\n(?:\+ ?)?f?["']""")
 """Where one string literal ends a line, and the next line's continues it."""
 _LINE_BREAK = re.compile(rb"(?: ?\\)?\n")
 """A line break, with any backslash that continues the line."""
+_IN_COMMON_SYNTAX = re.compile(r"""(?:[\w |"'/:=,-]|\.[*+]?|\\[.()|*\[\]{}])*""", re.ASCII)
+"""A pattern that ripgrep and Python read alike."""
 _GLOB_CONDITIONS = {
     Cause.ARGUMENTS: "without its stray quote",
     Cause.CASE: "if case is ignored",
@@ -63,6 +65,10 @@ class PatternExperiment:
     runner: Runner
 
     def matches(self, pattern: Pattern) -> bool:
+        key = ("matches", self.matcher, self.target, pattern)
+        return self.runner.remembered(key, lambda: self._search_for(pattern))
+
+    def _search_for(self, pattern: Pattern) -> bool:
         line = self.target.line
         with suppress(GrepglassError):
             for found in self.matcher.lines(pattern, [self.target.path], self.runner):
@@ -72,7 +78,8 @@ class PatternExperiment:
 
     def find_obstacle(self, pattern: Pattern) -> Obstacle | None:
         """For a pattern that does not match as it stands. None means that nothing near it does."""
-        return next(self._obstacles(pattern), None)
+        key = ("obstacle", self.matcher, self.target, pattern)
+        return self.runner.remembered(key, lambda: next(self._obstacles(pattern), None))
 
     def _obstacles(self, pattern: Pattern) -> Iterator[Obstacle]:
         yield from self._in_conversions(pattern, conversions.unpacked(self.target))
@@ -113,7 +120,9 @@ class PatternExperiment:
     def _in_other_dialects(self, pattern: Pattern) -> Iterator[Obstacle]:
         if pattern.literal or pattern.flags:
             return
-        for other in (RIPGREP, PYTHON):
+        # Python is slow to start, and seldom differs.
+        is_same_in_python = RIPGREP.available and _IN_COMMON_SYNTAX.fullmatch(pattern.text)
+        for other in (RIPGREP,) if is_same_in_python else (RIPGREP, PYTHON):
             is_worth_trying = other != self.matcher and other.available
             if is_worth_trying and replace(self, matcher=other).matches(pattern):
                 yield Obstacle(Cause.DIALECT, f"in {other.describe().dialect}")
@@ -144,8 +153,9 @@ class PatternExperiment:
         """Join each short run of lines, as if wrapping had not split them, and search the runs."""
         lines = text.to_utf8(data).split(b"\n")
         runs = list(_runs_of_lines(len(lines), self.target.line))
+        wrapped = [_without_margins(lines[run.start : run.stop]) for run in runs]
         for separator in (b" ", b""):
-            joined = b"\n".join(_unwrapped(lines[run.start : run.stop], separator) for run in runs)
+            joined = b"\n".join(_LINE_BREAK.sub(separator, each) for each in wrapped)
             matching = {runs[number - 1] for number in self._matching_numbers(pattern, joined)}
             # The match spans a whole run only if it needs both the first line and the last.
             if any(_is_spanned(run, matching, self.target.line) for run in matching):
@@ -195,10 +205,11 @@ def _runs_of_lines(count: int, line: int | None) -> Iterator[range]:
             yield range(start, stop)
 
 
-def _unwrapped(lines: Sequence[bytes], separator: bytes) -> bytes:
+def _without_margins(lines: Sequence[bytes]) -> bytes:
+    """The lines, less the indents, comment marks and quotes that wrapping has added."""
     continued = (_LINE_LEADER.sub(b"", line).rstrip() for line in lines[1:])
     wrapped = b"\n".join([lines[0].rstrip(), *continued])
-    return _LINE_BREAK.sub(separator, _BREAK_IN_A_STRING.sub(b"", wrapped))
+    return _BREAK_IN_A_STRING.sub(b"", wrapped)
 
 
 def _is_spanned(run: range, matching: set[range], line: int | None) -> bool:

@@ -13,6 +13,7 @@ class RecentValues(Generic[T]):
     def __init__(self, capacity: int) -> None:
         self._capacity, self._lock = capacity, threading.Lock()
         self._values: dict[Hashable, tuple[T, int]] = {}
+        self._size = 0
 
     def get(self, key: Hashable) -> T | None:
         kept = self._values.get(key)
@@ -21,8 +22,7 @@ class RecentValues(Generic[T]):
     def put(self, key: Hashable, value: T, size: int) -> None:
         """Keep the value, even if it alone is over the capacity, and forget the oldest others."""
         with self._lock:
-            self._values.pop(key, None)
-            total = size + sum(own_size for _, own_size in self._values.values())
-            while self._values and total > self._capacity:
-                total -= self._values.pop(next(iter(self._values)))[1]
+            self._size += size - self._values.pop(key, (value, 0))[1]
+            while self._values and self._size > self._capacity:
+                self._size -= self._values.pop(next(iter(self._values)))[1]
             self._values[key] = value, size

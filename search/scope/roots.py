@@ -141,14 +141,15 @@ class Roots:
             raise GrepglassError(ErrorKind.LIMIT, message)
         joined = os.path.join(cwd or self.cwd, self._in_archive(checked_name(typed)))
         if self.ignores_case:
-            joined = as_on_disk(joined)
+            joined = as_on_disk(joined, self.cwd)
         real, tidy = os.path.realpath(joined), os.path.normpath(joined)
         if not self.covers(real):
             if is_under(real, self.cwd) and is_under(self.folders[0], real):
                 return self.folders[0]  # A folder above the prefix stands for the prefix.
             raise GrepglassError(ErrorKind.OUTSIDE_ROOTS, f"{typed}: outside the allowed roots")
         self._refuse_if_left_out(real)
-        return tidy if self.covers(tidy) and os.path.realpath(tidy) == real else real
+        is_alias = tidy != real and self.covers(tidy) and os.path.realpath(tidy) == real
+        return tidy if is_alias else real
 
     def display(self, path: str) -> str:
         """Spell an absolute path for a reply. `resolve` turns the result back into the path."""

@@ -4,10 +4,15 @@ import os
 import unicodedata
 
 
-def as_on_disk(path: str) -> str:
-    """Spell each name in an absolute path as its folder does. A missing name stays as given."""
-    found = "/"
-    for name in path.split("/")[1:]:
+def as_on_disk(path: str, known: str = "/") -> str:
+    """Spell each name in an absolute path as its folder does. A missing name stays as given.
+
+    The folder `known` is spelt right already, so those above it need not be listed.
+    """
+    if path.isascii() and os.path.exists(path) and not disk_ignores_case(path):
+        return path
+    found = known if path.startswith(f"{known}/") else "/"
+    for name in path.removeprefix(found.rstrip("/")).split("/")[1:]:
         found = os.path.join(found, _name_in(found, name))
     return found
 

@@ -7,6 +7,7 @@ own tags queries are not used: most leave out fields and constants, and none giv
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from grepglass.search.scope.definitions.definition import (
@@ -302,5 +303,7 @@ def _text(node: "Node | None") -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
+@lru_cache(maxsize=4096)
 def _code(text: str) -> str:
+    """Most definitions are the same in each version of a file, so the answers are kept."""
     return squeezed(_COMMENT.sub(r"\1", text))

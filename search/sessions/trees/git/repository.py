@@ -15,6 +15,7 @@ from grepglass.search.backends.runner import Runner, batches
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.scope import git
+from grepglass.search.scope.recent import RecentValues
 from grepglass.search.scope.roots import Roots
 
 LINK_MODE, FILE_MODE, SUBMODULE_MODE = 0o120000, 0o100644, 0o160000
@@ -36,6 +37,9 @@ _COMMIT = re.compile(r"^commit (\w+)\n(\d*) (\d*) ([\w ]*)\0(.*)", re.MULTILINE)
 _REVISION = re.compile(r"\w[\w./+~^-]*")
 _REFLOG_LINE = re.compile(r"^(\w+) .*?@\{(\d+)\} (clone:)?", re.MULTILINE)
 _LFS_POINTER = "version https://git-lfs"
+
+_recent_blobs = RecentValues[bytes](32 * 1024 * 1024)
+"""A project's sessions share most of their files, and a blob never changes."""
 
 
 class Blob(NamedTuple):
@@ -184,7 +188,18 @@ class Repository:
 
     def contents(self, blobs: Iterable[Blob]) -> Iterator[tuple[str, bytes]]:
         """Each blob's id and bytes. Blobs that a partial clone lacks are left out."""
-        for batch in _batches_by_size(list({blob.id: blob for blob in blobs}.values())):
+        unread = []
+        for blob in {blob.id: blob for blob in blobs}.values():
+            if (data := _recent_blobs.get((self.top, blob.id))) is None:
+                unread.append(blob)
+            else:
+                yield blob.id, data
+        for name, data in self._read(unread):
+            _recent_blobs.put((self.top, name), data, len(data))
+            yield name, data
+
+    def _read(self, blobs: Sequence[Blob]) -> Iterator[tuple[str, bytes]]:
+        for batch in _batches_by_size(blobs):
             query = "".join(f"{blob.id}\n" for blob in batch)
             output, start = self._afresh._git("cat-file", "--batch", stdin=query), 0
             for blob in batch:
