@@ -27,6 +27,15 @@ def git(folder, *words, stdin=None):
     subprocess.run(["git", "-C", folder, *words], input=stdin, check=True, capture_output=True)
 
 
+def source_of(number):
+    """Ten functions, each of which calls one in the file before."""
+    return "".join(
+        f"def step_{number}_{part}():\n    step_{number - 1}_{part}()\n"
+        + "".join(f"{WORDS.code()}\n" for _ in range(18))
+        for part in range(10)
+    )
+
+
 def write_history(folder):
     """One commit an hour, half of them after the session. Gives the files' names."""
     names, chooser, stream = sorted({WORDS.path() for _ in range(FILES)}), random.Random(7), []
@@ -34,7 +43,7 @@ def write_history(folder):
         time = SESSION_TIME + 3600 * (number - COMMITS // 2) + 1800
         stream.append(f"commit refs/heads/main\ncommitter A <a@example.com> {time} +0000\ndata 0\n")
         for name in chooser.sample(names, 5) if number else names:
-            text = "".join(f"{WORDS.code()}\n" for _ in range(200))
+            text = source_of(names.index(name))
             stream.append(f"M 644 inline {name}\ndata {len(text)}\n{text}\n")
     git(folder, "init", "-b", "main")
     git(folder, "fast-import", stdin="".join(stream).encode())

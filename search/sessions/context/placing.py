@@ -47,11 +47,12 @@ class Placer:
         self._tree = tree
         self._caches: _Caches = earlier._caches if earlier else _Caches()
         self._shared, self.divided = self._caches.shared, self._caches.divided
+        self.version = lru_cache(_VERSIONS_KEPT * 8)(self._version)
 
     def aligner_of(self, lines: Sequence[str]) -> LineAligner:
         return self._caches.aligner("".join(f"{line}\n" for line in lines))
 
-    def version(self, path: str, before: int | None) -> LineAligner | None:
+    def _version(self, path: str, before: int | None) -> LineAligner | None:
         text = self._tree.text_of(path, before) if self._tree else None
         return None if text is None else self._caches.aligner(text)
 
