@@ -20,7 +20,7 @@ from grepglass.search.sessions.changes.project import Project
 from grepglass.search.sessions.changes.turns import Turn
 from grepglass.search.sessions.changes.uses import UseFinder, callers_of, uses_of, word_for
 
-_SCRIPT = re.compile(r"\b(?:xargs|for|while|perl|python3?|node|ruby|awk)\s|\s-exec\s|\$\(")
+_SCRIPT = re.compile(r"\b(?:sed|perl|python3?|node|ruby|awk)\s")
 _OPENS_A_TEST = re.compile(r"""\s*(?:it|test|specify)\b[\w.]*[ (]["'`]""")
 """In JavaScript and Ruby, a test is a call and not a definition."""
 

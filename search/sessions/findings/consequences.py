@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from itertools import islice
 
 from grepglass.search.model import Cause, Row
+from grepglass.search.pipeline.ledger import OUTPUT_CUT
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope.definitions import DefinitionKind, language_of
 from grepglass.search.scope.file_roles import is_by_product, is_code, is_test
@@ -105,6 +106,9 @@ def denied(
     searches = [call for call in looks if call.kind in SEARCHES][-1:]
     if said.name and not is_of_a_file:
         searches = _searches_for(said.name, looks)
+    if said.denied is Denied.OTHER_PLACES:
+        # A search for the bare name, or for others too, also matches places that merely read it.
+        searches = [c for c in searches if len(c.request.terms) == 1 and not c.request.sole_name]
     if not searches or (searches[0].kind is ToolKind.GREP) == is_of_a_file:
         return None
     name = said.name or searches[0].request.sole_name or ""
@@ -139,8 +143,7 @@ def _contradictions(
         fitting = (row for row in listed if all(word in row.path.lower() for word in words))
         yield from islice((row for row in fitting if not is_by_product(row.path)), 1)
     elif denied is Denied.OTHER_PLACES:
-        # A search for the bare name also matches the places that merely read it.
-        rows = misses.rows([call for call in searches if not call.request.sole_name], before)
+        rows = misses.rows(searches, before)
         yield from (row for row in rows if is_code(row.path) and not is_test(row.path))
     elif denied is Denied.MENTIONS:
         rows = (row for row in misses.rows(searches, before) if name in row.text or not row.text)
@@ -194,7 +197,8 @@ def _is_of_files(call: AuditedCall) -> bool:
 def _how_it_missed(near: NearCall) -> str:
     found = near.explanation
     if found.cause is Cause.CAP:
-        return f"Call {near.call.number} matched it, but {found.rule or 'a cap'} cut it off."
+        cap = found.rule if found.rule and found.rule != OUTPUT_CUT else "the limit on its output"
+        return f"Call {near.call.number} matched it, but {cap} cut it off."
     return f"Call {near.call.number} came closest: {found.sentence}"
 
 

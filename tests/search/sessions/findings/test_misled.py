@@ -124,6 +124,11 @@ class TestClaimsWiderThanTheirSearch:
         (finding,) = misled(agent.says("`log_path` is set in one place."))
         assert (finding.call, finding.fault, finding.target) == (1, "stray-quote", "app/main.py:3")
 
+    @pytest.mark.parametrize("pattern", ["log_path", "log_path|parse_date"])
+    def test_one_place_is_not_contradicted_by_what_may_only_read_it(self, library, pattern):
+        agent = Agent(library, "codex").runs(f"rg -n --sort path '{pattern}' . | head -1")
+        assert misled(agent.says("`log_path` is set in one place.")) == []
+
     def test_a_test_that_is_only_named_after_it(self, tree):
         root = tree(
             {"a/x.py": "def load_all():\n    pass\n", "test_x.py": "def test_load_all(): pass\n"}
