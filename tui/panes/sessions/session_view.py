@@ -1,5 +1,6 @@
 """One open session: its head, its views beside the detail box, and the cursor in time."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -91,6 +92,7 @@ class SessionView(Widget):
 
     def on_unmount(self) -> None:
         self._following.cancel()
+        gc.unfreeze()
 
     def on_resize(self) -> None:
         self.set_class(self.size.width < SIDE_BY_SIDE_COLUMNS, "-stacked")
@@ -233,6 +235,9 @@ class SessionView(Widget):
 
     def _show_progress(self, progress: Progress) -> None:
         earlier, self.progress = self.progress, progress
+        if progress.review and not earlier.review:
+            # A long audit is millions of objects, and looking through them would stall the screen.
+            gc.freeze()
         self._was_running = progress.audit.session.is_running
         spot = self.timeline.spot
         if self.view is self.timeline and spot and spot != END:
