@@ -37,8 +37,8 @@ _PATH_PREFIX = re.compile(
 )
 """What grep prints before a line, with the revision that `git grep` may add."""
 _MARGIN = re.compile(
-    r"(?:[>❯E]\s+|L)?\d+\s*[:\t→|│-]|[-+<>!|│\ufeff]|E\s|\^?\w{7,40} .{0,80}?\d\)(?: |$)|\d+ "
-    r"|(?:Output|Stdout): "
+    r"(?:[>❯E]\s+|L)?\d+(?:[\t→-]| *[:|│])|[-+<>!|│\ufeff]|E\s|\^?\w{7,40} .{0,80}?\d\)(?: |$)"
+    r"|\d+ |(?:Output|Stdout): "
 )
 """A line's number, a diff's mark, a test runner's arrow, `git blame`'s margin, or a label."""
 _REVISION = re.compile(r'^[\w./^~-]+:(?=")')

@@ -74,6 +74,7 @@ class Placer:
 
         Those are the lines that are new after an edit. After a command, each of a new line's words
         must have been typed, or stood in a line that it replaced. So `sed` writes, and `cp` not.
+        A command wrote nothing unless that holds for most of the new lines.
         """
         if not ((call := arguments.call) and (after := self.version(path, call.number + 1))):
             return []
@@ -85,7 +86,7 @@ class Placer:
             known = "\n".join([arguments.text, *(earlier.lines[index] for index in old)])
             words = {index: _WORD.findall(after.lines[index]) for index in new}
             new = [index for index in new if all(word in known for word in words[index])]
-            if not any(words[index] for index in new):
+            if sum(bool(words[index]) for index in new) * 2 <= sum(map(bool, words.values())):
                 return []
         groups = (list(group) for group in consecutive_groups(new))
         return list(self._followed([Run(0, g[0], len(g)) for g in groups], after, file, None))

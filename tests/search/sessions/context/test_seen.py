@@ -144,6 +144,11 @@ class TestRoutes:
         agent.calls("mcp__index__symbol", {"name": "tax"}, reply)
         assert strip() == "CCCCCCCC"
 
+    def test_a_numbered_line_that_starts_with_a_dash(self, agent, strip, repo):
+        repo.commit({"notes.md": "- Keep the totals.\n- Round last.\n"}, -DAY + 1)
+        agent.runs("make && nl notes.md", "   1\t- Keep the totals.\n   2\t- Round last.\n")
+        assert strip("notes.md") == "CC"
+
     def test_a_traceback(self, agent, strip):
         output = f'  File "{CWD}/src/tax.py", line 4\n    rate = RATES[region_of(order)]\nKeyError'
         agent.runs("pytest", output)
@@ -263,6 +268,11 @@ class TestWriting:
         )
         agent.logs(ApplyPatch(f"{header}{hunk}\n*** End Patch"))
         assert strip("src/duty.py") == "......WC"
+
+    def test_restoring_a_file_writes_none_of_it(self, agent, strip):
+        agent.writes("src/tax.py", "order = region_of(shop, regions)  # from an import\n")
+        agent.does("git checkout src/tax.py")
+        assert strip() == "........"
 
     def test_a_copy_is_not_written(self, agent, strip):
         agent.does("cp src/tax.py src/copy.py")
