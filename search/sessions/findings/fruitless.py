@@ -70,12 +70,9 @@ def fault_behind(call: AuditedCall, cause: Cause | None, path: str) -> Fault | N
 
 def rows_once_mended(call: AuditedCall, run: ReplayRun, cancel: CancelToken) -> Iterator[Row]:
     """Yield what an empty call finds once a clear mistake in it is corrected."""
-    glob = "" if call.command else without_stray_quote(_glob_of(call)).removeprefix("./")
-    # Some experiments also drop a tool's glob, and so find more than the agent was after.
-    globs = GlobSet(f"**/{each}" for each in split_globs(glob))
     for near in find_near_misses(run.engine, run.fresh, cancel).misses:
         rows = run.engine.results_of(near.call, cancel) if near.call else ()
-        for row in (row for row in rows if not glob or globs.last_match(row.path)):
+        for row in (row for row in rows if _fits_glob(call, row)):
             fault = fault_behind(call, near.cause, row.path)
             if (fault and not fault.may_be_meant) or _glob_names(call, row):
                 yield row
@@ -183,6 +180,8 @@ class FruitlessCall:
                 or is_by_name
                 or _glob_names(self._call, row)
             )
+        if call.kind is ToolKind.GREP and cause and (is_outside or not _fits_glob(call, row)):
+            return False  # Mending the pattern would not have shown it either.
         if call.kind is not ToolKind.GREP or cause not in (Cause.NO_MATCH, None):
             return True
         if cause is None:
@@ -234,6 +233,13 @@ class FruitlessCall:
         )
         reason = found.sentence or f"It did not show {finding.target}."
         return replace(finding, sentence=f"The reply was empty. {reason}{_recovery(retry)}")
+
+
+def _fits_glob(call: AuditedCall, row: Row) -> bool:
+    """Whether a tool's glob, if it has one, takes in the file once any stray quote is dropped."""
+    glob = "" if call.command else without_stray_quote(_glob_of(call)).removeprefix("./")
+    globs = GlobSet(f"**/{each}" for each in split_globs(glob))
+    return not glob or bool(globs.last_match(row.path))
 
 
 def _glob_names(call: AuditedCall, row: Row) -> bool:

@@ -87,7 +87,18 @@ class Retries:
         if self.call.kind is not ToolKind.GREP:
             is_named = _stem(request.pattern) or (self.call.is_empty and not request.pattern)
             typed = [request.pattern] if is_named else self.call.paths
-            return any(stem in row.path.lower() for stem in map(_stem, typed) if stem)
+            # A pattern may be part of a name, but a path stands for a whole one.
+            names = list(map(_stem, row.path.split("/")))
+            stems = filter(None, map(_stem, typed))
+            if is_named:
+                return any(stem in name for stem in stems for name in names)
+            return any(
+                stem in (names[-1:] if self.call.kind is ToolKind.READ else names) for stem in stems
+            )
+        if later.kind is not ToolKind.GREP and not (
+            self.call.covers(row.path) or self.call.has_drifted
+        ):
+            return False
         if later.kind is ToolKind.GREP and later.request.pattern == request.pattern:
             return True
         # A search that lists only files vouches for its own pattern.

@@ -43,6 +43,12 @@ class TestWhatChanged:
         agent.edits("bills.py", "total", "sum_up").edits("run.py", "total", "sum_up")
         assert agent.deeds() == ["renamed total to sum_up"]
 
+    def test_an_import_does_not_stand_in_for_a_member(self, coder):
+        agent = coder({"cart.py": "from shop import item_count\n" + CART})
+        assert agent.edits("cart.py", "    item_count = 0\n", "").deeds() == [
+            "removed Cart.item_count"
+        ]
+
     def test_a_half_made_edit_removes_nothing(self, coder):
         agent = coder({"a.go": "package a\nfunc First() {\n}\nfunc Second() {\n}\n"})
         assert (
@@ -182,6 +188,7 @@ class TestWhichPlacesAreUses:
 
     def test_a_header_and_an_implementation_must_agree(self, coder):
         agent = coder({"a.c": "int pay_bill(int a) { return 1; }\n", "a.h": "int pay_bill(int);\n"})
+        assert agent.edits("a.c", "return 1", "return 2").to_check() == []
         assert agent.edits("a.c", "pay_bill", "settle").to_check() == ["a.h:1"]
 
     def test_so_must_an_interface_and_those_that_implement_it(self, coder):

@@ -156,6 +156,16 @@ def test_a_path_that_is_right_only_from_the_root(agent):
 
 
 class TestNotWasted:
+    def test_a_search_that_two_things_kept_from_the_line(self, agent):
+        assert waste(agent.greps("APPLY_COUPON", glob="*.yml").greps("apply_coupon").audit()) == []
+
+    def test_a_look_for_one_folders_files_and_then_for_anothers(self, agent):
+        agent.asks(ToolKind.FIND, pattern="*cart.py", path="gen").runs("find src -name '*.py'")
+        assert waste(agent.audit()) == []
+
+    def test_a_document_that_is_missing_and_then_a_folder_of_that_name(self, agent):
+        assert waste(agent.reads("textutil.md").reads("src/textutil/wrap.py").audit()) == []
+
     def test_a_true_absence(self, agent):
         assert agent.greps("gift_card").greps("apply_coupon").audit().findings == ()
 
