@@ -1,7 +1,7 @@
 """What an empty result would have found, had one thing been different."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -64,7 +64,13 @@ class NearMisses:
         return "; ".join(["0 matches", *map(str, self.misses)])
 
 
-def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = None) -> NearMisses:
+def find_near_misses(
+    engine: Engine,
+    reply: Reply,
+    cancel: CancelToken | None = None,
+    *,
+    is_worth_trying: Callable[[Cause], bool] = lambda _: True,
+) -> NearMisses:
     """Only a search that ran and showed nothing has near misses."""
     if reply.shown or reply.error:
         return NearMisses()
@@ -83,7 +89,7 @@ def find_near_misses(engine: Engine, reply: Reply, cancel: CancelToken | None = 
     for cause, condition, call in _attempts(editor, source, mistakes):
         if not call or call == reply.call or cause in found or condition in answered:
             continue
-        if (total := engine.total_of(call, cancel)) is not None:
+        if is_worth_trying(cause) and (total := engine.total_of(call, cancel)) is not None:
             answered.add(condition)
             if (count := total - (reply.total or 0)) and not _shows_denied_file(
                 engine, call, cancel

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 from grepglass.search.cancel import CancelToken
@@ -70,12 +70,23 @@ def fault_behind(call: AuditedCall, cause: Cause | None, path: str) -> Fault | N
 
 def rows_once_mended(call: AuditedCall, run: ReplayRun, cancel: CancelToken) -> Iterator[Row]:
     """Yield what an empty call finds once a clear mistake in it is corrected."""
-    for near in find_near_misses(run.engine, run.fresh, cancel).misses:
+    may_be_a_mistake = partial(_may_be_a_mistake, call)
+    nearly = find_near_misses(run.engine, run.fresh, cancel, is_worth_trying=may_be_a_mistake)
+    for near in nearly.misses:
         rows = run.engine.results_of(near.call, cancel) if near.call else ()
         for row in (row for row in rows if _fits_glob(call, row)):
-            fault = fault_behind(call, near.cause, row.path)
-            if (fault and not fault.may_be_meant) or _glob_names(call, row):
+            if _is_a_mistake(call, near.cause, row.path) or _glob_names(call, row):
                 yield row
+
+
+def _is_a_mistake(call: AuditedCall, cause: Cause, path: str) -> bool:
+    fault = fault_behind(call, cause, path)
+    return bool(fault and not fault.may_be_meant)
+
+
+def _may_be_a_mistake(call: AuditedCall, cause: Cause) -> bool:
+    """Which file was missed matters only after a `cd`, or to a glob with a folder in it."""
+    return call.has_drifted or "/" in call.request.glob or _is_a_mistake(call, cause, "")
 
 
 @dataclass(frozen=True)

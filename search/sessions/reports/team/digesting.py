@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from grepglass.search.cancel import CancelToken
-from grepglass.search.errors import GrepglassError
+from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.registry import load_profile
 from grepglass.search.logs.session import Session, SessionSummary, stamp_of
 from grepglass.search.sessions.auditor import open_audit
@@ -56,9 +56,7 @@ class SessionDigester:
 
     def cached(self, summary: SessionSummary, *, stale: bool = False) -> SessionDigest | None:
         """The digest, if it needs no audit. With `stale`, the log or the tree may have changed."""
-        job = _DigestTask(summary)
-        entry = self._cache(job).load() if stale else self._entry(job)
-        return entry.digest if entry and (stale or entry.has_same_log) else None
+        return self._cached(_DigestTask(summary), stale=stale)
 
     def digest(self, summary: SessionSummary, cancel: CancelToken | None = None) -> SessionDigest:
         """Raises `GrepglassError` if the log cannot be read, and `Cancelled`."""
@@ -89,8 +87,11 @@ class SessionDigester:
         totals_only: bool = False,
         cancel: CancelToken | None = None,
     ) -> TeamReport:
-        """Sum the digests up. It may audit a session again, so in an app it belongs in a worker."""
-        distinct = self._without_copies(digested, cancel or CancelToken())
+        """Sum the digests up. It may audit sessions again, so in an app it belongs in a worker.
+
+        With a `cancel` it does that in the calling thread, and otherwise on every core.
+        """
+        distinct = self._without_copies(digested, cancel)
         own_calls = sum(digest.calls - digest.copied_calls for digest in distinct)
         return team_report(
             distinct,
@@ -102,14 +103,14 @@ class SessionDigester:
         )
 
     def _without_copies(
-        self, digested: Iterable[Digested], cancel: CancelToken
+        self, digested: Iterable[Digested], cancel: CancelToken | None
     ) -> list[SessionDigest]:
         """Count each call once, in the first session that has it.
 
         A log that adds no call is left out. One that was resumed or forked keeps its new calls.
         """
         seen: set[str] = set()
-        distinct = []
+        distinct: list[SessionDigest | _DigestTask] = []
         for summary, digest in sorted(digested, key=_age):
             marks = digest.marks or (f"{digest.harness} {digest.id} {digest.started}",)
             copied = tuple(number for number, mark in enumerate(marks, 1) if mark in seen)
@@ -117,8 +118,27 @@ class SessionDigester:
             if not copied:
                 distinct.append(digest)
             elif len(copied) < len(marks):
-                distinct.append(self._digest(_DigestTask(summary, copied), cancel))
-        return distinct
+                job = _DigestTask(summary, copied)
+                distinct.append(self._cached(job) or job)
+        due = [each for each in distinct if isinstance(each, _DigestTask)]
+        done = {id(job): digest for job, digest in self._audited(due, cancel)}
+        return [done[id(each)] if isinstance(each, _DigestTask) else each for each in distinct]
+
+    def _audited(
+        self, jobs: Sequence[_DigestTask], cancel: CancelToken | None
+    ) -> Iterator[tuple[_DigestTask, SessionDigest]]:
+        if cancel:
+            yield from ((job, self._digest(job, cancel)) for job in jobs)
+            return
+        with closing(in_parallel(self._digest_or_problem, jobs)) as results:
+            for job, result in results:
+                if isinstance(result, str):
+                    raise GrepglassError(ErrorKind.LOG, result)
+                yield job, result
+
+    def _cached(self, job: _DigestTask, *, stale: bool = False) -> SessionDigest | None:
+        entry = self._cache(job).load() if stale else self._entry(job)
+        return entry.digest if entry and (stale or entry.has_same_log) else None
 
     def _digest_or_problem(self, job: _DigestTask, cancel: CancelToken) -> SessionDigest | str:
         try:
