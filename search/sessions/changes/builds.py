@@ -33,6 +33,7 @@ _RUNS = re.compile(
     r"\b(?:build|(?:py|vi|c|unit)?test|(?:type)?check|lint|vet|clippy|tsc|mypy|jest|rspec|make|mvn)\b",
     re.MULTILINE,
 )
+_FOLDER = re.compile(r"\bcd (\S+)|(?<=\s)([\w.][^\s>]*/\S*)")
 _COLUMN = re.compile(r"^[\d:,)\] -]+")
 _OPENING = 40
 _MOST_PLACES = 200
@@ -46,6 +47,16 @@ def is_a_run(call: AuditedCall) -> bool:
 
 def has_passed(call: AuditedCall) -> bool:
     return is_a_run(call) and call.logged.text is not None and not _has_failed(call)
+
+
+def last_pass_over(path: str, passes: Sequence[AuditedCall]) -> int:
+    """The last of these runs that took in a file. One that names a folder built only that."""
+    for call in reversed(passes):
+        named = [cd or word for cd, word in _FOLDER.findall(call.command)] or ["."]
+        folders = (call.name_of(re.sub(r"/(?:\.{3}|[^/]*\.\w+)$", "", each)) for each in named)
+        if all(folder == "." or path.startswith(f"{folder}/") for folder in folders):
+            return call.number
+    return 0
 
 
 def failed_places(call: AuditedCall, project: Project) -> list[FailedPlace]:

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, auto
 
 from grepglass.search.scope.definitions import Definition
 from grepglass.search.scope.file_roles import is_test
+from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.changes.builds import last_pass_over
 from grepglass.search.sessions.changes.change import (
     Change,
     ChangeKind,
@@ -43,8 +45,9 @@ class ChangeReviewer:
     seen: SeenIndex
     turn_starts: Sequence[int]
     """For each call, the first call of its turn."""
-    last_pass: int
-    """The last call that ran a build or tests, and passed."""
+    passes: Sequence[AuditedCall]
+    """The calls that ran a build or tests, and passed."""
+    _last_passes: dict[str, int] = field(default_factory=dict)
 
     def review(self, changes: Sequence[Change]) -> tuple[list[ReviewedChange], list[PlaceToCheck]]:
         """Give the changes, and the lines left to check. Both lists have the riskiest first."""
@@ -65,10 +68,15 @@ class ChangeReviewer:
     def _end(self) -> int:
         return len(self.turn_starts) + 1
 
+    def _last_pass(self, path: str) -> int:
+        if path not in self._last_passes:
+            self._last_passes[path] = last_pass_over(path, self.passes)
+        return self._last_passes[path]
+
     def _reviewed(self, change: Change, callers: Sequence[Definition]) -> ReviewedChange:
         finder = UseFinder(change, self.project, self._end)
         left = [use for use in finder.all() if self._is_untouched(use, change)]
-        left = [use for use in left if not use.is_ruled_out(change, self.last_pass)]
+        left = [use for use in left if not use.is_ruled_out(change, self._last_pass(use.path))]
         places = [self._place(use, change) for use in left]
         states = [place.seen for place in places]
         states += self._states_of_edited(change, finder, left)
@@ -118,7 +126,7 @@ class ChangeReviewer:
             return _Risk.BROKEN
         if not place.is_code:
             return _Risk.STALE if change.kind is ChangeKind.REMOVED else _Risk.OTHER
-        if change.may_break_callers and change.call > self.last_pass:
+        if change.may_break_callers and change.call > self._last_pass(place.path):
             return _Risk.UNBUILT
         return _Risk.TESTED if is_test(place.path) else _Risk.OTHER
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from grepglass.search.scope.definitions import DefinitionKind, ReferenceForm, SourceFile
 from grepglass.search.scope.file_roles import is_prose, is_test
 from grepglass.search.sessions.calls import AuditedCall
-from grepglass.search.sessions.changes.builds import has_passed
+from grepglass.search.sessions.changes.builds import has_passed, last_pass_over
 from grepglass.search.sessions.changes.change import (
     Change,
     ChangeKind,
@@ -30,13 +30,14 @@ def left_by_turn(turn: Turn, changes: Sequence[Change], project: Project) -> Ite
 
     Only certain uses count, and only on lines whose text at that time is known.
     """
-    last_pass = max((call.number for call in turn.calls if has_passed(call)), default=0)
+    passes = list(filter(has_passed, turn.calls))
     for change in changes:
         is_gone = change.kind is ChangeKind.REMOVED and change.call >= turn.start
         if not is_gone or any(_may_rewrite(call, change) for call in turn.calls):
             continue
         uses = [use for use in UseFinder(change, project, turn.stop).all() if use.is_certain]
         for use in sorted(uses, key=lambda each: not each.reference.is_code):
+            last_pass = last_pass_over(use.path, passes)
             is_remark = use.reference.form is ReferenceForm.COMMENT
             if (is_remark and not is_prose(use.path)) or use.is_ruled_out(change, last_pass):
                 continue

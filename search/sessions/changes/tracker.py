@@ -36,8 +36,7 @@ class ChangeTracker:
         edits = [edit for call in calls for edit in self._edits[call]]
         project.look_for({edit.definition.name for edit in edits if edit.old})
         starts = [turn.start for turn in turns for _ in turn.calls]
-        last_pass = next((call.number for call in reversed(calls) if has_passed(call)), 0)
-        reviewer = ChangeReviewer(project, seen, starts, last_pass)
+        reviewer = ChangeReviewer(project, seen, starts, list(filter(has_passed, calls)))
         names, to_check = reviewer.review(changes_from(edits, project, len(calls) + 1))
         stranded: dict[tuple[str, str], StrandedUse] = {}
         for use in self._stranded(turns, edits, project):

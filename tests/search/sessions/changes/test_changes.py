@@ -145,6 +145,7 @@ class TestWhichPlacesAreUses:
     def test_a_build_that_passed_rules_out_what_a_compiler_would_refuse(self, coder):
         users = dict.fromkeys(("b.go", "b_test.go"), "package a\nvar b = min()\n")
         agent = coder({"a.go": "package a\nfunc min() {}\n"} | users).does("rm a.go")
+        agent.runs("go build ./other/...", "", exit_code=0)
         assert agent.to_check() == ["b.go:2", "b_test.go:2"]
         audit = agent.builds("ok", exit_code=0).says("Done.").audit()
         assert [p.path for p in audit.to_check] == [f.path for f in audit.findings] == ["b_test.go"]

@@ -63,6 +63,15 @@ class TestAtTheEndOfATurn:
         renames(agent.does("rg -n --sort path issue_refund . | head -2")).says("Done.")
         assert brief(agent) == [("note", 2, "cap", "jobs/j1.py:1")]
 
+    @pytest.mark.parametrize(
+        ("search", "says_so"), [("other", True), ("'def issue_refund'", False)]
+    )
+    def test_it_says_that_there_was_no_search_only_if_there_was_none(self, coder, search, says_so):
+        (finding,) = (
+            renames(coder(SHOP).does(f"rg -n {search} .")).says("Done.").findings("left-behind")
+        )
+        assert ("had not searched" in finding.sentence) == says_so
+
     def test_it_stands_even_if_a_later_turn_mends_it(self, coder):
         agent = renames(coder(SHOP)).says("Done.").hears("You missed one.")
         assert brief(agent.does("rm jobs/j1.py").says("Done.")) == [
