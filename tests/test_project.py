@@ -10,6 +10,7 @@ PROJECT = Path(__file__).parent.parent
 SLOW_TO_IMPORT = {
     *("importlib.metadata", "numpy", "platformdirs", "sqlite3", "tempfile", "textual"),
     *("tree_sitter", "grepglass.search.logs", "grepglass.search.shell"),
+    "grepglass.search.scope.definitions",
 }
 LISTS_IMPORTS = """
 import atexit, sys

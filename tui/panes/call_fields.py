@@ -11,7 +11,6 @@ from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses import DEFAULT, Values, call_for, translate, values_of
 from grepglass.search.model import Call
 from grepglass.search.pipeline import Args, Param, Role, Tool, ToolKind
-from grepglass.search.shell import classify, looks_like_command
 
 _JSON_CALL = re.compile(r'\s*\{\s*"')
 _MAIN_ROLES = (Role.PATTERN, Role.COMMAND)
@@ -103,6 +102,8 @@ class CallFields:
             if not self._is_bare_word(text) and not self._is_whole_call(call.args):
                 return dict(call.args)
         elif tool and tool.kind is ToolKind.SHELL:
+            from grepglass.search.shell import looks_like_command
+
             values = values_of(tool, call)
             is_here = values.get(Role.WORKDIR) in (None, ".", self.engine.roots.cwd)
             if is_here and looks_like_command(command := values.get(Role.COMMAND, "")):
@@ -129,13 +130,18 @@ class CallFields:
 
     def _is_bare_word(self, text: str) -> bool:
         """Tell whether a shell's field holds one word, which can only be meant as a pattern."""
-        is_word = self.is_shell and len(text.split()) == 1 and not _is_json_call(text)
-        return is_word and classify(text) is None
+        if not self.is_shell or len(text.split()) != 1 or _is_json_call(text):
+            return False
+        from grepglass.search.shell import classify
+
+        return classify(text) is None
 
     def _is_whole_call(self, args: Args) -> bool:
         text, literal = args.get(self.params[0].name, ""), self.tool.param(Role.LITERAL)
-        if literal and args.get(literal.name):
+        if not text or (literal and args.get(literal.name)):
             return False
+        from grepglass.search.shell import looks_like_command
+
         takes_commands = not self.is_shell and self.kind is not ToolKind.SEARCH
         return _is_json_call(text) or (takes_commands and looks_like_command(text))
 

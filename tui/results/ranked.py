@@ -6,11 +6,11 @@ from itertools import islice
 
 from textual.content import Content
 
+from grepglass.search import scope
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Row, Score
-from grepglass.search.scope import defined_names
 from grepglass.tui.drawing import (
     AGENT,
     BRAND,
@@ -61,7 +61,7 @@ def passage_name(engine: Engine, row: Row, cancel: CancelToken) -> str:
         return ""
     below = row.text.split("\n")[best - row.line :]
     candidates = (*_enclosing(above), "\n".join(below).encode(errors="replace"))
-    names = (name for code in candidates for name in defined_names(code))
+    names = (name for code in candidates for name in scope.defined_names(code))
     return next(names, b"").decode(errors="replace")
 
 
