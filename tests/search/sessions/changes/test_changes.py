@@ -273,6 +273,8 @@ class TestCountsAndOrder:
         agent = coder({"bills.py": BILLS, "a.py": use("pay_bill"), "test_b.py": use("total")})
         agent.edits("bills.py", "return 0", "return 2").edits("bills.py", "(bill)", "(bill: int)")
         assert agent.to_check() == ["a.py:2", "test_b.py:2"]
+        agent.builds("").builds("ok", exit_code=None).events[-1].text = None
+        assert agent.to_check() == ["a.py:2", "test_b.py:2"]
         assert agent.builds("ok", exit_code=0).to_check() == ["test_b.py:2", "a.py:2"]
 
     def test_a_test_reaches_a_helper_through_its_caller(self, coder):
