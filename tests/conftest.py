@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,9 @@ from support.trees import write_tree
 # Textual reads some of these when it is imported, so a fixture would be too late.
 for name in ("NO_COLOR", "TEXTUAL_THEME", "ALLOWED_ROOTS", "RIPGREP_CONFIG_PATH"):
     os.environ.pop(name, None)
+
+# A background job starts with Ctrl-C ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 MOVES_USER_FILES = ("XDG_", "GIT_CONFIG", "CLAUDE_", "MIMOCODE_", "OPENCLAW_", "PI_CODING_")
 MODEL_CACHE = Path(__file__).parent.parent / ".pytest_cache" / "models"

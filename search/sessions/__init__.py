@@ -60,8 +60,8 @@ if TYPE_CHECKING:
         audit_page,
         team_report_page,
     )
-    from grepglass.search.sessions.reports.html.session_section import audit_section
-    from grepglass.search.sessions.reports.outline import as_markdown, as_plain_text
+    from grepglass.search.sessions.reports.html.session_section import AuditSection, audit_section
+    from grepglass.search.sessions.reports.outline import Section, as_markdown, as_plain_text
     from grepglass.search.sessions.reports.review import Review, ReviewRow, review_of
     from grepglass.search.sessions.reports.team.digest import SessionDigest
     from grepglass.search.sessions.reports.team.digesting import SessionDigester
@@ -110,8 +110,8 @@ else:
             "reports.audit_json": ["audit_json"],
             "reports.audit_text": ["audit_sections", "finding_as_markdown", "total_section"],
             "reports.html.pages": ["GENERATOR_TAG", "audit_page", "team_report_page"],
-            "reports.html.session_section": ["audit_section"],
-            "reports.outline": ["as_markdown", "as_plain_text"],
+            "reports.html.session_section": ["AuditSection", "audit_section"],
+            "reports.outline": ["Section", "as_markdown", "as_plain_text"],
             "reports.review": ["Review", "ReviewRow", "review_of"],
             "reports.team.digest": ["SessionDigest"],
             "reports.team.digesting": ["SessionDigester"],
@@ -138,6 +138,7 @@ __all__ = [
     "ROOT",
     "SUGGESTIONS_TITLE",
     "Audit",
+    "AuditSection",
     "AuditedCall",
     "AuditedEvent",
     "FileCoverage",
@@ -161,6 +162,7 @@ __all__ = [
     "ReportTable",
     "Review",
     "ReviewRow",
+    "Section",
     "Seen",
     "SessionDigest",
     "SessionDigester",

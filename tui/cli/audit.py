@@ -1,6 +1,7 @@
 """`grepglass audit`: the review of a session."""
 
 import sys
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -9,9 +10,11 @@ import click
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.sessions import (
     Audit,
+    AuditSection,
     Finding,
     FindingKind,
     PatchCoverage,
+    Section,
     Severity,
     TargetAnswer,
     Verdict,
@@ -91,9 +94,6 @@ def command(
         raise click.UsageError(
             "--root, --at and --today are for replay, which --no-replay switches off"
         )
-    # The opening is a whole sentence or two, which a top heading would shout.
-    write = partial(as_markdown, depth=2) if markdown else as_plain_text
-    write = partial(write, reveal=reveal)
     opened = partial(
         open_audit,
         root=root,
@@ -104,47 +104,79 @@ def command(
         wait=False,
         count_dependencies=as_json,
     )
-    prints_text = markdown or not (as_json or html_file)
     problems: list[str] = []
-    unchecked: list[str] = []
-    verdicts: list[Verdict] = []
-    findings: list[Finding] = []
-    summaries, failed = resolve_sessions(name, home, problems=problems), False
-    sections, trees = [], []
+    summaries = resolve_sessions(name, home, problems=problems)
+    output = _Output(as_json, markdown, html_file, details, reveal, len(summaries) > 1)
+    unchecked, failed = [], False
     for summary in summaries:
         try:
-            with opened(summary) as audit:
-                audit, inquiry, coverage = _audited(audit, target, patch)
+            with opened(summary) as from_the_log:
+                audit, answer, coverage = _audited(from_the_log, target, patch)
                 failing = [finding for finding in audit.findings if _fails(finding, fail_on)]
-                if html_file:
-                    sections.append(audit_section(audit, reveal=reveal))
-                    trees += [root or summary.cwd] if audit.has_tree else []
-                if as_json:
-                    say_json(audit_json(audit, inquiry, coverage, reveal=reveal))
-                elif prints_text:
-                    # A build that fails on a note has to show that note.
-                    unfolds = details or any(
-                        finding.severity is Severity.NOTE for finding in failing
-                    )
-                    text = write(
-                        audit_sections(audit, inquiry, coverage, reveal=reveal, details=unfolds)
-                    )
-                    say(f"{text}\n" if len(summaries) > 1 else text)
+                output.add(audit, answer, coverage, failing)
         except GrepglassError as error:
             if len(summaries) == 1:
                 raise
             problems.append(f"{summary.id}: {error.message}")
             continue
-        unchecked += [f"{summary.id} could not be checked: {audit.problem}"] * bool(audit.problem)
-        verdicts.append(audit.verdict)
-        findings += audit.findings
-        failed = failed or bool(failing) or (inquiry is not None and not inquiry.seen)
-    if len(summaries) > 1 and prints_text:
-        say(write(total_section(verdicts, findings)))
-    say_left_out(problems)
-    if html_file:
-        write_page(html_file, audit_page(sections), filter(None, trees))
+        if audit.problem:
+            unchecked.append(f"{summary.id} could not be checked: {audit.problem}")
+        failed = failed or bool(failing) or (answer is not None and not answer.seen)
+    output.finish(problems, root)
     _exit(unchecked if fail_on and not failed else [], bool(problems), failed)
+
+
+@dataclass
+class _Output:
+    """Prints each audit as it is made, and keeps only what the total and the page need."""
+
+    as_json: bool
+    markdown: bool
+    html_file: str | None
+    details: bool
+    reveal: bool
+    has_several: bool
+    _verdicts: list[Verdict] = field(default_factory=list)
+    _findings: list[Finding] = field(default_factory=list)
+    _sections: list[AuditSection] = field(default_factory=list)
+    _folders: list[str | None] = field(default_factory=list)
+
+    def add(
+        self,
+        audit: Audit,
+        answer: TargetAnswer | None,
+        coverage: PatchCoverage | None,
+        failing: list[Finding],
+    ) -> None:
+        self._verdicts.append(audit.verdict)
+        self._findings += audit.findings
+        if self.html_file:
+            self._sections.append(audit_section(audit, reveal=self.reveal))
+            self._folders += [audit.session.cwd] if audit.has_tree else []
+        if self.as_json:
+            say_json(audit_json(audit, answer, coverage, reveal=self.reveal))
+        elif self._prints_text:
+            # A build that fails on a note has to show that note.
+            details = self.details or any(each.severity is Severity.NOTE for each in failing)
+            sections = audit_sections(audit, answer, coverage, reveal=self.reveal, details=details)
+            say(self._written(sections) + "\n" * self.has_several)
+
+    def finish(self, problems: list[str], root: str | None) -> None:
+        if self.has_several and self._prints_text:
+            say(self._written(total_section(self._verdicts, self._findings)))
+        say_left_out(problems)
+        if self.html_file:
+            searched = filter(None, (root or folder for folder in self._folders))
+            write_page(self.html_file, audit_page(self._sections), searched)
+
+    @property
+    def _prints_text(self) -> bool:
+        return self.markdown or not (self.as_json or self.html_file)
+
+    def _written(self, section: Section) -> str:
+        if self.markdown:  # A top heading would shout the opening sentences.
+            return as_markdown(section, depth=2, reveal=self.reveal)
+        return as_plain_text(section, reveal=self.reveal)
 
 
 def _exit(unchecked: list[str], has_unread_logs: bool, failed: bool) -> None:
@@ -165,8 +197,8 @@ def _audited(
             click.echo(f"\r{one_line(audit.session.id)[:40]}: {newer.progress}", err=True, nl=False)
         click.echo("\r\x1b[K", err=True, nl=False)
     audit = audit.finished()
-    inquiry = None if target is None else audit.target(target)
-    return audit, inquiry, None if changes is None else audit.patch_coverage(changes)
+    answer = None if target is None else audit.target(target)
+    return audit, answer, None if changes is None else audit.patch_coverage(changes)
 
 
 def _fails(finding: Finding, fail_on: tuple[str, ...]) -> bool:
