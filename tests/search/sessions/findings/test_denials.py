@@ -50,3 +50,16 @@ def test_a_limit_a_condition_a_question_or_a_report_is_none(sentence):
 def test_a_secret_is_never_quoted():
     (denial,) = denials_in("With password=Zq8vTr2kLm7x there are no other callers.", ())
     assert "Zq8v" not in denial.quote
+
+
+def test_a_sentence_that_is_too_long_to_be_one_claim_is_skipped():
+    assert read("We read " + "a file, " * 60 + "and pay_bill is unused.") == []
+
+
+def test_a_question_that_holds_a_denial_is_none():
+    assert read("pay_bill is unused, or is it?") == []
+
+
+def test_only_searched_names_count_and_the_quote_drops_its_bullet():
+    (denial,) = denials_in("- After tax and more, pay_bill is unused.", {"pay_bill", "tax"})
+    assert (denial.words, denial.quote[:5]) == ("nothing else uses pay_bill", "After")
