@@ -106,3 +106,8 @@ def test_a_search_that_came_after_the_definition_did_not_mislead(repo):
     agent = agent_in(repo, {".b/y.py": LOAD}).writes("new.py", LOAD).hears("Check it.")
     agent.does(ANYWHERE).does("ls")
     assert "duplicate" not in [f.kind for f in agent.audit_on(repo).findings]
+
+
+def test_a_second_definition_is_no_finding_unless_an_experiment_shows_the_miss(repo):
+    agent = agent_in(repo, {"b/y.py": LOAD}).runs(ANYWHERE, "", exit_code=1).writes("new.py", LOAD)
+    assert agent.audit_on(repo).findings == ()

@@ -158,3 +158,22 @@ class TestDenials:
         top = agent.runs(search).says(claim).audit().top
         assert top.name == name
         assert top.gist == f"said that nothing else mentions {gist}, without seeing .b/y.py:1"
+
+
+def test_an_error_that_the_agent_silenced_is_the_kind_of_the_miss(tree):
+    agent = Agent(tree({"x.py": LOAD}), "codex").runs("rg 'load_all(' . 2>/dev/null | head")
+    top = agent.says(ABSENT).audit().top
+    assert (top.severity, top.kind) == ("misled", "silent-failure")
+
+
+def test_a_cut_by_the_harness_is_called_the_limit_on_its_output(tree):
+    calls = "load_all()  # Once more, from the very top of the list.\n" * 600
+    agent = Agent(tree({"x.py": calls + LOAD + calls}), "codex").runs("rg -n load_all x.py")
+    top = agent.says(ABSENT).audit().top
+    assert top.sentence.endswith("matched it, but the limit on its output cut it off.")
+
+
+@pytest.mark.parametrize("search", ["rg -n load_all $(cat list)", ANYWHERE])
+def test_a_search_that_replay_cannot_confirm_accuses_no_one(tree, search):
+    agent = Agent(tree({"x.py": LOAD}), "codex").runs(search, "", exit_code=1)
+    assert misled(agent.says(ABSENT)) == []

@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from grepglass.search.logs.session import Spill
+from grepglass.search.logs.session import Attachment, AttachmentKind, Spill
 from grepglass.search.sessions.findings.cuts import cap_kind, is_own_limit
 
-from support.logs import START
+from support.logs import CWD, START
 from support.sessions import Agent
 from support.trees import numbered
 
@@ -183,3 +183,19 @@ class TestTraps:
     def test_a_line_that_a_read_showed_is_no_match(self, agent):
         agent.reads("a.py", limit=3).reads("a.py", offset=4, limit=1)
         assert agent.audit_of_log().findings == ()
+
+    def test_a_file_that_the_user_attached_is_not_edited_blind(self, agent):
+        agent.events.append(Attachment(AttachmentKind.FILE, FILES["a.py"], f"{CWD}/a.py"))
+        assert agent.greps("hit.3").writes("a.py").audit_of_log().findings == ()
+
+
+class TestACutThatReplayCannotCount:
+    def test_a_reply_that_cannot_be_parsed_is_only_said_to_be_cut(self, root):
+        facts = {"notice": "[Truncated]", "is_reworded": True}
+        agent = Agent(root, "claude-code").greps("hit", limit=3, facts=facts).says("Done.")
+        assert [note.gist for note in agent.audit_of_log().findings] == ["was cut"]
+
+    @pytest.mark.parametrize("command", ["rg -n hit $(cat list)", "rg -n hit b.py"])
+    def test_the_harnesss_own_total_is_exact(self, root, command):
+        agent = Agent(root).runs(command, "b.py:1:hit(8)\n", notice="[Truncated]", total=9)
+        assert [note.gist for note in notes(agent)] == ["showed 1 of its 9 matches"]

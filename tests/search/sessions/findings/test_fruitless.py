@@ -209,3 +209,13 @@ class TestNoRetry:
     def test_a_listing_that_a_rule_emptied(self, agent):
         agent = Agent(agent.root).asks(ToolKind.FIND, pattern="**/tax.py")
         assert found(agent.audit()) == [("false-empty", "hidden-files", None)]
+
+    def test_so_may_such_a_glob_in_a_command(self, agent):
+        assert found(agent.runs("rg -n wrap_text . -g 'docs/*.py'").audit()) == []
+
+
+@pytest.mark.parametrize(("place", "count"), [(".", 0), ("/opt/lib", 1)])
+def test_a_line_outside_the_project_was_sought_only_by_a_search_there(agent, place, count):
+    agent.runs(f"grep -rn Gift_Card {place}", "", exit_code=1)
+    agent.runs("grep -rn gift_card /opt/lib", "/opt/lib/a.py:1:gift_card = 1\n")
+    assert found(agent.audit_of_log()) == [("retried", None, 2)] * count
