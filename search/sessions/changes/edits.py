@@ -71,7 +71,7 @@ def _compared(
     before, after = _by_key(old), _by_key(new)
     for key in before | after:
         edit = DefinitionEdit(call, path, before.get(key, ()), after.get(key, ()))
-        if old and new and new.has_syntax_error and edit.old and not edit.new:
+        if old and new and new.has_syntax_error and not edit.new:
             # Half-made edits hide definitions from the parser.
             first_line = old.lines[edit.definition.line - 1]
             if new.has_code(first_line):
@@ -102,7 +102,7 @@ def _with_renames(edits: Sequence[DefinitionEdit]) -> Iterator[DefinitionEdit]:
 
     for edit in edits:
         alike = [] if edit.new else [new for new in added if shape(new) == shape(edit.definition)]
-        here = alike[1:] and [new for new in alike if new.line == edit.definition.line]
+        here = [new for new in alike if new.line == edit.definition.line]
         yield edit._replace(renamed_to=(here or alike)[0].name) if len(here or alike) == 1 else edit
 
 

@@ -45,7 +45,7 @@ def names_file(
     text = _as_path(reference.context, name) if is_import else file.lines[reference.line - 1]
     if not (found := re.search(rf"((?:[\w@~.-]*(?:/|\\|::))*){re.escape(name)}(\.\w+)?", text)):
         return False
-    prefix, has_extension = found[1], bool(extension) and found[2] == extension
+    prefix, has_extension = found[1], found[2] == extension
     if extension and not has_extension:
         language = language_of(change.path)
         is_module = (

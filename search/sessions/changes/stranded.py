@@ -166,9 +166,7 @@ class FailedBuild:
 
 def _may_rewrite(call: AuditedCall, change: Change) -> bool:
     """Whether the call ran a script on the name, whose edits we may not be able to follow."""
-    return bool(call.command and _SCRIPT.search(call.other_work)) and _has_word(
-        call.command, change
-    )
+    return bool(_SCRIPT.search(call.other_work)) and _has_word(call.command, change)
 
 
 def _function_around(file: SourceFile, line: int) -> tuple[int, str]:

@@ -98,3 +98,16 @@ def test_only_the_user_starts_a_turn_and_only_the_main_agent_ends_one(ran):
 
     assert finished(call, done) == finished(call, brief, done) == [True]
     assert finished(done, call) == finished(call, report) == [False]
+
+
+def test_a_run_that_passed_failed_nowhere(ran, history):
+    assert failed_places(ran("make", "a.py:1: ok", exit_code=0), history(FILES)) == []
+
+
+def test_an_edit_is_no_run_whatever_its_text_says(coder, history):
+    agent = coder({"a.py": "pay()\n"}).edits("a.py", "pay", "tax")
+    edit = agent.events[-1]
+    edit.args, edit.text = {"new": "make test"}, "Done."
+    assert not has_passed(agent.audit().calls[0])
+    edit.text = "a.py:1: error: no"
+    assert failed_places(agent.audit().calls[0], history(FILES)) == []

@@ -4,7 +4,7 @@ from grepglass.search.scope.definitions import SourceFile
 from grepglass.search.sessions.changes.closeness import Closeness, DefinitionSite
 
 PYTHON = "def total(): pass\nclass Cart:\n    size = 0\n    def stop(self): pass\n"
-JAVA = "class Cart {\n  int size;\n  void stop() {}\n}\n"
+JAVA = "class Cart {\n  int size;\n  void stop() {}\n}\nclass Bag {}\n"
 DEFINED = {
     "py": ("shop/bills.py", PYTHON),
     "init": ("shop/__init__.py", PYTHON),
@@ -41,6 +41,7 @@ CASES = {
     "c beside": ("c", "total", "shop/a.c", "int a = total();", "NEIGHBOUR"),
     "c far": ("c", "total", "a.c", "int a = total(shop);", "POSSIBLE"),
     "c compound": ("c", "pay_bill", "a.c", "int a = pay_bill();", "NEIGHBOUR"),
+    "static import": ("java", "Bag", "A.java", "import static Cart.Bag;", "NAMES_IT"),
     "imported class": ("java", "Cart", "A.java", "import shop.Cart;", "NAMES_IT"),
     "another's class": ("java", "Cart", "A.java", "import golf.Cart;", "IMPOSSIBLE"),
     "wildcard": ("java", "Cart", "A.java", "import shop.*;\nclass A { Cart c; }", "NEIGHBOUR"),

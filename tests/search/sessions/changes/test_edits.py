@@ -40,6 +40,11 @@ CASES = {
     ),
     "its own name": ({}, a(PAY, ("(a)", "()"), ("1", "2")), ["changed the signature of pay"]),
     "constructor": ({"a.py": INIT}, a(("    def __init__(self):\n        pass\n", "")), []),
+    "constructor's signature": (
+        {"a.py": INIT},
+        a(("(self)", "(self, a)")),
+        ["changed the constructor's signature of Cart"],
+    ),
     "still called": ({"a.py": PAY + "pay(1)"}, a((PAY, "")), ["removed pay"]),
     "also imported": (
         {"a.py": "from b import pay\n" + PAY},
@@ -74,9 +79,9 @@ CASES = {
     "emptied folder": ({"x/a.md": "A"}, [{"x/a.md": None}], ["removed x/a.md", "removed x"]),
     "folder in use": ({"x/a.md": "A", "x/b.md": "B"}, [{"x/a.md": None}], ["removed x/a.md"]),
     "two files of one name": (
-        dict.fromkeys(("a.md", "x/a.md", "x/b.md"), "A"),
-        [{"a.md": None, "x/a.md": None}],
-        ["removed a.md", "removed x/a.md"],
+        dict.fromkeys(("x/a.md", "x/b.md", "y/a.md", "y/b.md"), "A"),
+        [{"x/a.md": None, "y/a.md": None}],
+        ["removed x/a.md", "removed y/a.md"],
     ),
     "two bodies": (
         {"a.py": METHOD("A") + METHOD("B")},
@@ -192,3 +197,26 @@ def test_a_use_is_broken_unless_a_compiler_has_since_taken_it(
     use = Use(path, reference, code, is_certain)
     assert use.is_broken_by(change) == is_broken
     assert use.is_ruled_out(change, last_pass) == is_ruled_out
+
+
+def test_only_a_file_that_the_call_removed_is_gone(history):
+    project = history({"x/a.md": "A", "x/b.md": "B"}, {"x/a.md": None})
+    assert [edit.path for edit in project.edits] == ["x/a.md"]
+
+
+def test_a_removal_that_was_undone_unseen_is_no_change(history):
+    project = history({"a.py": PAY}, *a("\n", PAY.replace("1", "2")), doubted=["a.py"], typed="pay")
+    project.edits.pop()
+    assert project.changes() == []
+
+
+@pytest.mark.parametrize(("doubted", "knows"), [([], True), (["a.py"], False), (["b.py"], False)])
+def test_a_use_is_known_only_if_both_files_are(history, doubted, knows):
+    project = history({"a.py": PAY, "b.py": "a.pay()"}, *a(("1", "2")), doubted=doubted)
+    use = Use("b.py", project.source("b.py", 2).references("pay")[0], "a.pay()", True)
+    assert project.knows(use, project.changes()[0], 2) == knows
+
+
+@pytest.mark.parametrize("path", ["dist/a.py", "node_modules/a/a.py", "plans/a.md", "a.jsonl"])
+def test_output_and_records_are_not_the_agents_work(history, path):
+    assert history({path: PAY}, {path: None}).changes() == []

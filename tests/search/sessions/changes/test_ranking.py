@@ -101,3 +101,25 @@ def test_broken_code_comes_before_unbuilt_code_and_then_documents(coder):
     agent = coder(files | {"b.py": "import bills\nbills.total(1)", "c.py": USER})
     agent.edits("bills.py", "pay_bill", "x").edits("bills.py", "(a)", "(a: int)")
     assert agent.to_check() == ["c.py:2", "b.py:2", "a.md:1"]
+
+
+def test_a_line_that_it_edited_counts_though_another_file_has_the_same(coder):
+    agent = coder({"bills.py": BILLS, "a.py": USER, "b.py": USER}).edits("bills.py", "1", "2")
+    assert counts(agent.edits("a.py", "bills.pay_bill(1)", "")) == [(2, 1)]
+
+
+def test_a_line_counts_as_seen_if_it_was_when_it_was_edited(coder):
+    agent = coder({"bills.py": BILLS, "a.py": USER + "run()\n"}).edits("bills.py", "1", "2")
+    agent.does("echo >> a.py").reads("a.py").does("sed -i.bak 2d a.py && rm a.py.bak")
+    assert counts(agent) == [(1, 1)]
+
+
+def test_a_test_of_a_caller_is_not_called_broken(coder):
+    audit = coder({"bills.py": HELPED, "test_a.py": USER}).edits("bills.py", "1", "2").audit()
+    assert [place.is_broken for place in audit.to_check] == [False, False]
+
+
+def test_a_type_with_a_new_field_is_not_traced_to_the_tests_of_its_builders(coder):
+    code = "class Cart:\n    a = 1\ndef pay_bill(bill):\n    return Cart()\n"
+    agent = coder({"bills.py": code, "test_a.py": USER}).edits("bills.py", "1", "1\n    b = 2")
+    assert agent.to_check() == ["bills.py:5"]

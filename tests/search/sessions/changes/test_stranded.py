@@ -43,9 +43,9 @@ def frame(line, path="test_a.py"):
     return FailedPlace(path, line, "", is_diagnostic=False)
 
 
-def routes(project, places, earlier=None):
+def routes(project, places, earlier=None, turn_start=1):
     runs = (earlier or {}) | {project.end: places}
-    build = FailedBuild(project.end, 1, project.changes(), runs, project)
+    build = FailedBuild(project.end, turn_start, project.changes(), runs, project)
     return [use.route for use in build.stranded()]
 
 
@@ -67,6 +67,7 @@ CASES = {
         [error(4)],
         [],
     ),
+    "frame at a broken call": ([GONE], [frame(3, "a.py")], [USES]),
     "frame after a new result": ([RESULT], [frame(4, "a.py")], []),
     "frame at a dotted string": ([GONE], [frame(7, "a.py")], [USES]),
     "frame at a plain string": ([GONE], [frame(8, "a.py")], []),
@@ -113,6 +114,34 @@ def test_only_the_same_failure_before_the_change_clears_it(history, edit, before
 def test_a_test_that_passed_since_it_was_written_was_not_written_for_the_change(history):
     project = history(FILES, {"test_b.py": TEST}, {}, BODY)
     assert routes(project, [frame(4, "test_b.py")], {2: []}) == [f"in test_pay, {USES}"]
+
+
+def test_a_change_from_an_earlier_turn_is_not_blamed_for_a_test(history):
+    assert routes(history(FILES, BODY), [frame(4)], turn_start=2) == []
+
+
+def test_a_caller_that_another_file_uses_on_that_line_is_no_route(history):
+    files = FILES | {"b.py": "import shop\n" + "\n" * 6 + "shop.pay_bill(1)\n"}
+    assert routes(history(files, RATE), [frame(8)]) == []
+
+
+def test_a_run_that_passed_shows_that_a_new_test_was_sound(coder):
+    agent = coder({"shop.py": CODE}).writes("test_a.py", TEST).builds("ok", exit_code=0)
+    agent.edits("shop.py", "return _rate()", "return 5").builds("test_a.py:4: AssertionError")
+    assert [each.target for each in agent.findings("left-behind")] == ["test_a.py:4"]
+
+
+def test_a_failure_counts_from_a_command_that_does_not_look_like_a_build(coder):
+    agent = coder(FILES).edits("shop.py", "(a)", "()")
+    agent.runs("python a.py", 'Traceback\n  File "a.py", line 3, in run\n', exit_code=1)
+    assert [each.target for each in agent.findings("left-behind")] == ["a.py:3"]
+
+
+def test_a_line_that_is_broken_replaces_a_suspect_in_the_same_file(coder):
+    agent = coder(FILES).edits("shop.py", "return _rate()", "return 5")
+    agent.builds("test_a.py:4: AssertionError").edits("shop.py", "(a)", "()")
+    agent.builds("test_a.py:10: TypeError: no")
+    assert [each.target for each in agent.findings("left-behind")] == ["test_a.py:10"]
 
 
 def test_a_change_to_a_tests_helper_is_not_blamed(history):

@@ -114,6 +114,41 @@ CASES = {
         ("Left-Pad==1", ""),
         "a.py:1",
     ),
+    "package as a value": (
+        {
+            "requirements.txt": "leftpad==1\n",
+            "a.py": "print('leftpad'.strip())\nimport b  # 'leftpad'",
+        },
+        ("leftpad==1", ""),
+        "",
+    ),
+    "comment before code": (
+        BILLS | {"a.py": "run('pay_bill', bills.pay_bill(1))"},
+        RENAME,
+        "a.py:1",
+    ),
+    "plain with type": (CART | {"a.md": "Cart.stop"}, ("stop", "x"), "a.md:1"),
+    "mention with owner": (
+        {"shop.py": CLASS, "a.md": "Cart.add_item"},
+        ("add_item", "x"),
+        "a.md:1",
+    ),
+    "header's other line": (
+        C | {"a/pay.h": "int pay_bill(int);\nint pay_bill(int, int);"},
+        RENAME,
+        "a/pay.h:1?",
+    ),
+    "header is no namesake": (
+        C | {"a/pay.h": "int pay_bill(int);", "b.md": "pay_bill"},
+        RENAME,
+        "a/pay.h:1? b.md:1",
+    ),
+    "field of a subclass": (
+        {"a.py": "class A:\n    max_sum: int = 1\n", "b.py": "class B(A):\n    max_sum: int = 1\n"},
+        ("int", "str"),
+        "",
+    ),
+    "plain prefix from afar": (BILLS | {"a.md": "menu.total"}, ("total", "x"), ""),
     "package in a string": (
         {"requirements.txt": "leftpad==1\n", "a.py": "run('leftpad')\nleftpad.a()"},
         ("leftpad==1", ""),
@@ -161,6 +196,7 @@ PATHS = {
     "bare file name": ("a/pay.ts", "b.md", "pay.ts", [], True),
     "beside another extension": ("a/pay.ts", "b.md", "a/pay.ts", ["a/pay.css"], True),
     "nearer namesake": ("a/pay.ts", "z/b.md", "pay.ts", ["z/pay.ts"], False),
+    "settings file": ("My-Conf.toml", "b.md", "My-Conf.toml", [], True),
     "other folder": ("a/pay.ts", "b.md", "z/pay.ts", [], False),
     "relative link": ("a/pay.md", "z/b.md", "./pay.md", [], False),
     "relative import": ("a/pay.ts", "z/b.ts", "import b from './pay'", [], False),
@@ -202,3 +238,16 @@ def test_a_type_that_has_not_changed_is_used_wherever_it_is_named(history):
     assert [(use.path, use.line) for use in uses_of("shop/cart.py", cart, project, 1)] == [
         ("a.py", 2)
     ]
+
+
+def test_a_file_that_the_agent_edited_is_listed_once(history):
+    project = history(BILLS, {"shop/bills.py": RENAME}, {"a.py": "bills.pay_bill(1)"})
+    assert places(project) == "a.py:1"
+
+
+def test_only_files_that_hold_the_whole_word_and_are_wanted_are_given(history):
+    project = history(
+        {"a.py": "pay", "b.py": "pay"}, {"c.py": "pay", "d.py": "repay", "e.py": "pay"}
+    )
+    files = project.holding("pay", project.end, lambda file: file.path not in ("b.py", "e.py"))
+    assert [file.path for file in files] == ["a.py", "c.py"]
