@@ -122,7 +122,7 @@ class TestDenials:
 
     def test_a_name_that_was_only_a_files_is_not_read_as_a_definition(self, agent):
         agent.runs("rg -n x .").runs("find a -name 'load_all*'")
-        assert misled(agent.says("I cannot find load_all.")) == []
+        assert misled(agent.says("I could not find load_all.")) == []
 
     def test_a_file_that_a_search_listed_is_no_news(self, agent):
         agent.runs(ANYWHERE).runs("rg -l --hidden load_all .")
