@@ -178,6 +178,7 @@ def test_a_new_base_class_is_not_a_new_member(history):
     [
         (("Pay", "X"), "b.go", "Pay()", True, 2, True, True),
         (("Pay", "X"), "b.go", "Pay()", True, 0, True, False),
+        (("Pay", "X"), "b.go", "Pay", True, 0, True, False),
         (("Pay", "X"), "b.go", "Pay()", False, 2, False, True),
         (("Pay", "X"), "b.go", '"Pay"', True, 2, False, False),
         (("Pay", "X"), "b_test.go", "Pay()", True, 2, True, False),
