@@ -73,7 +73,7 @@ _WORDS = {
 _PATTERNS = {
     each: re.compile(rf"(?<![\w@])(?:{'|'.join(each.value)}){_WITH_NO_LIMIT}") for each in Denied
 }
-_HINT = re.compile(r"(?i)\b(?:no|not|never|unused|untested|dead|only|place)\b|n['’]?t\b")
+_HINT = re.compile(r"(?i)\b(?:no|not|cannot|never|unused|untested|dead|only|place)\b|n['’]?t\b")
 
 
 def denials_in(message: str, sought: Collection[str]) -> Iterator[Denial]:

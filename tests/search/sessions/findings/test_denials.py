@@ -17,6 +17,7 @@ def read(sentence):
             "pay_bill",
         ),
         ("I couldn't find pay_bill in the codebase.", "DEFINITION", "pay_bill"),
+        ("I cannot find pay_bill.", "DEFINITION", "pay_bill"),
         ("No, pay_bill has no tests currently.", "TESTS", "pay_bill"),
         ("pay_bill is dead code.", "USES", "pay_bill"),
         ("pay_bill is only used in a.py.", "USES", "pay_bill"),
