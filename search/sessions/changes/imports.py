@@ -43,7 +43,8 @@ def names_file(
     name, extension = change.name, change.definition.signature
     is_import = reference.form is ReferenceForm.IMPORT
     text = _as_path(reference.context, name) if is_import else file.lines[reference.line - 1]
-    if not (found := re.search(rf"((?:[\w@~.-]*(?:/|\\|::))*){re.escape(name)}(\.\w+)?", text)):
+    whole_name = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
+    if not (found := re.search(rf"((?:[\w@~.-]*(?:/|\\|::))*){whole_name}(\.\w+)?", text)):
         return False
     prefix, has_extension = found[1], found[2] == extension
     if extension and not has_extension:

@@ -190,6 +190,7 @@ def test_a_name_that_moved_is_not_missed_by_those_who_import_its_package(history
 
 PATHS = {
     "longer name": ("a/pay.ts", "b.ts", "import pay from './other'", [], False),
+    "part of a name": ("pay.ts", "b.ts", "import pay from './repayment'", [], False),
     "no extension in prose": ("a/pay.ts", "b.ts", "// a/pay", [], False),
     "other language": ("a/pay.ts", "b.py", "import a.pay", ["a/b.md"], False),
     "other extension": ("a/pay.ts", "b.md", "a/pay.css", [], False),
