@@ -83,9 +83,11 @@ class Placer:
         new = list(_others(len(after.lines), [(run.start, run.size) for run in kept]))
         if not call.logged.edits:
             old = _others(len(earlier.lines), [(run.quoted, run.size) for run in kept])
-            known = "\n".join([arguments.text, *(earlier.lines[index] for index in old)])
             words = {index: _WORD.findall(after.lines[index]) for index in new}
-            new = [index for index in new if all(word in known for word in words[index])]
+            replaced = _WORD.findall("\n".join(earlier.lines[index] for index in old))
+            fresh = {word for own in words.values() for word in own}.difference(replaced)
+            untyped = {word for word in fresh if word not in arguments.text}
+            new = [index for index in new if untyped.isdisjoint(words[index])]
             if sum(bool(words[index]) for index in new) * 2 <= sum(map(bool, words.values())):
                 return []
         groups = (list(group) for group in consecutive_groups(new))
