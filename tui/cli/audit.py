@@ -106,7 +106,7 @@ def command(
     )
     problems: list[str] = []
     summaries = resolve_sessions(name, home, problems=problems)
-    output = _Output(as_json, markdown, html_file, details, reveal, len(summaries) > 1)
+    output = _AuditPrinter(as_json, markdown, html_file, details, reveal, len(summaries) > 1)
     unchecked, failed = [], False
     for summary in summaries:
         try:
@@ -127,7 +127,7 @@ def command(
 
 
 @dataclass
-class _Output:
+class _AuditPrinter:
     """Prints each audit as it is made, and keeps only what the total and the page need."""
 
     as_json: bool
