@@ -42,6 +42,7 @@ async def open_lens(user, folder):
     await user.settle()
 
 
+@pytest.mark.ripgrep
 @app_test
 async def test_rows_and_lines_are_marked_and_one_key_keeps_what_was_never_seen(shop, home):
     async with running(shop) as user:
@@ -61,6 +62,7 @@ async def test_rows_and_lines_are_marked_and_one_key_keeps_what_was_never_seen(s
         assert "saw 1 of 2" in user.screen()
 
 
+@pytest.mark.ripgrep
 @app_test
 async def test_keys_step_the_call_from_any_pane_and_one_key_leaves(shop, home):
     async with running(shop) as user:
@@ -94,6 +96,7 @@ async def test_files_that_cannot_be_had_show_no_other_moments_results(shop, home
         assert "saw 3 of 6" in user.screen()
 
 
+@pytest.mark.ripgrep
 @app_test
 async def test_hidden_results_that_were_not_checked_are_counted_apart(shop, home, monkeypatch):
     monkeypatch.setattr(marking, "_MOST_HIDDEN_ROWS", 1)

@@ -208,6 +208,7 @@ async def test_the_viewer_is_beside_a_long_list_and_below_a_short_one(shop):
         assert user.pane.results.size.height >= user.pane.results.length
 
 
+@pytest.mark.ripgrep
 @app_test
 async def test_with_nothing_to_list_the_pane_shows_the_agents_text_and_what_to_try(shop):
     async with running(shop) as user:

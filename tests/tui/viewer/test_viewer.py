@@ -1,3 +1,4 @@
+import pytest
 from textual import events
 
 from grepglass.search import Row
@@ -215,6 +216,7 @@ async def test_the_viewer_can_take_the_whole_screen(shop):
         assert (user.viewer.region.width, user.pane.form.main.text) == (0, "handle_loginx")
 
 
+@pytest.mark.ripgrep
 @app_test
 async def test_a_small_screen_gives_the_viewer_only_the_rows_that_the_results_leave(shop):
     async with running(shop, size=(80, 24)) as user:
