@@ -112,7 +112,7 @@ class DetailBox(Box):
         self.page = Page("")
         self._make: MakePages | None = None
         self._subject = self._shown_subject = object()
-        self._making = Job(self)
+        self._making, self._width = Job(self), 0
 
     def show(self, make: MakePages, subject: object, delay: float = 0) -> None:
         """A page on the same `subject` as the last keeps the reader's place."""
@@ -120,7 +120,14 @@ class DetailBox(Box):
         self._make_page(delay)
 
     def on_resize(self) -> None:
-        self._shown_subject = object()
+        """Only a new width needs a new page.
+
+        A reply's warning makes the status bar taller, so remaking it for a height would never end.
+        """
+        if self.size.width == self._width:
+            self.call_after_refresh(lambda: self.view.show(self.page, keeps_place=False))
+            return
+        self._width, self._shown_subject = self.size.width, object()
         self.call_after_refresh(self._make_page)
 
     def on_unmount(self) -> None:
