@@ -13,8 +13,6 @@ from support.app import app_test, driving, running
 from support.repositories import DAY
 from support.session_pane import Log, app_on, commit_all, misled, text_in, wasteful
 
-pytestmark = pytest.mark.ripgrep
-
 
 def head(user):
     return text_in(user, user.pane.session.head)
