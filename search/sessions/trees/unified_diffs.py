@@ -43,7 +43,9 @@ def read_diff(text: str, name: str) -> list[FileDiff]:
     """Raises if the text, which the message calls `name`, is a broken diff."""
     if _COLOURED_HUNK.search(text):
         text = ESCAPE_CODES.sub("", text)
-    text = _GIT_HEADER.sub(_without_spaces, text.replace("\r\n", "\n"))
+    # A lone CR is part of a line's text, unless the diff has no other line ends.
+    line_end = "\r\n" if "\n" in text else "\r"
+    text = _GIT_HEADER.sub(_without_spaces, text.replace(line_end, "\n"))
     try:
         return list(map(_file_diff, PatchSet(text)))
     except UnidiffParseError as error:

@@ -32,6 +32,7 @@ def changes(files):
         "git -c diff.mnemonicPrefix=true diff",
         "git diff --src-prefix=before/ --dst-prefix=after/",
         "git diff | sed 's/$/\r/'",
+        "git diff | tr '\\n' '\\r'",
         "diff -u src/cart.py.orig src/cart.py",
         "diff -u ./src/cart.py.orig ./src/cart.py",
         'diff -u "$PWD/src/cart.py.orig" "$PWD/src/cart.py"',
