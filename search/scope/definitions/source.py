@@ -62,6 +62,16 @@ class SourceFile:
             self._references[name] = list(self._find(name)) if self.mentions(name) else []
         return self._references[name]
 
+    def aliases(self, name: str) -> list[str]:
+        """The other names under which the file imports `name`."""
+        imports = (
+            each.context for each in self.references(name) if each.form is ReferenceForm.IMPORT
+        )
+        found = re.findall(
+            rf"(?<![\w$]){re.escape(name)}(?:\s+as\s+|: *)([\w$]+)", "\n".join(imports)
+        )
+        return [alias for alias in dict.fromkeys(found) if alias != name]
+
     def mentions(self, word: str) -> bool:
         if word not in self._mentions:
             self._mentions[word] = bool(word and _whole_word(word).search(self._bytes))

@@ -32,6 +32,8 @@ class DefinitionEdit(NamedTuple):
     old: Sequence[Definition]
     new: Sequence[Definition]
     renamed_to: str = ""
+    repeats: int = 0
+    """An earlier call that gave the same result, as when this one pops a stash. Otherwise 0."""
 
     @property
     def definition(self) -> Definition:
@@ -65,7 +67,13 @@ class Change:
 
     @property
     def call(self) -> int:
+        """The call since which the change has been in the files."""
         return self.edits[0].call
+
+    @property
+    def made_by(self) -> int:
+        """The call that first made the change. It may have been put aside for a while since."""
+        return self.edits[0].repeats or self.call
 
     @property
     def renamed_to(self) -> str:
@@ -101,6 +109,14 @@ class Change:
             self.kind is ChangeKind.BODY
             and self.edits[0].old != self.edits[0].new
             and self.definition.kind is DefinitionKind.TYPE
+        )
+
+    @property
+    def new_members(self) -> set[str]:
+        """The fields, variants and bare methods that a type has gained."""
+        old, new = self.edits[0].old, self.edits[0].new
+        return (
+            set(new[0].body.split()) - set(old[0].body.split()) if self.has_new_members else set()
         )
 
     @property

@@ -135,9 +135,15 @@ def _net_change(history: Sequence[DefinitionEdit], project: Project, before: int
     if not kind or (not now and last.definition.kind is DefinitionKind.CONSTRUCTOR):
         return None
     edit = made[-1] if made else first
+    if earlier := [each for each in made[:-1] if _is_alike(each.new, edit.new)]:
+        edit = edit._replace(repeats=earlier[0].call)
     if first.old and now:
         edit = edit._replace(old=first.old, new=now)
     return Change(kind, (edit,), last.call, is_new=not first.old)
+
+
+def _is_alike(these: Sequence[Definition], those: Sequence[Definition]) -> bool:
+    return [(e.signature, e.body) for e in these] == [(e.signature, e.body) for e in those]
 
 
 def _is_imported(old: Definition, file: SourceFile | None) -> bool:

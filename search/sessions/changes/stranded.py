@@ -75,7 +75,10 @@ class FailedBuild:
             is_type = change.definition.kind is DefinitionKind.TYPE
             if change.kind is ChangeKind.BODY and not (is_type and is_named):
                 continue
-            if not (_has_word(line, change) and self._was_there(file, line, change.call)):
+            # A compiler reports a missing branch at the start of its statement, far from the name.
+            is_lacking = is_named and any(_has(place.message, e) for e in change.new_members)
+            is_concerned = is_lacking or _has_word(line, change, file)
+            if not (is_concerned and self._was_there(file, line, change.call)):
                 continue
             uses = self._uses(change, file, place.line, place.line)
             is_broken = any(use.is_broken_by(change) for use in uses)
@@ -100,7 +103,7 @@ class FailedBuild:
             is_fitting = is_a_test or (place.is_diagnostic and change.has_new_result)
             if change.last_call < self.turn_start or not is_fitting or is_test(change.path):
                 continue
-            is_used = _has_word(code, change) and self._uses(change, file, first, place.line)
+            is_used = _has_word(code, change, file) and self._uses(change, file, first, place.line)
             route = f"in {title}, which uses it" if is_used else ""
             if is_a_test and not route:
                 route = self._route_to(change, index, range(first, place.line + 1), title)
@@ -179,6 +182,11 @@ def _function_around(file: SourceFile, line: int) -> tuple[int, str]:
     return (first, f"the test at line {first}") if first else (line, "that line")
 
 
-def _has_word(text: str, change: Change) -> bool:
+def _has_word(text: str, change: Change, file: SourceFile | None = None) -> bool:
+    """Whether text has a changed name, or an alias by which `file` imports it."""
     word = word_for(change)
+    return any(_has(text, each) for each in (word, *(file.aliases(word) if file else ())))
+
+
+def _has(text: str, word: str) -> bool:
     return word in text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))

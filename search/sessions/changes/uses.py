@@ -6,7 +6,7 @@ the places that are closer to it.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from grepglass.search.scope.definitions import (
@@ -76,12 +76,19 @@ class UseFinder:
     def within(self, file: SourceFile) -> list[Use]:
         """List a file's uses, one for each line. The file may be from any moment."""
         uses: dict[int, Use] = {}
-        for reference in file.references(self._word):
+        for reference in self._references_in(file):
             if (is_certain := self._judge(reference, file)) is not None:
                 text = "\n".join(file.lines[reference.line - 1 : reference.last_line])
                 if reference.is_code or reference.line not in uses:
                     uses[reference.line] = Use(file.path, reference, text, is_certain)
         return list(uses.values())
+
+    def _references_in(self, file: SourceFile) -> Iterator[Reference]:
+        yield from file.references(self._word)
+        # When the name is gone, only the import that gives it an alias has to change.
+        if self._change.kind is not ChangeKind.REMOVED and not self._old.owner:
+            for alias in file.aliases(self._word):
+                yield from (e for e in file.references(alias) if e.form is ReferenceForm.BARE)
 
     @cached_property
     def _files(self) -> Sequence[SourceFile]:

@@ -45,7 +45,7 @@ def left_behind(use: StrandedUse, calls: Sequence[AuditedCall], misses: Misses) 
     for_uses = [call for call in searches if _seeks_uses(call, change.name, use.path)]
     near = misses.closest(place, for_uses) if state is not Seen.IN_CONTEXT else None
     is_misled = near and use.is_harmful and misses.is_news(place, for_uses, before)
-    sentence = f"Call {change.call} {change.deed}. {use.fate} {_HAD_IT[state]}"
+    sentence = f"Call {change.made_by} {change.deed}. {use.fate} {_HAD_IT[state]}"
     if near:
         sentence += f" {_how_it_missed(near)}"
     elif state is Seen.NEVER and not searches:
@@ -53,12 +53,12 @@ def left_behind(use: StrandedUse, calls: Sequence[AuditedCall], misses: Misses) 
     finding = Finding(
         kind=FindingKind.LEFT_BEHIND,
         severity=Severity.MISLED if is_misled else Severity.NOTE,
-        call=change.call,
+        call=change.made_by,
         evidence=Evidence.REPLAY,
         sentence=sentence,
         gist=f"{change.deed}, and left behind a use at {place}",
         name=change.name,
-        related_call=before if use.has_failed else change.call,
+        related_call=before if use.has_failed else change.made_by,
     )
     return misses.located(finding, place, before, near)
 

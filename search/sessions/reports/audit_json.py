@@ -64,7 +64,7 @@ def _change(reviewed: ReviewedChange) -> Json:
         "change": change.kind,
         "renamed_to": change.renamed_to or None,
         "moved_to": change.moved_to or None,
-        "call": change.call,
+        "call": change.made_by,
         "uses": reviewed.uses,
         "uses_seen": reviewed.uses_seen,
         "uses_unknown": reviewed.uses_unknown,

@@ -136,7 +136,7 @@ def _change_row(reviewed: ReviewedChange, audit: Audit) -> ReviewRow:
     else:
         fate = "removed" if change.kind is ChangeKind.REMOVED else f"new {change.part}"
         text = f"{change.title}, {fate}"
-    details = [f"Call {change.call} {change.deed}, in {change.path}."]
+    details = [f"Call {change.made_by} {change.deed}, in {change.path}."]
     if direct := sum(not place.through for place in left):
         details.append(f"The agent has not touched {direct:,} of its uses since.")
     at_least = "at least " if reviewed.uses_unknown else ""
@@ -145,10 +145,10 @@ def _change_row(reviewed: ReviewedChange, audit: Audit) -> ReviewRow:
         text=text,
         aside=share if reviewed.uses else "",
         details=tuple(details),
-        call=change.call,
+        call=change.made_by,
         path=change.path,
         line=change.definition.line,
-        before=change.call,
+        before=change.made_by,
         children=tuple(_place_row(place, audit) for place in left),
         is_folded=all(place.seen.was_shown and not place.is_broken for place in left),
     )
@@ -170,7 +170,7 @@ def _place_row(place: PlaceToCheck, audit: Audit) -> ReviewRow:
         text=f"{place.path}:{place.line}",
         aside=aside,
         details=tuple(details),
-        call=match.call if match else place.change.call,
+        call=match.call if match else place.change.made_by,
         path=place.path,
         line=place.line,
         seen=place.seen,

@@ -57,6 +57,8 @@ CASES = {
     "error with a longer name": ([OPTION], [error(6, "repay_bill")], []),
     "error and a new body": ([BODY], [error(3, "pay_bill")], []),
     "error that names a type": ([FIELD], [error(5, "Cart")], [USES]),
+    "error that names a new member": ([FIELD], [error(4, "`Cart::b` not covered")], [USES]),
+    "error that names an old member": ([FIELD], [error(4, "`Cart::size` not covered")], []),
     "error beside a type": ([FIELD], [error(5)], []),
     "error after a new result": ([RESULT], [error(4)], [f"in run, {USES}"]),
     "error after a new option": ([OPTION], [error(4)], []),
@@ -142,6 +144,19 @@ def test_a_line_that_is_broken_replaces_a_suspect_in_the_same_file(coder):
     agent.builds("test_a.py:4: AssertionError").edits("shop.py", "(a)", "()")
     agent.builds("test_a.py:10: TypeError: no")
     assert [each.target for each in agent.findings("left-behind")] == ["test_a.py:10"]
+
+
+def test_a_failure_at_an_alias_is_tied_to_the_name(history):
+    files = {"shop.py": CODE, "a.py": "from shop import pay_bill as pay\npay(1)\n"}
+    assert routes(history(files, {"shop.py": ("(a)", "()")}), [frame(2, "a.py")]) == [USES]
+
+
+def test_a_change_that_was_stashed_is_credited_to_its_edit(coder):
+    agent = coder(FILES).edits("shop.py", "(a)", "()").does("git stash")
+    agent.builds("ok", exit_code=0).does("git stash pop").builds("a.py:3:5: error: pay_bill")
+    [finding] = agent.findings("left-behind")
+    assert (finding.call, finding.target) == (1, "a.py:3")
+    assert finding.sentence.startswith("Call 1 changed the signature of pay_bill.")
 
 
 def test_a_change_to_a_tests_helper_is_not_blamed(history):

@@ -41,6 +41,35 @@ CASES = {
     "equally far": (BILLS | {"a.py": "pay_bill(1)", "old/b.py": RIVAL}, RENAME, ""),
     "equally near": (BILLS | {"a.py": "from shop import pay_bill", "shop/b.py": RIVAL}, RENAME, ""),
     "import and new body": (BILLS | {"a.py": "from bills import pay_bill"}, REWRITE, ""),
+    "alias": (BILLS | {"a.py": "from bills import pay_bill as pay\npay(1)"}, WIDEN, "a.py:2"),
+    "alias of what is gone": (
+        BILLS | {"a.py": "from bills import pay_bill as pay\npay(1)"},
+        RENAME,
+        "a.py:1",
+    ),
+    "alias of a namesake": (
+        BILLS | {"a.py": "from b import pay_bill as pay\npay(1)", "old/b.py": RIVAL},
+        WIDEN,
+        "",
+    ),
+    "alias in an import list": (
+        {
+            "b.ts": "export function pay(a) {}",
+            "a.ts": "import { pay as p } from './b';\np(1); q.p()",
+        },
+        WIDEN,
+        "a.ts:2",
+    ),
+    "alias in a require": (
+        {"b.js": "function pay(a) {}", "a.js": "const { pay: p } = require('./b');\np(1);"},
+        WIDEN,
+        "a.js:2",
+    ),
+    "alias in a use": (
+        {"src/b.rs": "pub fn pay(a) {}", "src/a.rs": "use crate::b::pay as p;\nfn f() { p(1); }"},
+        WIDEN,
+        "src/a.rs:2",
+    ),
     "mention of its module": (BILLS | {"a.md": "bills.pay_bill"}, RENAME, "a.md:1"),
     "mention of another": (BILLS | {"a.md": "menu.pay_bill"}, RENAME, ""),
     "mention in comment": (BILLS | {"a.py": "# pay_bill"}, RENAME, "a.py:1"),
