@@ -151,7 +151,7 @@ class _AuditPrinter:
         self._verdicts.append(audit.verdict)
         self._findings += audit.findings
         if self.html_file:
-            self._sections.append(audit_section(audit, reveal=self.reveal))
+            self._sections.append(audit_section(audit, answer, coverage, reveal=self.reveal))
             self._folders += [audit.session.cwd] if audit.has_tree else []
         if self.as_json:
             say_json(audit_json(audit, answer, coverage, reveal=self.reveal))

@@ -8,7 +8,7 @@ from grepglass.search.sessions.context.patch_coverage import PatchCoverage
 from grepglass.search.sessions.context.target import TargetAnswer
 from grepglass.search.sessions.findings.finding import Finding
 from grepglass.search.sessions.findings.verdict import Verdict, Waste, waste_by_fault
-from grepglass.search.sessions.reports.coverage_text import inquiry_section, patch_section
+from grepglass.search.sessions.reports.coverage_text import answer_sections
 from grepglass.search.sessions.reports.outline import (
     Code,
     CodeBlock,
@@ -40,9 +40,7 @@ def audit_sections(
     is each call that replay could not verify.
     """
     review, session = review_of(audit), audit.session
-    parts = [inquiry_section(inquiry)] if inquiry else []
-    if patch:
-        parts.append(patch_section(patch))
+    parts = answer_sections(inquiry, patch)
     if details or not parts:
         writer = _ReviewWriter(audit, reveal, details)
         parts += map(writer.section, review.parts)

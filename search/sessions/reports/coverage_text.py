@@ -14,7 +14,15 @@ _LISTED = 10
 _PLACES_LISTED = 30
 
 
-def inquiry_section(inquiry: TargetAnswer) -> Section:
+def answer_sections(inquiry: TargetAnswer | None, patch: PatchCoverage | None) -> list[Section]:
+    """The answers to whichever of `--target` and `--patch` were given."""
+    sections = [_inquiry_section(inquiry)] if inquiry else []
+    if patch:
+        sections.append(Section(describe_patch(patch), (), list(map(_file_section, patch.files))))
+    return sections
+
+
+def _inquiry_section(inquiry: TargetAnswer) -> Section:
     shown_by = inquiry.shown_by[:_LISTED] if inquiry.seen else ()
     lines: list[Line] = [Code(c.title, f"{call_name(c)}:") for c in shown_by]
     lines += [Code(c.title, f"{call_name(c)} may have:") for c in inquiry.unknown[:_LISTED]]
@@ -31,10 +39,6 @@ def inquiry_section(inquiry: TargetAnswer) -> Section:
     if inquiry.path and not (inquiry.seen or lines or parts):
         lines.append("No call came close.")
     return Section(inquiry.sentence, lines, parts)
-
-
-def patch_section(patch: PatchCoverage) -> Section:
-    return Section(describe_patch(patch), (), [_file_section(file) for file in patch.files])
 
 
 def _file_section(file: FileCoverage) -> Section:

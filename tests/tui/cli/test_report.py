@@ -1,3 +1,4 @@
+import html
 import json
 import shutil
 
@@ -129,6 +130,45 @@ def test_a_copied_or_resumed_sessions_calls_count_once(root, tmp_path):
     assert (found["sessions"], found["copied_calls"], found["searches_and_reads"]) == (2, 4, 3)
     for field in ("findings", "tokens", "verified"):
         assert found[field] == alone[field]
+
+
+@pytest.mark.parametrize("second", [0, 0.25])
+@pytest.mark.parametrize("dropped", [1, 3], ids=["its prompt", "its prompt and a call"])
+@pytest.mark.parametrize("began", [0, 60], ids=["the same header", "a new header"])
+def test_a_copy_that_lacks_the_start_of_its_source_counts_once(tmp_path, second, dropped, began):
+    header, *records = wasteful_log("a1", second)
+    records[3:] = pi_call("c2", "grep", {"pattern": "total"}, "cart.py:3: total = 0", second + 1)
+    more = [pi_entry("user", "Go on.", 60), *pi_call("c3", "grep", {"pattern": "x"}, "a:1: x", 61)]
+    write(tmp_path / "logs/source.jsonl", [header, *records])
+    alone = totals(tmp_path / "logs")
+    copy = [pi_header("a0", second=second + began), *records[dropped:], *more]
+    write(tmp_path / "logs/fork.jsonl", copy)
+    found = totals(tmp_path / "logs")
+    assert (found["searches_and_reads"], found["findings"]) == (3, alone["findings"])
+    assert found["requests"] == alone["requests"] + 1
+
+
+def test_a_fork_into_another_folder_counts_once(tmp_path):
+    write(tmp_path / "logs/a.jsonl", wasteful_log("a1", 0.25))
+    write(tmp_path / "logs/b.jsonl", wasteful_log("a2", 0.25, cwd=f"{CWD}-fork"))
+    assert totals(tmp_path / "logs")["searches_and_reads"] == 2
+
+
+def test_parallel_runs_of_two_tasks_are_not_taken_for_copies(tmp_path):
+    for task in ("a", "b"):
+        header, _, *calls = wasteful_log(task, 0.25)
+        write(tmp_path / f"logs/{task}.jsonl", [header, pi_entry("user", f"Fix {task}."), *calls])
+    assert totals(tmp_path / "logs")["searches_and_reads"] == 4
+
+
+def test_an_audits_page_answers_the_target_and_the_patch(logs, root, tmp_path):
+    diff = "--- a/cart.py\n+++ b/cart.py\n@@ -3 +3 @@\n-total = 0\n+total = 1\n"
+    asked = ("--target", "cart.py:3", "--patch", write(tmp_path / "fix.diff", diff))
+    words = (logs / "a.jsonl", "--root", root, *asked)
+    answers = run(*words, command=audit.command).stdout.split("\n\n")[1:4]
+    page = html.unescape(run(*words, "--html", "-", command=audit.command).stdout)
+    assert "cart.py:3" in answers[0] and "cart.py: 1 of 1 line" in answers[2]
+    assert all(line.strip() in page for answer in answers for line in answer.splitlines())
 
 
 def test_two_runs_of_one_task_are_not_taken_for_copies(tmp_path):

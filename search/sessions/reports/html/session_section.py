@@ -16,10 +16,14 @@ from grepglass.search.sessions.context.costs import ModelRequest, Part
 from grepglass.search.sessions.context.entries import Filler
 from grepglass.search.sessions.context.layers import layered_requests
 from grepglass.search.sessions.context.mentions import is_absolute
+from grepglass.search.sessions.context.patch_coverage import PatchCoverage
 from grepglass.search.sessions.context.states import FileStates, LineState, Seen
+from grepglass.search.sessions.context.target import TargetAnswer
 from grepglass.search.sessions.findings.finding import Severity
 from grepglass.search.sessions.findings.verdict import Verdict
 from grepglass.search.sessions.reports.cards import FindingCard, finding_card
+from grepglass.search.sessions.reports.coverage_text import answer_sections
+from grepglass.search.sessions.reports.outline import as_plain_text
 from grepglass.search.sessions.reports.review import ReviewRow, review_of
 
 Shortener = Callable[[str, int], str]
@@ -96,6 +100,8 @@ class AuditSection(NamedTuple):
     facts: Sequence[str]
     sentences: Sequence[str]
     verdict: Verdict
+    answers: Sequence[str]
+    """What it saw of a target or a patch, as plain text with a heading on the first line."""
     review: Sequence[tuple[str, Sequence[PageRow]]]
     context: ContextChart
     files: FileStrips
@@ -103,7 +109,13 @@ class AuditSection(NamedTuple):
     footnotes: Sequence[str]
 
 
-def audit_section(audit: Audit, *, reveal: bool = False) -> AuditSection:
+def audit_section(
+    audit: Audit,
+    inquiry: TargetAnswer | None = None,
+    patch: PatchCoverage | None = None,
+    *,
+    reveal: bool = False,
+) -> AuditSection:
     """Unless `reveal` is set, it is masked and holds no hidden file's text."""
     short, session, review = partial(shortened, reveal=reveal), audit.session, review_of(audit)
     facts = (session.harness, session.model, session.branch, f"session {session.id}")
@@ -113,6 +125,7 @@ def audit_section(audit: Audit, *, reveal: bool = False) -> AuditSection:
         facts=[short(fact, _TITLE_WIDTH) for fact in facts if fact],
         sentences=[short(sentence, _SENTENCE_WIDTH) for sentence in review.sentences],
         verdict=audit.verdict,
+        answers=[as_plain_text(each, reveal=reveal) for each in answer_sections(inquiry, patch)],
         review=[(part.title, list(map(row, part.rows))) for part in review.parts],
         context=_context_chart(audit, short),
         files=_file_map(audit, short),
@@ -195,7 +208,7 @@ def _runs(states: FileStates) -> list[tuple[str, int]]:
 
 
 def _mark_of(state: LineState) -> str:
-    return _WRITTEN if state.written and state.seen is Seen.IN_CONTEXT else state.seen.value
+    return _WRITTEN if state.is_own else state.seen.value
 
 
 def _timeline(audit: Audit, short: Shortener) -> Iterator[TimelineRow]:

@@ -20,7 +20,7 @@ from grepglass.search.sessions.findings.verdict import Verdict
 from grepglass.search.sessions.log_paths import main_checkout_of
 from grepglass.search.sessions.reports.cards import FindingCard, finding_card
 from grepglass.search.sessions.reports.opening import opening_sentences
-from grepglass.search.sessions.reports.team.copies import marks_of
+from grepglass.search.sessions.reports.team.copies import CallMark, marks_of
 from grepglass.search.sessions.reports.team.expenses import (
     Drain,
     Expense,
@@ -108,7 +108,7 @@ class SessionDigest:
     """The uses of what it changed that no agent was shown."""
     keywords: str
     """The prompts, patterns and paths, a line each, for a filter to search."""
-    marks: tuple[str, ...] = ()
+    marks: tuple[CallMark, ...] = ()
     """One for each call of the log, by which a copy of that call is recognised."""
     copied_calls: int = 0
     """The calls that no figure here includes, since another session has them."""

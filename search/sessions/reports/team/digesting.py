@@ -15,7 +15,7 @@ from grepglass.search.logs.session import Session, SessionSummary, stamp_of
 from grepglass.search.sessions.auditor import open_audit
 from grepglass.search.sessions.loading import load_summary
 from grepglass.search.sessions.reports.team.cache import CacheEntry, DigestCache, tree_state
-from grepglass.search.sessions.reports.team.copies import hash_of
+from grepglass.search.sessions.reports.team.copies import CallMark, CountedCalls, hash_of
 from grepglass.search.sessions.reports.team.digest import SessionDigest, digest_of
 from grepglass.search.sessions.reports.team.patches import PatchFolder, PatchRecall
 from grepglass.search.sessions.reports.team.report import TeamReport, team_report
@@ -109,12 +109,11 @@ class SessionDigester:
 
         A log that adds no call is left out. One that was resumed or forked keeps its new calls.
         """
-        seen: set[str] = set()
+        counted = CountedCalls()
         distinct: list[SessionDigest | _DigestTask] = []
         for summary, digest in sorted(digested, key=_age):
-            marks = digest.marks or (f"{digest.harness} {digest.id} {digest.started}",)
-            copied = tuple(number for number, mark in enumerate(marks, 1) if mark in seen)
-            seen.update(marks)
+            marks = digest.marks or (CallMark(f"{digest.harness} {digest.id} {digest.started}"),)
+            copied = counted.add(marks)
             if not copied:
                 distinct.append(digest)
             elif len(copied) < len(marks):
@@ -215,10 +214,11 @@ class SessionDigester:
         return DigestCache((os.path.abspath(summary.path), summary.id, job.copied, options))
 
 
-def _age(digested: Digested) -> tuple[float, int, str]:
-    """A sort key that puts a session before its copies, which start with it and are no shorter."""
+def _age(digested: Digested) -> tuple[float, float, int, str]:
+    """A sort key that puts a session before its copies, which start later or run for longer."""
     summary, digest = digested
-    return digest.started or 0, digest.calls, f"{summary.id} {summary.path}"
+    first_call = next((mark.time for mark in digest.marks if mark.time), 0)
+    return digest.started or 0, first_call, digest.calls, f"{summary.id} {summary.path}"
 
 
 def _content_of(session: Session) -> str:
