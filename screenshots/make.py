@@ -72,8 +72,8 @@ async def take_tour(engine, sample, folder):
 
 
 async def take_stills(engine, sample, folder):
-    from grepglass.tui.panes.sessions.launch import SessionsApp
     from grepglass.tui.panes.sessions.source import SessionSource
+    from grepglass.tui.sessions_app import SessionsApp
 
     from support.app import driving
 

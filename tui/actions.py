@@ -14,9 +14,9 @@ from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
 from grepglass.tui.keys import COMMANDS, is_for_typing
 from grepglass.tui.location import target_of
-from grepglass.tui.panes.pane import OpenCall
+from grepglass.tui.messages import OpenCall
 from grepglass.tui.panes.tabs import TABS
-from grepglass.tui.workspace import Workspace
+from grepglass.tui.workspace.screen import Workspace
 
 
 class Actions:
@@ -131,7 +131,8 @@ class Actions:
         from grepglass.tui.dialogs.help import help_dialog
 
         workspace = self.workspace
-        workspace.app.push_screen(help_dialog(workspace.pane, workspace.tab.title, workspace.keys))
+        own, width = workspace.pane.COMMANDS, workspace.app.size.width
+        workspace.app.push_screen(help_dialog(workspace.tab.title, own, workspace.keys, width))
 
     def action_details(self) -> None:
         from grepglass.tui.dialogs.details import details_dialog
@@ -180,7 +181,7 @@ class Actions:
             copy(self.workspace, target_of(row), target_of(row))
 
     def action_save(self) -> None:
-        from grepglass.tui.export_actions import save_result
+        from grepglass.tui.dialogs.save import save_result
 
         if (reply := self._require_reply()) and reply.counting:
             notify(self.workspace, "Still counting; try again in a moment.")

@@ -18,8 +18,8 @@ from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job, jobs_of
 from grepglass.tui.keys import COMMANDS, KeyMap, printed_character
 from grepglass.tui.terminal import TerminalDriver
-from grepglass.tui.type_ahead import TypeAhead
-from grepglass.tui.workspace import Workspace
+from grepglass.tui.workspace.screen import Workspace
+from grepglass.tui.workspace.type_ahead import TypeAhead
 
 
 class GrepglassApp(Actions, App[None]):

@@ -25,6 +25,9 @@ class Command(NamedTuple):
         return self.call or self.name
 
 
+KeyHint = tuple[Command | str, str]
+"""A command, or a fixed key as Textual names it, and a word or two on what it does."""
+
 NEXT = Command("next", "ctrl+n,n", "n", "Next", "Group, match, page or finding")
 PREVIOUS = Command("previous", "ctrl+p,N", "N", "Previous")
 WHY = Command("why", "f4", "w", "Why", "Why the agent did not see a line")

@@ -6,14 +6,11 @@ from textual.app import SuspendNotSupported
 from textual.dom import DOMNode
 
 from grepglass.search.backends import run_on_terminal
-from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import GrepglassError
 from grepglass.search.masking import masked
-from grepglass.search.model import Reply
 from grepglass.search.scope import Roots
 from grepglass.search.words import printable, with_tilde
 from grepglass.tui import external, saving
-from grepglass.tui.dialogs.dialog import Prompt
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
 
@@ -27,21 +24,11 @@ def copy(owner: DOMNode, text: str, what: str) -> None:
     notify(owner, f"Copied {what}." if shared == text else f"Copied {what}, with secrets masked.")
 
 
-def save_result(owner: DOMNode, reply: Reply, roots: Sequence[Roots]) -> None:
-    def write(path: str, cancel: CancelToken) -> str:
-        return saving.write_new(path, saving.complete_result(reply, cancel), roots)
-
-    question = "Every result, shown and hidden, as path:line:text. The file must be a new one."
-    suggestion = with_tilde(saving.suggested_path(roots, ".txt"))
-    prompt = Prompt("Save the complete result", question, suggestion, write)
-    owner.app.push_screen(prompt, lambda path: _report_saved(owner, path))
-
-
 def save_screen(owner: DOMNode, roots: Sequence[Roots]) -> None:
     svg = owner.app.export_screenshot()
     Job(owner).run(
         lambda _: saving.write_new(saving.suggested_path(roots, ".svg"), [svg], roots),
-        lambda path: _report_saved(owner, path),
+        lambda path: report_saved(owner, path),
     )
 
 
@@ -67,6 +54,6 @@ def _run_editor(command: list[str]) -> GrepglassError | None:
     return None
 
 
-def _report_saved(owner: DOMNode, path: str | None) -> None:
+def report_saved(owner: DOMNode, path: str | None) -> None:
     if path:
         notify(owner, f"Saved {with_tilde(path)}")

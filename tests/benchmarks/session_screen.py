@@ -104,8 +104,8 @@ async def touring(log, folder):
         from grepglass.search import Engine
         from grepglass.search.sessions import sessions_at
         from grepglass.tui.cli.app import keep_responsive
-        from grepglass.tui.panes.sessions.launch import SessionsApp
         from grepglass.tui.panes.sessions.source import SessionSource
+        from grepglass.tui.sessions_app import SessionsApp
 
     async def watch():
         while True:

@@ -6,8 +6,8 @@ import time
 
 from grepglass.search import Call, Engine
 from grepglass.search.sessions import sessions_at
-from grepglass.tui.panes.sessions.launch import SessionsApp
 from grepglass.tui.panes.sessions.source import SessionSource
+from grepglass.tui.sessions_app import SessionsApp
 
 from support.logs import START, iso, lines, write
 from support.trees import numbered, write_tree

@@ -7,7 +7,7 @@ from grepglass.search import Engine
 from grepglass.search.backends.matcher import Matcher
 from grepglass.tui import keys
 from grepglass.tui.app import GrepglassApp
-from grepglass.tui.widgets import status
+from grepglass.tui.workspace import status_bar
 
 from support.app import User
 from support.shop import write_shop
@@ -56,7 +56,7 @@ def app_matches(snap_compare, monkeypatch):
     Keep the root inside the home folder, so that the header shows no temporary path.
     """
     monkeypatch.setattr(Matcher, "version", lambda self: "15.2.0")
-    monkeypatch.setattr(status, "duration", lambda seconds: "14 ms")
+    monkeypatch.setattr(status_bar, "duration", lambda seconds: "14 ms")
 
     def compare(app, script, size=(120, 36)):
         async def run_before(pilot):

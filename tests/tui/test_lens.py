@@ -5,7 +5,7 @@ import pytest
 from grepglass.search import Engine, ErrorKind, GrepglassError
 from grepglass.tui.lens import Lens
 from grepglass.tui.marks import Mark
-from grepglass.tui.panes.pane import LensChanged
+from grepglass.tui.messages import LensChanged
 from grepglass.tui.results import marking
 
 from support.app import app_test, running

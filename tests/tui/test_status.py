@@ -4,7 +4,7 @@ import pytest
 
 from grepglass.search import Call, Engine
 from grepglass.search.harnesses import load_profile
-from grepglass.tui.widgets.status import cap_status, hidden_status
+from grepglass.tui.results.status import cap_status, hidden_status
 
 
 @pytest.mark.parametrize(

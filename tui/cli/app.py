@@ -66,8 +66,8 @@ def command(
 
                 app = GrepglassApp(engine)
             else:
-                from grepglass.tui.panes.sessions.launch import SessionsApp
                 from grepglass.tui.panes.sessions.source import SessionSource
+                from grepglass.tui.sessions_app import SessionsApp
 
                 replay_profile = profile if named and profile != DEFAULT else None
                 source = SessionSource(home, named, root, at, today, patch, replay_profile)

@@ -60,8 +60,8 @@ def _tour() -> int:
     with loading():
         from grepglass.tui.demo.sample import temporary_sample
         from grepglass.tui.demo.tour import DemoApp
-        from grepglass.tui.panes.sessions.launch import SessionsApp
         from grepglass.tui.panes.sessions.source import SessionSource
+        from grepglass.tui.sessions_app import SessionsApp
 
     with temporary_sample(time.time()) as sample, Engine(sample.root) as engine:
         status = run(app := DemoApp(engine, sample))

@@ -27,10 +27,10 @@ from grepglass.tui.demo.script import (
 from grepglass.tui.drawing import BAD, KEY, MUTED, button, justify, key_hint, plain
 from grepglass.tui.jobs import Job
 from grepglass.tui.panes.compare import ComparePane
-from grepglass.tui.panes.sessions.launch import SessionsApp
 from grepglass.tui.panes.sessions.session_view import SessionView
 from grepglass.tui.panes.sessions.source import SessionSource
 from grepglass.tui.panes.sessions.views.view import InSearchPane
+from grepglass.tui.sessions_app import SessionsApp
 from grepglass.tui.widgets.bar import Bar
 
 

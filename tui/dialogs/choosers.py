@@ -15,7 +15,7 @@ from grepglass.themes.palettes import THEMES
 from grepglass.tui.dialogs.dialog import Option, Picker
 from grepglass.tui.history import HistoryEntry, recent
 from grepglass.tui.jobs import Job
-from grepglass.tui.panes.pane import OpenCall, Pane
+from grepglass.tui.messages import OpenCall
 
 T = TypeVar("T")
 OnSwitch = Callable[[Engine], object]
@@ -64,9 +64,8 @@ def choose_theme(job: Job, owner: DOMNode) -> None:
     _pick(owner, Picker("Theme", lambda: options, owner.app.theme), chosen)
 
 
-def choose_query(job: Job, pane: Pane, kind: str) -> None:
+def choose_query(job: Job, pane: DOMNode, engine: Engine, kind: str) -> None:
     """Offer earlier queries. The chosen one runs under the profile that it was made in."""
-    engine = pane.engine
 
     def chosen(query: HistoryEntry) -> None:
         is_same = query.profile == engine.profile.name

@@ -12,7 +12,7 @@ from grepglass.tui.dialogs.dialog import TextDialog, headed_sections
 from grepglass.tui.drawing import BAD, MUTED, WARN, multiline, plain
 from grepglass.tui.export_actions import copy
 from grepglass.tui.results.ranked import score_parts
-from grepglass.tui.widgets.status import cap_status, duration, hidden_status, warnings_of
+from grepglass.tui.results.status import cap_status, duration, hidden_status, warnings_of
 
 _LONGEST_TEXT = 4000
 _MOST_GROUPS = 50

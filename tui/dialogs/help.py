@@ -18,7 +18,6 @@ from grepglass.tui.drawing import KEY, MUTED, plain
 from grepglass.tui.keys import KeyMap, key_name
 from grepglass.tui.marks import Mark, legend
 from grepglass.tui.notices import THE_LINE
-from grepglass.tui.panes.pane import Pane
 
 _KEY_WIDTH = 14
 _WIDEST, _FRAME_WIDTH = 100, 9
@@ -38,11 +37,13 @@ _VIEWER = (
 )
 
 
-def help_dialog(pane: Pane, pane_title: str, keys: KeyMap) -> TextDialog:
-    width = min(pane.app.size.width, _WIDEST) - _FRAME_WIDTH
+def help_dialog(
+    pane_title: str, pane_commands: Iterable[Command], keys: KeyMap, screen_width: int
+) -> TextDialog:
+    width = min(screen_width, _WIDEST) - _FRAME_WIDTH
     sections = {
         "Moving": _fixed_lines(_MOVING),
-        f"In {pane_title}": _command_lines(pane.COMMANDS, keys, width),
+        f"In {pane_title}": _command_lines(pane_commands, keys, width),
         "On what is shown": _command_lines(ON_WHAT_IS_SHOWN, keys, width),
         "While a session is open": [
             *_command_lines(ON_A_LENS, keys, width),

@@ -11,7 +11,7 @@ from grepglass.search.explain import Explanation, split_target, why
 from grepglass.search.model import Reply, Row
 from grepglass.tui.dialogs.dialog import Dialog
 from grepglass.tui.drawing import BAD, GOOD, HIDDEN, KEY, MUTED, multiline, plain
-from grepglass.tui.panes.pane import OpenCall
+from grepglass.tui.messages import OpenCall
 from grepglass.tui.widgets.fields import LineInput
 
 _DEBOUNCE_SECONDS = 0.25

@@ -8,8 +8,8 @@ from grepglass.search.pipeline import Role, ToolKind
 from grepglass.tui.commands import GREP_THESE
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
+from grepglass.tui.messages import GrepInScope
 from grepglass.tui.notices import NothingFound
-from grepglass.tui.panes.pane import GrepInScope
 from grepglass.tui.panes.search import SearchPane
 from grepglass.tui.results.globs import glob_of
 from grepglass.tui.results.layout import ResultLayout, SimilarFilesHeading

@@ -1,4 +1,4 @@
-"""The base class of every pane, and the messages that panes send to the workspace."""
+"""The base class of every pane."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,49 +11,13 @@ from textual.widget import Widget
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
 from grepglass.search.harnesses import Values
-from grepglass.search.model import Backend, Call, Reply, Row
+from grepglass.search.model import Backend, Reply, Row
 from grepglass.search.pipeline import ToolKind
 from grepglass.search.scope import Roots
-from grepglass.tui.commands import Command
+from grepglass.tui.commands import Command, KeyHint
 from grepglass.tui.drawing import notify
-from grepglass.tui.lens import Lens
 from grepglass.tui.location import FileLocation, LineRange
 from grepglass.tui.marks import MarkOf
-
-KeyHint = tuple[Command | str, str]
-"""A command, or a fixed key as Textual names it, and a word or two on what it does."""
-
-
-@dataclass
-class OpenCall(Message):
-    """Show a call in the pane for its tool. The app takes on the engine's roots and profile."""
-
-    engine: Engine
-    call: Call
-    reply: Reply | None = None
-    """A ready-made reply to show, until the user edits the call or runs it again."""
-    caption: str = ""
-    """Where a ready-made reply came from."""
-    select: Row | None = None
-    """The path and line to put the cursor on, above the line or below it."""
-
-
-@dataclass
-class GrepInScope(Message):
-    """Go to the Grep pane, and limit its search to this scope."""
-
-    scope: Values
-
-
-@dataclass
-class LensChanged(Message):
-    """A session has been opened or moved to another call. None says that it has been closed."""
-
-    lens: Lens | None
-
-
-class FocusViewer(Message):
-    """The user wants to read the file that the pane is showing."""
 
 
 class Pane(Widget):

@@ -17,14 +17,15 @@ from grepglass.search.pipeline import Args, Role, ToolKind
 from grepglass.search.words import counted
 from grepglass.themes import stylesheet
 from grepglass.tui import history, notices
-from grepglass.tui.commands import NEVER_SEEN, NEXT, REPLY_TEXT, WHY
+from grepglass.tui.commands import NEVER_SEEN, NEXT, REPLY_TEXT, WHY, KeyHint
 from grepglass.tui.drawing import MUTED, notify, plain, short_call
 from grepglass.tui.jobs import Job
 from grepglass.tui.keys import key_label
 from grepglass.tui.location import line_ranges
 from grepglass.tui.marks import legend
+from grepglass.tui.messages import FocusViewer, OpenCall
 from grepglass.tui.panes.call_fields import CallFields
-from grepglass.tui.panes.pane import FocusViewer, KeyHint, OpenCall, Pane
+from grepglass.tui.panes.pane import Pane
 from grepglass.tui.panes.search_box import SearchBox
 from grepglass.tui.results.layout import ResultLayout, SuggestedCall
 from grepglass.tui.results.marking import ResultMarks
@@ -284,7 +285,7 @@ class SearchPane(Pane):
     def action_history(self) -> None:
         from grepglass.tui.dialogs.choosers import choose_query
 
-        choose_query(self._loading_history, self, self.KIND)
+        choose_query(self._loading_history, self, self.engine, self.KIND)
 
     def _disable_history(self, error: GrepglassError) -> None:
         self._keeps_history = False

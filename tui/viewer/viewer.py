@@ -21,6 +21,7 @@ from grepglass.search.settings import save_setting
 from grepglass.search.words import counted, size_text
 from grepglass.themes import stylesheet
 from grepglass.tui import commands
+from grepglass.tui.commands import KeyHint
 from grepglass.tui.drawing import (
     MUTED,
     PATH,
@@ -33,7 +34,6 @@ from grepglass.tui.drawing import (
 from grepglass.tui.jobs import Job
 from grepglass.tui.location import FileLocation, LineRange, target_of
 from grepglass.tui.marks import legend
-from grepglass.tui.panes.pane import KeyHint
 from grepglass.tui.viewer.blocks import BLOCK_LINES, Block, block_of, read_block
 from grepglass.tui.viewer.file_view import FileView
 from grepglass.tui.viewer.paging import AgentPage, AgentPager, page_holding

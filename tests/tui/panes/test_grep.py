@@ -5,7 +5,7 @@ import pytest
 
 from grepglass.search import Call, Engine, Row
 from grepglass.search.model import Backend, Reply
-from grepglass.tui.panes.pane import OpenCall
+from grepglass.tui.messages import OpenCall
 
 from support.app import app_test, running
 from support.trees import Link, numbered, write_tree

@@ -31,8 +31,9 @@ from grepglass.tui.commands import NEXT
 from grepglass.tui.drawing import BAD, GOOD, MUTED, WARN, notify, plain
 from grepglass.tui.jobs import Job
 from grepglass.tui.location import LineRange, line_ranges
+from grepglass.tui.messages import FocusViewer, OpenCall
 from grepglass.tui.panes.ask.transcript import Transcript
-from grepglass.tui.panes.pane import FocusViewer, OpenCall, Pane
+from grepglass.tui.panes.pane import Pane
 from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.fields import FieldEdited
 from grepglass.tui.widgets.form import ArgumentForm

@@ -21,8 +21,8 @@ from grepglass.tui.drawing import (
     rule,
     truncate_left,
 )
+from grepglass.tui.results.status import cap_status, hidden_status
 from grepglass.tui.widgets.lines import LineView
-from grepglass.tui.widgets.status import cap_status, hidden_status
 
 _EXCERPT_LINES = 4
 _INDENT = "    "

@@ -18,9 +18,10 @@ from grepglass.themes import stylesheet
 from grepglass.tui.commands import CHOOSE_AGENTS, REPLY_TEXT
 from grepglass.tui.drawing import notify
 from grepglass.tui.jobs import Job
+from grepglass.tui.messages import FocusViewer, OpenCall
 from grepglass.tui.panes.compare.agents import AgentsDialog, kept_profiles
 from grepglass.tui.panes.compare.views import AnswersView, BlindSpotsView
-from grepglass.tui.panes.pane import FocusViewer, OpenCall, Pane
+from grepglass.tui.panes.pane import Pane
 from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.fields import FieldEdited
 from grepglass.tui.widgets.form import ArgumentForm

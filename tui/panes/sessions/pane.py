@@ -29,13 +29,15 @@ from grepglass.search.sessions import (
 from grepglass.search.words import with_tilde
 from grepglass.themes import stylesheet
 from grepglass.tui import commands
+from grepglass.tui.commands import KeyHint
 from grepglass.tui.dialogs.dialog import Prompt
 from grepglass.tui.drawing import MUTED, notify, plain
 from grepglass.tui.export_actions import copy
 from grepglass.tui.jobs import Job
 from grepglass.tui.keys import key_label
 from grepglass.tui.location import FileLocation, target_of
-from grepglass.tui.panes.pane import FocusViewer, KeyHint, LensChanged, OpenCall, Pane
+from grepglass.tui.messages import FocusViewer, LensChanged, OpenCall
+from grepglass.tui.panes.pane import Pane
 from grepglass.tui.panes.sessions.listing.session_list import SessionList
 from grepglass.tui.panes.sessions.moment import Moment
 from grepglass.tui.panes.sessions.pages.page import DetailBox, Place

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from textual.widget import Widget
+
 from grepglass.search.scope import Roots
 from grepglass.search.sessions import project_of
 from grepglass.search.words import counted
 from grepglass.tui.drawing import key_hint
 from grepglass.tui.fuzzy import FuzzyQuery
+from grepglass.tui.messages import ShowTab
 from grepglass.tui.panes.sessions.listing.columns import AGE
 from grepglass.tui.panes.sessions.listing.feed import POLL_SECONDS, ListedSession, SessionFeed
 from grepglass.tui.panes.sessions.listing.table import SessionTable, sorted_by
@@ -16,7 +19,6 @@ from grepglass.tui.panes.sessions.pane import SessionsPane
 from grepglass.tui.panes.sessions.source import SessionSource
 from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.lines import LineView
-from grepglass.tui.workspace import Workspace
 
 _TITLE = "Your agents' sessions here"
 
@@ -48,7 +50,7 @@ class RecentSessions(Box):
         key = self.outline.key
         if not (isinstance(key, tuple) and (session := self.feed.sessions.get(key))):
             return False
-        self.screen.call_later(self._open, session)
+        self.screen.post_message(ShowTab("sessions", partial(_open, session)))
         return True
 
     def on_line_view_moved(self, message: LineView.Moved) -> None:
@@ -57,12 +59,6 @@ class RecentSessions(Box):
     def on_line_view_chosen(self, message: LineView.Chosen) -> None:
         message.stop()
         self.open_selected()
-
-    async def _open(self, session: ListedSession) -> None:
-        assert isinstance(self.screen, Workspace)
-        pane = await self.screen.show_tab("sessions")
-        assert isinstance(pane, SessionsPane)
-        pane.open_session(session.summary)
 
     def _redraw(self) -> None:
         own = sorted_by([session for session in self.feed.listed if session.is_in_project], AGE)
@@ -75,3 +71,8 @@ class RecentSessions(Box):
 
 def _lines(sessions: Sequence[ListedSession], width: int) -> Iterator[OutlineLine]:
     return SessionTable(sessions, width).lines(sessions, AGE, FuzzyQuery(""))
+
+
+def _open(session: ListedSession, pane: Widget) -> None:
+    assert isinstance(pane, SessionsPane)
+    pane.open_session(session.summary)

@@ -13,7 +13,7 @@ from textual import events
 from textual.widgets import Input
 
 from grepglass.tui.keys import is_for_typing
-from grepglass.tui.workspace import Workspace
+from grepglass.tui.workspace.screen import Workspace
 
 _QUIET_TURNS = 6
 _LONGEST_WAIT_SECONDS = 0.5

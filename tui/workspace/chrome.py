@@ -8,6 +8,7 @@ from grepglass.search.engine import Engine
 from grepglass.search.scope import Roots
 from grepglass.search.words import with_tilde
 from grepglass.tui import commands
+from grepglass.tui.commands import KeyHint
 from grepglass.tui.drawing import (
     AGENT,
     KEY,
@@ -20,7 +21,6 @@ from grepglass.tui.drawing import (
 )
 from grepglass.tui.keys import KeyMap, key_name
 from grepglass.tui.lens import Lens
-from grepglass.tui.panes.pane import KeyHint
 from grepglass.tui.panes.tabs import TABS, Tab
 
 _NAME = Content.assemble((" grep", "bold"), ("glass ", KEY))

@@ -7,15 +7,11 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
-from grepglass.search.harnesses import Profile, is_chosen_range
-from grepglass.search.model import Backend, Cause, FlagKind, Reply
+from grepglass.search.model import Backend, FlagKind, Reply
 from grepglass.search.words import compact_number
 from grepglass.tui.commands import DETAILS
 from grepglass.tui.drawing import (
-    BAD,
     DIVIDER,
-    GOOD,
-    HIDDEN,
     MUTED,
     WARN,
     button,
@@ -23,6 +19,7 @@ from grepglass.tui.drawing import (
 )
 from grepglass.tui.keys import key_label
 from grepglass.tui.panes.pane import Pane
+from grepglass.tui.results.status import cap_status, duration, hidden_status, warnings_of
 
 _MOST_WARNINGS = 2
 _DURATION = re.compile(r"[\d.]+ m?s")
@@ -91,40 +88,6 @@ def _packed(facts: list[Content], divider: Content, width: int) -> list[Content]
     return lines
 
 
-def warnings_of(reply: Reply) -> list[str]:
-    """List everything that qualifies a reply's counts, or that misleads in its text."""
-    found = [flag.message for flag in reply.flags if flag.kind is not FlagKind.ORDER_VARIES]
-    if reply.skipped:
-        causes = ", ".join(f"{count:,} {cause}" for cause, count in reply.skipped.items())
-        found.append(f"files not searched: {causes}")
-    return [*found, reply.backend.note] if reply.backend.note else found
-
-
-def cap_status(reply: Reply, profile: Profile | None = None) -> Content:
-    """With the reply's `profile`, a range that the agent chose to read is not called capped."""
-    if reply.error:
-        return plain("FAILED", BAD)
-    if reply.counting:
-        return plain(f"{reply.shown:,} shown, counting…")
-    if reply.total is None:
-        return plain(f"{reply.shown:,} of unknown", WARN)
-    counts = f"{reply.shown:,} of {reply.count_prefix}{reply.total:,}"
-    if reply.capped and profile and is_chosen_range(reply, profile):
-        return plain(f"lines {reply.rows[0].line:,}–{reply.rows[-1].line:,} of {reply.total:,}")
-    if reply.capped:
-        return plain(f"CAPPED {counts}", f"bold {HIDDEN}")
-    if Cause.OFFSET in (reply.hidden or {}):
-        return plain(f"last {counts}")
-    return plain(f"complete {counts}", GOOD) if reply.total_is_exact else plain(counts, WARN)
-
-
-def hidden_status(reply: Reply) -> Content:
-    if reply.hidden_count is None:
-        return plain("counting…" if reply.counting else "unknown", MUTED)
-    style = f"bold {HIDDEN}" if reply.hidden_count else ""
-    return plain(f"{reply.count_prefix}{reply.hidden_count:,}", style)
-
-
 def _facts(reply: Reply, pane: Pane) -> list[Content]:
     cap = cap_status(reply, pane.reply_engine.profile)
     facts = [_backend(reply.backend), cap, "hidden " + hidden_status(reply)]
@@ -140,7 +103,3 @@ def _facts(reply: Reply, pane: Pane) -> list[Content]:
 def _backend(backend: Backend) -> Content:
     dialect = plain(f" · {backend.dialect}" if backend.dialect else "", MUTED)
     return button(plain(str(backend)) + dialect, "app.pick_backend")
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"

@@ -15,19 +15,21 @@ from grepglass.search.model import Row
 from grepglass.search.pipeline import Role, ToolKind
 from grepglass.search.settings import Settings
 from grepglass.themes import stylesheet
+from grepglass.tui.commands import KeyHint
 from grepglass.tui.jobs import Job
 from grepglass.tui.keys import KeyMap
 from grepglass.tui.lens import Lens
 from grepglass.tui.location import FileLocation
-from grepglass.tui.panes.pane import GrepInScope, KeyHint, LensChanged, OpenCall, Pane
+from grepglass.tui.messages import GrepInScope, LensChanged, OpenCall, ShowTab
+from grepglass.tui.panes.pane import Pane
 from grepglass.tui.panes.search import SearchPane
 from grepglass.tui.panes.tabs import TABS, Tab
 from grepglass.tui.viewer.viewer import Viewer
-from grepglass.tui.widgets import chrome
 from grepglass.tui.widgets.bar import Bar
-from grepglass.tui.widgets.key_menu import KeyMenu
 from grepglass.tui.widgets.split import SplitView
-from grepglass.tui.widgets.status import StatusBar
+from grepglass.tui.workspace import chrome
+from grepglass.tui.workspace.key_menu import KeyMenu
+from grepglass.tui.workspace.status_bar import StatusBar
 
 _TAB_FOR = {ToolKind.FIND: "find", ToolKind.LIST: "find", ToolKind.SEARCH: "semantic"}
 _SCOPE_ROLES = (Role.PATH, Role.GLOB, Role.FILES, Role.OFFSET, Role.COMMAND)
@@ -137,6 +139,9 @@ class Workspace(Screen[None]):
                 self.return_to_pane()
         self._update_pane()
         self._arrange_viewer()
+
+    async def on_show_tab(self, message: ShowTab) -> None:
+        message.then(await self.show_tab(message.name))
 
     async def on_open_call(self, message: OpenCall) -> None:
         tool = message.engine.profile.tool_for(message.call)

@@ -1,0 +1,1 @@
+"""The main screen, and the parts that only it has."""
