@@ -36,14 +36,15 @@ def source_of(number):
     )
 
 
-def write_history(folder):
+def write_history(folder, other_files=()):
     """One commit an hour, half of them after the session. Gives the files' names."""
     names, chooser, stream = sorted({WORDS.path() for _ in range(FILES)}), random.Random(7), []
     for number in range(COMMITS):
         time = SESSION_TIME + 3600 * (number - COMMITS // 2) + 1800
         stream.append(f"commit refs/heads/main\ncommitter A <a@example.com> {time} +0000\ndata 0\n")
-        for name in chooser.sample(names, 5) if number else names:
-            text = source_of(names.index(name))
+        changed = chooser.sample(names, 5) if number else names
+        files = [(name, source_of(names.index(name))) for name in changed]
+        for name, text in files if number else [*files, *other_files]:
             stream.append(f"M 644 inline {name}\ndata {len(text)}\n{text}\n")
     git(folder, "init", "-b", "main")
     git(folder, "fast-import", stdin="".join(stream).encode())

@@ -22,6 +22,7 @@ import screen
 import semantic
 import session_screen
 import timing
+import wide_audit
 
 
 def parts(options, scratch):
@@ -56,6 +57,7 @@ def parts(options, scratch):
         "audit-dependencies": lambda: dependencies.measure(shop()),
         "replay": replay.measure,
         "report": report.measure,
+        "wide-audit": lambda: wide_audit.measure(options.trees, options.session),
         "tenth": tenth,
     }
 
@@ -67,6 +69,9 @@ def main():
     parser.add_argument("--cpu", action="store_true", help="use CPU seconds, for a busy machine")
     parser.add_argument("--release", type=Path, help="the grepglass command of an earlier release")
     parser.add_argument("--semble", type=Path, help="a Python that has semble installed")
+    parser.add_argument(
+        "--session", nargs=2, type=Path, metavar=("LOG", "ROOT"), help="a real one, for wide-audit"
+    )
     options = parser.parse_args()
     options.trees, timing.uses_cpu = options.trees.resolve(), options.cpu
     with tempfile.TemporaryDirectory() as scratch:

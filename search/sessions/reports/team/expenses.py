@@ -59,7 +59,7 @@ class Drain(StrEnum):
 _DRAIN_LABELS = {
     Drain.LARGE_FILE: "whole reads of large files",
     Drain.AFTER_COMPACTION: "reads repeated after a compaction",
-    Drain.REPEAT: "reads of lines still in context",
+    Drain.REPEAT: "reads repeated while still in context",
     Drain.SEVERAL_AGENTS: "reads that another agent had made",
     Drain.GENERATED_FILE: "reads of generated files",
     Drain.GENERATED_MATCHES: "matches in generated files",
@@ -88,7 +88,7 @@ class FileTally(Counts):
     tokens: int = 0
     carried: int = 0
     repeats: int = 0
-    """Reads whose lines the same agent had been shown before."""
+    """Reads that returned the text of the same agent's earlier reads."""
     whole_reads: int = 0
     cut: int = 0
     """Whole reads that the harness cut short or refused."""
@@ -185,7 +185,7 @@ class SessionExpenses:
 
 
 class _Read:
-    """A read, with the lines that it showed."""
+    """A read, with the text of its reply."""
 
     def __init__(self, read: FileRead) -> None:
         self.stay, self.entry, self.cost = read.stay, read.stay.entry, (read.tokens, read.carried)
@@ -207,7 +207,11 @@ class _Read:
 
 
 def _kind_of_repeat(read: _Read, earlier: Sequence[_Read]) -> Drain | None:
-    """Whether earlier reads of the file had shown nearly all of this one's lines, and to whom."""
+    """Whether earlier reads of the file had returned nearly all of this one's text, and to whom.
+
+    This is about text that reads paid for twice. It is not about what the agent had, which only
+    `SeenIndex` answers: reading lines that it wrote, or met in a search or a diff, repeats no read.
+    """
     own = [each for each in earlier if each.entry.subagent == read.entry.subagent]
     kept = [each for each in own if not each.stay.forgotten_at(read.stay.entered - 1)]
     groups = {Drain.REPEAT: kept, Drain.AFTER_COMPACTION: own, Drain.SEVERAL_AGENTS: earlier}

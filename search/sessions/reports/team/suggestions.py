@@ -125,7 +125,7 @@ class _Adviser:
         if total.calls >= _FEWEST_CALLS:
             line = "Do not read a file again while its text is still in this conversation."
             evidence = (
-                f"{counted(total.calls, 'read')} showed lines that the agent still had, and"
+                f"{counted(total.calls, 'read')} repeated one that was still in context, and"
                 f" carried {compact_number(total.carried)} tokens."
             )
             yield self._instruction(Drain.REPEAT, line, evidence, total.avoidable)

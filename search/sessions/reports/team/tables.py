@@ -151,7 +151,7 @@ def _cost_tables(report: TeamReport) -> Iterator[ReportTable]:
             for path, use in report.most_read
         ],
         [use.carried for _, use in report.most_read],
-        "A repeat showed lines that the same agent had been shown already.",
+        "A repeat returned text that the same agent's earlier reads had returned.",
         "Only {0} was read. It carried {4} tokens, {5} of the input.",
     )
     tools, rest = report.tools[:_MOST_ROWS], report.tools[_MOST_ROWS:]
