@@ -65,10 +65,10 @@ class TestCosts:
         assert [(tally.reads, tally.repeats) for _, tally in report.most_read] == [(5, 2)]
 
     def test_reading_lines_that_a_search_showed_repeats_no_read(self, root):
-        agent = Agent(root).greps(".", path="src/refunds.py").reads("src/refunds.py")
-        assert all(line.seen.was_shown for line in agent.audit().seen.of("src/refunds.py", 2).lines)
+        agent = Agent(root).runs("grep -n . src/cart.py").reads("src/cart.py")
+        assert all(line.seen.was_shown for line in agent.audit().seen.of("src/cart.py", 2).lines)
         assert causes(report_of(agent)) == {}
-        assert causes(report_of(agent.reads("src/refunds.py"))) == {"repeat": 1}
+        assert causes(report_of(agent.reads("src/cart.py"))) == {"repeat": 1}
 
     def test_a_wasted_call_costs_its_request(self, root):
         agent = Agent(root)
