@@ -1,13 +1,14 @@
 """Turns a tool's answer into a reply: its rows, its ledger, and the flags on what misleads."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from grepglass.search.errors import GrepglassError, system_limits
 from grepglass.search.model import Call, Failure, Flag, FlagKind, Reply, Row, Unit
 from grepglass.search.pipeline.context import Context
-from grepglass.search.pipeline.ledger import hidden_groups
+from grepglass.search.pipeline.file_lines import FileLines
+from grepglass.search.pipeline.ledger import OUTPUT_CUT, hidden_groups
 from grepglass.search.pipeline.source import Hit, Source
 from grepglass.search.pipeline.tool import Answer
 from grepglass.search.pipeline.tracked_text import TrackedText
@@ -20,10 +21,9 @@ class ReplyBuilder:
     def __init__(self, blank: Reply, answer: Answer, context: Context) -> None:
         self._answer, self._context = answer, context
         sources, text = context.sources, TrackedText(answer.text)
-        # One command line can list files and print lines. Counts of the two must not be added.
-        units = {source.unit for source in sources} or {blank.unit}
-        unit = Unit.LINE if Unit.LINE in units else Unit.FILE
-        self._sources = [source for source in sources if source.unit is unit]
+        self._sources = _counted_among(sources)
+        self._uncounted_sources = frozenset(sources).difference(self._sources)
+        unit = self._sources[0].unit if sources else blank.unit
         self._hits = _once_each(text.hits())
         failures = [answer.error, answer.silent_error, *(source.failure for source in sources)]
         self.uncounted = replace(
@@ -31,7 +31,7 @@ class ReplyBuilder:
             text=text.plain,
             backend=self._sources[0].backend if sources else blank.backend,
             unit=unit,
-            rows=tuple(_row(hit, intact, unit) for hit, intact in self._hits.items()),
+            rows=tuple(self._row(hit, intact) for hit, intact in self._hits.items()),
             error=next(filter(None, failures), None),
             spill=context.spills[-1] if context.spills else None,
             command="\n".join(context.runner.log),
@@ -88,19 +88,52 @@ class ReplyBuilder:
             reads_as = "a success" if reply.rows else "no matches"
             yield Flag(FlagKind.SILENT_FAILURE, f"failed, but reads as {reads_as}")
         if total is not None and not reply.error and not answer.footer:
-            yield from _false_claims(answer, reply, total)
+            cut_elsewhere = self._cut_from_other_sources() if answer.says_capped else 0
+            yield from _false_claims(answer, reply, total, cut_elsewhere)
         if clipped := sum(row.clipped for row in reply.results):
             yield Flag(FlagKind.LINE_CUT, f"{counted(clipped, reply.unit)} cut short")
         if any(source.order_varies for source in self._sources):
             yield Flag(FlagKind.ORDER_VARIES, "order varies")
 
+    def _cut_from_other_sources(self) -> int:
+        """How many lines the limit on output took from the sources that are not counted."""
+        others = [source for source in self._uncounted_sources if source.countable]
+        shown = [hit for hit in self._hits if not hit.context]
+        groups = hidden_groups(others, shown, failed=False, in_scope_only=True)
+        return sum(group.count for group in groups if group.rule == OUTPUT_CUT)
 
-def _false_claims(answer: Answer, reply: Reply, total: int) -> Iterator[Flag]:
+    def _row(self, hit: Hit, intact: bool) -> Row:
+        row, is_counted = (
+            hit.source.row(hit),
+            not (hit.context or hit.source in self._uncounted_sources),
+        )
+        if intact and is_counted:
+            return row
+        return replace(row, clipped=not intact, context=not is_counted)
+
+
+def _counted_among(sources: Sequence[Source]) -> list[Source]:
+    """One command line can search, read and list, and counts of those must not be added.
+
+    So only matching lines are counted, or else the lines that were read, or else files.
+    """
+
+    def rank(source: Source) -> tuple[bool, bool]:
+        return source.unit is not Unit.LINE, isinstance(source, FileLines)
+
+    first = min(map(rank, sources), default=None)
+    return [source for source in sources if rank(source) == first]
+
+
+def _false_claims(answer: Answer, reply: Reply, total: int, cut_elsewhere: int) -> Iterator[Flag]:
     if answer.says_total not in (None, total):
         yield Flag(FlagKind.WRONG_COUNT, f"says {answer.says_total:,}, there are {total:,}")
     if reply.capped and not answer.says_capped:
         yield Flag(FlagKind.SILENT_CAP, "capped with no notice")
-    if answer.says_capped and total == reply.shown and not any(row.clipped for row in reply.rows):
+    is_whole = total == reply.shown and not any(row.clipped for row in reply.rows)
+    if cut_elsewhere:
+        yield Flag(FlagKind.LINE_CUT, f"{counted(cut_elsewhere, 'line')} of its other output cut")
+    elif answer.says_capped and is_whole:
         yield Flag(FlagKind.FALSE_CAP, "says truncated, nothing was cut")
 
 
@@ -113,10 +146,3 @@ def _once_each(hits: dict[Hit, bool]) -> dict[Hit, bool]:
         if (not hit.context, intact) > (not kept.context, is_kept_intact):
             best[key] = hit, intact
     return dict(best.values())
-
-
-def _row(hit: Hit, intact: bool, unit: Unit) -> Row:
-    row, is_counted = hit.source.row(hit), hit.source.unit is unit and not hit.context
-    if intact and is_counted:
-        return row
-    return replace(row, clipped=not intact, context=not is_counted)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from grepglass.search.model import Row
@@ -10,6 +10,7 @@ from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.tool import ParsedReply, ToolKind
 from grepglass.search.shell.output_split import split_output
 from grepglass.search.shell.program import PrintedText, inner_of, kind_of, program_of
+from grepglass.search.shell.programs.kit.search_output import FILE_MODES
 from grepglass.search.shell.read_ranges import (
     NUMBERED_LINE,
     is_numbered_read,
@@ -53,7 +54,7 @@ def parse_output(
         return ParsedReply(failed=True)
     rows: tuple[Row, ...] | None = None
     if all(part.rows is not None for part in parts):
-        rows = _in_one_unit([row for part in parts for row in part.rows or ()])
+        rows = tuple(_counted_as_in_replay([step for step in steps if step.kind], parts))
     if rows and shell.dialect is ShellDialect.POWERSHELL:
         rows = tuple(replace(row, path=_with_slashes(row.path, cwd)) for row in rows)
     fills_cap, failed = any(p.fills_cap for p in parts), any(p.failed for p in parts)
@@ -164,8 +165,17 @@ def _file_rows(
     return tuple(Row(path, number, text) for text, number in zip(lines, numbers, strict=False))
 
 
-def _in_one_unit(rows: list[Row]) -> tuple[Row, ...]:
-    """If the rows mix lines of text with bare file names, count only the lines, as replay does."""
-    if not any(row.line or row.text for row in rows):
-        return tuple(rows)
-    return tuple(row if row.line or row.text else replace(row, context=True) for row in rows)
+def _counted_as_in_replay(steps: Sequence[LineStep], parts: Sequence[ParsedReply]) -> Iterator[Row]:
+    """Matching lines count, or else lines that were read, or else files. The rest is context."""
+    has_lines = any(row.line or row.text for part in parts for row in part.rows or ())
+    has_search = any(map(_searches_lines, steps))
+    for step, part in zip(steps, parts, strict=True):
+        for row in part.rows or ():
+            is_a_name = not (row.line or row.text)
+            is_context = has_lines if is_a_name else has_search and step.kind is ToolKind.READ
+            yield replace(row, context=True) if is_context else row
+
+
+def _searches_lines(step: LineStep) -> bool:
+    first = _from_last_source(step.commands)[0]
+    return kind_of(first) is ToolKind.GREP and not first.has(*FILE_MODES)

@@ -57,7 +57,8 @@ class CutCall:
     def finding(self) -> Finding | None:
         if not (self._later or self.turn.is_finished) or self._is_followed_up:
             return None
-        return self._partial_read() if self.call.kind is ToolKind.READ else self._cut_search()
+        is_read = self.call.kind is ToolKind.READ or (self.replay and self.replay.counts_a_read)
+        return self._partial_read() if is_read else self._cut_search()
 
     def _cut_search(self) -> Finding | None:
         path, missed = self._first_unseen() or (None, None)

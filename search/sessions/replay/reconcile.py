@@ -202,7 +202,7 @@ class _ReplayedRows:
         self.taken: dict[HiddenGroup, set[RowKey]] = {}
         """The hidden rows that the log shows."""
         self._unit, self._checker = fresh.unit, checker
-        self._by_key: dict[RowKey, tuple[Row, HiddenGroup | None]] = {}
+        self._by_key: dict[RowKey, list[tuple[Row, HiddenGroup | None]]] = {}
         self._by_text: dict[tuple[str, str], list[tuple[Row, HiddenGroup | None]]] = {}
         self._add(fresh.rows, None)
         paths = {row.path for row in logged if not row.context and key_of(row) not in self._by_key}
@@ -215,7 +215,10 @@ class _ReplayedRows:
             alike = self._by_text.get((row.path, row.text.strip()))
             match, group = alike.pop(0) if alike else (None, None)
         else:
-            match, group = self._by_key.get(key_of(row), (None, None))
+            # One command line can both read a line and match it.
+            same = self._by_key.get(key_of(row), [])
+            same = [each for each in same if each[0].context == row.context] or same
+            match, group = same[0] if same else (None, None)
         if not (match and self._checker.reads_alike(row, match)):
             return _Pair(row, None, None)
         if group and not row.context:
@@ -224,7 +227,7 @@ class _ReplayedRows:
 
     def _add(self, rows: Sequence[Row], group: HiddenGroup | None) -> None:
         for row in rows:
-            self._by_key.setdefault(key_of(row), (row, group))
+            self._by_key.setdefault(key_of(row), []).append((row, group))
             self._by_text.setdefault((row.path, row.text.strip()), []).append((row, group))
 
 

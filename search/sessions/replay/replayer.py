@@ -14,6 +14,7 @@ from grepglass.search.logs.folders import is_windows_path
 from grepglass.search.logs.session import Session
 from grepglass.search.model import Call, Cause, Failure, FlagKind, Reply, Row, Rule, Unit
 from grepglass.search.pipeline.behaviour import ShellDialect
+from grepglass.search.pipeline.file_lines import READER
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.calls import AuditedCall
@@ -42,6 +43,8 @@ class ReplaySummary:
     refusal: str | None = None
     """Why the call could not be replayed. All else is then empty."""
     unit: Unit = Unit.LINE
+    counts_a_read: bool = False
+    """The counts are of a file's lines, and not of matches. That can be so for `find; head`."""
     shown: int = 0
     hidden: Mapping[Cause, int] | None = None
     """Counted against the logged reply, not the replayed one."""
@@ -125,6 +128,7 @@ class Replayer:
         hidden = {cause: count for cause, count in counts.items() if count}
         return ReplaySummary(
             audited.variant,
+            counts_a_read=True,
             shown=read.shown,
             hidden=hidden,
             commit=commit,
@@ -163,9 +167,11 @@ class Replayer:
 
     def summary_of(self, audited: AuditedCall, replayed: ReplayRun) -> ReplaySummary:
         fresh, reply = replayed.fresh, replayed.joined.reply
+        counts_a_read = audited.kind is ToolKind.READ or fresh.backend == READER
         return ReplaySummary(
             replayed.variant,
             unit=reply.unit,
+            counts_a_read=counts_a_read,
             shown=reply.shown,
             hidden=reply.hidden,
             error=fresh.error,
@@ -177,7 +183,7 @@ class Replayer:
             settings=replayed.engine.profile.applied,
             hidden_is_exact=_has_exact_count(audited, replayed),
             changes=None if _agrees(replayed.difference) else self.tree.changes_for(audited),
-            hidden_lines={} if audited.kind is ToolKind.READ else hidden_lines_of(reply),
+            hidden_lines={} if counts_a_read else hidden_lines_of(reply),
         )
 
     @property

@@ -42,6 +42,16 @@ def test_head_and_the_ignore_rules_are_each_named_for_what_they_hid(root):
     assert flag_kinds(reply) == {FlagKind.SILENT_CAP, FlagKind.ORDER_VARIES}
 
 
+@pytest.mark.parametrize(
+    "read", ["head -3 a.txt", "sed -n 4,6p a.txt", "cat a.txt | tail -3", "ls | head -3"]
+)
+def test_only_matches_are_counted_beside_a_read(root, read):
+    reply = reply_to(root, f"{read}; grep -n plum out/c.txt | head -1")
+    assert places(reply) == [("out/c.txt", 1)]
+    assert ledger(reply) == {"past head -n 1": 1}
+    assert sum(row.context for row in reply.rows) == 3
+
+
 def test_a_head_that_is_exactly_filled_hides_nothing(root):
     assert ledger(reply_to(root, "grep plum a.txt | head -30")) == {}
 

@@ -13,6 +13,8 @@ from grepglass.search.shell.syntax.command import ParsedCommand
 
 _NAME_MODES = ("--files", "--files-with-matches", "--files-without-match")
 _COUNT_MODES = ("--count", "--count-matches")
+FILE_MODES = (*_NAME_MODES, *_COUNT_MODES)
+"""With any of these flags, a search's results are files and not lines."""
 _CONTEXT_FLAGS = ("--context", "--after-context", "--before-context")
 _BINARY_NOTICE = re.compile(
     r"Binary file .* matches|.*(?:binary file matches|stopped searching binary file).*"

@@ -44,6 +44,27 @@ def test_whose_limit_it_was(root, play, expected):
     assert is_own_limit(call) == expected
 
 
+@pytest.mark.parametrize("search", ["grep -n other c.py", "grep -l other c.py", "find c.py"])
+def test_a_range_read_beside_a_search_is_not_a_cut_search(root, search):
+    audit = Agent(root, "claude-code").runs(f"{search}; head -2 a.py").says("Done.").audit()
+    assert (audit.verified, audit.findings) == (1, ())
+    assert not audit.seen.hidden_matches
+
+
+def test_a_cut_search_beside_a_read_counts_only_its_matches(root):
+    (note,) = notes(Agent(root, "claude-code").runs(f"sed -n 1,2p a.py; {HEAD}"))
+    assert note.gist == "showed 3 of its 7 matches"
+
+
+def test_a_cut_of_the_read_beside_a_search_is_flagged(tree):
+    root = tree({"long.py": numbered("filler " * 10 + "{}", 3000), "c.py": "another line\n"})
+    audit = Agent(root, "codex").runs("grep -n other c.py; cat long.py").audit()
+    reply = audit.open_call(audit.calls[0]).reply
+    assert (reply.shown, reply.total) == (1, 1)
+    cut = 3000 - sum(row.context for row in reply.rows)
+    assert [flag.message for flag in reply.flags] == [f"{cut:,} lines of its other output cut"]
+
+
 @pytest.mark.parametrize(("notice", "kind"), [("[Truncated]", "capped"), (None, "silent-cap")])
 def test_a_cap_is_silent_without_a_notice(root, notice, kind):
     (call,) = Agent(root).runs("rg -n hit .", notice=notice).audit_of_log().calls
