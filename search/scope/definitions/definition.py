@@ -1,5 +1,6 @@
 """Definitions of names, and references to them. Lines count from 1."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
@@ -74,6 +75,12 @@ class Reference:
     @property
     def is_code(self) -> bool:
         return self.form not in (ReferenceForm.STRING, ReferenceForm.COMMENT)
+
+    def fits_only(self, these: Sequence[Definition], others: Sequence[Definition]) -> bool:
+        """Whether this call's number of arguments fits one of `these`, and none of `others`."""
+        count = self.arguments
+        fits = [any(count in (each.arity or ()) for each in own) for own in (these, others)]
+        return count is not None and fits == [True, False]
 
 
 def squeezed(code: str) -> str:

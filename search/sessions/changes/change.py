@@ -170,7 +170,7 @@ class Use(NamedTuple):
             return self.is_certain and self.reference.is_code
         old = [each for edit in change.edits for each in edit.old]
         new = [each for edit in change.edits for each in edit.new]
-        return self.is_certain and self.fits_only(old, new)
+        return self.is_certain and self.reference.fits_only(old, new)
 
     def is_ruled_out(self, change: Change, last_pass: int) -> bool:
         """Whether a later good build shows that this line does not use the changed name.
@@ -180,12 +180,6 @@ class Use(NamedTuple):
         is_built = language_of(self.path).is_compiled and not is_test(self.path)
         is_gone = change.kind is ChangeKind.REMOVED and self.reference.is_code
         return is_built and change.call < last_pass and (is_gone or self.is_broken_by(change))
-
-    def fits_only(self, these: Sequence[Definition], others: Sequence[Definition]) -> bool:
-        """Whether this call's number of arguments fits one of `these`, and none of `others`."""
-        count = self.reference.arguments
-        fits = [any(count in (each.arity or ()) for each in own) for own in (these, others)]
-        return count is not None and fits == [True, False]
 
 
 @dataclass(frozen=True, slots=True)

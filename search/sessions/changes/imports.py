@@ -42,6 +42,8 @@ def names_file(
     assert change.definition.kind is DefinitionKind.FILE
     name, extension = change.name, change.definition.signature
     is_import = reference.form is ReferenceForm.IMPORT
+    if is_import and reference.context.startswith(("using ", "global using ")):
+        return False  # C# and C++ name a namespace so, whatever folder its files are in.
     text = _as_path(reference.context, name) if is_import else file.lines[reference.line - 1]
     whole_name = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
     if not (found := re.search(rf"((?:[\w@~.-]*(?:/|\\|::))*){whole_name}(\.\w+)?", text)):

@@ -91,7 +91,7 @@ class ChangeReviewer:
             return True
         file = self.project.source(use.path, self._end)
         is_its_own = file and use.path == change.path and change.holds(file, use.line)
-        if is_its_own or use.fits_only(change.edits[0].new, change.edits[0].old):
+        if is_its_own or use.reference.fits_only(change.edits[0].new, change.edits[0].old):
             return False
         if use.path not in self.project.writers:
             return True

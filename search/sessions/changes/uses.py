@@ -128,7 +128,9 @@ class UseFinder:
             return False
         closeness = max(site.closeness_of(reference, file) for site in self._sites)
         # A call through an interface may reach this implementation of it.
-        rivals = (site for site in self._namesakes if not site.definition.is_declaration)
+        rivals = [site for site in self._namesakes if not site.definition.is_declaration]
+        if self._fits_only(reference, rivals):
+            return None
         rival = max((site.closeness_of(reference, file) for site in rivals), default=0)
         is_in_reach = not self._old.owner and file.language.visibility is not Visibility.FILE
         if self._change.kind is ChangeKind.REMOVED and is_in_reach and rival >= Closeness.NEIGHBOUR:
@@ -141,6 +143,12 @@ class UseFinder:
             return not self._namesakes and (is_telling or closeness is Closeness.TYPED)
         is_alone = self._is_compound and not self._namesakes
         return closeness >= (Closeness.NEIGHBOUR if is_alone else Closeness.NAMES_IT)
+
+    def _fits_only(self, call: Reference, rivals: Sequence[DefinitionSite]) -> bool:
+        """Whether a call passes as many arguments as a rival takes, and the name never took."""
+        versions = [each for edit in self._change.edits for each in (*edit.old, *edit.new)]
+        is_known = all(each.arity for each in versions)
+        return is_known and call.fits_only([site.definition for site in rivals], versions)
 
     @property
     def _closeness_needed(self) -> Closeness:

@@ -147,6 +147,8 @@ class FruitlessCall:
         for row in islice(self._missed_rows(), _MOST_TRIED):
             found = self._explained(row)
             fault = fault_behind(self._call, found.cause, row.path) if found else None
+            if fault is Fault.STRAY_QUOTE and self._call.command:
+                continue  # A quote gets past a shell only if it is escaped, so it was meant.
             if found and fault and (not fault.may_be_meant or _glob_names(self._call, row)):
                 return self._empty(FindingKind.FALSE_EMPTY, Severity.WASTED, row, found, None)
             if found and fault is Fault.HIDDEN_FILES:

@@ -100,7 +100,8 @@ def _limits(audit: Audit) -> Iterator[str]:
         yield "Its files are not at hand, so only the log was checked."
     elif not audit.has_reviewed_changes:
         yield "Its changes have not been reviewed yet."
+    elif looks == 1 and not audit.verified:
+        yield "Its one search or read could not be verified."
     elif audit.verified * 2 < looks:
         few = f"Only {audit.verified:,}" if audit.verified else "None"
-        calls = counted(looks, "search or read", "searches and reads")
-        yield f"{few} of its {calls} could be verified."
+        yield f"{few} of its {looks:,} searches and reads could be verified."

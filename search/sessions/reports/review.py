@@ -139,11 +139,9 @@ def _change_row(reviewed: ReviewedChange, audit: Audit) -> ReviewRow:
     details = [f"Call {change.made_by} {change.deed}, in {change.path}."]
     if direct := sum(not place.through for place in left):
         details.append(f"The agent has not touched {direct:,} of its uses since.")
-    at_least = "at least " if reviewed.uses_unknown else ""
-    share = f"saw {at_least}{reviewed.uses_seen:,} of {counted(reviewed.uses, 'use')}"
     return ReviewRow(
         text=text,
-        aside=share if reviewed.uses else "",
+        aside=_share_seen(reviewed) if reviewed.uses else "",
         details=tuple(details),
         call=change.made_by,
         path=change.path,
@@ -152,6 +150,13 @@ def _change_row(reviewed: ReviewedChange, audit: Audit) -> ReviewRow:
         children=tuple(_place_row(place, audit) for place in left),
         is_folded=all(place.seen.was_shown and not place.is_broken for place in left),
     )
+
+
+def _share_seen(reviewed: ReviewedChange) -> str:
+    uses, unknown = counted(reviewed.uses, "use"), reviewed.uses_unknown
+    if unknown and not reviewed.uses_seen:
+        return f"may have seen {unknown:,} of {uses}"
+    return f"saw {'at least ' if unknown else ''}{reviewed.uses_seen:,} of {uses}"
 
 
 def _place_row(place: PlaceToCheck, audit: Audit) -> ReviewRow:

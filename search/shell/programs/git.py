@@ -313,7 +313,7 @@ class _GitGrepRewriter(_PathspecRewriter, SearchRewriter):
         yield from super().mistakes()
         for revision in _revisions(self.command, self.cwd):
             effect = f"git searched the commit {revision.text}, and not the files in the folder"
-            yield LineMistake(self.changed((revision.span, "")), effect)
+            yield LineMistake(self.changed((revision.span, "")), effect, Cause.OUTSIDE_PATH)
         if not self.command.has("--untracked"):
             untracked = self.changed(self.insertion("--untracked"))
             yield LineMistake(untracked, "git grep searches only the files that are tracked")

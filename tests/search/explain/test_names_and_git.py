@@ -50,7 +50,8 @@ def test_the_last_of_the_binary_flags_wins(repo):
 
 def test_a_search_of_a_commit_misses_what_is_only_in_the_folder(repo):
     (repo.root / "client/sail.js").write_text("hoist()\nfurl()\n")
-    _, sentence, remedy = explained(repo, "git grep -n furl HEAD", "client/sail.js:2")
+    cause, sentence, remedy = explained(repo, "git grep -n furl HEAD", "client/sail.js:2")
+    assert cause is Cause.OUTSIDE_PATH
     assert sentence.endswith("git searched the commit HEAD, and not the files in the folder.")
     assert remedy == "git grep -n furl"
 

@@ -34,6 +34,7 @@ def test_what_the_log_does_not_hold_is_not_called_unseen(agent):
     agent.events.append(Gap("A subagent's log is missing.", subagent="helper"))
     agent.edits("bills.py", "return 1", "return 2")
     assert news(agent) == ("The log does not show whether it saw the uses of what it changed.",)
+    assert review_of(agent.audit()).parts[0].rows[0].aside == "may have seen 5 of 5 uses"
     assert news(agent.reads("jobs/j0.py")) == (
         "It saw at least 1 of the 5 uses of what it changed.",
     )

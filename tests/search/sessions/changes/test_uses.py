@@ -7,6 +7,7 @@ from grepglass.search.sessions.changes.uses import UseFinder, callers_of, uses_o
 BILLS = {"shop/bills.py": "def pay_bill(a):\n    return 1\ndef total(a):\n    return 0\n"}
 CLASS = "class Cart:\n    item_count = 0\n    def add_item(self): pass\n    def stop(self): pass\n"
 CART = {"shop/cart.py": CLASS}
+OTHER_CART = "class Basket:\n    def add_item(self, item): pass\n"
 RIVAL = "def pay_bill(a): pass\n"
 C = {"a/pay.c": "int pay_bill(int a) { return 1; }\n"}
 GO = {"a/a.go": "package a\nfunc (c Card) PayBill(a int) { print(1) }\n"}
@@ -85,6 +86,11 @@ CASES = {
         "a.py:1?",
     ),
     "compound method": (CART | {"a.py": "c.add_item()"}, ("add_item", "x"), "a.py:1"),
+    "arguments that only a namesake takes": (
+        CART | {"shop/a.py": "c.add_item(1)\nc.add_item()", "shop/b.py": OTHER_CART},
+        ("add_item", "x"),
+        "shop/a.py:2?",
+    ),
     "typed method": (CART | {"a.py": "Cart().stop()"}, ("stop", "x"), "a.py:1"),
     "untyped field": (CART | {"shop/a.py": "c.item_count"}, ("item_count", "x"), "shop/a.py:1?"),
     "method of either": (
@@ -205,6 +211,14 @@ CASES = {
 def test_the_uses_of_a_changed_name(history, case):
     files, edit, expected = CASES[case]
     assert places(history(files, {next(iter(files)): edit})) == expected
+
+
+def test_a_namespace_outlives_the_folder_of_its_name(history):
+    code, user = "namespace Shop.Bills;\nclass Tax {}", "using Shop.Bills;"
+    moved = {"Shop/Bills/Tax.cs": None, "Shop/money/Tax.cs": code}
+    project = history({"Shop/Bills/Tax.cs": code, "B.cs": user}, moved)
+    folder = next(each for each in project.changes() if each.title == "Shop/Bills")
+    assert UseFinder(folder, project, project.end).all() == []
 
 
 def test_a_name_that_many_files_hold_counts_only_close_to_its_definition(history):

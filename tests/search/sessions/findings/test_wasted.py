@@ -90,6 +90,12 @@ def test_a_stray_quote_is_wasted_even_if_the_agent_gave_up(agent):
     assert top.remedy.args["pattern"] == "apply_coupon"
 
 
+def test_a_quote_that_was_escaped_for_the_shell_is_not_stray(tree):
+    agent = Agent(tree(FILES), "codex").runs('grep -rl "apply_coupon\\"" src')
+    assert agent.audit().verified == 1
+    assert not agent.audit().findings
+
+
 def test_a_bad_regex_that_read_as_no_matches(tree):
     agent = Agent(tree(FILES), "codex").runs("rg 'apply_coupon(' 2>/dev/null | head")
     assert brief(agent.audit()) == [("silent-failure", 1, "replay", None)]
