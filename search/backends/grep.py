@@ -48,7 +48,7 @@ class SystemGrep(PosixMatcher):
         counts: dict[str, int] = {}
         for batch in batches(files or [os.devnull]):
             argv = [*grep_command(pattern, *_FLAGS, "-c"), "--", *batch]
-            done = runner.run(argv, runner.roots.cwd)
+            done = runner.run(argv, runner.roots.cwd, env=self.env)
             # With -s, an unreadable file gives status 2 and no message.
             if done.status < 0 or (done.status > 1 and done.stderr and not done.stdout):
                 raise PatternError(done)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from grepglass.search.errors import ErrorKind, GrepglassError, system_limits
 from grepglass.search.harnesses.kit.sparse_checkouts import sparse_rule_for
-from grepglass.search.harnesses.settings_files import SessionPlace, SettingsFormat
+from grepglass.search.harnesses.settings_files import SessionPlace, SettingsFormat, UnappliedSetting
 from grepglass.search.model import BYTES_PER_TOKEN, Call, DenyRule, Failure, Flag, FlagKind, Rule
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.context import Context
@@ -66,7 +66,7 @@ class Profile:
     settings: SettingsFormat | None = None
     """The harness's settings files. It is None once they have been applied."""
     applied: tuple[Rule, ...] = ()
-    """The settings that were applied, each with its file."""
+    """The settings that were applied, each with its file, and any `UnappliedSetting`."""
     session: SessionPlace | None = None
     """For replay, the session whose user's settings also apply."""
     pinned: frozenset[tuple[ToolKind, str]] = frozenset()
@@ -137,6 +137,9 @@ class Profile:
     def answer(self, context: Context) -> Answer:
         """Run the context's call. Bad input becomes the answer."""
         answer = self._answer(context)
+        if unapplied := [rule for rule in self.applied if isinstance(rule, UnappliedSetting)]:
+            notices = (Flag(FlagKind.MISLEADING, str(rule)) for rule in unapplied)
+            answer = replace(answer, flags=(*answer.flags, *notices))
         if answer.error and answer.error.kind is ErrorKind.MISSING:
             with suppress(GrepglassError):
                 return self._noting_sparse_checkout(answer, context)

@@ -11,17 +11,20 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from grepglass.search.decoding import open_text
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Cause, Rule
 from grepglass.search.pipeline.ledger import OUTPUT_CUT
 from grepglass.search.pipeline.tool import Tool, ToolKind
-from grepglass.search.scope.git import read_small, repository_of
+from grepglass.search.scope.git import repository_of
 from grepglass.search.scope.roots import Roots
 from grepglass.search.words import with_tilde
 
 _STRING = r'("(?:\\.|[^"\\])*")'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[]}])")
+_TYPE_NAMES = {int: "a whole number", bool: "true or false", str: "a string", list: "a list"}
+_MOST_CHARACTERS = 4_000_000
 
 
 class SessionPlace(NamedTuple):
@@ -36,6 +39,11 @@ class Setting(NamedTuple):
 
     value: Any
     rule: Rule
+
+
+@dataclass(frozen=True, slots=True)
+class UnappliedSetting(Rule):
+    """A file or a value that could not be applied. Its `pattern` says why."""
 
 
 class ToolChange(NamedTuple):
@@ -80,6 +88,8 @@ class SettingsFiles:
     files: tuple[SettingsFile, ...]
     roots: Roots
     session: SessionPlace | None
+    unapplied: list[UnappliedSetting]
+    """Grows as the files' values are asked for."""
 
     @property
     def agent_folder(self) -> str:
@@ -106,6 +116,9 @@ class SettingsFiles:
             if type(value := file.value_at(*keys)) in kinds:
                 words = f"{keys[-1]}={value if isinstance(value, str) else json.dumps(value)}"
                 return Setting(value, Rule(file.name, file.line_of(*keys), words))
+            if value is not None:
+                note = f"{keys[-1]} is not {_TYPE_NAMES[kinds[0]]}, so it was not applied"
+                self.unapplied.append(UnappliedSetting(file.name, file.line_of(*keys), note))
         return None
 
 
@@ -118,7 +131,7 @@ class SettingsFormat:
     user_folder: str
     """A regex for the start of a log's path. Its group is the folder that holds `user_files`."""
     parse: Callable[[str], Any]
-    """Raises `ValueError` for a file that the harness would not use."""
+    """Raises `ValueError`, with the cause, for a file that the harness would not use."""
     changes: Callable[[SettingsFiles], Iterable[ToolChange]]
     repository_files: tuple[str, ...] = ()
     """The files that also apply from the repository's top, when the agent works below it."""
@@ -128,16 +141,28 @@ class SettingsFormat:
 
         The user's own files apply only to a logged session, and are looked for beside its log.
         """
-        files = []
+        files, unapplied = [], []
         for path, name, belongs_to_user in self._paths(roots.cwd, session):
-            if not (text := read_small(path)).strip():
-                continue
             try:
-                files.append(SettingsFile(name, text, self.parse(text), belongs_to_user))
-            except (ValueError, RecursionError):
-                yield ToolChange((Rule(name, None, "is not valid, so none of it was applied"),))
+                if os.path.isfile(path) and (text := _text_of(path)).strip():
+                    files.append(SettingsFile(name, text, self._table_in(text), belongs_to_user))
+            except (OSError, ValueError) as error:
+                cause = error.strerror if isinstance(error, OSError) else error
+                unapplied.append(UnappliedSetting(name, None, f"was not applied: {cause}"))
         if files:
-            yield from self.changes(SettingsFiles(tuple(files), roots, session))
+            yield from self.changes(SettingsFiles(tuple(files), roots, session, unapplied))
+        yield ToolChange(tuple(unapplied))
+
+    def _table_in(self, text: str) -> Mapping[str, Any]:
+        try:
+            table = self.parse(text)
+        except json.JSONDecodeError as error:
+            raise ValueError(f"line {error.lineno} is not valid JSON ({error.msg})") from None
+        except RecursionError:
+            raise ValueError("it is nested too deeply") from None
+        if not isinstance(table, Mapping):
+            raise ValueError("it is not an object")
+        return table
 
     def _paths(self, cwd: str, session: SessionPlace | None) -> Iterator[tuple[str, str, bool]]:
         if session and (folder := re.match(self.user_folder, session.log)):
@@ -152,9 +177,17 @@ class SettingsFormat:
             yield os.path.join(cwd, name), name, False
 
 
+def _text_of(path: str) -> str:
+    with open(path, "rb") as stream, open_text(stream) as file:
+        if len(text := file.read(_MOST_CHARACTERS + 1)) > _MOST_CHARACTERS:
+            raise ValueError(f"it has over {_MOST_CHARACTERS:,} characters")
+    return text
+
+
 def parse_json_with_comments(text: str) -> Any:
     for unwanted in (_COMMENT, _TRAILING_COMMA):
-        text = unwanted.sub(r"\1", text)
+        # A comment leaves its newlines behind, so that an error names the right line.
+        text = unwanted.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
     return json.loads(text)
 
 

@@ -212,7 +212,7 @@ class _Interpreter:
         self, stage: Stage, arguments: list[Argument], state: ShellState, streams: _Streams
     ) -> Execution:
         if isinstance(stage, SimpleCommand):
-            return self._recording_failures(self._command(arguments, state, streams))
+            return self._recording_failures(self._command(stage, arguments, state, streams))
         if isinstance(stage, CommandGroup):
             return self._script(stage.body, replace(state) if stage.is_subshell else state, streams)
         if isinstance(stage, IfStatement):
@@ -240,14 +240,14 @@ class _Interpreter:
         return state.status
 
     def _command(
-        self, arguments: list[Argument], state: ShellState, streams: _Streams
+        self, stage: SimpleCommand, arguments: list[Argument], state: ShellState, streams: _Streams
     ) -> Execution:
         self._commands_run += 1
         if self._commands_run > MAX_COMMANDS_RUN:
             raise NotReplayed(f"it would run over {MAX_COMMANDS_RUN:,} commands")
         if not arguments:
             return 0
-        command = read_command(arguments)
+        command = read_command(arguments, assignments=stage.assignments)
         run = validate_command(command)  # It is checked again, as a glob can expand into a flag.
         return (yield from run(self._invocation(command, state, streams)))
 

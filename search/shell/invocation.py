@@ -195,6 +195,8 @@ class Invocation:
         if argv[0] == RIPGREP.program and RIPGREP.problem:
             raise NotReplayed(RIPGREP.problem)
         runner = self.context.runner if stdin is None else self.context.runner.unlogged()
+        if self.command.is_in_c_locale:
+            env = {**(env or {}), "LC_ALL": "C"}
         return runner.run(argv, self.cwd, stdin=stdin, env=env)
 
     def flag(self, kind: FlagKind, message: str) -> None:

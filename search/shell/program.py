@@ -104,6 +104,8 @@ class Program:
     """`run` replays a flag that the program itself lacks, as the program's own error."""
     batch_flags: Callable[[ParsedCommand], list[str] | None] = lambda _: None
     """Flags with which one run on many files prints what a run on each would. It saves time."""
+    takes_c_locale: bool = False
+    """Whether its replay is still exact under `LC_ALL=C`."""
     expands_globs: bool = True
     """Whether the shell expands globs and braces in its arguments."""
     takes_process_id: bool = False

@@ -89,8 +89,7 @@ def deny_changes(settings: SettingsFiles) -> Iterator[ToolChange]:
     on_paths: list[_PathRule] = []
     on_tools: list[ToolChange] = []
     for file in settings.files:
-        listed = file.value_at("permissions", "deny")
-        for text in listed if isinstance(listed, list) else ():
+        for text in file.value_at("permissions", "deny") or ():
             if not (found := _RULE.fullmatch(str(text))):
                 continue
             rule = DenyRule(file.name, file.line_of("deny", text), text)
@@ -176,7 +175,10 @@ def _by_operand(denied: DeniedPaths, args: Args, context: Context) -> DeniedCall
 def _by_command(pattern: str, rule: DenyRule, args: Args, _: Context) -> DeniedCall | None:
     for step in steps_in(args["command"]):
         for command in step.commands:
-            if matches_wildcards(pattern, " ".join(word.text for word in command.words)):
+            # A rule may name the program, or a wrapper such as `timeout` that comes before it.
+            names = (*command.wrappers, *(word.text for word in command.words))
+            starts = range(len(command.wrappers) + 1)
+            if any(matches_wildcards(pattern, " ".join(names[start:])) for start in starts):
                 return _of_command(rule, args["command"], step, command)
     return None
 

@@ -16,6 +16,7 @@ from grepglass.search.harnesses.settings_files import (
     SettingsFiles,
     SettingsFormat,
     ToolChange,
+    UnappliedSetting,
     attributed,
     shell_cap,
     with_behaviour,
@@ -33,11 +34,12 @@ _MOST_OUTPUT_LENGTH = 150_000
 
 def _parse(text: str) -> Any:
     """One value of the wrong shape makes Claude Code skip the whole file."""
-    table = json.loads(text)
-    if not isinstance(table, dict) or not all(
-        isinstance(table.get(key, {}), dict) for key in ("env", "permissions")
-    ):
-        raise ValueError(text)
+    if isinstance(table := json.loads(text), dict):
+        for key in ("env", "permissions"):
+            if not isinstance(table.get(key, {}), dict):
+                raise ValueError(f"{key} is not an object")
+        if not isinstance(table.get("permissions", {}).get("deny", []), list):
+            raise ValueError("permissions.deny is not a list")
     return table
 
 
@@ -118,7 +120,7 @@ def _ripgrep(settings: SettingsFiles) -> Iterator[ToolChange]:
         yield ToolChange((found.rule,), tuple(kinds), edit)
     else:
         note = f"{found.rule.pattern} is outside the project, so it was not applied"
-        yield ToolChange((replace(found.rule, pattern=note),))
+        settings.unapplied.append(UnappliedSetting(found.rule.source, found.rule.line, note))
 
 
 SETTINGS = SettingsFormat(

@@ -18,6 +18,7 @@ from grepglass.search.harnesses.settings_files import (
     SettingsFiles,
     SettingsFormat,
     ToolChange,
+    UnappliedSetting,
     parse_json_with_comments,
     shell_cap,
     with_behaviour,
@@ -71,6 +72,9 @@ def _permissions(settings: SettingsFiles) -> Iterator[_Permission]:
             rule = DenyRule(file.name, file.line_of("tools", tool), f"{tool}: false")
             yield _Permission(tool, "*", "allow" if is_on else "deny", rule)
         table = file.value_at("permission")
+        if not isinstance(table, str | Mapping | None):
+            note = "permission is not an object, so it was not applied"
+            settings.unapplied.append(UnappliedSetting(file.name, file.line_of("permission"), note))
         for tool, actions in _by_pattern(table).items():
             for pattern, action in _by_pattern(actions).items():
                 words = (tool, pattern) if isinstance(actions, Mapping) else (tool,)

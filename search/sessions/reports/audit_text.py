@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from grepglass.search.harnesses.settings_files import UnappliedSetting
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.context.patch_coverage import PatchCoverage
 from grepglass.search.sessions.context.target import TargetAnswer
@@ -93,6 +94,7 @@ def _facts(audit: Audit, details: bool) -> Iterator[Line]:
         advice = "" if details else "; --details says why"
         yield f"Not verified: {', '.join(audit.caveats)}{advice}"
     yield from session.assumptions
+    yield from (str(rule) for rule in audit.settings if isinstance(rule, UnappliedSetting))
     if skipped := session.skipped:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
         yield f"Records left out of the log: {reasons}"

@@ -217,7 +217,7 @@ def _check(command: ParsedCommand) -> None:
     if not command.has("-exec"):
         return
     action = exec_action_of(command)
-    if not action or not searches_or_reads(inner_of(command)) or action.words[0].text == "command":
+    if not action or not searches_or_reads(inner_of(command)):
         raise NotReplayed(f"find -exec {RUNS_A_PROGRAM}, and not a search or a read")
     tests, ending = _split_off_actions(command)
     is_last = not any(test.name in (*PRINT_ACTIONS, "-exec") for test in tests)

@@ -1,8 +1,9 @@
 """grep: GNU's, or ugrep where the harness puts that in its place."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import ClassVar
 
 from grepglass.search.backends.grep import SystemGrep, grep_command
@@ -16,6 +17,7 @@ from grepglass.search.pipeline.searches import LineSearch
 from grepglass.search.pipeline.source import Hit
 from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.scope import text
+from grepglass.search.scope.area import Scope
 from grepglass.search.scope.inventory import FileInventory
 from grepglass.search.shell.invocation import ErrorText, Execution, Invocation, exiting
 from grepglass.search.shell.program import OutputFormat, PrintedText, Program, always
@@ -56,19 +58,31 @@ class _TypedGrep(SystemGrep):
         for path, held in SystemGrep.withheld_files(self, pattern, counts, inventory, runner):
             printed = 0
             if held.cause is Cause.BINARY and b"\0" not in text.head_of(path, _SMALLEST_BUFFER):
-                done = runner.unlogged().run([*grep_command(pattern), "--", path], "/")
+                done = runner.unlogged().run(
+                    [*grep_command(pattern), "--", path], "/", env=self.env
+                )
                 printed = done.stdout.count(b"\n")
             if printed < held.stop:
                 yield path, held._replace(start=printed)
 
 
-_TYPED_GREP = _TypedGrep()
+@dataclass(frozen=True, slots=True)
+class _ByteGrep(_TypedGrep):
+    """Under `LC_ALL=C` each byte is a character, so no line is withheld for its encoding."""
+
+    env = MappingProxyType({**SystemGrep.env, "LC_ALL": "C"})
+
+    def withheld_lines(
+        self, pattern: Pattern, paths: Iterable[str], scope: Scope, runner: Runner
+    ) -> Iterator[tuple[str, UnprintedMatches]]:
+        return iter(())
 
 
 def _grep(call: Invocation) -> Execution:
     command = call.command
     if call.shell.grep_is_ugrep and not (command.is_system or command.has("--null")):
-        return _ugrep(call)
+        # ugrep takes no notice of the locale, so neither may its stand-in.
+        return _ugrep(replace(call, command=replace(command, environment={})))
     if command.has("--no-ignore-files"):
         return exiting(2, _LACKS_UGREPS_FLAG)
     if (option := command.unlisted) and (error := searching.unknown_flag_error(call)):
@@ -83,7 +97,8 @@ def _search(call: Invocation, pattern: Pattern) -> Execution:
     mode, binary_files = searching.posix_mode(command), _binary_files(command)
     as_text = binary_files == "text" or (mode is not OutputMode.LINES and binary_files == "binary")
     area, operands, errors = targets_of(call, replace(NO_RULES, binary=as_text))
-    found = call.search_context(_TYPED_GREP, Order.WALK).grep(pattern, area, mode.unit)
+    matcher = _ByteGrep() if command.is_in_c_locale else _TypedGrep()
+    found = call.search_context(matcher, Order.WALK).grep(pattern, area, mode.unit)
     if error := searching.search_error(found.source):
         yield error
         return 2
@@ -244,6 +259,7 @@ PROGRAMS = (
         run=_grep,
         check=searching.check_max_count,
         reports_unknown_flags=True,
+        takes_c_locale=True,
         batch_flags=_batch_flags,
         output=OutputFormat(
             rows=_rows, keeps_lines=keeps_lines, error_names=("ugrep", "egrep", "fgrep")

@@ -318,6 +318,7 @@ PROGRAMS = (
         "rg",
         flags=flags.FLAGS,
         takes_pattern=True,
+        takes_c_locale=True,
         kind=lambda command: ToolKind.FIND if command.has("--files") else ToolKind.GREP,
         pattern=flags.pattern_of,
         search_terms=_search_terms,

@@ -223,6 +223,7 @@ PROGRAMS = (
             "-n --silent --quiet, -e --expression=, -E -r --regexp-extended, -i --in-place=?"
         ),
         takes_pattern=True,
+        takes_c_locale=True,
         kind=lambda command: None if _edits_in_place(command) else ToolKind.READ,
         sets_limit=lambda _: True,
         changes_files=_edits_in_place,

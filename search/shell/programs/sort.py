@@ -76,6 +76,7 @@ PROGRAMS = (
         "sort",
         flags=_SORT_FLAGS,
         run=_sort,
+        takes_c_locale=True,
         unsafe_flags={"-o": WRITES, "--output": WRITES, "--compress-program": RUNS_A_PROGRAM},
         output=OutputFormat(keeps_lines=lambda command: not command.unlisted),
     ),

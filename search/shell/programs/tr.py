@@ -41,4 +41,4 @@ def _joined_lines(
         offset += size
 
 
-PROGRAMS = (Program("tr", flags=_FLAGS, run=_tr),)
+PROGRAMS = (Program("tr", flags=_FLAGS, run=_tr, takes_c_locale=True),)

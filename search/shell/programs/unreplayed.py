@@ -6,6 +6,7 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.shell.commands import read_command
 from grepglass.search.shell.program import Program, always, kind_of
 from grepglass.search.shell.syntax.command import ParsedCommand
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _KINDS = {
     ToolKind.GREP: ("ugrep", "ag", "ack"),
@@ -26,7 +27,15 @@ def _wrapped_kind(command: ParsedCommand) -> ToolKind | None:
     return None
 
 
+def _refuse(command: ParsedCommand) -> None:
+    form = "env NAME=value" if command.program == "env" else "timeout SECONDS"
+    raise NotReplayed(
+        f"{command.program} is replayed only as `{form}`, before a program that we replay"
+    )
+
+
 PROGRAMS = (
     *(Program(name, kind=always(kind)) for kind, names in _KINDS.items() for name in names),
-    *(Program(name, kind=_wrapped_kind) for name in _WRAPPERS),
+    *(Program(name, kind=_wrapped_kind) for name in ("time", "nice")),
+    *(Program(name, kind=_wrapped_kind, check=_refuse) for name in ("timeout", "env")),
 )

@@ -72,8 +72,6 @@ def _inner(command: ParsedCommand) -> ParsedCommand | None:
 def _check(command: ParsedCommand) -> None:
     if not searches_or_reads(inner_of(command)):
         raise NotReplayed("xargs is replayed only with a search or a read")
-    if command.paths[0] == "command":
-        raise NotReplayed("xargs cannot run one of the shell's own commands")
 
 
 class _XargsRewriter(CommandRewriter):

@@ -36,7 +36,6 @@ _STATEMENTS = (*_FLATTENED, "command", "subshell", "if_statement", "for_statemen
 _REFUSALS = {
     "heredoc_redirect": "a here-document is not modelled",
     "herestring_redirect": "a here-string is not modelled",
-    "variable_assignment": "it sets a variable",
     "variable_assignments": "it sets variables",
     "negated_command": "! is not modelled",
 }
@@ -167,9 +166,13 @@ class _TreeConverter:
 
     def _command(self, node: Node) -> SimpleCommand:
         refused = [child for child in node.children if child.type in _REFUSALS]
-        words = self._words([child for child in node.children if child not in refused])
-        refusal = _REFUSALS[refused[0].type] if refused else ""
-        return SimpleCommand(words, self._span(node), refusal=refusal)
+        assigned = [child for child in node.children if child.type == "variable_assignment"]
+        return SimpleCommand(
+            self._words(child for child in node.children if child not in refused + assigned),
+            self._span(node),
+            refusal=_REFUSALS[refused[0].type] if refused else "",
+            assignments=self._words(assigned),
+        )
 
     def _test(self, span: Span) -> SimpleCommand:
         """The grammar reads `[ ]` and `[[ ]]` as expressions, but we want their words."""

@@ -1,7 +1,8 @@
 """One simple command: its program's name, its flags and operands, and where they stand."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grepglass.search.model import Span
@@ -42,11 +43,15 @@ class ParsedCommand:
     piped_from: int | None = None
     """Where the stage before it ends, if it reads a pipe. To drop the command, cut from here."""
     is_system: bool = False
-    """It is run by `command`, `xargs` or a full path, so no shell function stands in for it."""
+    """It is run by a wrapper, `xargs` or a full path, so no shell function stands in for it."""
+    wrappers: tuple[str, ...] = ()
+    """The programs that only start it, such as `timeout` and `env`."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """The variables that are set for this command alone."""
     is_given_files: bool = False
     """Another program, such as `xargs`, adds the files to its operands."""
     words: tuple[Word, ...] = ()
-    """As typed. This and `redirects` are empty once the words have been expanded."""
+    """As typed, from the program's name on. This and `redirects` are empty once expanded."""
     redirects: tuple[Redirect, ...] = ()
 
     def has(self, *names: str) -> bool:
@@ -100,6 +105,11 @@ class ParsedCommand:
     def unlisted(self) -> ParsedFlag | None:
         """The first flag that the program's record does not list."""
         return next((option for option in self.options if not option.is_listed), None)
+
+    @property
+    def is_in_c_locale(self) -> bool:
+        """Whether it is told to take text as bytes, and not as UTF-8."""
+        return self.environment.get("LC_ALL") in ("C", "POSIX")
 
     @property
     def is_literal(self) -> bool:

@@ -79,6 +79,8 @@ class SimpleCommand(NamedTuple):
     span: Span
     redirects: tuple[Redirect, ...] = ()
     refusal: str = ""
+    assignments: tuple[Word, ...] = ()
+    """Each `NAME=value` that comes before `words`."""
 
 
 class CommandGroup(NamedTuple):
@@ -151,7 +153,7 @@ def stages_in(script: Script) -> Iterator[Stage]:
 def words_of(stage: Stage) -> tuple[Word, ...]:
     """A stage's own words, without those of its body or its redirections."""
     if isinstance(stage, SimpleCommand):
-        return stage.words
+        return (*stage.assignments, *stage.words)
     if isinstance(stage, ForLoop):
         return stage.values
     return (stage.value,) if isinstance(stage, Assignment) else ()

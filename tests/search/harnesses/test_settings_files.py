@@ -144,12 +144,55 @@ def test_the_users_own_settings_do_not_apply_outside_an_audit(agent, home):
     assert agent("claude-code", {"a.py": WORD})("Grep", pattern="needle").shown == 1
 
 
-@pytest.mark.parametrize("text", ["// a comment\n{}", '{"env": []}', "[1]", "[" * 100_000])
-def test_a_file_that_the_harness_would_skip_is_listed_as_skipped(agent, text):
-    claude = agent("claude-code", {"a.py": WORD, CLAUDE: text})
-    assert claude("Grep", pattern="needle").shown == 1
-    [note] = claude.engine.profile.applied
-    assert str(note) == f"{CLAUDE} is not valid, so none of it was applied"
+SEARCHES = {
+    CLAUDE: ("claude-code", "Grep", {"pattern": "needle"}),
+    ".gemini/settings.json": ("gemini-cli", "grep_search", {"pattern": "needle"}),
+    ".codex/config.toml": ("codex", "exec_command", {"cmd": "grep needle a.py"}),
+    "opencode.json": ("opencode", "grep", {"pattern": "needle"}),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "notice"),
+    [
+        (CLAUDE, "{\n// a comment\n}", " was not applied: line 2 is not valid JSON (Expecting"),
+        (CLAUDE, '{"env": []}', " was not applied: env is not an object"),
+        (CLAUDE, '{"permissions": {"deny": "Grep"}}', " was not applied: permissions.deny is not"),
+        (CLAUDE, "[" * 100_000, " was not applied: it is nested too deeply"),
+        (CLAUDE, " " * 4_000_000 + "{}", " was not applied: it has over 4,000,000 characters"),
+        (CLAUDE, '{\n"bashOutputMaxChars": "5"}', ":2 bashOutputMaxChars is not a whole number"),
+        (".gemini/settings.json", "/*\n*/\n{]", " was not applied: line 3 is not valid JSON"),
+        (".gemini/settings.json", "[1]", " was not applied: it is not an object"),
+        (".gemini/settings.json", '{"tools": {"useRipgrep": 0}}', ":1 useRipgrep is not true or"),
+        (".codex/config.toml", "a = 1\nb =\n", " was not applied: Invalid value (at line 2"),
+        ("opencode.json", '{"permission": ["deny"]}', ":1 permission is not an object"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_reply_names_the_settings_that_were_not_applied_and_why(agent, name, text, notice):
+    profile, tool, args = SEARCHES[name]
+    reply = agent(profile, {"a.py": WORD, name: text})(tool, **args)
+    assert reply.shown == 1
+    assert [flag.message for flag in reply.flags if flag.message.startswith(name + notice)]
+
+
+def test_settings_in_utf16_apply(agent):
+    text = json.dumps({"permissions": {"deny": ["Read(a.py)"]}}).encode("utf-16")
+    assert agent("claude-code", {"a.py": WORD, CLAUDE: text})("Grep", pattern="needle").shown == 0
+
+
+@pytest.mark.parametrize("prefix", ["X=1", "timeout 10", "env X=1", "command"])
+@pytest.mark.parametrize("rule", ["Bash(head:*)", "Read(a.py)"])
+def test_a_deny_rule_sees_through_a_wrapper(agent, prefix, rule):
+    command = f"{prefix} head a.py"
+    reply = agent("claude-code", {"a.py": WORD} | denying(rule))("Bash", command=command)
+    assert reply.text == f"Permission to use Bash with command {command} has been denied."
+
+
+def test_ugrep_ignores_the_locale_and_a_wrapper_runs_the_systems_grep(agent):
+    claude = agent("claude-code.shell-search", {"a.txt": "café\n"})
+    assert claude("Bash", command="LC_ALL=C grep '^caf.$' a.txt").text == "café"
+    assert claude("Bash", command="env LC_ALL=C grep '^caf.$' a.txt").text == "Exit code 1"
 
 
 def test_a_byte_order_mark_and_crlf_change_nothing(agent):

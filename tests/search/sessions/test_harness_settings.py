@@ -1,6 +1,8 @@
 """Replay applies the harness's settings as they were at each call."""
 
 from grepglass.search.model import Cause
+from grepglass.search.sessions.reports.audit_text import audit_sections
+from grepglass.search.sessions.reports.outline import as_plain_text
 
 from support.logs import CWD
 from support.repositories import Repo, WorkingAgent
@@ -32,6 +34,13 @@ def test_a_rule_that_the_log_contradicts_is_not_applied(tree):
     tree({SETTINGS: denying("billing")})
     audit = agent.audit()
     assert (audit.verified, applied(audit), audit.replays[1].hidden) == (1, [[]], {})
+
+
+def test_the_review_names_a_settings_file_that_was_not_applied(tree):
+    audit = Agent(tree(FILES | {SETTINGS: "[]"}), "claude-code").greps("fee").audit()
+    assert audit.verified == 1
+    review = as_plain_text(audit_sections(audit))
+    assert f"{SETTINGS} was not applied: it is not an object" in review
 
 
 def test_only_the_home_folder_that_holds_the_log_gives_the_users_settings(tree, home, tmp_path):

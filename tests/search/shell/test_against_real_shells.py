@@ -231,8 +231,19 @@ rg row | wc -l; rg -n row | tail -2; rg -n row | sed -n 7000,7001p
 rg -l0 --sort path apple lib | xargs -0 rg --sort path -c apple
 rg --count-matches -i apple a.txt; rg --count-matches --sort path p lib; rg -co p a.txt
 rg --count-matches -m1 p a.txt; rg --count-matches zebra a.txt; cat a.txt | rg --count-matches p
+timeout 10 rg -n apple a.txt; env X=1 rg -c apple a.txt; LC_ALL=C rg -l '^apple .$'
 rg --count-matches -v apple a.txt; rg --count-matches -c p a.txt; rg -cU 'e\nb' a.txt
 cat a.txt | rg -n apple; cat a.txt | rg -c zzz; cat a.txt | rg '('
+"""
+PREFIXES = r"""
+timeout 10 grep -n apple a.txt; env X=1 timeout 1.5m cat b.txt; /usr/bin/env ls lib
+x=1; x=2 grep -c apple a.txt; echo $x; cat a.txt | timeout 5 head -1; timeout 5 cat gone
+GIT_PAGER=cat git grep -n pear; timeout 9 git ls-files lib; LC_ALL=C.UTF-8 grep -c '^apple .$' *.txt
+LC_ALL=C grep -n apple latin.txt blob.bin; LC_ALL=C grep -l '[^ -~]' a.txt latin.txt crlf.txt
+LC_ALL=C grep -rl '^apple ..$' .; LC_ALL=C grep -rli 'apple É'; env LC_ALL=POSIX grep -rwl caf
+cat é.txt | LC_ALL=C grep -c '^apple .$'; cat é.txt | LC_ALL=C grep -o ' .' | wc -c
+LC_ALL=C sort a.txt; cat é.txt | LC_ALL=C sed 's/[^ -~]/?/g'; cat é.txt | LC_ALL=C tr a-z A-Z
+LC_ALL=C sed -n '/caf.$/p' latin.txt
 """
 SEVERAL_LINES = [
     "echo a \\\n  b\n\n# note\necho c &&\n  echo d |\n  cat",
@@ -272,7 +283,7 @@ def assert_same_as(real_shell, root, command, **settings):
 @pytest.mark.parametrize(
     "command",
     [
-        *_lines(LISTS, CONDITIONS, COMMANDS_ON_FILES, READS, LISTINGS, GREPS),
+        *_lines(LISTS, CONDITIONS, COMMANDS_ON_FILES, READS, LISTINGS, GREPS, PREFIXES),
         *SEVERAL_LINES,
         *(pytest.param(line, marks=pytest.mark.ripgrep) for line in _lines(RIPGREPS)),
     ],
@@ -282,6 +293,8 @@ def test_a_line_prints_what_bash_prints(root, command):
 
 
 @pytest.mark.skipif(not shutil.which("zsh"), reason="zsh is not installed")
-@pytest.mark.parametrize("command", [*_lines(LISTS, CONDITIONS, ONLY_IN_ZSH), *SEVERAL_LINES])
+@pytest.mark.parametrize(
+    "command", [*_lines(LISTS, CONDITIONS, PREFIXES, ONLY_IN_ZSH), *SEVERAL_LINES]
+)
 def test_a_line_prints_what_zsh_prints(root, command):
     assert_same_as(["zsh", "-fc"], root, command, dialect=ShellDialect.ZSH)

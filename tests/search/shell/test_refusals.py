@@ -24,6 +24,7 @@ REFUSED = {
         *("cat a.txt > made", "cat a.txt 2>> made", "sed -i s/a/b/ a.txt", "sort -o made a.txt"),
         *("f=-delete; find . $f", "echo -i | xargs sed s/a/b/ a.txt"),
         *("find . -delete", "find . -fprint made", "uniq a.txt made", "cd trap && sort *"),
+        *("timeout 5 sed -i s/a/b/ a.txt", "env X=1 find . -delete"),
         *(r"find . -name a.txt -exec cat {} \; -delete", "git show HEAD:a.txt > made"),
     ],
     "another program": [
@@ -35,7 +36,14 @@ REFUSED = {
         *("sed -n 'w made' a.txt", "sed 's/a/b/w made' a.txt", "sed s/a/b/e a.txt"),
         *("sed -n '1p;r ../outside/x' a.txt", "sed 's/[/]/e/' a.txt"),
     ],
-    "substitution": ["echo $(ls)", "echo `ls`", 'echo "$(ls)"', "cat <(ls)", "echo $((1+1))"],
+    "substitution": [
+        "echo $(ls)",
+        "echo `ls`",
+        'echo "$(ls)"',
+        "cat <(ls)",
+        "echo $((1+1))",
+        "X=$(ls) ls",
+    ],
     "not one of the programs": [
         "touch made",
         "ls; touch made",
@@ -65,12 +73,22 @@ REFUSED = {
     "not a regular file": ["cat pipe", "grep x pipe", "wc -l pipe"],
     "is not known": ["echo $HOME"],
     "sets a variable": [
-        "A=1 ls",
+        *("PATH=. ls", "env RIPGREP_CONFIG_PATH=a.txt rg x", "LC_ALL=de_DE.UTF-8 sort a.txt"),
         "PATH=. ; ls",
         "IFS=a; ls",
         "for PATH in .; do ls; done",
         "a[0]=1",
     ],
+    "only as": [
+        *("timeout 5 touch made", "timeout 0.1 ls", "timeout -s KILL 5 ls", "timeout $t ls"),
+        *("env -C trap ls", "env", "timeout 5", "env X=1"),
+    ],
+    "under": [
+        *("LC_ALL=C ls", "LC_ALL=C git grep x", "LC_ALL=C grep x é.txt"),
+        *("timeout 1 sleep 5", "timeout 1 bash -c 'sleep 5'"),
+        *("ls | xargs command cat", r"find . -exec timeout 5 cat {} \;"),
+    ],
+    "setting X for": ["X=1 cd trap", "X=1 bash -c ls"],
     "background": ["ls &"],
     "only with": [
         *("ls | xargs touch", "bash a.txt", "set -x", "which ../outside/x"),
