@@ -306,6 +306,8 @@ class Reply:
     counting: bool = False
     seconds: float = 0.0
     bytes_per_token: float = BYTES_PER_TOKEN
+    logged_tokens: int | None = None
+    """For a logged reply, its size as the session's own counts give it."""
 
     @property
     def results(self) -> tuple[Row, ...]:
@@ -351,8 +353,8 @@ class Reply:
 
     @property
     def tokens(self) -> int:
-        """An estimate of the text's tokens, at the rate of the profile's usual model."""
-        return estimate_tokens(self.text, self.bytes_per_token)
+        """Unless a log tells, this is an estimate at the rate of the profile's usual model."""
+        return self.logged_tokens or estimate_tokens(self.text, self.bytes_per_token)
 
     def as_estimate(self) -> "Reply":
         return replace(self, total_is_exact=False, is_estimate=True)

@@ -163,8 +163,7 @@ class Audit:
     def open_call(self, call: AuditedCall, cancel: CancelToken | None = None) -> OpenedCall:
         """Replay a search or a read again, for its hidden rows."""
         opened = open_call(call, self.replayer, self.tree_description, cancel or CancelToken())
-        # The session's own rate gives a better count of its tokens than the profile's does.
-        reply = replace(opened.reply, bytes_per_token=self.context.bytes_per_token)
+        reply = replace(opened.reply, logged_tokens=self.context.cost_of(call).tokens)
         return replace(opened, reply=reply)
 
     def target(

@@ -55,6 +55,11 @@ class TestOpening:
         assert places(view.reply.rows) == [("src/cart.py", 30)]
         assert (view.engine, view.reply.hidden, view.reply.total) == (None, None, None)
 
+    def test_its_tokens_are_those_that_the_audit_gives(self, shop):
+        audit = Agent(shop).greps("apply_coupon").audit_of_log()
+        (call,) = audit.calls
+        assert audit.open_call(call).reply.tokens == audit.context.cost_of(call).tokens > 0
+
     def test_a_call_made_in_a_subfolder_stands_alone(self, shop):
         text = "cart.py:30:def apply_coupon(cart):\n"
         view = opened(Agent(shop, "pi").runs("rg -n apply_coupon .", text, cwd=f"{CWD}/src"))
