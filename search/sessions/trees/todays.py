@@ -18,6 +18,7 @@ from grepglass.search.sessions.trees.change_times import ChangeTimes
 from grepglass.search.sessions.trees.files import CommitUsed, FilesAtCall, for_reading, is_ignored
 from grepglass.search.sessions.trees.history.doubts import MAY_BE_IGNORED, NEWER
 from grepglass.search.sessions.trees.record.events import (
+    ChangedUnseen,
     Copied,
     Edited,
     FileChange,
@@ -102,7 +103,7 @@ class TodaysTree:
     def _changed(self) -> dict[int, list[str]]:
         changed: dict[int, list[str]] = {}
         for path, events in sorted(self._events.items()):
-            for call in {call for call, event in events if isinstance(event, FileChange)}:
+            for call in {call for call, event in events if _is_a_sure_change(event)}:
                 changed.setdefault(call, []).append(path)
         return changed
 
@@ -150,3 +151,8 @@ def _undone(event: RecordEvent, text: str | None) -> str | None:
         case Written():
             return None
     return text
+
+
+def _is_a_sure_change(event: RecordEvent) -> bool:
+    is_suspected = isinstance(event, ChangedUnseen) and event.may_be_only_read
+    return isinstance(event, FileChange) and not is_suspected

@@ -40,7 +40,7 @@ class CheckoutHistory:
         playback = Playback(evidence, heads)
         playback.play(entries)
         self._spans, self._untracked = playback.spans, playback.untracked
-        self._changed = playback.changed
+        self._changed, self._suspected = playback.changed, playback.suspected
         self._spellings = {
             path: listings
             for path, listings in playback.spellings.items()
@@ -58,17 +58,21 @@ class CheckoutHistory:
         return self.heads[bisect_right(self.heads, call, key=lambda head: head.first_call) - 1]
 
     def changed_by(self, call: int) -> Collection[str]:
-        return self._changed.get(call, ())
+        """A file that a script may only have read counts if a later call shows another text."""
+        confirmed = (p for p in self._suspected.get(call, ()) if self._differs_after(p, call))
+        return {*self._changed.get(call, ()), *confirmed}
 
     def last_change_before(self, call: int, path: str | None = None) -> int:
-        """The latest earlier call that changed the file, or any file. It is 0 if none did."""
-        calls = (n for n, paths in self._changed.items() if path is None or path in paths)
+        """The latest earlier call that may have changed the file, or any file. Otherwise 0."""
+        writes = chain(self._changed.items(), self._suspected.items())
+        calls = (n for n, paths in writes if path is None or path in paths)
         return max((n for n in calls if n < call), default=0)
 
     def is_named_by(self, call: int, path: str) -> bool:
         """Whether the call shows or changes the file in this checkout."""
         events = (event for span in self._spans.get(path, ()) for event in span.events)
-        return path in self.changed_by(call) or any(event.call == call for event in events)
+        is_written = any(path in own.get(call, ()) for own in (self._changed, self._suspected))
+        return is_written or any(event.call == call for event in events)
 
     def is_known(self, path: str, call: int) -> bool:
         """Whether the commit or the log says anything of a file."""
@@ -124,6 +128,12 @@ class CheckoutHistory:
         paths = {path for path, blob in stored.items() if stat.S_ISREG(blob.mode)} - files.left_out
         paths = (paths | evidence.working.unignored) - self._spans.keys()
         return paths | {path for path in self._spans if self.file_at(path, call).text is not None}
+
+    def _differs_after(self, path: str, call: int) -> bool:
+        text, span = self.file_at(path, call).text, self._span_at(path, call)
+        later = (event for event in span.events if event.call > call) if span else ()
+        shown = next((event.observation for event in later if not event.is_unseen_change), None)
+        return text != self.file_at(path, call + 1).text or bool(shown and not shown.fits(text))
 
     def _span_at(self, path: str, call: int) -> FileSpan | None:
         spans = self._spans.get(path, ())

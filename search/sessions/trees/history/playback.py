@@ -48,6 +48,8 @@ class Playback:
         """Where case does not matter: the calls that listed each file, and how they spelled it."""
         self.changed: dict[int, set[str]] = {}
         """The files that each call changed itself, and not by moving HEAD."""
+        self.suspected: dict[int, set[str]] = {}
+        """The files that each call may have changed, or may only have read."""
         self._names_in_lower_case: dict[str, str] = {}
         self._evidence, self._coming_heads = evidence, list(heads[1:])
         self._commit = heads[0].commit
@@ -81,7 +83,9 @@ class Playback:
                     path = self._note_spelling(path, event)
                 self._play_on_file(path, event, is_reply)
             if self._touched and not isinstance(event, HeadMoved):
-                self.changed.setdefault(call, set()).update(self._touched)
+                is_suspected = isinstance(event, ChangedUnseen) and event.may_be_only_read
+                noted = self.suspected if is_suspected else self.changed
+                noted.setdefault(call, set()).update(self._touched)
         self._follow_head(max((head.first_call for head in self._coming_heads), default=0))
 
     def _take_uncommitted_changes(self, copies: Sequence[Copied]) -> None:

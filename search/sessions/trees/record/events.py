@@ -57,6 +57,8 @@ class ChangedUnseen:
     path: str
     only_if_present: bool = False
     """The path is a guess, so it does not show that a file was made."""
+    may_be_only_read: bool = False
+    """It is one of several files that a script names, and we cannot tell which it wrote."""
 
 
 class Writing(IntEnum):

@@ -218,7 +218,7 @@ class _CommandRan:
         inline = (redirect.target.text for redirect in self.command.redirects)
         saved = (self.reader.scripts.get(self._located(word), "") for word in words[:2])
         script = "\n".join([*words, *inline, *saved])
-        if _WRITING_CODE.search(script):
+        if is_a_writing_script := bool(_WRITING_CODE.search(script)):
             names = _QUOTED_FILE_NAME.findall(script)
         elif any(map(_REWRITING_WORD.fullmatch, words)):
             names = list(filter(_FILE_NAME.fullmatch, words[1:]))
@@ -229,7 +229,9 @@ class _CommandRan:
             yield ProgramRan(self.cwd, Writing.UNLIKELY if is_check else Writing.POSSIBLE)
             return
         yield ProgramRan(self.cwd, Writing.LIKELY)
-        yield from (ChangedUnseen(self._located(name), only_if_present=True) for name in names)
+        may_be_only_read = is_a_writing_script and len(set(names)) > 1
+        for path in map(self._located, names):
+            yield ChangedUnseen(path, only_if_present=True, may_be_only_read=may_be_only_read)
 
     def _git(self, output: str, is_alone: bool) -> GitCommand:
         words, ran = self._words, self

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from grepglass.search.cancel import CancelToken
 
 from support.repositories import tree_of
@@ -21,6 +23,27 @@ def test_a_file_has_its_text_at_each_call(agent, moved_on):
         assert tree.changed_by(1) == ["src/tax.py"]
         assert tree.changed_by(2) == ["NOTES.md", "README.md"]
         assert tree.paths(None) == [".gitignore", "NOTES.md", "src/cart.py", "src/tax.py"]
+
+
+SCRIPT = """python3 -c 'open("{}", "w").write(open("{}").read() + "# more")' """.format
+
+
+@pytest.mark.parametrize(
+    ("source", "is_read_later", "expected"),
+    [
+        ("src/tax.py", False, ["src/tax.py"]),
+        ("README.md", False, []),
+        ("README.md", True, ["src/tax.py"]),
+    ],
+)
+def test_a_file_that_a_script_may_only_have_read_is_not_changed(
+    agent, moved_on, source, is_read_later, expected
+):
+    agent.does(SCRIPT("src/tax.py", source))
+    if is_read_later:
+        agent.reads("src/tax.py").reads("README.md")
+    with tree_of(agent, moved_on()) as tree:
+        assert tree.changed_by(1) == expected
 
 
 def test_untracked_files_have_a_text_but_ignored_ones_are_not_listed(agent, repo):
