@@ -1,7 +1,7 @@
 """A repository as a tree, with what the agent had of each file and folder at any call.
 
 The tree is the same at every call. It has the files that the session left, and any others that a
-model was shown or a search matched. To count a folder, only the files that were shown are read.
+model was shown or a search matched. To count a folder, only the files that the log names are read.
 """
 
 from bisect import bisect_left, bisect_right
@@ -32,7 +32,7 @@ class MappedFile:
     """What those reads cost."""
     edits: int = 0
     is_absent: bool = False
-    """The tree has the file at the session's start or end, but not now, and nothing showed it."""
+    """The tree has the file at another call, but not now, and nothing showed it."""
 
 
 class FolderTotals(NamedTuple):
@@ -67,6 +67,8 @@ class FileMap:
         self._touched = sorted({*self._uses, *self._first_hidden_by})
         self._opened = sorted(path for path, use in self._uses.items() if use.reads or use.edits)
         self._paths = sorted(dict.fromkeys([*paths, *self._touched]))
+        self._named = {*self._uses, *seen.named_among(self._paths)}
+        self._counted = sorted({*self._named, *self._touched})
         self._moments: dict[str, Sequence[int]] = {}
         self._files: dict[tuple[str, int], MappedFile] = {}
 
@@ -105,13 +107,13 @@ class FileMap:
     def at(self, before: int | None, cancel: CancelToken) -> "MapAtCall":
         rest = self._seen.rest(before).seen
         standings = []
-        for path in self._touched:
+        for path in self._counted:
             cancel.check()
             standings.append(self._standing(path, before, rest))
-        return MapAtCall(self._paths, self._touched, standings, rest)
+        return MapAtCall(self._paths, self._counted, standings, rest)
 
     def _standing(self, path: str, before: int | None, rest: Seen) -> _Standing:
-        file = self.file(path, before) if path in self._uses else None
+        file = self.file(path, before) if path in self._named else None
         state = file.states.state.seen if file else rest
         hidden_by = self._first_hidden_by.get(path)
         if hidden_by and (before is None or hidden_by < before) and not state.was_shown:
@@ -126,8 +128,8 @@ class FileMap:
 
     def _mapped(self, path: str, moment: int) -> MappedFile:
         states = self._seen.of(path, moment)
-        is_blank = not (states.is_whole or states.lines or states.doubts)
-        is_absent = is_blank and any(self._seen.of(path, other).is_whole for other in (1, None))
+        versions = (self._seen.of(path, other) for other in (*self._moments[path], None))
+        is_absent = not (states.is_whole or states.lines) and any(v.is_whole for v in versions)
         if not (use := self._uses.get(path)):
             return MappedFile(states, is_absent=is_absent)
         reads = [read for read in use.reads if read.stay.entered <= moment]
@@ -140,10 +142,10 @@ class MapAtCall:
     """The folders' totals at one moment. It reads no file."""
 
     _paths: Sequence[str]
-    _touched: Sequence[str]
+    _counted: Sequence[str]
     _standings: Sequence[_Standing]
     rest: Seen
-    """The state of the files that nothing bore on."""
+    """The state of the files that the log does not name."""
 
     def totals_of(self, entry: str, without: Iterable[str] = ()) -> FolderTotals:
         """Count the files of a folder, less those of some of its entries."""
@@ -153,7 +155,7 @@ class MapAtCall:
         return FolderTotals({state: counts[state] for state in Seen}, counts["hidden"])
 
     def _counts_of(self, entry: str) -> Counter[_Standing]:
-        counts = Counter(standings := self._standings[slice(*_span_of(entry, self._touched))])
+        counts = Counter(standings := self._standings[slice(*_span_of(entry, self._counted))])
         counts[self.rest] += len(range(*_span_of(entry, self._paths))) - len(standings)
         return counts
 

@@ -3,7 +3,7 @@
 import os
 import re
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from grepglass.search.model import Row
@@ -92,6 +92,12 @@ class SeenIndex:
             named = (path for path, first in self._first_moments.items() if first <= moment)
             return [path for path in named if self.of(path, moment).showings]
 
+    def named_among(self, paths: Iterable[str]) -> list[str]:
+        """Those of these files that the log names, or that a harness may send as instructions."""
+        with self._lock:
+            named = self._first_moments
+        return [path for path in paths if path in named or self._is_instructions(path)]
+
     def rest(self, before: int | None = None) -> LineState:
         """The state of a line that nothing in the log holds."""
         return LineState(Seen.UNKNOWN if self._gap_by(self._moment(before)) else Seen.NEVER)
@@ -99,7 +105,7 @@ class SeenIndex:
     def moments_of(self, path: str) -> list[int]:
         """The calls before which the states of the file's lines may have changed."""
         with self._lock:
-            stays = self._showings.stays_about(path)
+            stays = [*self._showings.stays_about(path), *self.of(path).doubts]
         moments = {moment for stay in stays for moment in stay.moments}
         moments.update(match.call + 1 for match in self.hidden_matches.get(path, ()))
         return sorted(moments.union(moment for moment, _ in self._windows.gaps))

@@ -13,8 +13,9 @@ from grepglass.tui.marks import Mark
 from grepglass.tui.panes.sessions.moment import mark_of_seen
 
 _RISING = " ▁▂▃▄▅▆▇█"
-_WIDENING = " ▏▎▍▌▋▊▉█"
 _EIGHTHS = 8
+_STRIP_EIGHTHS = 7
+"""A strip leaves the top of its cells empty, so that the strips of two files do not merge."""
 _STRIPS_KEPT = 256
 
 Cell = tuple[str, str]
@@ -27,15 +28,15 @@ def drawn(cells: Sequence[Cell]) -> Content:
     return Content.assemble(*(("".join(char for char, _ in run), style) for style, run in runs))
 
 
-def rising(share: float) -> str:
-    """Give the block that fills this share of a cell's height. Any share above 0 shows."""
-    return _RISING[max(share > 0, min(_EIGHTHS, round(share * _EIGHTHS)))]
+def rising(share: float, eighths: int = _EIGHTHS) -> str:
+    """Give the block that fills this share of a height. Any share above 0 shows."""
+    return _RISING[max(share > 0, min(eighths, round(share * eighths)))]
 
 
 def meter(share: float, width: int, style: str) -> Content:
     """Draw a bar that fills this share of the width. Any share above 0 shows."""
-    whole, part = divmod(max(share > 0, round(min(1, share) * width * _EIGHTHS)), _EIGHTHS)
-    return Content.styled((_WIDENING[-1] * whole + _WIDENING[part].strip()).ljust(width), style)
+    whole, half = divmod(max(share > 0, round(min(1, share) * width * 2)), 2)
+    return Content.styled(("━" * whole + "╸" * half).ljust(width), style)
 
 
 @lru_cache(_STRIPS_KEPT)
@@ -45,7 +46,11 @@ def stacked(marks: tuple[tuple[Mark, int], ...], width: int) -> Content:
     cells = dict.fromkeys(counts, 1)
     for _ in range(width - len(cells) if cells else 0):
         cells[max(cells, key=lambda mark: counts[mark] / (cells[mark] + 0.5))] += 1
-    return Content.assemble(*((mark.symbol * size, mark.style) for mark, size in cells.items()))
+    return Content.assemble(*((_symbol(mark) * size, mark.style) for mark, size in cells.items()))
+
+
+def _symbol(mark: Mark) -> str:
+    return _RISING[_STRIP_EIGHTHS] if mark is Mark.IN_CONTEXT else mark.symbol
 
 
 def file_strip(file: FileStates, width: int) -> Content:
@@ -63,7 +68,7 @@ def file_strip(file: FileStates, width: int) -> Content:
 
 
 def _cell_of(lines: Sequence[LineState]) -> Cell:
-    """The best state of some lines. In context, its height is their share, over the next best."""
+    """Draw the best state of some lines. A block is as high as the share that is in context."""
     counts: Counter[Seen] = Counter()
     for state, count in Counter(lines).items():
         counts[state.seen] += count
@@ -72,4 +77,4 @@ def _cell_of(lines: Sequence[LineState]) -> Cell:
         return best.symbol, best.style
     style = (Mark.WRITTEN if any(state.written for state in lines) else best).style
     behind = f" on {others[0].style} 40%" if others and others[0].was_seen else ""
-    return rising(counts[Seen.IN_CONTEXT] / len(lines)), style + behind
+    return rising(counts[Seen.IN_CONTEXT] / len(lines), _STRIP_EIGHTHS), style + behind

@@ -47,7 +47,7 @@ def test_files(app_matches, app, theme, size):
     async def script(user):
         user.app.theme = theme
         await user.press("3")
-        shows(user, "4 of 8 files")
+        shows(user, "saw 4 of 8")
         await user.press("end", "up")
         shows(user, "call 2 hid 18", "forgotten at 5", "saw 6 of 24 lines")
 

@@ -20,6 +20,7 @@ from grepglass.search.sessions import (
     summary_sentences,
 )
 from grepglass.tui.drawing import BRAND, GOOD, MISLED, MUTED, WARN, plain
+from grepglass.tui.panes.sessions.charts import meter
 from grepglass.tui.panes.sessions.listing.feed import ListedSession
 from grepglass.tui.panes.sessions.outline import (
     BLANK,
@@ -86,10 +87,11 @@ def _table_lines(table: ReportTable, width: int) -> Iterator[OutlineLine]:
     headings = [column.heading for column in table.columns]
     widths = _column_widths(table, width - 1 - _NARROWEST_BAR)
     bar_width = min(_WIDEST_BAR, width - 2 - sum(widths) - _COLUMN_GAP * len(widths))
-    longest = max(table.bars, default=0)
+    longest = max(table.bars, default=0) or 1
     yield fixed(_table_row(table, headings, widths).stylize(MUTED))
     for row, amount in zip_longest(table.rows, table.bars):
-        yield fixed(_table_row(table, row, widths) + _bar(amount, longest, bar_width))
+        bar = meter((amount or 0) / longest, bar_width, BRAND)
+        yield fixed(_table_row(table, row, widths) + bar)
 
 
 def _column_widths(table: ReportTable, room: int) -> list[int]:
@@ -113,8 +115,3 @@ def _table_row(table: ReportTable, cells: Sequence[str], widths: Sequence[int]) 
             text = short_path(text, width)
         line += plain(text).truncate(width, ellipsis=True, pad=True) + " " * _COLUMN_GAP
     return line
-
-
-def _bar(amount: float, longest: float, width: int) -> Content:
-    cells, half = divmod(int(2 * width * amount / longest) if longest else 0, 2)
-    return plain("━" * cells + ("╸" if half else ""), BRAND)

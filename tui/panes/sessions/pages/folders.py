@@ -18,7 +18,7 @@ from grepglass.tui.panes.sessions.pages.files import lines_shown, path_title
 from grepglass.tui.panes.sessions.pages.page import Page, Place
 from grepglass.tui.panes.sessions.paths import drawn_path
 
-_MOST_FILES = 300
+_MOST_FILES = 100
 _ORDER = {mark: rank for rank, mark in enumerate(Mark)}
 
 
@@ -52,12 +52,14 @@ def folder_pages(
     }
     shown = {p: lines_shown(files.file(p, before).states) for p in marks if marks[p].was_seen}
     listed = sorted(marks, key=lambda p: (_ORDER[marks[p]], -shown.get(p, 0)))[:_MOST_FILES]
-    lines = [
-        OutlineLine(
-            partial(_file_line, path, marks[path], shown.get(path)), Place(path, None, before)
-        )
-        for path in listed
-    ]
+    lines = []
+    for path in listed:
+        cancel.check()
+        mark = marks[path]
+        if mark is Mark.NEVER:  # The totals do not read a file that the log never names.
+            mark = mark_of_seen(files.file(path, before).states.state.seen)
+        draw = partial(_file_line, path.removeprefix(folder), mark, shown.get(path))
+        lines.append(OutlineLine(draw, Place(path, None, before)))
     if more := totals.files - len(listed):
         lines.append(fixed(plain(f"   and {counted(more, 'more file')}", MUTED)))
     state = counted(totals.files, "file")
@@ -65,11 +67,13 @@ def folder_pages(
 
 
 def _meter_line(mark: Mark, count: int, total: int, width: int) -> OutlineLine:
-    words = " " + mark.drawn + plain(f" {mark.words:<20}") + plain(f"{count:>7,} ", "bold")
+    # Some output may quote a file without naming it, and only reading the file would tell.
+    label = "no sign of being seen" if mark is Mark.NEVER else mark.words
+    words = " " + mark.drawn + plain(f" {label:<21}") + plain(f"{count:>7,} ", "bold")
     return fixed(words + meter(count / total, max(4, width - len(words) - 1), mark.style))
 
 
 def _file_line(path: str, mark: Mark, shown: int | None, width: int) -> Content:
-    right = plain(f" {counted(shown, 'line')} " if shown else " ", MUTED)
+    right = plain(f" saw {counted(shown, 'line')} " if shown else " ", MUTED)
     name = drawn_path(path, width - len(right) - 3, "" if mark.was_seen else MUTED)
     return justify(" " + mark.drawn + " " + name, right, width)

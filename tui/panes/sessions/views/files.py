@@ -10,6 +10,7 @@ from textual.content import Content
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.sessions import (
+    ROOT,
     Audit,
     FileMap,
     FolderTotals,
@@ -60,6 +61,18 @@ class _Map:
         audit = self.audit
         return FileMap(audit.tree.paths(None) if audit.tree else (), audit.seen, audit.files)
 
+    @cached_property
+    def marks(self) -> list[Mark]:
+        """The marks that the legend has at every call of this session."""
+        agents = self.audit.windows.by_agent
+        occurs = {
+            Mark.WRITTEN: any(file.edits for file in self.audit.files),
+            Mark.FORGOTTEN: any(stay.absences for stay in agents[None].stays),
+            Mark.SUBAGENT: len(agents) > 1,
+            Mark.UNKNOWN: False,
+        }
+        return [mark for mark in Mark if occurs.get(mark, True)]
+
 
 class _Drawable(NamedTuple):
     """All that the rows in view need at one moment."""
@@ -68,11 +81,8 @@ class _Drawable(NamedTuple):
     files: Mapping[str, MappedFile]
     latest: str | None
     """The file that the last call read or changed."""
-
-    @property
-    def has_unknown(self) -> bool:
-        in_files = any(file.states.counts[Seen.UNKNOWN] for file in self.files.values())
-        return in_files or self.totals.rest is Seen.UNKNOWN
+    marks: tuple[Mark, ...]
+    """What the legend explains."""
 
 
 class FilesView(View):
@@ -101,25 +111,11 @@ class FilesView(View):
         return key, drawable and drawable.files.get(key)
 
     def footer(self, width: int) -> Content:
-        """The legend has the marks that can occur in this session, at any call."""
-        audit = self.progress.settled
-        occurs = {
-            Mark.WRITTEN: any(call.logged.edits for call in audit.calls),
-            Mark.FORGOTTEN: any(stay.absences for stay in audit.windows.by_agent[None].stays),
-            Mark.SUBAGENT: len(audit.windows.by_agent) > 1,
-            Mark.UNKNOWN: bool(self._drawable and self._drawable.has_unknown),
-        }
-        marks = [mark for mark in Mark if occurs.get(mark, True)]
-        if (whole := legend(marks)).cell_length <= width:
-            return whole
-        short = {m: m.drawn + plain(f" {_SHORT_WORDS.get(m, m.words)}", MUTED) for m in marks}
-        if Content(" ").join(short.values()).cell_length > width:
-            short.pop(Mark.WRITTEN, None)
-        return Content(" ").join(short.values())
+        return _legend(self._drawable.marks, width) if self._drawable else Content()
 
     def lay_out(self) -> None:
-        if has_grown := self._map.audit is not self.progress.settled:
-            has_grown = len(self.progress.settled.calls) > len(self._map.audit.calls)
+        has_grown = len(self.progress.settled.calls) > len(self._map.audit.calls)
+        if self._map.audit is not self.progress.settled:
             self._map = _Map(self.progress.settled)
         self.show(partial(self._lines, self._map, dict(self._choices), self.filter_text))
         self._load(follows=has_grown)
@@ -182,8 +178,10 @@ class FilesView(View):
             files, totals = own.files, own.files.at(moment.before, cancel)
             latest = _file_of_call(moment.audit, moment.next_call - 1)
             paths = (p for p in (*near, latest) if isinstance(p, str) and not is_folder(p))
-            touched = [path for path in paths if files.touched_in(path)]
-            return _Drawable(totals, {p: files.file(p, moment.before) for p in touched}, latest)
+            mapped = {path: files.file(path, moment.before) for path in paths}
+            counts = (totals.totals_of(ROOT).by_state, *(f.states.counts for f in mapped.values()))
+            unknown = [Mark.UNKNOWN] if any(each[Seen.UNKNOWN] for each in counts) else []
+            return _Drawable(totals, mapped, latest, (*own.marks, *unknown))
 
         self._loading.run(work, partial(self._take, follows=follows))
 
@@ -202,13 +200,24 @@ class FilesView(View):
     def _draw(self, row: TreeRow, is_touched: bool, name_width: int, width: int) -> Content:
         drawable = self._drawable
         had: FolderTotals | MappedFile | None = None
-        if drawable and (is_folder(row.entry) or not is_touched):
+        if drawable and is_folder(row.entry):
             had = drawable.totals.totals_of(row.entry, row.without)
         elif drawable and not (had := drawable.files.get(row.entry)):
             self.call_later(self._load_if_idle)
         is_latest = drawable is not None and row.entry == drawable.latest and bool(self.before)
         name = _name(row, name_width - 3, is_touched, is_latest)
-        return name + _facts(had, is_folder(row.entry), width - name_width)
+        return name + _facts(had, width - name_width)
+
+
+@lru_cache(1)
+def _legend(marks: tuple[Mark, ...], width: int) -> Content:
+    """A narrow box gets shorter words."""
+    if (whole := legend(marks)).cell_length <= width:
+        return whole
+    short = {m: m.drawn + plain(f" {_SHORT_WORDS.get(m, m.words)}", MUTED) for m in marks}
+    if Content(" ").join(short.values()).cell_length > width:
+        short.pop(Mark.WRITTEN, None)
+    return Content(" ").join(short.values())
 
 
 def _missed_files(audit: Audit) -> list[str]:
@@ -237,7 +246,7 @@ def _name(row: TreeRow, width: int, is_touched: bool, is_latest: bool) -> Conten
     return (plain(indent, MUTED) + text).truncate(width, pad=True)
 
 
-def _facts(had: FolderTotals | MappedFile | None, is_fold: bool, width: int) -> Content:
+def _facts(had: FolderTotals | MappedFile | None, width: int) -> Content:
     """Draw what stands after a name: the mark of an edit, the strip, and a note."""
     strip_width = min(_WIDEST_STRIP, width - _NOTE_WIDTH - 2)
     if isinstance(had, MappedFile):
@@ -245,7 +254,7 @@ def _facts(had: FolderTotals | MappedFile | None, is_fold: bool, width: int) -> 
     if had is None:
         return Content()
     strip = stacked(tuple(marks_in(had).items()), strip_width).truncate(strip_width, pad=True)
-    return Content.assemble("   ", strip, "  ", _folder_note(had) if is_fold else "")
+    return Content.assemble("   ", strip, "  ", _folder_note(had))
 
 
 @lru_cache(_STRIPS_KEPT)
@@ -256,11 +265,9 @@ def _file_facts(file: MappedFile, strip_width: int) -> Content:
 
 
 def _folder_note(totals: FolderTotals) -> Content:
-    if totals.shown and totals.shown == totals.files:
-        return plain(counted(totals.shown, "file"))
     if totals.shown:
-        share = f"{totals.shown:,} of {counted(totals.files, 'file')}"
-        return plain(share if len(share) <= _NOTE_WIDTH else share.removesuffix(" files"))
+        share = f"saw {totals.shown:,} of {totals.files:,}"
+        return plain(share if len(share) <= _NOTE_WIDTH else share.removeprefix("saw "))
     if totals.hidden:
         return plain(f"hid in {counted(totals.hidden, 'file')}", HIDDEN)
     return plain(counted(totals.files, "file"), MUTED)
