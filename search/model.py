@@ -176,9 +176,12 @@ class Score:
         return self.keyword + self.vector + self.boost
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Row:
-    """One result: a line, or a file. Lines count from 1, whatever the harness prints."""
+    """One result: a line, or a file. Lines count from 1, whatever the harness prints.
+
+    Do not change one. It is not frozen only because that makes each five times as slow to build.
+    """
 
     path: str
     line: int | None = None
@@ -312,7 +315,7 @@ class Reply:
     @property
     def results(self) -> tuple[Row, ...]:
         """The rows that are counted, which are all but the context lines."""
-        return tuple(row for row in self.rows if not row.context)
+        return tuple([row for row in self.rows if not row.context])
 
     @property
     def shown(self) -> int:

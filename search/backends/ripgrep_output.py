@@ -71,6 +71,9 @@ def lines_in(records: Iterable[bytes]) -> Iterator[MatchedLine]:
         path, rest = os.fsdecode(_bytes(data["path"])), _bytes(data["lines"])
         spans = [(match["start"], match["end"]) for match in data["submatches"][:MAX_SPANS]]
         number, start = data["line_number"], 0
+        if rest and rest.find(b"\n") == len(rest) - 1:
+            yield MatchedLine(path, number, rest, spans)
+            continue
         while start < len(rest):
             stop = rest.find(b"\n", start) + 1 or len(rest)
             own = [(max(a, start) - start, b - start) for a, b in spans if a < stop and b >= start]

@@ -31,11 +31,12 @@ def hidden_groups(
 
     Results that no step dropped count as `error` if the call failed, and as `cap` otherwise.
     """
-    hits = list(shown)
+    shown_by_source: dict[Source, list[Slice]] = {}
+    for hit in shown:
+        shown_by_source.setdefault(hit.source, []).append(hit.slice)
     parts: dict[tuple[Cause, Rule | None], list[tuple[Source, Sequence[Slice]]]] = {}
     for source in sources:
-        own = [hit.slice for hit in hits if hit.source is source]
-        drops = _without_overlap(source, own, failed)
+        drops = _without_overlap(source, shown_by_source.get(source, []), failed)
         for cause, rule, slices in drops if in_scope_only else (*drops, *source.out_of_scope()):
             if wanted := source.hidden_filter(slices) if source.hidden_filter else slices:
                 parts.setdefault((cause, rule), []).append((source, wanted))

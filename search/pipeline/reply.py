@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from grepglass.search.errors import GrepglassError, system_limits
 from grepglass.search.model import Call, Failure, Flag, FlagKind, Reply, Row, Unit
@@ -13,6 +14,8 @@ from grepglass.search.pipeline.source import Hit, Source
 from grepglass.search.pipeline.tool import Answer
 from grepglass.search.pipeline.tracked_text import TrackedText
 from grepglass.search.words import counted
+
+_place_of = attrgetter("source", "path", "line")
 
 
 class ReplyBuilder:
@@ -139,9 +142,11 @@ def _false_claims(answer: Answer, reply: Reply, total: int, cut_elsewhere: int) 
 
 def _once_each(hits: dict[Hit, bool]) -> dict[Hit, bool]:
     """Keep one hit for a line that a tool printed twice, preferring a match, and a whole one."""
+    if len(set(map(_place_of, hits))) == len(hits):
+        return hits
     best: dict[tuple[Source, str, int | None], tuple[Hit, bool]] = {}
     for hit, intact in hits.items():
-        key = (hit.source, hit.path, hit.line)
+        key = _place_of(hit)
         kept, is_kept_intact = best.setdefault(key, (hit, intact))
         if (not hit.context, intact) > (not kept.context, is_kept_intact):
             best[key] = hit, intact

@@ -2,8 +2,8 @@
 
 import math
 import os
+import stat
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import filterfalse, groupby, islice, repeat
 
 from grepglass.search.backends.matcher import (
@@ -70,12 +70,15 @@ class AreaSearch(Source):
     def row(self, hit: Hit) -> Row:
         if self.unit is Unit.LINE:
             return super().row(hit)
-        row = Row(self.roots.display(hit.path), folder=hit.path in self.inventory.folders)
+        shown, is_folder = self.roots.display(hit.path), hit.path in self.inventory.folders
         try:
-            status = os.stat(hit.path, follow_symlinks=self.roots.contains(hit.path))
+            status = os.lstat(hit.path)
+            if stat.S_ISLNK(status.st_mode) and self.roots.contains(hit.path):
+                status = os.stat(hit.path)
         except OSError:
-            return row
-        return replace(row, size=None if row.folder else status.st_size, modified=status.st_mtime)
+            return Row(shown, folder=is_folder)
+        size = None if is_folder else status.st_size
+        return Row(shown, folder=is_folder, size=size, modified=status.st_mtime)
 
     def fetch(self, slices: Sequence[Slice], cancel: CancelToken) -> Iterator[Hit]:
         return (Hit(self, path) for path, _, _ in slices)
@@ -231,9 +234,12 @@ class LineSearch(AreaSearch):
         skip = min(wanted[paths[0]])[0]
         last = (paths[-1], max(wanted[paths[-1]])[1] - 1)
         for path, own in groupby(self._lines(paths, runner, skip), lambda line: line.path):
+            ranges = wanted.get(path, ())
             for index, line in enumerate(own, skip if path == paths[0] else 0):
-                if any(start <= index < stop for start, stop in wanted.get(path, ())):
-                    yield Hit(self, path, index, line.number, line.raw, spans_in_text(line))
+                for start, stop in ranges:
+                    if start <= index < stop:
+                        yield Hit(self, path, index, line.number, line.raw, spans_in_text(line))
+                        break
                 if (path, index) == last:
                     return
 
@@ -252,9 +258,12 @@ class LineSearch(AreaSearch):
 
 def spans_in_text(line: MatchedLine) -> tuple[Span, ...]:
     """A backend's byte offsets, as offsets into the decoded line."""
-    raw, width, is_ascii = line.raw, len(line_text(line.raw)), line.raw.isascii()
+    raw, spans, is_ascii = line.raw, line.spans, line.raw.isascii()
+    if is_ascii and spans and spans[-1][1] < len(raw) - 1:
+        return tuple(spans)  # No match reaches the line's ending, and a byte is a character.
+    width = len(line_text(raw))
 
     def in_characters(offset: int) -> int:
         return min(width, offset if is_ascii else len(raw[:offset].decode("utf-8", "replace")))
 
-    return tuple((in_characters(start), in_characters(stop)) for start, stop in line.spans)
+    return tuple((in_characters(start), in_characters(stop)) for start, stop in spans)

@@ -1,18 +1,15 @@
 """Text that remembers which result each span shows, through any number of cuts."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from grepglass.search.pipeline.source import Hit
 
+TrackedSpan = tuple[str, Hit | None, bool]
+"""A piece of text, the result that it belongs to, if any, and whether it is a match.
 
-class TrackedSpan(NamedTuple):
-    """A piece of text, and the result that it belongs to, if any."""
-
-    text: str
-    hit: Hit | None = None
-    is_match: bool = False
-    """The result counts as intact for as long as one such piece is whole."""
+A result counts as intact for as long as one of its matches is whole. This is a plain tuple for
+speed, since every line of a reply is several.
+"""
 
 
 class TrackedText:
@@ -30,11 +27,11 @@ class TrackedText:
             if isinstance(part, TrackedText):
                 pieces += part.pieces
                 texts.append(part.plain)
-            elif isinstance(part, TrackedSpan):
+            elif isinstance(part, tuple):
                 pieces.append(part)
-                texts.append(part.text)
+                texts.append(part[0])
             elif part:
-                pieces.append(TrackedSpan(part))
+                pieces.append((part, None, False))
                 texts.append(part)
         self.pieces: tuple[TrackedSpan, ...] = tuple(pieces)
         self.plain: str = "".join(texts)
@@ -47,39 +44,38 @@ class TrackedText:
 
     def __add__(self, other: "Text") -> "TrackedText":
         if not isinstance(other, str):
-            return TrackedText(self, other)
-        return _of((*self.pieces, TrackedSpan(other)), self.plain + other) if other else self
+            return _of(self.pieces + other.pieces, self.plain + other.plain)
+        return _of((*self.pieces, (other, None, False)), self.plain + other) if other else self
 
     def __radd__(self, other: str) -> "TrackedText":
-        return _of((TrackedSpan(other), *self.pieces), other + self.plain) if other else self
+        return _of(((other, None, False), *self.pieces), other + self.plain) if other else self
 
     def __getitem__(self, span: slice) -> "TrackedText":
-        start, stop, _ = span.indices(len(self))
-        if (start, stop) == (0, len(self)):
+        start, stop, _ = span.indices(length := len(self.plain))
+        if (start, stop) == (0, length):
             return self
         kept, offset = [], 0
         for piece in self.pieces:
-            end = offset + len(piece.text)
+            text, hit, _ = piece
+            end = offset + len(text)
             # An empty piece at the very end, such as an empty line, stays with the text before it.
-            starts_inside = offset < stop or start < stop == len(self)
-            if start <= offset and end <= stop and starts_inside:
+            if start <= offset and end <= stop and (offset < stop or start < stop == length):
                 kept.append(piece)
-            elif max(start, offset) < min(stop, end):
-                kept.append(
-                    TrackedSpan(piece.text[max(0, start - offset) : stop - offset], piece.hit)
-                )
+            elif start < end and max(start, offset) < min(stop, end):
+                kept.append((text[max(0, start - offset) : stop - offset], hit, False))
             offset = end
             if offset > stop:
                 break
-        return TrackedText(*kept)
+        return _of(tuple(kept), self.plain[start:stop])
 
     def split(self, separator: str = "\n") -> list["TrackedText"]:
         parts: list[list[TrackedSpan]] = [[]]
-        for piece in self.pieces:
-            first, *rest = piece.text.split(separator)
+        for text, hit, is_match in self.pieces:
+            first, *rest = text.split(separator)
             if first or not rest:
-                parts[-1].append(piece._replace(text=first))
-            parts += [[piece._replace(text=text)] if text else [] for text in rest]
+                parts[-1].append((first, hit, is_match))
+            for later in rest:
+                parts.append([(later, hit, is_match)] if later else [])
         return [TrackedText(*part) for part in parts]
 
     def strip(self, characters: str | None = None) -> "TrackedText":
@@ -96,14 +92,14 @@ class TrackedText:
 
     def map_text(self, change: Callable[[str], str]) -> "TrackedText":
         """Apply a change that loses nothing, such as JSON's escaping, to each piece."""
-        return TrackedText(*(piece._replace(text=change(piece.text)) for piece in self.pieces))
+        return TrackedText(*[(change(text), hit, is_match) for text, hit, is_match in self.pieces])
 
     def hits(self) -> dict[Hit, bool]:
         """The results that the text shows, in order, and whether each is intact."""
         found: dict[Hit, bool] = {}
         for _, hit, is_match in self.pieces:
-            if hit:
-                found[hit] = is_match or found.get(hit, False)
+            if hit and (is_match or hit not in found):
+                found[hit] = is_match
         return found
 
 
@@ -112,7 +108,7 @@ Text = str | TrackedText
 
 def _of(pieces: tuple[TrackedSpan, ...], plain: str) -> TrackedText:
     """A quick constructor, for the steps that every line of a reply goes through."""
-    text = TrackedText.__new__(TrackedText)
+    text = object.__new__(TrackedText)
     text.pieces, text.plain = pieces, plain
     return text
 
@@ -124,8 +120,14 @@ def tracked(text: Text) -> TrackedText:
 
 def joined(parts: Iterable[Text], separator: str = "\n") -> TrackedText:
     """Join texts as `str.join` does, keeping track of their results."""
-    between = TrackedText(separator)
-    return TrackedText(*[each for part in parts for each in (between, part)][1:])
+    between = TrackedText(separator).pieces
+    pieces: list[TrackedSpan] = []
+    texts = []
+    for part in map(tracked, parts):
+        pieces += between
+        pieces += part.pieces
+        texts.append(part.plain)
+    return _of(tuple(pieces[len(between) :]), separator.join(texts))
 
 
 def quote(hit: Hit, text: str | None = None) -> TrackedText:
@@ -140,35 +142,36 @@ def quote(hit: Hit, text: str | None = None) -> TrackedText:
         # The tool has altered the line, so the matches are found again in what it shows.
         matches = (hit.text[start:stop].strip() for start, stop in hit.spans)
         spans = sorted({(at, at + len(m)) for m in matches if (at := shown.find(m)) >= 0})
-    pieces, offset = [], 0
+    pieces: list[TrackedSpan] = []
+    offset = 0
     for start, stop in spans:
         # Tools trim white space freely, and that takes nothing from a match.
         match = shown[start:stop]
         if match.strip():
             start, stop = stop - len(match.lstrip()), start + len(match.rstrip())
         if start >= offset:
-            pieces += [
-                TrackedSpan(shown[offset:start], hit),
-                TrackedSpan(shown[start:stop], hit, True),
-            ]
+            if before := shown[offset:start]:
+                pieces.append((before, hit, False))
+            pieces.append((shown[start:stop], hit, True))
             offset = stop
-    pieces.append(TrackedSpan(shown[offset:], hit))
-    needed = [piece for piece in pieces if piece.text or piece.is_match]
-    return TrackedText(*(needed or pieces))
+    if (after := shown[offset:]) or not pieces:
+        pieces.append((after, hit, False))
+    return _of(tuple(pieces), shown)
 
 
 def _quoted_whole(hit: Hit, shown: str) -> TrackedText:
     """A text that is all match, less the white space around it. Every line of a read is one."""
     match = shown.strip() or shown
-    before, _, after = shown.partition(match) if match else ("", "", "")
-    pieces = [TrackedSpan(match, hit, True)]
-    if before:
-        pieces.insert(0, TrackedSpan(before, hit))
-    if after:
-        pieces.append(TrackedSpan(after, hit))
-    return _of(tuple(pieces), shown)
+    pieces: tuple[TrackedSpan, ...] = ((match, hit, True),)
+    if len(match) < len(shown):
+        before, _, after = shown.partition(match)
+        if before:
+            pieces = ((before, hit, False), *pieces)
+        if after:
+            pieces += ((after, hit, False),)
+    return _of(pieces, shown)
 
 
 def without_match(hit: Hit, text: str) -> TrackedText:
     """Text that stands for a result but does not show its match, as "line omitted" does."""
-    return TrackedText(TrackedSpan(text, hit))
+    return TrackedText((text, hit, False))

@@ -123,7 +123,7 @@ class Output:
 
 def _tracked_parts(line: OutputLine) -> Iterator[Text | TrackedSpan]:
     data, hit = line.data, line.hit
-    yield from (TrackedSpan("", other, True) for other in line.others)
+    yield from (("", other, True) for other in line.others)
     if not hit:
         yield data.decode(errors="replace")
         return

@@ -22,11 +22,12 @@ import screen
 import semantic
 import session_screen
 import timing
+import wide
 import wide_audit
 
 
 def parts(options, scratch):
-    """Each part's figures, as a function that does no work until it is called."""
+    """Each part, as a function that gives its figures, or else prints a table of its own."""
     linux, django, sympy = (options.trees / name for name in ("linux", "django", "sympy"))
 
     def shop():
@@ -57,6 +58,7 @@ def parts(options, scratch):
         "audit-dependencies": lambda: dependencies.measure(shop()),
         "replay": replay.measure,
         "report": report.measure,
+        "wide": lambda: wide.print_table(options.tree or sympy, options.release, scratch),
         "wide-audit": lambda: wide_audit.measure(options.trees, options.session),
         "tenth": tenth,
     }
@@ -68,6 +70,7 @@ def main():
     parser.add_argument("parts", nargs="*", help="the parts to run; all of them by default")
     parser.add_argument("--cpu", action="store_true", help="use CPU seconds, for a busy machine")
     parser.add_argument("--release", type=Path, help="the grepglass command of an earlier release")
+    parser.add_argument("--tree", type=Path, help="any project of some 1,500 files, for wide")
     parser.add_argument("--semble", type=Path, help="a Python that has semble installed")
     parser.add_argument(
         "--session", nargs=2, type=Path, metavar=("LOG", "ROOT"), help="a real one, for wide-audit"
@@ -82,7 +85,8 @@ def main():
         if unknown := set(options.parts) - set(known):
             parser.error(f"there is no part {min(unknown)}; the parts are {', '.join(known)}")
         for name in options.parts or known:
-            timing.print_table(name, known[name]())
+            if figures := known[name]():
+                timing.print_table(name, figures)
 
 
 if __name__ == "__main__":

@@ -72,10 +72,13 @@ class GrepReach:
         """Each file's absolute path, with what keeps it from the grep, if anything does."""
         for path in search.inventory.entries:
             shown = self._roots.display(path)
-            if not _is_version_control(shown):
+            if _is_version_control(shown):
+                continue
+            if shown in reached:
+                self.exclusions[path] = None
+            else:
                 # An empty file has no line to hide, so only the scope's rules can tell.
-                exclusion = hidden.get(shown) or search.inventory.exclusion_of(path)
-                self.exclusions[path] = None if shown in reached else exclusion
+                self.exclusions[path] = hidden.get(shown) or search.inventory.exclusion_of(path)
 
     def unsearched(self, tracked: Collection[str] | None) -> list[UnsearchedPath]:
         """List what the grep never reaches: paths with tracked files first, then the largest."""
@@ -150,4 +153,4 @@ def files_by_scope(engine: Engine, cancel: CancelToken) -> Iterator[tuple[str, E
 
 
 def _is_version_control(path: str) -> bool:
-    return any(name in VCS_FOLDERS for name in path.split("/"))
+    return not set(VCS_FOLDERS).isdisjoint(path.split("/"))

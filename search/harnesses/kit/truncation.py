@@ -56,5 +56,5 @@ def without_bom(output: TrackedText) -> TrackedText:
     """Drop a byte order mark at the very start, as JavaScript's `TextDecoder` does."""
     if not output.plain.startswith("\ufeff"):
         return output
-    first, *rest = output.pieces
-    return TrackedText(first._replace(text=first.text.removeprefix("\ufeff")), *rest)
+    (text, hit, is_match), *rest = output.pieces
+    return TrackedText((text.removeprefix("\ufeff"), hit, is_match), *rest)
