@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from grepglass.search.backends.choice import PYTHON, RIPGREP
@@ -34,8 +35,6 @@ _LARGEST_FILE_JOINED = 20_000
 _LINE_LEADER = re.compile(rb"^\s*(?:(?:#+|//[/!]*|\*|>|--|;+|%+)\s+)?")
 _BREAK_IN_A_STRING = re.compile(rb"""["'](?: ?[+\\])?\n(?:\+ ?)?f?["']""")
 """Where one string literal ends a line, and the next line's continues it."""
-_LINE_BREAK = re.compile(rb"(?: ?\\)?\n")
-"""A line break, with any backslash that continues the line."""
 _IN_COMMON_SYNTAX = re.compile(r"""(?:[\w |"'/:=,-]|\.[*+]?|\\[.()|*\[\]{}])*""", re.ASCII)
 """A pattern that ripgrep and Python read alike."""
 _GLOB_CONDITIONS = {
@@ -151,11 +150,8 @@ class PatternExperiment:
 
     def _across_lines(self, pattern: Pattern, data: bytes) -> Iterator[Obstacle]:
         """Join each short run of lines, as if wrapping had not split them, and search the runs."""
-        lines = text.to_utf8(data).split(b"\n")
-        runs = list(_runs_of_lines(len(lines), self.target.line))
-        wrapped = [_without_margins(lines[run.start : run.stop]) for run in runs]
-        for separator in (b" ", b""):
-            joined = b"\n".join(_LINE_BREAK.sub(separator, each) for each in wrapped)
+        runs, joinings = _joined_runs(data, self.target.line)
+        for joined in joinings:
             matching = {runs[number - 1] for number in self._matching_numbers(pattern, joined)}
             # The match spans a whole run only if it needs both the first line and the last.
             if any(_is_spanned(run, matching, self.target.line) for run in matching):
@@ -194,6 +190,21 @@ def glob_obstacle(glob: str, target: Target, bases: Sequence[str]) -> Obstacle |
     return None
 
 
+@lru_cache(maxsize=1)
+def _joined_runs(data: bytes, line: int | None) -> tuple[list[range], list[bytes]]:
+    """The short runs of lines, and two texts with a run on each line: with spaces, and without.
+
+    Each run loses the indents, comment marks, quotes and backslashes that wrapping has added.
+    """
+    lines = text.to_utf8(data).split(b"\n")
+    runs = list(_runs_of_lines(len(lines), line))
+    continued = cache(lambda index: _LINE_LEADER.sub(b"", lines[index]).rstrip())
+    wrapped = (b"\n".join([lines[run.start].rstrip(), *map(continued, run[1:])]) for run in runs)
+    unquoted = [_BREAK_IN_A_STRING.sub(b"", each) for each in wrapped]
+    plain = [each.replace(b" \\\n", b"\\\n").replace(b"\\\n", b"\n") for each in unquoted]
+    return runs, [b"\n".join(each.replace(b"\n", gap) for each in plain) for gap in (b" ", b"")]
+
+
 def _runs_of_lines(count: int, line: int | None) -> Iterator[range]:
     """Each short run of line indexes near `line`, or anywhere in the file if there is none."""
     if line is None:
@@ -203,13 +214,6 @@ def _runs_of_lines(count: int, line: int | None) -> Iterator[range]:
     for start in starts:
         for stop in range(start + 1, min(count, start + _MOST_JOINED_LINES) + 1):
             yield range(start, stop)
-
-
-def _without_margins(lines: Sequence[bytes]) -> bytes:
-    """The lines, less the indents, comment marks and quotes that wrapping has added."""
-    continued = (_LINE_LEADER.sub(b"", line).rstrip() for line in lines[1:])
-    wrapped = b"\n".join([lines[0].rstrip(), *continued])
-    return _BREAK_IN_A_STRING.sub(b"", wrapped)
 
 
 def _is_spanned(run: range, matching: set[range], line: int | None) -> bool:
