@@ -80,11 +80,12 @@ def _show(tab: str, keys: str, letter: str, summary: str) -> Command:
     return Command(f"show_{tab}", keys, letter, tab.capitalize(), summary, f"show_tab('{tab}')")
 
 
+SHOW_COMPARE = _show("compare", "f9", "4", "This search, as each agent makes it")
 ON_THE_TABS = (
     _show("find", "", "1", "Files by name"),
     _show("grep", "", "2", "Lines that match a pattern"),
     _show("semantic", "", "3", "Files by keywords and by meaning"),
-    _show("compare", "f9", "4", "This search, as each agent makes it"),
+    SHOW_COMPARE,
     _show("sessions", "ctrl+t", "5", "What your agents saw and changed"),
     _show("ask", "", "6", "An answer with checked citations"),
     Command("previous_pane", "f7", "[", "Previous pane", call="next_tab(-1)"),

@@ -1,6 +1,7 @@
 """Styled text that every pane draws with. Users' text must go through `plain` or `multiline`."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -30,6 +31,7 @@ DIVIDER = Content.styled(" │ ", "$border-blurred")
 
 TAB_WIDTH = 4
 _MOST_MARKS = 200
+_WORD_START = re.compile(r"\b\w")
 
 
 def plain(text: str, style: str = "") -> Content:
@@ -62,8 +64,16 @@ def excerpt(
     first, end = spans[0] if spans else (len(text), 0)
     start = min(len(text) - len(text.lstrip()), first)
     ellipsis_mark = ""
-    if cell_len(text[start:end].expandtabs(TAB_WIDTH)) >= width and first - start > width // 4:
-        start, ellipsis_mark = first - width // 4, "…"
+
+    def fits(start: int, stop: int) -> bool:
+        return cell_len(text[start:stop].expandtabs(TAB_WIDTH)) < width
+
+    if not fits(start, end) and first - start > width // 4:
+        # As few words as possible are cut, leaving room for the match and a little after it.
+        stop = min(end + width // 4, first + width * 3 // 4)
+        words = _WORD_START.finditer(text, max(start + 1, first - width), first + 1)
+        starts = (word.start() for word in words if fits(word.start() - 1, stop))
+        start, ellipsis_mark = next(starts, first - width // 4), "…"
     moved = [(a - start + len(ellipsis_mark), b - start + len(ellipsis_mark)) for a, b in spans]
     shown = printable(ellipsis_mark + text[start : start + width + 1]).replace("\n", "␊")
     return with_marks(Content.styled(shown, style), moved, mark)
@@ -85,13 +95,13 @@ def justify(left: Content, right: Content, width: int) -> Content:
 
 
 def truncate_left(text: str, width: int) -> str:
-    """Cut a path at its start, since its end says more."""
+    """Cut a path at its start, since its end says more. Whole folders go, if that is enough."""
     if cell_len(text) <= width:
         return text
     text = text[-max(1, width - 1) :]
     while cell_len(text) >= width and len(text) > 1:
         text = text[1:]
-    return "…" + text
+    return "…" + text[max(0, text.find("/", 0, -1)) :]
 
 
 def short_call(call: Call, root: str) -> str:

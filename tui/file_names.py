@@ -2,7 +2,9 @@
 
 import difflib
 import heapq
+import os
 import re
+from collections import Counter
 from functools import cache
 
 from grepglass.search.cancel import CancelToken
@@ -31,6 +33,9 @@ class FileNames:
     def __len__(self) -> int:
         return len(self._hidden_by)
 
+    def suffixes(self) -> Counter[str]:
+        return Counter(filter(None, (os.path.splitext(path)[1] for path in self._hidden_by)))
+
     def search(self, text: str, limit: int, cancel: CancelToken) -> list[FileMatch]:
         """Return the best matches first. With no text, the files that the agent sees come first."""
         query = FuzzyQuery(text)
@@ -55,7 +60,9 @@ class FileNames:
         wanted = _name_of("".join(words))
         names = difflib.get_close_matches(wanted, paths_by_name, limit, _LEAST_SIMILARITY)
         close = [FileMatch(p, self._hidden_by[p]) for name in names for p in paths_by_name[name]]
-        fuzzy = self.search(" ".join(words), limit, cancel)
+        # Any few letters occur in order in some long path, so they must be near each other too.
+        query = FuzzyQuery(text := " ".join(words))
+        fuzzy = [each for each in self.search(text, limit, cancel) if query.occurs_in(each.path)]
         # A file in both lists keeps its place in the first, and its marked letters from the second.
         by_path = {match.path: match for match in (*close, *fuzzy)}
         return sorted(by_path.values(), key=lambda match: bool(match.hidden_by))[:limit]

@@ -29,6 +29,12 @@ class FileLocation:
     """Says why this may not be the version that the agent had."""
     mark_of: MarkOf | None = None
     """If given, the gutter says what a session's agent had of each line."""
+    cursor: int | None = None
+    """The line for the cursor, if that is not the row's first."""
+
+    @property
+    def line(self) -> int:
+        return self.cursor or self.row.line or 1
 
 
 class FileMatch(NamedTuple):

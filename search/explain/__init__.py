@@ -13,6 +13,7 @@ from grepglass.search.explain.comparison import (
 from grepglass.search.explain.explanation import Explanation, why
 from grepglass.search.explain.near_misses import find_near_misses
 from grepglass.search.explain.profile_groups import ProfileGroup, group_alike
+from grepglass.search.explain.reach import Reach, reach_of
 from grepglass.search.explain.table import behaviour_of, profile_json
 from grepglass.search.explain.target import split_target
 
@@ -23,6 +24,7 @@ __all__ = [
     "LongFile",
     "ProfileGroup",
     "ProfileReply",
+    "Reach",
     "UnsearchedPath",
     "behaviour_of",
     "compare",
@@ -32,6 +34,7 @@ __all__ = [
     "find_near_misses",
     "group_alike",
     "profile_json",
+    "reach_of",
     "split_target",
     "visibility_by_file",
     "why",

@@ -55,6 +55,8 @@ class NearMisses:
     """All that one empty search nearly found."""
 
     misses: tuple[NearMiss, ...] = ()
+    tried: tuple[str, ...] = ()
+    """Every condition under which the search was run again, whatever that found."""
 
     def __bool__(self) -> bool:
         return bool(self.misses)
@@ -85,18 +87,18 @@ def find_near_misses(
         (each for each in editor.mistakes() if not each.control),
     )
     found: dict[Cause, NearMiss] = {}
-    answered: set[str] = set()
+    answered: list[str] = []
     for cause, condition, call in _attempts(editor, source, mistakes):
         if not call or call == reply.call or cause in found or condition in answered:
             continue
         if is_worth_trying(cause) and (total := engine.total_of(call, cancel)) is not None:
-            answered.add(condition)
+            answered.append(condition)
             if (count := total - (reply.total or 0)) and not _shows_denied_file(
                 engine, call, cancel
             ):
                 found[cause] = NearMiss(cause, count, condition, call)
     relaxed = [miss for miss in found.values() if miss.count > 0]
-    return NearMisses((*relaxed, *_hidden_matches(reply.groups or ())))
+    return NearMisses((*relaxed, *_hidden_matches(reply.groups or ())), tuple(answered))
 
 
 def _shows_denied_file(engine: Engine, call: Call, cancel: CancelToken | None) -> bool:

@@ -51,8 +51,7 @@ class Postings:
     def lookup(self, keys: Integers, first_unit: int) -> Hits:
         low = self.starts[np.searchsorted(self.keys, keys, "left")].astype(np.int64)
         sizes = self.starts[np.searchsorted(self.keys, keys, "right")].astype(np.int64) - low
-        places = _ranges(low, sizes)
-        terms = np.repeat(np.arange(len(keys)), sizes)
+        places, terms = _ranges(low, sizes), _owners(sizes)
         return Hits(terms, self.units[places].astype(np.int64) + first_unit, self.counts[places])
 
 
@@ -76,7 +75,7 @@ class PostingsBuilder:
         keys, places = np.unique(term_keys(self._vocabulary.terms), return_inverse=True)
         # A term and its unit share one integer, so that one sort groups and counts them.
         pairs = (places << _UNIT_BITS)[np.frombuffer(b"".join(self._term_ids), _TERM_ID)]
-        pairs |= np.repeat(np.arange(len(lengths)), lengths)
+        pairs |= _owners(lengths)
         pairs, counts = np.unique(pairs, return_counts=True)
         starts = np.searchsorted(pairs, np.arange(len(keys) + 1) << _UNIT_BITS)
         units = pairs & ((1 << _UNIT_BITS) - 1)
@@ -111,9 +110,15 @@ def joined(arrays: Iterable[Integers]) -> Integers:
     return np.concatenate([np.empty(0, np.int64), *arrays], dtype=np.int64)
 
 
+def _owners(sizes: Integers) -> Integers:
+    """Each index, as many times as its size. `np.repeat` would keep other threads waiting."""
+    ends = np.cumsum(sizes, dtype=np.int64)
+    return np.cumsum(np.bincount(ends)[:-1])
+
+
 def _ranges(starts: Integers, sizes: Integers) -> Integers:
     """Every `range(start, start + size)`, end to end."""
-    shifts = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    shifts = (starts - (np.cumsum(sizes) - sizes))[_owners(sizes)]
     shifts += np.arange(len(shifts))
     return shifts
 

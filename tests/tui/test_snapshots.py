@@ -54,7 +54,7 @@ def test_the_agents_text(matches):
 def test_nothing_found(matches):
     async def script(user):
         await user.type("handle_deploy|SESSION_hours")
-        shows(user, "0 matches; 2 if case is ignored; 1 in a dotfile", "0 of 0 │ hidden 1")
+        shows(user, "↳ 2 lines if case is ignored", "1  in dotfiles", "0 of 0 │ hidden 1")
 
     assert matches(script, SMALL)
 
@@ -102,7 +102,7 @@ def test_semantic(matches, no_model, monkeypatch):
         await user.type("refund the card")
         await user.fill("limit", "1")
         await user.press("tab", "space", "escape")
-        shows(user, "CAPPED 1 of 2", "mode keyword", "2 ignored", "▾ 1  past the cap of 1")
+        shows(user, "CAPPED 1 of 2", "mode keyword", "2 files (ignored)", "▾ 1  past the cap of 1")
 
     # Vectors differ a little between processors, so the picture is of keywords alone.
     monkeypatch.setattr("grepglass.search.semantic.index.HUGE_FILES", 0)

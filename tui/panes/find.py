@@ -5,22 +5,24 @@ from grepglass.search.engine import Engine
 from grepglass.search.harnesses import Values, translate
 from grepglass.search.model import Cause, Reply
 from grepglass.search.pipeline import Role, ToolKind
-from grepglass.tui.commands import GREP_THESE
-from grepglass.tui.drawing import notify
+from grepglass.search.words import counted
+from grepglass.tui.commands import GREP_THESE, WHY
+from grepglass.tui.drawing import notify, plain
 from grepglass.tui.jobs import Job
 from grepglass.tui.messages import GrepInScope
-from grepglass.tui.notices import NothingFound
 from grepglass.tui.panes.search import SearchPane
 from grepglass.tui.results.globs import glob_of
 from grepglass.tui.results.layout import ResultLayout, SimilarFilesHeading
+from grepglass.tui.results.nothing_found import NothingFound
 
 _MOST_SIMILAR_FILES = 10
+_MOST_SUFFIXES = 6
 
 
 class FindPane(SearchPane):
     KIND = ToolKind.FIND
     COMMANDS = (GREP_THESE,)
-    HINTS = (*SearchPane.HINTS[:3], (GREP_THESE, "grep these"))
+    HINTS = ((WHY, "why"), (GREP_THESE, "grep these"))
     PROMPT = "a glob such as *.py"
     INTRODUCTION = "List files as the agent would, and those that it never hears of."
     EXAMPLES = (("**/*.py", "by suffix"), ("src/**/test_*", "by folder and name"))
@@ -33,12 +35,15 @@ class FindPane(SearchPane):
         from grepglass.tui.file_names import FileNames
 
         found = super().find_near_misses(engine, reply, cancel)
-        if glob := glob_of(engine, reply):
-            similar = FileNames(engine, cancel).similar_to(glob, _MOST_SIMILAR_FILES, cancel)
-            if similar:
-                suggestions = [*found.suggestions, SimilarFilesHeading(), *similar]
-                return found._replace(suggestions=suggestions)
-        return found
+        names, glob = FileNames(engine, cancel), glob_of(engine, reply)
+        if similar := names.similar_to(glob, _MOST_SIMILAR_FILES, cancel):
+            return NothingFound([*found.suggestions, SimilarFilesHeading(), *similar], {})
+        if not found.facts:
+            return found
+        tree = plain(counted(len(names), "file"), "bold")
+        if kinds := names.suffixes().most_common(_MOST_SUFFIXES):
+            tree += plain(", such as " + ", ".join(f"{n:,} {suffix}" for suffix, n in kinds))
+        return found._replace(facts={"The tree has": [tree], **found.facts})
 
     def action_grep_these(self) -> None:
         """Send Grep every file that paging would reach, not only those before the cap."""

@@ -113,10 +113,13 @@ class Pane(Widget):
         row: Row | None,
         engine: Engine | None = None,
         seen: Sequence[LineRange] | None = None,
+        cursor: int | None = None,
     ) -> None:
         """Open the viewer at a row, as `FileLocation` describes. None empties the viewer."""
-        engine = engine or self.engine
-        self.show_location(FileLocation(engine, row, seen, mark_of=self.mark_of) if row else None)
+        engine, mark_of = engine or self.engine, self.mark_of
+        self.show_location(
+            FileLocation(engine, row, seen, mark_of=mark_of, cursor=cursor) if row else None
+        )
 
     def show_location(self, location: FileLocation | None) -> None:
         self.location = location

@@ -27,26 +27,24 @@ from grepglass.tui.messages import FocusViewer, OpenCall
 from grepglass.tui.panes.call_fields import CallFields
 from grepglass.tui.panes.pane import Pane
 from grepglass.tui.panes.search_box import SearchBox
-from grepglass.tui.results.layout import ResultLayout, SuggestedCall
+from grepglass.tui.results.layout import GroupHeading, ResultLayout, SuggestedCall
 from grepglass.tui.results.marking import ResultMarks
-from grepglass.tui.results.ranked import passage_name
+from grepglass.tui.results.nothing_found import NothingFound, nothing_found
+from grepglass.tui.results.ranked import code_lines, landing_line
 from grepglass.tui.results.result_list import ResultList
 from grepglass.tui.widgets.fields import FieldEdited
 from grepglass.tui.widgets.lines import cursor_bindings
 
 DEBOUNCE_SECONDS = 0.1
 _PAUSE_BEFORE_NEAR_MISSES = 0.25
+_ENTER_WORDS: dict[type, str] = {GroupHeading: "open", SuggestedCall: "try it"}
 
 
 class SearchPane(Pane):
     DEFAULT_CSS = stylesheet("search")
     BINDINGS: ClassVar[list[BindingType]] = cursor_bindings()
-    HINTS: Sequence[KeyHint] = (
-        ("enter", "read"),
-        (NEXT, "hidden"),
-        (WHY, "why"),
-        (REPLY_TEXT, "agent's text"),
-    )
+    HINTS: Sequence[KeyHint] = ((WHY, "why"), (REPLY_TEXT, "agent's text"))
+    HIDDEN_HINT: ClassVar[KeyHint] = (NEXT, "hidden")
     KIND: ClassVar[ToolKind]
     PROMPT: ClassVar[str]
     INTRODUCTION: ClassVar[Content | str]
@@ -54,6 +52,7 @@ class SearchPane(Pane):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
+        self.add_class("-welcome")
         self.call_fields = CallFields.of(engine, self.KIND)
         self.box = SearchBox()
         self.form, self.results = self.box.form, self.box.results
@@ -76,10 +75,16 @@ class SearchPane(Pane):
 
     @property
     def hints(self) -> Sequence[KeyHint]:
+        """Name only the keys that have something to act on."""
         if not self.reply:
             return ()
-        words = "show all" if self._only_never_seen else "never seen"
-        return ((NEVER_SEEN, words), *self.HINTS) if self.mark_of else self.HINTS
+        words, entry = "show all" if self._only_never_seen else "never seen", self.results.entry
+        return (
+            *([(NEVER_SEEN, words)] if self.mark_of else []),
+            *([("enter", _ENTER_WORDS.get(type(entry), "read"))] if entry else []),
+            *([self.HIDDEN_HINT] if self.reply.groups else []),
+            *self.HINTS,
+        )
 
     @property
     def rows_needed(self) -> int | None:
@@ -158,12 +163,10 @@ class SearchPane(Pane):
 
         def work(cancel: CancelToken) -> Iterator[ResultLayout]:
             call, engine = opened or call_fields.call(args), call_fields.engine
+            code_of = partial(code_lines, engine, cancel=cancel)
             for reply in [ready] if ready else engine.stream(call, cancel=cancel):
                 marks = ResultMarks(reply, mark_of, cancel) if mark_of else None
-                layout = ResultLayout(reply, marks, only_never_seen=only_never_seen)
-                layout.names = {
-                    r.path: passage_name(engine, r, cancel) for r in reply.rows if r.score
-                }
+                layout = ResultLayout(reply, code_of, marks, only_never_seen=only_never_seen)
                 if select:
                     layout.open_group_holding(select, cancel)
                 yield layout
@@ -188,11 +191,9 @@ class SearchPane(Pane):
                 delay=_PAUSE_BEFORE_NEAR_MISSES,
             )
 
-    def find_near_misses(
-        self, engine: Engine, reply: Reply, cancel: CancelToken
-    ) -> notices.NothingFound:
-        """Return a notice and suggestions for an empty reply. This runs in a worker."""
-        return notices.nothing_found(engine, reply, cancel)
+    def find_near_misses(self, engine: Engine, reply: Reply, cancel: CancelToken) -> NothingFound:
+        """Return suggestions and facts for an empty reply. This runs in a worker."""
+        return nothing_found(engine, reply, cancel)
 
     def save_to_history(self) -> None:
         """Put the query in the history. Typing alone does not, or every prefix would be there."""
@@ -237,7 +238,9 @@ class SearchPane(Pane):
                 for shown_row in reply.rows
                 if shown_row.line and shown_row.path == row.path
             )
-        self.show_file(row, self.reply_engine, seen)
+        self.show_file(
+            row, self.reply_engine, seen, landing_line(row) if row and row.score else None
+        )
 
     def on_line_view_chosen(self, event: ResultList.Chosen) -> None:
         event.stop()

@@ -6,13 +6,14 @@ from textual.widgets import Static
 from grepglass.search.model import Reply
 from grepglass.tui import notices
 from grepglass.tui.drawing import plain
+from grepglass.tui.results.nothing_found import EmptyReplyView, NothingFound
 from grepglass.tui.results.result_list import ResultList
 from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.form import ArgumentForm
 from grepglass.tui.widgets.text_view import TextView
 
 _BORDER_ROWS = 2
-_SPARE_ROWS = 2
+_SPARE_ROWS = 1
 
 
 class SearchBox(Box):
@@ -21,9 +22,9 @@ class SearchBox(Box):
     def __init__(self) -> None:
         self.form, self.results, self.reply_text = ArgumentForm(), ResultList(), TextView()
         self._caption, self._notice = Static(id="caption"), Static(id="notice")
-        self._next_steps = Static(id="next-steps")
+        self._empty = EmptyReplyView()
         super().__init__(
-            self.form, self._caption, self._notice, self.results, self._next_steps, self.reply_text
+            self.form, self._caption, self._notice, self.results, self._empty, self.reply_text
         )
 
     @property
@@ -53,10 +54,7 @@ class SearchBox(Box):
         """Show a reply's text, and any notice that its results need."""
         self.reply_text.show(reply.text)
         self.show_notice(notices.for_reply(reply))
-        has_nothing = not (reply.rows or reply.groups or reply.error or reply.counting)
-        self.set_class(has_nothing, "-nothing")
-        if has_nothing:
-            self._next_steps.update(notices.next_steps(self, reply.text))
+        self.remove_class("-nothing")
 
     def show_only(self, words: Content) -> None:
         """Show a message in place of any results."""
@@ -65,11 +63,10 @@ class SearchBox(Box):
         self.show_notice(words)
         self.remove_class("-nothing")
 
-    def show_near_misses(self, found: notices.NothingFound) -> None:
-        self.show_notice(found.notice)
+    def show_near_misses(self, found: NothingFound) -> None:
         self.results.suggest(found.suggestions)
-        if found.suggestions:
-            self.remove_class("-nothing")
+        self._empty.show(found.facts)
+        self.set_class(bool(found.facts), "-nothing")
 
     def show_notice(self, words: Content) -> None:
         self._notice.display = bool(words)

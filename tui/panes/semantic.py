@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 class SemanticPane(SearchPane):
     KIND = ToolKind.SEARCH
     COMMANDS = (EMBED_ALL,)
-    HINTS = (("enter", "read"), (DETAILS, "scores"), (NEXT, "runners-up"), (WHY, "why"))
+    HINTS = ((DETAILS, "scores"), (WHY, "why"))
+    HIDDEN_HINT = (NEXT, "runners-up")
     PROMPT = "a question, a name, or a whole bug report"
     INTRODUCTION = "Rank files by keywords and by meaning."
     EXAMPLES = (("where are passwords hashed", "a question"), ("QuerySet.select_related", "a name"))

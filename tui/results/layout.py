@@ -3,7 +3,7 @@
 import time
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, takewhile
 
@@ -12,20 +12,13 @@ from grepglass.search.model import Call, Cause, HiddenGroup, Reply, Row
 from grepglass.search.words import age_text
 from grepglass.tui.location import FileMatch
 from grepglass.tui.results.marking import ResultMarks
-from grepglass.tui.results.ranked import telling_lines
+from grepglass.tui.results.ranked import CodeLine
 
 
 @dataclass(frozen=True, slots=True)
 class FileHeading:
     path: str
     shown: int
-
-
-@dataclass(frozen=True, slots=True)
-class CodeLine:
-    """A line from the passage of the ranked row above."""
-
-    line: Row
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,18 +57,20 @@ NearMissEntry = SuggestedCall | SimilarFilesHeading | FileMatch
 Entry = Row | FileHeading | CodeLine | Divider | GroupHeading | HiddenRow | NearMissEntry
 
 
+CodeOf = Callable[[Row], Sequence[CodeLine]]
+"""Gives the lines that are listed under a ranked row."""
+
+
 class ResultLayout:
     """A reply as lines: its rows, the divider, the hidden groups, and then any suggestions."""
 
     def __init__(
-        self, reply: Reply, marks: ResultMarks | None = None, *, only_never_seen: bool = False
+        self, reply: Reply, code_of: CodeOf, marks: ResultMarks | None, *, only_never_seen: bool
     ) -> None:
         self.whole_reply, self.marks = reply, marks
         self.is_filtered = bool(marks and only_never_seen)
         self.reply = reply = marks.only_never_seen() if marks and only_never_seen else reply
         self.groups = reply.groups or ()
-        self.names: dict[str, str] = {}
-        """For each ranked file, the name of the definition that its passage is in."""
         self.file_count = len({row.path for row in reply.rows})
         self.hidden_by_file = _hidden_in_shown_files(reply)
         now = time.time()
@@ -84,7 +79,7 @@ class ResultLayout:
         """A column of ages is left out if they are all the same, as they are in a fresh clone."""
         self.number_width = len(str(max((row.line or 0 for row in reply.rows), default=0)))
         self.opened: set[int] = set()
-        self._shown_entries: list[Entry] = list(_entries_for(reply.rows))
+        self._shown_entries: list[Entry] = list(_entries_for(reply.rows, code_of))
         if not reply.error or reply.groups:
             self._shown_entries.append(Divider())
         self._file_headings = [
@@ -183,7 +178,7 @@ def _offset_in(group: HiddenGroup, wanted: Row, cancel: CancelToken) -> int | No
     return None
 
 
-def _entries_for(rows: Sequence[Row]) -> Iterator[Entry]:
+def _entries_for(rows: Sequence[Row], code_of: CodeOf) -> Iterator[Entry]:
     for (path, has_lines), group in groupby(rows, lambda r: (r.path, bool(r.line and not r.score))):
         file_rows = list(group)
         if has_lines:
@@ -191,4 +186,4 @@ def _entries_for(rows: Sequence[Row]) -> Iterator[Entry]:
         for row in file_rows:
             yield row
             if row.score:
-                yield from map(CodeLine, telling_lines(row))
+                yield from code_of(row)

@@ -1,7 +1,10 @@
 """How a ranked file is drawn: its rank, its name, its code, and the parts of its score."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from textual.content import Content
@@ -31,47 +34,71 @@ _LINES_SEARCHED_ABOVE = 400
 _BAR_CELLS = 20
 _SHARES = (("keyword", "█", BRAND), ("vector", "▓", AGENT), ("boost", "░", GOOD))
 _INDENT = " " * 5
+_NAME = f"bold {AGENT}"
+
+
+@dataclass(frozen=True, slots=True)
+class CodeLine:
+    """A line that stands for the passage of the ranked row above it."""
+
+    line: Row
+    is_definition: bool = False
+    """If so, the line's one span is the name that it defines."""
 
 
 def ranked_line(
-    row: Row, score: Score, name: str, earlier_mode: str | None, width: int, *, hidden: bool = False
+    row: Row, score: Score, earlier_mode: str | None, width: int, *, hidden: bool = False
 ) -> Content:
     rank = plain(f"{score.rank:>3}  ", MUTED if hidden else "bold")
     right = _movement(score, earlier_mode) + plain(f" {score.total:.2f} ", MUTED)
     if score.is_weak:
         right = plain(" weak", MUTED if hidden else WARN) + right
     room = width - rank.cell_length - right.cell_length
-    label = plain(name, "bold").truncate(max(1, room * 3 // 5), ellipsis=True) + "  " * bool(name)
-    path = plain(truncate_left(row.path, room - label.cell_length), MUTED if hidden else BRAND)
-    return justify(rank + label + path, right, width)
+    path = plain(truncate_left(row.path, room), MUTED if hidden else PATH)
+    return justify(rank + path, right, width)
 
 
-def passage_name(engine: Engine, row: Row, cancel: CancelToken) -> str:
-    """Name the definition that holds a passage's best line, or else the first one after that line.
+def code_lines(engine: Engine, row: Row, cancel: CancelToken) -> list[CodeLine]:
+    """Choose a passage's definition, and the lines that hold the most of the query's terms.
 
     This reads the file, so only a worker calls it.
     """
-    if not row.line or not (lines := _best_first(row)):
-        return ""
-    best = lines[0].line or row.line
-    first = max(1, best - _LINES_SEARCHED_ABOVE)
-    try:
-        above = list(islice(engine.open(row.path).lines(first, cancel), best - first + 1))
-    except GrepglassError:
-        return ""
-    below = row.text.split("\n")[best - row.line :]
-    candidates = (*_enclosing(above), "\n".join(below).encode(errors="replace"))
-    names = (name for code in candidates for name in scope.defined_names(code))
-    return next(names, b"").decode(errors="replace")
+    first, above = max(1, (row.line or 1) - _LINES_SEARCHED_ABOVE), []
+    with suppress(GrepglassError):
+        raws = islice(engine.open(row.path).lines(first, cancel), (row.line or 1) - first)
+        above = [Row(row.path, n, scope.line_text(raw)) for n, raw in enumerate(raws, first)]
+    chosen = {line.line: CodeLine(line, is_definition=True) for line in _definition(row, above)}
+    for line in _best_first(row):
+        if len(chosen) < _CODE_LINES:
+            chosen.setdefault(line.line, CodeLine(line))
+    return sorted(chosen.values(), key=lambda code: code.line.line or 0)
 
 
-def _enclosing(lines: Sequence[bytes]) -> Iterator[bytes]:
+def landing_line(row: Row) -> int | None:
+    """Return the line of a passage's name, if it holds that, or else its best line."""
+    return next((line.line for line in (*_definition(row), *_best_first(row))), None)
+
+
+def _definition(row: Row, above: Sequence[Row] = ()) -> list[Row]:
+    """Find the definition that holds a passage's best line, or the next, if that is unindented."""
+    lines = list(lines_of(row))
+    for best in map(lines.index, _best_first(row)[:1]):
+        below = () if lines[best].text[:1].isspace() else lines[best + 1 :]
+        for line in (*_enclosing([*above, *lines[: best + 1]]), *below):
+            for name in scope.defined_names(f"{line.text}\n".encode(errors="replace")):
+                word = re.escape(name.decode(errors="replace"))
+                if found := re.search(rf"(?<!\w){word}(?!\w)", line.text):
+                    return [replace(line, spans=(found.span(),))]
+    return []
+
+
+def _enclosing(lines: Sequence[Row]) -> Iterator[Row]:
     """Yield the last line, and then each line above it that opens a block around it."""
     depth = math.inf
     for line in reversed(lines):
-        code = line.lstrip()
-        if code and not code.startswith((b")", b"}")) and len(line) - len(code) < depth:
-            depth = len(line) - len(code)
+        code = line.text.lstrip()
+        if code and not code.startswith((")", "}")) and len(line.text) - len(code) < depth:
+            depth = len(line.text) - len(code)
             yield line
 
 
@@ -80,14 +107,10 @@ def _best_first(row: Row) -> list[Row]:
     return sorted(lines, key=lambda line: -len({line.text[a:b].lower() for a, b in line.spans}))
 
 
-def telling_lines(row: Row) -> list[Row]:
-    """Choose the few lines of a passage that hold the most of the query's terms."""
-    return sorted(_best_first(row)[:_CODE_LINES], key=lambda line: line.line or 0)
-
-
-def code_line(line: Row, width: int) -> Content:
-    number = plain(f"{_INDENT}{line.line:>4}  ", MUTED)
-    return number + excerpt(line.text, line.spans, width - number.cell_length, mark=FAINT_MATCH)
+def code_line(code: CodeLine, width: int) -> Content:
+    line, mark = code.line, _NAME if code.is_definition else FAINT_MATCH
+    number = plain(f"{line.line:>7}  ", MUTED)
+    return number + excerpt(line.text, line.spans, width - number.cell_length, mark=mark)
 
 
 def score_parts(row: Row, score: Score, best: float) -> list[Content]:

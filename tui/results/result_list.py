@@ -20,7 +20,6 @@ from grepglass.tui.keys import key_label
 from grepglass.tui.location import FileMatch
 from grepglass.tui.results import ranked, rows
 from grepglass.tui.results.layout import (
-    CodeLine,
     Divider,
     Entry,
     FileHeading,
@@ -31,6 +30,7 @@ from grepglass.tui.results.layout import (
     SimilarFilesHeading,
     SuggestedCall,
 )
+from grepglass.tui.results.ranked import CodeLine
 from grepglass.tui.widgets.lines import LineView
 
 _PAGE_ROWS = 100
@@ -201,8 +201,8 @@ class ResultList(LineView):
                 return rows.heading_line(path, shown, layout.hidden_by_file[path], width)
             case Row() as row:
                 return self._shown_line(row, layout, width)
-            case CodeLine(line):
-                return ranked.code_line(line, width)
+            case CodeLine() as code:
+                return ranked.code_line(code, width)
             case GroupHeading(group):
                 count_width = len(f"{layout.reply.hidden_count:,}")
                 return rows.group_line(layout.groups[group], group in layout.opened, count_width)
@@ -213,7 +213,7 @@ class ResultList(LineView):
             case FileMatch() as match:
                 return rows.file_match_line(match, width)
             case SuggestedCall(words):
-                return plain(" ↳ try: ", GOOD) + plain(words)
+                return plain(" ↳ ", GOOD) + plain(words)
         is_pinned = index in self._pinned.values()
         return rows.divider(
             layout.reply, width, is_pinned=is_pinned, is_filtered=layout.is_filtered
@@ -242,9 +242,7 @@ class ResultList(LineView):
 
     def _shown_line(self, row: Row, layout: ResultLayout, width: int) -> Content:
         if row.score:
-            return ranked.ranked_line(
-                row, row.score, layout.names.get(row.path, ""), self.earlier_mode, width
-            )
+            return ranked.ranked_line(row, row.score, self.earlier_mode, width)
         if row.line:
             return rows.shown_line(row, layout.number_width, width)
         return rows.file_line(row, self.glob, width, has_age=layout.has_ages)
@@ -255,7 +253,7 @@ class ResultList(LineView):
             gone = f"no longer there; {key_label(self, RERUN)} searches again"
             return plain(f"    {gone if is_gone else '…'}", MUTED)
         if row.score:
-            return ranked.ranked_line(row, row.score, "", self.earlier_mode, width, hidden=True)
+            return ranked.ranked_line(row, row.score, self.earlier_mode, width, hidden=True)
         if row.line is None:
             return rows.file_line(row, self.glob, width, has_age=layout.has_ages, hidden=True)
         return rows.hidden_line(row, width, names_file=not layout.continues(row))

@@ -4,6 +4,7 @@ from textual.content import Content
 
 from grepglass.search.harnesses import Profile, is_chosen_range
 from grepglass.search.model import Cause, FlagKind, Reply
+from grepglass.search.words import counted
 from grepglass.tui.drawing import BAD, GOOD, HIDDEN, MUTED, WARN, plain
 
 
@@ -11,8 +12,8 @@ def warnings_of(reply: Reply) -> list[str]:
     """List everything that qualifies a reply's counts, or that misleads in its text."""
     found = [flag.message for flag in reply.flags if flag.kind is not FlagKind.ORDER_VARIES]
     if reply.skipped:
-        causes = ", ".join(f"{count:,} {cause}" for cause, count in reply.skipped.items())
-        found.append(f"files not searched: {causes}")
+        skipped = (f"{counted(files, 'file')} ({cause})" for cause, files in reply.skipped.items())
+        found.append(f"not searched: {', '.join(skipped)}")
     return [*found, reply.backend.note] if reply.backend.note else found
 
 

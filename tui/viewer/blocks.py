@@ -1,6 +1,6 @@
 """Reads a file's lines in blocks, first as plain text and then with syntax colours."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,7 +16,6 @@ BLOCK_LINES = 200
 LINE_BYTES = 8000
 _BLOCKS_KEPT = 32
 _LEXED_FROM_THE_TOP = 2000
-_PAUSE_BEFORE_COLOURS = 0.03
 
 
 class Block(NamedTuple):
@@ -41,21 +40,14 @@ def read_block(file: PagedFile, location: FileLocation, number: int, cancel: Can
     return Block(number, lines, [mark_of(path, line) for line in range(first, first + len(lines))])
 
 
-def load_blocks(
-    file: PagedFile, location: FileLocation, numbers: Sequence[int], cancel: CancelToken
-) -> Iterator[Block]:
-    """Yield each block as plain text, and then each again with its colours."""
-    blocks = [read_block(file, location, number, cancel) for number in numbers]
-    yield from blocks
-    cancel.sleep(_PAUSE_BEFORE_COLOURS)  # A held arrow key skips the colouring.
+def with_colours(file: PagedFile, block: Block, cancel: CancelToken) -> Block:
     from grepglass.tui.viewer.highlighting import colour
 
-    for block in blocks:
-        # A string or comment may begin above the block.
-        above = block.number * BLOCK_LINES
-        context_lines = above if above <= _LEXED_FROM_THE_TOP else BLOCK_LINES
-        lines = [*_lines(file, above - context_lines + 1, context_lines, cancel), *block.lines]
-        yield block._replace(colours=colour(file.path, lines, cancel)[context_lines:])
+    # A string or comment may begin above the block.
+    above = block.number * BLOCK_LINES
+    context_lines = above if above <= _LEXED_FROM_THE_TOP else BLOCK_LINES
+    lines = [*_lines(file, above - context_lines + 1, context_lines, cancel), *block.lines]
+    return block._replace(colours=colour(file.path, lines, cancel)[context_lines:])
 
 
 def _lines(file: PagedFile, first: int, count: int, cancel: CancelToken) -> list[str]:

@@ -1,7 +1,7 @@
 """A file's lines, with a rule wherever one of the agent's pages ends."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from textual import events
@@ -11,6 +11,7 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 
+from grepglass.search.cancel import CancelToken
 from grepglass.search.scope import PagedFile
 from grepglass.tui.drawing import (
     HIDDEN,
@@ -22,7 +23,7 @@ from grepglass.tui.drawing import (
 from grepglass.tui.jobs import Job
 from grepglass.tui.location import FileLocation, LineRange, covers
 from grepglass.tui.marks import Mark
-from grepglass.tui.viewer.blocks import Block, LoadedBlocks, load_blocks
+from grepglass.tui.viewer.blocks import Block, LoadedBlocks, read_block, with_colours
 from grepglass.tui.viewer.file_search import MatchingLines
 from grepglass.tui.viewer.line_text import LineRoom, LineText
 from grepglass.tui.viewer.paging import AgentPage, page_holding
@@ -56,6 +57,8 @@ class FileView(LineView):
     def __init__(self, *, wraps: bool) -> None:
         super().__init__()
         self.wraps = wraps
+        self.pause = 0.0
+        """How many seconds the colours wait, in case the user is only passing through the file."""
         self.file: PagedFile | None = None
         self.pages: Sequence[AgentPage] = ()
         self._location: FileLocation | None = None
@@ -66,6 +69,8 @@ class FileView(LineView):
         self._loading = Job(self)
         self._room = Size(0, 0)
         """The size left for lines. Asking Textual for it costs more than fitting one."""
+        self._was_placed = False
+        """Whether the view was on screen when it last went to a line."""
         self._anchor: int | None = None
         """The line at which the selection began."""
         self._screen_rows: list[tuple[int, int]] = []
@@ -107,7 +112,7 @@ class FileView(LineView):
         self._location = location
         self._text.point_at(location.row)
         self.update_length()
-        self.go_to(location.row.line or 1)
+        self.go_to(location.line)
 
     def set_pages(self, pages: Sequence[AgentPage]) -> None:
         """Draw the ends of these pages, without moving what is in view."""
@@ -135,9 +140,9 @@ class FileView(LineView):
         self.refresh()
 
     def reveal(self, index: int) -> None:
-        self._make_end_reachable()
+        self.update_scroll_height()
         super().reveal(index)
-        if (top := self._top_that_shows(index)) > self.scroll_offset.y:
+        if (top := self._top_that_shows(index, self._room.height)) > self.scroll_offset.y:
             self.scroll_top_to(top)
 
     def index_at(self, y: int) -> int:
@@ -149,15 +154,17 @@ class FileView(LineView):
 
     def go_to(self, line: int) -> None:
         index = min(self._index_of(line), self.length - 1)
-        self._make_end_reachable()
-        self.scroll_top_to(index - self.size.height // 3)
+        self.update_scroll_height()
+        self._was_placed = self.size.height > 0
+        rows = self._room.height // 3 + self._height_of(index)
+        self.scroll_top_to(self._top_that_shows(index, rows))
         self.move_to(index)
 
     def on_resize(self) -> None:
-        was_on_screen, self._room = bool(self._room), self.scrollable_content_region.size
+        self._room = self.scrollable_content_region.size
         if self.cursor is None:
             return
-        if was_on_screen and 0 <= self.cursor - self.scroll_offset.y < self.size.height:
+        if self._was_placed and 0 <= self.cursor - self.scroll_offset.y < self.size.height:
             self.reveal(self.cursor)
         else:
             self.go_to(self.line_number)
@@ -243,20 +250,18 @@ class FileView(LineView):
         is_one_row = not self.wraps or index in self._rule_indexes
         return 1 if is_one_row else len(self._rows_of(self._line_at(index)))
 
-    def _top_that_shows(self, index: int) -> int:
-        """Return the first index from which the whole line at `index` still fits on screen."""
+    def _top_that_shows(self, index: int, rows: int) -> int:
+        """Return the first index from which the whole line at `index` still fits in these rows."""
         top, used = index, self._height_of(index)
-        while top > 0 and (used := used + self._height_of(top - 1)) <= self._room.height:
+        while top > 0 and (used := used + self._height_of(top - 1)) <= rows:
             top -= 1
         return top
 
-    def _make_end_reachable(self) -> None:
-        self.virtual_size = Size(0, self.scroll_height())
-
     def scroll_height(self) -> int:
         """Wrapped lines take extra rows, so the view must scroll further to show the last one."""
-        last_top = self._top_that_shows(self.length - 1) if self.length and self.size.height else 0
-        return last_top + self.size.height if last_top else self.length
+        height = self.size.height
+        last_top = self._top_that_shows(self.length - 1, height) if self.length and height else 0
+        return last_top + height if last_top else self.length
 
     def _is_bright(self, number: int) -> bool:
         if self._location and self._location.seen is not None:
@@ -285,11 +290,17 @@ class FileView(LineView):
         file, location = self.file, self._location
         if not file or not location:
             return
-        first, last = self.lines_in_view
-        if wanted := self.blocks.request(first, last):
-            self._loading.stream(
-                lambda cancel: load_blocks(file, location, wanted, cancel), self._store_block
-            )
+
+        def load(cancel: CancelToken) -> Iterator[Block]:
+            """Yield each block as plain text, and then each again with its colours."""
+            blocks = [read_block(file, location, number, cancel) for number in wanted]
+            yield from blocks
+            self._loading.wait_until_drawn(cancel)
+            cancel.sleep(self.pause)
+            yield from (with_colours(file, block, cancel) for block in blocks)
+
+        if wanted := self.blocks.request(*self.lines_in_view):
+            self._loading.stream(load, self._store_block)
 
     def _store_block(self, block: Block) -> None:
         is_new = block.number not in self.blocks
@@ -299,7 +310,7 @@ class FileView(LineView):
         self._text.forget_rows()
         if is_new and self.wraps:
             # The new lines may wrap, and push the cursor or the file's end off the screen.
-            self._make_end_reachable()
+            self.update_scroll_height()
             if any(index == self.cursor for index, _ in self._screen_rows):
                 self.reveal(self.cursor or 0)
         self.refresh()

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import islice
 from typing import ClassVar, NamedTuple
 
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
@@ -44,6 +43,8 @@ _PAUSE_BEFORE_PAGING = 0.08
 _KEY_REPEAT_SECONDS = 0.07
 _PAUSE_BETWEEN_FILES = 0.25
 """While an arrow key is held, the viewer follows only this often."""
+_PAUSE_WHILE_PASSING = 0.3
+"""A file's colours and pages then wait this long, so that a file which is passed gets neither."""
 _BACK: KeyHint = ("escape", "back")
 _READING_HINTS: Sequence[KeyHint] = (
     _BACK,
@@ -83,19 +84,13 @@ class Viewer(Box):
         self._pager: AgentPager | None = None
         self._opened: _OpenFile | None = None
         self._last_shown = self._last_asked = 0.0
+        self._is_key_held = False
         self.awaits_focus = False
         """Whether a file that is being opened will take the focus."""
         self._opening, self._indexing, self._paging, self._seeking = (Job(self) for _ in range(4))
 
-    def compose(self) -> ComposeResult:
-        yield from (
-            self._warning,
-            self._message,
-            self.view,
-            self.search_bar,
-        )
-
     def on_mount(self) -> None:
+        self.call_after_refresh(self._mount_parts)
         self.watch(self.view, "scroll_y", self._find_pages_in_view, init=False)
 
     @property
@@ -121,6 +116,7 @@ class Viewer(Box):
 
     def show(self, location: FileLocation | None) -> None:
         if location is not self.location:
+            self._mount_parts()
             self.location, self.awaits_focus = location, False
             self.reload()
 
@@ -138,9 +134,9 @@ class Viewer(Box):
             self._show_message("This is a folder.")
         else:
             now, asked_before = time.monotonic(), self._last_asked
-            self._last_asked, is_key_held = now, now - asked_before < _KEY_REPEAT_SECONDS
+            self._last_asked, self._is_key_held = now, now - asked_before < _KEY_REPEAT_SECONDS
             wait = min(_KEY_REPEAT_SECONDS, self._last_shown + _PAUSE_BETWEEN_FILES - now)
-            pause = max(0, wait) if is_key_held else 0
+            pause = max(0, wait) if self._is_key_held else 0
             self._opening.run(partial(_open, location), self._show_file, self._show_error, pause)
 
     def go_to(self, where: str) -> None:
@@ -224,10 +220,17 @@ class Viewer(Box):
         self.search_bar.refresh_count()
         self._find_pages_in_view()
 
+    def _mount_parts(self) -> None:
+        """The first frame shows no file, so it does not wait for these."""
+        if not self.children:
+            self.mount(self._warning, self._message, self.view, self.search_bar)
+
     def _show_file(self, opened: _OpenFile) -> None:
         before, self._opened = self._opened, opened
         location, file, block = opened
         self._last_shown = time.monotonic()
+        is_passing = self._is_key_held and self._last_shown - self._last_asked < _KEY_REPEAT_SECONDS
+        self.view.pause = _PAUSE_WHILE_PASSING if is_passing else 0
         had_focus, self.awaits_focus = self.awaits_focus or self._message.has_focus, False
         if before and before.file is file and before.location == location:
             return
@@ -297,9 +300,8 @@ class Viewer(Box):
             wanted.append(first)
         if lines := [line for line in wanted if not page_holding(view.pages, line)]:
             work = partial(pager.read_pages_for, lines)
-            self._paging.stream(
-                work, self._show_pages, self._show_paging_error, _PAUSE_BEFORE_PAGING
-            )
+            pause = max(view.pause, _PAUSE_BEFORE_PAGING)
+            self._paging.stream(work, self._show_pages, self._show_paging_error, pause)
 
     def _show_pages(self, pages: list[AgentPage] | None) -> None:
         self.view.set_pages(self.view.pages if pages is None else pages)
@@ -346,11 +348,11 @@ class Viewer(Box):
 
 def _open(location: FileLocation, cancel: CancelToken) -> _OpenFile:
     file = location.engine.open(location.row.path)
-    line = _nearest_line(file, location.row.line or 1, cancel)
+    line = _nearest_line(file, location.line, cancel)
     if not file.lines_known:
         raise GrepglassError(ErrorKind.MISSING, f"{file.shown} is empty.")
-    if line != (location.row.line or 1):
-        location = replace(location, row=Row(location.row.path, line))
+    if line != location.line:
+        location = replace(location, row=Row(location.row.path, line), cursor=None)
     return _OpenFile(location, file, read_block(file, location, block_of(line), cancel))
 
 

@@ -108,8 +108,19 @@ class LineView(ScrollView, can_focus=True):
         self.length = length
         if self.cursor is not None and self.cursor >= length:
             self.cursor = self._nearest_selectable(length - 1, -1)
-        self.virtual_size = Size(0, self.scroll_height())
+        self.update_scroll_height()
         self.refresh()
+
+    def update_scroll_height(self) -> None:
+        """A new height costs a layout of the whole screen, unless only the scrollbar changes."""
+        size = Size(0, self.scroll_height())
+        keeps_scrollbar = self.show_vertical_scrollbar and size.height > self.container_size.height
+        if keeps_scrollbar and not self.styles.auto_dimensions:
+            self.set_reactive(LineView.virtual_size, size)
+            self.vertical_scrollbar.window_virtual_size = size.height
+            self.scroll_y = min(self.scroll_y, self.max_scroll_y)
+        else:
+            self.virtual_size = size
 
     def scroll_height(self) -> int:
         return self.length

@@ -14,7 +14,7 @@ TOUR = (
     ("sessions", "cut at 20 of 27 matches", ["Files", "call"]),
     ("sessions", "saw 25 of the 26 uses", ["▲ Renamed issue_refund", "workers/nightly.py:15"]),
     ("grep", "hid the 7 matches", ["replay agrees.  ", "sees nothing below", "nightly.py:15"]),
-    ("semantic", "wrote split_by_price", ["allocate  shop/", "split_by_price  shop/"]),
+    ("semantic", "wrote split_by_price", ["def allocate(", "def split_by_price("]),
     ("compare", "one gets 50 lines", ["▶ A claude-code", "Who sees what"]),
     ("sessions", "Across 12 sessions", ["Split shop/admin.py"]),
 )

@@ -45,6 +45,15 @@ async def test_an_empty_find_offers_similar_names_and_still_reports_nothing(shop
         assert user.viewer.row.path == "shop/auth.py"
 
 
+@app_test
+async def test_scattered_letters_are_no_similar_name_so_the_tree_is_summed_up(tree):
+    root = tree({".goreleaser.yaml": "", "a.go": "", "b.go": ""})
+    async with running(root, tab="find") as user:
+        await user.type("*.rs")
+        assert "Similar names" not in user.screen()
+        assert "The tree has 3 files, such as 2 .go, 1 .yaml" in user.words()
+
+
 @pytest.mark.ripgrep
 @app_test
 async def test_a_profile_with_only_a_shell_gets_similar_names_too(shop):

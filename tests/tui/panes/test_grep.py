@@ -56,8 +56,7 @@ async def test_a_pattern_that_cannot_be_read_is_offered_as_plain_text(shop):
     async with running(shop) as user:
         await user.type("handle_logout(")
         assert "The pattern cannot be read" in user.screen()
-        assert "0 matches" not in user.screen()
-        assert "try: 1 as plain text" in user.selected()[0]
+        assert "↳ 1 line as plain text" in user.selected()[0]
         await user.press("enter")
         assert "complete 1 of 1" in user.screen()
 
@@ -66,10 +65,30 @@ async def test_a_pattern_that_cannot_be_read_is_offered_as_plain_text(shop):
 async def test_an_empty_result_offers_the_call_that_finds_something(shop):
     async with running(shop) as user:
         await user.type("HANDLE_LOGOUT")
-        assert "0 matches; 1 if case is ignored" in user.screen()
+        assert "↳ 1 line if case is ignored" in user.selected()[0]
+        assert "Enter try it" in user.screen()
+        assert "Looked at" not in user.screen()
         await user.press("enter")
         assert user.pane.form.args == {"pattern": "HANDLE_LOGOUT", "ignore_case": True}
         assert "complete 1 of 1" in user.screen()
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+@app_test
+async def test_a_search_that_nothing_would_mend_says_where_it_looked(tree, size):
+    files = {"src/a.py": "a\n", "src/b.py": "b\n", "src/.env": "c\n", "top.py": "d\n"}
+    async with running(tree(files), size) as user:
+        await user.type("absent")
+        await user.fill("path", "src")
+        await user.press("escape")
+        words = user.words()
+        assert "Searched for absent as a regex, matching case Looked at 2 files in src" in words
+        assert "Left out 1 file in dotfiles We searched those too" in words
+        assert "Still nothing if case is ignored, outside the path" in words
+        assert "See the command that ran" in words
+        assert user.lines()[-1].startswith(" F4 why")
+        await user.type("a")
+        assert "Looked at" not in user.screen()
 
 
 @app_test

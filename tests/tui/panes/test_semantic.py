@@ -72,8 +72,19 @@ async def test_a_hit_shows_the_definition_that_holds_its_best_line_and_that_line
     code = f"func settle() {{\n{body}}}\n\nfunc stop() {{\n}}\n"
     async with running(tree({"a.go": code}), tab="semantic") as user:
         await user.type("refund card")
-        assert "1  settle  a.go" in user.screen()
+        assert "1  func settle() {" in user.screen()
         assert "153  refund(card)" in user.screen()
+        assert user.viewer.row.line == 153
+
+
+@app_test
+async def test_the_viewer_lands_on_a_passages_name(tree, monkeypatch):
+    monkeypatch.setattr("grepglass.search.semantic.index.HUGE_FILES", 0)
+    code = "import os\n\nLIMIT = 1\n\ndef settle(card):\n    step()\n    refund(card)\n"
+    async with running(tree({"a.py": code}), tab="semantic") as user:
+        await user.type("refund card")
+        assert user.pane.results.row.line == 1
+        assert user.viewer.row.line == 5
 
 
 @app_test

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from textual import events
 
@@ -77,6 +79,25 @@ async def test_long_lines_wrap_whole_or_are_cut_with_a_mark_and_the_choice_is_ke
         assert first.endswith("…")
         assert second.endswith("short hit")
     assert load_settings().wrap is False
+
+
+@app_test
+async def test_a_long_line_breaks_at_punctuation_rather_than_within_a_name(tree):
+    names = [f"attribute{number}" for number in range(20)]
+    async with running(tree({"a.py": f"hit = {'.'.join(names)}\n"})) as user:
+        await user.type("hit")
+        assert "↪" in viewer_rows(user)[1]
+        assert re.findall(r"attribute\d+", " ".join(viewer_rows(user))) == names
+
+
+@app_test
+async def test_a_result_lands_near_the_top_however_lines_wrap_and_after_the_viewer_was_away(tree):
+    async with running(tree({"a.txt": numbered("pad " * 40 + "end{}", 180)})) as user:
+        for pattern in ("end90$", "absent", "end120$"):
+            await user.type(pattern)
+        rows = viewer_rows(user)
+        cursor = next(index for index, row in enumerate(rows) if row.startswith("▶"))
+        assert 0 < cursor <= len(rows) // 3
 
 
 @app_test

@@ -1,5 +1,6 @@
 """The Ask pane."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -27,7 +28,7 @@ from grepglass.search.settings import Settings, load_settings, settings_file
 from grepglass.search.words import counted, with_tilde
 from grepglass.themes import stylesheet
 from grepglass.tui import notices
-from grepglass.tui.commands import NEXT
+from grepglass.tui.commands import NEXT, KeyHint
 from grepglass.tui.drawing import BAD, GOOD, MUTED, WARN, notify, plain
 from grepglass.tui.jobs import Job
 from grepglass.tui.location import LineRange, line_ranges
@@ -60,7 +61,6 @@ class AskPane(Pane):
         *cursor_bindings(),
         Binding("escape", "cancel", show=False),
     ]
-    HINTS = (("enter", "ask/open"), (NEXT, "next citation"), ("escape", "cancel"))
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
@@ -76,6 +76,12 @@ class AskPane(Pane):
 
     def compose(self) -> ComposeResult:
         yield self._box
+
+    @property
+    def hints(self) -> Sequence[KeyHint]:
+        if self._stop:
+            return (("escape", "cancel"),)
+        return (("enter", "ask/open"), (NEXT, "next citation")) if self._asked_args else ()
 
     def take_focus(self) -> None:
         """Read the settings again, so that a provider can be set up while the app is open."""
@@ -112,7 +118,9 @@ class AskPane(Pane):
         if isinstance(item, Citation):
             text = (item.excerpt or "").replace("\r\n", "\n")
             last = item.line and item.line + text.count("\n")
-            row = Row(item.path, item.line, text, ((0, len(text)),), end_line=last)
+            # The gutter shows an excerpt of several lines, which keeps its syntax colours.
+            spans = () if "\n" in text else ((0, len(text)),)
+            row = Row(item.path, item.line, text, spans, end_line=last)
             reply = next(reversed(self._reads_of(item.path)), None)
         elif reply and reply.results and self._stop is None:
             row = reply.results[0]
@@ -210,7 +218,7 @@ class AskPane(Pane):
             return plain(with_tilde(error.message), BAD)
         if endpoint is None:
             where = f" Providers go in {with_tilde(str(settings_file()))}"
-            hint = plain("" if _PROVIDER in self.form.fields else where, MUTED)
+            hint = plain("" if _PROVIDER in self.form.fields or self._asked_args else where, MUTED)
             return plain("No model: nothing leaves this machine.", GOOD) + hint
         if endpoint.is_loopback:
             return plain(f"Asks {endpoint}, at {endpoint.host}.", GOOD)

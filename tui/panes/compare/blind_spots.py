@@ -18,6 +18,7 @@ _LONG = "what takes several reads"
 _MOST_ROWS_IN_A_SECTION = 40
 _MOST_PATHS_NAMED = 4
 _NARROWEST_WHO = 12
+_WIDE = 100
 
 
 class _BlindPath(NamedTuple):
@@ -85,13 +86,14 @@ class BlindSpotList(LineView):
 
     def _draw_row(self, row: BlindSpotRow, width: int) -> Content:
         first, *others = row.paths
-        path_width, who_width = width * 3 // 10, max(_NARROWEST_WHO, width // 3 - 14)
+        path_width = width * (4 if width > _WIDE else 3) // 10
+        who_width = max(_NARROWEST_WHO, width // 3 - 14)
         more = plain(f" +{len(others):,}" if others else "", MUTED)
         is_tracked = any(path.tracked for path in row.paths)
         amount_width = self._amount_width
         if not others and first.files == 1 and first.section != _UNSEARCHED:
             path_width, amount_width = path_width + amount_width, 0  # "1 file" would add nothing.
-        name = truncate_left(first.path, path_width - more.cell_length - 1)
+        name = truncate_left(first.path, path_width - more.cell_length - 2)
         cells = (
             (plain(name, PATH if is_tracked else "") + more, path_width),
             (plain(row.amount, HIDDEN if is_tracked else MUTED), amount_width),
@@ -134,7 +136,8 @@ def _paths_of(spots: BlindSpots) -> Iterator[_BlindPath]:
         reason = cause_label(each.cause, each.rule)
         yield _BlindPath(_UNSEARCHED, reason, path, each.files, each.tracked or 0)
     for refused in spots.refused:
-        yield _BlindPath(_REFUSED, str(refused.rule or refused.cause), refused.path)
+        reason = str(refused.rule or refused.cause.replace("-", " "))
+        yield _BlindPath(_REFUSED, reason, refused.path)
     for long_file in spots.long_files:
         # Each harness has a cap of its own, so naming the caps would make a row for each.
         yield _BlindPath(_LONG, f"{long_file.lines:,} lines", long_file.path)
