@@ -244,6 +244,11 @@ class ProcessStream:
                 record = self._process.stdout.readline(_DISCARD_BYTES)
         self._cancel.check()
 
+    def read(self, size: int) -> bytes:
+        """Take this many bytes, or fewer if the output ends."""
+        assert self._process.stdout
+        return self._process.stdout.read(size)
+
     def finish(self) -> ProcessResult:
         """The exit status and error text, once all of the output has been read."""
         return _result(self._process.wait(), b"", self._errors)

@@ -24,6 +24,7 @@ class Copies:
     def __init__(self, roots: Roots, inner: str) -> None:
         self._roots, self._inner = roots, inner
         self._resources, self._lock = ExitStack(), threading.Lock()
+        self._moving_lock = threading.Lock()
         self._moving: OpenCopy | None = None
         self._lasting: list[tuple[TreeState, OpenCopy]] = []
 
@@ -33,7 +34,8 @@ class Copies:
     def moving(self, state: TreeState, repository: Repository, time: float | None) -> OpenCopy:
         """The one copy whose files change each time that this is called."""
         copy, engine = self._moving or (self._new_copy(), None)
-        copy.move_to(state, repository, time)
+        with self._moving_lock:
+            copy.move_to(state, repository, time)
         if engine is None or (state.links and not engine.roots.covers(self._roots.folders[0])):
             engine = self._engine_on(copy, state)
         self._moving = OpenCopy(copy, engine)
@@ -47,6 +49,9 @@ class Copies:
             copy = self._new_copy()
             if self._lasting:
                 copy.start_from(self._lasting[-1][1].copy)
+            elif self._moving:
+                with self._moving_lock:
+                    copy.start_from(self._moving.copy)
             copy.move_to(state, repository, time)
             self._lasting.append((state, OpenCopy(copy, self._engine_on(copy, state))))
             return self._lasting[-1][1]

@@ -72,12 +72,14 @@ class PrivateCopy:
 
     def start_from(self, other: "PrivateCopy") -> None:
         """Share another copy's files. That is safe, as a file is replaced and never rewritten."""
-        for path, content in other._present.items():
+        files = {path: own for path, own in other._present.items() if _is_a_plain_file(own)}
+        for folder in sorted(_folders_of(files)):
+            with suppress(OSError):
+                os.mkdir(f"{self.top}/{folder}")
+        for path, content in files.items():
             with suppress(OSError):  # What cannot be shared is written by `move_to`.
-                os.makedirs(os.path.dirname(f"{self.top}/{path}"), exist_ok=True)
-                if not os.path.islink(f"{other.top}/{path}"):
-                    os.link(f"{other.top}/{path}", f"{self.top}/{path}")
-                    self._present[path] = content
+                os.link(f"{other.top}/{path}", f"{self.top}/{path}")
+                self._present[path] = content
         self.pointers = other.pointers & self._present.keys()
 
     def move_to(self, state: TreeState, repository: Repository, time: float | None) -> None:
@@ -213,6 +215,10 @@ def _mounts(
             with suppress(OSError):
                 inside = [f"{path}/{name}" for name in os.listdir(target)]
                 yield from _mounts(top, inside, folders)
+
+
+def _is_a_plain_file(content: _Content) -> bool:
+    return isinstance(content, str) or (isinstance(content, Blob) and content.mode != LINK_MODE)
 
 
 def _create(path: str, data: bytes, mode: int, time: float | None) -> None:

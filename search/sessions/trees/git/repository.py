@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from grepglass.search.backends.git_grep import SAFE_GIT
-from grepglass.search.backends.runner import Runner, batches
+from grepglass.search.backends.runner import ProcessResult, Runner, batches
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.scope import git
@@ -20,9 +20,6 @@ from grepglass.search.scope.roots import Roots
 
 LINK_MODE, FILE_MODE, SUBMODULE_MODE = 0o120000, 0o100644, 0o160000
 
-_BATCH_BYTES = 16 * 1024 * 1024
-_ASSUMED_BYTES = 64 * 1024
-"""For a blob whose size no listing has told."""
 _MOST_MISSING = 0.25
 _TREES_KEPT = 8
 _SIZE_OF_A_MISSING_BLOB = "BAD"
@@ -194,20 +191,22 @@ class Repository:
                 unread.append(blob)
             else:
                 yield blob.id, data
-        for name, data in self._read(unread):
+        for name, data in self._read(unread) if unread else ():
             _recent_blobs.put((self.top, name), data, len(data))
             yield name, data
 
     def _read(self, blobs: Sequence[Blob]) -> Iterator[tuple[str, bytes]]:
-        for batch in _batches_by_size(blobs):
-            query = "".join(f"{blob.id}\n" for blob in batch)
-            output, start = self._afresh._git("cat-file", "--batch", stdin=query), 0
-            for blob in batch:
-                header_end = output.index(b"\n", start)
-                size, start = output[start:header_end].split()[-1], header_end + 1
-                if size.isdigit():
-                    yield blob.id, output[start : start + int(size)]
-                    start += int(size) + 1
+        """git unpacks the next blobs while the caller deals with this one."""
+        query = "".join(f"{blob.id}\n" for blob in blobs).encode()
+        runner = Runner(Roots([self.top], trusted=True), self.cancel)
+        argv = [*SAFE_GIT, "cat-file", "--batch", "--buffer"]
+        with runner.streaming(argv, self.top, stdin=query, env=_ENVIRONMENT) as output:
+            for header, blob in zip(output, blobs, strict=False):
+                if (size := header.split()[-1]).isdigit():
+                    data = output.read(int(size))
+                    if output.read(1):  # Without the closing newline, the blob was cut short.
+                        yield blob.id, data
+            self._check(output.finish())
 
     def diff(self, revisions: str, failure: str) -> str:
         """The patch of a commit that the user named, with whole files for context.
@@ -256,21 +255,16 @@ class Repository:
         data = None if stdin is None else os.fsencode(stdin)
         runner = Runner(roots, self.cancel, self.answers)
         done = runner.run([*SAFE_GIT, *words], self.top, stdin=data, env=environment)
+        self._check(done, failure)
+        return done.stdout
+
+    def _check(self, done: ProcessResult, failure: str = "") -> None:
+        self.cancel.check()
         if done.status:
             said = done.stderr.strip().partition("\n")[0]
             failure = failure or f"cannot read the repository at {self.top}"
             raise GrepglassError(ErrorKind.BAD_ARGUMENT, f"{failure} (git: {said})")
-        return done.stdout
 
 
 def is_lfs_pointer(text: str) -> bool:
     return text.startswith(_LFS_POINTER)
-
-
-def _batches_by_size(blobs: Sequence[Blob]) -> Iterator[Sequence[Blob]]:
-    start = size = 0
-    for stop, blob in enumerate(blobs, 1):
-        size += blob.size or _ASSUMED_BYTES
-        if size >= _BATCH_BYTES or stop == len(blobs):
-            yield blobs[start:stop]
-            start, size = stop, 0
