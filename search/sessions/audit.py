@@ -164,6 +164,12 @@ class Audit:
         """Replay a search or a read again, for its hidden rows."""
         opened = open_call(call, self.replayer, self.tree_description, cancel or CancelToken())
         reply = replace(opened.reply, logged_tokens=self.context.cost_of(call).tokens)
+        if (
+            (replay := self.replays.get(call.number))
+            and replay.hidden
+            and not replay.hidden_is_exact
+        ):
+            reply = reply.as_estimate()
         return replace(opened, reply=reply)
 
     def target(

@@ -1,6 +1,6 @@
-"""The session screen: what a step in time costs in each view, and its longest stall.
+"""The session screen: its first frame, a step in time in each view, and its longest stall.
 
-The session is that of `replay.py`, made ten times as long, in a repository of 1,500 files.
+The sessions are those of `wide_audit.py`. Each repository takes about a minute.
 """
 
 import asyncio
@@ -10,92 +10,49 @@ import tempfile
 import time
 from pathlib import Path
 
-import replay
-from screen import (
-    BARE_LIST,
-    KEY_REPEAT_SECONDS,
-    MOST_STALL_SECONDS,
-    MOVES,
-    SIZE,
-    idle,
-    launched,
-    stall_figures,
-    until,
-)
-from timing import GREPGLASS, in_child, medians
+from replay import write_history
+from screen import BARE_LIST, KEY_REPEAT_SECONDS, MOST_STALL_SECONDS, SIZE, idle, launched, until
+from timing import GREPGLASS, NO_TARGET, in_child
+from wide_audit import TURNS, large_repository, written_case
 
 VIEWS = ("Review", "Timeline", "Files", "Context")
-TURNS = 10 * replay.TURNS
-LEFT, DOWN = b"\x1b[D", b"\x1b[B"
-HUGE_TREE = 100_000
-
-
-def write_session(scratch):
-    folder, log = scratch / "shop", scratch / "session.jsonl"
-    folder.mkdir()
-    names = replay.write_history(folder)
-    replay.git(folder, "checkout", "-q", f"main~{replay.COMMITS // 2}")
-    replay.write_session(folder, names, log, TURNS)
-    return log, folder
+LEFT, DOWN, END = b"\x1b[D", b"\x1b[B", b"\x1b[F"
+STEPS = 60
 
 
 def held(terminal, key):
     """The CPU seconds that each repeat of a held key costs."""
     terminal.wait_until_still()
     before = terminal.cpu_seconds()
-    for _ in range(MOVES):
+    for _ in range(STEPS):
         os.write(terminal.descriptor, key)
         terminal.read_for(KEY_REPEAT_SECONDS)
     terminal.wait_until_still()
-    return (terminal.cpu_seconds() - before) / MOVES
+    return (terminal.cpu_seconds() - before) / STEPS
 
 
-def steps(log, folder):
-    def in_view(number):
-        terminal.seconds_until(bool, b"2")
-        for key in (b"\x1b[F", str(number).encode()):  # End goes back to the last call.
-            terminal.wait_until_still()
-            os.write(terminal.descriptor, key)
-        taken = held(terminal, LEFT)
-        terminal.seconds_until(bool, b"1" if number > 1 else b"3")
-        return taken
-
-    with (
-        launched(GREPGLASS, "--session", log, "--root", folder) as terminal,
-        launched(sys.executable, "-c", BARE_LIST) as bare,
-    ):
-        terminal.seconds_until(lambda drawn: b"reads verified" in drawn)
-        bare.seconds_until(lambda drawn: b"commands" in drawn)
-        measures = [lambda number=number: in_view(number) for number in range(1, len(VIEWS) + 1)]
-        *ours, baseline = medians(*measures, lambda: held(bare, DOWN), rounds=3)
-    for view, taken in zip(VIEWS, ours, strict=True):
-        yield f"A step in {view}, to a bare Textual list (CPU s a key)", taken, baseline, 2.5
+def on_a_terminal(log, root):
+    with launched(sys.executable, "-c", BARE_LIST) as bare:
+        first_frame = bare.seconds_until(lambda drawn: b"commands" in drawn)
+        step = held(bare, DOWN)
+    with launched(GREPGLASS, "--session", log, "--root", root) as terminal:
+        taken = terminal.seconds_until(lambda drawn: b"Timeline" in drawn)
+        yield (
+            "A session's first screen, to a bare Textual list's (s)",
+            taken,
+            first_frame,
+            NO_TARGET,
+        )
+        terminal.seconds_until(lambda drawn: b"It read" in drawn)
+        for number, view in enumerate(VIEWS, 1):
+            for key in (b"2", END, str(number).encode()):  # End goes back to the last call.
+                os.write(terminal.descriptor, key)
+                terminal.wait_until_still()
+            yield f"A step in {view}, to a bare list (CPU s a key)", held(terminal, LEFT), step, 2.5
 
 
-def huge_tree(log, folder):
-    """Listing the tree and counting its folders, which a worker does."""
-    from grepglass.search.cancel import CancelToken
-    from grepglass.search.sessions import ROOT, FileMap, open_audit
-    from grepglass.tui.panes.sessions.views.file_tree import FileTree
-
-    def draw(count):
-        paths = sorted(f"src/{n % 40}/{n % 1000}/file_{n}.py" for n in range(count))
-        files = FileMap(paths, audit.seen, audit.files)
-        files.at(None, CancelToken())
-        started = time.process_time()
-        rows = list(FileTree(files, {}, SIZE[1]).rows(ROOT))
-        totals = files.at(len(audit.calls), CancelToken())
-        for row in rows[: SIZE[1]]:
-            totals.totals_of(row.entry, row.without)
-        return time.process_time() - started
-
-    with open_audit(log, root=folder) as audit:
-        (taken,) = medians(lambda: draw(HUGE_TREE), rounds=3)
-    yield f"The map of {HUGE_TREE:,} files, to 50 ms (CPU s)", taken, MOST_STALL_SECONDS, 1
-
-
-async def touring(log, folder):
-    """Open the session, and step through each view."""
+async def touring(log, root):
+    """Print the longest stall while the session is replayed, and while each view is stepped."""
     from grepglass.tui.cli import loading
 
     with loading():
@@ -114,29 +71,43 @@ async def touring(log, folder):
             stalls.append(time.perf_counter() - before - 0.002)
 
     keep_responsive()
-    source, stalls = SessionSource(named=sessions_at(Path(log)), root=folder), []
-    app = SessionsApp(Engine(folder), source)
+    source, stalls = SessionSource(named=sessions_at(Path(log)), root=root), []
+    app = SessionsApp(Engine(root), source)
     async with app.run_test(size=SIZE):
         await until(lambda: app.sessions.session and app.sessions.session.view.length)
         await asyncio.sleep(0.1)
         watcher = asyncio.create_task(watch())
         await until(lambda: app.sessions.session.progress.review)
+        await idle(app)
+        print(max(stalls))
+        stalls.clear()
         for view in range(1, len(VIEWS) + 1):
-            for key in (str(view), *["left"] * 20):
+            for key in (str(view), *["left"] * 15):
                 app.post_message(Key(key, None))
                 await asyncio.sleep(0.1)
-            await idle(app)
+        print(max(stalls))
         watcher.cancel()
-    print(max(stalls))
 
 
-def measure():
-    with tempfile.TemporaryDirectory() as scratch:
-        log, folder = write_session(Path(scratch).resolve())
-        yield from steps(log, folder)
-        yield from huge_tree(log, folder)
-        stalls = [in_child(__file__, log, folder)[0] for _ in range(3)]
-        yield from stall_figures("replaying a session and stepping through its views", stalls)
+def figures(log, root):
+    yield from on_a_terminal(log, root)
+    stalls = in_child(__file__, log, root)
+    for doing, stall in zip(("replaying", "stepping"), stalls, strict=True):
+        yield f"Longest stall while {doing}, to 50 ms (s)", stall, MOST_STALL_SECONDS, 1
+
+
+def measure(trees=None):
+    """With `trees`, the repository is the one of 100,000 files that is kept there."""
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder).resolve()
+        if trees:
+            root, turns = large_repository(trees / "large"), TURNS
+        else:
+            root, turns = scratch / "shop", 4 * TURNS
+            root.mkdir()
+            write_history(root)
+        case = written_case(root, scratch / "session.jsonl", turns)
+        yield from figures(case.log, case.root)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from textual.content import Content
 from grepglass.search.logs import Attachment, AttachmentKind, Compaction, Gap, Message, Speaker
 from grepglass.search.pipeline import Role, ToolKind
 from grepglass.search.sessions import Audit, AuditedCall, AuditedEvent, Severity
-from grepglass.search.words import counted
+from grepglass.search.words import ESCAPE_CODES, counted
 from grepglass.tui.drawing import AGENT, BRAND, HIDDEN, MISLED, MUTED, WARN, plain
 from grepglass.tui.marks import Mark
 from grepglass.tui.panes.sessions.paths import drawn_path, short_path
@@ -16,7 +16,7 @@ NUMBER_WIDTH = 5
 SEVERITY_STYLES = {
     Severity.MISLED: ("▲", MISLED),
     Severity.WASTED: ("△", WARN),
-    Severity.NOTE: ("·", ""),
+    Severity.NOTE: (" ", ""),
 }
 """The symbol and the style of each kind of finding."""
 _ATTACHMENT_LABELS = {
@@ -73,7 +73,7 @@ def outcome_of(audit: Audit, call: AuditedCall) -> Content:
     if not (replay and replay.verified):
         if call.parsed.failed:
             return plain("failed", "$error")
-        return plain("?" if call.parsed.rows is None else f"{call.shown.count:,} of ?", MUTED)
+        return plain(f"{call.shown.count:,} of ?" if call.parsed.rows is not None else "", MUTED)
     if replay.error and not replay.shown:
         return plain("failed", "$error")
     if replay.hidden is None:
@@ -83,6 +83,13 @@ def outcome_of(audit: Audit, call: AuditedCall) -> Content:
     is_by_choice = call.kind is ToolKind.READ and call.request.is_limited
     total = f"{'' if replay.hidden_is_exact else '~'}{replay.shown + hidden:,}"
     return plain(f"{replay.shown:,} of {total}", MUTED if is_by_choice else HIDDEN)
+
+
+def output_of(call: AuditedCall) -> str:
+    """Give a reply's text, without the wrapper that a harness puts round a command's output."""
+    output = call.tool.unwrap(call.text) if call.tool and call.tool.unwrap else None
+    is_whole = output and output.tail is None and not (output.refused or output.unfinished)
+    return ESCAPE_CODES.sub("", output.head if output and is_whole else call.text)
 
 
 def speaker_of(message: Message) -> Content:

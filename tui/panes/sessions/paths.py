@@ -8,11 +8,8 @@ from grepglass.tui.drawing import MUTED, plain, truncate_left
 
 def short_path(path: str, width: int) -> str:
     """Leave out whole folders from the start, and if that is not enough, the name's middle."""
-    if cell_len(path) <= width:
-        return path
-    _, slash, inner = truncate_left(path, width).removesuffix("/").partition("/")
-    if slash:
-        return f"…/{inner}" + "/" * path.endswith("/")
+    if (cut := truncate_left(path, width)) == path or cut.startswith("…/"):
+        return cut
     name = path[path.rfind("/", 0, -1) + 1 :]
     if cell_len(name) <= width:
         return name

@@ -26,7 +26,7 @@ from grepglass.tui.panes.sessions.views.context import ContextView
 from grepglass.tui.panes.sessions.views.files import FilesView
 from grepglass.tui.panes.sessions.views.review import ReviewView
 from grepglass.tui.panes.sessions.views.timeline import END, TimelineView
-from grepglass.tui.panes.sessions.views.view import Destination, InTimeline, View
+from grepglass.tui.panes.sessions.views.view import ROOMY_ROWS, Destination, InTimeline, View
 from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.fields import LineInput
 from grepglass.tui.widgets.lines import LineView, cursor_bindings
@@ -96,6 +96,7 @@ class SessionView(Widget):
 
     def on_resize(self) -> None:
         self.set_class(self.size.width < SIDE_BY_SIDE_COLUMNS, "-stacked")
+        self.set_class(self.screen.size.height < ROOMY_ROWS, "-low")
         self.call_after_refresh(self._label_box)
 
     def on_descendant_focus(self) -> None:
@@ -123,7 +124,7 @@ class SessionView(Widget):
         for other in self.views:
             other.display = other is view
         self.context.curve.display = view is self.context
-        self.box.set_class(view in (self.files, self.context), "-wide")
+        self._body.set_class(view in (self.files, self.context), "-chart")
         self._update_view()
         if self.has_focus_within or self.screen.focused is None:
             self.take_focus()

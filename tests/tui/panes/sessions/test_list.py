@@ -1,5 +1,7 @@
 """The list of sessions, and its overview."""
 
+import asyncio
+
 import pytest
 
 from grepglass.search.sessions import SessionDigester, sessions_at
@@ -134,3 +136,21 @@ async def test_an_archives_own_sessions_are_this_projects(home):
         await user.type("assignment")
         await user.press("enter", "ctrl+t")
         assert "1 in this project" in user.words()
+
+
+@app_test
+async def test_leaving_the_list_stops_the_work_on_its_overview(engine, logs, monkeypatch):
+    tokens = []
+
+    def report_until_cancelled(self, digested, *, unreadable, cancel):
+        tokens.append(cancel)
+        cancel.sleep(3600)
+
+    async with driving(app_on(engine)) as user:
+        monkeypatch.setattr(SessionDigester, "report", report_until_cancelled)
+        user.pane.list.redraw()
+        while not tokens:
+            await asyncio.sleep(0.01)
+        await user.workspace.show_tab("grep")
+        await user.settle()
+        assert all(token.cancelled for token in tokens)

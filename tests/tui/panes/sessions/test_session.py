@@ -11,7 +11,7 @@ from grepglass.search.sessions import open_audit, review_of
 
 from support.app import app_test, driving, running
 from support.repositories import DAY
-from support.session_pane import Log, app_on, commit_all, misled, text_in, wasteful
+from support.session_pane import Log, app_on, commit_all, misled, renaming, text_in, wasteful
 
 
 def head(user):
@@ -158,7 +158,8 @@ async def test_an_edit_opens_as_a_diff(engine, home, root, has_tree):
 async def test_a_failed_run_opens_at_the_line_that_it_names(app):
     async with driving(app) as user:
         await go_to_call(user, 5)
-        assert detail(user).startswith("jobs/nightly.py never seen $ python -m pytest jobs")
+        assert detail(user).startswith("jobs/nightly.py never seen")
+        assert "Call 5 $ python -m pytest jobs" in detail(user)
         assert user.pane.session.detail.view.place == ("jobs/nightly.py", 3, 5)
 
 
@@ -254,6 +255,17 @@ async def test_the_lens_says_about_where_a_files_past_is_not_known(app, root):
         assert "hidden about 1" in user.screen()
         await user.press("ctrl+l")
         assert "hidden 1" in user.screen()
+
+
+@app_test
+async def test_the_status_bar_says_about_where_the_timeline_does(engine, home, root):
+    commit_all(root, -60)
+    log = misled(root).write(home)
+    os.utime(root / "build/tax.py", (time.time() + 30 * DAY,) * 2)
+    async with driving(app_on(engine, log)) as user:
+        await go_to_call(user, 1)
+        assert "0 of ~1" in selected(user)
+        assert "hidden about 1" in user.screen()
 
 
 @app_test
@@ -356,3 +368,57 @@ async def test_on_a_small_screen_tab_gives_the_detail_box_all_the_room(app):
         assert "Timeline" in user.screen()
         await user.press("escape")
         assert user.pane.session is None
+
+
+@app_test
+async def test_on_a_small_screen_the_map_has_all_the_room_until_tab(app):
+    async with driving(app, (80, 24)) as user:
+        await user.press("3")
+        assert "routes.py" in listed(user)
+        assert "no sign of being seen" not in user.screen()
+        await user.press("tab")
+        assert "no sign of being seen 4" in detail(user)
+        await user.press("escape")
+        assert "routes.py" in listed(user)
+
+
+@app_test
+async def test_on_a_small_screen_a_long_note_is_whole(engine, home, root):
+    async with driving(app_on(engine, misled(root).write(home)), (60, 24)) as user:
+        note = " ".join(user.pane.session.review.row.details)
+        assert detail(user).count(note[:30]) == 1
+        assert "…" not in detail(user)
+        await user.press("tab")
+        assert note in detail(user)
+
+
+@app_test
+async def test_a_long_command_and_a_long_match_wrap(engine, home, root):
+    line = "total = " + " + ".join(f"price_{n}" for n in range(12))
+    (root / "shop/long.py").write_text(line + "\n")
+    command = "python -m pytest jobs shop --maxfail 1 --durations 10 --no-header --quiet"
+    log = Log(root, "Go").greps("price_3").calls("Bash", "ok", command=command)
+    async with driving(app_on(engine, log.write(home))) as user:
+        await go_to_call(user, 1)
+        assert line in detail(user).replace("↪ ", "")
+        assert all(word in listed(user).split() for word in command.split())
+
+
+@app_test
+async def test_a_short_reply_stands_among_the_calls_around_it(engine, home, root):
+    log = Log(root, "Go").calls("Bash", "built", command="make").greps("no_such_name")
+    async with driving(app_on(engine, log.says("It is new.").write(home))) as user:
+        await go_to_call(user, 2)
+        assert "call 1 $ make built Call 2 Grep" in detail(user)
+        assert "No matches found" in detail(user)
+        assert "agent It is new." in detail(user)
+
+
+@app_test
+async def test_a_file_is_not_known_both_on_the_map_and_on_its_page(engine, home, root):
+    (root / "AGENTS.md").write_text("Run the tests first.\n")
+    async with driving(app_on(engine, renaming(root).write(home))) as user:
+        await user.press("3")
+        await user.click("AGENTS.md")
+        assert selected(user).startswith("AGENTS.md ????")
+        assert detail(user).startswith("AGENTS.md not known")

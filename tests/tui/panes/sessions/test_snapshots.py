@@ -49,7 +49,8 @@ def test_files(app_matches, app, theme, size):
         await user.press("3")
         shows(user, "saw 4 of 8")
         await user.press("end", "up")
-        shows(user, "call 2 hid 18", "forgotten at 5", "saw 6 of 24 lines")
+        shows(user, "call 2 hid 18", "forgotten at 5")
+        assert user.pane.session.detail.page.state.plain == "saw 6 of 24 lines"
 
     assert app_matches(app, script, size)
 
@@ -80,7 +81,9 @@ def test_files_with_only_the_log(app_matches, engine, home, root):
 
     async def script(user):
         await user.press("3", "down", "down")
-        shows(user, "the files in the log", "! Only the log is checked", "saw 30 lines")
+        shows(user, "the files in the log", "! Only the log is checked", "read 1×")
+        await user.press("tab")
+        shows(user, "saw 30 lines")
         shows(user, "/srv/shop, is not on this machine", "1 █ cart_step_1 = 0")
 
     assert app_matches(app_on(engine, log), script, SMALL)

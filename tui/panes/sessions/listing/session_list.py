@@ -80,8 +80,12 @@ class SessionList(Widget):
     def on_descendant_focus(self) -> None:
         self._share_height()
 
+    def on_show(self) -> None:
+        self.redraw()
+
     def on_hide(self) -> None:
         self.feed.stop_auditing()
+        self._reporting.cancel()
 
     def take_focus(self) -> None:
         self.field.focus()
@@ -105,10 +109,10 @@ class SessionList(Widget):
         self.set_class(not sessions, "-empty")
         self._share_height()
         self.outline.show(partial(_lines, sessions, text, self._order))
-        overview = partial(_overview_of, sessions, text, self.feed.digester)
-        self._reporting.run(overview, self.overview.show, delay=_PAUSE_BEFORE_OVERVIEW)
         self._list_box.set_title("Sessions", _progress(sessions))
         if self.is_on_screen:
+            overview = partial(_overview_of, sessions, text, self.feed.digester)
+            self._reporting.run(overview, self.overview.show, delay=_PAUSE_BEFORE_OVERVIEW)
             self.feed.audit_next()
 
     def action_sort(self) -> None:

@@ -75,12 +75,8 @@ def code_rows(
 ) -> Iterator[OutlineLine]:
     """Wrap one line. `gutter` is its number and that number's style, and `content` draws `text`."""
     room = max(_NARROWEST, width - len(gutter[0]) - mark.cell_length - 2)
-    for row, (start, stop, indent) in enumerate(_breaks(text, room)):
-        label = (
-            gutter
-            if not row
-            else ("↪".rjust(len(gutter[0])) if gutter[0] else "", "$border-blurred")
-        )
+    for row, (start, stop, indent) in enumerate(_breaks(text, room, _MOST_ROWS)):
+        label = ("↪".rjust(len(gutter[0])), "$border-blurred") if row and gutter[0] else gutter
         draw = partial(_draw_row, label, mark, content, slice(start, stop), indent, background)
         yield OutlineLine(draw, None if row else place)
 
@@ -89,6 +85,23 @@ def text_rows(text: str, width: int, style: str = "") -> Iterator[OutlineLine]:
     """Wrap output, such as a command's, and keep its line breaks."""
     for line in CodeText("", text).lines:
         yield from code_rows(("", ""), Content(), line, partial(plain, line, style), width)
+
+
+def wrapped_rows(line: Content, width: int, most_rows: int, reserved: int = 0) -> list[Content]:
+    """Wrap styled text. The first row leaves `reserved` cells free."""
+    rows = _breaks(line.plain, width, most_rows, reserved)
+    if not rows[1:]:
+        return [line]
+    return [
+        " " * (indent if start else 0) + _part_of(line, slice(start, stop))
+        for start, stop, indent in rows
+    ]
+
+
+def _part_of(line: Content, part: slice) -> Content:
+    if part.stop is None:
+        return line[part] if part.start else line
+    return line[part] + plain("…", MUTED) if part.stop < 0 else line[part]
 
 
 def _draw_row(
@@ -100,21 +113,20 @@ def _draw_row(
     background: str,
     width: int,
 ) -> Content:
-    whole = content()
-    text = whole if part.stop is None and not part.start else whole[part]
-    is_cut = part.stop is not None and part.stop < 0
     gap = " " if label[0] else ""
-    row = Content.assemble(label, gap, mark, " " * (indent + 1), text, ("…" * is_cut, MUTED))
+    row = Content.assemble(label, gap, mark, " " * (indent + 1), _part_of(content(), part))
     return row.truncate(width, pad=True).stylize_before(background) if background else row
 
 
-def _breaks(text: str, room: int) -> list[tuple[int, int | None, int]]:
+def _breaks(
+    text: str, room: int, most_rows: int, indent: int = 0
+) -> list[tuple[int, int | None, int]]:
     """Give each row's start, stop and indent. A negative stop says that the rest is left out."""
     rows: list[tuple[int, int | None, int]] = []
-    start = indent = 0
+    start = 0
     while cell_len(rest := text[start:]) > room - indent:
-        fits = len(chop_cells(rest[: 2 * room], room - indent - 1)[0]) or 1
-        if len(rows) == _MOST_ROWS - 1:
+        fits = len(chop_cells(rest[:room], max(2, room - indent - 1))[0]) or 1
+        if len(rows) == most_rows - 1:
             return [*rows, (start, start + fits - len(text), indent)]
         breaks = (rest.rfind(char, fits // 2, fits + 1) + 1 for char in _BREAK_AFTER)
         stop = start + next(filter(None, breaks), fits)

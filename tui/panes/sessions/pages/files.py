@@ -12,7 +12,7 @@ from grepglass.search.words import counted
 from grepglass.tui.drawing import FAINT, HIDDEN, MUTED, PATH, WARN, plain
 from grepglass.tui.marks import Mark, legend
 from grepglass.tui.panes.sessions.moment import mark_in
-from grepglass.tui.panes.sessions.outline import BLANK, OutlineLine, paragraph
+from grepglass.tui.panes.sessions.outline import OutlineLine, paragraph
 from grepglass.tui.panes.sessions.pages.code import CodeText, code_of, code_rows, then_coloured
 from grepglass.tui.panes.sessions.pages.page import Page, Place
 from grepglass.tui.panes.sessions.paths import short_path
@@ -40,11 +40,11 @@ def file_pages(
     if not note and (match := states.hidden.get(focus)):
         cause = cause_label(match.hidden.cause, match.hidden.rule)
         words = f"Call {match.call} matched line {focus:,}, and its reply left it out: {cause}."
-        note = [*paragraph(words, width, HIDDEN), BLANK]
+        note = list(paragraph(words, width, HIDDEN))
     numbers = range(max(1, focus - _LINES_AROUND), min(len(code.lines), focus + _LINES_AROUND) + 1)
     marks = {number: mark_in(states, number) for number in numbers}
     if is_from_the_log:
-        note = [*note, *paragraph(f"{_why_no_text(audit)} {_FROM_THE_LOG}", width, MUTED), BLANK]
+        note = [*note, *paragraph(f"{_why_no_text(audit)} {_FROM_THE_LOG}", width, MUTED)]
         marks = {n: mark for n, mark in marks.items() if mark.was_seen or code.lines[n - 1]}
     lines: list[OutlineLine] = []
     focus_index = 0

@@ -13,7 +13,7 @@ from grepglass.tui.drawing import MUTED, justify, plain
 from grepglass.tui.marks import Mark
 from grepglass.tui.panes.sessions.charts import meter
 from grepglass.tui.panes.sessions.moment import mark_of_seen
-from grepglass.tui.panes.sessions.outline import BLANK, OutlineLine, fixed
+from grepglass.tui.panes.sessions.outline import OutlineLine, fixed
 from grepglass.tui.panes.sessions.pages.files import lines_shown, path_title
 from grepglass.tui.panes.sessions.pages.page import Page, Place
 from grepglass.tui.panes.sessions.paths import drawn_path
@@ -63,7 +63,7 @@ def folder_pages(
     if more := totals.files - len(listed):
         lines.append(fixed(plain(f"   and {counted(more, 'more file')}", MUTED)))
     state = counted(totals.files, "file")
-    yield Page(path_title(title, width - len(state)), state, lines, [*note, BLANK])
+    yield Page(path_title(title, width - len(state)), state, lines, note)
 
 
 def _meter_line(mark: Mark, count: int, total: int, width: int) -> OutlineLine:

@@ -20,6 +20,8 @@ from grepglass.tui.widgets.box import Box
 from grepglass.tui.widgets.lines import LineView
 
 _NARROWEST = 24
+_LOWEST_WITH_A_GAP = 10
+_FEWEST_EARLIER = 4
 
 
 class Place(NamedTuple):
@@ -37,12 +39,15 @@ class Page:
     lines: Sequence[OutlineLine] = ()
     """Either none has a key, or the cursor stops on those whose key is a `Place`."""
     note: Sequence[OutlineLine] = ()
-    """It stays above the lines while they scroll. A small box cuts it short."""
+    """It stays above the lines while they scroll. In a small box, it scrolls with them."""
     focus: int = 0
     """The index of the line that matters most."""
     footer: Content | str = ""
     opened: OpenedCall | None = None
     """The call's reply with its hidden counts, for the status bar."""
+    earlier: Sequence[OutlineLine] = ()
+    later: Sequence[OutlineLine] = ()
+    """These two fill the rows that a short page leaves, above it and below it."""
 
 
 MakePages = Callable[[int, CancelToken], Iterator[Page]]
@@ -64,18 +69,30 @@ class PageView(LineView):
         return key if isinstance(key, Place) else None
 
     def show(self, page: Page, *, keeps_place: bool) -> None:
-        height = self.size.height
-        note = _cut_short(page.note, height * 2 // 3) if page.lines else page.note
-        self._lines, self._pinned = [*note, *page.lines], len(note) if page.lines else 0
+        height, note, lines = self.size.height, page.note, page.lines
+        if note and lines and height > _LOWEST_WITH_A_GAP:
+            note = [*note, BLANK]
+        focus, self._pinned = len(note) + page.focus, 0
+        if (spare := height - len(note) - len(lines)) >= 0:
+            later = page.later[:spare]
+            spare -= len(later)
+            earlier = page.earlier[-spare:] if spare >= _FEWEST_EARLIER else ()
+            self._lines, top = [*earlier, *note, *lines, *later], 0
+            focus += len(earlier)
+        elif lines and len(note) <= height // 2:
+            self._lines, self._pinned = [*note, *lines], len(note)
+            top = page.focus - (height - len(note)) * 2 // 5
+        else:
+            self._lines, top = [*lines[: page.focus], *note, *lines[page.focus :]], page.focus
         cursor, self.cursor = self.cursor if keeps_place else None, None
         self.set_length(len(self._lines))
         self.vertical_scrollbar.window_virtual_size = self.length
         if (self.length > height) != self.show_vertical_scrollbar:
             self.refresh(layout=True)
         if any(line.key for line in page.lines):
-            self.cursor = self._nearest_selectable(cursor or len(note) + page.focus, 1)
+            self.cursor = self._nearest_selectable(cursor or focus, 1)
         if not keeps_place:
-            self.scroll_top_to(page.focus - (height - len(note)) * 2 // 5)
+            self.scroll_top_to(top)
 
     def line(self, index: int, width: int) -> Content:
         return self._lines[index].draw(width)
@@ -89,14 +106,6 @@ class PageView(LineView):
     def reveal(self, index: int) -> None:
         super().reveal(index)
         self.scroll_top_to(min(self.scroll_offset.y, index - self._pinned - 1))
-
-
-def _cut_short(note: Sequence[OutlineLine], most: int) -> Sequence[OutlineLine]:
-    """A blank line at the end goes first. If words go too, an ellipsis says so."""
-    if all(line is BLANK for line in note[most:]) or not most:
-        return note[:most]
-    last = note[most - 1].draw
-    return [*note[: most - 1], OutlineLine(lambda width: last(width).truncate(width - 2) + " …")]
 
 
 class DetailBox(Box):

@@ -14,6 +14,7 @@ from grepglass.search.sessions import Audit, AuditedCall, ReplaySummary
 from grepglass.search.words import counted
 from grepglass.tui.drawing import FAINT, HIDDEN, MUTED, PATH, excerpt, plain, rule
 from grepglass.tui.marks import Mark
+from grepglass.tui.panes.sessions.event_lines import output_of
 from grepglass.tui.panes.sessions.outline import OutlineLine, fixed, paragraph
 from grepglass.tui.panes.sessions.pages.code import CodeText, code_of, code_rows, then_coloured
 from grepglass.tui.panes.sessions.pages.page import Page, Place
@@ -22,6 +23,7 @@ from grepglass.tui.panes.sessions.paths import short_path
 _PAUSE_BEFORE_REPLAY = 0.4
 """Someone who is only passing a call should not have the repository copied for it."""
 _LINES_PAST_A_READ = 60
+_LONGEST_MATCH = 240
 _NO_MARK = Content()
 
 
@@ -38,23 +40,31 @@ def reply_pages(
     rows, replay = rows_of(audit, call) or (), audit.replays.get(call.number)
     is_read = call.kind is ToolKind.READ
     codes: list[tuple[CodeText, int]] = []
-    lines = list(_read_lines(rows, call, codes, width) if is_read else _found_lines(rows, call))
+    got = [*(_read_lines(rows, call, codes, width) if is_read else _found_lines(rows, call, width))]
     if not rows:
-        lines += paragraph(call.text.strip() or "The reply was empty.", width, MUTED)
+        got += paragraph(output_of(call).strip() or "The reply was empty.", width, MUTED)
     below: list[OutlineLine] = []
     if replay and replay.verified:
-        below += _rest_of_file(audit, rows, call, width) if is_read else _hidden_lines(replay, call)
-    focus = len(lines) if below and not (is_read and call.request.is_limited) else 0
-    lines += [OutlineLine(partial(_divider, replay, has_more=bool(below))), *below]
-    page = replace(head, lines=lines, focus=focus)
-    yield from then_coloured(page, codes, cancel)
+        below += (
+            _rest_of_file(audit, rows, call, width)
+            if is_read
+            else _hidden_lines(replay, call, width)
+        )
+    opens_on_divider = bool(below) and not (is_read and call.request.is_limited)
+    below.insert(0, OutlineLine(partial(_divider, replay, has_more=bool(below))))
+
+    def page_of(got: Sequence[OutlineLine]) -> Page:
+        return replace(head, lines=[*got, *below], focus=len(got) if opens_on_divider else 0)
+
+    yield from then_coloured(page_of(got), codes, cancel)
     if replay or not audit.has_tree:
         cancel.sleep(_PAUSE_BEFORE_REPLAY)
         opened = audit.open_call(call, cancel)
-        if not is_read and len(opened.reply.rows) == len(rows):  # Its rows mark the matches.
-            marked = list(_found_lines(opened.reply.rows, call))
-            page = replace(page, lines=[*marked, *lines[len(marked) :]])
-        yield replace(page, opened=opened)
+        if (
+            rows and not is_read and len(opened.reply.rows) == len(rows)
+        ):  # Its rows mark the matches.
+            got = list(_found_lines(opened.reply.rows, call, width))
+        yield replace(page_of(got), opened=opened)
 
 
 def _divider(replay: ReplaySummary | None, width: int, *, has_more: bool) -> Content:
@@ -96,7 +106,7 @@ def _rest_of_file(
 
 
 def _found_lines(
-    rows: Sequence[Row], call: AuditedCall, *, are_hidden: bool = False
+    rows: Sequence[Row], call: AuditedCall, width: int, *, are_hidden: bool = False
 ) -> Iterator[OutlineLine]:
     for path, own in groupby(rows, lambda row: row.path):
         for index, row in enumerate(own):
@@ -106,10 +116,10 @@ def _found_lines(
                 continue
             if not index:
                 yield OutlineLine(partial(_path_line, path, MUTED if are_hidden else PATH))
-            yield OutlineLine(partial(_match_line, row, are_hidden), place)
+            yield from _match_lines(row, place, width, is_hidden=are_hidden)
 
 
-def _hidden_lines(replay: ReplaySummary, call: AuditedCall) -> Iterator[OutlineLine]:
+def _hidden_lines(replay: ReplaySummary, call: AuditedCall, width: int) -> Iterator[OutlineLine]:
     groups: dict[tuple[Cause, Rule | None], list[Row]] = {}
     for path, lines in replay.hidden_lines.items():
         for line in lines:
@@ -119,8 +129,9 @@ def _hidden_lines(replay: ReplaySummary, call: AuditedCall) -> Iterator[OutlineL
         for hiding_rule, rows in own.items():
             amount = f"{count if len(own) == 1 else len(rows):,}"
             amount = amount if replay.hidden_is_exact else f"about {amount}"
-            yield fixed(plain(f" {amount} {cause_label(cause, hiding_rule)}", f"bold {HIDDEN}"))
-            yield from _found_lines(rows, call, are_hidden=True)
+            words = f"{amount} {cause_label(cause, hiding_rule)}"
+            yield from paragraph(words, width, f"bold {HIDDEN}")
+            yield from _found_lines(rows, call, width, are_hidden=True)
         if more := count - sum(map(len, own.values())):
             yield fixed(plain(f" and {more:,} more {cause_label(cause, None)}", HIDDEN))
 
@@ -129,7 +140,12 @@ def _path_line(path: str, style: str, width: int) -> Content:
     return plain(f" {short_path(path, width - 2)}", style)
 
 
-def _match_line(row: Row, is_hidden: bool, width: int) -> Content:
-    gutter = plain(f"{row.line or '':>5} ", MUTED) + (Mark.HIDDEN.drawn if is_hidden else " ") + " "
+def _match_lines(
+    row: Row, place: Place | None, width: int, *, is_hidden: bool
+) -> Iterator[OutlineLine]:
+    """Of a very long line, only the part around the match is shown."""
     style = FAINT if is_hidden else MUTED if row.context else ""
-    return gutter + excerpt(row.text, row.spans, width - gutter.cell_length, style)
+    line = excerpt(row.text, row.spans, _LONGEST_MATCH, style)
+    line = line.truncate(_LONGEST_MATCH, ellipsis=True)
+    gutter, mark = (f"{row.line or '':>5}", MUTED), Mark.HIDDEN.drawn if is_hidden else Content(" ")
+    return code_rows(gutter, mark, line.plain, lambda: line, width, place)

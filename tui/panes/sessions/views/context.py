@@ -22,7 +22,7 @@ from grepglass.tui.panes.sessions.outline import BLANK, OutlineLine, heading, pa
 from grepglass.tui.panes.sessions.pages.events import event_pages
 from grepglass.tui.panes.sessions.pages.page import MakePages, Page
 from grepglass.tui.panes.sessions.progress import Progress
-from grepglass.tui.panes.sessions.views.view import Destination, InTimeline, View
+from grepglass.tui.panes.sessions.views.view import ROOMY_ROWS, Destination, InTimeline, View
 
 _MOST_PARTS = 200
 _PAUSE_BETWEEN_STEPS = 0.1
@@ -99,7 +99,8 @@ class ContextView(View):
 
     @property
     def subject(self) -> object:
-        return self.key, self.before if isinstance(self.key, Filler) else None
+        part = self.part
+        return id(part.entry.source) if part and part.entry else (self.key, self.before)
 
     @property
     def call(self) -> AuditedCall | None:
@@ -112,7 +113,9 @@ class ContextView(View):
     def lay_out(self, delay: float = 0) -> None:
         moment = self.moment
         self.curve.show(self.progress, moment.before)
-        self.show(partial(self._lines, moment.audit, moment.before), delay=delay)
+        # The cursor starts on the costliest text, unless that would scroll the kinds out of view.
+        start = 0 if self.key is None and self.screen.size.height >= ROOMY_ROWS else None
+        self.show(partial(self._lines, moment.audit, moment.before), start, delay)
 
     def time_moved(self) -> None:
         self.lay_out(_PAUSE_BETWEEN_STEPS)
@@ -140,9 +143,8 @@ class ContextView(View):
             yield OutlineLine(draw, filler)
         parts = [part for part in audit.context.parts(before) if part.entry][:_MOST_PARTS]
         yield from (BLANK, heading("Costliest", _COLUMNS))
-        for part in parts:
-            key = part.entered, part.entry and id(part.entry.source)
-            yield OutlineLine(partial(_part_line, part), key, value=part)
+        for rank, part in enumerate(parts):
+            yield OutlineLine(partial(_part_line, part), rank, value=part)
 
 
 def _filler_line(filler: Filler, carried: int, total: int, largest: int, width: int) -> Content:
@@ -173,7 +175,7 @@ def _filler_pages(
     """A kind that has no texts of its own is explained, above the costliest of all."""
     parts = [part for part in audit.context.parts(before) if part.entry]
     own: Sequence[Part] = [part for part in parts if part.filler is filler]
-    note = [*paragraph(_EXPLANATIONS[filler], width), BLANK] if filler in _EXPLANATIONS else []
+    note = [*paragraph(_EXPLANATIONS[filler], width)] if filler in _EXPLANATIONS else []
     lines = [
         heading("Costliest" if own else "Apart from that", _COLUMNS),
         *(OutlineLine(partial(_part_line, part)) for part in (own or parts)[:_MOST_PARTS]),

@@ -9,7 +9,15 @@ from textual.content import Content
 from grepglass.search.cancel import CancelToken
 from grepglass.search.logs import Message, Speaker
 from grepglass.search.model import Row
-from grepglass.search.sessions import Audit, AuditedCall, FileUse, FindingKind, ReviewRow, Severity
+from grepglass.search.sessions import (
+    Audit,
+    AuditedCall,
+    FileStates,
+    FileUse,
+    FindingKind,
+    ReviewRow,
+    Severity,
+)
 from grepglass.search.words import counted
 from grepglass.tui.drawing import FAINT, MUTED, justify, plain
 from grepglass.tui.marks import Mark
@@ -27,13 +35,14 @@ from grepglass.tui.panes.sessions.pages.diffs import session_diff_pages
 from grepglass.tui.panes.sessions.pages.events import event_pages
 from grepglass.tui.panes.sessions.pages.files import file_pages
 from grepglass.tui.panes.sessions.pages.page import MakePages, Page, Place
+from grepglass.tui.panes.sessions.pages.surroundings import with_surroundings
 from grepglass.tui.panes.sessions.paths import drawn_path, short_path
 from grepglass.tui.panes.sessions.progress import Progress
 from grepglass.tui.panes.sessions.views.view import Destination, InSearchPane, InTimeline, View
 
 _STRIP_WIDTH = 12
 _MOST_LINES = 3
-_LINES_OF_THE_ANSWER = 24
+_LINES_OF_WORDS = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,11 +133,11 @@ class ReviewView(View):
         files = progress.settled.files
         changed = [file for file in files if file.edits]
         read = [file for file in files if file.reads and not file.edits]
-        for title, own in (("Files changed", changed), ("Files read", read)):
+        for title, own in (("Files changed", changed), ("Files only read", read)):
             if own:
                 yield heading(title, f"{len(own):,}")
                 for file in own:
-                    draw = partial(self._file_line, file)
+                    draw = partial(self._file_line, file, file.states)
                     yield OutlineLine(draw, _UsedFile(file.path, bool(file.edits)))
                 yield BLANK
         if not (changed or read):
@@ -163,9 +172,10 @@ class ReviewView(View):
             draw = partial(self._faint_if_later, row.call, line)
             yield OutlineLine(draw, None if index else key, is_stop=not (index or depth))
 
-    def _file_line(self, file: FileUse, width: int) -> Content:
+    def _file_line(self, file: FileUse, states: FileStates, width: int) -> Content:
         times = counted(len(file.edits), "edit") if file.edits else counted(len(file.reads), "read")
-        right = " " + file_strip(file.states, _STRIP_WIDTH) + plain(f"{times:>9} ", MUTED)
+        strip = file_strip(states, _STRIP_WIDTH) if states.lines else Content()
+        right = " " + strip + plain(f"{times:>9} ", MUTED)
         mark = Mark.WRITTEN.drawn if file.edits else Content(" ")
         left = " " + mark + " " + drawn_path(file.path, width - right.cell_length - 3)
         first = file.edits[0] if file.edits else file.reads[0].stay.entered - 1
@@ -205,7 +215,8 @@ def _row_pages(audit: Audit, row: ReviewRow, width: int, cancel: CancelToken) ->
         yield from event_pages(audit, call, width, cancel, note)
     elif row.path:
         place = Place(row.path, row.line, row.before)
-        yield from file_pages(audit, place, [*note, BLANK] if note else (), width, cancel)
+        pages = file_pages(audit, place, note, width, cancel)
+        yield from with_surroundings(pages, audit, call, width) if call else pages
     elif row.children:
         yield from _row_pages(audit, row.children[0], width, cancel)
     else:
@@ -217,13 +228,11 @@ def _message_lines(audit: Audit, width: int) -> Iterator[OutlineLine]:
     if prompts := [message for message in said if message.speaker is Speaker.USER]:
         yield heading("Asked", counted(len(prompts), "prompt"))
         for prompt in prompts:
-            label = plain(" › ", MUTED)
-            yield from paragraph(
-                prompt.text, width, label=label, most_lines=_MOST_LINES, key=prompt
-            )
+            label, most = plain(" › ", MUTED), max(_MOST_LINES, _LINES_OF_WORDS // len(prompts))
+            yield from paragraph(prompt.text, width, label=label, most_lines=most, key=prompt)
     if said and (last := said[-1]).speaker is Speaker.AGENT:
         yield from (BLANK, heading("Its last words"))
-        label, most = Content("   "), _LINES_OF_THE_ANSWER
+        label, most = Content("   "), _LINES_OF_WORDS
         yield from paragraph(last.text, width, MUTED, label=label, most_lines=most, key=last)
 
 

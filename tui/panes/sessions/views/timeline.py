@@ -8,6 +8,7 @@ from textual.content import Content
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.logs import Attachment, AttachmentKind, Gap, Message, Speaker, Usage
+from grepglass.search.pipeline import ToolKind
 from grepglass.search.sessions import Audit, AuditedCall, AuditedEvent, Severity
 from grepglass.search.words import compact_number, counted
 from grepglass.tui.drawing import GOOD, MUTED, WARN, justify, plain, rule
@@ -21,12 +22,14 @@ from grepglass.tui.panes.sessions.event_lines import (
     speaker_of,
 )
 from grepglass.tui.panes.sessions.outline import BLANK, OutlineLine, fixed, paragraph
+from grepglass.tui.panes.sessions.pages.code import wrapped_rows
 from grepglass.tui.panes.sessions.pages.events import event_pages, logged_page
 from grepglass.tui.panes.sessions.pages.page import MakePages, Page
 from grepglass.tui.panes.sessions.progress import Progress
 from grepglass.tui.panes.sessions.views.view import Destination, InSearchPane, View
 
-_LINES_A_MESSAGE = 3
+_LINES_AN_ENTRY = 3
+_TOKENS_WIDTH, _USUAL_OUTCOME_WIDTH = 6, 11
 _COSTLY_TOKENS = 5000
 _MARGIN = " " * (NUMBER_WIDTH + 1)
 
@@ -138,15 +141,14 @@ def _lines(events: _Events, text: str, width: int) -> Iterator[OutlineLine]:
         yield from paragraph("No call, reply or message holds that text.", width, MUTED)
     for index, (spot, event) in enumerate(kept):
         if isinstance(event, AuditedCall):
-            is_notable = bool(audit.findings_of(event)) or event.number in audit.failed_places
-            yield OutlineLine(partial(_call_line, audit, event), spot, is_stop=is_notable)
+            yield from _call_lines(audit, event, spot, width)
             yield from _finding_lines(audit, event)
         elif isinstance(event, Message):
             is_prompt = event.speaker is Speaker.USER and not event.subagent
             yield from [BLANK] if is_prompt and index and not wanted else ()
-            # Words that only lead up to a call get one line. The detail box has them all.
+            # Words that only lead up to a call get fewer lines. The detail box has them all.
             leads_to_call = index + 1 < len(kept) and isinstance(kept[index + 1][1], AuditedCall)
-            most_lines = 1 if leads_to_call and not is_prompt else _LINES_A_MESSAGE
+            most_lines = _LINES_AN_ENTRY - (leads_to_call and not is_prompt)
             yield from _message_lines(event, spot, most_lines, width)
         elif isinstance(event, Attachment):
             yield fixed(plain(f"{_MARGIN}{event_label(event)}", MUTED), spot)
@@ -180,13 +182,26 @@ def _message_lines(
     yield from lines
 
 
-def _call_line(audit: Audit, call: AuditedCall, width: int) -> Content:
+def _call_lines(audit: Audit, call: AuditedCall, spot: Spot, width: int) -> Iterator[OutlineLine]:
+    """A long command or pattern wraps. A path is shortened to fit beside the outcome."""
+    label = plain(f"{call.number:>{NUMBER_WIDTH}} ", MUTED) + _indent(call.logged.subagent)
+    room = width - len(label) - _TOKENS_WIDTH
+    # The outcome of a search that is not yet replayed is slow to find, so it waits to be drawn.
+    is_due = call.kind and call.number not in audit.replays
+    reserved = _USUAL_OUTCOME_WIDTH if is_due else len(outcome_of(audit, call)) + 1
+    is_a_path = call.logged.edited or (call.kind is ToolKind.READ and not call.command)
+    title = short_title(call, room - reserved if is_a_path else 2 * room)
+    first, *rest = wrapped_rows(title, room, _LINES_AN_ENTRY, reserved)
+    is_notable = bool(audit.findings_of(call)) or call.number in audit.failed_places
+    yield OutlineLine(partial(_with_outcome, label + first, audit, call), spot, is_stop=is_notable)
+    yield from (fixed(" " * len(label) + row) for row in rest)
+
+
+def _with_outcome(left: Content, audit: Audit, call: AuditedCall, width: int) -> Content:
     tokens = audit.context.cost_of(call).tokens
-    cost = plain(f"{compact_number(tokens):>5} ", "bold" if tokens >= _COSTLY_TOKENS else MUTED)
-    right = "  " + outcome_of(audit, call) + cost
-    left = plain(f"{call.number:>{NUMBER_WIDTH}} ", MUTED) + _indent(call.logged.subagent)
-    title = short_title(call, width - left.cell_length - right.cell_length)
-    return justify(left + title, right, width)
+    style = "bold" if tokens >= _COSTLY_TOKENS else MUTED
+    cost = plain(f"{compact_number(tokens)} ".rjust(_TOKENS_WIDTH), style)
+    return justify(left, outcome_of(audit, call) + cost, width)
 
 
 def _finding_lines(audit: Audit, call: AuditedCall) -> Iterator[OutlineLine]:

@@ -12,6 +12,9 @@ from grepglass.tui.panes.sessions.outline import Outline
 from grepglass.tui.panes.sessions.pages.page import MakePages, Place
 from grepglass.tui.panes.sessions.progress import Progress
 
+ROOMY_ROWS = 30
+"""A narrow terminal with fewer rows has no room for both a chart and the detail box."""
+
 
 class InTimeline(NamedTuple):
     call: int
