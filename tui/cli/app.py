@@ -54,7 +54,7 @@ def command(
 ) -> int:
     """Open the app on some folders or ZIP archives. The word `app` can be left out.
 
-    With --session, or any option after it, it opens on Sessions.
+    It opens on Grep. With --session, or any option listed below that one, it opens on Sessions.
     """
     folders = roots or (() if root is None else (root,))
     with Engine(folders, profile=profile, backend=backend, prefix=prefix, shell=in_shell) as engine:

@@ -29,7 +29,11 @@ from grepglass.tui.cli.output import say, say_json
 @options.prefix_option
 @click.option("--provider", metavar="NAME", help="A provider from the settings file.")
 @click.option("--model", metavar="NAME", help="In place of the provider's own model.")
-@click.option("--reasoning-effort", type=click.Choice(REASONING_EFFORTS))
+@click.option(
+    "--reasoning-effort",
+    type=click.Choice(REASONING_EFFORTS),
+    help="In place of the provider's own.",
+)
 @click.option(
     "--max-iterations",
     type=click.IntRange(1, MAX_ITERATIONS),
@@ -58,8 +62,8 @@ def command(
 ) -> None:
     """Answer a question about a folder or ZIP, with checked citations.
 
-    A model from the settings file investigates. With none set up, nothing leaves this machine,
-    and you get the best passages.
+    A model from the settings file investigates. With none set up, you get the best passages, and
+    neither your question nor your files leave this machine.
     """
     endpoint = choose_endpoint(load_settings(), provider, model, reasoning_effort)
     limits = Limits(max_iterations, max_files)

@@ -13,8 +13,9 @@ def command(context: click.Context, shell: str) -> None:
     """Print the script that completes grepglass's commands in your shell.
 
     \b
-    bash, zsh:  eval "$(grepglass completion bash)"
-    fish:       grepglass completion fish | source
+    bash:  eval "$(grepglass completion bash)"
+    zsh:   eval "$(grepglass completion zsh)"
+    fish:  grepglass completion fish | source
     """
     completion = get_completion_class(shell)
     assert completion

@@ -19,5 +19,8 @@ from grepglass.tui.cli.searched import session_options
 @session_options
 @options.json_option
 def command(**given: Any) -> int:
-    """Search the text of files, and count what the reply hides."""
+    """Search the text of files, and count what the reply hides.
+
+    PATTERN is a regex in the backend's dialect. PATH narrows the search to a file or a folder.
+    """
     return answer_search("grep", **given)

@@ -24,7 +24,9 @@ root_option = click.option(
     metavar="DIR_OR_ZIP",
     help="What may be searched; repeatable. Default: ALLOWED_ROOTS, or else this folder.",
 )
-prefix_option = click.option("--prefix", metavar="FOLDER", help="Only this folder of the root.")
+prefix_option = click.option(
+    "--prefix", metavar="FOLDER", help="Show only this subfolder of the root."
+)
 profile_option = click.option(
     "--profile",
     default=DEFAULT,
@@ -36,11 +38,14 @@ profiles_option = click.option(
     "--profile",
     "profiles",
     multiple=True,
+    metavar="NAME_OR_TOML",
     shell_complete=_complete_profile,
-    help="Only this profile; repeatable.",
+    help="Only this profile; repeatable. See `grepglass profiles`.",
 )
 backend_option = click.option(
-    "--backend", type=click.Choice(list(MATCHERS)), help="Search with this program instead."
+    "--backend",
+    type=click.Choice(list(MATCHERS)),
+    help="Search with this program, and not with the profile's own.",
 )
 in_shell_option = click.option(
     "--in-shell",
@@ -69,8 +74,10 @@ paging_options = together(
     click.option("--offset", type=int, help="Results to skip."),
 )
 grep_options = together(
-    click.option("-g", "--glob", help="Only the files that match, such as '*.py'."),
-    click.option("--file", "files", multiple=True, help="Exactly this file; repeatable."),
+    click.option("-g", "--glob", metavar="GLOB", help="Only the files that match, such as '*.py'."),
+    click.option(
+        "--file", "files", multiple=True, metavar="PATH", help="Exactly this file; repeatable."
+    ),
     click.option("-i", "--ignore-case", is_flag=True, help="Match either case."),
     click.option("-F", "--literal", is_flag=True, help="The pattern is plain text."),
     click.option("-C", "--context", type=int, help="Lines to show around each match."),

@@ -14,8 +14,8 @@ home_option = click.option(
 )
 replay_profile_option = click.option(
     "--profile",
-    metavar="NAME",
-    help="Replay under this built-in or TOML profile. Default: that of the log's harness.",
+    metavar="NAME_OR_TOML",
+    help="Replay under this profile. Default: that of the log's harness.",
 )
 checkout_options = together(
     click.option(
