@@ -26,6 +26,7 @@ from grepglass.search.sessions.trees.git.repository import (
 )
 from grepglass.search.sessions.trees.git.working_folder import is_safe_name
 from grepglass.search.sessions.trees.record.observations import as_bytes, as_text
+from grepglass.search.temporary import TemporaryFolder
 
 _NAME_IS_UNUSABLE = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EILSEQ)
 _SHA256_CONFIG = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
@@ -57,8 +58,10 @@ _Content = Blob | str | _Mount
 class PrivateCopy:
     """Of the files outside the folder `inner`, only ignore files are written."""
 
-    def __init__(self, top: str, inner: str) -> None:
-        self.top, self._inner = top, inner
+    def __init__(self, inner: str) -> None:
+        with while_copying():
+            self._folder = TemporaryFolder()
+        self.top, self._inner = self._folder.path, inner
         self.mounts: set[str] = set()
         """The links to the user's files, by their absolute paths."""
         self.pointers: set[str] = set()
@@ -69,6 +72,15 @@ class PrivateCopy:
         self._present: dict[str, _Content] = {}
         self._stored: dict[str, Blob] = {}
         self._stored_folders: set[str] = set()
+
+    def close(self) -> None:
+        self._folder.close()
+
+    def set_times(self, time: float | None) -> None:
+        """Date the files as if they had just been written. Some tools sort by that date."""
+        with while_copying():
+            for path in (path for path, own in self._present.items() if _is_a_plain_file(own)):
+                os.utime(f"{self.top}/{path}", None if time is None else (time, time))
 
     def start_from(self, other: "PrivateCopy") -> None:
         """Share another copy's files. That is safe, as a file is replaced and never rewritten."""

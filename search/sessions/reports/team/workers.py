@@ -17,6 +17,7 @@ from typing import TypeVar
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
+from grepglass.search.sessions.trees.copies import reusing_copies
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -31,7 +32,8 @@ def in_parallel(
     """Give each item with its result, as they finish. Closing the iterator stops the rest."""
     workers = min(len(items), _cores())
     if workers < 2:
-        yield from ((item, work(item, CancelToken())) for item in items)
+        with reusing_copies():
+            yield from ((item, work(item, CancelToken())) for item in items)
         return
     # A fork starts at once, but is safe only on Linux and with no other thread.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
@@ -67,13 +69,19 @@ def _start_worker(stopped: Connection, stop: Connection) -> None:
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     stop.close()
-    threading.Thread(target=_follow_parent, args=(stopped,), daemon=True).start()
+    threading.Thread(target=_serve_until, args=(stopped,)).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _follow_parent(stopped: Connection) -> None:
-    """The pipe closes when the parent wants no more, and also if the parent is killed."""
-    stopped.poll(None)
-    _worker_cancel.cancel()
+def _serve_until(stopped: Connection) -> None:
+    """The pipe closes when the parent wants no more. The worker waits for this thread to end."""
+    with reusing_copies():
+        stopped.poll(None)
+        _worker_cancel.cancel()
+
+
+def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        _worker_cancel.cancel()
         os._exit(1)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from grepglass.search.sessions.trees.git.repository import Commit, RefMove, Repository
 
+_EVERYTHING = ("--all", "--reflog")
 _COMMITS_A_BRANCH = 200
 _NEAR_COMMITS = 400
 """How many are tried on each side of a session's start."""
@@ -45,29 +46,29 @@ class Branches:
 
     def next_commits(self, commit: str) -> list[str]:
         """Those made on top of a commit during the session, or soon after it."""
-        return [child.id for child in self._made_soon if child.parents == (commit,)]
-
-    @cached_property
-    def _made_soon(self) -> Sequence[Commit]:
         if not (self._start and self._end):
-            return ()
-        span = (f"--since=@{int(self._start)}", f"--before=@{int(self._end) + _SOON}")
-        return self._repository.commits("--all", "--reflog", *span)
+            return []
+        children = (each for each in self._since_start if each.parents == (commit,))
+        return [child.id for child in children if child.time <= self._end + _SOON]
 
     @cached_property
     def near_commits(self) -> Sequence[Commit]:
         """Those of every branch from around the session, the nearest to its start first."""
-        everything = ("--all", "--reflog")
         most = f"--max-count={_NEAR_COMMITS}"
         if not (start := self._start):
-            return self._repository.commits(*everything, most)
-        earlier = self._repository.commits(*everything, most, f"--before=@{int(start)}")
-        later = self._repository.commits(*everything, f"--since=@{int(start) + 1}")[::-1]
+            return self._repository.commits(*_EVERYTHING, most)
+        earlier = self._repository.commits(*_EVERYTHING, most, f"--before=@{int(start)}")
+        later = [commit for commit in reversed(self._since_start) if commit.time > start]
         during = sum(commit.time <= (self._end or start) for commit in later)
         # A rebase gives commits a later time, but their authors' times stay.
         later.sort(key=lambda commit: abs(commit.author_time - start))
         near = [*earlier, *later[: min(during, _NEAR_COMMITS) + _NEAR_COMMITS]]
         return sorted(near, key=lambda commit: abs(commit.author_time - start))
+
+    @cached_property
+    def _since_start(self) -> Sequence[Commit]:
+        """The commits of every branch that were made since the session began, newest first."""
+        return self._repository.commits(*_EVERYTHING, f"--since=@{int(self._start or 0)}")
 
     def _ref_named(self, name: str) -> str | None:
         if name == "HEAD":
@@ -79,9 +80,7 @@ class Branches:
 
     def _merged_tip(self, name: str) -> str | None:
         """A deleted branch lives on as the second parent of the merge that names it."""
-        since = [f"--since=@{int(self._start)}"] if self._start else []
-        merges = self._repository.commits("--all", "--merges", *since)
-        for merge in reversed(merges):
+        for merge in (commit for commit in reversed(self._since_start) if commit.parents[1:]):
             source = merge.subject.partition(" into ")[0]
             if source.endswith((f"/{name}", f"'{name}'")):
                 return merge.parents[1]
