@@ -7,9 +7,10 @@ import re
 import time
 from collections import deque
 from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
-from functools import cached_property, partial
-from itertools import compress, filterfalse
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import filterfalse
+from typing import TYPE_CHECKING, NamedTuple
 
 from grepglass.search.backends.matcher import (
     MANY_FILES,
@@ -22,6 +23,9 @@ from grepglass.search.backends.matcher import (
 from grepglass.search.backends.runner import Runner
 from grepglass.search.scope import stamps, text
 from grepglass.search.scope.inventory import FileInventory
+
+if TYPE_CHECKING:
+    from grepglass.search.backends.change_times import ChangeCheck
 
 _SEARCHES_KEPT = 12
 """Enough to delete most of a word and type it another way."""
@@ -51,12 +55,17 @@ def narrows(new: Pattern, old: Pattern) -> bool:
     )
 
 
-class _SearchedFiles(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _SearchedFiles:
     """Which of some files matched. Any change to one since then has a ctime of `mark` or later."""
 
     files: Sequence[str]
     matching: Collection[str]
     mark: int
+
+    @property
+    def is_mostly_unmatched(self) -> bool:
+        return _are_few(self.matching, self)
 
 
 class _PastSearch(NamedTuple):
@@ -86,6 +95,7 @@ class NarrowingSearch:
         """The latest that it had seen before it read the files in scope."""
         self._found = MatchCounts({})
         self._files_in_scope: Sequence[str] | None = None
+        self._checks: dict[_SearchedFiles, ChangeCheck] = {}
 
     @property
     def is_likely_quick(self) -> bool:
@@ -95,6 +105,11 @@ class NarrowingSearch:
 
     def count_area(self) -> MatchCounts:
         """Count as `Matcher.count_area` does."""
+        if self._runner.memo is None and (likely := self._last_known):
+            # The files' times are read while we check the folders, and search what is in scope.
+            for searched in (likely.in_scope, likely.unread):
+                if searched.is_mostly_unmatched:
+                    self._check(searched)
         self._found = self._narrowed_area() or self._whole_area(self._runner)
         return self._found
 
@@ -120,7 +135,7 @@ class NarrowingSearch:
         earlier, runner = self._earlier, self._runner
         if not (earlier and self._matcher.counts_as_it_walks):
             return None
-        if not _are_few(earlier.in_scope.matching, earlier.in_scope):
+        if not earlier.in_scope.is_mostly_unmatched:
             return None
         changed = self._changed(earlier.in_scope)
         self._newest_in_scope = self._newest_change
@@ -140,7 +155,7 @@ class NarrowingSearch:
     def _unread_suspects(self, files: Sequence[str]) -> list[str] | None:
         """Those of the unread files that may match, or None if it is quicker to search them all."""
         before = self._earlier and self._earlier.unread
-        if not (before and _are_few(before.matching, before)):
+        if not (before and before.is_mostly_unmatched):
             return None
         suspects = {*before.matching, *self._changed(before)}
         if files != before.files:
@@ -148,12 +163,16 @@ class NarrowingSearch:
         return sorted(suspects) if _are_few(suspects, before) else None
 
     def _changed(self, searched: _SearchedFiles) -> list[str]:
-        from grepglass.search.backends.change_times import read_change_times
+        files, newest = self._runner.remembered(searched, lambda: self._check(searched).finish())
+        self._newest_change = max(self._newest_change, newest)
+        return files
 
-        read = partial(read_change_times, searched.files, self._runner)
-        ctimes = self._runner.remembered(("ctimes", *searched.files), read)
-        self._newest_change = max(self._newest_change, max(ctimes, default=0))
-        return list(compress(searched.files, stamps.changed_since(searched.mark, ctimes)))
+    def _check(self, searched: _SearchedFiles) -> "ChangeCheck":
+        from grepglass.search.backends.change_times import ChangeCheck
+
+        if searched not in self._checks:
+            self._checks[searched] = ChangeCheck(searched.files, searched.mark, self._runner)
+        return self._checks[searched]
 
     def _mark(self, newest_change: int) -> int:
         return stamps.mark_for(max(newest_change, self._inventory.newest_change), self._started)
@@ -191,7 +210,7 @@ class NarrowingSearch:
 def _searched(files: Sequence[str], matching: Collection[str], mark: int) -> _SearchedFiles:
     """If too many files match to be of use, all are taken to match, which costs no memory."""
     every = _SearchedFiles(files, files, mark)
-    return every._replace(matching=list(matching)) if _are_few(matching, every) else every
+    return replace(every, matching=list(matching)) if _are_few(matching, every) else every
 
 
 def _matching_files(search: _PastSearch) -> int:

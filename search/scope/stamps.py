@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from operator import eq
 
 _MILLISECOND = 1_000_000
@@ -10,7 +10,7 @@ _FINE_CLOCK_TICK = 20 * _MILLISECOND
 """The kernel stamps files from a clock that moves at least every 10 ms."""
 _COARSE_CLOCK_TICK = 2100 * _MILLISECOND
 """HFS+ and ext3 keep whole seconds, and FAT keeps even ones."""
-_COARSE_STEP = 10 * _MILLISECOND
+COARSE_STEP = 10 * _MILLISECOND
 """A time that is a multiple of this is taken to come from a coarse clock."""
 
 
@@ -38,7 +38,7 @@ def _is_settled(stamp: Stamp, moment: int) -> bool:
     ctime, mtime, _, _ = stamp
     if not ctime:
         return False  # The file system keeps no times, as some that are mounted by FUSE do not.
-    if ctime % _COARSE_STEP == 0:
+    if ctime % COARSE_STEP == 0:
         # Some coarse file systems keep no ctime of their own, so the mtime must be old too.
         return max(ctime, mtime) < moment - _COARSE_CLOCK_TICK
     return ctime < moment - _FINE_CLOCK_TICK
@@ -50,14 +50,6 @@ def mark_for(newest_seen: int, moment: int) -> int:
     A server's clock may be behind ours, so the mark is no later than a ctime that it has given.
     """
     return min(newest_seen, moment - _FINE_CLOCK_TICK)
-
-
-def changed_since(mark: int, ctimes: Iterable[int]) -> list[bool]:
-    """Whether each file may have changed since the mark, given that none has been moved.
-
-    A file with a coarse time always may have, since its ctime may be a copy of its mtime.
-    """
-    return [ctime >= mark or not ctime % _COARSE_STEP for ctime in ctimes]
 
 
 class WatchedPaths:
