@@ -237,7 +237,7 @@ class Engine:
         conversation = conversation or self._earlier_calls.fork()
         tool, spills = self.profile.tool_for(call), conversation.spill_folder
         roots = self.roots.widened(spills) if spills else self.roots
-        runner = Runner(roots, cancel or CancelToken(), self._memo)
+        runner = Runner(roots.for_one_call(), cancel or CancelToken(), self._memo)
         behaviour = tool.behaviour if tool else Behaviour()
         return Context(call, behaviour, runner, conversation, self._index.get)
 

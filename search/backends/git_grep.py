@@ -83,7 +83,7 @@ class GitGrep(PosixMatcher):
         return MatchCounts({path: 1 for path in inventory.entries if path in listed})
 
     def count_plain(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
-        real = {path: os.path.realpath(path) for path in files if os.access(path, os.R_OK)}
+        real = {path: runner.roots.follow_links(path) for path in files if os.access(path, os.R_OK)}
         counts: dict[str, int] = {}
         runs = list(_by_folder(sorted(set(real.values())), runner))
         # With no files, git still has to run, so that a bad pattern is reported.

@@ -11,6 +11,7 @@ from typing import ClassVar
 from grepglass.search.backends.environment import utf8_locale
 from grepglass.search.backends.matcher import MAX_SPANS, MatchedLine, Matcher, Pattern
 from grepglass.search.backends.runner import Runner
+from grepglass.search.backends.shared_counts import SharedCounts
 from grepglass.search.errors import GrepglassError
 from grepglass.search.model import Span
 from grepglass.search.scope import text
@@ -40,8 +41,13 @@ class PosixMatcher(Matcher):
         """Do the work of `lines`, for files that need no decoding."""
 
     def count(self, pattern: Pattern, files: Sequence[str], runner: Runner) -> dict[str, int]:
-        wide = runner.remembered(("utf-16", tuple(files)), lambda: _utf16_among(files, runner))
-        counts = self.count_plain(pattern, [path for path in files if path not in wide], runner)
+        ruled_out = SharedCounts.ruled_out(pattern, runner)
+        rest = [path for path in files if path not in ruled_out]
+        wide = runner.remembered(("utf-16", *rest), lambda: _utf16_among(rest, runner))
+        counts = self.count_plain(pattern, [path for path in rest if path not in wide], runner)
+        if ruled_out:
+            known = (path for path in files if path in ruled_out or path in counts)
+            counts = {path: counts.get(path, 0) for path in known}
         if wide:
             with runner.on_copies(_decoded(wide)) as (copies, reader):
                 found = self.count_plain(pattern, list(copies), reader)

@@ -1,11 +1,14 @@
 """The counts of one pattern that calls share, while the files are assumed not to change."""
 
+import re
 from collections.abc import Container, Iterable, Mapping
 from itertools import filterfalse
 
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.backends.ripgrep_flags import reads_line_by_line
 from grepglass.search.backends.runner import Runner
+
+_ASCII_WORDS = re.compile(r"[\w ]+", re.ASCII)
 
 
 class SharedCounts:
@@ -29,6 +32,14 @@ class SharedCounts:
 
     def uncounted(self, files: Iterable[str]) -> list[str]:
         return list(filterfalse(self.files.__contains__, files))
+
+    @staticmethod
+    def ruled_out(pattern: Pattern, runner: Runner) -> set[str]:
+        """The files in which ripgrep found no match, if every backend must then find none."""
+        if pattern.ignore_case or pattern.flags or not _ASCII_WORDS.fullmatch(pattern.text):
+            return set()
+        shared = SharedCounts.of(Pattern(pattern.text), runner)
+        return shared.files.copy().difference(shared._matching.copy())
 
     def matching_among(self, files: Container[str]) -> dict[str, int]:
         return {path: count for path, count in self._matching.copy().items() if path in files}

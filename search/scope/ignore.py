@@ -151,7 +151,8 @@ def has_rules_outside_roots(
 def _rule_entries(scope: Scope, tops: Iterable[str], dot_entries: Iterable[str]) -> set[str]:
     """The ignore files and repositories inside `tops`, and the places for them at and above."""
     names = (*scope.ignore_files, ".gitignore", ".git", ".jj")
-    starts = {start for top in tops for start in (top, os.path.realpath(top))}
+    starts = {top if os.path.isdir(top) else os.path.dirname(top) for top in tops}
+    starts |= set(map(os.path.realpath, starts))
     folders = {folder for start in starts for folder in (start, *ancestors(start))}
     around = (os.path.join(folder, name) for folder in folders for name in names)
     inside = (path for path in dot_entries if os.path.basename(path) in names)

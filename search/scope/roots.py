@@ -3,7 +3,8 @@
 import copy
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import TYPE_CHECKING
 
 from grepglass.search.errors import ErrorKind, GrepglassError, path_error
@@ -56,6 +57,7 @@ class Roots:
         self, paths: Iterable[PathLike] = (), prefix: str | None = None, *, trusted: bool = False
     ) -> None:
         """`trusted` is for folders that grepglass made itself; `ALLOWED_ROOTS` does not apply."""
+        self._real_folder: Callable[[str], str] = os.path.realpath
         given = [os.fspath(path) for path in paths]
         self.given = tuple(_located(path) for path in (given if trusted else allowed(given)))
         self.prefix = prefix
@@ -110,9 +112,24 @@ class Roots:
         wider.folders = outermost([*self.folders, folder])
         return wider
 
+    def for_one_call(self) -> "Roots":
+        """These roots, but the links to each folder are followed only once.
+
+        A command can name thousands of files, and following every part of each path is slow.
+        """
+        other = copy.copy(self)
+        other._real_folder = cache(os.path.realpath)
+        return other
+
+    def follow_links(self, path: str) -> str:
+        """The same as `os.path.realpath`."""
+        folder, name = os.path.split(path)
+        real = os.path.join(self._real_folder(folder), name)
+        return os.path.realpath(real) if name in ("", ".", "..") or os.path.islink(real) else real
+
     def contains(self, path: str) -> bool:
         """Whether `path`, with its links followed, is inside a root."""
-        return self.covers(os.path.realpath(path))
+        return self.covers(self.follow_links(path))
 
     def covers(self, path: str) -> bool:
         """Whether `path` is inside a root, going by the names alone."""
@@ -124,12 +141,12 @@ class Roots:
 
     def real_path(self, path: str) -> str:
         """The one name of a file, with its links followed, but not its mounts."""
-        real = os.path.realpath(path)
+        real = self.follow_links(path)
         if not self.mounts:
             return real
         # Every mount leads to its own place in another copy of the tree, so any one shows where.
         mount = min(self.mounts)
-        ours, theirs = mount, os.path.realpath(mount)
+        ours, theirs = mount, self.follow_links(mount)
         while ours != self.cwd and os.path.basename(ours) == os.path.basename(theirs) != "":
             ours, theirs = os.path.dirname(ours), os.path.dirname(theirs)
         return ours + real[len(theirs) :] if is_under(real, theirs) else real
@@ -142,13 +159,13 @@ class Roots:
         joined = os.path.join(cwd or self.cwd, self._in_archive(checked_name(typed)))
         if self.ignores_case:
             joined = as_on_disk(joined, self.cwd)
-        real, tidy = os.path.realpath(joined), os.path.normpath(joined)
+        real, tidy = self.follow_links(joined), os.path.normpath(joined)
         if not self.covers(real):
             if is_under(real, self.cwd) and is_under(self.folders[0], real):
                 return self.folders[0]  # A folder above the prefix stands for the prefix.
             raise GrepglassError(ErrorKind.OUTSIDE_ROOTS, f"{typed}: outside the allowed roots")
         self._refuse_if_left_out(real)
-        is_alias = tidy != real and self.covers(tidy) and os.path.realpath(tidy) == real
+        is_alias = tidy != real and self.covers(tidy) and self.follow_links(tidy) == real
         return tidy if is_alias else real
 
     def display(self, path: str) -> str:

@@ -48,14 +48,19 @@ class OutputLine(NamedTuple):
 
     def rewritten(self, data: bytes) -> "OutputLine":
         """The line after a program has turned it into `data`."""
-        own_text = self.data[self.start :].strip()
-        if (offset := data.rfind(own_text)) >= 0:
-            return self._replace(data=data, start=offset if own_text else 0)
-        if data.startswith(self.data[: self.start]):
-            start = self.start
-        else:
-            start = 0 if data.strip() in own_text else len(data.rstrip(b"\n"))
-        return self._replace(data=data, start=start, whole=False)
+        return next(self.rewritten_as_several([data]))
+
+    def rewritten_as_several(self, outputs: Iterable[bytes]) -> Iterator["OutputLine"]:
+        """The lines that a program has made of this one. `grep -o` can make millions."""
+        prefix, own_text = self.data[: self.start], self.data[self.start :].strip()
+        for data in outputs:
+            if (offset := data.rfind(own_text)) >= 0:
+                yield self._replace(data=data, start=offset if own_text else 0)
+            elif data.startswith(prefix):
+                yield self._replace(data=data, whole=False)
+            else:
+                start = 0 if data.strip() in own_text else len(data.rstrip(b"\n"))
+                yield self._replace(data=data, start=start, whole=False)
 
 
 class DropReason(NamedTuple):

@@ -76,6 +76,7 @@ FEATURES = {
     "grep, counts": call("Grep", pattern=COMMON, output_mode="count"),
     "grep, files": call("Grep", pattern=COMMON),
     "grep, with no cap": call("grep", profile="copilot-cli", pattern=COMMON, output_mode="content"),
+    "grep, a high limit": on_tree(f"grep {COMMON} --limit 1000000"),
     "grep, by git": on_tree(f"grep {COMMON} --backend git-grep"),
     "grep, by grep": on_tree(f"grep {COMMON} --backend grep"),
     "grep, no ripgrep": on_tree(f"grep {COMMON} --backend python")._replace(has_ripgrep=False),
@@ -89,6 +90,7 @@ FEATURES = {
     "read, a huge line": Feature("read line.txt --root huge"),
     "search": on_tree("search 'retry a failed request'")._replace(is_in_release=False),
     "search, again": on_tree("search 'retry a failed request'"),
+    "index": Feature("index --root notes"),
     "why": on_tree(f"why zz/target.txt:1 {COMMON}"),
     "why, no match": on_tree("why zz/target.txt:1 settleLedger"),
     "why, a command": on_tree(f"why zz/target.txt:1 --shell 'grep -rn {COMMON} . | head'"),
@@ -104,6 +106,12 @@ FEATURES = {
     "find, xargs": shell(f"find . -name '*.md' -print0 | xargs -0 grep -l {RARE}"),
     "find, sort": shell("find . -type f -not -path '*/.git/*' | sort | tail -20"),
     "ls -R": shell("ls -R"),
+    "find -exec": shell(f"find . -name '*.md' -exec grep -n {RARE} {{}} \\;"),
+    "xargs wc": shell("git ls-files '*.md' | xargs wc -l | sort -n | tail -5"),
+    "xargs head": shell("find . -name '*.md' -print0 | xargs -0 head -3"),
+    "grep, many paths": shell(f"find . -type f -print0 | xargs -0 grep -n {RARE}"),
+    "grep -o, a huge line": shell(f"grep -o {COMMON} line.txt | head", "huge"),
+    "wc, a huge file": shell("cat lines.txt | wc -l", "huge"),
     "sed, tail": shell("sed -n 5000,5100p lines.txt; tail -20 lines.txt", "huge"),
     "cat": shell("cat lines.txt", "huge"),
     "MCP": mcp(("grep", {"pattern": COMMON}), ("find", {"pattern": "*"})),
@@ -112,7 +120,7 @@ FEATURES = {
 
 
 def lay_out(tree, scratch):
-    """Three folders, each with a repository, an archive of a tenth of it, and two huge files."""
+    """Three folders, each with a repository, an archive, two huge files and some notes."""
     small, usual, large = (scratch / name for name in ("small", "usual", "large"))
     tenth_of(tree, small / "tree")
     shutil.copytree(tree, usual / "tree", symlinks=True, ignore=shutil.ignore_patterns(".git"))
@@ -123,6 +131,8 @@ def lay_out(tree, scratch):
         lines = int(scale * LINES_IN_THE_USUAL_HUGE_FILE)
         write(folder / "huge/lines.txt", LINE * lines)
         write(folder / "huge/line.txt", LINE.rstrip() * (lines // 10))
+        for number in range(int(scale * 10)):
+            write(folder / f"notes/{number}.py", f"def settle_{number}():\n{LINE * 5}")
         write(folder / "tree/zz/target.txt", LINE)
         for words in ("init -q", "add --intent-to-add ."):
             subprocess.run(["git", *words.split()], cwd=folder / "tree", check=True)

@@ -33,7 +33,8 @@ def test_the_grid_puts_disagreements_first(tree):
 
 
 @pytest.mark.ripgrep
-def test_sharing_the_work_changes_no_answer(tree):
+@pytest.mark.parametrize("pattern", [r"\bhit$", "hit"])
+def test_sharing_the_work_changes_no_answer(tree, pattern):
     odd = {
         ".gitignore": "*.log\n",
         "d.log": "hit\n",
@@ -41,7 +42,7 @@ def test_sharing_the_work_changes_no_answer(tree):
         "f": "hit\n".encode("utf-16"),
     }
     engine = Engine(tree(FILES | odd | {f"plain/{n}": "" for n in range(40)}, git=True))
-    for entry in compare(engine, ToolKind.GREP, {Role.PATTERN: r"\bhit$"}):
+    for entry in compare(engine, ToolKind.GREP, {Role.PATTERN: pattern}):
         alone = engine.using(entry.profile).call(entry.call)
         assert (entry.reply.rows, entry.reply.groups) == (alone.rows, alone.groups), entry.profile
 

@@ -1,4 +1,5 @@
 import os
+from itertools import product
 
 import pytest
 
@@ -21,6 +22,22 @@ def top(tmp_path):
             "two/b.txt": "hit two\n",
         },
     )
+
+
+def test_links_are_followed_as_the_system_follows_them(top):
+    roots = Engine(top / "one").roots.for_one_call()
+    names = ("", ".", "..", "one", "missing", "a.txt", "file-link", "folder-link")
+    for parts in product(names, repeat=3):
+        path = "/".join([roots.cwd, *parts])
+        assert roots.follow_links(path) == os.path.realpath(path)
+
+
+def test_a_folder_that_becomes_a_link_between_calls_is_outside(top):
+    engine = Engine(write_tree(top / "one", {"folder/key.txt": "inside\n"}))
+    assert engine.read_file("folder/key.txt").error is None
+    (top / "one/folder").rename(top / "one/moved")
+    (top / "one/folder").symlink_to("../secret")
+    assert engine.read_file("folder/key.txt").error.kind == "outside-roots"
 
 
 @each_backend

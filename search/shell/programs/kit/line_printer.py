@@ -74,7 +74,7 @@ class LinePrinter:
             for number, (each, line) in enumerate(zip(in_chunk, chunk, strict=True), 1):
                 if number not in printed:  # With -o, an empty match prints nothing.
                     FILTERED_OUT.record_lines([line])
-                yield each, [line.rewritten(data) for data in printed.get(number, ())]
+                yield each, list(line.rewritten_as_several(printed.get(number, ())))
             in_chunk.clear()
 
 
