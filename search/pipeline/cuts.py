@@ -20,7 +20,7 @@ class Measure(Enum):
 
     def of(self, text: Text) -> int:
         """The length of `text` in this measure."""
-        plain = plain_text(text)
+        plain = text if isinstance(text, str) else text.plain
         return len(plain) if plain.isascii() else len(self._encoded(plain)) // self.value[1]
 
     def head(self, text: Text, size: int) -> TrackedText:
@@ -73,13 +73,13 @@ def fit_lines(
     """
     kept: list[TrackedText] = []
     used = 0
-    for line in lines:
+    for line in map(tracked, lines):
         if most is not None and len(kept) >= most:
-            return Fitted(kept, tracked(line), False, used)
+            return Fitted(kept, line, False, used)
         cost = measure.of(line) + (gap if kept else 0)
         if size is not None and used + cost > size:
-            return Fitted(kept, tracked(line), True, used)
-        kept.append(tracked(line))
+            return Fitted(kept, line, True, used)
+        kept.append(line)
         used += cost
     return Fitted(kept, None, False, used)
 

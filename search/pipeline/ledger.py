@@ -55,7 +55,8 @@ def _reading_order(group: HiddenGroup) -> tuple[bool, int, int]:
 
 def _without_overlap(source: Source, shown: Sequence[Slice], failed: bool) -> Iterator[Drop]:
     """The source's drops, with each result that was in scope but not shown in exactly one."""
-    counted = ranges_by_file(dict.fromkeys(shown))
+    once_each = dict.fromkeys(shown)
+    counted = ranges_by_file(once_each)
 
     def mark_counted(slices: Sequence[Slice]) -> None:
         for path, ranges in ranges_by_file(slices).items():
@@ -63,7 +64,7 @@ def _without_overlap(source: Source, shown: Sequence[Slice], failed: bool) -> It
 
     filtered_out = without(_merged(source.filtered_out), counted)
     mark_counted(filtered_out)
-    remaining = sum(source.reached.values()) - len(set(shown)) - size_of(filtered_out)
+    remaining = sum(source.reached.values()) - len(once_each) - size_of(filtered_out)
 
     drops = sorted(source.drops, key=lambda drop: CAUSE_ORDER[drop.cause])
     if failed:

@@ -112,6 +112,5 @@ def is_utf8(data: bytes) -> bool:
 
 def line_text(raw: bytes) -> str:
     """A line's text without its LF or CRLF; bad bytes become U+FFFD."""
-    if raw.endswith(b"\n"):
-        raw = raw[: -2 if raw.endswith(b"\r\n") else -1]
-    return raw.decode("utf-8", "replace")
+    text = raw.decode("utf-8", "replace")
+    return text[:-1].removesuffix("\r") if text[-1:] == "\n" else text

@@ -83,6 +83,10 @@ class _TriedFiles:
         """Whether enough were read, and the reader refused all or none for their content."""
         return len(self._tried) >= _BINARY_SAMPLE and len(self._were_refused_for_content) == 1
 
+    def has_shown_larger_than(self, sizes: Sizes) -> bool:
+        """Whether the reader has shown a file whole that is at least this large in every way."""
+        return any(all(map(le, sizes, other)) for other, problem in self._tried if not problem)
+
     def larger_than(self, sizes: Sizes) -> list[ReadProblem | None]:
         return [problem for other, problem in self._tried if all(map(le, sizes, other))]
 
@@ -135,10 +139,11 @@ class ReaderTrial:
             if kind.is_plain_text or (
                 kind.binary_start and tried.agree_on_content and not read_all
             ):
-                if None in (larger := tried.larger_than(sizes)):
-                    continue  # A larger one was shown whole.
+                if tried.has_shown_larger_than(sizes):
+                    continue
                 if not read_all:
-                    problem = self._between(path, tried.smaller_than(sizes), larger)
+                    neighbours = tried.smaller_than(sizes), tried.larger_than(sizes)
+                    problem = self._between(path, *neighbours)
             if not problem:
                 tried.add(sizes, problem := self._read(path))
             yield path, problem
@@ -186,9 +191,8 @@ def _problem_in(reply: Reply, path: str) -> ReadProblem | None:
     rule = group.rule if group else None
     if error and error.kind is ErrorKind.NOT_REPLAYED:
         return UntriedFile(path)
-    if reply.shown:
-        is_cut = reply.capped and reply.total is not None
-        return LongFile(path, reply.total or 0, reply.shown, rule) if is_cut else None
+    if shown := reply.shown:
+        return LongFile(path, reply.total or 0, shown, rule) if reply.capped else None
     if error:
         cause = CAUSE_OF_REFUSAL.get(error.kind, group.cause if group else Cause.ERROR)
         return RefusedFile(path, cause, rule, _on_one_line(error.message))
