@@ -125,7 +125,7 @@ async def test_a_file_opened_by_name_follows_the_call(shop, home):
         await user.press("shift+right")
         assert "6 · refund(6)" in user.screen()
         await user.press("ctrl+l")
-        assert not user.viewer.display
+        assert not user.viewer.is_on_screen
 
 
 @pytest.mark.ripgrep

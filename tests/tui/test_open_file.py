@@ -53,7 +53,7 @@ async def test_one_key_opens_a_file_that_the_agent_cannot_see_and_says_why(shop,
         assert user.viewer.row == Row("build/auth.py", 18)
         assert user.viewer.view.has_focus
         await user.press("escape")
-        assert not user.viewer.display
+        assert not user.viewer.is_on_screen
         assert user.pane.form.main.has_focus
 
 

@@ -2,8 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from grepglass.search.calls import parse_call
 from grepglass.search.engine import Engine
@@ -17,8 +16,7 @@ _MAIN_ROLES = (Role.PATTERN, Role.COMMAND)
 _LEADING_ROLES = (*_MAIN_ROLES, Role.PATH, Role.GLOB)
 
 
-@dataclass(frozen=True, slots=True)
-class CallFields:
+class CallFields(NamedTuple):
     """Converts between a pane's fields and the calls of the tool that they stand for."""
 
     engine: Engine
@@ -35,7 +33,7 @@ class CallFields:
             note = "" if tool.offered else f"As shipped, {profile.name} does not offer {tool.name}."
             return cls(engine, kind, tool, note)
         ours = cls.of(engine.using(DEFAULT, engine.backend), kind)
-        return replace(ours, note=f"{profile.name} has no such tool; this is grepglass's own.")
+        return ours._replace(note=f"{profile.name} has no such tool; this is grepglass's own.")
 
     @property
     def is_shell(self) -> bool:

@@ -44,6 +44,7 @@ class Pane(Widget):
         self.mark_of: MarkOf | None = None
         """Under a lens, this says what the session's agent had of the files of `engine`."""
         self.is_waiting_for_files = False
+        self.idle_backend: Backend | None = None
         self.idle_status = Content()
         """What the status bar says while there is no reply."""
         self.lens_status = Content()
@@ -52,11 +53,6 @@ class Pane(Widget):
     @property
     def hints(self) -> Sequence[KeyHint]:
         return self.HINTS
-
-    @property
-    def idle_backend(self) -> Backend | None:
-        """What the status bar names while there is no reply."""
-        return None
 
     @property
     def rows_needed(self) -> int | None:

@@ -42,6 +42,7 @@ _ENTER_WORDS: dict[type, str] = {GroupHeading: "open", SuggestedCall: "try it"}
 
 class SearchPane(Pane):
     DEFAULT_CSS = stylesheet("search")
+    DEFAULT_CLASSES = "-welcome"
     BINDINGS: ClassVar[list[BindingType]] = cursor_bindings()
     HINTS: Sequence[KeyHint] = ((WHY, "why"), (REPLY_TEXT, "agent's text"))
     HIDDEN_HINT: ClassVar[KeyHint] = (NEXT, "hidden")
@@ -52,13 +53,12 @@ class SearchPane(Pane):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self.add_class("-welcome")
         self.call_fields = CallFields.of(engine, self.KIND)
         self.box = SearchBox()
         self.form, self.results = self.box.form, self.box.results
         self._only_never_seen = False
         self._searching, self._finding_near_misses = Job(self), Job(self)
-        self._loading_history = Job(self)
+        self._loading_history, self._finding_backend = Job(self), Job(self)
         self._carried: tuple[Args | None, tuple[ToolKind, Values]] = (None, (self.KIND, {}))
         """The fields after a change of profile, and the whole request that they came from."""
         self._opened_call: Call | None = None
@@ -89,11 +89,6 @@ class SearchPane(Pane):
     @property
     def rows_needed(self) -> int | None:
         return self.box.rows_needed
-
-    @property
-    def idle_backend(self) -> Backend | None:
-        matcher = self.call_fields.tool.behaviour.matcher
-        return None if self.KIND is ToolKind.SEARCH else Backend(matcher.name)
 
     def request(self) -> tuple[ToolKind, Values]:
         """Return the search by role.
@@ -302,6 +297,14 @@ class SearchPane(Pane):
         params = self.call_fields.params
         prompt = "a command line, such as rg -n TODO" if self.call_fields.is_shell else self.PROMPT
         self.form.set_params(params, self.call_fields.placeholders | {params[0].name: prompt})
+        if self.KIND is not ToolKind.SEARCH:
+            # Choosing a backend runs each program once, to see whether it works.
+            behaviour, find = self.call_fields.tool.behaviour, self._finding_backend.run
+            self.call_after_refresh(find, lambda _: behaviour.matcher.name, self._name_backend)
+
+    def _name_backend(self, name: str) -> None:
+        self.idle_backend = Backend(name)
+        self.post_message(self.Changed(self))
 
     def _show(self, layout: ResultLayout, select: Row | None) -> None:
         reply = layout.whole_reply

@@ -4,8 +4,8 @@ import time
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, groupby, takewhile
+from typing import NamedTuple
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.model import Call, Cause, HiddenGroup, Reply, Row
@@ -15,30 +15,25 @@ from grepglass.tui.results.marking import ResultMarks
 from grepglass.tui.results.ranked import CodeLine
 
 
-@dataclass(frozen=True, slots=True)
-class FileHeading:
+class FileHeading(NamedTuple):
     path: str
     shown: int
 
 
-@dataclass(frozen=True, slots=True)
 class Divider:
     """The line between what the agent got and what it did not."""
 
 
-@dataclass(frozen=True, slots=True)
-class GroupHeading:
+class GroupHeading(NamedTuple):
     group: int
 
 
-@dataclass(frozen=True, slots=True)
-class HiddenRow:
+class HiddenRow(NamedTuple):
     group: int
     offset: int
 
 
-@dataclass(frozen=True, slots=True)
-class SuggestedCall:
+class SuggestedCall(NamedTuple):
     """A call that would find what this one missed."""
 
     words: str
@@ -46,7 +41,6 @@ class SuggestedCall:
     first_result: Row | None
 
 
-@dataclass(frozen=True, slots=True)
 class SimilarFilesHeading:
     """Heads the files whose names are like a glob that found nothing."""
 

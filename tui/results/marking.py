@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from textual.content import Content
 
@@ -81,8 +82,7 @@ class ResultMarks:
         return [row for row in rows if (mark := self.of(row)) and mark.was_never_seen]
 
 
-@dataclass(frozen=True, slots=True)
-class _KeptRows:
+class _KeptRows(NamedTuple):
     """A `RowStore` whose rows are already at hand."""
 
     kept: Sequence[Row]

@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from textual.content import Content
 
@@ -37,8 +38,7 @@ _INDENT = " " * 5
 _NAME = f"bold {AGENT}"
 
 
-@dataclass(frozen=True, slots=True)
-class CodeLine:
+class CodeLine(NamedTuple):
     """A line that stands for the passage of the ranked row above it."""
 
     line: Row

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import ClassVar, NamedTuple
 
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
@@ -89,8 +90,10 @@ class Viewer(Box):
         """Whether a file that is being opened will take the focus."""
         self._opening, self._indexing, self._paging, self._seeking = (Job(self) for _ in range(4))
 
+    def compose(self) -> ComposeResult:
+        yield from (self._warning, self._message, self.view, self.search_bar)
+
     def on_mount(self) -> None:
-        self.call_after_refresh(self._mount_parts)
         self.watch(self.view, "scroll_y", self._find_pages_in_view, init=False)
 
     @property
@@ -116,7 +119,6 @@ class Viewer(Box):
 
     def show(self, location: FileLocation | None) -> None:
         if location is not self.location:
-            self._mount_parts()
             self.location, self.awaits_focus = location, False
             self.reload()
 
@@ -219,11 +221,6 @@ class Viewer(Box):
         self._show_titles()
         self.search_bar.refresh_count()
         self._find_pages_in_view()
-
-    def _mount_parts(self) -> None:
-        """The first frame shows no file, so it does not wait for these."""
-        if not self.children:
-            self.mount(self._warning, self._message, self.view, self.search_bar)
 
     def _show_file(self, opened: _OpenFile) -> None:
         before, self._opened = self._opened, opened

@@ -1,8 +1,8 @@
 """The main screen, with the panes beside the viewer and the status bar below them."""
 
 from collections.abc import Sequence
-from functools import partial
-from typing import ClassVar
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -24,12 +24,14 @@ from grepglass.tui.messages import GrepInScope, LensChanged, OpenCall, ShowTab
 from grepglass.tui.panes.pane import Pane
 from grepglass.tui.panes.search import SearchPane
 from grepglass.tui.panes.tabs import TABS, Tab
-from grepglass.tui.viewer.viewer import Viewer
 from grepglass.tui.widgets.bar import Bar
 from grepglass.tui.widgets.split import SplitView
 from grepglass.tui.workspace import chrome
 from grepglass.tui.workspace.key_menu import KeyMenu
 from grepglass.tui.workspace.status_bar import StatusBar
+
+if TYPE_CHECKING:
+    from grepglass.tui.viewer.viewer import Viewer
 
 _TAB_FOR = {ToolKind.FIND: "find", ToolKind.LIST: "find", ToolKind.SEARCH: "semantic"}
 _SCOPE_ROLES = (Role.PATH, Role.GLOB, Role.FILES, Role.OFFSET, Role.COMMAND)
@@ -47,10 +49,11 @@ class Workspace(Screen[None]):
         self.keys = keys
         self.tab = self._TABS[tab]
         self.panes = {tab: self.tab.load()(engine)}
-        self.viewer = Viewer(wraps=settings.wrap)
+        self._wraps = settings.wrap
         self.status, self.key_menu = StatusBar(), KeyMenu()
         self._pane_container = Container(self.pane, id="panes")
-        self.split = SplitView(self._pane_container, self.viewer, settings.split)
+        self._viewer_container = Container(id="viewer")
+        self.split = SplitView(self._pane_container, self._viewer_container, settings.split)
         self.lens: Lens | None = None
         self._searched_lens: Lens | None = None
         """The lens whose files `engine` searches. It lags behind `lens` until a pane needs them."""
@@ -68,6 +71,15 @@ class Workspace(Screen[None]):
     def pane(self) -> Pane:
         """The pane that is in front."""
         return self.panes[self.tab.name]
+
+    @cached_property
+    def viewer(self) -> "Viewer":
+        """It is made when it is first wanted, since the first frame shows no file."""
+        from grepglass.tui.viewer.viewer import Viewer
+
+        viewer = Viewer(wraps=self._wraps)
+        self._viewer_container.mount(viewer)
+        return viewer
 
     @property
     def is_away(self) -> bool:
@@ -218,23 +230,24 @@ class Workspace(Screen[None]):
         self.status.show(pane)
         if self._row_in_pane != self._covered_row:
             self._opened_file = None
-        self.viewer.show(self._opened_file or pane.location)
+        if (location := self._opened_file or pane.location) or self._viewer_container.children:
+            self.viewer.show(location)
         self._arrange_viewer()
 
     def _arrange_viewer(self) -> None:
-        pane, viewer = self.pane, self.viewer
+        pane, has_focus = self.pane, self._viewer_container.has_focus_within
         has_content = pane.wants_viewer and pane.location is not None
         is_shown = has_content or self._opened_file is not None
-        if viewer.has_focus_within and not is_shown:
+        if has_focus and not is_shown:
             pane.take_focus()
-        is_focused = is_shown and viewer.has_focus_within
+        is_focused = is_shown and has_focus
         is_full = is_focused and (self._is_zoomed or not pane.wants_viewer)
         self.split.divide(is_shown, is_focused, is_full, pane.rows_needed)
         # The Sessions pane names the session and the call itself.
         names_lens = self.lens is not None and (self.tab.takes_lens or is_full)
         if names_lens != self._lens_bar.display:
             self._lens_bar.display = names_lens
-        if (hints := viewer.hints if is_focused else pane.hints) != self._hints:
+        if (hints := self.viewer.hints if is_focused else pane.hints) != self._hints:
             self._hints = hints
             self._key_bar.refresh()
 

@@ -39,7 +39,7 @@ class StatusBar(Widget):
 
     def show(self, pane: Pane) -> None:
         """Show the facts of a pane's reply, or with no reply, the backend that would answer."""
-        state = pane.reply, pane.busy, pane.lens_status, pane.idle_status, pane.engine
+        state = pane.reply, pane.busy, pane.lens_status, pane.idle_status, pane.idle_backend
         if all(map(operator.is_, state, self._state)):
             return
         self._state = state
