@@ -19,7 +19,7 @@ from grepglass.search.explain.edits import (
 from grepglass.search.explain.interpretations import pattern_interpretations
 from grepglass.search.harnesses.profile import Profile
 from grepglass.search.harnesses.translation import values_of
-from grepglass.search.model import Call
+from grepglass.search.model import Call, Cause
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Role, Switch
@@ -190,7 +190,8 @@ class CommandEditor(CallEditor):
             is_needless = has_searched or not selects
             if (is_search or rewriter.sums_up) and is_needless and stage.piped_from is not None:
                 without = self._call_with(rewriter.without_this_stage())
-                yield ArgumentMistake(without, f"{typed} drops it")
+                cause = Cause.NO_MATCH if selects else Cause.ARGUMENTS
+                yield ArgumentMistake(without, f"{typed} drops it", cause)
             has_searched = has_searched or selects
 
     def _folder_of(self, command: ParsedCommand) -> str:

@@ -9,8 +9,14 @@ from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import ShellDialect
 from grepglass.search.pipeline.tool import ParsedReply, ToolKind
 from grepglass.search.shell.output_split import split_output
-from grepglass.search.shell.program import PrintedText, inner_of, kind_of, program_of
-from grepglass.search.shell.programs.kit.search_output import FILE_MODES
+from grepglass.search.shell.program import (
+    COUNT_MODES,
+    NAME_MODES,
+    PrintedText,
+    inner_of,
+    kind_of,
+    program_of,
+)
 from grepglass.search.shell.read_ranges import (
     NUMBERED_LINE,
     is_numbered_read,
@@ -117,8 +123,8 @@ def _parse_step(
     first, *filters = stages = _from_last_source(step.commands)
     folder = os.path.join(cwd, step.folder)
     if kind_of(first) is ToolKind.READ:
-        # A file can hold any text, so only a read's first line can be taken for an error.
-        if lines and is_error(lines[0]):
+        # A file can hold any text, so only a first line that names its speaker is an error.
+        if lines and is_error(lines[0]) and not re.match(_UNSIGNED_ERROR, lines[0]):
             return ParsedReply(() if len(first.paths) == 1 else None, failed=True)
         return ParsedReply(_file_rows(stages, lines, folder))
     failed = any(map(is_error, lines))
@@ -178,4 +184,4 @@ def _counted_as_in_replay(steps: Sequence[LineStep], parts: Sequence[ParsedReply
 
 def _searches_lines(step: LineStep) -> bool:
     first = _from_last_source(step.commands)[0]
-    return kind_of(first) is ToolKind.GREP and not first.has(*FILE_MODES)
+    return kind_of(first) is ToolKind.GREP and not first.has(*NAME_MODES, *COUNT_MODES)

@@ -25,6 +25,10 @@ ProgramRunner = Callable[[Invocation], Execution]
 WRITES = "would write"
 RUNS_A_PROGRAM = "would run another program"
 
+NAME_MODES = ("--files", "--files-with-matches", "--files-without-match")
+COUNT_MODES = ("--count", "--count-matches")
+"""With a flag of either kind, a search's results are files and not lines."""
+
 
 class PrintedText(NamedTuple):
     """What one pipeline printed, according to a log."""

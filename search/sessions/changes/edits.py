@@ -169,12 +169,15 @@ def _with_move(change: Change, added: Sequence[DefinitionEdit]) -> Change:
 
 
 def _with_moved_files(changes: Sequence[Change]) -> Iterator[Change]:
-    """Mark a removed file as moved if its names have moved.
+    """Mark a removed file as moved if its names have all moved to one file.
 
     In a language where code imports the file itself, the file's move then stands for those of its
     names.
     """
-    moves = {each.path: each.moved_to for each in changes if each.moved_to}
+    targets: dict[str, set[str]] = {}
+    for change in (each for each in changes if each.moved_to):
+        targets.setdefault(change.path, set()).add(change.moved_to)
+    moves = {path: min(own) for path, own in targets.items() if len(own) == 1}
     files = {each.path for each in changes if each.definition.kind is DefinitionKind.FILE}
     for change in changes:
         is_imported = language_of(change.path).visibility is Visibility.FILE

@@ -22,6 +22,7 @@ from grepglass.search.sessions.trees.files import SessionTree
 _LARGEST_FILE = 1_000_000
 _RECORDS = re.compile(
     r"\.(jsonl|ndjson|patch|diff|csv|tsv)$|(^|/)\.?(plans?|planning|specs?|adrs?)[/-].*\.mdx?$"
+    r"|(^|[/_-])(?i:plan)\.mdx?$"
 )
 
 

@@ -132,6 +132,8 @@ class CutCall:
         return None
 
     def _share_shown(self) -> str:
+        if not self._agreed and self.call.rows is None:
+            return "was cut"
         has_lines = any(row.line or row.text for row in self.call.parsed.rows or ())
         is_of_lines = self._agreed.unit is Unit.LINE if self._agreed else has_lines
         noun = ("match", "matches") if is_of_lines else ("file", "files")

@@ -58,10 +58,7 @@ def fault_behind(call: AuditedCall, cause: Cause | None, path: str) -> Fault | N
         return Fault.STRAY_QUOTE
     if cause in (Cause.OUTSIDE_PATH, Cause.GLOB) and call.has_drifted and not call.covers(path):
         return Fault.WORKING_FOLDER if request.paths in ((), (".",)) else Fault.of_cause(cause)
-    wanted = os.path.basename(glob)
-    folders = [part for part in path.split("/") if "." not in part and wanted.strip("*")]
-    is_a_file = "." in os.path.basename(path) and fnmatchcase(os.path.basename(path), wanted)
-    if cause in _OF_THE_PATTERN and any(fnmatchcase(f, wanted) for f in folders) and not is_a_file:
+    if cause in _OF_THE_PATTERN and _names_a_folder_of(glob, path):
         return Fault.GLOB_NAMES_FOLDER
     if cause is Cause.NO_MATCH and call.kind is not ToolKind.GREP:
         return Fault.WRONG_PATH
@@ -246,6 +243,16 @@ class FruitlessCall:
         )
         reason = found.sentence or f"It did not show {finding.target}."
         return replace(finding, sentence=f"The reply was empty. {reason}{_recovery(retry)}")
+
+
+def _names_a_folder_of(glob: str, path: str) -> bool:
+    """Whether a glob fits one of a file's folders, and not the file itself."""
+    wanted, start = os.path.basename(glob), os.path.dirname(glob.partition("*")[0])
+    is_elsewhere = not os.path.isabs(start) and start.removeprefix("./") not in path
+    is_the_file = "." in os.path.basename(path) and fnmatchcase(os.path.basename(path), wanted)
+    if is_elsewhere or is_the_file or not wanted.strip("*"):
+        return False
+    return any("." not in part and fnmatchcase(part, wanted) for part in path.split("/"))
 
 
 def _fits_glob(call: AuditedCall, row: Row) -> bool:

@@ -8,6 +8,7 @@ from typing import Self
 
 from grepglass.search.model import Row
 from grepglass.search.pipeline.tool import ToolKind
+from grepglass.search.scope.file_roles import is_by_product
 from grepglass.search.sessions.calls import SEARCHES, AuditedCall
 from grepglass.search.sessions.changes.turns import Turn
 
@@ -77,9 +78,9 @@ class Retries:
         else:
             rows = later.rows if later.rows is not None else [Row(path) for path in later.paths]
         wanted = [row for row in rows if not row.context and self._is_after(row, later)]
-        wanted = [row for row in wanted if not self.call.request.leaves_out(row)]
-        if wanted:
-            best = min(wanted, key=lambda row: not self.call.request.may_match(row.text))
+        request = self.call.request
+        if wanted := [row for row in wanted if not request.leaves_out(row)]:
+            best = min(wanted, key=lambda r: (not request.may_match(r.text), is_by_product(r.path)))
             yield best if self.call.kind is ToolKind.GREP else Row(best.path)
 
     def _is_after(self, row: Row, later: AuditedCall) -> bool:

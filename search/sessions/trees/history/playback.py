@@ -131,6 +131,8 @@ class Playback:
                 self._edit(path, edit)
             case Written(_, text):
                 self._write(path, text)
+            case Removed() if path == ".":
+                pass  # To remove a whole checkout is to tidy up, and not to change the project.
             case Removed():
                 for each in self._files_at(path):
                     self._replace(each, None)

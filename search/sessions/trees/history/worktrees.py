@@ -23,10 +23,16 @@ def other_checkouts(folder: LogFolder, evidence: FileEvidence, commit: str) -> t
     the session saw in it are ours and one of them has our text.
     """
     entries, inner = evidence.record.entries, evidence.working.inner
-    tops = [entry.event.path for entry in entries if isinstance(entry.event, WorktreeNamed)]
-    tops += [evidence.repository.top, *_known_worktrees(evidence.repository.top)]
-    named = {os.path.normpath(os.path.join(top, inner)) for top in tops} - set(folder.checkouts)
     own = folder.absolute(".")
+    tops = [evidence.repository.top, *_known_worktrees(evidence.repository.top)]
+    ours = [each.removesuffix(f"/{inner}") for each in (*folder.checkouts, main_checkout_of(own))]
+    for _, event, _ in entries:
+        # The session may also have worked in other repositories, which have worktrees of their own.
+        if isinstance(event, WorktreeNamed) and any(
+            is_under(event.ran_in, top) for top in (*ours, *tops)
+        ):
+            tops.append(event.path)
+    named = {os.path.normpath(os.path.join(top, inner)) for top in tops} - set(folder.checkouts)
     named |= {main_checkout_of(own)} - {own}
     listings = (WorktreeNamed, HeadSeen)
     paths = {entry.event.path for entry in entries if not isinstance(entry.event, listings)}

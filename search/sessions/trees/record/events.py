@@ -170,6 +170,8 @@ class WorktreeNamed:
     """`git worktree` made or listed the folder."""
 
     path: str
+    ran_in: str
+    """The folder where git ran, which tells whose worktree it is."""
 
 
 FileChange = Written | Edited | Removed | Copied | ChangedUnseen | Restored

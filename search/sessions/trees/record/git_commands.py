@@ -151,7 +151,7 @@ class GitCommand:
                 yield from self._worktree_added(operands)
             elif action == "list":
                 for place, commit in _LISTED_WORKTREE.findall(self.output):
-                    yield WorktreeNamed(place)
+                    yield WorktreeNamed(place, self.folder)
                     yield HeadSeen(place, commit)
         elif action in ("pop", "apply"):
             yield Unstashed(self.folder)
@@ -165,7 +165,7 @@ class GitCommand:
         if branch in operands:
             operands.remove(branch)
         for place in map(self._located, operands[:1]):
-            yield WorktreeNamed(place)
+            yield WorktreeNamed(place, self.folder)
             yield HeadMoved(place, operands[-1] if operands[1:] else "", branch)
             if printed := _NOW_AT.search(self.output):
                 yield HeadSeen(place, printed[1])

@@ -7,14 +7,10 @@ from collections.abc import Sequence
 from grepglass.search.model import Row
 from grepglass.search.pipeline import grep_output_parser as parser
 from grepglass.search.pipeline.grep_output import GAP
-from grepglass.search.shell.program import PrintedText
+from grepglass.search.shell.program import COUNT_MODES, NAME_MODES, PrintedText
 from grepglass.search.shell.programs.kit.listing import name_rows
 from grepglass.search.shell.syntax.command import ParsedCommand
 
-_NAME_MODES = ("--files", "--files-with-matches", "--files-without-match")
-_COUNT_MODES = ("--count", "--count-matches")
-FILE_MODES = (*_NAME_MODES, *_COUNT_MODES)
-"""With any of these flags, a search's results are files and not lines."""
 _CONTEXT_FLAGS = ("--context", "--after-context", "--before-context")
 _BINARY_NOTICE = re.compile(
     r"Binary file .* matches|.*(?:binary file matches|stopped searching binary file).*"
@@ -33,10 +29,10 @@ def search_rows(
     """The rows of a logged search, context included. None if the text does not name their files."""
     if command.has("--null", "--json", "--vimgrep"):
         return None
-    if command.has(*_NAME_MODES):
+    if command.has(*NAME_MODES):
         return name_rows(logged)
     lines = [line for line in logged.lines if line != GAP and not _BINARY_NOTICE.fullmatch(line)]
-    is_count = command.has(*_COUNT_MODES)
+    is_count = command.has(*COUNT_MODES)
     only_file = (
         "" if names_single_file else _only_file(lines, command, is_numbered and not is_count)
     )
@@ -58,7 +54,7 @@ def search_rows(
 
 def keeps_lines(command: ParsedCommand) -> bool:
     """Whether the search, as a filter, prints its input's lines unchanged."""
-    changes = ("--line-number", "--only-matching", "--replace", *_COUNT_MODES, *_NAME_MODES)
+    changes = ("--line-number", "--only-matching", "--replace", *COUNT_MODES, *NAME_MODES)
     return not (command.has(*changes) or command.unlisted)
 
 

@@ -110,6 +110,7 @@ class TestWhichPlacesAreUses:
             ("web/run.ts", "pay_bill(1)", False),
             ("CHANGELOG.md", "Added pay_bill.", False),
             ("docs/plans/pay.md", "Write pay_bill.", False),
+            ("docs/tax-plan.md", "Write pay_bill.", False),
             ("dist/run.py", "pay_bill(1)", False),
             ("logs/chat.jsonl", '"pay_bill"', False),
         ],

@@ -66,6 +66,11 @@ CASES = {
     "not moved to a class": ({"a.py": PAY}, [*a("\n"), {"b.py": METHOD("B")}], ["removed pay"]),
     "not moved to a value": ({"a.py": PAY}, [*a("\n"), {"b.py": "pay = 1"}], ["removed pay"]),
     "one name moved": ({"a.py": PAY + TAX}, [*a(TAX), {"b.py": PAY}], ["moved pay to b.py"]),
+    "a file split in two": (
+        {"a.py": PAY + TAX},
+        [{"a.py": None}, {"b.py": PAY, "c.py": TAX}],
+        ["removed a.py"],
+    ),
     "half of a file moved": (
         {"a.py": PAY + TAX},
         [{"b.py": PAY}, *a(None)],

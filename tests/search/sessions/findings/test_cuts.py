@@ -51,6 +51,12 @@ def test_a_range_read_beside_a_search_is_not_a_cut_search(root, search):
     assert not audit.seen.hidden_matches
 
 
+def test_a_cut_reply_that_cannot_be_parsed_or_verified_gets_no_count(root):
+    agent = Agent(root, "claude-code")
+    agent.runs("cat c.py; grep -rh hit . | head -3", "a\nb\nc\nd\n", notice="[Truncated]")
+    assert [note.gist for note in notes(agent)] == ["was cut"]
+
+
 def test_a_cut_search_beside_a_read_counts_only_its_matches(root):
     (note,) = notes(Agent(root, "claude-code").runs(f"sed -n 1,2p a.py; {HEAD}"))
     assert note.gist == "showed 3 of its 7 matches"

@@ -59,6 +59,8 @@ def test_which_calls_are_fruitless(agent, command, reply, expected):
         ("Grep", {"pattern": "a", "glob": "*.js"}, "/src", "glob", "src/a.py", "glob"),
         ("Glob", {"pattern": "**/util*"}, "", "no-match", "util/a.py", "glob-names-folder"),
         ("Glob", {"pattern": "**/util*"}, "", "no-match", "src/util", "glob-names-folder"),
+        ("Glob", {"pattern": "src/**/util*"}, "", "no-match", "src/util/a", "glob-names-folder"),
+        ("Glob", {"pattern": "src/**/util*"}, "", "no-match", "lib/util/a", "wrong-path"),
         ("Glob", {"pattern": "**/util*"}, "", "ignored", "util/a.py", "hidden-files"),
         ("Glob", {"pattern": "lib/util*"}, "", "glob", "util/utils.py", "glob"),
         ("Glob", {"pattern": "lib/*"}, "", "glob", "util/Makefile", "glob"),

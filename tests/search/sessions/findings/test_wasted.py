@@ -90,6 +90,17 @@ def test_a_stray_quote_is_wasted_even_if_the_agent_gave_up(agent):
     assert top.remedy.args["pattern"] == "apply_coupon"
 
 
+def test_a_filter_that_the_agent_chose_is_no_mistake(tree):
+    agent = Agent(tree(FILES), "codex").runs("grep -r apply_coupon src | grep -A2 nothing")
+    assert (agent.audit().verified, agent.audit().findings) == (1, ())
+
+
+def test_a_file_that_starts_with_an_error_was_still_read(tree):
+    root = tree({"run.log": "error: unexpected argument '--ui' found\n\nUsage: shop\n"})
+    audit = Agent(root, "claude-code").runs("cat run.log").audit()
+    assert (audit.verified, audit.findings) == (1, ())
+
+
 def test_a_quote_that_was_escaped_for_the_shell_is_not_stray(tree):
     agent = Agent(tree(FILES), "codex").runs('grep -rl "apply_coupon\\"" src')
     assert agent.audit().verified == 1

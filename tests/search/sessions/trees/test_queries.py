@@ -68,6 +68,20 @@ def test_changes_in_a_worktree_are_the_sessions_changes(agent, repo):
         assert tree.files_at(None, CancelToken()).engine.grep("def duty").shown == 1
 
 
+def test_removing_a_worktree_changes_no_file(agent, repo):
+    agent.does("git worktree add -q .worktrees/fix -b fix")
+    agent.edits(".worktrees/fix/src/tax.py", "tax", "duty").does("rm -rf .worktrees/fix")
+    with tree_of(agent, repo) as tree:
+        assert [tree.changed_by(n) for n in (2, 3)] == [["src/tax.py"], []]
+
+
+def test_a_worktree_of_another_repository_is_not_ours(agent, repo):
+    agent.runs("git -C /srv/other worktree add /srv/other-fix", "", exit_code=0)
+    agent.runs("rm /srv/other-fix/README.md", "", exit_code=0)
+    with tree_of(agent, repo) as tree:
+        assert (tree.changed_by(2), tree.folder.others) == ([], ())
+
+
 def test_outside_git_the_sessions_edits_are_undone(agent):
     agent.edits("src/tax.py", "tax", "duty").writes("new.py", "x\n")
     shutil.rmtree(agent.clone.root / ".git")
