@@ -95,13 +95,11 @@ class SessionView(Widget):
         gc.unfreeze()
 
     def on_resize(self) -> None:
-        self.set_class(self.size.width < SIDE_BY_SIDE_COLUMNS, "-stacked")
-        self.set_class(self.screen.size.height < ROOMY_ROWS, "-low")
+        self._share_space()
         self.call_after_refresh(self._label_box)
 
     def on_descendant_focus(self) -> None:
-        if self.has_class("-stacked") or self._body.has_class("-reading"):
-            self._body.set_class(self.detail.has_focus_within, "-reading")
+        self._share_space()
 
     def on_hide(self) -> None:
         self._set_playing(False)
@@ -124,7 +122,7 @@ class SessionView(Widget):
         for other in self.views:
             other.display = other is view
         self.context.curve.display = view is self.context
-        self._body.set_class(view in (self.files, self.context), "-chart")
+        self._share_space()
         self._update_view()
         if self.has_focus_within or self.screen.focused is None:
             self.take_focus()
@@ -233,6 +231,22 @@ class SessionView(Widget):
             self.post_message(self.Chosen(destination))
         else:
             self.screen.set_focus(self.detail.view)
+
+    def _share_space(self) -> None:
+        """Set the sizes directly, since a class on the body would restyle everything in it."""
+        is_stacked, is_reading = (
+            self.size.width < SIDE_BY_SIDE_COLUMNS,
+            self.detail.has_focus_within,
+        )
+        has_chart = self.view in (self.files, self.context)
+        needs_it_all = has_chart and self.screen.size.height < ROOMY_ROWS
+        self._body.styles.layout = "vertical" if is_stacked else "horizontal"
+        share = "1.5fr" if has_chart else "1fr"
+        self.box.styles.width, self.box.styles.height = (
+            ("1fr", share) if is_stacked else (share, "1fr")
+        )
+        self.box.set_class(is_stacked and is_reading, "-folded")
+        self.detail.set_class(is_stacked and needs_it_all and not is_reading, "-folded")
 
     def _show_progress(self, progress: Progress) -> None:
         earlier, self.progress = self.progress, progress

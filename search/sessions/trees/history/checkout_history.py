@@ -120,14 +120,18 @@ class CheckoutHistory:
         last = next(moves, self.evidence.record.moment(None))
         return [self.file_at(path, call).text, self.file_at(path, last).text]
 
-    def paths_at(self, call: int) -> set[str]:
-        """The files just before a call, less the ignored ones that the session did not name."""
+    def paths_at(self, call: int) -> list[str]:
+        """The files just before a call, less the ignored ones that the session did not name.
+
+        They keep git's order. Sorting a shuffled 100,000 would hold up every other thread.
+        """
         evidence = self.evidence
         commit = self.head_at(call).commit
         stored, files = evidence.repository.files(commit), evidence.files_of(commit)
-        paths = {path for path, blob in stored.items() if stat.S_ISREG(blob.mode)} - files.left_out
-        paths = (paths | evidence.working.unignored) - self._spans.keys()
-        return paths | {path for path in self._spans if self.file_at(path, call).text is not None}
+        regular = (path for path, blob in stored.items() if stat.S_ISREG(blob.mode))
+        tracked = (path for path in regular if path not in files.left_out)
+        paths = dict.fromkeys(chain(tracked, evidence.working.unignored, self._spans))
+        return [p for p in paths if p not in self._spans or self.file_at(p, call).text is not None]
 
     def _differs_after(self, path: str, call: int) -> bool:
         text, span = self.file_at(path, call).text, self._span_at(path, call)
