@@ -1,5 +1,6 @@
 """The terminal app, which connects the workspace, the themes and the keys."""
 
+import gc
 import os
 from typing import ClassVar
 
@@ -7,6 +8,7 @@ from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
+from textual.timer import Timer
 
 from grepglass.search.engine import Engine
 from grepglass.search.errors import GrepglassError
@@ -20,6 +22,9 @@ from grepglass.tui.keys import COMMANDS, KeyMap, printed_character
 from grepglass.tui.terminal import TerminalDriver
 from grepglass.tui.workspace.screen import Workspace
 from grepglass.tui.workspace.type_ahead import TypeAhead
+
+_IDLE_SECONDS = 10
+_YOUNG_COLLECTIONS_TO_A_FULL_ONE = 100
 
 
 class GrepglassApp(Actions, App[None]):
@@ -36,6 +41,7 @@ class GrepglassApp(Actions, App[None]):
         self._start = engine, tab
         self.animation_level = "none"
         self.dialog_job = Job(self)
+        self._idle_timer: Timer | None = None
         self._settings_problems: list[str] = []
         self._settings = self._load_settings()
         self._keys = self._load_keys()
@@ -51,11 +57,14 @@ class GrepglassApp(Actions, App[None]):
         return self.workspace
 
     def on_mount(self) -> None:
+        self._idle_timer = self.set_interval(_IDLE_SECONDS, _collect_garbage)
         for problem in (*self._settings_problems, *self.workspace.home.roots.archive_notices):
             notify(self, problem, bad=True)
 
     async def on_event(self, event: events.Event) -> None:
         """Pass each key on only once the one before it has had its effect."""
+        if isinstance(event, events.InputEvent) and self._idle_timer:
+            self._idle_timer.reset()
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             await self.type_ahead.add(event)
             return
@@ -107,3 +116,9 @@ class GrepglassApp(Actions, App[None]):
         problem = f"{settings_file()}: no theme {name!r}; try {', '.join(THEMES)}"
         self._settings_problems.append(problem)
         return DARK.name
+
+
+def _collect_garbage() -> None:
+    """A full collection stalls the screen, so it is made while the user's hands are still."""
+    if gc.get_count()[2] > _YOUNG_COLLECTIONS_TO_A_FULL_ONE:
+        gc.collect()

@@ -4,6 +4,9 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import chain
+
+from more_itertools import chunked
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.scope.file_roles import is_prose
@@ -15,6 +18,8 @@ from grepglass.search.semantic.sources import current_text
 from grepglass.search.semantic.vectors import Stage, Vectors, pack
 
 _SAVE_EVERY_SECONDS = 1.0
+_FILES_QUEUED = 500
+"""Each queued file is a dozen objects, which every full garbage collection must visit."""
 
 
 def embed_files(
@@ -40,7 +45,10 @@ def embed_files(
         cleanup.callback(stop.cancel)  # Ctrl-C reaches this thread only.
         cleanup.enter_context(cancel.on_cancel(stop.cancel))
         progress(done, total)
-        results = pool.map(lambda key: _embedded(pending[key], stage, embedder, stop), keys)
+        results = chain.from_iterable(
+            pool.map(lambda key: _embedded(pending[key], stage, embedder, stop), batch)
+            for batch in chunked(keys, _FILES_QUEUED)
+        )
         for key, packed in zip(keys, results, strict=True):
             if packed:
                 unsaved[key] = packed

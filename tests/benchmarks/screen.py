@@ -18,6 +18,7 @@ from timing import GREPGLASS, in_child, medians, peak_megabytes
 SIZE = (120, 36)
 MOST_MEGABYTES = 250
 MOST_STALL_SECONDS = 0.05
+SECONDS_OF_EMBEDDING = 2
 MOVES, KEY_REPEAT_SECONDS = 90, 1 / 30
 BARE_LIST = """
 from textual.app import App
@@ -115,13 +116,13 @@ def on_linux(tree, share=1):
     yield f"Peak memory with a {1024 // share} MB file open, to 250 (MB)", memory, MOST_MEGABYTES, 1
 
 
-def on_django(tree):
-    yield from moving(tree, "get_queryset")
-    stalls, _ = typed(tree, "semantic", "how are urls resolved to views", 15)
+def indexing(tree):
+    """From the first letter, through the keywords and the model's loading, into the vectors."""
+    stalls, _ = typed(tree, "semantic", "how are urls resolved")
     yield from stall_figures("typing while indexing", stalls)
 
 
-def moving(tree, pattern):
+def moving(tree, pattern="get_queryset"):
     """The CPU that a held arrow key costs, with the viewer following, on a real terminal."""
 
     def cpu_seconds(argv, keys):
@@ -186,7 +187,7 @@ async def idle(app):
     await until(lambda: not jobs_of(app).busy)
 
 
-async def typing(tree, tab, text, linger="0"):
+async def typing(tree, tab, text):
     from textual.events import Key
 
     app, stalls = app_on(tree, tab), []
@@ -205,7 +206,8 @@ async def typing(tree, tab, text, linger="0"):
         for letter in text:
             app.post_message(Key(letter, letter))
             await asyncio.sleep(0.18)
-        await (asyncio.sleep(float(linger)) if float(linger) else idle(app))
+        await until(lambda: (reply := app.workspace.pane.reply) and not reply.counting)
+        await (asyncio.sleep(SECONDS_OF_EMBEDDING) if tab == "semantic" else idle(app))
         watcher.cancel()
     print(max(stalls), peak_megabytes())
 

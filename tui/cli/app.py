@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 _SEARCH_NICENESS = 5
 _THREAD_TURN_SECONDS = 0.001
-_SHORT_COLLECTIONS = (1000, 5, 200)
-"""Collect young garbage in small steps, and the whole heap seldom, since that stalls the screen."""
+_SHORT_COLLECTIONS = (1000, 5, 2000)
+"""Collect young garbage in small steps. The app collects the whole heap when the user pauses."""
 
 
 @click.command("app")

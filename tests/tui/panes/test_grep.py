@@ -233,9 +233,9 @@ async def test_with_nothing_to_list_the_pane_shows_the_agents_text_and_what_to_t
     async with running(shop) as user:
         await user.type("no_such_name")
         assert user.pane.reply.text in user.screen()
-        assert "ask why it missed" in user.screen()
+        assert "Ask why it missed" in user.screen()
         await user.fill("pattern", "handle_login")
-        assert "ask why it missed" not in user.screen()
+        assert "Ask why it missed" not in user.screen()
 
 
 @app_test
