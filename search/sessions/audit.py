@@ -1,8 +1,10 @@
 """The result of auditing a session."""
 
 import os
+import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Protocol
@@ -77,6 +79,8 @@ class Audit:
     seen: SeenIndex
     context: ContextUse
     _source: _AuditSource = field(repr=False)
+    _moving_files: threading.Lock = field(repr=False)
+    """Held by whoever uses the one copy of the files that moves from call to call."""
 
     def follow(self, cancel: CancelToken | None = None) -> "Iterator[Audit]":
         """Take in what the log has gained, and replay the calls that are due.
@@ -182,11 +186,12 @@ class Audit:
         """
         cancel = cancel or CancelToken()
         today, rebuilder = self.checkout.engine, self.checkout.rebuilder
-        closest = ClosestCalls(self.calls, self.seen, self.replayer, cancel).to
-        question = TargetQuestion(
-            self.folder, self.windows, self.seen, self.tree, today, closest, cancel
-        )
-        return question.answer(target, as_before or (1 if rebuilder and rebuilder.start else None))
+        as_before = as_before or (1 if rebuilder and rebuilder.start else None)
+        with self._closest_calls(cancel) as closest:
+            question = TargetQuestion(
+                self.folder, self.windows, self.seen, self.tree, today, closest.to, cancel
+            )
+            return question.answer(target, as_before)
 
     def read_patch(self, source: str, cancel: CancelToken | None = None) -> Sequence[ChangedFile]:
         """Read a patch from a diff's file, or from a commit or range of the repository."""
@@ -202,13 +207,20 @@ class Audit:
         explain: bool = True,
     ) -> PatchCoverage:
         """Which lines of a fix the agent saw. `explain` also finds the call closest to the rest."""
-        closest = ClosestCalls(self.calls, self.seen, self.replayer, cancel or CancelToken())
-        return patch_coverage(patch, self.seen, self.tree, closest.to if explain else None)
+        with self._closest_calls(cancel or CancelToken()) as closest:
+            return patch_coverage(patch, self.seen, self.tree, closest.to if explain else None)
+
+    @contextmanager
+    def _closest_calls(self, cancel: CancelToken) -> Iterator[ClosestCalls]:
+        """Pause any replay and borrow its files, so that no call needs a copy of its own."""
+        with self._moving_files:
+            replayer = self.replayer and replace(self.replayer, is_lasting=False)
+            yield ClosestCalls(self.calls, self.seen, replayer, cancel)
 
     @property
     def has_reviewed_changes(self) -> bool:
         """Whether the four lists below are filled. That needs a tree, and follows replay."""
-        return self._changes is not None
+        return self._changes is not None and self._changes.is_reviewed
 
     @property
     def changes(self) -> Sequence[ReviewedChange]:

@@ -14,6 +14,7 @@ from grepglass.search.logs.reading import collector_paused
 from grepglass.search.logs.session import LoggedCall, Session, SessionSummary
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.calls import AuditedCall
+from grepglass.search.sessions.changes.tracker import ChangeTracker
 from grepglass.search.sessions.context.costs import ContextUse
 from grepglass.search.sessions.context.seen import SeenIndex
 from grepglass.search.sessions.context.stays import AuditedEvent, windows_of
@@ -41,6 +42,7 @@ def open_audit(
     replay: bool = True,
     wait: bool = True,
     count_dependencies: bool = True,
+    review: bool = True,
     home: Path | None = None,
     cancel: CancelToken | None = None,
 ) -> Iterator[Audit]:
@@ -50,14 +52,15 @@ def open_audit(
     `today` replays on today's files, and `replay=False` goes by the log alone. With `wait=False`,
     the audit holds only what the log says, and its `follow` does the rest.
     `count_dependencies=False` is quicker beside a folder such as node_modules: what it hid is then
-    counted only for searches that were empty or cut. The findings are the same.
+    counted only for searches that were empty or cut. `review=False` is quicker too, and leaves
+    `changes` and `to_check` empty. Neither alters the findings.
     """
     summary = log if isinstance(log, SessionSummary) else _one_session(os.fspath(log), home)
     root = None if root is None else os.fspath(root)
     session = summary if isinstance(summary, Session) else load_summary(summary, profile, root)
     checkout = open_checkout(session, root, at, cancel, today=today) if replay else NO_REPLAY
     with checkout:
-        auditor = Auditor(session, checkout, count_dependencies=count_dependencies)
+        auditor = Auditor(session, checkout, count_dependencies=count_dependencies, review=review)
         yield auditor.finished(cancel) if wait else auditor.audit
 
 
@@ -65,10 +68,16 @@ class Auditor:
     """Keeps what replay has learned, and makes each newer `Audit`."""
 
     def __init__(
-        self, session: Session, checkout: Checkout = NO_REPLAY, *, count_dependencies: bool = True
+        self,
+        session: Session,
+        checkout: Checkout = NO_REPLAY,
+        *,
+        count_dependencies: bool = True,
+        review: bool = True,
     ) -> None:
         self._counts_dependencies = count_dependencies
         self._checkout, self._following = checkout, threading.Lock()
+        self._moving_files = threading.Lock()
         self._windows = windows_of(())
         self._seen: SeenIndex | None = None
         self._tree: SessionTree | None = None
@@ -76,7 +85,7 @@ class Auditor:
         self._reader, self._calls = ReplyReader((), LogFolder("")), list[AuditedCall]()
         self._replays: dict[int, ReplaySummary] = {}
         self._replayed: set[AuditedCall] = set()
-        self._investigator, self._is_concluded = Investigator(), False
+        self._investigator, self._is_concluded = Investigator(ChangeTracker(reviews=review)), False
         self.audit = self.update(session)
 
     def follow(self, cancel: CancelToken) -> Iterator[Audit]:
@@ -151,10 +160,12 @@ class Auditor:
         yield
         for call in self._due(replayer):
             cancel.check()
-            self._examine(call, replayer, cancel)
+            with self._moving_files:
+                self._examine(call, replayer, cancel)
             yield
         if not self._is_concluded:
-            self._investigator.conclude(replayer, self._replays, self._snapshot().seen, cancel)
+            with self._moving_files:
+                self._investigator.conclude(replayer, self._replays, self._snapshot().seen, cancel)
             self._is_concluded = True
 
     def _replayer(self, cancel: CancelToken) -> Replayer | None:
@@ -214,6 +225,7 @@ class Auditor:
             self._seen,
             self._context,
             self,
+            self._moving_files,
         )
         return self.audit
 

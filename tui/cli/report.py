@@ -99,7 +99,7 @@ def command(
         message = f"no patch in {patch_folder} is named after a run's id, log or folder"
         raise GrepglassError(ErrorKind.MISSING, message)
     digester = SessionDigester(
-        root, at, profile, not no_replay, patches, refresh, today, reveal, what_ifs
+        root, at, profile, not no_replay, patches, refresh, today, reveal, what_ifs, for_list=False
     )
     digested = _digested(digester, summaries, problems)
     report = digester.report(

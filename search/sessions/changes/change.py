@@ -255,6 +255,8 @@ class FailedPlace(NamedTuple):
 class SessionChanges:
     """What became of the names that a session changed."""
 
+    is_reviewed: bool = True
+    """If not, `names` and `to_check` were not asked for, and are empty."""
     names: Sequence[ReviewedChange] = ()
     to_check: Sequence[PlaceToCheck] = ()
     stranded: Sequence[StrandedUse] = ()

@@ -21,7 +21,8 @@ from grepglass.search.sessions.context.seen import SeenIndex
 class ChangeTracker:
     """Keeps what it has learned of each call and each turn, so that a new call costs little."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, reviews: bool) -> None:
+        self._reviews = reviews
         self._edits: dict[AuditedCall, Sequence[DefinitionEdit]] = {}
         self._places: dict[AuditedCall, Sequence[FailedPlace]] = {}
         self._failed_on: dict[AuditedCall, Sequence[StrandedUse]] = {}
@@ -34,16 +35,19 @@ class ChangeTracker:
             self._edits[call] = edits_by(call, project)
             self._places[call] = failed_places(call, project)
         edits = [edit for call in calls for edit in self._edits[call]]
-        project.look_for({edit.definition.name for edit in edits if edit.old})
+        if self._reviews:
+            project.look_for({edit.definition.name for edit in edits if edit.old})
         starts = [turn.start for turn in turns for _ in turn.calls]
         reviewer = ChangeReviewer(project, seen, starts, list(filter(has_passed, calls)))
-        names, to_check = reviewer.review(changes_from(edits, project, len(calls) + 1))
+        net_changes = changes_from(edits, project, len(calls) + 1) if self._reviews else []
+        names, to_check = reviewer.review(net_changes)
         stranded: dict[tuple[str, str], StrandedUse] = {}
         for use in self._stranded(turns, edits, project):
             key = use.change.name, use.path
             if key not in stranded or use.is_harmful > stranded[key].is_harmful:
                 stranded[key] = use
         return SessionChanges(
+            is_reviewed=self._reviews,
             names=names,
             to_check=to_check,
             stranded=list(stranded.values()),

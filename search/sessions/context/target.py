@@ -217,7 +217,7 @@ class TargetQuestion:
         """Hidden and ignored files count too. It is None if the files cannot be searched."""
         if not self.tree:
             return None
-        engine = self.tree.files_at(None, self.cancel).engine.using(DEFAULT)
+        engine = self.tree.files_at(None, self.cancel, is_lasting=False).engine.using(DEFAULT)
         reply = engine.call(Call("grep", {"pattern": text, "literal": True}), cancel=self.cancel)
         if reply.error or reply.groups is None:
             return None

@@ -27,7 +27,7 @@ from grepglass.search.sessions.replay.replayer import Replayer, ReplayRun, Repla
 class Investigator:
     """The auditor gives it each replay, and then has it `conclude` from them all."""
 
-    def __init__(self) -> None:
+    def __init__(self, tracker: ChangeTracker) -> None:
         self.changes: SessionChanges | None = None
         """It is None until it has concluded once."""
         self._turns: Sequence[Turn] = ()
@@ -35,7 +35,7 @@ class Investigator:
         """For each call that failed or was empty."""
         self._diagnoses: dict[AuditedCall, tuple[Retries, Finding | None]] = {}
         self._consequences: Sequence[Finding] = ()
-        self._tracker, self._index = ChangeTracker(), WordIndex()
+        self._tracker, self._index = tracker, WordIndex()
         self._known: dict[Hashable, Finding | None] = {}
 
     def take(self, events: Iterable[object]) -> None:

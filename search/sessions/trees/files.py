@@ -116,8 +116,10 @@ class SessionTree(Protocol):
         """The files that a call wrote, edited, moved or removed. A move gives both names."""
         ...
 
-    def files_at(self, before: int | None, cancel: CancelToken) -> FilesAtCall:
-        """The files to search. They hold until the checkout is closed."""
+    def files_at(
+        self, before: int | None, cancel: CancelToken, *, is_lasting: bool = True
+    ) -> FilesAtCall:
+        """The files to search. Lasting ones hold until the checkout is closed."""
         ...
 
     def files_for(
@@ -125,8 +127,8 @@ class SessionTree(Protocol):
     ) -> FilesAtCall:
         """The files that a call ran on. These hold what its own line changed before searching.
 
-        Unless `is_lasting`, they hold only until the next such request, which must come from the
-        same thread. Calls in order are then the quickest.
+        Unless `is_lasting`, they hold only until the next such request, so only one thread at a
+        time may make those. Calls in order are then the quickest.
 
         A file that changed unseen is, `with_hindsight`, as the later calls suggest; and without
         it, as the earlier calls left it.

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from grepglass.search.scope.file_roles import is_installed
 from grepglass.search.scope.roots import Roots, is_under
 from grepglass.search.sessions.calls import AuditedCall
 from grepglass.search.sessions.log_paths import LogFolder
-from grepglass.search.sessions.trees.copies import Copies, OpenCopy
+from grepglass.search.sessions.trees.copies import Copies
 from grepglass.search.sessions.trees.files import (
     CommitUsed,
     FilesAtCall,
@@ -20,12 +20,10 @@ from grepglass.search.sessions.trees.files import (
     is_ignored,
     places_of,
 )
-from grepglass.search.sessions.trees.git.repository import Repository
 from grepglass.search.sessions.trees.git.working_folder import is_safe_name
 from grepglass.search.sessions.trees.history.checkout_history import CheckoutHistory, CheckoutState
 from grepglass.search.sessions.trees.history.doubts import MAY_BE_IGNORED, POINTER, Doubts
 from grepglass.search.sessions.trees.history.evidence import FileEvidence
-from grepglass.search.sessions.trees.private_copy import TreeState
 from grepglass.search.words import counted
 
 _BRANCH_IN_A_PATH = re.compile(r"""[\s'"](?!HEAD\b)(\w[\w./-]*)[~^\d]*:[\w.]""")
@@ -89,17 +87,19 @@ class RebuiltTree:
         names = {name for history in self._histories.values() for name in history.changed_by(call)}
         return sorted(filter(None, map(self.name_from_folder, names)))
 
-    def files_at(self, before: int | None, cancel: CancelToken) -> FilesAtCall:
+    def files_at(
+        self, before: int | None, cancel: CancelToken, *, is_lasting: bool = True
+    ) -> FilesAtCall:
         history = self._history_at(call := self._evidence.record.moment(before))
         state = history.state_at(call, with_hindsight=True)
-        return self._files(history, call, state, self._copies.lasting, cancel)
+        return self._files(history, call, state, cancel, is_lasting=is_lasting)
 
     def files_for(
         self, call: AuditedCall, cancel: CancelToken, *, is_lasting: bool, with_hindsight: bool
     ) -> FilesAtCall:
         state = self._state_for(call, with_hindsight=with_hindsight)
-        bring = self._copies.lasting if is_lasting else self._copies.moving
-        return self._files(self._history_for(call), self._moment_of(call), state, bring, cancel)
+        history, moment = self._history_for(call), self._moment_of(call)
+        return self._files(history, moment, state, cancel, is_lasting=is_lasting)
 
     def files_without_dependencies(
         self, call: AuditedCall, cancel: CancelToken
@@ -113,7 +113,7 @@ class RebuiltTree:
             unknown={**state.unknown, **dict.fromkeys(installed, "it was left out to save time")},
         )
         history, moment = self._history_for(call), self._moment_of(call)
-        return self._files(history, moment, state, self._copies.moving, cancel)
+        return self._files(history, moment, state, cancel, is_lasting=False)
 
     def commit_for(self, call: AuditedCall) -> str:
         return self._history_for(call).head_at(self._moment_of(call)).commit
@@ -137,9 +137,11 @@ class RebuiltTree:
         history: CheckoutHistory,
         call: int,
         state: CheckoutState,
-        bring: Callable[[TreeState, Repository, float | None], OpenCopy],
         cancel: CancelToken,
+        *,
+        is_lasting: bool,
     ) -> FilesAtCall:
+        bring = self._copies.lasting if is_lasting else self._copies.moving
         record, repository = self._evidence.record, self._evidence.repository
         copy, engine = bring(state.tree, replace(repository, cancel=cancel), record.time_of(call))
         unknown = dict.fromkeys(copy.pointers, POINTER) | dict(state.unknown)

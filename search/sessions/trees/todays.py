@@ -69,7 +69,9 @@ class TodaysTree:
     def changed_by(self, call: int) -> Sequence[str]:
         return self._changed.get(call, ())
 
-    def files_at(self, before: int | None, cancel: CancelToken) -> FilesAtCall:
+    def files_at(
+        self, before: int | None, cancel: CancelToken, *, is_lasting: bool = True
+    ) -> FilesAtCall:
         time = self.record.time_of(self.record.moment(before))
         return FilesAtCall(self.engine, _TodaysDoubts(self.engine.roots, self.times, time or inf))
 

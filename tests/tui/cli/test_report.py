@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from grepglass.search import GrepglassError
+from grepglass.search.sessions import SessionDigester, resolve_sessions
 from grepglass.search.sessions.reports.team import digesting
 from grepglass.search.settings import cache_folder
 from grepglass.tui.cli import audit, report
@@ -187,6 +188,16 @@ def test_what_if_gives_a_row_for_each_profile_and_follows_its_file(logs, root, t
     assert totals(*words)["what_if"]["calls_changed"] == 0
     with pytest.raises(GrepglassError, match="give --root"):
         run(logs, "--what-if", "pi")
+
+
+def test_the_apps_list_does_not_take_a_reports_digest_for_its_own(logs, root):
+    first = totals(logs, "--root", root)
+    (summary,), digester = resolve_sessions(str(logs / "a.jsonl")), SessionDigester(str(root))
+    assert digester.cached(summary) is digester.cached(summary, stale=True) is None
+    digest = digester.digest(summary)
+    assert digest.summary.startswith("It read no file")
+    assert SessionDigester(str(root), for_list=False).cached(summary) == digest
+    assert totals(logs, "--root", root) == first
 
 
 def test_a_damaged_or_deleted_cache_changes_nothing(logs, root):

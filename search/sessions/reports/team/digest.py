@@ -87,8 +87,6 @@ class SessionDigest:
     root: str | None
     """The folder that it was replayed on, if there was one."""
     title: str
-    summary: str
-    """The sentences that open its review."""
     branch: str | None
     started: float | None
     verdict: Verdict
@@ -104,9 +102,13 @@ class SessionDigest:
     expenses: dict[Drain, dict[str, Expense]]
     needed: tuple[NeededFile, ...]
     left_behind: tuple[LeftBehind, ...]
-    unseen_uses: int
+    is_for_list: bool = False
+    """Whether it has the next three fields, which only the app's list of sessions shows."""
+    summary: str = ""
+    """The sentences that open its review."""
+    unseen_uses: int = 0
     """The uses of what it changed that no agent was shown."""
-    keywords: str
+    keywords: str = ""
     """The prompts, patterns and paths, a line each, for a filter to search."""
     marks: tuple[CallMark, ...] = ()
     """One for each call of the log, by which a copy of that call is recognised."""
@@ -130,7 +132,12 @@ class SessionDigest:
 
 
 def digest_of(
-    audit: Audit, root: str | None = None, copied: Collection[int] = (), *, reveal: bool = False
+    audit: Audit,
+    root: str | None = None,
+    copied: Collection[int] = (),
+    *,
+    reveal: bool = False,
+    for_list: bool = True,
 ) -> SessionDigest:
     """`root` is the checkout that was named for it, and `copied` the calls to leave out."""
     session, engine = audit.session, audit.checkout.engine
@@ -146,7 +153,6 @@ def digest_of(
         project=_project_name(os.path.abspath(root) if root else session.cwd or ""),
         root=None,
         title=one_line(session.title),
-        summary=one_line(" ".join(opening_sentences(audit))),
         branch=session.branch and one_line(session.branch),
         started=resumed or session.started or session.updated,
         verdict=audit.verdict_on(calls),
@@ -166,10 +172,16 @@ def digest_of(
         },
         needed=tuple(filter(None, map(_needed_file, findings))),
         left_behind=tuple(filter(None, map(_left_behind, findings))),
-        unseen_uses=sum(place.seen is Seen.NEVER for place in audit.to_check),
-        keywords="\n".join(list(unique_everseen(_keywords(audit)))[:_MOST_KEYWORDS]),
         copied_calls=len(copied),
     )
+    if for_list:
+        digest = replace(
+            digest,
+            is_for_list=True,
+            summary=one_line(" ".join(opening_sentences(audit))),
+            unseen_uses=sum(place.seen is Seen.NEVER for place in audit.to_check),
+            keywords="\n".join(list(unique_everseen(_keywords(audit)))[:_MOST_KEYWORDS]),
+        )
     # These fields may look random, but are not secrets and must stay exact.
     return replace(
         digest if reveal else masked_fields(digest),

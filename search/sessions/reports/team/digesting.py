@@ -52,6 +52,8 @@ class SessionDigester:
     """Whether to leave secrets unmasked. Such digests are never cached."""
     what_ifs: tuple[str, ...] = ()
     """The profiles to try the calls under."""
+    for_list: bool = True
+    """Whether to review each session's changes for the app's list. No report shows that."""
     _tree_states: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
     def cached(self, summary: SessionSummary, *, stale: bool = False) -> SessionDigest | None:
@@ -136,7 +138,7 @@ class SessionDigester:
                 yield job, result
 
     def _cached(self, job: _DigestTask, *, stale: bool = False) -> SessionDigest | None:
-        entry = self._cache(job).load() if stale else self._entry(job)
+        entry = self._load(job) if stale else self._entry(job)
         return entry.digest if entry and (stale or entry.has_same_log) else None
 
     def _digest_or_problem(self, job: _DigestTask, cancel: CancelToken) -> SessionDigest | str:
@@ -173,12 +175,15 @@ class SessionDigester:
             replay=self.replays,
             wait=False,
             count_dependencies=False,
+            review=self.for_list,
             cancel=cancel,
         ) as audit:
             roots = audit.checkout.engine.roots.given if audit.checkout.engine else ()
             trees = {root: self._state_of(root) for root in map(os.path.realpath, roots)}
             audit, skipped = audit.finished(cancel), set(copied)
-            digest = digest_of(audit, self.root, skipped, reveal=self.reveal)
+            digest = digest_of(
+                audit, self.root, skipped, reveal=self.reveal, for_list=self.for_list
+            )
             if patch := self._patch_for(session):
                 coverage = audit.patch_coverage(audit.read_patch(str(patch)), cancel, explain=False)
                 digest = replace(digest, recall=PatchRecall.of(coverage))
@@ -189,10 +194,14 @@ class SessionDigester:
 
     def _entry(self, job: _DigestTask) -> CacheEntry | None:
         """The cached entry, if its trees are as they were."""
-        entry = None if self.refresh or self.reveal else self._cache(job).load()
+        entry = None if self.refresh or self.reveal else self._load(job)
         if entry and all(self._state_of(root) == state for root, state in entry.trees.items()):
             return entry
         return None
+
+    def _load(self, job: _DigestTask) -> CacheEntry | None:
+        entry = self._cache(job).load()
+        return entry if entry and (entry.digest.is_for_list or not self.for_list) else None
 
     def _state_of(self, root: str) -> str:
         if root not in self._tree_states:
