@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine
@@ -24,6 +25,7 @@ from grepglass.search.explain.interpretations import (
     word_fragments,
 )
 from grepglass.search.explain.target import Target
+from grepglass.search.harnesses.profile import Verification
 from grepglass.search.harnesses.translation import call_for, command_line, translate
 from grepglass.search.model import Call, Cause
 from grepglass.search.pipeline.params import Role, Switch
@@ -161,7 +163,9 @@ class CandidateCalls:
         # A search that failed, or that filtered a pipe, leaves its pattern in no source.
         typed = editor.pattern if editor else None
         if pattern := source.pattern if isinstance(source, LineSearch) else typed:
-            yield from _grep_commands(pattern, path)
+            # Another harness's agent may have ripgrep, though this machine has not.
+            lacks_rg = self.engine.profile.evidence is Verification.OURS and not RIPGREP.available
+            yield from _grep_commands(pattern, path, prefers_grep=lacks_rg)
         elif isinstance(source, FileList) or not (line or is_read):
             folder, name = os.path.split(path)
             yield shlex.join(["find", os.path.join(".", folder), "-name", escape_glob(name)])
@@ -200,7 +204,7 @@ def _rewordings(editor: CallEditor, typed: Pattern, matching: Pattern | None) ->
     yield editor.with_pattern(without_lookaround(typed.text))
 
 
-def _grep_commands(pattern: Pattern, path: str) -> Iterator[str]:
+def _grep_commands(pattern: Pattern, path: str, *, prefers_grep: bool) -> Iterator[str]:
     if pattern.basic and not pattern.literal:
         pattern = replace(pattern, text=swap_syntax(pattern.text))
     values = {
@@ -210,7 +214,7 @@ def _grep_commands(pattern: Pattern, path: str) -> Iterator[str]:
         Role.LITERAL: pattern.literal,
         Role.MULTILINE: pattern.multiline,
     }
-    yield command_line(ToolKind.GREP, values)
+    yield command_line(ToolKind.GREP, values, prefers_grep=prefers_grep)
     # Printing only the text around the match gets a long line past a cut.
     regex = as_regex(pattern.text) if pattern.literal else pattern.text
     flags = ["-n", "-o", "-i"] if pattern.ignore_case else ["-n", "-o"]

@@ -119,10 +119,7 @@ class Profile:
         self, changes: Mapping[ToolKind, Mapping[str, Any]], **fields: Any
     ) -> "Profile":
         """A variant of this profile, with other settings for some kinds of tool."""
-        tools = tuple(
-            replace(tool, behaviour=replace(tool.behaviour, **changes.get(tool.kind, {})))
-            for tool in self.tools
-        )
+        tools = tuple(tool.with_behaviour(**changes.get(tool.kind, {})) for tool in self.tools)
         return replace(self, tools=tools, **fields)
 
     def pinning(self, changes: Mapping[ToolKind, Mapping[str, Any]]) -> "Profile":

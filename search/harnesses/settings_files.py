@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from grepglass.search.decoding import open_text
@@ -191,19 +191,15 @@ def parse_json_with_comments(text: str) -> Any:
     return json.loads(text)
 
 
-def with_behaviour(tool: Tool, **fields: Any) -> Tool:
-    return replace(tool, behaviour=replace(tool.behaviour, **fields))
-
-
 def attributed(tool: Tool, cause: Cause, built_in: Rule | None, setting: Rule) -> Tool:
     """Make the tool blame `setting` for whatever it hides by the `built_in` rule."""
-    return with_behaviour(tool, set_by=(*tool.behaviour.set_by, (cause, built_in, setting)))
+    return tool.with_behaviour(set_by=(*tool.behaviour.set_by, (cause, built_in, setting)))
 
 
 def shell_cap(rule: Rule, size: int | None, field: str = "output_limit") -> ToolChange:
     """The change for a setting that moves the cut of a command's output."""
 
     def edit(tool: Tool) -> Tool:
-        return attributed(with_behaviour(tool, **{field: size}), Cause.CAP, OUTPUT_CUT, rule)
+        return attributed(tool.with_behaviour(**{field: size}), Cause.CAP, OUTPUT_CUT, rule)
 
     return ToolChange((rule,), (ToolKind.SHELL,), edit, field)

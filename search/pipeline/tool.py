@@ -1,7 +1,7 @@
 """A tool as a profile declares it, what running it gives, and what its logged replies say."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
@@ -127,6 +127,12 @@ class Tool:
 
     def param(self, role: Role) -> Param | None:
         return next((param for param in self.params if param.role is role), None)
+
+    def with_behaviour(self, **changes: Any) -> "Tool":
+        return replace(self, behaviour=replace(self.behaviour, **changes))
+
+    def with_scope(self, **changes: Any) -> "Tool":
+        return self.with_behaviour(scope=replace(self.behaviour.effective_scope, **changes))
 
     def read_arguments(self, given: Args) -> Args:
         """Check a call's arguments, and fill in the defaults."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from grepglass.search.shell.globbing import Globber, is_glob
+from grepglass.search.shell.globbing import WILDCARD, Globber, is_glob
 from grepglass.search.shell.syntax.flags import Argument
 from grepglass.search.shell.syntax.nodes import NotReplayed, Word, WordPart
 
@@ -18,7 +18,6 @@ _Parts = Sequence[WordPart]
 _OPEN, _COMMA, _CLOSE, _TILDE, _EQUALS = map(WordPart, "{,}~=")
 _RANGE = re.compile(r"(0|[1-9]\d{0,8})\.\.(0|[1-9]\d{0,8})", re.ASCII)
 _OTHER_RANGE = re.compile(r"(-?\d+\.\.-?\d+|[A-Za-z]\.\.[A-Za-z])(\.\.-?\d+)?", re.ASCII)
-_WILDCARD = re.compile(r"[*?\[]")
 _SUBSCRIPT_OR_MODIFIER = re.compile(r"\[|:[A-Za-z&]")
 
 
@@ -76,7 +75,7 @@ class WordExpander:
         if variable.text not in self.variables:
             raise NotReplayed(f"the value of ${variable.text} is not known")
         value = self.variables[variable.text]
-        bash_would_split = value.split() != [value] or _WILDCARD.search(value)
+        bash_would_split = value.split() != [value] or WILDCARD.search(value)
         if not variable.quoted and (not value if self.is_zsh else bash_would_split):
             raise NotReplayed(f"splitting ${variable.text} into words is not modelled")
         return value

@@ -12,8 +12,8 @@ from grepglass.search.scope.roots import Roots
 from grepglass.search.shell.syntax.nodes import NotReplayed, WordPart
 
 MAX_ARGUMENTS = 100_000
+WILDCARD = re.compile(r"[*?\[]")
 
-_WILDCARD = re.compile(r"[*?\[]")
 _IS_GLOB = re.compile(r"[*?]|\[.+\]")
 
 
@@ -27,7 +27,7 @@ class _Component(NamedTuple):
 
 def is_glob(parts: Sequence[WordPart]) -> bool:
     """Whether the shell would match this word against the names of files."""
-    if not any(not part.quoted and _WILDCARD.search(part.text) for part in parts):
+    if not any(not part.quoted and WILDCARD.search(part.text) for part in parts):
         return False
     return any(component.glob for component in _components(parts))
 
@@ -116,7 +116,7 @@ def _components(parts: Sequence[WordPart]) -> Iterator[_Component]:
         if character != "/":
             name += character
             unquoted += "_" if is_quoted else character
-            glob += f"[{character}]" if is_quoted and _WILDCARD.match(character) else character
+            glob += f"[{character}]" if is_quoted and WILDCARD.match(character) else character
             continue
         if "[:" in unquoted and ":]" in unquoted:
             raise NotReplayed("a character class in a glob is not modelled")

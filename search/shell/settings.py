@@ -17,7 +17,6 @@ class ShellSettings:
     """If so, `rg` prints headings and line numbers, and `ls` prints columns."""
     colour: bool = True
     """Whether `rg` colours what it prints on a terminal."""
-    columns: int = 80
     grep_is_ugrep: bool = False
     find_is_bfs: bool = False
     keeps_middle: bool = True

@@ -28,7 +28,6 @@ from grepglass.search.shell.syntax.parser import parse
 from grepglass.search.shell.validation import validate_script
 
 _MOST_TELLING_FIRST = (ToolKind.GREP, ToolKind.FIND, ToolKind.READ, ToolKind.LIST)
-_TO_A_FILE = (RedirectKind.OUT_TO_FILE, RedirectKind.OUT_APPENDED)
 _CHANGE_FOLDER = ("cd", "pushd", "popd")
 
 
@@ -166,7 +165,7 @@ def _refusal_of(pipeline: Pipeline, dialect: ShellDialect) -> str:
 
 def _kind_of(pipeline: Pipeline, dialect: ShellDialect) -> ToolKind | None:
     """A command that only filters another's output does not count: `make | grep x` is a build."""
-    if any(redirect.kind in _TO_A_FILE for redirect in pipeline.stages[-1].redirects):
+    if any(redirect.kind.saves_output for redirect in pipeline.stages[-1].redirects):
         return None
     kinds: list[ToolKind | None] = []
     for index, stage in enumerate(pipeline.stages):

@@ -5,18 +5,15 @@ from dataclasses import replace
 from functools import partial
 
 from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
-from grepglass.search.harnesses.kit.arguments import coerce_strings
-from grepglass.search.harnesses.kit.shell_tool import (
-    REFUSED,
-    shell_tool,
-    split_at_cut,
-)
+from grepglass.search.harnesses.kit.arguments import COMMAND, coerce_strings
+from grepglass.search.harnesses.kit.logged import number_in
+from grepglass.search.harnesses.kit.shell_tool import REFUSED, shell_tool, split_at_cut
 from grepglass.search.harnesses.kit.truncation import keep_halves
 from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
-from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.params import Args, Param
 from grepglass.search.pipeline.tool import Answer, LoggedOutput, Tool
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.output import Output
@@ -43,11 +40,7 @@ _END_LOST = Flag(FlagKind.MISLEADING, "the end shown is not the real end, and th
 def bash_tool(shell: ShellSettings) -> Tool:
     return shell_tool(
         "Bash",
-        (
-            Param("command", role=Role.COMMAND, required=True),
-            Param("description"),
-            Param("timeout", int),
-        ),
+        (COMMAND, Param("description"), Param("timeout", int)),
         partial(_run, shell),
         Behaviour(output_limit=USUAL_OUTPUT_LIMIT, says_cap=True, says_total=False),
         prepare=coerce_strings,
@@ -102,7 +95,7 @@ def _unwrap(text: str) -> LoggedOutput | None:
         return LoggedOutput(unfinished=True)
     body, is_cut = reply_parser.tool_output(text)
     exit_line = _EXIT_LINE.match(body)
-    status = int(exit_line[1]) if exit_line else None
+    status = number_in(exit_line)
     printed = _FOLDER_RESET.sub("", _EXIT_LINE.sub("", body.removeprefix(_NO_OUTPUT)))
     if status and (twice := _PRINTED_TWICE.fullmatch(printed)):
         printed = twice[1]

@@ -20,12 +20,7 @@ from grepglass.search.harnesses.kit.denials import (
     matches_wildcards,
     may_stop_a_search,
 )
-from grepglass.search.harnesses.settings_files import (
-    SettingsFile,
-    SettingsFiles,
-    ToolChange,
-    with_behaviour,
-)
+from grepglass.search.harnesses.settings_files import SettingsFile, SettingsFiles, ToolChange
 from grepglass.search.model import DenyRule
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args
@@ -135,7 +130,7 @@ def _disabled(rule: DenyRule, tool: Tool) -> Tool:
 def _keeping_out(by_name: DeniedPaths, in_searches: DeniedPaths, tool: Tool) -> Tool:
     denied = in_searches if tool.kind in (ToolKind.GREP, ToolKind.FIND) else by_name
     denial_of = _by_operand if tool.kind is ToolKind.SHELL else _by_path
-    return guarded(with_behaviour(tool, denied=denied), partial(denial_of, by_name))
+    return guarded(tool.with_behaviour(denied=denied), partial(denial_of, by_name))
 
 
 def _by_path(denied: DeniedPaths, args: Args, context: Context) -> DeniedCall | None:

@@ -14,15 +14,12 @@ from grepglass.search.harnesses.claude_code.read import READ, run_read
 from grepglass.search.harnesses.profile import EarlierTool
 from grepglass.search.pipeline.order import Order
 
-_GREP = replace(
-    GREP,
-    run=ClaudeGrep(is_earlier_version=True),
-    behaviour=replace(GREP.behaviour, order=Order.THREADS, ends_lines_at_crlf=False),
+_GREP = replace(GREP, run=ClaudeGrep(is_earlier_version=True)).with_behaviour(
+    order=Order.THREADS, ends_lines_at_crlf=False
 )
-_UNPAGED_GREP = replace(_GREP, behaviour=replace(_GREP.behaviour, limit=None))
 
 EARLIER_TOOLS = (
-    EarlierTool("2.1.43", _UNPAGED_GREP),
+    EarlierTool("2.1.43", _GREP.with_behaviour(limit=None)),
     EarlierTool("2.1.145", replace(READ, run=partial(run_read, has_partial_view=False))),
     EarlierTool("2.1.208", _GREP),
     EarlierTool("2.1.210", replace(GLOB, run=partial(run_glob, listed_whole=0))),

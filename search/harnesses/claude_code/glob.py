@@ -5,6 +5,7 @@ import os
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.claude_code import paths, reply_parser, wording
+from grepglass.search.harnesses.kit.arguments import PATH, PATTERN
 from grepglass.search.harnesses.kit.grep_options import as_tuple
 from grepglass.search.harnesses.kit.ignore_rules import hide_denied
 from grepglass.search.harnesses.kit.path_checks import require_folder
@@ -13,7 +14,7 @@ from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure, fit_lines
 from grepglass.search.pipeline.order import Order
-from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.searches import FileList
 from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
@@ -80,7 +81,7 @@ def _listing(found: Selection[FileList], listed_whole: int, context: Context) ->
 GLOB = Tool(
     "Glob",
     ToolKind.FIND,
-    (Param("pattern", role=Role.PATTERN, required=True), Param("path", role=Role.PATH)),
+    (PATTERN, PATH),
     run_glob,
     Behaviour(
         RIPGREP,

@@ -19,22 +19,16 @@ from grepglass.search.harnesses.claude_code.tokens import (
     most_tokens,
     tokens_in,
 )
-from grepglass.search.harnesses.kit.file_types import (
-    ATTACHED,
-)
-from grepglass.search.harnesses.kit.reading import (
-    Lines,
-)
+from grepglass.search.harnesses.kit.file_types import ATTACHED
+from grepglass.search.harnesses.kit.reading import Lines
+from grepglass.search.harnesses.kit.wording import compact_json
 from grepglass.search.model import Cause, Rule
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure, record_dropped
 from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.selection import cap_of
 from grepglass.search.pipeline.source import Hit, ranges_by_file, without
-from grepglass.search.pipeline.tool import (
-    Answer,
-    Refusal,
-)
+from grepglass.search.pipeline.tool import Answer, Refusal
 from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
 from grepglass.search.scope.text import read_whole
 
@@ -99,7 +93,7 @@ def _answer(cells: list[_NotebookPart], footer: str) -> Answer:
 
 def _excess(cells: list[_NotebookPart], context: Context) -> str | None:
     """The refusal of cells that are too large, with `{}` where the advice goes."""
-    records = json.dumps([cell.record for cell in cells], ensure_ascii=False, separators=(",", ":"))
+    records = compact_json([cell.record for cell in cells])
     if (size := Measure.BYTES.of(records)) > MOST_BYTES:
         sizes = f"({wording.size_name(size)}) exceeds maximum allowed size (256KB)"
         return f"Notebook content {sizes}. {{}} {_USE_JQ}"

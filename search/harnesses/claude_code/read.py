@@ -18,11 +18,7 @@ from grepglass.search.harnesses.claude_code.tokens import (
     tokens_in,
 )
 from grepglass.search.harnesses.kit.arguments import coerce_strings
-from grepglass.search.harnesses.kit.file_types import (
-    converted_file_error,
-    extension_of,
-    extensions,
-)
+from grepglass.search.harnesses.kit.file_types import converted_file_error, extension_of, extensions
 from grepglass.search.harnesses.kit.folders import sibling_names
 from grepglass.search.harnesses.kit.path_checks import require_file
 from grepglass.search.harnesses.kit.reading import (

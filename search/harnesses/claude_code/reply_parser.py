@@ -14,15 +14,12 @@ from grepglass.search.harnesses.kit.logged import (
     UNPARSED,
     fixed_replies,
     located,
+    number_in,
     split_footer,
 )
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
-from grepglass.search.pipeline.grep_output_parser import (
-    count_rows,
-    named_rows,
-    single_file_rows,
-)
+from grepglass.search.pipeline.grep_output_parser import count_rows, named_rows, single_file_rows
 from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import ParsedReply
 from grepglass.search.scope.roots import as_prefix
@@ -82,7 +79,7 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if len(lines) == 1 and lines[0].isdecimal():
         # Older versions print one file's count without its name, and then total it as 0.
         return ParsedReply((Row(located(cwd, args.get("path"))),))
-    total = int(across[1]) if (across := _ACROSS.search(footer)) else None
+    total = number_in(_ACROSS.search(footer))
     parsed = ParsedReply(count_rows(lines, cwd) or None, is_cut, total)
     return _with_paging(parsed, footer, len(lines))
 
@@ -92,7 +89,7 @@ def glob(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     body, is_cut = tool_output(text)
     body, notice = split_footer(body, _GLOB_NOTICE)
     names = body.split("\n")
-    total = int(notice[1]) if notice and notice[1] else None
+    total = number_in(notice)
     return ParsedReply(logged.file_rows(names, cwd) or None, is_cut or bool(notice), total)
 
 

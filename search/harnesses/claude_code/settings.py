@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,7 +18,6 @@ from grepglass.search.harnesses.settings_files import (
     UnappliedSetting,
     attributed,
     shell_cap,
-    with_behaviour,
 )
 from grepglass.search.model import Cause, Rule
 from grepglass.search.pipeline.tool import Tool, ToolKind
@@ -50,7 +48,7 @@ def _changes(settings: SettingsFiles) -> Iterator[ToolChange]:
     if rule := _switched_off(settings, "CLAUDE_CODE_GLOB_HIDDEN"):
         yield ToolChange((rule,), (ToolKind.FIND,), partial(_without_dotfiles, rule))
     if rule := _switched_off(settings, "CLAUDE_CODE_GLOB_NO_IGNORE"):
-        obeying = partial(_with_scope, gitignore=True, ignore_files=RIPGREP_IGNORE_FILES)
+        obeying = partial(Tool.with_scope, gitignore=True, ignore_files=RIPGREP_IGNORE_FILES)
         yield ToolChange((rule,), (ToolKind.FIND,), obeying)
     yield from _ripgrep(settings)
     yield from deny_changes(settings)
@@ -81,21 +79,17 @@ def _bash_cap(settings: SettingsFiles) -> Iterator[ToolChange]:
         if size < USUAL_OUTPUT_LIMIT:
             yield shell_cap(found.rule, size)
         else:
-            reading_more = partial(with_behaviour, kept_ends=(size, 0))
+            reading_more = partial(Tool.with_behaviour, kept_ends=(size, 0))
             yield ToolChange((found.rule,), (ToolKind.SHELL,), reading_more)
 
 
 def _read_cap(tokens: Setting, tool: Tool) -> Tool:
-    tool = with_behaviour(tool, output_limit=tokens.value * CHARACTERS_A_TOKEN)
+    tool = tool.with_behaviour(output_limit=tokens.value * CHARACTERS_A_TOKEN)
     return attributed(tool, Cause.CAP, token_cap(tokens.value), tokens.rule)
 
 
-def _with_scope(tool: Tool, **fields: Any) -> Tool:
-    return with_behaviour(tool, scope=replace(tool.behaviour.effective_scope, **fields))
-
-
 def _without_dotfiles(rule: Rule, tool: Tool) -> Tool:
-    tool = _with_scope(tool, dotfiles=False, dot_folders=False)
+    tool = tool.with_scope(dotfiles=False, dot_folders=False)
     return attributed(tool, Cause.DOTFILE, None, rule)
 
 
@@ -108,7 +102,7 @@ def _ripgrep(settings: SettingsFiles) -> Iterator[ToolChange]:
     kinds = [ToolKind.SHELL]
     if (found := _variable(settings, "USE_BUILTIN_RIPGREP")) and found.value.lower() in _OFF:
         kinds += [ToolKind.GREP, ToolKind.FIND]
-        as_installed = partial(with_behaviour, ends_lines_at_crlf=False)
+        as_installed = partial(Tool.with_behaviour, ends_lines_at_crlf=False)
         yield ToolChange((found.rule,), (ToolKind.GREP,), as_installed)
     if not (found := _variable(settings, "RIPGREP_CONFIG_PATH")) or not found.value:
         return

@@ -6,6 +6,7 @@ import secrets
 
 from grepglass.search.harnesses.kit.arguments import is_file_tool
 from grepglass.search.harnesses.kit.ripgrep import failure_of
+from grepglass.search.harnesses.kit.wording import type_name
 from grepglass.search.model import Call
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
@@ -24,7 +25,6 @@ _ADVICE = {
     ),
     "Consider enabling multiline": "Set multiline: true to match across lines.",
 }
-_JS_TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "array"}
 _INSTEAD = {"Grep": "search file contents with `grep`", "Glob": "find files with `find`"}
 
 
@@ -87,7 +87,7 @@ def bad_argument(error: ArgumentError, call: Call) -> str | None:
         return tool_error(f"{name} must be a whole number of 0 or more, got {error.value}.{hint}")
     if error.problem is ArgumentProblem.CHOICE:
         return tool_error(f"InputValidationError: {_bad_choice(name, error.param.choices)}")
-    wanted, given = _JS_TYPES.get(error.param.type), _JS_TYPES.get(type(error.value), "object")
+    wanted, given = type_name(error.param.type), type_name(type(error.value))
     issue = {
         ArgumentProblem.MISSING: f"The required parameter `{name}` is missing",
         ArgumentProblem.UNKNOWN: f"An unexpected parameter `{name}` was provided",

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
+from grepglass.search.harnesses.kit.logged import number_in
 from grepglass.search.harnesses.kit.shell_tool import REFUSED, split_at_cut, without_last_fragment
 from grepglass.search.pipeline.tool import LoggedOutput
 
@@ -36,7 +37,7 @@ def unwrap(text: str, *, in_tokens: bool) -> LoggedOutput | None:
     marker = _MARKER.search(body)
     if marker and marker[1] == "chars" and in_tokens:
         return None
-    status = int(found[1]) if (found := _STATUS.search(header)) else None
+    status = number_in(_STATUS.search(header))
     output = split_at_cut(body, _MARKER, status)
     if marker and (total := _TOTAL.search(text[:_TOTAL_WITHIN])):
         shown = (output.head + (output.tail or "")).removesuffix("\n").count("\n") + 1

@@ -8,6 +8,7 @@ from grepglass.search.harnesses.codex.log_tools import command_line, recorded_ed
 from grepglass.search.harnesses.codex.rollout_context import ThreadContext
 from grepglass.search.harnesses.codex.scripts import LoggedScript, ScriptStep, calls_made_by
 from grepglass.search.harnesses.codex.wrapper import ALLOWANCE, fit_parts
+from grepglass.search.harnesses.kit.logged import number_in
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.fields import (
     Record,
@@ -245,4 +246,4 @@ def _exit_code(text: str) -> int | None:
         found = _JSON_EXIT_CODE.search(text, len(text) - 100)
     else:
         found = _EXIT_CODE.search(text, 0, max(text.find("\nOutput:"), 0))
-    return int(found[1]) if found else None
+    return number_in(found)

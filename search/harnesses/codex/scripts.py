@@ -8,11 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from grepglass.search.harnesses.codex.script_outputs import ScriptOutputs, outputs_in
-from grepglass.search.harnesses.codex.script_trace import (
-    SHELL_TOOL,
-    ScriptTrace,
-    trace_script,
-)
+from grepglass.search.harnesses.codex.script_trace import SHELL_TOOL, ScriptTrace, trace_script
 from grepglass.search.harnesses.codex.script_values import ExitCodeOf, JsonOf, OutputOf
 from grepglass.search.logs.edits import ApplyPatch, FileEdit
 from grepglass.search.logs.session import LoggedCall

@@ -12,9 +12,7 @@ from typing import NamedTuple
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.codex.reply_parser import CAP_NOTICES, unwrap
 from grepglass.search.harnesses.codex.wrapper import ALLOWANCE, ends_within, tokens_in
-from grepglass.search.harnesses.kit.shell_tool import (
-    shell_tool,
-)
+from grepglass.search.harnesses.kit.shell_tool import shell_tool
 from grepglass.search.harnesses.kit.truncation import keep_halves
 from grepglass.search.model import BYTES_PER_TOKEN, Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour, ShellDialect

@@ -6,6 +6,8 @@ from functools import partial
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.copilot_cli import wording
+from grepglass.search.harnesses.kit.arguments import COMMAND
+from grepglass.search.harnesses.kit.logged import number_in
 from grepglass.search.harnesses.kit.shell_tool import (
     REFUSED,
     shell_tool,
@@ -14,13 +16,8 @@ from grepglass.search.harnesses.kit.shell_tool import (
 )
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
-from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import (
-    Answer,
-    LoggedOutput,
-    Refusal,
-    Tool,
-)
+from grepglass.search.pipeline.params import Args, Param
+from grepglass.search.pipeline.tool import Answer, LoggedOutput, Refusal, Tool
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
 from grepglass.search.shell.syntax.nodes import NotReplayed
@@ -68,7 +65,7 @@ def _unwrap(text: str) -> LoggedOutput | None:
     if text.startswith(("Invalid input: ", _NO_COMMAND)):
         return REFUSED
     closing = _CLOSING.search(text)
-    status = int(closing[1]) if closing else None
+    status = number_in(closing)
     printed = text[: closing.start()] if closing else text
     if printed.startswith(wording.TOO_LARGE):
         preview = printed.partition(wording.PREVIEW)[2]
@@ -81,7 +78,7 @@ def bash_tool(grep_name: str) -> Tool:
     return shell_tool(
         "bash",
         (
-            Param("command", role=Role.COMMAND, required=True),
+            COMMAND,
             Param("description"),
             Param("shellId"),
             Param("mode"),

@@ -18,6 +18,7 @@ from grepglass.search.harnesses.kit.logged import (
     file_rows,
     fixed_replies,
     located,
+    number_in,
     only_line,
     whole_number,
     without_empty_last,
@@ -26,9 +27,7 @@ from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.grep_output_parser import count_rows, named_rows
 from grepglass.search.pipeline.params import Args
-from grepglass.search.pipeline.tool import (
-    ParsedReply,
-)
+from grepglass.search.pipeline.tool import ParsedReply
 
 NO_MATCHES = "No matches found."
 NO_FILES = "No files matched the pattern."
@@ -113,7 +112,7 @@ def _lines_of(text: str) -> tuple[list[str], bool]:
 
 def _content(lines: list[str], is_capped: bool, args: Args, cwd: str) -> ParsedReply:
     header = _CONTENT_HEADER.fullmatch(lines[0])
-    total = int(header[1]) if header else None
+    total = number_in(header)
     if args.get("-n") is not True:
         return ParsedReply(None, is_capped, total)
     if header:

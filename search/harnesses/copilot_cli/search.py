@@ -14,11 +14,10 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.copilot_cli import match_lists, path_lists, reply_parser, wording
 from grepglass.search.harnesses.copilot_cli.match_lists import RipgrepLine
 from grepglass.search.harnesses.kit import ripgrep
+from grepglass.search.harnesses.kit.arguments import PATTERN
 from grepglass.search.harnesses.kit.grep_options import CONTENT, FILES, as_tuple, context_params
 from grepglass.search.harnesses.kit.max_count import lines_within_max_count
-from grepglass.search.harnesses.kit.path_checks import (
-    require_path,
-)
+from grepglass.search.harnesses.kit.path_checks import require_path
 from grepglass.search.model import Cause, Flag, FlagKind, Unit
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -29,12 +28,7 @@ from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.searches import AreaSearch, LineSearch
 from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.source import Hit
-from grepglass.search.pipeline.tool import (
-    Answer,
-    Refusal,
-    Tool,
-    ToolKind,
-)
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import joined, quote
 from grepglass.search.scope.area import Scope
 from grepglass.search.scope.roots import is_under
@@ -246,7 +240,7 @@ def _saved_if_large(answer: Answer, grep_name: str, context: Context) -> Answer:
 
 
 _PATTERN_AND_PATHS = (
-    Param("pattern", role=Role.PATTERN, required=True),
+    PATTERN,
     Param("paths", role=Role.PATH),
 )
 _BEHAVIOUR = Behaviour(

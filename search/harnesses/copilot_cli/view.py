@@ -7,22 +7,10 @@ from itertools import accumulate, chain, islice, takewhile
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.copilot_cli import reply_parser, wording
-from grepglass.search.harnesses.kit.file_types import (
-    ATTACHED,
-    image_type,
-)
-from grepglass.search.harnesses.kit.folders import (
-    LISTING,
-    entries_of,
-)
-from grepglass.search.harnesses.kit.path_checks import (
-    require_path,
-)
-from grepglass.search.harnesses.kit.reading import (
-    Lines,
-    count_split_lines,
-    window_of,
-)
+from grepglass.search.harnesses.kit.file_types import ATTACHED, image_type
+from grepglass.search.harnesses.kit.folders import LISTING, entries_of
+from grepglass.search.harnesses.kit.path_checks import require_path
+from grepglass.search.harnesses.kit.reading import Lines, count_split_lines, window_of
 from grepglass.search.model import Cause, Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -30,12 +18,7 @@ from grepglass.search.pipeline.cuts import Measure, fit_lines
 from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem, Param, Role
 from grepglass.search.pipeline.source import Hit
-from grepglass.search.pipeline.tool import (
-    Answer,
-    Refusal,
-    Tool,
-    ToolKind,
-)
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 
 _BLOCK_BYTES = 65_536

@@ -2,7 +2,7 @@
 
 import secrets
 
-from grepglass.search.harnesses.kit.wording import one_decimal
+from grepglass.search.harnesses.kit.wording import one_decimal, type_name
 from grepglass.search.model import Call
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
@@ -14,7 +14,6 @@ TOO_LARGE = "Output too large to read at once ("
 PREVIEW = "\n\nPreview (first 500 chars):\n"
 
 _PREVIEW_CHARACTERS = 500
-_JS_TYPES = {str: "string", bool: "boolean", list: "array", dict: "object"}
 
 
 def size_name(size: int) -> str:
@@ -50,7 +49,7 @@ def word_bad_argument(error: ArgumentError, call: Call) -> str | None:
     elif error.problem is not ArgumentProblem.TYPE or isinstance(error.value, float):
         return None
     elif param.type is int:
-        fault = f"Expected number, received {_JS_TYPES.get(type(error.value), 'number')}"
+        fault = f"Expected number, received {type_name(type(error.value))}"
     else:
         fault = f"Expected {param.json_type}"
     return f'Invalid input: "{param.name}": {fault}'

@@ -8,6 +8,8 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.dsh import reply_parser
 from grepglass.search.harnesses.dsh.spills import OUTPUT_LIMIT
 from grepglass.search.harnesses.dsh.wording import ERROR, EXIT_CODE
+from grepglass.search.harnesses.kit.arguments import COMMAND
+from grepglass.search.harnesses.kit.logged import number_in
 from grepglass.search.harnesses.kit.shell_tool import (
     REFUSED,
     shell_tool,
@@ -61,7 +63,7 @@ def _unwrap(text: str) -> LoggedOutput:
     if text.startswith(f"{ERROR}invalid "):
         return REFUSED
     head, tail = reply_parser.split_at_omission(text)
-    status = int(found[1]) if (found := EXIT_CODE.search(tail or head)) else 0
+    status = number_in(EXIT_CODE.search(tail or head)) or 0
     output = LoggedOutput(_printed(head), status=status)
     if tail is not None:
         ends = without_last_fragment(output.head), without_first_fragment(_printed(tail))
@@ -80,11 +82,7 @@ def _printed(text: str) -> str:
 
 BASH = shell_tool(
     "bash",
-    (
-        Param("command", role=Role.COMMAND, required=True),
-        Param("description", required=True),
-        Param("workdir", role=Role.WORKDIR),
-    ),
+    (COMMAND, Param("description", required=True), Param("workdir", role=Role.WORKDIR)),
     _run,
     Behaviour(output_limit=OUTPUT_LIMIT, says_cap=True, says_total=False),
     shell=_SHELL,

@@ -8,12 +8,13 @@ from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.harnesses.dsh import reply_parser, wording
 from grepglass.search.harnesses.dsh.paths import path_printer
 from grepglass.search.harnesses.dsh.spills import OUTPUT_LIMIT, save_and_point
+from grepglass.search.harnesses.kit.arguments import PATH, PATTERN
 from grepglass.search.harnesses.kit.grep_options import as_tuple
 from grepglass.search.model import Cause
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.order import Order
-from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.searches import FileList
 from grepglass.search.pipeline.selection import Selection, cap_of
 from grepglass.search.pipeline.tool import Answer, Tool, ToolKind
@@ -67,7 +68,7 @@ def _sample(found: Files, top: str, limit: int) -> tuple[Files, str]:
 GLOB = Tool(
     "glob",
     ToolKind.FIND,
-    (Param("pattern", role=Role.PATTERN, required=True), Param("path", role=Role.PATH)),
+    (PATTERN, PATH),
     partial(_run, samples=False),
     Behaviour(
         RIPGREP,

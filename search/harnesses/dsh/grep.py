@@ -10,6 +10,7 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.dsh import reply_parser, wording
 from grepglass.search.harnesses.dsh.paths import path_printer
 from grepglass.search.harnesses.dsh.spills import OUTPUT_LIMIT, save_and_point
+from grepglass.search.harnesses.kit.arguments import PATH, PATTERN
 from grepglass.search.harnesses.kit.grep_options import as_tuple
 from grepglass.search.harnesses.kit.ripgrep import json_record_size
 from grepglass.search.harnesses.kit.wording import plural
@@ -106,11 +107,7 @@ def _grouped(hits: Iterable[Hit], name: Callable[[str], str], width: int | None)
 GREP = Tool(
     "grep",
     ToolKind.GREP,
-    (
-        Param("pattern", role=Role.PATTERN, required=True),
-        Param("path", role=Role.PATH),
-        Param("include", role=Role.GLOB),
-    ),
+    (PATTERN, PATH, Param("include", role=Role.GLOB)),
     _run,
     Behaviour(
         RIPGREP,

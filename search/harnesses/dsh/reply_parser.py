@@ -12,6 +12,7 @@ from grepglass.search.harnesses.kit.logged import (
     exactly,
     fixed_replies,
     located,
+    number_in,
     split_footer,
 )
 from grepglass.search.model import Row
@@ -77,7 +78,7 @@ def read(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     if not (rows or footer):
         return UNPARSED
     is_capped = text.endswith("to continue.)\n</content>")
-    return ParsedReply(rows, is_capped, int(footer[1]) if footer else None)
+    return ParsedReply(rows, is_capped, number_in(footer))
 
 
 @fixed_replies({ERROR: FAILED})

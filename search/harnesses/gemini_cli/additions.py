@@ -6,9 +6,7 @@ from dataclasses import replace
 from grepglass.search.harnesses.kit.instructions import unsent_instructions
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
-from grepglass.search.pipeline.tool import (
-    Answer,
-)
+from grepglass.search.pipeline.tool import Answer
 from grepglass.search.pipeline.tracked_text import Text
 
 OUTPUT_LIMIT = 65_536

@@ -8,17 +8,13 @@ from itertools import groupby
 
 from grepglass.search.backends.choice import GIT_GREP
 from grepglass.search.backends.choice import GREP as SYSTEM_GREP
-from grepglass.search.backends.javascript import (
-    JAVASCRIPT,
-)
+from grepglass.search.backends.javascript import JAVASCRIPT
 from grepglass.search.harnesses.gemini_cli import matches, paths, reply_parser
 from grepglass.search.harnesses.gemini_cli.grep import COMMON_PARAMS
 from grepglass.search.harnesses.gemini_cli.matches import MatchLine
 from grepglass.search.harnesses.kit.fallbacks import fallbacks, falling_back, first_that_works
 from grepglass.search.harnesses.kit.max_count import hide_past_max_count
-from grepglass.search.harnesses.kit.path_checks import (
-    require_folder,
-)
+from grepglass.search.harnesses.kit.path_checks import require_folder
 from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.behaviour import CaseSensitivity
 from grepglass.search.pipeline.context import Context

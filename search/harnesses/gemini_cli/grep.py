@@ -8,12 +8,11 @@ from functools import partial
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.harnesses.gemini_cli import additions, matches, paths, reply_parser
+from grepglass.search.harnesses.kit.arguments import PATTERN
 from grepglass.search.harnesses.kit.grep_options import as_tuple
 from grepglass.search.harnesses.kit.ignore_rules import hide_excluded
 from grepglass.search.harnesses.kit.max_count import lines_within_max_count
-from grepglass.search.harnesses.kit.path_checks import (
-    require_path,
-)
+from grepglass.search.harnesses.kit.path_checks import require_path
 from grepglass.search.harnesses.kit.ripgrep import failure_of, is_json_text
 from grepglass.search.model import Cause
 from grepglass.search.pipeline.behaviour import Behaviour, CaseSensitivity
@@ -23,12 +22,7 @@ from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.searches import LineSearch
 from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.source import Hit
-from grepglass.search.pipeline.tool import (
-    Answer,
-    Refusal,
-    Tool,
-    ToolKind,
-)
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.scope.area import Scope
 
 _SKIPPED_FOLDERS = (
@@ -107,7 +101,7 @@ def _hide_undecodable(hits: Iterable[Hit]) -> Iterator[Hit]:
 
 
 COMMON_PARAMS = (
-    Param("pattern", role=Role.PATTERN, required=True),
+    PATTERN,
     Param("dir_path", role=Role.PATH),
     Param("include_pattern", role=Role.GLOB),
     Param("exclude_pattern"),

@@ -1,22 +1,23 @@
 """Gemini CLI's glob and list_directory. Both count the ignored files that they leave out."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from grepglass.search.backends.choice import PYTHON
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.gemini_cli import additions, paths, reply_parser
+from grepglass.search.harnesses.kit.arguments import PATTERN
 from grepglass.search.harnesses.kit.fallbacks import SKIPPED_FOLDERS
-from grepglass.search.harnesses.kit.folders import (
-    entries_of,
-)
+from grepglass.search.harnesses.kit.folders import entries_of
 from grepglass.search.harnesses.kit.ignore_rules import hide_excluded
-from grepglass.search.harnesses.kit.path_checks import (
-    require_folder,
+from grepglass.search.harnesses.kit.path_checks import require_folder
+from grepglass.search.harnesses.kit.path_globs import (
+    newest_first_flags,
+    npm_search,
+    recent_first,
+    unless_named,
 )
-from grepglass.search.harnesses.kit.path_globs import newest_first_flags, npm_search, recent_first
 from grepglass.search.model import Cause, Rule
 from grepglass.search.pipeline.behaviour import Behaviour, CaseSensitivity
 from grepglass.search.pipeline.context import Context
@@ -25,12 +26,7 @@ from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.searches import FileList
 from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.source import Hit
-from grepglass.search.pipeline.tool import (
-    Answer,
-    Refusal,
-    Tool,
-    ToolKind,
-)
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
 from grepglass.search.scope.area import EVERYTHING
 
@@ -108,7 +104,7 @@ def _list(args: Args, context: Context) -> Answer:
         Cause.SYMLINK,
         Rule("a link that is broken or leaves the workspace"),
     )
-    entries = _without_unwanted(allowed, args["ignore"] or ()).ordered(
+    entries = _filtered(allowed, unless_named(args["ignore"] or ())).ordered(
         lambda path: not os.path.isdir(path)
     )
     page = entries.hide_after(context.behaviour.limit)
@@ -116,14 +112,6 @@ def _list(args: Args, context: Context) -> Answer:
     if ignored := len(found) - len(not_ignored):
         text += f"\n\n({ignored} ignored)"
     return Answer(text + additions.project_context(os.path.join(folder, "."), context))
-
-
-def _without_unwanted(found: Selection[FileList], globs: Iterable[object]) -> Selection[FileList]:
-    """Leave out the names that the call's own `ignore` lists. Only `*` and `?` are special."""
-    unwanted = [glob.replace("[", "[[]") for glob in globs if isinstance(glob, str)]
-    return _filtered(
-        found, lambda path: not any(fnmatchcase(os.path.basename(path), glob) for glob in unwanted)
-    )
 
 
 def _entry(hit: Hit) -> TrackedText:
@@ -147,7 +135,7 @@ GLOB = Tool(
     "glob",
     ToolKind.FIND,
     (
-        Param("pattern", role=Role.PATTERN, required=True),
+        PATTERN,
         Param("dir_path", role=Role.PATH),
         Param("case_sensitive", bool, False),
         Param("respect_git_ignore", bool, True),

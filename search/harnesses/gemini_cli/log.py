@@ -8,10 +8,7 @@ from itertools import chain
 
 from grepglass.search.harnesses.gemini_cli.log_reader import SHELL_TOOL, ChatReader
 from grepglass.search.logs.builder import SessionBuilder
-from grepglass.search.logs.fields import (
-    integer,
-    mapping,
-)
+from grepglass.search.logs.fields import integer, mapping
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import Arguments, VariantHint

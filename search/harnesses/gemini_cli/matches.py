@@ -20,10 +20,7 @@ from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.searches import LineSearch
 from grepglass.search.pipeline.selection import Selection, cap_of
 from grepglass.search.pipeline.source import Hit, Slice, ranges_by_file, without
-from grepglass.search.pipeline.tool import (
-    Answer,
-    Refusal,
-)
+from grepglass.search.pipeline.tool import Answer, Refusal
 from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined, quote
 
 LIMITED = " (results limited to "

@@ -9,9 +9,7 @@ from grepglass.search.harnesses.kit.ignore_rules import ExclusionTest, workspace
 from grepglass.search.model import Cause, Rule
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args
-from grepglass.search.pipeline.tool import (
-    Refusal,
-)
+from grepglass.search.pipeline.tool import Refusal
 from grepglass.search.scope.area import Exclusion, Scope
 from grepglass.search.scope.roots import as_prefix
 

@@ -12,9 +12,7 @@ from grepglass.search.harnesses.gemini_cli.shell import RUN_SHELL_COMMAND
 from grepglass.search.harnesses.kit.arguments import reject_nulls
 from grepglass.search.harnesses.kit.wording import schema_error
 from grepglass.search.harnesses.profile import Profile, Verification
-from grepglass.search.pipeline.tool import (
-    Tool,
-)
+from grepglass.search.pipeline.tool import Tool
 
 
 def _profile(name: str, grep: Tool, summary: str) -> Profile:

@@ -14,10 +14,9 @@ from grepglass.search.harnesses.kit.file_types import (
     extensions,
     sniff,
 )
-from grepglass.search.harnesses.kit.path_checks import (
-    require_file,
-)
+from grepglass.search.harnesses.kit.path_checks import require_file
 from grepglass.search.harnesses.kit.reading import (
+    PAST_END,
     Lines,
     count_split_lines,
     hide_and_refuse,
@@ -28,12 +27,7 @@ from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import (
-    Answer,
-    Refusal,
-    Tool,
-    ToolKind,
-)
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
 from grepglass.search.scope.text import UTF8_MARK, UTF16_MARKS, file_status, to_utf8
 
@@ -48,7 +42,6 @@ _UTF32_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _SNIFFED_BYTES = 512
 _SUSPICIOUS = re.compile("[\x01-\x06\x0f-\x1f\ufffd]")
 _MOST_SUSPICIOUS = 0.1
-_PAST_END = Flag(FlagKind.MISLEADING, "names a range past the end of the file")
 _RANGE_OVERSTATED = Flag(FlagKind.MISLEADING, "the header names lines that the cut then removed")
 
 
@@ -144,7 +137,7 @@ def _page(lines: Lines, args: Args, behaviour: Behaviour) -> Answer:
         f" start_line: {following}.\n\n--- FILE CONTENT (truncated) ---\n"
     )
     text = header + text
-    flags = [_PAST_END] if first > total else []
+    flags = [PAST_END] if first > total else []
     if behaviour.output_limit and Measure.BYTES.of(text) > behaviour.output_limit:
         flags.append(_RANGE_OVERSTATED)
     next_args = {"start_line": following}

@@ -19,9 +19,7 @@ from grepglass.search.harnesses.kit.logged import (
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.params import Args
-from grepglass.search.pipeline.tool import (
-    ParsedReply,
-)
+from grepglass.search.pipeline.tool import ParsedReply
 
 WORKSPACE = "in the workspace directory"
 PARTIAL_READ = "\nIMPORTANT: The file content has been truncated."

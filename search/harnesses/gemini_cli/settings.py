@@ -1,7 +1,6 @@
 """The settings of Gemini CLI that change what a search returns."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,6 @@ from grepglass.search.harnesses.settings_files import (
     ToolChange,
     parse_json_with_comments,
     shell_cap,
-    with_behaviour,
 )
 from grepglass.search.pipeline.params import Role
 from grepglass.search.pipeline.tool import Tool, ToolKind
@@ -49,10 +47,9 @@ def _inside(settings: SettingsFiles, listed: list[Any]) -> list[str]:
 
 def _with_scope(tool: Tool, **fields: Any) -> Tool:
     """Change the tool's scope. The fallback grep reads no ignore files, so it is left alone."""
-    scope = tool.behaviour.effective_scope
     if tool.kind is ToolKind.GREP and not tool.param(Role.INCLUDE_IGNORED):
         return tool
-    return with_behaviour(tool, scope=replace(scope, **fields))
+    return tool.with_scope(**fields)
 
 
 SETTINGS = SettingsFormat(

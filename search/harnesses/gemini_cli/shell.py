@@ -2,14 +2,11 @@
 
 import re
 
-from grepglass.search.backends.javascript import (
-    WHITE_SPACE,
-)
+from grepglass.search.backends.javascript import WHITE_SPACE
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.gemini_cli import additions, paths
-from grepglass.search.harnesses.kit.path_checks import (
-    require_folder,
-)
+from grepglass.search.harnesses.kit.arguments import COMMAND
+from grepglass.search.harnesses.kit.path_checks import require_folder
 from grepglass.search.harnesses.kit.shell_tool import (
     REFUSED,
     shell_tool,
@@ -22,11 +19,7 @@ from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure, record_dropped
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import (
-    Answer,
-    LoggedOutput,
-    Refusal,
-)
+from grepglass.search.pipeline.tool import Answer, LoggedOutput, Refusal
 from grepglass.search.pipeline.tracked_text import TrackedText, joined
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
@@ -99,7 +92,7 @@ def _unwrap(text: str) -> LoggedOutput | None:
 RUN_SHELL_COMMAND = shell_tool(
     "run_shell_command",
     (
-        Param("command", role=Role.COMMAND, required=True),
+        COMMAND,
         Param("description"),
         Param("dir_path", role=Role.WORKDIR),
         Param("is_background", bool, False),

@@ -4,14 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from grepglass.search.logs.builder import SessionBuilder
-from grepglass.search.logs.fields import (
-    Record,
-    joined_text,
-    mapping,
-    mappings,
-    string,
-    timestamp,
-)
+from grepglass.search.logs.fields import Record, joined_text, mapping, mappings, string, timestamp
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import Compaction, LoggedCall, SkipReason

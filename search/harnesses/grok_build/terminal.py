@@ -5,17 +5,14 @@ import secrets
 from collections.abc import Iterator
 
 from grepglass.search.harnesses.grok_build.wording import UNPARSED
-from grepglass.search.harnesses.kit.shell_tool import (
-    REFUSED,
-    shell_tool,
-    split_at_cut,
-)
+from grepglass.search.harnesses.kit.arguments import COMMAND
+from grepglass.search.harnesses.kit.shell_tool import REFUSED, shell_tool, split_at_cut
 from grepglass.search.harnesses.kit.truncation import keep_ends
 from grepglass.search.harnesses.kit.wording import kilobytes_or_megabytes
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
-from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.params import Args, Param
 from grepglass.search.pipeline.tool import Answer, LoggedOutput
 from grepglass.search.pipeline.tracked_text import TrackedText, joined
 from grepglass.search.shell.interpreter import replay
@@ -60,7 +57,7 @@ def _unwrap(text: str) -> LoggedOutput | None:
 
 TERMINAL = shell_tool(
     "run_terminal_command",
-    (Param("command", role=Role.COMMAND, required=True), Param("description", required=True)),
+    (COMMAND, Param("description", required=True)),
     _run,
     Behaviour(line_limit=_WIDTH, output_limit=20_000, says_cap=True, says_total=False),
     shell=_SHELL,

@@ -23,12 +23,12 @@ from grepglass.search.pipeline.order import Order
 from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.tool import Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import quote
-from grepglass.search.scope.area import Scope
+from grepglass.search.scope.area import WITHOUT_IGNORE_FILES
 
 BY_FIND: dict[str, Any] = {
     "backend": PYTHON,
     "stands_in_for": "find",
-    "scope": Scope(gitignore=False, ignore_files=()),
+    "scope": WITHOUT_IGNORE_FILES,
     "says_cap": False,
 }
 

@@ -2,16 +2,12 @@
 
 import re
 
-from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.search.harnesses.hermes.payload import to_json
 from grepglass.search.harnesses.hermes.privacy import mask_secrets
 from grepglass.search.harnesses.hermes.reply_parser import fields_of
 from grepglass.search.harnesses.hermes.state import TERMINAL, located, state_of
-from grepglass.search.harnesses.kit.shell_tool import (
-    shell_tool,
-    split_at_cut,
-    without_escape_codes,
-)
+from grepglass.search.harnesses.kit.arguments import COMMAND
+from grepglass.search.harnesses.kit.shell_tool import shell_tool, split_at_cut, without_escape_codes
 from grepglass.search.harnesses.kit.truncation import keep_ends
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -21,6 +17,7 @@ from grepglass.search.pipeline.tool import Answer, LoggedOutput
 from grepglass.search.pipeline.tracked_text import TrackedText
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
+from grepglass.search.shell.syntax.nodes import NotReplayed
 
 _SHELL = ShellSettings("/usr/bin/bash: line 3")
 _TRAILER = 56
@@ -38,8 +35,7 @@ _MEANINGS_OF_1 = {
 
 def _run(args: Args, context: Context) -> Answer:
     if args["background"] or args["pty"]:
-        message = "not replayed: it runs in the background, or on a terminal of its own"
-        raise GrepglassError(ErrorKind.NOT_REPLAYED, message)
+        raise NotReplayed("it runs in the background, or on a terminal of its own")
     command, state = args["command"], state_of(context)
     output = replay(command, context, _SHELL, located(args["workdir"] or ".", context))
     state.folder = output.cwd
@@ -49,7 +45,8 @@ def _run(args: Args, context: Context) -> Answer:
     text = without_escape_codes(kept).strip()
     fields: dict[str, object] = {"output": mask_secrets(text, context, in_terminal=True)}
     fields |= {"exit_code": output.status, "error": None}
-    last_program = next(iter(re.split(r"&&|[|;]", command)[-1].split()), "")
+    last_words = re.split(r"&&|[|;]", command)[-1].split()
+    last_program = next((word for word in last_words if "=" not in word), "").rpartition("/")[2]
     if output.status == 1 and last_program in _MEANINGS_OF_1:
         fields["exit_code_meaning"] = _MEANINGS_OF_1[last_program]
     return output.answer(to_json(fields), says_capped=kept is not output.text)
@@ -78,7 +75,7 @@ def _unwrap(text: str) -> LoggedOutput | None:
 TERMINAL_TOOL = shell_tool(
     TERMINAL,
     (
-        Param("command", role=Role.COMMAND, required=True),
+        COMMAND,
         Param("workdir", role=Role.WORKDIR),
         Param("background", bool, False),
         Param("pty", bool, False),

@@ -8,6 +8,8 @@ from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kimi_code import reply_parser
 from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, POINTER, save_and_shorten
 from grepglass.search.harnesses.kimi_code.wording import FAILED, REMINDER
+from grepglass.search.harnesses.kit.arguments import COMMAND
+from grepglass.search.harnesses.kit.logged import number_in
 from grepglass.search.harnesses.kit.path_checks import require_path
 from grepglass.search.harnesses.kit.shell_tool import (
     REFUSED,
@@ -19,11 +21,7 @@ from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import (
-    Answer,
-    LoggedOutput,
-    Refusal,
-)
+from grepglass.search.pipeline.tool import Answer, LoggedOutput, Refusal
 from grepglass.search.pipeline.tracked_text import TrackedText
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
@@ -72,7 +70,7 @@ def _failed(status: int) -> str:
 def _unwrap(text: str) -> LoggedOutput:
     body, tail, failed, _ = reply_parser.unwrapped(text)
     closing = _CLOSING.search(text.partition(REMINDER)[0])
-    status = int(closing[1]) if closing and closing[1] else 0
+    status = number_in(closing) or 0
     if failed and not status:
         return REFUSED
     if tail is not None:
@@ -84,12 +82,7 @@ def _unwrap(text: str) -> LoggedOutput:
 
 BASH = shell_tool(
     "Bash",
-    (
-        Param("command", role=Role.COMMAND, required=True),
-        Param("cwd", role=Role.WORKDIR),
-        Param("description"),
-        Param("timeout", int),
-    ),
+    (COMMAND, Param("cwd", role=Role.WORKDIR), Param("description"), Param("timeout", int)),
     _run,
     Behaviour(output_limit=OUTPUT_LIMIT, says_cap=True, says_total=False),
     shell=_SHELL,

@@ -6,11 +6,7 @@ from typing import NamedTuple
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kimi_code import sensitive
-from grepglass.search.harnesses.kit.file_types import (
-    extension_of,
-    extensions,
-    image_type,
-)
+from grepglass.search.harnesses.kit.file_types import extension_of, extensions, image_type
 from grepglass.search.harnesses.kit.path_checks import require_path
 from grepglass.search.harnesses.kit.reading import (
     Lines,

@@ -4,6 +4,7 @@ from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kimi_code import reply_parser, sensitive
 from grepglass.search.harnesses.kimi_code.cut import OUTPUT_LIMIT, save_and_shorten
+from grepglass.search.harnesses.kit.arguments import PATH, PATTERN
 from grepglass.search.harnesses.kit.grep_options import as_tuple
 from grepglass.search.harnesses.kit.path_checks import require_folder
 from grepglass.search.harnesses.kit.ripgrep import failure_of
@@ -77,8 +78,8 @@ GLOB = Tool(
     "Glob",
     ToolKind.FIND,
     (
-        Param("pattern", role=Role.PATTERN, required=True),
-        Param("path", role=Role.PATH),
+        PATTERN,
+        PATH,
         Param("head_limit", int, role=Role.LIMIT, minimum=0),
         Param("offset", int, 0, Role.OFFSET, minimum=0),
         Param("include_ignored", bool, False, Role.INCLUDE_IGNORED),

@@ -1,6 +1,5 @@
 """Kimi Code's Read: one budget of characters, shared by the text and its status."""
 
-import json
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from grepglass.search.harnesses.kimi_code import reply_parser
 from grepglass.search.harnesses.kimi_code.decoding import DecodedFile, decode_file
 from grepglass.search.harnesses.kimi_code.wording import FAILED
 from grepglass.search.harnesses.kit.reading import require_whole_lines
-from grepglass.search.harnesses.kit.wording import plural
+from grepglass.search.harnesses.kit.wording import compact_json, plural
 from grepglass.search.model import Failure
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
@@ -90,7 +89,7 @@ class _ReadRequest:
         if (asked := self.args["max_chars"] or 0) > self.budget:
             yield f"Requested max_chars={asked} was capped at the configured maximum {self.budget}."
         if following:
-            yield "Next Read: " + json.dumps(following, ensure_ascii=False, separators=(",", ":"))
+            yield "Next Read: " + compact_json(following)
         yield from self.file.remarks
 
     def prefix(self, line: int) -> str:

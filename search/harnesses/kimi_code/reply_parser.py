@@ -7,12 +7,16 @@ from grepglass.search.harnesses.kimi_code.cut import POINTER
 from grepglass.search.harnesses.kimi_code.wording import REMINDER
 from grepglass.search.harnesses.kit import logged
 from grepglass.search.harnesses.kit.grep_options import CONTENT
-from grepglass.search.harnesses.kit.logged import FAILED, NUMBER, UNPARSED, fixed_replies, located
-from grepglass.search.pipeline.behaviour import Behaviour
-from grepglass.search.pipeline.grep_output_parser import (
-    count_rows,
-    named_rows,
+from grepglass.search.harnesses.kit.logged import (
+    FAILED,
+    NUMBER,
+    UNPARSED,
+    fixed_replies,
+    located,
+    number_in,
 )
+from grepglass.search.pipeline.behaviour import Behaviour
+from grepglass.search.pipeline.grep_output_parser import count_rows, named_rows
 from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import ParsedReply
 
@@ -71,7 +75,7 @@ def grep(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     output = unwrapped(text)
     body, is_cut = output.whole_lines, output.is_cut
     lines, mode, paged = _results(body), args.get("output_mode"), _GREP_TOTAL.search(body)
-    total, is_cut = int(paged[1]) if paged else None, is_cut or bool(paged)
+    total, is_cut = number_in(paged), is_cut or bool(paged)
     if mode != CONTENT:
         rows_of = count_rows if mode == "count_matches" else logged.file_rows
         return ParsedReply(rows_of(lines, cwd), is_cut, total)
@@ -95,7 +99,7 @@ def glob(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
 def read(args: Args, text: str, cwd: str, _: Behaviour) -> ParsedReply:
     output = unwrapped(text)
     status, path = text.rpartition("\n")[2], located(cwd, args.get("path"))
-    total = int(found[1]) if (found := _READ_TOTAL.search(status)) else None
+    total = number_in(_READ_TOTAL.search(status))
     rows = logged.numbered_rows(output.text, path, "\t")
     if not rows and "No lines read" not in status:
         return UNPARSED

@@ -1,4 +1,7 @@
-"""How harnesses read a call. The first three functions serve as a `Tool.prepare`."""
+"""The usual arguments, and how harnesses read a call.
+
+The first three functions serve as a `Tool.prepare`.
+"""
 
 import json
 import math
@@ -11,8 +14,13 @@ from grepglass.search.pipeline.params import (
     ArgumentError,
     ArgumentProblem,
     Param,
+    Role,
     read_arguments,
 )
+
+COMMAND = Param("command", role=Role.COMMAND, required=True)
+PATTERN = Param("pattern", role=Role.PATTERN, required=True)
+PATH = Param("path", role=Role.PATH)
 
 _BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
 _FILE_TOOLS = ("bash", "find", "glob", "grep", "list", "list_dir", "ls", "read", "read_file")

@@ -63,8 +63,7 @@ def matches_wildcards(pattern: str, text: str) -> bool:
 
 
 def may_stop_a_search(pattern: str) -> bool:
-    """Whether a rule on commands could match one of the `FILE_PROGRAMS`."""
+    """Whether a rule on commands could match one of the `FILE_PROGRAMS`, or a wrapper of one."""
     start = pattern.partition("*")[0]
-    return any(
-        start.startswith(f"{name} ") or f"{name} ".startswith(start) for name in FILE_PROGRAMS
-    )
+    names = (*FILE_PROGRAMS, "env", "timeout")
+    return any(start.startswith(f"{name} ") or f"{name} ".startswith(start) for name in names)

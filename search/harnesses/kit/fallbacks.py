@@ -7,9 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from grepglass.search.backends.choice import GIT_GREP, GREP
-from grepglass.search.backends.javascript import (
-    JAVASCRIPT,
-)
+from grepglass.search.backends.javascript import JAVASCRIPT
 from grepglass.search.backends.matcher import Matcher, Pattern
 from grepglass.search.harnesses.kit.path_globs import npm_glob, npm_walk_key
 from grepglass.search.pipeline.behaviour import CaseSensitivity

@@ -1,13 +1,14 @@
 """The grep arguments that several harnesses name after ripgrep's own flags."""
 
 from grepglass.search.backends.matcher import Pattern
+from grepglass.search.harnesses.kit.arguments import PATH, PATTERN
 from grepglass.search.pipeline.params import Args, Param, Role
 
 CONTENT, FILES = "content", "files_with_matches"
 
 SEARCH_PARAMS = (
-    Param("pattern", role=Role.PATTERN, required=True),
-    Param("path", role=Role.PATH),
+    PATTERN,
+    PATH,
     Param("glob", role=Role.GLOB),
     Param("type", role=Role.FILE_TYPE),
     Param("-i", bool, False, Role.IGNORE_CASE),

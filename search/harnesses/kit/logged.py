@@ -79,9 +79,13 @@ def located(cwd: str, name: object) -> str:
     )
 
 
+def number_in(found: re.Match[str] | None) -> int | None:
+    """The number in a regex's first group, if the regex and that group both matched."""
+    return int(found[1]) if found and found[1] else None
+
+
 def whole_number(args: Args, name: str) -> int | None:
-    digits = re.fullmatch(rf"-?{NUMBER}", str(args.get(name)))
-    return int(digits[0]) if digits else None
+    return number_in(re.fullmatch(rf"(-?{NUMBER})", str(args.get(name))))
 
 
 def file_rows(names: Iterable[str], folder: str) -> tuple[Row, ...]:

@@ -3,7 +3,8 @@
 import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
 from itertools import takewhile
 
 from grepglass.search.errors import ErrorKind, GrepglassError
@@ -38,6 +39,12 @@ def python_glob(pattern: str, folder: str, *, dot_names: bool = False) -> PathTe
     from wcmatch import glob
 
     return _filter([pattern.replace("\\", "\\\\")], folder, glob.DOTGLOB if dot_names else 0)
+
+
+def unless_named(globs: Iterable[object]) -> PathTest:
+    """Accept a path unless one of the globs matches its name. Only `*` and `?` are special."""
+    unwanted = [glob.replace("[", "[[]") for glob in globs if isinstance(glob, str)]
+    return lambda path: not any(fnmatchcase(os.path.basename(path), glob) for glob in unwanted)
 
 
 def glob_base(pattern: str, folder: str) -> str:

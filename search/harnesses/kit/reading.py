@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple, NoReturn
 
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.model import Cause, Rule
+from grepglass.search.model import Cause, Flag, FlagKind, Rule
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.file_lines import FileLines
 from grepglass.search.pipeline.selection import Selection
@@ -18,6 +18,8 @@ from grepglass.search.scope.pages import MAX_LINE_BYTES, PagedFile
 from grepglass.search.words import size_text
 
 Lines = Selection[FileLines]
+
+PAST_END = Flag(FlagKind.MISLEADING, "names a range past the end of the file")
 
 _BLOCK = 1024 * 1024
 _SAMPLE_BYTES = 64 * 1024

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NoReturn
 
-from grepglass.search.harnesses.settings_files import attributed, with_behaviour
+from grepglass.search.harnesses.settings_files import attributed
 from grepglass.search.model import Cause, Rule
 from grepglass.search.pipeline.behaviour import CaseSensitivity
 from grepglass.search.pipeline.tool import Tool, ToolKind
@@ -43,7 +43,7 @@ def with_ripgrep_config(name: str, text: str, tool: Tool) -> Tool:
         setting = Rule(name, flag.span[0], lines[flag.span[0] - 1])
         tool = attributed(tool, Cause.TOO_LARGE, size_rule(largest), setting)
     if tool.kind is ToolKind.SHELL:
-        return with_behaviour(tool, ripgrep_config=lines)
+        return tool.with_behaviour(ripgrep_config=lines)
     return _search_tool_under(config, tool)
 
 
@@ -62,8 +62,8 @@ def _search_tool_under(config: RipgrepConfig, tool: Tool) -> Tool:
         links=own.links,
     )
     if tool.kind is ToolKind.GREP and (case := config.command.chosen(*_CASES)):
-        tool = with_behaviour(tool, case=_CASES[case])
-    return with_behaviour(tool, scope=scope)
+        tool = tool.with_behaviour(case=_CASES[case])
+    return tool.with_behaviour(scope=scope)
 
 
 def _not_replayed(tool: Tool, flag: str) -> Tool:

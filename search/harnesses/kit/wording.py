@@ -1,9 +1,12 @@
 """Counts, sizes and schema errors as harnesses write them."""
 
+import json
 import math
 
 from grepglass.search.model import Call
 from grepglass.search.pipeline.params import ArgumentError, ArgumentProblem
+
+_JS_TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "array"}
 
 
 def plural(count: int, noun: str, ending: str = "s") -> str:
@@ -21,6 +24,16 @@ def schema_error(error: ArgumentError, call: Call) -> str | None:
     if error.problem is ArgumentProblem.TOO_SMALL and param.minimum is not None:
         return f"params/{param.name} must be >= {param.minimum}"
     return None
+
+
+def type_name(kind: type) -> str:
+    """What JavaScript calls the values of a type."""
+    return _JS_TYPES.get(kind, "object")
+
+
+def compact_json(value: object) -> str:
+    """JavaScript's `JSON.stringify`."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def one_decimal(amount: float) -> str:

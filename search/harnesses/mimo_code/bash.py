@@ -3,10 +3,7 @@
 import re
 from dataclasses import replace
 
-from grepglass.search.harnesses.kit.shell_tool import (
-    shell_tool,
-    split_at_cut,
-)
+from grepglass.search.harnesses.kit.shell_tool import shell_tool, split_at_cut
 from grepglass.search.harnesses.kit.truncation import TextEnds, without_bom
 from grepglass.search.harnesses.opencode import bash as opencode
 from grepglass.search.model import BYTES_PER_TOKEN, estimate_tokens

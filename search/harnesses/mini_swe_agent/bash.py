@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from grepglass.search.harnesses.kit.arguments import COMMAND
 from grepglass.search.harnesses.kit.shell_tool import (
     shell_tool,
     without_first_fragment,
@@ -16,7 +17,7 @@ from grepglass.search.logs.records import parse_object
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
-from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.params import Args
 from grepglass.search.pipeline.tool import Answer, LoggedOutput, Tool
 from grepglass.search.pipeline.tracked_text import TrackedText
 from grepglass.search.shell.interpreter import replay
@@ -114,7 +115,7 @@ def _cut_output(head: str, tail: str, status: int) -> LoggedOutput:
 def _bash(template: Template, unwrap: Callable[[str], LoggedOutput | None]) -> Tool:
     return shell_tool(
         "bash",
-        (Param("command", role=Role.COMMAND, required=True),),
+        (COMMAND,),
         partial(_run, template),
         Behaviour(output_limit=10_000, says_cap=True, says_total=False),
         shell=_SHELL,

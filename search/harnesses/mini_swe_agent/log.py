@@ -3,17 +3,11 @@
 import re
 from collections.abc import Iterable
 
+from grepglass.search.harnesses.kit.logged import number_in
 from grepglass.search.harnesses.mini_swe_agent.bash import unwrap_json, unwrap_tags
 from grepglass.search.logs.builder import SessionBuilder
 from grepglass.search.logs.chat import add_api_usage, add_chat_message
-from grepglass.search.logs.fields import (
-    Record,
-    joined_text,
-    mapping,
-    mappings,
-    string,
-    timestamp,
-)
+from grepglass.search.logs.fields import Record, joined_text, mapping, mappings, string, timestamp
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.session import LoggedCall, VariantHint
@@ -84,7 +78,7 @@ def record_run_settings(builder: SessionBuilder, model: Record, agent: Record) -
     limit = None
     if test := _LENGTH_TEST.search(template):
         limit = int(test[2]) + 1 if test[1] in ("<=", ">") else int(test[2])
-    head, tail = (_number(pattern.search(template)) for pattern in (_HEAD, _TAIL))
+    head, tail = (number_in(pattern.search(template)) or 0 for pattern in (_HEAD, _TAIL))
     builder.variant = VariantHint(
         ("mini-swe-agent.json-replies" if "tojson" in template else "mini-swe-agent",),
         "the run's own settings",
@@ -143,10 +137,6 @@ def _time_of(message: Record) -> float | None:
     extra = mapping(message, "extra")
     logged = timestamp(message, "timestamp") or timestamp(extra, "timestamp")
     return logged or timestamp(mapping(extra, "response"), "created")
-
-
-def _number(found: re.Match[str] | None) -> int:
-    return int(found[1]) if found else 0
 
 
 LOG_FORMAT = MiniSweAgentLog()

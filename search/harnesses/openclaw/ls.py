@@ -5,7 +5,7 @@ import os
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.arguments import coerce_types
+from grepglass.search.harnesses.kit.arguments import PATH, coerce_types
 from grepglass.search.harnesses.kit.folders import LISTING, entries_of
 from grepglass.search.harnesses.kit.path_checks import is_under_a_file
 from grepglass.search.harnesses.openclaw import budget, reply_parser
@@ -63,7 +63,7 @@ def _quoted(name: str) -> str:
 LS = Tool(
     "ls",
     ToolKind.LIST,
-    (Param("path", role=Role.PATH), Param("limit", int, role=Role.LIMIT), Param("after")),
+    (PATH, Param("limit", int, role=Role.LIMIT), Param("after")),
     _run,
     replace(
         LISTING,

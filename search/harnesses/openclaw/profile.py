@@ -4,11 +4,12 @@ import json
 from dataclasses import replace
 
 from grepglass.search.harnesses.kit.arguments import is_file_tool
+from grepglass.search.harnesses.kit.wording import type_name
 from grepglass.search.harnesses.openclaw import library
 from grepglass.search.harnesses.openclaw.ls import LS
 from grepglass.search.harnesses.openclaw.read import POSITION_ARGUMENTS, READ, OpenClawRead
 from grepglass.search.harnesses.openclaw.shell import EXEC
-from grepglass.search.harnesses.pi.validation import not_found, type_name, validation_report
+from grepglass.search.harnesses.pi.validation import not_found, validation_report
 from grepglass.search.harnesses.profile import Profile, Verification
 from grepglass.search.model import Call
 from grepglass.search.pipeline.params import ArgumentError, ArgumentProblem

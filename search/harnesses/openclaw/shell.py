@@ -5,12 +5,9 @@ import re
 import unicodedata
 
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.kit.arguments import coerce_types
-from grepglass.search.harnesses.kit.shell_tool import (
-    REFUSED,
-    shell_tool,
-    without_first_fragment,
-)
+from grepglass.search.harnesses.kit.arguments import COMMAND, coerce_types
+from grepglass.search.harnesses.kit.logged import number_in
+from grepglass.search.harnesses.kit.shell_tool import REFUSED, shell_tool, without_first_fragment
 from grepglass.search.harnesses.openclaw import budget
 from grepglass.search.harnesses.openclaw.reply_parser import is_failure
 from grepglass.search.model import Failure
@@ -72,7 +69,7 @@ def _escaped(match: re.Match[str]) -> str:
 def _unwrap(text: str) -> LoggedOutput:
     if is_failure(text):
         return REFUSED
-    status = int(found[1]) if (found := _STATUS.search(text)) else None
+    status = number_in(_STATUS.search(text))
     printed, cuts = _CUT.subn("", _STATUS.sub("", text))
     start = printed.partition(budget.MIDDLE)[0]
     if start.startswith(_DISCARDED):
@@ -83,7 +80,7 @@ def _unwrap(text: str) -> LoggedOutput:
 EXEC = shell_tool(
     "exec",
     (
-        Param("command", role=Role.COMMAND, required=True),
+        COMMAND,
         Param("workdir", role=Role.WORKDIR),
         Param("env", dict),
         Param("pty", bool),

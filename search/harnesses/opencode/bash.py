@@ -4,12 +4,9 @@ import re
 import secrets
 
 from grepglass.search.backends.runner import find_program
-from grepglass.search.harnesses.kit.arguments import reject_nulls
+from grepglass.search.harnesses.kit.arguments import COMMAND, reject_nulls
 from grepglass.search.harnesses.kit.path_checks import require_folder
-from grepglass.search.harnesses.kit.shell_tool import (
-    REFUSED,
-    shell_tool,
-)
+from grepglass.search.harnesses.kit.shell_tool import REFUSED, shell_tool
 from grepglass.search.harnesses.kit.truncation import last_lines, without_bom
 from grepglass.search.harnesses.opencode.arguments import located
 from grepglass.search.harnesses.opencode.reply_parser import DENIED
@@ -78,11 +75,7 @@ def unwrap(text: str) -> LoggedOutput:
 
 BASH = shell_tool(
     "bash",
-    (
-        Param("command", role=Role.COMMAND, required=True),
-        Param("timeout", int),
-        Param("workdir", role=Role.WORKDIR),
-    ),
+    (COMMAND, Param("timeout", int), Param("workdir", role=Role.WORKDIR)),
     _run,
     Behaviour(limit=2000, output_limit=50 * 1024, says_cap=True, says_total=False),
     prepare=reject_nulls,

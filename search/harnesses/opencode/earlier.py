@@ -82,15 +82,11 @@ def _existing(folder: str) -> str:
     return folder
 
 
-GREP = replace(
-    opencode.GREP,
-    run=_grep,
-    behaviour=replace(opencode.GREP.behaviour, scope=_SCOPE, order=Order.NEWEST, says_total=True),
+GREP = replace(opencode.GREP, run=_grep).with_behaviour(
+    scope=_SCOPE, order=Order.NEWEST, says_total=True
 )
-GLOB = replace(opencode.GLOB, run=_glob, behaviour=replace(opencode.GLOB.behaviour, scope=_SCOPE))
+GLOB = replace(opencode.GLOB, run=_glob).with_behaviour(scope=_SCOPE)
 
 # Unlike its fork, opencode's own grep went into `.git`.
-_GREP_INTO_GIT = replace(
-    GREP, behaviour=replace(GREP.behaviour, scope=replace(_SCOPE, excluded_by_default=()))
-)
+_GREP_INTO_GIT = GREP.with_scope(excluded_by_default=())
 EARLIER_TOOLS = (EarlierTool("1.5", _GREP_INTO_GIT), EarlierTool("1.5", GLOB))

@@ -8,15 +8,7 @@ from typing import ClassVar
 from grepglass.search.harnesses.opencode.log_context import MessageContext
 from grepglass.search.harnesses.opencode.log_edits import record_changes, texts_before_turn
 from grepglass.search.logs.builder import SessionBuilder
-from grepglass.search.logs.fields import (
-    Record,
-    flag,
-    integer,
-    mapping,
-    mappings,
-    string,
-    timestamp,
-)
+from grepglass.search.logs.fields import Record, flag, integer, mapping, mappings, string, timestamp
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.records import parse_object

@@ -7,12 +7,7 @@ from fnmatch import fnmatch
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kit.arguments import reject_nulls
-from grepglass.search.harnesses.kit.file_types import (
-    ATTACHED,
-    BinaryGuard,
-    image_type,
-    sniff,
-)
+from grepglass.search.harnesses.kit.file_types import ATTACHED, BinaryGuard, image_type, sniff
 from grepglass.search.harnesses.kit.folders import (
     LISTING,
     entries_of,

@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.arguments import reject_nulls
+from grepglass.search.harnesses.kit.arguments import PATH, PATTERN, reject_nulls
 from grepglass.search.harnesses.kit.grep_options import as_tuple
 from grepglass.search.harnesses.kit.path_checks import is_under_a_file
 from grepglass.search.harnesses.kit.ripgrep import is_json_text, json_record_size
@@ -125,15 +125,10 @@ def _existing(folder: str) -> str:
     return folder
 
 
-_PATTERN_AND_PATH = (
-    Param("pattern", role=Role.PATTERN, required=True),
-    Param("path", role=Role.PATH),
-)
-
 GREP = Tool(
     "grep",
     ToolKind.GREP,
-    (*_PATTERN_AND_PATH, Param("include", role=Role.GLOB)),
+    (PATTERN, PATH, Param("include", role=Role.GLOB)),
     _grep,
     Behaviour(
         backend=RIPGREP,
@@ -152,7 +147,7 @@ GREP = Tool(
 GLOB = Tool(
     "glob",
     ToolKind.FIND,
-    _PATTERN_AND_PATH,
+    (PATTERN, PATH),
     _glob,
     Behaviour(
         backend=RIPGREP,

@@ -1,6 +1,5 @@
 """The settings of opencode that change what a search returns: its permissions, and its cut."""
 
-import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -12,6 +11,7 @@ from grepglass.search.harnesses.kit.denials import (
     matches_wildcards,
     may_stop_a_search,
 )
+from grepglass.search.harnesses.kit.wording import compact_json
 from grepglass.search.harnesses.opencode.arguments import located, unavailable_tool
 from grepglass.search.harnesses.opencode.reply_parser import DENIED
 from grepglass.search.harnesses.settings_files import (
@@ -21,7 +21,6 @@ from grepglass.search.harnesses.settings_files import (
     UnappliedSetting,
     parse_json_with_comments,
     shell_cap,
-    with_behaviour,
 )
 from grepglass.search.model import DenyRule
 from grepglass.search.pipeline.context import Context
@@ -123,7 +122,7 @@ def _under_permissions(permissions: Sequence[_Permission], top: str, tool: Tool)
         return DeniedCall(rule, _denial_message(tool.name, permissions)) if rule else None
 
     if tool.kind is ToolKind.READ:
-        tool = with_behaviour(tool, denied=rule_on_path)
+        tool = tool.with_behaviour(denied=rule_on_path)
     return guarded(tool, denial_of)
 
 
@@ -133,7 +132,7 @@ def _denial_message(tool: str, permissions: Sequence[_Permission]) -> str:
         {"permission": name, "pattern": pattern, "action": action}
         for name, pattern, action, *_ in (*usual, *permissions)
     ]
-    listed = json.dumps(rules, separators=(",", ":"), ensure_ascii=False)
+    listed = compact_json(rules)
     return f"{DENIED} Here are some of the relevant rules {listed}"
 
 

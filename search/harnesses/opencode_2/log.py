@@ -4,11 +4,11 @@ An upgrade copies every older session into the new tables and leaves the old row
 turns are read from the old tables, as opencode 1's, because that is what ran them.
 """
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from grepglass.search.harnesses.kit.wording import compact_json
 from grepglass.search.harnesses.opencode.log import OpencodeLog, identify, stored_infos
 from grepglass.search.harnesses.opencode.log_context import add_tokens
 from grepglass.search.harnesses.opencode.log_edits import record_changes
@@ -160,7 +160,7 @@ def _add_call(builder: SessionBuilder, part: Record, time: float | None, folder:
         return
     if state["status"] == "error":
         failure = {"error": state.get("error"), "content": state.get("content") or []}
-        text = json.dumps(failure, ensure_ascii=False, separators=(",", ":"))
+        text = compact_json(failure)
     else:
         text = joined_text(state.get("content")) or ""
     builder.add_reply(call.id, text, state["status"] == "error")

@@ -3,12 +3,8 @@
 import os
 import unicodedata
 
-from grepglass.search.harnesses.kit.folders import (
-    sibling_names,
-)
-from grepglass.search.harnesses.kit.path_checks import (
-    is_under_a_file,
-)
+from grepglass.search.harnesses.kit.folders import sibling_names
+from grepglass.search.harnesses.kit.path_checks import is_under_a_file
 from grepglass.search.harnesses.opencode.read import suggestions
 from grepglass.search.pipeline.context import Context
 from grepglass.search.scope.roots import ancestors, as_prefix

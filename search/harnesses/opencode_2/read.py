@@ -5,20 +5,10 @@ from dataclasses import replace
 from itertools import islice
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.file_types import (
-    ATTACHED,
-)
-from grepglass.search.harnesses.kit.folders import (
-    LISTING,
-    entries_of,
-)
-from grepglass.search.harnesses.kit.path_checks import (
-    require_path,
-)
-from grepglass.search.harnesses.kit.reading import (
-    hide_and_refuse,
-    read_without_bom,
-)
+from grepglass.search.harnesses.kit.file_types import ATTACHED
+from grepglass.search.harnesses.kit.folders import LISTING, entries_of
+from grepglass.search.harnesses.kit.path_checks import require_path
+from grepglass.search.harnesses.kit.reading import hide_and_refuse, read_without_bom
 from grepglass.search.harnesses.kit.wording import plural
 from grepglass.search.harnesses.opencode import read as version_1
 from grepglass.search.harnesses.opencode_2 import paths, reply_parser
@@ -29,11 +19,7 @@ from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure, fit_lines
 from grepglass.search.pipeline.order import locale_key
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import (
-    Answer,
-    Refusal,
-    Tool,
-)
+from grepglass.search.pipeline.tool import Answer, Refusal, Tool
 from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
 
 _ASKS_FIRST = Flag(FlagKind.STAND_IN, "an interactive session asks the user, who may allow this")

@@ -17,9 +17,7 @@ from grepglass.search.harnesses.opencode_2.wording import FAILURE_START
 from grepglass.search.model import Row
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.params import Args
-from grepglass.search.pipeline.tool import (
-    ParsedReply,
-)
+from grepglass.search.pipeline.tool import ParsedReply
 
 NO_MATCHES = "No matches found"
 NO_FILES = version_1.NOTHING

@@ -6,11 +6,9 @@ from itertools import islice
 
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.kit.arguments import PATH, PATTERN
 from grepglass.search.harnesses.kit.grep_options import as_tuple
-from grepglass.search.harnesses.kit.path_checks import (
-    require_folder,
-    require_path,
-)
+from grepglass.search.harnesses.kit.path_checks import require_folder, require_path
 from grepglass.search.harnesses.kit.ripgrep import is_json_text
 from grepglass.search.harnesses.opencode import search as version_1
 from grepglass.search.harnesses.opencode_2 import reply_parser
@@ -20,21 +18,16 @@ from grepglass.search.model import Cause
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem, Param, Role
-from grepglass.search.pipeline.tool import (
-    Answer,
-    Refusal,
-)
+from grepglass.search.pipeline.tool import Answer, Refusal
 from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
 
-_PATTERN = Param("pattern", role=Role.PATTERN, required=True)
-_PATH = Param("path", role=Role.PATH)
 _LIMIT = Param("limit", int, role=Role.LIMIT, minimum=1)
 _DECODED_PAST_LIMIT = 2
 
 
 def _grep(args: Args, context: Context) -> Answer:
     if not args["pattern"]:
-        raise ArgumentError(_PATTERN, ArgumentProblem.TOO_SMALL, "", "Pattern must not be empty")
+        raise ArgumentError(PATTERN, ArgumentProblem.TOO_SMALL, "", "Pattern must not be empty")
     top = resolve(args["path"], context)
     require_path(top, missing=f"Search path does not exist: {args['path']}")
     folder = top if os.path.isdir(top) else os.path.dirname(top)
@@ -88,8 +81,8 @@ def _answer(text: TrackedText, total: int, limit: int) -> Answer:
 GREP = replace(
     version_1.GREP,
     params=(
-        _PATTERN,
-        _PATH,
+        PATTERN,
+        PATH,
         Param("include", role=Role.GLOB),
         Param("literal", bool, False, Role.LITERAL),
         Param("caseSensitive", bool, True),
@@ -101,7 +94,7 @@ GREP = replace(
 )
 GLOB = replace(
     version_1.GLOB,
-    params=(_PATTERN, _PATH, Param("hidden", bool, False), _LIMIT),
+    params=(PATTERN, PATH, Param("hidden", bool, False), _LIMIT),
     run=_glob,
     prepare=mend,
     parse_reply=reply_parser.glob,

@@ -6,14 +6,9 @@ import secrets
 from dataclasses import replace
 
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.logged import (
-    NUMBER,
-)
-from grepglass.search.harnesses.kit.shell_tool import (
-    REFUSED,
-    shell_tool,
-    without_first_fragment,
-)
+from grepglass.search.harnesses.kit.arguments import COMMAND
+from grepglass.search.harnesses.kit.logged import NUMBER, number_in
+from grepglass.search.harnesses.kit.shell_tool import REFUSED, shell_tool, without_first_fragment
 from grepglass.search.harnesses.kit.truncation import last_lines
 from grepglass.search.harnesses.opencode.bash import NO_OUTPUT
 from grepglass.search.harnesses.opencode.bash import SHELL as SETTINGS
@@ -23,10 +18,7 @@ from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import (
-    Answer,
-    LoggedOutput,
-)
+from grepglass.search.pipeline.tool import Answer, LoggedOutput
 from grepglass.search.pipeline.tracked_text import TrackedText, joined
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.output import Output
@@ -91,7 +83,7 @@ def _unwrap(text: str) -> LoggedOutput:
         return REFUSED
     printed, timeouts = _TIMED_OUT.subn("", text.removesuffix(_RENAMED))
     ending = _ENDING.search(printed)
-    status = int(ending[1]) if ending and ending[1] else None
+    status = number_in(ending)
     printed = _ENDING.sub("", printed)
     if cut := _CUT_NOTICE.search(printed):
         # The first line shown may have lost its start, so it is counted among those that were cut.
@@ -104,7 +96,7 @@ def _unwrap(text: str) -> LoggedOutput:
 SHELL = shell_tool(
     "shell",
     (
-        Param("command", role=Role.COMMAND, required=True),
+        COMMAND,
         Param("workdir", role=Role.WORKDIR),
         Param("timeout", int, 120_000, minimum=0),
         Param("background", bool, False),

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 
 from grepglass.search.errors import ErrorKind
 from grepglass.search.harnesses.kit.arguments import argument_errors, coerce_strings, is_file_tool
+from grepglass.search.harnesses.kit.wording import compact_json
 from grepglass.search.model import Call
 from grepglass.search.pipeline.params import Args, ArgumentError, ArgumentProblem, Param
-from grepglass.search.pipeline.tool import (
-    Refusal,
-    Tool,
-)
+from grepglass.search.pipeline.tool import Refusal, Tool
 
 FAILURE_START = '{"error":{"type":'
 
@@ -80,4 +78,4 @@ def _fault(error: ArgumentError, given: Args) -> str:
 
 def _failure(failure_type: str, message: str) -> str:
     failure = {"error": {"type": failure_type, "message": message}, "content": []}
-    return json.dumps(failure, ensure_ascii=False, separators=(",", ":"))
+    return compact_json(failure)

@@ -14,6 +14,7 @@ from grepglass.search.backends.choice import GREP, PYTHON, RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.backends.python import PythonWalker
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.kit.arguments import PATH, PATTERN
 from grepglass.search.harnesses.kit.dash_patterns import flag_error
 from grepglass.search.harnesses.kit.path_checks import require_folder
 from grepglass.search.harnesses.kit.path_globs import glob_base, python_glob
@@ -177,7 +178,7 @@ def _file_list(
     return Answer(text, says_capped=is_capped, says_total=len(rows))
 
 
-_PARAMS = (Param("pattern", role=Role.PATTERN, required=True), Param("path", role=Role.PATH))
+_PARAMS = (PATTERN, PATH)
 _BEHAVIOUR = Behaviour(RIPGREP, order=Order.NEWEST, limit=100, says_cap=True, says_total=False)
 
 GREP_TOOL = Tool(

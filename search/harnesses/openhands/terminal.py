@@ -4,23 +4,17 @@ import re
 from dataclasses import dataclass, replace
 
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.kit.shell_tool import (
-    REFUSED,
-    shell_tool,
-    split_at_cut,
-)
+from grepglass.search.harnesses.kit.arguments import COMMAND
+from grepglass.search.harnesses.kit.logged import number_in
+from grepglass.search.harnesses.kit.shell_tool import REFUSED, shell_tool, split_at_cut
 from grepglass.search.harnesses.openhands import wrapper
 from grepglass.search.harnesses.openhands.cut import CLIP_MARK, CLIPPED_RESPONSE, cut_middle
 from grepglass.search.harnesses.openhands.reply_parser import FAILURES
 from grepglass.search.model import Flag, FlagKind
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
-from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import (
-    Answer,
-    LoggedOutput,
-    Refusal,
-)
+from grepglass.search.pipeline.params import Args, Param
+from grepglass.search.pipeline.tool import Answer, LoggedOutput, Refusal
 from grepglass.search.pipeline.tracked_text import TrackedText
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
@@ -70,18 +64,14 @@ def _unwrap(text: str) -> LoggedOutput:
     if text.startswith(FAILURES):
         return REFUSED
     printed = _FOOTER.split(text)[0].replace(_PASTE_OFF, "").replace(_PASTE_ON, "")
-    status = int(found[1]) if (found := _STATUS.search(text)) else None
+    status = number_in(_STATUS.search(text))
     folder = found[1] if (found := _FOLDER.search(text)) else None
     return replace(split_at_cut(printed, CLIP_MARK, status), folder=folder)
 
 
 TERMINAL = shell_tool(
     "terminal",
-    (
-        Param("command", role=Role.COMMAND, required=True),
-        Param("is_input", bool, False),
-        Param("reset", bool, False),
-    ),
+    (COMMAND, Param("is_input", bool, False), Param("reset", bool, False)),
     _run,
     Behaviour(output_limit=wrapper.TERMINAL_LIMIT, says_cap=True, says_total=False),
     shell=_SHELL,

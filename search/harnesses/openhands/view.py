@@ -6,10 +6,7 @@ from dataclasses import replace
 
 from grepglass.search.backends.choice import PYTHON
 from grepglass.search.errors import ErrorKind, GrepglassError
-from grepglass.search.harnesses.kit.file_types import (
-    ATTACHED,
-    is_mostly_controls,
-)
+from grepglass.search.harnesses.kit.file_types import ATTACHED, is_mostly_controls
 from grepglass.search.harnesses.kit.folders import leads_to_folder, with_linked_entries
 from grepglass.search.harnesses.kit.reading import guess_and_decode, hide_and_refuse
 from grepglass.search.harnesses.openhands.cut import (
@@ -29,7 +26,7 @@ from grepglass.search.pipeline.selection import Selection
 from grepglass.search.pipeline.source import Hit, split
 from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import TrackedText, joined, quote
-from grepglass.search.scope.area import Scope
+from grepglass.search.scope.area import WITHOUT_IGNORE_FILES
 from grepglass.search.scope.inventory import EntryKinds
 from grepglass.search.scope.text import UTF16_MARKS, file_status, head_of, looks_binary
 
@@ -38,7 +35,6 @@ _MEGABYTE = 1024 * 1024
 _MOST_MEGABYTES = 10
 _SNIFF_BYTES = 1024
 _CONTROL_BYTES = bytes(range(8))
-_NO_IGNORE_RULES = Scope(gitignore=False, ignore_files=())
 _MISNUMBERED = Flag(FlagKind.MISLEADING, "the line numbers after the cut are wrong")
 _BINARY_GUESS = Flag(
     FlagKind.STAND_IN, "OpenHands guesses at what is binary, and may answer otherwise"
@@ -151,7 +147,7 @@ def _ends(page: Selection[FileLines], size: int | None) -> Iterator[Hit]:
 
 
 def _view_folder(folder: str, shown: str, context: Context) -> Answer:
-    lister = context.with_behaviour(backend=PYTHON, scope=_NO_IGNORE_RULES)
+    lister = context.with_behaviour(backend=PYTHON, scope=WITHOUT_IGNORE_FILES)
     found = lister.files(lister.area(folder, max_depth=2), EntryKinds.ALL)
     rows = []
     for hit in sorted(with_linked_entries(found, folder, lister), key=lambda hit: hit.path):

@@ -3,16 +3,15 @@
 import re
 import secrets
 
-from grepglass.search.harnesses.kit.arguments import coerce_types
-from grepglass.search.harnesses.kit.shell_tool import (
-    shell_tool,
-)
+from grepglass.search.harnesses.kit.arguments import COMMAND, coerce_types
+from grepglass.search.harnesses.kit.logged import number_in
+from grepglass.search.harnesses.kit.shell_tool import shell_tool
 from grepglass.search.harnesses.kit.truncation import last_lines, without_bom
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, MAX_LINES, size_name
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
-from grepglass.search.pipeline.params import Args, Param, Role
+from grepglass.search.pipeline.params import Args, Param
 from grepglass.search.pipeline.tool import Answer, LoggedOutput
 from grepglass.search.pipeline.tracked_text import Text, TrackedText, joined
 from grepglass.search.shell.interpreter import replay
@@ -57,7 +56,7 @@ def _cut(whole: TrackedText, context: Context) -> Text | None:
 
 def _unwrap(text: str) -> LoggedOutput:
     ending = _STATUS.search(text)
-    status = int(ending[1]) if ending and ending[1] else None
+    status = number_in(ending)
     printed, cuts = _CUT.subn("", _STATUS.sub("", text))
     if cuts:
         return LoggedOutput("", printed, status)
@@ -66,7 +65,7 @@ def _unwrap(text: str) -> LoggedOutput:
 
 BASH = shell_tool(
     "bash",
-    (Param("command", role=Role.COMMAND, required=True), Param("timeout", int)),
+    (COMMAND, Param("timeout", int)),
     _run,
     Behaviour(limit=MAX_LINES, output_limit=MAX_BYTES, says_cap=True, says_total=True),
     prepare=coerce_types,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from grepglass.search.harnesses.kit.arguments import coerce_types
+from grepglass.search.harnesses.kit.arguments import PATH, PATTERN, coerce_types
 from grepglass.search.harnesses.kit.folders import LISTING, entries_of, name_with_slash
 from grepglass.search.harnesses.kit.path_checks import require_folder
 from grepglass.search.harnesses.pi import fd, paths, reply_parser
@@ -18,7 +18,7 @@ from grepglass.search.pipeline.tool import Answer, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import quote
 from grepglass.search.scope.globs import escape_glob
 
-_PATH_AND_LIMIT = (Param("path", role=Role.PATH), Param("limit", int, role=Role.LIMIT))
+_PATH_AND_LIMIT = (PATH, Param("limit", int, role=Role.LIMIT))
 
 
 def _under_the_folder(pattern: str, folder: str) -> str:
@@ -72,7 +72,7 @@ def _ls(args: Args, context: Context) -> Answer:
 FIND = Tool(
     "find",
     ToolKind.FIND,
-    (Param("pattern", role=Role.PATTERN, required=True), *_PATH_AND_LIMIT),
+    (PATTERN, *_PATH_AND_LIMIT),
     PiFind(),
     replace(fd.FD, limit=1000, output_limit=MAX_BYTES, says_cap=True, says_total=False),
     offered=False,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from grepglass.search.backends.choice import RIPGREP
 from grepglass.search.backends.matcher import Pattern
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.arguments import coerce_types
+from grepglass.search.harnesses.kit.arguments import PATH, PATTERN, coerce_types
 from grepglass.search.harnesses.kit.path_checks import require_path
 from grepglass.search.harnesses.pi import paths, reply_parser
 from grepglass.search.harnesses.pi.notices import MAX_BYTES, CappedLines
@@ -77,8 +77,8 @@ GREP = Tool(
     "grep",
     ToolKind.GREP,
     (
-        Param("pattern", role=Role.PATTERN, required=True),
-        Param("path", role=Role.PATH),
+        PATTERN,
+        PATH,
         Param("glob", role=Role.GLOB),
         Param("ignoreCase", bool, False, Role.IGNORE_CASE),
         Param("literal", bool, False, Role.LITERAL),

@@ -4,15 +4,10 @@ import base64
 import re
 from collections.abc import Iterable
 
+from grepglass.search.harnesses.kit.logged import number_in
 from grepglass.search.harnesses.pi.log_reader import EntryReader
 from grepglass.search.logs.builder import SessionBuilder
-from grepglass.search.logs.fields import (
-    Record,
-    integer,
-    mapping,
-    mappings,
-    string,
-)
+from grepglass.search.logs.fields import Record, integer, mapping, mappings, string
 from grepglass.search.logs.files import LogFile
 from grepglass.search.logs.format import Home, LogFormat
 from grepglass.search.logs.records import parse_object
@@ -57,7 +52,7 @@ class PiLog(LogFormat):
             text = call.text or ""
             code = _EXIT_CODE.search(text, len(text) - 40) if call.is_error else None
             if code or not call.is_error:
-                call.exit_code = int(code[1]) if code else 0
+                call.exit_code = number_in(code) or 0
             call.total = integer(cut, "totalLines")
             path = string(details, "fullOutputPath")
             call.spill = spill_under(temp_folder(), path, r"pi-bash-\w+\.log") if path else None

@@ -8,6 +8,7 @@ from grepglass.search.harnesses.kit.logged import (
     FAILED,
     exactly,
     fixed_replies,
+    number_in,
     split_footer,
     whole_number,
 )
@@ -81,9 +82,7 @@ def lines(args: Args, text: str, cwd: str, behaviour: Behaviour) -> ParsedReply 
     path, first = absolute(args.get("path"), cwd), first_line(args, behaviour)
     numbered = enumerate(body.split("\n") if body or text == "\n" else (), first)
     rows = tuple(Row(path, number, line.removesuffix("\r")) for number, line in numbered)
-    return ParsedReply(
-        rows, bool(continuation), int(continuation[1]) if continuation and continuation[1] else None
-    )
+    return ParsedReply(rows, bool(continuation), number_in(continuation))
 
 
 def first_line(args: Args, behaviour: Behaviour) -> int:

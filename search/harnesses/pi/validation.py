@@ -4,19 +4,14 @@ import json
 from collections.abc import Callable, Sequence
 
 from grepglass.search.harnesses.kit.arguments import argument_errors, coerce_types
+from grepglass.search.harnesses.kit.wording import type_name
 from grepglass.search.model import Call
 from grepglass.search.pipeline.params import ArgumentError, ArgumentProblem
 from grepglass.search.pipeline.tool import Tool
 
-_VALUE_TYPES = {str: "string", bool: "boolean", list: "array", dict: "object"}
-
 
 def not_found(call: Call) -> str:
     return f"Tool {call.tool} not found"
-
-
-def type_name(kind: type) -> str:
-    return _VALUE_TYPES.get(kind, "number")
 
 
 def validation_report(

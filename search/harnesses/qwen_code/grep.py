@@ -7,13 +7,10 @@ from functools import partial
 from itertools import groupby
 
 from grepglass.search.backends.choice import RIPGREP
-from grepglass.search.backends.javascript import (
-    WHITE_SPACE,
-    JavaScriptSyntaxError,
-    to_python,
-)
+from grepglass.search.backends.javascript import WHITE_SPACE, JavaScriptSyntaxError, to_python
 from grepglass.search.backends.matcher import Matcher, Pattern
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.kit.arguments import PATH, PATTERN
 from grepglass.search.harnesses.kit.fallbacks import fallbacks, first_that_works
 from grepglass.search.harnesses.kit.grep_options import as_tuple
 from grepglass.search.harnesses.kit.ignore_rules import hide_excluded, workspace_rules
@@ -151,12 +148,7 @@ def _answer(args: Args, context: Context, total: int, rows: TrackedText, notice:
 BY_RIPGREP = Tool(
     "grep_search",
     ToolKind.GREP,
-    (
-        Param("pattern", role=Role.PATTERN, required=True),
-        Param("path", role=Role.PATH),
-        Param("glob", role=Role.GLOB),
-        Param("limit", int, role=Role.LIMIT, minimum=1),
-    ),
+    (PATTERN, PATH, Param("glob", role=Role.GLOB), Param("limit", int, role=Role.LIMIT, minimum=1)),
     _run_ripgrep,
     Behaviour(
         backend=RIPGREP,

@@ -4,10 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from grepglass.search.backends.choice import PYTHON
 from grepglass.search.errors import ErrorKind
+from grepglass.search.harnesses.kit.arguments import PATH, PATTERN
 from grepglass.search.harnesses.kit.folders import leads_to_folder
 from grepglass.search.harnesses.kit.ignore_rules import hide_excluded, workspace_rules
 from grepglass.search.harnesses.kit.path_checks import require_folder
@@ -16,6 +16,7 @@ from grepglass.search.harnesses.kit.path_globs import (
     npm_search,
     npm_walk_key,
     recent_first,
+    unless_named,
 )
 from grepglass.search.harnesses.qwen_code.ignoring import IGNORE_FILES, LISTING_SCOPE
 from grepglass.search.harnesses.qwen_code.paths import WORKSPACE, searched_path, truncation_notice
@@ -68,10 +69,7 @@ def _glob(args: Args, context: Context) -> Answer:
 def _list(args: Args, context: Context) -> Answer:
     typed = args["path"]
     folder = _listed_folder(typed, context)
-    unwanted = [glob.replace("[", "[[]") for glob in args["ignore"] or () if isinstance(glob, str)]
-
-    def accepts(path: str) -> bool:
-        return not any(fnmatchcase(os.path.basename(path), glob) for glob in unwanted)
+    accepts = unless_named(args["ignore"] or ())
 
     def is_folder(path: str) -> bool:
         return leads_to_folder(path, context)
@@ -137,7 +135,7 @@ _LISTING = Behaviour(
 GLOB = Tool(
     "glob",
     ToolKind.FIND,
-    (Param("pattern", role=Role.PATTERN, required=True), Param("path", role=Role.PATH)),
+    (PATTERN, PATH),
     _glob,
     replace(_LISTING, stands_in_for="npm glob", case=CaseSensitivity.INSENSITIVE, says_total=True),
     parse_reply=parse_glob,

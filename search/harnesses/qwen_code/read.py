@@ -16,6 +16,7 @@ from grepglass.search.harnesses.kit.file_types import (
 from grepglass.search.harnesses.kit.ignore_rules import workspace_rules
 from grepglass.search.harnesses.kit.path_checks import require_file
 from grepglass.search.harnesses.kit.reading import (
+    PAST_END,
     count_split_lines,
     guess_and_decode,
     hide_and_refuse,
@@ -25,22 +26,16 @@ from grepglass.search.harnesses.kit.truncation import fill_with_lines
 from grepglass.search.harnesses.qwen_code.cut import start_of_line
 from grepglass.search.harnesses.qwen_code.ignoring import OWN_RULES
 from grepglass.search.harnesses.qwen_code.reply_parser import parse_file
-from grepglass.search.model import Cause, Flag, FlagKind
+from grepglass.search.model import Cause
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.cuts import Measure
 from grepglass.search.pipeline.params import Args, Param, Role
 from grepglass.search.pipeline.tool import Answer, Refusal, Tool, ToolKind
 from grepglass.search.pipeline.tracked_text import Text, joined, quote
-from grepglass.search.scope.text import (
-    MAX_IN_MEMORY,
-    UTF8_MARK,
-    UTF16_MARKS,
-    file_status,
-)
+from grepglass.search.scope.text import MAX_IN_MEMORY, UTF8_MARK, UTF16_MARKS, file_status
 
 _CUT_MARK = "... [truncated]"
-_PAST_END = Flag(FlagKind.MISLEADING, "names a range past the end of the file")
 _BINARY = BinaryGuard(
     4096,
     text_extensions=extensions("txt md log csv html css js ts svg"),
@@ -99,7 +94,7 @@ def _lines(args: Args, context: Context, path: str, size: int) -> Answer:
     return Answer(
         header + joined(kept),
         says_capped=end < len(lines) or overflowing is not None or not start,
-        flags=(_PAST_END,) if start >= total else (),
+        flags=(PAST_END,) if start >= total else (),
         next_args={"offset": behaviour.offset_of(end + 1)},
     )
 

@@ -5,20 +5,14 @@ import re
 
 from grepglass.search.backends.javascript import WHITE_SPACE
 from grepglass.search.errors import ErrorKind
-from grepglass.search.harnesses.kit.shell_tool import (
-    shell_tool,
-    split_at_cut,
-)
+from grepglass.search.harnesses.kit.arguments import COMMAND
+from grepglass.search.harnesses.kit.shell_tool import shell_tool, split_at_cut
 from grepglass.search.harnesses.qwen_code.cut import SEPARATOR, cut_to_ends
 from grepglass.search.harnesses.qwen_code.reply_parser import without_preamble
 from grepglass.search.pipeline.behaviour import Behaviour
 from grepglass.search.pipeline.context import Context
 from grepglass.search.pipeline.params import Args, Param, Role
-from grepglass.search.pipeline.tool import (
-    Answer,
-    LoggedOutput,
-    Refusal,
-)
+from grepglass.search.pipeline.tool import Answer, LoggedOutput, Refusal
 from grepglass.search.shell.interpreter import replay
 from grepglass.search.shell.settings import ShellSettings
 
@@ -53,10 +47,7 @@ def _unwrap(text: str) -> LoggedOutput | None:
 
 RUN_SHELL_COMMAND = shell_tool(
     "run_shell_command",
-    (
-        Param("command", role=Role.COMMAND, required=True),
-        Param("directory", role=Role.WORKDIR, absolute=True),
-    ),
+    (COMMAND, Param("directory", role=Role.WORKDIR, absolute=True)),
     _run,
     Behaviour(output_limit=30_000, says_cap=True, says_total=False),
     shell=_SHELL,

@@ -5,6 +5,9 @@ import os
 import re
 from collections.abc import Callable
 
+from more_itertools import split_at
+
+from grepglass.search.shell.globbing import WILDCARD
 from grepglass.search.shell.invocation import Execution, Invocation, exiting
 from grepglass.search.shell.program import SILENT, Program, ProgramRunner
 from grepglass.search.shell.syntax.nodes import NotReplayed
@@ -22,7 +25,6 @@ _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     f"-{name}": getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")
 }
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
-_WILDCARD = re.compile(r"[*?\[]")
 _NOT_MODELLED = f"a test is replayed only on text, on numbers, or with {', '.join(_PATH_TESTS)}"
 
 
@@ -36,9 +38,12 @@ def _single_brackets(call: Invocation) -> Execution:
 
 def _double_brackets(call: Invocation) -> Execution:
     """`&&` binds more tightly than `||`. A comparison with a glob is not modelled."""
-    alternatives = [_split(words, "&&") for words in _split(_before(call, "]]"), "||")]
+    alternatives = [
+        list(split_at(words, lambda word: word == "&&"))
+        for words in split_at(_before(call, "]]"), lambda word: word == "||")
+    ]
     for words in (words for tests in alternatives for words in tests):
-        if words[-2:-1] in (["="], ["=="], ["!="]) and _WILDCARD.search(words[-1]):
+        if words[-2:-1] in (["="], ["=="], ["!="]) and WILDCARD.search(words[-1]):
             raise NotReplayed("a glob in [[ ]] is not modelled")
     return _status_for(any(all(_is_true(call, each) for each in tests) for tests in alternatives))
 
@@ -64,16 +69,6 @@ def _before(call: Invocation, closing: str) -> list[str]:
     if call.command.paths[-1:] != [closing]:
         raise NotReplayed(_NOT_MODELLED)
     return call.command.paths[:-1]
-
-
-def _split(words: list[str], separator: str) -> list[list[str]]:
-    groups: list[list[str]] = [[]]
-    for word in words:
-        if word == separator:
-            groups.append([])
-        else:
-            groups[-1].append(word)
-    return groups
 
 
 def _status_for(is_true: bool) -> Execution:

@@ -50,7 +50,7 @@ def _ls(call: Invocation) -> Execution:
         raise NotReplayed("ls's colours are not modelled")
     flags, env = portable_flags(command, _FLAGS, "--color"), {}
     if call.on_terminal:  # These go through the environment, as only GNU's ls has flags for them.
-        env = {"QUOTING_STYLE": "shell-escape", "COLUMNS": str(call.shell.columns)}
+        env = {"QUOTING_STYLE": "shell-escape", "COLUMNS": "80"}
         flags += [] if command.has("-l", "-1") else ["-C"]
     done = run_utility(
         call, ["ls", *flags, *_flags_for_mounts(call, tops), "--", *command.paths], env=env

@@ -7,16 +7,10 @@ from typing import NamedTuple
 
 from grepglass.search.model import Span
 from grepglass.search.shell.syntax.flags import Argument, ParsedFlag
-from grepglass.search.shell.syntax.nodes import (
-    NotReplayed,
-    Redirect,
-    RedirectKind,
-    Word,
-)
+from grepglass.search.shell.syntax.nodes import NotReplayed, Redirect, RedirectKind, Word
 
 _COUNT = re.compile(r"\d{1,18}", re.ASCII)
 _PATTERN_FLAGS = ("--regexp", "--expression")
-_TO_A_FILE = (RedirectKind.OUT_TO_FILE, RedirectKind.OUT_APPENDED)
 
 
 class RedirectedFile(NamedTuple):
@@ -123,7 +117,7 @@ class ParsedCommand:
         return [
             RedirectedFile(redirect.target.text, redirect.kind is RedirectKind.OUT_APPENDED)
             for redirect in self.redirects
-            if redirect.kind in _TO_A_FILE
+            if redirect.kind.saves_output
         ]
 
     @property

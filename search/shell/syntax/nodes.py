@@ -66,6 +66,10 @@ class RedirectKind(Enum):
     """The redirection's target is the document's text."""
     OTHER = auto()
 
+    @property
+    def saves_output(self) -> bool:
+        return self in (RedirectKind.OUT_TO_FILE, RedirectKind.OUT_APPENDED)
+
 
 class Redirect(NamedTuple):
     kind: RedirectKind

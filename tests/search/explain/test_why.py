@@ -1,6 +1,7 @@
 """Each cause is found by experiment, and each remedy really shows the target."""
 
 import gzip
+import shutil
 import unicodedata
 
 import pytest
@@ -322,3 +323,12 @@ def test_what_git_skips_is_not_put_down_to_the_harness(tree):
     assert (nested.cause, untracked.cause) == ("excluded", "excluded")
     assert nested.sentence.startswith("lib/a.c:1 is in a submodule")
     assert untracked.sentence.startswith("git does not track new.c:1")
+
+
+def test_without_ripgrep_our_own_remedy_does_not_need_it(tree, tmp_path, monkeypatch):
+    root = tree({".gitignore": "dist/\n", "dist/out.js": "retry()\n"}, git=True)
+    for name in ("git", "grep"):
+        (tmp_path / name).symlink_to(shutil.which(name))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    remedy = why(Engine(root), Call("grep", {"pattern": "retry"}), "dist/out.js:1").remedy
+    assert remedy.args["command"] == "grep -rnE retry dist/out.js"

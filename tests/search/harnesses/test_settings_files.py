@@ -189,6 +189,12 @@ def test_a_deny_rule_sees_through_a_wrapper(agent, prefix, rule):
     assert reply.text == f"Permission to use Bash with command {command} has been denied."
 
 
+def test_a_deny_rule_may_name_the_wrapper_itself(agent):
+    claude = agent("claude-code", {"a.py": WORD} | denying("Bash(env:*)"))
+    assert claude("Bash", command="env X=1 head a.py").error.kind is ErrorKind.REFUSED
+    assert claude("Bash", command="head a.py").shown == 1
+
+
 def test_ugrep_ignores_the_locale_and_a_wrapper_runs_the_systems_grep(agent):
     claude = agent("claude-code.shell-search", {"a.txt": "café\n"})
     assert claude("Bash", command="LC_ALL=C grep '^caf.$' a.txt").text == "café"

@@ -140,6 +140,6 @@ def test_the_terminal_cuts_the_middle_and_counts_no_match_as_a_failure(hermes):
     assert "[OUTPUT TRUNCATED - " in fields(reply)["output"]
     assert (reply.total, reply.results[-1].line) == (9000, 9000)
     assert all(row.text == f"line {row.line}" for row in agent.parse_reply(reply).rows)
-    *_, third = (agent("terminal", command=f"grep {word} a.txt") for word in "xyz")
+    *_, third = (agent("terminal", command=f"X=1 /bin/grep {word} a.txt") for word in "xyz")
     assert fields(third)["exit_code_meaning"] == "No matches found (not an error)"
     assert "same_tool_failure_warning; count=3" in third.text
