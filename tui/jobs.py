@@ -13,6 +13,7 @@ from textual.dom import DOMNode
 from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.errors import ErrorKind, GrepglassError
 from grepglass.tui.drawing import notify
+from grepglass.tui.priority import YieldingToken
 
 T = TypeVar("T")
 OnError = Callable[[GrepglassError], object]
@@ -89,7 +90,7 @@ class Job:
     ) -> None:
         """Do as `run` does, but call `on_result` for each value that the work yields."""
         self.cancel()
-        self._token = token = CancelToken()
+        self._token = token = YieldingToken()
         app = self._owner.app
         jobs = jobs_of(app)
 

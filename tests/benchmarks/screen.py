@@ -224,4 +224,6 @@ async def big_file(folder):
 
 
 if __name__ == "__main__":
-    asyncio.run(globals()[sys.argv[1]](*sys.argv[2:]))
+    from grepglass.tui.priority import run_with_priority
+
+    run_with_priority(globals()[sys.argv[1]](*sys.argv[2:]))

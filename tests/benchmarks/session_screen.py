@@ -111,4 +111,6 @@ def measure(trees=None):
 
 
 if __name__ == "__main__":
-    asyncio.run(touring(*sys.argv[1:]))
+    from grepglass.tui.priority import run_with_priority
+
+    run_with_priority(touring(*sys.argv[1:]))

@@ -98,11 +98,12 @@ def keep_responsive() -> None:
 def run(app: "GrepglassApp") -> int:
     """Run an app until it quits, and give its exit status."""
     from grepglass.tui.jobs import jobs_of
+    from grepglass.tui.priority import run_with_priority
 
     keep_responsive()
     jobs = jobs_of(app)
     try:
-        app.run()
+        run_with_priority(app.run_async())
     finally:
         jobs.stop()
     for traceback in jobs.tracebacks:
