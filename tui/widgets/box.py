@@ -5,12 +5,13 @@ from textual.widget import Widget
 
 from grepglass.themes import stylesheet
 from grepglass.tui.drawing import MUTED, plain
+from grepglass.tui.widgets.sized import Sized
 
 _CORNERS_WIDTH = 6
 _SHORTEST_TITLE = 12
 
 
-class Box(Widget):
+class Box(Sized):
     """Its border is bright while it holds the focus, or while it has the class `-active`."""
 
     DEFAULT_CSS = stylesheet("box")

@@ -15,6 +15,7 @@ from textual.strip import Strip
 from textual.style import Style
 
 from grepglass.themes import stylesheet
+from grepglass.tui.widgets.sized import Sized
 
 T = TypeVar("T")
 
@@ -30,7 +31,7 @@ def cursor_bindings() -> list[BindingType]:
     return [Binding(key, f"move_cursor('{key}')", show=False) for key in keys]
 
 
-class LineView(ScrollView, can_focus=True):
+class LineView(ScrollView, Sized, can_focus=True):
     """A scrolling list with a cursor in its first column. Subclasses define `line`."""
 
     DEFAULT_CSS = stylesheet("lines")

@@ -7,7 +7,6 @@ from functools import partial
 from textual import events
 from textual.content import Content
 from textual.strip import Strip
-from textual.widget import Widget
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.logs import Message
@@ -23,6 +22,7 @@ from grepglass.tui.panes.sessions.pages.events import event_pages
 from grepglass.tui.panes.sessions.pages.page import MakePages, Page
 from grepglass.tui.panes.sessions.progress import Progress
 from grepglass.tui.panes.sessions.views.view import ROOMY_ROWS, Destination, InTimeline, View
+from grepglass.tui.widgets.sized import Sized
 
 _MOST_PARTS = 200
 _PAUSE_BETWEEN_STEPS = 0.1
@@ -36,7 +36,7 @@ _EXPLANATIONS = {
 }
 
 
-class CurveView(Widget):
+class CurveView(Sized):
     """The curve, which stands above the Context view's list."""
 
     ALLOW_SELECT = False
