@@ -22,8 +22,9 @@ from grepglass.search.sessions.trees.files import SessionTree
 _LARGEST_FILE = 1_000_000
 _RECORDS = re.compile(
     r"\.(jsonl|ndjson|patch|diff|csv|tsv)$|(^|/)\.?(plans?|planning|specs?|adrs?)[/-].*\.mdx?$"
-    r"|(^|[/_-])(?i:plan)\.mdx?$"
+    r"|((^|[/_-])(?i:plan)|\d{4}-\d\d-\d\d.*)\.mdx?$"
 )
+"""Data, and documents that tell of one day: plans, decisions, and any with a date in its path."""
 
 
 @lru_cache(maxsize=8192)

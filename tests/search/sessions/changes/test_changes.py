@@ -111,6 +111,7 @@ class TestWhichPlacesAreUses:
             ("CHANGELOG.md", "Added pay_bill.", False),
             ("docs/plans/pay.md", "Write pay_bill.", False),
             ("docs/tax-plan.md", "Write pay_bill.", False),
+            ("reviews/2026-04-06-bugs.md", "Write pay_bill.", False),
             ("dist/run.py", "pay_bill(1)", False),
             ("logs/chat.jsonl", '"pay_bill"', False),
         ],
