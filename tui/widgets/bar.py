@@ -14,8 +14,14 @@ class Bar(Widget):
 
     def __init__(self, draw: Callable[[int], Content], *, id: str | None = None) -> None:
         super().__init__(id=id)
-        self._draw = draw
+        self._draw, self._drawn = draw, Content()
         self.set_reactive(Widget.auto_links, False)
 
+    def redraw(self) -> None:
+        """Repaint it only if its text has changed."""
+        if self.size.width and not self._draw(self.size.width).is_same(self._drawn):
+            self.refresh()
+
     def render(self) -> Content:
-        return self._draw(self.size.width)
+        self._drawn = self._draw(self.size.width)
+        return self._drawn

@@ -11,7 +11,7 @@ SIDE_BY_SIDE_COLUMNS = 100
 _LEAST_PERCENT, _MOST_PERCENT = 20, 80
 _LEAST_VIEWER_ROWS = 7
 _ROWS_KEPT_FOR_PANES = 20
-_SHORT_PANE_SHARE = 0.55
+_ROOMY_VIEWER_ROWS, _ROOMY_VIEWER_SHARE = 14, 0.45
 
 
 class SplitView(Container):
@@ -57,7 +57,8 @@ class SplitView(Container):
     def _lay_out(self) -> None:
         has_viewer, is_focused, is_full, rows_needed = self._wishes
         rows, is_narrow = self.size.height, self.app.size.width < SIDE_BY_SIDE_COLUMNS
-        is_short = rows_needed is not None and rows_needed <= rows * _SHORT_PANE_SHARE
+        roomy = min(_ROOMY_VIEWER_ROWS, rows * _ROOMY_VIEWER_SHARE)
+        is_short = rows_needed is not None and rows - rows_needed >= roomy
         width = height = "100%"
         if has_viewer and is_narrow:
             panes_rows = min(rows_needed or rows, max(_ROWS_KEPT_FOR_PANES, rows * 3 // 5))

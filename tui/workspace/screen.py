@@ -198,7 +198,7 @@ class Workspace(Screen[None]):
     def _update_pane(self) -> None:
         """Give the pane in front its engine, first opening the lens's files if it needs them."""
         pane, lens = self.pane, self.lens
-        self._header.refresh()
+        self._header.redraw()
         self._lens_bar.refresh()
         self._opening_lens.cancel()
         if self.tab.takes_lens and lens and lens is not self._searched_lens:

@@ -17,7 +17,7 @@ from grepglass.tui.workspace.screen import Workspace
 
 _QUIET_TURNS = 6
 _LONGEST_WAIT_SECONDS = 0.5
-_CURSOR_KEYS = frozenset({"up", "down", "pageup", "pagedown"})
+_CURSOR_KEYS = frozenset({"up", "down", "left", "right", "pageup", "pagedown"})
 
 
 class TypeAhead:

@@ -8,6 +8,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from math import inf
 from typing import Literal, NamedTuple
 
 from grepglass.search.cancel import CancelToken
@@ -71,6 +73,7 @@ class FileMap:
         self._counted = sorted({*self._named, *self._touched})
         self._moments: dict[str, Sequence[int]] = {}
         self._files: dict[tuple[str, int], MappedFile] = {}
+        self._last: MapAtCall | None = None
 
     def entries_of(self, folder: str) -> list[str]:
         """The paths of a folder's own folders, and then of its own files."""
@@ -97,20 +100,39 @@ class FileMap:
 
     def file(self, path: str, before: int | None) -> MappedFile:
         """It is the same object until a call bears on the file."""
-        if (moments := self._moments.get(path)) is None:
-            moments = self._moments[path] = self._moments_of(path)
+        moments = self._moments_of(path)
         moment = moments[bisect_right(moments, before) - 1 if before else -1]
         if (path, moment) not in self._files:
             self._files[path, moment] = self._mapped(path, moment)
         return self._files[path, moment]
 
     def at(self, before: int | None, cancel: CancelToken) -> "MapAtCall":
-        rest = self._seen.rest(before).seen
-        standings = []
-        for path in self._counted:
+        """Only the files that a call has touched since the last map are looked at again."""
+        rest, last = self._seen.rest(before).seen, self._last
+        standings: list[_Standing] = [rest] * len(self._counted)
+        stale: Iterable[int] = range(len(standings))
+        if last and last.rest is rest:
+            standings, stale = list(last.standings), self._changed_between(last.before, before)
+        for index in stale:
             cancel.check()
-            standings.append(self._standing(path, before, rest))
-        return MapAtCall(self._paths, self._counted, standings, rest)
+            standings[index] = self._standing(self._counted[index], before, rest)
+        self._last = totals = MapAtCall(before, self._paths, self._counted, standings, rest)
+        return totals
+
+    def _changed_between(self, *calls: int | None) -> set[int]:
+        ends = sorted(bisect_left(self._changes, ((call or inf) + 1,)) for call in calls)
+        return {index for _, index in self._changes[slice(*ends)]}
+
+    @cached_property
+    def _changes(self) -> list[tuple[float, int]]:
+        """Each moment at which a counted file's standing may change, with that file's index."""
+        changes: list[tuple[float, int]] = []
+        for index, path in enumerate(self._counted):
+            if path in self._named:
+                changes += ((moment, index) for moment in self._moments_of(path))
+            if hidden_by := self._first_hidden_by.get(path):
+                changes.append((hidden_by + 1, index))
+        return sorted(changes)
 
     def _standing(self, path: str, before: int | None, rest: Seen) -> _Standing:
         file = self.file(path, before) if path in self._named else None
@@ -120,15 +142,18 @@ class FileMap:
             return "hidden"
         return "absent" if file and file.is_absent else state
 
-    def _moments_of(self, path: str) -> list[int]:
-        moments = {1, *self._seen.moments_of(path)}
-        if use := self._uses.get(path):
-            moments.update((read.stay.entered for read in use.reads), (n + 1 for n in use.edits))
-        return sorted(moments)
+    def _moments_of(self, path: str) -> Sequence[int]:
+        if path not in self._moments:
+            moments = {1, *self._seen.moments_of(path)}
+            if use := self._uses.get(path):
+                moments.update(read.stay.entered for read in use.reads)
+                moments.update(call + 1 for call in use.edits)
+            self._moments[path] = sorted(moments)
+        return self._moments[path]
 
     def _mapped(self, path: str, moment: int) -> MappedFile:
         states = self._seen.of(path, moment)
-        versions = (self._seen.of(path, other) for other in (*self._moments[path], None))
+        versions = (self._seen.of(path, other) for other in (*self._moments_of(path), None))
         is_absent = not (states.is_whole or states.lines) and any(v.is_whole for v in versions)
         if not (use := self._uses.get(path)):
             return MappedFile(states, is_absent=is_absent)
@@ -141,9 +166,10 @@ class FileMap:
 class MapAtCall:
     """The folders' totals at one moment. It reads no file."""
 
+    before: int | None
     _paths: Sequence[str]
     _counted: Sequence[str]
-    _standings: Sequence[_Standing]
+    standings: Sequence[_Standing]
     rest: Seen
     """The state of the files that the log does not name."""
 
@@ -155,7 +181,7 @@ class MapAtCall:
         return FolderTotals({state: counts[state] for state in Seen}, counts["hidden"])
 
     def _counts_of(self, entry: str) -> Counter[_Standing]:
-        counts = Counter(standings := self._standings[slice(*_span_of(entry, self._counted))])
+        counts = Counter(standings := self.standings[slice(*_span_of(entry, self._counted))])
         counts[self.rest] += len(range(*_span_of(entry, self._paths))) - len(standings)
         return counts
 

@@ -60,7 +60,7 @@ class Head(Box):
         elif is_running:
             state = plain("● running", GOOD) + " · " + state
         self.set_title(session.title or session.id, state)
-        self._sparkline.refresh()
+        self._sparkline.redraw()
 
     def show_warning(self, warning: str) -> None:
         """It covers the agent's name until the next progress."""

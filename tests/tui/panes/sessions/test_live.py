@@ -105,7 +105,8 @@ async def test_the_recent_sessions_are_this_projects_and_open_on_enter(home, roo
     healthy(root, "Somewhere else", session_id="far", cwd="/srv/other").write(home)
     async with running(root) as user:
         recent = user.pane.recent
-        assert not (recent.display or recent.open_selected())
+        assert "None yet" in text_in(user, recent)
+        assert not recent.open_selected()
         misled(root, session_id="earlier").write(home)
         recent.poll()
         await user.settle()

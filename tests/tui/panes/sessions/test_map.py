@@ -26,7 +26,7 @@ def map_of(audit, more=()):
 
 def test_a_folders_totals_agree_with_the_state_of_each_file_at_every_call(audit):
     files = map_of(audit)
-    for before in (*range(1, 7), None):
+    for before in (*range(1, 7), None, 2, 5, 4, 3, None, 1):
         for folder in (ROOT, "shop/", "docs/"):
             states = [audit.seen.of(path, before).state.seen for path in files.files_in(folder)]
             totals = files.at(before, CancelToken()).totals_of(folder)

@@ -422,3 +422,24 @@ async def test_a_file_is_not_known_both_on_the_map_and_on_its_page(engine, home,
         await user.click("AGENTS.md")
         assert selected(user).startswith("AGENTS.md ????")
         assert detail(user).startswith("AGENTS.md not known")
+
+
+@app_test
+async def test_a_change_opens_at_its_own_lines_and_a_deep_path_keeps_its_name(engine, home, root):
+    deep = "shop/services/payments/providers/legacy/gateways/nightly_refunds.py"
+    (root / deep).parent.mkdir(parents=True)
+    (root / deep).write_text("from shop.fees import fee_of\n\nfee_of(1)\n")
+    old = "RATE = 1\n" + "\n" * 60 + "def fee_of(order):\n    return 0\n"
+    (root / "shop/fees.py").write_text(old)
+    commit_all(root, -60)
+    new = "import math\n" + old.replace("fee_of", "charge_of")
+    log = Log(root, "Rename fee_of").edits("shop/fees.py", old, new).says("It is renamed.")
+    async with driving(app_on(engine, log.write(home))) as user:
+        assert "left behind a use at nightly_refunds.py:1" in listed(user)
+        while "fee_of → charge_of" not in selected(user):
+            await user.press("down")
+        assert "+ def charge_of(order):" in detail(user)
+        assert user.pane.session.detail.view.place.line == 63
+        await user.press("2", "end")
+        assert "+ import math" in detail(user)
+        assert "updated successfully" not in detail(user)

@@ -24,11 +24,12 @@ _MOST_FILES = 20
 class _Diff:
     """Collects the lines of a page, one file after another."""
 
-    def __init__(self, width: int, before: int | None) -> None:
-        """`before` is the moment of the new side."""
-        self._width, self._before = width, before
+    def __init__(self, width: int, before: int | None, wanted: Place | None = None) -> None:
+        """`before` is the moment of the new side, and `wanted` a line of the old one to open at."""
+        self._width, self._before, self._wanted = width, before, wanted
         self.lines: list[OutlineLine] = []
         self.first_change: int | None = None
+        self._wanted_change: int | None = None
         self.counts = {"+": 0, "-": 0, " ": 0}
         self.codes: list[tuple[CodeText, int]] = []
 
@@ -44,6 +45,8 @@ class _Diff:
         for step in steps:
             kind, old_start, old_stop, start, stop = step
             if kind != "equal":
+                if self._wanted_change is None and self._is_wanted(path, old_stop):
+                    self._wanted_change = len(self.lines)
                 self._add("-", old, range(old_start, old_stop), digits)
                 self._add("+", new, range(start, stop), digits)
                 continue
@@ -79,8 +82,13 @@ class _Diff:
         state = plain(f"+{added:,}", GOOD) + " " + plain(f"−{removed:,}", _REMOVED)
         name = paths[0] if len(paths) == 1 else counted(len(paths), "file")
         title = path_title(name, self._width - state.cell_length)
-        page = Page(title, state, self.lines, note, self.first_change or 0, footer)
+        focus = self._wanted_change or self.first_change or 0
+        page = Page(title, state, self.lines, note, focus, footer)
         return then_coloured(page, self.codes, cancel)
+
+    def _is_wanted(self, path: str, last_line: int) -> bool:
+        wanted = self._wanted
+        return wanted is not None and wanted.path == path and (wanted.line or 0) <= last_line
 
     def _add(self, sign: str, code: CodeText, indexes: range, digits: int) -> None:
         if indexes and sign != " " and self.first_change is None:
@@ -104,11 +112,24 @@ def changed_paths(audit: Audit, call: AuditedCall) -> Sequence[str]:
     return known or [call.name_of(path) for path in call.logged.edited]
 
 
+def logged_changes(call: AuditedCall, width: int) -> Sequence[OutlineLine]:
+    """The diff of a call's edits as the log holds them, from the first line that changed."""
+    diff = _Diff(width, None)
+    for edit in call.logged.edits:
+        diff.add_logged(edit)
+    return () if diff.first_change is None else diff.lines[diff.first_change :]
+
+
 def call_diff_pages(
-    audit: Audit, call: AuditedCall, note: Sequence[OutlineLine], width: int, cancel: CancelToken
+    audit: Audit,
+    call: AuditedCall,
+    note: Sequence[OutlineLine],
+    width: int,
+    cancel: CancelToken,
+    wanted: Place | None = None,
 ) -> Iterator[Page]:
     """The files are compared only if replaying the call gives a change. The log is the fallback."""
-    paths, diff = changed_paths(audit, call), _Diff(width, call.number + 1)
+    paths, diff = changed_paths(audit, call), _Diff(width, call.number + 1, wanted)
     footer = f"what call {call.number} changed"
     if not _add_files(diff, audit, paths, call.number, call.number + 1):
         footer += ", as logged"

@@ -16,6 +16,7 @@ from grepglass.tui.panes.sessions.event_lines import (
 )
 from grepglass.tui.panes.sessions.outline import BLANK, OutlineLine, heading, paragraph
 from grepglass.tui.panes.sessions.pages.code import text_rows
+from grepglass.tui.panes.sessions.pages.diffs import logged_changes
 from grepglass.tui.panes.sessions.pages.page import Page
 
 _TALLEST_BOX = 80
@@ -60,11 +61,11 @@ def _lines_of(event: AuditedCall | Message, width: int) -> Iterator[OutlineLine]
         return
     command = short_title(event, width).plain
     yield from paragraph(command, width, f"bold {FAINT}", most_lines=_ROWS_OF_A_COMMAND)
-    if output := output_of(event)[: width * (_ROWS_OF_A_REPLY + 1)].strip():
-        rows = text_rows(output, width, FAINT)
-        yield from islice(rows, _ROWS_OF_A_REPLY)
-        if next(rows, None):
-            yield from paragraph("…", width, FAINT)
+    output = output_of(event)[: width * (_ROWS_OF_A_REPLY + 1)].rstrip().lstrip("\n")
+    rows = iter(logged_changes(event, width) or (text_rows(output, width, FAINT) if output else ()))
+    yield from islice(rows, _ROWS_OF_A_REPLY)
+    if next(rows, None):
+        yield from paragraph("…", width, FAINT)
 
 
 def _agent_of(event: AuditedEvent) -> str | None:

@@ -161,7 +161,7 @@ class FilesView(View):
             name = name if own.audit.tree else "the files in the log"
             rows = list(FileTree(own.files, choices, self.size.height, missed).rows(name))
         longest = max((2 * row.depth + len(row.name) for row in rows if row.key), default=0) + 4
-        room = min(width - _NOTE_WIDTH - _NARROWEST_STRIP - 2, max(_ROOMY_NAME, width * 2 // 5))
+        room = min(width - _NOTE_WIDTH - _NARROWEST_STRIP - 2, max(_ROOMY_NAME, width // 2))
         name_width = min(max(longest, _ROOMY_NAME * 2 // 3), room)
         for row in rows:
             is_touched = not row.is_rest and bool(own.files.touched_in(row.entry))

@@ -31,7 +31,7 @@ from grepglass.tui.panes.sessions.outline import (
     paragraph,
     wrapped_words,
 )
-from grepglass.tui.panes.sessions.pages.diffs import session_diff_pages
+from grepglass.tui.panes.sessions.pages.diffs import call_diff_pages, session_diff_pages
 from grepglass.tui.panes.sessions.pages.events import event_pages
 from grepglass.tui.panes.sessions.pages.files import file_pages
 from grepglass.tui.panes.sessions.pages.page import MakePages, Page, Place
@@ -156,11 +156,7 @@ class ReviewView(View):
             mark = mark_of_seen(row.seen).drawn
         label = " " * (1 + 2 * depth) + mark + " "
         room, style = width - len(label) - 1, style if depth else f"bold {style}"
-        text = row.text
-        if row.path and text.startswith(row.path):
-            name, beside = text.rpartition("/")[2], room - len(row.aside) - 2
-            text = short_path(text, beside if len(name) <= beside else room)
-        parts = wrapped_words(text, room, _MOST_LINES)
+        parts = wrapped_words(_with_short_path(row, room), room, _MOST_LINES + 1)
         lines = [label + plain(parts[0], style)]
         lines += [plain(" " * len(label) + part, style) for part in parts[1:]]
         if len(parts[-1]) + len(row.aside) + 2 <= room:
@@ -190,6 +186,16 @@ def _is_fold(row: ReviewRow) -> bool:
     return row.is_folded and bool(row.children)
 
 
+def _with_short_path(row: ReviewRow, room: int) -> str:
+    """Leave out as many of the path's folders as keep the row on one line, but never its name."""
+    if not row.path:
+        return row.text
+    name, others = row.path.rpartition("/")[2], len(row.text) - len(row.path)
+    widths = room - others - len(row.aside) - 2, room - others
+    width = next((each for each in widths if len(name) <= each), min(room, len(name)))
+    return row.text.replace(row.path, short_path(row.path, width), 1)
+
+
 def _keyed(
     rows: Sequence[ReviewRow],
     above: tuple[str, ...],
@@ -211,7 +217,10 @@ def _row_pages(audit: Audit, row: ReviewRow, width: int, cancel: CancelToken) ->
     # A change is shown as its diff, and a search that was merely cut as its reply.
     is_the_edit = call and not row.finding and row.before == row.call
     is_a_cut = call and call.kind and row.finding and row.finding.kind is FindingKind.CAPPED
-    if call and (is_the_edit or not row.path or (is_a_cut and row.severity is Severity.NOTE)):
+    if call and is_the_edit and row.path:
+        pages = call_diff_pages(audit, call, note, width, cancel, Place(row.path, row.line))
+        yield from with_surroundings(pages, audit, call, width)
+    elif call and (not row.path or (is_a_cut and row.severity is Severity.NOTE)):
         yield from event_pages(audit, call, width, cancel, note)
     elif row.path:
         place = Place(row.path, row.line, row.before)
