@@ -57,6 +57,8 @@ class ClosestCalls:
     replayer: Replayer | None
     cancel: CancelToken
     _runs: dict[AuditedCall, ReplayRun | None] = field(default_factory=dict)
+    _files_to_ask: dict[AuditedCall, set[str]] = field(default_factory=dict)
+    """For a call that has been replayed, the files that it hid lines of or that are in doubt."""
 
     def to(self, place: FilePlace, most: int) -> list[NearCall]:
         """The closest come first. With a tree, the first has a remedy if one is known.
@@ -135,30 +137,24 @@ class ClosestCalls:
         self, call: AuditedCall, place: FilePlace, *, with_remedy: bool = False
     ) -> NearCall | None:
         """None where replay cannot tell: the call is refused, or the line was not there then."""
-        if not (run := self._run_of(call)):
+        if not (then := self._as_it_was(place, call)):
             return None
-        if place.path in run.files.unknown or not (then := self._as_it_was(place, call)):
+        no_match = NearCall(call, _no_match(place), is_replayed=True)
+        is_unrelated = _is_unrelated(call, then)
+        if is_unrelated and place.path not in self._files_to_ask.get(call, {place.path}):
+            return no_match
+        if not (run := self._run_of(call)) or place.path in run.files.unknown:
             return None
-        if self._is_plainly_no_match(call, run.joined.reply, then):
-            return NearCall(call, _no_match(place), is_replayed=True)
+        if (groups := run.joined.reply.groups) is not None:
+            self._files_to_ask[call] = set(run.files.unknown).union(*(g.files() for g in groups))
+            if is_unrelated and not any(g.holds(then.path, then.line, self.cancel) for g in groups):
+                return no_match
         found = explain_miss(call, run, then, self.cancel, with_remedy=with_remedy)
         if then.line != place.line:
             found = replace(
                 found, sentence=f"{found.sentence} That line later became {place.line}."
             )
         return NearCall(call, found, is_replayed=True)
-
-    def _is_plainly_no_match(self, call: AuditedCall, reply: Reply, place: FilePlace) -> bool:
-        """Whether the pattern has nothing to do with the line, so `why` need not experiment."""
-        if call.kind is not ToolKind.GREP or not place.line or reply.groups is None:
-            return False
-        shares_a_name = any(term in place.text.lower() for term in call.request.terms)
-        if call.parsed.failed or (call.is_empty and shares_a_name):
-            return False
-        if call.request.may_match(place.text, in_any_case=True):
-            return False
-        holders = (g for g in reply.groups if g.holds(place.path, place.line, self.cancel))
-        return call.covers(place.path) and not any(holders)
 
     def _run_of(self, call: AuditedCall) -> ReplayRun | None:
         """Replay a call. The latest replays are kept, as a patch's lines lead to the same calls."""
@@ -177,6 +173,16 @@ class ClosestCalls:
         line = self.seen.line_in(place.path, place.line, place.lines, call.number)
         then = lines_in(self.replayer.tree.text_of(place.path, call.number))
         return FilePlace(place.path, line, then) if line else None
+
+
+def _is_unrelated(call: AuditedCall, place: FilePlace) -> bool:
+    """Whether a search of that file has nothing to do with the line, so `why` need not be asked."""
+    if call.kind is not ToolKind.GREP or not place.line or not call.covers(place.path):
+        return False
+    shares_a_name = any(term in place.text.lower() for term in call.request.terms)
+    if call.parsed.failed or (call.is_empty and shares_a_name):
+        return False
+    return not call.request.may_match(place.text, in_any_case=True)
 
 
 def _no_match(place: FilePlace) -> Explanation:
