@@ -16,8 +16,7 @@ from grepglass.search.scope.ignore import has_rules_outside_roots, rule_sources
 from grepglass.search.scope.roots import Roots, ancestors, as_prefix, is_under
 from grepglass.search.scope.rules import FileTypes, ScopeRules, first_exclusion
 from grepglass.search.scope.stamps import WatchedPaths
-from grepglass.search.scope.traversal import EntryKinds as EntryKinds
-from grepglass.search.scope.traversal import Traversal
+from grepglass.search.scope.traversal import EntryKinds as EntryKinds, Traversal
 
 T = TypeVar("T")
 

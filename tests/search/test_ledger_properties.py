@@ -5,8 +5,7 @@ import subprocess
 import tempfile
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from grepglass.search import Call, CancelToken, Engine
 from grepglass.search.harnesses.registry import built_in_profiles

@@ -5,8 +5,7 @@ import tempfile
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from grepglass.search import Call, Engine
 from grepglass.search.explain import why

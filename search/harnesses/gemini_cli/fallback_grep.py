@@ -6,8 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
-from grepglass.search.backends.choice import GIT_GREP
-from grepglass.search.backends.choice import GREP as SYSTEM_GREP
+from grepglass.search.backends.choice import GIT_GREP, GREP as SYSTEM_GREP
 from grepglass.search.backends.javascript import JAVASCRIPT
 from grepglass.search.harnesses.gemini_cli import matches, paths, reply_parser
 from grepglass.search.harnesses.gemini_cli.grep import COMMON_PARAMS

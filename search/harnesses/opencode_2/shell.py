@@ -10,8 +10,7 @@ from grepglass.search.harnesses.kit.arguments import COMMAND
 from grepglass.search.harnesses.kit.logged import NUMBER, number_in
 from grepglass.search.harnesses.kit.shell_tool import REFUSED, shell_tool, without_first_fragment
 from grepglass.search.harnesses.kit.truncation import last_lines
-from grepglass.search.harnesses.opencode.bash import NO_OUTPUT
-from grepglass.search.harnesses.opencode.bash import SHELL as SETTINGS
+from grepglass.search.harnesses.opencode.bash import NO_OUTPUT, SHELL as SETTINGS
 from grepglass.search.harnesses.opencode_2 import paths
 from grepglass.search.harnesses.opencode_2.wording import FAILURE_START, UntypedRefusal, mend
 from grepglass.search.pipeline.behaviour import Behaviour

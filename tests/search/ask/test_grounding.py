@@ -1,5 +1,4 @@
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from grepglass.search.ask.answer import Citation
 from grepglass.search.ask.grounding import ClaimedCitation, UncheckedAnswer, check_citations

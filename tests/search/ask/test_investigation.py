@@ -1,8 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from grepglass.search import CancelToken, Engine, ErrorKind, GrepglassError
 from grepglass.search.ask import chat

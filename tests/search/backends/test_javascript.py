@@ -1,8 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from grepglass.search.backends.javascript import JAVASCRIPT, JavaScriptSyntaxError, to_python
 from grepglass.search.backends.matcher import Pattern

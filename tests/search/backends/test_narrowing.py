@@ -6,8 +6,7 @@ import tempfile
 import time
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from grepglass.search import Call, Engine
 from grepglass.search.backends import change_times, narrowing

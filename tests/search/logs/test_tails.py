@@ -2,16 +2,14 @@ import copy
 import os
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, given, settings, strategies as st
 
 from grepglass.search.errors import GrepglassError
 from grepglass.search.logs import tails
 from grepglass.search.logs.session import Clearing, Compaction, SkipReason
 from grepglass.search.sessions.loading import reload_session
 
-from support import claude_logs as claude
-from support import codex_logs as codex
+from support import claude_logs as claude, codex_logs as codex
 from support.logs import PI_TRANSCRIPT, lines, load, outline, pi_call, pi_log, transcript, write
 
 SUBAGENT = {"isSidechain": True, "agentId": "a1"}

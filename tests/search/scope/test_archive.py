@@ -13,8 +13,7 @@ from pathlib import Path
 
 import pytest
 import zstandard
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from grepglass.search import Engine
 from grepglass.search.errors import ErrorKind, GrepglassError

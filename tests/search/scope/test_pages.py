@@ -1,8 +1,7 @@
 from io import BytesIO
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from grepglass.search import GrepglassError
 from grepglass.search.scope.pages import PAGE_BYTES, PagedFile, open_text

@@ -3,8 +3,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from rank_bm25 import BM25Okapi
 
 from grepglass.search.semantic.bm25 import Bm25, FileField, SegmentedField, scores_within_file

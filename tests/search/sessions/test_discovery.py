@@ -4,8 +4,7 @@ import time
 import zipfile
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from grepglass.search.errors import GrepglassError
 from grepglass.search.logs import records

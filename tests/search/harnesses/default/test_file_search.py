@@ -1,8 +1,7 @@
 import os
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from grepglass.search.cancel import CancelToken
 from grepglass.search.engine import Engine

@@ -4,8 +4,7 @@ import json
 from itertools import groupby
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from grepglass.search.logs.edits import ApplyPatch, ReplaceText
 from grepglass.search.logs.session import Attachment, AttachmentKind, Clearing, Compaction, Gap

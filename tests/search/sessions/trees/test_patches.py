@@ -1,8 +1,7 @@
 import difflib
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from grepglass.search.sessions.trees.record.patches import parse_patch
 from grepglass.search.sessions.trees.record.text_edits import Insertion, Replacement
