@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 
 from grepglass.search.harnesses.settings_files import UnappliedSetting
 from grepglass.search.sessions.audit import Audit
@@ -20,10 +21,10 @@ from grepglass.search.sessions.reports.outline import (
 )
 from grepglass.search.sessions.reports.review import ReviewPart, ReviewRow, review_of
 from grepglass.search.sessions.reports.wording import call_name, capitalised, remedy_text
-from grepglass.search.words import counted
+from grepglass.search.words import compact_number, counted
 
 _ROWS_LISTED = 6
-_CHILDREN_LISTED = 3
+_CHILDREN_LISTED = _COSTS_LISTED = 3
 _DIFFERENCES_LISTED = 10
 
 
@@ -45,6 +46,7 @@ def audit_sections(
     if details or not parts:
         writer = _ReviewWriter(audit, reveal, details)
         parts += map(writer.section, review.parts)
+        parts += [Section("What it cost", costs)] if (costs := list(_costs(audit))) else []
     parts.append(Section("What was checked", list(_facts(audit, details))))
     if details:
         parts += _replay_details(audit)
@@ -77,6 +79,29 @@ def finding_as_markdown(audit: Audit, finding: Finding) -> str:
         lines.append(f"Cause: {finding.cause}" + (f" ({finding.rule})" if finding.rule else ""))
     heading = f"{capitalised(finding.severity)}: {finding.kind.label}"
     return as_markdown(Section(heading, lines), depth=2) + "\n"
+
+
+def _costs(audit: Audit) -> Iterator[Line]:
+    """It gives nothing for a log that does not state its requests' sizes."""
+    context = audit.context
+    if not (peak := context.peak):
+        return
+    sent = sum(request.tokens for request in context.requests)
+    compactions = f", with {counted(n, 'compaction')}" if (n := len(context.compactions)) else ""
+    yield (
+        f"The main agent was sent {compact_number(sent)} tokens in"
+        f" {counted(len(context.requests), 'request')}, and {compact_number(peak)} at most"
+        f"{compactions}"
+    )
+    shares = context.carried_by_filler()
+    total, largest = sum(shares.values()), list(shares.items())[:_COSTS_LISTED]
+    yield "The largest parts: " + "; ".join(f"{n / total:.0%} {kind.label}" for kind, n in largest)
+    if read := [file for file in audit.files_worked_on if file.carried]:
+        has_subagents = len(audit.windows.by_agent) > 1
+        yield f"The costliest files{', with what subagents read' if has_subagents else ''}:"
+    for file in nlargest(_COSTS_LISTED, read, key=lambda file: file.carried):
+        cost = f"{compact_number(file.tokens)} tokens, {compact_number(file.carried)} carried"
+        yield Indented(f"{file.path} ({counted(len(file.reads), 'read')}, {cost})")
 
 
 def _facts(audit: Audit, details: bool) -> Iterator[Line]:

@@ -8,7 +8,7 @@ from grepglass.search.pipeline.tool import ToolKind
 from grepglass.search.sessions.audit import Audit
 from grepglass.search.sessions.context.states import Seen
 from grepglass.search.sessions.findings.finding import Finding, FindingKind, Severity
-from grepglass.search.sessions.unknown_tools import unknown_tools_sentence
+from grepglass.search.sessions.unknown_tools import unknown_tools
 from grepglass.search.words import counted
 
 _CUTS = (FindingKind.CAPPED, FindingKind.SILENT_CAP, FindingKind.PARTIAL_READ)
@@ -19,12 +19,10 @@ def opening_sentences(audit: Audit) -> tuple[str, ...]:
     if not audit.calls:
         return ("The log holds no call, so there is nothing to review.",)
     news = list(islice(_bad_news(audit), _MOST_NEWS)) or _good_news(audit)
-    unknown = "" if audit.searches_and_reads else unknown_tools_sentence(audit.session)
-    if not unknown:
+    if audit.searches_and_reads or not (unknown := unknown_tools(audit.session)):
         return _work_done(audit), *news, *_limits(audit)
-    # The session's assumptions are listed further down.
-    advice = [] if unknown in audit.session.assumptions else [unknown]
-    return "It made no search or read that grepglass knows.", *news, *advice, *_limits(audit)
+    unchecked = f"These calls are unchecked: {unknown}."
+    return "It made no search or read that grepglass knows.", *news, unchecked, *_limits(audit)
 
 
 def _work_done(audit: Audit) -> str:
