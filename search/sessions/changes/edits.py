@@ -71,13 +71,18 @@ def _compared(
     before, after = _by_key(old), _by_key(new)
     for key in before | after:
         edit = DefinitionEdit(call, path, before.get(key, ()), after.get(key, ()))
-        if old and new and new.has_syntax_error and not edit.new:
-            # Half-made edits hide definitions from the parser.
-            first_line = old.lines[edit.definition.line - 1]
-            if new.has_code(first_line):
-                continue
+        if old and new and not edit.new and _is_misread(edit.definition, old, new):
+            continue
         if _kind_of(edit.old, edit.new) or not edit.old:
             yield edit
+
+
+def _is_misread(lost: Definition, old: SourceFile, new: SourceFile) -> bool:
+    """A syntax error can hide a definition from the parser, or make a local name look like one."""
+    first_line = old.lines[lost.line - 1]
+    if new.has_syntax_error:
+        return new.has_code(first_line)
+    return old.has_syntax_error and not lost.owner and first_line[:1].isspace()
 
 
 def _kind_of(old: Sequence[Definition], new: Sequence[Definition]) -> ChangeKind | None:

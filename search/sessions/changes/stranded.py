@@ -83,6 +83,7 @@ class FailedBuild:
             uses = self._uses(change, file, place.line, place.line)
             is_broken = any(use.is_broken_by(change) for use in uses)
             is_broken = is_broken or self._is_stale_string(change, file, place.line)
+            is_named = is_named and place.path != change.moved_to
             if is_broken or (place.is_diagnostic and (is_named or uses)):
                 scored.append(((is_broken, is_named, bool(uses)), change))
         if not scored:

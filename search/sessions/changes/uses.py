@@ -141,6 +141,8 @@ class UseFinder:
         if self._old.owner:
             is_telling = self._old.kind is DefinitionKind.FUNCTION and self._is_compound
             return not self._namesakes and (is_telling or closeness is Closeness.TYPED)
+        if self._family == "shell" and not self._is_compound:
+            return False  # A plain word may also be a program on the PATH.
         is_alone = self._is_compound and not self._namesakes
         return closeness >= (Closeness.NEIGHBOUR if is_alone else Closeness.NAMES_IT)
 
@@ -215,4 +217,12 @@ class UseFinder:
             return names_dependency(self._word, self._change, reference, file)
         if self._old.kind is DefinitionKind.NAMESPACE:
             return names_namespace(self._change, reference, file)
-        return names_file(self._change, reference, file, self._paths_with_the_name)
+        is_named = names_file(self._change, reference, file, self._paths_with_the_name)
+        return is_named and not self._is_older_than_the_file(reference, file)
+
+    def _is_older_than_the_file(self, reference: Reference, file: SourceFile) -> bool:
+        """A mention that stood before the file was made, as of an output, does not need it."""
+        if reference.form is ReferenceForm.IMPORT or self._project.has(self._change.path, 1):
+            return False
+        at_start = self._project.source(file.path, 1)
+        return at_start is not None and file.lines[reference.line - 1] in at_start.lines

@@ -226,3 +226,12 @@ def test_a_use_is_known_only_if_both_files_are(history, doubted, knows):
 @pytest.mark.parametrize("path", ["dist/a.py", "node_modules/a/a.py", "plans/a.md", "a.jsonl"])
 def test_output_and_records_are_not_the_agents_work(history, path):
     assert history({path: PAY}, {path: None}).changes() == []
+
+
+def test_a_local_name_that_a_conflict_exposed_is_not_removed_with_the_conflict(history):
+    kept = "func TestTax(t *testing.T) {\n\tcheck(t)\n}\n"
+    dropped = "\ttests := []struct {\n\t\tname string\n\t}{}\n\tvar expected int\n"
+    conflict = f"package shop\n<<<<<<< HEAD\n{dropped}=======\n>>>>>>> main\n{kept}"
+    project = history({"a_test.go": conflict}, {"a_test.go": f"package shop\n{kept}"})
+    assert "expected" in [each.name for each in project.source("a_test.go", 1).definitions]
+    assert project.changes() == []

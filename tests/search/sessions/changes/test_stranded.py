@@ -184,3 +184,11 @@ class TestAtTheEndOfATurn:
     def test_a_later_turn_is_not_blamed_for_an_earlier_removal(self, agent):
         agent.edits("shop.py", "pay_bill", "x").hears("Stop.")
         assert agent.edits("shop.py", "spare", "y").says("Done.").findings("left-behind") == []
+
+
+def test_an_error_at_the_new_home_of_a_moved_name_is_no_use_of_it(history):
+    cart = "class Cart:\n    size = 0\n"
+    moves = {"shop.py": (cart, ""), "cart.py": cart}
+    project = history(FILES | {"cart.py": "# A Cart goes here.\n"}, {"cart.py": cart}, moves)
+    assert [change.moved_to for change in project.changes()] == ["cart.py"]
+    assert routes(project, [error(1, "Cart", path="cart.py")]) == []

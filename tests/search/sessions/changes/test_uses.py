@@ -262,6 +262,25 @@ def test_which_paths_name_a_removed_file(history, case):
     assert any(finder.all() for finder in finders) == counts
 
 
+@pytest.mark.parametrize(
+    ("old_notes", "counts"), [("See qa/review.md.", False), ("Nothing yet.", True)]
+)
+def test_a_mention_that_is_older_than_a_file_does_not_need_it(history, old_notes, counts):
+    made = {"qa/review.md": "Fine.", "notes.md": "See qa/review.md."}
+    project = history({"notes.md": old_notes, "qa/a.md": ""}, made, {"qa/review.md": None})
+    (change,) = project.changes()
+    assert bool(UseFinder(change, project, project.end).all()) == counts
+
+
+@pytest.mark.parametrize(("name", "is_broken"), [("shop", False), ("run_shop", True)])
+def test_a_shell_function_with_a_plain_name_may_give_way_to_a_program(history, name, is_broken):
+    function = f"{name}() {{\n  true\n}}\n"
+    project = history({"a.sh": f"{function}{name} pay\n"}, {"a.sh": (function, "")})
+    (change,) = project.changes()
+    (use,) = UseFinder(change, project, project.end).all()
+    assert use.is_broken_by(change) == is_broken
+
+
 def test_callers_are_the_functions_whose_code_leads_to_it(history):
     code = (
         "def rate():\n    return 1\n"
