@@ -11,6 +11,7 @@ from grepglass.search.logs.shells import shell_named
 # The harness's own context travels as user messages.
 _CONTEXT = re.compile(r"\s*(?:<(?:[a-z]+_[a-z_]+|skill)>|<hook_prompt\b|# AGENTS\.md instructions)")
 _INSTRUCTIONS = re.compile(r"\s*(?:# AGENTS\.md instructions(?: for (.+))?|<user_instructions>)")
+_AROUND_AN_IMAGE = re.compile(r"<image\b[^>]*>|</image>")
 _USER_COMMAND = re.compile(r"\s*<user_shell_command>\s*<command>\s*(.*?)\s*</command>", re.DOTALL)
 _CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
 _SHELL = re.compile(r"<shell>([^<\n]+)</shell>")
@@ -74,7 +75,8 @@ class ThreadContext:
             self.note_answer(time)
         else:
             self._is_answering = False
-        texts = text_parts(item.get("content")) or []
+        parts = text_parts(item.get("content")) or []
+        texts = [text for text in parts if not _AROUND_AN_IMAGE.fullmatch(text)]
         prompts = [text for text in texts if role == "user" and not _CONTEXT.match(text)]
         if prompts:
             self.turns.begin()

@@ -41,7 +41,7 @@ _LABELS = {
     Seen.IN_CONTEXT: "in context",
     Seen.FORGOTTEN: "forgotten",
     Seen.SUBAGENT: "seen only by a subagent",
-    Seen.UNKNOWN: "unknown",
+    Seen.UNKNOWN: "not known",
     Seen.NEVER: "never seen",
 }
 RANKS = {seen: rank for rank, seen in enumerate(Seen)}

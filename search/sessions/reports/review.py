@@ -1,7 +1,9 @@
 """A session's review: the sentences and rows that text, Markdown, HTML and the app all draw."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from more_itertools import map_reduce
 
 from grepglass.search.model import Cause, cause_label
 from grepglass.search.sessions.audit import Audit
@@ -14,6 +16,7 @@ from grepglass.search.sessions.reports.wording import call_name, capitalised
 from grepglass.search.words import compact_number, counted
 
 _FAULTS_NAMED = 2
+_FEWEST_FOLDED = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -147,9 +150,20 @@ def _change_row(reviewed: ReviewedChange, audit: Audit) -> ReviewRow:
         path=change.path,
         line=change.definition.line,
         before=change.made_by,
-        children=tuple(_place_row(place, audit) for place in left),
+        children=tuple(_folded_by_file([_place_row(place, audit) for place in left])),
         is_folded=all(place.seen.was_shown and not place.is_broken for place in left),
     )
+
+
+def _folded_by_file(rows: Sequence[ReviewRow]) -> Iterator[ReviewRow]:
+    """Several uses in one file, of which the same is said, are folded under the first."""
+    for alike in map_reduce(rows, lambda row: (row.path, row.aside)).values():
+        first, *others = alike
+        if len(alike) < _FEWEST_FOLDED:
+            yield from alike
+        else:
+            text = f"{first.text} and {len(others):,} more"
+            yield replace(first, text=text, children=tuple(others), is_folded=True)
 
 
 def _share_seen(reviewed: ReviewedChange) -> str:

@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
-from textwrap import wrap
 from typing import NamedTuple
 
 from textual.cache import LRUCache
@@ -123,6 +122,8 @@ class Outline(LineView):
                 self.refresh_line(index)
 
     def on_resize(self) -> None:
+        if (self.cursor or 0) < self.size.height - _CONTEXT_BELOW:
+            self.scroll_top_to(0)  # A list that has grown shows its start again.
         self.show(self._lay_out, self.key)
 
     def line(self, index: int, width: int) -> Content:
@@ -210,6 +211,8 @@ def _draw(label: Content, text: str, style: str, width: int) -> Content:
 
 @lru_cache(_TEXTS_KEPT)
 def wrapped_words(text: str, width: int, most_lines: int) -> list[str]:
-    words = " ".join(text.split())
-    lines = wrap(words, width, max_lines=most_lines, placeholder=" …", break_on_hyphens=False)
-    return lines or [""]
+    """The width is in cells, of which a Chinese character takes two."""
+    lines = plain(" ".join(text.split())).wrap(width)
+    if lines[most_lines:]:
+        lines[most_lines - 1 :] = [lines[most_lines - 1].wrap(width - 2)[0].rstrip() + " …"]
+    return [line.plain.rstrip() for line in lines] or [""]

@@ -170,3 +170,11 @@ def test_the_stream_of_exec_gives_each_command_once_with_the_usual_cut(tmp_path)
     assert "…1250 tokens truncated…" in read.text
     assert edit.edited == ("/a.py",)
     assert "10,000 tokens is assumed" in session.assumptions[0]
+
+
+def test_the_tags_around_an_image_are_no_prompts(path):
+    prompt = message("user", "[Image #1] Align it")
+    tags = ("<image name=[Image #1]>", "</image>")
+    prompt["payload"]["content"][:0] = [{"type": "input_text", "text": tag} for tag in tags]
+    session = load(write(path, [meta(), prompt]))
+    assert (transcript(session), session.title) == (["user: [Image #1] Align it"], "Align it")

@@ -40,6 +40,14 @@ def test_what_the_log_does_not_hold_is_not_called_unseen(agent):
     )
 
 
+def test_many_uses_in_one_file_are_folded_unless_they_differ(coder):
+    agent = coder({"bills.py": BILLS, "job.py": "import bills\n" + "bills.pay_bill(1)\n" * 4})
+    agent.runs("sed -n 5p job.py").edits("bills.py", "return 1", "return 2")
+    (change,) = review_of(agent.audit()).parts[0].rows
+    rows = {row.text: (row.aside, [each.line for each in row.children]) for row in change.children}
+    assert rows == {"job.py:2 and 2 more": ("never seen", [3, 4]), "job.py:5": ("in context", [])}
+
+
 def test_broken_uses_lead_and_then_builds_that_failed(agent):
     agent.edits("bills.py", "(bill)", "()")
     assert news(agent)[0].endswith("of pay_bill, and left behind 5 uses, starting at jobs/j0.py:2.")

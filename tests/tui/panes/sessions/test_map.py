@@ -6,6 +6,7 @@ from grepglass.search.cancel import CancelToken
 from grepglass.search.sessions import ROOT, FileMap, Seen, layered_requests, open_audit
 from grepglass.tui.marks import Mark
 from grepglass.tui.panes.sessions.charts import file_strip, stacked
+from grepglass.tui.panes.sessions.outline import wrapped_words
 from grepglass.tui.panes.sessions.paths import short_path
 from grepglass.tui.panes.sessions.views.file_tree import FileTree, Rest
 
@@ -129,3 +130,16 @@ def test_a_requests_layers_add_up_to_its_logged_size(audit):
 )
 def test_a_long_path_loses_whole_folders_before_its_name(width, short):
     assert short_path("src/shop/refund_rule.py", width) == short
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("one two\nthree", ["one two", "three"]),
+        ("one two three four five", ["one two", "three …"]),
+        ("退款函數已經改名", ["退款函數已", "經改名"]),
+        ("", [""]),
+    ],
+)
+def test_words_are_wrapped_by_the_cells_that_they_take(text, lines):
+    assert wrapped_words(text, 10, 2) == lines

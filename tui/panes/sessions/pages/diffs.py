@@ -28,8 +28,8 @@ class _Diff:
         """`before` is the moment of the new side, and `wanted` a line of the old one to open at."""
         self._width, self._before, self._wanted = width, before, wanted
         self.lines: list[OutlineLine] = []
-        self.first_change: int | None = None
-        self._wanted_change: int | None = None
+        self.focus: int | None = None
+        """The index of the first change, or of the first from the wanted line on."""
         self.counts = {"+": 0, "-": 0, " ": 0}
         self.codes: list[tuple[CodeText, int]] = []
 
@@ -45,8 +45,11 @@ class _Diff:
         for step in steps:
             kind, old_start, old_stop, start, stop = step
             if kind != "equal":
-                if self._wanted_change is None and self._is_wanted(path, old_stop):
-                    self._wanted_change = len(self.lines)
+                wanted = self._wanted
+                if wanted and wanted.path == path and (line := wanted.line or 1) <= old_stop:
+                    self._add("-", old, range(old_start, line - 1), digits)
+                    old_start, self._wanted = max(old_start, line - 1), None
+                    self.focus = len(self.lines)
                 self._add("-", old, range(old_start, old_stop), digits)
                 self._add("+", new, range(start, stop), digits)
                 continue
@@ -82,17 +85,12 @@ class _Diff:
         state = plain(f"+{added:,}", GOOD) + " " + plain(f"−{removed:,}", _REMOVED)
         name = paths[0] if len(paths) == 1 else counted(len(paths), "file")
         title = path_title(name, self._width - state.cell_length)
-        focus = self._wanted_change or self.first_change or 0
-        page = Page(title, state, self.lines, note, focus, footer)
+        page = Page(title, state, self.lines, note, self.focus or 0, footer)
         return then_coloured(page, self.codes, cancel)
 
-    def _is_wanted(self, path: str, last_line: int) -> bool:
-        wanted = self._wanted
-        return wanted is not None and wanted.path == path and (wanted.line or 0) <= last_line
-
     def _add(self, sign: str, code: CodeText, indexes: range, digits: int) -> None:
-        if indexes and sign != " " and self.first_change is None:
-            self.first_change = len(self.lines)
+        if indexes and sign != " " and self.focus is None:
+            self.focus = len(self.lines)
         self.counts[sign] += len(indexes)
         for index in indexes:
             number = "" if sign == "-" or not digits else index + 1
@@ -117,7 +115,7 @@ def logged_changes(call: AuditedCall, width: int) -> Sequence[OutlineLine]:
     diff = _Diff(width, None)
     for edit in call.logged.edits:
         diff.add_logged(edit)
-    return () if diff.first_change is None else diff.lines[diff.first_change :]
+    return () if diff.focus is None else diff.lines[diff.focus :]
 
 
 def call_diff_pages(

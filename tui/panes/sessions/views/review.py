@@ -151,10 +151,11 @@ class ReviewView(View):
         """A row that is too long wraps, and its aside goes at the right or underneath."""
         depth = len(key) - 2
         symbol, style = SEVERITY_STYLES[row.severity] if row.severity else (" ", "")
-        mark = plain(("▾" if is_open else "▸") if _is_fold(row) else symbol, style)
+        arrow = ("▾" if is_open else "▸") if _is_fold(row) else ""
+        indent, mark = " " * (1 + 2 * depth), plain(arrow or symbol, style)
         if row.seen and (depth or not row.severity):
-            mark = mark_of_seen(row.seen).drawn
-        label = " " * (1 + 2 * depth) + mark + " "
+            indent, mark = f"{arrow} ".rjust(len(indent)), mark_of_seen(row.seen).drawn
+        label = plain(indent, MUTED) + mark + " "
         room, style = width - len(label) - 1, style if depth else f"bold {style}"
         parts = wrapped_words(_with_short_path(row, room), room, _MOST_LINES + 1)
         lines = [label + plain(parts[0], style)]
