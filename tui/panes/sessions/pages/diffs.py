@@ -1,6 +1,6 @@
 """The page of a change: a diff of the files on both sides of it, or else of what the log holds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import partial
 
@@ -32,10 +32,11 @@ class _Diff:
         """The index of the first change, or of the first from the wanted line on."""
         self.counts = {"+": 0, "-": 0, " ": 0}
         self.codes: list[tuple[CodeText, int]] = []
+        self.code_of: Callable[[str, str], CodeText] = code_of
 
     def add_versions(self, path: str, old_text: str, new_text: str, *, is_whole: bool) -> None:
         """Only whole files have line numbers."""
-        old, new = code_of(path, old_text), code_of(path, new_text)
+        old, new = self.code_of(path, old_text), self.code_of(path, new_text)
         old_lines, new_lines = old.lines if old_text else [], new.lines if new_text else []
         digits = len(str(len(new_lines))) + 1 if is_whole else 0
         steps = SequenceMatcher(None, old_lines, new_lines).get_opcodes()
@@ -113,6 +114,7 @@ def changed_paths(audit: Audit, call: AuditedCall) -> Sequence[str]:
 def logged_changes(call: AuditedCall, width: int) -> Sequence[OutlineLine]:
     """The diff of a call's edits as the log holds them, from the first line that changed."""
     diff = _Diff(width, None)
+    diff.code_of = CodeText  # A text that a page has shown would bring its syntax colours.
     for edit in call.logged.edits:
         diff.add_logged(edit)
     return () if diff.focus is None else diff.lines[diff.focus :]
