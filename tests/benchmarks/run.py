@@ -54,6 +54,7 @@ def parts(options, scratch):
         "moving": lambda: screen.moving(django),
         "indexing": lambda: screen.indexing(django),
         "session-screen": session_screen.measure,
+        "large-session-screen": lambda: session_screen.measure(options.trees),
         "listing": listing.measure,
         "audit": audit.measure,
         "audit-searches": lambda: grep.audit_of_searches(shop()),

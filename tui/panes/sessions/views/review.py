@@ -193,7 +193,8 @@ def _with_short_path(row: ReviewRow, room: int) -> str:
         return row.text
     name, others = row.path.rpartition("/")[2], len(row.text) - len(row.path)
     widths = room - others - len(row.aside) - 2, room - others
-    width = next((each for each in widths if len(name) <= each), min(room, len(name)))
+    if_wrapped = min(room, max(len(name), room // 2))
+    width = next((each for each in widths if len(name) <= each), if_wrapped)
     return row.text.replace(row.path, short_path(row.path, width), 1)
 
 
