@@ -57,7 +57,7 @@ class GrepglassApp(Actions, App[None]):
         return self.workspace
 
     def on_mount(self) -> None:
-        self._idle_timer = self.set_interval(_IDLE_SECONDS, _collect_garbage)
+        self._idle_timer = self.set_interval(_IDLE_SECONDS, self._collect_garbage)
         for problem in (*self._settings_problems, *self.workspace.home.roots.archive_notices):
             notify(self, problem, bad=True)
 
@@ -117,8 +117,7 @@ class GrepglassApp(Actions, App[None]):
         self._settings_problems.append(problem)
         return DARK.name
 
-
-def _collect_garbage() -> None:
-    """A full collection stalls the screen, so it is made while the user's hands are still."""
-    if gc.get_count()[2] > _YOUNG_COLLECTIONS_TO_A_FULL_ONE:
-        gc.collect()
+    def _collect_garbage(self) -> None:
+        """A full collection stalls the screen, so it waits until the user and the work rest."""
+        if gc.get_count()[2] > _YOUNG_COLLECTIONS_TO_A_FULL_ONE and not jobs_of(self).busy:
+            gc.collect()

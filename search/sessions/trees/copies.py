@@ -27,6 +27,8 @@ class Copies:
         self._moving: PrivateCopy | None = None
         self._moving_engine: Engine | None = None
         self._lasting: list[tuple[TreeState, OpenCopy]] = []
+        self._unfinished: PrivateCopy | None = None
+        """A copy whose request was cancelled. The next request goes on with it."""
 
     def close(self) -> None:
         self._resources.close()
@@ -49,13 +51,17 @@ class Copies:
             for known, opened in self._lasting:
                 if known == state:
                     return opened
-            copy = self._resources.enter_context(closing(PrivateCopy(self._inner)))
+            repository.cancel.check()
+            if not (copy := self._unfinished):
+                copy = self._resources.enter_context(closing(PrivateCopy(self._inner)))
+                self._unfinished = copy
             if self._lasting:
-                copy.start_from(self._lasting[-1][1].copy)
+                copy.start_from(self._lasting[-1][1].copy, repository.cancel)
             elif self._moving:
                 with self._moving_lock:
-                    copy.start_from(self._moving)
+                    copy.start_from(self._moving, repository.cancel)
             copy.move_to(state, repository, time)
+            self._unfinished = None
             self._lasting.append((state, OpenCopy(copy, self._engine_on(copy, state))))
             return self._lasting[-1][1]
 

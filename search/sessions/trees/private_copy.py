@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from grepglass.search.cancel import CancelToken
 from grepglass.search.scope import git
 from grepglass.search.scope.roots import ancestors, is_under
 from grepglass.search.sessions.trees.errors import while_copying
@@ -67,6 +68,7 @@ class PrivateCopy:
         self.pointers: set[str] = set()
         """The files that are only Git LFS's pointers."""
         self._state: TreeState | None = None
+        self._has_moved = False
         self._overlay: dict[str, _Content | None] = {}
         """What stands in place of the commit's files, or beside them. None removes one."""
         self._present: dict[str, _Content] = {}
@@ -82,21 +84,30 @@ class PrivateCopy:
             for path in (path for path, own in self._present.items() if _is_a_plain_file(own)):
                 os.utime(f"{self.top}/{path}", None if time is None else (time, time))
 
-    def start_from(self, other: "PrivateCopy") -> None:
-        """Share another copy's files. That is safe, as a file is replaced and never rewritten."""
-        files = {path: own for path, own in other._present.items() if _is_a_plain_file(own)}
-        for folder in sorted(_folders_of(files)):
-            with suppress(OSError):
-                os.mkdir(f"{self.top}/{folder}")
-        for path, content in files.items():
+    def start_from(self, other: "PrivateCopy", cancel: CancelToken) -> None:
+        """Share another copy's files. That is safe, as a file is replaced and never rewritten.
+
+        It does nothing once this copy has begun to move, and so may hold links.
+        """
+        if self._has_moved:
+            return
+        folders: set[str] = set()
+        for path, content in other._present.items():
+            cancel.check()
+            if path in self._present or not _is_a_plain_file(content):
+                continue
             with suppress(OSError):  # What cannot be shared is written by `move_to`.
+                if (folder := os.path.dirname(path)) not in folders:
+                    os.makedirs(f"{self.top}/{folder}", exist_ok=True)
+                    folders.add(folder)
                 os.link(f"{other.top}/{path}", f"{self.top}/{path}")
                 self._present[path] = content
-        self.pointers = other.pointers & self._present.keys()
+                self.pointers |= other.pointers & {path}
 
     def move_to(self, state: TreeState, repository: Repository, time: float | None) -> None:
         """The files that have to be written get `time` as the time of their last change."""
         previous, self._state = self._state, None  # A cancellation leaves it between two states.
+        self._has_moved = True
         with while_copying():
             if previous is None or state.files is not previous.files:
                 self._take_commit(state.commit, state.files, repository)
@@ -108,11 +119,13 @@ class PrivateCopy:
     def _take_commit(self, commit: str, files: CommitFiles, repository: Repository) -> None:
         self._stored = {path: blob for path, blob in files.blobs.items() if self._is_wanted(path)}
         self._stored_folders = _folders_of(self._stored)
+        repository.cancel.check()
         tracked = {
             path: blob
             for path, blob in repository.files(commit).items()
             if path in self._stored or (blob.mode != SUBMODULE_MODE and self._is_wanted(path))
         }
+        repository.cancel.check()
         _write_git_folder(Path(self.top, ".git"), repository.top, commit, tracked, files.left_out)
 
     def _move(

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from grepglass.search.cancel import CancelToken
+import pytest
+
+from grepglass.search.cancel import Cancelled, CancelToken
 from grepglass.search.sessions.auditor import Auditor
 from grepglass.search.sessions.trees.copies import reusing_copies
 
@@ -51,3 +53,31 @@ def test_a_lasting_copy_shares_replays_files_and_does_not_move_with_them(agent, 
         tree.files_for(first, CancelToken(), is_lasting=False, with_hindsight=True)
         texts = [(folder / "src/tax.py").read_text()[:8] for folder in (moving, lasting)]
         assert texts == ["def tax(", "def duty"]
+
+
+class CancelledLater(CancelToken):
+    def __init__(self, checks):
+        super().__init__()
+        self.checks = checks
+
+    def check(self):
+        if (checks := self.checks) == 0:
+            self.cancel()
+        self.checks = checks - 1
+        super().check()
+
+
+def test_cancelled_requests_leave_one_copy_which_the_next_finishes(agent, repo, home, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(home))
+    agent.does("ls").edits("src/tax.py", "tax", "duty").does("ls")
+    first = Auditor(agent.session).audit.calls[0]
+    with tree_of(agent, repo) as tree:
+        moving = last_calls_folder(agent, tree)
+        expected, others = files_in(moving), set(moving.parent.iterdir())
+        for checks in range(1, 5):
+            with pytest.raises(Cancelled):
+                tree.files_for(first, CancelledLater(checks), is_lasting=True, with_hindsight=True)
+        lasting = last_calls_folder(agent, tree, is_lasting=True)
+        assert files_in(lasting) == expected
+        made = set(moving.parent.iterdir()) - others
+        assert [each for each in made if (each / "src/tax.py").exists()] == [lasting]
