@@ -435,7 +435,7 @@ async def test_a_change_opens_at_its_own_lines_and_a_deep_path_keeps_its_name(en
     new = "import math\n" + old.replace("fee_of", "charge_of")
     log = Log(root, "Rename fee_of").edits("shop/fees.py", old, new).says("It is renamed.")
     async with driving(app_on(engine, log.write(home))) as user:
-        assert "left behind a use at nightly_refunds.py:1" in listed(user)
+        assert "left behind a use at …/nightly_refunds.py:1" in listed(user)
         while "fee_of → charge_of" not in selected(user):
             await user.press("down")
         assert "+ def charge_of(order):" in detail(user)
