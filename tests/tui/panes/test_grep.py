@@ -73,6 +73,7 @@ async def test_an_empty_result_offers_the_call_that_finds_something(shop):
         assert "complete 1 of 1" in user.screen()
 
 
+@pytest.mark.ripgrep
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])
 @app_test
 async def test_a_search_that_nothing_would_mend_says_where_it_looked(tree, size):
