@@ -60,12 +60,15 @@ def _cores() -> int:
 
 def _run(work: Callable[[Item, CancelToken], Result], item: Item) -> Result:
     _worker_cancel.check()
+    # The last audit's cycles hold its whole log. What outlives them is not worth visiting again.
+    gc.collect()
+    gc.freeze()
     return work(item, _worker_cancel)
 
 
 def _start_worker(stopped: Connection, stop: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # An audit makes millions of small values and few cycles, so the collector can run seldom.
+    # An audit makes millions of small values, so the collector runs seldom within one.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     stop.close()

@@ -59,3 +59,27 @@ def test_workers_do_not_outlive_a_parent_that_is_killed(start):
     assert [process.stdout.readline() for _ in range(2)] == ["started\n"] * 2
     process.kill()
     assert process.communicate(timeout=60)[0] == ""  # The pipes close only when all have ended.
+
+
+LEAVES_A_CYCLE = """
+import weakref
+from grepglass.search.sessions.reports.team import workers
+
+class Audit:
+    alive = weakref.WeakSet()
+
+def work(item, cancel):
+    audit = Audit()
+    audit.itself = audit
+    Audit.alive.add(audit)
+    return len(Audit.alive)
+
+if __name__ == "__main__":
+    workers._cores = lambda: 2
+    print(max(alive for _, alive in workers.in_parallel(work, range(6))))
+"""
+
+
+def test_a_worker_frees_one_items_cycles_before_the_next(start, tmp_path):
+    (tmp_path / "script.py").write_text(LEAVES_A_CYCLE)
+    assert start().communicate(timeout=60) == ("1\n", "")
